@@ -1,0 +1,125 @@
+import type { Switch } from '../changes/plan.ts';
+import { digestOfFile } from '../digest.ts';
+import { sameFingerprint } from '../skills/fingerprint.ts';
+import type { FoundSkill } from '../skills/types.ts';
+import { counted, formatNumber, listed } from '../wording.ts';
+import { UNIT_WORDS } from './report.ts';
+import { copiesOf, type Row, type SkillRow } from './rows.ts';
+import type { LibraryView } from './view.ts';
+import { type Effect, namesOf, whatIf } from './what-if.ts';
+import { compareWindows, formatWindow } from './windows.ts';
+
+export type Likeness = 'same file' | 'identical' | 'differs';
+
+export interface Explanation {
+  /** Why it has its status. */
+  cause: string;
+  /** What would change that, other than a switch. */
+  remedy?: string;
+  /** What each switch that applies would do. */
+  switches: readonly { action: Switch; outcome: string; effect: Effect }[];
+  otherCopies: readonly { row: SkillRow; likeness: Likeness }[];
+}
+
+export function explain(view: LibraryView, row: Row): Explanation {
+  if (!row.skill) return { cause: row.message, remedy: row.remedy, switches: [], otherCopies: [] };
+  const others = copiesOf(view, row.id).filter(({ key }) => key !== row.key);
+  return {
+    ...verdict(view, row, others),
+    switches: switchesFor(view, row).map((action) => {
+      const effect = whatIf(view, { action, refs: [row.key] });
+      return { action, effect, outcome: outcome(row, action, effect, others) };
+    }),
+    otherCopies: others.map((other) => ({ row: other, likeness: likeness(row.skill, other.skill) })),
+  };
+}
+
+export function likeness(a: FoundSkill, b: FoundSkill): Likeness {
+  if (sameFingerprint(a.fingerprint, b.fingerprint)) return 'same file';
+  const digest = a.fingerprint[1] === b.fingerprint[1] && digestOfFile(a.path);
+  return digest && digest === digestOfFile(b.path) ? 'identical' : 'differs';
+}
+
+function verdict(view: LibraryView, row: SkillRow, others: readonly SkillRow[]): Pick<Explanation, 'cause' | 'remedy'> {
+  const { host, report, inventory } = view;
+  const { skill, decision } = row;
+  const units = (amount = 0) => `${formatNumber(amount)} ${UNIT_WORDS[report.unit]}`;
+  switch (decision.reason) {
+    case 'advertised':
+      return {
+        cause: `The model sees it as entry ${decision.rank} of ${report.advertisedCount}, for ${units(decision.cost)}.`,
+      };
+    case 'budget': {
+      const left = (report.budget ?? 0) - report.used;
+      const room =
+        (decision.needs ?? 0) > left
+          ? `${formatNumber(left)} ${left === 1 ? 'is' : 'are'} left`
+          : 'the catalog was full at its turn';
+      return {
+        cause: `It needs ${units(decision.needs)} and ${room}. ${host.wording.whenOmitted}`,
+        remedy: widerWindow(view, row),
+      };
+    }
+    case 'disabled':
+      if (!inventory.state.ok) return { cause: inventory.state.message, remedy: inventory.state.remedy };
+      return { cause: `It is switched off, so ${host.label} neither lists nor loads it.` };
+    case 'host_incompatible':
+      return {
+        cause: `It requires ${listed(decision.missing ?? [], 8)}, which the host does not offer.`,
+        remedy: 'Offer that with --tools or --capabilities, or drop the requirement.',
+      };
+    case 'shadowed': {
+      const winner = others.find(({ key }) => key === decision.shadowedBy)?.skill;
+      if (winner && likeness(skill, winner) === 'same file')
+        return { cause: `It is the same file as ${winner.ref}, which comes first.` };
+      const dormant =
+        winner?.enabled === false ? ' That copy is disabled but still shadows, so the model gets neither.' : '';
+      return {
+        cause: `${decision.shadowedBy} has the same id and comes first.${dormant}`,
+        remedy: 'To use this copy, rename its folder or remove the other.',
+      };
+    }
+    case 'invalid': {
+      const errors = skill.issues.filter(({ severity }) => severity === 'error');
+      const causes = errors.map(({ line, message }) => `${line ? `Line ${line}: ` : ''}${message}`).join(' ');
+      return { cause: `${host.label} skips it. ${causes}` };
+    }
+  }
+}
+
+function widerWindow(view: LibraryView, row: SkillRow): string | undefined {
+  const index = view.report.decisions.indexOf(row.decision);
+  const group = compareWindows(view).find(
+    ({ windows, report }) =>
+      windows[0] !== undefined &&
+      (report.budget ?? 0) > (view.report.budget ?? 0) &&
+      report.decisions[index]?.reason === 'advertised',
+  );
+  return group && `It fits in a ${formatWindow(group.windows[0])} window.`;
+}
+
+function switchesFor({ host, inventory }: LibraryView, { skill }: SkillRow): Switch[] {
+  if (!skill.valid || !inventory.state.ok) return [];
+  const toggle = skill.enabled ? 'disable' : 'enable';
+  return host.abilities.pins ? [toggle, skill.pinned ? 'unpin' : 'pin'] : [toggle];
+}
+
+/** Completes "Pinning it would ...". */
+function outcome(row: SkillRow, action: Switch, effect: Effect, others: readonly SkillRow[]): string {
+  const isOwn = ({ ref }: { ref: string }) => ref === row.key;
+  const entered = effect.entered.filter((decision) => !isOwn(decision));
+  const left = effect.left.filter((decision) => !isOwn(decision));
+  const parts = [
+    ...(effect.entered.some(isOwn) ? ['bring it in'] : []),
+    ...(effect.left.some(isOwn) ? ['take it out'] : []),
+    ...(left.length > 0 ? [`push out ${namesOf(left)}`] : []),
+    ...(entered.length > 0 ? [`let in ${namesOf(entered)}`] : []),
+  ];
+  const stillShadowed = others.filter(({ skill }) => skill.shadowedBy === row.key).length;
+  const heirs =
+    action === 'disable' && stillShadowed > 0
+      ? `; ${counted(stillShadowed, 'copy', 'copies')} would stay shadowed`
+      : '';
+  if (parts.length > 0) return `${parts.join(parts.length > 2 ? ', ' : ' and ')}${heirs}`;
+  return `${row.status === 'advertised' ? 'keep it in' : 'leave it out'}${heirs}`;
+}

@@ -1,0 +1,72 @@
+import { ok, type Result, refuse } from '../result.ts';
+import { type Row, STATUS_WORDS } from './rows.ts';
+
+export type RowTest = (row: Row) => boolean;
+
+const TRAITS: Record<string, RowTest> = {
+  pinned: ({ skill }) => skill?.pinned === true,
+  enabled: ({ skill }) => skill?.valid === true && skill.enabled,
+  disabled: ({ skill }) => skill?.valid === true && !skill.enabled,
+  review: ({ skill }) => skill?.needsReview === true,
+  flagged: ({ skill }) => skill !== undefined && skill.issues.length + skill.hints.length > 0,
+};
+
+const fold = (text: string) => text.normalize().toLowerCase();
+
+const searchText = (row: Row) => fold(`${row.scope}:${row.source}:${row.id}\n${row.name}\n${row.description}`);
+
+// Rows are made anew after each change. A fingerprint outlives them, and belongs to one copy.
+const knownTexts = new WeakMap<object, string>();
+
+function textOf(row: Row): string {
+  const owner = row.skill?.fingerprint ?? row;
+  let text = knownTexts.get(owner);
+  if (text === undefined) {
+    text = searchText(row);
+    knownTexts.set(owner, text);
+  }
+  return text;
+}
+
+/** A value may be cut short, so that a filter narrows while it is typed. */
+function fieldTest(field: string, value: string): Result<RowTest> | undefined {
+  const unknown = (choices: readonly string[]) => refuse('bad_filter', `${field}: takes ${choices.join(', ')}.`);
+  if (field === 'scope' || field === 'source') return ok((row) => row[field].startsWith(value));
+  if (field === 'status') {
+    const spelled = Object.entries(STATUS_WORDS).filter(([status, word]) =>
+      [status, word.replace(' ', '-'), word.replace(' ', '_')].some((spelling) => spelling.startsWith(value)),
+    );
+    const statuses = new Set(spelled.map(([status]) => status));
+    const choices = Object.values(STATUS_WORDS).map((word) => word.replace('over ', ''));
+    return statuses.size > 0 ? ok((row) => statuses.has(row.status)) : unknown(choices);
+  }
+  if (field === 'is') {
+    const tests = Object.entries(TRAITS).filter(([trait]) => trait.startsWith(value));
+    return tests.length > 0 ? ok((row) => tests.some(([, test]) => test(row))) : unknown(Object.keys(TRAITS));
+  }
+  return undefined;
+}
+
+const filterTerms = (filter: string) =>
+  fold(filter)
+    .split(/\s+/)
+    .filter((term) => term !== '' && term !== '!')
+    .map((term) => ({ negated: term.startsWith('!'), text: term.replace(/^!/, '') }));
+
+/** Words, `!word`, `status:budget`, `scope:user`, `source:agents`, `is:pinned`. A row must meet every term. */
+export function parseFilter(filter: string): Result<RowTest> {
+  const tests: RowTest[] = [];
+  for (const { negated, text } of filterTerms(filter)) {
+    const [, field = '', value = ''] = /^(\w+):(.*)$/.exec(text) ?? [];
+    const test = fieldTest(field, value) ?? ok((row: Row) => textOf(row).includes(text));
+    if (!test.ok) return test;
+    tests.push(negated ? (row) => !test.value(row) : test.value);
+  }
+  return ok((row) => tests.every((test) => test(row)));
+}
+
+/** Only the words of a filter, for lists of things other than skills. */
+export function matchesWords(filter: string, text: string): boolean {
+  const folded = fold(text);
+  return filterTerms(filter).every((term) => folded.includes(term.text) !== term.negated);
+}

@@ -1,0 +1,59 @@
+export type Reason = 'advertised' | 'budget' | 'disabled' | 'invalid' | 'host_incompatible' | 'shadowed';
+
+export interface Decision {
+  ref: string;
+  id: string;
+  name: string;
+  reason: Reason;
+  shadowedBy?: string;
+  /** When advertised: the position in the catalog from 1, what it is charged, and the text sent. */
+  rank?: number;
+  cost?: number;
+  fit?: 'full' | 'shortened' | 'name_only';
+  entry?: string;
+  /** When over budget: what its entry would cost. */
+  needs?: number;
+  /** When incompatible: the required tools and capabilities that are not offered. */
+  missing?: readonly string[];
+}
+
+/** A part of the catalog that is charged to the budget and is no skill's entry. */
+export interface Overhead {
+  label: string;
+  position: 'before' | 'after';
+  cost: number;
+  text: string;
+}
+
+export interface SkillSelectionReport {
+  host: string;
+  unit: 'chars' | 'tokens' | 'columns';
+  budget: number | null;
+  used: number;
+  totalCount: number;
+  eligibleCount: number;
+  advertisedCount: number;
+  omittedCount: number;
+  overhead: readonly Overhead[];
+  /** One for each skill of the inventory, in the same order. */
+  decisions: readonly Decision[];
+}
+
+export interface SelectionContext {
+  /** In tokens. Absent when unknown. */
+  contextWindow?: number;
+  /** What the host offers to skills. Absent means that nothing is gated. */
+  offered?: { tools: readonly string[]; capabilities: readonly string[] };
+}
+
+export const UNIT_WORDS = { chars: 'characters', tokens: 'tokens', columns: 'columns' } as const;
+
+export const advertisedInOrder = (report: SkillSelectionReport): Decision[] =>
+  report.decisions.filter(({ rank }) => rank !== undefined).sort((a, b) => (a.rank ?? 0) - (b.rank ?? 0));
+
+/** The catalog as the model reads it. */
+export function catalogText(report: SkillSelectionReport): string {
+  const fixed = (position: Overhead['position']) =>
+    report.overhead.filter((part) => part.position === position).map(({ text }) => text);
+  return [...fixed('before'), ...advertisedInOrder(report).map(({ entry }) => entry), ...fixed('after')].join('\n');
+}

@@ -1,0 +1,81 @@
+import { groupBy, oncePer } from '../collections.ts';
+import { shortPath } from '../environment.ts';
+import type { Skill } from '../skills/types.ts';
+import type { Decision, Reason } from './report.ts';
+import { indexesOfId, type LibraryView } from './view.ts';
+
+export type Status = Reason | 'unseen' | 'blocked_path' | 'read_failed';
+
+/** In the order in which rows are shown. */
+export const STATUS_WORDS: Record<Status, string> = {
+  advertised: 'advertised',
+  budget: 'over budget',
+  host_incompatible: 'incompatible',
+  disabled: 'disabled',
+  shadowed: 'shadowed',
+  invalid: 'invalid',
+  unseen: 'unseen',
+  blocked_path: 'blocked',
+  read_failed: 'unreadable',
+};
+
+interface RowBase {
+  /** Stays the same across rescans. */
+  key: string;
+  status: Status;
+  id: string;
+  name: string;
+  description: string;
+  scope: string;
+  source: string;
+  path: string;
+}
+
+export interface SkillRow extends RowBase {
+  skill: Skill;
+  decision: Decision;
+}
+
+/** An unseen skill or an unusable root. */
+export interface ProblemRow extends RowBase {
+  skill?: undefined;
+  decision?: undefined;
+  message: string;
+  remedy: string;
+}
+
+export type Row = SkillRow | ProblemRow;
+
+/** In the inventory's order. */
+export const skillRows = oncePer(({ inventory, report }: LibraryView): SkillRow[] =>
+  inventory.skills.map((skill, index) => {
+    const decision = report.decisions[index] as Decision;
+    const { ref, id, name, description, scope, source, path } = skill;
+    return { key: ref, status: decision.reason, id, name, description, scope, source, path, skill, decision };
+  }),
+);
+
+export const copiesOf = (view: LibraryView, id: string): SkillRow[] =>
+  indexesOfId(view, id).map((index) => skillRows(view)[index] as SkillRow);
+
+function problemRows({ inventory, env }: LibraryView): ProblemRow[] {
+  return [
+    ...inventory.unseen.map((unseen) => ({ ...unseen, key: unseen.path, status: 'unseen' as const })),
+    ...inventory.diagnostics.map((root) => {
+      const name = shortPath(env, root.path);
+      return { ...root, key: `${root.scope}:${root.source}`, status: root.reason, id: name, name, description: '' };
+    }),
+  ];
+}
+
+export const rowsByStatus = oncePer((view: LibraryView): ReadonlyMap<Status, readonly Row[]> => {
+  const groups = groupBy<Row, Status>([...skillRows(view), ...problemRows(view)], ({ status }) => status);
+  groups.get('advertised')?.sort((a, b) => (a.decision?.rank ?? 0) - (b.decision?.rank ?? 0));
+  const statuses = (Object.keys(STATUS_WORDS) as Status[]).filter((status) => groups.has(status));
+  return new Map(statuses.map((status) => [status, groups.get(status) ?? []]));
+});
+
+/** Every copy, unseen skill and unusable root: the catalog first, in its order, then the rest by status. */
+export const rowsOf = oncePer((view: LibraryView): readonly Row[] =>
+  ([] as Row[]).concat(...rowsByStatus(view).values()),
+);

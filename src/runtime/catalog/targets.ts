@@ -1,0 +1,30 @@
+import { ok, type Result, refuse } from '../result.ts';
+import { didYouMean, nearest } from './nearest.ts';
+import { copiesOf, type Row, rowsOf } from './rows.ts';
+import type { LibraryView } from './view.ts';
+
+/** The row that a ref names, or an id with one copy. It never picks among several. */
+export function resolveTarget(view: LibraryView, target: string): Result<Row, 'ambiguous' | 'not_found'> {
+  const matches = candidatesFor(view, target);
+  const [only] = matches;
+  if (only && matches.length === 1) return ok(only);
+  if (only)
+    return refuse(
+      'ambiguous',
+      `"${target}" has ${matches.length} copies. Name one: ${matches.map(({ key }) => key).join(', ')}`,
+    );
+  const close = nearest(target, rowsOf(view), (row) => (target.includes(':') ? [row.key] : [row.id, row.name]));
+  const names = close.map((row) => (row.skill ? row.key : row.id));
+  return refuse('not_found', `${view.host.label} has no skill "${target}".${didYouMean(names)}`);
+}
+
+function candidatesFor(view: LibraryView, target: string): readonly Row[] {
+  const fold = (text: string) => text.normalize().toLowerCase();
+  const exact = copiesOf(view, target.split(':').slice(2).join(':')).filter(({ key }) => key === target);
+  if (exact.length > 0) return exact;
+  const copies = copiesOf(view, target);
+  const valid = copies.filter(({ skill }) => skill.valid);
+  if (copies.length > 0) return valid.length > 0 ? valid : copies;
+  const wanted = fold(target);
+  return rowsOf(view).filter((row) => row.path === target || fold(row.key) === wanted || fold(row.id) === wanted);
+}

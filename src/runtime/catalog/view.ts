@@ -1,0 +1,38 @@
+import { groupBy, oncePer } from '../collections.ts';
+import type { Environment } from '../environment.ts';
+import type { Host } from '../hosts/host.ts';
+import type { Discovery, Inventory } from '../skills/types.ts';
+import type { SelectionContext, SkillSelectionReport } from './report.ts';
+
+/** Which agent, where, and with what model. */
+export interface Setting {
+  host: Host;
+  env: Environment;
+  context: SelectionContext;
+}
+
+/** All that is known about a library at one moment. It never changes: a change makes a new one. */
+export interface LibraryView extends Setting {
+  discovery: Discovery;
+  inventory: Inventory;
+  report: SkillSelectionReport;
+}
+
+/** Reads the host's settings as they are now. */
+export function viewOf({ host, env, context }: Setting, discovery: Discovery): LibraryView {
+  const inventory = host.resolve(env, discovery);
+  return { host, env, context, discovery, inventory, report: host.select(inventory, context) };
+}
+
+export const withContext = (view: LibraryView, context: SelectionContext): LibraryView => ({
+  ...view,
+  context,
+  report: view.host.select(view.inventory, context),
+});
+
+const indexesById = oncePer(({ skills }: Discovery) =>
+  groupBy(skills.keys(), (index) => skills[index]?.id.toLowerCase()),
+);
+
+/** Where the copies of an id stand in the inventory and the report. Letter case does not matter. */
+export const indexesOfId = (view: LibraryView, id: string) => indexesById(view.discovery).get(id.toLowerCase()) ?? [];

@@ -1,0 +1,43 @@
+import { groupBy, oncePer } from '../collections.ts';
+import type { SkillSelectionReport } from './report.ts';
+import type { LibraryView } from './view.ts';
+
+/** Context windows that current models have, in tokens. */
+export const USUAL_WINDOWS = [32_000, 128_000, 200_000, 256_000, 400_000, 1_000_000];
+
+const SCALES: Record<string, number> = { '': 1, k: 1e3, m: 1e6 };
+
+/** `200000`, `200,000`, `200k` or `1.5m`. */
+export function parseWindow(text: string): number | undefined {
+  const match = /^(\d+(?:[,_]\d{3})*)(\.\d+(?=\s*[km]))?\s*([km]?)$/.exec(text.trim().toLowerCase());
+  if (!match) return undefined;
+  const [, whole = '', fraction = '', suffix = ''] = match;
+  const tokens = Math.round(Number(whole.replace(/\D/g, '') + fraction) * (SCALES[suffix] ?? 1));
+  return tokens > 0 && Number.isSafeInteger(tokens) ? tokens : undefined;
+}
+
+export function formatWindow(tokens: number | undefined): string {
+  if (tokens === undefined) return 'unknown';
+  if (tokens >= 1e6) return `${Number((tokens / 1e6).toFixed(2))}m`;
+  return tokens >= 1e3 ? `${Number((tokens / 1e3).toFixed(1))}k` : String(tokens);
+}
+
+export interface WindowGroup {
+  /** More than one where a clamp gives them the same budget. */
+  windows: readonly (number | undefined)[];
+  report: SkillSelectionReport;
+}
+
+/** The same library under an unknown window, the usual ones and the present one. */
+export const compareWindows = oncePer(({ host, inventory, context }: LibraryView): WindowGroup[] => {
+  const under = (contextWindow: number | undefined) => ({
+    contextWindow,
+    report: host.select(inventory, { ...context, contextWindow }),
+  });
+  const present = context.contextWindow === undefined ? [] : [context.contextWindow];
+  const known = [...new Set([...USUAL_WINDOWS, ...present])].sort((a, b) => a - b).map(under);
+  return [[under(undefined)], ...groupBy(known, ({ report }) => report.budget).values()].map((group) => ({
+    windows: group.map(({ contextWindow }) => contextWindow),
+    report: (group[0] as (typeof known)[number]).report,
+  }));
+});

@@ -1,0 +1,61 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import writeFileAtomic from 'write-file-atomic';
+import { readIfPresent } from '../files.ts';
+import type { PlannedEdit } from './plan.ts';
+
+/** Someone who takes no lock, such as the host itself, wrote the file after it was read. */
+export class ChangedMeanwhile extends Error {}
+
+/** The folders that writing `file` would create, outermost first. */
+export function missingFolders(file: string): string[] {
+  const folder = path.dirname(file);
+  return fs.existsSync(folder) ? [] : [...missingFolders(folder), folder];
+}
+
+/** Leaves the file wholly old or wholly new, and never replaces bytes other than `before`. */
+export function replaceFile({ path: file, before, after, mode, folderMode }: Omit<PlannedEdit, 'keys'>): void {
+  const ensureUnchanged = () => {
+    const present = readIfPresent(file);
+    if (present && before ? !present.equals(before) : present !== before) throw new ChangedMeanwhile(file);
+  };
+  if (after) {
+    fs.mkdirSync(path.dirname(file), { recursive: true, mode: folderMode });
+    writeFileAtomic.sync(file, '', {
+      mode: before ? undefined : mode,
+      fsync: false,
+      // The library ignores a short write, as on a full disk, so the content goes in here. It is also the last
+      // moment before the rename.
+      tmpfileCreated(temporary) {
+        fs.writeFileSync(temporary, after, { flush: true });
+        ensureUnchanged();
+      },
+    });
+  } else {
+    ensureUnchanged();
+    fs.unlinkSync(file);
+  }
+  syncFolder(path.dirname(file));
+}
+
+function syncFolder(folder: string): void {
+  try {
+    const descriptor = fs.openSync(folder, 'r');
+    try {
+      fs.fsyncSync(descriptor);
+    } finally {
+      fs.closeSync(descriptor);
+    }
+  } catch {
+    // Windows and some network file systems cannot sync a folder. The file is in place all the same.
+  }
+}
+
+/** Stops at the first folder that holds anything. */
+export function removeEmptyFolders(outermostFirst: readonly string[]): void {
+  try {
+    for (const folder of outermostFirst.toReversed()) if (fs.existsSync(folder)) fs.rmdirSync(folder);
+  } catch {
+    // Someone has put something there since, so it is theirs now.
+  }
+}

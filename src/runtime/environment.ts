@@ -1,0 +1,36 @@
+import path from 'node:path';
+
+export type Variables = Readonly<Record<string, string | undefined>>;
+
+/** All that the runtime knows of the machine. It is plain data, so it can be sent to a worker. */
+export interface Environment {
+  home: string;
+  /** Where the agent is started. Absent when there is no project. */
+  project?: string;
+  platform: NodeJS.Platform;
+  variables: Variables;
+  /** The values of the host's own options, by option name. */
+  options: Readonly<Record<string, string>>;
+  /** Names this build of skilltop. A cache that another build wrote is not read. */
+  build: string;
+}
+
+/** An XDG base folder. The specification has a relative value ignored. */
+export function xdgFolder(env: Environment, variable: string, belowHome: string): string {
+  const value = env.variables[variable];
+  return value && path.isAbsolute(value) ? value : path.join(env.home, belowHome);
+}
+
+export const cacheFolder = (env: Environment) => path.join(xdgFolder(env, 'XDG_CACHE_HOME', '.cache'), 'skilltop');
+
+export const stateFolder = (env: Environment) =>
+  path.join(xdgFolder(env, 'XDG_STATE_HOME', '.local/state'), 'skilltop');
+
+export function isInside(folder: string, file: string): boolean {
+  const relative = path.relative(folder, file);
+  return relative !== '..' && !relative.startsWith(`..${path.sep}`) && !path.isAbsolute(relative);
+}
+
+/** A path as people write it, with `~` for the home folder. */
+export const shortPath = (env: Environment, file: string) =>
+  isInside(env.home, file) ? path.join('~', path.relative(env.home, file)) : file;

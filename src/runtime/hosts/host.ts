@@ -1,0 +1,40 @@
+import type { SelectionContext, SkillSelectionReport } from '../catalog/report.ts';
+import type { Intent, KeyChange, Plan, PlannedEdit, SwitchIntent } from '../changes/plan.ts';
+import type { Environment } from '../environment.ts';
+import type { Result } from '../result.ts';
+import type { ScanDepth, Scanner } from '../skills/scanner.ts';
+import type { Discovery, Inventory, Root } from '../skills/types.ts';
+
+/** An agent that reads skills. All that is particular to one lies behind this interface. */
+export interface Host {
+  id: string;
+  label: string;
+  /** Folders that the user may name on the command line. Their values arrive in `Environment.options`. */
+  options: readonly { name: string; description: string }[];
+  abilities: { pins?: boolean; review?: boolean };
+  /** The budget rule in a sentence, and what becomes of a skill that it leaves out. */
+  wording: { budgetRule: string; whenOmitted: string };
+
+  /** Whether a file exists that the agent itself writes. */
+  isSetUp(env: Environment): boolean;
+  roots(env: Environment): readonly Root[];
+  settingsFiles(env: Environment): readonly string[];
+
+  /** Finds and reads the skill files. This is the slow step, and may run in a worker. */
+  discover(env: Environment, scanner: Scanner, depth: ScanDepth): Promise<Discovery>;
+  /** Applies the duplicate rule, and the settings as they are on disk now. */
+  resolve(env: Environment, discovery: Discovery): Inventory;
+  /** Pure. */
+  select(inventory: Inventory, context: SelectionContext): SkillSelectionReport;
+  /** The inventory as a switch would leave it. Pure, and cheap enough to run on each key. */
+  suppose(inventory: Inventory, intent: SwitchIntent): Inventory;
+  /** Loaded on demand, so that looking does not pay for it. */
+  writer(): Promise<HostWriter>;
+}
+
+/** Both methods read the settings afresh and write nothing. */
+export interface HostWriter {
+  plan(env: Environment, discovery: Discovery, intent: Intent): Result<Plan>;
+  /** Puts keys back to their `before` values, in a file that others have edited since. */
+  planRestore(env: Environment, discovery: Discovery, file: string, keys: readonly KeyChange[]): Result<PlannedEdit>;
+}

@@ -1,0 +1,10 @@
+import type { Environment } from '../environment.ts';
+import type { Host } from './host.ts';
+import { maka } from './maka/index.ts';
+
+/** In the order in which they are detected. */
+export const HOSTS: readonly Host[] = [maka];
+
+export const hostById = (id: string) => HOSTS.find((host) => host.id === id);
+
+export const detectHost = (env: Environment) => HOSTS.find((host) => host.isSetUp(env)) ?? maka;

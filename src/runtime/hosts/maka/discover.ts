@@ -1,0 +1,94 @@
+import fs, { type Dirent } from 'node:fs';
+import path from 'node:path';
+import type { Environment } from '../../environment.ts';
+import { type Fingerprint, fingerprintOf } from '../../skills/fingerprint.ts';
+import type { ScanDepth, Scanner } from '../../skills/scanner.ts';
+import type { Diagnostic, Discovery, FoundSkill, Metadata, Unseen } from '../../skills/types.ts';
+import { type MakaRoot, rootsOf } from './places.ts';
+import { openRoot } from './root.ts';
+import { type Stray, straysIn, unreadable } from './strays.ts';
+
+export async function discover(env: Environment, scanner: Scanner, depth: ScanDepth): Promise<Discovery> {
+  const found: RootContents[] = [];
+  const diagnostics: Diagnostic[] = [];
+  for (const root of rootsOf(env)) {
+    const opened = openRoot(env, scanner, root);
+    if (!Array.isArray(opened)) diagnostics.push(opened);
+    else if (opened.length > 0) {
+      const contents = await scanRoot(scanner, root, opened);
+      if (depth === 'full') await (await import('./inspect.ts')).inspect(env, scanner, root, contents.skills);
+      found.push(contents);
+    }
+  }
+  return { skills: found.flatMap(({ skills }) => skills), unseen: found.flatMap(({ unseen }) => unseen), diagnostics };
+}
+
+interface RootContents {
+  skills: FoundSkill[];
+  unseen: Unseen[];
+}
+
+async function scanRoot(scanner: Scanner, root: MakaRoot, entries: readonly Dirent[]): Promise<RootContents> {
+  const { scope, source } = root;
+  const cache = scanner.table<Metadata>(`maka frontmatter ${root.path}`);
+  const readAnew = async (key: string, file: string, fingerprint: Fingerprint) => {
+    const { readMetadata } = await loadReader();
+    scanner.observer?.parsed();
+    return cache.fill(key, fingerprint, () => readMetadata(file));
+  };
+
+  const skills: FoundSkill[] = [];
+  const strays: Stray[] = [];
+  for (const entry of entries) {
+    const id = entry.name;
+    const file = `${root.path}${path.sep}${id}${path.sep}SKILL.md`;
+    const stats = entry.isDirectory() ? scanner.peek(file) : undefined;
+    if (!stats?.isFile()) {
+      for (const stray of straysIn(scanner, root.path, entry)) strays.push(stray);
+      continue;
+    }
+    const fingerprint = fingerprintOf(stats);
+    try {
+      const metadata = cache.get(id, fingerprint) ?? (await readAnew(id, file, fingerprint));
+      skills.push({
+        ref: `${scope}:${source}:${id}`,
+        id,
+        name: metadata.name || id,
+        description: metadata.description,
+        scope,
+        source,
+        path: file,
+        fingerprint,
+        valid: metadata.valid,
+        declaredTools: metadata.declaredTools,
+        requiredTools: metadata.requiredTools,
+        requiredCapabilities: metadata.requiredCapabilities,
+        issues: metadata.issues,
+        hints: metadata.hints,
+      });
+    } catch (error) {
+      strays.push(unreadable(id, file, error));
+    }
+  }
+
+  const labelsOf = async (file: string) => {
+    const fingerprint = fingerprintOf(fs.statSync(file));
+    return cache.get(file, fingerprint) ?? (await readAnew(file, file, fingerprint));
+  };
+  const unseen: Unseen[] = [];
+  for (const { onlyIfLabelled, ...stray } of strays) {
+    const labels = await labelsOf(stray.path).catch(() => undefined);
+    if (onlyIfLabelled && !labels?.description) continue;
+    unseen.push({ ...stray, scope, source, name: labels?.name || stray.id, description: labels?.description ?? '' });
+  }
+
+  await cache.save();
+  return { skills: skills.sort((a, b) => a.name.localeCompare(b.name) || a.id.localeCompare(b.id)), unseen };
+}
+
+// On demand, so that a warm scan never loads the YAML parser.
+let reader: Promise<typeof import('./metadata.ts')> | undefined;
+function loadReader() {
+  reader ??= import('./metadata.ts');
+  return reader;
+}

@@ -1,0 +1,99 @@
+import { SWITCHES, type SwitchIntent } from '../../changes/plan.ts';
+import { type Environment, shortPath } from '../../environment.ts';
+import type { Discovery, FoundSkill, Inventory, Issue, Preference, SettingsState, Skill } from '../../skills/types.ts';
+import { stateFileOf } from './places.ts';
+import { foldId, migrate } from './preferences.ts';
+import { readStateFile } from './state-file.ts';
+
+const ALL_OFF: Preference = { enabled: false, pinned: false };
+
+export function resolve(env: Environment, discovery: Discovery): Inventory {
+  const file = stateFileOf(env);
+  const read = readStateFile(file);
+  const preferences = read.ok ? migrate(read.value.state, discovery.skills) : undefined;
+  const reviews = preferences?.reviews ?? [];
+  const underReview = new Set(reviews.flatMap(({ copies }) => copies.map(({ ref }) => ref)));
+  const skills = discovery.skills.map((found) =>
+    withPreference(found, preferences?.of(found) ?? ALL_OFF, underReview.size > 0 && underReview.has(found.ref)),
+  );
+  markDuplicates(skills);
+  return { ...discovery, skills, reviews, state: read.ok ? { ok: true } : unreadableState(env, read) };
+}
+
+export function unreadableState(env: Environment, failure: { reason: string; message: string }) {
+  const path = stateFileOf(env);
+  return {
+    ok: false,
+    path,
+    reason: failure.reason,
+    message: `Maka disables every skill, because it cannot read its state file: ${failure.message}.`,
+    remedy: `Mend or remove ${shortPath(env, path)}. skilltop does not overwrite it.`,
+  } satisfies SettingsState;
+}
+
+// Spelled out, since a spread with added keys costs ten times as much and this runs for every skill on every change.
+const withPreference = (found: FoundSkill, { enabled, pinned }: Preference, needsReview: boolean): Skill => ({
+  ref: found.ref,
+  id: found.id,
+  name: found.name,
+  description: found.description,
+  scope: found.scope,
+  source: found.source,
+  path: found.path,
+  fingerprint: found.fingerprint,
+  provenance: found.provenance,
+  valid: found.valid,
+  declaredTools: found.declaredTools,
+  requiredTools: found.requiredTools,
+  requiredCapabilities: found.requiredCapabilities,
+  issues: found.issues,
+  hints: found.hints,
+  enabled,
+  pinned,
+  needsReview,
+  shadowedBy: undefined,
+});
+
+/** The first valid copy of an id wins, whether or not it is enabled. */
+function markDuplicates(skills: readonly Skill[]): void {
+  const warn = (skill: Skill, code: string, field: string, message: string) => {
+    skill.issues = [...skill.issues, { code, severity: 'warning', field, message } satisfies Issue];
+  };
+  const warnOfName = (skill: Skill, other: Skill) =>
+    warn(
+      skill,
+      'duplicate_name',
+      'name',
+      `${other.ref} has the same name, so a request by name may load the other one.`,
+    );
+  const winners = new Map<string, Skill>();
+  const firstByName = new Map<string, Skill>();
+  const warned = new Set<Skill>();
+  for (const skill of skills) {
+    if (!skill.valid) continue;
+    const id = foldId(skill.id);
+    const winner = winners.get(id);
+    if (winner) {
+      skill.shadowedBy = winner.ref;
+      warn(skill, 'duplicate_id', 'id', `${winner.ref} has the same id and comes first.`);
+      continue;
+    }
+    winners.set(id, skill);
+    const name = skill.name.toLowerCase();
+    const namesake = firstByName.get(name);
+    if (!namesake) {
+      firstByName.set(name, skill);
+      continue;
+    }
+    warnOfName(skill, namesake);
+    if (!warned.has(namesake)) warnOfName(namesake, skill);
+    warned.add(namesake);
+  }
+}
+
+/** A switch touches only its own refs: it never changes who shadows whom. */
+export function suppose(inventory: Inventory, { action, refs }: SwitchIntent): Inventory {
+  const targets = new Set(refs);
+  const skills = inventory.skills.map((skill) => (targets.has(skill.ref) ? { ...skill, ...SWITCHES[action] } : skill));
+  return { ...inventory, skills };
+}

@@ -1,0 +1,35 @@
+import path from 'node:path';
+import { type Environment, xdgFolder } from '../../environment.ts';
+import type { Root } from '../../skills/types.ts';
+
+export interface MakaRoot extends Root {
+  /** The folder that the root's real path must stay inside. */
+  container: string;
+}
+
+function dataFolder(env: Environment): string {
+  if (env.platform === 'darwin') return path.join(env.home, 'Library', 'Application Support');
+  if (env.platform === 'win32') return env.variables.APPDATA ?? path.join(env.home, 'AppData', 'Roaming');
+  return xdgFolder(env, 'XDG_CONFIG_HOME', '.config');
+}
+
+export const workspaceOf = (env: Environment) =>
+  env.options.workspace ?? path.join(dataFolder(env), 'Maka', 'workspaces', 'default');
+
+export const stateFileOf = (env: Environment) => path.join(workspaceOf(env), '.maka', 'skills-state.json');
+
+/** In order of precedence. */
+export function rootsOf(env: Environment): MakaRoot[] {
+  const root = (scope: string, source: string, container: string | undefined, below: string) =>
+    container === undefined ? [] : [{ scope, source, container, path: path.join(container, below) }];
+  return [
+    root('project', 'maka', env.project, '.maka/skills'),
+    root('project', 'agents', env.project, '.agents/skills'),
+    root('workspace', 'legacy', workspaceOf(env), 'skills'),
+    root('user', 'maka', env.home, '.maka/skills'),
+    root('user', 'agents', env.home, '.agents/skills'),
+  ].flat();
+}
+
+/** The ids that Maka accepts in `needsReview` and in a lock. */
+export const SAFE_ID = /^[A-Za-z0-9][A-Za-z0-9._-]{0,80}$/;

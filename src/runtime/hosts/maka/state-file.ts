@@ -1,0 +1,105 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import * as z from 'zod/mini';
+import { isRecord } from '../../collections.ts';
+import { readIfPresent } from '../../files.ts';
+import { lineOfKey, parseStrictJson } from '../../json.ts';
+import { errorMessage, ok, type Result, refuse } from '../../result.ts';
+import type { Preference } from '../../skills/types.ts';
+import { excerpt } from '../../wording.ts';
+import { SAFE_ID } from './places.ts';
+
+/** Keys that skilltop does not know are carried along, here and in `State.rest`. */
+export interface Entry extends Preference {
+  updatedAt?: string;
+}
+
+export interface State {
+  /** By ref, or by legacy id where the key has no colon. */
+  entries: ReadonlyMap<string, Entry>;
+  /** `migration.needsReview`. */
+  markers: readonly string[];
+  rest: Record<string, unknown>;
+}
+
+export type StateFailure = 'invalid_json' | 'blocked_path' | 'read_failed';
+
+const flag = z.boolean('must be true or false');
+const updatedAt = z.optional(z.string('must be text'));
+const entrySchemas = {
+  1: z.object({ enabled: flag, updatedAt }, 'must be an object'),
+  2: z.object({ enabled: flag, pinned: flag, updatedAt }, 'must be an object'),
+};
+const fileSchema = z.object(
+  {
+    schemaVersion: z.literal([1, 2], 'must be 1 or 2'),
+    // Not z.record, which hides a key named __proto__.
+    skills: z.custom<Record<string, Entry>>(isRecord, 'must be an object'),
+  },
+  'must be an object',
+);
+const markersSchema = z.optional(
+  z.array(z.string('must be an id').check(z.regex(SAFE_ID, 'is not an id that Maka accepts')), 'must be a list'),
+);
+
+// biome-ignore lint/suspicious/noControlCharactersInRegex: Maka refuses a key that holds one
+const KEY = /^(?!(?:__proto__|constructor|prototype)$)[^\x00-\x1F\x7F]{1,512}$/;
+
+export const canBeKey = (key: string) => KEY.test(key);
+
+/** Maka's all-or-nothing reading of the file's content. */
+export function parseState(bytes: Buffer | undefined): Result<State, 'invalid_json'> {
+  if (!bytes) return ok({ entries: new Map(), markers: [], rest: {} });
+  const json = parseStrictJson(bytes);
+  if (!json.ok) return json;
+  const fault = (at: readonly PropertyKey[], error?: z.core.$ZodError) => {
+    const [issue] = error?.issues ?? [];
+    const key = [...at, ...(issue?.path ?? [])];
+    const name = key.length > 0 ? excerpt(key.join('.'), 100) : 'its content';
+    return refuse(
+      'invalid_json',
+      `${name} (line ${lineOfKey(bytes.toString(), key)}) ${issue?.message ?? 'is not a key that Maka accepts'}`,
+    );
+  };
+
+  const file = fileSchema.safeParse(json.value);
+  if (!file.success) return fault([], file.error);
+  const { schemaVersion, skills } = file.data;
+  const entries = new Map<string, Entry>();
+  for (const [key, entry] of Object.entries(skills)) {
+    if (!canBeKey(key)) return fault(['skills', key]);
+    const { error } = entrySchemas[schemaVersion].safeParse(entry);
+    if (error) return fault(['skills', key], error);
+    entries.set(key, schemaVersion === 1 ? { ...entry, pinned: false } : entry);
+  }
+
+  const { schemaVersion: _version, skills: _skills, ...rest } = json.value as Record<string, unknown>;
+  const markers = markersSchema.safeParse(isRecord(rest.migration) ? rest.migration.needsReview : undefined);
+  if (!markers.success) return fault(['migration', 'needsReview'], markers.error);
+  return ok({ entries, markers: markers.data ?? [], rest });
+}
+
+export function readStateFile(file: string): Result<{ state: State; bytes: Buffer | undefined }, StateFailure> {
+  let bytes: Buffer | undefined;
+  try {
+    const folder = fs.lstatSync(path.dirname(file), { throwIfNoEntry: false });
+    if (folder && !folder.isDirectory()) {
+      return refuse(
+        'blocked_path',
+        `.maka is ${folder.isSymbolicLink() ? 'a link' : 'a file'}, and must be a real folder`,
+      );
+    }
+    const stats = fs.lstatSync(file, { throwIfNoEntry: false });
+    if (stats && !stats.isFile()) {
+      return refuse(
+        'blocked_path',
+        stats.isSymbolicLink() ? 'it is a link, and must be a real file' : 'it is not a regular file',
+      );
+    }
+    bytes = readIfPresent(file);
+  } catch (error) {
+    return refuse('read_failed', errorMessage(error));
+  }
+  const state = parseState(bytes);
+  return state.ok ? ok({ state: state.value, bytes }) : state;
+}

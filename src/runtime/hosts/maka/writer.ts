@@ -1,0 +1,135 @@
+import { diffKeys, restoreKeys } from '../../changes/keys.ts';
+import { type Intent, type KeyChange, type Plan, type PlannedEdit, SWITCHES } from '../../changes/plan.ts';
+import type { Environment } from '../../environment.ts';
+import { describeBytes, LIMITS } from '../../limits.ts';
+import { ok, type Result, refuse } from '../../result.ts';
+import type { Discovery, FoundSkill } from '../../skills/types.ts';
+import { counted, listed } from '../../wording.ts';
+import { unreadableState } from './inventory.ts';
+import { stateFileOf } from './places.ts';
+import { foldId, migrate, type Preferences, withoutLegacyId } from './preferences.ts';
+import { dated, keysOf, serializeState, withKeys } from './state-document.ts';
+import { canBeKey, parseState, readStateFile, type State } from './state-file.ts';
+
+interface Present extends Preferences {
+  bytes: Buffer | undefined;
+  now: string;
+}
+
+function readPresent(env: Environment, discovery: Discovery): Result<Present> {
+  const read = readStateFile(stateFileOf(env));
+  if (!read.ok) {
+    const { reason, message, remedy } = unreadableState(env, read);
+    return refuse(reason, `${message} ${remedy}`);
+  }
+  const now = new Date().toISOString();
+  return ok({ ...migrate(dated(read.value.state, now), discovery.skills), bytes: read.value.bytes, now });
+}
+
+/** A file that Maka refused would disable every skill, so each new one is read back by Maka's rules first. */
+function editTo(
+  env: Environment,
+  present: Present,
+  state: State,
+  relied: readonly KeyChange[] = [],
+): Result<PlannedEdit> {
+  const after = serializeState(dated(state, present.now), present.bytes);
+  const check = parseState(after);
+  if (!check.ok) return refuse('invalid_result', `Maka would refuse the new state file: ${check.message}.`);
+  if (after.length > LIMITS.fileBytes) {
+    return refuse('too_large', `The state file would pass the limit of ${describeBytes(LIMITS.fileBytes)}.`);
+  }
+  const keys = [...diffKeys(keysOf(present.state), keysOf(state)), ...relied];
+  return ok({ path: stateFileOf(env), before: present.bytes, after, keys, mode: 0o600, folderMode: 0o700 });
+}
+
+export function plan(env: Environment, discovery: Discovery, intent: Intent): Result<Plan> {
+  const read = readPresent(env, discovery);
+  if (!read.ok) return read;
+  const present = read.value;
+
+  const dismissed =
+    intent.action === 'dismiss' ? present.reviews.find(({ id }) => foldId(id) === foldId(intent.id)) : undefined;
+  if (intent.action === 'dismiss' && !dismissed) return refuse('not_under_review', `${intent.id} is not under review.`);
+  const targets = writableCopies(
+    discovery,
+    'refs' in intent ? intent.refs : (dismissed?.copies ?? []).map(({ ref }) => ref),
+  );
+  if (!targets.ok) return targets;
+
+  const entries = new Map(present.state.entries);
+  const flags = intent.action === 'keep' || intent.action === 'dismiss' ? {} : SWITCHES[intent.action];
+  for (const skill of targets.value) entries.set(skill.ref, { ...present.of(skill), ...flags, updatedAt: present.now });
+  const chosen = { ...present.state, entries };
+  // Migrating again ends each review whose last copy was just decided.
+  const next = migrate(dismissed ? withoutLegacyId(chosen, dismissed.id) : chosen, discovery.skills);
+
+  const edit = editTo(env, present, next.state, defaultsReliedOn(present, next.state, targets.value));
+  if (!edit.ok) return edit;
+  return ok({
+    action: intent.action,
+    subject: dismissed?.id ?? subjectOf(targets.value, discovery),
+    refs: targets.value.map(({ ref }) => ref),
+    notes: notesOn(targets.value, present, next),
+    edits: [edit.value],
+  });
+}
+
+function writableCopies(discovery: Discovery, refs: readonly string[]): Result<FoundSkill[]> {
+  const wanted = new Set(refs);
+  const copies = discovery.skills.filter(({ ref }) => wanted.delete(ref));
+  if (wanted.size > 0) return refuse('not_found', `${listed([...wanted])} is no longer there.`);
+  for (const { ref, valid, issues } of copies) {
+    const error = issues.find(({ severity }) => severity === 'error');
+    if (!valid)
+      return refuse('invalid', `${ref} is invalid, so no switch affects it. Line ${error?.line}: ${error?.message}`);
+    if (!canBeKey(ref)) return refuse('unusable_ref', `Maka cannot store ${ref} as a key. Rename its folder.`);
+  }
+  return ok(copies);
+}
+
+/** Taking a copy's first own entry away again is right only while the legacy default under it is still there. */
+function defaultsReliedOn(present: Present, next: State, targets: readonly FoundSkill[]): KeyChange[] {
+  const inheriting = new Set(targets.filter(({ ref }) => !present.state.entries.has(ref)).map(({ id }) => foldId(id)));
+  return [...next.entries]
+    .filter(([key]) => !key.includes(':') && inheriting.has(foldId(key)))
+    .map(([key, { enabled }]) => ({ path: ['skills', key, 'enabled'], before: enabled, after: enabled }));
+}
+
+function subjectOf(targets: readonly FoundSkill[], { skills }: Discovery): string {
+  const [first] = targets;
+  if (!first) return counted(0, 'skill');
+  const sameId = ({ id }: FoundSkill) => foldId(id) === foldId(first.id);
+  if (targets.length === 1) return skills.filter(sameId).length > 1 ? first.ref : first.id;
+  return targets.every(sameId) ? `${targets.length} copies of ${first.id}` : counted(targets.length, 'skill');
+}
+
+function notesOn(targets: readonly FoundSkill[], before: Preferences, after: Preferences): string[] {
+  const pending = new Set(after.reviews.map(({ id }) => id));
+  const ended = before.reviews.filter(({ id }) => !pending.has(id)).map(({ id }) => id);
+  const notes = ended.length > 0 ? [`That ends the review of ${listed(ended)}.`] : [];
+  const stuck = after.reviews.filter(
+    ({ needsDismissal, copies }) =>
+      needsDismissal && copies.some(({ ref }) => targets.some((target) => target.ref === ref)),
+  );
+  if (stuck.length > 0)
+    notes.push(
+      `${listed(stuck.map(({ id }) => id))} stays under review until dismissed: another project may hold a copy.`,
+    );
+  if (targets.some(({ scope }) => scope === 'project'))
+    notes.push('A project: ref holds for that id in every project.');
+  return notes;
+}
+
+export function planRestore(
+  env: Environment,
+  discovery: Discovery,
+  _file: string,
+  keys: readonly KeyChange[],
+): Result<PlannedEdit> {
+  const read = readPresent(env, discovery);
+  if (!read.ok) return read;
+  const { state } = read.value;
+  const restored = restoreKeys(keysOf(state), keys);
+  return restored.ok ? editTo(env, read.value, withKeys(state, restored.value)) : restored;
+}

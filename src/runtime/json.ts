@@ -1,0 +1,53 @@
+import { type ParseError, printParseErrorCode, visit } from 'jsonc-parser';
+import { ok, type Result, refuse } from './result.ts';
+
+/** Reads JSON as `JSON.parse` does. A refusal names the cause and line, and quotes nothing: settings hold secrets. */
+export function parseStrictJson(bytes: Buffer): Result<unknown, 'invalid_json'> {
+  const text = bytes.toString();
+  try {
+    return ok(JSON.parse(text));
+  } catch {
+    return refuse('invalid_json', whyNotJson(text));
+  }
+}
+
+function whyNotJson(text: string): string {
+  if (text.startsWith('\uFEFF')) return 'line 1 starts with a byte order mark (BOM); save it as plain UTF-8';
+  if (text.slice(0, 4).includes('\0')) return 'it is saved as UTF-16; save it as plain UTF-8';
+  if (text.trim() === '') return 'it is empty';
+  let cause: string | undefined;
+  const onError = (code: ParseError['error'], _offset: number, _length: number, line: number) => {
+    const words = printParseErrorCode(code).replace(/\B[A-Z]/g, ' $&');
+    cause ??= `it is not valid JSON at line ${line + 1} (${words.toLowerCase()})`;
+  };
+  try {
+    visit(text, { onError }, { disallowComments: true });
+  } catch {
+    // Nested too deeply for the visitor, which recurses.
+  }
+  return cause ?? 'it is not valid JSON';
+}
+
+/** The line of a key, or of the nearest key above it that is there. */
+export function lineOfKey(text: string, path: readonly PropertyKey[]): number {
+  let best = { depth: 0, line: 1 };
+  const open: string[] = [];
+  const enter = () => {
+    open.push('');
+    // Returning false skips what lies deeper than the key.
+    return open.length <= path.length;
+  };
+  const leave = () => void open.pop();
+  visit(text, {
+    onObjectBegin: enter,
+    onArrayBegin: enter,
+    onObjectEnd: leave,
+    onArrayEnd: leave,
+    onObjectProperty(key, _offset, _length, line) {
+      open[open.length - 1] = key;
+      if (open.length >= best.depth && open.every((part, at) => part === path[at]))
+        best = { depth: open.length, line: line + 1 };
+    },
+  });
+  return best.line;
+}

@@ -1,0 +1,11 @@
+const KIB = 1024;
+
+/** Each is far above what real libraries hold. docs/files.md says what happens past it. */
+export const LIMITS = {
+  frontmatterBytes: 256 * KIB,
+  fileBytes: 16 * KIB * KIB,
+  displayBytes: 256 * KIB,
+  foldersPerRoot: 100_000,
+} as const;
+
+export const describeBytes = (bytes: number) => (bytes < KIB * KIB ? `${bytes / KIB} KiB` : `${bytes / KIB / KIB} MiB`);

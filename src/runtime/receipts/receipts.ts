@@ -1,0 +1,49 @@
+import { changesOf, isUndone, touching } from '../changes/history.ts';
+import { readJournal } from '../changes/journal.ts';
+import type { JournalEntry } from '../changes/journal-format.ts';
+import { describeDone, describePlanned, type KeyChange } from '../changes/plan.ts';
+import type { Environment } from '../environment.ts';
+import type { Host } from '../hosts/host.ts';
+import { errorMessage, ok, type Result, refuse } from '../result.ts';
+
+export interface Receipt {
+  id: string;
+  type: JournalEntry['type'];
+  /** Milliseconds since the epoch. */
+  ts: number;
+  data: {
+    host: string;
+    project?: string;
+    summary: string;
+    action: string;
+    refs: readonly string[];
+    /** The id of the change that this is, undid or redid, and whether that change stands undone now. */
+    change: string;
+    undone: boolean;
+    files: readonly { path: string; keys: readonly KeyChange[] }[];
+  };
+}
+
+/** What was done to the files that this host and project read, newest first. */
+export function readReceipts(host: Host, env: Environment): Result<Receipt[], 'read_failed'> {
+  try {
+    const entries = touching(readJournal(env).entries, host.settingsFiles(env));
+    const changes = changesOf(entries);
+    const receipts = entries.map((entry): Receipt => {
+      const { id, type, ts, project, action, refs } = entry;
+      const change = changes.get(entry.of ?? id);
+      const summary = type === 'change' ? describeDone(entry) : describePlanned(entry);
+      const files = entry.files.map(({ path, keys }) => ({ path, keys }));
+      const undone = change !== undefined && isUndone(change);
+      return {
+        id,
+        type,
+        ts,
+        data: { host: entry.host, project, summary, action, refs, change: entry.of ?? id, undone, files },
+      };
+    });
+    return ok(receipts.reverse());
+  } catch (error) {
+    return refuse('read_failed', `The journal cannot be read: ${errorMessage(error)}.`);
+  }
+}

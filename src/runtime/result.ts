@@ -1,0 +1,20 @@
+/** An expected failure: `reason` is for programs, `message` for people. */
+export interface Refusal<Reason extends string = string> {
+  ok: false;
+  reason: Reason;
+  message: string;
+}
+
+export type Result<Value, Reason extends string = string> = { ok: true; value: Value } | Refusal<Reason>;
+
+export const ok = <Value>(value: Value) => ({ ok: true, value }) as const;
+
+export const refuse = <Reason extends string>(reason: Reason, message: string): Refusal<Reason> => ({
+  ok: false,
+  reason,
+  message,
+});
+
+export const errorCode = (error: unknown) => (error as NodeJS.ErrnoException | undefined)?.code;
+
+export const errorMessage = (error: unknown) => (error instanceof Error ? error.message : String(error));

@@ -1,0 +1,16 @@
+import { readStart } from '../files.ts';
+import { describeBytes, LIMITS } from '../limits.ts';
+import { errorMessage } from '../result.ts';
+import { bodyOf } from './frontmatter.ts';
+import type { FoundSkill } from './types.ts';
+
+/** What to show of a skill's file: its body, or all of it where the fault is in the frontmatter. Never cached. */
+export function readForDisplay({ path, valid }: FoundSkill): string {
+  try {
+    const { bytes, whole } = readStart(path, LIMITS.displayBytes);
+    const text = valid ? bodyOf(bytes.toString()) : bytes.toString().replaceAll('\r\n', '\n');
+    return whole ? text : `${text}\n(Only the first ${describeBytes(LIMITS.displayBytes)} are shown.)`;
+  } catch (error) {
+    return `(It cannot be read: ${errorMessage(error)}.)`;
+  }
+}

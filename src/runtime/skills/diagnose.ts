@@ -1,0 +1,108 @@
+import { getBOMEncoding, legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
+import { excerpt } from '../wording.ts';
+import { lineAt } from './frontmatter.ts';
+import { FIRST_BLOCK_LINE, parseYamlBlock, type YamlFault } from './yaml-block.ts';
+
+/** Why frontmatter could not be read, and what its author meant as far as that can be made out. */
+export interface Diagnosis extends YamlFault, Labels {}
+
+export interface Labels {
+  name: string;
+  description: string;
+}
+
+/** One top-level key with the lines that continue it. */
+interface Field {
+  key: string;
+  text: string;
+  line: number;
+}
+
+function fieldsOf(yaml: string): Field[] {
+  const fields: Field[] = [];
+  yaml.split('\n').forEach((text, index) => {
+    const key = /^([\w-]+)[ \t]*:/.exec(text)?.[1];
+    const last = fields.at(-1);
+    if (key) fields.push({ key, text, line: index + FIRST_BLOCK_LINE });
+    else if (last) last.text += `\n${text}`;
+  });
+  return fields;
+}
+
+const rawValue = ({ text }: Field) => text.slice(text.indexOf(':') + 1).trim();
+
+/** The name and description of a block that the host refuses, each read apart from the rest. */
+export function salvageLabels(yaml: string): Labels {
+  const fields = fieldsOf(yaml);
+  const label = (key: string) => {
+    const field = fields.find((candidate) => candidate.key.toLowerCase() === key);
+    if (!field) return '';
+    const alone = parseYamlBlock(field.text);
+    const value = alone.ok ? alone.fields[field.key] : undefined;
+    return typeof value === 'string' ? value.trim() : (rawValue(field).split('\n\n')[0] ?? '').replace(/\s+/g, ' ');
+  };
+  return { name: label('name'), description: label('description') };
+}
+
+/** The parser tells where it gave up. This names the field at fault and the slip that people usually make there. */
+export function diagnoseYaml(yaml: string, fault: YamlFault): Diagnosis {
+  const labels = salvageLabels(yaml);
+  const fields = fieldsOf(yaml).filter(({ line }) => line <= fault.line);
+  // An unclosed quote or bracket is noticed only in the next field.
+  const field = fields.slice(-2).find(({ text }) => !parseYamlBlock(text).ok);
+  const slip = field && usualSlip(field);
+  if (slip) return { ...labels, ...slip };
+  return { ...labels, line: fault.line, message: `${fault.message}${field ? ` (in ${field.key})` : ''}.` };
+}
+
+function usualSlip(field: Field): YamlFault | undefined {
+  const { key, text } = field;
+  const at = (offset: number, message: string) => ({ message, line: field.line + lineAt(text, offset) - 1 });
+  const tab = text.indexOf('\n\t');
+  if (tab >= 0) return at(tab + 1, `A line of ${key} is indented with a tab. YAML allows only spaces.`);
+  if (/^[\w-]+:\S/.test(text)) return at(0, `The colon after ${key} needs a space after it.`);
+  if (/^[^:]*:[ \t]*(\n|[|>][+-]?\n|$)/.test(text)) return undefined;
+
+  const value = rawValue(field);
+  const first = value.charAt(0);
+  if (`"'`.includes(first)) return at(0, `The quotes in ${key} do not enclose the whole value.`);
+  if ('[{`@%!*&|>'.includes(first)) {
+    return at(0, `The value of ${key} starts with ${first}, which has a meaning in YAML. Quote the value.`);
+  }
+  const colon = value.search(/:(\s|$)/);
+  if (colon < 0) return undefined;
+  const upToColon = value
+    .slice(Math.max(0, colon - 30), colon + 1)
+    .split('\n')
+    .at(-1)
+    ?.trim();
+  return at(text.indexOf(value) + colon, `The colon in "${upToColon}" ends the value of ${key}. Quote the value.`);
+}
+
+// Further down, such a block is an example in the body.
+const LAST_LINE_OF_MISPLACED_BLOCK = 30;
+const LOOSE_BLOCK =
+  /^[ \t]*[-\u2013\u2014]{2,}[ \t]*\n((?:#.*\n|\n)*[\w-]+[ \t]*:[\s\S]*?)(?:^[ \t]*[-\u2013\u2014]{2,}[ \t]*$|(?![\s\S]))/m;
+
+/** Why a file does not begin with `---`. */
+export function diagnoseMissing(bytes: Uint8Array): Diagnosis {
+  const edited = legacyHookDecode(bytes, 'utf-8');
+  const text = edited.replace(/\r\n?/g, '\n');
+  const candidate = LOOSE_BLOCK.exec(text);
+  const block = candidate && lineAt(text, candidate.index) <= LAST_LINE_OF_MISPLACED_BLOCK ? candidate : undefined;
+  const labels = salvageLabels(block?.[1] ?? (/^\s*(name|description):/i.test(text) ? text : ''));
+  const because = (message: string): Diagnosis => ({ ...labels, message, line: 1 });
+
+  if (getBOMEncoding(bytes)?.startsWith('utf-16')) return because('The file is saved as UTF-16. Save it as UTF-8.');
+  if (text.trim() === '') return because('The file is empty.');
+  if (/^---[ \t]*\r(?!\n)/.test(edited)) return because('Its lines end in a bare CR. Save it with LF or CRLF.');
+  if (!block) return because('The file has no frontmatter. Begin it with name and description between two --- lines.');
+  const above = text.slice(0, block.index).trim().split('\n', 1)[0];
+  if (block.index === 0) {
+    return because(`The first line is "${excerpt(text.split('\n', 1)[0] ?? '')}", and it must be exactly ---.`);
+  }
+  const intruder = above ? `${above.startsWith('#') ? 'The title' : 'The text'} "${excerpt(above)}"` : 'A blank line';
+  return because(
+    `${intruder} stands above the --- on line ${lineAt(text, block.index)}, which must be the first line.`,
+  );
+}

@@ -1,0 +1,17 @@
+import type { Stats } from 'node:fs';
+
+/** The change time is in it because a program can put back a file's size and modification time, but not that. */
+export type Fingerprint = readonly [inode: number, size: number, modified: number, changed: number];
+
+export const fingerprintOf = (stats: Stats): Fingerprint => [stats.ino, stats.size, stats.mtimeMs, stats.ctimeMs];
+
+export const sameFingerprint = (a: Fingerprint, b: Fingerprint) =>
+  a[3] === b[3] && a[0] === b[0] && a[1] === b[1] && a[2] === b[2];
+
+const FINE_CLOCK_TICK_MS = 20;
+const COARSE_CLOCK_TICK_MS = 2000;
+
+/** A second edit within one tick of the file system's clock could leave the fingerprint as it is. */
+export function isSettled([, , , changed]: Fingerprint, now: number): boolean {
+  return Math.abs(now - changed) > (changed % 1000 === 0 ? COARSE_CLOCK_TICK_MS : FINE_CLOCK_TICK_MS);
+}

@@ -1,0 +1,118 @@
+import type { Environment } from '../environment.ts';
+import { errorMessage } from '../result.ts';
+import { Probes } from './probes.ts';
+import { type ScanDepth, Scanner } from './scanner.ts';
+import type { Discovery } from './types.ts';
+import type { PathWatcher } from './watch.ts';
+
+export interface Followed {
+  discover(env: Environment, scanner: Scanner, depth: ScanDepth): Promise<Discovery>;
+  /** Files outside the roots whose change also calls for a new look, such as settings. */
+  files: readonly string[];
+}
+
+export interface FollowListener {
+  /** How many files have been read so far, during the first scan. */
+  progress(parsed: number): void;
+  update(discovery: Discovery): void;
+  failure(message: string): void;
+}
+
+export interface Follower {
+  /** In a large library, only these skill files are watched. */
+  setOnScreen(files: readonly string[]): void;
+  close(): Promise<void>;
+}
+
+const MOST_WATCHED = 1000;
+const MOST_LANDMARKS = 200;
+const SETTLE_MS = 30;
+const TICK_MS = 500;
+const TICKS_PER_SWEEP = 7;
+const PROGRESS_EVERY = 250;
+
+/**
+ * Scans now, and again whenever a path that the scan looked at changes. Three things notice a change:
+ * watches, at once; a check of the landmarks on each tick, for paths that cannot be watched because they are not
+ * there yet; and a sweep of everything every few seconds, for what is too much to watch or lies on a network disk.
+ */
+export function follow(env: Environment, followed: Followed, listener: FollowListener): Follower {
+  let probes = new Probes();
+  let watcher: PathWatcher | undefined;
+  let landmarks: readonly string[] = [];
+  let onScreen: readonly string[] = [];
+  let watchesAll = true;
+  let parsed = 0;
+  let ticks = 0;
+  let started = false;
+  let closed = false;
+  let cue: NodeJS.Timeout | undefined;
+  let work = Promise.resolve();
+
+  const scanner = new Scanner(env, {
+    probed: (file, stats) => probes.record(file, stats),
+    parsed: () => !started && ++parsed % PROGRESS_EVERY === 0 && listener.progress(parsed),
+  });
+
+  /** One thing at a time, so that scans never overlap. */
+  function enqueue(task: () => Promise<void> | undefined): void {
+    work = work.then(() => (closed ? undefined : task())).catch((error) => listener.failure(errorMessage(error)));
+  }
+
+  async function scan(depth: ScanDepth): Promise<void> {
+    const earlier = probes;
+    probes = new Probes();
+    for (const file of followed.files) scanner.peek(file);
+    const discovery = await followed.discover(env, scanner, depth);
+    if (closed) return;
+    listener.update(discovery);
+    watchesAll = discovery.skills.length <= MOST_WATCHED;
+    // A file that has just changed is often still being written.
+    const fresh = started ? probes.differingFrom(earlier, probes.paths('file')) : [];
+    const [folders, absent] = [probes.paths('folder'), probes.paths('absent')];
+    landmarks = [...followed.files, ...[folders, absent, fresh].flatMap((paths) => paths.slice(0, MOST_LANDMARKS))];
+    started = true;
+    rewatch();
+  }
+
+  const watched = () => [
+    ...probes.paths('folder').slice(0, MOST_LANDMARKS),
+    ...(watchesAll ? probes.paths('file') : [...followed.files, ...onScreen]),
+  ];
+  const rewatch = () => watcher?.watch([...new Set(watched())]);
+
+  const rescanIfChanged = (everything: boolean) =>
+    enqueue(() => (probes.anyChanged(everything ? undefined : [...landmarks, ...onScreen]) ? scan('full') : undefined));
+
+  function onCue(): void {
+    cue ??= setTimeout(() => {
+      cue = undefined;
+      rescanIfChanged(watchesAll);
+    }, SETTLE_MS);
+  }
+
+  enqueue(() => scan('head'));
+  enqueue(() => scan('full'));
+  enqueue(async () => {
+    watcher = new (await import('./watch.ts')).PathWatcher(onCue);
+    rewatch();
+  });
+  const timer = setInterval(
+    () => rescanIfChanged(++ticks % TICKS_PER_SWEEP === 0 || (watchesAll && watcher?.failed === true)),
+    TICK_MS,
+  );
+
+  return {
+    setOnScreen(files) {
+      onScreen = files;
+      if (!watchesAll) rewatch();
+    },
+    async close() {
+      closed = true;
+      clearInterval(timer);
+      clearTimeout(cue);
+      await work;
+      await watcher?.close();
+    },
+  };
+}

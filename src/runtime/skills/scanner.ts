@@ -1,0 +1,65 @@
+import fs, { type Dirent, type Stats } from 'node:fs';
+import type { Environment } from '../environment.ts';
+import { errorCode } from '../result.ts';
+import { CacheTable } from './cache.ts';
+
+/** `head` reads only frontmatter, which is all that a catalog needs. `full` adds findings in bodies, and provenance. */
+export type ScanDepth = 'head' | 'full';
+
+export interface ScanObserver {
+  /** A path on which the scan's result depends, and what was there. */
+  probed(file: string, stats: Stats | undefined): void;
+  /** Called for each file that the cache could not answer for. */
+  parsed(): void;
+}
+
+/** A host's way to the disk during discovery. It caches what the host derives and tells a watcher what was looked at. */
+export class Scanner {
+  readonly #env: Environment;
+  readonly #tables = new Map<string, CacheTable<unknown>>();
+  readonly observer: ScanObserver | undefined;
+
+  constructor(env: Environment, observer?: ScanObserver) {
+    this.#env = env;
+    this.observer = observer;
+  }
+
+  /** Does not follow a link. Gives nothing for an absent path, and throws for any other failure. */
+  stat(file: string): Stats | undefined {
+    let stats: Stats | undefined;
+    try {
+      // With `throwIfNoEntry: false`, Node would also report a file in a folder's place as absent.
+      stats = fs.lstatSync(file);
+    } catch (error) {
+      if (errorCode(error) !== 'ENOENT') throw error;
+    } finally {
+      this.observer?.probed(file, stats);
+    }
+    return stats;
+  }
+
+  /** As `stat`, for paths that are often absent or whose failure says nothing. */
+  peek(file: string): Stats | undefined {
+    const stats = statOrNothing(file);
+    this.observer?.probed(file, stats);
+    return stats;
+  }
+
+  list(folder: string): Dirent[] {
+    this.peek(folder);
+    return fs.readdirSync(folder, { withFileTypes: true });
+  }
+
+  table<Value>(name: string): CacheTable<Value> {
+    if (!this.#tables.has(name)) this.#tables.set(name, new CacheTable(this.#env, name));
+    return this.#tables.get(name) as CacheTable<Value>;
+  }
+}
+
+export function statOrNothing(file: string): Stats | undefined {
+  try {
+    return fs.lstatSync(file, { throwIfNoEntry: false });
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,110 @@
+import type { Fingerprint } from './fingerprint.ts';
+
+/** Something that skilltop noticed and the host does not mention. */
+export interface Hint {
+  code: string;
+  message: string;
+  line?: number;
+}
+
+/** One of the host's own findings. An error makes the skill invalid. */
+export interface Issue extends Hint {
+  severity: 'error' | 'warning';
+  field?: string;
+}
+
+/** What a host makes of one SKILL.md, wherever it lies. */
+export interface Metadata {
+  /** Empty where it cannot be made out. */
+  name: string;
+  description: string;
+  valid: boolean;
+  declaredTools: readonly string[];
+  requiredTools: readonly string[];
+  requiredCapabilities: readonly string[];
+  issues: readonly Issue[];
+  hints: readonly Hint[];
+}
+
+export interface Provenance {
+  status: string;
+  updateStatus?: string;
+  message: string;
+}
+
+/** One copy of a skill in one root. */
+export interface FoundSkill extends Metadata {
+  /** `scope:source:id`, unique in its inventory. */
+  ref: string;
+  id: string;
+  scope: string;
+  source: string;
+  /** The SKILL.md file. */
+  path: string;
+  fingerprint: Fingerprint;
+  /** Only from a full scan. */
+  provenance?: Provenance;
+}
+
+/** A copy with the host's settings and duplicate rule applied. */
+export interface Skill extends FoundSkill {
+  enabled: boolean;
+  pinned: boolean;
+  needsReview: boolean;
+  shadowedBy?: string;
+}
+
+export interface Root {
+  path: string;
+  scope: string;
+  source: string;
+}
+
+/** Looks like a skill, but the host passes over it. */
+export interface Unseen {
+  path: string;
+  scope: string;
+  source: string;
+  id: string;
+  name: string;
+  description: string;
+  reason: string;
+  message: string;
+  remedy: string;
+}
+
+/** A root that the host cannot use. */
+export interface Diagnostic extends Root {
+  reason: 'blocked_path' | 'read_failed';
+  message: string;
+  remedy: string;
+}
+
+/** What a scan of the roots finds. Skills come in the host's order of precedence. */
+export interface Discovery {
+  skills: readonly FoundSkill[];
+  unseen: readonly Unseen[];
+  diagnostics: readonly Diagnostic[];
+}
+
+export interface Preference {
+  enabled: boolean;
+  pinned: boolean;
+}
+
+/** An old preference that names an id, where the id does not tell which copy was meant. */
+export interface Review {
+  id: string;
+  legacy: Preference;
+  copies: readonly { ref: string; decided: boolean }[];
+  /** Other copies may lie in another project, so deciding the ones in sight does not end this review. */
+  needsDismissal: boolean;
+}
+
+export type SettingsState = { ok: true } | { ok: false; path: string; reason: string; message: string; remedy: string };
+
+export interface Inventory extends Discovery {
+  skills: readonly Skill[];
+  reviews: readonly Review[];
+  state: SettingsState;
+}

@@ -1,0 +1,17 @@
+/** Groups thousands. `toLocaleString` would do, but its first call costs as much as starting Node. */
+export const formatNumber = (value: number) => String(value).replace(/\B(?=(\d{3})+$)/g, ',');
+
+export const counted = (count: number, one: string, many = `${one}s`) =>
+  `${formatNumber(count)} ${count === 1 ? one : many}`;
+
+/** "a", "a and b", "a, b and 3 more". */
+export function listed(items: readonly string[], most = 3): string {
+  const parts =
+    items.length > most ? [...items.slice(0, most - 1), `${formatNumber(items.length - most + 1)} more`] : items;
+  return parts.length > 1 ? `${parts.slice(0, -1).join(', ')} and ${parts.at(-1)}` : parts.join('');
+}
+
+export const sentence = (text: string) => `${text.charAt(0).toUpperCase()}${text.slice(1)}.`;
+
+/** Enough of a file's text to recognise it in a message. */
+export const excerpt = (text: string, most = 60) => (text.length > most ? `${text.slice(0, most)}...` : text);
