@@ -1,0 +1,65 @@
+import { type Line, span } from '../../components/line.ts';
+import { type Paragraph, wrapped } from '../../components/prose.ts';
+import { type LibraryView, viewOf } from '../../runtime/catalog/view.ts';
+import { describeEffect, type Effect, effectBetween, whatIf } from '../../runtime/catalog/what-if.ts';
+import type { Outcome } from '../../runtime/changes/commit.ts';
+import type { Intent } from '../../runtime/changes/plan.ts';
+import { shortPath } from '../../runtime/environment.ts';
+import { ok, type Result } from '../../runtime/result.ts';
+import { sentence } from '../../runtime/wording.ts';
+import { describeKeys, describeStep } from '../present/change.ts';
+import type { Answer } from './command.ts';
+
+/** The warning that goes with any listing while the host cannot read its settings. */
+export function settingsWarning({ inventory: { state } }: LibraryView, width: number): Line[] {
+  return state.ok ? [] : [[], ...wrapped([{ text: `${state.message} ${state.remedy}`, tone: 'bad' }], width)];
+}
+
+export const effectJson = ({ entered, left }: Effect) => ({
+  entered: entered.map(({ ref }) => ref),
+  left: left.map(({ ref }) => ref),
+});
+
+/** What every writing command prints: the change, its effect on the catalog, its host and its file. */
+export function changeAnswer(before: LibraryView, outcome: Outcome, intent?: Intent): Result<Answer> {
+  if (!outcome.ok) return outcome;
+  const step = outcome.value;
+  const done = step.id !== undefined;
+  const effect = done
+    ? effectBetween(before.report, viewOf(before, before.discovery).report)
+    : intent && whatIf(before, intent);
+  const summary = describeStep(step, done);
+  return ok({
+    json: () => ({
+      ok: true,
+      dryRun: !done,
+      id: step.id,
+      type: step.type,
+      of: step.of,
+      host: step.host,
+      summary,
+      refs: step.refs,
+      notes: step.notes,
+      files: step.edits.map(({ path, keys }) => ({ path, keys })),
+      ...(effect && effectJson(effect)),
+    }),
+    lines(width) {
+      const paragraphs: Paragraph[] = [
+        { text: sentence(`${done ? '' : 'would '}${summary}${effect ? `: ${describeEffect(effect, 12)}` : ''}`) },
+        ...step.notes.map((text) => ({ text })),
+        ...step.edits.flatMap(({ path, after, keys }): Paragraph[] => [
+          {
+            lead: span(`${step.host}: `, 'dim'),
+            text: `${shortPath(before.env, path)}${after ? '' : ' (removed)'}`,
+            tone: 'dim',
+          },
+          ...(done ? [] : describeKeys(keys)),
+        ]),
+      ];
+      if (!done) paragraphs.push({ text: 'Nothing was written.', tone: 'dim' });
+      else if (step.type === 'change')
+        paragraphs.push({ text: `To take it back: skilltop undo ${step.id}`, tone: 'dim' });
+      return wrapped(paragraphs, width);
+    },
+  });
+}

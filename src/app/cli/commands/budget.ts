@@ -1,0 +1,19 @@
+import { catalogText } from '../../../runtime/catalog/report.ts';
+import { ok } from '../../../runtime/result.ts';
+import { loadView, type Run } from '../command.ts';
+
+export const run: Run = async ({ setting, options }) => {
+  const view = await loadView(setting, 'head');
+  const { report, inventory, context } = view;
+  return ok({
+    json: () => ({
+      contextWindow: context.contextWindow ?? null,
+      ...report,
+      catalog: catalogText(report),
+      diagnostics: inventory.diagnostics,
+      state: inventory.state,
+    }),
+    // On demand: scripts call this command most, and they want only the JSON.
+    lines: async (width) => (await import('./budget-table.ts')).budgetLines(view, width, options.catalog === true),
+  });
+};

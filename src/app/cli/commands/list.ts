@@ -1,0 +1,67 @@
+import { span } from '../../../components/line.ts';
+import { wrapped } from '../../../components/prose.ts';
+import { type Column, wholeTable } from '../../../components/table.ts';
+import { parseFilter } from '../../../runtime/catalog/filter.ts';
+import { type Row, rowsOf, type SkillRow, skillRows } from '../../../runtime/catalog/rows.ts';
+import type { LibraryView } from '../../../runtime/catalog/view.ts';
+import { shortPath } from '../../../runtime/environment.ts';
+import { ok } from '../../../runtime/result.ts';
+import { whereItLooked } from '../../present/skill.ts';
+import { costColumn, dotted, flagsColumn, statusColumn, statusCounts } from '../../present/status.ts';
+import { settingsWarning } from '../answers.ts';
+import { loadView, type Run } from '../command.ts';
+
+export const skillJson = ({ skill, status }: SkillRow) => ({ ...skill, fingerprint: undefined, status });
+
+function noteOn(row: Row): string {
+  if (!row.skill) return row.message;
+  const error = row.skill.issues.find(({ severity }) => severity === 'error');
+  if (error) return `Line ${error.line}: ${error.message}`;
+  const { shadowedBy, missing } = row.decision;
+  return [
+    row.name === row.id ? '' : `"${row.name}"`,
+    shadowedBy && `by ${shadowedBy}`,
+    missing && `requires ${missing.join(', ')}`,
+  ]
+    .filter(Boolean)
+    .join(' ');
+}
+
+const columnsFor = ({ env }: LibraryView): Column<Row>[] => [
+  flagsColumn,
+  statusColumn,
+  costColumn,
+  {
+    title: 'SKILL',
+    cell(row) {
+      const note = noteOn(row);
+      return [span(row.skill ? row.key : shortPath(env, row.path)), span(note && `  ${note}`, 'dim')];
+    },
+  },
+];
+
+export const run: Run = async ({ setting, args }) => {
+  const filter = parseFilter(args.join(' '));
+  if (!filter.ok) return filter;
+  const view = await loadView(setting, 'full');
+  const { unseen, diagnostics, state } = view.inventory;
+  const rows = rowsOf(view).filter(filter.value);
+  return ok({
+    json() {
+      const strays = new Set(rows.filter(({ skill }) => !skill).map(({ path }) => path));
+      return {
+        host: view.host.id,
+        skills: skillRows(view).filter(filter.value).map(skillJson),
+        unseen: unseen.filter(({ path }) => strays.has(path)),
+        diagnostics,
+        state,
+      };
+    },
+    lines(width) {
+      const warning = settingsWarning(view, width);
+      if (rowsOf(view).length === 0) return [...wrapped(whereItLooked(view), width), ...warning];
+      const table = rows.length > 0 ? wholeTable(columnsFor(view), rows) : [[span('Nothing matches the filter.')]];
+      return [...table, [], [span(`${view.host.label}: `), ...dotted(statusCounts(view))], ...warning];
+    },
+  });
+};

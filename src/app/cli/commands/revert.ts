@@ -1,0 +1,9 @@
+import { type Direction, revert } from '../../../runtime/changes/apply.ts';
+import { changeAnswer } from '../answers.ts';
+import { loadView, type Run } from '../command.ts';
+
+/** `undo` and `redo`. */
+export const run: Run = async ({ name, setting, args: [id], options }) => {
+  const view = await loadView(setting, 'head');
+  return changeAnswer(view, await revert(view.host, view.env, name as Direction, id, options.dryRun));
+};

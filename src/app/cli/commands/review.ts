@@ -1,0 +1,86 @@
+import { gap, type Line, span } from '../../../components/line.ts';
+import { wrapped } from '../../../components/prose.ts';
+import { type Column, wholeTable } from '../../../components/table.ts';
+import { didYouMean, nearest } from '../../../runtime/catalog/nearest.ts';
+import type { LibraryView } from '../../../runtime/catalog/view.ts';
+import { applyIntent } from '../../../runtime/changes/apply.ts';
+import type { Intent } from '../../../runtime/changes/plan.ts';
+import { ok, type Result, refuse } from '../../../runtime/result.ts';
+import type { Review } from '../../../runtime/skills/types.ts';
+import {
+  choiceColumn,
+  copiesUnder,
+  progressOf,
+  type ReviewedCopy,
+  standingColumn,
+  valueColumn,
+} from '../../present/review.ts';
+import { preferenceText } from '../../present/status.ts';
+import { changeAnswer, settingsWarning } from '../answers.ts';
+import { type Answer, loadView, type Run } from '../command.ts';
+
+const COLUMNS: Column<ReviewedCopy>[] = [
+  { title: 'COPY', cell: ({ row }) => [span(row.key), span(row.skill.pinned ? ' ★' : '', 'warn')] },
+  valueColumn,
+  choiceColumn,
+  standingColumn,
+];
+
+function groupLines(view: LibraryView, review: Review, width: number): Line[] {
+  const copies = copiesUnder(view, review);
+  const advice = review.needsDismissal
+    ? `Its other copies may be in another project. To drop the old value for them too: skilltop review --dismiss ${review.id}`
+    : `Enable, disable or pin each ref, or keep these values: skilltop review --keep ${review.id}`;
+  return [
+    [span(review.id, 'title'), span(`  old value: ${preferenceText(review.legacy)}  ${progressOf(review)}`)],
+    ...(copies.length > 0 ? wholeTable(COLUMNS, copies) : []).map((line) => [gap(2), ...line]),
+    ...wrapped([{ lead: gap(2), text: advice, tone: 'dim' }], width),
+  ];
+}
+
+const queueAnswer = (view: LibraryView): Answer => ({
+  json: () => ({
+    host: view.host.id,
+    reviews: view.inventory.reviews.map((review) => ({
+      ...review,
+      copies: copiesUnder(view, review).map(({ row: { skill }, decided, likenessToWinner }) => {
+        const { ref, enabled, pinned, shadowedBy } = skill;
+        return { ref, enabled, pinned, decided, wins: shadowedBy === undefined, likeness: likenessToWinner() };
+      }),
+    })),
+    state: view.inventory.state,
+  }),
+  lines(width) {
+    const groups = view.inventory.reviews.flatMap((review) => [[], ...groupLines(view, review, width)]).slice(1);
+    return groups.length > 0 ? groups : [[span('Nothing needs review.')], ...settingsWarning(view, width)];
+  },
+});
+
+function reviewNamed(reviews: readonly Review[], id: string): Result<Review[]> {
+  const found = reviews.filter((review) => review.id.toLowerCase() === id.toLowerCase());
+  if (found.length > 0) return ok(found);
+  const close = nearest(
+    id,
+    reviews.map((review) => review.id),
+    (known) => [known],
+  );
+  return refuse('not_under_review', `"${id}" is not under review.${didYouMean(close)}`);
+}
+
+export const run: Run = async ({ setting, options }) => {
+  const view = await loadView(setting, 'head');
+  const { reviews, state } = view.inventory;
+  const id = options.keep ?? options.dismiss;
+  if (id === undefined && !options.keepAll) return ok(queueAnswer(view));
+  if (!state.ok) return refuse(state.reason, `${state.message} ${state.remedy}`);
+
+  const chosen = id === undefined ? ok(reviews) : reviewNamed(reviews, id);
+  if (!chosen.ok) return chosen;
+  const refs = chosen.value.flatMap(({ copies }) => copies.map(({ ref }) => ref));
+  if (refs.length === 0 && options.keepAll) return ok(queueAnswer(view));
+  if (refs.length === 0 && options.keep)
+    return refuse('no_copies', `No copy of ${id} is in sight. --dismiss ${id} ends its review.`);
+  const intent: Intent =
+    options.dismiss === undefined ? { action: 'keep', refs } : { action: 'dismiss', id: options.dismiss };
+  return changeAnswer(view, await applyIntent(view.host, view.env, view.discovery, intent, options.dryRun), intent);
+};

@@ -1,0 +1,32 @@
+import { toAscii } from '../../components/ascii.ts';
+import { type Line, paint, plainText } from '../../components/line.ts';
+import { visible } from '../../components/text.ts';
+import { capabilitiesOf } from '../capabilities.ts';
+
+/** The width to wrap prose to. A pipe gets whole paragraphs, which suits grep. */
+export const outputWidth = () =>
+  process.stdout.isTTY && process.stdout.columns ? Math.min(process.stdout.columns, 100) : Number.POSITIVE_INFINITY;
+
+function write(stream: NodeJS.WriteStream, text: string): void {
+  stream.write(stream.isTTY && !capabilitiesOf(process.env).unicode ? toAscii(text) : text);
+}
+
+export function printLines(lines: Iterable<Line>): void {
+  const render = process.stdout.isTTY && capabilitiesOf(process.env).colour ? paint : plainText;
+  write(process.stdout, Array.from(lines, (line) => `${render(line).trimEnd()}\n`).join(''));
+}
+
+// JSON may hold these raw, but a terminal would act on them.
+const RAW_CONTROLS = /[\x7F-\x9F\u061C\u200E\u200F\u2028-\u202E\u2066-\u2069]/g;
+
+export function printJson(document: unknown): void {
+  const json = JSON.stringify(document, null, process.stdout.isTTY ? 2 : undefined);
+  process.stdout.write(
+    `${json.replace(RAW_CONTROLS, (raw) => `\\u${raw.charCodeAt(0).toString(16).padStart(4, '0')}`)}\n`,
+  );
+}
+
+export const printProblem = (message: string) => write(process.stderr, `skilltop: ${visible(message)}\n`);
+
+/** For text whose line breaks are skilltop's own, such as a usage error that quotes an argument. */
+export const printUsage = (text: string) => write(process.stderr, text.split('\n').map(visible).join('\n'));

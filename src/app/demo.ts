@@ -1,0 +1,36 @@
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { onExit } from 'signal-exit';
+import type { SelectionContext } from '../runtime/catalog/report.ts';
+import type { Environment } from '../runtime/environment.ts';
+
+export type Place = Pick<Environment, 'home' | 'project' | 'variables' | 'options'>;
+
+/** The demo's host lacks a browser and a screen, so that two skills are incompatible. */
+export const DEMO_CONTEXT: SelectionContext = {
+  contextWindow: 200_000,
+  offered: { tools: ['Read', 'Write', 'Edit', 'Grep', 'Bash', 'WebFetch'], capabilities: [] },
+};
+
+/** Lays the demo library out in `home`. It reads no variable, so it cannot reach the user's own files. */
+export function layOutDemo(fixtures: string, home: string): Place {
+  const project = path.join(home, 'src', 'shop');
+  const workspace = path.join(home, 'maka-workspace');
+  for (const [part, place] of Object.entries({ home, project, workspace })) {
+    fs.cpSync(path.join(fixtures, part), place, { recursive: true });
+  }
+  // A package cannot hold links, so they are made here: one to an unseen skill, and one that blocks a root.
+  fs.symlinkSync('../../dotfiles/skills/dotfile-sync', path.join(home, '.agents/skills/dotfile-sync'), 'dir');
+  fs.mkdirSync(path.join(project, '.agents'));
+  fs.symlinkSync('../.maka/skills', path.join(project, '.agents/skills'), 'dir');
+  return { home, project, variables: {}, options: { workspace } };
+}
+
+/** A throwaway copy, removed when the process ends. */
+export function createDemo(): Place {
+  const home = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'skilltop-demo-')));
+  onExit(() => fs.rmSync(home, { recursive: true, force: true, maxRetries: 2 }));
+  return layOutDemo(fileURLToPath(new URL('../fixtures/demo', import.meta.url)), home);
+}

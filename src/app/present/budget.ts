@@ -1,0 +1,104 @@
+import { fit, gap, joined, type Line, lineWidth, span } from '../../components/line.ts';
+import { meter } from '../../components/meter.ts';
+import type { Column } from '../../components/table.ts';
+import type { Overhead } from '../../runtime/catalog/report.ts';
+import { type Row, rowsByStatus } from '../../runtime/catalog/rows.ts';
+import type { LibraryView } from '../../runtime/catalog/view.ts';
+import { compareWindows, formatWindow } from '../../runtime/catalog/windows.ts';
+import { oncePer } from '../../runtime/collections.ts';
+import { formatNumber } from '../../runtime/wording.ts';
+import { statusSpan } from './status.ts';
+
+/** One thing that is charged to the budget, or that would be if it fitted. */
+export interface Charge {
+  key: string;
+  name: string;
+  cost: number;
+  /** Absent for what is left out. */
+  total?: number;
+  row?: Row;
+  overhead?: Overhead;
+}
+
+/** The catalog in the host's order with a running total, and then what is left out. */
+export const chargesOf = oncePer((view: LibraryView): Charge[] => {
+  const skills = (status: 'advertised' | 'budget') =>
+    (rowsByStatus(view).get(status) ?? []).map(
+      (row): Charge => ({ key: row.key, name: row.name, cost: row.decision?.cost ?? row.decision?.needs ?? 0, row }),
+    );
+  const fixed = (position: Overhead['position']) =>
+    view.report.overhead
+      .filter((overhead) => overhead.position === position)
+      .map((overhead): Charge => ({ key: overhead.label, name: `(${overhead.label})`, cost: overhead.cost, overhead }));
+  const sent = [...fixed('before'), ...skills('advertised'), ...fixed('after')];
+  let total = 0;
+  for (const charge of sent) {
+    total += charge.cost;
+    charge.total = total;
+  }
+  return sent.concat(skills('budget'));
+});
+
+const highestCost = oncePer((view: LibraryView) =>
+  chargesOf(view).reduce((highest, { cost, total }) => (total === undefined ? highest : Math.max(highest, cost)), 1),
+);
+
+export function chargeColumns(view: LibraryView, barWidth: number): Column<Charge>[] {
+  const toneOf = ({ total, overhead }: Charge) => (total === undefined ? 'warn' : overhead ? 'dim' : 'good');
+  return [
+    { title: '#', width: 3, align: 'right', cell: ({ row }) => [span(String(row?.decision?.rank ?? ''), 'dim')] },
+    {
+      title: 'ENTRY',
+      cell: ({ name, row }) => [span(row?.skill?.pinned ? '★ ' : '', 'warn'), span(name, row ? 'plain' : 'dim')],
+    },
+    {
+      title: '',
+      width: barWidth,
+      cell: (charge) => meter(charge.cost / highestCost(view), barWidth, toneOf(charge), false),
+    },
+    { title: 'COST', width: 5, align: 'right', cell: ({ cost }) => [span(formatNumber(cost))] },
+    {
+      title: 'TOTAL',
+      width: barWidth > 5 ? 11 : 6,
+      align: 'right',
+      cell: ({ total }) => [
+        total === undefined
+          ? barWidth > 5
+            ? statusSpan('budget')
+            : span('out', 'warn')
+          : span(formatNumber(total), 'dim'),
+      ],
+    },
+  ];
+}
+
+/** The same library under other windows, side by side. Columns that do not fit go, but never the present one. */
+export function windowsTable(view: LibraryView, width: number): Line[] {
+  const labels = ['WINDOW', 'BUDGET', 'IN / OUT'];
+  const columns = compareWindows(view).map(({ windows, report }) => {
+    const cells = [
+      windows.map(formatWindow).join(' = '),
+      `${report.budget === null ? 'none' : formatNumber(report.budget)}${windows.length > 1 ? ' clamped' : ''}`,
+      `${formatNumber(report.advertisedCount)} / ${formatNumber(report.omittedCount)}`,
+    ];
+    return {
+      cells,
+      present: windows.includes(view.context.contextWindow),
+      width: Math.max(...cells.map(({ length }) => length)) + 2,
+    };
+  });
+  const draw = () =>
+    labels.map((label, at) => {
+      const cells = columns.map(({ cells, present, width }) =>
+        fit([span(at === 0 && present ? `[${cells[at]}]` : ` ${cells[at]}`, present ? 'title' : 'plain')], width),
+      );
+      return joined([fit([span(label, 'dim')], 8), ...cells], gap(width >= 100 ? 3 : 1));
+    });
+  while (columns.length > 1 && lineWidth(draw()[0] ?? []) > width) {
+    columns.splice(
+      columns.findLastIndex(({ present }) => !present),
+      1,
+    );
+  }
+  return draw();
+}

@@ -1,0 +1,71 @@
+import { span } from '../../components/line.ts';
+import type { Paragraph } from '../../components/prose.ts';
+import type { Column } from '../../components/table.ts';
+import { matchesWords } from '../../runtime/catalog/filter.ts';
+import type { Step } from '../../runtime/changes/commit.ts';
+import { describeDone, describePlanned, type KeyChange } from '../../runtime/changes/plan.ts';
+import { isRecord } from '../../runtime/collections.ts';
+import type { Receipt } from '../../runtime/receipts/receipts.ts';
+import { counted } from '../../runtime/wording.ts';
+
+/** 'disabled old-deploy', or 'undid "disable old-deploy"'. */
+export function describeStep(step: Step, done: boolean): string {
+  if (step.type === 'change') return done ? describeDone(step) : describePlanned(step);
+  const verb = done ? { undo: 'undid', redo: 'redid' }[step.type] : step.type;
+  return `${verb} "${describePlanned(step)}"`;
+}
+
+const isTimestamp = (key: string | undefined) => key === 'updatedAt';
+
+function describeValue(value: unknown): string {
+  if (value === undefined) return 'unset';
+  if (!isRecord(value)) return JSON.stringify(value);
+  const fields = Object.entries(value).filter(([key]) => !isTimestamp(key));
+  return `{${fields.map(([key, field]) => `${key}: ${JSON.stringify(field)}`).join(', ')}}`;
+}
+
+const MOST_KEYS_SHOWN = 40;
+
+/** The keys whose values change, apart from timestamps. */
+export function describeKeys(keys: readonly KeyChange[]): Paragraph[] {
+  const changed = keys.filter(({ path, before, after }) => before !== after && !isTimestamp(path.at(-1)));
+  const shown = changed
+    .slice(0, MOST_KEYS_SHOWN)
+    .map(({ path, before, after }) => `${path.join('.')}: ${describeValue(before)} → ${describeValue(after)}`);
+  if (changed.length > shown.length) shown.push(`and ${counted(changed.length - shown.length, 'more key')}`);
+  return shown.map((text) => ({ lead: span('· ', 'dim'), text }));
+}
+
+/** Local time, as `2027-01-31 09:05:00`. */
+export function formatTime(ts: number): string {
+  const local = new Date(ts - new Date(ts).getTimezoneOffset() * 60_000);
+  return (local.toJSON() ?? '').slice(0, 19).replace('T', ' ');
+}
+
+export const receiptIdColumn: Column<Receipt> = {
+  title: 'ID',
+  width: 4,
+  align: 'right',
+  cell: ({ id }) => [span(id, 'dim')],
+};
+
+export const receiptStateColumn: Column<Receipt> = {
+  title: 'STATE',
+  width: 7,
+  cell({ type, data }) {
+    if (type !== 'change') return [span(type, 'dim')];
+    return [data.undone ? span('undone', 'warn') : span('applied', 'good')];
+  },
+};
+
+export const receiptSummaryColumn: Column<Receipt> = {
+  title: 'CHANGE',
+  cell: ({ type, data }) => [
+    type === 'change' ? span(data.summary) : span(`of ${data.change}: ${data.summary}`, 'dim'),
+  ],
+};
+
+export const matchingReceipts = (receipts: readonly Receipt[], filter: string) =>
+  receipts.filter(({ type, data }) =>
+    matchesWords(filter, [type, data.summary, data.undone ? 'undone' : '', ...data.refs].join('\n')),
+  );

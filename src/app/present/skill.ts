@@ -1,0 +1,104 @@
+import { span } from '../../components/line.ts';
+import { BLANK, type Paragraph } from '../../components/prose.ts';
+import type { Explanation } from '../../runtime/catalog/explain.ts';
+import { type Row, type SkillRow, STATUS_WORDS } from '../../runtime/catalog/rows.ts';
+import type { LibraryView } from '../../runtime/catalog/view.ts';
+import type { Switch } from '../../runtime/changes/plan.ts';
+import { groupBy } from '../../runtime/collections.ts';
+import { shortPath } from '../../runtime/environment.ts';
+import type { Hint } from '../../runtime/skills/types.ts';
+import { sentence } from '../../runtime/wording.ts';
+import { progressOf } from './review.ts';
+import { preferenceText, STATUS_TONES } from './status.ts';
+
+const GERUNDS: Record<Switch, string> = {
+  enable: 'enabling',
+  disable: 'disabling',
+  pin: 'pinning',
+  unpin: 'unpinning',
+};
+
+const BULLET = span('· ', 'dim');
+
+export const section = (title: string, paragraphs: readonly Paragraph[]): Paragraph[] =>
+  paragraphs.length > 0 ? [BLANK, { text: title, tone: 'strong' }, ...paragraphs] : [];
+
+export const titleOf = (view: LibraryView, row: Row): Paragraph[] => [
+  { text: row.name, tone: 'title' },
+  { text: row.status === 'unseen' ? shortPath(view.env, row.path) : row.key, tone: 'dim' },
+];
+
+/** The status, its cause, and what would change it. */
+export function verdictOf({ status }: Row, { cause, remedy, switches }: Explanation): Paragraph[] {
+  const outcomes = [...groupBy(switches, ({ outcome }) => outcome)].map(([outcome, alike]): Paragraph => {
+    const actions = alike.map(({ action }) => GERUNDS[action]).join(' or ');
+    return { lead: span('→ ', 'accent'), text: sentence(`${actions} it would ${outcome}`) };
+  });
+  return [
+    BLANK,
+    {
+      text: sentence(STATUS_WORDS[status]).slice(0, -1),
+      tone: STATUS_TONES[status] === 'dim' ? 'strong' : STATUS_TONES[status],
+    },
+    { text: cause },
+    ...outcomes,
+    ...(remedy ? [{ lead: span('→ ', 'accent'), text: remedy }] : []),
+  ];
+}
+
+function reviewNote({ inventory }: LibraryView, { key, skill }: SkillRow): Paragraph[] {
+  const review = skill.needsReview
+    ? inventory.reviews.find(({ copies }) => copies.some(({ ref }) => ref === key))
+    : undefined;
+  if (!review) return [];
+  const text = `An old preference (${preferenceText(review.legacy)}) names only the id ${review.id}, not a copy: ${progressOf(review)}.`;
+  return [BLANK, { text: 'Needs review', tone: 'special' }, { text }];
+}
+
+function findings({ skill }: SkillRow): Paragraph[] {
+  const finding = ({ line, message }: Hint): Paragraph => ({
+    lead: BULLET,
+    text: `${line ? `Line ${line}: ` : ''}${message}`,
+  });
+  // The verdict has already given the errors, and the shadowing.
+  const warnings = skill.issues.filter(({ severity, field }) => severity === 'warning' && field !== 'id');
+  return [...warnings, ...skill.hints].map(finding);
+}
+
+export const otherCopiesOf = ({ otherCopies }: Explanation): Paragraph[] =>
+  section(
+    'Other copies',
+    otherCopies.map(({ row, likeness }) => ({
+      lead: BULLET,
+      text: `${row.key} (${STATUS_WORDS[row.status]}, ${likeness})`,
+    })),
+  );
+
+/** All that there is to say about a row, short of its body. `why` prints this, and the Inventory's detail shows it. */
+export function describeRow(view: LibraryView, row: Row, explanation: Explanation): Paragraph[] {
+  const description = row.description ? [BLANK, { text: row.description }] : [];
+  const common = [...titleOf(view, row), ...verdictOf(row, explanation)];
+  if (!row.skill) return [...common, ...description];
+  const { provenance } = row.skill;
+  return [
+    ...common,
+    ...reviewNote(view, row),
+    ...section('Findings', findings(row)),
+    ...description,
+    ...otherCopiesOf(explanation),
+    ...section('Provenance', provenance ? [{ text: `${provenance.status}: ${provenance.message}` }] : []),
+    BLANK,
+    { text: shortPath(view.env, row.path), tone: 'dim' },
+  ];
+}
+
+export function whereItLooked({ host, env }: LibraryView): Paragraph[] {
+  return [
+    { text: `${host.label} finds no skills.`, tone: 'strong' },
+    BLANK,
+    { text: 'skilltop looked in:' },
+    ...host.roots(env).map((root): Paragraph => ({ lead: BULLET, text: shortPath(env, root.path) })),
+    BLANK,
+    { text: 'Put a folder with a SKILL.md in one of them, or look around first with skilltop --demo.' },
+  ];
+}

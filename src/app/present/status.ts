@@ -1,0 +1,54 @@
+import { joined, type Line, span, type Tone } from '../../components/line.ts';
+import type { Column } from '../../components/table.ts';
+import type { SkillSelectionReport } from '../../runtime/catalog/report.ts';
+import { type Row, rowsByStatus, STATUS_WORDS, type Status } from '../../runtime/catalog/rows.ts';
+import type { LibraryView } from '../../runtime/catalog/view.ts';
+import type { Preference } from '../../runtime/skills/types.ts';
+import { formatNumber } from '../../runtime/wording.ts';
+
+export const STATUS_TONES: Record<Status, Tone> = {
+  advertised: 'good',
+  budget: 'warn',
+  host_incompatible: 'special',
+  disabled: 'dim',
+  shadowed: 'dim',
+  invalid: 'bad',
+  unseen: 'special',
+  blocked_path: 'bad',
+  read_failed: 'bad',
+};
+
+export const statusSpan = (status: Status) => span(STATUS_WORDS[status], STATUS_TONES[status]);
+
+export const flagsColumn: Column<Row> = {
+  title: '',
+  width: 2,
+  cell: ({ skill }) => [span(skill?.pinned ? '★' : ' ', 'warn'), span(skill?.needsReview ? '?' : ' ', 'special')],
+};
+
+export const statusColumn: Column<Row> = { title: 'STATUS', width: 12, cell: ({ status }) => [statusSpan(status)] };
+
+export const costColumn: Column<Row> = {
+  title: 'COST',
+  width: 6,
+  align: 'right',
+  cell({ decision }) {
+    const cost = decision?.cost ?? decision?.needs;
+    return [span(cost === undefined ? '-' : formatNumber(cost), decision?.cost ? 'plain' : 'dim')];
+  },
+};
+
+/** "38 advertised · 151 over budget · 2 invalid", as one part for each status. */
+export const statusCounts = (view: LibraryView): Line[] =>
+  [...rowsByStatus(view)].map(([status, rows]) => [span(`${formatNumber(rows.length)} `), statusSpan(status)]);
+
+export const dotted = (parts: readonly Line[]) => joined(parts, span(' · ', 'dim'));
+
+export const usageText = ({ used, budget, unit }: SkillSelectionReport) =>
+  `${formatNumber(used)}${budget === null ? '' : `/${formatNumber(budget)}`} ${unit}`;
+
+export const inAndOut = ({ advertisedCount, omittedCount }: SkillSelectionReport) =>
+  `${formatNumber(advertisedCount)} in, ${formatNumber(omittedCount)} out`;
+
+export const preferenceText = ({ enabled, pinned }: Preference) =>
+  `${enabled ? 'enabled' : 'disabled'}${pinned ? ', pinned' : ''}`;

@@ -1,0 +1,107 @@
+import type { LibraryView } from '../../../runtime/catalog/view.ts';
+import { describeEffect, effectBetween, whatIf } from '../../../runtime/catalog/what-if.ts';
+import type { Direction } from '../../../runtime/changes/apply.ts';
+import type { Outcome } from '../../../runtime/changes/commit.ts';
+import type { Intent } from '../../../runtime/changes/plan.ts';
+import type { Skill } from '../../../runtime/skills/types.ts';
+import { sentence } from '../../../runtime/wording.ts';
+import { describeStep } from '../../present/change.ts';
+import { targetSkills } from '../marks.ts';
+import { receiptsPane } from '../panes/receipts.ts';
+import { reviewPane } from '../panes/review.ts';
+import { type AppState, NO_MARKS, withNotice } from '../state.ts';
+import type { Store } from '../store.ts';
+import { reloaded } from './library.ts';
+import { toUndecided } from './navigate.ts';
+
+/** On demand, since the first frame does not need it. */
+export const loadWritePath = () => import('../../../runtime/changes/apply.ts');
+
+/** Shows what a write did: the new catalog, and who entered or left it. */
+const announced =
+  (before: LibraryView, outcome: Outcome) =>
+  (state: AppState): AppState => {
+    const next = reloaded((state.view ?? before).discovery)(state);
+    if (!outcome.ok) return withNotice(next, outcome.message, 'bad');
+    const step = outcome.value;
+    if (step.id === undefined)
+      return withNotice(next, `Dry run: this would ${describeStep(step, false)}. Nothing was written.`, 'warn');
+    const effect = describeEffect(effectBetween(before.report, (next.view ?? before).report));
+    const reverse = step.type === 'undo' ? 'ctrl+r to redo' : 'u to undo';
+    return withNotice(
+      { ...next, ...NO_MARKS },
+      [sentence(`${describeStep(step, true)}: ${effect}`), ...step.notes, reverse].join(' '),
+    );
+  };
+
+async function apply(store: Store, intent: Intent): Promise<void> {
+  const { view, dryRun } = store.state;
+  if (!view) return;
+  const { applyIntent } = await loadWritePath();
+  const outcome = await applyIntent(view.host, view.env, view.discovery, intent, dryRun);
+  store.update((state) => {
+    const next = announced(view, outcome)(state);
+    return outcome.ok && state.pane === 'review' ? onwardsInReview(state, next, intent) : next;
+  });
+}
+
+/** The cursor goes on to the next undecided copy when this one is kept, or is gone with its review. */
+function onwardsInReview(before: AppState, after: AppState, { action }: Intent): AppState {
+  const review = currentReview(before);
+  const groupStart = reviewPane.items(before).findIndex((item) => item.review === review);
+  const index = reviewPane.items(after).findIndex(({ key }) => key === before.lists.review.key);
+  if (index < 0) return toUndecided(after, groupStart);
+  return action === 'keep' ? toUndecided(after, index) : after;
+}
+
+/** A change to one skill applies at once. One to several is shown first. */
+async function request(
+  store: Store,
+  action: Exclude<Intent['action'], 'dismiss'>,
+  skills: readonly Skill[],
+): Promise<void> {
+  const { view } = store.state;
+  const intent = { action, refs: skills.map(({ ref }) => ref) };
+  if (!view || skills.length === 1) return apply(store, intent);
+  const plan = (await view.host.writer()).plan(view.env, view.discovery, intent);
+  store.update((state) =>
+    plan.ok
+      ? { ...state, confirmation: { intent, plan: plan.value, effect: whatIf(view, intent) } }
+      : withNotice(state, plan.message, 'bad'),
+  );
+}
+
+export const toggleAction = (skills: readonly Skill[]) =>
+  skills.some(({ enabled }) => enabled) ? 'disable' : 'enable';
+export const pinAction = (skills: readonly Skill[]) => (skills.some(({ pinned }) => !pinned) ? 'pin' : 'unpin');
+
+export const changeTargets =
+  (actionFor: (skills: readonly Skill[]) => Exclude<Intent['action'], 'dismiss'>) => (store: Store) => {
+    const skills = targetSkills(store.state);
+    return request(store, actionFor(skills), skills);
+  };
+
+export async function confirm(store: Store): Promise<void> {
+  const { confirmation } = store.state;
+  store.update((state) => ({ ...state, confirmation: undefined }));
+  if (confirmation) await apply(store, confirmation.intent);
+}
+
+export const currentReview = (state: AppState) => reviewPane.items(state)[state.lists.review.index]?.review;
+
+export async function dismiss(store: Store): Promise<void> {
+  const review = currentReview(store.state);
+  if (review) await apply(store, { action: 'dismiss', id: review.id });
+}
+
+export const currentReceipt = (state: AppState) =>
+  state.pane === 'receipts' ? receiptsPane.items(state)[state.lists.receipts.index] : undefined;
+
+/** In Receipts it acts on the change under the cursor, elsewhere on the next in line. */
+export const revertChange = (direction: Direction) => async (store: Store) => {
+  const { view, dryRun } = store.state;
+  if (!view) return;
+  const id = currentReceipt(store.state)?.data.change;
+  const { revert } = await loadWritePath();
+  store.update(announced(view, await revert(view.host, view.env, direction, id, dryRun)));
+};

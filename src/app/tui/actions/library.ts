@@ -1,0 +1,59 @@
+import { type Row, rowsOf } from '../../../runtime/catalog/rows.ts';
+import { type LibraryView, viewOf } from '../../../runtime/catalog/view.ts';
+import { describeEffect, effectBetween } from '../../../runtime/catalog/what-if.ts';
+import { readReceipts } from '../../../runtime/receipts/receipts.ts';
+import type { FollowListener } from '../../../runtime/skills/follow.ts';
+import type { Discovery } from '../../../runtime/skills/types.ts';
+import { currentRow } from '../panes/index.ts';
+import { type AppState, withList, withNotice } from '../state.ts';
+import type { Store } from '../store.ts';
+import { toUndecided } from './navigate.ts';
+
+/** The fresh rows in the order of those shown, so that none jumps away under a key. A new row follows its neighbour. */
+function inShownOrder(shown: readonly Row[], fresh: readonly Row[]): readonly Row[] {
+  const places = new Map<string, number>();
+  for (const { key } of shown) places.set(key, places.size + 1);
+  const slots: Row[][] = [];
+  let place = 0;
+  for (const row of fresh) {
+    place = places.get(row.key) ?? place;
+    slots[place] ??= [];
+    slots[place]?.push(row);
+  }
+  return slots.flat();
+}
+
+/** A renamed folder has a new ref, but the same file. */
+function followRename(before: AppState, after: AppState, view: LibraryView): AppState {
+  const skill = currentRow(before)?.skill;
+  if (!skill || view.discovery === before.view?.discovery || view.inventory.skills.some(({ ref }) => ref === skill.ref))
+    return after;
+  const [inode, , modified] = skill.fingerprint;
+  const renamed = view.inventory.skills.find(
+    ({ fingerprint }) => fingerprint[0] === inode && fingerprint[2] === modified,
+  );
+  return renamed ? withList(after, { key: renamed.ref }) : after;
+}
+
+/** Reads the settings again, and the journal if it is on screen. */
+export const reloaded =
+  (discovery: Discovery) =>
+  (state: AppState): AppState => {
+    const view = viewOf(state, discovery);
+    const receipts = state.pane === 'receipts' ? readReceipts(state.host, state.env) : undefined;
+    const next = { ...state, view, receipts, rows: inShownOrder(state.rows, rowsOf(view)) };
+    return state.view ? followRename(state, next, view) : toUndecided(next);
+  };
+
+/** Brings what happens on disk into the store. */
+export const libraryListener = (store: Store): FollowListener => ({
+  progress: (filesRead) => store.update((state) => ({ ...state, filesRead })),
+  failure: (message) => store.update((state) => withNotice(state, `The scan failed: ${message}`, 'bad')),
+  update: (discovery) =>
+    store.update((state) => {
+      const next = reloaded(discovery)(state);
+      const effect = state.view && next.view && effectBetween(state.view.report, next.view.report);
+      const changed = effect && effect.entered.length + effect.left.length > 0;
+      return changed ? withNotice(next, `Changed on disk: ${describeEffect(effect)}.`, 'accent') : next;
+    }),
+});

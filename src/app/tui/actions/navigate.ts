@@ -1,0 +1,93 @@
+import { rowsOf } from '../../../runtime/catalog/rows.ts';
+import { readReceipts } from '../../../runtime/receipts/receipts.ts';
+import { FIRST_ROW, moved } from '../cursor.ts';
+import { detailFrom } from '../detail.ts';
+import { layoutOf } from '../layout.ts';
+import { markedRefs } from '../marks.ts';
+import { openPane } from '../panes/index.ts';
+import { reviewPane } from '../panes/review.ts';
+import {
+  type AppState,
+  EMPTY_LIST,
+  NO_MARKS,
+  type OverlayId,
+  openList,
+  PANE_IDS,
+  type PaneId,
+  withList,
+  withNotice,
+} from '../state.ts';
+
+export const scrollDetail =
+  (by: number) =>
+  (state: AppState): AppState => {
+    const { detail } = layoutOf(state);
+    return detail ? { ...state, detailTop: detailFrom(state, detail, state.detailTop + by).top } : state;
+  };
+
+/** While the detail fills the screen, the keys that move scroll it instead. */
+export const move =
+  (by: number) =>
+  (state: AppState): AppState =>
+    layoutOf(state).list
+      ? withList(state, moved(openList(state), openPane(state).items(state), by))
+      : scrollDetail(by)(state);
+
+export const movePages =
+  (pages: number) =>
+  (state: AppState): AppState => {
+    const by = Math.sign(pages) * Math.max(Math.floor(Math.abs(pages) * layoutOf(state).listRows), 1);
+    return withList(move(by)(state), { top: openList(state).top + (layoutOf(state).list ? by : 0) });
+  };
+
+export const withRowsSorted = (state: AppState): AppState =>
+  state.view ? { ...state, rows: rowsOf(state.view) } : state;
+
+/** Puts the Review's cursor on the first undecided copy at or after `from`, going round. */
+export function toUndecided(state: AppState, from = 0): AppState {
+  const items = reviewPane.items(state);
+  const next = [...items.slice(from), ...items.slice(0, from)].find(({ copy }) => copy?.decided === false);
+  return next ? withList(state, { key: next.key, index: items.indexOf(next) }, 'review') : state;
+}
+
+export const showPane =
+  (pane: PaneId) =>
+  (state: AppState): AppState => {
+    const shown = withRowsSorted({ ...state, ...NO_MARKS, pane, overlay: undefined, zoomed: false, detailTop: 0 });
+    if (pane === 'review') return toUndecided(shown);
+    if (pane === 'receipts') return withList({ ...shown, receipts: readReceipts(state.host, state.env) }, FIRST_ROW);
+    return shown;
+  };
+
+export const cyclePane = (by: number) => (state: AppState) =>
+  showPane(PANE_IDS.at((PANE_IDS.indexOf(state.pane) + by) % PANE_IDS.length) ?? state.pane)(state);
+
+/** An open range ends here, since the overlay has a cursor of its own. */
+export const openOverlay = (state: AppState, overlay: OverlayId): AppState =>
+  withList({ ...state, marks: markedRefs(state), rangeStart: undefined, overlay }, EMPTY_LIST);
+
+export const closeOverlay = (state: AppState): AppState => ({ ...state, overlay: undefined, typing: undefined });
+
+export const startTyping = (state: AppState): AppState => ({
+  ...state,
+  marks: markedRefs(state),
+  rangeStart: undefined,
+  zoomed: false,
+  typing: { edition: (state.typing?.edition ?? 0) + 1 },
+});
+
+/** A new filter starts at its first match. */
+export const setFilter = (filter: string) => (state: AppState) =>
+  withList(withRowsSorted(state), { ...FIRST_ROW, filter });
+
+/** The cursor stays on the row that the filter helped to find. */
+export const clearFilter = (state: AppState): AppState => withList({ ...state, typing: undefined }, { filter: '' });
+
+/** Takes back one layer of whatever is open. */
+export function back(state: AppState): AppState {
+  const { filter } = openList(state);
+  if (state.overlay) return filter ? clearFilter(state) : closeOverlay(state);
+  if (state.zoomed) return { ...state, zoomed: false };
+  if (state.marks.size > 0 || state.rangeStart !== undefined) return { ...state, ...NO_MARKS };
+  return filter ? clearFilter(state) : withNotice(state, 'There is nothing to go back from. q quits.', 'dim');
+}

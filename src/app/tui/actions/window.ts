@@ -1,0 +1,60 @@
+import { withContext } from '../../../runtime/catalog/view.ts';
+import { describeEffect, effectBetween } from '../../../runtime/catalog/what-if.ts';
+import { formatWindow, USUAL_WINDOWS } from '../../../runtime/catalog/windows.ts';
+import { rememberWindow, type WindowPick } from '../../../runtime/picks.ts';
+import { errorMessage } from '../../../runtime/result.ts';
+import { sentence } from '../../../runtime/wording.ts';
+import { modelsPane } from '../panes/models.ts';
+import { type AppState, withNotice } from '../state.ts';
+import type { Store } from '../store.ts';
+import { closeOverlay, openOverlay, startTyping, withRowsSorted } from './navigate.ts';
+
+const withWindow =
+  ({ contextWindow, model }: WindowPick) =>
+  (state: AppState): AppState => {
+    const context = { ...state.context, contextWindow };
+    if (!state.view) return { ...state, context, model };
+    const [before, view] = [state.view, withContext(state.view, context)];
+    const clamped = view.report.budget === before.report.budget && contextWindow !== before.context.contextWindow;
+    const effect = clamped
+      ? 'the budget is clamped, and stays the same'
+      : describeEffect(effectBetween(before.report, view.report));
+    return withNotice(
+      withRowsSorted({ ...state, context, model, view }),
+      sentence(`${formatWindow(contextWindow)} window: ${effect}`),
+    );
+  };
+
+async function pickWindow(store: Store, pick: WindowPick): Promise<void> {
+  store.update(withWindow(pick));
+  const { env, host, dryRun } = store.state;
+  try {
+    if (!dryRun) await rememberWindow(env, host.id, pick);
+  } catch (error) {
+    store.update((state) => withNotice(state, `The window holds for this run only: ${errorMessage(error)}`, 'warn'));
+  }
+}
+
+export async function openModelPicker(store: Store): Promise<void> {
+  const { listModels } = await import('../../../runtime/catalog/models.ts');
+  store.update((state) => startTyping(openOverlay({ ...state, models: listModels() }, 'models')));
+}
+
+export async function pickCurrentChoice(store: Store): Promise<void> {
+  const choice = modelsPane.items(store.state)[store.state.lists.models.index];
+  store.update(closeOverlay);
+  if (choice) await pickWindow(store, choice.pick);
+}
+
+/** An unknown window steps as if it lay just above this one, as its budget does. */
+const BELOW_UNKNOWN = 200_000;
+
+export function nextWindow({ context }: AppState, direction: 1 | -1): number | undefined {
+  const present = context.contextWindow ?? BELOW_UNKNOWN + 1;
+  return direction > 0
+    ? USUAL_WINDOWS.find((size) => size > present)
+    : USUAL_WINDOWS.findLast((size) => size < present);
+}
+
+export const stepWindow = (direction: 1 | -1) => (store: Store) =>
+  pickWindow(store, { contextWindow: nextWindow(store.state, direction) });

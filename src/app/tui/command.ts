@@ -1,0 +1,72 @@
+import { STATUS_WORDS, type Status } from '../../runtime/catalog/rows.ts';
+import { type AppState, type HelpSection, type ListId, openListId, PANE_IDS } from './state.ts';
+import type { Store } from './store.ts';
+
+/** What has the keyboard. */
+export type Scope = ListId | 'filter' | 'confirm';
+
+export interface Command {
+  keys: readonly string[];
+  label: string;
+  scopes: readonly Scope[];
+  /** Its word in the footer, if it is worth one now. */
+  hint?(state: AppState): string | undefined;
+  /** Keeps its place in the footer however narrow the screen. */
+  lasting?: boolean;
+  /** Why it does not apply now. */
+  unavailable?(state: AppState): string | undefined;
+  run(store: Store): void | Promise<void>;
+}
+
+export const SKILL_PANES: readonly Scope[] = ['inventory', 'budget', 'review'];
+export const PANE_SCOPES: readonly Scope[] = PANE_IDS;
+export const BROWSING: readonly Scope[] = [...PANE_IDS, 'help'];
+export const TYPING: readonly Scope[] = ['filter', 'models'];
+export const EVERYWHERE: readonly Scope[] = [...BROWSING, ...TYPING, 'confirm'];
+
+export function scopeOf(state: AppState): Scope {
+  if (state.confirmation) return 'confirm';
+  return state.typing && state.overlay !== 'models' ? 'filter' : openListId(state);
+}
+
+const STATUS_MEANINGS: Record<Status, string> = {
+  advertised: 'In the catalog that the model gets',
+  budget: 'Enabled, but the catalog has no room for it',
+  host_incompatible: 'Requires a tool or capability that is not offered',
+  disabled: 'Switched off',
+  shadowed: 'An earlier root has a copy with the same id',
+  invalid: 'The agent refuses its frontmatter',
+  unseen: 'Looks like a skill, but the agent passes over it',
+  blocked_path: 'A root that is a link or a file, or leads outside',
+  read_failed: 'A root that cannot be read',
+};
+
+const entriesOf = (meanings: Record<string, string>) =>
+  Object.entries(meanings).map(([term, meaning]) => ({ term, meaning }));
+
+export const helpSections = (groups: Record<string, readonly Command[]>): HelpSection[] => [
+  ...Object.entries(groups).map(([title, commands]) => ({
+    title,
+    entries: commands.map(({ keys, label }) => ({ term: keys.join(' '), meaning: label })),
+  })),
+  {
+    title: 'Filter',
+    entries: entriesOf({
+      'pdf !form': 'Words in the ref, name or description; ! negates any term',
+      'status:budget': 'By status; the start of one is enough',
+      'scope:user': 'By scope: project, workspace or user',
+      'source:agents': 'By source: the middle part of the ref',
+      'is:pinned': 'Also is:enabled, is:disabled, is:review, is:flagged',
+    }),
+  },
+  {
+    title: 'Status',
+    entries: [
+      ...Object.entries(STATUS_MEANINGS).map(([status, meaning]) => ({
+        term: STATUS_WORDS[status as Status],
+        meaning,
+      })),
+      ...entriesOf({ '★': 'Pinned', '?': 'Needs review', '●': 'Marked' }),
+    ],
+  },
+];

@@ -1,0 +1,274 @@
+import {
+  changeTargets,
+  confirm,
+  currentReceipt,
+  currentReview,
+  dismiss,
+  pinAction,
+  revertChange,
+  toggleAction,
+} from './actions/change.ts';
+import { markRange, markRow, markShown } from './actions/mark.ts';
+import {
+  back,
+  clearFilter,
+  closeOverlay,
+  cyclePane,
+  move,
+  movePages,
+  openOverlay,
+  scrollDetail,
+  setFilter,
+  showPane,
+  startTyping,
+} from './actions/navigate.ts';
+import { nextWindow, openModelPicker, pickCurrentChoice, stepWindow } from './actions/window.ts';
+import {
+  whileScanning,
+  withoutItem,
+  withoutMarkable,
+  withoutPins,
+  withoutRow,
+  withoutTargets,
+  withoutValidSkill,
+} from './availability.ts';
+import { BROWSING, type Command, EVERYWHERE, helpSections, PANE_SCOPES, SKILL_PANES, TYPING } from './command.ts';
+import { markedRefs, targetSkills } from './marks.ts';
+import { currentItem, currentRow, PANES } from './panes/index.ts';
+import { type AppState, openList, PANE_IDS, withNotice } from './state.ts';
+import type { Store } from './store.ts';
+
+const pure = (action: (state: AppState) => AppState) => (store: Store) => store.update(action);
+
+const FAR = Number.MAX_SAFE_INTEGER;
+const LISTS = [...BROWSING, ...TYPING];
+
+function copyRef(store: Store): void {
+  const row = currentRow(store.state);
+  const text = row?.skill?.ref ?? row?.path ?? '';
+  store.ports.copy(text);
+  store.update((state) => withNotice(state, `Sent ${text} to the terminal's clipboard.`));
+}
+
+const CHANGE: Command[] = [
+  {
+    keys: ['space'],
+    label: 'Enable or disable the marked rows, else this one',
+    scopes: SKILL_PANES,
+    hint: (state) => toggleAction(targetSkills(state)),
+    unavailable: withoutTargets,
+    run: changeTargets(toggleAction),
+  },
+  {
+    keys: ['p'],
+    label: 'Pin or unpin: pinned skills enter the catalog first',
+    scopes: SKILL_PANES,
+    hint: (state) => pinAction(targetSkills(state)),
+    unavailable: withoutPins,
+    run: changeTargets(pinAction),
+  },
+  {
+    keys: ['enter'],
+    label: "Review: keep this copy's value, and go to the next",
+    scopes: ['review'],
+    hint: (state) => (currentReview(state)?.needsDismissal ? undefined : 'keep'),
+    unavailable: withoutTargets,
+    run: changeTargets(() => 'keep'),
+  },
+  {
+    keys: ['D'],
+    label: 'Review: dismiss the id, dropping its old value',
+    scopes: ['review'],
+    hint: (state) => (currentReview(state)?.needsDismissal ? 'dismiss' : undefined),
+    unavailable: withoutItem,
+    run: dismiss,
+  },
+  {
+    keys: ['u'],
+    label: 'Undo; in Receipts, the change under the cursor',
+    scopes: PANE_SCOPES,
+    hint: (state) => (currentReceipt(state)?.data.undone === false ? 'undo' : undefined),
+    unavailable: (state) => (state.pane === 'receipts' ? withoutItem(state) : whileScanning(state)),
+    run: revertChange('undo'),
+  },
+  {
+    keys: ['ctrl+r'],
+    label: 'Redo; in Receipts, the change under the cursor',
+    scopes: PANE_SCOPES,
+    hint: (state) => (currentReceipt(state)?.data.undone ? 'redo' : undefined),
+    unavailable: (state) => (state.pane === 'receipts' ? withoutItem(state) : whileScanning(state)),
+    run: revertChange('redo'),
+  },
+];
+
+const LOOK: Command[] = [
+  { keys: ['/'], label: 'Filter the list as you type', scopes: BROWSING, hint: () => 'filter', run: pure(startTyping) },
+  {
+    keys: ['m'],
+    label: 'Pick a model, or type a window such as 128k',
+    scopes: PANE_SCOPES,
+    hint: (state) => (state.pane === 'receipts' ? undefined : 'model'),
+    run: openModelPicker,
+  },
+  {
+    keys: ['+', '='],
+    label: 'Step to a larger window',
+    scopes: PANE_SCOPES,
+    hint: (state) => (state.pane === 'budget' ? 'larger' : undefined),
+    unavailable: (state) => (nextWindow(state, 1) ? undefined : 'That is the largest step. m takes any window.'),
+    run: stepWindow(1),
+  },
+  {
+    keys: ['-'],
+    label: 'Step to a smaller window',
+    scopes: PANE_SCOPES,
+    hint: (state) => (state.pane === 'budget' ? 'smaller' : undefined),
+    unavailable: (state) => (nextWindow(state, -1) ? undefined : 'That is the smallest step. m takes any window.'),
+    run: stepWindow(-1),
+  },
+  {
+    keys: ['enter'],
+    label: 'Give the detail the whole screen, and back',
+    scopes: ['inventory', 'budget', 'receipts'],
+    hint: (state) => (state.zoomed ? 'back' : 'read'),
+    unavailable: withoutItem,
+    run: pure((state) => ({ ...state, zoomed: !state.zoomed })),
+  },
+  {
+    keys: ['y'],
+    label: 'Copy the ref, through the terminal (OSC 52)',
+    scopes: SKILL_PANES,
+    unavailable: withoutRow,
+    run: copyRef,
+  },
+];
+
+const MARK: Command[] = [
+  {
+    keys: ['x'],
+    label: 'Mark or unmark this row',
+    scopes: SKILL_PANES,
+    hint: () => 'mark',
+    unavailable: withoutValidSkill,
+    run: pure(markRow),
+  },
+  {
+    keys: ['v'],
+    label: 'Start or end a range of marks',
+    scopes: SKILL_PANES,
+    unavailable: withoutItem,
+    run: pure(markRange),
+  },
+  {
+    keys: ['a'],
+    label: 'Mark or unmark all that are shown',
+    scopes: SKILL_PANES,
+    unavailable: withoutMarkable,
+    run: pure(markShown),
+  },
+];
+
+const MOVE: Command[] = [
+  ...PANE_IDS.map((pane, index) => ({
+    keys: [String(index + 1)],
+    label: PANES[pane].title,
+    scopes: BROWSING,
+    run: pure(showPane(pane)),
+  })),
+  { keys: ['tab'], label: 'Next pane', scopes: BROWSING, run: pure(cyclePane(1)) },
+  { keys: ['shift+tab'], label: 'Previous pane', scopes: BROWSING, run: pure(cyclePane(-1)) },
+  { keys: ['j', 'down'], label: 'Down', scopes: LISTS, run: pure(move(1)) },
+  { keys: ['k', 'up'], label: 'Up', scopes: LISTS, run: pure(move(-1)) },
+  { keys: ['g', 'home'], label: 'First row', scopes: BROWSING, run: pure(move(-FAR)) },
+  { keys: ['G', 'end'], label: 'Last row', scopes: BROWSING, run: pure(move(FAR)) },
+  { keys: ['ctrl+d'], label: 'Half a page down', scopes: BROWSING, run: pure(movePages(0.5)) },
+  { keys: ['ctrl+u'], label: 'Half a page up', scopes: BROWSING, run: pure(movePages(-0.5)) },
+  { keys: ['pagedown'], label: 'A page down', scopes: LISTS, run: pure(movePages(1)) },
+  { keys: ['pageup'], label: 'A page up', scopes: LISTS, run: pure(movePages(-1)) },
+  { keys: ['J'], label: 'Scroll the detail down', scopes: PANE_SCOPES, run: pure(scrollDetail(3)) },
+  { keys: ['K'], label: 'Scroll the detail up', scopes: PANE_SCOPES, run: pure(scrollDetail(-3)) },
+];
+
+const APP: Command[] = [
+  {
+    keys: ['?'],
+    label: 'This help; / searches it',
+    scopes: PANE_SCOPES,
+    hint: () => 'help',
+    lasting: true,
+    run: pure((state) => openOverlay({ ...state, help: helpSections(COMMAND_GROUPS) }, 'help')),
+  },
+  {
+    keys: ['esc'],
+    label: 'Back: close, unmark, or clear the filter',
+    scopes: BROWSING,
+    hint: (state) =>
+      state.overlay ? 'back' : markedRefs(state).size > 0 ? 'unmark' : openList(state).filter ? 'clear' : undefined,
+    lasting: true,
+    run: pure(back),
+  },
+  {
+    keys: ['q'],
+    label: 'Quit',
+    scopes: PANE_SCOPES,
+    hint: () => 'quit',
+    lasting: true,
+    run: (store) => store.ports.quit(),
+  },
+  { keys: ['ctrl+c'], label: 'Quit from anywhere', scopes: EVERYWHERE, run: (store) => store.ports.quit() },
+  { keys: ['ctrl+z'], label: 'Suspend to the shell', scopes: EVERYWHERE, run: (store) => store.ports.suspend() },
+];
+
+/** The footer shows these while they apply, so the help leaves them out. */
+const IN_DIALOGS: Command[] = [
+  {
+    keys: ['enter'],
+    label: 'Keep the filter',
+    scopes: ['filter'],
+    hint: () => 'done',
+    run: pure((state) => ({ ...state, typing: undefined })),
+  },
+  { keys: ['esc'], label: 'Drop the filter', scopes: ['filter'], hint: () => 'cancel', run: pure(clearFilter) },
+  {
+    keys: ['enter'],
+    label: 'Use this window',
+    scopes: ['models'],
+    hint: () => 'pick',
+    unavailable: (state) => (currentItem(state) ? undefined : 'No model matches. Type a window such as 128k or 1m.'),
+    run: pickCurrentChoice,
+  },
+  {
+    keys: ['esc'],
+    label: 'Keep the present window',
+    scopes: ['models'],
+    hint: () => 'cancel',
+    run: pure(closeOverlay),
+  },
+  {
+    keys: ['ctrl+u'],
+    label: 'Erase the text',
+    scopes: TYPING,
+    hint: () => 'erase',
+    run: pure((state) => startTyping(setFilter('')(state))),
+  },
+  { keys: ['q', '?'], label: 'Close the help', scopes: ['help'], run: pure(closeOverlay) },
+  { keys: ['enter', 'y'], label: 'Apply the change', scopes: ['confirm'], hint: () => 'apply', run: confirm },
+  {
+    keys: ['esc', 'n', 'q'],
+    label: 'Leave it',
+    scopes: ['confirm'],
+    hint: () => 'cancel',
+    run: pure((state) => ({ ...state, confirmation: undefined })),
+  },
+];
+
+/** The one table behind dispatch, the footer, the help and docs/keys.md. */
+export const COMMAND_GROUPS: Record<string, readonly Command[]> = {
+  Change: CHANGE,
+  Look: LOOK,
+  Mark: MARK,
+  Move: MOVE,
+  App: APP,
+};
+
+export const COMMANDS: readonly Command[] = [...Object.values(COMMAND_GROUPS).flat(), ...IN_DIALOGS];

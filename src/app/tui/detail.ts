@@ -1,0 +1,44 @@
+import type { Line } from '../../components/line.ts';
+import { PAGE_MARGINS } from '../../components/Page.tsx';
+import { wrapped } from '../../components/prose.ts';
+import type { Item } from './cursor.ts';
+import type { Area } from './layout.ts';
+import { currentItem, openPane } from './panes/index.ts';
+import type { AppState } from './state.ts';
+
+/** Wrapped lines, made only as far as anyone has scrolled. */
+class LazyLines {
+  readonly #made: Line[] = [];
+  readonly #rest: Iterator<Line>;
+
+  constructor(lines: Iterator<Line>) {
+    this.#rest = lines;
+  }
+
+  upTo(count: number): readonly Line[] {
+    while (this.#made.length < count) {
+      const next = this.#rest.next();
+      if (next.done) break;
+      this.#made.push(next.value);
+    }
+    return this.#made;
+  }
+}
+
+let last: { item: Item; view: AppState['view']; width: number; lines: LazyLines } | undefined;
+
+function linesOf(state: AppState, item: Item, width: number): LazyLines {
+  if (last?.item !== item || last.view !== state.view || last.width !== width) {
+    const paragraphs = openPane(state).detail?.(state, item) ?? [];
+    last = { item, view: state.view, width, lines: new LazyLines(wrapped(paragraphs, width - PAGE_MARGINS)) };
+  }
+  return last.lines;
+}
+
+/** The part of the cursor item's detail that starts at line `top`, or as near to it as there is text. */
+export function detailFrom(state: AppState, { width, height }: Area, top: number) {
+  const item = currentItem(state);
+  const lines = item ? linesOf(state, item, width).upTo(top + height + 1) : [];
+  const start = Math.max(Math.min(top, lines.length - height), 0);
+  return { top: start, lines: lines.slice(start, start + height), more: lines.length > start + height };
+}

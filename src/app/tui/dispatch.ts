@@ -1,0 +1,43 @@
+import type { KeyHint } from '../../components/Footer.tsx';
+import { listed } from '../../runtime/wording.ts';
+import { PANE_SCOPES, scopeOf } from './command.ts';
+import { COMMANDS } from './commands.ts';
+import { PANES } from './panes/index.ts';
+import { type AppState, PANE_IDS, withNotice } from './state.ts';
+import type { Store } from './store.ts';
+import type { Key } from './terminal/keys.ts';
+
+const inScope = (state: AppState) => COMMANDS.filter(({ scopes }) => scopes.includes(scopeOf(state)));
+
+/** While text is typed, a key that is text is never a command. */
+export const commandFor = (state: AppState, key: Key) =>
+  state.typing && key.text !== undefined ? undefined : inScope(state).find(({ keys }) => keys.includes(key.name));
+
+export function dispatch(store: Store, key: Key): void | Promise<void> {
+  const command = commandFor(store.state, key);
+  const refusal = command ? command.unavailable?.(store.state) : whyUnbound(store.state, key);
+  store.update((state) => (refusal ? withNotice(state, refusal, 'warn') : { ...state, notice: undefined }));
+  if (!refusal) return command?.run(store);
+}
+
+function whyUnbound(state: AppState, { name }: Key): string {
+  if (name === 'paste') return 'A paste does nothing outside a text field.';
+  if (state.confirmation) return 'Press enter to apply this, or esc to leave it.';
+  if (!PANE_SCOPES.includes(scopeOf(state)))
+    return `${name} does nothing in the help. / searches it, and esc closes it.`;
+  const elsewhere = PANE_IDS.filter((pane) =>
+    COMMANDS.some(({ keys, scopes }) => keys.includes(name) && scopes.includes(pane)),
+  );
+  if (elsewhere.length > 0) return `${name} works in ${listed(elsewhere.map((pane) => PANES[pane].title))}.`;
+  return `${name} is not a key of skilltop. ? lists them.`;
+}
+
+export function footerHints(state: AppState): { hints: KeyHint[]; lasting: KeyHint[] } {
+  const offered = inScope(state).flatMap((command) => {
+    const label = command.hint?.(state);
+    return label && !command.unavailable?.(state)
+      ? [{ key: command.keys[0] ?? '', label, lasting: command.lasting }]
+      : [];
+  });
+  return { hints: offered.filter(({ lasting }) => !lasting), lasting: offered.filter(({ lasting }) => lasting) };
+}

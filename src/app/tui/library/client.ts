@@ -1,0 +1,25 @@
+import { Worker } from 'node:worker_threads';
+import type { Setting } from '../../../runtime/catalog/view.ts';
+import type { Follower, FollowListener } from '../../../runtime/skills/follow.ts';
+import type { Discovery } from '../../../runtime/skills/types.ts';
+import { withDelta } from './delta.ts';
+import type { FromWorker, ToWorker, WorkerStart } from './protocol.ts';
+
+export type Subscribe = (listener: FollowListener) => Pick<Follower, 'setOnScreen'>;
+
+/** Scans and watches on another thread, from now on. What it finds waits until someone subscribes. */
+export function followInWorker({ host, env }: Setting): Subscribe {
+  const workerData: WorkerStart = { hostId: host.id, env };
+  // The build puts every output file in one folder.
+  const worker = new Worker(new URL('./worker.js', import.meta.url), { workerData });
+  return (listener) => {
+    let discovery: Discovery | undefined;
+    worker.on('message', (message: FromWorker) => {
+      if (message.type === 'progress') return listener.progress(message.parsed);
+      if (message.type === 'failure') return listener.failure(message.message);
+      if (message.delta) discovery = withDelta(discovery, JSON.parse(message.delta));
+      if (discovery) listener.update(discovery);
+    });
+    return { setOnScreen: (files: ToWorker) => worker.postMessage(files) };
+  };
+}

@@ -1,0 +1,56 @@
+import { gap } from '../../../components/line.ts';
+import { BLANK, type Paragraph } from '../../../components/prose.ts';
+import { explain } from '../../../runtime/catalog/explain.ts';
+import { UNIT_WORDS } from '../../../runtime/catalog/report.ts';
+import type { LibraryView } from '../../../runtime/catalog/view.ts';
+import { rememberLast } from '../../../runtime/collections.ts';
+import { formatNumber } from '../../../runtime/wording.ts';
+import { type Charge, chargeColumns, chargesOf, windowsTable } from '../../present/budget.ts';
+import { section, titleOf, verdictOf, whereItLooked } from '../../present/skill.ts';
+import { inAndOut } from '../../present/status.ts';
+import { matchingRows, type Pane, rowFilterProblem } from './pane.ts';
+
+const shownCharges = rememberLast((view: LibraryView | undefined, filter: string) =>
+  matchingRows(view ? chargesOf(view) : [], filter, ({ row }) => row),
+);
+
+const banner = rememberLast((view: LibraryView, width: number) =>
+  windowsTable(view, width - 2).map((line) => [gap(1), ...line]),
+);
+
+const overheadDetail = ({ host, report }: LibraryView, { name, cost, overhead }: Charge): Paragraph[] => [
+  { text: name, tone: 'title' },
+  { text: `A fixed ${formatNumber(cost)} ${UNIT_WORDS[report.unit]}, charged like an entry.` },
+  ...section('The budget', [{ text: `${host.wording.budgetRule}.` }]),
+  ...section(`What it says, in skilltop's words`, [{ text: overhead?.text ?? '', tone: 'dim' }]),
+];
+
+export const budgetPane: Pane<Charge> = {
+  title: 'Budget',
+  badge: ({ view }) => view && { text: inAndOut(view.report), tone: view.report.omittedCount > 0 ? 'warn' : 'dim' },
+  banner: ({ view }, width) => (view && view.report.eligibleCount > 0 ? banner(view, width) : []),
+  items: ({ view, lists }) => shownCharges(view, lists.budget.filter),
+  rowOf: ({ row }) => row,
+  filterProblem: rowFilterProblem,
+  columns: ({ view }, width) => (view ? chargeColumns(view, width < 66 ? 5 : Math.min(Math.floor(width / 6), 24)) : []),
+
+  detail({ view }, charge) {
+    const { row } = charge;
+    if (!view) return [];
+    if (!row) return overheadDetail(view, charge);
+    const verdict = verdictOf(row, explain(view, row));
+    const entry = row.decision?.entry;
+    if (entry === undefined) return [...titleOf(view, row), ...verdict, BLANK, { text: row.description }];
+    return [{ text: 'The model reads', tone: 'title' }, { text: entry }, ...verdict];
+  },
+
+  empty({ view }) {
+    if (!view) return [];
+    if (view.report.totalCount === 0) return whereItLooked(view);
+    return [
+      { text: 'The catalog is empty, since no skill is eligible.', tone: 'strong' },
+      BLANK,
+      { text: 'Press 1 to see why, skill by skill.' },
+    ];
+  },
+};

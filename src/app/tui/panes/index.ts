@@ -1,0 +1,28 @@
+import type { Row } from '../../../runtime/catalog/rows.ts';
+import type { Item } from '../cursor.ts';
+import { type AppState, type ListId, openList, openListId } from '../state.ts';
+import { budgetPane } from './budget.ts';
+import { helpPane } from './help.ts';
+import { inventoryPane } from './inventory.ts';
+import { modelsPane } from './models.ts';
+import type { Pane } from './pane.ts';
+import { receiptsPane } from './receipts.ts';
+import { reviewPane } from './review.ts';
+
+export const PANES: Record<ListId, Pane> = {
+  inventory: inventoryPane,
+  budget: budgetPane,
+  review: reviewPane,
+  receipts: receiptsPane,
+  help: helpPane,
+  models: modelsPane,
+};
+
+export const openPane = (state: AppState) => PANES[openListId(state)];
+
+export const currentItem = (state: AppState): Item | undefined => openPane(state).items(state)[openList(state).index];
+
+export function currentRow(state: AppState): Row | undefined {
+  const item = currentItem(state);
+  return item && openPane(state).rowOf?.(item);
+}

@@ -1,0 +1,75 @@
+import { span } from '../../../components/line.ts';
+import { BLANK, type Paragraph } from '../../../components/prose.ts';
+import { matchesWords } from '../../../runtime/catalog/filter.ts';
+import type { Model } from '../../../runtime/catalog/models.ts';
+import { withContext } from '../../../runtime/catalog/view.ts';
+import { describeEffect, effectBetween } from '../../../runtime/catalog/what-if.ts';
+import { formatWindow, parseWindow } from '../../../runtime/catalog/windows.ts';
+import { rememberLast } from '../../../runtime/collections.ts';
+import type { WindowPick } from '../../../runtime/picks.ts';
+import { formatNumber, sentence } from '../../../runtime/wording.ts';
+import { section } from '../../present/skill.ts';
+import { inAndOut, usageText } from '../../present/status.ts';
+import type { Pane } from './pane.ts';
+
+export interface WindowChoice {
+  key: string;
+  name: string;
+  maker: string;
+  pick: WindowPick;
+}
+
+const UNKNOWN: WindowChoice = { key: 'unknown', name: 'Unknown window', maker: '', pick: {} };
+
+// A small number is more likely the start of a model's name, as in "4", than a window.
+const SMALLEST_LIKELY_WINDOW = 1000;
+
+const choices = rememberLast((models: readonly Model[], query: string): WindowChoice[] => {
+  const named = models.map(({ id, name, maker, contextWindow }) => ({
+    key: `${maker}/${id}`,
+    name,
+    maker,
+    pick: { contextWindow, model: name },
+  }));
+  const matching = [...named, UNKNOWN].filter(({ key, name, pick }) =>
+    matchesWords(query, `${name} ${key} ${formatWindow(pick.contextWindow)}`),
+  );
+  const contextWindow = parseWindow(query);
+  if (contextWindow === undefined) return matching;
+  const typed = {
+    key: 'typed',
+    name: `${formatNumber(contextWindow)} tokens`,
+    maker: 'as typed',
+    pick: { contextWindow },
+  };
+  return contextWindow < SMALLEST_LIKELY_WINDOW ? [...matching, typed] : [typed, ...matching];
+});
+
+export const modelsPane: Pane<WindowChoice> = {
+  title: 'Model',
+  items: ({ models, lists }) => choices(models, lists.models.filter),
+
+  columns: () => [
+    { title: 'MODEL', cell: ({ name }) => [span(name)] },
+    { title: 'MAKER', width: 10, cell: ({ maker }) => [span(maker, 'dim')] },
+    { title: 'WINDOW', width: 7, align: 'right', cell: ({ pick }) => [span(formatWindow(pick.contextWindow))] },
+  ],
+
+  detail({ view, host }, { name, pick: { contextWindow } }) {
+    const title: Paragraph = { text: name, tone: 'title' };
+    if (!view) return [title];
+    const { report } = withContext(view, { ...view.context, contextWindow });
+    return [
+      title,
+      { text: `${inAndOut(report)}\n${usageText(report)}` },
+      BLANK,
+      {
+        lead: span('→ ', 'accent'),
+        text: sentence(`with it, ${describeEffect(effectBetween(view.report, report), 6)}`),
+      },
+      ...section('The budget', [{ text: `${host.wording.budgetRule}.` }]),
+    ];
+  },
+
+  empty: () => [],
+};

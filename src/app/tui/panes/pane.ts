@@ -1,0 +1,47 @@
+import type { Line, Tone } from '../../../components/line.ts';
+import type { Paragraph } from '../../../components/prose.ts';
+import type { Column } from '../../../components/table.ts';
+import { parseFilter } from '../../../runtime/catalog/filter.ts';
+import type { Row } from '../../../runtime/catalog/rows.ts';
+import type { Item } from '../cursor.ts';
+import type { AppState } from '../state.ts';
+
+/** A list with a detail. It says what to show and knows nothing of keys, scrolling or drawing. */
+export interface Pane<Shown extends Item = Item> {
+  title: string;
+  /** Its rows are sentences, so the detail goes beside them only on a wide screen. */
+  longRows?: boolean;
+  badge?(state: AppState): { text: string; tone: Tone } | undefined;
+  banner?(state: AppState, width: number): Line[];
+  /** After the filter. Called often, so the same state must give the same array. */
+  items(state: AppState): readonly Shown[];
+  /** The skill that keys act on when the cursor is on this item. */
+  rowOf?(item: Shown): Row | undefined;
+  columns(state: AppState, width: number): Column<Shown>[];
+  /** For an item that spans all columns. */
+  wholeLine?(item: Shown): Line | undefined;
+  detail?(state: AppState, item: Shown): readonly Paragraph[];
+  /** Shown when there are no items and no filter. */
+  empty(state: AppState): Paragraph[];
+  /** Why the filter cannot be understood. */
+  filterProblem?(filter: string): string | undefined;
+}
+
+/** A filter that is not understood matches nothing. */
+export function matchingRows<Shown>(
+  items: readonly Shown[],
+  filter: string,
+  rowOf: (item: Shown) => Row | undefined,
+): readonly Shown[] {
+  if (filter.trim() === '') return items;
+  const test = parseFilter(filter);
+  return items.filter((item) => {
+    const row = rowOf(item);
+    return test.ok && row !== undefined && test.value(row);
+  });
+}
+
+export function rowFilterProblem(filter: string): string | undefined {
+  const test = parseFilter(filter);
+  return test.ok ? undefined : test.message;
+}

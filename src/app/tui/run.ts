@@ -1,0 +1,56 @@
+import { setTimeout as delay } from 'node:timers/promises';
+import { loadWritePath } from './actions/change.ts';
+import { libraryListener } from './actions/library.ts';
+import { Driver } from './driver.ts';
+import type { Subscribe } from './library/client.ts';
+import { openPane } from './panes/index.ts';
+import { type AppState, initialState, type Launch, openList } from './state.ts';
+import { Store } from './store.ts';
+import { readKeys } from './terminal/keys.ts';
+import { mount } from './terminal/mount.tsx';
+import { Terminal } from './terminal/terminal.ts';
+
+/** A warm scan ends within this, and then no "Scanning" frame flashes by. */
+const FIRST_SCAN_WAIT_MS = 60;
+const AT_REST_MS = 150;
+const FORCED_QUIT_MS = 1000;
+
+export async function runApp(launch: Launch, subscribe: Subscribe): Promise<void> {
+  const terminal = new Terminal((size) => store.update((state) => ({ ...state, size })));
+  const quit = () => process.exit(0);
+  const store = new Store(initialState(launch, terminal.size), {
+    quit,
+    suspend: () => terminal.suspend(),
+    copy: (text) => terminal.copy(text),
+  });
+  const follower = subscribe(libraryListener(store));
+
+  const driver = new Driver(
+    store,
+    mount(store, (frame) => terminal.show(frame)),
+  );
+
+  const atRest = setTimeout(() => {
+    follower.setOnScreen(filesOnScreen(store.state));
+    void loadWritePath();
+  }, AT_REST_MS);
+  store.subscribe(() => atRest.refresh());
+
+  await Promise.race([new Promise<void>((resolve) => store.subscribe(resolve)), delay(FIRST_SCAN_WAIT_MS)]);
+  await driver.idle();
+  terminal.hold();
+  readKeys(process.stdin, (key) => {
+    // Keys wait for a write, and that may be waiting for a lock.
+    if (key.name === 'ctrl+c') setTimeout(quit, FORCED_QUIT_MS);
+    driver.press(key);
+  });
+}
+
+function filesOnScreen(state: AppState): string[] {
+  const pane = openPane(state);
+  const { top } = openList(state);
+  return pane
+    .items(state)
+    .slice(top, top + state.size.rows)
+    .flatMap((item) => pane.rowOf?.(item)?.skill?.path ?? []);
+}

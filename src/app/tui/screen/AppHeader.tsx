@@ -1,0 +1,31 @@
+import { Header } from '../../../components/Header.tsx';
+import { span } from '../../../components/line.ts';
+import { formatWindow } from '../../../runtime/catalog/windows.ts';
+import { shortPath } from '../../../runtime/environment.ts';
+import { usageText } from '../../present/status.ts';
+import type { AppState } from '../state.ts';
+
+export function AppHeader({ state }: { state: AppState }) {
+  const { host, env, context, model, demo, dryRun, view, size } = state;
+  const report = view?.report;
+  const window =
+    context.contextWindow === undefined
+      ? [span('window unknown (', 'warn'), span('m', 'accent'), span(')', 'warn')]
+      : [span(formatWindow(context.contextWindow), 'strong'), span(' window')];
+  return (
+    <Header
+      host={[host.id, demo && 'demo', dryRun && 'dry run'].filter(Boolean).join(' ')}
+      place={env.project === undefined ? 'no project' : shortPath(env, env.project)}
+      window={window}
+      model={model}
+      usage={
+        report && {
+          share: report.budget ? report.used / report.budget : 0,
+          text: usageText(report),
+          overflowing: report.omittedCount > 0,
+        }
+      }
+      width={size.columns}
+    />
+  );
+}

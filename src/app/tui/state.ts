@@ -1,0 +1,110 @@
+import type { Tone } from '../../components/line.ts';
+import type { Model } from '../../runtime/catalog/models.ts';
+import type { Row } from '../../runtime/catalog/rows.ts';
+import type { LibraryView, Setting } from '../../runtime/catalog/view.ts';
+import type { Effect } from '../../runtime/catalog/what-if.ts';
+import type { Intent, Plan } from '../../runtime/changes/plan.ts';
+import type { Receipt } from '../../runtime/receipts/receipts.ts';
+import type { Result } from '../../runtime/result.ts';
+import { type Cursor, FIRST_ROW } from './cursor.ts';
+
+export const PANE_IDS = ['inventory', 'budget', 'review', 'receipts'] as const;
+
+export type PaneId = (typeof PANE_IDS)[number];
+
+/** Lists that open over a pane. */
+export type OverlayId = 'help' | 'models';
+
+export type ListId = PaneId | OverlayId;
+
+export interface ListState extends Cursor {
+  filter: string;
+}
+
+export interface Size {
+  columns: number;
+  rows: number;
+}
+
+export interface Launch extends Setting {
+  /** The model that the window came from. */
+  model?: string;
+  demo: boolean;
+  dryRun: boolean;
+}
+
+export interface Confirmation {
+  intent: Intent;
+  plan: Plan;
+  effect: Effect;
+}
+
+export interface HelpSection {
+  title: string;
+  entries: readonly { term: string; meaning: string }[];
+}
+
+export interface AppState extends Launch {
+  size: Size;
+  /** Absent until the first scan ends. */
+  view?: LibraryView;
+  filesRead: number;
+  /** The Inventory's rows. A change leaves each where it is, and they are sorted again when the list is entered anew. */
+  rows: readonly Row[];
+  receipts?: Result<readonly Receipt[]>;
+  /** These two are filled when their lists open. */
+  models: readonly Model[];
+  help: readonly HelpSection[];
+
+  pane: PaneId;
+  overlay?: OverlayId;
+  confirmation?: Confirmation;
+  lists: Readonly<Record<ListId, ListState>>;
+  /** Set while the open list's filter is being typed. A new `edition` puts the text cursor at the end. */
+  typing?: { edition: number };
+  marks: ReadonlySet<string>;
+  /** The row at which an open range of marks began. */
+  rangeStart?: string;
+  detailTop: number;
+  zoomed: boolean;
+  notice?: { text: string; tone: Tone };
+}
+
+export const EMPTY_LIST: ListState = { ...FIRST_ROW, filter: '' };
+
+export const NO_MARKS = { marks: new Set<string>(), rangeStart: undefined };
+
+export const initialState = (launch: Launch, size: Size): AppState => ({
+  ...launch,
+  ...NO_MARKS,
+  size,
+  filesRead: 0,
+  rows: [],
+  models: [],
+  help: [],
+  pane: 'inventory',
+  lists: {
+    inventory: EMPTY_LIST,
+    budget: EMPTY_LIST,
+    review: EMPTY_LIST,
+    receipts: EMPTY_LIST,
+    help: EMPTY_LIST,
+    models: EMPTY_LIST,
+  },
+  detailTop: 0,
+  zoomed: false,
+});
+
+export const openListId = (state: AppState): ListId => state.overlay ?? state.pane;
+
+export const openList = (state: AppState) => state.lists[openListId(state)];
+
+export const withList = (state: AppState, change: Partial<ListState>, id = openListId(state)): AppState => ({
+  ...state,
+  lists: { ...state.lists, [id]: { ...state.lists[id], ...change } },
+});
+
+export const withNotice = (state: AppState, text: string, tone: Tone = 'plain'): AppState => ({
+  ...state,
+  notice: { text, tone },
+});

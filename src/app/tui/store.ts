@@ -1,0 +1,42 @@
+import { settled } from './cursor.ts';
+import { layoutOf } from './layout.ts';
+import { openPane } from './panes/index.ts';
+import { type AppState, openList, withList } from './state.ts';
+
+/** What the app can ask of the terminal that it runs in. */
+export interface Ports {
+  quit(): void;
+  suspend(): void | Promise<void>;
+  copy(text: string): void;
+}
+
+/** Holds the state. Actions are pure functions from one state to the next, or call `update` around their I/O. */
+export class Store {
+  #state: AppState;
+  readonly #listeners = new Set<() => void>();
+  readonly ports: Ports;
+
+  constructor(state: AppState, ports: Ports) {
+    this.#state = state;
+    this.ports = ports;
+  }
+
+  get state(): AppState {
+    return this.#state;
+  }
+
+  update(action: (state: AppState) => AppState): void {
+    const before = this.#state;
+    const after = withCursorInView(action(before));
+    const sameItem = openList(before).key === openList(after).key;
+    this.#state = sameItem || after.detailTop === 0 ? after : { ...after, detailTop: 0 };
+    for (const listener of this.#listeners) listener();
+  }
+
+  subscribe(listener: () => void): void {
+    this.#listeners.add(listener);
+  }
+}
+
+const withCursorInView = (state: AppState) =>
+  withList(state, settled(openList(state), openPane(state).items(state), layoutOf(state).listRows));

@@ -1,0 +1,94 @@
+import { setTimeout as delay } from 'node:timers/promises';
+import { onExit } from 'signal-exit';
+import { capabilitiesOf } from '../../capabilities.ts';
+import type { Size } from '../state.ts';
+import { FrameDiff } from './frame-diff.ts';
+
+// The alternate screen, no cursor, no wrapping at the right edge, and bracketed paste.
+const ENTER = '\x1b[?1049h\x1b[?25l\x1b[?7l\x1b[?2004h';
+const LEAVE = '\x1b[m\x1b[?2004l\x1b[?7h\x1b[?25h\x1b[?1049l';
+const synchronized = (bytes: string) => `\x1b[?2026h${bytes}\x1b[?2026l`;
+
+const STOP_GRACE_MS = 50;
+const HANGUP_EXIT_CODE = 129;
+
+/** The user's terminal, held in full-screen mode and given back however the process ends. */
+export class Terminal {
+  readonly #diff = new FrameDiff(capabilitiesOf(process.env));
+  #held = false;
+  #frame = '';
+  #flushing = false;
+
+  constructor(onResize: (size: Size) => void) {
+    const { stdin, stdout } = process;
+    onExit(() => this.release());
+    // Before Node prints the error, which would vanish with the alternate screen.
+    process.on('uncaughtExceptionMonitor', () => this.release());
+    process.on('SIGTSTP', this.#onStopSignal);
+    process.on('SIGCONT', () => this.#held && this.#repaint());
+    stdin.on('end', () => process.exit(HANGUP_EXIT_CODE)).on('error', () => process.exit(HANGUP_EXIT_CODE));
+    stdout.on('resize', () => {
+      this.#diff.forget();
+      onResize(this.size);
+    });
+  }
+
+  get size(): Size {
+    return { columns: process.stdout.columns || 80, rows: process.stdout.rows || 24 };
+  }
+
+  hold(): void {
+    process.stdin.setRawMode(true);
+    this.#held = true;
+    process.stdout.write(ENTER);
+    this.#repaint();
+  }
+
+  release(): void {
+    if (!this.#held) return;
+    this.#held = false;
+    try {
+      process.stdout.write(LEAVE);
+      process.stdin.setRawMode(false);
+    } catch {
+      // The connection has dropped, and there is no terminal left to restore.
+    }
+  }
+
+  /** Of the frames made in one go, only the last is sent. */
+  show(frame: string): void {
+    this.#frame = frame;
+    if (this.#flushing) return;
+    this.#flushing = true;
+    queueMicrotask(() => {
+      this.#flushing = false;
+      const bytes = this.#held && this.#frame ? this.#diff.bytesFor(this.#frame) : '';
+      if (bytes) process.stdout.write(synchronized(bytes));
+    });
+  }
+
+  copy(text: string): void {
+    process.stdout.write(`\x1b]52;c;${Buffer.from(text).toString('base64')}\x07`);
+  }
+
+  /** Stops the whole job, as the terminal itself would: a wrapper such as npm must stop too. */
+  async suspend(): Promise<void> {
+    if (process.platform === 'win32' || !this.#held) return;
+    this.release();
+    process.off('SIGTSTP', this.#onStopSignal);
+    process.kill(0, 'SIGTSTP');
+    // Not a wait for SIGCONT: with no shell to return to, the system ignores the stop and none would come.
+    await delay(STOP_GRACE_MS);
+    process.on('SIGTSTP', this.#onStopSignal);
+    this.hold();
+    // A stopped job is not told of a resize.
+    process.kill(process.pid, 'SIGWINCH');
+  }
+
+  readonly #onStopSignal = () => void this.suspend();
+
+  #repaint(): void {
+    this.#diff.forget();
+    this.show(this.#frame);
+  }
+}

@@ -1,0 +1,32 @@
+import { Box } from 'ink';
+import { Lines } from './Lines.tsx';
+import type { Line } from './line.ts';
+
+interface DialogProps {
+  lines: readonly Line[];
+  /** Of the area in which it is centred. */
+  width: number;
+  height: number;
+}
+
+const FRAME = { columns: 4, rows: 2 };
+const WIDEST_TEXT = 72;
+
+export const dialogTextWidth = (width: number) => Math.max(Math.min(width - FRAME.columns, WIDEST_TEXT), 1);
+
+export function Dialog({ lines, width, height }: DialogProps) {
+  if (height <= FRAME.rows || width <= FRAME.columns) return <Lines lines={lines} width={width} height={height} />;
+  const textWidth = dialogTextWidth(width);
+  const textHeight = Math.min(lines.length, height - FRAME.rows);
+  const margins = {
+    paddingLeft: Math.floor((width - textWidth - FRAME.columns) / 2),
+    paddingTop: Math.floor((height - textHeight - FRAME.rows) / 2),
+  };
+  return (
+    <Box width={width} height={height} flexShrink={0} alignItems="flex-start" {...margins}>
+      <Box borderStyle="round" borderColor="cyan" paddingX={1} flexShrink={0}>
+        <Lines lines={lines} width={textWidth} height={textHeight} />
+      </Box>
+    </Box>
+  );
+}

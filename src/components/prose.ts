@@ -1,0 +1,44 @@
+import wrapAnsi from 'wrap-ansi';
+import { gap, type Line, type Span, span, type Tone } from './line.ts';
+import { visible, widthOf } from './text.ts';
+
+export interface Paragraph {
+  text: string;
+  tone?: Tone;
+  /** Stands before the first line, and the others are indented by its width. */
+  lead?: Span;
+}
+
+export const BLANK: Paragraph = { text: '' };
+
+// Wrapping a very long line in parts costs a break in an odd place, and spares the work on all that is not shown.
+const LINE_PARTS = /[^\n]{1,2000}\n?|\n/gu;
+
+/** Lazy, so that a caller pays only for the lines that it takes. */
+export function* wrapped(paragraphs: Iterable<Paragraph>, width: number): Generator<Line> {
+  for (const { text, tone, lead } of paragraphs) {
+    const hanging = gap(lead?.width ?? 0);
+    let first = lead ?? hanging;
+    for (const [part] of (text || '\n').matchAll(LINE_PARTS)) {
+      for (const row of wrapLine(visible(part.replace(/\n$/, '').replaceAll('\t', '  ')), width - hanging.width)) {
+        yield [first, span(row, tone)];
+        first = hanging;
+      }
+    }
+  }
+}
+
+function wrapLine(text: string, width: number): string[] {
+  if (widthOf(text) <= width) return [text];
+  const indent = ' '.repeat(Math.max(0, Math.min(text.search(/\S/), Math.floor(width / 4))));
+  return wrapAnsi(text, Math.max(width - indent.length, 2), { hard: true })
+    .split('\n')
+    .map((row) => indent + row);
+}
+
+/** Up to `count` lines. */
+export function take(lines: Iterable<Line>, count: number): Line[] {
+  const taken: Line[] = [];
+  for (const line of count > 0 ? lines : []) if (taken.push(line) === count) break;
+  return taken;
+}
