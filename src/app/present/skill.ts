@@ -3,6 +3,7 @@ import { BLANK, type Paragraph } from '../../components/prose.ts';
 import type { Explanation } from '../../runtime/catalog/explain.ts';
 import { type Row, type SkillRow, STATUS_WORDS } from '../../runtime/catalog/rows.ts';
 import type { LibraryView } from '../../runtime/catalog/view.ts';
+import { isEmptyEffect } from '../../runtime/catalog/what-if.ts';
 import type { Switch } from '../../runtime/changes/plan.ts';
 import { groupBy } from '../../runtime/collections.ts';
 import { shortPath } from '../../runtime/environment.ts';
@@ -30,7 +31,9 @@ export const titleOf = (view: LibraryView, row: Row): Paragraph[] => [
 
 /** The status, its cause, and what would change it. */
 export function verdictOf({ status }: Row, { cause, remedy, switches }: Explanation): Paragraph[] {
-  const outcomes = [...groupBy(switches, ({ outcome }) => outcome)].map(([outcome, alike]): Paragraph => {
+  const moves = ({ effect }: (typeof switches)[number]) => Number(!isEmptyEffect(effect));
+  const weightiestFirst = switches.toSorted((a, b) => moves(b) - moves(a));
+  const outcomes = [...groupBy(weightiestFirst, ({ outcome }) => outcome)].map(([outcome, alike]): Paragraph => {
     const actions = alike.map(({ action }) => GERUNDS[action]).join(' or ');
     return { lead: span('→ ', 'accent'), text: sentence(`${actions} it would ${outcome}`) };
   });

@@ -121,5 +121,5 @@ function outcome(row: SkillRow, action: Switch, effect: Effect, others: readonly
       ? `; ${counted(stillShadowed, 'copy', 'copies')} would stay shadowed`
       : '';
   if (parts.length > 0) return `${parts.join(parts.length > 2 ? ', ' : ' and ')}${heirs}`;
-  return `${row.status === 'advertised' ? 'keep it in' : 'leave it out'}${heirs}`;
+  return `${row.status === 'advertised' ? 'keep it in' : 'not change the catalog'}${heirs}`;
 }

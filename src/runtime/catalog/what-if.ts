@@ -9,6 +9,8 @@ export interface Effect {
   left: readonly Decision[];
 }
 
+export const isEmptyEffect = ({ entered, left }: Effect) => entered.length + left.length === 0;
+
 const advertised = (report: SkillSelectionReport) => report.decisions.filter(({ reason }) => reason === 'advertised');
 
 export function effectBetween(before: SkillSelectionReport, after: SkillSelectionReport): Effect {

@@ -1,6 +1,6 @@
 import { type Row, rowsOf } from '../../../runtime/catalog/rows.ts';
 import { type LibraryView, viewOf } from '../../../runtime/catalog/view.ts';
-import { describeEffect, effectBetween } from '../../../runtime/catalog/what-if.ts';
+import { describeEffect, effectBetween, isEmptyEffect } from '../../../runtime/catalog/what-if.ts';
 import { readReceipts } from '../../../runtime/receipts/receipts.ts';
 import type { FollowListener } from '../../../runtime/skills/follow.ts';
 import type { Discovery } from '../../../runtime/skills/types.ts';
@@ -53,7 +53,8 @@ export const libraryListener = (store: Store): FollowListener => ({
     store.update((state) => {
       const next = reloaded(discovery)(state);
       const effect = state.view && next.view && effectBetween(state.view.report, next.view.report);
-      const changed = effect && effect.entered.length + effect.left.length > 0;
-      return changed ? withNotice(next, `Changed on disk: ${describeEffect(effect)}.`, 'accent') : next;
+      return effect && !isEmptyEffect(effect)
+        ? withNotice(next, `Changed on disk: ${describeEffect(effect)}.`, 'accent')
+        : next;
     }),
 });

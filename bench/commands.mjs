@@ -1,0 +1,44 @@
+import { spawnSync } from 'node:child_process';
+import { median, milliseconds, ratio } from './figures.mjs';
+
+function timed(args, where) {
+  const start = performance.now();
+  const { status, stderr } = spawnSync(process.execPath, args, { ...where, maxBuffer: 2 ** 30 });
+  if (status !== 0) throw new Error(`${args.join(' ')} failed: ${stderr}`);
+  return performance.now() - start;
+}
+
+export const timeBareNode = (where) => timed(['-e', '0'], where);
+
+/** Each command's wall time over that of bare Node, the two taking turns so that they share the machine's mood. */
+export function measureCommands(cli, library, runs) {
+  const target = library.skills[1].id;
+  const warm = [
+    ['budget', '--json'],
+    ['budget'],
+    ['list', '--json'],
+    ['list'],
+    ['why', target],
+    ['review'],
+    ['disable', target],
+    ['undo'],
+    ['receipts'],
+  ];
+  const figures = {};
+  const allBare = [];
+  const measure = (label, args, count, prepare) => {
+    const [bare, times] = [[], []];
+    for (let run = 0; run < count; run++) {
+      prepare?.();
+      bare.push(timeBareNode(library.where));
+      times.push(timed([cli, ...args], library.where));
+    }
+    allBare.push(...bare);
+    figures[label] = ratio(times, bare);
+  };
+
+  measure('`budget --json`, no cache', ['budget', '--json'], Math.min(runs, 3), library.dropCache);
+  timed([cli, 'list'], library.where);
+  for (const args of warm) measure(`\`${args.join(' ').replace(target, 'ID')}\``, args, runs);
+  return { 'Bare `node -e 0`': milliseconds(median(allBare)), ...figures };
+}

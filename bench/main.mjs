@@ -1,0 +1,49 @@
+// npm run bench -- [--sizes 100,1000] [--runs 11] [--only commands|app] [--skills DIR] [--cli FILE]
+import { spawnSync } from 'node:child_process';
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { parseArgs } from 'node:util';
+import { CLI } from '../test/support/pty.mjs';
+import { measureApp } from './app.mjs';
+import { measureCommands } from './commands.mjs';
+import { createLibrary, skillFilesBelow } from './library.mjs';
+
+const { values } = parseArgs({
+  options: {
+    sizes: { type: 'string', default: '100,1000,10000' },
+    runs: { type: 'string', default: '11' },
+    only: { type: 'string' },
+    skills: { type: 'string' },
+    cli: { type: 'string', default: CLI },
+  },
+});
+const sizes = values.sizes.split(',').map(Number);
+const samples = values.skills && skillFilesBelow(values.skills);
+const [cli, runs] = [path.resolve(values.cli), Number(values.runs)];
+
+const columns = [];
+for (const size of sizes) {
+  console.error(`Measuring ${size} skills`);
+  const top = fs.mkdtempSync(path.join(os.tmpdir(), 'skilltop-bench-'));
+  try {
+    const library = createLibrary(top, size, samples);
+    // Otherwise the first synced write would wait for the whole new library to reach the disk.
+    spawnSync('sync');
+    spawnSync(process.execPath, [cli, 'list'], { ...library.where, stdio: 'ignore' });
+    columns.push({
+      ...(values.only === 'app' ? {} : measureCommands(cli, library, runs)),
+      ...(values.only === 'commands' ? {} : await measureApp(cli, library, runs)),
+    });
+  } finally {
+    fs.rmSync(top, { recursive: true });
+  }
+}
+
+const printRow = (cells) => console.log(`| ${cells.join(' | ')} |`);
+console.log(
+  `Node ${process.version}, ${os.availableParallelism()} cores of ${os.cpus()[0]?.model}, ${samples ? 'real' : 'generated'} skills\n`,
+);
+printRow(['Skills', ...sizes.map((size) => size.toLocaleString('en-US'))]);
+printRow(['---', ...sizes.map(() => '---:')]);
+for (const label of Object.keys(columns[0])) printRow([label, ...columns.map((column) => column[label])]);
