@@ -1,3 +1,5 @@
+import type { Inventory } from '../skills/types.ts';
+
 export type Reason = 'advertised' | 'budget' | 'disabled' | 'invalid' | 'host_incompatible' | 'shadowed';
 
 export interface Decision {
@@ -44,6 +46,11 @@ export interface SelectionContext {
   contextWindow?: number;
   /** What the host offers to skills. Absent means that nothing is gated. */
   offered?: { tools: readonly string[]; capabilities: readonly string[] };
+}
+
+export interface Selection {
+  inventory: Inventory;
+  report: SkillSelectionReport;
 }
 
 export const UNIT_WORDS = { chars: 'characters', tokens: 'tokens', columns: 'columns' } as const;

@@ -22,9 +22,10 @@ export function effectBetween(before: SkillSelectionReport, after: SkillSelectio
   return { entered: without(is, was), left: without(was, is) };
 }
 
-export function whatIf({ host, inventory, context, report }: LibraryView, intent: Intent): Effect {
+export function whatIf(view: LibraryView, intent: Intent): Effect {
+  const { host, inventory, context, report } = view;
   if (intent.action === 'keep' || intent.action === 'dismiss') return { entered: [], left: [] };
-  return effectBetween(report, host.select(host.suppose(inventory, intent), context));
+  return effectBetween(report, host.select(host.suppose(inventory, intent), context, view));
 }
 
 export const namesOf = (decisions: readonly Decision[], most?: number) =>

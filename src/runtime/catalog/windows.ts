@@ -29,10 +29,11 @@ export interface WindowGroup {
 }
 
 /** The same library under an unknown window, the usual ones and the present one. */
-export const compareWindows = oncePer(({ host, inventory, context }: LibraryView): WindowGroup[] => {
+export const compareWindows = oncePer((view: LibraryView): WindowGroup[] => {
+  const { host, inventory, context } = view;
   const under = (contextWindow: number | undefined) => ({
     contextWindow,
-    report: host.select(inventory, { ...context, contextWindow }),
+    report: host.select(inventory, { ...context, contextWindow }, view),
   });
   const present = context.contextWindow === undefined ? [] : [context.contextWindow];
   const known = [...new Set([...USUAL_WINDOWS, ...present])].sort((a, b) => a - b).map(under);

@@ -1,4 +1,4 @@
-import type { SelectionContext, SkillSelectionReport } from '../catalog/report.ts';
+import type { Selection, SelectionContext, SkillSelectionReport } from '../catalog/report.ts';
 import type { Intent, KeyChange, Plan, PlannedEdit, SwitchIntent } from '../changes/plan.ts';
 import type { Environment } from '../environment.ts';
 import type { Result } from '../result.ts';
@@ -24,8 +24,8 @@ export interface Host {
   discover(env: Environment, scanner: Scanner, depth: ScanDepth): Promise<Discovery>;
   /** Applies the duplicate rule, and the settings as they are on disk now. */
   resolve(env: Environment, discovery: Discovery): Inventory;
-  /** Pure. */
-  select(inventory: Inventory, context: SelectionContext): SkillSelectionReport;
+  /** Pure. `earlier` was made with the same tools on offer, and only saves work on the skills that it shares. */
+  select(inventory: Inventory, context: SelectionContext, earlier?: Selection): SkillSelectionReport;
   /** The inventory as a switch would leave it. Pure, and cheap enough to run on each key. */
   suppose(inventory: Inventory, intent: SwitchIntent): Inventory;
   /** Loaded on demand, so that looking does not pay for it. */

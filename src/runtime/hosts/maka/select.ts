@@ -1,4 +1,4 @@
-import type { Decision, SelectionContext, SkillSelectionReport } from '../../catalog/report.ts';
+import type { Decision, Selection, SelectionContext, SkillSelectionReport } from '../../catalog/report.ts';
 import type { Inventory, Skill } from '../../skills/types.ts';
 import { entryCost, entryText, omissionNotice, PREAMBLE } from './catalog-text.ts';
 
@@ -39,23 +39,28 @@ function firstDecision(skill: Skill, offered: SelectionContext['offered']): Deci
 export function selectSkillsForContext(
   { skills }: Pick<Inventory, 'skills'>,
   { contextWindow, offered }: SelectionContext = {},
+  earlier?: Selection,
 ): SkillSelectionReport {
   const budget = budgetFor(contextWindow);
-  const decisions = skills.map((skill) => firstDecision(skill, offered));
+  const decisions = skills.map((skill, index) => {
+    const known = earlier?.inventory.skills[index] === skill ? earlier.report.decisions[index] : undefined;
+    return known && known.reason !== 'advertised' ? known : firstDecision(skill, offered);
+  });
   const taken: { index: number; skill: Skill; cost: number }[] = [];
   let eligibleCount = 0;
   let used = PREAMBLE.cost;
 
   for (const pinned of [true, false]) {
-    skills.forEach((skill, index) => {
+    for (let index = 0; index < skills.length; index++) {
+      const skill = skills[index] as Skill;
       const cost = skill.pinned === pinned ? decisions[index]?.needs : undefined;
-      if (cost === undefined) return;
+      if (cost === undefined) continue;
       eligibleCount++;
       // An entry that does not fit is skipped, and a smaller one after it may still get in.
-      if (used + cost > budget) return;
+      if (used + cost > budget) continue;
       used += cost;
       taken.push({ index, skill, cost });
-    });
+    }
   }
 
   const overhead = eligibleCount > 0 ? [PREAMBLE] : [];
