@@ -9,6 +9,8 @@ import { formatNumber } from '../../runtime/wording.ts';
 export const STATUS_TONES: Record<Status, Tone> = {
   advertised: 'good',
   budget: 'warn',
+  dormant: 'accent',
+  manual: 'accent',
   host_incompatible: 'special',
   disabled: 'dim',
   shadowed: 'dim',

@@ -32,6 +32,8 @@ export function scopeOf(state: AppState): Scope {
 const STATUS_MEANINGS: Record<Status, string> = {
   advertised: 'In the catalog that the model gets',
   budget: 'Enabled, but the catalog has no room for it',
+  dormant: 'Waits for a file that matches its paths',
+  manual: 'Only you may invoke it, so the model is not told',
   host_incompatible: 'Requires a tool or capability that is not offered',
   disabled: 'Switched off',
   shadowed: 'An earlier root has a copy with the same id',

@@ -60,6 +60,16 @@ function verdict(view: LibraryView, row: SkillRow, others: readonly SkillRow[]):
         remedy: widerWindow(view, row),
       };
     }
+    case 'dormant':
+      return {
+        cause: `It stays out of the catalog until the model works on ${listed(skill.traits?.paths ?? [])}. It still loads by name, and a search finds it.`,
+        remedy: 'To list it always, remove paths from its frontmatter.',
+      };
+    case 'manual':
+      return {
+        cause: 'It has disable-model-invocation, so only you can invoke it.',
+        remedy: 'To offer it to the model, remove that field.',
+      };
     case 'disabled':
       if (!inventory.state.ok) return { cause: inventory.state.message, remedy: inventory.state.remedy };
       return { cause: `It is switched off, so ${host.label} neither lists nor loads it.` };

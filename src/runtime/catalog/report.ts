@@ -1,6 +1,7 @@
 import type { Inventory } from '../skills/types.ts';
 
-export type Reason = 'advertised' | 'budget' | 'disabled' | 'invalid' | 'host_incompatible' | 'shadowed';
+export type Reason =
+  'advertised' | 'budget' | 'disabled' | 'invalid' | 'host_incompatible' | 'shadowed' | 'manual' | 'dormant';
 
 export interface Decision {
   ref: string;

@@ -10,6 +10,8 @@ export type Status = Reason | 'unseen' | 'blocked_path' | 'read_failed';
 export const STATUS_WORDS: Record<Status, string> = {
   advertised: 'advertised',
   budget: 'over budget',
+  dormant: 'dormant',
+  manual: 'manual',
   host_incompatible: 'incompatible',
   disabled: 'disabled',
   shadowed: 'shadowed',

@@ -2,7 +2,8 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { crc32 } from 'node:zlib';
 import { cacheFolder, type Environment } from '../environment.ts';
-import { type Fingerprint, isSettled, sameFingerprint } from './fingerprint.ts';
+import { isSettled, sameFingerprint } from './fingerprint.ts';
+import type { Fingerprint } from './types.ts';
 
 type Entry<Value> = readonly [key: string, fingerprint: Fingerprint, value: Value];
 

@@ -1,7 +1,5 @@
 import type { Stats } from 'node:fs';
-
-/** The change time is in it because a program can put back a file's size and modification time, but not that. */
-export type Fingerprint = readonly [inode: number, size: number, modified: number, changed: number];
+import type { Fingerprint } from './types.ts';
 
 export const fingerprintOf = (stats: Stats): Fingerprint => [stats.ino, stats.size, stats.mtimeMs, stats.ctimeMs];
 

@@ -1,6 +1,7 @@
 import type { Stats } from 'node:fs';
-import { type Fingerprint, fingerprintOf, isSettled, sameFingerprint } from './fingerprint.ts';
+import { fingerprintOf, isSettled, sameFingerprint } from './fingerprint.ts';
 import { statOrNothing } from './scanner.ts';
+import type { Fingerprint } from './types.ts';
 
 interface Probe {
   path: string;

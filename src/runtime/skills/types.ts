@@ -1,4 +1,5 @@
-import type { Fingerprint } from './fingerprint.ts';
+/** The change time is in it because a program can put back a file's size and modification time, but not that. */
+export type Fingerprint = readonly [inode: number, size: number, modified: number, changed: number];
 
 /** Something that skilltop noticed and the host does not mention. */
 export interface Hint {
@@ -13,6 +14,28 @@ export interface Issue extends Hint {
   field?: string;
 }
 
+/** What a sole command asks of the host. skilltop passes it on as written, and acts on none of it. */
+export interface InvocationPolicy {
+  model?: unknown;
+  effort?: unknown;
+  context?: unknown;
+  agent?: unknown;
+  hooks?: unknown;
+}
+
+/** The fields that govern invocation. They hold for every host, also for one that ignores them. */
+export interface Traits {
+  /** `disable-model-invocation`. */
+  userOnly?: true;
+  /** `user-invocable: false`. */
+  modelOnly?: true;
+  /** Globs that wake it. */
+  paths?: readonly string[];
+  /** The names in `arguments`. Empty where there is only an `argument-hint`. */
+  argumentNames?: readonly string[];
+  policy?: InvocationPolicy;
+}
+
 /** What a host makes of one SKILL.md, wherever it lies. */
 export interface Metadata {
   /** Empty where it cannot be made out. */
@@ -24,6 +47,8 @@ export interface Metadata {
   requiredCapabilities: readonly string[];
   issues: readonly Issue[];
   hints: readonly Hint[];
+  /** Absent for most skills. */
+  traits?: Traits;
 }
 
 export interface Provenance {
@@ -41,6 +66,8 @@ export interface FoundSkill extends Metadata {
   source: string;
   /** The SKILL.md file. */
   path: string;
+  /** Where the file really is, if the host followed a link to it. */
+  realPath?: string;
   fingerprint: Fingerprint;
   /** Only from a full scan. */
   provenance?: Provenance;

@@ -1,9 +1,9 @@
 import fs, { type Dirent } from 'node:fs';
 import path from 'node:path';
 import type { Environment } from '../../environment.ts';
-import { type Fingerprint, fingerprintOf } from '../../skills/fingerprint.ts';
+import { fingerprintOf } from '../../skills/fingerprint.ts';
 import type { ScanDepth, Scanner } from '../../skills/scanner.ts';
-import type { Diagnostic, Discovery, FoundSkill, Metadata, Unseen } from '../../skills/types.ts';
+import type { Diagnostic, Discovery, Fingerprint, FoundSkill, Metadata, Unseen } from '../../skills/types.ts';
 import { type MakaRoot, rootsOf } from './places.ts';
 import { openRoot } from './root.ts';
 import { type Stray, straysIn, unreadable } from './strays.ts';
@@ -65,6 +65,7 @@ async function scanRoot(scanner: Scanner, root: MakaRoot, entries: readonly Dire
         requiredCapabilities: metadata.requiredCapabilities,
         issues: metadata.issues,
         hints: metadata.hints,
+        traits: metadata.traits,
       });
     } catch (error) {
       strays.push(unreadable(id, file, error));

@@ -48,6 +48,7 @@ const withPreference = (found: FoundSkill, { enabled, pinned }: Preference, need
   requiredCapabilities: found.requiredCapabilities,
   issues: found.issues,
   hints: found.hints,
+  traits: found.traits,
   enabled,
   pinned,
   needsReview,

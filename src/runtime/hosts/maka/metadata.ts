@@ -1,6 +1,7 @@
 import { describeBytes, LIMITS } from '../../limits.ts';
 import { type Diagnosis, diagnoseMissing, diagnoseYaml, salvageLabels } from '../../skills/diagnose.ts';
 import { readHead, splitFrontmatter } from '../../skills/frontmatter.ts';
+import { traitsOf } from '../../skills/traits.ts';
 import type { Metadata } from '../../skills/types.ts';
 import { parseYamlBlock } from '../../skills/yaml-block.ts';
 import { validateFields } from './fields.ts';
@@ -23,7 +24,7 @@ export function parseMetadata(bytes: Buffer, whole = true): Metadata {
   const block = parseYamlBlock(split.yaml);
   if (!block.ok) return refused('malformed_frontmatter', diagnoseYaml(split.yaml, block.fault));
   const { hints, ...verdict } = validateFields(block.fields, block.lineOf);
-  return { ...verdict, hints: [...block.hints, ...hints] };
+  return { ...verdict, hints: [...block.hints, ...hints], traits: traitsOf(block.fields) };
 }
 
 const refused = (code: string, { name, description, message, line }: Diagnosis): Metadata => ({

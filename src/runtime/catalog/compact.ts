@@ -1,0 +1,115 @@
+import { oncePer } from '../collections.ts';
+import type { FoundSkill } from '../skills/types.ts';
+import { addressLength, addressOf } from './address.ts';
+import type { Overhead } from './report.ts';
+
+// The compact catalog is one line for each skill. mevedel sends it, and so does skilltop's own server for any host.
+
+const DEFAULT_WINDOW = 200_000;
+const SHARE_OF_WINDOW = 0.02;
+const CHARS_PER_TOKEN = 4;
+const LONGEST_PURPOSE = 160;
+const ELLIPSIS = '...';
+const BEFORE_PURPOSE = ': ';
+
+export const compactBudget = (contextWindow: number | undefined) =>
+  Math.floor((contextWindow && contextWindow > 0 ? contextWindow : DEFAULT_WINDOW) * SHARE_OF_WINDOW * CHARS_PER_TOKEN);
+
+/** At most `length` long, and never half a character. Empty if nothing of the text would be left. */
+function shortened(text: string, length: number): string {
+  if (text.length <= length) return text;
+  const start = text.slice(0, Math.max(length - ELLIPSIS.length, 0)).replace(/[\uD800-\uDBFF]$/, '');
+  return start && start + ELLIPSIS;
+}
+
+/** The first sentence of the description's first line. */
+export function purposeOf(description: string): string {
+  const line = /^[^\n\r\u2028\u2029]*/.exec(description.trimStart().slice(0, 2 * LONGEST_PURPOSE))?.[0] ?? '';
+  const end = line.search(/(?<=[.!?])(?:\s|$)/);
+  return shortened((end < 0 ? line : line.slice(0, end)).trimEnd(), LONGEST_PURPOSE);
+}
+
+// A fingerprint belongs to one copy as it was read, and outlives the skill objects that each change makes anew.
+const purposes = oncePer<object, { text?: string }>(() => ({}));
+
+function knownPurpose({ fingerprint, description }: FoundSkill): string {
+  const known = purposes(fingerprint);
+  known.text ??= purposeOf(description);
+  return known.text;
+}
+
+export interface Candidate {
+  /** The canonical name, by which the model loads it. */
+  name: string;
+  skill: FoundSkill;
+}
+
+export interface CompactEntry {
+  fit: 'full' | 'shortened' | 'name_only';
+  /** The line and its line break. */
+  cost: number;
+  text: string;
+}
+
+export interface CompactCatalog {
+  /** One for each candidate, and absent for one that is left out. */
+  entries: (CompactEntry | undefined)[];
+  note?: Overhead;
+  used: number;
+}
+
+// A line break in a folder's name would otherwise start an entry of its own.
+const bareLine = (name: string, address: string) => `- ${name.replace(/[\p{Cc}\u2028\u2029]/gu, ' ')} (${address})`;
+const FRAME_COST = bareLine('', '').length + 1;
+
+/** What the entry costs without its purpose. */
+export const bareCost = ({ name, skill }: Candidate) => FRAME_COST + name.length + addressLength(skill);
+
+function entryOf(candidate: Candidate, purpose: string): CompactEntry {
+  const text = bareLine(candidate.name, addressOf(candidate.skill)) + (purpose && BEFORE_PURPOSE + purpose);
+  const fit = purpose === knownPurpose(candidate.skill) ? 'full' : purpose ? 'shortened' : 'name_only';
+  return { fit, cost: text.length + 1, text };
+}
+
+function omissionNote(count: number): Overhead {
+  const text = `${count} more did not fit. Find them with a ListSkills query.`;
+  return { label: 'omission note', position: 'after', cost: text.length + 1, text };
+}
+
+/** Descriptions shrink before entries disappear. */
+export function fitCompact(candidates: readonly Candidate[], budget: number): CompactCatalog {
+  const costs = candidates.map(bareCost);
+  let used = costs.reduce((sum, cost) => sum + cost, 0);
+  if (used > budget) return namesThatFit(candidates, costs, budget);
+
+  let exhausted = false;
+  const entries = candidates.map((candidate) => {
+    const whole = knownPurpose(candidate.skill);
+    const purpose = exhausted ? '' : shortened(whole, budget - used - BEFORE_PURPOSE.length);
+    exhausted ||= purpose !== whole;
+    if (purpose) used += BEFORE_PURPOSE.length + purpose.length;
+    return entryOf(candidate, purpose);
+  });
+  return { entries, used };
+}
+
+/** A name that does not fit is skipped, and a shorter one after it may still get in. */
+function namesThatFit(candidates: readonly Candidate[], costs: readonly number[], budget: number): CompactCatalog {
+  const room = budget - omissionNote(candidates.length).cost;
+  let used = 0;
+  let omitted = 0;
+  const entries = candidates.map((candidate, index) => {
+    const cost = costs[index] ?? 0;
+    if (used + cost > room) {
+      omitted++;
+      return undefined;
+    }
+    used += cost;
+    return entryOf(candidate, '');
+  });
+  const note = omissionNote(omitted);
+  return used + note.cost <= budget ? { entries, note, used: used + note.cost } : { entries, used };
+}
+
+export const compactText = ({ entries, note }: CompactCatalog) =>
+  [...entries, note].flatMap((part) => part?.text ?? []).join('\n');
