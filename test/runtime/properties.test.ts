@@ -1,0 +1,154 @@
+import fs from 'node:fs';
+import fc from 'fast-check';
+import { expect, it } from 'vitest';
+import { catalogText } from '../../src/runtime/catalog/report.ts';
+import { piecesToRebuild, rebuild } from '../../src/runtime/changes/byte-ranges.ts';
+import { diffKeys, restoreKeys } from '../../src/runtime/changes/keys.ts';
+import { migrate } from '../../src/runtime/hosts/maka/preferences.ts';
+import { selectSkillsForContext } from '../../src/runtime/hosts/maka/select.ts';
+import { library } from './helpers.ts';
+
+const runs = (numRuns) => ({ seed: 20_260_101, numRuns });
+
+const REFS = ['project:maka:a', 'user:maka:A', 'user:agents:a', 'user:maka:b', 'user:maka:c d', 'user:agents:c d'];
+const flags = fc.record({ enabled: fc.boolean(), pinned: fc.boolean() }, { noNullPrototype: true });
+const entries = fc.dictionary(fc.constantFrom(...REFS, 'a', 'A', 'b', 'c d', 'gone'), flags, { maxKeys: 6 });
+const markers = fc.subarray(['a', 'B', 'gone']);
+const stateText = fc
+  .tuple(fc.constantFrom(1, 2), entries, markers, fc.jsonValue({ maxDepth: 2 }), fc.constantFrom(0, 2, '\t'))
+  .map(([schemaVersion, skills, needsReview, extra, indent]) =>
+    JSON.stringify({ extra, schemaVersion, skills, migration: { needsReview } }, null, indent),
+  );
+const switches = fc.record({
+  action: fc.constantFrom('enable', 'disable', 'pin', 'unpin'),
+  refs: fc.subarray(REFS, { minLength: 1, maxLength: 3 }),
+});
+const intents = fc.oneof(
+  { arbitrary: switches, weight: 3 },
+  fc.record({ action: fc.constant('keep'), refs: fc.subarray(REFS, { minLength: 1 }) }),
+  fc.record({ action: fc.constant('dismiss'), id: fc.constantFrom('a', 'b', 'gone') }),
+);
+
+function restart(box, text) {
+  for (const file of [box.journal, box.stateFile]) fs.rmSync(file, { force: true });
+  if (text !== null) box.writeState(text);
+}
+
+it('restores the starting bytes when any run of changes is undone, and the last when it is redone', async () => {
+  const box = library(...REFS);
+  const present = () => (fs.existsSync(box.stateFile) ? box.stateText() : null);
+  const property = fc.asyncProperty(
+    fc.option(stateText),
+    fc.array(intents, { minLength: 1, maxLength: 4 }),
+    async (start, run) => {
+      restart(box, start);
+      const history = [start];
+      for (const intent of run) {
+        const outcome = await box.apply(intent);
+        if (outcome.ok) history.push(present());
+        else expect(outcome.reason).toBe('not_under_review');
+      }
+      for (const [step, texts] of [
+        ['undo', history.toReversed()],
+        ['redo', history],
+      ]) {
+        for (const text of texts.slice(1)) {
+          expect(await box[step]()).toMatchObject({ ok: true });
+          expect(present()).toBe(text);
+        }
+      }
+    },
+  );
+  await fc.assert(property, runs(20));
+});
+
+it('supposes what the write then does', async () => {
+  const box = library();
+  // Two of these fill the budget, so that a switch moves other skills too.
+  for (const ref of REFS) box.skill(ref, { description: 'x'.repeat(7000) });
+  const preferences = ({ skills }) => skills.map(({ ref, enabled, pinned }) => ({ ref, enabled, pinned }));
+  const property = fc.asyncProperty(stateText, switches, async (start, intent) => {
+    restart(box, start);
+    const supposed = box.host.suppose((await box.view()).inventory, intent);
+    await box.change(intent.action, ...intent.refs);
+    const { inventory, report } = await box.view();
+    expect(preferences(inventory)).toEqual(preferences(supposed));
+    expect(report).toEqual(box.host.select(supposed, {}));
+  });
+  await fc.assert(property, runs(40));
+});
+
+it("never changes a copy's preference by migrating, and has nothing to migrate twice", () => {
+  const property = fc.property(entries, markers, fc.subarray(REFS), (stored, marked, refs) => {
+    const skills = refs.map((ref) => ({ ref, id: ref.split(':')[2], valid: true }));
+    const once = migrate({ entries: new Map(Object.entries(stored)), markers: marked, rest: {} }, skills);
+    const twice = migrate(once.state, skills);
+    expect(twice.state).toEqual(once.state);
+    for (const skill of skills) {
+      const { ref, id } = skill;
+      const before = stored[ref] ??
+        stored[id] ??
+        stored[id.toUpperCase()] ??
+        stored[id.toLowerCase()] ?? { enabled: true, pinned: false };
+      expect([once.of(skill), twice.of(skill)]).toEqual([before, before]);
+    }
+  });
+  fc.assert(property, runs(500));
+});
+
+it('gives one decision for each item, and stays within the budget', () => {
+  const mostly = fc.nat(5).map((n) => n > 0);
+  const items = fc.array(
+    fc.record({ valid: mostly, enabled: mostly, pinned: fc.boolean(), size: fc.oneof(fc.nat(60), fc.nat(6000)) }),
+    { maxLength: 60, size: 'max' },
+  );
+  const property = fc.property(
+    items,
+    fc.option(fc.integer({ min: 1, max: 500_000 }), { nil: undefined }),
+    (list, contextWindow) => {
+      const skills = list.map(({ size, ...item }, n) => ({
+        ...item,
+        ref: `user:maka:${n}`,
+        id: `${n}`,
+        name: `<${n}>`,
+        scope: 'user',
+        source: 'maka',
+        description: 'x'.repeat(size),
+        declaredTools: [],
+        requiredTools: [],
+        requiredCapabilities: [],
+      }));
+      const report = selectSkillsForContext({ skills }, { contextWindow });
+      const count = (wanted) => report.decisions.filter(({ reason }) => reason === wanted).length;
+      expect(report.decisions.map(({ ref }) => ref)).toEqual(skills.map(({ ref }) => ref));
+      expect([report.advertisedCount, report.omittedCount]).toEqual([count('advertised'), count('budget')]);
+      expect(count('advertised') + count('budget')).toBe(list.filter(({ valid, enabled }) => valid && enabled).length);
+      expect(report.used).toBe([...report.overhead, ...report.decisions].reduce((sum, { cost = 0 }) => sum + cost, 0));
+      expect(report.used).toBeLessThanOrEqual(report.budget);
+      expect(catalogText(report).length).toBeLessThanOrEqual(report.used);
+    },
+  );
+  fc.assert(property, runs(200));
+});
+
+it('rebuilds any earlier bytes from their pieces, also after a trip through JSON', () => {
+  const wordy = fc
+    .array(fc.constantFrom('a', 'ab', 'é', ' ', '"', '\n', '\r\n'), { maxLength: 40, size: 'max' })
+    .map((parts) => parts.join(''));
+  const bytes = fc.oneof(wordy, fc.uint8Array()).map((content) => Buffer.from(content));
+  const property = fc.property(bytes, bytes, (earlier, later) => {
+    expect(rebuild(JSON.parse(JSON.stringify(piecesToRebuild(earlier, later))), later)).toEqual(earlier);
+  });
+  fc.assert(property, runs(500));
+});
+
+it('gets any document back by restoring the keys that differ', () => {
+  const key = fc.constantFrom('a', 'b', '__proto__');
+  const document = fc
+    .dictionary(key, fc.oneof(fc.constantFrom(null, false, 0, [1]), fc.dictionary(key, fc.nat(2))))
+    .map((value) => JSON.parse(JSON.stringify(value)));
+  const property = fc.property(document, document, (before, after) => {
+    expect(restoreKeys(after, diffKeys(before, after))).toEqual({ ok: true, value: before });
+  });
+  fc.assert(property, runs(300));
+});

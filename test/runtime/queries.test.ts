@@ -1,0 +1,130 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { describe, expect, it } from 'vitest';
+import { explain } from '../../src/runtime/catalog/explain.ts';
+import { parseFilter } from '../../src/runtime/catalog/filter.ts';
+import { rowsOf } from '../../src/runtime/catalog/rows.ts';
+import { resolveTarget } from '../../src/runtime/catalog/targets.ts';
+import { formatWindow, parseWindow } from '../../src/runtime/catalog/windows.ts';
+import { lastPickedWindow, rememberWindow } from '../../src/runtime/picks.ts';
+import { entry, library, v2 } from './helpers.ts';
+
+function mixedView() {
+  const box = library('project:maka:lint', 'user:agents:lint', 'user:maka:deploy', 'user:maka:team/deep');
+  box.skill('user:maka:menu', { description: 'Cafe\u0301 prices (c++).' });
+  box.skill('user:maka:huge', { description: 'x'.repeat(20_000) });
+  box.skill('user:agents:deploy', 'Invalid.');
+  box.writeState(v2({ 'user:maka:deploy': entry(false), 'user:maka:menu': entry(true, true) }));
+  return box.view();
+}
+const label = ({ scope, source, id }) => `${scope}:${source}:${id}`;
+
+describe('filters', () => {
+  it.each([
+    ['LINT', ['project:maka:lint', 'user:agents:lint']],
+    ['lint !scope:project', ['user:agents:lint']],
+    ['lint ! status:', ['project:maka:lint', 'user:agents:lint']],
+    ['caf\u00e9 (c++', ['user:maka:menu']],
+    ['user:maka:dep', ['user:maka:deploy']],
+    ['source:agents !lint', ['user:agents:deploy']],
+    ['status:budget', ['user:maka:huge']],
+    ['status:over', ['user:maka:huge']],
+    ['status:adv', ['user:maka:menu', 'project:maka:lint']],
+    ['status:unseen', ['user:maka:deep']],
+    ['is:pinned', ['user:maka:menu']],
+    ['is:disabled', ['user:maka:deploy']],
+    ['is:flagged', ['user:maka:huge', 'user:agents:lint', 'user:agents:deploy']],
+    ['is:review', []],
+  ])('%j', async (filter, refs) => {
+    expect(
+      rowsOf(await mixedView())
+        .filter(parseFilter(filter).value)
+        .map(label),
+    ).toEqual(refs);
+  });
+
+  it.each([
+    ['status:nope', 'advertised'],
+    ['!is:nope', 'pinned'],
+  ])('refuses %j and lists the choices', (filter, choice) => {
+    expect(parseFilter(filter)).toMatchObject({ reason: 'bad_filter', message: expect.stringContaining(choice) });
+  });
+});
+
+describe('targets', () => {
+  it.each([
+    ['MENU', 'user:maka:menu'],
+    ['user:agents:lint', 'user:agents:lint'],
+    ['User:Agents:Lint', 'user:agents:lint'],
+    ['deploy', 'user:maka:deploy'],
+    ['user:agents:deploy', 'user:agents:deploy'],
+    ['deep', 'user:maka:deep'],
+  ])('takes %s for %s', async (target, ref) => {
+    expect(label(resolveTarget(await mixedView(), target).value)).toBe(ref);
+  });
+
+  it.each([
+    ['lint', 'ambiguous', /project:maka:lint, user:agents:lint/],
+    ['mneu', 'not_found', /Did you mean user:maka:menu\?/],
+    ['zzzzzzzz', 'not_found', /"zzzzzzzz"\.$/],
+  ])('refuses %s as %s', async (target, reason, message) => {
+    expect(resolveTarget(await mixedView(), target)).toMatchObject({ reason, message: expect.stringMatching(message) });
+  });
+});
+
+describe('copies', () => {
+  const explained = async (box, ref) => {
+    const view = await box.view();
+    return explain(view, resolveTarget(view, ref).value);
+  };
+
+  it('tells one file under two names from equal and differing files', async () => {
+    const box = library('project:agents:a', 'user:maka:a');
+    fs.symlinkSync('.agents', path.join(box.project, '.maka'));
+    box.skill('user:agents:a', {}, 'Do the other.');
+    const { otherCopies } = await explained(box, 'project:maka:a');
+    expect(otherCopies.map(({ likeness }) => likeness)).toEqual(['same file', 'identical', 'differs']);
+    expect((await explained(box, 'project:agents:a')).remedy).toBeUndefined();
+  });
+
+  it('says that a disabled winner still shadows', async () => {
+    const box = library('project:maka:a', 'user:maka:a');
+    await box.change('disable', 'project:maka:a');
+    expect((await explained(box, 'user:maka:a')).cause).toContain('disabled but still shadows');
+  });
+});
+
+describe('windows', () => {
+  it.each([
+    ['200000', 200_000],
+    ['1,048,576', 1_048_576],
+    ['200_000', 200_000],
+    [' 128 K ', 128_000],
+    ['1.5m', 1_500_000],
+    ['32.768k', 32_768],
+  ])('reads %j', (text, tokens) => {
+    expect(parseWindow(text)).toBe(tokens);
+  });
+
+  it.each(['', '0', '-5', '1.5', '20,00', '1e6', 'k', '2g', '9'.repeat(20)])('refuses %j', (text) => {
+    expect(parseWindow(text)).toBeUndefined();
+  });
+
+  it.each([
+    [undefined, 'unknown'],
+    [900, '900'],
+    [32_768, '32.8k'],
+    [1_048_576, '1.05m'],
+  ])('shows %s as %s', (tokens, text) => {
+    expect(formatWindow(tokens)).toBe(text);
+  });
+
+  it("remembers each host's pick, starting afresh from a damaged file", async () => {
+    const { env, write } = library();
+    write('home/.local/state/skilltop/picks.json', '{');
+    expect(lastPickedWindow(env, 'maka')).toEqual({});
+    await rememberWindow(env, 'maka', { contextWindow: 5000, model: 'Small' });
+    await rememberWindow(env, 'other', { contextWindow: 9000 });
+    expect(lastPickedWindow(env, 'maka')).toEqual({ contextWindow: 5000, model: 'Small' });
+  });
+});
