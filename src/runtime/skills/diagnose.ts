@@ -44,12 +44,26 @@ export function salvageLabels(yaml: string): Labels {
   return { name: label('name'), description: label('description') };
 }
 
+/** Where no closing line says where the body starts, a field ends with its last indented line. */
+export const salvageUnclosedLabels = (text: string): Labels =>
+  salvageLabels(
+    fieldsOf(text)
+      .map((field) => field.text.split(/\n(?![ \t]+\S)/, 1)[0])
+      .join('\n'),
+  );
+
 /** The parser tells where it gave up. This names the field at fault and the slip that people usually make there. */
 export function diagnoseYaml(yaml: string, fault: YamlFault): Diagnosis {
   const labels = salvageLabels(yaml);
   const fields = fieldsOf(yaml).filter(({ line }) => line <= fault.line);
-  // An unclosed quote or bracket is noticed only in the next field.
-  const field = fields.slice(-2).find(({ text }) => !parseYamlBlock(text).ok);
+  // An unclosed quote or bracket is noticed only further down.
+  const field = fields
+    .filter((candidate, index) => index >= fields.length - 2 || /^["'[{]/.test(rawValue(candidate)))
+    .find(({ text }) => !parseYamlBlock(text).ok);
+  if (field && fault.message.startsWith('Invalid escape')) {
+    const message = `A backslash in ${field.key} starts an escape between double quotes. Double it, or use single quotes.`;
+    return { ...labels, line: fault.line, message };
+  }
   const slip = field && usualSlip(field);
   if (slip) return { ...labels, ...slip };
   return { ...labels, line: fault.line, message: `${fault.message}${field ? ` (in ${field.key})` : ''}.` };
@@ -84,16 +98,25 @@ const LAST_LINE_OF_MISPLACED_BLOCK = 30;
 const LOOSE_BLOCK =
   /^[ \t]*[-\u2013\u2014]{2,}[ \t]*\n((?:#.*\n|\n)*[\w-]+[ \t]*:[\s\S]*?)(?:^[ \t]*[-\u2013\u2014]{2,}[ \t]*$|(?![\s\S]))/m;
 
+/** Without a BOM, UTF-16 shows in the zero byte beside each ASCII character. */
+function encodingOf(bytes: Uint8Array): string {
+  const [a, b, c, d] = bytes;
+  if (a && b === 0 && c && d === 0) return 'utf-16le';
+  if (a === 0 && b && c === 0 && d) return 'utf-16be';
+  return getBOMEncoding(bytes) ?? 'utf-8';
+}
+
 /** Why a file does not begin with `---`. */
 export function diagnoseMissing(bytes: Uint8Array): Diagnosis {
-  const edited = legacyHookDecode(bytes, 'utf-8');
+  const encoding = encodingOf(bytes);
+  const edited = legacyHookDecode(bytes, encoding);
   const text = edited.replace(/\r\n?/g, '\n');
   const candidate = LOOSE_BLOCK.exec(text);
   const block = candidate && lineAt(text, candidate.index) <= LAST_LINE_OF_MISPLACED_BLOCK ? candidate : undefined;
-  const labels = salvageLabels(block?.[1] ?? (/^\s*(name|description):/i.test(text) ? text : ''));
+  const labels = salvageUnclosedLabels(block?.[1] ?? (/^\s*(name|description):/i.test(text) ? text : ''));
   const because = (message: string): Diagnosis => ({ ...labels, message, line: 1 });
 
-  if (getBOMEncoding(bytes)?.startsWith('utf-16')) return because('The file is saved as UTF-16. Save it as UTF-8.');
+  if (encoding !== 'utf-8') return because('The file is saved as UTF-16. Save it as UTF-8.');
   if (text.trim() === '') return because('The file is empty.');
   if (/^---[ \t]*\r(?!\n)/.test(edited)) return because('Its lines end in a bare CR. Save it with LF or CRLF.');
   if (!block) return because('The file has no frontmatter. Begin it with name and description between two --- lines.');

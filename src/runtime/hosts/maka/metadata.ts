@@ -1,5 +1,5 @@
 import { describeBytes, LIMITS } from '../../limits.ts';
-import { type Diagnosis, diagnoseMissing, diagnoseYaml, salvageLabels } from '../../skills/diagnose.ts';
+import { type Diagnosis, diagnoseMissing, diagnoseYaml, salvageUnclosedLabels } from '../../skills/diagnose.ts';
 import { readHead, splitFrontmatter } from '../../skills/frontmatter.ts';
 import { traitsOf } from '../../skills/traits.ts';
 import type { Metadata } from '../../skills/types.ts';
@@ -19,7 +19,7 @@ export function parseMetadata(bytes: Buffer, whole = true): Metadata {
     const message = whole
       ? 'The frontmatter that opens here is never closed. End it with a --- line.'
       : `The frontmatter does not end within the ${describeBytes(LIMITS.frontmatterBytes)} that skilltop reads of it.`;
-    return refused('malformed_frontmatter', { ...salvageLabels(split.yaml), message, line: 1 });
+    return refused('malformed_frontmatter', { ...salvageUnclosedLabels(split.yaml), message, line: 1 });
   }
   const block = parseYamlBlock(split.yaml);
   if (!block.ok) return refused('malformed_frontmatter', diagnoseYaml(split.yaml, block.fault));
