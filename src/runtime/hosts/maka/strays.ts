@@ -16,6 +16,7 @@ const DEEPEST_LEVEL = 6;
 // A link may lead anywhere, so little is searched behind one.
 const DEEPEST_LEVEL_BEHIND_LINK = 2;
 const MOST_FOLDERS_SEARCHED = 2000;
+const NEVER_SEARCHED = new Set(['node_modules', '.git']);
 
 export const unreadable = (id: string, file: string, error: unknown): Stray => ({
   id,
@@ -28,6 +29,7 @@ export const unreadable = (id: string, file: string, error: unknown): Stray => (
 /** The strays at or below an entry of a root that is not a skill. */
 export function straysIn(scanner: Scanner, root: string, entry: Dirent): Stray[] {
   const id = entry.name;
+  if (NEVER_SEARCHED.has(id)) return [];
   const place = path.join(root, id);
   try {
     if (entry.isDirectory()) return inFolder(scanner, id, place);
@@ -102,7 +104,7 @@ function skillFilesBelow(scanner: Scanner, top: string, deepest: number): string
     if (skillFile) files.push(path.join(folder, skillFile.name));
     if (skillFile || level === deepest) continue;
     for (const entry of entries) {
-      const searched = entry.isDirectory() && entry.name !== 'node_modules' && entry.name !== '.git';
+      const searched = entry.isDirectory() && !NEVER_SEARCHED.has(entry.name);
       if (searched && queue.length < MOST_FOLDERS_SEARCHED)
         queue.push({ folder: path.join(folder, entry.name), level: level + 1 });
     }
