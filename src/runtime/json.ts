@@ -28,25 +28,35 @@ function whyNotJson(text: string): string {
   return cause ?? 'it is not valid JSON';
 }
 
-/** The line of a key, or of the nearest key above it that is there. */
+/** The line of a key or list item, or of the nearest key above it that is there. */
 export function lineOfKey(text: string, path: readonly PropertyKey[]): number {
   let best = { depth: 0, line: 1 };
-  const open: string[] = [];
-  const enter = () => {
-    open.push('');
+  const open: (string | number)[] = [];
+  const enter = (first: string | number) => {
+    open.push(first);
     // Returning false skips what lies deeper than the key.
     return open.length <= path.length;
   };
   const leave = () => void open.pop();
+  const reach = (line: number) => {
+    if (open.length >= best.depth && open.every((part, at) => part === path[at]))
+      best = { depth: open.length, line: line + 1 };
+  };
   visit(text, {
-    onObjectBegin: enter,
-    onArrayBegin: enter,
+    onObjectBegin: () => enter(''),
+    onArrayBegin: () => enter(0),
     onObjectEnd: leave,
     onArrayEnd: leave,
     onObjectProperty(key, _offset, _length, line) {
       open[open.length - 1] = key;
-      if (open.length >= best.depth && open.every((part, at) => part === path[at]))
-        best = { depth: open.length, line: line + 1 };
+      reach(line);
+    },
+    onSeparator() {
+      const index = open.at(-1);
+      if (typeof index === 'number') open[open.length - 1] = index + 1;
+    },
+    onLiteralValue(_value, _offset, _length, line) {
+      if (typeof open.at(-1) === 'number') reach(line);
     },
   });
   return best.line;
