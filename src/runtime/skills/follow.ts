@@ -46,6 +46,9 @@ export function follow(env: Environment, followed: Followed, listener: FollowLis
   let ticks = 0;
   let started = false;
   let closed = false;
+  // A scan that failed has not looked at everything, so its probes cannot tell when to look again.
+  let unfinished = false;
+  let lastFailure: string | undefined;
   let cue: NodeJS.Timeout | undefined;
   let work = Promise.resolve();
 
@@ -56,12 +59,19 @@ export function follow(env: Environment, followed: Followed, listener: FollowLis
 
   /** One thing at a time, so that scans never overlap. */
   function enqueue(task: () => Promise<void> | undefined): void {
-    work = work.then(() => (closed ? undefined : task())).catch((error) => listener.failure(errorMessage(error)));
+    work = work.then(() => (closed ? undefined : task())).catch(fail);
+  }
+
+  function fail(error: unknown): void {
+    const message = errorMessage(error);
+    if (message !== lastFailure) listener.failure(message);
+    lastFailure = message;
   }
 
   async function scan(depth: ScanDepth): Promise<void> {
     const earlier = probes;
     probes = new Probes();
+    unfinished = true;
     for (const file of followed.files) scanner.peek(file);
     const discovery = await followed.discover(env, scanner, depth);
     if (closed) return;
@@ -72,6 +82,8 @@ export function follow(env: Environment, followed: Followed, listener: FollowLis
     const [folders, absent] = [probes.paths('folder'), probes.paths('absent')];
     landmarks = [...followed.files, ...[folders, absent, fresh].flatMap((paths) => paths.slice(0, MOST_LANDMARKS))];
     started = true;
+    unfinished = false;
+    lastFailure = undefined;
     rewatch();
   }
 
@@ -82,7 +94,9 @@ export function follow(env: Environment, followed: Followed, listener: FollowLis
   const rewatch = () => watcher?.watch([...new Set(watched())]);
 
   const rescanIfChanged = (everything: boolean) =>
-    enqueue(() => (probes.anyChanged(everything ? undefined : [...landmarks, ...onScreen]) ? scan('full') : undefined));
+    enqueue(() =>
+      unfinished || probes.anyChanged(everything ? undefined : [...landmarks, ...onScreen]) ? scan('full') : undefined,
+    );
 
   function onCue(): void {
     cue ??= setTimeout(() => {
