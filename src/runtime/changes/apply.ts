@@ -65,11 +65,12 @@ function named(entries: readonly JournalEntry[], id: string, direction: Directio
 
 async function planReversal(env: Environment, { entry, latest }: Change, type: Direction): Promise<Result<Step>> {
   const { host, project, options, action, subject, refs } = entry;
+  const origin = { ...env, project, options };
   const edits: PlannedEdit[] = [];
   const notes = new Set<string>();
   for (const file of latest.files) {
-    const exact = exactReversal(file);
-    const edit = exact ? ok(exact) : await keyReversal({ ...env, project, options }, host, file);
+    const exact = isBlocked(origin, host, file.path) ? undefined : exactReversal(file);
+    const edit = exact ? ok(exact) : await keyReversal(origin, host, file);
     if (!edit.ok) return refuse(edit.reason, `Cannot ${type} change ${entry.id}: ${edit.message.replace(/\.$/, '')}.`);
     if (!exact) notes.add('The file has changed since, so only these keys were put back.');
     edits.push(edit.value);
@@ -88,6 +89,12 @@ async function planReversal(env: Environment, { entry, latest }: Change, type: D
     edits,
     obsoleteFolders,
   });
+}
+
+/** A settings file that has become a link may have the same bytes, but the host's writer must get to refuse it. */
+function isBlocked(env: Environment, hostId: string, file: string): boolean {
+  const state = hostById(hostId)?.resolve(env, { skills: [], unseen: [], diagnostics: [] }).state;
+  return state?.ok === false && state.path === file && state.reason === 'blocked_path';
 }
 
 /** `env` is where the change was made, which need not be where the user is now. */

@@ -22,8 +22,8 @@ export function readJournal(env: Environment): Journal {
   let lastId = 0;
   for (const text of readLines(journalFile(env))) {
     const json = parseLine(text);
-    // A later version's entry is not understood, but its id is taken.
-    lastId = Math.max(lastId, Number(json?.id) || 0);
+    // A later version's entry is not understood and a damaged one is lost, but their ids are taken.
+    lastId = Math.max(lastId, Number(json?.id) || 0, Number(json?.of) || 0);
     const line = journalLine.safeParse(json).data;
     if (line && 'id' in line) written.set(line.id, line);
     else if (line) outcomes.set(line.of, line.type);
@@ -46,7 +46,7 @@ function readLines(file: string): string[] {
 }
 
 /** A line that a crash or a full disk tore is no line. */
-function parseLine(text: string): { id?: unknown } | undefined {
+function parseLine(text: string): { id?: unknown; of?: unknown } | undefined {
   try {
     return text ? JSON.parse(text.trim()) : undefined;
   } catch {

@@ -51,11 +51,13 @@ function syncFolder(folder: string): void {
   }
 }
 
-/** Stops at the first folder that holds anything. */
+/** Leaves each folder that holds anything. */
 export function removeEmptyFolders(outermostFirst: readonly string[]): void {
-  try {
-    for (const folder of outermostFirst.toReversed()) if (fs.existsSync(folder)) fs.rmdirSync(folder);
-  } catch {
-    // Someone has put something there since, so it is theirs now.
+  for (const folder of outermostFirst.toReversed()) {
+    try {
+      fs.rmdirSync(folder);
+    } catch {
+      // It is gone already, or someone has put something there since, so it is theirs now.
+    }
   }
 }

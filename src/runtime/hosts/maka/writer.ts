@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { diffKeys, restoreKeys } from '../../changes/keys.ts';
 import { type Intent, type KeyChange, type Plan, type PlannedEdit, SWITCHES } from '../../changes/plan.ts';
 import type { Environment } from '../../environment.ts';
@@ -131,5 +132,7 @@ export function planRestore(
   if (!read.ok) return read;
   const { state } = read.value;
   const restored = restoreKeys(keysOf(state), keys);
-  return restored.ok ? editTo(env, read.value, withKeys(state, restored.value)) : restored;
+  // Carried along, so that the next reversal checks them too.
+  const relied = keys.filter(({ before, after }) => isDeepStrictEqual(before, after));
+  return restored.ok ? editTo(env, read.value, withKeys(state, restored.value), relied) : restored;
 }
