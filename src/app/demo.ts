@@ -2,9 +2,9 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { onExit } from 'signal-exit';
 import type { SelectionContext } from '../runtime/catalog/report.ts';
 import type { Environment } from '../runtime/environment.ts';
+import { atExit } from './at-exit.ts';
 
 export type Place = Pick<Environment, 'home' | 'project' | 'variables' | 'options'>;
 
@@ -31,6 +31,6 @@ export function layOutDemo(fixtures: string, home: string): Place {
 /** A throwaway copy, removed when the process ends. */
 export function createDemo(): Place {
   const home = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'skilltop-demo-')));
-  onExit(() => fs.rmSync(home, { recursive: true, force: true, maxRetries: 2 }));
+  atExit(() => fs.rmSync(home, { recursive: true, force: true, maxRetries: 2 }));
   return layOutDemo(fileURLToPath(new URL('../fixtures/demo', import.meta.url)), home);
 }

@@ -1,4 +1,6 @@
 import '../terminal/unicode-table.ts';
+import fs from 'node:fs';
+import path from 'node:path';
 import { sandbox } from '../support/sandbox.ts';
 
 export { sandbox };
@@ -33,3 +35,29 @@ export function underReview() {
   box.writeState({ schemaVersion: 1, skills: { lint: { enabled: false }, notes: { enabled: true } } });
   return box;
 }
+
+// biome-ignore lint/suspicious/noControlCharactersInRegex: finding them is the point
+export const RAW_CONTROL = /[\x00-\x09\x0b-\x1f\x7f-\x9f\u202e]/;
+
+/** Adds four names that are hard to measure, and `noisy`, which is full of control characters. */
+export function withAwkwardText(box) {
+  box.skill('user:agents:cjk', { name: '中文校对', description: '日本語の説明です。'.repeat(12) });
+  box.skill('user:agents:cut', { name: `x${'한글'.repeat(20)}` });
+  box.skill('user:agents:emoji', { name: '🚀 ship 👩‍💻 🇯🇵', description: 'Ships 🚀 with care ❤️. '.repeat(8) });
+  box.skill('user:agents:accent', { name: 'cafe\u0301' });
+  box.skill(
+    'user:agents:noisy\x9b',
+    { name: 'noisy\x9b\x1b[2J', description: 'Rings\x07 and turns\u202e round.' },
+    'body\x1b]0;title\x07',
+  );
+  return box;
+}
+
+/** Every file below a folder with its content, but for paths that hold `except`. */
+export const filesIn = (folder, except = undefined) =>
+  Object.fromEntries(
+    fs
+      .readdirSync(folder, { recursive: true })
+      .filter((file) => !file.split(path.sep).includes(except) && fs.statSync(path.join(folder, file)).isFile())
+      .map((file) => [file, fs.readFileSync(path.join(folder, file), 'utf8')]),
+  );

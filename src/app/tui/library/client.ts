@@ -2,6 +2,7 @@ import { Worker } from 'node:worker_threads';
 import type { Setting } from '../../../runtime/catalog/view.ts';
 import type { Follower, FollowListener } from '../../../runtime/skills/follow.ts';
 import type { Discovery } from '../../../runtime/skills/types.ts';
+import { atExit } from '../../at-exit.ts';
 import { withDelta } from './delta.ts';
 import type { FromWorker, ToWorker, WorkerStart } from './protocol.ts';
 
@@ -12,6 +13,8 @@ export function followInWorker({ host, env }: Setting): Subscribe {
   const workerData: WorkerStart = { hostId: host.id, env };
   // The build puts every output file in one folder.
   const worker = new Worker(new URL('./worker.js', import.meta.url), { workerData });
+  // Else it would see the demo being removed, scan again, and put its cache back there.
+  atExit(() => void worker.terminate());
   return (listener) => {
     let discovery: Discovery | undefined;
     worker.on('message', (message: FromWorker) => {

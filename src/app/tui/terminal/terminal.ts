@@ -1,5 +1,5 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import { onExit } from 'signal-exit';
+import { atExit } from '../../at-exit.ts';
 import { capabilitiesOf } from '../../capabilities.ts';
 import type { Size } from '../state.ts';
 import { FrameDiff } from './frame-diff.ts';
@@ -21,7 +21,7 @@ export class Terminal {
 
   constructor(onResize: (size: Size) => void) {
     const { stdin, stdout } = process;
-    onExit(() => this.release());
+    atExit(() => this.release());
     // Before Node prints the error, which would vanish with the alternate screen.
     process.on('uncaughtExceptionMonitor', () => this.release());
     process.on('SIGTSTP', this.#onStopSignal);

@@ -1,0 +1,39 @@
+import { execFileSync } from 'node:child_process';
+import path from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { expect, test } from 'vitest';
+import { underReview, withAwkwardText } from '../app/libraries.ts';
+import { fills, opened } from './start.ts';
+
+const BUILD = fileURLToPath(new URL('../../scripts/build.mjs', import.meta.url));
+
+const press = (keys) => (app) => app.press(keys);
+const resize = (columns, rows) => (app) => app.resize(columns, rows);
+
+/** Each step, and what shows that its last frame is drawn. */
+const STEPS = [
+  [press('/emoji\r'), /\/emoji +1 match\n.*q quit/],
+  [press('\x1b/中'), /\/中 +1 match/],
+  [press('\x15\r2G'), /IN \/ OUT.*─ (\d+) of \1 ─/s],
+  [resize(131, 33), fills(131, 33)],
+  [press('1a '), 'enter apply'],
+  [press('n3'), 'ID AND COPIES'],
+  [press('1'), 'STATUS'],
+  [resize(57, 30), fills(57, 30)],
+];
+
+test('the tuned build draws the same cells as stock Ink', { timeout: 120_000 }, async () => {
+  const box = withAwkwardText(underReview());
+  const out = path.join(box.top, 'stock');
+  execFileSync(process.execPath, [BUILD, '--stock', '--out', out]);
+  box.write('stock/package.json', '{ "type": "module" }');
+  const apps = await Promise.all([opened(box), opened(box, { command: [process.execPath, path.join(out, 'cli.js')] })]);
+  const [tuned, stock] = apps;
+  expect(tuned.screen()).toContain('中文校对');
+  expect(tuned.cells()).toEqual(stock.cells());
+  for (const [act, drawn] of STEPS) {
+    apps.forEach(act);
+    await Promise.all(apps.map((app) => app.until(drawn)));
+    expect(tuned.cells()).toEqual(stock.cells());
+  }
+});
