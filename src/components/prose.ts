@@ -13,13 +13,14 @@ export const BLANK: Paragraph = { text: '' };
 
 // Wrapping a very long line in parts costs a break in an odd place, and spares the work on all that is not shown.
 const LINE_PARTS = /[^\n]{1,2000}\n?|\n/gu;
+const WHOLE_LINES = /[^\n]+\n?|\n/g;
 
 /** Lazy, so that a caller pays only for the lines that it takes. */
 export function* wrapped(paragraphs: Iterable<Paragraph>, width: number): Generator<Line> {
   for (const { text, tone, lead } of paragraphs) {
     const hanging = gap(lead?.width ?? 0);
     let first = lead ?? hanging;
-    for (const [part] of (text || '\n').matchAll(LINE_PARTS)) {
+    for (const [part] of (text || '\n').matchAll(Number.isFinite(width) ? LINE_PARTS : WHOLE_LINES)) {
       for (const row of wrapLine(visible(part.replace(/\n$/, '').replaceAll('\t', '  ')), width - hanging.width)) {
         yield [first, span(row, tone)];
         first = hanging;

@@ -73,7 +73,7 @@ const COMMANDS: readonly CommandSpec[] = [
 
 const HELP_FOOTER = `
 A target is a ref such as user:agents:pdf, or an id that has one copy.
-A filter holds words, !word, status:budget, scope:user, source:agents, is:pinned.`;
+A filter has words, !word, status:budget, scope:user, source:agents, is:pinned.`;
 
 const commaList = (text: string, earlier: string[] = []) => [...earlier, ...text.split(/[\s,]+/).filter(Boolean)];
 

@@ -60,7 +60,7 @@ export async function startFrom(options: GlobalOptions): Promise<Result<Start>> 
 function placeFrom(options: GlobalOptions): Result<Place> {
   const home = path.resolve(os.homedir());
   const project = path.resolve(options.project ?? '.');
-  if (!fs.statSync(project, { throwIfNoEntry: false })?.isDirectory())
+  if (!fs.existsSync(project) || !fs.statSync(project).isDirectory())
     return refuse('no_project', `The project ${project} is not a folder.`);
   // There the project's roots would be the user's own, and a write would land on the wrong ref.
   const startedAtHome =

@@ -1,0 +1,115 @@
+import { spawn, spawnSync } from 'node:child_process';
+import { once } from 'node:events';
+import fs from 'node:fs';
+import path from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { describe, expect, test } from 'vitest';
+import manifest from '../../package.json' with { type: 'json' };
+import { filesIn, library, RAW_CONTROL, withAwkwardText } from './libraries.ts';
+
+const CLI = fileURLToPath(new URL('../../dist/cli.js', import.meta.url));
+
+const run = (box, args, overrides) =>
+  spawnSync(process.execPath, [CLI, ...args], { ...box.launch, encoding: 'utf8', ...overrides });
+
+describe('the command line', () => {
+  test('--version prints the version', () => {
+    expect(library().cli('--version')).toEqual({ code: 0, stdout: `${manifest.version}\n`, stderr: '' });
+  });
+
+  test('--help names every command within 80 columns', () => {
+    const { code, stdout } = library().cli('--help');
+    expect(code).toBe(0);
+    for (const name of 'list budget why enable disable pin unpin review undo redo receipts'.split(' '))
+      expect(stdout).toContain(`\n  ${name} `);
+    expect(stdout.split('\n').filter((line) => line.length > 80)).toEqual([]);
+  });
+
+  test('options go before or after the command', () => {
+    const box = library('a');
+    const before = box.cli('--json', '--context-window', '1m', 'budget');
+    expect(JSON.parse(before.stdout).budget).toBe(32_000);
+    expect(box.cli('budget', '--context-window', '1000000', '--json')).toEqual(before);
+  });
+
+  test.each([
+    [['lsit'], 'list'],
+    [['list', '--nope'], '--nope'],
+    [['list', 'status:zzz'], 'status: takes'],
+    [['why'], 'target'],
+    [['pin'], 'Name the skills'],
+    [['disable', '--filter', ' '], '--filter is empty'],
+    [['review', '--keep', 'a', '--keep-all'], 'cannot be used with'],
+    [['--context-window', 'big'], '200k'],
+    [['--model', 'claude-hiaku-4-5'], 'claude-haiku-4-5'],
+    [['--host', 'nobody'], 'maka'],
+  ])('%j is a usage error', (args, help) => {
+    expect(library('a').cli(...args)).toEqual({ code: 2, stdout: '', stderr: expect.stringContaining(help) });
+  });
+
+  test.each(['missing', 'file', 'file/below'])('a project at "%s" is refused, also as JSON', (place) => {
+    const box = library();
+    box.write('file', '');
+    const { code, stdout } = box.cli('--json', '--project', path.join(box.top, place));
+    expect(code).toBe(1);
+    expect(JSON.parse(stdout)).toMatchObject({ ok: false, reason: 'no_project' });
+  });
+});
+
+describe('where it runs', () => {
+  test('with no terminal it prints the list, and writes only its cache', () => {
+    const box = library('a');
+    const before = filesIn(box.top);
+    const bare = box.cli();
+    expect(bare.stdout).toContain('user:agents:a');
+    expect(bare).toEqual(box.cli('list'));
+    expect(filesIn(box.top, '.cache')).toEqual(before);
+  });
+
+  test('in the home folder there is no project', () => {
+    const box = library('a');
+    const { skills } = JSON.parse(run(box, ['list', '--json'], { cwd: box.home }).stdout);
+    expect(skills.map(({ ref }) => ref)).toEqual(['user:agents:a']);
+  });
+
+  test('--demo has every status and two reviews, and leaves nothing behind', () => {
+    const box = library('mine');
+    const env = { ...box.launch.env, TMPDIR: box.project, XDG_STATE_HOME: box.home, XDG_CACHE_HOME: box.home };
+    const demo = (...args) => run(box, ['--demo', ...args], { env }).stdout;
+    const before = filesIn(box.top);
+    const listed = demo('list');
+    for (const status of 'advertised,over budget,incompatible,disabled,shadowed,invalid,unseen,blocked'.split(','))
+      expect(listed).toMatch(new RegExp(`^.{4}${status} `, 'm'));
+    expect(listed).not.toContain('user:agents:mine');
+    expect(demo('review', '--keep-all')).toContain('That ends the review');
+    expect(JSON.parse(demo('review', '--json')).reviews).toHaveLength(2);
+    expect(filesIn(box.top)).toEqual(before);
+    expect(fs.readdirSync(box.project)).toEqual([]);
+  });
+});
+
+describe('output', () => {
+  test.each([
+    [['list']],
+    [['list', '--json']],
+    [['budget', '--catalog']],
+    [['why', 'noisy\x9b']],
+    [['pin', 'noisy\x9b']],
+    [['why', 'x\x9b\x1b[2J']],
+    [['--x\x9b\x1b[2J']],
+  ])('%j spells control characters out', (args) => {
+    const box = withAwkwardText(library());
+    box.skill('user:agents:folder\x1b[2J', 'No frontmatter.');
+    const { stdout, stderr } = box.cli(...args);
+    expect(stdout + stderr).toMatch(/\\x9b|\\u009b/);
+    expect(stdout + stderr).not.toMatch(RAW_CONTROL);
+  });
+
+  test('a reader that closes the pipe is no failure', async () => {
+    const { launch } = library('a');
+    const child = spawn(process.execPath, [CLI, 'list'], launch);
+    child.stdout.destroy();
+    const [stderr, [code]] = await Promise.all([child.stderr.toArray(), once(child, 'close')]);
+    expect({ code, stderr: stderr.join('') }).toEqual({ code: 0, stderr: '' });
+  });
+});
