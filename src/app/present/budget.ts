@@ -43,6 +43,10 @@ const highestCost = oncePer((view: LibraryView) =>
   chargesOf(view).reduce((highest, { cost, total }) => (total === undefined ? highest : Math.max(highest, cost)), 1),
 );
 
+const costWidth = oncePer((view: LibraryView) =>
+  Math.max(formatNumber(chargesOf(view).reduce((highest, { cost }) => Math.max(highest, cost), 0)).length, 5),
+);
+
 export function chargeColumns(view: LibraryView, barWidth: number): Column<Charge>[] {
   const toneOf = ({ total, overhead }: Charge) => (total === undefined ? 'warn' : overhead ? 'dim' : 'good');
   return [
@@ -56,7 +60,7 @@ export function chargeColumns(view: LibraryView, barWidth: number): Column<Charg
       width: barWidth,
       cell: (charge) => meter(charge.cost / highestCost(view), barWidth, toneOf(charge), false),
     },
-    { title: 'COST', width: 5, align: 'right', cell: ({ cost }) => [span(formatNumber(cost))] },
+    { title: 'COST', width: costWidth(view), align: 'right', cell: ({ cost }) => [span(formatNumber(cost))] },
     {
       title: 'TOTAL',
       width: barWidth > 5 ? 11 : 6,

@@ -49,13 +49,14 @@ export const receiptIdColumn: Column<Receipt> = {
   cell: ({ id }) => [span(id, 'dim')],
 };
 
+const stateOf = ({ type, data }: Receipt) => (type !== 'change' ? type : data.undone ? 'undone' : 'applied');
+
 export const receiptStateColumn: Column<Receipt> = {
   title: 'STATE',
   width: 7,
-  cell({ type, data }) {
-    if (type !== 'change') return [span(type, 'dim')];
-    return [data.undone ? span('undone', 'warn') : span('applied', 'good')];
-  },
+  cell: (receipt) => [
+    span(stateOf(receipt), receipt.type !== 'change' ? 'dim' : receipt.data.undone ? 'warn' : 'good'),
+  ],
 };
 
 export const receiptSummaryColumn: Column<Receipt> = {
@@ -66,6 +67,6 @@ export const receiptSummaryColumn: Column<Receipt> = {
 };
 
 export const matchingReceipts = (receipts: readonly Receipt[], filter: string) =>
-  receipts.filter(({ type, data }) =>
-    matchesWords(filter, [type, data.summary, data.undone ? 'undone' : '', ...data.refs].join('\n')),
+  receipts.filter((receipt) =>
+    matchesWords(filter, [receipt.type, stateOf(receipt), receipt.data.summary, ...receipt.data.refs].join('\n')),
   );

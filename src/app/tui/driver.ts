@@ -46,6 +46,11 @@ export class Driver {
 
   #handle(key: Key): void | Promise<void> {
     const { state } = this.#store;
+    // A closed field must leave the tree, or one opened in the same chunk would inherit its cursor.
+    if (!state.typing && this.#field.typing) {
+      this.#field = { typing: undefined, behind: 0 };
+      this.#drawIfStale();
+    }
     if (!state.typing || commandFor(state, key)) return dispatch(this.#store, key);
     if (state.notice) this.#store.update((present) => ({ ...present, notice: undefined }));
     const behind = this.#field.typing === state.typing ? this.#field.behind : 0;

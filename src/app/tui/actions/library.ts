@@ -1,6 +1,6 @@
 import { type Row, rowsOf } from '../../../runtime/catalog/rows.ts';
 import { type LibraryView, viewOf } from '../../../runtime/catalog/view.ts';
-import { describeEffect, effectBetween, isEmptyEffect } from '../../../runtime/catalog/what-if.ts';
+import { describeEffect, effectBetween, isEmptyEffect, whatIf } from '../../../runtime/catalog/what-if.ts';
 import { readReceipts } from '../../../runtime/receipts/receipts.ts';
 import type { FollowListener } from '../../../runtime/skills/follow.ts';
 import type { Discovery } from '../../../runtime/skills/types.ts';
@@ -35,13 +35,26 @@ function followRename(before: AppState, after: AppState, view: LibraryView): App
   return renamed ? withList(after, { key: renamed.ref }) : after;
 }
 
+/** A skill that is gone or invalid loses its mark. An open dialog shows the new effect, or closes if it lost a skill. */
+function withLiveMarks(state: AppState, view: LibraryView): AppState {
+  if (state.marks.size === 0 && !state.confirmation) return state;
+  const valid = new Set(view.inventory.skills.filter((skill) => skill.valid).map(({ ref }) => ref));
+  const asked = state.confirmation;
+  const stands = asked && view.inventory.state.ok && asked.plan.refs.every((ref) => valid.has(ref));
+  return {
+    ...state,
+    marks: new Set([...state.marks].filter((ref) => valid.has(ref))),
+    confirmation: stands ? { ...asked, effect: whatIf(view, asked.intent) } : undefined,
+  };
+}
+
 /** Reads the settings again, and the journal if it is on screen. */
 export const reloaded =
   (discovery: Discovery) =>
   (state: AppState): AppState => {
     const view = viewOf(state, discovery);
     const receipts = state.pane === 'receipts' ? readReceipts(state.host, state.env) : undefined;
-    const next = { ...state, view, receipts, rows: inShownOrder(state.rows, rowsOf(view)) };
+    const next = withLiveMarks({ ...state, view, receipts, rows: inShownOrder(state.rows, rowsOf(view)) }, view);
     return state.view ? followRename(state, next, view) : toUndecided(next);
   };
 

@@ -32,7 +32,13 @@ export const budgetPane: Pane<Charge> = {
   items: ({ view, lists }) => shownCharges(view, lists.budget.filter),
   rowOf: ({ row }) => row,
   filterProblem: rowFilterProblem,
-  columns: ({ view }, width) => (view ? chargeColumns(view, width < 66 ? 5 : Math.min(Math.floor(width / 6), 24)) : []),
+
+  columns({ view }, width) {
+    if (!view) return [];
+    const columns = chargeColumns(view, width < 66 ? 5 : Math.min(Math.floor(width / 6), 24));
+    // On a narrow screen the rank and the bar give way to the name.
+    return width < 36 ? columns.filter(({ title }) => title !== '#' && title !== '') : columns;
+  },
 
   detail({ view }, charge) {
     const { row } = charge;

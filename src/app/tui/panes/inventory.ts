@@ -47,6 +47,7 @@ export const inventoryPane: Pane<Row> = {
 
   columns(_state, width) {
     const start = [flagsColumn, statusColumn];
+    if (width < 42) return [...start, nameColumn];
     if (width < 55) return [...start, nameColumn, scopeColumn];
     if (width < 66) return [...start, nameColumn, scopeColumn, costColumn];
     if (width < 82) return [...start, nameColumn, sourceColumn, costColumn];

@@ -72,7 +72,8 @@ export const reviewPane: Pane<ReviewItem> = {
   items: ({ view, lists }) => shownItems(view, lists.review.filter),
   rowOf: ({ copy }) => copy?.row,
   filterProblem: rowFilterProblem,
-  columns: () => COLUMNS,
+  // On a narrow screen the last columns give way to the copy's name.
+  columns: (_state, width) => COLUMNS.slice(0, width < 32 ? 2 : width < 42 ? 3 : 4),
 
   wholeLine: ({ review, copy }) =>
     copy

@@ -6,6 +6,7 @@ import { BLANK, type Paragraph, take, wrapped } from '../../../components/prose.
 import { Rule } from '../../../components/Rule.tsx';
 import { tableOf } from '../../../components/table.ts';
 import { counted, formatNumber } from '../../../runtime/wording.ts';
+import type { Item } from '../cursor.ts';
 import { detailFrom } from '../detail.ts';
 import type { Area, Layout } from '../layout.ts';
 import { markedRefs } from '../marks.ts';
@@ -28,7 +29,7 @@ export function Body({ state, layout }: { state: AppState; layout: Layout }) {
   }
 
   const shown = detail && detailFrom(state, detail, state.detailTop);
-  const position = `${formatNumber(openList(state).index + 1)} of ${formatNumber(items.length)}`;
+  const position = positionIn(items, openList(state).index);
   const scrollKeys = [shown?.top && 'K ↑', shown?.more && 'J ↓'].filter(Boolean).join(' ');
   const junction = (glyph: '┬' | '┴') => (sideBySide && list ? { column: list.width, glyph } : undefined);
   return (
@@ -42,6 +43,12 @@ export function Body({ state, layout }: { state: AppState; layout: Layout }) {
       <Rule width={body.width} junction={junction('┴')} labels={[position, scrollKeys]} />
     </>
   );
+}
+
+/** Headings do not count, since the cursor never stands on one. */
+function positionIn(items: readonly Item[], index: number): string {
+  const live = (some: readonly Item[]) => formatNumber(some.reduce((count, { inert }) => count + (inert ? 0 : 1), 0));
+  return `${live(items.slice(0, index + 1))} of ${live(items)}`;
 }
 
 function Items({ state, area, count }: { state: AppState; area: Area; count: number }) {

@@ -6,7 +6,7 @@ import { formatNumber, listed, sentence } from '../../../runtime/wording.ts';
 import type { AppState, Confirmation } from '../state.ts';
 
 const MOST_NAMES = 6;
-const LABEL_WIDTH = 11;
+const LABEL_WIDTH = 16;
 
 export function describeConfirmation({ host, env, view }: AppState, { plan, effect }: Confirmation): Paragraph[] {
   const group = (label: string, tone: Tone, skills: readonly { name: string }[]): Paragraph => ({
@@ -22,8 +22,8 @@ export function describeConfirmation({ host, env, view }: AppState, { plan, effe
     { text: `${sentence(describePlanned(plan)).slice(0, -1)}?`, tone: 'title' },
     BLANK,
     group('Marked', 'special', view?.inventory.skills.filter(({ ref }) => refs.has(ref)) ?? []),
-    group('Enter', 'good', effect.entered),
-    group('Leave', 'warn', effect.left),
+    group('Coming in', 'good', effect.entered),
+    group('Going out', 'warn', effect.left),
     BLANK,
     ...plan.notes.map((text) => ({ text })),
     ...plan.edits.map(({ path }): Paragraph => ({ text: `${host.id}: ${shortPath(env, path)}`, tone: 'dim' })),

@@ -1,0 +1,133 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { ctrl, KEY, openApp } from '../support/screen.tsx';
+import { crowded, library, numbered, SMALL, sandbox } from './libraries.ts';
+
+describe('the list', () => {
+  test('opens with the advertised skills first, and names every other status', async () => {
+    const box = library('off', 'twin', 'zebra');
+    box.skill('project:maka:twin');
+    box.skill('user:agents:broken', 'No frontmatter.');
+    box.skill('user:agents:browse', { 'required-tools': ['Browser'] });
+    box.cli('disable', 'off');
+    const app = await openApp(box, { context: { offered: { tools: [], capabilities: [] } } });
+    expect(app.rows()).toEqual([
+      'advertised twin project',
+      'advertised zebra user',
+      'incompatible browse user',
+      'disabled off user',
+      'shadowed twin user',
+      'invalid broken user',
+    ]);
+    expect(app.cursor()).toBe('advertised twin project');
+    expect(app.tabs()).toContain('Inventory 6 2 Budget 2 in, 0 out');
+  });
+
+  test('an empty library says where skilltop looked, until a skill appears', async () => {
+    const box = sandbox();
+    const app = await openApp(box);
+    for (const text of ['finds no skills', '~/.agents/skills', '~/.maka/skills', '~/workspace/skills', '--demo'])
+      expect(app.body()).toContain(text);
+    box.skill('user:agents:first');
+    await app.rescan();
+    expect(app.cursor()).toBe('advertised first user');
+    expect(app.status()).toBe('Changed on disk: first enters the catalog.');
+  });
+
+  test('the keys that move stop at both ends', async () => {
+    const app = await openApp(library(...numbered(40)));
+    const steps = [
+      ['k', 1],
+      [`j${KEY.down}`, 3],
+      [KEY.up, 2],
+      [ctrl('d'), 10],
+      [KEY.pageDown, 27],
+      [ctrl('u'), 19],
+      [KEY.pageUp, 2],
+      ['Gj', 40],
+      ['g', 1],
+      [KEY.end, 40],
+      [KEY.home, 1],
+    ];
+    for (const [keys, row] of steps) {
+      expect(await app.press(keys)).toContain(` ${row} of 40 ─`);
+      expect(app.cursor()).toContain(numbered(40)[row - 1]);
+    }
+  });
+
+  test('tab and shift+tab go round the panes', async () => {
+    const app = await openApp(library('one'));
+    expect(await app.press(KEY.tab)).toContain('IN / OUT');
+    expect(await app.press(KEY.tab)).toContain('Nothing needs review');
+    expect(await app.press(KEY.tab + KEY.tab)).toContain('STATUS');
+    expect(await app.press(KEY.shiftTab)).toContain('No changes yet');
+  });
+});
+
+describe('the detail', () => {
+  test('says why a skill is left out and what pinning it would do', async () => {
+    const app = await openApp(crowded(), SMALL);
+    await app.press('G');
+    expect(app.detail()).toContain('Over budget It needs 4,639 characters');
+    expect(app.detail()).toContain('Pinning it would bring it in and push out cedar.');
+    expect(app.detail()).toContain('It fits in a 400k window.');
+  });
+
+  test('gives the line at which an invalid file goes wrong', async () => {
+    const box = sandbox();
+    box.skill('user:agents:bad', '---\nname: bad\ndescription: Use when: it breaks\n---\n');
+    expect((await openApp(box)).detail()).toContain('Maka skips it. Line 3:');
+  });
+
+  test('scrolls with J and K, and starts at the top for the next row', async () => {
+    const box = library('second');
+    box.skill('user:agents:first', {}, numbered(40).join('\n'));
+    const app = await openApp(box);
+    await app.press('J'.repeat(30));
+    expect(app.detail()).toMatch(/skill-40$/);
+    await app.press('K');
+    expect(app.detail()).not.toContain('skill-40');
+    await app.press('jk');
+    expect(app.detail()).toMatch(/^first user:agents:first/);
+  });
+
+  test('enter gives it the whole screen, and esc goes back', async () => {
+    const app = await openApp(library('one', 'two'));
+    expect(await app.press(KEY.enter)).not.toContain('STATUS');
+    expect(app.body()).toContain('Do the thing.');
+    await app.press(KEY.esc);
+    expect(app.cursor()).toBe('advertised one user');
+  });
+});
+
+describe('the cursor keeps its skill', () => {
+  test('when another appears above it', async () => {
+    const box = library('b', 'c', 'd');
+    const app = await openApp(box);
+    await app.press('j');
+    box.skill('user:agents:a');
+    await app.rescan();
+    expect(app.rows()).toHaveLength(4);
+    expect(app.cursor()).toBe('advertised c user');
+  });
+
+  test('when its folder is renamed', async () => {
+    const box = library('a', 'b', 'c');
+    const app = await openApp(box);
+    await app.press('j');
+    fs.renameSync(path.dirname(box.fileOf('user:agents:b')), path.join(box.rootOf('user:agents'), 'z'));
+    await app.rescan();
+    expect(app.detail()).toContain('user:agents:z');
+  });
+
+  test('or takes the next when it is removed', async () => {
+    const box = library('a', 'b', 'cc');
+    const app = await openApp(box);
+    await app.press('j');
+    fs.rmSync(path.dirname(box.fileOf('user:agents:b')), { recursive: true });
+    await app.rescan();
+    expect(app.cursor()).toBe('advertised cc user');
+    expect(app.status()).toBe('Changed on disk: b leaves the catalog.');
+  });
+});
