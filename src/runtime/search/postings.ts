@@ -1,0 +1,46 @@
+import createEngine from 'wink-bm25-text-search';
+
+export type Field = 'title' | 'description';
+export type SkillTerms = Record<Field, readonly string[]>;
+
+/** The skills that have a term, by index, and what it scores in each. */
+export interface Postings {
+  indexes: number[];
+  scores: number[];
+}
+
+const FIELD_WEIGHTS = { title: 2, description: 1 };
+const BM25 = { k1: 1.5, b: 0.75 };
+const SCORE_DECIMALS = 9;
+/** The engine refuses to score fewer. */
+const FEWEST_DOCUMENTS = 3;
+const NO_TERMS: SkillTerms = { title: [], description: [] };
+
+/**
+ * The engine works out the BM25F score of each term in each skill. Its own search then takes over 100 ms on a large
+ * library, so the scores are read out into flat lists, and the engine is let go.
+ */
+export function scorePostings(skills: readonly SkillTerms[]): Map<string, Postings> {
+  const engine = createEngine<Field>();
+  engine.defineConfig({ fldWeights: FIELD_WEIGHTS, bm25Params: BM25 });
+  for (let index = 0; index < Math.max(skills.length, FEWEST_DOCUMENTS); index++) {
+    engine.addDoc(skills[index] ?? NO_TERMS, index);
+  }
+  engine.consolidate(SCORE_DECIMALS);
+
+  const byTerm = new Map<string, Postings>();
+  const byNumber: Postings[] = [];
+  for (const [term, number] of Object.entries(engine.getTokens())) {
+    const postings = { indexes: [], scores: [] };
+    byTerm.set(term, postings);
+    byNumber[number] = postings;
+  }
+  Object.values(engine.getDocs()).forEach(({ freq }, index) => {
+    for (const number in freq) {
+      const postings = byNumber[Number(number)];
+      postings?.indexes.push(index);
+      postings?.scores.push(freq[number] ?? 0);
+    }
+  });
+  return byTerm;
+}
