@@ -1,8 +1,8 @@
 const NON_ASCII = /[\u0080-\uffff]/;
 /** No language stacks this many marks, and normalizing a run of them takes quadratic time. */
 const PILE_OF_MARKS = /[\p{M}\uff9e\uff9f]{32,}/gu;
-/** Accents, Hebrew and Arabic vowel points, and invisible marks. The marks of other scripts spell the word, and stay. */
-const OPTIONAL_MARKS = /[\u0300-\u036f\u0591-\u05bd\u05c1\u05c2\u064b-\u065f\ufe00-\ufe0f]|\u00ad|\u0640|\u200d/g;
+/** Accents, Hebrew and Arabic vowel points, and invisible marks. Other marks spell the word, and stay. */
+const OPTIONAL_MARKS = /[\u0300-\u036f\u0591-\u05bd\u05c1\u05c2\u064b-\u065f]|[\ufe00-\ufe0f]|\u00ad|\u0640|\u200d/g;
 /** Letters that Unicode does not decompose. */
 const PLAIN_LETTERS: Record<string, string> = {
   ß: 'ss',

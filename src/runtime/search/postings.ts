@@ -1,7 +1,8 @@
 import createEngine from 'wink-bm25-text-search';
+import type { Term } from './vocabulary.ts';
 
-export type Field = 'title' | 'description';
-export type SkillTerms = Record<Field, readonly string[]>;
+type Field = 'title' | 'description';
+export type SkillTerms = Record<Field, readonly Term[]>;
 
 /** The skills that have a term, by index, and what it scores in each. */
 export interface Postings {
@@ -20,7 +21,7 @@ const NO_TERMS: SkillTerms = { title: [], description: [] };
  * The engine works out the BM25F score of each term in each skill. Its own search then takes over 100 ms on a large
  * library, so the scores are read out into flat lists, and the engine is let go.
  */
-export function scorePostings(skills: readonly SkillTerms[]): Map<string, Postings> {
+export function scorePostings(skills: readonly SkillTerms[]): Map<Term, Postings> {
   const engine = createEngine<Field>();
   engine.defineConfig({ fldWeights: FIELD_WEIGHTS, bm25Params: BM25 });
   for (let index = 0; index < Math.max(skills.length, FEWEST_DOCUMENTS); index++) {
@@ -28,19 +29,19 @@ export function scorePostings(skills: readonly SkillTerms[]): Map<string, Postin
   }
   engine.consolidate(SCORE_DECIMALS);
 
-  const byTerm = new Map<string, Postings>();
-  const byNumber: Postings[] = [];
-  for (const [term, number] of Object.entries(engine.getTokens())) {
-    const postings = { indexes: [], scores: [] };
-    byTerm.set(term, postings);
-    byNumber[number] = postings;
-  }
-  Object.values(engine.getDocs()).forEach(({ freq }, index) => {
-    for (const number in freq) {
-      const postings = byNumber[Number(number)];
-      postings?.indexes.push(index);
-      postings?.scores.push(freq[number] ?? 0);
-    }
+  const [tokenNumbers, documents] = [engine.getTokens(), engine.getDocs()];
+  const byTerm = new Map<Term, Postings>();
+  skills.forEach(({ title, description }, index) => {
+    const scoreByToken = documents[index]?.freq ?? {};
+    const post = (term: Term) => {
+      const postings = byTerm.get(term) ?? { indexes: [], scores: [] };
+      if (postings.indexes.length === 0) byTerm.set(term, postings);
+      else if (postings.indexes[postings.indexes.length - 1] === index) return;
+      postings.indexes.push(index);
+      postings.scores.push(scoreByToken[tokenNumbers[term] ?? -1] ?? 0);
+    };
+    title.forEach(post);
+    description.forEach(post);
   });
   return byTerm;
 }

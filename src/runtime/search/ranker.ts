@@ -1,8 +1,8 @@
-import { exactKey } from './folding.ts';
+import { createExactLift } from './exact.ts';
 import { type Postings, type SkillTerms, scorePostings } from './postings.ts';
 import { type Alternatives, parseQuery } from './query.ts';
 import { sumScores } from './scores.ts';
-import { Vocabulary } from './vocabulary.ts';
+import { type Term, Vocabulary } from './vocabulary.ts';
 
 export interface Searchable {
   ref: string;
@@ -19,10 +19,8 @@ export interface Ranking {
 
 export type Ranker = (query: string, most: number, isEligible: (index: number) => boolean) => Ranking;
 
-/** From the weakest exact match to the strongest. */
-const EXACT_FIELDS = ['name', 'id', 'ref'] as const;
 /** Stands in for the terms that a query does not ask for, because a skill's length counts in its score. */
-const OTHER_TERM = ' ';
+const OTHER_TERM: Term = 0;
 
 /** For a running server or app: many queries on one index. */
 export function createRanker(skills: readonly Searchable[]): Ranker {
@@ -42,7 +40,7 @@ export function rankOnce(
   const terms = skills.map((skill) => termsOf(skill, vocabulary));
   const postingsFor = (words: Alternatives[]) => {
     const asked = new Set(words.flatMap((alternatives) => [...alternatives.keys()]));
-    const mask = (term: string) => (asked.has(term) ? term : OTHER_TERM);
+    const mask = (term: Term) => (asked.has(term) ? term : OTHER_TERM);
     return scorePostings(
       terms.map(({ title, description }) => ({ title: title.map(mask), description: description.map(mask) })),
     );
@@ -58,35 +56,27 @@ function termsOf({ id, name, description }: Searchable, vocabulary: Vocabulary):
 function rankerOver(
   skills: readonly Searchable[],
   vocabulary: Vocabulary,
-  postingsFor: (words: Alternatives[]) => Map<string, Postings>,
+  postingsFor: (words: Alternatives[]) => Map<Term, Postings>,
 ): Ranker {
-  const exactKeys = skills.map((skill) => EXACT_FIELDS.map((field) => exactKey(skill[field])));
+  const liftExactMatches = createExactLift(skills);
   return (query, most, isEligible) => {
     const words = parseQuery(query, vocabulary);
     const scores = sumScores(words, postingsFor(words), skills.length);
-    liftExactMatches(scores, exactKeys, exactKey(query));
+    liftExactMatches(scores, query);
     return pickBest(scores, most, isEligible);
   };
-}
-
-/** Each kind of exact match is lifted clear of the kinds below it, so that scores fall as ranks do. */
-function liftExactMatches(scores: Float64Array, exactKeys: string[][], queryKey: string): void {
-  if (queryKey === '') return;
-  const step = 1 + scores.reduce((highest, score) => Math.max(highest, score), 0);
-  exactKeys.forEach((keys, index) => {
-    scores[index] = (scores[index] ?? 0) + step * (keys.lastIndexOf(queryKey) + 1);
-  });
 }
 
 function pickBest(scores: Float64Array, most: number, isEligible: (index: number) => boolean): Ranking {
   const ranked: Ranking['ranked'] = [];
   let matchedCount = 0;
-  scores.forEach((score, index) => {
-    if (score === 0 || !isEligible(index)) return;
+  for (let index = 0; index < scores.length; index++) {
+    const score = scores[index] ?? 0;
+    if (score === 0 || !isEligible(index)) continue;
     matchedCount++;
-    if (ranked.length >= most && score <= (ranked.at(-1)?.score ?? score)) return;
+    if (ranked.length >= most && score <= (ranked.at(-1)?.score ?? score)) continue;
     ranked.splice(ranked.findLastIndex((match) => match.score >= score) + 1, 0, { index, score });
     if (ranked.length > most) ranked.pop();
-  });
+  }
   return { ranked, matchedCount };
 }

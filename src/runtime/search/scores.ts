@@ -1,8 +1,9 @@
 import type { Postings } from './postings.ts';
 import type { Alternatives } from './query.ts';
+import type { Term } from './vocabulary.ts';
 
 /** Each skill's score for the words of a query, by index. It is 0 for a skill that has none of them. */
-export function sumScores(words: Alternatives[], byTerm: Map<string, Postings>, skillCount: number): Float64Array {
+export function sumScores(words: Alternatives[], byTerm: Map<Term, Postings>, skillCount: number): Float64Array {
   const totals = new Float64Array(skillCount);
   const bestForWord = new Float64Array(skillCount);
   for (const alternatives of words) {

@@ -1,43 +1,53 @@
 import { stem } from 'porter2';
-import { STOP_WORDS } from './stop-words.ts';
-import { chunksOf, wordsOf } from './words.ts';
+import { chunksOf, keywordsOf } from './words.ts';
+
+/** The number, from 1, that all forms of a word share. */
+export type Term = number;
 
 const ENGLISH_WORD = /^[a-z]{3,40}$/;
 
-/** What a word is indexed as, which its other forms share. */
-export const termOf = (word: string): string => (ENGLISH_WORD.test(word) ? stem(word) : word);
+const stemOf = (word: string): string => (ENGLISH_WORD.test(word) ? stem(word) : word);
 
-export const keywordsOf = (words: string[]): string[] => words.filter((word) => !STOP_WORDS.has(word));
-
-/** Reads the text of skills, working out each distinct chunk once. It never sees a query, so it stops growing. */
+/** The words of the skills. Each distinct chunk is worked out once, and a query adds nothing. */
 export class Vocabulary {
-  readonly #termByWord = new Map<string, string>();
-  readonly #termsByChunk = new Map<string, string[]>();
+  readonly #termByStem = new Map<string, Term>();
+  readonly #termByWord = new Map<string, Term>();
+  readonly #termsByChunk = new Map<string, Term[]>();
 
-  read(text: string): string[] {
-    const terms: string[] = [];
-    for (const chunk of chunksOf(text)) {
-      for (const term of this.#termsByChunk.get(chunk) ?? this.#learn(chunk)) terms.push(term);
-    }
+  read(text: string): Term[] {
+    const terms: Term[] = [];
+    const add = (term: Term) => terms.push(term);
+    chunksOf(text).forEach((chunk) => {
+      (this.#termsByChunk.get(chunk) ?? this.#learnChunk(chunk)).forEach(add);
+    });
     return terms;
+  }
+
+  /** Undefined when no skill has any form of the word. */
+  find(word: string): Term | undefined {
+    return this.#termByStem.get(stemOf(word));
   }
 
   /** The terms of the words that start with `prefix`. */
-  completionsOf(prefix: string): string[] {
-    const terms = new Set<string>();
+  completionsOf(prefix: string): Term[] {
+    const terms: Term[] = [];
     this.#termByWord.forEach((term, word) => {
-      if (word.startsWith(prefix)) terms.add(term);
+      if (word.startsWith(prefix)) terms.push(term);
     });
-    return [...terms];
+    return terms;
   }
 
-  #learn(chunk: string): string[] {
-    const terms = keywordsOf(wordsOf(chunk, 'skill')).map((word) => {
-      const term = this.#termByWord.get(word) ?? termOf(word);
-      this.#termByWord.set(word, term);
-      return term;
-    });
+  #learnChunk(chunk: string): Term[] {
+    const terms = keywordsOf(chunk, 'skill').map((word) => this.#termByWord.get(word) ?? this.#learnWord(word));
     this.#termsByChunk.set(chunk, terms);
     return terms;
+  }
+
+  #learnWord(word: string): Term {
+    const wordStem = stemOf(word);
+    const term = this.#termByStem.get(wordStem) ?? this.#termByStem.size + 1;
+    this.#termByStem.set(wordStem, term);
+    this.#termByWord.set(word, term);
+    return term;
   }
 }

@@ -1,7 +1,11 @@
 import { isAscii, plainLowerCase, withoutAccents } from './folding.ts';
+import { STOP_WORDS } from './stop-words.ts';
 
-/** A first, cheap cut at ASCII blanks and punctuation. Chunks repeat, so their words can be remembered. */
-const CHUNK = /\.?[A-Za-z0-9+#\u0080-\uffff]+/g;
+type Side = 'skill' | 'query';
+
+/** A first, cheap cut at common blanks and punctuation. Chunks repeat, so their words can be remembered. */
+const CHUNK = /\.?[A-Za-z0-9+#\u0080-\u1fff\u2070-\uffff\u200d]+/g;
+const PLAIN_WORD = /^[A-Z]?[a-z]+$|^[A-Z]+$/;
 
 /** Scripts without blanks between words, and Korean, which joins particles to them. */
 const UNSPACED = ['Han', 'Hira', 'Kana', 'Hang', 'Thai', 'Laoo', 'Khmr', 'Mymr'].map((name) => `\\p{sc=${name}}`);
@@ -37,13 +41,15 @@ function unspacedWords(run: string, side: Side): string[] {
   return side === 'query' && pairs.length > 0 ? pairs : characters.concat(pairs);
 }
 
-export type Side = 'skill' | 'query';
-
-/** The words of one chunk, in lower case and without accents. */
-export function wordsOf(chunk: string, side: Side): string[] {
-  if (/^[A-Z]?[a-z]+$/.test(chunk)) return [chunk.toLowerCase()];
+function wordsOf(chunk: string, side: Side): string[] {
+  if (PLAIN_WORD.test(chunk)) return [chunk.toLowerCase()];
   if (isAscii(chunk)) return spacedWords(chunk);
   return withoutAccents(chunk)
     .split(UNSPACED_RUN)
     .flatMap((piece, place) => (place % 2 ? unspacedWords(piece, side) : spacedWords(piece)));
 }
+
+/** The words of one chunk, in lower case, without accents and without stop words. */
+export const keywordsOf = (chunk: string, side: Side): string[] => wordsOf(chunk, side).filter(isKeyword);
+
+const isKeyword = (word: string): boolean => !STOP_WORDS.has(word);
