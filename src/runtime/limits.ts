@@ -6,6 +6,7 @@ export const LIMITS = {
   fileBytes: 16 * KIB * KIB,
   displayBytes: 256 * KIB,
   foldersPerRoot: 100_000,
+  folderDepth: 32,
 } as const;
 
 export const describeBytes = (bytes: number) => (bytes < KIB * KIB ? `${bytes / KIB} KiB` : `${bytes / KIB / KIB} MiB`);

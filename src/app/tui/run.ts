@@ -1,4 +1,5 @@
 import { setTimeout as delay } from 'node:timers/promises';
+import { realFileOf } from '../../runtime/skills/copy.ts';
 import { loadWritePath } from './actions/change.ts';
 import { libraryListener } from './actions/library.ts';
 import { Driver } from './driver.ts';
@@ -52,5 +53,6 @@ function filesOnScreen(state: AppState): string[] {
   return pane
     .items(state)
     .slice(top, top + state.size.rows)
-    .flatMap((item) => pane.rowOf?.(item)?.skill?.path ?? []);
+    .flatMap((item) => pane.rowOf?.(item)?.skill ?? [])
+    .map(realFileOf);
 }

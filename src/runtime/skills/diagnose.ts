@@ -1,6 +1,8 @@
 import { getBOMEncoding, legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
+import { describeBytes, LIMITS } from '../limits.ts';
 import { excerpt } from '../wording.ts';
 import { lineAt } from './frontmatter.ts';
+import type { Metadata } from './types.ts';
 import { FIRST_BLOCK_LINE, parseYamlBlock, type YamlFault } from './yaml-block.ts';
 
 /** Why frontmatter could not be read, and what its author meant as far as that can be made out. */
@@ -10,6 +12,18 @@ export interface Labels {
   name: string;
   description: string;
 }
+
+/** The metadata of a file whose frontmatter the host cannot use. */
+export const refused = (code: string, { name, description, message, line }: Diagnosis): Metadata => ({
+  name,
+  description,
+  valid: false,
+  declaredTools: [],
+  requiredTools: [],
+  requiredCapabilities: [],
+  issues: [{ code, severity: 'error', field: 'frontmatter', message, line }],
+  hints: [],
+});
 
 /** One top-level key with the lines that continue it. */
 interface Field {
@@ -45,7 +59,7 @@ export function salvageLabels(yaml: string): Labels {
 }
 
 /** Where no closing line says where the body starts, a field ends with its last indented line. */
-export const salvageUnclosedLabels = (text: string): Labels =>
+const salvageUnclosedLabels = (text: string): Labels =>
   salvageLabels(
     fieldsOf(text)
       .map((field) => field.text.split(/\n(?![ \t]+\S)/, 1)[0])
@@ -93,6 +107,14 @@ function usualSlip(field: Field): YamlFault | undefined {
   return at(text.indexOf(value) + colon, `The colon in "${upToColon}" ends the value of ${key}. Quote the value.`);
 }
 
+/** `whole` is whether all of the file was read. */
+export function diagnoseUnclosed(yaml: string, whole: boolean): Diagnosis {
+  const message = whole
+    ? 'The frontmatter that opens here is never closed. End it with a --- line.'
+    : `The frontmatter does not end within the ${describeBytes(LIMITS.frontmatterBytes)} that skilltop reads of it.`;
+  return { ...salvageUnclosedLabels(yaml), message, line: 1 };
+}
+
 // Further down, such a block is an example in the body.
 const LAST_LINE_OF_MISPLACED_BLOCK = 30;
 const LOOSE_BLOCK =
@@ -106,26 +128,34 @@ function encodingOf(bytes: Uint8Array): string {
   return getBOMEncoding(bytes) ?? 'utf-8';
 }
 
+type MissingCause = 'encoding' | 'absent' | 'misplaced';
+
 /** Why a file does not begin with `---`. */
-export function diagnoseMissing(bytes: Uint8Array): Diagnosis {
+export function diagnoseMissing(bytes: Uint8Array): Diagnosis & { cause: MissingCause } {
   const encoding = encodingOf(bytes);
   const edited = legacyHookDecode(bytes, encoding);
   const text = edited.replace(/\r\n?/g, '\n');
   const candidate = LOOSE_BLOCK.exec(text);
   const block = candidate && lineAt(text, candidate.index) <= LAST_LINE_OF_MISPLACED_BLOCK ? candidate : undefined;
   const labels = salvageUnclosedLabels(block?.[1] ?? (/^\s*(name|description):/i.test(text) ? text : ''));
-  const because = (message: string): Diagnosis => ({ ...labels, message, line: 1 });
+  const because = (cause: MissingCause, message: string) => ({ ...labels, cause, message, line: 1 });
 
-  if (encoding !== 'utf-8') return because('The file is saved as UTF-16. Save it as UTF-8.');
-  if (text.trim() === '') return because('The file is empty.');
-  if (/^---[ \t]*\r(?!\n)/.test(edited)) return because('Its lines end in a bare CR. Save it with LF or CRLF.');
-  if (!block) return because('The file has no frontmatter. Begin it with name and description between two --- lines.');
+  if (encoding !== 'utf-8') return because('encoding', 'The file is saved as UTF-16. Save it as UTF-8.');
+  if (text.trim() === '') return because('absent', 'The file is empty.');
+  if (/^---[ \t]*\r(?!\n)/.test(edited))
+    return because('encoding', 'Its lines end in a bare CR. Save it with LF or CRLF.');
+  if (!block)
+    return because('absent', 'The file has no frontmatter. Begin it with name and description between two --- lines.');
   const above = text.slice(0, block.index).trim().split('\n', 1)[0];
   if (block.index === 0) {
-    return because(`The first line is "${excerpt(text.split('\n', 1)[0] ?? '')}", and it must be exactly ---.`);
+    return because(
+      'misplaced',
+      `The first line is "${excerpt(text.split('\n', 1)[0] ?? '')}", and it must be exactly ---.`,
+    );
   }
   const intruder = above ? `${above.startsWith('#') ? 'The title' : 'The text'} "${excerpt(above)}"` : 'A blank line';
   return because(
+    'misplaced',
     `${intruder} stands above the --- on line ${lineAt(text, block.index)}, which must be the first line.`,
   );
 }

@@ -1,3 +1,4 @@
+import fs from 'node:fs';
 import type { Environment } from '../environment.ts';
 import { errorMessage } from '../result.ts';
 import { Probes } from './probes.ts';
@@ -39,6 +40,7 @@ const PROGRESS_EVERY = 250;
 export function follow(env: Environment, followed: Followed, listener: FollowListener): Follower {
   let probes = new Probes();
   let watcher: PathWatcher | undefined;
+  let settings = followed.files;
   let landmarks: readonly string[] = [];
   let onScreen: readonly string[] = [];
   let watchesAll = true;
@@ -54,6 +56,7 @@ export function follow(env: Environment, followed: Followed, listener: FollowLis
 
   const scanner = new Scanner(env, {
     probed: (file, stats) => probes.record(file, stats),
+    glanced: (file, stats) => probes.recordGlance(file, stats),
     parsed: () => !started && ++parsed % PROGRESS_EVERY === 0 && listener.progress(parsed),
   });
 
@@ -68,11 +71,19 @@ export function follow(env: Environment, followed: Followed, listener: FollowLis
     lastFailure = message;
   }
 
+  /** A settings file may be a link into dotfiles, and be edited there. */
+  function probeSettings(file: string): string[] {
+    if (!scanner.peek(file)?.isSymbolicLink() || !scanner.glance(file)) return [file];
+    const real = fs.realpathSync.native(file);
+    scanner.peek(real);
+    return [file, real];
+  }
+
   async function scan(depth: ScanDepth): Promise<void> {
     const earlier = probes;
     probes = new Probes();
     unfinished = true;
-    for (const file of followed.files) scanner.peek(file);
+    settings = followed.files.flatMap(probeSettings);
     const discovery = await followed.discover(env, scanner, depth);
     if (closed) return;
     listener.update(discovery);
@@ -80,7 +91,7 @@ export function follow(env: Environment, followed: Followed, listener: FollowLis
     // A file that has just changed is often still being written.
     const fresh = started ? probes.differingFrom(earlier, probes.paths('file')) : [];
     const [folders, absent] = [probes.paths('folder'), probes.paths('absent')];
-    landmarks = [...followed.files, ...[folders, absent, fresh].flatMap((paths) => paths.slice(0, MOST_LANDMARKS))];
+    landmarks = [...settings, ...[folders, absent, fresh].flatMap((paths) => paths.slice(0, MOST_LANDMARKS))];
     started = true;
     unfinished = false;
     lastFailure = undefined;
@@ -89,7 +100,7 @@ export function follow(env: Environment, followed: Followed, listener: FollowLis
 
   const watched = () => [
     ...probes.paths('folder').slice(0, MOST_LANDMARKS),
-    ...(watchesAll ? probes.paths('file') : [...followed.files, ...onScreen]),
+    ...(watchesAll ? probes.paths('file') : [...settings, ...onScreen]),
   ];
   const rewatch = () => watcher?.watch([...new Set(watched())]);
 

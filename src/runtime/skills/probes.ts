@@ -1,4 +1,4 @@
-import type { Stats } from 'node:fs';
+import fs, { type Stats } from 'node:fs';
 import { fingerprintOf, isSettled, sameFingerprint } from './fingerprint.ts';
 import { statOrNothing } from './scanner.ts';
 import type { Fingerprint } from './types.ts';
@@ -14,12 +14,15 @@ interface Probe {
 /** What a scan found at each path that it looked at. While none has changed, a rescan would find the same. */
 export class Probes {
   readonly #byPath = new Map<string, Probe>();
+  readonly #glances: Probe[] = [];
 
   record(path: string, stats: Stats | undefined): void {
-    if (this.#byPath.has(path)) return;
-    const fingerprint = stats && fingerprintOf(stats);
-    const kind = stats ? (stats.isDirectory() ? 'folder' : 'file') : 'absent';
-    this.#byPath.set(path, { path, kind, fingerprint, settled: !fingerprint || isSettled(fingerprint, Date.now()) });
+    if (!this.#byPath.has(path)) this.#byPath.set(path, probeOf(path, stats));
+  }
+
+  /** It is not among `paths`, so nothing watches it. */
+  recordGlance(path: string, stats: Stats | undefined): void {
+    this.#glances.push(probeOf(path, stats));
   }
 
   paths(kind?: Probe['kind']): string[] {
@@ -31,15 +34,23 @@ export class Probes {
     return paths.filter((path) => !alike(this.#byPath.get(path)?.fingerprint, earlier.#byPath.get(path)?.fingerprint));
   }
 
-  anyChanged(paths: Iterable<string> = this.#byPath.keys()): boolean {
-    for (const path of paths) {
+  /** Without `paths`, among all that the scan looked at. */
+  anyChanged(paths?: Iterable<string>): boolean {
+    for (const path of paths ?? this.#byPath.keys()) {
       const probe = this.#byPath.get(path);
-      if (!probe) continue;
-      const stats = statOrNothing(path);
-      if (!probe.settled || !alike(probe.fingerprint, stats && fingerprintOf(stats))) return true;
+      if (probe && hasChanged(probe, statOrNothing(path))) return true;
     }
-    return false;
+    return !paths && this.#glances.some((probe) => hasChanged(probe, statOrNothing(probe.path, fs.statSync)));
   }
 }
+
+function probeOf(path: string, stats: Stats | undefined): Probe {
+  const fingerprint = stats && fingerprintOf(stats);
+  const kind = stats ? (stats.isDirectory() ? 'folder' : 'file') : 'absent';
+  return { path, kind, fingerprint, settled: !fingerprint || isSettled(fingerprint, Date.now()) };
+}
+
+const hasChanged = ({ settled, fingerprint }: Probe, stats: Stats | undefined) =>
+  !settled || !alike(fingerprint, stats && fingerprintOf(stats));
 
 const alike = (a: Fingerprint | undefined, b: Fingerprint | undefined) => (a && b ? sameFingerprint(a, b) : a === b);

@@ -9,6 +9,8 @@ export type ScanDepth = 'head' | 'full';
 export interface ScanObserver {
   /** A path on which the scan's result depends, and what was there. */
   probed(file: string, stats: Stats | undefined): void;
+  /** As `probed`, for a path that is not worth a watch. The stats are those of a link's target. */
+  glanced(file: string, stats: Stats | undefined): void;
   /** Called for each file that the cache could not answer for. */
   parsed(): void;
 }
@@ -45,6 +47,13 @@ export class Scanner {
     return stats;
   }
 
+  /** Follows links and spends no watch: a change here shows at the next sweep. */
+  glance(file: string): Stats | undefined {
+    const stats = statOrNothing(file, fs.statSync);
+    this.observer?.glanced(file, stats);
+    return stats;
+  }
+
   list(folder: string): Dirent[] {
     this.peek(folder);
     return fs.readdirSync(folder, { withFileTypes: true });
@@ -56,9 +65,9 @@ export class Scanner {
   }
 }
 
-export function statOrNothing(file: string): Stats | undefined {
+export function statOrNothing(file: string, stat = fs.lstatSync): Stats | undefined {
   try {
-    return fs.lstatSync(file, { throwIfNoEntry: false });
+    return stat(file, { throwIfNoEntry: false });
   } catch {
     return undefined;
   }

@@ -9,7 +9,7 @@ const isNo = (value: unknown) => /^(false|no|off|0)$/i.test(String(value).trim()
 const isGiven = (value: unknown) => value !== undefined && value !== null && value !== '';
 
 /** A YAML list, or text that holds one. */
-function listOf(value: unknown, item: RegExp): string[] {
+export function listOf(value: unknown, item: RegExp): string[] {
   const items = typeof value === 'string' ? (value.match(item) ?? []) : Array.isArray(value) ? value : [];
   return items.flatMap((text) => (typeof text === 'string' && text.trim() ? [text.trim()] : []));
 }

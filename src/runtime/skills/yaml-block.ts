@@ -15,8 +15,8 @@ export type YamlBlock =
 /** The block's first line is the file's second. */
 export const FIRST_BLOCK_LINE = 2;
 
-/** Reads frontmatter as strict YAML: a mapping with no warning, repeated key or alias. */
-export function parseYamlBlock(source: string): YamlBlock {
+/** Reads frontmatter as strict YAML: a mapping with no warning, repeated key or, unless allowed, alias. */
+export function parseYamlBlock(source: string, { allowAliases = false } = {}): YamlBlock {
   const lines = new LineCounter();
   const lineAt = (offset = 0) => Math.max(lines.linePos(offset).line, 1) + FIRST_BLOCK_LINE - 1;
   const fail = (message: string, offset?: number): YamlBlock => ({
@@ -33,7 +33,7 @@ export function parseYamlBlock(source: string): YamlBlock {
     });
     const problem = document.errors[0] ?? document.warnings[0];
     if (problem) return fail(problem.message, problem.pos[0]);
-    const forbidden = findForbidden(document);
+    const forbidden = findForbidden(document, (anchor) => allowAliases && source.includes(`&${anchor}`));
     if (forbidden) return fail(forbidden.message, forbidden.offset);
     if (!isMap(document.contents)) return fail('It holds no "key: value" lines');
 
@@ -57,10 +57,11 @@ interface Spot {
 
 const startOf = (node: unknown) => (isNode(node) ? node.range?.[0] : undefined);
 
-function findForbidden(document: Document): Spot | undefined {
+function findForbidden(document: Document, mayReferTo: (anchor: string) => boolean): Spot | undefined {
   let found: Spot | undefined;
   visit(document, {
     Alias(_, alias) {
+      if (mayReferTo(alias.source)) return undefined;
       found = { message: `*${excerpt(alias.source)} is a YAML alias, which is not allowed`, offset: startOf(alias) };
       return visit.BREAK;
     },

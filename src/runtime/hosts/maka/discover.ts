@@ -1,12 +1,14 @@
-import fs, { type Dirent } from 'node:fs';
+import type { Dirent } from 'node:fs';
 import path from 'node:path';
 import type { Environment } from '../../environment.ts';
 import { fingerprintOf } from '../../skills/fingerprint.ts';
+import { MetadataCache } from '../../skills/metadata-cache.ts';
 import type { ScanDepth, Scanner } from '../../skills/scanner.ts';
-import type { Diagnostic, Discovery, Fingerprint, FoundSkill, Metadata, Unseen } from '../../skills/types.ts';
+import { labelled, type Stray, unreadable } from '../../skills/strays.ts';
+import type { Diagnostic, Discovery, FoundSkill, Unseen } from '../../skills/types.ts';
 import { type MakaRoot, rootsOf } from './places.ts';
 import { openRoot } from './root.ts';
-import { type Stray, straysIn, unreadable } from './strays.ts';
+import { straysIn } from './strays.ts';
 
 export async function discover(env: Environment, scanner: Scanner, depth: ScanDepth): Promise<Discovery> {
   const found: RootContents[] = [];
@@ -30,12 +32,7 @@ interface RootContents {
 
 async function scanRoot(scanner: Scanner, root: MakaRoot, entries: readonly Dirent[]): Promise<RootContents> {
   const { scope, source } = root;
-  const cache = scanner.table<Metadata>(`maka frontmatter ${root.path}`);
-  const readAnew = async (key: string, file: string, fingerprint: Fingerprint) => {
-    const { readMetadata } = await loadReader();
-    scanner.observer?.parsed();
-    return cache.fill(key, fingerprint, () => readMetadata(file));
-  };
+  const cache = new MetadataCache(scanner, `maka frontmatter ${root.path}`, () => import('./metadata.ts'));
 
   const skills: FoundSkill[] = [];
   const strays: Stray[] = [];
@@ -49,7 +46,7 @@ async function scanRoot(scanner: Scanner, root: MakaRoot, entries: readonly Dire
     }
     const fingerprint = fingerprintOf(stats);
     try {
-      const metadata = cache.get(id, fingerprint) ?? (await readAnew(id, file, fingerprint));
+      const metadata = cache.known(id, fingerprint) ?? (await cache.read(id, fingerprint, file));
       skills.push({
         ref: `${scope}:${source}:${id}`,
         id,
@@ -68,28 +65,11 @@ async function scanRoot(scanner: Scanner, root: MakaRoot, entries: readonly Dire
         traits: metadata.traits,
       });
     } catch (error) {
-      strays.push(unreadable(id, file, error));
+      strays.push(unreadable('Maka', id, file, error));
     }
   }
 
-  const labelsOf = async (file: string) => {
-    const fingerprint = fingerprintOf(fs.statSync(file));
-    return cache.get(file, fingerprint) ?? (await readAnew(file, file, fingerprint));
-  };
-  const unseen: Unseen[] = [];
-  for (const { onlyIfLabelled, ...stray } of strays) {
-    const labels = await labelsOf(stray.path).catch(() => undefined);
-    if (onlyIfLabelled && !labels?.description) continue;
-    unseen.push({ ...stray, scope, source, name: labels?.name || stray.id, description: labels?.description ?? '' });
-  }
-
+  const unseen = await labelled(strays, root, (file) => cache.ofFile(file));
   await cache.save();
   return { skills: skills.sort((a, b) => a.name.localeCompare(b.name) || a.id.localeCompare(b.id)), unseen };
-}
-
-// On demand, so that a warm scan never loads the YAML parser.
-let reader: Promise<typeof import('./metadata.ts')> | undefined;
-function loadReader() {
-  reader ??= import('./metadata.ts');
-  return reader;
 }

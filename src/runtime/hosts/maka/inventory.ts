@@ -1,6 +1,7 @@
 import { SWITCHES, type SwitchIntent } from '../../changes/plan.ts';
 import { type Environment, shortPath } from '../../environment.ts';
-import type { Discovery, FoundSkill, Inventory, Issue, Preference, SettingsState, Skill } from '../../skills/types.ts';
+import { withPreference } from '../../skills/copy.ts';
+import type { Discovery, Inventory, Issue, Preference, SettingsState, Skill } from '../../skills/types.ts';
 import { stateFileOf } from './places.ts';
 import { foldId, migrate } from './preferences.ts';
 import { readStateFile } from './state-file.ts';
@@ -30,30 +31,6 @@ export function unreadableState(env: Environment, failure: { reason: string; mes
     remedy: `Mend or remove ${shortPath(env, path)}. skilltop does not overwrite it.`,
   } satisfies SettingsState;
 }
-
-// Spelled out, since a spread with added keys costs ten times as much and this runs for every skill on every change.
-const withPreference = (found: FoundSkill, { enabled, pinned }: Preference, needsReview: boolean): Skill => ({
-  ref: found.ref,
-  id: found.id,
-  name: found.name,
-  description: found.description,
-  scope: found.scope,
-  source: found.source,
-  path: found.path,
-  fingerprint: found.fingerprint,
-  provenance: found.provenance,
-  valid: found.valid,
-  declaredTools: found.declaredTools,
-  requiredTools: found.requiredTools,
-  requiredCapabilities: found.requiredCapabilities,
-  issues: found.issues,
-  hints: found.hints,
-  traits: found.traits,
-  enabled,
-  pinned,
-  needsReview,
-  shadowedBy: undefined,
-});
 
 /** The first valid copy of an id wins, whether or not it is enabled. */
 function markDuplicates(skills: readonly Skill[]): void {

@@ -1,30 +1,22 @@
 import fs, { type Dirent } from 'node:fs';
 import path from 'node:path';
-import { errorMessage } from '../../result.ts';
 import type { Scanner } from '../../skills/scanner.ts';
-import type { Unseen } from '../../skills/types.ts';
+import {
+  brokenLink,
+  looseFile,
+  NEAR_MISS,
+  notAFile,
+  SKILL_FILE,
+  type Stray,
+  unreadable,
+  wrongFileName,
+} from '../../skills/strays.ts';
 
-/** Something in a root that its owner probably takes for a skill, and that Maka passes over without a word. */
-export interface Stray extends Pick<Unseen, 'id' | 'path' | 'reason' | 'message' | 'remedy'> {
-  /** Any Markdown file may lie in a root. It counts only if it describes itself as a skill does. */
-  onlyIfLabelled?: boolean;
-}
-
-const SKILL_FILE = 'SKILL.md';
-const NEAR_MISS = /^skills?\.(md|markdown)(\.(md|txt))?$/i;
 const DEEPEST_LEVEL = 6;
 // A link may lead anywhere, so little is searched behind one.
 const DEEPEST_LEVEL_BEHIND_LINK = 2;
 const MOST_FOLDERS_SEARCHED = 2000;
 const NEVER_SEARCHED = new Set(['node_modules', '.git']);
-
-export const unreadable = (id: string, file: string, error: unknown): Stray => ({
-  id,
-  path: file,
-  reason: 'unreadable',
-  message: `Maka cannot read it: ${errorMessage(error)}.`,
-  remedy: 'Check its owner and permissions.',
-});
 
 /** The strays at or below an entry of a root that is not a skill. */
 export function straysIn(scanner: Scanner, root: string, entry: Dirent): Stray[] {
@@ -33,28 +25,16 @@ export function straysIn(scanner: Scanner, root: string, entry: Dirent): Stray[]
   const place = path.join(root, id);
   try {
     if (entry.isDirectory()) return inFolder(scanner, id, place);
-    if (/\.md$/i.test(id)) return [looseFile(id, place)];
+    if (/\.md$/i.test(id)) return [looseFile('Maka', id, place)];
     return entry.isSymbolicLink() ? behindLink(scanner, id, place) : [];
   } catch (error) {
-    return [unreadable(id, place, error)];
+    return [unreadable('Maka', id, place, error)];
   }
 }
 
-const looseFile = (id: string, file: string): Stray => ({
-  id,
-  path: file,
-  reason: 'no_folder',
-  message: 'This file lies directly in the root, and Maka reads only FOLDER/SKILL.md.',
-  remedy: `Move it into a folder of its own, as ${SKILL_FILE}.`,
-  onlyIfLabelled: id !== SKILL_FILE,
-});
-
 function behindLink(scanner: Scanner, id: string, link: string): Stray[] {
   const target = fs.readlinkSync(link);
-  if (!fs.existsSync(link)) {
-    const message = `It is a link to ${target}, which leads nowhere.`;
-    return [{ id, path: link, reason: 'broken_link', message, remedy: 'Remove it, or put the real folder here.' }];
-  }
+  if (!fs.existsSync(link)) return [brokenLink(id, link)];
   if (!fs.statSync(link).isDirectory()) return [];
   return skillFilesBelow(scanner, link, DEEPEST_LEVEL_BEHIND_LINK).map((file) => ({
     id: path.basename(path.dirname(file)),
@@ -75,15 +55,12 @@ function inFolder(scanner: Scanner, id: string, folder: string): Stray[] {
         id: path.basename(path.dirname(file)),
       };
     }
-    if (path.basename(file) !== SKILL_FILE) {
-      const message = `Its file is called ${path.basename(file)}, and Maka looks for exactly ${SKILL_FILE}.`;
-      return stray('wrong_file_name', message, `Rename it to ${SKILL_FILE}.`);
-    }
+    if (path.basename(file) !== SKILL_FILE) return wrongFileName('Maka', id, file);
     if (fs.lstatSync(file).isSymbolicLink()) {
       const message = `${SKILL_FILE} is a link to ${fs.readlinkSync(file)}, and Maka does not follow it.`;
       return stray('symlinked_file', message, 'Put the real file here, and link to it from the other place.');
     }
-    return stray('not_a_file', `${SKILL_FILE} is not a regular file.`, 'Replace it with one.');
+    return notAFile(id, file);
   });
 }
 

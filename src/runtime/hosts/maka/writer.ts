@@ -1,11 +1,12 @@
 import { isDeepStrictEqual } from 'node:util';
 import { diffKeys, restoreKeys } from '../../changes/keys.ts';
 import { type Intent, type KeyChange, type Plan, type PlannedEdit, SWITCHES } from '../../changes/plan.ts';
+import { subjectOf, switchableCopies } from '../../changes/targets.ts';
 import type { Environment } from '../../environment.ts';
 import { describeBytes, LIMITS } from '../../limits.ts';
 import { ok, type Result, refuse } from '../../result.ts';
 import type { Discovery, FoundSkill } from '../../skills/types.ts';
-import { counted, listed } from '../../wording.ts';
+import { listed } from '../../wording.ts';
 import { unreadableState } from './inventory.ts';
 import { stateFileOf } from './places.ts';
 import { foldId, migrate, type Preferences, withoutLegacyId } from './preferences.ts';
@@ -77,16 +78,9 @@ export function plan(env: Environment, discovery: Discovery, intent: Intent): Re
 }
 
 function writableCopies(discovery: Discovery, refs: readonly string[]): Result<FoundSkill[]> {
-  const wanted = new Set(refs);
-  const copies = discovery.skills.filter(({ ref }) => wanted.delete(ref));
-  if (wanted.size > 0) return refuse('not_found', `${listed([...wanted])} is no longer there.`);
-  for (const { ref, valid, issues } of copies) {
-    const error = issues.find(({ severity }) => severity === 'error');
-    if (!valid)
-      return refuse('invalid', `${ref} is invalid, so no switch affects it. Line ${error?.line}: ${error?.message}`);
-    if (!canBeKey(ref)) return refuse('unusable_ref', `Maka cannot store ${ref} as a key. Rename its folder.`);
-  }
-  return ok(copies);
+  const copies = switchableCopies(discovery, refs);
+  const unusable = copies.ok && copies.value.find(({ ref }) => !canBeKey(ref));
+  return unusable ? refuse('unusable_ref', `Maka cannot store ${unusable.ref} as a key. Rename its folder.`) : copies;
 }
 
 /** Taking a copy's first own entry away again is right only while the legacy default under it is still there. */
@@ -95,14 +89,6 @@ function defaultsReliedOn(present: Present, next: State, targets: readonly Found
   return [...next.entries]
     .filter(([key]) => !key.includes(':') && inheriting.has(foldId(key)))
     .map(([key, { enabled }]) => ({ path: ['skills', key, 'enabled'], before: enabled, after: enabled }));
-}
-
-function subjectOf(targets: readonly FoundSkill[], { skills }: Discovery): string {
-  const [first] = targets;
-  if (!first) return counted(0, 'skill');
-  const sameId = ({ id }: FoundSkill) => foldId(id) === foldId(first.id);
-  if (targets.length === 1) return skills.filter(sameId).length > 1 ? first.ref : first.id;
-  return targets.every(sameId) ? `${targets.length} copies of ${first.id}` : counted(targets.length, 'skill');
 }
 
 function notesOn(targets: readonly FoundSkill[], before: Preferences, after: Preferences): string[] {
