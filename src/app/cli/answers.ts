@@ -15,9 +15,11 @@ export function settingsWarning({ inventory: { state } }: LibraryView, width: nu
   return state.ok ? [] : [[], ...wrapped([{ text: `${state.message} ${state.remedy}`, tone: 'bad' }], width)];
 }
 
-export const effectJson = ({ entered, left }: Effect) => ({
+export const effectJson = ({ entered, left, grew, shrank }: Effect) => ({
   entered: entered.map(({ ref }) => ref),
   left: left.map(({ ref }) => ref),
+  ...(grew.length > 0 && { grew: grew.map(({ ref }) => ref) }),
+  ...(shrank.length > 0 && { shrank: shrank.map(({ ref }) => ref) }),
 });
 
 /** What every writing command prints: the change, its effect on the catalog, its host and its file. */

@@ -1,10 +1,10 @@
 import { fit, gap, joined, type Line, lineWidth, span } from '../../components/line.ts';
 import { meter } from '../../components/meter.ts';
 import type { Column } from '../../components/table.ts';
-import type { Overhead } from '../../runtime/catalog/report.ts';
+import { cutCount, FIT_WORDS, isCut, type Overhead } from '../../runtime/catalog/report.ts';
 import { type Row, rowsByStatus } from '../../runtime/catalog/rows.ts';
 import type { LibraryView } from '../../runtime/catalog/view.ts';
-import { compareWindows, formatWindow } from '../../runtime/catalog/windows.ts';
+import { compareWindows, formatWindow, windowInEffect } from '../../runtime/catalog/windows.ts';
 import { oncePer } from '../../runtime/collections.ts';
 import { formatNumber } from '../../runtime/wording.ts';
 import { statusSpan } from './status.ts';
@@ -47,19 +47,33 @@ const costWidth = oncePer((view: LibraryView) =>
   Math.max(formatNumber(chargesOf(view).reduce((highest, { cost }) => Math.max(highest, cost), 0)).length, 5),
 );
 
+const fitColumn: Column<Charge> = {
+  title: 'FIT',
+  width: 9,
+  cell({ row }) {
+    const fit = row?.decision?.fit;
+    return fit ? [span(FIT_WORDS[fit], fit === 'full' ? 'dim' : 'warn')] : [];
+  },
+};
+
+/** Where entries are cut, a narrow list gives the bar's room to saying which. */
 export function chargeColumns(view: LibraryView, barWidth: number): Column<Charge>[] {
-  const toneOf = ({ total, overhead }: Charge) => (total === undefined ? 'warn' : overhead ? 'dim' : 'good');
+  const toneOf = ({ total, overhead, row }: Charge) =>
+    total === undefined || (row?.decision && isCut(row.decision)) ? 'warn' : overhead ? 'dim' : 'good';
+  const bar: Column<Charge> = {
+    title: '',
+    width: barWidth,
+    cell: (charge) => meter(charge.cost / highestCost(view), barWidth, toneOf(charge), false),
+  };
+  const hasCuts = cutCount(view.report) > 0;
   return [
     { title: '#', width: 3, align: 'right', cell: ({ row }) => [span(String(row?.decision?.rank ?? ''), 'dim')] },
     {
       title: 'ENTRY',
       cell: ({ name, row }) => [span(row?.skill?.pinned ? '★ ' : '', 'warn'), span(name, row ? 'plain' : 'dim')],
     },
-    {
-      title: '',
-      width: barWidth,
-      cell: (charge) => meter(charge.cost / highestCost(view), barWidth, toneOf(charge), false),
-    },
+    ...(hasCuts ? [fitColumn] : []),
+    ...(hasCuts && barWidth <= 5 ? [] : [bar]),
     { title: 'COST', width: costWidth(view), align: 'right', cell: ({ cost }) => [span(formatNumber(cost))] },
     {
       title: 'TOTAL',
@@ -76,18 +90,29 @@ export function chargeColumns(view: LibraryView, barWidth: number): Column<Charg
   ];
 }
 
+/** What the figures rest on, where that is less than they suggest. */
+export function caveatsOf({ host, context }: LibraryView): string[] {
+  const assumes = context.contextWindow === undefined && host.defaultWindow !== undefined;
+  return [
+    ...(host.estimated ? ['The figures are estimates.'] : []),
+    ...(assumes ? [`With no window set, ${host.label} assumes ${formatWindow(host.defaultWindow)}.`] : []),
+  ];
+}
+
 /** The same library under other windows, side by side. Columns that do not fit go, but never the present one. */
 export function windowsTable(view: LibraryView, width: number): Line[] {
-  const labels = ['WINDOW', 'BUDGET', 'IN / OUT'];
+  const hasCuts = compareWindows(view).some(({ report }) => cutCount(report) > 0);
+  const labels = ['WINDOW', 'BUDGET', 'IN / OUT', ...(hasCuts ? ['TEXT CUT'] : [])];
   const columns = compareWindows(view).map(({ windows, report }) => {
     const cells = [
       windows.map(formatWindow).join(' = '),
       `${report.budget === null ? 'none' : formatNumber(report.budget)}${windows.length > 1 ? ' clamped' : ''}`,
       `${formatNumber(report.advertisedCount)} / ${formatNumber(report.omittedCount)}`,
+      formatNumber(cutCount(report)),
     ];
     return {
       cells,
-      present: windows.includes(view.context.contextWindow),
+      present: windows.includes(windowInEffect(view)),
       width: Math.max(...cells.map(({ length }) => length)) + 2,
     };
   });

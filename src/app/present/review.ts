@@ -3,6 +3,7 @@ import type { Column } from '../../components/table.ts';
 import { type Likeness, likeness } from '../../runtime/catalog/explain.ts';
 import { copiesOf, type SkillRow } from '../../runtime/catalog/rows.ts';
 import type { LibraryView } from '../../runtime/catalog/view.ts';
+import type { Host } from '../../runtime/hosts/host.ts';
 import type { Review } from '../../runtime/skills/types.ts';
 
 export interface ReviewedCopy {
@@ -21,6 +22,8 @@ export function copiesUnder(view: LibraryView, review: Review): ReviewedCopy[] {
     likenessToWinner: () => (winner && row !== winner ? likeness(winner.skill, row.skill) : undefined),
   }));
 }
+
+export const noReviews = ({ label }: Host) => `${label} has no reviews: each of its switches names one exact copy.`;
 
 export const progressOf = ({ copies }: Review) =>
   copies.length > 0 ? `${copies.filter(({ decided }) => decided).length} of ${copies.length} decided` : 'no copy here';

@@ -1,6 +1,7 @@
 import { span } from '../../components/line.ts';
 import { BLANK, type Paragraph } from '../../components/prose.ts';
 import type { Explanation } from '../../runtime/catalog/explain.ts';
+import { FIT_WORDS, isCut } from '../../runtime/catalog/report.ts';
 import { type Row, type SkillRow, STATUS_WORDS } from '../../runtime/catalog/rows.ts';
 import type { LibraryView } from '../../runtime/catalog/view.ts';
 import { isEmptyEffect } from '../../runtime/catalog/what-if.ts';
@@ -30,19 +31,18 @@ export const titleOf = (view: LibraryView, row: Row): Paragraph[] => [
 ];
 
 /** The status, its cause, and what would change it. */
-export function verdictOf({ status }: Row, { cause, remedy, switches }: Explanation): Paragraph[] {
+export function verdictOf({ status, decision }: Row, { cause, remedy, switches }: Explanation): Paragraph[] {
   const moves = ({ effect }: (typeof switches)[number]) => Number(!isEmptyEffect(effect));
   const weightiestFirst = switches.toSorted((a, b) => moves(b) - moves(a));
   const outcomes = [...groupBy(weightiestFirst, ({ outcome }) => outcome)].map(([outcome, alike]): Paragraph => {
     const actions = alike.map(({ action }) => GERUNDS[action]).join(' or ');
     return { lead: span('→ ', 'accent'), text: sentence(`${actions} it would ${outcome}`) };
   });
+  const cut = decision?.fit && isCut(decision) ? `, ${FIT_WORDS[decision.fit]}` : '';
+  const tone = cut ? 'warn' : STATUS_TONES[status];
   return [
     BLANK,
-    {
-      text: sentence(STATUS_WORDS[status]).slice(0, -1),
-      tone: STATUS_TONES[status] === 'dim' ? 'strong' : STATUS_TONES[status],
-    },
+    { text: sentence(STATUS_WORDS[status] + cut).slice(0, -1), tone: tone === 'dim' ? 'strong' : tone },
     { text: cause },
     ...outcomes,
     ...(remedy ? [{ lead: span('→ ', 'accent'), text: remedy }] : []),
@@ -82,7 +82,7 @@ export function describeRow(view: LibraryView, row: Row, explanation: Explanatio
   const description = row.description ? [BLANK, { text: row.description }] : [];
   const common = [...titleOf(view, row), ...verdictOf(row, explanation)];
   if (!row.skill) return [...common, ...description];
-  const { provenance } = row.skill;
+  const { provenance, realPath } = row.skill;
   return [
     ...common,
     ...reviewNote(view, row),
@@ -91,7 +91,7 @@ export function describeRow(view: LibraryView, row: Row, explanation: Explanatio
     ...otherCopiesOf(explanation),
     ...section('Provenance', provenance ? [{ text: `${provenance.status}: ${provenance.message}` }] : []),
     BLANK,
-    { text: shortPath(view.env, row.path), tone: 'dim' },
+    { text: [row.path, realPath].flatMap((file) => (file ? shortPath(view.env, file) : [])).join(' → '), tone: 'dim' },
   ];
 }
 

@@ -1,6 +1,6 @@
 import { joined, type Line, span, type Tone } from '../../components/line.ts';
 import type { Column } from '../../components/table.ts';
-import type { SkillSelectionReport } from '../../runtime/catalog/report.ts';
+import { cutCount, type SkillSelectionReport } from '../../runtime/catalog/report.ts';
 import { type Row, rowsByStatus, STATUS_WORDS, type Status } from '../../runtime/catalog/rows.ts';
 import type { LibraryView } from '../../runtime/catalog/view.ts';
 import type { Preference } from '../../runtime/skills/types.ts';
@@ -49,8 +49,13 @@ export const dotted = (parts: readonly Line[]) => joined(parts, span(' · ', 'di
 export const usageText = ({ used, budget, unit }: SkillSelectionReport) =>
   `${formatNumber(used)}${budget === null ? '' : `/${formatNumber(budget)}`} ${unit}`;
 
-export const inAndOut = ({ advertisedCount, omittedCount }: SkillSelectionReport) =>
-  `${formatNumber(advertisedCount)} in, ${formatNumber(omittedCount)} out`;
+export function inAndOut(report: SkillSelectionReport): string {
+  const cut = cutCount(report) > 0 ? ` (${formatNumber(cutCount(report))} cut)` : '';
+  return `${formatNumber(report.advertisedCount)} in${cut}, ${formatNumber(report.omittedCount)} out`;
+}
+
+/** Whether the budget costs the model an entry, or part of one. */
+export const overflows = (report: SkillSelectionReport) => report.omittedCount + cutCount(report) > 0;
 
 export const preferenceText = ({ enabled, pinned }: Preference) =>
   `${enabled ? 'enabled' : 'disabled'}${pinned ? ', pinned' : ''}`;

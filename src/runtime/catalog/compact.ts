@@ -5,7 +5,7 @@ import type { Overhead } from './report.ts';
 
 // The compact catalog is one line for each skill. mevedel sends it, and so does skilltop's own server for any host.
 
-const DEFAULT_WINDOW = 200_000;
+export const DEFAULT_WINDOW = 200_000;
 const SHARE_OF_WINDOW = 0.02;
 const CHARS_PER_TOKEN = 4;
 const LONGEST_PURPOSE = 160;
@@ -30,12 +30,18 @@ export function purposeOf(description: string): string {
 }
 
 // A fingerprint belongs to one copy as it was read, and outlives the skill objects that each change makes anew.
-const purposes = oncePer<object, { text?: string }>(() => ({}));
+const derived = oncePer<object, { purpose?: string; address?: string }>(() => ({}));
 
 function knownPurpose({ fingerprint, description }: FoundSkill): string {
-  const known = purposes(fingerprint);
-  known.text ??= purposeOf(description);
-  return known.text;
+  const known = derived(fingerprint);
+  known.purpose ??= purposeOf(description);
+  return known.purpose;
+}
+
+function knownAddress(skill: FoundSkill): string {
+  const known = derived(skill.fingerprint);
+  known.address ??= addressOf(skill);
+  return known.address;
 }
 
 export interface Candidate {
@@ -66,7 +72,7 @@ const FRAME_COST = bareLine('', '').length + 1;
 export const bareCost = ({ name, skill }: Candidate) => FRAME_COST + name.length + addressLength(skill);
 
 function entryOf(candidate: Candidate, purpose: string): CompactEntry {
-  const text = bareLine(candidate.name, addressOf(candidate.skill)) + (purpose && BEFORE_PURPOSE + purpose);
+  const text = bareLine(candidate.name, knownAddress(candidate.skill)) + (purpose && BEFORE_PURPOSE + purpose);
   const fit = purpose === knownPurpose(candidate.skill) ? 'full' : purpose ? 'shortened' : 'name_only';
   return { fit, cost: text.length + 1, text };
 }

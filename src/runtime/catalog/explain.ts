@@ -1,12 +1,13 @@
 import type { Switch } from '../changes/plan.ts';
 import { digestOfFile } from '../digest.ts';
+import { realFileOf } from '../skills/copy.ts';
 import { sameFingerprint } from '../skills/fingerprint.ts';
 import type { FoundSkill } from '../skills/types.ts';
 import { counted, formatNumber, listed } from '../wording.ts';
-import { UNIT_WORDS } from './report.ts';
+import { type Decision, isCut, UNIT_WORDS } from './report.ts';
 import { copiesOf, type Row, type SkillRow } from './rows.ts';
 import type { LibraryView } from './view.ts';
-import { type Effect, namesOf, whatIf } from './what-if.ts';
+import { descriptionsOf, type Effect, namesOf, whatIf } from './what-if.ts';
 import { compareWindows, formatWindow } from './windows.ts';
 
 export type Likeness = 'same file' | 'identical' | 'differs';
@@ -45,19 +46,29 @@ function verdict(view: LibraryView, row: SkillRow, others: readonly SkillRow[]):
   const { skill, decision } = row;
   const units = (amount = 0) => `${formatNumber(amount)} ${UNIT_WORDS[report.unit]}`;
   switch (decision.reason) {
-    case 'advertised':
+    case 'advertised': {
+      const place = `The model sees it as entry ${decision.rank} of ${report.advertisedCount}, for ${units(decision.cost)}.`;
+      if (!isCut(decision)) return { cause: place };
+      const loss =
+        decision.fit === 'name_only'
+          ? 'There is no room for its description.'
+          : 'The room runs out within its description.';
+      const window = widerWindow(view, row, ({ fit }) => fit === 'full');
       return {
-        cause: `The model sees it as entry ${decision.rank} of ${report.advertisedCount}, for ${units(decision.cost)}.`,
+        cause: `${place} ${loss}`,
+        remedy: window ? `Its description fits in a ${window} window.` : 'To make room for it, disable other skills.',
       };
+    }
     case 'budget': {
       const left = (report.budget ?? 0) - report.used;
       const room =
         (decision.needs ?? 0) > left
           ? `${formatNumber(left)} ${left === 1 ? 'is' : 'are'} left`
           : 'the catalog was full at its turn';
+      const window = widerWindow(view, row, ({ reason }) => reason === 'advertised');
       return {
         cause: `It needs ${units(decision.needs)} and ${room}. ${host.wording.whenOmitted}`,
-        remedy: widerWindow(view, row),
+        remedy: window && `It fits in a ${window} window.`,
       };
     }
     case 'dormant':
@@ -86,7 +97,7 @@ function verdict(view: LibraryView, row: SkillRow, others: readonly SkillRow[]):
         winner?.enabled === false ? ' That copy is disabled but still shadows, so the model gets neither.' : '';
       return {
         cause: `${decision.shadowedBy} has the same id and comes first.${dormant}`,
-        remedy: 'To use this copy, rename its folder or remove the other.',
+        remedy: `To use this copy, ${host.wording.toUnshadow} or remove the other.`,
       };
     }
     case 'invalid': {
@@ -97,15 +108,15 @@ function verdict(view: LibraryView, row: SkillRow, others: readonly SkillRow[]):
   }
 }
 
-function widerWindow(view: LibraryView, row: SkillRow): string | undefined {
+function widerWindow(view: LibraryView, row: SkillRow, isEnough: (decision: Decision) => boolean): string | undefined {
   const index = view.report.decisions.indexOf(row.decision);
   const group = compareWindows(view).find(
     ({ windows, report }) =>
       windows[0] !== undefined &&
       (report.budget ?? 0) > (view.report.budget ?? 0) &&
-      report.decisions[index]?.reason === 'advertised',
+      isEnough(report.decisions[index] as Decision),
   );
-  return group && `It fits in a ${formatWindow(group.windows[0])} window.`;
+  return group && formatWindow(group.windows[0]);
 }
 
 function switchesFor({ host, inventory }: LibraryView, { skill }: SkillRow): Switch[] {
@@ -117,15 +128,27 @@ function switchesFor({ host, inventory }: LibraryView, { skill }: SkillRow): Swi
 /** Completes "Pinning it would ...". */
 function outcome(row: SkillRow, action: Switch, effect: Effect, others: readonly SkillRow[]): string {
   const isOwn = ({ ref }: { ref: string }) => ref === row.key;
-  const entered = effect.entered.filter((decision) => !isOwn(decision));
-  const left = effect.left.filter((decision) => !isOwn(decision));
+  // A host may keep one switch for all the rows that lead to one file.
+  const twins = new Set(
+    others.filter(({ skill }) => realFileOf(skill) === realFileOf(row.skill)).map(({ key }) => key),
+  );
+  const isSwitched = ({ ref }: Decision) => ref === row.key || twins.has(ref);
+  const switched = (decisions: readonly Decision[]) =>
+    listed([
+      ...(decisions.some(isOwn) ? ['it'] : []),
+      ...decisions.filter(({ ref }) => twins.has(ref)).map(({ name }) => `${name} (the same file)`),
+    ]);
+  const entered = effect.entered.filter((decision) => !isSwitched(decision));
+  const left = effect.left.filter((decision) => !isSwitched(decision));
   const parts = [
-    ...(effect.entered.some(isOwn) ? ['bring it in'] : []),
-    ...(effect.left.some(isOwn) ? ['take it out'] : []),
+    ...(effect.entered.some(isSwitched) ? [`bring ${switched(effect.entered)} in`] : []),
+    ...(effect.left.some(isSwitched) ? [`take ${switched(effect.left)} out`] : []),
     ...(left.length > 0 ? [`push out ${namesOf(left)}`] : []),
     ...(entered.length > 0 ? [`let in ${namesOf(entered)}`] : []),
+    ...(effect.grew.length > 0 ? [`lengthen ${descriptionsOf(effect.grew)}`] : []),
+    ...(effect.shrank.length > 0 ? [`shorten ${descriptionsOf(effect.shrank)}`] : []),
   ];
-  const stillShadowed = others.filter(({ skill }) => skill.shadowedBy === row.key).length;
+  const stillShadowed = others.filter(({ key, skill }) => skill.shadowedBy === row.key && !twins.has(key)).length;
   const heirs =
     action === 'disable' && stillShadowed > 0
       ? `; ${counted(stillShadowed, 'copy', 'copies')} would stay shadowed`

@@ -13,7 +13,8 @@ const TRAITS: Record<string, RowTest> = {
 
 const fold = (text: string) => text.normalize().toLowerCase();
 
-const searchText = (row: Row) => fold(`${row.scope}:${row.source}:${row.id}\n${row.name}\n${row.description}`);
+const searchText = (row: Row) =>
+  fold(`${row.skill?.ref ?? `${row.scope}:${row.source}:${row.id}`}\n${row.name}\n${row.description}`);
 
 // Rows are made anew after each change. A fingerprint outlives them, and belongs to one copy.
 const knownTexts = new WeakMap<object, string>();

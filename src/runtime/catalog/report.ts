@@ -1,3 +1,4 @@
+import { oncePer } from '../collections.ts';
 import type { Inventory } from '../skills/types.ts';
 
 export type Reason =
@@ -55,6 +56,13 @@ export interface Selection {
 }
 
 export const UNIT_WORDS = { chars: 'characters', tokens: 'tokens', columns: 'columns' } as const;
+
+/** Whether it is in the catalog with less than its whole entry. */
+export const isCut = ({ fit }: Decision) => fit !== undefined && fit !== 'full';
+
+export const cutCount = oncePer((report: SkillSelectionReport) => report.decisions.filter(isCut).length);
+
+export const FIT_WORDS = { full: 'full', shortened: 'shortened', name_only: 'name only' } as const;
 
 export const advertisedInOrder = (report: SkillSelectionReport): Decision[] =>
   report.decisions.filter(({ rank }) => rank !== undefined).sort((a, b) => (a.rank ?? 0) - (b.rank ?? 0));

@@ -1,9 +1,12 @@
+import { oncePer } from '../collections.ts';
 import { ok, type Result, refuse } from '../result.ts';
 import { didYouMean, nearest } from './nearest.ts';
-import { copiesOf, type Row, rowsOf } from './rows.ts';
+import { copiesOf, type Row, rowsOf, skillRows } from './rows.ts';
 import type { LibraryView } from './view.ts';
 
-/** The row that a ref names, or an id with one copy. It never picks among several. */
+const rowsByRef = oncePer((view: LibraryView) => new Map(skillRows(view).map((row) => [row.key, row])));
+
+/** The row that a ref or a canonical name gives, or an id with one copy. It never picks among several. */
 export function resolveTarget(view: LibraryView, target: string): Result<Row, 'ambiguous' | 'not_found'> {
   const matches = candidatesFor(view, target);
   const [only] = matches;
@@ -20,11 +23,14 @@ export function resolveTarget(view: LibraryView, target: string): Result<Row, 'a
 
 function candidatesFor(view: LibraryView, target: string): readonly Row[] {
   const fold = (text: string) => text.normalize().toLowerCase();
-  const exact = copiesOf(view, target.split(':').slice(2).join(':')).filter(({ key }) => key === target);
-  if (exact.length > 0) return exact;
+  const exact = rowsByRef(view).get(target);
+  if (exact) return [exact];
   const copies = copiesOf(view, target);
   const valid = copies.filter(({ skill }) => skill.valid);
   if (copies.length > 0) return valid.length > 0 ? valid : copies;
   const wanted = fold(target);
-  return rowsOf(view).filter((row) => row.path === target || fold(row.key) === wanted || fold(row.id) === wanted);
+  const isCanonicalName = ({ id, name }: Row) => name === target && name.endsWith(`:${id}`);
+  return rowsOf(view).filter(
+    (row) => row.path === target || fold(row.key) === wanted || fold(row.id) === wanted || isCanonicalName(row),
+  );
 }

@@ -1,30 +1,40 @@
 import type { Intent } from '../changes/plan.ts';
-import { listed } from '../wording.ts';
-import type { Decision, SkillSelectionReport } from './report.ts';
+import { counted, listed } from '../wording.ts';
+import { type Decision, isCut, type SkillSelectionReport } from './report.ts';
 import type { LibraryView } from './view.ts';
 
-/** Who enters and who leaves the catalog. */
+/** Who enters and who leaves the catalog, and who stays with more or less of a description. */
 export interface Effect {
   entered: readonly Decision[];
   left: readonly Decision[];
+  grew: readonly Decision[];
+  shrank: readonly Decision[];
 }
 
-export const isEmptyEffect = ({ entered, left }: Effect) => entered.length + left.length === 0;
+export const isEmptyEffect = (effect: Effect) => Object.values(effect).every(({ length }) => length === 0);
 
 const advertised = (report: SkillSelectionReport) => report.decisions.filter(({ reason }) => reason === 'advertised');
 
 export function effectBetween(before: SkillSelectionReport, after: SkillSelectionReport): Effect {
-  const without = (decisions: Decision[], others: Decision[]) => {
-    const refs = new Set(others.map(({ ref }) => ref));
-    return decisions.filter(({ ref }) => !refs.has(ref));
+  const byRef = (report: SkillSelectionReport) =>
+    new Map(advertised(report).map((decision) => [decision.ref, decision]));
+  const [was, is] = [byRef(before), byRef(after)];
+  const growthOf = (decision: Decision) => {
+    const earlier = was.get(decision.ref);
+    return earlier && (isCut(earlier) || isCut(decision)) ? (decision.cost ?? 0) - (earlier.cost ?? 0) : 0;
   };
-  const [was, is] = [advertised(before), advertised(after)];
-  return { entered: without(is, was), left: without(was, is) };
+  const present = [...is.values()];
+  return {
+    entered: present.filter(({ ref }) => !was.has(ref)),
+    left: [...was.values()].filter(({ ref }) => !is.has(ref)),
+    grew: present.filter((decision) => growthOf(decision) > 0),
+    shrank: present.filter((decision) => growthOf(decision) < 0),
+  };
 }
 
 export function whatIf(view: LibraryView, intent: Intent): Effect {
   const { host, inventory, context, report } = view;
-  if (intent.action === 'keep' || intent.action === 'dismiss') return { entered: [], left: [] };
+  if (intent.action === 'keep' || intent.action === 'dismiss') return { entered: [], left: [], grew: [], shrank: [] };
   return effectBetween(report, host.select(host.suppose(inventory, intent), context, view));
 }
 
@@ -34,11 +44,19 @@ export const namesOf = (decisions: readonly Decision[], most?: number) =>
     most,
   );
 
-/** "api-docs enters the catalog; old-deploy leaves". */
-export function describeEffect({ entered, left }: Effect, most?: number): string {
-  const clause = (decisions: readonly Decision[], verb: string) =>
-    decisions.length > 0 ? [`${namesOf(decisions, most)} ${verb}${decisions.length === 1 ? 's' : ''}`] : [];
-  const [first, second] = [...clause(entered, 'enter'), ...clause(left, 'leave')];
-  if (!first) return 'the same skills reach the model';
-  return `${first} the catalog${second ? `; ${second}` : ''}`;
+/** "the description of api-docs", or "12 descriptions". */
+export const descriptionsOf = (decisions: readonly Decision[]) =>
+  decisions.length === 1 ? `the description of ${namesOf(decisions)}` : counted(decisions.length, 'description');
+
+/** "api-docs enters the catalog; old-deploy leaves; 2 descriptions shrink". */
+export function describeEffect({ entered, left, grew, shrank }: Effect, most?: number): string {
+  const clause = (decisions: readonly Decision[], subject: string, verb: string, rest = '') =>
+    decisions.length > 0 ? [`${subject} ${verb}${decisions.length === 1 ? 's' : ''}${rest}`] : [];
+  const clauses = [
+    ...clause(entered, namesOf(entered, most), 'enter', ' the catalog'),
+    ...clause(left, namesOf(left, most), 'leave', entered.length > 0 ? '' : ' the catalog'),
+    ...clause(grew, descriptionsOf(grew), 'grow'),
+    ...clause(shrank, descriptionsOf(shrank), 'shrink'),
+  ];
+  return clauses.join('; ') || 'the same skills reach the model';
 }

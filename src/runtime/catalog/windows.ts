@@ -1,6 +1,6 @@
 import { groupBy, oncePer } from '../collections.ts';
 import type { SkillSelectionReport } from './report.ts';
-import type { LibraryView } from './view.ts';
+import type { LibraryView, Setting } from './view.ts';
 
 /** Context windows that current models have, in tokens. */
 export const USUAL_WINDOWS = [32_000, 128_000, 200_000, 256_000, 400_000, 1_000_000];
@@ -22,6 +22,10 @@ export function formatWindow(tokens: number | undefined): string {
   return tokens >= 1e3 ? `${Number((tokens / 1e3).toFixed(1))}k` : String(tokens);
 }
 
+/** The window that the budget follows: the one given, else the host's default if it has one. */
+export const windowInEffect = ({ host, context }: Pick<Setting, 'host' | 'context'>) =>
+  context.contextWindow ?? host.defaultWindow;
+
 export interface WindowGroup {
   /** More than one where a clamp gives them the same budget. */
   windows: readonly (number | undefined)[];
@@ -35,9 +39,10 @@ export const compareWindows = oncePer((view: LibraryView): WindowGroup[] => {
     contextWindow,
     report: host.select(inventory, { ...context, contextWindow }, view),
   });
-  const present = context.contextWindow === undefined ? [] : [context.contextWindow];
-  const known = [...new Set([...USUAL_WINDOWS, ...present])].sort((a, b) => a - b).map(under);
-  return [[under(undefined)], ...groupBy(known, ({ report }) => report.budget).values()].map((group) => ({
+  const present = windowInEffect(view) ?? [];
+  const unknown = host.defaultWindow === undefined ? [[under(undefined)]] : [];
+  const known = [...new Set(USUAL_WINDOWS.concat(present))].sort((a, b) => a - b).map(under);
+  return [...unknown, ...groupBy(known, ({ report }) => report.budget).values()].map((group) => ({
     windows: group.map(({ contextWindow }) => contextWindow),
     report: (group[0] as (typeof known)[number]).report,
   }));

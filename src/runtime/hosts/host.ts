@@ -12,8 +12,12 @@ export interface Host {
   /** Folders that the user may name on the command line. Their values arrive in `Environment.options`. */
   options: readonly { name: string; description: string }[];
   abilities: { pins?: boolean; review?: boolean };
-  /** The budget rule in a sentence, and what becomes of a skill that it leaves out. */
-  wording: { budgetRule: string; whenOmitted: string };
+  /** The window that the host assumes when it knows none, if it has such a default. */
+  defaultWindow?: number;
+  /** Its figures follow its source, and were never compared with a running agent. */
+  estimated?: boolean;
+  /** The budget rule in a sentence, what becomes of a skill that it leaves out, and how a shadowed copy gets in. */
+  wording: { budgetRule: string; whenOmitted: string; toUnshadow: string };
 
   /** Whether a file exists that the agent itself writes. */
   isSetUp(env: Environment): boolean;

@@ -4,10 +4,12 @@ import { loadView, type Run } from '../command.ts';
 
 export const run: Run = async ({ setting, options }) => {
   const view = await loadView(setting, 'head');
-  const { report, inventory, context } = view;
+  const { host, report, inventory, context } = view;
   return ok({
     json: () => ({
       contextWindow: context.contextWindow ?? null,
+      defaultWindow: host.defaultWindow,
+      estimated: host.estimated,
       ...report,
       catalog: catalogText(report),
       diagnostics: inventory.diagnostics,

@@ -10,6 +10,7 @@ import type { Review } from '../../../runtime/skills/types.ts';
 import {
   choiceColumn,
   copiesUnder,
+  noReviews,
   progressOf,
   type ReviewedCopy,
   standingColumn,
@@ -52,7 +53,12 @@ const queueAnswer = (view: LibraryView): Answer => ({
   }),
   lines(width) {
     const groups = view.inventory.reviews.flatMap((review) => [[], ...groupLines(view, review, width)]).slice(1);
-    return groups.length > 0 ? groups : [[span('Nothing needs review.')], ...settingsWarning(view, width)];
+    return groups.length > 0
+      ? groups
+      : [
+          [span(view.host.abilities.review ? 'Nothing needs review.' : noReviews(view.host))],
+          ...settingsWarning(view, width),
+        ];
   },
 });
 
@@ -72,6 +78,7 @@ export const run: Run = async ({ setting, options }) => {
   const { reviews, state } = view.inventory;
   const id = options.keep ?? options.dismiss;
   if (id === undefined && !options.keepAll) return ok(queueAnswer(view));
+  if (!view.host.abilities.review) return refuse('unsupported', noReviews(view.host));
   if (!state.ok) return refuse(state.reason, `${state.message} ${state.remedy}`);
 
   const chosen = id === undefined ? ok(reviews) : reviewNamed(reviews, id);

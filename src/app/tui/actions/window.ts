@@ -1,6 +1,6 @@
 import { withContext } from '../../../runtime/catalog/view.ts';
 import { describeEffect, effectBetween } from '../../../runtime/catalog/what-if.ts';
-import { formatWindow, USUAL_WINDOWS } from '../../../runtime/catalog/windows.ts';
+import { formatWindow, USUAL_WINDOWS, windowInEffect } from '../../../runtime/catalog/windows.ts';
 import { rememberWindow, type WindowPick } from '../../../runtime/picks.ts';
 import { errorMessage } from '../../../runtime/result.ts';
 import { sentence } from '../../../runtime/wording.ts';
@@ -15,7 +15,7 @@ const withWindow =
     const context = { ...state.context, contextWindow };
     if (!state.view) return { ...state, context, model };
     const [before, view] = [state.view, withContext(state.view, context)];
-    const clamped = view.report.budget === before.report.budget && contextWindow !== before.context.contextWindow;
+    const clamped = view.report.budget === before.report.budget && windowInEffect(view) !== windowInEffect(before);
     const effect = clamped
       ? 'the budget is clamped, and stays the same'
       : describeEffect(effectBetween(before.report, view.report));
@@ -49,8 +49,8 @@ export async function pickCurrentChoice(store: Store): Promise<void> {
 /** An unknown window steps as if it lay just above this one, as its budget does. */
 const BELOW_UNKNOWN = 200_000;
 
-export function nextWindow({ context }: AppState, direction: 1 | -1): number | undefined {
-  const present = context.contextWindow ?? BELOW_UNKNOWN + 1;
+export function nextWindow(state: AppState, direction: 1 | -1): number | undefined {
+  const present = windowInEffect(state) ?? BELOW_UNKNOWN + 1;
   return direction > 0
     ? USUAL_WINDOWS.find((size) => size > present)
     : USUAL_WINDOWS.findLast((size) => size < present);

@@ -1,21 +1,26 @@
-import { gap } from '../../../components/line.ts';
+import { gap, type Line, span } from '../../../components/line.ts';
 import { BLANK, type Paragraph } from '../../../components/prose.ts';
 import { explain } from '../../../runtime/catalog/explain.ts';
 import { UNIT_WORDS } from '../../../runtime/catalog/report.ts';
 import type { LibraryView } from '../../../runtime/catalog/view.ts';
 import { rememberLast } from '../../../runtime/collections.ts';
 import { formatNumber } from '../../../runtime/wording.ts';
-import { type Charge, chargeColumns, chargesOf, windowsTable } from '../../present/budget.ts';
+import { type Charge, caveatsOf, chargeColumns, chargesOf, windowsTable } from '../../present/budget.ts';
 import { section, titleOf, verdictOf, whereItLooked } from '../../present/skill.ts';
-import { inAndOut } from '../../present/status.ts';
+import { inAndOut, overflows } from '../../present/status.ts';
 import { matchingRows, type Pane, rowFilterProblem } from './pane.ts';
 
 const shownCharges = rememberLast((view: LibraryView | undefined, filter: string) =>
   matchingRows(view ? chargesOf(view) : [], filter, ({ row }) => row),
 );
 
+function caveatLine(view: LibraryView): Line[] {
+  const text = caveatsOf(view).join(' ');
+  return text ? [[span(text, 'dim')]] : [];
+}
+
 const banner = rememberLast((view: LibraryView, width: number) =>
-  windowsTable(view, width - 2).map((line) => [gap(1), ...line]),
+  [...windowsTable(view, width - 2), ...caveatLine(view)].map((line) => [gap(1), ...line]),
 );
 
 const overheadDetail = ({ host, report }: LibraryView, { name, cost, overhead }: Charge): Paragraph[] => [
@@ -27,7 +32,7 @@ const overheadDetail = ({ host, report }: LibraryView, { name, cost, overhead }:
 
 export const budgetPane: Pane<Charge> = {
   title: 'Budget',
-  badge: ({ view }) => view && { text: inAndOut(view.report), tone: view.report.omittedCount > 0 ? 'warn' : 'dim' },
+  badge: ({ view }) => view && { text: inAndOut(view.report), tone: overflows(view.report) ? 'warn' : 'dim' },
   banner: ({ view }, width) => (view && view.report.eligibleCount > 0 ? banner(view, width) : []),
   items: ({ view, lists }) => shownCharges(view, lists.budget.filter),
   rowOf: ({ row }) => row,

@@ -10,6 +10,7 @@ import { counted, formatNumber } from '../../../runtime/wording.ts';
 import {
   choiceColumn,
   copiesUnder,
+  noReviews,
   progressOf,
   type ReviewedCopy,
   standingColumn,
@@ -95,15 +96,20 @@ export const reviewPane: Pane<ReviewItem> = {
     ];
   },
 
-  empty: ({ host, env, view }) => [
-    {
-      text: view?.inventory.state.ok
-        ? 'Nothing needs review.'
-        : 'The reviews cannot be listed until the state file is mended.',
-      tone: 'strong',
-    },
-    BLANK,
-    { text: 'An id comes up here when an old preference names it and it has several copies. skilltop looked in:' },
-    ...host.settingsFiles(env).map((file) => ({ text: shortPath(env, file), tone: 'dim' as const })),
-  ],
+  empty: ({ host, env, view }) =>
+    !host.abilities.review
+      ? [{ text: noReviews(host), tone: 'strong' }]
+      : [
+          {
+            text: view?.inventory.state.ok
+              ? 'Nothing needs review.'
+              : 'The reviews cannot be listed until the state file is mended.',
+            tone: 'strong',
+          },
+          BLANK,
+          {
+            text: 'An id comes up here when an old preference names it and it has several copies. skilltop looked in:',
+          },
+          ...host.settingsFiles(env).map((file) => ({ text: shortPath(env, file), tone: 'dim' as const })),
+        ],
 };

@@ -2,15 +2,16 @@ import { Header } from '../../../components/Header.tsx';
 import { span } from '../../../components/line.ts';
 import { formatWindow } from '../../../runtime/catalog/windows.ts';
 import { shortPath } from '../../../runtime/environment.ts';
-import { usageText } from '../../present/status.ts';
+import { overflows, usageText } from '../../present/status.ts';
 import type { AppState } from '../state.ts';
 
 export function AppHeader({ state }: { state: AppState }) {
   const { host, env, context, model, demo, dryRun, view, size } = state;
   const report = view?.report;
+  const unset = host.defaultWindow === undefined ? 'window unknown' : `${formatWindow(host.defaultWindow)} default`;
   const window =
     context.contextWindow === undefined
-      ? [span('window unknown (', 'warn'), span('m', 'accent'), span(')', 'warn')]
+      ? [span(`${unset} (`, 'warn'), span('m', 'accent'), span(')', 'warn')]
       : [span(formatWindow(context.contextWindow), 'strong'), span(' window')];
   return (
     <Header
@@ -21,8 +22,8 @@ export function AppHeader({ state }: { state: AppState }) {
       usage={
         report && {
           share: report.budget ? report.used / report.budget : 0,
-          text: usageText(report),
-          overflowing: report.omittedCount > 0,
+          text: `${host.estimated ? 'est. ' : ''}${usageText(report)}`,
+          overflowing: overflows(report),
         }
       }
       width={size.columns}

@@ -24,6 +24,8 @@ export function describeConfirmation({ host, env, view }: AppState, { plan, effe
     group('Marked', 'special', view?.inventory.skills.filter(({ ref }) => refs.has(ref)) ?? []),
     group('Coming in', 'good', effect.entered),
     group('Going out', 'warn', effect.left),
+    ...(effect.grew.length > 0 ? [group('Longer', 'good', effect.grew)] : []),
+    ...(effect.shrank.length > 0 ? [group('Shorter', 'warn', effect.shrank)] : []),
     BLANK,
     ...plan.notes.map((text) => ({ text })),
     ...plan.edits.map(({ path }): Paragraph => ({ text: `${host.id}: ${shortPath(env, path)}`, tone: 'dim' })),

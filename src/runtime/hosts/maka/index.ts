@@ -14,6 +14,7 @@ export const maka: Host = {
   wording: {
     budgetRule: '2% of the window, clamped to 4,000-8,000 tokens, at 4 characters each',
     whenOmitted: 'It still loads by name, and SkillSearch finds it.',
+    toUnshadow: 'rename its folder',
   },
   // The state file proves nothing, since skilltop writes it too.
   isSetUp: (env) => fs.existsSync(path.join(workspaceOf(env), 'runtime.sqlite')),

@@ -1,0 +1,39 @@
+import type { SwitchIntent } from '../../changes/plan.ts';
+import type { Environment } from '../../environment.ts';
+import { realFileOf, withPreference } from '../../skills/copy.ts';
+import type { Discovery, FoundSkill, Inventory, Issue, Preference } from '../../skills/types.ts';
+import { shadowingIn } from './names.ts';
+import { stateFileOf } from './places.ts';
+import { keyOf, readStateFile, unreadableState } from './state-file.ts';
+
+const ON: Preference = { enabled: true, pinned: false };
+const OFF: Preference = { enabled: false, pinned: false };
+
+export function resolve(env: Environment, discovery: Discovery): Inventory {
+  const read = readStateFile(stateFileOf(env));
+  const disabled = read.ok ? read.value.state.keys : new Set<string>();
+  const winnerOf = shadowingIn(discovery.skills);
+  const skills = discovery.skills.map((found) => {
+    const skill = withPreference(found, disabled.size > 0 && disabled.has(keyOf(found)) ? OFF : ON, false);
+    const winner = winnerOf.get(found);
+    return winner ? { ...skill, shadowedBy: winner.ref, issues: [...skill.issues, duplicateOf(winner)] } : skill;
+  });
+  return { ...discovery, skills, reviews: [], state: read.ok ? { ok: true } : unreadableState(env, read) };
+}
+
+const duplicateOf = ({ ref }: FoundSkill): Issue => ({
+  code: 'duplicate_id',
+  severity: 'warning',
+  field: 'id',
+  message: `${ref} has the same name and comes first in this root.`,
+});
+
+/** A switch belongs to a real file, so it covers every row that leads there. */
+export function suppose(inventory: Inventory, { action, refs }: SwitchIntent): Inventory {
+  if (action !== 'enable' && action !== 'disable') return inventory;
+  const targets = new Set(refs);
+  const files = new Set(inventory.skills.filter(({ ref }) => targets.has(ref)).map(realFileOf));
+  const enabled = action === 'enable';
+  const skills = inventory.skills.map((skill) => (files.has(realFileOf(skill)) ? { ...skill, enabled } : skill));
+  return { ...inventory, skills };
+}

@@ -1,0 +1,51 @@
+import { bareCost, type Candidate, compactBudget, fitCompact } from '../../catalog/compact.ts';
+import type { Decision, Selection, SelectionContext, SkillSelectionReport } from '../../catalog/report.ts';
+import type { Inventory, Skill } from '../../skills/types.ts';
+
+/** Every reason but `advertised`, which only the fit can give. */
+function firstDecision(skill: Skill): Decision {
+  const { ref, id, name, shadowedBy, traits } = skill;
+  if (!skill.valid) return { ref, id, name, reason: 'invalid' };
+  if (shadowedBy !== undefined) return { ref, id, name, reason: 'shadowed', shadowedBy };
+  if (!skill.enabled) return { ref, id, name, reason: 'disabled' };
+  if (traits?.userOnly) return { ref, id, name, reason: 'manual' };
+  if (traits?.paths) return { ref, id, name, reason: 'dormant' };
+  return { ref, id, name, reason: 'budget', needs: bareCost({ name, skill }) };
+}
+
+/** mevedel's compact catalog, in the inventory's order. */
+export function select(
+  { skills }: Inventory,
+  { contextWindow }: SelectionContext,
+  earlier?: Selection,
+): SkillSelectionReport {
+  const candidates: (Candidate & { index: number })[] = [];
+  const decisions = skills.map((skill, index) => {
+    const known = earlier?.inventory.skills[index] === skill ? earlier.report.decisions[index] : undefined;
+    const decision = known && known.reason !== 'advertised' ? known : firstDecision(skill);
+    if (decision.reason === 'budget') candidates.push({ name: skill.name, skill, index });
+    return decision;
+  });
+
+  const budget = compactBudget(contextWindow);
+  const { entries, note, used } = fitCompact(candidates, budget);
+  let rank = 0;
+  candidates.forEach(({ skill: { ref, id, name }, index }, position) => {
+    const entry = entries[position];
+    if (!entry) return;
+    const { cost, fit, text } = entry;
+    decisions[index] = { ref, id, name, reason: 'advertised', rank: ++rank, cost, fit, entry: text };
+  });
+  return {
+    host: 'mevedel',
+    unit: 'chars',
+    budget,
+    used,
+    totalCount: skills.length,
+    eligibleCount: candidates.length,
+    advertisedCount: rank,
+    omittedCount: candidates.length - rank,
+    overhead: note ? [note] : [],
+    decisions,
+  };
+}

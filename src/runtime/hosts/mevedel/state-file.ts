@@ -1,0 +1,53 @@
+import fs from 'node:fs';
+import { type Environment, shortPath } from '../../environment.ts';
+import { readIfPresent } from '../../files.ts';
+import { errorMessage, ok, type Refusal, type Result, refuse } from '../../result.ts';
+import { realFileOf } from '../../skills/copy.ts';
+import type { FoundSkill, SettingsState } from '../../skills/types.ts';
+import { stateFileOf } from './places.ts';
+import { parseState, type State } from './state-text.ts';
+
+const SIGNATURE = ';; Created by skilltop.';
+const NEW_STATE: State = {
+  head: `${SIGNATURE} mevedel leaves out the skills listed here.\n`,
+  tail: '\n',
+  keys: new Set(),
+};
+
+export const keyOf = (skill: FoundSkill) => `file:${realFileOf(skill)}`;
+
+export function readStateFile(file: string): Result<{ state: State; bytes: Buffer | undefined }> {
+  try {
+    const bytes = readIfPresent(file);
+    if (bytes) {
+      const state = parseState(bytes);
+      return state.ok ? ok({ state: state.value, bytes }) : state;
+    }
+    // A write would put a file in the link's place.
+    if (fs.lstatSync(file, { throwIfNoEntry: false }))
+      return refuse('blocked_path', `it is a link to ${fs.readlinkSync(file)}, which leads nowhere`);
+    return ok({ state: NEW_STATE, bytes });
+  } catch (error) {
+    return refuse('read_failed', errorMessage(error));
+  }
+}
+
+export function unreadableState(env: Environment, { reason, message }: Refusal) {
+  const path = stateFileOf(env);
+  return {
+    ok: false,
+    path,
+    reason,
+    message: `Every skill is shown as enabled, because skilltop cannot read mevedel's state file: ${message}.`,
+    remedy: `Mend or remove ${shortPath(env, path)}. skilltop does not overwrite it.`,
+  } satisfies SettingsState;
+}
+
+/** Whether there is a state file that skilltop did not create. */
+export function isHostsOwn(file: string): boolean {
+  try {
+    return readIfPresent(file)?.includes(SIGNATURE) === false;
+  } catch {
+    return false;
+  }
+}

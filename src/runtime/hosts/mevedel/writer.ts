@@ -1,0 +1,68 @@
+import { diffKeys, restoreKeys } from '../../changes/keys.ts';
+import type { Intent, KeyChange, Plan, PlannedEdit } from '../../changes/plan.ts';
+import { subjectOf, switchableCopies } from '../../changes/targets.ts';
+import type { Environment } from '../../environment.ts';
+import { describeBytes, LIMITS } from '../../limits.ts';
+import { ok, type Result, refuse } from '../../result.ts';
+import type { Discovery, FoundSkill } from '../../skills/types.ts';
+import { listed } from '../../wording.ts';
+import { stateFileOf } from './places.ts';
+import { keyOf, readStateFile, unreadableState } from './state-file.ts';
+import { serializeState } from './state-text.ts';
+
+/** The list as a set, so that the journal has a key of its own for each skill. */
+type Switches = { 'disabled-keys': Record<string, true> };
+
+const switchesOf = (keys: Iterable<string>): Switches => ({
+  'disabled-keys': Object.fromEntries([...keys].map((key) => [key, true])),
+});
+
+function editState(env: Environment, change: (present: Switches) => Result<Switches>): Result<PlannedEdit> {
+  const path = stateFileOf(env);
+  const read = readStateFile(path);
+  if (!read.ok) {
+    const { reason, message, remedy } = unreadableState(env, read);
+    return refuse(reason, `${message} ${remedy}`);
+  }
+  const { state, bytes } = read.value;
+  const present = switchesOf(state.keys);
+  const next = change(present);
+  if (!next.ok) return next;
+  const after = serializeState({ ...state, keys: new Set(Object.keys(next.value['disabled-keys'])) });
+  if (after.length > LIMITS.fileBytes)
+    return refuse('too_large', `The state file would pass the limit of ${describeBytes(LIMITS.fileBytes)}.`);
+  return ok({ path, before: bytes, after, keys: diffKeys(present, next.value) });
+}
+
+export function plan(env: Environment, discovery: Discovery, intent: Intent): Result<Plan> {
+  if (intent.action === 'keep' || intent.action === 'dismiss') return refuse('unsupported', 'mevedel has no reviews.');
+  const { action, refs } = intent;
+  if (action === 'pin' || action === 'unpin')
+    return refuse('unsupported', 'mevedel has no pins. To make room in its catalog, disable other skills.');
+  const targets = switchableCopies(discovery, refs);
+  if (!targets.ok) return targets;
+
+  const keys = new Set(targets.value.map(keyOf));
+  const edit = editState(env, (present) => {
+    const others = Object.keys(present['disabled-keys']).filter((key) => !keys.has(key));
+    return ok(switchesOf(action === 'disable' ? [...others, ...keys] : others));
+  });
+  if (!edit.ok) return edit;
+  const covered = discovery.skills.filter((skill) => keys.has(keyOf(skill)));
+  const changes = edit.value.keys.length > 0;
+  return ok({
+    action,
+    subject: subjectOf(targets.value, discovery),
+    refs: covered.map(({ ref }) => ref),
+    notes: changes ? notesOn(covered, new Set(refs)) : ['It was so already, and the state file stays as it is.'],
+    edits: changes ? [edit.value] : [],
+  });
+}
+
+function notesOn(covered: readonly FoundSkill[], named: ReadonlySet<string>): string[] {
+  const others = covered.map(({ ref }) => ref).filter((ref) => !named.has(ref));
+  return others.length > 0 ? [`The switch belongs to the real file, so it also covers ${listed(others)}.`] : [];
+}
+
+export const planRestore = (env: Environment, _discovery: Discovery, _file: string, keys: readonly KeyChange[]) =>
+  editState(env, (present) => restoreKeys(present, keys));
