@@ -40,6 +40,12 @@ test.each([24, 32, 40])('at %i columns a row still says which skill it is', asyn
   expect(app.cursor()).toContain('project:maka');
 });
 
+test('a narrow footer leaves out whole hints', async () => {
+  const app = await openApp(library('a'), { columns: 22 });
+  await app.press('x');
+  expect(app.footer()).toBe('? help esc unmark');
+});
+
 test('a screen that is too small says so, and loses nothing', async () => {
   const app = await openApp(library('a', 'b'));
   await app.press('j');
@@ -73,7 +79,7 @@ test('no run of keys and resizes throws or draws outside the screen', { timeout:
         expect(app.lines()).toHaveLength(rows);
         expect(app.lines().filter((line) => stringWidth(line) > columns)).toEqual([]);
         // Ink hides rows that overflow, so the footer is what shows that none did.
-        if (columns >= 20 && rows >= 8) expect(app.footer()).toMatch(/q quit$|esc back$|^enter |^esc /);
+        if (columns >= 20 && rows >= 8) expect(app.footer()).toMatch(/\? help|esc back$|^enter |^esc /);
       }
       app.close();
     }),
