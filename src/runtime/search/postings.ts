@@ -1,8 +1,8 @@
 import createEngine from 'wink-bm25-text-search';
-import type { Term } from './vocabulary.ts';
+import { OTHER_TERM, type Term } from './vocabulary.ts';
 
 type Field = 'title' | 'description';
-export type SkillTerms = Record<Field, readonly Term[]>;
+type SkillTerms = Record<Field, readonly Term[]>;
 
 /** The skills that have a term, by index, and what it scores in each. */
 export interface Postings {
@@ -34,6 +34,7 @@ export function scorePostings(skills: readonly SkillTerms[]): Map<Term, Postings
   skills.forEach(({ title, description }, index) => {
     const scoreByToken = documents[index]?.freq ?? {};
     const post = (term: Term) => {
+      if (term === OTHER_TERM) return;
       const postings = byTerm.get(term) ?? { indexes: [], scores: [] };
       if (postings.indexes.length === 0) byTerm.set(term, postings);
       else if (postings.indexes[postings.indexes.length - 1] === index) return;

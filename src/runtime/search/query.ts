@@ -8,9 +8,11 @@ const MOST_WORDS_TO_COMPLETE = 3;
 const SHORTEST_PREFIX = 3;
 const COMPLETION_WEIGHT = 0.3;
 
+export const wordsOfQuery = (query: string): string[] => chunksOf(query).flatMap((chunk) => keywordsOf(chunk, 'query'));
+
 /** A short query may still be being typed, so its words also find the longer words that they begin. */
 export function parseQuery(query: string, vocabulary: Vocabulary): Alternatives[] {
-  const words = chunksOf(query).flatMap((chunk) => keywordsOf(chunk, 'query'));
+  const words = wordsOfQuery(query);
   const isShort = words.length <= MOST_WORDS_TO_COMPLETE;
   const distinct = new Map<Term | string, { word: string; term: Term | undefined; count: number }>();
   for (const word of words) {

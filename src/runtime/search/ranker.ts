@@ -1,8 +1,8 @@
 import { createExactLift } from './exact.ts';
-import { type Postings, type SkillTerms, scorePostings } from './postings.ts';
-import { type Alternatives, parseQuery } from './query.ts';
+import { scorePostings } from './postings.ts';
+import { parseQuery, wordsOfQuery } from './query.ts';
 import { sumScores } from './scores.ts';
-import { type Term, Vocabulary } from './vocabulary.ts';
+import { Vocabulary } from './vocabulary.ts';
 
 export interface Searchable {
   ref: string;
@@ -19,52 +19,39 @@ export interface Ranking {
 
 export type Ranker = (query: string, most: number, isEligible: (index: number) => boolean) => Ranking;
 
-/** Stands in for the terms that a query does not ask for, because a skill's length counts in its score. */
-const OTHER_TERM: Term = 0;
-
 /** For a running server or app: many queries on one index. */
 export function createRanker(skills: readonly Searchable[]): Ranker {
-  const vocabulary = new Vocabulary();
-  const postings = scorePostings(skills.map((skill) => termsOf(skill, vocabulary)));
-  return rankerOver(skills, vocabulary, () => postings);
+  return rankerOver(skills, new Vocabulary());
 }
 
-/** For a command that asks once. It gives the same result as `createRanker`, but scores only the query's terms. */
+/** For a command that asks once. It gives the same result as `createRanker`, but indexes only what may match. */
 export function rankOnce(
   skills: readonly Searchable[],
   query: string,
   most: number,
   isEligible: (index: number) => boolean,
 ): Ranking {
-  const vocabulary = new Vocabulary();
-  const terms = skills.map((skill) => termsOf(skill, vocabulary));
-  const postingsFor = (words: Alternatives[]) => {
-    const asked = new Set(words.flatMap((alternatives) => [...alternatives.keys()]));
-    const mask = (term: Term) => (asked.has(term) ? term : OTHER_TERM);
-    return scorePostings(
-      terms.map(({ title, description }) => ({ title: title.map(mask), description: description.map(mask) })),
-    );
-  };
-  return rankerOver(skills, vocabulary, postingsFor)(query, most, isEligible);
+  return rankerOver(skills, new Vocabulary(wordsOfQuery(query)))(query, most, isEligible);
 }
 
-/** An id and a name mostly say the same, which should count once. A ref adds only where the skill lives. */
-function termsOf({ id, name, description }: Searchable, vocabulary: Vocabulary): SkillTerms {
-  return { title: [...new Set(vocabulary.read(`${id} ${name}`))], description: vocabulary.read(description) };
-}
-
-function rankerOver(
-  skills: readonly Searchable[],
-  vocabulary: Vocabulary,
-  postingsFor: (words: Alternatives[]) => Map<Term, Postings>,
-): Ranker {
+function rankerOver(skills: readonly Searchable[], vocabulary: Vocabulary): Ranker {
+  const postings = scorePostings(
+    skills.map((skill) => ({
+      title: vocabulary.read(titleOf(skill)),
+      description: vocabulary.read(skill.description),
+    })),
+  );
   const liftExactMatches = createExactLift(skills);
   return (query, most, isEligible) => {
-    const words = parseQuery(query, vocabulary);
-    const scores = sumScores(words, postingsFor(words), skills.length);
+    const scores = sumScores(parseQuery(query, vocabulary), postings, skills.length);
     liftExactMatches(scores, query);
     return pickBest(scores, most, isEligible);
   };
+}
+
+/** A name that only repeats the id counts once. A ref adds nothing but where the skill lives. */
+function titleOf({ id, name }: Searchable): string {
+  return name.toLowerCase().replaceAll(' ', '-') === id.toLowerCase() ? name : `${id} ${name}`;
 }
 
 function pickBest(scores: Float64Array, most: number, isEligible: (index: number) => boolean): Ranking {
