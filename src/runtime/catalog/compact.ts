@@ -48,6 +48,8 @@ export interface Candidate {
   /** The canonical name, by which the model loads it. */
   name: string;
   skill: FoundSkill;
+  /** Its `bareCost`, where the caller has it already. */
+  cost?: number;
 }
 
 export interface CompactEntry {
@@ -84,7 +86,7 @@ function omissionNote(count: number): Overhead {
 
 /** Descriptions shrink before entries disappear. */
 export function fitCompact(candidates: readonly Candidate[], budget: number): CompactCatalog {
-  const costs = candidates.map(bareCost);
+  const costs = candidates.map((candidate) => candidate.cost ?? bareCost(candidate));
   let used = costs.reduce((sum, cost) => sum + cost, 0);
   if (used > budget) return namesThatFit(candidates, costs, budget);
 

@@ -23,7 +23,7 @@ export function select(
   const decisions = skills.map((skill, index) => {
     const known = earlier?.inventory.skills[index] === skill ? earlier.report.decisions[index] : undefined;
     const decision = known && known.reason !== 'advertised' ? known : firstDecision(skill);
-    if (decision.reason === 'budget') candidates.push({ name: skill.name, skill, index });
+    if (decision.reason === 'budget') candidates.push({ name: skill.name, skill, index, cost: decision.needs });
     return decision;
   });
 
