@@ -17,8 +17,10 @@ export const v1 = (skills) => ({ schemaVersion: 1, skills });
 export const v2 = (skills, rest = {}) => ({ schemaVersion: 2, skills, ...rest });
 
 /** A sandbox that holds a plain skill for each ref, and can write through the runtime. */
-export function library(...refs) {
-  const box = sandbox();
+export const library = (...refs) => libraryOf('maka', ...refs);
+
+export function libraryOf(hostId, ...refs) {
+  const box = sandbox(hostId);
   for (const ref of refs) box.skill(ref);
   const apply = async (intent, dryRun = false) =>
     applyIntent(box.host, box.env, (await box.view({}, 'head')).discovery, intent, dryRun);
