@@ -122,6 +122,12 @@ describe('the commands', () => {
     expect(box.json('list', 'team/').skills).toMatchObject([{ name: 'local:r' }]);
   });
 
+  it('list a name that the ref does not show', () => {
+    const box = libraryOf('mevedel');
+    box.skill('user:agents:folder', { name: 'other' });
+    expect(box.cli('list').stdout).toContain('user:agents:folder  "other"');
+  });
+
   it('say that there are no pins or reviews', () => {
     const box = threeSkills();
     expect(box.cli('pin', 'a')).toMatchObject({ code: 1, stderr: expect.stringContaining('mevedel has no pins') });
@@ -138,6 +144,12 @@ describe('the commands', () => {
 });
 
 describe('the app', () => {
+  it('shows whose description comes back before it switches several skills', async () => {
+    const app = await openApp(threeSkills(), { context: withBudget(110) });
+    await app.press('xjx ');
+    expect(app.body()).toMatch(/Going out 2 a and b Longer 1 c/);
+  });
+
   it('names the default window and steps from it', async () => {
     const app = await openApp(threeSkills());
     expect(app.header()).toMatch(/200k default \(m\).* est\. 141\/16,000 chars/);

@@ -72,7 +72,9 @@ it.each([
 ])('reports %j, and does not overwrite it', async (content, cause) => {
   const box = library();
   box.write(box.stateFile, content);
-  expect((await box.view()).inventory.state).toMatchObject({ ok: false, message: expect.stringContaining(cause) });
+  const view = await box.view();
+  expect(view.inventory.state).toMatchObject({ ok: false, message: expect.stringContaining(cause) });
+  expect(explain(view, rowsOf(view)[0]).remedy).toContain(cause);
   expect(await box.apply({ action: 'disable', refs: [A] })).toMatchObject({ ok: false, reason: 'invalid_state' });
   expect(fs.readFileSync(box.stateFile)).toEqual(Buffer.from(content));
 });

@@ -27,12 +27,18 @@ export function explain(view: LibraryView, row: Row): Explanation {
   const others = copiesOf(view, row.id).filter(({ key }) => key !== row.key);
   return {
     ...verdict(view, row, others),
+    ...settingsDoubt(view, row),
     switches: switchesFor(view, row).map((action) => {
       const effect = whatIf(view, { action, refs: [row.key] });
       return { action, effect, outcome: outcome(row, action, effect, others) };
     }),
     otherCopies: others.map((other) => ({ row: other, likeness: likeness(row.skill, other.skill) })),
   };
+}
+
+/** A skill that counts as enabled while the settings cannot be read may really be off. */
+function settingsDoubt({ inventory: { state } }: LibraryView, { skill }: SkillRow): Pick<Explanation, 'remedy'> {
+  return !state.ok && skill.valid && skill.enabled ? { remedy: `${state.message} ${state.remedy}` } : {};
 }
 
 export function likeness(a: FoundSkill, b: FoundSkill): Likeness {

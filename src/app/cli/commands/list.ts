@@ -19,7 +19,7 @@ function noteOn(row: Row): string {
   if (error) return `Line ${error.line}: ${error.message}`;
   const { shadowedBy, missing } = row.decision;
   return [
-    row.name === row.id ? '' : `"${row.name}"`,
+    row.name === row.id && row.key.endsWith(row.id) ? '' : `"${row.name}"`,
     shadowedBy && `by ${shadowedBy}`,
     missing && `requires ${missing.join(', ')}`,
   ]
