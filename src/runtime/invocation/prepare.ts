@@ -1,0 +1,137 @@
+import type { Selection } from '../catalog/report.ts';
+import { groupBy } from '../collections.ts';
+import type { Skill } from '../skills/types.ts';
+import { formatNumber } from '../wording.ts';
+import { prepareBody } from './bodies.ts';
+import { sendTextOf } from './frames.ts';
+import { DependencyGraph, type GraphFailure } from './graph.ts';
+import { foldRequest, identityOf, isKnown, resolveRequest } from './invocable.ts';
+import { INVOCATION_LIMITS } from './limits.ts';
+import { parseMessage, userTextOf } from './message.ts';
+import type { MessageInput, Origin, PreparedBody, PreparedMessage, SkillInvocationReceipt } from './types.ts';
+
+interface Request {
+  name: string;
+  isCommand: boolean;
+  /** Only an inline mention may fail and let the turn go on. */
+  isOptional: boolean;
+}
+
+interface Outcome extends Request {
+  skill?: Skill;
+  failure?: GraphFailure;
+}
+
+const INVOCATIONS = { user: 'explicit', model: 'model_tool' } as const;
+
+/** Prepares what a user sends. It reads skill files, and runs and stores nothing. */
+export async function prepareMessage(selection: Selection, { text, skillIds = [] }: MessageInput) {
+  if (text.length > INVOCATION_LIMITS.messageChars) return tooLarge('user', INVOCATION_LIMITS.messageChars);
+  const message = await parseMessage(text, (name) => isKnown(selection, name));
+  const requests = [
+    ...skillIds.map((name) => ({ name, isCommand: false, isOptional: false })),
+    ...message.requests.map(({ name, form }) => ({ name, isCommand: form === 'command', isOptional: form === 'mention' })),
+  ];
+  if (requests.length === 0) {
+    const skillInvocation = { loaded: [], failed: [], receipts: [] };
+    return { disposition: 'passthrough', sendText: text, bodies: [], skillInvocation } as PreparedMessage;
+  }
+  return prepare(selection, 'user', requests, (isAttached) => userTextOf(message, isAttached));
+}
+
+/** Prepares the answer to the model's `Skill` call. Nothing in its arguments is a request. */
+export async function prepareToolCall(selection: Selection, name: string, given = ''): Promise<PreparedMessage> {
+  if (given.length > INVOCATION_LIMITS.messageChars) return tooLarge('model', INVOCATION_LIMITS.messageChars);
+  return prepare(selection, 'model', [{ name, isCommand: true, isOptional: false }], () => given);
+}
+
+/** Repeats collapse into the first, which takes the strongest role among them. */
+const distinct = (requests: readonly Request[]): Request[] =>
+  Array.from(groupBy(requests, ({ name }) => foldRequest(name.trim())).values(), (alike) => ({
+    name: alike[0]?.name ?? '',
+    isCommand: alike.some(({ isCommand }) => isCommand),
+    isOptional: alike.every(({ isOptional }) => isOptional),
+  }));
+
+async function prepare(
+  selection: Selection,
+  origin: Origin,
+  written: readonly Request[],
+  userText: (isAttached: (name: string) => boolean) => string,
+): Promise<PreparedMessage> {
+  const requests = distinct(written);
+  const { requests: requestLimit, preparedChars } = INVOCATION_LIMITS;
+  if (requests.length > requestLimit) {
+    const message = `It has ${formatNumber(requests.length)} requests for skills, and may have ${requestLimit}.`;
+    return refusedWhole(origin, { reason: 'too_many_requests', message, requestLimit });
+  }
+
+  const graph = new DependencyGraph(selection, origin);
+  const outcomes: Outcome[] = [];
+  for (const request of requests) {
+    const found = resolveRequest(selection, request.name);
+    const failure = found.ok ? await graph.add(found.value) : { reason: found.reason, message: found.message };
+    outcomes.push(found.ok && !failure ? { ...request, skill: graph.nodes.get(found.value.ref)?.skill } : { ...request, failure });
+  }
+  const loaded = outcomes.filter(({ skill }) => skill);
+  const isBlocked =
+    outcomes.some(({ failure }) => failure?.chain) ||
+    (loaded.length === 0 && outcomes.some(({ isOptional }) => !isOptional));
+  if (isBlocked) return { disposition: 'blocked', bodies: [], skillInvocation: account(origin, outcomes, []) };
+
+  const attached = new Set(loaded.map(({ name }) => foldRequest(name.trim())));
+  const text = userText((name) => attached.has(foldRequest(name)));
+  const bodies: PreparedBody[] = [];
+  let room: number = preparedChars;
+  for (const [ref, node] of graph.nodes) {
+    const own = loaded.filter(({ skill }) => skill?.ref === ref);
+    const role = own.some(({ isCommand }) => isCommand) ? 'command' : own.length > 0 ? 'instruction' : 'dependency';
+    const body = await prepareBody(node, role, text.trim(), room);
+    if (!body) return tooLarge(origin, preparedChars);
+    bodies.push(body);
+    room -= body.text.length;
+  }
+
+  // A command's body holds the text as its arguments.
+  const sendText = sendTextOf(bodies, loaded.some(({ isCommand }) => isCommand) ? '' : text);
+  const policy = soleCommand(outcomes)?.traits?.policy;
+  const skillInvocation = account(origin, outcomes, bodies);
+  return { disposition: 'ready', sendText, ...(policy && { policy: structuredClone(policy) }), bodies, skillInvocation };
+}
+
+function soleCommand(outcomes: readonly Outcome[]): Skill | undefined {
+  const commands = new Set(outcomes.filter(({ isCommand }) => isCommand).map(({ skill }) => skill));
+  return commands.size === 1 ? [...commands][0] : undefined;
+}
+
+/** Without controls, and cut at a whole character. */
+function bounded(request: string): string {
+  const text = request.replace(/\p{Cc}/gu, '');
+  return text.slice(0, new TextEncoder().encodeInto(text, new Uint8Array(INVOCATION_LIMITS.requestChars)).read);
+}
+
+function account(origin: Origin, outcomes: readonly Outcome[], sent: readonly PreparedBody[]) {
+  const invocation = INVOCATIONS[origin];
+  const bodyOf = ({ skill }: Outcome) => sent.find(({ ref }) => ref === skill?.ref);
+  const receipts = outcomes.map((outcome): SkillInvocationReceipt => {
+    const [request, body] = [bounded(outcome.name), bodyOf(outcome)];
+    if (outcome.skill && body)
+      return { invocation, request, success: true, ...identityOf(outcome.skill), truncated: body.truncated };
+    // With no failure of its own, it was held back by another request's broken graph.
+    return { invocation, request, success: false, reason: outcome.failure?.reason ?? 'dependency_failed' };
+  });
+  return {
+    loaded: [...new Set(outcomes.flatMap((outcome) => bodyOf(outcome) ?? []))].map(({ id, name }) => ({ id, name })),
+    failed: outcomes.flatMap(({ name, failure }) => (failure ? [{ request: bounded(name), ...failure }] : [])),
+    receipts,
+  };
+}
+
+function refusedWhole(origin: Origin, failure: GraphFailure): PreparedMessage {
+  const { message: _, ...cause } = failure;
+  const receipt: SkillInvocationReceipt = { invocation: INVOCATIONS[origin], success: false, ...cause };
+  return { disposition: 'blocked', bodies: [], skillInvocation: { loaded: [], failed: [failure], receipts: [receipt] } };
+}
+
+const tooLarge = (origin: Origin, limit: number) =>
+  refusedWhole(origin, { reason: 'too_large', message: `It would pass the limit of ${formatNumber(limit)} characters.` });
