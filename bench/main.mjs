@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { parseArgs } from 'node:util';
-import { CLI } from '../test/support/pty.mjs';
+import { CLI } from '../test/support/built.mjs';
 import { measureApp } from './app.mjs';
 import { measureCommands } from './commands.mjs';
 import { createLibrary, skillFilesBelow } from './library.mjs';

@@ -3,10 +3,8 @@ import os from 'node:os';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import type { SelectionContext } from '../runtime/catalog/report.ts';
-import type { Environment } from '../runtime/environment.ts';
 import { atExit } from './at-exit.ts';
-
-export type Place = Pick<Environment, 'home' | 'project' | 'variables' | 'options'>;
+import type { Place } from './place.ts';
 
 /** The demo's host lacks a browser and a screen, so that two skills are incompatible. */
 export const DEMO_CONTEXT: SelectionContext = {

@@ -36,3 +36,10 @@ export function wholeTable<Item>(columns: readonly Column<Item>[], items: readon
     at === columns.length - 1 && !columns[at]?.align ? cell : fit(cell, widths[at] ?? 0, columns[at]?.align);
   return rows.map((cells) => joined(cells.map(padded), gap(2)));
 }
+
+/** One row of a table that is printed as it grows, so each column keeps its own width. */
+export const paddedRow = <Item>(columns: readonly Column<Item>[], item: Item): Line =>
+  joined(
+    columns.map(({ cell, width, align }) => (width ? fit(cell(item, width), width, align) : cell(item, 0))),
+    gap(2),
+  );

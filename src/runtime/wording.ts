@@ -1,6 +1,9 @@
 /** Groups thousands. `toLocaleString` would do, but its first call costs as much as starting Node. */
 export const formatNumber = (value: number) => String(value).replace(/\B(?=(\d{3})+$)/g, ',');
 
+/** For a number that another program's record may lack. */
+export const figure = (value: number | undefined) => (value === undefined ? '?' : formatNumber(value));
+
 export const counted = (count: number, one: string, many = `${one}s`) =>
   `${formatNumber(count)} ${count === 1 ? one : many}`;
 
@@ -15,3 +18,6 @@ export const sentence = (text: string) => `${text.charAt(0).toUpperCase()}${text
 
 /** Enough of a file's text to recognise it in a message. */
 export const excerpt = (text: string, most = 60) => (text.length > most ? `${text.slice(0, most)}...` : text);
+
+/** For comparing what people type: letter case and the encoding of accents do not count. */
+export const foldText = (text: string) => text.normalize().toLowerCase();

@@ -3,12 +3,7 @@ import path from 'node:path';
 import { expect, onTestFinished, vi } from 'vitest';
 import { applyIntent, revert } from '../../src/runtime/changes/apply.ts';
 import { journalFile } from '../../src/runtime/changes/journal.ts';
-import { sandbox, skillText as textOf } from '../support/sandbox.ts';
-
-// The sandbox imports the terminal emulator, which these tests do not use and whose add-on can throw as it loads.
-vi.mock('@xterm/addon-unicode-graphemes', () => ({ default: {} }));
-
-export const skillText = textOf;
+import { sandbox } from '../support/sandbox.ts';
 
 export const THEN = '2025-03-01T12:00:00.000Z';
 

@@ -1,15 +1,14 @@
 import { execFile } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import { describe, expect, it } from 'vitest';
 import { commit } from '../../src/runtime/changes/commit.ts';
 import { readJournal } from '../../src/runtime/changes/journal.ts';
+import { CLI } from '../support/built.mjs';
 import { entry, failOn, intercept, library, reasons, tree, v2 } from './helpers.ts';
 
 const [A, B] = ['user:maka:a', 'user:maka:b'];
-const CLI = fileURLToPath(new URL('../../dist/cli.js', import.meta.url));
 
 const ids = (box) => readJournal(box.env).entries.map(({ id }) => id);
 const linesOf = (box) => fs.readFileSync(box.journal, 'utf8').trimEnd().split('\n');

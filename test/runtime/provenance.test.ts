@@ -2,7 +2,8 @@ import { createHash } from 'node:crypto';
 import path from 'node:path';
 import { expect, it } from 'vitest';
 import { BUNDLED_SKILL_CATALOG } from '../../src/runtime/hosts/maka/provenance.ts';
-import { library, skillText } from './helpers.ts';
+import { skillText } from '../support/sandbox.ts';
+import { library } from './helpers.ts';
 
 const digest = (text) => `sha256:${createHash('sha256').update(text).digest('hex')}`;
 const TEXT = skillText({ name: 'tidy', description: 'Tidies up.' });

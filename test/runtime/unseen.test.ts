@@ -3,7 +3,8 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect, it } from 'vitest';
 import { Scanner } from '../../src/runtime/skills/scanner.ts';
-import { failOn, library, reasons, skillText } from './helpers.ts';
+import { skillText } from '../support/sandbox.ts';
+import { failOn, library, reasons } from './helpers.ts';
 
 const TEXT = skillText({ name: 'Lost', description: 'Never read.' });
 

@@ -1,10 +1,14 @@
 // The built app in a real pseudo-terminal, read through a terminal emulator. The benchmark and the README's picture use it too.
-import { fileURLToPath } from 'node:url';
+import { createRequire } from 'node:module';
 import pty from '@lydell/node-pty';
-import graphemes from '@xterm/addon-unicode-graphemes';
 import xterm from '@xterm/headless';
+import { CLI } from './built.mjs';
 
-export const CLI = fileURLToPath(new URL('../../dist/cli.js', import.meta.url));
+// The add-on reads its table from the start of a Buffer's memory, which for a pooled Buffer is someone else's.
+const { poolSize } = Buffer;
+Buffer.poolSize = 0;
+const graphemes = createRequire(import.meta.url)('@xterm/addon-unicode-graphemes');
+Buffer.poolSize = poolSize;
 
 export function emulator(columns, rows) {
   const terminal = new xterm.Terminal({ cols: columns, rows, allowProposedApi: true });

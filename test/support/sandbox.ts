@@ -7,7 +7,7 @@ import { stringify } from 'yaml';
 import { viewOf } from '../../src/runtime/catalog/view.ts';
 import { hostById } from '../../src/runtime/hosts/index.ts';
 import { Scanner } from '../../src/runtime/skills/scanner.ts';
-import { CLI } from './pty.mjs';
+import { CLI } from './built.mjs';
 
 export const skillText = (fields, body = 'Do the thing.') =>
   `---\n${stringify(fields, { lineWidth: 0 })}---\n${body}\n`;

@@ -2,7 +2,7 @@ import './unicode-table.ts';
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import { library } from '../app/libraries.ts';
-import { CLI } from '../support/pty.mjs';
+import { CLI } from '../support/built.mjs';
 import { cursorOn, opened } from './start.ts';
 
 // The shell outlives the app, and reports its exit status and the terminal's line settings.

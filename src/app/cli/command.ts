@@ -8,14 +8,32 @@ export interface Request {
   name: string;
   setting: Setting;
   args: readonly string[];
-  options: { dryRun?: boolean; filter?: string; keep?: string; keepAll?: boolean; dismiss?: string; catalog?: boolean };
+  options: {
+    json?: boolean;
+    dryRun?: boolean;
+    filter?: string;
+    keep?: string;
+    keepAll?: boolean;
+    dismiss?: string;
+    catalog?: boolean;
+    kind?: string;
+    skill?: string | string[];
+    follow?: boolean;
+    limit?: number;
+  };
 }
 
 /** A command's result in both its forms. Only the one that is asked for is made. */
-export interface Answer {
+export type Answer = {
   json(): unknown;
-  lines(width: number): Iterable<Line> | Promise<Iterable<Line>>;
-}
+  /** For stderr. */
+  problems?: readonly string[];
+  failed?: boolean;
+} & (
+  | { lines(width: number): Iterable<Line> | Promise<Iterable<Line>> }
+  /** Text for a model, which a pipe gets exactly. */
+  | { text: string }
+);
 
 export type Run = (request: Request) => Promise<Result<Answer>>;
 

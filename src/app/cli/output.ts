@@ -16,11 +16,16 @@ export function printLines(lines: Iterable<Line>): void {
   write(process.stdout, Array.from(lines, (line) => `${render(line).trimEnd()}\n`).join(''));
 }
 
+export function printText(text: string): void {
+  const shown = process.stdout.isTTY ? text.replaceAll('\r\n', '\n').replace(/[^\n\t]+/g, visible) : text;
+  write(process.stdout, shown === '' || shown.endsWith('\n') ? shown : `${shown}\n`);
+}
+
 // JSON may hold these raw, but a terminal would act on them.
 const RAW_CONTROLS = /[\x7F-\x9F\u061C\u200E\u200F\u2028-\u202E\u2066-\u2069]/g;
 
-export function printJson(document: unknown): void {
-  const json = JSON.stringify(document, null, process.stdout.isTTY ? 2 : undefined);
+export function printJson(document: unknown, indented = process.stdout.isTTY): void {
+  const json = JSON.stringify(document, null, indented ? 2 : undefined);
   process.stdout.write(
     `${json.replace(RAW_CONTROLS, (raw) => `\\u${raw.charCodeAt(0).toString(16).padStart(4, '0')}`)}\n`,
   );

@@ -3,7 +3,7 @@ import { parseWindow } from '../../runtime/catalog/windows.ts';
 import { HOSTS } from '../../runtime/hosts/index.ts';
 import type { Result } from '../../runtime/result.ts';
 import { type Answer, type Run, USAGE_REASONS } from './command.ts';
-import { outputWidth, printJson, printLines, printProblem, printUsage } from './output.ts';
+import { outputWidth, printJson, printLines, printProblem, printText, printUsage } from './output.ts';
 import { type GlobalOptions, startFrom } from './setting.ts';
 
 declare const VERSION: string;
@@ -66,9 +66,31 @@ const COMMANDS: readonly CommandSpec[] = [
   { usage: 'redo [id]', description: 'Make an undone change again', load: () => import('./commands/revert.ts') },
   {
     usage: 'receipts [filter...]',
-    description: 'The changes made, newest first',
+    description: "Changes, and the model's loads and searches, newest first",
+    options: () => [
+      new Option('--kind <kind>', 'only change, load, failure, search or catalog'),
+      new Option('--skill <skill>', 'only those about this ref, id or name'),
+      new Option('--follow', 'print them oldest first, then each new one; with --json, one a line'),
+    ],
     load: () => import('./commands/receipts.ts'),
   },
+  {
+    usage: 'prepare [text...]',
+    description: 'The message for the model, with its skills; - reads stdin',
+    options: () => [
+      new Option('--skill <ref>', 'also request this skill; may be repeated').argParser(
+        (ref, earlier: string[] = []) => [...earlier, ref],
+      ),
+    ],
+    load: () => import('./commands/prepare.ts'),
+  },
+  {
+    usage: 'search <query...>',
+    description: 'Find skills that the model may load',
+    options: () => [new Option('--limit <n>', 'at most this many, up to 8').argParser(countArgument)],
+    load: () => import('./commands/search.ts'),
+  },
+  { usage: 'serve', description: 'The MCP server, on stdio', load: () => import('./commands/serve.ts') },
 ];
 
 const HELP_FOOTER = `
@@ -81,6 +103,11 @@ function windowArgument(text: string): number {
   const tokens = parseWindow(text);
   if (tokens === undefined) throw new InvalidArgumentError('Give a number of tokens, such as 200000, 200k or 1m.');
   return tokens;
+}
+
+function countArgument(text: string): number {
+  if (!/^0*[1-9]\d*$/.test(text)) throw new InvalidArgumentError('Give a whole number above 0.');
+  return Number(text);
 }
 
 function defineProgram(act: (command: Command, spec?: CommandSpec) => Promise<void>): Command {
@@ -158,9 +185,12 @@ async function runCommand(command: Command, spec: CommandSpec | undefined): Prom
 
 async function report(result: Result<Answer>, { json }: GlobalOptions): Promise<number> {
   if (result.ok) {
-    if (json) printJson(result.value.json());
-    else printLines(await result.value.lines(outputWidth()));
-    return EXIT.ok;
+    const answer = result.value;
+    if (json) printJson(answer.json());
+    else if ('text' in answer) printText(answer.text);
+    else printLines(await answer.lines(outputWidth()));
+    for (const problem of answer.problems ?? []) printProblem(problem);
+    return answer.failed ? EXIT.refused : EXIT.ok;
   }
   if (json) printJson(result);
   printProblem(result.message);

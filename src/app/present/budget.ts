@@ -6,8 +6,10 @@ import { type Row, rowsByStatus } from '../../runtime/catalog/rows.ts';
 import type { LibraryView } from '../../runtime/catalog/view.ts';
 import { compareWindows, formatWindow, windowInEffect } from '../../runtime/catalog/windows.ts';
 import { oncePer } from '../../runtime/collections.ts';
-import { formatNumber } from '../../runtime/wording.ts';
+import type { EventReceipt } from '../../runtime/receipts/events.ts';
+import { figure, formatNumber } from '../../runtime/wording.ts';
 import { statusSpan } from './status.ts';
+import { briefTime } from './time.ts';
 
 /** One thing that is charged to the budget, or that would be if it fitted. */
 export interface Charge {
@@ -99,11 +101,27 @@ export function caveatsOf({ host, context }: LibraryView): string[] {
   ];
 }
 
-/** The same library under other windows, side by side. Columns that do not fit go, but never the present one. */
-export function windowsTable(view: LibraryView, width: number): Line[] {
+interface WindowColumn {
+  cells: readonly string[];
+  look: keyof typeof LOOKS;
+}
+
+const LOOKS = { present: 'title', other: 'plain', real: 'special' } as const;
+
+const builtColumn = ({ host }: LibraryView, { source, ts, data }: EventReceipt): WindowColumn => {
+  const cells = [
+    `${source === 'agent' ? host.label : source} sent ${briefTime(ts)}`,
+    `${figure(data.usedChars)} of ${figure(data.budgetChars)}`,
+    `${figure(data.advertisedCount)} / ${figure(data.omittedCount)}`,
+  ];
+  return { cells, look: 'real' };
+};
+
+/** The same library under other windows and as it was last really sent. The other windows give way first. */
+export function windowsTable(view: LibraryView, width: number, built?: EventReceipt): Line[] {
   const hasCuts = compareWindows(view).some(({ report }) => cutCount(report) > 0);
   const labels = ['WINDOW', 'BUDGET', 'IN / OUT', ...(hasCuts ? ['TEXT CUT'] : [])];
-  const columns = compareWindows(view).map(({ windows, report }) => {
+  const columns = compareWindows(view).map(({ windows, report }): WindowColumn => {
     const cells = [
       windows.map(formatWindow).join(' = '),
       `${report.budget === null ? 'none' : formatNumber(report.budget)}${windows.length > 1 ? ' clamped' : ''}`,
@@ -112,20 +130,24 @@ export function windowsTable(view: LibraryView, width: number): Line[] {
     ];
     return {
       cells,
-      present: windows.includes(windowInEffect(view)),
-      width: Math.max(...cells.map(({ length }) => length)) + 2,
+      look: windows.includes(windowInEffect(view)) ? 'present' : 'other',
     };
   });
+  if (built) columns.push(builtColumn(view, built));
   const draw = () =>
     labels.map((label, at) => {
-      const cells = columns.map(({ cells, present, width }) =>
-        fit([span(at === 0 && present ? `[${cells[at]}]` : ` ${cells[at]}`, present ? 'title' : 'plain')], width),
+      const cells = columns.map(({ cells, look }) =>
+        fit(
+          [span(at === 0 && look === 'present' ? `[${cells[at]}]` : ` ${cells[at] ?? ''}`, LOOKS[look])],
+          Math.max(...cells.map(({ length }) => length)) + 2,
+        ),
       );
       return joined([fit([span(label, 'dim')], 8), ...cells], gap(width >= 100 ? 3 : 1));
     });
   while (columns.length > 1 && lineWidth(draw()[0] ?? []) > width) {
+    // With no other window left, -1 is the real build.
     columns.splice(
-      columns.findLastIndex(({ present }) => !present),
+      columns.findLastIndex(({ look }) => look === 'other'),
       1,
     );
   }

@@ -1,11 +1,8 @@
 import { span } from '../../components/line.ts';
 import type { Paragraph } from '../../components/prose.ts';
-import type { Column } from '../../components/table.ts';
-import { matchesWords } from '../../runtime/catalog/filter.ts';
 import type { Step } from '../../runtime/changes/commit.ts';
 import { describeDone, describePlanned, type KeyChange } from '../../runtime/changes/plan.ts';
 import { isRecord } from '../../runtime/collections.ts';
-import type { Receipt } from '../../runtime/receipts/receipts.ts';
 import { counted } from '../../runtime/wording.ts';
 
 /** 'disabled old-deploy', or 'undid "disable old-deploy"'. */
@@ -35,38 +32,3 @@ export function describeKeys(keys: readonly KeyChange[]): Paragraph[] {
   if (changed.length > shown.length) shown.push(`and ${counted(changed.length - shown.length, 'more key')}`);
   return shown.map((text) => ({ lead: span('· ', 'dim'), text }));
 }
-
-/** Local time, as `2027-01-31 09:05:00`. */
-export function formatTime(ts: number): string {
-  const local = new Date(ts - new Date(ts).getTimezoneOffset() * 60_000);
-  return (local.toJSON() ?? '').slice(0, 19).replace('T', ' ');
-}
-
-export const receiptIdColumn: Column<Receipt> = {
-  title: 'ID',
-  width: 4,
-  align: 'right',
-  cell: ({ id }) => [span(id, 'dim')],
-};
-
-const stateOf = ({ type, data }: Receipt) => (type !== 'change' ? type : data.undone ? 'undone' : 'applied');
-
-export const receiptStateColumn: Column<Receipt> = {
-  title: 'STATE',
-  width: 7,
-  cell: (receipt) => [
-    span(stateOf(receipt), receipt.type !== 'change' ? 'dim' : receipt.data.undone ? 'warn' : 'good'),
-  ],
-};
-
-export const receiptSummaryColumn: Column<Receipt> = {
-  title: 'CHANGE',
-  cell: ({ type, data }) => [
-    type === 'change' ? span(data.summary) : span(`of ${data.change}: ${data.summary}`, 'dim'),
-  ],
-};
-
-export const matchingReceipts = (receipts: readonly Receipt[], filter: string) =>
-  receipts.filter((receipt) =>
-    matchesWords(filter, [receipt.type, stateOf(receipt), receipt.data.summary, ...receipt.data.refs].join('\n')),
-  );

@@ -3,7 +3,7 @@ import { type AppState, type HelpSection, type ListId, openListId, PANE_IDS } fr
 import type { Store } from './store.ts';
 
 /** What has the keyboard. */
-export type Scope = ListId | 'filter' | 'confirm';
+export type Scope = ListId | 'filter' | 'trial text' | 'confirm';
 
 export interface Command {
   keys: readonly string[];
@@ -20,12 +20,13 @@ export interface Command {
 
 export const SKILL_PANES: readonly Scope[] = ['inventory', 'budget', 'review'];
 export const PANE_SCOPES: readonly Scope[] = PANE_IDS;
-export const BROWSING: readonly Scope[] = [...PANE_IDS, 'help'];
-export const TYPING: readonly Scope[] = ['filter', 'models'];
+export const BROWSING: readonly Scope[] = [...PANE_IDS, 'help', 'trial'];
+export const TYPING: readonly Scope[] = ['filter', 'models', 'trial text'];
 export const EVERYWHERE: readonly Scope[] = [...BROWSING, ...TYPING, 'confirm'];
 
 export function scopeOf(state: AppState): Scope {
   if (state.confirmation) return 'confirm';
+  if (state.typing && state.overlay === 'trial') return 'trial text';
   return state.typing && state.overlay !== 'models' ? 'filter' : openListId(state);
 }
 
@@ -59,6 +60,9 @@ export const helpSections = (groups: Record<string, readonly Command[]>): HelpSe
       'scope:user': 'By scope: project, workspace or user',
       'source:agents': 'By source: the middle part of the ref',
       'is:pinned': 'Also is:enabled, is:disabled, is:review, is:flagged',
+      'kind:load': 'Receipts: also change, failure, search, catalog',
+      'skill:pdf': 'Receipts: about this ref, id or name',
+      'from:server': 'Receipts: also journal, run, agent',
     }),
   },
   {

@@ -1,7 +1,6 @@
 import {
   changeTargets,
   confirm,
-  currentReceipt,
   currentReview,
   dismiss,
   pinAction,
@@ -13,15 +12,15 @@ import {
   back,
   clearFilter,
   closeOverlay,
-  cyclePane,
   move,
   movePages,
   openOverlay,
   scrollDetail,
   setFilter,
-  showPane,
   startTyping,
 } from './actions/navigate.ts';
+import { currentChange, cyclePane, goToPane, jumpToSkill, skillOfReceipt } from './actions/receipts.ts';
+import { canPick, enterInTrial, eraseTrial, openTrial, pickCurrent, picksOnEnter } from './actions/trial.ts';
 import { nextWindow, openModelPicker, pickCurrentChoice, stepWindow } from './actions/window.ts';
 import {
   whileScanning,
@@ -42,6 +41,12 @@ const pure = (action: (state: AppState) => AppState) => (store: Store) => store.
 
 const FAR = Number.MAX_SAFE_INTEGER;
 const LISTS = [...BROWSING, ...TYPING];
+
+const withoutChange = (state: AppState) =>
+  state.pane === 'receipts'
+    ? (withoutItem(state) ??
+      (currentChange(state) ? undefined : 'This receipt is no change, so there is nothing to take back.'))
+    : whileScanning(state);
 
 function copyRef(store: Store): void {
   const row = currentRow(store.state);
@@ -87,22 +92,28 @@ const CHANGE: Command[] = [
     keys: ['u'],
     label: 'Undo; in Receipts, the change under the cursor',
     scopes: PANE_SCOPES,
-    hint: (state) => (currentReceipt(state)?.data.undone === false ? 'undo' : undefined),
-    unavailable: (state) => (state.pane === 'receipts' ? withoutItem(state) : whileScanning(state)),
+    hint: (state) => (currentChange(state)?.data.undone === false ? 'undo' : undefined),
+    unavailable: withoutChange,
     run: revertChange('undo'),
   },
   {
     keys: ['ctrl+r'],
     label: 'Redo; in Receipts, the change under the cursor',
     scopes: PANE_SCOPES,
-    hint: (state) => (currentReceipt(state)?.data.undone ? 'redo' : undefined),
-    unavailable: (state) => (state.pane === 'receipts' ? withoutItem(state) : whileScanning(state)),
+    hint: (state) => (currentChange(state)?.data.undone ? 'redo' : undefined),
+    unavailable: withoutChange,
     run: revertChange('redo'),
   },
 ];
 
 const LOOK: Command[] = [
-  { keys: ['/'], label: 'Filter the list as you type', scopes: BROWSING, hint: () => 'filter', run: pure(startTyping) },
+  {
+    keys: ['/'],
+    label: 'Filter the list as you type',
+    scopes: [...PANE_SCOPES, 'help'],
+    hint: () => 'filter',
+    run: pure(startTyping),
+  },
   {
     keys: ['m'],
     label: 'Pick a model, or type a window such as 128k',
@@ -129,10 +140,27 @@ const LOOK: Command[] = [
   {
     keys: ['enter'],
     label: 'Give the detail the whole screen, and back',
-    scopes: ['inventory', 'budget', 'receipts'],
+    scopes: ['inventory', 'budget'],
     hint: (state) => (state.zoomed ? 'back' : 'read'),
     unavailable: withoutItem,
     run: pure((state) => ({ ...state, zoomed: !state.zoomed })),
+  },
+  {
+    keys: ['enter'],
+    label: "Receipts: go to this receipt's skill",
+    scopes: ['receipts'],
+    hint: () => 'go to skill',
+    unavailable: (state) =>
+      withoutItem(state) ?? (skillOfReceipt(state) ? undefined : 'This receipt names no skill that is here.'),
+    run: pure(jumpToSkill),
+  },
+  {
+    keys: ['i'],
+    label: 'Try a message or a search; $ completes a name',
+    scopes: PANE_SCOPES,
+    hint: () => 'try',
+    unavailable: whileScanning,
+    run: openTrial,
   },
   {
     keys: ['y'],
@@ -173,10 +201,10 @@ const MOVE: Command[] = [
     keys: [String(index + 1)],
     label: PANES[pane].title,
     scopes: BROWSING,
-    run: pure(showPane(pane)),
+    run: goToPane(pane),
   })),
-  { keys: ['tab'], label: 'Next pane', scopes: BROWSING, run: pure(cyclePane(1)) },
-  { keys: ['shift+tab'], label: 'Previous pane', scopes: BROWSING, run: pure(cyclePane(-1)) },
+  { keys: ['tab'], label: 'Next pane', scopes: BROWSING, run: cyclePane(1) },
+  { keys: ['shift+tab'], label: 'Previous pane', scopes: BROWSING, run: cyclePane(-1) },
   { keys: ['j', 'down'], label: 'Down', scopes: LISTS, run: pure(move(1)) },
   { keys: ['k', 'up'], label: 'Up', scopes: LISTS, run: pure(move(-1)) },
   { keys: ['g', 'home'], label: 'First row', scopes: BROWSING, run: pure(move(-FAR)) },
@@ -185,8 +213,8 @@ const MOVE: Command[] = [
   { keys: ['ctrl+u'], label: 'Half a page up', scopes: BROWSING, run: pure(movePages(-0.5)) },
   { keys: ['pagedown'], label: 'A page down', scopes: LISTS, run: pure(movePages(1)) },
   { keys: ['pageup'], label: 'A page up', scopes: LISTS, run: pure(movePages(-1)) },
-  { keys: ['J'], label: 'Scroll the detail down', scopes: PANE_SCOPES, run: pure(scrollDetail(3)) },
-  { keys: ['K'], label: 'Scroll the detail up', scopes: PANE_SCOPES, run: pure(scrollDetail(-3)) },
+  { keys: ['J'], label: 'Scroll the detail down', scopes: [...PANE_SCOPES, 'trial'], run: pure(scrollDetail(3)) },
+  { keys: ['K'], label: 'Scroll the detail up', scopes: [...PANE_SCOPES, 'trial'], run: pure(scrollDetail(-3)) },
 ];
 
 const APP: Command[] = [
@@ -245,13 +273,45 @@ const IN_DIALOGS: Command[] = [
     run: pure(closeOverlay),
   },
   {
+    keys: ['tab'],
+    label: 'Request the skill under the cursor, by its ref',
+    scopes: ['trial text'],
+    hint: () => 'pick',
+    unavailable: (state) => (canPick(state) ? undefined : 'Type $ and the start of a name to pick a skill.'),
+    run: pure(pickCurrent),
+  },
+  {
+    keys: ['enter'],
+    label: 'Try the message, or finish the name being typed',
+    scopes: ['trial text'],
+    hint: (state) => (picksOnEnter(state) ? undefined : 'try'),
+    run: enterInTrial,
+  },
+  { keys: ['esc'], label: 'Close', scopes: ['trial text'], hint: () => 'close', run: pure(closeOverlay) },
+  {
+    keys: ['ctrl+u'],
+    label: 'Erase the text and the picks',
+    scopes: ['trial text'],
+    hint: () => 'erase',
+    run: pure(eraseTrial),
+  },
+  { keys: ['i', '/'], label: 'Edit the message', scopes: ['trial'], hint: () => 'edit', run: pure(startTyping) },
+  {
+    keys: ['enter'],
+    label: 'Request the skill under the cursor, by its ref',
+    scopes: ['trial'],
+    hint: () => 'pick',
+    unavailable: (state) => (canPick(state) ? undefined : 'This row is no skill to pick. i edits the message.'),
+    run: pure(pickCurrent),
+  },
+  {
     keys: ['ctrl+u'],
     label: 'Erase the text',
-    scopes: TYPING,
+    scopes: ['filter', 'models'],
     hint: () => 'erase',
     run: pure((state) => startTyping(setFilter('')(state))),
   },
-  { keys: ['q', '?'], label: 'Close the help', scopes: ['help'], run: pure(closeOverlay) },
+  { keys: ['q', '?'], label: 'Close', scopes: ['help', 'trial'], run: pure(closeOverlay) },
   { keys: ['enter', 'y'], label: 'Apply the change', scopes: ['confirm'], hint: () => 'apply', run: confirm },
   {
     keys: ['esc', 'n', 'q'],

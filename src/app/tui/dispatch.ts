@@ -23,6 +23,7 @@ export function dispatch(store: Store, key: Key): void | Promise<void> {
 function whyUnbound(state: AppState, { name }: Key): string {
   if (name === 'paste') return 'A paste does nothing outside a text field.';
   if (state.confirmation) return 'Press enter to apply this, or esc to leave it.';
+  if (state.overlay === 'trial') return `${name} does nothing here. i edits the message, and esc closes it.`;
   if (!PANE_SCOPES.includes(scopeOf(state)))
     return `${name} does nothing in the help. / searches it, and esc closes it.`;
   const elsewhere = PANE_IDS.filter((pane) =>

@@ -1,4 +1,5 @@
 import { commandFor, dispatch } from './dispatch.ts';
+import { openPane } from './panes/index.ts';
 import { openList } from './state.ts';
 import type { Store } from './store.ts';
 import type { Key } from './terminal/keys.ts';
@@ -41,6 +42,7 @@ export class Driver {
   /** Resolves when every key so far has had its effect. */
   async idle(): Promise<void> {
     await this.#queue;
+    while (this.#store.background) await this.#store.background;
     this.#drawIfStale();
   }
 
@@ -51,10 +53,13 @@ export class Driver {
       this.#field = { typing: undefined, behind: 0 };
       this.#drawIfStale();
     }
-    if (!state.typing || commandFor(state, key)) return dispatch(this.#store, key);
+    if (!state.typing || commandFor(state, key)) {
+      const { background } = this.#store;
+      return background ? background.then(() => this.#handle(key)) : dispatch(this.#store, key);
+    }
     if (state.notice) this.#store.update((present) => ({ ...present, notice: undefined }));
     const behind = this.#field.typing === state.typing ? this.#field.behind : 0;
-    const edit = editFor(key, openList(state).filter, behind);
+    const edit = editFor(key, openList(state).filter, behind, openPane(state).field?.longest);
     this.#field = { typing: state.typing, behind: edit.behind };
     // The text field reads its value from the last render, so each stroke needs one.
     this.#drawIfStale();

@@ -1,7 +1,9 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { realFileOf } from '../../runtime/skills/copy.ts';
+import { RECEIPT_POLL_MS } from '../../runtime/receipts/query.ts';
 import { loadWritePath } from './actions/change.ts';
 import { libraryListener } from './actions/library.ts';
+import { refreshReceipts } from './actions/receipts.ts';
 import { Driver } from './driver.ts';
 import type { Subscribe } from './library/client.ts';
 import { openPane } from './panes/index.ts';
@@ -36,6 +38,8 @@ export async function runApp(launch: Launch, subscribe: Subscribe): Promise<void
     void loadWritePath();
   }, AT_REST_MS);
   store.subscribe(() => atRest.refresh());
+
+  setInterval(() => void refreshReceipts(store), RECEIPT_POLL_MS);
 
   await Promise.race([new Promise<void>((resolve) => store.subscribe(resolve)), delay(FIRST_SCAN_WAIT_MS)]);
   await driver.idle();

@@ -4,8 +4,9 @@ import type { Row } from '../../runtime/catalog/rows.ts';
 import type { LibraryView, Setting } from '../../runtime/catalog/view.ts';
 import type { Effect } from '../../runtime/catalog/what-if.ts';
 import type { Intent, Plan } from '../../runtime/changes/plan.ts';
-import type { Receipt } from '../../runtime/receipts/receipts.ts';
-import type { Result } from '../../runtime/result.ts';
+import type { PreparedMessage, SearchResult } from '../../runtime/invocation/types.ts';
+import type { EventReceipt } from '../../runtime/receipts/events.ts';
+import type { ReceiptLog } from '../../runtime/receipts/log.ts';
 import { type Cursor, FIRST_ROW } from './cursor.ts';
 
 export const PANE_IDS = ['inventory', 'budget', 'review', 'receipts'] as const;
@@ -13,7 +14,7 @@ export const PANE_IDS = ['inventory', 'budget', 'review', 'receipts'] as const;
 export type PaneId = (typeof PANE_IDS)[number];
 
 /** Lists that open over a pane. */
-export type OverlayId = 'help' | 'models';
+export type OverlayId = 'help' | 'models' | 'trial';
 
 export type ListId = PaneId | OverlayId;
 
@@ -44,6 +45,15 @@ export interface HelpSection {
   entries: readonly { term: string; meaning: string }[];
 }
 
+export interface Trial {
+  text: string;
+  picks: readonly string[];
+  view: LibraryView;
+  prepared: PreparedMessage;
+  /** Only for a text that requests no skill. */
+  found?: SearchResult;
+}
+
 export interface AppState extends Launch {
   size: Size;
   /** Absent until the first scan ends. */
@@ -51,7 +61,13 @@ export interface AppState extends Launch {
   filesRead: number;
   /** The Inventory's rows. A change leaves each where it is, and they are sorted again when the list is entered anew. */
   rows: readonly Row[];
-  receipts?: Result<readonly Receipt[]>;
+  /** Read while a pane that shows it is open. */
+  log?: ReceiptLog;
+  /** The receipts of the messages tried in this run, newest first. They are never stored. */
+  tried: readonly EventReceipt[];
+  /** The refs picked for the message being tried, and what it last came to. */
+  picks: readonly string[];
+  trial?: Trial;
   /** These two are filled when their lists open. */
   models: readonly Model[];
   help: readonly HelpSection[];
@@ -80,6 +96,8 @@ export const initialState = (launch: Launch, size: Size): AppState => ({
   size,
   filesRead: 0,
   rows: [],
+  tried: [],
+  picks: [],
   models: [],
   help: [],
   pane: 'inventory',
@@ -90,6 +108,7 @@ export const initialState = (launch: Launch, size: Size): AppState => ({
     receipts: EMPTY_LIST,
     help: EMPTY_LIST,
     models: EMPTY_LIST,
+    trial: EMPTY_LIST,
   },
   detailTop: 0,
   zoomed: false,

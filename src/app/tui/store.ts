@@ -14,6 +14,7 @@ export interface Ports {
 export class Store {
   #state: AppState;
   readonly #listeners = new Set<() => void>();
+  #background: Promise<unknown> | undefined;
   readonly ports: Ports;
 
   constructor(state: AppState, ports: Ports) {
@@ -31,6 +32,18 @@ export class Store {
     const sameItem = openList(before).key === openList(after).key;
     this.#state = sameItem || after.detailTop === 0 ? after : { ...after, detailTop: 0 };
     for (const listener of this.#listeners) listener();
+  }
+
+  /** Work that no key waits for while text is typed, but whose result the next command must see. */
+  inBackground(work: Promise<unknown>): void {
+    const all = Promise.all([this.#background, work]).then(() => {
+      if (this.#background === all) this.#background = undefined;
+    });
+    this.#background = all;
+  }
+
+  get background(): Promise<unknown> | undefined {
+    return this.#background;
   }
 
   subscribe(listener: () => void): void {

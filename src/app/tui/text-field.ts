@@ -17,7 +17,7 @@ export interface Edit {
  * ink-text-input knows only left, right, backspace and insert. It counts in UTF-16 units, lets its cursor leave the
  * text, and inserts the letter of any control key. This turns a key into strokes that it gets right.
  */
-export function editFor(key: Key, value: string, behind: number): Edit {
+export function editFor(key: Key, value: string, behind: number, longest = LONGEST_TEXT): Edit {
   const before = value.slice(0, value.length - behind);
   const previous = [...graphemesOf(before)].at(-1)?.length ?? 0;
   const next = [...graphemesOf(value.slice(before.length))][0]?.length ?? 0;
@@ -26,9 +26,7 @@ export function editFor(key: Key, value: string, behind: number): Edit {
   const right = (count: number) => ({ strokes: times(RIGHT, count), behind: behind - count });
 
   if (key.text !== undefined) {
-    const text = [...visible(key.text.replace(/\s+/g, ' '))]
-      .slice(0, Math.max(LONGEST_TEXT - value.length, 0))
-      .join('');
+    const text = [...visible(key.text.replace(/\s+/g, ' '))].slice(0, Math.max(longest - value.length, 0)).join('');
     return { strokes: text ? [text] : [], behind };
   }
   switch (key.name) {

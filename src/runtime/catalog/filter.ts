@@ -1,4 +1,5 @@
 import { ok, type Result, refuse } from '../result.ts';
+import { foldText } from '../wording.ts';
 import { type Row, STATUS_WORDS } from './rows.ts';
 
 export type RowTest = (row: Row) => boolean;
@@ -11,10 +12,8 @@ const TRAITS: Record<string, RowTest> = {
   flagged: ({ skill }) => skill !== undefined && skill.issues.length + skill.hints.length > 0,
 };
 
-const fold = (text: string) => text.normalize().toLowerCase();
-
 const searchText = (row: Row) =>
-  fold(`${row.skill?.ref ?? `${row.scope}:${row.source}:${row.id}`}\n${row.name}\n${row.description}`);
+  foldText(`${row.skill?.ref ?? `${row.scope}:${row.source}:${row.id}`}\n${row.name}\n${row.description}`);
 
 // Rows are made anew after each change. A fingerprint outlives them, and belongs to one copy.
 const knownTexts = new WeakMap<object, string>();
@@ -48,8 +47,8 @@ function fieldTest(field: string, value: string): Result<RowTest> | undefined {
   return undefined;
 }
 
-const filterTerms = (filter: string) =>
-  fold(filter)
+export const filterTerms = (filter: string) =>
+  foldText(filter)
     .split(/\s+/)
     .filter((term) => term !== '' && term !== '!')
     .map((term) => ({ negated: term.startsWith('!'), text: term.replace(/^!/, '') }));
@@ -68,6 +67,6 @@ export function parseFilter(filter: string): Result<RowTest> {
 
 /** Only the words of a filter, for lists of things other than skills. */
 export function matchesWords(filter: string, text: string): boolean {
-  const folded = fold(text);
+  const folded = foldText(text);
   return filterTerms(filter).every((term) => folded.includes(term.text) !== term.negated);
 }

@@ -1,5 +1,6 @@
 import { oncePer } from '../collections.ts';
 import { ok, type Result, refuse } from '../result.ts';
+import { foldText } from '../wording.ts';
 import { didYouMean, nearest } from './nearest.ts';
 import { copiesOf, type Row, rowsOf, skillRows } from './rows.ts';
 import type { LibraryView } from './view.ts';
@@ -22,15 +23,14 @@ export function resolveTarget(view: LibraryView, target: string): Result<Row, 'a
 }
 
 function candidatesFor(view: LibraryView, target: string): readonly Row[] {
-  const fold = (text: string) => text.normalize().toLowerCase();
   const exact = rowsByRef(view).get(target);
   if (exact) return [exact];
   const copies = copiesOf(view, target);
   const valid = copies.filter(({ skill }) => skill.valid);
   if (copies.length > 0) return valid.length > 0 ? valid : copies;
-  const wanted = fold(target);
+  const wanted = foldText(target);
   const isCanonicalName = ({ id, name }: Row) => name === target && name.endsWith(`:${id}`);
   return rowsOf(view).filter(
-    (row) => row.path === target || fold(row.key) === wanted || fold(row.id) === wanted || isCanonicalName(row),
+    (row) => row.path === target || foldText(row.key) === wanted || foldText(row.id) === wanted || isCanonicalName(row),
   );
 }

@@ -18,7 +18,7 @@ export function parseWindow(text: string): number | undefined {
 
 export function formatWindow(tokens: number | undefined): string {
   if (tokens === undefined) return 'unknown';
-  if (tokens >= 1e6) return `${Number((tokens / 1e6).toFixed(2))}m`;
+  if (tokens >= 999_950) return `${Number((tokens / 1e6).toFixed(2))}m`;
   return tokens >= 1e3 ? `${Number((tokens / 1e3).toFixed(1))}k` : String(tokens);
 }
 

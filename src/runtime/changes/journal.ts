@@ -1,9 +1,8 @@
-import fs from 'node:fs';
 import path from 'node:path';
 import { digestOf } from '../digest.ts';
 import { type Environment, stateFolder } from '../environment.ts';
 import { readIfPresent } from '../files.ts';
-import { errorCode } from '../result.ts';
+import { appendJsonLine, readJsonLines } from '../json-lines.ts';
 import { type FileRecord, type JournalEntry, type JournalLine, journalLine } from './journal-format.ts';
 
 export const journalFile = (env: Environment) => path.join(stateFolder(env), 'journal.jsonl');
@@ -20,10 +19,9 @@ export function readJournal(env: Environment): Journal {
   const written = new Map<string, JournalEntry>();
   const outcomes = new Map<string, string>();
   let lastId = 0;
-  for (const text of readLines(journalFile(env))) {
-    const json = parseLine(text);
+  for (const json of readJsonLines(journalFile(env))) {
     // A later version's entry is not understood and a damaged one is lost, but their ids are taken.
-    lastId = Math.max(lastId, Number(json?.id) || 0, Number(json?.of) || 0);
+    lastId = Math.max(lastId, Number(json.id) || 0, Number(json.of) || 0);
     const line = journalLine.safeParse(json).data;
     if (line && 'id' in line) written.set(line.id, line);
     else if (line) outcomes.set(line.of, line.type);
@@ -34,24 +32,6 @@ export function readJournal(env: Environment): Journal {
     unsettled: all.filter(({ id }) => !outcomes.has(id)),
     nextId: String(lastId + 1),
   };
-}
-
-function readLines(file: string): string[] {
-  try {
-    return fs.readFileSync(file, 'utf8').split('\n');
-  } catch (error) {
-    if (errorCode(error) === 'ENOENT') return [];
-    throw error;
-  }
-}
-
-/** A line that a crash or a full disk tore is no line. */
-function parseLine(text: string): { id?: unknown; of?: unknown } | undefined {
-  try {
-    return text ? JSON.parse(text.trim()) : undefined;
-  } catch {
-    return undefined;
-  }
 }
 
 export const digestOrNull = (bytes: Buffer | undefined) => (bytes ? digestOf(bytes) : null);
@@ -67,15 +47,6 @@ export function isOnDisk(file: FileRecord): boolean {
 
 /** Only under the lock. */
 export function appendToJournal(env: Environment, line: JournalLine): void {
-  const descriptor = fs.openSync(journalFile(env), 'a+', 0o600);
-  try {
-    const { size } = fs.fstatSync(descriptor);
-    const last = Buffer.from('\n');
-    if (size > 0) fs.readSync(descriptor, last, 0, 1, size - 1);
-    fs.appendFileSync(descriptor, `${last.toString() === '\n' ? '' : '\n'}${JSON.stringify(line)}\n`);
-    // A lost outcome can be worked out from the files. A lost entry cannot.
-    if ('id' in line) fs.fsyncSync(descriptor);
-  } finally {
-    fs.closeSync(descriptor);
-  }
+  // Only an entry is synced: a lost outcome can be worked out from the files.
+  appendJsonLine(journalFile(env), line, 'id' in line);
 }

@@ -32,6 +32,12 @@ export interface Host {
   select(inventory: Inventory, context: SelectionContext, earlier?: Selection): SkillSelectionReport;
   /** The inventory as a switch would leave it. Pure, and cheap enough to run on each key. */
   suppose(inventory: Inventory, intent: SwitchIntent): Inventory;
+  /** The agent's own record of what its model did with skills, if it keeps one. */
+  runTrace?: {
+    files(env: Environment): readonly string[];
+    /** The newest `most` events of each type, as the agent stored them. */
+    read(env: Environment, types: readonly string[], most: number): Promise<Result<unknown[]>>;
+  };
   /** Loaded on demand, so that looking does not pay for it. */
   writer(): Promise<HostWriter>;
 }

@@ -42,7 +42,11 @@ export function fillArguments(
       replacements.push({ start, end, text: given });
     } else if (argument) {
       placed.add(position);
-      replacements.push({ start, end: name ? start + 1 + name.length : end, text: argument[1] ?? argument[2] ?? argument[0] });
+      replacements.push({
+        start,
+        end: name ? start + 1 + name.length : end,
+        text: argument[1] ?? argument[2] ?? argument[0],
+      });
     }
   }
 

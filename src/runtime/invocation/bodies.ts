@@ -31,7 +31,11 @@ export async function prepareBody(
   if (replacements.reduce((length, { text }) => length + text.length, kept.length + unplaced.length) > room)
     return undefined;
 
-  const parts = [replaced(kept, [...attachments, ...replacements]), truncated && CUT_MARK, unplaced && `ARGUMENTS: ${unplaced}`];
+  const parts = [
+    replaced(kept, [...attachments, ...replacements]),
+    truncated && CUT_MARK,
+    unplaced && `ARGUMENTS: ${unplaced}`,
+  ];
   const text = parts.filter(Boolean).join('\n\n');
   return { ...identityOf(skill), role, folder: path.dirname(skill.path), text, truncated, requires };
 }

@@ -54,7 +54,9 @@ export class DependencyGraph {
     const requires = new Set<string>();
     for (const name of new Set(authored.dependencies.map((dependency) => dependency.name))) {
       const found = resolveRequest(this.#selection, name);
-      const failed = found.ok ? await this.add(found.value, path) : failure(found.reason, found.message, [...chain, name]);
+      const failed = found.ok
+        ? await this.add(found.value, path)
+        : failure(found.reason, found.message, [...chain, name]);
       if (failed) return failed;
       if (found.ok) requires.add(found.value.ref);
     }

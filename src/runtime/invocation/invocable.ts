@@ -2,7 +2,7 @@ import type { Reason, Selection, SkillSelectionReport } from '../catalog/report.
 import { groupBy } from '../collections.ts';
 import { ok, type Result, refuse } from '../result.ts';
 import type { Skill } from '../skills/types.ts';
-import { excerpt, listed } from '../wording.ts';
+import { excerpt, foldText, listed } from '../wording.ts';
 import { INVOCATION_LIMITS } from './limits.ts';
 import type { FailureReason, InvocableSkill, Origin, SkillIdentity } from './types.ts';
 
@@ -26,14 +26,18 @@ export const mayInvoke = ({ inventory, report }: Selection, index: number, origi
 export const invocableSkills = (selection: Selection, origin: Origin): Skill[] =>
   selection.inventory.skills.filter((_, index) => mayInvoke(selection, index, origin));
 
-export const identityOf = ({ ref, id, name, scope, source }: Skill): SkillIdentity => ({ ref, id, name, scope, source });
+export const identityOf = ({ ref, id, name, scope, source }: Skill): SkillIdentity => ({
+  ref,
+  id,
+  name,
+  scope,
+  source,
+});
 
 export const describeInvocable = (skill: Skill): InvocableSkill => ({
   ...identityOf(skill),
   description: skill.description,
 });
-
-export const foldRequest = (text: string) => text.normalize().toLowerCase();
 
 const SPELLINGS = ['ref', 'id', 'name'] as const;
 
@@ -46,8 +50,8 @@ function placesOf({ inventory: { skills }, report }: Selection, field: keyof Ind
   if (field === 'ref' && !request.includes(':')) return [];
   const indexes = knownIndexes.get(report) ?? {};
   knownIndexes.set(report, indexes);
-  indexes[field] ??= groupBy(skills.keys(), (index) => foldRequest(skills[index]?.[field] ?? ''));
-  return indexes[field].get(foldRequest(request)) ?? [];
+  indexes[field] ??= groupBy(skills.keys(), (index) => foldText(skills[index]?.[field] ?? ''));
+  return indexes[field].get(foldText(request)) ?? [];
 }
 
 export const isWellFormed = (request: string) =>

@@ -70,7 +70,10 @@ function tidied(line: string, rest: string): string {
 }
 
 /** The text after the leading commands, without its markers and with a placeholder for each mention. */
-export function userTextOf({ text, requests, restStart }: ParsedMessage, isAttached: (name: string) => boolean): string {
+export function userTextOf(
+  { text, requests, restStart }: ParsedMessage,
+  isAttached: (name: string) => boolean,
+): string {
   let next = requests.findIndex(({ form }) => form !== 'command');
   let result = '';
   for (const { 0: line, index } of text.slice(restStart).matchAll(/[^\n]+\n?|\n/g)) {

@@ -1,11 +1,11 @@
 import type { Selection } from '../catalog/report.ts';
 import { groupBy } from '../collections.ts';
 import type { Skill } from '../skills/types.ts';
-import { formatNumber } from '../wording.ts';
+import { foldText, formatNumber } from '../wording.ts';
 import { prepareBody } from './bodies.ts';
 import { sendTextOf } from './frames.ts';
 import { DependencyGraph, type GraphFailure } from './graph.ts';
-import { foldRequest, identityOf, isKnown, resolveRequest } from './invocable.ts';
+import { identityOf, isKnown, resolveRequest } from './invocable.ts';
 import { INVOCATION_LIMITS } from './limits.ts';
 import { parseMessage, userTextOf } from './message.ts';
 import type { MessageInput, Origin, PreparedBody, PreparedMessage, SkillInvocationReceipt } from './types.ts';
@@ -30,7 +30,11 @@ export async function prepareMessage(selection: Selection, { text, skillIds = []
   const message = await parseMessage(text, (name) => isKnown(selection, name));
   const requests = [
     ...skillIds.map((name) => ({ name, isCommand: false, isOptional: false })),
-    ...message.requests.map(({ name, form }) => ({ name, isCommand: form === 'command', isOptional: form === 'mention' })),
+    ...message.requests.map(({ name, form }) => ({
+      name,
+      isCommand: form === 'command',
+      isOptional: form === 'mention',
+    })),
   ];
   if (requests.length === 0) {
     const skillInvocation = { loaded: [], failed: [], receipts: [] };
@@ -47,7 +51,7 @@ export async function prepareToolCall(selection: Selection, name: string, given 
 
 /** Repeats collapse into the first, which takes the strongest role among them. */
 const distinct = (requests: readonly Request[]): Request[] =>
-  Array.from(groupBy(requests, ({ name }) => foldRequest(name.trim())).values(), (alike) => ({
+  Array.from(groupBy(requests, ({ name }) => foldText(name.trim())).values(), (alike) => ({
     name: alike[0]?.name ?? '',
     isCommand: alike.some(({ isCommand }) => isCommand),
     isOptional: alike.every(({ isOptional }) => isOptional),
@@ -71,7 +75,9 @@ async function prepare(
   for (const request of requests) {
     const found = resolveRequest(selection, request.name);
     const failure = found.ok ? await graph.add(found.value) : { reason: found.reason, message: found.message };
-    outcomes.push(found.ok && !failure ? { ...request, skill: graph.nodes.get(found.value.ref)?.skill } : { ...request, failure });
+    outcomes.push(
+      found.ok && !failure ? { ...request, skill: graph.nodes.get(found.value.ref)?.skill } : { ...request, failure },
+    );
   }
   const loaded = outcomes.filter(({ skill }) => skill);
   const isBlocked =
@@ -79,8 +85,8 @@ async function prepare(
     (loaded.length === 0 && outcomes.some(({ isOptional }) => !isOptional));
   if (isBlocked) return { disposition: 'blocked', bodies: [], skillInvocation: account(origin, outcomes, []) };
 
-  const attached = new Set(loaded.map(({ name }) => foldRequest(name.trim())));
-  const text = userText((name) => attached.has(foldRequest(name)));
+  const attached = new Set(loaded.map(({ name }) => foldText(name.trim())));
+  const text = userText((name) => attached.has(foldText(name)));
   const bodies: PreparedBody[] = [];
   let room: number = preparedChars;
   for (const [ref, node] of graph.nodes) {
@@ -96,7 +102,13 @@ async function prepare(
   const sendText = sendTextOf(bodies, loaded.some(({ isCommand }) => isCommand) ? '' : text);
   const policy = soleCommand(outcomes)?.traits?.policy;
   const skillInvocation = account(origin, outcomes, bodies);
-  return { disposition: 'ready', sendText, ...(policy && { policy: structuredClone(policy) }), bodies, skillInvocation };
+  return {
+    disposition: 'ready',
+    sendText,
+    ...(policy && { policy: structuredClone(policy) }),
+    bodies,
+    skillInvocation,
+  };
 }
 
 function soleCommand(outcomes: readonly Outcome[]): Skill | undefined {
@@ -130,8 +142,15 @@ function account(origin: Origin, outcomes: readonly Outcome[], sent: readonly Pr
 function refusedWhole(origin: Origin, failure: GraphFailure): PreparedMessage {
   const { message: _, ...cause } = failure;
   const receipt: SkillInvocationReceipt = { invocation: INVOCATIONS[origin], success: false, ...cause };
-  return { disposition: 'blocked', bodies: [], skillInvocation: { loaded: [], failed: [failure], receipts: [receipt] } };
+  return {
+    disposition: 'blocked',
+    bodies: [],
+    skillInvocation: { loaded: [], failed: [failure], receipts: [receipt] },
+  };
 }
 
 const tooLarge = (origin: Origin, limit: number) =>
-  refusedWhole(origin, { reason: 'too_large', message: `It would pass the limit of ${formatNumber(limit)} characters.` });
+  refusedWhole(origin, {
+    reason: 'too_large',
+    message: `It would pass the limit of ${formatNumber(limit)} characters.`,
+  });

@@ -7,7 +7,10 @@ export interface Replacement extends Range {
   text: string;
 }
 
-export const rangeOf = ({ index, 0: matched }: RegExpExecArray): Range => ({ start: index, end: index + matched.length });
+export const rangeOf = ({ index, 0: matched }: RegExpExecArray): Range => ({
+  start: index,
+  end: index + matched.length,
+});
 
 /** A test of whether an offset lies in any of the ranges, which are in order and do not overlap. */
 export const within = (ranges: readonly Range[]) => (offset: number) => {

@@ -10,6 +10,8 @@ export interface Followed {
   discover(env: Environment, scanner: Scanner, depth: ScanDepth): Promise<Discovery>;
   /** Files outside the roots whose change also calls for a new look, such as settings. */
   files: readonly string[];
+  /** How deep to read after the first scan, which reads only heads. */
+  depth?: ScanDepth;
 }
 
 export interface FollowListener {
@@ -22,10 +24,13 @@ export interface FollowListener {
 export interface Follower {
   /** In a large library, only these skill files are watched. */
   setOnScreen(files: readonly string[]): void;
+  /** Resolves when any change that is quick to find has been reported. */
+  catchUp(): Promise<void>;
   close(): Promise<void>;
 }
 
 const MOST_WATCHED = 1000;
+const MOST_CHECKED_AT_ONCE = 250;
 const MOST_LANDMARKS = 200;
 const SETTLE_MS = 30;
 const TICK_MS = 500;
@@ -38,12 +43,14 @@ const PROGRESS_EVERY = 250;
  * there yet; and a sweep of everything every few seconds, for what is too much to watch or lies on a network disk.
  */
 export function follow(env: Environment, followed: Followed, listener: FollowListener): Follower {
+  const { depth: usualDepth = 'full' } = followed;
   let probes = new Probes();
   let watcher: PathWatcher | undefined;
   let settings = followed.files;
   let landmarks: readonly string[] = [];
   let onScreen: readonly string[] = [];
   let watchesAll = true;
+  let isSmall = true;
   let parsed = 0;
   let ticks = 0;
   let started = false;
@@ -88,6 +95,7 @@ export function follow(env: Environment, followed: Followed, listener: FollowLis
     if (closed) return;
     listener.update(discovery);
     watchesAll = discovery.skills.length <= MOST_WATCHED;
+    isSmall = discovery.skills.length <= MOST_CHECKED_AT_ONCE;
     // A file that has just changed is often still being written.
     const fresh = started ? probes.differingFrom(earlier, probes.paths('file')) : [];
     const [folders, absent] = [probes.paths('folder'), probes.paths('absent')];
@@ -106,7 +114,9 @@ export function follow(env: Environment, followed: Followed, listener: FollowLis
 
   const rescanIfChanged = (everything: boolean) =>
     enqueue(() =>
-      unfinished || probes.anyChanged(everything ? undefined : [...landmarks, ...onScreen]) ? scan('full') : undefined,
+      unfinished || probes.anyChanged(everything ? undefined : [...landmarks, ...onScreen])
+        ? scan(usualDepth)
+        : undefined,
     );
 
   function onCue(): void {
@@ -117,7 +127,7 @@ export function follow(env: Environment, followed: Followed, listener: FollowLis
   }
 
   enqueue(() => scan('head'));
-  enqueue(() => scan('full'));
+  if (usualDepth === 'full') enqueue(() => scan('full'));
   enqueue(async () => {
     watcher = new (await import('./watch.ts')).PathWatcher(onCue);
     rewatch();
@@ -131,6 +141,10 @@ export function follow(env: Environment, followed: Followed, listener: FollowLis
     setOnScreen(files) {
       onScreen = files;
       if (!watchesAll) rewatch();
+    },
+    catchUp() {
+      rescanIfChanged(isSmall || (watchesAll && cue !== undefined));
+      return work;
     },
     async close() {
       closed = true;

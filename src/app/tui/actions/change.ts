@@ -7,12 +7,12 @@ import type { Skill } from '../../../runtime/skills/types.ts';
 import { sentence } from '../../../runtime/wording.ts';
 import { describeStep } from '../../present/change.ts';
 import { targetSkills } from '../marks.ts';
-import { receiptsPane } from '../panes/receipts.ts';
 import { reviewPane } from '../panes/review.ts';
 import { type AppState, NO_MARKS, withNotice } from '../state.ts';
 import type { Store } from '../store.ts';
 import { reloaded } from './library.ts';
 import { toUndecided } from './navigate.ts';
+import { currentChange, refreshReceipts } from './receipts.ts';
 
 /** On demand, since the first frame does not need it. */
 export const loadWritePath = () => import('../../../runtime/changes/apply.ts');
@@ -94,14 +94,12 @@ export async function dismiss(store: Store): Promise<void> {
   if (review) await apply(store, { action: 'dismiss', id: review.id });
 }
 
-export const currentReceipt = (state: AppState) =>
-  state.pane === 'receipts' ? receiptsPane.items(state)[state.lists.receipts.index] : undefined;
-
 /** In Receipts it acts on the change under the cursor, elsewhere on the next in line. */
 export const revertChange = (direction: Direction) => async (store: Store) => {
   const { view, dryRun } = store.state;
   if (!view) return;
-  const id = currentReceipt(store.state)?.data.change;
+  const id = currentChange(store.state)?.data.change;
   const { revert } = await loadWritePath();
   store.update(announced(view, await revert(view.host, view.env, direction, id, dryRun)));
+  await refreshReceipts(store);
 };

@@ -1,13 +1,13 @@
 import { type Row, rowsOf } from '../../../runtime/catalog/rows.ts';
 import { type LibraryView, viewOf } from '../../../runtime/catalog/view.ts';
 import { describeEffect, effectBetween, isEmptyEffect, whatIf } from '../../../runtime/catalog/what-if.ts';
-import { readReceipts } from '../../../runtime/receipts/receipts.ts';
 import type { FollowListener } from '../../../runtime/skills/follow.ts';
 import type { Discovery } from '../../../runtime/skills/types.ts';
 import { currentRow } from '../panes/index.ts';
 import { type AppState, withList, withNotice } from '../state.ts';
 import type { Store } from '../store.ts';
 import { toUndecided } from './navigate.ts';
+import { refreshReceipts } from './receipts.ts';
 
 /** The fresh rows in the order of those shown, so that none jumps away under a key. A new row follows its neighbour. */
 function inShownOrder(shown: readonly Row[], fresh: readonly Row[]): readonly Row[] {
@@ -48,13 +48,12 @@ function withLiveMarks(state: AppState, view: LibraryView): AppState {
   };
 }
 
-/** Reads the settings again, and the journal if it is on screen. */
+/** Reads the settings again. */
 export const reloaded =
   (discovery: Discovery) =>
   (state: AppState): AppState => {
     const view = viewOf(state, discovery);
-    const receipts = state.pane === 'receipts' ? readReceipts(state.host, state.env) : undefined;
-    const next = withLiveMarks({ ...state, view, receipts, rows: inShownOrder(state.rows, rowsOf(view)) }, view);
+    const next = withLiveMarks({ ...state, view, rows: inShownOrder(state.rows, rowsOf(view)) }, view);
     return state.view ? followRename(state, next, view) : toUndecided(next);
   };
 
@@ -62,12 +61,14 @@ export const reloaded =
 export const libraryListener = (store: Store): FollowListener => ({
   progress: (filesRead) => store.update((state) => ({ ...state, filesRead })),
   failure: (message) => store.update((state) => withNotice(state, `The scan failed: ${message}`, 'bad')),
-  update: (discovery) =>
+  update(discovery) {
     store.update((state) => {
       const next = reloaded(discovery)(state);
       const effect = state.view && next.view && effectBetween(state.view.report, next.view.report);
       return effect && !isEmptyEffect(effect)
         ? withNotice(next, `Changed on disk: ${describeEffect(effect)}.`, 'accent')
         : next;
-    }),
+    });
+    store.inBackground(refreshReceipts(store));
+  },
 });

@@ -1,5 +1,4 @@
 import { rowsOf } from '../../../runtime/catalog/rows.ts';
-import { readReceipts } from '../../../runtime/receipts/receipts.ts';
 import { FIRST_ROW, moved } from '../cursor.ts';
 import { detailFrom } from '../detail.ts';
 import { layoutOf } from '../layout.ts';
@@ -12,7 +11,6 @@ import {
   NO_MARKS,
   type OverlayId,
   openList,
-  PANE_IDS,
   type PaneId,
   withList,
   withNotice,
@@ -55,12 +53,9 @@ export const showPane =
   (state: AppState): AppState => {
     const shown = withRowsSorted({ ...state, ...NO_MARKS, pane, overlay: undefined, zoomed: false, detailTop: 0 });
     if (pane === 'review') return toUndecided(shown);
-    if (pane === 'receipts') return withList({ ...shown, receipts: readReceipts(state.host, state.env) }, FIRST_ROW);
+    if (pane === 'receipts') return withList(shown, FIRST_ROW);
     return shown;
   };
-
-export const cyclePane = (by: number) => (state: AppState) =>
-  showPane(PANE_IDS.at((PANE_IDS.indexOf(state.pane) + by) % PANE_IDS.length) ?? state.pane)(state);
 
 /** An open range ends here, since the overlay has a cursor of its own. */
 export const openOverlay = (state: AppState, overlay: OverlayId): AppState =>
@@ -86,7 +81,7 @@ export const clearFilter = (state: AppState): AppState => withList({ ...state, t
 /** Takes back one layer of whatever is open. */
 export function back(state: AppState): AppState {
   const { filter } = openList(state);
-  if (state.overlay) return filter ? clearFilter(state) : closeOverlay(state);
+  if (state.overlay) return filter && !openPane(state).field ? clearFilter(state) : closeOverlay(state);
   if (state.zoomed) return { ...state, zoomed: false };
   if (state.marks.size > 0 || state.rangeStart !== undefined) return { ...state, ...NO_MARKS };
   return filter ? clearFilter(state) : withNotice(state, 'There is nothing to go back from. q quits.', 'dim');

@@ -4,11 +4,13 @@ import { explain } from '../../../runtime/catalog/explain.ts';
 import { UNIT_WORDS } from '../../../runtime/catalog/report.ts';
 import type { LibraryView } from '../../../runtime/catalog/view.ts';
 import { rememberLast } from '../../../runtime/collections.ts';
+import type { ReceiptLog } from '../../../runtime/receipts/log.ts';
+import { lastCatalogBuild } from '../../../runtime/receipts/query.ts';
 import { formatNumber } from '../../../runtime/wording.ts';
 import { type Charge, caveatsOf, chargeColumns, chargesOf, windowsTable } from '../../present/budget.ts';
 import { section, titleOf, verdictOf, whereItLooked } from '../../present/skill.ts';
 import { inAndOut, overflows } from '../../present/status.ts';
-import { matchingRows, type Pane, rowFilterProblem } from './pane.ts';
+import { matchingRows, type Pane, ROW_FILTER_HINT, rowFilterProblem } from './pane.ts';
 
 const shownCharges = rememberLast((view: LibraryView | undefined, filter: string) =>
   matchingRows(view ? chargesOf(view) : [], filter, ({ row }) => row),
@@ -19,8 +21,8 @@ function caveatLine(view: LibraryView): Line[] {
   return text ? [[span(text, 'dim')]] : [];
 }
 
-const banner = rememberLast((view: LibraryView, width: number) =>
-  [...windowsTable(view, width - 2), ...caveatLine(view)].map((line) => [gap(1), ...line]),
+const banner = rememberLast((view: LibraryView, width: number, log: ReceiptLog | undefined) =>
+  [...windowsTable(view, width - 2, log && lastCatalogBuild(log, view.env.project)), ...caveatLine(view)].map((line) => [gap(1), ...line]),
 );
 
 const overheadDetail = ({ host, report }: LibraryView, { name, cost, overhead }: Charge): Paragraph[] => [
@@ -33,10 +35,11 @@ const overheadDetail = ({ host, report }: LibraryView, { name, cost, overhead }:
 export const budgetPane: Pane<Charge> = {
   title: 'Budget',
   badge: ({ view }) => view && { text: inAndOut(view.report), tone: overflows(view.report) ? 'warn' : 'dim' },
-  banner: ({ view }, width) => (view && view.report.eligibleCount > 0 ? banner(view, width) : []),
+  banner: ({ view, log }, width) => (view && view.report.eligibleCount > 0 ? banner(view, width, log) : []),
   items: ({ view, lists }) => shownCharges(view, lists.budget.filter),
   rowOf: ({ row }) => row,
   filterProblem: rowFilterProblem,
+  typingHint: ROW_FILTER_HINT,
 
   columns({ view }, width) {
     if (!view) return [];

@@ -8,6 +8,7 @@ import { modelsPane } from './models.ts';
 import type { Pane } from './pane.ts';
 import { receiptsPane } from './receipts.ts';
 import { reviewPane } from './review.ts';
+import { trialPane } from './trial.ts';
 
 export const PANES: Record<ListId, Pane> = {
   inventory: inventoryPane,
@@ -16,6 +17,7 @@ export const PANES: Record<ListId, Pane> = {
   receipts: receiptsPane,
   help: helpPane,
   models: modelsPane,
+  trial: trialPane,
 };
 
 export const openPane = (state: AppState) => PANES[openListId(state)];

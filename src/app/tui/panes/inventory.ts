@@ -9,7 +9,7 @@ import { readForDisplay } from '../../../runtime/skills/body.ts';
 import { formatNumber } from '../../../runtime/wording.ts';
 import { describeRow, section, whereItLooked } from '../../present/skill.ts';
 import { costColumn, flagsColumn, statusColumn } from '../../present/status.ts';
-import { matchingRows, type Pane, rowFilterProblem } from './pane.ts';
+import { matchingRows, type Pane, ROW_FILTER_HINT, rowFilterProblem } from './pane.ts';
 
 const nameColumn: Column<Row> = {
   title: 'NAME',
@@ -44,6 +44,7 @@ export const inventoryPane: Pane<Row> = {
   items: ({ rows, lists }) => shownRows(rows, lists.inventory.filter),
   rowOf: (row) => row,
   filterProblem: rowFilterProblem,
+  typingHint: ROW_FILTER_HINT,
 
   columns(_state, width) {
     const start = [flagsColumn, statusColumn];

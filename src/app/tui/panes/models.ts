@@ -47,6 +47,8 @@ const choices = rememberLast((models: readonly Model[], query: string): WindowCh
 
 export const modelsPane: Pane<WindowChoice> = {
   title: 'Model',
+  field: { label: () => 'Model or window: ' },
+  typingHint: 'a name, or a size such as 128k or 1m',
   items: ({ models, lists }) => choices(models, lists.models.filter),
 
   columns: () => [

@@ -11,6 +11,10 @@ export interface Pane<Shown extends Item = Item> {
   title: string;
   /** Its rows are sentences, so the detail goes beside them only on a wide screen. */
   longRows?: boolean;
+  /** For a list whose text is no filter. */
+  field?: { label(state: AppState): string; longest?: number };
+  /** What may be typed, shown while nothing is. */
+  typingHint?: string;
   badge?(state: AppState): { text: string; tone: Tone } | undefined;
   banner?(state: AppState, width: number): Line[];
   /** After the filter. Called often, so the same state must give the same array. */
@@ -40,6 +44,8 @@ export function matchingRows<Shown>(
     return test.ok && row !== undefined && test.value(row);
   });
 }
+
+export const ROW_FILTER_HINT = 'words  !word  status:budget  scope:user  is:pinned';
 
 export function rowFilterProblem(filter: string): string | undefined {
   const test = parseFilter(filter);

@@ -1,83 +1,73 @@
-import { span } from '../../../components/line.ts';
-import { BLANK, type Paragraph } from '../../../components/prose.ts';
+import { gap, span } from '../../../components/line.ts';
+import { BLANK, take, wrapped } from '../../../components/prose.ts';
 import type { Column } from '../../../components/table.ts';
 import { journalFile } from '../../../runtime/changes/journal.ts';
 import { rememberLast } from '../../../runtime/collections.ts';
 import { shortPath } from '../../../runtime/environment.ts';
-import type { Receipt } from '../../../runtime/receipts/receipts.ts';
-import { sentence } from '../../../runtime/wording.ts';
-import {
-  describeKeys,
-  formatTime,
-  matchingReceipts,
-  receiptIdColumn,
-  receiptStateColumn,
-  receiptSummaryColumn,
-} from '../../present/change.ts';
-import { section } from '../../present/skill.ts';
+import type { Receipt } from '../../../runtime/receipts/log.ts';
+import { hitRates, newestFirst, parseReceiptFilter } from '../../../runtime/receipts/query.ts';
+import { describeReceipt, hitRateLines, receiptColumns, timeColumn } from '../../present/receipt.ts';
+import { briefTime } from '../../present/time.ts';
 import type { AppState } from '../state.ts';
 import type { Pane } from './pane.ts';
 
 export type ReceiptItem = Receipt & { key: string };
 
-const shownReceipts = rememberLast((receipts: AppState['receipts'], filter: string): ReceiptItem[] =>
-  matchingReceipts(receipts?.ok ? receipts.value : [], filter).map((receipt) => ({ ...receipt, key: receipt.id })),
+const MOST_BANNER_ROWS = 3;
+
+const allReceipts = rememberLast((log: AppState['log'], tried: AppState['tried']): ReceiptItem[] =>
+  newestFirst(tried, log?.receipts ?? []).map((receipt) => ({ key: `${receipt.source} ${receipt.id}`, ...receipt })),
 );
 
-/** The time of day for today, else the date. */
-const briefTimeColumn: Column<Receipt> = {
-  title: 'WHEN',
-  width: 5,
-  cell({ ts }) {
-    const time = formatTime(ts);
-    return [span(time.startsWith(formatTime(Date.now()).slice(0, 10)) ? time.slice(11, 16) : time.slice(5, 10), 'dim')];
-  },
-};
-const timeColumn: Column<Receipt> = { title: 'WHEN', width: 19, cell: ({ ts }) => [span(formatTime(ts), 'dim')] };
+const shownReceipts = rememberLast((receipts: readonly ReceiptItem[], filter: string) => {
+  const test = parseReceiptFilter(filter);
+  return test.ok ? receipts.filter(test.value) : [];
+});
+
+const banner = rememberLast((shown: readonly Receipt[], log: AppState['log'], width: number) => {
+  const gaps = (log?.gaps ?? []).map(
+    ({ reason, message }) => ({ text: message, tone: reason === 'read_failed' ? 'bad' : 'dim' }) as const,
+  );
+  return take([...hitRateLines(hitRates(shown)), ...wrapped(gaps, width - 2)], MOST_BANNER_ROWS).map((line) => [
+    gap(1),
+    ...line,
+  ]);
+});
+
+const idWidth = rememberLast((log: AppState['log']) =>
+  Math.max(log?.receipts.find(({ source }) => source === 'journal')?.id.length ?? 0, 2),
+);
+
+const briefTimeColumn: Column<Receipt> = { title: 'WHEN', width: 5, cell: ({ ts }) => [span(briefTime(ts), 'dim')] };
 
 export const receiptsPane: Pane<ReceiptItem> = {
   title: 'Receipts',
   longRows: true,
-  items: ({ receipts, lists }) => shownReceipts(receipts, lists.receipts.filter),
+  typingHint: 'words  !word  kind:load  skill:pdf  from:server',
+  items: ({ log, tried, lists }) => shownReceipts(allReceipts(log, tried), lists.receipts.filter),
 
-  columns(state, width) {
-    const idWidth = Math.max(this.items(state)[0]?.id.length ?? 0, 2);
-    return [
-      { ...receiptIdColumn, width: idWidth },
-      width < 90 ? briefTimeColumn : timeColumn,
-      receiptStateColumn,
-      receiptSummaryColumn,
-    ];
+  banner(state, width) {
+    return banner(this.items(state), state.log, width);
   },
 
-  detail({ env }, { type, ts, data }) {
-    const title = type === 'change' ? data.summary : `${type} of "${data.summary}"`;
-    const next = data.undone
-      ? `Change ${data.change} is undone. ctrl+r makes it again.`
-      : `Change ${data.change} is in effect. u undoes it.`;
-    const files = data.files.flatMap(({ path, keys }): Paragraph[] => [
-      ...section('Keys', describeKeys(keys)),
-      ...section(`File of ${data.host}`, [{ text: shortPath(env, path), tone: 'dim' }]),
-    ]);
-    return [
-      { text: sentence(title).slice(0, -1), tone: 'title' },
-      { text: formatTime(ts), tone: 'dim' },
-      BLANK,
-      { text: next },
-      ...files,
-      ...section('Made in', data.project ? [{ text: shortPath(env, data.project), tone: 'dim' }] : []),
-    ];
+  filterProblem(filter) {
+    const test = parseReceiptFilter(filter);
+    return test.ok ? undefined : test.message;
   },
 
-  empty: ({ env, receipts }) =>
-    receipts?.ok === false
-      ? [{ text: receipts.message, tone: 'bad' }]
-      : [
-          { text: 'No changes yet.', tone: 'strong' },
-          BLANK,
-          {
-            text: 'Each change that you make here or with a command is listed in this pane, and can be undone from it. Try space on a skill in Inventory. The journal is:',
-          },
-          { text: shortPath(env, journalFile(env)), tone: 'dim' },
-        ],
+  columns({ host, log }, width) {
+    const columns = receiptColumns(host, idWidth(log), width < 100 ? briefTimeColumn : timeColumn);
+    return width < 50 ? columns.filter(({ title }) => title !== 'FROM') : columns;
+  },
+
+  detail: describeReceipt,
+
+  empty: ({ env }) => [
+    { text: 'No receipts yet.', tone: 'strong' },
+    BLANK,
+    {
+      text: "This pane lists your changes, which you can undo from it, the messages that you try with i, and the model's own loads and searches. Try space on a skill in Inventory. The journal is:",
+    },
+    { text: shortPath(env, journalFile(env)), tone: 'dim' },
+  ],
 };

@@ -19,7 +19,7 @@ import {
 import { otherCopiesOf, titleOf, verdictOf } from '../../present/skill.ts';
 import { preferenceText } from '../../present/status.ts';
 import type { Item } from '../cursor.ts';
-import { matchingRows, type Pane, rowFilterProblem } from './pane.ts';
+import { matchingRows, type Pane, ROW_FILTER_HINT, rowFilterProblem } from './pane.ts';
 
 /** A copy, or without one the heading of its id. */
 export interface ReviewItem extends Item {
@@ -73,6 +73,7 @@ export const reviewPane: Pane<ReviewItem> = {
   items: ({ view, lists }) => shownItems(view, lists.review.filter),
   rowOf: ({ copy }) => copy?.row,
   filterProblem: rowFilterProblem,
+  typingHint: ROW_FILTER_HINT,
   // On a narrow screen the last columns give way to the copy's name.
   columns: (_state, width) => COLUMNS.slice(0, width < 32 ? 2 : width < 42 ? 3 : 4),
 

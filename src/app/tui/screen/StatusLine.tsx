@@ -18,7 +18,7 @@ export function StatusLine({ store, notice }: { store: Store; notice: readonly L
   return (
     <Prompt
       key={state.typing.edition}
-      label={state.overlay === 'models' ? 'Model or window: ' : '/'}
+      label={labelOf(state)}
       value={openList(state).filter}
       onChange={(filter) => store.update(setFilter(filter))}
       note={state.notice ?? { text: typingNote(state), tone: 'dim' }}
@@ -26,6 +26,8 @@ export function StatusLine({ store, notice }: { store: Store; notice: readonly L
     />
   );
 }
+
+const labelOf = (state: AppState) => openPane(state).field?.label(state) ?? '/';
 
 const matchCount = (state: AppState) =>
   counted(
@@ -37,9 +39,8 @@ const matchCount = (state: AppState) =>
   );
 
 function typingNote(state: AppState): string {
-  if (openList(state).filter !== '') return matchCount(state);
-  if (state.overlay === 'models') return 'a name, or a size such as 128k or 1m';
-  return openPane(state).filterProblem ? 'words  !word  status:budget  scope:user  is:pinned' : 'words  !word';
+  if (openList(state).filter === '') return openPane(state).typingHint ?? 'words  !word';
+  return state.overlay === 'trial' ? '' : matchCount(state);
 }
 
 function summary(state: AppState, width: number): Line {
@@ -47,7 +48,7 @@ function summary(state: AppState, width: number): Line {
   const marked = state.overlay ? 0 : markedRefs(state).size;
   const range = state.rangeStart === undefined ? '' : ', and moving extends the range until v';
   const parts: Line[] = [
-    ...(filter ? [[span(`/${filter}`, 'title'), span(`  ${matchCount(state)}`, 'dim')]] : []),
+    ...(filter ? [[span(labelOf(state) + filter, 'title'), span(`  ${typingNote(state)}`, 'dim')]] : []),
     ...(marked > 0 || range ? [[span(`${formatNumber(marked)} marked${range}`, 'special')]] : []),
   ];
   if (parts.length > 0 || !state.view) return dotted(parts);

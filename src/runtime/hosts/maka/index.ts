@@ -1,9 +1,8 @@
 import fs from 'node:fs';
-import path from 'node:path';
 import type { Host } from '../host.ts';
 import { discover } from './discover.ts';
 import { resolve, suppose } from './inventory.ts';
-import { rootsOf, stateFileOf, workspaceOf } from './places.ts';
+import { databaseOf, rootsOf, stateFileOf } from './places.ts';
 import { selectSkillsForContext } from './select.ts';
 
 export const maka: Host = {
@@ -17,12 +16,16 @@ export const maka: Host = {
     toUnshadow: 'rename its folder',
   },
   // The state file proves nothing, since skilltop writes it too.
-  isSetUp: (env) => fs.existsSync(path.join(workspaceOf(env), 'runtime.sqlite')),
+  isSetUp: (env) => fs.existsSync(databaseOf(env)),
   roots: rootsOf,
   settingsFiles: (env) => [stateFileOf(env)],
   discover,
   resolve,
   select: selectSkillsForContext,
   suppose,
+  runTrace: {
+    files: (env) => [databaseOf(env), `${databaseOf(env)}-wal`],
+    read: async (...args) => (await import('./run-trace.ts')).readRunTrace(...args),
+  },
   writer: () => import('./writer.ts'),
 };

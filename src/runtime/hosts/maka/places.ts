@@ -18,6 +18,8 @@ export const workspaceOf = (env: Environment) =>
 
 export const stateFileOf = (env: Environment) => path.join(workspaceOf(env), '.maka', 'skills-state.json');
 
+export const databaseOf = (env: Environment) => path.join(workspaceOf(env), 'runtime.sqlite');
+
 /** In order of precedence. */
 export function rootsOf(env: Environment): MakaRoot[] {
   const root = (scope: string, source: string, container: string | undefined, below: string) =>

@@ -6,8 +6,9 @@ import type { Environment } from '../environment.ts';
 import type { Host } from '../hosts/host.ts';
 import { errorMessage, ok, type Result, refuse } from '../result.ts';
 
-export interface Receipt {
+export interface ChangeReceipt {
   id: string;
+  source: 'journal';
   type: JournalEntry['type'];
   /** Milliseconds since the epoch. */
   ts: number;
@@ -25,11 +26,11 @@ export interface Receipt {
 }
 
 /** What was done to the files that this host and project read, newest first. */
-export function readReceipts(host: Host, env: Environment): Result<Receipt[], 'read_failed'> {
+export function readChanges(host: Host, env: Environment): Result<ChangeReceipt[], 'read_failed'> {
   try {
     const entries = touching(readJournal(env).entries, host.settingsFiles(env));
     const changes = changesOf(entries);
-    const receipts = entries.map((entry): Receipt => {
+    const receipts = entries.map((entry): ChangeReceipt => {
       const { id, type, ts, project, action, refs } = entry;
       const change = changes.get(entry.of ?? id);
       const summary = type === 'change' ? describeDone(entry) : describePlanned(entry);
@@ -37,6 +38,7 @@ export function readReceipts(host: Host, env: Environment): Result<Receipt[], 'r
       const undone = change !== undefined && isUndone(change);
       return {
         id,
+        source: 'journal',
         type,
         ts,
         data: { host: entry.host, project, summary, action, refs, change: entry.of ?? id, undone, files },

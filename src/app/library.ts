@@ -1,0 +1,32 @@
+// The package's entry point. All that it adds to the runtime is this process as the default environment.
+
+import type { SkillInventory } from '../runtime/index.ts';
+import { Scanner } from '../runtime/skills/scanner.ts';
+import { environmentAt, hostFor, placeFrom } from './place.ts';
+
+export * from '../runtime/index.ts';
+
+export interface ScanOptions {
+  /** The agent. By default, as on the command line. */
+  host?: string;
+  /** By default, the working directory. */
+  project?: string;
+  /** By default, the user's. */
+  home?: string;
+  /** Maka's workspace. */
+  workspace?: string;
+  /** By default `process.env`, or none if `home` is given: the XDG variables would lead out of that home. */
+  variables?: Readonly<Record<string, string | undefined>>;
+}
+
+/** Finds every skill that an agent would, with its settings as they are now. It writes only skilltop's cache. */
+export async function scanSkills(options: ScanOptions = {}): Promise<SkillInventory> {
+  const { home, project, variables = home === undefined ? undefined : {} } = options;
+  const place = placeFrom({ home, project, variables, hostOptions: { ...options } });
+  if (!place.ok) throw new Error(place.message);
+  const env = environmentAt(place.value);
+  const found = hostFor(env, options.host);
+  if (!found.ok) throw new Error(found.message);
+  const host = found.value;
+  return { ...host.resolve(env, await host.discover(env, new Scanner(env), 'head')), host: host.id };
+}

@@ -1,0 +1,49 @@
+import { copiesOf, skillRows } from '../../../runtime/catalog/rows.ts';
+import { rememberLast } from '../../../runtime/collections.ts';
+import { receiptReader } from '../../../runtime/receipts/log.ts';
+import { refsOf } from '../../../runtime/receipts/query.ts';
+import { receiptsPane } from '../panes/receipts.ts';
+import { type AppState, PANE_IDS, type PaneId, withList } from '../state.ts';
+import type { Store } from '../store.ts';
+import { showPane } from './navigate.ts';
+
+const readerFor = rememberLast(receiptReader);
+
+/** It costs a few `stat` calls where nothing is new, and nothing where no receipt is on screen. */
+export async function refreshReceipts(store: Store, pane = store.state.pane): Promise<void> {
+  if (pane !== 'receipts' && pane !== 'budget') return;
+  const log = await readerFor(store.state.host, store.state.env)();
+  if (log !== store.state.log) store.update((state) => ({ ...state, log }));
+}
+
+/** Receipts are read first, so that the cursor starts on the newest. The Budget pane does not wait for them. */
+export const goToPane = (pane: PaneId) => (store: Store) => {
+  if (pane === 'receipts') return refreshReceipts(store, pane).then(() => store.update(showPane(pane)));
+  store.update(showPane(pane));
+  if (pane === 'budget') store.inBackground(new Promise(setImmediate).then(() => refreshReceipts(store)));
+};
+
+export const cyclePane = (by: number) => (store: Store) => {
+  const { pane } = store.state;
+  return goToPane(PANE_IDS.at((PANE_IDS.indexOf(pane) + by) % PANE_IDS.length) ?? pane)(store);
+};
+
+const currentReceipt = (state: AppState) =>
+  state.pane === 'receipts' ? receiptsPane.items(state)[state.lists.receipts.index] : undefined;
+
+export function currentChange(state: AppState) {
+  const receipt = currentReceipt(state);
+  return receipt?.source === 'journal' ? receipt : undefined;
+}
+
+/** The first of its skills that is still there. A failed request may name one that cannot load. */
+export function skillOfReceipt(state: AppState): string | undefined {
+  const [receipt, { view }] = [currentReceipt(state), state];
+  if (!receipt || !view) return undefined;
+  const request = receipt.source === 'run' ? receipt.data.request : undefined;
+  const refs = new Set([...refsOf(receipt), request]);
+  return (skillRows(view).find(({ key }) => refs.has(key)) ?? copiesOf(view, request ?? '')[0])?.key;
+}
+
+export const jumpToSkill = (state: AppState) =>
+  withList(showPane('inventory')(state), { filter: '', key: skillOfReceipt(state) });
