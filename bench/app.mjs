@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
 import { spawnInPty } from '../test/support/pty.mjs';
 import { timeBareNode } from './commands.mjs';
-import { median, milliseconds, percentile, ratio } from './figures.mjs';
+import { median, milliseconds, ratio, spread } from './figures.mjs';
 
 const FRAME_END = '\x1b[?2026l';
 const KEY_INTERVAL_MS = 30;
@@ -96,13 +96,46 @@ async function outsideEdits(app, library) {
   return times;
 }
 
-export async function measureApp(cli, library, runs) {
-  const figures = { 'First frame with the list': await firstFrames(cli, library, runs, 'advertised') };
+/** To the frame that shows the result, which follows the one that shows the key. */
+async function measureTrial(cli, library) {
+  const app = await openSettled(cli, library);
+  const pasted = (text) => `\x15\x1b[200~${text}\x1b[201~`;
+  await app.time(['i']);
+  const [first] = await app.time([pasted('migrating invoices')], 'Search');
+  const [loads, searches] = [[], []];
+  for (let run = 0; run < 20; run++) {
+    loads.push(...(await app.time([pasted(`$${library.loadable[run % library.loadable.length]} now`)], 'command')));
+    searches.push(...(await app.time([pasted(library.query(60))], 'Search')));
+  }
+  await app.close();
+  return {
+    '`i`, first search to frame': milliseconds(first),
+    '`i`, search to frame, p50 / worst': spread(searches),
+    '`i`, load to frame, p50 / worst': spread(loads),
+  };
+}
+
+export async function timeReceiptsPane(cli, library, runs) {
+  const times = [];
+  for (let run = 0; run < runs; run++) {
+    const app = await openSettled(cli, library);
+    times.push(...(await app.time(['4'], 'Top-20')));
+    await app.close();
+  }
+  return milliseconds(median(times));
+}
+
+async function openSettled(cli, library) {
   const app = open(cli, library);
   await app.firstFrame('advertised');
   await delay(1500);
+  return app;
+}
 
-  const spread = (times) => `${median(times).toFixed(1)} / ${milliseconds(percentile(times, 0.99))}`;
+export async function measureApp(cli, library, runs) {
+  const figures = { 'First frame with the list': await firstFrames(cli, library, runs, 'advertised') };
+  const app = await openSettled(cli, library);
+
   const start = app.output().length;
   const moves = await app.time([...'j'.repeat(90), ...'k'.repeat(90), ...'j'.repeat(20)]);
   figures['Key to frame, p50 / p99'] = spread(moves);
@@ -124,6 +157,7 @@ export async function measureApp(cli, library, runs) {
   figures['Full-screen clears'] = String(app.output().match(/\[[23]J/g)?.length ?? 0);
   await app.close();
 
+  Object.assign(figures, await measureTrial(cli, library));
   figures['First frame, no cache'] = await firstFrames(cli, library, Math.min(runs, 3), 'skilltop', library.dropCache);
   return figures;
 }

@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { median, milliseconds, ratio } from './figures.mjs';
 
-function timed(args, where) {
+export function timed(args, where) {
   const start = performance.now();
   const { status, stderr } = spawnSync(process.execPath, args, { ...where, maxBuffer: 2 ** 30 });
   if (status !== 0) throw new Error(`${args.join(' ')} failed: ${stderr}`);
@@ -12,7 +12,7 @@ export const timeBareNode = (where) => timed(['-e', '0'], where);
 
 /** Each command's wall time over that of bare Node, the two taking turns so that they share the machine's mood. */
 export function measureCommands(cli, library, runs) {
-  const target = library.skills[1].id;
+  const target = library.loadable[0];
   const warm = [
     ['budget', '--json'],
     ['budget'],
@@ -23,6 +23,9 @@ export function measureCommands(cli, library, runs) {
     ['disable', target],
     ['undo'],
     ['receipts'],
+    ['prepare', `$${target} now`],
+    ['search', 'migrating invoices'],
+    ['budget', '--json', '--host', 'mevedel'],
   ];
   const figures = {};
   const allBare = [];
@@ -38,7 +41,8 @@ export function measureCommands(cli, library, runs) {
   };
 
   measure('`budget --json`, no cache', ['budget', '--json'], Math.min(runs, 3), library.dropCache);
-  timed([cli, 'list'], library.where);
+  for (const host of ['maka', 'mevedel']) timed([cli, 'list', '--host', host], library.where);
   for (const args of warm) measure(`\`${args.join(' ').replace(target, 'ID')}\``, args, runs);
+  measure('`search`, 512 characters', ['search', library.query(512)], runs);
   return { 'Bare `node -e 0`': milliseconds(median(allBare)), ...figures };
 }

@@ -66,8 +66,23 @@ export function createLibrary(top, count, samples) {
   fs.writeFileSync(stateFile, JSON.stringify({ schemaVersion: 1, skills: Object.fromEntries(disabled) }));
 
   const home = path.join(top, 'home');
+  // For mevedel, which shares the two .agents roots with Maka.
+  for (const place of ['project', 'home']) {
+    fs.mkdirSync(path.join(top, place, '.mevedel'));
+    fs.symlinkSync('../.maka/skills', path.join(top, place, '.mevedel/skills'));
+  }
+  const valid = (text) => !/^description: Use when:/m.test(text);
   return {
-    skills,
+    workspace: path.join(top, ROOTS[2]),
+    /** Ids of enabled skills that have one copy. */
+    loadable: skills
+      .filter(({ file }, index) => index % 100 === 1 && valid(fs.readFileSync(file, 'utf8')))
+      .map(({ id }) => id),
+    /** New text each time, from the library's own bodies. */
+    query(length) {
+      const text = fs.readFileSync(skills[random(count)].file, 'utf8');
+      return `x ${text.slice(text.length / 3).replace(/[^\p{L}]+/gu, ' ')}`.slice(0, length);
+    },
     where: { cwd: path.join(top, 'project'), env: { HOME: home, LANG: 'C.UTF-8' } },
     dropCache: () => fs.rmSync(path.join(home, '.cache'), { recursive: true, force: true }),
   };

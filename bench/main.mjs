@@ -1,4 +1,4 @@
-// npm run bench -- [--sizes 100,1000] [--runs 11] [--only commands|app] [--skills DIR] [--cli FILE]
+// npm run bench -- [--sizes 100,1000] [--runs 11] [--only commands,app,server,library,receipts] [--skills DIR] [--cli FILE]
 import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import os from 'node:os';
@@ -6,8 +6,10 @@ import path from 'node:path';
 import { parseArgs } from 'node:util';
 import { CLI } from '../test/support/built.mjs';
 import { measureApp } from './app.mjs';
+import { measureLibrary, measureServer } from './calls.mjs';
 import { measureCommands } from './commands.mjs';
 import { createLibrary, skillFilesBelow } from './library.mjs';
+import { measureReceipts } from './receipts.mjs';
 
 const { values } = parseArgs({
   options: {
@@ -22,6 +24,15 @@ const sizes = values.sizes.split(',').map(Number);
 const samples = values.skills && skillFilesBelow(values.skills);
 const [cli, runs] = [path.resolve(values.cli), Number(values.runs)];
 
+const PARTS = {
+  commands: measureCommands,
+  app: measureApp,
+  server: measureServer,
+  library: measureLibrary,
+  receipts: measureReceipts,
+};
+const parts = values.only?.split(',') ?? Object.keys(PARTS);
+
 const columns = [];
 for (const size of sizes) {
   console.error(`Measuring ${size} skills`);
@@ -31,10 +42,9 @@ for (const size of sizes) {
     // Otherwise the first synced write would wait for the whole new library to reach the disk.
     spawnSync('sync');
     spawnSync(process.execPath, [cli, 'list'], { ...library.where, stdio: 'ignore' });
-    columns.push({
-      ...(values.only === 'app' ? {} : measureCommands(cli, library, runs)),
-      ...(values.only === 'commands' ? {} : await measureApp(cli, library, runs)),
-    });
+    const column = {};
+    for (const part of parts) Object.assign(column, await PARTS[part](cli, library, runs));
+    columns.push(column);
   } finally {
     fs.rmSync(top, { recursive: true });
   }

@@ -2,12 +2,10 @@ import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import fs from 'node:fs';
 import path from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { describe, expect, test } from 'vitest';
 import manifest from '../../package.json' with { type: 'json' };
+import { CLI } from '../support/built.mjs';
 import { filesIn, library, RAW_CONTROL, withAwkwardText } from './libraries.ts';
-
-const CLI = fileURLToPath(new URL('../../dist/cli.js', import.meta.url));
 
 const run = (box, args, overrides) =>
   spawnSync(process.execPath, [CLI, ...args], { ...box.launch, encoding: 'utf8', ...overrides });

@@ -61,7 +61,7 @@ describe('the list', () => {
     expect(await app.press(KEY.tab)).toContain('IN / OUT');
     expect(await app.press(KEY.tab)).toContain('Nothing needs review');
     expect(await app.press(KEY.tab + KEY.tab)).toContain('STATUS');
-    expect(await app.press(KEY.shiftTab)).toContain('No changes yet');
+    expect(await app.press(KEY.shiftTab)).toContain('No receipts yet');
   });
 });
 

@@ -1,4 +1,3 @@
-import '../terminal/unicode-table.ts';
 import fs from 'node:fs';
 import path from 'node:path';
 import { sandbox } from '../support/sandbox.ts';

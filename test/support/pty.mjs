@@ -22,7 +22,7 @@ export function emulator(columns, rows) {
     write: (data) => new Promise((resolve) => terminal.write(data, resolve)),
     screen: () =>
       lines()
-        .map((line) => line.translateToString().trimEnd())
+        .map((line) => line.translateToString(false, 0, terminal.cols).trimEnd())
         .join('\n'),
     /** Rows of cells as a person sees them: on a space, only inverse shows. */
     cells: () =>

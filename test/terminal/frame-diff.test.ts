@@ -1,4 +1,3 @@
-import './unicode-table.ts';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { FrameDiff } from '../../src/app/tui/terminal/frame-diff.ts';

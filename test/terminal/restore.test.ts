@@ -1,4 +1,3 @@
-import './unicode-table.ts';
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import { library } from '../app/libraries.ts';

@@ -1,4 +1,3 @@
-import './unicode-table.ts';
 import { onTestFinished } from 'vitest';
 import { runInTerminal } from '../support/pty.mjs';
 

@@ -24,14 +24,12 @@ export function addResources({ server }: McpServer, currentView: () => Promise<L
       throw new ProtocolError(ProtocolErrorCode.InvalidParams, 'Unknown cursor.');
     const start = Number(params?.cursor ?? 0);
     const all = modelCandidates(await currentView());
-    const resources = all
-      .slice(start, start + PAGE)
-      .map(({ name, skill }) => ({
-        uri: addressOf(skill),
-        name,
-        description: purposeOf(skill.description),
-        mimeType: MARKDOWN,
-      }));
+    const resources = all.slice(start, start + PAGE).map(({ name, skill }) => ({
+      uri: addressOf(skill),
+      name,
+      description: purposeOf(skill.description),
+      mimeType: MARKDOWN,
+    }));
     return { resources, ...(start + PAGE < all.length && { nextCursor: String(start + PAGE) }) };
   });
 

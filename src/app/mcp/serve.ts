@@ -2,7 +2,7 @@ import { McpServer } from '@modelcontextprotocol/server';
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
 import type { Setting } from '../../runtime/catalog/view.ts';
 import type { SkillEvent } from '../../runtime/receipts/events.ts';
-import { appendToTrace } from '../../runtime/receipts/trace.ts';
+import { appendToTrace } from '../../runtime/receipts/trace-writer.ts';
 import { errorMessage } from '../../runtime/result.ts';
 import { conversationsFrom } from '../../runtime/serving/conversation.ts';
 import { instructionsFor } from '../../runtime/serving/instructions.ts';
@@ -22,9 +22,9 @@ interface ServeOptions {
 /** Serves one connection on stdio, and resolves when the client has gone. */
 export async function serve(setting: Setting, { keepsTrace, onProblem }: ServeOptions): Promise<void> {
   let traceFailed = false;
-  async function record(event: SkillEvent): Promise<void> {
+  function record(event: SkillEvent): void {
     try {
-      if (keepsTrace) await appendToTrace(setting.env, setting.host.id, event);
+      if (keepsTrace) appendToTrace(setting.env, setting.host.id, event);
     } catch (error) {
       if (!traceFailed) onProblem(`The trace cannot be written, so calls leave no receipts: ${errorMessage(error)}`);
       traceFailed = true;
@@ -34,7 +34,7 @@ export async function serve(setting: Setting, { keepsTrace, onProblem }: ServeOp
   const library = liveView(setting, onProblem);
   const first = await library.current();
   const instructions = instructionsFor(first);
-  await record(instructions.event);
+  record(instructions.event);
   const conversation = conversationsFrom(usualCatalog(first).text);
 
   const wire = new Wire();
@@ -52,5 +52,5 @@ export async function serve(setting: Setting, { keepsTrace, onProblem }: ServeOp
     },
     { transport: wire },
   );
-  await wire.observe();
+  await wire.closed();
 }

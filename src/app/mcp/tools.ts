@@ -17,7 +17,7 @@ import type { Wire } from './wire.ts';
 interface Connection {
   currentView(): Promise<LibraryView>;
   conversation(id: string | undefined): Conversation;
-  record(event: SkillEvent): Promise<void>;
+  record(event: SkillEvent): void;
   wire: Wire;
 }
 
@@ -52,7 +52,7 @@ export function addTools(server: McpServer, connection: Connection): void {
     if (mcpReq.signal.aborted) retract();
     mcpReq.signal.throwIfAborted();
     connection.wire.ifCancelled(mcpReq.id, retract);
-    for (const event of replies.flatMap(({ events }) => events)) await connection.record(event);
+    for (const event of replies.flatMap(({ events }) => events)) connection.record(event);
     const prepared = replies[0]?.prepared;
     return {
       content: replies.flatMap(({ texts }) => texts).map((text) => ({ type: 'text', text })),

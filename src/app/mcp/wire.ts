@@ -1,20 +1,36 @@
 import { PassThrough } from 'node:stream';
-import { type JSONRPCMessage, ProtocolErrorCode } from '@modelcontextprotocol/server';
+import { type JSONRPCMessage, ProtocolErrorCode, parseJSONRPCMessage } from '@modelcontextprotocol/server';
 import { StdioServerTransport } from '@modelcontextprotocol/server/stdio';
+import split from 'split2';
+import { isRecord } from '../../runtime/collections.ts';
+import { jsonOrNothing } from '../../runtime/json-lines.ts';
 
+const LINE_LIMIT = { maxLength: 16_000_000, skipOverflow: true };
 /** A cancellation follows its call closely, so only the latest calls can still be taken back. */
 const MOST_RETRACTABLE = 200;
 const LAST_ANSWERS_MS = 10_000;
 
-/** The SDK's transport, with what it does not tell a handler: that a call was cancelled after its answer left. */
+/**
+ * The SDK's transport, with a look at each line before it. Left alone it gives no answer to a malformed call, drops
+ * the calls in flight when its input ends, and tells no one of a cancellation that comes after the answer.
+ */
 export class Wire extends StdioServerTransport {
   readonly #input: PassThrough;
   readonly #unanswered = new Set<unknown>();
   readonly #retractions = new Map<unknown, () => void>();
+  #ended = false;
 
   constructor(input = new PassThrough()) {
-    super(input, process.stdout);
+    super(input, process.stdout, { maxBufferSize: Number.POSITIVE_INFINITY });
     this.#input = input;
+    process.stdin
+      .pipe(split(LINE_LIMIT))
+      .on('data', (line: string) => line.trim() && this.#receive(line))
+      .on('end', () => {
+        this.#ended = true;
+        this.#endIfAnswered();
+        setTimeout(() => input.end(), LAST_ANSWERS_MS);
+      });
   }
 
   /** The client drops an answer that crosses its cancellation, so that answer delivered nothing. */
@@ -23,28 +39,9 @@ export class Wire extends StdioServerTransport {
     if (this.#retractions.size > MOST_RETRACTABLE) this.#retractions.delete(this.#retractions.keys().next().value);
   }
 
-  /** Call it once the SDK has set its handlers. Resolves when the connection has closed. */
-  observe(): Promise<void> {
-    const { onmessage, onclose } = this;
-    this.onmessage = (message) => {
-      if ('method' in message && 'id' in message) this.#unanswered.add(message.id);
-      else if ('method' in message && message.method === 'notifications/cancelled')
-        this.#cancel(message.params?.requestId);
-      onmessage?.(message);
-    };
-    this.onerror = () => {
-      const error = {
-        code: ProtocolErrorCode.InvalidRequest,
-        message: 'That is no JSON-RPC message of at most 10 MB.',
-      };
-      this.send({ jsonrpc: '2.0', error }).catch(() => {});
-    };
-    // The SDK drops the calls in flight when its input ends, so that is put off until they are answered.
-    process.stdin.pipe(this.#input, { end: false });
-    process.stdin.on('end', () => {
-      setImmediate(() => this.#endIfAnswered());
-      setTimeout(() => this.#input.end(), LAST_ANSWERS_MS);
-    });
+  /** Resolves when the client has gone and every answer is out. Call it after the SDK has set its own handler. */
+  closed(): Promise<void> {
+    const { onclose } = this;
     return new Promise((resolve) => {
       this.onclose = () => {
         onclose?.();
@@ -59,6 +56,27 @@ export class Wire extends StdioServerTransport {
     this.#endIfAnswered();
   }
 
+  #receive(line: string): void {
+    const json = jsonOrNothing(line);
+    let message: JSONRPCMessage;
+    try {
+      message = parseJSONRPCMessage(json);
+    } catch {
+      this.#refuse(json);
+      return;
+    }
+    if ('method' in message && 'id' in message) this.#unanswered.add(message.id);
+    else if ('method' in message && message.method === 'notifications/cancelled')
+      this.#cancel(message.params?.requestId);
+    this.#input.write(`${line.trim()}\n`);
+  }
+
+  #refuse(json: unknown): void {
+    const id = isRecord(json) && (typeof json.id === 'string' || typeof json.id === 'number') ? json.id : undefined;
+    const code = json === undefined ? ProtocolErrorCode.ParseError : ProtocolErrorCode.InvalidRequest;
+    this.send({ jsonrpc: '2.0', id, error: { code, message: 'That line is no JSON-RPC message.' } }).catch(() => {});
+  }
+
   #cancel(requestId: unknown): void {
     this.#retractions.get(requestId)?.();
     this.#retractions.delete(requestId);
@@ -66,6 +84,6 @@ export class Wire extends StdioServerTransport {
   }
 
   #endIfAnswered(): void {
-    if (process.stdin.readableEnded && this.#unanswered.size === 0) this.#input.end();
+    if (this.#ended && this.#unanswered.size === 0) this.#input.end();
   }
 }

@@ -1,6 +1,6 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import { realFileOf } from '../../runtime/skills/copy.ts';
 import { RECEIPT_POLL_MS } from '../../runtime/receipts/query.ts';
+import { realFileOf } from '../../runtime/skills/copy.ts';
 import { loadWritePath } from './actions/change.ts';
 import { libraryListener } from './actions/library.ts';
 import { refreshReceipts } from './actions/receipts.ts';

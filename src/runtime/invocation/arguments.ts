@@ -10,6 +10,9 @@ const PLACEHOLDER =
 
 export const hasNumberedPlaceholder = (body: string) => /\$\d/.test(body);
 
+export const isPlaceholderName = (name: string, traits: Traits | undefined) =>
+  /^(ARGUMENTS|\d+)$/.test(name) || traits?.argumentNames?.includes(name) === true;
+
 /** A declared name may be followed by a hyphen that is not part of it, as in `$env-config`. */
 function declaredName(word: string, names: readonly string[]): string | undefined {
   const fitting = names.filter((name) => word === name || word.startsWith(`${name}-`));

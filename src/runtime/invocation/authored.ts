@@ -5,6 +5,7 @@ import { errorMessage, ok, type Result, refuse } from '../result.ts';
 import { fingerprintOf, sameFingerprint } from '../skills/fingerprint.ts';
 import { bodyOf, splitFrontmatter } from '../skills/frontmatter.ts';
 import type { Skill } from '../skills/types.ts';
+import { isPlaceholderName } from './arguments.ts';
 import { codeIn } from './markdown-code.ts';
 import { NAME, readingsOf } from './names.ts';
 import type { Range } from './text-ranges.ts';
@@ -32,7 +33,7 @@ export async function readAuthored(
     const unchanged = sameFingerprint(fingerprintOf(fs.statSync(scanned.path)), scanned.fingerprint);
     const skill = unchanged ? scanned : await withPresentTraits(scanned, text);
     const body = bodyOf(text).replace(CONTROLS, '');
-    return ok({ skill, body, dependencies: await dependenciesIn(body, isKnown) });
+    return ok({ skill, body, dependencies: await dependenciesIn(body, skill, isKnown) });
   } catch (error) {
     return refuse('read_failed', `${scanned.id} cannot be read: ${errorMessage(error)}.`);
   }
@@ -50,7 +51,11 @@ async function withPresentTraits(skill: Skill, text: string): Promise<Skill> {
   return { ...skill, traits: traitsOf(block.fields) };
 }
 
-async function dependenciesIn(body: string, isKnown: (name: string) => boolean): Promise<Authored['dependencies']> {
+async function dependenciesIn(
+  body: string,
+  { traits }: Skill,
+  isKnown: (name: string) => boolean,
+): Promise<Authored['dependencies']> {
   if (!body.includes('!$')) return [];
   const isCode = await codeIn(body);
   return [...body.matchAll(DEPENDENCY)]
@@ -59,5 +64,6 @@ async function dependenciesIn(body: string, isKnown: (name: string) => boolean):
       const readings = readingsOf(token);
       const name = readings.find(isKnown) ?? readings.at(-1) ?? token;
       return { name, start, end: start + '!$'.length + name.length };
-    });
+    })
+    .filter(({ name }) => isKnown(name) || !isPlaceholderName(name, traits));
 }

@@ -6,15 +6,25 @@ import { type Environment, isInside } from '../environment.ts';
 const LONGEST_GLOB = 256;
 const MOST_STARS_IN_A_NAME = 4;
 const MOST_DEEP_STARS = 4;
+const MOST_BRACES = 8;
+
+const count = (text: string, pattern: RegExp) => text.match(pattern)?.length ?? 0;
+
+/** The glob with each set of alternatives replaced by its costliest. */
+function worstCase(glob: string): string {
+  const costliest = (_: string, choices: string) =>
+    choices.split(',').sort((a, b) => count(b, /\*/g) - count(a, /\*/g))[0] ?? '';
+  const next = glob.replace(/\{([^{}]*)\}/g, costliest);
+  return next === glob ? glob : worstCase(next);
+}
 
 /** Past these limits, matching one path could take minutes. */
 function isTame(glob: string): boolean {
-  const stars = (text: string, run: RegExp) => text.match(run)?.length ?? 0;
-  const alternatives = glob.replace(/\{[^{}]*\}/g, (group) => (group.includes('*') ? '*' : ''));
+  if (glob.length > LONGEST_GLOB || count(glob, /\{/g) > MOST_BRACES) return false;
+  const worst = worstCase(glob);
   return (
-    glob.length <= LONGEST_GLOB &&
-    stars(alternatives, /\*\*/g) <= MOST_DEEP_STARS &&
-    alternatives.split('/').every((name) => stars(name, /\*+/g) <= MOST_STARS_IN_A_NAME)
+    count(worst, /\*\*/g) <= MOST_DEEP_STARS &&
+    worst.split('/').every((name) => count(name, /\*+/g) <= MOST_STARS_IN_A_NAME)
   );
 }
 

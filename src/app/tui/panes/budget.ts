@@ -22,7 +22,9 @@ function caveatLine(view: LibraryView): Line[] {
 }
 
 const banner = rememberLast((view: LibraryView, width: number, log: ReceiptLog | undefined) =>
-  [...windowsTable(view, width - 2, log && lastCatalogBuild(log, view.env.project)), ...caveatLine(view)].map((line) => [gap(1), ...line]),
+  [...windowsTable(view, width - 2, log && lastCatalogBuild(log, view.env.project)), ...caveatLine(view)].map(
+    (line) => [gap(1), ...line],
+  ),
 );
 
 const overheadDetail = ({ host, report }: LibraryView, { name, cost, overhead }: Charge): Paragraph[] => [

@@ -5,6 +5,7 @@ import { rememberLast } from '../../../runtime/collections.ts';
 import { shortPath } from '../../../runtime/environment.ts';
 import { completionsOf } from '../../../runtime/invocation/completion.ts';
 import type {
+  FailureReason,
   InvocableSkill,
   InvocationFailure,
   PreparedBody,
@@ -24,6 +25,18 @@ type TrialItem = Item &
     | { failure: InvocationFailure }
     | { offer: InvocableSkill }
   );
+
+const FAILURE_WORDS: Record<FailureReason, string> = {
+  invalid_name: 'invalid name',
+  not_found: 'not found',
+  disabled: 'disabled',
+  host_incompatible: 'incompatible',
+  not_invocable: 'not invocable',
+  dependency_failed: 'bad dependency',
+  read_failed: 'unreadable',
+  too_many_requests: 'too many',
+  too_large: 'too large',
+};
 
 const MOST_COMPLETIONS = 8;
 const LONGEST_MESSAGE = 4000;
@@ -77,7 +90,7 @@ function cellsOf(item: TrialItem): { role: Line; name: Line; size?: number } {
   }
   if ('failure' in item) {
     const { request, reason } = item.failure;
-    return { role: [span(' fails', 'bad')], name: [span(request ? `${request} ` : ''), span(reason, 'bad')] };
+    return { role: [span(` ${FAILURE_WORDS[reason]}`, 'bad')], name: [span(request ?? 'the whole message')] };
   }
   const { sendText, bodies } = 'message' in item ? item.message : { sendText: '', bodies: [] };
   if (sendText === undefined) return { role: [span('Blocked', 'bad')], name: [span('nothing would be sent')] };

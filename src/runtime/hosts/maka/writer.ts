@@ -5,7 +5,7 @@ import { subjectOf, switchableCopies } from '../../changes/targets.ts';
 import type { Environment } from '../../environment.ts';
 import { describeBytes, LIMITS } from '../../limits.ts';
 import { ok, type Result, refuse } from '../../result.ts';
-import type { Discovery, FoundSkill } from '../../skills/types.ts';
+import type { Discovery, FoundSkill, Review } from '../../skills/types.ts';
 import { listed } from '../../wording.ts';
 import { unreadableState } from './inventory.ts';
 import { stateFileOf } from './places.ts';
@@ -72,7 +72,11 @@ export function plan(env: Environment, discovery: Discovery, intent: Intent): Re
     action: intent.action,
     subject: dismissed?.id ?? subjectOf(targets.value, discovery),
     refs: targets.value.map(({ ref }) => ref),
-    notes: notesOn(targets.value, present, next),
+    notes: notesOn(
+      targets.value,
+      present.reviews.filter((review) => review !== dismissed),
+      next,
+    ),
     edits: [edit.value],
   });
 }
@@ -91,9 +95,9 @@ function defaultsReliedOn(present: Present, next: State, targets: readonly Found
     .map(([key, { enabled }]) => ({ path: ['skills', key, 'enabled'], before: enabled, after: enabled }));
 }
 
-function notesOn(targets: readonly FoundSkill[], before: Preferences, after: Preferences): string[] {
+function notesOn(targets: readonly FoundSkill[], before: readonly Review[], after: Preferences): string[] {
   const pending = new Set(after.reviews.map(({ id }) => id));
-  const ended = before.reviews.filter(({ id }) => !pending.has(id)).map(({ id }) => id);
+  const ended = before.filter(({ id }) => !pending.has(id)).map(({ id }) => id);
   const notes = ended.length > 0 ? [`That ends the review of ${listed(ended)}.`] : [];
   const stuck = after.reviews.filter(
     ({ needsDismissal, copies }) =>
@@ -104,7 +108,7 @@ function notesOn(targets: readonly FoundSkill[], before: Preferences, after: Pre
       `${listed(stuck.map(({ id }) => id))} stays under review until dismissed: another project may hold a copy.`,
     );
   if (targets.some(({ scope }) => scope === 'project'))
-    notes.push('A project: ref holds for that id in every project.');
+    notes.push('Maka applies this to the same id in every project.');
   return notes;
 }
 

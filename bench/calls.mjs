@@ -1,0 +1,79 @@
+// Calls on a process that is already running: the MCP server, and the library.
+import path from 'node:path';
+import { setTimeout as delay } from 'node:timers/promises';
+import { pathToFileURL } from 'node:url';
+import { Client } from '@modelcontextprotocol/client';
+import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
+import { timeBareNode } from './commands.mjs';
+import { milliseconds, ratio, spread, timeEach } from './figures.mjs';
+
+const CALLS = 200;
+
+const inputsFor = (library) => ({
+  queries: Array.from({ length: CALLS }, (_, index) => library.query(index % 2 ? 512 : 40)),
+  names: Array.from({ length: CALLS }, (_, index) => library.loadable[index % library.loadable.length]),
+});
+
+async function connect(cli, library) {
+  const client = new Client({ name: 'bench', version: '1' });
+  await client.connect(new StdioClientTransport({ ...library.where, command: process.execPath, args: [cli, 'serve'] }));
+  return client;
+}
+
+/** Round trips through the SDK's client. */
+export async function measureServer(cli, library, runs) {
+  const [bare, starts] = [[], []];
+  for (let run = 0; run < runs; run++) {
+    bare.push(timeBareNode(library.where));
+    const start = performance.now();
+    const client = await connect(cli, library);
+    starts.push(performance.now() - start);
+    await client.close();
+  }
+  const client = await connect(cli, library);
+  await delay(1500);
+  const { queries, names } = inputsFor(library);
+  const call = (name) => async (input) => {
+    const result = await client.callTool({ name, arguments: input });
+    if (result.isError) throw new Error(result.content[0].text);
+  };
+  const [first, ...searches] = await timeEach(
+    queries.map((query) => ({ query })),
+    call('SkillSearch'),
+  );
+  const figures = {
+    'Server, start to connected': ratio(starts, bare),
+    'Server, first search': milliseconds(first),
+    'Server, search, p50 / p99': spread(searches),
+    'Server, load, p50 / p99': spread(
+      await timeEach(
+        names.map((name) => ({ name })),
+        call('Skill'),
+      ),
+    ),
+    'Server, list, p50 / p99': spread(
+      await timeEach(
+        names.map(() => ({})),
+        call('ListSkills'),
+      ),
+    ),
+  };
+  await client.close();
+  return figures;
+}
+
+export async function measureLibrary(cli, library, runs) {
+  const skilltop = await import(pathToFileURL(path.join(path.dirname(cli), 'index.js')));
+  const scan = () => skilltop.scanSkills({ home: library.where.env.HOME, project: library.where.cwd });
+  const inventory = await scan();
+  const { queries, names } = inputsFor(library);
+  const [first, ...searches] = await timeEach(queries, (query) => skilltop.searchSkills(inventory, query));
+  const prepare = (name) => skilltop.prepareSkillInvocationMessage(inventory, { text: `$${name} now` });
+  return {
+    'Library, scan, p50 / worst': spread(await timeEach(Array(runs), scan)),
+    'Library, select, p50 / p99': spread(await timeEach(names, () => skilltop.selectSkillsForContext(inventory))),
+    'Library, first search': milliseconds(first),
+    'Library, search, p50 / p99': spread(searches),
+    'Library, prepare, p50 / p99': spread(await timeEach(names, prepare)),
+  };
+}

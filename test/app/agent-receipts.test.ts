@@ -1,0 +1,147 @@
+import { spawn, spawnSync } from 'node:child_process';
+import fs from 'node:fs';
+import path from 'node:path';
+import { expect, it, onTestFinished } from 'vitest';
+import { appendToTrace } from '../../src/runtime/receipts/trace-writer.ts';
+import { CLI } from '../support/built.mjs';
+import { runInTerminal } from '../support/pty.mjs';
+import { createRunTrace } from '../support/run-trace.mjs';
+import { KEY, openApp } from '../support/screen.tsx';
+import { library } from './libraries.ts';
+
+const loaded = (id, more = {}) => ({
+  invocation: 'model_tool',
+  success: true,
+  skillRef: `user:agents:${id}`,
+  skillId: id,
+  ...more,
+});
+const hit = (rank) => ({ shadowRank: rank, shadowHitAt1: rank === 1, shadowHitAt5: rank <= 5, shadowHitAt20: true });
+const built = (usedChars) => ({ budgetChars: 16_000, usedChars, advertisedCount: 7, omittedCount: 2 });
+
+function withTrace() {
+  const box = library('a', 'b');
+  const trace = createRunTrace(box.workspace);
+  onTestFinished(() => trace.database.isOpen && trace.database.close());
+  return { box, trace };
+}
+
+it('merges changes and both traces by time, and takes only skill events and their known keys', () => {
+  const { box, trace } = withTrace();
+  trace.add('skill_loaded', loaded('a', { query: 'PRIVATE' }), 1000);
+  trace.add('user_message', { text: 'PRIVATE' }, 2000);
+  trace.add('skill_searched', { queryChars: 'not a number', resultCount: 2 }, 3000);
+  trace.database.exec(`INSERT INTO core_agent_run_events VALUES ('s', 'r', 0, 'x', 'skill_loaded', 0, '{torn')`);
+  box.cli('pin', 'b');
+  appendToTrace(box.env, 'maka', { type: 'skill_loaded', data: loaded('b') });
+
+  const shown = (...args) => box.json('receipts', ...args).receipts.map(({ source, type }) => `${source} ${type}`);
+  expect(shown()).toEqual(['server skill_loaded', 'journal change', 'agent skill_searched', 'agent skill_loaded']);
+  expect(box.cli('receipts', '--json').stdout).not.toMatch(/PRIVATE|A message/);
+  expect(shown('--kind', 'load')).toEqual(['server skill_loaded', 'agent skill_loaded']);
+  expect(shown('--skill', 'b')).toEqual(['server skill_loaded', 'journal change']);
+  expect(shown('from:agent', '!kind:search')).toEqual(['agent skill_loaded']);
+  expect(box.cli('receipts', '--kind', 'nonsense').code).toBe(2);
+});
+
+it("leaves Maka's workspace as it was", () => {
+  const { box, trace } = withTrace();
+  trace.add('skill_loaded', loaded('a'));
+  trace.database.exec('PRAGMA wal_checkpoint');
+  const atRest = path.join(box.top, 'at rest?#');
+  fs.cpSync(path.join(box.workspace, 'runtime.sqlite'), path.join(atRest, 'runtime.sqlite'));
+  expect(box.json('receipts', '--workspace', atRest).receipts).toHaveLength(1);
+  expect(fs.readdirSync(atRest)).toEqual(['runtime.sqlite']);
+});
+
+it('a missing or damaged database, or a missing driver, costs only that source', async () => {
+  const box = library('a');
+  box.cli('pin', 'a');
+  const outcome = ({ receipts, gaps }) => [receipts.length, ...gaps.map(({ reason }) => reason)];
+  expect(outcome(box.json('receipts'))).toEqual([1, 'no_database']);
+  box.write(path.join(box.workspace, 'runtime.sqlite'), 'no database'.repeat(100));
+  expect(outcome(box.json('receipts'))).toEqual([1, 'read_failed']);
+  expect(await (await openApp(box)).press('4')).toMatch(/run trace cannot be read.*pinned a/s);
+
+  fs.cpSync(path.dirname(CLI), path.join(box.top, 'bare'), { recursive: true });
+  box.write('bare/package.json', '{"type":"module"}');
+  const { stdout } = spawnSync(
+    process.execPath,
+    [path.join(box.top, 'bare/cli.js'), ...box.launch.args, 'receipts', '--json'],
+    box.launch,
+  );
+  expect(outcome(JSON.parse(stdout.toString()))).toEqual([1, 'no_driver']);
+});
+
+it('says so when there are more events than it reads', () => {
+  const { box, trace } = withTrace();
+  trace.database.exec('BEGIN');
+  for (let ts = 1; ts <= 1005; ts++) trace.add('skill_loaded', loaded('a'), ts);
+  trace.database.exec('COMMIT');
+  const { receipts, gaps } = box.json('receipts');
+  expect([receipts.length, receipts[0].ts, receipts.at(-1).ts, gaps[0].reason]).toEqual([
+    1000,
+    1005,
+    6,
+    'older_events',
+  ]);
+});
+
+it('the pane sums up hit rates, filters, and jumps to the skill', async () => {
+  const { box, trace } = withTrace();
+  for (const [id, rank] of [
+    ['a', 1],
+    ['a', 3],
+    ['a', 9],
+    ['b', 1],
+  ])
+    trace.add('skill_loaded', loaded(id, hit(rank)));
+  const app = await openApp(box);
+  expect(await app.press('/zz\r4')).toContain('4 loads after a search:  Top-1 50%  Top-5 75%  Top-20 100%');
+  await app.press('u');
+  expect(app.status()).toContain('no change');
+  expect(await app.press('/skill:b\r')).toContain('1 load after a search:  Top-1 100%');
+  await app.press(KEY.enter);
+  expect(app.cursor()).toBe('advertised b user');
+});
+
+it("the Budget pane shows the last real build: the agent's, or this project's from the server", async () => {
+  const { box, trace } = withTrace();
+  trace.add('skill_catalog_built', built(1111), Date.now() - 5000);
+  appendToTrace({ ...box.env, project: '/elsewhere' }, 'maka', {
+    type: 'skill_catalog_built',
+    data: built(2222),
+  });
+  const app = await openApp(box);
+  expect(await app.press('2')).toMatch(/\[unknown\].*Maka sent \S{5}\s*\n.*1,111 of 16,000\s*\n.*7 \/ 2/);
+  appendToTrace(box.env, 'maka', { type: 'skill_catalog_built', data: built(3333) });
+  expect(await app.rescan()).toMatch(/server sent .*\n.*3,333 of 16,000/);
+});
+
+it('the pane and the command follow new events', async () => {
+  const { box, trace } = withTrace();
+  trace.add('skill_loaded', loaded('a'));
+  const app = runInTerminal(box.launch);
+  const command = spawn(process.execPath, [CLI, ...box.launch.args, 'receipts', '--follow', '--json'], box.launch);
+  onTestFinished(async () => {
+    command.kill();
+    app.kill();
+    await app.exited;
+  });
+  let printed = '';
+  command.stdout.on('data', (data) => {
+    printed += data;
+  });
+  const ids = () =>
+    printed
+      .split('\n')
+      .slice(0, -1)
+      .map((line) => JSON.parse(line).data.skillId);
+  await app.until('advertised');
+  app.press('4');
+  await app.until(/loaded +user:agents:a/);
+  await expect.poll(ids, { timeout: 10_000 }).toEqual(['a']);
+  trace.add('skill_loaded', loaded('b'));
+  await app.until(/loaded +user:agents:b/);
+  await expect.poll(ids, { timeout: 10_000 }).toEqual(['a', 'b']);
+});

@@ -1,0 +1,25 @@
+import { expect, it } from 'vitest';
+import { matcherOf } from '../../src/runtime/serving/paths.ts';
+import { traitsOf } from '../../src/runtime/skills/traits.ts';
+
+it.each([
+  ['*.sql', 'a.sql', true],
+  ['*.sql', 'db/a.sql', false],
+  ['**/*.sql', 'a.sql', true],
+  ['**/*.yml', '.github/ci.yml', true],
+  ['./docs/', 'docs/a/b.md', true],
+  ['src/*.{ts,tsx}, *.md', 'src/a.tsx', true],
+  ['src/*.{ts,tsx}, *.md', 'a.md', true],
+  ['app/(shop)/**', 'app/(shop)/page.tsx', true],
+  ['app/(shop)/**', 'app/shop/page.tsx', false],
+  ['src/**, !**/*.test.ts', 'src/a.test.ts', false],
+  ['src/**, !**/*.test.ts', 'src/a.ts', true],
+  ['!*.md', 'a.ts', false],
+  [`${'*a'.repeat(20)}b`, 'a'.repeat(200), false],
+  [`{x,${'*a'.repeat(20)}b}`, 'a'.repeat(200), false],
+  [`${'{a,a}'.repeat(40)}b`, 'a'.repeat(200), false],
+  ['(a+)+b', 'a'.repeat(200), false],
+  ['[', '[', true],
+])('paths: %j on %j is %j', (paths, file, matches) => {
+  expect(matcherOf(traitsOf({ paths }).paths)(file)).toBe(matches);
+});
