@@ -22,7 +22,10 @@ function open(cli, library) {
   const frameAfter = (act, text = '', from = performance.now()) =>
     new Promise((resolve, reject) => {
       const mark = output.length;
-      const timer = setTimeout(() => reject(new Error(`No frame with "${text}"`)), 30_000);
+      const timer = setTimeout(
+        () => reject(new Error(`No frame with "${text}" in ${JSON.stringify(output.slice(-2000))}`)),
+        30_000,
+      );
       check = () => {
         const at = output.indexOf(text, mark);
         if (at < 0 || !output.includes(FRAME_END, at)) return;

@@ -63,7 +63,7 @@ export async function measureServer(cli, library, runs) {
 }
 
 export async function measureLibrary(cli, library, runs) {
-  const skilltop = await import(pathToFileURL(path.join(path.dirname(cli), 'index.js')));
+  const skilltop = await import(pathToFileURL(path.join(path.dirname(cli), 'library/index.js')));
   const scan = () => skilltop.scanSkills({ home: library.where.env.HOME, project: library.where.cwd });
   const inventory = await scan();
   const { queries, names } = inputsFor(library);

@@ -2,8 +2,10 @@ import fs from 'node:fs';
 import path from 'node:path';
 
 /** The licence of each package whose code is in the bundle. */
-export function thirdPartyNotices(root, metafile) {
-  const bundled = Object.values(metafile.outputs).flatMap(({ inputs }) => Object.keys(inputs));
+export function thirdPartyNotices(root, metafiles) {
+  const bundled = metafiles
+    .flatMap(({ outputs }) => Object.values(outputs))
+    .flatMap(({ inputs }) => Object.keys(inputs));
   const folders = new Set(bundled.flatMap((file) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(file) ?? []));
   return [...folders]
     .sort()

@@ -46,10 +46,10 @@ const SUBSTITUTIONS = [
 ];
 
 /** `without` names substitutions to leave out, to measure what they gain. */
-export const inkTuning = (without = []) => ({
+export const inkTuning = (without = [], hasInk = true) => ({
   name: 'ink-tuning',
   setup(bundler) {
-    const wanted = SUBSTITUTIONS.filter(({ name }) => !without.includes(name));
+    const wanted = SUBSTITUTIONS.filter(({ name }) => hasInk && !without.includes(name));
     const unmatched = new Set(wanted);
     for (const substitution of wanted) {
       const { file, find, replace } = substitution;

@@ -1,7 +1,6 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { fileURLToPath } from 'node:url';
 import type { SelectionContext } from '../runtime/catalog/report.ts';
 import { atExit } from './at-exit.ts';
 import type { Place } from './place.ts';
@@ -30,5 +29,5 @@ export function layOutDemo(fixtures: string, home: string): Place {
 export function createDemo(): Place {
   const home = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'skilltop-demo-')));
   atExit(() => fs.rmSync(home, { recursive: true, force: true, maxRetries: 2 }));
-  return layOutDemo(fileURLToPath(new URL('../fixtures/demo', import.meta.url)), home);
+  return layOutDemo(path.join(import.meta.dirname, '../fixtures/demo'), home);
 }

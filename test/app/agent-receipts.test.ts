@@ -64,7 +64,6 @@ it('a missing or damaged database, or a missing driver, costs only that source',
   expect(await (await openApp(box)).press('4')).toMatch(/run trace cannot be read.*pinned a/s);
 
   fs.cpSync(path.dirname(CLI), path.join(box.top, 'bare'), { recursive: true });
-  box.write('bare/package.json', '{"type":"module"}');
   const { stdout } = spawnSync(
     process.execPath,
     [path.join(box.top, 'bare/cli.js'), ...box.launch.args, 'receipts', '--json'],

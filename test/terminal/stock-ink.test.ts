@@ -26,7 +26,6 @@ test('the tuned build draws the same cells as stock Ink', { timeout: 120_000 }, 
   const box = withAwkwardText(underReview());
   const out = path.join(box.top, 'stock');
   execFileSync(process.execPath, [BUILD, '--stock', '--out', out]);
-  box.write('stock/package.json', '{ "type": "module" }');
   const apps = await Promise.all([opened(box), opened(box, { command: [process.execPath, path.join(out, 'cli.js')] })]);
   const [tuned, stock] = apps;
   expect(tuned.screen()).toContain('中文校对');

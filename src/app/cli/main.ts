@@ -5,9 +5,12 @@ import { runProgram } from './program.ts';
 // A reader that has seen enough, as `head` has, is no failure.
 process.stdout.on('error', (error) => process.exit(errorCode(error) === 'EPIPE' ? 0 : 1));
 
-try {
-  process.exitCode = await runProgram(process.argv.slice(2));
-} catch (error) {
-  printProblem(errorMessage(error));
-  process.exit(1);
-}
+runProgram(process.argv.slice(2)).then(
+  (exitCode) => {
+    process.exitCode = exitCode;
+  },
+  (error) => {
+    printProblem(errorMessage(error));
+    process.exit(1);
+  },
+);

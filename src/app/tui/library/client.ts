@@ -1,3 +1,4 @@
+import path from 'node:path';
 import { Worker } from 'node:worker_threads';
 import type { Setting } from '../../../runtime/catalog/view.ts';
 import type { Follower, FollowListener } from '../../../runtime/skills/follow.ts';
@@ -11,8 +12,8 @@ export type Subscribe = (listener: FollowListener) => Pick<Follower, 'setOnScree
 /** Scans and watches on another thread, from now on. What it finds waits until someone subscribes. */
 export function followInWorker({ host, env }: Setting): Subscribe {
   const workerData: WorkerStart = { hostId: host.id, env };
-  // The build puts every output file in one folder.
-  const worker = new Worker(new URL('./worker.js', import.meta.url), { workerData });
+  // The build puts the worker beside the command.
+  const worker = new Worker(path.join(import.meta.dirname, 'worker.js'), { workerData });
   // Else it would see the demo being removed, scan again, and put its cache back there.
   atExit(() => void worker.terminate());
   return (listener) => {
