@@ -104,11 +104,11 @@ async function measureTrial(cli, library) {
   const app = await openSettled(cli, library);
   const pasted = (text) => `\x15\x1b[200~${text}\x1b[201~`;
   await app.time(['i']);
-  const [first] = await app.time([pasted('migrating invoices')], 'Search');
+  const [first] = await app.time([pasted('reviewing releases')], 'project');
   const [loads, searches] = [[], []];
   for (let run = 0; run < 20; run++) {
     loads.push(...(await app.time([pasted(`$${library.loadable[run % library.loadable.length]} now`)], 'command')));
-    searches.push(...(await app.time([pasted(library.query(60))], 'Search')));
+    searches.push(...(await app.time([pasted(library.query(60))], 'project')));
   }
   await app.close();
   return {

@@ -72,16 +72,16 @@ it('a missing or damaged database, or a missing driver, costs only that source',
   expect(outcome(JSON.parse(stdout.toString()))).toEqual([1, 'no_driver']);
 });
 
-it('says so when there are more events than it reads', () => {
+it.each([1005, 21_000])('reads the newest of %i events, and says so', (count) => {
   const { box, trace } = withTrace();
   trace.database.exec('BEGIN');
-  for (let ts = 1; ts <= 1005; ts++) trace.add('skill_loaded', loaded('a'), ts);
+  for (let ts = 1; ts <= count; ts++) trace.add('skill_loaded', loaded('a'), ts);
   trace.database.exec('COMMIT');
   const { receipts, gaps } = box.json('receipts');
   expect([receipts.length, receipts[0].ts, receipts.at(-1).ts, gaps[0].reason]).toEqual([
     1000,
-    1005,
-    6,
+    count,
+    count - 999,
     'older_events',
   ]);
 });

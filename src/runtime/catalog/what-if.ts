@@ -1,4 +1,5 @@
 import type { Intent } from '../changes/plan.ts';
+import { oncePer } from '../collections.ts';
 import { counted, listed } from '../wording.ts';
 import { type Decision, isCut, type SkillSelectionReport } from './report.ts';
 import type { LibraryView } from './view.ts';
@@ -13,12 +14,17 @@ export interface Effect {
 
 export const isEmptyEffect = (effect: Effect) => Object.values(effect).every(({ length }) => length === 0);
 
-const advertised = (report: SkillSelectionReport) => report.decisions.filter(({ reason }) => reason === 'advertised');
+const advertisedByRef = oncePer((report: SkillSelectionReport) => {
+  const advertised = new Map<string, Decision>();
+  for (const decision of report.decisions) {
+    if (decision.reason === 'advertised' && advertised.set(decision.ref, decision).size === report.advertisedCount)
+      break;
+  }
+  return advertised;
+});
 
 export function effectBetween(before: SkillSelectionReport, after: SkillSelectionReport): Effect {
-  const byRef = (report: SkillSelectionReport) =>
-    new Map(advertised(report).map((decision) => [decision.ref, decision]));
-  const [was, is] = [byRef(before), byRef(after)];
+  const [was, is] = [advertisedByRef(before), advertisedByRef(after)];
   const growthOf = (decision: Decision) => {
     const earlier = was.get(decision.ref);
     return earlier && (isCut(earlier) || isCut(decision)) ? (decision.cost ?? 0) - (earlier.cost ?? 0) : 0;

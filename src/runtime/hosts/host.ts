@@ -35,7 +35,7 @@ export interface Host {
   /** The agent's own record of what its model did with skills, if it keeps one. */
   runTrace?: {
     files(env: Environment): readonly string[];
-    /** The newest `most` events of each type, as the agent stored them. */
+    /** The newest `most` events of each type, newest first and as the agent stored them. */
     read(env: Environment, types: readonly string[], most: number): Promise<Result<unknown[]>>;
   };
   /** Loaded on demand, so that looking does not pay for it. */

@@ -38,7 +38,7 @@ function sourcesOf(host: Host, env: Environment): Source[] {
     const records = await runTrace.read(env, EVENT_TYPES, MOST_AGENT_EVENTS_OF_A_TYPE);
     if (!records.ok) return records;
     const events = records.value.flatMap((record) => storedEvent.safeParse(record).data ?? []);
-    return ok(events.reverse().map((event): Receipt => ({ ...event, source: 'agent' })));
+    return ok(events.map((event): Receipt => ({ ...event, source: 'agent' })));
   };
   return [...own, { name: 'agent', files: runTrace.files(env), read }];
 }

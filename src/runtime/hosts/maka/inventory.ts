@@ -1,4 +1,5 @@
 import { SWITCHES, type SwitchIntent } from '../../changes/plan.ts';
+import { groupBy, oncePer } from '../../collections.ts';
 import { type Environment, shortPath } from '../../environment.ts';
 import { withPreference } from '../../skills/copy.ts';
 import type { Discovery, Inventory, Issue, Preference, SettingsState, Skill } from '../../skills/types.ts';
@@ -69,9 +70,12 @@ function markDuplicates(skills: readonly Skill[]): void {
   }
 }
 
+const indexesByRef = oncePer(({ skills }: Inventory) => groupBy(skills.keys(), (index) => skills[index]?.ref));
+
 /** A switch touches only its own refs: it never changes who shadows whom. */
 export function suppose(inventory: Inventory, { action, refs }: SwitchIntent): Inventory {
-  const targets = new Set(refs);
-  const skills = inventory.skills.map((skill) => (targets.has(skill.ref) ? { ...skill, ...SWITCHES[action] } : skill));
+  const skills = inventory.skills.slice();
+  for (const index of refs.flatMap((ref) => indexesByRef(inventory).get(ref) ?? []))
+    skills[index] = { ...(skills[index] as Skill), ...SWITCHES[action] };
   return { ...inventory, skills };
 }

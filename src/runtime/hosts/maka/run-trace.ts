@@ -5,9 +5,15 @@ import { jsonOrNothing } from '../../json-lines.ts';
 import { errorMessage, ok, type Result, refuse } from '../../result.ts';
 import { databaseOf } from './places.ts';
 
-// Only the type's index is searched, so no row that holds a conversation is ever read.
-const NEWEST_OF_TYPE = `SELECT record_json FROM core_agent_run_events WHERE rowid IN
-  (SELECT rowid FROM core_agent_run_events WHERE event_type = ? ORDER BY rowid DESC LIMIT ?)`;
+const TABLE = 'core_agent_run_events';
+const MANY = 20_000;
+// The type's index need not be in order of time, so using it means sorting all events of that type. Where those are
+// many, the newest lie near the end of the table, and `+` keeps SQLite from the index.
+// Of any other row, such as a conversation's, only the type is looked at.
+const HAS_MANY = `SELECT 1 FROM ${TABLE} WHERE event_type = ? LIMIT 1 OFFSET ${MANY}`;
+const FROM_THE_END = `SELECT record_json FROM ${TABLE} WHERE +event_type = ? ORDER BY rowid DESC LIMIT ?`;
+const BY_INDEX = `SELECT record_json FROM ${TABLE}
+  WHERE rowid IN (SELECT rowid FROM ${TABLE} WHERE event_type = ? ORDER BY rowid DESC LIMIT ?) ORDER BY rowid DESC`;
 const BUSY_TIMEOUT_MS = 100;
 
 export async function readRunTrace(
@@ -28,8 +34,9 @@ export async function readRunTrace(
       timeout: BUSY_TIMEOUT_MS,
     });
     try {
-      const newest = database.prepare(NEWEST_OF_TYPE);
-      return ok(types.flatMap((type) => newest.all(type, most).map((row) => jsonOrNothing(row.record_json))));
+      const newest = (type: string) =>
+        database.prepare(database.prepare(HAS_MANY).get(type) ? FROM_THE_END : BY_INDEX).all(type, most);
+      return ok(types.flatMap(newest).map((row) => jsonOrNothing(row.record_json)));
     } finally {
       database.close();
     }

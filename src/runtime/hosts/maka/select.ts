@@ -42,25 +42,26 @@ export function selectSkillsForContext(
   earlier?: Selection,
 ): SkillSelectionReport {
   const budget = budgetFor(contextWindow);
-  const decisions = skills.map((skill, index) => {
+  const decisions: Decision[] = new Array(skills.length);
+  const [pinned, others]: [number[], number[]] = [[], []];
+  // Plain loops, since a what-if runs this on each key.
+  for (let index = 0; index < skills.length; index++) {
+    const skill = skills[index] as Skill;
     const known = earlier?.inventory.skills[index] === skill ? earlier.report.decisions[index] : undefined;
-    return known && known.reason !== 'advertised' ? known : firstDecision(skill, offered);
-  });
-  const taken: { index: number; skill: Skill; cost: number }[] = [];
-  let eligibleCount = 0;
-  let used = PREAMBLE.cost;
+    const decision = known && known.reason !== 'advertised' ? known : firstDecision(skill, offered);
+    decisions[index] = decision;
+    if (decision.reason === 'budget') (skill.pinned ? pinned : others).push(index);
+  }
 
-  for (const pinned of [true, false]) {
-    for (let index = 0; index < skills.length; index++) {
-      const skill = skills[index] as Skill;
-      const cost = skill.pinned === pinned ? decisions[index]?.needs : undefined;
-      if (cost === undefined) continue;
-      eligibleCount++;
-      // An entry that does not fit is skipped, and a smaller one after it may still get in.
-      if (used + cost > budget) continue;
-      used += cost;
-      taken.push({ index, skill, cost });
-    }
+  const eligibleCount = pinned.length + others.length;
+  const taken: { index: number; skill: Skill; cost: number }[] = [];
+  let used = PREAMBLE.cost;
+  for (const index of pinned.concat(others)) {
+    const cost = decisions[index]?.needs ?? 0;
+    // An entry that does not fit is skipped, and a smaller one after it may still get in.
+    if (used + cost > budget) continue;
+    used += cost;
+    taken.push({ index, skill: skills[index] as Skill, cost });
   }
 
   const overhead = eligibleCount > 0 ? [PREAMBLE] : [];

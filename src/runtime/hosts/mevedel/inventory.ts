@@ -1,7 +1,8 @@
 import type { SwitchIntent } from '../../changes/plan.ts';
+import { groupBy, oncePer } from '../../collections.ts';
 import type { Environment } from '../../environment.ts';
 import { realFileOf, withPreference } from '../../skills/copy.ts';
-import type { Discovery, FoundSkill, Inventory, Issue, Preference } from '../../skills/types.ts';
+import type { Discovery, FoundSkill, Inventory, Issue, Preference, Skill } from '../../skills/types.ts';
 import { shadowingIn } from './names.ts';
 import { stateFileOf } from './places.ts';
 import { keyOf, readStateFile, unreadableState } from './state-file.ts';
@@ -28,12 +29,17 @@ const duplicateOf = ({ ref }: FoundSkill): Issue => ({
   message: `${ref} has the same name and comes first in this root.`,
 });
 
+/** For each ref, where the rows that lead to its real file stand. */
+const sharingFileWith = oncePer(({ skills }: Inventory) => {
+  const byFile = groupBy(skills.keys(), (index) => realFileOf(skills[index] as Skill));
+  return new Map(skills.map((skill) => [skill.ref, byFile.get(realFileOf(skill))]));
+});
+
 /** A switch belongs to a real file, so it covers every row that leads there. */
 export function suppose(inventory: Inventory, { action, refs }: SwitchIntent): Inventory {
   if (action !== 'enable' && action !== 'disable') return inventory;
-  const targets = new Set(refs);
-  const files = new Set(inventory.skills.filter(({ ref }) => targets.has(ref)).map(realFileOf));
-  const enabled = action === 'enable';
-  const skills = inventory.skills.map((skill) => (files.has(realFileOf(skill)) ? { ...skill, enabled } : skill));
+  const skills = inventory.skills.slice();
+  for (const index of refs.flatMap((ref) => sharingFileWith(inventory).get(ref) ?? []))
+    skills[index] = { ...(skills[index] as Skill), enabled: action === 'enable' };
   return { ...inventory, skills };
 }
