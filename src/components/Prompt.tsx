@@ -25,7 +25,7 @@ export function Prompt({ label, value, onChange, note, width }: PromptProps) {
           <TextInput value={value} onChange={onChange} />
         </Text>
       </Box>
-      <Lines lines={[[gap(2), span(note.text, note.tone)]]} width={width - labelWidth - fieldWidth} />
+      <Lines lines={[note.text ? [gap(2), span(note.text, note.tone)] : []]} width={width - labelWidth - fieldWidth} />
     </Box>
   );
 }

@@ -37,7 +37,7 @@ it('says when nothing would be sent', async () => {
 it('completes the names that the user may invoke, and a pick submits its ref', async () => {
   const app = await openApp(library());
   await app.press('i$');
-  expect(app.rows()).toEqual(['Complete', 'user deploy', 'user deploy-docs']);
+  expect(app.rows()).toEqual(['Complete', 'deploy user', 'deploy-docs user']);
   await app.press(`dep${KEY.down}${KEY.tab}x`);
   expect([app.status(), app.rows()[1]]).toEqual(['Try: $user:agents:deploy-docs x', '1 command deploy-docs 18']);
   await app.press(`${ctrl('u')}go /skill:docs${KEY.enter}`);
@@ -47,7 +47,7 @@ it('completes the names that the user may invoke, and a pick submits its ref', a
 it('searches with any other text, and a match can be picked in the same chunk', async () => {
   const app = await openApp(library());
   await app.press('ipublishing manuals');
-  expect(app.rows()).toEqual(['Search', 'user deploy-docs']);
+  expect(app.rows()).toEqual(['Search', 'deploy-docs user']);
   await app.press(`${ctrl('u')}manual${KEY.tab}`);
   expect(app.rows()[1]).toBe('1 instruction deploy-docs 4');
 });

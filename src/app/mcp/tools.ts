@@ -91,7 +91,7 @@ export function addTools(server: McpServer, connection: Connection): void {
       _meta,
     },
     (input, context) =>
-      answer(context, input.conversation, async (...now) => [await searchSkills(...now, input.query, input.limit)]),
+      answer(context, input.conversation, async (...now) => [searchSkills(...now, input.query, input.limit)]),
   );
 
   server.registerTool(
@@ -111,7 +111,7 @@ export function addTools(server: McpServer, connection: Connection): void {
       answer(context, input.conversation, async (...now) => {
         // First, so that the listing holds the skills that these paths wake.
         const notice = pathNotice(...now, input.paths ?? []);
-        return [input.query?.trim() ? await searchSkills(...now, input.query) : listSkills(...now), notice];
+        return [input.query?.trim() ? searchSkills(...now, input.query) : listSkills(...now), notice];
       }),
   );
 }

@@ -2,6 +2,7 @@ import { compactBudget, compactText, fitCompact } from '../catalog/compact.ts';
 import type { LibraryView } from '../catalog/view.ts';
 import { oncePer } from '../collections.ts';
 import { prepareToolCall } from '../invocation/prepare.ts';
+import { search } from '../invocation/search.ts';
 import type { PreparedMessage } from '../invocation/types.ts';
 import { loadEvent, type SkillEvent } from '../receipts/events.ts';
 import { excerpt } from '../wording.ts';
@@ -53,13 +54,7 @@ const hitsOf = (rank: number) => ({
   shadowHitAt20: rank > 0,
 });
 
-export async function searchSkills(
-  view: LibraryView,
-  conversation: Conversation,
-  query: string,
-  limit?: number,
-): Promise<Reply> {
-  const { search } = await import('../invocation/search.ts');
+export function searchSkills(view: LibraryView, conversation: Conversation, query: string, limit?: number): Reply {
   const started = performance.now();
   const { result, ranking } = search(view, query, { limit });
   const { matches, matchedCount, totalEligible, truncated, queryTruncated } = result;

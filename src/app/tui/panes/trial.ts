@@ -78,7 +78,6 @@ const shownItems = rememberLast(
 );
 
 function cellsOf(item: TrialItem): { role: Line; name: Line; size?: number } {
-  if ('offer' in item) return { role: [span(` ${item.offer.scope}`, 'dim')], name: [span(item.offer.name)] };
   if ('body' in item) {
     const { role, name, text, truncated } = item.body;
     const tone = role === 'dependency' ? 'dim' : 'good';
@@ -145,7 +144,11 @@ export const trialPane: Pane<TrialItem> = {
   },
   typingHint: 'a message or a search; $ completes a name',
   items: (state) => shownItems(state.trial, completionsIn(state), state.lists.trial.filter),
-  wholeLine: (item) => ('heading' in item ? item.heading : undefined),
+
+  wholeLine(item) {
+    if ('offer' in item) return [span(` ${item.offer.name}`), span(`  ${item.offer.scope}`, 'dim')];
+    return 'heading' in item ? item.heading : undefined;
+  },
 
   columns: () => [
     { title: 'TRY', width: 15, cell: (item) => cellsOf(item).role },
