@@ -5,7 +5,8 @@ import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { viewOf } from '../../src/runtime/catalog/view.ts';
 import { followHost } from '../../src/runtime/hosts/follow-host.ts';
 import { Scanner } from '../../src/runtime/skills/scanner.ts';
-import { codes, failOn, intercept, libraryOf, reasons, setClock, skillText } from '../runtime/helpers.ts';
+import { codes, failOn, intercept, libraryOf, reasons, setClock } from '../runtime/helpers.ts';
+import { skillText } from '../support/sandbox.ts';
 
 const library = (...refs) => libraryOf('mevedel', ...refs);
 const skillsOf = async (box) => (await box.view()).inventory.skills;

@@ -73,3 +73,16 @@ test('y sends the ref to the clipboard, and the header names a missing project',
   expect(await app.until('clipboard')).toContain('no project');
   expect(app.output()).toContain(`\x1b]52;c;${btoa('user:agents:a')}\x07`);
 });
+
+test('a scan that ends before Ink has loaded still reaches the screen', async () => {
+  const box = library('early');
+  // Holds back Ink's layout engine until the worker has spoken.
+  const preload = box.write(
+    'preload.mjs',
+    `const scanned = new Promise((resolve) => process.on('worker', (worker) => worker.once('message', resolve)));
+    const { instantiate } = WebAssembly;
+    WebAssembly.instantiate = (...args) => scanned.then(() => instantiate(...args));`,
+  );
+  const app = await opened(box, { env: { NODE_OPTIONS: `--import ${preload}` } });
+  expect(app.screen()).toMatch(cursorOn('early'));
+});

@@ -41,7 +41,8 @@ export async function runApp(launch: Launch, subscribe: Subscribe): Promise<void
 
   setInterval(() => void refreshReceipts(store), RECEIPT_POLL_MS);
 
-  await Promise.race([new Promise<void>((resolve) => store.subscribe(resolve)), delay(FIRST_SCAN_WAIT_MS)]);
+  if (!store.state.view)
+    await Promise.race([new Promise<void>((resolve) => store.subscribe(resolve)), delay(FIRST_SCAN_WAIT_MS)]);
   await driver.idle();
   terminal.hold();
   readKeys(process.stdin, (key) => {

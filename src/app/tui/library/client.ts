@@ -16,14 +16,19 @@ export function followInWorker({ host, env }: Setting): Subscribe {
   const worker = new Worker(path.join(import.meta.dirname, 'worker.js'), { workerData });
   // Else it would see the demo being removed, scan again, and put its cache back there.
   atExit(() => void worker.terminate());
+  // A worker drops what it says while nobody listens.
+  const early: FromWorker[] = [];
+  let receive: (message: FromWorker) => void = (message) => early.push(message);
+  worker.on('message', (message: FromWorker) => receive(message));
   return (listener) => {
     let discovery: Discovery | undefined;
-    worker.on('message', (message: FromWorker) => {
+    receive = (message) => {
       if (message.type === 'progress') return listener.progress(message.parsed);
       if (message.type === 'failure') return listener.failure(message.message);
       if (message.delta) discovery = withDelta(discovery, JSON.parse(message.delta));
       if (discovery) listener.update(discovery);
-    });
+    };
+    for (const message of early.splice(0)) receive(message);
     return { setOnScreen: (files: ToWorker) => worker.postMessage(files) };
   };
 }
