@@ -25,13 +25,6 @@ const SUBSTITUTIONS = [
     replace: 'if (cache.size > 200) cache.clear(); cache.set(text, dimensions);',
   },
   {
-    // Yoga decodes its inlined WebAssembly with fetch if there is one, and that loads Node's whole HTTP client.
-    name: 'no-fetch',
-    file: 'yoga-layout/dist/binaries/yoga-wasm-base64-esm.js',
-    find: /"function"\s*!=\s*typeof fetch/,
-    replace: 'true',
-  },
-  {
     name: 'lazy-unicode',
     file: '@alcalzone/ansi-tokenize/build/tokenize.js',
     find: /new Intl\.Segmenter\(.*\)/,
