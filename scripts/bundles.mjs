@@ -83,7 +83,7 @@ export function bundleAll({ root, outdir, version, tuning }) {
     bundle(
       'cjs',
       { worker: 'src/app/tui/library/worker.ts', serve: 'src/app/mcp/serve.ts' },
-      { plugins: [largeLibrariesApart] },
+      { plugins: [largeLibrariesApart, ...tuning(false)] },
     ),
     bundle('cjs', Object.fromEntries(LARGE_LIBRARIES.map((library) => [fileOf(library), library]))),
     // Yoga has a top-level await.

@@ -16,6 +16,8 @@ import { preferenceText, STATUS_TONES } from './status.ts';
 const GERUNDS: Record<Switch, string> = {
   enable: 'enabling',
   disable: 'disabling',
+  'name-only': 'listing only the name of',
+  'user-only': 'keeping the model from',
   pin: 'pinning',
   unpin: 'unpinning',
 };

@@ -15,6 +15,9 @@ export interface Decision {
   cost?: number;
   fit?: 'full' | 'shortened' | 'name_only';
   entry?: string;
+  /** The host's own words for its verdict or its fit, where the usual ones would be wrong. */
+  cause?: string;
+  remedy?: string;
   /** When over budget: what its entry would cost. */
   needs?: number;
   /** When incompatible: the required tools and capabilities that are not offered. */
@@ -32,6 +35,9 @@ export interface Overhead {
 export interface SkillSelectionReport {
   host: string;
   unit: 'chars' | 'tokens' | 'columns';
+  /** What the budget was worked out from, for a host that has a model of its own. */
+  model?: string;
+  contextWindow?: number;
   budget: number | null;
   used: number;
   totalCount: number;
@@ -46,6 +52,10 @@ export interface SkillSelectionReport {
 export interface SelectionContext {
   /** In tokens. Absent when unknown. */
   contextWindow?: number;
+  /** An id from `Host.models`, or any other, in place of the configured model. `contextWindow` beats its window. */
+  model?: string;
+  /** The window and model were only picked in the app once, so the host's settings beat them. */
+  remembered?: boolean;
   /** What the host offers to skills. Absent means that nothing is gated. */
   offered?: { tools: readonly string[]; capabilities: readonly string[] };
 }
@@ -71,5 +81,7 @@ export const advertisedInOrder = (report: SkillSelectionReport): Decision[] =>
 export function catalogText(report: SkillSelectionReport): string {
   const fixed = (position: Overhead['position']) =>
     report.overhead.filter((part) => part.position === position).map(({ text }) => text);
-  return [...fixed('before'), ...advertisedInOrder(report).map(({ entry }) => entry), ...fixed('after')].join('\n');
+  return [...fixed('before'), ...advertisedInOrder(report).flatMap(({ entry }) => entry ?? []), ...fixed('after')].join(
+    '\n',
+  );
 }

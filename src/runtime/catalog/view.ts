@@ -19,8 +19,9 @@ export interface LibraryView extends Setting {
 }
 
 /** Reads the host's settings as they are now. */
-export function viewOf({ host, env, context }: Setting, discovery: Discovery): LibraryView {
+export function viewOf({ host, env, context: given }: Setting, discovery: Discovery): LibraryView {
   const inventory = host.resolve(env, discovery);
+  const context = given.remembered && inventory.configuresWindow ? { offered: given.offered } : given;
   return { host, env, context, discovery, inventory, report: host.select(inventory, context) };
 }
 

@@ -1,4 +1,4 @@
-import type { Intent } from '../changes/plan.ts';
+import type { Intent, SetIntent } from '../changes/plan.ts';
 import { oncePer } from '../collections.ts';
 import { counted, listed } from '../wording.ts';
 import { type Decision, isCut, type SkillSelectionReport } from './report.ts';
@@ -38,9 +38,13 @@ export function effectBetween(before: SkillSelectionReport, after: SkillSelectio
   };
 }
 
+export const reportAfterSetting = ({ host, inventory, context }: LibraryView, intent: SetIntent) =>
+  host.select(host.tuning?.suppose(inventory, intent) ?? inventory, context);
+
 export function whatIf(view: LibraryView, intent: Intent): Effect {
   const { host, inventory, context, report } = view;
   if (intent.action === 'keep' || intent.action === 'dismiss') return { entered: [], left: [], grew: [], shrank: [] };
+  if (intent.action === 'set') return effectBetween(report, reportAfterSetting(view, intent));
   return effectBetween(report, host.select(host.suppose(inventory, intent), context, view));
 }
 

@@ -22,9 +22,9 @@ export function formatWindow(tokens: number | undefined): string {
   return tokens >= 1e3 ? `${Number((tokens / 1e3).toFixed(1))}k` : String(tokens);
 }
 
-/** The window that the budget follows: the one given, else the host's default if it has one. */
-export const windowInEffect = ({ host, context }: Pick<Setting, 'host' | 'context'>) =>
-  context.contextWindow ?? host.defaultWindow;
+/** The window that the budget follows: the one given, else that of the host's model, else its default. */
+export const windowInEffect = ({ host, context, report }: Setting & { report?: SkillSelectionReport }) =>
+  context.contextWindow ?? report?.contextWindow ?? host.defaultWindow;
 
 export interface WindowGroup {
   /** More than one where a clamp gives them the same budget. */
@@ -40,7 +40,7 @@ export const compareWindows = oncePer((view: LibraryView): WindowGroup[] => {
     report: host.select(inventory, { ...context, contextWindow }, view),
   });
   const present = windowInEffect(view) ?? [];
-  const unknown = host.defaultWindow === undefined ? [[under(undefined)]] : [];
+  const unknown = host.defaultWindow === undefined && !host.models ? [[under(undefined)]] : [];
   const known = [...new Set(USUAL_WINDOWS.concat(present))].sort((a, b) => a - b).map(under);
   return [...unknown, ...groupBy(known, ({ report }) => report.budget).values()].map((group) => ({
     windows: group.map(({ contextWindow }) => contextWindow),

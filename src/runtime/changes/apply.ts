@@ -4,12 +4,41 @@ import { hostById } from '../hosts/index.ts';
 import { ok, type Result, refuse } from '../result.ts';
 import { Scanner } from '../skills/scanner.ts';
 import type { Discovery } from '../skills/types.ts';
+import { listed } from '../wording.ts';
 import { commit, exactReversal, type Outcome, type Step } from './commit.ts';
 import { type Change, changesOf, isUndone, nextToRedo, nextToUndo, touching } from './history.ts';
 import type { FileRecord, JournalEntry } from './journal-format.ts';
-import type { Intent, PlannedEdit } from './plan.ts';
+import type { Intent, Plan, PlannedEdit } from './plan.ts';
 
 export type Direction = 'undo' | 'redo';
+
+/** Why this host has no such switch, layer or setting. Its writer never sees such an intent. */
+export function unsupportedBy({ label, abilities, layers, tuning }: Host, intent: Intent): string | undefined {
+  const { action } = intent;
+  if ((action === 'pin' || action === 'unpin') && !abilities.pins)
+    return `${label} has no pins. To make room in its catalog, disable other skills.`;
+  if ((action === 'name-only' || action === 'user-only') && !abilities.modes) return `${label} has no ${action} state.`;
+  if ((action === 'keep' || action === 'dismiss') && !abilities.review) return `${label} has no reviews.`;
+  if (action === 'set' && !tuning) return `${label} has no budget settings.`;
+  if ('wholePlugins' in intent && intent.wholePlugins && !abilities.plugins)
+    return `${label} has no switch for plugins here.`;
+  const layer = 'layer' in intent ? intent.layer : undefined;
+  if (layer === undefined || layers?.includes(layer)) return undefined;
+  return layers
+    ? `${label} has no ${layer} settings. It has ${listed(layers)}.`
+    : `${label} has one settings file, so it takes no scope.`;
+}
+
+/** Writes nothing. */
+export async function planIntent(
+  host: Host,
+  env: Environment,
+  discovery: Discovery,
+  intent: Intent,
+): Promise<Result<Plan>> {
+  const cause = unsupportedBy(host, intent);
+  return cause ? refuse('unsupported', cause) : (await host.writer()).plan(env, discovery, intent);
+}
 
 export function applyIntent(
   host: Host,
@@ -19,7 +48,7 @@ export function applyIntent(
   dryRun = false,
 ): Promise<Outcome> {
   const planStep = async (): Promise<Result<Step>> => {
-    const plan = (await host.writer()).plan(env, discovery, intent);
+    const plan = await planIntent(host, env, discovery, intent);
     return plan.ok
       ? ok({ ...plan.value, type: 'change', host: host.id, project: env.project, options: env.options })
       : plan;
@@ -69,8 +98,9 @@ async function planReversal(env: Environment, { entry, latest }: Change, type: D
   const edits: PlannedEdit[] = [];
   const notes = new Set<string>();
   for (const file of latest.files) {
-    const exact = isBlocked(origin, host, file.path) ? undefined : exactReversal(file);
-    const edit = exact ? ok(exact) : await keyReversal(origin, host, file);
+    const writable = (await hostById(host)?.writer())?.checkWritable?.(origin, file.path) ?? ok(true);
+    const exact = writable.ok ? exactReversal(file) : undefined;
+    const edit = !writable.ok ? writable : exact ? ok(exact) : await keyReversal(origin, host, file);
     if (!edit.ok) return refuse(edit.reason, `Cannot ${type} change ${entry.id}: ${edit.message.replace(/\.$/, '')}.`);
     if (!exact) notes.add('The file has changed since, so only these keys were put back.');
     edits.push(edit.value);
@@ -89,12 +119,6 @@ async function planReversal(env: Environment, { entry, latest }: Change, type: D
     edits,
     obsoleteFolders,
   });
-}
-
-/** A settings file that has become a link may have the same bytes, but the host's writer must get to refuse it. */
-function isBlocked(env: Environment, hostId: string, file: string): boolean {
-  const state = hostById(hostId)?.resolve(env, { skills: [], unseen: [], diagnostics: [] }).state;
-  return state?.ok === false && state.path === file && state.reason === 'blocked_path';
 }
 
 /** `env` is where the change was made, which need not be where the user is now. */

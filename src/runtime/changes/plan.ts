@@ -1,21 +1,43 @@
-import type { Preference } from '../skills/types.ts';
+import type { Skill } from '../skills/types.ts';
 
 export const SWITCHES = {
-  enable: { enabled: true },
-  disable: { enabled: false },
+  enable: { enabled: true, mode: undefined },
+  disable: { enabled: false, mode: undefined },
+  'name-only': { enabled: true, mode: 'name-only' },
+  'user-only': { enabled: true, mode: 'user-only' },
   pin: { pinned: true },
   unpin: { pinned: false },
-} as const satisfies Record<string, Partial<Preference>>;
+} as const satisfies Record<string, Partial<Skill>>;
 
 export type Switch = keyof typeof SWITCHES;
 
 export interface SwitchIntent {
   action: Switch;
   refs: readonly string[];
+  /** Switch each target's whole plugin, where it has no switch of its own. */
+  wholePlugins?: boolean;
+  /** One of `Host.layers`. By default, the first. */
+  layer?: string;
+}
+
+/** Budget settings by key. Null removes the key. */
+export type SettingValues = Readonly<Record<string, number | boolean | null>>;
+
+export interface SetIntent {
+  action: 'set';
+  values: SettingValues;
+  layer?: string;
 }
 
 /** What the user wants. `keep` makes each copy's present value its own; `dismiss` also drops the legacy default. */
-export type Intent = SwitchIntent | { action: 'keep'; refs: readonly string[] } | { action: 'dismiss'; id: string };
+export type Intent =
+  SwitchIntent | SetIntent | { action: 'keep'; refs: readonly string[] } | { action: 'dismiss'; id: string };
+
+/** The subject of a plan that sets these. */
+export const describeValues = (values: SettingValues) =>
+  Object.entries(values)
+    .map(([key, value]) => `${key} to ${value ?? 'its default'}`)
+    .join(' and ');
 
 /** An absent value is an absent key. Equal values mark a key that the change left alone but relies on. */
 export interface KeyChange {
@@ -48,6 +70,9 @@ export interface Plan {
 const VERBS: Record<string, readonly [planned: string, done: string]> = {
   enable: ['enable', 'enabled'],
   disable: ['disable', 'disabled'],
+  'name-only': ['list only the name of', 'listed only the name of'],
+  'user-only': ['keep the model from', 'kept the model from'],
+  set: ['set', 'set'],
   pin: ['pin', 'pinned'],
   unpin: ['unpin', 'unpinned'],
   keep: ['keep the value of', 'kept the value of'],

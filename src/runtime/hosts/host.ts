@@ -1,5 +1,5 @@
 import type { Selection, SelectionContext, SkillSelectionReport } from '../catalog/report.ts';
-import type { Intent, KeyChange, Plan, PlannedEdit, SwitchIntent } from '../changes/plan.ts';
+import type { Intent, KeyChange, Plan, PlannedEdit, SetIntent, SettingValues, SwitchIntent } from '../changes/plan.ts';
 import type { Environment } from '../environment.ts';
 import type { Result } from '../result.ts';
 import type { ScanDepth, Scanner } from '../skills/scanner.ts';
@@ -11,7 +11,15 @@ export interface Host {
   label: string;
   /** Folders that the user may name on the command line. Their values arrive in `Environment.options`. */
   options: readonly { name: string; description: string }[];
-  abilities: { pins?: boolean; review?: boolean };
+  /** `modes` are the switches `name-only` and `user-only`. */
+  abilities: { pins?: boolean; review?: boolean; modes?: boolean; plugins?: boolean };
+  /** The settings files that the user may pick to write. The first is the one that the agent's own menu writes. */
+  layers?: readonly string[];
+  /** Its own table of models, which beats any other. It takes other ids too. */
+  models?: readonly { id: string; contextWindow: number }[];
+  /** The version of the agent with which its rules were compared. */
+  checkedAgainst?: string;
+  tuning?: Tuning;
   /** The window that the host assumes when it knows none, if it has such a default. */
   defaultWindow?: number;
   /** Its figures follow its source, and were never compared with a running agent. */
@@ -32,6 +40,8 @@ export interface Host {
   select(inventory: Inventory, context: SelectionContext, earlier?: Selection): SkillSelectionReport;
   /** The inventory as a switch would leave it. Pure, and cheap enough to run on each key. */
   suppose(inventory: Inventory, intent: SwitchIntent): Inventory;
+  /** Holds a selection against the newest catalog that the agent logged for this project, if there is one. Pure. */
+  agreement?(selection: Selection): Agreement | undefined;
   /** The agent's own record of what its model did with skills, if it keeps one. */
   runTrace?: {
     files(env: Environment): readonly string[];
@@ -42,9 +52,46 @@ export interface Host {
   writer(): Promise<HostWriter>;
 }
 
+/** The agent's own settings for its budget. All of it is pure. */
+export interface Tuning {
+  settings(inventory: Inventory): readonly BudgetSetting[];
+  /** The smallest change that sends every entry whole, or where none does, the one that sends the most. */
+  toFit(selection: Selection, context: SelectionContext): Fitting | undefined;
+  suppose(inventory: Inventory, intent: SetIntent): Inventory;
+}
+
+export interface BudgetSetting {
+  key: string;
+  meaning: string;
+  type: 'number' | 'boolean';
+  /** In effect. Absent where it has no default. */
+  value?: number | boolean;
+  /** The layer that sets it. Absent for a default. */
+  layer?: string;
+}
+
+export interface Fitting {
+  /** Empty where no setting helps. */
+  values: SettingValues;
+  /** What the catalog then adds to each request. */
+  tokens: number;
+  /** Why not everything fits even so. */
+  shortfall?: string;
+}
+
+export interface Agreement {
+  /** When the agent logged it, and which version did. */
+  ts: number;
+  version?: string;
+  /** A sentence for each, and none where the two agree. */
+  differences: readonly string[];
+}
+
 /** Both methods read the settings afresh and write nothing. */
 export interface HostWriter {
   plan(env: Environment, discovery: Discovery, intent: Intent): Result<Plan>;
+  /** Refuses a settings file that may no longer be written, before an undo puts its bytes back. */
+  checkWritable?(env: Environment, file: string): Result<unknown>;
   /** Puts keys back to their `before` values, in a file that others have edited since. */
   planRestore(env: Environment, discovery: Discovery, file: string, keys: readonly KeyChange[]): Result<PlannedEdit>;
 }

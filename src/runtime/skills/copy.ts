@@ -1,6 +1,9 @@
-import type { FoundSkill, Preference, Skill } from './types.ts';
+import type { FoundSkill, Inventory, Preference, Skill } from './types.ts';
 
 export const realFileOf = ({ path, realPath }: FoundSkill) => realPath ?? path;
+
+/** The fault in the settings that leaves no switch to write, if there is one. */
+export const blockingFault = ({ state }: Inventory) => (state.ok || state.ignored ? undefined : state);
 
 // Spelled out, since a spread with added keys costs ten times as much and this runs for every skill on every change.
 export const withPreference = (found: FoundSkill, { enabled, pinned }: Preference, needsReview: boolean): Skill => ({
@@ -21,6 +24,10 @@ export const withPreference = (found: FoundSkill, { enabled, pinned }: Preferenc
   issues: found.issues,
   hints: found.hints,
   traits: found.traits,
+  bodiless: found.bodiless,
+  plugin: found.plugin,
+  own: found.own,
+  mode: undefined,
   enabled,
   pinned,
   needsReview,

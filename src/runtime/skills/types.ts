@@ -69,15 +69,25 @@ export interface FoundSkill extends Metadata {
   /** Where the file really is, if the host followed a link to it. */
   realPath?: string;
   fingerprint: Fingerprint;
+  /** It has no Markdown file that skilltop could load, as a skill inside the agent has none. Its path may be empty. */
+  bodiless?: true;
+  /** The plugin whose one switch covers it, if it has no switch of its own. */
+  plugin?: string;
+  /** What else its host needs of it, as JSON. No one else reads or prints this. */
+  own?: unknown;
   /** Only from a full scan. */
   provenance?: Provenance;
 }
+
+export type Mode = 'name-only' | 'user-only';
 
 /** A copy with the host's settings and duplicate rule applied. */
 export interface Skill extends FoundSkill {
   enabled: boolean;
   pinned: boolean;
   needsReview: boolean;
+  /** Between on and off: listed without its description, or kept from the model. */
+  mode?: Mode;
   shadowedBy?: string;
 }
 
@@ -112,6 +122,8 @@ export interface Discovery {
   skills: readonly FoundSkill[];
   unseen: readonly Unseen[];
   diagnostics: readonly Diagnostic[];
+  /** What else the host needs, as JSON. No one else reads or prints this, and it holds only what skills need. */
+  own?: unknown;
 }
 
 export interface Preference {
@@ -128,10 +140,24 @@ export interface Review {
   needsDismissal: boolean;
 }
 
-export type SettingsState = { ok: true } | { ok: false; path: string; reason: string; message: string; remedy: string };
+export type SettingsState =
+  | { ok: true }
+  | {
+      ok: false;
+      path: string;
+      reason: string;
+      message: string;
+      remedy: string;
+      /** The host passes over this file and goes on with its others, so the verdicts hold and those can be written. */
+      ignored?: true;
+    };
 
 export interface Inventory extends Discovery {
   skills: readonly Skill[];
   reviews: readonly Review[];
   state: SettingsState;
+  /** The settings name a model or a window, which then beats the one last picked in the app. */
+  configuresWindow?: boolean;
+  /** What the user should know of the library as a whole. */
+  notes?: readonly string[];
 }

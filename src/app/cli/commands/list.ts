@@ -11,7 +11,12 @@ import { costColumn, dotted, flagsColumn, statusColumn, statusCounts } from '../
 import { settingsWarning } from '../answers.ts';
 import { loadView, type Run } from '../command.ts';
 
-export const skillJson = ({ skill, status }: SkillRow) => ({ ...skill, fingerprint: undefined, status });
+export const skillJson = ({ skill, status }: SkillRow) => ({
+  ...skill,
+  fingerprint: undefined,
+  own: undefined,
+  status,
+});
 
 function noteOn(row: Row): string {
   if (!row.skill) return row.message;

@@ -2,7 +2,7 @@ import type { LibraryView } from '../../../runtime/catalog/view.ts';
 import { describeEffect, effectBetween, whatIf } from '../../../runtime/catalog/what-if.ts';
 import type { Direction } from '../../../runtime/changes/apply.ts';
 import type { Outcome } from '../../../runtime/changes/commit.ts';
-import type { Intent } from '../../../runtime/changes/plan.ts';
+import type { Intent, Switch } from '../../../runtime/changes/plan.ts';
 import type { Skill } from '../../../runtime/skills/types.ts';
 import { sentence } from '../../../runtime/wording.ts';
 import { describeStep } from '../../present/change.ts';
@@ -55,11 +55,7 @@ function onwardsInReview(before: AppState, after: AppState, { action }: Intent):
 }
 
 /** A change to one skill applies at once. One to several is shown first. */
-async function request(
-  store: Store,
-  action: Exclude<Intent['action'], 'dismiss'>,
-  skills: readonly Skill[],
-): Promise<void> {
+async function request(store: Store, action: Switch | 'keep', skills: readonly Skill[]): Promise<void> {
   const { view } = store.state;
   const intent = { action, refs: skills.map(({ ref }) => ref) };
   if (!view || skills.length === 1) return apply(store, intent);
@@ -75,11 +71,10 @@ export const toggleAction = (skills: readonly Skill[]) =>
   skills.some(({ enabled }) => enabled) ? 'disable' : 'enable';
 export const pinAction = (skills: readonly Skill[]) => (skills.some(({ pinned }) => !pinned) ? 'pin' : 'unpin');
 
-export const changeTargets =
-  (actionFor: (skills: readonly Skill[]) => Exclude<Intent['action'], 'dismiss'>) => (store: Store) => {
-    const skills = targetSkills(store.state);
-    return request(store, actionFor(skills), skills);
-  };
+export const changeTargets = (actionFor: (skills: readonly Skill[]) => Switch | 'keep') => (store: Store) => {
+  const skills = targetSkills(store.state);
+  return request(store, actionFor(skills), skills);
+};
 
 export async function confirm(store: Store): Promise<void> {
   const { confirmation } = store.state;

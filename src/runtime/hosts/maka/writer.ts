@@ -1,17 +1,24 @@
 import { isDeepStrictEqual } from 'node:util';
 import { diffKeys, restoreKeys } from '../../changes/keys.ts';
-import { type Intent, type KeyChange, type Plan, type PlannedEdit, SWITCHES } from '../../changes/plan.ts';
+import type { Intent, KeyChange, Plan, PlannedEdit } from '../../changes/plan.ts';
 import { subjectOf, switchableCopies } from '../../changes/targets.ts';
 import type { Environment } from '../../environment.ts';
 import { describeBytes, LIMITS } from '../../limits.ts';
 import { ok, type Result, refuse } from '../../result.ts';
-import type { Discovery, FoundSkill, Review } from '../../skills/types.ts';
+import type { Discovery, FoundSkill, Preference, Review } from '../../skills/types.ts';
 import { listed } from '../../wording.ts';
 import { unreadableState } from './inventory.ts';
 import { stateFileOf } from './places.ts';
 import { foldId, migrate, type Preferences, withoutLegacyId } from './preferences.ts';
 import { dated, keysOf, serializeState, withKeys } from './state-document.ts';
 import { canBeKey, parseState, readStateFile, type State } from './state-file.ts';
+
+const FLAGS: Partial<Record<Intent['action'], Partial<Preference>>> = {
+  enable: { enabled: true },
+  disable: { enabled: false },
+  pin: { pinned: true },
+  unpin: { pinned: false },
+};
 
 interface Present extends Preferences {
   bytes: Buffer | undefined;
@@ -45,6 +52,12 @@ function editTo(
   return ok({ path: stateFileOf(env), before: present.bytes, after, keys, mode: 0o600, folderMode: 0o700 });
 }
 
+/** A state file that has become a link may still have the bytes that a change left. */
+export function checkWritable(env: Environment): Result<unknown> {
+  const read = readPresent(env, { skills: [], unseen: [], diagnostics: [] });
+  return read.ok || read.reason !== 'blocked_path' ? ok(true) : read;
+}
+
 export function plan(env: Environment, discovery: Discovery, intent: Intent): Result<Plan> {
   const read = readPresent(env, discovery);
   if (!read.ok) return read;
@@ -60,7 +73,7 @@ export function plan(env: Environment, discovery: Discovery, intent: Intent): Re
   if (!targets.ok) return targets;
 
   const entries = new Map(present.state.entries);
-  const flags = intent.action === 'keep' || intent.action === 'dismiss' ? {} : SWITCHES[intent.action];
+  const flags = FLAGS[intent.action];
   for (const skill of targets.value) entries.set(skill.ref, { ...present.of(skill), ...flags, updatedAt: present.now });
   const chosen = { ...present.state, entries };
   // Migrating again ends each review whose last copy was just decided.

@@ -35,10 +35,8 @@ function editState(env: Environment, change: (present: Switches) => Result<Switc
 }
 
 export function plan(env: Environment, discovery: Discovery, intent: Intent): Result<Plan> {
-  if (intent.action === 'keep' || intent.action === 'dismiss') return refuse('unsupported', 'mevedel has no reviews.');
-  const { action, refs } = intent;
-  if (action === 'pin' || action === 'unpin')
-    return refuse('unsupported', 'mevedel has no pins. To make room in its catalog, disable other skills.');
+  const { action } = intent;
+  const refs = 'refs' in intent ? intent.refs : [];
   const targets = switchableCopies(discovery, refs);
   if (!targets.ok) return targets;
 
