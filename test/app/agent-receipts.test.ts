@@ -2,6 +2,8 @@ import { spawn, spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, it, onTestFinished } from 'vitest';
+import { hostById } from '../../src/runtime/hosts/index.ts';
+import { receiptReader } from '../../src/runtime/receipts/log.ts';
 import { appendToTrace } from '../../src/runtime/receipts/trace-writer.ts';
 import { CLI } from '../support/built.mjs';
 import { runInTerminal } from '../support/pty.mjs';
@@ -59,6 +61,9 @@ it('a missing or damaged database, or a missing driver, costs only that source',
   box.cli('pin', 'a');
   const outcome = ({ receipts, gaps }) => [receipts.length, ...gaps.map(({ reason }) => reason)];
   expect(outcome(box.json('receipts'))).toEqual([1, 'no_database']);
+  fs.mkdirSync(path.join(box.top, 'loop'));
+  fs.symlinkSync('runtime.sqlite', path.join(box.top, 'loop/runtime.sqlite'));
+  expect(box.json('receipts', '--workspace', path.join(box.top, 'loop')).gaps[0].reason).toBe('no_database');
   box.write(path.join(box.workspace, 'runtime.sqlite'), 'no database'.repeat(100));
   expect(outcome(box.json('receipts'))).toEqual([1, 'read_failed']);
   expect(await (await openApp(box)).press('4')).toMatch(/run trace cannot be read.*pinned a/s);
@@ -70,6 +75,36 @@ it('a missing or damaged database, or a missing driver, costs only that source',
     box.launch,
   );
   expect(outcome(JSON.parse(stdout.toString()))).toEqual([1, 'no_driver']);
+});
+
+it('reads the log of a database that is a link', () => {
+  const { box, trace } = withTrace();
+  trace.add('skill_loaded', loaded('a'));
+  fs.symlinkSync(path.join(box.workspace, 'runtime.sqlite'), path.join(box.top, 'runtime.sqlite'));
+  expect(box.json('receipts', '--workspace', box.top).receipts).toHaveLength(1);
+});
+
+it.runIf(process.platform === 'linux')('keeps no file open between reads', async () => {
+  const { box, trace } = withTrace();
+  const read = receiptReader(hostById('maka'), box.env);
+  const openAfterEvent = async () => {
+    trace.add('skill_loaded', loaded('a'));
+    await read();
+    return fs.readdirSync('/proc/self/fd').length;
+  };
+  const first = await openAfterEvent();
+  for (let count = 0; count < 5; count++) expect(await openAfterEvent()).toBeLessThanOrEqual(first);
+  expect((await read()).receipts).toHaveLength(6);
+});
+
+it('tries a source that failed again, though its files have not changed', async () => {
+  const busy = { ok: false, reason: 'read_failed', message: 'It is locked.' };
+  const answers = [busy, busy, { ok: true, value: [] }];
+  const host = { ...hostById('maka'), runTrace: { files: () => [], read: async () => answers.shift() } };
+  const read = receiptReader(host, library('a').env);
+  const failed = await read();
+  expect(await read()).toBe(failed);
+  expect([failed.gaps.length, (await read()).gaps.length]).toEqual([1, 0]);
 });
 
 it.each([1005, 21_000])('reads the newest of %i events, and says so', (count) => {

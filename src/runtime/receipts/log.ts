@@ -43,14 +43,16 @@ function sourcesOf(host: Host, env: Environment): Source[] {
   return [...own, { name: 'agent', files: runTrace.files(env), read }];
 }
 
-/** Reads its source again only after one of its files has changed. */
+/** Reads its source again only after one of its files has changed, or after a failure, which may have been a lock. */
 function remembering({ name, files, read }: Source) {
   let last: { probes: Probes; log: ReceiptLog } | undefined;
   return async (): Promise<ReceiptLog> => {
-    if (last && !last.probes.anyChanged()) return last.log;
+    const failure = last?.log.gaps.find(({ reason }) => reason === 'read_failed');
+    if (last && !failure && !last.probes.anyChanged()) return last.log;
     const probes = new Probes();
     for (const file of files) probes.record(file, statOrNothing(file));
     const result = await read();
+    if (last && !result.ok && result.message === failure?.message) return last.log;
     const log = result.ok
       ? { receipts: result.value, gaps: name === 'agent' ? olderEvents(result.value) : [] }
       : { receipts: [], gaps: [{ source: name, reason: result.reason, message: result.message }] };
