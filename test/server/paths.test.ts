@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { matcherOf } from '../../src/runtime/serving/paths.ts';
+import { matcherOf, projectPaths } from '../../src/runtime/serving/paths.ts';
 import { traitsOf } from '../../src/runtime/skills/traits.ts';
 
 it.each([
@@ -22,4 +22,9 @@ it.each([
   ['[', '[', true],
 ])('paths: %j on %j is %j', (paths, file, matches) => {
   expect(matcherOf(traitsOf({ paths }).paths)(file)).toBe(matches);
+});
+
+it('passes over paths outside the project, and those too long to be real', () => {
+  const reported = ['./a.ts', '/top/b/c.ts', '../d.ts', 'a'.repeat(256), 'a/'.repeat(65)];
+  expect(projectPaths({ project: '/top' }, reported)).toEqual(['a.ts', 'b/c.ts']);
 });

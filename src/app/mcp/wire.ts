@@ -24,7 +24,7 @@ export class Wire extends StdioServerTransport {
     super(input, process.stdout, { maxBufferSize: Number.POSITIVE_INFINITY });
     this.#input = input;
     process.stdin
-      .pipe(split(LINE_LIMIT))
+      .pipe(split('\n', LINE_LIMIT))
       .on('data', (line: string) => line.trim() && this.#receive(line))
       .on('end', () => {
         this.#ended = true;

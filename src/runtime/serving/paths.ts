@@ -7,6 +7,8 @@ const LONGEST_GLOB = 256;
 const MOST_STARS_IN_A_NAME = 4;
 const MOST_DEEP_STARS = 4;
 const MOST_BRACES = 8;
+const LONGEST_NAME = 255;
+const MOST_NAMES = 64;
 
 const count = (text: string, pattern: RegExp) => text.match(pattern)?.length ?? 0;
 
@@ -44,11 +46,18 @@ export const matcherOf = oncePer((globs: readonly string[]) => {
   return picomatch(compiled(false), { dot: true, noextglob: true, ignore: compiled(true) });
 });
 
+/** Even a tame glob takes minutes on a path far longer than any real one. */
+function isPlausible(file: string): boolean {
+  const names = file.split('/');
+  return names.length <= MOST_NAMES && names.every((name) => name.length <= LONGEST_NAME);
+}
+
 /** Relative to the project, as globs are. A path outside it matches nothing. */
 export function projectPaths({ project, home }: Environment, reported: readonly string[]): string[] {
   const top = project ?? home;
   return reported
     .map((file) => path.resolve(top, file))
     .filter((file) => isInside(top, file))
-    .map((file) => path.relative(top, file).replaceAll(path.sep, '/'));
+    .map((file) => path.relative(top, file).replaceAll(path.sep, '/'))
+    .filter(isPlausible);
 }
