@@ -15,6 +15,13 @@ describe('arguments', () => {
     ['```\necho $0\n```', 'x', '```\necho $0\n```\n\nARGUMENTS: x'],
     ['Nothing here.', 'off', 'Nothing here.\n\nARGUMENTS: off'],
     ['Only $0.', 'x y "z z"', 'Only x.\n\nARGUMENTS: y "z z"'],
+    ['Fix $0.', 'a.py\nif x:\n    y  =  1', 'Fix a.py.\n\nARGUMENTS: \nif x:\n    y  =  1'],
+    ['Only $1.', 'x y\n  z', 'Only y.\n\nARGUMENTS: x\n  z'],
+    [
+      '$10/mo $10-100 $0/$1 $0-$1 $10 $ARGUMENTS[10]/',
+      'a b c d e f g h i j k',
+      '$10/mo $10-100 a/b a-b k k/\n\nARGUMENTS: c d e f g h i j',
+    ],
     ['<$0> <$1>', "$1 $&$'", "<$1> <$&$'>"],
     ['<$ARGUMENTS>', '-- --force', '<--force>'],
     ['<$ARGUMENTS>', '--force', '<--force>'],
@@ -31,6 +38,11 @@ describe('arguments', () => {
     expect(texts(await skills({ a: [{ 'argument-hint': '[file]' }, '`cat $0`'] }).prepare('$a x'))).toEqual([
       '`cat x`',
     ]);
+  });
+
+  it('a dependency that starts like a declared name takes none', async () => {
+    const box = skills({ a: [{ arguments: 'env' }, '!$env-check'], 'env-check': 'E' });
+    expect(texts(await box.prepare('$a prod'))).toEqual(['E', '[skill:env-check -- attached]\n\nARGUMENTS: prod']);
   });
 
   it('only a command takes them', async () => {

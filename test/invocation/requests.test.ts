@@ -118,6 +118,10 @@ describe('the text', () => {
     'say “$a”',
     'run `x $a`',
     'run ``a ` $a``',
+    'run `x\\` `y $a`',
+    'run \\\\`x $a`',
+    'run \\``x $a`',
+    '# Run `x $a`',
     '```sh\n$a\n```',
     '~~~\r\n$a\r\n~~~',
     'code:\n\n    $a',
@@ -133,6 +137,8 @@ describe('the text', () => {
     ['$a, please', '[skill:a -- attached], please'],
     ["don't skip $a, it's vital", "don't skip [skill:a -- attached], it's vital"],
     ['"x" $a "y"', '"x" [skill:a -- attached] "y"'],
+    ['\\` $a `', '\\` [skill:a -- attached] `'],
+    ['`\n\n$a `', '`\n\n[skill:a -- attached] `'],
     ['a ` then $a', 'a ` then [skill:a -- attached]'],
     ['```\r\nx\r\n```\r\nnow $a', '```\r\nx\r\n```\r\nnow [skill:a -- attached]'],
     ['请用$a检查', '请用[skill:a -- attached]检查'],
@@ -152,6 +158,21 @@ describe('the text', () => {
     ]);
     expect((await box.prepare('use $off /skill:off')).disposition).toBe('blocked');
     expect((await box.prepare('$off now')).disposition).toBe('blocked');
+  });
+
+  it.each([
+    ['blanks', `x${' '.repeat(1_000_000)}`],
+    ['nested lists', '- '.repeat(500_000)],
+    ['nested quotes', '>'.repeat(1_000_000)],
+    ['blank lines in nested lists', `${'1. '.repeat(2000)}x${'\n'.repeat(100_000)}`],
+    ['unclosed backticks', Array.from({ length: 1900 }, (_, count) => `x${'`'.repeat(count + 2)}`).join('')],
+  ])('tells code from prose after a long run of %s', async (_, run) => {
+    expect(order(await skills({ a: 'A', b: 'B' }).prepare(`${run}x \`y $b\` $a`))).toEqual(['a']);
+  });
+
+  it('refuses a name that is a long run of accents', async () => {
+    const { skillInvocation } = await skills({}).call(`a${'\u0301\u0316'.repeat(500_000)}`);
+    expect(skillInvocation.failed).toMatchObject([{ reason: 'invalid_name' }]);
   });
 
   it('refuses a message past the limit', async () => {

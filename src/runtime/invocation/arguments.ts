@@ -1,12 +1,12 @@
 import type { Traits } from '../skills/types.ts';
-import { type Replacement, rangeOf } from './text-ranges.ts';
+import { type Replacement, rangeOf, replaced } from './text-ranges.ts';
 
 // A word, a quotation or the placeholder of a mention. A lone apostrophe, as in "don't", is part of its word.
 const ARGUMENT = /"([^"]*)"(?=\s|$)|'([^']*)'(?=\s|$)|(?:\[skill:[^\s[\]]+ -- \w+\]|\S)+/g;
 
-// A number that goes on, as in $0.10, $1,000 or $5k, is a price.
+// A number that goes on, as in $0.10, $1,000 or $5k, is a price. So is a rate or range such as $29/mo or $20-100.
 const PLACEHOLDER =
-  /(?<escape>\\)?\$(?:ARGUMENTS\[(?<index>\d+)\]|(?<all>ARGUMENTS)(?![A-Za-z0-9])|(?<number>\d+)(?![.,]\d|[A-Za-z\d])|(?<word>[A-Za-z_][\w-]*))/g;
+  /(?<escape>\\)?\$(?:ARGUMENTS\[(?<index>\d+)\]|(?<all>ARGUMENTS)(?![A-Za-z0-9])|(?!\d{2,}[/–-])(?<number>\d+)(?![.,]\d|[A-Za-z\d])|(?<word>[A-Za-z_][\w-]*))/g;
 
 export const hasNumberedPlaceholder = (body: string) => /\$\d/.test(body);
 
@@ -25,6 +25,7 @@ export function fillArguments(
   given: string,
   { argumentNames }: Traits,
   isCode: (offset: number) => boolean,
+  isDependency: (offset: number) => boolean,
 ): { replacements: Replacement[]; unplaced: string } {
   const written = [...given.matchAll(ARGUMENT)];
   const placed = new Set<number>();
@@ -32,6 +33,7 @@ export function fillArguments(
   const replacements: Replacement[] = [];
 
   for (const match of body.matchAll(PLACEHOLDER)) {
+    if (isDependency(match.index)) continue;
     const { escape: backslash, index, all, number, word } = match.groups ?? {};
     const name = word && declaredName(word, argumentNames ?? []);
     // In code, $1 is the shell's or awk's, unless the author says that the skill takes arguments.
@@ -54,6 +56,10 @@ export function fillArguments(
   }
 
   if (placedAll) return { replacements, unplaced: '' };
-  const left = written.filter((_, position) => !placed.has(position)).map(([text]) => text);
-  return { replacements, unplaced: placed.size === 0 ? given : left.join(' ') };
+  // Each goes with the blanks before it, and the rest keeps its layout: it may be pasted code.
+  const taken = written.flatMap((match, position) => {
+    const before = written[position - 1];
+    return placed.has(position) ? { start: before ? rangeOf(before).end : 0, end: rangeOf(match).end, text: '' } : [];
+  });
+  return { replacements, unplaced: replaced(given, taken).replace(/^[ \t]+/, '') };
 }

@@ -6,7 +6,7 @@ import { identityOf } from './invocable.ts';
 import { INVOCATION_LIMITS } from './limits.ts';
 import { codeIn } from './markdown-code.ts';
 import { placeholder } from './names.ts';
-import { firstCodePoints, replaced } from './text-ranges.ts';
+import { firstCodePoints, replaced, within } from './text-ranges.ts';
 import type { PreparedBody } from './types.ts';
 
 const CUT_MARK = `[This skill is cut here, at ${formatNumber(INVOCATION_LIMITS.bodyCodePoints)} characters. The rest is in its SKILL.md.]`;
@@ -26,7 +26,7 @@ export async function prepareBody(
   const needsCode = role === 'command' && !skill.traits?.argumentNames && hasNumberedPlaceholder(kept);
   const { replacements, unplaced } =
     role === 'command'
-      ? fillArguments(kept, given, skill.traits ?? {}, await codeIn(needsCode ? kept : ''))
+      ? fillArguments(kept, given, skill.traits ?? {}, await codeIn(needsCode ? kept : ''), within(dependencies))
       : { replacements: [], unplaced: '' };
   if (replacements.reduce((length, { text }) => length + text.length, kept.length + unplaced.length) > room)
     return undefined;

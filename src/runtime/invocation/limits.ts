@@ -6,6 +6,8 @@ export const INVOCATION_LIMITS = {
   bodyCodePoints: 24_000,
   dependencyDepth: 32,
   bodies: 200,
+  /** A list counts twice, with its item. */
+  markdownDepth: 32,
   messageChars: 2_000_000,
   preparedChars: 16_000_000,
   queryChars: 512,

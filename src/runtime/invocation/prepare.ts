@@ -5,7 +5,7 @@ import { foldText, formatNumber } from '../wording.ts';
 import { prepareBody } from './bodies.ts';
 import { sendTextOf } from './frames.ts';
 import { DependencyGraph, type GraphFailure } from './graph.ts';
-import { identityOf, isKnown, resolveRequest } from './invocable.ts';
+import { identityOf, isKnown, isWellFormed, resolveRequest } from './invocable.ts';
 import { INVOCATION_LIMITS } from './limits.ts';
 import { parseMessage, userTextOf } from './message.ts';
 import type { MessageInput, Origin, PreparedBody, PreparedMessage, SkillInvocationReceipt } from './types.ts';
@@ -49,9 +49,12 @@ export async function prepareToolCall(selection: Selection, name: string, given 
   return prepare(selection, 'model', [{ name, isCommand: true, isOptional: false }], () => given);
 }
 
+// Folding takes quadratic time on a long run of accents, and a malformed request may be of any length.
+const keyOf = (name: string) => (isWellFormed(name) ? foldText(name.trim()) : name.toLowerCase());
+
 /** Repeats collapse into the first, which takes the strongest role among them. */
 const distinct = (requests: readonly Request[]): Request[] =>
-  Array.from(groupBy(requests, ({ name }) => foldText(name.trim())).values(), (alike) => ({
+  Array.from(groupBy(requests, ({ name }) => keyOf(name)).values(), (alike) => ({
     name: alike[0]?.name ?? '',
     isCommand: alike.some(({ isCommand }) => isCommand),
     isOptional: alike.every(({ isOptional }) => isOptional),
@@ -85,8 +88,8 @@ async function prepare(
     (loaded.length === 0 && outcomes.some(({ isOptional }) => !isOptional));
   if (isBlocked) return { disposition: 'blocked', bodies: [], skillInvocation: account(origin, outcomes, []) };
 
-  const attached = new Set(loaded.map(({ name }) => foldText(name.trim())));
-  const text = userText((name) => attached.has(foldText(name)));
+  const attached = new Set(loaded.map(({ name }) => keyOf(name)));
+  const text = userText((name) => attached.has(keyOf(name)));
   const bodies: PreparedBody[] = [];
   let room: number = preparedChars;
   for (const [ref, node] of graph.nodes) {
