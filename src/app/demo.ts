@@ -1,15 +1,11 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import type { SelectionContext } from '../runtime/catalog/report.ts';
 import { atExit } from './at-exit.ts';
 import type { Place } from './place.ts';
 
 /** The demo's host lacks a browser and a screen, so that two skills are incompatible. */
-export const DEMO_CONTEXT: SelectionContext = {
-  contextWindow: 200_000,
-  offered: { tools: ['Read', 'Write', 'Edit', 'Grep', 'Bash', 'WebFetch'], capabilities: [] },
-};
+export const DEMO_OFFERS = { tools: ['Read', 'Write', 'Edit', 'Grep', 'Bash', 'WebFetch'], capabilities: [] };
 
 /** Lays the demo library out in `home`. It reads no variable, so it cannot reach the user's own files. */
 export function layOutDemo(fixtures: string, home: string): Place {
@@ -22,7 +18,7 @@ export function layOutDemo(fixtures: string, home: string): Place {
   fs.symlinkSync('../../dotfiles/skills/dotfile-sync', path.join(home, '.agents/skills/dotfile-sync'), 'dir');
   fs.mkdirSync(path.join(project, '.agents'));
   fs.symlinkSync('../.maka/skills', path.join(project, '.agents/skills'), 'dir');
-  return { home, project, variables: {}, options: { workspace } };
+  return { home, project, variables: {}, options: { workspace }, isThrowaway: true };
 }
 
 /** A throwaway copy, removed when the process ends. */

@@ -4,12 +4,13 @@ import path from 'node:path';
 import type { Environment, Variables } from '../runtime/environment.ts';
 import type { Host } from '../runtime/hosts/host.ts';
 import { detectHost, HOSTS, hostById } from '../runtime/hosts/index.ts';
+import { lastPickedHost } from '../runtime/picks.ts';
 import { ok, type Result, refuse } from '../runtime/result.ts';
 
 /** Set by the build, from a digest of all that went into it. */
 declare const BUILD_ID: string;
 
-export type Place = Pick<Environment, 'home' | 'project' | 'variables' | 'options'>;
+export type Place = Pick<Environment, 'home' | 'project' | 'variables' | 'options' | 'isThrowaway'>;
 
 interface Given {
   home?: string;
@@ -44,7 +45,7 @@ export const environmentAt = (place: Place): Environment => ({ ...place, platfor
 
 export function hostFor(env: Environment, given: string | undefined): Result<Host> {
   const id = given ?? (env.variables.SKILLTOP_HOST || undefined);
-  const host = id === undefined ? detectHost(env) : hostById(id);
+  const host = id === undefined ? (hostById(lastPickedHost(env) ?? '') ?? detectHost(env)) : hostById(id);
   const known = HOSTS.map((known) => known.id).join(', ');
   return host ? ok(host) : refuse('usage', `There is no host "${id}". This version knows: ${known}.`);
 }

@@ -21,7 +21,13 @@ export function Header({ host, place, window, model, usage, width }: HeaderProps
   const figures = usage ? [gap(2), span(usage.text)] : [];
   const named = [gap(1), span('skilltop', 'title'), gap(2), span(host, 'strong'), gap(2)];
   const fixed = lineWidth([...window, ...figures]) + 3;
-  const title = width - fixed - lineWidth(named) >= SHORTEST_PLACE ? named : [gap(1)];
+  const hostOnly = [gap(1), ...named.slice(3)];
+  const title =
+    width - fixed - lineWidth(named) >= SHORTEST_PLACE
+      ? named
+      : width - fixed >= lineWidth(hostOnly)
+        ? hostOnly
+        : [gap(1)];
   const room = width - fixed - lineWidth(title);
   const path = keepEnd(visible(place), room);
 

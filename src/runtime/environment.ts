@@ -11,6 +11,8 @@ export interface Environment {
   variables: Variables;
   /** The values of the host's own options, by option name. */
   options: Readonly<Record<string, string>>;
+  /** The home is a copy that goes when the process ends. */
+  isThrowaway?: boolean;
   /** Names this build of skilltop. A cache that another build wrote is not read. */
   build: string;
 }
@@ -34,3 +36,9 @@ export function isInside(folder: string, file: string): boolean {
 /** A path as people write it, with `~` for the home folder. */
 export const shortPath = (env: Environment, file: string) =>
   isInside(env.home, file) ? path.join('~', path.relative(env.home, file)) : file;
+
+/** As `shortPath`, and a project's file from the project. */
+export const briefPath = (env: Environment, file: string) =>
+  env.project && env.project !== env.home && isInside(env.project, file)
+    ? path.relative(env.project, file)
+    : shortPath(env, file);

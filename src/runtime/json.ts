@@ -16,9 +16,19 @@ function whyNotJson(text: string): string {
   if (text.slice(0, 4).includes('\0')) return 'it is saved as UTF-16; save it as plain UTF-8';
   if (text.trim() === '') return 'it is empty';
   let cause: string | undefined;
-  const onError = (code: ParseError['error'], _offset: number, _length: number, line: number) => {
-    const words = printParseErrorCode(code).replace(/\B[A-Z]/g, ' $&');
-    cause ??= `it is not valid JSON at line ${line + 1} (${words.toLowerCase()})`;
+  const onError = (code: ParseError['error'], offset: number, _length: number, line: number) => {
+    if (cause) return;
+    const before = text.slice(0, offset).trimEnd();
+    if (before.endsWith(',') && /[\]}]/.test(text.charAt(offset))) {
+      cause = `line ${before.split('\n').length} has a comma after the last item, which JSON does not allow`;
+      return;
+    }
+    const words = printParseErrorCode(code)
+      .replace(/\B[A-Z]/g, ' $&')
+      .toLowerCase();
+    cause = /\/[/*]/.test(text.slice(offset, offset + 2))
+      ? `line ${line + 1} has a comment, which JSON does not allow`
+      : `it is not valid JSON at line ${line + 1} (${words})`;
   };
   try {
     visit(text, { onError }, { disallowComments: true });

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod/mini';
+import type { SelectionContext } from './catalog/report.ts';
 import { type Environment, stateFolder } from './environment.ts';
 import { readIfPresent } from './files.ts';
 
@@ -8,7 +9,11 @@ import { readIfPresent } from './files.ts';
 export type WindowPick = z.infer<typeof pick>;
 
 const pick = z.object({ contextWindow: z.optional(z.int().check(z.positive())), model: z.optional(z.string()) });
-const picksSchema = z.looseObject({ version: z.literal(1), windows: z.record(z.string(), pick) });
+const picksSchema = z.looseObject({
+  version: z.literal(1),
+  host: z.optional(z.string()),
+  windows: z.record(z.string(), pick),
+});
 
 const picksFile = (env: Environment) => path.join(stateFolder(env), 'picks.json');
 
@@ -22,12 +27,25 @@ function readPicks(env: Environment): z.infer<typeof picksSchema> {
   return { version: 1, windows: {} };
 }
 
-export const lastPickedWindow = (env: Environment, hostId: string): WindowPick => readPicks(env).windows[hostId] ?? {};
+export const lastPickedHost = (env: Environment) => readPicks(env).host;
 
-export async function rememberWindow(env: Environment, hostId: string, window: WindowPick): Promise<void> {
+/** The context for a host when the command line gives no window. */
+export const rememberedContext = (
+  env: Environment,
+  hostId: string,
+  offered: SelectionContext['offered'],
+): SelectionContext => ({
+  ...readPicks(env).windows[hostId],
+  remembered: true,
+  offered,
+});
+
+/** A window picked for a host, or without one the host itself. */
+export async function remember(env: Environment, hostId: string, window?: WindowPick): Promise<void> {
   const { default: writeFileAtomic } = await import('write-file-atomic');
   const picks = readPicks(env);
-  picks.windows[hostId] = window;
+  if (window) picks.windows[hostId] = window;
+  else picks.host = hostId;
   fs.mkdirSync(stateFolder(env), { recursive: true, mode: 0o700 });
   writeFileAtomic.sync(picksFile(env), `${JSON.stringify(picks, null, 2)}\n`, { fsync: false });
 }

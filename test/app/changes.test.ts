@@ -140,3 +140,18 @@ describe('marked rows', () => {
     expect(app.body()).toContain('Disable 2 skills?');
   });
 });
+
+test('a changed row stays under a filter that it no longer matches, so space twice puts it back', async () => {
+  const box = library('a', 'b');
+  const app = await openApp(box);
+  await app.press('/is:enabled\r ');
+  expect(app.rows()).toEqual(['disabled a user', 'advertised b user']);
+  await app.press(' ');
+  expect((await box.view()).inventory.skills.map(({ enabled }) => enabled)).toEqual([true, true]);
+});
+
+test('a pin that brings nothing in says what keeps the skill out', async () => {
+  const app = await openApp(library('a'));
+  await app.press(' p');
+  expect(app.status()).toContain('It is still disabled.');
+});

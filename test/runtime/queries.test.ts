@@ -6,7 +6,7 @@ import { parseFilter } from '../../src/runtime/catalog/filter.ts';
 import { rowsOf } from '../../src/runtime/catalog/rows.ts';
 import { resolveTarget } from '../../src/runtime/catalog/targets.ts';
 import { formatWindow, parseWindow } from '../../src/runtime/catalog/windows.ts';
-import { lastPickedWindow, rememberWindow } from '../../src/runtime/picks.ts';
+import { remember, rememberedContext } from '../../src/runtime/picks.ts';
 import { entry, library, v2 } from './helpers.ts';
 
 function mixedView() {
@@ -122,9 +122,9 @@ describe('windows', () => {
   it("remembers each host's pick, starting afresh from a damaged file", async () => {
     const { env, write } = library();
     write('home/.local/state/skilltop/picks.json', '{');
-    expect(lastPickedWindow(env, 'maka')).toEqual({});
-    await rememberWindow(env, 'maka', { contextWindow: 5000, model: 'Small' });
-    await rememberWindow(env, 'other', { contextWindow: 9000 });
-    expect(lastPickedWindow(env, 'maka')).toEqual({ contextWindow: 5000, model: 'Small' });
+    expect(rememberedContext(env, 'maka')).toEqual({ remembered: true });
+    await remember(env, 'maka', { contextWindow: 5000, model: 'Small' });
+    await remember(env, 'other', { contextWindow: 9000 });
+    expect(rememberedContext(env, 'maka')).toEqual({ remembered: true, contextWindow: 5000, model: 'Small' });
   });
 });

@@ -37,8 +37,10 @@ const squeezed = (text) => text.replace(/\s+/g, ' ').trim();
 /** Opens the app on a sandbox. With `scanned: false` it stays before its first scan until `rescan`. */
 export async function openApp(box, { columns = 80, rows = 24, context = {}, dryRun = false, scanned = true } = {}) {
   const { host, env } = box;
-  const ports = { quit: vi.fn(), suspend: vi.fn(), copy: vi.fn() };
-  const store = new Store(initialState({ host, env, context, demo: false, dryRun }, { columns, rows }), ports);
+  const scan = async () =>
+    libraryListener(store).update(await store.state.host.discover(env, new Scanner(env), 'full'));
+  const ports = { quit: vi.fn(), suspend: vi.fn(), copy: vi.fn(), follow: () => store.inBackground(scan()) };
+  const store = new Store(initialState({ host, env, context, dryRun }, { columns, rows }), ports);
 
   // Ink would draw an error in place of the app, and the test would fail far from its cause.
   let crash = null;
@@ -95,7 +97,7 @@ export async function openApp(box, { columns = 80, rows = 24, context = {}, dryR
 
     /** What the watcher does when the disk changes. */
     async rescan() {
-      libraryListener(store).update(await host.discover(env, new Scanner(env), 'full'));
+      await scan();
       return settle();
     },
 

@@ -1,4 +1,4 @@
-import { type Line, span } from '../../components/line.ts';
+import { type Line, lineWidth, span } from '../../components/line.ts';
 import { type Paragraph, wrapped } from '../../components/prose.ts';
 import { type LibraryView, viewOf } from '../../runtime/catalog/view.ts';
 import { describeEffect, type Effect, effectBetween, whatIf } from '../../runtime/catalog/what-if.ts';
@@ -7,12 +7,24 @@ import type { Intent } from '../../runtime/changes/plan.ts';
 import { shortPath } from '../../runtime/environment.ts';
 import { ok, type Result } from '../../runtime/result.ts';
 import { sentence } from '../../runtime/wording.ts';
-import { describeKeys, describeStep } from '../present/change.ts';
+import { describeKeys, describeStep, stillOut } from '../present/change.ts';
+import { dotted } from '../present/status.ts';
 import type { Answer } from './command.ts';
 
 /** The warning that goes with any listing while the host cannot read its settings. */
 export function settingsWarning({ inventory: { state } }: LibraryView, width: number): Line[] {
   return state.ok ? [] : [[], ...wrapped([{ text: `${state.message} ${state.remedy}`, tone: 'bad' }], width)];
+}
+
+/** Parts joined by dots, on as many lines as they need. */
+export function dottedLines(parts: readonly Line[], width: number): Line[] {
+  const rows: Line[][] = [];
+  for (const part of parts) {
+    const last = rows.at(-1);
+    if (last && lineWidth(dotted([...last, part])) <= width) last.push(part);
+    else rows.push([part]);
+  }
+  return rows.map(dotted);
 }
 
 export const effectJson = ({ entered, left, grew, shrank }: Effect) => ({
@@ -27,9 +39,9 @@ export function changeAnswer(before: LibraryView, outcome: Outcome, intent?: Int
   if (!outcome.ok) return outcome;
   const step = outcome.value;
   const done = step.id !== undefined;
-  const effect = done
-    ? effectBetween(before.report, viewOf(before, before.discovery).report)
-    : intent && whatIf(before, intent);
+  const after = done ? viewOf(before, before.discovery) : undefined;
+  const effect = after ? effectBetween(before.report, after.report) : intent && whatIf(before, intent);
+  const notes = [...(after ? stillOut(after, step) : []), ...step.notes];
   const summary = describeStep(step, done);
   return ok({
     json: () => ({
@@ -41,14 +53,14 @@ export function changeAnswer(before: LibraryView, outcome: Outcome, intent?: Int
       host: step.host,
       summary,
       refs: step.refs,
-      notes: step.notes,
+      notes,
       files: step.edits.map(({ path, keys }) => ({ path, keys })),
       ...(effect && effectJson(effect)),
     }),
     lines(width) {
       const paragraphs: Paragraph[] = [
         { text: sentence(`${done ? '' : 'would '}${summary}${effect ? `: ${describeEffect(effect, 12)}` : ''}`) },
-        ...step.notes.map((text) => ({ text })),
+        ...notes.map((text) => ({ text })),
         ...step.edits.flatMap(({ path, after, keys }): Paragraph[] => [
           {
             lead: span(`${step.host}: `, 'dim'),
@@ -59,6 +71,7 @@ export function changeAnswer(before: LibraryView, outcome: Outcome, intent?: Int
         ]),
       ];
       if (!done) paragraphs.push({ text: 'Nothing was written.', tone: 'dim' });
+      else if (before.env.isThrowaway) paragraphs.push({ text: 'The demo keeps no change.', tone: 'dim' });
       else if (step.type === 'change')
         paragraphs.push({ text: `To take it back: skilltop undo ${step.id}`, tone: 'dim' });
       return wrapped(paragraphs, width);

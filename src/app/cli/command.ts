@@ -20,6 +20,9 @@ export interface Request {
     skill?: string | string[];
     follow?: boolean;
     limit?: number;
+    scope?: string;
+    plugin?: boolean;
+    fit?: boolean;
   };
 }
 

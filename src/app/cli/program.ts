@@ -27,7 +27,12 @@ const list: CommandSpec = {
 const switchCommand = (name: string, description: string): CommandSpec => ({
   usage: `${name} [targets...]`,
   description,
-  options: () => [new Option('--filter <filter>', 'also every skill that matches, as in list')],
+  options: () => [
+    new Option('--filter <filter>', 'also every skill that matches, as in list'),
+    ...(name.endsWith('able')
+      ? [new Option('--plugin', 'the whole plugin, for a skill with no switch of its own')]
+      : []),
+  ],
   load: () => import('./commands/switch.ts'),
 });
 
@@ -46,8 +51,16 @@ const COMMANDS: readonly CommandSpec[] = [
   },
   switchCommand('enable', 'Switch skills on'),
   switchCommand('disable', 'Switch skills off'),
+  switchCommand('name-only', 'List skills without their descriptions'),
+  switchCommand('user-only', 'Keep skills from the model, but not from you'),
   switchCommand('pin', 'Put skills first in the catalog'),
   switchCommand('unpin', 'Return skills to their usual place'),
+  {
+    usage: 'set [key] [value]',
+    description: "Show or change the agent's budget settings",
+    options: () => [new Option('--fit', 'set what makes every entry fit')],
+    load: () => import('./commands/set.ts'),
+  },
   {
     usage: 'review',
     description: 'Old preferences whose id fits several copies',
@@ -126,6 +139,12 @@ function defineProgram(act: (command: Command, spec?: CommandSpec) => Promise<vo
     .option('--context-window <n>', 'in tokens: 200000, 200k or 1m', windowArgument)
     .option('--tools <a,b>', 'the tools that the agent offers to skills', commaList)
     .option('--capabilities <x,y>', 'the capabilities that it offers', commaList)
+    .addOption(
+      new Option(
+        '--scope <layer>',
+        "the settings file to write (default: the one that the agent's menu writes)",
+      ).choices([...new Set(HOSTS.flatMap(({ layers }) => layers ?? []))]),
+    )
     .option('--json', 'print one JSON document')
     .option('--dry-run', 'print the plan of a change, and write nothing')
     .helpOption('-h, --help', 'print this help')
@@ -171,12 +190,16 @@ async function runCommand(command: Command, spec: CommandSpec | undefined): Prom
     );
     command.error(`error: unknown command '${unknown}'.${didYouMean(close)}`);
   }
-  const options = command.optsWithGlobals<GlobalOptions & { dryRun?: boolean }>();
+  const options = command.optsWithGlobals<GlobalOptions & { dryRun?: boolean; scope?: string }>();
   const start = await startFrom(options);
   if (!start.ok) return report(start, options);
   const hasTerminal = () => process.stdout.isTTY && process.stdin.isTTY && process.env.TERM !== 'dumb';
   if (!spec && !options.json && hasTerminal()) {
-    await (await import('../tui/start.ts')).startApp({ ...start.value, dryRun: options.dryRun === true });
+    await (await import('../tui/start.ts')).startApp({
+      ...start.value,
+      dryRun: options.dryRun === true,
+      layer: options.scope,
+    });
     return EXIT.ok;
   }
   const { run } = await (spec ?? list).load();

@@ -1,6 +1,6 @@
-import type { SelectionContext } from '../../runtime/catalog/report.ts';
 import type { Setting } from '../../runtime/catalog/view.ts';
-import { lastPickedWindow, type WindowPick } from '../../runtime/picks.ts';
+import type { Host } from '../../runtime/hosts/host.ts';
+import { rememberedContext, type WindowPick } from '../../runtime/picks.ts';
 import { ok, type Result, refuse } from '../../runtime/result.ts';
 import { environmentAt, hostFor, placeFrom } from '../place.ts';
 
@@ -17,13 +17,8 @@ export interface GlobalOptions {
   [name: string]: unknown;
 }
 
-export interface Start extends Setting {
-  model?: string;
-  demo: boolean;
-}
-
 /** Works out which agent, where and with what window, from the options and the process. */
-export async function startFrom(options: GlobalOptions): Promise<Result<Start>> {
+export async function startFrom(options: GlobalOptions): Promise<Result<Setting>> {
   const demo = options.demo ? await import('../demo.ts') : undefined;
   const place = demo ? ok(demo.createDemo()) : placeFrom({ project: options.project, hostOptions: options });
   if (!place.ok) return place;
@@ -33,21 +28,21 @@ export async function startFrom(options: GlobalOptions): Promise<Result<Start>> 
   if (!found.ok) return found;
   const host = found.value;
 
-  const window = await windowFrom(options);
+  const window = await windowFrom(host, options);
   if (!window.ok) return window;
-  const { contextWindow, model } = window.value ?? lastPickedWindow(env, host.id);
   const { tools, capabilities } = options;
-  const context: SelectionContext = {
-    contextWindow: contextWindow ?? demo?.DEMO_CONTEXT.contextWindow,
-    offered:
-      tools || capabilities ? { tools: tools ?? [], capabilities: capabilities ?? [] } : demo?.DEMO_CONTEXT.offered,
-  };
-  return ok({ host, env, context, model, demo: demo !== undefined });
+  const offered = tools || capabilities ? { tools: tools ?? [], capabilities: capabilities ?? [] } : demo?.DEMO_OFFERS;
+  const context = window.value ? { ...window.value, offered } : rememberedContext(env, host.id, offered);
+  return ok({ host, env, context });
 }
 
-async function windowFrom({ contextWindow, model }: GlobalOptions): Promise<Result<WindowPick | undefined>> {
-  if (contextWindow !== undefined) return ok({ contextWindow, model });
-  if (model === undefined) return ok(undefined);
+async function windowFrom(
+  host: Host,
+  { contextWindow, model }: GlobalOptions,
+): Promise<Result<WindowPick | undefined>> {
+  if (contextWindow === undefined && model === undefined) return ok(undefined);
+  // A host with a table of its own has rules for any id.
+  if (model === undefined || contextWindow !== undefined || host.models) return ok({ contextWindow, model });
   const { findModel, listModels } = await import('../../runtime/catalog/models.ts');
   const found = findModel(model);
   if (found) return ok({ contextWindow: found.contextWindow, model: found.name });

@@ -92,15 +92,6 @@ export function chargeColumns(view: LibraryView, barWidth: number): Column<Charg
   ];
 }
 
-/** What the figures rest on, where that is less than they suggest. */
-export function caveatsOf({ host, context }: LibraryView): string[] {
-  const assumes = context.contextWindow === undefined && host.defaultWindow !== undefined;
-  return [
-    ...(host.estimated ? ['The figures are estimates.'] : []),
-    ...(assumes ? [`With no window set, ${host.label} assumes ${formatWindow(host.defaultWindow)}.`] : []),
-  ];
-}
-
 interface WindowColumn {
   cells: readonly string[];
   look: keyof typeof LOOKS;
@@ -145,11 +136,9 @@ export function windowsTable(view: LibraryView, width: number, built?: EventRece
       return joined([fit([span(label, 'dim')], 8), ...cells], gap(width >= 100 ? 3 : 1));
     });
   while (columns.length > 1 && lineWidth(draw()[0] ?? []) > width) {
-    // With no other window left, -1 is the real build.
-    columns.splice(
-      columns.findLastIndex(({ look }) => look === 'other'),
-      1,
-    );
+    // The widest window shows the most, so it goes last. With none left, -1 is the real build.
+    const others = columns.flatMap(({ look }, at) => (look === 'other' ? [at] : []));
+    columns.splice(others.at(-2) ?? others[0] ?? -1, 1);
   }
   return draw();
 }

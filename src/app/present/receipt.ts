@@ -89,7 +89,7 @@ function changeDetail({ env }: Setting, { type, ts, data }: ChangeReceipt): Para
     : `Change ${data.change} is in effect. u undoes it.`;
   const files = data.files.flatMap(({ path, keys }): Paragraph[] => [
     ...section('Keys', describeKeys(keys)),
-    ...section(`File of ${data.host}`, [{ text: shortPath(env, path), tone: 'dim' }]),
+    ...section('File', [{ text: shortPath(env, path), tone: 'dim' }]),
   ]);
   return [
     { text: sentence(title).slice(0, -1), tone: 'title' },

@@ -33,12 +33,17 @@ export const titleOf = (view: LibraryView, row: Row): Paragraph[] => [
 ];
 
 /** The status, its cause, and what would change it. */
-export function verdictOf({ status, decision }: Row, { cause, remedy, switches }: Explanation): Paragraph[] {
+export function verdictOf({ status, decision, skill }: Row, { cause, remedy, switches }: Explanation): Paragraph[] {
   const moves = ({ effect }: (typeof switches)[number]) => Number(!isEmptyEffect(effect));
   const weightiestFirst = switches.toSorted((a, b) => moves(b) - moves(a));
   const outcomes = [...groupBy(weightiestFirst, ({ outcome }) => outcome)].map(([outcome, alike]): Paragraph => {
-    const actions = alike.map(({ action }) => GERUNDS[action]).join(' or ');
-    return { lead: span('→ ', 'accent'), text: sentence(`${actions} it would ${outcome}`) };
+    const actions = alike
+      .map(({ action }) => (action === 'enable' && skill?.mode ? 'fully enabling' : GERUNDS[action]))
+      .join(' or ');
+    return {
+      lead: span('→ ', 'accent'),
+      text: sentence(`${actions} ${skill?.plugin ? 'its plugin' : 'it'} would ${outcome}`),
+    };
   });
   const cut = decision?.fit && isCut(decision) ? `, ${FIT_WORDS[decision.fit]}` : '';
   const tone = cut ? 'warn' : STATUS_TONES[status];

@@ -1,6 +1,6 @@
 import { joined, type Line, span, type Tone } from '../../components/line.ts';
 import type { Column } from '../../components/table.ts';
-import { cutCount, type SkillSelectionReport } from '../../runtime/catalog/report.ts';
+import { cutCount, FIT_WORDS, isCut, type SkillSelectionReport } from '../../runtime/catalog/report.ts';
 import { type Row, rowsByStatus, STATUS_WORDS, type Status } from '../../runtime/catalog/rows.ts';
 import type { LibraryView } from '../../runtime/catalog/view.ts';
 import type { Preference } from '../../runtime/skills/types.ts';
@@ -28,7 +28,14 @@ export const flagsColumn: Column<Row> = {
   cell: ({ skill }) => [span(skill?.pinned ? '★' : ' ', 'warn'), span(skill?.needsReview ? '?' : ' ', 'special')],
 };
 
-export const statusColumn: Column<Row> = { title: 'STATUS', width: 12, cell: ({ status }) => [statusSpan(status)] };
+/** An entry that has lost some of its description is advertised, but that word alone would hide the loss. */
+export const statusColumn: Column<Row> = {
+  title: 'STATUS',
+  width: 12,
+  cell: ({ status, decision }) => [
+    decision?.fit && isCut(decision) ? span(FIT_WORDS[decision.fit], 'warn') : statusSpan(status),
+  ],
+};
 
 export const costColumn: Column<Row> = {
   title: 'COST',

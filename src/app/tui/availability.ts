@@ -1,3 +1,4 @@
+import { blockingFault } from '../../runtime/skills/copy.ts';
 import { markable, markedRefs } from './marks.ts';
 import { currentItem, currentRow, openPane } from './panes/index.ts';
 import type { AppState } from './state.ts';
@@ -20,13 +21,16 @@ export function withoutValidSkill(state: AppState): string | undefined {
 }
 
 export function withoutTargets(state: AppState): string | undefined {
-  const settings = state.view?.inventory.state;
-  if (settings?.ok === false) return settings.remedy;
+  const fault = state.view && blockingFault(state.view.inventory);
+  if (fault) return fault.remedy;
   return markedRefs(state).size > 0 ? undefined : withoutValidSkill(state);
 }
 
 export const withoutPins = (state: AppState) =>
   state.host.abilities.pins ? withoutTargets(state) : `${state.host.label} has no pins.`;
+
+export const withoutModes = (state: AppState) =>
+  state.host.abilities.modes ? withoutTargets(state) : `${state.host.label} has only on and off.`;
 
 export const withoutMarkable = (state: AppState) =>
   whileScanning(state) ??

@@ -18,16 +18,19 @@ export interface Command {
   run(store: Store): void | Promise<void>;
 }
 
+/** Runs an action that is only a function of the state. */
+export const pure = (action: (state: AppState) => AppState) => (store: Store) => store.update(action);
+
 export const SKILL_PANES: readonly Scope[] = ['inventory', 'budget', 'review'];
 export const PANE_SCOPES: readonly Scope[] = PANE_IDS;
-export const BROWSING: readonly Scope[] = [...PANE_IDS, 'help', 'trial'];
-export const TYPING: readonly Scope[] = ['filter', 'models', 'trial text'];
+export const BROWSING: readonly Scope[] = [...PANE_IDS, 'help', 'hosts', 'trial'];
+export const TYPING: readonly Scope[] = ['filter', 'models', 'tuning', 'trial text'];
 export const EVERYWHERE: readonly Scope[] = [...BROWSING, ...TYPING, 'confirm'];
 
 export function scopeOf(state: AppState): Scope {
   if (state.confirmation) return 'confirm';
   if (state.typing && state.overlay === 'trial') return 'trial text';
-  return state.typing && state.overlay !== 'models' ? 'filter' : openListId(state);
+  return state.typing && !TYPING.includes(openListId(state)) ? 'filter' : openListId(state);
 }
 
 const STATUS_MEANINGS: Record<Status, string> = {
@@ -59,7 +62,7 @@ export const helpSections = (groups: Record<string, readonly Command[]>): HelpSe
       'status:budget': 'By status; the start of one is enough',
       'scope:user': 'By scope: project, workspace or user',
       'source:agents': 'By source: the middle part of the ref',
-      'is:pinned': 'Also is:enabled, is:disabled, is:review, is:flagged',
+      'is:pinned': 'Also is:enabled, is:disabled, is:cut, is:review, is:flagged',
       'kind:load': 'Receipts: also change, failure, search, catalog',
       'skill:pdf': 'Receipts: about this ref, id or name',
       'from:server': 'Receipts: also journal, run, agent',
@@ -72,7 +75,13 @@ export const helpSections = (groups: Record<string, readonly Command[]>): HelpSe
         term: STATUS_WORDS[status as Status],
         meaning,
       })),
-      ...entriesOf({ '★': 'Pinned', '?': 'Needs review', '●': 'Marked' }),
+      ...entriesOf({
+        shortened: 'Advertised with part of its description',
+        'name only': 'Advertised with no description',
+        '★': 'Pinned',
+        '?': 'Needs review',
+        '●': 'Marked',
+      }),
     ],
   },
 ];

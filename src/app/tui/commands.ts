@@ -1,43 +1,35 @@
 import {
   changeTargets,
-  confirm,
   currentReview,
   dismiss,
+  modeAction,
   pinAction,
   revertChange,
   toggleAction,
 } from './actions/change.ts';
+import { cycleLayer, layerOf, openHostPicker } from './actions/host.ts';
 import { markRange, markRow, markShown } from './actions/mark.ts';
-import {
-  back,
-  clearFilter,
-  closeOverlay,
-  move,
-  movePages,
-  openOverlay,
-  scrollDetail,
-  setFilter,
-  startTyping,
-} from './actions/navigate.ts';
+import { back, move, movePages, openOverlay, scrollDetail, startTyping } from './actions/navigate.ts';
 import { currentChange, cyclePane, goToPane, jumpToSkill, skillOfReceipt } from './actions/receipts.ts';
-import { canPick, enterInTrial, eraseTrial, openTrial, pickCurrent, picksOnEnter } from './actions/trial.ts';
-import { nextWindow, openModelPicker, pickCurrentChoice, stepWindow } from './actions/window.ts';
+import { openTrial } from './actions/trial.ts';
+import { openTuning } from './actions/tuning.ts';
+import { nextWindow, openModelPicker, stepWindow } from './actions/window.ts';
 import {
   whileScanning,
   withoutItem,
   withoutMarkable,
+  withoutModes,
   withoutPins,
   withoutRow,
   withoutTargets,
   withoutValidSkill,
 } from './availability.ts';
-import { BROWSING, type Command, EVERYWHERE, helpSections, PANE_SCOPES, SKILL_PANES, TYPING } from './command.ts';
+import { BROWSING, type Command, EVERYWHERE, helpSections, PANE_SCOPES, pure, SKILL_PANES, TYPING } from './command.ts';
+import { IN_DIALOGS } from './dialog-commands.ts';
 import { markedRefs, targetSkills } from './marks.ts';
-import { currentItem, currentRow, PANES } from './panes/index.ts';
+import { currentRow, PANES } from './panes/index.ts';
 import { type AppState, openList, PANE_IDS, withNotice } from './state.ts';
 import type { Store } from './store.ts';
-
-const pure = (action: (state: AppState) => AppState) => (store: Store) => store.update(action);
 
 const FAR = Number.MAX_SAFE_INTEGER;
 const LISTS = [...BROWSING, ...TYPING];
@@ -71,6 +63,37 @@ const CHANGE: Command[] = [
     hint: (state) => pinAction(targetSkills(state)),
     unavailable: withoutPins,
     run: changeTargets(pinAction),
+  },
+  {
+    keys: ['n'],
+    label: 'List only the name, or the whole entry again',
+    scopes: SKILL_PANES,
+    hint: (state) => (modeAction('name-only')(targetSkills(state)) === 'enable' ? 'whole' : 'name only'),
+    unavailable: withoutModes,
+    run: changeTargets(modeAction('name-only')),
+  },
+  {
+    keys: ['o'],
+    label: 'Keep it from the model but not from you, and back',
+    scopes: SKILL_PANES,
+    unavailable: withoutModes,
+    run: changeTargets(modeAction('user-only')),
+  },
+  {
+    keys: ['b'],
+    label: "Change the agent's budget settings",
+    scopes: PANE_SCOPES,
+    hint: (state) => (state.pane === 'budget' ? 'budget' : undefined),
+    unavailable: (state) => (state.host.tuning ? whileScanning(state) : `${state.host.label} has no budget settings.`),
+    run: pure(openTuning),
+  },
+  {
+    keys: ['w'],
+    label: 'Step through the settings files that changes go to',
+    scopes: PANE_SCOPES,
+    hint: (state) => (state.pane === 'receipts' ? undefined : `to ${layerOf(state)}`),
+    unavailable: ({ host }) => (host.layers ? undefined : `${host.label} has one settings file.`),
+    run: pure(cycleLayer),
   },
   {
     keys: ['enter'],
@@ -114,6 +137,7 @@ const LOOK: Command[] = [
     hint: () => 'filter',
     run: pure(startTyping),
   },
+  { keys: ['H'], label: 'Pick the agent', scopes: PANE_SCOPES, hint: () => 'agent', run: pure(openHostPicker) },
   {
     keys: ['m'],
     label: 'Pick a model, or type a window such as 128k',
@@ -245,81 +269,6 @@ const APP: Command[] = [
   },
   { keys: ['ctrl+c'], label: 'Quit from anywhere', scopes: EVERYWHERE, run: (store) => store.ports.quit() },
   { keys: ['ctrl+z'], label: 'Suspend to the shell', scopes: EVERYWHERE, run: (store) => store.ports.suspend() },
-];
-
-/** The footer shows these while they apply, so the help leaves them out. */
-const IN_DIALOGS: Command[] = [
-  {
-    keys: ['enter'],
-    label: 'Keep the filter',
-    scopes: ['filter'],
-    hint: () => 'done',
-    run: pure((state) => ({ ...state, typing: undefined })),
-  },
-  { keys: ['esc'], label: 'Drop the filter', scopes: ['filter'], hint: () => 'cancel', run: pure(clearFilter) },
-  {
-    keys: ['enter'],
-    label: 'Use this window',
-    scopes: ['models'],
-    hint: () => 'pick',
-    unavailable: (state) => (currentItem(state) ? undefined : 'No model matches. Type a window such as 128k or 1m.'),
-    run: pickCurrentChoice,
-  },
-  {
-    keys: ['esc'],
-    label: 'Keep the present window',
-    scopes: ['models'],
-    hint: () => 'cancel',
-    run: pure(closeOverlay),
-  },
-  {
-    keys: ['tab'],
-    label: 'Request the skill under the cursor, by its ref',
-    scopes: ['trial text'],
-    hint: () => 'pick',
-    unavailable: (state) => (canPick(state) ? undefined : 'Type $ and the start of a name to pick a skill.'),
-    run: pure(pickCurrent),
-  },
-  {
-    keys: ['enter'],
-    label: 'Try the message, or finish the name being typed',
-    scopes: ['trial text'],
-    hint: (state) => (picksOnEnter(state) ? undefined : 'try'),
-    run: enterInTrial,
-  },
-  { keys: ['esc'], label: 'Close', scopes: ['trial text'], hint: () => 'close', run: pure(closeOverlay) },
-  {
-    keys: ['ctrl+u'],
-    label: 'Erase the text and the picks',
-    scopes: ['trial text'],
-    hint: () => 'erase',
-    run: pure(eraseTrial),
-  },
-  { keys: ['i', '/'], label: 'Edit the message', scopes: ['trial'], hint: () => 'edit', run: pure(startTyping) },
-  {
-    keys: ['enter'],
-    label: 'Request the skill under the cursor, by its ref',
-    scopes: ['trial'],
-    hint: () => 'pick',
-    unavailable: (state) => (canPick(state) ? undefined : 'This row is no skill to pick. i edits the message.'),
-    run: pure(pickCurrent),
-  },
-  {
-    keys: ['ctrl+u'],
-    label: 'Erase the text',
-    scopes: ['filter', 'models'],
-    hint: () => 'erase',
-    run: pure((state) => startTyping(setFilter('')(state))),
-  },
-  { keys: ['q', '?'], label: 'Close', scopes: ['help', 'trial'], run: pure(closeOverlay) },
-  { keys: ['enter', 'y'], label: 'Apply the change', scopes: ['confirm'], hint: () => 'apply', run: confirm },
-  {
-    keys: ['esc', 'n', 'q'],
-    label: 'Leave it',
-    scopes: ['confirm'],
-    hint: () => 'cancel',
-    run: pure((state) => ({ ...state, confirmation: undefined })),
-  },
 ];
 
 /** The one table behind dispatch, the footer, the help and docs/keys.md. */

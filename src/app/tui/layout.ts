@@ -42,9 +42,9 @@ export function layoutOf(state: AppState): Layout {
   const notice =
     state.notice && !state.typing ? message(state.notice.text, state.notice.tone, columns).slice(0, spare + 1) : [];
   const extraNoticeRows = Math.max(notice.length - 1, 0);
-  const wanted =
-    settings?.ok === false ? message(settings.message, 'bad', columns) : (pane.banner?.(state, columns) ?? []);
-  const banner = wanted.length <= spare ? wanted : [];
+  const warning = settings?.ok === false ? message(settings.message, 'bad', columns) : [];
+  const own = settings?.ok === false && !settings.ignored ? [] : (pane.banner?.(state, columns) ?? []);
+  const banner = [[...warning, ...own], warning].find(({ length }) => length <= spare) ?? [];
   const body = { width: columns, height: Math.max(rows - CHROME_ROWS - banner.length - extraNoticeRows, 1) };
   const areas = divide(state, body);
   return { banner, notice, body, ...areas, listRows: Math.max((areas.list ?? body).height - 1, 1) };

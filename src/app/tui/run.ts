@@ -1,4 +1,4 @@
-import { setTimeout as delay } from 'node:timers/promises';
+import type { Setting } from '../../runtime/catalog/view.ts';
 import { RECEIPT_POLL_MS } from '../../runtime/receipts/query.ts';
 import { realFileOf } from '../../runtime/skills/copy.ts';
 import { loadWritePath } from './actions/change.ts';
@@ -18,15 +18,23 @@ const FIRST_SCAN_WAIT_MS = 60;
 const AT_REST_MS = 150;
 const FORCED_QUIT_MS = 1000;
 
-export async function runApp(launch: Launch, subscribe: Subscribe): Promise<void> {
+export async function runApp(
+  launch: Launch,
+  subscribe: Subscribe,
+  followAnother: (setting: Setting) => Subscribe,
+): Promise<void> {
   const terminal = new Terminal((size) => store.update((state) => ({ ...state, size })));
   const quit = () => process.exit(0);
-  const store = new Store(initialState(launch, terminal.size), {
+  const store: Store = new Store(initialState(launch, terminal.size), {
     quit,
     suspend: () => terminal.suspend(),
     copy: (text) => terminal.copy(text),
+    follow() {
+      follower.close();
+      follower = followAnother(store.state)(libraryListener(store));
+    },
   });
-  const follower = subscribe(libraryListener(store));
+  let follower = subscribe(libraryListener(store));
 
   const driver = new Driver(
     store,
@@ -41,8 +49,7 @@ export async function runApp(launch: Launch, subscribe: Subscribe): Promise<void
 
   setInterval(() => void refreshReceipts(store), RECEIPT_POLL_MS);
 
-  if (!store.state.view)
-    await Promise.race([new Promise<void>((resolve) => store.subscribe(resolve)), delay(FIRST_SCAN_WAIT_MS)]);
+  await store.until(({ view }) => view !== undefined, FIRST_SCAN_WAIT_MS);
   await driver.idle();
   terminal.hold();
   readKeys(process.stdin, (key) => {

@@ -6,5 +6,5 @@ export async function startApp(launch: Launch): Promise<void> {
   const subscribe = followInWorker(launch);
   // Yoga decodes its inlined WebAssembly with fetch if there is one, and that loads Node's whole HTTP client.
   Reflect.deleteProperty(globalThis, 'fetch');
-  await (await import('./run.ts')).runApp(launch, subscribe);
+  await (await import('./run.ts')).runApp(launch, subscribe, followInWorker);
 }

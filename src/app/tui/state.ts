@@ -14,7 +14,7 @@ export const PANE_IDS = ['inventory', 'budget', 'review', 'receipts'] as const;
 export type PaneId = (typeof PANE_IDS)[number];
 
 /** Lists that open over a pane. */
-export type OverlayId = 'help' | 'models' | 'trial';
+export type OverlayId = 'help' | 'models' | 'hosts' | 'tuning' | 'trial';
 
 export type ListId = PaneId | OverlayId;
 
@@ -28,9 +28,8 @@ export interface Size {
 }
 
 export interface Launch extends Setting {
-  /** The model that the window came from. */
-  model?: string;
-  demo: boolean;
+  /** The settings file that changes go to, of `Host.layers`. */
+  layer?: string;
   dryRun: boolean;
 }
 
@@ -61,6 +60,8 @@ export interface AppState extends Launch {
   filesRead: number;
   /** The Inventory's rows. A change leaves each where it is, and they are sorted again when the list is entered anew. */
   rows: readonly Row[];
+  /** The rows that the Inventory showed before a change. They stay, though its filter may no longer match them. */
+  kept?: ReadonlySet<string>;
   /** Read while a pane that shows it is open. */
   log?: ReceiptLog;
   /** The receipts of the messages tried in this run, newest first. They are never stored. */
@@ -108,6 +109,8 @@ export const initialState = (launch: Launch, size: Size): AppState => ({
     receipts: EMPTY_LIST,
     help: EMPTY_LIST,
     models: EMPTY_LIST,
+    hosts: EMPTY_LIST,
+    tuning: EMPTY_LIST,
     trial: EMPTY_LIST,
   },
   detailTop: 0,

@@ -3,11 +3,13 @@ import { layoutOf } from './layout.ts';
 import { openPane } from './panes/index.ts';
 import { type AppState, openList, withList } from './state.ts';
 
-/** What the app can ask of the terminal that it runs in. */
+/** What the app can ask of the process that it runs in. */
 export interface Ports {
   quit(): void;
   suspend(): void | Promise<void>;
   copy(text: string): void;
+  /** Follows the library of the state's host from now on, in place of the last. */
+  follow(): void;
 }
 
 /** Holds the state. Actions are pure functions from one state to the next, or call `update` around their I/O. */
@@ -44,6 +46,21 @@ export class Store {
 
   get background(): Promise<unknown> | undefined {
     return this.#background;
+  }
+
+  /** Resolves when the state meets `test`, or after `patienceMs`. */
+  until(test: (state: AppState) => boolean, patienceMs: number): Promise<void> {
+    return new Promise((resolve) => {
+      const end = () => {
+        clearTimeout(timer);
+        this.#listeners.delete(check);
+        resolve();
+      };
+      const check = () => test(this.#state) && end();
+      const timer = setTimeout(end, patienceMs);
+      this.subscribe(check);
+      check();
+    });
   }
 
   subscribe(listener: () => void): void {

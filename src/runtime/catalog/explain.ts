@@ -1,6 +1,6 @@
 import type { Switch } from '../changes/plan.ts';
 import { digestOfFile } from '../digest.ts';
-import { realFileOf } from '../skills/copy.ts';
+import { blockingFault, realFileOf } from '../skills/copy.ts';
 import { sameFingerprint } from '../skills/fingerprint.ts';
 import type { FoundSkill } from '../skills/types.ts';
 import { counted, formatNumber, listed } from '../wording.ts';
@@ -27,9 +27,10 @@ export function explain(view: LibraryView, row: Row): Explanation {
   const others = copiesOf(view, row.id).filter(({ key }) => key !== row.key);
   return {
     ...verdict(view, row, others),
+    ...(row.decision.cause !== undefined && { cause: row.decision.cause, remedy: row.decision.remedy }),
     ...settingsDoubt(view, row),
     switches: switchesFor(view, row).map((action) => {
-      const effect = whatIf(view, { action, refs: [row.key] });
+      const effect = whatIf(view, { action, refs: [row.key], wholePlugins: row.skill.plugin !== undefined });
       return { action, effect, outcome: outcome(row, action, effect, others) };
     }),
     otherCopies: others.map((other) => ({ row: other, likeness: likeness(row.skill, other.skill) })),
@@ -37,11 +38,13 @@ export function explain(view: LibraryView, row: Row): Explanation {
 }
 
 /** A skill that counts as enabled while the settings cannot be read may really be off. */
-function settingsDoubt({ inventory: { state } }: LibraryView, { skill }: SkillRow): Pick<Explanation, 'remedy'> {
-  return !state.ok && skill.valid && skill.enabled ? { remedy: `${state.message} ${state.remedy}` } : {};
+function settingsDoubt({ inventory }: LibraryView, { skill }: SkillRow): Pick<Explanation, 'remedy'> {
+  const fault = blockingFault(inventory);
+  return fault && skill.valid && skill.enabled ? { remedy: `${fault.message} ${fault.remedy}` } : {};
 }
 
 export function likeness(a: FoundSkill, b: FoundSkill): Likeness {
+  if (a.bodiless || b.bodiless) return 'differs';
   if (sameFingerprint(a.fingerprint, b.fingerprint)) return 'same file';
   const digest = a.fingerprint[1] === b.fingerprint[1] && digestOfFile(a.path);
   return digest && digest === digestOfFile(b.path) ? 'identical' : 'differs';
@@ -50,6 +53,7 @@ export function likeness(a: FoundSkill, b: FoundSkill): Likeness {
 function verdict(view: LibraryView, row: SkillRow, others: readonly SkillRow[]): Pick<Explanation, 'cause' | 'remedy'> {
   const { host, report, inventory } = view;
   const { skill, decision } = row;
+  const fault = blockingFault(inventory);
   const units = (amount = 0) => `${formatNumber(amount)} ${UNIT_WORDS[report.unit]}`;
   switch (decision.reason) {
     case 'advertised': {
@@ -88,7 +92,7 @@ function verdict(view: LibraryView, row: SkillRow, others: readonly SkillRow[]):
         remedy: 'To offer it to the model, remove that field.',
       };
     case 'disabled':
-      if (!inventory.state.ok) return { cause: inventory.state.message, remedy: inventory.state.remedy };
+      if (fault) return { cause: fault.message, remedy: fault.remedy };
       return { cause: `It is switched off, so ${host.label} neither lists nor loads it.` };
     case 'host_incompatible':
       return {
@@ -126,8 +130,9 @@ function widerWindow(view: LibraryView, row: SkillRow, isEnough: (decision: Deci
 }
 
 function switchesFor({ host, inventory }: LibraryView, { skill }: SkillRow): Switch[] {
-  if (!skill.valid || !inventory.state.ok) return [];
+  if (!skill.valid || blockingFault(inventory)) return [];
   const toggle = skill.enabled ? 'disable' : 'enable';
+  if (host.abilities.modes && skill.enabled && !skill.plugin) return [toggle, skill.mode ? 'enable' : 'name-only'];
   return host.abilities.pins ? [toggle, skill.pinned ? 'unpin' : 'pin'] : [toggle];
 }
 

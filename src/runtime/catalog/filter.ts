@@ -1,5 +1,6 @@
 import { ok, type Result, refuse } from '../result.ts';
 import { foldText } from '../wording.ts';
+import { isCut } from './report.ts';
 import { type Row, STATUS_WORDS } from './rows.ts';
 
 export type RowTest = (row: Row) => boolean;
@@ -8,6 +9,7 @@ const TRAITS: Record<string, RowTest> = {
   pinned: ({ skill }) => skill?.pinned === true,
   enabled: ({ skill }) => skill?.valid === true && skill.enabled,
   disabled: ({ skill }) => skill?.valid === true && !skill.enabled,
+  cut: ({ decision }) => decision !== undefined && isCut(decision),
   review: ({ skill }) => skill?.needsReview === true,
   flagged: ({ skill }) => skill !== undefined && skill.issues.length + skill.hints.length > 0,
 };

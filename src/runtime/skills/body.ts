@@ -5,7 +5,8 @@ import { bodyOf } from './frontmatter.ts';
 import type { FoundSkill } from './types.ts';
 
 /** What to show of a skill's file: its body, or all of it where the fault is in the frontmatter. Never cached. */
-export function readForDisplay({ path, valid }: FoundSkill): string {
+export function readForDisplay({ path, valid, bodiless }: FoundSkill): string {
+  if (bodiless) return '';
   try {
     const { bytes, whole } = readStart(path, LIMITS.displayBytes);
     const text = valid ? bodyOf(bytes.toString()) : bytes.toString().replaceAll('\r\n', '\n');

@@ -5,32 +5,37 @@ import { catalogText, cutCount } from '../../../runtime/catalog/report.ts';
 import { rowsOf } from '../../../runtime/catalog/rows.ts';
 import type { LibraryView } from '../../../runtime/catalog/view.ts';
 import { formatWindow } from '../../../runtime/catalog/windows.ts';
-import { counted } from '../../../runtime/wording.ts';
-import { caveatsOf, chargeColumns, chargesOf, windowsTable } from '../../present/budget.ts';
+import { counted, formatNumber } from '../../../runtime/wording.ts';
+import { chargeColumns, chargesOf, windowsTable } from '../../present/budget.ts';
+import { caveatsOf, fitAdvice } from '../../present/budget-notes.ts';
 import { whereItLooked } from '../../present/skill.ts';
-import { dotted, statusCounts, usageText } from '../../present/status.ts';
-import { settingsWarning } from '../answers.ts';
+import { statusCounts, usageText } from '../../present/status.ts';
+import { dottedLines, settingsWarning } from '../answers.ts';
 
 const BAR_WIDTH = 10;
+const MOST_OMITTED_SHOWN = 10;
 
 export function budgetLines(view: LibraryView, width: number, catalogOnly: boolean): Iterable<Line> {
   const { host, report, context } = view;
   if (catalogOnly) return wrapped([{ text: catalogText(report) }], Number.POSITIVE_INFINITY);
   if (rowsOf(view).length === 0) return [...wrapped(whereItLooked(view), width), ...settingsWarning(view, width)];
-  const charges = chargesOf(view);
-  const window =
-    context.contextWindow === undefined
-      ? 'window unknown (set --model or --context-window)'
-      : `${formatWindow(context.contextWindow)} window`;
+  // On a terminal, a long tail of what is left out would scroll the catalog away.
+  const hidden = Number.isFinite(width) ? Math.max(report.omittedCount - MOST_OMITTED_SHOWN, 0) : 0;
+  const charges = chargesOf(view).slice(0, -hidden || undefined);
+  const more = hidden > 0 ? [[span(`and ${formatNumber(hidden)} more: skilltop list status:budget`, 'dim')]] : [];
+  const tokens = context.contextWindow ?? report.contextWindow;
+  const size =
+    tokens === undefined ? 'window unknown (set --model or --context-window)' : `${formatWindow(tokens)} window`;
+  const window = [report.model, size].filter(Boolean).join(', ');
   const cuts = cutCount(report) > 0 ? [[span(`${counted(cutCount(report), 'description')} cut`, 'warn')]] : [];
   return [
-    ...(charges.length > 0 ? [...wholeTable(chargeColumns(view, BAR_WIDTH), charges), []] : []),
+    ...(charges.length > 0 ? [...wholeTable(chargeColumns(view, BAR_WIDTH), charges), ...more, []] : []),
     ...windowsTable(view, width),
     [],
     [span(`${host.label}, ${window}: `), span(usageText(report), 'strong')],
-    dotted([...statusCounts(view), ...cuts]),
+    ...dottedLines([...statusCounts(view), ...cuts], width),
     ...wrapped(
-      caveatsOf(view).map((text) => ({ text, tone: 'dim' })),
+      [...fitAdvice(view, 'skilltop set --fit does that.'), ...caveatsOf(view, Number.POSITIVE_INFINITY)],
       width,
     ),
     ...settingsWarning(view, width),

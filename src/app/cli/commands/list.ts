@@ -7,8 +7,8 @@ import type { LibraryView } from '../../../runtime/catalog/view.ts';
 import { shortPath } from '../../../runtime/environment.ts';
 import { ok } from '../../../runtime/result.ts';
 import { whereItLooked } from '../../present/skill.ts';
-import { costColumn, dotted, flagsColumn, statusColumn, statusCounts } from '../../present/status.ts';
-import { settingsWarning } from '../answers.ts';
+import { costColumn, flagsColumn, statusColumn, statusCounts } from '../../present/status.ts';
+import { dottedLines, settingsWarning } from '../answers.ts';
 import { loadView, type Run } from '../command.ts';
 
 export const skillJson = ({ skill, status }: SkillRow) => ({
@@ -66,7 +66,18 @@ export const run: Run = async ({ setting, args }) => {
       const warning = settingsWarning(view, width);
       if (rowsOf(view).length === 0) return [...wrapped(whereItLooked(view), width), ...warning];
       const table = rows.length > 0 ? wholeTable(columnsFor(view), rows) : [[span('Nothing matches the filter.')]];
-      return [...table, [], [span(`${view.host.label}: `), ...dotted(statusCounts(view))], ...warning];
+      const [first = [], ...others] = statusCounts(view);
+      const notes = wrapped(
+        (view.inventory.notes ?? []).map((text) => ({ text, tone: 'dim' })),
+        width,
+      );
+      return [
+        ...table,
+        [],
+        ...dottedLines([[span(`${view.host.label}: `), ...first], ...others], width),
+        ...notes,
+        ...warning,
+      ];
     },
   });
 };

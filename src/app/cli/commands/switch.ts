@@ -25,7 +25,7 @@ function refsFor(view: LibraryView, targets: readonly string[], filter: string |
   return ok(refs.concat(matches.map(({ key }) => key)));
 }
 
-/** `enable`, `disable`, `pin` and `unpin`. */
+/** Each switch is a command of its name. */
 export const run: Run = async ({ name, setting, args, options }) => {
   // An empty filter, as from an unset shell variable, would match every skill.
   if (options.filter?.trim() === '') return refuse('usage', '--filter is empty.');
@@ -34,6 +34,6 @@ export const run: Run = async ({ name, setting, args, options }) => {
   const view = await loadView(setting, 'head');
   const refs = refsFor(view, args, options.filter);
   if (!refs.ok) return refs;
-  const intent = { action: name as Switch, refs: refs.value };
+  const intent = { action: name as Switch, refs: refs.value, layer: options.scope, wholePlugins: options.plugin };
   return changeAnswer(view, await applyIntent(view.host, view.env, view.discovery, intent, options.dryRun), intent);
 };

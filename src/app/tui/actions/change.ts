@@ -3,10 +3,12 @@ import { describeEffect, effectBetween, whatIf } from '../../../runtime/catalog/
 import type { Direction } from '../../../runtime/changes/apply.ts';
 import type { Outcome } from '../../../runtime/changes/commit.ts';
 import type { Intent, Switch } from '../../../runtime/changes/plan.ts';
-import type { Skill } from '../../../runtime/skills/types.ts';
+import { briefPath } from '../../../runtime/environment.ts';
+import type { Mode, Skill } from '../../../runtime/skills/types.ts';
 import { sentence } from '../../../runtime/wording.ts';
-import { describeStep } from '../../present/change.ts';
+import { describeStep, stillOut } from '../../present/change.ts';
 import { targetSkills } from '../marks.ts';
+import { inventoryPane } from '../panes/inventory.ts';
 import { reviewPane } from '../panes/review.ts';
 import { type AppState, NO_MARKS, withNotice } from '../state.ts';
 import type { Store } from '../store.ts';
@@ -19,18 +21,34 @@ export const loadWritePath = () => import('../../../runtime/changes/apply.ts');
 
 /** Shows what a write did: the new catalog, and who entered or left it. */
 const announced =
-  (before: LibraryView, outcome: Outcome) =>
+  (before: LibraryView, outcome: Outcome, intent?: Intent) =>
   (state: AppState): AppState => {
-    const next = reloaded((state.view ?? before).discovery)(state);
+    const isFiltered = state.pane === 'inventory' && state.lists.inventory.filter !== '';
+    const kept = isFiltered ? new Set(inventoryPane.items(state).map(({ key }) => key)) : undefined;
+    const next = reloaded((state.view ?? before).discovery)({ ...state, kept });
     if (!outcome.ok) return withNotice(next, outcome.message, 'bad');
     const step = outcome.value;
-    if (step.id === undefined)
-      return withNotice(next, `Dry run: this would ${describeStep(step, false)}. Nothing was written.`, 'warn');
+    if (step.id === undefined) {
+      const effect = intent ? `: ${describeEffect(whatIf(before, intent))}` : '';
+      return withNotice(
+        next,
+        `Dry run: this would ${describeStep(step, false)}${effect}. Nothing was written.`,
+        'warn',
+      );
+    }
     const effect = describeEffect(effectBetween(before.report, (next.view ?? before).report));
     const reverse = step.type === 'undo' ? 'ctrl+r to redo' : 'u to undo';
+    // Where there is a choice of files, the notice says which it was.
+    const files = before.host.layers ? step.edits.map(({ path }) => `In ${briefPath(before.env, path)}.`) : [];
     return withNotice(
       { ...next, ...NO_MARKS },
-      [sentence(`${describeStep(step, true)}: ${effect}`), ...step.notes, reverse].join(' '),
+      [
+        sentence(`${describeStep(step, true)}: ${effect}`),
+        ...stillOut(next.view ?? before, step),
+        ...step.notes,
+        ...files,
+        reverse,
+      ].join(' '),
     );
   };
 
@@ -40,7 +58,7 @@ async function apply(store: Store, intent: Intent): Promise<void> {
   const { applyIntent } = await loadWritePath();
   const outcome = await applyIntent(view.host, view.env, view.discovery, intent, dryRun);
   store.update((state) => {
-    const next = announced(view, outcome)(state);
+    const next = announced(view, outcome, intent)(state);
     return outcome.ok && state.pane === 'review' ? onwardsInReview(state, next, intent) : next;
   });
 }
@@ -54,12 +72,11 @@ function onwardsInReview(before: AppState, after: AppState, { action }: Intent):
   return action === 'keep' ? toUndecided(after, index) : after;
 }
 
-/** A change to one skill applies at once. One to several is shown first. */
-async function request(store: Store, action: Switch | 'keep', skills: readonly Skill[]): Promise<void> {
+/** Shows a change before it is made. */
+export async function propose(store: Store, intent: Intent): Promise<void> {
   const { view } = store.state;
-  const intent = { action, refs: skills.map(({ ref }) => ref) };
-  if (!view || skills.length === 1) return apply(store, intent);
-  const plan = (await view.host.writer()).plan(view.env, view.discovery, intent);
+  if (!view) return;
+  const plan = await (await loadWritePath()).planIntent(view.host, view.env, view.discovery, intent);
   store.update((state) =>
     plan.ok
       ? { ...state, confirmation: { intent, plan: plan.value, effect: whatIf(view, intent) } }
@@ -67,6 +84,15 @@ async function request(store: Store, action: Switch | 'keep', skills: readonly S
   );
 }
 
+/** A change to one skill applies at once. One to several, or to a whole plugin, is shown first. */
+function request(store: Store, action: Switch | 'keep', skills: readonly Skill[]): Promise<void> {
+  const wholePlugins = (action === 'enable' || action === 'disable') && skills.some(({ plugin }) => plugin);
+  const intent = { action, refs: skills.map(({ ref }) => ref), wholePlugins, layer: store.state.layer };
+  return skills.length === 1 && !wholePlugins ? apply(store, intent) : propose(store, intent);
+}
+
+export const modeAction = (mode: Mode) => (skills: readonly Skill[]) =>
+  skills.every((skill) => skill.mode === mode) ? 'enable' : mode;
 export const toggleAction = (skills: readonly Skill[]) =>
   skills.some(({ enabled }) => enabled) ? 'disable' : 'enable';
 export const pinAction = (skills: readonly Skill[]) => (skills.some(({ pinned }) => !pinned) ? 'pin' : 'unpin');

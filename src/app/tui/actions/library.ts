@@ -1,6 +1,7 @@
 import { type Row, rowsOf } from '../../../runtime/catalog/rows.ts';
 import { type LibraryView, viewOf } from '../../../runtime/catalog/view.ts';
 import { describeEffect, effectBetween, isEmptyEffect, whatIf } from '../../../runtime/catalog/what-if.ts';
+import { blockingFault } from '../../../runtime/skills/copy.ts';
 import type { FollowListener } from '../../../runtime/skills/follow.ts';
 import type { Discovery } from '../../../runtime/skills/types.ts';
 import { currentRow } from '../panes/index.ts';
@@ -26,7 +27,12 @@ function inShownOrder(shown: readonly Row[], fresh: readonly Row[]): readonly Ro
 /** A renamed folder has a new ref, but the same file. */
 function followRename(before: AppState, after: AppState, view: LibraryView): AppState {
   const skill = currentRow(before)?.skill;
-  if (!skill || view.discovery === before.view?.discovery || view.inventory.skills.some(({ ref }) => ref === skill.ref))
+  if (
+    !skill ||
+    skill.bodiless ||
+    view.discovery === before.view?.discovery ||
+    view.inventory.skills.some(({ ref }) => ref === skill.ref)
+  )
     return after;
   const [inode, , modified] = skill.fingerprint;
   const renamed = view.inventory.skills.find(
@@ -40,7 +46,7 @@ function withLiveMarks(state: AppState, view: LibraryView): AppState {
   if (state.marks.size === 0 && !state.confirmation) return state;
   const valid = new Set(view.inventory.skills.filter((skill) => skill.valid).map(({ ref }) => ref));
   const asked = state.confirmation;
-  const stands = asked && view.inventory.state.ok && asked.plan.refs.every((ref) => valid.has(ref));
+  const stands = asked && !blockingFault(view.inventory) && asked.plan.refs.every((ref) => valid.has(ref));
   return {
     ...state,
     marks: new Set([...state.marks].filter((ref) => valid.has(ref))),

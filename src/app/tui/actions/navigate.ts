@@ -39,7 +39,7 @@ export const movePages =
   };
 
 export const withRowsSorted = (state: AppState): AppState =>
-  state.view ? { ...state, rows: rowsOf(state.view) } : state;
+  state.view ? { ...state, rows: rowsOf(state.view), kept: undefined } : state;
 
 /** Puts the Review's cursor on the first undecided copy at or after `from`, going round. */
 export function toUndecided(state: AppState, from = 0): AppState {

@@ -12,8 +12,9 @@ const readerFor = rememberLast(receiptReader);
 /** It costs a few `stat` calls where nothing is new, and nothing where no receipt is on screen. */
 export async function refreshReceipts(store: Store, pane = store.state.pane): Promise<void> {
   if (pane !== 'receipts' && pane !== 'budget') return;
-  const log = await readerFor(store.state.host, store.state.env)();
-  if (log !== store.state.log) store.update((state) => ({ ...state, log }));
+  const { host, env } = store.state;
+  const log = await readerFor(host, env)();
+  if (log !== store.state.log && host === store.state.host) store.update((state) => ({ ...state, log }));
 }
 
 /** Receipts are read first, so that the cursor starts on the newest. The Budget pane does not wait for them. */

@@ -7,7 +7,7 @@ import { atExit } from '../../at-exit.ts';
 import { withDelta } from './delta.ts';
 import type { FromWorker, ToWorker, WorkerStart } from './protocol.ts';
 
-export type Subscribe = (listener: FollowListener) => Pick<Follower, 'setOnScreen'>;
+export type Subscribe = (listener: FollowListener) => Pick<Follower, 'setOnScreen'> & { close(): void };
 
 /** Scans and watches on another thread, from now on. What it finds waits until someone subscribes. */
 export function followInWorker({ host, env }: Setting): Subscribe {
@@ -29,6 +29,12 @@ export function followInWorker({ host, env }: Setting): Subscribe {
       if (discovery) listener.update(discovery);
     };
     for (const message of early.splice(0)) receive(message);
-    return { setOnScreen: (files: ToWorker) => worker.postMessage(files) };
+    return {
+      setOnScreen: (files: ToWorker) => worker.postMessage(files),
+      close() {
+        receive = () => {};
+        void worker.terminate();
+      },
+    };
   };
 }

@@ -1,5 +1,5 @@
-import { gap, type Line, span } from '../../../components/line.ts';
-import { BLANK, type Paragraph } from '../../../components/prose.ts';
+import { gap } from '../../../components/line.ts';
+import { BLANK, type Paragraph, take, wrapped } from '../../../components/prose.ts';
 import { explain } from '../../../runtime/catalog/explain.ts';
 import { UNIT_WORDS } from '../../../runtime/catalog/report.ts';
 import type { LibraryView } from '../../../runtime/catalog/view.ts';
@@ -7,7 +7,8 @@ import { rememberLast } from '../../../runtime/collections.ts';
 import type { ReceiptLog } from '../../../runtime/receipts/log.ts';
 import { lastCatalogBuild } from '../../../runtime/receipts/query.ts';
 import { formatNumber } from '../../../runtime/wording.ts';
-import { type Charge, caveatsOf, chargeColumns, chargesOf, windowsTable } from '../../present/budget.ts';
+import { type Charge, chargeColumns, chargesOf, windowsTable } from '../../present/budget.ts';
+import { caveatsOf, fitAdvice } from '../../present/budget-notes.ts';
 import { section, titleOf, verdictOf, whereItLooked } from '../../present/skill.ts';
 import { inAndOut, overflows } from '../../present/status.ts';
 import { matchingRows, type Pane, ROW_FILTER_HINT, rowFilterProblem } from './pane.ts';
@@ -16,16 +17,14 @@ const shownCharges = rememberLast((view: LibraryView | undefined, filter: string
   matchingRows(view ? chargesOf(view) : [], filter, ({ row }) => row),
 );
 
-function caveatLine(view: LibraryView): Line[] {
-  const text = caveatsOf(view).join(' ');
-  return text ? [[span(text, 'dim')]] : [];
-}
+const MOST_NOTE_ROWS = 4;
 
-const banner = rememberLast((view: LibraryView, width: number, log: ReceiptLog | undefined) =>
-  [...windowsTable(view, width - 2, log && lastCatalogBuild(log, view.env.project)), ...caveatLine(view)].map(
-    (line) => [gap(1), ...line],
-  ),
-);
+const banner = rememberLast((view: LibraryView, width: number, log: ReceiptLog | undefined) => {
+  const table =
+    view.report.eligibleCount > 0 ? windowsTable(view, width - 2, log && lastCatalogBuild(log, view.env.project)) : [];
+  const notes = take(wrapped([...fitAdvice(view, 'b sets it.'), ...caveatsOf(view, 1)], width - 2), MOST_NOTE_ROWS);
+  return [...table, ...notes].map((line) => [gap(1), ...line]);
+});
 
 const overheadDetail = ({ host, report }: LibraryView, { name, cost, overhead }: Charge): Paragraph[] => [
   { text: name, tone: 'title' },
@@ -37,7 +36,7 @@ const overheadDetail = ({ host, report }: LibraryView, { name, cost, overhead }:
 export const budgetPane: Pane<Charge> = {
   title: 'Budget',
   badge: ({ view }) => view && { text: inAndOut(view.report), tone: overflows(view.report) ? 'warn' : 'dim' },
-  banner: ({ view, log }, width) => (view && view.report.eligibleCount > 0 ? banner(view, width, log) : []),
+  banner: ({ view, log }, width) => (view ? banner(view, width, log) : []),
   items: ({ view, lists }) => shownCharges(view, lists.budget.filter),
   rowOf: ({ row }) => row,
   filterProblem: rowFilterProblem,

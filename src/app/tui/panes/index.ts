@@ -3,12 +3,14 @@ import type { Item } from '../cursor.ts';
 import { type AppState, type ListId, openList, openListId } from '../state.ts';
 import { budgetPane } from './budget.ts';
 import { helpPane } from './help.ts';
+import { hostsPane } from './hosts.ts';
 import { inventoryPane } from './inventory.ts';
 import { modelsPane } from './models.ts';
 import type { Pane } from './pane.ts';
 import { receiptsPane } from './receipts.ts';
 import { reviewPane } from './review.ts';
 import { trialPane } from './trial.ts';
+import { tuningPane } from './tuning.ts';
 
 export const PANES: Record<ListId, Pane> = {
   inventory: inventoryPane,
@@ -17,6 +19,8 @@ export const PANES: Record<ListId, Pane> = {
   receipts: receiptsPane,
   help: helpPane,
   models: modelsPane,
+  hosts: hostsPane,
+  tuning: tuningPane,
   trial: trialPane,
 };
 

@@ -36,12 +36,17 @@ const noteColumn: Column<Row> = {
   ],
 };
 
-const shownRows = rememberLast((rows: readonly Row[], filter: string) => matchingRows(rows, filter, (row) => row));
+const shownRows = rememberLast((rows: readonly Row[], filter: string, kept: ReadonlySet<string> | undefined) => {
+  const matching = matchingRows(rows, filter, (row) => row);
+  if (!kept) return matching;
+  const matches = new Set(matching);
+  return rows.filter((row) => matches.has(row) || kept.has(row.key));
+});
 
 export const inventoryPane: Pane<Row> = {
   title: 'Inventory',
   badge: ({ view, rows }) => view && { text: formatNumber(rows.length), tone: 'dim' },
-  items: ({ rows, lists }) => shownRows(rows, lists.inventory.filter),
+  items: ({ rows, lists, kept }) => shownRows(rows, lists.inventory.filter, kept),
   rowOf: (row) => row,
   filterProblem: rowFilterProblem,
   typingHint: ROW_FILTER_HINT,
@@ -52,7 +57,13 @@ export const inventoryPane: Pane<Row> = {
     if (width < 55) return [...start, nameColumn, scopeColumn];
     if (width < 66) return [...start, nameColumn, scopeColumn, costColumn];
     if (width < 82) return [...start, nameColumn, sourceColumn, costColumn];
-    return [...start, { ...nameColumn, width: Math.min(width - 53, 40) }, sourceColumn, costColumn, noteColumn];
+    return [
+      ...start,
+      { ...nameColumn, width: Math.min(width - 53, Math.max(Math.floor(width / 4), 26), 40) },
+      sourceColumn,
+      costColumn,
+      noteColumn,
+    ];
   },
 
   detail({ view }, row) {

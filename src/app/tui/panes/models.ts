@@ -6,6 +6,7 @@ import { withContext } from '../../../runtime/catalog/view.ts';
 import { describeEffect, effectBetween } from '../../../runtime/catalog/what-if.ts';
 import { formatWindow, parseWindow } from '../../../runtime/catalog/windows.ts';
 import { rememberLast } from '../../../runtime/collections.ts';
+import type { Host } from '../../../runtime/hosts/host.ts';
 import type { WindowPick } from '../../../runtime/picks.ts';
 import { formatNumber, sentence } from '../../../runtime/wording.ts';
 import { section } from '../../present/skill.ts';
@@ -16,23 +17,30 @@ export interface WindowChoice {
   key: string;
   name: string;
   maker: string;
+  window?: number;
   pick: WindowPick;
 }
-
-const UNKNOWN: WindowChoice = { key: 'unknown', name: 'Unknown window', maker: '', pick: {} };
 
 // A small number is more likely the start of a model's name, as in "4", than a window.
 const SMALLEST_LIKELY_WINDOW = 1000;
 
-const choices = rememberLast((models: readonly Model[], query: string): WindowChoice[] => {
+const choices = rememberLast((host: Host, models: readonly Model[], query: string): WindowChoice[] => {
   const named = models.map(({ id, name, maker, contextWindow }) => ({
     key: `${maker}/${id}`,
     name,
     maker,
-    pick: { contextWindow, model: name },
+    window: contextWindow,
+    // A host with its own table works the window out from the model and its settings.
+    pick: host.models ? { model: id } : { contextWindow, model: name },
   }));
-  const matching = [...named, UNKNOWN].filter(({ key, name, pick }) =>
-    matchesWords(query, `${name} ${key} ${formatWindow(pick.contextWindow)}`),
+  const unset: WindowChoice = {
+    key: 'unknown',
+    name: host.models ? `As set in ${host.label}` : 'Unknown window',
+    maker: '',
+    pick: {},
+  };
+  const matching = (host.models ? [unset, ...named] : [...named, unset]).filter(({ key, name, window }) =>
+    matchesWords(query, `${name} ${key} ${formatWindow(window)}`),
   );
   const contextWindow = parseWindow(query);
   if (contextWindow === undefined) return matching;
@@ -40,6 +48,7 @@ const choices = rememberLast((models: readonly Model[], query: string): WindowCh
     key: 'typed',
     name: `${formatNumber(contextWindow)} tokens`,
     maker: 'as typed',
+    window: contextWindow,
     pick: { contextWindow },
   };
   return contextWindow < SMALLEST_LIKELY_WINDOW ? [...matching, typed] : [typed, ...matching];
@@ -49,18 +58,18 @@ export const modelsPane: Pane<WindowChoice> = {
   title: 'Model',
   field: { label: () => 'Model or window: ' },
   typingHint: 'a name, or a size such as 128k or 1m',
-  items: ({ models, lists }) => choices(models, lists.models.filter),
+  items: ({ host, models, lists }) => choices(host, models, lists.models.filter),
 
   columns: () => [
     { title: 'MODEL', cell: ({ name }) => [span(name)] },
-    { title: 'MAKER', width: 10, cell: ({ maker }) => [span(maker, 'dim')] },
-    { title: 'WINDOW', width: 7, align: 'right', cell: ({ pick }) => [span(formatWindow(pick.contextWindow))] },
+    { title: 'MAKER', width: 11, cell: ({ maker }) => [span(maker, 'dim')] },
+    { title: 'WINDOW', width: 7, align: 'right', cell: ({ window }) => [span(window ? formatWindow(window) : '-')] },
   ],
 
-  detail({ view, host }, { name, pick: { contextWindow } }) {
+  detail({ view, host }, { name, pick }) {
     const title: Paragraph = { text: name, tone: 'title' };
     if (!view) return [title];
-    const { report } = withContext(view, { ...view.context, contextWindow });
+    const { report } = withContext(view, { offered: view.context.offered, ...pick });
     return [
       title,
       { text: `${inAndOut(report)}\n${usageText(report)}` },

@@ -150,19 +150,22 @@ export const trialPane: Pane<TrialItem> = {
     return 'heading' in item ? item.heading : undefined;
   },
 
-  columns: () => [
-    { title: 'TRY', width: 15, cell: (item) => cellsOf(item).role },
-    { title: 'SKILL', cell: (item) => cellsOf(item).name },
-    {
-      title: 'CHARS',
-      width: 7,
-      align: 'right',
-      cell(item) {
-        const { size } = cellsOf(item);
-        return [span(size === undefined ? '' : formatNumber(size))];
-      },
-    },
-  ],
+  columns: ({ trial }) =>
+    !trial || trial.prepared.disposition === 'passthrough'
+      ? [{ title: 'TRY', cell: () => [] }]
+      : [
+          { title: 'TRY', width: 15, cell: (item) => cellsOf(item).role },
+          { title: 'SKILL', cell: (item) => cellsOf(item).name },
+          {
+            title: 'CHARS',
+            width: 7,
+            align: 'right',
+            cell(item) {
+              const { size } = cellsOf(item);
+              return [span(size === undefined ? '' : formatNumber(size))];
+            },
+          },
+        ],
 
   detail({ view }, item) {
     if ('offer' in item) return [...titled(item.offer.name, item.offer.ref), BLANK, { text: item.offer.description }];

@@ -6,19 +6,21 @@ import { overflows, usageText } from '../../present/status.ts';
 import type { AppState } from '../state.ts';
 
 export function AppHeader({ state }: { state: AppState }) {
-  const { host, env, context, model, demo, dryRun, view, size } = state;
+  const { host, env, dryRun, view, size } = state;
+  const { context } = view ?? state;
   const report = view?.report;
+  const tokens = context.contextWindow ?? report?.contextWindow;
   const unset = host.defaultWindow === undefined ? 'window unknown' : `${formatWindow(host.defaultWindow)} default`;
   const window =
-    context.contextWindow === undefined
+    tokens === undefined
       ? [span(`${unset} (`, 'warn'), span('m', 'accent'), span(')', 'warn')]
-      : [span(formatWindow(context.contextWindow), 'strong'), span(' window')];
+      : [span(formatWindow(tokens), 'strong'), span(' window')];
   return (
     <Header
-      host={[host.id, demo && 'demo', dryRun && 'dry run'].filter(Boolean).join(' ')}
+      host={[host.id, env.isThrowaway && 'demo', dryRun && 'dry run'].filter(Boolean).join(' ')}
       place={env.project === undefined ? 'no project' : shortPath(env, env.project)}
-      window={window}
-      model={model}
+      window={host.models && !view ? [] : window}
+      model={report?.model ?? context.model}
       usage={
         report && {
           share: report.budget ? report.used / report.budget : 0,

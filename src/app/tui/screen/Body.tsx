@@ -12,7 +12,7 @@ import type { Area, Layout } from '../layout.ts';
 import { markedRefs } from '../marks.ts';
 import { openPane } from '../panes/index.ts';
 import { type AppState, openList } from '../state.ts';
-import { describeConfirmation } from './confirmation.ts';
+import { confirmationLines } from './confirmation.ts';
 
 /** All from the upper rule to the lower one. */
 export function Body({ state, layout }: { state: AppState; layout: Layout }) {
@@ -86,7 +86,7 @@ function Message({ state, area }: { state: AppState; area: Area }) {
   if (state.confirmation) {
     return (
       <Dialog
-        lines={take(wrapped(describeConfirmation(state, state.confirmation), dialogTextWidth(area.width)), area.height)}
+        lines={confirmationLines(state, state.confirmation, dialogTextWidth(area.width), area.height - 2)}
         {...area}
       />
     );

@@ -40,7 +40,7 @@ const matchCount = (state: AppState) =>
 
 function typingNote(state: AppState): string {
   if (openList(state).filter === '') return openPane(state).typingHint ?? 'words  !word';
-  return state.overlay === 'trial' ? '' : matchCount(state);
+  return state.overlay === 'trial' || state.overlay === 'tuning' ? '' : matchCount(state);
 }
 
 function summary(state: AppState, width: number): Line {
@@ -54,6 +54,7 @@ function summary(state: AppState, width: number): Line {
   if (parts.length > 0 || !state.view) return dotted(parts);
   // The header and tabs already count the first statuses, so those give way.
   const counts = statusCounts(state.view);
-  while (counts.length > 1 && lineWidth(dotted(counts)) > width) counts.shift();
-  return dotted(counts);
+  const shown = (from: number) => dotted([...(from > 0 ? [[span('…', 'dim')]] : []), ...counts.slice(from)]);
+  const first = counts.findIndex((_, from) => lineWidth(shown(from)) <= width);
+  return shown(first < 0 ? counts.length - 1 : first);
 }

@@ -1,9 +1,10 @@
 import path from 'node:path';
 import * as z from 'zod/mini';
+import { isRecord } from '../../collections.ts';
 import { digestOfFile } from '../../digest.ts';
 import type { Environment } from '../../environment.ts';
 import { readIfPresent } from '../../files.ts';
-import { parseStrictJson } from '../../json.ts';
+import { lineOfKey, parseStrictJson } from '../../json.ts';
 import { errorMessage } from '../../result.ts';
 import type { Scanner } from '../../skills/scanner.ts';
 import type { FoundSkill, Provenance } from '../../skills/types.ts';
@@ -48,12 +49,15 @@ export function provenanceOf(env: Environment, scanner: Scanner, skill: FoundSki
   if (!stats) return { status: 'missing_lock', message: `No ${LOCK_FILE}: Maka did not install it.` };
   if (stats.isSymbolicLink()) return untrusted('it is a link');
   try {
-    const json = parseStrictJson(readIfPresent(file) ?? Buffer.alloc(0));
+    const bytes = readIfPresent(file) ?? Buffer.alloc(0);
+    const json = parseStrictJson(bytes);
     if (!json.ok) return untrusted(json.message);
     const parsed = lockSchema.safeParse(json.value);
-    if (!parsed.success)
-      return untrusted(`${parsed.error.issues[0]?.path.join('.') || 'its content'} is not as Maka writes it`);
-    return judge(env, scanner, skill, parsed.data);
+    if (parsed.success) return judge(env, scanner, skill, parsed.data);
+    const [key] = parsed.error.issues[0]?.path ?? [];
+    if (key === undefined || !isRecord(json.value)) return untrusted('it holds no JSON object');
+    if (!(key in json.value)) return untrusted(`${String(key)} is missing`);
+    return untrusted(`${String(key)} (line ${lineOfKey(bytes.toString(), [key])}) is not as Maka writes it`);
   } catch (error) {
     return untrusted(errorMessage(error));
   }

@@ -32,7 +32,7 @@ const entrySchemas = {
 };
 const fileSchema = z.object(
   {
-    schemaVersion: z.literal([1, 2], 'must be 1 or 2'),
+    schemaVersion: z.literal([1, 2], 'must be 1 or 2, without quotes'),
     // Not z.record, which hides a key named __proto__.
     skills: z.custom<Record<string, Entry>>(isRecord, 'must be an object'),
   },

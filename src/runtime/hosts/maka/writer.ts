@@ -1,14 +1,15 @@
+import fs from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
 import { diffKeys, restoreKeys } from '../../changes/keys.ts';
 import type { Intent, KeyChange, Plan, PlannedEdit } from '../../changes/plan.ts';
 import { subjectOf, switchableCopies } from '../../changes/targets.ts';
-import type { Environment } from '../../environment.ts';
+import { type Environment, shortPath } from '../../environment.ts';
 import { describeBytes, LIMITS } from '../../limits.ts';
 import { ok, type Result, refuse } from '../../result.ts';
 import type { Discovery, FoundSkill, Preference, Review } from '../../skills/types.ts';
 import { listed } from '../../wording.ts';
 import { unreadableState } from './inventory.ts';
-import { stateFileOf } from './places.ts';
+import { stateFileOf, workspaceOf } from './places.ts';
 import { foldId, migrate, type Preferences, withoutLegacyId } from './preferences.ts';
 import { dated, keysOf, serializeState, withKeys } from './state-document.ts';
 import { canBeKey, parseState, readStateFile, type State } from './state-file.ts';
@@ -85,11 +86,14 @@ export function plan(env: Environment, discovery: Discovery, intent: Intent): Re
     action: intent.action,
     subject: dismissed?.id ?? subjectOf(targets.value, discovery),
     refs: targets.value.map(({ ref }) => ref),
-    notes: notesOn(
-      targets.value,
-      present.reviews.filter((review) => review !== dismissed),
-      next,
-    ),
+    notes: [
+      ...notesOn(
+        targets.value,
+        present.reviews.filter((review) => review !== dismissed),
+        next,
+      ),
+      ...newWorkspace(env),
+    ],
     edits: [edit.value],
   });
 }
@@ -107,6 +111,12 @@ function defaultsReliedOn(present: Present, next: State, targets: readonly Found
     .filter(([key]) => !key.includes(':') && inheriting.has(foldId(key)))
     .map(([key, { enabled }]) => ({ path: ['skills', key, 'enabled'], before: enabled, after: enabled }));
 }
+
+/** A mistyped --workspace would otherwise take a change that Maka never reads. */
+const newWorkspace = (env: Environment) =>
+  fs.existsSync(workspaceOf(env))
+    ? []
+    : [`Maka has no workspace at ${shortPath(env, workspaceOf(env))} yet, so this makes it.`];
 
 function notesOn(targets: readonly FoundSkill[], before: readonly Review[], after: Preferences): string[] {
   const pending = new Set(after.reviews.map(({ id }) => id));

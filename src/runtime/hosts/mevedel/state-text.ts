@@ -29,6 +29,9 @@ const quoted = (key: string) => `"${key.replace(/["\\\n\r]/g, (character) => `\\
 export function parseState(bytes: Buffer): Result<State, 'invalid_state'> {
   if (!isUtf8(bytes)) return refuse('invalid_state', 'it is not saved as UTF-8');
   const text = bytes.toString();
+  if (text.trim() === '') return refuse('invalid_state', 'it is empty');
+  if (text.startsWith(';') && text.includes('\r') && !text.includes('\n'))
+    return refuse('invalid_state', 'its lines end in a bare CR');
   let at = 0;
   function take(pattern: RegExp): string | undefined {
     pattern.lastIndex = at;

@@ -1,0 +1,37 @@
+import { remember, rememberedContext } from '../../../runtime/picks.ts';
+import { errorMessage } from '../../../runtime/result.ts';
+import { hostsPane } from '../panes/hosts.ts';
+import { type AppState, initialState, withList, withNotice } from '../state.ts';
+import type { Store } from '../store.ts';
+import { closeOverlay, openOverlay } from './navigate.ts';
+
+export const openHostPicker = (state: AppState) => withList(openOverlay(state, 'hosts'), { key: state.host.id });
+
+/** Keys that follow wait for the first scan, but not so long that the app would seem stuck. */
+const FIRST_SCAN_WAIT_MS = 1000;
+
+/** All starts afresh but the open pane and the filter, so that one skill can be followed from agent to agent. */
+export async function pickCurrentHost(store: Store): Promise<void> {
+  const { env, dryRun, context, size, pane, lists } = store.state;
+  const host = hostsPane.items(store.state)[lists.hosts.index]?.host;
+  if (!host || host.id === store.state.host.id) return store.update(closeOverlay);
+  const launch = { host, env, dryRun, context: rememberedContext(env, host.id, context.offered) };
+  store.update(() =>
+    withList({ ...initialState(launch, size), pane }, { filter: lists.inventory.filter }, 'inventory'),
+  );
+  store.ports.follow();
+  try {
+    if (!dryRun) await remember(env, host.id);
+  } catch (error) {
+    store.update((state) => withNotice(state, `The pick holds for this run only: ${errorMessage(error)}`, 'warn'));
+  }
+  await store.until(({ view }) => view !== undefined, FIRST_SCAN_WAIT_MS);
+}
+
+export const layerOf = ({ host, layer }: AppState) => layer ?? host.layers?.[0];
+
+export function cycleLayer(state: AppState): AppState {
+  const layers = state.host.layers ?? [];
+  const layer = layers[(layers.indexOf(layerOf(state) ?? '') + 1) % layers.length];
+  return withNotice({ ...state, layer }, `Changes now go to ${state.host.label}'s ${layer} settings.`);
+}

@@ -1,0 +1,14 @@
+import { tuningPane } from '../panes/tuning.ts';
+import type { AppState } from '../state.ts';
+import type { Store } from '../store.ts';
+import { propose } from './change.ts';
+import { closeOverlay, openOverlay, startTyping } from './navigate.ts';
+
+export const openTuning = (state: AppState) => startTyping(openOverlay(state, 'tuning'));
+
+export async function proposeCurrentSetting(store: Store): Promise<void> {
+  const { lists, layer } = store.state;
+  const choice = tuningPane.items(store.state)[lists.tuning.index];
+  store.update(closeOverlay);
+  if (choice) await propose(store, { action: 'set', values: choice.values, layer });
+}
