@@ -54,7 +54,7 @@ describe('one skill', () => {
     const app = await openApp(box, { dryRun: true });
     await app.press(' ');
     expect(app.header()).toContain('dry run');
-    expect(app.status()).toBe('Dry run: this would disable a. Nothing was written.');
+    expect(app.status()).toBe('Dry run: this would disable a: a leaves the catalog. Nothing was written.');
     expect(fs.existsSync(box.stateFile)).toBe(false);
   });
 

@@ -7,6 +7,7 @@ export { sandbox };
 /** A sandbox with these ids in the user's root. */
 export function library(...ids) {
   const box = sandbox();
+  fs.mkdirSync(box.workspace);
   for (const id of ids) box.skill(`user:agents:${id}`);
   return box;
 }
@@ -18,7 +19,7 @@ export const SMALL = { context: { contextWindow: 128_000 } };
 
 /** Five entries, of which a small window holds the first three. */
 export function crowded() {
-  const box = sandbox();
+  const box = library();
   for (const id of ['alder', 'birch', 'cedar', 'doum', 'elm'])
     box.skill(`user:agents:${id}`, { description: `About ${id}. ${'word '.repeat(900)}`.trim() });
   return box;

@@ -61,7 +61,8 @@ it('reads back any keys that it writes', () => {
 });
 
 it.each([
-  ['', 'line 1'],
+  ['', 'it is empty'],
+  [';; x\r(:disabled-keys nil)\r', 'bare CR'],
   [';; x\n(:disabled ("a"))', 'line 2'],
   ['(:disabled-keys nil\n :pinned nil)', 'line 2'],
   ['(:disabled-keys ("a"\n\n b))', 'line 3'],

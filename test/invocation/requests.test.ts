@@ -65,6 +65,13 @@ describe('resolution', () => {
     expect(prepared.skillInvocation.receipts).toHaveLength(7);
   });
 
+  it('offers the nearest names that this origin may invoke', async () => {
+    const box = skills({ deploy: 'A', deploys: [{ 'disable-model-invocation': true }, 'B'] });
+    expect((await box.call('deploi')).skillInvocation.failed[0].message).toBe(
+      'There is no skill "deploi". Did you mean deploy?',
+    );
+  });
+
   it('keeps what loads when some fail', async () => {
     const prepared = await skills({ a: 'A' }).prepare('/skill:nobody /skill:a go');
     expect([prepared.disposition, order(prepared), failures(prepared), userText(prepared)]).toEqual([

@@ -97,6 +97,7 @@ describe('slips in YAML', () => {
     ['description: "Unclosed\nlicense: MIT\ncategory: a\nextra: b', 3, /quotes in description/],
     ['description: "Reads C:\\Work\\docs"', 3, /backslash in description/],
     ['description: "Finds\n  \\d+ in logs"', 4, /backslash in description/],
+    ['description:\u00A0Pasted\nlicense: MIT', 3, /description has a no-break/],
     ['description:Tight', 3, /colon after description needs a space/],
     ['description: Fine.\nmetadata:\n\towner: me', 5, /metadata is indented with a tab/],
     ['description: Fine.\nname: again', 4, /"name" is given twice/],

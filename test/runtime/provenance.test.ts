@@ -46,7 +46,7 @@ it.each([
 
 it.each([
   ['line 2', { lock: '{\n  oops' }],
-  ['its content', { lock: '[]' }],
+  ['no JSON object', { lock: '[]' }],
   ['a link', { lock: MANAGED, linked: true }],
   ['"other"', { lock: { ...MANAGED, id: 'other' } }],
   ['schemaVersion', { lock: { ...MANAGED, schemaVersion: 2 } }],

@@ -21,8 +21,9 @@ describe('a state file that Maka cannot read', () => {
     ['it is empty', ''],
     ['byte order mark', `\uFEFF${VALID}`],
     ['UTF-16', Buffer.from(`\uFEFF${VALID}`, 'utf16le')],
-    ['at line 3', '{\n"schemaVersion": 2,\n// mine\n"skills": {}}'],
-    ['at line 2', '{"schemaVersion": 2,\n"skills": {},}'],
+    ['line 3 has a comment', '{\n"schemaVersion": 2,\n// mine\n"skills": {}}'],
+    ['line 2 has a comma after the last item', '{"schemaVersion": 2,\n"skills": {},\n}'],
+    ['not valid JSON at line 2', '{"schemaVersion": 2\n"skills": {}}'],
     ['its content (line 1) must be an object', 'null'],
     ['schemaVersion (line 2) must be 1 or 2', { schemaVersion: 3, skills: {} }],
     ['skills (line 3) must be an object', v2([])],
@@ -116,7 +117,7 @@ describe('a write', () => {
 
   it('accepts a shadowed copy, and warns that a project ref holds everywhere', async () => {
     const box = library('project:maka:a', A);
-    expect((await box.change('enable', A)).notes).toEqual([]);
+    expect((await box.change('enable', A)).notes).toEqual([expect.stringContaining('no workspace at')]);
     expect((await box.change('pin', 'project:maka:a')).notes).toEqual([expect.stringContaining('every project')]);
   });
 

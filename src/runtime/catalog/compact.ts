@@ -26,7 +26,7 @@ function shortened(text: string, length: number): string {
 export function purposeOf(description: string): string {
   const line = /^[^\n\r\u2028\u2029]*/.exec(description.trimStart().slice(0, 2 * LONGEST_PURPOSE))?.[0] ?? '';
   const end = line.search(/(?<=[.!?])(?:\s|$)/);
-  return shortened((end < 0 ? line : line.slice(0, end)).trimEnd(), LONGEST_PURPOSE);
+  return shortened((end < 0 ? line : line.slice(0, end)).replace(/\p{Cc}/gu, ' ').trimEnd(), LONGEST_PURPOSE);
 }
 
 // A fingerprint belongs to one copy as it was read, and outlives the skill objects that each change makes anew.

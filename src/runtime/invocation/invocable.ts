@@ -1,6 +1,7 @@
 import type { Reason, Selection, SkillSelectionReport } from '../catalog/report.ts';
 import { groupBy } from '../collections.ts';
 import { ok, type Result, refuse } from '../result.ts';
+import { blockingFault } from '../skills/copy.ts';
 import type { Skill } from '../skills/types.ts';
 import { excerpt, foldText, listed } from '../wording.ts';
 import { INVOCATION_LIMITS } from './limits.ts';
@@ -15,6 +16,8 @@ const leadsToForeignFile = ({ scope, realPath }: Skill) =>
 
 /** Why a skill is closed to requests of this origin, to complete a sentence that starts with its name. */
 export function gateOn(skill: Skill, origin: Origin, asDependency = false): string | undefined {
+  if (skill.bodiless) return 'is part of the agent, and has no file to load';
+  if (origin === 'model' && skill.mode === 'user-only') return 'is switched to user-only, so the model cannot load it';
   if (leadsToForeignFile(skill)) return 'is a link to a file that is no SKILL.md';
   if (origin === 'model') return skill.traits?.userOnly && 'has disable-model-invocation, so the model cannot load it';
   return asDependency ? undefined : skill.traits?.modelOnly && 'has user-invocable: false, so you cannot invoke it';
@@ -74,7 +77,7 @@ export function resolveRequest(selection: Selection, request: string): Result<Sk
   const having = (reason: Reason) =>
     passedOver.map((index) => report.decisions[index]).find((decision) => decision?.reason === reason);
   const [off, gated] = [having('disabled'), having('host_incompatible')];
-  if (off) return refuse('disabled', inventory.state.ok ? `${off.id} is disabled.` : inventory.state.message);
+  if (off) return refuse('disabled', blockingFault(inventory)?.message ?? `${off.id} is disabled.`);
   if (gated) {
     const missing = listed(gated.missing ?? []);
     return refuse('host_incompatible', `${gated.id} requires ${missing}, which the host does not offer.`);

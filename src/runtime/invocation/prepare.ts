@@ -1,14 +1,23 @@
+import { didYouMean, nearest } from '../catalog/nearest.ts';
 import type { Selection } from '../catalog/report.ts';
 import { groupBy } from '../collections.ts';
+import type { Refusal } from '../result.ts';
 import type { Skill } from '../skills/types.ts';
 import { foldText, formatNumber } from '../wording.ts';
 import { prepareBody } from './bodies.ts';
 import { sendTextOf } from './frames.ts';
 import { DependencyGraph, type GraphFailure } from './graph.ts';
-import { identityOf, isKnown, isWellFormed, resolveRequest } from './invocable.ts';
+import { canonicalName, identityOf, invocableSkills, isKnown, isWellFormed, resolveRequest } from './invocable.ts';
 import { INVOCATION_LIMITS } from './limits.ts';
 import { parseMessage, userTextOf } from './message.ts';
-import type { MessageInput, Origin, PreparedBody, PreparedMessage, SkillInvocationReceipt } from './types.ts';
+import type {
+  FailureReason,
+  MessageInput,
+  Origin,
+  PreparedBody,
+  PreparedMessage,
+  SkillInvocationReceipt,
+} from './types.ts';
 
 interface Request {
   name: string;
@@ -77,7 +86,9 @@ async function prepare(
   const outcomes: Outcome[] = [];
   for (const request of requests) {
     const found = resolveRequest(selection, request.name);
-    const failure = found.ok ? await graph.add(found.value) : { reason: found.reason, message: found.message };
+    const failure = found.ok
+      ? await graph.add(found.value)
+      : unresolved(selection, origin, request.name, found, outcomes.length);
     outcomes.push(
       found.ok && !failure ? { ...request, skill: graph.nodes.get(found.value.ref)?.skill } : { ...request, failure },
     );
@@ -112,6 +123,21 @@ async function prepare(
     bodies,
     skillInvocation,
   };
+}
+
+const MOST_REQUESTS_WITH_HINTS = 5;
+
+/** Only the first few get the nearest names, since each is a pass over every skill. */
+function unresolved(
+  selection: Selection,
+  origin: Origin,
+  name: string,
+  { reason, message }: Refusal<FailureReason>,
+  position: number,
+): GraphFailure {
+  const isMistyped = reason === 'not_found' && position < MOST_REQUESTS_WITH_HINTS;
+  const close = isMistyped ? nearest(name, invocableSkills(selection, origin), ({ id }) => [id]) : [];
+  return { reason, message: message + didYouMean(close.map((skill) => canonicalName(selection, skill))) };
 }
 
 function soleCommand(outcomes: readonly Outcome[]): Skill | undefined {

@@ -55,6 +55,8 @@ export async function readAddress(view: LibraryView, address: string): Promise<R
   try {
     let file = skill.path;
     if (parsed.file !== '' && parsed.file !== SKILL_FILE) {
+      // A skill that is a lone file, as a command is, shares its folder with others.
+      if (path.basename(skill.path) !== SKILL_FILE) return NOT_SERVED;
       const folder = fs.realpathSync.native(path.dirname(skill.path));
       file = fs.realpathSync.native(path.join(folder, parsed.file));
       const relative = path.relative(folder, file);

@@ -1,15 +1,15 @@
-import { clip, span } from '../../../components/line.ts';
-import { type Column, wholeTable } from '../../../components/table.ts';
+import { clip, gap, span } from '../../../components/line.ts';
 import { search } from '../../../runtime/invocation/search.ts';
 import type { SearchResult } from '../../../runtime/invocation/types.ts';
 import { ok } from '../../../runtime/result.ts';
-import { counted, excerpt, formatNumber } from '../../../runtime/wording.ts';
+import { counted, formatNumber } from '../../../runtime/wording.ts';
 import { settingsWarning } from '../answers.ts';
 import { loadView, type Run } from '../command.ts';
 
-const COLUMNS: Column<SearchResult['matches'][number]>[] = [
-  { title: 'SKILL', cell: ({ ref }) => [span(ref)] },
-  { title: 'DESCRIPTION', cell: ({ description }) => [span(excerpt(description, 200).replace(/\s+/g, ' '), 'dim')] },
+/** Each description has a line of its own, so that one long ref cannot crowd them all out. */
+const matchLines = ({ ref, description }: SearchResult['matches'][number], width: number) => [
+  [span(ref, 'strong')],
+  clip([gap(2), span(description.replace(/\s+/g, ' '), 'dim')], width),
 ];
 
 export const run: Run = async ({ setting, args, options }) => {
@@ -21,7 +21,7 @@ export const run: Run = async ({ setting, args, options }) => {
   return ok({
     json: () => result,
     lines: (width) => [
-      ...(matches.length > 0 ? [...wholeTable(COLUMNS, matches).map((line) => clip(line, width)), []] : []),
+      ...(matches.length > 0 ? [...matches.flatMap((match) => matchLines(match, width)), []] : []),
       [span(`${[found, ...notes].filter(Boolean).join('; ')}.`)],
       ...settingsWarning(view, width),
     ],
