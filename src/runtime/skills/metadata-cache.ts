@@ -4,36 +4,36 @@ import { fingerprintOf } from './fingerprint.ts';
 import type { Scanner } from './scanner.ts';
 import type { Fingerprint, Metadata } from './types.ts';
 
-interface Reader {
-  readMetadata(file: string): Metadata;
+interface Reader<Reading> {
+  readMetadata(file: string): Reading;
 }
 
 /** A host's readings of the files in one root. Its reader loads on the first miss, so a warm scan loads no YAML parser. */
-export class MetadataCache {
+export class MetadataCache<Reading extends Metadata = Metadata> {
   readonly #scanner: Scanner;
-  readonly #table: CacheTable<Metadata>;
-  readonly #loadReader: () => Promise<Reader>;
-  #reader: Reader | undefined;
+  readonly #table: CacheTable<Reading>;
+  readonly #loadReader: () => Promise<Reader<Reading>>;
+  #reader: Reader<Reading> | undefined;
 
-  constructor(scanner: Scanner, name: string, loadReader: () => Promise<Reader>) {
+  constructor(scanner: Scanner, name: string, loadReader: () => Promise<Reader<Reading>>) {
     this.#scanner = scanner;
     this.#table = scanner.table(name);
     this.#loadReader = loadReader;
   }
 
   /** Apart from `read`, so that a hit costs no promise. */
-  known(key: string, fingerprint: Fingerprint): Metadata | undefined {
+  known(key: string, fingerprint: Fingerprint): Reading | undefined {
     return this.#table.get(key, fingerprint);
   }
 
-  async read(key: string, fingerprint: Fingerprint, file: string): Promise<Metadata> {
+  async read(key: string, fingerprint: Fingerprint, file: string): Promise<Reading> {
     this.#reader ??= await this.#loadReader();
     const { readMetadata } = this.#reader;
     this.#scanner.observer?.parsed();
     return this.#table.fill(key, fingerprint, () => readMetadata(file));
   }
 
-  async ofFile(file: string): Promise<Metadata> {
+  async ofFile(file: string): Promise<Reading> {
     const fingerprint = fingerprintOf(fs.statSync(file));
     return this.known(file, fingerprint) ?? this.read(file, fingerprint, file);
   }

@@ -15,8 +15,11 @@ export type YamlBlock =
 /** The block's first line is the file's second. */
 export const FIRST_BLOCK_LINE = 2;
 
-/** Reads frontmatter as strict YAML: a mapping with no warning, repeated key or, unless allowed, alias. */
-export function parseYamlBlock(source: string, { allowAliases = false } = {}): YamlBlock {
+/**
+ * Reads frontmatter as strict YAML: a mapping with no warning, repeated key or, unless allowed, alias.
+ * `lenient` takes all three and merge keys, and the last of a repeated key wins.
+ */
+export function parseYamlBlock(source: string, { allowAliases = false, lenient = false } = {}): YamlBlock {
   const lines = new LineCounter();
   const lineAt = (offset = 0) => Math.max(lines.linePos(offset).line, 1) + FIRST_BLOCK_LINE - 1;
   const fail = (message: string, offset?: number): YamlBlock => ({
@@ -29,11 +32,16 @@ export function parseYamlBlock(source: string, { allowAliases = false } = {}): Y
       lineCounter: lines,
       prettyErrors: false,
       uniqueKeys: false,
+      merge: lenient,
       logLevel: 'error',
     });
-    const problem = document.errors[0] ?? document.warnings[0];
+    const problem = document.errors[0] ?? (lenient ? undefined : document.warnings[0]);
     if (problem) return fail(problem.message, problem.pos[0]);
-    const forbidden = findForbidden(document, (anchor) => allowAliases && source.includes(`&${anchor}`));
+    const forbidden = findForbidden(
+      document,
+      (anchor) => (allowAliases || lenient) && source.includes(`&${anchor}`),
+      lenient,
+    );
     if (forbidden) return fail(forbidden.message, forbidden.offset);
     if (!isMap(document.contents)) return fail('It holds no "key: value" lines');
 
@@ -57,7 +65,11 @@ interface Spot {
 
 const startOf = (node: unknown) => (isNode(node) ? node.range?.[0] : undefined);
 
-function findForbidden(document: Document, mayReferTo: (anchor: string) => boolean): Spot | undefined {
+function findForbidden(
+  document: Document,
+  mayReferTo: (anchor: string) => boolean,
+  mayRepeat: boolean,
+): Spot | undefined {
   let found: Spot | undefined;
   visit(document, {
     Alias(_, alias) {
@@ -66,6 +78,7 @@ function findForbidden(document: Document, mayReferTo: (anchor: string) => boole
       return visit.BREAK;
     },
     Map(_, map) {
+      if (mayRepeat) return undefined;
       const keys = new Set<unknown>();
       for (const { key } of map.items) {
         const name = isScalar(key) ? key.value : key;
