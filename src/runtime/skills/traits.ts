@@ -3,7 +3,7 @@ import type { Traits } from './types.ts';
 const POLICY_FIELDS = ['model', 'effort', 'context', 'agent', 'hooks'];
 
 // People quote these, or write them as YAML 1.1 has them. A gate must hold all the same.
-const isYes = (value: unknown) => /^(true|yes|on|1)$/i.test(String(value).trim());
+export const isYes = (value: unknown) => /^(true|yes|on|1)$/i.test(String(value).trim());
 const isNo = (value: unknown) => /^(false|no|off|0)$/i.test(String(value).trim());
 
 const isGiven = (value: unknown) => value !== undefined && value !== null && value !== '';
@@ -17,6 +17,8 @@ export function listOf(value: unknown, item: RegExp): string[] {
 // A comma between braces belongs to its glob.
 const GLOB = /(?:\{[^{}\n]*\}|[^,\n])+/g;
 const WORD = /[^\s,]+/g;
+// The space in Bash(git add:*) belongs to its tool.
+export const TOOL = /[^\s,(]+(?:\([^()]*\))?/g;
 
 /** Nothing for frontmatter that has none of the fields, which keeps the cache small. */
 export function traitsOf(frontmatter: Record<string, unknown>): Traits | undefined {

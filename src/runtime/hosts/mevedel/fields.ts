@@ -1,4 +1,4 @@
-import { listOf, traitsOf } from '../../skills/traits.ts';
+import { listOf, TOOL, traitsOf } from '../../skills/traits.ts';
 import type { Hint, Issue, Metadata } from '../../skills/types.ts';
 import { excerpt } from '../../wording.ts';
 import type { Paragraph } from './first-paragraph.ts';
@@ -11,8 +11,6 @@ export interface Frontmatter {
 
 const NAME = /^[a-z0-9-]{1,64}$/;
 const NAME_RULE = 'A name is 1 to 64 of a-z, 0-9 and the hyphen.';
-// The space in Bash(git add:*) belongs to its tool.
-const TOOL = /[^\s,(]+(?:\([^()]*\))?/g;
 
 /** Applies mevedel's rules to well-formed frontmatter. The body is read only if the description is missing. */
 export function metadataOf(

@@ -1,0 +1,34 @@
+import fs from 'node:fs';
+import type { Host } from '../host.ts';
+import { agreement } from './agreement.ts';
+import { MODELS } from './budget.ts';
+import { resolve, suppose } from './inventory.ts';
+import { LABEL, LAYERS, rootsOf, settingsPlaces, stateFileOf, transcriptsFolderOf } from './places.ts';
+import { select } from './select.ts';
+import { tuning } from './tuning.ts';
+
+export const claude: Host = {
+  id: 'claude',
+  label: LABEL,
+  options: [{ name: 'managed', description: "Claude Code's folder of managed settings" }],
+  abilities: { modes: true, plugins: true },
+  layers: LAYERS,
+  models: MODELS,
+  checkedAgainst: '2.1.358',
+  tuning,
+  wording: {
+    budgetRule: '1% of the window by default, at 3 or 4 columns a token. Names stay, and descriptions go whole',
+    whenOmitted: 'It still loads by name.',
+    toUnshadow: 'rename it',
+  },
+  // Not its settings files, which skilltop may have made.
+  isSetUp: (env) => [stateFileOf(env), transcriptsFolderOf(env)].some((file) => fs.existsSync(file)),
+  roots: rootsOf,
+  settingsFiles: (env) => settingsPlaces(env).map(({ path }) => path),
+  discover: async (env, scanner, depth) => (await import('./discover.ts')).discover(env, scanner, depth),
+  resolve,
+  select,
+  suppose,
+  agreement,
+  writer: () => import('./writer.ts'),
+};

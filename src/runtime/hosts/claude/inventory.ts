@@ -1,0 +1,111 @@
+import type { KeyChange, SwitchIntent } from '../../changes/plan.ts';
+import { groupBy, oncePer } from '../../collections.ts';
+import type { Environment } from '../../environment.ts';
+import { withPreference } from '../../skills/copy.ts';
+import type { Discovery, FoundSkill, Hint, Inventory, Mode, Skill } from '../../skills/types.ts';
+import { formatNumber } from '../../wording.ts';
+import { fixedBudgetOf } from './budget.ts';
+import { type Merged, merge } from './merge.ts';
+import { type InventoryOwn, ownOfDiscovery, ownOfInventory, ownOfSkill } from './own.ts';
+import { LABEL } from './places.ts';
+import { isLoaded, precedenceOf } from './precedence.ts';
+import { type Layer, type Layers, readLayers } from './settings-file.ts';
+import type { Override } from './settings-schema.ts';
+import { keysToSwitch, layerFor, withKeys } from './switches.ts';
+
+const MODES: Partial<Record<Override, Mode>> = { 'name-only': 'name-only', 'user-invocable-only': 'user-only' };
+const ON = { enabled: true, pinned: false };
+const OFF = { enabled: false, pinned: false };
+
+const WEEK_MS = 7 * 24 * 60 * 60 * 1000;
+const LEAST_RECENCY = 0.1;
+
+export const resolve = (env: Environment, discovery: Discovery) => inventoryOf(discovery, readLayers(env), Date.now());
+
+function inventoryOf(discovery: Discovery, layers: Layers, now: number): Inventory {
+  const settings = merge(layers);
+  const { order, shadowedBy, aliases } = precedenceOf(discovery.skills, settings);
+  const ranking = byUsage(discovery, order, now);
+  const own: InventoryOwn = { discovery, layers, settings, now, order, ranking, aliases };
+  const [fault, ...otherFaults] = layers.files.flatMap(({ fault }) => fault ?? []);
+  const { model, variables } = settings;
+  return {
+    ...discovery,
+    skills: discovery.skills.map((found, index) => skillOf(found, own, shadowedBy[index])),
+    reviews: [],
+    state: fault ?? { ok: true },
+    configuresWindow: Boolean(model || variables.CLAUDE_CODE_MAX_CONTEXT_TOKENS),
+    notes: [...otherFaults.map(({ message }) => message), ...notesOn(settings), ...ownOfDiscovery(discovery).notes],
+    own,
+  };
+}
+
+function notesOn(settings: Merged): string[] {
+  const fixed = fixedBudgetOf(settings);
+  return [
+    settings.deniedBy && `${settings.deniedBy.shown} denies the Skill tool, so ${LABEL} sends no listing.`,
+    fixed && `SLASH_COMMAND_TOOL_CHAR_BUDGET fixes the budget at ${formatNumber(fixed)}, whatever the model.`,
+  ].filter((note) => typeof note === 'string');
+}
+
+/** A use counts half as much after each week, and never less than a tenth. The sort keeps ties in order. */
+function byUsage(discovery: Discovery, order: readonly number[], now: number): readonly number[] {
+  const { usage } = ownOfDiscovery(discovery);
+  if (usage.length === 0) return order;
+  const byId = new Map(
+    usage.map(([id, count, last]) => [id, count * Math.max(LEAST_RECENCY, 0.5 ** ((now - last) / WEEK_MS))]),
+  );
+  const scores = discovery.skills.map(({ id }) => byId.get(id) ?? 0);
+  return order.toSorted((a, b) => (scores[b] as number) - (scores[a] as number));
+}
+
+function skillOf(found: FoundSkill, own: InventoryOwn, shadowedBy: string | undefined): Skill {
+  const { settings } = own;
+  const override = found.plugin === undefined ? settings.overrides.get(found.id)?.value : undefined;
+  const skill = withPreference(found, override !== 'off' && isLoaded(found, settings) ? ON : OFF, false);
+  skill.mode = override && MODES[override];
+  skill.shadowedBy = shadowedBy;
+  const hint = settings.overrides.size > 0 && ignoredOverride(found, own);
+  if (hint) skill.hints = [...skill.hints, hint];
+  return skill;
+}
+
+const indexesById = oncePer(({ skills }: Discovery) => groupBy(skills.keys(), (index) => skills[index]?.id));
+const skillsByRef = oncePer(({ skills }: Discovery) => new Map(skills.map((skill) => [skill.ref, skill])));
+
+function ignoredOverride(skill: FoundSkill, { settings: { overrides }, discovery }: InventoryOwn): Hint | undefined {
+  const { id, plugin } = skill;
+  const { alias } = ownOfSkill(skill);
+  if (plugin === undefined && alias === undefined) return undefined;
+  const meansThis = (key: string | undefined) =>
+    key !== undefined && overrides.has(key) && (key === id || !indexesById(discovery).has(key));
+  const key = (plugin === undefined ? [alias] : [id, alias, id.slice(id.indexOf(':') + 1)]).find(meansThis);
+  if (key === undefined) return undefined;
+  const why = plugin
+    ? `a plugin's skills ignore it, and only all of ${plugin} can be switched`
+    : `the key must be "${id}"`;
+  const message = `skillOverrides has "${key}" in ${overrides.get(key)?.from.shown}, to no effect: ${why}.`;
+  return { code: 'ignored_override', message };
+}
+
+/** The inventory as these changes to one file would leave it. */
+export function withChanges(inventory: Inventory, target: Layer, keys: readonly KeyChange[]): Inventory {
+  const earlier = ownOfInventory(inventory);
+  const { discovery } = earlier;
+  const layers = withKeys(earlier.layers, target, keys);
+  // Only a plugin's switch can change the order, the aliases or who shadows whom.
+  if (keys.some(({ path }) => path[0] === 'enabledPlugins')) return inventoryOf(discovery, layers, earlier.now);
+  const own = { ...earlier, layers, settings: merge(layers) };
+  const skills = inventory.skills.slice();
+  for (const index of keys.flatMap(({ path: [, id] }) => indexesById(discovery).get(id) ?? []))
+    skills[index] = skillOf(discovery.skills[index] as FoundSkill, own, skills[index]?.shadowedBy);
+  return { ...inventory, skills, own };
+}
+
+export function suppose(inventory: Inventory, intent: SwitchIntent): Inventory {
+  const { layers, discovery } = ownOfInventory(inventory);
+  const target = layerFor(layers, intent.layer);
+  if (!target || intent.action === 'pin' || intent.action === 'unpin') return inventory;
+  const skills = intent.refs.flatMap((ref) => skillsByRef(discovery).get(ref) ?? []);
+  return withChanges(inventory, target, keysToSwitch(layers, target, skills, intent));
+}

@@ -1,0 +1,92 @@
+import path from 'node:path';
+import { readStart } from '../../files.ts';
+import { lineAt } from '../../skills/frontmatter.ts';
+import { SKILL_FILE } from '../../skills/strays.ts';
+import { isYes, listOf, TOOL, traitsOf } from '../../skills/traits.ts';
+import { excerpt } from '../../wording.ts';
+import { type Frontmatter, readFrontmatter } from './frontmatter.ts';
+import { listingText } from './listing-text.ts';
+import { capped, DEFAULT_CAP, widthOf } from './measure.ts';
+import { LARGEST_FILE } from './names.ts';
+import type { Reading, Wording } from './own.ts';
+import { LABEL } from './places.ts';
+import { withoutBom } from './settings-file.ts';
+import { workflowFields } from './workflow.ts';
+
+const USUAL_HEAD_BYTES = 8192;
+const LONGEST_FALLBACK = 100;
+const FIELDS_THAT_COUNT = /^(name|description|when[-_]to[-_]use|disable[-_]model[-_]invocation|paths)$/i;
+const SPELLINGS = new Set(['name', 'description', 'when_to_use', 'disable-model-invocation', 'paths']);
+
+const scalarText = (value: unknown) => (value === undefined || typeof value === 'object' ? '' : String(value));
+
+/** The client's reading of a skill, a command file or a workflow. It refuses none of them. */
+export function readMetadata(file: string): Reading {
+  const head = readingOf(file, USUAL_HEAD_BYTES);
+
+  const isComplete = head.whole || (head.reading.issues.length === 0 && !head.usedBody);
+  return isComplete ? head.reading : readingOf(file, LARGEST_FILE).reading;
+}
+
+function firstLineOf(text: string, bodyStart: number): { text: string; line: number } | undefined {
+  const found = /\S[^\n]*/.exec(text.slice(bodyStart));
+  if (!found) return undefined;
+  const line = found[0].trim().replace(/^#+\s+/, '');
+  return {
+    text: line.length > LONGEST_FALLBACK ? `${line.slice(0, LONGEST_FALLBACK - 3)}...` : line,
+    line: lineAt(text, bodyStart + found.index),
+  };
+}
+
+function hiddenBy(fields: Frontmatter['fields']): Wording['hidden'] {
+  if (isYes(fields['disable-model-invocation'])) return 'manual';
+  const globs = traitsOf({ paths: fields.paths })?.paths ?? [];
+  return globs.some((glob) => !/^\/?\*\*$/.test(glob)) ? 'dormant' : undefined;
+}
+
+function readingOf(file: string, most: number) {
+  const { bytes, whole } = readStart(file, most);
+  const source = withoutBom(bytes).replaceAll('\r\n', '\n');
+  const { fields, lineOf, bodyStart, meant, issues, hints }: Frontmatter = file.endsWith('.js')
+    ? { fields: workflowFields(source), bodyStart: source.length, issues: [], hints: [] }
+    : readFrontmatter(bytes, source);
+
+  const ownDescription = scalarText(fields.description).trim();
+  const standIn = ownDescription ? undefined : firstLineOf(source, bodyStart);
+  const description =
+    ownDescription || standIn?.text || (path.basename(file) === SKILL_FILE ? 'Skill' : 'Custom command');
+  if (!ownDescription) {
+    const message = `${LABEL} reads no description in it, so "${excerpt(description)}" stands in.`;
+    hints.push({ code: 'description_from_body', message, line: standIn?.line ?? 1 });
+  }
+  for (const key of Object.keys(fields)) {
+    if (!FIELDS_THAT_COUNT.test(key) || SPELLINGS.has(key)) continue;
+    const right = [...SPELLINGS].find((spelling) => spelling.length === key.length);
+    const message = `${LABEL} ignores "${key}". It counts only when written ${right}.`;
+    issues.push({ code: 'miswritten_field', severity: 'warning', field: key, message, line: lineOf?.get(key) ?? 1 });
+  }
+
+  const whenToUse = String(fields.when_to_use ?? '');
+  const text = listingText(whenToUse ? `${description} - ${whenToUse}` : description);
+  const shown = meant || description;
+  const name = scalarText(fields.name);
+  const reading: Reading = {
+    name,
+    description: shown,
+    valid: true,
+    declaredTools: listOf(fields['allowed-tools'], TOOL),
+    requiredTools: [],
+    requiredCapabilities: [],
+    issues,
+    hints,
+    traits: traitsOf(fields),
+    wording: {
+      text: text === shown ? undefined : text,
+      width: widthOf(capped(text, DEFAULT_CAP)),
+      alias: /^[\w.:\u0080-\uFFFF-]+$/.test(name) && !/\s/.test(name) && listingText(name) === name ? name : undefined,
+      hidden: hiddenBy(fields),
+      undescribed: ownDescription || whenToUse ? undefined : true,
+    },
+  };
+  return { reading, whole, usedBody: !ownDescription };
+}

@@ -1,0 +1,124 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import type { Environment } from '../../environment.ts';
+import { readStart } from '../../files.ts';
+import type { Root } from '../../skills/types.ts';
+
+export const LABEL = 'Claude Code';
+
+/** The ones that skilltop writes, highest first. */
+export const LAYERS = ['local', 'project', 'user'] as const;
+
+export interface SettingsPlace {
+  layer: (typeof LAYERS)[number] | 'managed';
+  path: string;
+  /** The project folder in which the file must really lie. */
+  container?: string;
+}
+
+export type RootKind = 'skills' | 'commands' | 'workflows';
+
+export interface KindOfRoot extends Root {
+  kind: RootKind;
+}
+
+const MANAGED_FOLDERS: Partial<Record<NodeJS.Platform, string>> = {
+  darwin: '/Library/Application Support/ClaudeCode',
+  win32: 'C:\\Program Files\\ClaudeCode',
+};
+
+const managedFolderOf = (env: Environment) =>
+  env.options.managed ?? MANAGED_FOLDERS[env.platform] ?? '/etc/claude-code';
+
+/** As the client's process would see it, without links. */
+export const startFolderOf = (env: Environment) => realOrSame(env.project ?? env.home);
+
+function realOrSame(folder: string): string {
+  try {
+    return fs.realpathSync.native(folder);
+  } catch {
+    return folder;
+  }
+}
+
+export const configFolderOf = ({ variables, project, home }: Environment) =>
+  path.resolve(project ?? home, variables.CLAUDE_CONFIG_DIR || path.join(home, '.claude'));
+
+export const stateFileOf = (env: Environment) =>
+  path.join(env.variables.CLAUDE_CONFIG_DIR ? configFolderOf(env) : env.home, '.claude.json');
+
+export const transcriptsFolderOf = (env: Environment) => path.join(configFolderOf(env), 'projects');
+
+interface Ancestry {
+  /** From the start folder up to the repository's root, and never the home folder. */
+  folders: string[];
+  repository?: string;
+  /** Where the repository is a linked worktree. */
+  mainCheckout?: string;
+}
+
+function ancestryOf(env: Environment): Ancestry {
+  const home = realOrSame(env.home);
+  const folders: string[] = [];
+  for (let at = startFolderOf(env); at !== home && at !== folders.at(-1); at = path.dirname(at)) {
+    folders.push(at);
+    if (fs.existsSync(path.join(at, '.git'))) return { folders, repository: at, mainCheckout: mainCheckoutOf(at) };
+  }
+  return { folders };
+}
+
+const LONGEST_GIT_POINTER = 4096;
+
+function mainCheckoutOf(repository: string): string | undefined {
+  const pointerIn = (folder: string, name: string) => {
+    const text = readStart(path.join(folder, name), LONGEST_GIT_POINTER).bytes.toString();
+    return path.resolve(folder, text.replace(/^gitdir:/, '').trim());
+  };
+  try {
+    const common = pointerIn(pointerIn(repository, '.git'), 'commondir');
+    return path.basename(common) === '.git' ? path.dirname(common) : undefined;
+  } catch {
+    // .git is a folder, or a submodule's pointer.
+    return undefined;
+  }
+}
+
+/** Highest first. Of two local files, the repository's wins and is the one to write. */
+export function settingsPlaces(env: Environment): SettingsPlace[] {
+  const { repository, mainCheckout } = ancestryOf(env);
+  const start = startFolderOf(env);
+  const inProject = (layer: SettingsPlace['layer'], container: string, name: string): SettingsPlace => ({
+    layer,
+    path: path.join(container, '.claude', name),
+    container,
+  });
+  const user: SettingsPlace = { layer: 'user', path: path.join(configFolderOf(env), 'settings.json') };
+  const project = inProject('project', start, 'settings.json');
+  return [
+    { layer: 'managed', path: path.join(managedFolderOf(env), 'managed-settings.json') },
+    ...[...new Set([mainCheckout ?? repository ?? start, start])].map((folder) =>
+      inProject('local', folder, 'settings.local.json'),
+    ),
+    ...(realOrSame(path.dirname(project.path)) === realOrSame(path.dirname(user.path)) ? [] : [project]),
+    user,
+  ];
+}
+
+/** Within each kind, in order of precedence. */
+export function rootsOf(env: Environment): KindOfRoot[] {
+  const { folders, repository, mainCheckout } = ancestryOf(env);
+  return (['skills', 'commands', 'workflows'] as const).flatMap((kind) => {
+    const rootIn = (scope: string, folder: string, suffix = ''): KindOfRoot => ({
+      kind,
+      scope,
+      source: `${kind === 'skills' ? 'claude' : kind}${suffix}`,
+      path: path.join(folder, kind),
+    });
+    const project = folders.map((folder, up) => rootIn('project', path.join(folder, '.claude'), up ? `-up${up}` : ''));
+    if (repository && mainCheckout && !fs.existsSync(path.join(repository, '.claude', kind)))
+      project.push(rootIn('project', path.join(mainCheckout, '.claude'), '-main'));
+    const user = rootIn('user', configFolderOf(env));
+    if (kind === 'workflows') return [...project, user];
+    return [rootIn('managed', path.join(managedFolderOf(env), '.claude')), user, ...project];
+  });
+}

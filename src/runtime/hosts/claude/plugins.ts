@@ -1,0 +1,124 @@
+import path from 'node:path';
+import { isRecord } from '../../collections.ts';
+import { type Environment, isInside, shortPath } from '../../environment.ts';
+import { readIfPresent } from '../../files.ts';
+import { jsonOrNothing } from '../../json-lines.ts';
+import { ok, type Result, refuse } from '../../result.ts';
+import type { Scanner } from '../../skills/scanner.ts';
+import { pathsIn } from './folder.ts';
+import { merge } from './merge.ts';
+import { byName } from './names.ts';
+import { configFolderOf, LABEL, startFolderOf } from './places.ts';
+import { readLayers } from './settings-file.ts';
+
+export interface Plugin {
+  /** As in `enabledPlugins`. */
+  key: string;
+  /** The prefix of its ids. */
+  name: string;
+  folder: string;
+  /** Folders and files below `folder`. */
+  skills: readonly string[];
+  commands: readonly string[];
+}
+
+interface Plugins {
+  plugins: Plugin[];
+  /** On those that cannot be loaded. */
+  notes: string[];
+}
+
+type Fields = Record<string, unknown>;
+
+const MANIFEST = path.join('.claude-plugin', 'plugin.json');
+
+const fieldsOf = (value: unknown): Fields => (isRecord(value) ? value : {});
+const textOf = (value: unknown) => (typeof value === 'string' && value ? value : undefined);
+const declared = (value: unknown) => [value].flat().flatMap((item) => textOf(item) ?? []);
+
+/** Empty for an absent file, and nothing for one that holds no JSON object. */
+function readObject(scanner: Scanner, file: string): Fields | undefined {
+  if (!scanner.peek(file)) return {};
+  try {
+    const value = jsonOrNothing(readIfPresent(file)?.toString() ?? '');
+    return isRecord(value) ? value : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** `entry` is the marketplace's. A list of skills adds to the usual folder, and a list of commands replaces it. */
+function pluginAt(scanner: Scanner, key: string | undefined, folder: string, entry: Fields): Result<Plugin> {
+  const manifest = readObject(scanner, path.join(folder, MANIFEST));
+  if (!manifest) return refuse('plugin', `its ${MANIFEST} is not a JSON object`);
+  const name = textOf(manifest.name) ?? textOf(entry.name) ?? path.basename(folder);
+  const below = (paths: readonly string[]) =>
+    [...new Set(paths.map((item) => path.resolve(folder, item)))].filter((item) => isInside(folder, item));
+  const sharesItsFolder = /^\.\/?$/.test(textOf(entry.source) ?? '') && declared(entry.skills).length > 0;
+  const skills = [...(sharesItsFolder ? [] : ['skills']), ...declared(manifest.skills), ...declared(entry.skills)];
+  const commands = [...declared(manifest.commands ?? 'commands'), ...declared(entry.commands)];
+  return ok({ key: key ?? `${name}@skills-dir`, name, folder, skills: below(skills), commands: below(commands) });
+}
+
+/** A folder among the personal skills is a plugin too, if it has a manifest. */
+export function personalPlugins(env: Environment, scanner: Scanner): Plugins {
+  const root = path.join(configFolderOf(env), 'skills');
+  const byKey = new Map<string, Plugin>();
+  const notes: string[] = [];
+  for (const folder of pathsIn(root)) {
+    if (!scanner.glance(folder + path.sep + MANIFEST)) continue;
+    const plugin = pluginAt(scanner, undefined, folder, {});
+    if (!plugin.ok) notes.push(`${LABEL} cannot load the plugin in ${shortPath(env, folder)}: ${plugin.message}.`);
+    else if (!byKey.has(plugin.value.key)) byKey.set(plugin.value.key, plugin.value);
+  }
+  return { plugins: [...byKey.values()].sort((a, b) => byName(a.name, b.name)), notes };
+}
+
+/** Those that are installed for this project or named in its settings, on or off. */
+export function installedPlugins(env: Environment, scanner: Scanner): Plugins {
+  const recordsIn = (name: string) => readObject(scanner, path.join(configFolderOf(env), 'plugins', name));
+  const installs = new Map(Object.entries(fieldsOf(recordsIn('installed_plugins.json')?.plugins)));
+  const marketplaces = new Map(Object.entries(recordsIn('known_marketplaces.json') ?? {}));
+  const switches = merge(readLayers(env)).plugins;
+  const start = startFolderOf(env);
+
+  const installOf = (key: string) =>
+    [installs.get(key)]
+      .flat()
+      .filter(isRecord)
+      .find(({ projectPath }) => typeof projectPath !== 'string' || isInside(projectPath, start));
+
+  const catalogs = new Map<string, Fields[]>();
+  function catalogAt(folder: string): Fields[] {
+    if (!catalogs.has(folder)) {
+      const catalog = readObject(scanner, path.join(folder, '.claude-plugin', 'marketplace.json'));
+      catalogs.set(folder, [catalog?.plugins].flat().filter(isRecord));
+    }
+    return catalogs.get(folder) ?? [];
+  }
+
+  function locate(key: string): Result<Plugin> {
+    const at = key.lastIndexOf('@');
+    const marketplace = fieldsOf(marketplaces.get(key.slice(at + 1)));
+    const location = textOf(marketplace.installLocation);
+    if (!location) return refuse('plugin', 'its marketplace is not known');
+    const entry = catalogAt(location).find(({ name }) => name === key.slice(0, at));
+    if (!entry) return refuse('plugin', 'its marketplace does not list it');
+    const source = textOf(entry.source);
+    const isLive = source && fieldsOf(marketplace.source).source === 'directory';
+    const folder = isLive ? path.resolve(location, source) : textOf(installOf(key)?.installPath);
+    if (!folder || !scanner.glance(folder)?.isDirectory()) return refuse('plugin', 'it is not installed here');
+    return pluginAt(scanner, key, path.resolve(folder), entry);
+  }
+
+  const plugins: Plugin[] = [];
+  const notes: string[] = [];
+  for (const key of new Set([...[...installs.keys()].filter(installOf), ...switches.keys()])) {
+    if (/@(skills-dir|builtin)$/.test(key)) continue;
+    const plugin = locate(key);
+    if (plugin.ok) plugins.push(plugin.value);
+    else if (switches.get(key)?.value === true)
+      notes.push(`The plugin ${key} is switched on, but ${LABEL} cannot load it: ${plugin.message}.`);
+  }
+  return { plugins, notes };
+}

@@ -1,0 +1,56 @@
+import { isRecord } from '../../collections.ts';
+
+export const OVERRIDES = ['on', 'name-only', 'user-invocable-only', 'off'] as const;
+export type Override = (typeof OVERRIDES)[number];
+
+export const FRACTION = 'skillListingBudgetFraction';
+
+export interface SettingsDocument {
+  model?: string;
+  env?: Record<string, unknown>;
+  skillOverrides?: Record<string, Override>;
+  enabledPlugins?: Record<string, boolean | string[]>;
+  [FRACTION]?: number;
+  skillListingMaxDescChars?: number;
+  disableBundledSkills?: boolean;
+  permissions?: { deny?: unknown[] };
+}
+
+type Test = (value: unknown) => boolean;
+
+export const isFraction: Test = (value) => typeof value === 'number' && value > 0 && value <= 1;
+export const FRACTION_RULE = 'a number above 0 and at most 1';
+
+/** A parent comes before its keys, and `*` is any key. Not zod, which takes longer to load than a warm scan. */
+const RULES: readonly (readonly [key: string, expected: string, test: Test])[] = [
+  ['skillOverrides', 'an object', isRecord],
+  ['skillOverrides.*', `one of ${OVERRIDES.join(', ')}`, (value) => OVERRIDES.includes(value as Override)],
+  ['enabledPlugins', 'an object', isRecord],
+  ['enabledPlugins.*', 'true or false', (value) => typeof value === 'boolean' || Array.isArray(value)],
+  [FRACTION, FRACTION_RULE, isFraction],
+  ['skillListingMaxDescChars', 'a whole number above 0', (value) => Number.isInteger(value) && Number(value) > 0],
+  ['disableBundledSkills', 'true or false', (value) => typeof value === 'boolean'],
+  ['model', 'text', (value) => typeof value === 'string'],
+  ['env', 'an object', isRecord],
+  ['permissions', 'an object', isRecord],
+  ['permissions.allow', 'a list', Array.isArray],
+  ['permissions.ask', 'a list', Array.isArray],
+  ['permissions.deny', 'a list', Array.isArray],
+  ['cleanupPeriodDays', 'a number', (value) => typeof value === 'number'],
+];
+
+/** The first value for which the client would pass over the whole file. */
+export function faultyKey(document: Record<string, unknown>): { path: string[]; expected: string } | undefined {
+  for (const [key, expected, test] of RULES) {
+    const [top = '', inner] = key.split('.');
+    const value = document[top];
+    if (value === undefined) continue;
+    if (inner === undefined) {
+      if (!test(value)) return { path: [top], expected };
+      continue;
+    }
+    const wrong = Object.entries(value as object).find(([name, item]) => [name, '*'].includes(inner) && !test(item));
+    if (wrong) return { path: [top, wrong[0]], expected };
+  }
+  return undefined;
+}

@@ -1,0 +1,76 @@
+import type { KeyChange, SwitchIntent } from '../../changes/plan.ts';
+import type { FoundSkill } from '../../skills/types.ts';
+import { isPluginOn, merge } from './merge.ts';
+import { ownOfSkill } from './own.ts';
+import type { Layer, Layers } from './settings-file.ts';
+import type { Override } from './settings-schema.ts';
+
+const OVERRIDE_OF: Partial<Record<SwitchIntent['action'], Override>> = {
+  enable: 'on',
+  disable: 'off',
+  'name-only': 'name-only',
+  'user-only': 'user-invocable-only',
+};
+
+/** Without a project, a local file would hold only where Claude Code is started in the home folder. */
+export function layerFor({ files }: Layers, named: string | undefined): Layer | undefined {
+  const wanted = named ?? (files.some(({ layer }) => layer === 'project') ? 'local' : 'user');
+  return files.find(({ layer }) => layer === wanted);
+}
+
+export function valueAt(document: object, path: readonly string[]): unknown {
+  return path.reduce<unknown>(
+    (parent, key) => (parent && Object.hasOwn(parent, key) ? (parent as Record<string, unknown>)[key] : undefined),
+    document,
+  );
+}
+
+/** The keys that a switch changes in one file. It leaves out a plugin's skill unless the whole plugin is meant. */
+export function keysToSwitch(
+  layers: Layers,
+  target: Layer,
+  skills: readonly FoundSkill[],
+  { action, wholePlugins }: SwitchIntent,
+): KeyChange[] {
+  const below = merge({ ...layers, files: layers.files.slice(layers.files.indexOf(target) + 1) });
+  const keys = new Map<string, KeyChange>();
+  const want = (path: readonly string[], after: unknown) => {
+    const before = valueAt(target.values, path);
+    if (before !== after) keys.set(path.join('.'), { path, before, after });
+  };
+  const settings = merge(layers);
+  for (const skill of skills) {
+    const { id, plugin } = skill;
+    if (plugin !== undefined) {
+      if (wholePlugins && (action === 'enable' || action === 'disable'))
+        want(['enabledPlugins', plugin], action === 'enable');
+      continue;
+    }
+    // No key means on, so `on` is written only to beat a lower file.
+    const isDefault = action === 'enable' && (below.overrides.get(id)?.value ?? 'on') === 'on';
+    want(['skillOverrides', id], isDefault ? undefined : OVERRIDE_OF[action]);
+    const { partOf } = ownOfSkill(skill);
+    if (wholePlugins && action !== 'disable' && partOf && !isPluginOn(settings, partOf))
+      want(['enabledPlugins', partOf], true);
+  }
+  return [...keys.values()];
+}
+
+/** The layers as these changes to one of them would leave them. */
+export function withKeys(layers: Layers, target: Layer, keys: readonly KeyChange[]): Layers {
+  const values: Record<string, unknown> = { ...target.values };
+  const tables = new Map<string, Map<string, unknown>>();
+  for (const { path, after } of keys) {
+    const [top = '', key] = path;
+    if (key === undefined) {
+      values[top] = after;
+      continue;
+    }
+    const table = tables.get(top) ?? new Map(Object.entries(values[top] ?? {}));
+    tables.set(top, table);
+    if (after === undefined) table.delete(key);
+    else table.set(key, after);
+  }
+  for (const [top, table] of tables) values[top] = Object.fromEntries(table);
+  return { ...layers, files: layers.files.map((file) => (file === target ? { ...file, values } : file)) };
+}
