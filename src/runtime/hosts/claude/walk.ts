@@ -67,7 +67,7 @@ export class Walk {
     });
   }
 
-  /** Markdown at any depth, a folder's own files first. A SKILL.md stands for its folder and hides the files beside it. */
+  /** Markdown at any depth. A SKILL.md stands for its folder and hides the files beside it. */
   commandsIn(folder: string): void {
     const visit = (place: Place, keys: readonly string[]) => {
       if (keys.length > LIMITS.folderDepth || this.#entered.size > LIMITS.foldersPerRoot) return;
@@ -79,10 +79,15 @@ export class Walk {
         if (isFolder) folders.set(name, child);
         else if (name.endsWith('.md')) files.set(name.slice(0, -'.md'.length), child);
       });
+      const descend = (name: string, child: Place) => this.#guarded(name, child, () => visit(child, [...keys, name]));
+      // The client sorts by path and then gathers the files of each folder where its first one stands.
+      const [firstFile] = files.keys();
+      const comesFirst = (name: string) => firstFile === undefined || byName(`${name}/`, `${firstFile}.md`) < 0;
+      for (const [name, child] of folders) if (comesFirst(name)) descend(name, child);
       const [, skill] = [...files].find(([name]) => name.toLowerCase() === 'skill') ?? [];
       if (skill) this.#take(keys.join('/') || path.basename(folder), skill);
       else for (const [name, file] of files) this.#take([...keys, name].join('/'), file);
-      for (const [name, child] of folders) this.#guarded(name, child, () => visit(child, [...keys, name]));
+      for (const [name, child] of folders) if (!comesFirst(name)) descend(name, child);
     };
     visit(this.#placeOf(folder), []);
   }

@@ -1,0 +1,269 @@
+// Scenarios for Claude Code. Each compares the whole listing: text for the user's skills, widths for the bundled ones.
+import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
+import fs from 'node:fs';
+import path from 'node:path';
+import stringWidth from 'string-width';
+import { startClient } from './claude-client.mjs';
+import { fill, MANY_SCRIPTS, ODD_FILES, PROJECT, skill, USER } from './claude-library.mjs';
+
+const ROOTS = [`${USER}/skills`, `${PROJECT}/skills`];
+const SMALL_MODEL = 'claude-sonnet-4-5';
+const DAY_MS = 24 * 60 * 60 * 1000;
+
+const writeJson = (place, file, value) => place.write(file, JSON.stringify(value, null, 2));
+const settle = (place, values) => writeJson(place, `${USER}/settings.json`, values);
+
+/** `files` gives each file's fields, or only its description. */
+function writeAll(place, folder, files) {
+  for (const [file, fields] of Object.entries(files))
+    place.write(`${folder}/${file}`, skill(typeof fields === 'string' ? { description: fields } : fields));
+}
+
+function link(place, target, file) {
+  fs.mkdirSync(path.dirname(path.join(place.top, file)), { recursive: true });
+  fs.symlinkSync(path.join(place.top, target), path.join(place.top, file));
+}
+
+export async function scenarios({ binary, skills, seed, expectSame }) {
+  const client = await startClient(binary);
+  const library = (place, count, more) => fill(place, ROOTS, { count, seed, skills, ...more });
+
+  async function agree(place) {
+    // Without a transcript, the prediction cannot be read off the client's own record.
+    client.forget(place);
+    const predicted = place
+      .skilltop('budget')
+      .decisions.filter(({ rank }) => rank)
+      .sort((a, b) => a.rank - b.rank);
+    const real = await client.listing(place);
+    const sized = (entry) => `${/^- ([^:]*)/.exec(entry)[1]}, ${stringWidth(entry)} wide`;
+    expectSame(
+      real.map((entry, at) => (predicted[at] && predicted[at].entry === undefined ? sized(entry) : entry)),
+      predicted.map(({ id, cost, entry }) => entry ?? `${id}, ${cost} wide`),
+    );
+  }
+
+  async function installPlugins(place) {
+    const plugins = [
+      { name: 'zeta', source: './zeta', skills: ['./more'] },
+      { name: 'alpha', source: './alpha' },
+      { name: 'shared', source: './', strict: false, skills: ['./loose/two', './loose/one'] },
+      { name: 'single', source: './single' },
+    ];
+    writeJson(place, 'market/.claude-plugin/marketplace.json', { name: 'local', owner: { name: 'Us' }, plugins });
+    writeJson(place, 'market/alpha/.claude-plugin/plugin.json', { name: 'renamed', commands: ['./verbs'] });
+    writeAll(place, 'market', {
+      'zeta/skills/a.b/SKILL.md': { name: 'dotted', description: 'A converted name', paths: 'src/**' },
+      'zeta/skills/mute/SKILL.md': { name: 'mute' },
+      'zeta/more/added/SKILL.md': 'From the marketplace entry',
+      'zeta/commands/top.md': 'A command',
+      'zeta/commands/group/inner.md': { name: 'other', description: 'A nested command' },
+      'alpha/verbs/go.md': 'A declared command',
+      'alpha/commands/unused.md': 'Replaced by the declared ones',
+      'loose/one/SKILL.md': 'One',
+      'loose/two/SKILL.md': 'Two',
+      'skills/unlisted/SKILL.md': 'Not in the list',
+      'single/SKILL.md': { name: 'whole', description: 'At the root' },
+    });
+    fill(place, ['market/alpha/skills'], { count: 20, seed: seed + 1, skills });
+    await client.run(place, 'plugin', 'marketplace', 'add', path.join(place.top, 'market'));
+    for (const { name } of plugins) await client.run(place, 'plugin', 'install', `${name}@local`);
+  }
+
+  return {
+    async 'plain roots, under each budget'(place) {
+      library(place, 120);
+      for (const model of [SMALL_MODEL, 'opus', `${SMALL_MODEL}[1m]`, 'claude-sonnet-4-20250514', 'claude-opus-4-1']) {
+        settle(place, { model });
+        await agree(place);
+      }
+    },
+
+    async 'budget settings and variables'(place) {
+      library(place, 60);
+      for (const values of [
+        { skillListingBudgetFraction: 0.0041 },
+        { skillListingMaxDescChars: 300, model: SMALL_MODEL },
+        { disableBundledSkills: true, env: { CLAUDE_CODE_DISABLE_1M_CONTEXT: '1' } },
+        { model: 'unheard-of', env: { CLAUDE_CODE_MAX_CONTEXT_TOKENS: '300000' } },
+        { model: 'opus', env: { ANTHROPIC_MODEL: 'claude-haiku-4-5' } },
+        { skillListingBudgetFraction: 0.5, env: { SLASH_COMMAND_TOOL_CHAR_BUDGET: '1e4' } },
+        { permissions: { deny: ['Skill'] } },
+      ]) {
+        settle(place, values);
+        await agree(place);
+      }
+    },
+
+    async 'CJK, emoji and other scripts'(place) {
+      library(place, 80, { vocabulary: MANY_SCRIPTS });
+      writeAll(place, ROOTS[0], { '漢字/SKILL.md': { name: 'かな', description: 'A wide label' } });
+      for (const model of [SMALL_MODEL, 'opus']) {
+        settle(place, { model });
+        await agree(place);
+      }
+    },
+
+    async 'broken frontmatter'(place) {
+      for (const [id, text] of Object.entries(ODD_FILES)) place.write(`${ROOTS[0]}/${id}/SKILL.md`, text);
+      await agree(place);
+    },
+
+    async 'overrides in each layer'(place) {
+      const [a, b, c, d, e] = new Set(library(place, 40));
+      const user = { [a]: 'off', [b]: 'off', [c]: 'name-only', dataviz: 'off', loop: 'name-only' };
+      settle(place, { model: SMALL_MODEL, skillOverrides: user });
+      writeJson(place, `${PROJECT}/settings.json`, { skillOverrides: { [a]: 'on', [d]: 'user-invocable-only' } });
+      writeJson(place, `${PROJECT}/settings.local.json`, { skillOverrides: { [d]: 'name-only', [e]: 'off' } });
+      await agree(place);
+      writeJson(place, `${PROJECT}/settings.local.json`, { skillOverrides: { [e]: 'off', [d]: false } });
+      await agree(place);
+    },
+
+    async 'usage scores'(place) {
+      const counters = library(place, 80)
+        .slice(0, 30)
+        .map((id, at) => [id, { usageCount: 1 + ((at * 7) % 11), lastUsedAt: Date.now() - at * 1.3 * DAY_MS }]);
+      const init = { usageCount: 50, lastUsedAt: 0 };
+      writeJson(place, 'home/.claude.json', { skillUsage: { ...Object.fromEntries(counters), init } });
+      settle(place, { skillListingBudgetFraction: 0.004 });
+      await agree(place);
+    },
+
+    async 'duplicates, aliases and odd names'(place) {
+      writeAll(place, ROOTS[0], {
+        'both/SKILL.md': 'Personal',
+        'hidden/SKILL.md': { name: 'held', description: 'Manual', 'disable-model-invocation': true },
+        'asleep/SKILL.md': { name: 'free', description: 'Dormant', paths: 'a' },
+        'loop/SKILL.md': 'Replaces a bundled skill',
+        ...Object.fromEntries(['.dot', 'a b', 'a  b', 'a<b', 'synced', 'g/deep'].map((id) => [`${id}/SKILL.md`, id])),
+        'lower/skill.md': 'Misnamed',
+      });
+      writeAll(place, ROOTS[1], {
+        'both/SKILL.md': { name: 'lost', description: 'Shadowed' },
+        'hidden/SKILL.md': 'Takes over',
+        'asleep/SKILL.md': 'Takes over',
+        'claude-api/SKILL.md': 'Never listed',
+        ...Object.fromEntries(
+          ['held', 'free', 'lost'].map((name) => [`x-${name}/SKILL.md`, { name, description: 'x' }]),
+        ),
+      });
+      place.write(`${ROOTS[0]}/huge/SKILL.md`, skill({ description: 'Too large' }).padEnd(1_000_001));
+      await agree(place);
+    },
+
+    async symlinks(place) {
+      writeAll(place, 'store', { 'root/own/SKILL.md': 'In a linked root', 'a/SKILL.md': 'A', 'b.md': 'B' });
+      link(place, 'store/root', ROOTS[0]);
+      link(place, 'store/a', `${ROOTS[1]}/folder`);
+      link(place, 'store/a', `${ROOTS[1]}/folder-again`);
+      link(place, 'store/b.md', `${ROOTS[1]}/file/SKILL.md`);
+      link(place, 'store/b.md', `${PROJECT}/commands/same-file.md`);
+      link(place, 'nowhere', `${ROOTS[1]}/broken`);
+      link(place, `${ROOTS[1]}/circle`, `${ROOTS[1]}/circle`);
+      await agree(place);
+    },
+
+    async 'command files and workflows'(place) {
+      writeAll(place, USER, {
+        'skills/deploy/SKILL.md': 'The skill',
+        'commands/deploy.md': 'Loses to the skill',
+        'commands/zip.md': { name: 'ignored', description: 'Personal', paths: 'a' },
+        'commands/git/sync.md': 'Nested',
+        'commands/kit/SKILL.md': 'A folder',
+        'commands/kit/notes.md': 'Hidden by the SKILL.md',
+        'commands/kit/below/more.md': 'Still read',
+      });
+      writeAll(place, PROJECT, { 'commands/zip.md': 'Loses to the personal one', 'commands/init.md': 'Mine' });
+      place.write(`${PROJECT}/commands/blank.md`, '');
+      for (const [folder, name] of [USER, PROJECT].flatMap((folder) =>
+        ['both', folder[0]].map((name) => [folder, name]),
+      )) {
+        const meta = `{ name: '${name}', description: "From ${folder}", whenToUse: 'It\\'s late' }`;
+        place.write(`${folder}/workflows/${name}-flow.js`, `export const meta = ${meta}\n`);
+      }
+      await agree(place);
+    },
+
+    async 'ancestors and worktrees'(place) {
+      writeAll(place, '.', {
+        '.claude/skills/above/SKILL.md': 'Above the repository',
+        [`${ROOTS[1]}/root/SKILL.md`]: 'At the root',
+        [`${ROOTS[1]}/second/SKILL.md`]: 'Also at the root',
+        [`${ROOTS[1]}/near/SKILL.md`]: 'Far',
+        [`${PROJECT}/commands/far.md`]: 'A command at the root',
+        'project/app/.claude/skills/near/SKILL.md': 'Near',
+      });
+      writeJson(place, `${PROJECT}/settings.json`, { skillOverrides: { root: 'off' } });
+      writeJson(place, `${PROJECT}/settings.local.json`, { skillOverrides: { near: 'name-only' } });
+      writeJson(place, 'project/app/.claude/settings.local.json', { skillOverrides: { near: 'off', far: 'off' } });
+      const git = (...args) => execFileSync('git', args, { cwd: place.project, env: place.env });
+      git('-c', 'user.name=Us', '-c', 'user.email=us@example.com', 'commit', '-q', '--allow-empty', '-m', 'Start');
+      git('worktree', 'add', '-q', '../tree');
+      for (const folder of ['project/app', 'tree']) {
+        place.cwd = path.join(place.top, folder);
+        await agree(place);
+        place.skilltop(folder === 'tree' ? 'enable' : 'disable', 'second');
+        await agree(place);
+      }
+    },
+
+    async 'another config folder'(place) {
+      library(place, 10);
+      place.env.CLAUDE_CONFIG_DIR = path.join(place.top, 'config');
+      writeAll(place, 'config', { 'skills/moved/SKILL.md': 'In the other folder' });
+      writeJson(place, 'config/settings.json', { model: SMALL_MODEL });
+      await agree(place);
+    },
+
+    async plugins(place) {
+      settle(place, { model: SMALL_MODEL, skillOverrides: { 'zeta:added': 'off', kit: 'name-only' } });
+      await installPlugins(place);
+      writeJson(place, `${ROOTS[0]}/kit/.claude-plugin/plugin.json`, { name: 'tools' });
+      writeAll(place, `${ROOTS[0]}/kit`, {
+        'SKILL.md': 'Its own',
+        'skills/in/SKILL.md': 'Inner',
+        'commands/c.md': 'C',
+      });
+      await agree(place);
+      const off = ['zeta@local', 'tools@skills-dir', 'cc-plugin-plugin-authoring@builtin'].map((key) => [key, false]);
+      writeJson(place, `${PROJECT}/settings.local.json`, { enabledPlugins: Object.fromEntries(off) });
+      await agree(place);
+
+      // As from a remote marketplace, whose plugins are read from the cache.
+      const known = path.join(place.top, USER, 'plugins/known_marketplaces.json');
+      const { local } = JSON.parse(fs.readFileSync(known, 'utf8'));
+      const installLocation = path.join(place.top, USER, 'plugins/marketplaces/local');
+      fs.cpSync(local.installLocation, installLocation, { recursive: true });
+      writeJson(place, known, { local: { ...local, installLocation, source: { source: 'github', repo: 'us/local' } } });
+      writeAll(place, installLocation, { 'alpha/skills/new/SKILL.md': 'Not in the cache' });
+      settle(place, { enabledPlugins: { 'single@local': true, 'alpha@local': true } });
+      await agree(place);
+    },
+
+    async "skilltop's own writes"(place) {
+      library(place, 30);
+      writeAll(place, ROOTS[0], { 'one/SKILL.md': 'One', 'two/SKILL.md': 'Two', 'three/SKILL.md': 'Three' });
+      place.write(`${USER}/settings.json`, `\uFEFF{\r\n\t"model": "${SMALL_MODEL}"\r\n}`);
+      await agree(place);
+      await installPlugins(place);
+      const original = await client.listing(place);
+      const changes = [
+        ['disable', 'one', 'dataviz', '--scope', 'user'],
+        ['enable', 'one'],
+        ['name-only', 'two', '--scope', 'project'],
+        ['user-only', 'three'],
+        ['disable', 'zeta:added', '--plugin'],
+        ['set', 'skillListingBudgetFraction', '0.02'],
+      ];
+      for (const change of changes) {
+        place.skilltop(...change);
+        await agree(place);
+      }
+      assert.deepEqual(place.skilltop('budget').agreement.differences, []);
+      for (const _ of changes) place.skilltop('undo');
+      expectSame(await client.listing(place), original);
+    },
+  };
+}
