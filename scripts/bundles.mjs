@@ -13,6 +13,7 @@ const LARGE_LIBRARIES = [
   'wink-bm25-text-search',
   '@lezer/markdown',
   '@pydantic/genai-prices',
+  '@decimalturn/toml-patch',
 ];
 
 const fileOf = (library) => `vendor/${library.replace(/\W+/g, '-').replace(/^-/, '')}`;

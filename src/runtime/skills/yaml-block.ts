@@ -95,7 +95,7 @@ function findForbidden(
 }
 
 /** In `description: Posts to #ops daily`, YAML takes all from the `#` for a comment. */
-function lostTail({ key, value }: Pair, source: string): Spot | undefined {
+export function lostTail({ key, value }: Pair, source: string): Spot | undefined {
   if (!isScalar(value) || value.type !== Scalar.PLAIN || !value.range || !value.comment) return undefined;
   const [, end, commentEnd] = value.range;
   const tail = /^[ \t]*(#.*)/.exec(source.slice(end, commentEnd))?.[1];

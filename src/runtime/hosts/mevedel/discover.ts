@@ -1,16 +1,15 @@
 import path from 'node:path';
 import type { Environment } from '../../environment.ts';
 import { LIMITS } from '../../limits.ts';
-import { errorMessage } from '../../result.ts';
 import { MetadataCache } from '../../skills/metadata-cache.ts';
+import { mayExist, nestedIn, searchRoot } from '../../skills/root-search.ts';
 import type { ScanDepth, Scanner } from '../../skills/scanner.ts';
 import { labelled, unreadable } from '../../skills/strays.ts';
-import type { Diagnostic, Discovery, FoundSkill, Hint, Metadata, Root } from '../../skills/types.ts';
+import type { Diagnostic, Discovery, FoundSkill, Metadata, Root } from '../../skills/types.ts';
 import { formatNumber } from '../../wording.ts';
-import type { Listing } from './listing.ts';
 import { giveCanonicalNames } from './names.ts';
 import { LABEL, rootsOf } from './places.ts';
-import { type SkillFile, type Walk, walk } from './walk.ts';
+import { type SkillFile, walk } from './walk.ts';
 
 export async function discover(env: Environment, scanner: Scanner, depth: ScanDepth): Promise<Discovery> {
   // All the roots first, since only the first folders that a scan looks at are watched.
@@ -26,17 +25,8 @@ export async function discover(env: Environment, scanner: Scanner, depth: ScanDe
   };
 }
 
-function mayExist(scanner: Scanner, root: Root): boolean {
-  try {
-    return scanner.stat(root.path) !== undefined;
-  } catch {
-    // The walk meets the same failure, and reports it.
-    return true;
-  }
-}
-
 async function scanRoot(scanner: Scanner, root: Root, depth: ScanDepth): Promise<Discovery> {
-  const walked = await searchRoot(scanner, root);
+  const walked = await searchRoot(scanner, LABEL, root, (listings) => walk(scanner, listings, root.path));
   if ('reason' in walked) return { skills: [], unseen: [], diagnostics: [walked] };
   const { files, strays, stoppedAt } = walked;
 
@@ -61,32 +51,6 @@ async function scanRoot(scanner: Scanner, root: Root, depth: ScanDepth): Promise
   return { skills, unseen, diagnostics: stoppedAt ? [tooManyFolders(root, stoppedAt)] : [] };
 }
 
-async function searchRoot(scanner: Scanner, root: Root): Promise<Walk | Diagnostic> {
-  const unusable = (reason: Diagnostic['reason'], cause: string, remedy: string): Diagnostic => ({
-    ...root,
-    reason,
-    message: `No skill in this root is read: ${cause}.`,
-    remedy,
-  });
-  const target = scanner.glance(root.path);
-  if (target && !target.isDirectory())
-    return unusable('blocked_path', 'it is not a folder', 'Replace it with a folder.');
-  if (!target && scanner.peek(root.path)?.isSymbolicLink())
-    return unusable('blocked_path', 'it is a link that leads nowhere', 'Point it at a folder, or remove it.');
-  const listings = scanner.table<Listing>(`mevedel folders ${root.path}`);
-  try {
-    return walk(scanner, listings, root.path);
-  } catch (error) {
-    return unusable(
-      'read_failed',
-      errorMessage(error),
-      'Check that each part of its path is a folder that you may read.',
-    );
-  } finally {
-    await listings.save();
-  }
-}
-
 const tooManyFolders = (root: Root, stoppedAt: string): Diagnostic => ({
   ...root,
   reason: 'read_failed',
@@ -100,11 +64,6 @@ const ownLabels = (metadata: Metadata): Metadata =>
   metadata.hints.some(({ code }) => code === 'description_from_body')
     ? { ...metadata, name: '', description: '' }
     : metadata;
-
-const nestedIn = (parentRef: string): Hint => ({
-  code: 'nested_skill',
-  message: `It lies inside the skill ${parentRef}, and mevedel counts it as a skill of its own.`,
-});
 
 function skillOf({ scope, source }: Root, file: SkillFile, metadata: Metadata): FoundSkill {
   const { parent } = file;
@@ -123,7 +82,7 @@ function skillOf({ scope, source }: Root, file: SkillFile, metadata: Metadata): 
     requiredTools: metadata.requiredTools,
     requiredCapabilities: metadata.requiredCapabilities,
     issues: metadata.issues,
-    hints: parent === undefined ? metadata.hints : [...metadata.hints, nestedIn(`${scope}:${source}:${parent}`)],
+    hints: parent === undefined ? metadata.hints : [...metadata.hints, nestedIn(LABEL, `${scope}:${source}:${parent}`)],
     traits: metadata.traits,
   };
 }

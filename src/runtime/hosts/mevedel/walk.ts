@@ -3,6 +3,7 @@ import path from 'node:path';
 import { LIMITS } from '../../limits.ts';
 import type { CacheTable } from '../../skills/cache.ts';
 import { fingerprintOf } from '../../skills/fingerprint.ts';
+import { inside, type Listing, readListing } from '../../skills/listing.ts';
 import type { Scanner } from '../../skills/scanner.ts';
 import {
   brokenLink,
@@ -14,7 +15,6 @@ import {
   wrongFileName,
 } from '../../skills/strays.ts';
 import type { Fingerprint } from '../../skills/types.ts';
-import { type Listing, readListing } from './listing.ts';
 import { LABEL } from './places.ts';
 
 export interface SkillFile {
@@ -45,9 +45,6 @@ interface Folder {
 }
 
 const ROOT_KEY = '.';
-
-// path.join would normalise, which shows at ten thousand folders.
-const inside = (folder: string, name: string) => folder + path.sep + name;
 
 const nameOf = (folder: Folder) => path.basename(folder.path);
 

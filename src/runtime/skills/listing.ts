@@ -1,10 +1,13 @@
 import fs from 'node:fs';
-import { NEAR_MISS, SKILL_FILE } from '../../skills/strays.ts';
+import path from 'node:path';
+import { NEAR_MISS, SKILL_FILE } from './strays.ts';
 
 /** The few entries of a folder that matter to the search. It is cached, so a folder of assets is read only once. */
 export interface Listing {
-  /** Anything called SKILL.md. */
-  skill?: true;
+  /** How many entries it has, of any kind. */
+  size: number;
+  /** Where anything called SKILL.md stands among them, from 1. */
+  skill?: number;
   /** Folders, and links that may lead to one, in the order of their names. */
   below?: string[];
   /** Those of `below` that are links. */
@@ -13,15 +16,19 @@ export interface Listing {
   misnamed?: string[];
 }
 
+// path.join would normalise, which shows at ten thousand folders.
+export const inside = (folder: string, name: string) => folder + path.sep + name;
+
 export function readListing(folder: string, isRoot: boolean): Listing {
-  const listing: Listing = {};
+  const entries = fs.readdirSync(folder, { withFileTypes: true });
+  const listing: Listing = { size: entries.length };
   const add = (kind: 'below' | 'links' | 'misnamed', name: string) => {
     listing[kind] ??= [];
     listing[kind].push(name);
   };
-  for (const entry of fs.readdirSync(folder, { withFileTypes: true })) {
+  for (const entry of entries) {
     const { name } = entry;
-    if (name === SKILL_FILE) listing.skill = true;
+    if (name === SKILL_FILE) listing.skill = entries.filter((other) => other.name <= SKILL_FILE).length;
     else if (entry.isDirectory()) add('below', name);
     else if (isRoot ? /\.md$/i.test(name) : NEAR_MISS.test(name)) add('misnamed', name);
     else if (entry.isSymbolicLink()) {

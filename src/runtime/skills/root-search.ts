@@ -1,0 +1,51 @@
+import { errorMessage } from '../result.ts';
+import type { CacheTable } from './cache.ts';
+import type { Listing } from './listing.ts';
+import type { Scanner } from './scanner.ts';
+import type { Diagnostic, Hint, Root } from './types.ts';
+
+export function mayExist(scanner: Scanner, root: Root): boolean {
+  try {
+    return scanner.stat(root.path) !== undefined;
+  } catch {
+    // The walk meets the same failure, and reports it.
+    return true;
+  }
+}
+
+/** Runs a host's walk over cached listings, or says why the root cannot be walked. */
+export async function searchRoot<Walk>(
+  scanner: Scanner,
+  host: string,
+  root: Root,
+  walk: (listings: CacheTable<Listing>) => Walk,
+): Promise<Walk | Diagnostic> {
+  const unusable = (reason: Diagnostic['reason'], cause: string, remedy: string): Diagnostic => ({
+    ...root,
+    reason,
+    message: `No skill in this root is read: ${cause}.`,
+    remedy,
+  });
+  const target = scanner.glance(root.path);
+  if (target && !target.isDirectory())
+    return unusable('blocked_path', 'it is not a folder', 'Replace it with a folder.');
+  if (!target && scanner.peek(root.path)?.isSymbolicLink())
+    return unusable('blocked_path', 'it is a link that leads nowhere', 'Point it at a folder, or remove it.');
+  const listings = scanner.table<Listing>(`${host} folders ${root.path}`);
+  try {
+    return walk(listings);
+  } catch (error) {
+    return unusable(
+      'read_failed',
+      errorMessage(error),
+      'Check that each part of its path is a folder that you may read.',
+    );
+  } finally {
+    await listings.save();
+  }
+}
+
+export const nestedIn = (host: string, parentRef: string): Hint => ({
+  code: 'nested_skill',
+  message: `It lies inside the skill ${parentRef}, and ${host} counts it as a skill of its own.`,
+});
