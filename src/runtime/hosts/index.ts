@@ -1,11 +1,12 @@
 import type { Environment } from '../environment.ts';
 import { claude } from './claude/index.ts';
+import { codex } from './codex/index.ts';
 import type { Host } from './host.ts';
 import { maka } from './maka/index.ts';
 import { mevedel } from './mevedel/index.ts';
 
 /** In the order in which they are detected. */
-export const HOSTS: readonly Host[] = [maka, claude, mevedel];
+export const HOSTS: readonly Host[] = [maka, claude, codex, mevedel];
 
 export const hostById = (id: string) => HOSTS.find((host) => host.id === id);
 

@@ -1,0 +1,53 @@
+import { isUtf8 } from 'node:buffer';
+import { TomlError } from 'smol-toml';
+import { readIfPresent } from '../../files.ts';
+import { errorCode, errorMessage } from '../../result.ts';
+import { lineAt } from '../../skills/frontmatter.ts';
+import { parseToml, type Table } from './toml.ts';
+
+/** The first line of a config that skilltop creates, so that it is not taken for a sign of Codex. */
+export const SIGNATURE = '# Created by skilltop.';
+
+export interface ConfigFault {
+  reason: string;
+  /** It quotes nothing but keys, since the file may hold secrets. */
+  problem: string;
+}
+
+export interface ConfigFile {
+  path: string;
+  /** Absent for an absent file. */
+  bytes?: Buffer;
+  text: string;
+  /** Empty where it cannot be read. */
+  table: Table;
+  unreadable?: ConfigFault;
+}
+
+export function readConfigFile(path: string): ConfigFile {
+  try {
+    return configFileOf(path, readIfPresent(path));
+  } catch (error) {
+    const unreadable = { reason: 'read_failed', problem: `it cannot be read: ${errorMessage(error)}` };
+    return { path, text: '', table: {}, unreadable: errorCode(error) === 'ENOTDIR' ? undefined : unreadable };
+  }
+}
+
+export function configFileOf(path: string, bytes: Buffer | undefined): ConfigFile {
+  const text = bytes?.toString() ?? '';
+  const broken = (problem: string) => ({
+    path,
+    bytes,
+    text,
+    table: {},
+    unreadable: { reason: 'invalid_toml', problem },
+  });
+  if (bytes && !isUtf8(bytes)) return broken(`line ${lineAt(text, text.indexOf('\uFFFD'))} is not UTF-8`);
+  try {
+    return { path, bytes, text, table: parseToml(text) };
+  } catch (error) {
+    if (!(error instanceof TomlError)) return broken('it is not valid TOML');
+    const key = /^\s*([\w.-]{1,40})\s+=\s/.exec(text.split('\n')[error.line - 1] ?? '')?.[1];
+    return broken(`line ${error.line} is not valid TOML, at column ${error.column}${key ? ` (in ${key})` : ''}`);
+  }
+}

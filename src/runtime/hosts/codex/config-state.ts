@@ -1,0 +1,71 @@
+import { type Environment, shortPath } from '../../environment.ts';
+import type { SettingsState } from '../../skills/types.ts';
+import type { ConfigFault } from './config-file.ts';
+import { type ShapeFault, shapeFaults } from './config-shape.ts';
+import { type Config, type Layer, layerWith, mergedValue } from './layers.ts';
+import { RULES_KEY } from './rules.ts';
+import { KEYS, TUNING_KEYS } from './settings.ts';
+import { type KeyPath, lineOfKey, spellKey, valueAt } from './toml.ts';
+
+const keyOnLine = ({ text }: Layer, key: KeyPath) => `${spellKey(key)} on line ${lineOfKey(text, key)}`;
+
+/** Codex checks the merged settings, so a wrong value that a higher layer replaces does no harm. */
+function faultIn(layer: Layer, { layers }: Config): ConfigFault | undefined {
+  const counts = ({ path }: ShapeFault) =>
+    path[0] === 'profile' ? layer.name !== 'project' : path[1] === 'config' || layerWith(layers, path) === layer;
+  const fault = shapeFaults(layer.table).find(counts);
+  return (
+    layer.unreadable ??
+    (fault && { reason: 'invalid_setting', problem: `${keyOnLine(layer, fault.path)} ${fault.problem}` })
+  );
+}
+
+export const howToTrust = (env: Environment, { user }: Config, { folder }: Layer) =>
+  `Trust the project when Codex asks, or set trust_level = "trusted" under [projects.${JSON.stringify(folder)}] in ${shortPath(env, user.path)}.`;
+
+export function configState(env: Environment, config: Config): SettingsState {
+  const present = config.layers.filter(({ bytes, unreadable }) => bytes ?? unreadable);
+  for (const layer of present.filter(({ applies }) => applies)) {
+    const fault = faultIn(layer, config);
+    if (!fault) continue;
+    return {
+      ok: false,
+      path: layer.path,
+      reason: fault.reason,
+      message: `Codex does not start with ${shortPath(env, layer.path)}: ${fault.problem}.`,
+      remedy: 'Mend the file. skilltop does not overwrite it.',
+    };
+  }
+  for (const layer of present.filter(({ applies }) => !applies)) {
+    const keys = [...Object.values(TUNING_KEYS), ...Object.values(KEYS), ['plugins']];
+    const key = keys.find((key) => valueAt(layer.table, key) !== undefined);
+    const loss = layer.unreadable
+      ? `Also, ${layer.unreadable.problem}`
+      : key && `${keyOnLine(layer, key)} has no effect`;
+    if (!loss) continue;
+    return {
+      ok: false,
+      ignored: true,
+      path: layer.path,
+      reason: 'untrusted_project',
+      message: `Codex passes over ${shortPath(env, layer.path)}, because the project is not trusted. ${loss}.`,
+      remedy: howToTrust(env, config, layer),
+    };
+  }
+  return { ok: true };
+}
+
+/** Settings that do less than they seem to, or that skilltop does not follow. */
+export function configNotes(env: Environment, { layers, user }: Config): string[] {
+  const notes = layers
+    .filter((layer) => layer !== user && valueAt(layer.table, RULES_KEY) !== undefined)
+    .map(
+      (layer) =>
+        `${keyOnLine(layer, RULES_KEY)} of ${shortPath(env, layer.path)} has no effect: Codex takes these rules only from ${shortPath(env, user.path)}.`,
+    );
+  if (mergedValue(layers, ['features', 'compress_skill_paths']) === true)
+    notes.push('features.compress_skill_paths is on, which skilltop does not follow. The real entries are shorter.');
+  if (mergedValue(layers, ['model_catalog_json']) !== undefined)
+    notes.push('skilltop does not read model_catalog_json. If it gives your model another window, name that window.');
+  return notes;
+}

@@ -1,0 +1,148 @@
+import path from 'node:path';
+import { type Environment, shortPath } from '../../environment.ts';
+import { fingerprintOf } from '../../skills/fingerprint.ts';
+import { MetadataCache } from '../../skills/metadata-cache.ts';
+import { mayExist, nestedIn, searchRoot } from '../../skills/root-search.ts';
+import type { ScanDepth, Scanner } from '../../skills/scanner.ts';
+import { labelled, SKILL_FILE, unreadable } from '../../skills/strays.ts';
+import type { Diagnostic, Discovery, FoundSkill, Issue, Metadata, Unseen } from '../../skills/types.ts';
+import { isLongerThan, LONGEST_NAME } from './entry.ts';
+import { prefixFinder } from './manifest.ts';
+import { byCatalogOrder } from './order.ts';
+import type { ListedRoot, OwnDiscovery, OwnSkill } from './own.ts';
+import { forOtherProducts, limitNote } from './passed-over.ts';
+import { LABEL, realOrSame } from './places.ts';
+import { type CodexRoot, rootsOf } from './roots.ts';
+import { newestLoggedCatalog } from './session-log.ts';
+import type { Sidecar } from './sidecar.ts';
+import { ROOT_KEY, type SkillFile, type Walk, walk } from './walk.ts';
+
+const LONGEST_PREFIXED_NAME = 129;
+
+const withForwardSlashes = (file: string) => file.replaceAll(path.sep, '/');
+
+/** The skills come in the catalog's order. */
+export async function discover(env: Environment, scanner: Scanner, depth: ScanDepth): Promise<Discovery> {
+  // All the roots first, since only the first folders that a scan looks at are watched.
+  const present = rootsOf(env, scanner).filter((root) => mayExist(scanner, root));
+  const prefixAt = prefixFinder(scanner);
+  const skills: FoundSkill[][] = [];
+  const unseen: Unseen[][] = [];
+  const diagnostics: Diagnostic[] = [];
+  const roots: ListedRoot[] = [];
+  const notes: string[] = [];
+  for (const root of present) {
+    const search = { scanner, prefixAt, followsLinks: root.scope !== 'system', looksBeyond: depth === 'full' };
+    const walked = await searchRoot(scanner, LABEL, root, (listings) => walk(root.path, { ...search, listings }));
+    if ('reason' in walked) {
+      const { path, scope, source, reason, message, remedy } = walked;
+      diagnostics.push({ path, scope, source, reason, message, remedy });
+      continue;
+    }
+    const read = await readRoot(scanner, root, roots.length, walked, depth);
+    skills.push(read.skills);
+    unseen.push(read.unseen);
+    roots.push({
+      path: withForwardSlashes(walked.realRoot),
+      plugin: root.market && root.source,
+      market: root.market && withForwardSlashes(realOrSame(root.market)),
+    });
+    if (walked.limit) notes.push(limitNote(shortPath(env, root.path), walked.limit));
+  }
+  const hasBundledFolder = present.some(({ scope }) => scope === 'system');
+  const own: OwnDiscovery = { roots, notes, hasBundledFolder, logged: await newestLoggedCatalog(env, scanner) };
+  return {
+    skills: ([] as FoundSkill[]).concat(...skills).sort(byCatalogOrder),
+    unseen: unseen.flat(),
+    diagnostics,
+    own,
+  };
+}
+
+async function readRoot(scanner: Scanner, root: CodexRoot, index: number, { files, strays }: Walk, depth: ScanDepth) {
+  const cache = new MetadataCache(scanner, `codex frontmatter ${root.path}`, () => import('./metadata.ts'));
+  const sidecars = scanner.table<Sidecar>(`codex sidecars ${root.path}`);
+
+  async function sidecarOf({ key, real }: SkillFile): Promise<Sidecar | undefined> {
+    const file = `${real.slice(0, -SKILL_FILE.length)}agents${path.sep}openai.yaml`;
+    const entry = scanner.peek(file);
+    const stats = entry?.isSymbolicLink() ? scanner.glance(file) : entry;
+    if (!stats?.isFile()) return undefined;
+    const fingerprint = fingerprintOf(stats);
+    const known = sidecars.get(key, fingerprint);
+    if (known) return known;
+    const { readSidecar } = await import('./sidecar.ts');
+    return sidecars.fill(key, fingerprint, () => readSidecar(file));
+  }
+
+  const skills: FoundSkill[] = [];
+  for (const file of files) {
+    const { key, fingerprint } = file;
+    try {
+      const metadata = cache.known(key, fingerprint) ?? (await cache.read(key, fingerprint, file.path));
+      const sidecar = file.maySidecarExist ? await sidecarOf(file) : undefined;
+      if (sidecar?.excludedAt) strays.push(forOtherProducts(folderNameOf(file), file.path, sidecar.excludedAt));
+      else skills.push(skillOf(root, index, file, metadata, sidecar));
+    } catch (error) {
+      strays.push(unreadable(LABEL, folderNameOf(file), file.path, error));
+    }
+  }
+  const unseen = await labelled(strays, root, (file) => cache.ofFile(file));
+  await Promise.all([cache.save(), sidecars.save()]);
+  if (depth === 'full') {
+    const { addWholeFileFindings } = await import('../../skills/whole-file.ts');
+    await addWholeFileFindings(scanner, `codex bodies ${root.path}`, skills);
+  }
+  return { skills, unseen };
+}
+
+const folderNameOf = ({ real }: SkillFile) => path.basename(path.dirname(real));
+
+const NAME_TOO_LONG: Issue = {
+  code: 'invalid_name',
+  severity: 'error',
+  field: 'name',
+  message: "Its name is too long once its folder's or its plugin's is put in. Give it a shorter one.",
+  line: 1,
+};
+
+function skillOf(root: CodexRoot, index: number, file: SkillFile, metadata: Metadata, sidecar?: Sidecar): FoundSkill {
+  const { scope, source, refPrefix = '' } = root;
+  const { key, parent, prefix } = file;
+  const bare = metadata.name || folderNameOf(file).trim().replace(/\s+/g, ' ');
+  const id = prefix === undefined ? bare : `${prefix}:${bare}`;
+  const isTooLong = metadata.valid && (isLongerThan(bare, LONGEST_NAME) || isLongerThan(id, LONGEST_PREFIXED_NAME));
+  const refOf = (key: string) => `${scope}:${source}:${refPrefix}${key}`;
+  let { hints } = metadata;
+  if (parent !== undefined) hints = [...hints, nestedIn(LABEL, refOf(parent))];
+  if (sidecar?.fault)
+    hints = [
+      ...hints,
+      { code: 'ignored_sidecar', message: `Codex ignores all of agents/openai.yaml: ${sidecar.fault}.` },
+    ];
+  const own: OwnSkill = {
+    root: index,
+    file: key === ROOT_KEY ? SKILL_FILE : `${key}/${SKILL_FILE}`,
+    hidden: sidecar?.hidden,
+  };
+  return {
+    ref: refOf(key),
+    id,
+    name: id,
+    description: metadata.description,
+    scope,
+    source,
+    path: file.path,
+    realPath: file.real === file.path ? undefined : file.real,
+    fingerprint: file.fingerprint,
+    valid: metadata.valid && !isTooLong,
+    declaredTools: metadata.declaredTools,
+    requiredTools: metadata.requiredTools,
+    requiredCapabilities: metadata.requiredCapabilities,
+    issues: isTooLong ? [NAME_TOO_LONG] : metadata.issues,
+    hints,
+    // What Codex keeps from its model, skilltop's server keeps from it too.
+    traits: sidecar?.hidden ? { ...metadata.traits, userOnly: true } : metadata.traits,
+    own,
+  };
+}

@@ -1,0 +1,138 @@
+import { isUtf8 } from 'node:buffer';
+import { readStart } from '../../files.ts';
+import { LIMITS } from '../../limits.ts';
+import { diagnoseMissing, diagnoseUnclosed, diagnoseYaml, refused, salvageLabels } from '../../skills/diagnose.ts';
+import { lineAt } from '../../skills/frontmatter.ts';
+import { listOf, traitsOf } from '../../skills/traits.ts';
+import type { Hint, Issue, Metadata } from '../../skills/types.ts';
+import { FIRST_BLOCK_LINE, lostTail } from '../../skills/yaml-block.ts';
+import { formatNumber } from '../../wording.ts';
+import { isLongerThan, LONGEST_DESCRIPTION, LONGEST_NAME } from './entry.ts';
+import { quoteSlips } from './repair.ts';
+import { lineOf, misfitIn, type Parsed, pairAt, pairsOf, parseYaml, type Shape, textOf } from './yaml-dialect.ts';
+
+const OPENING = /^(?:(?!\n)\p{White_Space})*---(?:(?!\n)\p{White_Space})*(?:\n|$)/u;
+const CLOSING = /(?:^|\n)(?:(?!\n)\p{White_Space})*---(?:(?!\n)\p{White_Space})*(?:\n|$)/u;
+const TOOL = /[^\s,(]+(?:\([^()]*\))?/g;
+
+const FRONTMATTER: Shape = {
+  fields: { name: 'text', description: 'text', metadata: { fields: { 'short-description': 'text' }, required: true } },
+};
+
+const inFile = (blockLine: number) => blockLine + FIRST_BLOCK_LINE - 1;
+const oneLine = (text = '') =>
+  text
+    .split(/\p{White_Space}+/u)
+    .filter(Boolean)
+    .join(' ');
+
+/** Codex's verdict on a SKILL.md. The name is empty where the folder's stands in. */
+export function readMetadata(file: string): Metadata {
+  const { bytes, whole } = readStart(file, LIMITS.fileBytes);
+  const head = bytes.toString('utf8', 0, LIMITS.frontmatterBytes).replaceAll('\r\n', '\n');
+  const hasBom = head.startsWith('\uFEFF');
+  const text = hasBom ? head.slice(1) : head;
+  const opening = OPENING.exec(text)?.[0];
+  if (opening === undefined) return refused('missing_frontmatter', diagnoseMissing(bytes));
+  const rest = text.slice(opening.length);
+  const end = rest.search(CLOSING);
+  if (end < 0) return refused('malformed_frontmatter', diagnoseUnclosed(rest, bytes.length <= LIMITS.frontmatterBytes));
+
+  const yaml = rest.slice(0, end);
+  if (hasBom) {
+    const message = 'The file starts with a byte order mark, which hides its first ---. Save it as UTF-8 without one.';
+    return refused('byte_order_mark', { ...salvageLabels(yaml), message, line: 1 });
+  }
+  if (whole && !isUtf8(bytes)) {
+    const lossy = bytes.toString();
+    const message = 'This line is not UTF-8, so Codex reads none of the file. Save it as UTF-8.';
+    return refused('unreadable_encoding', {
+      ...salvageLabels(yaml),
+      message,
+      line: lineAt(lossy, lossy.indexOf('\uFFFD')),
+    });
+  }
+
+  const first = parseYaml(yaml);
+  if (first.ok && !misfitIn(first, first.document.contents, FRONTMATTER)) return metadataOf(first, []);
+  const second = parseYaml(quoteSlips(yaml));
+  if (!second.ok) {
+    const fault = { message: second.message, line: inFile(second.line) };
+    return refused('malformed_frontmatter', { ...diagnoseYaml(quoteSlips(yaml), fault), ...salvageLabels(yaml) });
+  }
+  const misfit = misfitIn(second, second.document.contents, FRONTMATTER, 'The frontmatter');
+  if (misfit)
+    return refused('invalid_field', {
+      ...salvageLabels(yaml),
+      message: `${misfit.message}.`,
+      line: inFile(misfit.line),
+    });
+  return metadataOf(second, [repairHint(yaml)]);
+}
+
+function repairHint(yaml: string): Hint {
+  const quoted = quoteSlips(yaml).split('\n');
+  const lines = yaml.split('\n');
+  const index = lines.findIndex((line, index) => line !== quoted[index]);
+  const field = lines[index]?.split(':', 1)[0]?.trim();
+  const message = `The value of ${field} is not valid YAML without quotes. Codex adds them, and other agents may not. Quote it.`;
+  return { code: 'repaired_yaml', message, line: inFile(index + 1) };
+}
+
+function metadataOf(parsed: Extract<Parsed, { ok: true }>, hints: Hint[]): Metadata {
+  const lineOfField = (field: string) => {
+    const pair = pairAt(parsed, field);
+    return pair ? inFile(lineOf(parsed, pair)) : 1;
+  };
+  const issues: Issue[] = [];
+  const reject = (code: string, field: string, message: string) =>
+    issues.push({ code, severity: 'error', field, message, line: lineOfField(field) });
+  const hint = (code: string, field: string, message: string) =>
+    hints.push({ code, message, line: lineOfField(field) });
+
+  const name = oneLine(textOf(parsed, pairAt(parsed, 'name')?.value));
+  const description = oneLine(textOf(parsed, pairAt(parsed, 'description')?.value));
+  if (isLongerThan(name, LONGEST_NAME))
+    reject('invalid_name', 'name', `The name is longer than ${LONGEST_NAME} characters.`);
+  if (!description) reject('missing_description', 'description', 'It has no description.');
+  if (isLongerThan(description, LONGEST_DESCRIPTION))
+    hint(
+      'long_description',
+      'description',
+      `Codex sends at most ${formatNumber(LONGEST_DESCRIPTION)} characters of a description.`,
+    );
+  for (const pair of pairsOf(parsed, parsed.document.contents)) {
+    const lost = lostTail(pair, parsed.source);
+    if (lost) hint('comment_in_value', String(pair.key), lost.message);
+  }
+
+  const fields = plainFields(parsed);
+  const traits = traitsOf(fields);
+  if (traits?.userOnly) {
+    const message =
+      'Codex ignores disable-model-invocation. Its own switch is policy.allow_implicit_invocation in agents/openai.yaml.';
+    hint('foreign_field', 'disable-model-invocation', message);
+  }
+  if (traits?.modelOnly) hint('foreign_field', 'user-invocable', 'Codex ignores user-invocable.');
+  if (traits?.paths) hint('foreign_field', 'paths', 'Codex ignores paths, and lists the skill always.');
+  return {
+    name,
+    description,
+    valid: issues.length === 0,
+    declaredTools: listOf(fields['allowed-tools'], TOOL),
+    requiredTools: [],
+    requiredCapabilities: [],
+    issues,
+    hints,
+    traits,
+  };
+}
+
+/** Codex reads none of these, so a field that cannot be expanded is no fault. */
+function plainFields({ document }: Extract<Parsed, { ok: true }>): Record<string, unknown> {
+  try {
+    return JSON.parse(JSON.stringify(document.toJS() ?? {}));
+  } catch {
+    return {};
+  }
+}

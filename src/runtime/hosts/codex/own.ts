@@ -1,0 +1,46 @@
+// The shapes of what this host keeps in the `own` fields.
+import type { Discovery, FoundSkill, Inventory } from '../../skills/types.ts';
+import type { Rule } from './rules.ts';
+import type { Settings } from './settings.ts';
+
+export interface OwnSkill {
+  /** Its place in `OwnDiscovery.roots`. */
+  root: number;
+  /** The SKILL.md below the real root, with forward slashes. */
+  file: string;
+  /** Its sidecar keeps it from the model. */
+  hidden?: true;
+}
+
+export interface ListedRoot {
+  /** Its real path, with forward slashes. */
+  path: string;
+  plugin?: string;
+  /** The folder of its plugin's marketplace. */
+  market?: string;
+}
+
+/** A catalog from a session log, without its text. */
+export interface LoggedCatalog {
+  ts: number;
+  version?: string;
+  roots: number;
+  entries: readonly (readonly [name: string, digest: number])[];
+}
+
+export interface OwnDiscovery {
+  /** In the order that numbers their aliases. */
+  roots: readonly ListedRoot[];
+  notes: readonly string[];
+  hasBundledFolder: boolean;
+  logged?: LoggedCatalog;
+}
+
+export interface OwnInventory extends OwnDiscovery {
+  settings: Settings;
+  rules: readonly Rule[];
+}
+
+export const ownOfSkill = ({ own }: FoundSkill) => own as OwnSkill;
+export const ownOfDiscovery = ({ own }: Discovery) => own as OwnDiscovery;
+export const ownOfInventory = ({ own }: Inventory) => own as OwnInventory;

@@ -1,0 +1,70 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import type { Environment } from '../../environment.ts';
+import { readStart } from '../../files.ts';
+import { statOrNothing } from '../../skills/scanner.ts';
+
+export const LABEL = 'Codex';
+export const CONFIG_FILE = 'config.toml';
+
+export const codexHomeOf = ({ variables: { CODEX_HOME }, home, project }: Environment) =>
+  CODEX_HOME ? path.resolve(project ?? home, CODEX_HOME) : path.join(home, '.codex');
+
+export const userConfigOf = (env: Environment) => path.join(codexHomeOf(env), CONFIG_FILE);
+
+export const projectConfigIn = (folder: string) => path.join(folder, '.codex', CONFIG_FILE);
+
+/** An environment without HOME, as the demo's, is no real process's, and so has no machine-wide settings. */
+export function adminFolderOf({ variables, platform }: Environment): string | undefined {
+  const etc = variables.SKILLTOP_ETC ?? (variables.HOME && platform !== 'win32' ? '/etc' : undefined);
+  return etc && path.join(etc, 'codex');
+}
+
+export function realOrSame(file: string): string {
+  try {
+    return fs.realpathSync.native(file);
+  } catch {
+    return file;
+  }
+}
+
+export const startFolderOf = (env: Environment) => realOrSame(env.project ?? env.home);
+
+const statOf = (...parts: string[]) => statOrNothing(path.join(...parts), fs.statSync);
+
+function ancestorsOf(folder: string): string[] {
+  const parent = path.dirname(folder);
+  return parent === folder ? [folder] : [folder, ...ancestorsOf(parent)];
+}
+
+/** From the start folder up to the nearest one with a marker. Without any, only the start folder. */
+function upToMarker(env: Environment, markers: readonly string[], has: (folder: string, marker: string) => unknown) {
+  const ancestors = ancestorsOf(startFolderOf(env));
+  const top = ancestors.findIndex((folder) => markers.some((marker) => has(folder, marker)));
+  return ancestors.slice(0, Math.max(top, 0) + 1);
+}
+
+/** The folders whose `.agents` counts, nearest first. */
+export const agentsFolders = (env: Environment, markers: readonly string[]) => upToMarker(env, markers, statOf);
+
+/** The folders whose `.codex` counts, nearest first. Here a `.git` folder marks a project only with a HEAD in it. */
+export const codexFolders = (env: Environment, markers: readonly string[]) =>
+  upToMarker(env, markers, (folder, marker) =>
+    marker === '.git' && statOf(folder, marker)?.isDirectory()
+      ? statOf(folder, marker, 'HEAD')
+      : statOf(folder, marker),
+  );
+
+const GIT_FILE_BYTES = 4096;
+
+/** The repository's main checkout, whose trust a linked worktree shares. */
+export function mainCheckoutOf(env: Environment): string | undefined {
+  const top = codexFolders(env, ['.git']).at(-1) as string;
+  try {
+    const pointer = readStart(path.join(top, '.git'), GIT_FILE_BYTES).bytes.toString();
+    const checkout = /^gitdir:\s*(.*)[\\/]\.git[\\/]worktrees[\\/][^\\/]+$/.exec(pointer.trim())?.[1];
+    return checkout && path.resolve(top, checkout);
+  } catch {
+    return top;
+  }
+}

@@ -1,0 +1,122 @@
+import { describeValues, type Intent, type Plan, type SetIntent, type SwitchIntent } from '../../changes/plan.ts';
+import { subjectOf, switchableCopies } from '../../changes/targets.ts';
+import { type Environment, shortPath } from '../../environment.ts';
+import { ok, type Result, refuse } from '../../result.ts';
+import type { Discovery, Skill } from '../../skills/types.ts';
+import { formatNumber, listed } from '../../wording.ts';
+import { TOKEN_CAP } from './budget.ts';
+import { editConfig } from './config-edit.ts';
+import { resolveWith, switchOf } from './inventory.ts';
+import { layerWith, readConfig } from './layers.ts';
+import { ownOfInventory } from './own.ts';
+import type { RuleChanges } from './rule-changes.ts';
+import type { Rule } from './rules.ts';
+import { isTuningKey, TUNING_KEYS, type TuningKey, writtenLayer } from './settings.ts';
+import { SIDECAR_HIDES, switchedOffAbove } from './verdicts.ts';
+import { writable } from './writable.ts';
+
+export { planRestore } from './restore.ts';
+export { checkWritable } from './writable.ts';
+
+const ALREADY = 'It was so already, and the config stays as it is.';
+
+export function plan(env: Environment, discovery: Discovery, intent: Intent): Result<Plan> {
+  return intent.action === 'set' ? planSetting(env, intent) : planSwitch(env, discovery, intent as SwitchIntent);
+}
+
+function planSwitch(env: Environment, discovery: Discovery, intent: SwitchIntent): Result<Plan> {
+  const { action, refs } = intent;
+  const enabled = action === 'enable';
+  const config = readConfig(env);
+  if (intent.layer === 'project') {
+    const instead = `Use the user scope: a rule in ${shortPath(env, config.user.path)} names one file, so for a project's own skill it holds only there.`;
+    return refuse('no_effect', `Codex ignores skills.config in a project's config, even a trusted one. ${instead}`);
+  }
+  const targets = switchableCopies(discovery, refs);
+  if (!targets.ok) return targets;
+  const layer = writable(env, config, config.user);
+  if (!layer.ok) return layer;
+
+  const before = resolveWith(env, discovery, config);
+  const { settings, rules } = ownOfInventory(before);
+  for (const target of enabled ? targets.value : []) {
+    const off = switchedOffAbove(target, settings);
+    if (off) return refuse('no_effect', `No rule can enable ${target.ref}. ${off.cause} ${off.remedy}`);
+  }
+  const named = new Set(refs);
+  const hidden = before.skills.filter(({ ref, mode }) => enabled && named.has(ref) && mode === 'user-only');
+  const stillHidden =
+    hidden.length > 0
+      ? [`The model does not get ${refsOf(hidden)}. ${SIDECAR_HIDES.cause} ${SIDECAR_HIDES.remedy}`]
+      : [];
+  const described = { action, subject: subjectOf(targets.value, discovery) };
+  const { changes } = switchOf(before, intent);
+  if (changes.flipped.size + changes.added.length === 0) {
+    if (hidden.length === named.size) return refuse('no_effect', stillHidden.join('') || ALREADY);
+    return ok({ ...described, refs, notes: [ALREADY, ...stillHidden], edits: [] });
+  }
+
+  const edited = editConfig(env, layer.value, { rules: changes });
+  if (!edited.ok) return edited;
+  const after = resolveWith(env, discovery, readConfig(env, edited.value.file)).skills;
+  const unmoved = after.filter((skill) => named.has(skill.ref) && skill.enabled !== enabled);
+  if (unmoved.length > 0)
+    return refuse(
+      'no_effect',
+      `No rule that skilltop can write would ${action} ${refsOf(unmoved)}. Rename it, or switch it by hand.`,
+    );
+  const others = after.filter(
+    (skill, index) => !named.has(skill.ref) && skill.enabled !== before.skills[index]?.enabled,
+  );
+  return ok({
+    ...described,
+    refs: [...refs, ...others.map(({ ref }) => ref)],
+    notes: [...notesOnReach(rules, changes, others), ...stillHidden],
+    edits: [edited.value.edit],
+  });
+}
+
+const refsOf = (skills: readonly Skill[]) => listed(skills.map(({ ref }) => ref));
+
+function notesOnReach(rules: readonly Rule[], { flipped, added }: RuleChanges, others: readonly Skill[]): string[] {
+  const names = [...rules.filter((_, index) => flipped.has(index)), ...added]
+    .filter(({ by }) => by === 'name')
+    .map(({ subject }) => subject);
+  return [
+    ...(names.length > 0
+      ? [`The rule for ${listed(names)} goes by name, so this holds for any skill of that name, in any project.`]
+      : []),
+    ...(others.length > 0 ? [`The switch also covers ${refsOf(others)}.`] : []),
+  ];
+}
+
+function faultInValue(key: string, value: number | boolean | null): string | undefined {
+  if (!isTuningKey(key)) return `Codex has no budget setting ${key}. It has ${listed(Object.keys(TUNING_KEYS))}.`;
+  if (value === null) return undefined;
+  if (key === 'omit_skill_descriptions')
+    return typeof value === 'boolean' ? undefined : `${key} must be true or false.`;
+  if (typeof value === 'number' && Number.isInteger(value) && value >= 1 && value <= TOKEN_CAP) return undefined;
+  return `${key} must be a whole number from 1 to ${formatNumber(TOKEN_CAP)}. Codex does not start with less, and gives no more.`;
+}
+
+function planSetting(env: Environment, { action, values, layer: name }: SetIntent): Result<Plan> {
+  const fault = Object.entries(values)
+    .map(([key, value]) => faultInValue(key, value))
+    .find(Boolean);
+  if (fault) return refuse('invalid_value', fault);
+  const config = readConfig(env);
+  const layer = writable(env, config, writtenLayer(config, name));
+  if (!layer.ok) return layer;
+
+  const above = config.layers.slice(config.layers.indexOf(layer.value) + 1);
+  for (const key of Object.keys(values)) {
+    const winner = layerWith(above, TUNING_KEYS[key as TuningKey]);
+    if (winner)
+      return refuse('no_effect', `${shortPath(env, winner.path)} sets ${key} too, and wins. Use the project scope.`);
+  }
+  const edited = editConfig(env, layer.value, { values });
+  if (!edited.ok) return edited;
+  const { edit } = edited.value;
+  const edits = edit.keys.length > 0 ? [edit] : [];
+  return ok({ action, subject: describeValues(values), refs: [], notes: edits.length > 0 ? [] : [ALREADY], edits });
+}

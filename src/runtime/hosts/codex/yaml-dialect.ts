@@ -1,0 +1,113 @@
+// Where the YAML that Codex reads differs from what the yaml library does.
+import { type Document, isAlias, isCollection, isMap, isScalar, type Pair, parseDocument, visit } from 'yaml';
+
+export type Parsed = { ok: true; document: Document; source: string } | { ok: false; message: string; line: number };
+
+// biome-ignore lint/suspicious/noControlCharactersInRegex: finding them is the point
+const FORBIDDEN = /[\x00-\x08\x0B\x0C\x0E-\x1F\x7F-\x84\x86-\x9F\uFFFE\uFFFF]/;
+const OTHER_LINE_BREAKS = /\r\n?|[\x85\u2028\u2029]/g;
+const ENCLOSED_VALUE = /^( *)[\w-]+:[ \t]+(?:"(?:[^"\\]|\\[\s\S])*"|'(?:[^']|'')*'|\[[^\]]*\]|\{[^}]*\})/gm;
+
+const lineIn = (source: string, offset: number) => source.slice(0, offset).split('\n').length;
+
+export function parseYaml(text: string): Parsed {
+  const source = text.replace(OTHER_LINE_BREAKS, '\n');
+  const forbidden = source.search(FORBIDDEN);
+  if (forbidden >= 0)
+    return { ok: false, message: 'YAML allows no control character', line: lineIn(source, forbidden) };
+  const strict = parseStrictly(source);
+  if (strict.ok) return strict;
+  // Between quotes or brackets, Codex takes a next line that is not indented.
+  const indented = source.replace(ENCLOSED_VALUE, (value, indent) => value.replaceAll('\n', `\n ${indent}`));
+  return indented === source ? strict : parseStrictly(indented);
+}
+
+function parseStrictly(source: string): Parsed {
+  const fail = (message: string, offset = 0): Parsed => ({ ok: false, message, line: lineIn(source, offset) });
+  try {
+    const document = parseDocument(source, { prettyErrors: false, uniqueKeys: false, logLevel: 'error' });
+    const error = document.errors.find(({ message }) => !message.startsWith('Comments must be separated'));
+    if (error)
+      return fail(error.code === 'MULTIPLE_DOCS' ? 'A second YAML document starts here' : error.message, error.pos[0]);
+    let dangling: Parsed | undefined;
+    visit(document, {
+      Alias(_, alias) {
+        if (!alias.resolve(document)) dangling ??= fail('This YAML alias has no anchor', alias.range?.[0]);
+      },
+    });
+    return dangling ?? { ok: true, document, source };
+  } catch {
+    return fail('It is nested too deeply');
+  }
+}
+
+/** What Codex wants of a value: text, a switch, one of some words, a list of one shape, or a mapping. */
+export type Shape = 'text' | 'switch' | RegExp | readonly [Shape] | { fields: Record<string, Shape>; required?: true };
+
+export interface Misfit {
+  field: string;
+  message: string;
+  line: number;
+}
+
+type Source = Extract<Parsed, { ok: true }>;
+
+const resolved = ({ document }: Source, node: unknown) => (isAlias(node) ? node.resolve(document) : node);
+
+export const pairsOf = (parsed: Source, node: unknown): Pair[] => {
+  const map = resolved(parsed, node);
+  return isMap(map) ? map.items : [];
+};
+
+export const lineOf = ({ source }: Source, { key }: Pair) => lineIn(source, (isScalar(key) && key.range?.[0]) || 0);
+
+export const pairAt = (parsed: Source, ...keys: string[]) =>
+  keys.reduce<Pair | undefined>(
+    (pair, key, depth) =>
+      pairsOf(parsed, depth === 0 ? parsed.document.contents : pair?.value).find((next) => String(next.key) === key),
+    undefined,
+  );
+
+/** A number or a switch counts as text, and as it was written. */
+export function textOf(parsed: Source, node: unknown): string | undefined {
+  const scalar = resolved(parsed, node);
+  return isScalar(scalar) && scalar.value !== null ? (scalar.source ?? String(scalar.value)) : undefined;
+}
+
+export function itemsOf(parsed: Source, node: unknown): unknown[] {
+  const list = resolved(parsed, node);
+  return isCollection(list) ? list.items : [];
+}
+
+/** The first value that is not of its shape, or known key that is given twice. Other keys may hold anything. */
+export function misfitIn(
+  parsed: Source,
+  given: unknown,
+  shape: Shape,
+  field = 'the file',
+  line = 1,
+): Misfit | undefined {
+  const node = resolved(parsed, given);
+  const mustBe = (wanted: string) => ({ field, line, message: `${field} must be ${wanted}` });
+  if (!node || (isScalar(node) && node.value === null)) {
+    const isBlank = !isScalar(node) || !node.source;
+    return !isBlank && typeof shape === 'object' && 'required' in shape ? mustBe('a mapping') : undefined;
+  }
+  if (shape === 'text') return isScalar(node) ? undefined : mustBe('text, and YAML reads it as a list or mapping');
+  if (shape === 'switch')
+    return isScalar(node) && typeof node.value === 'boolean' ? undefined : mustBe('true or false, without quotes');
+  if (shape instanceof RegExp)
+    return shape.test(textOf(parsed, node) ?? '') ? undefined : mustBe('a word that Codex knows');
+  if (!('fields' in shape)) {
+    if (!isCollection(node) || isMap(node)) return mustBe('a list');
+    return node.items.map((item) => misfitIn(parsed, item, shape[0], field, line)).find(Boolean);
+  }
+  if (!isMap(node)) return mustBe('a mapping');
+  for (const [key, inner] of Object.entries(shape.fields)) {
+    const [pair, again] = node.items.filter((item) => String(item.key) === key);
+    if (again) return { field: key, line: lineOf(parsed, again), message: `${key} is given twice` };
+    const misfit = pair && misfitIn(parsed, pair.value, inner, key, lineOf(parsed, pair));
+    if (misfit) return misfit;
+  }
+  return undefined;
+}
