@@ -6,9 +6,9 @@ import type { Discovery, FoundSkill, Hint, Inventory, Mode, Skill } from '../../
 import { formatNumber } from '../../wording.ts';
 import { fixedBudgetOf } from './budget.ts';
 import { type Merged, merge } from './merge.ts';
-import { type InventoryOwn, ownOfDiscovery, ownOfInventory, ownOfSkill } from './own.ts';
+import { type InventoryOwn, ownOfDiscovery, ownOfInventory, ownOfSkill, pluginOf } from './own.ts';
 import { LABEL } from './places.ts';
-import { isLoaded, precedenceOf } from './precedence.ts';
+import { isLoaded, listingOrder, pluginsWithRivals, precedenceOf } from './precedence.ts';
 import { type Layer, type Layers, readLayers } from './settings-file.ts';
 import type { Override } from './settings-schema.ts';
 import { keysToSwitch, layerFor, withKeys } from './switches.ts';
@@ -71,6 +71,9 @@ function skillOf(found: FoundSkill, own: InventoryOwn, shadowedBy: string | unde
 }
 
 const indexesById = oncePer(({ skills }: Discovery) => groupBy(skills.keys(), (index) => skills[index]?.id));
+const indexesByPlugin = oncePer(({ skills }: Discovery) =>
+  groupBy(skills.keys(), (index) => pluginOf(skills[index] as FoundSkill)),
+);
 const skillsByRef = oncePer(({ skills }: Discovery) => new Map(skills.map((skill) => [skill.ref, skill])));
 
 function ignoredOverride(skill: FoundSkill, { settings: { overrides }, discovery }: InventoryOwn): Hint | undefined {
@@ -93,11 +96,21 @@ export function withChanges(inventory: Inventory, target: Layer, keys: readonly 
   const earlier = ownOfInventory(inventory);
   const { discovery } = earlier;
   const layers = withKeys(earlier.layers, target, keys);
-  // Only a plugin's switch can change the order, the aliases or who shadows whom.
-  if (keys.some(({ path }) => path[0] === 'enabledPlugins')) return inventoryOf(discovery, layers, earlier.now);
+  const keysIn = (table: string) => keys.flatMap(({ path }) => (path[0] === table ? (path[1] ?? []) : []));
+  const plugins = keysIn('enabledPlugins');
+  if (plugins.some((key) => pluginsWithRivals(discovery).has(key))) return inventoryOf(discovery, layers, earlier.now);
+
   const own = { ...earlier, layers, settings: merge(layers) };
+  if (plugins.length > 0) {
+    own.order = listingOrder(discovery.skills, own.settings);
+    own.ranking = byUsage(discovery, own.order, own.now);
+  }
+  const switched = [
+    ...keysIn('skillOverrides').flatMap((id) => indexesById(discovery).get(id) ?? []),
+    ...plugins.flatMap((key) => indexesByPlugin(discovery).get(key) ?? []),
+  ];
   const skills = inventory.skills.slice();
-  for (const index of keys.flatMap(({ path: [, id] }) => indexesById(discovery).get(id) ?? []))
+  for (const index of switched)
     skills[index] = skillOf(discovery.skills[index] as FoundSkill, own, skills[index]?.shadowedBy);
   return { ...inventory, skills, own };
 }

@@ -27,8 +27,10 @@ const MANAGED_FOLDERS: Partial<Record<NodeJS.Platform, string>> = {
   win32: 'C:\\Program Files\\ClaudeCode',
 };
 
-const managedFolderOf = (env: Environment) =>
-  env.options.managed ?? MANAGED_FOLDERS[env.platform] ?? '/etc/claude-code';
+function managedFolderOf({ options, isThrowaway, home, platform }: Environment): string {
+  if (options.managed) return options.managed;
+  return isThrowaway ? path.join(home, '.claude-managed') : (MANAGED_FOLDERS[platform] ?? '/etc/claude-code');
+}
 
 /** As the client's process would see it, without links. */
 export const startFolderOf = (env: Environment) => realOrSame(env.project ?? env.home);

@@ -1,5 +1,6 @@
+import { oncePer } from '../../collections.ts';
 import { realFileOf } from '../../skills/copy.ts';
-import type { FoundSkill } from '../../skills/types.ts';
+import type { Discovery, FoundSkill } from '../../skills/types.ts';
 import { bundledRef, COMMAND_NAMES, isBundled, RESERVED_IDS } from './bundled.ts';
 import { isPluginOn, type Merged } from './merge.ts';
 import { ownOfSkill, pluginOf } from './own.ts';
@@ -22,7 +23,7 @@ export const isReserved = ({ scope, id }: FoundSkill) => scope === 'project' && 
 export const PLUGIN_COMMANDS_SUFFIX = '/commands';
 
 /** As discovered, but that plugins follow the order of their keys: first all their commands, then all their skills. */
-function listingOrder(skills: readonly FoundSkill[], { plugins }: Merged): number[] {
+export function listingOrder(skills: readonly FoundSkill[], { plugins }: Merged): number[] {
   const places = new Map([...plugins.keys()].filter((key) => !key.endsWith('@skills-dir')).map((key, at) => [key, at]));
   const turns = skills.map((skill) => {
     if (skill.plugin === undefined) return isBundled(skill) ? Number.MAX_SAFE_INTEGER : -1;
@@ -36,6 +37,7 @@ function listingOrder(skills: readonly FoundSkill[], { plugins }: Merged): numbe
 export function precedenceOf(skills: readonly FoundSkill[], settings: Merged): Precedence {
   const order = listingOrder(skills, settings);
   const shadowedBy: Precedence['shadowedBy'] = new Array(skills.length);
+  const aliases: Precedence['aliases'] = new Array(skills.length);
   const firstByFile = new Map<string, string>();
   const firstById = new Map<string, string>();
   const taken = new Set(COMMAND_NAMES);
@@ -43,9 +45,13 @@ export function precedenceOf(skills: readonly FoundSkill[], settings: Merged): P
 
   for (const index of order) {
     const skill = skills[index] as FoundSkill;
-    if (!isLoaded(skill, settings)) continue;
     const { ref, id } = skill;
     const { hidden, alias } = ownOfSkill(skill);
+    if (!isLoaded(skill, settings)) {
+      // What it would have with no rival, so that such a plugin can be switched without a second look.
+      if (alias !== id) aliases[index] = alias;
+      continue;
+    }
     const file = realFileOf(skill);
     shadowedBy[index] = isReserved(skill) ? bundledRef(id) : firstByFile.get(file);
     if (shadowedBy[index] !== undefined) continue;
@@ -58,7 +64,6 @@ export function precedenceOf(skills: readonly FoundSkill[], settings: Merged): P
     if (alias !== undefined) wantingAlias.push(index);
   }
 
-  const aliases: Precedence['aliases'] = new Array(skills.length);
   for (const index of wantingAlias) {
     const alias = ownOfSkill(skills[index] as FoundSkill).alias as string;
     if (!taken.has(alias)) aliases[index] = alias;
@@ -66,3 +71,18 @@ export function precedenceOf(skills: readonly FoundSkill[], settings: Merged): P
   }
   return { order, shadowedBy, aliases };
 }
+
+/** The plugins that share an id, an alias or a file with any other skill. Switching another leaves precedence as it is. */
+export const pluginsWithRivals = oncePer(({ skills }: Discovery): ReadonlySet<string | undefined> => {
+  const plugins = new Set<string | undefined>();
+  const holders = new Map<string, FoundSkill | undefined>(COMMAND_NAMES.map((name) => [name, undefined]));
+  for (const skill of skills) {
+    for (const claim of new Set([skill.id, ownOfSkill(skill).alias, realFileOf(skill)])) {
+      if (!claim) continue;
+      const holder = holders.get(claim);
+      if (holders.has(claim)) plugins.add(pluginOf(skill)).add(holder && pluginOf(holder));
+      holders.set(claim, skill);
+    }
+  }
+  return plugins;
+});

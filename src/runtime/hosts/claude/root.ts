@@ -61,7 +61,10 @@ export async function scanRoot(scanner: Scanner, scan: RootScan, depth: ScanDept
       if (!identity) continue;
       const fault = faultInName(identity.id);
       if (fault) walk.strays.push(badName(identity.id, path, fault));
-      else skills.push(skillOf(scan, uniqueRef(refs, `${root.scope}:${root.source}:${key}`), file, reading, identity));
+      else
+        skills.push(
+          skillOf(scan, uniqueRef(refs, `${root.scope}:${root.source}:${identity.id}`), file, reading, identity),
+        );
     } catch (error) {
       walk.strays.push(unreadable(LABEL, key, path, error));
     }
@@ -75,7 +78,7 @@ export async function scanRoot(scanner: Scanner, scan: RootScan, depth: ScanDept
   return { skills, unseen, diagnostics: [] };
 }
 
-/** `deploy.md` and `deploy/SKILL.md` have one key, as may two folders of one plugin. */
+/** `deploy.md` and `deploy/SKILL.md` have one id, as may two folders of one plugin. */
 function uniqueRef(taken: Set<string>, wanted: string): string {
   let ref = wanted;
   for (let copy = 2; taken.has(ref); copy++) ref = `${wanted}~${copy}`;

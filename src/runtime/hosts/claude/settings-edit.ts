@@ -29,7 +29,10 @@ function withMembers(text: string, object: Node, depth: number, wanted: Map<stri
   let lead = lineAt(depth + 1);
   let cursor = object.offset + 1;
   for (const property of properties) {
-    lead = text.slice(cursor, property.offset).replace(/^\s*,/, '');
+    const gap = text.slice(cursor, property.offset).split(',');
+    lead = gap.pop() ?? '';
+    // Space before a comma stays with the member before it.
+    if (members.length > 0) members[members.length - 1] += gap.join('');
     cursor = endOf(property);
     const value = wanted.get(keyOf(property));
     if (!wanted.has(keyOf(property))) members.push(lead + text.slice(property.offset, cursor));
