@@ -21,6 +21,7 @@ describe('a file that the client ignores', () => {
     ['{"skillOverrides": {"a": "off"},\n"skillListingBudgetFraction": 2}', 'skillListingBudgetFraction on line 2'],
     ['{"skillOverrides": {"a": "off"},\n"permissions": {"deny": "SECRET"}}', 'permissions.deny on line 2'],
     ['{"skillOverrides": {"a": "off"}\n// SECRET\n}', 'line 2 has a comment'],
+    ['{"skillOverrides": {"a": "off"}, "statusLine": "SECRET"}', 'statusLine on line 1 must be an object'],
     ['[]', 'does not begin an object'],
   ])('is shown and left alone: %j', async (text, words) => {
     const box = library();

@@ -21,27 +21,44 @@ type Test = (value: unknown) => boolean;
 export const isFraction: Test = (value) => typeof value === 'number' && value > 0 && value <= 1;
 export const FRACTION_RULE = 'a number above 0 and at most 1';
 
-/** A parent comes before its keys, and `*` is any key. Not zod, which takes longer to load than a warm scan. */
-const RULES: readonly (readonly [key: string, expected: string, test: Test])[] = [
-  ['skillOverrides', 'an object', isRecord],
-  ['skillOverrides.*', `one of ${OVERRIDES.join(', ')}`, (value) => OVERRIDES.includes(value as Override)],
-  ['enabledPlugins', 'an object', isRecord],
-  ['enabledPlugins.*', 'true or false', (value) => typeof value === 'boolean' || Array.isArray(value)],
-  [FRACTION, FRACTION_RULE, isFraction],
-  ['skillListingMaxDescChars', 'a whole number above 0', (value) => Number.isInteger(value) && Number(value) > 0],
-  ['disableBundledSkills', 'true or false', (value) => typeof value === 'boolean'],
-  ['model', 'text', (value) => typeof value === 'string'],
-  ['env', 'an object', isRecord],
-  ['permissions', 'an object', isRecord],
-  ['permissions.allow', 'a list', Array.isArray],
-  ['permissions.ask', 'a list', Array.isArray],
-  ['permissions.deny', 'a list', Array.isArray],
-  ['cleanupPeriodDays', 'a number', (value) => typeof value === 'number'],
+/**
+ * The keys that skills need, and the usual others. An object comes before its keys, and `*` is any key.
+ * Not zod, which takes longer to load than a warm scan.
+ */
+const KINDS: readonly (readonly [expected: string, test: Test, keys: string])[] = [
+  ['an object', isRecord, 'skillOverrides enabledPlugins env permissions statusLine sandbox attribution'],
+  [`one of ${OVERRIDES.join(', ')}`, (value) => OVERRIDES.includes(value as Override), 'skillOverrides.*'],
+  ['true or false', (value) => typeof value === 'boolean' || Array.isArray(value), 'enabledPlugins.*'],
+  [FRACTION_RULE, isFraction, FRACTION],
+  [
+    'a whole number above 0',
+    (value) => Number.isInteger(value) && Number(value) > 0,
+    'skillListingMaxDescChars cleanupPeriodDays',
+  ],
+  [
+    'true or false',
+    (value) => typeof value === 'boolean',
+    `disableBundledSkills includeCoAuthoredBy alwaysThinkingEnabled disableAllHooks enableAllProjectMcpServers
+    respectGitignore spinnerTipsEnabled autoMemoryEnabled`,
+  ],
+  [
+    'text',
+    (value) => typeof value === 'string',
+    'model apiKeyHelper outputStyle language agent autoUpdatesChannel permissions.defaultMode',
+  ],
+  [
+    'a list',
+    Array.isArray,
+    `permissions.allow permissions.ask permissions.deny permissions.additionalDirectories enabledMcpjsonServers
+    disabledMcpjsonServers`,
+  ],
 ];
+
+const RULES = KINDS.flatMap(([expected, test, keys]) => keys.split(/\s+/).map((key) => ({ key, expected, test })));
 
 /** The first value for which the client would pass over the whole file. */
 export function faultyKey(document: Record<string, unknown>): { path: string[]; expected: string } | undefined {
-  for (const [key, expected, test] of RULES) {
+  for (const { key, expected, test } of RULES) {
     const [top = '', inner] = key.split('.');
     const value = document[top];
     if (value === undefined) continue;
