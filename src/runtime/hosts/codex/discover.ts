@@ -19,7 +19,8 @@ import { ROOT_KEY, type SkillFile, type Walk, walk } from './walk.ts';
 
 const LONGEST_PREFIXED_NAME = 129;
 
-const withForwardSlashes = (file: string) => file.replaceAll(path.sep, '/');
+/** Codex does this on every system, even where a backslash is part of a name. */
+const withForwardSlashes = (file: string) => file.replaceAll('\\', '/');
 
 /** The skills come in the catalog's order. */
 export async function discover(env: Environment, scanner: Scanner, depth: ScanDepth): Promise<Discovery> {
@@ -122,7 +123,7 @@ function skillOf(root: CodexRoot, index: number, file: SkillFile, metadata: Meta
     ];
   const own: OwnSkill = {
     root: index,
-    file: key === ROOT_KEY ? SKILL_FILE : `${key}/${SKILL_FILE}`,
+    file: key === ROOT_KEY ? SKILL_FILE : `${withForwardSlashes(key)}/${SKILL_FILE}`,
     hidden: sidecar?.hidden,
   };
   return {

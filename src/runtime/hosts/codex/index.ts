@@ -27,7 +27,7 @@ function settingsFiles(env: Environment): string[] {
 export const codex: Host = {
   id: 'codex',
   label: LABEL,
-  options: [],
+  options: [{ name: 'admin', description: "Codex's machine-wide folder (default: /etc/codex)" }],
   abilities: {},
   layers: ['user', 'project'],
   models: MODELS,

@@ -12,10 +12,7 @@ function byBytes(a: string, b: string): number {
   return a < b ? -1 : 1;
 }
 
-/** Paths are compared folder by folder, so a separator comes before every character. */
-const sortablePath = (skill: FoundSkill) => realFileOf(skill).replace(/[\\/]/g, '\0');
-
 export const byCatalogOrder = (a: FoundSkill, b: FoundSkill) =>
   (SCOPE_RANKS[a.scope] ?? 0) - (SCOPE_RANKS[b.scope] ?? 0) ||
   byBytes(a.id, b.id) ||
-  byBytes(sortablePath(a), sortablePath(b));
+  byBytes(realFileOf(a), realFileOf(b));

@@ -14,11 +14,9 @@ export const userConfigOf = (env: Environment) => path.join(codexHomeOf(env), CO
 
 export const projectConfigIn = (folder: string) => path.join(folder, '.codex', CONFIG_FILE);
 
-/** An environment without HOME, as the demo's, is no real process's, and so has no machine-wide settings. */
-export function adminFolderOf({ variables, platform }: Environment): string | undefined {
-  const etc = variables.SKILLTOP_ETC ?? (variables.HOME && platform !== 'win32' ? '/etc' : undefined);
-  return etc && path.join(etc, 'codex');
-}
+/** The demo never reads the machine's own. */
+export const adminFolderOf = ({ options, isThrowaway, platform }: Environment) =>
+  options.admin ?? (isThrowaway || platform === 'win32' ? undefined : '/etc/codex');
 
 export function realOrSame(file: string): string {
   try {

@@ -44,7 +44,10 @@ function pluginRoots(env: Environment, scanner: Scanner | undefined): CodexRoot[
   function foldersIn(folder: string): string[] {
     try {
       const entries = scanner?.list(folder) ?? fs.readdirSync(folder, { withFileTypes: true });
-      return entries.filter((entry) => !entry.isFile() && !entry.name.startsWith('.')).map(({ name }) => name);
+      return entries
+        .filter((entry) => !entry.isFile() && !entry.name.startsWith('.'))
+        .map(({ name }) => name)
+        .sort();
     } catch {
       return [];
     }
@@ -58,17 +61,15 @@ function pluginRoots(env: Environment, scanner: Scanner | undefined): CodexRoot[
       folder: path.join(market, plugin),
     }));
   });
-  return plugins
-    .sort((a, b) => (a.source < b.source ? -1 : 1))
-    .flatMap(({ source, market, folder }) => {
-      const version = activeVersion(foldersIn(folder));
-      if (version === undefined) return [];
-      const top = path.join(folder, version);
-      return skillFoldersOf(top, scanner).map((root) => {
-        const below = path.relative(top, root).replaceAll(path.sep, '/');
-        return { scope: 'plugin', source, path: root, market, refPrefix: below === 'skills' ? '' : `${below}/` };
-      });
+  return plugins.flatMap(({ source, market, folder }) => {
+    const version = activeVersion(foldersIn(folder));
+    if (version === undefined) return [];
+    const top = path.join(folder, version);
+    return skillFoldersOf(top, scanner).map((root) => {
+      const below = path.relative(top, root).replaceAll(path.sep, '/');
+      return { scope: 'plugin', source, path: root, market, refPrefix: below === 'skills' ? '' : `${below}/` };
     });
+  });
 }
 
 /** Those that its manifest names replace `skills`. A plugin without a manifest has none. */

@@ -90,8 +90,10 @@ export function misfitIn(
   const node = resolved(parsed, given);
   const mustBe = (wanted: string) => ({ field, line, message: `${field} must be ${wanted}` });
   if (!node || (isScalar(node) && node.value === null)) {
+    // A key with nothing after it passes for anything, and a written null only for what is optional.
     const isBlank = !isScalar(node) || !node.source;
-    return !isBlank && typeof shape === 'object' && 'required' in shape ? mustBe('a mapping') : undefined;
+    const isRequired = Array.isArray(shape) || (typeof shape === 'object' && 'required' in shape);
+    if (isBlank || !isRequired) return undefined;
   }
   if (shape === 'text') return isScalar(node) ? undefined : mustBe('text, and YAML reads it as a list or mapping');
   if (shape === 'switch')
@@ -102,7 +104,7 @@ export function misfitIn(
     if (!isCollection(node) || isMap(node)) return mustBe('a list');
     return node.items.map((item) => misfitIn(parsed, item, shape[0], field, line)).find(Boolean);
   }
-  if (!isMap(node)) return mustBe('a mapping');
+  if (!isMap(node) || node.items.some(({ key }) => isCollection(key))) return mustBe('a mapping of "key: value" lines');
   for (const [key, inner] of Object.entries(shape.fields)) {
     const [pair, again] = node.items.filter((item) => String(item.key) === key);
     if (again) return { field: key, line: lineOf(parsed, again), message: `${key} is given twice` };
