@@ -20,7 +20,16 @@ export function sandbox(hostId = 'maka') {
   for (const folder of [home, project]) fs.mkdirSync(folder);
   const workspace = path.join(home, 'workspace');
   const host = hostById(hostId);
-  const env = { home, project, platform: process.platform, variables: {}, options: { workspace }, build: 'test' };
+  // So that no test reads this machine's own machine-wide settings.
+  const machineWide = { codex: { admin: path.join(top, 'admin') } }[hostId] ?? {};
+  const env = {
+    home,
+    project,
+    platform: process.platform,
+    variables: {},
+    options: { workspace, ...machineWide },
+    build: 'test',
+  };
   const rootOf = (prefix) => host.roots(env).find(({ scope, source }) => `${scope}:${source}` === prefix).path;
   const [stateFile] = host.settingsFiles(env);
 
@@ -41,7 +50,7 @@ export function sandbox(hostId = 'maka') {
   const launch = {
     cwd: project,
     env: { HOME: home, LANG: 'C.UTF-8' },
-    args: ['--host', hostId, '--workspace', workspace],
+    args: ['--host', hostId, ...Object.entries(env.options).flatMap(([name, folder]) => [`--${name}`, folder])],
   };
 
   function cli(...args) {

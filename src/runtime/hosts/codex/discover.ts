@@ -1,6 +1,7 @@
 import path from 'node:path';
 import { type Environment, shortPath } from '../../environment.ts';
 import { fingerprintOf } from '../../skills/fingerprint.ts';
+import type { Listing } from '../../skills/listing.ts';
 import { MetadataCache } from '../../skills/metadata-cache.ts';
 import { mayExist, nestedIn, searchRoot } from '../../skills/root-search.ts';
 import type { ScanDepth, Scanner } from '../../skills/scanner.ts';
@@ -33,8 +34,11 @@ export async function discover(env: Environment, scanner: Scanner, depth: ScanDe
   const roots: ListedRoot[] = [];
   const notes: string[] = [];
   for (const root of present) {
-    const search = { scanner, prefixAt, followsLinks: root.scope !== 'system', looksBeyond: depth === 'full' };
+    // What only a full scan uses has tables of its own, since a table forgets what a scan did not use.
+    const listingsBeyond = depth === 'full' ? scanner.table<Listing>(`codex folders beyond ${root.path}`) : undefined;
+    const search = { scanner, prefixAt, followsLinks: root.scope !== 'system', listingsBeyond };
     const walked = await searchRoot(scanner, LABEL, root, (listings) => walk(root.path, { ...search, listings }));
+    await listingsBeyond?.save();
     if ('reason' in walked) {
       const { path, scope, source, reason, message, remedy } = walked;
       diagnostics.push({ path, scope, source, reason, message, remedy });
@@ -88,8 +92,9 @@ async function readRoot(scanner: Scanner, root: CodexRoot, index: number, { file
       strays.push(unreadable(LABEL, folderNameOf(file), file.path, error));
     }
   }
-  const unseen = await labelled(strays, root, (file) => cache.ofFile(file));
-  await Promise.all([cache.save(), sidecars.save()]);
+  const labels = new MetadataCache(scanner, `codex ${depth} strays ${root.path}`, () => import('./metadata.ts'));
+  const unseen = await labelled(strays, root, (file) => labels.ofFile(file));
+  await Promise.all([cache.save(), sidecars.save(), labels.save()]);
   if (depth === 'full') {
     const { addWholeFileFindings } = await import('../../skills/whole-file.ts');
     await addWholeFileFindings(scanner, `codex bodies ${root.path}`, skills);

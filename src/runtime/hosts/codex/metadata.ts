@@ -55,10 +55,15 @@ export function readMetadata(file: string): Metadata {
 
   const first = parseYaml(yaml);
   if (first.ok && !misfitIn(first, first.document.contents, FRONTMATTER)) return metadataOf(first, []);
-  const second = parseYaml(quoteSlips(yaml));
+  const repaired = quoteSlips(yaml);
+  const second = parseYaml(repaired);
+  const changedLines = linesThatDiffer(yaml, repaired);
   if (!second.ok) {
+    // A slip that the repair mended is not the cause, and one that it failed to mend is described as it was written.
     const fault = { message: second.message, line: inFile(second.line) };
-    return refused('malformed_frontmatter', { ...diagnoseYaml(quoteSlips(yaml), fault), ...salvageLabels(yaml) });
+    const remaining = diagnoseYaml(repaired, fault);
+    const diagnosis = changedLines.includes(remaining.line) ? diagnoseYaml(yaml, fault) : remaining;
+    return refused('malformed_frontmatter', { ...diagnosis, ...salvageLabels(yaml) });
   }
   const misfit = misfitIn(second, second.document.contents, FRONTMATTER, 'The frontmatter');
   if (misfit)
@@ -67,17 +72,19 @@ export function readMetadata(file: string): Metadata {
       message: `${misfit.message}.`,
       line: inFile(misfit.line),
     });
-  return metadataOf(second, [repairHint(yaml)]);
+  return metadataOf(second, changedLines.map(repairHint));
 }
 
-function repairHint(yaml: string): Hint {
-  const quoted = quoteSlips(yaml).split('\n');
-  const lines = yaml.split('\n');
-  const index = lines.findIndex((line, index) => line !== quoted[index]);
-  const field = lines[index]?.split(':', 1)[0]?.trim();
-  const message = `The value of ${field} is not valid YAML without quotes. Codex adds them, and other agents may not. Quote it.`;
-  return { code: 'repaired_yaml', message, line: inFile(index + 1) };
+function linesThatDiffer(yaml: string, repaired: string): number[] {
+  const after = repaired.split('\n');
+  return yaml.split('\n').flatMap((line, index) => (line === after[index] ? [] : inFile(index + 1)));
 }
+
+const repairHint = (line: number): Hint => ({
+  code: 'repaired_yaml',
+  message: 'This value is not valid YAML without quotes. Codex adds them, and other agents may not. Quote it.',
+  line,
+});
 
 function metadataOf(parsed: Extract<Parsed, { ok: true }>, hints: Hint[]): Metadata {
   const lineOfField = (field: string) => {

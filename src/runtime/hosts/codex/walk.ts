@@ -46,8 +46,8 @@ interface Search {
   prefixAt(realFolder: string): string | undefined;
   /** Codex follows no link among its bundled skills. */
   followsLinks: boolean;
-  /** Whether to look where Codex does not, for the skills that it misses there. */
-  looksBeyond: boolean;
+  /** With these it also looks where Codex does not, for the skills that it misses there. */
+  listingsBeyond?: CacheTable<Listing>;
 }
 
 interface Folder extends Pick<SkillFile, 'key' | 'path' | 'real' | 'parent' | 'prefix'> {
@@ -62,7 +62,8 @@ export const ROOT_KEY = '.';
 const NOT_WORTH_A_LOOK = new Set(['.system', '.git', '.venv', ...MANIFEST_FOLDERS]);
 
 /** Finds every SKILL.md below a root as Codex does, level by level. It throws if the root itself cannot be read. */
-export function walk(root: string, { scanner, listings, prefixAt, followsLinks, looksBeyond }: Search): Walk {
+export function walk(root: string, search: Search): Walk {
+  const { scanner, prefixAt, followsLinks, listingsBeyond } = search;
   const realRoot = fs.realpathSync.native(root);
   const found: Walk = { realRoot, files: [], strays: [] };
   const queue: Folder[] = [
@@ -72,7 +73,7 @@ export function walk(root: string, { scanner, listings, prefixAt, followsLinks, 
   const keysByRealPath = new Map([[realRoot, ROOT_KEY]]);
   let entries = 0;
 
-  function visit(folder: Folder): void {
+  function visit(folder: Folder, listings: CacheTable<Listing>): void {
     const { key, real, depth } = folder;
     // The second call throws the cause.
     const fingerprint = fingerprintOf(scanner.glance(real) ?? fs.statSync(real));
@@ -160,23 +161,23 @@ export function walk(root: string, { scanner, listings, prefixAt, followsLinks, 
     }
   }
 
-  function attempt(folder: Folder): void {
+  function attempt(folder: Folder, listings: CacheTable<Listing>): void {
     try {
-      visit(folder);
+      visit(folder, listings);
     } catch (error) {
       if (folder.depth === 0) throw error;
       if (!folder.bypass) found.strays.push(unreadable(LABEL, nameOf(folder), folder.path, error));
     }
   }
 
-  for (const folder of queue) attempt(folder);
-  if (!looksBeyond) return found;
+  for (const folder of queue) attempt(folder, search.listings);
+  if (!listingsBeyond) return found;
   for (const [index, folder] of beyond.entries()) {
     if (index === LIMITS.foldersPerRoot) break;
     const first = keysByRealPath.get(folder.real);
     if (first === undefined) keysByRealPath.set(folder.real, folder.key);
     else folder.bypass = sameFolderAs(first);
-    if (folder.depth <= LIMITS.folderDepth) attempt(folder);
+    if (folder.depth <= LIMITS.folderDepth) attempt(folder, listingsBeyond);
   }
   return found;
 }
