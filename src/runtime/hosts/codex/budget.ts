@@ -1,3 +1,4 @@
+import { characterCount } from './entry.ts';
 import { maxTokensOf, type Settings } from './settings.ts';
 
 /** The most that `max_context_tokens` gives. A budget from the window has no such cap. */
@@ -22,7 +23,7 @@ export const TOKENS: Meter = {
 export const CHARACTERS: Meter = {
   unit: 'chars',
   per: 1,
-  sizeOf: (text) => [...text].length,
+  sizeOf: characterCount,
   sizeOfCharacter: () => 1,
 };
 

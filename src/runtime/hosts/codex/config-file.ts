@@ -1,7 +1,8 @@
 import { isUtf8 } from 'node:buffer';
+import fs from 'node:fs';
 import { TomlError } from 'smol-toml';
 import { readIfPresent } from '../../files.ts';
-import { errorCode, errorMessage } from '../../result.ts';
+import { errorMessage } from '../../result.ts';
 import { lineAt } from '../../skills/frontmatter.ts';
 import { parseToml, type Table } from './toml.ts';
 
@@ -26,10 +27,12 @@ export interface ConfigFile {
 
 export function readConfigFile(path: string): ConfigFile {
   try {
+    // Most of these are absent, and an exception costs more than a look.
+    if (!fs.statSync(path, { throwIfNoEntry: false })) return { path, text: '', table: {} };
     return configFileOf(path, readIfPresent(path));
   } catch (error) {
     const unreadable = { reason: 'read_failed', problem: `it cannot be read: ${errorMessage(error)}` };
-    return { path, text: '', table: {}, unreadable: errorCode(error) === 'ENOTDIR' ? undefined : unreadable };
+    return { path, text: '', table: {}, unreadable };
   }
 }
 

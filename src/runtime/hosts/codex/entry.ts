@@ -3,7 +3,10 @@ export const LONGEST_NAME = 64;
 export const LONGEST_DESCRIPTION = 1024;
 const ELLIPSIS = '...';
 
-export const isLongerThan = (text: string, most: number) => text.length > most && [...text].length > most;
+// Spreading the text would do, but that shows at a thousand descriptions.
+export const characterCount = (text: string) => text.length - (text.match(/[\uDC00-\uDFFF]/g)?.length ?? 0);
+
+export const isLongerThan = (text: string, most: number) => text.length > most && characterCount(text) > most;
 
 export const capped = (description: string) =>
   isLongerThan(description, LONGEST_DESCRIPTION)

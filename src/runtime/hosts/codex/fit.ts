@@ -1,5 +1,5 @@
 import type { Meter } from './budget.ts';
-import type { Form, Measured } from './forms.ts';
+import type { Form, Lead, Measured } from './forms.ts';
 
 export const DROPPED = -1;
 
@@ -15,39 +15,39 @@ export interface Fit {
   used: number;
 }
 
-const sum = (values: Int32Array) => values.reduce((total, value) => total + value, 0);
-
 /** Sends every line whole, else shares out the room for descriptions, else drops lines. */
 export function fitForm(skills: readonly Measured[], form: Form, meter: Meter, limit: number, namesOnly: boolean): Fit {
   const room = limit - form.overhead;
   const count = skills.length;
-  const [sizes, costs, wholeCosts, lengths] = [
-    new Int32Array(count),
-    new Int32Array(count),
-    new Int32Array(count),
-    new Int32Array(count),
-  ];
-  skills.forEach(({ bareSize, descriptionSize }, index) => {
-    const size = bareSize + (form.leads[index]?.size ?? 0);
+  const [sizes, costs, lengths] = [new Int32Array(count), new Int32Array(count), new Int32Array(count)];
+  const wholeCost = (index: number) =>
+    Math.ceil(((sizes[index] as number) + 1 + (skills[index] as Measured).descriptionSize) / meter.per);
+  let bare = 0;
+  let whole = 0;
+  for (let index = 0; index < count; index++) {
+    const size = (skills[index] as Measured).bareSize + (form.leads[index] as Lead).size;
     sizes[index] = size;
     costs[index] = Math.ceil(size / meter.per);
-    wholeCosts[index] = Math.ceil((size + 1 + descriptionSize) / meter.per);
-  });
-  const fit: Fit = { form, lengths, costs, entries: count, characters: 0, used: form.overhead };
-
-  if (namesOnly || sum(costs) > room) dropToFit(fit, room);
-  else if (sum(wholeCosts) > room) shareOut(fit, skills, sizes, meter, room - sum(costs));
-  else {
-    costs.set(wholeCosts);
-    lengths.set(skills.map(({ description }) => description.length));
-    fit.characters = skills.reduce((total, { characters }) => total + characters, 0);
+    bare += costs[index] as number;
+    whole += wholeCost(index);
   }
-  fit.used += costs.reduce((total, cost, index) => (lengths[index] === DROPPED ? total : total + cost), 0);
+  const fit: Fit = { form, lengths, costs, entries: count, characters: 0, used: limit };
+
+  if (namesOnly || bare > room) fit.used -= dropToFit(fit, room);
+  else if (whole > room) fit.used -= shareOut(fit, skills, sizes, meter, room - bare);
+  else {
+    fit.used -= room - whole;
+    skills.forEach(({ description, characters }, index) => {
+      costs[index] = wholeCost(index);
+      lengths[index] = description.length;
+      fit.characters += characters;
+    });
+  }
   return fit;
 }
 
-/** A line that does not fit is skipped, and a later, shorter one may still get in. */
-function dropToFit(fit: Fit, room: number): void {
+/** A line that does not fit is skipped, and a later, shorter one may still get in. Gives the room that is left. */
+function dropToFit(fit: Fit, room: number): number {
   let left = room;
   fit.costs.forEach((cost, index) => {
     if (cost <= left) left -= cost;
@@ -56,13 +56,14 @@ function dropToFit(fit: Fit, room: number): void {
       fit.entries--;
     }
   });
+  return left;
 }
 
 /**
  * Each description in turn gets one more character. One that cannot pay leaves the round for good, since the spare only
- * shrinks. So the steps are bounded by the budget, and not by the library.
+ * shrinks. So the steps are bounded by the budget, and not by the library. Gives the room that is left.
  */
-function shareOut(fit: Fit, skills: readonly Measured[], sizes: Int32Array, meter: Meter, room: number): void {
+function shareOut(fit: Fit, skills: readonly Measured[], sizes: Int32Array, meter: Meter, room: number): number {
   const { lengths, costs } = fit;
   const growing = Int32Array.from(skills.keys());
   let spare = room;
@@ -85,6 +86,7 @@ function shareOut(fit: Fit, skills: readonly Measured[], sizes: Int32Array, mete
       growing[kept++] = index;
     }
   }
+  return spare;
 }
 
 /** More entries win, then more of the descriptions, then the lower cost. */

@@ -1,7 +1,7 @@
 import { oncePer } from '../../collections.ts';
 import type { Skill } from '../../skills/types.ts';
-import { CHARACTERS, type Meter, TOKENS } from './budget.ts';
-import { capped, entryLine, rootLine } from './entry.ts';
+import type { Meter } from './budget.ts';
+import { capped, characterCount, entryLine, rootLine } from './entry.ts';
 import { type ListedRoot, type OwnSkill, ownOfSkill } from './own.ts';
 
 /** What a skill's line holds whatever its root is called. Sizes are in the meter's terms. */
@@ -38,10 +38,14 @@ export function measure(skill: Skill, meter: Meter): Measured {
   let measured = known.get(own);
   if (!measured) {
     const description = capped(skill.description);
-    const bytes = TOKENS.sizeOf(description);
-    const characters = bytes === description.length ? bytes : CHARACTERS.sizeOf(description);
+
     const bareSize = meter.sizeOf(entryLine(skill.id, '', own.file)) + 1;
-    measured = { description, characters, descriptionSize: meter === TOKENS ? bytes : characters, bareSize };
+    measured = {
+      description,
+      characters: characterCount(description),
+      descriptionSize: meter.sizeOf(description),
+      bareSize,
+    };
     known.set(own, measured);
   }
   return measured;
