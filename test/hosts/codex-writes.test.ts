@@ -27,8 +27,8 @@ describe('each spelling', () => {
       '[skills]\nconfig = [\n  # 🚀\n  { name = "b", enabled = true }, # b\n]\n',
       '[skills]\nconfig = [\n  # 🚀\n  { name = "b", enabled = true }, # b\n  { path = "@", enabled = false },\n]\n',
     ],
-    ['skills.config = [] # none\n', 'skills.config = [{path = "@", enabled = false}] # none\n'],
-    ['skills = { x = 1.0 }\n', 'skills = { x = 1.0, config = [ { path = "@", enabled = false } ] }\n'],
+    ['skills.config = [] # none\n', 'skills.config = [{ path = "@", enabled = false }] # none\n'],
+    ['skills = { x = 1.0 }\n', 'skills = { x = 1.0, config = [{ path = "@", enabled = false }] }\n'],
     ['skills.config = [{path="@",x="🚀",enabled=true}]', 'skills.config = [{path="@",x="🚀",enabled=false}]'],
   ])('of rules takes one more: %j', async (before, after) => {
     const box = codex();
@@ -111,11 +111,19 @@ describe('a switch', () => {
     const selectors = [...refs.map((ref) => ['path', box.skill(ref)]), ['name', 'a'], ['name', 'b']];
     const rules = fc.array(fc.tuple(fc.constantFrom(...selectors), fc.boolean()), { maxLength: 5 });
     const states = ({ skills }) => skills.map(({ enabled }) => enabled);
+    const layouts = fc.constantFrom(
+      undefined,
+      ['', ', ', ''],
+      ['\r\n\t', ',\r\n\t', '\r\n'],
+      ['\n', ', # note\n', ' # last\n'],
+    );
     const holds = async (given, targets, enable, inline) => {
       const entries = given.map(([[key, value], on]) =>
         inline ? `{ ${key} = "${value}", enabled = ${on} }` : rule(key, value, on),
       );
-      box.writeState(inline ? `skills.config = [${entries.join(', ')}]` : entries.join('\n'));
+      box.writeState(
+        inline ? `skills.config = [${inline[0]}${entries.join(inline[1])}${inline[2]}]` : entries.join('\n'),
+      );
       const { inventory, discovery } = await box.view();
       const intent = { action: enable ? 'enable' : 'disable', refs: targets };
       const wanted = inventory.skills.map(({ ref, enabled }) => (targets.includes(ref) ? enable : enabled));
@@ -124,8 +132,8 @@ describe('a switch', () => {
       expect(states((await box.view()).inventory)).toEqual(wanted);
       expect(states(box.host.suppose(inventory, intent))).toEqual(wanted);
     };
-    await fc.assert(fc.asyncProperty(rules, fc.subarray(refs, { minLength: 1 }), fc.boolean(), fc.boolean(), holds), {
-      numRuns: 200,
+    await fc.assert(fc.asyncProperty(rules, fc.subarray(refs, { minLength: 1 }), fc.boolean(), layouts, holds), {
+      numRuns: 400,
     });
   });
 });

@@ -58,7 +58,7 @@ export function editConfig(
     const toml = new TomlEdit(layer.bytes ? layer.text : `${SIGNATURE}\n`);
     for (const [key, value] of Object.entries(values)) changeValue(toml, expected, key as TuningKey, value);
     if (rules) changeRules(toml, expected, rules);
-    text = toml.toString();
+    text = toml.finish();
   } catch {
     // The library's message may quote the file.
     text = layer.text;
@@ -101,7 +101,7 @@ function changeRules(toml: TomlEdit, expected: Table, { flipped, removed, added 
     toml.set([...path, 'enabled'], !entry.enabled);
     return [{ ...entry, enabled: !entry.enabled }];
   });
-  for (const rule of added) toml.append(RULES_KEY, entryOf(rule));
+  toml.append(RULES_KEY, added.map(entryOf));
   expected.skills = { ...(expected.skills as Table), config: [...kept, ...added.map(entryOf)] };
 }
 
