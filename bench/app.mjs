@@ -128,15 +128,25 @@ export async function timeReceiptsPane(cli, library, runs) {
   return milliseconds(median(times));
 }
 
-async function openSettled(cli, library) {
+export async function timeToggles(app) {
+  const toggles = [];
+  for (let run = 0; run < 10; run++) {
+    toggles.push(...(await app.time([' '], 'undo')));
+    await delay(400);
+    await app.time([run % 2 ? 'j' : '\x1b']);
+  }
+  return spread(toggles);
+}
+
+export async function openSettled(cli, library) {
   const app = open(cli, library);
-  await app.firstFrame('advertised');
+  await app.firstFrame('1 of ');
   await delay(1500);
   return app;
 }
 
 export async function measureApp(cli, library, runs) {
-  const figures = { 'First frame with the list': await firstFrames(cli, library, runs, 'advertised') };
+  const figures = { 'First frame with the list': await firstFrames(cli, library, runs, '1 of ') };
   const app = await openSettled(cli, library);
 
   const start = app.output().length;
@@ -148,13 +158,7 @@ export async function measureApp(cli, library, runs) {
   await app.time(['\r']);
   figures['Pane switch, p50 / worst'] = spread(await app.time([...'234123412341']));
   figures['Window step, p50 / worst'] = spread(await app.time([...'++-+--']));
-  const toggles = [];
-  for (let run = 0; run < 10; run++) {
-    toggles.push(...(await app.time([' '], 'undo')));
-    await delay(400);
-    await app.time([run % 2 ? 'j' : '\x1b']);
-  }
-  figures['Toggle to frame, p50 / worst'] = spread(toggles);
+  figures['Toggle to frame, p50 / worst'] = await timeToggles(app);
   figures['Outside change to frame, p50 / worst'] = spread(await outsideEdits(app, library));
   Object.assign(figures, await resources(app.pid));
   figures['Full-screen clears'] = String(app.output().match(/\[[23]J/g)?.length ?? 0);

@@ -46,18 +46,30 @@ export const skillFilesBelow = (folder) =>
     .sort()
     .map((file) => path.join(folder, file));
 
-/** Spreads `count` skills over Maka's five roots below `top`. With `samples`, their content comes from those files. */
-export function createLibrary(top, count, samples) {
+/** Spreads `count` skills over the roots below `top`. With `samples`, their content comes from those files. */
+export function writeSkills(top, roots, count, samples) {
   const random = seededRandom(count);
   const skills = [];
   for (let index = 0; index < count; index++) {
     // One in twenty repeats the id before it, in the next root.
     const id = index % 20 === 19 ? skills.at(-1).id : `${WORDS[random(30)]}-${WORDS[random(30)]}-${index}`;
-    const file = path.join(top, ROOTS[index % ROOTS.length], 'skills', id, 'SKILL.md');
+    const file = path.join(top, roots[index % roots.length], 'skills', id, 'SKILL.md');
     fs.mkdirSync(path.dirname(file), { recursive: true });
     fs.writeFileSync(file, samples ? fs.readFileSync(samples[index % samples.length]) : generatedSkill(id, random));
     skills.push({ id, file });
   }
+  return skills;
+}
+
+export const placeAt = (top) => ({
+  cwd: path.join(top, 'project'),
+  env: { HOME: path.join(top, 'home'), LANG: 'C.UTF-8' },
+});
+
+/** A library in Maka's five roots. */
+export function createLibrary(top, count, samples) {
+  const random = seededRandom(count);
+  const skills = writeSkills(top, ROOTS, count, samples);
   const disabled = skills
     .filter((_, index) => index === 18 || index % 25 === 7)
     .map(({ id }) => [id, { enabled: false }]);
@@ -73,6 +85,7 @@ export function createLibrary(top, count, samples) {
   }
   const valid = (text) => !/^description: Use when:/m.test(text);
   return {
+    ...{ top, count, samples },
     workspace: path.join(top, ROOTS[2]),
     /** Ids of enabled skills that have one copy. */
     loadable: skills
@@ -83,7 +96,7 @@ export function createLibrary(top, count, samples) {
       const text = fs.readFileSync(skills[random(count)].file, 'utf8');
       return `x ${text.slice(text.length / 3).replace(/[^\p{L}]+/gu, ' ')}`.slice(0, length);
     },
-    where: { cwd: path.join(top, 'project'), env: { HOME: home, LANG: 'C.UTF-8' } },
+    where: placeAt(top),
     dropCache: () => fs.rmSync(path.join(home, '.cache'), { recursive: true, force: true }),
   };
 }

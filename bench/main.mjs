@@ -1,10 +1,11 @@
-// npm run bench -- [--sizes 100,1000] [--runs 11] [--only commands,app,server,library,receipts] [--skills DIR] [--cli FILE]
+// npm run bench -- [--sizes 100,1000] [--runs 11] [--only commands,app,server,library,receipts,agents] [--skills DIR] [--cli FILE]
 import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { parseArgs } from 'node:util';
 import { CLI } from '../test/support/built.mjs';
+import { measureAgents } from './agents.mjs';
 import { measureApp } from './app.mjs';
 import { measureLibrary, measureServer } from './calls.mjs';
 import { measureCommands } from './commands.mjs';
@@ -30,6 +31,7 @@ const PARTS = {
   server: measureServer,
   library: measureLibrary,
   receipts: measureReceipts,
+  agents: measureAgents,
 };
 const parts = values.only?.split(',') ?? Object.keys(PARTS);
 

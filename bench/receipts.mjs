@@ -1,7 +1,6 @@
 import { createRunTrace } from '../test/support/run-trace.mjs';
 import { timeReceiptsPane } from './app.mjs';
-import { timeBareNode, timed } from './commands.mjs';
-import { ratio } from './figures.mjs';
+import { timeCommand } from './commands.mjs';
 
 const EVENTS = 1_000_000;
 
@@ -21,12 +20,8 @@ export async function measureReceipts(cli, library, runs) {
   database.exec('BEGIN');
   for (let index = 0; index < EVENTS; index++) add(...SKILL_EVENTS[index % SKILL_EVENTS.length], 1.7e12 + index);
   database.exec('COMMIT; PRAGMA wal_checkpoint(TRUNCATE)');
-  const [bare, times] = [[], []];
-  for (let run = 0; run < runs; run++) {
-    bare.push(timeBareNode(library.where));
-    times.push(timed([cli, 'receipts', '--json'], library.where));
-  }
+  const command = timeCommand(cli, ['receipts', '--json'], library.where, runs);
   const pane = await timeReceiptsPane(cli, library, Math.min(runs, 3));
   database.close();
-  return { '`receipts --json`, a million events': ratio(times, bare), 'Receipts pane opens, a million events': pane };
+  return { '`receipts --json`, a million events': command, 'Receipts pane opens, a million events': pane };
 }
