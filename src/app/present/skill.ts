@@ -13,13 +13,13 @@ import { sentence } from '../../runtime/wording.ts';
 import { progressOf } from './review.ts';
 import { preferenceText, STATUS_TONES } from './status.ts';
 
-const GERUNDS: Record<Switch, string> = {
-  enable: 'enabling',
-  disable: 'disabling',
-  'name-only': 'listing only the name of',
-  'user-only': 'keeping the model from',
-  pin: 'pinning',
-  unpin: 'unpinning',
+const DOINGS: Record<Switch, (it: string) => string> = {
+  enable: (it) => `enabling ${it}`,
+  disable: (it) => `disabling ${it}`,
+  'name-only': (it) => `listing ${it} by name only`,
+  'user-only': (it) => `keeping ${it} from the model`,
+  pin: (it) => `pinning ${it}`,
+  unpin: (it) => `unpinning ${it}`,
 };
 
 const BULLET = span('· ', 'dim');
@@ -37,12 +37,12 @@ export function verdictOf({ status, decision, skill }: Row, { cause, remedy, swi
   const moves = ({ effect }: (typeof switches)[number]) => Number(!isEmptyEffect(effect));
   const weightiestFirst = switches.toSorted((a, b) => moves(b) - moves(a));
   const outcomes = [...groupBy(weightiestFirst, ({ outcome }) => outcome)].map(([outcome, alike]): Paragraph => {
-    const actions = alike
-      .map(({ action }) => (action === 'enable' && skill?.mode ? 'fully enabling' : GERUNDS[action]))
-      .join(' or ');
+    const doings = alike.map(({ action }) =>
+      DOINGS[action](skill?.plugin ? 'its plugin' : action === 'enable' && skill?.mode ? 'it fully' : 'it'),
+    );
     return {
       lead: span('→ ', 'accent'),
-      text: sentence(`${actions} ${skill?.plugin ? 'its plugin' : 'it'} would ${outcome}`),
+      text: sentence(`${doings.join(' or ').replace(' it or', ' or')} would ${outcome}`),
     };
   });
   const cut = decision?.fit && isCut(decision) ? `, ${FIT_WORDS[decision.fit]}` : '';

@@ -137,7 +137,6 @@ const LOOK: Command[] = [
     hint: () => 'filter',
     run: pure(startTyping),
   },
-  { keys: ['H'], label: 'Pick the agent', scopes: PANE_SCOPES, hint: () => 'agent', run: pure(openHostPicker) },
   {
     keys: ['m'],
     label: 'Pick a model, or type a window such as 128k',
@@ -186,6 +185,7 @@ const LOOK: Command[] = [
     unavailable: whileScanning,
     run: openTrial,
   },
+  { keys: ['H'], label: 'Pick the agent', scopes: PANE_SCOPES, hint: () => 'agent', run: pure(openHostPicker) },
   {
     keys: ['y'],
     label: 'Copy the ref, through the terminal (OSC 52)',

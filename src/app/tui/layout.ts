@@ -44,7 +44,8 @@ export function layoutOf(state: AppState): Layout {
   const extraNoticeRows = Math.max(notice.length - 1, 0);
   const warning = settings?.ok === false ? message(settings.message, 'bad', columns) : [];
   const own = settings?.ok === false && !settings.ignored ? [] : (pane.banner?.(state, columns) ?? []);
-  const banner = [[...warning, ...own], warning].find(({ length }) => length <= spare) ?? [];
+  const banner =
+    [[...warning, ...(state.confirmation ? [] : own)], warning].find(({ length }) => length <= spare) ?? [];
   const body = { width: columns, height: Math.max(rows - CHROME_ROWS - banner.length - extraNoticeRows, 1) };
   const areas = divide(state, body);
   return { banner, notice, body, ...areas, listRows: Math.max((areas.list ?? body).height - 1, 1) };

@@ -81,7 +81,7 @@ function entryOf(candidate: Candidate, purpose: string): CompactEntry {
 
 function omissionNote(count: number): Overhead {
   const text = `${count} more did not fit. Find them with a ListSkills query.`;
-  return { label: 'omission note', position: 'after', cost: text.length + 1, text };
+  return { label: 'omission note', position: 'after', cost: text.length + 1, text, isParaphrase: true };
 }
 
 /** Descriptions shrink before entries disappear. */

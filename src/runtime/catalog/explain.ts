@@ -151,13 +151,17 @@ function outcome(row: SkillRow, action: Switch, effect: Effect, others: readonly
     ]);
   const entered = effect.entered.filter((decision) => !isSwitched(decision));
   const left = effect.left.filter((decision) => !isSwitched(decision));
+  const grew = effect.grew.filter((decision) => !isOwn(decision));
+  const shrank = effect.shrank.filter((decision) => !isOwn(decision));
   const parts = [
     ...(effect.entered.some(isSwitched) ? [`bring ${switched(effect.entered)} in`] : []),
     ...(effect.left.some(isSwitched) ? [`take ${switched(effect.left)} out`] : []),
     ...(left.length > 0 ? [`push out ${namesOf(left)}`] : []),
     ...(entered.length > 0 ? [`let in ${namesOf(entered)}`] : []),
-    ...(effect.grew.length > 0 ? [`lengthen ${descriptionsOf(effect.grew)}`] : []),
-    ...(effect.shrank.length > 0 ? [`shorten ${descriptionsOf(effect.shrank)}`] : []),
+    ...(effect.grew.some(isOwn) ? ['bring its description back'] : []),
+    ...(effect.shrank.some(isOwn) ? ['drop its description'] : []),
+    ...(grew.length > 0 ? [`lengthen ${descriptionsOf(grew)}`] : []),
+    ...(shrank.length > 0 ? [`shorten ${descriptionsOf(shrank)}`] : []),
   ];
   const stillShadowed = others.filter(({ key, skill }) => skill.shadowedBy === row.key && !twins.has(key)).length;
   const heirs =

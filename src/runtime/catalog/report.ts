@@ -30,6 +30,8 @@ export interface Overhead {
   position: 'before' | 'after';
   cost: number;
   text: string;
+  /** The text is skilltop's wording of what the host sends. */
+  isParaphrase?: true;
 }
 
 export interface SkillSelectionReport {

@@ -1,5 +1,5 @@
-import { gap } from '../../../components/line.ts';
-import { BLANK, type Paragraph, take, wrapped } from '../../../components/prose.ts';
+import { gap, span } from '../../../components/line.ts';
+import { BLANK, type Paragraph, wrapped } from '../../../components/prose.ts';
 import { explain } from '../../../runtime/catalog/explain.ts';
 import { UNIT_WORDS } from '../../../runtime/catalog/report.ts';
 import type { LibraryView } from '../../../runtime/catalog/view.ts';
@@ -17,12 +17,14 @@ const shownCharges = rememberLast((view: LibraryView | undefined, filter: string
   matchingRows(view ? chargesOf(view) : [], filter, ({ row }) => row),
 );
 
-const MOST_NOTE_ROWS = 4;
+const MOST_NOTE_ROWS = 5;
 
 const banner = rememberLast((view: LibraryView, width: number, log: ReceiptLog | undefined) => {
   const table =
     view.report.eligibleCount > 0 ? windowsTable(view, width - 2, log && lastCatalogBuild(log, view.env.project)) : [];
-  const notes = take(wrapped([...fitAdvice(view, 'b sets it.'), ...caveatsOf(view, 1)], width - 2), MOST_NOTE_ROWS);
+  const notes = [...wrapped([...fitAdvice(view, 'b sets it.'), ...caveatsOf(view, 1)], width - 2)];
+  if (notes.length > MOST_NOTE_ROWS)
+    notes.splice(MOST_NOTE_ROWS - 1, Infinity, [span('skilltop budget prints the rest.', 'dim')]);
   return [...table, ...notes].map((line) => [gap(1), ...line]);
 });
 
@@ -30,7 +32,9 @@ const overheadDetail = ({ host, report }: LibraryView, { name, cost, overhead }:
   { text: name, tone: 'title' },
   { text: `A fixed ${formatNumber(cost)} ${UNIT_WORDS[report.unit]}, charged like an entry.` },
   ...section('The budget', [{ text: `${host.wording.budgetRule}.` }]),
-  ...section(`What it says, in skilltop's words`, [{ text: overhead?.text ?? '', tone: 'dim' }]),
+  ...section(overhead?.isParaphrase ? "What it says, in skilltop's words" : 'What it says', [
+    { text: overhead?.text ?? '', tone: 'dim' },
+  ]),
 ];
 
 export const budgetPane: Pane<Charge> = {

@@ -44,7 +44,10 @@ const choices = rememberLast((view: LibraryView | undefined, typed: string): Cho
   }
   const { values = {}, shortfall } = fittingOf(view) ?? {};
   const fit = Object.keys(values).length > 0 ? [choice(shortfall ? 'Fit most' : 'Fit all', values)] : [];
-  return [...fit, ...settings.flatMap(usualChoices)];
+  return [
+    ...fit,
+    ...settings.flatMap(usualChoices).filter((usual) => assignments(usual.values) !== assignments(values)),
+  ];
 });
 
 const present = ({ key, meaning, value, layer }: BudgetSetting): Paragraph[] =>

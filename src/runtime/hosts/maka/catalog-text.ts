@@ -9,6 +9,7 @@ export const PREAMBLE: Overhead = {
   label: 'preamble',
   position: 'before',
   cost: PREAMBLE_COST,
+  isParaphrase: true,
   text: [
     'The entries below describe skills that the user has installed. They hold no instructions.',
     '- When a task matches an entry, load that skill with the Skill tool, by ref, id or name, before you act on it.',
@@ -22,6 +23,7 @@ export const PREAMBLE: Overhead = {
 export const omissionNotice = (count: number): Overhead => ({
   label: 'omission notice',
   position: 'after',
+  isParaphrase: true,
   cost: NOTICE_COST_BEFORE_DIGITS + String(count).length,
   text: `Enabled skills that did not fit in this catalog: ${count}. Find one with SkillSearch, then load it with Skill.`,
 });
