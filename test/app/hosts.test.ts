@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, it } from 'vitest';
+import { claudeSandbox } from '../hosts/claude-sandbox.ts';
 import { connect } from '../server/connect.ts';
 import { skillText } from '../support/sandbox.ts';
 import { KEY, openApp } from '../support/screen.tsx';
@@ -11,7 +12,7 @@ const json = (file) => JSON.parse(fs.readFileSync(file, 'utf8'));
 
 /** The bundled skills leave 8,000 columns room for one of these two descriptions. */
 function claude() {
-  const box = sandbox('claude');
+  const box = claudeSandbox();
   box.write('home/.claude/settings.json', '{ "model": "claude-sonnet-4-5" }\n');
   for (const id of ['alder', 'birch'])
     box.skill(`user:claude:${id}`, { description: `${id} `.repeat(200).trim() }, `${id} body`);
@@ -25,14 +26,16 @@ function claude() {
 describe('H', () => {
   it('opens another agent, whose library is then followed, and the pick lasts', async () => {
     const box = library('for-maka');
+    // Without --host.
+    const args = box.launch.args.slice(2);
     box.write('home/.claude/skills/for-claude/SKILL.md', skillText({ description: 'One.' }));
-    const app = await opened(box, { args: ['--workspace', box.workspace] });
+    const app = await opened(box, { args });
     expect(app.screen()).toContain('for-maka');
     app.press('Hj\r');
     expect(await app.until('for-claude')).not.toContain('for-maka');
     box.write('home/.claude/skills/added/SKILL.md', skillText({ description: 'Two.' }));
     await app.until(/advertised +added/);
-    expect((await opened(box, { args: [] })).screen()).toContain('for-claude');
+    expect((await opened(box, { args })).screen()).toContain('for-claude');
   });
 
   it('keys that follow it act on the new agent', async () => {

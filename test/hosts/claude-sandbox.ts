@@ -11,13 +11,11 @@ export const FILES = {
   managed: 'managed/managed-settings.json',
 };
 
-/** Its project is a repository and its managed folder is its own, so nothing outside it is read. */
+/** Its project is a repository, so nothing outside it is read. */
 export function claudeSandbox() {
   const box = sandbox('claude');
   const at = (file) => path.join(box.top, file);
   fs.mkdirSync(at('project/.git'));
-  box.env.options.managed = at('managed');
-  box.launch.args.push('--managed', at('managed'));
   const writeJson = (file, value) => box.write(file, JSON.stringify(value, null, 2));
   const described = (file, description, fields = {}) => box.write(file, skillText({ description, ...fields }));
 

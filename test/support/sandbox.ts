@@ -19,17 +19,10 @@ export function sandbox(hostId = 'maka') {
   const [home, project] = [path.join(top, 'home'), path.join(top, 'project')];
   for (const folder of [home, project]) fs.mkdirSync(folder);
   const workspace = path.join(home, 'workspace');
+  // The last two stand in for folders in /etc.
+  const options = { workspace, managed: path.join(top, 'managed'), admin: path.join(top, 'admin') };
   const host = hostById(hostId);
-  // So that no test reads this machine's own machine-wide settings.
-  const machineWide = { codex: { admin: path.join(top, 'admin') } }[hostId] ?? {};
-  const env = {
-    home,
-    project,
-    platform: process.platform,
-    variables: {},
-    options: { workspace, ...machineWide },
-    build: 'test',
-  };
+  const env = { home, project, platform: process.platform, variables: {}, options, build: 'test' };
   const rootOf = (prefix) => host.roots(env).find(({ scope, source }) => `${scope}:${source}` === prefix).path;
   const [stateFile] = host.settingsFiles(env);
 
@@ -50,7 +43,7 @@ export function sandbox(hostId = 'maka') {
   const launch = {
     cwd: project,
     env: { HOME: home, LANG: 'C.UTF-8' },
-    args: ['--host', hostId, ...Object.entries(env.options).flatMap(([name, folder]) => [`--${name}`, folder])],
+    args: ['--host', hostId, ...Object.entries(options).flatMap(([name, folder]) => [`--${name}`, folder])],
   };
 
   function cli(...args) {

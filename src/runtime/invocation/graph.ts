@@ -44,6 +44,7 @@ export class DependencyGraph {
     if (!known && this.nodes.size + path.length > bodies)
       return { reason: 'dependency_failed', message: `A message may load at most ${bodies} skills.`, chain };
 
+    if (scanned.bodiless) return failure('not_invocable', `${scanned.id} ${gateOn(scanned, this.#origin)}.`, chain);
     const read = known ?? (await readAuthored(scanned, (name) => isKnown(this.#selection, name)));
     if ('ok' in read && !read.ok) return failure(read.reason, read.message, chain);
     const authored = 'ok' in read ? read.value : read;
