@@ -5,7 +5,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import stringWidth from 'string-width';
 import { startClient } from './claude-client.mjs';
-import { fill, MANY_SCRIPTS, ODD_FILES, PROJECT, skill, USER } from './claude-library.mjs';
+import { fill, MANY_SCRIPTS, ODD_FILES, PROJECT, skill, USER } from './library.mjs';
 
 const ROOTS = [`${USER}/skills`, `${PROJECT}/skills`];
 const SMALL_MODEL = 'claude-sonnet-4-5';

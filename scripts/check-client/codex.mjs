@@ -4,9 +4,9 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { stringify } from 'smol-toml';
-import { fill, MANY_SCRIPTS, ODD_FILES, skill } from './claude-library.mjs';
 import { CONFIG, createClient } from './codex-client.mjs';
 import { ODD_SKILLS, SIDECARS } from './codex-files.mjs';
+import { fill, MANY_SCRIPTS, ODD_FILES, skill } from './library.mjs';
 
 const USER = 'home/.agents/skills';
 const ROOTS = [USER, 'home/.codex/skills', 'project/.agents/skills', 'project/.codex/skills'];

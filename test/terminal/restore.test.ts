@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
-import { library } from '../app/libraries.ts';
+import { library, sandbox } from '../app/libraries.ts';
 import { CLI } from '../support/built.mjs';
 import { cursorOn, opened } from './start.ts';
 
@@ -50,7 +50,7 @@ test.each([
   ['q', (app) => app.press('q')],
   ['a hangup', (app) => app.kill('SIGHUP')],
 ])("the demo's copy is removed after %s", async (_name, end) => {
-  const box = library();
+  const box = sandbox();
   const app = await opened(box, { args: ['--demo'], env: { TMPDIR: box.project } });
   app.press(' ');
   await app.until('u to undo');

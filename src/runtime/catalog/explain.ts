@@ -27,7 +27,7 @@ export function explain(view: LibraryView, row: Row): Explanation {
   const others = copiesOf(view, row.id).filter(({ key }) => key !== row.key);
   return {
     ...verdict(view, row, others),
-    ...(row.decision.cause !== undefined && { cause: row.decision.cause, remedy: row.decision.remedy }),
+    ...hostsOwnWords(view, row),
     ...settingsDoubt(view, row),
     switches: switchesFor(view, row).map((action) => {
       const effect = whatIf(view, { action, refs: [row.key], wholePlugins: row.skill.plugin !== undefined });
@@ -35,6 +35,15 @@ export function explain(view: LibraryView, row: Row): Explanation {
     }),
     otherCopies: others.map((other) => ({ row: other, likeness: likeness(row.skill, other.skill) })),
   };
+}
+
+const placeOf = ({ report }: LibraryView, { rank, cost = 0 }: Decision) =>
+  `The model sees it as entry ${rank} of ${report.advertisedCount}, for ${formatNumber(cost)} ${UNIT_WORDS[report.unit]}.`;
+
+function hostsOwnWords(view: LibraryView, { decision }: SkillRow): Partial<Explanation> {
+  const { cause, remedy, reason } = decision;
+  if (cause === undefined) return {};
+  return { cause: reason === 'advertised' ? `${placeOf(view, decision)} ${cause}` : cause, remedy };
 }
 
 /** A skill that counts as enabled while the settings cannot be read may really be off. */
@@ -57,7 +66,7 @@ function verdict(view: LibraryView, row: SkillRow, others: readonly SkillRow[]):
   const units = (amount = 0) => `${formatNumber(amount)} ${UNIT_WORDS[report.unit]}`;
   switch (decision.reason) {
     case 'advertised': {
-      const place = `The model sees it as entry ${decision.rank} of ${report.advertisedCount}, for ${units(decision.cost)}.`;
+      const place = placeOf(view, decision);
       if (!isCut(decision)) return { cause: place };
       const loss =
         decision.fit === 'name_only'

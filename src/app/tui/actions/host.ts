@@ -28,7 +28,9 @@ export async function pickCurrentHost(store: Store): Promise<void> {
   await store.until(({ view }) => view !== undefined, FIRST_SCAN_WAIT_MS);
 }
 
-export const layerOf = ({ host, layer }: AppState) => layer ?? host.layers?.[0];
+/** With no project, only the user's own settings are left. */
+export const layerOf = ({ host, env, layer }: AppState) =>
+  layer ?? (env.project === undefined ? 'user' : host.layers?.[0]);
 
 export function cycleLayer(state: AppState): AppState {
   const layers = state.host.layers ?? [];
