@@ -1,7 +1,9 @@
 // What goes in which file of dist/. Each front end is one file, in which a module runs only once it is imported.
 // Shared chunks would have a command load dozens of files, and that takes longer than its work on 1,000 skills.
+import fs from 'node:fs';
 import path from 'node:path';
 import { build } from 'esbuild';
+import picomatch from 'picomatch';
 
 export const BUILD_ID_SLOT = '0'.repeat(8).concat('build-id');
 
@@ -18,16 +20,50 @@ const LARGE_LIBRARIES = [
 
 const fileOf = (library) => `vendor/${library.replace(/\W+/g, '-').replace(/^-/, '')}`;
 
+const loadedFrom = (name) => ({ contents: `module.exports = requireBeside('./${name}.js');` });
+
 const largeLibrariesApart = {
   name: 'large-libraries-apart',
   setup(bundler) {
     const filter = new RegExp(`^(${LARGE_LIBRARIES.join('|')})$`);
     bundler.onResolve({ filter }, ({ path: library }) => ({ path: library, namespace: 'apart' }));
-    bundler.onLoad({ filter: /./, namespace: 'apart' }, ({ path: library }) => ({
-      contents: `module.exports = requireBeside('./${fileOf(library)}.js');`,
-    }));
+    bundler.onLoad({ filter: /./, namespace: 'apart' }, ({ path: library }) => loadedFrom(fileOf(library)));
   },
 };
+
+/**
+ * What a warm `budget` or `prepare` never runs. Each is a file of its own beside the command, with its own copy of what
+ * it imports, so none of them may rely on sharing a module's state.
+ */
+const PARTS = [
+  'src/app/cli/commands/{budget-table,list,why,search,receipts,switch,set,review,revert}.ts',
+  'src/app/demo.ts',
+  'src/runtime/hosts/*/{metadata,writer}.ts',
+];
+
+const partName = (file) => `part-${path.basename(path.dirname(file))}-${path.basename(file, '.ts')}`;
+
+function partsIn(root) {
+  const isPart = picomatch(PARTS);
+  return fs
+    .readdirSync(path.join(root, 'src'), { recursive: true })
+    .filter((file) => isPart(`src/${file.replaceAll(path.sep, '/')}`))
+    .sort()
+    .map((file) => path.join(root, 'src', file));
+}
+
+const partsApart = (parts) => ({
+  name: 'parts-apart',
+  setup(bundler) {
+    bundler.onResolve({ filter: /\.ts$/ }, ({ kind, path: file, resolveDir }) => {
+      const part = path.resolve(resolveDir, file);
+      return kind === 'dynamic-import' && parts.includes(part)
+        ? { path: partName(part), namespace: 'part' }
+        : undefined;
+    });
+    bundler.onLoad({ filter: /./, namespace: 'part' }, ({ path: name }) => loadedFrom(name));
+  },
+});
 
 const frontEndsApart = {
   name: 'front-ends-apart',
@@ -79,19 +115,25 @@ export function bundleAll({ root, outdir, version, tuning }) {
       external: ['@photostructure/sqlite'],
       ...options,
     });
+  const parts = partsIn(root);
+  const apart = [partsApart(parts), largeLibrariesApart];
   return Promise.all([
-    bundle('cjs', { cli: 'src/app/cli/main.ts' }, { plugins: [frontEndsApart, largeLibrariesApart, ...tuning(false)] }),
+    bundle('cjs', { cli: 'src/app/cli/main.ts' }, { plugins: [frontEndsApart, ...apart, ...tuning(false)] }),
     bundle(
       'cjs',
-      { worker: 'src/app/tui/library/worker.ts', serve: 'src/app/mcp/serve.ts' },
-      { plugins: [largeLibrariesApart, ...tuning(false)] },
+      {
+        worker: 'src/app/tui/library/worker.ts',
+        serve: 'src/app/mcp/serve.ts',
+        ...Object.fromEntries(parts.map((file) => [partName(file), file])),
+      },
+      { plugins: [...apart, ...tuning(false)] },
     ),
     bundle('cjs', Object.fromEntries(LARGE_LIBRARIES.map((library) => [fileOf(library), library]))),
     // Yoga has a top-level await.
     bundle(
       'esm',
       { app: 'src/app/tui/run.ts' },
-      { outExtension: { '.js': '.mjs' }, plugins: [withoutDevtools, largeLibrariesApart, ...tuning(true)] },
+      { outExtension: { '.js': '.mjs' }, plugins: [withoutDevtools, ...apart, ...tuning(true)] },
     ),
     // Plain modules, which a user's own bundler can follow.
     bundle('esm', { index: 'src/app/library.ts' }, { outdir: path.join(outdir, 'library'), splitting: true }),

@@ -1,5 +1,4 @@
 import { toAscii } from '../../components/ascii.ts';
-import { type Line, paint, plainText } from '../../components/line.ts';
 import { visible } from '../../components/text.ts';
 import { capabilitiesOf } from '../capabilities.ts';
 
@@ -7,13 +6,8 @@ import { capabilitiesOf } from '../capabilities.ts';
 export const outputWidth = () =>
   process.stdout.isTTY && process.stdout.columns ? Math.min(process.stdout.columns, 100) : Number.POSITIVE_INFINITY;
 
-function write(stream: NodeJS.WriteStream, text: string): void {
+export function write(stream: NodeJS.WriteStream, text: string): void {
   stream.write(stream.isTTY && !capabilitiesOf(process.env).unicode ? toAscii(text) : text);
-}
-
-export function printLines(lines: Iterable<Line>): void {
-  const render = process.stdout.isTTY && capabilitiesOf(process.env).colour ? paint : plainText;
-  write(process.stdout, Array.from(lines, (line) => `${render(line).trimEnd()}\n`).join(''));
 }
 
 export function printText(text: string): void {

@@ -3,7 +3,7 @@ import { parseWindow } from '../../runtime/catalog/windows.ts';
 import { HOSTS } from '../../runtime/hosts/index.ts';
 import type { Result } from '../../runtime/result.ts';
 import { type Answer, type Run, USAGE_REASONS } from './command.ts';
-import { outputWidth, printJson, printLines, printProblem, printText, printUsage } from './output.ts';
+import { outputWidth, printJson, printProblem, printText, printUsage } from './output.ts';
 import { type GlobalOptions, startFrom } from './setting.ts';
 
 declare const VERSION: string;
@@ -211,7 +211,7 @@ async function report(result: Result<Answer>, { json }: GlobalOptions): Promise<
     const answer = result.value;
     if (json) printJson(answer.json());
     else if ('text' in answer) printText(answer.text);
-    else printLines(await answer.lines(outputWidth()));
+    else (await import('./print-lines.ts')).printLines(await answer.lines(outputWidth()));
     for (const problem of answer.problems ?? []) printProblem(problem);
     return answer.failed ? EXIT.refused : EXIT.ok;
   }

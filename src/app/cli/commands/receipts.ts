@@ -13,7 +13,8 @@ import {
 import { ok, type Result } from '../../../runtime/result.ts';
 import { hitRateLines, receiptColumns, timeColumn } from '../../present/receipt.ts';
 import type { Request, Run } from '../command.ts';
-import { printJson, printLines, printProblem } from '../output.ts';
+import { printJson, printProblem } from '../output.ts';
+import { printLines } from '../print-lines.ts';
 
 const ID_WIDTH = 4;
 
