@@ -5,6 +5,9 @@ import { resolve, suppose } from './inventory.ts';
 import { databaseOf, rootsOf, stateFileOf } from './places.ts';
 import { selectSkillsForContext } from './select.ts';
 
+/** SQLite keeps its log beside the real file. */
+const logOf = (database: string) => `${fs.existsSync(database) ? fs.realpathSync(database) : database}-wal`;
+
 export const maka: Host = {
   id: 'maka',
   label: 'Maka',
@@ -24,7 +27,7 @@ export const maka: Host = {
   select: selectSkillsForContext,
   suppose,
   runTrace: {
-    files: (env) => [databaseOf(env), `${databaseOf(env)}-wal`],
+    files: (env) => [databaseOf(env), logOf(databaseOf(env))],
     read: async (...args) => (await import('./run-trace.ts')).readRunTrace(...args),
   },
   writer: () => import('./writer.ts'),
