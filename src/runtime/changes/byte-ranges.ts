@@ -1,3 +1,5 @@
+import { oncePer } from '../collections.ts';
+
 /**
  * A recipe for a file's earlier bytes: ranges to copy from its later bytes, and the replaced bytes between them
  * (one character each). A line diff would not do, since it stores lines that only moved or were indented anew,
@@ -6,7 +8,12 @@
 export type Piece = string | [start: number, length: number];
 
 const LINES = /[^\n]+\n?|\n/g;
+/** Strings and comments go whole, or the punctuation of a secret on a changed line would be stored. */
+const PHRASES = /"[^"\\\n]*(?:\\.[^"\\\n]*)*"|'[^'\n]*'|#.*|[\w\x80-\xFF]+|[^\w\x80-\xFF]/g;
 const WORDS = /[\w\x80-\xFF]+|[^\w\x80-\xFF]/g;
+
+/** A part that the later text lacks is tried again in the next smaller parts. */
+const GRAINS = [LINES, PHRASES, WORDS];
 
 function firstOffsets(text: string, parts: RegExp): Map<string, number> {
   const offsets = new Map<string, number>();
@@ -16,13 +23,13 @@ function firstOffsets(text: string, parts: RegExp): Map<string, number> {
 
 export function piecesToRebuild(earlier: Buffer, later: Buffer): Piece[] {
   const source = later.toString('latin1');
-  const lines = firstOffsets(source, LINES);
-  let words: Map<string, number> | undefined;
+  const offsetsOf = oncePer((grain: RegExp) => firstOffsets(source, grain));
   const pieces: Piece[] = [];
   let cursor = 0;
 
   /** Copies from where the last copy ended if it can, which keeps unchanged stretches in one piece. */
-  function copy(part: string, elsewhere: () => number | undefined): boolean {
+  function copy(part: string, grain: RegExp): boolean {
+    const elsewhere = () => (/^[^\w\x80-\xFF]$/.test(part) ? undefined : offsetsOf(grain).get(part));
     const start = source.startsWith(part, cursor) ? cursor : elsewhere();
     if (start === undefined) return false;
     const last = pieces.at(-1);
@@ -32,15 +39,15 @@ export function piecesToRebuild(earlier: Buffer, later: Buffer): Piece[] {
     return true;
   }
 
-  for (const line of earlier.toString('latin1').match(LINES) ?? []) {
-    if (copy(line, () => lines.get(line))) continue;
-    words ??= firstOffsets(source, WORDS);
-    for (const word of line.match(WORDS) ?? []) {
-      if (copy(word, () => (/^[\w\x80-\xFF]/.test(word) ? words?.get(word) : undefined))) continue;
-      if (typeof pieces.at(-1) === 'string') pieces[pieces.length - 1] += word;
-      else pieces.push(word);
-    }
+  function add(text: string, level: number): void {
+    const grain = GRAINS[level];
+    if (grain) {
+      for (const part of text.match(grain) ?? []) if (!copy(part, grain)) add(part, level + 1);
+    } else if (typeof pieces.at(-1) === 'string') pieces[pieces.length - 1] += text;
+    else pieces.push(text);
   }
+
+  add(earlier.toString('latin1'), 0);
   return pieces;
 }
 
