@@ -154,3 +154,25 @@ it("the server honours Claude Code's states, and serves nothing bundled or besid
   await expect(read(`${await addressOf('ship')}/other.md`)).rejects.toThrow('No such file');
   expect(box.json('prepare', '$birch').disposition).toBe('ready');
 });
+
+describe("Claude Code's budget", () => {
+  it('totals to what is used, separators included', () => {
+    const box = claude();
+    const used = box.json('budget').used.toLocaleString('en');
+    expect(box.cli('budget').stdout).toMatch(new RegExp(`\\(separators\\).* 14 +${used}`));
+  });
+
+  it('does not promise that all fits while the cap cuts an entry', () => {
+    const box = claude();
+    box.skill('user:claude:cedar', { description: 'c'.repeat(2000) });
+    expect(box.cli('budget').stdout).toMatch(/The most fits .* skillListingMaxDescChars still cuts cedar/);
+  });
+});
+
+it('a refusal in the app names the key for the scope', async () => {
+  const box = claude();
+  box.write(box.local, '{,');
+  const app = await openApp(box);
+  await app.press(' ');
+  expect(app.screen().replace(/\s+/g, ' ')).toContain('use another scope (w)');
+});

@@ -154,13 +154,13 @@ describe('logged listings', () => {
     log(box, 'first', ['- a: D', '- b: D', '- c: D']);
     expect(await agreement()).toEqual({ ts: 1577836800000, version: '2.2.0', differences: [] });
     log(box, 'second', ['- b: D', '- a: D', '- c: D'], { day: 2 });
-    expect((await agreement()).differences).toEqual(['The order differs from a onwards.']);
+    expect((await agreement()).differences).toEqual(['Claude Code listed the same entries in another order.']);
     log(box, 'third', ['- a', '- b: E', '- novel: F'], { day: 3 });
     expect((await agreement()).differences).toEqual([
       'Claude Code listed novel, which skilltop does not know.',
-      'a was a name only, and is predicted with its description.',
-      'b was listed with other text.',
-      'c is predicted, and Claude Code did not list it.',
+      'Claude Code did not list c.',
+      'Claude Code sent no description for a.',
+      'Claude Code sent other text for b.',
     ]);
   });
 

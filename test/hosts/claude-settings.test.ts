@@ -39,6 +39,8 @@ describe('a file that the client ignores', () => {
 describe('an edit', () => {
   it.each([
     ['', '{\n  "skillOverrides": {\n    "a": "off"\n  }\n}\n'],
+    ['\r\n', '{\r\n  "skillOverrides": {\r\n    "a": "off"\r\n  }\r\n}\r\n'],
+    ['{"skillOverrides": {"b": "on"}}', '{"skillOverrides": {"b": "on", "a": "off"}}'],
     ['{"n":1e3}', '{"n":1e3,"skillOverrides":{"a":"off"}}'],
     [
       '\uFEFF{\r\n\t"x": [1, 2]\r\n}',
@@ -54,6 +56,22 @@ describe('an edit', () => {
     expect(box.read('local')).toBe(after);
     await box.revert();
     expect(box.read('local')).toBe(before);
+  });
+
+  it('leaves no space where the first key was', async () => {
+    const box = library();
+    box.write(FILES.local, '{"skillOverrides": {"a": "off", "b": "off"}}');
+    await box.apply({ action: 'enable', refs: [A] });
+    expect(box.read('local')).toBe('{"skillOverrides": {"b": "off"}}');
+  });
+
+  it('journals not even the punctuation of a secret on the changed line', async () => {
+    const box = library();
+    box.write(FILES.local, '{"x":{"env":"K"},"skillOverrides":{"b":"off"},"env":{"K":"!@%^&*~"}}');
+    await box.apply(DISABLE);
+    await box.revert();
+    await box.revert('redo');
+    expect(fs.readFileSync(journalFile(box.env), 'utf8')).not.toMatch(/[!%^&*~]/);
   });
 
   it("goes through the user's link and keeps the mode, but not out of a project", async () => {
@@ -187,4 +205,17 @@ describe('the budget fraction', () => {
     box.env.variables.SLASH_COMMAND_TOOL_CHAR_BUDGET = '9000';
     expect(await box.apply(set(0.02))).toMatchObject(refusal('SLASH_COMMAND_TOOL_CHAR_BUDGET'));
   });
+});
+
+it('finds no fault with an override for a skill whose name is its id', async () => {
+  const box = claudeSandbox();
+  box.add(A, 'A', { name: 'a' });
+  await box.apply(DISABLE);
+  expect(await box.row(A)).toMatchObject({ enabled: false, hints: [] });
+});
+
+it('says who can lift a managed override', async () => {
+  const box = library();
+  box.settle('managed', { skillOverrides: { a: 'off' } });
+  expect((await box.row(A)).remedy).toBe('Only an administrator can change that.');
 });

@@ -216,7 +216,7 @@ describe('the logged catalog', () => {
     log(box, '03/rollout-4', box.project, sent.replace('- a: ', '- a: hunter2 ').replace('- c:', '- d:'));
     const view = await box.view();
     expect(box.host.agreement(view).differences).toEqual([
-      'Codex listed d, and the prediction does not.',
+      'Codex listed d, which skilltop does not know.',
       'Codex did not list c.',
       'Codex sent other text for a.',
     ]);

@@ -158,7 +158,7 @@ describe('a write without effect is refused', () => {
     box.writeState(box.trust);
     await box.set({ max_context_tokens: 900, omit_skill_descriptions: false }, 'project');
     expect((await box.view()).report.budget).toBe(900);
-    expect(await box.set({ max_context_tokens: 800 })).toEqual(refusal('Use the project scope'));
+    expect(await box.set({ max_context_tokens: 800 })).toEqual(refusal('Use --scope project'));
   });
 });
 
@@ -245,4 +245,23 @@ describe('undo after an edit by someone else', () => {
     box.writeState(rule('path', file, true));
     expect(await box.undo()).toMatchObject({ reason: 'conflict' });
   });
+});
+
+test('names no key from within a broken string', async () => {
+  const box = codex();
+  box.write(box.stateFile, 'k = """\nhunter2 = \\q\n"""\n');
+  expect((await box.view()).inventory.state.message).toMatch(/line 2 is not valid TOML, at column \d+\.$/);
+});
+
+test('refuses to reset a value that only a lower file gives', async () => {
+  const box = codex();
+  box.write(box.stateFile, `${box.trust}skills.max_context_tokens = 12\n`);
+  expect((await box.set({ max_context_tokens: null }, 'project')).message).toContain('Use --scope user');
+});
+
+test('names the rule that disables a skill', async () => {
+  const box = codex();
+  box.skill('user:agents:a');
+  box.write(box.stateFile, rule('name', 'a'));
+  expect((await box.view()).report.decisions[0].cause).toContain('by the name a');
 });

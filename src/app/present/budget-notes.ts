@@ -4,7 +4,7 @@ import { fittingOf } from '../../runtime/catalog/tuning.ts';
 import type { LibraryView } from '../../runtime/catalog/view.ts';
 import { formatWindow } from '../../runtime/catalog/windows.ts';
 import type { SettingValues } from '../../runtime/changes/plan.ts';
-import { counted, formatNumber } from '../../runtime/wording.ts';
+import { formatNumber } from '../../runtime/wording.ts';
 import { briefTime } from './time.ts';
 
 export const assignments = (values: SettingValues) =>
@@ -33,8 +33,10 @@ function standing(view: LibraryView, mostDifferences: number): Paragraph[] {
   const logged =
     `${checked ?? ''} Its catalog of ${briefTime(ts)}${version && version !== host.checkedAgainst ? ` (${version})` : ''}`.trim();
   if (differences.length === 0) return [{ text: `${logged} agrees.`, tone: 'dim' }];
-  const shown = differences.slice(0, mostDifferences).join(' ');
-  return [{ text: `${logged} has ${counted(differences.length, 'difference')}. ${shown}`, tone: 'warn' }];
+  const shown = differences.slice(0, mostDifferences);
+  const rest =
+    differences.length > shown.length ? 'skilltop budget lists more.' : 'A later change or another model may be why.';
+  return [{ text: [`${logged} differs.`, ...shown, rest].join(' '), tone: 'warn' }];
 }
 
 /** What the figures rest on. */

@@ -38,11 +38,17 @@ export const chargesOf = oncePer((view: LibraryView): Charge[] => {
     total += charge.cost;
     charge.total = total;
   }
+  const between = view.report.used - total;
+  if (between > 0) sent.push({ key: 'separators', name: '(separators)', cost: between, total: view.report.used });
   return sent.concat(skills('budget'));
 });
 
 const highestCost = oncePer((view: LibraryView) =>
-  chargesOf(view).reduce((highest, { cost, total }) => (total === undefined ? highest : Math.max(highest, cost)), 1),
+  chargesOf(view).reduce(
+    (highest, { cost, total, row, overhead }) =>
+      total !== undefined && (row ?? overhead) ? Math.max(highest, cost) : highest,
+    1,
+  ),
 );
 
 const costWidth = oncePer((view: LibraryView) =>
@@ -60,8 +66,8 @@ const fitColumn: Column<Charge> = {
 
 /** Where entries are cut, a narrow list gives the bar's room to saying which. */
 export function chargeColumns(view: LibraryView, barWidth: number): Column<Charge>[] {
-  const toneOf = ({ total, overhead, row }: Charge) =>
-    total === undefined || (row?.decision && isCut(row.decision)) ? 'warn' : overhead ? 'dim' : 'good';
+  const toneOf = ({ total, row }: Charge) =>
+    total === undefined || (row?.decision && isCut(row.decision)) ? 'warn' : row ? 'good' : 'dim';
   const bar: Column<Charge> = {
     title: '',
     width: barWidth,

@@ -23,7 +23,7 @@ export function copiesUnder(view: LibraryView, review: Review): ReviewedCopy[] {
   }));
 }
 
-export const noReviews = ({ label }: Host) => `${label} has no reviews: each of its switches names one exact copy.`;
+export const noReviews = ({ label }: Host) => `${label} has no reviews: it has no old preferences to migrate.`;
 
 export const progressOf = ({ copies }: Review) =>
   copies.length > 0 ? `${copies.filter(({ decided }) => decided).length} of ${copies.length} decided` : 'no copy here';

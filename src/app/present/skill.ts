@@ -89,7 +89,8 @@ export function describeRow(view: LibraryView, row: Row, explanation: Explanatio
   const description = row.description ? [BLANK, { text: row.description }] : [];
   const common = [...titleOf(view, row), ...verdictOf(row, explanation)];
   if (!row.skill) return [...common, ...description];
-  const { provenance, realPath } = row.skill;
+  const { provenance, realPath, bodiless } = row.skill;
+  const files = [row.path, realPath].flatMap((file) => (file ? shortPath(view.env, file) : []));
   return [
     ...common,
     ...reviewNote(view, row),
@@ -98,7 +99,7 @@ export function describeRow(view: LibraryView, row: Row, explanation: Explanatio
     ...otherCopiesOf(explanation),
     ...section('Provenance', provenance ? [{ text: `${provenance.status}: ${provenance.message}` }] : []),
     BLANK,
-    { text: [row.path, realPath].flatMap((file) => (file ? shortPath(view.env, file) : [])).join(' → '), tone: 'dim' },
+    { text: bodiless ? `It is part of ${view.host.label}, and has no file.` : files.join(' → '), tone: 'dim' },
   ];
 }
 

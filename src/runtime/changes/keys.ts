@@ -1,17 +1,15 @@
 import { isDeepStrictEqual } from 'node:util';
 import { isRecord } from '../collections.ts';
 import { ok, type Result, refuse } from '../result.ts';
+import { valueAt } from './key-path.ts';
 import type { KeyChange } from './plan.ts';
-
-const child = (parent: unknown, key: string) =>
-  isRecord(parent) && Object.hasOwn(parent, key) ? parent[key] : undefined;
 
 /** The deepest keys at which two JSON values differ. */
 export function diffKeys(before: unknown, after: unknown, path: readonly string[] = []): KeyChange[] {
   if (before === after) return [];
   if (!isRecord(before) || !isRecord(after)) return isDeepStrictEqual(before, after) ? [] : [{ path, before, after }];
   const keys = new Set([...Object.keys(before), ...Object.keys(after)]);
-  return [...keys].flatMap((key) => diffKeys(child(before, key), child(after, key), [...path, key]));
+  return [...keys].flatMap((key) => diffKeys(valueAt(before, [key]), valueAt(after, [key]), [...path, key]));
 }
 
 export const invertKeys = (keys: readonly KeyChange[]): KeyChange[] =>
@@ -21,9 +19,9 @@ export const invertKeys = (keys: readonly KeyChange[]): KeyChange[] =>
 export function restoreKeys<Document>(document: Document, keys: readonly KeyChange[]): Result<Document, 'conflict'> {
   const restored = structuredClone(document);
   for (const { path, before, after } of keys) {
-    const parent = path.slice(0, -1).reduce<unknown>(child, restored);
+    const parent = valueAt(restored, path.slice(0, -1));
     const key = path.at(-1) ?? '';
-    if (!isRecord(parent) || !isDeepStrictEqual(child(parent, key), after)) {
+    if (!isRecord(parent) || !isDeepStrictEqual(valueAt(parent, [key]), after)) {
       return refuse('conflict', `${path.slice(0, 2).join('.')} has been changed since`);
     }
     if (before === undefined) delete parent[key];

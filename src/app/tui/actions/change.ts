@@ -19,6 +19,10 @@ import { currentChange, refreshReceipts } from './receipts.ts';
 /** On demand, since the first frame does not need it. */
 export const loadWritePath = () => import('../../../runtime/changes/apply.ts');
 
+/** A refusal is worded for the command line, whose option is a key here. */
+const withRefusal = (state: AppState, message: string) =>
+  withNotice(state, message.replace(/--scope (\w+)/, 'the $1 scope (w)').replace('--scope', 'scope (w)'), 'bad');
+
 /** Shows what a write did: the new catalog, and who entered or left it. */
 const announced =
   (before: LibraryView, outcome: Outcome, intent?: Intent) =>
@@ -26,7 +30,7 @@ const announced =
     const isFiltered = state.pane === 'inventory' && state.lists.inventory.filter !== '';
     const kept = isFiltered ? new Set(inventoryPane.items(state).map(({ key }) => key)) : undefined;
     const next = reloaded((state.view ?? before).discovery)({ ...state, kept });
-    if (!outcome.ok) return withNotice(next, outcome.message, 'bad');
+    if (!outcome.ok) return withRefusal(next, outcome.message);
     const step = outcome.value;
     if (step.id === undefined) {
       const effect = intent ? `: ${describeEffect(whatIf(before, intent))}` : '';
@@ -47,7 +51,8 @@ const announced =
         ...stillOut(next.view ?? before, step),
         ...step.notes,
         ...files,
-        reverse,
+        // Where nothing changed, that key would take back an earlier change.
+        ...(step.edits.length > 0 ? [reverse] : []),
       ].join(' '),
     );
   };
@@ -80,7 +85,7 @@ export async function propose(store: Store, intent: Intent): Promise<void> {
   store.update((state) =>
     plan.ok
       ? { ...state, confirmation: { intent, plan: plan.value, effect: whatIf(view, intent) } }
-      : withNotice(state, plan.message, 'bad'),
+      : withRefusal(state, plan.message),
   );
 }
 

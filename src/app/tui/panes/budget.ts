@@ -30,11 +30,16 @@ const banner = rememberLast((view: LibraryView, width: number, log: ReceiptLog |
 
 const overheadDetail = ({ host, report }: LibraryView, { name, cost, overhead }: Charge): Paragraph[] => [
   { text: name, tone: 'title' },
-  { text: `A fixed ${formatNumber(cost)} ${UNIT_WORDS[report.unit]}, charged like an entry.` },
+  {
+    text: overhead
+      ? `A fixed ${formatNumber(cost)} ${UNIT_WORDS[report.unit]}, charged like an entry.`
+      : 'The line breaks between the entries are charged too.',
+  },
   ...section('The budget', [{ text: `${host.wording.budgetRule}.` }]),
-  ...section(overhead?.isParaphrase ? "What it says, in skilltop's words" : 'What it says', [
-    { text: overhead?.text ?? '', tone: 'dim' },
-  ]),
+  ...section(
+    overhead?.isParaphrase ? "What it says, in skilltop's words" : 'What it says',
+    overhead ? [{ text: overhead.text, tone: 'dim' }] : [],
+  ),
 ];
 
 export const budgetPane: Pane<Charge> = {

@@ -62,11 +62,11 @@ export const receiptsPane: Pane<ReceiptItem> = {
 
   detail: describeReceipt,
 
-  empty: ({ env }) => [
+  empty: ({ env, host }) => [
     { text: 'No receipts yet.', tone: 'strong' },
     BLANK,
     {
-      text: "This pane lists your changes, which you can undo from it, the messages that you try with i, and the model's own loads and searches. Try space on a skill in Inventory. The journal is:",
+      text: `This pane lists your changes, which you can undo from it, the messages that you try with i, and the model's own loads and searches${host.runTrace ? '' : ' through skilltop serve'}. Try space on a skill in Inventory. The journal is:`,
     },
     { text: shortPath(env, journalFile(env)), tone: 'dim' },
   ],

@@ -79,7 +79,7 @@ const skillsByRef = oncePer(({ skills }: Discovery) => new Map(skills.map((skill
 function ignoredOverride(skill: FoundSkill, { settings: { overrides }, discovery }: InventoryOwn): Hint | undefined {
   const { id, plugin } = skill;
   const { alias } = ownOfSkill(skill);
-  if (plugin === undefined && alias === undefined) return undefined;
+  if (plugin === undefined && (alias ?? id) === id) return undefined;
   const meansThis = (key: string | undefined) =>
     key !== undefined && overrides.has(key) && (key === id || !indexesById(discovery).has(key));
   const key = (plugin === undefined ? [alias] : [id, alias, id.slice(id.indexOf(':') + 1)]).find(meansThis);

@@ -3,6 +3,7 @@ import path from 'node:path';
 import type { Environment } from '../../environment.ts';
 import { readStart } from '../../files.ts';
 import type { Root } from '../../skills/types.ts';
+import { realOrSame, startFolderOf } from '../start-folder.ts';
 
 export const LABEL = 'Claude Code';
 
@@ -30,17 +31,6 @@ const MANAGED_FOLDERS: Partial<Record<NodeJS.Platform, string>> = {
 function managedFolderOf({ options, isThrowaway, home, platform }: Environment): string {
   if (options.managed) return options.managed;
   return isThrowaway ? path.join(home, '.claude-managed') : (MANAGED_FOLDERS[platform] ?? '/etc/claude-code');
-}
-
-/** As the client's process would see it, without links. */
-export const startFolderOf = (env: Environment) => realOrSame(env.project ?? env.home);
-
-function realOrSame(folder: string): string {
-  try {
-    return fs.realpathSync.native(folder);
-  } catch {
-    return folder;
-  }
 }
 
 export const configFolderOf = ({ variables, project, home }: Environment) =>

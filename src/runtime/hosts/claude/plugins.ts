@@ -5,10 +5,11 @@ import { readIfPresent } from '../../files.ts';
 import { jsonOrNothing } from '../../json-lines.ts';
 import { ok, type Result, refuse } from '../../result.ts';
 import type { Scanner } from '../../skills/scanner.ts';
+import { startFolderOf } from '../start-folder.ts';
 import { pathsIn } from './folder.ts';
 import { merge } from './merge.ts';
 import { byName } from './names.ts';
-import { configFolderOf, LABEL, startFolderOf } from './places.ts';
+import { configFolderOf, LABEL } from './places.ts';
 import { readLayers } from './settings-file.ts';
 
 export interface Plugin {

@@ -7,15 +7,14 @@ import { ownOfInventory, ownOfSkill, pluginOf } from './own.ts';
 import { LABEL } from './places.ts';
 import type { Layer } from './settings-file.ts';
 import { FRACTION, FRACTION_RULE, isFraction } from './settings-schema.ts';
-import { whyDisabled } from './verdict.ts';
+import { ADMINISTRATOR_ONLY, whyDisabled } from './verdict.ts';
 
 // Each function here says why a write would have no effect, and what would work.
 
 const noEffect = (message: string) => refuse('no_effect', message);
 
 function beatenBy(key: string, winner: Layer, target: Layer): Refusal {
-  const way =
-    winner.layer === 'managed' ? 'Only an administrator can change that.' : `Use --scope ${winner.layer} instead.`;
+  const way = winner.layer === 'managed' ? ADMINISTRATOR_ONLY : `Use --scope ${winner.layer} instead.`;
   return noEffect(`A change to ${target.shown} would have no effect: ${winner.shown} sets ${key} and wins. ${way}`);
 }
 
@@ -40,7 +39,7 @@ function missesItsState(skill: Skill, intent: SwitchIntent, settings: Merged, ta
   if (skill.id === '__proto__') return noEffect(`${LABEL} ignores the key __proto__. Rename the skill to switch it.`);
   if (mayWriteIt && given && given.from.path !== target.path) return beatenBy(key, given.from, target);
   const { cause, remedy } = whyDisabled(skill, settings);
-  return noEffect(`That would have no effect on ${skill.id}. ${cause} ${remedy}`);
+  return noEffect(`That would have no effect on ${skill.id}. ${cause} ${remedy ?? ''}`.trim());
 }
 
 /** `after` has the write applied. */

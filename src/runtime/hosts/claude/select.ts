@@ -6,7 +6,7 @@ import { isProtected } from './bundled.ts';
 import { type Entry, entriesOf, type Form } from './entries.ts';
 import { DEFAULT_CAP } from './measure.ts';
 import { ownOfInventory } from './own.ts';
-import { overrideOn, whyUnlisted } from './verdict.ts';
+import { overrideOn, whoMayLift, whyUnlisted } from './verdict.ts';
 
 const SEPARATOR_COST = 1;
 
@@ -48,7 +48,7 @@ export function select(inventory: Inventory, context: SelectionContext): SkillSe
     const decision: Decision = { ref, id, name, reason: 'advertised', rank: ++rank, cost: form.cost, fit, entry };
     if (skill.mode === 'name-only') {
       decision.cause = `${overrideOn(skill, settings)}, so the model sees it without its description.`;
-      decision.remedy = 'To send its description, enable it.';
+      decision.remedy = whoMayLift(skill, settings);
     } else if (fit === 'shortened') {
       decision.cause = `The model sees it, but its text is cut at the cap of ${formatNumber(settings.cap ?? DEFAULT_CAP)} characters for one entry.`;
       decision.remedy = 'Shorten its description, or raise skillListingMaxDescChars. No budget changes the cap.';

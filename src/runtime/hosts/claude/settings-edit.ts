@@ -26,26 +26,30 @@ function withMembers(text: string, object: Node, depth: number, wanted: Map<stri
   const properties = object.children ?? [];
   const lineAt = (level: number) => style.lineEnd + style.indent.repeat(level);
   const members: string[] = [];
-  let lead = lineAt(depth + 1);
+  const leads: string[] = [];
   let cursor = object.offset + 1;
   for (const property of properties) {
     const gap = text.slice(cursor, property.offset).split(',');
-    lead = gap.pop() ?? '';
+    const lead = gap.pop() ?? '';
     // Space before a comma stays with the member before it.
     if (members.length > 0) members[members.length - 1] += gap.join('');
+    leads.push(lead);
     cursor = endOf(property);
     const value = wanted.get(keyOf(property));
     if (!wanted.has(keyOf(property))) members.push(lead + text.slice(property.offset, cursor));
     else if (value !== undefined)
       members.push(lead + text.slice(property.offset, property.children?.[1]?.offset) + JSON.stringify(value));
   }
+  // Within a line, the space after the brace differs from that after a comma.
+  const [firstLead = lineAt(depth + 1), ...laterLeads] = leads;
+  const lead = laterLeads.at(-1) ?? (firstLead || style.colon.slice(':'.length));
   const present = new Set(properties.map(keyOf));
   for (const [key, value] of wanted) {
     if (value !== undefined && !present.has(key))
       members.push(lead + JSON.stringify(key) + style.colon + JSON.stringify(value));
   }
   const tail = properties.length > 0 ? text.slice(cursor, endOf(object) - 1) : lineAt(depth);
-  const content = members.length > 0 ? `{${members.join(',')}${tail}}` : '{}';
+  const content = members.length > 0 ? `{${firstLead}${members.join(',').trimStart()}${tail}}` : '{}';
   return applyEdits(text, [{ offset: object.offset, length: object.length, content }]);
 }
 
@@ -56,7 +60,7 @@ const tableIn = (text: string, key: string) =>
 /** Gives each key its `after`, in the text of a valid settings file. A path has one or two parts. */
 export function editSettings(original: string, keys: readonly KeyChange[]): string {
   const bom = original.startsWith('\uFEFF') ? '\uFEFF' : '';
-  let text = original.trim() === '' ? '{}\n' : original.slice(bom.length);
+  let text = original.trim() === '' ? `{}${styleOf(original).lineEnd}` : original.slice(bom.length);
   const style = styleOf(text);
   const setAtTop = (wanted: Map<string, unknown>) => withMembers(text, parseTree(text) as Node, 0, wanted, style);
   for (const [table, changes] of groupBy(keys, ({ path }) => (path.length > 1 ? path[0] : undefined))) {

@@ -1,3 +1,4 @@
+import { valueAt } from '../../changes/key-path.ts';
 import type { KeyChange, SwitchIntent } from '../../changes/plan.ts';
 import type { FoundSkill } from '../../skills/types.ts';
 import { isPluginOn, merge } from './merge.ts';
@@ -16,13 +17,6 @@ const OVERRIDE_OF: Partial<Record<SwitchIntent['action'], Override>> = {
 export function layerFor({ files }: Layers, named: string | undefined): Layer | undefined {
   const wanted = named ?? (files.some(({ layer }) => layer === 'project') ? 'local' : 'user');
   return files.find(({ layer }) => layer === wanted);
-}
-
-export function valueAt(document: object, path: readonly string[]): unknown {
-  return path.reduce<unknown>(
-    (parent, key) => (parent && Object.hasOwn(parent, key) ? (parent as Record<string, unknown>)[key] : undefined),
-    document,
-  );
 }
 
 /** The keys that a switch changes in one file. It leaves out a plugin's skill unless the whole plugin is meant. */

@@ -3,10 +3,11 @@ import path from 'node:path';
 import type { Environment } from '../../environment.ts';
 import { fingerprintOf } from '../../skills/fingerprint.ts';
 import { type Scanner, statOrNothing } from '../../skills/scanner.ts';
+import { startFolderOf } from '../start-folder.ts';
 import { pathsIn } from './folder.ts';
 import { readListing } from './logged-listing.ts';
 import type { LoggedListing } from './own.ts';
-import { startFolderOf, transcriptsFolderOf } from './places.ts';
+import { transcriptsFolderOf } from './places.ts';
 
 const MOST_FOLDERS = 8;
 const MOST_FILES = 8;

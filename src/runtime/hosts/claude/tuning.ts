@@ -1,5 +1,5 @@
 import type { KeyChange, SetIntent } from '../../changes/plan.ts';
-import { formatNumber } from '../../wording.ts';
+import { formatNumber, listed } from '../../wording.ts';
 import type { Tuning } from '../host.ts';
 import { budgetOf, DEFAULT_FRACTION, fixedBudgetOf } from './budget.ts';
 import { entriesOf } from './entries.ts';
@@ -56,7 +56,12 @@ export const tuning: Tuning = {
     const steps = Math.ceil((needed * FRACTION_STEPS) / window);
     // The client rounds down, so a product a hair below a whole number loses a column.
     const enough = Math.floor(window * (steps / FRACTION_STEPS)) >= needed ? steps : steps + 1;
-    return { values: { [FRACTION]: enough / FRACTION_STEPS }, tokens: tokensOf(needed) };
+    const capped = report.decisions.filter(
+      ({ fit }, index) => fit && !inventory.skills[index]?.mode && entries[index]?.isCapped,
+    );
+    const shortfall =
+      capped.length > 0 ? `skillListingMaxDescChars still cuts ${listed(capped.map(({ id }) => id))}.` : undefined;
+    return { values: { [FRACTION]: enough / FRACTION_STEPS }, tokens: tokensOf(needed), shortfall };
   },
 
   suppose(inventory, intent) {

@@ -9,16 +9,22 @@ import { isLoaded, isReserved } from './precedence.ts';
 
 type Words = Pick<Decision, 'cause' | 'remedy'>;
 
+export const ADMINISTRATOR_ONLY = 'Only an administrator can change that.';
+
 export const overrideOn = ({ id }: Skill, { overrides }: Merged) =>
   `skillOverrides in ${overrides.get(id)?.from.shown} sets it to ${overrides.get(id)?.value}`;
+
+/** Nothing where `enable` does it, since the explanation offers that switch anyway. */
+export const whoMayLift = ({ id }: Skill, { overrides }: Merged) =>
+  overrides.get(id)?.from.layer === 'managed' ? ADMINISTRATOR_ONLY : undefined;
 
 export function whyDisabled(skill: Skill, settings: Merged): Words {
   const plugin = pluginOf(skill);
   if (plugin !== undefined && !isPluginOn(settings, plugin)) {
-    const file = settings.plugins.get(plugin)?.from.shown;
+    const from = settings.plugins.get(plugin)?.from;
     return {
-      cause: `Its plugin ${plugin} is ${file ? `switched off in ${file}` : 'not in enabledPlugins, and so is off'}.`,
-      remedy: 'To switch the whole plugin on, use enable --plugin.',
+      cause: `Its plugin ${plugin} is ${from ? `switched off in ${from.shown}` : 'not in enabledPlugins, and so is off'}.`,
+      remedy: from?.layer === 'managed' ? ADMINISTRATOR_ONLY : 'To switch the whole plugin on, use enable --plugin.',
     };
   }
   if (!isLoaded(skill, settings))
@@ -26,7 +32,10 @@ export function whyDisabled(skill: Skill, settings: Merged): Words {
       cause: `${settings.withoutBundled} takes the bundled skills away.`,
       remedy: 'Remove that to get it back.',
     };
-  return { cause: `${overrideOn(skill, settings)}, so ${LABEL} neither lists nor loads it.` };
+  return {
+    cause: `${overrideOn(skill, settings)}, so ${LABEL} neither lists nor loads it.`,
+    remedy: whoMayLift(skill, settings),
+  };
 }
 
 function whyShadowed(skill: Skill, shadowedBy: string): Words {
@@ -52,7 +61,7 @@ export function whyUnlisted(skill: Skill, settings: Merged): Decision | undefine
   if (hidden === 'manual') return { ref, id, name, reason: 'manual' };
   if (skill.mode === 'user-only') {
     const cause = `${overrideOn(skill, settings)}, so only you can invoke it.`;
-    return { ref, id, name, reason: 'manual', cause, remedy: 'To offer it to the model, enable it.' };
+    return { ref, id, name, reason: 'manual', cause, remedy: whoMayLift(skill, settings) };
   }
   if (hidden === 'dormant') {
     const cause = `${LABEL} announces it only once the model reads a file that matches ${listed(skill.traits?.paths ?? [])}.`;

@@ -1,5 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import { isDeepStrictEqual } from 'node:util';
+import { valueAt } from '../../changes/key-path.ts';
 import { invertKeys } from '../../changes/keys.ts';
 import {
   describeValues,
@@ -23,7 +24,7 @@ import { LABEL, settingsPlaces } from './places.ts';
 import { refusalOfSwitch, refusalOfValues } from './refusals.ts';
 import { editSettings } from './settings-edit.ts';
 import { faultOf, type Layer, readSettings } from './settings-file.ts';
-import { keysToSwitch, layerFor, valueAt } from './switches.ts';
+import { keysToSwitch, layerFor } from './switches.ts';
 import { keysToSet } from './tuning.ts';
 
 interface Draft extends Omit<Plan, 'action' | 'edits'> {

@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
+import { valueAt } from '../../changes/key-path.ts';
 import { diffKeys } from '../../changes/keys.ts';
 import type { PlannedEdit, SettingValues } from '../../changes/plan.ts';
 import { groupBy } from '../../collections.ts';
@@ -10,7 +11,7 @@ import type { Layer } from './layers.ts';
 import type { RuleChanges } from './rule-changes.ts';
 import { RULES_KEY, type Rule, rulesIn } from './rules.ts';
 import { TUNING_KEYS, type TuningKey } from './settings.ts';
-import { isTable, parseToml, type Table, valueAt } from './toml.ts';
+import { isTable, parseToml, type Table } from './toml.ts';
 import { TomlEdit } from './toml-edit.ts';
 
 export interface ConfigChanges {

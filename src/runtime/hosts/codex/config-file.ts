@@ -50,7 +50,18 @@ export function configFileOf(path: string, bytes: Buffer | undefined): ConfigFil
     return { path, bytes, text, table: parseToml(text) };
   } catch (error) {
     if (!(error instanceof TomlError)) return broken('it is not valid TOML');
-    const key = /^\s*([\w.-]{1,40})\s+=\s/.exec(text.split('\n')[error.line - 1] ?? '')?.[1];
+    const key = keyOnLine(text, error.line);
     return broken(`line ${error.line} is not valid TOML, at column ${error.column}${key ? ` (in ${key})` : ''}`);
   }
+}
+
+function keyOnLine(text: string, line: number): string | undefined {
+  const lines = text.split(/(?<=\n)/);
+  try {
+    parseToml(lines.slice(0, line - 1).join(''));
+  } catch {
+    // The line lies within a value, so what looks like a key may be a secret.
+    return undefined;
+  }
+  return /^\s*([\w.-]{1,40})\s+=\s/.exec(lines[line - 1] ?? '')?.[1];
 }

@@ -1,4 +1,5 @@
-import { isTable, type KeyPath, type Table, valueAt } from './toml.ts';
+import { type KeyPath, valueAt } from '../../changes/key-path.ts';
+import { isTable, type Table } from './toml.ts';
 
 export interface ShapeFault {
   path: KeyPath;

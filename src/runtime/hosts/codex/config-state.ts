@@ -1,3 +1,4 @@
+import { type KeyPath, valueAt } from '../../changes/key-path.ts';
 import { type Environment, shortPath } from '../../environment.ts';
 import type { SettingsState } from '../../skills/types.ts';
 import type { ConfigFault } from './config-file.ts';
@@ -5,7 +6,7 @@ import { type ShapeFault, shapeFaults } from './config-shape.ts';
 import { type Config, type Layer, layerWith, mergedValue } from './layers.ts';
 import { RULES_KEY } from './rules.ts';
 import { KEYS, TUNING_KEYS } from './settings.ts';
-import { type KeyPath, lineOfKey, spellKey, valueAt } from './toml.ts';
+import { lineOfKey, spellKey } from './toml.ts';
 
 const keyOnLine = ({ text }: Layer, key: KeyPath) => `${spellKey(key)} on line ${lineOfKey(text, key)}`;
 

@@ -1,5 +1,7 @@
 import path from 'node:path';
+import { type KeyPath, valueAt } from '../../changes/key-path.ts';
 import type { Environment } from '../../environment.ts';
+import { realOrSame } from '../start-folder.ts';
 import { type ConfigFile, readConfigFile } from './config-file.ts';
 import {
   adminFolderOf,
@@ -8,10 +10,8 @@ import {
   codexHomeOf,
   mainCheckoutOf,
   projectConfigIn,
-  realOrSame,
   userConfigOf,
 } from './places.ts';
-import { type KeyPath, valueAt } from './toml.ts';
 
 export interface Layer extends ConfigFile {
   name: 'system' | 'user' | 'project';

@@ -3,6 +3,7 @@ import path from 'node:path';
 import type { Environment } from '../../environment.ts';
 import { readStart } from '../../files.ts';
 import { statOrNothing } from '../../skills/scanner.ts';
+import { startFolderOf } from '../start-folder.ts';
 
 export const LABEL = 'Codex';
 export const CONFIG_FILE = 'config.toml';
@@ -17,16 +18,6 @@ export const projectConfigIn = (folder: string) => path.join(folder, '.codex', C
 /** The demo never reads the machine's own. */
 export const adminFolderOf = ({ options, isThrowaway, platform }: Environment) =>
   options.admin ?? (isThrowaway || platform === 'win32' ? undefined : '/etc/codex');
-
-export function realOrSame(file: string): string {
-  try {
-    return fs.realpathSync.native(file);
-  } catch {
-    return file;
-  }
-}
-
-export const startFolderOf = (env: Environment) => realOrSame(env.project ?? env.home);
 
 const statOf = (...parts: string[]) => statOrNothing(path.join(...parts), fs.statSync);
 

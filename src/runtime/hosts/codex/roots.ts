@@ -3,9 +3,10 @@ import path from 'node:path';
 import { type Environment, isInside } from '../../environment.ts';
 import type { Scanner } from '../../skills/scanner.ts';
 import type { Root } from '../../skills/types.ts';
+import { realOrSame, startFolderOf } from '../start-folder.ts';
 import { readConfig } from './layers.ts';
 import { manifestIn } from './manifest.ts';
-import { adminFolderOf, agentsFolders, codexHomeOf, realOrSame, startFolderOf } from './places.ts';
+import { adminFolderOf, agentsFolders, codexHomeOf } from './places.ts';
 
 export interface CodexRoot extends Root {
   /** The folder of its plugin's marketplace. */

@@ -1,10 +1,11 @@
 import path from 'node:path';
+import { valueAt } from '../../changes/key-path.ts';
 import type { Environment } from '../../environment.ts';
 import { realFileOf } from '../../skills/copy.ts';
 import type { FoundSkill } from '../../skills/types.ts';
+import { realOrSame } from '../start-folder.ts';
 import type { ConfigFile } from './config-file.ts';
-import { realOrSame } from './places.ts';
-import { isTable, valueAt } from './toml.ts';
+import { isTable } from './toml.ts';
 
 export const RULES_KEY = ['skills', 'config'] as const;
 

@@ -6,15 +6,29 @@ import { DROPPED, type Fit, fitForm, isBetter } from './fit.ts';
 import { absoluteForm, aliasedForm, type Form, type Lead, measure, pathIn } from './forms.ts';
 import { modelInEffect } from './models.ts';
 import { type OwnInventory, ownOfInventory } from './own.ts';
+import { decidingRuleIn, type Rule } from './rules.ts';
 import { type Settings, sendsNamesOnly } from './settings.ts';
-import { NAMES_ONLY, NO_CATALOG, SIDECAR_HIDES, switchedOffAbove } from './verdicts.ts';
+import { NAMES_ONLY, NO_CATALOG, SIDECAR_HIDES, switchedOffAbove, switchedOffBy } from './verdicts.ts';
 
 /** Nothing for a skill that is eligible. */
-function exclusionOf(skill: Skill, settings: Settings): Decision | undefined {
+function exclusionOf(
+  skill: Skill,
+  settings: Settings,
+  ruleFor: (skill: Skill) => Rule | undefined,
+): Decision | undefined {
   const { ref, id, name, shadowedBy } = skill;
   if (!skill.valid) return { ref, id, name, reason: 'invalid' };
   if (shadowedBy !== undefined) return { ref, id, name, reason: 'shadowed', shadowedBy };
-  if (!skill.enabled) return { ref, id, name, reason: 'disabled', ...switchedOffAbove(skill, settings) };
+  if (!skill.enabled) {
+    const rule = ruleFor(skill);
+    return {
+      ref,
+      id,
+      name,
+      reason: 'disabled',
+      ...(switchedOffAbove(skill, settings) ?? (rule && switchedOffBy(rule))),
+    };
+  }
   if (skill.mode === 'user-only') return { ref, id, name, reason: 'manual', ...SIDECAR_HIDES };
   if (!settings.sendsCatalog) return { ref, id, name, reason: 'manual', ...NO_CATALOG };
   return undefined;
@@ -37,10 +51,12 @@ const rootTable = ({ rootLines, overhead }: Form): Overhead[] =>
 
 export function select(inventory: Inventory, context: SelectionContext): SkillSelectionReport {
   const own = ownOfInventory(inventory);
-  const { settings } = own;
+  const { settings, rules } = own;
   const model = modelInEffect(settings, context);
   const { limit, meter } = budgetOf(settings, model.window);
-  const exclusions = inventory.skills.map((skill) => exclusionOf(skill, settings));
+  const deciding = decidingRuleIn(rules);
+  const ruleFor = (skill: Skill) => rules[deciding(skill)];
+  const exclusions = inventory.skills.map((skill) => exclusionOf(skill, settings, ruleFor));
   const eligible = inventory.skills.filter((_, index) => !exclusions[index]);
   const { form, lengths, costs, entries, used } = bestFit(eligible, own, meter, limit);
 

@@ -1,15 +1,16 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { valueAt } from '../../changes/key-path.ts';
 import type { Environment } from '../../environment.ts';
 import { readStart } from '../../files.ts';
 import { jsonOrNothing } from '../../json-lines.ts';
 import { fingerprintOf } from '../../skills/fingerprint.ts';
 import { inside } from '../../skills/listing.ts';
 import { type Scanner, statOrNothing } from '../../skills/scanner.ts';
+import { startFolderOf } from '../start-folder.ts';
 import { digestsOf } from './agreement.ts';
 import type { LoggedCatalog } from './own.ts';
-import { codexHomeOf, startFolderOf } from './places.ts';
-import { valueAt } from './toml.ts';
+import { codexHomeOf } from './places.ts';
 
 // However many logs there are and however long, a scan reads no more than this.
 const MOST_LOGS = 200;

@@ -1,5 +1,6 @@
+import { type KeyPath, valueAt } from '../../changes/key-path.ts';
 import { type Config, mergedValue } from './layers.ts';
-import { isTable, type KeyPath, valueAt } from './toml.ts';
+import { isTable } from './toml.ts';
 
 export const TUNING_KEYS = {
   max_context_tokens: ['skills', 'max_context_tokens'],

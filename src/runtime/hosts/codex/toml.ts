@@ -1,20 +1,13 @@
 import { parse } from 'smol-toml';
+import { type KeyPath, valueAt } from '../../changes/key-path.ts';
 import { isRecord } from '../../collections.ts';
 
-export type KeyPath = readonly (string | number)[];
 export type Table = Record<string, unknown>;
 
 /** Integers come as bigints, since Codex refuses `100.0` where it wants `100`. */
 export const parseToml = (text: string): Table => parse(text.replace(/^\uFEFF/, ''), { integersAsBigInt: true });
 
 export const isTable = (value: unknown): value is Table => isRecord(value) && !(value instanceof Date);
-
-export const valueAt = (table: unknown, path: KeyPath): unknown =>
-  path.reduce<unknown>(
-    (parent, key) =>
-      typeof parent === 'object' && parent && Object.hasOwn(parent, key) ? (parent as Table)[key] : undefined,
-    table,
-  );
 
 /** `skills.config[2].enabled`, with entries counted from 1. */
 export const spellKey = (path: KeyPath) =>

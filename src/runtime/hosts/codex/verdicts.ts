@@ -1,5 +1,6 @@
 // The causes that only Codex has.
 import type { FoundSkill } from '../../skills/types.ts';
+import type { Rule } from './rules.ts';
 import type { Settings } from './settings.ts';
 
 export interface Verdict {
@@ -21,6 +22,10 @@ export const NO_CATALOG: Verdict = {
   cause: 'skills.include_instructions is false, so Codex sends no catalog at all.',
   remedy: 'To send one, remove that key from config.toml.',
 };
+
+export const switchedOffBy = ({ by, written }: Rule): Pick<Verdict, 'cause'> => ({
+  cause: `A skills.config rule in your config.toml switches it off ${by === 'name' ? `by the name ${written}` : 'by its path'}, so Codex neither lists nor loads it.`,
+});
 
 const setToTrue = (cause: string, key: string): Verdict => ({
   cause,

@@ -109,10 +109,18 @@ function planSetting(env: Environment, { action, values, layer: name }: SetInten
   if (!layer.ok) return layer;
 
   const above = config.layers.slice(config.layers.indexOf(layer.value) + 1);
-  for (const key of Object.keys(values)) {
-    const winner = layerWith(above, TUNING_KEYS[key as TuningKey]);
-    if (winner)
-      return refuse('no_effect', `${shortPath(env, winner.path)} sets ${key} too, and wins. Use the project scope.`);
+  for (const [key, value] of Object.entries(values)) {
+    const path = TUNING_KEYS[key as TuningKey];
+    // Removing a key that this file lacks leaves a lower file's value too.
+    const removesNothing = value === null && !layerWith([layer.value], path);
+    const winner = layerWith(removesNothing ? config.layers : above, path);
+    if (!winner) continue;
+    const way =
+      winner.name === 'system' || winner.name === name
+        ? 'Give a value instead.'
+        : `Use --scope ${winner.name} instead.`;
+    const cause = `A change to ${shortPath(env, layer.value.path)} would have no effect`;
+    return refuse('no_effect', `${cause}: ${shortPath(env, winner.path)} sets ${key}. ${way}`);
   }
   const edited = editConfig(env, layer.value, { values });
   if (!edited.ok) return edited;
