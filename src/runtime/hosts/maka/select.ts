@@ -43,25 +43,31 @@ export function selectSkillsForContext(
 ): SkillSelectionReport {
   const budget = budgetFor(contextWindow);
   const decisions: Decision[] = new Array(skills.length);
-  const [pinned, others]: [number[], number[]] = [[], []];
-  // Plain loops, since a what-if runs this on each key.
+  const pinned: number[] = [];
+  // Plain loops and few arrays, since a what-if runs this on each key.
   for (let index = 0; index < skills.length; index++) {
     const skill = skills[index] as Skill;
     const known = earlier?.inventory.skills[index] === skill ? earlier.report.decisions[index] : undefined;
-    const decision = known && known.reason !== 'advertised' ? known : firstDecision(skill, offered);
-    decisions[index] = decision;
-    if (decision.reason === 'budget') (skill.pinned ? pinned : others).push(index);
+    decisions[index] = known && known.reason !== 'advertised' ? known : firstDecision(skill, offered);
+    if (skill.pinned) pinned.push(index);
   }
 
-  const eligibleCount = pinned.length + others.length;
   const taken: { index: number; skill: Skill; cost: number }[] = [];
+  let eligibleCount = 0;
   let used = PREAMBLE.cost;
-  for (const index of pinned.concat(others)) {
-    const cost = decisions[index]?.needs ?? 0;
-    // An entry that does not fit is skipped, and a smaller one after it may still get in.
-    if (used + cost > budget) continue;
+  /** An entry that does not fit is skipped, and a smaller one after it may still get in. */
+  function offer(index: number): void {
+    const cost = decisions[index]?.needs;
+    if (cost === undefined) return;
+    eligibleCount++;
+    if (used + cost > budget) return;
     used += cost;
     taken.push({ index, skill: skills[index] as Skill, cost });
+  }
+  pinned.forEach(offer);
+  for (let index = 0, next = 0; index < skills.length; index++) {
+    if (index === pinned[next]) next++;
+    else offer(index);
   }
 
   const overhead = eligibleCount > 0 ? [PREAMBLE] : [];
