@@ -81,6 +81,11 @@ describe('switches', () => {
     expect(box.cli(...args, '--host', host)).toMatchObject({ code: 1, stderr: expect.stringContaining(cause) });
   });
 
+  it('a switch that changes nothing offers no undo', () => {
+    const { code, stdout } = claude().cli('enable', 'alder');
+    expect([code, stdout.includes('undo')]).toEqual([0, false]);
+  });
+
   it('a file that the agent ignores is named, and the other layers still work', async () => {
     const box = claude();
     box.write(path.join(box.project, '.claude/settings.json'), '{ "skillOverrides": { "birch": false } }');

@@ -72,7 +72,7 @@ export function changeAnswer(before: LibraryView, outcome: Outcome, intent?: Int
       ];
       if (!done) paragraphs.push({ text: 'Nothing was written.', tone: 'dim' });
       else if (before.env.isThrowaway) paragraphs.push({ text: 'The demo keeps no change.', tone: 'dim' });
-      else if (step.type === 'change')
+      else if (step.type === 'change' && step.edits.length > 0)
         paragraphs.push({ text: `To take it back: skilltop undo ${step.id}`, tone: 'dim' });
       return wrapped(paragraphs, width);
     },

@@ -116,12 +116,13 @@ const builtColumn = ({ host }: LibraryView, { source, ts, data }: EventReceipt):
 
 /** The same library under other windows and as it was last really sent. The other windows give way first. */
 export function windowsTable(view: LibraryView, width: number, built?: EventReceipt): Line[] {
-  const hasCuts = compareWindows(view).some(({ report }) => cutCount(report) > 0);
+  const groups = compareWindows(view);
+  const hasCuts = groups.some(({ report }) => cutCount(report) > 0);
   const labels = ['WINDOW', 'BUDGET', 'IN / OUT', ...(hasCuts ? ['TEXT CUT'] : [])];
-  const columns = compareWindows(view).map(({ windows, report }): WindowColumn => {
+  const columns = groups.map(({ windows, report }): WindowColumn => {
     const cells = [
       windows.map(formatWindow).join(' = '),
-      `${report.budget === null ? 'none' : formatNumber(report.budget)}${windows.length > 1 ? ' clamped' : ''}`,
+      `${report.budget === null ? 'none' : formatNumber(report.budget)}${windows.length > 1 ? (groups.length > 1 ? ' clamped' : ' fixed') : ''}`,
       `${formatNumber(report.advertisedCount)} / ${formatNumber(report.omittedCount)}`,
       formatNumber(cutCount(report)),
     ];
