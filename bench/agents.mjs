@@ -78,7 +78,7 @@ export async function measureAgents(cli, { top, count, samples }, runs) {
     figures[`${host}: \`budget --json\``] = budget(runs);
     figures[`${host}: refit, p50 / worst`] = await timeRefits(cli, host, where);
     const app = await openSettled(cli, { where });
-    figures[`${host}: key to frame, p50 / p99`] = spread(await app.time([...'j'.repeat(100)]));
+    figures[`${host}: key to frame, p50 / p99`] = spread(await app.time([...'j'.repeat(60), ...'k'.repeat(40)]));
     figures[`${host}: toggle to frame, p50 / worst`] = await timeToggles(app);
     await app.close();
     writeLogs(agent, where);

@@ -39,17 +39,14 @@ const columns = [];
 for (const size of sizes) {
   console.error(`Measuring ${size} skills`);
   const top = fs.mkdtempSync(path.join(os.tmpdir(), 'skilltop-bench-'));
-  try {
-    const library = createLibrary(top, size, samples);
-    // Otherwise the first synced write would wait for the whole new library to reach the disk.
-    spawnSync('sync');
-    spawnSync(process.execPath, [cli, 'list'], { ...library.where, stdio: 'ignore' });
-    const column = {};
-    for (const part of parts) Object.assign(column, await PARTS[part](cli, library, runs));
-    columns.push(column);
-  } finally {
-    fs.rmSync(top, { recursive: true });
-  }
+  const library = createLibrary(top, size, samples);
+  // Otherwise the first synced write would wait for the whole new library to reach the disk.
+  spawnSync('sync');
+  spawnSync(process.execPath, [cli, 'list'], { ...library.where, stdio: 'ignore' });
+  const column = {};
+  for (const part of parts) Object.assign(column, await PARTS[part](cli, library, runs));
+  columns.push(column);
+  fs.rmSync(top, { recursive: true });
 }
 
 const printRow = (cells) => console.log(`| ${cells.join(' | ')} |`);
