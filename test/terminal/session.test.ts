@@ -86,3 +86,9 @@ test('a scan that ends before Ink has loaded still reaches the screen', async ()
   const app = await opened(box, { env: { NODE_OPTIONS: `--import ${preload}` } });
   expect(app.screen()).toMatch(cursorOn('early'));
 });
+
+test('in a large library the what-ifs follow once the cursor rests', async () => {
+  const app = await opened(library(...Array.from({ length: 1501 }, (_, at) => `s${at + 1000}`)));
+  app.press('G');
+  await app.until((screen) => cursorOn('s2500').test(screen) && screen.includes('Pinning it would bring it'));
+});

@@ -25,12 +25,18 @@ class LazyLines {
   }
 }
 
-let last: { item: Item; view: AppState['view']; width: number; lines: LazyLines } | undefined;
+let last: { item: Item; view: AppState['view']; hurried?: boolean; width: number; lines: LazyLines } | undefined;
 
 function linesOf(state: AppState, item: Item, width: number): LazyLines {
-  if (last?.item !== item || last.view !== state.view || last.width !== width) {
+  if (last?.item !== item || last.view !== state.view || last.hurried !== state.hurried || last.width !== width) {
     const paragraphs = openPane(state).detail?.(state, item) ?? [];
-    last = { item, view: state.view, width, lines: new LazyLines(wrapped(paragraphs, width - PAGE_MARGINS)) };
+    last = {
+      item,
+      view: state.view,
+      hurried: state.hurried,
+      width,
+      lines: new LazyLines(wrapped(paragraphs, width - PAGE_MARGINS)),
+    };
   }
   return last.lines;
 }

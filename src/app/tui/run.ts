@@ -3,6 +3,7 @@ import { RECEIPT_POLL_MS } from '../../runtime/receipts/query.ts';
 import { realFileOf } from '../../runtime/skills/copy.ts';
 import { loadWritePath } from './actions/change.ts';
 import { libraryListener } from './actions/library.ts';
+import { rested } from './actions/navigate.ts';
 import { refreshReceipts } from './actions/receipts.ts';
 import { Driver } from './driver.ts';
 import type { Subscribe } from './library/client.ts';
@@ -15,6 +16,8 @@ import { Terminal } from './terminal/terminal.ts';
 
 /** A warm scan ends within this, and then no "Scanning" frame flashes by. */
 const FIRST_SCAN_WAIT_MS = 60;
+/** Just longer than a held key takes to repeat. */
+const CURSOR_RESTS_MS = 70;
 const AT_REST_MS = 150;
 const FORCED_QUIT_MS = 1000;
 
@@ -45,7 +48,11 @@ export async function runApp(
     follower.setOnScreen(filesOnScreen(store.state));
     void loadWritePath();
   }, AT_REST_MS);
-  store.subscribe(() => atRest.refresh());
+  const cursorRests = setTimeout(() => store.state.hurried && store.update(rested), CURSOR_RESTS_MS);
+  store.subscribe(() => {
+    atRest.refresh();
+    cursorRests.refresh();
+  });
 
   setInterval(() => void refreshReceipts(store), RECEIPT_POLL_MS);
 

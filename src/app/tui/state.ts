@@ -82,6 +82,8 @@ export interface AppState extends Launch {
   marks: ReadonlySet<string>;
   /** The row at which an open range of marks began. */
   rangeStart?: string;
+  /** The cursor is moving through a large library, so the detail's what-ifs wait until it rests. */
+  hurried?: boolean;
   detailTop: number;
   zoomed: boolean;
   notice?: { text: string; tone: Tone };

@@ -22,14 +22,15 @@ export interface Explanation {
   otherCopies: readonly { row: SkillRow; likeness: Likeness }[];
 }
 
-export function explain(view: LibraryView, row: Row): Explanation {
+/** `brief` leaves out all that takes another selection to tell. */
+export function explain(view: LibraryView, row: Row, brief = false): Explanation {
   if (!row.skill) return { cause: row.message, remedy: row.remedy, switches: [], otherCopies: [] };
   const others = copiesOf(view, row.id).filter(({ key }) => key !== row.key);
   return {
-    ...verdict(view, row, others),
+    ...verdict(view, row, others, brief),
     ...hostsOwnWords(view, row),
     ...settingsDoubt(view, row),
-    switches: switchesFor(view, row).map((action) => {
+    switches: (brief ? [] : switchesFor(view, row)).map((action) => {
       const effect = whatIf(view, { action, refs: [row.key], wholePlugins: row.skill.plugin !== undefined });
       return { action, effect, outcome: outcome(row, action, effect, others) };
     }),
@@ -59,7 +60,12 @@ export function likeness(a: FoundSkill, b: FoundSkill): Likeness {
   return digest && digest === digestOfFile(b.path) ? 'identical' : 'differs';
 }
 
-function verdict(view: LibraryView, row: SkillRow, others: readonly SkillRow[]): Pick<Explanation, 'cause' | 'remedy'> {
+function verdict(
+  view: LibraryView,
+  row: SkillRow,
+  others: readonly SkillRow[],
+  brief: boolean,
+): Pick<Explanation, 'cause' | 'remedy'> {
   const { host, report, inventory } = view;
   const { skill, decision } = row;
   const fault = blockingFault(inventory);
@@ -72,6 +78,7 @@ function verdict(view: LibraryView, row: SkillRow, others: readonly SkillRow[]):
         decision.fit === 'name_only'
           ? 'There is no room for its description.'
           : 'The room runs out within its description.';
+      if (brief) return { cause: `${place} ${loss}` };
       const window = widerWindow(view, row, ({ fit }) => fit === 'full');
       return {
         cause: `${place} ${loss}`,
@@ -84,7 +91,7 @@ function verdict(view: LibraryView, row: SkillRow, others: readonly SkillRow[]):
         (decision.needs ?? 0) > left
           ? `${formatNumber(left)} ${left === 1 ? 'is' : 'are'} left`
           : 'the catalog was full at its turn';
-      const window = widerWindow(view, row, ({ reason }) => reason === 'advertised');
+      const window = brief ? undefined : widerWindow(view, row, ({ reason }) => reason === 'advertised');
       return {
         cause: `It needs ${units(decision.needs)} and ${room}. ${host.wording.whenOmitted}`,
         remedy: window && `It fits in a ${window} window.`,

@@ -16,6 +16,10 @@ import {
   withNotice,
 } from '../state.ts';
 
+const MOST_ROWS_UNHURRIED = 1500;
+
+export const rested = (state: AppState): AppState => ({ ...state, hurried: false });
+
 export const scrollDetail =
   (by: number) =>
   (state: AppState): AppState => {
@@ -28,7 +32,10 @@ export const move =
   (by: number) =>
   (state: AppState): AppState =>
     layoutOf(state).list
-      ? withList(state, moved(openList(state), openPane(state).items(state), by))
+      ? withList(
+          { ...state, hurried: state.rows.length > MOST_ROWS_UNHURRIED },
+          moved(openList(state), openPane(state).items(state), by),
+        )
       : scrollDetail(by)(state);
 
 export const movePages =

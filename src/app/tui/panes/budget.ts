@@ -58,11 +58,11 @@ export const budgetPane: Pane<Charge> = {
     return width < 36 ? columns.filter(({ title }) => title !== '#' && title !== '') : columns;
   },
 
-  detail({ view }, charge) {
+  detail({ view, hurried }, charge) {
     const { row } = charge;
     if (!view) return [];
     if (!row) return overheadDetail(view, charge);
-    const verdict = verdictOf(row, explain(view, row));
+    const verdict = verdictOf(row, explain(view, row, hurried));
     const entry = row.decision?.entry;
     if (entry === undefined) return [...titleOf(view, row), ...verdict, BLANK, { text: row.description }];
     return [{ text: 'The model reads', tone: 'title' }, { text: entry }, ...verdict];

@@ -66,11 +66,11 @@ export const inventoryPane: Pane<Row> = {
     ];
   },
 
-  detail({ view }, row) {
+  detail({ view, hurried }, row) {
     if (!view) return [];
     const body = row.skill ? readForDisplay(row.skill) : '';
     return [
-      ...describeRow(view, row, explain(view, row)),
+      ...describeRow(view, row, explain(view, row, hurried)),
       ...section(row.skill?.valid ? 'Body' : 'File', body ? [{ text: body }] : []),
     ];
   },
