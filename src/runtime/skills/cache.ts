@@ -13,6 +13,7 @@ const CHECKSUM_BYTES = 4;
 export class CacheTable<Value> {
   readonly #file: string;
   readonly #buildSeed: number;
+  readonly #isKept: boolean;
   #stored: Map<string, Entry<Value>>;
   #used: Entry<Value>[] = [];
   #grown = false;
@@ -21,6 +22,8 @@ export class CacheTable<Value> {
     this.#file = path.join(cacheFolder(env), crc32(name).toString(16));
     // Seeding the checksum makes another build's table, or another table's file, look damaged.
     this.#buildSeed = crc32(`${env.build}\n${name}`);
+    // A write that came as a throwaway home is being removed would bring that folder back.
+    this.#isKept = !env.isThrowaway;
     this.#stored = indexed(this.#read());
   }
 
@@ -50,6 +53,7 @@ export class CacheTable<Value> {
     this.#grown = false;
     if (!changed) return;
     this.#stored = indexed(used);
+    if (!this.#isKept) return;
     const payload = Buffer.from(JSON.stringify(used));
     const checksum = Buffer.alloc(CHECKSUM_BYTES);
     checksum.writeUInt32BE(crc32(payload, this.#buildSeed));

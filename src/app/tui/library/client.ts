@@ -3,7 +3,6 @@ import { Worker } from 'node:worker_threads';
 import type { Setting } from '../../../runtime/catalog/view.ts';
 import type { Follower, FollowListener } from '../../../runtime/skills/follow.ts';
 import type { Discovery } from '../../../runtime/skills/types.ts';
-import { atExit } from '../../at-exit.ts';
 import { withDelta } from './delta.ts';
 import type { FromWorker, ToWorker, WorkerStart } from './protocol.ts';
 
@@ -14,8 +13,6 @@ export function followInWorker({ host, env }: Setting): Subscribe {
   const workerData: WorkerStart = { hostId: host.id, env };
   // The build puts the worker beside the command.
   const worker = new Worker(path.join(import.meta.dirname, 'worker.js'), { workerData });
-  // Else it would see the demo being removed, scan again, and put its cache back there.
-  atExit(() => void worker.terminate());
   // A worker drops what it says while nobody listens.
   const early: FromWorker[] = [];
   let receive: (message: FromWorker) => void = (message) => early.push(message);
