@@ -38,3 +38,10 @@ export function rememberLast<Args extends unknown[], Value>(
 }
 
 export const clamp = (value: number, least: number, most: number) => Math.max(least, Math.min(value, most));
+
+/** Sets a key as the map's latest, and past `most` entries drops the one that was set longest ago. */
+export function setLatest<Key, Value>(map: Map<Key, Value>, key: Key, value: Value, most: number): void {
+  map.delete(key);
+  map.set(key, value);
+  if (map.size > most) map.delete(map.keys().next().value as Key);
+}

@@ -2,7 +2,7 @@ import { PassThrough } from 'node:stream';
 import { type JSONRPCMessage, ProtocolErrorCode, parseJSONRPCMessage } from '@modelcontextprotocol/server';
 import { StdioServerTransport } from '@modelcontextprotocol/server/stdio';
 import split from 'split2';
-import { isRecord } from '../../runtime/collections.ts';
+import { isRecord, setLatest } from '../../runtime/collections.ts';
 import { jsonOrNothing } from '../../runtime/json-lines.ts';
 
 const LINE_LIMIT = { maxLength: 16_000_000, skipOverflow: true };
@@ -35,8 +35,7 @@ export class Wire extends StdioServerTransport {
 
   /** The client drops an answer that crosses its cancellation, so that answer delivered nothing. */
   ifCancelled(requestId: unknown, retract: () => void): void {
-    this.#retractions.set(requestId, retract);
-    if (this.#retractions.size > MOST_RETRACTABLE) this.#retractions.delete(this.#retractions.keys().next().value);
+    setLatest(this.#retractions, requestId, retract, MOST_RETRACTABLE);
   }
 
   /** Resolves when the client has gone and every answer is out. Call it after the SDK has set its own handler. */

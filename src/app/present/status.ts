@@ -61,8 +61,5 @@ export function inAndOut(report: SkillSelectionReport): string {
   return `${formatNumber(report.advertisedCount)} in${cut}, ${formatNumber(report.omittedCount)} out`;
 }
 
-/** Whether the budget costs the model an entry, or part of one. */
-export const overflows = (report: SkillSelectionReport) => report.omittedCount + cutCount(report) > 0;
-
 export const preferenceText = ({ enabled, pinned }: Preference) =>
   `${enabled ? 'enabled' : 'disabled'}${pinned ? ', pinned' : ''}`;

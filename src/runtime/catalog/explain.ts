@@ -27,8 +27,7 @@ export function explain(view: LibraryView, row: Row, brief = false): Explanation
   if (!row.skill) return { cause: row.message, remedy: row.remedy, switches: [], otherCopies: [] };
   const others = copiesOf(view, row.id).filter(({ key }) => key !== row.key);
   return {
-    ...verdict(view, row, others, brief),
-    ...hostsOwnWords(view, row),
+    ...(hostsOwnWords(view, row) ?? verdict(view, row, others, brief)),
     ...settingsDoubt(view, row),
     switches: (brief ? [] : switchesFor(view, row)).map((action) => {
       const effect = whatIf(view, { action, refs: [row.key], wholePlugins: row.skill.plugin !== undefined });
@@ -41,9 +40,9 @@ export function explain(view: LibraryView, row: Row, brief = false): Explanation
 const placeOf = ({ report }: LibraryView, { rank, cost = 0 }: Decision) =>
   `The model sees it as entry ${rank} of ${report.advertisedCount}, for ${formatNumber(cost)} ${UNIT_WORDS[report.unit]}.`;
 
-function hostsOwnWords(view: LibraryView, { decision }: SkillRow): Partial<Explanation> {
+function hostsOwnWords(view: LibraryView, { decision }: SkillRow): Pick<Explanation, 'cause' | 'remedy'> | undefined {
   const { cause, remedy, reason } = decision;
-  if (cause === undefined) return {};
+  if (cause === undefined) return undefined;
   return { cause: reason === 'advertised' ? `${placeOf(view, decision)} ${cause}` : cause, remedy };
 }
 

@@ -74,6 +74,9 @@ export const isCut = ({ fit }: Decision) => fit !== undefined && fit !== 'full';
 
 export const cutCount = oncePer((report: SkillSelectionReport) => report.decisions.filter(isCut).length);
 
+/** Whether the budget costs the model an entry, or part of one. */
+export const overflows = (report: SkillSelectionReport) => report.omittedCount + cutCount(report) > 0;
+
 export const FIT_WORDS = { full: 'full', shortened: 'shortened', name_only: 'name only' } as const;
 
 export const advertisedInOrder = (report: SkillSelectionReport): Decision[] =>

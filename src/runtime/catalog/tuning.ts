@@ -3,15 +3,14 @@ import { oncePer } from '../collections.ts';
 import type { BudgetSetting, Fitting } from '../hosts/host.ts';
 import { ok, type Result, refuse } from '../result.ts';
 import { listed } from '../wording.ts';
-import { cutCount } from './report.ts';
+import { overflows } from './report.ts';
 import type { LibraryView } from './view.ts';
 
 export const budgetSettings = ({ host, inventory }: LibraryView) => host.tuning?.settings(inventory) ?? [];
 
 /** What would make everything fit, where something does not and the host has settings for it. */
 export const fittingOf = oncePer((view: LibraryView): Fitting | null => {
-  const overflows = view.report.omittedCount + cutCount(view.report) > 0;
-  return (overflows && view.host.tuning?.toFit(view, view.context)) || null;
+  return (overflows(view.report) && view.host.tuning?.toFit(view, view.context)) || null;
 });
 
 /** A typed value: a number, with `k` or `%` if wanted, `true` or `false`, or `default`. The host judges its range. */

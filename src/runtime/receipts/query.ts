@@ -4,7 +4,7 @@ import { foldText } from '../wording.ts';
 import type { EventReceipt } from './events.ts';
 import type { Receipt, ReceiptLog } from './log.ts';
 
-export const KINDS = {
+const KINDS = {
   change: 'change',
   undo: 'change',
   redo: 'change',

@@ -1,3 +1,4 @@
+import { setLatest } from '../collections.ts';
 import type { Skill } from '../skills/types.ts';
 
 /** All that a notice tells. When any of it changes, the notice is due again. */
@@ -47,10 +48,7 @@ export function conversationsFrom(firstCatalog: string): (id: string | undefined
   const known = new Map<string | undefined, Conversation>();
   return (id) => {
     const conversation = known.get(id) ?? new Conversation(firstCatalog);
-    // Set anew, so that the one unused for longest is the first in the map.
-    known.delete(id);
-    known.set(id, conversation);
-    if (known.size > MOST_CONVERSATIONS) known.delete(known.keys().next().value);
+    setLatest(known, id, conversation, MOST_CONVERSATIONS);
     return conversation;
   };
 }

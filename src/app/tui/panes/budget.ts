@@ -1,7 +1,7 @@
 import { gap, span } from '../../../components/line.ts';
 import { BLANK, type Paragraph, wrapped } from '../../../components/prose.ts';
 import { explain } from '../../../runtime/catalog/explain.ts';
-import { UNIT_WORDS } from '../../../runtime/catalog/report.ts';
+import { overflows, UNIT_WORDS } from '../../../runtime/catalog/report.ts';
 import type { LibraryView } from '../../../runtime/catalog/view.ts';
 import { rememberLast } from '../../../runtime/collections.ts';
 import type { ReceiptLog } from '../../../runtime/receipts/log.ts';
@@ -10,7 +10,7 @@ import { formatNumber } from '../../../runtime/wording.ts';
 import { type Charge, chargeColumns, chargesOf, windowsTable } from '../../present/budget.ts';
 import { caveatsOf, fitAdvice } from '../../present/budget-notes.ts';
 import { section, titleOf, verdictOf, whereItLooked } from '../../present/skill.ts';
-import { inAndOut, overflows } from '../../present/status.ts';
+import { inAndOut } from '../../present/status.ts';
 import { matchingRows, type Pane, ROW_FILTER_HINT, rowFilterProblem } from './pane.ts';
 
 const shownCharges = rememberLast((view: LibraryView | undefined, filter: string) =>

@@ -1,8 +1,9 @@
 import { Header } from '../../../components/Header.tsx';
 import { span } from '../../../components/line.ts';
+import { overflows } from '../../../runtime/catalog/report.ts';
 import { formatWindow } from '../../../runtime/catalog/windows.ts';
 import { shortPath } from '../../../runtime/environment.ts';
-import { overflows, usageText } from '../../present/status.ts';
+import { usageText } from '../../present/status.ts';
 import type { AppState } from '../state.ts';
 
 export function AppHeader({ state }: { state: AppState }) {

@@ -1,7 +1,7 @@
 import type { FoundSkill } from '../../skills/types.ts';
 import type { SkillOwn, TextSize } from './own.ts';
 
-export const BUNDLED_SCOPE = 'bundled';
+const BUNDLED_SCOPE = 'bundled';
 
 /** In the listing's order, with the width of each whole entry and the offsets of line feeds in its text. */
 const BUNDLED: readonly (readonly [id: string, width: number, breaks?: number[]])[] = [

@@ -53,7 +53,7 @@ const listingVariables = (all: Variables | Record<string, unknown>): ListingVari
 
 export const withoutBom = (bytes: Buffer) => bytes.toString().replace(/^\uFEFF/, '');
 
-export function parseSettings(bytes: Buffer | undefined): Result<SettingsDocument> {
+function parseSettings(bytes: Buffer | undefined): Result<SettingsDocument> {
   const text = bytes ? withoutBom(bytes) : '';
   if (text.trim() === '') return ok({});
   const parsed = parseStrictJson(Buffer.from(text));

@@ -13,14 +13,14 @@ export interface Meter {
   sizeOfCharacter(codePoint: number): number;
 }
 
-export const TOKENS: Meter = {
+const TOKENS: Meter = {
   unit: 'tokens',
   per: 4,
   sizeOf: (text) => Buffer.byteLength(text),
   sizeOfCharacter: (point) => (point < 0x80 ? 1 : point < 0x800 ? 2 : point < 0x10000 ? 3 : 4),
 };
 
-export const CHARACTERS: Meter = {
+const CHARACTERS: Meter = {
   unit: 'chars',
   per: 1,
   sizeOf: characterCount,

@@ -15,7 +15,7 @@ export interface CodexRoot extends Root {
   refPrefix?: string;
 }
 
-export const bundledRootOf = (env: Environment) => path.join(codexHomeOf(env), 'skills', '.system');
+const bundledRootOf = (env: Environment) => path.join(codexHomeOf(env), 'skills', '.system');
 
 /** In the order in which Codex searches them, which also numbers their aliases. Disabled plugins are among them. */
 export function rootsOf(env: Environment, scanner?: Scanner): CodexRoot[] {
