@@ -36,9 +36,9 @@ const largeLibrariesApart = {
  * it imports, so none of them may rely on sharing a module's state.
  */
 const PARTS = [
-  'src/app/cli/commands/{budget-table,list,why,search,receipts,switch,set,review,revert}.ts',
+  'src/app/cli/commands/!(budget|prepare|serve).ts',
   'src/app/demo.ts',
-  'src/runtime/hosts/*/{metadata,writer}.ts',
+  'src/runtime/hosts/*/{metadata,writer,uses}.ts',
 ];
 
 const partName = (file) => `part-${path.basename(path.dirname(file))}-${path.basename(file, '.ts')}`;

@@ -2,6 +2,8 @@ import fs from 'node:fs';
 import { describeBytes, LIMITS } from './limits.ts';
 import { errorCode } from './result.ts';
 
+export type ReadStart = typeof readStart;
+
 /** Up to `most` bytes from the start of a regular file. A FIFO or device in its place is an error, not a wait. */
 export function readStart(file: string, most: number): { bytes: Buffer; whole: boolean } {
   const descriptor = fs.openSync(file, fs.constants.O_RDONLY | fs.constants.O_NONBLOCK);

@@ -1,29 +1,23 @@
+import type { Option } from 'commander';
 import type { Line } from '../../components/line.ts';
 import { type LibraryView, type Setting, viewOf } from '../../runtime/catalog/view.ts';
 import type { Result } from '../../runtime/result.ts';
 import { type ScanDepth, Scanner } from '../../runtime/skills/scanner.ts';
 
-export interface Request {
+export interface CommandSpec {
+  usage: string;
+  description: string;
+  options?: () => Option[];
+  /** On demand, so that each command loads only its own code. */
+  load(): Promise<{ run: Run }>;
+}
+
+export interface Request<Own = object> {
   /** The command's name. */
   name: string;
   setting: Setting;
   args: readonly string[];
-  options: {
-    json?: boolean;
-    dryRun?: boolean;
-    filter?: string;
-    keep?: string;
-    keepAll?: boolean;
-    dismiss?: string;
-    catalog?: boolean;
-    kind?: string;
-    skill?: string | string[];
-    follow?: boolean;
-    limit?: number;
-    scope?: string;
-    plugin?: boolean;
-    fit?: boolean;
-  };
+  options: { json?: boolean; dryRun?: boolean; scope?: string } & Partial<Own>;
 }
 
 /** A command's result in both its forms. Only the one that is asked for is made. */
@@ -38,7 +32,8 @@ export type Answer = {
   | { text: string }
 );
 
-export type Run = (request: Request) => Promise<Result<Answer>>;
+/** `Own` names the command's own options. */
+export type Run<Own = object> = (request: Request<Own>) => Promise<Result<Answer>>;
 
 /** The reasons that mean that the command line itself is wrong. */
 export const USAGE_REASONS = ['usage', 'bad_filter'];

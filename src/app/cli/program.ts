@@ -2,109 +2,15 @@ import { Command, CommanderError, InvalidArgumentError, Option } from 'commander
 import { parseWindow } from '../../runtime/catalog/windows.ts';
 import { HOSTS } from '../../runtime/hosts/index.ts';
 import type { Result } from '../../runtime/result.ts';
-import { type Answer, type Run, USAGE_REASONS } from './command.ts';
+import { type Answer, type CommandSpec, USAGE_REASONS } from './command.ts';
 import { outputWidth, printJson, printProblem, printText, printUsage } from './output.ts';
 import { type GlobalOptions, startFrom } from './setting.ts';
+import { COMMANDS } from './specs/index.ts';
+import { list } from './specs/looking.ts';
 
 declare const VERSION: string;
 
 const EXIT = { ok: 0, refused: 1, usage: 2 };
-
-interface CommandSpec {
-  usage: string;
-  description: string;
-  options?: () => Option[];
-  /** On demand, so that each command loads only its own code. */
-  load(): Promise<{ run: Run }>;
-}
-
-const list: CommandSpec = {
-  usage: 'list [filter...]',
-  description: 'Every skill in every root, with its status',
-  load: () => import('./commands/list.ts'),
-};
-
-const switchCommand = (name: string, description: string): CommandSpec => ({
-  usage: `${name} [targets...]`,
-  description,
-  options: () => [
-    new Option('--filter <filter>', 'also every skill that matches, as in list'),
-    ...(name.endsWith('able')
-      ? [new Option('--plugin', 'the whole plugin, for a skill with no switch of its own')]
-      : []),
-  ],
-  load: () => import('./commands/switch.ts'),
-});
-
-const COMMANDS: readonly CommandSpec[] = [
-  list,
-  {
-    usage: 'budget',
-    description: 'What reaches the model, at what cost, and what is left out',
-    options: () => [new Option('--catalog', 'print the catalog as the model reads it')],
-    load: () => import('./commands/budget.ts'),
-  },
-  {
-    usage: 'why <target>',
-    description: "A skill's verdict, its cause and what would change it",
-    load: () => import('./commands/why.ts'),
-  },
-  switchCommand('enable', 'Switch skills on'),
-  switchCommand('disable', 'Switch skills off'),
-  switchCommand('name-only', 'List skills without their descriptions'),
-  switchCommand('user-only', 'Keep skills from the model, but not from you'),
-  switchCommand('pin', 'Put skills first in the catalog'),
-  switchCommand('unpin', 'Return skills to their usual place'),
-  {
-    usage: 'set [key] [value]',
-    description: "Show or change the agent's budget settings",
-    options: () => [new Option('--fit', 'set what makes every entry fit')],
-    load: () => import('./commands/set.ts'),
-  },
-  {
-    usage: 'review',
-    description: 'Old preferences whose id fits several copies',
-    options: () => [
-      new Option('--keep <id>', 'give every copy of the id its present value').conflicts(['keepAll', 'dismiss']),
-      new Option('--keep-all', 'do that for every id under review').conflicts('dismiss'),
-      new Option('--dismiss <id>', 'as --keep, and drop the old value for copies in other projects'),
-    ],
-    load: () => import('./commands/review.ts'),
-  },
-  {
-    usage: 'undo [id]',
-    description: 'Take back the newest change, or the one named',
-    load: () => import('./commands/revert.ts'),
-  },
-  { usage: 'redo [id]', description: 'Make an undone change again', load: () => import('./commands/revert.ts') },
-  {
-    usage: 'receipts [filter...]',
-    description: "Changes, and the model's loads and searches, newest first",
-    options: () => [
-      new Option('--kind <kind>', 'only change, load, failure, search or catalog'),
-      new Option('--skill <skill>', 'only those about this ref, id or name'),
-      new Option('--follow', 'print them oldest first, then each new one; with --json, one a line'),
-    ],
-    load: () => import('./commands/receipts.ts'),
-  },
-  {
-    usage: 'prepare [text...]',
-    description: 'The message for the model, with its skills; - reads stdin',
-    options: () => [
-      new Option('--skill <ref>', 'also request this skill; may be repeated').argParser(
-        (ref, earlier: string[] = []) => [...earlier, ref],
-      ),
-    ],
-    load: () => import('./commands/prepare.ts'),
-  },
-  {
-    usage: 'search <query...>',
-    description: 'Find skills that the model may load',
-    options: () => [new Option('--limit <n>', 'at most this many, up to 8').argParser(countArgument)],
-    load: () => import('./commands/search.ts'),
-  },
-  { usage: 'serve', description: 'The MCP server, on stdio', load: () => import('./commands/serve.ts') },
-];
 
 const HELP_FOOTER = `
 A target is a ref such as user:agents:pdf, or an id that has one copy.
@@ -116,11 +22,6 @@ function windowArgument(text: string): number {
   const tokens = parseWindow(text);
   if (tokens === undefined) throw new InvalidArgumentError('Give a number of tokens, such as 200000, 200k or 1m.');
   return tokens;
-}
-
-function countArgument(text: string): number {
-  if (!/^0*[1-9]\d*$/.test(text)) throw new InvalidArgumentError('Give a whole number above 0.');
-  return Number(text);
 }
 
 function defineProgram(act: (command: Command, spec?: CommandSpec) => Promise<void>): Command {

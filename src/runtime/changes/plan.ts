@@ -57,6 +57,18 @@ export interface PlannedEdit {
   folderMode?: number;
 }
 
+/** What a new entry holds. A copy keeps modes and links; `files` are then written into it, by their paths below it. */
+export type Content =
+  | { linkTo: string }
+  | { bytes: Buffer; mode?: number }
+  | { copyOf?: string; files?: ReadonlyMap<string, { bytes: Buffer; mode?: number }> };
+
+/** A file, link or folder that comes, goes or is renamed. None overwrites, and what goes is kept in the trash. */
+export type PlannedMove =
+  | { kind: 'create'; path: string; content: Content }
+  | { kind: 'trash'; path: string }
+  | { kind: 'rename'; from: string; path: string };
+
 export interface Plan {
   action: string;
   /** What it acts on, in a few words. */
@@ -65,6 +77,8 @@ export interface Plan {
   /** What the user should know before or after. */
   notes: readonly string[];
   edits: readonly PlannedEdit[];
+  /** In order. No edit lies at or below a path that moves. */
+  moves?: readonly PlannedMove[];
 }
 
 const VERBS: Record<string, readonly [planned: string, done: string]> = {
@@ -77,7 +91,14 @@ const VERBS: Record<string, readonly [planned: string, done: string]> = {
   unpin: ['unpin', 'unpinned'],
   keep: ['keep the value of', 'kept the value of'],
   dismiss: ['dismiss the review of', 'dismissed the review of'],
-} satisfies Record<Intent['action'], [string, string]>;
+  share: ['share', 'shared'],
+  repair: ['repair', 'repaired'],
+  fit: ['make room for', 'made room for'],
+  new: ['create', 'created'],
+  install: ['install', 'installed'],
+  update: ['update', 'updated'],
+  remove: ['remove', 'removed'],
+};
 
 type Described = Pick<Plan, 'action' | 'subject'>;
 

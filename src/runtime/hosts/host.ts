@@ -11,8 +11,10 @@ export interface Host {
   label: string;
   /** Folders that the user may name on the command line. Their values arrive in `Environment.options`. */
   options: readonly { name: string; description: string }[];
-  /** `modes` are the switches `name-only` and `user-only`. */
-  abilities: { pins?: boolean; review?: boolean; modes?: boolean; plugins?: boolean };
+  /** `modes` are the switches `name-only` and `user-only`. With `links`, it follows a link to a skill's folder. */
+  abilities: { pins?: boolean; review?: boolean; modes?: boolean; plugins?: boolean; links?: boolean };
+  /** The `source` of the roots that are named after it, where a skill is added for it. */
+  ownSource: string;
   /** The settings files that the user may pick to write. The first is the one that the agent's own menu writes. */
   layers?: readonly string[];
   /** Its own table of models, which beats any other. It takes other ids too. */

@@ -1,4 +1,4 @@
-import { readStart } from '../files.ts';
+import type { ReadStart } from '../files.ts';
 import { LIMITS } from '../limits.ts';
 
 export type Split =
@@ -32,13 +32,13 @@ export function bodyOf(text: string): string {
 const USUAL_HEAD_BYTES = 4096;
 
 /** As much of a file as holds its frontmatter, up to the limit. */
-export function readHead(file: string): { bytes: Buffer; whole: boolean } {
-  const head = readStart(file, USUAL_HEAD_BYTES);
+export function readHead(file: string, read: ReadStart): { bytes: Buffer; whole: boolean } {
+  const head = read(file, USUAL_HEAD_BYTES);
   if (head.whole) return head;
   const text = head.bytes.toString();
   const split = splitFrontmatter(text);
   // A closing line at the very end of the head may go on in the file.
-  return split.kind === 'block' && split.bodyStart < text.length ? head : readStart(file, LIMITS.frontmatterBytes);
+  return split.kind === 'block' && split.bodyStart < text.length ? head : read(file, LIMITS.frontmatterBytes);
 }
 
 /** The line, from 1, that holds `offset`. */

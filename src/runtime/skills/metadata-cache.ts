@@ -1,11 +1,12 @@
 import fs from 'node:fs';
+import type { ReadStart } from '../files.ts';
 import type { CacheTable } from './cache.ts';
 import { fingerprintOf } from './fingerprint.ts';
 import type { Scanner } from './scanner.ts';
 import type { Fingerprint, Metadata } from './types.ts';
 
 interface Reader<Reading> {
-  readMetadata(file: string): Reading;
+  readMetadata(file: string, read: ReadStart): Reading;
 }
 
 /** A host's readings of the files in one root. Its reader loads on the first miss, so a warm scan loads no YAML parser. */
@@ -30,7 +31,7 @@ export class MetadataCache<Reading extends Metadata = Metadata> {
     this.#reader ??= await this.#loadReader();
     const { readMetadata } = this.#reader;
     this.#scanner.observer?.parsed();
-    return this.#table.fill(key, fingerprint, () => readMetadata(file));
+    return this.#table.fill(key, fingerprint, () => readMetadata(file, this.#scanner.readerOf(fingerprint)));
   }
 
   async ofFile(file: string): Promise<Reading> {

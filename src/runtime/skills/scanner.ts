@@ -1,7 +1,10 @@
 import fs, { type Dirent, type Stats } from 'node:fs';
 import type { Environment } from '../environment.ts';
+import { type ReadStart, readStart } from '../files.ts';
 import { errorCode } from '../result.ts';
 import { CacheTable } from './cache.ts';
+import { SharedReads } from './shared-reads.ts';
+import type { Fingerprint } from './types.ts';
 
 /** `head` reads only frontmatter, which is all that a catalog needs. `full` adds findings in bodies, and provenance. */
 export type ScanDepth = 'head' | 'full';
@@ -19,6 +22,7 @@ export interface ScanObserver {
 export class Scanner {
   readonly #env: Environment;
   readonly #tables = new Map<string, CacheTable<unknown>>();
+  #shared: SharedReads | undefined;
   readonly observer: ScanObserver | undefined;
 
   constructor(env: Environment, observer?: ScanObserver) {
@@ -57,6 +61,21 @@ export class Scanner {
   list(folder: string): Dirent[] {
     this.peek(folder);
     return fs.readdirSync(folder, { withFileTypes: true });
+  }
+
+  /** How to read the skill file that has this fingerprint. */
+  readerOf(fingerprint: Fingerprint): ReadStart {
+    return this.#shared?.readerOf(fingerprint) ?? readStart;
+  }
+
+  /** Runs the scans of several hosts, which then read no file twice. */
+  async together<Found>(scan: () => Promise<Found>): Promise<Found> {
+    this.#shared = new SharedReads();
+    try {
+      return await scan();
+    } finally {
+      this.#shared = undefined;
+    }
   }
 
   table<Value>(name: string): CacheTable<Value> {

@@ -1,4 +1,4 @@
-import { readStart } from '../files.ts';
+import type { ReadStart } from '../files.ts';
 import { describeBytes, LIMITS } from '../limits.ts';
 import { errorMessage } from '../result.ts';
 import { contentHints } from './content-hints.ts';
@@ -24,7 +24,8 @@ export async function addWholeFileFindings(
     const { ref, fingerprint } = skill;
     try {
       const { issue, hints } =
-        cache.get(ref, fingerprint) ?? cache.fill(ref, fingerprint, () => readWhole(skill, bodyRule));
+        cache.get(ref, fingerprint) ??
+        cache.fill(ref, fingerprint, () => readWhole(skill, scanner.readerOf(fingerprint), bodyRule));
       if (issue) skill.issues = [...skill.issues, issue];
       if (hints.length > 0) skill.hints = [...skill.hints, ...hints];
     } catch (error) {
@@ -39,8 +40,8 @@ const notChecked = (cause: string): Hint => ({
   message: `The body was not checked: ${cause}.`,
 });
 
-function readWhole(skill: FoundSkill, bodyRule: BodyRule | undefined): WholeFile {
-  const { bytes, whole } = readStart(skill.path, LIMITS.fileBytes);
+function readWhole(skill: FoundSkill, read: ReadStart, bodyRule: BodyRule | undefined): WholeFile {
+  const { bytes, whole } = read(skill.path, LIMITS.fileBytes);
   const text = bytes.toString();
   const hasFields = !skill.issues.some(({ field, severity }) => field === 'frontmatter' && severity === 'error');
   const issue = hasFields ? bodyRule?.(text) : undefined;

@@ -2,7 +2,7 @@ import { catalogText } from '../../../runtime/catalog/report.ts';
 import { ok } from '../../../runtime/result.ts';
 import { loadView, type Run } from '../command.ts';
 
-export const run: Run = async ({ setting, options }) => {
+export const run: Run<{ catalog: boolean }> = async ({ setting, options }) => {
   const view = await loadView(setting, 'head');
   const { host, report, inventory, context } = view;
   return ok({

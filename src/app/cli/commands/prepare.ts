@@ -13,8 +13,8 @@ async function readStdin(): Promise<string> {
   return text.replace(/^\uFEFF/, '');
 }
 
-export const run: Run = async ({ setting, args, options }) => {
-  const skillIds = [options.skill ?? []].flat();
+export const run: Run<{ skill: string[] }> = async ({ setting, args, options }) => {
+  const skillIds = options.skill ?? [];
   if (args.length + skillIds.length === 0) return refuse('usage', 'Give the text of the message, or - to read stdin.');
   const text = args.length === 1 && args[0] === '-' ? await readStdin() : args.join(' ');
   const prepared = await prepareMessage(await loadView(setting, 'head'), { text, skillIds });

@@ -18,7 +18,9 @@ import { printLines } from '../print-lines.ts';
 
 const ID_WIDTH = 4;
 
-function testFrom({ args, options: { kind = '', skill = '' } }: Request): Result<ReceiptTest> {
+type Options = { kind: string; skill: string; follow: boolean };
+
+function testFrom({ args, options: { kind = '', skill = '' } }: Request<Options>): Result<ReceiptTest> {
   const [filter, isOfKind, isAbout] = [parseReceiptFilter(args.join(' ')), ofKind(kind), aboutSkill(String(skill))];
   if (!filter.ok) return filter;
   return isOfKind.ok ? ok((receipt) => filter.value(receipt) && isOfKind.value(receipt) && isAbout(receipt)) : isOfKind;
@@ -51,7 +53,7 @@ async function follow(
 const printer = (columns: readonly Column<Receipt>[], json: boolean | undefined) => (receipt: Receipt) =>
   json ? printJson(receipt, false) : printLines([paddedRow(columns, receipt)]);
 
-export const run: Run = async (request) => {
+export const run: Run<Options> = async (request) => {
   const { setting, options } = request;
   const test = testFrom(request);
   if (!test.ok) return test;

@@ -73,7 +73,7 @@ function reviewNamed(reviews: readonly Review[], id: string): Result<Review[]> {
   return refuse('not_under_review', `"${id}" is not under review.${didYouMean(close)}`);
 }
 
-export const run: Run = async ({ setting, options }) => {
+export const run: Run<{ keep: string; keepAll: boolean; dismiss: string }> = async ({ setting, options }) => {
   const view = await loadView(setting, 'head');
   const { reviews, state } = view.inventory;
   const id = options.keep ?? options.dismiss;

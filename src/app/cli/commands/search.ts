@@ -12,7 +12,7 @@ const matchLines = ({ ref, description }: SearchResult['matches'][number], width
   clip([gap(2), span(description.replace(/\s+/g, ' '), 'dim')], width),
 ];
 
-export const run: Run = async ({ setting, args, options }) => {
+export const run: Run<{ limit: number }> = async ({ setting, args, options }) => {
   const view = await loadView(setting, 'head');
   const { result } = search(view, args.join(' '), { limit: options.limit, once: true });
   const { matches, matchedCount, totalEligible, truncated, queryTruncated } = result;

@@ -38,7 +38,7 @@ function valuesToFit(view: LibraryView): Result<SettingValues> {
   return refuse('no_effect', fitting?.shortfall ?? 'The budget cuts nothing, so there is nothing to set.');
 }
 
-export const run: Run = async ({ setting, args: [key, typed], options }) => {
+export const run: Run<{ fit: boolean }> = async ({ setting, args: [key, typed], options }) => {
   if (!setting.host.tuning) return refuse('unsupported', `${setting.host.label} has no budget settings.`);
   if (key !== undefined && (typed === undefined || options.fit))
     return refuse('usage', 'Give a key and its value, or --fit.');

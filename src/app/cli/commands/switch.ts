@@ -26,7 +26,7 @@ function refsFor(view: LibraryView, targets: readonly string[], filter: string |
 }
 
 /** Each switch is a command of its name. */
-export const run: Run = async ({ name, setting, args, options }) => {
+export const run: Run<{ filter: string; plugin: boolean }> = async ({ name, setting, args, options }) => {
   // An empty filter, as from an unset shell variable, would match every skill.
   if (options.filter?.trim() === '') return refuse('usage', '--filter is empty.');
   if (args.length === 0 && options.filter === undefined)

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { readStart } from '../../files.ts';
+import type { ReadStart } from '../../files.ts';
 import { lineAt } from '../../skills/frontmatter.ts';
 import { SKILL_FILE } from '../../skills/strays.ts';
 import { isYes, listOf, TOOL, traitsOf } from '../../skills/traits.ts';
@@ -21,11 +21,11 @@ const SPELLINGS = new Set(['name', 'description', 'when_to_use', 'disable-model-
 const scalarText = (value: unknown) => (value === undefined || typeof value === 'object' ? '' : String(value));
 
 /** The client's reading of a skill, a command file or a workflow. It refuses none of them. */
-export function readMetadata(file: string): Reading {
-  const head = readingOf(file, USUAL_HEAD_BYTES);
+export function readMetadata(file: string, read: ReadStart): Reading {
+  const head = readingOf(file, read, USUAL_HEAD_BYTES);
 
   const isComplete = head.whole || (head.reading.issues.length === 0 && !head.usedBody);
-  return isComplete ? head.reading : readingOf(file, LARGEST_FILE).reading;
+  return isComplete ? head.reading : readingOf(file, read, LARGEST_FILE).reading;
 }
 
 function firstLineOf(text: string, bodyStart: number): { text: string; line: number } | undefined {
@@ -44,8 +44,8 @@ function hiddenBy(fields: Frontmatter['fields']): Wording['hidden'] {
   return globs.some((glob) => !/^\/?\*\*$/.test(glob)) ? 'dormant' : undefined;
 }
 
-function readingOf(file: string, most: number) {
-  const { bytes, whole } = readStart(file, most);
+function readingOf(file: string, read: ReadStart, most: number) {
+  const { bytes, whole } = read(file, most);
   const source = withoutBom(bytes).replaceAll('\r\n', '\n');
   const { fields, lineOf, bodyStart, meant, issues, hints }: Frontmatter = file.endsWith('.js')
     ? { fields: workflowFields(source), bodyStart: source.length, issues: [], hints: [] }

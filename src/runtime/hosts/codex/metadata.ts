@@ -1,5 +1,5 @@
 import { isUtf8 } from 'node:buffer';
-import { readStart } from '../../files.ts';
+import type { ReadStart } from '../../files.ts';
 import { LIMITS } from '../../limits.ts';
 import { diagnoseMissing, diagnoseUnclosed, diagnoseYaml, refused, salvageLabels } from '../../skills/diagnose.ts';
 import { lineAt } from '../../skills/frontmatter.ts';
@@ -27,8 +27,8 @@ const oneLine = (text = '') =>
     .join(' ');
 
 /** Codex's verdict on a SKILL.md. The name is empty where the folder's stands in. */
-export function readMetadata(file: string): Metadata {
-  const { bytes, whole } = readStart(file, LIMITS.fileBytes);
+export function readMetadata(file: string, read: ReadStart): Metadata {
+  const { bytes, whole } = read(file, LIMITS.fileBytes);
   const head = bytes.toString('utf8', 0, LIMITS.frontmatterBytes).replaceAll('\r\n', '\n');
   const hasBom = head.startsWith('\uFEFF');
   const text = hasBom ? head.slice(1) : head;

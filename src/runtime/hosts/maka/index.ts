@@ -13,6 +13,7 @@ export const maka: Host = {
   label: 'Maka',
   options: [{ name: 'workspace', description: "Maka's workspace (default: Maka's own)" }],
   abilities: { pins: true, review: true },
+  ownSource: 'maka',
   wording: {
     budgetRule: '2% of the window, clamped to 4,000-8,000 tokens, at 4 characters each',
     whenOmitted: 'It still loads by name, and SkillSearch finds it.',

@@ -1,3 +1,4 @@
+import type { ReadStart } from '../../files.ts';
 import { diagnoseMissing, diagnoseUnclosed, diagnoseYaml, refused } from '../../skills/diagnose.ts';
 import { readHead, splitFrontmatter } from '../../skills/frontmatter.ts';
 import { traitsOf } from '../../skills/traits.ts';
@@ -5,8 +6,8 @@ import type { Metadata } from '../../skills/types.ts';
 import { parseYamlBlock } from '../../skills/yaml-block.ts';
 import { validateFields } from './fields.ts';
 
-export function readMetadata(file: string): Metadata {
-  const { bytes, whole } = readHead(file);
+export function readMetadata(file: string, read: ReadStart): Metadata {
+  const { bytes, whole } = readHead(file, read);
   return parseMetadata(bytes, whole);
 }
 

@@ -10,7 +10,8 @@ export const mevedel: Host = {
   id: 'mevedel',
   label: LABEL,
   options: [],
-  abilities: {},
+  abilities: { links: true },
+  ownSource: 'mevedel',
   defaultWindow: DEFAULT_WINDOW,
   estimated: true,
   wording: {

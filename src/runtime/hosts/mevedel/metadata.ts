@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { readStart } from '../../files.ts';
+import type { ReadStart } from '../../files.ts';
 import { LIMITS } from '../../limits.ts';
 import { type Diagnosis, diagnoseMissing, diagnoseUnclosed, diagnoseYaml, refused } from '../../skills/diagnose.ts';
 import { readHead, splitFrontmatter } from '../../skills/frontmatter.ts';
@@ -12,15 +12,15 @@ const NO_FIELDS: Frontmatter = { fields: {}, lineOf: new Map(), hints: [] };
 const isBlankYaml = (yaml: string) => !/^[ \t]*[^#\s]/m.test(yaml);
 
 /** mevedel's verdict on a SKILL.md. Its name is never empty, since the folder's stands in. */
-export function readMetadata(file: string): Metadata {
+export function readMetadata(file: string, read: ReadStart): Metadata {
   const folder = path.basename(path.dirname(file));
-  const { bytes, whole } = readHead(file);
+  const { bytes, whole } = readHead(file, read);
   const text = bytes.toString();
   const split = splitFrontmatter(text);
   const invalid = (code: string, diagnosis: Diagnosis) =>
     refused(code, { ...diagnosis, name: diagnosis.name || folder });
   const paragraphFrom = (start: number) => () =>
-    firstParagraph(whole ? text : readStart(file, 2 * LIMITS.frontmatterBytes).bytes.toString(), start);
+    firstParagraph(whole ? text : read(file, 2 * LIMITS.frontmatterBytes).bytes.toString(), start);
 
   if (split.kind === 'unclosed') return invalid('malformed_frontmatter', diagnoseUnclosed(split.yaml, whole));
   if (split.kind === 'missing') {
