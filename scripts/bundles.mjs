@@ -36,7 +36,7 @@ const largeLibrariesApart = {
  * it imports, so none of them may rely on sharing a module's state.
  */
 const PARTS = [
-  'src/app/cli/commands/!(budget|prepare|serve).ts',
+  'src/app/cli/commands/!(budget.ts|prepare.ts|serve.ts)',
   'src/app/demo.ts',
   'src/runtime/hosts/*/{metadata,writer,uses}.ts',
 ];
