@@ -1,7 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { advertisedInOrder } from '../../src/runtime/catalog/report.ts';
-import { applyIntent, revert } from '../../src/runtime/changes/apply.ts';
+import { applyIntent } from '../../src/runtime/changes/apply.ts';
+import { revert } from '../../src/runtime/changes/revert.ts';
 import { sandbox, skillText } from '../support/sandbox.ts';
 
 export const FILES = {
@@ -53,7 +54,7 @@ export function claudeSandbox() {
       return { ...inventory.skills[index], ...report.decisions[index] };
     },
     apply: async (intent) => applyIntent(box.host, box.env, (await box.view()).discovery, intent),
-    revert: (direction = 'undo') => revert(box.host, box.env, direction),
+    revert: (direction = 'undo') => revert([box.host], box.env, direction),
   };
 }
 

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { applyIntent, revert } from '../../src/runtime/changes/apply.ts';
+import { applyIntent } from '../../src/runtime/changes/apply.ts';
+import { revert } from '../../src/runtime/changes/revert.ts';
 import { sandbox, skillText } from '../support/sandbox.ts';
 
 export const DESCRIPTIONS = 'features.omit_skill_descriptions = false\n';
@@ -20,7 +21,7 @@ export function codex() {
     enable: (...refs) => change({ action: 'enable', refs }),
     disable: (...refs) => change({ action: 'disable', refs }),
     set: (values, layer = undefined) => change({ action: 'set', values, layer }),
-    undo: () => revert(host, env, 'undo'),
+    undo: () => revert([host], env, 'undo'),
     reasons: async () =>
       Object.fromEntries((await box.view()).report.decisions.map(({ ref, reason }) => [ref, reason])),
     link(file, target) {

@@ -1,8 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, onTestFinished, vi } from 'vitest';
-import { applyIntent, revert } from '../../src/runtime/changes/apply.ts';
+import { applyIntent } from '../../src/runtime/changes/apply.ts';
 import { journalFile } from '../../src/runtime/changes/journal.ts';
+import { revert } from '../../src/runtime/changes/revert.ts';
 import { sandbox } from '../support/sandbox.ts';
 
 export const THEN = '2025-03-01T12:00:00.000Z';
@@ -28,8 +29,8 @@ export function libraryOf(hostId, ...refs) {
       expect(outcome).toMatchObject({ ok: true });
       return outcome.value;
     },
-    undo: (id, dryRun) => revert(box.host, box.env, 'undo', id, dryRun),
-    redo: (id, dryRun) => revert(box.host, box.env, 'redo', id, dryRun),
+    undo: (id, dryRun) => revert([box.host], box.env, 'undo', id, dryRun),
+    redo: (id, dryRun) => revert([box.host], box.env, 'redo', id, dryRun),
     journal: journalFile(box.env),
     stateText: () => fs.readFileSync(box.stateFile, 'utf8'),
     /** As another program would. */

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { revert } from '../../src/runtime/changes/apply.ts';
+import { revert } from '../../src/runtime/changes/revert.ts';
 import { entry, library, reasons, tree, v1, v2 } from './helpers.ts';
 
 const [A, B] = ['user:maka:a', 'user:maka:b'];
@@ -107,9 +107,9 @@ describe('order', () => {
     const box = library(A);
     await box.change('pin', A);
     const elsewhere = { ...box.env, options: { workspace: path.join(box.home, 'other') } };
-    expect(await revert(box.host, elsewhere, 'undo')).toMatchObject({ reason: 'nothing_to_undo' });
+    expect(await revert([box.host], elsewhere, 'undo')).toMatchObject({ reason: 'nothing_to_undo' });
     box.editState((state) => Object.assign(state, { theme: 'dark' }));
-    await revert(box.host, elsewhere, 'undo', '1');
+    await revert([box.host], elsewhere, 'undo', '1');
     expect(box.readState()).toEqual(v2({}, { theme: 'dark' }));
   });
 });

@@ -1,13 +1,12 @@
-import { type Line, lineWidth, span } from '../../components/line.ts';
+import { type Line, lineWidth } from '../../components/line.ts';
 import { type Paragraph, wrapped } from '../../components/prose.ts';
 import { type LibraryView, viewOf } from '../../runtime/catalog/view.ts';
 import { describeEffect, type Effect, effectBetween, whatIf } from '../../runtime/catalog/what-if.ts';
 import type { Outcome } from '../../runtime/changes/commit.ts';
-import type { Intent } from '../../runtime/changes/plan.ts';
-import { shortPath } from '../../runtime/environment.ts';
+import { type Intent, summaryOf } from '../../runtime/changes/plan.ts';
 import { ok, type Result } from '../../runtime/result.ts';
 import { sentence } from '../../runtime/wording.ts';
-import { describeKeys, describeStep, stillOut } from '../present/change.ts';
+import { describeFiles, describeStep, stillOut } from '../present/change.ts';
 import { dotted } from '../present/status.ts';
 import type { Answer } from './command.ts';
 
@@ -34,12 +33,20 @@ export const effectJson = ({ entered, left, grew, shrank }: Effect) => ({
   ...(shrank.length > 0 && { shrank: shrank.map(({ ref }) => ref) }),
 });
 
-/** What every writing command prints: the change, its effect on the catalog, its host and its file. */
-export function changeAnswer(before: LibraryView, outcome: Outcome, intent?: Intent): Result<Answer> {
+/**
+ * What every writing command prints: the change, its effect on the catalog, its host and its file.
+ * A change to skill files needs `rescanned`, the view after it.
+ */
+export function changeAnswer(
+  before: LibraryView,
+  outcome: Outcome,
+  intent?: Intent,
+  rescanned?: LibraryView,
+): Result<Answer> {
   if (!outcome.ok) return outcome;
   const step = outcome.value;
-  const done = step.id !== undefined;
-  const after = done ? viewOf(before, before.discovery) : undefined;
+  const { done } = step;
+  const after = done ? (rescanned ?? viewOf(before, before.discovery)) : undefined;
   const effect = after ? effectBetween(before.report, after.report) : intent && whatIf(before, intent);
   const notes = [...(after ? stillOut(after, step) : []), ...step.notes];
   const summary = describeStep(step, done);
@@ -55,24 +62,18 @@ export function changeAnswer(before: LibraryView, outcome: Outcome, intent?: Int
       refs: step.refs,
       notes,
       files: step.edits.map(({ path, keys }) => ({ path, keys })),
+      moves: step.moves?.map(summaryOf),
       ...(effect && effectJson(effect)),
     }),
     lines(width) {
       const paragraphs: Paragraph[] = [
         { text: sentence(`${done ? '' : 'would '}${summary}${effect ? `: ${describeEffect(effect, 12)}` : ''}`) },
         ...notes.map((text) => ({ text })),
-        ...step.edits.flatMap(({ path, after, keys }): Paragraph[] => [
-          {
-            lead: span(`${step.host}: `, 'dim'),
-            text: `${shortPath(before.env, path)}${after ? '' : ' (removed)'}`,
-            tone: 'dim',
-          },
-          ...(done ? [] : describeKeys(keys)),
-        ]),
+        ...describeFiles(before.env, step.host, step, !done),
       ];
       if (!done) paragraphs.push({ text: 'Nothing was written.', tone: 'dim' });
       else if (before.env.isThrowaway) paragraphs.push({ text: 'The demo keeps no change.', tone: 'dim' });
-      else if (step.type === 'change' && step.edits.length > 0)
+      else if (step.type === 'change' && step.id)
         paragraphs.push({ text: `To take it back: skilltop undo ${step.id}`, tone: 'dim' });
       return wrapped(paragraphs, width);
     },

@@ -1,10 +1,19 @@
+import { isAbsolute } from 'node:path';
 import { span } from '../../components/line.ts';
 import type { Paragraph } from '../../components/prose.ts';
 import { STATUS_WORDS } from '../../runtime/catalog/rows.ts';
 import type { LibraryView } from '../../runtime/catalog/view.ts';
 import type { Step } from '../../runtime/changes/commit.ts';
-import { describeDone, describePlanned, type KeyChange } from '../../runtime/changes/plan.ts';
+import {
+  describeDone,
+  describePlanned,
+  type KeyChange,
+  type MoveSummary,
+  type Plan,
+  summaryOf,
+} from '../../runtime/changes/plan.ts';
 import { isRecord } from '../../runtime/collections.ts';
+import { type Environment, shortPath } from '../../runtime/environment.ts';
 import { counted } from '../../runtime/wording.ts';
 
 /** 'disabled old-deploy', or 'undid "disable old-deploy"'. */
@@ -20,6 +29,35 @@ export function stillOut(view: LibraryView, { type, action, refs }: Step): strin
   const decision = isMeantToList ? view.report.decisions.find(({ ref }) => ref === refs[0]) : undefined;
   if (!decision || decision.reason === 'advertised') return [];
   return [`It is still ${STATUS_WORDS[decision.reason]}${decision.shadowedBy ? ` by ${decision.shadowedBy}` : ''}.`];
+}
+
+export function describeMove(env: Environment, { kind, path, from, linkTo, copyOf, keptAt }: MoveSummary): string {
+  const short = (file: string) => shortPath(env, file);
+  if (kind === 'trash') return `${short(path)} (to ${keptAt ? short(keptAt) : "skilltop's trash"})`;
+  if (from) return `${short(path)} (was ${short(from)})`;
+  if (linkTo) return `${short(path)} (a link to ${isAbsolute(linkTo) ? short(linkTo) : linkTo})`;
+  return `${short(path)} (${copyOf ? `a copy of ${short(copyOf)}` : 'added'})`;
+}
+
+const MOST_FILES_SHOWN = 40;
+
+/** Each file that a plan writes, after its host. */
+export function describeFiles(
+  env: Environment,
+  host: string,
+  { edits, moves = [] }: Plan,
+  withKeys = false,
+): Paragraph[] {
+  const line = (text: string, owner = host): Paragraph => ({ lead: span(`${owner}: `, 'dim'), text, tone: 'dim' });
+  const files = [
+    ...edits.map((edit) => [
+      line(`${shortPath(env, edit.path)}${edit.after ? '' : ' (removed)'}`, edit.host),
+      ...(withKeys ? describeKeys(edit.keys) : []),
+    ]),
+    ...moves.map((move) => [line(describeMove(env, summaryOf(move)))]),
+  ];
+  const more = files.length - MOST_FILES_SHOWN;
+  return [...files.slice(0, MOST_FILES_SHOWN).flat(), ...(more > 0 ? [line(`and ${counted(more, 'more file')}`)] : [])];
 }
 
 const isTimestamp = (key: string | undefined) => key === 'updatedAt';

@@ -9,7 +9,7 @@ import type { EventReceipt } from '../../runtime/receipts/events.ts';
 import type { Receipt } from '../../runtime/receipts/log.ts';
 import { type HitRates, stateOf } from '../../runtime/receipts/query.ts';
 import { counted, figure, sentence } from '../../runtime/wording.ts';
-import { describeKeys } from './change.ts';
+import { describeKeys, describeMove } from './change.ts';
 import { section } from './skill.ts';
 import { formatTime } from './time.ts';
 
@@ -97,6 +97,7 @@ function changeDetail({ env }: Setting, { type, ts, data }: ChangeReceipt): Para
     BLANK,
     { text: next },
     ...files,
+    ...section('Files', data.moves?.map((move) => ({ text: describeMove(env, move), tone: 'dim' })) ?? []),
     ...section('Made in', data.project ? [{ text: shortPath(env, data.project), tone: 'dim' }] : []),
   ];
 }

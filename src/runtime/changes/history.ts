@@ -1,3 +1,6 @@
+import { type Environment, isInside } from '../environment.ts';
+import type { Host } from '../hosts/host.ts';
+import type { Root } from '../skills/types.ts';
 import type { JournalEntry } from './journal-format.ts';
 
 /** A change, with what has become of it. */
@@ -21,8 +24,21 @@ export function changesOf(entries: readonly JournalEntry[]): Map<string, Change>
   return changes;
 }
 
-export const touching = (entries: readonly JournalEntry[], files: readonly string[]) =>
-  entries.filter((entry) => entry.files.some(({ path }) => files.includes(path)));
+/** The entries for files that these hosts read here, and those made here for skill files or for all agents. */
+export function concerning(entries: readonly JournalEntry[], hosts: readonly Host[], env: Environment): JournalEntry[] {
+  const settings = new Set(hosts.flatMap((host) => host.settingsFiles(env)));
+  let roots: readonly Root[] | undefined;
+  const isInRoot = (file: string) => {
+    roots ??= hosts.flatMap((host) => host.roots(env));
+    return roots.some((root) => isInside(root.path, file));
+  };
+  return entries.filter(({ files, moves = [], host, across, project }) => {
+    if (files.some(({ path }) => settings.has(path)) || (across && project === env.project)) return true;
+    const skillFiles = [...files.filter(({ keys }) => keys.length === 0), ...moves];
+    const isMadeHere = project === env.project && hosts.some(({ id }) => id === host);
+    return skillFiles.some(({ path }) => isMadeHere || isInRoot(path));
+  });
+}
 
 export const nextToUndo = (entries: readonly JournalEntry[]) =>
   [...changesOf(entries).values()].findLast((change) => !isUndone(change));

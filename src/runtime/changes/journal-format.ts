@@ -1,12 +1,14 @@
 import * as z from 'zod/mini';
 
-/** Released: docs/journal.md describes it, and every later version of skilltop must read it. */
-export const JOURNAL_VERSION = 1;
+/** docs/journal.md describes the format. Every later version of skilltop must read what an earlier one wrote. */
+export const JOURNAL_VERSION = 2;
 
-const version = z.literal(JOURNAL_VERSION);
+/** Version 1 lacks only `moves`, `across` and a file's `host`. */
+const version = z.literal([1, JOURNAL_VERSION]);
 
 const fileRecord = z.object({
   path: z.string(),
+  host: z.optional(z.string()),
   /** Digests. Null is an absent file. */
   before: z.nullable(z.string()),
   after: z.nullable(z.string()),
@@ -20,6 +22,14 @@ const fileRecord = z.object({
   folderMode: z.optional(z.number()),
 });
 
+const moveRecord = z.object({
+  kind: z.enum(['create', 'trash', 'rename']),
+  path: z.string(),
+  /** Its place below the trash, or for a rename its earlier path. */
+  other: z.string(),
+  createdFolders: z.array(z.string()),
+});
+
 const entry = z.object({
   version,
   type: z.enum(['change', 'undo', 'redo']),
@@ -28,12 +38,15 @@ const entry = z.object({
   of: z.optional(z.string()),
   ts: z.number(),
   host: z.string(),
+  /** It was made with all agents in view, so each of them offers to undo it. */
+  across: z.optional(z.boolean()),
   project: z.optional(z.string()),
   options: z.record(z.string(), z.string()),
   action: z.string(),
   subject: z.string(),
   refs: z.array(z.string()),
   files: z.array(fileRecord),
+  moves: z.optional(z.array(moveRecord)),
 });
 
 /** An entry is written before its files are, and its outcome after them. */
@@ -42,5 +55,6 @@ const outcome = z.object({ version, type: z.enum(['applied', 'abandoned']), of: 
 export const journalLine = z.discriminatedUnion('type', [entry, outcome]);
 
 export type FileRecord = z.infer<typeof fileRecord>;
+export type MoveRecord = z.infer<typeof moveRecord>;
 export type JournalEntry = z.infer<typeof entry>;
 export type JournalLine = z.infer<typeof journalLine>;

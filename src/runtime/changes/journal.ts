@@ -4,6 +4,7 @@ import { type Environment, stateFolder } from '../environment.ts';
 import { readIfPresent } from '../files.ts';
 import { appendJsonLine, readJsonLines } from '../json-lines.ts';
 import { type FileRecord, type JournalEntry, type JournalLine, journalLine } from './journal-format.ts';
+import { areMoved } from './moves.ts';
 
 export const journalFile = (env: Environment) => path.join(stateFolder(env), 'journal.jsonl');
 
@@ -28,7 +29,9 @@ export function readJournal(env: Environment): Journal {
   }
   const all = [...written.values()];
   return {
-    entries: all.filter(({ id, files }) => (outcomes.has(id) ? outcomes.get(id) === 'applied' : files.every(isOnDisk))),
+    entries: all.filter((entry) =>
+      outcomes.has(entry.id) ? outcomes.get(entry.id) === 'applied' : isWhole(env, entry),
+    ),
     unsettled: all.filter(({ id }) => !outcomes.has(id)),
     nextId: String(lastId + 1),
   };
@@ -44,6 +47,8 @@ export function isOnDisk(file: FileRecord): boolean {
     return false;
   }
 }
+
+export const isWhole = (env: Environment, entry: JournalEntry) => entry.files.every(isOnDisk) && areMoved(env, entry);
 
 /** Only under the lock. */
 export function appendToJournal(env: Environment, line: JournalLine): void {

@@ -51,23 +51,51 @@ export interface PlannedEdit {
   path: string;
   before: Buffer | undefined;
   after: Buffer | undefined;
+  /** None for an edit that can only be undone byte for byte, as a repair is. */
   keys: readonly KeyChange[];
+  /** Whose settings file it is, in a change for several hosts. */
+  host?: string;
   /** For a file and folders that the edit creates. Existing ones keep their modes. */
   mode?: number;
   folderMode?: number;
 }
 
-/** What a new entry holds. A copy keeps modes and links; `files` are then written into it, by their paths below it. */
-export type Content =
-  | { linkTo: string }
-  | { bytes: Buffer; mode?: number }
-  | { copyOf?: string; files?: ReadonlyMap<string, { bytes: Buffer; mode?: number }> };
+export interface FileContent {
+  bytes: Buffer;
+  mode?: number;
+}
+
+/** A copy keeps modes and links. `without` and `files` name paths below it, to leave out and to write into it. */
+export interface FolderContent {
+  copyOf?: string;
+  without?: readonly string[];
+  files?: ReadonlyMap<string, FileContent>;
+}
+
+/** What a new entry holds. An undo brings back what is `trashed`, by its place below the trash. */
+export type Content = FileContent | FolderContent | { linkTo: string } | { trashed: string };
 
 /** A file, link or folder that comes, goes or is renamed. None overwrites, and what goes is kept in the trash. */
 export type PlannedMove =
   | { kind: 'create'; path: string; content: Content }
   | { kind: 'trash'; path: string }
   | { kind: 'rename'; from: string; path: string };
+
+/** A move as it is shown. */
+export interface MoveSummary {
+  kind: PlannedMove['kind'];
+  path: string;
+  from?: string;
+  linkTo?: string;
+  copyOf?: string;
+  keptAt?: string;
+}
+
+export function summaryOf(move: PlannedMove): MoveSummary {
+  if (move.kind !== 'create') return move;
+  const { linkTo, copyOf } = move.content as Partial<MoveSummary>;
+  return { kind: move.kind, path: move.path, linkTo, copyOf };
+}
 
 export interface Plan {
   action: string;
@@ -80,6 +108,8 @@ export interface Plan {
   /** In order. No edit lies at or below a path that moves. */
   moves?: readonly PlannedMove[];
 }
+
+export const isEmptyPlan = ({ edits, moves = [] }: Plan) => edits.length + moves.length === 0;
 
 const VERBS: Record<string, readonly [planned: string, done: string]> = {
   enable: ['enable', 'enabled'],

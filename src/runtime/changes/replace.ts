@@ -35,12 +35,12 @@ export function replaceFile({ path: file, before, after, mode, folderMode }: Omi
     ensureUnchanged();
     fs.unlinkSync(file);
   }
-  syncFolder(path.dirname(file));
+  syncEntry(path.dirname(file));
 }
 
-function syncFolder(folder: string): void {
+export function syncEntry(entry: string): void {
   try {
-    const descriptor = fs.openSync(folder, 'r');
+    const descriptor = fs.openSync(entry, 'r');
     try {
       fs.fsyncSync(descriptor);
     } finally {

@@ -1,7 +1,8 @@
-import { changesOf, isUndone, touching } from '../changes/history.ts';
+import { changesOf, concerning, isUndone } from '../changes/history.ts';
 import { readJournal } from '../changes/journal.ts';
 import type { JournalEntry } from '../changes/journal-format.ts';
-import { describeDone, describePlanned, type KeyChange } from '../changes/plan.ts';
+import { describeDone, describePlanned, type KeyChange, type MoveSummary } from '../changes/plan.ts';
+import { inTrash } from '../changes/trash.ts';
 import type { Environment } from '../environment.ts';
 import type { Host } from '../hosts/host.ts';
 import { errorMessage, ok, type Result, refuse } from '../result.ts';
@@ -22,26 +23,33 @@ export interface ChangeReceipt {
     change: string;
     undone: boolean;
     files: readonly { path: string; keys: readonly KeyChange[] }[];
+    moves?: readonly MoveSummary[];
   };
 }
 
 /** What was done to the files that this host and project read, newest first. */
 export function readChanges(host: Host, env: Environment): Result<ChangeReceipt[], 'read_failed'> {
   try {
-    const entries = touching(readJournal(env).entries, host.settingsFiles(env));
+    const entries = concerning(readJournal(env).entries, [host], env);
     const changes = changesOf(entries);
     const receipts = entries.map((entry): ChangeReceipt => {
       const { id, type, ts, project, action, refs } = entry;
       const change = changes.get(entry.of ?? id);
       const summary = type === 'change' ? describeDone(entry) : describePlanned(entry);
       const files = entry.files.map(({ path, keys }) => ({ path, keys }));
+      const moves = entry.moves?.map(({ kind, path, other }) => ({
+        kind,
+        path,
+        ...(kind === 'rename' && { from: other }),
+        ...(kind === 'trash' && { keptAt: inTrash(env, other) }),
+      }));
       const undone = change !== undefined && isUndone(change);
       return {
         id,
         source: 'journal',
         type,
         ts,
-        data: { host: entry.host, project, summary, action, refs, change: entry.of ?? id, undone, files },
+        data: { host: entry.host, project, summary, action, refs, change: entry.of ?? id, undone, files, moves },
       };
     });
     return ok(receipts.reverse());

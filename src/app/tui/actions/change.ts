@@ -1,8 +1,8 @@
 import type { LibraryView } from '../../../runtime/catalog/view.ts';
 import { describeEffect, effectBetween, whatIf } from '../../../runtime/catalog/what-if.ts';
-import type { Direction } from '../../../runtime/changes/apply.ts';
 import type { Outcome } from '../../../runtime/changes/commit.ts';
 import type { Intent, Switch } from '../../../runtime/changes/plan.ts';
+import type { Direction } from '../../../runtime/changes/revert.ts';
 import { briefPath } from '../../../runtime/environment.ts';
 import type { Mode, Skill } from '../../../runtime/skills/types.ts';
 import { sentence } from '../../../runtime/wording.ts';
@@ -32,7 +32,7 @@ const announced =
     const next = reloaded((state.view ?? before).discovery)({ ...state, kept });
     if (!outcome.ok) return withRefusal(next, outcome.message);
     const step = outcome.value;
-    if (step.id === undefined) {
+    if (!step.done) {
       const effect = intent ? `: ${describeEffect(whatIf(before, intent))}` : '';
       return withNotice(
         next,
@@ -52,7 +52,7 @@ const announced =
         ...step.notes,
         ...files,
         // Where nothing changed, that key would take back an earlier change.
-        ...(step.edits.length > 0 ? [reverse] : []),
+        ...(step.id ? [reverse] : []),
       ].join(' '),
     );
   };
@@ -125,7 +125,7 @@ export const revertChange = (direction: Direction) => async (store: Store) => {
   const { view, dryRun } = store.state;
   if (!view) return;
   const id = currentChange(store.state)?.data.change;
-  const { revert } = await loadWritePath();
-  store.update(announced(view, await revert(view.host, view.env, direction, id, dryRun)));
+  const { revert } = await import('../../../runtime/changes/revert.ts');
+  store.update(announced(view, await revert([view.host], view.env, direction, id, dryRun)));
   await refreshReceipts(store);
 };

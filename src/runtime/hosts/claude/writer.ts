@@ -2,6 +2,7 @@ import { isUtf8 } from 'node:buffer';
 import { isDeepStrictEqual } from 'node:util';
 import { valueAt } from '../../changes/key-path.ts';
 import { invertKeys } from '../../changes/keys.ts';
+import { checkSettingsFile } from '../../changes/landing.ts';
 import {
   describeValues,
   type Intent,
@@ -11,7 +12,6 @@ import {
   type SetIntent,
   type SwitchIntent,
 } from '../../changes/plan.ts';
-import { checkSettingsFile } from '../../changes/settings-file.ts';
 import { subjectOf, switchableCopies } from '../../changes/targets.ts';
 import { type Environment, shortPath } from '../../environment.ts';
 import { describeBytes, LIMITS } from '../../limits.ts';

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { checkSettingsFile } from '../../changes/settings-file.ts';
+import { checkSettingsFile } from '../../changes/landing.ts';
 import { type Environment, shortPath } from '../../environment.ts';
 import { ok, type Result, refuse } from '../../result.ts';
 import { configState, howToTrust } from './config-state.ts';

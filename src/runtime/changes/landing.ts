@@ -1,11 +1,11 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { isInside } from '../environment.ts';
+import { type Environment, isInside } from '../environment.ts';
 import { errorMessage, ok, type Result, refuse } from '../result.ts';
 import { statOrNothing } from '../skills/scanner.ts';
 
 /** Where a write to `file` would land, through any link on the way. Throws for a link that leads nowhere. */
-function landingOf(file: string): string {
+export function landingOf(file: string): string {
   return statOrNothing(file)
     ? fs.realpathSync.native(file)
     : path.join(landingOf(path.dirname(file)), path.basename(file));
@@ -24,3 +24,18 @@ export function checkSettingsFile(file: string, container?: string): Result<true
     return refuse('blocked_path', `${file} is behind a link that cannot be followed: ${errorMessage(error)}.`);
   }
 }
+
+/** The project, or the folder above it, in whose name `entry` is read. Nothing for the user's own files. */
+function projectAround({ project, home }: Environment, entry: string): string | undefined {
+  if (project === undefined) return undefined;
+  for (const start of [project, landingOf(project)]) {
+    let folder = start;
+    while (!isInside(folder, entry) && folder !== path.dirname(folder)) folder = path.dirname(folder);
+    const isRead = folder === start || path.relative(folder, entry).startsWith('.');
+    if (isRead && !isInside(landingOf(folder), landingOf(home))) return folder;
+  }
+  return undefined;
+}
+
+/** Whether a skill's file, or a folder that holds skills, may be written: the rule for settings files holds. */
+export const checkSkillPath = (env: Environment, entry: string) => checkSettingsFile(entry, projectAround(env, entry));

@@ -1,0 +1,94 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { type Environment, shortPath } from '../environment.ts';
+import { ok, type Result, refuse } from '../result.ts';
+import type { JournalEntry, MoveRecord } from './journal-format.ts';
+import { checkSkillPath } from './landing.ts';
+import { isMoved, isPresent, type Move, moveEntry, tidyAfter } from './move.ts';
+import type { PlannedMove } from './plan.ts';
+import { missingFolders, removeEmptyFolders } from './replace.ts';
+import { inTrash, newSlot, stage } from './trash.ts';
+
+/** Whether each move, in its turn, finds its source, a free name, and folders that it may write. */
+export function checkMoves(env: Environment, moves: readonly PlannedMove[]): Result<true> {
+  const moved = new Map<string, boolean>();
+  const isThere = (entry: string) => moved.get(entry) ?? isPresent(entry);
+  for (const move of moves) {
+    const from = move.kind === 'rename' ? move.from : move.kind === 'trash' ? move.path : undefined;
+    const to = move.kind === 'trash' ? undefined : move.path;
+    const source = move.kind === 'create' && 'trashed' in move.content ? inTrash(env, move.content.trashed) : from;
+    if (source && !isThere(source)) return refuse('not_found', `${shortPath(env, source)} is no longer there.`);
+    if (to && isThere(to)) return refuse('exists', `${shortPath(env, to)} exists, and skilltop overwrites nothing.`);
+    for (const entry of [from ?? [], to ?? []].flat()) {
+      const writable = checkSkillPath(env, path.dirname(entry));
+      if (!writable.ok) return writable;
+      moved.set(entry, entry === to);
+    }
+  }
+  return ok(true);
+}
+
+/** Gives each move its place in the trash, and builds there what is new. */
+export function prepareMoves(env: Environment, changeId: string, moves: readonly PlannedMove[]): MoveRecord[] {
+  const slots: string[] = [];
+  const slotFor = (move: PlannedMove) => {
+    if (move.kind === 'create' && 'trashed' in move.content) return move.content.trashed;
+    const slot = newSlot(env, changeId, move.path);
+    slots.push(slot);
+    if (move.kind === 'create' && !('trashed' in move.content)) stage(inTrash(env, slot), move.content);
+    return slot;
+  };
+  try {
+    return moves.map((move) => ({
+      kind: move.kind,
+      path: move.path,
+      other: move.kind === 'rename' ? move.from : slotFor(move),
+      createdFolders: move.kind === 'trash' ? [] : missingFolders(move.path),
+    }));
+  } catch (error) {
+    for (const slot of slots) fs.rmSync(path.dirname(inTrash(env, slot)), { recursive: true, force: true });
+    throw error;
+  }
+}
+
+function movesOf(env: Environment, { id, ts, moves = [] }: JournalEntry): Move[] {
+  return moves.map(({ kind, path: entry, other }, index) => {
+    const elsewhere = kind === 'rename' ? other : inTrash(env, other);
+    const [from, to] = kind === 'trash' ? [entry, elsewhere] : [elsewhere, entry];
+    return { from, to, token: `${ts}-${id}-${index}` };
+  });
+}
+
+export function makeMoves(env: Environment, entry: JournalEntry): void {
+  for (const move of movesOf(env, entry)) moveEntry(move);
+  removeEmptySlots(env, entry);
+}
+
+/** They are made in order, so the last one tells. */
+export const areMoved = (env: Environment, entry: JournalEntry) => movesOf(env, entry).slice(-1).every(isMoved);
+
+export function tidyMoves(env: Environment, entry: JournalEntry): void {
+  for (const move of movesOf(env, entry)) for (const way of [move, backwards(move)]) tidyAfter(way);
+}
+
+const backwards = ({ from, to, token }: Move): Move => ({ from: to, to: from, token: `${token}-back` });
+
+/** Takes back those that were made. What was built for them stays in the trash. */
+export function unmakeMoves(env: Environment, entry: JournalEntry): void {
+  tidyMoves(env, entry);
+  for (const move of movesOf(env, entry).toReversed()) if (isMoved(move)) moveEntry(backwards(move));
+  removeEmptySlots(env, entry);
+}
+
+function removeEmptySlots(env: Environment, { moves = [] }: JournalEntry): void {
+  removeEmptyFolders(moves.flatMap(({ kind, other }) => (kind === 'rename' ? [] : path.dirname(inTrash(env, other)))));
+}
+
+/** What was created goes to the trash as it is now, so later edits in it are kept. */
+export const reversedMoves = (moves: readonly MoveRecord[]): PlannedMove[] =>
+  moves.toReversed().map(({ kind, path: entry, other }) => {
+    if (kind === 'rename') return { kind, from: entry, path: other };
+    return kind === 'create'
+      ? { kind: 'trash', path: entry }
+      : { kind: 'create', path: entry, content: { trashed: other } };
+  });

@@ -1,0 +1,50 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { type Environment, isInside, stateFolder } from '../environment.ts';
+import { landingOf } from './landing.ts';
+import { copyEntry } from './move.ts';
+import type { Content, FileContent, FolderContent } from './plan.ts';
+
+export const trashFolder = (env: Environment) => path.join(stateFolder(env), 'trash');
+
+export const inTrash = (env: Environment, slot: string) => path.join(trashFolder(env), slot);
+
+/** A free place for `entry`, below the trash and in a folder of its own. */
+export function newSlot(env: Environment, changeId: string, entry: string): string {
+  fs.mkdirSync(trashFolder(env), { recursive: true, mode: 0o700 });
+  const folder = fs.mkdtempSync(path.join(trashFolder(env), `${changeId}-`));
+  return path.join(path.basename(folder), path.basename(entry));
+}
+
+const OWNER_WRITES = 0o200;
+
+/** Builds what is new where no agent looks, so that it can appear whole. */
+export function stage(place: string, content: Exclude<Content, { trashed: string }>): void {
+  if ('linkTo' in content) fs.symlinkSync(content.linkTo, place, 'dir');
+  else if ('bytes' in content) writeNew(place, content);
+  else stageFolder(place, content);
+}
+
+function stageFolder(place: string, { copyOf, without = [], files = new Map() }: FolderContent): void {
+  if (copyOf === undefined) fs.mkdirSync(place);
+  else {
+    const source = fs.realpathSync.native(copyOf);
+    const leftOut = new Set(without.map((name) => path.join(source, name)));
+    copyEntry(source, place, (entry) => !leftOut.has(entry));
+    // A folder that may not be written cannot be moved either.
+    fs.chmodSync(place, fs.statSync(place).mode | OWNER_WRITES);
+  }
+  for (const [name, file] of files) {
+    const target = path.join(place, name);
+    if (!isInside(landingOf(place), landingOf(path.dirname(target)))) throw new Error(`${name} leaves its folder`);
+    fs.mkdirSync(path.dirname(target), { recursive: true });
+    // It may be a copied link, which must not be written through.
+    fs.rmSync(target, { force: true });
+    writeNew(target, file);
+  }
+}
+
+function writeNew(file: string, { bytes, mode }: FileContent): void {
+  fs.writeFileSync(file, bytes, { flag: 'wx', flush: true });
+  if (mode !== undefined) fs.chmodSync(file, mode);
+}
