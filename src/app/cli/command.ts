@@ -1,4 +1,4 @@
-import type { Option } from 'commander';
+import type { Command, Option } from 'commander';
 import type { Line } from '../../components/line.ts';
 import { type LibraryView, type Setting, viewOf } from '../../runtime/catalog/view.ts';
 import type { Result } from '../../runtime/result.ts';
@@ -15,6 +15,7 @@ export interface CommandSpec {
 export interface Request<Own = object> {
   /** The command's name. */
   name: string;
+  program: Command;
   setting: Setting;
   args: readonly string[];
   options: { json?: boolean; dryRun?: boolean; scope?: string } & Partial<Own>;

@@ -104,7 +104,11 @@ async function runCommand(command: Command, spec: CommandSpec | undefined): Prom
     return EXIT.ok;
   }
   const { run } = await (spec ?? list).load();
-  return report(await run({ name: command.name(), setting: start.value, args: command.args, options }), options);
+  const program = command.parent ?? command;
+  return report(
+    await run({ name: command.name(), program, setting: start.value, args: command.args, options }),
+    options,
+  );
 }
 
 async function report(result: Result<Answer>, { json }: GlobalOptions): Promise<number> {

@@ -123,6 +123,7 @@ const VERBS: Record<string, readonly [planned: string, done: string]> = {
   dismiss: ['dismiss the review of', 'dismissed the review of'],
   share: ['share', 'shared'],
   repair: ['repair', 'repaired'],
+  edit: ['edit', 'edited'],
   fit: ['make room for', 'made room for'],
   new: ['create', 'created'],
   install: ['install', 'installed'],

@@ -2,6 +2,7 @@ import type { Selection, SelectionContext, SkillSelectionReport } from '../catal
 import type { Intent, KeyChange, Plan, PlannedEdit, SetIntent, SettingValues, SwitchIntent } from '../changes/plan.ts';
 import type { Environment } from '../environment.ts';
 import type { Result } from '../result.ts';
+import type { Reader } from '../skills/metadata-cache.ts';
 import type { ScanDepth, Scanner } from '../skills/scanner.ts';
 import type { Discovery, Inventory, Root } from '../skills/types.ts';
 
@@ -36,6 +37,8 @@ export interface Host {
 
   /** Finds and reads the skill files. This is the slow step, and may run in a worker. */
   discover(env: Environment, scanner: Scanner, depth: ScanDepth): Promise<Discovery>;
+  /** Its way of reading a SKILL.md, wherever that lies. */
+  reader(): Promise<Reader>;
   /** Applies the duplicate rule, and the settings as they are on disk now. */
   resolve(env: Environment, discovery: Discovery): Inventory;
   /** Pure. `earlier` was made with the same tools on offer, and only saves work on the skills that it shares. */

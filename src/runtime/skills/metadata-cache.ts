@@ -5,7 +5,7 @@ import { fingerprintOf } from './fingerprint.ts';
 import type { Scanner } from './scanner.ts';
 import type { Fingerprint, Metadata } from './types.ts';
 
-interface Reader<Reading> {
+export interface Reader<Reading = Metadata> {
   readMetadata(file: string, read: ReadStart): Reading;
 }
 

@@ -27,6 +27,7 @@ export const claude: Host = {
   roots: rootsOf,
   settingsFiles: (env) => settingsPlaces(env).map(({ path }) => path),
   discover: async (env, scanner, depth) => (await import('./discover.ts')).discover(env, scanner, depth),
+  reader: () => import('./metadata.ts'),
   resolve,
   select,
   suppose,

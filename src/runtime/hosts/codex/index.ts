@@ -45,6 +45,7 @@ export const codex: Host = {
   roots: rootsOf,
   settingsFiles,
   discover: async (env, scanner, depth) => (await import('./discover.ts')).discover(env, scanner, depth),
+  reader: () => import('./metadata.ts'),
   resolve,
   select,
   suppose,

@@ -24,6 +24,7 @@ export const maka: Host = {
   roots: rootsOf,
   settingsFiles: (env) => [stateFileOf(env)],
   discover,
+  reader: () => import('./metadata.ts'),
   resolve,
   select: selectSkillsForContext,
   suppose,

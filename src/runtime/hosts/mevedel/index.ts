@@ -23,6 +23,7 @@ export const mevedel: Host = {
   roots: rootsOf,
   settingsFiles: (env) => [stateFileOf(env)],
   discover,
+  reader: () => import('./metadata.ts'),
   resolve,
   select,
   suppose,

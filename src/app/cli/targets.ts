@@ -1,0 +1,23 @@
+import { parseFilter } from '../../runtime/catalog/filter.ts';
+import { type Row, skillRows } from '../../runtime/catalog/rows.ts';
+import { resolveTarget } from '../../runtime/catalog/targets.ts';
+import type { LibraryView } from '../../runtime/catalog/view.ts';
+import { ok, type Result, refuse } from '../../runtime/result.ts';
+
+/** The rows that the targets name, then the valid skills that the filter matches. Each comes once. */
+export function rowsFor(view: LibraryView, targets: readonly string[], filter?: string): Result<Row[]> {
+  const rows = new Set<Row>();
+  for (const target of targets) {
+    const row = resolveTarget(view, target);
+    if (!row.ok) return row;
+    rows.add(row.value);
+  }
+  if (filter === undefined) return ok([...rows]);
+  // An empty filter, as from an unset shell variable, would match every skill.
+  if (filter.trim() === '') return refuse('usage', '--filter is empty.');
+  const test = parseFilter(filter);
+  if (!test.ok) return test;
+  const matches = skillRows(view).filter((row) => row.skill.valid && test.value(row));
+  if (matches.length === 0) return refuse('not_found', `No valid skill matches "${filter}".`);
+  return ok([...new Set([...rows, ...matches])]);
+}

@@ -1,0 +1,23 @@
+import type { Environment } from '../environment.ts';
+import type { Host } from '../hosts/host.ts';
+import { HOSTS } from '../hosts/index.ts';
+import { type ScanDepth, Scanner } from '../skills/scanner.ts';
+import type { Discovery } from '../skills/types.ts';
+
+/** The agents that are set up, and any that the user has picked. */
+export const hostsInUse = (env: Environment, ...picked: readonly Host[]) =>
+  HOSTS.filter((host) => picked.some(({ id }) => id === host.id) || host.isSetUp(env));
+
+/** A discovery for each host, in their order. A file is read once, however many of them see it. */
+export function scanHosts(
+  hosts: readonly Host[],
+  env: Environment,
+  depth: ScanDepth,
+  scanner = new Scanner(env),
+): Promise<Discovery[]> {
+  return scanner.together(async () => {
+    const discoveries: Discovery[] = [];
+    for (const host of hosts) discoveries.push(await host.discover(env, scanner, depth));
+    return discoveries;
+  });
+}
