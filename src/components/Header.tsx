@@ -8,7 +8,7 @@ interface HeaderProps {
   place: string;
   window: Line;
   model?: string;
-  usage?: { share: number; text: string; overflowing: boolean };
+  usage?: { share?: number; text: string; overflowing: boolean };
   width: number;
 }
 
@@ -36,7 +36,9 @@ export function Header({ host, place, window, model, usage, width }: HeaderProps
   spare -= lineWidth(name);
   const meterWidth = Math.min(spare - 1, LONGEST_METER);
   const bar =
-    usage && meterWidth >= SHORTEST_METER ? meter(usage.share, meterWidth, usage.overflowing ? 'warn' : 'good') : [];
+    usage?.share !== undefined && meterWidth >= SHORTEST_METER
+      ? meter(usage.share, meterWidth, usage.overflowing ? 'warn' : 'good')
+      : [];
   const right = [
     ...name,
     ...window,

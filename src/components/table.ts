@@ -1,11 +1,22 @@
-import { fit, gap, joined, type Line, lineWidth, span } from './line.ts';
+import { fit, gap, joined, type Line, lineWidth, span, type Tone } from './line.ts';
 
 export interface Column<Item> {
   title: string;
+  /** A second line of the heading. */
+  subtitle?: string;
+  /** For the title. */
+  tone?: Tone;
   /** Absent for a column that takes the room that the others leave. */
   width?: number;
   align?: 'right';
   cell(item: Item, width: number): Line;
+}
+
+/** For each line of the heading, what a column shows in it. */
+function headingOf<Item>(columns: readonly Column<Item>[]): ((column: Column<Item>) => Line)[] {
+  const titles = ({ title, tone }: Column<Item>) => [span(title, tone ?? 'dim')];
+  const subtitles = ({ subtitle }: Column<Item>) => [span(subtitle ?? '', 'dim')];
+  return columns.some(({ subtitle }) => subtitle) ? [titles, subtitles] : [titles];
 }
 
 /** Lays out columns in `width`, one space apart. */
@@ -18,7 +29,7 @@ export function tableOf<Item>(columns: readonly Column<Item>[], width: number) {
       gap(1),
     );
   return {
-    heading: row(({ title }) => [span(title, 'dim')]),
+    heading: headingOf(columns).map(row),
     row: (item: Item) => row((column, room) => column.cell(item, room)),
   };
 }
@@ -26,7 +37,7 @@ export function tableOf<Item>(columns: readonly Column<Item>[], width: number) {
 /** A table for a command's output. Each column is as wide as it needs, and the last is not padded. */
 export function wholeTable<Item>(columns: readonly Column<Item>[], items: readonly Item[]): Line[] {
   const rows = [
-    columns.map(({ title }): Line => [span(title, 'dim')]),
+    ...headingOf(columns).map((cell) => columns.map(cell)),
     ...items.map((item) => columns.map((column) => column.cell(item, column.width ?? 0))),
   ];
   const widths = columns.map((_, at) =>

@@ -2,11 +2,12 @@ import { type Line, lineWidth } from '../../components/line.ts';
 import { type Paragraph, wrapped } from '../../components/prose.ts';
 import { type LibraryView, viewOf } from '../../runtime/catalog/view.ts';
 import { describeEffect, type Effect, effectBetween, whatIf } from '../../runtime/catalog/what-if.ts';
-import type { Outcome } from '../../runtime/changes/commit.ts';
+import type { Outcome, Step } from '../../runtime/changes/commit.ts';
 import { type Intent, summaryOf } from '../../runtime/changes/plan.ts';
+import type { Environment } from '../../runtime/environment.ts';
 import { ok, type Result } from '../../runtime/result.ts';
 import { sentence } from '../../runtime/wording.ts';
-import { describeFiles, describeStep, stillOut } from '../present/change.ts';
+import { describeEffects, describeFiles, describeStep, stillOut } from '../present/change.ts';
 import { dotted } from '../present/status.ts';
 import type { Answer } from './command.ts';
 
@@ -33,10 +34,21 @@ export const effectJson = ({ entered, left, grew, shrank }: Effect) => ({
   ...(shrank.length > 0 && { shrank: shrank.map(({ ref }) => ref) }),
 });
 
-/**
- * What every writing command prints: the change, its effect on the catalog, its host and its file.
- * A change to skill files needs `rescanned`, the view after it.
- */
+/** One agent's side of a change. A change to skill files needs `rescanned`, the view after it. */
+export interface Witness {
+  before: LibraryView;
+  /** For the effect of a dry run. */
+  intent?: Intent;
+  rescanned?: LibraryView;
+}
+
+function effectFor({ before, intent, rescanned }: Witness, step: Step & { done: boolean }) {
+  const after = step.done ? (rescanned ?? viewOf(before, before.discovery)) : undefined;
+  const effect = after ? effectBetween(before.report, after.report) : intent && whatIf(before, intent);
+  return { effect, notes: after ? stillOut(after, step) : [] };
+}
+
+/** What every writing command prints: the change, its effect on the catalog, its host and its file. */
 export function changeAnswer(
   before: LibraryView,
   outcome: Outcome,
@@ -44,13 +56,30 @@ export function changeAnswer(
   rescanned?: LibraryView,
 ): Result<Answer> {
   if (!outcome.ok) return outcome;
-  const step = outcome.value;
-  const { done } = step;
-  const after = done ? (rescanned ?? viewOf(before, before.discovery)) : undefined;
-  const effect = after ? effectBetween(before.report, after.report) : intent && whatIf(before, intent);
-  const notes = [...(after ? stillOut(after, step) : []), ...step.notes];
+  const { effect, notes } = effectFor({ before, intent, rescanned }, outcome.value);
+  const told = effect && { clause: describeEffect(effect, 12), json: effectJson(effect) };
+  return ok(answerTo(before.env, { ...outcome.value, notes: [...notes, ...outcome.value.notes] }, told));
+}
+
+/** As `changeAnswer`, with the effect on each agent. */
+export function sharedChangeAnswer(env: Environment, witnesses: readonly Witness[], outcome: Outcome): Result<Answer> {
+  if (!outcome.ok) return outcome;
+  const effects = witnesses.flatMap((witness) => {
+    const { effect } = effectFor(witness, outcome.value);
+    return effect ? { host: witness.before.host, effect } : [];
+  });
+  const json = { effects: Object.fromEntries(effects.map(({ host, effect }) => [host.id, effectJson(effect)])) };
+  return ok(answerTo(env, outcome.value, { paragraphs: describeEffects(effects), json }));
+}
+
+function answerTo(
+  env: Environment,
+  step: Step & { done: boolean; id?: string },
+  effect: { clause?: string; paragraphs?: readonly Paragraph[]; json: object } | undefined,
+): Answer {
+  const { done, notes } = step;
   const summary = describeStep(step, done);
-  return ok({
+  return {
     json: () => ({
       ok: true,
       dryRun: !done,
@@ -61,21 +90,22 @@ export function changeAnswer(
       summary,
       refs: step.refs,
       notes,
-      files: step.edits.map(({ path, keys }) => ({ path, keys })),
+      files: step.edits.map(({ path, host, keys }) => ({ path, host, keys })),
       moves: step.moves?.map(summaryOf),
-      ...(effect && effectJson(effect)),
+      ...effect?.json,
     }),
     lines(width) {
       const paragraphs: Paragraph[] = [
-        { text: sentence(`${done ? '' : 'would '}${summary}${effect ? `: ${describeEffect(effect, 12)}` : ''}`) },
+        { text: sentence(`${done ? '' : 'would '}${summary}${effect?.clause ? `: ${effect.clause}` : ''}`) },
+        ...(effect?.paragraphs ?? []),
         ...notes.map((text) => ({ text })),
-        ...describeFiles(before.env, step.host, step, !done),
+        ...describeFiles(env, step.host, step, !done),
       ];
       if (!done) paragraphs.push({ text: 'Nothing was written.', tone: 'dim' });
-      else if (before.env.isThrowaway) paragraphs.push({ text: 'The demo keeps no change.', tone: 'dim' });
+      else if (env.isThrowaway) paragraphs.push({ text: 'The demo keeps no change.', tone: 'dim' });
       else if (step.type === 'change' && step.id)
         paragraphs.push({ text: `To take it back: skilltop undo ${step.id}`, tone: 'dim' });
       return wrapped(paragraphs, width);
     },
-  });
+  };
 }

@@ -8,6 +8,8 @@ export interface CommandSpec {
   usage: string;
   description: string;
   options?: () => Option[];
+  /** It takes `--host all`. */
+  forAllHosts?: boolean;
   /** On demand, so that each command loads only its own code. */
   load(): Promise<{ run: Run }>;
 }
@@ -18,7 +20,7 @@ export interface Request<Own = object> {
   program: Command;
   setting: Setting;
   args: readonly string[];
-  options: { json?: boolean; dryRun?: boolean; scope?: string } & Partial<Own>;
+  options: { host?: string; json?: boolean; dryRun?: boolean; scope?: string } & Partial<Own>;
 }
 
 /** A command's result in both its forms. Only the one that is asked for is made. */

@@ -1,7 +1,8 @@
 import { Command, CommanderError, InvalidArgumentError, Option } from 'commander';
+import { ALL_HOSTS } from '../../runtime/agents/all-hosts.ts';
 import { parseWindow } from '../../runtime/catalog/windows.ts';
 import { HOSTS } from '../../runtime/hosts/index.ts';
-import type { Result } from '../../runtime/result.ts';
+import { type Result, refuse } from '../../runtime/result.ts';
 import { type Answer, type CommandSpec, USAGE_REASONS } from './command.ts';
 import { outputWidth, printJson, printProblem, printText, printUsage } from './output.ts';
 import { type GlobalOptions, startFrom } from './setting.ts';
@@ -31,7 +32,10 @@ function defineProgram(act: (command: Command, spec?: CommandSpec) => Promise<vo
     )
     .version(VERSION, '-V, --version', 'print the version')
     .option('--demo', 'use a throwaway copy of the demo library')
-    .option('--host <id>', `the agent: ${HOSTS.map(({ id }) => id).join(', ')}`)
+    .option(
+      '--host <id>',
+      `the agent: ${HOSTS.map(({ id }) => id).join(', ')}; or ${ALL_HOSTS}, for a switch or an undo`,
+    )
     .option('--project <dir>', 'where the agent is started (default: here)');
   for (const { name, description } of HOSTS.flatMap((host) => host.options))
     program.option(`--${name} <dir>`, description);
@@ -92,7 +96,10 @@ async function runCommand(command: Command, spec: CommandSpec | undefined): Prom
     command.error(`error: unknown command '${unknown}'.${didYouMean(close)}`);
   }
   const options = command.optsWithGlobals<GlobalOptions & { dryRun?: boolean; scope?: string }>();
-  const start = await startFrom(options);
+  const isForAll = options.host === ALL_HOSTS;
+  if (isForAll && !spec?.forAllHosts)
+    return report(refuse('usage', `This takes one agent. "skilltop agents" shows them all.`), options);
+  const start = await startFrom(isForAll ? { ...options, host: undefined } : options);
   if (!start.ok) return report(start, options);
   const hasTerminal = () => process.stdout.isTTY && process.stdin.isTTY && process.env.TERM !== 'dumb';
   if (!spec && !options.json && hasTerminal()) {

@@ -4,6 +4,9 @@ import { resolveTarget } from '../../runtime/catalog/targets.ts';
 import type { LibraryView } from '../../runtime/catalog/view.ts';
 import { ok, type Result, refuse } from '../../runtime/result.ts';
 
+/** An empty filter, as from an unset shell variable, would match every skill. */
+export const EMPTY_FILTER = refuse('usage', '--filter is empty.');
+
 /** The rows that the targets name, then the valid skills that the filter matches. Each comes once. */
 export function rowsFor(view: LibraryView, targets: readonly string[], filter?: string): Result<Row[]> {
   const rows = new Set<Row>();
@@ -13,8 +16,7 @@ export function rowsFor(view: LibraryView, targets: readonly string[], filter?: 
     rows.add(row.value);
   }
   if (filter === undefined) return ok([...rows]);
-  // An empty filter, as from an unset shell variable, would match every skill.
-  if (filter.trim() === '') return refuse('usage', '--filter is empty.');
+  if (filter.trim() === '') return EMPTY_FILTER;
   const test = parseFilter(filter);
   if (!test.ok) return test;
   const matches = skillRows(view).filter((row) => row.skill.valid && test.value(row));

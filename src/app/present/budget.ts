@@ -1,5 +1,6 @@
 import { fit, gap, joined, type Line, lineWidth, span } from '../../components/line.ts';
 import { meter } from '../../components/meter.ts';
+import { wrapped } from '../../components/prose.ts';
 import type { Column } from '../../components/table.ts';
 import { cutCount, FIT_WORDS, isCut, type Overhead } from '../../runtime/catalog/report.ts';
 import { type Row, rowsByStatus } from '../../runtime/catalog/rows.ts';
@@ -8,6 +9,7 @@ import { compareWindows, formatWindow, windowInEffect } from '../../runtime/cata
 import { oncePer } from '../../runtime/collections.ts';
 import type { EventReceipt } from '../../runtime/receipts/events.ts';
 import { figure, formatNumber } from '../../runtime/wording.ts';
+import { describeLoad } from './load.ts';
 import { statusSpan } from './status.ts';
 import { briefTime } from './time.ts';
 
@@ -22,7 +24,7 @@ export interface Charge {
   overhead?: Overhead;
 }
 
-/** The catalog in the host's order with a running total, and then what is left out. */
+/** The catalog with a running total, and then what is left out. In the host's order, or with no budget, by weight. */
 export const chargesOf = oncePer((view: LibraryView): Charge[] => {
   const skills = (status: 'advertised' | 'budget') =>
     (rowsByStatus(view).get(status) ?? []).map(
@@ -33,6 +35,7 @@ export const chargesOf = oncePer((view: LibraryView): Charge[] => {
       .filter((overhead) => overhead.position === position)
       .map((overhead): Charge => ({ key: overhead.label, name: `(${overhead.label})`, cost: overhead.cost, overhead }));
   const sent = [...fixed('before'), ...skills('advertised'), ...fixed('after')];
+  if (view.report.budget === null) sent.sort((a, b) => b.cost - a.cost);
   let total = 0;
   for (const charge of sent) {
     total += charge.cost;
@@ -85,7 +88,7 @@ export function chargeColumns(view: LibraryView, barWidth: number): Column<Charg
     { title: 'COST', width: costWidth(view), align: 'right', cell: ({ cost }) => [span(formatNumber(cost))] },
     {
       title: 'TOTAL',
-      width: barWidth > 5 ? 11 : 6,
+      width: barWidth > 5 ? 11 : Math.max(formatNumber(view.report.used).length, 6),
       align: 'right',
       cell: ({ total }) => [
         total === undefined
@@ -116,13 +119,14 @@ const builtColumn = ({ host }: LibraryView, { source, ts, data }: EventReceipt):
 
 /** The same library under other windows and as it was last really sent. The other windows give way first. */
 export function windowsTable(view: LibraryView, width: number, built?: EventReceipt): Line[] {
+  if (view.report.budget === null) return [...wrapped(describeLoad(view), width)];
   const groups = compareWindows(view);
   const hasCuts = groups.some(({ report }) => cutCount(report) > 0);
   const labels = ['WINDOW', 'BUDGET', 'IN / OUT', ...(hasCuts ? ['TEXT CUT'] : [])];
   const columns = groups.map(({ windows, report }): WindowColumn => {
     const cells = [
       windows.map(formatWindow).join(' = '),
-      `${report.budget === null ? 'none' : formatNumber(report.budget)}${windows.length > 1 ? (groups.length > 1 ? ' clamped' : ' fixed') : ''}`,
+      `${formatNumber(report.budget ?? 0)}${windows.length > 1 ? (groups.length > 1 ? ' clamped' : ' fixed') : ''}`,
       `${formatNumber(report.advertisedCount)} / ${formatNumber(report.omittedCount)}`,
       formatNumber(cutCount(report)),
     ];

@@ -3,6 +3,7 @@ import { span } from '../../components/line.ts';
 import type { Paragraph } from '../../components/prose.ts';
 import { STATUS_WORDS } from '../../runtime/catalog/rows.ts';
 import type { LibraryView } from '../../runtime/catalog/view.ts';
+import { describeEffect, type Effect, isEmptyEffect } from '../../runtime/catalog/what-if.ts';
 import type { Step } from '../../runtime/changes/commit.ts';
 import {
   describeDone,
@@ -14,6 +15,7 @@ import {
 } from '../../runtime/changes/plan.ts';
 import { isRecord } from '../../runtime/collections.ts';
 import { type Environment, shortPath } from '../../runtime/environment.ts';
+import type { Host } from '../../runtime/hosts/host.ts';
 import { counted } from '../../runtime/wording.ts';
 
 /** 'disabled old-deploy', or 'undid "disable old-deploy"'. */
@@ -29,6 +31,16 @@ export function stillOut(view: LibraryView, { type, action, refs }: Step): strin
   const decision = isMeantToList ? view.report.decisions.find(({ ref }) => ref === refs[0]) : undefined;
   if (!decision || decision.reason === 'advertised') return [];
   return [`It is still ${STATUS_WORDS[decision.reason]}${decision.shadowedBy ? ` by ${decision.shadowedBy}` : ''}.`];
+}
+
+/** A line for each agent whose catalog changes. */
+export function describeEffects(effects: readonly { host: Host; effect: Effect }[]): Paragraph[] {
+  const felt = effects.filter(({ effect }) => !isEmptyEffect(effect));
+  const width = Math.max(...felt.map(({ host }) => host.label.length));
+  return felt.map(({ host, effect }) => ({
+    lead: span(`${host.label.padEnd(width)}  `, 'accent'),
+    text: describeEffect(effect),
+  }));
 }
 
 export function describeMove(env: Environment, { kind, path, from, linkTo, copyOf, keptAt }: MoveSummary): string {

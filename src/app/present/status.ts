@@ -57,6 +57,7 @@ export const usageText = ({ used, budget, unit }: SkillSelectionReport) =>
   `${formatNumber(used)}${budget === null ? '' : `/${formatNumber(budget)}`} ${unit}`;
 
 export function inAndOut(report: SkillSelectionReport): string {
+  if (report.budget === null) return `${formatNumber(report.advertisedCount)} in`;
   const cut = cutCount(report) > 0 ? ` (${formatNumber(cutCount(report))} cut)` : '';
   return `${formatNumber(report.advertisedCount)} in${cut}, ${formatNumber(report.omittedCount)} out`;
 }

@@ -15,9 +15,10 @@ export function scanHosts(
   depth: ScanDepth,
   scanner = new Scanner(env),
 ): Promise<Discovery[]> {
-  return scanner.together(async () => {
+  const scan = async () => {
     const discoveries: Discovery[] = [];
     for (const host of hosts) discoveries.push(await host.discover(env, scanner, depth));
     return discoveries;
-  });
+  };
+  return hosts.length > 1 ? scanner.together(scan) : scan();
 }

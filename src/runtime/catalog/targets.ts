@@ -22,7 +22,7 @@ export function resolveTarget(view: LibraryView, target: string): Result<Row, 'a
   return refuse('not_found', `${view.host.label} has no skill "${target}".${didYouMean(names)}`);
 }
 
-function candidatesFor(view: LibraryView, target: string): readonly Row[] {
+export function candidatesFor(view: LibraryView, target: string): readonly Row[] {
   const exact = rowsByRef(view).get(target);
   if (exact) return [exact];
   const copies = copiesOf(view, target);

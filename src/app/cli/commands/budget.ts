@@ -1,3 +1,4 @@
+import { loadOf } from '../../../runtime/catalog/load.ts';
 import { catalogText } from '../../../runtime/catalog/report.ts';
 import { ok } from '../../../runtime/result.ts';
 import { loadView, type Run } from '../command.ts';
@@ -14,6 +15,7 @@ export const run: Run<{ catalog: boolean }> = async ({ setting, options }) => {
       agreement: host.agreement?.(view),
       notes: inventory.notes,
       ...report,
+      load: report.budget === null ? loadOf(view) : undefined,
       catalog: catalogText(report),
       diagnostics: inventory.diagnostics,
       state: inventory.state,

@@ -1,10 +1,28 @@
+import { ALL_HOSTS } from '../../../runtime/agents/all-hosts.ts';
+import { loadViews } from '../../../runtime/agents/views.ts';
 import { type Direction, revert } from '../../../runtime/changes/revert.ts';
-import { changeAnswer } from '../answers.ts';
-import { loadView, type Run } from '../command.ts';
+import { hostById } from '../../../runtime/hosts/index.ts';
+import { changeAnswer, sharedChangeAnswer } from '../answers.ts';
+import type { Run } from '../command.ts';
+import { hostsOf } from '../grid.ts';
 
 /** `undo` and `redo`. */
-export const run: Run = async ({ name, setting, args: [id], options }) => {
-  const view = await loadView(setting, 'head');
-  const outcome = await revert([view.host], view.env, name as Direction, id, options.dryRun);
-  return changeAnswer(view, outcome, undefined, await loadView(setting, 'head'));
+export const run: Run = async (request) => {
+  const { name, setting, args, options } = request;
+  const inLine = options.host === ALL_HOSTS ? hostsOf(request) : [setting.host];
+  const attempt = (dryRun?: boolean) => revert(inLine, setting.env, name as Direction, args[0], dryRun);
+  // The effect is told for the agents that the change was made for.
+  const preview = await attempt(true);
+  if (!preview.ok) return preview;
+  const owner = hostById(preview.value.host);
+  const hosts = owner ? [owner] : hostsOf(request);
+  const before = await loadViews(hosts, setting);
+  const outcome = options.dryRun ? preview : await attempt();
+  const after = await loadViews(hosts, setting);
+  if (owner && before[0]) return changeAnswer(before[0], outcome, undefined, after[0]);
+  return sharedChangeAnswer(
+    setting.env,
+    before.map((view, index) => ({ before: view, rescanned: after[index] })),
+    outcome,
+  );
 };

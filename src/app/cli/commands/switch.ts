@@ -1,3 +1,4 @@
+import { ALL_HOSTS } from '../../../runtime/agents/all-hosts.ts';
 import { applyIntent } from '../../../runtime/changes/apply.ts';
 import type { Switch } from '../../../runtime/changes/plan.ts';
 import { refuse } from '../../../runtime/result.ts';
@@ -6,15 +7,17 @@ import { loadView, type Run } from '../command.ts';
 import { rowsFor } from '../targets.ts';
 
 /** Each switch is a command of its name. */
-export const run: Run<{ filter: string; plugin: boolean }> = async ({ name, setting, args, options }) => {
+export const run: Run<{ filter: string; plugin: boolean }> = async (request) => {
+  const { name, setting, args, options } = request;
   if (args.length === 0 && options.filter === undefined)
     return refuse('usage', `Name the skills to ${name}, or give --filter.`);
+  const switching = { action: name as Switch, layer: options.scope, wholePlugins: options.plugin };
+  if (options.host === ALL_HOSTS) return (await import('./switch-all.ts')).switchEverywhere(request, switching);
   const view = await loadView(setting, 'head');
   const rows = rowsFor(view, args, options.filter);
   if (!rows.ok) return rows;
   const unseen = rows.value.find((row) => !row.skill);
   if (unseen) return refuse('unseen', `No switch affects ${unseen.id}. ${unseen.message} ${unseen.remedy}`);
-  const refs = rows.value.map(({ key }) => key);
-  const intent = { action: name as Switch, refs, layer: options.scope, wholePlugins: options.plugin };
+  const intent = { ...switching, refs: rows.value.map(({ key }) => key) };
   return changeAnswer(view, await applyIntent(view.host, view.env, view.discovery, intent, options.dryRun), intent);
 };

@@ -5,9 +5,15 @@ export const HISTORY: readonly CommandSpec[] = [
   {
     usage: 'undo [id]',
     description: 'Take back the newest change, or the one named',
+    forAllHosts: true,
     load: () => import('../commands/revert.ts'),
   },
-  { usage: 'redo [id]', description: 'Make an undone change again', load: () => import('../commands/revert.ts') },
+  {
+    usage: 'redo [id]',
+    description: 'Make an undone change again',
+    forAllHosts: true,
+    load: () => import('../commands/revert.ts'),
+  },
   {
     usage: 'receipts [filter...]',
     description: "Changes, and the model's loads and searches, newest first",

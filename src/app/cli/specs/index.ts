@@ -1,4 +1,5 @@
 import type { CommandSpec } from '../command.ts';
+import { AGENTS } from './agents.ts';
 import { FITTING } from './fitting.ts';
 import { HISTORY } from './history.ts';
 import { INVOKING } from './invoking.ts';
@@ -12,6 +13,7 @@ import { SWITCHING } from './switching.ts';
 export const COMMANDS: readonly CommandSpec[] = [
   ...LOOKING,
   ...SWITCHING,
+  ...AGENTS,
   ...REPAIRING,
   ...FITTING,
   ...LIFECYCLE,

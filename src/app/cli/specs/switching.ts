@@ -4,6 +4,7 @@ import type { CommandSpec } from '../command.ts';
 const switchCommand = (name: string, description: string): CommandSpec => ({
   usage: `${name} [targets...]`,
   description,
+  forAllHosts: true,
   options: () => [
     new Option('--filter <filter>', 'also every skill that matches, as in list'),
     ...(name.endsWith('able')

@@ -1,10 +1,23 @@
 import { Header } from '../../../components/Header.tsx';
 import { span } from '../../../components/line.ts';
+import { loadOf } from '../../../runtime/catalog/load.ts';
 import { overflows } from '../../../runtime/catalog/report.ts';
+import type { LibraryView } from '../../../runtime/catalog/view.ts';
 import { formatWindow } from '../../../runtime/catalog/windows.ts';
 import { shortPath } from '../../../runtime/environment.ts';
+import { percent } from '../../present/load.ts';
 import { usageText } from '../../present/status.ts';
 import type { AppState } from '../state.ts';
+
+/** Without a budget, the meter is the window. */
+function usageOf(view: LibraryView) {
+  const { host, report } = view;
+  const text = `${host.estimated ? 'est. ' : ''}${usageText(report)}`;
+  if (report.budget !== null)
+    return { share: report.budget && report.used / report.budget, text, overflowing: overflows(report) };
+  const { share } = loadOf(view);
+  return { share, text: share === undefined ? text : `${percent(share)}, ${text}`, overflowing: (share ?? 0) > 1 };
+}
 
 export function AppHeader({ state }: { state: AppState }) {
   const { host, env, dryRun, view, size } = state;
@@ -22,13 +35,7 @@ export function AppHeader({ state }: { state: AppState }) {
       place={env.project === undefined ? 'no project' : shortPath(env, env.project)}
       window={host.models && !view ? [] : window}
       model={report?.model ?? context.model}
-      usage={
-        report && {
-          share: report.budget ? report.used / report.budget : 0,
-          text: `${host.estimated ? 'est. ' : ''}${usageText(report)}`,
-          overflowing: overflows(report),
-        }
-      }
+      usage={view && usageOf(view)}
       width={size.columns}
     />
   );

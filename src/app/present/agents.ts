@@ -1,0 +1,72 @@
+import { type Line, span, type Tone } from '../../components/line.ts';
+import type { Paragraph } from '../../components/prose.ts';
+import {
+  type Cell,
+  type Grid,
+  type GridRow,
+  isDisputed,
+  VERDICT_WORDS,
+  type Verdict,
+} from '../../runtime/agents/grid.ts';
+import { explain } from '../../runtime/catalog/explain.ts';
+import type { SkillSelectionReport } from '../../runtime/catalog/report.ts';
+import { copiesOf } from '../../runtime/catalog/rows.ts';
+import { oncePer } from '../../runtime/collections.ts';
+import { briefPath } from '../../runtime/environment.ts';
+import { counted, formatNumber } from '../../runtime/wording.ts';
+import { STATUS_TONES } from './status.ts';
+
+const VERDICT_TONES: Record<Verdict, Tone> = {
+  ...STATUS_TONES,
+  whole: 'good',
+  shortened: 'warn',
+  name_only: 'warn',
+  disabled: 'plain',
+  shadowed: 'plain',
+  not_seen: 'dim',
+};
+
+export const verdictSpan = (verdict: Verdict) => span(VERDICT_WORDS[verdict], VERDICT_TONES[verdict]);
+
+const SHORT_UNITS = { chars: 'ch', tokens: 'tok', columns: 'col' } as const;
+
+/** In at most 8 columns, and in the agent's own unit: "17.8k ch". */
+export function briefCost({ used, unit }: SkillSelectionReport): string {
+  const [scale, suffix] = used >= 999_500 ? [1e6, 'm'] : used >= 1000 ? [1e3, 'k'] : [1, ''];
+  const texts = [1, 0].map((digits) => `${Number((used / scale).toFixed(digits))}${suffix} ${SHORT_UNITS[unit]}`);
+  return texts.find(({ length }) => length <= 8) ?? (texts[1] as string);
+}
+
+/** Why the agent has this verdict on the file, and what would change it. */
+export function reasonsOf({ first }: GridRow, { view, rows: [row], stray }: Cell): { cause: string; remedy?: string } {
+  if (row) return explain(view, row, true);
+  if (stray) return { cause: stray.message, remedy: stray.remedy };
+  const own = copiesOf(view, first.id).find(({ skill }) => !skill.bodiless);
+  const namesake = own ? ` It has another file of that name, ${own.key}.` : '';
+  return { cause: `It does not look where this file is.${namesake}` };
+}
+
+const namesakesIn = oncePer(({ rows }: Grid) => {
+  const [seen, repeated] = [new Set<string>(), new Set<string>()];
+  for (const { first } of rows) (seen.has(first.id) ? repeated : seen).add(first.id);
+  return repeated;
+});
+
+/** The id, and where several files have it, the root that tells them apart. */
+export const fileLabel = (grid: Grid, { first }: GridRow, tone: Tone = 'plain'): Line => [
+  span(first.id, tone),
+  span(namesakesIn(grid).has(first.id) ? ` ${first.scope}:${first.source}` : '', 'dim'),
+];
+
+export const fileTitle = ({ key, first, cells }: GridRow): Paragraph => ({
+  lead: span(`${first.id}  `, 'title'),
+  text: briefPath((cells[0] as Cell).view.env, key),
+  tone: 'dim',
+});
+
+export const disputedCount = oncePer(({ rows }: Grid) => rows.filter(isDisputed).length);
+
+export const gridSummary = (grid: Grid) =>
+  grid.views.length > 1
+    ? `${counted(grid.rows.length, 'skill file')}, and the agents disagree on ${formatNumber(disputedCount(grid))}`
+    : `${counted(grid.rows.length, 'skill file')}. Another agent gets a column once it has been run`;

@@ -1,0 +1,106 @@
+import path from 'node:path';
+import { type ProblemRow, rowsByStatus, type SkillRow, STATUS_WORDS, skillRows } from '../catalog/rows.ts';
+import type { LibraryView } from '../catalog/view.ts';
+import { oncePer } from '../collections.ts';
+import { realOrSame } from '../hosts/start-folder.ts';
+import { SKILL_FILE } from '../skills/strays.ts';
+import type { Discovery } from '../skills/types.ts';
+
+/** What an agent makes of a file, from the most that its model gets to the least. */
+export const VERDICT_WORDS = {
+  whole: 'whole',
+  shortened: 'shortened',
+  name_only: 'name only',
+  budget: STATUS_WORDS.budget,
+  dormant: STATUS_WORDS.dormant,
+  manual: STATUS_WORDS.manual,
+  host_incompatible: STATUS_WORDS.host_incompatible,
+  disabled: STATUS_WORDS.disabled,
+  shadowed: STATUS_WORDS.shadowed,
+  invalid: STATUS_WORDS.invalid,
+  not_seen: 'not seen',
+} as const;
+
+export type Verdict = keyof typeof VERDICT_WORDS;
+
+export interface Cell {
+  view: LibraryView;
+  verdict: Verdict;
+  /** The copies that lead to the file, the one with the verdict first. Links can make them several. */
+  rows: SkillRow[];
+  /** Where the agent meets the file and passes over it. */
+  stray?: ProblemRow;
+}
+
+export interface GridRow {
+  /** The real file. */
+  key: string;
+  /** The first copy that any agent has of it, a valid one if there is one. */
+  first: SkillRow;
+  /** One for each view of the grid. */
+  cells: readonly Cell[];
+}
+
+export interface Grid {
+  views: readonly LibraryView[];
+  /** By id. Skills inside an agent have no file, and so no row. */
+  rows: readonly GridRow[];
+}
+
+const ORDER = Object.keys(VERDICT_WORDS);
+
+function verdictOf({ decision: { reason, fit = 'full' } }: SkillRow): Verdict {
+  if (reason !== 'advertised') return reason;
+  return fit === 'full' ? 'whole' : fit;
+}
+
+export const isDisputed = ({ cells }: GridRow) => cells.some(({ verdict }) => verdict !== cells[0]?.verdict);
+
+/** A host notes the links that it follows, but not those on the way to its root. */
+const realFiles = oncePer(({ skills }: Discovery) => {
+  const realRoots = new Map<string, string>();
+  return skills.map(({ path: file, realPath }) => {
+    if (realPath !== undefined) return realPath;
+    const cut = file.lastIndexOf(path.sep, file.lastIndexOf(path.sep) - 1);
+    const root = file.slice(0, cut);
+    if (!realRoots.has(root)) realRoots.set(root, realOrSame(root));
+    return realRoots.get(root) + file.slice(cut);
+  });
+});
+
+/** Every skill file that any of the agents reads, with each one's verdict on it. */
+export function gridOf(views: readonly LibraryView[]): Grid {
+  const byFile = new Map<string, GridRow>();
+  views.forEach((view, column) => {
+    const files = realFiles(view.discovery);
+    skillRows(view).forEach((row, index) => {
+      if (row.skill.bodiless) return;
+      const key = files[index] as string;
+      const found = byFile.get(key) ?? {
+        key,
+        first: row,
+        cells: views.map((view): Cell => ({ view, verdict: 'not_seen', rows: [] })),
+      };
+      byFile.set(key, found);
+      if (row.skill.valid && !found.first.skill.valid) found.first = row;
+      add(found.cells[column] as Cell, row);
+    });
+  });
+  views.forEach((view, column) => {
+    for (const stray of (rowsByStatus(view).get('unseen') ?? []) as ProblemRow[]) {
+      const real = realOrSame(stray.path);
+      const cell = (byFile.get(real) ?? byFile.get(realOrSame(path.join(real, SKILL_FILE))))?.cells[column];
+      if (cell) cell.stray ??= stray;
+    }
+  });
+  const sortable = [...byFile.values()].map((row) => ({ row, by: `${row.first.id.toLowerCase()}\0${row.key}` }));
+  return { views, rows: sortable.sort((a, b) => (a.by < b.by ? -1 : 1)).map(({ row }) => row) };
+}
+
+function add(cell: Cell, row: SkillRow): void {
+  const verdict = verdictOf(row);
+  if (ORDER.indexOf(verdict) < ORDER.indexOf(cell.verdict)) {
+    cell.verdict = verdict;
+    cell.rows.unshift(row);
+  } else cell.rows.push(row);
+}

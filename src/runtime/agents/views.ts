@@ -1,0 +1,19 @@
+import { type LibraryView, type Setting, viewOf } from '../catalog/view.ts';
+import type { Host } from '../hosts/host.ts';
+import { rememberedContext } from '../picks.ts';
+import type { Discovery } from '../skills/types.ts';
+import { scanHosts } from './scan.ts';
+
+/** The same place for another agent. A window given for the run holds for it too, but a model is one agent's. */
+export function settingFor(host: Host, setting: Setting): Setting {
+  const { env, context } = setting;
+  if (host.id === setting.host.id) return { host, env, context };
+  const { contextWindow, remembered, offered } = context;
+  const isGiven = contextWindow !== undefined && !remembered;
+  return { host, env, context: isGiven ? { contextWindow, offered } : rememberedContext(env, host.id, offered) };
+}
+
+export async function loadViews(hosts: readonly Host[], setting: Setting): Promise<LibraryView[]> {
+  const discoveries = await scanHosts(hosts, setting.env, 'head');
+  return hosts.map((host, index) => viewOf(settingFor(host, setting), discoveries[index] as Discovery));
+}
