@@ -4,6 +4,7 @@ import type { Line } from './line.ts';
 
 interface DialogProps {
   lines: readonly Line[];
+  textWidth: number;
   /** Of the area in which it is centred. */
   width: number;
   height: number;
@@ -12,11 +13,11 @@ interface DialogProps {
 const FRAME = { columns: 4, rows: 2 };
 const WIDEST_TEXT = 72;
 
-export const dialogTextWidth = (width: number) => Math.max(Math.min(width - FRAME.columns, WIDEST_TEXT), 1);
+export const dialogTextWidth = (width: number, isWide: boolean) =>
+  Math.max(Math.min(width - FRAME.columns, isWide ? width : WIDEST_TEXT), 1);
 
-export function Dialog({ lines, width, height }: DialogProps) {
+export function Dialog({ lines, textWidth, width, height }: DialogProps) {
   if (height <= FRAME.rows || width <= FRAME.columns) return <Lines lines={lines} width={width} height={height} />;
-  const textWidth = dialogTextWidth(width);
   const textHeight = Math.min(lines.length, height - FRAME.rows);
   const margins = {
     paddingLeft: Math.floor((width - textWidth - FRAME.columns) / 2),

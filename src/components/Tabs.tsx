@@ -7,17 +7,27 @@ export interface Tab {
   active: boolean;
 }
 
-const drawn = (tabs: readonly Tab[]): Line =>
+const drawn = (tabs: readonly Tab[], space: string): Line =>
   tabs.flatMap(({ title, badge, active }, index) =>
     active
-      ? [span(` ${[index + 1, title, badge?.text].filter(Boolean).join(' ')} `, 'selected'), span(' ')]
-      : [span(` ${index + 1} `, 'accent'), span(title), span(badge ? ` ${badge.text}` : '', badge?.tone), span('  ')],
+      ? [span(` ${[index + 1, title, badge?.text].filter(Boolean).join(' ')} `, 'selected'), span(space)]
+      : [
+          span(` ${index + 1} `, 'accent'),
+          span(title),
+          span(badge ? ` ${badge.text}` : '', badge?.tone),
+          span(` ${space}`),
+        ],
   );
 
-/** Without room, the badges go, and then the titles of the other tabs. */
+/** Without room, the tabs close up, then the first badge goes, then all, and then the titles of the other tabs. */
 export function Tabs({ tabs, width }: { tabs: readonly Tab[]; width: number }) {
   const bare = tabs.map((tab) => ({ ...tab, badge: undefined }));
   const barest = bare.map((tab) => ({ ...tab, title: tab.active ? tab.title : '' }));
-  const line = [tabs, bare].map(drawn).find((candidate) => lineWidth(candidate) <= width) ?? drawn(barest);
-  return <Lines lines={[line]} width={width} />;
+  const candidates = [
+    drawn(tabs, ' '),
+    drawn(tabs, ''),
+    drawn([...bare.slice(0, 1), ...tabs.slice(1)], ''),
+    drawn(bare, ''),
+  ];
+  return <Lines lines={[candidates.find((line) => lineWidth(line) <= width) ?? drawn(barest, '')]} width={width} />;
 }

@@ -59,6 +59,23 @@ export function clip(line: Line, width: number): Line {
   return kept;
 }
 
+/** Broken at `width` columns wherever that falls, as a terminal would. For text in which every character counts. */
+export function folded(line: Line, width: number): Line[] {
+  if (lineWidth(line) <= width) return [line];
+  const rows: Span[][] = [[]];
+  let room = width;
+  for (const { text, tone } of line) {
+    for (let rest = text; rest !== ''; ) {
+      const part = span(startOf(rest.slice(0, 16 * width), room) || (room === width ? rest.charAt(0) : ''), tone);
+      rows.at(-1)?.push(part);
+      rest = rest.slice(part.text.length);
+      room = rest === '' ? room - part.width : width;
+      if (rest !== '') rows.push([]);
+    }
+  }
+  return rows;
+}
+
 /** Exactly `width` columns. */
 export function fit(line: Line, width: number, align: 'left' | 'right' = 'left'): Line {
   const clipped = clip(line, width);

@@ -87,7 +87,7 @@ describe('marked rows', () => {
   test('esc leaves the dialog, and then the marks', async () => {
     const box = library('a', 'b');
     const app = await openApp(box);
-    await app.press('a j');
+    await app.press('a p');
     expect(app.status()).toBe('Press enter to apply this, or esc to leave it.');
     await app.press(KEY.esc);
     expect(app.status()).toBe('2 marked');

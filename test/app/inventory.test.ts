@@ -60,8 +60,9 @@ describe('the list', () => {
     const app = await openApp(library('one'));
     expect(await app.press(KEY.tab)).toContain('IN / OUT');
     expect(await app.press(KEY.tab)).toContain('Nothing needs review');
+    expect(await app.press(KEY.tab)).toContain('No receipts yet');
     expect(await app.press(KEY.tab + KEY.tab)).toContain('STATUS');
-    expect(await app.press(KEY.shiftTab)).toContain('No receipts yet');
+    expect(await app.press(KEY.shiftTab)).toContain('catalog cost');
   });
 });
 

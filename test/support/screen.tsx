@@ -5,11 +5,12 @@ import { render } from 'ink-testing-library';
 import { onTestFinished, vi } from 'vitest';
 import { libraryListener } from '../../src/app/tui/actions/library.ts';
 import { Driver } from '../../src/app/tui/driver.ts';
+import { otherAgents } from '../../src/app/tui/grid.ts';
 import { App } from '../../src/app/tui/screen/App.tsx';
 import { initialState } from '../../src/app/tui/state.ts';
 import { Store } from '../../src/app/tui/store.ts';
 import { readKeys } from '../../src/app/tui/terminal/keys.ts';
-import { Scanner } from '../../src/runtime/skills/scanner.ts';
+import { scanHosts } from '../../src/runtime/agents/scan.ts';
 
 export const KEY = {
   enter: '\r',
@@ -37,9 +38,17 @@ const squeezed = (text) => text.replace(/\s+/g, ' ').trim();
 /** Opens the app on a sandbox. With `scanned: false` it stays before its first scan until `rescan`. */
 export async function openApp(box, { columns = 80, rows = 24, context = {}, dryRun = false, scanned = true } = {}) {
   const { host, env } = box;
-  const scan = async () =>
-    libraryListener(store).update(await store.state.host.discover(env, new Scanner(env), 'full'));
-  const ports = { quit: vi.fn(), suspend: vi.fn(), copy: vi.fn(), follow: () => store.inBackground(scan()) };
+  async function scan() {
+    const [own, ...others] = await scanHosts([store.state.host, ...otherAgents(store.state)], env, 'full');
+    libraryListener(store).update(own, others);
+  }
+  const ports = {
+    quit: vi.fn(),
+    suspend: vi.fn(),
+    copy: vi.fn(),
+    rescan: scan,
+    follow: () => store.inBackground(scan()),
+  };
   const store = new Store(initialState({ host, env, context, dryRun }, { columns, rows }), ports);
 
   // Ink would draw an error in place of the app, and the test would fail far from its cause.

@@ -1,11 +1,11 @@
 import { blockingFault } from '../../runtime/skills/copy.ts';
 import { markable, markedRefs } from './marks.ts';
-import { currentItem, currentRow, openPane } from './panes/index.ts';
+import { currentItem, currentRow, isLoading, openPane } from './panes/index.ts';
 import type { AppState } from './state.ts';
 
 // Each gives the reason why a key does not apply now, or nothing if it does.
 
-export const whileScanning = (state: AppState) => (state.view ? undefined : 'The first scan is still running.');
+export const whileScanning = (state: AppState) => (isLoading(state) ? 'The first scan is still running.' : undefined);
 
 export const withoutItem = (state: AppState) =>
   whileScanning(state) ?? (currentItem(state) ? undefined : 'There is no row here.');
@@ -31,6 +31,9 @@ export const withoutPins = (state: AppState) =>
 
 export const withoutModes = (state: AppState) =>
   state.host.abilities.modes ? withoutTargets(state) : `${state.host.label} has only on and off.`;
+
+export const withoutMarkableRow = (state: AppState) =>
+  markable(state, [currentItem(state) ?? []].flat()).length > 0 ? undefined : withoutValidSkill(state);
 
 export const withoutMarkable = (state: AppState) =>
   whileScanning(state) ??

@@ -10,19 +10,21 @@ import {
 import { cycleLayer, layerOf, openHostPicker } from './actions/host.ts';
 import { markRange, markRow, markShown } from './actions/mark.ts';
 import { back, move, movePages, openOverlay, scrollDetail, startTyping } from './actions/navigate.ts';
-import { currentChange, cyclePane, goToPane, jumpToSkill, skillOfReceipt } from './actions/receipts.ts';
+import { cyclePane, goToPane } from './actions/panes.ts';
+import { currentChange, jumpToSkill, skillOfReceipt } from './actions/receipts.ts';
 import { openTrial } from './actions/trial.ts';
 import { openTuning } from './actions/tuning.ts';
 import { nextWindow, openModelPicker, stepWindow } from './actions/window.ts';
+import { IN_AGENTS } from './agent-commands.ts';
 import {
   whileScanning,
   withoutItem,
   withoutMarkable,
+  withoutMarkableRow,
   withoutModes,
   withoutPins,
   withoutRow,
   withoutTargets,
-  withoutValidSkill,
 } from './availability.ts';
 import { BROWSING, type Command, EVERYWHERE, helpSections, PANE_SCOPES, pure, SKILL_PANES, TYPING } from './command.ts';
 import { IN_DIALOGS } from './dialog-commands.ts';
@@ -32,6 +34,7 @@ import { type AppState, openList, PANE_IDS, withNotice } from './state.ts';
 import type { Store } from './store.ts';
 
 const FAR = Number.MAX_SAFE_INTEGER;
+const MARKING = [...SKILL_PANES, 'agents'] as const;
 const LISTS = [...BROWSING, ...TYPING];
 
 const withoutChange = (state: AppState) =>
@@ -91,7 +94,7 @@ const CHANGE: Command[] = [
     keys: ['w'],
     label: 'Step through the settings files that changes go to',
     scopes: PANE_SCOPES,
-    hint: (state) => (state.pane === 'receipts' ? undefined : `to ${layerOf(state)}`),
+    hint: (state) => (SKILL_PANES.includes(state.pane) ? `to ${layerOf(state)}` : undefined),
     unavailable: ({ host }) => (host.layers ? undefined : `${host.label} has one settings file.`),
     run: pure(cycleLayer),
   },
@@ -163,7 +166,7 @@ const LOOK: Command[] = [
   {
     keys: ['enter'],
     label: 'Give the detail the whole screen, and back',
-    scopes: ['inventory', 'budget'],
+    scopes: ['inventory', 'budget', 'agents'],
     hint: (state) => (state.zoomed ? 'back' : 'read'),
     unavailable: withoutItem,
     run: pure((state) => ({ ...state, zoomed: !state.zoomed })),
@@ -199,22 +202,22 @@ const MARK: Command[] = [
   {
     keys: ['x'],
     label: 'Mark or unmark this row',
-    scopes: SKILL_PANES,
+    scopes: MARKING,
     hint: () => 'mark',
-    unavailable: withoutValidSkill,
+    unavailable: withoutMarkableRow,
     run: pure(markRow),
   },
   {
     keys: ['v'],
     label: 'Start or end a range of marks',
-    scopes: SKILL_PANES,
+    scopes: MARKING,
     unavailable: withoutItem,
     run: pure(markRange),
   },
   {
     keys: ['a'],
     label: 'Mark or unmark all that are shown',
-    scopes: SKILL_PANES,
+    scopes: MARKING,
     unavailable: withoutMarkable,
     run: pure(markShown),
   },
@@ -274,6 +277,7 @@ const APP: Command[] = [
 /** The one table behind dispatch, the footer, the help and docs/keys.md. */
 export const COMMAND_GROUPS: Record<string, readonly Command[]> = {
   Change: CHANGE,
+  Agents: IN_AGENTS,
   Look: LOOK,
   Mark: MARK,
   Move: MOVE,

@@ -25,18 +25,15 @@ class LazyLines {
   }
 }
 
-let last: { item: Item; view: AppState['view']; hurried?: boolean; width: number; lines: LazyLines } | undefined;
+/** Of the state, a detail depends on its item and on these. */
+const INPUTS = ['view', 'hurried', 'column'] as const;
+
+let last: { state: AppState; item: Item; width: number; lines: LazyLines } | undefined;
 
 function linesOf(state: AppState, item: Item, width: number): LazyLines {
-  if (last?.item !== item || last.view !== state.view || last.hurried !== state.hurried || last.width !== width) {
+  if (last?.item !== item || last.width !== width || INPUTS.some((key) => last?.state[key] !== state[key])) {
     const paragraphs = openPane(state).detail?.(state, item) ?? [];
-    last = {
-      item,
-      view: state.view,
-      hurried: state.hurried,
-      width,
-      lines: new LazyLines(wrapped(paragraphs, width - PAGE_MARGINS)),
-    };
+    last = { state, item, width, lines: new LazyLines(wrapped(paragraphs, width - PAGE_MARGINS)) };
   }
   return last.lines;
 }

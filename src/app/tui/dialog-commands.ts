@@ -1,11 +1,12 @@
-import { confirm } from './actions/change.ts';
 import { pickCurrentHost } from './actions/host.ts';
+import { confirm } from './actions/make.ts';
 import { clearFilter, closeOverlay, setFilter, startTyping } from './actions/navigate.ts';
 import { canPick, enterInTrial, eraseTrial, pickCurrent, picksOnEnter } from './actions/trial.ts';
 import { proposeCurrentSetting } from './actions/tuning.ts';
 import { pickCurrentChoice } from './actions/window.ts';
 import { type Command, pure } from './command.ts';
 import { currentItem } from './panes/index.ts';
+import { scrollConfirmation, shownConfirmation } from './screen/confirmation.ts';
 
 /** The footer shows these while they apply, so the help leaves them out. */
 export const IN_DIALOGS: Command[] = [
@@ -82,6 +83,21 @@ export const IN_DIALOGS: Command[] = [
   },
   { keys: ['q', '?'], label: 'Close', scopes: ['help', 'hosts', 'trial'], run: pure(closeOverlay) },
   { keys: ['enter', 'y'], label: 'Apply the change', scopes: ['confirm'], hint: () => 'apply', run: confirm },
+  {
+    keys: ['j', 'down', 'J'],
+    label: 'Scroll down',
+    scopes: ['confirm'],
+    hint: (state) => (shownConfirmation(state).more ? 'more' : undefined),
+    run: pure(scrollConfirmation(1)),
+  },
+  { keys: ['k', 'up', 'K'], label: 'Scroll up', scopes: ['confirm'], run: pure(scrollConfirmation(-1)) },
+  {
+    keys: ['space', 'pagedown', 'ctrl+d'],
+    label: 'Further down',
+    scopes: ['confirm'],
+    run: pure(scrollConfirmation(10)),
+  },
+  { keys: ['pageup', 'ctrl+u'], label: 'Further up', scopes: ['confirm'], run: pure(scrollConfirmation(-10)) },
   {
     keys: ['esc', 'n', 'q'],
     label: 'Leave it',

@@ -23,11 +23,11 @@ export interface Layout {
 /** Header, tabs, two rules, the status line and the footer. */
 export const CHROME_ROWS = 6;
 const SIDE_BY_SIDE_FROM = 80;
-const LONG_ROWS_SIDE_BY_SIDE_FROM = 120;
 const DETAIL_SHARE = 0.39;
 const LEAST_BODY_ROWS = 6;
 const LEAST_ROWS_TO_STACK = 9;
 const MOST_MESSAGE_ROWS = 3;
+const TALLEST_STACKED_DETAIL = 16;
 const WIDEST_DETAIL = 84;
 
 function message(text: string, tone: Tone, width: number): Line[] {
@@ -48,7 +48,13 @@ export function layoutOf(state: AppState): Layout {
     [[...warning, ...(state.confirmation ? [] : own)], warning].find(({ length }) => length <= spare) ?? [];
   const body = { width: columns, height: Math.max(rows - CHROME_ROWS - banner.length - extraNoticeRows, 1) };
   const areas = divide(state, body);
-  return { banner, notice, body, ...areas, listRows: Math.max((areas.list ?? body).height - 1, 1) };
+  return {
+    banner,
+    notice,
+    body,
+    ...areas,
+    listRows: Math.max((areas.list ?? body).height - (pane.headingRows ?? 1), 1),
+  };
 }
 
 function divide(state: AppState, body: Area): Pick<Layout, 'list' | 'detail' | 'sideBySide'> {
@@ -57,7 +63,7 @@ function divide(state: AppState, body: Area): Pick<Layout, 'list' | 'detail' | '
   const count = pane.items(state).length;
   if (!pane.detail || count === 0) return { list: body, sideBySide: false };
   if (state.zoomed && !state.overlay) return { detail: body, sideBySide: false };
-  if (width >= (pane.longRows ? LONG_ROWS_SIDE_BY_SIDE_FROM : SIDE_BY_SIDE_FROM)) {
+  if (width >= (pane.sideBySideFrom ?? SIDE_BY_SIDE_FROM)) {
     const detailWidth = Math.min(Math.round(width * DETAIL_SHARE), WIDEST_DETAIL);
     return {
       list: { width: width - detailWidth - 1, height },
@@ -66,6 +72,7 @@ function divide(state: AppState, body: Area): Pick<Layout, 'list' | 'detail' | '
     };
   }
   if (height < LEAST_ROWS_TO_STACK) return { list: body, sideBySide: false };
-  const listHeight = Math.min(Math.ceil(height / 2), count + 1);
+  const listHeight =
+    Math.min(Math.max(Math.ceil(height / 2), height - TALLEST_STACKED_DETAIL), count + 1) + (pane.headingRows ?? 1) - 1;
   return { list: { width, height: listHeight }, detail: { width, height: height - listHeight - 1 }, sideBySide: false };
 }

@@ -3,8 +3,10 @@ import { currentRow, openPane } from './panes/index.ts';
 import { type AppState, openList } from './state.ts';
 
 /** Only a valid skill has switches, so only one can be marked. */
-export const markable = (state: AppState, items: readonly Item[]): string[] =>
-  items.filter((item) => openPane(state).rowOf?.(item)?.skill?.valid).map(({ key }) => key);
+export function markable(state: AppState, items: readonly Item[]): string[] {
+  const { canMark, rowOf } = openPane(state);
+  return items.filter((item) => canMark?.(item) ?? rowOf?.(item)?.skill?.valid).map(({ key }) => key);
+}
 
 /** The refs that are marked, those in the open range included. */
 export function markedRefs(state: AppState): ReadonlySet<string> {

@@ -1,11 +1,13 @@
 import type { Setting } from '../../runtime/catalog/view.ts';
+import type { Host } from '../../runtime/hosts/host.ts';
 import { RECEIPT_POLL_MS } from '../../runtime/receipts/query.ts';
 import { realFileOf } from '../../runtime/skills/copy.ts';
-import { loadWritePath } from './actions/change.ts';
+import { loadWritePath } from './actions/intent.ts';
 import { libraryListener } from './actions/library.ts';
 import { rested } from './actions/navigate.ts';
 import { refreshReceipts } from './actions/receipts.ts';
 import { Driver } from './driver.ts';
+import { otherAgents } from './grid.ts';
 import type { Subscribe } from './library/client.ts';
 import { openPane } from './panes/index.ts';
 import { type AppState, initialState, type Launch, openList } from './state.ts';
@@ -24,7 +26,7 @@ const FORCED_QUIT_MS = 1000;
 export async function runApp(
   launch: Launch,
   subscribe: Subscribe,
-  followAnother: (setting: Setting) => Subscribe,
+  followAnother: (setting: Setting, others: readonly Host[]) => Subscribe,
 ): Promise<void> {
   const terminal = new Terminal((size) => store.update((state) => ({ ...state, size })));
   const quit = () => process.exit(0);
@@ -32,9 +34,10 @@ export async function runApp(
     quit,
     suspend: () => terminal.suspend(),
     copy: (text) => terminal.copy(text),
+    rescan: () => follower.rescan(),
     follow() {
       follower.close();
-      follower = followAnother(store.state)(libraryListener(store));
+      follower = followAnother(store.state, otherAgents(store.state))(libraryListener(store));
     },
   });
   let follower = subscribe(libraryListener(store));

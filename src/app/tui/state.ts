@@ -1,15 +1,21 @@
-import type { Tone } from '../../components/line.ts';
+import type { Line, Tone } from '../../components/line.ts';
+import type { Paragraph } from '../../components/prose.ts';
 import type { Model } from '../../runtime/catalog/models.ts';
+import type { SelectionContext } from '../../runtime/catalog/report.ts';
 import type { Row } from '../../runtime/catalog/rows.ts';
 import type { LibraryView, Setting } from '../../runtime/catalog/view.ts';
 import type { Effect } from '../../runtime/catalog/what-if.ts';
+import type { Step } from '../../runtime/changes/commit.ts';
 import type { Intent, Plan } from '../../runtime/changes/plan.ts';
+import type { Host } from '../../runtime/hosts/host.ts';
 import type { PreparedMessage, SearchResult } from '../../runtime/invocation/types.ts';
 import type { EventReceipt } from '../../runtime/receipts/events.ts';
 import type { ReceiptLog } from '../../runtime/receipts/log.ts';
+import type { Result } from '../../runtime/result.ts';
+import type { Discovery } from '../../runtime/skills/types.ts';
 import { type Cursor, FIRST_ROW } from './cursor.ts';
 
-export const PANE_IDS = ['inventory', 'budget', 'review', 'receipts'] as const;
+export const PANE_IDS = ['inventory', 'budget', 'review', 'receipts', 'agents'] as const;
 
 export type PaneId = (typeof PANE_IDS)[number];
 
@@ -33,10 +39,23 @@ export interface Launch extends Setting {
   dryRun: boolean;
 }
 
+/** What a key asks of the write path. */
+export interface Change {
+  origin: Pick<Step, 'host' | 'across'>;
+  plan(): Result<Plan> | Promise<Result<Plan>>;
+  /** For a switch, whose effect is known beforehand. */
+  whatIf?: { view: LibraryView; intent: Intent };
+  /** Moves on once it is made. */
+  onwards?(after: AppState, before: AppState): AppState;
+}
+
 export interface Confirmation {
-  intent: Intent;
+  change: Change;
   plan: Plan;
-  effect: Effect;
+  effect?: Effect;
+  /** What else it would do. */
+  told?: readonly Paragraph[];
+  diff?: readonly Line[];
 }
 
 export interface HelpSection {
@@ -58,9 +77,15 @@ export interface AppState extends Launch {
   /** Absent until the first scan ends. */
   view?: LibraryView;
   filesRead: number;
+  /** The window given for the run, which holds for the other agents too. */
+  launchContext: SelectionContext;
+  /** The Agents pane's columns, once it has been opened, and what the others among them found. */
+  agents?: readonly Host[];
+  others: readonly Discovery[];
+  column: number;
   /** The Inventory's rows. A change leaves each where it is, and they are sorted again when the list is entered anew. */
   rows: readonly Row[];
-  /** The rows that the Inventory showed before a change. They stay, though its filter may no longer match them. */
+  /** The rows that a list showed before a change. They stay, though its filter may no longer match them. */
   kept?: ReadonlySet<string>;
   /** Read while a pane that shows it is open. */
   log?: ReceiptLog;
@@ -76,6 +101,7 @@ export interface AppState extends Launch {
   pane: PaneId;
   overlay?: OverlayId;
   confirmation?: Confirmation;
+  confirmationTop: number;
   lists: Readonly<Record<ListId, ListState>>;
   /** Set while the open list's filter is being typed. A new `edition` puts the text cursor at the end. */
   typing?: { edition: number };
@@ -98,6 +124,9 @@ export const initialState = (launch: Launch, size: Size): AppState => ({
   ...NO_MARKS,
   size,
   filesRead: 0,
+  launchContext: launch.context,
+  others: [],
+  column: 0,
   rows: [],
   tried: [],
   picks: [],
@@ -109,12 +138,14 @@ export const initialState = (launch: Launch, size: Size): AppState => ({
     budget: EMPTY_LIST,
     review: EMPTY_LIST,
     receipts: EMPTY_LIST,
+    agents: EMPTY_LIST,
     help: EMPTY_LIST,
     models: EMPTY_LIST,
     hosts: EMPTY_LIST,
     tuning: EMPTY_LIST,
     trial: EMPTY_LIST,
   },
+  confirmationTop: 0,
   detailTop: 0,
   zoomed: false,
 });

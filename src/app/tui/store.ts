@@ -8,8 +8,10 @@ export interface Ports {
   quit(): void;
   suspend(): void | Promise<void>;
   copy(text: string): void;
-  /** Follows the library of the state's host from now on, in place of the last. */
+  /** Follows the libraries of the state's agents from now on, in place of the last. */
   follow(): void;
+  /** Resolves when the state shows the skill files as they are now. */
+  rescan(): Promise<void>;
 }
 
 /** Holds the state. Actions are pure functions from one state to the next, or call `update` around their I/O. */

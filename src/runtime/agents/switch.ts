@@ -2,6 +2,7 @@ import type { SkillRow } from '../catalog/rows.ts';
 import type { LibraryView } from '../catalog/view.ts';
 import { planIntent, unsupportedBy } from '../changes/apply.ts';
 import type { Plan, PlannedEdit, SwitchIntent } from '../changes/plan.ts';
+import type { Host } from '../hosts/host.ts';
 import { ok, type Result, refuse } from '../result.ts';
 import { counted, listed } from '../wording.ts';
 import type { Cell, GridRow } from './grid.ts';
@@ -36,6 +37,8 @@ export function intentsFor(
   });
 }
 
+const aboutHost = ({ label }: Host, text: string) => (text.includes(label) ? text : `${label}: ${text}`);
+
 /** One plan for all the agents. If any of them refuses, so does the whole. */
 export async function planEverywhere(files: readonly GridRow[], switching: Switching): Promise<Result<Plan>> {
   const ids = [...new Set(files.map(({ first }) => first.id))];
@@ -51,9 +54,9 @@ export async function planEverywhere(files: readonly GridRow[], switching: Switc
   for (const { view, intent } of able.length > 0 ? able : all) {
     const { host, env, discovery } = view;
     const plan = await planIntent(host, env, discovery, intent);
-    if (!plan.ok) return refuse(plan.reason, `Nothing was changed for any agent. ${host.label}: ${plan.message}`);
+    if (!plan.ok) return refuse(plan.reason, `Nothing was changed for any agent. ${aboutHost(host, plan.message)}`);
     for (const ref of plan.value.refs) refs.add(ref);
-    notes.push(...plan.value.notes.map((note) => `${host.label}: ${note}`));
+    notes.push(...plan.value.notes.map((note) => aboutHost(host, note)));
     edits.push(...plan.value.edits.map((edit) => ({ ...edit, host: host.id })));
   }
   const labels = able.map(({ view }) => view.host.label);

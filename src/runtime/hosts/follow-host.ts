@@ -1,9 +1,26 @@
+import { scanHosts } from '../agents/scan.ts';
 import { journalFile } from '../changes/journal.ts';
 import type { Environment } from '../environment.ts';
-import { type FollowListener, follow } from '../skills/follow.ts';
+import { type Followed, type FollowListener, follow } from '../skills/follow.ts';
 import type { ScanDepth } from '../skills/scanner.ts';
+import type { Discovery } from '../skills/types.ts';
 import type { Host } from './host.ts';
 
+/** Only verdicts are shown for the other agents, and those need no bodies. */
+const headsOnly = (host: Host): Host => ({ ...host, discover: (env, scanner) => host.discover(env, scanner, 'head') });
+
 /** Follows all that a view of a host is made from: its roots, its settings and the journal. */
-export const followHost = (host: Host, env: Environment, listener: FollowListener, depth?: ScanDepth) =>
-  follow(env, { discover: host.discover, files: [...host.settingsFiles(env), journalFile(env)], depth }, listener);
+export function followHost(
+  host: Host,
+  env: Environment,
+  listener: FollowListener,
+  { depth, others = [] }: { depth?: ScanDepth; others?: readonly Host[] } = {},
+) {
+  const hosts = [host, ...others.map(headsOnly)];
+  const discover: Followed['discover'] = async (scanner, depth) => {
+    const [own, ...rest] = await scanHosts(hosts, env, depth, scanner);
+    return [own as Discovery, rest];
+  };
+  const files = [...hosts.flatMap((each) => each.settingsFiles(env)), journalFile(env)];
+  return follow(env, { discover, files, depth }, listener);
+}

@@ -11,7 +11,7 @@ export function liveView(setting: Setting, onFailure: (message: string) => void)
       view = viewOf(setting, discovery);
     },
   };
-  const follower = followHost(setting.host, setting.env, listener, 'head');
+  const follower = followHost(setting.host, setting.env, listener, { depth: 'head' });
   return {
     async current(): Promise<LibraryView> {
       await follower.catchUp();

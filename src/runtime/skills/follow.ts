@@ -7,7 +7,7 @@ import type { Discovery } from './types.ts';
 import type { PathWatcher } from './watch.ts';
 
 export interface Followed {
-  discover(env: Environment, scanner: Scanner, depth: ScanDepth): Promise<Discovery>;
+  discover(scanner: Scanner, depth: ScanDepth): Promise<Parameters<FollowListener['update']>>;
   /** Files outside the roots whose change also calls for a new look, such as settings. */
   files: readonly string[];
   /** How deep to read after the first scan, which reads only heads. */
@@ -17,15 +17,16 @@ export interface Followed {
 export interface FollowListener {
   /** How many files have been read so far, during the first scan. */
   progress(parsed: number): void;
-  update(discovery: Discovery): void;
+  /** `others` are those of the agents that are followed beside the first, in their order. */
+  update(discovery: Discovery, others: readonly Discovery[]): void;
   failure(message: string): void;
 }
 
 export interface Follower {
   /** In a large library, only these skill files are watched. */
   setOnScreen(files: readonly string[]): void;
-  /** Resolves when any change that is quick to find has been reported. */
-  catchUp(): Promise<void>;
+  /** Resolves when any change that is quick to find has been reported, or with `everything`, any at all. */
+  catchUp(everything?: boolean): Promise<void>;
   close(): Promise<void>;
 }
 
@@ -91,11 +92,12 @@ export function follow(env: Environment, followed: Followed, listener: FollowLis
     probes = new Probes();
     unfinished = true;
     settings = followed.files.flatMap(probeSettings);
-    const discovery = await followed.discover(env, scanner, depth);
+    const [discovery, others] = await followed.discover(scanner, depth);
     if (closed) return;
-    listener.update(discovery);
-    watchesAll = discovery.skills.length <= MOST_WATCHED;
-    isSmall = discovery.skills.length <= MOST_CHECKED_AT_ONCE;
+    listener.update(discovery, others);
+    const count = Math.max(...[discovery, ...others].map(({ skills }) => skills.length));
+    watchesAll = count <= MOST_WATCHED;
+    isSmall = count <= MOST_CHECKED_AT_ONCE;
     // A file that has just changed is often still being written.
     const fresh = started ? probes.differingFrom(earlier, probes.paths('file')) : [];
     const [folders, absent] = [probes.paths('folder'), probes.paths('absent')];
@@ -142,8 +144,8 @@ export function follow(env: Environment, followed: Followed, listener: FollowLis
       onScreen = files;
       if (!watchesAll) rewatch();
     },
-    catchUp() {
-      rescanIfChanged(isSmall || (watchesAll && cue !== undefined));
+    catchUp(everything = false) {
+      rescanIfChanged(everything || isSmall || (watchesAll && cue !== undefined));
       return work;
     },
     async close() {

@@ -3,12 +3,11 @@ import { errorMessage } from '../../../runtime/result.ts';
 import { hostsPane } from '../panes/hosts.ts';
 import { type AppState, initialState, withList, withNotice } from '../state.ts';
 import type { Store } from '../store.ts';
+import { followAgents } from './agents.ts';
+import { followAnew } from './library.ts';
 import { closeOverlay, openOverlay } from './navigate.ts';
 
 export const openHostPicker = (state: AppState) => withList(openOverlay(state, 'hosts'), { key: state.host.id });
-
-/** Keys that follow wait for the first scan, but not so long that the app would seem stuck. */
-const FIRST_SCAN_WAIT_MS = 1000;
 
 /** All starts afresh but the open pane and the filter, so that one skill can be followed from agent to agent. */
 export async function pickCurrentHost(store: Store): Promise<void> {
@@ -19,13 +18,13 @@ export async function pickCurrentHost(store: Store): Promise<void> {
   store.update(() =>
     withList({ ...initialState(launch, size), pane }, { filter: lists.inventory.filter }, 'inventory'),
   );
-  store.ports.follow();
+  const scanned = pane === 'agents' ? followAgents(store) : followAnew(store);
   try {
     if (!dryRun) await remember(env, host.id);
   } catch (error) {
     store.update((state) => withNotice(state, `The pick holds for this run only: ${errorMessage(error)}`, 'warn'));
   }
-  await store.until(({ view }) => view !== undefined, FIRST_SCAN_WAIT_MS);
+  await scanned;
 }
 
 /** With no project, only the user's own settings are left. */

@@ -4,9 +4,10 @@ import { describeEffect, effectBetween, isEmptyEffect, whatIf } from '../../../r
 import { blockingFault } from '../../../runtime/skills/copy.ts';
 import type { FollowListener } from '../../../runtime/skills/follow.ts';
 import type { Discovery } from '../../../runtime/skills/types.ts';
-import { currentRow } from '../panes/index.ts';
+import { currentRow, isLoading } from '../panes/index.ts';
 import { type AppState, withList, withNotice } from '../state.ts';
 import type { Store } from '../store.ts';
+import { intentChange } from './intent.ts';
 import { toUndecided } from './navigate.ts';
 import { refreshReceipts } from './receipts.ts';
 
@@ -43,15 +44,15 @@ function followRename(before: AppState, after: AppState, view: LibraryView): App
 
 /** A skill that is gone or invalid loses its mark. An open dialog shows the new effect, or closes if it lost a skill. */
 function withLiveMarks(state: AppState, view: LibraryView): AppState {
-  if (state.marks.size === 0 && !state.confirmation) return state;
+  if ((state.marks.size === 0 && !state.confirmation) || state.pane === 'agents') return state;
   const valid = new Set(view.inventory.skills.filter((skill) => skill.valid).map(({ ref }) => ref));
+  const marked = { ...state, marks: new Set([...state.marks].filter((ref) => valid.has(ref))) };
   const asked = state.confirmation;
-  const stands = asked && !blockingFault(view.inventory) && asked.plan.refs.every((ref) => valid.has(ref));
-  return {
-    ...state,
-    marks: new Set([...state.marks].filter((ref) => valid.has(ref))),
-    confirmation: stands ? { ...asked, effect: whatIf(view, asked.intent) } : undefined,
-  };
+  if (!asked?.change.whatIf) return marked;
+  const stands = !blockingFault(view.inventory) && asked.plan.refs.every((ref) => valid.has(ref));
+  const { intent } = asked.change.whatIf;
+  const change = { ...asked.change, ...intentChange(view, intent) };
+  return { ...marked, confirmation: stands ? { ...asked, change, effect: whatIf(view, intent) } : undefined };
 }
 
 /** Reads the settings again. */
@@ -67,9 +68,9 @@ export const reloaded =
 export const libraryListener = (store: Store): FollowListener => ({
   progress: (filesRead) => store.update((state) => ({ ...state, filesRead })),
   failure: (message) => store.update((state) => withNotice(state, `The scan failed: ${message}`, 'bad')),
-  update(discovery) {
+  update(discovery, others) {
     store.update((state) => {
-      const next = reloaded(discovery)(state);
+      const next = reloaded(discovery)({ ...state, others });
       const effect = state.view && next.view && effectBetween(state.view.report, next.view.report);
       return effect && !isEmptyEffect(effect)
         ? withNotice(next, `Changed on disk: ${describeEffect(effect)}.`, 'accent')
@@ -78,3 +79,11 @@ export const libraryListener = (store: Store): FollowListener => ({
     store.inBackground(refreshReceipts(store));
   },
 });
+
+/** Keys that follow wait for the first scan, but not so long that the app would seem stuck. */
+const FIRST_SCAN_WAIT_MS = 1000;
+
+export function followAnew(store: Store): Promise<void> {
+  store.ports.follow();
+  return store.until((state) => !isLoading(state), FIRST_SCAN_WAIT_MS);
+}

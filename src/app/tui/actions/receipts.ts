@@ -3,7 +3,7 @@ import { rememberLast } from '../../../runtime/collections.ts';
 import { receiptReader } from '../../../runtime/receipts/log.ts';
 import { refsOf } from '../../../runtime/receipts/query.ts';
 import { receiptsPane } from '../panes/receipts.ts';
-import { type AppState, PANE_IDS, type PaneId, withList } from '../state.ts';
+import { type AppState, withList } from '../state.ts';
 import type { Store } from '../store.ts';
 import { showPane } from './navigate.ts';
 
@@ -16,18 +16,6 @@ export async function refreshReceipts(store: Store, pane = store.state.pane): Pr
   const log = await readerFor(host, env)();
   if (log !== store.state.log && host === store.state.host) store.update((state) => ({ ...state, log }));
 }
-
-/** Receipts are read first, so that the cursor starts on the newest. The Budget pane does not wait for them. */
-export const goToPane = (pane: PaneId) => (store: Store) => {
-  if (pane === 'receipts') return refreshReceipts(store, pane).then(() => store.update(showPane(pane)));
-  store.update(showPane(pane));
-  if (pane === 'budget') store.inBackground(new Promise(setImmediate).then(() => refreshReceipts(store)));
-};
-
-export const cyclePane = (by: number) => (store: Store) => {
-  const { pane } = store.state;
-  return goToPane(PANE_IDS.at((PANE_IDS.indexOf(pane) + by) % PANE_IDS.length) ?? pane)(store);
-};
 
 const currentReceipt = (state: AppState) =>
   state.pane === 'receipts' ? receiptsPane.items(state)[state.lists.receipts.index] : undefined;

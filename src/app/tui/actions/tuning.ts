@@ -1,7 +1,8 @@
 import { tuningPane } from '../panes/tuning.ts';
 import type { AppState } from '../state.ts';
 import type { Store } from '../store.ts';
-import { propose } from './change.ts';
+import { request } from './change.ts';
+import { propose } from './make.ts';
 import { closeOverlay, openOverlay, startTyping } from './navigate.ts';
 
 export const openTuning = (state: AppState) => startTyping(openOverlay(state, 'tuning'));
@@ -10,5 +11,5 @@ export async function proposeCurrentSetting(store: Store): Promise<void> {
   const { lists, layer } = store.state;
   const choice = tuningPane.items(store.state)[lists.tuning.index];
   store.update(closeOverlay);
-  if (choice) await propose(store, { action: 'set', values: choice.values, layer });
+  if (choice) await request(store, { action: 'set', values: choice.values, layer }, propose);
 }

@@ -1,15 +1,16 @@
 import type { Environment } from '../../../runtime/environment.ts';
 
 export interface WorkerStart {
-  hostId: string;
+  /** The open agent first. */
+  hostIds: readonly string[];
   env: Environment;
 }
 
 export type FromWorker =
   | { type: 'progress'; parsed: number }
   | { type: 'failure'; message: string }
-  /** `delta` is JSON, which crosses threads faster than objects do. Without one, only settings can have changed. */
-  | { type: 'update'; delta: string | undefined };
+  /** For each agent, as JSON, which crosses threads faster than objects do. Without any, only settings have changed. */
+  | { type: 'update'; deltas: readonly (string | undefined)[] }
+  | { type: 'rescanned' };
 
-/** The skill files on screen. */
-export type ToWorker = readonly string[];
+export type ToWorker = { type: 'on screen'; files: readonly string[] } | { type: 'rescan' };

@@ -1,24 +1,31 @@
 import { parentPort, workerData } from 'node:worker_threads';
 import { followHost } from '../../../runtime/hosts/follow-host.ts';
 import { hostById } from '../../../runtime/hosts/index.ts';
+import type { FollowListener } from '../../../runtime/skills/follow.ts';
 import type { Discovery } from '../../../runtime/skills/types.ts';
 import { deltaBetween } from './delta.ts';
 import type { FromWorker, ToWorker, WorkerStart } from './protocol.ts';
 
-const { hostId, env } = workerData as WorkerStart;
-const host = hostById(hostId);
+const { hostIds, env } = workerData as WorkerStart;
+const [host, ...others] = hostIds.flatMap((id) => hostById(id) ?? []);
 if (!host || !parentPort) throw new Error('This is the worker of the skilltop app, and not a command.');
 
 const send = (message: FromWorker) => parentPort?.postMessage(message);
-let last: Discovery | undefined;
+let last: readonly Discovery[] = [];
 
-const follower = followHost(host, env, {
+const listener: FollowListener = {
   progress: (parsed) => send({ type: 'progress', parsed }),
   failure: (message) => send({ type: 'failure', message }),
-  update(discovery) {
-    const delta = deltaBetween(last, discovery);
-    last = discovery;
-    send({ type: 'update', delta: delta && JSON.stringify(delta) });
+  update(own, found) {
+    const discoveries = [own, ...found];
+    const deltas = discoveries.map((discovery, index) => deltaBetween(last[index], discovery));
+    last = discoveries;
+    send({ type: 'update', deltas: deltas.map((delta) => delta && JSON.stringify(delta)) });
   },
+};
+const follower = followHost(host, env, listener, { others });
+
+parentPort.on('message', (message: ToWorker) => {
+  if (message.type === 'on screen') follower.setOnScreen(message.files);
+  else void follower.catchUp(true).then(() => send({ type: 'rescanned' }));
 });
-parentPort.on('message', (files: ToWorker) => follower.setOnScreen(files));

@@ -1,6 +1,7 @@
 import type { Row } from '../../../runtime/catalog/rows.ts';
 import type { Item } from '../cursor.ts';
 import { type AppState, type ListId, openList, openListId } from '../state.ts';
+import { agentsPane } from './agents.ts';
 import { budgetPane } from './budget.ts';
 import { helpPane } from './help.ts';
 import { hostsPane } from './hosts.ts';
@@ -17,6 +18,7 @@ export const PANES: Record<ListId, Pane> = {
   budget: budgetPane,
   review: reviewPane,
   receipts: receiptsPane,
+  agents: agentsPane,
   help: helpPane,
   models: modelsPane,
   hosts: hostsPane,
@@ -25,6 +27,8 @@ export const PANES: Record<ListId, Pane> = {
 };
 
 export const openPane = (state: AppState) => PANES[openListId(state)];
+
+export const isLoading = (state: AppState) => !state.view || openPane(state).isLoading?.(state) === true;
 
 export const currentItem = (state: AppState): Item | undefined => openPane(state).items(state)[openList(state).index];
 

@@ -9,8 +9,15 @@ import type { AppState } from '../state.ts';
 /** A list with a detail. It says what to show and knows nothing of keys, scrolling or drawing. */
 export interface Pane<Shown extends Item = Item> {
   title: string;
-  /** Its rows are sentences, so the detail goes beside them only on a wide screen. */
-  longRows?: boolean;
+  /** For long rows: the width of screen from which the detail goes beside them. */
+  sideBySideFrom?: number;
+  headingRows?: number;
+  /** The cursor is on a cell, which its columns highlight. */
+  hasCells?: boolean;
+  /** It needs more than the open agent's first scan. */
+  isLoading?(state: AppState): boolean;
+  /** In place of the count of each status. */
+  summary?(state: AppState): Line;
   /** For a list whose text is no filter. */
   field?: { label(state: AppState): string; longest?: number };
   /** What may be typed, shown while nothing is. */
@@ -21,6 +28,8 @@ export interface Pane<Shown extends Item = Item> {
   items(state: AppState): readonly Shown[];
   /** The skill that keys act on when the cursor is on this item. */
   rowOf?(item: Shown): Row | undefined;
+  /** By default, a valid skill can be marked. */
+  canMark?(item: Shown): boolean;
   columns(state: AppState, width: number): Column<Shown>[];
   /** For an item that spans all columns. */
   wholeLine?(item: Shown): Line | undefined;

@@ -42,7 +42,7 @@ const briefTimeColumn: Column<Receipt> = { title: 'WHEN', width: 5, cell: ({ ts 
 
 export const receiptsPane: Pane<ReceiptItem> = {
   title: 'Receipts',
-  longRows: true,
+  sideBySideFrom: 120,
   typingHint: 'words  !word  kind:load  skill:pdf  from:server',
   items: ({ log, tried, lists }) => shownReceipts(allReceipts(log, tried), lists.receipts.filter),
 

@@ -58,7 +58,7 @@ const present = ({ key, meaning, value, layer }: BudgetSetting): Paragraph[] =>
 
 export const tuningPane: Pane<Choice> = {
   title: 'Budget settings',
-  longRows: true,
+  sideBySideFrom: 120,
   field: { label: () => 'Value: ' },
   typingHint: 'pick a row, or type a value',
   items: ({ view, lists }) => choices(view, lists.tuning.filter),

@@ -1,5 +1,5 @@
 import { Box } from 'ink';
-import { Dialog, dialogTextWidth } from '../../../components/Dialog.tsx';
+import { Dialog } from '../../../components/Dialog.tsx';
 import { LIST_MARGINS, List } from '../../../components/List.tsx';
 import { PAGE_MARGINS, Page } from '../../../components/Page.tsx';
 import { BLANK, type Paragraph, take, wrapped } from '../../../components/prose.ts';
@@ -10,15 +10,25 @@ import type { Item } from '../cursor.ts';
 import { detailFrom } from '../detail.ts';
 import type { Area, Layout } from '../layout.ts';
 import { markedRefs } from '../marks.ts';
-import { openPane } from '../panes/index.ts';
+import { isLoading, openPane } from '../panes/index.ts';
 import { type AppState, openList } from '../state.ts';
-import { confirmationLines } from './confirmation.ts';
+import { shownConfirmation } from './confirmation.ts';
 
 /** All from the upper rule to the lower one. */
 export function Body({ state, layout }: { state: AppState; layout: Layout }) {
   const { body, list, detail, sideBySide } = layout;
   const items = openPane(state).items(state);
-  if (state.confirmation || items.length === 0) {
+  if (state.confirmation) {
+    const shown = shownConfirmation(state);
+    return (
+      <>
+        <Rule width={body.width} />
+        <Dialog lines={shown.lines} textWidth={shown.textWidth} {...body} />
+        <Rule width={body.width} labels={['', scrollKeys(shown).toLowerCase()]} />
+      </>
+    );
+  }
+  if (items.length === 0) {
     return (
       <>
         <Rule width={body.width} />
@@ -30,7 +40,6 @@ export function Body({ state, layout }: { state: AppState; layout: Layout }) {
 
   const shown = detail && detailFrom(state, detail, state.detailTop);
   const position = positionIn(items, openList(state).index);
-  const scrollKeys = [shown?.top && 'K ↑', shown?.more && 'J ↓'].filter(Boolean).join(' ');
   const junction = (glyph: '┬' | '┴') => (sideBySide && list ? { column: list.width, glyph } : undefined);
   return (
     <>
@@ -40,10 +49,13 @@ export function Body({ state, layout }: { state: AppState; layout: Layout }) {
         {list && detail && !sideBySide && <Rule width={body.width} />}
         {detail && shown && <Page lines={shown.lines} {...detail} divided={sideBySide} />}
       </Box>
-      <Rule width={body.width} junction={junction('┴')} labels={[position, scrollKeys]} />
+      <Rule width={body.width} junction={junction('┴')} labels={[position, scrollKeys(shown)]} />
     </>
   );
 }
+
+const scrollKeys = (shown?: { top: number; more: boolean }) =>
+  [shown?.top && 'K ↑', shown?.more && 'J ↓'].filter(Boolean).join(' ');
 
 /** Headings do not count, since the cursor never stands on one. */
 function positionIn(items: readonly Item[], index: number): string {
@@ -64,13 +76,14 @@ function Items({ state, area, count }: { state: AppState; area: Area; count: num
       line: pane.wholeLine?.(item) ?? table.row(item),
       current: top + offset === index,
       marked: marked.has(item.key),
+      hasCells: pane.hasCells,
     }));
   return <List heading={table.heading} rows={rows} {...area} />;
 }
 
 function whyEmpty(state: AppState): Paragraph[] {
   const { filter } = openList(state);
-  if (!state.view && !state.overlay)
+  if (isLoading(state) && !state.overlay)
     return [
       { text: state.filesRead > 0 ? `Scanning: ${counted(state.filesRead, 'skill')} read` : 'Scanning', tone: 'dim' },
     ];
@@ -83,13 +96,5 @@ function whyEmpty(state: AppState): Paragraph[] {
 }
 
 function Message({ state, area }: { state: AppState; area: Area }) {
-  if (state.confirmation) {
-    return (
-      <Dialog
-        lines={confirmationLines(state, state.confirmation, dialogTextWidth(area.width), area.height - 2)}
-        {...area}
-      />
-    );
-  }
   return <Page lines={take(wrapped([BLANK, ...whyEmpty(state)], area.width - PAGE_MARGINS), area.height)} {...area} />;
 }

@@ -52,6 +52,8 @@ function summary(state: AppState, width: number): Line {
     ...(marked > 0 || range ? [[span(`${formatNumber(marked)} marked${range}`, 'special')]] : []),
   ];
   if (parts.length > 0 || !state.view) return dotted(parts);
+  const own = openPane(state).summary?.(state);
+  if (own) return own;
   // The header and tabs already count the first statuses, so those give way.
   const counts = statusCounts(state.view);
   const shown = (from: number) => dotted([...(from > 0 ? [[span('…', 'dim')]] : []), ...counts.slice(from)]);

@@ -1,0 +1,88 @@
+import { ALL_HOSTS } from '../../../runtime/agents/all-hosts.ts';
+import { DISPUTED } from '../../../runtime/agents/filter.ts';
+import type { Cell, GridRow } from '../../../runtime/agents/grid.ts';
+import { hostsInUse } from '../../../runtime/agents/scan.ts';
+import { intentsFor, planEverywhere, type Switching, switchesOf } from '../../../runtime/agents/switch.ts';
+import { whatIf } from '../../../runtime/catalog/what-if.ts';
+import { clamp } from '../../../runtime/collections.ts';
+import { describeEffects } from '../../present/change.ts';
+import { gridFor } from '../grid.ts';
+import { markedRefs } from '../marks.ts';
+import { agentsPane } from '../panes/agents.ts';
+import { type AppState, withList } from '../state.ts';
+import type { Store } from '../store.ts';
+import { toggleAction } from './change.ts';
+import { intentChange } from './intent.ts';
+import { followAnew } from './library.ts';
+import { make, propose } from './make.ts';
+
+/** The other agents are followed from the first time that the pane opens. */
+export async function followAgents(store: Store): Promise<void> {
+  const { env, host, pane, agents: followed } = store.state;
+  if (pane !== 'agents') return;
+  const agents = hostsInUse(env, host);
+  if (followed?.length === agents.length) return;
+  store.update((state) => ({ ...state, agents, others: [], column: agents.findIndex(({ id }) => id === host.id) }));
+  if (!gridFor(store.state)) await followAnew(store);
+}
+
+export const moveColumn =
+  (by: number) =>
+  (state: AppState): AppState => ({
+    ...state,
+    detailTop: 0,
+    column: clamp(state.column + by, 0, (state.agents?.length ?? 1) - 1),
+  });
+
+export const currentFile = (state: AppState): GridRow | undefined => agentsPane.items(state)[state.lists.agents.index];
+
+export const currentCell = (state: AppState): Cell | undefined => currentFile(state)?.cells[state.column];
+
+function targetFiles(state: AppState): readonly GridRow[] {
+  const marked = markedRefs(state);
+  const current = currentFile(state);
+  if (marked.size > 0) return gridFor(state)?.rows.filter(({ key }) => marked.has(key)) ?? [];
+  return current ? [current] : [];
+}
+
+/** The skills that a switch acts on, for the cursor's agent or for all. */
+export const skillsInCells = (state: AppState, where: 'here' | 'everywhere') =>
+  targetFiles(state)
+    .flatMap(({ cells }) => (where === 'here' ? (cells[state.column] ?? []) : cells))
+    .flatMap(switchesOf)
+    .map(({ skill }) => skill);
+
+function switching(state: AppState, where: 'here' | 'everywhere'): Switching {
+  const skills = skillsInCells(state, where);
+  return { action: toggleAction(skills), wholePlugins: skills.some(({ plugin }) => plugin) };
+}
+
+export function switchCell(store: Store): Promise<void> | undefined {
+  const { state } = store;
+  const view = gridFor(state)?.views[state.column];
+  if (!view) return;
+  const refs = skillsInCells(state, 'here').map(({ ref }) => ref);
+  const intent = { ...switching(state, 'here'), refs, layer: view === state.view ? state.layer : undefined };
+  const change = intentChange(view, intent);
+  return targetFiles(state).length === 1 && !intent.wholePlugins ? make(store, change) : propose(store, change);
+}
+
+export function switchEverywhere(store: Store): Promise<void> {
+  const files = targetFiles(store.state);
+  const wanted = switching(store.state, 'everywhere');
+  const change = { origin: { host: ALL_HOSTS, across: true }, plan: () => planEverywhere(files, wanted) };
+  if (files.length === 1 && !wanted.wholePlugins) return make(store, change);
+  const effects = intentsFor(files, wanted).map(({ view, intent }) => ({
+    host: view.host,
+    effect: whatIf(view, intent),
+  }));
+  return propose(store, change, { told: describeEffects(effects) });
+}
+
+export const isOnlyDisputed = ({ lists }: AppState) => lists.agents.filter.split(/\s+/).includes(DISPUTED);
+
+export function toggleDisputed(state: AppState): AppState {
+  const others = state.lists.agents.filter.split(/\s+/).filter((term) => term !== '' && term !== DISPUTED);
+  const filter = [...others, ...(isOnlyDisputed(state) ? [] : [DISPUTED])].join(' ');
+  return withList({ ...state, kept: undefined }, { filter });
+}

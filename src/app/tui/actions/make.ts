@@ -1,0 +1,113 @@
+import type { LibraryView } from '../../../runtime/catalog/view.ts';
+import { describeEffect, effectBetween, isEmptyEffect, whatIf } from '../../../runtime/catalog/what-if.ts';
+import type { Outcome, Step } from '../../../runtime/changes/commit.ts';
+import { briefPath } from '../../../runtime/environment.ts';
+import { listed, sentence } from '../../../runtime/wording.ts';
+import { describeStep, stillOut } from '../../present/change.ts';
+import { gridFor } from '../grid.ts';
+import { openPane } from '../panes/index.ts';
+import { type AppState, type Change, type Confirmation, NO_MARKS, openList, withNotice } from '../state.ts';
+import type { Store } from '../store.ts';
+import { loadWritePath } from './intent.ts';
+import { reloaded } from './library.ts';
+
+/** A refusal is worded for the command line, whose option is a key here. */
+export const withRefusal = (state: AppState, message: string) =>
+  withNotice(state, message.replace(/--scope (\w+)/, 'the $1 scope (w)').replace('--scope', 'scope (w)'), 'bad');
+
+const viewsOn = (state: AppState) => gridFor(state)?.views ?? (state.view ? [state.view] : []);
+
+/** "api-docs enters the catalog", or across agents, whose catalogs changed. */
+function describeOutcome(before: readonly LibraryView[], after: readonly LibraryView[], step: Step): string[] {
+  const sides = after.flatMap((view) => {
+    const earlier = before.find(({ host }) => host.id === view.host.id);
+    return earlier ? { view, effect: effectBetween(earlier.report, view.report) } : [];
+  });
+  const felt = sides.filter(({ effect }) => !isEmptyEffect(effect));
+  const own = sides.find(({ view }) => view.host.id === step.host) ?? (sides.length === 1 ? sides[0] : undefined);
+  const done = describeStep(step, true);
+  if (!own || felt.some((side) => side !== own)) {
+    const labels = felt.map(({ view }) => view.host.label);
+    return [
+      sentence(`${done}: ${felt.length > 0 ? `the catalog changes for ${listed(labels, 6)}` : 'no catalog changes'}`),
+    ];
+  }
+  const { host, env } = own.view;
+  const whose = sides.length > 1 && !step.across ? ` for ${host.label}` : '';
+  // Where there is a choice of files, the notice says which it was.
+  const files = host.layers && !step.across ? step.edits.filter(({ keys }) => keys.length > 0) : [];
+  return [
+    sentence(`${done}${whose}: ${describeEffect(own.effect)}`),
+    ...stillOut(own.view, step),
+    ...files.map(({ path }) => `In ${briefPath(env, path)}.`),
+  ];
+}
+
+const touchesSkills = ({ edits, moves }: Step) => moves !== undefined || edits.some(({ keys }) => keys.length === 0);
+
+/** Runs a write, and shows what it did: the new catalog, and who entered or left it. */
+export async function write(
+  store: Store,
+  attempt: () => Promise<Outcome>,
+  supposed?: Change['whatIf'],
+): Promise<Outcome> {
+  const { state: earlier } = store;
+  const before = viewsOn(earlier);
+  const isFiltered = openList(earlier).filter !== '' && (earlier.pane === 'inventory' || earlier.pane === 'agents');
+  const kept = isFiltered
+    ? new Set(
+        openPane(earlier)
+          .items(earlier)
+          .map(({ key }) => key),
+      )
+    : undefined;
+  const outcome = await attempt();
+  store.update((state) => ({ ...state, kept }));
+  if (outcome.ok && outcome.value.id && touchesSkills(outcome.value)) await store.ports.rescan();
+  store.update((state) => {
+    const next = state.view ? reloaded(state.view.discovery)(state) : state;
+    if (!outcome.ok) return withRefusal(next, outcome.message);
+    const step = outcome.value;
+    if (!step.done) {
+      const effect = supposed ? `: ${describeEffect(whatIf(supposed.view, supposed.intent))}` : '';
+      return withNotice(
+        next,
+        `Dry run: this would ${describeStep(step, false)}${effect}. Nothing was written.`,
+        'warn',
+      );
+    }
+    const told = describeOutcome(before, viewsOn(next), step);
+    // Where nothing changed, that key would take back an earlier change.
+    const reverse = step.id ? [step.type === 'undo' ? 'ctrl+r to redo' : 'u to undo'] : [];
+    return withNotice({ ...next, ...NO_MARKS }, [...told, ...step.notes, ...reverse].join(' '));
+  });
+  return outcome;
+}
+
+export async function make(store: Store, { origin, plan, whatIf, onwards }: Change): Promise<void> {
+  const { state: before } = store;
+  const { applyPlan } = await loadWritePath();
+  const outcome = await write(store, () => applyPlan(origin, before.env, plan, before.dryRun), whatIf);
+  if (onwards && outcome.ok && outcome.value.done) store.update((after) => onwards(after, before));
+}
+
+/** Shows a change before it is made. */
+export async function propose(
+  store: Store,
+  change: Change,
+  shown: Pick<Confirmation, 'told' | 'diff'> = {},
+): Promise<void> {
+  const plan = await (await loadWritePath()).applyPlan(change.origin, store.state.env, change.plan, true);
+  const effect = plan.ok && change.whatIf ? whatIf(change.whatIf.view, change.whatIf.intent) : undefined;
+  store.update((state) =>
+    plan.ok
+      ? { ...state, confirmation: { ...shown, change, plan: plan.value, effect }, confirmationTop: 0 }
+      : withRefusal(state, plan.message),
+  );
+}
+
+export async function confirm(store: Store): Promise<void> {
+  const { confirmation } = store.state;
+  store.update((state) => ({ ...state, confirmation: undefined }));
+  if (confirmation) await make(store, confirmation.change);
+}

@@ -1,0 +1,55 @@
+import { VERDICT_WORDS } from '../../runtime/agents/grid.ts';
+import { blockingFault } from '../../runtime/skills/copy.ts';
+import {
+  currentCell,
+  isOnlyDisputed,
+  moveColumn,
+  skillsInCells,
+  switchCell,
+  switchEverywhere,
+  toggleDisputed,
+} from './actions/agents.ts';
+import { toggleAction } from './actions/change.ts';
+import { withoutItem } from './availability.ts';
+import { type Command, pure } from './command.ts';
+import type { AppState } from './state.ts';
+
+function withoutSwitch(state: AppState): string | undefined {
+  const cell = currentCell(state);
+  if (!cell) return withoutItem(state);
+  const { label } = cell.view.host;
+  if (skillsInCells(state, 'here').length > 0) return blockingFault(cell.view.inventory)?.remedy;
+  return cell.verdict === 'not_seen'
+    ? `${label} does not see it, so it has no switch. s shares it.`
+    : `It is ${VERDICT_WORDS[cell.verdict]} for ${label}, so no switch affects it.`;
+}
+
+export const IN_AGENTS: Command[] = [
+  {
+    keys: ['space'],
+    label: "Enable or disable for the cursor's agent",
+    scopes: ['agents'],
+    hint: (state) => toggleAction(skillsInCells(state, 'here')),
+    unavailable: withoutSwitch,
+    run: switchCell,
+  },
+  {
+    keys: ['A'],
+    label: 'Enable or disable for all agents, as one change',
+    scopes: ['agents'],
+    hint: (state) => `${toggleAction(skillsInCells(state, 'everywhere'))} for all`,
+    unavailable: (state) =>
+      withoutItem(state) ??
+      (skillsInCells(state, 'everywhere').length > 0 ? undefined : 'No agent can load it, so no switch affects it.'),
+    run: switchEverywhere,
+  },
+  {
+    keys: ['d'],
+    label: 'Keep the skills on which the agents disagree, and back',
+    scopes: ['agents'],
+    hint: (state) => (isOnlyDisputed(state) ? 'show all' : 'disputed'),
+    run: pure(toggleDisputed),
+  },
+  { keys: ['l', 'right'], label: 'Next agent', scopes: ['agents'], hint: () => 'next', run: pure(moveColumn(1)) },
+  { keys: ['h', 'left'], label: 'Previous agent', scopes: ['agents'], run: pure(moveColumn(-1)) },
+];

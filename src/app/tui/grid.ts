@@ -1,0 +1,27 @@
+import { type Grid, gridOf } from '../../runtime/agents/grid.ts';
+import { settingFor } from '../../runtime/agents/views.ts';
+import { type LibraryView, viewOf } from '../../runtime/catalog/view.ts';
+import { rememberLast } from '../../runtime/collections.ts';
+import type { Host } from '../../runtime/hosts/host.ts';
+import type { Discovery } from '../../runtime/skills/types.ts';
+import type { AppState } from './state.ts';
+
+/** The agents that are followed beside the open one. */
+export const otherAgents = ({ agents = [], host }: AppState): Host[] => agents.filter(({ id }) => id !== host.id);
+
+// Any change to settings makes a new `view`, so the other agents' are then read again too.
+const remembered = rememberLast(
+  (view: LibraryView, agents: readonly Host[], others: AppState['others'], context: AppState['launchContext']) => {
+    if (others.length < agents.length - 1) return undefined;
+    const left = [...others];
+    return gridOf(
+      agents.map((host) =>
+        host.id === view.host.id ? view : viewOf(settingFor(host, { ...view, context }), left.shift() as Discovery),
+      ),
+    );
+  },
+);
+
+/** Only while its pane is open, so that no other pays for it. */
+export const gridFor = ({ pane, view, agents, others, launchContext }: AppState): Grid | undefined =>
+  pane === 'agents' && view && agents ? remembered(view, agents, others, launchContext) : undefined;

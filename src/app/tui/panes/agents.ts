@@ -1,0 +1,115 @@
+import { fit, span } from '../../../components/line.ts';
+import { BLANK, type Paragraph } from '../../../components/prose.ts';
+import type { Column } from '../../../components/table.ts';
+import { parseGridFilter } from '../../../runtime/agents/filter.ts';
+import { type Cell, type Grid, type GridRow, VERDICT_WORDS } from '../../../runtime/agents/grid.ts';
+import { oncePer, rememberLast } from '../../../runtime/collections.ts';
+import { briefCost, fileLabel, fileTitle, gridSummary, reasonsOf, verdictSpan } from '../../present/agents.ts';
+import { gridFor } from '../grid.ts';
+import type { AppState } from '../state.ts';
+import type { Pane } from './pane.ts';
+
+const NO_ROWS: readonly GridRow[] = [];
+
+const shownRows = rememberLast((grid: Grid | undefined, filter: string, kept: AppState['kept']) => {
+  const test = parseGridFilter(filter);
+  return grid && test.ok ? grid.rows.filter((row) => kept?.has(row.key) || test.value(row)) : NO_ROWS;
+});
+
+const LEAST_CELL_WIDTH = 8;
+const LEAST_NAME_WIDTH = 14;
+const WIDEST_NAME = 44;
+
+const cellWidths = oncePer(({ views, rows }: Grid) =>
+  views.map((_, column) =>
+    rows.reduce(
+      (widest, { cells }) => Math.max(widest, VERDICT_WORDS[(cells[column] as Cell).verdict].length),
+      LEAST_CELL_WIDTH,
+    ),
+  ),
+);
+
+const roomFor = (columns: readonly Column<GridRow>[]) => columns.reduce((sum, { width = 0 }) => sum + width + 1, 0);
+
+/** On a narrow screen, those furthest from the cursor give way. */
+function fitting(columns: readonly Column<GridRow>[], current: number, room: number): Column<GridRow>[] {
+  let [start, end] = [0, columns.length];
+  while (end - start > 1 && roomFor(columns.slice(start, end)) > room) {
+    if (current - start > end - 1 - current) start++;
+    else end--;
+  }
+  return columns.slice(start, end);
+}
+
+function explained(row: GridRow, cell: Cell, isCurrent: boolean, labelWidth: number): Paragraph {
+  const { cause, remedy } = reasonsOf(row, cell);
+  const toShare = cell.verdict === 'not_seen' ? 'Press s to share it.' : undefined;
+  return {
+    lead: span(`${isCurrent ? '→' : ' '} ${cell.view.host.label.padEnd(labelWidth)}  `, isCurrent ? 'title' : 'dim'),
+    text: isCurrent ? [cause, remedy, toShare].filter(Boolean).join(' ') : cause,
+  };
+}
+
+export const agentsPane: Pane<GridRow> = {
+  title: 'Agents',
+  sideBySideFrom: 160,
+  headingRows: 2,
+  hasCells: true,
+  isLoading: (state) => gridFor(state) === undefined,
+  items: (state) => shownRows(gridFor(state), state.lists.agents.filter, state.kept),
+  canMark: ({ first }) => first.skill.valid,
+  typingHint: 'words  is:disputed  codex:disabled  !gemini:whole',
+  filterProblem(filter) {
+    const test = parseGridFilter(filter);
+    return test.ok ? undefined : test.message;
+  },
+  summary(state) {
+    const grid = gridFor(state);
+    return grid ? [span(gridSummary(grid))] : [];
+  },
+
+  columns(state, width) {
+    const grid = gridFor(state);
+    if (!grid) return [];
+    const isCurrent = ({ key }: GridRow) => key === state.lists.agents.key;
+    const all = grid.views.map(
+      ({ host, report }, column): Column<GridRow> => ({
+        title: host.id,
+        subtitle: briefCost(report),
+        tone: column === state.column ? 'title' : 'dim',
+        width: cellWidths(grid)[column],
+        cell(row, room) {
+          const verdict = verdictSpan((row.cells[column] as Cell).verdict);
+          return isCurrent(row) && column === state.column ? [span(verdict.text.padEnd(room), 'selected')] : [verdict];
+        },
+      }),
+    );
+    const shown = fitting(all, state.column, width - LEAST_NAME_WIDTH);
+    const names: Column<GridRow> = {
+      title: 'SKILL',
+      subtitle: 'catalog cost',
+      width: Math.min(Math.max(width - roomFor(shown), 1), WIDEST_NAME),
+      cell: (row, room) => fit(fileLabel(grid, row, isCurrent(row) ? 'title' : 'plain'), room),
+    };
+    return [names, ...shown];
+  },
+
+  detail({ column }, row) {
+    const labelWidth = Math.max(...row.cells.map(({ view }) => view.host.label.length));
+    const current = row.cells[column];
+    // The cell under the cursor comes first, since a small screen has no room for all.
+    const cells = row.cells.toSorted((a, b) => Number(b === current) - Number(a === current));
+    return [
+      fileTitle(row),
+      ...cells.map((cell) => explained(row, cell, cell === current, labelWidth)),
+      BLANK,
+      { text: row.first.description, tone: 'dim' },
+    ];
+  },
+
+  empty: () => [
+    { text: 'No agent finds a skill file.', tone: 'strong' },
+    BLANK,
+    { text: 'Press 1 to see where this agent looks, or H to pick another.' },
+  ],
+};
