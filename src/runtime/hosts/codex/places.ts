@@ -3,7 +3,7 @@ import path from 'node:path';
 import type { Environment } from '../../environment.ts';
 import { readStart } from '../../files.ts';
 import { statOrNothing } from '../../skills/scanner.ts';
-import { startFolderOf } from '../start-folder.ts';
+import { ancestorsOf, startFolderOf } from '../start-folder.ts';
 
 export const LABEL = 'Codex';
 export const CONFIG_FILE = 'config.toml';
@@ -20,11 +20,6 @@ export const adminFolderOf = ({ options, isThrowaway, platform }: Environment) =
   options.admin ?? (isThrowaway || platform === 'win32' ? undefined : '/etc/codex');
 
 const statOf = (...parts: string[]) => statOrNothing(path.join(...parts), fs.statSync);
-
-function ancestorsOf(folder: string): string[] {
-  const parent = path.dirname(folder);
-  return parent === folder ? [folder] : [folder, ...ancestorsOf(parent)];
-}
 
 /** From the start folder up to the nearest one with a marker. Without any, only the start folder. */
 function upToMarker(env: Environment, markers: readonly string[], has: (folder: string, marker: string) => unknown) {

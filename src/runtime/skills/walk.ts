@@ -1,21 +1,18 @@
 import fs, { type Stats } from 'node:fs';
 import path from 'node:path';
-import { LIMITS } from '../../limits.ts';
-import type { CacheTable } from '../../skills/cache.ts';
-import { fingerprintOf } from '../../skills/fingerprint.ts';
-import { inside, type Listing, readListing } from '../../skills/listing.ts';
-import type { Scanner } from '../../skills/scanner.ts';
-import {
-  brokenLink,
-  looseFile,
-  notAFile,
-  SKILL_FILE,
-  type Stray,
-  unreadable,
-  wrongFileName,
-} from '../../skills/strays.ts';
-import type { Fingerprint } from '../../skills/types.ts';
-import { LABEL } from './places.ts';
+import { LIMITS } from '../limits.ts';
+import type { CacheTable } from './cache.ts';
+import { fingerprintOf } from './fingerprint.ts';
+import { inside, type Listing, readListing } from './listing.ts';
+import type { Scanner } from './scanner.ts';
+import { brokenLink, looseFile, notAFile, SKILL_FILE, type Stray, unreadable, wrongFileName } from './strays.ts';
+import type { Fingerprint } from './types.ts';
+
+export interface WalkRules {
+  /** The label of the host, for messages. */
+  host: string;
+  skipsDotFolders?: boolean;
+}
 
 export interface SkillFile {
   /** Its folder below the root, with forward slashes. */
@@ -49,7 +46,8 @@ const ROOT_KEY = '.';
 const nameOf = (folder: Folder) => path.basename(folder.path);
 
 /** Finds every SKILL.md below a root, following links. It throws if the root itself cannot be read. */
-export function walk(scanner: Scanner, listings: CacheTable<Listing>, root: string): Walk {
+export function walk(scanner: Scanner, listings: CacheTable<Listing>, root: string, rules: WalkRules): Walk {
+  const { host, skipsDotFolders } = rules;
   const found: Walk = { files: [], strays: [] };
   const route = new Set<string>();
   const linksFollowedIn = new Set<string>();
@@ -73,7 +71,7 @@ export function walk(scanner: Scanner, listings: CacheTable<Listing>, root: stri
     scanner.peek(folder.real);
     for (const name of misnamed) {
       const file = inside(folder.path, name);
-      found.strays.push(folder.depth === 0 ? looseFile(LABEL, name, file) : wrongFileName(LABEL, nameOf(folder), file));
+      found.strays.push(folder.depth === 0 ? looseFile(host, name, file) : wrongFileName(host, nameOf(folder), file));
     }
   }
 
@@ -114,13 +112,19 @@ export function walk(scanner: Scanner, listings: CacheTable<Listing>, root: stri
       const real = from.real === from.path ? place : inside(from.real, name);
       const folder = { key, path: place, real, depth: from.depth + 1, owner };
       try {
-        if (!links.has(name)) enter(folder);
+        if (skipsDotFolders && name.startsWith('.')) passOver(folder);
+        else if (!links.has(name)) enter(folder);
         else if (followsLinks) follow(folder);
       } catch (error) {
-        found.strays.push(unreadable(LABEL, name, place, error));
+        found.strays.push(unreadable(host, name, place, error));
       }
     }
     route.delete(from.real);
+  }
+
+  function passOver(folder: Folder): void {
+    if (folder.owner === undefined && scanner.glance(inside(folder.real, SKILL_FILE)))
+      found.strays.push(dotFolder(host, folder));
   }
 
   function follow(link: Folder): void {
@@ -131,7 +135,7 @@ export function walk(scanner: Scanner, listings: CacheTable<Listing>, root: stri
 
   function enter(folder: Folder): void {
     if (++folders > LIMITS.foldersPerRoot) found.stoppedAt = folder.path;
-    else if (folder.depth > LIMITS.folderDepth) found.strays.push(tooDeep(folder));
+    else if (folder.depth > LIMITS.folderDepth) found.strays.push(tooDeep(host, folder));
     else visit(folder);
   }
 
@@ -139,10 +143,18 @@ export function walk(scanner: Scanner, listings: CacheTable<Listing>, root: stri
   return found;
 }
 
-const tooDeep = (folder: Folder): Stray => ({
+const dotFolder = (host: string, folder: Folder): Stray => ({
+  id: nameOf(folder),
+  path: inside(folder.path, SKILL_FILE),
+  reason: 'hidden_folder',
+  message: `In this root, ${host} passes over a folder whose name starts with a dot.`,
+  remedy: 'Rename the folder.',
+});
+
+const tooDeep = (host: string, folder: Folder): Stray => ({
   id: nameOf(folder),
   path: folder.path,
   reason: 'too_deep',
-  message: `It lies below the ${LIMITS.folderDepth} levels that skilltop searches. mevedel has no such limit, and may find skills here.`,
+  message: `It lies below the ${LIMITS.folderDepth} levels that skilltop searches. ${host} has no such limit, and may find skills here.`,
   remedy: 'Move it nearer to the root.',
 });
