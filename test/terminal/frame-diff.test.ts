@@ -38,6 +38,22 @@ test('patches give the same cells as painting the whole frame', async () => {
   );
 });
 
+test('a list that scrolls is moved by the terminal, to the same cells', async () => {
+  const frameAt = (top) =>
+    ['heading', ...Array.from({ length: 12 }, (_, row) => `skill ${top + row} 中 │ ${(top * row) % 7}`), 'footer'].join(
+      '\n',
+    );
+  const [patched, whole] = [emulator(COLUMNS, 14), emulator(COLUMNS, 14)];
+  const diff = new FrameDiff(CAPABLE);
+  await patched.write(diff.bytesFor(frameAt(0)));
+  for (const top of [1, 3, 6, 5, 2]) {
+    const bytes = diff.bytesFor(frameAt(top));
+    expect(bytes).toMatch(/\dM.*\dL/);
+    await Promise.all([patched.write(bytes), whole.write(`\x1b[2J\x1b[H${frameAt(top).replaceAll('\n', '\r\n')}`)]);
+    expect(patched.cells()).toEqual(whole.cells());
+  }
+});
+
 test('only what changed is sent, until the screen is forgotten', () => {
   const diff = new FrameDiff(CAPABLE);
   diff.bytesFor('heading\nrow 1 of 9');

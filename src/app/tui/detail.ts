@@ -1,6 +1,6 @@
 import type { Line } from '../../components/line.ts';
 import { PAGE_MARGINS } from '../../components/Page.tsx';
-import { wrapped } from '../../components/prose.ts';
+import { type Paragraph, wrapped } from '../../components/prose.ts';
 import type { Item } from './cursor.ts';
 import type { Area } from './layout.ts';
 import { currentItem, openPane } from './panes/index.ts';
@@ -26,13 +26,18 @@ class LazyLines {
 }
 
 /** Of the state, a detail depends on its item and on these. */
-const INPUTS = ['view', 'hurried', 'column'] as const;
+const INPUTS = ['view', 'hurried', 'racing', 'column'] as const;
 
 let last: { state: AppState; item: Item; width: number; lines: LazyLines } | undefined;
 
+function titleOnly(state: AppState, item: Item): Paragraph[] {
+  const name = openPane(state).rowOf?.(item)?.name;
+  return name === undefined ? [] : [{ text: name, tone: 'title' }];
+}
+
 function linesOf(state: AppState, item: Item, width: number): LazyLines {
   if (last?.item !== item || last.width !== width || INPUTS.some((key) => last?.state[key] !== state[key])) {
-    const paragraphs = openPane(state).detail?.(state, item) ?? [];
+    const paragraphs = state.racing ? titleOnly(state, item) : (openPane(state).detail?.(state, item) ?? []);
     last = { state, item, width, lines: new LazyLines(wrapped(paragraphs, width - PAGE_MARGINS)) };
   }
   return last.lines;

@@ -16,7 +16,9 @@ export const commandFor = (state: AppState, key: Key) =>
 export function dispatch(store: Store, key: Key): void | Promise<void> {
   const command = commandFor(store.state, key);
   const refusal = command ? command.unavailable?.(store.state) : whyUnbound(store.state, key);
-  store.update((state) => (refusal ? withNotice(state, refusal, 'warn') : { ...state, notice: undefined }));
+  store.update((state) =>
+    refusal ? withNotice(state, refusal, 'warn') : { ...state, notice: undefined, racing: false },
+  );
   if (!refusal) return command?.run(store);
 }
 

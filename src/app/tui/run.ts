@@ -51,7 +51,10 @@ export async function runApp(
     follower.setOnScreen(filesOnScreen(store.state));
     void loadWritePath();
   }, AT_REST_MS);
-  const cursorRests = setTimeout(() => store.state.hurried && store.update(rested), CURSOR_RESTS_MS);
+  const cursorRests = setTimeout(
+    () => (store.state.hurried || store.state.repeating) && store.update(rested),
+    CURSOR_RESTS_MS,
+  );
   store.subscribe(() => {
     atRest.refresh();
     cursorRests.refresh();
@@ -62,7 +65,11 @@ export async function runApp(
   await store.until(({ view }) => view !== undefined, FIRST_SCAN_WAIT_MS);
   await driver.idle();
   terminal.hold();
+  let lastKeyAt = 0;
   readKeys(process.stdin, (key) => {
+    const repeating = performance.now() - lastKeyAt < CURSOR_RESTS_MS;
+    lastKeyAt = performance.now();
+    if (repeating && !store.state.repeating) store.update((state) => ({ ...state, repeating }));
     // Keys wait for a write, and that may be waiting for a lock.
     if (key.name === 'ctrl+c') setTimeout(quit, FORCED_QUIT_MS);
     driver.press(key);

@@ -110,6 +110,10 @@ export interface AppState extends Launch {
   rangeStart?: string;
   /** The cursor is moving through a large library, so the detail's what-ifs wait until it rests. */
   hurried?: boolean;
+  /** The last key followed another at once, as when one is held. */
+  repeating?: boolean;
+  /** The cursor is moving at that pace. No one reads the detail then, so only its title is sent. */
+  racing?: boolean;
   detailTop: number;
   zoomed: boolean;
   notice?: { text: string; tone: Tone };

@@ -18,7 +18,7 @@ import {
 
 const MOST_ROWS_UNHURRIED = 1500;
 
-export const rested = (state: AppState): AppState => ({ ...state, hurried: false });
+export const rested = (state: AppState): AppState => ({ ...state, hurried: false, repeating: false, racing: false });
 
 export const scrollDetail =
   (by: number) =>
@@ -33,7 +33,7 @@ export const move =
   (state: AppState): AppState =>
     layoutOf(state).list
       ? withList(
-          { ...state, hurried: state.rows.length > MOST_ROWS_UNHURRIED },
+          { ...state, racing: state.repeating, hurried: state.repeating || state.rows.length > MOST_ROWS_UNHURRIED },
           moved(openList(state), openPane(state).items(state), by),
         )
       : scrollDetail(by)(state);

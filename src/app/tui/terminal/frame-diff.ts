@@ -2,6 +2,7 @@ import { toAscii } from '../../../components/ascii.ts';
 import { hasSureWidth, isNarrow } from '../../../components/text.ts';
 import type { Capabilities } from '../../capabilities.ts';
 import { BLANK_CELL, type Cell, cellsOf } from './cells.ts';
+import { type Scroll, scrollBetween } from './scroll.ts';
 
 const CSI = '\x1b[';
 /** Writing a few unchanged cells again is shorter than moving over them. */
@@ -11,6 +12,8 @@ interface DrawnRow {
   line: string;
   cells: readonly Cell[];
 }
+
+const BLANK_ROW: DrawnRow = { line: '', cells: [] };
 
 /** Turns each whole frame into the few bytes that get the screen there from the last one. It never clears the screen. */
 export class FrameDiff {
@@ -29,8 +32,11 @@ export class FrameDiff {
 
   bytesFor(frame: string): string {
     const { colour, unicode } = this.#capabilities;
-    let bytes = '';
-    this.#rows = frame.split('\n').map((line, row) => {
+    const lines = frame.split('\n');
+    const drawnLines = this.#rows.map(({ line }) => line);
+    const scroll = drawnLines.length === lines.length && scrollBetween(drawnLines, lines);
+    let bytes = scroll ? this.#scroll(scroll) : '';
+    this.#rows = lines.map((line, row) => {
       const drawn = this.#rows[row];
       if (drawn?.line === line) return drawn;
       const cells = cellsOf(unicode ? line : toAscii(line), colour);
@@ -39,6 +45,15 @@ export class FrameDiff {
       return { line, cells };
     });
     return bytes + this.#styled('');
+  }
+
+  /** Deletes lines at one end and inserts as many at the other. Unlike a scroll region, that leaves no mode set. */
+  #scroll({ first, last, by }: Scroll): string {
+    const count = Math.abs(by);
+    const [from, to] = by > 0 ? [first, last - count + 1] : [last - count + 1, first];
+    this.#rows.splice(from, count);
+    this.#rows.splice(to, 0, ...Array.from({ length: count }, () => BLANK_ROW));
+    return `${CSI}${from + 1}H${CSI}${count}M${CSI}${to + 1}H${CSI}${count}L`;
   }
 
   #patch(row: number, old: readonly Cell[], cells: readonly Cell[]): string {
