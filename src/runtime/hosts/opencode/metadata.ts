@@ -1,0 +1,115 @@
+import type { ReadStart } from '../../files.ts';
+import { diagnoseMissing, diagnoseUnclosed, diagnoseYaml, refused, salvageLabels } from '../../skills/diagnose.ts';
+import { lineAt, readHead } from '../../skills/frontmatter.ts';
+import { listOf, TOOL, traitsOf } from '../../skills/traits.ts';
+import type { Hint, Issue, Metadata, Traits } from '../../skills/types.ts';
+import { FIRST_BLOCK_LINE, parseYamlBlock } from '../../skills/yaml-block.ts';
+import { readFrontmatter } from './frontmatter.ts';
+import { NO_DESCRIPTION } from './own.ts';
+import { LABEL } from './places.ts';
+import { recordAt, type Settings } from './settings.ts';
+
+const MALFORMED = 'malformed_frontmatter';
+
+/** OpenCode's verdict on a SKILL.md. */
+export function readMetadata(file: string, read: ReadStart): Metadata {
+  const { bytes, whole } = readHead(file, read);
+  const block = readFrontmatter(bytes.toString());
+  if (block.kind === 'missing') return refused('missing_frontmatter', diagnoseMissing(bytes));
+  const { yaml, fault } = block;
+  if (block.kind === 'unclosed' && (fault || !whole)) return refused(MALFORMED, diagnoseUnclosed(yaml, whole));
+  if (fault) return refused(MALFORMED, diagnoseYaml(yaml, fault));
+
+  const fields = recordAt(block.fields);
+  const lineOf = (field: string) =>
+    lineAt(yaml, yaml.search(new RegExp(`^["']?${field}["']?[ \\t]*:`, 'im'))) + FIRST_BLOCK_LINE - 1;
+  const issues = issuesOf(fields).map((issue) => ({ ...issue, line: lineOf(issue.field ?? '') }));
+  const valid = issues.every(({ severity }) => severity !== 'error');
+  const labels = valid ? (fields as { name: string; description?: string }) : salvageLabels(yaml);
+  const traits = traitsOf(Object.fromEntries(Object.entries(fields).filter(([, value]) => isTree(value))));
+  // Only this parser sees comments.
+  const second = /\s#/.test(yaml) ? parseYamlBlock(yaml, { lenient: true }) : undefined;
+  const hints = [...(second?.ok ? second.hints : []), ...foreignFields(traits, lineOf)];
+  if (block.wasMended) hints.push(mendedHint(yaml));
+  return {
+    name: labels.name,
+    description: labels.description ?? '',
+    valid,
+    declaredTools: listOf(fields['allowed-tools'], TOOL),
+    requiredTools: [],
+    requiredCapabilities: [],
+    issues,
+    hints,
+    traits,
+  };
+}
+
+/** A value in which aliases repeat a list or mapping could grow without bound once it is spelled out. */
+function isTree(value: unknown, seen = new Set<unknown>()): boolean {
+  if (typeof value !== 'object' || value === null) return true;
+  if (seen.has(value)) return false;
+  seen.add(value);
+  return Object.values(value).every((inner) => isTree(inner, seen));
+}
+
+function kindOf(value: unknown): string {
+  if (value instanceof Date) return 'a date';
+  if (typeof value === 'object') return Array.isArray(value) ? 'a list' : 'a mapping';
+  return typeof value === 'boolean' ? 'true or false' : 'a number';
+}
+
+function issuesOf(fields: Settings): Issue[] {
+  const issues = ['name', 'description'].flatMap((field): Issue[] => {
+    const value = fields[field];
+    if (typeof value === 'string') return [];
+    const issue = (code: string, message: string, severity: Issue['severity'] = 'error') => [
+      { code, severity, field, message },
+    ];
+    if (value === null) return issue(`invalid_${field}`, `${field} has no value. Give it one.`);
+    if (value !== undefined)
+      return issue(
+        `invalid_${field}`,
+        `${field} must be text, and YAML reads it as ${kindOf(value)}. Quote the value.`,
+      );
+    const miswritten = Object.keys(fields).find((key) => key.toLowerCase() === field);
+    const lack = miswritten ? `The key ${miswritten} must be written ${field}` : `It has no ${field}`;
+    return field === 'name'
+      ? issue('missing_name', `${lack}. ${LABEL} does not take the folder's name in its place.`)
+      : issue(NO_DESCRIPTION, `${lack}. Without one, ${LABEL} does not list it.`, 'warning');
+  });
+  if (fields.name !== '__proto__') return issues;
+  const message = `${LABEL} loses a skill with the name __proto__. Rename it.`;
+  return [{ code: 'invalid_name', severity: 'error', field: 'name', message }, ...issues];
+}
+
+function foreignFields({ userOnly, modelOnly, paths }: Traits = {}, lineOf: (field: string) => number): Hint[] {
+  return Object.entries({ 'disable-model-invocation': userOnly, 'user-invocable': modelOnly, paths })
+    .filter(([, isGiven]) => isGiven)
+    .map(([field]) => ({ code: 'foreign_field', message: `${LABEL} ignores ${field}.`, line: lineOf(field) }));
+}
+
+function mendedHint(yaml: string): Hint {
+  const strict = parseYamlBlock(yaml);
+  const { message, line } = strict.ok ? { message: '', line: undefined } : diagnoseYaml(yaml, strict.fault);
+  return { code: 'repaired_yaml', message: `${LABEL} reads this only at a second try. ${message}`.trim(), line };
+}
+
+const AGENT_FIELDS = ['permission', 'tools', 'model'];
+
+/** The fields of an agent's Markdown file that bear on skills. OpenCode passes over a file that it cannot read. */
+export function readAgent(file: string, read: ReadStart): Settings {
+  try {
+    const block = readFrontmatter(readHead(file, read).bytes.toString());
+    const fields = block.kind === 'missing' ? {} : recordAt(block.fields);
+    return Object.fromEntries(AGENT_FIELDS.flatMap((key) => (key in fields ? [[key, toDepth(fields[key], 2)]] : [])));
+  } catch {
+    return {};
+  }
+}
+
+/** No rule lies deeper, and an alias could go on for ever. */
+function toDepth(value: unknown, levels: number): unknown {
+  if (typeof value !== 'object') return value;
+  const entries = levels > 0 ? Object.entries(recordAt(value)) : [];
+  return Object.fromEntries(entries.map(([key, inner]) => [key, toDepth(inner, levels - 1)]));
+}

@@ -1,0 +1,118 @@
+import path from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
+import { valueAt } from '../../changes/key-path.ts';
+import { invertKeys } from '../../changes/keys.ts';
+import { checkSettingsFile } from '../../changes/landing.ts';
+import type { Intent, KeyChange, Plan, PlannedEdit } from '../../changes/plan.ts';
+import { subjectOf, switchableCopies } from '../../changes/targets.ts';
+import type { Environment } from '../../environment.ts';
+import { ok, type Result, refuse } from '../../result.ts';
+import type { Discovery } from '../../skills/types.ts';
+import { listed } from '../../wording.ts';
+import { startFolderOf } from '../start-folder.ts';
+import { type Config, readConfig, type Source } from './config.ts';
+import { editOf } from './config-edit.ts';
+import { ownOfDiscovery } from './own.ts';
+import { configFolderOf, configPlaces, FILE_NAME, LABEL, LAYERS } from './places.ts';
+import { isWildcard, keyFor } from './rules.ts';
+import { type Solution, solve, unmetNames, type Wish } from './switches.ts';
+
+export const checkWritable = (env: Environment, file: string) =>
+  checkSettingsFile(file, configPlaces(env).find(({ path }) => path === file)?.container);
+
+/** Nothing is written while OpenCode would refuse any of its config. */
+function soundConfig(env: Environment, discovery: Discovery): Result<Config> {
+  const config = readConfig(env, ownOfDiscovery(discovery).agentFiles);
+  const fault = config.sources.find((source) => source.fault)?.fault;
+  return fault ? refuse(fault.reason, `${fault.message} ${fault.remedy}`) : ok(config);
+}
+
+/** The layer's files that exist, the highest first and those with permissions before the rest. Else one to create. */
+function candidatesIn(env: Environment, { sources }: Config, layer: string): Source[] {
+  const files = sources.filter((source) => source.layer === layer).reverse();
+  const hasRules = ({ document }: Source) => Number(document.permission !== undefined);
+  const present = files.filter(({ bytes }) => bytes).sort((a, b) => hasRules(b) - hasRules(a));
+  const usual = path.join(layer === 'user' ? configFolderOf(env) : startFolderOf(env), FILE_NAME);
+  return present.length > 0 ? present : files.filter((file) => file.path === usual);
+}
+
+/** A solution for every agent beats one for the default agent alone. */
+function bestSolution(wish: Wish, candidates: readonly Source[]): Result<Solution> {
+  const results = candidates.map((target) => {
+    const writable = checkSettingsFile(target.path as string, target.container);
+    return writable.ok ? solve(wish, target) : writable;
+  });
+  const forAll = results.find((result) => result.ok && result.value.forAgent.length === 0);
+  return forAll ?? results.find((result) => result.ok) ?? (results[0] as Result<Solution>);
+}
+
+/** A new file in .opencode comes after the user's Markdown agents, so it may work where the usual one does not. */
+function solutionOf(wish: Wish, candidates: readonly Source[]): Result<Solution> {
+  const usual = bestSolution(wish, candidates);
+  if (usual.ok || usual.reason !== 'no_effect') return usual;
+  const file = path.join(startFolderOf(wish.env), '.opencode', FILE_NAME);
+  const reserve = wish.config.sources.find((source) => source.layer === wish.layer && source.path === file);
+  const other = reserve && bestSolution(wish, [reserve]);
+  return other?.ok ? other : usual;
+}
+
+export function plan(env: Environment, discovery: Discovery, intent: Intent): Result<Plan> {
+  if (intent.action !== 'enable' && intent.action !== 'disable')
+    return refuse('unsupported', `${LABEL} can only enable and disable a skill.`);
+  const { action, refs, layer = LAYERS[0] } = intent;
+  const targets = switchableCopies(discovery, refs);
+  if (!targets.ok) return targets;
+  const config = soundConfig(env, discovery);
+  if (!config.ok) return config;
+  const candidates = candidatesIn(env, config.value, layer);
+  if (candidates.length === 0)
+    return refuse('no_project', `${LABEL} reads no config of the ${layer} scope here. Use --scope user.`);
+
+  const names = new Set(targets.value.map(({ name }) => name));
+  const valid = discovery.skills.filter((skill) => skill.valid);
+  const covered = valid.filter(({ name }) => names.has(name)).map(({ ref }) => ref);
+  const described = { action, subject: subjectOf(targets.value, discovery), refs: covered };
+  const asked: Wish = {
+    ...{ env, layer, config: config.value },
+    action: action === 'disable' ? 'deny' : 'allow',
+    names: [...names],
+    others: [...new Set(valid.map(({ name }) => name))].filter((name) => !names.has(name)),
+  };
+  if (unmetNames(asked).length === 0)
+    return ok({ ...described, notes: ['It was so already, and the config stays as it is.'], edits: [] });
+  const solved = solutionOf(asked, candidates);
+  if (!solved.ok) return solved;
+
+  const named = new Set(refs);
+  const otherCopies = covered.filter((ref) => !named.has(ref));
+  return ok({ ...described, notes: notesOn(asked, solved.value, otherCopies), edits: [solved.value.edit] });
+}
+
+function notesOn({ config, names }: Wish, { forAgent }: Solution, otherCopies: readonly string[]): string[] {
+  const notes: string[] = [];
+  if (otherCopies.length > 0)
+    notes.push(`One rule covers every copy of a name, so it also covers ${listed(otherCopies)}.`);
+  if (forAgent.length > 0)
+    notes.push(
+      `Given the order of your rules, only the agent ${config.agent} can get one that works for ${listed(forAgent)}. Other agents here keep what they have.`,
+    );
+  const patterns = names.map(keyFor).filter(isWildcard);
+  if (patterns.length > 0)
+    notes.push(`In ${listed(patterns)}, ? matches any one character. No other skill here is affected.`);
+  return notes;
+}
+
+export function planRestore(
+  env: Environment,
+  discovery: Discovery,
+  file: string,
+  keys: readonly KeyChange[],
+): Result<PlannedEdit> {
+  const config = soundConfig(env, discovery);
+  if (!config.ok) return config;
+  const target = config.value.sources.find(({ path }) => path === file) as Source;
+  const changed = keys.find(({ path, after }) => !isDeepStrictEqual(valueAt(target.document, path), after));
+  if (changed) return refuse('conflict', `${changed.path.join('.')} has been changed since`);
+  const edited = editOf(env, target, invertKeys(keys));
+  return edited.ok ? ok(edited.value.edit) : edited;
+}
