@@ -114,7 +114,7 @@ describe('a switch', () => {
     const box = library();
     const after = async (action) => {
       await box.apply({ action, refs: [A] });
-      return JSON.parse(box.read('local')).skillOverrides.a;
+      return JSON.parse(box.read('local')).skillOverrides?.a;
     };
     expect([await after('name-only'), await after('user-only'), await after('enable')]).toEqual([
       'name-only',

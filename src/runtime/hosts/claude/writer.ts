@@ -1,5 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import { isDeepStrictEqual } from 'node:util';
+import { editJson } from '../../changes/json-edit.ts';
 import { valueAt } from '../../changes/key-path.ts';
 import { invertKeys } from '../../changes/keys.ts';
 import { checkSettingsFile } from '../../changes/landing.ts';
@@ -22,7 +23,6 @@ import { resolve, withChanges } from './inventory.ts';
 import { ownOfInventory, pluginOf } from './own.ts';
 import { LABEL, settingsPlaces } from './places.ts';
 import { refusalOfSwitch, refusalOfValues } from './refusals.ts';
-import { editSettings } from './settings-edit.ts';
 import { faultOf, type Layer, readSettings } from './settings-file.ts';
 import { keysToSwitch, layerFor } from './switches.ts';
 import { keysToSet } from './tuning.ts';
@@ -47,7 +47,7 @@ function editOf(env: Environment, file: string, keys: readonly KeyChange[]): Res
     return refuse('not_utf8', `${shortPath(env, file)} is not UTF-8, so an edit would damage it. Save it as UTF-8.`);
   const changed = keys.find(({ path, before }) => !isDeepStrictEqual(valueAt(document, path), before));
   if (changed) return refuse('conflict', `${changed.path.join('.')} has been changed since`);
-  const after = Buffer.from(editSettings(bytes?.toString() ?? '', keys));
+  const after = Buffer.from(editJson(bytes?.toString() ?? '', keys));
   if (after.length > LIMITS.fileBytes)
     return refuse('too_large', `The settings file would pass the limit of ${describeBytes(LIMITS.fileBytes)}.`);
   return ok({ path: file, before: bytes, after, keys });
