@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Setting } from '../../runtime/catalog/view.ts';
 import type { Host } from '../../runtime/hosts/host.ts';
 import { RECEIPT_POLL_MS } from '../../runtime/receipts/query.ts';
@@ -42,6 +43,8 @@ export async function runApp(
   });
   let follower = subscribe(libraryListener(store));
 
+  // A scan that has ended by now spares a frame.
+  await nextTurn();
   const driver = new Driver(
     store,
     mount(store, (frame) => terminal.show(frame)),

@@ -1,4 +1,5 @@
 import fs from 'node:fs';
+import { setTimeout as delay } from 'node:timers/promises';
 import type { Environment } from '../environment.ts';
 import { errorMessage } from '../result.ts';
 import { Probes } from './probes.ts';
@@ -33,6 +34,8 @@ export interface Follower {
 const MOST_WATCHED = 1000;
 const MOST_CHECKED_AT_ONCE = 250;
 const MOST_LANDMARKS = 200;
+/** The rest of the work would take a core from whoever shows the first result. */
+const FIRST_FRAME_MS = 200;
 const SETTLE_MS = 30;
 const TICK_MS = 500;
 const TICKS_PER_SWEEP = 7;
@@ -129,7 +132,10 @@ export function follow(env: Environment, followed: Followed, listener: FollowLis
   }
 
   enqueue(() => scan('head'));
-  if (usualDepth === 'full') enqueue(() => scan('full'));
+  if (usualDepth === 'full') {
+    enqueue(() => delay(FIRST_FRAME_MS));
+    enqueue(() => scan('full'));
+  }
   enqueue(async () => {
     watcher = new (await import('./watch.ts')).PathWatcher(onCue);
     rewatch();
