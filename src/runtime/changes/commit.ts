@@ -1,14 +1,13 @@
 import type { Environment } from '../environment.ts';
-import { readIfPresent } from '../files.ts';
 import { errorCode, errorMessage, ok, type Result, refuse } from '../result.ts';
-import { piecesToRebuild, rebuild } from './byte-ranges.ts';
-import { appendToJournal, digestOrNull, isOnDisk, isWhole, type Journal, readJournal } from './journal.ts';
+import { piecesToRebuild } from './byte-ranges.ts';
+import { appendToJournal, digestOrNull, type Journal, readJournal } from './journal.ts';
 import { type FileRecord, JOURNAL_VERSION, type JournalEntry } from './journal-format.ts';
-import { invertKeys } from './keys.ts';
 import { checkSkillPath } from './landing.ts';
 import { withWriteLock } from './lock.ts';
-import { checkMoves, makeMoves, prepareMoves, tidyMoves, unmakeMoves } from './moves.ts';
+import { checkMoves, makeMoves, prepareMoves } from './moves.ts';
 import { isEmptyPlan, type Plan, type PlannedEdit } from './plan.ts';
+import { abandon, noteOutcome, settle } from './recover.ts';
 import { ChangedMeanwhile, missingFolders, removeEmptyFolders, replaceFile } from './replace.ts';
 
 /** A plan, with what the journal records of its origin. */
@@ -22,6 +21,9 @@ export type Outcome = Result<Step & { done: boolean; id?: string }>;
 
 type Planner = (journal: () => Journal) => Promise<Result<Step>>;
 
+/** A write failed, and so did taking back the ones before it. */
+class CutShort extends Error {}
+
 const MOST_ATTEMPTS = 5;
 
 /** The one write path: plan, lock, plan again from what is there now, journal, replace. */
@@ -29,24 +31,36 @@ export async function commit(env: Environment, planStep: Planner, dryRun: boolea
   try {
     // A refusal or a dry run ends here, before so much as a lock is written.
     const preview = checked(env, await planStep(() => readJournal(env)));
-    if (!preview.ok) return preview;
-    if (dryRun) return ok({ ...preview.value, done: false });
+    if (dryRun) return preview.ok ? ok({ ...preview.value, done: false }) : preview;
+    // Unless what was refused is the half of a dead writer's change.
+    if (!preview.ok && readJournal(env).unsettled.length === 0) return preview;
     return await withWriteLock(env, async () => {
       for (let attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
-        const journal = readJournal(env);
-        for (const entry of journal.unsettled) settle(env, entry);
+        const journal = await settledJournal(env);
         const step = checked(env, await planStep(() => journal));
         if (!step.ok) return step;
         if (isEmptyPlan(step.value)) return ok({ ...step.value, done: true });
-        if (write(env, step.value, journal.nextId)) return ok({ ...step.value, done: true, id: journal.nextId });
+        if (await write(env, step.value, journal.nextId)) return ok({ ...step.value, done: true, id: journal.nextId });
       }
       return refuse('busy', 'Nothing was changed: another program keeps rewriting the file.');
     });
   } catch (error) {
+    if (error instanceof CutShort)
+      return refuse(
+        'cut_short',
+        `The change was cut short: ${error.message}. The next change first takes back what was made of it.`,
+      );
     if (errorCode(error) === 'ELOCKED')
       return refuse('busy', 'Nothing was changed: another skilltop is still writing.');
     return refuse('write_failed', `Nothing was changed: ${errorMessage(error)}.`);
   }
+}
+
+/** What cannot be settled now is tried again by the next writer, and holds up no other change. */
+async function settledJournal(env: Environment): Promise<Journal> {
+  const journal = readJournal(env);
+  for (const entry of journal.unsettled) await settle(env, entry).catch(() => {});
+  return journal.unsettled.length > 0 ? readJournal(env) : journal;
 }
 
 /** A host vouches for its settings files. Every other path is checked here, whoever planned it. */
@@ -59,7 +73,7 @@ function checked(env: Environment, planned: Result<Step>): Result<Step> {
 }
 
 /** False if a file changed under the plan, in which case nothing is left written. */
-function write(env: Environment, step: Step, id: string): boolean {
+async function write(env: Environment, step: Step, id: string): Promise<boolean> {
   const { type, of, host, across, project, options, action, subject, refs, edits, moves } = step;
   const origin = { host, across, project, options, action, subject, refs: [...refs] };
   const entry: JournalEntry = {
@@ -70,7 +84,7 @@ function write(env: Environment, step: Step, id: string): boolean {
     ts: Date.now(),
     ...origin,
     files: edits.map(recordOf),
-    moves: moves && prepareMoves(env, id, moves),
+    moves: moves && (await prepareMoves(env, id, moves)),
   };
   appendToJournal(env, entry);
   let replaced = 0;
@@ -79,18 +93,16 @@ function write(env: Environment, step: Step, id: string): boolean {
       replaceFile(edit);
       replaced++;
     }
-    makeMoves(env, entry);
+    await makeMoves(env, entry);
   } catch (error) {
-    abandon(env, entry, entry.files.slice(0, replaced));
+    await abandon(env, entry, entry.files.slice(0, replaced)).catch(() => {
+      throw new CutShort(errorMessage(error));
+    });
     if (error instanceof ChangedMeanwhile) return false;
     throw error;
   }
   removeEmptyFolders(step.obsoleteFolders ?? []);
-  try {
-    appendToJournal(env, { version: JOURNAL_VERSION, type: 'applied', of: id });
-  } catch {
-    // The change is made, and the next writer will see that from the files.
-  }
+  noteOutcome(env, entry, 'applied');
   return true;
 }
 
@@ -105,34 +117,3 @@ const recordOf = ({ path, host, before, after, keys, mode, folderMode }: Planned
   mode,
   folderMode,
 });
-
-/** Gives a dead writer's entry its outcome: applied if all of it was done, else rolled back. */
-function settle(env: Environment, entry: JournalEntry): void {
-  tidyMoves(env, entry);
-  if (isWhole(env, entry)) appendToJournal(env, { version: JOURNAL_VERSION, type: 'applied', of: entry.id });
-  else abandon(env, entry, entry.files.filter(isOnDisk));
-}
-
-function abandon(env: Environment, entry: JournalEntry, written: readonly FileRecord[]): void {
-  unmakeMoves(env, entry);
-  for (const file of written) {
-    const edit = exactReversal(file);
-    if (edit) replaceFile(edit);
-  }
-  removeEmptyFolders(foldersCreatedBy(entry));
-  appendToJournal(env, { version: JOURNAL_VERSION, type: 'abandoned', of: entry.id });
-}
-
-export const foldersCreatedBy = ({ files, moves = [] }: JournalEntry) =>
-  // Sorted, each folder comes before those inside it.
-  [...files, ...moves].flatMap(({ createdFolders }) => createdFolders).sort();
-
-/** The edit that brings back a file's earlier bytes, if the file is still as the record left it. */
-export function exactReversal(file: FileRecord): PlannedEdit | undefined {
-  const present = readIfPresent(file.path);
-  if (digestOrNull(present) !== file.after) return undefined;
-  const earlier = file.before === null ? undefined : rebuild(file.pieces, present ?? Buffer.alloc(0));
-  if (digestOrNull(earlier) !== file.before) return undefined;
-  const { path, mode, folderMode } = file;
-  return { path, before: present, after: earlier, keys: invertKeys(file.keys), mode, folderMode };
-}

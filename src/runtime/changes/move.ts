@@ -20,17 +20,17 @@ const temporariesOf = ({ from, to, token }: Move) => ({
   arriving: path.join(path.dirname(to), `.skilltop-${token}-arriving`),
 });
 
-const erase = (entry: string) => fs.rmSync(entry, { recursive: true, force: true });
+const erase = (entry: string) => fs.promises.rm(entry, { recursive: true, force: true });
 
-/** Keeps modes and times, and copies a link as a link. */
+/** Keeps modes and times, and copies a link as a link. A long copy must not block, or the lock would go stale. */
 export const copyEntry = (from: string, to: string, filter?: (source: string) => boolean) =>
-  fs.cpSync(from, to, { recursive: true, verbatimSymlinks: true, preserveTimestamps: true, filter });
+  fs.promises.cp(from, to, { recursive: true, verbatimSymlinks: true, preserveTimestamps: true, filter });
 
 /** Moves a file, link or folder, and never onto another. */
-export function moveEntry(move: Move): void {
+export async function moveEntry(move: Move): Promise<void> {
   const { from, to } = move;
   fs.mkdirSync(path.dirname(to), { recursive: true });
-  if (!tryRename(from, to)) moveByCopy(move);
+  if (!tryRename(from, to)) await moveByCopy(move);
   for (const entry of [to, from]) syncEntry(path.dirname(entry));
 }
 
@@ -51,36 +51,35 @@ function tryRename(from: string, to: string): boolean {
 }
 
 /** Neither name ever holds a part of the entry, and the original goes only once its copy is on the disk. */
-function moveByCopy(move: Move): void {
+async function moveByCopy(move: Move): Promise<void> {
   const { from, to } = move;
   const { leaving, arriving } = temporariesOf(move);
-  copyEntry(from, arriving);
-  syncTree(arriving);
+  await copyEntry(from, arriving);
+  await syncTree(arriving);
   // A folder of a container's image cannot be renamed even in its place.
   const isAside = tryRename(from, leaving);
   renameToFreeName(arriving, to);
   syncEntry(path.dirname(to));
-  if (isAside) eraseIfPossible(leaving);
-  else erase(from);
+  await (isAside ? eraseIfPossible(leaving) : erase(from));
 }
 
-function syncTree(entry: string): void {
-  const stats = fs.lstatSync(entry);
-  if (stats.isDirectory()) for (const name of fs.readdirSync(entry)) syncTree(path.join(entry, name));
+async function syncTree(entry: string): Promise<void> {
+  const stats = await fs.promises.lstat(entry);
+  if (stats.isDirectory()) for (const name of fs.readdirSync(entry)) await syncTree(path.join(entry, name));
   if (!stats.isSymbolicLink()) syncEntry(entry);
 }
 
-function eraseIfPossible(entry: string): void {
+export async function eraseIfPossible(entry: string): Promise<void> {
   try {
-    erase(entry);
+    await erase(entry);
   } catch {
-    // A read-only folder inside it stays, under a hidden name. The move itself is whole.
+    // It is only a spare copy, as of a read-only folder, and lies where no agent looks.
   }
 }
 
 /** Leaves a move that was cut off wholly made or not made at all. */
-export function tidyAfter(move: Move): void {
+export async function tidyAfter(move: Move): Promise<void> {
   const { leaving, arriving } = temporariesOf(move);
   if (isPresent(leaving) && isPresent(arriving)) renameToFreeName(leaving, move.from);
-  for (const temporary of [leaving, arriving]) eraseIfPossible(temporary);
+  for (const temporary of [leaving, arriving]) await eraseIfPossible(temporary);
 }

@@ -1,10 +1,9 @@
-import fs from 'node:fs';
 import path from 'node:path';
 import { type Environment, shortPath } from '../environment.ts';
 import { ok, type Result, refuse } from '../result.ts';
 import type { JournalEntry, MoveRecord } from './journal-format.ts';
 import { checkSkillPath } from './landing.ts';
-import { isMoved, isPresent, type Move, moveEntry, tidyAfter } from './move.ts';
+import { eraseIfPossible, isMoved, isPresent, type Move, moveEntry, tidyAfter } from './move.ts';
 import type { PlannedMove } from './plan.ts';
 import { missingFolders, removeEmptyFolders } from './replace.ts';
 import { inTrash, newSlot, stage } from './trash.ts';
@@ -29,24 +28,30 @@ export function checkMoves(env: Environment, moves: readonly PlannedMove[]): Res
 }
 
 /** Gives each move its place in the trash, and builds there what is new. */
-export function prepareMoves(env: Environment, changeId: string, moves: readonly PlannedMove[]): MoveRecord[] {
-  const slots: string[] = [];
-  const slotFor = (move: PlannedMove) => {
-    if (move.kind === 'create' && 'trashed' in move.content) return move.content.trashed;
+export async function prepareMoves(
+  env: Environment,
+  changeId: string,
+  moves: readonly PlannedMove[],
+): Promise<MoveRecord[]> {
+  const made: string[] = [];
+  async function otherEndOf(move: PlannedMove): Promise<string> {
+    if (move.kind === 'rename') return move.from;
+    const content = move.kind === 'create' ? move.content : undefined;
+    if (content && 'trashed' in content) return content.trashed;
     const slot = newSlot(env, changeId, move.path);
-    slots.push(slot);
-    if (move.kind === 'create' && !('trashed' in move.content)) stage(inTrash(env, slot), move.content);
+    made.push(slot);
+    if (content) await stage(inTrash(env, slot), content);
     return slot;
-  };
+  }
+  const records: MoveRecord[] = [];
   try {
-    return moves.map((move) => ({
-      kind: move.kind,
-      path: move.path,
-      other: move.kind === 'rename' ? move.from : slotFor(move),
-      createdFolders: move.kind === 'trash' ? [] : missingFolders(move.path),
-    }));
+    for (const move of moves) {
+      const createdFolders = move.kind === 'trash' ? [] : missingFolders(move.path);
+      records.push({ kind: move.kind, path: move.path, other: await otherEndOf(move), createdFolders });
+    }
+    return records;
   } catch (error) {
-    for (const slot of slots) fs.rmSync(path.dirname(inTrash(env, slot)), { recursive: true, force: true });
+    for (const slot of made) await eraseIfPossible(path.dirname(inTrash(env, slot)));
     throw error;
   }
 }
@@ -59,24 +64,24 @@ function movesOf(env: Environment, { id, ts, moves = [] }: JournalEntry): Move[]
   });
 }
 
-export function makeMoves(env: Environment, entry: JournalEntry): void {
-  for (const move of movesOf(env, entry)) moveEntry(move);
+export async function makeMoves(env: Environment, entry: JournalEntry): Promise<void> {
+  for (const move of movesOf(env, entry)) await moveEntry(move);
   removeEmptySlots(env, entry);
 }
 
 /** They are made in order, so the last one tells. */
 export const areMoved = (env: Environment, entry: JournalEntry) => movesOf(env, entry).slice(-1).every(isMoved);
 
-export function tidyMoves(env: Environment, entry: JournalEntry): void {
-  for (const move of movesOf(env, entry)) for (const way of [move, backwards(move)]) tidyAfter(way);
+export async function tidyMoves(env: Environment, entry: JournalEntry): Promise<void> {
+  for (const move of movesOf(env, entry)) for (const way of [move, backwards(move)]) await tidyAfter(way);
 }
 
 const backwards = ({ from, to, token }: Move): Move => ({ from: to, to: from, token: `${token}-back` });
 
 /** Takes back those that were made. What was built for them stays in the trash. */
-export function unmakeMoves(env: Environment, entry: JournalEntry): void {
-  tidyMoves(env, entry);
-  for (const move of movesOf(env, entry).toReversed()) if (isMoved(move)) moveEntry(backwards(move));
+export async function unmakeMoves(env: Environment, entry: JournalEntry): Promise<void> {
+  await tidyMoves(env, entry);
+  for (const move of movesOf(env, entry).toReversed()) if (isMoved(move)) await moveEntry(backwards(move));
   removeEmptySlots(env, entry);
 }
 

@@ -1,8 +1,12 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
+import { digestOfFile } from '../digest.ts';
 import { readIfPresent } from '../files.ts';
+import { landingOf } from './landing.ts';
 import type { PlannedEdit } from './plan.ts';
+
+const TEMPORARY_WITHIN_MS = 30_000;
 
 /** Someone who takes no lock, such as the host itself, wrote the file after it was read. */
 export class ChangedMeanwhile extends Error {}
@@ -59,5 +63,17 @@ export function removeEmptyFolders(outermostFirst: readonly string[]): void {
     } catch {
       // It is gone already, or someone has put something there since, so it is theirs now.
     }
+  }
+}
+
+/** Removes what a writer that died in `replaceFile` left beside the file: it dates from `since`, and empty or a known text. */
+export function removeTemporaries(file: string, since: number, digests: readonly (string | null)[]): void {
+  const real = landingOf(file);
+  const folder = path.dirname(real);
+  for (const name of fs.existsSync(folder) ? fs.readdirSync(folder) : []) {
+    const entry = path.join(folder, name);
+    const stats = entry.replace(/\.\d+$/, '') === real && entry !== real ? fs.lstatSync(entry) : undefined;
+    if (!stats?.isFile() || Math.abs(stats.mtimeMs - since) > TEMPORARY_WITHIN_MS) continue;
+    if (stats.size === 0 || digests.includes(digestOfFile(entry) ?? '')) fs.unlinkSync(entry);
   }
 }

@@ -3,11 +3,12 @@ import type { Host } from '../hosts/host.ts';
 import { hostById } from '../hosts/index.ts';
 import { ok, type Result, refuse } from '../result.ts';
 import { Scanner } from '../skills/scanner.ts';
-import { commit, exactReversal, foldersCreatedBy, type Outcome, type Step } from './commit.ts';
+import { commit, type Outcome, type Step } from './commit.ts';
 import { type Change, changesOf, concerning, isUndone, nextToRedo, nextToUndo } from './history.ts';
 import type { FileRecord, JournalEntry } from './journal-format.ts';
 import { reversedMoves } from './moves.ts';
 import type { PlannedEdit } from './plan.ts';
+import { exactReversal, foldersCreatedBy } from './recover.ts';
 
 export type Direction = 'undo' | 'redo';
 

@@ -19,18 +19,18 @@ export function newSlot(env: Environment, changeId: string, entry: string): stri
 const OWNER_WRITES = 0o200;
 
 /** Builds what is new where no agent looks, so that it can appear whole. */
-export function stage(place: string, content: Exclude<Content, { trashed: string }>): void {
+export async function stage(place: string, content: Exclude<Content, { trashed: string }>): Promise<void> {
   if ('linkTo' in content) fs.symlinkSync(content.linkTo, place, 'dir');
   else if ('bytes' in content) writeNew(place, content);
-  else stageFolder(place, content);
+  else await stageFolder(place, content);
 }
 
-function stageFolder(place: string, { copyOf, without = [], files = new Map() }: FolderContent): void {
+async function stageFolder(place: string, { copyOf, without = [], files = new Map() }: FolderContent): Promise<void> {
   if (copyOf === undefined) fs.mkdirSync(place);
   else {
     const source = fs.realpathSync.native(copyOf);
     const leftOut = new Set(without.map((name) => path.join(source, name)));
-    copyEntry(source, place, (entry) => !leftOut.has(entry));
+    await copyEntry(source, place, (entry) => !leftOut.has(entry));
     // A folder that may not be written cannot be moved either.
     fs.chmodSync(place, fs.statSync(place).mode | OWNER_WRITES);
   }
