@@ -1,5 +1,7 @@
-import type { Intent, SetIntent } from '../changes/plan.ts';
+import { type Intent, type SetIntent, type SwitchIntent, switchesIn } from '../changes/plan.ts';
 import { oncePer } from '../collections.ts';
+import type { Host } from '../hosts/host.ts';
+import type { Inventory } from '../skills/types.ts';
 import { counted, listed } from '../wording.ts';
 import { type Decision, isCut, type SkillSelectionReport } from './report.ts';
 import type { LibraryView } from './view.ts';
@@ -41,11 +43,14 @@ export function effectBetween(before: SkillSelectionReport, after: SkillSelectio
 export const reportAfterSetting = ({ host, inventory, context }: LibraryView, intent: SetIntent) =>
   host.select(host.tuning?.suppose(inventory, intent) ?? inventory, context);
 
+export const supposeAll = (host: Host, inventory: Inventory, intent: SwitchIntent) =>
+  switchesIn(intent).reduce((earlier, one) => host.suppose(earlier, one), inventory);
+
 export function whatIf(view: LibraryView, intent: Intent): Effect {
   const { host, inventory, context, report } = view;
   if (intent.action === 'keep' || intent.action === 'dismiss') return { entered: [], left: [], grew: [], shrank: [] };
   if (intent.action === 'set') return effectBetween(report, reportAfterSetting(view, intent));
-  return effectBetween(report, host.select(host.suppose(inventory, intent), context, view));
+  return effectBetween(report, host.select(supposeAll(host, inventory, intent), context, view));
 }
 
 export const namesOf = (decisions: readonly Decision[], most?: number) =>

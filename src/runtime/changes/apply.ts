@@ -3,8 +3,8 @@ import type { Host } from '../hosts/host.ts';
 import { ok, type Result, refuse } from '../result.ts';
 import type { Discovery } from '../skills/types.ts';
 import { listed } from '../wording.ts';
-import { commit, type Outcome, type Step } from './commit.ts';
-import type { Intent, Plan } from './plan.ts';
+import type { Outcome, Step } from './commit.ts';
+import { type Intent, type Plan, refsIn, switchesIn } from './plan.ts';
 
 /** Why this host has no such switch, layer or setting. Its writer never sees such an intent. */
 export function unsupportedBy({ label, abilities, layers, tuning }: Host, intent: Intent): string | undefined {
@@ -30,12 +30,19 @@ export async function planIntent(
   discovery: Discovery,
   intent: Intent,
 ): Promise<Result<Plan>> {
-  const cause = unsupportedBy(host, intent);
-  return cause ? refuse('unsupported', cause) : (await host.writer()).plan(env, discovery, intent);
+  const mixed = 'also' in intent && intent.also?.length ? intent : undefined;
+  const cause = (mixed ? switchesIn(mixed) : [intent]).map((part) => unsupportedBy(host, part)).find(Boolean);
+  if (cause) return refuse('unsupported', cause);
+  const planned = (await host.writer()).plan(env, discovery, intent);
+  if (!mixed || !planned.ok) return planned;
+  const covered = new Set(planned.value.refs);
+  return refsIn(mixed).every((ref) => covered.has(ref))
+    ? planned
+    : refuse('unsupported', `${host.label} takes one kind of switch at a time.`);
 }
 
 /** Makes any change. `plan` runs once more under the lock, so it must read what it changes afresh. */
-export function applyPlan(
+export async function applyPlan(
   origin: Pick<Step, 'host' | 'across'>,
   env: Environment,
   plan: () => Result<Plan> | Promise<Result<Plan>>,
@@ -46,6 +53,8 @@ export function applyPlan(
     const { project, options } = env;
     return planned.ok ? ok({ ...planned.value, ...origin, type: 'change', project, options }) : planned;
   };
+  // On demand, since a command that only shows a plan needs no journal.
+  const { commit } = await import('./commit.ts');
   return commit(env, planStep, dryRun);
 }
 

@@ -18,7 +18,17 @@ export interface SwitchIntent {
   wholePlugins?: boolean;
   /** One of `Host.layers`. By default, the first. */
   layer?: string;
+  /** Further switches of the same change, in order and in the same layer. Only a host with a budget must take them. */
+  also?: readonly Pick<SwitchIntent, 'action' | 'refs' | 'wholePlugins'>[];
 }
+
+/** Each switch of an intent on its own, as `Host.suppose` takes it. */
+export const switchesIn = ({ also = [], ...first }: SwitchIntent): SwitchIntent[] => [
+  first,
+  ...also.map((next) => ({ ...next, layer: first.layer })),
+];
+
+export const refsIn = (intent: SwitchIntent) => [...new Set(switchesIn(intent).flatMap(({ refs }) => refs))];
 
 /** Budget settings by key. Null removes the key. */
 export type SettingValues = Readonly<Record<string, number | boolean | null>>;

@@ -5,8 +5,9 @@ import { withPreference } from '../../skills/copy.ts';
 import type { Discovery, FoundSkill, Hint, Inventory, Mode, Skill } from '../../skills/types.ts';
 import { formatNumber } from '../../wording.ts';
 import { fixedBudgetOf } from './budget.ts';
+import { type Entry, entriesOf } from './entries.ts';
 import { type Merged, merge } from './merge.ts';
-import { type InventoryOwn, ownOfDiscovery, ownOfInventory, ownOfSkill, pluginOf } from './own.ts';
+import { type InventoryOwn, ownOfDiscovery, ownOfInventory, ownOfSkill, pluginOf, type SkillOwn } from './own.ts';
 import { LABEL } from './places.ts';
 import { isLoaded, listingOrder, pluginsWithRivals, precedenceOf } from './precedence.ts';
 import { type Layer, type Layers, readLayers } from './settings-file.ts';
@@ -121,4 +122,27 @@ export function suppose(inventory: Inventory, intent: SwitchIntent): Inventory {
   if (!target || intent.action === 'pin' || intent.action === 'unpin') return inventory;
   const skills = intent.refs.flatMap((ref) => skillsByRef(discovery).get(ref) ?? []);
   return withChanges(inventory, target, keysToSwitch(layers, target, skills, intent));
+}
+
+/** Only these skills, for a selection. Each keeps its alias and its turn, and one last row is as wide as all `nameOnly`. */
+export function narrow(inventory: Inventory, indexes: readonly number[], nameOnly: readonly number[]): Inventory {
+  const own = ownOfInventory(inventory);
+  const places = new Int32Array(inventory.skills.length).fill(-1);
+  for (const [place, index] of indexes.entries()) places[index] = place;
+  const renumbered = (list: readonly number[]) =>
+    list.filter((index) => places[index] !== -1).map((index) => places[index] as number);
+  const skills = indexes.map((index) => inventory.skills[index] as Skill);
+  const [order, ranking] = [renumbered(own.order), renumbered(own.ranking)];
+
+  const [first] = nameOnly;
+  if (first !== undefined) {
+    const entries = entriesOf(own);
+    const width = nameOnly.reduce((sum, index) => sum + (entries[index] as Entry).idOnly.cost + '\n'.length, 0);
+    const id = 'x'.repeat(width - '- \n'.length);
+    order.push(skills.length);
+    skills.push({ ...(inventory.skills[first] as Skill), id, mode: 'name-only', own: { width: 0 } satisfies SkillOwn });
+  }
+  const aliases = indexes.map((index) => own.aliases[index]);
+  const discovery = { ...own.discovery, skills };
+  return { ...inventory, skills, own: { ...own, discovery, order, ranking, aliases } satisfies InventoryOwn };
 }

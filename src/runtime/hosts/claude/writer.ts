@@ -10,8 +10,10 @@ import {
   type KeyChange,
   type Plan,
   type PlannedEdit,
+  refsIn,
   type SetIntent,
   type SwitchIntent,
+  switchesIn,
 } from '../../changes/plan.ts';
 import { subjectOf, switchableCopies } from '../../changes/targets.ts';
 import { type Environment, shortPath } from '../../environment.ts';
@@ -26,6 +28,8 @@ import { refusalOfSwitch, refusalOfValues } from './refusals.ts';
 import { faultOf, type Layer, readSettings } from './settings-file.ts';
 import { keysToSwitch, layerFor } from './switches.ts';
 import { keysToSet } from './tuning.ts';
+
+export { narrow } from './inventory.ts';
 
 interface Draft extends Omit<Plan, 'action' | 'edits'> {
   keys: readonly KeyChange[];
@@ -55,11 +59,18 @@ function editOf(env: Environment, file: string, keys: readonly KeyChange[]): Res
 
 function draftSwitch(inventory: Inventory, intent: SwitchIntent, target: Layer): Result<Draft> {
   const { discovery, layers } = ownOfInventory(inventory);
-  const found = switchableCopies(discovery, intent.refs);
+  const found = switchableCopies(discovery, refsIn(intent));
   if (!found.ok) return found;
   const targets = found.value;
-  const keys = keysToSwitch(layers, target, targets, intent);
-  const refusal = refusalOfSwitch(inventory, withChanges(inventory, target, keys), intent, target);
+  const switches = switchesIn(intent);
+  const wanted = switches.flatMap((one) => {
+    const refs = new Set(one.refs);
+    const skills = targets.filter(({ ref }) => refs.has(ref));
+    return keysToSwitch(layers, target, skills, one);
+  });
+  const keys = [...new Map(wanted.map((key) => [key.path.join('.'), key])).values()];
+  const after = withChanges(inventory, target, keys);
+  const refusal = switches.map((one) => refusalOfSwitch(inventory, after, one, target)).find(Boolean);
   if (refusal) return refusal;
 
   const ids = new Set(targets.flatMap(({ id, plugin }) => (plugin ? [] : id)));
@@ -67,7 +78,7 @@ function draftSwitch(inventory: Inventory, intent: SwitchIntent, target: Layer):
   for (const { path } of keys) if (path[0] === 'enabledPlugins') plugins.add(path[1] as string);
   const sharesId = ({ id, plugin }: FoundSkill) => !plugin && ids.has(id);
   const covered = discovery.skills.filter((skill) => sharesId(skill) || plugins.has(pluginOf(skill) ?? ''));
-  const named = new Set(intent.refs);
+  const named = new Set(refsIn(intent));
   const otherCopies = covered.filter((skill) => sharesId(skill) && !named.has(skill.ref)).map(({ ref }) => ref);
   const notes = [...plugins].map((key) => {
     const count = counted(covered.filter((skill) => pluginOf(skill) === key).length, 'skill');

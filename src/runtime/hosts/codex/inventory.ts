@@ -83,3 +83,10 @@ export function suppose(inventory: Inventory, intent: SwitchIntent): Inventory {
   const skills = inventory.skills.map((skill) => (switched.has(skill) ? { ...skill, enabled: !skill.enabled } : skill));
   return { ...inventory, skills, own: { ...own, rules } };
 }
+
+/** Only these skills, for a selection. The rules have had their say, and would only word its verdicts. */
+export const narrow = (inventory: Inventory, indexes: readonly number[]): Inventory => ({
+  ...inventory,
+  skills: indexes.map((index) => inventory.skills[index] as Skill),
+  own: { ...ownOfInventory(inventory), rules: [] } satisfies OwnInventory,
+});

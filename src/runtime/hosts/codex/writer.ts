@@ -1,13 +1,22 @@
-import { describeValues, type Intent, type Plan, type SetIntent, type SwitchIntent } from '../../changes/plan.ts';
+import { diffKeys } from '../../changes/keys.ts';
+import {
+  describeValues,
+  type Intent,
+  type Plan,
+  type SetIntent,
+  type SwitchIntent,
+  switchesIn,
+} from '../../changes/plan.ts';
 import { subjectOf, switchableCopies } from '../../changes/targets.ts';
 import { type Environment, shortPath } from '../../environment.ts';
 import { ok, type Result, refuse } from '../../result.ts';
 import type { Discovery, Skill } from '../../skills/types.ts';
 import { formatNumber, listed } from '../../wording.ts';
 import { TOKEN_CAP } from './budget.ts';
-import { editConfig } from './config-edit.ts';
+import { editConfig, journalledOf } from './config-edit.ts';
+import { configFileOf } from './config-file.ts';
 import { resolveWith, switchOf } from './inventory.ts';
-import { layerWith, readConfig } from './layers.ts';
+import { type Config, layerWith, readConfig } from './layers.ts';
 import { ownOfInventory } from './own.ts';
 import type { RuleChanges } from './rule-changes.ts';
 import type { Rule } from './rules.ts';
@@ -15,19 +24,46 @@ import { isTuningKey, TUNING_KEYS, type TuningKey, writtenLayer } from './settin
 import { SIDECAR_HIDES, switchedOffAbove } from './verdicts.ts';
 import { writable } from './writable.ts';
 
+export { narrow } from './inventory.ts';
 export { planRestore } from './restore.ts';
 export { checkWritable } from './writable.ts';
 
 const ALREADY = 'It was so already, and the config stays as it is.';
 
 export function plan(env: Environment, discovery: Discovery, intent: Intent): Result<Plan> {
-  return intent.action === 'set' ? planSetting(env, intent) : planSwitch(env, discovery, intent as SwitchIntent);
+  return intent.action === 'set' ? planSetting(env, intent) : planSwitches(env, discovery, intent as SwitchIntent);
 }
 
-function planSwitch(env: Environment, discovery: Discovery, intent: SwitchIntent): Result<Plan> {
+/** Each switch is planned on the config as the one before would leave it. */
+function planSwitches(env: Environment, discovery: Discovery, intent: SwitchIntent): Result<Plan> {
+  const config = readConfig(env);
+  const [first = intent, ...later] = switchesIn(intent);
+  let planned = planSwitch(env, discovery, first, config);
+  for (const next of later) {
+    if (!planned.ok) break;
+    const earlier = planned.value;
+    const bytes = earlier.edits[0]?.after;
+    const edited = bytes ? readConfig(env, configFileOf(config.user.path, bytes)) : config;
+    planned = planSwitch(env, discovery, next, edited);
+    if (!planned.ok) break;
+    const { refs, notes, edits } = planned.value;
+    const joined = edits.map((edit) => {
+      const [before, after] = [config.user, configFileOf(edit.path, edit.after as Buffer)];
+      return { ...edit, before: before.bytes, keys: diffKeys(journalledOf(env, before), journalledOf(env, after)) };
+    });
+    planned = ok({
+      ...earlier,
+      refs: [...new Set([...earlier.refs, ...refs])],
+      notes: [...earlier.notes, ...notes],
+      edits: joined.length > 0 ? joined : earlier.edits,
+    });
+  }
+  return planned;
+}
+
+function planSwitch(env: Environment, discovery: Discovery, intent: SwitchIntent, config: Config): Result<Plan> {
   const { action, refs } = intent;
   const enabled = action === 'enable';
-  const config = readConfig(env);
   if (intent.layer === 'project') {
     const instead = `Use the user scope: a rule in ${shortPath(env, config.user.path)} names one file, so for a project's own skill it holds only there.`;
     return refuse('no_effect', `Codex ignores skills.config in a project's config, even a trusted one. ${instead}`);

@@ -5,7 +5,7 @@ import { withPreference } from '../../skills/copy.ts';
 import type { Discovery, Inventory, Issue, Preference, SettingsState, Skill } from '../../skills/types.ts';
 import { stateFileOf } from './places.ts';
 import { foldId, migrate } from './preferences.ts';
-import { readStateFile } from './state-file.ts';
+import { canBeKey, readStateFile } from './state-file.ts';
 
 const ALL_OFF: Preference = { enabled: false, pinned: false };
 
@@ -75,7 +75,7 @@ const indexesByRef = oncePer(({ skills }: Inventory) => groupBy(skills.keys(), (
 /** A switch touches only its own refs: it never changes who shadows whom. */
 export function suppose(inventory: Inventory, { action, refs }: SwitchIntent): Inventory {
   const skills = inventory.skills.slice();
-  for (const index of refs.flatMap((ref) => indexesByRef(inventory).get(ref) ?? []))
+  for (const index of refs.filter(canBeKey).flatMap((ref) => indexesByRef(inventory).get(ref) ?? []))
     skills[index] = { ...(skills[index] as Skill), ...SWITCHES[action] };
   return { ...inventory, skills };
 }

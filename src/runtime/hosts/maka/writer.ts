@@ -1,7 +1,14 @@
 import fs from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
 import { diffKeys, restoreKeys } from '../../changes/keys.ts';
-import type { Intent, KeyChange, Plan, PlannedEdit } from '../../changes/plan.ts';
+import {
+  type Intent,
+  type KeyChange,
+  type Plan,
+  type PlannedEdit,
+  type SwitchIntent,
+  switchesIn,
+} from '../../changes/plan.ts';
 import { subjectOf, switchableCopies } from '../../changes/targets.ts';
 import { type Environment, shortPath } from '../../environment.ts';
 import { describeBytes, LIMITS } from '../../limits.ts';
@@ -67,15 +74,17 @@ export function plan(env: Environment, discovery: Discovery, intent: Intent): Re
   const dismissed =
     intent.action === 'dismiss' ? present.reviews.find(({ id }) => foldId(id) === foldId(intent.id)) : undefined;
   if (intent.action === 'dismiss' && !dismissed) return refuse('not_under_review', `${intent.id} is not under review.`);
-  const targets = writableCopies(
-    discovery,
-    'refs' in intent ? intent.refs : (dismissed?.copies ?? []).map(({ ref }) => ref),
-  );
+  const parts = dismissed
+    ? [{ action: intent.action, refs: dismissed.copies.map(({ ref }) => ref) }]
+    : switchesIn(intent as SwitchIntent);
+  const flags = new Map<string, Partial<Preference>>();
+  for (const { action, refs } of parts) for (const ref of refs) flags.set(ref, { ...flags.get(ref), ...FLAGS[action] });
+  const targets = writableCopies(discovery, [...flags.keys()]);
   if (!targets.ok) return targets;
 
   const entries = new Map(present.state.entries);
-  const flags = FLAGS[intent.action];
-  for (const skill of targets.value) entries.set(skill.ref, { ...present.of(skill), ...flags, updatedAt: present.now });
+  for (const skill of targets.value)
+    entries.set(skill.ref, { ...present.of(skill), ...flags.get(skill.ref), updatedAt: present.now });
   const chosen = { ...present.state, entries };
   // Migrating again ends each review whose last copy was just decided.
   const next = migrate(dismissed ? withoutLegacyId(chosen, dismissed.id) : chosen, discovery.skills);

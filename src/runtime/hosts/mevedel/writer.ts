@@ -1,5 +1,13 @@
 import { diffKeys, restoreKeys } from '../../changes/keys.ts';
-import type { Intent, KeyChange, Plan, PlannedEdit } from '../../changes/plan.ts';
+import {
+  type Intent,
+  type KeyChange,
+  type Plan,
+  type PlannedEdit,
+  refsIn,
+  type SwitchIntent,
+  switchesIn,
+} from '../../changes/plan.ts';
 import { subjectOf, switchableCopies } from '../../changes/targets.ts';
 import type { Environment } from '../../environment.ts';
 import { describeBytes, LIMITS } from '../../limits.ts';
@@ -36,14 +44,17 @@ function editState(env: Environment, change: (present: Switches) => Result<Switc
 
 export function plan(env: Environment, discovery: Discovery, intent: Intent): Result<Plan> {
   const { action } = intent;
-  const refs = 'refs' in intent ? intent.refs : [];
+  const refs = refsIn(intent as SwitchIntent);
   const targets = switchableCopies(discovery, refs);
   if (!targets.ok) return targets;
 
-  const keys = new Set(targets.value.map(keyOf));
+  const keyByRef = new Map(targets.value.map((skill) => [skill.ref, keyOf(skill)]));
+  const keys = new Set(keyByRef.values());
   const edit = editState(env, (present) => {
-    const others = Object.keys(present['disabled-keys']).filter((key) => !keys.has(key));
-    return ok(switchesOf(action === 'disable' ? [...others, ...keys] : others));
+    const disabled = new Set(Object.keys(present['disabled-keys']));
+    for (const one of switchesIn(intent as SwitchIntent))
+      for (const ref of one.refs) disabled[one.action === 'disable' ? 'add' : 'delete'](keyByRef.get(ref) as string);
+    return ok(switchesOf(disabled));
   });
   if (!edit.ok) return edit;
   const covered = discovery.skills.filter((skill) => keys.has(keyOf(skill)));
