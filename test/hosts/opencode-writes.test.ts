@@ -13,7 +13,7 @@ test('a switch keeps every other byte, and undo puts back the rest', async () =>
     '\uFEFF{\r\n\t// Mine\r\n\t"permission": {\r\n\t\t"skill": {\r\n\t\t\t"a": "ask", // Why\r\n\t\t},\r\n\t},\r\n}\r\n';
   const box = opencode(['foo'], { [`${USER}c`]: text });
   await box.disable('foo');
-  expect(box.read(`${USER}c`).replace(/\t+"foo": "deny",?\r\n|,"foo": "deny"/, '')).toBe(text);
+  expect(box.read(`${USER}c`).replace(/\t+"foo": "deny",?\r\n/, '')).toBe(text);
   expect(await box.off()).toEqual(['foo']);
   await box.revert('undo');
   expect(box.read(`${USER}c`)).toBe(text);
@@ -31,6 +31,7 @@ test.each([
     { ...rules({ foo: 'deny' }), agent: { build: rules({ foo: 'deny' }) } },
   ],
   ['disable', 'project', { [USER]: rules('ask') }, rules({ '*': 'ask', foo: 'deny' })],
+  ['enable', 'project', { [USER]: rules('ask'), [PROJECT]: rules({ foo: 'deny' }) }, rules({ foo: 'allow' })],
   ['enable', 'user', { [USER]: rules('deny') }, rules({ '*': 'deny', foo: 'allow' })],
   ['enable', 'user', { [USER]: rules({ foo: 'deny', bar: 'deny' }) }, rules({ bar: 'deny' })],
   ['enable', 'project', { [USER]: { tools: { skill: false } } }, rules({ '*': 'deny', foo: 'allow' })],
@@ -82,7 +83,7 @@ test('a project outranks an agent in Markdown from its .opencode folder', async 
 test('a comment beside a rule that goes is never lost', async () => {
   const box = opencode(['foo'], { [USER]: '{"permission": {"skill": {"a": "ask", /* Why */ "foo": "deny"}}}' });
   await box.enable('foo');
-  expect(box.read(USER)).toContain('/* Why */');
+  expect([box.read(USER), await box.off()]).toEqual([expect.stringContaining('/* Why */'), []]);
 });
 
 test('a plan names the other copies, and has no edit where nothing changes', async () => {

@@ -74,7 +74,8 @@ export function solve(wish: Wish, target: Source): Result<Solution> {
   if (!removal.ok) return removal;
   if (succeeds(removal.value)) return ok({ edit: removal.value.edit, forAgent: [] });
 
-  const needy = removal.value.unmet;
+  // A table that is left empty goes, which may uncover a lower rule. Then its keys stay and change their value.
+  const needy = removal.value.harmed.length > 0 ? unmetNames(wish) : removal.value.unmet;
   const general = trial(wish, target, needy, []);
   if (!general.ok) return general;
   const { edit, views, unmet, harmed } = general.value;
