@@ -41,13 +41,16 @@ const PARTS = [
   'src/runtime/hosts/*/{metadata,writer,uses}.ts',
 ];
 
+/** A host's `core.ts` exports only functions. It is a part too, and is loaded by the first call of one. */
+const CORES = 'src/runtime/hosts/*/core.ts';
+
 const partName = (file) => `part-${path.basename(path.dirname(file))}-${path.basename(file, '.ts')}`;
 
-function partsIn(root) {
-  const isPart = picomatch(PARTS);
+function filesIn(root, patterns) {
+  const isWanted = picomatch(patterns);
   return fs
     .readdirSync(path.join(root, 'src'), { recursive: true })
-    .filter((file) => isPart(`src/${file.replaceAll(path.sep, '/')}`))
+    .filter((file) => isWanted(`src/${file.replaceAll(path.sep, '/')}`))
     .sort()
     .map((file) => path.join(root, 'src', file));
 }
@@ -62,6 +65,26 @@ const partsApart = (parts) => ({
         : undefined;
     });
     bundler.onLoad({ filter: /./, namespace: 'part' }, ({ path: name }) => loadedFrom(name));
+  },
+});
+
+async function exportsOf(file) {
+  const { metafile } = await build({ entryPoints: [file], format: 'esm', write: false, metafile: true });
+  return Object.values(metafile.outputs)[0].exports;
+}
+
+const coresApart = (cores) => ({
+  name: 'cores-apart',
+  setup(bundler) {
+    bundler.onResolve({ filter: /^\.\/core\.ts$/ }, ({ path: file, resolveDir }) => {
+      const core = path.resolve(resolveDir, file);
+      return cores.includes(core) ? { path: partName(core), namespace: 'core', pluginData: core } : undefined;
+    });
+    bundler.onLoad({ filter: /./, namespace: 'core' }, async ({ path: part, pluginData: core }) => {
+      const standIn = (name) => `export const ${name} = (...args) => load().${name}(...args);`;
+      const load = `let core; const load = () => (core ??= requireBeside('./${part}.js'));`;
+      return { contents: [load, ...(await exportsOf(core)).map(standIn)].join('\n') };
+    });
   },
 });
 
@@ -115,8 +138,8 @@ export function bundleAll({ root, outdir, version, tuning }) {
       external: ['@photostructure/sqlite'],
       ...options,
     });
-  const parts = partsIn(root);
-  const apart = [partsApart(parts), largeLibrariesApart];
+  const [parts, cores] = [filesIn(root, PARTS), filesIn(root, CORES)];
+  const apart = [partsApart(parts), coresApart(cores), largeLibrariesApart];
   return Promise.all([
     bundle('cjs', { cli: 'src/app/cli/main.ts' }, { plugins: [frontEndsApart, ...apart, ...tuning(false)] }),
     bundle(
@@ -124,7 +147,7 @@ export function bundleAll({ root, outdir, version, tuning }) {
       {
         worker: 'src/app/tui/library/worker.ts',
         serve: 'src/app/mcp/serve.ts',
-        ...Object.fromEntries(parts.map((file) => [partName(file), file])),
+        ...Object.fromEntries([...parts, ...cores].map((file) => [partName(file), file])),
       },
       { plugins: [...apart, ...tuning(false)] },
     ),

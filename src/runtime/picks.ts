@@ -1,26 +1,41 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import * as z from 'zod/mini';
 import type { SelectionContext } from './catalog/report.ts';
+import { isRecord } from './collections.ts';
 import { type Environment, stateFolder } from './environment.ts';
 import { readIfPresent } from './files.ts';
 
 /** The window last picked in the app, and the model that it came from. Neither, for an unknown window. */
-export type WindowPick = z.infer<typeof pick>;
+export type WindowPick = Pick<SelectionContext, 'contextWindow' | 'model'>;
 
-const pick = z.object({ contextWindow: z.optional(z.int().check(z.positive())), model: z.optional(z.string()) });
-const picksSchema = z.looseObject({
-  version: z.literal(1),
-  host: z.optional(z.string()),
-  windows: z.record(z.string(), pick),
-});
+interface Picks {
+  version: 1;
+  host?: string;
+  windows: Record<string, WindowPick>;
+}
+
+// Checked by hand, since every command reads this file and most need no schema library otherwise.
+const isOptionalText = (value: unknown) => value === undefined || typeof value === 'string';
+
+const isWindowPick = (pick: unknown) =>
+  isRecord(pick) &&
+  isOptionalText(pick.model) &&
+  (pick.contextWindow === undefined || (Number.isSafeInteger(pick.contextWindow) && Number(pick.contextWindow) > 0));
+
+const arePicks = (value: unknown): value is Picks =>
+  isRecord(value) &&
+  value.version === 1 &&
+  isOptionalText(value.host) &&
+  isRecord(value.windows) &&
+  Object.values(value.windows).every(isWindowPick);
 
 const picksFile = (env: Environment) => path.join(stateFolder(env), 'picks.json');
 
-function readPicks(env: Environment): z.infer<typeof picksSchema> {
+function readPicks(env: Environment): Picks {
   try {
     const bytes = readIfPresent(picksFile(env));
-    if (bytes) return picksSchema.parse(JSON.parse(bytes.toString()));
+    const picks: unknown = bytes && JSON.parse(bytes.toString());
+    if (arePicks(picks)) return picks;
   } catch {
     // Then nothing is picked, and the header says so.
   }

@@ -1,11 +1,8 @@
 import fs from 'node:fs';
 import type { Host } from '../host.ts';
-import { agreement } from './agreement.ts';
 import { MODELS } from './budget.ts';
-import { resolve, suppose } from './inventory.ts';
+import { agreement, budgetSettings, discover, resolve, select, suppose, supposeSettings, toFit } from './core.ts';
 import { LABEL, LAYERS, rootsOf, settingsPlaces, stateFileOf, transcriptsFolderOf } from './places.ts';
-import { select } from './select.ts';
-import { tuning } from './tuning.ts';
 
 export const claude: Host = {
   id: 'claude',
@@ -16,7 +13,7 @@ export const claude: Host = {
   layers: LAYERS,
   models: MODELS,
   checkedAgainst: '2.1.358',
-  tuning,
+  tuning: { settings: budgetSettings, toFit, suppose: supposeSettings },
   wording: {
     budgetRule: '1% of the window by default, at 3 or 4 columns a token. Names stay, and descriptions go whole',
     whenOmitted: 'It still loads by name.',
@@ -26,7 +23,7 @@ export const claude: Host = {
   isSetUp: (env) => [stateFileOf(env), transcriptsFolderOf(env)].some((file) => fs.existsSync(file)),
   roots: rootsOf,
   settingsFiles: (env) => settingsPlaces(env).map(({ path }) => path),
-  discover: async (env, scanner, depth) => (await import('./discover.ts')).discover(env, scanner, depth),
+  discover,
   reader: () => import('./metadata.ts'),
   resolve,
   select,

@@ -6,7 +6,8 @@ import { groupBy } from '../../collections.ts';
 import type { Environment } from '../../environment.ts';
 import { describeBytes, LIMITS } from '../../limits.ts';
 import { ok, type Result, refuse } from '../../result.ts';
-import { type ConfigFile, configFileOf, SIGNATURE } from './config-file.ts';
+import { SIGNATURE } from '../signature.ts';
+import { type ConfigFile, configFileOf } from './config-file.ts';
 import type { Layer } from './layers.ts';
 import type { RuleChanges } from './rule-changes.ts';
 import { RULES_KEY, type Rule, rulesIn } from './rules.ts';
@@ -56,7 +57,7 @@ export function editConfig(
   const expected = parseToml(layer.text);
   let text: string;
   try {
-    const toml = new TomlEdit(layer.bytes ? layer.text : `${SIGNATURE}\n`);
+    const toml = new TomlEdit(layer.bytes ? layer.text : `# ${SIGNATURE}\n`);
     for (const [key, value] of Object.entries(values)) changeValue(toml, expected, key as TuningKey, value);
     if (rules) changeRules(toml, expected, rules);
     text = toml.finish();

@@ -6,9 +6,6 @@ import { errorMessage } from '../../result.ts';
 import { lineAt } from '../../skills/frontmatter.ts';
 import { parseToml, type Table } from './toml.ts';
 
-/** The first line of a config that skilltop creates, so that it is not taken for a sign of Codex. */
-export const SIGNATURE = '# Created by skilltop.';
-
 export interface ConfigFault {
   reason: string;
   /** It quotes nothing but keys, since the file may hold secrets. */

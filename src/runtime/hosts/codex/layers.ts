@@ -57,3 +57,8 @@ export function readConfig(env: Environment, planned?: ConfigFile): Config {
     });
   return { layers: [...base, ...project.reverse()], user, markers };
 }
+
+export function settingsFiles(env: Environment): string[] {
+  const { user, layers } = readConfig(env);
+  return [user, ...layers.toReversed().filter((layer) => layer !== user)].map((layer) => layer.path);
+}

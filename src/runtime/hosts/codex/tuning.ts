@@ -8,7 +8,7 @@ import { ownOfInventory } from './own.ts';
 import { select } from './select.ts';
 import { maxTokensOf, sendsNamesOnly, type Tuned, tunedBy } from './settings.ts';
 
-function settings(inventory: Inventory): BudgetSetting[] {
+export function budgetSettings(inventory: Inventory): BudgetSetting[] {
   const { settings } = ownOfInventory(inventory);
   return [
     {
@@ -38,10 +38,10 @@ function withValues(inventory: Inventory, values: SettingValues, isChanged: (lay
   return { ...inventory, own: { ...own, settings: { ...own.settings, tuned } } };
 }
 
-const suppose = (inventory: Inventory, { values, layer: name = 'user' }: SetIntent) =>
+export const supposeSettings = (inventory: Inventory, { values, layer: name = 'user' }: SetIntent) =>
   withValues(inventory, values, ({ layer, written }) => written && layer === name);
 
-const toFit: Tuning['toFit'] = ({ inventory, report }, context) => {
+export const toFit: Tuning['toFit'] = ({ inventory, report }, context) => {
   if (report.omittedCount === 0 && !report.decisions.some(isCut)) return undefined;
   const { settings } = ownOfInventory(inventory);
   const under = (values: SettingValues, contextWindow = context.contextWindow) =>
@@ -62,5 +62,3 @@ const toFit: Tuning['toFit'] = ({ inventory, report }, context) => {
   const shortfall = `Every entry whole takes ${formatNumber(needed)} tokens, and Codex caps max_context_tokens at ${formatNumber(TOKEN_CAP)}. For the rest, disable skills or shorten descriptions.`;
   return { values, tokens: under(values).used, shortfall: needed > most ? shortfall : undefined };
 };
-
-export const tuning: Tuning = { settings, suppose, toFit };

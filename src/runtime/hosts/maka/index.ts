@@ -1,9 +1,7 @@
 import fs from 'node:fs';
 import type { Host } from '../host.ts';
-import { discover } from './discover.ts';
-import { resolve, suppose } from './inventory.ts';
+import { discover, resolve, selectSkillsForContext, suppose } from './core.ts';
 import { databaseOf, rootsOf, stateFileOf } from './places.ts';
-import { selectSkillsForContext } from './select.ts';
 
 /** SQLite keeps its log beside the real file. */
 const logOf = (database: string) => `${fs.existsSync(database) ? fs.realpathSync(database) : database}-wal`;

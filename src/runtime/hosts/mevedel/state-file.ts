@@ -4,12 +4,12 @@ import { readIfPresent } from '../../files.ts';
 import { errorMessage, ok, type Refusal, type Result, refuse } from '../../result.ts';
 import { realFileOf } from '../../skills/copy.ts';
 import type { FoundSkill, SettingsState } from '../../skills/types.ts';
+import { SIGNATURE } from '../signature.ts';
 import { stateFileOf } from './places.ts';
 import { parseState, type State } from './state-text.ts';
 
-const SIGNATURE = ';; Created by skilltop.';
 const NEW_STATE: State = {
-  head: `${SIGNATURE} mevedel leaves out the skills listed here.\n`,
+  head: `;; ${SIGNATURE} mevedel leaves out the skills listed here.\n`,
   tail: '\n',
   keys: new Set(),
 };
@@ -41,13 +41,4 @@ export function unreadableState(env: Environment, { reason, message }: Refusal) 
     message: `Every skill is shown as enabled, because skilltop cannot read mevedel's state file: ${message}.`,
     remedy: `Mend or remove ${shortPath(env, path)}. skilltop does not overwrite it.`,
   } satisfies SettingsState;
-}
-
-/** Whether there is a state file that skilltop did not create. */
-export function isHostsOwn(file: string): boolean {
-  try {
-    return readIfPresent(file)?.includes(SIGNATURE) === false;
-  } catch {
-    return false;
-  }
 }

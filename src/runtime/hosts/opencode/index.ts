@@ -1,10 +1,7 @@
 import fs from 'node:fs';
 import type { Host } from '../host.ts';
-import { readConfig } from './config.ts';
-import { resolve, suppose } from './inventory.ts';
+import { discover, resolve, select, shownRoots, suppose } from './core.ts';
 import { configPlaces, dataFolderOf, LABEL, LAYERS } from './places.ts';
-import { rootsOf } from './roots.ts';
-import { select } from './select.ts';
 
 export const opencode: Host = {
   id: 'opencode',
@@ -21,10 +18,9 @@ export const opencode: Host = {
   },
   // Not its config folder, which skilltop may have made.
   isSetUp: (env) => fs.existsSync(dataFolderOf(env)),
-  roots: (env) =>
-    rootsOf(env, readConfig(env)).flatMap(({ isUsual, ...root }) => (isUsual || fs.existsSync(root.path) ? root : [])),
+  roots: shownRoots,
   settingsFiles: (env) => configPlaces(env).flatMap(({ path }) => path ?? []),
-  discover: async (env, scanner, depth) => (await import('./discover.ts')).discover(env, scanner, depth),
+  discover,
   reader: () => import('./metadata.ts'),
   resolve,
   select,

@@ -1,8 +1,9 @@
+import fs from 'node:fs';
 import path from 'node:path';
 import type { Environment } from '../../environment.ts';
 import type { Root } from '../../skills/types.ts';
 import { realOrSame, startFolderOf } from '../start-folder.ts';
-import type { Config } from './config.ts';
+import { type Config, readConfig } from './config.ts';
 import { configFolders, firstAtEachPath, projectFolders, sourceAt } from './places.ts';
 
 /** The roots that other agents read too, with the variables that take each away. */
@@ -47,3 +48,7 @@ export function rootsOf(env: Environment, { skillPaths }: Config): (Root & { isU
     })),
   ]);
 }
+
+/** Of the many places that it tries, the usual ones and those that exist. */
+export const shownRoots = (env: Environment) =>
+  rootsOf(env, readConfig(env)).flatMap(({ isUsual, ...root }) => (isUsual || fs.existsSync(root.path) ? root : []));

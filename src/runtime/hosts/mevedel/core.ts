@@ -1,0 +1,3 @@
+export { discover } from './discover.ts';
+export { resolve, suppose } from './inventory.ts';
+export { select } from './select.ts';
