@@ -1,5 +1,6 @@
 import { toAscii } from '../../components/ascii.ts';
 import { visible } from '../../components/text.ts';
+import { jsonEscape } from '../../runtime/ascii-json.ts';
 import { capabilitiesOf } from '../capabilities.ts';
 
 /** The width to wrap prose to. A pipe gets whole paragraphs, which suits grep. */
@@ -20,9 +21,7 @@ const RAW_CONTROLS = /[\x7F-\x9F\u061C\u200E\u200F\u2028-\u202E\u2066-\u2069]/g;
 
 export function printJson(document: unknown, indented = process.stdout.isTTY): void {
   const json = JSON.stringify(document, null, indented ? 2 : undefined);
-  process.stdout.write(
-    `${json.replace(RAW_CONTROLS, (raw) => `\\u${raw.charCodeAt(0).toString(16).padStart(4, '0')}`)}\n`,
-  );
+  process.stdout.write(`${json.replace(RAW_CONTROLS, jsonEscape)}\n`);
 }
 
 export const printProblem = (message: string) => write(process.stderr, `skilltop: ${visible(message)}\n`);

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { crc32 } from 'node:zlib';
+import { asciiJson } from '../ascii-json.ts';
 import { cacheFolder, type Environment } from '../environment.ts';
 import { isSettled, sameFingerprint } from './fingerprint.ts';
 import type { Fingerprint } from './types.ts';
@@ -54,7 +55,7 @@ export class CacheTable<Value> {
     if (!changed) return;
     this.#stored = indexed(used);
     if (!this.#isKept) return;
-    const payload = Buffer.from(JSON.stringify(used));
+    const payload = Buffer.from(asciiJson(used), 'latin1');
     const checksum = Buffer.alloc(CHECKSUM_BYTES);
     checksum.writeUInt32BE(crc32(payload, this.#buildSeed));
     try {
@@ -70,7 +71,7 @@ export class CacheTable<Value> {
     try {
       const bytes = fs.readFileSync(this.#file);
       const payload = bytes.subarray(CHECKSUM_BYTES);
-      return bytes.readUInt32BE() === crc32(payload, this.#buildSeed) ? JSON.parse(payload.toString()) : [];
+      return bytes.readUInt32BE() === crc32(payload, this.#buildSeed) ? JSON.parse(payload.toString('latin1')) : [];
     } catch {
       return [];
     }

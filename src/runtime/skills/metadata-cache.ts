@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import type { ReadStart } from '../files.ts';
 import type { CacheTable } from './cache.ts';
 import { fingerprintOf } from './fingerprint.ts';
+import { type Packed, pack, unpack } from './packed.ts';
 import type { Scanner } from './scanner.ts';
 import type { Fingerprint, Metadata } from './types.ts';
 
@@ -12,7 +13,7 @@ export interface Reader<Reading = Metadata> {
 /** A host's readings of the files in one root. Its reader loads on the first miss, so a warm scan loads no YAML parser. */
 export class MetadataCache<Reading extends Metadata = Metadata> {
   readonly #scanner: Scanner;
-  readonly #table: CacheTable<Reading>;
+  readonly #table: CacheTable<Packed<Reading>>;
   readonly #loadReader: () => Promise<Reader<Reading>>;
   #reader: Reader<Reading> | undefined;
 
@@ -24,14 +25,16 @@ export class MetadataCache<Reading extends Metadata = Metadata> {
 
   /** Apart from `read`, so that a hit costs no promise. */
   known(key: string, fingerprint: Fingerprint): Reading | undefined {
-    return this.#table.get(key, fingerprint);
+    const packed = this.#table.get(key, fingerprint);
+    return packed && unpack(packed);
   }
 
   async read(key: string, fingerprint: Fingerprint, file: string): Promise<Reading> {
     this.#reader ??= await this.#loadReader();
     const { readMetadata } = this.#reader;
     this.#scanner.observer?.parsed();
-    return this.#table.fill(key, fingerprint, () => readMetadata(file, this.#scanner.readerOf(fingerprint)));
+    const read = this.#scanner.readerOf(fingerprint);
+    return unpack(this.#table.fill(key, fingerprint, () => pack(readMetadata(file, read))));
   }
 
   async ofFile(file: string): Promise<Reading> {

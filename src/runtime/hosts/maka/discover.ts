@@ -6,6 +6,7 @@ import { MetadataCache } from '../../skills/metadata-cache.ts';
 import type { ScanDepth, Scanner } from '../../skills/scanner.ts';
 import { labelled, type Stray, unreadable } from '../../skills/strays.ts';
 import type { Diagnostic, Discovery, FoundSkill, Unseen } from '../../skills/types.ts';
+import { inMakasOrder } from './order.ts';
 import { type MakaRoot, rootsOf } from './places.ts';
 import { openRoot } from './root.ts';
 import { straysIn } from './strays.ts';
@@ -17,7 +18,7 @@ export async function discover(env: Environment, scanner: Scanner, depth: ScanDe
     const opened = openRoot(env, scanner, root);
     if (!Array.isArray(opened)) diagnostics.push(opened);
     else if (opened.length > 0) {
-      const contents = await scanRoot(scanner, root, opened);
+      const contents = await scanRoot(env, scanner, root, opened);
       if (depth === 'full') await (await import('./inspect.ts')).inspect(env, scanner, root, contents.skills);
       found.push(contents);
     }
@@ -30,7 +31,12 @@ interface RootContents {
   unseen: Unseen[];
 }
 
-async function scanRoot(scanner: Scanner, root: MakaRoot, entries: readonly Dirent[]): Promise<RootContents> {
+async function scanRoot(
+  env: Environment,
+  scanner: Scanner,
+  root: MakaRoot,
+  entries: readonly Dirent[],
+): Promise<RootContents> {
   const { scope, source } = root;
   const cache = new MetadataCache(scanner, `maka frontmatter ${root.path}`, () => import('./metadata.ts'));
 
@@ -71,5 +77,5 @@ async function scanRoot(scanner: Scanner, root: MakaRoot, entries: readonly Dire
 
   const unseen = await labelled(strays, root, (file) => cache.ofFile(file));
   await cache.save();
-  return { skills: skills.sort((a, b) => a.name.localeCompare(b.name) || a.id.localeCompare(b.id)), unseen };
+  return { skills: await inMakasOrder(env, scanner, root, skills), unseen };
 }
