@@ -19,10 +19,14 @@ export function sandbox(hostId = 'maka') {
   const [home, project] = [path.join(top, 'home'), path.join(top, 'project')];
   for (const folder of [home, project]) fs.mkdirSync(folder);
   const workspace = path.join(home, 'workspace');
-  // The last two stand in for folders in /etc.
+  // All but the workspace stand in for folders in /etc.
   const options = { workspace, managed: path.join(top, 'managed'), admin: path.join(top, 'admin') };
+  const variables = {
+    OPENCODE_TEST_MANAGED_CONFIG_DIR: path.join(top, 'opencode-managed'),
+    GEMINI_CLI_SYSTEM_SETTINGS_PATH: path.join(top, 'gemini-system/settings.json'),
+  };
   const host = hostById(hostId);
-  const env = { home, project, platform: process.platform, variables: {}, options, build: 'test' };
+  const env = { home, project, platform: process.platform, variables, options, build: 'test' };
   const rootOf = (prefix) => host.roots(env).find(({ scope, source }) => `${scope}:${source}` === prefix).path;
   const [stateFile] = host.settingsFiles(env);
 
@@ -42,7 +46,7 @@ export function sandbox(hostId = 'maka') {
   /** How to start the built command in here. */
   const launch = {
     cwd: project,
-    env: { HOME: home, LANG: 'C.UTF-8' },
+    env: { HOME: home, LANG: 'C.UTF-8', ...variables },
     args: ['--host', hostId, ...Object.entries(options).flatMap(([name, folder]) => [`--${name}`, folder])],
   };
 

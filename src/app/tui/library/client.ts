@@ -11,11 +11,14 @@ export type Subscribe = (
   listener: FollowListener,
 ) => Pick<Follower, 'setOnScreen'> & { rescan(): Promise<void>; close(): void };
 
+/** Left alone, a thread takes 48 MB for its young objects. */
+const WORKER_LIMITS = { maxYoungGenerationSizeMb: 6 };
+
 /** Scans and watches on another thread, from now on. What it finds waits until someone subscribes. */
 export function followInWorker({ host, env }: Setting, others: readonly Host[] = []): Subscribe {
   const workerData: WorkerStart = { hostIds: [host, ...others].map(({ id }) => id), env };
   // The build puts the worker beside the command.
-  const worker = new Worker(path.join(import.meta.dirname, 'worker.js'), { workerData });
+  const worker = new Worker(path.join(import.meta.dirname, 'worker.js'), { workerData, resourceLimits: WORKER_LIMITS });
   // A worker drops what it says while nobody listens.
   const early: FromWorker[] = [];
   let receive: (message: FromWorker) => void = (message) => early.push(message);
