@@ -11,6 +11,7 @@ export const BUILD_ID_SLOT = '0'.repeat(8).concat('build-id');
 const LARGE_LIBRARIES = [
   'yaml',
   'chokidar',
+  'diff',
   'proper-lockfile',
   'wink-bm25-text-search',
   '@lezer/markdown',
