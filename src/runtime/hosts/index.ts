@@ -1,13 +1,14 @@
 import type { Environment } from '../environment.ts';
 import { claude } from './claude/index.ts';
 import { codex } from './codex/index.ts';
+import { gemini } from './gemini/index.ts';
 import type { Host } from './host.ts';
 import { maka } from './maka/index.ts';
 import { mevedel } from './mevedel/index.ts';
 import { opencode } from './opencode/index.ts';
 
 /** In the order in which they are detected. */
-export const HOSTS: readonly Host[] = [maka, claude, codex, opencode, mevedel];
+export const HOSTS: readonly Host[] = [maka, claude, codex, gemini, opencode, mevedel];
 
 export const hostById = (id: string) => HOSTS.find((host) => host.id === id);
 

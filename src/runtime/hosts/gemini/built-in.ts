@@ -1,0 +1,41 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import type { Environment } from '../../environment.ts';
+import { SKILL_FILE } from '../../skills/strays.ts';
+import type { FoundSkill } from '../../skills/types.ts';
+import { realOrSame } from '../start-folder.ts';
+
+const DESCRIPTION_LENGTHS = { 'antigravity-support': 273, 'skill-creator': 230 };
+const PACKAGE = 'node_modules/@google/gemini-cli/bundle/builtin';
+
+/** An entry holds its skill's path, so its cost depends on where the `gemini` on the PATH is installed. */
+export function builtInFolderOf({ variables }: Environment): string | undefined {
+  for (const folder of variables.PATH?.split(path.delimiter) ?? []) {
+    const command = path.resolve(folder, 'gemini');
+    if (!fs.existsSync(command)) continue;
+    const places = [path.join(realOrSame(command), '..', 'builtin'), path.resolve(folder, PACKAGE)];
+    return places.find((place) => fs.existsSync(place));
+  }
+  return undefined;
+}
+
+export const builtInSkills = (folder = `/usr/local/lib/${PACKAGE}`): FoundSkill[] =>
+  Object.entries(DESCRIPTION_LENGTHS).map(([name, length], index) => ({
+    ref: `bundled:gemini:${name}`,
+    id: name,
+    name,
+    description: '',
+    scope: 'bundled',
+    source: 'gemini',
+    path: '',
+    // No file has this.
+    fingerprint: [-1 - index, 0, 0, 0],
+    bodiless: true,
+    own: length + path.join(folder, name, SKILL_FILE).length,
+    valid: true,
+    declaredTools: [],
+    requiredTools: [],
+    requiredCapabilities: [],
+    issues: [],
+    hints: [],
+  }));

@@ -1,0 +1,104 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { valueAt } from '../../changes/key-path.ts';
+import type { Environment } from '../../environment.ts';
+import { readIfPresent } from '../../files.ts';
+import type { Root } from '../../skills/types.ts';
+import { realOrSame, startFolderOf } from '../start-folder.ts';
+import { extensionsFolderOf, LABEL } from './places.ts';
+import { type Settings, setterOf } from './settings.ts';
+import type { Bar } from './trust.ts';
+
+export interface Extension {
+  root: Root;
+  bar?: Bar;
+}
+
+const MANIFEST = 'gemini-extension.json';
+
+type Look = (file: string) => void;
+
+/** Gemini CLI takes a damaged one of these files for none. */
+function readJson(file: string, look: Look): unknown {
+  look(file);
+  try {
+    return JSON.parse(String(readIfPresent(file)));
+  } catch {
+    return undefined;
+  }
+}
+
+function foldersIn(parent: string): string[] {
+  try {
+    const entries = fs.readdirSync(parent, { withFileTypes: true });
+    return entries.flatMap((entry) => (entry.isFile() ? [] : path.join(parent, entry.name))).sort();
+  } catch {
+    return [];
+  }
+}
+
+/** Each rule is a folder, with `*` for all below it and `!` to disable. The last that matches decides. */
+function isEnabled(rules: unknown, start: string): boolean {
+  const here = path.posix.join('/', start.replaceAll('\\', '/'), '/');
+  const matches = (rule: string) => {
+    const folder = rule.replace(/^!/, '');
+    return folder.endsWith('*') ? here.startsWith(folder.slice(0, -1)) : here === folder;
+  };
+  return !(Array.isArray(rules) && rules.map(String).findLast(matches)?.startsWith('!'));
+}
+
+function matchesPattern(pattern: string, source: string): boolean {
+  try {
+    return new RegExp(pattern).test(source);
+  } catch {
+    return false;
+  }
+}
+
+/** The setting that keeps out an extension from this source. */
+function forbiddenBy({ layers }: Settings, type: unknown, source: unknown): string | undefined {
+  const allowed = setterOf(layers, 'allowedExtensions')?.allowedExtensions ?? [];
+  const isAllowed = (pattern: string) => typeof source === 'string' && matchesPattern(pattern, realOrSame(source));
+  if (allowed.length > 0) return allowed.some(isAllowed) ? undefined : 'security.allowedExtensions';
+  const isRemote = type === 'git' || type === 'github-release';
+  return isRemote && setterOf(layers, 'blocksGitExtensions')?.blocksGitExtensions
+    ? 'security.blockGitExtensions'
+    : undefined;
+}
+
+const barred = (cause: string, remedy: string): Bar => ({
+  reason: 'inactive_extension',
+  message: `${LABEL} does not load its extension: ${cause}.`,
+  remedy,
+});
+
+/** The one that wins comes first. `look` hears of each path on which the result depends. */
+export function extensionsOf(env: Environment, settings: Settings, look: Look = () => {}): Extension[] {
+  const parent = extensionsFolderOf(env);
+  look(parent);
+  const folders = foldersIn(parent).reverse();
+  if (folders.length === 0) return [];
+  const enablement = readJson(path.join(parent, 'extension-enablement.json'), look);
+  const start = startFolderOf(env);
+
+  return folders.map((installed) => {
+    const install = readJson(path.join(installed, '.gemini-extension-install.json'), look);
+    const [type, source] = [valueAt(install, ['type']), valueAt(install, ['source'])];
+    const folder = type === 'link' ? path.resolve(start, String(source)) : installed;
+    const root = {
+      scope: 'extension',
+      source: encodeURIComponent(path.basename(installed)),
+      path: path.join(folder, 'skills'),
+    };
+    const manifest = readJson(path.join(folder, MANIFEST), look);
+    const name = String(valueAt(manifest, ['name']) ?? '');
+    const setting = forbiddenBy(settings, type, source);
+    if (setting) return { root, bar: barred(`${setting} forbids it`, 'Change that setting.') };
+    if (!/^[a-z\d-]+$/i.test(name) || !valueAt(manifest, ['version'])) {
+      const cause = `${MANIFEST} must be JSON, with a version and a name of letters, digits and dashes`;
+      return { root, bar: barred(cause, 'Correct that file, or install the extension again.') };
+    }
+    if (isEnabled(valueAt(enablement, [name, 'overrides']), start)) return { root };
+    return { root, bar: barred(`${name} is disabled here`, `Run: gemini extensions enable ${name} --scope workspace`) };
+  });
+}

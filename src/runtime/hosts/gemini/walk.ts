@@ -1,0 +1,109 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import type { CacheTable } from '../../skills/cache.ts';
+import { fingerprintOf } from '../../skills/fingerprint.ts';
+import { inside, type Listing, readListing } from '../../skills/listing.ts';
+import type { Scanner } from '../../skills/scanner.ts';
+import {
+  brokenLink,
+  looseFile,
+  notAFile,
+  SKILL_FILE,
+  type Stray,
+  unreadable,
+  wrongFileName,
+} from '../../skills/strays.ts';
+import type { Walk } from '../../skills/walk.ts';
+import { LABEL } from './places.ts';
+
+/** How far below a folder without a skill to look for misplaced ones. */
+const LEVELS_SEARCHED = 3;
+const PACKAGES = 'node_modules';
+
+/** Finds `SKILL.md` in the root and in each of its folders, by name. It throws if the root itself cannot be read. */
+export function walk(scanner: Scanner, listings: CacheTable<Listing>, root: string): Walk {
+  const found: Walk = { files: [], strays: [] };
+
+  function listingOf(folder: string): Listing {
+    // The second call throws the cause.
+    const fingerprint = fingerprintOf(scanner.glance(folder) ?? fs.statSync(folder));
+    return (
+      listings.get(folder, fingerprint) ??
+      listings.fill(folder, fingerprint, () => readListing(folder, folder === root))
+    );
+  }
+
+  /** Whether the folder has anything of that name. */
+  function takeSkillFile(key: string, folder: string, realFolder: string): boolean {
+    const file = inside(folder, SKILL_FILE);
+    let real = inside(realFolder, SKILL_FILE);
+    let stats = scanner.stat(real);
+    if (!stats) return false;
+    if (stats.isSymbolicLink() && scanner.glance(real)) {
+      real = fs.realpathSync.native(real);
+      stats = scanner.stat(real);
+    }
+    const realPath = real === file ? undefined : real;
+    if (stats?.isFile())
+      found.files.push({ key, path: file, realPath, fingerprint: fingerprintOf(stats), parent: undefined });
+    else found.strays.push((stats?.isSymbolicLink() ? brokenLink : notAFile)(path.basename(folder), file));
+    return true;
+  }
+
+  function findMisplaced(folder: string, level: number): void {
+    const { skill, below = [], misnamed = [] } = listingOf(folder);
+    const id = path.basename(folder);
+    if (skill) return void found.strays.push(tooDeep(id, folder));
+    if (level === 0) found.strays.push(...misnamed.map((name) => wrongFileName(LABEL, id, inside(folder, name))));
+    for (const name of level < LEVELS_SEARCHED ? below : []) {
+      const inner = inside(folder, name);
+      if (!isPassedOver(name) && scanner.glance(inner)?.isDirectory()) findMisplaced(inner, level + 1);
+    }
+  }
+
+  function takeFolder(name: string, isLink: boolean): void {
+    const folder = inside(root, name);
+    if (isPassedOver(name)) {
+      if (scanner.glance(inside(folder, SKILL_FILE))) found.strays.push(passedOver(name, folder));
+      return;
+    }
+    const target = isLink ? scanner.glance(folder) : undefined;
+    if (isLink && !target) return void found.strays.push(brokenLink(name, folder));
+    if (target?.isDirectory() === false) return;
+    const real = isLink ? fs.realpathSync.native(folder) : inside(realRoot, name);
+    if (!takeSkillFile(name, folder, real)) findMisplaced(folder, 0);
+  }
+
+  const realRoot = fs.realpathSync.native(root);
+  scanner.peek(realRoot);
+  const { skill, below = [], links, misnamed = [] } = listingOf(root);
+  const isLink = new Set(links);
+  for (const name of below) {
+    try {
+      takeFolder(name, isLink.has(name));
+    } catch (error) {
+      found.strays.push(unreadable(LABEL, name, inside(root, name), error));
+    }
+  }
+  if (skill) takeSkillFile('.', root, realRoot);
+  for (const name of misnamed) found.strays.push(looseFile(LABEL, name, inside(root, name)));
+  return found;
+}
+
+const isPassedOver = (name: string) => name.startsWith('.') || name === PACKAGES;
+
+const passedOver = (id: string, folder: string): Stray => ({
+  id,
+  path: inside(folder, SKILL_FILE),
+  reason: 'hidden_folder',
+  message: `${LABEL} passes over a folder ${id === PACKAGES ? `called ${PACKAGES}` : 'whose name starts with a dot'}.`,
+  remedy: 'Rename the folder.',
+});
+
+const tooDeep = (id: string, folder: string): Stray => ({
+  id,
+  path: inside(folder, SKILL_FILE),
+  reason: 'too_deep',
+  message: `${LABEL} looks only one folder deep, for FOLDER/${SKILL_FILE}.`,
+  remedy: 'Move its folder directly into the root, or link to it from there.',
+});
