@@ -161,7 +161,7 @@ describe('targets', () => {
 
   test.each(HOSTS.map(({ id }) => id))('with room to spare, %s only switches them on', async (hostId) => {
     const box = BUDGETED[hostId]?.() ?? sandbox(hostId);
-    const { scope, source } = box.host.roots(box.env).find((root) => root.source === box.host.ownSource);
+    const { scope, source } = box.host.roots(box.env).findLast((root) => root.source === box.host.ownSource);
     const refs = ['a', 'b'].map((id) => `${scope}:${source}:${id}`);
     for (const ref of refs) box.skill(ref);
     await make(box, { action: 'disable', refs });

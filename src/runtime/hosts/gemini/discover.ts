@@ -9,28 +9,16 @@ import type { Discovery, FoundSkill, Metadata, Root } from '../../skills/types.t
 import type { SkillFile } from '../../skills/walk.ts';
 import { startFolderOf } from '../start-folder.ts';
 import { builtInFolderOf, builtInSkills } from './built-in.ts';
-import { extensionsOf } from './extensions.ts';
 import { type DiscoveryOwn, WIDE_ENCODING } from './own.ts';
-import { LABEL, projectRoots, settingsPlaces, trustFileOf, userRoots } from './places.ts';
-import { readSettings } from './settings.ts';
-import type { Bar } from './trust.ts';
+import { LABEL, settingsPlaces, trustFileOf } from './places.ts';
+import { type Place, placesOf } from './roots.ts';
 import { walk } from './walk.ts';
-
-interface Place {
-  root: Root;
-  bar?: Bar;
-}
 
 export async function discover(env: Environment, scanner: Scanner, depth: ScanDepth): Promise<Discovery> {
   // These decide which roots are read, so a change to one calls for a new scan.
   scanner.peek(trustFileOf(env));
   for (const place of settingsPlaces(env)) scanner.glance(place.path);
-  const settings = readSettings(env);
-  const places: Place[] = [
-    ...projectRoots(env).map((root) => ({ root, bar: settings.distrust })),
-    ...userRoots(env).map((root) => ({ root })),
-    ...extensionsOf(env, settings, (file) => scanner.glance(file)),
-  ];
+  const places = placesOf(env, (file) => scanner.glance(file));
   const found: Discovery[] = [];
   // All the roots first, since only the first folders that a scan looks at are watched.
   for (const place of places.filter(({ root }) => mayExist(scanner, root)))

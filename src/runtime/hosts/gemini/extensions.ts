@@ -3,20 +3,16 @@ import path from 'node:path';
 import { valueAt } from '../../changes/key-path.ts';
 import type { Environment } from '../../environment.ts';
 import { readIfPresent } from '../../files.ts';
-import type { Root } from '../../skills/types.ts';
 import { realOrSame, startFolderOf } from '../start-folder.ts';
 import { extensionsFolderOf, LABEL } from './places.ts';
+import type { Place } from './roots.ts';
 import { type Settings, setterOf } from './settings.ts';
 import type { Bar } from './trust.ts';
 
-export interface Extension {
-  root: Root;
-  bar?: Bar;
-}
-
 const MANIFEST = 'gemini-extension.json';
 
-type Look = (file: string) => void;
+/** Hears of each path on which the result depends. */
+export type Look = (file: string) => void;
 
 /** Gemini CLI takes a damaged one of these files for none. */
 function readJson(file: string, look: Look): unknown {
@@ -72,8 +68,8 @@ const barred = (cause: string, remedy: string): Bar => ({
   remedy,
 });
 
-/** The one that wins comes first. `look` hears of each path on which the result depends. */
-export function extensionsOf(env: Environment, settings: Settings, look: Look = () => {}): Extension[] {
+/** The one that wins comes first. */
+export function extensionsOf(env: Environment, settings: Settings, look: Look): Place[] {
   const parent = extensionsFolderOf(env);
   look(parent);
   const folders = foldersIn(parent).reverse();

@@ -1,12 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Host } from '../host.ts';
-import { extensionsOf } from './extensions.ts';
-import { resolve, suppose } from './inventory.ts';
+import { discover, resolve, rootsOf, select, suppose } from './core.ts';
 import { MODELS } from './models.ts';
-import { folderOf, LABEL, LAYERS, projectRoots, settingsPlaces, userRoots } from './places.ts';
-import { select } from './select.ts';
-import { readSettings } from './settings.ts';
+import { folderOf, LABEL, LAYERS, settingsPlaces } from './places.ts';
 
 export const gemini: Host = {
   id: 'gemini',
@@ -25,13 +22,12 @@ export const gemini: Host = {
   // Not its settings or skills, which skilltop may have made.
   isSetUp: (env) =>
     ['projects.json', 'installation_id', 'tmp'].some((name) => fs.existsSync(path.join(folderOf(env), name))),
-  roots: (env) => [
-    ...projectRoots(env),
-    ...userRoots(env),
-    ...extensionsOf(env, readSettings(env)).map(({ root }) => root),
-  ],
-  settingsFiles: (env) => settingsPlaces(env).map((place) => place.path),
-  discover: async (env, scanner, depth) => (await import('./discover.ts')).discover(env, scanner, depth),
+  roots: rootsOf,
+  settingsFiles: (env) =>
+    [...LAYERS, 'system'].flatMap((layer) =>
+      settingsPlaces(env).flatMap((file) => (file.layer === layer ? file.path : [])),
+    ),
+  discover,
   reader: () => import('./metadata.ts'),
   resolve,
   select,

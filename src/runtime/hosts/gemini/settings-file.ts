@@ -1,4 +1,3 @@
-import { stripComments } from 'jsonc-parser';
 import { isRecord } from '../../collections.ts';
 import { type Environment, shortPath } from '../../environment.ts';
 import { readIfPresent } from '../../files.ts';
@@ -14,12 +13,18 @@ export interface SettingsFile {
   document: Record<string, unknown>;
 }
 
+const STRING_OR_COMMENT = /("[^"\\]*(?:\\.[^"\\]*)*"?)|\/\/[^\n]*|\/\*.*?(?:\*\/|$)/gs;
+
+// jsonc-parser's `stripComments` adds lines, which would spoil the line that a refusal names.
+const withoutComments = (text: string) =>
+  text.replace(STRING_OR_COMMENT, (token, quoted) => quoted ?? token.replace(/[^\n]+/g, ' '));
+
 /** Comments are the one thing that Gemini CLI allows beyond JSON. A BOM, a last comma or an empty file stops it. */
 export function readSettingsFile(file: string): Result<SettingsFile> {
   try {
     const bytes = readIfPresent(file);
     if (!bytes) return ok({ document: {} });
-    const parsed = parseStrictJson(Buffer.from(stripComments(bytes.toString(), ' ')));
+    const parsed = parseStrictJson(Buffer.from(withoutComments(bytes.toString())));
     if (!parsed.ok) return parsed;
     return isRecord(parsed.value)
       ? ok({ bytes, document: parsed.value })

@@ -1,0 +1,24 @@
+import type { Environment } from '../../environment.ts';
+import type { Root } from '../../skills/types.ts';
+import { extensionsOf, type Look } from './extensions.ts';
+import { projectRoots, userRoots } from './places.ts';
+import { readSettings } from './settings.ts';
+import type { Bar } from './trust.ts';
+
+export interface Place {
+  root: Root;
+  /** Why none of its skills is loaded. */
+  bar?: Bar;
+}
+
+/** The one that wins comes first. */
+export function placesOf(env: Environment, look: Look): Place[] {
+  const settings = readSettings(env);
+  return [
+    ...projectRoots(env).map((root) => ({ root, bar: settings.distrust })),
+    ...userRoots(env).map((root) => ({ root })),
+    ...extensionsOf(env, settings, look),
+  ];
+}
+
+export const rootsOf = (env: Environment) => placesOf(env, () => {}).map(({ root }) => root);
