@@ -4,7 +4,7 @@ import { LIMITS } from '../limits.ts';
 import { errorMessage, ok, type Result, refuse } from '../result.ts';
 import { fingerprintOf, sameFingerprint } from '../skills/fingerprint.ts';
 import { bodyOf, splitFrontmatter } from '../skills/frontmatter.ts';
-import type { Skill } from '../skills/types.ts';
+import type { Skill, Traits } from '../skills/types.ts';
 import { isPlaceholderName } from './arguments.ts';
 import { codeIn } from './markdown-code.ts';
 import { NAME, readingsOf } from './names.ts';
@@ -33,7 +33,7 @@ export async function readAuthored(
     const unchanged = sameFingerprint(fingerprintOf(fs.statSync(scanned.path)), scanned.fingerprint);
     const skill = unchanged ? scanned : await withPresentTraits(scanned, text);
     const body = bodyOf(text).replace(CONTROLS, '');
-    return ok({ skill, body, dependencies: await dependenciesIn(body, skill, isKnown) });
+    return ok({ skill, body, dependencies: dependenciesAmong(await marksIn(body), skill.traits, isKnown) });
   } catch (error) {
     return refuse('read_failed', `${scanned.id} cannot be read: ${errorMessage(error)}.`);
   }
@@ -51,19 +51,29 @@ async function withPresentTraits(skill: Skill, text: string): Promise<Skill> {
   return { ...skill, traits: traitsOf(block.fields) };
 }
 
-async function dependenciesIn(
-  body: string,
-  { traits }: Skill,
-  isKnown: (name: string) => boolean,
-): Promise<Authored['dependencies']> {
+/** What follows a `!$` outside code. Where the name in it ends depends on the skills that there are. */
+export interface Mark {
+  start: number;
+  token: string;
+}
+
+export async function marksIn(body: string): Promise<Mark[]> {
   if (!body.includes('!$')) return [];
   const isCode = await codeIn(body);
   return [...body.matchAll(DEPENDENCY)]
     .filter(({ index }) => !isCode(index))
-    .map(({ index: start, 1: token = '' }) => {
-      const readings = readingsOf(token);
-      const name = readings.find(isKnown) ?? readings.at(-1) ?? token;
-      return { name, start, end: start + '!$'.length + name.length };
+    .map(({ index: start, 1: token = '' }) => ({ start, token }));
+}
+
+export const dependenciesAmong = <Found extends Mark>(
+  marks: readonly Found[],
+  traits: Traits | undefined,
+  isKnown: (name: string) => boolean,
+) =>
+  marks
+    .map((mark) => {
+      const readings = readingsOf(mark.token);
+      const name = readings.find(isKnown) ?? readings.at(-1) ?? mark.token;
+      return { ...mark, name, end: mark.start + '!$'.length + name.length };
     })
     .filter(({ name }) => isKnown(name) || !isPlaceholderName(name, traits));
-}

@@ -13,9 +13,14 @@ export function contentHints(bytes: Uint8Array, text: string): Hint[] {
     const message = 'The file is not UTF-8, so some of its characters are lost. Save it as UTF-8.';
     return [{ code: 'not_utf8', message, line: lineAt(text, text.indexOf('\uFFFD')) }];
   }
+  const hidden = firstHidden(text);
+  return hidden ? [{ code: 'hidden_characters', message: hidden.message, line: lineAt(text, hidden.offset) }] : [];
+}
+
+export function firstHidden(text: string): { message: string; offset: number; length: number } | undefined {
   const hidden = HIDDEN.exec(text);
-  if (!hidden) return [];
+  if (!hidden) return undefined;
   const codePoint = hidden[0].codePointAt(0)?.toString(16).toUpperCase().padStart(4, '0');
   const message = `Holds the invisible character U+${codePoint}: the file has text here that a person cannot see, and a model may read.`;
-  return [{ code: 'hidden_characters', message, line: lineAt(text, hidden.index) }];
+  return { message, offset: hidden.index, length: hidden[0].length };
 }

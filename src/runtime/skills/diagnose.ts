@@ -1,6 +1,7 @@
-import { getBOMEncoding, legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
+import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { describeBytes, LIMITS } from '../limits.ts';
 import { excerpt } from '../wording.ts';
+import { encodingOf } from './encoding.ts';
 import { lineAt } from './frontmatter.ts';
 import type { Metadata } from './types.ts';
 import { FIRST_BLOCK_LINE, parseYamlBlock, type YamlFault } from './yaml-block.ts';
@@ -121,14 +122,6 @@ export function diagnoseUnclosed(yaml: string, whole: boolean): Diagnosis {
 const LAST_LINE_OF_MISPLACED_BLOCK = 30;
 const LOOSE_BLOCK =
   /^[ \t]*[-\u2013\u2014]{2,}[ \t]*\n((?:#.*\n|\n)*[\w-]+[ \t]*:[\s\S]*?)(?:^[ \t]*[-\u2013\u2014]{2,}[ \t]*$|(?![\s\S]))/m;
-
-/** Without a BOM, UTF-16 shows in the zero byte beside each ASCII character. */
-function encodingOf(bytes: Uint8Array): string {
-  const [a, b, c, d] = bytes;
-  if (a && b === 0 && c && d === 0) return 'utf-16le';
-  if (a === 0 && b && c === 0 && d) return 'utf-16be';
-  return getBOMEncoding(bytes) ?? 'utf-8';
-}
 
 type MissingCause = 'encoding' | 'absent' | 'misplaced';
 

@@ -150,6 +150,8 @@ export type SettingsState =
       remedy: string;
       /** The host passes over this file and goes on with its others, so the verdicts hold and those can be written. */
       ignored?: true;
+      /** A byte order mark is the file's only fault, so `doctor` can repair it. */
+      isOnlyBom?: true;
     };
 
 export interface Inventory extends Discovery {

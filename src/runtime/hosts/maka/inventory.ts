@@ -22,14 +22,17 @@ export function resolve(env: Environment, discovery: Discovery): Inventory {
   return { ...discovery, skills, reviews, state: read.ok ? { ok: true } : unreadableState(env, read) };
 }
 
-export function unreadableState(env: Environment, failure: { reason: string; message: string }) {
+export function unreadableState(env: Environment, failure: { reason: string; message: string; isOnlyBom?: true }) {
   const path = stateFileOf(env);
   return {
     ok: false,
     path,
     reason: failure.reason,
     message: `Maka disables every skill, because it cannot read its state file: ${failure.message}.`,
-    remedy: `Mend or remove ${shortPath(env, path)}. skilltop does not overwrite it.`,
+    remedy: failure.isOnlyBom
+      ? `"skilltop doctor --fix" takes the BOM out of ${shortPath(env, path)}.`
+      : `Mend or remove ${shortPath(env, path)}. skilltop does not overwrite it.`,
+    isOnlyBom: failure.isOnlyBom,
   } satisfies SettingsState;
 }
 

@@ -79,7 +79,9 @@ export function parseState(bytes: Buffer | undefined): Result<State, 'invalid_js
   return ok({ entries, markers: markers.data ?? [], rest });
 }
 
-export function readStateFile(file: string): Result<{ state: State; bytes: Buffer | undefined }, StateFailure> {
+type StateRead = Result<{ state: State; bytes: Buffer | undefined }, StateFailure> & { isOnlyBom?: true };
+
+export function readStateFile(file: string): StateRead {
   let bytes: Buffer | undefined;
   try {
     const folder = fs.lstatSync(path.dirname(file), { throwIfNoEntry: false });
@@ -101,5 +103,7 @@ export function readStateFile(file: string): Result<{ state: State; bytes: Buffe
     return refuse('read_failed', errorMessage(error));
   }
   const state = parseState(bytes);
-  return state.ok ? ok({ state: state.value, bytes }) : state;
+  if (state.ok) return ok({ state: state.value, bytes });
+  const isOnlyBom = bytes?.toString('utf8', 0, 3) === '\uFEFF' && parseState(bytes.subarray(3)).ok;
+  return isOnlyBom ? { ...state, isOnlyBom } : state;
 }

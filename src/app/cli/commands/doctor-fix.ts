@@ -1,0 +1,60 @@
+import { type Line, span } from '../../../components/line.ts';
+import { ALL_HOSTS } from '../../../runtime/agents/all-hosts.ts';
+import { applyRepairs, planRepairs, type Repairs } from '../../../runtime/doctor/plan.ts';
+import { ok, type Result, refuse } from '../../../runtime/result.ts';
+import type { LibraryView } from '../../../runtime/catalog/view.ts';
+import { counted } from '../../../runtime/wording.ts';
+import { skippedLine } from '../../present/findings.ts';
+import { repairLines } from '../../present/repairs.ts';
+import { changeAnswer } from '../answers.ts';
+import { confirmed } from '../ask.ts';
+import type { Answer, Request } from '../command.ts';
+import type { Doctor, Visit } from './doctor.ts';
+
+/** Shows the repairs, makes them, and reports what remains. */
+export async function fix({ setting, options }: Request, doctor: Doctor, before: Visit): Promise<Result<Answer>> {
+  const { host, env } = setting;
+  const diffsOf = ({ repairs }: Repairs) => repairs.flatMap((repair): Line[] => [...repairLines(repair, doctor.shown), []]);
+  const planned = planRepairs(env, before.checkup);
+  const asks = planned.repairs.length > 0 && !options.json && !options.dryRun && canAsk();
+  if (asks && !(await confirmed([...diffsOf(planned), [span(`Repair ${counted(planned.repairs.length, 'file')}?`)]])))
+    return refuse('declined', 'Nothing was changed.');
+
+  const origin = { host: host.id, across: options.host === ALL_HOSTS || undefined };
+  // With nothing to write, no lock is taken either.
+  const made = await applyRepairs(origin, env, planned, options.dryRun || planned.repairs.length === 0);
+  if (!made.outcome.ok) return made.outcome;
+  const isWritten = made.outcome.value.id !== undefined;
+  if (isWritten) for (const { path, renameTo } of made.repairs) doctor.follow(path, renameTo ?? path);
+  const after = isWritten ? await doctor.visit() : ok(before);
+  if (!after.ok) return after;
+  const change = changeAnswer(before.view as LibraryView, made.outcome, undefined, after.value.view);
+  if (!change.ok) return change;
+  const remaining = doctor.report(after.value.checkup);
+
+  return ok({
+    failed: remaining.failed,
+    json: () => ({
+      ...(change.value.json() as object),
+      ...remaining.json(),
+      dryRun: options.dryRun === true,
+      repairs: made.repairs.map((repair) => ({
+        path: repair.path,
+        renameTo: repair.renameTo,
+        steps: repair.steps,
+        diff: repairLines(repair, doctor.shown).slice(1).map(plainText).join('\n'),
+      })),
+      skipped: made.skipped,
+    }),
+    async lines(width) {
+      const told = made.repairs.length > 0 && 'lines' in change.value ? await change.value.lines(width) : [[span('There is nothing to repair.')]];
+      return [
+        ...(asks ? [] : diffsOf(made)),
+        ...told,
+        ...made.skipped.map((skipped) => skippedLine(skipped, doctor.shown)),
+        [],
+        ...remaining.lines(width),
+      ];
+    },
+  });
+}

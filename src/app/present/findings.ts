@@ -1,0 +1,89 @@
+import { gap, type Line, span, type Tone } from '../../components/line.ts';
+import { wrapped } from '../../components/prose.ts';
+import { keepEnd, startOf, visible, widthOf } from '../../components/text.ts';
+import { STATUS_WORDS } from '../../runtime/catalog/rows.ts';
+import { groupBy } from '../../runtime/collections.ts';
+import type { Skipped } from '../../runtime/doctor/plan.ts';
+import { type Checkup, type Finding, type HostEffect, SEVERITIES, type Severity } from '../../runtime/doctor/types.ts';
+import { counted, listed, sentence } from '../../runtime/wording.ts';
+
+/** How a front end writes a path. */
+export type PathShown = (file: string) => string;
+
+export const SEVERITY_TONES: Record<Severity, Tone> = { error: 'bad', warning: 'warn', note: 'accent' };
+
+const GUTTER = 6;
+const below = (text: string, tone: Tone = 'dim') => ({ lead: span(`${' '.repeat(GUTTER)}= `, 'dim'), text, tone });
+
+/** As a compiler prints it. The first line is never wrapped, so that editors and CI can read it. */
+export function findingLines(finding: Finding, shown: PathShown, width: number): Line[] {
+  const { path, line, column, severity, code, message, remedy, repair, effects } = finding;
+  const place = [shown(path), line, column].filter((part) => part !== undefined).join(':');
+  const advice = repair ? below(`--fix can ${repair}.`, 'good') : remedy && below(remedy, 'plain');
+  return [
+    [span(`${place}: `, 'strong'), span(`${severity}: `, SEVERITY_TONES[severity]), span(message), span(` [${code}]`, 'dim')],
+    ...excerptLines(finding, width),
+    ...wrapped([...describeEffects(effects).map((text) => below(text)), ...(advice ? [advice] : [])], width),
+  ];
+}
+
+function excerptLines({ excerpt, line, severity }: Finding, width: number): Line[] {
+  if (!excerpt) return [];
+  const { text, start, length } = excerpt;
+  const room = Math.max(Math.min(width, 120) - GUTTER - 3, 20);
+  const fault = visible(text.slice(start, start + length));
+  const before = keepEnd(visible(text.slice(0, start)), Math.max(room - widthOf(fault) - 20, Math.floor(room / 3)));
+  const rest = fault + visible(text.slice(start + length));
+  const kept = startOf(rest, room - widthOf(before));
+  const mark = `^${'~'.repeat(Math.max(Math.min(widthOf(fault), widthOf(kept)) - 1, 0))}`;
+  const gutter = (label = '') => span(`${label.padStart(GUTTER - 1)} | `, 'dim');
+  return [
+    [gutter(String(line)), span(before + kept + (kept === rest ? '' : '…'))],
+    [gutter(), gap(widthOf(before)), span(mark, SEVERITY_TONES[severity])],
+  ];
+}
+
+/** Completes a sentence that starts with one agent's name, or with those of several. */
+function outcomeOf({ status }: HostEffect): readonly [one: string, many: string] {
+  if (status === 'invalid') return ['skips the skill', 'skip the skill'];
+  if (status === 'unseen') return ['does not see the skill', 'do not see the skill'];
+  if (status === 'blocked_path' || status === 'read_failed') return ['cannot use it', 'cannot use it'];
+  const state = status === 'valid' || status === 'advertised' ? '' : ` (${STATUS_WORDS[status]})`;
+  return [`reads it${state}`, `read it${state}`];
+}
+
+/** A sentence for each group of agents that fare alike. */
+function describeEffects(effects: readonly HostEffect[]): string[] {
+  const groups = groupBy(effects, (effect) => `${outcomeOf(effect)[0]} ${effect.detail}`);
+  return Array.from(groups.values(), (group) => {
+    const [first] = group as [HostEffect];
+    const labels = group.map(({ host }) => host.label);
+    return `${listed(labels, labels.length)} ${outcomeOf(first)[group.length > 1 ? 1 : 0]}. ${first.detail ?? ''}`.trim();
+  });
+}
+
+export const countOf = ({ findings }: Checkup, severity: Severity) =>
+  findings.filter((finding) => finding.severity === severity).length;
+
+export const skillCountOf = ({ files }: Checkup) => files.filter(({ examination }) => examination).length;
+
+/** How many files a repair would change. */
+export const repairableCountOf = ({ findings }: Checkup) =>
+  new Set(findings.flatMap(({ file, repair }) => (repair && (!file.keeper || file.isNamed) ? file : []))).size;
+
+/** "Checked 300 skills for Maka: 2 errors and 1 note." */
+export function describeCheckup(checkup: Checkup): string {
+  const counts = SEVERITIES.flatMap((severity) => {
+    const count = countOf(checkup, severity);
+    return count > 0 ? counted(count, severity) : [];
+  });
+  const { judges } = checkup;
+  const agents = judges.length > 3 ? counted(judges.length, 'agent') : listed(judges.map(({ label }) => label));
+  return sentence(`checked ${counted(skillCountOf(checkup), 'skill')} for ${agents}: ${listed(counts) || 'no findings'}`);
+}
+
+export const skippedLine = ({ path, message }: Skipped, shown: PathShown): Line => [
+  span(`${shown(path)}: `, 'strong'),
+  span('not repaired: ', 'warn'),
+  span(message),
+];

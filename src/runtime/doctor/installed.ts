@@ -1,0 +1,68 @@
+import { skillRows } from '../catalog/rows.ts';
+import type { LibraryView } from '../catalog/view.ts';
+import { checkSkillPath } from '../changes/landing.ts';
+import { statOrNothing } from '../skills/scanner.ts';
+import type { FoundSkill } from '../skills/types.ts';
+import { FileSet, remarksOn, whyUnseen } from './sightings.ts';
+import type { CheckedFile } from './types.ts';
+
+const KEEPERS = new Map([
+  ['plugin', 'belongs to a plugin'],
+  ['extension', 'belongs to an extension'],
+  ['bundled', 'is bundled with its agent'],
+  ['system', 'is bundled with its agent'],
+  ['managed', "is an administrator's"],
+  ['admin', "is an administrator's"],
+]);
+
+function keeperOf({ scope, plugin, provenance }: Pick<FoundSkill, 'scope' | 'plugin' | 'provenance'>) {
+  if (provenance && provenance.status !== 'missing_lock') return 'has a lock';
+  return KEEPERS.get(plugin === undefined ? scope : 'plugin');
+}
+
+/** Every file that these hosts read or pass over. The paths of the first view are the ones shown. */
+export function installedFiles(views: readonly LibraryView[]): FileSet {
+  const set = new FileSet();
+  for (const view of views) {
+    const { host, inventory } = view;
+    for (const { skill, key, path, status } of skillRows(view)) {
+      if (skill.bodiless) continue;
+      const file = set.add({ host, path, key, status, metadata: skill, remarks: remarksOn(skill) });
+      file.keeper ??= keeperOf(skill);
+    }
+    for (const unseen of inventory.unseen) {
+      const { path } = unseen;
+      const remark = whyUnseen(unseen);
+      // Nothing is lost where the host reads the same file under another path.
+      if (set.at(path).sightings.some((other) => other.host === host && other.metadata)) remark.severity = 'note';
+      const file = set.add({ host, path, key: path, status: 'unseen', remarks: [remark] });
+      file.keeper ??= keeperOf(unseen);
+    }
+    for (const { path, scope, source, reason, message, remedy } of inventory.diagnostics) {
+      const remarks = [{ severity: 'error', code: reason, message, remedy, path } as const];
+      set.add({ host, path, key: `${scope}:${source}`, status: reason, remarks });
+    }
+  }
+  return set;
+}
+
+/** A folder that was given to `doctor` may hold installed skills that are not the user's own. */
+export function inheritKeepers(files: readonly CheckedFile[], views: readonly LibraryView[]): void {
+  const installed = installedFiles(views);
+  for (const file of files) file.keeper ??= installed.at(file.realPath).keeper;
+}
+
+/** The settings files that the host cannot use, or that skilltop would refuse to write. */
+export function faultySettings({ host, env, inventory: { state } }: LibraryView): CheckedFile[] {
+  const fileAt = (path: string, isOnlyBom = false) => ({ path, realPath: path, sightings: [], settings: { isOnlyBom } });
+  const leaving = host.settingsFiles(env).flatMap((path): CheckedFile[] => {
+    const check = statOrNothing(path) && (state.ok || state.path !== path) ? checkSkillPath(env, path) : undefined;
+    if (!check || check.ok) return [];
+    return [{ ...fileAt(path), remarks: [{ severity: 'warning', code: check.reason, message: check.message }] }];
+  });
+  if (state.ok) return leaving;
+  const { path, reason: code, message, remedy, ignored, isOnlyBom } = state;
+  const line = Number(/\bline (\d+)/.exec(message)?.[1]) || undefined;
+  const severity = ignored ? 'warning' : 'error';
+  return [...leaving, { ...fileAt(path, isOnlyBom), remarks: [{ severity, code, message, remedy, line }] }];
+}

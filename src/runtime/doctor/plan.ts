@@ -1,0 +1,151 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { applyPlan } from '../changes/apply.ts';
+import type { Outcome, Step } from '../changes/commit.ts';
+import { checkSkillPath } from '../changes/landing.ts';
+import { isPresent } from '../changes/move.ts';
+import type { Plan, PlannedEdit, PlannedMove } from '../changes/plan.ts';
+import { groupBy } from '../collections.ts';
+import type { Environment } from '../environment.ts';
+import { readIfPresent } from '../files.ts';
+import { errorMessage, ok, type Result, refuse } from '../result.ts';
+import { withoutUtf8Bom } from '../skills/encoding.ts';
+import { NEAR_MISS, SKILL_FILE } from '../skills/strays.ts';
+import { counted } from '../wording.ts';
+import { misnamedPathOf } from './misnamed.ts';
+import { BOM, type Repair, repairBytes } from './repair.ts';
+import type { CheckedFile, Checkup } from './types.ts';
+
+export interface FileRepair {
+  file: CheckedFile;
+  path: string;
+  renameTo?: string;
+  before: Buffer;
+  after: Buffer;
+  /** "quote description", and so on. */
+  steps: readonly string[];
+}
+
+export interface Skipped {
+  path: string;
+  reason: string;
+  message: string;
+}
+
+export interface Repairs {
+  repairs: readonly FileRepair[];
+  skipped: readonly Skipped[];
+}
+
+const needsRepair = (file: CheckedFile) =>
+  file.settings?.isOnlyBom || file.examination?.slips.length || file.examination?.doubt || misnamedPathOf(file);
+
+/** The repairs for the files of a checkup, as they are on disk now. Writes nothing. */
+export function planRepairs(env: Environment, { files }: Pick<Checkup, 'files'>): Repairs {
+  const repairs: FileRepair[] = [];
+  const skipped: Skipped[] = [];
+  for (const file of files.filter(needsRepair)) {
+    const planned = attempt(() => repairOf(env, file));
+    if (!planned.ok) skipped.push({ path: file.path, reason: planned.reason, message: planned.message });
+    else if (planned.value.steps.length > 0) repairs.push(planned.value);
+  }
+  return { repairs, skipped };
+}
+
+function attempt<Value>(plan: () => Result<Value>): Result<Value> {
+  try {
+    return plan();
+  } catch (error) {
+    return refuse('no_access', `It cannot be repaired: ${errorMessage(error)}.`);
+  }
+}
+
+function repairOf(env: Environment, file: CheckedFile): Result<FileRepair> {
+  const before = readIfPresent(file.path);
+  if (!before) return refuse('changed', 'It is no longer there.');
+  const { bytes, slips, doubt }: Repair = file.settings
+    ? { bytes: withoutUtf8Bom(before), slips: [BOM] }
+    : repairBytes(before);
+  if (doubt) return refuse('uncertain', `The result is not certain: ${doubt}.`);
+  if (file.keeper && !file.isNamed) return refuse('not_named', `It ${file.keeper}, so it is repaired only when named.`);
+
+  const misnamed = misnamedPathOf(file);
+  const repair = {
+    file,
+    path: misnamed ?? file.path,
+    renameTo: misnamed && path.join(path.dirname(misnamed), SKILL_FILE),
+    before,
+    after: bytes,
+    steps: [...slips.map((slip) => slip.repair), ...(misnamed ? [`rename it to ${SKILL_FILE}`] : [])],
+  };
+  const allowed = checkRepair(env, repair);
+  return allowed.ok ? ok(repair) : allowed;
+}
+
+const isLink = (file: string) => fs.lstatSync(file).isSymbolicLink();
+
+/** One file that cannot be written would otherwise stop the repair of all. */
+function checkRepair(env: Environment, { file, path: entry, renameTo, before }: FileRepair): Result<unknown> {
+  if (!readIfPresent(entry)?.equals(before)) return refuse('changed', 'It has changed since the plan was made.');
+  const folder = path.dirname(entry);
+  const blocked = [entry, folder].map((place) => checkSkillPath(env, place)).find((check) => !check.ok);
+  if (blocked) return blocked;
+  fs.accessSync(path.dirname(file.realPath), fs.constants.W_OK);
+  if (!renameTo) return ok(true);
+  fs.accessSync(folder, fs.constants.W_OK);
+  if (isPresent(renameTo)) return refuse('exists', `The name ${SKILL_FILE} is taken in its folder.`);
+  if (fs.readdirSync(folder).filter((name) => NEAR_MISS.test(name)).length > 1)
+    return refuse('uncertain', `Its folder has several files that could be the ${SKILL_FILE}.`);
+  const isLinkedTo = !isLink(entry) && file.sightings.some((sighting) => isLink(sighting.path));
+  return isLinkedTo ? refuse('uncertain', 'A link leads to it by its present name.') : ok(true);
+}
+
+function changesFor({ file, path: entry, renameTo, before, after }: FileRepair): (PlannedEdit | PlannedMove)[] {
+  const editOf = (edited: string) => (after.equals(before) ? [] : [{ path: edited, before, after, keys: [] }]);
+  if (!renameTo) return editOf(entry);
+  if (after.equals(before) || isLink(entry))
+    return [...editOf(file.realPath), { kind: 'rename', from: entry, path: renameTo }];
+  // An edit may not lie at a path that moves.
+  return [
+    { kind: 'trash', path: entry },
+    { kind: 'create', path: renameTo, content: { bytes: after, mode: fs.statSync(entry).mode & 0o7777 } },
+  ];
+}
+
+/** All the repairs as one change. */
+export function planOf(repairs: readonly FileRepair[]): Plan {
+  const [only] = repairs.length === 1 ? repairs : [];
+  const isSkill = only && NEAR_MISS.test(path.basename(only.path));
+  const changes = groupBy(repairs.flatMap(changesFor), (change) => 'kind' in change);
+  return {
+    action: 'repair',
+    subject: only ? path.basename(isSkill ? path.dirname(only.path) : only.path) : counted(repairs.length, 'file'),
+    refs: repairs.flatMap(({ file }) => file.sightings.find(({ metadata }) => metadata)?.key ?? []),
+    notes: [],
+    edits: (changes.get(false) ?? []) as PlannedEdit[],
+    moves: changes.get(true) as PlannedMove[] | undefined,
+  };
+}
+
+/** Makes the repairs that were shown, but for those whose file has changed since. */
+export async function applyRepairs(
+  origin: Pick<Step, 'host' | 'across'>,
+  env: Environment,
+  shown: Repairs,
+  dryRun = false,
+): Promise<Repairs & { outcome: Outcome }> {
+  let made = shown;
+  const plan = () => {
+    const repairs: FileRepair[] = [];
+    const skipped = [...shown.skipped];
+    for (const repair of shown.repairs) {
+      const check = attempt(() => checkRepair(env, repair));
+      if (check.ok) repairs.push(repair);
+      else skipped.push({ path: repair.path, reason: check.reason, message: check.message });
+    }
+    made = { repairs, skipped };
+    return ok(planOf(repairs));
+  };
+  const outcome = await applyPlan(origin, env, plan, dryRun);
+  return { ...made, outcome };
+}

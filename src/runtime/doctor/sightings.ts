@@ -1,0 +1,54 @@
+import fs from 'node:fs';
+import type { Metadata, Unseen } from '../skills/types.ts';
+import type { CheckedFile, Remark, Severity, Sighting } from './types.ts';
+
+/** The codes under which hosts say that they pass over another host's field. */
+export const PORTABILITY = new Set(['unsupported_field', 'not_portable', 'foreign_field']);
+
+const HARMLESS = new Set([...PORTABILITY, 'nested_skill', 'same_folder', 'other_product']);
+/** No agent would load such a file. Other reasons to pass over one are a host's own rules. */
+const UNLOADABLE = new Set(['wrong_file_name', 'not_a_file', 'unreadable', 'too_large']);
+
+const toned = (code: string, severity: Severity) => (HARMLESS.has(code) && severity !== 'error' ? 'note' : severity);
+
+/** A host's issues and hints. copies.ts says more of a duplicate than a host does. */
+export const remarksOn = ({ issues, hints }: Metadata): Remark[] =>
+  [...issues, ...hints.map((hint) => ({ ...hint, severity: 'warning' as const }))]
+    .filter(({ code }) => code !== 'duplicate_id')
+    .map((remark) => ({ ...remark, severity: toned(remark.code, remark.severity) }));
+
+export const whyUnseen = ({ path, reason, message, remedy }: Pick<Unseen, 'path' | 'reason' | 'message' | 'remedy'>) =>
+  ({ path, code: reason, message, remedy, severity: toned(reason, UNLOADABLE.has(reason) ? 'error' : 'warning') }) as Remark;
+
+export function realOrSame(file: string): string {
+  try {
+    return fs.realpathSync.native(file);
+  } catch {
+    return file;
+  }
+}
+
+/** Gathers sightings by the real file that they lead to. The first path to a file is the one that is shown. */
+export class FileSet {
+  readonly #byPath = new Map<string, CheckedFile>();
+  readonly files: CheckedFile[] = [];
+
+  at(path: string): CheckedFile {
+    const known = this.#byPath.get(path);
+    if (known) return known;
+    const realPath = realOrSame(path);
+    let file = this.#byPath.get(realPath);
+    if (!file) {
+      file = { path, realPath, sightings: [], remarks: [] };
+      this.files.push(file);
+    }
+    this.#byPath.set(path, file).set(realPath, file);
+    return file;
+  }
+
+  add(sighting: Sighting): CheckedFile {
+    const file = this.at(sighting.path);
+    file.sightings.push(sighting);
+    return file;
+  }
+}
