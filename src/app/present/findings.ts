@@ -21,7 +21,12 @@ export function findingLines(finding: Finding, shown: PathShown, width: number):
   const place = [shown(path), line, column].filter((part) => part !== undefined).join(':');
   const advice = repair ? below(`--fix can ${repair}.`, 'good') : remedy && below(remedy, 'plain');
   return [
-    [span(`${place}: `, 'strong'), span(`${severity}: `, SEVERITY_TONES[severity]), span(message), span(` [${code}]`, 'dim')],
+    [
+      span(`${place}: `, 'strong'),
+      span(`${severity}: `, SEVERITY_TONES[severity]),
+      span(message),
+      span(` [${code}]`, 'dim'),
+    ],
     ...excerptLines(finding, width),
     ...wrapped([...describeEffects(effects).map((text) => below(text)), ...(advice ? [advice] : [])], width),
   ];
@@ -79,7 +84,9 @@ export function describeCheckup(checkup: Checkup): string {
   });
   const { judges } = checkup;
   const agents = judges.length > 3 ? counted(judges.length, 'agent') : listed(judges.map(({ label }) => label));
-  return sentence(`checked ${counted(skillCountOf(checkup), 'skill')} for ${agents}: ${listed(counts) || 'no findings'}`);
+  return sentence(
+    `checked ${counted(skillCountOf(checkup), 'skill')} for ${agents}: ${listed(counts) || 'no findings'}`,
+  );
 }
 
 export const skippedLine = ({ path, message }: Skipped, shown: PathShown): Line => [

@@ -52,7 +52,11 @@ export function unrunnableScripts(cache: ScriptCache, file: CheckedFile): Remark
   const folder = path.dirname(file.realPath);
   const beside = candidatesIn(cache, folder);
   const below = beside.includes(SCRIPTS) ? candidatesIn(cache, inside(folder, SCRIPTS)) : [];
-  const names = new Set([...beside, ...below.map((name) => `${SCRIPTS}/${name}`), ...(file.examination?.scripts ?? [])]);
+  const names = new Set([
+    ...beside,
+    ...below.map((name) => `${SCRIPTS}/${name}`),
+    ...(file.examination?.scripts ?? []),
+  ]);
   return [...names]
     .filter((name) => lacksExecuteBit(cache, inside(folder, name)))
     .map((name) => ({

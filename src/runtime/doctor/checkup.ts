@@ -100,7 +100,8 @@ async function inspect(env: Environment, cacheName: string, files: readonly Chec
     const stats = isMarkdown(realPath) ? statOrNothing(realPath) : undefined;
     if (!stats?.isFile() || stats.size > LIMITS.fileBytes) continue;
     const fingerprint = fingerprintOf(stats);
-    file.examination = examinations.get(realPath, fingerprint) ?? (await examineInto(examinations, realPath, fingerprint));
+    file.examination =
+      examinations.get(realPath, fingerprint) ?? (await examineInto(examinations, realPath, fingerprint));
     if (!file.examination) continue;
     file.remarks.push(...missingFiles(env, file));
     // A command file has no folder of its own, and Windows has no execute bit.

@@ -21,7 +21,8 @@ export function remarkOnCopies(view: LibraryView, set: FileSet): void {
       if (!first || first === row || row.skill.bodiless) continue;
       const file = set.at(row.path);
       const other = first.skill.bodiless ? undefined : set.at(first.path);
-      if (file === other && linkedRoots.some((root) => isInside(root, row.path) || isInside(root, first.path))) continue;
+      if (file === other && linkedRoots.some((root) => isInside(root, row.path) || isInside(root, first.path)))
+        continue;
       const remark = { ...likenessOf(first, file, other), path: row.path };
       if (file !== other) remark.message += ` ${whoWins(first, row)}`;
       file.sightings.find(({ host, key }) => host === view.host && key === row.key)?.remarks.push(remark);
@@ -45,8 +46,11 @@ function likenessOf({ key }: SkillRow, file: CheckedFile, other: CheckedFile | u
 
 function whoWins({ skill: first }: SkillRow, { skill }: SkillRow): string {
   if (skill.shadowedBy !== undefined)
-    return first.enabled ? 'That copy wins.' : 'That copy is disabled and still shadows this one, so the model gets neither.';
-  if (first.enabled) return skill.enabled ? 'Neither shadows the other.' : 'This copy is disabled, and that one is in use.';
+    return first.enabled
+      ? 'That copy wins.'
+      : 'That copy is disabled and still shadows this one, so the model gets neither.';
+  if (first.enabled)
+    return skill.enabled ? 'Neither shadows the other.' : 'This copy is disabled, and that one is in use.';
   return skill.enabled ? 'That copy is disabled, and this one takes over.' : 'Both are disabled.';
 }
 

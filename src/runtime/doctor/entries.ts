@@ -27,19 +27,20 @@ export function entriesOf(yaml: string): Entry[] {
   const entries: Entry[] = [];
   const above: { key: string; indent: number }[] = [];
   let taken = 0;
-  lines.forEach(({ text, index: offset }, at) => {
-    if (at < taken || FILLER.test(text)) return;
+  for (const [at, { text, index: offset }] of lines.entries()) {
+    if (at < taken || FILLER.test(text)) continue;
     const indent = indentOf(text);
     const [head = '', , key] = KEY.exec(text) ?? [];
     while ((above.at(-1)?.indent ?? -1) >= indent) above.pop();
-    if (key && !isProse(key) && FILLER.test(text.slice(head.length))) return void above.push({ key, indent });
+    if (key && !isProse(key) && FILLER.test(text.slice(head.length))) {above.push({ key, indent }); continue;}
 
     for (taken = at + 1; indentOf(lines[taken]?.text ?? '') > indent; ) taken++;
     const last = lines[taken - 1] ?? { text, index: offset };
     const rest = yaml.slice(offset + head.length, last.index + last.text.length);
     const start = offset + head.length + rest.search(/[^ \t\r\n]|$/);
     const end = offset + head.length + rest.search(/(?<![ \t\r])[ \t\r]*$/);
-    if (key && start < end) entries.push({ path: [...above.map((parent) => parent.key), key], key, offset, start, end });
-  });
+    if (key && start < end)
+      entries.push({ path: [...above.map((parent) => parent.key), key], key, offset, start, end });
+  }
   return entries;
 }

@@ -32,10 +32,13 @@ export async function examine(bytes: Buffer): Promise<Examination> {
       ...hiddenIn(text),
       ...(split.kind === 'block' ? hiddenByEscapes(split.yaml) : []),
     ],
-    requirements: Array.from(head.matchAll(/^required-(tools|capabilities)(?=:(?![ \t]*\[\]))/gm), ({ 0: field, index }) => ({
-      field,
-      line: spotAt(index, 0).line,
-    })),
+    requirements: Array.from(
+      head.matchAll(/^required-(tools|capabilities)(?=:(?![ \t]*\[\]))/gm),
+      ({ 0: field, index }) => ({
+        field,
+        line: spotAt(index, 0).line,
+      }),
+    ),
     links: (await linksIn(body)).map(({ target, start, length }) => ({ target, ...spotAt(bodyStart + start, length) })),
     scripts: scriptsIn(body),
     marks: (await marksIn(body))

@@ -29,7 +29,8 @@ interface Voice {
 export const rankOf = ({ severity }: { severity: Severity }) => SEVERITIES.indexOf(severity);
 
 const isAboutSyntax = ({ code, field }: Remark) =>
-  field === 'frontmatter' || ['repaired_yaml', 'comment_in_value', 'invalid_description', 'invalid_name'].includes(code);
+  field === 'frontmatter' ||
+  ['repaired_yaml', 'comment_in_value', 'invalid_description', 'invalid_name'].includes(code);
 
 /** Remarks on one topic are one finding. */
 function topicOf({ remark, host }: Voice, file: CheckedFile): string | Slip {
@@ -70,16 +71,36 @@ export function findingsOf(file: CheckedFile, judges: readonly Host[]): Finding[
 
 function merge(file: CheckedFile, voices: readonly Voice[], judges: readonly Host[]): Finding {
   // What troubles only another agent is one step less grave.
-  const weigh = ({ host, remark }: Voice) => Math.min(rankOf(remark) + Number(host && !judges.includes(host)  ? 1 : 0), 2);
+  const weigh = ({ host, remark }: Voice) =>
+    Math.min(rankOf(remark) + Number(host && !judges.includes(host) ? 1 : 0), 2);
   const [lead] = voices.toSorted((a, b) => weigh(a) - weigh(b) || rankOf(a.remark) - rankOf(b.remark)) as [Voice];
   const slip = voices.find((voice) => voice.slip)?.slip;
   const { code, message, remedy, path = file.path } = lead.remark;
   const { line, column, length } = slip ?? voices.find(({ remark }) => remark.column)?.remark ?? lead.remark;
-  const effects = Array.from(groupBy(file.sightings, ({ host }) => host), ([host, sightings]) =>
-    effectOn(sightings, path, voices.filter((voice) => voice.host === host).map(({ remark }) => remark), lead),
+  const effects = Array.from(
+    groupBy(file.sightings, ({ host }) => host),
+    ([host, sightings]) =>
+      effectOn(
+        sightings,
+        path,
+        voices.filter((voice) => voice.host === host).map(({ remark }) => remark),
+        lead,
+      ),
   );
   const severity = SEVERITIES[weigh(lead)] as Severity;
-  return { file, path, line, column, length, severity, code, message, remedy, effects, repair: repairFor(file, code, slip) };
+  return {
+    file,
+    path,
+    line,
+    column,
+    length,
+    severity,
+    code,
+    message,
+    remedy,
+    effects,
+    repair: repairFor(file, code, slip),
+  };
 }
 
 function effectOn(sightings: readonly Sighting[], path: string, remarks: readonly Remark[], lead: Voice): HostEffect {

@@ -54,7 +54,12 @@ export function inheritKeepers(files: readonly CheckedFile[], views: readonly Li
 
 /** The settings files that the host cannot use, or that skilltop would refuse to write. */
 export function faultySettings({ host, env, inventory: { state } }: LibraryView): CheckedFile[] {
-  const fileAt = (path: string, isOnlyBom = false) => ({ path, realPath: path, sightings: [], settings: { isOnlyBom } });
+  const fileAt = (path: string, isOnlyBom = false) => ({
+    path,
+    realPath: path,
+    sightings: [],
+    settings: { isOnlyBom },
+  });
   const leaving = host.settingsFiles(env).flatMap((path): CheckedFile[] => {
     const check = statOrNothing(path) && (state.ok || state.path !== path) ? checkSkillPath(env, path) : undefined;
     if (!check || check.ok) return [];

@@ -51,7 +51,8 @@ function faultIn(yaml: string, entry: Entry, value: string): Pick<Quoting, 'code
 
   const colon = value.search(COLON);
   const atColon = () => at(colon, 1, `A colon and a space end the value of ${key}.`);
-  const atStart = () => at(0, value.length, `The value of ${key} starts with ${value[0]}, which has a meaning in YAML.`);
+  const atStart = () =>
+    at(0, value.length, `The value of ${key} starts with ${value[0]}, which has a meaning in YAML.`);
   if (!alone.ok) return colon < 0 || /^["'[{`@%!*&|>]/.test(value) ? atStart() : atColon();
   if (/^["'|>]/.test(value)) return undefined;
 
@@ -102,8 +103,7 @@ function textWithinQuotes(key: string, value: string): Result<string> {
 }
 
 /** Line breaks stay, since YAML folds them within quotes as it does without. */
-const quoted = (text: string) =>
-  /["\\]/.test(text) ? `'${text.replaceAll("'", "''")}'` : `"${text}"`;
+const quoted = (text: string) => (/["\\]/.test(text) ? `'${text.replaceAll("'", "''")}'` : `"${text}"`);
 
 const folded = (text: string) =>
   text.replace(/(?<![ \t])[ \t]*\r?\n[ \t\r\n]*/g, (gap) => '\n'.repeat(gap.split('\n').length - 2) || ' ');

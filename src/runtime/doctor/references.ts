@@ -16,7 +16,8 @@ const LINK = new RegExp(
 const HTML_COMMENT = /<!--[\s\S]*?(?:-->|$)/g;
 
 // A URL, a place outside any skill, or a pattern that stands for many names.
-const NOT_LOCAL = /^([a-z][a-z\d+.-]*:|[/~#@]|www\.|[\w.-]+\.(com|org|net|io|dev|ai)(\/|$))|[{}$*<>[\]|\\]|\.{3}|…|\bpath\/to\b/i;
+const NOT_LOCAL =
+  /^([a-z][a-z\d+.-]*:|[/~#@]|www\.|[\w.-]+\.(com|org|net|io|dev|ai)(\/|$))|[{}$*<>[\]|\\]|\.{3}|…|\bpath\/to\b/i;
 // A bare word, as in [text](url), is a placeholder.
 const FILE_LIKE = /\/|\.[a-z][a-z\d]*$/i;
 

@@ -18,7 +18,13 @@ export const remarksOn = ({ issues, hints }: Metadata): Remark[] =>
     .map((remark) => ({ ...remark, severity: toned(remark.code, remark.severity) }));
 
 export const whyUnseen = ({ path, reason, message, remedy }: Pick<Unseen, 'path' | 'reason' | 'message' | 'remedy'>) =>
-  ({ path, code: reason, message, remedy, severity: toned(reason, UNLOADABLE.has(reason) ? 'error' : 'warning') }) as Remark;
+  ({
+    path,
+    code: reason,
+    message,
+    remedy,
+    severity: toned(reason, UNLOADABLE.has(reason) ? 'error' : 'warning'),
+  }) as Remark;
 
 export function realOrSame(file: string): string {
   try {

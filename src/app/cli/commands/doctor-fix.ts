@@ -1,8 +1,8 @@
-import { type Line, span } from '../../../components/line.ts';
+import { type Line, plainText, span } from '../../../components/line.ts';
 import { ALL_HOSTS } from '../../../runtime/agents/all-hosts.ts';
+import type { LibraryView } from '../../../runtime/catalog/view.ts';
 import { applyRepairs, planRepairs, type Repairs } from '../../../runtime/doctor/plan.ts';
 import { ok, type Result, refuse } from '../../../runtime/result.ts';
-import type { LibraryView } from '../../../runtime/catalog/view.ts';
 import { counted } from '../../../runtime/wording.ts';
 import { skippedLine } from '../../present/findings.ts';
 import { repairLines } from '../../present/repairs.ts';
@@ -14,7 +14,8 @@ import type { Doctor, Visit } from './doctor.ts';
 /** Shows the repairs, makes them, and reports what remains. */
 export async function fix({ setting, options }: Request, doctor: Doctor, before: Visit): Promise<Result<Answer>> {
   const { host, env } = setting;
-  const diffsOf = ({ repairs }: Repairs) => repairs.flatMap((repair): Line[] => [...repairLines(repair, doctor.shown), []]);
+  const diffsOf = ({ repairs }: Repairs) =>
+    repairs.flatMap((repair): Line[] => [...repairLines(repair, doctor.shown), []]);
   const planned = planRepairs(env, before.checkup);
   const asks = planned.repairs.length > 0 && !options.json && !options.dryRun && canAsk();
   if (asks && !(await confirmed([...diffsOf(planned), [span(`Repair ${counted(planned.repairs.length, 'file')}?`)]])))
@@ -47,7 +48,10 @@ export async function fix({ setting, options }: Request, doctor: Doctor, before:
       skipped: made.skipped,
     }),
     async lines(width) {
-      const told = made.repairs.length > 0 && 'lines' in change.value ? await change.value.lines(width) : [[span('There is nothing to repair.')]];
+      const told =
+        made.repairs.length > 0 && 'lines' in change.value
+          ? await change.value.lines(width)
+          : [[span('There is nothing to repair.')]];
       return [
         ...(asks ? [] : diffsOf(made)),
         ...told,

@@ -124,7 +124,19 @@ const checkupJson = (checkup: Checkup, options: Partial<Own>) => ({
   notes: checkup.notes,
 });
 
-const findingJson = ({ file, path, line, column, severity, code, message, remedy, excerpt, repair, effects }: Finding) => ({
+const findingJson = ({
+  file,
+  path,
+  line,
+  column,
+  severity,
+  code,
+  message,
+  remedy,
+  excerpt,
+  repair,
+  effects,
+}: Finding) => ({
   ...{ path, line, column, severity, code, message, remedy, repair },
   ref: file.sightings.find(({ metadata }) => metadata)?.key,
   text: excerpt?.text,
