@@ -15,11 +15,13 @@ export const SEVERITY_TONES: Record<Severity, Tone> = { error: 'bad', warning: '
 const GUTTER = 6;
 const below = (text: string, tone: Tone = 'dim') => ({ lead: span(`${' '.repeat(GUTTER)}= `, 'dim'), text, tone });
 
+const isLeftAlone = ({ file }: Finding) => file.keeper !== undefined && !file.isNamed;
+
 /** As a compiler prints it. The first line is never wrapped, so that editors and CI can read it. */
 export function findingLines(finding: Finding, shown: PathShown, width: number): Line[] {
   const { path, line, column, severity, code, message, remedy, repair, effects } = finding;
   const place = [shown(path), line, column].filter((part) => part !== undefined).join(':');
-  const advice = repair ? below(`--fix can ${repair}.`, 'good') : remedy && below(remedy, 'plain');
+  const advice = repair ? below(`--fix can ${repair}${isLeftAlone(finding) ? ', if you name the skill' : ''}.`, 'good') : remedy && below(remedy, 'plain');
   return [
     [
       span(`${place}: `, 'strong'),
@@ -49,12 +51,13 @@ function excerptLines({ excerpt, line, severity }: Finding, width: number): Line
 }
 
 /** Completes a sentence that starts with one agent's name, or with those of several. */
-function outcomeOf({ status }: HostEffect): readonly [one: string, many: string] {
-  if (status === 'invalid') return ['skips the skill', 'skip the skill'];
+function outcomeOf({ status, severity }: HostEffect): readonly [one: string, many: string] {
+  const cause = severity === 'error' ? '' : ' for another fault';
+  if (status === 'invalid') return [`skips the skill${cause}`, `skip the skill${cause}`];
   if (status === 'unseen') return ['does not see the skill', 'do not see the skill'];
   if (status === 'blocked_path' || status === 'read_failed') return ['cannot use it', 'cannot use it'];
   const state = status === 'valid' || status === 'advertised' ? '' : ` (${STATUS_WORDS[status]})`;
-  return [`reads it${state}`, `read it${state}`];
+  return [`accepts the skill${state}`, `accept the skill${state}`];
 }
 
 /** A sentence for each group of agents that fare alike. */
@@ -74,7 +77,7 @@ export const skillCountOf = ({ files }: Checkup) => files.filter(({ examination 
 
 /** How many files a repair would change. */
 export const repairableCountOf = ({ findings }: Checkup) =>
-  new Set(findings.flatMap(({ file, repair }) => (repair && (!file.keeper || file.isNamed) ? file : []))).size;
+  new Set(findings.flatMap((finding) => (finding.repair && !isLeftAlone(finding) ? finding.file : []))).size;
 
 /** "Checked 300 skills for Maka: 2 errors and 1 note." */
 export function describeCheckup(checkup: Checkup): string {
@@ -91,6 +94,6 @@ export function describeCheckup(checkup: Checkup): string {
 
 export const skippedLine = ({ path, message }: Skipped, shown: PathShown): Line => [
   span(`${shown(path)}: `, 'strong'),
-  span('not repaired: ', 'warn'),
+  span('Not repaired. ', 'warn'),
   span(message),
 ];

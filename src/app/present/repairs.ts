@@ -5,11 +5,11 @@ import { listed } from '../../runtime/wording.ts';
 import { diffLines } from './diff.ts';
 import type { PathShown } from './findings.ts';
 
-/** What is done to a file, and its diff. A new name or encoding alone has none. */
-export function repairLines({ path: file, steps, before, after }: FileRepair, shown: PathShown): Line[] {
+/** What is done to a file, and its diff. A new name or encoding alone has none, nor have settings, which may hold secrets. */
+export function repairLines({ file, path, steps, before, after }: FileRepair, shown: PathShown): Line[] {
   const [old, repaired] = [textOf(before), textOf(after)];
   return [
-    [span(`${shown(file)}: `, 'strong'), span(listed(steps, 8))],
-    ...(old === repaired ? [] : diffLines(old, repaired)),
+    [span(`${shown(path)}: `, 'strong'), span(listed(steps, 8))],
+    ...(old === repaired || file.settings ? [] : diffLines(old, repaired)),
   ];
 }

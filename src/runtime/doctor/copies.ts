@@ -60,7 +60,7 @@ function remarkOnLinkedRoots({ host, env }: LibraryView, set: FileSet): string[]
   return [...groupBy(roots, realOrSame).values()].flatMap(([first = '', ...others]) => {
     for (const path of others) {
       const message = `This root is the same folder as ${shortPath(env, first)}. Each skill in it is one file under two names, and no duplicate.`;
-      set.add({ host, path, status: 'valid', remarks: [{ severity: 'note', code: 'same_root', message, path }] });
+      set.at(path).remarks.push({ severity: 'note', code: 'same_root', message, path });
     }
     return others;
   });

@@ -46,7 +46,7 @@ function topicOf({ remark, host }: Voice, file: CheckedFile): string | Slip {
   }
   if (remark.field === 'frontmatter' || code === 'repaired_yaml') return `frontmatter ${line}`;
   const isOnePerLine = code === 'hidden_characters';
-  return `${PORTABILITY.has(code) ? 'portability' : code} ${line} ${isOnePerLine ? '' : (column ?? '')} ${path}`;
+  return `${PORTABILITY.has(code) ? 'portability' : code} ${line} ${isOnePerLine ? '' : (column ?? '')} ${host ? '' : path}`;
 }
 
 export function findingsOf(file: CheckedFile, judges: readonly Host[]): Finding[] {
@@ -66,7 +66,7 @@ export function findingsOf(file: CheckedFile, judges: readonly Host[]): Finding[
   return Array.from(groupBy(voices, (voice) => voice.slip ?? topicOf(voice, file)).values(), (topic) => {
     const finding = merge(file, topic, judges);
     return { ...finding, ...excerptFor(finding) };
-  }).sort((a, b) => Number(a.path !== file.path) - Number(b.path !== file.path) || (a.line ?? 0) - (b.line ?? 0));
+  }).sort((a, b) => Number(a.path !== file.path) - Number(b.path !== file.path) || (a.line ?? 0) - (b.line ?? 0) || (a.column ?? 0) - (b.column ?? 0));
 }
 
 function merge(file: CheckedFile, voices: readonly Voice[], judges: readonly Host[]): Finding {
@@ -121,11 +121,12 @@ function repairFor(file: CheckedFile, code: string, slip: Slip | undefined): str
 }
 
 /** Only a file that was examined, or a script beside it, is quoted: a link could lead to any file of the user's. */
-function excerptsOf(file: CheckedFile): (finding: Finding) => Pick<Finding, 'column' | 'excerpt'> {
+function excerptsOf(file: CheckedFile): (finding: Finding) => Pick<Finding, 'line' | 'column' | 'excerpt'> {
   const linesByPath = new Map<string, string[]>();
   return (finding) => {
     const { path, line } = finding;
-    if (line === undefined) return {};
+    // A finding about all of a file points at its start, where an editor would open it.
+    if (line === undefined) return file.examination ? { line: 1, column: 1 } : {};
     if (file.examination && !linesByPath.has(path)) linesByPath.set(path, linesOf(path));
     const text = linesByPath.get(path)?.[line - 1];
     return text === undefined ? { column: 1 } : excerptOf(text, finding);

@@ -18,8 +18,8 @@ const HTML_COMMENT = /<!--[\s\S]*?(?:-->|$)/g;
 // A URL, a place outside any skill, or a pattern that stands for many names.
 const NOT_LOCAL =
   /^([a-z][a-z\d+.-]*:|[/~#@]|www\.|[\w.-]+\.(com|org|net|io|dev|ai)(\/|$))|[{}$*<>[\]|\\]|\.{3}|…|\bpath\/to\b/i;
-// A bare word, as in [text](url), is a placeholder.
-const FILE_LIKE = /\/|\.[a-z][a-z\d]*$/i;
+// Without an extension, as in [text](url) or wiki/page, it is a placeholder or a page elsewhere.
+const FILE_LIKE = /^\.\/|\/$|\.[a-z][a-z\d]*$/i;
 
 /** The relative links outside code, each without its fragment. */
 export async function linksIn(body: string): Promise<{ target: string; start: number; length: number }[]> {

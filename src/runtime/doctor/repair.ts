@@ -13,7 +13,7 @@ export interface Repair {
   /** The same bytes where there is no slip, or a doubt. */
   bytes: Buffer;
   slips: Slip[];
-  /** Why the file is left as it is, to complete "It is not repaired, because ...". */
+  /** Why the file is left as it is, as a clause. */
   doubt?: string;
 }
 

@@ -30,7 +30,7 @@ export interface Remark extends Partial<Spot> {
 export interface Slip extends Spot {
   code: string;
   message: string;
-  /** "Quote description". */
+  /** "quote description". */
   repair: string;
   /** The lines that the faulty part spans. */
   lines: readonly [first: number, last: number];

@@ -7,7 +7,7 @@ import { counted } from '../../../runtime/wording.ts';
 import { skippedLine } from '../../present/findings.ts';
 import { repairLines } from '../../present/repairs.ts';
 import { changeAnswer } from '../answers.ts';
-import { confirmed } from '../ask.ts';
+import { canAsk, confirmed } from '../ask.ts';
 import type { Answer, Request } from '../command.ts';
 import type { Doctor, Visit } from './doctor.ts';
 

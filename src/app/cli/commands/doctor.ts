@@ -58,13 +58,13 @@ function doctorFor(request: Request<Own>): Doctor {
   let rows: readonly { path: string }[] | undefined;
 
   async function visit(): Promise<Result<Visit>> {
-    if (places.length > 0) return places.length === args.length ? visitPaths(request, places) : notAllPaths(args);
+    if (places.length > 0) return places.length === args.length ? visitPaths(request, places) : noSuchPath(args);
     const views = await viewsForCheckup(setting);
     const [view] = views;
     if (args.length > 0 && !rows) {
       const named = rowsFor(view, args);
       const isPath = args.some((arg) => /^[./]|\/$/.test(arg) && !resolveTarget(view, arg).ok);
-      if (!named.ok) return isPath ? notAllPaths(args) : named;
+      if (!named.ok) return isPath ? noSuchPath(args) : named;
       rows = named.value;
     }
     return ok({ view, checkup: await checkLibrary(views, { rows, forAllHosts: options.host === ALL_HOSTS }) });
@@ -85,7 +85,7 @@ function doctorFor(request: Request<Own>): Doctor {
   };
 }
 
-const notAllPaths = (args: readonly string[]) =>
+const noSuchPath = (args: readonly string[]) =>
   refuse('not_found', `There is no file or folder ${args.find((arg) => !fs.existsSync(arg))}.`);
 
 async function visitPaths({ setting, options }: Request<Own>, places: readonly string[]): Promise<Result<Visit>> {
