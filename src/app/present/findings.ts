@@ -37,12 +37,15 @@ export function findingLines(finding: Finding, shown: PathShown, width: number):
 function excerptLines({ excerpt, line, severity }: Finding, width: number): Line[] {
   if (!excerpt) return [];
   const { text, start, length } = excerpt;
-  const room = Math.max(Math.min(width, 120) - GUTTER - 3, 20);
   const fault = visible(text.slice(start, start + length));
-  const before = keepEnd(visible(text.slice(0, start)), Math.max(room - widthOf(fault) - 20, Math.floor(room / 3)));
   const rest = fault + visible(text.slice(start + length));
-  const kept = startOf(rest, room - widthOf(before));
-  const mark = `^${'~'.repeat(Math.max(Math.min(widthOf(fault), widthOf(kept)) - 1, 0))}`;
+  const lead = visible(text.slice(0, start));
+  const room = Math.max(width - GUTTER - 3, 20);
+  // No character is wider than two columns, and measuring is slow.
+  const fits = 2 * (lead.length + rest.length) <= room;
+  const before = fits ? lead : keepEnd(lead, Math.max(room - widthOf(rest), Math.floor(room / 3)));
+  const kept = fits ? rest : startOf(rest, room - widthOf(before));
+  const mark = `^${'~'.repeat(Math.max(widthOf(fault.slice(0, kept.length)) - 1, 0))}`;
   const gutter = (label = '') => span(`${label.padStart(GUTTER - 1)} | `, 'dim');
   return [
     [gutter(String(line)), span(before + kept + (kept === rest ? '' : '…'))],

@@ -90,6 +90,11 @@ function checkupOf(judges: readonly Host[], files: readonly CheckedFile[], notes
 /** A link may lead to any file, and only Markdown is skilltop's to quote or repair. */
 const isMarkdown = (file: string) => /\.md$/i.test(file) || NEAR_MISS.test(path.basename(file));
 
+function fingerprintAt(file: string): Fingerprint | undefined {
+  const stats = statOrNothing(file);
+  return stats?.isFile() ? fingerprintOf(stats) : undefined;
+}
+
 /** Adds to each file what skilltop's own checks find in it and beside it. */
 async function inspect(env: Environment, cacheName: string, files: readonly CheckedFile[]): Promise<void> {
   const scanner = new Scanner(env);
@@ -97,9 +102,8 @@ async function inspect(env: Environment, cacheName: string, files: readonly Chec
   const scripts: ScriptCache = scanner.table(`doctor scripts ${cacheName}`);
   for (const file of files) {
     const { realPath } = file;
-    const stats = isMarkdown(realPath) ? statOrNothing(realPath) : undefined;
-    if (!stats?.isFile() || stats.size > LIMITS.fileBytes) continue;
-    const fingerprint = fingerprintOf(stats);
+    const fingerprint = isMarkdown(realPath) ? (file.fingerprint ?? fingerprintAt(realPath)) : undefined;
+    if (!fingerprint || fingerprint[1] > LIMITS.fileBytes) continue;
     file.examination =
       examinations.get(realPath, fingerprint) ?? (await examineInto(examinations, realPath, fingerprint));
     if (!file.examination) continue;

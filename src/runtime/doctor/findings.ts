@@ -40,6 +40,8 @@ function topicOf({ remark, host }: Voice, file: CheckedFile): string | Slip {
     const cause = remarks?.find(({ field }) => field === 'frontmatter');
     if (cause) return topicOf({ remark: cause }, file);
   }
+  if (code === 'not_utf8')
+    return file.examination?.slips.find((slip) => slip.code === 'unreadable_encoding') ?? `frontmatter ${line}`;
   if (isAboutSyntax(remark)) {
     const slip = file.examination?.slips.find(({ lines: [first, last] }) => first <= line && line <= last);
     if (slip && (code !== 'invalid_name' || slip.code === code)) return slip;

@@ -27,7 +27,8 @@ export function installedFiles(views: readonly LibraryView[]): FileSet {
     const { host, inventory } = view;
     for (const { skill, key, path, status } of skillRows(view)) {
       if (skill.bodiless) continue;
-      const file = set.add({ host, path, key, status, metadata: skill, remarks: remarksOn(skill) });
+      const file = set.add({ host, path, key, status, metadata: skill, remarks: remarksOn(skill) }, skill.realPath);
+      file.fingerprint = skill.fingerprint;
       file.keeper ??= keeperOf(skill);
     }
     for (const unseen of inventory.unseen) {

@@ -39,10 +39,11 @@ export class FileSet {
   readonly #byPath = new Map<string, CheckedFile>();
   readonly files: CheckedFile[] = [];
 
-  at(path: string): CheckedFile {
+  /** `followed` is where a host found that the path leads, which may spare a look at the disk. */
+  at(path: string, followed = path): CheckedFile {
     const known = this.#byPath.get(path);
     if (known) return known;
-    const realPath = realOrSame(path);
+    const realPath = this.#byPath.get(followed)?.realPath ?? realOrSame(path);
     let file = this.#byPath.get(realPath);
     if (!file) {
       file = { path, realPath, sightings: [], remarks: [] };
@@ -52,8 +53,8 @@ export class FileSet {
     return file;
   }
 
-  add(sighting: Sighting): CheckedFile {
-    const file = this.at(sighting.path);
+  add(sighting: Sighting, followed?: string): CheckedFile {
+    const file = this.at(sighting.path, followed);
     file.sightings.push(sighting);
     return file;
   }

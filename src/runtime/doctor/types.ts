@@ -1,7 +1,7 @@
 import type { Status } from '../catalog/rows.ts';
 import type { Host } from '../hosts/host.ts';
 import type { Mark } from '../invocation/authored.ts';
-import type { Metadata } from '../skills/types.ts';
+import type { Fingerprint, Metadata } from '../skills/types.ts';
 
 /** The gravest first. */
 export const SEVERITIES = ['error', 'warning', 'note'] as const;
@@ -69,6 +69,8 @@ export interface Sighting {
 export interface CheckedFile {
   path: string;
   realPath: string;
+  /** Where a scan has taken it already. */
+  fingerprint?: Fingerprint;
   sightings: Sighting[];
   /** From skilltop's own checks, which hold for every host. */
   remarks: Remark[];

@@ -89,7 +89,7 @@ function usualSlip(field: Field): YamlFault | undefined {
   const at = (offset: number, message: string) => ({ message, line: field.line + lineAt(text, offset) - 1 });
   const tab = text.indexOf('\n\t');
   if (tab >= 0) return at(tab + 1, `A line of ${key} is indented with a tab. YAML allows only spaces.`);
-  const odd = /(?<=^[\w-]+:|\n *)[\u00A0\u2000-\u200A\u202F\u3000]/.exec(text);
+  const odd = /[\u00A0\u2000-\u200A\u202F\u3000](?<=(?:^[\w-]+:|\n *).)/.exec(text);
   if (odd) return at(odd.index, `${key} has a no-break or wide space where YAML needs a plain one. Type it again.`);
   if (/^[\w-]+:\S/.test(text)) return at(0, `The colon after ${key} needs a space after it.`);
   if (/^[^:]*:[ \t]*(\n|[|>][+-]?\n|$)/.test(text)) return undefined;

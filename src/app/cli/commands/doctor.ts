@@ -8,7 +8,8 @@ import type { LibraryView } from '../../../runtime/catalog/view.ts';
 import { checkLibrary, checkPaths, viewsForCheckup } from '../../../runtime/doctor/checkup.ts';
 import { inheritKeepers } from '../../../runtime/doctor/installed.ts';
 import type { Checkup, Finding } from '../../../runtime/doctor/types.ts';
-import { isInside, shortPath } from '../../../runtime/environment.ts';
+import { rememberLast } from '../../../runtime/collections.ts';
+import { briefPath } from '../../../runtime/environment.ts';
 import { ok, type Result, refuse } from '../../../runtime/result.ts';
 import { counted } from '../../../runtime/wording.ts';
 import {
@@ -50,9 +51,7 @@ export const run: Run<Own> = async (request) => {
 function doctorFor(request: Request<Own>): Doctor {
   const { setting, args, options } = request;
   const { env } = setting;
-  const here = process.cwd();
-  const shown = (file: string) =>
-    here !== env.home && isInside(here, file) && file !== here ? path.relative(here, file) : shortPath(env, file);
+  const shown = rememberLast((file: string) => briefPath({ ...env, project: process.cwd() }, file) || file);
   let places = args.filter((arg) => fs.existsSync(arg)).map((arg) => path.resolve(arg));
   // A repair may change an id or a ref, so a target is looked up only once.
   let rows: readonly { path: string }[] | undefined;
