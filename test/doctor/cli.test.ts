@@ -3,6 +3,7 @@ import path from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { applyRepairs, planRepairs } from '../../src/runtime/doctor/plan.ts';
 import { HOSTS } from '../../src/runtime/hosts/index.ts';
+import { start } from '../terminal/start.ts';
 import { clinic, skillWith, treeOf } from './helpers.ts';
 
 const COLON = 'description: Use when: asked';
@@ -70,6 +71,19 @@ describe('doctor --fix', () => {
     expect(treeOf(box.user).map(([, mode]) => mode)).toEqual(before.map(([, mode]) => mode));
     expect(box.cli('undo').code).toBe(0);
     expect(treeOf(box.user)).toEqual(before);
+  });
+
+  it.each([
+    ['y', QUOTED, 0],
+    ['n', COLON, 1],
+  ])('shows the diff on a terminal, and heeds a "%s"', async (answer, text, exitCode) => {
+    const box = clinic();
+    const file = box.add('a', COLON);
+    const app = start(box, { args: [...box.launch.args, 'doctor', '--fix'] });
+    expect(await app.until('Repair 1 file? [y/N]')).toContain(`-${COLON}\n+${QUOTED}`);
+    app.press(`${answer}\r`);
+    expect(await app.exited).toMatchObject({ exitCode });
+    expect(textOf(file)).toBe(skillWith('a', text));
   });
 
   it("takes the BOM out of Maka's state file, and shows none of that file", () => {

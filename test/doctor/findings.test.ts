@@ -90,18 +90,24 @@ describe.each(HOSTS.map(({ id }) => id))('for %s', (hostId) => {
     ]);
 
     await applyIntent(box.host, box.env, (await box.view()).discovery, { action: 'disable', refs: [winner.ref] });
-    const takesOver = (await box.view()).report.decisions.some(({ id, reason }) => id === 'other' && reason === 'advertised');
+    const takesOver = (await box.view()).report.decisions.some(
+      ({ id, reason }) => id === 'other' && reason === 'advertised',
+    );
     const [{ message }] = withCode(await box.findings(), 'duplicate_id');
     expect(message).toMatch(takesOver ? /takes over/ : /gets neither|Both are disabled/);
   });
 
   it("makes a note at most of another host's field", async () => {
-    const findings = await holding(skillWith('a', 'description: Fine.\nuser-invocable: false\nrequired-tools: [x]')).findings();
+    const findings = await holding(
+      skillWith('a', 'description: Fine.\nuser-invocable: false\nrequired-tools: [x]'),
+    ).findings();
     expect(new Set(findings.map(({ severity }) => severity))).toEqual(new Set(['note']));
   });
 
   it('gives the line of each invisible character, also of one that is written as an escape', async () => {
-    const findings = await holding(skillWith('a', 'description: "\\e[31m"', 'a\u200Bb\nfine\n\u202Ec\u{E0041}')).findings();
+    const findings = await holding(
+      skillWith('a', 'description: "\\e[31m"', 'a\u200Bb\nfine\n\u202Ec\u{E0041}'),
+    ).findings();
     expect(withCode(findings, 'hidden_characters').map(({ line, column }) => [line, column])).toEqual([
       [3, 1],
       [5, 2],

@@ -21,7 +21,9 @@ const isLeftAlone = ({ file }: Finding) => file.keeper !== undefined && !file.is
 export function findingLines(finding: Finding, shown: PathShown, width: number): Line[] {
   const { path, line, column, severity, code, message, remedy, repair, effects } = finding;
   const place = [shown(path), line, column].filter((part) => part !== undefined).join(':');
-  const advice = repair ? below(`--fix can ${repair}${isLeftAlone(finding) ? ', if you name the skill' : ''}.`, 'good') : remedy && below(remedy, 'plain');
+  const advice = repair
+    ? below(`--fix can ${repair}${isLeftAlone(finding) ? ', if you name the skill' : ''}.`, 'good')
+    : remedy && below(remedy, 'plain');
   return [
     [
       span(`${place}: `, 'strong'),

@@ -46,7 +46,10 @@ export async function checkLibrary(
   const judging = forAllHosts ? views : views.slice(0, 1);
   const judges = judging.map(({ host }) => host);
   const set = installedFiles(views);
-  const judged = () => set.files.filter(({ sightings, remarks }) => remarks.length > 0 || sightings.some(({ host }) => judges.includes(host)));
+  const judged = () =>
+    set.files.filter(
+      ({ sightings, remarks }) => remarks.length > 0 || sightings.some(({ host }) => judges.includes(host)),
+    );
   await inspect(env, `${judges.map(({ id }) => id)} ${env.project}`, judged());
   for (const view of judging) {
     remarkOnCopies(view, set);

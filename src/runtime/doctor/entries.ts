@@ -32,7 +32,10 @@ export function entriesOf(yaml: string): Entry[] {
     const indent = indentOf(text);
     const [head = '', , key] = KEY.exec(text) ?? [];
     while ((above.at(-1)?.indent ?? -1) >= indent) above.pop();
-    if (key && !isProse(key) && FILLER.test(text.slice(head.length))) {above.push({ key, indent }); continue;}
+    if (key && !isProse(key) && FILLER.test(text.slice(head.length))) {
+      above.push({ key, indent });
+      continue;
+    }
 
     for (taken = at + 1; indentOf(lines[taken]?.text ?? '') > indent; ) taken++;
     const last = lines[taken - 1] ?? { text, index: offset };

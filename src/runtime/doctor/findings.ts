@@ -68,7 +68,12 @@ export function findingsOf(file: CheckedFile, judges: readonly Host[]): Finding[
   return Array.from(groupBy(voices, (voice) => voice.slip ?? topicOf(voice, file)).values(), (topic) => {
     const finding = merge(file, topic, judges);
     return { ...finding, ...excerptFor(finding) };
-  }).sort((a, b) => Number(a.path !== file.path) - Number(b.path !== file.path) || (a.line ?? 0) - (b.line ?? 0) || (a.column ?? 0) - (b.column ?? 0));
+  }).sort(
+    (a, b) =>
+      Number(a.path !== file.path) - Number(b.path !== file.path) ||
+      (a.line ?? 0) - (b.line ?? 0) ||
+      (a.column ?? 0) - (b.column ?? 0),
+  );
 }
 
 function merge(file: CheckedFile, voices: readonly Voice[], judges: readonly Host[]): Finding {

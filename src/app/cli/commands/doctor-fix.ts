@@ -5,7 +5,7 @@ import { applyRepairs, planRepairs, type Repairs } from '../../../runtime/doctor
 import { ok, type Result, refuse } from '../../../runtime/result.ts';
 import { counted } from '../../../runtime/wording.ts';
 import { skippedLine } from '../../present/findings.ts';
-import { repairLines } from '../../present/repairs.ts';
+import { repairDiff, repairLines } from '../../present/repairs.ts';
 import { changeAnswer } from '../answers.ts';
 import { canAsk, confirmed } from '../ask.ts';
 import type { Answer, Request } from '../command.ts';
@@ -17,8 +17,8 @@ export async function fix({ setting, options }: Request, doctor: Doctor, before:
   const diffsOf = ({ repairs }: Repairs) =>
     repairs.flatMap((repair): Line[] => [...repairLines(repair, doctor.shown), []]);
   const planned = planRepairs(env, before.checkup);
-  const asks = planned.repairs.length > 0 && !options.json && !options.dryRun && canAsk();
-  if (asks && !(await confirmed([...diffsOf(planned), [span(`Repair ${counted(planned.repairs.length, 'file')}?`)]])))
+  const asks = planned.repairs.length > 0 && !options.dryRun && canAsk(options);
+  if (asks && !(await confirmed(diffsOf(planned), `Repair ${counted(planned.repairs.length, 'file')}?`)))
     return refuse('declined', 'Nothing was changed.');
 
   const origin = { host: host.id, across: options.host === ALL_HOSTS || undefined };
@@ -43,7 +43,7 @@ export async function fix({ setting, options }: Request, doctor: Doctor, before:
         path: repair.path,
         renameTo: repair.renameTo,
         steps: repair.steps,
-        diff: repairLines(repair, doctor.shown).slice(1).map(plainText).join('\n'),
+        diff: repairDiff(repair).map(plainText).join('\n'),
       })),
       skipped: made.skipped,
     }),
