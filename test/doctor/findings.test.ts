@@ -83,10 +83,10 @@ describe.each(HOSTS.map(({ id }) => id))('for %s', (hostId) => {
     const copies = async () => (await box.view()).inventory.skills.filter(({ id }) => id === 'other');
     const findings = await box.findings();
     const winner = (await copies()).find(({ shadowedBy }) => !shadowedBy);
-    const isShadowing = (await copies()).some(({ shadowedBy }) => shadowedBy);
+    const loser = (await box.view()).report.decisions.find(({ id, shadowedBy }) => id === 'other' && shadowedBy);
     expect(withCode(findings, 'identical_copy')).toMatchObject([{ severity: 'note' }]);
     expect(withCode(findings, 'duplicate_id').map(({ message }) => message)).toEqual([
-      `${winner.ref} has the same name and a different text. ${isShadowing ? 'That copy wins.' : 'Neither shadows the other.'}`,
+      `${winner.ref} has the same name and a different text. ${loser ? (loser.cause ?? 'That copy wins.') : 'Neither shadows the other.'}`,
     ]);
 
     await applyIntent(box.host, box.env, (await box.view()).discovery, { action: 'disable', refs: [winner.ref] });

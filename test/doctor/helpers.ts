@@ -8,6 +8,7 @@ export const skillWith = (name, lines, body = 'Do it.') => `---\nname: ${name}\n
 /** A sandbox with the host's own root in the home and in the project. */
 export function clinic(hostId = 'maka') {
   const box = sandbox(hostId);
+  box.env.variables.GEMINI_CLI_TRUST_WORKSPACE = 'true';
   const [user, local] = ['user', 'project'].map((scope) => box.rootOf(`${scope}:${box.host.ownSource}`));
   const checkup = async () => checkLibrary(await viewsForCheckup({ host: box.host, env: box.env, context: {} }));
   return {

@@ -2,8 +2,9 @@ import { type SkillRow, skillRows } from '../catalog/rows.ts';
 import type { LibraryView } from '../catalog/view.ts';
 import { groupBy } from '../collections.ts';
 import { briefPath, type Environment, isInside, shortPath } from '../environment.ts';
+import { realOrSame } from '../hosts/start-folder.ts';
 import { foldText } from '../wording.ts';
-import { type FileSet, realOrSame } from './sightings.ts';
+import type { FileSet } from './sightings.ts';
 import type { CheckedFile, Remark } from './types.ts';
 
 const areIdentical = (a: CheckedFile, b: CheckedFile) =>
@@ -44,10 +45,10 @@ function likenessOf({ key }: SkillRow, file: CheckedFile, other: CheckedFile | u
   };
 }
 
-function whoWins({ skill: first }: SkillRow, { skill }: SkillRow): string {
+function whoWins({ skill: first }: SkillRow, { skill, decision }: SkillRow): string {
   if (skill.shadowedBy !== undefined)
     return first.enabled
-      ? 'That copy wins.'
+      ? (decision.cause ?? 'That copy wins.')
       : 'That copy is disabled and still shadows this one, so the model gets neither.';
   if (first.enabled)
     return skill.enabled ? 'Neither shadows the other.' : 'This copy is disabled, and that one is in use.';

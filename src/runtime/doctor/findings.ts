@@ -40,7 +40,7 @@ function topicOf({ remark, host }: Voice, file: CheckedFile): string | Slip {
     const cause = remarks?.find(({ field }) => field === 'frontmatter');
     if (cause) return topicOf({ remark: cause }, file);
   }
-  if (code === 'not_utf8')
+  if (code === 'not_utf8' || code === 'wide_encoding')
     return file.examination?.slips.find((slip) => slip.code === 'unreadable_encoding') ?? `frontmatter ${line}`;
   if (isAboutSyntax(remark)) {
     const slip = file.examination?.slips.find(({ lines: [first, last] }) => first <= line && line <= last);
@@ -78,22 +78,13 @@ export function findingsOf(file: CheckedFile, judges: readonly Host[]): Finding[
 
 function merge(file: CheckedFile, voices: readonly Voice[], judges: readonly Host[]): Finding {
   // What troubles only another agent is one step less grave.
-  const weigh = ({ host, remark }: Voice) =>
-    Math.min(rankOf(remark) + Number(host && !judges.includes(host) ? 1 : 0), 2);
+  const weigh = ({ host, remark }: Voice) => Math.min(rankOf(remark) + (host && !judges.includes(host) ? 1 : 0), 2);
   const [lead] = voices.toSorted((a, b) => weigh(a) - weigh(b) || rankOf(a.remark) - rankOf(b.remark)) as [Voice];
   const slip = voices.find((voice) => voice.slip)?.slip;
   const { code, message, remedy, path = file.path } = lead.remark;
   const { line, column, length } = slip ?? voices.find(({ remark }) => remark.column)?.remark ?? lead.remark;
-  const effects = Array.from(
-    groupBy(file.sightings, ({ host }) => host),
-    ([host, sightings]) =>
-      effectOn(
-        sightings,
-        path,
-        voices.filter((voice) => voice.host === host).map(({ remark }) => remark),
-        lead,
-      ),
-  );
+  const sightingsByHost = groupBy(file.sightings, ({ host }) => host);
+  const effects = Array.from(sightingsByHost.values(), (sightings) => effectOn(sightings, path, voices, lead));
   const severity = SEVERITIES[weigh(lead)] as Severity;
   return {
     file,
@@ -110,8 +101,9 @@ function merge(file: CheckedFile, voices: readonly Voice[], judges: readonly Hos
   };
 }
 
-function effectOn(sightings: readonly Sighting[], path: string, remarks: readonly Remark[], lead: Voice): HostEffect {
+function effectOn(sightings: readonly Sighting[], path: string, voices: readonly Voice[], lead: Voice): HostEffect {
   const { host, status } = sightings.find((sighting) => sighting.path === path) ?? (sightings[0] as Sighting);
+  const remarks = voices.filter((voice) => voice.host === host).map(({ remark }) => remark);
   const saysNothingNew = (message: string) =>
     lead.host !== undefined && message.replaceAll(host.label, lead.host.label) === lead.remark.message;
   const details = remarks

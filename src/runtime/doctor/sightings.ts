@@ -1,4 +1,4 @@
-import fs from 'node:fs';
+import { realOrSame } from '../hosts/start-folder.ts';
 import type { Metadata, Unseen } from '../skills/types.ts';
 import type { CheckedFile, Remark, Severity, Sighting } from './types.ts';
 
@@ -25,14 +25,6 @@ export const whyUnseen = ({ path, reason, message, remedy }: Pick<Unseen, 'path'
     remedy,
     severity: toned(reason, UNLOADABLE.has(reason) ? 'error' : 'warning'),
   }) as Remark;
-
-export function realOrSame(file: string): string {
-  try {
-    return fs.realpathSync.native(file);
-  } catch {
-    return file;
-  }
-}
 
 /** Gathers sightings by the real file that they lead to. The first path to a file is the one that is shown. */
 export class FileSet {
