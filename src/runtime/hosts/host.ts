@@ -5,6 +5,7 @@ import type { Result } from '../result.ts';
 import type { Reader } from '../skills/metadata-cache.ts';
 import type { ScanDepth, Scanner } from '../skills/scanner.ts';
 import type { Discovery, Inventory, Root } from '../skills/types.ts';
+import type { UseReader } from '../usage/types.ts';
 
 /** An agent that reads skills. All that is particular to one lies behind this interface. */
 export interface Host {
@@ -47,6 +48,8 @@ export interface Host {
   suppose(inventory: Inventory, intent: SwitchIntent): Inventory;
   /** Holds a selection against the newest catalog that the agent logged for this project, if there is one. Pure. */
   agreement?(selection: Selection): Agreement | undefined;
+  /** Reads the agent's records of which skills were used, if it keeps any. */
+  uses?(): Promise<UseReader>;
   /** The agent's own record of what its model did with skills, if it keeps one. */
   runTrace?: {
     files(env: Environment): readonly string[];

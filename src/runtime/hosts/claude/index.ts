@@ -28,6 +28,7 @@ export const claude: Host = {
   resolve,
   select,
   suppose,
+  uses: () => import('./uses.ts'),
   agreement,
   writer: () => import('./writer.ts'),
 };

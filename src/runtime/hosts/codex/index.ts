@@ -50,6 +50,7 @@ export const codex: Host = {
   resolve,
   select,
   suppose,
+  uses: () => import('./uses.ts'),
   agreement,
   writer: () => import('./writer.ts'),
 };

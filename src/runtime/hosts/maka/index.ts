@@ -26,6 +26,7 @@ export const maka: Host = {
   resolve,
   select: selectSkillsForContext,
   suppose,
+  uses: () => import('./uses.ts'),
   runTrace: {
     files: (env) => [databaseOf(env), logOf(databaseOf(env))],
     read: async (...args) => (await import('./run-trace.ts')).readRunTrace(...args),
