@@ -8,7 +8,8 @@ import { formatNumber } from '../wording.ts';
 import { type ChangeReceipt, readChanges } from './changes.ts';
 import { EVENT_TYPES, type EventReceipt, storedEvent } from './events.ts';
 import { newestFirst } from './query.ts';
-import { readTrace, traceFiles } from './trace.ts';
+import { readTrace } from './trace.ts';
+import { traceFiles } from './trace-files.ts';
 
 export type Receipt = ChangeReceipt | EventReceipt;
 

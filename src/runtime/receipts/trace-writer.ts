@@ -6,7 +6,7 @@ import type { Environment } from '../environment.ts';
 import { appendJsonLine } from '../json-lines.ts';
 import { errorCode } from '../result.ts';
 import type { SkillEvent } from './events.ts';
-import { TRACE_VERSION, traceFiles } from './trace.ts';
+import { TRACE_VERSION, traceFiles } from './trace-files.ts';
 
 export const TRACE_FILE_BYTES = 1024 * 1024;
 

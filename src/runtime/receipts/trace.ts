@@ -1,18 +1,11 @@
-import path from 'node:path';
 import * as z from 'zod/mini';
-import { type Environment, stateFolder } from '../environment.ts';
+import type { Environment } from '../environment.ts';
 import { readJsonLines } from '../json-lines.ts';
 import { errorMessage, ok, type Result, refuse } from '../result.ts';
 import { type EventReceipt, storedEvent } from './events.ts';
-
-/** Released: docs/receipts.md describes it, and every later version of skilltop must read it. */
-export const TRACE_VERSION = 1;
+import { TRACE_VERSION, traceFiles } from './trace-files.ts';
 
 const traceLine = z.extend(storedEvent, { version: z.literal(TRACE_VERSION), project: z.optional(z.string()) });
-
-/** The older, which is full, and the one being written. */
-export const traceFiles = (env: Environment) =>
-  [path.join(stateFolder(env), 'trace.old.jsonl'), path.join(stateFolder(env), 'trace.jsonl')] as const;
 
 /** What the servers for this host did, in every project, newest first. */
 export function readTrace(env: Environment, host: string): Result<EventReceipt[], 'read_failed'> {

@@ -1,26 +1,16 @@
 import fs from 'node:fs';
-import { pathToFileURL } from 'node:url';
-import type { DatabaseSyncInstance } from '@photostructure/sqlite';
 import { type Environment, shortPath } from '../../environment.ts';
 import { jsonOrNothing } from '../../json-lines.ts';
 import { errorMessage, ok, type Result, refuse } from '../../result.ts';
 import { statOrNothing } from '../../skills/scanner.ts';
+import { type Database, openDatabase, valuesOf } from '../../sqlite.ts';
 import { databaseOf } from './places.ts';
 
-const TABLE = 'core_agent_run_events';
+export const TABLE = 'core_agent_run_events';
 const MANY = 20_000;
-const BUSY_TIMEOUT_MS = 100;
-
-/** A prepared statement would hold the files open until it is garbage collected: the driver cannot finalize one. */
-function valuesOf(database: DatabaseSyncInstance, query: string): unknown[] {
-  const values: unknown[] = [];
-  database.function('collect', (value: unknown) => values.push(value));
-  database.exec(`WITH found (value) AS (${query}) SELECT collect(value) FROM found`);
-  return values;
-}
 
 /** Of any other row, such as a conversation's, only the type is looked at. `type` goes into the SQL as it is. */
-function newestRecords(database: DatabaseSyncInstance, type: string, most: number): unknown[] {
+function newestRecords(database: Database, type: string, most: number): unknown[] {
   const hasMany = valuesOf(database, `SELECT 1 FROM ${TABLE} WHERE event_type = '${type}' LIMIT 1 OFFSET ${MANY}`)[0];
   // The type's index need not be in order of time, so using it means sorting all events of that type. Where those are
   // many, the newest lie near the end of the table, and `+` keeps SQLite from the index.
@@ -40,15 +30,9 @@ export async function readRunTrace(
   const file = databaseOf(env);
   if (!statOrNothing(file, fs.statSync)?.isFile())
     return refuse('no_database', `Maka has no run trace at ${shortPath(env, file)}.`);
-  const driver = await import('@photostructure/sqlite').catch(() => undefined);
-  if (!driver) return refuse('no_driver', "Maka's run trace is not read: @photostructure/sqlite is not installed.");
   try {
-    // With no log, Maka is not running. Even a read-only open would then leave two files in its workspace.
-    const mode = fs.existsSync(`${fs.realpathSync(file)}-wal`) ? 'mode=ro' : 'immutable=1';
-    const database = new driver.DatabaseSync(`${pathToFileURL(file)}?${mode}`, {
-      readOnly: true,
-      timeout: BUSY_TIMEOUT_MS,
-    });
+    const database = await openDatabase(file);
+    if (!database) return refuse('no_driver', "Maka's run trace is not read: @photostructure/sqlite is not installed.");
     try {
       return ok(types.flatMap((type) => newestRecords(database, type, most)));
     } finally {

@@ -1,0 +1,64 @@
+import path from 'node:path';
+import { groupBy } from '../collections.ts';
+import { type Environment, isInside } from '../environment.ts';
+import type { Host } from '../hosts/host.ts';
+import { realOrSame, startFolderOf } from '../hosts/start-folder.ts';
+import type { Discovery, FoundSkill, Skill } from '../skills/types.ts';
+import type { Subject } from './types.ts';
+
+export const folderNameOf = (file: string) => path.basename(path.dirname(file));
+
+/** Gives the copy that a record means, if it is one of these. */
+export function copyFinder(
+  host: Host,
+  env: Environment,
+  discovery: Discovery,
+  nameOf = ({ id }: FoundSkill) => id,
+): (subject: Subject) => Skill | undefined {
+  const standing = ({ valid, shadowedBy }: Skill) => (valid ? Number(shadowedBy !== undefined) : 2);
+  const winnersFirst = host.resolve(env, discovery).skills.toSorted((a, b) => standing(a) - standing(b));
+  const byRef = new Map(winnersFirst.map((skill) => [skill.ref, skill]));
+  const byPath = new Map(winnersFirst.toReversed().map((skill) => [skill.path, skill]));
+  const byRealPath = groupBy(winnersFirst, ({ realPath }) => realPath);
+  const byName = groupBy(winnersFirst, nameOf);
+  const byAlias = groupBy(winnersFirst, ({ name }) => name);
+  const start = startFolderOf(env);
+  const roots = host.roots(env);
+  let byFolderName: Map<string, Skill[]> | undefined;
+
+  const reals = new Map<string, string>();
+  function real(file: string): string {
+    if (!reals.has(file)) reals.set(file, realOrSame(file));
+    return reals.get(file) as string;
+  }
+
+  function atPath(file: string): Skill | undefined {
+    const known = byPath.get(file) ?? byRealPath.get(real(file))?.[0];
+    if (known) return known;
+    // A link above the root, such as a home folder may have, gives one file two paths.
+    byFolderName ??= groupBy(winnersFirst, (skill) => folderNameOf(skill.path));
+    return byFolderName.get(folderNameOf(file))?.find((skill) => real(skill.path) === real(file));
+  }
+
+  /** A project's root, such as `.agents/skills`, lies two levels below the folder that it serves. */
+  function isInSight({ scope, source }: Skill, cwd: string | undefined): boolean {
+    if (scope !== 'project' || cwd === undefined) return true;
+    const root = roots.find((candidate) => candidate.scope === scope && candidate.source === source);
+    return isInside(root ? real(path.resolve(root.path, '../..')) : start, real(cwd));
+  }
+
+  return ({ ref, path: file, name = '', cwd }) => {
+    if (ref !== undefined) {
+      const skill = byRef.get(ref);
+      // Each project has refs of its own that read the same.
+      return skill?.scope === 'project' && cwd !== undefined && real(cwd) !== start ? undefined : skill;
+    }
+    const named = () => (byName.get(name) ?? byAlias.get(name))?.find((skill) => skill.valid && isInSight(skill, cwd));
+    if (file === undefined) return named();
+    const found = atPath(file);
+    if (found) return found;
+    // A plugin's folder changes with its version, and the agent unpacks its own skills anywhere.
+    const moved = named();
+    return moved?.scope === 'plugin' || (moved?.bodiless && !(cwd && isInside(cwd, file))) ? moved : undefined;
+  };
+}

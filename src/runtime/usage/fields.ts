@@ -1,0 +1,18 @@
+import { valueAt } from '../changes/key-path.ts';
+
+/** Longer than any name, key or path, so that no stray text is kept as one. */
+const LONGEST_FIELD = 1024;
+
+/** A short text in another program's record, which may have any shape. */
+export function fieldAt(record: unknown, ...path: string[]): string | undefined {
+  const value = valueAt(record, path);
+  return typeof value === 'string' && value !== '' && value.length <= LONGEST_FIELD ? value : undefined;
+}
+
+export function listAt(record: unknown, ...path: string[]): readonly unknown[] {
+  const value = valueAt(record, path);
+  return Array.isArray(value) ? value : [];
+}
+
+/** NaN where the record has none. */
+export const timeOf = (record: unknown) => Date.parse(fieldAt(record, 'timestamp') ?? '');

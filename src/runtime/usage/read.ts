@@ -1,0 +1,80 @@
+import { clamp, oncePer } from '../collections.ts';
+import type { Environment } from '../environment.ts';
+import type { Host } from '../hosts/host.ts';
+import type { Discovery } from '../skills/types.ts';
+import { catchUp, type Pace } from './catch-up.ts';
+import { copyFinder, folderNameOf } from './credit.ts';
+import { Ledger } from './ledger.ts';
+import { serverTraces } from './loads.ts';
+import { NEVER_USED, type Usage, WEEKS } from './types.ts';
+
+const WEEK_MS = 7 * 24 * 60 * 60 * 1000;
+/** A tally and a record of one use are written this close together. */
+const SAME_USE_MS = 60_000;
+
+// Kept between calls, so that they stay cheap where no cache can be written.
+const ledgersOf = oncePer((_: Environment) => new Map<string, Ledger>());
+
+/**
+ * How often and when each skill was used. Gives nothing where the agent has no records that can be read: usage is then
+ * unknown, and not zero. A later call reads only what is new.
+ */
+export async function readUsage(
+  host: Host,
+  env: Environment,
+  discovery: Discovery,
+  { now, ...pace }: Pace & { now: number },
+): Promise<Usage | undefined> {
+  const reader = await host.uses?.();
+  if (!reader) return undefined;
+  const ledger = ledgersOf(env).get(host.id) ?? new Ledger(env, host.id);
+  ledgersOf(env).set(host.id, ledger);
+  const traces = serverTraces(env, host.id);
+  const files = function* () {
+    yield* reader.recordFiles(env);
+    yield* traces;
+  };
+  await catchUp(ledger, files(), pace);
+
+  const tallies = reader.tallies?.(discovery) ?? [];
+  // The server's trace alone says nothing of the skills that the agent loaded by itself.
+  const traced = traces.filter(({ path }) => ledger.pages.has(path));
+  if (ledger.pages.size === traced.length && tallies.length === 0) return undefined;
+
+  const usage: Record<string, { count: number; last: number; weeks: number[] }> = {};
+  function add(ref: string, ts: number) {
+    usage[ref] ??= { ...NEVER_USED, weeks: [...NEVER_USED.weeks] };
+    const use = usage[ref];
+    const week = WEEKS - 1 - clamp(Math.floor((now - ts) / WEEK_MS), 0, WEEKS);
+    use.count++;
+    use.last = Math.max(use.last, ts);
+    if (week >= 0) use.weeks[week] = (use.weeks[week] as number) + 1;
+    return use;
+  }
+
+  const find = copyFinder(host, env, discovery, reader.nameOf);
+  const { times, subjects } = ledger.merged(Array.from(ledger.pages.values(), ({ uses }) => uses));
+  const refs = new Map<number, string | undefined>();
+  const refsByName = new Map<string, Set<string | undefined>>();
+  for (const index of new Set(subjects)) {
+    const subject = ledger.subjects[index] ?? {};
+    const name = subject.name ?? folderNameOf(subject.path ?? '');
+    const ref = find(subject)?.ref;
+    refs.set(index, ref);
+    refsByName.set(name, (refsByName.get(name) ?? new Set<string | undefined>()).add(ref));
+  }
+  subjects.forEach((subject, at) => {
+    const ref = refs.get(subject);
+    if (ref) add(ref, times[at] as number);
+  });
+
+  // A tally outlives the records, but cannot tell namesakes apart.
+  for (const [name, count, last] of tallies) {
+    const ref = find({ name })?.ref;
+    if (!ref || count < 1 || [...(refsByName.get(name) ?? [])].some((other) => other !== ref)) continue;
+    const known = usage[ref];
+    const use = known && last <= known.last + SAME_USE_MS ? known : add(ref, last);
+    use.count = Math.max(use.count, count);
+  }
+  return usage;
+}
