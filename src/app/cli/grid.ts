@@ -8,7 +8,7 @@ import type { Request } from './command.ts';
 export function hostsOf({ setting, options }: Request, ...named: readonly Host[]): readonly Host[] {
   const picked = options.host === setting.host.id ? [setting.host] : [];
   const hosts = hostsInUse(setting.env, ...picked, ...named);
-  return hosts.length > named.length ? hosts : hostsInUse(setting.env, setting.host, ...named);
+  return hosts.length > 0 ? hosts : [setting.host];
 }
 
 export const loadGrid = async (request: Request, ...named: readonly Host[]): Promise<Grid> =>

@@ -4,6 +4,7 @@ import {
   currentCell,
   isOnlyDisputed,
   moveColumn,
+  shareCell,
   skillsInCells,
   switchCell,
   switchEverywhere,
@@ -32,6 +33,19 @@ export const IN_AGENTS: Command[] = [
     hint: (state) => toggleAction(skillsInCells(state, 'here')),
     unavailable: withoutSwitch,
     run: switchCell,
+  },
+  {
+    keys: ['s'],
+    label: 'Share it with an agent that does not see it',
+    scopes: ['agents'],
+    hint: () => 'share',
+    unavailable(state) {
+      const cell = currentCell(state);
+      return (
+        withoutItem(state) ?? (cell?.verdict === 'not_seen' ? undefined : `${cell?.view.host.label} sees it already.`)
+      );
+    },
+    run: shareCell,
   },
   {
     keys: ['A'],

@@ -44,10 +44,17 @@ export function filesNamed(grid: Grid, target: string): Result<GridRow[], 'ambig
   return files.length > 0 ? ok(files) : notFound(grid, target);
 }
 
-/** One file: that of the agent in `column` if it knows the target, else the only one. */
-export function fileNamed(grid: Grid, target: string, column: number): Result<GridRow, 'ambiguous' | 'not_found'> {
+/** One file: that of the agent in column `from` if it knows the target, else one that the agent in `to` lacks. */
+export function fileNamed(
+  grid: Grid,
+  target: string,
+  from: number,
+  to: number,
+): Result<GridRow, 'ambiguous' | 'not_found'> {
   const perAgent = candidates(grid, target);
-  const files = perAgent[column]?.length ? perAgent[column] : [...new Set(perAgent.flat())];
+  const all = [...new Set(perAgent.flat())];
+  const isLacked = ({ cells }: GridRow) => cells[to]?.verdict === 'not_seen';
+  const files = [(perAgent[from] ?? []).filter(isLacked), all.filter(isLacked)].find(({ length }) => length > 0) ?? all;
   const [only] = files;
   if (!only) return notFound(grid, target);
   return files.length === 1 ? ok(only) : ambiguous(grid, target, files);

@@ -79,6 +79,13 @@ export function switchEverywhere(store: Store): Promise<void> {
   return propose(store, change, { told: describeEffects(effects) });
 }
 
+export async function shareCell(store: Store): Promise<void> {
+  const [file, cell, { column }] = [currentFile(store.state), currentCell(store.state), store.state];
+  if (!file || !cell) return;
+  const { planShare } = await import('../../../runtime/agents/share.ts');
+  await propose(store, { origin: { host: cell.view.host.id, across: true }, plan: () => planShare(file, column) });
+}
+
 export const isOnlyDisputed = ({ lists }: AppState) => lists.agents.filter.split(/\s+/).includes(DISPUTED);
 
 export function toggleDisputed(state: AppState): AppState {

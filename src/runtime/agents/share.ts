@@ -1,0 +1,84 @@
+import path from 'node:path';
+import { copiesOf } from '../catalog/rows.ts';
+import { landingOf } from '../changes/landing.ts';
+import type { Content, Plan } from '../changes/plan.ts';
+import { isInside, shortPath } from '../environment.ts';
+import { readIfPresent, readStart } from '../files.ts';
+import { realOrSame } from '../hosts/start-folder.ts';
+import { isUsersScope, rootFor } from '../lifecycle/roots.ts';
+import { ok, type Result, refuse } from '../result.ts';
+import { SKILL_FILE } from '../skills/strays.ts';
+import type { Root } from '../skills/types.ts';
+import { type Cell, type GridRow, VERDICT_WORDS } from './grid.ts';
+
+export interface Sharing {
+  /** By default, that of the skill. */
+  scope?: string;
+  /** Also where a link would do. */
+  copy?: boolean;
+}
+
+function whyNot({ first, key, cells }: GridRow, { view, verdict, rows: [own] }: Cell): string | undefined {
+  if (own) return `${view.host.label} sees ${first.id} already, as ${own.key}. It is ${VERDICT_WORDS[verdict]} there.`;
+  const folder = path.dirname(first.path);
+  const isRoot = cells.some(({ view }) => view.host.roots(view.env).some((root) => root.path === folder));
+  if (path.basename(first.path) === SKILL_FILE && !isRoot) return undefined;
+  return `${shortPath(view.env, key)} has no skill folder of its own to share.`;
+}
+
+function contentFor({ first, key }: GridRow, { view: { host, env } }: Cell, root: Root, copy = false): Content {
+  const folder = realOrSame(path.dirname(first.path));
+  // Some agents pass over a SKILL.md that is itself a link.
+  const isFileLinked = path.dirname(key) !== folder;
+  if (copy || isFileLinked || !host.abilities.links || !isUsersScope(first.scope)) {
+    const bytes = isFileLinked ? readIfPresent(key) : undefined;
+    return { copyOf: folder, without: ['.git'], files: bytes && new Map([[SKILL_FILE, { bytes }]]) };
+  }
+  // Within a project the link is relative, so that it holds in every clone.
+  const isInProject =
+    root.scope === 'project' && env.project !== undefined && isInside(realOrSame(env.project), folder);
+  return { linkTo: isInProject ? path.relative(landingOf(root.path), folder) : folder };
+}
+
+/** What the new entry means for one agent that reads its root. */
+function noteFor({ first }: GridRow, cell: Cell, isTarget: boolean, isLink: boolean): string[] {
+  const { host } = cell.view;
+  const twin = cell.rows[0] ?? copiesOf(cell.view, first.id)[0];
+  if (!isTarget && isLink && !host.abilities.links) return [];
+  const reads = isTarget ? host.label : `${host.label} reads that folder too, and`;
+  if (twin) return [`${reads} has ${twin.key} already, so the new entry is a duplicate for it.`];
+  return isTarget ? [] : [`${reads} will get the skill as well.`];
+}
+
+/** Puts a link or a copy where the agent of `column` looks. */
+export async function planShare(row: GridRow, column: number, { scope, copy }: Sharing = {}): Promise<Result<Plan>> {
+  const cell = row.cells[column] as Cell;
+  const { host, env } = cell.view;
+  const cause = whyNot(row, cell);
+  if (cause) return refuse('not_shareable', cause);
+  const { issues } = (await host.reader()).readMetadata(row.first.path, readStart);
+  const error = issues.find(({ severity }) => severity === 'error');
+  if (error)
+    return refuse('invalid', `${host.label} would skip ${row.first.id}. Line ${error.line ?? 1}: ${error.message}`);
+
+  const root = rootFor(host, env, { scope: scope ?? (row.first.scope === 'project' ? 'project' : 'user') });
+  if (!root.ok) return root;
+  const place = path.join(root.value.path, path.basename(path.dirname(row.first.path)));
+  const content = contentFor(row, cell, root.value, copy);
+  const isLink = 'linkTo' in content;
+  const realRoot = realOrSame(root.value.path);
+  const readers = row.cells.filter(({ view }) =>
+    view.host.roots(env).some((read) => realOrSame(read.path) === realRoot),
+  );
+  return ok({
+    action: 'share',
+    subject: `${row.first.id} with ${host.label}`,
+    refs: [row.first.key],
+    notes: [
+      ...(isLink ? [] : ['It is a copy, so later edits to one do not reach the other.']),
+      ...readers.flatMap((reader) => noteFor(row, reader, reader === cell, isLink)),
+    ],
+    edits: [],
+    moves: [{ kind: 'create', path: place, content }],
+  });
+}

@@ -1,0 +1,175 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { gridOf } from '../../src/runtime/agents/grid.ts';
+import { scanHosts } from '../../src/runtime/agents/scan.ts';
+import { planEverywhere } from '../../src/runtime/agents/switch.ts';
+import { loadViews } from '../../src/runtime/agents/views.ts';
+import { applyPlan } from '../../src/runtime/changes/apply.ts';
+import { HOSTS } from '../../src/runtime/hosts/index.ts';
+import { failOn, intercept, tree } from '../runtime/helpers.ts';
+import { agentsLibrary, SIGNS_OF_USE } from './agents-library.ts';
+
+const SHARED = 'home/.agents/skills/pdf';
+const ALL = Object.keys(SIGNS_OF_USE);
+const files = (box) => Object.entries(tree(box.top)).filter(([name]) => !name.includes('.local'));
+
+describe('agents', () => {
+  test('has a column for each agent that is set up, and a row for each real file', () => {
+    const box = agentsLibrary('maka', 'claude', 'codex');
+    box.link(box.add(SHARED), path.join(box.home, '.claude/skills/pdf'));
+    box.add('project/.maka/skills/pdf');
+    box.add('home/.agents/skills/colon', '---\nname: colon\ndescription: Use when: asked\n---\nBody\n');
+    expect(box.json('agents').agents.map(({ host }) => host)).toEqual(['maka', 'claude', 'codex']);
+    expect(box.grid()).toEqual({
+      'home/.agents/skills/colon': 'invalid not_seen whole',
+      [SHARED]: 'shadowed whole whole',
+      'project/.maka/skills/pdf': 'whole not_seen not_seen',
+    });
+    expect(box.cli('agents').stdout).toMatch(/catalog cost +\d+ ch +[\d.]+k col +\d+ tok/);
+  });
+
+  test('gives the cause where an agent passes over a file that another reads', () => {
+    const box = agentsLibrary('maka', 'codex');
+    box.link(box.add('elsewhere/pdf'), path.join(box.top, SHARED));
+    expect(box.json('agents').skills[0].cells.maka).toMatchObject({
+      verdict: 'not_seen',
+      cause: expect.stringContaining('link'),
+    });
+  });
+
+  test('filters by disagreement and by one agent', () => {
+    const box = agentsLibrary('maka', 'codex');
+    box.add(SHARED);
+    box.add('home/.agents/skills/off');
+    box.cli('disable', 'off');
+    for (const filter of ['is:disputed', 'maka:disabled', '!maka:whole', 'is:disabled', '!pdf'])
+      expect(Object.keys(box.grid(filter))).toEqual(['home/.agents/skills/off']);
+    expect(box.cli('agents', 'codex:nonsense').code).toBe(2);
+  });
+
+  test('reads a file once, however many agents see it', async () => {
+    const box = agentsLibrary(...ALL);
+    box.link(box.add(SHARED), path.join(box.home, '.claude/skills/pdf'));
+    const opened = [];
+    intercept('openSync', (file) => opened.push(String(file)));
+    const discoveries = await scanHosts(HOSTS, box.env, 'full');
+    expect(discoveries.filter(({ skills }) => skills.some(({ id }) => id === 'pdf'))).toHaveLength(HOSTS.length);
+    expect(opened.filter((file) => file.endsWith('SKILL.md'))).toHaveLength(1);
+  });
+});
+
+describe('--host all', () => {
+  function everywhere() {
+    const box = agentsLibrary(...ALL);
+    box.link(box.add(SHARED), path.join(box.home, '.claude/skills/pdf'));
+    return box;
+  }
+  const each = (verdict) => ({ [SHARED]: ALL.map(() => verdict).join(' ') });
+
+  test('switches a skill for every agent, as one change with one undo', () => {
+    const box = everywhere();
+    const before = files(box);
+    expect(Object.keys(box.json('disable', 'pdf', '--host', 'all', '--dry-run').effects)).toEqual(ALL);
+    expect(files(box)).toEqual(before);
+    const change = box.json('disable', 'user:agents:pdf', '--host', 'all');
+    expect(change.files.map(({ host }) => host)).toEqual(ALL);
+    expect(box.grid()).toEqual(each('disabled'));
+    expect(box.cli('undo', '--host', 'codex').code).toBe(0);
+    expect(files(box)).toEqual(before);
+    expect(box.grid()).toEqual(each('whole'));
+  });
+
+  test("is undone by each agent's keys after other changes", () => {
+    const box = everywhere();
+    box.add('home/.agents/skills/other');
+    const { id } = box.json('disable', 'pdf', '--host', 'all');
+    box.cli('disable', 'other', '--host', 'all');
+    expect(box.cli('undo', id).code).toBe(0);
+    expect(box.grid('pdf')).toEqual(each('whole'));
+    expect(box.grid('other')['home/.agents/skills/other']).not.toContain('whole');
+  });
+
+  test('changes nothing if one agent refuses', () => {
+    const box = everywhere();
+    box.write('home/.codex/config.toml', '[[broken');
+    const before = files(box);
+    expect(box.cli('disable', 'pdf', '--host', 'all')).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining('Codex'),
+    });
+    expect(files(box)).toEqual(before);
+  });
+
+  test('changes nothing if the last file cannot be written', async () => {
+    const box = everywhere();
+    const before = files(box);
+    const { rows } = gridOf(await loadViews(HOSTS, { host: box.host, env: box.env, context: {} }));
+    failOn('renameSync', path.join(box.home, SIGNS_OF_USE.mevedel));
+    const outcome = await applyPlan({ host: 'all' }, box.env, () => planEverywhere(rows, { action: 'disable' }));
+    expect(outcome).toMatchObject({ reason: 'write_failed' });
+    expect(files(box)).toEqual(before);
+  });
+
+  test("takes each agent's own copy of an id, and never picks between two", () => {
+    const box = agentsLibrary('maka', 'claude');
+    box.add(SHARED);
+    box.add('home/.claude/skills/pdf');
+    box.cli('disable', 'pdf', '--host', 'all');
+    expect(Object.values(box.grid())).toEqual(['disabled not_seen', 'not_seen disabled']);
+    box.add('home/.maka/skills/pdf');
+    expect(box.json('enable', 'pdf', '--host', 'all')).toMatchObject({ reason: 'ambiguous' });
+  });
+
+  test('is a usage error for a command that takes one agent', () => {
+    expect(agentsLibrary().cli('list', '--host', 'all').code).toBe(2);
+  });
+});
+
+describe('share', () => {
+  test('links where the agent follows links, warns of a duplicate, and is undone', () => {
+    const box = agentsLibrary('maka', 'claude', 'opencode');
+    const folder = box.add(SHARED);
+    const before = files(box);
+    const { notes } = box.json('share', 'pdf', '--to', 'claude', '--dry-run');
+    expect(notes).toEqual([expect.stringMatching(/^OpenCode .* duplicate/)]);
+    expect(files(box)).toEqual(before);
+    box.cli('share', 'pdf', '--to', 'claude');
+    expect(fs.readlinkSync(path.join(box.home, '.claude/skills/pdf'))).toBe(folder);
+    expect(box.grid()).toEqual({ [SHARED]: 'whole whole whole' });
+    box.cli('undo');
+    expect(files(box)).toEqual(before);
+  });
+
+  test.each(ALL)('makes a skill visible to %s', (host) => {
+    const box = agentsLibrary('maka', 'claude');
+    box.add(host === 'maka' ? 'home/.claude/skills/pdf' : 'home/.maka/skills/pdf');
+    expect(box.json('share', 'pdf', '--to', host).effects[host].entered).toHaveLength(1);
+  });
+
+  test('copies, with modes, for an agent that follows no link', () => {
+    const box = agentsLibrary('maka', 'claude');
+    fs.chmodSync(box.write(`${box.add('home/.claude/skills/pdf')}/run.sh`, '#!/bin/sh\n'), 0o750);
+    box.cli('share', 'pdf', '--to', 'maka');
+    expect(fs.lstatSync(path.join(box.home, '.maka/skills/pdf/run.sh')).mode & 0o777).toBe(0o750);
+  });
+
+  test("keeps a project's skill in the project, by a relative link", () => {
+    const box = agentsLibrary('maka', 'claude');
+    box.add('project/.agents/skills/pdf');
+    box.cli('share', 'pdf', '--to', 'claude');
+    expect(fs.readlinkSync(path.join(box.project, '.claude/skills/pdf'))).toBe('../../.agents/skills/pdf');
+  });
+
+  test('refuses to overwrite, to repeat itself, or to add what the agent would skip', () => {
+    const box = agentsLibrary('maka', 'claude');
+    box.add(SHARED);
+    box.write('home/.claude/skills/pdf/notes.txt', 'mine');
+    box.add('home/.claude/skills/bare', 'No frontmatter.\n');
+    const before = files(box);
+    expect(box.json('share', 'pdf', '--to', 'claude')).toMatchObject({ reason: 'exists' });
+    expect(box.json('share', 'pdf', '--to', 'maka')).toMatchObject({ reason: 'not_shareable' });
+    expect(box.json('share', 'bare', '--to', 'maka')).toMatchObject({ reason: 'invalid' });
+    expect(files(box)).toEqual(before);
+  });
+});
