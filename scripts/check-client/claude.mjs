@@ -242,6 +242,31 @@ export async function scenarios({ binary, skills, seed, expectSame }) {
       await agree(place);
     },
 
+    async 'a fit sends every target in full'(place) {
+      library(place, 300);
+      for (const model of ['opus', SMALL_MODEL]) {
+        settle(place, { model });
+        const original = await client.listing(place);
+        client.forget(place);
+        const texts = new Map(
+          place
+            .skilltop('budget', '--context-window', '100m')
+            .decisions.filter(({ fit, entry }) => fit === 'full' && entry)
+            .map(({ ref, entry }) => [ref, entry]),
+        );
+        const targets = [...texts.keys()].filter((_, at) => at % 30 === 29);
+        const lacking = (listing) =>
+          targets.filter((ref) => !`${listing.join('\n')}\n`.includes(`${texts.get(ref)}\n`));
+        assert.notDeepEqual(lacking(original), []);
+
+        place.skilltop('fit', '--apply', ...targets);
+        assert.deepEqual(lacking(await client.listing(place)), []);
+        await agree(place);
+        place.skilltop('undo');
+        expectSame(await client.listing(place), original);
+      }
+    },
+
     async "skilltop's own writes"(place) {
       library(place, 30);
       writeAll(place, ROOTS[0], { 'one/SKILL.md': 'One', 'two/SKILL.md': 'Two', 'three/SKILL.md': 'Three' });

@@ -316,6 +316,21 @@ export async function scenarios({ binary, skills, seed, expectSame }) {
       }
     },
 
+    async 'a fit sends every target in full'(place) {
+      fill(place, ROOTS, { count: 300, seed, skills });
+      await compare(place, { features: { omit_skill_descriptions: false } });
+      const whole = place.skilltop('budget', '--context-window', '100m').decisions.filter(({ fit }) => fit === 'full');
+      const targets = whole.filter((_, at) => at % 30 === 29);
+      const lacking = (sent) => targets.filter(({ entry }) => !sent.includes(entry.replace(/\(file: .*$/, '(file: ')));
+      const original = await compare(place);
+      assert.notDeepEqual(lacking(original), []);
+
+      place.skilltop('fit', '--apply', ...targets.map(({ ref }) => ref));
+      assert.deepEqual(lacking(await compare(place)), []);
+      place.skilltop('undo');
+      assert.equal(await compare(place), original);
+    },
+
     async 'the logged catalog'(place) {
       fill(place, ROOTS, { count: 80, seed, skills });
       configure(place);

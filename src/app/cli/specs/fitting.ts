@@ -1,3 +1,15 @@
+import { Option } from 'commander';
 import type { CommandSpec } from '../command.ts';
 
-export const FITTING: readonly CommandSpec[] = [];
+export const FITTING: readonly CommandSpec[] = [
+  {
+    usage: 'fit [targets...]',
+    description: 'Plan the switches that get skills to the model in full',
+    options: () => [
+      new Option('--apply', 'make the change without asking'),
+      new Option('--filter <filter>', 'also every skill that matches, as in list'),
+      new Option('--skip-new', 'by default, aim only at skills that are pinned or were used of late'),
+    ],
+    load: () => import('../commands/fit.ts'),
+  },
+];
