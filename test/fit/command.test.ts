@@ -1,5 +1,7 @@
 import { expect, test } from 'vitest';
 import { crowded, filesIn } from '../app/libraries.ts';
+import { alone, claudeSandbox } from '../hosts/claude-sandbox.ts';
+import { words } from './libraries.ts';
 
 const ELM = 'user:agents:elm';
 
@@ -26,6 +28,19 @@ test('--apply makes one change, after which there is nothing to do', () => {
   expect(box.json('fit', 'elm', '--apply')).toMatchObject({ ok: true, changes: [], files: [] });
   expect(box.json('undo').summary).toBe('undid "make room for 2 skills"');
   expect(box.readState().skills[ELM]).toMatchObject({ enabled: false, pinned: false });
+});
+
+test("the agent's records pick the default targets, and what goes first", () => {
+  const box = claudeSandbox();
+  box.settle('user', alone(250));
+  for (const id of ['old', 'rare', 'recent']) box.add(`user:claude:${id}`, words(100));
+  const skillUsage = { old: { usageCount: 90, lastUsedAt: 1e12 }, recent: { usageCount: 1, lastUsedAt: Date.now() } };
+  box.writeJson('home/.claude.json', { skillUsage: { ...skillUsage, rare: { usageCount: 50, lastUsedAt: 1e12 } } });
+  expect(box.cli('fit')).toMatchObject({ code: 1, stderr: expect.stringMatching(/1 used and 2 added.*--skip-new/) });
+  expect(box.json('fit', '--skip-new')).toMatchObject({
+    targets: ['user:claude:recent'],
+    changes: [{ action: 'name-only', ref: 'user:claude:rare' }],
+  });
 });
 
 test('no plan is a failure that says what would do', () => {

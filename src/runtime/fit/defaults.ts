@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Skill } from '../skills/types.ts';
-import type { Uses } from './ladder.ts';
+import type { Usage } from '../usage/types.ts';
 
 export const RECENT_DAYS = 30;
 const DAY_MS = 24 * 60 * 60 * 1000;
@@ -21,7 +21,12 @@ function addedAt(skill: Skill): number {
 }
 
 /** The skills that are pinned, or were used or added of late, by ref and with the first of these that holds. */
-export function defaultTargets(skills: readonly Skill[], uses: Uses, now: number, skipNew = false): Map<string, Merit> {
+export function defaultTargets(
+  skills: readonly Skill[],
+  uses: Usage,
+  now: number,
+  skipNew = false,
+): Map<string, Merit> {
   const since = now - RECENT_DAYS * DAY_MS;
   const targets = new Map<string, Merit>();
   for (const skill of skills) {

@@ -12,9 +12,9 @@ import type { HostWriter } from '../hosts/host.ts';
 import { ok, type Refusal, type Result, refuse } from '../result.ts';
 import { blockingFault } from '../skills/copy.ts';
 import type { Skill } from '../skills/types.ts';
+import type { Usage } from '../usage/types.ts';
 import { defaultTargets, type Merit, RECENT_DAYS } from './defaults.ts';
 import { type Flip, intentOf } from './flips.ts';
-import type { Uses } from './ladder.ts';
 import { needsOf } from './needs.ts';
 import { makeRoom, switchOn } from './planner.ts';
 import type { Shortfall } from './shortfall.ts';
@@ -26,7 +26,7 @@ export interface FitRequest {
   /** Those of them that the user named one by one, for which a plan is refused if they are beyond help. By default, all. */
   named?: readonly string[];
   /** Absent where it is unknown. */
-  usage?: Uses;
+  usage?: Usage;
   now: number;
   /** Being new does not make a skill a target. */
   skipNew?: boolean;

@@ -1,11 +1,9 @@
 import type { Decision } from '../catalog/report.ts';
 import type { Switch } from '../changes/plan.ts';
 import type { Skill } from '../skills/types.ts';
+import type { Usage } from '../usage/types.ts';
 import { type Flip, flipsFor, intentOf } from './flips.ts';
 import { type Bench, isEligible, isFull } from './trials.ts';
-
-/** By ref. A skill without an entry was never used. */
-export type Uses = Readonly<Record<string, { count: number; last?: number } | undefined>>;
 
 /** Under this window only a clamp or a setting still cuts anything. */
 export const ENDLESS_WINDOW = 2 ** 32;
@@ -14,7 +12,7 @@ export const ENDLESS_WINDOW = 2 ** 32;
  * Every flip that may make room, in a rung for each switch from the gentlest. Within one, the least used go first, then
  * the costliest. Lazy, since most plans need only the first rung.
  */
-export function* ladderFor(bench: Bench, spared: ReadonlySet<number>, uses: Uses = {}): Generator<Flip[]> {
+export function* ladderFor(bench: Bench, spared: ReadonlySet<number>, uses: Usage = {}): Generator<Flip[]> {
   const { host, inventory, context, targets } = bench;
   const { skills } = inventory;
   const roomy = { ...context, contextWindow: ENDLESS_WINDOW };

@@ -2,8 +2,9 @@
 import { type Decision, isCut, type Selection } from '../catalog/report.ts';
 import type { LibraryView } from '../catalog/view.ts';
 import { supposeAll } from '../catalog/what-if.ts';
+import type { Usage } from '../usage/types.ts';
 import { type Flip, flipsFor, intentOf } from './flips.ts';
-import { ENDLESS_WINDOW, ladderFor, type Uses } from './ladder.ts';
+import { ENDLESS_WINDOW, ladderFor } from './ladder.ts';
 import { search } from './search.ts';
 import { type Shortfall, shortfallOf } from './shortfall.ts';
 import { type Bench, isEligible } from './trials.ts';
@@ -40,7 +41,7 @@ export function switchOn(view: LibraryView, wanted: readonly number[], layer: st
 }
 
 /** No flip reaches a row that is `spared`, but for a target's pin. */
-export function makeRoom(bench: Bench, spared: ReadonlySet<number>, uses?: Uses): Flip[] | Shortfall {
+export function makeRoom(bench: Bench, spared: ReadonlySet<number>, uses?: Usage): Flip[] | Shortfall {
   const { flips, isEnough } = search(bench, ladderFor(bench, spared, uses));
   return isEnough ? flips : shortfallOf(bench, flips);
 }
