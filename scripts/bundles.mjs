@@ -33,13 +33,13 @@ const largeLibrariesApart = {
 };
 
 /**
- * What a warm `budget` or `prepare` never runs. Each is a file of its own beside the command, with its own copy of what
+ * What a warm `budget` never runs. Each is a file of its own beside the command, with its own copy of what
  * it imports, so none of them may rely on sharing a module's state.
  */
 const PARTS = [
-  'src/app/cli/commands/!(budget.ts|prepare.ts|serve.ts)',
+  'src/app/cli/commands/!(budget.ts|serve.ts)',
   'src/app/demo.ts',
-  'src/runtime/hosts/*/{metadata,writer,uses}.ts',
+  'src/runtime/hosts/*/{metadata,writer,uses,managed}.ts',
 ];
 
 /** A host's `core.ts` exports only functions. It is a part too, and is loaded by the first call of one. */

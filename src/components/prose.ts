@@ -1,5 +1,5 @@
 import wrapAnsi from 'wrap-ansi';
-import { gap, type Line, type Span, span, type Tone } from './line.ts';
+import { folded, gap, type Line, type Span, span, type Tone } from './line.ts';
 import { visible, widthOf } from './text.ts';
 
 export interface Paragraph {
@@ -9,6 +9,9 @@ export interface Paragraph {
   lead?: Span;
 }
 
+/** Prose, or a line whose every character counts, as in a diff. */
+export type Passage = Paragraph | Line;
+
 export const BLANK: Paragraph = { text: '' };
 
 // Wrapping a very long line in parts costs a break in an odd place, and spares the work on all that is not shown.
@@ -16,8 +19,13 @@ const LINE_PARTS = /[^\n]{1,2000}\n?|\n/gu;
 const WHOLE_LINES = /[^\n]+\n?|\n/g;
 
 /** Lazy, so that a caller pays only for the lines that it takes. */
-export function* wrapped(paragraphs: Iterable<Paragraph>, width: number): Generator<Line> {
-  for (const { text, tone, lead } of paragraphs) {
+export function* wrapped(passages: Iterable<Passage>, width: number): Generator<Line> {
+  for (const passage of passages) {
+    if (!('text' in passage)) {
+      yield* folded(passage, width);
+      continue;
+    }
+    const { text, tone, lead } = passage;
     const hanging = gap(lead?.width ?? 0);
     let first = lead ?? hanging;
     for (const [part] of (text || '\n').matchAll(Number.isFinite(width) ? LINE_PARTS : WHOLE_LINES)) {

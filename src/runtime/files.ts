@@ -29,3 +29,6 @@ export function readIfPresent(file: string): Buffer | undefined {
     throw error;
   }
 }
+
+/** Absent bytes are an absent file. */
+export const sameBytes = (a: Buffer | undefined, b: Buffer | undefined) => (a && b ? a.equals(b) : a === b);

@@ -7,6 +7,8 @@ export const LIMITS = {
   displayBytes: 256 * KIB,
   foldersPerRoot: 100_000,
   folderDepth: 32,
+  copiedFiles: 100_000,
+  copiedBytes: 1024 * KIB * KIB,
 } as const;
 
 export const describeBytes = (bytes: number) => (bytes < KIB * KIB ? `${bytes / KIB} KiB` : `${bytes / KIB / KIB} MiB`);

@@ -1,4 +1,4 @@
-import { type Line, lineWidth } from '../../components/line.ts';
+import { type Line, lineWidth, plainText } from '../../components/line.ts';
 import { type Paragraph, wrapped } from '../../components/prose.ts';
 import { type LibraryView, viewOf } from '../../runtime/catalog/view.ts';
 import { describeEffect, type Effect, effectBetween, whatIf } from '../../runtime/catalog/what-if.ts';
@@ -9,7 +9,7 @@ import { ok, type Result } from '../../runtime/result.ts';
 import { sentence } from '../../runtime/wording.ts';
 import { describeEffects, describeFiles, describeStep, stillOut } from '../present/change.ts';
 import { dotted } from '../present/status.ts';
-import type { Answer } from './command.ts';
+import type { Report } from './command.ts';
 
 /** The warning that goes with any listing while the host cannot read its settings. */
 export function settingsWarning({ inventory: { state } }: LibraryView, width: number): Line[] {
@@ -54,7 +54,7 @@ export function changeAnswer(
   outcome: Outcome,
   intent?: Intent,
   rescanned?: LibraryView,
-): Result<Answer> {
+): Result<Report> {
   if (!outcome.ok) return outcome;
   const { effect, notes } = effectFor({ before, intent, rescanned }, outcome.value);
   const told = effect && { clause: describeEffect(effect, 12), json: effectJson(effect) };
@@ -62,7 +62,7 @@ export function changeAnswer(
 }
 
 /** As `changeAnswer`, with the effect on each agent. */
-export function sharedChangeAnswer(env: Environment, witnesses: readonly Witness[], outcome: Outcome): Result<Answer> {
+export function sharedChangeAnswer(env: Environment, witnesses: readonly Witness[], outcome: Outcome): Result<Report> {
   if (!outcome.ok) return outcome;
   const effects = witnesses.flatMap((witness) => {
     const { effect } = effectFor(witness, outcome.value);
@@ -76,7 +76,7 @@ function answerTo(
   env: Environment,
   step: Step & { done: boolean; id?: string },
   effect: { clause?: string; paragraphs?: readonly Paragraph[]; json: object } | undefined,
-): Answer {
+): Report {
   const { done, notes } = step;
   const summary = describeStep(step, done);
   return {
@@ -108,4 +108,14 @@ function answerTo(
       return wrapped(paragraphs, width);
     },
   };
+}
+
+/** With the diff before it. */
+export function withDiff(answer: Result<Report>, diff: readonly Line[]): Result<Report> {
+  if (!answer.ok) return answer;
+  const { json, lines } = answer.value;
+  return ok({
+    json: () => ({ ...json(), diff: diff.map(plainText).join('\n') }),
+    lines: async (width) => [...diff, ...(await lines(width))],
+  });
 }

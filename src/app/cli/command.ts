@@ -8,6 +8,7 @@ export interface CommandSpec {
   usage: string;
   description: string;
   options?: () => Option[];
+  hidden?: boolean;
   /** It takes `--host all`. */
   forAllHosts?: boolean;
   /** On demand, so that each command loads only its own code. */
@@ -24,16 +25,16 @@ export interface Request<Own = object> {
 }
 
 /** A command's result in both its forms. Only the one that is asked for is made. */
-export type Answer = {
-  json(): unknown;
+export interface Report {
+  json(): object;
+  lines(width: number): Iterable<Line> | Promise<Iterable<Line>>;
   /** For stderr. */
   problems?: readonly string[];
   failed?: boolean;
-} & (
-  | { lines(width: number): Iterable<Line> | Promise<Iterable<Line>> }
-  /** Text for a model, which a pipe gets exactly. */
-  | { text: string }
-);
+}
+
+/** `text` is for a model, so a pipe gets it exactly. */
+export type Answer = Report | (Omit<Report, 'lines'> & { text: string });
 
 /** `Own` names the command's own options. */
 export type Run<Own = object> = (request: Request<Own>) => Promise<Result<Answer>>;

@@ -62,7 +62,7 @@ function defineProgram(act: (command: Command, spec?: CommandSpec) => Promise<vo
     .configureOutput({ writeErr: printUsage })
     .exitOverride();
   for (const spec of COMMANDS) {
-    const command = program.command(spec.usage).description(spec.description);
+    const command = program.command(spec.usage, { hidden: spec.hidden }).description(spec.description);
     for (const option of spec.options?.() ?? []) command.addOption(option);
     command.action(() => act(command, spec));
   }

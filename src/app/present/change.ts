@@ -8,6 +8,7 @@ import type { Step } from '../../runtime/changes/commit.ts';
 import {
   describeDone,
   describePlanned,
+  isEmptyPlan,
   type KeyChange,
   type MoveSummary,
   type Plan,
@@ -20,6 +21,7 @@ import { counted } from '../../runtime/wording.ts';
 
 /** 'disabled old-deploy', or 'undid "disable old-deploy"'. */
 export function describeStep(step: Step, done: boolean): string {
+  if (isEmptyPlan(step)) return `${done ? 'changed' : 'change'} nothing`;
   if (step.type === 'change') return done ? describeDone(step) : describePlanned(step);
   const verb = done ? { undo: 'undid', redo: 'redid' }[step.type] : step.type;
   return `${verb} "${describePlanned(step)}"`;

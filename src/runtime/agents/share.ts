@@ -3,8 +3,9 @@ import { copiesOf } from '../catalog/rows.ts';
 import { landingOf } from '../changes/landing.ts';
 import type { Content, Plan } from '../changes/plan.ts';
 import { isInside, shortPath } from '../environment.ts';
-import { readIfPresent, readStart } from '../files.ts';
 import { realOrSame } from '../hosts/start-folder.ts';
+import { checkReadable } from '../lifecycle/add.ts';
+import { copyOfSkill } from '../lifecycle/copy.ts';
 import { isUsersScope, rootFor } from '../lifecycle/roots.ts';
 import { ok, type Result, refuse } from '../result.ts';
 import { SKILL_FILE } from '../skills/strays.ts';
@@ -26,18 +27,14 @@ function whyNot({ first, key, cells }: GridRow, { view, verdict, rows: [own] }: 
   return `${shortPath(view.env, key)} has no skill folder of its own to share.`;
 }
 
-function contentFor({ first, key }: GridRow, { view: { host, env } }: Cell, root: Root, copy = false): Content {
+function contentFor({ first, key }: GridRow, { view: { host, env } }: Cell, root: Root, copy = false): Result<Content> {
   const folder = realOrSame(path.dirname(first.path));
-  // Some agents pass over a SKILL.md that is itself a link.
   const isFileLinked = path.dirname(key) !== folder;
-  if (copy || isFileLinked || !host.abilities.links || !isUsersScope(first.scope)) {
-    const bytes = isFileLinked ? readIfPresent(key) : undefined;
-    return { copyOf: folder, without: ['.git'], files: bytes && new Map([[SKILL_FILE, { bytes }]]) };
-  }
+  if (copy || isFileLinked || !host.abilities.links || !isUsersScope(first.scope)) return copyOfSkill(folder);
   // Within a project the link is relative, so that it holds in every clone.
   const isInProject =
     root.scope === 'project' && env.project !== undefined && isInside(realOrSame(env.project), folder);
-  return { linkTo: isInProject ? path.relative(landingOf(root.path), folder) : folder };
+  return ok({ linkTo: isInProject ? path.relative(landingOf(root.path), folder) : folder });
 }
 
 /** What the new entry means for one agent that reads its root. */
@@ -56,16 +53,15 @@ export async function planShare(row: GridRow, column: number, { scope, copy }: S
   const { host, env } = cell.view;
   const cause = whyNot(row, cell);
   if (cause) return refuse('not_shareable', cause);
-  const { issues } = (await host.reader()).readMetadata(row.first.path, readStart);
-  const error = issues.find(({ severity }) => severity === 'error');
-  if (error)
-    return refuse('invalid', `${host.label} would skip ${row.first.id}. Line ${error.line ?? 1}: ${error.message}`);
+  const readable = await checkReadable(host, row.first.path, row.first.id);
+  if (!readable.ok) return readable;
 
-  const root = rootFor(host, env, { scope: scope ?? (row.first.scope === 'project' ? 'project' : 'user') });
+  const root = rootFor(cell.view, { scope: scope ?? (row.first.scope === 'project' ? 'project' : 'user') });
   if (!root.ok) return root;
   const place = path.join(root.value.path, path.basename(path.dirname(row.first.path)));
   const content = contentFor(row, cell, root.value, copy);
-  const isLink = 'linkTo' in content;
+  if (!content.ok) return content;
+  const isLink = 'linkTo' in content.value;
   const realRoot = realOrSame(root.value.path);
   const readers = row.cells.filter(({ view }) =>
     view.host.roots(env).some((read) => realOrSame(read.path) === realRoot),
@@ -79,6 +75,6 @@ export async function planShare(row: GridRow, column: number, { scope, copy }: S
       ...readers.flatMap((reader) => noteFor(row, reader, reader === cell, isLink)),
     ],
     edits: [],
-    moves: [{ kind: 'create', path: place, content }],
+    moves: [{ kind: 'create', path: place, content: content.value }],
   });
 }

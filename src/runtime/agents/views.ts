@@ -2,7 +2,7 @@ import { type LibraryView, type Setting, viewOf } from '../catalog/view.ts';
 import type { Host } from '../hosts/host.ts';
 import { rememberedContext } from '../picks.ts';
 import type { Discovery } from '../skills/types.ts';
-import { scanHosts } from './scan.ts';
+import { hostsInUse, scanHosts } from './scan.ts';
 
 /** The same place for another agent. A window given for the run holds for it too, but a model is one agent's. */
 export function settingFor(host: Host, setting: Setting): Setting {
@@ -17,3 +17,10 @@ export async function loadViews(hosts: readonly Host[], setting: Setting): Promi
   const discoveries = await scanHosts(hosts, setting.env, 'head');
   return hosts.map((host, index) => viewOf(settingFor(host, setting), discoveries[index] as Discovery));
 }
+
+/** The other agents that are set up. */
+export const otherViews = (setting: Setting) =>
+  loadViews(
+    hostsInUse(setting.env).filter(({ id }) => id !== setting.host.id),
+    setting,
+  );

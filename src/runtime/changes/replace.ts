@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { digestOfFile } from '../digest.ts';
-import { readIfPresent } from '../files.ts';
+import { readIfPresent, sameBytes } from '../files.ts';
 import { landingOf } from './landing.ts';
 import type { PlannedEdit } from './plan.ts';
 
@@ -20,8 +20,7 @@ export function missingFolders(file: string): string[] {
 /** Leaves the file wholly old or wholly new, and never replaces bytes other than `before`. */
 export function replaceFile({ path: file, before, after, mode, folderMode }: Omit<PlannedEdit, 'keys'>): void {
   const ensureUnchanged = () => {
-    const present = readIfPresent(file);
-    if (present && before ? !present.equals(before) : present !== before) throw new ChangedMeanwhile(file);
+    if (!sameBytes(readIfPresent(file), before)) throw new ChangedMeanwhile(file);
   };
   if (after) {
     fs.mkdirSync(path.dirname(file), { recursive: true, mode: folderMode });

@@ -1,6 +1,7 @@
 import type { Selection, SelectionContext, SkillSelectionReport } from '../catalog/report.ts';
 import type { Intent, KeyChange, Plan, PlannedEdit, SetIntent, SettingValues, SwitchIntent } from '../changes/plan.ts';
 import type { Environment } from '../environment.ts';
+import type { ManagedSources } from '../lifecycle/types.ts';
 import type { Result } from '../result.ts';
 import type { Reader } from '../skills/metadata-cache.ts';
 import type { ScanDepth, Scanner } from '../skills/scanner.ts';
@@ -34,6 +35,8 @@ export interface Host {
   /** Whether a file exists that the agent itself writes. */
   isSetUp(env: Environment): boolean;
   roots(env: Environment): readonly Root[];
+  /** Why it would pass over a skill that is added to one of its roots, as in a project that it does not trust. */
+  whyIgnored?(env: Environment, root: Root): string | undefined;
   settingsFiles(env: Environment): readonly string[];
 
   /** Finds and reads the skill files. This is the slow step, and may run in a worker. */
@@ -58,6 +61,8 @@ export interface Host {
   };
   /** Loaded on demand, so that looking does not pay for it. */
   writer(): Promise<HostWriter>;
+  /** The agent's own sources of skills to install and update, if it has any. */
+  managed?(): Promise<ManagedSources>;
 }
 
 /** The agent's own settings for its budget. All of it is pure. */

@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import { readStart } from '../files.ts';
 import { LIMITS } from '../limits.ts';
 import { errorMessage, ok, type Result, refuse } from '../result.ts';
+import { textOf } from '../skills/encoding.ts';
 import { fingerprintOf, sameFingerprint } from '../skills/fingerprint.ts';
 import { bodyOf, splitFrontmatter } from '../skills/frontmatter.ts';
 import type { Skill, Traits } from '../skills/types.ts';
@@ -29,7 +30,7 @@ export async function readAuthored(
   isKnown: (name: string) => boolean,
 ): Promise<Result<Authored, 'read_failed'>> {
   try {
-    const text = readStart(scanned.path, LIMITS.fileBytes).bytes.toString();
+    const text = textOf(readStart(scanned.path, LIMITS.fileBytes).bytes);
     const unchanged = sameFingerprint(fingerprintOf(fs.statSync(scanned.path)), scanned.fingerprint);
     const skill = unchanged ? scanned : await withPresentTraits(scanned, text);
     const body = bodyOf(text).replace(CONTROLS, '');

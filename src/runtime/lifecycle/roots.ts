@@ -1,4 +1,5 @@
-import type { Environment } from '../environment.ts';
+import type { LibraryView } from '../catalog/view.ts';
+import { type Environment, shortPath } from '../environment.ts';
 import type { Host } from '../hosts/host.ts';
 import { ok, type Result, refuse } from '../result.ts';
 import type { Root } from '../skills/types.ts';
@@ -18,16 +19,26 @@ export function writableRoots(host: Host, env: Environment): Root[] {
     .sort((a, b) => rank(a) - rank(b));
 }
 
-/** The root named as `scope:source`, else the first of a scope, by default the user's. */
-export function rootFor(
-  host: Host,
-  env: Environment,
-  { root, scope = 'user' }: { root?: string; scope?: string },
-): Result<Root> {
+export interface RootChoice {
+  /** `scope:source`, or a scope. */
+  root?: string;
+  /** By default, the user's. */
+  scope?: string;
+}
+
+/** The root that is chosen, if the agent would read a skill that is added to it. */
+export function rootFor({ host, env, inventory }: LibraryView, { root, scope = 'user' }: RootChoice): Result<Root> {
   const roots = writableRoots(host, env);
-  const found = roots.find((each) => (root ? [nameOfRoot(each), each.scope].includes(root) : each.scope === scope));
-  const known = roots.map(nameOfRoot).join(', ');
-  return found
-    ? ok(found)
-    : refuse('no_root', `${host.label} reads no root "${root ?? scope}" here. It reads ${known}.`);
+  const wanted = root ?? scope;
+  const found = roots.find((each) => nameOfRoot(each) === wanted || each.scope === wanted);
+  if (!found)
+    return refuse(
+      'no_root',
+      `${host.label} reads no root "${wanted}" here. It reads ${roots.map(nameOfRoot).join(', ')}.`,
+    );
+  const unusable = inventory.diagnostics.find(({ path }) => path === found.path);
+  const cause = unusable ? `${unusable.message} ${unusable.remedy}` : host.whyIgnored?.(env, found);
+  return cause
+    ? refuse('ignored_root', `${host.label} would not see it in ${shortPath(env, found.path)}. ${cause}`)
+    : ok(found);
 }

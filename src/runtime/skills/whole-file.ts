@@ -2,6 +2,7 @@ import type { ReadStart } from '../files.ts';
 import { describeBytes, LIMITS } from '../limits.ts';
 import { errorMessage } from '../result.ts';
 import { contentHints } from './content-hints.ts';
+import { textOf } from './encoding.ts';
 import type { Scanner } from './scanner.ts';
 import type { FoundSkill, Hint, Issue } from './types.ts';
 
@@ -42,7 +43,7 @@ const notChecked = (cause: string): Hint => ({
 
 function readWhole(skill: FoundSkill, read: ReadStart, bodyRule: BodyRule | undefined): WholeFile {
   const { bytes, whole } = read(skill.path, LIMITS.fileBytes);
-  const text = bytes.toString();
+  const text = textOf(bytes);
   const hasFields = !skill.issues.some(({ field, severity }) => field === 'frontmatter' && severity === 'error');
   const issue = hasFields ? bodyRule?.(text) : undefined;
   if (!whole) return { issue, hints: [notChecked(`the file is over the limit of ${describeBytes(LIMITS.fileBytes)}`)] };

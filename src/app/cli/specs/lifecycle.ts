@@ -1,3 +1,40 @@
+import { Option } from 'commander';
 import type { CommandSpec } from '../command.ts';
 
-export const LIFECYCLE: readonly CommandSpec[] = [];
+const rootOption = () => new Option('--root <scope:source>', "where it goes (default: the agent's own, in your home)");
+
+export const LIFECYCLE: readonly CommandSpec[] = [
+  {
+    usage: 'diff <target> [other]',
+    description: 'Compare the copies of a skill, or two skills',
+    load: () => import('../commands/diff.ts'),
+  },
+  {
+    usage: 'edit <target>',
+    description: 'Edit a skill in $VISUAL or $EDITOR',
+    load: () => import('../commands/edit.ts'),
+  },
+  {
+    usage: 'new <name>',
+    description: 'Create a skill',
+    options: () => [rootOption(), new Option('--description <text>', 'what it does, and when to use it')],
+    load: () => import('../commands/new.ts'),
+  },
+  {
+    usage: 'install [source]',
+    description: 'Add a folder or a managed source; with none, list the sources',
+    options: () => [rootOption(), new Option('--as <name>', 'the name of its folder')],
+    load: () => import('../commands/install.ts'),
+  },
+  {
+    usage: 'update [targets...]',
+    description: 'Renew managed skills from their sources',
+    load: () => import('../commands/update.ts'),
+  },
+  {
+    usage: 'remove [targets...]',
+    description: "Move skills to skilltop's trash",
+    options: () => [new Option('--filter <filter>', 'also every skill that matches, as in list')],
+    load: () => import('../commands/remove.ts'),
+  },
+];

@@ -1,4 +1,4 @@
 export { discover } from './discover.ts';
 export { resolve, suppose } from './inventory.ts';
-export { rootsOf } from './roots.ts';
+export { rootsOf, whyIgnored } from './roots.ts';
 export { select } from './select.ts';

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Host } from '../host.ts';
-import { discover, resolve, rootsOf, select, suppose } from './core.ts';
+import { discover, resolve, rootsOf, select, suppose, whyIgnored } from './core.ts';
 import { MODELS } from './models.ts';
 import { folderOf, LABEL, LAYERS, settingsPlaces } from './places.ts';
 
@@ -23,6 +23,7 @@ export const gemini: Host = {
   isSetUp: (env) =>
     ['projects.json', 'installation_id', 'tmp'].some((name) => fs.existsSync(path.join(folderOf(env), name))),
   roots: rootsOf,
+  whyIgnored,
   settingsFiles: (env) =>
     [...LAYERS, 'system'].flatMap((layer) =>
       settingsPlaces(env).flatMap((file) => (file.layer === layer ? file.path : [])),

@@ -22,3 +22,8 @@ export function placesOf(env: Environment, look: Look): Place[] {
 }
 
 export const rootsOf = (env: Environment) => placesOf(env, () => {}).map(({ root }) => root);
+
+export function whyIgnored(env: Environment, { path }: Root): string | undefined {
+  const bar = placesOf(env, () => {}).find(({ root }) => root.path === path)?.bar;
+  return bar && `${bar.message} ${bar.remedy}`;
+}

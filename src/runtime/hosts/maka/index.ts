@@ -32,4 +32,5 @@ export const maka: Host = {
     read: async (...args) => (await import('./run-trace.ts')).readRunTrace(...args),
   },
   writer: () => import('./writer.ts'),
+  managed: () => import('./managed.ts'),
 };

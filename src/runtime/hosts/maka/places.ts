@@ -20,6 +20,10 @@ export const stateFileOf = (env: Environment) => path.join(workspaceOf(env), '.m
 
 export const databaseOf = (env: Environment) => path.join(workspaceOf(env), 'runtime.sqlite');
 
+export const sourcesFolderOf = (env: Environment) => path.join(env.home, '.maka', 'skill-sources');
+
+export const sourceFileOf = (env: Environment, id: string) => path.join(sourcesFolderOf(env), id, 'SKILL.md');
+
 /** In order of precedence. */
 export function rootsOf(env: Environment): MakaRoot[] {
   const root = (scope: string, source: string, container: string | undefined, below: string) =>

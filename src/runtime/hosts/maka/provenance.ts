@@ -1,4 +1,3 @@
-import path from 'node:path';
 import * as z from 'zod/mini';
 import { isRecord } from '../../collections.ts';
 import { digestOfFile } from '../../digest.ts';
@@ -8,7 +7,7 @@ import { lineOfKey, parseStrictJson } from '../../json.ts';
 import { errorMessage } from '../../result.ts';
 import type { Scanner } from '../../skills/scanner.ts';
 import type { FoundSkill, Provenance } from '../../skills/types.ts';
-import { SAFE_ID } from './places.ts';
+import { SAFE_ID, sourceFileOf } from './places.ts';
 
 /** The skills that Maka ships, with the digest of each version that it has shipped. */
 export const BUNDLED_SKILL_CATALOG: ReadonlyMap<string, readonly string[]> = new Map([
@@ -22,7 +21,7 @@ export const BUNDLED_SKILL_CATALOG: ReadonlyMap<string, readonly string[]> = new
   ],
 ]);
 
-const LOCK_FILE = 'skill.lock.json';
+export const LOCK_FILE = 'skill.lock.json';
 
 const digest = z.string().check(z.toLowerCase(), z.regex(/^sha256:[0-9a-f]{64}$/));
 const common = { schemaVersion: z.literal(1), id: z.string(), sourceVersion: z.literal('1'), contentSha256: digest };
@@ -79,7 +78,7 @@ function judge(env: Environment, scanner: Scanner, skill: FoundSkill, lock: z.in
     message: `Installed from the source ${lock.sourceId}, ${state}.`,
   });
   if (modified) return managed('local_modified', 'and edited since');
-  const source = path.join(env.home, '.maka', 'skill-sources', lock.sourceId, 'SKILL.md');
+  const source = sourceFileOf(env, lock.sourceId);
   const offered = scanner.peek(source)?.isFile() ? digestOfFile(source) : undefined;
   if (!offered) return managed('source_missing', 'which is gone');
   return offered === lock.contentSha256

@@ -1,0 +1,36 @@
+import { span } from '../../../components/line.ts';
+import { wholeTable } from '../../../components/table.ts';
+import { copiesOf } from '../../../runtime/catalog/rows.ts';
+import type { LibraryView } from '../../../runtime/catalog/view.ts';
+import { applyPlan } from '../../../runtime/changes/apply.ts';
+import { planInstall } from '../../../runtime/lifecycle/add.ts';
+import { ok, type Result, refuse } from '../../../runtime/result.ts';
+import { type Answer, loadView, type Run } from '../command.ts';
+import { fileChangeAnswer } from '../file-change.ts';
+
+async function sourcesAnswer(view: LibraryView): Promise<Result<Answer>> {
+  const offered = (await view.host.managed?.())?.list(view.env) ?? [];
+  if (offered.length === 0) return refuse('usage', `Name a skill's folder. ${view.host.label} has no managed source.`);
+  const sources = offered.map((source) => ({
+    ...source,
+    installedAs: copiesOf(view, source.id).map(({ key }) => key),
+  }));
+  return ok({
+    json: () => ({ sources }),
+    lines: () =>
+      wholeTable<(typeof sources)[number]>(
+        [
+          { title: 'SOURCE', cell: ({ id }) => [span(id)] },
+          { title: 'INSTALLED', cell: ({ installedAs }) => [span(installedAs.join(', ') || 'no', 'dim')] },
+        ],
+        sources,
+      ),
+  });
+}
+
+export const run: Run<{ root: string; as: string }> = async ({ setting, args: [source], options }) => {
+  const view = await loadView(setting, 'head');
+  if (source === undefined) return sourcesAnswer(view);
+  const plan = () => planInstall(view, source, { ...options, from: process.cwd() });
+  return fileChangeAnswer(view, await applyPlan({ host: view.host.id }, view.env, plan, options.dryRun));
+};

@@ -1,0 +1,51 @@
+import { span } from '../../components/line.ts';
+import type { Passage } from '../../components/prose.ts';
+import { type SkillRow, STATUS_WORDS } from '../../runtime/catalog/rows.ts';
+import { type Comparison, MOST_FILES_COMPARED } from '../../runtime/lifecycle/compare.ts';
+import type { Update } from '../../runtime/lifecycle/rewrite.ts';
+import { formatNumber, listed } from '../../runtime/wording.ts';
+import { diffLines } from './diff.ts';
+
+const LIKENESS_WORDS = {
+  'same file': 'They are one file under two names, and no duplicate.',
+  identical: 'The two SKILL.md files are identical.',
+  differs: 'One of them is part of the agent, and has no file to compare.',
+};
+
+function describeOtherFiles({ otherFiles }: Comparison): string[] {
+  if (!otherFiles)
+    return [`The other files are more than the ${formatNumber(MOST_FILES_COMPARED)} that skilltop compares.`];
+  const names = (side?: string) =>
+    listed(
+      otherFiles.filter(({ only }) => only === side).map(({ name }) => name),
+      8,
+    );
+  const groups = {
+    'Only in the first': names('left'),
+    'Only in the second': names('right'),
+    'Other files that differ': names(),
+  };
+  return Object.entries(groups).flatMap(([label, some]) => (some ? `${label}: ${some}` : []));
+}
+
+export function describeComparison(comparison: Comparison): Passage[] {
+  const { left, right, likeness, texts } = comparison;
+  const label = (sign: string, { key, status }: SkillRow) => [
+    span(`${sign} ${key}`, 'strong'),
+    span(`  ${STATUS_WORDS[status]}`, 'dim'),
+  ];
+  return [
+    label('---', left),
+    label('+++', right),
+    ...(texts ? [] : [{ text: LIKENESS_WORDS[likeness] }]),
+    ...describeOtherFiles(comparison).map((text) => ({ text, tone: 'warn' as const })),
+    ...(texts ? diffLines(...texts) : []),
+  ];
+}
+
+export const updateDiff = ({ renewals }: Update) =>
+  renewals.flatMap(({ skill, edit }) => [
+    [span(skill.ref, 'strong')],
+    ...diffLines(String(edit.before), String(edit.after)),
+    [],
+  ]);

@@ -1,0 +1,85 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { checkSettingsFile } from '../../changes/landing.ts';
+import type { PlannedEdit, PlannedMove } from '../../changes/plan.ts';
+import { digestOf } from '../../digest.ts';
+import type { Environment } from '../../environment.ts';
+import { readIfPresent } from '../../files.ts';
+import type { ManagedSource } from '../../lifecycle/types.ts';
+import { ok, type Result, refuse } from '../../result.ts';
+import { Scanner, statOrNothing } from '../../skills/scanner.ts';
+import { SKILL_FILE } from '../../skills/strays.ts';
+import type { FoundSkill } from '../../skills/types.ts';
+import { SAFE_ID, sourceFileOf, sourcesFolderOf, workspaceOf } from './places.ts';
+import { LOCK_FILE, provenanceOf } from './provenance.ts';
+
+const BASELINE = path.join('.maka', 'baseline', SKILL_FILE);
+
+export function list(env: Environment): ManagedSource[] {
+  const folder = sourcesFolderOf(env);
+  return (statOrNothing(folder, fs.statSync)?.isDirectory() ? fs.readdirSync(folder).sort() : [])
+    .map((id) => ({ id, path: sourceFileOf(env, id) }))
+    .filter(({ id, path: file }) => SAFE_ID.test(id) && statOrNothing(file)?.isFile());
+}
+
+function lockBytes(lock: object, content: Buffer): Buffer {
+  const digest = digestOf(content);
+  const stamped = {
+    ...lock,
+    contentSha256: digest,
+    installedAt: new Date().toISOString(),
+    sourceContentSha256: digest,
+  };
+  return Buffer.from(`${JSON.stringify(stamped, null, 2)}\n`);
+}
+
+/** A source is its SKILL.md alone, and only the workspace keeps locks. */
+export function planInstall(env: Environment, source: ManagedSource, id: string): Result<PlannedMove> {
+  if (!SAFE_ID.test(id))
+    return refuse('bad_name', `Maka takes only letters, digits, dots, - and _ in the id of a managed skill.`);
+  const bytes = readIfPresent(source.path);
+  if (!bytes) return refuse('not_found', `The source ${source.id} is no longer there.`);
+  const lock = {
+    schemaVersion: 1,
+    id,
+    sourceType: 'managed',
+    sourceName: 'local-library',
+    sourceVersion: '1',
+    sourceId: source.id,
+  };
+  const files = new Map([
+    [SKILL_FILE, { bytes }],
+    [BASELINE, { bytes }],
+    [LOCK_FILE, { bytes: lockBytes(lock, bytes) }],
+  ]);
+  return ok({ kind: 'create', path: path.join(workspaceOf(env), 'skills', id), content: { files } });
+}
+
+/** Only the three files that an install wrote change, so those that the user added stay. */
+export function planUpdate(env: Environment, skill: FoundSkill): Result<PlannedEdit[]> {
+  const folder = path.dirname(skill.path);
+  const present = readIfPresent(skill.path);
+  const provenance = skill.scope === 'workspace' ? provenanceOf(env, new Scanner(env), skill) : undefined;
+  if (!provenance?.updateStatus)
+    return refuse('not_managed', `${skill.ref} is no managed skill. ${provenance?.message ?? ''}`.trim());
+  if (provenance.updateStatus === 'up_to_date') return ok([]);
+  if (provenance.updateStatus === 'local_modified')
+    return refuse(
+      'local_modified',
+      `${skill.ref} has been edited, and an update would overwrite that. To drop the edits, remove it and install it again.`,
+    );
+  const lock = JSON.parse(String(readIfPresent(path.join(folder, LOCK_FILE))));
+  const offered = provenance.updateStatus === 'update_available' && readIfPresent(sourceFileOf(env, lock.sourceId));
+  if (!offered) return refuse('source_missing', `The source of ${skill.ref} is gone.`);
+  const baseline = checkSettingsFile(path.join(folder, BASELINE), folder);
+  if (!baseline.ok) return refuse('blocked_path', `The baseline of ${skill.ref} leads out of its folder.`);
+  const editOf = (name: string, after: Buffer): PlannedEdit => {
+    const file = path.join(folder, name);
+    return { path: file, before: readIfPresent(file), after, keys: [] };
+  };
+  return ok([
+    { path: skill.path, before: present, after: offered, keys: [] },
+    editOf(BASELINE, offered),
+    editOf(LOCK_FILE, lockBytes(lock, offered)),
+  ]);
+}

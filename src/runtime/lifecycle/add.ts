@@ -1,0 +1,103 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { copiesOf } from '../catalog/rows.ts';
+import type { LibraryView } from '../catalog/view.ts';
+import type { Content, Plan, PlannedMove } from '../changes/plan.ts';
+import { shortPath } from '../environment.ts';
+import { readStart } from '../files.ts';
+import type { Host } from '../hosts/host.ts';
+import { ok, type Result, refuse } from '../result.ts';
+import { statOrNothing } from '../skills/scanner.ts';
+import { SKILL_FILE } from '../skills/strays.ts';
+import { listed } from '../wording.ts';
+import { copyOfSkill } from './copy.ts';
+import { nameOfRoot, type RootChoice, rootFor } from './roots.ts';
+
+const LONGEST_NAME = 64;
+const PORTABLE_NAME = /^[a-z0-9]+(-[a-z0-9]+)*$/;
+
+/** One visible name, so that it cannot lead out of its root. */
+const isFolderName = (name: string) => /^[^./\\\p{C}][^/\\\p{C}]*$/u.test(name) && Buffer.byteLength(name) <= 255;
+
+/** Refuses a file that the agent would skip. */
+export async function checkReadable(host: Host, file: string, label: string): Promise<Result<true>> {
+  const error = (await host.reader()).readMetadata(file, readStart).issues.find(({ severity }) => severity === 'error');
+  return error
+    ? refuse('invalid', `${host.label} would skip ${label}. Line ${error.line ?? 1}: ${error.message}`)
+    : ok(true);
+}
+
+function planOf(view: LibraryView, action: string, move: PlannedMove): Plan {
+  const name = path.basename(move.path);
+  const root = view.host.roots(view.env).find((each) => each.path === path.dirname(move.path));
+  const namesakes = copiesOf(view, name).map(({ key }) => key);
+  return {
+    action,
+    subject: name,
+    refs: root ? [`${nameOfRoot(root)}:${name}`] : [],
+    notes: namesakes.length > 0 ? [`${view.host.label} has that id already, as ${listed(namesakes)}.`] : [],
+    edits: [],
+    moves: [move],
+  };
+}
+
+function planIn(view: LibraryView, action: string, name: string, choice: RootChoice, content: Content): Result<Plan> {
+  const root = rootFor(view, choice);
+  return root.ok ? ok(planOf(view, action, { kind: 'create', path: path.join(root.value.path, name), content })) : root;
+}
+
+/** Quoted unless every YAML reader takes it for text as it is. */
+const scalar = (text: string) =>
+  /^[a-z][\w ,.-]*[\w.]$/i.test(text) && !/^(true|false|null|yes|no|on|off)$/i.test(text) ? text : JSON.stringify(text);
+
+/** A skill that every agent reads. */
+export function planNew(view: LibraryView, name: string, choice: RootChoice & { description?: string }): Result<Plan> {
+  if (!PORTABLE_NAME.test(name) || name.length > LONGEST_NAME)
+    return refuse(
+      'bad_name',
+      `A name that every agent takes has up to ${LONGEST_NAME} small letters, digits and hyphens.`,
+    );
+  const description =
+    choice.description?.replace(/[\s\p{Cc}]+/gu, ' ').trim() || `Say what ${name} does, and when to use it.`;
+  const text = `---\nname: ${scalar(name)}\ndescription: ${scalar(description)}\n---\n\n# ${name}\n\nWrite the steps here.\n`;
+  return planIn(view, 'new', name, choice, { files: new Map([[SKILL_FILE, { bytes: Buffer.from(text) }]]) });
+}
+
+/** `source` is the id of one of the agent's managed sources, else a path from `from`. */
+export async function planInstall(
+  view: LibraryView,
+  source: string,
+  { from, as, ...choice }: RootChoice & { from: string; as?: string },
+): Promise<Result<Plan>> {
+  const { host, env } = view;
+  const managed = await host.managed?.();
+  const offered = managed?.list(env).find(({ id }) => id === source);
+  const given = path.resolve(
+    from,
+    source.replace(/^~(?=\/|$)/, () => env.home),
+  );
+  const folder = offered
+    ? path.dirname(offered.path)
+    : path.basename(given) === SKILL_FILE
+      ? path.dirname(given)
+      : given;
+  const file = path.join(folder, SKILL_FILE);
+  if (!statOrNothing(file, fs.statSync)?.isFile())
+    return refuse(
+      'not_found',
+      `There is no ${shortPath(env, file)}${managed ? `, and no managed source "${source}"` : ''}.`,
+    );
+  const name = as ?? path.basename(folder);
+  if (!isFolderName(name)) return refuse('bad_name', `"${name}" is no name for a skill's folder. Give one with --as.`);
+  const readable = await checkReadable(host, file, shortPath(env, file));
+  if (!readable.ok) return readable;
+
+  if (!managed || !offered) {
+    const content = copyOfSkill(folder);
+    return content.ok ? planIn(view, 'install', name, choice, content.value) : content;
+  }
+  if (choice.root ?? choice.scope)
+    return refuse('usage', `${host.label} has one place for managed skills, so they take no root.`);
+  const move = managed.planInstall(env, offered, name);
+  return move.ok ? ok(planOf(view, 'install', move.value)) : move;
+}

@@ -1,0 +1,53 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { type Likeness, likeness } from '../catalog/explain.ts';
+import type { SkillRow } from '../catalog/rows.ts';
+import { digestOfFile } from '../digest.ts';
+import { readIfPresent } from '../files.ts';
+import { textOf } from '../skills/encoding.ts';
+import { SKILL_FILE } from '../skills/strays.ts';
+import { entriesBelow } from './copy.ts';
+
+export const MOST_FILES_COMPARED = 2000;
+
+export interface Comparison {
+  left: SkillRow;
+  right: SkillRow;
+  /** Of the two SKILL.md files. */
+  likeness: Likeness;
+  texts?: readonly [left: string, right: string];
+  /** The files beside them that differ, or that only one has. Absent where there are too many to compare. */
+  otherFiles?: readonly { name: string; only?: 'left' | 'right' }[];
+}
+
+/** By name, what tells each file beside a skill from another. */
+function filesBeside({ path: file }: SkillRow): Map<string, () => string | undefined> | undefined {
+  const files = new Map<string, () => string | undefined>();
+  const folder = path.dirname(file);
+  for (const { name, stats } of path.basename(file) === SKILL_FILE ? entriesBelow(folder) : []) {
+    if (files.size > MOST_FILES_COMPARED) return undefined;
+    const entry = path.join(folder, name);
+    if (stats.isSymbolicLink()) files.set(name, () => fs.readlinkSync(entry));
+    else if (!stats.isDirectory()) files.set(name, () => digestOfFile(entry) ?? `${stats.size} ${stats.mtimeMs}`);
+  }
+  files.delete(SKILL_FILE);
+  return files;
+}
+
+function otherFilesOf(left: SkillRow, right: SkillRow): Comparison['otherFiles'] {
+  const [ours, theirs] = [filesBeside(left), filesBeside(right)];
+  if (!ours || !theirs) return undefined;
+  return [...new Set([...ours.keys(), ...theirs.keys()])].flatMap((name) => {
+    const [a, b] = [ours.get(name), theirs.get(name)];
+    if (a && b) return a() === b() ? [] : { name };
+    return { name, only: a ? ('left' as const) : ('right' as const) };
+  });
+}
+
+export function compare(left: SkillRow, right: SkillRow): Comparison {
+  const alike = likeness(left.skill, right.skill);
+  if (left.skill.bodiless || right.skill.bodiless) return { left, right, likeness: alike, otherFiles: [] };
+  const read = ({ path: file }: SkillRow) => textOf(readIfPresent(file) ?? Buffer.alloc(0));
+  const texts = alike === 'differs' ? ([read(left), read(right)] as const) : undefined;
+  return { left, right, likeness: alike, texts, otherFiles: otherFilesOf(left, right) };
+}

@@ -1,0 +1,49 @@
+import type { LibraryView } from '../catalog/view.ts';
+import type { Plan, PlannedEdit } from '../changes/plan.ts';
+import { subjectOf } from '../changes/targets.ts';
+import { readIfPresent, sameBytes } from '../files.ts';
+import { ok, type Result, refuse } from '../result.ts';
+import type { FoundSkill } from '../skills/types.ts';
+
+/** The plan, unless a file has changed since it was made and shown. */
+export function stillHolding(plan: Plan): Result<Plan> {
+  const changed = plan.edits.find(({ path, before }) => !sameBytes(readIfPresent(path), before));
+  return changed ? refuse('conflict', `Nothing was changed: ${changed.path} has been changed meanwhile.`) : ok(plan);
+}
+
+export interface Update {
+  plan: Plan;
+  /** The edit of each skill's own file. */
+  renewals: readonly { skill: FoundSkill; edit: PlannedEdit }[];
+}
+
+/** Renews these managed skills, or none of them. Without any, it renews all that can be, and notes the rest. */
+export async function planUpdate(view: LibraryView, named: readonly FoundSkill[]): Promise<Result<Update>> {
+  const { host, env, discovery } = view;
+  const managed = await host.managed?.();
+  if (!managed) return refuse('unsupported', `${host.label} has no managed skills.`);
+  const renewals: Update['renewals'][number][] = [];
+  const edits: PlannedEdit[] = [];
+  const notes: string[] = [];
+  for (const skill of named.length > 0
+    ? named
+    : discovery.skills.filter(({ provenance }) => provenance?.updateStatus)) {
+    const planned = managed.planUpdate(env, skill);
+    if (!planned.ok && named.length > 0) return planned;
+    if (!planned.ok) notes.push(planned.message);
+    else if (planned.value[0]) {
+      renewals.push({ skill, edit: planned.value[0] });
+      edits.push(...planned.value);
+    }
+  }
+  const skills = renewals.map(({ skill }) => skill);
+  if (skills.length === 0 && notes.length === 0) notes.push('There is no newer version.');
+  const plan = {
+    action: 'update',
+    subject: subjectOf(skills, discovery),
+    refs: skills.map(({ ref }) => ref),
+    notes,
+    edits,
+  };
+  return ok({ plan, renewals });
+}
