@@ -12,6 +12,7 @@ import type { Hint } from '../../runtime/skills/types.ts';
 import { sentence } from '../../runtime/wording.ts';
 import { progressOf } from './review.ts';
 import { preferenceText, STATUS_TONES } from './status.ts';
+import { describeUse } from './usage.ts';
 
 const DOINGS: Record<Switch, (it: string) => string> = {
   enable: (it) => `enabling ${it}`,
@@ -96,6 +97,7 @@ export function describeRow(view: LibraryView, row: Row, explanation: Explanatio
     ...reviewNote(view, row),
     ...section('Findings', findings(row)),
     ...description,
+    ...section('Usage', row.use ? describeUse(row.use) : []),
     ...otherCopiesOf(explanation),
     ...section('Provenance', provenance ? [{ text: `${provenance.status}: ${provenance.message}` }] : []),
     BLANK,

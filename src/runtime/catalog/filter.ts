@@ -12,6 +12,8 @@ const TRAITS: Record<string, RowTest> = {
   cut: ({ decision }) => decision !== undefined && isCut(decision),
   review: ({ skill }) => skill?.needsReview === true,
   flagged: ({ skill }) => skill !== undefined && skill.issues.length + skill.hints.length > 0,
+  used: ({ use }) => use !== undefined && use.count > 0,
+  unused: ({ use }) => use?.count === 0,
 };
 
 const searchText = (row: Row) =>
@@ -55,13 +57,25 @@ export const filterTerms = (filter: string) =>
     .filter((term) => term !== '' && term !== '!')
     .map((term) => ({ negated: term.startsWith('!'), text: term.replace(/^!/, '') }));
 
-/** Words, `!word`, `status:budget`, `scope:user`, `source:agents`, `is:pinned`. A row must meet every term. */
-export function parseFilter(filter: string): Result<RowTest> {
+const isOnUsage = (term: string) =>
+  term.length > 'is:'.length && ['is:used', 'is:unused'].some((whole) => whole.startsWith(term));
+
+export const needsUsage = (filter: string) => filterTerms(filter).some(({ text }) => isOnUsage(text));
+
+/**
+ * Words, `!word`, `status:budget`, `scope:user`, `source:agents`, `is:pinned`. A row must meet every term.
+ * `hasUsage` says that the rows carry their usage. Without that, `!is:used` would match them all, so it is refused.
+ */
+export function parseFilter(filter: string, hasUsage = false): Result<RowTest> {
   const tests: RowTest[] = [];
   for (const { negated, text } of filterTerms(filter)) {
     const [, field = '', value = ''] = /^(\w+):(.*)$/.exec(text) ?? [];
     const test = fieldTest(field, value) ?? ok((row: Row) => textOf(row).includes(text));
     if (!test.ok) return test;
+    if (isOnUsage(text)) {
+      if (!hasUsage) return refuse('usage_unknown', `Usage is unknown here, so ${text} cannot match.`);
+      tests.push(({ use }) => use !== undefined);
+    }
     tests.push(negated ? (row) => !test.value(row) : test.value);
   }
   return ok((row) => tests.every((test) => test(row)));

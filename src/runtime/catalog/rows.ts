@@ -1,6 +1,7 @@
 import { groupBy, oncePer } from '../collections.ts';
 import { shortPath } from '../environment.ts';
 import type { Skill } from '../skills/types.ts';
+import { NEVER_USED, type Use } from '../usage/types.ts';
 import type { Decision, Reason } from './report.ts';
 import { indexesOfId, type LibraryView } from './view.ts';
 
@@ -36,12 +37,15 @@ interface RowBase {
 export interface SkillRow extends RowBase {
   skill: Skill;
   decision: Decision;
+  /** Absent where usage is unknown. */
+  use?: Use;
 }
 
 /** An unseen skill or an unusable root. */
 export interface ProblemRow extends RowBase {
   skill?: undefined;
   decision?: undefined;
+  use?: undefined;
   message: string;
   remedy: string;
 }
@@ -49,11 +53,12 @@ export interface ProblemRow extends RowBase {
 export type Row = SkillRow | ProblemRow;
 
 /** In the inventory's order. */
-export const skillRows = oncePer(({ inventory, report }: LibraryView): SkillRow[] =>
+export const skillRows = oncePer(({ inventory, report, usage }: LibraryView): SkillRow[] =>
   inventory.skills.map((skill, index) => {
     const decision = report.decisions[index] as Decision;
     const { ref, id, name, description, scope, source, path } = skill;
-    return { key: ref, status: decision.reason, id, name, description, scope, source, path, skill, decision };
+    const use = usage && (usage[ref] ?? NEVER_USED);
+    return { key: ref, status: decision.reason, id, name, description, scope, source, path, skill, decision, use };
   }),
 );
 

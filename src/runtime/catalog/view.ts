@@ -2,6 +2,7 @@ import { groupBy, oncePer } from '../collections.ts';
 import type { Environment } from '../environment.ts';
 import type { Host } from '../hosts/host.ts';
 import type { Discovery, Inventory } from '../skills/types.ts';
+import type { Usage } from '../usage/types.ts';
 import type { SelectionContext, SkillSelectionReport } from './report.ts';
 
 /** Which agent, where, and with what model. */
@@ -16,6 +17,8 @@ export interface LibraryView extends Setting {
   discovery: Discovery;
   inventory: Inventory;
   report: SkillSelectionReport;
+  /** Absent until it is read, and where the agent has no records. `viewOf` gives a view without it. */
+  usage?: Usage;
 }
 
 /** Reads the host's settings as they are now. */

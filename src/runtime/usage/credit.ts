@@ -3,8 +3,8 @@ import { groupBy } from '../collections.ts';
 import { type Environment, isInside } from '../environment.ts';
 import type { Host } from '../hosts/host.ts';
 import { realOrSame, startFolderOf } from '../hosts/start-folder.ts';
-import type { Discovery, FoundSkill, Skill } from '../skills/types.ts';
-import type { Subject } from './types.ts';
+import type { Discovery, Skill } from '../skills/types.ts';
+import type { Subject, UseReader } from './types.ts';
 
 export const folderNameOf = (file: string) => path.basename(path.dirname(file));
 
@@ -13,7 +13,7 @@ export function copyFinder(
   host: Host,
   env: Environment,
   discovery: Discovery,
-  nameOf = ({ id }: FoundSkill) => id,
+  { nameOf = ({ id }) => id, aliasOf }: UseReader,
 ): (subject: Subject) => Skill | undefined {
   const standing = ({ valid, shadowedBy }: Skill) => (valid ? Number(shadowedBy !== undefined) : 2);
   const winnersFirst = host.resolve(env, discovery).skills.toSorted((a, b) => standing(a) - standing(b));
@@ -21,7 +21,7 @@ export function copyFinder(
   const byPath = new Map(winnersFirst.toReversed().map((skill) => [skill.path, skill]));
   const byRealPath = groupBy(winnersFirst, ({ realPath }) => realPath);
   const byName = groupBy(winnersFirst, nameOf);
-  const byAlias = groupBy(winnersFirst, ({ name }) => name);
+  const byAlias = groupBy(winnersFirst, (skill) => aliasOf?.(skill));
   const start = startFolderOf(env);
   const roots = host.roots(env);
   let byFolderName: Map<string, Skill[]> | undefined;
@@ -59,6 +59,7 @@ export function copyFinder(
     if (found) return found;
     // A plugin's folder changes with its version, and the agent unpacks its own skills anywhere.
     const moved = named();
-    return moved?.scope === 'plugin' || (moved?.bodiless && !(cwd && isInside(cwd, file))) ? moved : undefined;
+    const isProjectCopy = cwd !== undefined && cwd !== env.home && isInside(cwd, file);
+    return moved?.scope === 'plugin' || (moved?.bodiless && !isProjectCopy) ? moved : undefined;
   };
 }

@@ -16,3 +16,9 @@ export function listAt(record: unknown, ...path: string[]): readonly unknown[] {
 
 /** NaN where the record has none. */
 export const timeOf = (record: unknown) => Date.parse(fieldAt(record, 'timestamp') ?? '');
+
+/** For a text of any length, of which only a match is kept. */
+export function matchAt(pattern: RegExp, record: unknown, ...path: string[]): readonly (string | undefined)[] {
+  const value = valueAt(record, path);
+  return (typeof value === 'string' && pattern.exec(value)?.slice(1)) || [];
+}

@@ -52,7 +52,7 @@ export async function readUsage(
     return use;
   }
 
-  const find = copyFinder(host, env, discovery, reader.nameOf);
+  const find = copyFinder(host, env, discovery, reader);
   const { times, subjects } = ledger.merged(Array.from(ledger.pages.values(), ({ uses }) => uses));
   const refs = new Map<number, string | undefined>();
   const refsByName = new Map<string, Set<string | undefined>>();

@@ -65,4 +65,6 @@ export interface UseReader {
   tallies?(discovery: Discovery): readonly Tally[];
   /** What the records call a skill, if not by its id. */
   nameOf?(skill: FoundSkill): string;
+  /** A second name, which yields to any skill's first. */
+  aliasOf?(skill: FoundSkill): string | undefined;
 }

@@ -1,21 +1,25 @@
 import { span } from '../../../components/line.ts';
 import { wrapped } from '../../../components/prose.ts';
 import { type Column, wholeTable } from '../../../components/table.ts';
-import { parseFilter } from '../../../runtime/catalog/filter.ts';
+import { needsUsage, parseFilter } from '../../../runtime/catalog/filter.ts';
 import { type Row, rowsOf, type SkillRow, skillRows } from '../../../runtime/catalog/rows.ts';
+import { type Sorting, sortRows, USAGE_COLUMNS } from '../../../runtime/catalog/sort.ts';
 import type { LibraryView } from '../../../runtime/catalog/view.ts';
 import { shortPath } from '../../../runtime/environment.ts';
 import { ok } from '../../../runtime/result.ts';
 import { whereItLooked } from '../../present/skill.ts';
 import { costColumn, flagsColumn, statusColumn, statusCounts } from '../../present/status.ts';
+import { lastUseColumn, useJson, usesColumn } from '../../present/usage.ts';
 import { dottedLines, settingsWarning } from '../answers.ts';
 import { loadView, type Run } from '../command.ts';
+import { withKnownUsage } from '../with-usage.ts';
 
-export const skillJson = ({ skill, status }: SkillRow) => ({
+export const skillJson = ({ skill, status, use }: SkillRow) => ({
   ...skill,
   fingerprint: undefined,
   own: undefined,
   status,
+  usage: use && useJson(use),
 });
 
 function noteOn(row: Row): string {
@@ -32,10 +36,11 @@ function noteOn(row: Row): string {
     .join(' ');
 }
 
-const columnsFor = ({ env }: LibraryView): Column<Row>[] => [
+const columnsFor = ({ env, usage }: LibraryView): Column<Row>[] => [
   flagsColumn,
   statusColumn,
   costColumn,
+  ...(usage ? [usesColumn, lastUseColumn] : []),
   {
     title: 'SKILL',
     cell(row) {
@@ -45,18 +50,26 @@ const columnsFor = ({ env }: LibraryView): Column<Row>[] => [
   },
 ];
 
-export const run: Run = async ({ setting, args }) => {
-  const filter = parseFilter(args.join(' '));
+export const run: Run<Sorting> = async ({ setting, args, options: { sort, reverse } }) => {
+  const filter = parseFilter(args.join(' '), true);
   if (!filter.ok) return filter;
-  const view = await loadView(setting, 'full');
+  const scanned = await loadView(setting, 'full');
+  const isOnUsage = needsUsage(args.join(' ')) || USAGE_COLUMNS.has(sort);
+  const loaded = isOnUsage ? await withKnownUsage(scanned) : ok(scanned);
+  if (!loaded.ok) return loaded;
+  const view = loaded.value;
   const { unseen, diagnostics, state } = view.inventory;
-  const rows = rowsOf(view).filter(filter.value);
+  const isSorted = sort !== undefined || reverse;
+  const matches = rowsOf(view).filter(filter.value);
+  const rows = isSorted ? sortRows(matches, sort ?? 'status', reverse) : matches;
   return ok({
     json() {
       const strays = new Set(rows.filter(({ skill }) => !skill).map(({ path }) => path));
       return {
         host: view.host.id,
-        skills: skillRows(view).filter(filter.value).map(skillJson),
+        skills: (isSorted ? rows.filter((row) => row.skill !== undefined) : skillRows(view).filter(filter.value)).map(
+          skillJson,
+        ),
         unseen: unseen.filter(({ path }) => strays.has(path)),
         diagnostics,
         state,

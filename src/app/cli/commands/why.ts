@@ -5,10 +5,11 @@ import { ok } from '../../../runtime/result.ts';
 import { describeRow } from '../../present/skill.ts';
 import { effectJson } from '../answers.ts';
 import { loadView, type Run } from '../command.ts';
+import { withUsage } from '../with-usage.ts';
 import { skillJson } from './list.ts';
 
 export const run: Run = async ({ setting, args: [target = ''] }) => {
-  const view = await loadView(setting, 'full');
+  const view = await withUsage(await loadView(setting, 'full'));
   const found = resolveTarget(view, target);
   if (!found.ok) return found;
   const row = found.value;

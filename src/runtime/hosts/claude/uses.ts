@@ -1,11 +1,11 @@
 import path from 'node:path';
 import { valueAt } from '../../changes/key-path.ts';
 import type { Environment } from '../../environment.ts';
-import type { Discovery } from '../../skills/types.ts';
-import { fieldAt, listAt, timeOf } from '../../usage/fields.ts';
+import type { Discovery, FoundSkill } from '../../skills/types.ts';
+import { fieldAt, listAt, matchAt, timeOf } from '../../usage/fields.ts';
 import { logsBelow } from '../../usage/log-file.ts';
 import type { Sighting, Subject } from '../../usage/types.ts';
-import { ownOfDiscovery } from './own.ts';
+import { ownOfDiscovery, ownOfSkill } from './own.ts';
 import { transcriptsFolderOf } from './places.ts';
 
 const MARKS = ['Skill"', 'is_error":true', 'commandName', '<command-name>', 'Base directory for'];
@@ -38,16 +38,18 @@ function sightingsIn(record: unknown): Sighting[] {
     });
   }
 
-  const text = String(valueAt(blocks[0], ['text']) ?? valueAt(record, ['message', 'content']));
-  const folder = valueAt(record, ['isMeta']) ? LOADED.exec(text)?.[1] : undefined;
-  if (folder) {
+  const text = valueAt(blocks[0], ['text']) ?? valueAt(record, ['message', 'content']);
+  const [folder] = matchAt(LOADED, text);
+  if (folder && valueAt(record, ['isMeta'])) {
     const cause = ['sourceToolUseID', 'parentUuid', 'agentId'].map((field) => fieldAt(record, field)).find(Boolean);
     return sighting(cause, { path: path.join(folder, 'SKILL.md') });
   }
-  const name = TYPED.exec(text)?.[1];
+  const [name] = matchAt(TYPED, text);
   return name ? sighting(fieldAt(record, 'uuid'), { name }) : [];
 }
 
 export const recordFiles = (env: Environment) => logsBelow(transcriptsFolderOf(env), { marks: MARKS, sightingsIn });
 
 export const tallies = (discovery: Discovery) => ownOfDiscovery(discovery).usage;
+
+export const aliasOf = (skill: FoundSkill) => ownOfSkill(skill).alias;

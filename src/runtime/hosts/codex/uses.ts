@@ -2,7 +2,7 @@ import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { valueAt } from '../../changes/key-path.ts';
 import type { Environment } from '../../environment.ts';
-import { fieldAt, listAt, timeOf } from '../../usage/fields.ts';
+import { fieldAt, listAt, matchAt, timeOf } from '../../usage/fields.ts';
 import { logsBelow } from '../../usage/log-file.ts';
 import type { Sighting, Subject } from '../../usage/types.ts';
 import { codexHomeOf } from './places.ts';
@@ -13,7 +13,7 @@ const READ_IN_HOME = /^(?:cat|head|nl|sed -n) (?:[^<>|;&]* )?"?(?:~|\$HOME)\/([^
 
 function mentionsIn(message: unknown): Subject[] {
   return listAt(message, 'content').flatMap((part) => {
-    const [, name, file] = MENTION.exec(String(valueAt(part, ['text']))) ?? [];
+    const [name, file] = matchAt(MENTION, part, 'text');
     return file ? [{ name, path: file }] : [];
   });
 }

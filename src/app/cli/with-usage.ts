@@ -1,0 +1,38 @@
+import { needsUsage } from '../../runtime/catalog/filter.ts';
+import type { LibraryView } from '../../runtime/catalog/view.ts';
+import { ok, type Result, refuse } from '../../runtime/result.ts';
+import { whyUnknown } from '../present/usage.ts';
+import { write } from './output.ts';
+
+const QUIET_MS = 300;
+const CLEAR_LINE = '\r\x1b[K';
+
+/** The view with its usage, if that is known. A long read shows its progress on a terminal. */
+export async function withUsage(view: LibraryView): Promise<LibraryView> {
+  const { host, env, discovery } = view;
+  const { readUsage } = await import('../../runtime/usage/read.ts');
+  const now = Date.now();
+  let shown: number | undefined;
+  function show(done: number, total: number) {
+    const percent = Math.floor((done / total) * 100);
+    if (percent === shown || Date.now() - now < QUIET_MS) return;
+    shown = percent;
+    write(process.stderr, `${CLEAR_LINE}Reading the records of ${host.label}: ${percent}%`);
+  }
+  const progress = process.stderr.isTTY && process.env.TERM !== 'dumb' ? show : undefined;
+  try {
+    return { ...view, usage: await readUsage(host, env, discovery, { now, progress }) };
+  } finally {
+    if (shown !== undefined) write(process.stderr, CLEAR_LINE);
+  }
+}
+
+/** For a command whose answer would be wrong without usage. */
+export async function withKnownUsage(view: LibraryView): Promise<Result<LibraryView>> {
+  const read = await withUsage(view);
+  return read.usage ? ok(read) : refuse('usage_unknown', whyUnknown(view.host));
+}
+
+/** Reads usage only if the filter needs it. */
+export const withUsageFor = async (view: LibraryView, filter = ''): Promise<Result<LibraryView>> =>
+  needsUsage(filter) ? withKnownUsage(view) : ok(view);

@@ -1,0 +1,46 @@
+import path from 'node:path';
+import { valueAt } from '../../changes/key-path.ts';
+import type { Environment } from '../../environment.ts';
+import { readIfPresent } from '../../files.ts';
+import { jsonOrNothing } from '../../json-lines.ts';
+import { fieldAt, listAt, matchAt, timeOf } from '../../usage/fields.ts';
+import { entriesOf, logsBelow } from '../../usage/log-file.ts';
+import type { Sighting } from '../../usage/types.ts';
+import { folderOf } from './places.ts';
+
+const TOOL = 'activate_skill';
+const LOADED_FROM = /Resources loaded from `(.{1,1024})`:/;
+
+/** The line of a reply is written again each time that one of its calls changes status. */
+function sightingsIn(record: unknown, cwd: string): Sighting[] {
+  return listAt(record, 'toolCalls')
+    .filter((call) => fieldAt(call, 'name') === TOOL && fieldAt(call, 'status') === 'success')
+    .map((call) => {
+      const [folder] = matchAt(LOADED_FROM, call, 'resultDisplay');
+      return {
+        key: `${fieldAt(record, 'id')} ${fieldAt(call, 'id')}`,
+        ts: timeOf(call) || timeOf(record),
+        subject: { path: folder && path.join(folder, 'SKILL.md'), name: fieldAt(call, 'args', 'name'), cwd },
+      };
+    });
+}
+
+function projectsBySlug(env: Environment): Map<unknown, string> {
+  try {
+    const registry = jsonOrNothing(String(readIfPresent(path.join(folderOf(env), 'projects.json'))));
+    return new Map(Object.entries(valueAt(registry, ['projects']) ?? {}).map(([folder, slug]) => [slug, folder]));
+  } catch {
+    // Most records name the skill's folder, and those need no project.
+    return new Map();
+  }
+}
+
+export function* recordFiles(env: Environment) {
+  const top = path.join(folderOf(env), 'tmp');
+  const projects = projectsBySlug(env);
+  for (const { name: slug } of entriesOf(top)) {
+    const cwd = projects.get(slug) ?? top;
+    const format = { marks: [`${TOOL}"`], sightingsIn: (record: unknown) => sightingsIn(record, cwd) };
+    yield* logsBelow(path.join(top, slug, 'chats'), format);
+  }
+}
