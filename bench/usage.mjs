@@ -58,7 +58,7 @@ function run(cli, command, where) {
 export async function measureUsage(cli, { top, count, samples }, runs) {
   const folder = path.join(top, 'usage');
   const where = placeAt(folder);
-  writeSkills(folder, ['home/.claude'], count, samples);
+  writeSkills(folder, ['home/.claude', 'project/.claude'], count, samples);
   const figures = {};
   for (const [name, shape] of Object.entries(SHAPES)) {
     const addUse = writeTranscripts(where, shape);
