@@ -158,6 +158,7 @@ it('is unknown where there is no record that can be read', async () => {
   const [maka, claude] = [sandbox(), claudeSandbox()];
   maka.write('home/workspace/runtime.sqlite', 'Not a database.');
   fs.mkdirSync(claude.at('home/.claude/projects/p/folder.jsonl'), { recursive: true });
+  transcript(claude, 'empty');
   for (const box of [maka, claude, sandbox('codex'), sandbox('mevedel')]) expect(await usageIn(box)).toBeUndefined();
   transcript(claude, 'one', { type: 'user' });
   expect(await usageIn(claude)).toEqual({});

@@ -33,7 +33,7 @@ it('counts each use once, at whichever byte the file was when it was last read',
 it('starts over in a file that shrank or was rewritten, and forgets one that is gone', async () => {
   const { box, call, counts } = library();
   const file = transcript(box, 'one', call('a'), call('a'));
-  transcript(box, 'empty');
+  transcript(box, 'other', { type: 'user' });
   expect(await counts()).toEqual([2, 0]);
   transcript(box, 'one', call('b'));
   expect(await counts()).toEqual([0, 1]);

@@ -51,7 +51,7 @@ export async function catchUp(ledger: Ledger, files: Iterable<RecordFile>, { pro
   for (const file of files) {
     if (performance.now() > turnEnds) await giveWay();
     const stats = statOrNothing(file.path, fs.statSync);
-    if (!stats?.isFile()) continue;
+    if (!stats?.isFile() || stats.size === 0) continue;
     gone.delete(file.path);
     const job = jobFor(file, stats, ledger.pages.get(file.path));
     if (job) jobs.push(job);
