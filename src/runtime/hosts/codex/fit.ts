@@ -1,3 +1,4 @@
+import { oncePer } from '../../collections.ts';
 import type { Meter } from './budget.ts';
 import type { Form, Lead, Measured } from './forms.ts';
 
@@ -59,6 +60,46 @@ function dropToFit(fit: Fit, room: number): number {
   return left;
 }
 
+/** For each count of characters, the length and the size of that much of a description, with the space before it. */
+const startsOf = oncePer((meter: Meter) =>
+  oncePer(({ description }: Measured) => {
+    const starts = { lengths: [0], sizes: [0] };
+    for (let [length, size] = [0, 1]; length < description.length; ) {
+      const point = description.codePointAt(length) as number;
+      length += point > 0xffff ? 2 : 1;
+      size += meter.sizeOfCharacter(point);
+      starts.lengths.push(length);
+      starts.sizes.push(size);
+    }
+    return starts;
+  }),
+);
+
+/** Makes at once the first rounds of `shareOut`, in which every description can pay. Gives the room that is left. */
+function payWholeRounds(fit: Fit, skills: readonly Measured[], sizes: Int32Array, meter: Meter, room: number): number {
+  const starts = skills.map(startsOf(meter));
+  const countAt = (index: number, rounds: number) => Math.min(rounds, (skills[index] as Measured).characters);
+  const sizeAt = (index: number, rounds: number) =>
+    (sizes[index] as number) + (starts[index]?.sizes[countAt(index, rounds)] as number);
+  function priceOf(rounds: number): number {
+    let price = 0;
+    for (let index = 0; index < skills.length; index++)
+      price += Math.ceil(sizeAt(index, rounds) / meter.per) - (fit.costs[index] as number);
+    return price;
+  }
+  let rounds = 0;
+  for (let step = 512; step >= 1; step /= 2) if (priceOf(rounds + step) <= room) rounds += step;
+
+  const spare = room - priceOf(rounds);
+  for (let index = 0; index < skills.length; index++) {
+    sizes[index] = sizeAt(index, rounds);
+    fit.costs[index] = Math.ceil((sizes[index] as number) / meter.per);
+    fit.lengths[index] = starts[index]?.lengths[countAt(index, rounds)] as number;
+    fit.characters += countAt(index, rounds);
+  }
+  return spare;
+}
+
 /**
  * Each description in turn gets one more character. One that cannot pay leaves the round for good, since the spare only
  * shrinks. So the steps are bounded by the budget, and not by the library. Gives the room that is left.
@@ -66,7 +107,7 @@ function dropToFit(fit: Fit, room: number): number {
 function shareOut(fit: Fit, skills: readonly Measured[], sizes: Int32Array, meter: Meter, room: number): number {
   const { lengths, costs } = fit;
   const growing = Int32Array.from(skills.keys());
-  let spare = room;
+  let spare = payWholeRounds(fit, skills, sizes, meter, room);
   for (let count = growing.length, kept = 0; count > 0; count = kept, kept = 0) {
     for (let turn = 0; turn < count; turn++) {
       const index = growing[turn] as number;
