@@ -10,6 +10,7 @@ import { App } from '../../src/app/tui/screen/App.tsx';
 import { initialState } from '../../src/app/tui/state.ts';
 import { Store } from '../../src/app/tui/store.ts';
 import { readKeys } from '../../src/app/tui/terminal/keys.ts';
+import { readUsage } from '../../src/runtime/usage/read.ts';
 import { scanHosts } from '../../src/runtime/agents/scan.ts';
 
 export const KEY = {
@@ -41,12 +42,13 @@ export async function openApp(box, { columns = 80, rows = 24, context = {}, dryR
   async function scan() {
     const [own, ...others] = await scanHosts([store.state.host, ...otherAgents(store.state)], env, 'full');
     libraryListener(store).update(own, others);
+    libraryListener(store).usage(await readUsage(store.state.host, env, own, { now: Date.now() }));
   }
   const ports = {
     quit: vi.fn(),
     suspend: vi.fn(),
     copy: vi.fn(),
-    rescan: scan,
+    lendTerminal: (run) => run(), rescan: scan,
     follow: () => store.inBackground(scan()),
   };
   const store = new Store(initialState({ host, env, context, dryRun }, { columns, rows }), ports);

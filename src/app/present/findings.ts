@@ -1,5 +1,5 @@
 import { gap, type Line, span, type Tone } from '../../components/line.ts';
-import { wrapped } from '../../components/prose.ts';
+import { type Passage, wrapped } from '../../components/prose.ts';
 import { keepEnd, startOf, visible, widthOf } from '../../components/text.ts';
 import { STATUS_WORDS } from '../../runtime/catalog/rows.ts';
 import { groupBy } from '../../runtime/collections.ts';
@@ -17,22 +17,37 @@ const below = (text: string, tone: Tone = 'dim') => ({ lead: span(`${' '.repeat(
 
 const isLeftAlone = ({ file }: Finding) => file.keeper !== undefined && !file.isNamed;
 
+const placeOf = ({ path, line, column }: Finding, shown: PathShown) =>
+  [shown(path), line, column].filter((part) => part !== undefined).join(':');
+
 /** As a compiler prints it. The first line is never wrapped, so that editors and CI can read it. */
 export function findingLines(finding: Finding, shown: PathShown, width: number): Line[] {
-  const { path, line, column, severity, code, message, remedy, repair, effects } = finding;
-  const place = [shown(path), line, column].filter((part) => part !== undefined).join(':');
+  const { severity, code, message, remedy, repair, effects } = finding;
   const advice = repair
     ? below(`--fix can ${repair}${isLeftAlone(finding) ? ', if you name the skill' : ''}.`, 'good')
     : remedy && below(remedy, 'plain');
   return [
     [
-      span(`${place}: `, 'strong'),
+      span(`${placeOf(finding, shown)}: `, 'strong'),
       span(`${severity}: `, SEVERITY_TONES[severity]),
       span(message),
       span(` [${code}]`, 'dim'),
     ],
     ...excerptLines(finding, width),
     ...wrapped([...describeEffects(effects).map((text) => below(text)), ...(advice ? [advice] : [])], width),
+  ];
+}
+
+/** For the app, whose key stands in for `--fix`. */
+export function findingDetail(finding: Finding, shown: PathShown, width: number): Passage[] {
+  const { message, remedy, repair, effects } = finding;
+  const advice = repair ? `r can ${repair}.` : remedy;
+  return [
+    { text: placeOf(finding, shown), tone: 'title' },
+    { text: message },
+    ...excerptLines(finding, width),
+    ...describeEffects(effects).map((text) => below(text)),
+    ...(advice ? [below(advice, repair ? 'good' : 'plain')] : []),
   ];
 }
 

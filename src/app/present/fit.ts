@@ -125,7 +125,7 @@ export function previewFit(fit: Fit): Paragraph[] {
 }
 
 /** Why no plan exists, and what would do. */
-export function describeMisfit(misfit: Misfit): Paragraph[] {
+export function describeMisfit(misfit: Misfit, howToChoose: string): Paragraph[] {
   const { view, targets, merits, shortfall } = misfit;
   const { lacking, staying, budget, unit, needed, window, values } = shortfall;
   const origin = meritsOf(misfit);
@@ -143,11 +143,8 @@ export function describeMisfit(misfit: Misfit): Paragraph[] {
     ways.length > 0
       ? `${amount ?? 'A larger budget would do'}, as with ${ways.join(', or ')}.`
       : `${amount ? `${amount}, but no` : 'No'} window or setting of ${view.host.label} gives enough.`,
-    added > 0 &&
-      `A library that was just copied or cloned counts as added. To leave out the ${formatNumber(added)} that are only new, add --skip-new.`,
-    merits
-      ? 'To choose the targets yourself, name them or give --filter.'
-      : 'Name fewer targets, or shorten their descriptions.',
+    added > 0 && `A library that was just copied or cloned counts as added, and ${formatNumber(added)} of the targets are only that.`,
+    merits ? howToChoose : 'Choose fewer targets, or shorten their descriptions.',
   ];
   return texts.flatMap((text) => (text ? { text } : []));
 }

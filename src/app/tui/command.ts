@@ -23,8 +23,8 @@ export const pure = (action: (state: AppState) => AppState) => (store: Store) =>
 
 export const SKILL_PANES: readonly Scope[] = ['inventory', 'budget', 'review'];
 export const PANE_SCOPES: readonly Scope[] = PANE_IDS;
-export const BROWSING: readonly Scope[] = [...PANE_IDS, 'help', 'hosts', 'trial'];
-export const TYPING: readonly Scope[] = ['filter', 'models', 'tuning', 'trial text'];
+export const BROWSING: readonly Scope[] = [...PANE_IDS, 'help', 'hosts', 'trial', 'doctor', 'copies'];
+export const TYPING: readonly Scope[] = ['filter', 'models', 'tuning', 'new', 'install', 'trial text'];
 export const EVERYWHERE: readonly Scope[] = [...BROWSING, ...TYPING, 'confirm'];
 
 export function scopeOf(state: AppState): Scope {
@@ -63,6 +63,9 @@ export const helpSections = (groups: Record<string, readonly Command[]>): HelpSe
       'scope:user': 'By scope: project, workspace or user',
       'source:agents': 'By source: the middle part of the ref',
       'is:pinned': 'Also is:enabled, is:disabled, is:cut, is:review, is:flagged',
+      'is:unused': "By the agent's own records; also is:used",
+      'is:disputed': 'Agents: the verdicts differ',
+      'codex:disabled': "Agents: by one agent's verdict",
       'kind:load': 'Receipts: also change, failure, search, catalog',
       'skill:pdf': 'Receipts: about this ref, id or name',
       'from:server': 'Receipts: also journal, run, agent',

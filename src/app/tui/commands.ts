@@ -12,6 +12,8 @@ import { markRange, markRow, markShown } from './actions/mark.ts';
 import { back, move, movePages, openOverlay, scrollDetail, startTyping } from './actions/navigate.ts';
 import { cyclePane, goToPane } from './actions/panes.ts';
 import { currentChange, jumpToSkill, skillOfReceipt } from './actions/receipts.ts';
+import { rechecking } from './actions/doctor.ts';
+import { reverseOrder, sortByNext } from './actions/sort.ts';
 import { openTrial } from './actions/trial.ts';
 import { openTuning } from './actions/tuning.ts';
 import { nextWindow, openModelPicker, stepWindow } from './actions/window.ts';
@@ -27,6 +29,7 @@ import {
   withoutTargets,
 } from './availability.ts';
 import { BROWSING, type Command, EVERYWHERE, helpSections, PANE_SCOPES, pure, SKILL_PANES, TYPING } from './command.ts';
+import { TIDY } from './tidy-commands.ts';
 import { IN_DIALOGS } from './dialog-commands.ts';
 import { markedRefs, targetSkills } from './marks.ts';
 import { currentRow, PANES } from './panes/index.ts';
@@ -35,10 +38,11 @@ import type { Store } from './store.ts';
 
 const FAR = Number.MAX_SAFE_INTEGER;
 const MARKING = [...SKILL_PANES, 'agents'] as const;
+const DETAILED = [...PANE_SCOPES, 'trial', 'doctor', 'copies'] as const;
 const LISTS = [...BROWSING, ...TYPING];
 
 const withoutChange = (state: AppState) =>
-  state.pane === 'receipts'
+  state.pane === 'receipts' && !state.overlay
     ? (withoutItem(state) ??
       (currentChange(state) ? undefined : 'This receipt is no change, so there is nothing to take back.'))
     : whileScanning(state);
@@ -117,18 +121,18 @@ const CHANGE: Command[] = [
   {
     keys: ['u'],
     label: 'Undo; in Receipts, the change under the cursor',
-    scopes: PANE_SCOPES,
+    scopes: [...PANE_SCOPES, 'doctor'],
     hint: (state) => (currentChange(state)?.data.undone === false ? 'undo' : undefined),
     unavailable: withoutChange,
-    run: revertChange('undo'),
+    run: rechecking(revertChange('undo')),
   },
   {
     keys: ['ctrl+r'],
     label: 'Redo; in Receipts, the change under the cursor',
-    scopes: PANE_SCOPES,
+    scopes: [...PANE_SCOPES, 'doctor'],
     hint: (state) => (currentChange(state)?.data.undone ? 'redo' : undefined),
     unavailable: withoutChange,
-    run: revertChange('redo'),
+    run: rechecking(revertChange('redo')),
   },
 ];
 
@@ -136,10 +140,12 @@ const LOOK: Command[] = [
   {
     keys: ['/'],
     label: 'Filter the list as you type',
-    scopes: [...PANE_SCOPES, 'help'],
+    scopes: [...PANE_SCOPES, 'help', 'doctor'],
     hint: () => 'filter',
     run: pure(startTyping),
   },
+  { keys: ['s'], label: 'Sort by the next column', scopes: ['inventory'], hint: () => 'sort', run: pure(sortByNext) },
+  { keys: ['S'], label: 'Reverse the order', scopes: ['inventory'], run: pure(reverseOrder) },
   {
     keys: ['m'],
     label: 'Pick a model, or type a window such as 128k',
@@ -240,8 +246,8 @@ const MOVE: Command[] = [
   { keys: ['ctrl+u'], label: 'Half a page up', scopes: BROWSING, run: pure(movePages(-0.5)) },
   { keys: ['pagedown'], label: 'A page down', scopes: LISTS, run: pure(movePages(1)) },
   { keys: ['pageup'], label: 'A page up', scopes: LISTS, run: pure(movePages(-1)) },
-  { keys: ['J'], label: 'Scroll the detail down', scopes: [...PANE_SCOPES, 'trial'], run: pure(scrollDetail(3)) },
-  { keys: ['K'], label: 'Scroll the detail up', scopes: [...PANE_SCOPES, 'trial'], run: pure(scrollDetail(-3)) },
+  { keys: ['J'], label: 'Scroll the detail down', scopes: DETAILED, run: pure(scrollDetail(3)) },
+  { keys: ['K'], label: 'Scroll the detail up', scopes: DETAILED, run: pure(scrollDetail(-3)) },
 ];
 
 const APP: Command[] = [
@@ -279,6 +285,7 @@ export const COMMAND_GROUPS: Record<string, readonly Command[]> = {
   Change: CHANGE,
   Agents: IN_AGENTS,
   Look: LOOK,
+  Tidy: TIDY,
   Mark: MARK,
   Move: MOVE,
   App: APP,

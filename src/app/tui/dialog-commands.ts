@@ -1,3 +1,5 @@
+import { rechecking } from './actions/doctor.ts';
+import { proposeAddition } from './actions/lifecycle.ts';
 import { pickCurrentHost } from './actions/host.ts';
 import { confirm } from './actions/make.ts';
 import { clearFilter, closeOverlay, setFilter, startTyping } from './actions/navigate.ts';
@@ -29,7 +31,7 @@ export const IN_DIALOGS: Command[] = [
   {
     keys: ['esc'],
     label: 'Leave it as it is',
-    scopes: ['models', 'tuning'],
+    scopes: ['models', 'tuning', 'new', 'install'],
     hint: () => 'cancel',
     run: pure(closeOverlay),
   },
@@ -42,6 +44,7 @@ export const IN_DIALOGS: Command[] = [
     unavailable: (state) => (currentItem(state) ? undefined : 'Type a number.'),
     run: proposeCurrentSetting,
   },
+  { keys: ['enter'], label: 'Preview it', scopes: ['new', 'install'], hint: () => 'preview', run: proposeAddition },
   {
     keys: ['tab'],
     label: 'Request the skill under the cursor, by its ref',
@@ -77,12 +80,12 @@ export const IN_DIALOGS: Command[] = [
   {
     keys: ['ctrl+u'],
     label: 'Erase the text',
-    scopes: ['filter', 'models', 'tuning'],
+    scopes: ['filter', 'models', 'tuning', 'new', 'install'],
     hint: () => 'erase',
     run: pure((state) => startTyping(setFilter('')(state))),
   },
-  { keys: ['q', '?'], label: 'Close', scopes: ['help', 'hosts', 'trial'], run: pure(closeOverlay) },
-  { keys: ['enter', 'y'], label: 'Apply the change', scopes: ['confirm'], hint: () => 'apply', run: confirm },
+  { keys: ['q', '?'], label: 'Close', scopes: ['help', 'hosts', 'trial', 'doctor', 'copies'], run: pure(closeOverlay) },
+  { keys: ['enter', 'y'], label: 'Apply the change', scopes: ['confirm'], hint: ({ confirmation }) => (confirmation?.change ? 'apply' : undefined), run: rechecking(confirm) },
   {
     keys: ['j', 'down', 'J'],
     label: 'Scroll down',
@@ -102,7 +105,7 @@ export const IN_DIALOGS: Command[] = [
     keys: ['esc', 'n', 'q'],
     label: 'Leave it',
     scopes: ['confirm'],
-    hint: () => 'cancel',
+    hint: ({ confirmation }) => (confirmation?.change ? 'cancel' : 'close'),
     run: pure((state) => ({ ...state, confirmation: undefined })),
   },
 ];

@@ -27,8 +27,8 @@ function whyUnbound(state: AppState, { name }: Key): string {
   if (state.confirmation) return 'Press enter to apply this, or esc to leave it.';
   if (state.overlay === 'trial') return `${name} does nothing here. i edits the message, and esc closes it.`;
   if (state.overlay === 'hosts') return `${name} does nothing here. enter picks an agent, and esc closes the list.`;
-  if (!PANE_SCOPES.includes(scopeOf(state)))
-    return `${name} does nothing in the help. / searches it, and esc closes it.`;
+  if (state.overlay === 'help') return `${name} does nothing in the help. / searches it, and esc closes it.`;
+  if (!PANE_SCOPES.includes(scopeOf(state))) return `${name} does nothing here. esc closes the list.`;
   const elsewhere = PANE_IDS.filter((pane) =>
     COMMANDS.some(({ keys, scopes }) => keys.includes(name) && scopes.includes(pane)),
   );

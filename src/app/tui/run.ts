@@ -34,6 +34,7 @@ export async function runApp(
   const store: Store = new Store(initialState(launch, terminal.size), {
     quit,
     suspend: () => terminal.suspend(),
+    lendTerminal: (run) => terminal.lend(run),
     copy: (text) => terminal.copy(text),
     rescan: () => follower.rescan(),
     follow() {

@@ -1,12 +1,17 @@
 import type { Line, Tone } from '../../components/line.ts';
-import type { Paragraph } from '../../components/prose.ts';
+import type { Paragraph, Passage } from '../../components/prose.ts';
 import type { Model } from '../../runtime/catalog/models.ts';
 import type { SelectionContext } from '../../runtime/catalog/report.ts';
 import type { Row } from '../../runtime/catalog/rows.ts';
 import type { LibraryView, Setting } from '../../runtime/catalog/view.ts';
 import type { Effect } from '../../runtime/catalog/what-if.ts';
-import type { Step } from '../../runtime/changes/commit.ts';
+import type { Outcome, Step } from '../../runtime/changes/commit.ts';
 import type { Intent, Plan } from '../../runtime/changes/plan.ts';
+import type { Checkup } from '../../runtime/doctor/types.ts';
+import type { Sorting } from '../../runtime/catalog/sort.ts';
+import type { Usage } from '../../runtime/usage/types.ts';
+import type { Comparison } from '../../runtime/lifecycle/compare.ts';
+import type { ManagedSource } from '../../runtime/lifecycle/types.ts';
 import type { Host } from '../../runtime/hosts/host.ts';
 import type { PreparedMessage, SearchResult } from '../../runtime/invocation/types.ts';
 import type { EventReceipt } from '../../runtime/receipts/events.ts';
@@ -20,7 +25,7 @@ export const PANE_IDS = ['inventory', 'budget', 'review', 'receipts', 'agents'] 
 export type PaneId = (typeof PANE_IDS)[number];
 
 /** Lists that open over a pane. */
-export type OverlayId = 'help' | 'models' | 'hosts' | 'tuning' | 'trial';
+export type OverlayId = 'help' | 'models' | 'hosts' | 'tuning' | 'trial' | 'doctor' | 'copies' | 'new' | 'install';
 
 export type ListId = PaneId | OverlayId;
 
@@ -41,8 +46,7 @@ export interface Launch extends Setting {
 
 /** What a key asks of the write path. */
 export interface Change {
-  origin: Pick<Step, 'host' | 'across'>;
-  plan(): Result<Plan> | Promise<Result<Plan>>;
+  attempt(dryRun: boolean): Promise<Outcome>;
   /** For a switch, whose effect is known beforehand. */
   whatIf?: { view: LibraryView; intent: Intent };
   /** Moves on once it is made. */
@@ -50,12 +54,18 @@ export interface Change {
 }
 
 export interface Confirmation {
-  change: Change;
-  plan: Plan;
+  /** Neither is there where the dialog only tells why nothing can be done. */
+  change?: Change;
+  plan?: Step;
   effect?: Effect;
   /** What else it would do. */
   told?: readonly Paragraph[];
   diff?: readonly Line[];
+}
+
+export interface ComparedCopy extends Comparison {
+  key: string;
+  told: readonly Passage[];
 }
 
 export interface HelpSection {
@@ -77,6 +87,11 @@ export interface AppState extends Launch {
   /** Absent until the first scan ends. */
   view?: LibraryView;
   filesRead: number;
+  /** Absent until the agent's records are read, and where it has none. */
+  usage?: Usage;
+  /** The share of the first reading that is done. */
+  usageRead: number;
+  sorting: Sorting;
   /** The window given for the run, which holds for the other agents too. */
   launchContext: SelectionContext;
   /** The Agents pane's columns, once it has been opened, and what the others among them found. */
@@ -94,7 +109,10 @@ export interface AppState extends Launch {
   /** The refs picked for the message being tried, and what it last came to. */
   picks: readonly string[];
   trial?: Trial;
-  /** These two are filled when their lists open. */
+  /** These are filled when their lists open. */
+  checkup?: Checkup;
+  compared: readonly ComparedCopy[];
+  sources: readonly ManagedSource[];
   models: readonly Model[];
   help: readonly HelpSection[];
 
@@ -128,12 +146,16 @@ export const initialState = (launch: Launch, size: Size): AppState => ({
   ...NO_MARKS,
   size,
   filesRead: 0,
+  usageRead: 0,
+  sorting: { sort: 'status', reverse: false },
   launchContext: launch.context,
   others: [],
   column: 0,
   rows: [],
   tried: [],
   picks: [],
+  compared: [],
+  sources: [],
   models: [],
   help: [],
   pane: 'inventory',
@@ -148,6 +170,10 @@ export const initialState = (launch: Launch, size: Size): AppState => ({
     hosts: EMPTY_LIST,
     tuning: EMPTY_LIST,
     trial: EMPTY_LIST,
+    doctor: EMPTY_LIST,
+    copies: EMPTY_LIST,
+    new: EMPTY_LIST,
+    install: EMPTY_LIST,
   },
   confirmationTop: 0,
   detailTop: 0,

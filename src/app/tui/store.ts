@@ -7,6 +7,8 @@ import { type AppState, openList, withList } from './state.ts';
 export interface Ports {
   quit(): void;
   suspend(): void | Promise<void>;
+  /** Runs a program that takes the terminal, and then takes it back. */
+  lendTerminal<Value>(run: () => Value): Value;
   copy(text: string): void;
   /** Follows the libraries of the state's agents from now on, in place of the last. */
   follow(): void;

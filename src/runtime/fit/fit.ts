@@ -18,7 +18,7 @@ import { type Flip, intentOf } from './flips.ts';
 import { needsOf } from './needs.ts';
 import { makeRoom, switchOn } from './planner.ts';
 import type { Shortfall } from './shortfall.ts';
-import { isFull, type Narrowing } from './trials.ts';
+import { isFull } from './trials.ts';
 
 export interface FitRequest {
   /** Without any, the targets are the skills pinned, used or added of late. */
@@ -95,7 +95,7 @@ export async function planFit(view: LibraryView, request: FitRequest): Promise<R
     skillsAt(on, aimedAt).filter(({ valid, shadowedBy }) => valid && !shadowedBy),
   );
   const aim = { view, request, targets, merits, leftOut, dependencies: [...needs.refs], broken: needs.broken };
-  const { narrow }: HostWriter & Narrowing = await host.writer();
+  const { narrow } = await host.writer();
   const bench = { host, inventory: on.inventory, context, layer, targets, narrow };
   const room =
     view.report.budget === null ? [] : makeRoom(bench, new Set([...aimedAt, ...indexesOf(needs.refs)]), usage);

@@ -3,19 +3,11 @@
 import type { Decision, Selection, SelectionContext } from '../catalog/report.ts';
 import { SWITCHES } from '../changes/plan.ts';
 import { rememberLast } from '../collections.ts';
+import type { HostWriter } from '../hosts/host.ts';
 import type { Inventory, Skill } from '../skills/types.ts';
 import { type Flip, type Ground, intentOf } from './flips.ts';
 
-/** What a host's writer offers if its selection reads more of an inventory than the skills. */
-export interface Narrowing {
-  /**
-   * An inventory that is good for nothing but a selection, and starts with the skills at `indexes`. Those at `nameOnly`
-   * need no verdict, but must still take the room of their names. Pure.
-   */
-  narrow?(inventory: Inventory, indexes: readonly number[], nameOnly: readonly number[]): Inventory;
-}
-
-export interface Bench extends Ground, Narrowing {
+export interface Bench extends Ground, Pick<HostWriter, 'narrow'> {
   context: SelectionContext;
   /** Indexes. */
   targets: readonly number[];
@@ -30,7 +22,7 @@ export const isFull = (decision: Decision | undefined) => decision?.fit === 'ful
 export const isEligible = (decision: Decision | undefined) =>
   decision?.reason === 'advertised' || decision?.reason === 'budget';
 
-const plainly: Narrowing['narrow'] & {} = (inventory, indexes, nameOnly) => ({
+const plainly: NonNullable<HostWriter['narrow']> = (inventory, indexes, nameOnly) => ({
   ...inventory,
   skills: [
     ...indexes.map((index) => inventory.skills[index] as Skill),

@@ -100,11 +100,16 @@ export interface Agreement {
   differences: readonly string[];
 }
 
-/** Both methods read the settings afresh and write nothing. */
+/** Its plans read the settings afresh, and nothing here writes. */
 export interface HostWriter {
   plan(env: Environment, discovery: Discovery, intent: Intent): Result<Plan>;
   /** Refuses a settings file that may no longer be written, before an undo puts its bytes back. */
   checkWritable?(env: Environment, file: string): Result<unknown>;
+  /**
+   * For a host whose selection reads more of an inventory than its skills: one that is good for nothing but a selection,
+   * and starts with the skills at `indexes`. Those at `nameOnly` need no verdict, but must take the room of their names.
+   */
+  narrow?(inventory: Inventory, indexes: readonly number[], nameOnly: readonly number[]): Inventory;
   /** Puts keys back to their `before` values, in a file that others have edited since. */
   planRestore(env: Environment, discovery: Discovery, file: string, keys: readonly KeyChange[]): Result<PlannedEdit>;
 }

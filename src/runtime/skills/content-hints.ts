@@ -1,4 +1,5 @@
 import { isUtf8 } from 'node:buffer';
+import { encodingOf } from './encoding.ts';
 import { lineAt } from './frontmatter.ts';
 import type { Hint } from './types.ts';
 
@@ -9,7 +10,7 @@ const HIDDEN =
 
 /** Findings that hold for every host, from the whole of a file. */
 export function contentHints(bytes: Uint8Array, text: string): Hint[] {
-  if (!isUtf8(bytes)) {
+  if (!isUtf8(bytes) && encodingOf(bytes) === 'utf-8') {
     const message = 'The file is not UTF-8, so some of its characters are lost. Save it as UTF-8.';
     return [{ code: 'not_utf8', message, line: lineAt(text, text.indexOf('\uFFFD')) }];
   }

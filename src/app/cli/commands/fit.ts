@@ -32,7 +32,7 @@ const fitJson = (fit: Fit) => ({
 });
 
 function misfitAnswer(misfit: Misfit): Answer {
-  const message = describeMisfit(misfit)
+  const message = describeMisfit(misfit, 'To choose the targets yourself, name them, or give --filter or --skip-new.')
     .map(({ text }) => text)
     .join(' ');
   const { lacking, staying, ...figures } = misfit.shortfall;

@@ -12,7 +12,7 @@ import { agentsPane } from '../panes/agents.ts';
 import { type AppState, withList } from '../state.ts';
 import type { Store } from '../store.ts';
 import { toggleAction } from './change.ts';
-import { intentChange } from './intent.ts';
+import { intentChange, planChange } from './intent.ts';
 import { followAnew } from './library.ts';
 import { make, propose } from './make.ts';
 
@@ -70,7 +70,7 @@ export function switchCell(store: Store): Promise<void> | undefined {
 export function switchEverywhere(store: Store): Promise<void> {
   const files = targetFiles(store.state);
   const wanted = switching(store.state, 'everywhere');
-  const change = { origin: { host: ALL_HOSTS, across: true }, plan: () => planEverywhere(files, wanted) };
+  const change = planChange({ host: ALL_HOSTS, across: true }, store.state.env, () => planEverywhere(files, wanted));
   if (files.length === 1 && !wanted.wholePlugins) return make(store, change);
   const effects = intentsFor(files, wanted).map(({ view, intent }) => ({
     host: view.host,
@@ -83,7 +83,7 @@ export async function shareCell(store: Store): Promise<void> {
   const [file, cell, { column }] = [currentFile(store.state), currentCell(store.state), store.state];
   if (!file || !cell) return;
   const { planShare } = await import('../../../runtime/agents/share.ts');
-  await propose(store, { origin: { host: cell.view.host.id, across: true }, plan: () => planShare(file, column) });
+  await propose(store, planChange({ host: cell.view.host.id, across: true }, cell.view.env, () => planShare(file, column)));
 }
 
 export const isOnlyDisputed = ({ lists }: AppState) => lists.agents.filter.split(/\s+/).includes(DISPUTED);

@@ -4,6 +4,7 @@ import { describeEffect, effectBetween, isEmptyEffect, whatIf } from '../../../r
 import { blockingFault } from '../../../runtime/skills/copy.ts';
 import type { FollowListener } from '../../../runtime/skills/follow.ts';
 import type { Discovery } from '../../../runtime/skills/types.ts';
+import type { UsageListener } from '../library/usage.ts';
 import { currentRow, isLoading } from '../panes/index.ts';
 import { type AppState, withList, withNotice } from '../state.ts';
 import type { Store } from '../store.ts';
@@ -48,8 +49,8 @@ function withLiveMarks(state: AppState, view: LibraryView): AppState {
   const valid = new Set(view.inventory.skills.filter((skill) => skill.valid).map(({ ref }) => ref));
   const marked = { ...state, marks: new Set([...state.marks].filter((ref) => valid.has(ref))) };
   const asked = state.confirmation;
-  if (!asked?.change.whatIf) return marked;
-  const stands = !blockingFault(view.inventory) && asked.plan.refs.every((ref) => valid.has(ref));
+  if (!asked?.change?.whatIf) return marked;
+  const stands = !blockingFault(view.inventory) && asked.plan?.refs.every((ref) => valid.has(ref));
   const { intent } = asked.change.whatIf;
   const change = { ...asked.change, ...intentChange(view, intent) };
   return { ...marked, confirmation: stands ? { ...asked, change, effect: whatIf(view, intent) } : undefined };
@@ -59,13 +60,19 @@ function withLiveMarks(state: AppState, view: LibraryView): AppState {
 export const reloaded =
   (discovery: Discovery) =>
   (state: AppState): AppState => {
-    const view = viewOf(state, discovery);
+    const view = { ...viewOf(state, discovery), usage: state.usage };
     const next = withLiveMarks({ ...state, view, rows: inShownOrder(state.rows, rowsOf(view)) }, view);
     return state.view ? followRename(state, next, view) : toUndecided(next);
   };
 
 /** Brings what happens on disk into the store. */
-export const libraryListener = (store: Store): FollowListener => ({
+export const libraryListener = (store: Store): FollowListener & UsageListener => ({
+  usageProgress: (usageRead) => store.update((state) => ({ ...state, usageRead: Math.min(usageRead, 0.99) })),
+  usage: (usage) =>
+    store.update((state) => {
+      const next = { ...state, usage, usageRead: 1 };
+      return state.view && usage !== state.usage ? reloaded(state.view.discovery)(next) : next;
+    }),
   progress: (filesRead) => store.update((state) => ({ ...state, filesRead })),
   failure: (message) => store.update((state) => withNotice(state, `The scan failed: ${message}`, 'bad')),
   update(discovery, others) {

@@ -53,7 +53,7 @@ export async function write(
 ): Promise<Outcome> {
   const { state: earlier } = store;
   const before = viewsOn(earlier);
-  const isFiltered = openList(earlier).filter !== '' && (earlier.pane === 'inventory' || earlier.pane === 'agents');
+  const isFiltered = openList(earlier).filter !== '' && (earlier.pane === 'inventory' || earlier.pane === 'agents') && !earlier.overlay;
   const kept = isFiltered
     ? new Set(
         openPane(earlier)
@@ -84,10 +84,9 @@ export async function write(
   return outcome;
 }
 
-export async function make(store: Store, { origin, plan, whatIf, onwards }: Change): Promise<void> {
+export async function make(store: Store, { attempt, whatIf, onwards }: Change): Promise<void> {
   const { state: before } = store;
-  const { applyPlan } = await loadWritePath();
-  const outcome = await write(store, () => applyPlan(origin, before.env, plan, before.dryRun), whatIf);
+  const outcome = await write(store, () => attempt(before.dryRun), whatIf);
   if (onwards && outcome.ok && outcome.value.done) store.update((after) => onwards(after, before));
 }
 
@@ -97,7 +96,7 @@ export async function propose(
   change: Change,
   shown: Pick<Confirmation, 'told' | 'diff'> = {},
 ): Promise<void> {
-  const plan = await (await loadWritePath()).applyPlan(change.origin, store.state.env, change.plan, true);
+  const plan = await change.attempt(true);
   const effect = plan.ok && change.whatIf ? whatIf(change.whatIf.view, change.whatIf.intent) : undefined;
   store.update((state) =>
     plan.ok
@@ -109,5 +108,5 @@ export async function propose(
 export async function confirm(store: Store): Promise<void> {
   const { confirmation } = store.state;
   store.update((state) => ({ ...state, confirmation: undefined }));
-  if (confirmation) await make(store, confirmation.change);
+  if (confirmation?.change) await make(store, confirmation.change);
 }

@@ -1,4 +1,6 @@
-import { rowsOf } from '../../../runtime/catalog/rows.ts';
+import { type Sorting, sortRows } from '../../../runtime/catalog/sort.ts';
+import { rememberLast } from '../../../runtime/collections.ts';
+import { type Row, rowsOf } from '../../../runtime/catalog/rows.ts';
 import { FIRST_ROW, moved } from '../cursor.ts';
 import { detailFrom } from '../detail.ts';
 import { layoutOf } from '../layout.ts';
@@ -45,8 +47,12 @@ export const movePages =
     return withList(move(by)(state), { top: openList(state).top + (layoutOf(state).list ? by : 0) });
   };
 
+const sorted = rememberLast((rows: readonly Row[], { sort, reverse }: Sorting) =>
+  sort === 'status' && !reverse ? rows : sortRows(rows, sort, reverse),
+);
+
 export const withRowsSorted = (state: AppState): AppState =>
-  state.view ? { ...state, rows: rowsOf(state.view), kept: undefined } : state;
+  state.view ? { ...state, rows: sorted(rowsOf(state.view), state.sorting), kept: undefined } : state;
 
 /** Puts the Review's cursor on the first undecided copy at or after `from`, going round. */
 export function toUndecided(state: AppState, from = 0): AppState {

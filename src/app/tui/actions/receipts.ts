@@ -18,7 +18,7 @@ export async function refreshReceipts(store: Store, pane = store.state.pane): Pr
 }
 
 const currentReceipt = (state: AppState) =>
-  state.pane === 'receipts' ? receiptsPane.items(state)[state.lists.receipts.index] : undefined;
+  state.pane === 'receipts' && !state.overlay ? receiptsPane.items(state)[state.lists.receipts.index] : undefined;
 
 export function currentChange(state: AppState) {
   const receipt = currentReceipt(state);

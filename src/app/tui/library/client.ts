@@ -6,9 +6,10 @@ import type { Follower, FollowListener } from '../../../runtime/skills/follow.ts
 import type { Discovery } from '../../../runtime/skills/types.ts';
 import { withDelta } from './delta.ts';
 import type { FromWorker, ToWorker, WorkerStart } from './protocol.ts';
+import type { UsageListener } from './usage.ts';
 
 export type Subscribe = (
-  listener: FollowListener,
+  listener: FollowListener & UsageListener,
 ) => Pick<Follower, 'setOnScreen'> & { rescan(): Promise<void>; close(): void };
 
 /** Left alone, a thread takes 48 MB for its young objects. */
@@ -30,6 +31,8 @@ export function followInWorker({ host, env }: Setting, others: readonly Host[] =
     receive = (message) => {
       if (message.type === 'progress') return listener.progress(message.parsed);
       if (message.type === 'failure') return listener.failure(message.message);
+      if (message.type === 'usage progress') return listener.usageProgress(message.share);
+      if (message.type === 'usage') return listener.usage(message.usage);
       if (message.type === 'rescanned') return awaited.shift()?.();
       discoveries = message.deltas.map((delta, index) =>
         delta ? withDelta(discoveries[index], JSON.parse(delta)) : (discoveries[index] as Discovery),

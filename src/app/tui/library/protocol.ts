@@ -1,4 +1,5 @@
 import type { Environment } from '../../../runtime/environment.ts';
+import type { Usage } from '../../../runtime/usage/types.ts';
 
 export interface WorkerStart {
   /** The open agent first. */
@@ -11,6 +12,8 @@ export type FromWorker =
   | { type: 'failure'; message: string }
   /** For each agent, as JSON, which crosses threads faster than objects do. Without any, only settings have changed. */
   | { type: 'update'; deltas: readonly (string | undefined)[] }
+  | { type: 'usage progress'; share: number }
+  | { type: 'usage'; usage: Usage | undefined }
   | { type: 'rescanned' };
 
 export type ToWorker = { type: 'on screen'; files: readonly string[] } | { type: 'rescan' };

@@ -5,6 +5,7 @@ import type { FollowListener } from '../../../runtime/skills/follow.ts';
 import type { Discovery } from '../../../runtime/skills/types.ts';
 import { deltaBetween } from './delta.ts';
 import type { FromWorker, ToWorker, WorkerStart } from './protocol.ts';
+import { followUsage } from './usage.ts';
 
 const { hostIds, env } = workerData as WorkerStart;
 const [host, ...others] = hostIds.flatMap((id) => hostById(id) ?? []);
@@ -13,6 +14,11 @@ if (!host || !parentPort) throw new Error('This is the worker of the skilltop ap
 const send = (message: FromWorker) => parentPort?.postMessage(message);
 let last: readonly Discovery[] = [];
 
+const readUsageOf = followUsage(host, env, {
+  usageProgress: (share) => send({ type: 'usage progress', share }),
+  usage: (usage) => send({ type: 'usage', usage }),
+});
+
 const listener: FollowListener = {
   progress: (parsed) => send({ type: 'progress', parsed }),
   failure: (message) => send({ type: 'failure', message }),
@@ -20,6 +26,7 @@ const listener: FollowListener = {
     const discoveries = [own, ...found];
     const deltas = discoveries.map((discovery, index) => deltaBetween(last[index], discovery));
     last = discoveries;
+    if (deltas[0]) readUsageOf(own);
     send({ type: 'update', deltas: deltas.map((delta) => delta && JSON.stringify(delta)) });
   },
 };

@@ -3,6 +3,9 @@ import type { Item } from '../cursor.ts';
 import { type AppState, type ListId, openList, openListId } from '../state.ts';
 import { agentsPane } from './agents.ts';
 import { budgetPane } from './budget.ts';
+import { installPane, newPane } from './add.ts';
+import { copiesPane } from './copies.ts';
+import { doctorPane } from './doctor.ts';
 import { helpPane } from './help.ts';
 import { hostsPane } from './hosts.ts';
 import { inventoryPane } from './inventory.ts';
@@ -24,6 +27,10 @@ export const PANES: Record<ListId, Pane> = {
   hosts: hostsPane,
   tuning: tuningPane,
   trial: trialPane,
+  doctor: doctorPane,
+  copies: copiesPane,
+  new: newPane,
+  install: installPane,
 };
 
 export const openPane = (state: AppState) => PANES[openListId(state)];

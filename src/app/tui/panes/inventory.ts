@@ -9,32 +9,8 @@ import { readForDisplay } from '../../../runtime/skills/body.ts';
 import { formatNumber } from '../../../runtime/wording.ts';
 import { describeRow, section, whereItLooked } from '../../present/skill.ts';
 import { costColumn, flagsColumn, statusColumn } from '../../present/status.ts';
+import { inventoryColumns } from './inventory-columns.ts';
 import { matchingRows, type Pane, ROW_FILTER_HINT, rowFilterProblem } from './pane.ts';
-
-const nameColumn: Column<Row> = {
-  title: 'NAME',
-  cell: ({ name, status, skill, path }, width) => {
-    const isRoot = !skill && status !== 'unseen';
-    return [
-      span(
-        isRoot ? keepEnd(visible(name || path), width) : name,
-        status === 'disabled' || status === 'shadowed' ? 'dim' : 'plain',
-      ),
-    ];
-  },
-};
-const scopeColumn: Column<Row> = { title: 'SCOPE', width: 9, cell: ({ scope }) => [span(scope, 'dim')] };
-const sourceColumn: Column<Row> = {
-  title: 'SOURCE',
-  width: 16,
-  cell: ({ scope, source }) => [span(`${scope}:${source}`, 'dim')],
-};
-const noteColumn: Column<Row> = {
-  title: 'NOTE',
-  cell: ({ skill, description }) => [
-    skill?.needsReview ? span('Needs review', 'special') : span(description.slice(0, 200).replace(/\s+/g, ' '), 'dim'),
-  ],
-};
 
 const shownRows = rememberLast((rows: readonly Row[], filter: string, kept: ReadonlySet<string> | undefined) => {
   const matching = matchingRows(rows, filter, (row) => row);
@@ -51,20 +27,7 @@ export const inventoryPane: Pane<Row> = {
   filterProblem: rowFilterProblem,
   typingHint: ROW_FILTER_HINT,
 
-  columns(_state, width) {
-    const start = [flagsColumn, statusColumn];
-    if (width < 42) return [...start, nameColumn];
-    if (width < 55) return [...start, nameColumn, scopeColumn];
-    if (width < 66) return [...start, nameColumn, scopeColumn, costColumn];
-    if (width < 82) return [...start, nameColumn, sourceColumn, costColumn];
-    return [
-      ...start,
-      { ...nameColumn, width: Math.min(width - 53, Math.max(Math.floor(width / 4), 26), 40) },
-      sourceColumn,
-      costColumn,
-      noteColumn,
-    ];
-  },
+  columns: inventoryColumns,
 
   detail({ view, hurried }, row) {
     if (!view) return [];

@@ -1,5 +1,5 @@
 import type { Line, Tone } from '../../../components/line.ts';
-import type { Paragraph } from '../../../components/prose.ts';
+import type { Paragraph, Passage } from '../../../components/prose.ts';
 import type { Column } from '../../../components/table.ts';
 import { parseFilter } from '../../../runtime/catalog/filter.ts';
 import type { Row } from '../../../runtime/catalog/rows.ts';
@@ -33,11 +33,11 @@ export interface Pane<Shown extends Item = Item> {
   columns(state: AppState, width: number): Column<Shown>[];
   /** For an item that spans all columns. */
   wholeLine?(item: Shown): Line | undefined;
-  detail?(state: AppState, item: Shown): readonly Paragraph[];
+  detail?(state: AppState, item: Shown, width: number): readonly Passage[];
   /** Shown when there are no items and no filter. */
   empty(state: AppState): Paragraph[];
   /** Why the filter cannot be understood. */
-  filterProblem?(filter: string): string | undefined;
+  filterProblem?(filter: string, state: AppState): string | undefined;
 }
 
 /** A filter that is not understood matches nothing. */
@@ -47,7 +47,7 @@ export function matchingRows<Shown>(
   rowOf: (item: Shown) => Row | undefined,
 ): readonly Shown[] {
   if (filter.trim() === '') return items;
-  const test = parseFilter(filter);
+  const test = parseFilter(filter, items.some((item) => rowOf(item)?.use));
   return items.filter((item) => {
     const row = rowOf(item);
     return test.ok && row !== undefined && test.value(row);
@@ -56,7 +56,7 @@ export function matchingRows<Shown>(
 
 export const ROW_FILTER_HINT = 'words  !word  status:budget  scope:user  is:pinned';
 
-export function rowFilterProblem(filter: string): string | undefined {
-  const test = parseFilter(filter);
+export function rowFilterProblem(filter: string, { usage }: AppState): string | undefined {
+  const test = parseFilter(filter, usage !== undefined);
   return test.ok ? undefined : test.message;
 }

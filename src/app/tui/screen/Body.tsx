@@ -89,7 +89,7 @@ function whyEmpty(state: AppState): Paragraph[] {
     ];
   if (filter.trim() === '') return openPane(state).empty(state);
   return [
-    { text: openPane(state).filterProblem?.(filter) ?? `Nothing matches "${filter}".`, tone: 'strong' },
+    { text: openPane(state).filterProblem?.(filter, state) ?? `Nothing matches "${filter}".`, tone: 'strong' },
     BLANK,
     { text: 'Press esc to go back.', tone: 'dim' },
   ];

@@ -40,7 +40,7 @@ const matchCount = (state: AppState) =>
 
 function typingNote(state: AppState): string {
   if (openList(state).filter === '') return openPane(state).typingHint ?? 'words  !word';
-  return state.overlay === 'trial' || state.overlay === 'tuning' ? '' : matchCount(state);
+  return openPane(state).field && state.overlay !== 'models' ? '' : matchCount(state);
 }
 
 function summary(state: AppState, width: number): Line {
@@ -52,6 +52,8 @@ function summary(state: AppState, width: number): Line {
     ...(marked > 0 || range ? [[span(`${formatNumber(marked)} marked${range}`, 'special')]] : []),
   ];
   if (parts.length > 0 || !state.view) return dotted(parts);
+  if (state.usageRead > 0 && state.usageRead < 1)
+    return [span(`Reading the records of ${state.host.label}: ${Math.floor(state.usageRead * 100)}%`, 'dim')];
   const own = openPane(state).summary?.(state);
   if (own) return own;
   // The header and tabs already count the first statuses, so those give way.

@@ -1,5 +1,5 @@
 import { dialogTextWidth } from '../../../components/Dialog.tsx';
-import { folded, type Line, span, type Tone } from '../../../components/line.ts';
+import { type Line, span, type Tone } from '../../../components/line.ts';
 import { BLANK, type Paragraph, wrapped } from '../../../components/prose.ts';
 import { describePlanned } from '../../../runtime/changes/plan.ts';
 import { clamp, rememberLast } from '../../../runtime/collections.ts';
@@ -15,7 +15,7 @@ const LABEL_WIDTH = 16;
 const linesOf = rememberLast(
   (env: Environment, asked: Confirmation, width: number, height: number): readonly Line[] => {
     const roomy = [...wrapped(describe(env, asked, 6), width)];
-    if (asked.diff) return [...roomy, [], ...asked.diff.flatMap((line) => folded(line, width))];
+    if (asked.diff) return [...roomy, [], ...wrapped(asked.diff, width)];
     if (roomy.length <= height) return roomy;
     return [
       ...wrapped(
@@ -46,6 +46,7 @@ export const scrollConfirmation =
   });
 
 function describe(env: Environment, { change, plan, effect, told = [] }: Confirmation, mostNames: number): Paragraph[] {
+  if (!plan) return [...told];
   const group = (label: string, tone: Tone, skills: readonly { name: string; ref: string }[]): Paragraph => {
     const areNamesakes = new Set(skills.map(({ name }) => name)).size < skills.length;
     const names = skills.map(({ name, ref }) => (areNamesakes ? ref : name));
@@ -56,7 +57,7 @@ function describe(env: Environment, { change, plan, effect, told = [] }: Confirm
     };
   };
   const refs = new Set(plan.refs);
-  const switched = change.whatIf?.view.inventory.skills.filter(({ ref }) => refs.has(ref)) ?? [];
+  const switched = change?.whatIf?.view.inventory.skills.filter(({ ref }) => refs.has(ref)) ?? [];
   const effects = effect && [
     ...(switched.length > 0 ? [group('Switched', 'special', switched)] : []),
     group('Coming in', 'good', effect.entered),
@@ -67,7 +68,7 @@ function describe(env: Environment, { change, plan, effect, told = [] }: Confirm
   const parts: (readonly Paragraph[])[] = [
     [{ text: `${sentence(describePlanned(plan)).slice(0, -1)}?`, tone: 'title' }],
     effects ?? told,
-    [...plan.notes.map((text) => ({ text })), ...describeFiles(env, change.origin.host, plan)],
+    [...plan.notes.map((text) => ({ text })), ...describeFiles(env, plan.host, plan)],
   ];
   return parts.filter(({ length }) => length > 0).flatMap((part, index) => (index > 0 ? [BLANK, ...part] : part));
 }

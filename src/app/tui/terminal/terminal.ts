@@ -71,6 +71,21 @@ export class Terminal {
     process.stdout.write(`\x1b]52;c;${Buffer.from(text).toString('base64')}\x07`);
   }
 
+  lend<Value>(run: () => Value): Value {
+    this.release();
+    try {
+      return run();
+    } finally {
+      this.#takeBack();
+    }
+  }
+
+  #takeBack(): void {
+    this.hold();
+    // A job that stood aside may not have been told of a resize.
+    process.kill(process.pid, 'SIGWINCH');
+  }
+
   /** Stops the whole job, as the terminal itself would: a wrapper such as npm must stop too. */
   async suspend(): Promise<void> {
     if (process.platform === 'win32' || !this.#held) return;
@@ -80,9 +95,7 @@ export class Terminal {
     // Not a wait for SIGCONT: with no shell to return to, the system ignores the stop and none would come.
     await delay(STOP_GRACE_MS);
     process.on('SIGTSTP', this.#onStopSignal);
-    this.hold();
-    // A stopped job is not told of a resize.
-    process.kill(process.pid, 'SIGWINCH');
+    this.#takeBack();
   }
 
   readonly #onStopSignal = () => void this.suspend();

@@ -1,0 +1,97 @@
+import { copiesOf, type Row, type SkillRow, skillRows } from '../../../runtime/catalog/rows.ts';
+import type { LibraryView } from '../../../runtime/catalog/view.ts';
+import type { Plan } from '../../../runtime/changes/plan.ts';
+import type { Result } from '../../../runtime/result.ts';
+import { markedRefs } from '../marks.ts';
+import { installPane, newPane } from '../panes/add.ts';
+import { currentRow } from '../panes/index.ts';
+import { type AppState, type Change, NO_MARKS, withList, withNotice } from '../state.ts';
+import type { Store } from '../store.ts';
+import { planChange } from './intent.ts';
+import { propose, withRefusal } from './make.ts';
+import { closeOverlay, openOverlay, showPane, startTyping } from './navigate.ts';
+
+/** The keys that come here are not offered before the first scan. */
+const viewOf = ({ state }: Store) => state.view as LibraryView;
+
+const changeOf = ({ host, env }: LibraryView, plan: () => Result<Plan> | Promise<Result<Plan>>) =>
+  planChange({ host: host.id }, env, plan);
+
+function targetRows(state: AppState): Row[] {
+  const marked = state.overlay ? undefined : markedRefs(state);
+  if (state.view && marked?.size) return skillRows(state.view).filter(({ key }) => marked.has(key));
+  return [currentRow(state) ?? []].flat();
+}
+
+/** The marked pair, else the cursor's skill and its other copies. */
+export function rowsToCompare(state: AppState): SkillRow[] {
+  const rows = targetRows(state).filter((row) => row.skill !== undefined);
+  const [first] = rows;
+  return first && state.view && rows.length === 1 ? [...new Set([first, ...copiesOf(state.view, first.id)])] : rows;
+}
+
+const MOST_COMPARED = 50;
+
+export async function openCopies(store: Store): Promise<void> {
+  const [{ compare }, { describeComparison }] = await Promise.all([
+    import('../../../runtime/lifecycle/compare.ts'),
+    import('../../present/copies.ts'),
+  ]);
+  const [first, ...others] = rowsToCompare(store.state).slice(0, MOST_COMPARED + 1);
+  const compared = others.map((other) => {
+    const comparison = compare(first as SkillRow, other);
+    return { ...comparison, key: other.key, told: describeComparison(comparison) };
+  });
+  store.update((state) => openOverlay({ ...state, ...NO_MARKS, compared }, 'copies'));
+}
+
+export async function proposeRemoval(store: Store): Promise<void> {
+  const [view, rows] = [viewOf(store), targetRows(store.state)];
+  const [{ planRemove }, { otherViews }] = await Promise.all([
+    import('../../../runtime/lifecycle/remove.ts'),
+    import('../../../runtime/agents/views.ts'),
+  ]);
+  const plan = await planRemove(view, rows, await otherViews(view));
+  await propose(store, { ...changeOf(view, () => plan), onwards: closeOverlay });
+}
+
+export async function proposeUpdate(store: Store): Promise<void> {
+  const [{ planUpdate, stillHolding }, { updateDiff }] = await Promise.all([
+    import('../../../runtime/lifecycle/rewrite.ts'),
+    import('../../present/copies.ts'),
+  ]);
+  const view = viewOf(store);
+  const skills = targetRows(store.state).flatMap(({ skill }) => skill ?? []);
+  const update = await planUpdate(view, skills);
+  if (!update.ok) return store.update((state) => withRefusal(state, update.message));
+  const { plan } = update.value;
+  if (plan.edits.length === 0) return store.update((state) => withNotice(state, plan.notes.join(' ')));
+  await propose(store, changeOf(view, () => stillHolding(plan)), { diff: updateDiff(update.value) });
+}
+
+export const openNew = (state: AppState) => startTyping(openOverlay(state, 'new'));
+
+export async function openInstall(store: Store): Promise<void> {
+  const { host, env } = store.state;
+  const sources = (await host.managed?.())?.list(env) ?? [];
+  store.update((state) => startTyping(openOverlay({ ...state, sources }, 'install')));
+}
+
+/** Previews what the New or Install list names. A refusal leaves the text to be mended. */
+export async function proposeAddition(store: Store): Promise<void> {
+  const { planInstall, planNew } = await import('../../../runtime/lifecycle/add.ts');
+  const { state } = store;
+  const view = viewOf(store);
+  const isNew = state.overlay === 'new';
+  const { filter, index } = state.lists[isNew ? 'new' : 'install'];
+  const { key = '', isSource } = (isNew ? newPane : installPane).items(state)[index] ?? {};
+  const [typed, from] = [filter.trim(), view.env.project ?? view.env.home];
+  const plan = isNew
+    ? planNew(view, typed, { root: key })
+    : await (isSource ? planInstall(view, key, { from }) : planInstall(view, typed, { from, root: key }));
+  if (!plan.ok) return store.update((present) => withRefusal(present, plan.message));
+  const onwards: Change['onwards'] = (after) =>
+    withList(showPane('inventory')(after), { filter: '', key: plan.value.refs[0] });
+  store.update(closeOverlay);
+  await propose(store, { ...changeOf(view, () => plan), onwards });
+}

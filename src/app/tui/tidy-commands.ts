@@ -1,0 +1,77 @@
+import { currentFinding, openDoctor, rechecking, repairAll, repairCurrent } from './actions/doctor.ts';
+import { edit, editable } from './actions/edit.ts';
+import { proposeFit } from './actions/fit.ts';
+import { openCopies, openInstall, openNew, proposeRemoval, proposeUpdate, rowsToCompare } from './actions/lifecycle.ts';
+import { whileScanning, withoutItem, withoutRow } from './availability.ts';
+import { type Command, PANE_SCOPES, pure, SKILL_PANES } from './command.ts';
+import { currentRow } from './panes/index.ts';
+
+export const TIDY: Command[] = [
+  {
+    keys: ['c'],
+    label: 'Doctor: check the library, and list its faults',
+    scopes: PANE_SCOPES,
+    hint: (state) => (state.pane === 'inventory' ? 'doctor' : undefined),
+    unavailable: whileScanning,
+    run: openDoctor,
+  },
+  {
+    keys: ['r'],
+    label: 'Doctor: repair this file',
+    scopes: ['doctor'],
+    hint: (state) => (currentFinding(state)?.repair ? 'repair' : undefined),
+    unavailable: withoutItem,
+    run: repairCurrent,
+  },
+  {
+    keys: ['R'],
+    label: 'Doctor: repair all that can be, as one change',
+    scopes: ['doctor'],
+    hint: ({ checkup }) => (checkup?.findings.some(({ repair }) => repair) ? 'repair all' : undefined),
+    run: repairAll,
+  },
+  {
+    keys: ['f'],
+    label: 'Fit the marked skills, else the recent ones, in full',
+    scopes: SKILL_PANES,
+    hint: () => 'fit',
+    unavailable: (state) =>
+      whileScanning(state) ?? (state.usageRead < 1 ? "The agent's records of use are still being read." : undefined),
+    run: proposeFit,
+  },
+  {
+    keys: ['e'],
+    label: 'Edit in $VISUAL or $EDITOR',
+    scopes: [...SKILL_PANES, 'agents', 'doctor'],
+    hint: () => 'edit',
+    unavailable: (state) => withoutItem(state) ?? (editable(state) ? undefined : "This row is no skill's file."),
+    run: rechecking(edit),
+  },
+  {
+    keys: ['d'],
+    label: 'Diff against the other copies, or the marked rows',
+    scopes: SKILL_PANES,
+    hint: () => 'diff',
+    unavailable: (state) =>
+      withoutRow(state) ?? (rowsToCompare(state).length > 1 ? undefined : 'It has no other copy. To compare two skills, mark both.'),
+    run: openCopies,
+  },
+  { keys: ['N'], label: 'Create a skill', scopes: PANE_SCOPES, unavailable: whileScanning, run: pure(openNew) },
+  { keys: ['I'], label: 'Install a folder or a managed source', scopes: PANE_SCOPES, unavailable: whileScanning, run: openInstall },
+  {
+    keys: ['U'],
+    label: 'Update the marked managed skills, else this one',
+    scopes: SKILL_PANES,
+    hint: (state) => (currentRow(state)?.skill?.provenance?.updateStatus === 'update_available' ? 'update' : undefined),
+    unavailable: (state) => withoutRow(state) ?? (currentRow(state)?.skill ? undefined : 'This row is not a skill.'),
+    run: proposeUpdate,
+  },
+  {
+    keys: ['X', 'delete'],
+    label: 'Remove the marked rows, else this one, to the trash',
+    scopes: [...SKILL_PANES, 'copies'],
+    hint: (state) => (state.overlay ? 'remove this copy' : undefined),
+    unavailable: withoutRow,
+    run: proposeRemoval,
+  },
+];
