@@ -14,8 +14,10 @@ export function layOutDemo(fixtures: string, home: string): Place {
   for (const [part, place] of Object.entries({ home, project, workspace })) {
     fs.cpSync(path.join(fixtures, part), place, { recursive: true });
   }
-  // A package cannot hold links, so they are made here: one to an unseen skill, and one that blocks a root.
+  // A package cannot hold links, so they are made here: one to an unseen skill, two that share a skill, and one that blocks a root.
   fs.symlinkSync('../../dotfiles/skills/dotfile-sync', path.join(home, '.agents/skills/dotfile-sync'), 'dir');
+  fs.symlinkSync('../../.agents/skills/bundle-size', path.join(home, '.claude/skills/bundle-size'), 'dir');
+  fs.symlinkSync('../../.maka/skills/ask-first', path.join(project, '.claude/skills/ask-first'), 'dir');
   fs.mkdirSync(path.join(project, '.agents'));
   fs.symlinkSync('../.maka/skills', path.join(project, '.agents/skills'), 'dir');
   return { home, project, variables: {}, options: { workspace }, isThrowaway: true };

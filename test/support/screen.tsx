@@ -10,8 +10,8 @@ import { App } from '../../src/app/tui/screen/App.tsx';
 import { initialState } from '../../src/app/tui/state.ts';
 import { Store } from '../../src/app/tui/store.ts';
 import { readKeys } from '../../src/app/tui/terminal/keys.ts';
-import { readUsage } from '../../src/runtime/usage/read.ts';
 import { scanHosts } from '../../src/runtime/agents/scan.ts';
+import { readUsage } from '../../src/runtime/usage/read.ts';
 
 export const KEY = {
   enter: '\r',
@@ -48,7 +48,8 @@ export async function openApp(box, { columns = 80, rows = 24, context = {}, dryR
     quit: vi.fn(),
     suspend: vi.fn(),
     copy: vi.fn(),
-    lendTerminal: (run) => run(), rescan: scan,
+    lendTerminal: (run) => run(),
+    rescan: scan,
     follow: () => store.inBackground(scan()),
   };
   const store = new Store(initialState({ host, env, context, dryRun }, { columns, rows }), ports);

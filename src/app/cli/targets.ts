@@ -17,7 +17,7 @@ export function rowsFor(view: LibraryView, targets: readonly string[], filter?: 
   }
   if (filter === undefined) return ok([...rows]);
   if (filter.trim() === '') return EMPTY_FILTER;
-  const test = parseFilter(filter);
+  const test = parseFilter(filter, view.usage !== undefined);
   if (!test.ok) return test;
   const matches = skillRows(view).filter((row) => row.skill.valid && test.value(row));
   if (matches.length === 0) return refuse('not_found', `No valid skill matches "${filter}".`);

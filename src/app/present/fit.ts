@@ -143,7 +143,8 @@ export function describeMisfit(misfit: Misfit, howToChoose: string): Paragraph[]
     ways.length > 0
       ? `${amount ?? 'A larger budget would do'}, as with ${ways.join(', or ')}.`
       : `${amount ? `${amount}, but no` : 'No'} window or setting of ${view.host.label} gives enough.`,
-    added > 0 && `A library that was just copied or cloned counts as added, and ${formatNumber(added)} of the targets are only that.`,
+    added > 0 &&
+      `A library that was just copied or cloned counts as added, and ${formatNumber(added)} of the targets are only that.`,
     merits ? howToChoose : 'Choose fewer targets, or shorten their descriptions.',
   ];
   return texts.flatMap((text) => (text ? { text } : []));

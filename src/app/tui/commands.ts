@@ -7,12 +7,12 @@ import {
   revertChange,
   toggleAction,
 } from './actions/change.ts';
+import { rechecking } from './actions/doctor.ts';
 import { cycleLayer, layerOf, openHostPicker } from './actions/host.ts';
 import { markRange, markRow, markShown } from './actions/mark.ts';
 import { back, move, movePages, openOverlay, scrollDetail, startTyping } from './actions/navigate.ts';
 import { cyclePane, goToPane } from './actions/panes.ts';
 import { currentChange, jumpToSkill, skillOfReceipt } from './actions/receipts.ts';
-import { rechecking } from './actions/doctor.ts';
 import { reverseOrder, sortByNext } from './actions/sort.ts';
 import { openTrial } from './actions/trial.ts';
 import { openTuning } from './actions/tuning.ts';
@@ -29,12 +29,12 @@ import {
   withoutTargets,
 } from './availability.ts';
 import { BROWSING, type Command, EVERYWHERE, helpSections, PANE_SCOPES, pure, SKILL_PANES, TYPING } from './command.ts';
-import { TIDY } from './tidy-commands.ts';
 import { IN_DIALOGS } from './dialog-commands.ts';
 import { markedRefs, targetSkills } from './marks.ts';
 import { currentRow, PANES } from './panes/index.ts';
 import { type AppState, openList, PANE_IDS, withNotice } from './state.ts';
 import type { Store } from './store.ts';
+import { TIDY } from './tidy-commands.ts';
 
 const FAR = Number.MAX_SAFE_INTEGER;
 const MARKING = [...SKILL_PANES, 'agents'] as const;
@@ -136,7 +136,7 @@ const CHANGE: Command[] = [
   },
 ];
 
-const LOOK: Command[] = [
+const FIND: Command[] = [
   {
     keys: ['/'],
     label: 'Filter the list as you type',
@@ -144,8 +144,11 @@ const LOOK: Command[] = [
     hint: () => 'filter',
     run: pure(startTyping),
   },
-  { keys: ['s'], label: 'Sort by the next column', scopes: ['inventory'], hint: () => 'sort', run: pure(sortByNext) },
+  { keys: ['s'], label: 'Sort by the next column', scopes: ['inventory'], run: pure(sortByNext) },
   { keys: ['S'], label: 'Reverse the order', scopes: ['inventory'], run: pure(reverseOrder) },
+];
+
+const LOOK: Command[] = [
   {
     keys: ['m'],
     label: 'Pick a model, or type a window such as 128k',
@@ -284,8 +287,9 @@ const APP: Command[] = [
 export const COMMAND_GROUPS: Record<string, readonly Command[]> = {
   Change: CHANGE,
   Agents: IN_AGENTS,
-  Look: LOOK,
+  Find: FIND,
   Tidy: TIDY,
+  Look: LOOK,
   Mark: MARK,
   Move: MOVE,
   App: APP,

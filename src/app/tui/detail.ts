@@ -37,7 +37,9 @@ function titleOnly(state: AppState, item: Item): Paragraph[] {
 
 function linesOf(state: AppState, item: Item, width: number): LazyLines {
   if (last?.item !== item || last.width !== width || INPUTS.some((key) => last?.state[key] !== state[key])) {
-    const paragraphs = state.racing ? titleOnly(state, item) : (openPane(state).detail?.(state, item, width - PAGE_MARGINS) ?? []);
+    const paragraphs = state.racing
+      ? titleOnly(state, item)
+      : (openPane(state).detail?.(state, item, width - PAGE_MARGINS) ?? []);
     last = { state, item, width, lines: new LazyLines(wrapped(paragraphs, width - PAGE_MARGINS)) };
   }
   return last.lines;

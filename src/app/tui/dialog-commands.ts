@@ -1,6 +1,6 @@
 import { rechecking } from './actions/doctor.ts';
-import { proposeAddition } from './actions/lifecycle.ts';
 import { pickCurrentHost } from './actions/host.ts';
+import { proposeAddition } from './actions/lifecycle.ts';
 import { confirm } from './actions/make.ts';
 import { clearFilter, closeOverlay, setFilter, startTyping } from './actions/navigate.ts';
 import { canPick, enterInTrial, eraseTrial, pickCurrent, picksOnEnter } from './actions/trial.ts';
@@ -85,7 +85,13 @@ export const IN_DIALOGS: Command[] = [
     run: pure((state) => startTyping(setFilter('')(state))),
   },
   { keys: ['q', '?'], label: 'Close', scopes: ['help', 'hosts', 'trial', 'doctor', 'copies'], run: pure(closeOverlay) },
-  { keys: ['enter', 'y'], label: 'Apply the change', scopes: ['confirm'], hint: ({ confirmation }) => (confirmation?.change ? 'apply' : undefined), run: rechecking(confirm) },
+  {
+    keys: ['enter', 'y'],
+    label: 'Apply the change',
+    scopes: ['confirm'],
+    hint: ({ confirmation }) => (confirmation?.change ? 'apply' : undefined),
+    run: rechecking(confirm),
+  },
   {
     keys: ['j', 'down', 'J'],
     label: 'Scroll down',

@@ -34,7 +34,7 @@ export const TIDY: Command[] = [
     keys: ['f'],
     label: 'Fit the marked skills, else the recent ones, in full',
     scopes: SKILL_PANES,
-    hint: () => 'fit',
+    hint: ({ pane }) => (pane === 'review' ? undefined : 'fit'),
     unavailable: (state) =>
       whileScanning(state) ?? (state.usageRead < 1 ? "The agent's records of use are still being read." : undefined),
     run: proposeFit,
@@ -43,7 +43,7 @@ export const TIDY: Command[] = [
     keys: ['e'],
     label: 'Edit in $VISUAL or $EDITOR',
     scopes: [...SKILL_PANES, 'agents', 'doctor'],
-    hint: () => 'edit',
+    hint: ({ pane, overlay }) => (pane === 'inventory' || overlay ? 'edit' : undefined),
     unavailable: (state) => withoutItem(state) ?? (editable(state) ? undefined : "This row is no skill's file."),
     run: rechecking(edit),
   },
@@ -53,11 +53,18 @@ export const TIDY: Command[] = [
     scopes: SKILL_PANES,
     hint: () => 'diff',
     unavailable: (state) =>
-      withoutRow(state) ?? (rowsToCompare(state).length > 1 ? undefined : 'It has no other copy. To compare two skills, mark both.'),
+      withoutRow(state) ??
+      (rowsToCompare(state).length > 1 ? undefined : 'It has no other copy. To compare two skills, mark both.'),
     run: openCopies,
   },
   { keys: ['N'], label: 'Create a skill', scopes: PANE_SCOPES, unavailable: whileScanning, run: pure(openNew) },
-  { keys: ['I'], label: 'Install a folder or a managed source', scopes: PANE_SCOPES, unavailable: whileScanning, run: openInstall },
+  {
+    keys: ['I'],
+    label: 'Install a folder or a managed source',
+    scopes: PANE_SCOPES,
+    unavailable: whileScanning,
+    run: openInstall,
+  },
   {
     keys: ['U'],
     label: 'Update the marked managed skills, else this one',

@@ -8,7 +8,6 @@ import { applyPlan, planIntent, unsupportedBy } from '../changes/apply.ts';
 import type { Outcome } from '../changes/commit.ts';
 import type { Plan, SwitchIntent } from '../changes/plan.ts';
 import { subjectOf } from '../changes/targets.ts';
-import type { HostWriter } from '../hosts/host.ts';
 import { ok, type Refusal, type Result, refuse } from '../result.ts';
 import { blockingFault } from '../skills/copy.ts';
 import type { Skill } from '../skills/types.ts';

@@ -3,13 +3,13 @@ import type { SkillSelectionReport } from '../../../runtime/catalog/report.ts';
 import { applyFit, type Fit, type Misfit, planFit } from '../../../runtime/fit/fit.ts';
 import { isFull } from '../../../runtime/fit/trials.ts';
 import { ok, refuse } from '../../../runtime/result.ts';
-import { readUsage } from '../../../runtime/usage/read.ts';
 import { describeFit, describeMisfit, fitNotes, previewFit, targetsIn } from '../../present/fit.ts';
 import { changeAnswer } from '../answers.ts';
 import { canAsk, confirmed } from '../ask.ts';
 import { type Answer, loadView, type Run } from '../command.ts';
 import { outputWidth } from '../output.ts';
 import { rowsFor } from '../targets.ts';
+import { withUsage } from '../with-usage.ts';
 
 const aimJson = (fit: Fit | Misfit) => ({
   targets: targetsIn(fit, fit.view.report).map(({ ref }) => ref),
@@ -48,19 +48,18 @@ function misfitAnswer(misfit: Misfit): Answer {
 const NOT_WRITTEN: Paragraph = { text: 'Nothing was written. To make this change, add --apply.', tone: 'dim' };
 
 export const run: Run<{ apply: boolean; filter: string; skipNew: boolean }> = async ({ setting, args, options }) => {
-  const view = await loadView(setting, 'head');
+  const view = await withUsage(await loadView(setting, 'head'));
   const rows = rowsFor(view, args, options.filter);
   if (!rows.ok) return rows;
   const unseen = rows.value.find((row) => !row.skill);
   if (unseen) return refuse('unseen', `No switch affects ${unseen.id}. ${unseen.message} ${unseen.remedy}`);
 
   const named = rowsFor(view, args);
-  const now = Date.now();
   const planned = await planFit(view, {
     refs: rows.value.map(({ key }) => key),
     named: named.ok ? named.value.map(({ key }) => key) : [],
-    usage: await readUsage(view.host, view.env, view.discovery, { now }),
-    now,
+    usage: view.usage,
+    now: Date.now(),
     skipNew: options.skipNew,
     layer: options.scope,
   });

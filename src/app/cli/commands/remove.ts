@@ -4,12 +4,15 @@ import { refuse } from '../../../runtime/result.ts';
 import { loadView, type Run } from '../command.ts';
 import { applyAsked, fileChangeAnswer } from '../file-change.ts';
 import { rowsFor } from '../targets.ts';
+import { withUsageFor } from '../with-usage.ts';
 
 export const run: Run<{ filter: string }> = async (request) => {
   const { setting, args, options } = request;
   if (args.length === 0 && options.filter === undefined)
     return refuse('usage', 'Name the skills to remove, or give --filter.');
-  const view = await loadView(setting, 'head');
+  const loaded = await withUsageFor(await loadView(setting, 'head'), options.filter);
+  if (!loaded.ok) return loaded;
+  const view = loaded.value;
   const rows = rowsFor(view, args, options.filter);
   if (!rows.ok) return rows;
   const plan = await planRemove(view, rows.value, await otherViews(setting));

@@ -5,6 +5,7 @@ import { refuse } from '../../../runtime/result.ts';
 import { changeAnswer } from '../answers.ts';
 import { loadView, type Run } from '../command.ts';
 import { rowsFor } from '../targets.ts';
+import { withUsageFor } from '../with-usage.ts';
 
 /** Each switch is a command of its name. */
 export const run: Run<{ filter: string; plugin: boolean }> = async (request) => {
@@ -13,7 +14,9 @@ export const run: Run<{ filter: string; plugin: boolean }> = async (request) => 
     return refuse('usage', `Name the skills to ${name}, or give --filter.`);
   const switching = { action: name as Switch, layer: options.scope, wholePlugins: options.plugin };
   if (options.host === ALL_HOSTS) return (await import('./switch-all.ts')).switchEverywhere(request, switching);
-  const view = await loadView(setting, 'head');
+  const loaded = await withUsageFor(await loadView(setting, 'head'), options.filter);
+  if (!loaded.ok) return loaded;
+  const view = loaded.value;
   const rows = rowsFor(view, args, options.filter);
   if (!rows.ok) return rows;
   const unseen = rows.value.find((row) => !row.skill);

@@ -83,7 +83,10 @@ export async function shareCell(store: Store): Promise<void> {
   const [file, cell, { column }] = [currentFile(store.state), currentCell(store.state), store.state];
   if (!file || !cell) return;
   const { planShare } = await import('../../../runtime/agents/share.ts');
-  await propose(store, planChange({ host: cell.view.host.id, across: true }, cell.view.env, () => planShare(file, column)));
+  await propose(
+    store,
+    planChange({ host: cell.view.host.id, across: true }, cell.view.env, () => planShare(file, column)),
+  );
 }
 
 export const isOnlyDisputed = ({ lists }: AppState) => lists.agents.filter.split(/\s+/).includes(DISPUTED);

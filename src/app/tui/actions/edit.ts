@@ -1,3 +1,4 @@
+import { subjectOfFile } from '../panes/doctor.ts';
 import { currentRow } from '../panes/index.ts';
 import type { AppState } from '../state.ts';
 import type { Store } from '../store.ts';
@@ -5,14 +6,15 @@ import { currentFile } from './agents.ts';
 import { currentFinding } from './doctor.ts';
 import { planChange } from './intent.ts';
 import { make, withRefusal } from './make.ts';
-import { subjectOfFile } from '../panes/doctor.ts';
 
 /** The file under the cursor, in whatever list. */
 export function editable(state: AppState) {
   if (state.overlay === 'doctor') {
     const finding = currentFinding(state);
     // Settings may hold secrets, which a draft and the journal must not.
-    return finding && !finding.file.settings ? { id: subjectOfFile(finding.path), path: finding.path, line: finding.line } : undefined;
+    return finding && !finding.file.settings
+      ? { id: subjectOfFile(finding.path), path: finding.path, line: finding.line }
+      : undefined;
   }
   const row = state.pane === 'agents' ? currentFile(state)?.first : currentRow(state);
   const line = row?.skill?.issues.find(({ severity }) => severity === 'error')?.line;

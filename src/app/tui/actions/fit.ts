@@ -22,6 +22,7 @@ export async function proposeFit(store: Store): Promise<void> {
     const told = describeMisfit(fit, 'To choose the targets yourself, mark them with x.');
     return store.update((state) => ({ ...state, confirmation: { told }, confirmationTop: 0 }));
   }
-  if (fit.flips.length === 0) return store.update((state) => withNotice(state, 'Every target reaches the model in full.'));
+  if (fit.flips.length === 0)
+    return store.update((state) => withNotice(state, 'Every target reaches the model in full.'));
   await propose(store, { attempt: (dryRun) => applyFit(fit, dryRun) }, { told: describeFit(fit) });
 }

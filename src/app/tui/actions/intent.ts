@@ -1,6 +1,6 @@
 import type { LibraryView } from '../../../runtime/catalog/view.ts';
-import type { Intent, Plan } from '../../../runtime/changes/plan.ts';
 import type { Step } from '../../../runtime/changes/commit.ts';
+import type { Intent, Plan } from '../../../runtime/changes/plan.ts';
 import type { Environment } from '../../../runtime/environment.ts';
 import type { Result } from '../../../runtime/result.ts';
 import type { Change } from '../state.ts';

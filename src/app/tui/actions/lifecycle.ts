@@ -66,7 +66,11 @@ export async function proposeUpdate(store: Store): Promise<void> {
   if (!update.ok) return store.update((state) => withRefusal(state, update.message));
   const { plan } = update.value;
   if (plan.edits.length === 0) return store.update((state) => withNotice(state, plan.notes.join(' ')));
-  await propose(store, changeOf(view, () => stillHolding(plan)), { diff: updateDiff(update.value) });
+  await propose(
+    store,
+    changeOf(view, () => stillHolding(plan)),
+    { diff: updateDiff(update.value) },
+  );
 }
 
 export const openNew = (state: AppState) => startTyping(openOverlay(state, 'new'));

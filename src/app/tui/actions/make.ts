@@ -8,7 +8,6 @@ import { gridFor } from '../grid.ts';
 import { openPane } from '../panes/index.ts';
 import { type AppState, type Change, type Confirmation, NO_MARKS, openList, withNotice } from '../state.ts';
 import type { Store } from '../store.ts';
-import { loadWritePath } from './intent.ts';
 import { reloaded } from './library.ts';
 
 /** A refusal is worded for the command line, whose option is a key here. */
@@ -53,7 +52,8 @@ export async function write(
 ): Promise<Outcome> {
   const { state: earlier } = store;
   const before = viewsOn(earlier);
-  const isFiltered = openList(earlier).filter !== '' && (earlier.pane === 'inventory' || earlier.pane === 'agents') && !earlier.overlay;
+  const isFiltered =
+    openList(earlier).filter !== '' && (earlier.pane === 'inventory' || earlier.pane === 'agents') && !earlier.overlay;
   const kept = isFiltered
     ? new Set(
         openPane(earlier)

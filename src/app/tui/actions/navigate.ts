@@ -1,6 +1,6 @@
+import { type Row, rowsOf } from '../../../runtime/catalog/rows.ts';
 import { type Sorting, sortRows } from '../../../runtime/catalog/sort.ts';
 import { rememberLast } from '../../../runtime/collections.ts';
-import { type Row, rowsOf } from '../../../runtime/catalog/rows.ts';
 import { FIRST_ROW, moved } from '../cursor.ts';
 import { detailFrom } from '../detail.ts';
 import { layoutOf } from '../layout.ts';

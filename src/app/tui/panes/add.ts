@@ -25,7 +25,11 @@ const withSources = rememberLast((roots: readonly Destination[], sources: readon
 
 const listOf = (action: string): Pick<Pane<Destination>, 'columns' | 'empty'> => ({
   columns: ({ env }) => [
-    { title: action.toUpperCase(), width: 14, cell: ({ isSource }) => [span(isSource ? 'managed source' : 'into root', 'dim')] },
+    {
+      title: action.toUpperCase(),
+      width: 14,
+      cell: ({ isSource }) => [span(isSource ? 'managed source' : 'into root', 'dim')],
+    },
     { title: '', width: 20, cell: ({ key }) => [span(key)] },
     { title: '', cell: ({ path }) => [span(briefPath(env, path), 'dim')] },
   ],

@@ -1,7 +1,5 @@
 import { span } from '../../../components/line.ts';
-import type { Comparison } from '../../../runtime/lifecycle/compare.ts';
 import { statusSpan } from '../../present/status.ts';
-import type { Passage } from '../../../components/prose.ts';
 import type { ComparedCopy } from '../state.ts';
 import type { Pane } from './pane.ts';
 

@@ -15,12 +15,19 @@ export interface FindingItem {
   finding: Finding;
 }
 
-export const subjectOfFile = (file: string) => path.basename(NEAR_MISS.test(path.basename(file)) ? path.dirname(file) : file);
+export const subjectOfFile = (file: string) =>
+  path.basename(NEAR_MISS.test(path.basename(file)) ? path.dirname(file) : file);
 
 /** The gravest first. */
 const itemsOf = oncePer(({ findings }: Checkup) =>
   findings
-    .map((finding, index): FindingItem => ({ key: `${index} ${finding.path}`, subject: subjectOfFile(finding.path), finding }))
+    .map(
+      (finding, index): FindingItem => ({
+        key: `${index} ${finding.path}`,
+        subject: subjectOfFile(finding.path),
+        finding,
+      }),
+    )
     .sort((a, b) => SEVERITIES.indexOf(a.finding.severity) - SEVERITIES.indexOf(b.finding.severity)),
 );
 

@@ -1,9 +1,9 @@
 import type { Row } from '../../../runtime/catalog/rows.ts';
 import type { Item } from '../cursor.ts';
 import { type AppState, type ListId, openList, openListId } from '../state.ts';
+import { installPane, newPane } from './add.ts';
 import { agentsPane } from './agents.ts';
 import { budgetPane } from './budget.ts';
-import { installPane, newPane } from './add.ts';
 import { copiesPane } from './copies.ts';
 import { doctorPane } from './doctor.ts';
 import { helpPane } from './help.ts';

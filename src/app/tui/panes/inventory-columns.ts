@@ -48,21 +48,29 @@ const LEAST_NAME_WIDTH = 16;
 const LEAST_NOTE_WIDTH = 12;
 
 export function inventoryColumns({ usage, sorting }: AppState, width: number): Column<Row>[] {
-    const { sort, reverse } = sorting;
-    const marked = (column: Column<Row>): Column<Row> =>
-      column === BY_SORT[sort] && (sort !== 'status' || reverse) ? { ...column, tone: 'title' } : column;
-    // In the order in which they get room. The one that sorts comes first.
-    const wanted = [BY_SORT[sort], scopeColumn, ...(usage ? [usesColumn] : []), costColumn, sourceColumn, ...(usage ? [lastUseColumn] : [])];
-    const shown = new Set([flagsColumn, statusColumn, nameColumn]);
-    const roomLeft = () => [...shown].reduce((room, column) => room - (column.width ?? LEAST_NAME_WIDTH) - 1, width + 1);
-    for (const column of wanted) {
-      const freed = column === sourceColumn && sort !== 'scope' && shown.has(scopeColumn) ? (scopeColumn.width ?? 0) + 1 : 0;
-      if (shown.has(column) || (column.width ?? 0) + 1 > roomLeft() + freed) continue;
-      if (freed > 0) shown.delete(scopeColumn);
-      if (column !== scopeColumn || !shown.has(sourceColumn)) shown.add(column);
-    }
-    const columns = IN_ORDER.filter((column) => shown.has(column)).map(marked);
-    const nameWidth = clamp(Math.floor(width / 4), 26, 40);
-    if (roomLeft() + LEAST_NAME_WIDTH - nameWidth < LEAST_NOTE_WIDTH) return columns;
-    return [...columns.map((column) => (column.width ? column : { ...column, width: nameWidth })), noteColumn];
+  const { sort, reverse } = sorting;
+  const marked = (column: Column<Row>): Column<Row> =>
+    column === BY_SORT[sort] && (sort !== 'status' || reverse) ? { ...column, tone: 'title' } : column;
+  // In the order in which they get room. The one that sorts comes first.
+  const wanted = [
+    BY_SORT[sort],
+    scopeColumn,
+    ...(usage ? [usesColumn] : []),
+    costColumn,
+    sourceColumn,
+    ...(usage ? [lastUseColumn] : []),
+  ];
+  const shown = new Set([flagsColumn, statusColumn, nameColumn]);
+  const roomLeft = () => [...shown].reduce((room, column) => room - (column.width ?? LEAST_NAME_WIDTH) - 1, width + 1);
+  for (const column of wanted) {
+    const freed =
+      column === sourceColumn && sort !== 'scope' && shown.has(scopeColumn) ? (scopeColumn.width ?? 0) + 1 : 0;
+    if (shown.has(column) || (column.width ?? 0) + 1 > roomLeft() + freed) continue;
+    if (freed > 0) shown.delete(scopeColumn);
+    if (column !== scopeColumn || !shown.has(sourceColumn)) shown.add(column);
   }
+  const columns = IN_ORDER.filter((column) => shown.has(column)).map(marked);
+  const nameWidth = clamp(Math.floor(width / 4), 26, 40);
+  if (roomLeft() + LEAST_NAME_WIDTH - nameWidth < LEAST_NOTE_WIDTH) return columns;
+  return [...columns.map((column) => (column.width ? column : { ...column, width: nameWidth })), noteColumn];
+}

@@ -1,14 +1,10 @@
-import { span } from '../../../components/line.ts';
 import { BLANK } from '../../../components/prose.ts';
-import type { Column } from '../../../components/table.ts';
-import { keepEnd, visible } from '../../../components/text.ts';
 import { explain } from '../../../runtime/catalog/explain.ts';
 import type { Row } from '../../../runtime/catalog/rows.ts';
 import { rememberLast } from '../../../runtime/collections.ts';
 import { readForDisplay } from '../../../runtime/skills/body.ts';
 import { formatNumber } from '../../../runtime/wording.ts';
 import { describeRow, section, whereItLooked } from '../../present/skill.ts';
-import { costColumn, flagsColumn, statusColumn } from '../../present/status.ts';
 import { inventoryColumns } from './inventory-columns.ts';
 import { matchingRows, type Pane, ROW_FILTER_HINT, rowFilterProblem } from './pane.ts';
 

@@ -47,7 +47,10 @@ export function matchingRows<Shown>(
   rowOf: (item: Shown) => Row | undefined,
 ): readonly Shown[] {
   if (filter.trim() === '') return items;
-  const test = parseFilter(filter, items.some((item) => rowOf(item)?.use));
+  const test = parseFilter(
+    filter,
+    items.some((item) => rowOf(item)?.use),
+  );
   return items.filter((item) => {
     const row = rowOf(item);
     return test.ok && row !== undefined && test.value(row);

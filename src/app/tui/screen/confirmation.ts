@@ -1,6 +1,6 @@
 import { dialogTextWidth } from '../../../components/Dialog.tsx';
 import { type Line, span, type Tone } from '../../../components/line.ts';
-import { BLANK, type Paragraph, wrapped } from '../../../components/prose.ts';
+import { BLANK, type Paragraph, type Passage, wrapped } from '../../../components/prose.ts';
 import { describePlanned } from '../../../runtime/changes/plan.ts';
 import { clamp, rememberLast } from '../../../runtime/collections.ts';
 import type { Environment } from '../../../runtime/environment.ts';
@@ -15,8 +15,7 @@ const LABEL_WIDTH = 16;
 const linesOf = rememberLast(
   (env: Environment, asked: Confirmation, width: number, height: number): readonly Line[] => {
     const roomy = [...wrapped(describe(env, asked, 6), width)];
-    if (asked.diff) return [...roomy, [], ...wrapped(asked.diff, width)];
-    if (roomy.length <= height) return roomy;
+    if (roomy.length <= height || asked.diff) return roomy;
     return [
       ...wrapped(
         describe(env, asked, 2).filter((part) => part !== BLANK),
@@ -45,7 +44,11 @@ export const scrollConfirmation =
     confirmationTop: shownConfirmation(state).top + by,
   });
 
-function describe(env: Environment, { change, plan, effect, told = [] }: Confirmation, mostNames: number): Paragraph[] {
+function describe(
+  env: Environment,
+  { change, plan, effect, told = [], diff = [] }: Confirmation,
+  mostNames: number,
+): Passage[] {
   if (!plan) return [...told];
   const group = (label: string, tone: Tone, skills: readonly { name: string; ref: string }[]): Paragraph => {
     const areNamesakes = new Set(skills.map(({ name }) => name)).size < skills.length;
@@ -65,9 +68,10 @@ function describe(env: Environment, { change, plan, effect, told = [] }: Confirm
     ...(effect.grew.length > 0 ? [group('Longer', 'good', effect.grew)] : []),
     ...(effect.shrank.length > 0 ? [group('Shorter', 'warn', effect.shrank)] : []),
   ];
-  const parts: (readonly Paragraph[])[] = [
+  const parts: (readonly Passage[])[] = [
     [{ text: `${sentence(describePlanned(plan)).slice(0, -1)}?`, tone: 'title' }],
     effects ?? told,
+    diff,
     [...plan.notes.map((text) => ({ text })), ...describeFiles(env, plan.host, plan)],
   ];
   return parts.filter(({ length }) => length > 0).flatMap((part, index) => (index > 0 ? [BLANK, ...part] : part));

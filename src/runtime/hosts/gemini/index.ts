@@ -33,5 +33,6 @@ export const gemini: Host = {
   resolve,
   select,
   suppose,
+  uses: () => import('./uses.ts'),
   writer: () => import('./writer.ts'),
 };

@@ -25,5 +25,6 @@ export const opencode: Host = {
   resolve,
   select,
   suppose,
+  uses: () => import('./uses.ts'),
   writer: () => import('./writer.ts'),
 };

@@ -1,0 +1,104 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { library, libraryOf, tree } from '../runtime/helpers.ts';
+import { skillText } from '../support/sandbox.ts';
+import { KEY, openApp } from '../support/screen.tsx';
+
+const BROKEN = '---\nname: broken\ndescription: Use when: asked\n---\nSteps.\n';
+const files = (box) => Object.entries(tree(box.top)).filter(([name]) => !name.includes('.local'));
+
+test('the doctor lists a fault, shows its repair, makes it and takes it back', async () => {
+  const box = library('user:maka:fine');
+  box.skill('user:maka:broken', BROKEN);
+  const app = await openApp(box);
+  await app.press('c');
+  expect(app.cursor()).toMatch(/^error broken yes/);
+  expect(await app.press('R')).toContain('+description: "Use when: asked"');
+  expect(await app.press(KEY.enter)).toContain('no findings');
+  expect(app.status()).toContain('broken enters the catalog');
+  await app.press('u');
+  expect(app.cursor()).toMatch(/^error broken/);
+  expect(fs.readFileSync(box.fileOf('user:maka:broken'), 'utf8')).toBe(BROKEN);
+});
+
+test('f asks for targets where usage is unknown, and fits the marked ones', async () => {
+  const box = library();
+  for (const id of 'abcdef') box.skill(`user:maka:${id}`, { description: 'x'.repeat(4000) });
+  const app = await openApp(box);
+  await app.press('f');
+  expect(app.status()).toContain('Mark them with x');
+  await app.press('Gxf');
+  expect(app.body()).toMatch(/Pin 1: f .*0 of 1 target in full.* 1 of 1 target in full/);
+  await app.press(KEY.enter);
+  expect(app.cursor()).toContain('advertised f');
+  await app.press('af');
+  expect(app.body()).toContain('No plan fits 6 targets');
+  expect(await app.press(KEY.enter)).toContain('STATUS');
+});
+
+test('d compares copies, and X removes one', async () => {
+  const box = library('user:maka:a', 'project:maka:a');
+  box.skill('user:agents:a', {}, 'Another way.');
+  const before = files(box);
+  const app = await openApp(box);
+  await app.press('d');
+  expect(app.cursor()).toBe('shadowed identical user:maka:a');
+  expect(await app.press('j')).toContain('+Another way.');
+  expect(await app.press('kX')).toContain('Remove user:maka:a?');
+  await app.press(KEY.enter);
+  expect(app.rows()).toHaveLength(2);
+  await app.press('u');
+  expect(files(box)).toEqual(before);
+});
+
+test('e shows the new verdict on return', async () => {
+  const box = library('user:maka:a');
+  vi.stubEnv('VISUAL', `cp ${box.write('broken.md', BROKEN)}`);
+  onTestFinished(() => vi.unstubAllEnvs());
+  const app = await openApp(box);
+  await app.press('e');
+  expect(app.cursor()).toContain('invalid');
+  await app.press('u');
+  expect(app.cursor()).toContain('advertised a');
+});
+
+test('N and I add a skill to the chosen root, and go to it', async () => {
+  const box = library('user:maka:a');
+  box.write('away/pdf/SKILL.md', skillText({ name: 'pdf', description: 'Reads.' }));
+  const app = await openApp(box);
+  expect(await app.press(`N../x${KEY.enter}`)).toContain('small letters');
+  await app.press(`\x15notes${KEY.down}${KEY.enter}${KEY.enter}`);
+  expect(app.cursor()).toBe('advertised notes project');
+  await app.press(`I../away/pdf${KEY.enter}${KEY.enter}`);
+  expect(app.cursor()).toBe('advertised pdf user');
+});
+
+test('I installs a managed source, and U renews it after its diff', async () => {
+  const box = library();
+  const offer = (body) =>
+    box.write('home/.maka/skill-sources/pdf/SKILL.md', skillText({ name: 'pdf', description: 'Reads.' }, body));
+  offer('First.');
+  const app = await openApp(box);
+  await app.press(`I${KEY.enter}${KEY.enter}`);
+  offer('Second.');
+  expect(await app.press('U')).toContain('+Second.');
+  await app.press(KEY.enter);
+  expect(fs.readFileSync(box.fileOf('workspace:legacy:pdf'), 'utf8')).toContain('Second.');
+});
+
+test('usage gives a column, a filter and an order, and is unknown without records', async () => {
+  const box = libraryOf('claude', 'user:claude:rare', 'user:claude:daily');
+  const app = await openApp(box, { columns: 120 });
+  expect(await app.press('/is:unused')).toContain('Usage is unknown');
+  await app.press(KEY.esc);
+  const skillUsage = { daily: { usageCount: 9, lastUsedAt: Date.now() } };
+  box.write(path.join(box.home, '.claude.json'), JSON.stringify({ skillUsage }));
+  await app.rescan();
+  await app.press('sssss');
+  expect(app.status()).toBe('Sorted by uses.');
+  expect(app.cursor()).toMatch(/daily .* 9$/);
+  expect(app.detail()).toContain('9 uses');
+  await app.press('/is:unused scope:user');
+  expect(app.rows()).toEqual([expect.stringContaining('rare')]);
+});
