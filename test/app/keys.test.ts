@@ -52,7 +52,7 @@ test('the help is searchable, and q closes only the help', async () => {
 });
 
 test('no line of the help is cut off at 80 columns', async () => {
-  const app = await openApp(library('a'), { rows: 90 });
+  const app = await openApp(library('a'), { rows: 140 });
   expect(await app.press('?')).toContain('Marked');
   expect(app.body()).not.toContain('…');
 });

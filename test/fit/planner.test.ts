@@ -12,7 +12,7 @@ import { BUDGETED, fitIn, fitsOf, make, settingsBytes, switchesOf, words } from 
 const DAY = 24 * 60 * 60 * 1000;
 const mine = (id) => `user:claude:${id}`;
 const told = ({ value }) =>
-  describeMisfit(value)
+  describeMisfit(value, '--skip-new')
     .map(({ text }) => text)
     .join(' ');
 

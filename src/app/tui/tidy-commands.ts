@@ -35,8 +35,7 @@ export const TIDY: Command[] = [
     label: 'Fit the marked skills, else the recent ones, in full',
     scopes: SKILL_PANES,
     hint: ({ pane }) => (pane === 'review' ? undefined : 'fit'),
-    unavailable: (state) =>
-      whileScanning(state) ?? (state.usageRead < 1 ? "The agent's records of use are still being read." : undefined),
+    unavailable: whileScanning,
     run: proposeFit,
   },
   {

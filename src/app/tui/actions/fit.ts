@@ -3,8 +3,11 @@ import { withNotice } from '../state.ts';
 import type { Store } from '../store.ts';
 import { propose, withRefusal } from './make.ts';
 
+const LONGEST_READING_MS = 120_000;
+
 /** For the marked skills, else for those pinned, used or added of late. */
 export async function proposeFit(store: Store): Promise<void> {
+  await store.until(({ usageRead }) => usageRead === 1, LONGEST_READING_MS);
   const { view, layer } = store.state;
   if (!view) return;
   const [{ applyFit, planFit }, { describeFit, describeMisfit }] = await Promise.all([

@@ -12,7 +12,7 @@ import { installedPlugins, personalPlugins } from './plugins.ts';
 import { renewedSizes } from './renewal.ts';
 import { alwaysAwake, type RootScan, type Scanned, scanRoot } from './root.ts';
 import { newestListings } from './transcripts.ts';
-import { readUsage } from './usage.ts';
+import { readSkillUsage } from './usage.ts';
 
 const SCANS: Record<RootKind, (root: KindOfRoot) => RootScan> = {
   skills: (root) => ({
@@ -69,7 +69,7 @@ export async function discover(env: Environment, scanner: Scanner, depth: ScanDe
   const found = skills.concat(commands, workflows, skillsIn(inPlugins));
   const { here, anywhere } = await newestListings(env, scanner);
   const own: DiscoveryOwn = {
-    usage: await readUsage(env, scanner),
+    usage: await readSkillUsage(env, scanner),
     logged: here,
     notes: [...installed.notes, ...personal.notes],
   };

@@ -26,7 +26,7 @@ function countersIn(file: string): Usage[] {
 }
 
 /** The client rewrites this file all the time, so nothing follows it: each scan takes what is there. */
-export async function readUsage(env: Environment, scanner: Scanner): Promise<Usage[]> {
+export async function readSkillUsage(env: Environment, scanner: Scanner): Promise<Usage[]> {
   const file = stateFileOf(env);
   const stats = statOrNothing(file, fs.statSync);
   if (!stats) return [];

@@ -1,10 +1,8 @@
 import fs from 'node:fs';
+import { logOf } from '../../sqlite.ts';
 import type { Host } from '../host.ts';
 import { discover, resolve, selectSkillsForContext, suppose } from './core.ts';
 import { databaseOf, rootsOf, stateFileOf } from './places.ts';
-
-/** SQLite keeps its log beside the real file. */
-const logOf = (database: string) => `${fs.existsSync(database) ? fs.realpathSync(database) : database}-wal`;
 
 export const maka: Host = {
   id: 'maka',
