@@ -78,7 +78,7 @@ describe('frontmatter', () => {
     [block('description: 2024-01-01'), 'a date'],
     [block('description:'), 'no value'],
     [block('description: [beta] does x'), 'starts with ['],
-    [block('description: One\ndescription: Two'), 'Duplicated'],
+    [block('description: One\ndescription: Two'), 'given twice'],
     ['---\nname: __proto__\ndescription: Lost\n---\n', '__proto__'],
   ])('%j is invalid', async (content, cause) => {
     expect(await read(content)).toMatchObject({

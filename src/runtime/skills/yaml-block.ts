@@ -1,4 +1,15 @@
-import { type Document, isMap, isNode, isScalar, LineCounter, type Pair, parseDocument, Scalar, visit } from 'yaml';
+import {
+  type Document,
+  isCollection,
+  isMap,
+  isNode,
+  isScalar,
+  LineCounter,
+  type Pair,
+  parseDocument,
+  Scalar,
+  visit,
+} from 'yaml';
 import { errorMessage } from '../result.ts';
 import { excerpt } from '../wording.ts';
 import type { Hint } from './types.ts';
@@ -52,10 +63,19 @@ export function parseYamlBlock(source: string, { allowAliases = false, lenient =
       const lost = lostTail(pair, source);
       if (lost) hints.push({ code: 'comment_in_value', message: lost.message, line: lineAt(lost.offset) });
     }
-    return { ok: true, fields: document.toJS(), lineOf, hints };
+    return { ok: true, fields: plainValueOf(document), lineOf, hints };
   } catch (error) {
     return fail(error instanceof RangeError ? 'It is nested too deeply' : errorMessage(error));
   }
+}
+
+/** A value that holds itself could never be written out, so there the alias is a null. The library bounds all others. */
+export function plainValueOf(document: Document) {
+  visit(document, {
+    Alias: (_, { source }, above) =>
+      above.some((node) => isCollection(node) && node.anchor === source) ? new Scalar(null) : undefined,
+  });
+  return document.toJS();
 }
 
 interface Spot {
@@ -65,7 +85,7 @@ interface Spot {
 
 const startOf = (node: unknown) => (isNode(node) ? node.range?.[0] : undefined);
 
-function findForbidden(
+export function findForbidden(
   document: Document,
   mayReferTo: (anchor: string) => boolean,
   mayRepeat: boolean,

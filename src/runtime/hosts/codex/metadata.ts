@@ -3,13 +3,14 @@ import type { ReadStart } from '../../files.ts';
 import { LIMITS } from '../../limits.ts';
 import { diagnoseMissing, diagnoseUnclosed, diagnoseYaml, refused, salvageLabels } from '../../skills/diagnose.ts';
 import { lineAt } from '../../skills/frontmatter.ts';
+import type { Parsed } from '../../skills/loose-yaml.ts';
 import { listOf, traitsOf } from '../../skills/traits.ts';
 import type { Hint, Issue, Metadata } from '../../skills/types.ts';
 import { FIRST_BLOCK_LINE, lostTail } from '../../skills/yaml-block.ts';
 import { formatNumber } from '../../wording.ts';
 import { isLongerThan, LONGEST_DESCRIPTION, LONGEST_NAME } from './entry.ts';
 import { quoteSlips } from './repair.ts';
-import { lineOf, misfitIn, type Parsed, pairAt, pairsOf, parseYaml, type Shape, textOf } from './yaml-dialect.ts';
+import { lineOf, misfitIn, pairAt, pairsOf, parseYaml, type Shape, textOf } from './yaml-dialect.ts';
 
 const OPENING = /^(?:(?!\n)\p{White_Space})*---(?:(?!\n)\p{White_Space})*(?:\n|$)/u;
 const CLOSING = /(?:^|\n)(?:(?!\n)\p{White_Space})*---(?:(?!\n)\p{White_Space})*(?:\n|$)/u;

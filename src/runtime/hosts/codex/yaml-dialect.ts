@@ -1,45 +1,11 @@
 // Where the YAML that Codex reads differs from what the yaml library does.
-import { type Document, isAlias, isCollection, isMap, isScalar, type Pair, parseDocument, visit } from 'yaml';
+import { isAlias, isCollection, isMap, isScalar, type Pair } from 'yaml';
+import { lineAt } from '../../skills/frontmatter.ts';
+import { type Parsed, parseLoosely } from '../../skills/loose-yaml.ts';
 
-export type Parsed = { ok: true; document: Document; source: string } | { ok: false; message: string; line: number };
-
-// biome-ignore lint/suspicious/noControlCharactersInRegex: finding them is the point
-const FORBIDDEN = /[\x00-\x08\x0B\x0C\x0E-\x1F\x7F-\x84\x86-\x9F\uFFFE\uFFFF]/;
 const OTHER_LINE_BREAKS = /\r\n?|[\x85\u2028\u2029]/g;
-const ENCLOSED_VALUE = /^( *)[\w-]+:[ \t]+(?:"(?:[^"\\]|\\[\s\S])*"|'(?:[^']|'')*'|\[[^\]]*\]|\{[^}]*\})/gm;
 
-const lineIn = (source: string, offset: number) => source.slice(0, offset).split('\n').length;
-
-export function parseYaml(text: string): Parsed {
-  const source = text.replace(OTHER_LINE_BREAKS, '\n');
-  const forbidden = source.search(FORBIDDEN);
-  if (forbidden >= 0)
-    return { ok: false, message: 'YAML allows no control character', line: lineIn(source, forbidden) };
-  const strict = parseStrictly(source);
-  if (strict.ok) return strict;
-  // Between quotes or brackets, Codex takes a next line that is not indented.
-  const indented = source.replace(ENCLOSED_VALUE, (value, indent) => value.replaceAll('\n', `\n ${indent}`));
-  return indented === source ? strict : parseStrictly(indented);
-}
-
-function parseStrictly(source: string): Parsed {
-  const fail = (message: string, offset = 0): Parsed => ({ ok: false, message, line: lineIn(source, offset) });
-  try {
-    const document = parseDocument(source, { prettyErrors: false, uniqueKeys: false, logLevel: 'error' });
-    const error = document.errors.find(({ message }) => !message.startsWith('Comments must be separated'));
-    if (error)
-      return fail(error.code === 'MULTIPLE_DOCS' ? 'A second YAML document starts here' : error.message, error.pos[0]);
-    let dangling: Parsed | undefined;
-    visit(document, {
-      Alias(_, alias) {
-        if (!alias.resolve(document)) dangling ??= fail('This YAML alias has no anchor', alias.range?.[0]);
-      },
-    });
-    return dangling ?? { ok: true, document, source };
-  } catch {
-    return fail('It is nested too deeply');
-  }
-}
+export const parseYaml = (text: string) => parseLoosely(text.replace(OTHER_LINE_BREAKS, '\n'));
 
 /** What Codex wants of a value: text, a switch, one of some words, a list of one shape, or a mapping. */
 export type Shape = 'text' | 'switch' | RegExp | readonly [Shape] | { fields: Record<string, Shape>; required?: true };
@@ -59,7 +25,7 @@ export const pairsOf = (parsed: Source, node: unknown): Pair[] => {
   return isMap(map) ? map.items : [];
 };
 
-export const lineOf = ({ source }: Source, { key }: Pair) => lineIn(source, (isScalar(key) && key.range?.[0]) || 0);
+export const lineOf = ({ source }: Source, { key }: Pair) => lineAt(source, (isScalar(key) && key.range?.[0]) || 0);
 
 export const pairAt = (parsed: Source, ...keys: string[]) =>
   keys.reduce<Pair | undefined>(

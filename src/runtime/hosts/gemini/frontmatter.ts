@@ -1,8 +1,8 @@
 // Gemini CLI reads frontmatter as YAML, and where that gives no name and description as text, line by line.
 import { getBOMEncoding, legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
-import { load } from 'js-yaml';
 import { isRecord } from '../../collections.ts';
 import type { Labels } from '../../skills/diagnose.ts';
+import { loadAsJsYaml } from '../js-yaml-dialect.ts';
 
 function decodeUtf32(bytes: Buffer, isLittleEndian: boolean): string {
   return Array.from({ length: Math.floor(bytes.length / 4) }, (_, at) => {
@@ -24,12 +24,8 @@ export function decode(bytes: Buffer): { text: string; encoding?: string } {
 
 /** Empty for anything but a valid mapping. */
 export function yamlFields(yaml: string): Record<string, unknown> {
-  try {
-    const fields = load(yaml);
-    return isRecord(fields) ? fields : {};
-  } catch {
-    return {};
-  }
+  const { value } = loadAsJsYaml(4, yaml);
+  return isRecord(value) ? value : {};
 }
 
 const LABEL_LINE = /^([ \t]*)(name|description)[ \t]*:(.*)/is;

@@ -1,8 +1,9 @@
 import type { ReadStart } from '../../files.ts';
 import { diagnoseMissing, diagnoseUnclosed, diagnoseYaml, refused } from '../../skills/diagnose.ts';
-import { lineAt, readHead, splitFrontmatter } from '../../skills/frontmatter.ts';
+import { ignoredGates, lineOfField, lostTails } from '../../skills/field-hints.ts';
+import { readHead, splitFrontmatter } from '../../skills/frontmatter.ts';
 import { listOf, TOOL, traitsOf } from '../../skills/traits.ts';
-import type { Hint, Issue, Metadata, Traits } from '../../skills/types.ts';
+import type { Hint, Issue, Metadata } from '../../skills/types.ts';
 import { FIRST_BLOCK_LINE, parseYamlBlock } from '../../skills/yaml-block.ts';
 import { decode, labelsByLine, yamlFields } from './frontmatter.ts';
 import { WIDE_ENCODING } from './own.ts';
@@ -25,17 +26,18 @@ export function readMetadata(file: string, read: ReadStart): Metadata {
   const labels = isYaml ? (parsed as { name: string; description: string }) : labelsByLine(yaml);
   const issues = REQUIRED.filter((key) => labels[key] === undefined).map(missing);
   const name = (labels.name ?? '').replace(NOT_IN_NAMES, '-');
-  const fields = withoutNesting(isYaml ? parsed : fieldsApart(yaml), yaml);
+  const fields = isYaml ? parsed : fieldsApart(yaml);
   const traits = traitsOf(fields);
   const valid = issues.length === 0;
 
   const hints: Hint[] = [];
-  const hint = (code: string, key: string, message: string) => hints.push({ code, message, line: lineOf(yaml, key) });
-  if (valid) hints.push(...(isYaml ? lostComments(yaml) : readByLine(yaml)));
+  const hint = (code: string, key: string, message: string) =>
+    hints.push({ code, message, line: lineOfField(yaml, key) });
+  if (valid) hints.push(...(isYaml ? lostTails(yaml) : readByLine(yaml)));
   if (labels.name && name !== labels.name) hint('changed_name', 'name', `${LABEL} lists it as ${name}.`);
   if (labels.description?.trim() === '')
     hint('empty_description', 'description', 'The description is empty, so the model has only the name to go by.');
-  for (const key of foreignFields(traits)) hint('foreign_field', key, `${LABEL} ignores ${key}.`);
+  hints.push(...ignoredGates(LABEL, yaml, traits));
   if (encoding) {
     const message = `It is saved as ${encoding}, which ${LABEL} reads and most agents do not. Save it as UTF-8.`;
     hints.push({ code: WIDE_ENCODING, message, line: 1 });
@@ -53,9 +55,6 @@ export function readMetadata(file: string, read: ReadStart): Metadata {
   };
 }
 
-const lineOf = (yaml: string, key: string) =>
-  lineAt(yaml, yaml.search(new RegExp(`^["']?${key}["']?[ \\t]*:`, 'im'))) + FIRST_BLOCK_LINE - 1;
-
 const missing = (field: string): Issue => ({
   code: `missing_${field}`,
   severity: 'error',
@@ -67,24 +66,6 @@ const missing = (field: string): Issue => ({
 /** Each field read alone, so that a gate holds beside a line that is no YAML. */
 const fieldsApart = (yaml: string) =>
   Object.fromEntries(yaml.split(/^(?=[\w-]+[ \t]*:)/m).flatMap((field) => Object.entries(yamlFields(field))));
-
-/** With anchors, a nested value could grow without bound once it is spelled out. */
-function withoutNesting(fields: Record<string, unknown>, yaml: string): Record<string, unknown> {
-  if (!/(^|[\s,[{:])&\S/.test(yaml)) return fields;
-  const isFlat = (value: unknown) => [value].flat().every((item) => typeof item !== 'object');
-  return Object.fromEntries(Object.entries(fields).filter(([, value]) => isFlat(value)));
-}
-
-const foreignFields = ({ userOnly, modelOnly, paths }: Traits = {}) =>
-  Object.entries({ 'disable-model-invocation': userOnly, 'user-invocable': modelOnly, paths }).flatMap(
-    ([key, isGiven]) => (isGiven ? key : []),
-  );
-
-/** Only the other parser sees comments. */
-function lostComments(yaml: string): Hint[] {
-  const block = /\s#/.test(yaml) ? parseYamlBlock(yaml) : undefined;
-  return block?.ok ? block.hints : [];
-}
 
 function readByLine(yaml: string): Hint[] {
   const strict = parseYamlBlock(yaml);

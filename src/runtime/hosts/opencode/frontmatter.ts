@@ -1,5 +1,5 @@
-import { safeLoad, type YAMLException } from 'js-yaml-3';
-import { FIRST_BLOCK_LINE, type YamlFault } from '../../skills/yaml-block.ts';
+import type { YamlFault } from '../../skills/yaml-block.ts';
+import { loadAsJsYaml } from '../js-yaml-dialect.ts';
 
 export type Frontmatter =
   | { kind: 'missing' }
@@ -16,16 +16,8 @@ function parse(text: string): Frontmatter {
   const kind = end < 0 ? 'unclosed' : 'block';
   const source = text.slice(opening.length + 1, end < 0 ? undefined : end);
   const yaml = source.replace(/\r(?=\n|$)/g, '');
-  try {
-    return { kind, yaml, fields: safeLoad(source) };
-  } catch (error) {
-    const { reason = 'It is nested too deeply', mark } = error as YAMLException & {
-      reason?: string;
-      mark?: { line: number };
-    };
-    const message = reason.charAt(0).toUpperCase() + reason.slice(1);
-    return { kind, yaml, fields: undefined, fault: { message, line: (mark?.line ?? 0) + FIRST_BLOCK_LINE } };
-  }
+  const { value: fields, fault } = loadAsJsYaml(3, source);
+  return { kind, yaml, fields, fault };
 }
 
 /** Makes a literal block of each top-level value that holds a colon and starts with no quote. */

@@ -1,9 +1,10 @@
 import type { ReadStart } from '../../files.ts';
 import { diagnoseMissing, diagnoseUnclosed, diagnoseYaml, refused, salvageLabels } from '../../skills/diagnose.ts';
-import { lineAt, readHead } from '../../skills/frontmatter.ts';
+import { ignoredGates, lineOfField, lostTails } from '../../skills/field-hints.ts';
+import { readHead } from '../../skills/frontmatter.ts';
 import { listOf, TOOL, traitsOf } from '../../skills/traits.ts';
-import type { Hint, Issue, Metadata, Traits } from '../../skills/types.ts';
-import { FIRST_BLOCK_LINE, parseYamlBlock } from '../../skills/yaml-block.ts';
+import type { Hint, Issue, Metadata } from '../../skills/types.ts';
+import { parseYamlBlock } from '../../skills/yaml-block.ts';
 import { readFrontmatter } from './frontmatter.ts';
 import { NO_DESCRIPTION } from './own.ts';
 import { LABEL } from './places.ts';
@@ -21,15 +22,11 @@ export function readMetadata(file: string, read: ReadStart): Metadata {
   if (fault) return refused(MALFORMED, diagnoseYaml(yaml, fault));
 
   const fields = recordAt(block.fields);
-  const lineOf = (field: string) =>
-    lineAt(yaml, yaml.search(new RegExp(`^["']?${field}["']?[ \\t]*:`, 'im'))) + FIRST_BLOCK_LINE - 1;
-  const issues = issuesOf(fields).map((issue) => ({ ...issue, line: lineOf(issue.field ?? '') }));
+  const issues = issuesOf(fields).map((issue) => ({ ...issue, line: lineOfField(yaml, issue.field ?? '') }));
   const valid = issues.every(({ severity }) => severity !== 'error');
   const labels = valid ? (fields as { name: string; description?: string }) : salvageLabels(yaml);
-  const traits = traitsOf(Object.fromEntries(Object.entries(fields).filter(([, value]) => isTree(value))));
-  // Only this parser sees comments.
-  const second = /\s#/.test(yaml) ? parseYamlBlock(yaml, { lenient: true }) : undefined;
-  const hints = [...(second?.ok ? second.hints : []), ...foreignFields(traits, lineOf)];
+  const traits = traitsOf(fields);
+  const hints = [...lostTails(yaml), ...ignoredGates(LABEL, yaml, traits)];
   if (block.wasMended) hints.push(mendedHint(yaml));
   return {
     name: labels.name,
@@ -42,14 +39,6 @@ export function readMetadata(file: string, read: ReadStart): Metadata {
     hints,
     traits,
   };
-}
-
-/** A value in which aliases repeat a list or mapping could grow without bound once it is spelled out. */
-function isTree(value: unknown, seen = new Set<unknown>()): boolean {
-  if (typeof value !== 'object' || value === null) return true;
-  if (seen.has(value)) return false;
-  seen.add(value);
-  return Object.values(value).every((inner) => isTree(inner, seen));
 }
 
 function kindOf(value: unknown): string {
@@ -80,12 +69,6 @@ function issuesOf(fields: Settings): Issue[] {
   if (fields.name !== '__proto__') return issues;
   const message = `${LABEL} loses a skill with the name __proto__. Rename it.`;
   return [{ code: 'invalid_name', severity: 'error', field: 'name', message }, ...issues];
-}
-
-function foreignFields({ userOnly, modelOnly, paths }: Traits = {}, lineOf: (field: string) => number): Hint[] {
-  return Object.entries({ 'disable-model-invocation': userOnly, 'user-invocable': modelOnly, paths })
-    .filter(([, isGiven]) => isGiven)
-    .map(([field]) => ({ code: 'foreign_field', message: `${LABEL} ignores ${field}.`, line: lineOf(field) }));
 }
 
 function mendedHint(yaml: string): Hint {

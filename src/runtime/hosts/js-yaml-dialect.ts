@@ -1,0 +1,54 @@
+// Gemini CLI and OpenCode read YAML with js-yaml 4 and 3. This gives their results with the yaml library.
+import type { Document, ScalarTag } from 'yaml';
+import { errorMessage } from '../result.ts';
+import { lineAt } from '../skills/frontmatter.ts';
+import { parseLoosely } from '../skills/loose-yaml.ts';
+import { FIRST_BLOCK_LINE, findForbidden, plainValueOf, type YamlFault } from '../skills/yaml-block.ts';
+
+/** Only that it is no text matters. */
+const numbersLike = (test: RegExp): ScalarTag => ({
+  tag: 'tag:yaml.org,2002:int',
+  default: true,
+  test,
+  resolve: () => 0,
+});
+
+const WITH_UNDERSCORES = numbersLike(/^[-+]?(0b[01_]*[01]|0x[\da-fA-F_]*[\da-fA-F]|[1-9][\d_]*(\.[\d_]*)?\d)$/);
+const IN_BASE_60 = numbersLike(/^[-+]?([1-9][\d_]*(:[0-5]?\d)+|\d[\d_]*(:[0-5]?\d)+\.[\d_]*)$/);
+const DATES: ScalarTag = {
+  tag: 'tag:yaml.org,2002:timestamp',
+  default: true,
+  test: /^\d{4}-(\d\d-\d\d|\d\d?-\d\d?([Tt]|[ \t]+)\d\d?:\d\d:\d\d(\.\d*)?([ \t]*(Z|[-+]\d\d?(:\d\d)?))?)$/,
+  resolve: (text) => new Date(text),
+};
+
+const TAGS = { 3: [WITH_UNDERSCORES, IN_BASE_60, DATES], 4: [DATES] };
+
+const TAB_BEFORE_KEY = /^( *)\t+(?=[\w-]+:|- )/gm;
+const KEY_AFTER_VALUE = /^( *)([\w-]+:[ \t]+(?:\[[^\]\n]*\]|"[^"\n]*"|'[^'\n]*'))[ \t]+(?=[^\s#][^\n]*:(\s|$))/gm;
+
+/** Version 3 takes a tab for no indent at all, and a key may follow a closed value on its line. */
+const asVersion3Reads = (text: string) => text.replace(TAB_BEFORE_KEY, '$1').replace(KEY_AFTER_VALUE, '$1$2\n$1');
+
+export type Loaded = { value: unknown; fault?: undefined } | { value?: undefined; fault: YamlFault };
+
+function firstUnknownTag({ warnings }: Document) {
+  const warning = warnings.find(({ code }) => code === 'TAG_RESOLVE_FAILED');
+  return warning && { message: warning.message, offset: warning.pos[0] };
+}
+
+export function loadAsJsYaml(version: keyof typeof TAGS, text: string): Loaded {
+  const faultAt = (message: string, line = 1) => ({ fault: { message, line: line + FIRST_BLOCK_LINE - 1 } });
+  const parse = (source: string) => parseLoosely(source, { merge: true, customTags: TAGS[version] });
+  const plain = text.replace(/\r\n?/g, '\n').replace(/(?<!\n)$/, '\n');
+  const first = parse(plain);
+  const parsed = first.ok || version === 4 ? first : ([parse(asVersion3Reads(plain))].find(({ ok }) => ok) ?? first);
+  if (!parsed.ok) return faultAt(parsed.message, parsed.line);
+  const { document, source } = parsed;
+  try {
+    const spot = firstUnknownTag(document) ?? findForbidden(document, () => true, false);
+    return spot ? faultAt(spot.message, lineAt(source, spot.offset ?? 0)) : { value: plainValueOf(document) };
+  } catch (error) {
+    return faultAt(error instanceof RangeError ? 'It is nested too deeply' : errorMessage(error));
+  }
+}
