@@ -1,5 +1,5 @@
 import { Chalk } from 'chalk';
-import { startOf, visible, widthOf } from './text.ts';
+import { graphemesOf, startOf, visible, widthOf } from './text.ts';
 
 const chalk = new Chalk({ level: 1 });
 
@@ -59,18 +59,26 @@ export function clip(line: Line, width: number): Line {
   return kept;
 }
 
+/** More than a row can hold, and no half of a character. To measure all of a long text takes more than linear time. */
+const enoughFor = (text: string, width: number) => text.slice(0, 16 * width + 256).replace(/[\uD800-\uDBFF]$/, '');
+
 /** Broken at `width` columns wherever that falls, as a terminal would. For text in which every character counts. */
 export function folded(line: Line, width: number): Line[] {
-  if (lineWidth(line) <= width) return [line];
-  const rows: Span[][] = [[]];
-  let room = width;
+  if (width === Number.POSITIVE_INFINITY) return [line];
+  const columns = Math.max(width, 1);
+  let row: Span[] = [];
+  const rows = [row];
   for (const { text, tone } of line) {
     for (let rest = text; rest !== ''; ) {
-      const part = span(startOf(rest.slice(0, 16 * width), room) || (room === width ? rest.charAt(0) : ''), tone);
-      rows.at(-1)?.push(part);
-      rest = rest.slice(part.text.length);
-      room = rest === '' ? room - part.width : width;
-      if (rest !== '') rows.push([]);
+      const next = enoughFor(rest, columns);
+      let part = startOf(next, columns - lineWidth(row));
+      // A character that is wider than a row gets one to itself.
+      if (part === '' && row.length === 0) [part = ''] = graphemesOf(next);
+      if (part !== '') row.push(span(part, tone));
+      rest = rest.slice(part.length);
+      if (rest === '') break;
+      row = [];
+      rows.push(row);
     }
   }
   return rows;

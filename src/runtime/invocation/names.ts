@@ -1,5 +1,5 @@
-/** What may follow `$` or `!$`: an id, a canonical name or a ref. */
-export const NAME = String.raw`[\p{L}\p{N}_][\p{L}\p{N}\p{M}_.:/-]*`;
+/** What may follow `$` or `!$`: an id, a canonical name or a ref. Without a bound, a huge one overflows the stack. */
+export const NAME = String.raw`[\p{L}\p{N}_][\p{L}\p{N}\p{M}_.:/-]{0,4095}`;
 
 const withoutClosingPunctuation = (token: string) => token.replace(/(?<![.:/-])[.:/-]+$/, '');
 

@@ -10,14 +10,17 @@ export interface State {
   keys: ReadonlySet<string>;
 }
 
-const HEAD = /\uFEFF?(?:[ \t\r\n]|;[^\n]*\n)*/y;
+// No pattern repeats a group, since millions of rounds of one overflow the stack.
+const BOM = /\uFEFF/y;
+const COMMENT = /;[^\n]*\n/y;
 const OPENING = /\([ \t\r\n]*:disabled-keys(?=[ \t\r\n(])/y;
 const NIL = /nil/y;
 const LIST_START = /\(/y;
 const CLOSING = /\)/y;
 const SPACE = /[ \t\r\n]*/y;
+const QUOTE = /"/y;
 // Lisp has many more escapes. A file with one of those is refused, since a wrong guess would rewrite someone's key.
-const STRING = /"[^"\\]*(?:\\["\\nrtf][^"\\]*)*"/y;
+const STRING_PART = /[^"\\]+|\\["\\nrtf]/y;
 
 const ESCAPED: Record<string, string> = { n: '\n', r: '\r', t: '\t', f: '\f' };
 const ESCAPES: Record<string, string> = { '\n': 'n', '\r': 'r' };
@@ -45,12 +48,23 @@ export function parseState(bytes: Buffer): Result<State, 'invalid_state'> {
   }
   const expected = (what: string) => refuse('invalid_state', `line ${lineAt(text, at)} should have ${what}`);
 
-  const head = take(HEAD) ?? '';
+  function nextString(): string | undefined {
+    if (!next(QUOTE)) return undefined;
+    const start = at - 1;
+    while (take(STRING_PART));
+    if (take(QUOTE)) return text.slice(start, at);
+    at = start;
+    return undefined;
+  }
+
+  take(BOM);
+  while (next(COMMENT));
+  const head = text.slice(0, at);
   if (!take(OPENING)) return expected('a comment or (:disabled-keys');
   const keys = new Set<string>();
   if (!next(NIL)) {
     if (!next(LIST_START)) return expected('nil or a list of keys');
-    for (let literal = next(STRING); literal; literal = next(STRING)) keys.add(unquoted(literal));
+    for (let literal = nextString(); literal; literal = nextString()) keys.add(unquoted(literal));
     if (!next(CLOSING)) return expected('a plain string or the end of the list');
   }
   if (!next(CLOSING)) return expected('the closing parenthesis after the keys');
