@@ -1,7 +1,12 @@
+import path from 'node:path';
 import fc from 'fast-check';
 import stringWidth from 'string-width';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { COMMANDS } from '../../src/app/tui/commands.ts';
+import { HOSTS } from '../../src/runtime/hosts/index.ts';
+import { skillText } from '../support/sandbox.ts';
 import { ctrl, KEY, openApp, paste } from '../support/screen.tsx';
+import { SIGNS_OF_USE } from './agents-library.ts';
 import { library, RAW_CONTROL, underReview, withAwkwardText } from './libraries.ts';
 
 test('control characters are shown as text in every pane', async () => {
@@ -54,21 +59,43 @@ test('a screen that is too small says so, and loses nothing', async () => {
   expect(app.cursor()).toBe('advertised b user');
 });
 
-test('no run of keys and resizes throws or draws outside the screen', { timeout: 120_000 }, async () => {
-  const keys = fc.constantFrom(
-    ...'1234jkgGJK/ pxvaDum+-y?中🚀',
-    ...Object.values(KEY).filter((key) => key !== KEY.esc),
-    // With a key behind it, esc needs no timeout.
-    `${KEY.esc}j`,
-    'a ',
-    ...['r', 'd', 'u', 'w'].map(ctrl),
-    paste('日本語 '.repeat(30)),
-  );
-  const size = fc.record({ columns: fc.integer({ min: 1, max: 140 }), rows: fc.integer({ min: 1, max: 40 }) });
-  const steps = fc.array(fc.oneof({ arbitrary: keys, weight: 5 }, size), { minLength: 25, maxLength: 40 });
-  await fc.assert(
-    fc.asyncProperty(size, steps, async (start, steps) => {
-      const app = await openApp(withAwkwardText(underReview()), start);
+const NAMED_KEYS = new Map([
+  ...Object.entries(KEY).map(([name, sent]) => [name.toLowerCase(), sent]),
+  ['shift+tab', KEY.shiftTab],
+  ['space', ' '],
+]);
+
+/** What a terminal sends for a key of the command table. */
+function sentFor(key) {
+  if (key.startsWith('ctrl+')) return ctrl(key.at(-1));
+  if (key.length > 1) expect(NAMED_KEYS.keys()).toContain(key);
+  // With the terminal's answer to something behind it, esc needs no timeout.
+  return key === 'esc' ? `${KEY.esc}\x1b[0n` : (NAMED_KEYS.get(key) ?? key);
+}
+
+function busyHome() {
+  const box = withAwkwardText(underReview());
+  for (const host of ['claude', 'gemini']) box.write(path.join(box.home, SIGNS_OF_USE[host]), '{}');
+  box.write(path.join(box.home, SIGNS_OF_USE.codex), '');
+  box.skill('user:agents:broken', '---\nname: broken\ndescription: Use when: asked\n---\n');
+  box.write(path.join(box.home, '.claude/skills/lint/SKILL.md'), skillText({ name: 'lint', description: 'Lints.' }));
+  return box;
+}
+
+test.each(HOSTS)(
+  'no run of keys and resizes throws or draws outside the screen, from $id',
+  { timeout: 120_000 },
+  async (host) => {
+    vi.stubEnv('VISUAL', 'echo Edited. >>');
+    onTestFinished(() => vi.unstubAllEnvs());
+    const size = fc.record({ columns: fc.integer({ min: 1, max: 140 }), rows: fc.integer({ min: 1, max: 40 }) });
+    const text = fc.constantFrom(...'a中🚀', KEY.backspace, KEY.left, ctrl('w'), paste('日本語 '.repeat(30)));
+    const key = fc.constantFrom(...COMMANDS.flatMap(({ keys }) => keys).map(sentFor));
+    // A key that opens something is often followed by enter, so that short runs also get to what lies behind it.
+    const keys = fc.tuple(key, fc.constantFrom('', '', KEY.enter)).map((both) => both.join(''));
+    const step = fc.oneof({ arbitrary: keys, weight: 8 }, text, size);
+    const property = fc.asyncProperty(size, fc.array(step, { minLength: 40, maxLength: 40 }), async (start, steps) => {
+      const app = await openApp({ ...busyHome(), host }, start);
       let { columns, rows } = start;
       for (const step of steps) {
         if (typeof step === 'string') await app.press(step);
@@ -79,10 +106,10 @@ test('no run of keys and resizes throws or draws outside the screen', { timeout:
         expect(app.lines()).toHaveLength(rows);
         expect(app.lines().filter((line) => stringWidth(line) > columns)).toEqual([]);
         // Ink hides rows that overflow, so the footer is what shows that none did.
-        if (columns >= 20 && rows >= 8) expect(app.footer()).toMatch(/\? help|esc back$|^enter |^esc /);
+        if (columns >= 20 && rows >= 8) expect(app.footer()).toMatch(/\? help|esc back$|^(enter|esc|tab) /);
       }
       app.close();
-    }),
-    { seed: 1, numRuns: 12, endOnFailure: true },
-  );
-});
+    });
+    await fc.assert(property, { seed: HOSTS.indexOf(host), numRuns: 3, endOnFailure: true, unbiased: true });
+  },
+);

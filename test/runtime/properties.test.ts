@@ -1,12 +1,15 @@
 import fs from 'node:fs';
+import path from 'node:path';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { catalogText } from '../../src/runtime/catalog/report.ts';
+import { catalogText, isCut } from '../../src/runtime/catalog/report.ts';
 import { piecesToRebuild, rebuild } from '../../src/runtime/changes/byte-ranges.ts';
 import { diffKeys, restoreKeys } from '../../src/runtime/changes/keys.ts';
+import { HOSTS } from '../../src/runtime/hosts/index.ts';
 import { migrate } from '../../src/runtime/hosts/maka/preferences.ts';
 import { selectSkillsForContext } from '../../src/runtime/hosts/maka/select.ts';
-import { library } from './helpers.ts';
+import { skillText } from '../support/sandbox.ts';
+import { library, libraryOf } from './helpers.ts';
 
 const runs = (numRuns) => ({ seed: 20_260_101, numRuns });
 
@@ -96,7 +99,7 @@ it("never changes a copy's preference by migrating, and has nothing to migrate t
   fc.assert(property, runs(500));
 });
 
-it('gives one decision for each item, and stays within the budget', () => {
+it("stays within Maka's budget whatever is pinned", () => {
   const mostly = fc.nat(5).map((n) => n > 0);
   const items = fc.array(
     fc.record({ valid: mostly, enabled: mostly, pinned: fc.boolean(), size: fc.oneof(fc.nat(60), fc.nat(6000)) }),
@@ -129,6 +132,72 @@ it('gives one decision for each item, and stays within the budget', () => {
     },
   );
   fc.assert(property, runs(200));
+});
+
+/** Each host's budget for a window, by its own rule. A new host fails the test below until it is here. */
+const BUDGETS = {
+  maka: (window) => 4 * Math.min(Math.max(Math.floor(window * 0.02), 4000), 8000),
+  claude: (window) => Math.floor(window * 3 * 0.01),
+  codex: (window) => Math.max(Math.floor(window / 50), 1),
+  gemini: () => null,
+  opencode: () => null,
+  mevedel: (window) => Math.floor(window * 0.02 * 4),
+};
+
+it.each(HOSTS)('gives one decision for each item in $id, and keeps to its budget rule', async (host) => {
+  const box = libraryOf(host.id);
+  const roots = host
+    .roots(box.env)
+    .filter(({ scope, source }) => source === host.ownSource && /user|project/.test(scope));
+  const description = fc
+    .tuple(fc.constantFrom('word ', '語', '🚀<', ''), fc.oneof(fc.nat(20), fc.nat(3000)))
+    .map(([unit, times]) => unit.repeat(times));
+  const file = fc.record({
+    root: fc.constantFrom(...roots),
+    id: fc.nat(15).map((n) => `skill-${n}`),
+    fields: fc.record({ description, 'disable-model-invocation': fc.nat(5).map((n) => n === 5) }),
+    isOff: fc.nat(5).map((n) => n === 5),
+  });
+  const windows = fc.array(fc.oneof(...[5000, 50_000, 2_000_000].map((max) => fc.integer({ min: 1, max }))), {
+    minLength: 8,
+  });
+  const property = fc.asyncProperty(fc.array(file, { maxLength: 20, size: 'max' }), windows, async (files, windows) => {
+    for (const root of roots) fs.rmSync(root.path, { recursive: true, force: true });
+    const written = files.map(({ root, id, fields }) =>
+      box.write(path.join(root.path, id, 'SKILL.md'), skillText({ name: id, ...fields })),
+    );
+    const found = (await box.view()).inventory;
+    expect([...found.skills, ...found.unseen].map((item) => item.path)).toEqual(expect.arrayContaining(written));
+    const off = found.skills.filter((skill) => skill.valid && files[written.indexOf(skill.path)]?.isOff);
+    const inventory = host.suppose(found, { action: 'disable', refs: off.map(({ ref }) => ref) });
+
+    for (const contextWindow of windows) {
+      const { decisions, overhead, budget, used, ...counts } = host.select(inventory, { contextWindow });
+      const [sent, omitted] = ['advertised', 'budget'].map((wanted) =>
+        decisions.filter(({ reason }) => reason === wanted),
+      );
+      expect(decisions.map(({ ref }) => ref)).toEqual(inventory.skills.map(({ ref }) => ref));
+      expect(new Set(decisions.map(({ ref }) => ref)).size).toBe(counts.totalCount);
+      expect(counts).toMatchObject({
+        advertisedCount: sent.length,
+        omittedCount: omitted.length,
+        eligibleCount: sent.length + omitted.length,
+      });
+      expect(sent.map(({ rank }) => rank).sort((a, b) => a - b)).toEqual(sent.map((_, at) => at + 1));
+      expect([...sent, ...omitted].filter(({ ref }) => off.some((skill) => skill.ref === ref))).toEqual([]);
+
+      expect(budget).toBe(BUDGETS[host.id](contextWindow));
+      // Claude Code charges the line breaks between entries apart, and sends every name whatever that costs.
+      const isClaude = host.id === 'claude';
+      const lineBreaks = isClaude ? Math.max(sent.length - 1, 0) : 0;
+      expect(used).toBe([...overhead, ...sent].reduce((sum, { cost }) => sum + cost, lineBreaks));
+      if (isClaude || budget === null) expect(omitted).toEqual([]);
+      if (budget === null) expect(sent.filter(isCut)).toEqual([]);
+      else if (!isClaude) expect(used).toBeLessThanOrEqual(budget);
+      else if (used > budget) expect(decisions).toEqual(host.select(inventory, { contextWindow: 1 }).decisions);
+    }
+  });
+  await fc.assert(property, runs(15));
 });
 
 it('rebuilds any earlier bytes from their pieces, also after a trip through JSON', () => {
