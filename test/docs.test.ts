@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, it } from 'vitest';
-import { helpSections } from '../src/app/tui/command.ts';
 import { COMMAND_GROUPS } from '../src/app/tui/commands.ts';
+import { helpSections } from '../src/app/tui/help.ts';
 
 const root = path.resolve(import.meta.dirname, '..');
 const pages = ['README.md', ...fs.readdirSync(path.join(root, 'docs')).map((name) => `docs/${name}`)].filter((page) =>

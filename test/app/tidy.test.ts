@@ -102,3 +102,11 @@ test('usage gives a column, a filter and an order, and is unknown without record
   await app.press('/is:unused scope:user');
   expect(app.rows()).toEqual([expect.stringContaining('rare')]);
 });
+
+test('a key that fails says so, and the app goes on', async () => {
+  const box = library('user:maka:a');
+  box.write('home/.local/state', 'No folder.');
+  const app = await openApp(box);
+  await app.press('e');
+  expect(app.status()).toContain('That failed');
+});

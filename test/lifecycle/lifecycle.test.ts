@@ -24,6 +24,13 @@ describe('new', () => {
     expect(library().json('new', name)).toMatchObject({ reason: 'bad_name' });
   });
 
+  test('writes dashes so that Claude Code reads past them, and says where it passes over a name', () => {
+    const box = libraryOf('claude');
+    box.cli('new', 'a', '--description', 'Before --- after');
+    expect(box.json('budget').decisions.find(({ id }) => id === 'a').entry).toBe('- a: Before --- after');
+    expect(box.json('new', 'synced').notes).toEqual([expect.stringContaining('reserved')]);
+  });
+
   test('takes a root, but none that the agent would pass over', () => {
     const box = library();
     expect(box.json('new', 'a', '--root', 'project:agents').refs).toEqual(['project:agents:a']);
@@ -55,6 +62,12 @@ describe('install', () => {
     const box = withFolder();
     box.link(target, path.join(box.folder, 'notes.md'));
     expect(box.json('install', box.folder)).toMatchObject({ reason: 'not_copyable' });
+  });
+
+  test('warns of a namesake by the name in the file', () => {
+    const box = libraryOf('opencode', 'user:agents:pdf');
+    const source = box.write('away/other/SKILL.md', skillText({ name: 'pdf', description: 'Reads.' }));
+    expect(box.json('install', source, '--dry-run').notes).toEqual([expect.stringContaining('user:agents:pdf')]);
   });
 
   test('refuses a name that leaves the root, and a skill that the agent would skip', () => {
@@ -130,6 +143,13 @@ describe('remove', () => {
     for (const ref of ['user:agents:a', 'user:mevedel:a'])
       expect(box.json('remove', ref)).toMatchObject({ reason: 'same_file' });
     expect(box.json('remove', 'user:agents:a', 'user:mevedel:a').moves).toHaveLength(1);
+  });
+
+  test("takes a file alone where the folder is not the skill's", () => {
+    const box = libraryOf('claude');
+    for (const name of ['skills.md', 'deploy.md']) box.write(`home/.claude/commands/team/${name}`, 'Steps.');
+    box.cli('remove', 'team:skills');
+    expect(fs.readdirSync(path.join(box.home, '.claude/commands/team'))).toEqual(['deploy.md']);
   });
 
   test('takes a file in a root alone, and a broken link', () => {

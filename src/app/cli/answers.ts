@@ -65,8 +65,10 @@ export function changeAnswer(
 export function sharedChangeAnswer(env: Environment, witnesses: readonly Witness[], outcome: Outcome): Result<Report> {
   if (!outcome.ok) return outcome;
   const effects = witnesses.flatMap((witness) => {
-    const { effect } = effectFor(witness, outcome.value);
-    return effect ? { host: witness.before.host, effect } : [];
+    const { host } = witness.before;
+    const { effect, notes } = effectFor(witness, outcome.value);
+    if (host.id === outcome.value.host) outcome.value.notes = [...notes, ...outcome.value.notes];
+    return effect ? { host, effect } : [];
   });
   const json = { effects: Object.fromEntries(effects.map(({ host, effect }) => [host.id, effectJson(effect)])) };
   return ok(answerTo(env, outcome.value, { paragraphs: describeEffects(effects), json }));

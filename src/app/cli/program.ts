@@ -2,7 +2,7 @@ import { Command, CommanderError, InvalidArgumentError, Option } from 'commander
 import { ALL_HOSTS } from '../../runtime/agents/all-hosts.ts';
 import { parseWindow } from '../../runtime/catalog/windows.ts';
 import { HOSTS } from '../../runtime/hosts/index.ts';
-import { type Result, refuse } from '../../runtime/result.ts';
+import { errorMessage, type Result, refuse } from '../../runtime/result.ts';
 import { type Answer, type CommandSpec, USAGE_REASONS } from './command.ts';
 import { outputWidth, printJson, printProblem, printText, printUsage } from './output.ts';
 import { type GlobalOptions, startFrom } from './setting.ts';
@@ -112,10 +112,8 @@ async function runCommand(command: Command, spec: CommandSpec | undefined): Prom
   }
   const { run } = await (spec ?? list).load();
   const program = command.parent ?? command;
-  return report(
-    await run({ name: command.name(), program, setting: start.value, args: command.args, options }),
-    options,
-  );
+  const request = { name: command.name(), program, setting: start.value, args: command.args, options };
+  return report(await run(request).catch((error) => refuse('failed', errorMessage(error))), options);
 }
 
 async function report(result: Result<Answer>, { json }: GlobalOptions): Promise<number> {

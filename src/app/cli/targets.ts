@@ -1,5 +1,5 @@
 import { parseFilter } from '../../runtime/catalog/filter.ts';
-import { type Row, skillRows } from '../../runtime/catalog/rows.ts';
+import { type Row, type SkillRow, skillRows } from '../../runtime/catalog/rows.ts';
 import { resolveTarget } from '../../runtime/catalog/targets.ts';
 import type { LibraryView } from '../../runtime/catalog/view.ts';
 import { ok, type Result, refuse } from '../../runtime/result.ts';
@@ -22,4 +22,14 @@ export function rowsFor(view: LibraryView, targets: readonly string[], filter?: 
   const matches = skillRows(view).filter((row) => row.skill.valid && test.value(row));
   if (matches.length === 0) return refuse('not_found', `No valid skill matches "${filter}".`);
   return ok([...new Set([...rows, ...matches])]);
+}
+
+/** As `rowsFor`, for a command that needs skills which the agent sees. */
+export function skillsFor(view: LibraryView, targets: readonly string[], filter?: string): Result<SkillRow[]> {
+  const rows = rowsFor(view, targets, filter);
+  if (!rows.ok) return rows;
+  const unseen = rows.value.find((row) => !row.skill);
+  return unseen
+    ? refuse('unseen', `${view.host.label} does not see ${unseen.id}. ${unseen.message} ${unseen.remedy}`)
+    : ok(rows.value as SkillRow[]);
 }

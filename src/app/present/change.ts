@@ -1,7 +1,7 @@
 import { isAbsolute } from 'node:path';
 import { span } from '../../components/line.ts';
 import type { Paragraph } from '../../components/prose.ts';
-import { STATUS_WORDS } from '../../runtime/catalog/rows.ts';
+import { rowsOf, STATUS_WORDS } from '../../runtime/catalog/rows.ts';
 import type { LibraryView } from '../../runtime/catalog/view.ts';
 import { describeEffect, type Effect, isEmptyEffect } from '../../runtime/catalog/what-if.ts';
 import type { Step } from '../../runtime/changes/commit.ts';
@@ -15,7 +15,7 @@ import {
   summaryOf,
 } from '../../runtime/changes/plan.ts';
 import { isRecord } from '../../runtime/collections.ts';
-import { type Environment, shortPath } from '../../runtime/environment.ts';
+import { type Environment, isInside, shortPath } from '../../runtime/environment.ts';
 import type { Host } from '../../runtime/hosts/host.ts';
 import { counted } from '../../runtime/wording.ts';
 
@@ -27,12 +27,17 @@ export function describeStep(step: Step, done: boolean): string {
   return `${verb} "${describePlanned(step)}"`;
 }
 
-/** Where a switch that should have brought one skill in did not, what keeps it out. */
-export function stillOut(view: LibraryView, { type, action, refs }: Step): string[] {
-  const isMeantToList = type === 'change' && refs.length === 1 && ['enable', 'pin', 'name-only'].includes(action);
-  const decision = isMeantToList ? view.report.decisions.find(({ ref }) => ref === refs[0]) : undefined;
-  if (!decision || decision.reason === 'advertised') return [];
-  return [`It is still ${STATUS_WORDS[decision.reason]}${decision.shadowedBy ? ` by ${decision.shadowedBy}` : ''}.`];
+/** Where a change that should have brought one skill in did not, what keeps it out. */
+export function stillOut(view: LibraryView, { type, action, refs, moves = [] }: Step): string[] {
+  if (type !== 'change') return [];
+  const added = moves.length === 1 && moves[0]?.kind === 'create' ? moves[0].path : undefined;
+  const isMeantToList = refs.length === 1 && ['enable', 'pin', 'name-only'].includes(action);
+  if (!added && !isMeantToList) return [];
+  const row = rowsOf(view).find(({ key, path }) => (added ? isInside(added, path) : key === refs[0]));
+  if (!row || row.status === 'advertised') return [];
+  if (!row.skill) return [row.message];
+  const { shadowedBy } = row.decision;
+  return [`It is ${added ? '' : 'still '}${STATUS_WORDS[row.status]}${shadowedBy ? ` by ${shadowedBy}` : ''}.`];
 }
 
 /** A line for each agent whose catalog changes. */

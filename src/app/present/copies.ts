@@ -2,7 +2,7 @@ import { span } from '../../components/line.ts';
 import type { Passage } from '../../components/prose.ts';
 import { type SkillRow, STATUS_WORDS } from '../../runtime/catalog/rows.ts';
 import { type Comparison, MOST_FILES_COMPARED } from '../../runtime/lifecycle/compare.ts';
-import type { Update } from '../../runtime/lifecycle/rewrite.ts';
+import type { Update } from '../../runtime/lifecycle/update.ts';
 import { formatNumber, listed } from '../../runtime/wording.ts';
 import { diffLines } from './diff.ts';
 

@@ -28,8 +28,9 @@ import {
   withoutRow,
   withoutTargets,
 } from './availability.ts';
-import { BROWSING, type Command, EVERYWHERE, helpSections, PANE_SCOPES, pure, SKILL_PANES, TYPING } from './command.ts';
+import { BROWSING, type Command, EVERYWHERE, PANE_SCOPES, pure, SKILL_PANES, TYPING } from './command.ts';
 import { IN_DIALOGS } from './dialog-commands.ts';
+import { helpSections } from './help.ts';
 import { markedRefs, targetSkills } from './marks.ts';
 import { currentRow, PANES } from './panes/index.ts';
 import { type AppState, openList, PANE_IDS, withNotice } from './state.ts';

@@ -19,7 +19,11 @@ export function dispatch(store: Store, key: Key): void | Promise<void> {
   store.update((state) =>
     refusal ? withNotice(state, refusal, 'warn') : { ...state, notice: undefined, racing: false },
   );
-  if (!refusal) return command?.run(store);
+  try {
+    return refusal ? undefined : command?.run(store)?.catch((error) => store.fail(error));
+  } catch (error) {
+    store.fail(error);
+  }
 }
 
 function whyUnbound(state: AppState, { name }: Key): string {

@@ -1,7 +1,8 @@
+import { errorMessage } from '../../runtime/result.ts';
 import { settled } from './cursor.ts';
 import { layoutOf } from './layout.ts';
 import { openPane } from './panes/index.ts';
-import { type AppState, openList, withList } from './state.ts';
+import { type AppState, openList, withList, withNotice } from './state.ts';
 
 /** What the app can ask of the process that it runs in. */
 export interface Ports {
@@ -40,9 +41,14 @@ export class Store {
     for (const listener of this.#listeners) listener();
   }
 
+  /** What a key could not do, as for a file that cannot be read, costs that key and not the app. */
+  fail(error: unknown): void {
+    this.update((state) => withNotice(state, `That failed: ${errorMessage(error)}`, 'bad'));
+  }
+
   /** Work that no key waits for while text is typed, but whose result the next command must see. */
   inBackground(work: Promise<unknown>): void {
-    const all = Promise.all([this.#background, work]).then(() => {
+    const all = Promise.all([this.#background, work.catch((error) => this.fail(error))]).then(() => {
       if (this.#background === all) this.#background = undefined;
     });
     this.#background = all;

@@ -6,8 +6,9 @@ import { isInside, shortPath } from '../environment.ts';
 import { realOrSame } from '../hosts/start-folder.ts';
 import { checkReadable } from '../lifecycle/add.ts';
 import { copyOfSkill } from '../lifecycle/copy.ts';
-import { isUsersScope, rootFor } from '../lifecycle/roots.ts';
+import { rootFor } from '../lifecycle/roots.ts';
 import { ok, type Result, refuse } from '../result.ts';
+import { keeperOf } from '../skills/scopes.ts';
 import { SKILL_FILE } from '../skills/strays.ts';
 import type { Root } from '../skills/types.ts';
 import { type Cell, type GridRow, VERDICT_WORDS } from './grid.ts';
@@ -30,7 +31,8 @@ function whyNot({ first, key, cells }: GridRow, { view, verdict, rows: [own] }: 
 function contentFor({ first, key }: GridRow, { view: { host, env } }: Cell, root: Root, copy = false): Result<Content> {
   const folder = realOrSame(path.dirname(first.path));
   const isFileLinked = path.dirname(key) !== folder;
-  if (copy || isFileLinked || !host.abilities.links || !isUsersScope(first.scope)) return copyOfSkill(folder);
+  // A folder that is not the user's may go with the next update.
+  if (copy || isFileLinked || !host.abilities.links || keeperOf(first.skill)) return copyOfSkill(folder);
   // Within a project the link is relative, so that it holds in every clone.
   const isInProject =
     root.scope === 'project' && env.project !== undefined && isInside(realOrSame(env.project), folder);

@@ -17,7 +17,7 @@ export function switchesOf({ rows }: Cell): SkillRow[] {
 }
 
 /** An agent with one settings file keeps it among the user's own. */
-const layerFor = ({ host }: LibraryView, layer: string | undefined) =>
+export const layerFor = ({ host }: LibraryView, layer: string | undefined) =>
   host.layers || layer !== 'user' ? layer : undefined;
 
 /** The intent for each agent that can load any of these files. */

@@ -1,6 +1,7 @@
 import { type LibraryView, type Setting, viewOf } from '../catalog/view.ts';
 import type { Host } from '../hosts/host.ts';
 import { rememberedContext } from '../picks.ts';
+import type { ScanDepth } from '../skills/scanner.ts';
 import type { Discovery } from '../skills/types.ts';
 import { hostsInUse, scanHosts } from './scan.ts';
 
@@ -13,14 +14,16 @@ export function settingFor(host: Host, setting: Setting): Setting {
   return { host, env, context: isGiven ? { contextWindow, offered } : rememberedContext(env, host.id, offered) };
 }
 
-export async function loadViews(hosts: readonly Host[], setting: Setting): Promise<LibraryView[]> {
-  const discoveries = await scanHosts(hosts, setting.env, 'head');
+export async function loadViews(
+  hosts: readonly Host[],
+  setting: Setting,
+  depth: ScanDepth = 'head',
+): Promise<LibraryView[]> {
+  const discoveries = await scanHosts(hosts, setting.env, depth);
   return hosts.map((host, index) => viewOf(settingFor(host, setting), discoveries[index] as Discovery));
 }
 
 /** The other agents that are set up. */
-export const otherViews = (setting: Setting) =>
-  loadViews(
-    hostsInUse(setting.env).filter(({ id }) => id !== setting.host.id),
-    setting,
-  );
+export const otherHosts = ({ host, env }: Setting) => hostsInUse(env).filter(({ id }) => id !== host.id);
+
+export const otherViews = (setting: Setting) => loadViews(otherHosts(setting), setting);

@@ -1,8 +1,7 @@
 import path from 'node:path';
-import { hostsInUse, scanHosts } from '../agents/scan.ts';
-import { settingFor } from '../agents/views.ts';
+import { loadViews, otherHosts } from '../agents/views.ts';
 import type { Row } from '../catalog/rows.ts';
-import { type LibraryView, type Setting, viewOf } from '../catalog/view.ts';
+import type { LibraryView, Setting } from '../catalog/view.ts';
 import type { Environment } from '../environment.ts';
 import { readStart } from '../files.ts';
 import type { Host } from '../hosts/host.ts';
@@ -13,7 +12,7 @@ import type { CacheTable } from '../skills/cache.ts';
 import { fingerprintOf, isSettled } from '../skills/fingerprint.ts';
 import { Scanner, statOrNothing } from '../skills/scanner.ts';
 import { NEAR_MISS } from '../skills/strays.ts';
-import type { Discovery, Fingerprint } from '../skills/types.ts';
+import type { Fingerprint } from '../skills/types.ts';
 import { missingFiles, type ScriptCache, unrunnableScripts } from './assets.ts';
 import { remarkOnCopies, remarkOnNamesakes } from './copies.ts';
 import { brokenDependencies, namesAmong, namesIn } from './dependencies.ts';
@@ -23,12 +22,8 @@ import type { CheckedFile, Checkup, Examination, Sighting } from './types.ts';
 import { filesAt } from './uninstalled.ts';
 
 /** Full scans of the selected host, which comes first, and of every other that is set up. */
-export async function viewsForCheckup(setting: Setting): Promise<[LibraryView, ...LibraryView[]]> {
-  const hosts = [setting.host, ...hostsInUse(setting.env).filter(({ id }) => id !== setting.host.id)];
-  const discoveries = await scanHosts(hosts, setting.env, 'full');
-  const views = hosts.map((host, index) => viewOf(settingFor(host, setting), discoveries[index] as Discovery));
-  return views as [LibraryView, ...LibraryView[]];
-}
+export const viewsForCheckup = (setting: Setting) =>
+  loadViews([setting.host, ...otherHosts(setting)], setting, 'full') as Promise<[LibraryView, ...LibraryView[]]>;
 
 export interface Scope {
   /** Only these rows of the first view, which then count as named. */

@@ -2,23 +2,13 @@ import { skillRows } from '../catalog/rows.ts';
 import type { LibraryView } from '../catalog/view.ts';
 import { checkSkillPath } from '../changes/landing.ts';
 import { statOrNothing } from '../skills/scanner.ts';
+import { keeperOf } from '../skills/scopes.ts';
 import type { FoundSkill } from '../skills/types.ts';
 import { FileSet, remarksOn, whyUnseen } from './sightings.ts';
 import type { CheckedFile } from './types.ts';
 
-const KEEPERS = new Map([
-  ['plugin', 'belongs to a plugin'],
-  ['extension', 'belongs to an extension'],
-  ['bundled', 'is bundled with its agent'],
-  ['system', 'is bundled with its agent'],
-  ['managed', "is an administrator's"],
-  ['admin', "is an administrator's"],
-]);
-
-function keeperOf({ scope, plugin, provenance }: Pick<FoundSkill, 'scope' | 'plugin' | 'provenance'>) {
-  if (provenance && provenance.status !== 'missing_lock') return 'has a lock';
-  return KEEPERS.get(plugin === undefined ? scope : 'plugin');
-}
+const ownerOf = (skill: Pick<FoundSkill, 'scope' | 'plugin' | 'provenance'>) =>
+  skill.provenance && skill.provenance.status !== 'missing_lock' ? 'has a lock' : keeperOf(skill);
 
 /** Every file that these hosts read or pass over. The paths of the first view are the ones shown. */
 export function installedFiles(views: readonly LibraryView[]): FileSet {
@@ -29,7 +19,7 @@ export function installedFiles(views: readonly LibraryView[]): FileSet {
       if (skill.bodiless) continue;
       const file = set.add({ host, path, key, status, metadata: skill, remarks: remarksOn(skill) }, skill.realPath);
       file.fingerprint = skill.fingerprint;
-      file.keeper ??= keeperOf(skill);
+      file.keeper ??= ownerOf(skill);
     }
     for (const unseen of inventory.unseen) {
       const { path } = unseen;

@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { isBundled } from '../skills/scopes.ts';
 import type { Skill } from '../skills/types.ts';
 import type { Usage } from '../usage/types.ts';
 
@@ -8,13 +9,11 @@ const DAY_MS = 24 * 60 * 60 * 1000;
 
 export type Merit = 'pinned' | 'used' | 'added';
 
-/** An agent unpacks these anew when it is updated. */
-const comesWithAgent = ({ bodiless, scope }: Skill) => bodiless || scope === 'system';
-
 /** When its folder, or the link to that, was made. A save may replace the file, but leaves the folder. 0 if unknown. */
 function addedAt(skill: Skill): number {
   try {
-    return comesWithAgent(skill) ? 0 : fs.lstatSync(path.dirname(skill.path)).birthtimeMs;
+    // An agent unpacks its own anew when it is updated.
+    return isBundled(skill) ? 0 : fs.lstatSync(path.dirname(skill.path)).birthtimeMs;
   } catch {
     return 0;
   }

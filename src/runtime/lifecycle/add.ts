@@ -7,6 +7,7 @@ import { shortPath } from '../environment.ts';
 import { readStart } from '../files.ts';
 import type { Host } from '../hosts/host.ts';
 import { ok, type Result, refuse } from '../result.ts';
+import { firstError } from '../skills/copy.ts';
 import { statOrNothing } from '../skills/scanner.ts';
 import { SKILL_FILE } from '../skills/strays.ts';
 import { listed } from '../wording.ts';
@@ -19,23 +20,32 @@ const PORTABLE_NAME = /^[a-z0-9]+(-[a-z0-9]+)*$/;
 /** One visible name, so that it cannot lead out of its root. */
 const isFolderName = (name: string) => /^[^./\\\p{C}][^/\\\p{C}]*$/u.test(name) && Buffer.byteLength(name) <= 255;
 
-/** Refuses a file that the agent would skip. */
-export async function checkReadable(host: Host, file: string, label: string): Promise<Result<true>> {
-  const error = (await host.reader()).readMetadata(file, readStart).issues.find(({ severity }) => severity === 'error');
+/** The name that the agent reads in a file. Refuses one that it would skip. */
+export async function checkReadable(host: Host, file: string, label: string): Promise<Result<string>> {
+  const metadata = (await host.reader()).readMetadata(file, readStart);
+  const error = firstError(metadata);
   return error
     ? refuse('invalid', `${host.label} would skip ${label}. Line ${error.line ?? 1}: ${error.message}`)
-    : ok(true);
+    : ok(metadata.name);
+}
+
+/** Some agents go by the name in the file, and not by the folder's. */
+function withNamesakes(view: LibraryView, name: string, plan: Result<Plan>): Result<Plan> {
+  if (!plan.ok) return plan;
+  const refs = [...new Set([plan.value.subject, name].flatMap((id) => copiesOf(view, id).map(({ key }) => key)))];
+  return refs.length > 0
+    ? ok({ ...plan.value, notes: [`${view.host.label} has that name already, as ${listed(refs)}.`] })
+    : plan;
 }
 
 function planOf(view: LibraryView, action: string, move: PlannedMove): Plan {
   const name = path.basename(move.path);
   const root = view.host.roots(view.env).find((each) => each.path === path.dirname(move.path));
-  const namesakes = copiesOf(view, name).map(({ key }) => key);
   return {
     action,
     subject: name,
     refs: root ? [`${nameOfRoot(root)}:${name}`] : [],
-    notes: namesakes.length > 0 ? [`${view.host.label} has that id already, as ${listed(namesakes)}.`] : [],
+    notes: [],
     edits: [],
     moves: [move],
   };
@@ -46,9 +56,11 @@ function planIn(view: LibraryView, action: string, name: string, choice: RootCho
   return root.ok ? ok(planOf(view, action, { kind: 'create', path: path.join(root.value.path, name), content })) : root;
 }
 
-/** Quoted unless every YAML reader takes it for text as it is. */
-const scalar = (text: string) =>
-  /^[a-z][\w ,.-]*[\w.]$/i.test(text) && !/^(true|false|null|yes|no|on|off)$/i.test(text) ? text : JSON.stringify(text);
+const isPlainText = (text: string) =>
+  /^[a-z][\w ,.-]*[\w.]$/i.test(text) && !/^(true|false|null|yes|no|on|off)$|---/i.test(text);
+
+/** Quoted unless every reader takes it for text as it is. Some end the frontmatter at any three dashes. */
+const scalar = (text: string) => (isPlainText(text) ? text : JSON.stringify(text).replace(/(?<=-)-/g, '\\u002d'));
 
 /** A skill that every agent reads. */
 export function planNew(view: LibraryView, name: string, choice: RootChoice & { description?: string }): Result<Plan> {
@@ -60,7 +72,8 @@ export function planNew(view: LibraryView, name: string, choice: RootChoice & { 
   const description =
     choice.description?.replace(/[\s\p{Cc}]+/gu, ' ').trim() || `Say what ${name} does, and when to use it.`;
   const text = `---\nname: ${scalar(name)}\ndescription: ${scalar(description)}\n---\n\n# ${name}\n\nWrite the steps here.\n`;
-  return planIn(view, 'new', name, choice, { files: new Map([[SKILL_FILE, { bytes: Buffer.from(text) }]]) });
+  const files = new Map([[SKILL_FILE, { bytes: Buffer.from(text) }]]);
+  return withNamesakes(view, name, planIn(view, 'new', name, choice, { files }));
 }
 
 /** `source` is the id of one of the agent's managed sources, else a path from `from`. */
@@ -94,10 +107,12 @@ export async function planInstall(
 
   if (!managed || !offered) {
     const content = copyOfSkill(folder);
-    return content.ok ? planIn(view, 'install', name, choice, content.value) : content;
+    return content.ok
+      ? withNamesakes(view, readable.value, planIn(view, 'install', name, choice, content.value))
+      : content;
   }
   if (choice.root ?? choice.scope)
     return refuse('usage', `${host.label} has one place for managed skills, so they take no root.`);
   const move = managed.planInstall(env, offered, name);
-  return move.ok ? ok(planOf(view, 'install', move.value)) : move;
+  return move.ok ? withNamesakes(view, readable.value, ok(planOf(view, 'install', move.value))) : move;
 }

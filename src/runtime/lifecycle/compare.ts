@@ -4,6 +4,7 @@ import { type Likeness, likeness } from '../catalog/explain.ts';
 import type { SkillRow } from '../catalog/rows.ts';
 import { digestOfFile } from '../digest.ts';
 import { readIfPresent } from '../files.ts';
+import { errorMessage, ok, type Result, refuse } from '../result.ts';
 import { textOf } from '../skills/encoding.ts';
 import { SKILL_FILE } from '../skills/strays.ts';
 import { entriesBelow } from './copy.ts';
@@ -44,10 +45,25 @@ function otherFilesOf(left: SkillRow, right: SkillRow): Comparison['otherFiles']
   });
 }
 
-export function compare(left: SkillRow, right: SkillRow): Comparison {
+function compareFiles(left: SkillRow, right: SkillRow): Comparison {
   const alike = likeness(left.skill, right.skill);
   if (left.skill.bodiless || right.skill.bodiless) return { left, right, likeness: alike, otherFiles: [] };
   const read = ({ path: file }: SkillRow) => textOf(readIfPresent(file) ?? Buffer.alloc(0));
   const texts = alike === 'differs' ? ([read(left), read(right)] as const) : undefined;
   return { left, right, likeness: alike, texts, otherFiles: otherFilesOf(left, right) };
+}
+
+export function compare(first: SkillRow, others: readonly SkillRow[]): Result<Comparison[]> {
+  const comparisons: Comparison[] = [];
+  for (const other of others) {
+    try {
+      comparisons.push(compareFiles(first, other));
+    } catch (error) {
+      return refuse(
+        'read_failed',
+        `${first.key} and ${other.key} are not compared, for a file of theirs: ${errorMessage(error)}.`,
+      );
+    }
+  }
+  return ok(comparisons);
 }

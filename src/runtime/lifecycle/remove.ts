@@ -1,25 +1,28 @@
 import path from 'node:path';
 import { likeness } from '../catalog/explain.ts';
-import { copiesOf, type Row, type SkillRow, skillRows } from '../catalog/rows.ts';
+import { copiesOf, type Row, rowsOf, type SkillRow, skillRows } from '../catalog/rows.ts';
 import type { LibraryView } from '../catalog/view.ts';
 import type { Plan } from '../changes/plan.ts';
-import { shortPath } from '../environment.ts';
+import { isInside, shortPath } from '../environment.ts';
 import { dependentsOf } from '../invocation/dependents.ts';
 import { ok, type Result, refuse } from '../result.ts';
 import { statOrNothing } from '../skills/scanner.ts';
-import { NEAR_MISS } from '../skills/strays.ts';
+import { keeperOf } from '../skills/scopes.ts';
+import { NEAR_MISS, SKILL_FILE } from '../skills/strays.ts';
 import { counted, listed } from '../wording.ts';
-import { isUsersScope } from './roots.ts';
 import { placeOf, Routes } from './routes.ts';
 
 /** The folder of a skill, or the link to it. A file that has no folder of its own goes alone. */
-function entryOf({ host, env }: LibraryView, row: Row): Result<string> {
+function entryOf(view: LibraryView, row: Row): Result<string> {
   if (!row.skill && row.status !== 'unseen') return refuse('not_a_skill', `${row.name} is a root, and no skill.`);
-  if (row.skill?.bodiless || row.skill?.plugin || !isUsersScope(row.scope))
-    return refuse('not_removable', `${row.id} comes with ${host.label} or one of its plugins. Disable it instead.`);
-  const folder = path.dirname(row.path);
-  const hasFolder = NEAR_MISS.test(path.basename(row.path)) && !host.roots(env).some((root) => root.path === folder);
-  return ok(hasFolder ? folder : row.path);
+  const keeper = keeperOf(row.skill ?? row);
+  if (keeper) return refuse('not_removable', `${row.id} ${keeper}. Disable it instead.`);
+  const [folder, name] = [path.dirname(row.path), path.basename(row.path)];
+  const isInFolder = (other: Row) => other !== row && isInside(folder, other.path);
+  const isItsFolder = row.skill
+    ? name.toLowerCase() === SKILL_FILE.toLowerCase()
+    : NEAR_MISS.test(name) && !rowsOf(view).some(isInFolder);
+  return ok(isItsFolder && !view.host.roots(view.env).some((root) => root.path === folder) ? folder : row.path);
 }
 
 const refsOf = (rows: readonly Row[]) =>

@@ -2,10 +2,8 @@ import type { LibraryView } from '../catalog/view.ts';
 import { type Environment, shortPath } from '../environment.ts';
 import type { Host } from '../hosts/host.ts';
 import { ok, type Result, refuse } from '../result.ts';
+import { keeperOf } from '../skills/scopes.ts';
 import type { Root } from '../skills/types.ts';
-
-/** The scopes whose folders are the user's to keep. Any other, as a plugin's, is someone else's and may go with an update. */
-export const isUsersScope = (scope: string) => ['user', 'project', 'workspace'].includes(scope);
 
 export const nameOfRoot = ({ scope, source }: Root) => `${scope}:${source}`;
 
@@ -14,7 +12,7 @@ export function writableRoots(host: Host, env: Environment): Root[] {
   const rank = ({ scope, source }: Root) => 2 * Number(source !== host.ownSource) + Number(scope !== 'user');
   return host
     .roots(env)
-    .filter(({ scope, path }) => isUsersScope(scope) && /[\\/]skills$/.test(path))
+    .filter((root) => !keeperOf(root) && /[\\/]skills$/.test(root.path))
     .filter(({ scope }) => scope !== 'project' || env.project !== undefined)
     .sort((a, b) => rank(a) - rank(b));
 }

@@ -1,4 +1,4 @@
-import type { FoundSkill, Inventory, Preference, Skill } from './types.ts';
+import type { FoundSkill, Inventory, Metadata, Preference, Skill } from './types.ts';
 
 export const realFileOf = ({ path, realPath }: FoundSkill) => realPath ?? path;
 
@@ -33,3 +33,5 @@ export const withPreference = (found: FoundSkill, { enabled, pinned }: Preferenc
   needsReview,
   shadowedBy: undefined,
 });
+
+export const firstError = ({ issues }: Metadata) => issues.find(({ severity }) => severity === 'error');

@@ -7,17 +7,15 @@ import { ok, type Result, refuse } from '../../../runtime/result.ts';
 import { describeComparison } from '../../present/copies.ts';
 import { diffLines } from '../../present/diff.ts';
 import { loadView, type Run } from '../command.ts';
-import { rowsFor } from '../targets.ts';
+import { skillsFor } from '../targets.ts';
 
 /** The one to start from, then the others. An id starts from the copy that wins. */
 function copiesFor(view: LibraryView, targets: readonly string[]): Result<SkillRow[]> {
   const ofId = targets.length === 1 ? copiesOf(view, targets[0] as string) : [];
   if (ofId.length > 0) return ok(ofId.toSorted((a, b) => Number(!!a.skill.shadowedBy) - Number(!!b.skill.shadowedBy)));
-  const rows = rowsFor(view, targets);
+  const rows = skillsFor(view, targets);
   if (!rows.ok) return rows;
-  const unseen = rows.value.find(({ skill }) => !skill);
-  if (unseen) return refuse('unseen', `${view.host.label} does not see ${unseen.id}.`);
-  const named = rows.value as SkillRow[];
+  const named = rows.value;
   return ok(targets.length > 1 ? named : [...new Set(named.flatMap((row) => [row, ...copiesOf(view, row.id)]))]);
 }
 
@@ -27,7 +25,9 @@ export const run: Run = async ({ setting, args }) => {
   const [first, ...others] = copies.value;
   if (!first || others.length === 0)
     return refuse('one_copy', `${args[0]} has only one copy. To compare two skills, name both.`);
-  const comparisons = others.map((other) => compare(first, other));
+  const compared = compare(first, others);
+  if (!compared.ok) return compared;
+  const comparisons = compared.value;
   return ok({
     json: () => ({
       comparisons: comparisons.map(({ left, right, likeness, texts, otherFiles }) => ({

@@ -3,7 +3,7 @@ import { explain } from '../../../runtime/catalog/explain.ts';
 import { rowsOf } from '../../../runtime/catalog/rows.ts';
 import { resolveTarget } from '../../../runtime/catalog/targets.ts';
 import { applyPlan } from '../../../runtime/changes/apply.ts';
-import { stillHolding } from '../../../runtime/lifecycle/rewrite.ts';
+import { stillHolding } from '../../../runtime/changes/still-holding.ts';
 import { ok } from '../../../runtime/result.ts';
 import { editDraft } from '../../editor.ts';
 import { diffLines } from '../../present/diff.ts';

@@ -8,7 +8,7 @@ import { changeAnswer } from '../answers.ts';
 import { canAsk, confirmed } from '../ask.ts';
 import { type Answer, loadView, type Run } from '../command.ts';
 import { outputWidth } from '../output.ts';
-import { rowsFor } from '../targets.ts';
+import { skillsFor } from '../targets.ts';
 import { withUsage } from '../with-usage.ts';
 
 const aimJson = (fit: Fit | Misfit) => ({
@@ -49,12 +49,10 @@ const NOT_WRITTEN: Paragraph = { text: 'Nothing was written. To make this change
 
 export const run: Run<{ apply: boolean; filter: string; skipNew: boolean }> = async ({ setting, args, options }) => {
   const view = await withUsage(await loadView(setting, 'head'));
-  const rows = rowsFor(view, args, options.filter);
+  const rows = skillsFor(view, args, options.filter);
   if (!rows.ok) return rows;
-  const unseen = rows.value.find((row) => !row.skill);
-  if (unseen) return refuse('unseen', `No switch affects ${unseen.id}. ${unseen.message} ${unseen.remedy}`);
 
-  const named = rowsFor(view, args);
+  const named = skillsFor(view, args);
   const planned = await planFit(view, {
     refs: rows.value.map(({ key }) => key),
     named: named.ok ? named.value.map(({ key }) => key) : [],

@@ -7,6 +7,7 @@ import { type Sorting, sortRows, USAGE_COLUMNS } from '../../../runtime/catalog/
 import type { LibraryView } from '../../../runtime/catalog/view.ts';
 import { shortPath } from '../../../runtime/environment.ts';
 import { ok } from '../../../runtime/result.ts';
+import { firstError } from '../../../runtime/skills/copy.ts';
 import { whereItLooked } from '../../present/skill.ts';
 import { costColumn, flagsColumn, statusColumn, statusCounts } from '../../present/status.ts';
 import { lastUseColumn, useJson, usesColumn } from '../../present/usage.ts';
@@ -24,7 +25,7 @@ export const skillJson = ({ skill, status, use }: SkillRow) => ({
 
 function noteOn(row: Row): string {
   if (!row.skill) return row.message;
-  const error = row.skill.issues.find(({ severity }) => severity === 'error');
+  const error = firstError(row.skill);
   if (error) return `Line ${error.line}: ${error.message}`;
   const { shadowedBy, missing } = row.decision;
   return [

@@ -4,7 +4,7 @@ import type { Switch } from '../../../runtime/changes/plan.ts';
 import { refuse } from '../../../runtime/result.ts';
 import { changeAnswer } from '../answers.ts';
 import { loadView, type Run } from '../command.ts';
-import { rowsFor } from '../targets.ts';
+import { skillsFor } from '../targets.ts';
 import { withUsageFor } from '../with-usage.ts';
 
 /** Each switch is a command of its name. */
@@ -17,10 +17,8 @@ export const run: Run<{ filter: string; plugin: boolean }> = async (request) => 
   const loaded = await withUsageFor(await loadView(setting, 'head'), options.filter);
   if (!loaded.ok) return loaded;
   const view = loaded.value;
-  const rows = rowsFor(view, args, options.filter);
+  const rows = skillsFor(view, args, options.filter);
   if (!rows.ok) return rows;
-  const unseen = rows.value.find((row) => !row.skill);
-  if (unseen) return refuse('unseen', `No switch affects ${unseen.id}. ${unseen.message} ${unseen.remedy}`);
   const intent = { ...switching, refs: rows.value.map(({ key }) => key) };
   return changeAnswer(view, await applyIntent(view.host, view.env, view.discovery, intent, options.dryRun), intent);
 };

@@ -1,20 +1,18 @@
-import { planUpdate, stillHolding } from '../../../runtime/lifecycle/rewrite.ts';
-import { refuse } from '../../../runtime/result.ts';
+import { stillHolding } from '../../../runtime/changes/still-holding.ts';
+import { planUpdate } from '../../../runtime/lifecycle/update.ts';
 import { updateDiff } from '../../present/copies.ts';
 import { withDiff } from '../answers.ts';
 import { canAsk } from '../ask.ts';
 import { loadView, type Run } from '../command.ts';
 import { applyAsked, fileChangeAnswer } from '../file-change.ts';
-import { rowsFor } from '../targets.ts';
+import { skillsFor } from '../targets.ts';
 
 export const run: Run = async (request) => {
   const { setting, args, options } = request;
   const view = await loadView(setting, 'full');
-  const rows = rowsFor(view, args);
+  const rows = skillsFor(view, args);
   if (!rows.ok) return rows;
-  const skills = rows.value.flatMap(({ skill }) => skill ?? []);
-  if (skills.length < rows.value.length)
-    return refuse('not_managed', `${view.host.label} does not see each of these skills.`);
+  const skills = rows.value.map(({ skill }) => skill);
   const update = await planUpdate(view, skills);
   if (!update.ok) return update;
   const diff = updateDiff(update.value);

@@ -2,7 +2,7 @@ import { ALL_HOSTS } from '../../../runtime/agents/all-hosts.ts';
 import { DISPUTED } from '../../../runtime/agents/filter.ts';
 import type { Cell, GridRow } from '../../../runtime/agents/grid.ts';
 import { hostsInUse } from '../../../runtime/agents/scan.ts';
-import { intentsFor, planEverywhere, type Switching, switchesOf } from '../../../runtime/agents/switch.ts';
+import { intentsFor, layerFor, planEverywhere, type Switching, switchesOf } from '../../../runtime/agents/switch.ts';
 import { whatIf } from '../../../runtime/catalog/what-if.ts';
 import { clamp } from '../../../runtime/collections.ts';
 import { describeEffects } from '../../present/change.ts';
@@ -62,14 +62,14 @@ export function switchCell(store: Store): Promise<void> | undefined {
   const view = gridFor(state)?.views[state.column];
   if (!view) return;
   const refs = skillsInCells(state, 'here').map(({ ref }) => ref);
-  const intent = { ...switching(state, 'here'), refs, layer: view === state.view ? state.layer : undefined };
+  const intent = { ...switching(state, 'here'), refs, layer: layerFor(view, state.layer) };
   const change = intentChange(view, intent);
   return targetFiles(state).length === 1 && !intent.wholePlugins ? make(store, change) : propose(store, change);
 }
 
 export function switchEverywhere(store: Store): Promise<void> {
   const files = targetFiles(store.state);
-  const wanted = switching(store.state, 'everywhere');
+  const wanted = { ...switching(store.state, 'everywhere'), layer: store.state.layer };
   const change = planChange({ host: ALL_HOSTS, across: true }, store.state.env, () => planEverywhere(files, wanted));
   if (files.length === 1 && !wanted.wholePlugins) return make(store, change);
   const effects = intentsFor(files, wanted).map(({ view, intent }) => ({

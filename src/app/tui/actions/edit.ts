@@ -1,3 +1,4 @@
+import { firstError } from '../../../runtime/skills/copy.ts';
 import { subjectOfFile } from '../panes/doctor.ts';
 import { currentRow } from '../panes/index.ts';
 import type { AppState } from '../state.ts';
@@ -17,14 +18,14 @@ export function editable(state: AppState) {
       : undefined;
   }
   const row = state.pane === 'agents' ? currentFile(state)?.first : currentRow(state);
-  const line = row?.skill?.issues.find(({ severity }) => severity === 'error')?.line;
+  const line = row?.skill && firstError(row.skill)?.line;
   return row && { id: row.id, path: row.path, ref: row.skill?.ref, line };
 }
 
 export async function edit(store: Store): Promise<void> {
   const [{ editDraft }, { stillHolding }] = await Promise.all([
     import('../../editor.ts'),
-    import('../../../runtime/lifecycle/rewrite.ts'),
+    import('../../../runtime/changes/still-holding.ts'),
   ]);
   const { host, env } = store.state;
   const target = editable(store.state);

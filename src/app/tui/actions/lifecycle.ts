@@ -1,6 +1,7 @@
 import { copiesOf, type Row, type SkillRow, skillRows } from '../../../runtime/catalog/rows.ts';
 import type { LibraryView } from '../../../runtime/catalog/view.ts';
 import type { Plan } from '../../../runtime/changes/plan.ts';
+import { stillHolding } from '../../../runtime/changes/still-holding.ts';
 import type { Result } from '../../../runtime/result.ts';
 import { markedRefs } from '../marks.ts';
 import { installPane, newPane } from '../panes/add.ts';
@@ -38,10 +39,9 @@ export async function openCopies(store: Store): Promise<void> {
     import('../../present/copies.ts'),
   ]);
   const [first, ...others] = rowsToCompare(store.state).slice(0, MOST_COMPARED + 1);
-  const compared = others.map((other) => {
-    const comparison = compare(first as SkillRow, other);
-    return { ...comparison, key: other.key, told: describeComparison(comparison) };
-  });
+  const comparisons = compare(first as SkillRow, others);
+  if (!comparisons.ok) return store.update((state) => withRefusal(state, comparisons.message));
+  const compared = comparisons.value.map((each) => ({ ...each, key: each.right.key, told: describeComparison(each) }));
   store.update((state) => openOverlay({ ...state, ...NO_MARKS, compared }, 'copies'));
 }
 
@@ -56,8 +56,8 @@ export async function proposeRemoval(store: Store): Promise<void> {
 }
 
 export async function proposeUpdate(store: Store): Promise<void> {
-  const [{ planUpdate, stillHolding }, { updateDiff }] = await Promise.all([
-    import('../../../runtime/lifecycle/rewrite.ts'),
+  const [{ planUpdate }, { updateDiff }] = await Promise.all([
+    import('../../../runtime/lifecycle/update.ts'),
     import('../../present/copies.ts'),
   ]);
   const view = viewOf(store);

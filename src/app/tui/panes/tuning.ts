@@ -68,9 +68,9 @@ export const tuningPane: Pane<Choice> = {
     { title: 'SETTING', cell: ({ values }) => [span(assignments(values))] },
   ],
 
-  detail({ view }, { values }) {
+  detail({ view, layer }, { values }) {
     if (!view) return [];
-    const report = reportAfterSetting(view, { action: 'set', values });
+    const report = reportAfterSetting(view, { action: 'set', values, layer });
     return [
       { text: `${inAndOut(report)}, ${usageText(report)}`, tone: 'title' },
       { text: `Now ${inAndOut(view.report)}, ${usageText(view.report)}`, tone: 'dim' },

@@ -1,15 +1,8 @@
 import type { LibraryView } from '../catalog/view.ts';
 import type { Plan, PlannedEdit } from '../changes/plan.ts';
 import { subjectOf } from '../changes/targets.ts';
-import { readIfPresent, sameBytes } from '../files.ts';
 import { ok, type Result, refuse } from '../result.ts';
 import type { FoundSkill } from '../skills/types.ts';
-
-/** The plan, unless a file has changed since it was made and shown. */
-export function stillHolding(plan: Plan): Result<Plan> {
-  const changed = plan.edits.find(({ path, before }) => !sameBytes(readIfPresent(path), before));
-  return changed ? refuse('conflict', `Nothing was changed: ${changed.path} has been changed meanwhile.`) : ok(plan);
-}
 
 export interface Update {
   plan: Plan;
