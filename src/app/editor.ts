@@ -5,12 +5,13 @@ import type { Row } from '../runtime/catalog/rows.ts';
 import type { Outcome } from '../runtime/changes/commit.ts';
 import { checkSkillPath } from '../runtime/changes/landing.ts';
 import type { Plan } from '../runtime/changes/plan.ts';
+import { digestOf, digestOfFile } from '../runtime/digest.ts';
 import { type Environment, shortPath, stateFolder } from '../runtime/environment.ts';
 import { readIfPresent } from '../runtime/files.ts';
 import { errorMessage, ok, type Result, refuse } from '../runtime/result.ts';
+import { statOrNothing } from '../runtime/skills/scanner.ts';
 
-/** No person edits this fast, so the editor has handed the file to a window of its own. */
-const HASTY_MS = 1500;
+const UNTOUCHED_KEPT_MS = 7 * 24 * 60 * 60 * 1000;
 
 export interface Draft {
   plan: Plan;
@@ -19,10 +20,30 @@ export interface Draft {
 }
 
 /** As in git, the editor's name is shell text and the file is not. */
-function runEditor(file: string, line: number | undefined): boolean {
+function runEditor(file: string, line: number | undefined, output: NodeJS.WriteStream): boolean {
   const editor = process.env.VISUAL || process.env.EDITOR || 'vi';
   const goTo = line && /(^|\/)(n?vim?|nano|emacs|micro|kak)$/.test(editor) ? [`+${line}`] : [];
-  return spawnSync('/bin/sh', ['-c', `${editor} "$@"`, editor, ...goTo, file], { stdio: 'inherit' }).status === 0;
+  // Meanwhile ctrl+c is the editor's key. We are told of it only in the next turn of the event loop.
+  const ignore = () => {};
+  process.on('SIGINT', ignore);
+  setImmediate(() => setImmediate(() => process.off('SIGINT', ignore)));
+  const script = `trap : INT; ${editor} "$@"`;
+  const stdio = ['inherit', output, 'inherit'] as const;
+  return spawnSync('/bin/sh', ['-c', script, editor, ...goTo, file], { stdio: [...stdio] }).status === 0;
+}
+
+/** Starts the name of a draft's folder, and so tells later whether anything was typed into it. */
+const markOf = (digest = '') => `${digest.slice(-8)}-`;
+
+/** An untouched draft stays for a while, since an editor that has returned may still show it in a window. */
+function dropOldUntouched(drafts: string): void {
+  const isOld = (file: string) => Date.now() - (statOrNothing(file)?.mtimeMs ?? Date.now()) > UNTOUCHED_KEPT_MS;
+  for (const entry of fs.readdirSync(drafts, { withFileTypes: true }).filter((each) => each.isDirectory())) {
+    const folder = path.join(drafts, entry.name);
+    const files = fs.readdirSync(folder).map((name) => path.join(folder, name));
+    if (files.every((file) => isOld(file) && entry.name.startsWith(markOf(digestOfFile(file)))) && isOld(folder))
+      fs.rmSync(folder, { recursive: true, force: true });
+  }
 }
 
 function original(env: Environment, { path: file, id }: Pick<Row, 'path' | 'id'>): Result<Buffer> {
@@ -40,23 +61,23 @@ function original(env: Environment, { path: file, id }: Pick<Row, 'path' | 'id'>
 export function editDraft(
   env: Environment,
   target: Pick<Row, 'path' | 'id'> & { ref?: string; line?: number },
+  output: NodeJS.WriteStream = process.stdout,
 ): Result<Draft> {
   const before = original(env, target);
   if (!before.ok) return before;
   const drafts = path.join(stateFolder(env), 'drafts');
   fs.mkdirSync(drafts, { recursive: true, mode: 0o700 });
-  const folder = fs.mkdtempSync(path.join(drafts, `${target.id.replace(/[^\w-]+/g, '-').slice(0, 64)}-`));
+  dropOldUntouched(drafts);
+  const folder = fs.mkdtempSync(path.join(drafts, markOf(digestOf(before.value))));
   const file = path.join(folder, path.basename(target.path));
   fs.writeFileSync(file, before.value);
 
-  const startedAt = Date.now();
-  const succeeded = runEditor(file, target.line);
+  const succeeded = runEditor(file, target.line, output);
   const after = readIfPresent(file) ?? before.value;
   const isChanged = !after.equals(before.value);
-  const mayBeOpen = succeeded && !isChanged && Date.now() - startedAt < HASTY_MS;
   const discard = () => fs.rmSync(folder, { recursive: true, force: true });
   const kept = `Your text is in ${shortPath(env, file)}.`;
-  if (!isChanged && !mayBeOpen) discard();
+  if (!isChanged && !succeeded) discard();
   if (!succeeded)
     return refuse(
       'editor_failed',
@@ -69,7 +90,7 @@ export function editDraft(
       action: 'edit',
       subject: target.id,
       refs: target.ref ? [target.ref] : [],
-      notes: mayBeOpen ? [hint] : [],
+      notes: isChanged ? [] : [hint],
       edits: isChanged ? [{ path: target.path, before: before.value, after, keys: [] }] : [],
     },
     close(outcome) {

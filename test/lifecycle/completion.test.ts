@@ -14,6 +14,11 @@ test.each([
     ['user:agents:pdf', 'user:agents:two'],
   ],
   [['disable', 't'], []],
+  [['--host=co'], ['--host=codex']],
+  [['list', 'is:p'], ['is:pinned']],
+  [['list', 'is:un'], ['is:unused']],
+  [['remove', '--filter', 'source:a'], ['source:agents']],
+  [['doctor', 'pd'], ['pdf']],
   [['--host', 'claude', 'why', 'pd'], []],
   [
     ['new', 'x', '--root', 'user:'],
@@ -24,18 +29,21 @@ test.each([
   expect(box.json('complete', '--', ...words).candidates).toEqual(candidates);
 });
 
-test('bash gets each name as one quoted word, after the last colon', () => {
-  const box = library('user:maka:a $(touch run) *', 'user:maka:a\nb');
+test.each([
+  ['a', 'a', '<a $(touch run) *>'],
+  ['b@', '@', '<@c>'],
+])('bash gets the name that starts with %s as one quoted word, from the last word break', (typed, replaced, word) => {
+  const box = library('user:maka:a $(touch run) *', 'user:maka:a\nb', 'user:maka:b@c');
   const script = `skilltop() { "${process.execPath}" "${CLI}" "$@"; }
     eval "$(skilltop completion bash)"
-    COMP_WORDBREAKS=': ' COMP_LINE='skilltop why user:maka:a' COMP_POINT=99
-    _skilltop
+    COMP_LINE='skilltop why user:maka:${typed}' COMP_POINT=99
+    _skilltop skilltop ${replaced}
     eval "printf '<%s>' \${COMPREPLY[*]}"`;
   const { stdout } = spawnSync('bash', ['-c', script], {
     ...box.launch,
     env: { ...box.launch.env, PATH: process.env.PATH },
     encoding: 'utf8',
   });
-  expect(stdout).toBe('<a $(touch run) *>');
+  expect(stdout).toBe(word);
   expect(fs.existsSync(path.join(box.project, 'run'))).toBe(false);
 });

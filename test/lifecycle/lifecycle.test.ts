@@ -122,7 +122,7 @@ describe('remove', () => {
     box.skill('user:maka:b', {}, 'First !$a.');
     const before = files(box);
     const { notes, entered } = box.json('remove', 'user:maka:a');
-    expect(notes.join(' ')).toMatch(/breaks user:maka:b.*stops shadowing user:agents:a/);
+    expect(notes.join(' ')).toMatch(/dependency of user:maka:b.*stops shadowing user:agents:a/);
     expect(entered).toEqual(['user:agents:a']);
     box.cli('undo');
     expect(files(box)).toEqual(before);

@@ -1,6 +1,7 @@
 import { span } from '../../components/line.ts';
 import type { Passage } from '../../components/prose.ts';
-import { type SkillRow, STATUS_WORDS } from '../../runtime/catalog/rows.ts';
+import { type SkillRow, STATUS_WORDS, skillRows } from '../../runtime/catalog/rows.ts';
+import type { LibraryView } from '../../runtime/catalog/view.ts';
 import { type Comparison, MOST_FILES_COMPARED } from '../../runtime/lifecycle/compare.ts';
 import type { Update } from '../../runtime/lifecycle/update.ts';
 import { formatNumber, listed } from '../../runtime/wording.ts';
@@ -29,7 +30,7 @@ function describeOtherFiles({ otherFiles }: Comparison): string[] {
 }
 
 export function describeComparison(comparison: Comparison): Passage[] {
-  const { left, right, likeness, texts } = comparison;
+  const { left, right, likeness, texts, encodings: [ours, theirs] = [] } = comparison;
   const label = (sign: string, { key, status }: SkillRow) => [
     span(`${sign} ${key}`, 'strong'),
     span(`  ${STATUS_WORDS[status]}`, 'dim'),
@@ -38,6 +39,7 @@ export function describeComparison(comparison: Comparison): Passage[] {
     label('---', left),
     label('+++', right),
     ...(texts ? [] : [{ text: LIKENESS_WORDS[likeness] }]),
+    ...(ours === theirs ? [] : [{ text: `The first is ${ours}, and the second ${theirs}.`, tone: 'warn' as const }]),
     ...describeOtherFiles(comparison).map((text) => ({ text, tone: 'warn' as const })),
     ...(texts ? diffLines(...texts) : []),
   ];
@@ -49,3 +51,17 @@ export const updateDiff = ({ renewals }: Update) =>
     ...diffLines(String(edit.before), String(edit.after)),
     [],
   ]);
+
+/** What keeps a skill that was just added from the model, and what it keeps out. */
+export function standingOf(view: LibraryView, file: string): string[] {
+  const row = skillRows(view).find(({ path }) => path === file);
+  if (!row) return view.inventory.unseen.filter(({ path }) => path === file).map(({ message }) => message);
+  const { shadowedBy } = row.skill;
+  const hidden = view.inventory.skills.filter((skill) => skill.shadowedBy === row.key).map(({ ref }) => ref);
+  return [
+    ...(row.status === 'advertised'
+      ? []
+      : [`It is ${STATUS_WORDS[row.status]}${shadowedBy ? ` by ${shadowedBy}` : ''}.`]),
+    ...(hidden.length > 0 ? [`It shadows ${listed(hidden)}.`] : []),
+  ];
+}

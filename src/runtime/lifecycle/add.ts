@@ -2,27 +2,33 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { copiesOf } from '../catalog/rows.ts';
 import type { LibraryView } from '../catalog/view.ts';
-import type { Content, Plan, PlannedMove } from '../changes/plan.ts';
+import type { Content, Plan } from '../changes/plan.ts';
 import { shortPath } from '../environment.ts';
-import { readStart } from '../files.ts';
+import { type ReadStart, readStart } from '../files.ts';
 import type { Host } from '../hosts/host.ts';
 import { ok, type Result, refuse } from '../result.ts';
 import { firstError } from '../skills/copy.ts';
 import { statOrNothing } from '../skills/scanner.ts';
 import { SKILL_FILE } from '../skills/strays.ts';
-import { listed } from '../wording.ts';
+import { formatNumber, listed } from '../wording.ts';
 import { copyOfSkill } from './copy.ts';
 import { nameOfRoot, type RootChoice, rootFor } from './roots.ts';
 
 const LONGEST_NAME = 64;
+const LONGEST_DESCRIPTION = 1024;
 const PORTABLE_NAME = /^[a-z0-9]+(-[a-z0-9]+)*$/;
 
 /** One visible name, so that it cannot lead out of its root. */
 const isFolderName = (name: string) => /^[^./\\\p{C}][^/\\\p{C}]*$/u.test(name) && Buffer.byteLength(name) <= 255;
 
 /** The name that the agent reads in a file. Refuses one that it would skip. */
-export async function checkReadable(host: Host, file: string, label: string): Promise<Result<string>> {
-  const metadata = (await host.reader()).readMetadata(file, readStart);
+export async function checkReadable(
+  host: Host,
+  file: string,
+  label: string,
+  read: ReadStart = readStart,
+): Promise<Result<string>> {
+  const metadata = (await host.reader()).readMetadata(file, read);
   const error = firstError(metadata);
   return error
     ? refuse('invalid', `${host.label} would skip ${label}. Line ${error.line ?? 1}: ${error.message}`)
@@ -38,22 +44,17 @@ function withNamesakes(view: LibraryView, name: string, plan: Result<Plan>): Res
     : plan;
 }
 
-function planOf(view: LibraryView, action: string, move: PlannedMove): Plan {
-  const name = path.basename(move.path);
-  const root = view.host.roots(view.env).find((each) => each.path === path.dirname(move.path));
-  return {
-    action,
-    subject: name,
-    refs: root ? [`${nameOfRoot(root)}:${name}`] : [],
-    notes: [],
-    edits: [],
-    moves: [move],
-  };
-}
-
 function planIn(view: LibraryView, action: string, name: string, choice: RootChoice, content: Content): Result<Plan> {
   const root = rootFor(view, choice);
-  return root.ok ? ok(planOf(view, action, { kind: 'create', path: path.join(root.value.path, name), content })) : root;
+  if (!root.ok) return root;
+  return ok({
+    action,
+    subject: name,
+    refs: [`${nameOfRoot(root.value)}:${name}`],
+    notes: [],
+    edits: [],
+    moves: [{ kind: 'create', path: path.join(root.value.path, name), content }],
+  });
 }
 
 const isPlainText = (text: string) =>
@@ -71,6 +72,8 @@ export function planNew(view: LibraryView, name: string, choice: RootChoice & { 
     );
   const description =
     choice.description?.replace(/[\s\p{Cc}]+/gu, ' ').trim() || `Say what ${name} does, and when to use it.`;
+  if (description.length > LONGEST_DESCRIPTION)
+    return refuse('invalid', `A description may have up to ${formatNumber(LONGEST_DESCRIPTION)} characters.`);
   const text = `---\nname: ${scalar(name)}\ndescription: ${scalar(description)}\n---\n\n# ${name}\n\nWrite the steps here.\n`;
   const files = new Map([[SKILL_FILE, { bytes: Buffer.from(text) }]]);
   return withNamesakes(view, name, planIn(view, 'new', name, choice, { files }));
@@ -106,13 +109,21 @@ export async function planInstall(
   if (!readable.ok) return readable;
 
   if (!managed || !offered) {
-    const content = copyOfSkill(folder);
+    const content = copyOfSkill(folder, managed?.records);
     return content.ok
       ? withNamesakes(view, readable.value, planIn(view, 'install', name, choice, content.value))
       : content;
   }
-  if (choice.root ?? choice.scope)
-    return refuse('usage', `${host.label} has one place for managed skills, so they take no root.`);
-  const move = managed.planInstall(env, offered, name);
-  return move.ok ? withNamesakes(view, readable.value, ok(planOf(view, 'install', move.value))) : move;
+  const forCopy = `For a plain copy, install ${shortPath(env, folder)}.`;
+  const wanted = choice.root ?? choice.scope ?? managed.root;
+  if (wanted !== managed.root && !managed.root.startsWith(`${wanted}:`))
+    return refuse('usage', `${host.label} keeps managed skills only in ${managed.root}. ${forCopy}`);
+  const content = managed.contentFor(offered, name);
+  const plan = content.ok
+    ? withNamesakes(view, readable.value, planIn(view, 'install', name, { root: managed.root }, content.value))
+    : content;
+  const others = fs.readdirSync(folder).filter((entry) => entry !== SKILL_FILE && !entry.startsWith('.'));
+  if (!plan.ok || others.length === 0) return plan;
+  const note = `A managed skill gets only ${SKILL_FILE}, not ${listed(others)}. ${forCopy}`;
+  return ok({ ...plan.value, notes: [...plan.value.notes, note] });
 }

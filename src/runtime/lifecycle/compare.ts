@@ -5,11 +5,12 @@ import type { SkillRow } from '../catalog/rows.ts';
 import { digestOfFile } from '../digest.ts';
 import { readIfPresent } from '../files.ts';
 import { errorMessage, ok, type Result, refuse } from '../result.ts';
-import { textOf } from '../skills/encoding.ts';
+import { encodingOf, textOf } from '../skills/encoding.ts';
 import { SKILL_FILE } from '../skills/strays.ts';
-import { entriesBelow } from './copy.ts';
+import { entriesBelow, isGitData } from './copy.ts';
 
 export const MOST_FILES_COMPARED = 2000;
+const OWNER_RUNS = 0o100;
 
 export interface Comparison {
   left: SkillRow;
@@ -17,6 +18,7 @@ export interface Comparison {
   /** Of the two SKILL.md files. */
   likeness: Likeness;
   texts?: readonly [left: string, right: string];
+  encodings?: readonly [left: string, right: string];
   /** The files beside them that differ, or that only one has. Absent where there are too many to compare. */
   otherFiles?: readonly { name: string; only?: 'left' | 'right' }[];
 }
@@ -28,8 +30,10 @@ function filesBeside({ path: file }: SkillRow): Map<string, () => string | undef
   for (const { name, stats } of path.basename(file) === SKILL_FILE ? entriesBelow(folder) : []) {
     if (files.size > MOST_FILES_COMPARED) return undefined;
     const entry = path.join(folder, name);
+    if (isGitData(name)) continue;
     if (stats.isSymbolicLink()) files.set(name, () => fs.readlinkSync(entry));
-    else if (!stats.isDirectory()) files.set(name, () => digestOfFile(entry) ?? `${stats.size} ${stats.mtimeMs}`);
+    else if (!stats.isDirectory())
+      files.set(name, () => `${stats.mode & OWNER_RUNS} ${digestOfFile(entry) ?? [stats.size, stats.mtimeMs]}`);
   }
   files.delete(SKILL_FILE);
   return files;
@@ -48,9 +52,11 @@ function otherFilesOf(left: SkillRow, right: SkillRow): Comparison['otherFiles']
 function compareFiles(left: SkillRow, right: SkillRow): Comparison {
   const alike = likeness(left.skill, right.skill);
   if (left.skill.bodiless || right.skill.bodiless) return { left, right, likeness: alike, otherFiles: [] };
-  const read = ({ path: file }: SkillRow) => textOf(readIfPresent(file) ?? Buffer.alloc(0));
-  const texts = alike === 'differs' ? ([read(left), read(right)] as const) : undefined;
-  return { left, right, likeness: alike, texts, otherFiles: otherFilesOf(left, right) };
+  const comparison = { left, right, likeness: alike, otherFiles: otherFilesOf(left, right) };
+  if (alike !== 'differs') return comparison;
+  const read = ({ path: file }: SkillRow) => readIfPresent(file) ?? Buffer.alloc(0);
+  const [ours, theirs] = [read(left), read(right)];
+  return { ...comparison, texts: [textOf(ours), textOf(theirs)], encodings: [encodingOf(ours), encodingOf(theirs)] };
 }
 
 export function compare(first: SkillRow, others: readonly SkillRow[]): Result<Comparison[]> {

@@ -1,47 +1,75 @@
 import path from 'node:path';
 import { likeness } from '../catalog/explain.ts';
 import { copiesOf, type Row, rowsOf, type SkillRow, skillRows } from '../catalog/rows.ts';
-import type { LibraryView } from '../catalog/view.ts';
+import { type LibraryView, viewOf } from '../catalog/view.ts';
 import type { Plan } from '../changes/plan.ts';
 import { isInside, shortPath } from '../environment.ts';
+import { HOSTS } from '../hosts/index.ts';
+import { ancestorsOf } from '../hosts/start-folder.ts';
+import { readAuthored } from '../invocation/authored.ts';
 import { dependentsOf } from '../invocation/dependents.ts';
+import { isKnown, resolveRequest } from '../invocation/invocable.ts';
 import { ok, type Result, refuse } from '../result.ts';
 import { statOrNothing } from '../skills/scanner.ts';
 import { keeperOf } from '../skills/scopes.ts';
-import { NEAR_MISS, SKILL_FILE } from '../skills/strays.ts';
 import { counted, listed } from '../wording.ts';
+import { ownFolderOf, rootAround } from './folder.ts';
 import { placeOf, Routes } from './routes.ts';
 
-/** The folder of a skill, or the link to it. A file that has no folder of its own goes alone. */
+const isLink = (entry: string) => statOrNothing(entry)?.isSymbolicLink() === true;
+
+const isRoot = ({ skill, status }: Row) => !skill && status !== 'unseen';
+
+/** Whether a row is a skill of the user's own. */
+export const isRemovable = (row: Row) => !isRoot(row) && !keeperOf(row.skill ?? row);
+
+/** The first link below the root, since what lies behind that is not the root's. Else the skill's folder, or its file. */
 function entryOf(view: LibraryView, row: Row): Result<string> {
-  if (!row.skill && row.status !== 'unseen') return refuse('not_a_skill', `${row.name} is a root, and no skill.`);
-  const keeper = keeperOf(row.skill ?? row);
-  if (keeper) return refuse('not_removable', `${row.id} ${keeper}. Disable it instead.`);
-  const [folder, name] = [path.dirname(row.path), path.basename(row.path)];
-  const isInFolder = (other: Row) => other !== row && isInside(folder, other.path);
-  const isItsFolder = row.skill
-    ? name.toLowerCase() === SKILL_FILE.toLowerCase()
-    : NEAR_MISS.test(name) && !rowsOf(view).some(isInFolder);
-  return ok(isItsFolder && !view.host.roots(view.env).some((root) => root.path === folder) ? folder : row.path);
+  if (isRoot(row)) return refuse('not_a_skill', `${row.name} is a root, and no skill.`);
+  if (!isRemovable(row)) {
+    const instead = row.skill
+      ? ` To switch it off: skilltop disable ${row.key}${row.skill.plugin ? ' --plugin' : ''}`
+      : '';
+    return refuse('not_removable', `${row.id} ${keeperOf(row.skill ?? row)}.${instead}`);
+  }
+  const own = ownFolderOf(view, row) ?? row.path;
+  const root = rootAround(view, row) ?? path.dirname(own);
+  return ok(ancestorsOf(own).findLast((place) => place !== root && isInside(root, place) && isLink(place)) ?? own);
 }
 
-const refsOf = (rows: readonly Row[]) =>
+const namesOf = ({ env }: LibraryView, rows: readonly Row[]) =>
   listed(
-    rows.map(({ key }) => key),
-    6,
+    rows.map((row) => row.skill?.ref ?? shortPath(env, row.path)),
+    12,
   );
 
-function notesOnCopies(view: LibraryView, gone: ReadonlySet<Row>): string[] {
-  const heirs = skillRows(view).filter(
-    (row) => !gone.has(row) && [...gone].some(({ key }) => key === row.skill.shadowedBy),
-  );
-  const unlike = [...gone].filter((row): row is SkillRow => {
-    const staying = copiesOf(view, row.id).filter((copy) => !gone.has(copy));
-    return staying.length > 0 && staying.every(({ skill }) => row.skill && likeness(skill, row.skill) === 'differs');
-  });
+const noteOn = (view: LibraryView, rows: readonly Row[], sentence: (names: string) => string) =>
+  rows.length > 0 ? [sentence(namesOf(view, rows))] : [];
+
+async function notesOnDependents(view: LibraryView, after: LibraryView, gone: ReadonlySet<string>): Promise<string[]> {
+  const isLost = (name: string) => resolveRequest(view, name).ok && !resolveRequest(after, name).ok;
+  const broken = new Map<string, boolean>();
+  for (const skill of await dependentsOf(view, gone)) {
+    const read = await readAuthored(skill, (name) => isKnown(view, name));
+    broken.set(skill.ref, !read.ok || read.value.dependencies.some(({ name }) => isLost(name)));
+  }
+  const those = (breaks: boolean) => skillRows(view).filter(({ key }) => broken.get(key) === breaks);
   return [
-    ...(heirs.length > 0 ? [`That stops shadowing ${refsOf(heirs)}.`] : []),
-    ...(unlike.length > 0 ? [`No copy that stays has the text of ${refsOf(unlike)}.`] : []),
+    ...noteOn(view, those(true), (names) => `That breaks ${names}, by a !$ dependency.`),
+    ...noteOn(view, those(false), (names) => `Another copy then serves the !$ dependency of ${names}.`),
+  ];
+}
+
+function notesOnCopies(view: LibraryView, after: LibraryView, gone: ReadonlySet<string>): string[] {
+  const shadowed = new Set(view.inventory.skills.flatMap(({ ref, shadowedBy }) => (shadowedBy ? ref : [])));
+  const heirs = skillRows(after).filter(({ key, skill }) => shadowed.has(key) && !skill.shadowedBy);
+  const isUnlike = ({ key, id, skill }: SkillRow) => {
+    const staying = gone.has(key) ? copiesOf(after, id) : [];
+    return staying.length > 0 && staying.every((copy) => likeness(copy.skill, skill) === 'differs');
+  };
+  return [
+    ...noteOn(view, heirs, (names) => `That stops shadowing ${names}.`),
+    ...noteOn(view, skillRows(view).filter(isUnlike), (names) => `No copy that stays has the text of ${names}.`),
   ];
 }
 
@@ -51,6 +79,7 @@ export async function planRemove(
   rows: readonly Row[],
   others: readonly LibraryView[],
 ): Promise<Result<Plan>> {
+  const { env, discovery } = view;
   const byPlace = new Map<string, string>();
   for (const row of rows) {
     const entry = entryOf(view, row);
@@ -58,45 +87,46 @@ export async function planRemove(
     byPlace.set(placeOf(entry.value), entry.value);
   }
   const routes = new Routes(new Set(byPlace.keys()));
+  const root = HOSTS.flatMap((host) => host.roots(env)).find((each) => routes.leadsThrough(each.path));
+  if (root) return refuse('not_removable', `That would take the root ${shortPath(env, root.path)} with it.`);
+
   const lostBy = (each: LibraryView) =>
-    skillRows(each).filter((row) => !row.skill.bodiless && routes.leadsThrough(row.path));
-  const gone = new Set<Row>([...rows, ...lostBy(view)]);
-  const unnamed = [...gone].slice(rows.length);
+    rowsOf(each).filter((row) => !row.skill?.bodiless && routes.leadsThrough(row.path));
+  const named = new Set(rows);
+  const unnamed = lostBy(view).filter((row) => !named.has(row));
+  const folders = rows.flatMap((row) => ownFolderOf(view, row) ?? []);
+  const nested = unnamed.filter((row) => folders.some((folder) => isInside(folder, row.path)));
+  const linked = unnamed.filter((row) => !nested.includes(row));
+  const links = [...byPlace.values()].filter(isLink);
+  for (const row of linked) {
+    const shared = links.find((link) => isInside(link, row.path));
+    if (shared)
+      return refuse(
+        'shared_link',
+        `The link ${shortPath(env, shared)} also brings ${namesOf(view, [row])}. Name every skill behind it, or disable the one.`,
+      );
+    if (row.skill)
+      return refuse(
+        'same_file',
+        `${row.key} is the same file under another name, and would go too. Remove the link that leads there, or name both.`,
+      );
+  }
 
-  const entries = [...byPlace.values()];
-  const isNested = (row: Row) => entries.some((entry) => row.path.startsWith(entry + path.sep));
-  const twin = unnamed.find((row) => !isNested(row));
-  if (twin)
-    return refuse(
-      'same_file',
-      `${twin.key} is the same file under another name, and would go too. Remove the link that leads there, or name both.`,
-    );
-
-  const links = entries.filter((entry) => statOrNothing(entry)?.isSymbolicLink());
-  const dependents = await dependentsOf(view, new Set([...gone].map(({ key }) => key)));
-  const losers = others.filter((other) => lostBy(other).length > 0).map(({ host }) => host.label);
+  const gone = new Set([...rows, ...unnamed].flatMap(({ skill }) => skill?.ref ?? []));
+  const after = viewOf(view, { ...discovery, skills: discovery.skills.filter(({ ref }) => !gone.has(ref)) });
+  const losers = others.filter((other) => lostBy(other).some(({ skill }) => skill)).map(({ host }) => host.label);
   const [only] = rows.length === 1 ? rows : [];
   return ok({
     action: 'remove',
     subject: only ? (copiesOf(view, only.id).length > 1 ? only.key : only.id) : counted(rows.length, 'skill'),
-    refs: [...gone].flatMap(({ skill }) => skill?.ref ?? []),
+    refs: [...gone],
     notes: [
-      ...(dependents.length > 0
-        ? [
-            `That breaks ${listed(
-              dependents.map(({ ref }) => ref),
-              12,
-            )}, by a !$ dependency.`,
-          ]
-        : []),
-      ...(unnamed.length > 0
-        ? [`${refsOf(unnamed)} ${unnamed.length > 1 ? 'lie' : 'lies'} inside, and will go too.`]
-        : []),
-      ...notesOnCopies(view, gone),
+      ...(await notesOnDependents(view, after, gone)),
+      ...noteOn(view, nested, (names) => `${names} ${nested.length > 1 ? 'lie' : 'lies'} inside, and will go too.`),
+      ...noteOn(view, linked, (names) => `That leaves ${names} leading nowhere.`),
+      ...notesOnCopies(view, after, gone),
       ...(losers.length > 0 ? [`It is gone for ${listed(losers, 6)} too.`] : []),
-      ...(links.length > 0
-        ? [`Only the link goes for ${listed(links.map((link) => shortPath(view.env, link)))}.`]
-        : []),
+      ...(links.length > 0 ? [`Only the link goes for ${listed(links.map((link) => shortPath(env, link)))}.`] : []),
     ],
     edits: [],
     moves: [...byPlace]

@@ -16,7 +16,9 @@ export const run: Run = async ({ setting, args: [target = ''], options }) => {
   const before = await loadView(setting, 'head');
   const row = resolveTarget(before, target);
   if (!row.ok) return row;
-  const draft = editDraft(env, { ...row.value, ref: row.value.skill?.ref });
+  // With --json, stdout is the document's alone.
+  const output = options.json ? process.stderr : process.stdout;
+  const draft = editDraft(env, { ...row.value, ref: row.value.skill?.ref }, output);
   if (!draft.ok) return draft;
   const { plan, close } = draft.value;
   const outcome = close(await applyPlan({ host: host.id }, env, () => stillHolding(plan), options.dryRun));

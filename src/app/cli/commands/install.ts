@@ -1,19 +1,20 @@
 import { span } from '../../../components/line.ts';
 import { wholeTable } from '../../../components/table.ts';
-import { copiesOf } from '../../../runtime/catalog/rows.ts';
 import type { LibraryView } from '../../../runtime/catalog/view.ts';
-import { applyPlan } from '../../../runtime/changes/apply.ts';
+import { groupBy } from '../../../runtime/collections.ts';
 import { planInstall } from '../../../runtime/lifecycle/add.ts';
 import { ok, type Result, refuse } from '../../../runtime/result.ts';
 import { type Answer, loadView, type Run } from '../command.ts';
-import { fileChangeAnswer } from '../file-change.ts';
+import { addSkill } from './new-answer.ts';
 
 async function sourcesAnswer(view: LibraryView): Promise<Result<Answer>> {
-  const offered = (await view.host.managed?.())?.list(view.env) ?? [];
+  const managed = await view.host.managed?.();
+  const offered = managed?.list(view.env) ?? [];
   if (offered.length === 0) return refuse('usage', `Name a skill's folder. ${view.host.label} has no managed source.`);
+  const followers = groupBy(view.inventory.skills, (skill) => managed?.sourceOf(view.env, skill));
   const sources = offered.map((source) => ({
     ...source,
-    installedAs: copiesOf(view, source.id).map(({ key }) => key),
+    installedAs: followers.get(source.id)?.map(({ ref }) => ref) ?? [],
   }));
   return ok({
     json: () => ({ sources }),
@@ -28,9 +29,8 @@ async function sourcesAnswer(view: LibraryView): Promise<Result<Answer>> {
   });
 }
 
-export const run: Run<{ root: string; as: string }> = async ({ setting, args: [source], options }) => {
-  const view = await loadView(setting, 'head');
-  if (source === undefined) return sourcesAnswer(view);
-  const plan = () => planInstall(view, source, { ...options, from: process.cwd() });
-  return fileChangeAnswer(view, await applyPlan({ host: view.host.id }, view.env, plan, options.dryRun));
+export const run: Run<{ root: string; as: string }> = async (request) => {
+  const [source] = request.args;
+  if (source === undefined) return sourcesAnswer(await loadView(request.setting, 'head'));
+  return addSkill(request, (view) => planInstall(view, source, { ...request.options, from: process.cwd() }));
 };

@@ -1,6 +1,7 @@
 import type { Command, Option } from 'commander';
 import { visible } from '../../../components/text.ts';
 import { ALL_HOSTS } from '../../../runtime/agents/all-hosts.ts';
+import { parseFilter } from '../../../runtime/catalog/filter.ts';
 import { copiesOf, STATUS_WORDS, skillRows } from '../../../runtime/catalog/rows.ts';
 import type { LibraryView } from '../../../runtime/catalog/view.ts';
 import { HOSTS } from '../../../runtime/hosts/index.ts';
@@ -42,12 +43,25 @@ function read(program: Command, words: readonly string[]): Typed {
 const targetsOf = (view: LibraryView) =>
   skillRows(view).flatMap(({ key, id }) => (copiesOf(view, id).length === 1 ? [id, key] : [key]));
 
+function filtersOf(view: LibraryView): string[] {
+  // The parser names its traits when it is given one that it lacks.
+  const refusal = parseFilter('is:?');
+  const traits = refusal.ok ? [] : (refusal.message.match(/\w+(?=[,.])/g) ?? []);
+  return [
+    ...Object.keys(STATUS_WORDS).map((status) => `status:${status}`),
+    ...traits.map((trait) => `is:${trait}`),
+    ...skillRows(view).flatMap(({ scope, source }) => [`scope:${scope}`, `source:${source}`]),
+  ];
+}
+
 /** By the name of the option or argument. */
 const FROM_LIBRARY: Record<string, (view: LibraryView) => readonly string[] | Promise<readonly string[]>> = {
   target: targetsOf,
   targets: targetsOf,
   other: targetsOf,
   skill: targetsOf,
+  'path|target': targetsOf,
+  filter: filtersOf,
   root: ({ host, env }) => writableRoots(host, env).map(nameOfRoot),
   source: async ({ host, env }) => (await host.managed?.())?.list(env).map(({ id }) => id) ?? [],
   key: ({ host, inventory }) => host.tuning?.settings(inventory).map(({ key }) => key) ?? [],
@@ -57,7 +71,6 @@ const FROM_LIBRARY: Record<string, (view: LibraryView) => readonly string[] | Pr
 async function valuesFor(name: string, { values }: Typed): Promise<readonly string[]> {
   const hosts = HOSTS.map(({ id }) => id);
   if (name === 'host' || name === 'to') return name === 'to' ? hosts : [...hosts, ALL_HOSTS];
-  if (name === 'filter') return Object.keys(STATUS_WORDS).map((status) => `status:${status}`);
   if (name === 'shell') return Object.keys(SCRIPTS);
   const fromLibrary = FROM_LIBRARY[name];
   if (!fromLibrary) return [];
@@ -70,6 +83,13 @@ async function allFor(program: Command, before: readonly string[], current: stri
   const typed = read(program, before);
   const { command, awaiting, options, argumentCount } = typed;
   if (awaiting) return awaiting.argChoices ?? valuesFor(awaiting.attributeName(), typed);
+  const flag = /^--[^=]+(?==)/.exec(current)?.[0];
+  if (flag) {
+    const values = options.some(({ long, required }) => long === flag && required)
+      ? await allFor(program, [...before, flag], '')
+      : [];
+    return values.map((value) => `${flag}=${value}`);
+  }
   if (current.startsWith('-')) return options.flatMap(({ long }) => long ?? []);
   if (!command)
     return program

@@ -34,7 +34,7 @@ export const LIFECYCLE: readonly CommandSpec[] = [
   {
     usage: 'remove [targets...]',
     description: "Move skills to skilltop's trash",
-    options: () => [new Option('--filter <filter>', 'also every skill that matches, as in list')],
+    options: () => [new Option('--filter <filter>', 'also every skill of yours that matches, as in list')],
     load: () => import('../commands/remove.ts'),
   },
 ];

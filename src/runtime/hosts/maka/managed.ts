@@ -1,19 +1,32 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { checkSettingsFile } from '../../changes/landing.ts';
-import type { PlannedEdit, PlannedMove } from '../../changes/plan.ts';
+import type { FolderContent, PlannedEdit, PlannedMove } from '../../changes/plan.ts';
 import { digestOf } from '../../digest.ts';
 import type { Environment } from '../../environment.ts';
 import { readIfPresent } from '../../files.ts';
-import type { ManagedSource } from '../../lifecycle/types.ts';
+import type { ManagedSource, ManagedSources } from '../../lifecycle/types.ts';
 import { ok, type Result, refuse } from '../../result.ts';
 import { Scanner, statOrNothing } from '../../skills/scanner.ts';
 import { SKILL_FILE } from '../../skills/strays.ts';
 import type { FoundSkill } from '../../skills/types.ts';
-import { SAFE_ID, sourceFileOf, sourcesFolderOf, workspaceOf } from './places.ts';
+import { SAFE_ID, sourceFileOf, sourcesFolderOf } from './places.ts';
 import { LOCK_FILE, provenanceOf } from './provenance.ts';
 
 const BASELINE = path.join('.maka', 'baseline', SKILL_FILE);
+
+export const root = 'workspace:legacy';
+
+export const records = [LOCK_FILE, path.dirname(BASELINE)];
+
+const provenanceNow = (env: Environment, skill: FoundSkill) =>
+  skill.scope === 'workspace' ? provenanceOf(env, new Scanner(env), skill) : undefined;
+
+/** Only for a skill whose lock Maka trusts. */
+const lockOf = (skill: FoundSkill) => JSON.parse(String(readIfPresent(path.join(path.dirname(skill.path), LOCK_FILE))));
+
+export const sourceOf: ManagedSources['sourceOf'] = (env, skill) =>
+  provenanceNow(env, skill)?.updateStatus && lockOf(skill).sourceId;
 
 export function list(env: Environment): ManagedSource[] {
   const folder = sourcesFolderOf(env);
@@ -33,8 +46,8 @@ function lockBytes(lock: object, content: Buffer): Buffer {
   return Buffer.from(`${JSON.stringify(stamped, null, 2)}\n`);
 }
 
-/** A source is its SKILL.md alone, and only the workspace keeps locks. */
-export function planInstall(env: Environment, source: ManagedSource, id: string): Result<PlannedMove> {
+/** A source is its SKILL.md alone. */
+export function contentFor(source: ManagedSource, id: string): Result<FolderContent> {
   if (!SAFE_ID.test(id))
     return refuse('bad_name', `Maka takes only letters, digits, dots, - and _ in the id of a managed skill.`);
   const bytes = readIfPresent(source.path);
@@ -52,34 +65,33 @@ export function planInstall(env: Environment, source: ManagedSource, id: string)
     [BASELINE, { bytes }],
     [LOCK_FILE, { bytes: lockBytes(lock, bytes) }],
   ]);
-  return ok({ kind: 'create', path: path.join(workspaceOf(env), 'skills', id), content: { files } });
+  return ok({ files });
 }
 
 /** Only the three files that an install wrote change, so those that the user added stay. */
-export function planUpdate(env: Environment, skill: FoundSkill): Result<PlannedEdit[]> {
+export function planUpdate(env: Environment, skill: FoundSkill): ReturnType<ManagedSources['planUpdate']> {
   const folder = path.dirname(skill.path);
   const present = readIfPresent(skill.path);
-  const provenance = skill.scope === 'workspace' ? provenanceOf(env, new Scanner(env), skill) : undefined;
+  const provenance = provenanceNow(env, skill);
   if (!provenance?.updateStatus)
     return refuse('not_managed', `${skill.ref} is no managed skill. ${provenance?.message ?? ''}`.trim());
-  if (provenance.updateStatus === 'up_to_date') return ok([]);
+  if (provenance.updateStatus === 'up_to_date') return ok({ edits: [], moves: [] });
   if (provenance.updateStatus === 'local_modified')
     return refuse(
       'local_modified',
       `${skill.ref} has been edited, and an update would overwrite that. To drop the edits, remove it and install it again.`,
     );
-  const lock = JSON.parse(String(readIfPresent(path.join(folder, LOCK_FILE))));
+  const lock = lockOf(skill);
   const offered = provenance.updateStatus === 'update_available' && readIfPresent(sourceFileOf(env, lock.sourceId));
   if (!offered) return refuse('source_missing', `The source of ${skill.ref} is gone.`);
-  const baseline = checkSettingsFile(path.join(folder, BASELINE), folder);
-  if (!baseline.ok) return refuse('blocked_path', `The baseline of ${skill.ref} leads out of its folder.`);
-  const editOf = (name: string, after: Buffer): PlannedEdit => {
-    const file = path.join(folder, name);
-    return { path: file, before: readIfPresent(file), after, keys: [] };
-  };
-  return ok([
+  const [baseline, lockFile] = [path.join(folder, BASELINE), path.join(folder, LOCK_FILE)];
+  if (!checkSettingsFile(path.dirname(baseline), folder).ok)
+    return refuse('blocked_path', `The baseline of ${skill.ref} leads out of its folder.`);
+  const edits: PlannedEdit[] = [
     { path: skill.path, before: present, after: offered, keys: [] },
-    editOf(BASELINE, offered),
-    editOf(LOCK_FILE, lockBytes(lock, offered)),
-  ]);
+    { path: lockFile, before: readIfPresent(lockFile), after: lockBytes(lock, offered), keys: [] },
+  ];
+  // The baseline is the old version whole, so that is what the trash keeps.
+  const moves: PlannedMove[] = statOrNothing(baseline) ? [{ kind: 'trash', path: baseline }] : [];
+  return ok({ edits, moves: [...moves, { kind: 'create', path: baseline, content: { bytes: offered } }] });
 }
