@@ -173,3 +173,20 @@ describe('share', () => {
     expect(files(box)).toEqual(before);
   });
 });
+
+test('an agent whose settings cannot be read has no verdict to give', () => {
+  const box = agentsLibrary('maka', 'gemini');
+  box.add(SHARED);
+  box.write('home/.gemini/settings.json', '{bad');
+  expect(box.grid('is:split')).toEqual({ [SHARED]: 'whole unknown' });
+});
+
+test("diff and remove take other agents' copies and links into account", () => {
+  const box = agentsLibrary('maka', 'claude', 'opencode');
+  box.add(SHARED);
+  box.cli('share', 'pdf', '--to', 'claude');
+  expect(box.json('remove', 'pdf', '--host', 'claude', '--dry-run').notes.join()).not.toContain('OpenCode');
+  expect(box.json('remove', 'pdf', '--dry-run').notes.join()).toContain('lead nowhere: ~/.claude/skills/pdf');
+  box.add('project/.claude/skills/pdf');
+  expect(box.json('diff', 'pdf').comparisons).toMatchObject([{ right: 'project:claude:pdf', likeness: 'identical' }]);
+});

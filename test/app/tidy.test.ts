@@ -43,6 +43,8 @@ test('d compares copies, and X removes one', async () => {
   const before = files(box);
   const app = await openApp(box);
   await app.press('d');
+  expect(app.cursor()).toBe('advertised project:maka:a');
+  await app.press('j');
   expect(app.cursor()).toBe('shadowed identical user:maka:a');
   expect(await app.press('j')).toContain('+Another way.');
   expect(await app.press('kX')).toContain('Remove user:maka:a?');

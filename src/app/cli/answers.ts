@@ -3,7 +3,7 @@ import { type Paragraph, wrapped } from '../../components/prose.ts';
 import { type LibraryView, viewOf } from '../../runtime/catalog/view.ts';
 import { describeEffect, type Effect, effectBetween, whatIf } from '../../runtime/catalog/what-if.ts';
 import type { Outcome, Step } from '../../runtime/changes/commit.ts';
-import { type Intent, summaryOf } from '../../runtime/changes/plan.ts';
+import { type Intent, isEmptyPlan, summaryOf } from '../../runtime/changes/plan.ts';
 import type { Environment } from '../../runtime/environment.ts';
 import { ok, type Result } from '../../runtime/result.ts';
 import { sentence } from '../../runtime/wording.ts';
@@ -98,7 +98,11 @@ function answerTo(
     }),
     lines(width) {
       const paragraphs: Paragraph[] = [
-        { text: sentence(`${done ? '' : 'would '}${summary}${effect?.clause ? `: ${effect.clause}` : ''}`) },
+        {
+          text: sentence(
+            `${done ? '' : 'would '}${summary}${effect?.clause && !isEmptyPlan(step) ? `: ${effect.clause}` : ''}`,
+          ),
+        },
         ...(effect?.paragraphs ?? []),
         ...notes.map((text) => ({ text })),
         ...describeFiles(env, step.host, step, !done),

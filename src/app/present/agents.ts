@@ -1,4 +1,4 @@
-import { type Line, span, type Tone } from '../../components/line.ts';
+import { clip, type Line, span, type Tone } from '../../components/line.ts';
 import type { Paragraph } from '../../components/prose.ts';
 import {
   type Cell,
@@ -13,6 +13,7 @@ import type { SkillSelectionReport } from '../../runtime/catalog/report.ts';
 import { copiesOf } from '../../runtime/catalog/rows.ts';
 import { oncePer } from '../../runtime/collections.ts';
 import { briefPath } from '../../runtime/environment.ts';
+import { blockingFault } from '../../runtime/skills/copy.ts';
 import { counted, formatNumber } from '../../runtime/wording.ts';
 import { STATUS_TONES } from './status.ts';
 
@@ -23,6 +24,7 @@ const VERDICT_TONES: Record<Verdict, Tone> = {
   name_only: 'warn',
   disabled: 'plain',
   shadowed: 'plain',
+  unknown: 'bad',
   not_seen: 'dim',
 };
 
@@ -38,7 +40,12 @@ export function briefCost({ used, unit }: SkillSelectionReport): string {
 }
 
 /** Why the agent has this verdict on the file, and what would change it. */
-export function reasonsOf({ first }: GridRow, { view, rows: [row], stray }: Cell): { cause: string; remedy?: string } {
+export function reasonsOf(
+  { first }: GridRow,
+  { view, verdict, rows: [row], stray }: Cell,
+): { cause: string; remedy?: string } {
+  const fault = verdict === 'unknown' && blockingFault(view.inventory);
+  if (fault) return { cause: fault.message, remedy: fault.remedy };
   if (row) return explain(view, row, true);
   if (stray) return { cause: stray.message, remedy: stray.remedy };
   const own = copiesOf(view, first.id).find(({ skill }) => !skill.bodiless);
@@ -52,11 +59,11 @@ const namesakesIn = oncePer(({ rows }: Grid) => {
   return repeated;
 });
 
-/** The id, and where several files have it, the root that tells them apart. */
-export const fileLabel = (grid: Grid, { first }: GridRow, tone: Tone = 'plain'): Line => [
-  span(first.id, tone),
-  span(namesakesIn(grid).has(first.id) ? ` ${first.scope}:${first.source}` : '', 'dim'),
-];
+/** The id, and where several files have it, the root that tells them apart. The id gives way first. */
+export function fileLabel(grid: Grid, { first }: GridRow, tone: Tone = 'plain', width = Infinity): Line {
+  const root = span(namesakesIn(grid).has(first.id) ? ` ${first.scope}:${first.source}` : '', 'dim');
+  return [...clip([span(first.id, tone)], Math.max(width - root.width, Math.floor(width / 2))), root];
+}
 
 export const fileTitle = ({ key, first, cells }: GridRow): Paragraph => ({
   lead: span(`${first.id}  `, 'title'),
@@ -64,7 +71,7 @@ export const fileTitle = ({ key, first, cells }: GridRow): Paragraph => ({
   tone: 'dim',
 });
 
-export const disputedCount = oncePer(({ rows }: Grid) => rows.filter(isDisputed).length);
+const disputedCount = oncePer(({ rows }: Grid) => rows.filter(isDisputed).length);
 
 export const gridSummary = (grid: Grid) =>
   grid.views.length > 1

@@ -17,7 +17,7 @@ import {
 import { isRecord } from '../../runtime/collections.ts';
 import { type Environment, isInside, shortPath } from '../../runtime/environment.ts';
 import type { Host } from '../../runtime/hosts/host.ts';
-import { counted } from '../../runtime/wording.ts';
+import { counted, listed } from '../../runtime/wording.ts';
 
 /** 'disabled old-deploy', or 'undid "disable old-deploy"'. */
 export function describeStep(step: Step, done: boolean): string {
@@ -34,10 +34,14 @@ export function stillOut(view: LibraryView, { type, action, refs, moves = [] }: 
   const isMeantToList = refs.length === 1 && ['enable', 'pin', 'name-only'].includes(action);
   if (!added && !isMeantToList) return [];
   const row = rowsOf(view).find(({ key, path }) => (added ? isInside(added, path) : key === refs[0]));
-  if (!row || row.status === 'advertised') return [];
-  if (!row.skill) return [row.message];
+  if (!row?.skill) return row ? [row.message] : [];
   const { shadowedBy } = row.decision;
-  return [`It is ${added ? '' : 'still '}${STATUS_WORDS[row.status]}${shadowedBy ? ` by ${shadowedBy}` : ''}.`];
+  const standing = `It is ${added ? '' : 'still '}${STATUS_WORDS[row.status]}${shadowedBy ? ` by ${shadowedBy}` : ''}.`;
+  const hidden = added ? view.inventory.skills.filter((skill) => skill.shadowedBy === row.key) : [];
+  return [
+    ...(row.status === 'advertised' ? [] : [standing]),
+    ...(hidden.length > 0 ? [`It shadows ${listed(hidden.map(({ ref }) => ref))}.`] : []),
+  ];
 }
 
 /** A line for each agent whose catalog changes. */

@@ -1,7 +1,6 @@
 import { span } from '../../components/line.ts';
 import type { Passage } from '../../components/prose.ts';
-import { type SkillRow, STATUS_WORDS, skillRows } from '../../runtime/catalog/rows.ts';
-import type { LibraryView } from '../../runtime/catalog/view.ts';
+import { type SkillRow, STATUS_WORDS } from '../../runtime/catalog/rows.ts';
 import { type Comparison, MOST_FILES_COMPARED } from '../../runtime/lifecycle/compare.ts';
 import type { Update } from '../../runtime/lifecycle/update.ts';
 import { formatNumber, listed } from '../../runtime/wording.ts';
@@ -51,17 +50,3 @@ export const updateDiff = ({ renewals }: Update) =>
     ...diffLines(String(edit.before), String(edit.after)),
     [],
   ]);
-
-/** What keeps a skill that was just added from the model, and what it keeps out. */
-export function standingOf(view: LibraryView, file: string): string[] {
-  const row = skillRows(view).find(({ path }) => path === file);
-  if (!row) return view.inventory.unseen.filter(({ path }) => path === file).map(({ message }) => message);
-  const { shadowedBy } = row.skill;
-  const hidden = view.inventory.skills.filter((skill) => skill.shadowedBy === row.key).map(({ ref }) => ref);
-  return [
-    ...(row.status === 'advertised'
-      ? []
-      : [`It is ${STATUS_WORDS[row.status]}${shadowedBy ? ` by ${shadowedBy}` : ''}.`]),
-    ...(hidden.length > 0 ? [`It shadows ${listed(hidden)}.`] : []),
-  ];
-}

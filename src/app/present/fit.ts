@@ -62,11 +62,12 @@ export function fitNotes({ leftOut, broken, request, view, shortfall, ...fit }: 
       return `Left out of the targets: ${listed(refs)}. ${cause}`;
     }),
     ...broken.slice(0, MOST_NAMES),
+    ...(givesUp ? ['The plan leaves no room to spare, so fit again after you add a skill.'] : []),
     ...(givesUp && !request.usage ? [`Usage is unknown for ${view.host.label}, so the costliest go first.`] : []),
   ];
 }
 
-function describeFlips({ view, request }: Fit, flips: readonly Flip[]): string {
+function describeFlips({ view, request }: Fit, flips: readonly Flip[], mostNames: number): string {
   const nameOf = ({ index, plugin }: Flip) => (plugin ? `all of ${plugin}` : (view.inventory.skills[index]?.id ?? ''));
   const usesOf = ({ reach }: Flip) =>
     reach.reduce((sum, index) => sum + (request.usage?.[view.inventory.skills[index]?.ref ?? '']?.count ?? 0), 0);
@@ -75,7 +76,7 @@ function describeFlips({ view, request }: Fit, flips: readonly Flip[]): string {
     .map((flip) => ({ flip, uses: usesOf(flip) }))
     .sort((a, b) => Number(!a.flip.plugin) - Number(!b.flip.plugin) || b.uses - a.uses)
     .map(({ flip, uses }) => nameOf(flip) + (uses > 0 ? ` (${counted(uses, 'use')})` : ''));
-  return listed(names, MOST_NAMES);
+  return listed(names, mostNames);
 }
 
 function describeCatalog(fit: Fit, report: SkillSelectionReport): string {
@@ -91,9 +92,9 @@ function describeCatalog(fit: Fit, report: SkillSelectionReport): string {
 }
 
 /** The targets, the switches, and the catalog before and after. */
-export function describeFit(fit: Fit): Paragraph[] {
+export function describeFit(fit: Fit, mostNames = MOST_NAMES): Paragraph[] {
   const { view, flips, after, dependencies } = fit;
-  const names = idsOf(targetsIn(fit, view.report), MOST_NAMES);
+  const names = idsOf(targetsIn(fit, view.report), mostNames);
   const merits = meritsOf(fit);
   const head = labelled('Targets', merits ? `${merits}: ${names}` : names);
   const notes = fitNotes(fit).map((text): Paragraph => ({ text, tone: 'warn' }));
@@ -101,10 +102,11 @@ export function describeFit(fit: Fit): Paragraph[] {
     return [head, ...notes, { text: 'Every target reaches the model in full. There is nothing to change.' }];
   return [
     head,
-    ...(dependencies.length > 0 ? [labelled('They need', listed(dependencies, MOST_NAMES))] : []),
+    ...(dependencies.length > 0 ? [labelled('They need', listed(dependencies, mostNames))] : []),
     ...Array.from(
       groupBy(flips, ({ action }) => action),
-      ([action, same]) => labelled(SWITCH_WORDS[action], `${formatNumber(same.length)}: ${describeFlips(fit, same)}`),
+      ([action, same]) =>
+        labelled(SWITCH_WORDS[action], `${formatNumber(same.length)}: ${describeFlips(fit, same, mostNames)}`),
     ),
     labelled('Before', describeCatalog(fit, view.report)),
     labelled('After', describeCatalog(fit, after), 'good'),

@@ -29,7 +29,7 @@ export const section = (title: string, paragraphs: readonly Paragraph[]): Paragr
   paragraphs.length > 0 ? [BLANK, { text: title, tone: 'strong' }, ...paragraphs] : [];
 
 export const titleOf = (view: LibraryView, row: Row): Paragraph[] => [
-  { text: row.name, tone: 'title' },
+  { text: row.name || row.id, tone: 'title' },
   { text: row.status === 'unseen' ? shortPath(view.env, row.path) : row.key, tone: 'dim' },
 ];
 

@@ -2,13 +2,13 @@ import { VERDICT_WORDS } from '../../runtime/agents/grid.ts';
 import { blockingFault } from '../../runtime/skills/copy.ts';
 import {
   currentCell,
-  isOnlyDisputed,
   moveColumn,
+  narrowToDisputed,
+  nextNarrowing,
   shareCell,
   skillsInCells,
   switchCell,
   switchEverywhere,
-  toggleDisputed,
 } from './actions/agents.ts';
 import { toggleAction } from './actions/change.ts';
 import { withoutItem } from './availability.ts';
@@ -59,10 +59,10 @@ export const IN_AGENTS: Command[] = [
   },
   {
     keys: ['d'],
-    label: 'Keep the skills on which the agents disagree, and back',
+    label: 'Keep the disputed skills, then the split ones, then all',
     scopes: ['agents'],
-    hint: (state) => (isOnlyDisputed(state) ? 'show all' : 'disputed'),
-    run: pure(toggleDisputed),
+    hint: (state) => nextNarrowing(state)?.replace('is:', '') ?? 'show all',
+    run: pure(narrowToDisputed),
   },
   { keys: ['l', 'right'], label: 'Next agent', scopes: ['agents'], hint: () => 'next', run: pure(moveColumn(1)) },
   { keys: ['h', 'left'], label: 'Previous agent', scopes: ['agents'], run: pure(moveColumn(-1)) },

@@ -34,6 +34,7 @@ export const helpSections = (groups: Record<string, readonly Command[]>): HelpSe
       'is:pinned': 'Also is:enabled, is:disabled, is:cut, is:review, is:flagged',
       'is:unused': "By the agent's own records; also is:used",
       'is:disputed': 'Agents: the verdicts differ',
+      'is:split': 'Agents: they differ among those that see it',
       'codex:disabled': "Agents: by one agent's verdict",
       'kind:load': 'Receipts: also change, failure, search, catalog',
       'skill:pdf': 'Receipts: about this ref, id or name',

@@ -1,8 +1,9 @@
 import type { Line, Tone } from '../../components/line.ts';
 import type { Paragraph, Passage } from '../../components/prose.ts';
+import type { Likeness } from '../../runtime/catalog/explain.ts';
 import type { Model } from '../../runtime/catalog/models.ts';
 import type { SelectionContext } from '../../runtime/catalog/report.ts';
-import type { Row } from '../../runtime/catalog/rows.ts';
+import type { Row, SkillRow } from '../../runtime/catalog/rows.ts';
 import type { Sorting } from '../../runtime/catalog/sort.ts';
 import type { LibraryView, Setting } from '../../runtime/catalog/view.ts';
 import type { Effect } from '../../runtime/catalog/what-if.ts';
@@ -11,7 +12,6 @@ import type { Intent } from '../../runtime/changes/plan.ts';
 import type { Checkup } from '../../runtime/doctor/types.ts';
 import type { Host } from '../../runtime/hosts/host.ts';
 import type { PreparedMessage, SearchResult } from '../../runtime/invocation/types.ts';
-import type { Comparison } from '../../runtime/lifecycle/compare.ts';
 import type { ManagedSource } from '../../runtime/lifecycle/types.ts';
 import type { EventReceipt } from '../../runtime/receipts/events.ts';
 import type { ReceiptLog } from '../../runtime/receipts/log.ts';
@@ -62,8 +62,11 @@ export interface Confirmation {
   diff?: readonly Line[];
 }
 
-export interface ComparedCopy extends Comparison {
+export interface ComparedCopy {
   key: string;
+  row: SkillRow;
+  /** To the first, which has none. */
+  likeness?: Likeness;
   told: readonly Passage[];
 }
 

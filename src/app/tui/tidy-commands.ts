@@ -1,7 +1,7 @@
 import { currentFinding, openDoctor, rechecking, repairAll, repairCurrent } from './actions/doctor.ts';
 import { edit, editable } from './actions/edit.ts';
 import { proposeFit } from './actions/fit.ts';
-import { openCopies, openInstall, openNew, proposeRemoval, proposeUpdate, rowsToCompare } from './actions/lifecycle.ts';
+import { openCopies, openInstall, openNew, proposeRemoval, proposeUpdate } from './actions/lifecycle.ts';
 import { whileScanning, withoutItem, withoutRow } from './availability.ts';
 import { type Command, PANE_SCOPES, pure, SKILL_PANES } from './command.ts';
 import { currentRow } from './panes/index.ts';
@@ -51,9 +51,7 @@ export const TIDY: Command[] = [
     label: 'Diff against the other copies, or the marked rows',
     scopes: SKILL_PANES,
     hint: () => 'diff',
-    unavailable: (state) =>
-      withoutRow(state) ??
-      (rowsToCompare(state).length > 1 ? undefined : 'It has no other copy. To compare two skills, mark both.'),
+    unavailable: withoutRow,
     run: openCopies,
   },
   { keys: ['N'], label: 'Create a skill', scopes: PANE_SCOPES, unavailable: whileScanning, run: pure(openNew) },

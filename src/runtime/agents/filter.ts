@@ -1,11 +1,12 @@
 import { filterTerms, parseFilter } from '../catalog/filter.ts';
 import { hostById } from '../hosts/index.ts';
 import { ok, type Result, refuse } from '../result.ts';
-import { type GridRow, isDisputed, VERDICT_WORDS } from './grid.ts';
+import { type GridRow, isDisputed, isSplit, VERDICT_WORDS } from './grid.ts';
 
 type GridTest = (row: GridRow) => boolean;
 
 export const DISPUTED = 'is:disputed';
+export const SPLIT = 'is:split';
 
 /** `codex:disabled`. The start of any word of a verdict is enough. */
 function verdictTest(hostId: string, value: string): Result<GridTest> {
@@ -20,6 +21,7 @@ function verdictTest(hostId: string, value: string): Result<GridTest> {
 
 function termTest(term: string): Result<GridTest> {
   if (term.length > 'is:dis'.length && DISPUTED.startsWith(term)) return ok(isDisputed);
+  if (term.length > 'is:'.length && SPLIT.startsWith(term)) return ok(isSplit);
   const [, field = '', value = ''] = /^(\w+):([^:]*)$/.exec(term) ?? [];
   if (hostById(field)) return verdictTest(field, value);
   const test = parseFilter(term);

@@ -3,6 +3,7 @@ import { type ProblemRow, rowsByStatus, type SkillRow, STATUS_WORDS, skillRows }
 import type { LibraryView } from '../catalog/view.ts';
 import { oncePer } from '../collections.ts';
 import { realOrSame } from '../hosts/start-folder.ts';
+import { blockingFault } from '../skills/copy.ts';
 import { SKILL_FILE } from '../skills/strays.ts';
 import type { Discovery } from '../skills/types.ts';
 
@@ -18,6 +19,8 @@ export const VERDICT_WORDS = {
   disabled: STATUS_WORDS.disabled,
   shadowed: STATUS_WORDS.shadowed,
   invalid: STATUS_WORDS.invalid,
+  /** Its settings cannot be read, so what it sends cannot be told. */
+  unknown: 'unknown',
   not_seen: 'not seen',
 } as const;
 
@@ -49,12 +52,18 @@ export interface Grid {
 
 const ORDER = Object.keys(VERDICT_WORDS);
 
-function verdictOf({ decision: { reason, fit = 'full' } }: SkillRow): Verdict {
+function verdictOf({ inventory }: LibraryView, { decision: { reason, fit = 'full' } }: SkillRow): Verdict {
+  if ((reason === 'advertised' || reason === 'budget') && blockingFault(inventory)) return 'unknown';
   if (reason !== 'advertised') return reason;
   return fit === 'full' ? 'whole' : fit;
 }
 
-export const isDisputed = ({ cells }: GridRow) => cells.some(({ verdict }) => verdict !== cells[0]?.verdict);
+const differ = (cells: readonly Cell[]) => cells.some(({ verdict }) => verdict !== cells[0]?.verdict);
+
+export const isDisputed = ({ cells }: GridRow) => differ(cells);
+
+/** Disputed even among the agents that see it. */
+export const isSplit = ({ cells }: GridRow) => differ(cells.filter(({ rows }) => rows.length > 0));
 
 /** A host notes the links that it follows, but not those on the way to its root. */
 const realFiles = oncePer(({ skills }: Discovery) => {
@@ -98,7 +107,7 @@ export function gridOf(views: readonly LibraryView[]): Grid {
 }
 
 function add(cell: Cell, row: SkillRow): void {
-  const verdict = verdictOf(row);
+  const verdict = verdictOf(cell.view, row);
   if (ORDER.indexOf(verdict) < ORDER.indexOf(cell.verdict)) {
     cell.verdict = verdict;
     cell.rows.unshift(row);

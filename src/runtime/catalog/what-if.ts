@@ -67,9 +67,17 @@ export const descriptionsOf = (decisions: readonly Decision[]) =>
 export function describeEffect({ entered, left, grew, shrank }: Effect, most?: number): string {
   const clause = (decisions: readonly Decision[], subject: string, verb: string, rest = '') =>
     decisions.length > 0 ? [`${subject} ${verb}${decisions.length === 1 ? 's' : ''}${rest}`] : [];
+  // Where one copy takes over from another, the names alone would be the same.
+  const leaving = new Set(left.map(({ name }) => name));
+  const isHandover = entered.some(({ name }) => leaving.has(name));
+  const named = (decisions: readonly Decision[]) =>
+    listed(
+      decisions.map(({ name, ref }) => (isHandover ? ref : name)),
+      most,
+    );
   const clauses = [
-    ...clause(entered, namesOf(entered, most), 'enter', ' the catalog'),
-    ...clause(left, namesOf(left, most), 'leave', entered.length > 0 ? '' : ' the catalog'),
+    ...clause(entered, named(entered), 'enter', ' the catalog'),
+    ...clause(left, named(left), 'leave', entered.length > 0 ? '' : ' the catalog'),
     ...clause(grew, descriptionsOf(grew), 'grow'),
     ...clause(shrank, descriptionsOf(shrank), 'shrink'),
   ];

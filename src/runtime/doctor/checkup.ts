@@ -13,6 +13,7 @@ import { fingerprintOf, isSettled } from '../skills/fingerprint.ts';
 import { Scanner, statOrNothing } from '../skills/scanner.ts';
 import { NEAR_MISS } from '../skills/strays.ts';
 import type { Fingerprint } from '../skills/types.ts';
+import { counted } from '../wording.ts';
 import { missingFiles, type ScriptCache, unrunnableScripts } from './assets.ts';
 import { remarkOnCopies, remarkOnNamesakes } from './copies.ts';
 import { brokenDependencies, namesAmong, namesIn } from './dependencies.ts';
@@ -54,6 +55,9 @@ export async function checkLibrary(
   }
   if (!rows) {
     const notes = judging.flatMap(({ inventory }) => inventory.notes ?? []);
+    const unchecked = set.files.filter(({ sightings }) => sightings.length > 0).length - judged().length;
+    if (unchecked > 0)
+      notes.push(`Only other agents read ${counted(unchecked, 'more file')}. --host all checks those too.`);
     return checkupOf(judges, [...judged(), ...judging.flatMap(faultySettings)], notes);
   }
   const named = new Set(rows.flatMap((row) => (row.path ? set.at(row.path) : [])));

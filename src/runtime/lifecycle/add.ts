@@ -66,10 +66,7 @@ const scalar = (text: string) => (isPlainText(text) ? text : JSON.stringify(text
 /** A skill that every agent reads. */
 export function planNew(view: LibraryView, name: string, choice: RootChoice & { description?: string }): Result<Plan> {
   if (!PORTABLE_NAME.test(name) || name.length > LONGEST_NAME)
-    return refuse(
-      'bad_name',
-      `A name that every agent takes has up to ${LONGEST_NAME} small letters, digits and hyphens.`,
-    );
+    return refuse('bad_name', `Use up to ${LONGEST_NAME} small letters, digits and hyphens.`);
   const description =
     choice.description?.replace(/[\s\p{Cc}]+/gu, ' ').trim() || `Say what ${name} does, and when to use it.`;
   if (description.length > LONGEST_DESCRIPTION)
@@ -77,6 +74,14 @@ export function planNew(view: LibraryView, name: string, choice: RootChoice & { 
   const text = `---\nname: ${scalar(name)}\ndescription: ${scalar(description)}\n---\n\n# ${name}\n\nWrite the steps here.\n`;
   const files = new Map([[SKILL_FILE, { bytes: Buffer.from(text) }]]);
   return withNamesakes(view, name, planIn(view, 'new', name, choice, { files }));
+}
+
+function whyNoSkill({ env, host }: LibraryView, source: string, folder: string): string {
+  if (/^\w+:\/\//.test(source)) return 'skilltop uses no network. Clone or download it, and give the folder.';
+  const names = statOrNothing(folder, fs.statSync)?.isDirectory() ? fs.readdirSync(folder) : undefined;
+  const inside = names?.filter((name) => fs.existsSync(path.join(folder, name, SKILL_FILE))) ?? [];
+  if (inside.length > 0) return `That folder holds skills. Name one: ${listed(inside, 8)}.`;
+  return `There is no ${shortPath(env, path.join(folder, SKILL_FILE))}${host.managed && !names ? ', and no managed source of that name' : ''}.`;
 }
 
 /** `source` is the id of one of the agent's managed sources, else a path from `from`. */
@@ -98,11 +103,7 @@ export async function planInstall(
       ? path.dirname(given)
       : given;
   const file = path.join(folder, SKILL_FILE);
-  if (!statOrNothing(file, fs.statSync)?.isFile())
-    return refuse(
-      'not_found',
-      `There is no ${shortPath(env, file)}${managed ? `, and no managed source "${source}"` : ''}.`,
-    );
+  if (!statOrNothing(file, fs.statSync)?.isFile()) return refuse('not_found', whyNoSkill(view, source, folder));
   const name = as ?? path.basename(folder);
   if (!isFolderName(name)) return refuse('bad_name', `"${name}" is no name for a skill's folder. Give one with --as.`);
   const readable = await checkReadable(host, file, shortPath(env, file));

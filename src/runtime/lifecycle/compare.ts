@@ -1,9 +1,11 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { type Likeness, likeness } from '../catalog/explain.ts';
-import type { SkillRow } from '../catalog/rows.ts';
+import { copiesOf, type SkillRow } from '../catalog/rows.ts';
+import type { LibraryView } from '../catalog/view.ts';
 import { digestOfFile } from '../digest.ts';
 import { readIfPresent } from '../files.ts';
+import { realOrSame } from '../hosts/start-folder.ts';
 import { errorMessage, ok, type Result, refuse } from '../result.ts';
 import { encodingOf, textOf } from '../skills/encoding.ts';
 import { SKILL_FILE } from '../skills/strays.ts';
@@ -72,4 +74,15 @@ export function compare(first: SkillRow, others: readonly SkillRow[]): Result<Co
     }
   }
   return ok(comparisons);
+}
+
+/** A skill's other copies: its agent's own, then the other files of that id that other agents read. */
+export function otherCopiesOf(row: SkillRow, view: LibraryView, others: readonly LibraryView[]): SkillRow[] {
+  const copies = copiesOf(view, row.id);
+  const known = new Set([row, ...copies].map(({ path: file }) => realOrSame(file)));
+  const isNew = ({ path: file, skill }: SkillRow) => !skill.bodiless && known.size < known.add(realOrSame(file)).size;
+  return [
+    ...copies.filter(({ key }) => key !== row.key),
+    ...others.flatMap((other) => copiesOf(other, row.id).filter(isNew)),
+  ];
 }

@@ -30,7 +30,7 @@ function entryOf(view: LibraryView, row: Row): Result<string> {
     const instead = row.skill
       ? ` To switch it off: skilltop disable ${row.key}${row.skill.plugin ? ' --plugin' : ''}`
       : '';
-    return refuse('not_removable', `${row.id} ${keeperOf(row.skill ?? row)}.${instead}`);
+    return refuse('not_removable', `${row.skill?.ref ?? row.id} ${keeperOf(row.skill ?? row)}.${instead}`);
   }
   const own = ownFolderOf(view, row) ?? row.path;
   const root = rootAround(view, row) ?? path.dirname(own);
@@ -114,7 +114,11 @@ export async function planRemove(
 
   const gone = new Set([...rows, ...unnamed].flatMap(({ skill }) => skill?.ref ?? []));
   const after = viewOf(view, { ...discovery, skills: discovery.skills.filter(({ ref }) => !gone.has(ref)) });
-  const losers = others.filter((other) => lostBy(other).some(({ skill }) => skill)).map(({ host }) => host.label);
+  const isLeftWithout = (other: LibraryView) =>
+    lostBy(other).some(({ skill, id }) => skill && copiesOf(other, id).every((copy) => routes.leadsThrough(copy.path)));
+  const losers = others.filter(isLeftWithout).map(({ host }) => host.label);
+  const theirLinks = others.flatMap((other) => lostBy(other).map((row) => ownFolderOf(other, row) ?? row.path));
+  const dangling = [...new Set(theirLinks)].filter((link) => isLink(link) && !byPlace.has(placeOf(link)));
   const [only] = rows.length === 1 ? rows : [];
   return ok({
     action: 'remove',
@@ -126,6 +130,14 @@ export async function planRemove(
       ...noteOn(view, linked, (names) => `That leaves ${names} leading nowhere.`),
       ...notesOnCopies(view, after, gone),
       ...(losers.length > 0 ? [`It is gone for ${listed(losers, 6)} too.`] : []),
+      ...(dangling.length > 0
+        ? [
+            `Their links will lead nowhere: ${listed(
+              dangling.map((link) => shortPath(env, link)),
+              6,
+            )}.`,
+          ]
+        : []),
       ...(links.length > 0 ? [`Only the link goes for ${listed(links.map((link) => shortPath(env, link)))}.`] : []),
     ],
     edits: [],

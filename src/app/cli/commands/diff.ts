@@ -1,26 +1,36 @@
 import { plainText } from '../../../components/line.ts';
 import { BLANK, wrapped } from '../../../components/prose.ts';
+import { otherViews } from '../../../runtime/agents/views.ts';
 import { copiesOf, type SkillRow } from '../../../runtime/catalog/rows.ts';
 import type { LibraryView } from '../../../runtime/catalog/view.ts';
-import { compare } from '../../../runtime/lifecycle/compare.ts';
-import { ok, type Result, refuse } from '../../../runtime/result.ts';
+import { compare, otherCopiesOf } from '../../../runtime/lifecycle/compare.ts';
+import { ok, type Refusal, type Result, refuse } from '../../../runtime/result.ts';
 import { describeComparison } from '../../present/copies.ts';
 import { diffLines } from '../../present/diff.ts';
 import { loadView, type Run } from '../command.ts';
 import { skillsFor } from '../targets.ts';
 
-/** The one to start from, then the others. An id starts from the copy that wins. */
-function copiesFor(view: LibraryView, targets: readonly string[]): Result<SkillRow[]> {
-  const ofId = targets.length === 1 ? copiesOf(view, targets[0] as string) : [];
-  if (ofId.length > 0) return ok(ofId.toSorted((a, b) => Number(!!a.skill.shadowedBy) - Number(!!b.skill.shadowedBy)));
-  const rows = skillsFor(view, targets);
-  if (!rows.ok) return rows;
-  const named = rows.value;
-  return ok(targets.length > 1 ? named : [...new Set(named.flatMap((row) => [row, ...copiesOf(view, row.id)]))]);
+/** An id means the copy that wins. A skill that this agent lacks is looked for among the others'. */
+function copyFor(views: readonly LibraryView[], target: string): Result<SkillRow> {
+  const tries = views.map((view) => {
+    const winner = copiesOf(view, target).find(({ skill }) => !skill.shadowedBy);
+    return winner ? ok([winner]) : skillsFor(view, [target]);
+  });
+  const found = tries.find((each) => each.ok) ?? (tries[0] as Refusal);
+  return found.ok ? ok(found.value[0] as SkillRow) : found;
+}
+
+async function copiesFor(view: LibraryView, [target = '', other]: readonly string[]): Promise<Result<SkillRow[]>> {
+  const others = await otherViews(view);
+  const first = copyFor([view, ...others], target);
+  if (!first.ok) return first;
+  if (other === undefined) return ok([first.value, ...otherCopiesOf(first.value, view, others)]);
+  const second = copyFor([view, ...others], other);
+  return second.ok ? ok([first.value, second.value]) : second;
 }
 
 export const run: Run = async ({ setting, args }) => {
-  const copies = copiesFor(await loadView(setting, 'head'), args);
+  const copies = await copiesFor(await loadView(setting, 'head'), args);
   if (!copies.ok) return copies;
   const [first, ...others] = copies.value;
   if (!first || others.length === 0)

@@ -11,7 +11,7 @@ import { canAsk, confirmed } from '../ask.ts';
 import type { Answer, Request } from '../command.ts';
 import type { Doctor, Visit } from './doctor.ts';
 
-/** Shows the repairs, makes them, and reports what remains. */
+/** Shows the repairs and makes them. What was done comes last, where it stays in sight. */
 export async function fix({ setting, options }: Request, doctor: Doctor, before: Visit): Promise<Result<Answer>> {
   const { host, env } = setting;
   const diffsOf = ({ repairs }: Repairs) =>
@@ -54,10 +54,10 @@ export async function fix({ setting, options }: Request, doctor: Doctor, before:
           : [[span('There is nothing to repair.')]];
       return [
         ...(asks ? [] : diffsOf(made)),
-        ...told,
+        ...remaining.lines(width),
         ...made.skipped.map((skipped) => skippedLine(skipped, doctor.shown)),
         [],
-        ...remaining.lines(width),
+        ...told,
       ];
     },
   });

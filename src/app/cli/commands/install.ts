@@ -1,11 +1,12 @@
 import { span } from '../../../components/line.ts';
 import { wholeTable } from '../../../components/table.ts';
 import type { LibraryView } from '../../../runtime/catalog/view.ts';
+import { applyPlan } from '../../../runtime/changes/apply.ts';
 import { groupBy } from '../../../runtime/collections.ts';
 import { planInstall } from '../../../runtime/lifecycle/add.ts';
 import { ok, type Result, refuse } from '../../../runtime/result.ts';
 import { type Answer, loadView, type Run } from '../command.ts';
-import { addSkill } from './new-answer.ts';
+import { fileChangeAnswer } from '../file-change.ts';
 
 async function sourcesAnswer(view: LibraryView): Promise<Result<Answer>> {
   const managed = await view.host.managed?.();
@@ -29,8 +30,9 @@ async function sourcesAnswer(view: LibraryView): Promise<Result<Answer>> {
   });
 }
 
-export const run: Run<{ root: string; as: string }> = async (request) => {
-  const [source] = request.args;
-  if (source === undefined) return sourcesAnswer(await loadView(request.setting, 'head'));
-  return addSkill(request, (view) => planInstall(view, source, { ...request.options, from: process.cwd() }));
+export const run: Run<{ root: string; as: string }> = async ({ setting, args: [source], options }) => {
+  const view = await loadView(setting, source === undefined ? 'full' : 'head');
+  if (source === undefined) return sourcesAnswer(view);
+  const plan = () => planInstall(view, source, { ...options, from: process.cwd() });
+  return fileChangeAnswer(view, await applyPlan({ host: view.host.id }, view.env, plan, options.dryRun));
 };

@@ -1,6 +1,10 @@
+import { applyPlan } from '../../../runtime/changes/apply.ts';
 import { planNew } from '../../../runtime/lifecycle/add.ts';
-import type { Run } from '../command.ts';
-import { addSkill } from './new-answer.ts';
+import { loadView, type Run } from '../command.ts';
+import { fileChangeAnswer } from '../file-change.ts';
 
-export const run: Run<{ root: string; description: string }> = (request) =>
-  addSkill(request, (view) => planNew(view, request.args[0] ?? '', request.options));
+export const run: Run<{ root: string; description: string }> = async ({ setting, args: [name = ''], options }) => {
+  const view = await loadView(setting, 'head');
+  const plan = () => planNew(view, name, options);
+  return fileChangeAnswer(view, await applyPlan({ host: view.host.id }, view.env, plan, options.dryRun));
+};

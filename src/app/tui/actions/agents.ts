@@ -1,5 +1,5 @@
 import { ALL_HOSTS } from '../../../runtime/agents/all-hosts.ts';
-import { DISPUTED } from '../../../runtime/agents/filter.ts';
+import { DISPUTED, SPLIT } from '../../../runtime/agents/filter.ts';
 import type { Cell, GridRow } from '../../../runtime/agents/grid.ts';
 import { hostsInUse } from '../../../runtime/agents/scan.ts';
 import { intentsFor, layerFor, planEverywhere, type Switching, switchesOf } from '../../../runtime/agents/switch.ts';
@@ -89,10 +89,15 @@ export async function shareCell(store: Store): Promise<void> {
   );
 }
 
-export const isOnlyDisputed = ({ lists }: AppState) => lists.agents.filter.split(/\s+/).includes(DISPUTED);
+const NARROWINGS = [DISPUTED, SPLIT];
 
-export function toggleDisputed(state: AppState): AppState {
-  const others = state.lists.agents.filter.split(/\s+/).filter((term) => term !== '' && term !== DISPUTED);
-  const filter = [...others, ...(isOnlyDisputed(state) ? [] : [DISPUTED])].join(' ');
-  return withList({ ...state, kept: undefined }, { filter });
+/** The term that the key puts in the filter next. After the last there is none. */
+export function nextNarrowing({ lists }: AppState): string | undefined {
+  const terms = lists.agents.filter.split(/\s+/);
+  return NARROWINGS[NARROWINGS.findLastIndex((term) => terms.includes(term)) + 1];
+}
+
+export function narrowToDisputed(state: AppState): AppState {
+  const others = state.lists.agents.filter.split(/\s+/).filter((term) => !NARROWINGS.includes(term));
+  return withList({ ...state, kept: undefined }, { filter: [...others, nextNarrowing(state)].join(' ').trim() });
 }

@@ -3,6 +3,7 @@ import { withNotice } from '../state.ts';
 import type { Store } from '../store.ts';
 import { propose, withRefusal } from './make.ts';
 
+const MOST_NAMES = 3;
 const LONGEST_READING_MS = 120_000;
 
 /** For the marked skills, else for those pinned, used or added of late. */
@@ -27,5 +28,5 @@ export async function proposeFit(store: Store): Promise<void> {
   }
   if (fit.flips.length === 0)
     return store.update((state) => withNotice(state, 'Every target reaches the model in full.'));
-  await propose(store, { attempt: (dryRun) => applyFit(fit, dryRun) }, { told: describeFit(fit) });
+  await propose(store, { attempt: (dryRun) => applyFit(fit, dryRun) }, { told: describeFit(fit, MOST_NAMES) });
 }

@@ -1,4 +1,4 @@
-import { copiesOf, type Row, type SkillRow, skillRows } from '../../../runtime/catalog/rows.ts';
+import { type Row, rowsOf, skillRows } from '../../../runtime/catalog/rows.ts';
 import type { LibraryView } from '../../../runtime/catalog/view.ts';
 import type { Plan } from '../../../runtime/changes/plan.ts';
 import { stillHolding } from '../../../runtime/changes/still-holding.ts';
@@ -24,24 +24,31 @@ function targetRows(state: AppState): Row[] {
   return [currentRow(state) ?? []].flat();
 }
 
-/** The marked pair, else the cursor's skill and its other copies. */
-export function rowsToCompare(state: AppState): SkillRow[] {
-  const rows = targetRows(state).filter((row) => row.skill !== undefined);
-  const [first] = rows;
-  return first && state.view && rows.length === 1 ? [...new Set([first, ...copiesOf(state.view, first.id)])] : rows;
-}
-
 const MOST_COMPARED = 50;
 
+/** Compares the marked skills, else the cursor's and its other copies. Each has a row, so that any can be removed. */
 export async function openCopies(store: Store): Promise<void> {
-  const [{ compare }, { describeComparison }] = await Promise.all([
+  const [{ compare, otherCopiesOf }, { describeComparison }, { otherViews }] = await Promise.all([
     import('../../../runtime/lifecycle/compare.ts'),
     import('../../present/copies.ts'),
+    import('../../../runtime/agents/views.ts'),
   ]);
-  const [first, ...others] = rowsToCompare(store.state).slice(0, MOST_COMPARED + 1);
-  const comparisons = compare(first as SkillRow, others);
+  const view = viewOf(store);
+  const [first, ...marked] = targetRows(store.state).filter((row) => row.skill !== undefined);
+  const others = first && marked.length === 0 ? otherCopiesOf(first, view, await otherViews(view)) : marked;
+  if (!first || others.length === 0)
+    return store.update((state) =>
+      withNotice(state, 'It has no other copy. To compare two skills, mark both.', 'warn'),
+    );
+  const comparisons = compare(first, others.slice(0, MOST_COMPARED));
   if (!comparisons.ok) return store.update((state) => withRefusal(state, comparisons.message));
-  const compared = comparisons.value.map((each) => ({ ...each, key: each.right.key, told: describeComparison(each) }));
+  const rest = comparisons.value.map((each) => ({
+    key: each.right.path || each.right.key,
+    row: each.right,
+    likeness: each.likeness,
+    told: describeComparison(each),
+  }));
+  const compared = [{ key: first.key, row: first, told: rest[0]?.told ?? [] }, ...rest];
   store.update((state) => openOverlay({ ...state, ...NO_MARKS, compared }, 'copies'));
 }
 
@@ -51,7 +58,18 @@ export async function proposeRemoval(store: Store): Promise<void> {
     import('../../../runtime/lifecycle/remove.ts'),
     import('../../../runtime/agents/views.ts'),
   ]);
-  const plan = await planRemove(view, rows, await otherViews(view));
+  const others = await otherViews(view);
+  // A copy under comparison may be another agent's.
+  const hasThem = (each: LibraryView) =>
+    rowsOf(each).some(({ key, path }) => key === rows[0]?.key && path === rows[0].path);
+  const owner = [view, ...others].find(hasThem) ?? view;
+  const keys = new Set(rows.map(({ key }) => key));
+  const ours = rowsOf(owner).filter(({ key }) => keys.has(key));
+  const plan = await planRemove(
+    owner,
+    ours,
+    [view, ...others].filter((each) => each !== owner),
+  );
   await propose(store, { ...changeOf(view, () => plan), onwards: closeOverlay });
 }
 

@@ -1,6 +1,7 @@
 import type { LibraryView } from '../../../runtime/catalog/view.ts';
 import { describeEffect, effectBetween, isEmptyEffect, whatIf } from '../../../runtime/catalog/what-if.ts';
 import type { Outcome, Step } from '../../../runtime/changes/commit.ts';
+import { isEmptyPlan } from '../../../runtime/changes/plan.ts';
 import { briefPath } from '../../../runtime/environment.ts';
 import { listed, sentence } from '../../../runtime/wording.ts';
 import { describeStep, stillOut } from '../../present/change.ts';
@@ -25,6 +26,7 @@ function describeOutcome(before: readonly LibraryView[], after: readonly Library
   const felt = sides.filter(({ effect }) => !isEmptyEffect(effect));
   const own = sides.find(({ view }) => view.host.id === step.host) ?? (sides.length === 1 ? sides[0] : undefined);
   const done = describeStep(step, true);
+  if (isEmptyPlan(step)) return [sentence(done)];
   if (!own || felt.some((side) => side !== own)) {
     const labels = felt.map(({ view }) => view.host.label);
     return [

@@ -1,4 +1,4 @@
-import { fit, span } from '../../../components/line.ts';
+import { span } from '../../../components/line.ts';
 import { BLANK, type Paragraph } from '../../../components/prose.ts';
 import type { Column } from '../../../components/table.ts';
 import { parseGridFilter } from '../../../runtime/agents/filter.ts';
@@ -58,7 +58,7 @@ export const agentsPane: Pane<GridRow> = {
   isLoading: (state) => gridFor(state) === undefined,
   items: (state) => shownRows(gridFor(state), state.lists.agents.filter, state.kept),
   canMark: ({ first }) => first.skill.valid,
-  typingHint: 'words  is:disputed  codex:disabled  !gemini:whole',
+  typingHint: 'words  is:disputed  is:split  codex:disabled  !gemini:whole',
   filterProblem(filter) {
     const test = parseGridFilter(filter);
     return test.ok ? undefined : test.message;
@@ -89,7 +89,7 @@ export const agentsPane: Pane<GridRow> = {
       title: 'SKILL',
       subtitle: 'catalog cost',
       width: Math.min(Math.max(width - roomFor(shown), 1), WIDEST_NAME),
-      cell: (row, room) => fit(fileLabel(grid, row, isCurrent(row) ? 'title' : 'plain'), room),
+      cell: (row, room) => fileLabel(grid, row, isCurrent(row) ? 'title' : 'plain', room),
     };
     return [names, ...shown];
   },

@@ -8,13 +8,16 @@ export const copiesPane: Pane<ComparedCopy> = {
   // A diff needs the whole width.
   sideBySideFrom: Number.POSITIVE_INFINITY,
   items: ({ compared }) => compared,
-  rowOf: ({ right }) => right,
-  summary: ({ compared: [first] }) => (first ? [span('Compared with '), span(first.left.key, 'strong')] : []),
+  rowOf: ({ row }) => row,
 
   columns: () => [
-    { title: 'STATUS', width: 12, cell: ({ right }) => [statusSpan(right.status)] },
-    { title: 'TEXT', width: 9, cell: ({ likeness }) => [span(likeness, likeness === 'differs' ? 'warn' : 'good')] },
-    { title: 'OTHER COPY', cell: ({ key }) => [span(key)] },
+    { title: 'STATUS', width: 12, cell: ({ row }) => [statusSpan(row.status)] },
+    {
+      title: 'TEXT',
+      width: 9,
+      cell: ({ likeness }) => (likeness ? [span(likeness, likeness === 'differs' ? 'warn' : 'good')] : []),
+    },
+    { title: 'COPY', cell: ({ row }) => [span(row.key)] },
   ],
 
   detail: (_, { told }) => told,

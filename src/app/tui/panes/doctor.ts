@@ -18,7 +18,9 @@ export interface FindingItem {
 export const subjectOfFile = (file: string) =>
   path.basename(NEAR_MISS.test(path.basename(file)) ? path.dirname(file) : file);
 
-/** The gravest first. */
+const rankOf = ({ severity, repair }: Finding) => 2 * SEVERITIES.indexOf(severity) + (repair ? 0 : 1);
+
+/** The gravest first, and among equals those that can be repaired. */
 const itemsOf = oncePer(({ findings }: Checkup) =>
   findings
     .map(
@@ -28,7 +30,7 @@ const itemsOf = oncePer(({ findings }: Checkup) =>
         finding,
       }),
     )
-    .sort((a, b) => SEVERITIES.indexOf(a.finding.severity) - SEVERITIES.indexOf(b.finding.severity)),
+    .sort((a, b) => rankOf(a.finding) - rankOf(b.finding)),
 );
 
 const shownItems = rememberLast((checkup: Checkup | undefined, filter: string) =>
