@@ -1,11 +1,18 @@
+import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
+import path from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { spawnInPty } from '../test/support/pty.mjs';
 import { timeBareNode } from './commands.mjs';
 import { median, milliseconds, ratio, spread } from './figures.mjs';
+import { HOSTS } from './hosts.mjs';
+import { write } from './library.mjs';
 
 const FRAME_END = '\x1b[?2026l';
-const KEY_INTERVAL_MS = 30;
+const KEY_INTERVAL_MS = 25;
+/** Longer than the app takes a key to be held. */
+const REST_MS = 120;
+const CURSOR = '▌';
 const IDLE_MS = 7000;
 
 /** The app in a 120x40 pseudo-terminal. No emulator runs, so that it takes no time from the app. */
@@ -24,7 +31,7 @@ function open(cli, library) {
       const mark = output.length;
       const timer = setTimeout(
         () => reject(new Error(`No frame with "${text}" in ${JSON.stringify(output.slice(-2000))}`)),
-        30_000,
+        60_000,
       );
       check = () => {
         const at = output.indexOf(text, mark);
@@ -40,11 +47,13 @@ function open(cli, library) {
     frameAfter,
     output: () => output,
     firstFrame: (text) => frameAfter(() => {}, text, startedAt),
-    async time(keys, text) {
+    /** `between` is a key that clears the way for the next. */
+    async time(keys, text, pause = KEY_INTERVAL_MS, between = undefined) {
       const times = [];
       for (const key of keys) {
         times.push(await frameAfter(() => child.write(key), text));
-        await delay(KEY_INTERVAL_MS);
+        if (between) child.write(between);
+        await delay(pause);
       }
       return times;
     },
@@ -85,11 +94,11 @@ async function resources(pid) {
 
 async function outsideEdits(app, library) {
   const times = [];
-  const folder = `${library.where.cwd}/.maka/skills/0-added`;
+  const folder = path.join(library.top, HOSTS[library.host].roots[0], 'skills/0-added');
   for (let run = 0; run < 3; run++) {
     const add = () => {
       fs.mkdirSync(folder);
-      fs.writeFileSync(`${folder}/SKILL.md`, '---\nname: "0"\ndescription: Added outside.\n---\n');
+      fs.writeFileSync(`${folder}/SKILL.md`, '---\nname: 0-added\ndescription: Added outside.\n---\n');
     };
     times.push(await app.frameAfter(add));
     await delay(600);
@@ -102,13 +111,13 @@ async function outsideEdits(app, library) {
 /** To the frame that shows the result, which follows the one that shows the key. */
 async function measureTrial(cli, library) {
   const app = await openSettled(cli, library);
-  const pasted = (text) => `\x15\x1b[200~${text}\x1b[201~`;
+  const tried = (text, awaited) => app.time([`\x1b[200~${text}\x1b[201~`], awaited, 2 * KEY_INTERVAL_MS, '\x15');
   await app.time(['i']);
-  const [first] = await app.time([pasted('reviewing releases')], 'project');
+  const [first] = await tried(library.query(60), 'Search');
   const [loads, searches] = [[], []];
-  for (let run = 0; run < 20; run++) {
-    loads.push(...(await app.time([pasted(`$${library.loadable[run % library.loadable.length]} now`)], 'command')));
-    searches.push(...(await app.time([pasted(library.query(60))], 'project')));
+  for (let run = 0; run < 10; run++) {
+    loads.push(...(await tried(`$${library.loadable[run % library.loadable.length]} now`, 'command')));
+    searches.push(...(await tried(library.query(60), 'Search')));
   }
   await app.close();
   return {
@@ -128,43 +137,79 @@ export async function timeReceiptsPane(cli, library, runs) {
   return milliseconds(median(times));
 }
 
-export async function timeToggles(app) {
+async function timeToggles(app, library) {
   const toggles = [];
+  await app.time(['/', `\x1b[200~${library.loadable[0]}\x1b[201~`, '\r', '\x1b']);
+  await delay(REST_MS);
   for (let run = 0; run < 10; run++) {
     toggles.push(...(await app.time([' '], 'undo')));
     await delay(400);
-    await app.time([run % 2 ? 'j' : '\x1b']);
+    await app.time(['\x1b']);
   }
   return spread(toggles);
 }
 
-export async function openSettled(cli, library) {
+async function openSettled(cli, library) {
   const app = open(cli, library);
   await app.firstFrame('1 of ');
   await delay(1500);
   return app;
 }
 
+/** Touches a file ten times a second, so that rescans run while the keys are timed. */
+async function timeMovesInRescan(app, library) {
+  const file = path.join(library.top, HOSTS[library.host].roots[0], 'skills/0-touched/SKILL.md');
+  const timer = setInterval(() => write(file, `---\nname: touched\ndescription: At ${Date.now()}.\n---\n`), 100);
+  const times = await app.time([...'j'.repeat(50), ...'k'.repeat(50)], CURSOR);
+  clearInterval(timer);
+  fs.rmSync(path.dirname(file), { recursive: true });
+  await delay(1000);
+  return spread(times);
+}
+
+export const firstFrame = (cli, library, runs) => firstFrames(cli, library, runs, '1 of ');
+
+/** The figures that have a target. */
 export async function measureApp(cli, library, runs) {
-  const figures = { 'First frame with the list': await firstFrames(cli, library, runs, '1 of ') };
+  const figures = { 'First frame with the list': await firstFrame(cli, library, runs) };
   const app = await openSettled(cli, library);
+  const down = (count) => [...'j'.repeat(Math.min(count, library.count - 2))];
+  const back = (keys) => keys.map(() => 'k');
 
   const start = app.output().length;
-  const moves = await app.time([...'j'.repeat(90), ...'k'.repeat(90), ...'j'.repeat(20)]);
-  figures['Key to frame, p50 / p99'] = spread(moves);
-  figures['Bytes per key'] = String(Math.round(Buffer.byteLength(app.output().slice(start)) / moves.length));
+  const held = await app.time(down(120));
+  figures['Bytes per held key'] = String(Math.round(Buffer.byteLength(app.output().slice(start)) / held.length));
+  figures['Held key to frame, p50 / p99'] = spread([...held, ...(await app.time(back(held), CURSOR))]);
+  await delay(REST_MS);
+  figures['Single key to frame, p50 / worst'] = spread(
+    await app.time([...down(15), ...back(down(15))], CURSOR, REST_MS),
+  );
   await app.time(['/']);
   figures['Filter key to frame, p50 / worst'] = spread(await app.time([...'review !lint', ...'\x7f'.repeat(12)]));
   await app.time(['\r']);
-  figures['Pane switch, p50 / worst'] = spread(await app.time([...'234123412341']));
-  figures['Window step, p50 / worst'] = spread(await app.time([...'++-+--']));
-  figures['Toggle to frame, p50 / worst'] = await timeToggles(app);
-  figures['Outside change to frame, p50 / worst'] = spread(await outsideEdits(app, library));
+  figures['Toggle to frame, p50 / worst'] = await timeToggles(app, library);
   Object.assign(figures, await resources(app.pid));
+  figures['Outside change to frame, p50 / worst'] = spread(await outsideEdits(app, library));
+  if (library.count > 50) figures['Held key during rescans, p50 / p99'] = await timeMovesInRescan(app, library);
   figures['Full-screen clears'] = String(app.output().match(/\[[23]J/g)?.length ?? 0);
   await app.close();
 
-  Object.assign(figures, await measureTrial(cli, library));
   figures['First frame, no cache'] = await firstFrames(cli, library, Math.min(runs, 3), 'skilltop', library.dropCache);
+  spawnSync(process.execPath, [cli, 'list'], { ...library.where, stdio: 'ignore' });
   return figures;
+}
+
+/** Every other pane and list. */
+export async function measurePanes(cli, library) {
+  const app = await openSettled(cli, library);
+  const once = async (key, text) => milliseconds((await app.time([key], text, REST_MS))[0]);
+  const figures = {
+    'Pane switch, p50 / worst': spread(await app.time([...'234123412341'])),
+    'Window step, p50 / worst': spread(await app.time([...'+-+-'])),
+    'Sort, p50 / worst': spread(await app.time([...'sssss'], 'Sorted', REST_MS, '\x1b')),
+    'Agents opens': await once('5', 'catalog cost'),
+    'Doctor opens, first time': await once('c', 'FINDING'),
+  };
+  await app.close();
+  return { ...figures, ...(await measureTrial(cli, library)) };
 }

@@ -7,7 +7,7 @@ import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { timeBareNode } from './commands.mjs';
 import { milliseconds, ratio, spread, timeEach } from './figures.mjs';
 
-const CALLS = 200;
+const CALLS = 100;
 
 const inputsFor = (library) => ({
   queries: Array.from({ length: CALLS }, (_, index) => library.query(index % 2 ? 512 : 40)),
@@ -64,14 +64,18 @@ export async function measureServer(cli, library, runs) {
 
 export async function measureLibrary(cli, library, runs) {
   const skilltop = await import(pathToFileURL(path.join(path.dirname(cli), 'library/index.js')));
-  const scan = () => skilltop.scanSkills({ home: library.where.env.HOME, project: library.where.cwd });
+  const scan = () =>
+    skilltop.scanSkills({ host: library.host, home: library.where.env.HOME, project: library.where.cwd });
   const inventory = await scan();
+  const report = skilltop.selectSkillsForContext(inventory);
   const { queries, names } = inputsFor(library);
   const [first, ...searches] = await timeEach(queries, (query) => skilltop.searchSkills(inventory, query));
   const prepare = (name) => skilltop.prepareSkillInvocationMessage(inventory, { text: `$${name} now` });
   return {
     'Library, scan, p50 / worst': spread(await timeEach(Array(runs), scan)),
     'Library, select, p50 / p99': spread(await timeEach(names, () => skilltop.selectSkillsForContext(inventory))),
+    'Library, invocable, p50 / p99': spread(await timeEach(names, () => skilltop.listInvocableSkills(inventory))),
+    'Library, catalog text, p50 / p99': spread(await timeEach(names, () => skilltop.catalogText(report))),
     'Library, first search': milliseconds(first),
     'Library, search, p50 / p99': spread(searches),
     'Library, prepare, p50 / p99': spread(await timeEach(names, prepare)),

@@ -1,11 +1,17 @@
 import { spawnSync } from 'node:child_process';
+import path from 'node:path';
 import { median, milliseconds, ratio } from './figures.mjs';
+import { write } from './library.mjs';
 
-function timed(args, where) {
+/** Nothing where the agent has no such switch. Only `doctor` may exit 1. */
+export function timed(args, where, program = process.execPath) {
   const start = performance.now();
-  const { status, stderr } = spawnSync(process.execPath, args, { ...where, maxBuffer: 2 ** 30 });
-  if (status !== 0) throw new Error(`${args.join(' ')} failed: ${stderr}`);
-  return performance.now() - start;
+  const { status, stderr } = spawnSync(program, args, { ...where, maxBuffer: 2 ** 30 });
+  const time = performance.now() - start;
+  if (/ has no (pins|budget settings|managed|\S+ state)/.test(stderr)) return undefined;
+  if (status !== 0 && !(args.includes('doctor') && stderr.length === 0))
+    throw new Error(`${args.join(' ')} failed: ${stderr}`);
+  return time;
 }
 
 export const timeBareNode = (where) => timed(['-e', '0'], where);
@@ -21,33 +27,78 @@ export function timeCommand(cli, args, where, runs, prepare) {
   return ratio(times, bare);
 }
 
-export function measureCommands(cli, library, runs) {
-  const target = library.loadable[0];
-  const warm = [
-    ['budget', '--json'],
-    ['budget'],
-    ['list', '--json'],
-    ['list'],
-    ['why', target],
-    ['review'],
-    ['disable', target],
-    ['undo'],
-    ['receipts'],
-    ['prepare', `$${target} now`],
-    ['search', 'migrating invoices'],
-    ['budget', '--json', '--host', 'mevedel'],
-  ];
-  const figures = {};
-  const measure = (label, args, count, prepare) => {
-    figures[label] = timeCommand(cli, args, library.where, count, prepare);
+export function measureBudget(cli, { where, dropCache }, runs) {
+  const figures = {
+    'Bare `node -e 0`': milliseconds(median(Array.from({ length: runs }, () => timeBareNode(where)))),
+    '`budget --json`': timeCommand(cli, ['budget', '--json'], where, runs),
+    '`budget --json`, no cache': timeCommand(cli, ['budget', '--json'], where, Math.min(runs, 3), dropCache),
   };
+  timed([cli, 'list'], where);
+  return figures;
+}
 
-  measure('`budget --json`, no cache', ['budget', '--json'], Math.min(runs, 3), library.dropCache);
-  for (const host of ['maka', 'mevedel']) timed([cli, 'list', '--host', host], library.where);
-  for (const args of warm) measure(`\`${args.join(' ').replace(target, 'ID')}\``, args, runs);
-  measure('`search`, 512 characters', ['search', library.query(512)], runs);
-  return {
-    'Bare `node -e 0`': milliseconds(median(Array.from({ length: runs }, () => timeBareNode(library.where)))),
-    ...figures,
-  };
+/** In an order that leaves the library as it was. A step whose label is empty only tidies up. */
+function stepsFor({ loadable: [id, other], top, host, query }) {
+  const away = path.join(top, 'away/brought');
+  write(path.join(away, 'SKILL.md'), '---\nname: brought\ndescription: From elsewhere.\n---\nSteps.\n');
+  const undone = (label, ...args) => [
+    [label, args],
+    ['', ['undo']],
+  ];
+  return [
+    ...[
+      ['budget'],
+      ['list'],
+      ['list', '--json'],
+      ['usage'],
+      ['review'],
+      ['receipts'],
+      ['set'],
+      ['agents'],
+      ['doctor'],
+    ].map((args) => [args.join(' '), args]),
+    ['why', ['why', id]],
+    ['prepare', ['prepare', `$${id} now`]],
+    ['search', ['search', 'migrating invoices']],
+    ['search, 512 characters', ['search', query(512)]],
+    ['diff', ['diff', id, other]],
+    ['complete', ['complete', '--', 'why', id]],
+    ['fit', ['fit', id, other]],
+    ['disable', ['disable', id]],
+    ['undo', ['undo']],
+    ['redo', ['redo']],
+    ['enable', ['enable', id]],
+    ['pin', ['pin', id]],
+    ['unpin', ['unpin', id]],
+    ['name-only', ['name-only', id]],
+    ['user-only', ['user-only', id]],
+    ['', ['enable', id]],
+    ['update', ['update']],
+    ...undone('new', 'new', 'made'),
+    ...undone('install', 'install', away),
+    ...undone('edit', 'edit', id),
+    ...undone('remove', 'remove', id),
+    [
+      'share --dry-run',
+      ['share', 'brought', '--to', host === 'maka' ? 'claude' : 'maka', '--dry-run'],
+      ['install', away],
+    ],
+    ['', ['undo']],
+    ['doctor --fix --dry-run', ['doctor', '--fix', '--dry-run']],
+  ];
+}
+
+export function measureCommands(cli, library, runs) {
+  const where = { ...library.where, env: { ...library.where.env, EDITOR: 'echo More. >>' } };
+  const steps = stepsFor(library).map(([label, args, first]) => ({ label, args, first, times: [], bare: [] }));
+  timed([cli, 'doctor'], where);
+  for (let run = 0; run < runs; run++) {
+    for (const { label, args, first, times, bare } of steps) {
+      if (first) timed([cli, ...first], where);
+      if (label) bare.push(timeBareNode(where));
+      times.push(timed([cli, ...args], where));
+    }
+  }
+  const labelled = steps.filter(({ label }) => label);
+  return Object.fromEntries(labelled.map(({ label, times, bare }) => [`\`${label}\``, times[0] && ratio(times, bare)]));
 }

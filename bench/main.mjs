@@ -1,58 +1,72 @@
-// npm run bench -- [--sizes 100,1000] [--runs 11] [--only commands,app,server,library,receipts,agents] [--skills DIR] [--cli FILE]
-import { spawnSync } from 'node:child_process';
+// npm run bench -- [--hosts maka,claude] [--sizes 10,1000] [--runs 5] [--only PART,PART] [--peers] [--skills DIR] [--cli FILE]
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { parseArgs } from 'node:util';
 import { CLI } from '../test/support/built.mjs';
-import { measureAgents } from './agents.mjs';
-import { measureApp } from './app.mjs';
+import { measureApp, measurePanes } from './app.mjs';
 import { measureLibrary, measureServer } from './calls.mjs';
-import { measureCommands } from './commands.mjs';
+import { measureBudget, measureCommands } from './commands.mjs';
+import { measureGrid } from './grid.mjs';
+import { HOSTS } from './hosts.mjs';
 import { createLibrary, skillFilesBelow } from './library.mjs';
+import { measurePeers } from './peers.mjs';
 import { measureReceipts } from './receipts.mjs';
+import { measureShapes } from './shapes.mjs';
+import { printTable, steepRows } from './table.mjs';
+import { measureUsage } from './usage.mjs';
 
 const { values } = parseArgs({
   options: {
-    sizes: { type: 'string', default: '100,1000,10000' },
-    runs: { type: 'string', default: '11' },
+    hosts: { type: 'string', default: Object.keys(HOSTS).join() },
+    sizes: { type: 'string', default: '10,1000,10000' },
+    runs: { type: 'string', default: '5' },
     only: { type: 'string' },
+    peers: { type: 'boolean' },
     skills: { type: 'string' },
     cli: { type: 'string', default: CLI },
   },
 });
-const sizes = values.sizes.split(',').map(Number);
+const [hosts, sizes] = [values.hosts.split(','), values.sizes.split(',').map(Number)];
 const samples = values.skills && skillFilesBelow(values.skills);
 const [cli, runs] = [path.resolve(values.cli), Number(values.runs)];
 
-const PARTS = {
-  commands: measureCommands,
+const FOR_EACH_HOST = {
+  budget: measureBudget,
   app: measureApp,
+  commands: measureCommands,
+  panes: measurePanes,
   server: measureServer,
   library: measureLibrary,
-  receipts: measureReceipts,
-  agents: measureAgents,
 };
-const parts = values.only?.split(',') ?? Object.keys(PARTS);
+const ONCE = { grid: measureGrid, shapes: measureShapes, usage: measureUsage, receipts: measureReceipts };
+const wanted = values.only?.split(',') ?? Object.keys({ ...FOR_EACH_HOST, ...ONCE });
 
-const columns = [];
-for (const size of sizes) {
-  console.error(`Measuring ${size} skills`);
-  const top = fs.mkdtempSync(path.join(os.tmpdir(), 'skilltop-bench-'));
-  const library = createLibrary(top, size, samples);
-  // Otherwise the first synced write would wait for the whole new library to reach the disk.
-  spawnSync('sync');
-  spawnSync(process.execPath, [cli, 'list'], { ...library.where, stdio: 'ignore' });
-  const column = {};
-  for (const part of parts) Object.assign(column, await PARTS[part](cli, library, runs));
-  columns.push(column);
-  fs.rmSync(top, { recursive: true });
+/** The figures by label, for each size. */
+async function measure(host, parts) {
+  const bySize = [];
+  for (const count of parts.length > 0 ? sizes : []) {
+    console.error(`Measuring ${count} skills for ${host}`);
+    const top = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'skilltop-bench-')));
+    const library = createLibrary(cli, top, { host, count, samples });
+    const figures = {};
+    for (const part of parts) Object.assign(figures, await part(cli, library, runs));
+    bySize.push(figures);
+    fs.rmSync(top, { recursive: true });
+  }
+  return bySize;
 }
 
-const printRow = (cells) => console.log(`| ${cells.join(' | ')} |`);
-console.log(
-  `Node ${process.version}, ${os.availableParallelism()} cores of ${os.cpus()[0]?.model}, ${samples ? 'real' : 'generated'} skills\n`,
+const chosen = (parts) => wanted.flatMap((name) => parts[name] ?? []);
+const results = {};
+for (const host of hosts) results[host] = await measure(host, chosen(FOR_EACH_HOST));
+const once = await measure('maka', [...chosen(ONCE), ...(values.peers ? [measurePeers] : [])]);
+
+const machine = `${os.availableParallelism()} cores of ${os.cpus()[0]?.model}`;
+console.log(`Node ${process.version}, ${machine}, ${samples ? 'real' : 'generated'} skills`);
+printTable(sizes, results);
+printTable(sizes, { Skills: once });
+const steep = Object.entries({ ...results, all: once }).flatMap(([name, bySize]) =>
+  steepRows(sizes, bySize).map((row) => `${name}, ${row}`),
 );
-printRow(['Skills', ...sizes.map((size) => size.toLocaleString('en-US'))]);
-printRow(['---', ...sizes.map(() => '---:')]);
-for (const label of Object.keys(columns[0])) printRow([label, ...columns.map((column) => column[label])]);
+console.log(`\nRows in which ten times the skills cost over twelve times the time: ${steep.join('; ') || 'none'}`);

@@ -1,3 +1,5 @@
+import fs from 'node:fs';
+import path from 'node:path';
 import { createRunTrace } from '../test/support/run-trace.mjs';
 import { timeReceiptsPane } from './app.mjs';
 import { timeCommand } from './commands.mjs';
@@ -16,6 +18,7 @@ const SKILL_EVENTS = [
 
 /** Every event is a skill event, which is the worst case, and the server's own trace is as the other parts left it. */
 export async function measureReceipts(cli, library, runs) {
+  fs.rmSync(path.join(library.workspace, 'runtime.sqlite'));
   const { database, add } = createRunTrace(library.workspace);
   database.exec('BEGIN');
   for (let index = 0; index < EVENTS; index++) add(...SKILL_EVENTS[index % SKILL_EVENTS.length], 1.7e12 + index);

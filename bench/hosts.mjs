@@ -1,0 +1,31 @@
+// Where each agent keeps its skills, and the files that make it count as set up.
+export const HOSTS = {
+  maka: {
+    roots: ['project/.maka', 'project/.agents', 'home/.config/Maka/workspaces/default', 'home/.maka', 'home/.agents'],
+    files: { '.config/Maka/workspaces/default/runtime.sqlite': '' },
+  },
+  claude: {
+    roots: ['home/.claude', 'project/.claude'],
+    files: { '.claude.json': '{}', '.claude/settings.json': '{ "model": "claude-sonnet-4-5" }\n' },
+  },
+  codex: {
+    // It reads at most 2,000 folders of a root.
+    roots: ['home/.codex', 'home/.agents', 'project/.agents'],
+    files: { '.codex/config.toml': '[features]\nomit_skill_descriptions = false\n' },
+  },
+  gemini: {
+    roots: ['home/.gemini', 'home/.agents', 'project/.agents'],
+    files: {
+      '.gemini/installation_id': '',
+      '.gemini/settings.json': '{ "security": { "folderTrust": { "enabled": false } } }\n',
+    },
+  },
+  opencode: {
+    roots: ['home/.config/opencode', 'home/.agents', 'project/.opencode'],
+    files: { '.local/share/opencode/auth.json': '{}' },
+  },
+  mevedel: {
+    roots: ['home/.mevedel', 'home/.agents', 'project/.mevedel'],
+    files: { '.mevedel/skills-state.el': '(:disabled-keys nil)\n' },
+  },
+};
