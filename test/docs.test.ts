@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { expect, it } from 'vitest';
+import { expect, it, vi } from 'vitest';
+import { defineProgram } from '../src/app/cli/definition.ts';
 import { COMMAND_GROUPS } from '../src/app/tui/commands.ts';
 import { helpSections } from '../src/app/tui/help.ts';
 
@@ -17,6 +18,31 @@ it('docs/keys.md is the command table (npm run docs renews it)', async () => {
   );
   const intro = '# Keys\n\n`?` shows this page in the app. `npm run docs` generates it from the command table.';
   await expect(`${[intro, ...sections].join('\n\n')}\n`).toMatchFileSnapshot('../docs/keys.md');
+});
+
+it('docs/commands.md is the definition of the command line (npm run docs renews it)', async () => {
+  vi.stubGlobal('VERSION', '');
+  const program = defineProgram(async () => {});
+  const help = program.createHelp();
+  const cell = (text) => text.replaceAll('|', '\\|');
+  const optionsOf = ({ options }) => options.map((option) => [`\`${option.flags}\``, help.optionDescription(option)]);
+  const table = (heading, rows) =>
+    [heading, heading.map(() => '---'), ...rows].map((row) => `| ${row.map(cell).join(' | ')} |`).join('\n');
+  const commands = help.visibleCommands(program).map((command) => [
+    `\`${help.subcommandTerm(command).trim()}\``,
+    command.description(),
+    optionsOf(command)
+      .map((option) => option.join(' '))
+      .join('<br>'),
+  ]);
+  const page = [
+    '# Commands',
+    '`npm run docs` generates this page from the help. [Scripting](scripting.md) has the defaults, the exit codes and the JSON.',
+    table(['Command', 'Does', 'Options'], commands),
+    '## Options of every command',
+    table(['Option', 'Meaning'], optionsOf(program)),
+  ];
+  await expect(`${page.join('\n\n')}\n`).toMatchFileSnapshot('../docs/commands.md');
 });
 
 it.each(pages)('%s links only to files that exist', (page) => {

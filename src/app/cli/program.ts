@@ -1,73 +1,13 @@
-import { Command, CommanderError, InvalidArgumentError, Option } from 'commander';
+import { type Command, CommanderError } from 'commander';
 import { ALL_HOSTS } from '../../runtime/agents/all-hosts.ts';
-import { parseWindow } from '../../runtime/catalog/windows.ts';
-import { HOSTS } from '../../runtime/hosts/index.ts';
 import { errorMessage, type Result, refuse } from '../../runtime/result.ts';
 import { type Answer, type CommandSpec, USAGE_REASONS } from './command.ts';
-import { outputWidth, printJson, printProblem, printText, printUsage } from './output.ts';
+import { defineProgram } from './definition.ts';
+import { outputWidth, printJson, printProblem, printText } from './output.ts';
 import { type GlobalOptions, startFrom } from './setting.ts';
-import { COMMANDS } from './specs/index.ts';
 import { list } from './specs/looking.ts';
 
-declare const VERSION: string;
-
 const EXIT = { ok: 0, refused: 1, usage: 2 };
-
-const HELP_FOOTER = `
-A target is a ref such as user:agents:pdf, or an id that has one copy.
-A filter has words, !word, status:budget, scope:user, source:agents, is:pinned.`;
-
-const commaList = (text: string, earlier: string[] = []) => [...earlier, ...text.split(/[\s,]+/).filter(Boolean)];
-
-function windowArgument(text: string): number {
-  const tokens = parseWindow(text);
-  if (tokens === undefined) throw new InvalidArgumentError('Give a number of tokens, such as 200000, 200k or 1m.');
-  return tokens;
-}
-
-function defineProgram(act: (command: Command, spec?: CommandSpec) => Promise<void>): Command {
-  const program = new Command('skilltop')
-    .description(
-      'See which skills your agent really gets and why not the rest, and change that safely.\nWith no command, it opens the full-screen app.',
-    )
-    .version(VERSION, '-V, --version', 'print the version')
-    .option('--demo', 'use a throwaway copy of the demo library')
-    .option(
-      '--host <id>',
-      `the agent: ${HOSTS.map(({ id }) => id).join(', ')}; or ${ALL_HOSTS}, for a switch or an undo`,
-    )
-    .option('--project <dir>', 'where the agent is started (default: here)');
-  for (const { name, description } of HOSTS.flatMap((host) => host.options))
-    program.option(`--${name} <dir>`, description);
-  program
-    .option('--model <id>', 'use the context window of this model')
-    .option('--context-window <n>', 'in tokens: 200000, 200k or 1m', windowArgument)
-    .option('--tools <a,b>', 'the tools that the agent offers to skills', commaList)
-    .option('--capabilities <x,y>', 'the capabilities that it offers', commaList)
-    .addOption(
-      new Option(
-        '--scope <layer>',
-        "the settings file to write (default: the one that the agent's menu writes)",
-      ).choices([...new Set(HOSTS.flatMap(({ layers }) => layers ?? []))]),
-    )
-    .option('--json', 'print one JSON document')
-    .option('--dry-run', 'print the plan of a change, and write nothing')
-    .helpOption('-h, --help', 'print this help')
-    .helpCommand('help [command]', 'Print the help of a command')
-    .addHelpText('afterAll', HELP_FOOTER)
-    .configureHelp({
-      showGlobalOptions: true,
-      subcommandTerm: (command) => `${command.name()} ${command.usage().replace('[options]', '').trim()}`,
-    })
-    .configureOutput({ writeErr: printUsage })
-    .exitOverride();
-  for (const spec of COMMANDS) {
-    const command = program.command(spec.usage, { hidden: spec.hidden }).description(spec.description);
-    for (const option of spec.options?.() ?? []) command.addOption(option);
-    command.action(() => act(command, spec));
-  }
-  return program.allowExcessArguments().action(() => act(program));
-}
 
 /** Runs one command line, and gives its exit code. */
 export async function runProgram(argv: readonly string[]): Promise<number> {
@@ -80,7 +20,9 @@ export async function runProgram(argv: readonly string[]): Promise<number> {
     return exitCode;
   } catch (error) {
     if (!(error instanceof CommanderError)) throw error;
-    return error.exitCode === 0 ? EXIT.ok : EXIT.usage;
+    if (error.exitCode === 0) return EXIT.ok;
+    if (argv.includes('--json')) printJson(refuse('usage', error.message.replace(/^error: /, '')));
+    return EXIT.usage;
   }
 }
 

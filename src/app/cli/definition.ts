@@ -1,0 +1,66 @@
+import { Command, InvalidArgumentError, Option } from 'commander';
+import { ALL_HOSTS } from '../../runtime/agents/all-hosts.ts';
+import { parseWindow } from '../../runtime/catalog/windows.ts';
+import { HOSTS } from '../../runtime/hosts/index.ts';
+import type { CommandSpec } from './command.ts';
+import { printUsage } from './output.ts';
+import { COMMANDS } from './specs/index.ts';
+
+declare const VERSION: string;
+
+const HELP_FOOTER = `
+A target is a ref such as user:agents:pdf, or an id that has one copy.
+A filter has words, !word, status:budget, scope:user, source:agents, is:pinned.`;
+
+const commaList = (text: string, earlier: string[] = []) => [...earlier, ...text.split(/[\s,]+/).filter(Boolean)];
+
+function windowArgument(text: string): number {
+  const tokens = parseWindow(text);
+  if (tokens === undefined) throw new InvalidArgumentError('Give a number of tokens, such as 200000, 200k or 1m.');
+  return tokens;
+}
+
+/** The commands and options, from which the help, the completions and docs/commands.md come. */
+export function defineProgram(act: (command: Command, spec?: CommandSpec) => Promise<void>): Command {
+  const program = new Command('skilltop')
+    .description(
+      'See which skills your agent really gets and why not the rest, and change that safely.\nWith no command, it opens the full-screen app.',
+    )
+    .version(VERSION, '-V, --version', 'print the version')
+    .option('--demo', 'use a throwaway copy of the demo library')
+    .option(
+      '--host <id>',
+      `the agent: ${HOSTS.map(({ id }) => id).join(', ')}; or ${ALL_HOSTS}, where a command can take them all`,
+    )
+    .option('--project <dir>', 'where the agent is started (default: here)');
+  for (const { name, description } of HOSTS.flatMap((host) => host.options))
+    program.option(`--${name} <dir>`, description);
+  program
+    .option('--model <id>', 'use the context window of this model')
+    .option('--context-window <n>', 'in tokens: 200000, 200k or 1m', windowArgument)
+    .option('--tools <a,b>', 'the tools that the agent offers to skills', commaList)
+    .option('--capabilities <x,y>', 'the capabilities that it offers', commaList)
+    .addOption(
+      new Option(
+        '--scope <layer>',
+        "the settings file to write (default: the one that the agent's menu writes)",
+      ).choices([...new Set(HOSTS.flatMap(({ layers }) => layers ?? []))]),
+    )
+    .option('--json', 'print one JSON document')
+    .option('--dry-run', 'print the plan of a change, and write nothing')
+    .helpOption('-h, --help', 'print this help')
+    .helpCommand('help [command]', 'Print the help of a command')
+    .addHelpText('afterAll', HELP_FOOTER)
+    .configureHelp({
+      showGlobalOptions: true,
+      subcommandTerm: (command) => `${command.name()} ${command.usage().replace('[options]', '').trim()}`,
+    })
+    .configureOutput({ writeErr: printUsage })
+    .exitOverride();
+  for (const spec of COMMANDS) {
+    const command = program.command(spec.usage, { hidden: spec.hidden }).description(spec.description);
+    for (const option of spec.options?.() ?? []) command.addOption(option);
+    command.action(() => act(command, spec));
+  }
+  return program.allowExcessArguments().action(() => act(program));
+}
