@@ -24,7 +24,7 @@ const skills = fc.oneof(
   sequence('skills.most = 1', end, fc.oneof(rules, sequence('skills.config = ', array, end))),
   sequence('skills = { ', oneOf('', 'most = 1, '), 'config = ', array, ' }', end),
 );
-const sound = sequence(oneOf('', '\uFEFF', 'model = "[skills]"\n'), skills, oneOf('', '[other]\nday = 2020-01-01'));
+const sound = sequence(oneOf('', '\uFEFF', 'model = "[skills]"\n'), skills, oneOf('', '[other]\nmost = 1'));
 
 /** As plain data, in which a table or list that holds nothing is as good as none. */
 function read(text) {
