@@ -42,6 +42,11 @@ describe('folding a line', () => {
   });
 });
 
+it.each(['\n', '\r\n'])('sees code below an empty list item, where lines end in %j', async (end) => {
+  const marks = await marksIn('1. \n\n     !$code\n\n!$prose'.replaceAll('\n', end));
+  expect(marks.map(({ token }) => token)).toEqual(['prose']);
+});
+
 describe('millions of repeats do not overflow the stack', () => {
   const MANY = 8_000_000;
 

@@ -31,7 +31,7 @@ function read(text) {
   const plain = (_, value) => (typeof value === 'bigint' ? Number(value) : value);
   try {
     const { skills: { config = [], ...skills } = {}, ...rest } = JSON.parse(JSON.stringify(parseToml(text), plain));
-    return Array.isArray(config) ? { rest, skills, config } : undefined;
+    return Array.isArray(config) && typeof skills.most !== 'object' ? { rest, skills, config } : undefined;
   } catch {
     return undefined;
   }

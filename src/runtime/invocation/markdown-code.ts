@@ -43,6 +43,17 @@ function* codeSpans(prose: string, offset: number): Generator<Range> {
   }
 }
 
+/** Takes ranges of a text without its CRs, in order, to where they lie in the text itself. */
+function withReturnsOf(text: string, ranges: readonly Range[]): Range[] {
+  let passed = 0;
+  let next = text.indexOf('\r');
+  function moved(offset: number): number {
+    for (; next >= 0 && next < offset + passed; next = text.indexOf('\r', next + 1)) passed++;
+    return offset + passed;
+  }
+  return ranges.map(({ start, end }) => ({ start: moved(start), end: moved(end) }));
+}
+
 /** A test of whether an offset of `text` lies in Markdown code. */
 export async function codeIn(text: string): Promise<(offset: number) => boolean> {
   const ranges: Range[] = [];
@@ -51,15 +62,16 @@ export async function codeIn(text: string): Promise<(offset: number) => boolean>
       remove: [...UNWANTED_BLOCKS, ...INLINE_RULES],
       parseBlock: [tooDeep],
     });
-    // The parser knows only LF. A space in place of CR keeps every offset.
-    parser.parse(text.replaceAll('\r', ' ')).iterate({
+    // The parser knows only LF.
+    const plain = text.replaceAll('\r', '');
+    parser.parse(plain).iterate({
       enter({ name, from, to }) {
         if (CODE_BLOCK.test(name)) ranges.push({ start: from, end: to });
-        else if (PROSE.test(name)) for (const span of codeSpans(text.slice(from, to), from)) ranges.push(span);
+        else if (PROSE.test(name)) for (const span of codeSpans(plain.slice(from, to), from)) ranges.push(span);
         else return true;
         return false;
       },
     });
   }
-  return within(ranges);
+  return within(withReturnsOf(text, ranges));
 }
