@@ -57,6 +57,40 @@ function original(env: Environment, { path: file, id }: Pick<Row, 'path' | 'id'>
   }
 }
 
+function newDraft(env: Environment, source: string, bytes: Buffer): Result<string> {
+  const drafts = path.join(stateFolder(env), 'drafts');
+  let folder: string | undefined;
+  try {
+    fs.mkdirSync(drafts, { recursive: true, mode: 0o700 });
+    dropOldUntouched(drafts);
+    folder = fs.mkdtempSync(path.join(drafts, markOf(digestOf(bytes))));
+    const file = path.join(folder, path.basename(source));
+    fs.writeFileSync(file, bytes);
+    return ok(file);
+  } catch (error) {
+    if (folder) discard(folder);
+    return refuse('write_failed', `Nothing was changed: ${errorMessage(error)}.`);
+  }
+}
+
+function discard(folder: string): void {
+  try {
+    fs.rmSync(folder, { recursive: true, force: true });
+  } catch {
+    // It is only a spare copy.
+  }
+}
+
+/** What the editor left. Beside the draft that may be a swap file, or the text under another name. */
+function readDraft(file: string): Result<{ bytes?: Buffer; isAlone: boolean }> {
+  try {
+    const bytes = readIfPresent(file);
+    return ok({ bytes, isAlone: fs.readdirSync(path.dirname(file)).every((name) => name === path.basename(file)) });
+  } catch (error) {
+    return refuse('read_failed', `Nothing was changed: the draft cannot be read: ${errorMessage(error)}.`);
+  }
+}
+
 /** Opens a copy in the user's editor, so that the edit is one change that can be undone. The caller frees the terminal. */
 export function editDraft(
   env: Environment,
@@ -65,23 +99,22 @@ export function editDraft(
 ): Result<Draft> {
   const before = original(env, target);
   if (!before.ok) return before;
-  const drafts = path.join(stateFolder(env), 'drafts');
-  fs.mkdirSync(drafts, { recursive: true, mode: 0o700 });
-  dropOldUntouched(drafts);
-  const folder = fs.mkdtempSync(path.join(drafts, markOf(digestOf(before.value))));
-  const file = path.join(folder, path.basename(target.path));
-  fs.writeFileSync(file, before.value);
+  const draft = newDraft(env, target.path, before.value);
+  if (!draft.ok) return draft;
+  const [file, folder] = [draft.value, path.dirname(draft.value)];
 
   const succeeded = runEditor(file, target.line, output);
-  const after = readIfPresent(file) ?? before.value;
-  const isChanged = !after.equals(before.value);
-  const discard = () => fs.rmSync(folder, { recursive: true, force: true });
   const kept = `Your text is in ${shortPath(env, file)}.`;
-  if (!isChanged && !succeeded) discard();
+  const left = readDraft(file);
+  if (!left.ok) return refuse(left.reason, `${left.message} ${kept}`);
+  const { bytes: after = before.value, isAlone } = left.value;
+  const isChanged = !after.equals(before.value);
+  const others = isChanged || isAlone ? [] : [`The editor left other files in ${shortPath(env, folder)}.`];
+  if (!isChanged && !succeeded && isAlone) discard(folder);
   if (!succeeded)
     return refuse(
       'editor_failed',
-      `Nothing was changed: the editor in $VISUAL or $EDITOR failed.${isChanged ? ` ${kept}` : ''}`,
+      ['Nothing was changed: the editor in $VISUAL or $EDITOR failed.', ...(isChanged ? [kept] : others)].join(' '),
     );
 
   const hint = `If the editor is still open, it shows the copy ${shortPath(env, file)}. Make it wait, as in EDITOR="code --wait".`;
@@ -90,14 +123,14 @@ export function editDraft(
       action: 'edit',
       subject: target.id,
       refs: target.ref ? [target.ref] : [],
-      notes: isChanged ? [] : [hint],
+      notes: isChanged ? [] : [hint, ...others],
       edits: isChanged ? [{ path: target.path, before: before.value, after, keys: [] }] : [],
     },
     close(outcome) {
       if (!isChanged) return outcome;
       if (!outcome.ok) return refuse(outcome.reason, `${outcome.message} ${kept}`);
       if (!outcome.value.done) return ok({ ...outcome.value, notes: [kept] });
-      discard();
+      discard(folder);
       return outcome;
     },
   });

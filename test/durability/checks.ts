@@ -3,17 +3,18 @@ import { expect } from 'vitest';
 import { applyPlan } from '../../src/runtime/changes/apply.ts';
 import { ok } from '../../src/runtime/result.ts';
 
-const TEMPORARY = /\/\.skilltop-|\.\d+$/;
+const isTemporary = (entry) => entry.includes('.skilltop-');
 
 const below = (files, folder) => Object.entries(files).filter(([entry]) => `${entry}/`.startsWith(`${folder}/`));
 
 /** What an agent may meet before the next writer comes: each file old or new, and each skill that moves whole or away. */
 export function expectNothingTorn(files, old, fresh, label) {
-  for (const entry of new Set([files, old, fresh].flatMap(Object.keys))) {
-    if (!TEMPORARY.test(entry)) expect([old[entry], fresh[entry]], `${label}: ${entry}`).toContain(files[entry]);
+  const torn = Object.keys({ ...files, ...old, ...fresh }).filter((entry) => {
     const isMoving = /\/skills\/[^/]+$/.test(entry) && entry in old !== entry in fresh;
-    if (isMoving) expect([below(old, entry), below(fresh, entry)], label).toContainEqual(below(files, entry));
-  }
+    const held = (each) => (isMoving ? String(below(each, entry)) : each[entry]);
+    return !isTemporary(entry) && held(files) !== held(old) && held(files) !== held(fresh);
+  });
+  expect(torn, label).toEqual([]);
 }
 
 /** The least that a writing command does. */

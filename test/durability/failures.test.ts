@@ -22,7 +22,7 @@ const DISKS = {
 /** Runs `work`, and fails its step number `failing`: once, or from then on as if the writer had died. */
 async function withFailure(work, { failing, dies, disk, reads }) {
   let count = 0;
-  let failed;
+  let failed = null;
   const stop = onEachStep((step) => {
     if (failed && dies) throw systemError('EIO', step);
     if (step.call === 'rename' && DISKS[disk](step.paths)) throw systemError('EXDEV', step);
@@ -62,7 +62,6 @@ async function failEachStep(box, args, { disk = 'one disk', reads = false }) {
         expect(box.files()).toEqual(fresh);
         break;
       }
-      globalThis.injected = (globalThis.injected ?? 0) + 1;
       const label = `${args[0]}, ${dies ? 'dead from' : 'failing'} step ${failing}: ${failed.call} ${failed.paths}`;
       const atOnce = box.files();
       if (disk !== 'an image') expectNothingTorn(atOnce, old, fresh, label);
@@ -83,7 +82,6 @@ async function failEachStep(box, args, { disk = 'one disk', reads = false }) {
 async function failAllThree(args, options = {}) {
   const box = await world();
   for (const command of [args, ['undo', '1'], ['redo', '1']]) await failEachStep(box, command, options);
-  console.log('INJECTED', globalThis.injected);
 }
 
 const kind = (name) => KINDS.find(([title]) => title === name)[1];

@@ -1,19 +1,25 @@
 import '../support/faults.mjs';
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, onTestFinished, vi } from 'vitest';
 import { runProgram } from '../../src/app/cli/program.ts';
 import { journalFile, readJournal } from '../../src/runtime/changes/journal.ts';
+import { revert } from '../../src/runtime/changes/revert.ts';
 import { HOSTS, hostById } from '../../src/runtime/hosts/index.ts';
+import { CLI } from '../support/built.mjs';
 import { sandbox, skillText } from '../support/sandbox.ts';
 
 export const HOST_IDS = HOSTS.map(({ id }) => id);
 
 export const FAULTS = new URL('../support/faults.mjs', import.meta.url).href;
 
+export const switchFor = (id) => ['disable', id === 'claude' ? 'both' : 'user:agents:both', '--host', id];
+
 /** The name of each kind of change, and a command that makes one in a `world`. */
 export const KINDS = Object.entries({
-  ...Object.fromEntries(HOST_IDS.map((id) => [`a switch for ${id}`, `disable ${id === 'claude' ? 'both' : 'user:agents:both'} --host ${id}`])),
+  ...Object.fromEntries(HOST_IDS.map((id) => [`a switch for ${id}`, switchFor(id).join(' ')])),
   'a setting': 'set skillListingBudgetFraction 0.05 --host claude',
   'a switch for all': 'disable both --host all',
   'a shared link': 'share solo --to claude',
@@ -124,8 +130,31 @@ export async function world() {
   return {
     ...box,
     ...{ journal, state, cache, lock, run, add, settingsOf },
-    /** All but skilltop's own, and without the times that some settings record. */
-    files: () => JSON.parse(JSON.stringify(entriesIn(top, [state, cache])).replace(TIMES, 'a time')),
+    /** All but skilltop's own. Unless exact, without the times that some settings record. */
+    files(isExact = false) {
+      const entries = entriesIn(top, [state, cache]);
+      if (!isExact) for (const entry of Object.keys(entries)) entries[entry] = entries[entry].replace(TIMES, 'a time');
+      return entries;
+    },
+    revert: (direction, id) => revert([], env, direction, id),
+    entries: () => readJournal(env).entries,
+
+    /** The built command in a process of its own, with the variables that faults.mjs takes. */
+    spawn(args, variables = {}) {
+      const child = spawn(process.execPath, ['--import', FAULTS, CLI, ...launch.args, ...args], {
+        cwd: project,
+        env: { ...launch.env, ...variables },
+        stdio: ['ignore', 'pipe', 'pipe', 'pipe'],
+      });
+      onTestFinished(() => void child.kill('SIGKILL'));
+      let stderr = '';
+      child.stdout.resume();
+      child.stderr.on('data', (text) => {
+        stderr += text;
+      });
+      const ended = once(child, 'close').then(([code, signal]) => ({ code, signal, stderr }));
+      return { child, ended, atLock: Promise.race([once(child.stdio[3], 'data'), ended]) };
+    },
     ids: () => readJournal(env).entries.map(({ id }) => id),
     unsettled: () => readJournal(env).unsettled,
     /** As if its writer had died long ago. */

@@ -44,7 +44,8 @@ for (const call of `${WRITING} ${READING}`.split(' ')) {
   const [sync, promised, withCallback] = [fs[`${call}Sync`], fs.promises[call], fs[call]];
   // Its own steps are an open and a write.
   if (call === 'writeFile')
-    fs.writeFileSync = (file, data, options) => sync(file, typeof data === 'string' ? Buffer.from(data) : data, options);
+    fs.writeFileSync = (file, data, options) =>
+      sync(file, typeof data === 'string' ? Buffer.from(data) : data, options);
   else
     fs[`${call}Sync`] = (...args) => {
       const result = consult(call, sync, args) === 'skip' ? undefined : sync(...args);
@@ -72,13 +73,14 @@ export const refuseWrites = (code, folder) => (step) => {
 /** A step of a change, which a write to the cache is not. */
 export const isChanging = ({ writes, paths }) => writes && !paths[0].includes('/.cache');
 
-const { KILL_AT_STEP, READ_ONLY_BELOW } = process.env;
+const { KILL_AT_STEP, KILL_WITH = 'SIGKILL', READ_ONLY_BELOW, TELL_OF_LOCK } = process.env;
 if (READ_ONLY_BELOW) onEachStep(refuseWrites('EROFS', READ_ONLY_BELOW));
+if (TELL_OF_LOCK) onEachStep(({ paths }) => paths[0].endsWith('.lock') && fs.writeSync(3, '.'));
 if (KILL_AT_STEP) {
   let left = Number(KILL_AT_STEP);
   onEachStep((step) => {
-    if (!isChanging(step) || --left > 0) return;
-    step.tear();
-    process.kill(process.pid, 'SIGKILL');
+    if (!isChanging(step) || --left !== 0) return;
+    if (KILL_WITH === 'SIGKILL') step.tear();
+    process.kill(process.pid, KILL_WITH);
   });
 }

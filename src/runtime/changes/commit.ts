@@ -7,14 +7,13 @@ import { checkSkillPath } from './landing.ts';
 import { withWriteLock } from './lock.ts';
 import { checkMoves, makeMoves, prepareMoves } from './moves.ts';
 import { isEmptyPlan, type Plan, type PlannedEdit } from './plan.ts';
-import { abandon, noteOutcome, settle } from './recover.ts';
-import { ChangedMeanwhile, missingFolders, removeEmptyFolders, replaceFile } from './replace.ts';
+import { abandon, finish, settledJournal } from './recover.ts';
+import { ChangedMeanwhile, missingFolders, replaceFile } from './replace.ts';
 
 /** A plan, with what the journal records of its origin. */
-export interface Step extends Plan, Pick<JournalEntry, 'type' | 'of' | 'host' | 'across' | 'project' | 'options'> {
-  /** Removed afterwards if they are empty. */
-  obsoleteFolders?: readonly string[];
-}
+export interface Step
+  extends Plan,
+    Pick<JournalEntry, 'type' | 'of' | 'host' | 'across' | 'project' | 'options' | 'obsoleteFolders'> {}
 
 /** A dry run is not `done`. A step that is, and changed anything, has the id of its journal entry. */
 export type Outcome = Result<Step & { done: boolean; id?: string }>;
@@ -56,13 +55,6 @@ export async function commit(env: Environment, planStep: Planner, dryRun: boolea
   }
 }
 
-/** What cannot be settled now is tried again by the next writer, and holds up no other change. */
-async function settledJournal(env: Environment): Promise<Journal> {
-  const journal = readJournal(env);
-  for (const entry of journal.unsettled) await settle(env, entry).catch(() => {});
-  return journal.unsettled.length > 0 ? readJournal(env) : journal;
-}
-
 /** A host vouches for its settings files. Every other path is checked here, whoever planned it. */
 function checked(env: Environment, planned: Result<Step>): Result<Step> {
   if (!planned.ok) return planned;
@@ -74,7 +66,7 @@ function checked(env: Environment, planned: Result<Step>): Result<Step> {
 
 /** False if a file changed under the plan, in which case nothing is left written. */
 async function write(env: Environment, step: Step, id: string): Promise<boolean> {
-  const { type, of, host, across, project, options, action, subject, refs, edits, moves } = step;
+  const { type, of, host, across, project, options, action, subject, refs, edits, moves, obsoleteFolders } = step;
   const origin = { host, across, project, options, action, subject, refs: [...refs] };
   const entry: JournalEntry = {
     version: JOURNAL_VERSION,
@@ -85,6 +77,7 @@ async function write(env: Environment, step: Step, id: string): Promise<boolean>
     ...origin,
     files: edits.map(recordOf),
     moves: moves && (await prepareMoves(env, id, moves)),
+    obsoleteFolders,
   };
   appendToJournal(env, entry);
   let replaced = 0;
@@ -101,8 +94,7 @@ async function write(env: Environment, step: Step, id: string): Promise<boolean>
     if (error instanceof ChangedMeanwhile) return false;
     throw error;
   }
-  removeEmptyFolders(step.obsoleteFolders ?? []);
-  noteOutcome(env, entry, 'applied');
+  finish(env, entry);
   return true;
 }
 

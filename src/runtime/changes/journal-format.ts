@@ -47,6 +47,8 @@ const entry = z.object({
   refs: z.array(z.string()),
   files: z.array(fileRecord),
   moves: z.optional(z.array(moveRecord)),
+  /** Removed afterwards if they are empty. */
+  obsoleteFolders: z.optional(z.array(z.string())),
 });
 
 /** An entry is written before its files are, and its outcome after them. */

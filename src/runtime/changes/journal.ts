@@ -3,7 +3,7 @@ import { digestOf } from '../digest.ts';
 import { type Environment, stateFolder } from '../environment.ts';
 import { readIfPresent } from '../files.ts';
 import { appendJsonLine, readJsonLines } from '../json-lines.ts';
-import { type FileRecord, type JournalEntry, type JournalLine, journalLine } from './journal-format.ts';
+import { type JournalEntry, type JournalLine, journalLine } from './journal-format.ts';
 import { areMoved } from './moves.ts';
 
 export const journalFile = (env: Environment) => path.join(stateFolder(env), 'journal.jsonl');
@@ -39,16 +39,14 @@ export function readJournal(env: Environment): Journal {
 
 export const digestOrNull = (bytes: Buffer | undefined) => (bytes ? digestOf(bytes) : null);
 
-/** Whether the file is exactly as the record left it. */
-export function isOnDisk(file: FileRecord): boolean {
+/** Whether the disk is exactly as the entry would leave it. */
+function isWhole(env: Environment, entry: JournalEntry): boolean {
   try {
-    return digestOrNull(readIfPresent(file.path)) === file.after;
+    return entry.files.every(({ path, after }) => digestOrNull(readIfPresent(path)) === after) && areMoved(env, entry);
   } catch {
     return false;
   }
 }
-
-export const isWhole = (env: Environment, entry: JournalEntry) => entry.files.every(isOnDisk) && areMoved(env, entry);
 
 /** Only under the lock. */
 export function appendToJournal(env: Environment, line: JournalLine): void {

@@ -1,8 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { errorCode } from '../result.ts';
-import { statOrNothing } from '../skills/scanner.ts';
-import { ChangedMeanwhile, syncEntry } from './replace.ts';
+import { ChangedMeanwhile, syncFile, syncFolder } from './replace.ts';
 
 /** `token` is unique to the move, and names its two temporary entries where it crosses file systems. */
 export interface Move {
@@ -11,7 +10,15 @@ export interface Move {
   token: string;
 }
 
-export const isPresent = (entry: string) => statOrNothing(entry) !== undefined;
+/** Throws where it cannot tell, since what is erased depends on the answer. */
+export function isPresent(entry: string): boolean {
+  try {
+    return fs.lstatSync(entry, { throwIfNoEntry: false }) !== undefined;
+  } catch (error) {
+    if (errorCode(error) === 'ENOTDIR') return false;
+    throw error;
+  }
+}
 
 export const isMoved = ({ from, to }: Move) => !isPresent(from) && isPresent(to);
 
@@ -31,7 +38,7 @@ export async function moveEntry(move: Move): Promise<void> {
   const { from, to } = move;
   fs.mkdirSync(path.dirname(to), { recursive: true });
   if (!tryRename(from, to)) await moveByCopy(move);
-  for (const entry of [to, from]) syncEntry(path.dirname(entry));
+  for (const entry of [to, from]) syncFolder(path.dirname(entry));
 }
 
 function renameToFreeName(from: string, to: string): void {
@@ -56,17 +63,28 @@ async function moveByCopy(move: Move): Promise<void> {
   const { leaving, arriving } = temporariesOf(move);
   await copyEntry(from, arriving);
   await syncTree(arriving);
-  // A folder of a container's image cannot be renamed even in its place.
-  const isAside = tryRename(from, leaving);
+  renameInPlace(from, leaving);
   renameToFreeName(arriving, to);
-  syncEntry(path.dirname(to));
-  await (isAside ? eraseIfPossible(leaving) : erase(from));
+  syncFolder(path.dirname(to));
+  await eraseIfPossible(leaving);
+}
+
+/** A folder of a container's image cannot be renamed even in its place, so it goes entry by entry. Can be resumed. */
+function renameInPlace(from: string, to: string): void {
+  if (!isPresent(to) && tryRename(from, to)) return;
+  const stats = fs.lstatSync(from);
+  if (!isPresent(to)) fs.mkdirSync(to, { mode: stats.mode });
+  if (!stats.isDirectory() || !fs.lstatSync(to).isDirectory()) throw new ChangedMeanwhile(to);
+  for (const name of fs.readdirSync(from)) renameInPlace(path.join(from, name), path.join(to, name));
+  fs.rmdirSync(from);
 }
 
 async function syncTree(entry: string): Promise<void> {
   const stats = await fs.promises.lstat(entry);
-  if (stats.isDirectory()) for (const name of fs.readdirSync(entry)) await syncTree(path.join(entry, name));
-  if (!stats.isSymbolicLink()) syncEntry(entry);
+  if (stats.isFile()) syncFile(entry);
+  if (!stats.isDirectory()) return;
+  for (const name of fs.readdirSync(entry)) await syncTree(path.join(entry, name));
+  syncFolder(entry);
 }
 
 export async function eraseIfPossible(entry: string): Promise<void> {
@@ -80,6 +98,6 @@ export async function eraseIfPossible(entry: string): Promise<void> {
 /** Leaves a move that was cut off wholly made or not made at all. */
 export async function tidyAfter(move: Move): Promise<void> {
   const { leaving, arriving } = temporariesOf(move);
-  if (isPresent(leaving) && isPresent(arriving)) renameToFreeName(leaving, move.from);
+  if (isPresent(leaving) && isPresent(arriving)) renameInPlace(leaving, move.from);
   for (const temporary of [leaving, arriving]) await eraseIfPossible(temporary);
 }

@@ -66,7 +66,6 @@ function movesOf(env: Environment, { id, ts, moves = [] }: JournalEntry): Move[]
 
 export async function makeMoves(env: Environment, entry: JournalEntry): Promise<void> {
   for (const move of movesOf(env, entry)) await moveEntry(move);
-  removeEmptySlots(env, entry);
 }
 
 /** They are made in order, so the last one tells. */
@@ -82,10 +81,9 @@ const backwards = ({ from, to, token }: Move): Move => ({ from: to, to: from, to
 export async function unmakeMoves(env: Environment, entry: JournalEntry): Promise<void> {
   await tidyMoves(env, entry);
   for (const move of movesOf(env, entry).toReversed()) if (isMoved(move)) await moveEntry(backwards(move));
-  removeEmptySlots(env, entry);
 }
 
-function removeEmptySlots(env: Environment, { moves = [] }: JournalEntry): void {
+export function removeEmptySlots(env: Environment, { moves = [] }: JournalEntry): void {
   removeEmptyFolders(moves.flatMap(({ kind, other }) => (kind === 'rename' ? [] : path.dirname(inTrash(env, other)))));
 }
 

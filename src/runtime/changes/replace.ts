@@ -1,15 +1,20 @@
+import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
-import { digestOfFile } from '../digest.ts';
 import { readIfPresent, sameBytes } from '../files.ts';
+import { errorCode } from '../result.ts';
 import { landingOf } from './landing.ts';
 import type { PlannedEdit } from './plan.ts';
 
-const TEMPORARY_WITHIN_MS = 30_000;
+/** In a temporary file's name. A library's name could not be told from a user's backup. */
+const TEMPORARY = '.skilltop-';
 
 /** Someone who takes no lock, such as the host itself, wrote the file after it was read. */
-export class ChangedMeanwhile extends Error {}
+export class ChangedMeanwhile extends Error {
+  constructor(file: string) {
+    super(`another program changed ${file}`);
+  }
+}
 
 /** The folders that writing `file` would create, outermost first. */
 export function missingFolders(file: string): string[] {
@@ -24,31 +29,53 @@ export function replaceFile({ path: file, before, after, mode, folderMode }: Omi
   };
   if (after) {
     fs.mkdirSync(path.dirname(file), { recursive: true, mode: folderMode });
-    writeFileAtomic.sync(file, '', {
-      mode: before ? undefined : mode,
-      fsync: false,
-      // The library ignores a short write, as on a full disk, so the content goes in here. It is also the last
-      // moment before the rename.
-      tmpfileCreated(temporary) {
-        fs.writeFileSync(temporary, after, { flush: true });
-        ensureUnchanged();
-      },
-    });
+    const real = landingOf(file);
+    const temporary = `${real}${TEMPORARY}${randomUUID()}`;
+    try {
+      writeLike(real, temporary, after, mode);
+      ensureUnchanged();
+      fs.renameSync(temporary, real);
+    } catch (error) {
+      fs.rmSync(temporary, { force: true });
+      throw error;
+    }
   } else {
     ensureUnchanged();
     fs.unlinkSync(file);
   }
-  syncEntry(path.dirname(file));
+  syncFolder(path.dirname(file));
 }
 
-export function syncEntry(entry: string): void {
+/** With the mode and owner of `model`, if there is one. */
+function writeLike(model: string, file: string, bytes: Buffer, mode: number | undefined): void {
+  const stats = fs.statSync(model, { throwIfNoEntry: false });
+  fs.writeFileSync(file, bytes, { flag: 'wx', mode: stats?.mode ?? mode, flush: true });
+  if (!stats) return;
+  whereAllowed(() => fs.chownSync(file, stats.uid, stats.gid));
+  whereAllowed(() => fs.chmodSync(file, stats.mode));
+}
+
+/** Only root may give a file away, and some file systems have no owners or modes. */
+function whereAllowed(change: () => void): void {
   try {
-    const descriptor = fs.openSync(entry, 'r');
-    try {
-      fs.fsyncSync(descriptor);
-    } finally {
-      fs.closeSync(descriptor);
-    }
+    change();
+  } catch (error) {
+    if (!['EPERM', 'EINVAL', 'ENOSYS', 'ENOTSUP'].includes(errorCode(error) ?? '')) throw error;
+  }
+}
+
+export function syncFile(file: string): void {
+  const descriptor = fs.openSync(file, 'r');
+  try {
+    fs.fsyncSync(descriptor);
+  } finally {
+    fs.closeSync(descriptor);
+  }
+}
+
+export function syncFolder(folder: string): void {
+  try {
+    syncFile(folder);
   } catch {
     // Windows and some network file systems cannot sync a folder. The file is in place all the same.
   }
@@ -65,14 +92,9 @@ export function removeEmptyFolders(outermostFirst: readonly string[]): void {
   }
 }
 
-/** Removes what a writer that died in `replaceFile` left beside the file: it dates from `since`, and empty or a known text. */
-export function removeTemporaries(file: string, since: number, digests: readonly (string | null)[]): void {
-  const real = landingOf(file);
-  const folder = path.dirname(real);
-  for (const name of fs.existsSync(folder) ? fs.readdirSync(folder) : []) {
-    const entry = path.join(folder, name);
-    const stats = entry.replace(/\.\d+$/, '') === real && entry !== real ? fs.lstatSync(entry) : undefined;
-    if (!stats?.isFile() || Math.abs(stats.mtimeMs - since) > TEMPORARY_WITHIN_MS) continue;
-    if (stats.size === 0 || digests.includes(digestOfFile(entry) ?? '')) fs.unlinkSync(entry);
-  }
+/** Removes what a writer that died in `replaceFile` left beside the file. */
+export function removeTemporaries(file: string): void {
+  const { dir: folder, base } = path.parse(landingOf(file));
+  for (const name of fs.existsSync(folder) ? fs.readdirSync(folder) : [])
+    if (name.startsWith(base + TEMPORARY)) fs.unlinkSync(path.join(folder, name));
 }

@@ -1,14 +1,13 @@
 import type { Environment } from '../environment.ts';
 import type { Host } from '../hosts/host.ts';
-import { hostById } from '../hosts/index.ts';
 import { ok, type Result, refuse } from '../result.ts';
-import { Scanner } from '../skills/scanner.ts';
 import { commit, type Outcome, type Step } from './commit.ts';
 import { type Change, changesOf, concerning, isUndone, nextToRedo, nextToUndo } from './history.ts';
-import type { FileRecord, JournalEntry } from './journal-format.ts';
+import type { JournalEntry } from './journal-format.ts';
 import { reversedMoves } from './moves.ts';
 import type { PlannedEdit } from './plan.ts';
-import { exactReversal, foldersCreatedBy } from './recover.ts';
+import { foldersCreatedBy } from './recover.ts';
+import { exactReversal, keyReversal, originOf, ownerOf } from './reversal.ts';
 
 export type Direction = 'undo' | 'redo';
 
@@ -48,14 +47,13 @@ function named(entries: readonly JournalEntry[], id: string, direction: Directio
 
 async function planReversal(env: Environment, { entry, latest }: Change, type: Direction): Promise<Result<Step>> {
   const { host, across, project, options, action, subject, refs } = entry;
-  const origin = { ...env, project, options };
   const edits: PlannedEdit[] = [];
   const notes = new Set<string>();
   for (const file of latest.files) {
-    const owner = file.keys.length > 0 ? hostById(file.host ?? host) : undefined;
-    const writable = (await owner?.writer())?.checkWritable?.(origin, file.path) ?? ok(true);
+    const writable =
+      (await ownerOf(entry, file)?.writer())?.checkWritable?.(originOf(env, entry), file.path) ?? ok(true);
     const exact = writable.ok ? exactReversal(file) : undefined;
-    const edit = !writable.ok ? writable : exact ? ok(exact) : await keyReversal(origin, owner, file);
+    const edit = !writable.ok ? writable : exact ? ok(exact) : await keyReversal(env, entry, file);
     if (!edit.ok) return refuse(edit.reason, `Cannot ${type} change ${entry.id}: ${edit.message.replace(/\.$/, '')}.`);
     if (!exact) notes.add('The file has changed since, so only these keys were put back.');
     edits.push({ ...edit.value, host: file.host });
@@ -75,11 +73,4 @@ async function planReversal(env: Environment, { entry, latest }: Change, type: D
     moves: latest.moves && reversedMoves(latest.moves),
     obsoleteFolders: foldersCreatedBy(latest),
   });
-}
-
-/** `env` is where the change was made, which need not be where the user is now. */
-async function keyReversal(env: Environment, host: Host | undefined, file: FileRecord): Promise<Result<PlannedEdit>> {
-  if (!host?.settingsFiles(env).includes(file.path)) return refuse('conflict', `${file.path} has been changed since`);
-  const discovery = await host.discover(env, new Scanner(env), 'head');
-  return (await host.writer()).planRestore(env, discovery, file.path, file.keys);
 }
