@@ -1,9 +1,9 @@
 import '../support/faults.mjs';
 import fs from 'node:fs';
-import os from 'node:os';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { onEachStep, refuseWrites } from '../support/faults.mjs';
+import { CLI } from '../support/built.mjs';
 import { spawnInPty } from '../support/pty.mjs';
 import { cursorOn, opened } from '../terminal/start.ts';
 import { FAULTS, HOST_IDS, KINDS, world } from './world.ts';
@@ -116,13 +116,17 @@ test('a terminal that drops during a change ends the app, and leaves no lock and
   expect(box.readState().skills['user:maka:spare'].enabled).toBe(false);
 });
 
-test('a terminal that is closed ends the app', async () => {
-  const app = spawnInPty((await world()).launch);
+test('a terminal that is closed ends the app, which leaves nothing behind', async () => {
+  const box = await world();
+  const before = box.files();
+  // An abort must not drop a core file.
+  const app = spawnInPty({ ...box.launch, command: ['/bin/sh', '-c', 'ulimit -c 0; exec "$@"', 'sh', process.execPath, CLI] });
   const exited = new Promise((resolve) => app.onExit(resolve));
   await new Promise((resolve) => app.onData((text) => text.includes('spare') && resolve()));
   app.destroy();
-  const { exitCode, signal } = await exited;
-  expect(signal || exitCode - 128).toBe(os.constants.signals.SIGHUP);
+  await exited;
+  expect(box.files()).toEqual(before);
+  expect(fs.readdirSync(box.state)).toEqual([]);
 });
 
 describe('an editor', () => {

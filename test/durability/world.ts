@@ -115,7 +115,7 @@ export async function world() {
   for (const sign of ['workspace/runtime.sqlite', '.gemini/installation_id', '.local/share/opencode/opencode.db'])
     box.write(`home/${sign}`, '');
   box.write('home/.claude.json', '{}');
-  const settingsOf = (id) => hostById(id).settingsFiles(env)[0];
+  const settingsOf = (id) => id === 'claude' ? path.join(project, '.claude/settings.local.json') : hostById(id).settingsFiles(env)[0];
   // The others have no settings yet, so a switch creates their files and folders.
   for (const id of ['codex', 'mevedel', 'gemini']) box.write(settingsOf(id), SETTINGS[id]('first'));
   add('home/.maka/skill-sources/pdf', 'First.');

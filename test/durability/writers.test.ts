@@ -39,7 +39,9 @@ test('24 commands and apps at once keep all 24 changes', async () => {
     return started;
   });
   for (const { ended } of commands) expect(await ended).toMatchObject({ code: 0, stderr: '' });
-  for (const app of apps) await app.until('u to undo');
+  await expect.poll(box.ids, { timeout: 30_000 }).toHaveLength(24);
+  for (const app of apps) app.press('q');
+  for (const { exited } of apps) expect(await exited).toMatchObject({ exitCode: 0 });
 
   for (const host of new Set(ids.map(hostOf)))
     expect(await disabledIn(box, host)).toEqual(expect.arrayContaining(ids.filter((id) => hostOf(id) === host)));

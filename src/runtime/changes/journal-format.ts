@@ -3,7 +3,7 @@ import * as z from 'zod/mini';
 /** docs/journal.md describes the format. Every later version of skilltop must read what an earlier one wrote. */
 export const JOURNAL_VERSION = 2;
 
-/** Version 1 lacks only `moves`, `across` and a file's `host`. */
+/** Version 1 lacks only `moves`, `across`, `obsoleteFolders` and a file's `host`. */
 const version = z.literal([1, JOURNAL_VERSION]);
 
 const fileRecord = z.object({
