@@ -57,19 +57,17 @@ function original(env: Environment, { path: file, id }: Pick<Row, 'path' | 'id'>
   }
 }
 
-function newDraft(env: Environment, source: string, bytes: Buffer): Result<string> {
+function newDraft(env: Environment, source: string, bytes: Buffer): string {
   const drafts = path.join(stateFolder(env), 'drafts');
-  let folder: string | undefined;
+  fs.mkdirSync(drafts, { recursive: true, mode: 0o700 });
+  dropOldUntouched(drafts);
+  const file = path.join(fs.mkdtempSync(path.join(drafts, markOf(digestOf(bytes)))), path.basename(source));
   try {
-    fs.mkdirSync(drafts, { recursive: true, mode: 0o700 });
-    dropOldUntouched(drafts);
-    folder = fs.mkdtempSync(path.join(drafts, markOf(digestOf(bytes))));
-    const file = path.join(folder, path.basename(source));
     fs.writeFileSync(file, bytes);
-    return ok(file);
+    return file;
   } catch (error) {
-    if (folder) discard(folder);
-    return refuse('write_failed', `Nothing was changed: ${errorMessage(error)}.`);
+    discard(path.dirname(file));
+    throw error;
   }
 }
 
@@ -99,9 +97,8 @@ export function editDraft(
 ): Result<Draft> {
   const before = original(env, target);
   if (!before.ok) return before;
-  const draft = newDraft(env, target.path, before.value);
-  if (!draft.ok) return draft;
-  const [file, folder] = [draft.value, path.dirname(draft.value)];
+  const file = newDraft(env, target.path, before.value);
+  const folder = path.dirname(file);
 
   const succeeded = runEditor(file, target.line, output);
   const kept = `Your text is in ${shortPath(env, file)}.`;

@@ -78,8 +78,8 @@ async function runHere(args) {
   try {
     return Object.assign(said, { code: await runProgram(args) });
   } catch (error) {
-    // The entry point prints it.
-    return { ...said, code: 1, thrown: error };
+    // As the entry point does.
+    return { ...said, stderr: `skilltop: ${error.message}\n`, code: 1, thrown: error };
   } finally {
     for (const name of Object.keys(real)) process[name].write = real[name];
   }
@@ -115,7 +115,8 @@ export async function world() {
   for (const sign of ['workspace/runtime.sqlite', '.gemini/installation_id', '.local/share/opencode/opencode.db'])
     box.write(`home/${sign}`, '');
   box.write('home/.claude.json', '{}');
-  const settingsOf = (id) => id === 'claude' ? path.join(project, '.claude/settings.local.json') : hostById(id).settingsFiles(env)[0];
+  const settingsOf = (id) =>
+    id === 'claude' ? path.join(project, '.claude/settings.local.json') : hostById(id).settingsFiles(env)[0];
   // The others have no settings yet, so a switch creates their files and folders.
   for (const id of ['codex', 'mevedel', 'gemini']) box.write(settingsOf(id), SETTINGS[id]('first'));
   add('home/.maka/skill-sources/pdf', 'First.');
