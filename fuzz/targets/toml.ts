@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect } from 'vitest';
-import { parseToml } from '../../src/runtime/hosts/codex/toml.ts';
+import { isTable, parseToml } from '../../src/runtime/hosts/codex/toml.ts';
 import { TomlEdit } from '../../src/runtime/hosts/codex/toml-edit.ts';
 import { fuzz } from '../fuzz.ts';
 import { growsLinearly } from '../growth.ts';
@@ -30,8 +30,11 @@ const sound = sequence(oneOf('', '\uFEFF', 'model = "[skills]"\n'), skills, oneO
 function read(text) {
   const plain = (_, value) => (typeof value === 'bigint' ? Number(value) : value);
   try {
-    const { skills: { config = [], ...skills } = {}, ...rest } = JSON.parse(JSON.stringify(parseToml(text), plain));
-    return Array.isArray(config) && typeof skills.most !== 'object' ? { rest, skills, config } : undefined;
+    const { skills: table = {}, ...rest } = JSON.parse(JSON.stringify(parseToml(text), plain));
+    const { config = [], ...skills } = table;
+    // The editor is not for a file in which these keys have other types.
+    const isSound = isTable(table) && Array.isArray(config) && typeof skills.most !== 'object';
+    return isSound ? { rest, skills, config } : undefined;
   } catch {
     return undefined;
   }
