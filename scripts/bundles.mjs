@@ -39,7 +39,8 @@ const largeLibrariesApart = {
 const PARTS = [
   'src/app/cli/commands/!(budget.ts|serve.ts)',
   'src/app/demo.ts',
-  'src/runtime/hosts/*/{metadata,writer,uses,managed}.ts',
+  'src/runtime/skills/whole-file.ts',
+  'src/runtime/hosts/*/{metadata,writer,uses,managed,inspect}.ts',
 ];
 
 /** A host's `core.ts` exports only functions. It is a part too, and is loaded by the first call of one. */

@@ -65,6 +65,25 @@ export const reloaded =
     return state.view ? followRename(state, next, view) : toUndecided(next);
   };
 
+const changedOnDisk =
+  (discovery: Discovery, others: readonly Discovery[]) =>
+  (state: AppState): AppState => {
+    const next = reloaded(discovery)({ ...state, others });
+    const effect = state.view && next.view && effectBetween(state.view.report, next.view.report);
+    return effect && !isEmptyEffect(effect)
+      ? withNotice(next, `Changed on disk: ${describeEffect(effect)}.`, 'accent')
+      : next;
+  };
+
+const LONGEST_RACE_MS = 10_000;
+const waiting = new WeakMap<Store, () => void>();
+
+/** A new view of a large library takes several keys' time, so the latest waits until a held key is let go. */
+function showAtRest(store: Store, show: () => void): void {
+  waiting.set(store, show);
+  void store.until(({ racing }) => !racing, LONGEST_RACE_MS).then(() => waiting.get(store) === show && show());
+}
+
 /** Brings what happens on disk into the store. */
 export const libraryListener = (store: Store): FollowListener & UsageListener => ({
   usageProgress: (usageRead) => store.update((state) => ({ ...state, usageRead: Math.min(usageRead, 0.99) })),
@@ -76,14 +95,15 @@ export const libraryListener = (store: Store): FollowListener & UsageListener =>
   progress: (filesRead) => store.update((state) => ({ ...state, filesRead })),
   failure: (message) => store.update((state) => withNotice(state, `The scan failed: ${message}`, 'bad')),
   update(discovery, others) {
-    store.update((state) => {
-      const next = reloaded(discovery)({ ...state, others });
-      const effect = state.view && next.view && effectBetween(state.view.report, next.view.report);
-      return effect && !isEmptyEffect(effect)
-        ? withNotice(next, `Changed on disk: ${describeEffect(effect)}.`, 'accent')
-        : next;
-    });
-    store.inBackground(refreshReceipts(store));
+    const show = () => {
+      store.update(changedOnDisk(discovery, others));
+      store.inBackground(refreshReceipts(store));
+    };
+    if (store.state.racing) showAtRest(store, show);
+    else {
+      waiting.delete(store);
+      show();
+    }
   },
 });
 
