@@ -98,6 +98,20 @@ const frontEndsApart = {
   },
 };
 
+/** Each takes milliseconds to load, and most runs never call it. */
+const SELDOM_USED = /^(node:)?(crypto|child_process)$/;
+
+const nodeModulesOnDemand = {
+  name: 'node-modules-on-demand',
+  setup(bundler) {
+    bundler.onResolve({ filter: SELDOM_USED }, ({ path: name }) => ({ path: name, namespace: 'on-demand' }));
+    bundler.onLoad({ filter: /./, namespace: 'on-demand' }, ({ path: name }) => {
+      const get = `(_, key) => key === '__esModule' ? undefined : requireBeside('${name}')[key]`;
+      return { contents: `module.exports = Object.create(new Proxy({}, { get: ${get} }));` };
+    });
+  },
+};
+
 /** Ink loads React's developer tools when DEV is set, and they are not installed. */
 const withoutDevtools = {
   name: 'without-devtools',
@@ -141,7 +155,7 @@ export function bundleAll({ root, outdir, version, tuning }) {
       ...options,
     });
   const [parts, cores] = [filesIn(root, PARTS), filesIn(root, CORES)];
-  const apart = [partsApart(parts), coresApart(cores), largeLibrariesApart];
+  const apart = [partsApart(parts), coresApart(cores), nodeModulesOnDemand, largeLibrariesApart];
   return Promise.all([
     bundle('cjs', { cli: 'src/app/cli/main.ts' }, { plugins: [frontEndsApart, ...apart, ...tuning(false)] }),
     bundle(

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect, onTestFinished, vi } from 'vitest';
 import { applyIntent } from '../../src/runtime/changes/apply.ts';
-import { journalFile } from '../../src/runtime/changes/journal.ts';
+import { journalFile } from '../../src/runtime/changes/journal-file.ts';
 import { revert } from '../../src/runtime/changes/revert.ts';
 import { sandbox } from '../support/sandbox.ts';
 

@@ -1,12 +1,19 @@
-import path from 'node:path';
 import { digestOf } from '../digest.ts';
-import { type Environment, stateFolder } from '../environment.ts';
+import type { Environment } from '../environment.ts';
 import { readIfPresent } from '../files.ts';
 import { appendJsonLine, readJsonLines } from '../json-lines.ts';
-import { type JournalEntry, type JournalLine, journalLine } from './journal-format.ts';
-import { areMoved } from './moves.ts';
 
-export const journalFile = (env: Environment) => path.join(stateFolder(env), 'journal.jsonl');
+<<<<<<< HEAD
+
+
+=======
+
+import { journalFile } from './journal-file.ts';
+import { type JournalEntry, type JournalLine, journalLine } from './journal-format.ts';
+
+>>>>>>> aa3b02d (Load less before the first frame)
+
+import { areMoved } from './moves.ts';
 
 export interface Journal {
   /** What took effect, oldest first. */

@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import lockfile, { type LockOptions } from 'proper-lockfile';
 import type { Environment } from '../environment.ts';
 import { errorCode } from '../result.ts';
-import { journalFile } from './journal.ts';
+import { journalFile } from './journal-file.ts';
 
 const STALE_AFTER_MS = 8000;
 const RENEWED_EVERY_MS = 2000;

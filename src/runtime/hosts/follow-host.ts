@@ -1,5 +1,5 @@
 import { scanHosts } from '../agents/scan.ts';
-import { journalFile } from '../changes/journal.ts';
+import { journalFile } from '../changes/journal-file.ts';
 import type { Environment } from '../environment.ts';
 import { type Followed, type FollowListener, follow } from '../skills/follow.ts';
 import type { ScanDepth } from '../skills/scanner.ts';

@@ -1,4 +1,4 @@
-import { journalFile } from '../changes/journal.ts';
+import { journalFile } from '../changes/journal-file.ts';
 import type { Environment } from '../environment.ts';
 import type { Host } from '../hosts/host.ts';
 import { ok, type Result } from '../result.ts';
@@ -6,7 +6,8 @@ import { Probes } from '../skills/probes.ts';
 import { statOrNothing } from '../skills/scanner.ts';
 import { formatNumber } from '../wording.ts';
 import { type ChangeReceipt, readChanges } from './changes.ts';
-import { EVENT_TYPES, type EventReceipt, storedEvent } from './events.ts';
+import { EVENT_TYPES, storedEvent } from './event-format.ts';
+import type { EventReceipt } from './events.ts';
 import { newestFirst } from './query.ts';
 import { readTrace } from './trace.ts';
 import { traceFiles } from './trace-files.ts';

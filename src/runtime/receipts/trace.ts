@@ -2,7 +2,8 @@ import * as z from 'zod/mini';
 import type { Environment } from '../environment.ts';
 import { readJsonLines } from '../json-lines.ts';
 import { errorMessage, ok, type Result, refuse } from '../result.ts';
-import { type EventReceipt, storedEvent } from './events.ts';
+import { storedEvent } from './event-format.ts';
+import type { EventReceipt } from './events.ts';
 import { TRACE_VERSION, traceFiles } from './trace-files.ts';
 
 const traceLine = z.extend(storedEvent, { version: z.literal(TRACE_VERSION), project: z.optional(z.string()) });

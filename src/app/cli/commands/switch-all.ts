@@ -1,7 +1,8 @@
 import { ALL_HOSTS } from '../../../runtime/agents/all-hosts.ts';
 import { parseGridFilter } from '../../../runtime/agents/filter.ts';
 import type { Grid, GridRow } from '../../../runtime/agents/grid.ts';
-import { intentsFor, planEverywhere, type Switching } from '../../../runtime/agents/switch.ts';
+import { intentsFor, type Switching } from '../../../runtime/agents/intents.ts';
+import { planEverywhere } from '../../../runtime/agents/switch.ts';
 import { filesNamed } from '../../../runtime/agents/targets.ts';
 import { applyPlan } from '../../../runtime/changes/apply.ts';
 import { ok, type Result, refuse } from '../../../runtime/result.ts';

@@ -1,8 +1,8 @@
 import { ALL_HOSTS } from '../../../runtime/agents/all-hosts.ts';
 import { DISPUTED, SPLIT } from '../../../runtime/agents/filter.ts';
 import type { Cell, GridRow } from '../../../runtime/agents/grid.ts';
+import { intentsFor, layerFor, type Switching, switchesOf } from '../../../runtime/agents/intents.ts';
 import { hostsInUse } from '../../../runtime/agents/scan.ts';
-import { intentsFor, layerFor, planEverywhere, type Switching, switchesOf } from '../../../runtime/agents/switch.ts';
 import { whatIf } from '../../../runtime/catalog/what-if.ts';
 import { clamp } from '../../../runtime/collections.ts';
 import { describeEffects } from '../../present/change.ts';
@@ -67,7 +67,8 @@ export function switchCell(store: Store): Promise<void> | undefined {
   return targetFiles(state).length === 1 && !intent.wholePlugins ? make(store, change) : propose(store, change);
 }
 
-export function switchEverywhere(store: Store): Promise<void> {
+export async function switchEverywhere(store: Store): Promise<void> {
+  const { planEverywhere } = await import('../../../runtime/agents/switch.ts');
   const files = targetFiles(store.state);
   const wanted = { ...switching(store.state, 'everywhere'), layer: store.state.layer };
   const change = planChange({ host: ALL_HOSTS, across: true }, store.state.env, () => planEverywhere(files, wanted));

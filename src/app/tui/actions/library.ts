@@ -9,7 +9,7 @@ import { currentRow, isLoading } from '../panes/index.ts';
 import { type AppState, withList, withNotice } from '../state.ts';
 import type { Store } from '../store.ts';
 import { intentChange } from './intent.ts';
-import { toUndecided } from './navigate.ts';
+import { isLarge, toUndecided } from './navigate.ts';
 import { refreshReceipts } from './receipts.ts';
 
 /** The fresh rows in the order of those shown, so that none jumps away under a key. A new row follows its neighbour. */
@@ -61,8 +61,12 @@ export const reloaded =
   (discovery: Discovery) =>
   (state: AppState): AppState => {
     const view = { ...viewOf(state, discovery), usage: state.usage };
-    const next = withLiveMarks({ ...state, view, rows: inShownOrder(state.rows, rowsOf(view)) }, view);
-    return state.view ? followRename(state, next, view) : toUndecided(next);
+    const next = withLiveMarks(
+      { ...state, view, rows: state.view ? inShownOrder(state.rows, rowsOf(view)) : rowsOf(view) },
+      view,
+    );
+    if (state.view) return followRename(state, next, view);
+    return state.pane === 'review' ? toUndecided(next) : { ...next, hurried: isLarge(next) };
   };
 
 const changedOnDisk =

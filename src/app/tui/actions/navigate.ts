@@ -20,6 +20,8 @@ import {
 
 const MOST_ROWS_UNHURRIED = 1500;
 
+export const isLarge = ({ rows }: AppState) => rows.length > MOST_ROWS_UNHURRIED;
+
 export const rested = (state: AppState): AppState => ({ ...state, hurried: false, repeating: false, racing: false });
 
 export const scrollDetail =
@@ -35,7 +37,7 @@ export const move =
   (state: AppState): AppState =>
     layoutOf(state).list
       ? withList(
-          { ...state, racing: state.repeating, hurried: state.repeating || state.rows.length > MOST_ROWS_UNHURRIED },
+          { ...state, racing: state.repeating, hurried: state.repeating || isLarge(state) },
           moved(openList(state), openPane(state).items(state), by),
         )
       : scrollDetail(by)(state);

@@ -1,19 +1,22 @@
 import { copiesOf, skillRows } from '../../../runtime/catalog/rows.ts';
 import { rememberLast } from '../../../runtime/collections.ts';
-import { receiptReader } from '../../../runtime/receipts/log.ts';
+import type { Environment } from '../../../runtime/environment.ts';
+import type { Host } from '../../../runtime/hosts/host.ts';
 import { refsOf } from '../../../runtime/receipts/query.ts';
 import { receiptsPane } from '../panes/receipts.ts';
 import { type AppState, withList } from '../state.ts';
 import type { Store } from '../store.ts';
 import { showPane } from './navigate.ts';
 
-const readerFor = rememberLast(receiptReader);
+const readerFor = rememberLast(async (host: Host, env: Environment) =>
+  (await import('../../../runtime/receipts/log.ts')).receiptReader(host, env),
+);
 
 /** It costs a few `stat` calls where nothing is new, and nothing where no receipt is on screen. */
 export async function refreshReceipts(store: Store, pane = store.state.pane): Promise<void> {
   if (pane !== 'receipts' && pane !== 'budget') return;
   const { host, env } = store.state;
-  const log = await readerFor(host, env)();
+  const log = await (await readerFor(host, env))();
   if (log !== store.state.log && host === store.state.host) store.update((state) => ({ ...state, log }));
 }
 
