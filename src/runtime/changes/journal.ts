@@ -2,17 +2,8 @@ import { digestOf } from '../digest.ts';
 import type { Environment } from '../environment.ts';
 import { readIfPresent } from '../files.ts';
 import { appendJsonLine, readJsonLines } from '../json-lines.ts';
-
-<<<<<<< HEAD
-
-
-=======
-
 import { journalFile } from './journal-file.ts';
 import { type JournalEntry, type JournalLine, journalLine } from './journal-format.ts';
-
->>>>>>> aa3b02d (Load less before the first frame)
-
 import { areMoved } from './moves.ts';
 
 export interface Journal {
