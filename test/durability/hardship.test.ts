@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { CLI } from '../support/built.mjs';
-import { onEachStep, refuseWrites } from '../support/faults.mjs';
+import { onEachStep, refuseWrites, systemError } from '../support/faults.mjs';
 import { spawnInPty } from '../support/pty.mjs';
 import { cursorOn, opened } from '../terminal/start.ts';
 import { FAULTS, HOST_IDS, KINDS, world } from './world.ts';
@@ -28,6 +28,26 @@ test.each([
     });
   }
   expect(box.files()).toEqual(before);
+});
+
+test('a read-only skill that goes to a trash on another disk leaves nothing for an agent to load', async () => {
+  const box = await world();
+  const folder = path.dirname(box.fileOf('user:maka:solo'));
+  const folders = [folder, path.join(folder, 'scripts')];
+  for (const each of folders) fs.chmodSync(each, 0o555);
+  const before = box.files();
+  const asAnyUser = (step) => {
+    const [from, to] = step.paths.map((entry) => entry.startsWith(box.state));
+    if (step.call === 'rename' && from !== to) throw systemError('EXDEV', step);
+    const isLocked = () => (fs.statSync(path.dirname(step.paths[0])).mode & 0o200) === 0;
+    if (['unlink', 'rmdir'].includes(step.call) && isLocked()) throw systemError('EACCES', step);
+  };
+  expect(await runUnder(asAnyUser, box, ['remove', 'solo'])).toMatchObject({ code: 0 });
+  expect(fs.readdirSync(path.dirname(folder)).sort()).toEqual(['lower', 'spare']);
+  expect(await runUnder(asAnyUser, box, ['undo'])).toMatchObject({ code: 0 });
+  expect(box.files()).toEqual(before);
+  expect(fs.readdirSync(path.join(box.state, 'trash'))).toEqual([]);
+  for (const each of folders) fs.chmodSync(each, 0o755);
 });
 
 const LOOKING = [

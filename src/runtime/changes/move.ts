@@ -27,8 +27,6 @@ const temporariesOf = ({ from, to, token }: Move) => ({
   arriving: path.join(path.dirname(to), `.skilltop-${token}-arriving`),
 });
 
-const erase = (entry: string) => fs.promises.rm(entry, { recursive: true, force: true });
-
 /** Keeps modes and times, and copies a link as a link. A long copy must not block, or the lock would go stale. */
 export const copyEntry = (from: string, to: string, filter?: (source: string) => boolean) =>
   fs.promises.cp(from, to, { recursive: true, verbatimSymlinks: true, preserveTimestamps: true, filter });
@@ -87,12 +85,20 @@ async function syncTree(entry: string): Promise<void> {
   syncFolder(entry);
 }
 
+const OWNER_MAY_ALL = 0o700;
+
+/** Nothing can be erased from a read-only folder. */
+async function unlockFolders(entry: string): Promise<void> {
+  const stats = await fs.promises.lstat(entry);
+  if (!stats.isDirectory()) return;
+  if (~stats.mode & OWNER_MAY_ALL) fs.chmodSync(entry, stats.mode | OWNER_MAY_ALL);
+  for (const name of fs.readdirSync(entry)) await unlockFolders(path.join(entry, name));
+}
+
 export async function eraseIfPossible(entry: string): Promise<void> {
-  try {
-    await erase(entry);
-  } catch {
-    // It is only a spare copy, as of a read-only folder, and lies where no agent looks.
-  }
+  await unlockFolders(entry).catch(() => {});
+  // It is only a spare copy, so the change holds without this.
+  await fs.promises.rm(entry, { recursive: true, force: true }).catch(() => {});
 }
 
 /** Leaves a move that was cut off wholly made or not made at all. */
