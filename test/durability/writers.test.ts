@@ -1,6 +1,5 @@
 import '../support/faults.mjs';
 import fs from 'node:fs';
-import { setImmediate as turn } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
 import { withWriteLock } from '../../src/runtime/changes/lock.ts';
 import { onEachStep, systemError } from '../support/faults.mjs';
@@ -50,21 +49,22 @@ test('24 commands and apps at once keep all 24 changes', async () => {
   expect(box.files()).toEqual(start);
 }, 120_000);
 
-test("those who wait behind a dead writer's lock take it over one at a time", async () => {
+test("of two who find a dead writer's lock, the slower leaves the quicker one's new lock alone", async () => {
   const box = await world();
   fs.mkdirSync(box.lock);
   box.ageLock();
-  let inside = 0;
-  const write = async (_, n) => {
-    for (let turns = 0; turns < n; turns++) await turn();
-    return withWriteLock(box.env, async () => {
-      const together = ++inside;
-      for (let turns = 0; turns < 50; turns++) await turn();
-      inside--;
-      return together;
-    });
-  };
-  expect(await Promise.all(Array.from({ length: 8 }, write))).toEqual(Array(8).fill(1));
+  let quicker = 'waits';
+  let triesSince = 0;
+  const stop = onEachStep(({ call, paths, writes }) => {
+    if (quicker === 'waits' && writes) {
+      quicker = 'writes';
+      fs.utimesSync(box.lock, new Date(), new Date());
+    } else if (call === 'mkdir' && paths[0] === box.lock && quicker === 'writes' && ++triesSince === 3) {
+      quicker = 'is done';
+      fs.rmdirSync(box.lock);
+    }
+  });
+  expect(await withWriteLock(box.env, async () => quicker).finally(stop)).toBe('is done');
   expect(fs.readdirSync(box.state)).toEqual([]);
 });
 
