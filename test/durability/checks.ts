@@ -15,7 +15,9 @@ export function expectNothingTorn(files, old, fresh, label) {
   const torn = Object.keys({ ...files, ...old, ...fresh }).filter((entry) => {
     const isMoving = /\/skills\/[^/]+$/.test(entry) && entry in old !== entry in fresh;
     const held = (each) => (isMoving ? String(below(each, entry)) : each[entry]);
-    return !isTemporary(entry) && !isBetweenMoves(files, entry) && held(files) !== held(old) && held(files) !== held(fresh);
+    return (
+      !isTemporary(entry) && !isBetweenMoves(files, entry) && held(files) !== held(old) && held(files) !== held(fresh)
+    );
   });
   expect(torn, label).toEqual([]);
 }
