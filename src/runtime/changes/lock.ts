@@ -11,7 +11,7 @@ const RENEWED_EVERY_MS = 2000;
 const PATIENCE_MS = 30_000;
 const LONGEST_PAUSE_MS = 150;
 
-type Release = () => Promise<void>;
+type Release = () => void;
 
 /** Runs `work` while no other skilltop of this user writes. A dead writer's lock goes stale and is taken over. */
 export async function withWriteLock<Value>(env: Environment, work: () => Promise<Value>): Promise<Value> {
@@ -24,13 +24,18 @@ async function holding<Value>(release: Release, work: () => Promise<Value>): Pro
   try {
     return await work();
   } finally {
-    await release().catch(() => {});
+    try {
+      release();
+    } catch {
+      // The lock goes stale.
+    }
   }
 }
 
+/** Synchronous, or a hangup could come while the library does not count the lock as its own, and leave it behind. */
 const tryLock = (file: string, options: LockOptions) =>
   // By default a lost lock throws outside any caller. Each replacement checks the file's bytes anyway.
-  lockfile.lock(file, { realpath: false, onCompromised: () => {}, ...options });
+  lockfile.lockSync(file, { realpath: false, onCompromised: () => {}, ...options });
 
 /** The library would also wait out an error that lasts, such as a full disk. */
 async function waitForLock(file: string): Promise<Release> {
@@ -38,7 +43,7 @@ async function waitForLock(file: string): Promise<Release> {
   for (let pause = 10; ; pause = Math.min(2 * pause, LONGEST_PAUSE_MS)) {
     try {
       await removeIfStale(file);
-      return await tryLock(file, { stale: Number.POSITIVE_INFINITY, update: RENEWED_EVERY_MS });
+      return tryLock(file, { stale: Number.POSITIVE_INFINITY, update: RENEWED_EVERY_MS });
     } catch (error) {
       if (errorCode(error) !== 'ELOCKED' || performance.now() > deadline) throw error;
     }
@@ -55,7 +60,7 @@ async function removeIfStale(file: string): Promise<void> {
     return stats !== undefined && Math.abs(Date.now() - stats.mtimeMs) > STALE_AFTER_MS;
   };
   if (!isStale()) return;
-  await holding(await tryLock(`${file}.takeover`, { stale: STALE_AFTER_MS }), async () => {
+  await holding(tryLock(`${file}.takeover`, { stale: STALE_AFTER_MS }), async () => {
     if (isStale()) fs.rmdirSync(lock);
   });
 }
