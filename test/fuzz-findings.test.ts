@@ -3,6 +3,9 @@ import { EventEmitter } from 'node:events';
 import { describe, expect, it } from 'vitest';
 import { readKeys } from '../src/app/tui/terminal/keys.ts';
 import { folded, plainText, span } from '../src/components/line.ts';
+import { matchesWords } from '../src/runtime/catalog/filter.ts';
+import { parseToml } from '../src/runtime/hosts/codex/toml.ts';
+import { TomlEdit } from '../src/runtime/hosts/codex/toml-edit.ts';
 import { parseState } from '../src/runtime/hosts/mevedel/state-text.ts';
 import { marksIn } from '../src/runtime/invocation/authored.ts';
 import { ctrl, KEY, paste } from './support/screen.tsx';
@@ -23,6 +26,9 @@ describe('key input', () => {
     [KEY.esc + ctrl('r'), ['esc', 'ctrl+r']],
     [KEY.esc + KEY.esc + ctrl('c'), ['esc', 'esc', 'ctrl+c']],
     [`\x1b[${ctrl('c')}`, ['ctrl+c']],
+    [KEY.esc + KEY.esc + KEY.up, ['esc', 'esc', 'up']],
+    [KEY.esc + KEY.esc + paste('a'), ['esc', 'esc', { text: 'a' }]],
+    ['\x1b[?1;2cj', ['j']],
     [KEY.esc + paste('a'), ['esc', { text: 'a' }]],
   ])('loses no key of %j', (sent, keys) => {
     expect(keysOf(sent)).toEqual(keys);
@@ -63,4 +69,24 @@ describe('millions of repeats do not overflow the stack', () => {
   it('of a letter in the name of a dependency', async () => {
     expect(await marksIn(`中 !$${'a'.repeat(2 * MANY)}`)).toHaveLength(1);
   });
+});
+
+it('finds a Greek word by a start that ends in a sigma', () => {
+  expect(matchesWords('ΟΔΟΣ', 'ΟΔΟΣΤΡΩΜΑ')).toBe(true);
+});
+
+it.each([
+  [[0], ['b', 'c']],
+  [[1], ['a', 'c']],
+  [[0, 1], ['c']],
+])('removes entries %j of a TOML list whose commas start their lines', (removed, left) => {
+  const toml = new TomlEdit('skills.config = [\n  { name = "a" } # note\n  , { name = "b" }\n  ,\n]\n');
+  for (const index of removed) toml.remove(['skills', 'config', index]);
+  toml.append(['skills', 'config'], [{ name: 'c' }]);
+  expect(parseToml(toml.finish()).skills.config.map(({ name }) => name)).toEqual(left);
+});
+
+it('reads TOML behind one BOM, and not behind two', () => {
+  expect(parseToml('\uFEFFa = true')).toEqual({ a: true });
+  expect(() => parseToml('\uFEFF\uFEFFa = true')).toThrow();
 });

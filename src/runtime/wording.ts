@@ -20,4 +20,4 @@ export const sentence = (text: string) => `${text.charAt(0).toUpperCase()}${text
 export const excerpt = (text: string, most = 60) => (text.length > most ? `${text.slice(0, most)}...` : text);
 
 /** For comparing what people type: letter case and the encoding of accents do not count. */
-export const foldText = (text: string) => text.normalize().toLowerCase();
+export const foldText = (text: string) => text.normalize().toLowerCase().replaceAll('ς', 'σ');

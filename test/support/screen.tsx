@@ -1,4 +1,5 @@
 // The whole app without a terminal: real keys, real files, and the frame that Ink draws.
+import { EventEmitter, once } from 'node:events';
 import { PassThrough } from 'node:stream';
 import { stripVTControlCharacters } from 'node:util';
 import { render } from 'ink-testing-library';
@@ -71,7 +72,11 @@ export async function openApp(box, { columns = 80, rows = 24, context = {}, dryR
 
   const driver = new Driver(store, { draw: () => ink.rerender(<Guarded />), type: ink.stdin.write });
   const input = new PassThrough();
-  readKeys(input, (key) => driver.press(key));
+  const pressed = new EventEmitter();
+  readKeys(input, (key) => {
+    driver.press(key);
+    pressed.emit(key.name);
+  });
 
   const frame = () => ink.lastFrame();
   const screen = () => stripVTControlCharacters(frame());
@@ -92,18 +97,11 @@ export async function openApp(box, { columns = 80, rows = 24, context = {}, dryR
 
     /** Sends raw input as one chunk, and resolves with the screen once every key has had its effect. */
     async press(keys) {
-      // A last esc is a key only once nothing has followed it.
-      const read = new Promise((resolve) => {
-        if (!keys.endsWith(KEY.esc)) return input.once('data', resolve);
-        const onKey = (_text, { sequence }) => {
-          if (!sequence.endsWith(KEY.esc)) return;
-          input.off('keypress', onKey);
-          resolve();
-        };
-        input.on('keypress', onKey);
-      });
+      const read = new Promise((resolve) => input.once('data', resolve));
       input.write(keys);
       await read;
+      // A last esc is a key only once nothing has followed it.
+      if (keys.endsWith(KEY.esc)) await once(pressed, 'esc');
       return settle();
     },
 

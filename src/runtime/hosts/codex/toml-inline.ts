@@ -8,12 +8,19 @@ export interface Inline {
   added: string[];
 }
 
+const COMMA_BELOW = /(?:[ \t]*(?:#[^\r\n]*)?\r?\n)+[ \t]*,/y;
 const COMMA = /^[ \t]*,[ \t]*/;
 
 /** Keeps the layout: an item on each line where the closing bracket has a line of its own, else all on one. */
 export function spliceInline(text: TomlText, { node, items, removed, added }: Inline): void {
   const commaAfter = (item: Located) => COMMA.exec(text.after(item))?.[0] ?? '';
+  const commaBelow = (item: Located) => {
+    COMMA_BELOW.lastIndex = text.end(item);
+    return COMMA_BELOW.test(text.source) ? COMMA_BELOW.lastIndex - 1 : undefined;
+  };
   for (const item of removed) {
+    const below = commaBelow(item);
+    if (below !== undefined) text.splice(below, below + 1);
     const comma = commaAfter(item);
     const isAlone = `${text.before(item)}${text.after(item).slice(comma.length)}`.trim() === '';
     if (isAlone) text.removeLines(item.loc.start.line, item.loc.end.line);
@@ -24,7 +31,7 @@ export function spliceInline(text: TomlText, { node, items, removed, added }: In
   const lastKept = items.findLast((item) => !removed.has(item));
   const closingIndent = text.line(node.loc.end.line).slice(0, node.loc.end.column - 1);
   if (added.length > 0 && closingIndent.trim() === '') {
-    if (lastKept && !commaAfter(lastKept)) text.insert(text.end(lastKept), ',');
+    if (lastKept && !commaAfter(lastKept) && !commaBelow(lastKept)) text.insert(text.end(lastKept), ',');
     const indent = last ? /^\s*/.exec(text.before(last))?.[0] : `${closingIndent}  `;
     text.insert(text.startOfLine(node.loc.end.line), added.map((item) => `${indent}${item},${text.lineEnd}`).join(''));
     return;

@@ -5,7 +5,7 @@ import { isRecord } from '../../collections.ts';
 export type Table = Record<string, unknown>;
 
 /** Integers come as bigints, since Codex refuses `100.0` where it wants `100`. */
-export const parseToml = (text: string): Table => parse(text.replace(/^\uFEFF/, ''), { integersAsBigInt: true });
+export const parseToml = (text: string): Table => parse(text, { integersAsBigInt: true });
 
 export const isTable = (value: unknown): value is Table => isRecord(value) && !(value instanceof Date);
 
