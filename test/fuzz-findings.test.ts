@@ -3,7 +3,7 @@ import { EventEmitter } from 'node:events';
 import { describe, expect, it } from 'vitest';
 import { readKeys } from '../src/app/tui/terminal/keys.ts';
 import { folded, plainText, span } from '../src/components/line.ts';
-import { matchesWords } from '../src/runtime/catalog/filter.ts';
+import { matchesWords } from '../src/runtime/catalog/terms.ts';
 import { parseToml } from '../src/runtime/hosts/codex/toml.ts';
 import { TomlEdit } from '../src/runtime/hosts/codex/toml-edit.ts';
 import { parseState } from '../src/runtime/hosts/mevedel/state-text.ts';

@@ -92,3 +92,11 @@ test('in a large library the what-ifs follow once the cursor rests', async () =>
   app.press('G');
   await app.until((screen) => cursorOn('s2500').test(screen) && screen.includes('Pinning it would bring it'));
 });
+
+test('a held key sends only the title, and the detail follows when it is let go', async () => {
+  const app = await opened(library('a', 'b', 'c', 'd'));
+  const before = app.output().length;
+  app.press('jjj');
+  await app.until('About d.');
+  expect(app.output().slice(before)).not.toContain('About c.');
+});

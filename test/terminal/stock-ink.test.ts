@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { underReview, withAwkwardText } from '../app/libraries.ts';
 import { fills, opened } from './start.ts';
 
@@ -18,6 +18,7 @@ const STEPS = [
   [resize(131, 33), fills(131, 33)],
   [press('1a '), 'enter apply'],
   [press('n3'), 'ID AND COPIES'],
+  [press('5'), 'catalog cost'],
   [press('1'), 'STATUS'],
   [resize(57, 30), fills(57, 30)],
 ];
@@ -33,6 +34,7 @@ test('the tuned build draws the same cells as stock Ink', { timeout: 120_000 }, 
   for (const [act, drawn] of STEPS) {
     apps.forEach(act);
     await Promise.all(apps.map((app) => app.until(drawn)));
-    expect(tuned.cells()).toEqual(stock.cells());
+    // After keys in one chunk, the detail follows in a frame of its own.
+    await vi.waitFor(() => expect(tuned.cells()).toEqual(stock.cells()), { timeout: 10_000 });
   }
 });

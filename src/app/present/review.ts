@@ -1,9 +1,9 @@
 import { span } from '../../components/line.ts';
 import type { Column } from '../../components/table.ts';
-import { type Likeness, likeness } from '../../runtime/catalog/explain.ts';
 import { copiesOf, type SkillRow } from '../../runtime/catalog/rows.ts';
 import type { LibraryView } from '../../runtime/catalog/view.ts';
 import type { Host } from '../../runtime/hosts/host.ts';
+import { type Likeness, likeness } from '../../runtime/skills/likeness.ts';
 import type { Review } from '../../runtime/skills/types.ts';
 
 export interface ReviewedCopy {

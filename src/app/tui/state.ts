@@ -1,6 +1,5 @@
 import type { Line, Tone } from '../../components/line.ts';
 import type { Paragraph, Passage } from '../../components/prose.ts';
-import type { Likeness } from '../../runtime/catalog/explain.ts';
 import type { Model } from '../../runtime/catalog/models.ts';
 import type { SelectionContext } from '../../runtime/catalog/report.ts';
 import type { Row, SkillRow } from '../../runtime/catalog/rows.ts';
@@ -15,6 +14,7 @@ import type { PreparedMessage, SearchResult } from '../../runtime/invocation/typ
 import type { ManagedSource } from '../../runtime/lifecycle/types.ts';
 import type { EventReceipt } from '../../runtime/receipts/events.ts';
 import type { ReceiptLog } from '../../runtime/receipts/log.ts';
+import type { Likeness } from '../../runtime/skills/likeness.ts';
 import type { Discovery } from '../../runtime/skills/types.ts';
 import type { Usage } from '../../runtime/usage/types.ts';
 import { type Cursor, FIRST_ROW } from './cursor.ts';

@@ -1,4 +1,5 @@
-import { filterTerms, parseFilter } from '../catalog/filter.ts';
+import { parseFilter } from '../catalog/filter.ts';
+import { compileFilter } from '../catalog/terms.ts';
 import { hostById } from '../hosts/index.ts';
 import { ok, type Result, refuse } from '../result.ts';
 import { type GridRow, isDisputed, isSplit, VERDICT_WORDS } from './grid.ts';
@@ -28,13 +29,5 @@ function termTest(term: string): Result<GridTest> {
   return test.ok ? ok(({ cells }) => cells.some(({ rows }) => rows.some(test.value))) : test;
 }
 
-/** The usual filter, which any agent's copy may meet, with `is:disputed` and `HOST:VERDICT`. */
-export function parseGridFilter(filter: string): Result<GridTest> {
-  const tests: GridTest[] = [];
-  for (const { negated, text } of filterTerms(filter)) {
-    const test = termTest(text);
-    if (!test.ok) return test;
-    tests.push((row) => test.value(row) !== negated);
-  }
-  return ok((row) => tests.every((test) => test(row)));
-}
+/** The usual filter, which any agent's copy may meet, with `is:disputed`, `is:split` and `HOST:VERDICT`. */
+export const parseGridFilter = (filter: string) => compileFilter(filter, termTest);

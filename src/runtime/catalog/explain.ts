@@ -1,16 +1,12 @@
 import type { Switch } from '../changes/plan.ts';
-import { digestOfFile } from '../digest.ts';
 import { blockingFault, realFileOf } from '../skills/copy.ts';
-import { sameFingerprint } from '../skills/fingerprint.ts';
-import type { FoundSkill } from '../skills/types.ts';
+import { type Likeness, likeness } from '../skills/likeness.ts';
 import { counted, formatNumber, listed } from '../wording.ts';
 import { type Decision, isCut, UNIT_WORDS } from './report.ts';
 import { copiesOf, type Row, type SkillRow } from './rows.ts';
 import type { LibraryView } from './view.ts';
 import { descriptionsOf, type Effect, namesOf, whatIf } from './what-if.ts';
 import { compareWindows, formatWindow } from './windows.ts';
-
-export type Likeness = 'same file' | 'identical' | 'differs';
 
 export interface Explanation {
   /** Why it has its status. */
@@ -50,13 +46,6 @@ function hostsOwnWords(view: LibraryView, { decision }: SkillRow): Pick<Explanat
 function settingsDoubt({ inventory }: LibraryView, { skill }: SkillRow): Pick<Explanation, 'remedy'> {
   const fault = blockingFault(inventory);
   return fault && skill.valid && skill.enabled ? { remedy: `${fault.message} ${fault.remedy}` } : {};
-}
-
-export function likeness(a: FoundSkill, b: FoundSkill): Likeness {
-  if (a.bodiless || b.bodiless) return 'differs';
-  if (sameFingerprint(a.fingerprint, b.fingerprint)) return 'same file';
-  const digest = a.fingerprint[1] === b.fingerprint[1] && digestOfFile(a.path);
-  return digest && digest === digestOfFile(b.path) ? 'identical' : 'differs';
 }
 
 function verdict(

@@ -1,9 +1,11 @@
 import { ok, type Result, refuse } from '../result.ts';
+import { likeness } from '../skills/likeness.ts';
 import { foldText } from '../wording.ts';
 import { isCut } from './report.ts';
 import { type Row, STATUS_WORDS } from './rows.ts';
+import { compileFilter, filterTerms, type Test } from './terms.ts';
 
-export type RowTest = (row: Row) => boolean;
+type RowTest = Test<Row>;
 
 const TRAITS: Record<string, RowTest> = {
   pinned: ({ skill }) => skill?.pinned === true,
@@ -12,9 +14,13 @@ const TRAITS: Record<string, RowTest> = {
   cut: ({ decision }) => decision !== undefined && isCut(decision),
   review: ({ skill }) => skill?.needsReview === true,
   flagged: ({ skill }) => skill !== undefined && skill.issues.length + skill.hints.length > 0,
+  duplicate: ({ skill, winner }) =>
+    skill !== undefined && winner !== undefined && likeness(skill, winner) === 'identical',
   used: ({ use }) => use !== undefined && use.count > 0,
   unused: ({ use }) => use?.count === 0,
 };
+
+export const TRAIT_NAMES = Object.keys(TRAITS);
 
 const searchText = (row: Row) =>
   foldText(`${row.skill?.ref ?? `${row.scope}:${row.source}:${row.id}`}\n${row.name}\n${row.description}`);
@@ -46,16 +52,15 @@ function fieldTest(field: string, value: string): Result<RowTest> | undefined {
   }
   if (field === 'is') {
     const tests = Object.entries(TRAITS).filter(([trait]) => trait.startsWith(value));
-    return tests.length > 0 ? ok((row) => tests.some(([, test]) => test(row))) : unknown(Object.keys(TRAITS));
+    return tests.length > 0 ? ok((row) => tests.some(([, test]) => test(row))) : unknown(TRAIT_NAMES);
   }
   return undefined;
 }
 
-export const filterTerms = (filter: string) =>
-  foldText(filter)
-    .split(/\s+/)
-    .filter((term) => term !== '' && term !== '!')
-    .map((term) => ({ negated: term.startsWith('!'), text: term.replace(/^!/, '') }));
+function termTest(term: string): Result<RowTest> {
+  const [, field = '', value = ''] = /^(\w+):(.*)$/.exec(term) ?? [];
+  return fieldTest(field, value) ?? ok((row) => textOf(row).includes(term));
+}
 
 const isOnUsage = (term: string) =>
   term.length > 'is:'.length && ['is:used', 'is:unused'].some((whole) => whole.startsWith(term));
@@ -67,22 +72,9 @@ export const needsUsage = (filter: string) => filterTerms(filter).some(({ text }
  * `hasUsage` says that the rows carry their usage. Without that, `!is:used` would match them all, so it is refused.
  */
 export function parseFilter(filter: string, hasUsage = false): Result<RowTest> {
-  const tests: RowTest[] = [];
-  for (const { negated, text } of filterTerms(filter)) {
-    const [, field = '', value = ''] = /^(\w+):(.*)$/.exec(text) ?? [];
-    const test = fieldTest(field, value) ?? ok((row: Row) => textOf(row).includes(text));
-    if (!test.ok) return test;
-    if (isOnUsage(text)) {
-      if (!hasUsage) return refuse('usage_unknown', `Usage is unknown here, so ${text} cannot match.`);
-      tests.push(({ use }) => use !== undefined);
-    }
-    tests.push(negated ? (row) => !test.value(row) : test.value);
-  }
-  return ok((row) => tests.every((test) => test(row)));
-}
-
-/** Only the words of a filter, for lists of things other than skills. */
-export function matchesWords(filter: string, text: string): boolean {
-  const folded = foldText(text);
-  return filterTerms(filter).every((term) => folded.includes(term.text) !== term.negated);
+  const test = compileFilter(filter, termTest);
+  const onUsage = filterTerms(filter).find(({ text }) => isOnUsage(text));
+  if (!test.ok || !onUsage) return test;
+  if (!hasUsage) return refuse('usage_unknown', `Usage is unknown here, so ${onUsage.text} cannot match.`);
+  return ok((row) => row.use !== undefined && test.value(row));
 }

@@ -58,6 +58,8 @@ async function planReversal(env: Environment, { entry, latest }: Change, type: D
     if (!exact) notes.add('The file has changed since, so only these keys were put back.');
     edits.push({ ...edit.value, host: file.host });
   }
+  if (latest.moves?.some(({ kind }) => kind === 'create'))
+    notes.add('What was added goes to the trash, with any later edits in it.');
   return ok({
     type,
     of: entry.id,

@@ -1,6 +1,5 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { type Likeness, likeness } from '../catalog/explain.ts';
 import { copiesOf, type SkillRow } from '../catalog/rows.ts';
 import type { LibraryView } from '../catalog/view.ts';
 import { digestOfFile } from '../digest.ts';
@@ -8,6 +7,7 @@ import { readIfPresent } from '../files.ts';
 import { realOrSame } from '../hosts/start-folder.ts';
 import { errorMessage, ok, type Result, refuse } from '../result.ts';
 import { encodingOf, textOf } from '../skills/encoding.ts';
+import { type Likeness, likeness } from '../skills/likeness.ts';
 import { SKILL_FILE } from '../skills/strays.ts';
 import { entriesBelow, isGitData } from './copy.ts';
 

@@ -1,5 +1,4 @@
 import path from 'node:path';
-import { likeness } from '../catalog/explain.ts';
 import { copiesOf, type Row, rowsOf, type SkillRow, skillRows } from '../catalog/rows.ts';
 import { type LibraryView, viewOf } from '../catalog/view.ts';
 import type { Plan } from '../changes/plan.ts';
@@ -10,6 +9,7 @@ import { readAuthored } from '../invocation/authored.ts';
 import { dependentsOf } from '../invocation/dependents.ts';
 import { isKnown, resolveRequest } from '../invocation/invocable.ts';
 import { ok, type Result, refuse } from '../result.ts';
+import { likeness } from '../skills/likeness.ts';
 import { statOrNothing } from '../skills/scanner.ts';
 import { keeperOf } from '../skills/scopes.ts';
 import { counted, listed } from '../wording.ts';

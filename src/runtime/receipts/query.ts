@@ -1,4 +1,4 @@
-import { filterTerms } from '../catalog/filter.ts';
+import { compileFilter } from '../catalog/terms.ts';
 import { ok, type Result, refuse } from '../result.ts';
 import { foldText } from '../wording.ts';
 import type { EventReceipt } from './events.ts';
@@ -81,15 +81,7 @@ function termTest(text: string): Result<ReceiptTest> {
 }
 
 /** Words, `kind:load`, `skill:pdf` and `from:server`, each of which `!` negates. */
-export function parseReceiptFilter(filter: string): Result<ReceiptTest> {
-  const tests: ReceiptTest[] = [];
-  for (const { negated, text } of filterTerms(filter)) {
-    const test = termTest(text);
-    if (!test.ok) return test;
-    tests.push((receipt) => test.value(receipt) !== negated);
-  }
-  return ok((receipt) => tests.every((test) => test(receipt)));
-}
+export const parseReceiptFilter = (filter: string) => compileFilter(filter, termTest);
 
 export interface HitRates {
   /** Loads that followed a search. The others are how many of those it had ranked that high. */

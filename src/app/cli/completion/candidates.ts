@@ -1,7 +1,7 @@
 import type { Command, Option } from 'commander';
 import { visible } from '../../../components/text.ts';
 import { ALL_HOSTS } from '../../../runtime/agents/all-hosts.ts';
-import { parseFilter } from '../../../runtime/catalog/filter.ts';
+import { TRAIT_NAMES } from '../../../runtime/catalog/filter.ts';
 import { copiesOf, STATUS_WORDS, skillRows } from '../../../runtime/catalog/rows.ts';
 import type { LibraryView } from '../../../runtime/catalog/view.ts';
 import { HOSTS } from '../../../runtime/hosts/index.ts';
@@ -44,12 +44,9 @@ const targetsOf = (view: LibraryView) =>
   skillRows(view).flatMap(({ key, id }) => (copiesOf(view, id).length === 1 ? [id, key] : [key]));
 
 function filtersOf(view: LibraryView): string[] {
-  // The parser names its traits when it is given one that it lacks.
-  const refusal = parseFilter('is:?');
-  const traits = refusal.ok ? [] : (refusal.message.match(/\w+(?=[,.])/g) ?? []);
   return [
     ...Object.keys(STATUS_WORDS).map((status) => `status:${status}`),
-    ...traits.map((trait) => `is:${trait}`),
+    ...TRAIT_NAMES.map((trait) => `is:${trait}`),
     ...skillRows(view).flatMap(({ scope, source }) => [`scope:${scope}`, `source:${source}`]),
   ];
 }

@@ -1,5 +1,5 @@
 import { span } from '../../../components/line.ts';
-import { matchesWords } from '../../../runtime/catalog/filter.ts';
+import { matchesWords } from '../../../runtime/catalog/terms.ts';
 import { rememberLast } from '../../../runtime/collections.ts';
 import { briefPath, type Environment } from '../../../runtime/environment.ts';
 import type { Host } from '../../../runtime/hosts/host.ts';

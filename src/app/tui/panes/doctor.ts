@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { span } from '../../../components/line.ts';
 import { BLANK } from '../../../components/prose.ts';
-import { matchesWords } from '../../../runtime/catalog/filter.ts';
+import { matchesWords } from '../../../runtime/catalog/terms.ts';
 import { oncePer, rememberLast } from '../../../runtime/collections.ts';
 import { type Checkup, type Finding, SEVERITIES } from '../../../runtime/doctor/types.ts';
 import { briefPath } from '../../../runtime/environment.ts';

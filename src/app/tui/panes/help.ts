@@ -1,5 +1,5 @@
 import { span } from '../../../components/line.ts';
-import { matchesWords } from '../../../runtime/catalog/filter.ts';
+import { matchesWords } from '../../../runtime/catalog/terms.ts';
 import { rememberLast } from '../../../runtime/collections.ts';
 import type { Item } from '../cursor.ts';
 import type { HelpSection } from '../state.ts';

@@ -1,7 +1,7 @@
 import { span } from '../../../components/line.ts';
 import { BLANK, type Paragraph } from '../../../components/prose.ts';
-import { matchesWords } from '../../../runtime/catalog/filter.ts';
 import type { Model } from '../../../runtime/catalog/models.ts';
+import { matchesWords } from '../../../runtime/catalog/terms.ts';
 import { withContext } from '../../../runtime/catalog/view.ts';
 import { describeEffect, effectBetween } from '../../../runtime/catalog/what-if.ts';
 import { formatWindow, parseWindow } from '../../../runtime/catalog/windows.ts';
