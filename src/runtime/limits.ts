@@ -3,6 +3,8 @@ const KIB = 1024;
 /** Each is far above what real libraries hold. docs/files.md says what happens past it. */
 export const LIMITS = {
   frontmatterBytes: 256 * KIB,
+  yamlAliases: 100,
+  yamlDepth: 100,
   fileBytes: 16 * KIB * KIB,
   displayBytes: 256 * KIB,
   foldersPerRoot: 100_000,

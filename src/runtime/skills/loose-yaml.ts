@@ -1,6 +1,7 @@
 // The agents' own YAML readers take a little more than the standard does, and no control character.
 import { type Document, parseDocument, type SchemaOptions, visit } from 'yaml';
 import { lineAt } from './frontmatter.ts';
+import { pastYamlLimits } from './yaml-limits.ts';
 
 export type Parsed = { ok: true; document: Document; source: string } | { ok: false; message: string; line: number };
 
@@ -21,6 +22,8 @@ export function parseLoosely(source: string, schema: SchemaOptions = {}): Parsed
 
 function parseStrictly(source: string, schema: SchemaOptions): Parsed {
   const fail = (message: string, offset = 0): Parsed => ({ ok: false, message, line: lineAt(source, offset) });
+  const excess = pastYamlLimits(source);
+  if (excess) return fail(excess.message, excess.offset);
   try {
     const document = parseDocument(source, { ...schema, prettyErrors: false, uniqueKeys: false, logLevel: 'error' });
     const error = document.errors.find(({ message }) => !message.startsWith('Comments must be separated'));

@@ -1,8 +1,8 @@
-import { errorMessage } from '../result.ts';
 import type { CacheTable } from './cache.ts';
 import type { Listing } from './listing.ts';
 import type { Scanner } from './scanner.ts';
 import type { Diagnostic, Hint, Root } from './types.ts';
+import { unreadableRoot, unusableRoot } from './unusable-root.ts';
 
 export function mayExist(scanner: Scanner, root: Root): boolean {
   try {
@@ -20,26 +20,16 @@ export async function searchRoot<Walk>(
   root: Root,
   walk: (listings: CacheTable<Listing>) => Walk,
 ): Promise<Walk | Diagnostic> {
-  const unusable = (reason: Diagnostic['reason'], cause: string, remedy: string): Diagnostic => ({
-    ...root,
-    reason,
-    message: `No skill in this root is read: ${cause}.`,
-    remedy,
-  });
   const target = scanner.glance(root.path);
   if (target && !target.isDirectory())
-    return unusable('blocked_path', 'it is not a folder', 'Replace it with a folder.');
+    return unusableRoot(root, 'blocked_path', 'it is not a folder', 'Replace it with a folder.');
   if (!target && scanner.peek(root.path)?.isSymbolicLink())
-    return unusable('blocked_path', 'it is a link that leads nowhere', 'Point it at a folder, or remove it.');
+    return unusableRoot(root, 'blocked_path', 'it is a link that leads nowhere', 'Point it at a folder, or remove it.');
   const listings = scanner.table<Listing>(`${host} folders ${root.path}`);
   try {
     return walk(listings);
   } catch (error) {
-    return unusable(
-      'read_failed',
-      errorMessage(error),
-      'Check that each part of its path is a folder that you may read.',
-    );
+    return unreadableRoot(root, error);
   } finally {
     await listings.save();
   }

@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { LIMITS } from '../limits.ts';
 import { errorMessage } from '../result.ts';
 import type { Metadata, Root, Unseen } from './types.ts';
 
@@ -67,3 +68,11 @@ export async function labelled(
   }
   return unseen;
 }
+
+export const belowSearch = (host: string, id: string, folder: string): Stray => ({
+  id,
+  path: folder,
+  reason: 'too_deep',
+  message: `It lies below the ${LIMITS.folderDepth} levels that skilltop searches. ${host} has no such limit, and may find skills here.`,
+  remedy: 'Move it nearer to the root.',
+});

@@ -3,9 +3,18 @@ import path from 'node:path';
 import { LIMITS } from '../limits.ts';
 import type { CacheTable } from './cache.ts';
 import { fingerprintOf } from './fingerprint.ts';
-import { inside, type Listing, readListing } from './listing.ts';
+import { inside, type Listing, listerOf } from './listing.ts';
 import type { Scanner } from './scanner.ts';
-import { brokenLink, looseFile, notAFile, SKILL_FILE, type Stray, unreadable, wrongFileName } from './strays.ts';
+import {
+  belowSearch,
+  brokenLink,
+  looseFile,
+  notAFile,
+  SKILL_FILE,
+  type Stray,
+  unreadable,
+  wrongFileName,
+} from './strays.ts';
 import type { Fingerprint } from './types.ts';
 
 export interface WalkRules {
@@ -51,14 +60,12 @@ export function walk(scanner: Scanner, listings: CacheTable<Listing>, root: stri
   const found: Walk = { files: [], strays: [] };
   const route = new Set<string>();
   const linksFollowedIn = new Set<string>();
+  const list = listerOf(scanner, listings);
   let folders = 0;
 
   function visit(folder: Folder): void {
     const { key, real, depth, owner } = folder;
-    // The second call throws the cause.
-    const fingerprint = fingerprintOf(scanner.glance(real) ?? fs.statSync(real));
-    const listing =
-      listings.get(key, fingerprint) ?? listings.fill(key, fingerprint, () => readListing(real, depth === 0));
+    const listing = list(real, key, depth === 0);
     if (listing.below && route.has(real)) return;
     const holdsSkill = listing.skill && depth > 0;
     if (listing.skill) takeSkillFile(folder);
@@ -101,13 +108,15 @@ export function walk(scanner: Scanner, listings: CacheTable<Listing>, root: stri
     links: ReadonlySet<string>,
     owner: string | undefined,
   ): void {
+    if (folders + names.length > LIMITS.foldersPerRoot) stopAt(from.path);
     // Folders that link to each other would otherwise be walked in every possible order.
     const followsLinks = !linksFollowedIn.has(from.real);
     if (links.size > 0) linksFollowedIn.add(from.real);
     route.add(from.real);
     for (const name of names) {
-      if (found.stoppedAt) break;
       const place = inside(from.path, name);
+      if (++folders > LIMITS.foldersPerRoot) stopAt(place);
+      if (found.stoppedAt) break;
       const key = from.depth === 0 ? name : `${from.key}/${name}`;
       const real = from.real === from.path ? place : inside(from.real, name);
       const folder = { key, path: place, real, depth: from.depth + 1, owner };
@@ -122,6 +131,10 @@ export function walk(scanner: Scanner, listings: CacheTable<Listing>, root: stri
     route.delete(from.real);
   }
 
+  function stopAt(place: string): void {
+    found.stoppedAt ??= place;
+  }
+
   function passOver(folder: Folder): void {
     if (folder.owner === undefined && scanner.glance(inside(folder.real, SKILL_FILE)))
       found.strays.push(dotFolder(host, folder));
@@ -134,8 +147,7 @@ export function walk(scanner: Scanner, listings: CacheTable<Listing>, root: stri
   }
 
   function enter(folder: Folder): void {
-    if (++folders > LIMITS.foldersPerRoot) found.stoppedAt = folder.path;
-    else if (folder.depth > LIMITS.folderDepth) found.strays.push(tooDeep(host, folder));
+    if (folder.depth > LIMITS.folderDepth) found.strays.push(belowSearch(host, nameOf(folder), folder.path));
     else visit(folder);
   }
 
@@ -149,12 +161,4 @@ const dotFolder = (host: string, folder: Folder): Stray => ({
   reason: 'hidden_folder',
   message: `In this root, ${host} passes over a folder whose name starts with a dot.`,
   remedy: 'Rename the folder.',
-});
-
-const tooDeep = (host: string, folder: Folder): Stray => ({
-  id: nameOf(folder),
-  path: folder.path,
-  reason: 'too_deep',
-  message: `It lies below the ${LIMITS.folderDepth} levels that skilltop searches. ${host} has no such limit, and may find skills here.`,
-  remedy: 'Move it nearer to the root.',
 });

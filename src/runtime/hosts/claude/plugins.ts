@@ -3,9 +3,10 @@ import { isRecord } from '../../collections.ts';
 import { type Environment, isInside, shortPath } from '../../environment.ts';
 import { readIfPresent } from '../../files.ts';
 import { jsonOrNothing } from '../../json-lines.ts';
-import { ok, type Result, refuse } from '../../result.ts';
+import { errorMessage, ok, type Result, refuse } from '../../result.ts';
 import type { Scanner } from '../../skills/scanner.ts';
 import { startFolderOf } from '../start-folder.ts';
+import { wideTextFault } from '../wide-text.ts';
 import { pathsIn } from './folder.ts';
 import { merge } from './merge.ts';
 import { byName } from './names.ts';
@@ -37,21 +38,24 @@ const fieldsOf = (value: unknown): Fields => (isRecord(value) ? value : {});
 const textOf = (value: unknown) => (typeof value === 'string' && value ? value : undefined);
 const declared = (value: unknown) => [value].flat().flatMap((item) => textOf(item) ?? []);
 
-/** Empty for an absent file, and nothing for one that holds no JSON object. */
-function readObject(scanner: Scanner, file: string): Fields | undefined {
-  if (!scanner.peek(file)) return {};
+/** Empty for an absent file. */
+function readObject(scanner: Scanner, file: string): Result<Fields> {
+  if (!scanner.peek(file)) return ok({});
+  const unusable = (cause: string) => refuse('plugin', `${path.basename(file)} cannot be used: ${cause}`);
   try {
-    const value = jsonOrNothing(readIfPresent(file)?.toString() ?? '');
-    return isRecord(value) ? value : undefined;
-  } catch {
-    return undefined;
+    const bytes = readIfPresent(file);
+    const value = jsonOrNothing(bytes?.toString() ?? '');
+    return isRecord(value) ? ok(value) : unusable(wideTextFault(bytes) ?? 'it is not a JSON object');
+  } catch (error) {
+    return unusable(errorMessage(error));
   }
 }
 
 /** `entry` is the marketplace's. A list of skills adds to the usual folder, and a list of commands replaces it. */
 function pluginAt(scanner: Scanner, key: string | undefined, folder: string, entry: Fields): Result<Plugin> {
-  const manifest = readObject(scanner, path.join(folder, MANIFEST));
-  if (!manifest) return refuse('plugin', `its ${MANIFEST} is not a JSON object`);
+  const read = readObject(scanner, path.join(folder, MANIFEST));
+  if (!read.ok) return read;
+  const manifest = read.value;
   const name = textOf(manifest.name) ?? textOf(entry.name) ?? path.basename(folder);
   const below = (paths: readonly string[]) =>
     [...new Set(paths.map((item) => path.resolve(folder, item)))].filter((item) => isInside(folder, item));
@@ -78,8 +82,9 @@ export function personalPlugins(env: Environment, scanner: Scanner): Plugins {
 /** Those that are installed for this project or named in its settings, on or off. */
 export function installedPlugins(env: Environment, scanner: Scanner): Plugins {
   const recordsIn = (name: string) => readObject(scanner, path.join(configFolderOf(env), 'plugins', name));
-  const installs = new Map(Object.entries(fieldsOf(recordsIn('installed_plugins.json')?.plugins)));
-  const marketplaces = new Map(Object.entries(recordsIn('known_marketplaces.json') ?? {}));
+  const [installed, known] = [recordsIn('installed_plugins.json'), recordsIn('known_marketplaces.json')];
+  const installs = new Map(Object.entries(installed.ok ? fieldsOf(installed.value.plugins) : {}));
+  const marketplaces = new Map(Object.entries(known.ok ? known.value : {}));
   const switches = merge(readLayers(env)).plugins;
   const start = startFolderOf(env);
 
@@ -89,26 +94,31 @@ export function installedPlugins(env: Environment, scanner: Scanner): Plugins {
       .filter(isRecord)
       .find(({ projectPath }) => typeof projectPath !== 'string' || isInside(projectPath, start));
 
-  const catalogs = new Map<string, Fields[]>();
-  function catalogAt(folder: string): Fields[] {
-    if (!catalogs.has(folder)) {
-      const catalog = readObject(scanner, path.join(folder, '.claude-plugin', 'marketplace.json'));
-      catalogs.set(folder, [catalog?.plugins].flat().filter(isRecord));
-    }
-    return catalogs.get(folder) ?? [];
+  const catalogs = new Map<string, Result<Fields>>();
+  function catalogAt(folder: string): Result<Fields> {
+    const catalog =
+      catalogs.get(folder) ?? readObject(scanner, path.join(folder, '.claude-plugin', 'marketplace.json'));
+    catalogs.set(folder, catalog);
+    return catalog;
   }
 
   function locate(key: string): Result<Plugin> {
     const at = key.lastIndexOf('@');
     const marketplace = fieldsOf(marketplaces.get(key.slice(at + 1)));
     const location = textOf(marketplace.installLocation);
-    if (!location) return refuse('plugin', 'its marketplace is not known');
-    const entry = catalogAt(location).find(({ name }) => name === key.slice(0, at));
+    if (!location) return known.ok ? refuse('plugin', 'its marketplace is not known') : known;
+    const catalog = catalogAt(location);
+    if (!catalog.ok) return catalog;
+    const entry = [catalog.value.plugins]
+      .flat()
+      .filter(isRecord)
+      .find(({ name }) => name === key.slice(0, at));
     if (!entry) return refuse('plugin', 'its marketplace does not list it');
     const source = textOf(entry.source);
     const isLive = source && fieldsOf(marketplace.source).source === 'directory';
     const folder = isLive ? path.resolve(location, source) : textOf(installOf(key)?.installPath);
-    if (!folder || !scanner.glance(folder)?.isDirectory()) return refuse('plugin', 'it is not installed here');
+    if (!folder || !scanner.glance(folder)?.isDirectory())
+      return installed.ok ? refuse('plugin', 'it is not installed here') : installed;
     return pluginAt(scanner, key, path.resolve(folder), entry);
   }
 

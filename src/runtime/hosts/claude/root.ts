@@ -1,8 +1,8 @@
-import { errorMessage } from '../../result.ts';
 import { MetadataCache } from '../../skills/metadata-cache.ts';
 import type { ScanDepth, Scanner } from '../../skills/scanner.ts';
 import { labelled, type Stray, unreadable } from '../../skills/strays.ts';
 import type { Diagnostic, Discovery, FoundSkill, Metadata, Root } from '../../skills/types.ts';
+import { unreadableRoot, unusableRoot } from '../../skills/unusable-root.ts';
 import { faultInName } from './names.ts';
 import type { Reading, SkillOwn } from './own.ts';
 import { LABEL } from './places.ts';
@@ -21,23 +21,14 @@ export interface Scanned extends Discovery {
   skills: FoundSkill[];
 }
 
-const unusable = (
-  { path, scope, source }: Root,
-  reason: Diagnostic['reason'],
-  cause: string,
-  remedy: string,
-): Scanned => ({
-  skills: [],
-  unseen: [],
-  diagnostics: [{ path, scope, source, reason, message: `No skill in this root is read: ${cause}.`, remedy }],
-});
+const unusable = (diagnostic: Diagnostic): Scanned => ({ skills: [], unseen: [], diagnostics: [diagnostic] });
 
 export async function scanRoot(scanner: Scanner, scan: RootScan, depth: ScanDepth): Promise<Scanned> {
   const { root } = scan;
   const target = scanner.glance(root.path);
-  if (!target)
-    return unusable(root, 'blocked_path', 'it is a link that leads nowhere', 'Point it at a folder, or remove it.');
-  if (!target.isDirectory()) return unusable(root, 'blocked_path', 'it is not a folder', 'Replace it with a folder.');
+  const blocked = (cause: string, remedy: string) => unusable(unusableRoot(root, 'blocked_path', cause, remedy));
+  if (!target) return blocked('it is a link that leads nowhere', 'Point it at a folder, or remove it.');
+  if (!target.isDirectory()) return blocked('it is not a folder', 'Replace it with a folder.');
 
   const table = `${root.source} ${root.path}`;
   const listings = scanner.table<Listing>(`claude folders ${table}`);
@@ -45,7 +36,7 @@ export async function scanRoot(scanner: Scanner, scan: RootScan, depth: ScanDept
   try {
     scan.search(walk);
   } catch (error) {
-    return unusable(root, 'read_failed', errorMessage(error), 'Check that it is a folder that you may read.');
+    return unusable(unreadableRoot(root, error));
   } finally {
     await listings.save();
   }

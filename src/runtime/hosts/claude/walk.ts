@@ -5,6 +5,7 @@ import type { CacheTable } from '../../skills/cache.ts';
 import { fingerprintOf } from '../../skills/fingerprint.ts';
 import type { Scanner } from '../../skills/scanner.ts';
 import {
+  belowSearch,
   brokenLink,
   looseFile,
   NEAR_MISS,
@@ -15,6 +16,7 @@ import {
   wrongFileName,
 } from '../../skills/strays.ts';
 import type { Fingerprint } from '../../skills/types.ts';
+import { CrowdedRoot, refuseIfCrowded } from '../../skills/unusable-root.ts';
 import { formatNumber } from '../../wording.ts';
 import { byName, LARGEST_FILE } from './names.ts';
 import { LABEL } from './places.ts';
@@ -52,6 +54,9 @@ export class Walk {
   readonly #scanner: Scanner;
   readonly #listings: CacheTable<Listing>;
   readonly #entered = new Set<string>();
+  /** Links may lead to one folder by any number of ways. */
+  readonly #explained = new Set<string>();
+  #entries = 0;
 
   constructor(scanner: Scanner, listings: CacheTable<Listing>) {
     this.#scanner = scanner;
@@ -70,7 +75,8 @@ export class Walk {
   /** Markdown at any depth. A SKILL.md stands for its folder and hides the files beside it. */
   commandsIn(folder: string): void {
     const visit = (place: Place, keys: readonly string[]) => {
-      if (keys.length > LIMITS.folderDepth || this.#entered.size > LIMITS.foldersPerRoot) return;
+      if (keys.length > LIMITS.folderDepth)
+        return void this.strays.push(belowSearch(LABEL, path.basename(place.path), place.path));
       if (this.#entered.has(place.real)) return;
       this.#entered.add(place.real);
       const files = new Map<string, Place>();
@@ -122,13 +128,17 @@ export class Walk {
     try {
       look();
     } catch (error) {
+      if (error instanceof CrowdedRoot) throw error;
       this.strays.push(unreadable(LABEL, name, place.path, error));
     }
   }
 
   /** Follows links. */
   #each(folder: Place, use: (name: string, place: Place, isFolder: boolean) => void): void {
-    for (const [name, kind] of this.#list(folder)) {
+    const listing = this.#list(folder);
+    this.#entries += listing.length;
+    refuseIfCrowded(this.#entries);
+    for (const [name, kind] of listing) {
       const place = inside(folder, name);
       this.#guarded(name, place, () => {
         if (kind !== 'link') return use(name, place, kind === 'folder');
@@ -161,6 +171,8 @@ export class Walk {
 
   /** Looks for what the owner of a folder without a SKILL.md may take for a skill. */
   #explainEmpty(id: string, folder: Place): void {
+    if (this.#explained.has(folder.real)) return;
+    this.#explained.add(folder.real);
     for (const [name, kind] of this.#list(folder).slice(0, MOST_SEARCHED_FOR_STRAYS)) {
       const place = inside(folder, name);
       const below = inside(place, SKILL_FILE);

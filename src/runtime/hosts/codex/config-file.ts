@@ -4,6 +4,7 @@ import { TomlError } from 'smol-toml';
 import { readIfPresent } from '../../files.ts';
 import { errorMessage } from '../../result.ts';
 import { lineAt } from '../../skills/frontmatter.ts';
+import { wideTextFault } from '../wide-text.ts';
 import { parseToml, type Table } from './toml.ts';
 
 export interface ConfigFault {
@@ -42,6 +43,8 @@ export function configFileOf(path: string, bytes: Buffer | undefined): ConfigFil
     table: {},
     unreadable: { reason: 'invalid_toml', problem },
   });
+  const wide = wideTextFault(bytes);
+  if (wide) return broken(wide);
   if (bytes && !isUtf8(bytes)) return broken(`line ${lineAt(text, text.indexOf('\uFFFD'))} is not UTF-8`);
   try {
     return { path, bytes, text, table: parseToml(text) };

@@ -34,15 +34,16 @@ export async function discover(env: Environment, scanner: Scanner, depth: ScanDe
   const diagnostics: Diagnostic[] = [];
   const roots: ListedRoot[] = [];
   const notes: string[] = [];
+  const onBadManifest = (file: string, cause: string) =>
+    notes.push(`${LABEL} passes over ${shortPath(env, file)}: ${cause}.`);
   for (const root of present) {
     // What only a full scan uses has tables of its own, since a table forgets what a scan did not use.
     const listingsBeyond = depth === 'full' ? scanner.table<Listing>(`codex folders beyond ${root.path}`) : undefined;
-    const search = { scanner, prefixAt, followsLinks: root.scope !== 'system', listingsBeyond };
+    const search = { scanner, prefixAt, onBadManifest, followsLinks: root.scope !== 'system', listingsBeyond };
     const walked = await searchRoot(scanner, LABEL, root, (listings) => walk(root.path, { ...search, listings }));
     await listingsBeyond?.save();
     if ('reason' in walked) {
-      const { path, scope, source, reason, message, remedy } = walked;
-      diagnostics.push({ path, scope, source, reason, message, remedy });
+      diagnostics.push(walked);
       continue;
     }
     const read = await readRoot(scanner, root, roots.length, walked, depth);

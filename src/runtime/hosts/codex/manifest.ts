@@ -1,6 +1,8 @@
 import path from 'node:path';
 import { isRecord } from '../../collections.ts';
 import { readIfPresent } from '../../files.ts';
+import { parseStrictJson } from '../../json.ts';
+import { errorMessage } from '../../result.ts';
 import { inside } from '../../skills/listing.ts';
 import { type Scanner, statOrNothing } from '../../skills/scanner.ts';
 
@@ -12,13 +14,20 @@ export interface Manifest {
   skills: readonly string[];
 }
 
-/** The manifest of the plugin in this very folder. One that cannot be read counts as none. */
-export function manifestIn(folder: string, scanner?: Scanner): Manifest | undefined {
+/** The manifest of the plugin in this very folder. One that cannot be read counts as none, and `onFault` hears why. */
+export function manifestIn(
+  folder: string,
+  scanner?: Scanner,
+  onFault?: (file: string, cause: string) => void,
+): Manifest | undefined {
   const file = MANIFEST_FOLDERS.map((name) => inside(inside(folder, name), 'plugin.json')).find((file) =>
     scanner ? scanner.glance(file) : statOrNothing(file),
   );
+  if (!file) return undefined;
   try {
-    const fields: unknown = file && JSON.parse(String(readIfPresent(file)));
+    const parsed = parseStrictJson(readIfPresent(file) ?? Buffer.alloc(0));
+    if (!parsed.ok) return void onFault?.(file, parsed.message);
+    const fields = parsed.value;
     if (!isRecord(fields)) return undefined;
     const { name = '', skills } = fields;
     if (typeof name !== 'string') return undefined;
@@ -26,8 +35,8 @@ export function manifestIn(folder: string, scanner?: Scanner): Manifest | undefi
       name: name.trim() ? name : path.basename(folder),
       skills: [skills].flat().filter((place) => typeof place === 'string'),
     };
-  } catch {
-    return undefined;
+  } catch (error) {
+    return void onFault?.(file, errorMessage(error));
   }
 }
 

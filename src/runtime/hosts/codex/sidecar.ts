@@ -1,6 +1,7 @@
 import { readStart } from '../../files.ts';
 import { LIMITS } from '../../limits.ts';
 import { errorMessage } from '../../result.ts';
+import { wideTextFault } from '../wide-text.ts';
 import { itemsOf, lineOf, misfitIn, pairAt, parseYaml, type Shape, textOf } from './yaml-dialect.ts';
 
 /** What `agents/openai.yaml` does to its skill. */
@@ -25,14 +26,14 @@ const SIDECAR: Shape = {
 };
 
 export function readSidecar(file: string): Sidecar {
-  let text: string;
+  let bytes: Buffer;
   try {
-    text = readStart(file, LIMITS.frontmatterBytes).bytes.toString();
+    bytes = readStart(file, LIMITS.frontmatterBytes).bytes;
   } catch (error) {
     return { fault: errorMessage(error) };
   }
-  const parsed = parseYaml(text);
-  if (!parsed.ok) return { fault: `line ${parsed.line} is not valid YAML` };
+  const parsed = parseYaml(bytes.toString());
+  if (!parsed.ok) return { fault: wideTextFault(bytes) ?? `line ${parsed.line} is not valid YAML (${parsed.message})` };
   const misfit = misfitIn(parsed, parsed.document.contents, SIDECAR);
   if (misfit) return { fault: `on line ${misfit.line}, ${misfit.message}` };
 

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { LIMITS } from '../../limits.ts';
 import type { CacheTable } from '../../skills/cache.ts';
 import { fingerprintOf } from '../../skills/fingerprint.ts';
-import { inside, type Listing, readListing } from '../../skills/listing.ts';
+import { inside, type Lister, type Listing, listerOf } from '../../skills/listing.ts';
 import type { Scanner } from '../../skills/scanner.ts';
 import {
   brokenLink,
@@ -44,6 +44,7 @@ interface Search {
   scanner: Scanner;
   listings: CacheTable<Listing>;
   prefixAt(realFolder: string): string | undefined;
+  onBadManifest(file: string, cause: string): void;
   /** Codex follows no link among its bundled skills. */
   followsLinks: boolean;
   /** With these it also looks where Codex does not, for the skills that it misses there. */
@@ -73,19 +74,17 @@ export function walk(root: string, search: Search): Walk {
   const keysByRealPath = new Map([[realRoot, ROOT_KEY]]);
   let entries = 0;
 
-  function visit(folder: Folder, listings: CacheTable<Listing>): void {
+  function visit(folder: Folder, list: Lister): void {
     const { key, real, depth } = folder;
-    // The second call throws the cause.
-    const fingerprint = fingerprintOf(scanner.glance(real) ?? fs.statSync(real));
-    const listing =
-      listings.get(key, fingerprint) ?? listings.fill(key, fingerprint, () => readListing(real, depth === 0));
+    const listing = list(real, key, depth === 0);
+    if (folder.bypass?.isSeenElsewhere && !listing.skill) return;
     if (!folder.bypass) {
       if (entries + (listing.skill ?? 0) > SEARCH_LIMITS.entries) folder.bypass = BYPASSES.entries;
       entries += listing.size;
       if (entries > SEARCH_LIMITS.entries) found.limit = 'entries';
     }
     if (listing.below?.some((name) => MANIFEST_FOLDERS.includes(name)))
-      folder.prefix = manifestIn(real, scanner)?.name ?? folder.prefix;
+      folder.prefix = manifestIn(real, scanner, search.onBadManifest)?.name ?? folder.prefix;
     const holdsSkill = listing.skill !== undefined && depth > 0;
     if (listing.skill) takeSkillFile(folder, listing);
     if (!holdsSkill && folder.parent === undefined && !folder.bypass) takeGroup(folder, listing);
@@ -161,23 +160,25 @@ export function walk(root: string, search: Search): Walk {
     }
   }
 
-  function attempt(folder: Folder, listings: CacheTable<Listing>): void {
+  function attempt(folder: Folder, list: Lister): void {
     try {
-      visit(folder, listings);
+      visit(folder, list);
     } catch (error) {
       if (folder.depth === 0) throw error;
       if (!folder.bypass) found.strays.push(unreadable(LABEL, nameOf(folder), folder.path, error));
     }
   }
 
-  for (const folder of queue) attempt(folder, search.listings);
+  const list = listerOf(scanner, search.listings);
+  for (const folder of queue) attempt(folder, list);
   if (!listingsBeyond) return found;
+  const listBeyond = listerOf(scanner, listingsBeyond);
   for (const [index, folder] of beyond.entries()) {
     if (index === LIMITS.foldersPerRoot) break;
     const first = keysByRealPath.get(folder.real);
     if (first === undefined) keysByRealPath.set(folder.real, folder.key);
     else folder.bypass = sameFolderAs(first);
-    if (folder.depth <= LIMITS.folderDepth) attempt(folder, listingsBeyond);
+    if (folder.depth <= LIMITS.folderDepth) attempt(folder, listBeyond);
   }
   return found;
 }

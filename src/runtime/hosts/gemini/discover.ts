@@ -18,13 +18,14 @@ export async function discover(env: Environment, scanner: Scanner, depth: ScanDe
   // These decide which roots are read, so a change to one calls for a new scan.
   scanner.peek(trustFileOf(env));
   for (const place of settingsPlaces(env)) scanner.glance(place.path);
-  const places = placesOf(env, (file) => scanner.glance(file));
+  const notes: string[] = [];
+  const places = placesOf(env, (file) => scanner.glance(file), notes);
   const found: Discovery[] = [];
   // All the roots first, since only the first folders that a scan looks at are watched.
   for (const place of places.filter(({ root }) => mayExist(scanner, root)))
     found.push(await scanRoot(env, scanner, place, depth));
   const builtInFolder = builtInFolderOf(env);
-  const own: DiscoveryOwn = { isInstalled: builtInFolder !== undefined };
+  const own: DiscoveryOwn = { isInstalled: builtInFolder !== undefined, notes };
   return {
     skills: ([] as FoundSkill[]).concat(...found.map(({ skills }) => skills), builtInSkills(builtInFolder)),
     unseen: found.flatMap(({ unseen }) => unseen),

@@ -1,8 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { valueAt } from '../../changes/key-path.ts';
-import type { Environment } from '../../environment.ts';
+import { type Environment, shortPath } from '../../environment.ts';
 import { readIfPresent } from '../../files.ts';
+import { parseStrictJson } from '../../json.ts';
+import { errorMessage } from '../../result.ts';
 import { realOrSame, startFolderOf } from '../start-folder.ts';
 import { extensionsFolderOf, LABEL } from './places.ts';
 import type { Place } from './roots.ts';
@@ -15,12 +17,14 @@ const MANIFEST = 'gemini-extension.json';
 export type Look = (file: string) => void;
 
 /** Gemini CLI takes a damaged one of these files for none. */
-function readJson(file: string, look: Look): unknown {
+function readJson(file: string, look: Look): { value?: unknown; fault?: string } {
   look(file);
   try {
-    return JSON.parse(String(readIfPresent(file)));
-  } catch {
-    return undefined;
+    const bytes = readIfPresent(file);
+    const parsed = bytes && parseStrictJson(bytes);
+    return parsed?.ok === false ? { fault: parsed.message } : { value: parsed?.value };
+  } catch (error) {
+    return { fault: errorMessage(error) };
   }
 }
 
@@ -68,17 +72,22 @@ const barred = (cause: string, remedy: string): Bar => ({
   remedy,
 });
 
-/** The one that wins comes first. */
-export function extensionsOf(env: Environment, settings: Settings, look: Look): Place[] {
+/** The one that wins comes first. Each damaged file adds to `notes`. */
+export function extensionsOf(env: Environment, settings: Settings, look: Look, notes: string[]): Place[] {
   const parent = extensionsFolderOf(env);
   look(parent);
   const folders = foldersIn(parent).reverse();
   if (folders.length === 0) return [];
-  const enablement = readJson(path.join(parent, 'extension-enablement.json'), look);
+  const read = (file: string) => {
+    const { value, fault } = readJson(file, look);
+    if (fault) notes.push(`${LABEL} passes over ${shortPath(env, file)}: ${fault}.`);
+    return value;
+  };
+  const enablement = read(path.join(parent, 'extension-enablement.json'));
   const start = startFolderOf(env);
 
   return folders.map((installed) => {
-    const install = readJson(path.join(installed, '.gemini-extension-install.json'), look);
+    const install = read(path.join(installed, '.gemini-extension-install.json'));
     const [type, source] = [valueAt(install, ['type']), valueAt(install, ['source'])];
     const folder = type === 'link' ? path.resolve(start, String(source)) : installed;
     const root = {
@@ -86,7 +95,7 @@ export function extensionsOf(env: Environment, settings: Settings, look: Look): 
       source: encodeURIComponent(path.basename(installed)),
       path: path.join(folder, 'skills'),
     };
-    const manifest = readJson(path.join(folder, MANIFEST), look);
+    const manifest = read(path.join(folder, MANIFEST));
     const name = String(valueAt(manifest, ['name']) ?? '');
     const setting = forbiddenBy(settings, type, source);
     if (setting) return { root, bar: barred(`${setting} forbids it`, 'Change that setting.') };

@@ -55,7 +55,10 @@ export function resolve(env: Environment, discovery: Discovery): Inventory {
     reviews: [],
     state: settings.fault ?? { ok: true },
     configuresWindow: settings.model !== undefined,
-    notes: settings.insecure.map((file) => `${LABEL} passes over ${file}, since others than root can change it.`),
+    notes: [
+      ...settings.insecure.map((file) => `${LABEL} passes over ${file}, since others than root can change it.`),
+      ...own.notes,
+    ],
   };
 }
 

@@ -4,6 +4,7 @@ import type { Settings } from './settings.ts';
 export interface DiscoveryOwn {
   /** Whether the agent was found, in whose folder the built-in skills lie. */
   isInstalled: boolean;
+  notes: readonly string[];
 }
 
 export interface InventoryOwn extends DiscoveryOwn {

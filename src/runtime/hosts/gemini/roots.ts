@@ -12,12 +12,12 @@ export interface Place {
 }
 
 /** The one that wins comes first. */
-export function placesOf(env: Environment, look: Look): Place[] {
+export function placesOf(env: Environment, look: Look, notes: string[] = []): Place[] {
   const settings = readSettings(env);
   return [
     ...projectRoots(env).map((root) => ({ root, bar: settings.distrust })),
     ...userRoots(env).map((root) => ({ root })),
-    ...extensionsOf(env, settings, look),
+    ...extensionsOf(env, settings, look, notes),
   ];
 }
 

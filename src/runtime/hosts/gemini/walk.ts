@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { CacheTable } from '../../skills/cache.ts';
 import { fingerprintOf } from '../../skills/fingerprint.ts';
-import { inside, type Listing, readListing } from '../../skills/listing.ts';
+import { inside, type Listing, listerOf } from '../../skills/listing.ts';
 import type { Scanner } from '../../skills/scanner.ts';
 import {
   brokenLink,
@@ -23,15 +23,8 @@ const PACKAGES = 'node_modules';
 /** Finds `SKILL.md` in the root and in each of its folders, by name. It throws if the root itself cannot be read. */
 export function walk(scanner: Scanner, listings: CacheTable<Listing>, root: string): Walk {
   const found: Walk = { files: [], strays: [] };
-
-  function listingOf(folder: string): Listing {
-    // The second call throws the cause.
-    const fingerprint = fingerprintOf(scanner.glance(folder) ?? fs.statSync(folder));
-    return (
-      listings.get(folder, fingerprint) ??
-      listings.fill(folder, fingerprint, () => readListing(folder, folder === root))
-    );
-  }
+  const list = listerOf(scanner, listings);
+  const searched = new Set<string>();
 
   /** Whether the folder has anything of that name. */
   function takeSkillFile(key: string, folder: string, realFolder: string): boolean {
@@ -51,9 +44,13 @@ export function walk(scanner: Scanner, listings: CacheTable<Listing>, root: stri
   }
 
   function findMisplaced(folder: string, level: number): void {
-    const { skill, below = [], misnamed = [] } = listingOf(folder);
+    const real = fs.realpathSync.native(folder);
+    const { skill, below = [], misnamed = [] } = list(real, real, false);
     const id = path.basename(folder);
     if (skill) return void found.strays.push(tooDeep(id, folder));
+    // Links may lead to one folder by any number of ways.
+    if (searched.has(real)) return;
+    searched.add(real);
     if (level === 0) found.strays.push(...misnamed.map((name) => wrongFileName(LABEL, id, inside(folder, name))));
     for (const name of level < LEVELS_SEARCHED ? below : []) {
       const inner = inside(folder, name);
@@ -76,7 +73,8 @@ export function walk(scanner: Scanner, listings: CacheTable<Listing>, root: stri
 
   const realRoot = fs.realpathSync.native(root);
   scanner.peek(realRoot);
-  const { skill, below = [], links, misnamed = [] } = listingOf(root);
+  const { skill, below = [], links, misnamed = [] } = list(realRoot, realRoot, true);
+  searched.add(realRoot);
   const isLink = new Set(links);
   for (const name of below) {
     try {

@@ -42,12 +42,13 @@ async function scanRoot(
 
   const skills: FoundSkill[] = [];
   const strays: Stray[] = [];
+  const followed = new Set<string>();
   for (const entry of entries) {
     const id = entry.name;
     const file = `${root.path}${path.sep}${id}${path.sep}SKILL.md`;
     const stats = entry.isDirectory() ? scanner.peek(file) : undefined;
     if (!stats?.isFile()) {
-      for (const stray of straysIn(scanner, root.path, entry)) strays.push(stray);
+      for (const stray of straysIn(scanner, root.path, entry, followed)) strays.push(stray);
       continue;
     }
     const fingerprint = fingerprintOf(stats);

@@ -6,7 +6,7 @@ import { digestOf } from '../../digest.ts';
 import type { Environment } from '../../environment.ts';
 import { readIfPresent } from '../../files.ts';
 import type { ManagedSource, ManagedSources } from '../../lifecycle/types.ts';
-import { ok, type Result, refuse } from '../../result.ts';
+import { errorMessage, ok, type Result, refuse } from '../../result.ts';
 import { Scanner, statOrNothing } from '../../skills/scanner.ts';
 import { SKILL_FILE } from '../../skills/strays.ts';
 import type { FoundSkill } from '../../skills/types.ts';
@@ -68,8 +68,16 @@ export function contentFor(source: ManagedSource, id: string): Result<FolderCont
   return ok({ files });
 }
 
-/** Only the three files that an install wrote change, so those that the user added stay. */
 export function planUpdate(env: Environment, skill: FoundSkill): ReturnType<ManagedSources['planUpdate']> {
+  try {
+    return renewal(env, skill);
+  } catch (error) {
+    return refuse('read_failed', `A file of ${skill.ref} cannot be read: ${errorMessage(error)}.`);
+  }
+}
+
+/** Only the three files that an install wrote change, so those that the user added stay. */
+function renewal(env: Environment, skill: FoundSkill): ReturnType<ManagedSources['planUpdate']> {
   const folder = path.dirname(skill.path);
   const present = readIfPresent(skill.path);
   const provenance = provenanceNow(env, skill);

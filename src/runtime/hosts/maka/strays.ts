@@ -18,25 +18,30 @@ const DEEPEST_LEVEL_BEHIND_LINK = 2;
 const MOST_FOLDERS_SEARCHED = 2000;
 const NEVER_SEARCHED = new Set(['node_modules', '.git']);
 
-/** The strays at or below an entry of a root that is not a skill. */
-export function straysIn(scanner: Scanner, root: string, entry: Dirent): Stray[] {
+/** The strays at or below an entry of a root that is not a skill. `followed` gathers the folders that links led to. */
+export function straysIn(scanner: Scanner, root: string, entry: Dirent, followed: Set<string>): Stray[] {
   const id = entry.name;
   if (NEVER_SEARCHED.has(id)) return [];
   const place = path.join(root, id);
   try {
     if (entry.isDirectory()) return inFolder(scanner, id, place);
     if (/\.md$/i.test(id)) return [looseFile('Maka', id, place)];
-    return entry.isSymbolicLink() ? behindLink(scanner, id, place) : [];
+    return entry.isSymbolicLink() ? behindLink(scanner, id, place, followed) : [];
   } catch (error) {
     return [unreadable('Maka', id, place, error)];
   }
 }
 
-function behindLink(scanner: Scanner, id: string, link: string): Stray[] {
+function behindLink(scanner: Scanner, id: string, link: string, followed: Set<string>): Stray[] {
   const target = fs.readlinkSync(link);
   if (!fs.existsSync(link)) return [brokenLink(id, link)];
   if (!fs.statSync(link).isDirectory()) return [];
-  return skillFilesBelow(scanner, link, DEEPEST_LEVEL_BEHIND_LINK).map((file) => ({
+  const real = fs.realpathSync.native(link);
+  const files = followed.has(real)
+    ? [path.join(link, SKILL_FILE)].filter(fs.existsSync)
+    : skillFilesBelow(scanner, link, DEEPEST_LEVEL_BEHIND_LINK);
+  followed.add(real);
+  return files.map((file) => ({
     id: path.basename(path.dirname(file)),
     path: file,
     reason: 'symlinked_folder',

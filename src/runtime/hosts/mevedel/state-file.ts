@@ -5,6 +5,7 @@ import { errorMessage, ok, type Refusal, type Result, refuse } from '../../resul
 import { realFileOf } from '../../skills/copy.ts';
 import type { FoundSkill, SettingsState } from '../../skills/types.ts';
 import { SIGNATURE } from '../signature.ts';
+import { wideTextFault } from '../wide-text.ts';
 import { stateFileOf } from './places.ts';
 import { parseState, type State } from './state-text.ts';
 
@@ -21,7 +22,7 @@ export function readStateFile(file: string): Result<{ state: State; bytes: Buffe
     const bytes = readIfPresent(file);
     if (bytes) {
       const state = parseState(bytes);
-      return state.ok ? ok({ state: state.value, bytes }) : state;
+      return state.ok ? ok({ state: state.value, bytes }) : refuse(state.reason, wideTextFault(bytes) ?? state.message);
     }
     // A write would put a file in the link's place.
     if (fs.lstatSync(file, { throwIfNoEntry: false }))

@@ -3,6 +3,7 @@ import { briefPath, type Environment } from '../../environment.ts';
 import { readIfPresent } from '../../files.ts';
 import { errorCode, errorMessage, ok, type Result, refuse } from '../../result.ts';
 import type { SettingsState } from '../../skills/types.ts';
+import { wideTextFault } from '../wide-text.ts';
 import { type ConfigPlace, configPlaces, LABEL } from './places.ts';
 import { type Rule, rulesIn } from './rules.ts';
 import { merged, parseDocument, permissionOfTools, recordAt, type Settings, settingsOf } from './settings.ts';
@@ -66,7 +67,7 @@ function readSource(env: Environment, place: ConfigPlace): Source {
     ok: false,
     path: path ?? variable,
     reason: read.reason,
-    message: `${LABEL} does not start, because of ${shown}: ${read.message}.`,
+    message: `${LABEL} does not start, because of ${shown}: ${wideTextFault(bytes) ?? read.message}.`,
     remedy: 'Correct that. Until then, skilltop passes over it and writes no config.',
   } as const;
   return { ...place, shown, document: {}, fault };
