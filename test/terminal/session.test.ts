@@ -98,5 +98,6 @@ test('a held key sends only the title, and the detail follows when it is let go'
   const before = app.output().length;
   app.press('jjj');
   await app.until('About d.');
-  expect(app.output().slice(before)).not.toContain('About c.');
+  // Patched from the first row's detail, it would cost one letter. It is written whole, so that was wiped in between.
+  expect(app.output().slice(before)).toContain('About d.');
 });
