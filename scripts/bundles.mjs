@@ -39,6 +39,7 @@ const largeLibrariesApart = {
 const PARTS = [
   'src/app/cli/commands/!(budget.ts|serve.ts)',
   'src/app/demo.ts',
+  'src/runtime/changes/dead-writers.ts',
   'src/runtime/skills/whole-file.ts',
   'src/runtime/hosts/*/{metadata,writer,uses,managed,inspect}.ts',
 ];

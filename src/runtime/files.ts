@@ -2,21 +2,44 @@ import fs from 'node:fs';
 import { describeBytes, LIMITS } from './limits.ts';
 import { errorCode } from './result.ts';
 
+const PRIVATE = 0o600;
+
 export type ReadStart = typeof readStart;
 
-/** Up to `most` bytes from the start of a regular file. A FIFO or device in its place is an error, not a wait. */
-export function readStart(file: string, most: number): { bytes: Buffer; whole: boolean } {
-  const descriptor = fs.openSync(file, fs.constants.O_RDONLY | fs.constants.O_NONBLOCK);
+/** A FIFO or device in the file's place is an error, not a wait. */
+export function withRegularFile<Value>(
+  file: string,
+  use: (descriptor: number, size: number) => Value,
+  flags = fs.constants.O_RDONLY,
+): Value {
+  const descriptor = fs.openSync(file, flags | fs.constants.O_NONBLOCK, PRIVATE);
   try {
     const stats = fs.fstatSync(descriptor);
     if (!stats.isFile()) throw new Error('it is not a regular file');
-    if (stats.size <= most) return { bytes: fs.readFileSync(descriptor), whole: true };
-    const bytes = Buffer.allocUnsafe(most);
-    return { bytes: bytes.subarray(0, fs.readSync(descriptor, bytes, 0, most, 0)), whole: false };
+    return use(descriptor, stats.size);
   } finally {
     fs.closeSync(descriptor);
   }
 }
+
+export function readAt(descriptor: number, start: number, most: number): Buffer {
+  const bytes = Buffer.allocUnsafe(most);
+  return bytes.subarray(0, fs.readSync(descriptor, bytes, 0, most, start));
+}
+
+/** Up to `most` bytes from the start of a regular file. */
+export const readStart = (file: string, most: number): { bytes: Buffer; whole: boolean } =>
+  withRegularFile(file, (descriptor, size) =>
+    size <= most
+      ? { bytes: fs.readFileSync(descriptor), whole: true }
+      : { bytes: readAt(descriptor, 0, most), whole: false },
+  );
+
+export const readEnd = (file: string, most: number) =>
+  withRegularFile(file, (descriptor, size) => readAt(descriptor, Math.max(size - most, 0), most));
+
+/** For skilltop's own files, which have no limit. */
+export const readWhole = (file: string) => readStart(file, Number.POSITIVE_INFINITY).bytes;
 
 /** A whole file within the size limit, or nothing where there is no file. */
 export function readIfPresent(file: string): Buffer | undefined {

@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import { isRecord } from './collections.ts';
+import { readAt, readWhole, withRegularFile } from './files.ts';
 import { errorCode } from './result.ts';
 
 export function jsonOrNothing(text: string): unknown {
@@ -13,7 +14,7 @@ export function jsonOrNothing(text: string): unknown {
 /** The objects of a log. A line that a crash or a full disk tore is no line. */
 export function readJsonLines(file: string): Record<string, unknown>[] {
   try {
-    return fs.readFileSync(file, 'utf8').split('\n').map(jsonOrNothing).filter(isRecord);
+    return readWhole(file).toString().split('\n').map(jsonOrNothing).filter(isRecord);
   } catch (error) {
     if (errorCode(error) === 'ENOENT') return [];
     throw error;
@@ -22,14 +23,11 @@ export function readJsonLines(file: string): Record<string, unknown>[] {
 
 /** One write, which starts a new line after a torn one. */
 export function appendJsonLine(file: string, line: object, sync = false): void {
-  const descriptor = fs.openSync(file, 'a+', 0o600);
-  try {
-    const { size } = fs.fstatSync(descriptor);
-    const last = Buffer.from('\n');
-    if (size > 0) fs.readSync(descriptor, last, 0, 1, size - 1);
-    fs.appendFileSync(descriptor, `${last.toString() === '\n' ? '' : '\n'}${JSON.stringify(line)}\n`);
+  const { O_RDWR, O_APPEND, O_CREAT } = fs.constants;
+  function append(descriptor: number, size: number): void {
+    const isTorn = size > 0 && readAt(descriptor, size - 1, 1).toString() !== '\n';
+    fs.appendFileSync(descriptor, `${isTorn ? '\n' : ''}${JSON.stringify(line)}\n`);
     if (sync) fs.fsyncSync(descriptor);
-  } finally {
-    fs.closeSync(descriptor);
   }
+  withRegularFile(file, append, O_RDWR | O_APPEND | O_CREAT);
 }

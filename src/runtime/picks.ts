@@ -1,4 +1,3 @@
-import fs from 'node:fs';
 import path from 'node:path';
 import type { SelectionContext } from './catalog/report.ts';
 import { isRecord } from './collections.ts';
@@ -57,10 +56,11 @@ export const rememberedContext = (
 
 /** A window picked for a host, or without one the host itself. */
 export async function remember(env: Environment, hostId: string, window?: WindowPick): Promise<void> {
-  const { default: writeFileAtomic } = await import('write-file-atomic');
+  const { replaceFile } = await import('./changes/replace.ts');
+  const before = readIfPresent(picksFile(env));
   const picks = readPicks(env);
   if (window) picks.windows[hostId] = window;
   else picks.host = hostId;
-  fs.mkdirSync(stateFolder(env), { recursive: true, mode: 0o700 });
-  writeFileAtomic.sync(picksFile(env), `${JSON.stringify(picks, null, 2)}\n`, { fsync: false });
+  const after = Buffer.from(`${JSON.stringify(picks, null, 2)}\n`);
+  replaceFile({ path: picksFile(env), before, after, folderMode: 0o700 });
 }

@@ -147,7 +147,7 @@ test('a terminal that is closed ends the app, which leaves nothing behind', asyn
   const exited = new Promise((resolve) => app.onExit(resolve));
   await new Promise((resolve) => app.onData((text) => text.includes('spare') && resolve()));
   app.destroy();
-  await exited;
+  expect(await exited).toMatchObject({ signal: 1 });
   expect(box.files()).toEqual(before);
   expect(fs.readdirSync(box.state)).toEqual([]);
 });

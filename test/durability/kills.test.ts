@@ -48,3 +48,19 @@ test("a dead writer's lock holds the next one up for less than 10 seconds", asyn
   const { ts } = JSON.parse(fs.readFileSync(box.journal, 'utf8').trim().split('\n').at(-2));
   expect(ts - startedAt).toBeLessThan(10_000);
 });
+
+test('a command that was killed between two moves can be given again', async () => {
+  const box = await world();
+  const args = ['remove', 'solo', 'spare'];
+  const back = box.checkpoint();
+  const steps = await stepsOf(box, args);
+  const fresh = box.files();
+  for (let step = steps; !fs.existsSync(box.fileOf('user:maka:spare')); step--) {
+    back();
+    await box.spawn(args, { KILL_AT_STEP: String(step) }).ended;
+  }
+  expect(fs.existsSync(box.fileOf('user:maka:solo'))).toBe(false);
+  box.ageLock();
+  expect(await box.run(...args)).toMatchObject({ code: 0 });
+  expect(box.files()).toEqual(fresh);
+});

@@ -11,6 +11,8 @@ export interface CommandSpec {
   hidden?: boolean;
   /** It takes `--host all`. */
   forAllHosts?: boolean;
+  /** Whether it is asked to change anything. */
+  writes?(options: Record<string, unknown>, args: readonly string[]): unknown;
   /** On demand, so that each command loads only its own code. */
   load(): Promise<{ run: Run }>;
 }

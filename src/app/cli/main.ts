@@ -2,8 +2,13 @@ import { errorCode, errorMessage } from '../../runtime/result.ts';
 import { printProblem } from './output.ts';
 import { runProgram } from './program.ts';
 
-// A reader that has seen enough, as `head` has, is no failure.
-process.stdout.on('error', (error) => process.exit(errorCode(error) === 'EPIPE' ? 0 : 1));
+process.stdout.on('error', (error) => {
+  if (errorCode(error) === 'EIO' && process.stdout.isTTY) return void process.kill(process.pid, 'SIGHUP');
+  // A reader that has seen enough, as `head` has, is no failure.
+  if (errorCode(error) === 'EPIPE') process.exit(0);
+  printProblem(`The output could not be written: ${errorMessage(error)}.`);
+  process.exit(1);
+});
 
 runProgram(process.argv.slice(2)).then(
   (exitCode) => {

@@ -1,5 +1,6 @@
 import { type Command, CommanderError } from 'commander';
 import { ALL_HOSTS } from '../../runtime/agents/all-hosts.ts';
+import { mayHaveDeadWriter } from '../../runtime/changes/journal-file.ts';
 import { errorMessage, type Result, refuse } from '../../runtime/result.ts';
 import { type Answer, type CommandSpec, USAGE_REASONS } from './command.ts';
 import { defineProgram } from './definition.ts';
@@ -52,6 +53,8 @@ async function runCommand(command: Command, spec: CommandSpec | undefined): Prom
     });
     return EXIT.ok;
   }
+  if (!options.dryRun && spec?.writes?.(options, command.args) && mayHaveDeadWriter(start.value.env))
+    await (await import('../../runtime/changes/dead-writers.ts')).settleDeadWriters(start.value.env);
   const { run } = await (spec ?? list).load();
   const program = command.parent ?? command;
   const request = { name: command.name(), program, setting: start.value, args: command.args, options };

@@ -3,12 +3,15 @@ import path from 'node:path';
 import { crc32 } from 'node:zlib';
 import { asciiJson } from '../ascii-json.ts';
 import { cacheFolder, type Environment } from '../environment.ts';
+import { readWhole } from '../files.ts';
 import { isSettled, sameFingerprint } from './fingerprint.ts';
 import type { Fingerprint } from './types.ts';
 
 type Entry<Value> = readonly [key: string, fingerprint: Fingerprint, value: Value];
 
 const CHECKSUM_BYTES = 4;
+/** As `w`, but that a FIFO in the file's place fails. */
+const WITHOUT_WAITING = fs.constants.O_WRONLY | fs.constants.O_CREAT | fs.constants.O_TRUNC | fs.constants.O_NONBLOCK;
 
 /** Values derived from files, each kept while its file's fingerprint stays. One table is one file on disk. */
 export class CacheTable<Value> {
@@ -61,7 +64,7 @@ export class CacheTable<Value> {
     try {
       await fs.promises.mkdir(path.dirname(this.#file), { recursive: true, mode: 0o700 });
       // Not atomic: the checksum turns a torn or raced write into a miss.
-      await fs.promises.writeFile(this.#file, [checksum, payload], { mode: 0o600 });
+      await fs.promises.writeFile(this.#file, [checksum, payload], { mode: 0o600, flag: WITHOUT_WAITING });
     } catch {
       // Without a cache skilltop is only slower.
     }
@@ -69,7 +72,7 @@ export class CacheTable<Value> {
 
   #read(): Entry<Value>[] {
     try {
-      const bytes = fs.readFileSync(this.#file);
+      const bytes = readWhole(this.#file);
       const payload = bytes.subarray(CHECKSUM_BYTES);
       return bytes.readUInt32BE() === crc32(payload, this.#buildSeed) ? JSON.parse(payload.toString('latin1')) : [];
     } catch {

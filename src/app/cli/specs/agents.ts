@@ -15,6 +15,7 @@ export const AGENTS: readonly CommandSpec[] = [
       new Option('--to <host>', 'the agent that should see it').makeOptionMandatory(),
       new Option('--copy', 'copy it, though the agent follows links'),
     ],
+    writes: () => true,
     load: () => import('../commands/share.ts'),
   },
 ];

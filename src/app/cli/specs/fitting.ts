@@ -10,6 +10,7 @@ export const FITTING: readonly CommandSpec[] = [
       new Option('--filter <filter>', 'also every skill that matches, as in list'),
       new Option('--skip-new', 'by default, aim only at skills that are pinned or were used of late'),
     ],
+    writes: ({ apply }) => apply,
     load: () => import('../commands/fit.ts'),
   },
 ];

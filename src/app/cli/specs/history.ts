@@ -6,12 +6,14 @@ export const HISTORY: readonly CommandSpec[] = [
     usage: 'undo [id]',
     description: 'Take back the newest change, or the one named',
     forAllHosts: true,
+    writes: () => true,
     load: () => import('../commands/revert.ts'),
   },
   {
     usage: 'redo [id]',
     description: 'Make an undone change again',
     forAllHosts: true,
+    writes: () => true,
     load: () => import('../commands/revert.ts'),
   },
   {

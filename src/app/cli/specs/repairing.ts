@@ -11,6 +11,7 @@ export const REPAIRING: readonly CommandSpec[] = [
       new Option('--strict', 'exit 1 on a warning too'),
       new Option('--quiet', 'leave out the notes'),
     ],
+    writes: ({ fix }) => fix,
     load: () => import('../commands/doctor.ts'),
   },
 ];

@@ -11,6 +11,7 @@ const switchCommand = (name: string, description: string): CommandSpec => ({
       ? [new Option('--plugin', 'the whole plugin, for a skill with no switch of its own')]
       : []),
   ],
+  writes: () => true,
   load: () => import('../commands/switch.ts'),
 });
 
@@ -25,6 +26,7 @@ export const SWITCHING: readonly CommandSpec[] = [
     usage: 'set [key] [value]',
     description: "Show or change the agent's budget settings",
     options: () => [new Option('--fit', 'set what makes every entry fit')],
+    writes: ({ fit }, args) => fit || args.length > 1,
     load: () => import('../commands/set.ts'),
   },
   {
@@ -35,6 +37,7 @@ export const SWITCHING: readonly CommandSpec[] = [
       new Option('--keep-all', 'do that for every id under review').conflicts('dismiss'),
       new Option('--dismiss <id>', 'as --keep, and drop the old value for copies in other projects'),
     ],
+    writes: ({ keep, keepAll, dismiss }) => keep ?? keepAll ?? dismiss,
     load: () => import('../commands/review.ts'),
   },
 ];

@@ -10,7 +10,9 @@ const LEAVE = '\x1b[m\x1b[?2004l\x1b[?7h\x1b[?25h\x1b[?1049l';
 const synchronized = (bytes: string) => `\x1b[?2026h${bytes}\x1b[?2026l`;
 
 const STOP_GRACE_MS = 50;
-const HANGUP_EXIT_CODE = 129;
+
+/** By the signal, since a plain exit has Node reset a terminal that is gone, and abort. */
+const hangUp = () => process.kill(process.pid, 'SIGHUP');
 
 /** The user's terminal, held in full-screen mode and given back however the process ends. */
 export class Terminal {
@@ -26,7 +28,7 @@ export class Terminal {
     process.on('uncaughtExceptionMonitor', () => this.release());
     process.on('SIGTSTP', this.#onStopSignal);
     process.on('SIGCONT', () => this.#held && this.#repaint());
-    stdin.on('end', () => process.exit(HANGUP_EXIT_CODE)).on('error', () => process.exit(HANGUP_EXIT_CODE));
+    stdin.on('end', hangUp).on('error', hangUp);
     stdout.on('resize', () => {
       this.#diff.forget();
       onResize(this.size);
