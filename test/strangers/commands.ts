@@ -7,7 +7,7 @@ import { COMMANDS } from '../../src/app/cli/specs/index.ts';
 
 const RUNNER = fileURLToPath(new URL('run-each.mjs', import.meta.url));
 const CRASHED = 70;
-export const CAPS = { heap: '--max-old-space-size=200', timeout: 25_000 };
+const CAPS = { heap: '--max-old-space-size=200', timeout: 25_000 };
 
 /**
  * A line for each command, filled in by the names of its arguments, and one more for each of its own flags.
