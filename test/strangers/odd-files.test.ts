@@ -3,7 +3,7 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { stateFolder } from '../../src/runtime/environment.ts';
+import { cacheFolder, stateFolder } from '../../src/runtime/environment.ts';
 import { HOSTS } from '../../src/runtime/hosts/index.ts';
 import { connect } from '../server/connect.ts';
 import { everyCommand, runEach } from './commands.ts';
@@ -57,4 +57,14 @@ describe.each(HOSTS)('$label', (host) => {
     const { uri } = (await client.listResources()).resources.find(({ name }) => name === 'alpha');
     await expect(read(`${uri}/plain.txt`)).rejects.toThrow('not a regular file');
   });
+});
+
+test.each(Object.keys(ODDITIES))("commands end with %s for skilltop's own files", async (oddity) => {
+  const box = await furnished(HOSTS[0]);
+  // What has only just changed is not cached.
+  await expect.poll(() => runEach(box, LOOKS) && fs.existsSync(cacheFolder(box.env))).toBe(true);
+  replace([cacheFolder(box.env), stateFolder(box.env)].flatMap(filesIn), oddity);
+  const runs = runEach(box, everyCommand(box, box.ref, { flags: false }));
+  expect(runs[0]).toMatchObject({ code: 0, stdout: expect.stringContaining('alpha') });
+  expect(runs.find(({ args }) => args[0] === 'disable').code).toBe(1);
 });
