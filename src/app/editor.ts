@@ -7,9 +7,8 @@ import { checkSkillPath } from '../runtime/changes/landing.ts';
 import type { Plan } from '../runtime/changes/plan.ts';
 import { digestOf, digestOfFile } from '../runtime/digest.ts';
 import { type Environment, shortPath, stateFolder } from '../runtime/environment.ts';
-import { readIfPresent } from '../runtime/files.ts';
+import { readIfPresent, statOrNothing } from '../runtime/files.ts';
 import { errorMessage, ok, type Result, refuse } from '../runtime/result.ts';
-import { statOrNothing } from '../runtime/skills/scanner.ts';
 
 const UNTOUCHED_KEPT_MS = 7 * 24 * 60 * 60 * 1000;
 

@@ -44,9 +44,10 @@ export const readWhole = (file: string) => readStart(file, Number.POSITIVE_INFIN
 /** A whole file within the size limit, or nothing where there is no file. */
 export function readIfPresent(file: string): Buffer | undefined {
   try {
-    const { bytes, whole } = readStart(file, LIMITS.fileBytes);
-    if (!whole) throw new Error(`it is larger than the ${describeBytes(LIMITS.fileBytes)} that skilltop reads`);
-    return bytes;
+    return withRegularFile(file, (descriptor, size) => {
+      if (size <= LIMITS.fileBytes) return fs.readFileSync(descriptor);
+      throw new Error(`it is larger than the ${describeBytes(LIMITS.fileBytes)} that skilltop reads`);
+    });
   } catch (error) {
     if (errorCode(error) === 'ENOENT') return undefined;
     throw error;
@@ -55,3 +56,19 @@ export function readIfPresent(file: string): Buffer | undefined {
 
 /** Absent bytes are an absent file. */
 export const sameBytes = (a: Buffer | undefined, b: Buffer | undefined) => (a && b ? a.equals(b) : a === b);
+
+export function statOrNothing(file: string, stat = fs.lstatSync): fs.Stats | undefined {
+  try {
+    return stat(file, { throwIfNoEntry: false });
+  } catch {
+    return undefined;
+  }
+}
+
+export function realOrSame(file: string): string {
+  try {
+    return fs.realpathSync.native(file);
+  } catch {
+    return file;
+  }
+}

@@ -53,7 +53,7 @@ export const statusCounts = (view: LibraryView): Line[] =>
 
 export const dotted = (parts: readonly Line[]) => joined(parts, span(' · ', 'dim'));
 
-export const usageText = ({ used, budget, unit }: SkillSelectionReport) =>
+export const budgetText = ({ used, budget, unit }: SkillSelectionReport) =>
   `${formatNumber(used)}${budget === null ? '' : `/${formatNumber(budget)}`} ${unit}`;
 
 export function inAndOut(report: SkillSelectionReport): string {

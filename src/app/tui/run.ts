@@ -2,7 +2,7 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Setting } from '../../runtime/catalog/view.ts';
 import type { Host } from '../../runtime/hosts/host.ts';
 import { RECEIPT_POLL_MS } from '../../runtime/receipts/query.ts';
-import { realFileOf } from '../../runtime/skills/copy.ts';
+import { realFileOf } from '../../runtime/skills/skill.ts';
 import { loadWritePath } from './actions/intent.ts';
 import { libraryListener } from './actions/library.ts';
 import { rested } from './actions/navigate.ts';

@@ -2,8 +2,8 @@ import path from 'node:path';
 import { type ProblemRow, rowsByStatus, type SkillRow, STATUS_WORDS, skillRows } from '../catalog/rows.ts';
 import type { LibraryView } from '../catalog/view.ts';
 import { oncePer } from '../collections.ts';
-import { realOrSame } from '../hosts/start-folder.ts';
-import { blockingFault } from '../skills/copy.ts';
+import { realOrSame } from '../files.ts';
+import { blockingFault } from '../skills/skill.ts';
 import { SKILL_FILE } from '../skills/strays.ts';
 import type { Discovery } from '../skills/types.ts';
 

@@ -3,7 +3,7 @@ import { copiesOf } from '../catalog/rows.ts';
 import { landingOf } from '../changes/landing.ts';
 import type { Content, Plan } from '../changes/plan.ts';
 import { isInside, shortPath } from '../environment.ts';
-import { realOrSame } from '../hosts/start-folder.ts';
+import { realOrSame } from '../files.ts';
 import { checkReadable } from '../lifecycle/add.ts';
 import { copyOfSkill } from '../lifecycle/copy.ts';
 import { rootFor } from '../lifecycle/roots.ts';

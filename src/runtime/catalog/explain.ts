@@ -1,6 +1,6 @@
 import type { Switch } from '../changes/plan.ts';
-import { blockingFault, realFileOf } from '../skills/copy.ts';
 import { type Likeness, likeness } from '../skills/likeness.ts';
+import { blockingFault, realFileOf } from '../skills/skill.ts';
 import { counted, formatNumber, listed } from '../wording.ts';
 import { type Decision, isCut, UNIT_WORDS } from './report.ts';
 import { copiesOf, type Row, type SkillRow } from './rows.ts';

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { isRecord } from '../collections.ts';
+import { valueAt } from '../key-path.ts';
 import { ok, type Result, refuse } from '../result.ts';
-import { valueAt } from './key-path.ts';
 import type { KeyChange } from './plan.ts';
 
 /** The deepest keys at which two JSON values differ. */

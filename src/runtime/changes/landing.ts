@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { type Environment, isInside } from '../environment.ts';
+import { statOrNothing } from '../files.ts';
 import { errorMessage, ok, type Result, refuse } from '../result.ts';
-import { statOrNothing } from '../skills/scanner.ts';
 
 /** Where a write to `file` would land, through any link on the way. Throws for a link that leads nowhere. */
 export function landingOf(file: string): string {

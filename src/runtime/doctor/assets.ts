@@ -2,11 +2,10 @@
 import fs, { type Dirent } from 'node:fs';
 import path from 'node:path';
 import type { Environment } from '../environment.ts';
-import { readStart } from '../files.ts';
+import { readStart, statOrNothing } from '../files.ts';
 import type { CacheTable } from '../skills/cache.ts';
 import { fingerprintOf } from '../skills/fingerprint.ts';
 import { inside } from '../skills/listing.ts';
-import { statOrNothing } from '../skills/scanner.ts';
 import type { CheckedFile, Remark } from './types.ts';
 
 export const SCRIPT_NAME = /^[^.]+$|\.(sh|bash|zsh|fish|py|rb|pl|php|lua|r|[cm]?[jt]s)$/i;
@@ -78,7 +77,7 @@ function candidatesIn(cache: ScriptCache, folder: string): string[] {
       .filter((entry) => (entry.isFile() ? SCRIPT_NAME.test(entry.name) : entry.name === SCRIPTS))
       .map(({ name }) => name)
       .sort();
-  return (cache.get(folder, fingerprint) ?? cache.fill(folder, fingerprint, list)) as string[];
+  return cache.through(folder, fingerprint, list) as string[];
 }
 
 function lacksExecuteBit(cache: ScriptCache, script: string): boolean {
@@ -87,7 +86,7 @@ function lacksExecuteBit(cache: ScriptCache, script: string): boolean {
   const fingerprint = fingerprintOf(stats);
   try {
     const read = () => readStart(script, 2).bytes.toString() === '#!';
-    return (cache.get(script, fingerprint) ?? cache.fill(script, fingerprint, read)) === true;
+    return cache.through(script, fingerprint, read) === true;
   } catch {
     return false;
   }

@@ -2,7 +2,7 @@ import { type SkillRow, skillRows } from '../catalog/rows.ts';
 import type { LibraryView } from '../catalog/view.ts';
 import { groupBy } from '../collections.ts';
 import { briefPath, type Environment, isInside, shortPath } from '../environment.ts';
-import { realOrSame } from '../hosts/start-folder.ts';
+import { realOrSame } from '../files.ts';
 import { foldText } from '../wording.ts';
 import type { FileSet } from './sightings.ts';
 import type { CheckedFile, Remark } from './types.ts';

@@ -1,7 +1,7 @@
 import { skillRows } from '../catalog/rows.ts';
 import type { LibraryView } from '../catalog/view.ts';
 import { checkSkillPath } from '../changes/landing.ts';
-import { statOrNothing } from '../skills/scanner.ts';
+import { statOrNothing } from '../files.ts';
 import { keeperOf } from '../skills/scopes.ts';
 import type { FoundSkill } from '../skills/types.ts';
 import { FileSet, remarksOn, whyUnseen } from './sightings.ts';

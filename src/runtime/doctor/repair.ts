@@ -1,5 +1,5 @@
-import { valueAt } from '../changes/key-path.ts';
 import { replaced } from '../invocation/text-ranges.ts';
+import { valueAt } from '../key-path.ts';
 import { describeBytes, LIMITS } from '../limits.ts';
 import { encodingOf, textOf } from '../skills/encoding.ts';
 import { lineAt, splitFrontmatter } from '../skills/frontmatter.ts';

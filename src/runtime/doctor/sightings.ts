@@ -1,4 +1,4 @@
-import { realOrSame } from '../hosts/start-folder.ts';
+import { realOrSame } from '../files.ts';
 import type { Metadata, Unseen } from '../skills/types.ts';
 import type { CheckedFile, Remark, Severity, Sighting } from './types.ts';
 

@@ -7,9 +7,10 @@ import { supposeAll } from '../catalog/what-if.ts';
 import { applyPlan, planIntent, unsupportedBy } from '../changes/apply.ts';
 import type { Outcome } from '../changes/commit.ts';
 import type { Plan, SwitchIntent } from '../changes/plan.ts';
+import { refusalOf } from '../changes/settings-edit.ts';
 import { subjectOf } from '../changes/targets.ts';
 import { ok, type Refusal, type Result, refuse } from '../result.ts';
-import { blockingFault } from '../skills/copy.ts';
+import { blockingFault } from '../skills/skill.ts';
 import type { Skill } from '../skills/types.ts';
 import type { Usage } from '../usage/types.ts';
 import { defaultTargets, type Merit, RECENT_DAYS } from './defaults.ts';
@@ -67,7 +68,7 @@ export async function planFit(view: LibraryView, request: FitRequest): Promise<R
   const unsupported = unsupportedBy(host, { action: 'enable', refs: [], layer });
   if (unsupported) return refuse('unsupported', unsupported);
   const fault = blockingFault(inventory);
-  if (fault) return refuse(fault.reason, `${fault.message} ${fault.remedy}`);
+  if (fault) return refusalOf(fault);
   if (!refs?.length && !usage)
     return refuse('no_targets', `Usage is unknown for ${host.label}, so name the skills that must reach the model.`);
 

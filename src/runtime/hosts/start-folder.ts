@@ -1,14 +1,6 @@
-import fs from 'node:fs';
 import path from 'node:path';
 import type { Environment } from '../environment.ts';
-
-export function realOrSame(file: string): string {
-  try {
-    return fs.realpathSync.native(file);
-  } catch {
-    return file;
-  }
-}
+import { realOrSame } from '../files.ts';
 
 /** As the agent's process would see it, without links. */
 export const startFolderOf = (env: Environment) => realOrSame(env.project ?? env.home);

@@ -1,7 +1,7 @@
 import type { Reason, Selection, SkillSelectionReport } from '../catalog/report.ts';
 import { groupBy } from '../collections.ts';
 import { ok, type Result, refuse } from '../result.ts';
-import { blockingFault } from '../skills/copy.ts';
+import { blockingFault } from '../skills/skill.ts';
 import type { Skill } from '../skills/types.ts';
 import { excerpt, foldText, listed } from '../wording.ts';
 import { INVOCATION_LIMITS } from './limits.ts';

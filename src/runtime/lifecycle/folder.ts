@@ -3,7 +3,7 @@ import type { Row } from '../catalog/rows.ts';
 import type { LibraryView } from '../catalog/view.ts';
 import { oncePer } from '../collections.ts';
 import { isInside } from '../environment.ts';
-import { statOrNothing } from '../skills/scanner.ts';
+import { statOrNothing } from '../files.ts';
 import { NEAR_MISS, SKILL_FILE } from '../skills/strays.ts';
 
 const innermostFirst = oncePer(({ host, env }: LibraryView) =>

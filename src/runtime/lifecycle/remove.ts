@@ -3,6 +3,7 @@ import { copiesOf, type Row, rowsOf, type SkillRow, skillRows } from '../catalog
 import { type LibraryView, viewOf } from '../catalog/view.ts';
 import type { Plan } from '../changes/plan.ts';
 import { isInside, shortPath } from '../environment.ts';
+import { statOrNothing } from '../files.ts';
 import { HOSTS } from '../hosts/index.ts';
 import { ancestorsOf } from '../hosts/start-folder.ts';
 import { readAuthored } from '../invocation/authored.ts';
@@ -10,7 +11,6 @@ import { dependentsOf } from '../invocation/dependents.ts';
 import { isKnown, resolveRequest } from '../invocation/invocable.ts';
 import { ok, type Result, refuse } from '../result.ts';
 import { likeness } from '../skills/likeness.ts';
-import { statOrNothing } from '../skills/scanner.ts';
 import { keeperOf } from '../skills/scopes.ts';
 import { counted, listed } from '../wording.ts';
 import { ownFolderOf, rootAround } from './folder.ts';

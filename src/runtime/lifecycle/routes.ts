@@ -1,7 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { realOrSame } from '../hosts/start-folder.ts';
-import { statOrNothing } from '../skills/scanner.ts';
+import { realOrSame, statOrNothing } from '../files.ts';
 
 /** Where an entry really lies. If it is a link, that is the link and not its target. */
 export const placeOf = (entry: string) => path.join(realOrSame(path.dirname(entry)), path.basename(entry));

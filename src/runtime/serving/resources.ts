@@ -4,11 +4,10 @@ import { parseAddress, sourceKey } from '../catalog/address.ts';
 import { indexesOfId, type LibraryView } from '../catalog/view.ts';
 import { oncePer } from '../collections.ts';
 import { isInside } from '../environment.ts';
-import { readIfPresent } from '../files.ts';
+import { readIfPresent, statOrNothing } from '../files.ts';
 import { readAuthored } from '../invocation/authored.ts';
 import { gateOn, mayInvoke } from '../invocation/invocable.ts';
 import { errorCode, errorMessage, ok, type Result, refuse } from '../result.ts';
-import { statOrNothing } from '../skills/scanner.ts';
 import type { Skill } from '../skills/types.ts';
 
 const SKILL_FILE = 'SKILL.md';

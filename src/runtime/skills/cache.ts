@@ -49,6 +49,10 @@ export class CacheTable<Value> {
     return value;
   }
 
+  through(key: string, fingerprint: Fingerprint, read: () => Value): Value {
+    return this.get(key, fingerprint) ?? this.fill(key, fingerprint, read);
+  }
+
   /** Ends a scan: keeps what it used and forgets the rest. */
   async save(): Promise<void> {
     const used = this.#used;

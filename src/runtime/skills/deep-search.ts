@@ -1,10 +1,11 @@
 import path from 'node:path';
 import { LIMITS } from '../limits.ts';
 import { formatNumber } from '../wording.ts';
-import { MetadataCache, type Reader } from './metadata-cache.ts';
+import type { Reader } from './metadata-cache.ts';
+import { joinFindings, readSkills } from './read-skills.ts';
 import { mayExist, nestedIn, searchRoot } from './root-search.ts';
 import type { ScanDepth, Scanner } from './scanner.ts';
-import { labelled, unreadable } from './strays.ts';
+import { foundSkill } from './skill.ts';
 import type { Diagnostic, Discovery, FoundSkill, Metadata, Root } from './types.ts';
 import { type SkillFile, type WalkRules, walk } from './walk.ts';
 
@@ -25,37 +26,22 @@ export async function searchDeeply(
   const present = roots.filter((root) => mayExist(scanner, root));
   const found: Discovery[] = [];
   for (const root of present) found.push(await scanRoot(scanner, root, depth, rulesFor(root)));
-  return {
-    skills: ([] as FoundSkill[]).concat(...found.map(({ skills }) => skills)),
-    unseen: found.flatMap(({ unseen }) => unseen),
-    diagnostics: found.flatMap(({ diagnostics }) => diagnostics),
-  };
+  return joinFindings(found);
 }
 
 async function scanRoot(scanner: Scanner, root: Root, depth: ScanDepth, rules: DeepRules): Promise<Discovery> {
-  const { host, reader, strayLabels = (metadata) => metadata } = rules;
+  const { host } = rules;
   const walked = await searchRoot(scanner, host, root, (listings) => walk(scanner, listings, root.path, rules));
   if ('reason' in walked) return { skills: [], unseen: [], diagnostics: [walked] };
   const { files, strays, stoppedAt } = walked;
-
-  const cache = new MetadataCache(scanner, `${host} frontmatter ${root.path}`, reader);
-  const skills: FoundSkill[] = [];
-  for (const file of files) {
-    const { key, fingerprint } = file;
-    try {
-      const metadata = cache.known(key, fingerprint) ?? (await cache.read(key, fingerprint, file.path));
-      skills.push(skillOf(host, root, file, metadata));
-    } catch (error) {
-      strays.push(unreadable(host, path.basename(key), file.path, error));
-    }
-  }
-  const unseen = await labelled(strays, root, async (file) => strayLabels(await cache.ofFile(file)));
-  await cache.save();
-  if (depth === 'full') {
-    const { addWholeFileFindings } = await import('./whole-file.ts');
-    await addWholeFileFindings(scanner, `${host} bodies ${root.path}`, skills);
-  }
-  return { skills, unseen, diagnostics: stoppedAt ? [tooManyFolders(host, root, stoppedAt)] : [] };
+  const read = await readSkills(scanner, depth, {
+    ...rules,
+    root,
+    files,
+    strays,
+    skillOf: (file, metadata) => skillOf(host, root, file, metadata),
+  });
+  return { ...read, diagnostics: stoppedAt ? [tooManyFolders(host, root, stoppedAt)] : [] };
 }
 
 const tooManyFolders = (host: string, root: Root, stoppedAt: string): Diagnostic => ({
@@ -65,24 +51,9 @@ const tooManyFolders = (host: string, root: Root, stoppedAt: string): Diagnostic
   remedy: `${host} has no such limit, so its catalog may differ. Move large folders, or links to them, out of the root.`,
 });
 
-function skillOf(host: string, { scope, source }: Root, file: SkillFile, metadata: Metadata): FoundSkill {
-  const { parent } = file;
-  return {
-    ref: `${scope}:${source}:${file.key}`,
-    id: metadata.name || path.basename(path.dirname(file.path)),
-    name: metadata.name,
-    description: metadata.description,
-    scope,
-    source,
-    path: file.path,
-    realPath: file.realPath,
-    fingerprint: file.fingerprint,
-    valid: metadata.valid,
-    declaredTools: metadata.declaredTools,
-    requiredTools: metadata.requiredTools,
-    requiredCapabilities: metadata.requiredCapabilities,
-    issues: metadata.issues,
-    hints: parent === undefined ? metadata.hints : [...metadata.hints, nestedIn(host, `${scope}:${source}:${parent}`)],
-    traits: metadata.traits,
-  };
+function skillOf(host: string, root: Root, file: SkillFile, metadata: Metadata): FoundSkill {
+  const skill = foundSkill(root, file, metadata.name || path.basename(path.dirname(file.path)), metadata);
+  if (file.parent !== undefined)
+    skill.hints = [...skill.hints, nestedIn(host, `${root.scope}:${root.source}:${file.parent}`)];
+  return skill;
 }

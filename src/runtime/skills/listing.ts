@@ -30,7 +30,7 @@ export function listerOf(scanner: Scanner, table: CacheTable<Listing>) {
     let listing = listed.get(folder);
     if (!listing) {
       const fingerprint = fingerprintOf(scanner.glance(folder) ?? fs.statSync(folder));
-      listing = table.get(key, fingerprint) ?? table.fill(key, fingerprint, () => readListing(folder, isRoot));
+      listing = table.through(key, fingerprint, () => readListing(folder, isRoot));
       listed.set(folder, listing);
     }
     return listing;

@@ -1,6 +1,6 @@
 import fs, { type Stats } from 'node:fs';
+import { statOrNothing } from '../files.ts';
 import { fingerprintOf, isSettled, sameFingerprint } from './fingerprint.ts';
-import { statOrNothing } from './scanner.ts';
 import type { Fingerprint } from './types.ts';
 
 interface Probe {

@@ -1,6 +1,6 @@
 import fs, { type Dirent, type Stats } from 'node:fs';
 import type { Environment } from '../environment.ts';
-import { type ReadStart, readStart } from '../files.ts';
+import { type ReadStart, readStart, statOrNothing } from '../files.ts';
 import { errorCode } from '../result.ts';
 import { CacheTable } from './cache.ts';
 import { SharedReads } from './shared-reads.ts';
@@ -81,13 +81,5 @@ export class Scanner {
   table<Value>(name: string): CacheTable<Value> {
     if (!this.#tables.has(name)) this.#tables.set(name, new CacheTable(this.#env, name));
     return this.#tables.get(name) as CacheTable<Value>;
-  }
-}
-
-export function statOrNothing(file: string, stat = fs.lstatSync): Stats | undefined {
-  try {
-    return stat(file, { throwIfNoEntry: false });
-  } catch {
-    return undefined;
   }
 }

@@ -24,9 +24,9 @@ export async function addWholeFileFindings(
   for (const skill of skills) {
     const { ref, fingerprint } = skill;
     try {
-      const { issue, hints } =
-        cache.get(ref, fingerprint) ??
-        cache.fill(ref, fingerprint, () => readWhole(skill, scanner.readerOf(fingerprint), bodyRule));
+      const { issue, hints } = cache.through(ref, fingerprint, () =>
+        readWhole(skill, scanner.readerOf(fingerprint), bodyRule),
+      );
       if (issue) skill.issues = [...skill.issues, issue];
       if (hints.length > 0) skill.hints = [...skill.hints, ...hints];
     } catch (error) {

@@ -1,7 +1,7 @@
 import fs, { type Stats } from 'node:fs';
 import { setImmediate } from 'node:timers/promises';
+import { statOrNothing } from '../files.ts';
 import { fingerprintOf, isSettled } from '../skills/fingerprint.ts';
-import { statOrNothing } from '../skills/scanner.ts';
 import { type Ledger, noUses, type Page } from './ledger.ts';
 import type { RecordFile } from './types.ts';
 

@@ -1,8 +1,9 @@
 import path from 'node:path';
 import { groupBy } from '../collections.ts';
 import { type Environment, isInside } from '../environment.ts';
+import { realOrSame } from '../files.ts';
 import type { Host } from '../hosts/host.ts';
-import { realOrSame, startFolderOf } from '../hosts/start-folder.ts';
+import { startFolderOf } from '../hosts/start-folder.ts';
 import type { Discovery, Skill } from '../skills/types.ts';
 import type { Subject, UseReader } from './types.ts';
 

@@ -1,4 +1,4 @@
-import { valueAt } from '../changes/key-path.ts';
+import { valueAt } from '../key-path.ts';
 
 /** Longer than any name, key or path, so that no stray text is kept as one. */
 const LONGEST_FIELD = 1024;

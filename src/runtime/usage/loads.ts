@@ -1,5 +1,5 @@
-import { valueAt } from '../changes/key-path.ts';
 import type { Environment } from '../environment.ts';
+import { valueAt } from '../key-path.ts';
 import { TRACE_VERSION, traceFiles } from '../receipts/trace-files.ts';
 import { fieldAt } from './fields.ts';
 import { logFile } from './log-file.ts';

@@ -9,7 +9,7 @@ import { counted, formatNumber } from '../../../runtime/wording.ts';
 import { chargeColumns, chargesOf, windowsTable } from '../../present/budget.ts';
 import { caveatsOf, fitAdvice } from '../../present/budget-notes.ts';
 import { whereItLooked } from '../../present/skill.ts';
-import { statusCounts, usageText } from '../../present/status.ts';
+import { budgetText, statusCounts } from '../../present/status.ts';
 import { dottedLines, settingsWarning } from '../answers.ts';
 
 const BAR_WIDTH = 10;
@@ -32,7 +32,7 @@ export function budgetLines(view: LibraryView, width: number, catalogOnly: boole
     ...(charges.length > 0 ? [...wholeTable(chargeColumns(view, BAR_WIDTH), charges), ...more, []] : []),
     ...windowsTable(view, width),
     [],
-    [span(`${host.label}, ${window}: `), span(usageText(report), 'strong')],
+    [span(`${host.label}, ${window}: `), span(budgetText(report), 'strong')],
     ...dottedLines([...statusCounts(view), ...cuts], width),
     ...wrapped(
       [...fitAdvice(view, 'skilltop set --fit does that.'), ...caveatsOf(view, Number.POSITIVE_INFINITY)],

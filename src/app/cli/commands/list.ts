@@ -7,7 +7,7 @@ import { type Sorting, sortRows, USAGE_COLUMNS } from '../../../runtime/catalog/
 import type { LibraryView } from '../../../runtime/catalog/view.ts';
 import { shortPath } from '../../../runtime/environment.ts';
 import { ok } from '../../../runtime/result.ts';
-import { firstError } from '../../../runtime/skills/copy.ts';
+import { firstError } from '../../../runtime/skills/skill.ts';
 import { whereItLooked } from '../../present/skill.ts';
 import { costColumn, flagsColumn, statusColumn, statusCounts } from '../../present/status.ts';
 import { lastUseColumn, useJson, usesColumn } from '../../present/usage.ts';

@@ -5,6 +5,7 @@ import { didYouMean, nearest } from '../../../runtime/catalog/nearest.ts';
 import type { LibraryView } from '../../../runtime/catalog/view.ts';
 import { applyIntent } from '../../../runtime/changes/apply.ts';
 import type { Intent } from '../../../runtime/changes/plan.ts';
+import { refusalOf } from '../../../runtime/changes/settings-edit.ts';
 import { ok, type Result, refuse } from '../../../runtime/result.ts';
 import type { Review } from '../../../runtime/skills/types.ts';
 import {
@@ -79,7 +80,7 @@ export const run: Run<{ keep: string; keepAll: boolean; dismiss: string }> = asy
   const id = options.keep ?? options.dismiss;
   if (id === undefined && !options.keepAll) return ok(queueAnswer(view));
   if (!view.host.abilities.review) return refuse('unsupported', noReviews(view.host));
-  if (!state.ok) return refuse(state.reason, `${state.message} ${state.remedy}`);
+  if (!state.ok) return refusalOf(state);
 
   const chosen = id === undefined ? ok(reviews) : reviewNamed(reviews, id);
   if (!chosen.ok) return chosen;

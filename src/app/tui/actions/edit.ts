@@ -1,4 +1,4 @@
-import { firstError } from '../../../runtime/skills/copy.ts';
+import { firstError } from '../../../runtime/skills/skill.ts';
 import { subjectOfFile } from '../panes/doctor.ts';
 import { currentRow } from '../panes/index.ts';
 import type { AppState } from '../state.ts';

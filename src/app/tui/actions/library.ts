@@ -1,8 +1,8 @@
 import { type Row, rowsOf } from '../../../runtime/catalog/rows.ts';
 import { type LibraryView, viewOf } from '../../../runtime/catalog/view.ts';
 import { describeEffect, effectBetween, isEmptyEffect, whatIf } from '../../../runtime/catalog/what-if.ts';
-import { blockingFault } from '../../../runtime/skills/copy.ts';
 import type { FollowListener } from '../../../runtime/skills/follow.ts';
+import { blockingFault } from '../../../runtime/skills/skill.ts';
 import type { Discovery } from '../../../runtime/skills/types.ts';
 import type { UsageListener } from '../library/usage.ts';
 import { currentRow, isLoading } from '../panes/index.ts';

@@ -10,7 +10,7 @@ import type { Host } from '../../../runtime/hosts/host.ts';
 import type { WindowPick } from '../../../runtime/picks.ts';
 import { formatNumber, sentence } from '../../../runtime/wording.ts';
 import { section } from '../../present/skill.ts';
-import { inAndOut, usageText } from '../../present/status.ts';
+import { budgetText, inAndOut } from '../../present/status.ts';
 import type { Pane } from './pane.ts';
 
 export interface WindowChoice {
@@ -72,7 +72,7 @@ export const modelsPane: Pane<WindowChoice> = {
     const { report } = withContext(view, { offered: view.context.offered, ...pick });
     return [
       title,
-      { text: `${inAndOut(report)}\n${usageText(report)}` },
+      { text: `${inAndOut(report)}\n${budgetText(report)}` },
       BLANK,
       {
         lead: span('→ ', 'accent'),

@@ -9,7 +9,7 @@ import type { BudgetSetting } from '../../../runtime/hosts/host.ts';
 import { sentence } from '../../../runtime/wording.ts';
 import { assignments } from '../../present/budget-notes.ts';
 import { section } from '../../present/skill.ts';
-import { inAndOut, usageText } from '../../present/status.ts';
+import { budgetText, inAndOut } from '../../present/status.ts';
 import type { Pane } from './pane.ts';
 
 interface Choice {
@@ -72,8 +72,8 @@ export const tuningPane: Pane<Choice> = {
     if (!view) return [];
     const report = reportAfterSetting(view, { action: 'set', values, layer });
     return [
-      { text: `${inAndOut(report)}, ${usageText(report)}`, tone: 'title' },
-      { text: `Now ${inAndOut(view.report)}, ${usageText(view.report)}`, tone: 'dim' },
+      { text: `${inAndOut(report)}, ${budgetText(report)}`, tone: 'title' },
+      { text: `Now ${inAndOut(view.report)}, ${budgetText(view.report)}`, tone: 'dim' },
       BLANK,
       {
         lead: span('→ ', 'accent'),

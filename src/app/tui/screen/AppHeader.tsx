@@ -6,13 +6,13 @@ import type { LibraryView } from '../../../runtime/catalog/view.ts';
 import { formatWindow } from '../../../runtime/catalog/windows.ts';
 import { shortPath } from '../../../runtime/environment.ts';
 import { percent } from '../../present/load.ts';
-import { usageText } from '../../present/status.ts';
+import { budgetText } from '../../present/status.ts';
 import type { AppState } from '../state.ts';
 
 /** Without a budget, the meter is the window. */
-function usageOf(view: LibraryView) {
+function meterOf(view: LibraryView) {
   const { host, report } = view;
-  const text = `${host.estimated ? 'est. ' : ''}${usageText(report)}`;
+  const text = `${host.estimated ? 'est. ' : ''}${budgetText(report)}`;
   if (report.budget !== null)
     return { share: report.budget && report.used / report.budget, text, overflowing: overflows(report) };
   const { share } = loadOf(view);
@@ -35,7 +35,7 @@ export function AppHeader({ state }: { state: AppState }) {
       place={env.project === undefined ? 'no project' : shortPath(env, env.project)}
       window={host.models && !view ? [] : window}
       model={report?.model ?? context.model}
-      usage={view && usageOf(view)}
+      usage={view && meterOf(view)}
       width={size.columns}
     />
   );

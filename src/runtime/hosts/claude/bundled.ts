@@ -1,3 +1,4 @@
+import { builtInSkill } from '../../skills/skill.ts';
 import type { FoundSkill } from '../../skills/types.ts';
 import type { SkillOwn, TextSize } from './own.ts';
 
@@ -48,23 +49,5 @@ export const bundledSkills = (renewed: ReadonlyMap<string, TextSize>): FoundSkil
     const width = entryWidth - `- ${id}: `.length;
     const size = renewed.get(id) ?? { width, length: width + breaks.length, breaks };
     const own: SkillOwn = { width: size.width, size, partOf: BUILT_IN_PLUGINS.get(id) };
-    return {
-      ref: bundledRef(id),
-      id,
-      name: id,
-      description: '',
-      scope: BUNDLED_SCOPE,
-      source: 'claude',
-      path: '',
-      // No file has this, and no two of these share it.
-      fingerprint: [-1 - index, 0, 0, 0],
-      bodiless: true,
-      valid: true,
-      declaredTools: [],
-      requiredTools: [],
-      requiredCapabilities: [],
-      issues: [],
-      hints: [],
-      own,
-    };
+    return builtInSkill('claude', id, index, own);
   });

@@ -1,18 +1,19 @@
 import path from 'node:path';
 import { groupBy } from '../../collections.ts';
 import type { Environment } from '../../environment.ts';
+import type { RootFindings } from '../../skills/read-skills.ts';
 import type { ScanDepth, Scanner } from '../../skills/scanner.ts';
 import type { Discovery, FoundSkill } from '../../skills/types.ts';
 import { bundledSkills } from './bundled.ts';
+import { readSkillUsage } from './counters.ts';
 import { byName } from './names.ts';
 import { type DiscoveryOwn, ownOfSkill } from './own.ts';
 import { type KindOfRoot, type RootKind, rootsOf } from './places.ts';
 import { commandsOf, skillsOf } from './plugin-roots.ts';
 import { installedPlugins, personalPlugins } from './plugins.ts';
 import { renewedSizes } from './renewal.ts';
-import { alwaysAwake, type RootScan, type Scanned, scanRoot } from './root.ts';
+import { alwaysAwake, type RootScan, scanRoot } from './root.ts';
 import { newestListings } from './transcripts.ts';
-import { readSkillUsage } from './usage.ts';
 
 const SCANS: Record<RootKind, (root: KindOfRoot) => RootScan> = {
   skills: (root) => ({
@@ -35,10 +36,10 @@ const SCANS: Record<RootKind, (root: KindOfRoot) => RootScan> = {
   }),
 };
 
-const skillsIn = (scans: readonly Scanned[]) => ([] as FoundSkill[]).concat(...scans.map(({ skills }) => skills));
+const skillsIn = (scans: readonly RootFindings[]) => ([] as FoundSkill[]).concat(...scans.map(({ skills }) => skills));
 
 /** Commands of all roots form one list, and so do workflows. The sort keeps copies in order of precedence. */
-const asOneList = (scans: readonly Scanned[]) => skillsIn(scans).sort((a, b) => byName(a.id, b.id));
+const asOneList = (scans: readonly RootFindings[]) => skillsIn(scans).sort((a, b) => byName(a.id, b.id));
 
 export async function discover(env: Environment, scanner: Scanner, depth: ScanDepth): Promise<Discovery> {
   // All the roots first, since only the first folders that a scan looks at are watched.
@@ -46,8 +47,8 @@ export async function discover(env: Environment, scanner: Scanner, depth: ScanDe
     rootsOf(env).filter((root) => scanner.peek(root.path)),
     ({ kind }) => kind,
   );
-  const scanned: Scanned[] = [];
-  async function scanAll(scans: readonly RootScan[]): Promise<Scanned[]> {
+  const scanned: RootFindings[] = [];
+  async function scanAll(scans: readonly RootScan[]): Promise<RootFindings[]> {
     const first = scanned.length;
     for (const scan of scans) scanned.push(await scanRoot(scanner, scan, depth));
     return scanned.slice(first);

@@ -1,7 +1,7 @@
 import type { KeyChange, SwitchIntent } from '../../changes/plan.ts';
 import { groupBy, oncePer } from '../../collections.ts';
 import type { Environment } from '../../environment.ts';
-import { withPreference } from '../../skills/copy.ts';
+import { OFF, ON, withPreference } from '../../skills/skill.ts';
 import type { Discovery, FoundSkill, Hint, Inventory, Mode, Skill } from '../../skills/types.ts';
 import { formatNumber } from '../../wording.ts';
 import { fixedBudgetOf } from './budget.ts';
@@ -15,8 +15,6 @@ import type { Override } from './settings-schema.ts';
 import { keysToSwitch, layerFor, withKeys } from './switches.ts';
 
 const MODES: Partial<Record<Override, Mode>> = { 'name-only': 'name-only', 'user-invocable-only': 'user-only' };
-const ON = { enabled: true, pinned: false };
-const OFF = { enabled: false, pinned: false };
 
 const WEEK_MS = 7 * 24 * 60 * 60 * 1000;
 const LEAST_RECENCY = 0.1;

@@ -1,9 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Environment } from '../../environment.ts';
-import { readStart } from '../../files.ts';
+import { readStart, realOrSame } from '../../files.ts';
 import type { Root } from '../../skills/types.ts';
-import { realOrSame, startFolderOf } from '../start-folder.ts';
+import { startFolderOf } from '../start-folder.ts';
 
 export const LABEL = 'Claude Code';
 

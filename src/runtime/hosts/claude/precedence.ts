@@ -1,5 +1,5 @@
 import { oncePer } from '../../collections.ts';
-import { realFileOf } from '../../skills/copy.ts';
+import { realFileOf } from '../../skills/skill.ts';
 import type { Discovery, FoundSkill } from '../../skills/types.ts';
 import { bundledRef, COMMAND_NAMES, isBundled, RESERVED_IDS } from './bundled.ts';
 import { isPluginOn, type Merged } from './merge.ts';

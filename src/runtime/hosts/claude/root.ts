@@ -1,7 +1,8 @@
-import { MetadataCache } from '../../skills/metadata-cache.ts';
+import { type RootFindings, readSkills } from '../../skills/read-skills.ts';
 import type { ScanDepth, Scanner } from '../../skills/scanner.ts';
-import { labelled, type Stray, unreadable } from '../../skills/strays.ts';
-import type { Diagnostic, Discovery, FoundSkill, Metadata, Root } from '../../skills/types.ts';
+import { foundSkill } from '../../skills/skill.ts';
+import type { Stray } from '../../skills/strays.ts';
+import type { Diagnostic, FoundSkill, Metadata, Root } from '../../skills/types.ts';
 import { unreadableRoot, unusableRoot } from '../../skills/unusable-root.ts';
 import { faultInName } from './names.ts';
 import type { Reading, SkillOwn } from './own.ts';
@@ -17,13 +18,9 @@ export interface RootScan {
   identify(file: SkillFile, reading: Reading): { id: string; own: SkillOwn } | undefined;
 }
 
-export interface Scanned extends Discovery {
-  skills: FoundSkill[];
-}
+const unusable = (diagnostic: Diagnostic): RootFindings => ({ skills: [], unseen: [], diagnostics: [diagnostic] });
 
-const unusable = (diagnostic: Diagnostic): Scanned => ({ skills: [], unseen: [], diagnostics: [diagnostic] });
-
-export async function scanRoot(scanner: Scanner, scan: RootScan, depth: ScanDepth): Promise<Scanned> {
+export async function scanRoot(scanner: Scanner, scan: RootScan, depth: ScanDepth): Promise<RootFindings> {
   const { root } = scan;
   const target = scanner.glance(root.path);
   const blocked = (cause: string, remedy: string) => unusable(unusableRoot(root, 'blocked_path', cause, remedy));
@@ -41,32 +38,27 @@ export async function scanRoot(scanner: Scanner, scan: RootScan, depth: ScanDept
     await listings.save();
   }
 
-  const cache = new MetadataCache(scanner, `claude frontmatter ${table}`, () => import('./metadata.ts'));
-  const skills: FoundSkill[] = [];
   const refs = new Set<string>();
-  for (const file of walk.files) {
-    const { key, path, fingerprint } = file;
-    try {
-      const reading = cache.known(path, fingerprint) ?? (await cache.read(path, fingerprint, path));
-      const identity = scan.identify(file, reading);
-      if (!identity) continue;
-      const fault = faultInName(identity.id);
-      if (fault) walk.strays.push(badName(identity.id, path, fault));
-      else
-        skills.push(
-          skillOf(scan, uniqueRef(refs, `${root.scope}:${root.source}:${identity.id}`), file, reading, identity),
-        );
-    } catch (error) {
-      walk.strays.push(unreadable(LABEL, key, path, error));
-    }
+  function skillOf(file: SkillFile, reading: Reading): FoundSkill | undefined {
+    const { id, own } = scan.identify(file, reading) ?? {};
+    const fault = id !== undefined && faultInName(id);
+    if (fault) walk.strays.push(badName(id, file.path, fault));
+    if (id === undefined || fault) return undefined;
+    const ref = uniqueRef(refs, `${root.scope}:${root.source}:${id}`);
+    return Object.assign(foundSkill(root, file, id, reading), { ref, name: id, plugin: scan.plugin, own });
   }
-  const unseen = await labelled(walk.strays, root, async (file) => ownLabels(await cache.ofFile(file)));
-  await cache.save();
-  if (depth === 'full') {
-    const { addWholeFileFindings } = await import('../../skills/whole-file.ts');
-    await addWholeFileFindings(scanner, `claude bodies ${table}`, skills);
-  }
-  return { skills, unseen, diagnostics: [] };
+  const { files, strays } = walk;
+  const reader = () => import('./metadata.ts');
+  return readSkills(scanner, depth, {
+    host: LABEL,
+    root,
+    files,
+    strays,
+    reader,
+    skillOf,
+    strayLabels: ownLabels,
+    cacheKey: 'path',
+  });
 }
 
 /** `deploy.md` and `deploy/SKILL.md` have one id, as may two folders of one plugin. */
@@ -88,35 +80,6 @@ const badName = (id: string, path: string, fault: string): Stray => ({
 /** Any README has a first line, so that is no sign of a skill. */
 const ownLabels = (reading: Reading): Metadata =>
   reading.wording.undescribed && reading.issues.length === 0 ? { ...reading, description: '' } : reading;
-
-function skillOf(
-  { root, plugin }: RootScan,
-  ref: string,
-  file: SkillFile,
-  reading: Reading,
-  { id, own }: { id: string; own: SkillOwn },
-): FoundSkill {
-  return {
-    ref,
-    id,
-    name: id,
-    description: reading.description,
-    scope: root.scope,
-    source: root.source,
-    path: file.path,
-    realPath: file.realPath,
-    fingerprint: file.fingerprint,
-    valid: true,
-    declaredTools: reading.declaredTools,
-    requiredTools: reading.requiredTools,
-    requiredCapabilities: reading.requiredCapabilities,
-    issues: reading.issues,
-    hints: reading.hints,
-    traits: reading.traits,
-    plugin,
-    own,
-  };
-}
 
 /** `paths` hides only a skill in a folder of skills, outside any plugin. */
 export const alwaysAwake = ({ wording }: Reading, alias: string | undefined): SkillOwn => ({

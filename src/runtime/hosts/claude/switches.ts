@@ -1,5 +1,5 @@
-import { valueAt } from '../../changes/key-path.ts';
 import type { KeyChange, SwitchIntent } from '../../changes/plan.ts';
+import { valueAt } from '../../key-path.ts';
 import type { FoundSkill } from '../../skills/types.ts';
 import { isPluginOn, merge } from './merge.ts';
 import { ownOfSkill } from './own.ts';

@@ -1,8 +1,9 @@
 import fs, { type Stats } from 'node:fs';
 import path from 'node:path';
 import type { Environment } from '../../environment.ts';
+import { statOrNothing } from '../../files.ts';
 import { fingerprintOf } from '../../skills/fingerprint.ts';
-import { type Scanner, statOrNothing } from '../../skills/scanner.ts';
+import type { Scanner } from '../../skills/scanner.ts';
 import { startFolderOf } from '../start-folder.ts';
 import { pathsIn } from './folder.ts';
 import { readListing } from './logged-listing.ts';
@@ -45,7 +46,7 @@ export async function newestListings(env: Environment, scanner: Scanner) {
       newestFirst(pathsIn(folder).filter((file) => file.endsWith('.jsonl')))
         .slice(0, MOST_FILES)
         .map(({ path }) => path);
-    return recent.get(folder, fingerprint) ?? recent.fill(folder, fingerprint, read);
+    return recent.through(folder, fingerprint, read);
   }
 
   function listingIn({ path: file, stats }: Item): LoggedListing | null {

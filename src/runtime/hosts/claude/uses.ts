@@ -1,6 +1,6 @@
 import path from 'node:path';
-import { valueAt } from '../../changes/key-path.ts';
 import type { Environment } from '../../environment.ts';
+import { valueAt } from '../../key-path.ts';
 import type { Discovery, FoundSkill } from '../../skills/types.ts';
 import { fieldAt, listAt, matchAt, timeOf } from '../../usage/fields.ts';
 import { logsBelow } from '../../usage/log-file.ts';

@@ -121,7 +121,7 @@ export class Walk {
         .readdirSync(real, { withFileTypes: true })
         .sort((a, b) => byName(a.name, b.name))
         .map((entry) => [entry.name, entry.isSymbolicLink() ? 'link' : entry.isDirectory() ? 'folder' : 'file']);
-    return this.#listings.get(real, fingerprint) ?? this.#listings.fill(real, fingerprint, read);
+    return this.#listings.through(real, fingerprint, read);
   }
 
   #guarded(name: string, place: Place, look: () => void): void {

@@ -1,7 +1,4 @@
-import { isUtf8 } from 'node:buffer';
-import { isDeepStrictEqual } from 'node:util';
 import { editJson } from '../../changes/json-edit.ts';
-import { valueAt } from '../../changes/key-path.ts';
 import { invertKeys } from '../../changes/keys.ts';
 import { checkSettingsFile } from '../../changes/landing.ts';
 import {
@@ -15,9 +12,10 @@ import {
   type SwitchIntent,
   switchesIn,
 } from '../../changes/plan.ts';
+import { ALREADY_SO, alsoCovers, checkedEdit, conflictIn, refusalOf } from '../../changes/settings-edit.ts';
 import { subjectOf, switchableCopies } from '../../changes/targets.ts';
 import { type Environment, shortPath } from '../../environment.ts';
-import { describeBytes, LIMITS } from '../../limits.ts';
+import { valueAt } from '../../key-path.ts';
 import { ok, type Result, refuse } from '../../result.ts';
 import type { Discovery, FoundSkill, Inventory } from '../../skills/types.ts';
 import { counted, listed } from '../../wording.ts';
@@ -42,19 +40,12 @@ export function checkWritable(env: Environment, file: string): Result<true> {
 /** Refuses unless each key still has its `before`. */
 function editOf(env: Environment, file: string, keys: readonly KeyChange[]): Result<PlannedEdit> {
   const read = readSettings(file);
-  if (!read.ok) {
-    const { reason, message, remedy } = faultOf(env, file, read);
-    return refuse(reason, `${message} ${remedy}`);
-  }
+  if (!read.ok) return refusalOf(faultOf(env, file, read));
   const { bytes, document } = read.value;
-  if (bytes && !isUtf8(bytes))
-    return refuse('not_utf8', `${shortPath(env, file)} is not UTF-8, so an edit would damage it. Save it as UTF-8.`);
-  const changed = keys.find(({ path, before }) => !isDeepStrictEqual(valueAt(document, path), before));
-  if (changed) return refuse('conflict', `${changed.path.join('.')} has been changed since`);
+  const conflict = conflictIn(keys, (path) => valueAt(document, path));
+  if (conflict) return conflict;
   const after = Buffer.from(editJson(bytes?.toString() ?? '', keys));
-  if (after.length > LIMITS.fileBytes)
-    return refuse('too_large', `The settings file would pass the limit of ${describeBytes(LIMITS.fileBytes)}.`);
-  return ok({ path: file, before: bytes, after, keys });
+  return checkedEdit(shortPath(env, file), { path: file, before: bytes, after, keys });
 }
 
 function draftSwitch(inventory: Inventory, intent: SwitchIntent, target: Layer): Result<Draft> {
@@ -78,14 +69,11 @@ function draftSwitch(inventory: Inventory, intent: SwitchIntent, target: Layer):
   for (const { path } of keys) if (path[0] === 'enabledPlugins') plugins.add(path[1] as string);
   const sharesId = ({ id, plugin }: FoundSkill) => !plugin && ids.has(id);
   const covered = discovery.skills.filter((skill) => sharesId(skill) || plugins.has(pluginOf(skill) ?? ''));
-  const named = new Set(refsIn(intent));
-  const otherCopies = covered.filter((skill) => sharesId(skill) && !named.has(skill.ref)).map(({ ref }) => ref);
   const notes = [...plugins].map((key) => {
     const count = counted(covered.filter((skill) => pluginOf(skill) === key).length, 'skill');
     return `This switches all of ${key}: ${count}, and any agents, hooks and servers that it has.`;
   });
-  if (otherCopies.length > 0)
-    notes.push(`One key covers every copy of an id, so it also covers ${listed(otherCopies)}.`);
+  notes.push(...alsoCovers('every copy of an id', covered.filter(sharesId), refsIn(intent)));
   const subject =
     ids.size === 0 && plugins.size > 0
       ? `the plugin${plugins.size > 1 ? 's' : ''} ${listed([...plugins])}`
@@ -113,8 +101,7 @@ export function plan(env: Environment, discovery: Discovery, intent: Intent): Re
     intent.action === 'set' ? draftValues(inventory, intent, target) : draftSwitch(inventory, intent, target);
   if (!draft.ok) return draft;
   const { keys, ...described } = draft.value;
-  if (keys.length === 0)
-    return ok({ ...described, action, notes: [`It was so already, and ${target.shown} stays as it is.`], edits: [] });
+  if (keys.length === 0) return ok({ ...described, action, notes: [ALREADY_SO], edits: [] });
   const edit = editOf(env, target.path, keys);
   return edit.ok ? ok({ ...described, action, edits: [edit.value] }) : edit;
 }

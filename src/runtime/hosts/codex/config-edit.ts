@@ -1,10 +1,10 @@
 import { isDeepStrictEqual } from 'node:util';
-import { valueAt } from '../../changes/key-path.ts';
 import { diffKeys } from '../../changes/keys.ts';
 import type { PlannedEdit, SettingValues } from '../../changes/plan.ts';
+import { checkedEdit } from '../../changes/settings-edit.ts';
 import { groupBy } from '../../collections.ts';
 import type { Environment } from '../../environment.ts';
-import { describeBytes, LIMITS } from '../../limits.ts';
+import { valueAt } from '../../key-path.ts';
 import { ok, type Result, refuse } from '../../result.ts';
 import { SIGNATURE } from '../signature.ts';
 import { type ConfigFile, configFileOf } from './config-file.ts';
@@ -66,8 +66,6 @@ export function editConfig(
     text = layer.text;
   }
   const after = Buffer.from(text);
-  if (after.length > LIMITS.fileBytes)
-    return refuse('too_large', `${layer.path} would pass the limit of ${describeBytes(LIMITS.fileBytes)}.`);
   const file = configFileOf(layer.path, after);
   if (file.unreadable || !isDeepStrictEqual(essenceOf(file.table), essenceOf(expected)))
     return refuse(
@@ -77,7 +75,8 @@ export function editConfig(
   const keys = diffKeys(journalledOf(env, layer), journalledOf(env, file));
   // The user's config is where tokens go later.
   const mode = layer.name === 'user' ? 0o600 : undefined;
-  return ok({ file, edit: { path: layer.path, before: layer.bytes, after, keys, mode } });
+  const edit = checkedEdit(layer.path, { path: layer.path, before: layer.bytes, after, keys, mode });
+  return edit.ok ? ok({ file, edit: edit.value }) : edit;
 }
 
 function changeValue(toml: TomlEdit, expected: Table, key: TuningKey, value: number | boolean | null): void {

@@ -1,5 +1,5 @@
-import { type KeyPath, valueAt } from '../../changes/key-path.ts';
 import { type Environment, shortPath } from '../../environment.ts';
+import { type KeyPath, valueAt } from '../../key-path.ts';
 import type { SettingsState } from '../../skills/types.ts';
 import type { ConfigFault } from './config-file.ts';
 import { type ShapeFault, shapeFaults } from './config-shape.ts';

@@ -1,13 +1,14 @@
 import path from 'node:path';
 import { type Environment, shortPath } from '../../environment.ts';
+import { realOrSame } from '../../files.ts';
 import { fingerprintOf } from '../../skills/fingerprint.ts';
 import type { Listing } from '../../skills/listing.ts';
-import { MetadataCache } from '../../skills/metadata-cache.ts';
+import { readSkills } from '../../skills/read-skills.ts';
 import { mayExist, nestedIn, searchRoot } from '../../skills/root-search.ts';
 import type { ScanDepth, Scanner } from '../../skills/scanner.ts';
-import { labelled, SKILL_FILE, unreadable } from '../../skills/strays.ts';
+import { foundSkill } from '../../skills/skill.ts';
+import { SKILL_FILE } from '../../skills/strays.ts';
 import type { Diagnostic, Discovery, FoundSkill, Issue, Metadata, Unseen } from '../../skills/types.ts';
-import { realOrSame } from '../start-folder.ts';
 import { isLongerThan, LONGEST_NAME } from './entry.ts';
 import { prefixFinder } from './manifest.ts';
 import { byCatalogOrder } from './order.ts';
@@ -30,7 +31,7 @@ export async function discover(env: Environment, scanner: Scanner, depth: ScanDe
   const present = rootsOf(env, scanner).filter((root) => mayExist(scanner, root));
   const prefixAt = prefixFinder(scanner);
   const skills: FoundSkill[][] = [];
-  const unseen: Unseen[][] = [];
+  const unseen: (readonly Unseen[])[] = [];
   const diagnostics: Diagnostic[] = [];
   const roots: ListedRoot[] = [];
   const notes: string[] = [];
@@ -67,7 +68,6 @@ export async function discover(env: Environment, scanner: Scanner, depth: ScanDe
 }
 
 async function readRoot(scanner: Scanner, root: CodexRoot, index: number, { files, strays }: Walk, depth: ScanDepth) {
-  const cache = new MetadataCache(scanner, `codex frontmatter ${root.path}`, () => import('./metadata.ts'));
   const sidecars = scanner.table<Sidecar>(`codex sidecars ${root.path}`);
 
   async function sidecarOf({ key, real }: SkillFile): Promise<Sidecar | undefined> {
@@ -82,26 +82,21 @@ async function readRoot(scanner: Scanner, root: CodexRoot, index: number, { file
     return sidecars.fill(key, fingerprint, () => readSidecar(file));
   }
 
-  const skills: FoundSkill[] = [];
-  for (const file of files) {
-    const { key, fingerprint } = file;
-    try {
-      const metadata = cache.known(key, fingerprint) ?? (await cache.read(key, fingerprint, file.path));
-      const sidecar = file.maySidecarExist ? await sidecarOf(file) : undefined;
-      if (sidecar?.excludedAt) strays.push(forOtherProducts(folderNameOf(file), file.path, sidecar.excludedAt));
-      else skills.push(skillOf(root, index, file, metadata, sidecar));
-    } catch (error) {
-      strays.push(unreadable(LABEL, folderNameOf(file), file.path, error));
-    }
+  async function withSidecar(file: SkillFile, metadata: Metadata): Promise<FoundSkill | undefined> {
+    const sidecar = await sidecarOf(file);
+    if (!sidecar?.excludedAt) return skillOf(root, index, file, metadata, sidecar);
+    strays.push(forOtherProducts(folderNameOf(file), file.path, sidecar.excludedAt));
+    return undefined;
   }
-  const labels = new MetadataCache(scanner, `codex ${depth} strays ${root.path}`, () => import('./metadata.ts'));
-  const unseen = await labelled(strays, root, (file) => labels.ofFile(file));
-  await Promise.all([cache.save(), sidecars.save(), labels.save()]);
-  if (depth === 'full') {
-    const { addWholeFileFindings } = await import('../../skills/whole-file.ts');
-    await addWholeFileFindings(scanner, `codex bodies ${root.path}`, skills);
-  }
-  return { skills, unseen };
+
+  const read = await readSkills(scanner, depth, {
+    ...{ host: LABEL, root, files, strays },
+    reader: () => import('./metadata.ts'),
+    skillOf: (file, metadata) =>
+      file.maySidecarExist ? withSidecar(file, metadata) : skillOf(root, index, file, metadata),
+  });
+  await sidecars.save();
+  return read;
 }
 
 const folderNameOf = ({ real }: SkillFile) => path.basename(path.dirname(real));
@@ -133,24 +128,15 @@ function skillOf(root: CodexRoot, index: number, file: SkillFile, metadata: Meta
     file: key === ROOT_KEY ? SKILL_FILE : `${withForwardSlashes(key)}/${SKILL_FILE}`,
     hidden: sidecar?.hidden,
   };
-  return {
+  return Object.assign(foundSkill(root, file, id, metadata), {
     ref: refOf(key),
-    id,
     name: id,
-    description: metadata.description,
-    scope,
-    source,
-    path: file.path,
     realPath: file.real === file.path ? undefined : file.real,
-    fingerprint: file.fingerprint,
     valid: metadata.valid && !isTooLong,
-    declaredTools: metadata.declaredTools,
-    requiredTools: metadata.requiredTools,
-    requiredCapabilities: metadata.requiredCapabilities,
     issues: isTooLong ? [NAME_TOO_LONG] : metadata.issues,
     hints,
     // What Codex keeps from its model, skilltop's server keeps from it too.
     traits: sidecar?.hidden ? { ...metadata.traits, userOnly: true } : metadata.traits,
     own,
-  };
+  } satisfies Partial<FoundSkill>);
 }

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import type { Environment } from '../../environment.ts';
-import { statOrNothing } from '../../skills/scanner.ts';
+import { statOrNothing } from '../../files.ts';
 import type { Host } from '../host.ts';
 import { isHostsOwn } from '../signature.ts';
 import {

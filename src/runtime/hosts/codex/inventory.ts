@@ -1,7 +1,7 @@
 import type { SwitchIntent } from '../../changes/plan.ts';
 import { groupBy } from '../../collections.ts';
 import type { Environment } from '../../environment.ts';
-import { realFileOf, withPreference } from '../../skills/copy.ts';
+import { OFF, ON, realFileOf, withPreference } from '../../skills/skill.ts';
 import type { Discovery, FoundSkill, Inventory, Skill } from '../../skills/types.ts';
 import { configNotes, configState } from './config-state.ts';
 import { type Config, readConfig } from './layers.ts';
@@ -11,9 +11,6 @@ import { ruleHintsIn } from './rule-hints.ts';
 import { allowedBy, rulesIn } from './rules.ts';
 import { type Settings, settingsOf } from './settings.ts';
 import { switchedOffAbove } from './verdicts.ts';
-
-const ON = { enabled: true, pinned: false };
-const OFF = { enabled: false, pinned: false };
 
 const NOT_YET_RUN =
   'Codex unpacks its bundled skills on its first run. They are not here yet, and will take some of the budget.';

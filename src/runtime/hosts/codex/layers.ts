@@ -1,7 +1,7 @@
 import path from 'node:path';
-import { type KeyPath, valueAt } from '../../changes/key-path.ts';
 import type { Environment } from '../../environment.ts';
-import { realOrSame } from '../start-folder.ts';
+import { realOrSame } from '../../files.ts';
+import { type KeyPath, valueAt } from '../../key-path.ts';
 import { type ConfigFile, readConfigFile } from './config-file.ts';
 import {
   adminFolderOf,

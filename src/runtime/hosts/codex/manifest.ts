@@ -1,10 +1,10 @@
 import path from 'node:path';
 import { isRecord } from '../../collections.ts';
-import { readIfPresent } from '../../files.ts';
+import { readIfPresent, statOrNothing } from '../../files.ts';
 import { parseStrictJson } from '../../json.ts';
 import { errorMessage } from '../../result.ts';
 import { inside } from '../../skills/listing.ts';
-import { type Scanner, statOrNothing } from '../../skills/scanner.ts';
+import type { Scanner } from '../../skills/scanner.ts';
 
 export const MANIFEST_FOLDERS = ['.codex-plugin', '.claude-plugin', '.cursor-plugin'];
 

@@ -4,7 +4,7 @@ import { LIMITS } from '../../limits.ts';
 import { diagnoseMissing, diagnoseUnclosed, diagnoseYaml, refused, salvageLabels } from '../../skills/diagnose.ts';
 import { lineAt } from '../../skills/frontmatter.ts';
 import type { Parsed } from '../../skills/loose-yaml.ts';
-import { listOf, traitsOf } from '../../skills/traits.ts';
+import { listOf, TOOL, traitsOf } from '../../skills/traits.ts';
 import type { Hint, Issue, Metadata } from '../../skills/types.ts';
 import { FIRST_BLOCK_LINE, lostTail } from '../../skills/yaml-block.ts';
 import { formatNumber } from '../../wording.ts';
@@ -14,7 +14,6 @@ import { lineOf, misfitIn, pairAt, pairsOf, parseYaml, type Shape, textOf } from
 
 const OPENING = /^(?:(?!\n)\p{White_Space})*---(?:(?!\n)\p{White_Space})*(?:\n|$)/u;
 const CLOSING = /(?:^|\n)(?:(?!\n)\p{White_Space})*---(?:(?!\n)\p{White_Space})*(?:\n|$)/u;
-const TOOL = /[^\s,(]+(?:\([^()]*\))?/g;
 
 const FRONTMATTER: Shape = {
   fields: { name: 'text', description: 'text', metadata: { fields: { 'short-description': 'text' }, required: true } },

@@ -1,4 +1,4 @@
-import { realFileOf } from '../../skills/copy.ts';
+import { realFileOf } from '../../skills/skill.ts';
 import type { FoundSkill } from '../../skills/types.ts';
 
 const SCOPE_RANKS: Record<string, number> = { system: 0, admin: 1, project: 2, user: 3, plugin: 3 };

@@ -1,8 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Environment } from '../../environment.ts';
-import { readStart } from '../../files.ts';
-import { statOrNothing } from '../../skills/scanner.ts';
+import { readStart, statOrNothing } from '../../files.ts';
 import { ancestorsOf, startFolderOf } from '../start-folder.ts';
 
 export const LABEL = 'Codex';

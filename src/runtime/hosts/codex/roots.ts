@@ -1,9 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { type Environment, isInside } from '../../environment.ts';
+import { realOrSame } from '../../files.ts';
 import type { Scanner } from '../../skills/scanner.ts';
 import type { Root } from '../../skills/types.ts';
-import { realOrSame, startFolderOf } from '../start-folder.ts';
+import { startFolderOf } from '../start-folder.ts';
 import { readConfig } from './layers.ts';
 import { manifestIn } from './manifest.ts';
 import { adminFolderOf, agentsFolders, codexHomeOf } from './places.ts';

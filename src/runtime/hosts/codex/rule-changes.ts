@@ -1,5 +1,5 @@
 import { groupBy } from '../../collections.ts';
-import { realFileOf } from '../../skills/copy.ts';
+import { realFileOf } from '../../skills/skill.ts';
 import type { FoundSkill } from '../../skills/types.ts';
 import { allowedBy, decidingRuleIn, type Rule } from './rules.ts';
 

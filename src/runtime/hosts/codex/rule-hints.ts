@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { type Environment, shortPath } from '../../environment.ts';
-import { realFileOf } from '../../skills/copy.ts';
+import { realFileOf } from '../../skills/skill.ts';
 import type { FoundSkill, Hint } from '../../skills/types.ts';
 import type { Config } from './layers.ts';
 import { decidingRuleIn, type Rule, rulesIn } from './rules.ts';

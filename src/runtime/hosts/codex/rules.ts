@@ -1,9 +1,9 @@
 import path from 'node:path';
-import { valueAt } from '../../changes/key-path.ts';
 import type { Environment } from '../../environment.ts';
-import { realFileOf } from '../../skills/copy.ts';
+import { realOrSame } from '../../files.ts';
+import { valueAt } from '../../key-path.ts';
+import { realFileOf } from '../../skills/skill.ts';
 import type { FoundSkill } from '../../skills/types.ts';
-import { realOrSame } from '../start-folder.ts';
 import type { ConfigFile } from './config-file.ts';
 import { isTable } from './toml.ts';
 

@@ -2,10 +2,10 @@ import type { Decision, Overhead, SelectionContext, SkillSelectionReport } from 
 import type { Inventory, Skill } from '../../skills/types.ts';
 import { budgetOf, type Meter } from './budget.ts';
 import { entryLine } from './entry.ts';
-import { DROPPED, type Fit, fitForm, isBetter } from './fit.ts';
 import { absoluteForm, aliasedForm, type Form, type Lead, measure, pathIn } from './forms.ts';
 import { modelInEffect } from './models.ts';
 import { type OwnInventory, ownOfInventory } from './own.ts';
+import { DROPPED, type Fit, fitForm, isBetter } from './packing.ts';
 import { decidingRuleIn, type Rule } from './rules.ts';
 import { type Settings, sendsNamesOnly } from './settings.ts';
 import { NAMES_ONLY, NO_CATALOG, SIDECAR_HIDES, switchedOffAbove, switchedOffBy } from './verdicts.ts';

@@ -1,12 +1,12 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { valueAt } from '../../changes/key-path.ts';
 import type { Environment } from '../../environment.ts';
-import { readStart } from '../../files.ts';
+import { readStart, statOrNothing } from '../../files.ts';
 import { jsonOrNothing } from '../../json-lines.ts';
+import { valueAt } from '../../key-path.ts';
 import { fingerprintOf } from '../../skills/fingerprint.ts';
 import { inside } from '../../skills/listing.ts';
-import { type Scanner, statOrNothing } from '../../skills/scanner.ts';
+import type { Scanner } from '../../skills/scanner.ts';
 import { startFolderOf } from '../start-folder.ts';
 import { digestsOf } from './agreement.ts';
 import type { LoggedCatalog } from './own.ts';
@@ -40,8 +40,7 @@ export async function newestLoggedCatalog(env: Environment, scanner: Scanner): P
     if (!stats) return;
     const fingerprint = fingerprintOf(stats);
     const pattern = level < DATE_LEVELS ? /^\d+$/ : /^rollout-.*\.jsonl$/;
-    for (const name of listings.get(place, fingerprint) ??
-      listings.fill(place, fingerprint, () => lastNames(place, pattern))) {
+    for (const name of listings.through(place, fingerprint, () => lastNames(place, pattern))) {
       if (level === DATE_LEVELS) yield inside(place, name);
       else if (folders < MOST_FOLDERS) yield* newestFirst(inside(place, name), level + 1);
     }
@@ -53,7 +52,7 @@ export async function newestLoggedCatalog(env: Environment, scanner: Scanner): P
       const stats = statOrNothing(file);
       if (!stats?.isFile()) continue;
       const fingerprint = fingerprintOf(stats);
-      const reading = readings.get(file, fingerprint) ?? readings.fill(file, fingerprint, () => readLog(file, folder));
+      const reading = readings.through(file, fingerprint, () => readLog(file, folder));
       if (typeof reading === 'object') return reading;
       if (reading === 'elsewhere') continue;
       withoutCatalog++;

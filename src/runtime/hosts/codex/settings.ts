@@ -1,4 +1,4 @@
-import { type KeyPath, valueAt } from '../../changes/key-path.ts';
+import { type KeyPath, valueAt } from '../../key-path.ts';
 import { type Config, mergedValue } from './layers.ts';
 import { isTable } from './toml.ts';
 

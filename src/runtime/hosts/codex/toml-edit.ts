@@ -1,6 +1,6 @@
 import { parseDocument } from '@decimalturn/toml-patch';
 import { stringify } from 'smol-toml';
-import type { KeyPath } from '../../changes/key-path.ts';
+import type { KeyPath } from '../../key-path.ts';
 import { type Inline, spliceInline } from './toml-inline.ts';
 import { type Block, type Located, TomlText } from './toml-text.ts';
 

@@ -1,6 +1,6 @@
 import { parse } from 'smol-toml';
-import { type KeyPath, valueAt } from '../../changes/key-path.ts';
 import { isRecord } from '../../collections.ts';
+import { type KeyPath, valueAt } from '../../key-path.ts';
 
 export type Table = Record<string, unknown>;
 

@@ -1,5 +1,6 @@
 import path from 'node:path';
 import { checkSettingsFile } from '../../changes/landing.ts';
+import { refusalOf } from '../../changes/settings-edit.ts';
 import { type Environment, shortPath } from '../../environment.ts';
 import { ok, type Result, refuse } from '../../result.ts';
 import { configState, howToTrust } from './config-state.ts';
@@ -12,7 +13,7 @@ export const checkWritable = (env: Environment, file: string) =>
 /** Nothing is written while Codex would refuse any of its config. */
 export function writable(env: Environment, config: Config, layer: Layer | undefined): Result<Layer> {
   const state = configState(env, config);
-  if (!state.ok && !state.ignored) return refuse(state.reason, `${state.message} ${state.remedy}`);
+  if (!state.ok && !state.ignored) return refusalOf(state);
   if (!layer) return refuse('no_project', 'There is no project here. Use the user scope.');
   if (!layer.applies) {
     const cause = `Codex passes over ${shortPath(env, layer.path)}, because the project is not trusted.`;

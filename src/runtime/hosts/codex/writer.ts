@@ -7,6 +7,7 @@ import {
   type SwitchIntent,
   switchesIn,
 } from '../../changes/plan.ts';
+import { ALREADY_SO } from '../../changes/settings-edit.ts';
 import { subjectOf, switchableCopies } from '../../changes/targets.ts';
 import { type Environment, shortPath } from '../../environment.ts';
 import { ok, type Result, refuse } from '../../result.ts';
@@ -27,8 +28,6 @@ import { writable } from './writable.ts';
 export { narrow } from './inventory.ts';
 export { planRestore } from './restore.ts';
 export { checkWritable } from './writable.ts';
-
-const ALREADY = 'It was so already, and the config stays as it is.';
 
 export function plan(env: Environment, discovery: Discovery, intent: Intent): Result<Plan> {
   return intent.action === 'set' ? planSetting(env, intent) : planSwitches(env, discovery, intent as SwitchIntent);
@@ -88,8 +87,8 @@ function planSwitch(env: Environment, discovery: Discovery, intent: SwitchIntent
   const described = { action, subject: subjectOf(targets.value, discovery) };
   const { changes } = switchOf(before, intent);
   if (changes.flipped.size + changes.added.length === 0) {
-    if (hidden.length === named.size) return refuse('no_effect', stillHidden.join('') || ALREADY);
-    return ok({ ...described, refs, notes: [ALREADY, ...stillHidden], edits: [] });
+    if (hidden.length === named.size) return refuse('no_effect', stillHidden.join('') || ALREADY_SO);
+    return ok({ ...described, refs, notes: [ALREADY_SO, ...stillHidden], edits: [] });
   }
 
   const edited = editConfig(env, layer.value, { rules: changes });
@@ -162,5 +161,5 @@ function planSetting(env: Environment, { action, values, layer: name }: SetInten
   if (!edited.ok) return edited;
   const { edit } = edited.value;
   const edits = edit.keys.length > 0 ? [edit] : [];
-  return ok({ action, subject: describeValues(values), refs: [], notes: edits.length > 0 ? [] : [ALREADY], edits });
+  return ok({ action, subject: describeValues(values), refs: [], notes: edits.length > 0 ? [] : [ALREADY_SO], edits });
 }

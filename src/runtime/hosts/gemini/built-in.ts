@@ -1,9 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Environment } from '../../environment.ts';
+import { realOrSame } from '../../files.ts';
+import { builtInSkill } from '../../skills/skill.ts';
 import { SKILL_FILE } from '../../skills/strays.ts';
 import type { FoundSkill } from '../../skills/types.ts';
-import { realOrSame } from '../start-folder.ts';
 
 const DESCRIPTION_LENGTHS = { 'antigravity-support': 273, 'skill-creator': 230 };
 const PACKAGE = 'node_modules/@google/gemini-cli/bundle/builtin';
@@ -20,22 +21,6 @@ export function builtInFolderOf({ variables }: Environment): string | undefined 
 }
 
 export const builtInSkills = (folder = `/usr/local/lib/${PACKAGE}`): FoundSkill[] =>
-  Object.entries(DESCRIPTION_LENGTHS).map(([name, length], index) => ({
-    ref: `bundled:gemini:${name}`,
-    id: name,
-    name,
-    description: '',
-    scope: 'bundled',
-    source: 'gemini',
-    path: '',
-    // No file has this.
-    fingerprint: [-1 - index, 0, 0, 0],
-    bodiless: true,
-    own: length + path.join(folder, name, SKILL_FILE).length,
-    valid: true,
-    declaredTools: [],
-    requiredTools: [],
-    requiredCapabilities: [],
-    issues: [],
-    hints: [],
-  }));
+  Object.entries(DESCRIPTION_LENGTHS).map(([name, length], index) =>
+    builtInSkill('gemini', name, index, length + path.join(folder, name, SKILL_FILE).length),
+  );

@@ -1,11 +1,11 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { valueAt } from '../../changes/key-path.ts';
 import { type Environment, shortPath } from '../../environment.ts';
-import { readIfPresent } from '../../files.ts';
+import { readIfPresent, realOrSame } from '../../files.ts';
 import { parseStrictJson } from '../../json.ts';
+import { valueAt } from '../../key-path.ts';
 import { errorMessage } from '../../result.ts';
-import { realOrSame, startFolderOf } from '../start-folder.ts';
+import { startFolderOf } from '../start-folder.ts';
 import { extensionsFolderOf, LABEL } from './places.ts';
 import type { Place } from './roots.ts';
 import { type Settings, setterOf } from './settings.ts';

@@ -1,7 +1,7 @@
 import type { SwitchIntent } from '../../changes/plan.ts';
 import { oncePer } from '../../collections.ts';
 import type { Environment } from '../../environment.ts';
-import { withPreference } from '../../skills/copy.ts';
+import { withPreference } from '../../skills/skill.ts';
 import type { Discovery, FoundSkill, Inventory, Issue } from '../../skills/types.ts';
 import { type InventoryOwn, ownOfDiscovery, ownOfInventory } from './own.ts';
 import { LABEL } from './places.ts';

@@ -1,7 +1,8 @@
 import path from 'node:path';
 import type { Environment } from '../../environment.ts';
+import { realOrSame } from '../../files.ts';
 import type { Root } from '../../skills/types.ts';
-import { realOrSame, startFolderOf } from '../start-folder.ts';
+import { startFolderOf } from '../start-folder.ts';
 
 export const LABEL = 'Gemini CLI';
 export const LAYERS = ['user', 'project'] as const;

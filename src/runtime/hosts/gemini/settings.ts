@@ -1,9 +1,9 @@
 import fs from 'node:fs';
-import { valueAt } from '../../changes/key-path.ts';
 import { briefPath, type Environment } from '../../environment.ts';
+import { realOrSame, statOrNothing } from '../../files.ts';
+import { valueAt } from '../../key-path.ts';
 import { ok, type Result, refuse } from '../../result.ts';
-import { statOrNothing } from '../../skills/scanner.ts';
-import { ancestorsOf, realOrSame } from '../start-folder.ts';
+import { ancestorsOf } from '../start-folder.ts';
 import { type SettingsPlace, settingsPlaces, trustFileOf } from './places.ts';
 import { expanded, faultOf, readSettingsFile, type SettingsFault } from './settings-file.ts';
 import { type Bar, distrustOf, NOT_YET_TRUSTED } from './trust.ts';

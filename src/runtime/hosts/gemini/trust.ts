@@ -1,8 +1,9 @@
 import path from 'node:path';
 import { type Environment, isInside, shortPath } from '../../environment.ts';
+import { realOrSame } from '../../files.ts';
 import { ok, type Result, refuse } from '../../result.ts';
 import { excerpt } from '../../wording.ts';
-import { realOrSame, startFolderOf } from '../start-folder.ts';
+import { startFolderOf } from '../start-folder.ts';
 import { LABEL, trustFileOf } from './places.ts';
 import { readSettingsFile } from './settings-file.ts';
 

@@ -1,8 +1,8 @@
 import path from 'node:path';
-import { valueAt } from '../../changes/key-path.ts';
 import type { Environment } from '../../environment.ts';
 import { readIfPresent } from '../../files.ts';
 import { jsonOrNothing } from '../../json-lines.ts';
+import { valueAt } from '../../key-path.ts';
 import { fieldAt, listAt, matchAt, timeOf } from '../../usage/fields.ts';
 import { entriesOf, logsBelow } from '../../usage/log-file.ts';
 import type { Sighting } from '../../usage/types.ts';

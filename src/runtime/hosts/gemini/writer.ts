@@ -1,26 +1,21 @@
-import { isUtf8 } from 'node:buffer';
 import { editJson } from '../../changes/json-edit.ts';
-import { valueAt } from '../../changes/key-path.ts';
 import { invertKeys } from '../../changes/keys.ts';
 import { checkSettingsFile } from '../../changes/landing.ts';
 import type { Intent, KeyChange, Plan, PlannedEdit, SwitchIntent } from '../../changes/plan.ts';
+import { ALREADY_SO, alsoCovers, checkedEdit, conflictIn, refusalOf } from '../../changes/settings-edit.ts';
 import { subjectOf, switchableCopies } from '../../changes/targets.ts';
 import { isRecord } from '../../collections.ts';
 import { briefPath, type Environment } from '../../environment.ts';
-import { describeBytes, LIMITS } from '../../limits.ts';
+import { valueAt } from '../../key-path.ts';
 import { ok, type Refusal, type Result, refuse } from '../../result.ts';
 import type { Discovery } from '../../skills/types.ts';
-import { listed } from '../../wording.ts';
 import { LABEL, settingsPlaces } from './places.ts';
 import { allOffIn, DISABLED, listersOf, readSettings, type Settings, switchName } from './settings.ts';
-import { expanded, faultOf, readSettingsFile, type SettingsFault } from './settings-file.ts';
+import { expanded, faultOf, readSettingsFile } from './settings-file.ts';
 import { afterSwitch, changedIn, type Names, namesOf } from './switches.ts';
 
 export const checkWritable = (env: Environment, file: string) =>
   checkSettingsFile(file, settingsPlaces(env).find(({ path }) => path === file)?.container);
-
-const refusalOf = ({ reason, message, remedy }: Omit<SettingsFault, 'ok' | 'path'>) =>
-  refuse(reason, `${message} ${remedy}`);
 
 /** The journal has the list as a set, with a key of its own for each name. */
 const keyOf = (name: string, change: Pick<KeyChange, 'before' | 'after'>): KeyChange => ({
@@ -40,8 +35,6 @@ function editOf(
   if (!read.ok) return refusalOf(faultOf(env, file, read));
   const { bytes, document } = read.value;
   const shown = briefPath(env, file);
-  if (bytes && !isUtf8(bytes))
-    return refuse('not_utf8', `${shown} is not UTF-8, so an edit would damage it. Save it as UTF-8.`);
   const list = valueAt(document, DISABLED) ?? [];
   if (!isRecord(document.skills ?? {}) || !Array.isArray(list))
     return refuse(
@@ -51,13 +44,15 @@ function editOf(
 
   const keys = keysFor(list);
   const present = new Set(list);
-  const changed = keys.find(({ path, before }) => present.has(path.at(-1)) !== (before === true));
-  if (changed) return refuse('conflict', `${changed.path.join('.')} has been changed since`);
+  const conflict = conflictIn(keys, (path) => present.has(path.at(-1)) || undefined);
+  if (conflict) return conflict;
   const edits = keys.map((key) => ({ ...key, inList: true }));
-  const after = Buffer.from(editJson(bytes?.toString() ?? '', edits));
-  if (after.length > LIMITS.fileBytes)
-    return refuse('too_large', `${shown} would pass the limit of ${describeBytes(LIMITS.fileBytes)}.`);
-  return ok({ path: file, before: bytes, after, keys });
+  return checkedEdit(shown, {
+    path: file,
+    before: bytes,
+    after: Buffer.from(editJson(bytes?.toString() ?? '', edits)),
+    keys,
+  });
 }
 
 function refusalOfScope(
@@ -130,23 +125,13 @@ export function plan(env: Environment, discovery: Discovery, intent: Intent): Re
   const edits = editsOf(env, settings, names, intent);
   if (!edits.ok) return edits;
 
-  const covered = discovery.skills
-    .filter(({ valid, name }) => valid && names.has(switchName(name)))
-    .map(({ ref }) => ref);
-  const named = new Set(refs);
-  const notes = notesOn(
-    edits.value,
-    covered.filter((ref) => !named.has(ref)),
-  );
-  return ok({ action, subject: subjectOf(targets.value, discovery), refs: covered, notes, edits: edits.value });
-}
-
-function notesOn(edits: readonly PlannedEdit[], otherCopies: readonly string[]): string[] {
-  if (edits.length === 0) return ['It was so already, and the settings stay as they are.'];
-  const notes = edits.length > 1 ? ["This changes the project's list as well as yours, since the two add up."] : [];
-  if (otherCopies.length > 0)
-    notes.push(`A switch covers every copy of a name, so it also covers ${listed(otherCopies)}.`);
-  return notes;
+  const covered = discovery.skills.filter(({ valid, name }) => valid && names.has(switchName(name)));
+  const notes = [
+    ...(edits.value.length > 1 ? ["This changes the project's list as well as yours, since the two add up."] : []),
+    ...(edits.value.length > 0 ? alsoCovers('every copy of a name', covered, refs) : [ALREADY_SO]),
+  ];
+  const subject = subjectOf(targets.value, discovery);
+  return ok({ action, subject, refs: covered.map(({ ref }) => ref), notes, edits: edits.value });
 }
 
 export const planRestore = (env: Environment, _discovery: Discovery, file: string, keys: readonly KeyChange[]) =>

@@ -1,13 +1,11 @@
 import { SWITCHES, type SwitchIntent } from '../../changes/plan.ts';
 import { groupBy, oncePer } from '../../collections.ts';
 import { type Environment, shortPath } from '../../environment.ts';
-import { withPreference } from '../../skills/copy.ts';
-import type { Discovery, Inventory, Issue, Preference, SettingsState, Skill } from '../../skills/types.ts';
+import { OFF, withPreference } from '../../skills/skill.ts';
+import type { Discovery, Inventory, Issue, SettingsState, Skill } from '../../skills/types.ts';
 import { stateFileOf } from './places.ts';
 import { foldId, migrate } from './preferences.ts';
 import { canBeKey, readStateFile } from './state-file.ts';
-
-const ALL_OFF: Preference = { enabled: false, pinned: false };
 
 export function resolve(env: Environment, discovery: Discovery): Inventory {
   const file = stateFileOf(env);
@@ -16,7 +14,7 @@ export function resolve(env: Environment, discovery: Discovery): Inventory {
   const reviews = preferences?.reviews ?? [];
   const underReview = new Set(reviews.flatMap(({ copies }) => copies.map(({ ref }) => ref)));
   const skills = discovery.skills.map((found) =>
-    withPreference(found, preferences?.of(found) ?? ALL_OFF, underReview.size > 0 && underReview.has(found.ref)),
+    withPreference(found, preferences?.of(found) ?? OFF, underReview.size > 0 && underReview.has(found.ref)),
   );
   markDuplicates(skills);
   return { ...discovery, skills, reviews, state: read.ok ? { ok: true } : unreadableState(env, read) };

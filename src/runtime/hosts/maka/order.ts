@@ -18,7 +18,7 @@ export async function inMakasOrder(
   const stamp: Fingerprint = [crc32(names), names.length, skills.length, 0];
   const table = scanner.table<number[]>(`maka order ${root.path}`);
   const sort = () => [...skills.keys()].sort((a, b) => byName(skills[a] as FoundSkill, skills[b] as FoundSkill));
-  const order = table.get('', stamp) ?? table.fill('', stamp, sort);
+  const order = table.through('', stamp, sort);
   await table.save();
   return order.map((index) => skills[index] as FoundSkill);
 }

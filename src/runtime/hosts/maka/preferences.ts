@@ -1,9 +1,8 @@
 import { groupBy } from '../../collections.ts';
-import type { FoundSkill, Preference, Review } from '../../skills/types.ts';
+import { ON } from '../../skills/skill.ts';
+import type { FoundSkill, Review } from '../../skills/types.ts';
 import { SAFE_ID } from './places.ts';
 import { canBeKey, type Entry, type State } from './state-file.ts';
-
-const DEFAULT: Preference = { enabled: true, pinned: false };
 
 /** Maka compares ids without regard to case. */
 export const foldId = (id: string) => id.toLowerCase();
@@ -45,18 +44,18 @@ export function migrate(stored: State, skills: readonly FoundSkill[]): Preferenc
     const undecided = copies.filter(({ ref }) => !entries.has(ref));
 
     if (needsDismissal || (copies.length > 1 && undecided.length > 0)) {
-      const { enabled, pinned } = legacyEntry(spelling) ?? DEFAULT;
+      const { enabled, pinned } = legacyEntry(spelling) ?? ON;
       const decided = copies.map(({ ref }) => ({ ref, decided: entries.has(ref) }));
       reviews.push({ id: spelling, legacy: { enabled, pinned }, copies: decided, needsDismissal });
       if (SAFE_ID.test(spelling)) markers.push(...(marked.get(id) ?? [spelling]));
     } else if (copies.length > 0 && undecided.every(({ ref }) => canBeKey(ref))) {
-      for (const copy of undecided) entries.set(copy.ref, legacyEntry(copy.id) ?? DEFAULT);
+      for (const copy of undecided) entries.set(copy.ref, legacyEntry(copy.id) ?? ON);
       for (const key of keys) entries.delete(key);
     }
   }
 
   const of = (skill: FoundSkill) =>
-    entries.get(skill.ref) ?? (skill.valid && ids.size > 0 ? legacyEntry(skill.id) : undefined) ?? DEFAULT;
+    entries.get(skill.ref) ?? (skill.valid && ids.size > 0 ? legacyEntry(skill.id) : undefined) ?? ON;
   return { state: { ...stored, entries, markers }, reviews, of };
 }
 

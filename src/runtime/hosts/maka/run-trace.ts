@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import { type Environment, shortPath } from '../../environment.ts';
+import { statOrNothing } from '../../files.ts';
 import { jsonOrNothing } from '../../json-lines.ts';
 import { errorMessage, ok, type Result, refuse } from '../../result.ts';
-import { statOrNothing } from '../../skills/scanner.ts';
 import { type Database, openDatabase, valuesOf } from '../../sqlite.ts';
 import { databaseOf } from './places.ts';
 

@@ -9,9 +9,9 @@ import {
   type SwitchIntent,
   switchesIn,
 } from '../../changes/plan.ts';
+import { checkedEdit, refusalOf } from '../../changes/settings-edit.ts';
 import { subjectOf, switchableCopies } from '../../changes/targets.ts';
 import { type Environment, shortPath } from '../../environment.ts';
-import { describeBytes, LIMITS } from '../../limits.ts';
 import { ok, type Result, refuse } from '../../result.ts';
 import type { Discovery, FoundSkill, Preference, Review } from '../../skills/types.ts';
 import { listed } from '../../wording.ts';
@@ -36,8 +36,7 @@ interface Present extends Preferences {
 function readPresent(env: Environment, discovery: Discovery): Result<Present> {
   const read = readStateFile(stateFileOf(env));
   if (!read.ok) {
-    const { reason, message, remedy } = unreadableState(env, read);
-    return refuse(reason, `${message} ${remedy}`);
+    return refusalOf(unreadableState(env, read));
   }
   const now = new Date().toISOString();
   return ok({ ...migrate(dated(read.value.state, now), discovery.skills), bytes: read.value.bytes, now });
@@ -53,11 +52,15 @@ function editTo(
   const after = serializeState(dated(state, present.now), present.bytes);
   const check = parseState(after);
   if (!check.ok) return refuse('invalid_result', `Maka would refuse the new state file: ${check.message}.`);
-  if (after.length > LIMITS.fileBytes) {
-    return refuse('too_large', `The state file would pass the limit of ${describeBytes(LIMITS.fileBytes)}.`);
-  }
   const keys = [...diffKeys(keysOf(present.state), keysOf(state)), ...relied];
-  return ok({ path: stateFileOf(env), before: present.bytes, after, keys, mode: 0o600, folderMode: 0o700 });
+  return checkedEdit('The state file', {
+    path: stateFileOf(env),
+    before: present.bytes,
+    after,
+    keys,
+    mode: 0o600,
+    folderMode: 0o700,
+  });
 }
 
 /** A state file that has become a link may still have the bytes that a change left. */

@@ -1,14 +1,11 @@
 import type { SwitchIntent } from '../../changes/plan.ts';
 import { groupBy, oncePer } from '../../collections.ts';
 import type { Environment } from '../../environment.ts';
-import { realFileOf, withPreference } from '../../skills/copy.ts';
-import type { Discovery, FoundSkill, Inventory, Issue, Preference, Skill } from '../../skills/types.ts';
+import { OFF, ON, realFileOf, withPreference } from '../../skills/skill.ts';
+import type { Discovery, FoundSkill, Inventory, Issue, Skill } from '../../skills/types.ts';
 import { shadowingIn } from './names.ts';
 import { stateFileOf } from './places.ts';
 import { keyOf, readStateFile, unreadableState } from './state-file.ts';
-
-const ON: Preference = { enabled: true, pinned: false };
-const OFF: Preference = { enabled: false, pinned: false };
 
 export function resolve(env: Environment, discovery: Discovery): Inventory {
   const read = readStateFile(stateFileOf(env));

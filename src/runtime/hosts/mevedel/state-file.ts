@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import { type Environment, shortPath } from '../../environment.ts';
 import { readIfPresent } from '../../files.ts';
 import { errorMessage, ok, type Refusal, type Result, refuse } from '../../result.ts';
-import { realFileOf } from '../../skills/copy.ts';
+import { realFileOf } from '../../skills/skill.ts';
 import type { FoundSkill, SettingsState } from '../../skills/types.ts';
 import { SIGNATURE } from '../signature.ts';
 import { wideTextFault } from '../wide-text.ts';

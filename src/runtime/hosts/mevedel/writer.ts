@@ -8,12 +8,11 @@ import {
   type SwitchIntent,
   switchesIn,
 } from '../../changes/plan.ts';
+import { ALREADY_SO, alsoCovers, checkedEdit, refusalOf } from '../../changes/settings-edit.ts';
 import { subjectOf, switchableCopies } from '../../changes/targets.ts';
 import type { Environment } from '../../environment.ts';
-import { describeBytes, LIMITS } from '../../limits.ts';
-import { ok, type Result, refuse } from '../../result.ts';
-import type { Discovery, FoundSkill } from '../../skills/types.ts';
-import { listed } from '../../wording.ts';
+import { ok, type Result } from '../../result.ts';
+import type { Discovery } from '../../skills/types.ts';
 import { stateFileOf } from './places.ts';
 import { keyOf, readStateFile, unreadableState } from './state-file.ts';
 import { serializeState } from './state-text.ts';
@@ -28,18 +27,13 @@ const switchesOf = (keys: Iterable<string>): Switches => ({
 function editState(env: Environment, change: (present: Switches) => Result<Switches>): Result<PlannedEdit> {
   const path = stateFileOf(env);
   const read = readStateFile(path);
-  if (!read.ok) {
-    const { reason, message, remedy } = unreadableState(env, read);
-    return refuse(reason, `${message} ${remedy}`);
-  }
+  if (!read.ok) return refusalOf(unreadableState(env, read));
   const { state, bytes } = read.value;
   const present = switchesOf(state.keys);
   const next = change(present);
   if (!next.ok) return next;
   const after = serializeState({ ...state, keys: new Set(Object.keys(next.value['disabled-keys'])) });
-  if (after.length > LIMITS.fileBytes)
-    return refuse('too_large', `The state file would pass the limit of ${describeBytes(LIMITS.fileBytes)}.`);
-  return ok({ path, before: bytes, after, keys: diffKeys(present, next.value) });
+  return checkedEdit('The state file', { path, before: bytes, after, keys: diffKeys(present, next.value) });
 }
 
 export function plan(env: Environment, discovery: Discovery, intent: Intent): Result<Plan> {
@@ -63,14 +57,9 @@ export function plan(env: Environment, discovery: Discovery, intent: Intent): Re
     action,
     subject: subjectOf(targets.value, discovery),
     refs: covered.map(({ ref }) => ref),
-    notes: changes ? notesOn(covered, new Set(refs)) : ['It was so already, and the state file stays as it is.'],
+    notes: changes ? alsoCovers('the real file', covered, refs) : [ALREADY_SO],
     edits: changes ? [edit.value] : [],
   });
-}
-
-function notesOn(covered: readonly FoundSkill[], named: ReadonlySet<string>): string[] {
-  const others = covered.map(({ ref }) => ref).filter((ref) => !named.has(ref));
-  return others.length > 0 ? [`The switch belongs to the real file, so it also covers ${listed(others)}.`] : [];
 }
 
 export const planRestore = (env: Environment, _discovery: Discovery, _file: string, keys: readonly KeyChange[]) =>

@@ -1,8 +1,7 @@
-import { isUtf8 } from 'node:buffer';
 import { editJson } from '../../changes/json-edit.ts';
 import type { PlannedEdit } from '../../changes/plan.ts';
+import { checkedEdit } from '../../changes/settings-edit.ts';
 import type { Environment } from '../../environment.ts';
-import { describeBytes, LIMITS } from '../../limits.ts';
 import { ok, type Result, refuse } from '../../result.ts';
 import type { Source } from './config.ts';
 import type { RuleChange } from './rule-changes.ts';
@@ -14,17 +13,14 @@ export function editOf(
   { path = '', shown, bytes }: Source,
   changes: readonly RuleChange[],
 ): Result<{ edit: PlannedEdit; document: Settings }> {
-  if (bytes && !isUtf8(bytes))
-    return refuse('not_utf8', `${shown} is not UTF-8, so an edit would damage it. Save it as UTF-8.`);
   const before = bytes?.toString() ?? '';
   if (!parseJsonc(before).ok)
     return refuse('not_editable', `${shown} is JSON only once its {env:...} is filled in. Edit it by hand.`);
   const text = editJson(before, changes);
-  const after = Buffer.from(text);
-  if (after.length > LIMITS.fileBytes)
-    return refuse('too_large', `${shown} would pass the limit of ${describeBytes(LIMITS.fileBytes)}.`);
+  const keys = changes.map(({ last, ...key }) => key);
+  const edit = checkedEdit(shown, { path, before: bytes, after: Buffer.from(text), keys });
+  if (!edit.ok) return edit;
   const read = parseDocument(text, env.variables);
   if (!read.ok) return refuse(read.reason, `${shown} cannot be edited: ${read.message}.`);
-  const keys = changes.map(({ last, ...key }) => key);
-  return ok({ edit: { path, before: bytes, after, keys }, document: read.value });
+  return ok({ edit: edit.value, document: read.value });
 }

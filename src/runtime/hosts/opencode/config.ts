@@ -1,6 +1,6 @@
-import { valueAt } from '../../changes/key-path.ts';
 import { briefPath, type Environment } from '../../environment.ts';
 import { readIfPresent } from '../../files.ts';
+import { valueAt } from '../../key-path.ts';
 import { errorCode, errorMessage, ok, type Result, refuse } from '../../result.ts';
 import type { SettingsState } from '../../skills/types.ts';
 import { wideTextFault } from '../wide-text.ts';

@@ -59,8 +59,7 @@ async function listedWindow(env: Environment, scanner: Scanner, config: Config):
   if (!stats) return undefined;
   const table = scanner.table<number>(`${LABEL} window ${model}`);
   const fingerprint = fingerprintOf(stats);
-  const contextWindow =
-    table.get(file, fingerprint) ?? table.fill(file, fingerprint, () => windowIn(readModels(file), model) ?? 0);
+  const contextWindow = table.through(file, fingerprint, () => windowIn(readModels(file), model) ?? 0);
   await table.save();
   return contextWindow > 0 ? { model, contextWindow } : undefined;
 }

@@ -1,7 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { type Environment, isInside, xdgFolder } from '../../environment.ts';
-import { ancestorsOf, realOrSame, startFolderOf } from '../start-folder.ts';
+import { realOrSame } from '../../files.ts';
+import { ancestorsOf, startFolderOf } from '../start-folder.ts';
 
 export const LABEL = 'OpenCode';
 export const LAYERS = ['user', 'project'] as const;

@@ -1,5 +1,5 @@
-import { valueAt } from '../../changes/key-path.ts';
 import type { KeyChange } from '../../changes/plan.ts';
+import { valueAt } from '../../key-path.ts';
 import { type Config, mergedSettings, type Source } from './config.ts';
 import { keyFor, ruleFinder, TOOL } from './rules.ts';
 import { asTable, permissionOfTools, recordAt, type Settings } from './settings.ts';

@@ -1,7 +1,7 @@
 import { type ParseError, parse } from 'jsonc-parser';
-import { valueAt } from '../../changes/key-path.ts';
 import { isRecord, oncePer } from '../../collections.ts';
 import type { Variables } from '../../environment.ts';
+import { valueAt } from '../../key-path.ts';
 import { ok, type Result, refuse } from '../../result.ts';
 import { lineAt } from '../../skills/frontmatter.ts';
 import { excerpt } from '../../wording.ts';

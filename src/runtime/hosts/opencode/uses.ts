@@ -1,6 +1,6 @@
 import path from 'node:path';
-import { valueAt } from '../../changes/key-path.ts';
 import type { Environment } from '../../environment.ts';
+import { valueAt } from '../../key-path.ts';
 import type { FoundSkill } from '../../skills/types.ts';
 import { databaseFile, type TableFormat } from '../../usage/database-file.ts';
 import { fieldAt } from '../../usage/fields.ts';

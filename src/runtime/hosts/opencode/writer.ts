@@ -1,11 +1,11 @@
 import path from 'node:path';
-import { isDeepStrictEqual } from 'node:util';
-import { valueAt } from '../../changes/key-path.ts';
 import { invertKeys } from '../../changes/keys.ts';
 import { checkSettingsFile } from '../../changes/landing.ts';
 import type { Intent, KeyChange, Plan, PlannedEdit } from '../../changes/plan.ts';
+import { ALREADY_SO, alsoCovers, conflictIn, refusalOf } from '../../changes/settings-edit.ts';
 import { subjectOf, switchableCopies } from '../../changes/targets.ts';
 import type { Environment } from '../../environment.ts';
+import { valueAt } from '../../key-path.ts';
 import { ok, type Result, refuse } from '../../result.ts';
 import type { Discovery } from '../../skills/types.ts';
 import { listed } from '../../wording.ts';
@@ -24,7 +24,7 @@ export const checkWritable = (env: Environment, file: string) =>
 function soundConfig(env: Environment, discovery: Discovery): Result<Config> {
   const config = readConfig(env, ownOfDiscovery(discovery).agentFiles);
   const fault = config.sources.find((source) => source.fault)?.fault;
-  return fault ? refuse(fault.reason, `${fault.message} ${fault.remedy}`) : ok(config);
+  return fault ? refusalOf(fault) : ok(config);
 }
 
 /** The layer's files that exist, the highest first and those with permissions before the rest. Else one to create. */
@@ -70,28 +70,24 @@ export function plan(env: Environment, discovery: Discovery, intent: Intent): Re
 
   const names = new Set(targets.value.map(({ name }) => name));
   const valid = discovery.skills.filter((skill) => skill.valid);
-  const covered = valid.filter(({ name }) => names.has(name)).map(({ ref }) => ref);
-  const described = { action, subject: subjectOf(targets.value, discovery), refs: covered };
+  const covered = valid.filter(({ name }) => names.has(name));
+  const described = { action, subject: subjectOf(targets.value, discovery), refs: covered.map(({ ref }) => ref) };
   const asked: Wish = {
     ...{ env, layer, config: config.value },
     action: action === 'disable' ? 'deny' : 'allow',
     names: [...names],
     others: [...new Set(valid.map(({ name }) => name))].filter((name) => !names.has(name)),
   };
-  if (unmetNames(asked).length === 0)
-    return ok({ ...described, notes: ['It was so already, and the config stays as it is.'], edits: [] });
+  if (unmetNames(asked).length === 0) return ok({ ...described, notes: [ALREADY_SO], edits: [] });
   const solved = solutionOf(asked, candidates);
   if (!solved.ok) return solved;
 
-  const named = new Set(refs);
-  const otherCopies = covered.filter((ref) => !named.has(ref));
-  return ok({ ...described, notes: notesOn(asked, solved.value, otherCopies), edits: [solved.value.edit] });
+  const notes = [...alsoCovers('every copy of a name', covered, refs), ...notesOn(asked, solved.value)];
+  return ok({ ...described, notes, edits: [solved.value.edit] });
 }
 
-function notesOn({ config, names }: Wish, { forAgent }: Solution, otherCopies: readonly string[]): string[] {
+function notesOn({ config, names }: Wish, { forAgent }: Solution): string[] {
   const notes: string[] = [];
-  if (otherCopies.length > 0)
-    notes.push(`One rule covers every copy of a name, so it also covers ${listed(otherCopies)}.`);
   if (forAgent.length > 0)
     notes.push(
       `Given the order of your rules, only the agent ${config.agent} can get one that works for ${listed(forAgent)}. Other agents here keep what they have.`,
@@ -111,8 +107,7 @@ export function planRestore(
   const config = soundConfig(env, discovery);
   if (!config.ok) return config;
   const target = config.value.sources.find(({ path }) => path === file) as Source;
-  const changed = keys.find(({ path, after }) => !isDeepStrictEqual(valueAt(target.document, path), after));
-  if (changed) return refuse('conflict', `${changed.path.join('.')} has been changed since`);
-  const edited = editOf(env, target, invertKeys(keys));
+  const inverted = invertKeys(keys);
+  const edited = conflictIn(inverted, (key) => valueAt(target.document, key)) ?? editOf(env, target, inverted);
   return edited.ok ? ok(edited.value.edit) : edited;
 }

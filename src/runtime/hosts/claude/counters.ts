@@ -1,10 +1,10 @@
 import fs from 'node:fs';
 import { isRecord } from '../../collections.ts';
 import type { Environment } from '../../environment.ts';
-import { readStart } from '../../files.ts';
+import { readStart, statOrNothing } from '../../files.ts';
 import { jsonOrNothing } from '../../json-lines.ts';
 import { fingerprintOf } from '../../skills/fingerprint.ts';
-import { type Scanner, statOrNothing } from '../../skills/scanner.ts';
+import type { Scanner } from '../../skills/scanner.ts';
 import type { Usage } from './own.ts';
 import { stateFileOf } from './places.ts';
 
@@ -32,7 +32,7 @@ export async function readSkillUsage(env: Environment, scanner: Scanner): Promis
   if (!stats) return [];
   const table = scanner.table<Usage[]>(`claude usage ${file}`);
   const fingerprint = fingerprintOf(stats);
-  const usage = table.get(file, fingerprint) ?? table.fill(file, fingerprint, () => countersIn(file));
+  const usage = table.through(file, fingerprint, () => countersIn(file));
   await table.save();
   return usage;
 }

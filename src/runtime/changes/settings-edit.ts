@@ -1,0 +1,39 @@
+// What every host's writer checks and says.
+import { isUtf8 } from 'node:buffer';
+import { isDeepStrictEqual } from 'node:util';
+import { describeBytes, LIMITS } from '../limits.ts';
+import { ok, type Result, refuse } from '../result.ts';
+import type { FoundSkill } from '../skills/types.ts';
+import { listed } from '../wording.ts';
+import type { KeyChange, PlannedEdit } from './plan.ts';
+
+export const ALREADY_SO = 'It was so already, and the settings stay as they are.';
+
+export const refusalOf = ({ reason, message, remedy }: { reason: string; message: string; remedy: string }) =>
+  refuse(reason, `${message} ${remedy}`);
+
+/** The edit of a settings file, unless it would damage the file or make it too large to read again. */
+export function checkedEdit(shown: string, edit: PlannedEdit): Result<PlannedEdit> {
+  if (edit.before && !isUtf8(edit.before))
+    return refuse('not_utf8', `${shown} is not UTF-8, so an edit would damage it. Save it as UTF-8.`);
+  if (edit.after && edit.after.length > LIMITS.fileBytes)
+    return refuse('too_large', `${shown} would pass the limit of ${describeBytes(LIMITS.fileBytes)}.`);
+  return ok(edit);
+}
+
+/** Refuses unless each key still has its `before`. */
+export function conflictIn(keys: readonly KeyChange[], present: (path: readonly string[]) => unknown) {
+  const changed = keys.find(({ path, before }) => !isDeepStrictEqual(present(path), before));
+  return changed && refuse('conflict', `${changed.path.join('.')} has been changed since`);
+}
+
+/** A note on the skills that a switch reaches beyond those that were named. `reach` says what one switch covers. */
+export function alsoCovers(
+  reach: string,
+  covered: readonly Pick<FoundSkill, 'ref'>[],
+  named: readonly string[],
+): string[] {
+  const wanted = new Set(named);
+  const others = covered.map(({ ref }) => ref).filter((ref) => !wanted.has(ref));
+  return others.length > 0 ? [`A switch covers ${reach}, so it also covers ${listed(others)}.`] : [];
+}
