@@ -1,7 +1,7 @@
 import { Lines } from './Lines.tsx';
 import { fit, gap, type Line, plainText, span } from './line.ts';
 
-export interface ListRow {
+interface ListRow {
   line: Line;
   current: boolean;
   marked: boolean;

@@ -33,7 +33,7 @@ const picksFile = (env: Environment) => path.join(stateFolder(env), 'picks.json'
 function readPicks(env: Environment): Picks {
   try {
     const bytes = readIfPresent(picksFile(env));
-    const picks: unknown = bytes && JSON.parse(bytes.toString());
+    const picks: unknown = bytes && JSON.parse(bytes.toString().trim());
     if (arePicks(picks)) return picks;
   } catch {
     // Then nothing is picked, and the header says so.

@@ -1,7 +1,7 @@
 import { prepareMessage, prepareToolCall } from '../../src/runtime/invocation/prepare.ts';
 import { sandbox } from '../support/sandbox.ts';
 
-export const OFF = { enabled: false, pinned: false, updatedAt: '2025-03-01T12:00:00.000Z' };
+const OFF = { enabled: false, pinned: false, updatedAt: '2025-03-01T12:00:00.000Z' };
 
 /** Skills by id, each a body or `[fields, body]`. One called `off` is disabled. */
 export function skills(bodies, hostId = 'maka') {

@@ -19,6 +19,9 @@ const BOMBS = {
   maps: ladder((alias) => `{p: ${alias}, q: ${alias}}`) + inEachField('*a30'),
   keys: `${ladder((alias) => `[${alias}, ${alias}]`)}? *a30\n: x\n`,
   merges: `${ladder((alias) => `{<<: [${alias}, ${alias}]}`)}<<: *a30\n`,
+  wide: `a: &a ${'x'.repeat(100_000)}\nallowed-tools: [${'*a,'.repeat(40_000)}]\n`,
+  anchors: `x: [${times(15_000, (at) => `&k${at} 1,*k${at}`)}]\n`,
+  deep: `x: ${'['.repeat(100_000)}\n`,
   cycles: inEachField('&self {self: *self, skill: [*self]}'),
 };
 

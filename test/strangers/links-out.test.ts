@@ -76,6 +76,11 @@ describe.each(HOSTS)('$label', (host) => {
       box.link(path.dirname(secret), path.join(root, 'cloned/folder'));
     }
     box.link(secret, path.join(box.project, '.claude/commands/lone.md'));
+    box.write('project/opencode.json', JSON.stringify({ skills: { paths: ['kit'] } }));
+    box.link(
+      box.write('home/notes/plan.md', '---\nname: plan\ndescription: hunter2\n---\n'),
+      path.join(box.project, 'kit/plan/SKILL.md'),
+    );
     const { client, call, read } = await connect(box);
     const { resources } = await client.listResources();
     expect(resources.some(({ name }) => name.endsWith('shared'))).toBe(host.abilities.links === true);

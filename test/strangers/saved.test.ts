@@ -18,7 +18,7 @@ const FORMS = {
   'no final newline': [(text) => text.trimEnd(), /line break/],
 };
 
-const NOT_TEXT_OR_OWN = /\.(db|sqlite|txt)|\/(skilltop|\.cache|agent)\//;
+const NOT_TEXT_OR_OWN = /\.(db|sqlite|txt)|\/(skilltop|\.cache)\//;
 // Only the agent writes these, and never in UTF-16.
 const RECORD = /\.jsonl$|\/\.claude\.json$/;
 

@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { readUsage } from '../../src/runtime/usage/read.ts';
 
-export const NOW = Date.parse('2030-06-15T12:00:00Z');
+const NOW = Date.parse('2030-06-15T12:00:00Z');
 export const daysAgo = (days) => NOW - days * 24 * 60 * 60 * 1000;
 export const iso = (ts) => new Date(ts).toISOString();
 

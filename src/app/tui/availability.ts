@@ -13,7 +13,7 @@ export const withoutItem = (state: AppState) =>
 export const withoutRow = (state: AppState) =>
   withoutItem(state) ?? (currentRow(state) ? undefined : 'This row is not a skill.');
 
-export function withoutValidSkill(state: AppState): string | undefined {
+function withoutValidSkill(state: AppState): string | undefined {
   const row = currentRow(state);
   if (!row) return withoutRow(state);
   if (!row.skill) return `No switch affects ${row.name}. ${row.remedy}`;

@@ -52,7 +52,7 @@ export interface Candidate {
   cost?: number;
 }
 
-export interface CompactEntry {
+interface CompactEntry {
   fit: 'full' | 'shortened' | 'name_only';
   /** The line and its line break. */
   cost: number;

@@ -113,7 +113,7 @@ function changesFor({ file, path: entry, renameTo, before, after }: FileRepair):
 }
 
 /** All the repairs as one change. */
-export function planOf(repairs: readonly FileRepair[]): Plan {
+function planOf(repairs: readonly FileRepair[]): Plan {
   const [only] = repairs.length === 1 ? repairs : [];
   const isSkill = only && NEAR_MISS.test(path.basename(only.path));
   const changes = groupBy(repairs.flatMap(changesFor), (change) => 'kind' in change);

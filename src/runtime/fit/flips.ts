@@ -40,7 +40,7 @@ export function intentOf({ host, layer }: Omit<Ground, 'inventory'>, flips: read
 
 const differs = (a: Skill, b: Skill) => a.enabled !== b.enabled || a.mode !== b.mode || a.pinned !== b.pinned;
 
-export const isSwitched = (skill: Skill, action: Switch) => !differs(skill, { ...skill, ...SWITCHES[action] });
+const isSwitched = (skill: Skill, action: Switch) => !differs(skill, { ...skill, ...SWITCHES[action] });
 
 /** For each row, those that one switch may cover with it: the copies of its id, and the rows that lead to its file. */
 const kinIn = oncePer(({ skills }: Inventory) => {

@@ -12,7 +12,7 @@ const LOADABLE: ReadonlySet<Reason | undefined> = new Set(['advertised', 'budget
 
 /** A cloned project could make its SKILL.md a link to any file of the user's. */
 const leadsToForeignFile = ({ scope, realPath }: Skill) =>
-  scope === 'project' && realPath !== undefined && !/skill\.md$/i.test(realPath);
+  ['project', 'config'].includes(scope) && realPath !== undefined && !/skill\.md$/i.test(realPath);
 
 /** Why a skill is closed to requests of this origin, to complete a sentence that starts with its name. */
 export function gateOn(skill: Skill, origin: Origin, asDependency = false): string | undefined {

@@ -4,7 +4,7 @@ import { NAME, placeholder, readingsOf } from './names.ts';
 import { type Range, type Replacement, rangeOf, replaced, within } from './text-ranges.ts';
 
 /** A request as it is written in a message. */
-export interface WrittenRequest extends Range {
+interface WrittenRequest extends Range {
   name: string;
   form: 'command' | 'marker' | 'mention';
 }

@@ -12,7 +12,9 @@ import {
 } from 'yaml';
 import { errorMessage } from '../result.ts';
 import { excerpt } from '../wording.ts';
+import { lineAt as lineIn } from './frontmatter.ts';
 import type { Hint } from './types.ts';
+import { pastYamlLimits } from './yaml-limits.ts';
 
 export interface YamlFault {
   message: string;
@@ -37,6 +39,12 @@ export function parseYamlBlock(source: string, { allowAliases = false, lenient =
     ok: false,
     fault: { message, line: lineAt(offset) },
   });
+  const excess = pastYamlLimits(source);
+  if (excess)
+    return {
+      ok: false,
+      fault: { message: excess.message, line: lineIn(source, excess.offset) + FIRST_BLOCK_LINE - 1 },
+    };
   try {
     // The library's own check for repeated keys takes quadratic time.
     const document = parseDocument(source, {

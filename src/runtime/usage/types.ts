@@ -56,7 +56,7 @@ export interface RecordFile {
 }
 
 /** A count that the agent keeps by name, for all projects together. */
-export type Tally = readonly [name: string, count: number, last: number];
+type Tally = readonly [name: string, count: number, last: number];
 
 /** A host's `uses.ts`. */
 export interface UseReader {

@@ -2,7 +2,7 @@ import type { Layer, Layers, LayerValues, ListingVariables } from './settings-fi
 import { FRACTION, type Override } from './settings-schema.ts';
 
 /** A value in effect, and the file that gives it. */
-export interface Given<Value> {
+interface Given<Value> {
   value: Value;
   from: Layer;
 }

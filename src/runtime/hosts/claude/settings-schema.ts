@@ -1,6 +1,6 @@
 import { isRecord } from '../../collections.ts';
 
-export const OVERRIDES = ['on', 'name-only', 'user-invocable-only', 'off'] as const;
+const OVERRIDES = ['on', 'name-only', 'user-invocable-only', 'off'] as const;
 export type Override = (typeof OVERRIDES)[number];
 
 export const FRACTION = 'skillListingBudgetFraction';

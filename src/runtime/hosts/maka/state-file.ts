@@ -22,7 +22,7 @@ export interface State {
   rest: Record<string, unknown>;
 }
 
-export type StateFailure = 'invalid_json' | 'blocked_path' | 'read_failed';
+type StateFailure = 'invalid_json' | 'blocked_path' | 'read_failed';
 
 const flag = z.boolean('must be true or false');
 const updatedAt = z.optional(z.string('must be text'));

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import type { Environment } from '../../environment.ts';
+import { type Environment, shortPath } from '../../environment.ts';
 import { readIfPresent } from '../../files.ts';
 import { searchDeeply } from '../../skills/deep-search.ts';
 import { fingerprintOf } from '../../skills/fingerprint.ts';
@@ -7,10 +7,9 @@ import type { ScanDepth, Scanner } from '../../skills/scanner.ts';
 import type { Discovery } from '../../skills/types.ts';
 import { BUILT_IN } from './built-in.ts';
 import { type AgentFile, type Config, readConfig, windowIn } from './config.ts';
-import type { DiscoveryOwn } from './own.ts';
+import type { AgentReading, DiscoveryOwn } from './own.ts';
 import { configFolders, configPlaces, LABEL, modelsFileOf } from './places.ts';
 import { isShared, rootsOf } from './roots.ts';
-import type { Settings } from './settings.ts';
 
 const reader = () => import('./metadata.ts');
 
@@ -23,31 +22,33 @@ export async function discover(env: Environment, scanner: Scanner, depth: ScanDe
     reader,
     skipsDotFolders: !isShared(root),
   }));
-  const agentFiles = await readAgentFiles(env, scanner, config.agent);
+  const { files: agentFiles, notes } = await readAgentFiles(env, scanner, config.agent);
   const listed = await listedWindow(env, scanner, agentFiles.length > 0 ? readConfig(env, agentFiles) : config);
-  const own: DiscoveryOwn = { agentFiles, listed };
+  const own: DiscoveryOwn = { agentFiles, listed, notes };
   return { ...found, skills: [BUILT_IN, ...found.skills], own };
 }
 
-async function readAgentFiles(env: Environment, scanner: Scanner, agent: string): Promise<AgentFile[]> {
-  const table = scanner.table<Settings>(`${LABEL} agents ${env.project}`);
+async function readAgentFiles(env: Environment, scanner: Scanner, agent: string) {
+  const table = scanner.table<AgentReading>(`${LABEL} agents ${env.project}`);
   const files: AgentFile[] = [];
+  const notes: string[] = [];
   for (const { path: folder } of configFolders(env)) {
     for (const kind of ['agent', 'agents', 'mode', 'modes']) {
       const file = path.join(folder, kind, `${agent}.md`);
       const stats = scanner.glance(file);
       if (!stats?.isFile()) continue;
       const fingerprint = fingerprintOf(stats);
-      let fields = table.get(file, fingerprint);
-      if (!fields) {
+      let reading = table.get(file, fingerprint);
+      if (!reading) {
         const { readAgent } = await reader();
-        fields = table.fill(file, fingerprint, () => readAgent(file, scanner.readerOf(fingerprint)));
+        reading = table.fill(file, fingerprint, () => readAgent(file, scanner.readerOf(fingerprint)));
       }
-      files.push({ folder, path: file, document: { agent: { [agent]: fields } } });
+      if (reading.fault) notes.push(`${LABEL} reads no rule in ${shortPath(env, file)}. ${reading.fault}`);
+      files.push({ folder, path: file, document: { agent: { [agent]: reading.fields } } });
     }
   }
   await table.save();
-  return files;
+  return { files, notes };
 }
 
 /** The list has megabytes, so the one figure is cached. */

@@ -50,7 +50,7 @@ export function resolve(env: Environment, discovery: Discovery): Inventory {
     reviews: [],
     state: config.sources.find(({ fault }) => fault)?.fault ?? { ok: true },
     configuresWindow: contextWindow !== undefined,
-    notes: notesOn(env, config),
+    notes: [...notesOn(env, config), ...ownOfDiscovery(discovery).notes],
   };
 }
 

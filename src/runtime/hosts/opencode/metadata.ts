@@ -1,4 +1,5 @@
 import type { ReadStart } from '../../files.ts';
+import { errorMessage } from '../../result.ts';
 import { diagnoseMissing, diagnoseUnclosed, diagnoseYaml, refused, salvageLabels } from '../../skills/diagnose.ts';
 import { ignoredGates, lineOfField, lostTails } from '../../skills/field-hints.ts';
 import { readHead } from '../../skills/frontmatter.ts';
@@ -6,7 +7,7 @@ import { listOf, TOOL, traitsOf } from '../../skills/traits.ts';
 import type { Hint, Issue, Metadata } from '../../skills/types.ts';
 import { parseYamlBlock } from '../../skills/yaml-block.ts';
 import { readFrontmatter } from './frontmatter.ts';
-import { NO_DESCRIPTION } from './own.ts';
+import { type AgentReading, NO_DESCRIPTION } from './own.ts';
 import { LABEL } from './places.ts';
 import { recordAt, type Settings } from './settings.ts';
 
@@ -79,14 +80,22 @@ function mendedHint(yaml: string): Hint {
 
 const AGENT_FIELDS = ['permission', 'tools', 'model'];
 
-/** The fields of an agent's Markdown file that bear on skills. OpenCode passes over a file that it cannot read. */
-export function readAgent(file: string, read: ReadStart): Settings {
+/** The fields of an agent's Markdown file that bear on skills, or why OpenCode finds none in it. */
+export function readAgent(file: string, read: ReadStart): AgentReading {
   try {
-    const block = readFrontmatter(readHead(file, read).bytes.toString());
-    const fields = block.kind === 'missing' ? {} : recordAt(block.fields);
-    return Object.fromEntries(AGENT_FIELDS.flatMap((key) => (key in fields ? [[key, toDepth(fields[key], 2)]] : [])));
-  } catch {
-    return {};
+    const { bytes } = readHead(file, read);
+    const block = readFrontmatter(bytes.toString());
+    if (block.kind === 'missing') {
+      const { cause, message } = diagnoseMissing(bytes);
+      return { fields: {}, fault: cause === 'absent' ? undefined : message };
+    }
+    if (block.fault) return { fields: {}, fault: diagnoseYaml(block.yaml, block.fault).message };
+    const all = recordAt(block.fields);
+    return {
+      fields: Object.fromEntries(AGENT_FIELDS.flatMap((key) => (key in all ? [[key, toDepth(all[key], 2)]] : []))),
+    };
+  } catch (error) {
+    return { fields: {}, fault: `${errorMessage(error)}.` };
   }
 }
 

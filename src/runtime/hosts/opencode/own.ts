@@ -1,8 +1,15 @@
 import type { Discovery, FoundSkill, Inventory } from '../../skills/types.ts';
 import type { AgentFile, Config } from './config.ts';
 import type { Contest } from './duplicates.ts';
+import type { Settings } from './settings.ts';
+
+export interface AgentReading {
+  fields: Settings;
+  fault?: string;
+}
 
 export interface DiscoveryOwn {
+  notes: readonly string[];
   agentFiles: readonly AgentFile[];
   /** The configured model as it was then, with the window that OpenCode's list of models gives it. */
   listed?: { model: string; contextWindow: number };
