@@ -24,7 +24,7 @@ it('writes sorted keys, and nil for none', async () => {
 
 it('writes nothing for a switch that is so already', async () => {
   const box = library();
-  expect((await box.change('enable', A)).notes).toEqual(['It was so already, and the state file stays as it is.']);
+  expect((await box.change('enable', A)).notes).toEqual(['It was so already, and the settings stay as they are.']);
   expect(fs.existsSync(box.stateFile)).toBe(false);
 });
 
@@ -88,7 +88,7 @@ describe('links', () => {
     expect(explain(view, rowsOf(view)[0]).switches[0].outcome).toBe('take it and agents:a (the same file) out');
     expect(await box.change('disable', 'user:mevedel:a')).toMatchObject({
       refs: ['user:mevedel:a', A],
-      notes: ['The switch belongs to the real file, so it also covers user:agents:a.'],
+      notes: ['A switch covers the real file, so it also covers user:agents:a.'],
     });
     expect(form(box)).toBe(`(:disabled-keys (${key(box, A)}))\n`);
     expect(Object.values(reasons(await box.view()))).toEqual(['disabled', 'advertised', 'disabled', 'advertised']);

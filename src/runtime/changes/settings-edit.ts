@@ -12,14 +12,17 @@ export const ALREADY_SO = 'It was so already, and the settings stay as they are.
 export const refusalOf = ({ reason, message, remedy }: { reason: string; message: string; remedy: string }) =>
   refuse(reason, `${message} ${remedy}`);
 
-/** The edit of a settings file, unless it would damage the file or make it too large to read again. */
-export function checkedEdit(shown: string, edit: PlannedEdit): Result<PlannedEdit> {
-  if (edit.before && !isUtf8(edit.before))
-    return refuse('not_utf8', `${shown} is not UTF-8, so an edit would damage it. Save it as UTF-8.`);
-  if (edit.after && edit.after.length > LIMITS.fileBytes)
-    return refuse('too_large', `${shown} would pass the limit of ${describeBytes(LIMITS.fileBytes)}.`);
-  return ok(edit);
-}
+/** The edit of a settings file, unless that would be too large to read again. */
+export const editWithinLimit = (shown: string, edit: PlannedEdit): Result<PlannedEdit> =>
+  edit.after && edit.after.length > LIMITS.fileBytes
+    ? refuse('too_large', `${shown} would pass the limit of ${describeBytes(LIMITS.fileBytes)}.`)
+    : ok(edit);
+
+/** Also refuses an edit that would damage the file's other text. */
+export const checkedEdit = (shown: string, edit: PlannedEdit): Result<PlannedEdit> =>
+  edit.before && !isUtf8(edit.before)
+    ? refuse('not_utf8', `${shown} is not UTF-8, so an edit would damage it. Save it as UTF-8.`)
+    : editWithinLimit(shown, edit);
 
 /** Refuses unless each key still has its `before`. */
 export function conflictIn(keys: readonly KeyChange[], present: (path: readonly string[]) => unknown) {

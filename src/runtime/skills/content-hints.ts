@@ -10,7 +10,9 @@ const HIDDEN =
 
 /** Findings that hold for every host, from the whole of a file. */
 export function contentHints(bytes: Uint8Array, text: string): Hint[] {
-  if (!isUtf8(bytes) && encodingOf(bytes) === 'utf-8') {
+  // Its host says what it makes of another encoding.
+  if (encodingOf(bytes) !== 'utf-8') return [];
+  if (!isUtf8(bytes)) {
     const message = 'The file is not UTF-8, so some of its characters are lost. Save it as UTF-8.';
     return [{ code: 'not_utf8', message, line: lineAt(text, text.indexOf('\uFFFD')) }];
   }

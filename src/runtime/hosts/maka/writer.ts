@@ -9,7 +9,7 @@ import {
   type SwitchIntent,
   switchesIn,
 } from '../../changes/plan.ts';
-import { checkedEdit, refusalOf } from '../../changes/settings-edit.ts';
+import { editWithinLimit, refusalOf } from '../../changes/settings-edit.ts';
 import { subjectOf, switchableCopies } from '../../changes/targets.ts';
 import { type Environment, shortPath } from '../../environment.ts';
 import { ok, type Result, refuse } from '../../result.ts';
@@ -53,7 +53,7 @@ function editTo(
   const check = parseState(after);
   if (!check.ok) return refuse('invalid_result', `Maka would refuse the new state file: ${check.message}.`);
   const keys = [...diffKeys(keysOf(present.state), keysOf(state)), ...relied];
-  return checkedEdit('The state file', {
+  return editWithinLimit('The state file', {
     path: stateFileOf(env),
     before: present.bytes,
     after,

@@ -43,7 +43,7 @@ async function readAgentFiles(env: Environment, scanner: Scanner, agent: string)
         const { readAgent } = await reader();
         reading = table.fill(file, fingerprint, () => readAgent(file, scanner.readerOf(fingerprint)));
       }
-      if (reading.fault) notes.push(`${LABEL} reads no rule in ${shortPath(env, file)}. ${reading.fault}`);
+      if (reading.fault) notes.push(`${LABEL} may miss the rules in ${shortPath(env, file)}. ${reading.fault}`);
       files.push({ folder, path: file, document: { agent: { [agent]: reading.fields } } });
     }
   }

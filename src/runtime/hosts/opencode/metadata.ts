@@ -92,6 +92,7 @@ export function readAgent(file: string, read: ReadStart): AgentReading {
     if (block.fault) return { fields: {}, fault: diagnoseYaml(block.yaml, block.fault).message };
     const all = recordAt(block.fields);
     return {
+      fault: /^ *\t/m.test(block.yaml) ? 'A tab does not indent YAML. Use spaces.' : undefined,
       fields: Object.fromEntries(AGENT_FIELDS.flatMap((key) => (key in all ? [[key, toDepth(all[key], 2)]] : []))),
     };
   } catch (error) {
