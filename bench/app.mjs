@@ -208,7 +208,7 @@ export async function measurePanes(cli, library) {
     'Window step, p50 / worst': spread(await app.time([...'+-+-'])),
     'Sort, p50 / worst': spread(await app.time([...'sssss'], 'Sorted', REST_MS, '\x1b')),
     'Agents opens': await once('5', 'catalog cost'),
-    'Doctor opens, first time': await once('c', 'FINDING'),
+    'Doctor opens, first time': await once('c', 'Checked '),
   };
   await app.close();
   return { ...figures, ...(await measureTrial(cli, library)) };

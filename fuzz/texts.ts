@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 
 /** What trips parsers whatever their grammar. */
-export const AWKWARD = [...' \t\n\r\0\\"\'\uFEFF\u00A0\u2028éİß中😀', '\r\n', 'e\u0301', '__proto__', '$&'];
+const AWKWARD = [...' \t\n\r\0\\"\'\uFEFF\u00A0\u2028éİß中😀', '\r\n', 'e\u0301', '__proto__', '$&'];
 
 export const oneOf = (...choices) => fc.constantFrom(...choices);
 

@@ -35,7 +35,7 @@ export class Scanner {
     let stats: Stats | undefined;
     try {
       // With `throwIfNoEntry: false`, Node would also report a file in a folder's place as absent.
-      stats = fs.lstatSync(file);
+      stats = this.#shared ? this.#shared.lstat(file) : fs.lstatSync(file);
     } catch (error) {
       if (errorCode(error) !== 'ENOENT') throw error;
     } finally {
@@ -53,7 +53,7 @@ export class Scanner {
 
   /** Follows links and spends no watch: a change here shows at the next sweep. */
   glance(file: string): Stats | undefined {
-    const stats = statOrNothing(file, fs.statSync);
+    const stats = this.#shared ? this.#shared.glance(file) : statOrNothing(file, fs.statSync);
     this.observer?.glanced(file, stats);
     return stats;
   }
@@ -68,7 +68,7 @@ export class Scanner {
     return this.#shared?.readerOf(fingerprint) ?? readStart;
   }
 
-  /** Runs the scans of several hosts, which then read no file twice. */
+  /** Runs the scans of several hosts, which then look at no file twice. */
   async together<Found>(scan: () => Promise<Found>): Promise<Found> {
     this.#shared = new SharedReads();
     try {

@@ -2,7 +2,7 @@ import { span } from '../../../components/line.ts';
 import { wrapped } from '../../../components/prose.ts';
 import { type Column, wholeTable } from '../../../components/table.ts';
 import { parseGridFilter } from '../../../runtime/agents/filter.ts';
-import { type Cell, type Grid, type GridRow, isDisputed } from '../../../runtime/agents/grid.ts';
+import { type Cell, type Grid, type GridRow, isDisputed, type Verdict } from '../../../runtime/agents/grid.ts';
 import { ok } from '../../../runtime/result.ts';
 import { briefCost, fileLabel, gridSummary, reasonsOf, verdictSpan } from '../../present/agents.ts';
 import { settingsWarning } from '../answers.ts';
@@ -20,10 +20,12 @@ const columnsFor = (grid: Grid): Column<GridRow>[] => [
   ),
 ];
 
+const SELF_EXPLAINING = new Set<Verdict>(['whole', 'shortened', 'name_only', 'budget', 'disabled', 'not_seen']);
+
 function cellJson(row: GridRow, cell: Cell) {
   const [copy] = cell.rows;
   const { verdict } = cell;
-  const isPlain = copy?.decision.cause === undefined && (verdict === 'whole' || verdict === 'disabled');
+  const isPlain = !(copy?.decision.cause ?? cell.stray) && SELF_EXPLAINING.has(verdict);
   return {
     verdict,
     ref: copy?.key,
