@@ -13,6 +13,8 @@ const KEY_INTERVAL_MS = 25;
 /** Longer than the app takes a key to be held. */
 const REST_MS = 120;
 const CURSOR = '▌';
+/** The dim scope beside a match. The heading comes a frame before the matches. */
+const MATCH = /2m *(user|project|workspace)/;
 const IDLE_MS = 7000;
 
 /** The app in a 120x40 pseudo-terminal. No emulator runs, so that it takes no time from the app. */
@@ -34,8 +36,9 @@ function open(cli, library) {
         60_000,
       );
       check = () => {
-        const at = output.indexOf(text, mark);
-        if (at < 0 || !output.includes(FRAME_END, at)) return;
+        const sent = output.slice(mark);
+        const at = text instanceof RegExp ? sent.search(text) : sent.indexOf(text);
+        if (at < 0 || !sent.includes(FRAME_END, at)) return;
         check = undefined;
         clearTimeout(timer);
         resolve(performance.now() - from);
@@ -113,11 +116,11 @@ async function measureTrial(cli, library) {
   const app = await openSettled(cli, library);
   const tried = (text, awaited) => app.time([`\x1b[200~${text}\x1b[201~`], awaited, 2 * KEY_INTERVAL_MS, '\x15');
   await app.time(['i']);
-  const [first] = await tried(library.query(60), 'Search');
+  const [first] = await tried(library.query(60), MATCH);
   const [loads, searches] = [[], []];
   for (let run = 0; run < 10; run++) {
     loads.push(...(await tried(`$${library.loadable[run % library.loadable.length]} now`, 'command')));
-    searches.push(...(await tried(library.query(60), 'Search')));
+    searches.push(...(await tried(library.query(60), MATCH)));
   }
   await app.close();
   return {
