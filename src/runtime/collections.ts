@@ -23,6 +23,15 @@ export function oncePer<Key extends object, Value>(compute: (key: Key) => Value)
   };
 }
 
+/** Computes once for each text, such as a path. Nothing is a result too, and a throw is not. */
+export function oncePerText<Value>(compute: (text: string) => Value): (text: string) => Value {
+  const known = new Map<string, Value>();
+  return (text) => {
+    if (!known.has(text)) known.set(text, compute(text));
+    return known.get(text) as Value;
+  };
+}
+
 export const isRecord = (value: unknown): value is Record<string, unknown> =>
   typeof value === 'object' && value !== null && !Array.isArray(value);
 

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { type ProblemRow, rowsByStatus, type SkillRow, STATUS_WORDS, skillRows } from '../catalog/rows.ts';
 import type { LibraryView } from '../catalog/view.ts';
-import { oncePer } from '../collections.ts';
+import { oncePer, oncePerText } from '../collections.ts';
 import { realOrSame } from '../files.ts';
 import { blockingFault } from '../skills/skill.ts';
 import { SKILL_FILE } from '../skills/strays.ts';
@@ -67,13 +67,11 @@ export const isSplit = ({ cells }: GridRow) => differ(cells.filter(({ rows }) =>
 
 /** A host notes the links that it follows, but not those on the way to its root. */
 const realFiles = oncePer(({ skills }: Discovery) => {
-  const realRoots = new Map<string, string>();
+  const realRoot = oncePerText(realOrSame);
   return skills.map(({ path: file, realPath }) => {
     if (realPath !== undefined) return realPath;
     const cut = file.lastIndexOf(path.sep, file.lastIndexOf(path.sep) - 1);
-    const root = file.slice(0, cut);
-    if (!realRoots.has(root)) realRoots.set(root, realOrSame(root));
-    return realRoots.get(root) + file.slice(cut);
+    return realRoot(file.slice(0, cut)) + file.slice(cut);
   });
 });
 

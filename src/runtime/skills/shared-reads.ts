@@ -1,4 +1,5 @@
-import fs, { type Stats } from 'node:fs';
+import fs from 'node:fs';
+import { oncePerText } from '../collections.ts';
 import { type ReadStart, readStart, statOrNothing } from '../files.ts';
 import { LIMITS } from '../limits.ts';
 import type { Fingerprint } from './types.ts';
@@ -6,20 +7,12 @@ import type { Fingerprint } from './types.ts';
 /** About 15,000 usual skills. Past it a file is read again, which is only slower. */
 const MOST_BYTES_KEPT = 128 * 1024 * 1024;
 
-function remembering<Found extends Stats | undefined>(look: (file: string) => Found) {
-  const known = new Map<string, Found>();
-  return (file: string): Found => {
-    if (!known.has(file)) known.set(file, look(file));
-    return known.get(file) as Found;
-  };
-}
-
 /** Keeps for the next host what one has looked at, and the files that it has read under whatever path or link. */
 export class SharedReads {
   readonly #files = new Map<string, ReturnType<ReadStart>>();
   #bytesKept = 0;
-  readonly lstat = remembering((file) => fs.lstatSync(file));
-  readonly glance = remembering((file) => statOrNothing(file, fs.statSync));
+  readonly lstat = oncePerText((file) => fs.lstatSync(file));
+  readonly glance = oncePerText((file) => statOrNothing(file, fs.statSync));
 
   readerOf(fingerprint: Fingerprint): ReadStart {
     const key = fingerprint.join();

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { groupBy } from '../collections.ts';
+import { groupBy, oncePerText } from '../collections.ts';
 import { type Environment, isInside } from '../environment.ts';
 import { realOrSame } from '../files.ts';
 import type { Host } from '../hosts/host.ts';
@@ -26,12 +26,7 @@ export function copyFinder(
   const start = startFolderOf(env);
   const roots = host.roots(env);
   let byFolderName: Map<string, Skill[]> | undefined;
-
-  const reals = new Map<string, string>();
-  function real(file: string): string {
-    if (!reals.has(file)) reals.set(file, realOrSame(file));
-    return reals.get(file) as string;
-  }
+  const real = oncePerText(realOrSame);
 
   function atPath(file: string): Skill | undefined {
     const known = byPath.get(file) ?? byRealPath.get(real(file))?.[0];
