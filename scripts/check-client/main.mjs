@@ -1,4 +1,4 @@
-// npm run check-client -- HOST BINARY [--skills DIR] [--only WORD] [--seed N]
+// npm run check-client -- HOST BINARY [MARKETPLACE_FOLDER...] [--skills DIR] [--only WORD] [--seed N]
 // Holds skilltop's predictions against an installed agent. It needs Linux, and runs where only loopback exists.
 import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
@@ -16,8 +16,9 @@ const { values, positionals } = parseArgs({
     isolated: { type: 'boolean' },
   },
 });
-const [hostId, binary] = positionals;
+const [hostId, binary, ...folders] = positionals;
 if (!binary) throw new Error('Name the host and its binary: npm run check-client -- codex PATH/TO/codex');
+const marketplaces = folders.map((folder) => fs.realpathSync(folder));
 
 if (!values.isolated) {
   const unshare = process.getuid() === 0 ? ['--net'] : ['--net', '--map-root-user'];
@@ -62,8 +63,10 @@ function expectSame(real, predicted) {
 }
 
 // Each host's module gives its scenarios by name. One sets up a place, and throws where agent and prediction differ.
+// A host with plugins adds a scenario for each of `marketplaces`, in which the agent installs all that it offers.
 const { scenarios } = await import(`./${hostId}.mjs`);
-const given = { binary: path.resolve(binary), skills: values.skills, seed: Number(values.seed), expectSame };
+const { skills, seed } = values;
+const given = { binary: path.resolve(binary), marketplaces, skills, seed: Number(seed), expectSame };
 const chosen = Object.entries(await scenarios(given)).filter(([name]) => name.includes(values.only ?? ''));
 let failed = 0;
 for (const [name, run] of chosen) {
