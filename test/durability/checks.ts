@@ -24,7 +24,6 @@ export function expectNothingTorn(files, old, fresh, label) {
 
 /** The least that a writing command does. */
 export async function nextWriter(world) {
-  world.ageLock();
   const plan = () => ok({ action: 'edit', subject: 'nothing', refs: [], notes: [], edits: [] });
   expect(await applyPlan({ host: 'maka' }, world.env, plan)).toMatchObject({ ok: true });
   expect(fs.existsSync(world.lock)).toBe(false);

@@ -3,6 +3,7 @@ import '../support/faults.mjs';
 import fs from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { tryLock } from '../../src/runtime/lock.ts';
 import { isChanging, onEachStep } from '../support/faults.mjs';
 import { expectNothingTorn } from './checks.ts';
 import { KINDS, world } from './world.ts';
@@ -30,7 +31,6 @@ test.each(KINDS.map((kind, n) => [...kind, n]))('%s, or its undo, survives a kil
     expect(await box.spawn(args, { KILL_AT_STEP: String(step) }).ended, label).toMatchObject({ signal: 'SIGKILL' });
     expectNothingTorn(box.files(), old, fresh, label);
 
-    box.ageLock();
     for (const next of [['new', 'later'], ['undo']]) expect(await box.run(...next), label).toMatchObject({ code: 0 });
     expect(box.files(), label).toEqual(box.ids().length - 2 > oldIds.length ? fresh : old);
     expect(box.unsettled()).toEqual([]);
@@ -39,14 +39,14 @@ test.each(KINDS.map((kind, n) => [...kind, n]))('%s, or its undo, survives a kil
   }
 });
 
-test("a dead writer's lock holds the next one up for less than 10 seconds", async () => {
+test("a dead writer's lock holds nobody up", async () => {
   const box = await world();
   await box.spawn(['pin', 'both'], { KILL_AT_STEP: '5' }).ended;
-  expect(fs.existsSync(box.lock)).toBe(true);
-  const startedAt = Date.now();
-  expect(await box.run('pin', 'spare')).toMatchObject({ code: 0 });
-  const { ts } = JSON.parse(fs.readFileSync(box.journal, 'utf8').trim().split('\n').at(-2));
-  expect(ts - startedAt).toBeLessThan(10_000);
+  expect(fs.readdirSync(box.lock)).toHaveLength(1);
+  const lock = tryLock(box.journal);
+  expect(lock).toHaveProperty('release');
+  lock.release();
+  expect(fs.existsSync(box.lock)).toBe(false);
 });
 
 test('a command that was killed between two moves can be given again', async () => {
@@ -60,7 +60,6 @@ test('a command that was killed between two moves can be given again', async () 
     await box.spawn(args, { KILL_AT_STEP: String(step) }).ended;
   }
   expect(fs.existsSync(box.fileOf('user:maka:solo'))).toBe(false);
-  box.ageLock();
   expect(await box.run(...args)).toMatchObject({ code: 0 });
   expect(box.files()).toEqual(fresh);
 });

@@ -149,18 +149,16 @@ export async function world() {
         stdio: ['ignore', 'pipe', 'pipe', 'pipe'],
       });
       onTestFinished(() => void child.kill('SIGKILL'));
-      let stderr = '';
-      child.stdout.resume();
-      child.stderr.on('data', (text) => {
-        stderr += text;
-      });
-      const ended = once(child, 'close').then(([code, signal]) => ({ code, signal, stderr }));
+      const said = { stdout: '', stderr: '' };
+      for (const name of Object.keys(said))
+        child[name].on('data', (text) => {
+          said[name] += text;
+        });
+      const ended = once(child, 'close').then(([code, signal]) => ({ code, signal, ...said }));
       return { child, ended, atLock: Promise.race([once(child.stdio[3], 'data'), ended]) };
     },
     ids: () => readJournal(env).entries.map(({ id }) => id),
     unsettled: () => readJournal(env).unsettled,
-    /** As if its writer had died long ago. */
-    ageLock: () => fs.existsSync(lock) && fs.utimesSync(lock, 1000, 1000),
 
     /** Gives a function that returns the world to this moment. */
     checkpoint() {

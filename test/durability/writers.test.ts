@@ -1,11 +1,15 @@
 import '../support/faults.mjs';
 import fs from 'node:fs';
-import { describe, expect, test } from 'vitest';
+import path from 'node:path';
+import { describe, expect, test, vi } from 'vitest';
 import { withWriteLock } from '../../src/runtime/changes/lock.ts';
+import { tryLock } from '../../src/runtime/lock.ts';
 import { onEachStep, systemError } from '../support/faults.mjs';
 import { cursorOn, opened } from '../terminal/start.ts';
 import { nextWriter } from './checks.ts';
 import { HOST_IDS, SETTINGS, switchFor, world } from './world.ts';
+
+const PATIENT = { timeout: 30_000 };
 
 async function disabledIn(box, host) {
   const { skills } = JSON.parse((await box.run('list', '--json', '--host', host)).stdout);
@@ -38,7 +42,7 @@ test('24 commands and apps at once keep all 24 changes', async () => {
     return started;
   });
   for (const { ended } of commands) expect(await ended).toMatchObject({ code: 0, stderr: '' });
-  await expect.poll(box.ids, { timeout: 30_000 }).toHaveLength(24);
+  await expect.poll(box.ids, PATIENT).toHaveLength(24);
   for (const app of apps) app.press('q');
   for (const { exited } of apps) expect(await exited).toMatchObject({ exitCode: 0 });
 
@@ -49,31 +53,69 @@ test('24 commands and apps at once keep all 24 changes', async () => {
   expect(box.files()).toEqual(start);
 }, 120_000);
 
-test("of two who find a dead writer's lock, the slower leaves the quicker one's new lock alone", async () => {
-  const box = await world();
-  fs.mkdirSync(box.lock);
-  box.ageLock();
-  let quicker = 'waits';
-  let triesSince = 0;
-  const stop = onEachStep(({ call, paths, writes }) => {
-    if (quicker === 'waits' && writes) {
-      quicker = 'writes';
-      fs.utimesSync(box.lock, new Date(), new Date());
-    } else if (call === 'mkdir' && paths[0] === box.lock && quicker === 'writes' && ++triesSince === 3) {
-      quicker = 'is done';
-      fs.rmdirSync(box.lock);
-    }
+describe('a removal of many skills', () => {
+  /** Starts it, and sends it a signal when about half of them have gone. */
+  async function signalled(signal) {
+    const box = await world();
+    for (let n = 0; n < 40; n++) box.add(`home/.maka/skills/old${n}`);
+    const left = () => fs.readdirSync(box.rootOf('user:maka')).filter((name) => name.startsWith('old')).length;
+    const start = box.files();
+    const removal = box.spawn(['remove', '--filter', 'old'], { KILL_AT_STEP: '100', KILL_WITH: signal });
+    return { box, left, start, removal };
+  }
+
+  test('keeps the lock while it is paused, however old the lock looks', async () => {
+    const { box, left, start, removal } = await signalled('SIGSTOP');
+    await expect.poll(() => fs.readFileSync(`/proc/${removal.child.pid}/stat`, 'utf8'), PATIENT).toMatch(/\) T /);
+    const halfway = left();
+    expect(halfway).toBeGreaterThan(0);
+    expect(halfway).toBeLessThan(40);
+    for (const name of ['', ...fs.readdirSync(box.lock)]) fs.utimesSync(path.join(box.lock, name), 1000, 1000);
+
+    const clock = vi.spyOn(performance, 'now').mockImplementation(() => clock.mock.calls.length * 20_000);
+    const refused = await box.run('pin', 'both').finally(() => clock.mockRestore());
+    expect(refused).toMatchObject({ code: 1, stderr: expect.stringContaining(`process ${removal.child.pid} `) });
+    expect(left()).toBe(halfway);
+
+    const waiting = box.spawn(['pin', 'both'], { TELL_OF_LOCK: '1' });
+    await waiting.atLock;
+    removal.child.kill('SIGCONT');
+    for (const { ended } of [removal, waiting]) expect(await ended).toMatchObject({ code: 0 });
+    expect([left(), box.ids()]).toEqual([0, ['1', '2']]);
+    for (const _change of box.ids()) expect(await box.run('undo')).toMatchObject({ code: 0 });
+    expect(box.files()).toEqual(start);
   });
-  expect(await withWriteLock(box.env, async () => quicker).finally(stop)).toBe('is done');
-  expect(fs.readdirSync(box.state)).toEqual([]);
+
+  test.each(['SIGINT', 'SIGTERM', 'SIGHUP'])('ends whole after %s, and says so', async (signal) => {
+    const { box, left, removal } = await signalled(signal);
+    expect(await removal.ended).toMatchObject({ code: 0, stdout: expect.stringContaining('Removed 40 skills') });
+    expect([left(), box.unsettled()]).toEqual([0, []]);
+  });
 });
 
-test('a lock from before the clock was set back is taken over', async () => {
-  const box = await world();
-  const tomorrow = new Date(Date.now() + 86_400_000);
-  fs.mkdirSync(box.lock);
-  fs.utimesSync(box.lock, tomorrow, tomorrow);
-  expect(await box.run('pin', 'both')).toMatchObject({ code: 0 });
+describe("another process's claim on the lock", () => {
+  /** Puts in a claim like that of a running process, with some of its fields replaced. */
+  async function claimed(fields) {
+    const box = await world();
+    const running = box.spawn(['pin', 'both'], { KILL_AT_STEP: '3', KILL_WITH: 'SIGSTOP' });
+    await expect.poll(() => fs.readFileSync(`/proc/${running.child.pid}/stat`, 'utf8'), PATIENT).toMatch(/\) T /);
+    const [name] = fs.readdirSync(box.lock);
+    fs.renameSync(path.join(box.lock, name), path.join(box.lock, Object.assign(name.split(','), fields).join(',')));
+    return tryLock(box.journal);
+  }
+  const NO_PROCESS = '99999999';
+
+  test.each([
+    ['runs', {}],
+    ['is on another machine', { 0: NO_PROCESS, 1: 'elsewhere' }],
+    ['is in another container', { 0: NO_PROCESS, 3: '1' }],
+  ])('holds if that %s', async (_title, fields) => expect(await claimed(fields)).toHaveProperty('heldBy'));
+
+  test.each([
+    ['has ended', { 0: NO_PROCESS }],
+    ['ran before a reboot', { 2: 'earlier' }],
+    ['has left its id to another', { 4: '1' }],
+  ])('is void if that %s', async (_title, fields) => expect(await claimed(fields)).toHaveProperty('release'));
 });
 
 /** Runs a command, and `act` at its first step that meets the test. */

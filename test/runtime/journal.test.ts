@@ -65,6 +65,18 @@ describe('a damaged journal', () => {
     expect(ids(box)).toEqual(['8']);
   });
 
+  it('keeps both of two changes that an earlier version gave one id', async () => {
+    const box = library(A, B);
+    await box.change('disable', A);
+    await box.change('disable', B);
+    box.write(box.journal, fs.readFileSync(box.journal, 'utf8').replace(/"(id|of)":"2"/g, '"$1":"1"'));
+    expect(ids(box)).toEqual(['1.1', '1']);
+    await box.undo();
+    await box.undo();
+    expect(ids(box)).toEqual(['1.1', '1', '2', '3']);
+    expect(fs.existsSync(box.stateFile)).toBe(false);
+  });
+
   it('never restores bytes that do not match their digest', async () => {
     const box = library(A);
     box.writeState(v2({ [A]: entry() }));
@@ -105,10 +117,9 @@ describe('a writer that died', () => {
     expect(reasons(await box.view())).toEqual({ [A]: 'advertised', [B]: 'disabled' });
   });
 
-  it('leaves a lock that is taken over', async () => {
+  it('may leave an empty lock, which holds nobody up', async () => {
     const box = library(A);
     fs.mkdirSync(`${box.journal}.lock`, { recursive: true });
-    fs.utimesSync(`${box.journal}.lock`, 1000, 1000);
     await box.change('pin', A);
     expect(fs.readdirSync(path.dirname(box.journal))).toEqual(['journal.jsonl']);
   });

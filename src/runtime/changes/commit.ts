@@ -1,10 +1,11 @@
-import type { Environment } from '../environment.ts';
-import { errorCode, errorMessage, ok, type Result, refuse } from '../result.ts';
+import { dirname } from 'node:path';
+import { type Environment, shortPath } from '../environment.ts';
+import { errorMessage, ok, type Result, refuse } from '../result.ts';
 import { piecesToRebuild } from './byte-ranges.ts';
 import { appendToJournal, digestOrNull, type Journal, readJournal } from './journal.ts';
 import { type FileRecord, JOURNAL_VERSION, type JournalEntry } from './journal-format.ts';
 import { checkSkillPath } from './landing.ts';
-import { withWriteLock } from './lock.ts';
+import { StillLocked, withWriteLock } from './lock.ts';
 import { checkMoves, makeMoves, prepareMoves } from './moves.ts';
 import { isEmptyPlan, type Plan, type PlannedEdit } from './plan.ts';
 import { abandon, finish, settledJournal } from './recover.ts';
@@ -49,8 +50,11 @@ export async function commit(env: Environment, planStep: Planner, dryRun: boolea
         'cut_short',
         `The change was cut short: ${error.message}. The next change first takes back what was made of it.`,
       );
-    if (errorCode(error) === 'ELOCKED')
-      return refuse('busy', 'Nothing was changed: another skilltop is still writing.');
+    if (error instanceof StillLocked)
+      return refuse(
+        'busy',
+        `Nothing was changed: ${error.message}. Let it finish, or resume it if it is paused. If it no longer runs, remove ${shortPath(env, dirname(error.holder.claim))}.`,
+      );
     return refuse('write_failed', `Nothing was changed: ${errorMessage(error)}.`);
   }
 }

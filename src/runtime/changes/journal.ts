@@ -15,22 +15,29 @@ export interface Journal {
 }
 
 export function readJournal(env: Environment): Journal {
-  const written = new Map<string, JournalEntry>();
-  const outcomes = new Map<string, string>();
+  const written = new Map<string, { entry: JournalEntry; outcome?: string }>();
+  const all: { entry: JournalEntry; outcome?: string }[] = [];
   let lastId = 0;
   for (const json of readJsonLines(journalFile(env))) {
     // A later version's entry is not understood and a damaged one is lost, but their ids are taken.
-    lastId = Math.max(lastId, Number(json.id) || 0, Number(json.of) || 0);
+    lastId = Math.max(lastId, Math.trunc(Number(json.id)) || 0, Math.trunc(Number(json.of)) || 0);
     const line = journalLine.safeParse(json).data;
-    if (line && 'id' in line) written.set(line.id, line);
-    else if (line) outcomes.set(line.of, line.type);
+    if (!line) continue;
+    const known = written.get('id' in line ? line.id : line.of);
+    if ('id' in line) {
+      // Version 0.2 could give two changes one id. It stays with the later one, which an undo of that time meant.
+      if (known) known.entry = { ...known.entry, id: `${line.id}.${all.length}` };
+      const record = { entry: line };
+      written.set(line.id, record);
+      if (known) written.set(known.entry.id, known);
+      all.push(record);
+    } else if (known) known.outcome = line.type;
   }
-  const all = [...written.values()];
   return {
-    entries: all.filter((entry) =>
-      outcomes.has(entry.id) ? outcomes.get(entry.id) === 'applied' : isWhole(env, entry),
+    entries: all.flatMap(({ entry, outcome }) =>
+      (outcome ? outcome === 'applied' : isWhole(env, entry)) ? entry : [],
     ),
-    unsettled: all.filter(({ id }) => !outcomes.has(id)),
+    unsettled: all.flatMap(({ entry, outcome }) => (outcome ? [] : entry)),
     nextId: String(lastId + 1),
   };
 }

@@ -27,7 +27,7 @@ const temporariesOf = ({ from, to, token }: Move) => ({
   arriving: path.join(path.dirname(to), `.skilltop-${token}-arriving`),
 });
 
-/** Keeps modes and times, and copies a link as a link. A long copy must not block, or the lock would go stale. */
+/** Keeps modes and times, and copies a link as a link. */
 export const copyEntry = (from: string, to: string, filter?: (source: string) => boolean) =>
   fs.promises.cp(from, to, { recursive: true, verbatimSymlinks: true, preserveTimestamps: true, filter });
 

@@ -1,10 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
-import lockfile from 'proper-lockfile';
 import type { Environment } from '../environment.ts';
 import { appendJsonLine } from '../json-lines.ts';
-import { errorCode } from '../result.ts';
+import { tryLock } from '../lock.ts';
 import type { SkillEvent } from './events.ts';
 import { TRACE_VERSION, traceFiles } from './trace-files.ts';
 
@@ -23,14 +22,11 @@ export function appendToTrace(env: Environment, host: string, { type, data }: Sk
 
 /** Under a lock, or a second server would move the fresh file over the full one. */
 function rotate(file: string, older: string): void {
+  const lock = tryLock(file);
+  if ('heldBy' in lock) return;
   try {
-    const release = lockfile.lockSync(file, { realpath: false, onCompromised: () => {} });
-    try {
-      if (isFull(file)) fs.renameSync(file, older);
-    } finally {
-      release();
-    }
-  } catch (error) {
-    if (errorCode(error) !== 'ELOCKED') throw error;
+    if (isFull(file)) fs.renameSync(file, older);
+  } finally {
+    lock.release();
   }
 }
