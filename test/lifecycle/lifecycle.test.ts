@@ -128,12 +128,6 @@ describe('remove', () => {
     expect(files(box)).toEqual(before);
   });
 
-  test('is:duplicate finds the shadowed copies that have the same text, and no others', () => {
-    const box = library('project:maka:a', 'user:maka:a');
-    box.skill('user:agents:a', {}, 'Another way.');
-    expect(box.json('remove', '--filter', 'is:duplicate').refs).toEqual(['user:maka:a']);
-  });
-
   test('takes only the link where it is one', () => {
     const box = libraryOf('codex', 'user:agents:a');
     box.link(folderOf(box, 'user:agents:a'), folderOf(box, 'user:codex:a'));

@@ -1,7 +1,8 @@
 import { span } from '../../components/line.ts';
 import type { Passage } from '../../components/prose.ts';
 import { type SkillRow, STATUS_WORDS } from '../../runtime/catalog/rows.ts';
-import { type Comparison, MOST_FILES_COMPARED } from '../../runtime/lifecycle/compare.ts';
+import type { Comparison } from '../../runtime/lifecycle/compare.ts';
+import { MOST_FILES_COMPARED } from '../../runtime/lifecycle/folder-contents.ts';
 import type { Update } from '../../runtime/lifecycle/update.ts';
 import { formatNumber, listed } from '../../runtime/wording.ts';
 import { diffLines } from './diff.ts';
@@ -23,13 +24,13 @@ function describeOtherFiles({ otherFiles }: Comparison): string[] {
   const groups = {
     'Only in the first': names('left'),
     'Only in the second': names('right'),
-    'Other files that differ': names(),
+    'Files that differ in content, permissions or link': names(),
   };
   return Object.entries(groups).flatMap(([label, some]) => (some ? `${label}: ${some}` : []));
 }
 
 export function describeComparison(comparison: Comparison): Passage[] {
-  const { left, right, likeness, texts, encodings: [ours, theirs] = [] } = comparison;
+  const { left, right, likeness, advice, texts, encodings: [ours, theirs] = [] } = comparison;
   const label = (sign: string, { key, status }: SkillRow) => [
     span(`${sign} ${key}`, 'strong'),
     span(`  ${STATUS_WORDS[status]}`, 'dim'),
@@ -40,6 +41,7 @@ export function describeComparison(comparison: Comparison): Passage[] {
     ...(texts ? [] : [{ text: LIKENESS_WORDS[likeness] }]),
     ...(ours === theirs ? [] : [{ text: `The first is ${ours}, and the second ${theirs}.`, tone: 'warn' as const }]),
     ...describeOtherFiles(comparison).map((text) => ({ text, tone: 'warn' as const })),
+    ...(advice ? [{ text: advice.message, tone: advice.spare ? ('good' as const) : undefined }] : []),
     ...(texts ? diffLines(...texts) : []),
   ];
 }

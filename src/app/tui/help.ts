@@ -32,7 +32,7 @@ export const helpSections = (groups: Record<string, readonly Command[]>): HelpSe
       'scope:user': 'By scope: project, workspace or user',
       'source:agents': 'By source: the middle part of the ref',
       'is:pinned': 'Also is:enabled, is:disabled, is:cut, is:review, is:flagged',
-      'is:duplicate': 'Shadowed by another file with the same text',
+      'is:duplicate': 'Equal to another copy, and needed by no agent or project',
       'is:unused': "By the agent's own records; also is:used",
       'is:disputed': 'Agents: the verdicts differ',
       'is:split': 'Agents: they differ among those that see it',

@@ -1,5 +1,5 @@
+import { isSpare } from '../lifecycle/spare-copies.ts';
 import { ok, type Result, refuse } from '../result.ts';
-import { likeness } from '../skills/likeness.ts';
 import { foldText } from '../wording.ts';
 import { isCut } from './report.ts';
 import { type Row, STATUS_WORDS } from './rows.ts';
@@ -14,8 +14,7 @@ const TRAITS: Record<string, RowTest> = {
   cut: ({ decision }) => decision !== undefined && isCut(decision),
   review: ({ skill }) => skill?.needsReview === true,
   flagged: ({ skill }) => skill !== undefined && skill.issues.length + skill.hints.length > 0,
-  duplicate: ({ skill, winner }) =>
-    skill !== undefined && winner !== undefined && likeness(skill, winner) === 'identical',
+  duplicate: (row) => row.skill !== undefined && isSpare(row),
   used: ({ use }) => use !== undefined && use.count > 0,
   unused: ({ use }) => use?.count === 0,
 };
@@ -51,7 +50,9 @@ function fieldTest(field: string, value: string): Result<RowTest> | undefined {
     return statuses.size > 0 ? ok((row) => statuses.has(row.status)) : unknown(choices);
   }
   if (field === 'is') {
-    const tests = Object.entries(TRAITS).filter(([trait]) => trait.startsWith(value));
+    // Finding duplicates reads whole folders, which typing the start of is:disabled must not set off.
+    const isMeant = (trait: string) => trait.startsWith(value) && (trait !== 'duplicate' || value.length > 1);
+    const tests = Object.entries(TRAITS).filter(([trait]) => isMeant(trait));
     return tests.length > 0 ? ok((row) => tests.some(([, test]) => test(row))) : unknown(TRAIT_NAMES);
   }
   return undefined;

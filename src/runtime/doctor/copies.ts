@@ -3,6 +3,7 @@ import type { LibraryView } from '../catalog/view.ts';
 import { groupBy } from '../collections.ts';
 import { briefPath, type Environment, isInside, shortPath } from '../environment.ts';
 import { realOrSame } from '../files.ts';
+import { adviceOnCopies } from '../lifecycle/spare-copies.ts';
 import { foldText } from '../wording.ts';
 import type { FileSet } from './sightings.ts';
 import type { CheckedFile, Remark } from './types.ts';
@@ -26,6 +27,9 @@ export function remarkOnCopies(view: LibraryView, set: FileSet): void {
         continue;
       const remark = { ...likenessOf(first, file, other), path: row.path };
       if (file !== other) remark.message += ` ${whoWins(first, row)}`;
+      const advice = remark.code === 'identical_copy' ? adviceOnCopies(first, row) : undefined;
+      if (advice) remark.message += ` ${advice.message}`;
+      if (advice?.spare) remark.remedy = `To remove it: skilltop remove ${advice.spare} --host ${view.host.id}`;
       file.sightings.find(({ host, key }) => host === view.host && key === row.key)?.remarks.push(remark);
     }
   }

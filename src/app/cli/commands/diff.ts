@@ -40,8 +40,8 @@ export const run: Run = async ({ setting, args }) => {
   const comparisons = compared.value;
   return ok({
     json: () => ({
-      comparisons: comparisons.map(({ left, right, likeness, texts, otherFiles }) => ({
-        ...{ left: left.key, right: right.key, likeness, otherFiles },
+      comparisons: comparisons.map(({ left, right, likeness, texts, otherFiles, advice }) => ({
+        ...{ left: left.key, right: right.key, likeness, otherFiles, spare: advice?.spare },
         diff:
           texts &&
           diffLines(...texts)

@@ -45,7 +45,7 @@ export async function openCopies(store: Store): Promise<void> {
   const rest = comparisons.value.map((each) => ({
     key: each.right.path || each.right.key,
     row: each.right,
-    likeness: each.likeness,
+    likeness: each.otherFiles?.length ? 'differs' : each.likeness,
     told: describeComparison(each),
   }));
   const compared = [{ key: first.key, row: first, told: rest[0]?.told ?? [] }, ...rest];
