@@ -5,12 +5,16 @@ import type { Row } from '../runtime/catalog/rows.ts';
 import type { Outcome } from '../runtime/changes/commit.ts';
 import { checkSkillPath } from '../runtime/changes/landing.ts';
 import type { Plan } from '../runtime/changes/plan.ts';
-import { digestOf, digestOfFile } from '../runtime/digest.ts';
 import { type Environment, shortPath, stateFolder } from '../runtime/environment.ts';
-import { readIfPresent, statOrNothing } from '../runtime/files.ts';
+import { readIfPresent } from '../runtime/files.ts';
 import { errorMessage, ok, type Result, refuse } from '../runtime/result.ts';
 
-const UNTOUCHED_KEPT_MS = 7 * 24 * 60 * 60 * 1000;
+/** These open a window and return at once, unless they are told to wait. */
+const WAIT_OPTIONS: readonly (readonly [editor: RegExp, option: string])[] = [
+  [/^(code(-insiders|-oss)?|codium|cursor|windsurf|subl|zed(itor)?|mate|bbedit|gedit|idea)$/, '--wait'],
+  [/^[gm]vim$/, '--nofork'],
+  [/^kate$/, '--block'],
+];
 
 export interface Draft {
   plan: Plan;
@@ -22,27 +26,15 @@ export interface Draft {
 function runEditor(file: string, line: number | undefined, output: NodeJS.WriteStream): boolean {
   const editor = process.env.VISUAL || process.env.EDITOR || 'vi';
   const goTo = line && /(^|\/)(n?vim?|nano|emacs|micro|kak)$/.test(editor) ? [`+${line}`] : [];
+  const program = path.basename(editor.trim().split(/\s+-/)[0] ?? '').replace(/["']/g, '');
+  const wait = WAIT_OPTIONS.flatMap(([name, option]) => (name.test(program) && !editor.includes(option) ? option : []));
   // Meanwhile ctrl+c is the editor's key. We are told of it only in the next turn of the event loop.
   const ignore = () => {};
   process.on('SIGINT', ignore);
   setImmediate(() => setImmediate(() => process.off('SIGINT', ignore)));
   const script = `trap : INT; ${editor} "$@"`;
   const stdio = ['inherit', output, 'inherit'] as const;
-  return spawnSync('/bin/sh', ['-c', script, editor, ...goTo, file], { stdio: [...stdio] }).status === 0;
-}
-
-/** Starts the name of a draft's folder, and so tells later whether anything was typed into it. */
-const markOf = (digest = '') => `${digest.slice(-8)}-`;
-
-/** An untouched draft stays for a while, since an editor that has returned may still show it in a window. */
-function dropOldUntouched(drafts: string): void {
-  const isOld = (file: string) => Date.now() - (statOrNothing(file)?.mtimeMs ?? Date.now()) > UNTOUCHED_KEPT_MS;
-  for (const entry of fs.readdirSync(drafts, { withFileTypes: true }).filter((each) => each.isDirectory())) {
-    const folder = path.join(drafts, entry.name);
-    const files = fs.readdirSync(folder).map((name) => path.join(folder, name));
-    if (files.every((file) => isOld(file) && entry.name.startsWith(markOf(digestOfFile(file)))) && isOld(folder))
-      fs.rmSync(folder, { recursive: true, force: true });
-  }
+  return spawnSync('/bin/sh', ['-c', script, editor, ...wait, ...goTo, file], { stdio: [...stdio] }).status === 0;
 }
 
 function original(env: Environment, { path: file, id }: Pick<Row, 'path' | 'id'>): Result<Buffer> {
@@ -59,8 +51,7 @@ function original(env: Environment, { path: file, id }: Pick<Row, 'path' | 'id'>
 function newDraft(env: Environment, source: string, bytes: Buffer): string {
   const drafts = path.join(stateFolder(env), 'drafts');
   fs.mkdirSync(drafts, { recursive: true, mode: 0o700 });
-  dropOldUntouched(drafts);
-  const file = path.join(fs.mkdtempSync(path.join(drafts, markOf(digestOf(bytes)))), path.basename(source));
+  const file = path.join(fs.mkdtempSync(path.join(drafts, 'edit-')), path.basename(source));
   try {
     fs.writeFileSync(file, bytes);
     return file;
@@ -106,20 +97,19 @@ export function editDraft(
   const { bytes: after = before.value, isAlone } = left.value;
   const isChanged = !after.equals(before.value);
   const others = isChanged || isAlone ? [] : [`The editor left other files in ${shortPath(env, folder)}.`];
-  if (!isChanged && !succeeded && isAlone) discard(folder);
+  if (!isChanged && isAlone) discard(folder);
   if (!succeeded)
     return refuse(
       'editor_failed',
       ['Nothing was changed: the editor in $VISUAL or $EDITOR failed.', ...(isChanged ? [kept] : others)].join(' '),
     );
 
-  const hint = `If the editor is still open, it shows the copy ${shortPath(env, file)}. Make it wait, as in EDITOR="code --wait".`;
   return ok({
     plan: {
       action: 'edit',
       subject: target.id,
       refs: target.ref ? [target.ref] : [],
-      notes: isChanged ? [] : [hint, ...others],
+      notes: others,
       edits: isChanged ? [{ path: target.path, before: before.value, after, keys: [] }] : [],
     },
     close(outcome) {

@@ -12,7 +12,9 @@ describe('one skill', () => {
     const box = crowded();
     const app = await openApp(box, SMALL);
     await app.press(' ');
-    expect(app.status()).toBe('Disabled alder: doum enters the catalog; alder leaves. u to undo');
+    expect(app.status()).toBe(
+      'Disabled alder: doum enters the catalog; alder leaves. It holds in all your projects. u to undo',
+    );
     expect(app.rows()[0]).toBe('disabled alder user');
     expect(disabledIn(box)).toEqual(['alder']);
     await app.press(' ');
@@ -23,7 +25,9 @@ describe('one skill', () => {
     const box = crowded();
     const app = await openApp(box, SMALL);
     await app.press('Gp');
-    expect(app.status()).toBe('Pinned elm: elm enters the catalog; cedar leaves. u to undo');
+    expect(app.status()).toBe(
+      'Pinned elm: elm enters the catalog; cedar leaves. It holds in all your projects. u to undo',
+    );
     expect(app.cursor()).toBe('★ advertised elm user');
     expect(box.readState().skills['user:agents:elm'].pinned).toBe(true);
     await app.press('p');
@@ -42,7 +46,7 @@ describe('one skill', () => {
     const written = fs.readFileSync(box.stateFile, 'utf8');
     const app = await openApp(box);
     await app.press('u');
-    expect(app.status()).toBe('Undid "disable a": a enters the catalog. ctrl+r to redo');
+    expect(app.status()).toBe('Undid "disable a": a enters the catalog. It holds in all your projects. ctrl+r to redo');
     expect(fs.existsSync(box.stateFile)).toBe(false);
     await app.press(ctrl('r'));
     expect(app.cursor()).toBe('disabled a user');

@@ -85,3 +85,15 @@ test('an id with no copy in sight offers D, not enter', async () => {
   await app.press('D');
   expect(app.body()).toContain('Nothing needs review.');
 });
+
+test('a review that closes with no copy for the model says so, and t brings one in', async () => {
+  const box = underReview();
+  const app = await openApp(box);
+  await app.press('3\r ');
+  expect(app.status()).toContain('The model gets no copy of lint: project:maka:lint is disabled, and still shadows');
+  expect(app.status()).toContain('Press t');
+  await app.press('1/user:agents:lint\rt');
+  expect(app.body()).toContain('this removes project:maka:lint');
+  await app.press(KEY.enter);
+  expect(box.json('budget').decisions.filter(({ id }) => id === 'lint')).toMatchObject([{ reason: 'advertised' }]);
+});

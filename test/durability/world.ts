@@ -98,7 +98,8 @@ export async function world() {
   for (const [name, value] of Object.entries(launch.env)) vi.stubEnv(name, value);
   vi.stubGlobal('VERSION', 'test').stubGlobal('BUILD_ID', 'test');
   onTestFinished(() => void vi.unstubAllEnvs().unstubAllGlobals());
-  const run = (...args) => runHere([...launch.args, '--project', project, ...args]);
+  const runWith = (options, ...args) => runHere([...options, '--project', project, ...args]);
+  const run = (...args) => runWith(launch.args, ...args);
 
   const add = (folder, body = undefined) =>
     box.write(`${folder}/SKILL.md`, skillText({ name: path.basename(folder), description: 'Does a thing.' }, body));
@@ -131,7 +132,7 @@ export async function world() {
 
   return {
     ...box,
-    ...{ journal, state, cache, lock, run, add, settingsOf },
+    ...{ journal, state, cache, lock, run, runWith, add, settingsOf },
     /** All but skilltop's own. Unless exact, without the times that some settings record. */
     files(isExact = false) {
       const entries = entriesIn(top, [state, cache]);

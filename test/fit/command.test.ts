@@ -22,7 +22,9 @@ test('without --apply it shows before and after, and writes nothing', () => {
 test('--apply makes one change, after which there is nothing to do', () => {
   const box = crowded();
   box.cli('disable', 'elm');
-  expect(box.cli('fit', 'elm', 'doum', '--apply').stdout).toMatch(/Made room for 2 skills.*\n.*\n.*skilltop undo 2\n$/);
+  expect(box.cli('fit', 'elm', 'doum', '--apply').stdout).toMatch(
+    /Made room for 2 skills.*\n.*\n.*\n.*skilltop undo 2\n$/,
+  );
   expect(box.readState().skills[ELM]).toMatchObject({ enabled: true, pinned: true });
   expect(box.cli('fit', 'elm', 'doum').stdout).toContain('There is nothing to change');
   expect(box.json('fit', 'elm', '--apply')).toMatchObject({ ok: true, changes: [], files: [] });

@@ -94,7 +94,7 @@ describe('an edit', () => {
     await box.revert();
     expect(JSON.parse(box.read('local')).skillOverrides).toEqual({ b: 'off' });
     box.settle('local', { skillOverrides: { a: 'name-only' } });
-    expect(await box.revert('redo')).toMatchObject(refusal('skillOverrides.a has been changed since'));
+    expect(await box.revert('redo')).toMatchObject(refusal('skillOverrides.a is now "name-only", not unset'));
     expect(fs.readFileSync(journalFile(box.env), 'utf8')).not.toContain('SECRET');
   });
 

@@ -229,12 +229,14 @@ describe('undo after an edit by someone else', () => {
     expect(fs.readFileSync(journalFile(box.env), 'utf8')).not.toMatch(/hunter2|mcp_servers/);
   });
 
-  test('refuses where the same rule was changed', async () => {
+  test('counts a rule that was switched back on as undone', async () => {
     const box = codex();
     box.skill(A);
     await box.disable(A);
     box.writeState(box.config().replace('false', 'true'));
-    expect(await box.undo()).toMatchObject({ reason: 'conflict' });
+    const config = box.config();
+    expect(await box.undo()).toMatchObject({ ok: true });
+    expect(box.config()).toBe(config);
   });
 
   test('refuses to overrule a newer rule for one copy', async () => {

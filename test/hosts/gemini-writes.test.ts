@@ -111,13 +111,14 @@ describe('a switch', () => {
     expect(await box.apply(intent('disable', 'project'))).toMatchObject(refusal('no project'));
   });
 
-  it('is undone by name after edits by others, unless they changed that name', async () => {
+  it('is undone by name after edits by others, and redone by them too', async () => {
     const box = gemini(A);
     await box.change('disable', A);
     box.settle('user', off('x', 'a'));
     await box.undo();
     expect(JSON.parse(box.read('user'))).toEqual(off('x'));
     box.settle('user', off('a'));
-    expect(await box.redo()).toMatchObject(refusal('skills.disabled.a has been changed since'));
+    expect(await box.redo()).toMatchObject({ ok: true });
+    expect(JSON.parse(box.read('user'))).toEqual(off('a'));
   });
 });

@@ -130,11 +130,12 @@ describe('undo', () => {
     expect(box.stateText()).toBe(`;; Theirs\n(:disabled-keys (${key(box, B)}))\n`);
   });
 
-  it('refuses where someone has changed the same key', async () => {
+  it('leaves the file alone where someone has put the key back', async () => {
     const box = library();
     await box.change('disable', A);
     box.writeState('(:disabled-keys nil)');
-    expect(await box.undo()).toMatchObject({ ok: false, reason: 'conflict' });
+    expect(await box.undo()).toMatchObject({ ok: true });
+    expect(box.stateText()).toBe('(:disabled-keys nil)');
   });
 });
 

@@ -202,22 +202,31 @@ describe('edit', () => {
     expect(editedBy('echo 42 bytes; echo more >> "$1"').json('edit', 'a').ok).toBe(true);
   });
 
-  test('keeps the copy for an editor that may still have it open', () => {
-    const box = editedBy('echo "$1" > opened');
-    const { stdout } = box.cli('edit', 'a');
-    const draft = fs.readFileSync(path.join(box.project, 'opened'), 'utf8').trim();
-    expect(fs.existsSync(draft)).toBe(true);
-    expect(stdout).toContain(path.relative(box.home, draft));
+  test('leaves no draft and no warning where nothing was typed', () => {
+    const box = editedBy('true');
+    expect(box.cli('edit', 'a')).toEqual({ code: 0, stdout: 'Changed nothing.\n', stderr: '' });
+    expect(fs.readdirSync(path.join(box.home, '.local/state/skilltop/drafts'))).toEqual([]);
   });
 
-  test('drops an old copy only if nothing was typed into it', () => {
-    const box = editedBy('echo "$1" >> opened');
-    for (let run = 0; run < 2; run++) box.cli('edit', 'a');
-    const drafts = fs.readFileSync(path.join(box.project, 'opened'), 'utf8').trim().split('\n');
-    fs.appendFileSync(drafts[1], 'Saved later.');
-    for (const entry of [...drafts, ...drafts.map((draft) => path.dirname(draft))]) fs.utimesSync(entry, 0, 0);
+  test.each([
+    ['code', '--wait'],
+    ['code --wait', '--wait'],
+    ['gvim', '--nofork'],
+    ['ed', ''],
+  ])('tells %s to wait if it opens a window', (editor, options) => {
+    const box = library('user:maka:a');
+    fs.chmodSync(box.write(`bin/${editor.split(' ')[0]}`, '#!/bin/sh\necho "$@" > given'), 0o755);
+    box.launch.env.EDITOR = `${box.top}/bin/${editor}`;
     box.cli('edit', 'a');
-    expect(drafts.map((draft) => fs.existsSync(draft))).toEqual([false, true]);
+    expect(fs.readFileSync(path.join(box.project, 'given'), 'utf8').replace(/ ?\/.*\n/, '')).toBe(options);
+  });
+
+  test('prints the findings that it caused, and none that the file had', () => {
+    const box = editedBy('echo "See [the form](form.md)." >> "$1"');
+    box.skill('user:maka:a', {}, 'See [the guide](guide.md).');
+    const { stdout } = box.cli('edit', 'a');
+    expect(stdout).toMatch(/SKILL\.md:6:\d+: warning: .*form\.md/);
+    expect(stdout).not.toContain('guide.md');
   });
 
   test('leaves ctrl+c to the editor', async () => {

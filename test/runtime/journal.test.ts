@@ -111,7 +111,7 @@ describe('a writer that died', () => {
     await box.change('disable', A);
     dropOutcome(box);
     fs.rmSync(box.stateFile);
-    expect(await box.undo()).toMatchObject({ reason: 'nothing_to_undo' });
+    expect(await box.undo('1', true)).toMatchObject({ reason: 'not_found' });
     await box.change('disable', B);
     expect(outcomes(box)).toEqual(['1 abandoned', '2 applied']);
     expect(reasons(await box.view())).toEqual({ [A]: 'advertised', [B]: 'disabled' });

@@ -48,8 +48,8 @@ it('restores the starting bytes when any run of changes is undone, and the last 
       const history = [start];
       for (const intent of run) {
         const outcome = await box.apply(intent);
-        if (outcome.ok) history.push(present());
-        else expect(outcome.reason).toBe('not_under_review');
+        if (!outcome.ok) expect(outcome.reason).toBe('not_under_review');
+        else if (outcome.value.id) history.push(present());
       }
       for (const [step, texts] of [
         ['undo', history.toReversed()],

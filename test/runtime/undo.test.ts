@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { revert } from '../../src/runtime/changes/revert.ts';
 import { entry, library, reasons, tree, v1, v2 } from './helpers.ts';
@@ -148,13 +149,6 @@ describe("after someone else's edit", () => {
   };
 
   it.each([
-    [
-      'changed the same key',
-      'conflict',
-      (box) => box.editState((state) => Object.assign(state.skills[A], { enabled: true })),
-    ],
-    ['removed the entry', 'conflict', (box) => box.writeState(v2({}))],
-    ['removed the file', 'conflict', (box) => fs.rmSync(box.stateFile)],
     ['broke the file', 'invalid_json', (box) => box.writeState('{')],
     ['made the file a link', 'blocked_path', (box) => moveAndLink(box, box.stateFile)],
     ['made its folder a link', 'blocked_path', (box) => moveAndLink(box, path.dirname(box.stateFile))],
@@ -168,22 +162,75 @@ describe("after someone else's edit", () => {
     expect(tree(box.top)).toEqual(before);
   });
 
-  it('undo is refused where the legacy default to go back to is gone', async () => {
-    const box = library('project:maka:a', A);
-    box.writeState(v1({ a: { enabled: false } }));
-    await box.change('keep', A);
-    await box.change('keep', 'project:maka:a');
-    expect(await box.undo('1')).toMatchObject({ reason: 'conflict' });
+  it.each([
+    ['switched it on again', (box) => box.writeState(v2({ [A]: { ...entry(), updatedAt: 'later' } }))],
+    ['removed the entry', (box) => box.writeState(v2({}))],
+    ['removed the file', (box) => fs.rmSync(box.stateFile)],
+  ])('a switch counts as undone where they %s, and can be redone', async (_title, edit) => {
+    const box = library(A);
+    box.writeState(v2({ [A]: entry() }));
+    await box.change('disable', A);
+    edit(box);
+    const before = tree(box.workspace);
+    expect((await box.undo()).value.notes).toEqual([expect.stringContaining('so already')]);
+    expect(tree(box.workspace)).toEqual(before);
+    expect(await box.undo()).toMatchObject({ reason: 'nothing_to_undo' });
+    await box.redo();
+    expect(reasons(await box.view())).toEqual({ [A]: 'disabled' });
   });
 
-  it('that also holds for a change that was undone and redone by its keys', async () => {
-    const box = library('project:maka:a', A);
-    box.writeState(v1({ a: { enabled: false } }));
-    await box.change('keep', A);
-    box.editState((state) => Object.assign(state, { theme: 'dark' }));
+  it('confirming a value, here or in Maka, blocks nothing', async () => {
+    const box = library(A);
+    await box.change('disable', A);
+    expect((await box.change('disable', A)).id).toBeUndefined();
+    box.editState((state) => Object.assign(state.skills[A], { updatedAt: 'later' }));
     await box.undo();
-    await box.redo();
-    await box.change('keep', 'project:maka:a');
-    expect(await box.undo('1')).toMatchObject({ reason: 'conflict' });
+    expect(box.readState()).toEqual(v2({}));
+  });
+});
+
+describe('in a finished review', () => {
+  const COPIES = ['project:maka:a', A, 'user:agents:a'];
+  const valuesIn = async (box) =>
+    (await box.view()).inventory.skills.map(({ enabled, pinned }) => ({ enabled, pinned }));
+
+  it('undoing one decision opens the review again for that copy alone', async () => {
+    const box = library(...COPIES);
+    box.writeState(v1({ a: { enabled: false } }));
+    for (const ref of COPIES) await box.change('keep', ref);
+    await box.undo('1');
+    const [review] = (await box.view()).inventory.reviews;
+    expect(review).toMatchObject({
+      legacy: { enabled: false },
+      copies: [{ decided: false }, { decided: true }, { decided: true }],
+    });
+    await box.undo('2');
+    await box.redo('1');
+    expect((await box.view()).inventory.reviews[0].copies.map(({ decided }) => decided)).toEqual([true, false, true]);
+    expect(await valuesIn(box)).toEqual(COPIES.map(() => ({ enabled: false, pinned: false })));
+  });
+
+  it('any decisions can be undone and redone in any order, and the others stand', async () => {
+    const box = library(...COPIES);
+    const FLAGS = { keep: {}, enable: { enabled: true }, disable: { enabled: false }, pin: { pinned: true } };
+    const property = fc.asyncProperty(
+      fc.record({ enabled: fc.boolean(), pinned: fc.boolean() }),
+      fc.array(fc.constantFrom(...Object.keys(FLAGS)), { minLength: 3, maxLength: 3 }),
+      fc.array(fc.nat(2), { minLength: 1, maxLength: 5 }),
+      async (legacy, actions, turns) => {
+        fs.rmSync(box.journal, { force: true });
+        box.writeState(v2({ a: { ...legacy } }));
+        for (const [n, action] of actions.entries()) await box.change(action, COPIES[n]);
+        const stands = [true, true, true];
+        for (const n of turns) {
+          expect(await box[stands[n] ? 'undo' : 'redo'](String(n + 1))).toMatchObject({ ok: true });
+          stands[n] = !stands[n];
+          expect(await valuesIn(box)).toEqual(
+            actions.map((action, at) => ({ ...legacy, ...(stands[at] && FLAGS[action]) })),
+          );
+        }
+      },
+    );
+    await fc.assert(property, { seed: 12, numRuns: 60 });
   });
 });

@@ -1,13 +1,14 @@
 import { type Line, lineWidth, plainText } from '../../components/line.ts';
 import { type Paragraph, wrapped } from '../../components/prose.ts';
 import { type LibraryView, viewOf } from '../../runtime/catalog/view.ts';
-import { describeEffect, type Effect, effectBetween, whatIf } from '../../runtime/catalog/what-if.ts';
+import { describeEffect, type Effect, effectBetween, viewAfter } from '../../runtime/catalog/what-if.ts';
 import type { Outcome, Step } from '../../runtime/changes/commit.ts';
-import { type Intent, isEmptyPlan, summaryOf } from '../../runtime/changes/plan.ts';
+import { type Intent, isEmptyPlan, summaryOf, writesBytes } from '../../runtime/changes/plan.ts';
 import type { Environment } from '../../runtime/environment.ts';
 import { ok, type Result } from '../../runtime/result.ts';
 import { sentence } from '../../runtime/wording.ts';
-import { describeEffects, describeFiles, describeStep, stillOut } from '../present/change.ts';
+import { describeEffects, describeFiles, describeNotes, describeStep, reachJson } from '../present/change.ts';
+import { describeStanding } from '../present/standing.ts';
 import { dotted } from '../present/status.ts';
 import type { Report } from './command.ts';
 
@@ -43,9 +44,11 @@ export interface Witness {
 }
 
 function effectFor({ before, intent, rescanned }: Witness, step: Step & { done: boolean }) {
-  const after = step.done ? (rescanned ?? viewOf(before, before.discovery)) : undefined;
-  const effect = after ? effectBetween(before.report, after.report) : intent && whatIf(before, intent);
-  return { effect, notes: after ? stillOut(after, step) : [] };
+  const after = step.done ? (rescanned ?? viewOf(before, before.discovery)) : intent && viewAfter(before, intent);
+  return {
+    effect: after && effectBetween(before.report, after.report),
+    notes: after ? describeStanding(after, step) : [],
+  };
 }
 
 /** What every writing command prints: the change, its effect on the catalog, its host and its file. */
@@ -79,7 +82,7 @@ function answerTo(
   step: Step & { done: boolean; id?: string },
   effect: { clause?: string; paragraphs?: readonly Paragraph[]; json: object } | undefined,
 ): Report {
-  const { done, notes } = step;
+  const { done, notes, warnings = [] } = step;
   const summary = describeStep(step, done);
   return {
     json: () => ({
@@ -91,8 +94,9 @@ function answerTo(
       host: step.host,
       summary,
       refs: step.refs,
-      notes,
-      files: step.edits.map(({ path, host, keys }) => ({ path, host, keys })),
+      notes: [...warnings, ...notes],
+      ...reachJson(env, step),
+      files: step.edits.filter(writesBytes).map(({ path, host, keys }) => ({ path, host, keys })),
       moves: step.moves?.map(summaryOf),
       ...effect?.json,
     }),
@@ -104,7 +108,7 @@ function answerTo(
           ),
         },
         ...(effect?.paragraphs ?? []),
-        ...notes.map((text) => ({ text })),
+        ...describeNotes(env, step),
         ...describeFiles(env, step.host, step, !done),
       ];
       if (!done) paragraphs.push({ text: 'Nothing was written.', tone: 'dim' });

@@ -11,7 +11,7 @@ export interface CommandSpec {
   hidden?: boolean;
   /** It takes `--host all`. */
   forAllHosts?: boolean;
-  /** Whether it is asked to change anything. */
+  /** Whether it is asked to plan a change from what it sees, so that a dead writer's change must be settled first. */
   writes?(options: Record<string, unknown>, args: readonly string[]): unknown;
   /** On demand, so that each command loads only its own code. */
   load(): Promise<{ run: Run }>;

@@ -53,8 +53,10 @@ async function runCommand(command: Command, spec: CommandSpec | undefined): Prom
     });
     return EXIT.ok;
   }
-  if (!options.dryRun && spec?.writes?.(options, command.args) && mayHaveDeadWriter(start.value.env))
-    await (await import('../../runtime/changes/dead-writers.ts')).settleDeadWriters(start.value.env);
+  if (!options.dryRun && spec?.writes?.(options, command.args) && mayHaveDeadWriter(start.value.env)) {
+    const { settleDeadWriters } = await import('../../runtime/changes/dead-writers.ts');
+    for (const note of await settleDeadWriters(start.value.env)) printProblem(note);
+  }
   const { run } = await (spec ?? list).load();
   const program = command.parent ?? command;
   const request = { name: command.name(), program, setting: start.value, args: command.args, options };

@@ -1,8 +1,6 @@
 import { isAbsolute } from 'node:path';
 import { span } from '../../components/line.ts';
 import type { Paragraph } from '../../components/prose.ts';
-import { rowsOf, STATUS_WORDS } from '../../runtime/catalog/rows.ts';
-import type { LibraryView } from '../../runtime/catalog/view.ts';
 import { describeEffect, type Effect, isEmptyEffect } from '../../runtime/catalog/what-if.ts';
 import type { Step } from '../../runtime/changes/commit.ts';
 import {
@@ -13,36 +11,54 @@ import {
   type MoveSummary,
   type Plan,
   summaryOf,
+  writesBytes,
 } from '../../runtime/changes/plan.ts';
+import { reachesOf } from '../../runtime/changes/reach.ts';
 import { isRecord } from '../../runtime/collections.ts';
 import { type Environment, isInside, shortPath } from '../../runtime/environment.ts';
 import type { Host } from '../../runtime/hosts/host.ts';
+import { hostById } from '../../runtime/hosts/index.ts';
 import { counted, listed } from '../../runtime/wording.ts';
 
 /** 'disabled old-deploy', or 'undid "disable old-deploy"'. */
 export function describeStep(step: Step, done: boolean): string {
-  if (isEmptyPlan(step)) return `${done ? 'changed' : 'change'} nothing`;
+  if (step.type === 'change' && isEmptyPlan(step)) return `${done ? 'changed' : 'change'} nothing`;
   if (step.type === 'change') return done ? describeDone(step) : describePlanned(step);
   const verb = done ? { undo: 'undid', redo: 'redid' }[step.type] : step.type;
   return `${verb} "${describePlanned(step)}"`;
 }
 
-/** Where a change that should have brought one skill in did not, what keeps it out. */
-export function stillOut(view: LibraryView, { type, action, refs, moves = [] }: Step): string[] {
-  if (type !== 'change') return [];
-  const added = moves.length === 1 && moves[0]?.kind === 'create' ? moves[0].path : undefined;
-  const isMeantToList = refs.length === 1 && ['enable', 'pin', 'name-only'].includes(action);
-  if (!added && !isMeantToList) return [];
-  const row = rowsOf(view).find(({ key, path }) => (added ? isInside(added, path) : key === refs[0]));
-  if (!row?.skill) return row ? [row.message] : [];
-  const { shadowedBy } = row.decision;
-  const standing = `It is ${added ? '' : 'still '}${STATUS_WORDS[row.status]}${shadowedBy ? ` by ${shadowedBy}` : ''}.`;
-  const hidden = added ? view.inventory.skills.filter((skill) => skill.shadowedBy === row.key) : [];
-  return [
-    ...(row.status === 'advertised' ? [] : [standing]),
-    ...(hidden.length > 0 ? [`It shadows ${listed(hidden.map(({ ref }) => ref))}.`] : []),
-  ];
+const projectsOf = (env: Environment, step: Step) => reachesOf({ ...env, project: step.project }, step);
+
+export function reachJson(env: Environment, step: Step) {
+  const reaches = projectsOf(env, step);
+  if (reaches.length === 0) return {};
+  return {
+    reach: reaches.every(({ onlyIn }) => onlyIn) ? 'project' : 'all',
+    byName: reaches.some(({ byName }) => byName),
+  };
 }
+
+/** "It holds in this project only." */
+function describeReach(env: Environment, step: Step): string[] {
+  const reaches = projectsOf(env, step);
+  const project = reaches.find(({ onlyIn }) => onlyIn)?.onlyIn;
+  const isHere = step.project === env.project || isInside(project ?? '', env.project ?? env.home);
+  const confined = project && `in ${isHere ? 'this project' : shortPath(env, project)} only`;
+  const wide = reaches.filter(({ onlyIn }) => !onlyIn);
+  if (wide.length === 0) return confined ? [`It holds ${confined}.`] : [];
+  const everywhere = `in all your projects${wide.some(({ byName }) => byName) ? ', also for namesakes' : ''}`;
+  if (!confined) return [`It holds ${everywhere}.`];
+  const labels = [...new Set(wide.flatMap(({ host }) => hostById(host ?? '')?.label ?? []))];
+  const part = labels.length > 0 ? `For ${listed(labels, 6)}` : 'In part';
+  return [`${part} it holds ${everywhere}, and otherwise ${confined}.`];
+}
+
+/** All that a plan has to tell beyond its effect on the catalog, the gravest first. */
+export const describeNotes = (env: Environment, step: Step): Paragraph[] => [
+  ...(step.warnings ?? []).map((text): Paragraph => ({ text, tone: 'warn' })),
+  ...[...step.notes, ...describeReach(env, step)].map((text) => ({ text })),
+];
 
 /** A line for each agent whose catalog changes. */
 export function describeEffects(effects: readonly { host: Host; effect: Effect }[]): Paragraph[] {
@@ -73,10 +89,12 @@ export function describeFiles(
 ): Paragraph[] {
   const line = (text: string, owner = host): Paragraph => ({ lead: span(`${owner}: `, 'dim'), text, tone: 'dim' });
   const files = [
-    ...edits.map((edit) => [
-      line(`${shortPath(env, edit.path)}${edit.after ? '' : ' (removed)'}`, edit.host),
-      ...(withKeys ? describeKeys(edit.keys) : []),
-    ]),
+    ...edits
+      .filter(writesBytes)
+      .map((edit) => [
+        line(`${shortPath(env, edit.path)}${edit.after ? '' : ' (removed)'}`, edit.host),
+        ...(withKeys ? describeKeys(edit.keys) : []),
+      ]),
     ...moves.map((move) => [line(describeMove(env, summaryOf(move)))]),
   ];
   const more = files.length - MOST_FILES_SHOWN;

@@ -117,3 +117,22 @@ export const skippedLine = ({ path, message }: Skipped, shown: PathShown): Line 
   span('Not repaired. ', 'warn'),
   span(message),
 ];
+
+export const findingJson = ({
+  file,
+  path,
+  line,
+  column,
+  severity,
+  code,
+  message,
+  remedy,
+  excerpt,
+  repair,
+  effects,
+}: Finding) => ({
+  ...{ path, line, column, severity, code, message, remedy, repair },
+  ref: file.sightings.find(({ metadata }) => metadata)?.key,
+  text: excerpt?.text,
+  effects: effects.map(({ host, ...effect }) => ({ host: host.id, ...effect })),
+});

@@ -9,6 +9,7 @@ import {
 } from './actions/change.ts';
 import { rechecking } from './actions/doctor.ts';
 import { cycleLayer, layerOf, openHostPicker } from './actions/host.ts';
+import { proposeUseCopy } from './actions/lifecycle.ts';
 import { markRange, markRow, markShown } from './actions/mark.ts';
 import { back, move, movePages, openOverlay, scrollDetail, startTyping } from './actions/navigate.ts';
 import { cyclePane, goToPane } from './actions/panes.ts';
@@ -110,6 +111,14 @@ const CHANGE: Command[] = [
     hint: (state) => (currentReview(state)?.needsDismissal ? undefined : 'keep'),
     unavailable: withoutTargets,
     run: changeTargets(() => 'keep'),
+  },
+  {
+    keys: ['t'],
+    label: 'Review: use this copy, and remove any that shadow it',
+    scopes: ['review', 'inventory'],
+    hint: (state) => (state.pane === 'review' ? 'use this' : undefined),
+    unavailable: (state) => (state.host.abilities.review ? withoutRow(state) : `${state.host.label} has no reviews.`),
+    run: proposeUseCopy,
   },
   {
     keys: ['D'],

@@ -12,9 +12,18 @@ export interface Effect {
   left: readonly Decision[];
   grew: readonly Decision[];
   shrank: readonly Decision[];
+  /** A skill's name, or its ref where other copies have that name too. */
+  labelOf(skill: Pick<Decision, 'name' | 'ref'>): string;
 }
 
-export const isEmptyEffect = (effect: Effect) => Object.values(effect).every(({ length }) => length === 0);
+export const isEmptyEffect = ({ entered, left, grew, shrank }: Effect) =>
+  entered.length + left.length + grew.length + shrank.length === 0;
+
+const sharedNamesIn = oncePer(({ decisions }: SkillSelectionReport) => {
+  const [seen, shared] = [new Set<string>(), new Set<string>()];
+  for (const { name } of decisions) (seen.has(name) ? shared : seen).add(name);
+  return shared;
+});
 
 const advertisedByRef = oncePer((report: SkillSelectionReport) => {
   const advertised = new Map<string, Decision>();
@@ -32,7 +41,9 @@ export function effectBetween(before: SkillSelectionReport, after: SkillSelectio
     return earlier && (isCut(earlier) || isCut(decision)) ? (decision.cost ?? 0) - (earlier.cost ?? 0) : 0;
   };
   const present = [...is.values()];
+  const fuller = after.totalCount > before.totalCount ? after : before;
   return {
+    labelOf: ({ name, ref }) => (sharedNamesIn(fuller).has(name) ? ref : name),
     entered: present.filter(({ ref }) => !was.has(ref)),
     left: [...was.values()].filter(({ ref }) => !is.has(ref)),
     grew: present.filter((decision) => growthOf(decision) > 0),
@@ -46,12 +57,15 @@ export const reportAfterSetting = ({ host, inventory, context }: LibraryView, in
 export const supposeAll = (host: Host, inventory: Inventory, intent: SwitchIntent) =>
   switchesIn(intent).reduce((earlier, one) => host.suppose(earlier, one), inventory);
 
-export function whatIf(view: LibraryView, intent: Intent): Effect {
-  const { host, inventory, context, report } = view;
-  if (intent.action === 'keep' || intent.action === 'dismiss') return { entered: [], left: [], grew: [], shrank: [] };
-  if (intent.action === 'set') return effectBetween(report, reportAfterSetting(view, intent));
-  return effectBetween(report, host.select(supposeAll(host, inventory, intent), context, view));
+/** The library as an intent would leave it. Nothing is read or written. */
+export function viewAfter(view: LibraryView, intent: Intent): LibraryView {
+  if (intent.action === 'keep' || intent.action === 'dismiss') return view;
+  if (intent.action === 'set') return { ...view, report: reportAfterSetting(view, intent) };
+  const inventory = supposeAll(view.host, view.inventory, intent);
+  return { ...view, inventory, report: view.host.select(inventory, view.context, view) };
 }
+
+export const whatIf = (view: LibraryView, intent: Intent) => effectBetween(view.report, viewAfter(view, intent).report);
 
 export const namesOf = (decisions: readonly Decision[], most?: number) =>
   listed(
@@ -64,17 +78,10 @@ export const descriptionsOf = (decisions: readonly Decision[]) =>
   decisions.length === 1 ? `the description of ${namesOf(decisions)}` : counted(decisions.length, 'description');
 
 /** "api-docs enters the catalog; old-deploy leaves; 2 descriptions shrink". */
-export function describeEffect({ entered, left, grew, shrank }: Effect, most?: number): string {
+export function describeEffect({ entered, left, grew, shrank, labelOf }: Effect, most?: number): string {
   const clause = (decisions: readonly Decision[], subject: string, verb: string, rest = '') =>
     decisions.length > 0 ? [`${subject} ${verb}${decisions.length === 1 ? 's' : ''}${rest}`] : [];
-  // Where one copy takes over from another, the names alone would be the same.
-  const leaving = new Set(left.map(({ name }) => name));
-  const isHandover = entered.some(({ name }) => leaving.has(name));
-  const named = (decisions: readonly Decision[]) =>
-    listed(
-      decisions.map(({ name, ref }) => (isHandover ? ref : name)),
-      most,
-    );
+  const named = (decisions: readonly Decision[]) => listed(decisions.map(labelOf), most);
   const clauses = [
     ...clause(entered, named(entered), 'enter', ' the catalog'),
     ...clause(left, named(left), 'leave', entered.length > 0 ? '' : ' the catalog'),

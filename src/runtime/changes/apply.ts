@@ -34,7 +34,8 @@ export async function planIntent(
   const cause = (mixed ? switchesIn(mixed) : [intent]).map((part) => unsupportedBy(host, part)).find(Boolean);
   if (cause) return refuse('unsupported', cause);
   const planned = (await host.writer()).plan(env, discovery, intent);
-  if (!mixed || !planned.ok) return planned;
+  if (!planned.ok) return planned;
+  if (!mixed) return ok({ ...planned.value, targets: 'refs' in intent ? intent.refs : planned.value.refs });
   const covered = new Set(planned.value.refs);
   return refsIn(mixed).every((ref) => covered.has(ref))
     ? planned

@@ -4,17 +4,22 @@ import { errorMessage, ok, type Result, refuse } from '../result.ts';
 import { piecesToRebuild } from './byte-ranges.ts';
 import { appendToJournal, digestOrNull, type Journal, readJournal } from './journal.ts';
 import { type FileRecord, JOURNAL_VERSION, type JournalEntry } from './journal-format.ts';
-import { checkSkillPath } from './landing.ts';
+import { checkProjectIsThere, checkSkillPath } from './landing.ts';
 import { StillLocked, withWriteLock } from './lock.ts';
 import { checkMoves, makeMoves, prepareMoves } from './moves.ts';
-import { isEmptyPlan, type Plan, type PlannedEdit } from './plan.ts';
-import { abandon, finish, settledJournal } from './recover.ts';
+import { isEmptyPlan, type Plan, type PlannedEdit, writesBytes } from './plan.ts';
+import { warningsOn } from './reach.ts';
+import { abandon, describeCutOff, finish, settledJournal } from './recover.ts';
 import { ChangedMeanwhile, missingFolders, replaceFile } from './replace.ts';
+import { keepEarlierFile } from './trash.ts';
 
 /** A plan, with what the journal records of its origin. */
 export interface Step
   extends Plan,
-    Pick<JournalEntry, 'type' | 'of' | 'host' | 'across' | 'project' | 'options' | 'obsoleteFolders'> {}
+    Pick<JournalEntry, 'type' | 'of' | 'host' | 'across' | 'project' | 'options' | 'obsoleteFolders'> {
+  /** What the user should know before it is made, so such a step is shown first. The write path adds them. */
+  warnings?: readonly string[];
+}
 
 /** A dry run is not `done`. A step that is, and changed anything, has the id of its journal entry. */
 export type Outcome = Result<Step & { done: boolean; id?: string }>;
@@ -35,12 +40,16 @@ export async function commit(env: Environment, planStep: Planner, dryRun: boolea
     // Unless what was refused is the half of a dead writer's change.
     if (!preview.ok && readJournal(env).unsettled.length === 0) return preview;
     return await withWriteLock(env, async () => {
+      const rolledBack: string[] = [];
       for (let attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
         const journal = await settledJournal(env);
         const step = checked(env, await planStep(() => journal));
         if (!step.ok) return step;
-        if (isEmptyPlan(step.value)) return ok({ ...step.value, done: true });
-        if (await write(env, step.value, journal.nextId)) return ok({ ...step.value, done: true, id: journal.nextId });
+        rolledBack.push(...describeCutOff(journal));
+        const done = { ...step.value, notes: [...rolledBack, ...step.value.notes], done: true };
+        // An undo that finds nothing left to do is still recorded, so that the next one goes further back.
+        if (done.type === 'change' && isEmptyPlan(done)) return ok(done);
+        if (await write(env, done, journal.nextId)) return ok({ ...done, id: journal.nextId });
       }
       return refuse('busy', 'Nothing was changed: another program keeps rewriting the file.');
     });
@@ -65,7 +74,10 @@ function checked(env: Environment, planned: Result<Step>): Result<Step> {
   const { project, edits, moves = [] } = planned.value;
   const origin = { ...env, project };
   const checks = edits.filter(({ keys }) => keys.length === 0).map(({ path }) => checkSkillPath(origin, path));
-  return [...checks, checkMoves(origin, moves)].find((check) => !check.ok) ?? planned;
+  const paths = [...edits, ...moves].map(({ path }) => path);
+  const refusal = [checkProjectIsThere(origin, paths), ...checks, checkMoves(origin, moves)].find((check) => !check.ok);
+  const step = planned.value;
+  return refusal ?? ok({ ...step, warnings: warningsOn(origin, step) });
 }
 
 /** False if a file changed under the plan, in which case nothing is left written. */
@@ -79,7 +91,7 @@ async function write(env: Environment, step: Step, id: string): Promise<boolean>
     of,
     ts: Date.now(),
     ...origin,
-    files: edits.map(recordOf),
+    files: edits.map((edit) => ({ ...recordOf(edit), kept: keepEarlierFile(env, id, edit) })),
     moves: moves && (await prepareMoves(env, id, moves)),
     obsoleteFolders,
   };
@@ -87,7 +99,7 @@ async function write(env: Environment, step: Step, id: string): Promise<boolean>
   let replaced = 0;
   try {
     for (const edit of edits) {
-      replaceFile(edit);
+      if (writesBytes(edit)) replaceFile(edit);
       replaced++;
     }
     await makeMoves(env, entry);
@@ -102,14 +114,11 @@ async function write(env: Environment, step: Step, id: string): Promise<boolean>
   return true;
 }
 
-const recordOf = ({ path, host, before, after, keys, mode, folderMode }: PlannedEdit): FileRecord => ({
-  path,
-  host,
+const recordOf = ({ before, after, keys, ...edit }: PlannedEdit): FileRecord => ({
+  ...edit,
   before: digestOrNull(before),
   after: digestOrNull(after),
   keys: keys.map((key) => ({ ...key, path: [...key.path] })),
   pieces: before ? piecesToRebuild(before, after ?? Buffer.alloc(0)) : [],
-  createdFolders: missingFolders(path),
-  mode,
-  folderMode,
+  createdFolders: after ? missingFolders(edit.path) : [],
 });

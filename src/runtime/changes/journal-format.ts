@@ -3,7 +3,7 @@ import * as z from 'zod/mini';
 /** docs/journal.md describes the format. Every later version of skilltop must read what an earlier one wrote. */
 export const JOURNAL_VERSION = 2;
 
-/** Version 1 lacks only `moves`, `across`, `obsoleteFolders` and a file's `host`. */
+/** Version 1 has no `moves`. A field that an earlier reader may pass over needs no new version. */
 const version = z.literal([1, JOURNAL_VERSION]);
 
 const fileRecord = z.object({
@@ -20,6 +20,11 @@ const fileRecord = z.object({
   createdFolders: z.array(z.string()),
   mode: z.optional(z.number()),
   folderMode: z.optional(z.number()),
+  /** The place below the trash of the earlier file, whole. Settings are never kept. */
+  kept: z.optional(z.string()),
+  isSettings: z.optional(z.boolean()),
+  onlyIn: z.optional(z.string()),
+  byName: z.optional(z.boolean()),
 });
 
 const moveRecord = z.object({

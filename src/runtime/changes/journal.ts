@@ -11,6 +11,8 @@ export interface Journal {
   entries: JournalEntry[];
   /** Entries with no outcome: their writer is at work, or died. */
   unsettled: JournalEntry[];
+  /** The entries whose writer died halfway. Under the lock, those that have just been rolled back. */
+  cutOff: JournalEntry[];
   nextId: string;
 }
 
@@ -33,11 +35,12 @@ export function readJournal(env: Environment): Journal {
       all.push(record);
     } else if (known) known.outcome = line.type;
   }
+  const unsettled = all.flatMap(({ entry, outcome }) => (outcome ? [] : entry));
+  const cutOff = unsettled.filter((entry) => !isWhole(env, entry));
   return {
-    entries: all.flatMap(({ entry, outcome }) =>
-      (outcome ? outcome === 'applied' : isWhole(env, entry)) ? entry : [],
-    ),
-    unsettled: all.flatMap(({ entry, outcome }) => (outcome ? [] : entry)),
+    entries: all.flatMap(({ entry, outcome }) => (outcome === 'abandoned' || cutOff.includes(entry) ? [] : entry)),
+    unsettled,
+    cutOff,
     nextId: String(lastId + 1),
   };
 }

@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { isRecord } from '../collections.ts';
 import { valueAt } from '../key-path.ts';
 import { ok, type Result, refuse } from '../result.ts';
+import { excerpt } from '../wording.ts';
 import type { KeyChange } from './plan.ts';
 
 /** The deepest keys at which two JSON values differ. */
@@ -15,18 +16,48 @@ export function diffKeys(before: unknown, after: unknown, path: readonly string[
 export const invertKeys = (keys: readonly KeyChange[]): KeyChange[] =>
   keys.map(({ path, before, after }) => ({ path, before: after, after: before }));
 
-/** Puts each key back to its `before`, unless any of them no longer has its `after`. */
-export function restoreKeys<Document>(document: Document, keys: readonly KeyChange[]): Result<Document, 'conflict'> {
+export const changesValue = ({ before, after }: KeyChange) => !isDeepStrictEqual(before, after);
+
+/** The refusal for a key to which someone has given a third value. */
+export function keyConflict({ path, before }: KeyChange, present: unknown) {
+  const shown = (value: unknown) => (value === undefined ? 'unset' : excerpt(JSON.stringify(value)));
+  return refuse('conflict', `${path.join('.')} is now ${shown(present)}, not ${shown(before)}`);
+}
+
+/**
+ * The changes that are still to be made: a key that has its new value already is left out. An agent's own menu may write
+ * "on" where skilltop would remove the key, so `meansOn` names the values that are as good as no key.
+ */
+export function pendingKeys(
+  keys: readonly KeyChange[],
+  presentValueOf: (path: readonly string[]) => unknown,
+  meansOn: (value: unknown) => boolean = () => false,
+): Result<KeyChange[], 'conflict'> {
+  const pending: KeyChange[] = [];
+  for (const key of keys) {
+    const present = presentValueOf(key.path);
+    const isThere = isDeepStrictEqual(present, key.after) || (key.after === undefined && meansOn(present));
+    if (isDeepStrictEqual(present, key.before)) pending.push(key);
+    else if (!isThere) return keyConflict(key, present);
+  }
+  return ok(pending);
+}
+
+/** Puts each key back to its `before`. The objects that hold the keys must be there. */
+export function restoreKeys<Document>(
+  document: Document,
+  keys: readonly KeyChange[],
+  meansOn?: (value: unknown) => boolean,
+): Result<Document, 'conflict'> {
+  const pending = pendingKeys(invertKeys(keys), (path) => valueAt(document, path), meansOn);
+  if (!pending.ok) return pending;
   const restored = structuredClone(document);
-  for (const { path, before, after } of keys) {
-    const parent = valueAt(restored, path.slice(0, -1));
+  for (const { path, after } of pending.value) {
+    const parent = valueAt(restored, path.slice(0, -1)) as Record<string, unknown>;
     const key = path.at(-1) ?? '';
-    if (!isRecord(parent) || !isDeepStrictEqual(valueAt(parent, [key]), after)) {
-      return refuse('conflict', `${path.slice(0, 2).join('.')} has been changed since`);
-    }
-    if (before === undefined) delete parent[key];
+    if (after === undefined) delete parent[key];
     // Defined, not assigned, so that a key named __proto__ is only a key.
-    else Object.defineProperty(parent, key, { value: before, enumerable: true, writable: true, configurable: true });
+    else Object.defineProperty(parent, key, { value: after, enumerable: true, writable: true, configurable: true });
   }
   return ok(restored);
 }

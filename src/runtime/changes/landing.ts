@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { type Environment, isInside } from '../environment.ts';
+import { type Environment, isInside, shortPath } from '../environment.ts';
 import { statOrNothing } from '../files.ts';
 import { errorMessage, ok, type Result, refuse } from '../result.ts';
 
@@ -26,7 +26,7 @@ export function checkSettingsFile(file: string, container?: string): Result<true
 }
 
 /** The project, or the folder above it, in whose name `entry` is read. Nothing for the user's own files. */
-function projectAround({ project, home }: Environment, entry: string): string | undefined {
+export function projectAround({ project, home }: Environment, entry: string): string | undefined {
   if (project === undefined) return undefined;
   for (const start of [project, landingOf(project)]) {
     let folder = start;
@@ -37,5 +37,22 @@ function projectAround({ project, home }: Environment, entry: string): string | 
   return undefined;
 }
 
+/** The project around all of these files, if none of them is the user's own. */
+export function projectHolding(env: Environment, files: readonly string[]): string | undefined {
+  const projects = files.map((file) => projectAround(env, file));
+  return projects.includes(undefined) ? undefined : projects.sort()[0];
+}
+
 /** Whether a skill's file, or a folder that holds skills, may be written: the rule for settings files holds. */
 export const checkSkillPath = (env: Environment, entry: string) => checkSettingsFile(entry, projectAround(env, entry));
+
+/** Writing below a project that has moved would make its folder again, with nothing else in it. */
+export function checkProjectIsThere(env: Environment, entries: readonly string[]): Result<true, 'project_gone'> {
+  if (env.project === undefined || fs.existsSync(env.project)) return ok(true);
+  // The agent may have been started below the repository's root, which then is what moved.
+  let gone = env.project;
+  while (!fs.existsSync(path.dirname(gone))) gone = path.dirname(gone);
+  return entries.some((entry) => isInside(gone, entry))
+    ? refuse('project_gone', `The project is no longer at ${shortPath(env, env.project)}.`)
+    : ok(true);
+}

@@ -87,11 +87,13 @@ export function removeEmptySlots(env: Environment, { moves = [] }: JournalEntry)
   removeEmptyFolders(moves.flatMap(({ kind, other }) => (kind === 'rename' ? [] : path.dirname(inTrash(env, other)))));
 }
 
-/** What was created goes to the trash as it is now, so later edits in it are kept. */
-export const reversedMoves = (moves: readonly MoveRecord[]): PlannedMove[] =>
-  moves.toReversed().map(({ kind, path: entry, other }) => {
-    if (kind === 'rename') return { kind, from: entry, path: other };
-    return kind === 'create'
-      ? { kind: 'trash', path: entry }
-      : { kind: 'create', path: entry, content: { trashed: other } };
+/** What was created goes to the trash as it is now, so later edits in it are kept. A move that is back already is left out. */
+export function reversedMoves(env: Environment, moves: readonly MoveRecord[]): PlannedMove[] {
+  const arrivals = new Set(moves.flatMap((move) => (move.kind === 'trash' ? [] : move.path)));
+  return moves.toReversed().flatMap(({ kind, path: entry, other }): PlannedMove | [] => {
+    if (kind === 'create') return isPresent(entry) ? { kind: 'trash', path: entry } : [];
+    if (kind === 'rename') return isPresent(other) && !isPresent(entry) ? [] : { kind, from: entry, path: other };
+    const isBack = !isPresent(inTrash(env, other)) && isPresent(entry) && !arrivals.has(entry);
+    return isBack ? [] : { kind: 'create', path: entry, content: { trashed: other } };
   });
+}

@@ -1,3 +1,4 @@
+import { sameBytes } from '../files.ts';
 import type { Skill } from '../skills/types.ts';
 
 export const SWITCHES = {
@@ -39,9 +40,15 @@ export interface SetIntent {
   layer?: string;
 }
 
-/** What the user wants. `keep` makes each copy's present value its own; `dismiss` also drops the legacy default. */
-export type Intent =
-  SwitchIntent | SetIntent | { action: 'keep'; refs: readonly string[] } | { action: 'dismiss'; id: string };
+/** Makes each copy's present value its own, except that the one named in `enable` is switched on. */
+interface KeepIntent {
+  action: 'keep';
+  refs: readonly string[];
+  enable?: string;
+}
+
+/** What the user wants. `dismiss` keeps every copy of an id, and also drops its legacy default. */
+export type Intent = SwitchIntent | SetIntent | KeepIntent | { action: 'dismiss'; id: string };
 
 /** The subject of a plan that sets these. */
 export const describeValues = (values: SettingValues) =>
@@ -65,10 +72,19 @@ export interface PlannedEdit {
   keys: readonly KeyChange[];
   /** Whose settings file it is, in a change for several hosts. */
   host?: string;
+  /** For an edit of keys: the project to which its effect is confined. Absent where it holds in all. */
+  onlyIn?: string;
+  /** Its keys hold for any skill of the same name. */
+  byName?: boolean;
+  /** An edit without keys is of a skill's file, which is kept whole in the trash, unless it is marked as settings. */
+  isSettings?: boolean;
   /** For a file and folders that the edit creates. Existing ones keep their modes. */
   mode?: number;
   folderMode?: number;
 }
+
+/** An undo of what someone else has put back is recorded with an edit that writes nothing. */
+export const writesBytes = ({ before, after }: PlannedEdit) => !sameBytes(before, after);
 
 export interface FileContent {
   bytes: Buffer;
@@ -80,6 +96,8 @@ export interface FolderContent {
   copyOf?: string;
   without?: readonly string[];
   files?: ReadonlyMap<string, FileContent>;
+  /** Paths below it whose names suggest a secret. */
+  privateFiles?: readonly string[];
 }
 
 /** What a new entry holds. An undo brings back what is `trashed`, by its place below the trash. */
@@ -111,7 +129,12 @@ export interface Plan {
   action: string;
   /** What it acts on, in a few words. */
   subject: string;
+  /** Every skill that it covers. */
   refs: readonly string[];
+  /** Those of them that the user named. */
+  targets?: readonly string[];
+  /** The ids, in small letters, whose review it ends. */
+  endsReviews?: readonly string[];
   /** What the user should know before or after. */
   notes: readonly string[];
   edits: readonly PlannedEdit[];
@@ -131,6 +154,7 @@ const VERBS: Record<string, readonly [planned: string, done: string]> = {
   unpin: ['unpin', 'unpinned'],
   keep: ['keep the value of', 'kept the value of'],
   dismiss: ['dismiss the review of', 'dismissed the review of'],
+  use: ['use', 'chose'],
   share: ['share', 'shared'],
   repair: ['repair', 'repaired'],
   edit: ['edit', 'edited'],

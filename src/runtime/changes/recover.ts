@@ -2,19 +2,32 @@ import type { Environment } from '../environment.ts';
 import { readIfPresent } from '../files.ts';
 import { appendToJournal, digestOrNull, type Journal, readJournal } from './journal.ts';
 import { type FileRecord, JOURNAL_VERSION, type JournalEntry } from './journal-format.ts';
+import { checkProjectIsThere } from './landing.ts';
 import { areMoved, removeEmptySlots, tidyMoves, unmakeMoves } from './moves.ts';
+import { describePlanned, writesBytes } from './plan.ts';
 import { removeEmptyFolders, removeTemporaries, replaceFile } from './replace.ts';
-import { anyReversal, exactReversal } from './reversal.ts';
+import { exactReversal, originOf, planFileReversal } from './reversal.ts';
 
 /** Only under the lock. What cannot be settled now is tried again by the next writer, and holds up no other change. */
 export async function settledJournal(env: Environment): Promise<Journal> {
   const journal = readJournal(env);
+  if (journal.unsettled.length === 0) return journal;
   for (const entry of journal.unsettled) await settle(env, entry, journal).catch(() => {});
-  return journal.unsettled.length > 0 ? readJournal(env) : journal;
+  const settled = readJournal(env);
+  const standing = new Set([...settled.entries, ...settled.unsettled].map(({ id }) => id));
+  return { ...settled, cutOff: journal.unsettled.filter(({ id }) => !standing.has(id)) };
 }
+
+export const describeCutOff = ({ cutOff }: Journal) =>
+  cutOff.map((entry) => {
+    const what = `${entry.type === 'change' ? 'The change' : `The ${entry.type} of`} "${describePlanned(entry)}"`;
+    return `${what} was cut off before its end, and none of it stands.`;
+  });
 
 /** Gives a dead writer's entry its outcome: applied if all of it was done, else rolled back. */
 async function settle(env: Environment, entry: JournalEntry, { entries }: Journal): Promise<void> {
+  const paths = [...entry.files, ...(entry.moves ?? [])].map(({ path }) => path);
+  if (!checkProjectIsThere(originOf(env, entry), paths).ok) return;
   for (const { path } of entry.files) removeTemporaries(path);
   await tidyMoves(env, entry);
   const later = entries.filter(({ id }) => Number(id) > Number(entry.id));
@@ -32,7 +45,8 @@ async function writtenFiles(env: Environment, entry: JournalEntry): Promise<File
   });
   const written = entry.files.slice(0, untouched < 0 ? undefined : untouched);
   for (const file of written.toReversed()) {
-    if ((await anyReversal(env, entry, file)).ok) break;
+    const reversal = await planFileReversal(env, entry, file);
+    if (reversal.ok && writesBytes(reversal.value.edit)) break;
     written.pop();
   }
   return entry.files.filter((file) => written.includes(file) || exactReversal(file));
@@ -47,8 +61,8 @@ export function finish(env: Environment, entry: JournalEntry): void {
 export async function abandon(env: Environment, entry: JournalEntry, written: readonly FileRecord[]): Promise<void> {
   await unmakeMoves(env, entry);
   for (const file of written.toReversed()) {
-    const edit = await anyReversal(env, entry, file);
-    if (edit.ok) replaceFile(edit.value);
+    const reversal = file.before === file.after ? undefined : await planFileReversal(env, entry, file);
+    if (reversal?.ok && writesBytes(reversal.value.edit)) replaceFile(reversal.value.edit);
   }
   removeEmptySlots(env, entry);
   removeEmptyFolders(foldersCreatedBy(entry));

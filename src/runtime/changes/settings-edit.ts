@@ -1,11 +1,10 @@
 // What every host's writer checks and says.
 import { isUtf8 } from 'node:buffer';
-import { isDeepStrictEqual } from 'node:util';
 import { describeBytes, LIMITS } from '../limits.ts';
 import { ok, type Result, refuse } from '../result.ts';
 import type { FoundSkill } from '../skills/types.ts';
 import { listed } from '../wording.ts';
-import type { KeyChange, PlannedEdit } from './plan.ts';
+import type { PlannedEdit } from './plan.ts';
 
 export const ALREADY_SO = 'It was so already, and the settings stay as they are.';
 
@@ -23,12 +22,6 @@ export const checkedEdit = (shown: string, edit: PlannedEdit): Result<PlannedEdi
   edit.before && !isUtf8(edit.before)
     ? refuse('not_utf8', `${shown} is not UTF-8, so an edit would damage it. Save it as UTF-8.`)
     : editWithinLimit(shown, edit);
-
-/** Refuses unless each key still has its `before`. */
-export function conflictIn(keys: readonly KeyChange[], present: (path: readonly string[]) => unknown) {
-  const changed = keys.find(({ path, before }) => !isDeepStrictEqual(present(path), before));
-  return changed && refuse('conflict', `${changed.path.join('.')} has been changed since`);
-}
 
 /** A note on the skills that a switch reaches beyond those that were named. `reach` says what one switch covers. */
 export function alsoCovers(

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { type Environment, isInside, stateFolder } from '../environment.ts';
 import { landingOf } from './landing.ts';
 import { copyEntry } from './move.ts';
-import type { Content, FileContent, FolderContent } from './plan.ts';
+import { type Content, type FileContent, type FolderContent, type PlannedEdit, writesBytes } from './plan.ts';
 
 export const trashFolder = (env: Environment) => path.join(stateFolder(env), 'trash');
 
@@ -14,6 +14,14 @@ export function newSlot(env: Environment, changeId: string, entry: string): stri
   fs.mkdirSync(trashFolder(env), { recursive: true, mode: 0o700 });
   const folder = fs.mkdtempSync(path.join(trashFolder(env), `${changeId}-`));
   return path.join(path.basename(folder), path.basename(entry));
+}
+
+/** Copies the skill file that an edit replaces into the trash, since the journal can rebuild it only until the next edit. */
+export function keepEarlierFile(env: Environment, changeId: string, edit: PlannedEdit): string | undefined {
+  if (!edit.before || edit.keys.length > 0 || edit.isSettings || !writesBytes(edit)) return undefined;
+  const slot = newSlot(env, changeId, edit.path);
+  writeNew(inTrash(env, slot), { bytes: edit.before });
+  return slot;
 }
 
 const OWNER_WRITES = 0o200;

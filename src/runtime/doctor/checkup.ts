@@ -19,7 +19,7 @@ import { remarkOnCopies, remarkOnNamesakes } from './copies.ts';
 import { brokenDependencies, namesAmong, namesIn } from './dependencies.ts';
 import { findingsOf, rankOf } from './findings.ts';
 import { faultySettings, installedFiles } from './installed.ts';
-import type { CheckedFile, Checkup, Examination, Sighting } from './types.ts';
+import type { CheckedFile, Checkup, Examination, Finding, Sighting } from './types.ts';
 import { filesAt } from './uninstalled.ts';
 
 /** Full scans of the selected host, which comes first, and of every other that is set up. */
@@ -63,6 +63,22 @@ export async function checkLibrary(
   const named = new Set(rows.flatMap((row) => (row.path ? set.at(row.path) : [])));
   for (const file of named) file.isNamed = true;
   return checkupOf(judges, [...named]);
+}
+
+/** The findings of one file for one agent, without reading the rest of the library. Its other copies are not compared. */
+export async function findingsIn(view: LibraryView, path: string): Promise<Finding[]> {
+  const set = installedFiles([view]);
+  const file = set.at(path);
+  await inspect(view.env, 'one file', [file]);
+  if (file.examination?.marks.length) file.sightings[0]?.remarks.push(...brokenDependencies(namesIn(view, set))(file));
+  return findingsOf(file, [view.host]);
+}
+
+/** The gravest first. A finding that has only moved to another line is not new. */
+export function findingsAdded(earlier: readonly Finding[], later: readonly Finding[]): Finding[] {
+  const keyOf = ({ code, message, excerpt }: Finding) => `${code} ${excerpt?.text ?? message}`;
+  const known = new Set(earlier.map(keyOf));
+  return later.filter((finding) => !known.has(keyOf(finding))).sort((a, b) => rankOf(a) - rankOf(b));
 }
 
 /** Checks skill files, skill folders and repositories by every host's reading rules. No setting has a part in it. */

@@ -101,7 +101,9 @@ function checkRepair(env: Environment, { file, path: entry, renameTo, before }: 
 }
 
 function changesFor({ file, path: entry, renameTo, before, after }: FileRepair): (PlannedEdit | PlannedMove)[] {
-  const editOf = (edited: string) => (after.equals(before) ? [] : [{ path: edited, before, after, keys: [] }]);
+  const isSettings = file.settings !== undefined;
+  const editOf = (edited: string) =>
+    after.equals(before) ? [] : [{ path: edited, before, after, keys: [], isSettings }];
   if (!renameTo) return editOf(entry);
   if (after.equals(before) || isLink(entry))
     return [...editOf(file.realPath), { kind: 'rename', from: entry, path: renameTo }];

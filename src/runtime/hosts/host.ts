@@ -20,6 +20,8 @@ export interface Host {
   ownSource: string;
   /** The settings files that the user may pick to write. The first is the one that the agent's own menu writes. */
   layers?: readonly string[];
+  /** By default, the switch of a project's skill goes to the project's settings, and not to the first layer. */
+  keepsSwitchesInProject?: boolean;
   /** Its own table of models, which beats any other. It takes other ids too. */
   models?: readonly { id: string; contextWindow: number }[];
   /** The version of the agent with which its rules were compared. */
@@ -110,6 +112,6 @@ export interface HostWriter {
    * and starts with the skills at `indexes`. Those at `nameOnly` need no verdict, but must take the room of their names.
    */
   narrow?(inventory: Inventory, indexes: readonly number[], nameOnly: readonly number[]): Inventory;
-  /** Puts keys back to their `before` values, in a file that others have edited since. */
+  /** Puts keys back to their `before` values, in a file that others have edited since. Its `keys` are those that were not back yet. */
   planRestore(env: Environment, discovery: Discovery, file: string, keys: readonly KeyChange[]): Result<PlannedEdit>;
 }

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { FolderContent } from '../changes/plan.ts';
+import { looksPrivate } from '../changes/reach.ts';
 import { readIfPresent } from '../files.ts';
 import { describeBytes, LIMITS } from '../limits.ts';
 import { ok, type Result, refuse } from '../result.ts';
@@ -36,6 +37,7 @@ export function copyOfSkill(skillFolder: string, leftOut: readonly string[] = []
   const folder = fs.realpathSync.native(skillFolder);
   const uncopied = (cause: string) => refuse('not_copyable', `${skillFolder} is not copied: ${cause}.`);
   const without = [...leftOut];
+  const privateFiles: string[] = [];
   let [count, total] = [0, 0];
   for (const { name, stats } of entriesBelow(folder)) {
     total += stats.size;
@@ -43,6 +45,7 @@ export function copyOfSkill(skillFolder: string, leftOut: readonly string[] = []
       return uncopied(`it has more than the ${formatNumber(LIMITS.copiedFiles)} files that skilltop copies`);
     if (total > LIMITS.copiedBytes)
       return uncopied(`it is larger than the ${describeBytes(LIMITS.copiedBytes)} that skilltop copies`);
+    if (looksPrivate(path.basename(name), stats.isDirectory())) privateFiles.push(name);
     if (isGitData(name)) without.push(name);
     else if (!stats.isFile() && !stats.isDirectory() && name !== SKILL_FILE) {
       const cause = stats.isSymbolicLink() ? whyLinkBreaks(folder, name) : `${name} is no regular file`;
@@ -52,5 +55,5 @@ export function copyOfSkill(skillFolder: string, leftOut: readonly string[] = []
   const file = path.join(folder, SKILL_FILE);
   // Some agents pass over a SKILL.md that is a link.
   const bytes = fs.lstatSync(file).isSymbolicLink() ? readIfPresent(file) : undefined;
-  return ok({ copyOf: folder, without, files: bytes && new Map([[SKILL_FILE, { bytes }]]) });
+  return ok({ copyOf: folder, without, privateFiles, files: bytes && new Map([[SKILL_FILE, { bytes }]]) });
 }

@@ -1,14 +1,17 @@
 import { type Line, plainText, span } from '../../../components/line.ts';
+import { wrapped } from '../../../components/prose.ts';
 import { ALL_HOSTS } from '../../../runtime/agents/all-hosts.ts';
 import type { LibraryView } from '../../../runtime/catalog/view.ts';
 import { applyRepairs, planRepairs, type Repairs } from '../../../runtime/doctor/plan.ts';
 import { ok, type Result, refuse } from '../../../runtime/result.ts';
 import { counted } from '../../../runtime/wording.ts';
+import { describeNotes } from '../../present/change.ts';
 import { skippedLine } from '../../present/findings.ts';
 import { repairDiff, repairLines } from '../../present/repairs.ts';
 import { changeAnswer } from '../answers.ts';
 import { canAsk, confirmed } from '../ask.ts';
 import type { Answer, Request } from '../command.ts';
+import { outputWidth } from '../output.ts';
 import type { Doctor, Visit } from './doctor.ts';
 
 /** Shows the repairs and makes them. What was done comes last, where it stays in sight. */
@@ -18,10 +21,13 @@ export async function fix({ setting, options }: Request, doctor: Doctor, before:
     repairs.flatMap((repair): Line[] => [...repairLines(repair, doctor.shown), []]);
   const planned = planRepairs(env, before.checkup);
   const asks = planned.repairs.length > 0 && !options.dryRun && canAsk(options);
-  if (asks && !(await confirmed(diffsOf(planned), `Repair ${counted(planned.repairs.length, 'file')}?`)))
-    return refuse('declined', 'Nothing was changed.');
-
   const origin = { host: host.id, across: options.host === ALL_HOSTS || undefined };
+  if (asks) {
+    const { outcome } = await applyRepairs(origin, env, planned, true);
+    const notes = outcome.ok ? wrapped(describeNotes(env, outcome.value), outputWidth()) : [];
+    if (!(await confirmed([...diffsOf(planned), ...notes], `Repair ${counted(planned.repairs.length, 'file')}?`)))
+      return refuse('declined', 'Nothing was changed.');
+  }
   // With nothing to write, no lock is taken either.
   const made = await applyRepairs(origin, env, planned, options.dryRun || planned.repairs.length === 0);
   if (!made.outcome.ok) return made.outcome;

@@ -8,13 +8,14 @@ import type { LibraryView } from '../../../runtime/catalog/view.ts';
 import { rememberLast } from '../../../runtime/collections.ts';
 import { checkLibrary, checkPaths, viewsForCheckup } from '../../../runtime/doctor/checkup.ts';
 import { inheritKeepers } from '../../../runtime/doctor/installed.ts';
-import type { Checkup, Finding } from '../../../runtime/doctor/types.ts';
+import type { Checkup } from '../../../runtime/doctor/types.ts';
 import { briefPath } from '../../../runtime/environment.ts';
 import { ok, type Result, refuse } from '../../../runtime/result.ts';
 import { counted } from '../../../runtime/wording.ts';
 import {
   countOf,
   describeCheckup,
+  findingJson,
   findingLines,
   type PathShown,
   repairableCountOf,
@@ -121,23 +122,4 @@ const checkupJson = (checkup: Checkup, options: Partial<Own>) => ({
   noteCount: countOf(checkup, 'note'),
   findings: findingsFor(checkup, options).map(findingJson),
   notes: checkup.notes,
-});
-
-const findingJson = ({
-  file,
-  path,
-  line,
-  column,
-  severity,
-  code,
-  message,
-  remedy,
-  excerpt,
-  repair,
-  effects,
-}: Finding) => ({
-  ...{ path, line, column, severity, code, message, remedy, repair },
-  ref: file.sightings.find(({ metadata }) => metadata)?.key,
-  text: excerpt?.text,
-  effects: effects.map(({ host, ...effect }) => ({ host: host.id, ...effect })),
 });

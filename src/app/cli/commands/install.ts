@@ -1,12 +1,11 @@
 import { span } from '../../../components/line.ts';
 import { wholeTable } from '../../../components/table.ts';
 import type { LibraryView } from '../../../runtime/catalog/view.ts';
-import { applyPlan } from '../../../runtime/changes/apply.ts';
 import { groupBy } from '../../../runtime/collections.ts';
 import { planInstall } from '../../../runtime/lifecycle/add.ts';
 import { ok, type Result, refuse } from '../../../runtime/result.ts';
 import { type Answer, loadView, type Run } from '../command.ts';
-import { fileChangeAnswer } from '../file-change.ts';
+import { applyAsked, fileChangeAnswer } from '../file-change.ts';
 
 async function sourcesAnswer(view: LibraryView): Promise<Result<Answer>> {
   const managed = await view.host.managed?.();
@@ -30,9 +29,14 @@ async function sourcesAnswer(view: LibraryView): Promise<Result<Answer>> {
   });
 }
 
-export const run: Run<{ root: string; as: string }> = async ({ setting, args: [source], options }) => {
+export const run: Run<{ root: string; as: string }> = async (request) => {
+  const {
+    setting,
+    args: [source],
+    options,
+  } = request;
   const view = await loadView(setting, source === undefined ? 'full' : 'head');
   if (source === undefined) return sourcesAnswer(view);
   const plan = () => planInstall(view, source, { ...options, from: process.cwd() });
-  return fileChangeAnswer(view, await applyPlan({ host: view.host.id }, view.env, plan, options.dryRun));
+  return fileChangeAnswer(view, await applyAsked(request, plan, { onlyIfRisky: true }));
 };

@@ -1,7 +1,7 @@
 import { ALL_HOSTS } from '../../../runtime/agents/all-hosts.ts';
 import { loadViews } from '../../../runtime/agents/views.ts';
 import { type Direction, revert } from '../../../runtime/changes/revert.ts';
-import { hostById } from '../../../runtime/hosts/index.ts';
+import { HOSTS, hostById } from '../../../runtime/hosts/index.ts';
 import { changeAnswer, sharedChangeAnswer } from '../answers.ts';
 import type { Run } from '../command.ts';
 import { hostsOf } from '../grid.ts';
@@ -9,12 +9,12 @@ import { hostsOf } from '../grid.ts';
 /** `undo` and `redo`. */
 export const run: Run = async (request) => {
   const { name, setting, args, options } = request;
-  const inLine = options.host === ALL_HOSTS ? hostsOf(request) : [setting.host];
+  const inLine = options.host === undefined || options.host === ALL_HOSTS ? HOSTS : [setting.host];
   const attempt = (dryRun?: boolean) => revert(inLine, setting.env, name as Direction, args[0], dryRun);
   // The effect is told for the agents that the change was made for.
   const preview = await attempt(true);
-  if (!preview.ok) return preview;
-  const owner = hostById(preview.value.host);
+  if (!preview.ok && options.dryRun) return preview;
+  const owner = preview.ok ? hostById(preview.value.host) : setting.host;
   const hosts = owner ? [owner] : hostsOf(request);
   const before = await loadViews(hosts, setting);
   const outcome = options.dryRun ? preview : await attempt();

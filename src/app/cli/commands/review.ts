@@ -1,11 +1,13 @@
 import { gap, type Line, span } from '../../../components/line.ts';
 import { wrapped } from '../../../components/prose.ts';
 import { type Column, wholeTable } from '../../../components/table.ts';
+import { otherViews } from '../../../runtime/agents/views.ts';
 import { didYouMean, nearest } from '../../../runtime/catalog/nearest.ts';
+import type { SkillRow } from '../../../runtime/catalog/rows.ts';
 import type { LibraryView } from '../../../runtime/catalog/view.ts';
-import { applyIntent } from '../../../runtime/changes/apply.ts';
 import type { Intent } from '../../../runtime/changes/plan.ts';
 import { refusalOf } from '../../../runtime/changes/settings-edit.ts';
+import { planUseCopy } from '../../../runtime/lifecycle/use-copy.ts';
 import { ok, type Result, refuse } from '../../../runtime/result.ts';
 import type { Review } from '../../../runtime/skills/types.ts';
 import {
@@ -18,8 +20,10 @@ import {
   valueColumn,
 } from '../../present/review.ts';
 import { preferenceText } from '../../present/status.ts';
-import { changeAnswer, settingsWarning } from '../answers.ts';
-import { type Answer, loadView, type Run } from '../command.ts';
+import { settingsWarning } from '../answers.ts';
+import { type Answer, loadView, type Request, type Run } from '../command.ts';
+import { applyAsked, fileChangeAnswer, intentAnswer } from '../file-change.ts';
+import { skillsFor } from '../targets.ts';
 
 const COLUMNS: Column<ReviewedCopy>[] = [
   { title: 'COPY', cell: ({ row }) => [span(row.key), span(row.skill.pinned ? ' ★' : '', 'warn')] },
@@ -32,7 +36,7 @@ function groupLines(view: LibraryView, review: Review, width: number): Line[] {
   const copies = copiesUnder(view, review);
   const advice = review.needsDismissal
     ? `Its other copies may be in another project. To drop the old value for them too: skilltop review --dismiss ${review.id}`
-    : `Enable, disable or pin each ref, or keep these values: skilltop review --keep ${review.id}`;
+    : `To give the model one copy: skilltop review --use REF. To keep these values: skilltop review --keep ${review.id}`;
   return [
     [span(review.id, 'title'), span(`  old value: ${preferenceText(review.legacy)}  ${progressOf(review)}`)],
     ...(copies.length > 0 ? wholeTable(COLUMNS, copies) : []).map((line) => [gap(2), ...line]),
@@ -74,13 +78,23 @@ function reviewNamed(reviews: readonly Review[], id: string): Result<Review[]> {
   return refuse('not_under_review', `"${id}" is not under review.${didYouMean(close)}`);
 }
 
-export const run: Run<{ keep: string; keepAll: boolean; dismiss: string }> = async ({ setting, options }) => {
+async function useCopy(request: Request, view: LibraryView, target: string): Promise<Result<Answer>> {
+  const rows = skillsFor(view, [target]);
+  if (!rows.ok) return rows;
+  const others = await otherViews(view);
+  const plan = () => planUseCopy(view, rows.value[0] as SkillRow, others);
+  return fileChangeAnswer(view, await applyAsked(request, plan, { onlyIfRisky: true }));
+}
+
+export const run: Run<{ keep: string; keepAll: boolean; dismiss: string; use: string }> = async (request) => {
+  const { setting, options } = request;
   const view = await loadView(setting, 'head');
   const { reviews, state } = view.inventory;
   const id = options.keep ?? options.dismiss;
-  if (id === undefined && !options.keepAll) return ok(queueAnswer(view));
+  if (id === undefined && !options.keepAll && options.use === undefined) return ok(queueAnswer(view));
   if (!view.host.abilities.review) return refuse('unsupported', noReviews(view.host));
   if (!state.ok) return refusalOf(state);
+  if (options.use !== undefined) return useCopy(request, view, options.use);
 
   const chosen = id === undefined ? ok(reviews) : reviewNamed(reviews, id);
   if (!chosen.ok) return chosen;
@@ -90,5 +104,5 @@ export const run: Run<{ keep: string; keepAll: boolean; dismiss: string }> = asy
     return refuse('no_copies', `No copy of ${id} is in sight. --dismiss ${id} ends its review.`);
   const intent: Intent =
     options.dismiss === undefined ? { action: 'keep', refs } : { action: 'dismiss', id: options.dismiss };
-  return changeAnswer(view, await applyIntent(view.host, view.env, view.discovery, intent, options.dryRun), intent);
+  return intentAnswer(request, view, intent);
 };

@@ -3,13 +3,13 @@ import { wrapped } from '../../../components/prose.ts';
 import { type Column, wholeTable } from '../../../components/table.ts';
 import { budgetSettings, fittingOf, parseSetting } from '../../../runtime/catalog/tuning.ts';
 import type { LibraryView } from '../../../runtime/catalog/view.ts';
-import { applyIntent } from '../../../runtime/changes/apply.ts';
 import type { SetIntent, SettingValues } from '../../../runtime/changes/plan.ts';
 import type { BudgetSetting } from '../../../runtime/hosts/host.ts';
 import { ok, type Result, refuse } from '../../../runtime/result.ts';
 import { fitAdvice } from '../../present/budget-notes.ts';
-import { changeAnswer, settingsWarning } from '../answers.ts';
+import { settingsWarning } from '../answers.ts';
 import { type Answer, loadView, type Run } from '../command.ts';
+import { intentAnswer } from '../file-change.ts';
 
 const COLUMNS: Column<BudgetSetting>[] = [
   { title: 'SETTING', cell: ({ key }) => [span(key)] },
@@ -38,7 +38,12 @@ function valuesToFit(view: LibraryView): Result<SettingValues> {
   return refuse('no_effect', fitting?.shortfall ?? 'The budget cuts nothing, so there is nothing to set.');
 }
 
-export const run: Run<{ fit: boolean }> = async ({ setting, args: [key, typed], options }) => {
+export const run: Run<{ fit: boolean }> = async (request) => {
+  const {
+    setting,
+    args: [key, typed],
+    options,
+  } = request;
   if (!setting.host.tuning) return refuse('unsupported', `${setting.host.label} has no budget settings.`);
   if (key !== undefined && (typed === undefined || options.fit))
     return refuse('usage', 'Give a key and its value, or --fit.');
@@ -47,5 +52,5 @@ export const run: Run<{ fit: boolean }> = async ({ setting, args: [key, typed], 
   const values = key === undefined ? valuesToFit(view) : parseSetting(view, key, typed ?? '');
   if (!values.ok) return values;
   const intent: SetIntent = { action: 'set', values: values.value, layer: options.scope };
-  return changeAnswer(view, await applyIntent(view.host, view.env, view.discovery, intent, options.dryRun), intent);
+  return intentAnswer(request, view, intent);
 };

@@ -4,10 +4,10 @@ import type { Grid, GridRow } from '../../../runtime/agents/grid.ts';
 import { intentsFor, type Switching } from '../../../runtime/agents/intents.ts';
 import { planEverywhere } from '../../../runtime/agents/switch.ts';
 import { filesNamed } from '../../../runtime/agents/targets.ts';
-import { applyPlan } from '../../../runtime/changes/apply.ts';
 import { ok, type Result, refuse } from '../../../runtime/result.ts';
 import { sharedChangeAnswer } from '../answers.ts';
 import type { Answer, Request } from '../command.ts';
+import { applyAsked } from '../file-change.ts';
 import { loadGrid } from '../grid.ts';
 import { EMPTY_FILTER } from '../targets.ts';
 
@@ -38,7 +38,7 @@ export async function switchEverywhere(
   const files = filesFor(grid, args, options.filter);
   if (!files.ok) return files;
   const plan = () => planEverywhere(files.value, switching);
-  const outcome = await applyPlan({ host: ALL_HOSTS, across: true }, setting.env, plan, options.dryRun);
+  const outcome = await applyAsked(request, plan, { origin: { host: ALL_HOSTS, across: true }, onlyIfRisky: true });
   const intents = intentsFor(files.value, switching);
   return sharedChangeAnswer(
     setting.env,

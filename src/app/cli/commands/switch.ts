@@ -1,9 +1,8 @@
 import { ALL_HOSTS } from '../../../runtime/agents/all-hosts.ts';
-import { applyIntent } from '../../../runtime/changes/apply.ts';
 import type { Switch } from '../../../runtime/changes/plan.ts';
 import { refuse } from '../../../runtime/result.ts';
-import { changeAnswer } from '../answers.ts';
 import { loadView, type Run } from '../command.ts';
+import { intentAnswer } from '../file-change.ts';
 import { skillsFor } from '../targets.ts';
 import { withUsageFor } from '../with-usage.ts';
 
@@ -20,5 +19,5 @@ export const run: Run<{ filter: string; plugin: boolean }> = async (request) => 
   const rows = skillsFor(view, args, options.filter);
   if (!rows.ok) return rows;
   const intent = { ...switching, refs: rows.value.map(({ key }) => key) };
-  return changeAnswer(view, await applyIntent(view.host, view.env, view.discovery, intent, options.dryRun), intent);
+  return intentAnswer(request, view, intent);
 };

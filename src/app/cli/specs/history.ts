@@ -4,16 +4,14 @@ import type { CommandSpec } from '../command.ts';
 export const HISTORY: readonly CommandSpec[] = [
   {
     usage: 'undo [id]',
-    description: 'Take back the newest change, or the one named',
+    description: 'Take back the newest change in this project, or the one named',
     forAllHosts: true,
-    writes: () => true,
     load: () => import('../commands/revert.ts'),
   },
   {
     usage: 'redo [id]',
     description: 'Make an undone change again',
     forAllHosts: true,
-    writes: () => true,
     load: () => import('../commands/revert.ts'),
   },
   {

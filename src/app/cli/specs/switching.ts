@@ -33,11 +33,16 @@ export const SWITCHING: readonly CommandSpec[] = [
     usage: 'review',
     description: 'Old preferences whose id fits several copies',
     options: () => [
+      new Option('--use <ref>', 'give the model this copy, and remove any that shadow it').conflicts([
+        'keep',
+        'keepAll',
+        'dismiss',
+      ]),
       new Option('--keep <id>', 'give every copy of the id its present value').conflicts(['keepAll', 'dismiss']),
       new Option('--keep-all', 'do that for every id under review').conflicts('dismiss'),
       new Option('--dismiss <id>', 'as --keep, and drop the old value for copies in other projects'),
     ],
-    writes: ({ keep, keepAll, dismiss }) => keep ?? keepAll ?? dismiss,
+    writes: ({ use, keep, keepAll, dismiss }) => use ?? keep ?? keepAll ?? dismiss,
     load: () => import('../commands/review.ts'),
   },
 ];

@@ -14,7 +14,7 @@ import type { Store } from '../store.ts';
 import { toggleAction } from './change.ts';
 import { intentChange, planChange } from './intent.ts';
 import { followAnew } from './library.ts';
-import { make, propose } from './make.ts';
+import { makeUnlessWarned, propose } from './make.ts';
 
 /** The other agents are followed from the first time that the pane opens. */
 export async function followAgents(store: Store): Promise<void> {
@@ -64,7 +64,9 @@ export function switchCell(store: Store): Promise<void> | undefined {
   const refs = skillsInCells(state, 'here').map(({ ref }) => ref);
   const intent = { ...switching(state, 'here'), refs, layer: layerFor(view, state.layer) };
   const change = intentChange(view, intent);
-  return targetFiles(state).length === 1 && !intent.wholePlugins ? make(store, change) : propose(store, change);
+  return targetFiles(state).length === 1 && !intent.wholePlugins
+    ? makeUnlessWarned(store, change, view.host.settingsFiles(view.env))
+    : propose(store, change);
 }
 
 export async function switchEverywhere(store: Store): Promise<void> {
@@ -72,7 +74,8 @@ export async function switchEverywhere(store: Store): Promise<void> {
   const files = targetFiles(store.state);
   const wanted = { ...switching(store.state, 'everywhere'), layer: store.state.layer };
   const change = planChange({ host: ALL_HOSTS, across: true }, store.state.env, () => planEverywhere(files, wanted));
-  if (files.length === 1 && !wanted.wholePlugins) return make(store, change);
+  const settings = store.state.agents?.flatMap((host) => host.settingsFiles(store.state.env)) ?? [];
+  if (files.length === 1 && !wanted.wholePlugins) return makeUnlessWarned(store, change, settings);
   const effects = intentsFor(files, wanted).map(({ view, intent }) => ({
     host: view.host,
     effect: whatIf(view, intent),

@@ -1,12 +1,13 @@
 import type { Intent, Switch } from '../../../runtime/changes/plan.ts';
 import type { Direction } from '../../../runtime/changes/revert.ts';
+import { HOSTS } from '../../../runtime/hosts/index.ts';
 import type { Mode, Skill } from '../../../runtime/skills/types.ts';
 import { targetSkills } from '../marks.ts';
 import { reviewPane } from '../panes/review.ts';
 import type { AppState } from '../state.ts';
 import type { Store } from '../store.ts';
 import { intentChange } from './intent.ts';
-import { make, propose, write } from './make.ts';
+import { make, makeUnlessWarned, propose, write } from './make.ts';
 import { toUndecided } from './navigate.ts';
 import { currentChange, refreshReceipts } from './receipts.ts';
 
@@ -29,9 +30,11 @@ function onwardsInReview(before: AppState, after: AppState, { action }: Intent):
 
 /** A change to one skill applies at once. One to several, or to a whole plugin, is shown first. */
 function requestSwitch(store: Store, action: Switch | 'keep', skills: readonly Skill[]) {
+  const { host, env } = store.state;
+  const atOnce: typeof make = (_, change) => makeUnlessWarned(store, change, host.settingsFiles(env));
   const wholePlugins = (action === 'enable' || action === 'disable') && skills.some(({ plugin }) => plugin);
   const intent = { action, refs: skills.map(({ ref }) => ref), wholePlugins, layer: store.state.layer };
-  return request(store, intent, skills.length === 1 && !wholePlugins ? make : propose);
+  return request(store, intent, skills.length === 1 && !wholePlugins ? atOnce : propose);
 }
 
 export const modeAction = (mode: Mode) => (skills: readonly Skill[]) =>
@@ -52,11 +55,11 @@ export async function dismiss(store: Store): Promise<void> {
   if (review) await request(store, { action: 'dismiss', id: review.id }, make);
 }
 
-/** In Receipts it acts on the change under the cursor, elsewhere on the next in line for the agents in sight. */
+/** In Receipts it acts on the change under the cursor, elsewhere on the next in line in this project, for any agent. */
 export const revertChange = (direction: Direction) => async (store: Store) => {
-  const { host, env, dryRun, pane, agents = [host] } = store.state;
+  const { env, dryRun } = store.state;
   const id = currentChange(store.state)?.data.change;
   const { revert } = await import('../../../runtime/changes/revert.ts');
-  await write(store, () => revert(pane === 'agents' ? agents : [host], env, direction, id, dryRun));
+  await write(store, () => revert(HOSTS, env, direction, id, dryRun));
   await refreshReceipts(store);
 };

@@ -1,12 +1,14 @@
 import { firstError } from '../../../runtime/skills/skill.ts';
+import { counted } from '../../../runtime/wording.ts';
+import { SEVERITY_TONES } from '../../present/findings.ts';
 import { subjectOfFile } from '../panes/doctor.ts';
 import { currentRow } from '../panes/index.ts';
-import type { AppState } from '../state.ts';
+import { type AppState, withNotice } from '../state.ts';
 import type { Store } from '../store.ts';
 import { currentFile } from './agents.ts';
 import { currentFinding } from './doctor.ts';
 import { planChange } from './intent.ts';
-import { make, withRefusal } from './make.ts';
+import { makeUnlessWarned, withRefusal } from './make.ts';
 
 /** The file under the cursor, in whatever list. */
 export function editable(state: AppState) {
@@ -23,15 +25,30 @@ export function editable(state: AppState) {
 }
 
 export async function edit(store: Store): Promise<void> {
-  const [{ editDraft }, { stillHolding }] = await Promise.all([
+  const [{ editDraft }, { stillHolding }, { findingsAdded, findingsIn }] = await Promise.all([
     import('../../editor.ts'),
     import('../../../runtime/changes/still-holding.ts'),
+    import('../../../runtime/doctor/checkup.ts'),
   ]);
   const { host, env } = store.state;
   const target = editable(store.state);
   if (!target) return;
+  const check = async () => (store.state.view ? findingsIn(store.state.view, target.path) : []);
+  const earlier = await check();
   const draft = store.ports.lendTerminal(() => editDraft(env, target));
   if (!draft.ok) return store.update((state) => withRefusal(state, draft.message));
   const { attempt } = planChange({ host: host.id }, env, () => stillHolding(draft.value.plan));
-  await make(store, { attempt: async (dryRun) => draft.value.close(await attempt(dryRun)) });
+  const change = { attempt: async (dryRun: boolean) => draft.value.close(await attempt(dryRun)) };
+  await makeUnlessWarned(
+    store,
+    change,
+    draft.value.plan.edits.map(({ path }) => path),
+  );
+
+  const [first, ...more] = findingsAdded(earlier, await check());
+  if (!first) return;
+  const place = first.line === undefined ? '' : ` on line ${first.line}`;
+  const rest = more.length > 0 ? `c shows it with ${counted(more.length, 'more finding')}` : 'c shows it';
+  const text = `Edited ${target.id}, with a new ${first.severity}${place}: ${first.message} ${rest}, u undoes the edit.`;
+  store.update((state) => withNotice(state, text, SEVERITY_TONES[first.severity]));
 }

@@ -1,6 +1,7 @@
 import { remember, rememberedContext } from '../../../runtime/picks.ts';
 import { errorMessage } from '../../../runtime/result.ts';
 import { hostsPane } from '../panes/hosts.ts';
+import { currentRow } from '../panes/index.ts';
 import { type AppState, initialState, withList, withNotice } from '../state.ts';
 import type { Store } from '../store.ts';
 import { followAgents } from './agents.ts';
@@ -28,8 +29,11 @@ export async function pickCurrentHost(store: Store): Promise<void> {
 }
 
 /** With no project, only the user's own settings are left. */
-export const layerOf = ({ host, env, layer }: AppState) =>
-  layer ?? (env.project === undefined ? 'user' : host.layers?.[0]);
+export function layerOf(state: AppState): string | undefined {
+  const { host, env, layer } = state;
+  if (layer || env.project === undefined) return layer ?? 'user';
+  return host.keepsSwitchesInProject && currentRow(state)?.scope === 'project' ? 'project' : host.layers?.[0];
+}
 
 export function cycleLayer(state: AppState): AppState {
   const layers = state.host.layers ?? [];

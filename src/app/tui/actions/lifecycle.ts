@@ -117,3 +117,18 @@ export async function proposeAddition(store: Store): Promise<void> {
   store.update(closeOverlay);
   await propose(store, { ...changeOf(view, () => plan), onwards });
 }
+
+/** Gives the model the copy under the cursor. That is shown first, since other copies may have to go. */
+export async function proposeUseCopy(store: Store): Promise<void> {
+  const [{ planUseCopy }, { otherViews }] = await Promise.all([
+    import('../../../runtime/lifecycle/use-copy.ts'),
+    import('../../../runtime/agents/views.ts'),
+  ]);
+  const [view, row] = [viewOf(store), currentRow(store.state)];
+  if (!row?.skill) return;
+  const others = row.winner ? await otherViews(view) : [];
+  await propose(
+    store,
+    changeOf(view, () => planUseCopy(view, row, others)),
+  );
+}

@@ -2,9 +2,12 @@ import type { LibraryView } from '../../../runtime/catalog/view.ts';
 import { describeEffect, effectBetween, isEmptyEffect, whatIf } from '../../../runtime/catalog/what-if.ts';
 import type { Outcome, Step } from '../../../runtime/changes/commit.ts';
 import { isEmptyPlan } from '../../../runtime/changes/plan.ts';
+import { warningsOnReplacing } from '../../../runtime/changes/reach.ts';
 import { briefPath } from '../../../runtime/environment.ts';
+import { hostById } from '../../../runtime/hosts/index.ts';
 import { listed, sentence } from '../../../runtime/wording.ts';
-import { describeStep, stillOut } from '../../present/change.ts';
+import { describeNotes, describeStep } from '../../present/change.ts';
+import { describeStanding, TO_USE_A_COPY } from '../../present/standing.ts';
 import { gridFor } from '../grid.ts';
 import { openPane } from '../panes/index.ts';
 import { type AppState, type Change, type Confirmation, NO_MARKS, openList, withNotice } from '../state.ts';
@@ -13,7 +16,14 @@ import { reloaded } from './library.ts';
 
 /** A refusal is worded for the command line, whose option is a key here. */
 export const withRefusal = (state: AppState, message: string) =>
-  withNotice(state, message.replace(/--scope (\w+)/, 'the $1 scope (w)').replace('--scope', 'scope (w)'), 'bad');
+  withNotice(
+    state,
+    message
+      .replace(/--scope (\w+)/, 'the $1 scope (w)')
+      .replace('--scope', 'scope (w)')
+      .replace(/skilltop undo \S+$/, 'u on it in Receipts (4).'),
+    'bad',
+  );
 
 const viewsOn = (state: AppState) => gridFor(state)?.views ?? (state.view ? [state.view] : []);
 
@@ -27,6 +37,8 @@ function describeOutcome(before: readonly LibraryView[], after: readonly Library
   const own = sides.find(({ view }) => view.host.id === step.host) ?? (sides.length === 1 ? sides[0] : undefined);
   const done = describeStep(step, true);
   if (isEmptyPlan(step)) return [sentence(done)];
+  const absent = sides.every(({ view }) => view.host.id !== step.host) ? hostById(step.host) : undefined;
+  if (absent && felt.length === 0) return [sentence(`${done} for ${absent.label}`)];
   if (!own || felt.some((side) => side !== own)) {
     const labels = felt.map(({ view }) => view.host.label);
     return [
@@ -39,7 +51,7 @@ function describeOutcome(before: readonly LibraryView[], after: readonly Library
   const files = host.layers && !step.across ? step.edits.filter(({ keys }) => keys.length > 0) : [];
   return [
     sentence(`${done}${whose}: ${describeEffect(own.effect)}`),
-    ...stillOut(own.view, step),
+    ...describeStanding(own.view, step).map((text) => (text === TO_USE_A_COPY ? 'Press t on a copy to use it.' : text)),
     ...files.map(({ path }) => `In ${briefPath(env, path)}.`),
   ];
 }
@@ -81,7 +93,10 @@ export async function write(
     const told = describeOutcome(before, viewsOn(next), step);
     // Where nothing changed, that key would take back an earlier change.
     const reverse = step.id ? [step.type === 'undo' ? 'ctrl+r to redo' : 'u to undo'] : [];
-    return withNotice({ ...next, ...NO_MARKS }, [...told, ...step.notes, ...reverse].join(' '));
+    return withNotice(
+      { ...next, ...NO_MARKS },
+      [...told, ...describeNotes(state.env, step).map(({ text }) => text), ...reverse].join(' '),
+    );
   });
   return outcome;
 }
@@ -91,6 +106,10 @@ export async function make(store: Store, { attempt, whatIf, onwards }: Change): 
   const outcome = await write(store, () => attempt(before.dryRun), whatIf);
   if (onwards && outcome.ok && outcome.value.done) store.update((after) => onwards(after, before));
 }
+
+/** Makes a change at once, unless replacing one of these files needs a warning. */
+export const makeUnlessWarned = (store: Store, change: Change, files: readonly string[]) =>
+  warningsOnReplacing(store.state.env, files).length > 0 ? propose(store, change) : make(store, change);
 
 /** Shows a change before it is made. */
 export async function propose(

@@ -59,7 +59,7 @@ function advice({ review, copy }: ReviewItem): Paragraph[] {
     return [{ text: `Decided: ${preferenceText(copy.row.skill)}. The review ends when every copy is.` }];
   return [
     {
-      text: `${old}, but not which of ${counted(review.copies.length, 'copy', 'copies')} it meant. Press enter to keep that for this copy, or space to change it.`,
+      text: `${old}, but not which of ${counted(review.copies.length, 'copy', 'copies')} it meant. Press t to give the model this copy, enter to keep the old value for it, or space to change that.`,
     },
   ];
 }

@@ -5,7 +5,7 @@ import { describePlanned } from '../../../runtime/changes/plan.ts';
 import { clamp, rememberLast } from '../../../runtime/collections.ts';
 import type { Environment } from '../../../runtime/environment.ts';
 import { formatNumber, listed, sentence } from '../../../runtime/wording.ts';
-import { describeFiles } from '../../present/change.ts';
+import { describeFiles, describeNotes } from '../../present/change.ts';
 import { layoutOf } from '../layout.ts';
 import type { AppState, Confirmation } from '../state.ts';
 
@@ -52,7 +52,7 @@ function describe(
   if (!plan) return [...told];
   const group = (label: string, tone: Tone, skills: readonly { name: string; ref: string }[]): Paragraph => {
     const areNamesakes = new Set(skills.map(({ name }) => name)).size < skills.length;
-    const names = skills.map(({ name, ref }) => (areNamesakes ? ref : name));
+    const names = skills.map((skill) => (areNamesakes ? skill.ref : (effect?.labelOf(skill) ?? skill.name)));
     const count = skills.length > 0 ? formatNumber(skills.length) : '';
     return {
       lead: span(`${`${label} ${count}`.padEnd(LABEL_WIDTH - 1)} `, tone),
@@ -72,7 +72,7 @@ function describe(
     [{ text: `${sentence(describePlanned(plan)).slice(0, -1)}?`, tone: 'title' }],
     effects ?? told,
     diff,
-    [...plan.notes.map((text) => ({ text })), ...describeFiles(env, plan.host, plan)],
+    [...describeNotes(env, plan), ...describeFiles(env, plan.host, plan)],
   ];
   return parts.filter(({ length }) => length > 0).flatMap((part, index) => (index > 0 ? [BLANK, ...part] : part));
 }

@@ -1,5 +1,5 @@
 import { editJson } from '../../changes/json-edit.ts';
-import { invertKeys } from '../../changes/keys.ts';
+import { invertKeys, pendingKeys } from '../../changes/keys.ts';
 import { checkSettingsFile } from '../../changes/landing.ts';
 import {
   describeValues,
@@ -12,7 +12,7 @@ import {
   type SwitchIntent,
   switchesIn,
 } from '../../changes/plan.ts';
-import { ALREADY_SO, alsoCovers, checkedEdit, conflictIn, refusalOf } from '../../changes/settings-edit.ts';
+import { ALREADY_SO, alsoCovers, checkedEdit, refusalOf } from '../../changes/settings-edit.ts';
 import { subjectOf, switchableCopies } from '../../changes/targets.ts';
 import { type Environment, shortPath } from '../../environment.ts';
 import { valueAt } from '../../key-path.ts';
@@ -37,13 +37,15 @@ export function checkWritable(env: Environment, file: string): Result<true> {
   return checkSettingsFile(file, settingsPlaces(env).find(({ path }) => path === file)?.container);
 }
 
-/** Refuses unless each key still has its `before`. */
-function editOf(env: Environment, file: string, keys: readonly KeyChange[]): Result<PlannedEdit> {
+const meansOn = (value: unknown) => value === 'on' || value === true;
+
+function editOf(env: Environment, file: string, wanted: readonly KeyChange[]): Result<PlannedEdit> {
   const read = readSettings(file);
   if (!read.ok) return refusalOf(faultOf(env, file, read));
   const { bytes, document } = read.value;
-  const conflict = conflictIn(keys, (path) => valueAt(document, path));
-  if (conflict) return conflict;
+  const pending = pendingKeys(wanted, (path) => valueAt(document, path), meansOn);
+  if (!pending.ok) return pending;
+  const keys = pending.value;
   const after = Buffer.from(editJson(bytes?.toString() ?? '', keys));
   return checkedEdit(shortPath(env, file), { path: file, before: bytes, after, keys });
 }
@@ -103,7 +105,8 @@ export function plan(env: Environment, discovery: Discovery, intent: Intent): Re
   const { keys, ...described } = draft.value;
   if (keys.length === 0) return ok({ ...described, action, notes: [ALREADY_SO], edits: [] });
   const edit = editOf(env, target.path, keys);
-  return edit.ok ? ok({ ...described, action, edits: [edit.value] }) : edit;
+  const reach = { onlyIn: target.container, byName: keys.some(({ path }) => path[0] === 'skillOverrides') };
+  return edit.ok ? ok({ ...described, action, edits: [{ ...edit.value, ...reach }] }) : edit;
 }
 
 export const planRestore = (env: Environment, _discovery: Discovery, file: string, keys: readonly KeyChange[]) =>

@@ -10,6 +10,9 @@ import type { RuleChanges } from './rule-changes.ts';
 import { decidingRuleIn, type Rule, rulesIn } from './rules.ts';
 import { writable } from './writable.ts';
 
+/** Codex's own menu may leave a rule that enables. */
+const meansOn = (rules: unknown) => Array.isArray(rules) && rules.at(-1) === true;
+
 export function planRestore(
   env: Environment,
   discovery: Discovery,
@@ -21,7 +24,7 @@ export function planRestore(
   // A change is taken back also from a project that has lost its trust since.
   const layer = writable(env, config, written && { ...written, applies: !written.unreadable || written.applies });
   if (!layer.ok) return layer;
-  const restored = restoreKeys(journalledOf(env, layer.value), keys);
+  const restored = restoreKeys(journalledOf(env, layer.value), keys, meansOn);
   if (!restored.ok) return restored;
 
   const rules = rulesIn(env, layer.value);

@@ -41,9 +41,10 @@ export function changesToSwitch(
     const index = deciding(target);
     const rule = rules[index];
     if ((rule?.enabled ?? true) === enabled) continue;
+    // A rule by name holds in every project, so a project's skill gets one by path beside it.
     const isItsOwn =
       rule?.by === 'name'
-        ? needsName(target) || (enabled && !sharedNames.has(target.id))
+        ? needsName(target) || (enabled && target.scope !== 'project' && !sharedNames.has(target.id))
         : enabled || !needsName(target);
     const own = ruleFor(target, enabled);
     if (rule && isItsOwn) flipped.add(index);

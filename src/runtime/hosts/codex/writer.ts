@@ -1,4 +1,5 @@
 import { diffKeys } from '../../changes/keys.ts';
+import { projectAround, projectHolding } from '../../changes/landing.ts';
 import {
   describeValues,
   type Intent,
@@ -48,7 +49,15 @@ function planSwitches(env: Environment, discovery: Discovery, intent: SwitchInte
     const { refs, notes, edits } = planned.value;
     const joined = edits.map((edit) => {
       const [before, after] = [config.user, configFileOf(edit.path, edit.after as Buffer)];
-      return { ...edit, before: before.bytes, keys: diffKeys(journalledOf(env, before), journalledOf(env, after)) };
+      const keys = diffKeys(journalledOf(env, before), journalledOf(env, after));
+      const [other = edit] = earlier.edits;
+      return {
+        ...edit,
+        before: before.bytes,
+        keys,
+        onlyIn: other.onlyIn && edit.onlyIn,
+        byName: other.byName || edit.byName,
+      };
     });
     planned = ok({
       ...earlier,
@@ -106,23 +115,19 @@ function planSwitch(env: Environment, discovery: Discovery, intent: SwitchIntent
   return ok({
     ...described,
     refs: [...refs, ...others.map(({ ref }) => ref)],
-    notes: [...notesOnReach(rules, changes, others), ...stillHidden],
-    edits: [edited.value.edit],
+    notes: [...(others.length > 0 ? [`The switch also covers ${refsOf(others)}.`] : []), ...stillHidden],
+    edits: [{ ...edited.value.edit, ...reachOf(env, rules, changes) }],
   });
 }
 
 const refsOf = (skills: readonly Skill[]) => listed(skills.map(({ ref }) => ref));
 
-function notesOnReach(rules: readonly Rule[], { flipped, added }: RuleChanges, others: readonly Skill[]): string[] {
-  const names = [...rules.filter((_, index) => flipped.has(index)), ...added]
-    .filter(({ by }) => by === 'name')
-    .map(({ subject }) => subject);
-  return [
-    ...(names.length > 0
-      ? [`The rule for ${listed(names)} goes by name, so this holds for any skill of that name, in any project.`]
-      : []),
-    ...(others.length > 0 ? [`The switch also covers ${refsOf(others)}.`] : []),
-  ];
+/** The rules lie in the user's config, but one that names a project's file holds only there. */
+function reachOf(env: Environment, rules: readonly Rule[], { flipped, added }: RuleChanges) {
+  const changed = [...rules.filter((_, index) => flipped.has(index)), ...added];
+  const byName = changed.some(({ by }) => by === 'name');
+  const files = changed.map(({ subject }) => subject);
+  return { byName, onlyIn: byName ? undefined : projectHolding(env, files) };
 }
 
 function faultInValue(key: string, value: number | boolean | null): string | undefined {
@@ -160,6 +165,7 @@ function planSetting(env: Environment, { action, values, layer: name }: SetInten
   const edited = editConfig(env, layer.value, { values });
   if (!edited.ok) return edited;
   const { edit } = edited.value;
-  const edits = edit.keys.length > 0 ? [edit] : [];
+  const onlyIn = layer.value.name === 'user' ? undefined : projectAround(env, edit.path);
+  const edits = edit.keys.length > 0 ? [{ ...edit, onlyIn }] : [];
   return ok({ action, subject: describeValues(values), refs: [], notes: edits.length > 0 ? [] : [ALREADY_SO], edits });
 }

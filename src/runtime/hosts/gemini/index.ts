@@ -12,6 +12,7 @@ export const gemini: Host = {
   abilities: { links: true },
   ownSource: 'gemini',
   layers: LAYERS,
+  keepsSwitchesInProject: true,
   models: MODELS,
   checkedAgainst: '0.72.0',
   wording: {

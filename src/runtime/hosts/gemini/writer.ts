@@ -1,8 +1,8 @@
 import { editJson } from '../../changes/json-edit.ts';
-import { invertKeys } from '../../changes/keys.ts';
+import { invertKeys, pendingKeys } from '../../changes/keys.ts';
 import { checkSettingsFile } from '../../changes/landing.ts';
 import type { Intent, KeyChange, Plan, PlannedEdit, SwitchIntent } from '../../changes/plan.ts';
-import { ALREADY_SO, alsoCovers, checkedEdit, conflictIn, refusalOf } from '../../changes/settings-edit.ts';
+import { ALREADY_SO, alsoCovers, checkedEdit, refusalOf } from '../../changes/settings-edit.ts';
 import { subjectOf, switchableCopies } from '../../changes/targets.ts';
 import { isRecord } from '../../collections.ts';
 import { briefPath, type Environment } from '../../environment.ts';
@@ -23,7 +23,6 @@ const keyOf = (name: string, change: Pick<KeyChange, 'before' | 'after'>): KeyCh
   ...change,
 });
 
-/** Refuses unless each key still has its `before`. */
 function editOf(
   env: Environment,
   file: string,
@@ -42,10 +41,10 @@ function editOf(
       `In ${shown}, skills must be an object and skills.disabled a list. Correct that by hand.`,
     );
 
-  const keys = keysFor(list);
   const present = new Set(list);
-  const conflict = conflictIn(keys, (path) => present.has(path.at(-1)) || undefined);
-  if (conflict) return conflict;
+  const pending = pendingKeys(keysFor(list), (path) => present.has(path.at(-1)) || undefined);
+  if (!pending.ok) return pending;
+  const keys = pending.value;
   const edits = keys.map((key) => ({ ...key, inList: true }));
   return checkedEdit(shown, {
     path: file,
@@ -67,7 +66,7 @@ function refusalOfScope(
 }
 
 function refusalToDisable(env: Environment, names: Names): Refusal | undefined {
-  const name = [...names.values()].find((text) => expanded(env, text) !== text);
+  const name = Array.from(names.values(), ({ written }) => written).find((text) => expanded(env, text) !== text);
   if (name === undefined) return undefined;
   return refuse('no_effect', `In its settings, ${LABEL} would read part of ${name} as a variable. Rename the skill.`);
 }
@@ -77,7 +76,7 @@ function refusalToEnable(after: Settings, names: Names): Refusal | undefined {
     refuse('no_effect', `${cause}. ${layer === 'system' ? 'Only an administrator can change that.' : remedy}`);
   const allOff = allOffIn(after);
   if (allOff) return stays(`skills.enabled is false in ${allOff.shown}`, allOff.layer, 'Set it to true there.');
-  for (const name of names.values()) {
+  for (const { written: name } of names.values()) {
     const files = listersOf(after, name);
     const file = files.find(({ layer }) => layer === 'system') ?? files[0];
     if (file)
@@ -98,11 +97,11 @@ function editsOf(env: Environment, settings: Settings, names: Names, intent: Swi
     const isChanged = (written: string) => changed.has(switchName(expanded(env, written)));
     const edit = editOf(env, file.path, (list) =>
       intent.action === 'disable'
-        ? [...changed].map((name) => keyOf(names.get(name) as string, { after: true }))
+        ? [...changed].map((name) => keyOf(names.get(name)?.written as string, { after: true }))
         : [...new Set(list)].filter(isChanged).map((written) => keyOf(written, { before: true })),
     );
     if (!edit.ok) return edit;
-    edits.push(edit.value);
+    edits.push({ ...edit.value, onlyIn: file.container, byName: true });
   }
   return ok(edits);
 }
@@ -127,7 +126,9 @@ export function plan(env: Environment, discovery: Discovery, intent: Intent): Re
 
   const covered = discovery.skills.filter(({ valid, name }) => valid && names.has(switchName(name)));
   const notes = [
-    ...(edits.value.length > 1 ? ["This changes the project's list as well as yours, since the two add up."] : []),
+    ...(action === 'enable' && edits.value.length > 1
+      ? ["This changes the project's list as well as yours, since the two add up."]
+      : []),
     ...(edits.value.length > 0 ? alsoCovers('every copy of a name', covered, refs) : [ALREADY_SO]),
   ];
   const subject = subjectOf(targets.value, discovery);

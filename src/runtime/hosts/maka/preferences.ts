@@ -1,11 +1,16 @@
 import { groupBy } from '../../collections.ts';
 import { ON } from '../../skills/skill.ts';
-import type { FoundSkill, Review } from '../../skills/types.ts';
+import type { FoundSkill, Preference, Review } from '../../skills/types.ts';
 import { SAFE_ID } from './places.ts';
 import { canBeKey, type Entry, type State } from './state-file.ts';
 
 /** Maka compares ids without regard to case. */
 export const foldId = (id: string) => id.toLowerCase();
+
+/** Schema 1 went by ids, which have no colon. */
+export const isLegacyKey = (key: string) => !key.includes(':');
+
+export const hasSameFlags = (a: Preference, b: Preference) => a.enabled === b.enabled && a.pinned === b.pinned;
 
 export interface Preferences {
   state: State;
@@ -14,8 +19,7 @@ export interface Preferences {
   of(skill: FoundSkill): Entry;
 }
 
-const legacyKeysOf = (state: State) =>
-  groupBy([...state.entries.keys()].filter((key) => !key.includes(':')).sort(), foldId);
+const legacyKeysOf = (state: State) => groupBy([...state.entries.keys()].filter(isLegacyKey).sort(), foldId);
 
 /**
  * Moves each legacy id to its copy where it has exactly one, and puts the ambiguous ones under review.

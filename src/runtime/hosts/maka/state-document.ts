@@ -3,7 +3,7 @@ import { isRecord } from '../../collections.ts';
 import type { Entry, State } from './state-file.ts';
 
 /** The part of the state that skilltop changes, as keys. Markers are a set, so that each id is a key of its own. */
-export type StateKeys = {
+type StateKeys = {
   skills: Record<string, Entry>;
   migration: { needsReview: Record<string, true> };
 };
@@ -11,12 +11,6 @@ export type StateKeys = {
 export const keysOf = (state: State): StateKeys => ({
   skills: Object.fromEntries(state.entries),
   migration: { needsReview: Object.fromEntries(state.markers.map((id) => [id, true])) },
-});
-
-export const withKeys = (state: State, keys: StateKeys): State => ({
-  ...state,
-  entries: new Map(Object.entries(keys.skills)),
-  markers: Object.keys(keys.migration.needsReview),
 });
 
 /** Schema v2 wants a time on every entry. */

@@ -1,6 +1,5 @@
 import fs from 'node:fs';
-import { isDeepStrictEqual } from 'node:util';
-import { diffKeys, restoreKeys } from '../../changes/keys.ts';
+import { changesValue, diffKeys } from '../../changes/keys.ts';
 import {
   type Intent,
   type KeyChange,
@@ -9,7 +8,7 @@ import {
   type SwitchIntent,
   switchesIn,
 } from '../../changes/plan.ts';
-import { editWithinLimit, refusalOf } from '../../changes/settings-edit.ts';
+import { ALREADY_SO, editWithinLimit, refusalOf } from '../../changes/settings-edit.ts';
 import { subjectOf, switchableCopies } from '../../changes/targets.ts';
 import { type Environment, shortPath } from '../../environment.ts';
 import { ok, type Result, refuse } from '../../result.ts';
@@ -17,8 +16,9 @@ import type { Discovery, FoundSkill, Preference, Review } from '../../skills/typ
 import { listed } from '../../wording.ts';
 import { unreadableState } from './inventory.ts';
 import { stateFileOf, workspaceOf } from './places.ts';
-import { foldId, migrate, type Preferences, withoutLegacyId } from './preferences.ts';
-import { dated, keysOf, serializeState, withKeys } from './state-document.ts';
+import { foldId, hasSameFlags, isLegacyKey, migrate, type Preferences, withoutLegacyId } from './preferences.ts';
+import { restoreState } from './restore.ts';
+import { dated, keysOf, serializeState } from './state-document.ts';
 import { canBeKey, parseState, readStateFile, type State } from './state-file.ts';
 
 const FLAGS: Partial<Record<Intent['action'], Partial<Preference>>> = {
@@ -82,22 +82,31 @@ export function plan(env: Environment, discovery: Discovery, intent: Intent): Re
     : switchesIn(intent as SwitchIntent);
   const flags = new Map<string, Partial<Preference>>();
   for (const { action, refs } of parts) for (const ref of refs) flags.set(ref, { ...flags.get(ref), ...FLAGS[action] });
+  if (intent.action === 'keep' && intent.enable) flags.set(intent.enable, { enabled: true });
   const targets = writableCopies(discovery, [...flags.keys()]);
   if (!targets.ok) return targets;
 
   const entries = new Map(present.state.entries);
-  for (const skill of targets.value)
-    entries.set(skill.ref, { ...present.of(skill), ...flags.get(skill.ref), updatedAt: present.now });
+  for (const skill of targets.value) {
+    const wanted = { ...present.of(skill), ...flags.get(skill.ref), updatedAt: present.now };
+    if (!entries.has(skill.ref) || !hasSameFlags(wanted, present.of(skill))) entries.set(skill.ref, wanted);
+  }
   const chosen = { ...present.state, entries };
   // Migrating again ends each review whose last copy was just decided.
   const next = migrate(dismissed ? withoutLegacyId(chosen, dismissed.id) : chosen, discovery.skills);
 
-  const edit = editTo(env, present, next.state, defaultsReliedOn(present, next.state, targets.value));
+  const edit = editTo(env, present, next.state, defaultsReliedOn(present.state, next.state, targets.value));
   if (!edit.ok) return edit;
-  return ok({
+  const described = {
     action: intent.action,
     subject: dismissed?.id ?? subjectOf(targets.value, discovery),
     refs: targets.value.map(({ ref }) => ref),
+  };
+  if (!edit.value.keys.some(changesValue)) return ok({ ...described, notes: [ALREADY_SO], edits: [] });
+  const pending = new Set(next.reviews.map(({ id }) => foldId(id)));
+  return ok({
+    ...described,
+    endsReviews: present.reviews.flatMap(({ id }) => (pending.has(foldId(id)) ? [] : foldId(id))),
     notes: [
       ...notesOn(
         targets.value,
@@ -106,7 +115,8 @@ export function plan(env: Environment, discovery: Discovery, intent: Intent): Re
       ),
       ...newWorkspace(env),
     ],
-    edits: [edit.value],
+    // One file serves all projects, and a project's ref does not say which project is meant.
+    edits: [{ ...edit.value, byName: targets.value.some(({ scope }) => scope === 'project') }],
   });
 }
 
@@ -116,12 +126,20 @@ function writableCopies(discovery: Discovery, refs: readonly string[]): Result<F
   return unusable ? refuse('unusable_ref', `Maka cannot store ${unusable.ref} as a key. Rename its folder.`) : copies;
 }
 
-/** Taking a copy's first own entry away again is right only while the legacy default under it is still there. */
-function defaultsReliedOn(present: Present, next: State, targets: readonly FoundSkill[]): KeyChange[] {
-  const inheriting = new Set(targets.filter(({ ref }) => !present.state.entries.has(ref)).map(({ id }) => foldId(id)));
+/** Records the legacy default under each entry that comes or goes, which an undo needs once the review has dropped it. */
+function defaultsReliedOn(present: State, next: State, skills: readonly FoundSkill[]): KeyChange[] {
+  const inheriting = new Set(
+    skills.filter(({ ref }) => present.entries.has(ref) !== next.entries.has(ref)).map(({ id }) => foldId(id)),
+  );
   return [...next.entries]
-    .filter(([key]) => !key.includes(':') && inheriting.has(foldId(key)))
-    .map(([key, { enabled }]) => ({ path: ['skills', key, 'enabled'], before: enabled, after: enabled }));
+    .filter(([key]) => isLegacyKey(key) && present.entries.has(key) && inheriting.has(foldId(key)))
+    .flatMap(([key, { enabled, pinned }]) =>
+      Object.entries({ enabled, pinned }).map(([flag, value]) => ({
+        path: ['skills', key, flag],
+        before: value,
+        after: value,
+      })),
+    );
 }
 
 /** A mistyped --workspace would otherwise take a change that Maka never reads. */
@@ -142,8 +160,6 @@ function notesOn(targets: readonly FoundSkill[], before: readonly Review[], afte
     notes.push(
       `${listed(stuck.map(({ id }) => id))} stays under review until dismissed: another project may hold a copy.`,
     );
-  if (targets.some(({ scope }) => scope === 'project'))
-    notes.push('Maka applies this to the same id in every project.');
   return notes;
 }
 
@@ -155,9 +171,7 @@ export function planRestore(
 ): Result<PlannedEdit> {
   const read = readPresent(env, discovery);
   if (!read.ok) return read;
-  const { state } = read.value;
-  const restored = restoreKeys(keysOf(state), keys);
-  // Carried along, so that the next reversal checks them too.
-  const relied = keys.filter(({ before, after }) => isDeepStrictEqual(before, after));
-  return restored.ok ? editTo(env, read.value, withKeys(state, restored.value), relied) : restored;
+  const restored = restoreState(read.value.state, discovery.skills, keys);
+  if (!restored.ok) return restored;
+  return editTo(env, read.value, restored.value, defaultsReliedOn(read.value.state, restored.value, discovery.skills));
 }

@@ -1,4 +1,5 @@
 import { diffKeys, restoreKeys } from '../../changes/keys.ts';
+import { projectHolding } from '../../changes/landing.ts';
 import {
   type Intent,
   type KeyChange,
@@ -12,6 +13,7 @@ import { ALREADY_SO, alsoCovers, checkedEdit, refusalOf } from '../../changes/se
 import { subjectOf, switchableCopies } from '../../changes/targets.ts';
 import type { Environment } from '../../environment.ts';
 import { ok, type Result } from '../../result.ts';
+import { realFileOf } from '../../skills/skill.ts';
 import type { Discovery } from '../../skills/types.ts';
 import { stateFileOf } from './places.ts';
 import { keyOf, readStateFile, unreadableState } from './state-file.ts';
@@ -58,7 +60,7 @@ export function plan(env: Environment, discovery: Discovery, intent: Intent): Re
     subject: subjectOf(targets.value, discovery),
     refs: covered.map(({ ref }) => ref),
     notes: changes ? alsoCovers('the real file', covered, refs) : [ALREADY_SO],
-    edits: changes ? [edit.value] : [],
+    edits: changes ? [{ ...edit.value, onlyIn: projectHolding(env, targets.value.map(realFileOf)) }] : [],
   });
 }
 

@@ -10,6 +10,7 @@ export const opencode: Host = {
   abilities: { links: true },
   ownSource: 'opencode',
   layers: LAYERS,
+  keepsSwitchesInProject: true,
   checkedAgainst: '1.19.5',
   wording: {
     budgetRule: 'No budget. Every permitted skill that has a description is sent whole',

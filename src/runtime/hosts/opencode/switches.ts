@@ -64,22 +64,27 @@ const succeeds = ({ unmet, harmed }: Trial) => unmet.length + harmed.length === 
 
 export interface Solution {
   edit: PlannedEdit;
+  /** All that OpenCode reads, with the edit made. */
+  sources: readonly Source[];
   /** The names that got a rule in the default agent's own table. */
   forAgent: readonly string[];
 }
+
+const solved = ({ edit, views: [{ sources }] }: Trial, forAgent: readonly string[] = []) =>
+  ok({ edit, sources, forAgent });
 
 /** The least that works in one file: keys removed, else keys for every agent, else keys for the default agent. */
 export function solve(wish: Wish, target: Source): Result<Solution> {
   const removal = trial(wish, target, [], []);
   if (!removal.ok) return removal;
-  if (succeeds(removal.value)) return ok({ edit: removal.value.edit, forAgent: [] });
+  if (succeeds(removal.value)) return solved(removal.value);
 
   // A table that is left empty goes, which may uncover a lower rule. Then its keys stay and change their value.
   const needy = removal.value.harmed.length > 0 ? unmetNames(wish) : removal.value.unmet;
   const general = trial(wish, target, needy, []);
   if (!general.ok) return general;
-  const { edit, views, unmet, harmed } = general.value;
-  if (succeeds(general.value)) return ok({ edit, forAgent: [] });
+  const { views, unmet, harmed } = general.value;
+  if (succeeds(general.value)) return solved(general.value);
 
   const forAgent = harmed.length > 0 ? needy : unmet;
   const [here, inLayer] = harmed.length > 0 ? removal.value.views : views;
@@ -90,7 +95,7 @@ export function solve(wish: Wish, target: Source): Result<Solution> {
   const forAll = harmed.length > 0 ? [] : needy.filter((name) => isMet(wish, inLayer, name));
   const last = trial(wish, target, forAll, forAgent);
   if (!last.ok) return last;
-  return succeeds(last.value) ? ok({ edit: last.value.edit, forAgent }) : failure(wish, last.value);
+  return succeeds(last.value) ? solved(last.value, forAgent) : failure(wish, last.value);
 }
 
 /** A higher layer that denies a skill, or allows it by name, has the say. An agent's rule is no way around that. */

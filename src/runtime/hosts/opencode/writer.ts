@@ -1,19 +1,19 @@
 import path from 'node:path';
-import { invertKeys } from '../../changes/keys.ts';
+import { invertKeys, pendingKeys } from '../../changes/keys.ts';
 import { checkSettingsFile } from '../../changes/landing.ts';
 import type { Intent, KeyChange, Plan, PlannedEdit } from '../../changes/plan.ts';
-import { ALREADY_SO, alsoCovers, conflictIn, refusalOf } from '../../changes/settings-edit.ts';
+import { ALREADY_SO, alsoCovers, refusalOf } from '../../changes/settings-edit.ts';
 import { subjectOf, switchableCopies } from '../../changes/targets.ts';
 import type { Environment } from '../../environment.ts';
 import { valueAt } from '../../key-path.ts';
 import { ok, type Result, refuse } from '../../result.ts';
-import type { Discovery } from '../../skills/types.ts';
+import type { Discovery, FoundSkill } from '../../skills/types.ts';
 import { listed } from '../../wording.ts';
 import { startFolderOf } from '../start-folder.ts';
-import { type Config, readConfig, type Source } from './config.ts';
+import { type Config, configOf, readConfig, type Source } from './config.ts';
 import { editOf } from './config-edit.ts';
 import { ownOfDiscovery } from './own.ts';
-import { configFolderOf, configPlaces, FILE_NAME, LABEL, LAYERS } from './places.ts';
+import { configFolderOf, configPlaces, FILE_NAME, LABEL } from './places.ts';
 import { isWildcard, keyFor } from './rules.ts';
 import { type Solution, solve, unmetNames, type Wish } from './switches.ts';
 
@@ -59,31 +59,59 @@ function solutionOf(wish: Wish, candidates: readonly Source[]): Result<Solution>
 export function plan(env: Environment, discovery: Discovery, intent: Intent): Result<Plan> {
   if (intent.action !== 'enable' && intent.action !== 'disable')
     return refuse('unsupported', `${LABEL} can only enable and disable a skill.`);
-  const { action, refs, layer = LAYERS[0] } = intent;
+  const { action, refs } = intent;
   const targets = switchableCopies(discovery, refs);
   if (!targets.ok) return targets;
-  const config = soundConfig(env, discovery);
-  if (!config.ok) return config;
-  const candidates = candidatesIn(env, config.value, layer);
-  if (candidates.length === 0)
-    return refuse('no_project', `${LABEL} reads no config of the ${layer} scope here. Use --scope user.`);
+  const read = soundConfig(env, discovery);
+  if (!read.ok) return read;
+
+  const valid = discovery.skills.filter((skill) => skill.valid);
+  const allNames = [...new Set(valid.map(({ name }) => name))];
+  const edits: PlannedEdit[] = [];
+  const notes: string[] = [];
+  let config = read.value;
+  for (const [layer, names] of namesByLayer(env, config, targets.value, intent.layer)) {
+    const candidates = candidatesIn(env, config, layer);
+    if (candidates.length === 0)
+      return refuse('no_project', `${LABEL} reads no config of the ${layer} scope here. Use --scope user.`);
+    const wish: Wish = {
+      ...{ env, layer, config },
+      action: action === 'disable' ? 'deny' : 'allow',
+      names: [...names],
+      others: allNames.filter((name) => !names.has(name)),
+    };
+    if (unmetNames(wish).length === 0) continue;
+    const solved = solutionOf(wish, candidates);
+    if (!solved.ok) return solved;
+    const { edit, sources } = solved.value;
+    const { container } = sources.find((source) => source.path === edit.path) as Source;
+    edits.push({ ...edit, onlyIn: container, byName: true });
+    notes.push(...notesOn(wish, solved.value));
+    config = configOf(sources);
+  }
 
   const names = new Set(targets.value.map(({ name }) => name));
-  const valid = discovery.skills.filter((skill) => skill.valid);
   const covered = valid.filter(({ name }) => names.has(name));
-  const described = { action, subject: subjectOf(targets.value, discovery), refs: covered.map(({ ref }) => ref) };
-  const asked: Wish = {
-    ...{ env, layer, config: config.value },
-    action: action === 'disable' ? 'deny' : 'allow',
-    names: [...names],
-    others: [...new Set(valid.map(({ name }) => name))].filter((name) => !names.has(name)),
-  };
-  if (unmetNames(asked).length === 0) return ok({ ...described, notes: [ALREADY_SO], edits: [] });
-  const solved = solutionOf(asked, candidates);
-  if (!solved.ok) return solved;
+  return ok({
+    action,
+    subject: subjectOf(targets.value, discovery),
+    refs: covered.map(({ ref }) => ref),
+    notes: edits.length > 0 ? [...alsoCovers('every copy of a name', covered, refs), ...notes] : [ALREADY_SO],
+    edits,
+  });
+}
 
-  const notes = [...alsoCovers('every copy of a name', covered, refs), ...notesOn(asked, solved.value)];
-  return ok({ ...described, notes, edits: [solved.value.edit] });
+/** A rule in the user's config would switch a project's skill in every other project that has one of that name. */
+function namesByLayer(env: Environment, config: Config, targets: readonly FoundSkill[], given: string | undefined) {
+  const hasProject = candidatesIn(env, config, 'project').length > 0;
+  const isShared = ({ scope }: FoundSkill) => given !== undefined || !hasProject || scope !== 'project';
+  const shared = new Set(targets.filter(isShared).map(({ name }) => name));
+  const own = new Set(targets.flatMap(({ name }) => (shared.has(name) ? [] : name)));
+  const groups: [layer: string, names: Set<string>][] = [
+    [given ?? 'user', shared],
+    ['project', own],
+  ];
+  return groups.filter(([, names]) => names.size > 0);
 }
 
 function notesOn({ config, names }: Wish, { forAgent }: Solution): string[] {
@@ -107,7 +135,11 @@ export function planRestore(
   const config = soundConfig(env, discovery);
   if (!config.ok) return config;
   const target = config.value.sources.find(({ path }) => path === file) as Source;
-  const inverted = invertKeys(keys);
-  const edited = conflictIn(inverted, (key) => valueAt(target.document, key)) ?? editOf(env, target, inverted);
+  const pending = pendingKeys(
+    invertKeys(keys),
+    (key) => valueAt(target.document, key),
+    (value) => value === 'allow',
+  );
+  const edited = pending.ok ? editOf(env, target, pending.value) : pending;
   return edited.ok ? ok(edited.value.edit) : edited;
 }

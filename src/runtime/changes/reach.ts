@@ -1,0 +1,83 @@
+// What any plan must tell beyond its own words: how far it reaches, and what it does to files that a person would not expect.
+import fs from 'node:fs';
+import path from 'node:path';
+import { briefPath, type Environment } from '../environment.ts';
+import { statOrNothing } from '../files.ts';
+import { counted, listed } from '../wording.ts';
+import { projectAround } from './landing.ts';
+import { type Plan, type PlannedMove, writesBytes } from './plan.ts';
+
+/** How far one of a plan's writes reaches. */
+export interface Reach {
+  /** Whose settings it changes, in a change for several hosts. */
+  host?: string;
+  /** The project to which it is confined. Absent where it holds in all. */
+  onlyIn?: string;
+  /** It also holds for any other skill of the same name. */
+  byName?: boolean;
+}
+
+/** A host says how far its settings reach. Any other file belongs to the project that it lies in. */
+export function reachesOf(env: Environment, { edits, moves = [] }: Plan): Reach[] {
+  const folders = new Set(moves.map((move) => path.dirname(move.path)));
+  return [
+    ...edits
+      .filter(writesBytes)
+      .map(({ path: file, keys, host, onlyIn, byName }) =>
+        keys.length > 0 ? { host, onlyIn, byName } : { onlyIn: projectAround(env, file) },
+      ),
+    ...Array.from(folders, (folder) => ({ onlyIn: projectAround(env, folder) })),
+  ];
+}
+
+const OWNER_WRITES = 0o200;
+
+/** A file is replaced by a rename, which its mode does not stop and its other names do not follow. */
+export function warningsOnReplacing(env: Environment, files: readonly string[]): string[] {
+  const present = files.flatMap((file) => {
+    const stats = statOrNothing(file, fs.statSync);
+    return stats?.isFile() ? { shown: briefPath(env, file), stats } : [];
+  });
+  const those = (test: (stats: fs.Stats) => boolean) =>
+    present.flatMap(({ shown, stats }) => (test(stats) ? shown : []));
+  const linked = those(({ nlink }) => nlink > 1);
+  const readOnly = those(({ mode }) => (mode & OWNER_WRITES) === 0);
+  const warnings: string[] = [];
+  if (linked.length > 0)
+    warnings.push(
+      `This cuts the hard link of ${listed(linked, 6)}: the other names keep the old text, even after an undo.`,
+    );
+  if (readOnly.length > 0) warnings.push(`This replaces ${listed(readOnly, 6)}, though marked read-only.`);
+  return warnings;
+}
+
+const PRIVATE_NAME =
+  /^(\.env(\..+)?|.+\.env|\.(envrc|netrc|npmrc|pypirc|pgpass|git-credentials|htpasswd|ssh|aws|gnupg)|id_(rsa|dsa|ecdsa|ed25519).*|\.?(client_)?(secrets?|credentials?|tokens?|cookies|auth|api[-_]?keys?|service[-_]account)([-_.].*)?|.+\.(pem|key|p12|pfx|jks|keystore|kdbx|ppk))$/i;
+/** Templates, public keys, documents and code only speak of secrets. */
+const PUBLIC_NAME =
+  /\.(example|sample|template|dist|pub|mdx?|rst|html|css|[cm]?[jt]sx?|py|pyc|sh|rb|go|rs)$|[.-](example|sample|template)\./i;
+const PRIVATE_FOLDERS = /^\.|^(secrets|credentials)$/i;
+
+/** By its name alone: the content of such a file is never read. */
+export const looksPrivate = (name: string, isFolder = false) =>
+  PRIVATE_NAME.test(name) && !PUBLIC_NAME.test(name) && (!isFolder || PRIVATE_FOLDERS.test(name));
+
+/** A project is committed and shared, and whatever lies in it may go along. */
+function warningsOnCopying(env: Environment, move: PlannedMove): string[] {
+  const files = move.kind === 'create' && 'privateFiles' in move.content ? (move.content.privateFiles ?? []) : [];
+  if (files.length === 0 || !projectAround(env, move.path)) return [];
+  const what = counted(files.length, 'file that looks', 'files that look');
+  return [`This copies ${what} private into the project, where git may pick it up: ${listed(files, 8)}.`];
+}
+
+export function warningsOn(env: Environment, { edits, moves = [] }: Plan): string[] {
+  const isReplacement = moves.some(({ kind }) => kind === 'create');
+  const replaced = [...edits.filter(writesBytes), ...moves.filter(({ kind }) => isReplacement && kind === 'trash')];
+  return [
+    ...warningsOnReplacing(
+      env,
+      replaced.map((each) => each.path),
+    ),
+    ...moves.flatMap((move) => warningsOnCopying(env, move)),
+  ];
+}
