@@ -16,6 +16,7 @@ const LARGE_LIBRARIES = [
   '@lezer/markdown',
   '@pydantic/genai-prices',
   '@decimalturn/toml-patch',
+  'unbash',
 ];
 
 const fileOf = (library) => `vendor/${library.replace(/\W+/g, '-').replace(/^-/, '')}`;

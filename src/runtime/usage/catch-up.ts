@@ -23,6 +23,8 @@ interface Job {
 
 const TURN_MS = 15;
 
+const pageNameOf = ({ path, part }: RecordFile) => (part === undefined ? path : `${path}\n${part}`);
+
 function stampOf({ log }: RecordFile, stats: Stats): string {
   if (!log) return fingerprintOf(stats).join();
   // A database changes without growing, so two writes in one tick of the clock can look like one.
@@ -52,8 +54,8 @@ export async function catchUp(ledger: Ledger, files: Iterable<RecordFile>, { pro
     if (performance.now() > turnEnds) await giveWay();
     const stats = statOrNothing(file.path, fs.statSync);
     if (!stats?.isFile() || stats.size === 0) continue;
-    gone.delete(file.path);
-    const job = jobFor(file, stats, ledger.pages.get(file.path));
+    gone.delete(pageNameOf(file));
+    const job = jobFor(file, stats, ledger.pages.get(pageNameOf(file)));
     if (job) jobs.push(job);
   }
   for (const path of gone) ledger.pages.delete(path);
@@ -80,8 +82,8 @@ export async function catchUp(ledger: Ledger, files: Iterable<RecordFile>, { pro
       signal?.throwIfAborted();
       const page = await read(job).catch(() => signal?.throwIfAborted());
       // A database may only be busy, so what it gave before stands.
-      if (page) ledger.pages.set(job.file.path, page);
-      else if (!job.earlier) ledger.pages.delete(job.file.path);
+      if (page) ledger.pages.set(pageNameOf(job.file), page);
+      else if (!job.earlier) ledger.pages.delete(pageNameOf(job.file));
       isChanged ||= page !== undefined;
       done += job.bytes;
     }

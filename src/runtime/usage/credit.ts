@@ -14,7 +14,7 @@ export function copyFinder(
   host: Host,
   env: Environment,
   discovery: Discovery,
-  { nameOf = ({ id }) => id, aliasOf }: UseReader,
+  { nameOf = ({ id }) => id, aliasOf, lastingKeysOf = () => [] }: UseReader,
 ): (subject: Subject) => Skill | undefined {
   const standing = ({ valid, shadowedBy }: Skill) => (valid ? Number(shadowedBy !== undefined) : 2);
   const winnersFirst = host.resolve(env, discovery).skills.toSorted((a, b) => standing(a) - standing(b));
@@ -23,6 +23,9 @@ export function copyFinder(
   const byRealPath = groupBy(winnersFirst, ({ realPath }) => realPath);
   const byName = groupBy(winnersFirst, nameOf);
   const byAlias = groupBy(winnersFirst, (skill) => aliasOf?.(skill));
+  const byLastingKey = new Map(
+    winnersFirst.toReversed().flatMap((skill) => lastingKeysOf(skill.path).map((key) => [key, skill] as const)),
+  );
   const start = startFolderOf(env);
   const roots = host.roots(env);
   let byFolderName: Map<string, Skill[]> | undefined;
@@ -51,7 +54,11 @@ export function copyFinder(
     }
     const named = () => (byName.get(name) ?? byAlias.get(name))?.find((skill) => skill.valid && isInSight(skill, cwd));
     if (file === undefined) return named();
-    const found = atPath(file);
+    const found =
+      atPath(file) ??
+      lastingKeysOf(file)
+        .map((key) => byLastingKey.get(key))
+        .find(Boolean);
     if (found) return found;
     // A plugin's folder changes with its version, and the agent unpacks its own skills anywhere.
     const moved = named();

@@ -19,6 +19,7 @@ const UNSETTLED_ROWS = 1000;
 
 export const databaseFile = (path: string, { table, id, where, record, sightingsIn }: TableFormat): RecordFile => ({
   path,
+  part: table,
   log: logOf(path),
   async *read(from) {
     const database = await openDatabase(path);

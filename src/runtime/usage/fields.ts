@@ -1,7 +1,7 @@
 import { valueAt } from '../key-path.ts';
 
 /** Longer than any name, key or path, so that no stray text is kept as one. */
-const LONGEST_FIELD = 1024;
+export const LONGEST_FIELD = 1024;
 
 /** A short text in another program's record, which may have any shape. */
 export function fieldAt(record: unknown, ...path: string[]): string | undefined {

@@ -49,6 +49,8 @@ export interface Batch {
 
 export interface RecordFile {
   path: string;
+  /** Tells apart several readings of one file, such as two tables of a database. */
+  part?: string;
   /** A database's write-ahead log. A file that has none changes only by growing. */
   log?: string;
   /** Goes on from the bookmark, or starts over where that does not hold. Throws if the file cannot be read. */
@@ -67,4 +69,6 @@ export interface UseReader {
   nameOf?(skill: FoundSkill): string;
   /** A second name, which yields to any skill's first. */
   aliasOf?(skill: FoundSkill): string | undefined;
+  /** For a file whose path changes with each update: what stays the same, the most exact first. */
+  lastingKeysOf?(file: string): readonly string[];
 }
