@@ -223,6 +223,38 @@ describe('the logged catalog', () => {
     expect(JSON.stringify(view.discovery)).not.toContain('hunter2');
   });
 
+  test('stands in for the bundled skills only while their folder is missing', async () => {
+    const box = codex();
+    box.writeState(DESCRIPTIONS);
+    const root = `- \`r0\` = \`${box.home}/.codex/skills/.system\``;
+    const sent = `${root}\n- drawing: Draws. (file: r0/drawing/SKILL.md)`;
+    log(box, '01/rollout-1', box.project, `${sent}\n- mine: Gone since. (file: /elsewhere/mine/SKILL.md)`);
+    expect(catalogText((await box.view()).report)).toBe(sent);
+    box.write('home/.codex/skills/.system/newer/SKILL.md', '---\ndescription: Newer.\n---\n');
+    expect(await box.reasons()).toEqual({ 'system:bundled:newer': 'advertised' });
+  });
+
+  test("shows that Codex lists a bundled skill in spite of its sidecar, unless the sidecar or the feature's setting says otherwise since", async () => {
+    const box = codex();
+    const [SETTINGS, logged] = ['match-settings-to-the-task', new Date('2026-12-01')];
+    const written = { older: new Date(+logged - 1000), newer: new Date(+logged + 1000), [SETTINGS]: new Date(0) };
+    const root = `${box.home}/.codex/skills/.system`;
+    for (const [name, time] of Object.entries(written)) {
+      box.write(`${root}/${name}/SKILL.md`, '---\ndescription: Helps.\n---\n');
+      const sidecar = box.write(`${root}/${name}/agents/openai.yaml`, 'policy:\n  allow_implicit_invocation: false\n');
+      fs.utimesSync(sidecar, time, time);
+    }
+    const entries = Object.keys(written).map((name) => `- ${name}: (file: ${root}/${name}/SKILL.md)`);
+    log(box, '01/rollout-1', box.project, entries.join('\n'));
+    expect(await box.reasons()).toEqual({
+      'system:bundled:older': 'advertised',
+      'system:bundled:newer': 'manual',
+      [`system:bundled:${SETTINGS}`]: 'manual',
+    });
+    box.writeState('features.config_tools = true');
+    expect(await box.reasons()).toMatchObject({ [`system:bundled:${SETTINGS}`]: 'advertised' });
+  });
+
   test('is found in a log of any size, which live reload does not follow', async () => {
     const box = threeSkills();
     const file = log(box, '01/rollout-1', box.project, catalogText((await box.view()).report));

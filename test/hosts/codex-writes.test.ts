@@ -188,9 +188,20 @@ test.each([
   const { state } = (await box.view()).inventory;
   expect(state).toMatchObject({ ok: false, message: expect.stringContaining(cause) });
   expect(JSON.stringify(state)).not.toContain('hunter2');
+  expect((await box.view()).report.decisions).toMatchObject([{ reason: 'disabled', cause: state.message }]);
   expect(await box.disable(A)).toMatchObject({ ok: false, reason: state.reason });
   expect(box.config()).toBe(text);
 });
+
+test.each(['profiles.work.model = "x"', 'other = 4', 'skills.other = 4', 'skills.bundled = []'])(
+  'Codex starts with %j',
+  async (text) => {
+    const box = codex();
+    box.skill(A);
+    box.writeState(text);
+    expect(await box.reasons()).toEqual({ [A]: 'advertised' });
+  },
+);
 
 describe('links', () => {
   test("to the user's config are written through, and the mode stays", async () => {

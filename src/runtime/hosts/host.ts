@@ -36,6 +36,8 @@ export interface Host {
 
   /** Whether a file exists that the agent itself writes. */
   isSetUp(env: Environment): boolean;
+  /** Puts back what the agent withholds from the environment of an MCP server that it starts. */
+  serverEnvironment?(env: Environment): Environment;
   roots(env: Environment): readonly Root[];
   /** Why it would pass over a skill that is added to one of its roots, as in a project that it does not trust. */
   whyIgnored?(env: Environment, root: Root): string | undefined;

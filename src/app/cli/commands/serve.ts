@@ -4,6 +4,7 @@ import { printProblem } from '../output.ts';
 
 /** It has no answer to print: stdout belongs to the protocol. */
 export const run: Run = async ({ setting, options }) => {
-  await serve(setting, { keepsTrace: !options.dryRun, onProblem: printProblem });
+  const env = setting.host.serverEnvironment?.(setting.env) ?? setting.env;
+  await serve({ ...setting, env }, { keepsTrace: !options.dryRun, onProblem: printProblem });
   return process.exit(0);
 };

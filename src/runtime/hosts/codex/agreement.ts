@@ -3,13 +3,11 @@ import { catalogText, type Selection } from '../../catalog/report.ts';
 import { groupBy } from '../../collections.ts';
 import { differencesOf } from '../differences.ts';
 import type { Agreement } from '../host.ts';
+import { ENTRY_LINE, ROOT_LINE } from './entry.ts';
 import { type LoggedCatalog, ownOfInventory } from './own.ts';
 import { LABEL } from './places.ts';
 
-const ROOT_LINE = /^- `r\d+` = `/;
-const ENTRY_LINE = /^- (.*?): (?:.* )?\(file: .*\)$/s;
-
-/** A catalog as names and digests, which is all that is kept of a logged one. */
+/** A catalog as names and digests, so that the text of the user's skills is not kept. */
 export function digestsOf(catalog: string): Pick<LoggedCatalog, 'roots' | 'entries'> {
   const lines = catalog.split('\n');
   return {

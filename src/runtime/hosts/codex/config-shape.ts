@@ -10,6 +10,8 @@ export interface ShapeFault {
 type Kind = readonly [wanted: string, accepts: (value: unknown) => boolean];
 
 const TABLE: Kind = ['a table', isTable];
+/** Where a table has fixed keys, Codex takes an empty array for one that sets none. */
+const SECTION: Kind = ['a table', (value) => isTable(value) || (Array.isArray(value) && value.length === 0)];
 const ARRAY: Kind = ['an array', Array.isArray];
 const TEXT: Kind = ['a string', (value) => typeof value === 'string'];
 const SWITCH: Kind = ['true or false', (value) => typeof value === 'boolean'];
@@ -28,13 +30,14 @@ const KINDS: Record<string, Kind> = {
   'features.omit_skill_descriptions': SWITCH,
   'features.compress_skill_paths': SWITCH,
   'features.plugins': SWITCH,
+  'features.config_tools': SWITCH,
   plugins: TABLE,
-  'plugins.*': TABLE,
+  'plugins.*': SECTION,
   'plugins.*.enabled': SWITCH,
-  skills: TABLE,
+  skills: SECTION,
   'skills.max_context_tokens': ['a whole number above 0', (value) => typeof value === 'bigint' && value > 0],
   'skills.include_instructions': SWITCH,
-  'skills.bundled': TABLE,
+  'skills.bundled': SECTION,
   'skills.bundled.enabled': SWITCH,
   'skills.config': ARRAY,
   'skills.config.*': TABLE,

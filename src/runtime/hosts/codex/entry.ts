@@ -17,3 +17,7 @@ export const entryLine = (name: string, description: string, file: string) =>
   `- ${name}: ${description}${description ? ' ' : ''}(file: ${file})`;
 
 export const rootLine = (alias: string, root: string) => `- \`${alias}\` = \`${root}\``;
+
+/** These read the lines back: a name, a description and a file, or an alias and its root. */
+export const ENTRY_LINE = /^- (.*?): (?:(.*) )?\(file: (.*)\)$/s;
+export const ROOT_LINE = /^- `(r\d+)` = `(.*)`$/s;

@@ -16,7 +16,7 @@ import {
   toFit,
 } from './core.ts';
 import { MODELS } from './models.ts';
-import { codexHomeOf, LABEL, userConfigOf } from './places.ts';
+import { codexHomeOf, LABEL, userConfigOf, withClientHome } from './places.ts';
 
 const WRITTEN_BY_CODEX = ['installation_id', 'auth.json', 'sessions', 'skills/.system'];
 
@@ -43,6 +43,7 @@ export const codex: Host = {
     toUnshadow: 'make it a file of its own',
   },
   isSetUp,
+  serverEnvironment: withClientHome,
   roots: rootsOf,
   settingsFiles,
   discover,

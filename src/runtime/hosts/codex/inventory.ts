@@ -3,6 +3,7 @@ import { groupBy } from '../../collections.ts';
 import type { Environment } from '../../environment.ts';
 import { OFF, ON, realFileOf, withPreference } from '../../skills/skill.ts';
 import type { Discovery, FoundSkill, Inventory, Skill } from '../../skills/types.ts';
+import { isHidden } from './bundled.ts';
 import { configNotes, configState } from './config-state.ts';
 import { type Config, readConfig } from './layers.ts';
 import { type OwnInventory, ownOfDiscovery, ownOfInventory, ownOfSkill } from './own.ts';
@@ -14,12 +15,17 @@ import { switchedOffAbove } from './verdicts.ts';
 
 const NOT_YET_RUN =
   'Codex unpacks its bundled skills on its first run. They are not here yet, and will take some of the budget.';
+const FROM_LOG =
+  'Codex unpacks its bundled skills again on its next run. Until then they are taken from the catalog that it last logged.';
 const IDLE_RULE = 'has no effect: it needs either a name or a path, and not both.';
 
 export const resolve = (env: Environment, discovery: Discovery) => resolveWith(env, discovery, readConfig(env));
 
 export function resolveWith(env: Environment, discovery: Discovery, config: Config): Inventory {
-  const settings = settingsOf(config);
+  const state = configState(env, config);
+  const fatal = state.ok || state.ignored ? undefined : { cause: state.message, remedy: state.remedy };
+  const settings = { ...settingsOf(config), fatal };
+  const { logged } = ownOfDiscovery(discovery);
   const byFile = groupBy(discovery.skills, realFileOf);
   const rules = rulesIn(env, config.user, (file) => byFile.has(file));
   const isAllowed = allowedBy(rules);
@@ -27,7 +33,11 @@ export function resolveWith(env: Environment, discovery: Discovery, config: Conf
   const skills = discovery.skills.map((found) => {
     const isSearched = !switchedOffAbove(found, settings);
     const skill = withPreference(found, isSearched && isAllowed(found) ? ON : OFF, false);
-    if (ownOfSkill(found).hidden) skill.mode = 'user-only';
+    if (isHidden(found, settings, logged)) {
+      skill.mode = 'user-only';
+      // What Codex keeps from its model, skilltop's server keeps from it too.
+      skill.traits = { ...skill.traits, userOnly: true };
+    }
     const twins = byFile.get(realFileOf(found)) ?? [];
     const first = isSearched && twins.length > 1 ? firstFound(twins, settings) : found;
     if (first !== found) skill.shadowedBy = first?.ref;
@@ -42,10 +52,10 @@ export function resolveWith(env: Environment, discovery: Discovery, config: Conf
     skills,
     own,
     reviews: [],
-    state: configState(env, config),
+    state,
     configuresWindow: settings.model !== undefined || settings.window !== undefined,
     notes: [
-      ...(settings.bundled && !own.hasBundledFolder ? [NOT_YET_RUN] : []),
+      ...(settings.bundled && !own.hasBundledFolder ? [logged?.bundled.length ? FROM_LOG : NOT_YET_RUN] : []),
       ...own.notes,
       ...configNotes(env, config),
       ...rules.flatMap(({ by }, index) => (by ? [] : `Rule ${index + 1} of skills.config ${IDLE_RULE}`)),

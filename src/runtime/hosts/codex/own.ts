@@ -8,8 +8,8 @@ export interface OwnSkill {
   root: number;
   /** The SKILL.md below the real root, with forward slashes. */
   file: string;
-  /** Its sidecar keeps it from the model. */
-  hidden?: true;
+  /** When the sidecar that keeps it from the model was written. */
+  hiddenSince?: number;
 }
 
 export interface ListedRoot {
@@ -20,12 +20,14 @@ export interface ListedRoot {
   market?: string;
 }
 
-/** A catalog from a session log, without its text. */
+/** A catalog from a session log, without the text of any but Codex's own skills. */
 export interface LoggedCatalog {
   ts: number;
   version?: string;
   roots: number;
   entries: readonly (readonly [name: string, digest: number])[];
+  /** `file` is the SKILL.md below the root of the bundled skills. */
+  bundled: readonly { name: string; description: string; file: string }[];
 }
 
 export interface OwnDiscovery {

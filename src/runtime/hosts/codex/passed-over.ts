@@ -37,6 +37,16 @@ export const BYPASSES = {
     message: 'Codex follows no links among its bundled skills.',
     remedy: 'Put the link in another root.',
   },
+  notDirect: {
+    reason: 'too_deep',
+    message: 'In a plugin with plugin.json at its top, Codex takes only the folders that lie directly in skills.',
+    remedy: 'Move it to such a folder.',
+  },
+  outsidePlugin: {
+    reason: 'symlink',
+    message: 'In a plugin with plugin.json at its top, Codex follows no link that leads out of the plugin.',
+    remedy: 'Put the link in another root.',
+  },
 } as const satisfies Record<string, Bypass>;
 
 export const sameFolderAs = (key: string): Bypass => ({
@@ -45,6 +55,18 @@ export const sameFolderAs = (key: string): Bypass => ({
   remedy: 'Nothing is lost: it is one file under two names.',
   isSeenElsewhere: true,
 });
+
+export const rejectedPlugin = (manifest: string, fault: string): Bypass => ({
+  reason: 'invalid_manifest',
+  message: `Codex loads nothing of this plugin, because of ${manifest}: ${fault}.`,
+  remedy: 'Install a version with a valid manifest.',
+});
+
+export const REPLACED_COMMAND: Bypass = {
+  reason: 'same_name',
+  message: 'Codex made it of a command, and takes the skill of the same name in that plugin instead.',
+  remedy: 'To have both, rename one of them in the plugin.',
+};
 
 export const linkedFile = (id: string, link: string): Stray => ({
   id,

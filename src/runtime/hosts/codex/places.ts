@@ -12,6 +12,19 @@ export const codexHomeOf = ({ variables: { CODEX_HOME }, home, project }: Enviro
 
 export const userConfigOf = (env: Environment) => path.join(codexHomeOf(env), CONFIG_FILE);
 
+export const bundledRootOf = (env: Environment) => path.join(codexHomeOf(env), 'skills', '.system');
+
+/** Codex keeps its helper programs in a folder of its home, which it puts on the PATH of each process that it starts. */
+const HELPER_FOLDER = /^(.+)[\\/]tmp[\\/]arg0(?:-\w+)?[\\/]codex-arg0\w+$/;
+
+/** Codex does not pass CODEX_HOME on to an MCP server, which would then follow the switches of another home. */
+export function withClientHome(env: Environment): Environment {
+  if (env.variables.CODEX_HOME) return env;
+  const folders = env.variables.PATH?.split(path.delimiter) ?? [];
+  const CODEX_HOME = folders.map((folder) => HELPER_FOLDER.exec(folder)?.[1]).find(Boolean);
+  return { ...env, variables: { ...env.variables, CODEX_HOME } };
+}
+
 export const projectConfigIn = (folder: string) => path.join(folder, '.codex', CONFIG_FILE);
 
 /** The demo never reads the machine's own. */

@@ -9,6 +9,7 @@ import { inside } from '../../skills/listing.ts';
 import type { Scanner } from '../../skills/scanner.ts';
 import { startFolderOf } from '../start-folder.ts';
 import { digestsOf } from './agreement.ts';
+import { bundledEntriesIn } from './bundled.ts';
 import type { LoggedCatalog } from './own.ts';
 import { codexHomeOf } from './places.ts';
 
@@ -88,11 +89,11 @@ function readLog(file: string, folder: string): Reading {
     const [first = '', ...lines] = readStart(file, OPENING_BYTES).bytes.toString().split('\n');
     const meta = valueAt(jsonOrNothing(first), ['payload']);
     if (valueAt(meta, ['cwd']) !== folder) return 'no catalog';
-    const version = valueAt(meta, ['cli_version']);
+    const version = /^\d[\w.+-]{0,40}$/.exec(String(valueAt(meta, ['cli_version'])))?.[0];
     for (const record of lines.filter((line) => line.includes(CATALOG_TAG)).map(jsonOrNothing)) {
       const text = catalogIn(record);
       const ts = Date.parse(String(valueAt(record, ['timestamp']))) || fs.statSync(file).mtimeMs;
-      if (text) return { ts, version: /^\d[\w.+-]{0,40}$/.exec(String(version))?.[0], ...digestsOf(text) };
+      if (text) return { ts, version, ...digestsOf(text), bundled: bundledEntriesIn(text) };
     }
     return 'no catalog';
   } catch {

@@ -17,6 +17,7 @@ export const KEYS = {
   sendsCatalog: ['skills', 'include_instructions'],
   bundled: ['skills', 'bundled', 'enabled'],
   loadsPlugins: ['features', 'plugins'],
+  hasConfigTools: ['features', 'config_tools'],
 } as const;
 
 /** A layer's budget settings. */
@@ -35,6 +36,9 @@ export interface Settings {
   sendsCatalog: boolean;
   bundled: boolean;
   loadsPlugins: boolean;
+  hasConfigTools: boolean;
+  /** Why Codex does not start, and so offers no skill. */
+  fatal?: { cause: string; remedy: string };
   /** The enabled ones, as `NAME@MARKET`. */
   plugins: readonly string[];
   /** From the lowest layer to the highest. */
@@ -63,6 +67,7 @@ export function settingsOf(config: Config): Settings {
     sendsCatalog: isOn(KEYS.sendsCatalog),
     bundled: isOn(KEYS.bundled),
     loadsPlugins: isOn(KEYS.loadsPlugins),
+    hasConfigTools: mergedValue(layers, KEYS.hasConfigTools) === true,
     plugins: named.filter((plugin) => isOn(['plugins', plugin, 'enabled'])),
     tuned: layers.map((layer) => {
       const tokens = numberOf(valueAt(layer.table, TUNING_KEYS.max_context_tokens));

@@ -34,6 +34,7 @@ const setToTrue = (cause: string, key: string): Verdict => ({
 
 /** Why Codex does not search this skill's root, which no rule for the skill can change. */
 export function switchedOffAbove({ scope, source }: FoundSkill, settings: Settings): Verdict | undefined {
+  if (settings.fatal) return settings.fatal;
   if (scope === 'system' && !settings.bundled)
     return setToTrue('All bundled skills are switched off.', 'skills.bundled.enabled');
   if (scope !== 'plugin') return undefined;

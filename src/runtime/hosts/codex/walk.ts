@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { isInside } from '../../environment.ts';
 import { LIMITS } from '../../limits.ts';
 import type { CacheTable } from '../../skills/cache.ts';
 import { fingerprintOf } from '../../skills/fingerprint.ts';
@@ -15,9 +16,10 @@ import {
   wrongFileName,
 } from '../../skills/strays.ts';
 import type { Fingerprint } from '../../skills/types.ts';
-import { MANIFEST_FOLDERS, manifestIn } from './manifest.ts';
+import { MANIFEST_FOLDERS, prefixIn } from './manifest.ts';
 import { BYPASSES, type Bypass, linkedFile, SEARCH_LIMITS, sameFolderAs } from './passed-over.ts';
 import { LABEL } from './places.ts';
+import type { Plugin } from './plugins.ts';
 
 export interface SkillFile {
   /** Its folder below the root, with forward slashes. */
@@ -47,6 +49,8 @@ interface Search {
   onBadManifest(file: string, cause: string): void;
   /** Codex follows no link among its bundled skills. */
   followsLinks: boolean;
+  /** The installed plugin that the root belongs to. Its name goes before all its skills, wherever they really lie. */
+  plugin?: Plugin;
   /** With these it also looks where Codex does not, for the skills that it misses there. */
   listingsBeyond?: CacheTable<Listing>;
 }
@@ -64,12 +68,12 @@ const NOT_WORTH_A_LOOK = new Set(['.system', '.git', '.venv', ...MANIFEST_FOLDER
 
 /** Finds every SKILL.md below a root as Codex does, level by level. It throws if the root itself cannot be read. */
 export function walk(root: string, search: Search): Walk {
-  const { scanner, prefixAt, followsLinks, listingsBeyond } = search;
+  const { scanner, plugin, followsLinks, listingsBeyond } = search;
+  const prefixAt = plugin ? () => plugin.name : search.prefixAt;
   const realRoot = fs.realpathSync.native(root);
   const found: Walk = { realRoot, files: [], strays: [] };
-  const queue: Folder[] = [
-    { key: ROOT_KEY, path: root, real: realRoot, depth: 0, parent: undefined, prefix: prefixAt(realRoot) },
-  ];
+  const top = { key: ROOT_KEY, path: root, real: realRoot, depth: 0, parent: undefined };
+  const queue: Folder[] = [{ ...top, prefix: prefixAt(realRoot), bypass: plugin?.rejection }];
   const beyond: Folder[] = [];
   const keysByRealPath = new Map([[realRoot, ROOT_KEY]]);
   let entries = 0;
@@ -83,8 +87,8 @@ export function walk(root: string, search: Search): Walk {
       entries += listing.size;
       if (entries > SEARCH_LIMITS.entries) found.limit = 'entries';
     }
-    if (listing.below?.some((name) => MANIFEST_FOLDERS.includes(name)))
-      folder.prefix = manifestIn(real, scanner, search.onBadManifest)?.name ?? folder.prefix;
+    if (!plugin && listing.below?.some((name) => MANIFEST_FOLDERS.includes(name)))
+      folder.prefix = prefixIn(real, scanner, search.onBadManifest) ?? folder.prefix;
     const holdsSkill = listing.skill !== undefined && depth > 0;
     if (listing.skill) takeSkillFile(folder, listing);
     if (!holdsSkill && folder.parent === undefined && !folder.bypass) takeGroup(folder, listing);
@@ -103,7 +107,8 @@ export function walk(root: string, search: Search): Walk {
   }
 
   function takeSkillFile(folder: Folder, { below }: Listing): void {
-    const { key, parent, prefix, bypass } = folder;
+    const { key, parent, prefix } = folder;
+    const bypass = folder.bypass ?? (plugin?.isPortable && folder.depth === 0 ? BYPASSES.notDirect : undefined);
     const file = inside(folder.path, SKILL_FILE);
     const real = folder.real === folder.path ? file : inside(folder.real, SKILL_FILE);
     const stats = scanner.stat(real);
@@ -144,10 +149,13 @@ export function walk(root: string, search: Search): Walk {
     link.real = fs.realpathSync.native(link.real);
     link.prefix = prefixAt(path.dirname(link.real));
     if (!followsLinks) link.bypass ??= BYPASSES.bundledLink;
+    if (plugin?.isPortable && !isInside(fs.realpathSync.native(plugin.folder), link.real))
+      link.bypass ??= BYPASSES.outsidePlugin;
     return true;
   }
 
   function enqueue(folder: Folder): void {
+    if (plugin?.isPortable && folder.depth > 1) folder.bypass ??= BYPASSES.notDirect;
     if (folder.depth > SEARCH_LIMITS.depth) folder.bypass ??= BYPASSES.depth;
     if (!folder.bypass && !keysByRealPath.has(folder.real) && queue.length === SEARCH_LIMITS.folders) {
       found.limit ??= 'folders';
