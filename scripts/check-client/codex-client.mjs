@@ -2,17 +2,27 @@
 import { execFile } from 'node:child_process';
 import { once } from 'node:events';
 import http from 'node:http';
+import { text } from 'node:stream/consumers';
 import { promisify } from 'node:util';
 import { stringify } from 'smol-toml';
 
 export const CONFIG = 'home/.codex/config.toml';
 
 export async function createClient(binary) {
-  const model = http.createServer((request, response) => {
-    request.resume().on('end', () => {
-      response.setHeader('content-type', 'text/event-stream');
-      response.end(`data: ${JSON.stringify({ type: 'response.completed', response: { id: 'r' } })}\n\n`);
-    });
+  const requests = [];
+  let commands = [];
+  const model = http.createServer(async (request, response) => {
+    const body = await text(request);
+    const isTurn = request.url.endsWith('/responses');
+    if (isTurn) requests.push(JSON.parse(body));
+    const cmd = isTurn && commands.shift();
+    const call = { type: 'function_call', name: 'exec_command', call_id: `call-${requests.length}` };
+    const events = [
+      ...(cmd ? [{ type: 'response.output_item.done', item: { ...call, arguments: JSON.stringify({ cmd }) } }] : []),
+      { type: 'response.completed', response: { id: 'r' } },
+    ];
+    response.setHeader('content-type', 'text/event-stream');
+    response.end(events.map((event) => `data: ${JSON.stringify(event)}\n\n`).join(''));
   });
   await once(model.listen(0, '127.0.0.1').unref(), 'listening');
   const url = `http://127.0.0.1:${model.address().port}`;
@@ -25,6 +35,12 @@ export async function createClient(binary) {
 
   return {
     run,
+    /** Runs one turn, in which the model runs these shell commands. Gives the last request that the model got. */
+    async turn(place, prompt, ...toRun) {
+      commands = toRun;
+      await run(place, 'exec', prompt);
+      return requests.at(-1);
+    },
     /** Writes the user's config: these settings, and what keeps Codex to itself. */
     configure(place, { features, ...settings } = {}, file = CONFIG) {
       const quiet = { daemon_auto_start: false, remote_plugin: false, apps: false };

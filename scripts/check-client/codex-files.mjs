@@ -1,4 +1,29 @@
-// Files that try the edges of how Codex reads a skill.
+// Files for the scenarios, and those that try the edges of how Codex reads a skill.
+import fs from 'node:fs';
+import path from 'node:path';
+import { skill } from './library.mjs';
+
+export const USER = 'home/.agents/skills';
+export const PLUGINS = 'home/.codex/plugins/cache';
+
+export function add(place, ...folders) {
+  for (const folder of folders)
+    place.write(`${folder}/SKILL.md`, skill({ description: `Does what ${path.basename(folder)} needs.` }));
+}
+
+export function link(place, file, target) {
+  fs.mkdirSync(path.dirname(path.join(place.top, file)), { recursive: true });
+  fs.symlinkSync(path.join(place.top, target), path.join(place.top, file));
+}
+
+/** `where` is MARKET/PLUGIN/VERSION. */
+export function addPlugin(place, where, folders, manifest = { name: where.split('/')[1] }) {
+  place.write(`${PLUGINS}/${where}/.codex-plugin/plugin.json`, JSON.stringify(manifest));
+  add(place, ...folders.map((folder) => `${PLUGINS}/${where}/${folder}`));
+}
+
+export const enabled = (...plugins) => Object.fromEntries(plugins.map((plugin) => [plugin, { enabled: true }]));
+
 const block = (yaml) => `---\n${yaml}\n---\nSteps.\n`;
 
 export const ODD_SKILLS = [

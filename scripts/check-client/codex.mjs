@@ -5,36 +5,20 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { stringify } from 'smol-toml';
 import { CONFIG, createClient } from './codex-client.mjs';
-import { ODD_SKILLS, SIDECARS } from './codex-files.mjs';
+import { add, addPlugin, enabled, link, ODD_SKILLS, PLUGINS, SIDECARS, USER } from './codex-files.mjs';
+import { pluginScenarios } from './codex-plugins.mjs';
+import { sessionScenarios } from './codex-sessions.mjs';
 import { fill, MANY_SCRIPTS, ODD_FILES, skill } from './library.mjs';
 
-const USER = 'home/.agents/skills';
 const ROOTS = [USER, 'home/.codex/skills', 'project/.agents/skills', 'project/.codex/skills'];
-const PLUGINS = 'home/.codex/plugins/cache';
 const MODES = { descriptions: false, 'names only': true };
 
-function add(place, ...folders) {
-  for (const folder of folders)
-    place.write(`${folder}/SKILL.md`, skill({ description: `Does what ${path.basename(folder)} needs.` }));
-}
-
-function link(place, file, target) {
-  fs.mkdirSync(path.dirname(path.join(place.top, file)), { recursive: true });
-  fs.symlinkSync(path.join(place.top, target), path.join(place.top, file));
-}
-
-/** `where` is MARKET/PLUGIN/VERSION. */
-function addPlugin(place, where, folders, manifest = { name: where.split('/')[1] }) {
-  place.write(`${PLUGINS}/${where}/.codex-plugin/plugin.json`, JSON.stringify(manifest));
-  add(place, ...folders.map((folder) => `${PLUGINS}/${where}/${folder}`));
-}
-
-const enabled = (...plugins) => Object.fromEntries(plugins.map((plugin) => [plugin, { enabled: true }]));
 const trusting = (folder, trust_level = 'trusted') => ({ [folder]: { trust_level } });
 const numbered = (count) => Array.from({ length: count }, (_, index) => String(index).padStart(5, '0'));
 
-export async function scenarios({ binary, skills, seed, expectSame }) {
-  const { run, configure, catalog } = await createClient(binary);
+export async function scenarios({ binary, marketplaces, skills, seed, expectSame }) {
+  const client = await createClient(binary);
+  const { run, configure, catalog } = client;
 
   /** Codex goes first, since it unpacks its bundled skills. */
   async function compare(place, settings) {
@@ -43,7 +27,7 @@ export async function scenarios({ binary, skills, seed, expectSame }) {
     try {
       expectSame(real, place.skilltop('budget').catalog.split('\n').filter(Boolean));
     } catch (error) {
-      throw new Error(`${settings ? `with ${JSON.stringify(settings)}, ` : ''}${error.message}`);
+      throw new Error(`${settings ? `with ${JSON.stringify(settings).slice(0, 300)}, ` : ''}${error.message}`);
     }
     return real.join('\n');
   }
@@ -67,6 +51,9 @@ export async function scenarios({ binary, skills, seed, expectSame }) {
         Object.entries(MODES).map(([mode, omit]) => [`${name}, ${mode}`, scenario(omit)]),
       ),
     ),
+
+    ...pluginScenarios({ ...client, compare, marketplaces }),
+    ...sessionScenarios({ ...client, compare, binary }),
 
     async 'models and windows'(place) {
       fill(place, ROOTS, { count: 200, seed, skills });
@@ -275,12 +262,42 @@ export async function scenarios({ binary, skills, seed, expectSame }) {
     },
 
     async 'configs that stop it'(place) {
+      add(place, `${USER}/a`);
       const faults = [{ max_context_tokens: 0 }, { config: [{ name: 'a' }] }, { config: {} }, { bundled: false }];
       for (const settings of [...faults.map((skills) => ({ skills })), { profile: 'a' }, { model: 4 }]) {
         configure(place, settings);
         await assert.rejects(catalog(place));
-        assert.equal(place.skilltop('budget').state.ok, false, JSON.stringify(settings));
+        const { state, catalog: predicted } = place.skilltop('budget');
+        assert.deepEqual([state.ok, predicted], [false, ''], JSON.stringify(settings));
       }
+    },
+
+    async 'each kind of value in a config'(place) {
+      const keys = [
+        ...['profile', 'model', 'model_context_window', 'project_root_markers', 'plugins', 'plugins.kit@m'],
+        ...['plugins.kit@m.enabled', 'projects', 'projects./elsewhere', 'projects./elsewhere.trust_level'],
+        ...['omit_skill_descriptions', 'compress_skill_paths', 'plugins', 'config_tools'].map(
+          (key) => `features.${key}`,
+        ),
+        ...['max_context_tokens', 'include_instructions', 'bundled', 'bundled.enabled', 'config', 'other'].map(
+          (key) => `skills.${key}`,
+        ),
+        ...['skills', 'profiles.work.model', 'other'],
+      ];
+      const differences = [];
+      for (const key of keys) {
+        for (const value of ['x', 4, 0.5, true, [], {}]) {
+          const settings = key.split('.').reduceRight((inner, name) => ({ [name]: inner }), value);
+          // Only a value of the right kind is tried for a key that skilltop does not check.
+          if (key.startsWith('profiles') && value !== 'x') continue;
+          configure(place, settings);
+          const starts = await catalog(place).then(Boolean, () => false);
+          if (starts !== place.skilltop('budget').state.ok) differences.push(`${JSON.stringify(settings)}: ${starts}`);
+        }
+      }
+      assert.deepEqual(differences, []);
+      place.write('project/.codex/config.toml', 'profile = "x"\n');
+      await compare(place, { projects: trusting(place.project) });
     },
 
     async "skilltop's own writes"(place) {
