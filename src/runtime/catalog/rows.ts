@@ -1,6 +1,6 @@
 import { groupBy, oncePer } from '../collections.ts';
 import { shortPath } from '../environment.ts';
-import type { Skill } from '../skills/types.ts';
+import type { Inventory, Skill } from '../skills/types.ts';
 import { NEVER_USED, type Use } from '../usage/types.ts';
 import type { Decision, Reason } from './report.ts';
 import { indexesOfId, type LibraryView } from './view.ts';
@@ -37,6 +37,8 @@ interface RowBase {
 export interface SkillRow extends RowBase {
   skill: Skill;
   decision: Decision;
+  /** The copy that shadows it. */
+  winner?: Skill;
   /** The view that it is a row of. */
   view: LibraryView;
   /** Absent where usage is unknown. */
@@ -47,6 +49,7 @@ export interface SkillRow extends RowBase {
 export interface ProblemRow extends RowBase {
   skill?: undefined;
   decision?: undefined;
+  winner?: undefined;
   use?: undefined;
   message: string;
   remedy: string;
@@ -54,13 +57,21 @@ export interface ProblemRow extends RowBase {
 
 export type Row = SkillRow | ProblemRow;
 
+function winnersIn({ skills }: Inventory): ReadonlyMap<string, Skill> {
+  const refs = new Set<string>();
+  for (const { shadowedBy } of skills) if (shadowedBy !== undefined) refs.add(shadowedBy);
+  return new Map(refs.size > 0 ? skills.filter(({ ref }) => refs.has(ref)).map((skill) => [skill.ref, skill]) : []);
+}
+
 /** In the inventory's order. */
 export const skillRows = oncePer((view: LibraryView): SkillRow[] => {
   const { inventory, report, usage } = view;
+  const winners = winnersIn(inventory);
   return inventory.skills.map((skill, index) => {
     const decision = report.decisions[index] as Decision;
     const { ref, id, name, description, scope, source, path } = skill;
     const use = usage && (usage[ref] ?? NEVER_USED);
+    const winner = skill.shadowedBy === undefined ? undefined : winners.get(skill.shadowedBy);
     return {
       key: ref,
       status: decision.reason,
@@ -72,6 +83,7 @@ export const skillRows = oncePer((view: LibraryView): SkillRow[] => {
       path,
       skill,
       decision,
+      winner,
       view,
       use,
     };
