@@ -1,4 +1,5 @@
 import type { Setting } from '../../runtime/catalog/view.ts';
+import { followsModel } from '../../runtime/catalog/windows.ts';
 import type { Host } from '../../runtime/hosts/host.ts';
 import { rememberedContext, type WindowPick } from '../../runtime/picks.ts';
 import { ok, type Result, refuse } from '../../runtime/result.ts';
@@ -42,11 +43,15 @@ async function windowFrom(
 ): Promise<Result<WindowPick | undefined>> {
   if (contextWindow === undefined && model === undefined) return ok(undefined);
   // A host with a table of its own has rules for any id.
-  if (model === undefined || contextWindow !== undefined || host.models) return ok({ contextWindow, model });
+  if (model === undefined || contextWindow !== undefined || followsModel(host)) return ok({ contextWindow, model });
+  const spelled = model.trim().toLowerCase().replace(/^.*\//, '').replaceAll(' ', '-');
+  const own = host.models?.find(({ id }) => id.toLowerCase() === spelled);
+  if (own) return ok({ contextWindow: own.contextWindow, model: own.id });
   const { findModel, listModels } = await import('../../runtime/catalog/models.ts');
   const found = findModel(model);
   if (found) return ok({ contextWindow: found.contextWindow, model: found.name });
   const { didYouMean, nearest } = await import('../../runtime/catalog/nearest.ts');
-  const close = nearest(model, listModels(), ({ id, name }) => [id, name]).map(({ id }) => id);
+  const known = host.models?.map(({ id }) => ({ id, name: id })) ?? listModels();
+  const close = nearest(model, known, ({ id, name }) => [id, name]).map(({ id }) => id);
   return refuse('usage', `The window of "${model}" is not known; give it with --context-window.${didYouMean(close)}`);
 }

@@ -1,4 +1,5 @@
 import { groupBy, oncePer } from '../collections.ts';
+import type { Host } from '../hosts/host.ts';
 import type { SkillSelectionReport } from './report.ts';
 import type { LibraryView, Setting } from './view.ts';
 
@@ -22,6 +23,9 @@ export function formatWindow(tokens: number | undefined): string {
   return tokens >= 1e3 ? `${Number((tokens / 1e3).toFixed(1))}k` : String(tokens);
 }
 
+/** Whether the host works its window out from a model's id and its own settings. */
+export const followsModel = (host: Host) => host.models !== undefined && !host.modelIsUnknown;
+
 /** The window that the budget follows: the one given, else that of the host's model, else its default. */
 export const windowInEffect = ({ host, context, report }: Setting & { report?: SkillSelectionReport }) =>
   context.contextWindow ?? report?.contextWindow ?? host.defaultWindow;
@@ -40,7 +44,7 @@ export const compareWindows = oncePer((view: LibraryView): WindowGroup[] => {
     report: host.select(inventory, { ...context, contextWindow }, view),
   });
   const present = windowInEffect(view) ?? [];
-  const unknown = host.defaultWindow === undefined && !host.models ? [[under(undefined)]] : [];
+  const unknown = host.defaultWindow === undefined && !followsModel(host) ? [[under(undefined)]] : [];
   const known = [...new Set(USUAL_WINDOWS.concat(present))].sort((a, b) => a - b).map(under);
   return [...unknown, ...groupBy(known, ({ report }) => report.budget).values()].map((group) => ({
     windows: group.map(({ contextWindow }) => contextWindow),

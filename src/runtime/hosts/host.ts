@@ -24,6 +24,8 @@ export interface Host {
   keepsSwitchesInProject?: boolean;
   /** Its own table of models, which beats any other. It takes other ids too. */
   models?: readonly { id: string; contextWindow: number }[];
+  /** skilltop cannot tell which model it runs, so `models` serves only to look up a window. */
+  modelIsUnknown?: boolean;
   /** The version of the agent with which its rules were compared. */
   checkedAgainst?: string;
   tuning?: Tuning;

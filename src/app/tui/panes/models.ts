@@ -4,7 +4,7 @@ import type { Model } from '../../../runtime/catalog/models.ts';
 import { matchesWords } from '../../../runtime/catalog/terms.ts';
 import { withContext } from '../../../runtime/catalog/view.ts';
 import { describeEffect, effectBetween } from '../../../runtime/catalog/what-if.ts';
-import { formatWindow, parseWindow } from '../../../runtime/catalog/windows.ts';
+import { followsModel, formatWindow, parseWindow } from '../../../runtime/catalog/windows.ts';
 import { rememberLast } from '../../../runtime/collections.ts';
 import type { Host } from '../../../runtime/hosts/host.ts';
 import type { WindowPick } from '../../../runtime/picks.ts';
@@ -31,15 +31,15 @@ const choices = rememberLast((host: Host, models: readonly Model[], query: strin
     maker,
     window: contextWindow,
     // A host with its own table works the window out from the model and its settings.
-    pick: host.models ? { model: id } : { contextWindow, model: name },
+    pick: followsModel(host) ? { model: id } : { contextWindow, model: name },
   }));
   const unset: WindowChoice = {
     key: 'unknown',
-    name: host.models ? `As set in ${host.label}` : 'Unknown window',
+    name: followsModel(host) ? `As set in ${host.label}` : 'Unknown window',
     maker: '',
     pick: {},
   };
-  const matching = (host.models ? [unset, ...named] : [...named, unset]).filter(({ key, name, window }) =>
+  const matching = (followsModel(host) ? [unset, ...named] : [...named, unset]).filter(({ key, name, window }) =>
     matchesWords(query, `${name} ${key} ${formatWindow(window)}`),
   );
   const contextWindow = parseWindow(query);

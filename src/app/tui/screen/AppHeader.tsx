@@ -3,7 +3,7 @@ import { span } from '../../../components/line.ts';
 import { loadOf } from '../../../runtime/catalog/load.ts';
 import { overflows } from '../../../runtime/catalog/report.ts';
 import type { LibraryView } from '../../../runtime/catalog/view.ts';
-import { formatWindow } from '../../../runtime/catalog/windows.ts';
+import { followsModel, formatWindow } from '../../../runtime/catalog/windows.ts';
 import { shortPath } from '../../../runtime/environment.ts';
 import { percent } from '../../present/load.ts';
 import { budgetText } from '../../present/status.ts';
@@ -33,7 +33,7 @@ export function AppHeader({ state }: { state: AppState }) {
     <Header
       host={[host.id, env.isThrowaway && 'demo', dryRun && 'dry run'].filter(Boolean).join(' ')}
       place={env.project === undefined ? 'no project' : shortPath(env, env.project)}
-      window={host.models && !view ? [] : window}
+      window={followsModel(host) && !view ? [] : window}
       model={report?.model ?? context.model}
       usage={view && meterOf(view)}
       width={size.columns}

@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import { logOf } from '../../sqlite.ts';
 import type { Host } from '../host.ts';
 import { discover, resolve, selectSkillsForContext, suppose } from './core.ts';
+import { MODELS } from './models.ts';
 import { databaseOf, rootsOf, stateFileOf } from './places.ts';
 
 export const maka: Host = {
@@ -10,6 +11,8 @@ export const maka: Host = {
   options: [{ name: 'workspace', description: "Maka's workspace (default: Maka's own)" }],
   abilities: { pins: true, review: true },
   ownSource: 'maka',
+  models: MODELS,
+  modelIsUnknown: true,
   wording: {
     budgetRule: '2% of the window, clamped to 4,000-8,000 tokens, at 4 characters each',
     whenOmitted: 'It still loads by name, and SkillSearch finds it.',
