@@ -1,18 +1,22 @@
+import type { Remedy } from './model/problem.ts';
+
 /** An expected failure: `reason` is for programs, `message` for people. */
 export interface Refusal<Reason extends string = string> {
   ok: false;
   reason: Reason;
   message: string;
+  remedy?: Remedy;
 }
 
 export type Result<Value, Reason extends string = string> = { ok: true; value: Value } | Refusal<Reason>;
 
 export const ok = <Value>(value: Value) => ({ ok: true, value }) as const;
 
-export const refuse = <Reason extends string>(reason: Reason, message: string): Refusal<Reason> => ({
+export const refuse = <Reason extends string>(reason: Reason, message: string, remedy?: Remedy): Refusal<Reason> => ({
   ok: false,
   reason,
   message,
+  ...(remedy && { remedy }),
 });
 
 export const errorCode = (error: unknown) => (error as NodeJS.ErrnoException | undefined)?.code;

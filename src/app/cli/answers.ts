@@ -47,7 +47,7 @@ function effectFor({ before, intent, rescanned }: Witness, step: Step & { done: 
   const after = step.done ? (rescanned ?? viewOf(before, before.discovery)) : intent && viewAfter(before, intent);
   return {
     effect: after && effectBetween(before.report, after.report),
-    notes: after ? describeStanding(after, step) : [],
+    notes: after ? describeStanding(after, step, 'command') : [],
   };
 }
 

@@ -2,6 +2,7 @@ import { type Command, CommanderError } from 'commander';
 import { ALL_HOSTS } from '../../runtime/agents/all-hosts.ts';
 import { mayHaveDeadWriter } from '../../runtime/changes/journal-file.ts';
 import { errorMessage, type Result, refuse } from '../../runtime/result.ts';
+import { withRemedy } from '../present/remedy.ts';
 import { type Answer, type CommandSpec, USAGE_REASONS } from './command.ts';
 import { defineProgram } from './definition.ts';
 import { outputWidth, printJson, printProblem, printText } from './output.ts';
@@ -72,7 +73,8 @@ async function report(result: Result<Answer>, { json }: GlobalOptions): Promise<
     for (const problem of answer.problems ?? []) printProblem(problem);
     return answer.failed ? EXIT.refused : EXIT.ok;
   }
-  if (json) printJson(result);
-  printProblem(result.message);
+  const message = withRemedy(result, 'command');
+  if (json) printJson(refuse(result.reason, message));
+  printProblem(message);
   return USAGE_REASONS.includes(result.reason) ? EXIT.usage : EXIT.refused;
 }

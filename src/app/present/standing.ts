@@ -4,8 +4,9 @@ import type { LibraryView } from '../../runtime/catalog/view.ts';
 import type { Step } from '../../runtime/changes/commit.ts';
 import { isInside } from '../../runtime/environment.ts';
 import { listed } from '../../runtime/wording.ts';
+import { describeRemedy, type FrontEnd } from './remedy.ts';
 
-export function describeStanding(view: LibraryView, step: Step): string[] {
+export function describeStanding(view: LibraryView, step: Step, frontEnd: FrontEnd): string[] {
   const { type, action, targets = [], moves = [] } = step;
   if (type !== 'change') return [];
   if (moves.length === 1 && moves[0]?.kind === 'create') return standingOfAdded(view, moves[0].path);
@@ -15,7 +16,10 @@ export function describeStanding(view: LibraryView, step: Step): string[] {
   const isMeantToList = ['enable', 'pin', 'name-only', 'use'].includes(action);
   const lost = withoutAnyCopy(view, rows, (row) => isMeantToList || endsReview(row) === true);
   const unexplained = rows.filter(({ id }) => !lost.has(id.toLowerCase()));
-  return [...describeLost(view, [...lost.values()]), ...(isMeantToList ? stillOut(unexplained, rows.length) : [])];
+  return [
+    ...describeLost(view, [...lost.values()], frontEnd),
+    ...(isMeantToList ? stillOut(unexplained, rows.length) : []),
+  ];
 }
 
 function standingOfAdded(view: LibraryView, added: string): string[] {
@@ -42,7 +46,7 @@ function withoutAnyCopy(view: LibraryView, rows: readonly SkillRow[], expectsOne
   return lost;
 }
 
-function describeLost({ host }: LibraryView, lost: readonly (readonly SkillRow[])[]): string[] {
+function describeLost({ host }: LibraryView, lost: readonly (readonly SkillRow[])[], frontEnd: FrontEnd): string[] {
   const [copies, ...more] = lost;
   if (!copies) return [];
   const ids = listed(lost.map(([first]) => first?.id ?? ''));
@@ -54,11 +58,11 @@ function describeLost({ host }: LibraryView, lost: readonly (readonly SkillRow[]
       : isShadowed
         ? `${refsWith('disabled')} is disabled, and still shadows ${refsWith('shadowed')}`
         : 'all are disabled';
-  return [`The model gets no copy of ${ids}: ${cause}.`, ...(host.abilities.review ? [TO_USE_A_COPY] : [])];
+  return [
+    `The model gets no copy of ${ids}: ${cause}.`,
+    ...(host.abilities.review ? [describeRemedy({ kind: 'use-copy' }, frontEnd)] : []),
+  ];
 }
-
-/** The app words this with its key. */
-export const TO_USE_A_COPY = 'To pick one: skilltop review --use REF';
 
 function stillOut(rows: readonly SkillRow[], namedCount: number): string[] {
   const [only] = namedCount === 1 ? rows : [];

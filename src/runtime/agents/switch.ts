@@ -24,7 +24,8 @@ export async function planEverywhere(files: readonly GridRow[], switching: Switc
   for (const { view, intent } of able.length > 0 ? able : all) {
     const { host, env, discovery } = view;
     const plan = await planIntent(host, env, discovery, intent);
-    if (!plan.ok) return refuse(plan.reason, `Nothing was changed for any agent. ${aboutHost(host, plan.message)}`);
+    if (!plan.ok)
+      return refuse(plan.reason, `Nothing was changed for any agent. ${aboutHost(host, plan.message)}`, plan.remedy);
     for (const ref of plan.value.refs) refs.add(ref);
     notes.push(...plan.value.notes.map((note) => aboutHost(host, note)));
     edits.push(...plan.value.edits.map((edit) => ({ ...edit, host: host.id })));

@@ -103,7 +103,7 @@ function describeConflict(env: Environment, { reason, message }: Refusal, { late
 /** A change that cannot be undone must not hide the ones before it. */
 function withWayPast(refusal: Refusal, { entry }: Change, direction: Direction, inLine: readonly JournalEntry[]) {
   const next = direction === 'undo' && nextToUndo(inLine.filter(({ id, of }) => (of ?? id) !== entry.id))?.entry;
-  const past = next ? ` To pass over it to "${describePlanned(next)}": skilltop undo ${next.id}` : '';
-  const what = `change ${entry.id} (${describePlanned(entry)})`;
-  return refuse(refusal.reason, `Cannot ${direction} ${what}. ${refusal.message}${past}`);
+  const remedy = next ? ({ kind: 'undo', id: next.id, summary: describePlanned(next) } as const) : undefined;
+  const message = `Cannot ${direction} change ${entry.id} (${describePlanned(entry)}). ${refusal.message}`;
+  return refuse(refusal.reason, message, remedy);
 }

@@ -36,7 +36,7 @@ export async function edit(store: Store): Promise<void> {
   const check = async () => (store.state.view ? findingsIn(store.state.view, target.path) : []);
   const earlier = await check();
   const draft = store.ports.lendTerminal(() => editDraft(env, target));
-  if (!draft.ok) return store.update((state) => withRefusal(state, draft.message));
+  if (!draft.ok) return store.update((state) => withRefusal(state, draft));
   const { attempt } = planChange({ host: host.id }, env, () => stillHolding(draft.value.plan));
   const change = { attempt: async (dryRun: boolean) => draft.value.close(await attempt(dryRun)) };
   await makeUnlessWarned(

@@ -19,7 +19,7 @@ export async function proposeFit(store: Store): Promise<void> {
   const planned = await planFit(view, { refs, usage: view.usage, now: Date.now(), layer });
   if (!planned.ok) {
     const how = planned.reason === 'no_targets' ? ' Mark them with x, then press f.' : '';
-    return store.update((state) => withRefusal(state, planned.message + how));
+    return store.update((state) => withRefusal(state, { ...planned, message: planned.message + how }));
   }
   const fit = planned.value;
   if (fit.shortfall) {

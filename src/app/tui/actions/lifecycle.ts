@@ -41,7 +41,7 @@ export async function openCopies(store: Store): Promise<void> {
       withNotice(state, 'It has no other copy. To compare two skills, mark both.', 'warn'),
     );
   const comparisons = compare(first, others.slice(0, MOST_COMPARED));
-  if (!comparisons.ok) return store.update((state) => withRefusal(state, comparisons.message));
+  if (!comparisons.ok) return store.update((state) => withRefusal(state, comparisons));
   const rest = comparisons.value.map((each) => ({
     key: each.right.path || each.right.key,
     row: each.right,
@@ -81,7 +81,7 @@ export async function proposeUpdate(store: Store): Promise<void> {
   const view = viewOf(store);
   const skills = targetRows(store.state).flatMap(({ skill }) => skill ?? []);
   const update = await planUpdate(view, skills);
-  if (!update.ok) return store.update((state) => withRefusal(state, update.message));
+  if (!update.ok) return store.update((state) => withRefusal(state, update));
   const { plan } = update.value;
   if (plan.edits.length === 0) return store.update((state) => withNotice(state, plan.notes.join(' ')));
   await propose(
@@ -111,7 +111,7 @@ export async function proposeAddition(store: Store): Promise<void> {
   const plan = isNew
     ? planNew(view, typed, { root: key })
     : await (isSource ? planInstall(view, key, { from }) : planInstall(view, typed, { from, root: key }));
-  if (!plan.ok) return store.update((present) => withRefusal(present, plan.message));
+  if (!plan.ok) return store.update((present) => withRefusal(present, plan));
   const onwards: Change['onwards'] = (after) =>
     withList(showPane('inventory')(after), { filter: '', key: plan.value.refs[0] });
   store.update(closeOverlay);

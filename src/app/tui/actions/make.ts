@@ -5,25 +5,18 @@ import { isEmptyPlan } from '../../../runtime/changes/plan.ts';
 import { warningsOnReplacing } from '../../../runtime/changes/reach.ts';
 import { briefPath } from '../../../runtime/environment.ts';
 import { hostById } from '../../../runtime/hosts/index.ts';
+import type { Refusal } from '../../../runtime/result.ts';
 import { listed, sentence } from '../../../runtime/wording.ts';
 import { describeNotes, describeStep } from '../../present/change.ts';
-import { describeStanding, TO_USE_A_COPY } from '../../present/standing.ts';
+import { withRemedy } from '../../present/remedy.ts';
+import { describeStanding } from '../../present/standing.ts';
 import { gridFor } from '../grid.ts';
 import { openPane } from '../panes/index.ts';
 import { type AppState, type Change, type Confirmation, NO_MARKS, openList, withNotice } from '../state.ts';
 import type { Store } from '../store.ts';
 import { reloaded } from './library.ts';
 
-/** A refusal is worded for the command line, whose option is a key here. */
-export const withRefusal = (state: AppState, message: string) =>
-  withNotice(
-    state,
-    message
-      .replace(/--scope (\w+)/, 'the $1 scope (w)')
-      .replace('--scope', 'scope (w)')
-      .replace(/skilltop undo \S+$/, 'u on it in Receipts (4).'),
-    'bad',
-  );
+export const withRefusal = (state: AppState, refusal: Refusal) => withNotice(state, withRemedy(refusal, 'app'), 'bad');
 
 const viewsOn = (state: AppState) => gridFor(state)?.views ?? (state.view ? [state.view] : []);
 
@@ -51,7 +44,7 @@ function describeOutcome(before: readonly LibraryView[], after: readonly Library
   const files = host.layers && !step.across ? step.edits.filter(({ keys }) => keys.length > 0) : [];
   return [
     sentence(`${done}${whose}: ${describeEffect(own.effect)}`),
-    ...describeStanding(own.view, step).map((text) => (text === TO_USE_A_COPY ? 'Press t on a copy to use it.' : text)),
+    ...describeStanding(own.view, step, 'app'),
     ...files.map(({ path }) => `In ${briefPath(env, path)}.`),
   ];
 }
@@ -80,7 +73,7 @@ export async function write(
   if (outcome.ok && outcome.value.id && touchesSkills(outcome.value)) await store.ports.rescan();
   store.update((state) => {
     const next = state.view ? reloaded(state.view.discovery)(state) : state;
-    if (!outcome.ok) return withRefusal(next, outcome.message);
+    if (!outcome.ok) return withRefusal(next, outcome);
     const step = outcome.value;
     if (!step.done) {
       const effect = supposed ? `: ${describeEffect(whatIf(supposed.view, supposed.intent))}` : '';
@@ -122,7 +115,7 @@ export async function propose(
   store.update((state) =>
     plan.ok
       ? { ...state, confirmation: { ...shown, change, plan: plan.value, effect }, confirmationTop: 0 }
-      : withRefusal(state, plan.message),
+      : withRefusal(state, plan),
   );
 }
 

@@ -97,7 +97,7 @@ export function plan(env: Environment, discovery: Discovery, intent: Intent): Re
   if (!target) return refuse('no_project', 'There is no project here. Use --scope user, or name one with --project.');
   const writable = checkSettingsFile(target.path, target.container);
   if (!writable.ok) return writable;
-  if (target.fault) return refuse(target.fault.reason, `${target.fault.message} Correct that, or use another --scope.`);
+  if (target.fault) return refuse(target.fault.reason, `${target.fault.message} Correct that.`, { kind: 'use-layer' });
 
   const draft =
     intent.action === 'set' ? draftValues(inventory, intent, target) : draftSwitch(inventory, intent, target);

@@ -1,0 +1,43 @@
+// The runtime gives a remedy as data. Here each front end gets it in its own words.
+import type { Remedy } from '../../runtime/model/problem.ts';
+
+export type FrontEnd = 'command' | 'app';
+
+export function describeRemedy(remedy: Remedy, frontEnd: FrontEnd): string {
+  if (typeof remedy === 'string') return remedy;
+  const either = (command: string, app: string) => (frontEnd === 'command' ? command : app);
+  switch (remedy.kind) {
+    case 'use-layer':
+      return remedy.layer
+        ? either(`Use --scope ${remedy.layer} instead.`, `Use the ${remedy.layer} scope (w) instead.`)
+        : either('Or use another --scope.', 'Or use another scope (w).');
+    case 'switch-plugin':
+      return either(
+        `To ${remedy.action} all of ${remedy.plugin}, use ${remedy.action} --plugin.`,
+        `space ${remedy.action}s all of ${remedy.plugin}.`,
+      );
+    case 'disable':
+      return either(
+        `To switch it off: skilltop disable ${remedy.ref}${remedy.wholePlugin ? ' --plugin' : ''}`,
+        'space switches it off.',
+      );
+    case 'remove':
+      return either(
+        `To remove it: skilltop remove ${remedy.ref} --host ${remedy.host}`,
+        `X on ${remedy.ref} removes it.`,
+      );
+    case 'repair':
+      return either(`"skilltop doctor --fix" can ${remedy.summary}.`, `The doctor (c) can ${remedy.summary}.`);
+    case 'use-copy':
+      return either('To pick one: skilltop review --use REF', 'Press t on a copy to use it.');
+    case 'undo':
+      return either(
+        `To pass over it to "${remedy.summary}": skilltop undo ${remedy.id}`,
+        `To pass over it, press u on "${remedy.summary}" in Receipts (4).`,
+      );
+  }
+}
+
+/** The message of a refusal or a problem, followed by its remedy. */
+export const withRemedy = ({ message, remedy }: { message: string; remedy?: Remedy }, frontEnd: FrontEnd) =>
+  remedy ? `${message} ${describeRemedy(remedy, frontEnd)}` : message;

@@ -1,0 +1,41 @@
+/** The gravest first. An error keeps a skill from the model. */
+export const SEVERITIES = ['error', 'warning', 'note'] as const;
+
+export type Severity = (typeof SEVERITIES)[number];
+
+/** Lines and columns count from 1, and columns in UTF-16 units, as editors do. */
+export interface SourceRange {
+  line: number;
+  column: number;
+  length: number;
+}
+
+/** Something that skilltop can do about a problem. A command words it as an option, and the app as a key. */
+export type RemedyAction =
+  /** Write to this settings layer, or without one, to any other. */
+  | { kind: 'use-layer'; layer?: string }
+  | { kind: 'switch-plugin'; action: 'enable' | 'disable'; plugin: string }
+  | { kind: 'disable'; ref: string; wholePlugin?: boolean }
+  | { kind: 'remove'; ref: string; host: string }
+  /** `summary` completes "it can", as in "quote the description". */
+  | { kind: 'repair'; summary: string }
+  | { kind: 'use-copy' }
+  /** Undo an earlier change, past one that cannot be undone. */
+  | { kind: 'undo'; id: string; summary: string };
+
+/** An action, or a sentence that tells the user what to do by hand. */
+export type Remedy = string | RemedyAction;
+
+/** Anything that is wrong with a skill, a root or a settings file, whoever found it. */
+export interface Problem extends Partial<SourceRange> {
+  /** For programs. One fault has one code, in every host. */
+  code: string;
+  severity: Severity;
+  /** What is wrong, in whole sentences. No code reads it. */
+  message: string;
+  /** Absent where the problem lies in the file of the skill that carries it. */
+  path?: string;
+  /** The frontmatter field at fault. */
+  field?: string;
+  remedy?: Remedy;
+}
