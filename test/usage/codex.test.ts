@@ -52,6 +52,12 @@ test.each([
   expect(await usedIn(box)).toBe(used);
 });
 
+test('a read of several files counts those that Codex did not name too', async () => {
+  const box = library();
+  logScripts(box, ['head a/SKILL.md b/SKILL.md'], { parsed_cmd: [{ type: 'read', path: 'a/SKILL.md' }] });
+  expect(await usedIn(box)).toBe('a b');
+});
+
 test('a command that the user declined is no use', async () => {
   const box = library();
   logScripts(box, ['cat a/SKILL.md'], { status: 'declined' });

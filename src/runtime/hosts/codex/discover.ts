@@ -87,6 +87,7 @@ export async function discover(env: Environment, scanner: Scanner, depth: ScanDe
 
 /** A skill that Codex made of a command yields to a valid skill of its name in the same plugin, even to a disabled one. */
 function withCommands(skills: FoundSkill[], commands: readonly FoundSkill[]) {
+  if (commands.length === 0) return { skills, unseen: [] };
   const keyOf = ({ source, id }: FoundSkill) => `${source} ${id}`;
   const taken = new Set(skills.filter(({ scope, valid }) => valid && scope === 'plugin').map(keyOf));
   const unseen = commands

@@ -40,6 +40,8 @@ const classicFilesIn = (folder: string) => MANIFEST_FOLDERS.map((name) => inside
 const nameOr = (folder: string, name: unknown) =>
   typeof name === 'string' && name.trim() ? name : path.basename(folder);
 
+const namesSchema = ({ $schema }: Fields) => typeof $schema === 'string' && $schema.startsWith(SCHEMA_FAMILY);
+
 /** The manifest of an installed plugin. A `plugin.json` at its top comes first, if it names the Agent Plugins schema. */
 export function readManifest(plugin: string, scanner?: Scanner): Manifest | undefined {
   const exists = (file: string) => (scanner ? scanner.glance(file) : statOrNothing(file));
@@ -50,7 +52,7 @@ export function readManifest(plugin: string, scanner?: Scanner): Manifest | unde
   const linked = [topFields && top, classic, classic && path.dirname(classic)].find(
     (file) => file && statOrNothing(file)?.isSymbolicLink(),
   );
-  const isPortable = topFields?.ok && String(topFields.value.$schema).startsWith(SCHEMA_FAMILY);
+  const isPortable = topFields?.ok && namesSchema(topFields.value);
   if (linked && (linked === top || !isPortable)) return rejected(linked, 'it is a link');
 
   if (isPortable) {

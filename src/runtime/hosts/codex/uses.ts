@@ -11,7 +11,6 @@ import type { Sighting, Subject } from '../../usage/types.ts';
 import { codexHomeOf } from './places.ts';
 
 const MENTION = /^<skill>\n<name>(.{1,256})<\/name>\n<path>(.{1,1024})<\/path>/;
-const SCRIPT_FLAG = /^-l?c$/;
 const IN_PLUGIN = /^.*?\/plugins\/cache\/([^/]+\/[^/]+)\/[^/]+\/(.+)$/;
 
 function mentionsIn(message: unknown): Subject[] {
@@ -30,23 +29,24 @@ function folderOf(command: unknown): string {
   }
 }
 
+const isSkillFile = (file: string) => path.basename(file) === SKILL_FILE;
+
 /** Codex classes only the simplest commands as reads, and names one file of each, so the script itself is read too. */
 function readsIn(command: unknown, env: Environment): Subject[] {
   if (fieldAt(command, 'status') === 'declined') return [];
   const cwd = folderOf(command);
   const steps = listAt(command, 'parsed_cmd');
+  const isRead = (step: unknown) => fieldAt(step, 'type') === 'read';
+  const classed = steps.flatMap((step) => (isRead(step) && fieldAt(step, 'path')) || []).filter(isSkillFile);
   const [, flag, script] = listAt(command, 'command');
-  const scripts = SCRIPT_FLAG.test(String(flag))
-    ? [script]
-    : steps.filter((step) => fieldAt(step, 'type') !== 'read').map((step) => valueAt(step, ['cmd']));
-  const variables = { HOME: env.home, CODEX_HOME: codexHomeOf(env) };
-  const files = [
-    ...steps.flatMap((step) => (fieldAt(step, 'type') === 'read' && fieldAt(step, 'path')) || []),
-    ...scripts.flatMap((text) =>
-      typeof text === 'string' && text.includes(SKILL_FILE) ? filesPrintedBy(text, cwd, variables) : [],
-    ),
-  ];
-  return files.filter((file) => path.basename(file) === SKILL_FILE).map((file) => ({ path: path.resolve(cwd, file) }));
+  const isScript = flag === '-c' || flag === '-lc';
+  const scripts = isScript ? [script] : steps.filter((step) => !isRead(step)).map((step) => valueAt(step, ['cmd']));
+  const printed = scripts.flatMap((text) => {
+    // Parsing is slow, and most scripts name no more skill files than Codex found in them.
+    if (typeof text !== 'string' || text.split(SKILL_FILE).length - 1 <= (isScript ? classed.length : 0)) return [];
+    return filesPrintedBy(text, cwd, { HOME: env.home, CODEX_HOME: codexHomeOf(env) }).filter(isSkillFile);
+  });
+  return [...classed, ...printed].map((file) => ({ path: path.resolve(cwd, file) }));
 }
 
 function sightingsIn(record: unknown, env: Environment): Sighting[] {
