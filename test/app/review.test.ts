@@ -64,10 +64,13 @@ test('enter on marked rows is one change', async () => {
   expect(app.rows().filter((row) => row.includes('undecided'))).toHaveLength(4);
 });
 
-test('D dismisses only the id under the cursor', async () => {
+test('D asks first, and then dismisses only the id under the cursor', async () => {
   const box = underReview();
   const app = await openApp(box);
   await app.press('3D');
+  expect(app.body()).toMatch(/Dismiss.* lint\?/);
+  expect(box.readState().schemaVersion).toBe(1);
+  await app.press(KEY.enter);
   expect(app.rows()[0]).toBe('notes was enabled, 0 of 2 decided');
   expect(box.readState().migration.needsReview).toEqual(['notes']);
 });
@@ -83,6 +86,7 @@ test('an id with no copy in sight offers D, not enter', async () => {
   await app.press('3');
   expect(app.footer()).toMatch(/^D dismiss \//);
   await app.press('D');
+  await app.press(KEY.enter);
   expect(app.body()).toContain('Nothing needs review.');
 });
 

@@ -1,5 +1,5 @@
 import type { Item } from './cursor.ts';
-import { currentRow, openPane } from './panes/index.ts';
+import { currentItem, currentRow, openPane } from './panes/index.ts';
 import { type AppState, openList } from './state.ts';
 
 /** Only a valid skill has switches, so only one can be marked. */
@@ -16,6 +16,13 @@ export function markedRefs(state: AppState): ReadonlySet<string> {
   const found = items.findIndex(({ key }) => key === state.rangeStart);
   const start = found < 0 ? index : found;
   return new Set([...state.marks, ...markable(state, items.slice(Math.min(start, index), Math.max(start, index) + 1))]);
+}
+
+/** Whether a key acts on the row under the cursor and no other. A marked row may be scrolled away or filtered out. */
+export function actsOnCursorRow(state: AppState): boolean {
+  const marked = markedRefs(state);
+  const current = currentItem(state);
+  return marked.size === 0 || (marked.size === 1 && current !== undefined && marked.has(current.key));
 }
 
 /** The skills that a key acts on: the marked ones if any, else the one under the cursor. */

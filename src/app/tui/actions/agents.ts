@@ -7,7 +7,7 @@ import { whatIf } from '../../../runtime/catalog/what-if.ts';
 import { clamp } from '../../../runtime/collections.ts';
 import { describeEffects } from '../../present/change.ts';
 import { gridFor } from '../grid.ts';
-import { markedRefs } from '../marks.ts';
+import { actsOnCursorRow, markedRefs } from '../marks.ts';
 import { agentsPane } from '../panes/agents.ts';
 import { type AppState, withList } from '../state.ts';
 import type { Store } from '../store.ts';
@@ -64,7 +64,7 @@ export function switchCell(store: Store): Promise<void> | undefined {
   const refs = skillsInCells(state, 'here').map(({ ref }) => ref);
   const intent = { ...switching(state, 'here'), refs, layer: layerFor(view, state.layer) };
   const change = intentChange(view, intent);
-  return targetFiles(state).length === 1 && !intent.wholePlugins
+  return actsOnCursorRow(state) && !intent.wholePlugins
     ? makeUnlessWarned(store, change, view.host.settingsFiles(view.env))
     : propose(store, change);
 }
@@ -75,7 +75,7 @@ export async function switchEverywhere(store: Store): Promise<void> {
   const wanted = { ...switching(store.state, 'everywhere'), layer: store.state.layer };
   const change = planChange({ host: ALL_HOSTS, across: true }, store.state.env, () => planEverywhere(files, wanted));
   const settings = store.state.agents?.flatMap((host) => host.settingsFiles(store.state.env)) ?? [];
-  if (files.length === 1 && !wanted.wholePlugins) return makeUnlessWarned(store, change, settings);
+  if (actsOnCursorRow(store.state) && !wanted.wholePlugins) return makeUnlessWarned(store, change, settings);
   const effects = intentsFor(files, wanted).map(({ view, intent }) => ({
     host: view.host,
     effect: whatIf(view, intent),

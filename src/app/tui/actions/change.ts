@@ -2,7 +2,7 @@ import type { Intent, Switch } from '../../../runtime/changes/plan.ts';
 import type { Direction } from '../../../runtime/changes/revert.ts';
 import { HOSTS } from '../../../runtime/hosts/index.ts';
 import type { Mode, Skill } from '../../../runtime/skills/types.ts';
-import { targetSkills } from '../marks.ts';
+import { actsOnCursorRow, targetSkills } from '../marks.ts';
 import { reviewPane } from '../panes/review.ts';
 import type { AppState } from '../state.ts';
 import type { Store } from '../store.ts';
@@ -28,13 +28,13 @@ function onwardsInReview(before: AppState, after: AppState, { action }: Intent):
   return action === 'keep' ? toUndecided(after, index) : after;
 }
 
-/** A change to one skill applies at once. One to several, or to a whole plugin, is shown first. */
+/** A change to the cursor's skill applies at once. One to any other marked row, or to a whole plugin, is shown first. */
 function requestSwitch(store: Store, action: Switch | 'keep', skills: readonly Skill[]) {
   const { host, env } = store.state;
   const atOnce: typeof make = (_, change) => makeUnlessWarned(store, change, host.settingsFiles(env));
   const wholePlugins = (action === 'enable' || action === 'disable') && skills.some(({ plugin }) => plugin);
   const intent = { action, refs: skills.map(({ ref }) => ref), wholePlugins, layer: store.state.layer };
-  return request(store, intent, skills.length === 1 && !wholePlugins ? atOnce : propose);
+  return request(store, intent, actsOnCursorRow(store.state) && !wholePlugins ? atOnce : propose);
 }
 
 export const modeAction = (mode: Mode) => (skills: readonly Skill[]) =>
@@ -52,7 +52,7 @@ export const currentReview = (state: AppState) => reviewPane.items(state)[state.
 
 export async function dismiss(store: Store): Promise<void> {
   const review = currentReview(store.state);
-  if (review) await request(store, { action: 'dismiss', id: review.id }, make);
+  if (review) await request(store, { action: 'dismiss', id: review.id }, propose);
 }
 
 /** In Receipts it acts on the change under the cursor, elsewhere on the next in line in this project, for any agent. */
