@@ -91,12 +91,10 @@ test('I installs a managed source, and U renews it after its diff', async () => 
 
 test('usage gives a column, a filter and an order, and is unknown without records', async () => {
   const box = libraryOf('claude', 'user:claude:rare', 'user:claude:daily');
-  const app = await openApp(box, { columns: 120 });
-  expect(await app.press('/is:unused')).toContain('Usage is unknown');
-  await app.press(KEY.esc);
+  expect(await (await openApp(box, { columns: 120 })).press('/is:unused')).toContain('Usage is unknown');
   const skillUsage = { daily: { usageCount: 9, lastUsedAt: Date.now() } };
   box.write(path.join(box.home, '.claude.json'), JSON.stringify({ skillUsage }));
-  await app.rescan();
+  const app = await openApp(box, { columns: 120 });
   await app.press('sssss');
   expect(app.status()).toBe('Sorted by uses.');
   expect(app.cursor()).toMatch(/daily .* 9$/);

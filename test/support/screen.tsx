@@ -1,18 +1,18 @@
-// The whole app without a terminal: real keys, real files, and the frame that Ink draws.
+// The whole app without a terminal: real keys, real files, the built worker, and the frame that Ink draws.
 import { EventEmitter, once } from 'node:events';
 import { PassThrough } from 'node:stream';
 import { stripVTControlCharacters } from 'node:util';
 import { render } from 'ink-testing-library';
 import { onTestFinished, vi } from 'vitest';
-import { libraryListener } from '../../src/app/tui/actions/library.ts';
+import { refreshReceipts } from '../../src/app/tui/actions/receipts.ts';
 import { Driver } from '../../src/app/tui/driver.ts';
-import { otherAgents } from '../../src/app/tui/grid.ts';
+import { followInWorker } from '../../src/app/tui/library/client.ts';
+import { connectedStore } from '../../src/app/tui/library/connect.ts';
+import { isLoading } from '../../src/app/tui/panes/index.ts';
 import { App } from '../../src/app/tui/screen/App.tsx';
 import { initialState } from '../../src/app/tui/state.ts';
-import { Store } from '../../src/app/tui/store.ts';
 import { readKeys } from '../../src/app/tui/terminal/keys.ts';
-import { scanHosts } from '../../src/runtime/agents/scan.ts';
-import { readUsage } from '../../src/runtime/usage/read.ts';
+import { WORKER } from './built.mjs';
 
 export const KEY = {
   enter: '\r',
@@ -37,23 +37,21 @@ export const paste = (text) => `\x1b[200~${text}\x1b[201~`;
 
 const squeezed = (text) => text.replace(/\s+/g, ' ').trim();
 
-/** Opens the app on a sandbox. With `scanned: false` it stays before its first scan until `rescan`. */
+const PATIENCE_MS = 25_000;
+
+/**
+ * Opens the app on a sandbox, once its skills and usage are read. With `scanned: false` the worker's findings never
+ * arrive.
+ */
 export async function openApp(box, { columns = 80, rows = 24, context = {}, dryRun = false, scanned = true } = {}) {
-  const { host, env } = box;
-  async function scan() {
-    const [own, ...others] = await scanHosts([store.state.host, ...otherAgents(store.state)], env, 'full');
-    libraryListener(store).update(own, others);
-    libraryListener(store).usage(await readUsage(store.state.host, env, own, { now: Date.now() }));
-  }
-  const ports = {
-    quit: vi.fn(),
-    suspend: vi.fn(),
-    copy: vi.fn(),
-    lendTerminal: (run) => run(),
-    rescan: scan,
-    follow: () => store.inBackground(scan()),
-  };
-  const store = new Store(initialState({ host, env, context, dryRun }, { columns, rows }), ports);
+  const launch = { host: box.host, env: box.env, context, dryRun };
+  const ports = { quit: vi.fn(), suspend: vi.fn(), copy: vi.fn(), lendTerminal: (run) => run() };
+  const startWorker = (...args) => followInWorker(WORKER, ...args);
+  const first = startWorker(launch);
+  const unheard = (listener) => first({ ...listener, update() {}, usage() {} });
+  const initial = initialState(launch, { columns, rows });
+  const { store, close: closeWorker } = connectedStore(initial, ports, scanned ? first : unheard, startWorker);
+  onTestFinished(closeWorker);
 
   // Ink would draw an error in place of the app, and the test would fail far from its cause.
   let crash = null;
@@ -87,6 +85,9 @@ export async function openApp(box, { columns = 80, rows = 24, context = {}, dryR
 
   async function settle() {
     await driver.idle();
+    // A key waits only a second for a new worker's first scan, which a busy machine may not finish in that time.
+    if (scanned) await store.until((state) => !isLoading(state), PATIENCE_MS);
+    await driver.idle();
     if (crash) throw crash;
     if (screen().includes(' ERROR ')) throw new Error(screen());
     return screen();
@@ -105,9 +106,10 @@ export async function openApp(box, { columns = 80, rows = 24, context = {}, dryR
       return settle();
     },
 
-    /** What the watcher does when the disk changes. */
+    /** Resolves with the screen once the worker has reported every change on disk so far. */
     async rescan() {
-      await scan();
+      await store.ports.rescan();
+      await refreshReceipts(store);
       return settle();
     },
 
@@ -137,6 +139,7 @@ export async function openApp(box, { columns = 80, rows = 24, context = {}, dryR
       ),
     footer: () => squeezed(lines().at(-1)),
   };
-  await (scanned ? app.rescan() : app.resize(columns, rows));
+  if (scanned) await Promise.all([app.rescan(), store.until(({ usageRead }) => usageRead === 1, PATIENCE_MS)]);
+  await app.resize(columns, rows);
   return app;
 }

@@ -1,7 +1,8 @@
-import { needsUsage } from '../../runtime/catalog/filter.ts';
-import type { LibraryView } from '../../runtime/catalog/view.ts';
+import { needsUsage, scanDepthFor } from '../../runtime/catalog/filter.ts';
+import type { LibraryView, Setting } from '../../runtime/catalog/view.ts';
 import { ok, type Result, refuse } from '../../runtime/result.ts';
 import { whyUnknown } from '../present/usage.ts';
+import { loadView } from './command.ts';
 import { write } from './output.ts';
 
 const QUIET_MS = 300;
@@ -33,6 +34,8 @@ export async function withKnownUsage(view: LibraryView): Promise<Result<LibraryV
   return read.usage ? ok(read) : refuse('usage_unknown', whyUnknown(view.host));
 }
 
-/** Reads usage only if the filter needs it. */
-export const withUsageFor = async (view: LibraryView, filter = ''): Promise<Result<LibraryView>> =>
-  needsUsage(filter) ? withKnownUsage(view) : ok(view);
+/** Reads usage and the skills' bodies only if the filter needs them. */
+export async function loadViewFor(setting: Setting, filter = ''): Promise<Result<LibraryView>> {
+  const view = await loadView(setting, scanDepthFor(filter));
+  return needsUsage(filter) ? withKnownUsage(view) : ok(view);
+}

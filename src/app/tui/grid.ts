@@ -11,17 +11,28 @@ export const otherAgents = ({ agents = [], host }: AppState): Host[] => agents.f
 
 // Any change to settings makes a new `view`, so the other agents' are then read again too.
 const remembered = rememberLast(
-  (view: LibraryView, agents: readonly Host[], others: AppState['others'], context: AppState['launchContext']) => {
+  (
+    view: LibraryView,
+    agents: readonly Host[],
+    others: AppState['others'],
+    othersUsage: AppState['othersUsage'],
+    context: AppState['launchContext'],
+  ) => {
     if (others.length < agents.length - 1) return undefined;
     const left = [...others];
     return gridOf(
       agents.map((host) =>
-        host.id === view.host.id ? view : viewOf(settingFor(host, { ...view, context }), left.shift() as Discovery),
+        host.id === view.host.id
+          ? view
+          : {
+              ...viewOf(settingFor(host, { ...view, context }), left.shift() as Discovery),
+              usage: othersUsage[host.id],
+            },
       ),
     );
   },
 );
 
 /** Only while its pane is open, so that no other pays for it. */
-export const gridFor = ({ pane, view, agents, others, launchContext }: AppState): Grid | undefined =>
-  pane === 'agents' && view && agents ? remembered(view, agents, others, launchContext) : undefined;
+export const gridFor = ({ pane, view, agents, others, othersUsage, launchContext }: AppState): Grid | undefined =>
+  pane === 'agents' && view && agents ? remembered(view, agents, others, othersUsage, launchContext) : undefined;

@@ -1,18 +1,13 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import type { Setting } from '../../runtime/catalog/view.ts';
-import type { Host } from '../../runtime/hosts/host.ts';
 import { RECEIPT_POLL_MS } from '../../runtime/receipts/query.ts';
-import { realFileOf } from '../../runtime/skills/skill.ts';
 import { loadWritePath } from './actions/intent.ts';
-import { libraryListener } from './actions/library.ts';
 import { rested } from './actions/navigate.ts';
 import { refreshReceipts } from './actions/receipts.ts';
 import { Driver } from './driver.ts';
-import { otherAgents } from './grid.ts';
-import type { Subscribe } from './library/client.ts';
-import { openPane } from './panes/index.ts';
-import { type AppState, initialState, type Launch, openList } from './state.ts';
-import { Store } from './store.ts';
+import type { StartWorker, Subscribe } from './library/client.ts';
+import { connectedStore } from './library/connect.ts';
+import { initialState, type Launch } from './state.ts';
+import type { Ports } from './store.ts';
 import { readKeys } from './terminal/keys.ts';
 import { mount } from './terminal/mount.tsx';
 import { Terminal } from './terminal/terminal.ts';
@@ -24,25 +19,16 @@ const CURSOR_RESTS_MS = 70;
 const AT_REST_MS = 150;
 const FORCED_QUIT_MS = 1000;
 
-export async function runApp(
-  launch: Launch,
-  subscribe: Subscribe,
-  followAnother: (setting: Setting, others: readonly Host[]) => Subscribe,
-): Promise<void> {
-  const terminal = new Terminal((size) => store.update((state) => ({ ...state, size })));
+export async function runApp(launch: Launch, subscribe: Subscribe, startWorker: StartWorker): Promise<void> {
+  const terminal: Terminal = new Terminal((size) => store.update((state) => ({ ...state, size })));
   const quit = () => process.exit(0);
-  const store: Store = new Store(initialState(launch, terminal.size), {
+  const ports: Omit<Ports, 'follow' | 'rescan'> = {
     quit,
     suspend: () => terminal.suspend(),
     lendTerminal: (run) => terminal.lend(run),
     copy: (text) => terminal.copy(text),
-    rescan: () => follower.rescan(),
-    follow() {
-      follower.close();
-      follower = followAnother(store.state, otherAgents(store.state))(libraryListener(store));
-    },
-  });
-  let follower = subscribe(libraryListener(store));
+  };
+  const { store } = connectedStore(initialState(launch, terminal.size), ports, subscribe, startWorker);
 
   // A scan that has ended by now spares a frame.
   await nextTurn();
@@ -51,10 +37,7 @@ export async function runApp(
     mount(store, (frame) => terminal.show(frame)),
   );
 
-  const atRest = setTimeout(() => {
-    follower.setOnScreen(filesOnScreen(store.state));
-    void loadWritePath();
-  }, AT_REST_MS);
+  const atRest = setTimeout(loadWritePath, AT_REST_MS);
   const cursorRests = setTimeout(
     () => (store.state.hurried || store.state.repeating) && store.update(rested),
     CURSOR_RESTS_MS,
@@ -78,14 +61,4 @@ export async function runApp(
     if (key.name === 'ctrl+c') setTimeout(quit, FORCED_QUIT_MS);
     driver.press(key);
   });
-}
-
-function filesOnScreen(state: AppState): string[] {
-  const pane = openPane(state);
-  const { top } = openList(state);
-  return pane
-    .items(state)
-    .slice(top, top + state.size.rows)
-    .flatMap((item) => pane.rowOf?.(item)?.skill ?? [])
-    .map(realFileOf);
 }

@@ -99,6 +99,8 @@ export interface AppState extends Launch {
   /** The Agents pane's columns, once it has been opened, and what the others among them found. */
   agents?: readonly Host[];
   others: readonly Discovery[];
+  /** By host id. It is read only once that pane's filter asks for it. */
+  othersUsage: Readonly<Record<string, Usage | undefined>>;
   column: number;
   /** The Inventory's rows. A change leaves each where it is, and they are sorted again when the list is entered anew. */
   rows: readonly Row[];
@@ -152,6 +154,7 @@ export const initialState = (launch: Launch, size: Size): AppState => ({
   sorting: { sort: 'status', reverse: false },
   launchContext: launch.context,
   others: [],
+  othersUsage: {},
   column: 0,
   rows: [],
   tried: [],

@@ -1,8 +1,8 @@
-import { parseFilter } from '../catalog/filter.ts';
+import { needsUsage, parseFilter } from '../catalog/filter.ts';
 import { compileFilter } from '../catalog/terms.ts';
 import { hostById } from '../hosts/index.ts';
 import { ok, type Result, refuse } from '../result.ts';
-import { type GridRow, isDisputed, isSplit, VERDICT_WORDS } from './grid.ts';
+import { type Grid, type GridRow, isDisputed, isSplit, VERDICT_WORDS } from './grid.ts';
 
 type GridTest = (row: GridRow) => boolean;
 
@@ -25,9 +25,31 @@ function termTest(term: string): Result<GridTest> {
   if (term.length > 'is:'.length && SPLIT.startsWith(term)) return ok(isSplit);
   const [, field = '', value = ''] = /^(\w+):([^:]*)$/.exec(term) ?? [];
   if (hostById(field)) return verdictTest(field, value);
-  const test = parseFilter(term);
-  return test.ok ? ok(({ cells }) => cells.some(({ rows }) => rows.some(test.value))) : test;
+  const test = parseFilter(term, true);
+  if (!test.ok)
+    return field === 'is'
+      ? refuse(test.reason, `${test.message} Across agents it also takes disputed and split.`)
+      : test;
+  if (needsUsage(term)) return ok((row) => test.value(mostUsedCopy(row) ?? row.first));
+  return ok(({ cells }) => cells.some(({ rows }) => rows.some(test.value)));
 }
 
-/** The usual filter, which any agent's copy may meet, with `is:disputed`, `is:split` and `HOST:VERDICT`. */
-export const parseGridFilter = (filter: string) => compileFilter(filter, termTest);
+/** A file is unused only if no agent has used it. Nothing where none of the agents that see it has records. */
+const mostUsedCopy = ({ cells }: GridRow) =>
+  cells
+    .flatMap(({ rows }) => rows.filter(({ use }) => use !== undefined))
+    .sort((a, b) => (b.use?.count ?? 0) - (a.use?.count ?? 0))[0];
+
+/**
+ * The usual filter, which any agent's copy may meet, with `is:disputed`, `is:split` and `HOST:VERDICT`.
+ * `isUsageKnown` says that at least one agent's rows carry their usage.
+ */
+export function parseGridFilter(filter: string, isUsageKnown: boolean): Result<GridTest> {
+  const test = compileFilter(filter, termTest);
+  if (!test.ok || !needsUsage(filter)) return test;
+  if (!isUsageKnown)
+    return refuse('usage_unknown', 'Usage is unknown: skilltop finds no records of any of these agents.');
+  return ok((row) => mostUsedCopy(row) !== undefined && test.value(row));
+}
+
+export const hasUsage = ({ views }: Grid) => views.some(({ usage }) => usage !== undefined);

@@ -1,5 +1,6 @@
 import { isSpare } from '../lifecycle/spare-copies.ts';
 import { ok, type Result, refuse } from '../result.ts';
+import type { ScanDepth } from '../skills/scanner.ts';
 import { foldText } from '../wording.ts';
 import { isCut } from './report.ts';
 import { type Row, STATUS_WORDS } from './rows.ts';
@@ -40,7 +41,7 @@ function textOf(row: Row): string {
 /** A value may be cut short, so that a filter narrows while it is typed. */
 function fieldTest(field: string, value: string): Result<RowTest> | undefined {
   const unknown = (choices: readonly string[]) => refuse('bad_filter', `${field}: takes ${choices.join(', ')}.`);
-  if (field === 'scope' || field === 'source') return ok((row) => row[field].startsWith(value));
+  if (field === 'scope' || field === 'source') return ok((row) => foldText(row[field]).startsWith(value));
   if (field === 'status') {
     const spelled = Object.entries(STATUS_WORDS).filter(([status, word]) =>
       [status, word.replace(' ', '-'), word.replace(' ', '_')].some((spelling) => spelling.startsWith(value)),
@@ -63,10 +64,15 @@ function termTest(term: string): Result<RowTest> {
   return fieldTest(field, value) ?? ok((row) => textOf(row).includes(term));
 }
 
-const isOnUsage = (term: string) =>
-  term.length > 'is:'.length && ['is:used', 'is:unused'].some((whole) => whole.startsWith(term));
+const abbreviates = (term: string, trait: string) => term.length > 'is:'.length && `is:${trait}`.startsWith(term);
+
+const isOnUsage = (term: string) => abbreviates(term, 'used') || abbreviates(term, 'unused');
 
 export const needsUsage = (filter: string) => filterTerms(filter).some(({ text }) => isOnUsage(text));
+
+/** Some findings are about a skill's body, which only a full scan reads. */
+export const scanDepthFor = (filter = ''): ScanDepth =>
+  filterTerms(filter).some(({ text }) => abbreviates(text, 'flagged')) ? 'full' : 'head';
 
 /**
  * Words, `!word`, `status:budget`, `scope:user`, `source:agents`, `is:pinned`. A row must meet every term.

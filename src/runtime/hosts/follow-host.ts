@@ -14,9 +14,13 @@ export function followHost(
   host: Host,
   env: Environment,
   listener: FollowListener,
-  { depth, others = [] }: { depth?: ScanDepth; others?: readonly Host[] } = {},
+  {
+    depth,
+    others = [],
+    readsAllBodies,
+  }: { depth?: ScanDepth; others?: readonly Host[]; readsAllBodies?: boolean } = {},
 ) {
-  const hosts = [host, ...others.map(headsOnly)];
+  const hosts = [host, ...(readsAllBodies ? others : others.map(headsOnly))];
   const discover: Followed['discover'] = async (scanner, depth) => {
     const [own, ...rest] = await scanHosts(hosts, env, depth, scanner);
     return [own as Discovery, rest];

@@ -1,13 +1,13 @@
 import { span } from '../../../components/line.ts';
 import { wrapped } from '../../../components/prose.ts';
 import { type Column, wholeTable } from '../../../components/table.ts';
-import { parseGridFilter } from '../../../runtime/agents/filter.ts';
+import { hasUsage, parseGridFilter } from '../../../runtime/agents/filter.ts';
 import { type Cell, type Grid, type GridRow, isDisputed, type Verdict } from '../../../runtime/agents/grid.ts';
 import { ok } from '../../../runtime/result.ts';
 import { briefCost, fileLabel, gridSummary, reasonsOf, verdictSpan } from '../../present/agents.ts';
 import { settingsWarning } from '../answers.ts';
 import type { Run } from '../command.ts';
-import { loadGrid } from '../grid.ts';
+import { loadGridFor } from '../grid.ts';
 
 const columnsFor = (grid: Grid): Column<GridRow>[] => [
   { title: 'SKILL', subtitle: 'catalog cost', cell: (row) => fileLabel(grid, row) },
@@ -35,9 +35,9 @@ function cellJson(row: GridRow, cell: Cell) {
 }
 
 export const run: Run = async (request) => {
-  const filter = parseGridFilter(request.args.join(' '));
+  const grid = await loadGridFor(request, request.args.join(' '));
+  const filter = parseGridFilter(request.args.join(' '), hasUsage(grid));
   if (!filter.ok) return filter;
-  const grid = await loadGrid(request);
   const rows = grid.rows.filter(filter.value);
   return ok({
     json: () => ({

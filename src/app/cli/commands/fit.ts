@@ -1,4 +1,5 @@
 import { BLANK, type Paragraph, wrapped } from '../../../components/prose.ts';
+import { scanDepthFor } from '../../../runtime/catalog/filter.ts';
 import type { SkillSelectionReport } from '../../../runtime/catalog/report.ts';
 import { applyFit, type Fit, type Misfit, planFit } from '../../../runtime/fit/fit.ts';
 import { isFull } from '../../../runtime/fit/trials.ts';
@@ -48,7 +49,7 @@ function misfitAnswer(misfit: Misfit): Answer {
 const NOT_WRITTEN: Paragraph = { text: 'Nothing was written. To make this change, add --apply.', tone: 'dim' };
 
 export const run: Run<{ apply: boolean; filter: string; skipNew: boolean }> = async ({ setting, args, options }) => {
-  const view = await withUsage(await loadView(setting, 'head'));
+  const view = await withUsage(await loadView(setting, scanDepthFor(options.filter)));
   const rows = skillsFor(view, args, options.filter);
   if (!rows.ok) return rows;
 

@@ -21,7 +21,11 @@ const ID_WIDTH = 4;
 type Options = { kind: string; skill: string; follow: boolean };
 
 function testFrom({ args, options: { kind = '', skill = '' } }: Request<Options>): Result<ReceiptTest> {
-  const [filter, isOfKind, isAbout] = [parseReceiptFilter(args.join(' ')), ofKind(kind), aboutSkill(String(skill))];
+  const [filter, isOfKind, isAbout] = [
+    parseReceiptFilter(args.join(' ')),
+    ofKind(kind.toLowerCase()),
+    aboutSkill(String(skill)),
+  ];
   if (!filter.ok) return filter;
   return isOfKind.ok ? ok((receipt) => filter.value(receipt) && isOfKind.value(receipt) && isAbout(receipt)) : isOfKind;
 }

@@ -4,10 +4,10 @@ import { copiesOf, type Row, rowsOf } from '../../../runtime/catalog/rows.ts';
 import type { LibraryView } from '../../../runtime/catalog/view.ts';
 import { isRemovable, planRemove } from '../../../runtime/lifecycle/remove.ts';
 import { ok, type Result, refuse } from '../../../runtime/result.ts';
-import { loadView, type Run } from '../command.ts';
+import type { Run } from '../command.ts';
 import { applyAsked, fileChangeAnswer } from '../file-change.ts';
 import { EMPTY_FILTER, rowsFor } from '../targets.ts';
-import { withUsageFor } from '../with-usage.ts';
+import { loadViewFor } from '../with-usage.ts';
 
 /** Unlike a switch, a removal may mean an invalid or unseen copy. So an id and a filter count those too. */
 function rowsToRemove(view: LibraryView, targets: readonly string[], filter?: string): Result<Row[]> {
@@ -30,7 +30,7 @@ export const run: Run<{ filter: string }> = async (request) => {
   const { setting, args, options } = request;
   if (args.length === 0 && options.filter === undefined)
     return refuse('usage', 'Name the skills to remove, or give --filter.');
-  const loaded = await withUsageFor(await loadView(setting, 'head'), options.filter);
+  const loaded = await loadViewFor(setting, options.filter);
   if (!loaded.ok) return loaded;
   const view = loaded.value;
   const rows = rowsToRemove(view, args, options.filter);

@@ -1,5 +1,5 @@
 import { ALL_HOSTS } from '../../../runtime/agents/all-hosts.ts';
-import { parseGridFilter } from '../../../runtime/agents/filter.ts';
+import { hasUsage, parseGridFilter } from '../../../runtime/agents/filter.ts';
 import type { Grid, GridRow } from '../../../runtime/agents/grid.ts';
 import { intentsFor, type Switching } from '../../../runtime/agents/intents.ts';
 import { planEverywhere } from '../../../runtime/agents/switch.ts';
@@ -8,7 +8,7 @@ import { ok, type Result, refuse } from '../../../runtime/result.ts';
 import { sharedChangeAnswer } from '../answers.ts';
 import type { Answer, Request } from '../command.ts';
 import { applyAsked } from '../file-change.ts';
-import { loadGrid } from '../grid.ts';
+import { loadGridFor } from '../grid.ts';
 import { EMPTY_FILTER } from '../targets.ts';
 
 function filesFor(grid: Grid, targets: readonly string[], filter: string | undefined): Result<GridRow[]> {
@@ -20,7 +20,7 @@ function filesFor(grid: Grid, targets: readonly string[], filter: string | undef
   }
   if (filter === undefined) return ok([...new Set(files)]);
   if (filter.trim() === '') return EMPTY_FILTER;
-  const test = parseGridFilter(filter);
+  const test = parseGridFilter(filter, hasUsage(grid));
   if (!test.ok) return test;
   const matches = grid.rows.filter((row) => row.first.skill.valid && test.value(row));
   return matches.length > 0
@@ -34,7 +34,7 @@ export async function switchEverywhere(
   switching: Switching,
 ): Promise<Result<Answer>> {
   const { setting, args, options } = request;
-  const grid = await loadGrid(request);
+  const grid = await loadGridFor(request, options.filter);
   const files = filesFor(grid, args, options.filter);
   if (!files.ok) return files;
   const plan = () => planEverywhere(files.value, switching);

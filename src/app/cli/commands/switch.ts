@@ -1,10 +1,10 @@
 import { ALL_HOSTS } from '../../../runtime/agents/all-hosts.ts';
 import type { Switch } from '../../../runtime/changes/plan.ts';
 import { refuse } from '../../../runtime/result.ts';
-import { loadView, type Run } from '../command.ts';
+import type { Run } from '../command.ts';
 import { intentAnswer } from '../file-change.ts';
 import { skillsFor } from '../targets.ts';
-import { withUsageFor } from '../with-usage.ts';
+import { loadViewFor } from '../with-usage.ts';
 
 /** Each switch is a command of its name. */
 export const run: Run<{ filter: string; plugin: boolean }> = async (request) => {
@@ -13,7 +13,7 @@ export const run: Run<{ filter: string; plugin: boolean }> = async (request) => 
     return refuse('usage', `Name the skills to ${name}, or give --filter.`);
   const switching = { action: name as Switch, layer: options.scope, wholePlugins: options.plugin };
   if (options.host === ALL_HOSTS) return (await import('./switch-all.ts')).switchEverywhere(request, switching);
-  const loaded = await withUsageFor(await loadView(setting, 'head'), options.filter);
+  const loaded = await loadViewFor(setting, options.filter);
   if (!loaded.ok) return loaded;
   const view = loaded.value;
   const rows = skillsFor(view, args, options.filter);

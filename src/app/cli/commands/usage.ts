@@ -1,7 +1,7 @@
 import { span } from '../../../components/line.ts';
 import { wrapped } from '../../../components/prose.ts';
 import { type Column, wholeTable } from '../../../components/table.ts';
-import { needsUsage, parseFilter } from '../../../runtime/catalog/filter.ts';
+import { needsUsage, parseFilter, scanDepthFor } from '../../../runtime/catalog/filter.ts';
 import { type Row, skillRows } from '../../../runtime/catalog/rows.ts';
 import { type Sorting, sortRows } from '../../../runtime/catalog/sort.ts';
 import { ok } from '../../../runtime/result.ts';
@@ -23,7 +23,7 @@ const COLUMNS: Column<Row>[] = [
 export const run: Run<Sorting> = async ({ setting, args, options: { sort = 'uses', reverse } }) => {
   const filter = parseFilter(args.join(' '), true);
   if (!filter.ok) return filter;
-  const scanned = await loadView(setting, 'head');
+  const scanned = await loadView(setting, scanDepthFor(args.join(' ')));
   const loaded = needsUsage(args.join(' ')) ? await withKnownUsage(scanned) : ok(await withUsage(scanned));
   if (!loaded.ok) return loaded;
   const view = loaded.value;

@@ -1,10 +1,9 @@
 import { type Row, rowsOf } from '../../../runtime/catalog/rows.ts';
 import { type LibraryView, viewOf } from '../../../runtime/catalog/view.ts';
 import { describeEffect, effectBetween, isEmptyEffect, whatIf } from '../../../runtime/catalog/what-if.ts';
-import type { FollowListener } from '../../../runtime/skills/follow.ts';
 import { blockingFault } from '../../../runtime/skills/skill.ts';
 import type { Discovery } from '../../../runtime/skills/types.ts';
-import type { UsageListener } from '../library/usage.ts';
+import type { LibraryListener } from '../library/client.ts';
 import { currentRow, isLoading } from '../panes/index.ts';
 import { type AppState, withList, withNotice } from '../state.ts';
 import type { Store } from '../store.ts';
@@ -89,13 +88,15 @@ function showAtRest(store: Store, show: () => void): void {
 }
 
 /** Brings what happens on disk into the store. */
-export const libraryListener = (store: Store): FollowListener & UsageListener => ({
+export const libraryListener = (store: Store): LibraryListener => ({
   usageProgress: (usageRead) => store.update((state) => ({ ...state, usageRead: Math.min(usageRead, 0.99) })),
   usage: (usage) =>
     store.update((state) => {
       const next = { ...state, usage, usageRead: 1 };
       return state.view && usage !== state.usage ? reloaded(state.view.discovery)(next) : next;
     }),
+  usageOfAnother: (hostId, usage) =>
+    store.update((state) => ({ ...state, othersUsage: { ...state.othersUsage, [hostId]: usage } })),
   progress: (filesRead) => store.update((state) => ({ ...state, filesRead })),
   failure: (message) => store.update((state) => withNotice(state, `The scan failed: ${message}`, 'bad')),
   update(discovery, others) {

@@ -1,25 +1,35 @@
-import path from 'node:path';
 import { Worker } from 'node:worker_threads';
 import type { Setting } from '../../../runtime/catalog/view.ts';
 import type { Host } from '../../../runtime/hosts/host.ts';
 import type { Follower, FollowListener } from '../../../runtime/skills/follow.ts';
 import type { Discovery } from '../../../runtime/skills/types.ts';
+import type { Usage } from '../../../runtime/usage/types.ts';
 import { withDelta } from './delta.ts';
 import type { FromWorker, ToWorker, WorkerStart } from './protocol.ts';
 import type { UsageListener } from './usage.ts';
 
+export interface LibraryListener extends FollowListener, UsageListener {
+  usageOfAnother(hostId: string, usage: Usage | undefined): void;
+}
+
 export type Subscribe = (
-  listener: FollowListener & UsageListener,
-) => Pick<Follower, 'setOnScreen'> & { rescan(): Promise<void>; close(): void };
+  listener: LibraryListener,
+) => Pick<Follower, 'setOnScreen'> & { rescan(): Promise<void>; close(): Promise<unknown> };
+
+export type StartWorker = (setting: Setting, others?: readonly Host[], isThorough?: boolean) => Subscribe;
 
 /** Left alone, a thread takes 48 MB for its young objects. */
 const WORKER_LIMITS = { maxYoungGenerationSizeMb: 6 };
 
 /** Scans and watches on another thread, from now on. What it finds waits until someone subscribes. */
-export function followInWorker({ host, env }: Setting, others: readonly Host[] = []): Subscribe {
-  const workerData: WorkerStart = { hostIds: [host, ...others].map(({ id }) => id), env };
-  // The build puts the worker beside the command.
-  const worker = new Worker(path.join(import.meta.dirname, 'worker.js'), { workerData, resourceLimits: WORKER_LIMITS });
+export function followInWorker(
+  workerFile: string,
+  { host, env }: Setting,
+  others: readonly Host[] = [],
+  isThorough = false,
+): Subscribe {
+  const workerData: WorkerStart = { hostIds: [host, ...others].map(({ id }) => id), env, isThorough };
+  const worker = new Worker(workerFile, { workerData, resourceLimits: WORKER_LIMITS });
   // A worker drops what it says while nobody listens.
   const early: FromWorker[] = [];
   let receive: (message: FromWorker) => void = (message) => early.push(message);
@@ -33,6 +43,7 @@ export function followInWorker({ host, env }: Setting, others: readonly Host[] =
       if (message.type === 'failure') return listener.failure(message.message);
       if (message.type === 'usage progress') return listener.usageProgress(message.share);
       if (message.type === 'usage') return listener.usage(message.usage);
+      if (message.type === 'usage of another') return listener.usageOfAnother(message.hostId, message.usage);
       if (message.type === 'rescanned') return awaited.shift()?.();
       discoveries = message.deltas.map((delta, index) =>
         delta ? withDelta(discoveries[index], JSON.parse(delta)) : (discoveries[index] as Discovery),
@@ -49,7 +60,9 @@ export function followInWorker({ host, env }: Setting, others: readonly Host[] =
       },
       close() {
         receive = () => {};
-        void worker.terminate();
+        // Keys wait for a rescan, so one that will never be answered must end here.
+        for (const resolve of awaited.splice(0)) resolve();
+        return worker.terminate();
       },
     };
   };

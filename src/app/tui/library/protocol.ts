@@ -5,6 +5,8 @@ export interface WorkerStart {
   /** The open agent first. */
   hostIds: readonly string[];
   env: Environment;
+  /** The other agents' usage and skill bodies are read too, which only some filters need. */
+  isThorough: boolean;
 }
 
 export type FromWorker =
@@ -14,6 +16,7 @@ export type FromWorker =
   | { type: 'update'; deltas: readonly (string | undefined)[] }
   | { type: 'usage progress'; share: number }
   | { type: 'usage'; usage: Usage | undefined }
+  | { type: 'usage of another'; hostId: string; usage: Usage | undefined }
   | { type: 'rescanned' };
 
 export type ToWorker = { type: 'on screen'; files: readonly string[] } | { type: 'rescan' };

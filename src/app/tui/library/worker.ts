@@ -7,17 +7,25 @@ import { deltaBetween } from './delta.ts';
 import type { FromWorker, ToWorker, WorkerStart } from './protocol.ts';
 import { followUsage } from './usage.ts';
 
-const { hostIds, env } = workerData as WorkerStart;
+const { hostIds, env, isThorough } = workerData as WorkerStart;
 const [host, ...others] = hostIds.flatMap((id) => hostById(id) ?? []);
 if (!host || !parentPort) throw new Error('This is the worker of the skilltop app, and not a command.');
 
 const send = (message: FromWorker) => parentPort?.postMessage(message);
 let last: readonly Discovery[] = [];
 
-const readUsageOf = followUsage(host, env, {
-  usageProgress: (share) => send({ type: 'usage progress', share }),
-  usage: (usage) => send({ type: 'usage', usage }),
-});
+const usageReaders = [
+  followUsage(host, env, {
+    usageProgress: (share) => send({ type: 'usage progress', share }),
+    usage: (usage) => send({ type: 'usage', usage }),
+  }),
+  ...(isThorough ? others : []).map((other) =>
+    followUsage(other, env, {
+      usageProgress() {},
+      usage: (usage) => send({ type: 'usage of another', hostId: other.id, usage }),
+    }),
+  ),
+];
 
 const listener: FollowListener = {
   progress: (parsed) => send({ type: 'progress', parsed }),
@@ -26,11 +34,11 @@ const listener: FollowListener = {
     const discoveries = [own, ...found];
     const deltas = discoveries.map((discovery, index) => deltaBetween(last[index], discovery));
     last = discoveries;
-    if (deltas[0]) readUsageOf(own);
+    for (const [index, discovery] of discoveries.entries()) if (deltas[index]) usageReaders[index]?.(discovery);
     send({ type: 'update', deltas: deltas.map((delta) => delta && JSON.stringify(delta)) });
   },
 };
-const follower = followHost(host, env, listener, { others });
+const follower = followHost(host, env, listener, { others, readsAllBodies: isThorough });
 
 parentPort.on('message', (message: ToWorker) => {
   if (message.type === 'on screen') follower.setOnScreen(message.files);

@@ -1,20 +1,26 @@
 import { span } from '../../../components/line.ts';
 import { BLANK, type Paragraph } from '../../../components/prose.ts';
 import type { Column } from '../../../components/table.ts';
-import { parseGridFilter } from '../../../runtime/agents/filter.ts';
+import { hasUsage, parseGridFilter } from '../../../runtime/agents/filter.ts';
 import { type Cell, type Grid, type GridRow, VERDICT_WORDS } from '../../../runtime/agents/grid.ts';
+import { needsUsage } from '../../../runtime/catalog/filter.ts';
 import { oncePer, rememberLast } from '../../../runtime/collections.ts';
 import { briefCost, fileLabel, fileTitle, gridSummary, reasonsOf, verdictSpan } from '../../present/agents.ts';
-import { gridFor } from '../grid.ts';
+import { gridFor, otherAgents } from '../grid.ts';
 import type { AppState } from '../state.ts';
 import type { Pane } from './pane.ts';
 
 const NO_ROWS: readonly GridRow[] = [];
 
 const shownRows = rememberLast((grid: Grid | undefined, filter: string, kept: AppState['kept']) => {
-  const test = parseGridFilter(filter);
-  return grid && test.ok ? grid.rows.filter((row) => kept?.has(row.key) || test.value(row)) : NO_ROWS;
+  const test = grid && parseGridFilter(filter, hasUsage(grid));
+  return grid && test?.ok ? grid.rows.filter((row) => kept?.has(row.key) || test.value(row)) : NO_ROWS;
 });
+
+/** Until every agent's records are read, a skill that only the last of them uses would pass for unused. */
+const awaitsUsage = (state: AppState) =>
+  needsUsage(state.lists.agents.filter) &&
+  (state.usageRead < 1 || otherAgents(state).some(({ id }) => !(id in state.othersUsage)));
 
 const LEAST_CELL_WIDTH = 8;
 const LEAST_NAME_WIDTH = 14;
@@ -56,11 +62,13 @@ export const agentsPane: Pane<GridRow> = {
   headingRows: 2,
   hasCells: true,
   isLoading: (state) => gridFor(state) === undefined,
-  items: (state) => shownRows(gridFor(state), state.lists.agents.filter, state.kept),
+  items: (state) => (awaitsUsage(state) ? NO_ROWS : shownRows(gridFor(state), state.lists.agents.filter, state.kept)),
   canMark: ({ first }) => first.skill.valid,
   typingHint: 'words  is:disputed  is:split  codex:disabled  !gemini:whole',
-  filterProblem(filter) {
-    const test = parseGridFilter(filter);
+  filterProblem(filter, state) {
+    if (awaitsUsage(state)) return "Reading the agents' records of use";
+    const grid = gridFor(state);
+    const test = parseGridFilter(filter, grid !== undefined && hasUsage(grid));
     return test.ok ? undefined : test.message;
   },
   summary(state) {
