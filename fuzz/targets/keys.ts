@@ -7,13 +7,27 @@ import { fuzz } from '../fuzz.ts';
 import { growsLinearly } from '../growth.ts';
 import { mutated, oneOf, runOf, soupOf } from '../texts.ts';
 
-const TOKENS = [...'\x1b[O;~?$1Aj\x03\x9b', '\x1b[', '\x1b[200~', '\x1b[201~', ...Object.values(KEY)];
+const TOKENS = [...'\x1b[O;~?$1AjM]P\\\x07\x03\x9b', '\x1b[', '\x1b[200~', '\x1b[201~', ...Object.values(KEY)];
+const REPORTS = [
+  '\x1b[M p!',
+  '\x1b[<0;9;9M',
+  '\x1b[O',
+  '\x1b[?2026;2$y',
+  '\x1b]11;rgb:e/e/e\x07',
+  '\x1bP>|tmux 3\x1b\\',
+];
 const nameOf = (key) => key.replace('shiftTab', 'shift+tab').toLowerCase();
 
 const press = fc.oneof(
   oneOf(...'jG/?é中😀').map((text) => ({ sent: text, keys: [{ name: text, text }] })),
-  oneOf(...Object.entries(KEY)).map(([key, sent]) => ({ sent, keys: [{ name: nameOf(key) }] })),
+  // An esc that another key follows at once is that key with alt.
+  oneOf(...Object.entries(KEY).filter(([key]) => key !== 'esc')).map(([key, sent]) => ({
+    sent,
+    keys: [{ name: nameOf(key) }],
+  })),
   oneOf(...'cdruwz').map((letter) => ({ sent: ctrl(letter), keys: [{ name: `ctrl+${letter}` }] })),
+  oneOf(...'yj/').map((letter) => ({ sent: KEY.esc + letter, keys: [{ name: `alt+${letter}` }] })),
+  oneOf(...REPORTS).map((sent) => ({ sent, keys: [] })),
   soupOf(['a', ' ', '\r', '\x03', KEY.up, KEY.esc], 5).map((text) => ({
     sent: paste(text),
     keys: [{ name: 'paste', text: text.trim() }],
@@ -24,7 +38,7 @@ const cuts = fc.array(fc.noBias(fc.nat(60)));
 
 function keysOf(sent, cuts = []) {
   const [input, keys, bytes] = [new EventEmitter(), [], Buffer.from(sent)];
-  readKeys(input, (key) => keys.push(key));
+  readKeys(input, (read) => keys.push(...read));
   const starts = [0, ...cuts.toSorted((a, b) => a - b)];
   for (const [at, start] of starts.entries()) input.emit('data', bytes.subarray(start, starts[at + 1]));
   return keys;
@@ -50,9 +64,9 @@ fuzz('keys', {
     onTestFinished(() => vi.useRealTimers());
     return fc.property(soupOf(TOKENS), (sent) => {
       const [input, keys] = [new EventEmitter(), []];
-      readKeys(input, (key) => keys.push(key));
+      readKeys(input, (read) => keys.push(...read));
       input.emit('data', Buffer.from(sent));
-      vi.advanceTimersByTime(1000);
+      vi.advanceTimersByTime(2000);
       input.emit('data', Buffer.from(ctrl('c')));
       expect(keys.at(-1)).toEqual({ name: 'ctrl+c' });
     });

@@ -37,6 +37,9 @@ export const paste = (text) => `\x1b[200~${text}\x1b[201~`;
 
 const squeezed = (text) => text.replace(/\s+/g, ' ').trim();
 
+/** An escape byte that starts no sequence, and is not part of a bracketed paste. */
+const AFTER_ESC = new RegExp(String.raw`(?<=${KEY.esc})(?![[O])(?!(?:(?!\[200~).)*\[201~)`, 's');
+
 const PATIENCE_MS = 25_000;
 
 /**
@@ -71,10 +74,15 @@ export async function openApp(box, { columns = 80, rows = 24, context = {}, dryR
   const driver = new Driver(store, { draw: () => ink.rerender(<Guarded />), type: ink.stdin.write });
   const input = new PassThrough();
   const pressed = new EventEmitter();
-  readKeys(input, (key) => {
-    driver.press(key);
-    pressed.emit(key.name);
+  readKeys(input, (keys) => {
+    for (const key of keys) {
+      driver.press([key]);
+      pressed.emit(key.name);
+    }
   });
+
+  const together = new PassThrough();
+  readKeys(together, (keys) => driver.press(keys));
 
   const frame = () => ink.lastFrame();
   const screen = () => stripVTControlCharacters(frame());
@@ -96,13 +104,23 @@ export async function openApp(box, { columns = 80, rows = 24, context = {}, dryR
   const app = {
     ...{ ports, frame, screen, lines, close },
 
-    /** Sends raw input as one chunk, and resolves with the screen once every key has had its effect. */
+    /** Types raw input key by key, and resolves with the screen once every key has had its effect. */
     async press(keys) {
-      const read = new Promise((resolve) => input.once('data', resolve));
-      input.write(keys);
+      // An esc is a key only once nothing has followed it for a moment.
+      for (const part of keys.split(AFTER_ESC)) {
+        const read = once(input, 'data');
+        input.write(part);
+        await read;
+        if (part.endsWith(KEY.esc)) await once(pressed, 'esc');
+      }
+      return settle();
+    },
+
+    /** Sends raw input in one read, as a slow link or a paste without bracket codes does. */
+    async burst(keys) {
+      const read = once(together, 'data');
+      together.write(keys);
       await read;
-      // A last esc is a key only once nothing has followed it.
-      if (keys.endsWith(KEY.esc)) await once(pressed, 'esc');
       return settle();
     },
 

@@ -32,6 +32,7 @@ export const IN_AGENTS: Command[] = [
     scopes: ['agents'],
     hint: (state) => toggleAction(skillsInCells(state, 'here')),
     unavailable: withoutSwitch,
+    writes: true,
     run: switchCell,
   },
   {
@@ -55,6 +56,7 @@ export const IN_AGENTS: Command[] = [
     unavailable: (state) =>
       withoutItem(state) ??
       (skillsInCells(state, 'everywhere').length > 0 ? undefined : 'No agent can load it, so no switch affects it.'),
+    writes: true,
     run: switchEverywhere,
   },
   {

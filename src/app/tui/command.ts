@@ -12,6 +12,10 @@ export interface Command {
   hint?(state: AppState): string | undefined;
   /** Keeps its place in the footer however narrow the screen. */
   lasting?: boolean;
+  /** It changes a file, or starts the editor, with no further question. A paste must never set it off. */
+  writes?: boolean;
+  /** The keys that follow it are text. */
+  opensField?: boolean;
   /** Why it does not apply now. */
   unavailable?(state: AppState): string | undefined;
   run(store: Store): void | Promise<void>;

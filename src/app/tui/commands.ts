@@ -63,6 +63,7 @@ const CHANGE: Command[] = [
     scopes: SKILL_PANES,
     hint: (state) => toggleAction(targetSkills(state)),
     unavailable: withoutTargets,
+    writes: true,
     run: changeTargets(toggleAction),
   },
   {
@@ -71,6 +72,7 @@ const CHANGE: Command[] = [
     scopes: SKILL_PANES,
     hint: (state) => pinAction(targetSkills(state)),
     unavailable: withoutPins,
+    writes: true,
     run: changeTargets(pinAction),
   },
   {
@@ -79,6 +81,7 @@ const CHANGE: Command[] = [
     scopes: SKILL_PANES,
     hint: (state) => (modeAction('name-only')(targetSkills(state)) === 'enable' ? 'whole' : 'name only'),
     unavailable: withoutModes,
+    writes: true,
     run: changeTargets(modeAction('name-only')),
   },
   {
@@ -86,6 +89,7 @@ const CHANGE: Command[] = [
     label: 'Keep it from the model but not from you, and back',
     scopes: SKILL_PANES,
     unavailable: withoutModes,
+    writes: true,
     run: changeTargets(modeAction('user-only')),
   },
   {
@@ -94,6 +98,7 @@ const CHANGE: Command[] = [
     scopes: PANE_SCOPES,
     hint: (state) => (state.pane === 'budget' ? 'budget' : undefined),
     unavailable: (state) => (state.host.tuning ? whileScanning(state) : `${state.host.label} has no budget settings.`),
+    opensField: true,
     run: pure(openTuning),
   },
   {
@@ -110,6 +115,7 @@ const CHANGE: Command[] = [
     scopes: ['review'],
     hint: (state) => (currentReview(state)?.needsDismissal ? undefined : 'keep'),
     unavailable: withoutTargets,
+    writes: true,
     run: changeTargets(() => 'keep'),
   },
   {
@@ -134,6 +140,7 @@ const CHANGE: Command[] = [
     scopes: [...PANE_SCOPES, 'doctor'],
     hint: (state) => (currentChange(state)?.data.undone === false ? 'undo' : undefined),
     unavailable: withoutChange,
+    writes: true,
     run: rechecking(revertChange('undo')),
   },
   {
@@ -142,6 +149,7 @@ const CHANGE: Command[] = [
     scopes: [...PANE_SCOPES, 'doctor'],
     hint: (state) => (currentChange(state)?.data.undone ? 'redo' : undefined),
     unavailable: withoutChange,
+    writes: true,
     run: rechecking(revertChange('redo')),
   },
 ];
@@ -152,6 +160,7 @@ const FIND: Command[] = [
     label: 'Filter the list as you type',
     scopes: [...PANE_SCOPES, 'help', 'doctor'],
     hint: () => 'filter',
+    opensField: true,
     run: pure(startTyping),
   },
   { keys: ['s'], label: 'Sort by the next column', scopes: ['inventory'], run: pure(sortByNext) },
@@ -164,6 +173,7 @@ const LOOK: Command[] = [
     label: 'Pick a model, or type a window such as 128k',
     scopes: PANE_SCOPES,
     hint: (state) => (state.pane === 'receipts' ? undefined : 'model'),
+    opensField: true,
     run: openModelPicker,
   },
   {
@@ -205,6 +215,7 @@ const LOOK: Command[] = [
     scopes: PANE_SCOPES,
     hint: () => 'try',
     unavailable: whileScanning,
+    opensField: true,
     run: openTrial,
   },
   { keys: ['H'], label: 'Pick the agent', scopes: PANE_SCOPES, hint: () => 'agent', run: pure(openHostPicker) },

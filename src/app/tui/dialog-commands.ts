@@ -90,6 +90,7 @@ export const IN_DIALOGS: Command[] = [
     label: 'Apply the change',
     scopes: ['confirm'],
     hint: ({ confirmation }) => (confirmation?.change ? 'apply' : undefined),
+    writes: true,
     run: rechecking(confirm),
   },
   {

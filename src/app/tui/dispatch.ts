@@ -7,6 +7,8 @@ import { type AppState, PANE_IDS, withNotice } from './state.ts';
 import type { Store } from './store.ts';
 import type { Key } from './terminal/keys.ts';
 
+export const PASTE_DOES_NOTHING = 'A paste does nothing outside a text field.';
+
 const inScope = (state: AppState) => COMMANDS.filter(({ scopes }) => scopes.includes(scopeOf(state)));
 
 /** While text is typed, a key that is text is never a command. */
@@ -27,7 +29,7 @@ export function dispatch(store: Store, key: Key): void | Promise<void> {
 }
 
 function whyUnbound(state: AppState, { name }: Key): string {
-  if (name === 'paste') return 'A paste does nothing outside a text field.';
+  if (name === 'paste') return PASTE_DOES_NOTHING;
   if (state.confirmation) return 'Press enter to apply this, or esc to leave it.';
   if (state.overlay === 'trial') return `${name} does nothing here. i edits the message, and esc closes it.`;
   if (state.overlay === 'hosts') return `${name} does nothing here. enter picks an agent, and esc closes the list.`;

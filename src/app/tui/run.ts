@@ -24,8 +24,14 @@ export async function runApp(launch: Launch, subscribe: Subscribe, startWorker: 
   const quit = () => process.exit(0);
   const ports: Omit<Ports, 'follow' | 'rescan'> = {
     quit,
-    suspend: () => terminal.suspend(),
-    lendTerminal: (run) => terminal.lend(run),
+    suspend() {
+      driver.dropWaitingKeys();
+      return terminal.suspend();
+    },
+    lendTerminal(run) {
+      driver.dropWaitingKeys();
+      return terminal.lend(run);
+    },
     copy: (text) => terminal.copy(text),
   };
   const { store } = connectedStore(initialState(launch, terminal.size), ports, subscribe, startWorker);
@@ -51,14 +57,15 @@ export async function runApp(launch: Launch, subscribe: Subscribe, startWorker: 
 
   await store.until(({ view }) => view !== undefined, FIRST_SCAN_WAIT_MS);
   await driver.idle();
-  terminal.hold();
   let lastKeyAt = 0;
-  readKeys(process.stdin, (key) => {
-    const repeating = performance.now() - lastKeyAt < CURSOR_RESTS_MS;
+  readKeys(process.stdin, (keys) => {
+    if (!terminal.isShowing) return;
+    const repeating = keys.length > 1 || performance.now() - lastKeyAt < CURSOR_RESTS_MS;
     lastKeyAt = performance.now();
     if (repeating && !store.state.repeating) store.update((state) => ({ ...state, repeating }));
     // Keys wait for a write, and that may be waiting for a lock.
-    if (key.name === 'ctrl+c') setTimeout(quit, FORCED_QUIT_MS);
-    driver.press(key);
+    if (keys.some(({ name }) => name === 'ctrl+c')) setTimeout(quit, FORCED_QUIT_MS);
+    driver.press(keys);
   });
+  await terminal.hold();
 }

@@ -44,6 +44,7 @@ export const TIDY: Command[] = [
     scopes: [...SKILL_PANES, 'agents', 'doctor'],
     hint: ({ pane, overlay }) => (pane === 'inventory' || overlay ? 'edit' : undefined),
     unavailable: (state) => withoutItem(state) ?? (editable(state) ? undefined : "This row is no skill's file."),
+    writes: true,
     run: rechecking(edit),
   },
   {
@@ -54,12 +55,20 @@ export const TIDY: Command[] = [
     unavailable: withoutRow,
     run: openCopies,
   },
-  { keys: ['N'], label: 'Create a skill', scopes: PANE_SCOPES, unavailable: whileScanning, run: pure(openNew) },
+  {
+    keys: ['N'],
+    label: 'Create a skill',
+    scopes: PANE_SCOPES,
+    unavailable: whileScanning,
+    opensField: true,
+    run: pure(openNew),
+  },
   {
     keys: ['I'],
     label: 'Install a folder or a managed source',
     scopes: PANE_SCOPES,
     unavailable: whileScanning,
+    opensField: true,
     run: openInstall,
   },
   {

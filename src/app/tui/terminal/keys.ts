@@ -3,70 +3,111 @@ import { emitKeypressEvents, type Key as Keypress } from 'node:readline';
 import { StringDecoder } from 'node:string_decoder';
 
 export interface Key {
-  /** As the command table spells it: `j`, `G`, `space`, `ctrl+d`, `shift+tab`, `pagedown`, `paste`. */
+  /** As the command table spells it: `j`, `G`, `space`, `ctrl+d`, `alt+y`, `shift+tab`, `pagedown`, `paste`. */
   name: string;
   /** What it puts in a text field. */
   text?: string;
 }
 
 const ESC = '\x1b';
-/** How long the rest of an escape sequence may lag behind its first byte. */
-const ESCAPE_TIMEOUT_MS = 50;
-const PASTE_STALLED_MS = 500;
+const BELL = '\x07';
+const CTRL_C = '\x03';
 const PASTE_START = `${ESC}[200~`;
 const PASTE_END = `${ESC}[201~`;
+/** An escape byte with nothing after it for this long is the esc key. */
+const ESCAPE_TIMEOUT_MS = 50;
+/** After this long, the rest of a paste or of a terminal's reply is no longer expected. */
+const STALLED_MS = 1000;
 
-// Node's own splitting takes an esc for alt, and loses the key or the paste behind it. So Node only names the keys.
-/** An escape sequence as far as it has come, or one character. */
-const TOKEN = new RegExp(String.raw`${ESC}(?:\[\[[A-E]?|\[[0-?]{0,64}[$@-~]?|O\d?[A-Za-z]?)?|.`, 'gsu');
-const UNFINISHED = new RegExp(String.raw`^${ESC}(?:\[\[|\[[0-?]*|O\d?)?$`);
+// Node's own parser knows no mouse report or reply, and lets their ends through as typed letters. So it only names keys.
+const PAYLOAD = `[^${ESC}${CTRL_C}]`;
+/** The start of an OSC, DCS or APC string, in which a terminal answers a question. */
+const REPLY_START = String.raw`(?:\][\dLl]|P[\d>!+$=|]|_G)`;
+const REPLY_TEXT = `[^${ESC}${CTRL_C}${BELL}]*`;
+/** What may follow an escape byte, each as far as it has come. The first that matches counts. */
+const SEQUENCES = [
+  String.raw`\[M${PAYLOAD}{0,3}`, // An X10 mouse report.
+  String.raw`\[\[[A-E]?`, // A function key on the Linux console.
+  String.raw`\[\d\d?\$`, // A shifted key in rxvt.
+  String.raw`\[(?:[0-?]+[ -/]*)?[@-~]?`, // CSI: most keys, and mouse, focus and status reports.
+  String.raw`O\d?[A-Za-z]?`, // SS3: arrows and function keys.
+  String.raw`${REPLY_START}${REPLY_TEXT}(?:${BELL}|${ESC}\\|${ESC}$)?`,
+  String.raw`${ESC}(?:[[O][A-D]|\[\d~)`, // Alt with an arrow or an editing key.
+  PAYLOAD, // Alt with any other key.
+];
+/** An escape sequence, or one character. */
+const TOKEN = new RegExp(`${ESC}(?:${SEQUENCES.join('|')})?|.`, 'gsu');
+const UNFINISHED_KEY = new RegExp(String.raw`^${ESC}(?:\[M.{0,2}|\[\[|\[(?!\d\d?\$)(?:[0-?]+[ -/]*)?|O\d?)?$`, 'su');
+const UNFINISHED_REPLY = new RegExp(String.raw`^${ESC}(?:[\]P_]|${REPLY_START}${REPLY_TEXT}${ESC}?)$`, 'u');
+/** None of these is a key of the app, so just after esc they are the rest of a sequence that a slow link has cut. */
+const AFTER_ESCAPE = /^[[\]OP_]/;
 
 const RENAMED: Record<string, string> = { return: 'enter' };
 
-/** Splits a terminal's input into keys, however it is chunked. A bracketed paste is one key. */
-export function readKeys(input: NodeJS.ReadableStream, onKey: (key: Key) => void): void {
+/**
+ * Splits a terminal's input into keys, however it is chunked, and hands over together those that one read completes.
+ * A bracketed paste is one key. Mouse reports, focus reports and the terminal's replies are none.
+ */
+export function readKeys(input: NodeJS.ReadableStream, onKeys: (keys: readonly Key[]) => void): void {
   const decoder = new StringDecoder();
   let paste: string | undefined;
-  let held = '';
-  let lastByteAt = 0;
+  let unfinished = '';
+  let escapeTimedOut = false;
+  let lastReadAt = 0;
   let timer: NodeJS.Timeout | undefined;
 
-  function take(token: string, isStalled: boolean): void {
+  function take(token: string, isStalled: boolean): Key[] {
     // If the end of a paste is lost, ctrl+c must still get out.
-    if (isStalled && token === '\x03') paste = undefined;
+    if (isStalled && token === CTRL_C) paste = undefined;
     if (paste === undefined) {
-      if (token === PASTE_START) paste = '';
-      else for (const key of keysOf(token)) onKey(key);
+      if (token !== PASTE_START) return keysOf(token);
+      paste = '';
     } else if (token === PASTE_END) {
-      onKey({ name: 'paste', text: paste.trim() });
+      const text = paste.trim();
       paste = undefined;
+      return [{ name: 'paste', text }];
     } else paste += token;
+    return [];
   }
 
   input.on('data', (chunk: Buffer | string) => {
     clearTimeout(timer);
-    const isStalled = Date.now() - lastByteAt > PASTE_STALLED_MS;
-    const tokens: string[] = (held + decoder.write(chunk)).match(TOKEN) ?? [];
-    held = UNFINISHED.test(tokens.at(-1) ?? '') ? (tokens.pop() as string) : '';
+    const text = decoder.write(chunk);
+    const isStalled = Date.now() - lastReadAt > STALLED_MS;
+    if (isStalled && UNFINISHED_REPLY.test(unfinished)) unfinished = '';
+    if (!isStalled && escapeTimedOut && AFTER_ESCAPE.test(text)) unfinished = ESC;
+    escapeTimedOut = false;
+
+    const tokens: string[] = (unfinished + text).match(TOKEN) ?? [];
+    const last = tokens.at(-1) ?? '';
+    unfinished = UNFINISHED_KEY.test(last) || UNFINISHED_REPLY.test(last) ? shortened(tokens.pop() as string) : '';
     // A chunk that starts a paste is no sign that one has stalled.
     const startsPaste = tokens.includes(PASTE_START);
-    for (const token of tokens) take(token, isStalled && !startsPaste);
-    lastByteAt = Date.now();
-    if (held !== ESC || paste !== undefined) return;
+    const keys = tokens.flatMap((token) => take(token, isStalled && !startsPaste));
+    if (keys.length > 0) onKeys(keys);
+    lastReadAt = Date.now();
+    if (unfinished !== ESC || paste !== undefined) return;
     timer = setTimeout(() => {
-      held = '';
-      onKey({ name: 'esc' });
+      unfinished = '';
+      escapeTimedOut = true;
+      onKeys([{ name: 'esc' }]);
     }, ESCAPE_TIMEOUT_MS);
   });
 }
 
+/** A long sequence is no key, so only its kind and its end are kept, and no read has to go through it again. */
+const shortened = (sequence: string) => (sequence.length > 256 ? sequence.slice(0, 16) + sequence.slice(-1) : sequence);
+
 function keysOf(token: string): Key[] {
   if (token === ESC) return [{ name: 'esc' }];
   if (!/\p{Cc}/u.test(token)) return [{ name: token === ' ' ? 'space' : token, text: token }];
-  const { name, ctrl, shift, sequence } = pressOf(token);
+  const rest = token.slice(1);
+  if (token.startsWith(ESC) && (rest.startsWith(ESC) || [...rest].length === 1))
+    return keysOf(rest).map(({ name }) => ({ name: `alt+${name}` }));
+  const { name, ctrl, meta, shift, sequence } = pressOf(token);
   // An unknown sequence is the terminal's answer to something, and no key.
   if (!name || name === 'undefined' || sequence !== token || token === PASTE_END) return [];
-  return [{ name: `${ctrl ? 'ctrl+' : ''}${shift ? 'shift+' : ''}${RENAMED[name] ?? name}` }];
+  return [{ name: `${meta ? 'alt+' : ''}${ctrl ? 'ctrl+' : ''}${shift ? 'shift+' : ''}${RENAMED[name] ?? name}` }];
 }
 
 function pressOf(token: string): Keypress {

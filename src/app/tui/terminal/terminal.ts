@@ -1,4 +1,4 @@
-import { setTimeout as delay } from 'node:timers/promises';
+import { setTimeout as delay, setImmediate as nextTurn } from 'node:timers/promises';
 import { atExit } from '../../at-exit.ts';
 import { capabilitiesOf } from '../../capabilities.ts';
 import type { Size } from '../state.ts';
@@ -14,10 +14,25 @@ const STOP_GRACE_MS = 50;
 /** By the signal, since a plain exit has Node reset a terminal that is gone, and abort. */
 const hangUp = () => process.kill(process.pid, 'SIGHUP');
 
+/** Input that never pauses must not keep the screen blank. */
+const MOST_READS_DRAINED = 1000;
+
+/** Resolves once the event loop has polled for input and found none. Node has no call to flush a terminal's input. */
+async function drainInput(): Promise<void> {
+  let reads = 0;
+  const count = () => reads++;
+  process.stdin.on('data', count);
+  // The first turn may end before any poll.
+  await nextTurn();
+  for (let seen = -1; seen < reads && reads < MOST_READS_DRAINED; await nextTurn()) seen = reads;
+  process.stdin.off('data', count);
+}
+
 /** The user's terminal, held in full-screen mode and given back however the process ends. */
 export class Terminal {
   readonly #diff = new FrameDiff(capabilitiesOf(process.env));
   #held = false;
+  #showing = false;
   #frame = '';
   #flushing = false;
 
@@ -39,16 +54,25 @@ export class Terminal {
     return { columns: process.stdout.columns || 80, rows: process.stdout.rows || 24 };
   }
 
-  hold(): void {
+  /** Whether the app is on screen. Keys that come while it is not were typed for something else. */
+  get isShowing(): boolean {
+    return this.#showing;
+  }
+
+  /** Takes the terminal, and draws once all that was typed earlier has been read. */
+  async hold(): Promise<void> {
     process.stdin.setRawMode(true);
     this.#held = true;
     process.stdout.write(ENTER);
+    await drainInput();
+    this.#showing = this.#held;
     this.#repaint();
   }
 
   release(): void {
     if (!this.#held) return;
     this.#held = false;
+    this.#showing = false;
     try {
       process.stdout.write(LEAVE);
       process.stdin.setRawMode(false);
@@ -64,7 +88,7 @@ export class Terminal {
     this.#flushing = true;
     queueMicrotask(() => {
       this.#flushing = false;
-      const bytes = this.#held && this.#frame ? this.#diff.bytesFor(this.#frame) : '';
+      const bytes = this.#showing && this.#frame ? this.#diff.bytesFor(this.#frame) : '';
       if (bytes) process.stdout.write(synchronized(bytes));
     });
   }
@@ -83,7 +107,7 @@ export class Terminal {
   }
 
   #takeBack(): void {
-    this.hold();
+    void this.hold();
     // A job that stood aside may not have been told of a resize.
     process.kill(process.pid, 'SIGWINCH');
   }
