@@ -3,7 +3,8 @@ import os from 'node:os';
 import path from 'node:path';
 import type { Environment, Variables } from '../runtime/environment.ts';
 import type { Host } from '../runtime/hosts/host.ts';
-import { detectHost, HOSTS, hostById } from '../runtime/hosts/index.ts';
+import { HOSTS, hostById } from '../runtime/hosts/index.ts';
+import { detectHost } from '../runtime/hosts/presence.ts';
 import { lastPickedHost } from '../runtime/picks.ts';
 import { ok, type Result, refuse } from '../runtime/result.ts';
 

@@ -4,7 +4,7 @@ import { isRecord } from './collections.ts';
 import { type Environment, stateFolder } from './environment.ts';
 import { readIfPresent } from './files.ts';
 
-/** The window last picked in the app, and the model that it came from. Neither, for an unknown window. */
+/** A window picked in the app, and the model that it came from. Neither, for an unknown window. */
 export type WindowPick = Pick<SelectionContext, 'contextWindow' | 'model'>;
 
 interface Picks {
@@ -54,13 +54,25 @@ export const rememberedContext = (
   offered,
 });
 
-/** A window picked for a host, or without one the host itself. */
-export async function remember(env: Environment, hostId: string, window?: WindowPick): Promise<void> {
+export const isEmptyPick = ({ contextWindow, model }: WindowPick) => contextWindow === undefined && model === undefined;
+
+async function updatePicks(env: Environment, change: (picks: Picks) => void): Promise<void> {
   const { replaceFile } = await import('./changes/replace.ts');
   const before = readIfPresent(picksFile(env));
   const picks = readPicks(env);
-  if (window) picks.windows[hostId] = window;
-  else picks.host = hostId;
+  change(picks);
   const after = Buffer.from(`${JSON.stringify(picks, null, 2)}\n`);
   replaceFile({ path: picksFile(env), before, after, folderMode: 0o700 });
 }
+
+export const rememberHost = (env: Environment, hostId: string) =>
+  updatePicks(env, (picks) => {
+    picks.host = hostId;
+  });
+
+/** An empty pick forgets the host's saved window. */
+export const saveWindow = (env: Environment, hostId: string, pick: WindowPick) =>
+  updatePicks(env, ({ windows }) => {
+    if (isEmptyPick(pick)) delete windows[hostId];
+    else windows[hostId] = { contextWindow: pick.contextWindow, model: pick.model };
+  });

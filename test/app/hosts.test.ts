@@ -26,6 +26,7 @@ function claude() {
 describe('H', () => {
   it('opens another agent, whose library is then followed, and the pick lasts', async () => {
     const box = library('for-maka');
+    box.skill('user:maka:own');
     // Without --host.
     const args = box.launch.args.slice(2);
     box.write('home/.claude/skills/for-claude/SKILL.md', skillText({ description: 'One.' }));

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { describe, expect, it } from 'vitest';
-import { detectHost } from '../../src/runtime/hosts/index.ts';
+import { detectHost } from '../../src/runtime/hosts/presence.ts';
 import { claudeSandbox } from './claude-sandbox.ts';
 
 const block = (yaml) => `---\n${yaml}\n---\n\n## Title\n`;

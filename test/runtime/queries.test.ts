@@ -6,7 +6,7 @@ import { parseFilter } from '../../src/runtime/catalog/filter.ts';
 import { rowsOf } from '../../src/runtime/catalog/rows.ts';
 import { resolveTarget } from '../../src/runtime/catalog/targets.ts';
 import { formatWindow, parseWindow } from '../../src/runtime/catalog/windows.ts';
-import { remember, rememberedContext } from '../../src/runtime/picks.ts';
+import { rememberedContext, saveWindow } from '../../src/runtime/picks.ts';
 import { entry, library, v2 } from './helpers.ts';
 
 function mixedView() {
@@ -123,8 +123,8 @@ describe('windows', () => {
     const { env, write } = library();
     write('home/.local/state/skilltop/picks.json', '{');
     expect(rememberedContext(env, 'maka')).toEqual({ remembered: true });
-    await remember(env, 'maka', { contextWindow: 5000, model: 'Small' });
-    await remember(env, 'other', { contextWindow: 9000 });
+    await saveWindow(env, 'maka', { contextWindow: 5000, model: 'Small' });
+    await saveWindow(env, 'other', { contextWindow: 9000 });
     expect(rememberedContext(env, 'maka')).toEqual({ remembered: true, contextWindow: 5000, model: 'Small' });
   });
 });

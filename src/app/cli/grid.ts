@@ -6,7 +6,7 @@ import type { Host } from '../../runtime/hosts/host.ts';
 import type { Request } from './command.ts';
 import { withUsage } from './with-usage.ts';
 
-/** The agents that are set up, with any that the command line names. Where there is none, the default one. */
+/** The agents that are present, with any that the command line names. Where there is none, the default one. */
 export function hostsOf({ setting, options }: Request, ...named: readonly Host[]): readonly Host[] {
   const picked = options.host === setting.host.id || setting.env.isThrowaway ? [setting.host] : [];
   const hosts = hostsInUse(setting.env, ...picked, ...named);

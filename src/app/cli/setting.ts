@@ -1,9 +1,10 @@
 import type { Setting } from '../../runtime/catalog/view.ts';
-import { followsModel } from '../../runtime/catalog/windows.ts';
+import { followsModel, isUnknownModel } from '../../runtime/catalog/windows.ts';
 import type { Host } from '../../runtime/hosts/host.ts';
 import { rememberedContext, type WindowPick } from '../../runtime/picks.ts';
 import { ok, type Result, refuse } from '../../runtime/result.ts';
 import { environmentAt, hostFor, placeFrom } from '../place.ts';
+import { printProblem } from './output.ts';
 
 export interface GlobalOptions {
   host?: string;
@@ -42,6 +43,8 @@ async function windowFrom(
   { contextWindow, model }: GlobalOptions,
 ): Promise<Result<WindowPick | undefined>> {
   if (contextWindow === undefined && model === undefined) return ok(undefined);
+  if (model !== undefined && isUnknownModel(host, model))
+    printProblem(`${await describeUnknown(model, host.models ?? [])} ${host.label}'s rules for other models apply.`);
   // A host with a table of its own has rules for any id.
   if (model === undefined || contextWindow !== undefined || followsModel(host)) return ok({ contextWindow, model });
   const spelled = model.trim().toLowerCase().replace(/^.*\//, '').replaceAll(' ', '-');
@@ -50,8 +53,9 @@ async function windowFrom(
   const { findModel, listModels } = await import('../../runtime/catalog/models.ts');
   const found = findModel(model);
   if (found) return ok({ contextWindow: found.contextWindow, model: found.name });
-  const { didYouMean, nearest } = await import('../../runtime/catalog/nearest.ts');
-  const known = host.models?.map(({ id }) => ({ id, name: id })) ?? listModels();
-  const close = nearest(model, known, ({ id, name }) => [id, name]).map(({ id }) => id);
-  return refuse('usage', `The window of "${model}" is not known; give it with --context-window.${didYouMean(close)}`);
+  const unknown = await describeUnknown(model, host.models ?? listModels());
+  return refuse('usage', `${unknown} Or give its window with --context-window.`);
 }
+
+const describeUnknown = async (id: string, models: NonNullable<Host['models']>) =>
+  (await import('../../runtime/catalog/nearest.ts')).describeUnknownModel(id, models);

@@ -1,9 +1,11 @@
 import { span } from '../../components/line.ts';
 import type { Paragraph } from '../../components/prose.ts';
+import { describeUnknownModel } from '../../runtime/catalog/nearest.ts';
 import { fittingOf } from '../../runtime/catalog/tuning.ts';
 import type { LibraryView } from '../../runtime/catalog/view.ts';
-import { formatWindow } from '../../runtime/catalog/windows.ts';
+import { formatWindow, unknownModelOf } from '../../runtime/catalog/windows.ts';
 import type { SettingValues } from '../../runtime/changes/plan.ts';
+import { isEmptyPick } from '../../runtime/picks.ts';
 import { formatNumber } from '../../runtime/wording.ts';
 import { briefTime } from './time.ts';
 
@@ -43,7 +45,10 @@ function standing(view: LibraryView, mostDifferences: number): Paragraph[] {
 export function caveatsOf(view: LibraryView, mostDifferences: number): Paragraph[] {
   const { host, context, inventory } = view;
   const assumes = context.contextWindow === undefined && host.defaultWindow !== undefined;
+  const unknown = unknownModelOf(view);
   const text = [
+    ...(unknown ? [describeUnknownModel(unknown, host.models ?? [])] : []),
+    ...(context.remembered && !isEmptyPick(context) ? ['This window was saved in the app, where M forgets it.'] : []),
     ...(host.estimated ? ['The figures are estimates.'] : []),
     ...(assumes ? [`With no window set, ${host.label} assumes ${formatWindow(host.defaultWindow)}.`] : []),
     ...(inventory.notes ?? []),

@@ -17,7 +17,14 @@ import { currentChange, jumpToSkill, skillOfReceipt } from './actions/receipts.t
 import { reverseOrder, sortByNext } from './actions/sort.ts';
 import { openTrial } from './actions/trial.ts';
 import { openTuning } from './actions/tuning.ts';
-import { nextWindow, openModelPicker, stepWindow } from './actions/window.ts';
+import {
+  endPreview,
+  nextWindow,
+  openModelPicker,
+  saveOrForgetWindow,
+  savingAction,
+  stepWindow,
+} from './actions/window.ts';
 import { IN_AGENTS } from './agent-commands.ts';
 import {
   whileScanning,
@@ -39,6 +46,7 @@ import type { Store } from './store.ts';
 import { TIDY } from './tidy-commands.ts';
 
 const FAR = Number.MAX_SAFE_INTEGER;
+const NOTHING_OPEN = 'There is nothing to go back from. q quits.';
 const MARKING = [...SKILL_PANES, 'agents'] as const;
 const DETAILED = [...PANE_SCOPES, 'trial', 'doctor', 'copies'] as const;
 const LISTS = [...BROWSING, ...TYPING];
@@ -170,27 +178,36 @@ const FIND: Command[] = [
 const LOOK: Command[] = [
   {
     keys: ['m'],
-    label: 'Pick a model, or type a window such as 128k',
+    label: 'Preview a model, or a window such as 128k',
     scopes: PANE_SCOPES,
     hint: (state) => (state.pane === 'receipts' ? undefined : 'model'),
     opensField: true,
     run: openModelPicker,
   },
   {
+    keys: ['M'],
+    label: 'Save this window for later runs, or forget the saved one',
+    scopes: PANE_SCOPES,
+    hint: (state) => (state.beforePreview || state.pane === 'budget' ? `${savingAction(state)} window` : undefined),
+    unavailable: (state) => (savingAction(state) ? undefined : 'No window is picked or saved. m picks one.'),
+    writes: true,
+    run: saveOrForgetWindow,
+  },
+  {
     keys: ['+', '='],
-    label: 'Step to a larger window',
+    label: 'Preview a larger window',
     scopes: PANE_SCOPES,
     hint: (state) => (state.pane === 'budget' ? 'larger' : undefined),
     unavailable: (state) => (nextWindow(state, 1) ? undefined : 'That is the largest step. m takes any window.'),
-    run: stepWindow(1),
+    run: pure(stepWindow(1)),
   },
   {
     keys: ['-'],
-    label: 'Step to a smaller window',
+    label: 'Preview a smaller window',
     scopes: PANE_SCOPES,
     hint: (state) => (state.pane === 'budget' ? 'smaller' : undefined),
     unavailable: (state) => (nextWindow(state, -1) ? undefined : 'That is the smallest step. m takes any window.'),
-    run: stepWindow(-1),
+    run: pure(stepWindow(-1)),
   },
   {
     keys: ['enter'],
@@ -285,12 +302,14 @@ const APP: Command[] = [
   },
   {
     keys: ['esc'],
-    label: 'Back: close, unmark, or clear the filter',
+    label: 'Back: close, unmark, clear the filter, end a preview',
     scopes: BROWSING,
     hint: (state) =>
       state.overlay ? 'back' : markedRefs(state).size > 0 ? 'unmark' : openList(state).filter ? 'clear' : undefined,
     lasting: true,
-    run: pure(back),
+    run: pure(
+      (state) => back(state) ?? (state.beforePreview ? endPreview(state) : withNotice(state, NOTHING_OPEN, 'dim')),
+    ),
   },
   {
     keys: ['q'],

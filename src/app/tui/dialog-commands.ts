@@ -22,11 +22,11 @@ export const IN_DIALOGS: Command[] = [
   { keys: ['esc'], label: 'Drop the filter', scopes: ['filter'], hint: () => 'cancel', run: pure(clearFilter) },
   {
     keys: ['enter'],
-    label: 'Use this window',
+    label: 'Preview this window',
     scopes: ['models'],
-    hint: () => 'pick',
+    hint: () => 'preview',
     unavailable: (state) => (currentItem(state) ? undefined : 'No model matches. Type a window such as 128k or 1m.'),
-    run: pickCurrentChoice,
+    run: pure(pickCurrentChoice),
   },
   {
     keys: ['esc'],

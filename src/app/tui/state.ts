@@ -94,8 +94,10 @@ export interface AppState extends Launch {
   /** The share of the first reading that is done. */
   usageRead: number;
   sorting: Sorting;
-  /** The window given for the run, which holds for the other agents too. */
-  launchContext: SelectionContext;
+  /** What the command line gave. Its window holds for the other agents too. */
+  launched: Setting;
+  /** While a picked window is only a preview, the context that it stands in for. */
+  beforePreview?: SelectionContext;
   /** The Agents pane's columns, once it has been opened, and what the others among them found. */
   agents?: readonly Host[];
   others: readonly Discovery[];
@@ -152,7 +154,7 @@ export const initialState = (launch: Launch, size: Size): AppState => ({
   filesRead: 0,
   usageRead: 0,
   sorting: { sort: 'status', reverse: false },
-  launchContext: launch.context,
+  launched: launch,
   others: [],
   othersUsage: {},
   column: 0,

@@ -1,2 +1,2 @@
-/** What `--host` takes for every agent that is set up, and the host of a change to them all. */
+/** What `--host` takes for every agent that is present, and the host of a change to them all. */
 export const ALL_HOSTS = 'all';

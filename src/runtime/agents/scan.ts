@@ -1,12 +1,13 @@
 import type { Environment } from '../environment.ts';
 import type { Host } from '../hosts/host.ts';
 import { HOSTS } from '../hosts/index.ts';
+import { isPresent } from '../hosts/presence.ts';
 import { type ScanDepth, Scanner } from '../skills/scanner.ts';
 import type { Discovery } from '../skills/types.ts';
 
-/** The agents that are set up, and any that the user has picked. */
+/** The agents that are present, and any that the user has picked. */
 export const hostsInUse = (env: Environment, ...picked: readonly Host[]) =>
-  HOSTS.filter((host) => picked.some(({ id }) => id === host.id) || host.isSetUp(env));
+  HOSTS.filter((host) => picked.some(({ id }) => id === host.id) || isPresent(host, env));
 
 /** A discovery for each host, in their order. A file is read once, however many of them see it. */
 export function scanHosts(

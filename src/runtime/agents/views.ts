@@ -23,7 +23,7 @@ export async function loadViews(
   return hosts.map((host, index) => viewOf(settingFor(host, setting), discoveries[index] as Discovery));
 }
 
-/** The other agents that are set up. */
+/** The other agents that are present. */
 export const otherHosts = ({ host, env }: Setting) => hostsInUse(env).filter(({ id }) => id !== host.id);
 
 export const otherViews = (setting: Setting) => loadViews(otherHosts(setting), setting);

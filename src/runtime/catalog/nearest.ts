@@ -25,3 +25,11 @@ export function nearest<Candidate>(
 
 export const didYouMean = (matches: readonly string[]) =>
   matches.length > 0 ? ` Did you mean ${matches.join(' or ')}?` : '';
+
+/** Names a model as unknown. There are few models, so the nearest are worth naming however far off they are. */
+export function describeUnknownModel(typed: string, models: readonly { id: string; name?: string }[]): string {
+  const close = nearest(typed, models, ({ id, name = id }) => [id, name]);
+  const gap = ({ id }: { id: string }) => distance(typed.toLowerCase(), id.toLowerCase());
+  const offered = close.length > 0 ? close : models.toSorted((a, b) => gap(a) - gap(b)).slice(0, MOST_MATCHES);
+  return `The model "${typed}" is unknown. Nearest known: ${offered.map(({ id }) => id).join(', ')}.`;
+}

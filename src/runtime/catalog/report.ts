@@ -56,7 +56,7 @@ export interface SelectionContext {
   contextWindow?: number;
   /** An id from `Host.models`, or any other, in place of the configured model. `contextWindow` beats its window. */
   model?: string;
-  /** The window and model were only picked in the app once, so the host's settings beat them. */
+  /** The window and model are those saved in the app, so the host's settings beat them. */
   remembered?: boolean;
   /** What the host offers to skills. Absent means that nothing is gated. */
   offered?: { tools: readonly string[]; capabilities: readonly string[] };

@@ -21,18 +21,21 @@ export interface LibraryView extends Setting {
   usage?: Usage;
 }
 
+/** A model in the host's own settings beats a saved window. */
+const contextInEffect = (given: SelectionContext, { configuresWindow }: Inventory): SelectionContext =>
+  given.remembered && configuresWindow ? { offered: given.offered } : given;
+
 /** Reads the host's settings as they are now. */
 export function viewOf({ host, env, context: given }: Setting, discovery: Discovery): LibraryView {
   const inventory = host.resolve(env, discovery);
-  const context = given.remembered && inventory.configuresWindow ? { offered: given.offered } : given;
+  const context = contextInEffect(given, inventory);
   return { host, env, context, discovery, inventory, report: host.select(inventory, context) };
 }
 
-export const withContext = (view: LibraryView, context: SelectionContext): LibraryView => ({
-  ...view,
-  context,
-  report: view.host.select(view.inventory, context),
-});
+export function withContext(view: LibraryView, given: SelectionContext): LibraryView {
+  const context = contextInEffect(given, view.inventory);
+  return { ...view, context, report: view.host.select(view.inventory, context) };
+}
 
 const indexesById = oncePer(({ skills }: Discovery) =>
   groupBy(skills.keys(), (index) => skills[index]?.id.toLowerCase()),

@@ -30,6 +30,14 @@ export const followsModel = (host: Host) => host.models !== undefined && !host.m
 export const windowInEffect = ({ host, context, report }: Setting & { report?: SkillSelectionReport }) =>
   context.contextWindow ?? report?.contextWindow ?? host.defaultWindow;
 
+/** A host that follows a model takes any id, and guesses the window of one that is not in its table. */
+export const isUnknownModel = (host: Host, id: string) =>
+  followsModel(host) && !host.models?.some((model) => model.id === id) && !host.knowsModel?.(id);
+
+/** The model in effect, if it is unknown. */
+export const unknownModelOf = ({ host, report: { model } }: LibraryView) =>
+  model !== undefined && isUnknownModel(host, model) ? model : undefined;
+
 export interface WindowGroup {
   /** More than one where a clamp gives them the same budget. */
   windows: readonly (number | undefined)[];

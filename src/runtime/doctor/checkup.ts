@@ -22,7 +22,7 @@ import { faultySettings, installedFiles } from './installed.ts';
 import type { CheckedFile, Checkup, Examination, Finding, Sighting } from './types.ts';
 import { filesAt } from './uninstalled.ts';
 
-/** Full scans of the selected host, which comes first, and of every other that is set up. */
+/** Full scans of the selected host, which comes first, and of every other that is present. */
 export const viewsForCheckup = (setting: Setting) =>
   loadViews([setting.host, ...otherHosts(setting)], setting, 'full') as Promise<[LibraryView, ...LibraryView[]]>;
 

@@ -26,6 +26,8 @@ export interface Host {
   models?: readonly { id: string; contextWindow: number }[];
   /** skilltop cannot tell which model it runs, so `models` serves only to look up a window. */
   modelIsUnknown?: boolean;
+  /** Whether an id that `models` lacks still names a known model, as an alias or a dated id does. */
+  knowsModel?(id: string): boolean;
   /** The version of the agent with which its rules were compared. */
   checkedAgainst?: string;
   tuning?: Tuning;
@@ -41,6 +43,8 @@ export interface Host {
   /** Puts back what the agent withholds from the environment of an MCP server that it starts. */
   serverEnvironment?(env: Environment): Environment;
   roots(env: Environment): readonly Root[];
+  /** Where it keeps its installed plugins, if `roots` leaves their skills out. */
+  pluginCache?(env: Environment): string;
   /** Why it would pass over a skill that is added to one of its roots, as in a project that it does not trust. */
   whyIgnored?(env: Environment, root: Root): string | undefined;
   settingsFiles(env: Environment): readonly string[];

@@ -1,4 +1,3 @@
-import type { Environment } from '../environment.ts';
 import { claude } from './claude/index.ts';
 import { codex } from './codex/index.ts';
 import { gemini } from './gemini/index.ts';
@@ -11,5 +10,3 @@ import { opencode } from './opencode/index.ts';
 export const HOSTS: readonly Host[] = [maka, claude, codex, gemini, opencode, mevedel];
 
 export const hostById = (id: string) => HOSTS.find((host) => host.id === id);
-
-export const detectHost = (env: Environment) => HOSTS.find((host) => host.isSetUp(env)) ?? maka;

@@ -158,7 +158,7 @@ export interface Inventory extends Discovery {
   skills: readonly Skill[];
   reviews: readonly Review[];
   state: SettingsState;
-  /** The settings name a model or a window, which then beats the one last picked in the app. */
+  /** The settings name a model or a window, which then beats the one saved in the app. */
   configuresWindow?: boolean;
   /** What the user should know of the library as a whole. */
   notes?: readonly string[];

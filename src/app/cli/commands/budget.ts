@@ -1,5 +1,6 @@
 import { loadOf } from '../../../runtime/catalog/load.ts';
 import { catalogText } from '../../../runtime/catalog/report.ts';
+import { unknownModelOf } from '../../../runtime/catalog/windows.ts';
 import { ok } from '../../../runtime/result.ts';
 import { loadView, type Run } from '../command.ts';
 
@@ -10,6 +11,7 @@ export const run: Run<{ catalog: boolean }> = async ({ setting, options }) => {
     json: () => ({
       contextWindow: context.contextWindow ?? null,
       defaultWindow: host.defaultWindow,
+      unknownModel: unknownModelOf(view),
       estimated: host.estimated,
       checkedAgainst: host.checkedAgainst,
       agreement: host.agreement?.(view),

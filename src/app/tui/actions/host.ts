@@ -1,5 +1,6 @@
-import { remember, rememberedContext } from '../../../runtime/picks.ts';
+import { rememberHost } from '../../../runtime/picks.ts';
 import { errorMessage } from '../../../runtime/result.ts';
+import { settingAt } from '../grid.ts';
 import { hostsPane } from '../panes/hosts.ts';
 import { currentRow } from '../panes/index.ts';
 import { type AppState, initialState, withList, withNotice } from '../state.ts';
@@ -10,18 +11,18 @@ import { closeOverlay, openOverlay } from './navigate.ts';
 
 export const openHostPicker = (state: AppState) => withList(openOverlay(state, 'hosts'), { key: state.host.id });
 
-/** All starts afresh but the open pane and the filter, so that one skill can be followed from agent to agent. */
+/** All starts afresh but the command line's window, the open pane and the filter, so that one skill can be followed from agent to agent. */
 export async function pickCurrentHost(store: Store): Promise<void> {
-  const { env, dryRun, context, size, pane, lists } = store.state;
+  const { env, dryRun, launched, size, pane, lists } = store.state;
   const host = hostsPane.items(store.state)[lists.hosts.index]?.host;
   if (!host || host.id === store.state.host.id) return store.update(closeOverlay);
-  const launch = { host, env, dryRun, context: rememberedContext(env, host.id, context.offered) };
+  const launch = { ...settingAt(launched, host), dryRun };
   store.update(() =>
-    withList({ ...initialState(launch, size), pane }, { filter: lists.inventory.filter }, 'inventory'),
+    withList({ ...initialState(launch, size), launched, pane }, { filter: lists.inventory.filter }, 'inventory'),
   );
   const scanned = pane === 'agents' ? followAgents(store) : followAnew(store);
   try {
-    if (!dryRun) await remember(env, host.id);
+    if (!dryRun) await rememberHost(env, host.id);
   } catch (error) {
     store.update((state) => withNotice(state, `The pick holds for this run only: ${errorMessage(error)}`, 'warn'));
   }

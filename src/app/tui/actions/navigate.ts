@@ -7,16 +7,7 @@ import { layoutOf } from '../layout.ts';
 import { markedRefs } from '../marks.ts';
 import { openPane } from '../panes/index.ts';
 import { reviewPane } from '../panes/review.ts';
-import {
-  type AppState,
-  EMPTY_LIST,
-  NO_MARKS,
-  type OverlayId,
-  openList,
-  type PaneId,
-  withList,
-  withNotice,
-} from '../state.ts';
+import { type AppState, EMPTY_LIST, NO_MARKS, type OverlayId, openList, type PaneId, withList } from '../state.ts';
 
 const MOST_ROWS_UNHURRIED = 1500;
 
@@ -93,11 +84,11 @@ export const setFilter = (filter: string) => (state: AppState) =>
 /** The cursor stays on the row that the filter helped to find. */
 export const clearFilter = (state: AppState): AppState => withList({ ...state, typing: undefined }, { filter: '' });
 
-/** Takes back one layer of whatever is open. */
-export function back(state: AppState): AppState {
+/** Takes back one layer of whatever is open, if anything is. */
+export function back(state: AppState): AppState | undefined {
   const { filter } = openList(state);
   if (state.overlay) return filter && !openPane(state).field ? clearFilter(state) : closeOverlay(state);
   if (state.zoomed) return { ...state, zoomed: false };
   if (state.marks.size > 0 || state.rangeStart !== undefined) return { ...state, ...NO_MARKS };
-  return filter ? clearFilter(state) : withNotice(state, 'There is nothing to go back from. q quits.', 'dim');
+  return filter ? clearFilter(state) : undefined;
 }

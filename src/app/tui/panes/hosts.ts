@@ -4,17 +4,18 @@ import { oncePer } from '../../../runtime/collections.ts';
 import { type Environment, shortPath } from '../../../runtime/environment.ts';
 import type { Host } from '../../../runtime/hosts/host.ts';
 import { HOSTS } from '../../../runtime/hosts/index.ts';
+import { isPresent } from '../../../runtime/hosts/presence.ts';
 import { section } from '../../present/skill.ts';
 import type { Pane } from './pane.ts';
 
 interface HostItem {
   key: string;
   host: Host;
-  isSetUp: boolean;
+  isPresent: boolean;
 }
 
 const hostsIn = oncePer((env: Environment) =>
-  HOSTS.map((host): HostItem => ({ key: host.id, host, isSetUp: host.isSetUp(env) })),
+  HOSTS.map((host): HostItem => ({ key: host.id, host, isPresent: isPresent(host, env) })),
 );
 
 export const hostsPane: Pane<HostItem> = {
@@ -27,7 +28,7 @@ export const hostsPane: Pane<HostItem> = {
       cell: ({ host }) => [span(host.label), span(host.id === state.host.id ? '  open' : '', 'accent')],
     },
     { title: '--host', width: 8, cell: ({ key }) => [span(key, 'dim')] },
-    { title: 'SET UP', width: 6, cell: ({ isSetUp }) => [isSetUp ? span('yes', 'good') : span('no', 'dim')] },
+    { title: 'PRESENT', width: 7, cell: ({ isPresent }) => [isPresent ? span('yes', 'good') : span('no', 'dim')] },
   ],
 
   detail: ({ env }, { host }) => [

@@ -1,6 +1,7 @@
 import { span } from '../../../components/line.ts';
 import { BLANK, type Paragraph } from '../../../components/prose.ts';
 import type { Model } from '../../../runtime/catalog/models.ts';
+import { describeUnknownModel } from '../../../runtime/catalog/nearest.ts';
 import { matchesWords } from '../../../runtime/catalog/terms.ts';
 import { withContext } from '../../../runtime/catalog/view.ts';
 import { describeEffect, effectBetween } from '../../../runtime/catalog/what-if.ts';
@@ -59,6 +60,8 @@ export const modelsPane: Pane<WindowChoice> = {
   field: { label: () => 'Model or window: ' },
   typingHint: 'a name, or a size such as 128k or 1m',
   items: ({ host, models, lists }) => choices(host, models, lists.models.filter),
+
+  filterProblem: (typed, { models }) => describeUnknownModel(typed.trim(), models),
 
   columns: () => [
     { title: 'MODEL', cell: ({ name }) => [span(name)] },

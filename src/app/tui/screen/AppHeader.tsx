@@ -3,7 +3,7 @@ import { span } from '../../../components/line.ts';
 import { loadOf } from '../../../runtime/catalog/load.ts';
 import { overflows } from '../../../runtime/catalog/report.ts';
 import type { LibraryView } from '../../../runtime/catalog/view.ts';
-import { followsModel, formatWindow } from '../../../runtime/catalog/windows.ts';
+import { followsModel, formatWindow, unknownModelOf } from '../../../runtime/catalog/windows.ts';
 import { shortPath } from '../../../runtime/environment.ts';
 import { percent } from '../../present/load.ts';
 import { budgetText } from '../../present/status.ts';
@@ -25,10 +25,15 @@ export function AppHeader({ state }: { state: AppState }) {
   const report = view?.report;
   const tokens = context.contextWindow ?? report?.contextWindow;
   const unset = host.defaultWindow === undefined ? 'window unknown' : `${formatWindow(host.defaultWindow)} default`;
+  const mark = state.beforePreview ? 'preview' : view && unknownModelOf(view) && 'unknown model';
   const window =
     tokens === undefined
-      ? [span(`${unset} (`, 'warn'), span('m', 'accent'), span(')', 'warn')]
-      : [span(formatWindow(tokens), 'strong'), span(' window')];
+      ? [
+          span(`${unset} (`, 'warn'),
+          state.beforePreview ? span('preview', 'warn') : span('m', 'accent'),
+          span(')', 'warn'),
+        ]
+      : [span(formatWindow(tokens), 'strong'), span(' window'), span(mark ? ` (${mark})` : '', 'warn')];
   return (
     <Header
       host={[host.id, env.isThrowaway && 'demo', dryRun && 'dry run'].filter(Boolean).join(' ')}

@@ -49,6 +49,15 @@ export const MODELS = [
   'haiku-4-5',
 ].map((name) => ({ id: `claude-${name}`, contextWindow: windowOf(`claude-${name}`, {}) }));
 
+const RETIRED = /claude-(3-(\d-)?(haiku|sonnet|opus)|(sonnet|opus)-4(-[01])?(?![.\d]|-\d{1,7}\b))/;
+
+/** An id may have a provider's prefix, and a date or `[1m]` after its version. */
+export function knowsModel(given: string): boolean {
+  const id = withoutAlias(given.trim(), {}).toLowerCase();
+  const bare = /claude-[a-z]+-\d(-\d)?(?![.\d]|-\d{1,7}\b)/.exec(id)?.[0];
+  return RETIRED.test(id) || MODELS.some((model) => model.id === bare);
+}
+
 /** A budget that no model or fraction changes. */
 export const fixedBudgetOf = ({ variables }: Merged) => numberIn(variables.SLASH_COMMAND_TOOL_CHAR_BUDGET);
 

@@ -1,8 +1,9 @@
 import fs from 'node:fs';
+import path from 'node:path';
 import type { Host } from '../host.ts';
-import { MODELS } from './budget.ts';
+import { knowsModel, MODELS } from './budget.ts';
 import { agreement, budgetSettings, discover, resolve, select, suppose, supposeSettings, toFit } from './core.ts';
-import { LABEL, LAYERS, rootsOf, settingsPlaces, stateFileOf, transcriptsFolderOf } from './places.ts';
+import { configFolderOf, LABEL, LAYERS, rootsOf, settingsPlaces, stateFileOf, transcriptsFolderOf } from './places.ts';
 
 export const claude: Host = {
   id: 'claude',
@@ -12,6 +13,7 @@ export const claude: Host = {
   ownSource: 'claude',
   layers: LAYERS,
   models: MODELS,
+  knowsModel,
   checkedAgainst: '2.1.358',
   tuning: { settings: budgetSettings, toFit, suppose: supposeSettings },
   wording: {
@@ -22,7 +24,8 @@ export const claude: Host = {
   // Not its settings files, which skilltop may have made.
   isSetUp: (env) => [stateFileOf(env), transcriptsFolderOf(env)].some((file) => fs.existsSync(file)),
   roots: rootsOf,
-  settingsFiles: (env) => settingsPlaces(env).map(({ path }) => path),
+  pluginCache: (env) => path.join(configFolderOf(env), 'plugins', 'cache'),
+  settingsFiles: (env) => settingsPlaces(env).map((place) => place.path),
   discover,
   reader: () => import('./metadata.ts'),
   resolve,

@@ -15,7 +15,7 @@ import {
   supposeSettings,
   toFit,
 } from './core.ts';
-import { MODELS } from './models.ts';
+import { knowsModel, MODELS } from './models.ts';
 import { codexHomeOf, LABEL, userConfigOf, withClientHome } from './places.ts';
 
 const WRITTEN_BY_CODEX = ['installation_id', 'auth.json', 'sessions', 'skills/.system'];
@@ -33,6 +33,7 @@ export const codex: Host = {
   ownSource: 'codex',
   layers: ['user', 'project'],
   models: MODELS,
+  knowsModel,
   checkedAgainst: '0.177.4',
   tuning: { settings: budgetSettings, toFit, suppose: supposeSettings },
   wording: {

@@ -39,6 +39,8 @@ function modelNamed(id: string): Model {
   return [...MODELS, ...UNLISTED_MODELS].find((known) => bare.startsWith(known.id)) ?? UNKNOWN_MODEL;
 }
 
+export const knowsModel = (id: string) => modelNamed(id) !== UNKNOWN_MODEL;
+
 export function modelInEffect(configured: { model?: string; window?: number }, context: SelectionContext) {
   const id = context.model ?? configured.model ?? DEFAULT_MODEL.id;
   const { contextWindow, largestWindow } = modelNamed(id);

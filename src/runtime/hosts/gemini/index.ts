@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { Host } from '../host.ts';
 import { discover, resolve, rootsOf, select, suppose, whyIgnored } from './core.ts';
-import { MODELS } from './models.ts';
+import { knowsModel, MODELS } from './models.ts';
 import { folderOf, LABEL, LAYERS, settingsPlaces } from './places.ts';
 
 export const gemini: Host = {
@@ -14,6 +14,7 @@ export const gemini: Host = {
   layers: LAYERS,
   keepsSwitchesInProject: true,
   models: MODELS,
+  knowsModel,
   checkedAgainst: '0.72.0',
   wording: {
     budgetRule: 'No budget. Every enabled skill is sent whole',

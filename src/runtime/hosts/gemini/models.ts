@@ -11,5 +11,8 @@ export const MODELS = [
   ...GEMMA,
 ].map((id) => ({ id, contextWindow: windowOf(id) }));
 
+/** The aliases, which Gemini CLI turns into a model of its own choice. */
+export const knowsModel = (id: string) => /^(auto(-gemini-(2\.5|3))?|pro|flash(-lite)?)$/.test(id);
+
 /** Any Gemini but the third gets an older wording of the prompt. */
 export const hasOlderPrompt = (model: string) => /^(auto-)?gemini-(?!3([.-]|$))/.test(model);

@@ -1,0 +1,64 @@
+// Which agents the user has, told from a glance at their folders. This runs at start-up, so it reads no skill.
+import fs from 'node:fs';
+import path from 'node:path';
+import type { Environment } from '../environment.ts';
+import type { Root } from '../skills/types.ts';
+import type { Host } from './host.ts';
+import { HOSTS } from './index.ts';
+import { maka } from './maka/index.ts';
+
+/** Deep enough for a plugin cache: marketplace, plugin, version, `skills`, and the skill's folder. */
+const DEEPEST = 5;
+const MOST_FOLDERS = 200;
+
+/** Stops at the first skill file. Dot folders hold none of the user's: Codex keeps its bundled skills in one. */
+function holdsSkills(root: string): boolean {
+  const skillFile = path.basename(root) === 'commands' ? /\.md$/ : /^skill\.md$/i;
+  let foldersLeft = MOST_FOLDERS;
+  function search(folder: string, depth: number): boolean {
+    let listing: fs.Dir | undefined;
+    try {
+      listing = fs.opendirSync(folder);
+      for (let entry = listing.readSync(); entry && foldersLeft > 0; entry = listing.readSync()) {
+        if (entry.name.startsWith('.')) continue;
+        if (skillFile.test(entry.name)) return true;
+        if (entry.isFile() || depth === DEEPEST) continue;
+        foldersLeft--;
+        if (search(path.join(folder, entry.name), depth + 1)) return true;
+      }
+    } catch {
+      // What cannot be listed shows no skill, and a scan says why.
+    } finally {
+      listing?.closeSync();
+    }
+    return false;
+  }
+  return fs.existsSync(root) && search(root, 0);
+}
+
+/** `.agents` belongs to no one agent, and `.claude` is not OpenCode's, though it reads both. */
+const isBorrowed = (host: Host, { source }: Root) =>
+  ['agents', ...HOSTS.map(({ ownSource }) => ownSource)].some(
+    (owner) => owner !== host.ownSource && source.split('-')[0] === owner,
+  );
+
+function hasSkills(host: Host, env: Environment, where: 'own roots' | 'any root'): boolean {
+  const roots = host
+    .roots(env)
+    .filter((root) => root.scope !== 'system' && (where === 'any root' || !isBorrowed(host, root)));
+  return [...roots.map((root) => root.path), host.pluginCache?.(env)].some((root) => root && holdsSkills(root));
+}
+
+/** The agent has written a file of its own, or one of its own roots holds skills. */
+export const isPresent = (host: Host, env: Environment) => host.isSetUp(env) || hasSkills(host, env, 'own roots');
+
+/** A present agent: one with skills before one with none, and among those, one that has been run before one that has not. */
+export function detectHost(env: Environment): Host {
+  const setUp = HOSTS.filter((host) => host.isSetUp(env));
+  return (
+    setUp.find((host) => hasSkills(host, env, 'any root')) ??
+    HOSTS.find((host) => !setUp.includes(host) && hasSkills(host, env, 'own roots')) ??
+    setUp[0] ??
+    maka
+  );
+}

@@ -1,0 +1,55 @@
+import { spawnSync } from 'node:child_process';
+import { expect, test } from 'vitest';
+import { scanSkills } from '../../dist/library/index.js';
+import { CLI } from '../support/built.mjs';
+import { sandbox, skillText } from '../support/sandbox.ts';
+import { opened } from '../terminal/start.ts';
+
+const CLAUDE_RAN = 'home/.claude.json';
+const CODEX_CONFIG = 'home/.codex/config.toml';
+const skillIn = (root) => `${root}/pdf/SKILL.md`;
+
+function machine(files) {
+  const box = sandbox();
+  for (const file of files)
+    box.write(
+      file,
+      /\.md$/.test(file) ? skillText({ name: 'pdf', description: 'Reads.' }) : file.endsWith('.json') ? '{}' : '',
+    );
+  const run = (...args) => spawnSync(process.execPath, [CLI, ...args], { ...box.launch, encoding: 'utf8' }).stdout;
+  return { ...box, json: (...args) => JSON.parse(run('--json', ...args)) };
+}
+
+test.each([
+  ['a fresh checkout', 'claude', [skillIn('project/.claude/skills')]],
+  ['a checkout for Gemini CLI', 'gemini', [skillIn('project/.gemini/skills')]],
+  ['a checkout for OpenCode', 'opencode', [skillIn('project/.opencode/skills')]],
+  ['nested skills', 'codex', [skillIn('home/.codex/skills/team/docs')]],
+  ['new dotfiles', 'claude', [CODEX_CONFIG, skillIn('home/.claude/skills')]],
+  ['only commands', 'claude', [CODEX_CONFIG, 'home/.claude/commands/ship.md']],
+  ['only a plugin', 'claude', [skillIn('home/.claude/plugins/cache/shop/docs/1.0.0/skills'), CODEX_CONFIG]],
+  [
+    'bundled skills, which do not count',
+    'gemini',
+    [skillIn('home/.codex/skills/.system'), skillIn('home/.gemini/skills')],
+  ],
+  ['two agents, of which one reads .agents', 'codex', [CLAUDE_RAN, CODEX_CONFIG, skillIn('home/.agents/skills')]],
+  [
+    "an agent that reads another's root",
+    'opencode',
+    ['home/.local/share/opencode/log', skillIn('project/.claude/skills')],
+  ],
+  ['.agents, which makes no agent present', 'claude', [CLAUDE_RAN, skillIn('project/.agents/skills')]],
+  ['a root without a skill', 'codex', [CODEX_CONFIG, 'project/.claude/skills/README.md']],
+  ['no agent', 'maka', [skillIn('project/.agents/skills')]],
+])('with %s, a command and the library take %s', async (_what, host, files) => {
+  const box = machine(files);
+  expect(box.json('list').host).toBe(host);
+  expect((await scanSkills({ home: box.home, project: box.project })).host).toBe(host);
+});
+
+test('the app opens on it, and the grid has every present agent', async () => {
+  const box = machine([CODEX_CONFIG, skillIn('project/.claude/skills'), skillIn('project/.gemini/skills')]);
+  expect((await opened(box, { args: [] })).screen()).toMatch(/^ skilltop +claude /);
+  expect(box.json('agents').agents.map(({ host }) => host)).toEqual(['claude', 'codex', 'gemini']);
+});
