@@ -1,5 +1,5 @@
 import { type ParseError, printParseErrorCode, visit } from 'jsonc-parser';
-import { ok, type Result, refuse } from './result.ts';
+import { ok, type Refusal, type Result, refuseAtLine } from './result.ts';
 
 /** Reads JSON as `JSON.parse` does. A refusal names the cause and line, and quotes nothing: settings hold secrets. */
 export function parseStrictJson(bytes: Buffer): Result<unknown, 'invalid_json'> {
@@ -7,35 +7,39 @@ export function parseStrictJson(bytes: Buffer): Result<unknown, 'invalid_json'> 
   try {
     return ok(JSON.parse(text));
   } catch {
-    return refuse('invalid_json', whyNotJson(text));
+    return whyNotJson(text);
   }
 }
 
-function whyNotJson(text: string): string {
-  if (text.startsWith('\uFEFF')) return 'line 1 starts with a byte order mark (BOM); save it as plain UTF-8';
-  if (text.slice(0, 4).includes('\0')) return 'it is saved as UTF-16; save it as plain UTF-8';
-  if (text.trim() === '') return 'it is empty';
-  let cause: string | undefined;
-  const onError = (code: ParseError['error'], offset: number, _length: number, line: number) => {
-    if (cause) return;
+function whyNotJson(text: string): Refusal<'invalid_json'> {
+  const because = (cause: string, line?: number) => refuseAtLine('invalid_json', cause, line);
+  if (text.startsWith('\uFEFF'))
+    return because('line 1 starts with a byte order mark (BOM); save it as plain UTF-8', 1);
+  if (text.slice(0, 4).includes('\0')) return because('it is saved as UTF-16; save it as plain UTF-8');
+  if (text.trim() === '') return because('it is empty');
+  let first: Refusal<'invalid_json'> | undefined;
+  const onError = (code: ParseError['error'], offset: number, _length: number, linesBefore: number) => {
+    if (first) return;
     const before = text.slice(0, offset).trimEnd();
     if (before.endsWith(',') && /[\]}]/.test(text.charAt(offset))) {
-      cause = `line ${before.split('\n').length} has a comma after the last item, which JSON does not allow`;
+      const line = before.split('\n').length;
+      first = because(`line ${line} has a comma after the last item, which JSON does not allow`, line);
       return;
     }
+    const line = linesBefore + 1;
     const words = printParseErrorCode(code)
       .replace(/\B[A-Z]/g, ' $&')
       .toLowerCase();
-    cause = /\/[/*]/.test(text.slice(offset, offset + 2))
-      ? `line ${line + 1} has a comment, which JSON does not allow`
-      : `it is not valid JSON at line ${line + 1} (${words})`;
+    first = /\/[/*]/.test(text.slice(offset, offset + 2))
+      ? because(`line ${line} has a comment, which JSON does not allow`, line)
+      : because(`it is not valid JSON at line ${line} (${words})`, line);
   };
   try {
     visit(text, { onError }, { disallowComments: true });
   } catch {
     // Nested too deeply for the visitor, which recurses.
   }
-  return cause ?? 'it is not valid JSON';
+  return first ?? because('it is not valid JSON');
 }
 
 /** The line of a key or list item, or of the nearest key above it that is there. */

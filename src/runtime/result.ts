@@ -6,6 +6,8 @@ export interface Refusal<Reason extends string = string> {
   reason: Reason;
   message: string;
   remedy?: Remedy;
+  /** Where the cause is a line of a file. */
+  line?: number;
 }
 
 export type Result<Value, Reason extends string = string> = { ok: true; value: Value } | Refusal<Reason>;
@@ -18,6 +20,12 @@ export const refuse = <Reason extends string>(reason: Reason, message: string, r
   message,
   ...(remedy && { remedy }),
 });
+
+export const refuseAtLine = <Reason extends string>(
+  reason: Reason,
+  message: string,
+  line: number | undefined,
+): Refusal<Reason> => ({ ...refuse(reason, message), line });
 
 export const errorCode = (error: unknown) => (error as NodeJS.ErrnoException | undefined)?.code;
 

@@ -132,7 +132,7 @@ describe('the window', () => {
   test('a model is picked by name', async () => {
     const app = await openApp(library('a'), { columns: 140 });
     await app.press(`mhaiku 4.5${KEY.enter}`);
-    expect(app.header()).toContain('Claude Haiku 4.5 200k window');
+    expect(app.header()).toContain('claude-haiku-4-5 200k window');
   });
 
   test('enter with no match says what to type, and esc changes nothing', async () => {

@@ -1,6 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { expect, test } from 'vitest';
 import { scanSkills } from '../../dist/library/index.js';
+import { connect } from '../server/connect.ts';
 import { CLI } from '../support/built.mjs';
 import { sandbox, skillText } from '../support/sandbox.ts';
 import { opened } from '../terminal/start.ts';
@@ -48,8 +49,10 @@ test.each([
   expect((await scanSkills({ home: box.home, project: box.project })).host).toBe(host);
 });
 
-test('the app opens on it, and the grid has every present agent', async () => {
+test('the app and the server open on it, and the grid has every present agent', async () => {
   const box = machine([CODEX_CONFIG, skillIn('project/.claude/skills'), skillIn('project/.gemini/skills')]);
   expect((await opened(box, { args: [] })).screen()).toMatch(/^ skilltop +claude /);
+  const server = await connect({ launch: { ...box.launch, args: [] } });
+  expect((await server.client.listResources()).resources.map(({ name }) => name)).toContain('pdf');
   expect(box.json('agents').agents.map(({ host }) => host)).toEqual(['claude', 'codex', 'gemini']);
 });

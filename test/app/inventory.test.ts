@@ -132,3 +132,14 @@ describe('the cursor keeps its skill', () => {
     expect(app.status()).toBe('Changed on disk: b leaves the catalog.');
   });
 });
+
+test('a change on disk while a key is held shows once the key is let go', async () => {
+  const box = library('a', 'b');
+  const app = await openApp(box);
+  await app.holding('j', async () => {
+    box.skill('user:agents:c');
+    await app.rescan();
+    expect(app.rows()).toHaveLength(2);
+  });
+  expect(app.rows()).toHaveLength(3);
+});

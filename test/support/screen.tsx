@@ -4,6 +4,7 @@ import { PassThrough } from 'node:stream';
 import { stripVTControlCharacters } from 'node:util';
 import { render } from 'ink-testing-library';
 import { onTestFinished, vi } from 'vitest';
+import { rested } from '../../src/app/tui/actions/navigate.ts';
 import { refreshReceipts } from '../../src/app/tui/actions/receipts.ts';
 import { Driver } from '../../src/app/tui/driver.ts';
 import { followInWorker } from '../../src/app/tui/library/client.ts';
@@ -128,6 +129,15 @@ export async function openApp(box, { columns = 80, rows = 24, context = {}, dryR
     async rescan() {
       await store.ports.rescan();
       await refreshReceipts(store);
+      return settle();
+    },
+
+    /** Runs `during` while a key that moves the cursor is held, and then lets go. */
+    async holding(key, during) {
+      store.update((state) => ({ ...state, repeating: true }));
+      await app.press(key);
+      await during();
+      store.update(rested);
       return settle();
     },
 

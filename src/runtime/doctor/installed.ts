@@ -57,8 +57,7 @@ export function faultySettings({ host, env, inventory: { state } }: LibraryView)
     return [{ ...fileAt(path), remarks: [{ severity: 'warning', code: check.reason, message: check.message }] }];
   });
   if (state.ok) return leaving;
-  const { path, reason: code, message, remedy, ignored, isOnlyBom } = state;
-  const line = Number(/\bline (\d+)/.exec(message)?.[1]) || undefined;
+  const { path, reason: code, message, remedy, line, ignored, isOnlyBom } = state;
   const severity = ignored ? 'warning' : 'error';
   return [...leaving, { ...fileAt(path, isOnlyBom), remarks: [{ severity, code, message, remedy, line }] }];
 }

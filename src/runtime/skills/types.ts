@@ -148,6 +148,7 @@ export type SettingsState =
       reason: string;
       message: string;
       remedy: string;
+      line?: number;
       /** The host passes over this file and goes on with its others, so the verdicts hold and those can be written. */
       ignored?: true;
       /** A byte order mark is the file's only fault, so `doctor` can repair it. */

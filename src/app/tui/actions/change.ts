@@ -7,7 +7,7 @@ import { reviewPane } from '../panes/review.ts';
 import type { AppState } from '../state.ts';
 import type { Store } from '../store.ts';
 import { intentChange } from './intent.ts';
-import { make, makeUnlessWarned, propose, write } from './make.ts';
+import { type make, makeUnlessWarned, propose, write } from './make.ts';
 import { toUndecided } from './navigate.ts';
 import { currentChange, refreshReceipts } from './receipts.ts';
 

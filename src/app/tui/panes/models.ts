@@ -40,8 +40,9 @@ const choices = rememberLast((host: Host, models: readonly Model[], query: strin
     maker: '',
     pick: {},
   };
+  // People write claude-haiku-4-5 as haiku 4.5.
   const matching = (followsModel(host) ? [unset, ...named] : [...named, unset]).filter(({ key, name, window }) =>
-    matchesWords(query, `${name} ${key} ${formatWindow(window)}`),
+    matchesWords(query, `${name} ${name.replace(/(?<=\d)-(?=\d)/, '.')} ${key} ${formatWindow(window)}`),
   );
   const contextWindow = parseWindow(query);
   if (contextWindow === undefined) return matching;

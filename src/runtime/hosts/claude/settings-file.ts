@@ -2,7 +2,7 @@ import { isRecord } from '../../collections.ts';
 import { type Environment, shortPath, type Variables } from '../../environment.ts';
 import { readIfPresent } from '../../files.ts';
 import { lineOfKey, parseStrictJson } from '../../json.ts';
-import { errorMessage, ok, type Result, refuse } from '../../result.ts';
+import { errorMessage, ok, type Refusal, type Result, refuse, refuseAtLine } from '../../result.ts';
 import type { SettingsState } from '../../skills/types.ts';
 import { excerpt } from '../../wording.ts';
 import { LABEL, type SettingsPlace, settingsPlaces } from './places.ts';
@@ -58,11 +58,12 @@ function parseSettings(bytes: Buffer | undefined): Result<SettingsDocument> {
   if (text.trim() === '') return ok({});
   const parsed = parseStrictJson(Buffer.from(text));
   if (!parsed.ok) return parsed;
-  if (!isRecord(parsed.value)) return refuse('invalid_settings', 'line 1 does not begin an object');
+  if (!isRecord(parsed.value)) return refuseAtLine('invalid_settings', 'line 1 does not begin an object', 1);
   const fault = faultyKey(parsed.value);
   if (!fault) return ok(parsed.value);
   const { path, expected } = fault;
-  return refuse('invalid_settings', `${excerpt(path.join('.'))} on line ${lineOfKey(text, path)} must be ${expected}`);
+  const line = lineOfKey(text, path);
+  return refuseAtLine('invalid_settings', `${excerpt(path.join('.'))} on line ${line} must be ${expected}`, line);
 }
 
 export function readSettings(file: string): Result<{ bytes: Buffer | undefined; document: SettingsDocument }> {
@@ -75,11 +76,12 @@ export function readSettings(file: string): Result<{ bytes: Buffer | undefined; 
   }
 }
 
-export const faultOf = (env: Environment, path: string, cause: { reason: string; message: string }): SettingsFault => ({
+export const faultOf = (env: Environment, path: string, cause: Refusal): SettingsFault => ({
   ok: false,
   ignored: true,
   path,
   reason: cause.reason,
+  line: cause.line,
   message: `${LABEL} ignores all of ${shortPath(env, path)}: ${cause.message}.`,
   remedy: 'Correct that by hand. Until then skilltop does not write this file.',
 });

@@ -11,6 +11,7 @@ export interface ConfigFault {
   reason: string;
   /** It quotes nothing but keys, since the file may hold secrets. */
   problem: string;
+  line?: number;
 }
 
 export interface ConfigFile {
@@ -36,22 +37,28 @@ export function readConfigFile(path: string): ConfigFile {
 
 export function configFileOf(path: string, bytes: Buffer | undefined): ConfigFile {
   const text = bytes?.toString() ?? '';
-  const broken = (problem: string) => ({
+  const broken = (problem: string, line?: number) => ({
     path,
     bytes,
     text,
     table: {},
-    unreadable: { reason: 'invalid_toml', problem },
+    unreadable: { reason: 'invalid_toml', problem, line },
   });
   const wide = wideTextFault(bytes);
   if (wide) return broken(wide);
-  if (bytes && !isUtf8(bytes)) return broken(`line ${lineAt(text, text.indexOf('\uFFFD'))} is not UTF-8`);
+  if (bytes && !isUtf8(bytes)) {
+    const line = lineAt(text, text.indexOf('\uFFFD'));
+    return broken(`line ${line} is not UTF-8`, line);
+  }
   try {
     return { path, bytes, text, table: parseToml(text) };
   } catch (error) {
     if (!(error instanceof TomlError)) return broken('it is not valid TOML');
     const key = keyOnLine(text, error.line);
-    return broken(`line ${error.line} is not valid TOML, at column ${error.column}${key ? ` (in ${key})` : ''}`);
+    return broken(
+      `line ${error.line} is not valid TOML, at column ${error.column}${key ? ` (in ${key})` : ''}`,
+      error.line,
+    );
   }
 }
 

@@ -17,7 +17,11 @@ function faultIn(layer: Layer, { layers }: Config): ConfigFault | undefined {
   const fault = shapeFaults(layer.table).find(counts);
   return (
     layer.unreadable ??
-    (fault && { reason: 'invalid_setting', problem: `${keyOnLine(layer, fault.path)} ${fault.problem}` })
+    (fault && {
+      reason: 'invalid_setting',
+      problem: `${keyOnLine(layer, fault.path)} ${fault.problem}`,
+      line: lineOfKey(layer.text, fault.path),
+    })
   );
 }
 
@@ -33,6 +37,7 @@ export function configState(env: Environment, config: Config): SettingsState {
       ok: false,
       path: layer.path,
       reason: fault.reason,
+      line: fault.line,
       message: `Codex does not start with ${shortPath(env, layer.path)}: ${fault.problem}.`,
       remedy: 'Mend the file. skilltop does not overwrite it.',
     };
@@ -49,6 +54,7 @@ export function configState(env: Environment, config: Config): SettingsState {
       ignored: true,
       path: layer.path,
       reason: 'untrusted_project',
+      line: layer.unreadable ? layer.unreadable.line : key && lineOfKey(layer.text, key),
       message: `Codex passes over ${shortPath(env, layer.path)}, because the project is not trusted. ${loss}.`,
       remedy: howToTrust(env, config, layer),
     };

@@ -34,10 +34,11 @@ export function readSettingsFile(file: string): Result<SettingsFile> {
   }
 }
 
-export const faultOf = (env: Environment, path: string, { reason, message }: Refusal): SettingsFault => ({
+export const faultOf = (env: Environment, path: string, { reason, message, line }: Refusal): SettingsFault => ({
   ok: false,
   path,
   reason,
+  line,
   message: `${LABEL} does not start with ${shortPath(env, path)} as it is: ${message}.`,
   remedy: 'Correct that by hand. Until then skilltop changes no switch.',
 });

@@ -20,12 +20,16 @@ export function resolve(env: Environment, discovery: Discovery): Inventory {
   return { ...discovery, skills, reviews, state: read.ok ? { ok: true } : unreadableState(env, read) };
 }
 
-export function unreadableState(env: Environment, failure: { reason: string; message: string; isOnlyBom?: true }) {
+export function unreadableState(
+  env: Environment,
+  failure: { reason: string; message: string; line?: number; isOnlyBom?: true },
+) {
   const path = stateFileOf(env);
   return {
     ok: false,
     path,
     reason: failure.reason,
+    line: failure.line,
     message: `Maka disables every skill, because it cannot read its state file: ${failure.message}.`,
     remedy: failure.isOnlyBom
       ? `"skilltop doctor --fix" takes the BOM out of ${shortPath(env, path)}.`

@@ -4,7 +4,7 @@ import * as z from 'zod/mini';
 import { isRecord } from '../../collections.ts';
 import { readIfPresent } from '../../files.ts';
 import { lineOfKey, parseStrictJson } from '../../json.ts';
-import { errorMessage, ok, type Result, refuse } from '../../result.ts';
+import { errorMessage, ok, type Result, refuse, refuseAtLine } from '../../result.ts';
 import type { Preference } from '../../skills/types.ts';
 import { excerpt } from '../../wording.ts';
 import { SAFE_ID } from './places.ts';
@@ -56,9 +56,11 @@ export function parseState(bytes: Buffer | undefined): Result<State, 'invalid_js
     const [issue] = error?.issues ?? [];
     const key = [...at, ...(issue?.path ?? [])];
     const name = key.length > 0 ? excerpt(key.join('.'), 100) : 'its content';
-    return refuse(
+    const line = lineOfKey(bytes.toString(), key);
+    return refuseAtLine(
       'invalid_json',
-      `${name} (line ${lineOfKey(bytes.toString(), key)}) ${issue?.message ?? 'is not a key that Maka accepts'}`,
+      `${name} (line ${line}) ${issue?.message ?? 'is not a key that Maka accepts'}`,
+      line,
     );
   };
 

@@ -22,7 +22,9 @@ export function readStateFile(file: string): Result<{ state: State; bytes: Buffe
     const bytes = readIfPresent(file);
     if (bytes) {
       const state = parseState(bytes);
-      return state.ok ? ok({ state: state.value, bytes }) : refuse(state.reason, wideTextFault(bytes) ?? state.message);
+      if (state.ok) return ok({ state: state.value, bytes });
+      const wide = wideTextFault(bytes);
+      return wide ? refuse(state.reason, wide) : state;
     }
     // A write would put a file in the link's place.
     if (fs.lstatSync(file, { throwIfNoEntry: false }))
@@ -33,12 +35,13 @@ export function readStateFile(file: string): Result<{ state: State; bytes: Buffe
   }
 }
 
-export function unreadableState(env: Environment, { reason, message }: Refusal) {
+export function unreadableState(env: Environment, { reason, message, line }: Refusal) {
   const path = stateFileOf(env);
   return {
     ok: false,
     path,
     reason,
+    line,
     message: `Every skill is shown as enabled, because skilltop cannot read mevedel's state file: ${message}.`,
     remedy: `Mend or remove ${shortPath(env, path)}. skilltop does not overwrite it.`,
   } satisfies SettingsState;

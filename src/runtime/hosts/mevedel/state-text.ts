@@ -1,5 +1,5 @@
 import { isUtf8 } from 'node:buffer';
-import { ok, type Result, refuse } from '../../result.ts';
+import { ok, type Result, refuse, refuseAtLine } from '../../result.ts';
 import { lineAt } from '../../skills/frontmatter.ts';
 
 /** The state file: comment lines, and then `(:disabled-keys ("KEY" ...))` or `(:disabled-keys nil)`. */
@@ -46,7 +46,8 @@ export function parseState(bytes: Buffer): Result<State, 'invalid_state'> {
     take(SPACE);
     return take(pattern);
   }
-  const expected = (what: string) => refuse('invalid_state', `line ${lineAt(text, at)} should have ${what}`);
+  const expected = (what: string) =>
+    refuseAtLine('invalid_state', `line ${lineAt(text, at)} should have ${what}`, lineAt(text, at));
 
   function nextString(): string | undefined {
     if (!next(QUOTE)) return undefined;

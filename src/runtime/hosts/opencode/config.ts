@@ -67,6 +67,7 @@ function readSource(env: Environment, place: ConfigPlace): Source {
     ok: false,
     path: path ?? variable,
     reason: read.reason,
+    line: read.line,
     message: `${LABEL} does not start, because of ${shown}: ${wideTextFault(bytes) ?? read.message}.`,
     remedy: 'Correct that. Until then, skilltop passes over it and writes no config.',
   } as const;

@@ -2,7 +2,7 @@ import { type ParseError, parse } from 'jsonc-parser';
 import { isRecord, oncePer } from '../../collections.ts';
 import type { Variables } from '../../environment.ts';
 import { valueAt } from '../../key-path.ts';
-import { ok, type Result, refuse } from '../../result.ts';
+import { ok, type Result, refuse, refuseAtLine } from '../../result.ts';
 import { lineAt } from '../../skills/frontmatter.ts';
 import { excerpt } from '../../wording.ts';
 
@@ -20,7 +20,9 @@ export function parseJsonc(given: string): Result<unknown> {
   const errors: ParseError[] = [];
   const value = parse(text, errors, { allowTrailingComma: true });
   const [first] = errors;
-  return first ? refuse('invalid_json', `line ${lineAt(text, first.offset)} is not valid JSON`) : ok(value);
+  if (!first) return ok(value);
+  const line = lineAt(text, first.offset);
+  return refuseAtLine('invalid_json', `line ${line} is not valid JSON`, line);
 }
 
 /** A config file, with the variables that it names filled in. */
