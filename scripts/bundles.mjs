@@ -40,7 +40,7 @@ const PARTS = [
   'src/app/cli/commands/!(budget.ts|serve.ts)',
   'src/app/demo.ts',
   'src/runtime/changes/dead-writers.ts',
-  'src/runtime/skills/whole-file.ts',
+  'src/runtime/skills/content.ts',
   'src/runtime/hosts/*/{metadata,writer,uses,managed,inspect}.ts',
 ];
 

@@ -28,5 +28,11 @@ export async function scanSkills(options: ScanOptions = {}): Promise<SkillInvent
   const found = hostFor(env, options.host);
   if (!found.ok) throw new Error(found.message);
   const host = found.value;
-  return { ...host.resolve(env, await host.discover(env, new Scanner(env), 'head')), host: host.id };
+  const inventory = host.resolve(env, await host.discover(env, new Scanner(env), 'head'));
+  return {
+    ...inventory,
+    host: host.id,
+    unseen: inventory.unseen.map((unseen) => ({ ...unseen, reason: unseen.code })),
+    diagnostics: inventory.diagnostics.map((root) => ({ ...root, reason: root.code })),
+  };
 }

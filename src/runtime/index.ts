@@ -1,21 +1,24 @@
 // The library's public surface. docs/library.md describes all of it, and its types need nothing from Node.
+
 import type { Selection, SelectionContext, SkillSelectionReport } from './catalog/report.ts';
 import { hostById } from './hosts/index.ts';
 import { describeInvocable, invocableSkills } from './invocation/invocable.ts';
 import { prepareMessage } from './invocation/prepare.ts';
 import { search } from './invocation/search.ts';
 import type { InvocableSkill, MessageInput, Origin, PreparedMessage, SearchResult } from './invocation/types.ts';
-import type { Inventory } from './skills/types.ts';
+import type { Diagnostic, Inventory, Unseen } from './model/skill.ts';
 
 export type { Decision, SelectionContext, SkillSelectionReport } from './catalog/report.ts';
 export { catalogText } from './catalog/report.ts';
 export { MAX_SKILLS_PROMPT_CHARS } from './hosts/maka/select.ts';
 export type * from './invocation/types.ts';
-export type { InvocationPolicy, Skill } from './skills/types.ts';
+export type { InvocationPolicy, Skill } from './model/skill.ts';
 
 /** Treat it as a value: to try a change, make a new one. */
 export interface SkillInventory extends Inventory {
   host: string;
+  unseen: readonly (Unseen & { reason: string })[];
+  diagnostics: readonly (Diagnostic & { reason: Diagnostic['code'] })[];
 }
 
 type Gating = Pick<SelectionContext, 'offered'>;

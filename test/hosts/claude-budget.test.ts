@@ -4,8 +4,8 @@ import { setTimeout } from 'node:timers/promises';
 import { describe, expect, it } from 'vitest';
 import { layOutDemo } from '../../src/app/demo.ts';
 import { viewOf } from '../../src/runtime/catalog/view.ts';
-import { Probes } from '../../src/runtime/skills/probes.ts';
 import { Scanner } from '../../src/runtime/skills/scanner.ts';
+import { Probes } from '../../src/runtime/skills/watch.ts';
 import { alone, claudeSandbox } from './claude-sandbox.ts';
 
 const DAY_MS = 86_400_000;

@@ -114,7 +114,7 @@ describe('roots', () => {
     box.link('nowhere', 'home/.claude/skills/broken');
     box.write('project/.claude/skills', 'a file');
     const { unseen, diagnostics } = (await box.view()).inventory;
-    expect(Object.fromEntries(unseen.map(({ id, reason }) => [id, reason]))).toEqual({
+    expect(Object.fromEntries(unseen.map(({ id, code }) => [id, code]))).toEqual({
       lower: 'wrong_file_name',
       deep: 'too_deep',
       'loose.md': 'no_folder',
@@ -123,7 +123,7 @@ describe('roots', () => {
       huge: 'too_large',
       broken: 'broken_link',
     });
-    expect(diagnostics).toMatchObject([{ scope: 'project', reason: 'blocked_path' }]);
+    expect(diagnostics).toMatchObject([{ scope: 'project', code: 'blocked_path' }]);
   });
 
   it("is set up by the client's own state file, and not by settings", () => {

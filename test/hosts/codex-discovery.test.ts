@@ -6,7 +6,7 @@ import { skillText } from '../support/sandbox.ts';
 import { codex } from './codex-helpers.ts';
 
 const PLAIN = skillText({ description: 'Helps.' });
-const unseenIn = ({ inventory }) => Object.fromEntries(inventory.unseen.map(({ id, reason }) => [id, reason]));
+const unseenIn = ({ inventory }) => Object.fromEntries(inventory.unseen.map(({ id, code }) => [id, code]));
 
 describe('roots', () => {
   test('reach from the start folder up to the project root, and no further', async () => {
@@ -55,7 +55,7 @@ describe('roots', () => {
   test('that are files are reported', async () => {
     const box = codex();
     box.write('home/.agents/skills', '');
-    expect((await box.view()).inventory.diagnostics).toMatchObject([{ source: 'agents', reason: 'blocked_path' }]);
+    expect((await box.view()).inventory.diagnostics).toMatchObject([{ source: 'agents', code: 'blocked_path' }]);
   });
 });
 

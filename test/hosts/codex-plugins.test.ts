@@ -16,7 +16,7 @@ function kit(manifestFile, fields, ...folders) {
   return {
     ...box,
     ids: async () => (await box.view()).inventory.skills.map(({ id }) => id),
-    unseen: async () => Object.fromEntries((await box.view()).inventory.unseen.map(({ id, reason }) => [id, reason])),
+    unseen: async () => Object.fromEntries((await box.view()).inventory.unseen.map(({ id, code }) => [id, code])),
   };
 }
 const classic = (fields, ...folders) => kit('.claude-plugin/plugin.json', fields, ...folders);
@@ -89,7 +89,7 @@ test.each([
 ])('a manifest that Codex rejects leaves its skills unseen, with the cause: %#', async (plugin, fields, cause) => {
   const { skills, unseen } = (await plugin(fields, 'skills/a').view()).inventory;
   expect(skills).toEqual([]);
-  expect(unseen).toMatchObject([{ id: 'a', reason: 'invalid_manifest', message: expect.stringContaining(cause) }]);
+  expect(unseen).toMatchObject([{ id: 'a', code: 'invalid_manifest', message: expect.stringContaining(cause) }]);
 });
 
 test.each([

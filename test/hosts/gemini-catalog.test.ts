@@ -96,7 +96,7 @@ describe('roots', () => {
     box.link('nowhere', path.join(root, 'broken'));
     box.link(box.write('away.md', skillText({ name: 'far', description: 'Far.' })), path.join(root, 'far/SKILL.md'));
     expect(await box.listed()).toEqual(['user:gemini:.', 'user:gemini:far', A]);
-    expect((await box.view()).inventory.unseen.map(({ id, reason }) => `${id} ${reason}`)).toEqual([
+    expect((await box.view()).inventory.unseen.map(({ id, code }) => `${id} ${code}`)).toEqual([
       '.hidden hidden_folder',
       'broken broken_link',
       'deep too_deep',

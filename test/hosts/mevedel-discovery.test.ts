@@ -66,7 +66,7 @@ describe('the search', () => {
     failOn('readdirSync', inRoot(box, 'shut'));
     const { skills, unseen } = (await box.view()).inventory;
     expect(skills).toMatchObject([{ id: 'ok' }]);
-    expect(unseen.map(({ name, reason, description }) => [name, reason, description])).toEqual([
+    expect(unseen.map(({ name, code, description }) => [name, code, description])).toEqual([
       ['loose', 'no_folder', 'Also meant.'],
       ['circle', 'broken_link', ''],
       ['dangling', 'broken_link', ''],
@@ -83,7 +83,7 @@ describe('the search', () => {
     failOn('readdirSync', box.rootOf('user:mevedel'));
     expect((await box.view()).inventory).toMatchObject({
       skills: [{ id: 'b' }],
-      diagnostics: [{ reason: 'blocked_path' }, { reason: 'blocked_path' }, { reason: 'read_failed' }],
+      diagnostics: [{ code: 'blocked_path' }, { code: 'blocked_path' }, { code: 'read_failed' }],
     });
   });
 
@@ -91,7 +91,7 @@ describe('the search', () => {
     const box = library(`user:agents:${'d/'.repeat(31)}in`, `user:agents:${'d/'.repeat(32)}out`);
     expect((await box.view()).inventory).toMatchObject({
       skills: [{ id: 'in' }],
-      unseen: [{ id: 'out', reason: 'too_deep', message: expect.stringContaining('32 levels') }],
+      unseen: [{ id: 'out', code: 'too_deep', message: expect.stringContaining('32 levels') }],
     });
   });
 
@@ -103,7 +103,7 @@ describe('the search', () => {
     }
     expect((await box.view()).inventory).toMatchObject({
       skills: [{ id: 'a' }],
-      diagnostics: [{ reason: 'read_failed', message: expect.stringContaining('100,000 folders') }],
+      diagnostics: [{ code: 'read_failed', message: expect.stringContaining('100,000 folders') }],
     });
   });
 });

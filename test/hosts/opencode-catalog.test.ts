@@ -25,7 +25,7 @@ describe('roots', () => {
       'config:path1:e',
     ]);
     const { inventory } = await box.view();
-    expect(inventory.unseen).toMatchObject([{ name: '.c', reason: 'hidden_folder' }]);
+    expect(inventory.unseen).toMatchObject([{ name: '.c', code: 'hidden_folder' }]);
     expect(inventory.notes).toEqual([expect.stringContaining('skills.urls')]);
 
     fs.rmSync(path.join(box.project, '.git'), { recursive: true });

@@ -286,7 +286,7 @@ describe('roots', () => {
     spoil(box, root);
     const view = await box.view();
     expect(view.inventory.diagnostics).toMatchObject([
-      { path: root, scope: 'project', source: 'maka', reason, message: expect.stringMatching(cause) },
+      { path: root, scope: 'project', source: 'maka', code: reason, message: expect.stringMatching(cause) },
     ]);
     expect(reasons(view)).toEqual({ 'user:maka:good': 'advertised' });
   });

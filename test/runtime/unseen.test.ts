@@ -23,16 +23,14 @@ it.each([
   ['repo/plugins/x/skills/lost/SKILL.md', 'too_deep', 'lost'],
   ['lost.md', 'no_folder', 'lost.md'],
   ['SKILL.md', 'no_folder', 'SKILL.md'],
-])('lists %s as %s, with its labels', async (file, reason, id) => {
+])('lists %s as %s, with its labels', async (file, code, id) => {
   const unseen = await unseenAfter((box, at) => box.write(at(file), TEXT));
-  expect(unseen).toMatchObject([
-    { id, reason, name: 'Lost', description: 'Never read.', scope: 'user', source: 'maka' },
-  ]);
+  expect(unseen).toMatchObject([{ id, code, name: 'Lost', description: 'Never read.', scope: 'user', source: 'maka' }]);
 });
 
 it.runIf(process.platform === 'linux')('lists a lower-case skill.md, with the name that would work', async () => {
   const unseen = await unseenAfter((box, at) => box.write(at('lost/skill.md'), TEXT));
-  expect(unseen).toMatchObject([{ reason: 'wrong_file_name', remedy: 'Rename it to SKILL.md.' }]);
+  expect(unseen).toMatchObject([{ code: 'wrong_file_name', remedy: 'Rename it to SKILL.md.' }]);
 });
 
 it.each([
@@ -44,8 +42,8 @@ it.each([
   ['not_a_file', 'lost', (box, at) => box.write(at('lost/a'), '') && execFileSync('mkfifo', [at('lost/SKILL.md')])],
   ['unreadable', 'lost', (box, at) => failOn('openSync', box.write(at('lost/SKILL.md'), TEXT))],
   ['unreadable', 'lost', (box, at) => failOn('readdirSync', path.dirname(box.write(at('lost/a'), '')))],
-])('lists a skill as %s (case %#)', async (reason, name, arrange) => {
-  expect(await unseenAfter(arrange)).toMatchObject([{ id: 'lost', reason, name }]);
+])('lists a skill as %s (case %#)', async (code, name, arrange) => {
+  expect(await unseenAfter(arrange)).toMatchObject([{ id: 'lost', code, name }]);
 });
 
 it.each([

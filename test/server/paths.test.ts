@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
 import { matcherOf, projectPaths } from '../../src/runtime/serving/paths.ts';
-import { traitsOf } from '../../src/runtime/skills/traits.ts';
+import { traitsOf } from '../../src/runtime/skills/frontmatter.ts';
 
 it.each([
   ['*.sql', 'a.sql', true],

@@ -13,7 +13,7 @@ import type { SkillSelectionReport } from '../../runtime/catalog/report.ts';
 import { copiesOf } from '../../runtime/catalog/rows.ts';
 import { oncePer } from '../../runtime/collections.ts';
 import { briefPath } from '../../runtime/environment.ts';
-import { blockingFault } from '../../runtime/skills/skill.ts';
+import { blockingFault } from '../../runtime/model/skill.ts';
 import { counted, formatNumber } from '../../runtime/wording.ts';
 import { STATUS_TONES } from './status.ts';
 

@@ -1,6 +1,6 @@
 import { type Line, span } from '../../components/line.ts';
 import type { FileRepair } from '../../runtime/doctor/plan.ts';
-import { textOf } from '../../runtime/skills/encoding.ts';
+import { textOf } from '../../runtime/skills/content.ts';
 import { listed } from '../../runtime/wording.ts';
 import { diffLines } from './diff.ts';
 import type { PathShown } from './findings.ts';

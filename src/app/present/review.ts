@@ -3,8 +3,8 @@ import type { Column } from '../../components/table.ts';
 import { copiesOf, type SkillRow } from '../../runtime/catalog/rows.ts';
 import type { LibraryView } from '../../runtime/catalog/view.ts';
 import type { Host } from '../../runtime/hosts/host.ts';
-import { type Likeness, likeness } from '../../runtime/skills/likeness.ts';
-import type { Review } from '../../runtime/skills/types.ts';
+import type { Review } from '../../runtime/model/skill.ts';
+import { compareCopies, type Likeness } from '../../runtime/skills/fingerprint.ts';
 
 export interface ReviewedCopy {
   row: SkillRow;
@@ -19,7 +19,7 @@ export function copiesUnder(view: LibraryView, review: Review): ReviewedCopy[] {
   return rows.map((row) => ({
     row,
     decided: review.copies.some(({ ref, decided }) => ref === row.key && decided),
-    likenessToWinner: () => (winner && row !== winner ? likeness(winner.skill, row.skill) : undefined),
+    likenessToWinner: () => (winner && row !== winner ? compareCopies(winner.skill, row.skill) : undefined),
   }));
 }
 

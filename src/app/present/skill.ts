@@ -8,7 +8,7 @@ import { isEmptyEffect } from '../../runtime/catalog/what-if.ts';
 import type { Switch } from '../../runtime/changes/plan.ts';
 import { groupBy } from '../../runtime/collections.ts';
 import { shortPath } from '../../runtime/environment.ts';
-import type { Hint } from '../../runtime/skills/types.ts';
+import type { Problem } from '../../runtime/model/problem.ts';
 import { sentence } from '../../runtime/wording.ts';
 import { progressOf } from './review.ts';
 import { preferenceText, STATUS_TONES } from './status.ts';
@@ -67,7 +67,7 @@ function reviewNote({ inventory }: LibraryView, { key, skill }: SkillRow): Parag
 }
 
 function findings({ skill }: SkillRow): Paragraph[] {
-  const finding = ({ line, message }: Hint): Paragraph => ({
+  const finding = ({ line, message }: Problem): Paragraph => ({
     lead: BULLET,
     text: `${line ? `Line ${line}: ` : ''}${message}`,
   });

@@ -3,7 +3,7 @@ import type { Column } from '../../components/table.ts';
 import { cutCount, FIT_WORDS, isCut, type SkillSelectionReport } from '../../runtime/catalog/report.ts';
 import { type Row, rowsByStatus, STATUS_WORDS, type Status } from '../../runtime/catalog/rows.ts';
 import type { LibraryView } from '../../runtime/catalog/view.ts';
-import type { Preference } from '../../runtime/skills/types.ts';
+import type { Preference } from '../../runtime/model/skill.ts';
 import { formatNumber } from '../../runtime/wording.ts';
 
 export const STATUS_TONES: Record<Status, Tone> = {

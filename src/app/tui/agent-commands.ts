@@ -1,5 +1,5 @@
 import { VERDICT_WORDS } from '../../runtime/agents/grid.ts';
-import { blockingFault } from '../../runtime/skills/skill.ts';
+import { blockingFault } from '../../runtime/model/skill.ts';
 import {
   currentCell,
   moveColumn,

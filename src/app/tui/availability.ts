@@ -1,4 +1,4 @@
-import { blockingFault } from '../../runtime/skills/skill.ts';
+import { blockingFault } from '../../runtime/model/skill.ts';
 import { markable, markedRefs } from './marks.ts';
 import { currentItem, currentRow, isLoading, openPane } from './panes/index.ts';
 import type { AppState } from './state.ts';

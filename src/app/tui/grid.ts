@@ -3,8 +3,8 @@ import { settingFor } from '../../runtime/agents/views.ts';
 import { type LibraryView, type Setting, viewOf } from '../../runtime/catalog/view.ts';
 import { rememberLast } from '../../runtime/collections.ts';
 import type { Host } from '../../runtime/hosts/host.ts';
+import type { Discovery } from '../../runtime/model/skill.ts';
 import { rememberedContext } from '../../runtime/picks.ts';
-import type { Discovery } from '../../runtime/skills/types.ts';
 import type { AppState } from './state.ts';
 
 /** The agents that are followed beside the open one. */

@@ -12,10 +12,10 @@ import type { Checkup } from '../../runtime/doctor/types.ts';
 import type { Host } from '../../runtime/hosts/host.ts';
 import type { PreparedMessage, SearchResult } from '../../runtime/invocation/types.ts';
 import type { ManagedSource } from '../../runtime/lifecycle/types.ts';
+import type { Discovery } from '../../runtime/model/skill.ts';
 import type { EventReceipt } from '../../runtime/receipts/events.ts';
 import type { ReceiptLog } from '../../runtime/receipts/log.ts';
-import type { Likeness } from '../../runtime/skills/likeness.ts';
-import type { Discovery } from '../../runtime/skills/types.ts';
+import type { Likeness } from '../../runtime/skills/fingerprint.ts';
 import type { Usage } from '../../runtime/usage/types.ts';
 import { type Cursor, FIRST_ROW } from './cursor.ts';
 

@@ -3,9 +3,7 @@ import { type ProblemRow, rowsByStatus, type SkillRow, STATUS_WORDS, skillRows }
 import type { LibraryView } from '../catalog/view.ts';
 import { oncePer, oncePerText } from '../collections.ts';
 import { realOrSame } from '../files.ts';
-import { blockingFault } from '../skills/skill.ts';
-import { SKILL_FILE } from '../skills/strays.ts';
-import type { Discovery } from '../skills/types.ts';
+import { blockingFault, type Discovery, SKILL_FILE } from '../model/skill.ts';
 
 /** What an agent makes of a file, from the most that its model gets to the least. */
 export const VERDICT_WORDS = {

@@ -2,8 +2,8 @@ import type { Environment } from '../environment.ts';
 import type { Host } from '../hosts/host.ts';
 import { HOSTS } from '../hosts/index.ts';
 import { isPresent } from '../hosts/presence.ts';
+import type { Discovery } from '../model/skill.ts';
 import { type ScanDepth, Scanner } from '../skills/scanner.ts';
-import type { Discovery } from '../skills/types.ts';
 
 /** The agents that are present, and any that the user has picked. */
 export const hostsInUse = (env: Environment, ...picked: readonly Host[]) =>
@@ -21,5 +21,5 @@ export function scanHosts(
     for (const host of hosts) discoveries.push(await host.discover(env, scanner, depth));
     return discoveries;
   };
-  return hosts.length > 1 ? scanner.together(scan) : scan();
+  return hosts.length > 1 ? scanner.sharingReads(scan) : scan();
 }

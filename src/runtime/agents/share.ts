@@ -7,10 +7,8 @@ import { realOrSame } from '../files.ts';
 import { checkReadable } from '../lifecycle/add.ts';
 import { copyOfSkill } from '../lifecycle/copy.ts';
 import { rootFor } from '../lifecycle/roots.ts';
+import { describeOwner, type Root, SKILL_FILE } from '../model/skill.ts';
 import { ok, type Result, refuse } from '../result.ts';
-import { keeperOf } from '../skills/scopes.ts';
-import { SKILL_FILE } from '../skills/strays.ts';
-import type { Root } from '../skills/types.ts';
 import { type Cell, type GridRow, VERDICT_WORDS } from './grid.ts';
 
 export interface Sharing {
@@ -32,7 +30,7 @@ function contentFor({ first, key }: GridRow, { view: { host, env } }: Cell, root
   const folder = realOrSame(path.dirname(first.path));
   const isFileLinked = path.dirname(key) !== folder;
   // A folder that is not the user's may go with the next update.
-  if (copy || isFileLinked || !host.abilities.links || keeperOf(first.skill)) return copyOfSkill(folder);
+  if (copy || isFileLinked || !host.abilities.links || describeOwner(first.skill)) return copyOfSkill(folder);
   // Within a project the link is relative, so that it holds in every clone.
   const isInProject =
     root.scope === 'project' && env.project !== undefined && isInside(realOrSame(env.project), folder);

@@ -1,8 +1,8 @@
 import { type LibraryView, type Setting, viewOf } from '../catalog/view.ts';
 import type { Host } from '../hosts/host.ts';
+import type { Discovery } from '../model/skill.ts';
 import { rememberedContext } from '../picks.ts';
 import type { ScanDepth } from '../skills/scanner.ts';
-import type { Discovery } from '../skills/types.ts';
 import { hostsInUse, scanHosts } from './scan.ts';
 
 /** The same place for another agent. A window given for the run holds for it too, but a model is one agent's. */

@@ -1,5 +1,5 @@
 import { digestOf } from '../digest.ts';
-import type { FoundSkill } from '../skills/types.ts';
+import type { FoundSkill } from '../model/skill.ts';
 
 const KEY_LENGTH = 8;
 const SCHEME = 'skill://';

@@ -1,5 +1,5 @@
 import { oncePer } from '../collections.ts';
-import type { FoundSkill } from '../skills/types.ts';
+import type { FoundSkill } from '../model/skill.ts';
 import { addressLength, addressOf } from './address.ts';
 import type { Overhead } from './report.ts';
 

@@ -1,6 +1,6 @@
 import type { Switch } from '../changes/plan.ts';
-import { type Likeness, likeness } from '../skills/likeness.ts';
-import { blockingFault, realFileOf } from '../skills/skill.ts';
+import { blockingFault, realFileOf } from '../model/skill.ts';
+import { compareCopies, type Likeness } from '../skills/fingerprint.ts';
 import { counted, formatNumber, listed } from '../wording.ts';
 import { type Decision, isCut, UNIT_WORDS } from './report.ts';
 import { copiesOf, type Row, type SkillRow } from './rows.ts';
@@ -29,7 +29,7 @@ export function explain(view: LibraryView, row: Row, brief = false): Explanation
       const effect = whatIf(view, { action, refs: [row.key], wholePlugins: row.skill.plugin !== undefined });
       return { action, effect, outcome: outcome(row, action, effect, others) };
     }),
-    otherCopies: others.map((other) => ({ row: other, likeness: likeness(row.skill, other.skill) })),
+    otherCopies: others.map((other) => ({ row: other, likeness: compareCopies(row.skill, other.skill) })),
   };
 }
 
@@ -105,7 +105,7 @@ function verdict(
       };
     case 'shadowed': {
       const winner = others.find(({ key }) => key === decision.shadowedBy)?.skill;
-      if (winner && likeness(skill, winner) === 'same file')
+      if (winner && compareCopies(skill, winner) === 'same file')
         return { cause: `It is the same file as ${winner.ref}, which comes first.` };
       const dormant =
         winner?.enabled === false ? ' That copy is disabled but still shadows, so the model gets neither.' : '';

@@ -1,5 +1,5 @@
 import { oncePer } from '../collections.ts';
-import type { Inventory } from '../skills/types.ts';
+import type { Inventory } from '../model/skill.ts';
 
 export type Reason =
   'advertised' | 'budget' | 'disabled' | 'invalid' | 'host_incompatible' | 'shadowed' | 'manual' | 'dormant';

@@ -1,6 +1,6 @@
 import { groupBy, oncePer } from '../collections.ts';
 import { shortPath } from '../environment.ts';
-import type { Inventory, Skill } from '../skills/types.ts';
+import type { Inventory, Skill } from '../model/skill.ts';
 import { NEVER_USED, type Use } from '../usage/types.ts';
 import type { Decision, Reason } from './report.ts';
 import { indexesOfId, type LibraryView } from './view.ts';
@@ -98,7 +98,7 @@ function problemRows({ inventory, env }: LibraryView): ProblemRow[] {
     ...inventory.unseen.map((unseen) => ({ ...unseen, key: unseen.path, status: 'unseen' as const })),
     ...inventory.diagnostics.map((root) => {
       const name = shortPath(env, root.path);
-      return { ...root, key: `${root.scope}:${root.source}`, status: root.reason, id: name, name, description: '' };
+      return { ...root, key: `${root.scope}:${root.source}`, status: root.code, id: name, name, description: '' };
     }),
   ];
 }

@@ -1,4 +1,4 @@
-import type { Skill } from '../skills/types.ts';
+import type { Skill } from '../model/skill.ts';
 import type { Decision, Overhead, SkillSelectionReport } from './report.ts';
 
 /** What a host without a budget makes of its skills. It sends each one whole, or not at all. */

@@ -1,7 +1,7 @@
 import { groupBy, oncePer } from '../collections.ts';
 import type { Environment } from '../environment.ts';
 import type { Host } from '../hosts/host.ts';
-import type { Discovery, Inventory } from '../skills/types.ts';
+import type { Discovery, Inventory } from '../model/skill.ts';
 import type { Usage } from '../usage/types.ts';
 import type { SelectionContext, SkillSelectionReport } from './report.ts';
 

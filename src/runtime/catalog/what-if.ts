@@ -1,7 +1,7 @@
 import { type Intent, type SetIntent, type SwitchIntent, switchesIn } from '../changes/plan.ts';
 import { oncePer } from '../collections.ts';
 import type { Host } from '../hosts/host.ts';
-import type { Inventory } from '../skills/types.ts';
+import type { Inventory } from '../model/skill.ts';
 import { counted, listed } from '../wording.ts';
 import { type Decision, isCut, type SkillSelectionReport } from './report.ts';
 import type { LibraryView } from './view.ts';

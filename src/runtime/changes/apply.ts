@@ -1,7 +1,7 @@
 import type { Environment } from '../environment.ts';
 import type { Host } from '../hosts/host.ts';
+import type { Discovery } from '../model/skill.ts';
 import { ok, type Result, refuse } from '../result.ts';
-import type { Discovery } from '../skills/types.ts';
 import { listed } from '../wording.ts';
 import type { Outcome, Step } from './commit.ts';
 import { type Intent, type Plan, refsIn, switchesIn } from './plan.ts';

@@ -1,6 +1,6 @@
 import { type Environment, isInside } from '../environment.ts';
 import type { Host } from '../hosts/host.ts';
-import type { Root } from '../skills/types.ts';
+import type { Root } from '../model/skill.ts';
 import type { FileRecord, JournalEntry } from './journal-format.ts';
 
 /** A change, with what has become of it. */

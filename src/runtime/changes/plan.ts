@@ -1,5 +1,5 @@
 import { sameBytes } from '../files.ts';
-import type { Skill } from '../skills/types.ts';
+import type { Skill } from '../model/skill.ts';
 
 export const SWITCHES = {
   enable: { enabled: true, mode: undefined },

@@ -1,8 +1,8 @@
 // What every host's writer checks and says.
 import { isUtf8 } from 'node:buffer';
 import { describeBytes, LIMITS } from '../limits.ts';
+import type { FoundSkill } from '../model/skill.ts';
 import { ok, type Result, refuse } from '../result.ts';
-import type { FoundSkill } from '../skills/types.ts';
 import { listed } from '../wording.ts';
 import type { PlannedEdit } from './plan.ts';
 

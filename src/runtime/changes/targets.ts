@@ -1,5 +1,5 @@
+import type { Discovery, FoundSkill } from '../model/skill.ts';
 import { ok, type Result, refuse } from '../result.ts';
-import type { Discovery, FoundSkill } from '../skills/types.ts';
 import { counted, listed } from '../wording.ts';
 
 /** The copies that the refs name, if each is still there and valid. */

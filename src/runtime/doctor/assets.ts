@@ -5,7 +5,7 @@ import type { Environment } from '../environment.ts';
 import { readStart, statOrNothing } from '../files.ts';
 import type { CacheTable } from '../skills/cache.ts';
 import { fingerprintOf } from '../skills/fingerprint.ts';
-import { inside } from '../skills/listing.ts';
+import { childPath } from '../skills/walk.ts';
 import type { CheckedFile, Remark } from './types.ts';
 
 export const SCRIPT_NAME = /^[^.]+$|\.(sh|bash|zsh|fish|py|rb|pl|php|lua|r|[cm]?[jt]s)$/i;
@@ -50,14 +50,14 @@ export type ScriptCache = CacheTable<string[] | boolean>;
 export function unrunnableScripts(cache: ScriptCache, file: CheckedFile): Remark[] {
   const folder = path.dirname(file.realPath);
   const beside = candidatesIn(cache, folder);
-  const below = beside.includes(SCRIPTS) ? candidatesIn(cache, inside(folder, SCRIPTS)) : [];
+  const below = beside.includes(SCRIPTS) ? candidatesIn(cache, childPath(folder, SCRIPTS)) : [];
   const names = new Set([
     ...beside,
     ...below.map((name) => `${SCRIPTS}/${name}`),
     ...(file.examination?.scripts ?? []),
   ]);
   return [...names]
-    .filter((name) => lacksExecuteBit(cache, inside(folder, name)))
+    .filter((name) => lacksExecuteBit(cache, childPath(folder, name)))
     .map((name) => ({
       path: path.join(fs.existsSync(path.join(file.path, '..', name)) ? path.dirname(file.path) : folder, name),
       line: 1,

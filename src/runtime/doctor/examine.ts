@@ -1,10 +1,9 @@
 import { digestOf } from '../digest.ts';
 import { marksIn } from '../invocation/authored.ts';
 import { INVOCATION_LIMITS } from '../invocation/limits.ts';
-import { contentHints, firstHidden } from '../skills/content-hints.ts';
-import { encodingOf, textOf } from '../skills/encoding.ts';
+import { contentHints, encodingOf, firstHidden, textOf } from '../skills/content.ts';
 import { splitFrontmatter } from '../skills/frontmatter.ts';
-import { parseYamlBlock } from '../skills/yaml-block.ts';
+import { parseYamlBlock } from '../skills/yaml.ts';
 import { linksIn, scriptsIn } from './references.ts';
 import { repairBytes } from './repair.ts';
 import { spotsIn } from './spots.ts';
@@ -28,7 +27,7 @@ export async function examine(bytes: Buffer): Promise<Examination> {
     slips,
     doubt,
     remarks: [
-      ...(lossy ? [{ ...lossy, severity: 'warning' } as const] : []),
+      ...(lossy ? [{ ...lossy, remedy: undefined }] : []),
       ...hiddenIn(text),
       ...(split.kind === 'block' ? hiddenByEscapes(split.yaml) : []),
     ],

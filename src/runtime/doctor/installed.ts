@@ -2,13 +2,12 @@ import { skillRows } from '../catalog/rows.ts';
 import type { LibraryView } from '../catalog/view.ts';
 import { checkSkillPath } from '../changes/landing.ts';
 import { statOrNothing } from '../files.ts';
-import { keeperOf } from '../skills/scopes.ts';
-import type { FoundSkill } from '../skills/types.ts';
+import { describeOwner, type FoundSkill } from '../model/skill.ts';
 import { FileSet, remarksOn, whyUnseen } from './sightings.ts';
 import type { CheckedFile } from './types.ts';
 
 const ownerOf = (skill: Pick<FoundSkill, 'scope' | 'plugin' | 'provenance'>) =>
-  skill.provenance && skill.provenance.status !== 'missing_lock' ? 'has a lock' : keeperOf(skill);
+  skill.provenance && skill.provenance.status !== 'missing_lock' ? 'has a lock' : describeOwner(skill);
 
 /** Every file that these hosts read or pass over. The paths of the first view are the ones shown. */
 export function installedFiles(views: readonly LibraryView[]): FileSet {
@@ -27,11 +26,11 @@ export function installedFiles(views: readonly LibraryView[]): FileSet {
       // Nothing is lost where the host reads the same file under another path.
       if (set.at(path).sightings.some((other) => other.host === host && other.metadata)) remark.severity = 'note';
       const file = set.add({ host, path, key: path, status: 'unseen', remarks: [remark] });
-      file.keeper ??= keeperOf(unseen);
+      file.keeper ??= describeOwner(unseen);
     }
-    for (const { path, scope, source, reason, message, remedy } of inventory.diagnostics) {
-      const remarks = [{ severity: 'error', code: reason, message, remedy, path } as const];
-      set.add({ host, path, key: `${scope}:${source}`, status: reason, remarks });
+    for (const { path, scope, source, code, message, remedy } of inventory.diagnostics) {
+      const remarks = [{ severity: 'error', code, message, remedy, path } as const];
+      set.add({ host, path, key: `${scope}:${source}`, status: code, remarks });
     }
   }
   return set;

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { SKILL_FILE } from '../skills/strays.ts';
+import { SKILL_FILE } from '../model/skill.ts';
 import type { CheckedFile } from './types.ts';
 
 /** The path of a file that was surely meant to be a SKILL.md. */

@@ -1,6 +1,6 @@
 import type { Replacement } from '../invocation/text-ranges.ts';
 import { ok, type Result, refuse } from '../result.ts';
-import { parseYamlBlock } from '../skills/yaml-block.ts';
+import { parseYamlBlock } from '../skills/yaml.ts';
 import { excerpt } from '../wording.ts';
 import { type Entry, isProse } from './entries.ts';
 

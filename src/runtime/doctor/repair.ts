@@ -1,9 +1,9 @@
 import { replaced } from '../invocation/text-ranges.ts';
 import { valueAt } from '../key-path.ts';
 import { describeBytes, LIMITS } from '../limits.ts';
-import { encodingOf, textOf } from '../skills/encoding.ts';
+import { encodingOf, textOf } from '../skills/content.ts';
 import { lineAt, splitFrontmatter } from '../skills/frontmatter.ts';
-import { parseYamlBlock } from '../skills/yaml-block.ts';
+import { parseYamlBlock } from '../skills/yaml.ts';
 import { entriesOf } from './entries.ts';
 import { type Quoting, quotingOf } from './quoting.ts';
 import { spotsIn } from './spots.ts';

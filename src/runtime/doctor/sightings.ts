@@ -1,30 +1,27 @@
 import { realOrSame } from '../files.ts';
-import type { Metadata, Unseen } from '../skills/types.ts';
+import type { Metadata, UnseenProblem } from '../model/skill.ts';
 import type { CheckedFile, Remark, Severity, Sighting } from './types.ts';
 
 /** The codes under which hosts say that they pass over another host's field. */
 export const PORTABILITY = new Set(['unsupported_field', 'not_portable', 'foreign_field']);
 
-const HARMLESS = new Set([...PORTABILITY, 'nested_skill', 'same_folder', 'other_product']);
-/** No agent would load such a file. Other reasons to pass over one are a host's own rules. */
-const UNLOADABLE = new Set(['wrong_file_name', 'not_a_file', 'unreadable', 'too_large']);
+const HARMLESS = new Set([...PORTABILITY, 'nested_skill']);
 
 const toned = (code: string, severity: Severity) => (HARMLESS.has(code) && severity !== 'error' ? 'note' : severity);
 
 /** A host's issues and hints. copies.ts says more of a duplicate than a host does. */
 export const remarksOn = ({ issues, hints }: Metadata): Remark[] =>
-  [...issues, ...hints.map((hint) => ({ ...hint, severity: 'warning' as const }))]
+  [...issues, ...hints]
     .filter(({ code }) => code !== 'duplicate_id')
-    .map((remark) => ({ ...remark, severity: toned(remark.code, remark.severity) }));
+    .map((remark) => ({ ...remark, remedy: undefined, severity: toned(remark.code, remark.severity) }));
 
-export const whyUnseen = ({ path, reason, message, remedy }: Pick<Unseen, 'path' | 'reason' | 'message' | 'remedy'>) =>
-  ({
-    path,
-    code: reason,
-    message,
-    remedy,
-    severity: toned(reason, UNLOADABLE.has(reason) ? 'error' : 'warning'),
-  }) as Remark;
+export const whyUnseen = ({ path, code, severity, message, remedy }: UnseenProblem): Remark => ({
+  path,
+  code,
+  severity,
+  message,
+  remedy,
+});
 
 /** Gathers sightings by the real file that they lead to. The first path to a file is the one that is shown. */
 export class FileSet {

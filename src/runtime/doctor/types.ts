@@ -1,7 +1,7 @@
 import type { Status } from '../catalog/rows.ts';
 import type { Host } from '../hosts/host.ts';
 import type { Mark } from '../invocation/authored.ts';
-import type { Fingerprint, Metadata } from '../skills/types.ts';
+import type { Fingerprint, Metadata } from '../model/skill.ts';
 
 /** The gravest first. */
 export const SEVERITIES = ['error', 'warning', 'note'] as const;

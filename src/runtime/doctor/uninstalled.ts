@@ -3,11 +3,12 @@ import path from 'node:path';
 import { readStart } from '../files.ts';
 import type { Host } from '../hosts/host.ts';
 import { LIMITS } from '../limits.ts';
+import { NEAR_MISS, SKILL_FILE } from '../model/skill.ts';
 import { errorMessage, ok, type Result, refuse } from '../result.ts';
-import { textOf } from '../skills/encoding.ts';
-import { MetadataCache } from '../skills/metadata-cache.ts';
+import { textOf } from '../skills/content.ts';
+import { MetadataCache } from '../skills/file-table.ts';
 import type { Scanner } from '../skills/scanner.ts';
-import { NEAR_MISS, SKILL_FILE, unreadable, wrongFileName } from '../skills/strays.ts';
+import { unreadable, wrongFileName } from '../skills/unseen.ts';
 import { formatNumber } from '../wording.ts';
 import { someEntriesOf } from './assets.ts';
 import { FileSet, remarksOn, whyUnseen } from './sightings.ts';
@@ -29,7 +30,7 @@ export async function filesAt(
     if (!found.ok) return found;
     for (const file of found.value) set.at(file).isNamed ||= file === place || path.dirname(file) === place;
   }
-  await scanner.together(async () => {
+  await scanner.sharingReads(async () => {
     for (const host of hosts) {
       const cache = new MetadataCache(scanner, `doctor ${host.id} ${places.join('\n')}`, host.reader);
       for (const file of set.files) file.sightings.push(await sightingOf(host, file.path, cache));

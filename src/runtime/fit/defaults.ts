@@ -1,7 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { isBundled } from '../skills/scopes.ts';
-import type { Skill } from '../skills/types.ts';
+import { isBundled, type Skill } from '../model/skill.ts';
 import type { Usage } from '../usage/types.ts';
 
 export const RECENT_DAYS = 30;

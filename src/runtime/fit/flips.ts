@@ -2,8 +2,7 @@
 import { SWITCHES, type Switch, type SwitchIntent } from '../changes/plan.ts';
 import { groupBy, oncePer } from '../collections.ts';
 import type { Host } from '../hosts/host.ts';
-import { realFileOf } from '../skills/skill.ts';
-import type { Inventory, Skill } from '../skills/types.ts';
+import { type Inventory, realFileOf, type Skill } from '../model/skill.ts';
 
 /** One use of one of the host's switches. */
 export interface Flip {

@@ -1,6 +1,6 @@
 import type { Decision } from '../catalog/report.ts';
 import type { Switch } from '../changes/plan.ts';
-import type { Skill } from '../skills/types.ts';
+import type { Skill } from '../model/skill.ts';
 import type { Usage } from '../usage/types.ts';
 import { type Flip, flipsFor, intentOf } from './flips.ts';
 import { type Bench, isEligible, isFull } from './trials.ts';

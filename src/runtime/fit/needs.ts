@@ -1,7 +1,7 @@
 import type { Selection } from '../catalog/report.ts';
 import { readAuthored } from '../invocation/authored.ts';
 import { isKnown, resolveRequest } from '../invocation/invocable.ts';
-import type { Skill } from '../skills/types.ts';
+import type { Skill } from '../model/skill.ts';
 
 export interface Needs {
   /** The refs of all that the skills load with `!$`, at any depth. */

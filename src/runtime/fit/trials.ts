@@ -4,7 +4,7 @@ import type { Decision, Selection, SelectionContext } from '../catalog/report.ts
 import { SWITCHES } from '../changes/plan.ts';
 import { rememberLast } from '../collections.ts';
 import type { HostWriter } from '../hosts/host.ts';
-import type { Skill } from '../skills/types.ts';
+import type { Skill } from '../model/skill.ts';
 import { type Flip, type Ground, intentOf } from './flips.ts';
 
 export interface Bench extends Ground, Pick<HostWriter, 'narrow'> {

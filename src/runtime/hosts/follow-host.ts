@@ -1,9 +1,9 @@
 import { scanHosts } from '../agents/scan.ts';
 import { journalFile } from '../changes/journal-file.ts';
 import type { Environment } from '../environment.ts';
+import type { Discovery } from '../model/skill.ts';
 import { type Followed, type FollowListener, follow } from '../skills/follow.ts';
 import type { ScanDepth } from '../skills/scanner.ts';
-import type { Discovery } from '../skills/types.ts';
 import type { Host } from './host.ts';
 
 /** Only verdicts are shown for the other agents, and those need no bodies. */

@@ -2,10 +2,10 @@ import type { Selection, SelectionContext, SkillSelectionReport } from '../catal
 import type { Intent, KeyChange, Plan, PlannedEdit, SetIntent, SettingValues, SwitchIntent } from '../changes/plan.ts';
 import type { Environment } from '../environment.ts';
 import type { ManagedSources } from '../lifecycle/types.ts';
+import type { Discovery, Inventory, Root } from '../model/skill.ts';
 import type { Result } from '../result.ts';
-import type { Reader } from '../skills/metadata-cache.ts';
+import type { Reader } from '../skills/file-table.ts';
 import type { ScanDepth, Scanner } from '../skills/scanner.ts';
-import type { Discovery, Inventory, Root } from '../skills/types.ts';
 import type { UseReader } from '../usage/types.ts';
 
 /** An agent that reads skills. All that is particular to one lies behind this interface. */

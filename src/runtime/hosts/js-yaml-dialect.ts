@@ -2,8 +2,7 @@
 import type { Document, ScalarTag } from 'yaml';
 import { errorMessage } from '../result.ts';
 import { lineAt } from '../skills/frontmatter.ts';
-import { parseLoosely } from '../skills/loose-yaml.ts';
-import { FIRST_BLOCK_LINE, findForbidden, plainValueOf, type YamlFault } from '../skills/yaml-block.ts';
+import { FIRST_BLOCK_LINE, findForbidden, parseLoosely, plainValueOf, type YamlFault } from '../skills/yaml.ts';
 
 /** Only that it is no text matters. */
 const numbersLike = (test: RegExp): ScalarTag => ({

@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Environment } from '../environment.ts';
-import type { Root } from '../skills/types.ts';
+import type { Root } from '../model/skill.ts';
 import type { Host } from './host.ts';
 import { HOSTS } from './index.ts';
 import { maka } from './maka/index.ts';

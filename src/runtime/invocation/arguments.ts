@@ -1,4 +1,4 @@
-import type { Traits } from '../skills/types.ts';
+import type { Traits } from '../model/skill.ts';
 import { type Replacement, rangeOf, replaced } from './text-ranges.ts';
 
 // A word, a quotation or the placeholder of a mention. A lone apostrophe, as in "don't", is part of its word.

@@ -1,11 +1,11 @@
 import fs from 'node:fs';
 import { readStart } from '../files.ts';
 import { LIMITS } from '../limits.ts';
+import type { Skill, Traits } from '../model/skill.ts';
 import { errorMessage, ok, type Result, refuse } from '../result.ts';
-import { textOf } from '../skills/encoding.ts';
+import { textOf } from '../skills/content.ts';
 import { fingerprintOf, sameFingerprint } from '../skills/fingerprint.ts';
 import { bodyOf, splitFrontmatter } from '../skills/frontmatter.ts';
-import type { Skill, Traits } from '../skills/types.ts';
 import { isPlaceholderName } from './arguments.ts';
 import { codeIn } from './markdown-code.ts';
 import { NAME, readingsOf } from './names.ts';
@@ -43,8 +43,8 @@ export async function readAuthored(
 /** A file that was edited since the scan must not load under its old gates. */
 async function withPresentTraits(skill: Skill, text: string): Promise<Skill> {
   const [{ parseYamlBlock }, { traitsOf }] = await Promise.all([
-    import('../skills/yaml-block.ts'),
-    import('../skills/traits.ts'),
+    import('../skills/yaml.ts'),
+    import('../skills/frontmatter.ts'),
   ]);
   const split = splitFrontmatter(text);
   const block = split.kind === 'block' ? parseYamlBlock(split.yaml) : undefined;

@@ -1,6 +1,6 @@
 import type { Selection } from '../catalog/report.ts';
 import { oncePer } from '../collections.ts';
-import type { Skill } from '../skills/types.ts';
+import type { Skill } from '../model/skill.ts';
 import { foldText } from '../wording.ts';
 import { invocableSkills } from './invocable.ts';
 import { NAME } from './names.ts';

@@ -1,5 +1,5 @@
 import type { Selection } from '../catalog/report.ts';
-import type { Skill } from '../skills/types.ts';
+import type { Skill } from '../model/skill.ts';
 import { readAuthored } from './authored.ts';
 import { isKnown, resolveRequest } from './invocable.ts';
 

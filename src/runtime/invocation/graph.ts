@@ -1,5 +1,5 @@
 import type { Selection } from '../catalog/report.ts';
-import type { Skill } from '../skills/types.ts';
+import type { Skill } from '../model/skill.ts';
 import { type Authored, readAuthored } from './authored.ts';
 import { gateOn, isKnown, resolveRequest } from './invocable.ts';
 import { INVOCATION_LIMITS } from './limits.ts';

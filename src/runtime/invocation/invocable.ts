@@ -1,8 +1,7 @@
 import type { Reason, Selection, SkillSelectionReport } from '../catalog/report.ts';
 import { groupBy } from '../collections.ts';
+import { blockingFault, type Skill } from '../model/skill.ts';
 import { ok, type Result, refuse } from '../result.ts';
-import { blockingFault } from '../skills/skill.ts';
-import type { Skill } from '../skills/types.ts';
 import { excerpt, foldText, listed } from '../wording.ts';
 import { INVOCATION_LIMITS } from './limits.ts';
 import type { FailureReason, InvocableSkill, Origin, SkillIdentity } from './types.ts';

@@ -1,8 +1,8 @@
 import { didYouMean, nearest } from '../catalog/nearest.ts';
 import type { Selection } from '../catalog/report.ts';
 import { groupBy } from '../collections.ts';
+import type { Skill } from '../model/skill.ts';
 import type { Refusal } from '../result.ts';
-import type { Skill } from '../skills/types.ts';
 import { foldText, formatNumber } from '../wording.ts';
 import { prepareBody } from './bodies.ts';
 import { sendTextOf } from './frames.ts';

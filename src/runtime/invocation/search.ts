@@ -1,7 +1,7 @@
 import type { Selection, SkillSelectionReport } from '../catalog/report.ts';
 import { clamp } from '../collections.ts';
+import type { Skill } from '../model/skill.ts';
 import { createRanker, type Ranker, rankOnce } from '../search/ranker.ts';
-import type { Skill } from '../skills/types.ts';
 import { describeInvocable, mayInvoke } from './invocable.ts';
 import { INVOCATION_LIMITS } from './limits.ts';
 import { firstCodePoints } from './text-ranges.ts';

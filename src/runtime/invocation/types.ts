@@ -1,4 +1,4 @@
-import type { InvocationPolicy } from '../skills/types.ts';
+import type { InvocationPolicy } from '../model/skill.ts';
 
 /** Who asks: the user in a message, or the model with its `Skill` tool. */
 export type Origin = 'user' | 'model';

@@ -2,8 +2,8 @@ import { copiesOf, type SkillRow } from '../catalog/rows.ts';
 import type { LibraryView } from '../catalog/view.ts';
 import { readIfPresent, realOrSame } from '../files.ts';
 import { errorMessage, ok, type Result, refuse } from '../result.ts';
-import { encodingOf, textOf } from '../skills/encoding.ts';
-import { type Likeness, likeness } from '../skills/likeness.ts';
+import { encodingOf, textOf } from '../skills/content.ts';
+import { compareCopies, type Likeness } from '../skills/fingerprint.ts';
 import { compareFolders, type FileDifference } from './folder-contents.ts';
 import { adviceOnCopies, type CopyAdvice } from './spare-copies.ts';
 
@@ -21,7 +21,7 @@ export interface Comparison {
 }
 
 function compareFiles(left: SkillRow, right: SkillRow): Comparison {
-  const alike = likeness(left.skill, right.skill);
+  const alike = compareCopies(left.skill, right.skill);
   if (left.skill.bodiless || right.skill.bodiless) return { left, right, likeness: alike, otherFiles: [] };
   const comparison = { left, right, likeness: alike, otherFiles: compareFolders(left.path, right.path) };
   if (alike === 'identical') return { ...comparison, advice: adviceOnCopies(left, right) };

@@ -4,8 +4,8 @@ import type { FolderContent } from '../changes/plan.ts';
 import { looksPrivate } from '../changes/reach.ts';
 import { readIfPresent } from '../files.ts';
 import { describeBytes, LIMITS } from '../limits.ts';
+import { SKILL_FILE } from '../model/skill.ts';
 import { ok, type Result, refuse } from '../result.ts';
-import { SKILL_FILE } from '../skills/strays.ts';
 import { formatNumber } from '../wording.ts';
 
 export const isGitData = (name: string) => path.basename(name) === '.git';

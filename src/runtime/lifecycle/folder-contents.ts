@@ -7,7 +7,7 @@ import { digestOfFile } from '../digest.ts';
 import { type Environment, isInside } from '../environment.ts';
 import { realOrSame, statOrNothing } from '../files.ts';
 import { ancestorsOf } from '../hosts/start-folder.ts';
-import { SKILL_FILE } from '../skills/strays.ts';
+import { SKILL_FILE } from '../model/skill.ts';
 import { entriesBelow, isGitData } from './copy.ts';
 import { placeOf } from './routes.ts';
 

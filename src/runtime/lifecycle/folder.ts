@@ -4,7 +4,7 @@ import type { LibraryView } from '../catalog/view.ts';
 import { oncePer } from '../collections.ts';
 import { isInside } from '../environment.ts';
 import { statOrNothing } from '../files.ts';
-import { NEAR_MISS, SKILL_FILE } from '../skills/strays.ts';
+import { NEAR_MISS, SKILL_FILE } from '../model/skill.ts';
 
 const innermostFirst = oncePer(({ host, env }: LibraryView) =>
   host

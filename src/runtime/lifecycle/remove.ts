@@ -9,9 +9,9 @@ import { ancestorsOf } from '../hosts/start-folder.ts';
 import { readAuthored } from '../invocation/authored.ts';
 import { dependentsOf } from '../invocation/dependents.ts';
 import { isKnown, resolveRequest } from '../invocation/invocable.ts';
+import { describeOwner } from '../model/skill.ts';
 import { ok, type Result, refuse } from '../result.ts';
-import { likeness } from '../skills/likeness.ts';
-import { keeperOf } from '../skills/scopes.ts';
+import { compareCopies } from '../skills/fingerprint.ts';
 import { counted, listed } from '../wording.ts';
 import { ownFolderOf, rootAround } from './folder.ts';
 import { placeOf, Routes } from './routes.ts';
@@ -21,7 +21,7 @@ const isLink = (entry: string) => statOrNothing(entry)?.isSymbolicLink() === tru
 const isRoot = ({ skill, status }: Row) => !skill && status !== 'unseen';
 
 /** Whether a row is a skill of the user's own. */
-export const isRemovable = (row: Row) => !isRoot(row) && !keeperOf(row.skill ?? row);
+export const isRemovable = (row: Row) => !isRoot(row) && !describeOwner(row.skill ?? row);
 
 /** The first link below the root, since what lies behind that is not the root's. Else the skill's folder, or its file. */
 function entryOf(view: LibraryView, row: Row): Result<string> {
@@ -30,7 +30,7 @@ function entryOf(view: LibraryView, row: Row): Result<string> {
     const instead = row.skill
       ? ` To switch it off: skilltop disable ${row.key}${row.skill.plugin ? ' --plugin' : ''}`
       : '';
-    return refuse('not_removable', `${row.skill?.ref ?? row.id} ${keeperOf(row.skill ?? row)}.${instead}`);
+    return refuse('not_removable', `${row.skill?.ref ?? row.id} ${describeOwner(row.skill ?? row)}.${instead}`);
   }
   const own = ownFolderOf(view, row) ?? row.path;
   const root = rootAround(view, row) ?? path.dirname(own);
@@ -65,7 +65,7 @@ function notesOnCopies(view: LibraryView, after: LibraryView, gone: ReadonlySet<
   const heirs = skillRows(after).filter(({ key, skill }) => shadowed.has(key) && !skill.shadowedBy);
   const isUnlike = ({ key, id, skill }: SkillRow) => {
     const staying = gone.has(key) ? copiesOf(after, id) : [];
-    return staying.length > 0 && staying.every((copy) => likeness(copy.skill, skill) === 'differs');
+    return staying.length > 0 && staying.every((copy) => compareCopies(copy.skill, skill) === 'differs');
   };
   return [
     ...noteOn(view, heirs, (names) => `That stops shadowing ${names}.`),

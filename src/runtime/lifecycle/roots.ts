@@ -1,9 +1,8 @@
 import type { LibraryView } from '../catalog/view.ts';
 import { type Environment, shortPath } from '../environment.ts';
 import type { Host } from '../hosts/host.ts';
+import { describeOwner, type Root } from '../model/skill.ts';
 import { ok, type Result, refuse } from '../result.ts';
-import { keeperOf } from '../skills/scopes.ts';
-import type { Root } from '../skills/types.ts';
 
 export const nameOfRoot = ({ scope, source }: Root) => `${scope}:${source}`;
 
@@ -12,7 +11,7 @@ export function writableRoots(host: Host, env: Environment): Root[] {
   const rank = ({ scope, source }: Root) => 2 * Number(source !== host.ownSource) + Number(scope !== 'user');
   return host
     .roots(env)
-    .filter((root) => !keeperOf(root) && /[\\/]skills$/.test(root.path))
+    .filter((root) => !describeOwner(root) && /[\\/]skills$/.test(root.path))
     .filter(({ scope }) => scope !== 'project' || env.project !== undefined)
     .sort((a, b) => rank(a) - rank(b));
 }

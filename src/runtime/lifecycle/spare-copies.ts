@@ -8,8 +8,8 @@ import { isInside, shortPath } from '../environment.ts';
 import { realOrSame } from '../files.ts';
 import { HOSTS } from '../hosts/index.ts';
 import { ancestorsOf } from '../hosts/start-folder.ts';
-import { likeness } from '../skills/likeness.ts';
-import { keeperOf } from '../skills/scopes.ts';
+import { describeOwner } from '../model/skill.ts';
+import { compareCopies } from '../skills/fingerprint.ts';
 import { listed } from '../wording.ts';
 import { ownFolderOf, rootAround } from './folder.ts';
 import { compareFolders, findLinks, trackedFilesReader } from './folder-contents.ts';
@@ -33,7 +33,7 @@ const rootsOfAllHosts = oncePer(({ env }: LibraryView) => {
       realPath: realOrSame(root.path),
       // Skills in an agent's own root show that it is used, even if it has written no file yet.
       isRead: present.includes(host) || root.source === host.ownSource,
-      isUsers: !keeperOf(root),
+      isUsers: !describeOwner(root),
     })),
   );
 });
@@ -61,7 +61,7 @@ function reachesAsFar(other: SkillRow, copy: SkillRow): boolean {
 
 /** Why the open agent would be worse off with only `other`. */
 function lossToAgent(copy: SkillRow, other: SkillRow, isEarlier: boolean): string | undefined {
-  const keeper = keeperOf(other.skill);
+  const keeper = describeOwner(other.skill);
   if (keeper) return `${other.key} ${keeper}`;
   if (!reachesAsFar(other, copy)) return `other projects do not get ${other.key}`;
   if (!other.skill.enabled) return `${other.key} is switched off`;
@@ -132,9 +132,9 @@ function judgeCopies(copies: readonly SkillRow[]): Map<string, Verdict> {
   const valid = copies.filter(({ skill }) => skill.valid);
   for (const [at, copy] of [...valid.entries()].reverse()) {
     const replaced = [...verdicts].find(([, { replacement }]) => replacement === copy.key)?.[0];
-    const keeper = keeperOf(copy.skill);
+    const keeper = describeOwner(copy.skill);
     for (const [otherAt, other] of valid.entries()) {
-      if (verdicts.get(other.key)?.replacement || likeness(copy.skill, other.skill) !== 'identical') continue;
+      if (verdicts.get(other.key)?.replacement || compareCopies(copy.skill, other.skill) !== 'identical') continue;
       const neededBecause =
         (keeper && `it ${keeper}`) ??
         (replaced && `it stays in place of ${replaced}`) ??

@@ -1,7 +1,7 @@
 import type { FolderContent, Plan } from '../changes/plan.ts';
 import type { Environment } from '../environment.ts';
+import type { FoundSkill } from '../model/skill.ts';
 import type { Result } from '../result.ts';
-import type { FoundSkill } from '../skills/types.ts';
 
 export interface ManagedSource {
   id: string;

@@ -1,8 +1,8 @@
 import type { LibraryView } from '../catalog/view.ts';
 import type { Plan, PlannedEdit, PlannedMove } from '../changes/plan.ts';
 import { subjectOf } from '../changes/targets.ts';
+import type { FoundSkill } from '../model/skill.ts';
 import { ok, type Result, refuse } from '../result.ts';
-import type { FoundSkill } from '../skills/types.ts';
 import { checkReadable } from './add.ts';
 import type { ManagedSources } from './types.ts';
 

@@ -3,7 +3,7 @@ import type { Environment } from '../environment.ts';
 import { statOrNothing } from '../files.ts';
 import type { Host } from '../hosts/host.ts';
 import { ok, type Result } from '../result.ts';
-import { Probes } from '../skills/probes.ts';
+import { Probes } from '../skills/watch.ts';
 import { formatNumber } from '../wording.ts';
 import { type ChangeReceipt, readChanges } from './changes.ts';
 import { EVENT_TYPES, storedEvent } from './event-format.ts';

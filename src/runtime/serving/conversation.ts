@@ -1,5 +1,5 @@
 import { setLatest } from '../collections.ts';
-import type { Skill } from '../skills/types.ts';
+import type { Skill } from '../model/skill.ts';
 
 /** All that a notice tells. When any of it changes, the notice is due again. */
 const factOf = ({ name, path, description, traits }: Skill) => JSON.stringify([name, path, description, traits?.paths]);

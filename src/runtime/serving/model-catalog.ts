@@ -2,8 +2,8 @@ import { compactText, fitCompact } from '../catalog/compact.ts';
 import type { LibraryView } from '../catalog/view.ts';
 import { oncePer } from '../collections.ts';
 import { canonicalName, invocableSkills } from '../invocation/invocable.ts';
+import type { Skill } from '../model/skill.ts';
 import type { SkillEvent } from '../receipts/events.ts';
-import type { Skill } from '../skills/types.ts';
 
 export interface ModelCatalog {
   text: string;

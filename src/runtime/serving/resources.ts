@@ -7,8 +7,8 @@ import { isInside } from '../environment.ts';
 import { readIfPresent, statOrNothing } from '../files.ts';
 import { readAuthored } from '../invocation/authored.ts';
 import { gateOn, mayInvoke } from '../invocation/invocable.ts';
+import type { Skill } from '../model/skill.ts';
 import { errorCode, errorMessage, ok, type Result, refuse } from '../result.ts';
-import type { Skill } from '../skills/types.ts';
 
 const SKILL_FILE = 'SKILL.md';
 

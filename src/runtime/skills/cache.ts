@@ -4,8 +4,8 @@ import { crc32 } from 'node:zlib';
 import { asciiJson } from '../ascii-json.ts';
 import { cacheFolder, type Environment } from '../environment.ts';
 import { readWhole } from '../files.ts';
+import type { Fingerprint } from '../model/skill.ts';
 import { isSettled, sameFingerprint } from './fingerprint.ts';
-import type { Fingerprint } from './types.ts';
 
 type Entry<Value> = readonly [key: string, fingerprint: Fingerprint, value: Value];
 

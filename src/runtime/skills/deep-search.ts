@@ -1,12 +1,18 @@
 import path from 'node:path';
 import { LIMITS } from '../limits.ts';
+import {
+  type Diagnostic,
+  type Discovery,
+  type FoundSkill,
+  foundSkill,
+  type Metadata,
+  type Root,
+} from '../model/skill.ts';
 import { formatNumber } from '../wording.ts';
-import type { Reader } from './metadata-cache.ts';
+import type { Reader } from './file-table.ts';
 import { joinFindings, readSkills } from './read-skills.ts';
 import { mayExist, nestedIn, searchRoot } from './root-search.ts';
 import type { ScanDepth, Scanner } from './scanner.ts';
-import { foundSkill } from './skill.ts';
-import type { Diagnostic, Discovery, FoundSkill, Metadata, Root } from './types.ts';
 import { type SkillFile, type WalkRules, walk } from './walk.ts';
 
 export interface DeepRules extends WalkRules {
@@ -32,7 +38,7 @@ export async function searchDeeply(
 async function scanRoot(scanner: Scanner, root: Root, depth: ScanDepth, rules: DeepRules): Promise<Discovery> {
   const { host } = rules;
   const walked = await searchRoot(scanner, host, root, (listings) => walk(scanner, listings, root.path, rules));
-  if ('reason' in walked) return { skills: [], unseen: [], diagnostics: [walked] };
+  if ('code' in walked) return { skills: [], unseen: [], diagnostics: [walked] };
   const { files, strays, stoppedAt } = walked;
   const read = await readSkills(scanner, depth, {
     ...rules,
@@ -46,7 +52,8 @@ async function scanRoot(scanner: Scanner, root: Root, depth: ScanDepth, rules: D
 
 const tooManyFolders = (host: string, root: Root, stoppedAt: string): Diagnostic => ({
   ...root,
-  reason: 'read_failed',
+  code: 'read_failed',
+  severity: 'error',
   message: `This root has more than the ${formatNumber(LIMITS.foldersPerRoot)} folders that skilltop searches. Skills from ${path.relative(root.path, stoppedAt)} onwards are missing here.`,
   remedy: `${host} has no such limit, so its catalog may differ. Move large folders, or links to them, out of the root.`,
 });

@@ -1,10 +1,10 @@
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { describeBytes, LIMITS } from '../limits.ts';
+import type { Metadata } from '../model/skill.ts';
 import { excerpt } from '../wording.ts';
-import { encodingOf } from './encoding.ts';
+import { encodingOf } from './content.ts';
 import { lineAt } from './frontmatter.ts';
-import type { Metadata } from './types.ts';
-import { FIRST_BLOCK_LINE, parseYamlBlock, type YamlFault } from './yaml-block.ts';
+import { FIRST_BLOCK_LINE, parseYamlBlock, type YamlFault } from './yaml.ts';
 
 /** Why frontmatter could not be read, and what its author meant as far as that can be made out. */
 export interface Diagnosis extends YamlFault, Labels {}

@@ -1,11 +1,10 @@
 import fs from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Environment } from '../environment.ts';
+import type { Discovery } from '../model/skill.ts';
 import { errorMessage } from '../result.ts';
-import { Probes } from './probes.ts';
 import { type ScanDepth, Scanner } from './scanner.ts';
-import type { Discovery } from './types.ts';
-import type { PathWatcher } from './watch.ts';
+import { PathWatcher, Probes } from './watch.ts';
 
 export interface Followed {
   discover(scanner: Scanner, depth: ScanDepth): Promise<Parameters<FollowListener['update']>>;
@@ -84,9 +83,9 @@ export function follow(env: Environment, followed: Followed, listener: FollowLis
 
   /** A settings file may be a link into dotfiles, and be edited there. */
   function probeSettings(file: string): string[] {
-    if (!scanner.peek(file)?.isSymbolicLink() || !scanner.glance(file)) return [file];
+    if (!scanner.tryLstat(file)?.isSymbolicLink() || !scanner.tryStat(file)) return [file];
     const real = fs.realpathSync.native(file);
-    scanner.peek(real);
+    scanner.tryLstat(real);
     return [file, real];
   }
 
@@ -137,7 +136,7 @@ export function follow(env: Environment, followed: Followed, listener: FollowLis
     enqueue(() => scan('full'));
   }
   enqueue(async () => {
-    watcher = new (await import('./watch.ts')).PathWatcher(onCue);
+    watcher = await PathWatcher.start(onCue);
     rewatch();
   });
   const timer = setInterval(

@@ -1,17 +1,8 @@
 import path from 'node:path';
-import { MetadataCache, type Reader } from './metadata-cache.ts';
+import type { Discovery, FoundFile, FoundSkill, Metadata, Root } from '../model/skill.ts';
+import { MetadataCache, type Reader } from './file-table.ts';
 import type { ScanDepth, Scanner } from './scanner.ts';
-import { labelled, type Stray, unreadable } from './strays.ts';
-import type { Discovery, Fingerprint, FoundSkill, Metadata, Root } from './types.ts';
-
-/** A file that a host's walk takes for a skill. */
-export interface FoundFile {
-  /** Its place below the root. */
-  key: string;
-  path: string;
-  realPath?: string;
-  fingerprint: Fingerprint;
-}
+import { labelled, type SkippedFile, unreadable } from './unseen.ts';
 
 export interface RootFindings extends Discovery {
   skills: FoundSkill[];
@@ -22,7 +13,7 @@ interface RootReading<File, Reading> {
   root: Root;
   files: readonly File[];
   /** What the walk passed over. `skillOf` may add to it. */
-  strays: Stray[];
+  strays: SkippedFile[];
   reader(): Promise<Reader<Reading>>;
   /** Nothing for a file that proves to be no skill. */
   skillOf(file: File, reading: Reading): FoundSkill | undefined | Promise<FoundSkill | undefined>;
@@ -56,8 +47,7 @@ export async function readSkills<File extends FoundFile, Reading extends Metadat
     }
   }
   await cache.save();
-  if (depth === 'full')
-    await (await import('./whole-file.ts')).addWholeFileFindings(scanner, `bodies ${table}`, skills);
+  if (depth === 'full') await (await import('./content.ts')).addWholeFileFindings(scanner, `bodies ${table}`, skills);
   if (strays.length === 0) return { skills, unseen: [], diagnostics: [] };
 
   // A full scan may find more of them, and a table forgets what a scan did not use.

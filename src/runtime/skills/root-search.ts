@@ -1,12 +1,13 @@
+import type { Problem } from '../model/problem.ts';
+import type { Diagnostic, Root } from '../model/skill.ts';
 import type { CacheTable } from './cache.ts';
-import type { Listing } from './listing.ts';
 import type { Scanner } from './scanner.ts';
-import type { Diagnostic, Hint, Root } from './types.ts';
-import { unreadableRoot, unusableRoot } from './unusable-root.ts';
+import { unreadableRoot, unusableRoot } from './unseen.ts';
+import type { Listing } from './walk.ts';
 
 export function mayExist(scanner: Scanner, root: Root): boolean {
   try {
-    return scanner.stat(root.path) !== undefined;
+    return scanner.lstat(root.path) !== undefined;
   } catch {
     // The walk meets the same failure, and reports it.
     return true;
@@ -20,10 +21,10 @@ export async function searchRoot<Walk>(
   root: Root,
   walk: (listings: CacheTable<Listing>) => Walk,
 ): Promise<Walk | Diagnostic> {
-  const target = scanner.glance(root.path);
+  const target = scanner.tryStat(root.path);
   if (target && !target.isDirectory())
     return unusableRoot(root, 'blocked_path', 'it is not a folder', 'Replace it with a folder.');
-  if (!target && scanner.peek(root.path)?.isSymbolicLink())
+  if (!target && scanner.tryLstat(root.path)?.isSymbolicLink())
     return unusableRoot(root, 'blocked_path', 'it is a link that leads nowhere', 'Point it at a folder, or remove it.');
   const listings = scanner.table<Listing>(`${host} folders ${root.path}`);
   try {
@@ -35,7 +36,8 @@ export async function searchRoot<Walk>(
   }
 }
 
-export const nestedIn = (host: string, parentRef: string): Hint => ({
+export const nestedIn = (host: string, parentRef: string): Problem => ({
   code: 'nested_skill',
+  severity: 'note',
   message: `It lies inside the skill ${parentRef}, and ${host} counts it as a skill of its own.`,
 });

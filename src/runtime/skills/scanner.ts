@@ -1,10 +1,12 @@
-import fs, { type Dirent, type Stats } from 'node:fs';
+import type { Dirent, Stats } from 'node:fs';
+import fs from 'node:fs';
+import { oncePerText } from '../collections.ts';
 import type { Environment } from '../environment.ts';
 import { type ReadStart, readStart, statOrNothing } from '../files.ts';
+import { LIMITS } from '../limits.ts';
+import type { Fingerprint } from '../model/skill.ts';
 import { errorCode } from '../result.ts';
 import { CacheTable } from './cache.ts';
-import { SharedReads } from './shared-reads.ts';
-import type { Fingerprint } from './types.ts';
 
 /** `head` reads only frontmatter, which is all that a catalog needs. `full` adds findings in bodies, and provenance. */
 export type ScanDepth = 'head' | 'full';
@@ -31,7 +33,7 @@ export class Scanner {
   }
 
   /** Does not follow a link. Gives nothing for an absent path, and throws for any other failure. */
-  stat(file: string): Stats | undefined {
+  lstat(file: string): Stats | undefined {
     let stats: Stats | undefined;
     try {
       // With `throwIfNoEntry: false`, Node would also report a file in a folder's place as absent.
@@ -45,21 +47,21 @@ export class Scanner {
   }
 
   /** As `stat`, for paths that are often absent or whose failure says nothing. */
-  peek(file: string): Stats | undefined {
+  tryLstat(file: string): Stats | undefined {
     const stats = statOrNothing(file);
     this.observer?.probed(file, stats);
     return stats;
   }
 
   /** Follows links and spends no watch: a change here shows at the next sweep. */
-  glance(file: string): Stats | undefined {
-    const stats = this.#shared ? this.#shared.glance(file) : statOrNothing(file, fs.statSync);
+  tryStat(file: string): Stats | undefined {
+    const stats = this.#shared ? this.#shared.tryStat(file) : statOrNothing(file, fs.statSync);
     this.observer?.glanced(file, stats);
     return stats;
   }
 
   list(folder: string): Dirent[] {
-    this.peek(folder);
+    this.tryLstat(folder);
     return fs.readdirSync(folder, { withFileTypes: true });
   }
 
@@ -69,7 +71,7 @@ export class Scanner {
   }
 
   /** Runs the scans of several hosts, which then look at no file twice. */
-  async together<Found>(scan: () => Promise<Found>): Promise<Found> {
+  async sharingReads<Found>(scan: () => Promise<Found>): Promise<Found> {
     this.#shared = new SharedReads();
     try {
       return await scan();
@@ -81,5 +83,31 @@ export class Scanner {
   table<Value>(name: string): CacheTable<Value> {
     if (!this.#tables.has(name)) this.#tables.set(name, new CacheTable(this.#env, name));
     return this.#tables.get(name) as CacheTable<Value>;
+  }
+}
+
+/** About 15,000 usual skills. Past it a file is read again, which is only slower. */
+const MOST_BYTES_KEPT = 128 * 1024 * 1024;
+
+/** Keeps for the next host what one has looked at, and the files that it has read under whatever path or link. */
+export class SharedReads {
+  readonly #files = new Map<string, ReturnType<ReadStart>>();
+  #bytesKept = 0;
+  readonly lstat = oncePerText((file) => fs.lstatSync(file));
+  readonly tryStat = oncePerText((file) => statOrNothing(file, fs.statSync));
+
+  readerOf(fingerprint: Fingerprint): ReadStart {
+    const key = fingerprint.join();
+    return (file, most) => {
+      const { bytes, whole } = this.#files.get(key) ?? this.#read(key, file);
+      return { bytes: bytes.subarray(0, most), whole: whole && bytes.length <= most };
+    };
+  }
+
+  #read(key: string, file: string): ReturnType<ReadStart> {
+    const read = readStart(file, LIMITS.fileBytes);
+    this.#bytesKept += read.bytes.length;
+    if (this.#bytesKept <= MOST_BYTES_KEPT) this.#files.set(key, read);
+    return read;
   }
 }

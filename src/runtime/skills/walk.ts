@@ -1,21 +1,76 @@
-import fs, { type Stats } from 'node:fs';
+import type { Stats } from 'node:fs';
+import fs from 'node:fs';
 import path from 'node:path';
 import { LIMITS } from '../limits.ts';
+import { type Fingerprint, NEAR_MISS, SKILL_FILE } from '../model/skill.ts';
 import type { CacheTable } from './cache.ts';
 import { fingerprintOf } from './fingerprint.ts';
-import { inside, type Listing, listerOf } from './listing.ts';
 import type { Scanner } from './scanner.ts';
 import {
   belowSearch,
   brokenLink,
   looseFile,
   notAFile,
-  SKILL_FILE,
-  type Stray,
+  refuseIfCrowded,
+  type SkippedFile,
   unreadable,
   wrongFileName,
-} from './strays.ts';
-import type { Fingerprint } from './types.ts';
+} from './unseen.ts';
+
+/** The few entries of a folder that matter to the search. It is cached, so a folder of assets is read only once. */
+export interface Listing {
+  /** How many entries it has, of any kind. */
+  size: number;
+  /** Where anything called SKILL.md stands among them, from 1. */
+  skill?: number;
+  /** Folders, and links that may lead to one, in the order of their names. */
+  below?: string[];
+  /** Those of `below` that are links. */
+  links?: string[];
+  /** Files that were probably meant to be a SKILL.md. */
+  misnamed?: string[];
+}
+
+// path.join would normalise, which shows at ten thousand folders.
+export const childPath = (folder: string, name: string) => folder + path.sep + name;
+
+/** Lists each folder of one walk once, however many links lead to it. It throws the cause of a failure. */
+export function listerOf(scanner: Scanner, table: CacheTable<Listing>) {
+  const listed = new Map<string, Listing>();
+  return (folder: string, key: string, isRoot: boolean): Listing => {
+    let listing = listed.get(folder);
+    if (!listing) {
+      const fingerprint = fingerprintOf(scanner.tryStat(folder) ?? fs.statSync(folder));
+      listing = table.through(key, fingerprint, () => readListing(folder, isRoot));
+      listed.set(folder, listing);
+    }
+    return listing;
+  };
+}
+
+export type Lister = ReturnType<typeof listerOf>;
+
+function readListing(folder: string, isRoot: boolean): Listing {
+  const entries = fs.readdirSync(folder, { withFileTypes: true });
+  if (isRoot) refuseIfCrowded(entries.length);
+  const listing: Listing = { size: entries.length };
+  const add = (kind: 'below' | 'links' | 'misnamed', name: string) => {
+    listing[kind] ??= [];
+    listing[kind].push(name);
+  };
+  for (const entry of entries) {
+    const { name } = entry;
+    if (name === SKILL_FILE) listing.skill = entries.filter((other) => other.name <= SKILL_FILE).length;
+    else if (entry.isDirectory()) add('below', name);
+    else if (isRoot ? /\.md$/i.test(name) : NEAR_MISS.test(name)) add('misnamed', name);
+    else if (entry.isSymbolicLink()) {
+      add('below', name);
+      add('links', name);
+    }
+  }
+  listing.below?.sort();
+  return listing;
+}
 
 export interface WalkRules {
   /** The label of the host, for messages. */
@@ -36,7 +91,7 @@ export interface SkillFile {
 export interface Walk {
   /** Depth first and by name, a folder's own file before those below it. */
   files: SkillFile[];
-  strays: Stray[];
+  strays: SkippedFile[];
   /** The folder at which the limit on folders ended the search. */
   stoppedAt?: string;
 }
@@ -75,21 +130,21 @@ export function walk(scanner: Scanner, listings: CacheTable<Listing>, root: stri
 
   /** A folder outside any skill is where new skills appear, so it is worth a watch. */
   function takeGroup(folder: Folder, { misnamed = [] }: Listing): void {
-    scanner.peek(folder.real);
+    scanner.tryLstat(folder.real);
     for (const name of misnamed) {
-      const file = inside(folder.path, name);
+      const file = childPath(folder.path, name);
       found.strays.push(folder.depth === 0 ? looseFile(host, name, file) : wrongFileName(host, nameOf(folder), file));
     }
   }
 
   function takeSkillFile(folder: Folder): void {
-    const file = inside(folder.path, SKILL_FILE);
-    let real = folder.real === folder.path ? file : inside(folder.real, SKILL_FILE);
-    let stats: Stats | undefined = scanner.stat(real);
+    const file = childPath(folder.path, SKILL_FILE);
+    let real = folder.real === folder.path ? file : childPath(folder.real, SKILL_FILE);
+    let stats: Stats | undefined = scanner.lstat(real);
     if (stats?.isSymbolicLink()) {
-      if (!scanner.glance(real)) return void found.strays.push(brokenLink(nameOf(folder), file));
+      if (!scanner.tryStat(real)) return void found.strays.push(brokenLink(nameOf(folder), file));
       real = fs.realpathSync.native(real);
-      stats = scanner.stat(real);
+      stats = scanner.lstat(real);
     }
     if (!stats?.isFile()) return void found.strays.push(notAFile(nameOf(folder), file));
     const realPath = real === file ? undefined : real;
@@ -114,11 +169,11 @@ export function walk(scanner: Scanner, listings: CacheTable<Listing>, root: stri
     if (links.size > 0) linksFollowedIn.add(from.real);
     route.add(from.real);
     for (const name of names) {
-      const place = inside(from.path, name);
+      const place = childPath(from.path, name);
       if (++folders > LIMITS.foldersPerRoot) stopAt(place);
       if (found.stoppedAt) break;
       const key = from.depth === 0 ? name : `${from.key}/${name}`;
-      const real = from.real === from.path ? place : inside(from.real, name);
+      const real = from.real === from.path ? place : childPath(from.real, name);
       const folder = { key, path: place, real, depth: from.depth + 1, owner };
       try {
         if (skipsDotFolders && name.startsWith('.')) passOver(folder);
@@ -136,12 +191,12 @@ export function walk(scanner: Scanner, listings: CacheTable<Listing>, root: stri
   }
 
   function passOver(folder: Folder): void {
-    if (folder.owner === undefined && scanner.glance(inside(folder.real, SKILL_FILE)))
+    if (folder.owner === undefined && scanner.tryStat(childPath(folder.real, SKILL_FILE)))
       found.strays.push(dotFolder(host, folder));
   }
 
   function follow(link: Folder): void {
-    const target = scanner.glance(link.real);
+    const target = scanner.tryStat(link.real);
     if (target?.isDirectory()) enter({ ...link, real: fs.realpathSync.native(link.real) });
     else if (!target && link.owner === undefined) found.strays.push(brokenLink(nameOf(link), link.path));
   }
@@ -155,10 +210,11 @@ export function walk(scanner: Scanner, listings: CacheTable<Listing>, root: stri
   return found;
 }
 
-const dotFolder = (host: string, folder: Folder): Stray => ({
+const dotFolder = (host: string, folder: Folder): SkippedFile => ({
   id: nameOf(folder),
-  path: inside(folder.path, SKILL_FILE),
-  reason: 'hidden_folder',
+  path: childPath(folder.path, SKILL_FILE),
+  code: 'hidden_folder',
+  severity: 'warning',
   message: `In this root, ${host} passes over a folder whose name starts with a dot.`,
   remedy: 'Rename the folder.',
 });

@@ -4,7 +4,7 @@ import { type Environment, isInside } from '../environment.ts';
 import { realOrSame } from '../files.ts';
 import type { Host } from '../hosts/host.ts';
 import { startFolderOf } from '../hosts/start-folder.ts';
-import type { Discovery, Skill } from '../skills/types.ts';
+import type { Discovery, Skill } from '../model/skill.ts';
 import type { Subject, UseReader } from './types.ts';
 
 export const folderNameOf = (file: string) => path.basename(path.dirname(file));

@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
 import type { Environment } from '../environment.ts';
+import type { Fingerprint } from '../model/skill.ts';
 import { CacheTable } from '../skills/cache.ts';
-import type { Fingerprint } from '../skills/types.ts';
 import type { Bookmark, Sighting, Subject } from './types.ts';
 
 /** Three lists of numbers, which load several times faster than an object for each use. */

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import { crc32 } from 'node:zlib';
 import { jsonOrNothing } from '../json-lines.ts';
 import { LIMITS } from '../limits.ts';
-import { inside } from '../skills/listing.ts';
+import { childPath } from '../skills/walk.ts';
 import { Abridger } from './abridger.ts';
 import type { Batch, RecordFile, Sighting } from './types.ts';
 
@@ -19,7 +19,7 @@ const LINE_FEED = 0x0a;
 /** Every file of JSON lines in or below a folder. */
 export function* logsBelow(folder: string, format: LogFormat, depth = 0): Generator<RecordFile> {
   for (const entry of depth < LIMITS.folderDepth ? entriesOf(folder) : []) {
-    const path = inside(folder, entry.name);
+    const path = childPath(folder, entry.name);
     if (entry.name.endsWith('.jsonl')) yield logFile(path, format);
     // A link is followed only at the top, so none can lead in a circle.
     else if (entry.isDirectory() || (depth === 0 && entry.isSymbolicLink())) yield* logsBelow(path, format, depth + 1);

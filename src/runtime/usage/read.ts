@@ -1,7 +1,7 @@
 import { clamp, oncePer } from '../collections.ts';
 import type { Environment } from '../environment.ts';
 import type { Host } from '../hosts/host.ts';
-import type { Discovery } from '../skills/types.ts';
+import type { Discovery } from '../model/skill.ts';
 import { catchUp, type Pace } from './catch-up.ts';
 import { copyFinder, folderNameOf } from './credit.ts';
 import { Ledger } from './ledger.ts';

@@ -1,5 +1,5 @@
 import type { Environment } from '../environment.ts';
-import type { Discovery, FoundSkill } from '../skills/types.ts';
+import type { Discovery, FoundSkill } from '../model/skill.ts';
 
 export const WEEKS = 12;
 

@@ -1,6 +1,7 @@
 import { loadOf } from '../../../runtime/catalog/load.ts';
 import { catalogText } from '../../../runtime/catalog/report.ts';
 import { unknownModelOf } from '../../../runtime/catalog/windows.ts';
+import { withReason } from '../../../runtime/model/skill.ts';
 import { ok } from '../../../runtime/result.ts';
 import { loadView, type Run } from '../command.ts';
 
@@ -19,7 +20,7 @@ export const run: Run<{ catalog: boolean }> = async ({ setting, options }) => {
       ...report,
       load: report.budget === null ? loadOf(view) : undefined,
       catalog: catalogText(report),
-      diagnostics: inventory.diagnostics,
+      diagnostics: inventory.diagnostics.map(withReason),
       state: inventory.state,
     }),
     // On demand: scripts call this command most, and they want only the JSON.

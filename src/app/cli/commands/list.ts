@@ -6,8 +6,8 @@ import { type Row, rowsOf, type SkillRow, skillRows } from '../../../runtime/cat
 import { type Sorting, sortRows, USAGE_COLUMNS } from '../../../runtime/catalog/sort.ts';
 import type { LibraryView } from '../../../runtime/catalog/view.ts';
 import { shortPath } from '../../../runtime/environment.ts';
+import { firstError, withReason } from '../../../runtime/model/skill.ts';
 import { ok } from '../../../runtime/result.ts';
-import { firstError } from '../../../runtime/skills/skill.ts';
 import { whereItLooked } from '../../present/skill.ts';
 import { costColumn, flagsColumn, statusColumn, statusCounts } from '../../present/status.ts';
 import { lastUseColumn, useJson, usesColumn } from '../../present/usage.ts';
@@ -17,6 +17,7 @@ import { withKnownUsage } from '../with-usage.ts';
 
 export const skillJson = ({ skill, status, use }: SkillRow) => ({
   ...skill,
+  hints: skill.hints.map(({ code, message, line }) => ({ code, message, line })),
   fingerprint: undefined,
   own: undefined,
   status,
@@ -71,8 +72,8 @@ export const run: Run<Sorting> = async ({ setting, args, options: { sort, revers
         skills: (isSorted ? rows.filter((row) => row.skill !== undefined) : skillRows(view).filter(filter.value)).map(
           skillJson,
         ),
-        unseen: unseen.filter(({ path }) => strays.has(path)),
-        diagnostics,
+        unseen: unseen.filter(({ path }) => strays.has(path)).map(withReason),
+        diagnostics: diagnostics.map(withReason),
         state,
       };
     },

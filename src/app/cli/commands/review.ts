@@ -8,8 +8,8 @@ import type { LibraryView } from '../../../runtime/catalog/view.ts';
 import type { Intent } from '../../../runtime/changes/plan.ts';
 import { refusalOf } from '../../../runtime/changes/settings-edit.ts';
 import { planUseCopy } from '../../../runtime/lifecycle/use-copy.ts';
+import type { Review } from '../../../runtime/model/skill.ts';
 import { ok, type Result, refuse } from '../../../runtime/result.ts';
-import type { Review } from '../../../runtime/skills/types.ts';
 import {
   choiceColumn,
   copiesUnder,

@@ -1,7 +1,7 @@
 import type { Intent, Switch } from '../../../runtime/changes/plan.ts';
 import type { Direction } from '../../../runtime/changes/revert.ts';
 import { HOSTS } from '../../../runtime/hosts/index.ts';
-import type { Mode, Skill } from '../../../runtime/skills/types.ts';
+import type { Mode, Skill } from '../../../runtime/model/skill.ts';
 import { actsOnCursorRow, targetSkills } from '../marks.ts';
 import { reviewPane } from '../panes/review.ts';
 import type { AppState } from '../state.ts';

@@ -1,4 +1,4 @@
-import { firstError } from '../../../runtime/skills/skill.ts';
+import { firstError } from '../../../runtime/model/skill.ts';
 import { counted } from '../../../runtime/wording.ts';
 import { SEVERITY_TONES } from '../../present/findings.ts';
 import { subjectOfFile } from '../panes/doctor.ts';

@@ -1,8 +1,7 @@
 import { type Row, rowsOf } from '../../../runtime/catalog/rows.ts';
 import { type LibraryView, viewOf } from '../../../runtime/catalog/view.ts';
 import { describeEffect, effectBetween, isEmptyEffect, whatIf } from '../../../runtime/catalog/what-if.ts';
-import { blockingFault } from '../../../runtime/skills/skill.ts';
-import type { Discovery } from '../../../runtime/skills/types.ts';
+import { blockingFault, type Discovery } from '../../../runtime/model/skill.ts';
 import type { LibraryListener } from '../library/client.ts';
 import { currentRow, isLoading } from '../panes/index.ts';
 import { type AppState, withList, withNotice } from '../state.ts';

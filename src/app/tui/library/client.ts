@@ -1,8 +1,8 @@
 import { Worker } from 'node:worker_threads';
 import type { Setting } from '../../../runtime/catalog/view.ts';
 import type { Host } from '../../../runtime/hosts/host.ts';
+import type { Discovery } from '../../../runtime/model/skill.ts';
 import type { Follower, FollowListener } from '../../../runtime/skills/follow.ts';
-import type { Discovery } from '../../../runtime/skills/types.ts';
 import type { Usage } from '../../../runtime/usage/types.ts';
 import { withDelta } from './delta.ts';
 import type { FromWorker, ToWorker, WorkerStart } from './protocol.ts';

@@ -1,5 +1,5 @@
 import { needsUsage, scanDepthFor } from '../../../runtime/catalog/filter.ts';
-import { realFileOf } from '../../../runtime/skills/skill.ts';
+import { realFileOf } from '../../../runtime/model/skill.ts';
 import { libraryListener } from '../actions/library.ts';
 import { otherAgents } from '../grid.ts';
 import { openPane } from '../panes/index.ts';

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Discovery, FoundSkill } from '../../../runtime/skills/types.ts';
+import type { Discovery, FoundSkill } from '../../../runtime/model/skill.ts';
 
 /** A discovery in which each unchanged skill is only its index in the last one. Sending them all would stall the keys. */
 export interface Delta extends Omit<Discovery, 'skills'> {

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Environment } from '../../../runtime/environment.ts';
 import type { Host } from '../../../runtime/hosts/host.ts';
-import type { Discovery } from '../../../runtime/skills/types.ts';
+import type { Discovery } from '../../../runtime/model/skill.ts';
 import type { Usage } from '../../../runtime/usage/types.ts';
 
 export interface UsageListener {

@@ -1,8 +1,8 @@
 import { parentPort, workerData } from 'node:worker_threads';
 import { followHost } from '../../../runtime/hosts/follow-host.ts';
 import { hostById } from '../../../runtime/hosts/index.ts';
+import type { Discovery } from '../../../runtime/model/skill.ts';
 import type { FollowListener } from '../../../runtime/skills/follow.ts';
-import type { Discovery } from '../../../runtime/skills/types.ts';
 import { deltaBetween } from './delta.ts';
 import type { FromWorker, ToWorker, WorkerStart } from './protocol.ts';
 import { followUsage } from './usage.ts';

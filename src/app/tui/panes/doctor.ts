@@ -5,7 +5,7 @@ import { matchesWords } from '../../../runtime/catalog/terms.ts';
 import { oncePer, rememberLast } from '../../../runtime/collections.ts';
 import { type Checkup, type Finding, SEVERITIES } from '../../../runtime/doctor/types.ts';
 import { briefPath } from '../../../runtime/environment.ts';
-import { NEAR_MISS } from '../../../runtime/skills/strays.ts';
+import { NEAR_MISS } from '../../../runtime/model/skill.ts';
 import { describeCheckup, findingDetail, SEVERITY_TONES } from '../../present/findings.ts';
 import type { Pane } from './pane.ts';
 

@@ -2,7 +2,7 @@ import { BLANK } from '../../../components/prose.ts';
 import { explain } from '../../../runtime/catalog/explain.ts';
 import type { Row } from '../../../runtime/catalog/rows.ts';
 import { rememberLast } from '../../../runtime/collections.ts';
-import { readForDisplay } from '../../../runtime/skills/body.ts';
+import { readForDisplay } from '../../../runtime/skills/content.ts';
 import { formatNumber } from '../../../runtime/wording.ts';
 import { describeRow, section, whereItLooked } from '../../present/skill.ts';
 import { inventoryColumns } from './inventory-columns.ts';

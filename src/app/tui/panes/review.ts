@@ -5,7 +5,7 @@ import { explain } from '../../../runtime/catalog/explain.ts';
 import type { LibraryView } from '../../../runtime/catalog/view.ts';
 import { rememberLast } from '../../../runtime/collections.ts';
 import { shortPath } from '../../../runtime/environment.ts';
-import type { Review } from '../../../runtime/skills/types.ts';
+import type { Review } from '../../../runtime/model/skill.ts';
 import { counted, formatNumber } from '../../../runtime/wording.ts';
 import {
   choiceColumn,

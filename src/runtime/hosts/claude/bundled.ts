@@ -1,5 +1,4 @@
-import { builtInSkill } from '../../skills/skill.ts';
-import type { FoundSkill } from '../../skills/types.ts';
+import { builtInSkill, type FoundSkill } from '../../model/skill.ts';
 import type { SkillOwn, TextSize } from './own.ts';
 
 const BUNDLED_SCOPE = 'bundled';

@@ -1,9 +1,9 @@
 import path from 'node:path';
 import { groupBy } from '../../collections.ts';
 import type { Environment } from '../../environment.ts';
+import type { Discovery, FoundSkill } from '../../model/skill.ts';
 import type { RootFindings } from '../../skills/read-skills.ts';
 import type { ScanDepth, Scanner } from '../../skills/scanner.ts';
-import type { Discovery, FoundSkill } from '../../skills/types.ts';
 import { bundledSkills } from './bundled.ts';
 import { readSkillUsage } from './counters.ts';
 import { byName } from './names.ts';
@@ -44,7 +44,7 @@ const asOneList = (scans: readonly RootFindings[]) => skillsIn(scans).sort((a, b
 export async function discover(env: Environment, scanner: Scanner, depth: ScanDepth): Promise<Discovery> {
   // All the roots first, since only the first folders that a scan looks at are watched.
   const roots = groupBy(
-    rootsOf(env).filter((root) => scanner.peek(root.path)),
+    rootsOf(env).filter((root) => scanner.tryLstat(root.path)),
     ({ kind }) => kind,
   );
   const scanned: RootFindings[] = [];

@@ -1,5 +1,5 @@
 import { oncePer } from '../../collections.ts';
-import type { FoundSkill } from '../../skills/types.ts';
+import type { FoundSkill } from '../../model/skill.ts';
 import { capped, DEFAULT_CAP, widthOf } from './measure.ts';
 import { type InventoryOwn, ownOfSkill, type SkillOwn } from './own.ts';
 

@@ -1,8 +1,8 @@
 import { describeBytes, LIMITS } from '../../limits.ts';
+import type { Problem } from '../../model/problem.ts';
 import { diagnoseMissing, diagnoseUnclosed, diagnoseYaml, salvageLabels } from '../../skills/diagnose.ts';
 import { lineAt, splitFrontmatter } from '../../skills/frontmatter.ts';
-import type { Hint, Issue } from '../../skills/types.ts';
-import { parseYamlBlock } from '../../skills/yaml-block.ts';
+import { parseYamlBlock } from '../../skills/yaml.ts';
 import { LABEL } from './places.ts';
 
 export interface Frontmatter {
@@ -12,14 +12,14 @@ export interface Frontmatter {
   bodyStart: number;
   /** The description that the author meant, where the client loses it. */
   meant?: string;
-  issues: Issue[];
-  hints: Hint[];
+  issues: Problem[];
+  hints: Problem[];
 }
 
 const OPENING = /^---[^\S\n]*\n/;
 const FENCE = '---';
 
-const warning = (code: string, line: number, message: string): Issue => ({
+const warning = (code: string, line: number, message: string): Problem => ({
   code,
   severity: 'warning',
   field: 'frontmatter',
@@ -53,7 +53,12 @@ function readBlock(yaml: string, bodyStart: number): Frontmatter {
   const retry = parseYamlBlock(repaired(yaml), { lenient: true });
   if (!retry.ok) return lost('malformed_frontmatter', diagnosis, bodyStart);
   const message = `${diagnosis.message} ${LABEL} repairs this as it reads, and other agents may not.`;
-  return { ...retry, bodyStart, issues: [], hints: [{ code: 'repaired_yaml', message, line: diagnosis.line }] };
+  return {
+    ...retry,
+    bodyStart,
+    issues: [],
+    hints: [{ code: 'repaired_yaml', severity: 'warning', message, line: diagnosis.line }],
+  };
 }
 
 function withoutOpening(bytes: Buffer): Frontmatter {

@@ -1,8 +1,17 @@
 import type { KeyChange, SwitchIntent } from '../../changes/plan.ts';
 import { groupBy, oncePer } from '../../collections.ts';
 import type { Environment } from '../../environment.ts';
-import { OFF, ON, withPreference } from '../../skills/skill.ts';
-import type { Discovery, FoundSkill, Hint, Inventory, Mode, Skill } from '../../skills/types.ts';
+import type { Problem } from '../../model/problem.ts';
+import {
+  type Discovery,
+  type FoundSkill,
+  type Inventory,
+  type Mode,
+  OFF,
+  ON,
+  type Skill,
+  withPreference,
+} from '../../model/skill.ts';
 import { formatNumber } from '../../wording.ts';
 import { fixedBudgetOf } from './budget.ts';
 import { type Entry, entriesOf } from './entries.ts';
@@ -75,7 +84,7 @@ const indexesByPlugin = oncePer(({ skills }: Discovery) =>
 );
 const skillsByRef = oncePer(({ skills }: Discovery) => new Map(skills.map((skill) => [skill.ref, skill])));
 
-function ignoredOverride(skill: FoundSkill, { settings: { overrides }, discovery }: InventoryOwn): Hint | undefined {
+function ignoredOverride(skill: FoundSkill, { settings: { overrides }, discovery }: InventoryOwn): Problem | undefined {
   const { id, plugin } = skill;
   const { alias } = ownOfSkill(skill);
   if (plugin === undefined && (alias ?? id) === id) return undefined;
@@ -87,7 +96,7 @@ function ignoredOverride(skill: FoundSkill, { settings: { overrides }, discovery
     ? `a plugin's skills ignore it, and only all of ${plugin} can be switched`
     : `the key must be "${id}"`;
   const message = `skillOverrides has "${key}" in ${overrides.get(key)?.from.shown}, to no effect: ${why}.`;
-  return { code: 'ignored_override', message };
+  return { code: 'ignored_override', severity: 'warning', message };
 }
 
 /** The inventory as these changes to one file would leave it. */

@@ -1,8 +1,7 @@
 import path from 'node:path';
 import type { ReadStart } from '../../files.ts';
-import { lineAt } from '../../skills/frontmatter.ts';
-import { SKILL_FILE } from '../../skills/strays.ts';
-import { isYes, listOf, TOOL, traitsOf } from '../../skills/traits.ts';
+import { SKILL_FILE } from '../../model/skill.ts';
+import { isYes, lineAt, listOf, TOOL, traitsOf } from '../../skills/frontmatter.ts';
 import { excerpt } from '../../wording.ts';
 import { type Frontmatter, readFrontmatter } from './frontmatter.ts';
 import { listingText } from './listing-text.ts';
@@ -57,7 +56,7 @@ function readingOf(file: string, read: ReadStart, most: number) {
     ownDescription || standIn?.text || (path.basename(file) === SKILL_FILE ? 'Skill' : 'Custom command');
   if (!ownDescription) {
     const message = `${LABEL} reads no description in it, so "${excerpt(description)}" stands in.`;
-    hints.push({ code: 'description_from_body', message, line: standIn?.line ?? 1 });
+    hints.push({ code: 'description_from_body', severity: 'warning', message, line: standIn?.line ?? 1 });
   }
   for (const key of Object.keys(fields)) {
     if (!FIELDS_THAT_COUNT.test(key) || SPELLINGS.has(key)) continue;

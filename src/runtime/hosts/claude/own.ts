@@ -1,4 +1,4 @@
-import type { Discovery, FoundSkill, Inventory, Metadata } from '../../skills/types.ts';
+import type { Discovery, FoundSkill, Inventory, Metadata } from '../../model/skill.ts';
 import type { Merged } from './merge.ts';
 import type { Layers } from './settings-file.ts';
 

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { Environment } from '../../environment.ts';
 import { readStart, realOrSame } from '../../files.ts';
-import type { Root } from '../../skills/types.ts';
+import type { Root } from '../../model/skill.ts';
 import { startFolderOf } from '../start-folder.ts';
 
 export const LABEL = 'Claude Code';

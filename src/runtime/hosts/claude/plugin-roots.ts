@@ -1,6 +1,6 @@
 import path from 'node:path';
+import { SKILL_FILE } from '../../model/skill.ts';
 import type { Scanner } from '../../skills/scanner.ts';
-import { SKILL_FILE } from '../../skills/strays.ts';
 import { byName } from './names.ts';
 import type { Plugin } from './plugins.ts';
 import { PLUGIN_COMMANDS_SUFFIX } from './precedence.ts';
@@ -22,8 +22,8 @@ export function commandsOf(scanner: Scanner, plugin: Plugin): RootScan {
     plugin: plugin.key,
     search(walk) {
       for (const place of plugin.commands) {
-        if (!scanner.peek(place)) continue;
-        if (scanner.glance(place)?.isDirectory()) walk.commandsIn(place);
+        if (!scanner.tryLstat(place)) continue;
+        if (scanner.tryStat(place)?.isDirectory()) walk.commandsIn(place);
         else if (place.endsWith('.md')) walk.file(path.basename(place, '.md'), place);
       }
     },
@@ -47,7 +47,7 @@ export function skillsOf(scanner: Scanner, plugin: Plugin): RootScan {
         named.add(file);
         return walk.file(fallback, file);
       };
-      const places = plugin.skills.filter((place) => scanner.peek(place) && scanner.glance(place)?.isDirectory());
+      const places = plugin.skills.filter((place) => scanner.tryLstat(place) && scanner.tryStat(place)?.isDirectory());
       for (const place of places) {
         if (takeWhole(place, path.basename(place))) continue;
         const first = walk.files.length;

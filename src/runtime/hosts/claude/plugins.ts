@@ -40,7 +40,7 @@ const declared = (value: unknown) => [value].flat().flatMap((item) => textOf(ite
 
 /** Empty for an absent file. */
 function readObject(scanner: Scanner, file: string): Result<Fields> {
-  if (!scanner.peek(file)) return ok({});
+  if (!scanner.tryLstat(file)) return ok({});
   const unusable = (cause: string) => refuse('plugin', `${path.basename(file)} cannot be used: ${cause}`);
   try {
     const bytes = readIfPresent(file);
@@ -71,7 +71,7 @@ export function personalPlugins(env: Environment, scanner: Scanner): Plugins {
   const byKey = new Map<string, Plugin>();
   const notes: string[] = [];
   for (const folder of pathsIn(root)) {
-    if (!scanner.glance(folder + path.sep + MANIFEST)) continue;
+    if (!scanner.tryStat(folder + path.sep + MANIFEST)) continue;
     const plugin = pluginAt(scanner, undefined, folder, {});
     if (!plugin.ok) notes.push(`${LABEL} cannot load the plugin in ${shortPath(env, folder)}: ${plugin.message}.`);
     else if (!byKey.has(plugin.value.key)) byKey.set(plugin.value.key, plugin.value);
@@ -117,7 +117,7 @@ export function installedPlugins(env: Environment, scanner: Scanner): Plugins {
     const source = textOf(entry.source);
     const isLive = source && fieldsOf(marketplace.source).source === 'directory';
     const folder = isLive ? path.resolve(location, source) : textOf(installOf(key)?.installPath);
-    if (!folder || !scanner.glance(folder)?.isDirectory())
+    if (!folder || !scanner.tryStat(folder)?.isDirectory())
       return installed.ok ? refuse('plugin', 'it is not installed here') : installed;
     return pluginAt(scanner, key, path.resolve(folder), entry);
   }

@@ -1,6 +1,5 @@
 import { oncePer } from '../../collections.ts';
-import { realFileOf } from '../../skills/skill.ts';
-import type { Discovery, FoundSkill } from '../../skills/types.ts';
+import { type Discovery, type FoundSkill, realFileOf } from '../../model/skill.ts';
 import { bundledRef, COMMAND_NAMES, isBundled, RESERVED_IDS } from './bundled.ts';
 import { isPluginOn, type Merged } from './merge.ts';
 import { ownOfSkill, pluginOf } from './own.ts';

@@ -1,6 +1,6 @@
 import { type SetIntent, SWITCHES, type SwitchIntent } from '../../changes/plan.ts';
+import type { Inventory, Skill } from '../../model/skill.ts';
 import { type Refusal, refuse } from '../../result.ts';
-import type { Inventory, Skill } from '../../skills/types.ts';
 import { fixedBudgetOf } from './budget.ts';
 import { isPluginOn, type Merged } from './merge.ts';
 import { ownOfInventory, ownOfSkill, pluginOf } from './own.ts';

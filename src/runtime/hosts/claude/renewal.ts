@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import type { FoundSkill } from '../../skills/types.ts';
+import type { FoundSkill } from '../../model/skill.ts';
 import { BUNDLED_IDS, RESERVED_IDS } from './bundled.ts';
 import { type LoggedListing, ownOfSkill, type TextSize } from './own.ts';
 

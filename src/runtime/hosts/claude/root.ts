@@ -1,9 +1,7 @@
+import { type Diagnostic, type FoundSkill, foundSkill, type Metadata, type Root } from '../../model/skill.ts';
 import { type RootFindings, readSkills } from '../../skills/read-skills.ts';
 import type { ScanDepth, Scanner } from '../../skills/scanner.ts';
-import { foundSkill } from '../../skills/skill.ts';
-import type { Stray } from '../../skills/strays.ts';
-import type { Diagnostic, FoundSkill, Metadata, Root } from '../../skills/types.ts';
-import { unreadableRoot, unusableRoot } from '../../skills/unusable-root.ts';
+import { type SkippedFile, unreadableRoot, unusableRoot } from '../../skills/unseen.ts';
 import { faultInName } from './names.ts';
 import type { Reading, SkillOwn } from './own.ts';
 import { LABEL } from './places.ts';
@@ -22,7 +20,7 @@ const unusable = (diagnostic: Diagnostic): RootFindings => ({ skills: [], unseen
 
 export async function scanRoot(scanner: Scanner, scan: RootScan, depth: ScanDepth): Promise<RootFindings> {
   const { root } = scan;
-  const target = scanner.glance(root.path);
+  const target = scanner.tryStat(root.path);
   const blocked = (cause: string, remedy: string) => unusable(unusableRoot(root, 'blocked_path', cause, remedy));
   if (!target) return blocked('it is a link that leads nowhere', 'Point it at a folder, or remove it.');
   if (!target.isDirectory()) return blocked('it is not a folder', 'Replace it with a folder.');
@@ -69,10 +67,11 @@ function uniqueRef(taken: Set<string>, wanted: string): string {
   return ref;
 }
 
-const badName = (id: string, path: string, fault: string): Stray => ({
+const badName = (id: string, path: string, fault: string): SkippedFile => ({
   id,
   path,
-  reason: 'bad_name',
+  code: 'bad_name',
+  severity: 'warning',
   message: `${LABEL} skips it, since its name ${fault}.`,
   remedy: 'Rename it.',
 });

@@ -1,5 +1,5 @@
 import type { Decision, SelectionContext, SkillSelectionReport } from '../../catalog/report.ts';
-import type { Inventory, Skill } from '../../skills/types.ts';
+import type { Inventory, Skill } from '../../model/skill.ts';
 import { formatNumber } from '../../wording.ts';
 import { budgetOf } from './budget.ts';
 import { isProtected } from './bundled.ts';

@@ -1,6 +1,6 @@
 import type { KeyChange, SwitchIntent } from '../../changes/plan.ts';
 import { valueAt } from '../../key-path.ts';
-import type { FoundSkill } from '../../skills/types.ts';
+import type { FoundSkill } from '../../model/skill.ts';
 import { isPluginOn, merge } from './merge.ts';
 import { ownOfSkill } from './own.ts';
 import type { Layer, Layers } from './settings-file.ts';

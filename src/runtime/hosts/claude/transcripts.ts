@@ -62,7 +62,7 @@ export async function newestListings(env: Environment, scanner: Scanner) {
       // No record is newer than its file.
       if (newest && file.stats.mtimeMs < newest.ts) break;
       const listing = listingIn(file);
-      if (!listing && cwd && file.stats.size <= STARTING_BYTES) scanner.glance(file.path);
+      if (!listing && cwd && file.stats.size <= STARTING_BYTES) scanner.tryStat(file.path);
       // Two projects can share a folder name.
       const belongs = listing && (!cwd || (listing.cwd ?? cwd) === cwd);
       if (belongs && listing.ts > (newest?.ts ?? 0)) newest = listing;
@@ -76,7 +76,7 @@ export async function newestListings(env: Environment, scanner: Scanner) {
     name.length > LONGEST_FOLDER_NAME ? path.startsWith(ownFolder) : path === ownFolder;
   const folders = newestFirst(pathsIn(top));
   const own = folders.filter(isOwn);
-  scanner.glance(own[0]?.path ?? ownFolder);
+  scanner.tryStat(own[0]?.path ?? ownFolder);
   const here = newestAmong(own, start);
   const anywhere = newestAmong(folders.filter((folder) => !isOwn(folder)).slice(0, MOST_FOLDERS), undefined, here);
   await Promise.all([recent.save(), listings.save()]);

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import type { Environment } from '../../environment.ts';
 import { valueAt } from '../../key-path.ts';
-import type { Discovery, FoundSkill } from '../../skills/types.ts';
+import type { Discovery, FoundSkill } from '../../model/skill.ts';
 import { fieldAt, listAt, matchAt, timeOf } from '../../usage/fields.ts';
 import { logsBelow } from '../../usage/log-file.ts';
 import type { Sighting, Subject } from '../../usage/types.ts';

@@ -1,5 +1,5 @@
 import type { Decision } from '../../catalog/report.ts';
-import type { Skill } from '../../skills/types.ts';
+import type { Skill } from '../../model/skill.ts';
 import { listed } from '../../wording.ts';
 import { isBundled } from './bundled.ts';
 import { isPluginOn, type Merged } from './merge.ts';

@@ -1,22 +1,21 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { LIMITS } from '../../limits.ts';
+import { type Fingerprint, NEAR_MISS, SKILL_FILE } from '../../model/skill.ts';
 import type { CacheTable } from '../../skills/cache.ts';
 import { fingerprintOf } from '../../skills/fingerprint.ts';
 import type { Scanner } from '../../skills/scanner.ts';
 import {
   belowSearch,
   brokenLink,
+  CrowdedRoot,
   looseFile,
-  NEAR_MISS,
   notAFile,
-  SKILL_FILE,
-  type Stray,
+  refuseIfCrowded,
+  type SkippedFile,
   unreadable,
   wrongFileName,
-} from '../../skills/strays.ts';
-import type { Fingerprint } from '../../skills/types.ts';
-import { CrowdedRoot, refuseIfCrowded } from '../../skills/unusable-root.ts';
+} from '../../skills/unseen.ts';
 import { formatNumber } from '../../wording.ts';
 import { byName, LARGEST_FILE } from './names.ts';
 import { LABEL } from './places.ts';
@@ -42,7 +41,7 @@ interface Place {
 const MOST_SEARCHED_FOR_STRAYS = 200;
 
 // path.join would normalise, which shows at ten thousand folders.
-const inside = (folder: Place, name: string): Place => ({
+const childPath = (folder: Place, name: string): Place => ({
   path: folder.path + path.sep + name,
   real: folder.real + path.sep + name,
 });
@@ -50,7 +49,7 @@ const inside = (folder: Place, name: string): Place => ({
 /** Collects the files of one root. Its public methods throw if the folder that they are given cannot be read. */
 export class Walk {
   readonly files: SkillFile[] = [];
-  readonly strays: Stray[] = [];
+  readonly strays: SkippedFile[] = [];
   readonly #scanner: Scanner;
   readonly #listings: CacheTable<Listing>;
   readonly #entered = new Set<string>();
@@ -67,7 +66,7 @@ export class Walk {
   skillsIn(folder: string): void {
     this.#each(this.#placeOf(folder), (name, place, isFolder) => {
       if (isFolder) {
-        if (!this.#take(name, inside(place, SKILL_FILE))) this.#explainEmpty(name, place);
+        if (!this.#take(name, childPath(place, SKILL_FILE))) this.#explainEmpty(name, place);
       } else if (/\.md$/i.test(name)) this.strays.push(looseFile(LABEL, name, place.path));
     });
   }
@@ -106,7 +105,7 @@ export class Walk {
 
   /** False where nothing is there. */
   file(key: string, file: string): boolean {
-    return this.#take(key, inside(this.#placeOf(path.dirname(file)), path.basename(file)));
+    return this.#take(key, childPath(this.#placeOf(path.dirname(file)), path.basename(file)));
   }
 
   #placeOf(folder: string): Place {
@@ -115,7 +114,7 @@ export class Walk {
 
   #list({ real }: Place): Listing {
     // The second call throws the cause.
-    const fingerprint = fingerprintOf(this.#scanner.peek(real) ?? fs.statSync(real));
+    const fingerprint = fingerprintOf(this.#scanner.tryLstat(real) ?? fs.statSync(real));
     const read = (): Listing =>
       fs
         .readdirSync(real, { withFileTypes: true })
@@ -139,10 +138,10 @@ export class Walk {
     this.#entries += listing.length;
     refuseIfCrowded(this.#entries);
     for (const [name, kind] of listing) {
-      const place = inside(folder, name);
+      const place = childPath(folder, name);
       this.#guarded(name, place, () => {
         if (kind !== 'link') return use(name, place, kind === 'folder');
-        const target = this.#scanner.glance(place.real);
+        const target = this.#scanner.tryStat(place.real);
         if (target) use(name, this.#placeOf(place.path), target.isDirectory());
         else this.strays.push(brokenLink(name, place.path));
       });
@@ -150,11 +149,11 @@ export class Walk {
   }
 
   #take(key: string, { path: file, real }: Place): boolean {
-    let stats = this.#scanner.stat(real);
+    let stats = this.#scanner.lstat(real);
     if (!stats) return false;
-    if (stats.isSymbolicLink() && this.#scanner.glance(real)) {
+    if (stats.isSymbolicLink() && this.#scanner.tryStat(real)) {
       real = fs.realpathSync.native(real);
-      stats = this.#scanner.stat(real);
+      stats = this.#scanner.lstat(real);
     }
     if (stats?.isSymbolicLink()) this.strays.push(brokenLink(key, file));
     else if (!stats?.isFile()) this.strays.push(notAFile(key, file));
@@ -174,27 +173,29 @@ export class Walk {
     if (this.#explained.has(folder.real)) return;
     this.#explained.add(folder.real);
     for (const [name, kind] of this.#list(folder).slice(0, MOST_SEARCHED_FOR_STRAYS)) {
-      const place = inside(folder, name);
-      const below = inside(place, SKILL_FILE);
+      const place = childPath(folder, name);
+      const below = childPath(place, SKILL_FILE);
       if (kind !== 'folder' && NEAR_MISS.test(name)) this.strays.push(wrongFileName(LABEL, id, place.path));
-      else if (kind !== 'file' && this.#scanner.glance(below.real)?.isFile())
+      else if (kind !== 'file' && this.#scanner.tryStat(below.real)?.isFile())
         this.strays.push(nested(name, below.path));
     }
   }
 }
 
-const tooLarge = (id: string, file: string): Stray => ({
+const tooLarge = (id: string, file: string): SkippedFile => ({
   id,
   path: file,
-  reason: 'too_large',
+  code: 'too_large',
+  severity: 'error',
   message: `${LABEL} skips a file of more than ${formatNumber(LARGEST_FILE)} bytes.`,
   remedy: 'Move most of it into files beside it.',
 });
 
-const nested = (id: string, file: string): Stray => ({
+const nested = (id: string, file: string): SkippedFile => ({
   id,
   path: file,
-  reason: 'too_deep',
+  code: 'too_deep',
+  severity: 'warning',
   message: `It lies two folders below the root, and ${LABEL} reads only FOLDER/${SKILL_FILE}.`,
   remedy: 'Move its folder directly into the root, or link it there.',
 });

@@ -16,8 +16,8 @@ import { ALREADY_SO, alsoCovers, checkedEdit, refusalOf } from '../../changes/se
 import { subjectOf, switchableCopies } from '../../changes/targets.ts';
 import { type Environment, shortPath } from '../../environment.ts';
 import { valueAt } from '../../key-path.ts';
+import type { Discovery, FoundSkill, Inventory } from '../../model/skill.ts';
 import { ok, type Result, refuse } from '../../result.ts';
-import type { Discovery, FoundSkill, Inventory } from '../../skills/types.ts';
 import { counted, listed } from '../../wording.ts';
 import { resolve, withChanges } from './inventory.ts';
 import { ownOfInventory, pluginOf } from './own.ts';

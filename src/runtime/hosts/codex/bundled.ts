@@ -1,8 +1,7 @@
 // Codex's own skills are read from the folder that it unpacks them to. This is where its catalog differs from that folder.
 import path from 'node:path';
-import { unpack } from '../../skills/packed.ts';
-import { foundSkill } from '../../skills/skill.ts';
-import type { FoundSkill, Root } from '../../skills/types.ts';
+import { type FoundSkill, foundSkill, type Root } from '../../model/skill.ts';
+import { unpack } from '../../skills/file-table.ts';
 import { ENTRY_LINE, ROOT_LINE } from './entry.ts';
 import { type LoggedCatalog, type OwnSkill, ownOfSkill } from './own.ts';
 import type { Settings } from './settings.ts';

@@ -1,6 +1,6 @@
 import { type Environment, shortPath } from '../../environment.ts';
 import { type KeyPath, valueAt } from '../../key-path.ts';
-import type { SettingsState } from '../../skills/types.ts';
+import type { SettingsState } from '../../model/skill.ts';
 import type { ConfigFault } from './config-file.ts';
 import { type ShapeFault, shapeFaults } from './config-shape.ts';
 import { type Config, type Layer, layerWith, mergedValue } from './layers.ts';

@@ -1,14 +1,21 @@
 import path from 'node:path';
 import { type Environment, shortPath } from '../../environment.ts';
 import { realOrSame } from '../../files.ts';
+import type { Problem } from '../../model/problem.ts';
+import {
+  type Diagnostic,
+  type Discovery,
+  type FoundSkill,
+  foundSkill,
+  type Metadata,
+  SKILL_FILE,
+  type Unseen,
+} from '../../model/skill.ts';
 import { fingerprintOf } from '../../skills/fingerprint.ts';
-import type { Listing } from '../../skills/listing.ts';
 import { readSkills } from '../../skills/read-skills.ts';
 import { mayExist, nestedIn, searchRoot } from '../../skills/root-search.ts';
 import type { ScanDepth, Scanner } from '../../skills/scanner.ts';
-import { foundSkill } from '../../skills/skill.ts';
-import { SKILL_FILE } from '../../skills/strays.ts';
-import type { Diagnostic, Discovery, FoundSkill, Hint, Issue, Metadata, Unseen } from '../../skills/types.ts';
+import type { Listing } from '../../skills/walk.ts';
 import { formatNumber } from '../../wording.ts';
 import { skillsFromLog } from './bundled.ts';
 import { isLongerThan, LONGEST_NAME } from './entry.ts';
@@ -61,7 +68,7 @@ export async function discover(env: Environment, scanner: Scanner, depth: ScanDe
     const search = { scanner, prefixAt, onBadManifest, plugin, followsLinks: root.scope !== 'system', listingsBeyond };
     const walked = await searchRoot(scanner, LABEL, root, (listings) => walk(root.path, { ...search, listings }));
     await listingsBeyond?.save();
-    if ('reason' in walked) {
+    if ('code' in walked) {
       diagnostics.push(walked);
       continue;
     }
@@ -104,8 +111,8 @@ async function readRoot(scanner: Scanner, root: CodexRoot, index: number, { file
 
   async function sidecarOf({ key, real }: SkillFile): Promise<DatedSidecar | undefined> {
     const file = `${real.slice(0, -SKILL_FILE.length)}agents${path.sep}openai.yaml`;
-    const entry = scanner.peek(file);
-    const stats = entry?.isSymbolicLink() ? scanner.glance(file) : entry;
+    const entry = scanner.tryLstat(file);
+    const stats = entry?.isSymbolicLink() ? scanner.tryStat(file) : entry;
     if (!stats?.isFile()) return undefined;
     const fingerprint = fingerprintOf(stats);
     const known = sidecars.get(key, fingerprint);
@@ -133,7 +140,7 @@ async function readRoot(scanner: Scanner, root: CodexRoot, index: number, { file
 
 const folderNameOf = ({ real }: SkillFile) => path.basename(path.dirname(real));
 
-const NAME_TOO_LONG: Issue = {
+const NAME_TOO_LONG: Problem = {
   code: 'invalid_name',
   severity: 'error',
   field: 'name',
@@ -141,8 +148,9 @@ const NAME_TOO_LONG: Issue = {
   line: 1,
 };
 
-const CUT_SHORT: Hint = {
+const CUT_SHORT: Problem = {
   code: 'body_cut',
+  severity: 'warning',
   message: `When you name it with $, Codex sends only the first ${formatNumber(PORTABLE_FILE_BYTES)} bytes of this file, as for every plugin with plugin.json at its top.`,
 };
 
@@ -164,7 +172,11 @@ function skillOf(
   if (sidecar?.fault)
     hints = [
       ...hints,
-      { code: 'ignored_sidecar', message: `Codex ignores all of agents/openai.yaml: ${sidecar.fault}.` },
+      {
+        code: 'ignored_sidecar',
+        severity: 'warning',
+        message: `Codex ignores all of agents/openai.yaml: ${sidecar.fault}.`,
+      },
     ];
   if (root.plugin?.isPortable && file.fingerprint[1] > PORTABLE_FILE_BYTES) hints = [...hints, CUT_SHORT];
   const own: OwnSkill = {

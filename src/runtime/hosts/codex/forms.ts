@@ -1,5 +1,5 @@
 import { oncePer } from '../../collections.ts';
-import type { Skill } from '../../skills/types.ts';
+import type { Skill } from '../../model/skill.ts';
 import type { Meter } from './budget.ts';
 import { capped, characterCount, entryLine, rootLine } from './entry.ts';
 import { type ListedRoot, type OwnSkill, ownOfSkill } from './own.ts';

@@ -1,8 +1,16 @@
 import type { SwitchIntent } from '../../changes/plan.ts';
 import { groupBy } from '../../collections.ts';
 import type { Environment } from '../../environment.ts';
-import { OFF, ON, realFileOf, withPreference } from '../../skills/skill.ts';
-import type { Discovery, FoundSkill, Inventory, Skill } from '../../skills/types.ts';
+import {
+  type Discovery,
+  type FoundSkill,
+  type Inventory,
+  OFF,
+  ON,
+  realFileOf,
+  type Skill,
+  withPreference,
+} from '../../model/skill.ts';
 import { isHidden } from './bundled.ts';
 import { configNotes, configState } from './config-state.ts';
 import { type Config, readConfig } from './layers.ts';

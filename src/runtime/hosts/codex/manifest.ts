@@ -5,8 +5,8 @@ import { readIfPresent, statOrNothing } from '../../files.ts';
 import { parseStrictJson } from '../../json.ts';
 import { valueAt } from '../../key-path.ts';
 import { errorMessage, ok, type Result, refuse } from '../../result.ts';
-import { inside } from '../../skills/listing.ts';
 import type { Scanner } from '../../skills/scanner.ts';
+import { childPath } from '../../skills/walk.ts';
 import { classicFault, portableFault, SCHEMA_FAMILY, WRONG_SCHEMA } from './manifest-shape.ts';
 
 export const MANIFEST_FOLDERS = ['.codex-plugin', '.claude-plugin', '.cursor-plugin'];
@@ -35,7 +35,8 @@ function readFields(file: string): Result<Fields> {
   }
 }
 
-const classicFilesIn = (folder: string) => MANIFEST_FOLDERS.map((name) => inside(inside(folder, name), MANIFEST_FILE));
+const classicFilesIn = (folder: string) =>
+  MANIFEST_FOLDERS.map((name) => childPath(childPath(folder, name), MANIFEST_FILE));
 
 const nameOr = (folder: string, name: unknown) =>
   typeof name === 'string' && name.trim() ? name : path.basename(folder);
@@ -44,9 +45,9 @@ const namesSchema = ({ $schema }: Fields) => typeof $schema === 'string' && $sch
 
 /** The manifest of an installed plugin. A `plugin.json` at its top comes first, if it names the Agent Plugins schema. */
 export function readManifest(plugin: string, scanner?: Scanner): Manifest | undefined {
-  const exists = (file: string) => (scanner ? scanner.glance(file) : statOrNothing(file));
+  const exists = (file: string) => (scanner ? scanner.tryStat(file) : statOrNothing(file));
   const rejected = (file: string, fault: string) => ({ file, name: '', skills: [], isPortable: false, fault });
-  const top = inside(plugin, MANIFEST_FILE);
+  const top = childPath(plugin, MANIFEST_FILE);
   const classic = classicFilesIn(plugin).find(exists);
   const topFields = exists(top) && readFields(top);
   const linked = [topFields && top, classic, classic && path.dirname(classic)].find(
@@ -87,7 +88,7 @@ export function prefixIn(
   scanner: Scanner,
   onFault?: (file: string, cause: string) => void,
 ): string | undefined {
-  const file = classicFilesIn(folder).find((file) => scanner.glance(file));
+  const file = classicFilesIn(folder).find((file) => scanner.tryStat(file));
   if (!file) return undefined;
   const fields = readFields(file);
   if (!fields.ok) return void onFault?.(file, fields.message);

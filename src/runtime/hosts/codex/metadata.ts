@@ -1,12 +1,11 @@
 import { isUtf8 } from 'node:buffer';
 import type { ReadStart } from '../../files.ts';
 import { LIMITS } from '../../limits.ts';
+import type { Problem } from '../../model/problem.ts';
+import type { Metadata } from '../../model/skill.ts';
 import { diagnoseMissing, diagnoseUnclosed, diagnoseYaml, refused, salvageLabels } from '../../skills/diagnose.ts';
-import { lineAt } from '../../skills/frontmatter.ts';
-import type { Parsed } from '../../skills/loose-yaml.ts';
-import { listOf, TOOL, traitsOf } from '../../skills/traits.ts';
-import type { Hint, Issue, Metadata } from '../../skills/types.ts';
-import { FIRST_BLOCK_LINE, lostTail } from '../../skills/yaml-block.ts';
+import { lineAt, listOf, TOOL, traitsOf } from '../../skills/frontmatter.ts';
+import { FIRST_BLOCK_LINE, lostTail, type Parsed } from '../../skills/yaml.ts';
 import { formatNumber } from '../../wording.ts';
 import { isLongerThan, LONGEST_DESCRIPTION, LONGEST_NAME } from './entry.ts';
 import { quoteSlips } from './repair.ts';
@@ -80,22 +79,23 @@ function linesThatDiffer(yaml: string, repaired: string): number[] {
   return yaml.split('\n').flatMap((line, index) => (line === after[index] ? [] : inFile(index + 1)));
 }
 
-const repairHint = (line: number): Hint => ({
+const repairHint = (line: number): Problem => ({
   code: 'repaired_yaml',
+  severity: 'warning',
   message: 'This value is not valid YAML without quotes. Codex adds them, and other agents may not. Quote it.',
   line,
 });
 
-function metadataOf(parsed: Extract<Parsed, { ok: true }>, hints: Hint[]): Metadata {
+function metadataOf(parsed: Extract<Parsed, { ok: true }>, hints: Problem[]): Metadata {
   const lineOfField = (field: string) => {
     const pair = pairAt(parsed, field);
     return pair ? inFile(lineOf(parsed, pair)) : 1;
   };
-  const issues: Issue[] = [];
+  const issues: Problem[] = [];
   const reject = (code: string, field: string, message: string) =>
     issues.push({ code, severity: 'error', field, message, line: lineOfField(field) });
   const hint = (code: string, field: string, message: string) =>
-    hints.push({ code, message, line: lineOfField(field) });
+    hints.push({ code, severity: 'warning', message, line: lineOfField(field) });
 
   const name = oneLine(textOf(parsed, pairAt(parsed, 'name')?.value));
   const description = oneLine(textOf(parsed, pairAt(parsed, 'description')?.value));

@@ -1,5 +1,4 @@
-import { realFileOf } from '../../skills/skill.ts';
-import type { FoundSkill } from '../../skills/types.ts';
+import { type FoundSkill, realFileOf } from '../../model/skill.ts';
 
 const SCOPE_RANKS: Record<string, number> = { system: 0, admin: 1, project: 2, user: 3, plugin: 3 };
 

@@ -1,5 +1,5 @@
 // The shapes of what this host keeps in the `own` fields.
-import type { Discovery, FoundSkill, Inventory } from '../../skills/types.ts';
+import type { Discovery, FoundSkill, Inventory } from '../../model/skill.ts';
 import type { Rule } from './rules.ts';
 import type { Settings } from './settings.ts';
 

@@ -3,10 +3,10 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { type Environment, shortPath } from '../../environment.ts';
 import { statOrNothing } from '../../files.ts';
+import type { Root, UnseenProblem } from '../../model/skill.ts';
 import type { Scanner } from '../../skills/scanner.ts';
-import type { Root } from '../../skills/types.ts';
 import { type Manifest, readManifest } from './manifest.ts';
-import { type Bypass, rejectedPlugin } from './passed-over.ts';
+import { rejectedPlugin } from './passed-over.ts';
 import { codexHomeOf } from './places.ts';
 
 export interface CodexRoot extends Root {
@@ -23,7 +23,7 @@ export interface Plugin extends Pick<Manifest, 'name' | 'isPortable'> {
   /** The folder of its marketplace. */
   market: string;
   /** Why Codex loads none of its skills. */
-  rejection?: Bypass;
+  rejection?: UnseenProblem;
 }
 
 /** Codex writes this when it installs a plugin that has `commands`. */
@@ -51,7 +51,7 @@ export function pluginRoots(env: Environment, scanner: Scanner | undefined): Cod
     const rejection = fault === undefined ? undefined : rejectedPlugin(shortPath(env, file), fault);
     const plugin = { name, isPortable, folder, market, rejection };
     const commands = path.join(folder, COMMAND_SKILLS);
-    const hasCommands = !isPortable && (scanner ? scanner.glance(commands) : statOrNothing(commands));
+    const hasCommands = !isPortable && (scanner ? scanner.tryStat(commands) : statOrNothing(commands));
     const places = new Set([...skillFoldersOf(folder, manifest), ...(hasCommands ? [commands] : [])]);
     return [...places].sort(byEachName).map((place) => {
       const holdsCommands = place === commands;

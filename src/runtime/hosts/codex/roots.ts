@@ -1,8 +1,8 @@
 import path from 'node:path';
 import type { Environment } from '../../environment.ts';
 import { realOrSame } from '../../files.ts';
+import type { Root } from '../../model/skill.ts';
 import type { Scanner } from '../../skills/scanner.ts';
-import type { Root } from '../../skills/types.ts';
 import { startFolderOf } from '../start-folder.ts';
 import { readConfig } from './layers.ts';
 import { adminFolderOf, agentsFolders, bundledRootOf, codexHomeOf } from './places.ts';

@@ -1,6 +1,5 @@
 import { groupBy } from '../../collections.ts';
-import { realFileOf } from '../../skills/skill.ts';
-import type { FoundSkill } from '../../skills/types.ts';
+import { type FoundSkill, realFileOf } from '../../model/skill.ts';
 import { allowedBy, decidingRuleIn, type Rule } from './rules.ts';
 
 /** Changes to a list of rules, by their place in it. */

@@ -2,8 +2,7 @@ import path from 'node:path';
 import type { Environment } from '../../environment.ts';
 import { realOrSame } from '../../files.ts';
 import { valueAt } from '../../key-path.ts';
-import { realFileOf } from '../../skills/skill.ts';
-import type { FoundSkill } from '../../skills/types.ts';
+import { type FoundSkill, realFileOf } from '../../model/skill.ts';
 import type { ConfigFile } from './config-file.ts';
 import { isTable } from './toml.ts';
 

@@ -1,5 +1,5 @@
 import type { Decision, Overhead, SelectionContext, SkillSelectionReport } from '../../catalog/report.ts';
-import type { Inventory, Skill } from '../../skills/types.ts';
+import type { Inventory, Skill } from '../../model/skill.ts';
 import { budgetOf, type Meter } from './budget.ts';
 import { entryLine } from './entry.ts';
 import { absoluteForm, aliasedForm, type Form, type Lead, measure, pathIn } from './forms.ts';

@@ -5,8 +5,8 @@ import { readStart, statOrNothing } from '../../files.ts';
 import { jsonOrNothing } from '../../json-lines.ts';
 import { valueAt } from '../../key-path.ts';
 import { fingerprintOf } from '../../skills/fingerprint.ts';
-import { inside } from '../../skills/listing.ts';
 import type { Scanner } from '../../skills/scanner.ts';
+import { childPath } from '../../skills/walk.ts';
 import { startFolderOf } from '../start-folder.ts';
 import { digestsOf } from './agreement.ts';
 import { bundledEntriesIn } from './bundled.ts';
@@ -29,7 +29,7 @@ type Reading = LoggedCatalog | 'elsewhere' | 'no catalog';
 /** The catalog at the start of the newest session in this folder. No log is watched, since one grows with each turn. */
 export async function newestLoggedCatalog(env: Environment, scanner: Scanner): Promise<LoggedCatalog | undefined> {
   const sessions = path.join(codexHomeOf(env), 'sessions');
-  if (!scanner.glance(sessions)) return undefined;
+  if (!scanner.tryStat(sessions)) return undefined;
   const folder = startFolderOf(env);
   const listings = scanner.table<string[]>(`codex log folders ${sessions} ${folder}`);
   const readings = scanner.table<Reading>(`codex logs ${sessions} ${folder}`);
@@ -37,13 +37,13 @@ export async function newestLoggedCatalog(env: Environment, scanner: Scanner): P
 
   function* newestFirst(place: string, level: number): Generator<string> {
     // New logs appear only on the way to the newest day.
-    const stats = folders++ <= DATE_LEVELS ? scanner.glance(place) : statOrNothing(place, fs.statSync);
+    const stats = folders++ <= DATE_LEVELS ? scanner.tryStat(place) : statOrNothing(place, fs.statSync);
     if (!stats) return;
     const fingerprint = fingerprintOf(stats);
     const pattern = level < DATE_LEVELS ? /^\d+$/ : /^rollout-.*\.jsonl$/;
     for (const name of listings.through(place, fingerprint, () => lastNames(place, pattern))) {
-      if (level === DATE_LEVELS) yield inside(place, name);
-      else if (folders < MOST_FOLDERS) yield* newestFirst(inside(place, name), level + 1);
+      if (level === DATE_LEVELS) yield childPath(place, name);
+      else if (folders < MOST_FOLDERS) yield* newestFirst(childPath(place, name), level + 1);
     }
   }
 
@@ -58,7 +58,7 @@ export async function newestLoggedCatalog(env: Environment, scanner: Scanner): P
       if (reading === 'elsewhere') continue;
       withoutCatalog++;
       // Its catalog may be about to be written.
-      if (stats.size < OPENING_BYTES && Date.now() - stats.birthtimeMs < STARTING_UP_MS) scanner.glance(file);
+      if (stats.size < OPENING_BYTES && Date.now() - stats.birthtimeMs < STARTING_UP_MS) scanner.tryStat(file);
     }
     return undefined;
   } finally {

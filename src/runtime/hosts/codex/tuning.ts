@@ -1,6 +1,6 @@
 import { isCut } from '../../catalog/report.ts';
 import type { SetIntent, SettingValues } from '../../changes/plan.ts';
-import type { Inventory } from '../../skills/types.ts';
+import type { Inventory } from '../../model/skill.ts';
 import { formatNumber } from '../../wording.ts';
 import type { BudgetSetting, Tuning } from '../host.ts';
 import { TOKEN_CAP, tokensForWindow } from './budget.ts';

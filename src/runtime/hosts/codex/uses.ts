@@ -2,7 +2,7 @@ import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import type { Environment } from '../../environment.ts';
 import { valueAt } from '../../key-path.ts';
-import { SKILL_FILE } from '../../skills/strays.ts';
+import { SKILL_FILE } from '../../model/skill.ts';
 import { folderNameOf } from '../../usage/credit.ts';
 import { fieldAt, listAt, matchAt, timeOf } from '../../usage/fields.ts';
 import { logsBelow } from '../../usage/log-file.ts';

@@ -1,5 +1,5 @@
 // The causes that only Codex has.
-import type { FoundSkill } from '../../skills/types.ts';
+import type { FoundSkill } from '../../model/skill.ts';
 import type { Rule } from './rules.ts';
 import type { Settings } from './settings.ts';
 

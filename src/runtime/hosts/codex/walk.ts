@@ -2,22 +2,14 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { isInside } from '../../environment.ts';
 import { LIMITS } from '../../limits.ts';
+import { type Fingerprint, SKILL_FILE, type UnseenProblem } from '../../model/skill.ts';
 import type { CacheTable } from '../../skills/cache.ts';
 import { fingerprintOf } from '../../skills/fingerprint.ts';
-import { inside, type Lister, type Listing, listerOf } from '../../skills/listing.ts';
 import type { Scanner } from '../../skills/scanner.ts';
-import {
-  brokenLink,
-  looseFile,
-  notAFile,
-  SKILL_FILE,
-  type Stray,
-  unreadable,
-  wrongFileName,
-} from '../../skills/strays.ts';
-import type { Fingerprint } from '../../skills/types.ts';
+import { brokenLink, looseFile, notAFile, type SkippedFile, unreadable, wrongFileName } from '../../skills/unseen.ts';
+import { childPath, type Lister, type Listing, listerOf } from '../../skills/walk.ts';
 import { MANIFEST_FOLDERS, prefixIn } from './manifest.ts';
-import { BYPASSES, type Bypass, linkedFile, SEARCH_LIMITS, sameFolderAs } from './passed-over.ts';
+import { BYPASSES, linkedFile, SEARCH_LIMITS, sameFolderAs } from './passed-over.ts';
 import { LABEL } from './places.ts';
 import type { Plugin } from './plugins.ts';
 
@@ -37,7 +29,7 @@ export interface SkillFile {
 export interface Walk {
   realRoot: string;
   files: SkillFile[];
-  strays: Stray[];
+  strays: SkippedFile[];
   /** The limit that ended the search early. */
   limit?: 'folders' | 'entries';
 }
@@ -58,7 +50,7 @@ interface Search {
 interface Folder extends Pick<SkillFile, 'key' | 'path' | 'real' | 'parent' | 'prefix'> {
   depth: number;
   /** Why Codex does not come here. */
-  bypass?: Bypass;
+  bypass?: UnseenProblem;
 }
 
 export const ROOT_KEY = '.';
@@ -81,7 +73,7 @@ export function walk(root: string, search: Search): Walk {
   function visit(folder: Folder, list: Lister): void {
     const { key, real, depth } = folder;
     const listing = list(real, key, depth === 0);
-    if (folder.bypass?.isSeenElsewhere && !listing.skill) return;
+    if (folder.bypass?.code === 'same_folder' && !listing.skill) return;
     if (!folder.bypass) {
       if (entries + (listing.skill ?? 0) > SEARCH_LIMITS.entries) folder.bypass = BYPASSES.entries;
       entries += listing.size;
@@ -93,15 +85,15 @@ export function walk(root: string, search: Search): Walk {
     if (listing.skill) takeSkillFile(folder, listing);
     if (!holdsSkill && folder.parent === undefined && !folder.bypass) takeGroup(folder, listing);
     // Past Codex's reach, the assets of skills are not searched.
-    if (!folder.bypass || (!holdsSkill && folder.parent === undefined && !folder.bypass.isSeenElsewhere))
+    if (!folder.bypass || (!holdsSkill && folder.parent === undefined && !(folder.bypass?.code === 'same_folder')))
       descend(folder, listing, holdsSkill ? key : folder.parent);
   }
 
   /** A folder outside any skill is where new skills appear, so it is worth a watch. */
   function takeGroup(folder: Folder, { misnamed = [] }: Listing): void {
-    scanner.peek(folder.real);
+    scanner.tryLstat(folder.real);
     for (const name of misnamed) {
-      const file = inside(folder.path, name);
+      const file = childPath(folder.path, name);
       found.strays.push(folder.depth === 0 ? looseFile(LABEL, name, file) : wrongFileName(LABEL, nameOf(folder), file));
     }
   }
@@ -109,14 +101,13 @@ export function walk(root: string, search: Search): Walk {
   function takeSkillFile(folder: Folder, { below }: Listing): void {
     const { key, parent, prefix } = folder;
     const bypass = folder.bypass ?? (plugin?.isPortable && folder.depth === 0 ? BYPASSES.notDirect : undefined);
-    const file = inside(folder.path, SKILL_FILE);
-    const real = folder.real === folder.path ? file : inside(folder.real, SKILL_FILE);
-    const stats = scanner.stat(real);
+    const file = childPath(folder.path, SKILL_FILE);
+    const real = folder.real === folder.path ? file : childPath(folder.real, SKILL_FILE);
+    const stats = scanner.lstat(real);
     if (bypass) {
-      const { reason, message, remedy } = bypass;
-      found.strays.push({ id: nameOf(folder), path: file, reason, message, remedy });
+      found.strays.push({ id: nameOf(folder), path: file, ...bypass });
     } else if (stats?.isSymbolicLink()) {
-      found.strays.push((scanner.glance(real) ? linkedFile : brokenLink)(nameOf(folder), file));
+      found.strays.push((scanner.tryStat(real) ? linkedFile : brokenLink)(nameOf(folder), file));
     } else if (stats?.isFile()) {
       const maySidecarExist = below?.includes('agents') ?? false;
       found.files.push({ key, path: file, real, fingerprint: fingerprintOf(stats), parent, prefix, maySidecarExist });
@@ -127,11 +118,11 @@ export function walk(root: string, search: Search): Walk {
     const linked = links && new Set(links);
     for (const name of below) {
       if (NOT_WORTH_A_LOOK.has(name)) continue;
-      const place = inside(from.path, name);
+      const place = childPath(from.path, name);
       const folder: Folder = {
         key: from.depth === 0 ? name : `${from.key}/${name}`,
         path: place,
-        real: from.real === from.path ? place : inside(from.real, name),
+        real: from.real === from.path ? place : childPath(from.real, name),
         depth: from.depth + 1,
         parent,
         prefix: from.prefix,
@@ -143,7 +134,7 @@ export function walk(root: string, search: Search): Walk {
 
   /** Moves a link to where it leads. False if that is no folder. */
   function follow(link: Folder): boolean {
-    const target = scanner.glance(link.real);
+    const target = scanner.tryStat(link.real);
     if (!target && link.parent === undefined) found.strays.push(brokenLink(nameOf(link), link.path));
     if (!target?.isDirectory()) return false;
     link.real = fs.realpathSync.native(link.real);

@@ -11,8 +11,8 @@ import {
 import { ALREADY_SO } from '../../changes/settings-edit.ts';
 import { subjectOf, switchableCopies } from '../../changes/targets.ts';
 import { type Environment, shortPath } from '../../environment.ts';
+import type { Discovery, Skill } from '../../model/skill.ts';
 import { ok, type Result, refuse } from '../../result.ts';
-import type { Discovery, Skill } from '../../skills/types.ts';
 import { formatNumber, listed } from '../../wording.ts';
 import { TOKEN_CAP } from './budget.ts';
 import { editConfig, journalledOf } from './config-edit.ts';

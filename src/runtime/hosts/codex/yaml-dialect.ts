@@ -1,7 +1,7 @@
 // Where the YAML that Codex reads differs from what the yaml library does.
 import { isAlias, isCollection, isMap, isScalar, type Pair } from 'yaml';
 import { lineAt } from '../../skills/frontmatter.ts';
-import { type Parsed, parseLoosely } from '../../skills/loose-yaml.ts';
+import { type Parsed, parseLoosely } from '../../skills/yaml.ts';
 
 const OTHER_LINE_BREAKS = /\r\n?|[\x85\u2028\u2029]/g;
 

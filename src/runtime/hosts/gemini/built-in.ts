@@ -2,9 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { Environment } from '../../environment.ts';
 import { realOrSame } from '../../files.ts';
-import { builtInSkill } from '../../skills/skill.ts';
-import { SKILL_FILE } from '../../skills/strays.ts';
-import type { FoundSkill } from '../../skills/types.ts';
+import { builtInSkill, type FoundSkill, SKILL_FILE } from '../../model/skill.ts';
 
 const DESCRIPTION_LENGTHS = { 'antigravity-support': 273, 'skill-creator': 230 };
 const PACKAGE = 'node_modules/@google/gemini-cli/bundle/builtin';

@@ -1,11 +1,10 @@
 import path from 'node:path';
 import type { Environment } from '../../environment.ts';
 import { valueAt } from '../../key-path.ts';
+import { type Discovery, type FoundSkill, foundSkill, type Metadata, type Root } from '../../model/skill.ts';
 import { joinFindings, readSkills } from '../../skills/read-skills.ts';
 import { mayExist, searchRoot } from '../../skills/root-search.ts';
 import type { ScanDepth, Scanner } from '../../skills/scanner.ts';
-import { foundSkill } from '../../skills/skill.ts';
-import type { Discovery, FoundSkill, Metadata, Root } from '../../skills/types.ts';
 import type { SkillFile } from '../../skills/walk.ts';
 import { startFolderOf } from '../start-folder.ts';
 import { builtInFolderOf, builtInSkills } from './built-in.ts';
@@ -16,10 +15,10 @@ import { walk } from './walk.ts';
 
 export async function discover(env: Environment, scanner: Scanner, depth: ScanDepth): Promise<Discovery> {
   // These decide which roots are read, so a change to one calls for a new scan.
-  scanner.peek(trustFileOf(env));
-  for (const place of settingsPlaces(env)) scanner.glance(place.path);
+  scanner.tryLstat(trustFileOf(env));
+  for (const place of settingsPlaces(env)) scanner.tryStat(place.path);
   const notes: string[] = [];
-  const places = placesOf(env, (file) => scanner.glance(file), notes);
+  const places = placesOf(env, (file) => scanner.tryStat(file), notes);
   const found: Discovery[] = [];
   // All the roots first, since only the first folders that a scan looks at are watched.
   for (const place of places.filter(({ root }) => mayExist(scanner, root)))
@@ -36,7 +35,7 @@ async function scanRoot(
   depth: ScanDepth,
 ): Promise<Discovery> {
   const walked = await searchRoot(scanner, LABEL, root, (listings) => walk(scanner, listings, root.path));
-  if ('reason' in walked) return { skills: [], unseen: [], diagnostics: [walked] };
+  if ('code' in walked) return { skills: [], unseen: [], diagnostics: [walked] };
   function skillOf(file: SkillFile, metadata: Metadata): FoundSkill | undefined {
     const skill = foundSkill(root, file, metadata.name || path.basename(path.dirname(file.path)), metadata);
     if (!bar) return root.scope === 'extension' ? withPathsFilledIn(env, root, skill) : skill;

@@ -4,12 +4,12 @@ import { type Environment, shortPath } from '../../environment.ts';
 import { readIfPresent, realOrSame } from '../../files.ts';
 import { parseStrictJson } from '../../json.ts';
 import { valueAt } from '../../key-path.ts';
+import type { UnseenProblem } from '../../model/skill.ts';
 import { errorMessage } from '../../result.ts';
 import { startFolderOf } from '../start-folder.ts';
 import { extensionsFolderOf, LABEL } from './places.ts';
 import type { Place } from './roots.ts';
 import { type Settings, setterOf } from './settings.ts';
-import type { Bar } from './trust.ts';
 
 const MANIFEST = 'gemini-extension.json';
 
@@ -66,8 +66,9 @@ function forbiddenBy({ layers }: Settings, type: unknown, source: unknown): stri
     : undefined;
 }
 
-const barred = (cause: string, remedy: string): Bar => ({
-  reason: 'inactive_extension',
+const barred = (cause: string, remedy: string): UnseenProblem => ({
+  code: 'inactive_extension',
+  severity: 'warning',
   message: `${LABEL} does not load its extension: ${cause}.`,
   remedy,
 });

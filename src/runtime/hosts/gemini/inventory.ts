@@ -1,8 +1,8 @@
 import type { SwitchIntent } from '../../changes/plan.ts';
 import { oncePer } from '../../collections.ts';
 import type { Environment } from '../../environment.ts';
-import { withPreference } from '../../skills/skill.ts';
-import type { Discovery, FoundSkill, Inventory, Issue } from '../../skills/types.ts';
+import type { Problem } from '../../model/problem.ts';
+import { type Discovery, type FoundSkill, type Inventory, withPreference } from '../../model/skill.ts';
 import { type InventoryOwn, ownOfDiscovery, ownOfInventory } from './own.ts';
 import { LABEL } from './places.ts';
 import { allOffIn, listersOf, readSettings, type Settings } from './settings.ts';
@@ -21,7 +21,7 @@ const loadingOf = oncePer(({ skills }: Discovery) => {
   return { winners, order: [...new Set([...winners.values(), ...indexes])] };
 });
 
-const rivalInRoot = ({ ref }: FoundSkill): Issue => ({
+const rivalInRoot = ({ ref }: FoundSkill): Problem => ({
   code: 'duplicate_id',
   severity: 'warning',
   field: 'name',

@@ -1,10 +1,10 @@
 import type { ReadStart } from '../../files.ts';
+import type { Problem } from '../../model/problem.ts';
+import type { Metadata } from '../../model/skill.ts';
 import { diagnoseMissing, diagnoseUnclosed, diagnoseYaml, refused } from '../../skills/diagnose.ts';
 import { ignoredGates, lineOfField, lostTails } from '../../skills/field-hints.ts';
-import { readHead, splitFrontmatter } from '../../skills/frontmatter.ts';
-import { listOf, TOOL, traitsOf } from '../../skills/traits.ts';
-import type { Hint, Issue, Metadata } from '../../skills/types.ts';
-import { FIRST_BLOCK_LINE, parseYamlBlock } from '../../skills/yaml-block.ts';
+import { listOf, readHead, splitFrontmatter, TOOL, traitsOf } from '../../skills/frontmatter.ts';
+import { FIRST_BLOCK_LINE, parseYamlBlock } from '../../skills/yaml.ts';
 import { decode, labelsByLine, yamlFields } from './frontmatter.ts';
 import { WIDE_ENCODING } from './own.ts';
 import { LABEL } from './places.ts';
@@ -30,9 +30,9 @@ export function readMetadata(file: string, read: ReadStart): Metadata {
   const traits = traitsOf(fields);
   const valid = issues.length === 0;
 
-  const hints: Hint[] = [];
+  const hints: Problem[] = [];
   const hint = (code: string, key: string, message: string) =>
-    hints.push({ code, message, line: lineOfField(yaml, key) });
+    hints.push({ code, severity: 'warning', message, line: lineOfField(yaml, key) });
   if (valid) hints.push(...(isYaml ? lostTails(yaml) : readByLine(yaml)));
   if (labels.name && name !== labels.name) hint('changed_name', 'name', `${LABEL} lists it as ${name}.`);
   if (labels.description?.trim() === '')
@@ -40,7 +40,7 @@ export function readMetadata(file: string, read: ReadStart): Metadata {
   hints.push(...ignoredGates(LABEL, yaml, traits));
   if (encoding) {
     const message = `It is saved as ${encoding}, which ${LABEL} reads and most agents do not. Save it as UTF-8.`;
-    hints.push({ code: WIDE_ENCODING, message, line: 1 });
+    hints.push({ code: WIDE_ENCODING, severity: 'warning', message, line: 1 });
   }
   return {
     name,
@@ -55,7 +55,7 @@ export function readMetadata(file: string, read: ReadStart): Metadata {
   };
 }
 
-const missing = (field: string): Issue => ({
+const missing = (field: string): Problem => ({
   code: `missing_${field}`,
   severity: 'error',
   field,
@@ -67,10 +67,12 @@ const missing = (field: string): Issue => ({
 const fieldsApart = (yaml: string) =>
   Object.fromEntries(yaml.split(/^(?=[\w-]+[ \t]*:)/m).flatMap((field) => Object.entries(yamlFields(field))));
 
-function readByLine(yaml: string): Hint[] {
+function readByLine(yaml: string): Problem[] {
   const strict = parseYamlBlock(yaml);
   const { message, line } = strict.ok
     ? { message: 'YAML does not give name and description as text.', line: FIRST_BLOCK_LINE }
     : diagnoseYaml(yaml, strict.fault);
-  return [{ code: 'repaired_yaml', message: `${LABEL} reads this only line by line. ${message}`, line }];
+  return [
+    { code: 'repaired_yaml', severity: 'warning', message: `${LABEL} reads this only line by line. ${message}`, line },
+  ];
 }

@@ -1,4 +1,4 @@
-import type { Discovery, FoundSkill, Inventory } from '../../skills/types.ts';
+import type { Discovery, FoundSkill, Inventory } from '../../model/skill.ts';
 import type { Settings } from './settings.ts';
 
 export interface DiscoveryOwn {

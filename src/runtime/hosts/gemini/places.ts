@@ -1,7 +1,7 @@
 import path from 'node:path';
 import type { Environment } from '../../environment.ts';
 import { realOrSame } from '../../files.ts';
-import type { Root } from '../../skills/types.ts';
+import type { Root } from '../../model/skill.ts';
 import { startFolderOf } from '../start-folder.ts';
 
 export const LABEL = 'Gemini CLI';

@@ -1,14 +1,13 @@
 import type { Environment } from '../../environment.ts';
-import type { Root } from '../../skills/types.ts';
+import type { Root, UnseenProblem } from '../../model/skill.ts';
 import { extensionsOf, type Look } from './extensions.ts';
 import { projectRoots, userRoots } from './places.ts';
 import { readSettings } from './settings.ts';
-import type { Bar } from './trust.ts';
 
 export interface Place {
   root: Root;
   /** Why none of its skills is loaded. */
-  bar?: Bar;
+  bar?: UnseenProblem;
 }
 
 /** The one that wins comes first. */

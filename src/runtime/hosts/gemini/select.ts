@@ -1,6 +1,6 @@
 import type { Decision, Overhead, SelectionContext, SkillSelectionReport } from '../../catalog/report.ts';
 import { selectAll, skillElement } from '../../catalog/unbudgeted.ts';
-import type { Inventory, Skill } from '../../skills/types.ts';
+import type { Inventory, Skill } from '../../model/skill.ts';
 import { listed } from '../../wording.ts';
 import { DEFAULT_MODEL, hasOlderPrompt, windowOf } from './models.ts';
 import { ownOfInventory, unshownLengthOf } from './own.ts';

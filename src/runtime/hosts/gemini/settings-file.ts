@@ -2,8 +2,8 @@ import { isRecord } from '../../collections.ts';
 import { type Environment, shortPath } from '../../environment.ts';
 import { readIfPresent } from '../../files.ts';
 import { parseStrictJson } from '../../json.ts';
+import type { SettingsState } from '../../model/skill.ts';
 import { errorMessage, ok, type Refusal, type Result, refuse } from '../../result.ts';
-import type { SettingsState } from '../../skills/types.ts';
 import { LABEL } from './places.ts';
 
 export type SettingsFault = Extract<SettingsState, { ok: false }>;

@@ -2,11 +2,12 @@ import fs from 'node:fs';
 import { briefPath, type Environment } from '../../environment.ts';
 import { realOrSame, statOrNothing } from '../../files.ts';
 import { valueAt } from '../../key-path.ts';
+import type { UnseenProblem } from '../../model/skill.ts';
 import { ok, type Result, refuse } from '../../result.ts';
 import { ancestorsOf } from '../start-folder.ts';
 import { type SettingsPlace, settingsPlaces, trustFileOf } from './places.ts';
 import { expanded, faultOf, readSettingsFile, type SettingsFault } from './settings-file.ts';
-import { type Bar, distrustOf, NOT_YET_TRUSTED } from './trust.ts';
+import { distrustOf, NOT_YET_TRUSTED } from './trust.ts';
 
 export const DISABLED = ['skills', 'disabled'] as const;
 
@@ -30,7 +31,7 @@ export interface Settings {
   /** Those that count, lowest first. */
   layers: readonly Layer[];
   model?: string;
-  distrust?: Bar;
+  distrust?: UnseenProblem;
   fault?: SettingsFault;
   /** System files that Gemini CLI passes over. */
   insecure: readonly string[];

@@ -1,5 +1,5 @@
 import type { SwitchIntent } from '../../changes/plan.ts';
-import type { FoundSkill } from '../../skills/types.ts';
+import type { FoundSkill } from '../../model/skill.ts';
 import { type Layer, listersOf, type Settings, switchName } from './settings.ts';
 
 /** The names that a switch writes, by `switchName`. A name belongs to the project if all its targets do. */

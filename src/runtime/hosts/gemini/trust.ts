@@ -1,24 +1,19 @@
 import path from 'node:path';
 import { type Environment, isInside, shortPath } from '../../environment.ts';
 import { realOrSame } from '../../files.ts';
+import type { UnseenProblem } from '../../model/skill.ts';
 import { ok, type Result, refuse } from '../../result.ts';
 import { excerpt } from '../../wording.ts';
 import { startFolderOf } from '../start-folder.ts';
 import { LABEL, trustFileOf } from './places.ts';
 import { readSettingsFile } from './settings-file.ts';
 
-/** Why Gemini CLI passes over something as a whole. */
-export interface Bar {
-  reason: string;
-  message: string;
-  remedy: string;
-}
-
 const LEVELS: unknown[] = ['TRUST_FOLDER', 'TRUST_PARENT', 'DO_NOT_TRUST'];
 const VETOES = { GEMINI_RESTRICTED_MODE: 'true', GEMINI_CLI_TRUST_WORKSPACE: 'false' };
 
-const untrusted = (cause: string, remedy: string): Bar => ({
-  reason: 'untrusted',
+const untrusted = (cause: string, remedy: string): UnseenProblem => ({
+  code: 'untrusted',
+  severity: 'warning',
   message: `${LABEL} reads a project's skills and settings only in a trusted folder, and ${cause}.`,
   remedy,
 });
@@ -29,7 +24,7 @@ export const NOT_YET_TRUSTED = untrusted(
 );
 
 /** Nothing where the start folder is trusted. Of the rules that cover it, the longest decides. */
-export function distrustOf(env: Environment, checksTrust: boolean): Result<Bar | undefined> {
+export function distrustOf(env: Environment, checksTrust: boolean): Result<UnseenProblem | undefined> {
   const [variable, value] = Object.entries(VETOES).find(([name, veto]) => env.variables[name] === veto) ?? [];
   if (variable) return ok(untrusted(`${variable} is ${value}`, 'Unset that variable.'));
   if (!checksTrust || env.variables.GEMINI_CLI_TRUST_WORKSPACE === 'true') return ok(undefined);

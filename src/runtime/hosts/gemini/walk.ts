@@ -1,19 +1,11 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { SKILL_FILE } from '../../model/skill.ts';
 import type { CacheTable } from '../../skills/cache.ts';
 import { fingerprintOf } from '../../skills/fingerprint.ts';
-import { inside, type Listing, listerOf } from '../../skills/listing.ts';
 import type { Scanner } from '../../skills/scanner.ts';
-import {
-  brokenLink,
-  looseFile,
-  notAFile,
-  SKILL_FILE,
-  type Stray,
-  unreadable,
-  wrongFileName,
-} from '../../skills/strays.ts';
-import type { Walk } from '../../skills/walk.ts';
+import { brokenLink, looseFile, notAFile, type SkippedFile, unreadable, wrongFileName } from '../../skills/unseen.ts';
+import { childPath, type Listing, listerOf, type Walk } from '../../skills/walk.ts';
 import { LABEL } from './places.ts';
 
 /** How far below a folder without a skill to look for misplaced ones. */
@@ -28,13 +20,13 @@ export function walk(scanner: Scanner, listings: CacheTable<Listing>, root: stri
 
   /** Whether the folder has anything of that name. */
   function takeSkillFile(key: string, folder: string, realFolder: string): boolean {
-    const file = inside(folder, SKILL_FILE);
-    let real = inside(realFolder, SKILL_FILE);
-    let stats = scanner.stat(real);
+    const file = childPath(folder, SKILL_FILE);
+    let real = childPath(realFolder, SKILL_FILE);
+    let stats = scanner.lstat(real);
     if (!stats) return false;
-    if (stats.isSymbolicLink() && scanner.glance(real)) {
+    if (stats.isSymbolicLink() && scanner.tryStat(real)) {
       real = fs.realpathSync.native(real);
-      stats = scanner.stat(real);
+      stats = scanner.lstat(real);
     }
     const realPath = real === file ? undefined : real;
     if (stats?.isFile())
@@ -51,28 +43,28 @@ export function walk(scanner: Scanner, listings: CacheTable<Listing>, root: stri
     // Links may lead to one folder by any number of ways.
     if (searched.has(real)) return;
     searched.add(real);
-    if (level === 0) found.strays.push(...misnamed.map((name) => wrongFileName(LABEL, id, inside(folder, name))));
+    if (level === 0) found.strays.push(...misnamed.map((name) => wrongFileName(LABEL, id, childPath(folder, name))));
     for (const name of level < LEVELS_SEARCHED ? below : []) {
-      const inner = inside(folder, name);
-      if (!isPassedOver(name) && scanner.glance(inner)?.isDirectory()) findMisplaced(inner, level + 1);
+      const inner = childPath(folder, name);
+      if (!isPassedOver(name) && scanner.tryStat(inner)?.isDirectory()) findMisplaced(inner, level + 1);
     }
   }
 
   function takeFolder(name: string, isLink: boolean): void {
-    const folder = inside(root, name);
+    const folder = childPath(root, name);
     if (isPassedOver(name)) {
-      if (scanner.glance(inside(folder, SKILL_FILE))) found.strays.push(passedOver(name, folder));
+      if (scanner.tryStat(childPath(folder, SKILL_FILE))) found.strays.push(passedOver(name, folder));
       return;
     }
-    const target = isLink ? scanner.glance(folder) : undefined;
+    const target = isLink ? scanner.tryStat(folder) : undefined;
     if (isLink && !target) return void found.strays.push(brokenLink(name, folder));
     if (target?.isDirectory() === false) return;
-    const real = isLink ? fs.realpathSync.native(folder) : inside(realRoot, name);
+    const real = isLink ? fs.realpathSync.native(folder) : childPath(realRoot, name);
     if (!takeSkillFile(name, folder, real)) findMisplaced(folder, 0);
   }
 
   const realRoot = fs.realpathSync.native(root);
-  scanner.peek(realRoot);
+  scanner.tryLstat(realRoot);
   const { skill, below = [], links, misnamed = [] } = list(realRoot, realRoot, true);
   searched.add(realRoot);
   const isLink = new Set(links);
@@ -80,28 +72,30 @@ export function walk(scanner: Scanner, listings: CacheTable<Listing>, root: stri
     try {
       takeFolder(name, isLink.has(name));
     } catch (error) {
-      found.strays.push(unreadable(LABEL, name, inside(root, name), error));
+      found.strays.push(unreadable(LABEL, name, childPath(root, name), error));
     }
   }
   if (skill) takeSkillFile('.', root, realRoot);
-  for (const name of misnamed) found.strays.push(looseFile(LABEL, name, inside(root, name)));
+  for (const name of misnamed) found.strays.push(looseFile(LABEL, name, childPath(root, name)));
   return found;
 }
 
 const isPassedOver = (name: string) => name.startsWith('.') || name === PACKAGES;
 
-const passedOver = (id: string, folder: string): Stray => ({
+const passedOver = (id: string, folder: string): SkippedFile => ({
   id,
-  path: inside(folder, SKILL_FILE),
-  reason: 'hidden_folder',
+  path: childPath(folder, SKILL_FILE),
+  code: 'hidden_folder',
+  severity: 'warning',
   message: `${LABEL} passes over a folder ${id === PACKAGES ? `called ${PACKAGES}` : 'whose name starts with a dot'}.`,
   remedy: 'Rename the folder.',
 });
 
-const tooDeep = (id: string, folder: string): Stray => ({
+const tooDeep = (id: string, folder: string): SkippedFile => ({
   id,
-  path: inside(folder, SKILL_FILE),
-  reason: 'too_deep',
+  path: childPath(folder, SKILL_FILE),
+  code: 'too_deep',
+  severity: 'warning',
   message: `${LABEL} looks only one folder deep, for FOLDER/${SKILL_FILE}.`,
   remedy: 'Move its folder directly into the root, or link to it from there.',
 });

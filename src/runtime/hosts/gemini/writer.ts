@@ -7,8 +7,8 @@ import { subjectOf, switchableCopies } from '../../changes/targets.ts';
 import { isRecord } from '../../collections.ts';
 import { briefPath, type Environment } from '../../environment.ts';
 import { valueAt } from '../../key-path.ts';
+import type { Discovery } from '../../model/skill.ts';
 import { ok, type Refusal, type Result, refuse } from '../../result.ts';
-import type { Discovery } from '../../skills/types.ts';
 import { LABEL, settingsPlaces } from './places.ts';
 import { allOffIn, DISABLED, listersOf, readSettings, type Settings, switchName } from './settings.ts';
 import { expanded, faultOf, readSettingsFile } from './settings-file.ts';
@@ -61,7 +61,7 @@ function refusalOfScope(
 ): Refusal | undefined {
   if (layer !== 'project' || layers.some((file) => file.layer === layer)) return undefined;
   return distrust && settingsPlaces(env).some((place) => place.layer === layer)
-    ? refusalOf({ ...distrust, remedy: `${distrust.remedy} Or use --scope user.` })
+    ? refusalOf({ ...distrust, reason: distrust.code, remedy: `${distrust.remedy} Or use --scope user.` })
     : refuse('no_project', 'There is no project here. Use --scope user, or name one with --project.');
 }
 

@@ -1,5 +1,5 @@
 import type { Overhead } from '../../catalog/report.ts';
-import type { FoundSkill } from '../../skills/types.ts';
+import type { FoundSkill } from '../../model/skill.ts';
 
 // Maka's own preamble and notice have these lengths. The wording here is skilltop's, and no longer than they are.
 const PREAMBLE_COST = 682;

@@ -1,12 +1,11 @@
 import type { Dirent } from 'node:fs';
 import path from 'node:path';
 import type { Environment } from '../../environment.ts';
+import { type Discovery, type FoundFile, type FoundSkill, foundSkill } from '../../model/skill.ts';
 import { fingerprintOf } from '../../skills/fingerprint.ts';
-import { type FoundFile, joinFindings, readSkills } from '../../skills/read-skills.ts';
+import { joinFindings, readSkills } from '../../skills/read-skills.ts';
 import type { ScanDepth, Scanner } from '../../skills/scanner.ts';
-import { foundSkill } from '../../skills/skill.ts';
-import type { Stray } from '../../skills/strays.ts';
-import type { Discovery, FoundSkill } from '../../skills/types.ts';
+import type { SkippedFile } from '../../skills/unseen.ts';
 import { inMakasOrder } from './order.ts';
 import { type MakaRoot, rootsOf } from './places.ts';
 import { openRoot } from './root.ts';
@@ -39,11 +38,11 @@ function named(skill: FoundSkill): FoundSkill {
 /** A root's entries, as skills and as what Maka passes over. */
 function filesAmong(scanner: Scanner, root: MakaRoot, entries: readonly Dirent[]) {
   const files: FoundFile[] = [];
-  const strays: Stray[] = [];
+  const strays: SkippedFile[] = [];
   const followed = new Set<string>();
   for (const entry of entries) {
     const file = `${root.path}${path.sep}${entry.name}${path.sep}SKILL.md`;
-    const stats = entry.isDirectory() ? scanner.peek(file) : undefined;
+    const stats = entry.isDirectory() ? scanner.tryLstat(file) : undefined;
     if (stats?.isFile()) files.push({ key: entry.name, path: file, fingerprint: fingerprintOf(stats) });
     else for (const stray of straysIn(scanner, root.path, entry, followed)) strays.push(stray);
   }

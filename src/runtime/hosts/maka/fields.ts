@@ -1,5 +1,6 @@
 import * as z from 'zod/mini';
-import type { Hint, Issue, Metadata } from '../../skills/types.ts';
+import type { Problem } from '../../model/problem.ts';
+import type { Metadata } from '../../model/skill.ts';
 import { excerpt, formatNumber } from '../../wording.ts';
 
 // biome-ignore lint/suspicious/noControlCharactersInRegex: these are the characters that Maka drops
@@ -27,9 +28,9 @@ const MOST_CODE_POINTS: Record<string, number> = { name: 64, description: 1024, 
 
 /** Applies Maka's rules to the fields of well-formed frontmatter. */
 export function validateFields(fields: Record<string, unknown>, lineOf: ReadonlyMap<string, number>): Metadata {
-  const issues: Issue[] = [];
-  const hints: Hint[] = [];
-  const report = (severity: Issue['severity'], code: string, field: string, message: string, key = field) =>
+  const issues: Problem[] = [];
+  const hints: Problem[] = [];
+  const report = (severity: Problem['severity'], code: string, field: string, message: string, key = field) =>
     issues.push({ code, severity, field, message, line: lineOf.get(key) ?? 1 });
   const invalidCode = (field: string) => `invalid_${field.replaceAll('-', '_')}`;
 
@@ -57,7 +58,7 @@ export function validateFields(fields: Record<string, unknown>, lineOf: Readonly
     return (miswritten && cleanText.safeParse(fields[miswritten]).data) || '';
   }
 
-  function words(field: string, severity: Issue['severity']): string[] {
+  function words(field: string, severity: Problem['severity']): string[] {
     const value = fields[field] ?? '';
     if (value === '') return [];
     const items = list.safeParse(value).data?.map((item) => listItem.safeParse(item).data);
@@ -97,7 +98,7 @@ export function validateFields(fields: Record<string, unknown>, lineOf: Readonly
   }
   if (fields['disable-model-invocation'] === true) {
     const message = 'Maka does not honour disable-model-invocation. Disable the skill to keep it from the model.';
-    hints.push({ code: 'not_portable', message, line: lineOf.get('disable-model-invocation') });
+    hints.push({ code: 'not_portable', severity: 'note', message, line: lineOf.get('disable-model-invocation') });
   }
 
   const valid = issues.every(({ severity }) => severity !== 'error');

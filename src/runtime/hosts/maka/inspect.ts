@@ -1,8 +1,9 @@
 import type { Environment } from '../../environment.ts';
+import type { Problem } from '../../model/problem.ts';
+import type { FoundSkill, Root } from '../../model/skill.ts';
+import { addWholeFileFindings } from '../../skills/content.ts';
 import { bodyOf, lineAt, splitFrontmatter } from '../../skills/frontmatter.ts';
 import type { Scanner } from '../../skills/scanner.ts';
-import type { FoundSkill, Issue, Root } from '../../skills/types.ts';
-import { addWholeFileFindings } from '../../skills/whole-file.ts';
 import { formatNumber } from '../../wording.ts';
 import { provenanceOf } from './provenance.ts';
 
@@ -14,7 +15,7 @@ export async function inspect(env: Environment, scanner: Scanner, root: Root, sk
   if (root.scope === 'workspace') for (const skill of skills) skill.provenance = provenanceOf(env, scanner, skill);
 }
 
-function oversizedBody(text: string): Issue | undefined {
+function oversizedBody(text: string): Problem | undefined {
   if (text.length <= MOST_BODY_CODE_POINTS) return undefined;
   // A code point takes two units at most, so this much settles it.
   const start = bodyOf(text).slice(0, 2 * MOST_BODY_CODE_POINTS + 2);

@@ -1,8 +1,15 @@
 import { SWITCHES, type SwitchIntent } from '../../changes/plan.ts';
 import { groupBy, oncePer } from '../../collections.ts';
 import { type Environment, shortPath } from '../../environment.ts';
-import { OFF, withPreference } from '../../skills/skill.ts';
-import type { Discovery, Inventory, Issue, SettingsState, Skill } from '../../skills/types.ts';
+import type { Problem } from '../../model/problem.ts';
+import {
+  type Discovery,
+  type Inventory,
+  OFF,
+  type SettingsState,
+  type Skill,
+  withPreference,
+} from '../../model/skill.ts';
 import { stateFileOf } from './places.ts';
 import { foldId, migrate } from './preferences.ts';
 import { canBeKey, readStateFile } from './state-file.ts';
@@ -41,7 +48,7 @@ export function unreadableState(
 /** The first valid copy of an id wins, whether or not it is enabled. */
 function markDuplicates(skills: readonly Skill[]): void {
   const warn = (skill: Skill, code: string, field: string, message: string) => {
-    skill.issues = [...skill.issues, { code, severity: 'warning', field, message } satisfies Issue];
+    skill.issues = [...skill.issues, { code, severity: 'warning', field, message } satisfies Problem];
   };
   const warnOfName = (skill: Skill, other: Skill) =>
     warn(

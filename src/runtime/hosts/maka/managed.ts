@@ -6,10 +6,9 @@ import { digestOf } from '../../digest.ts';
 import type { Environment } from '../../environment.ts';
 import { readIfPresent, statOrNothing } from '../../files.ts';
 import type { ManagedSource, ManagedSources } from '../../lifecycle/types.ts';
+import { type FoundSkill, SKILL_FILE } from '../../model/skill.ts';
 import { errorMessage, ok, type Result, refuse } from '../../result.ts';
 import { Scanner } from '../../skills/scanner.ts';
-import { SKILL_FILE } from '../../skills/strays.ts';
-import type { FoundSkill } from '../../skills/types.ts';
 import { SAFE_ID, sourceFileOf, sourcesFolderOf } from './places.ts';
 import { LOCK_FILE, provenanceOf } from './provenance.ts';
 

@@ -1,9 +1,8 @@
 import type { ReadStart } from '../../files.ts';
+import type { Metadata } from '../../model/skill.ts';
 import { diagnoseMissing, diagnoseUnclosed, diagnoseYaml, refused } from '../../skills/diagnose.ts';
-import { readHead, splitFrontmatter } from '../../skills/frontmatter.ts';
-import { traitsOf } from '../../skills/traits.ts';
-import type { Metadata } from '../../skills/types.ts';
-import { parseYamlBlock } from '../../skills/yaml-block.ts';
+import { readHead, splitFrontmatter, traitsOf } from '../../skills/frontmatter.ts';
+import { parseYamlBlock } from '../../skills/yaml.ts';
 import { validateFields } from './fields.ts';
 
 export function readMetadata(file: string, read: ReadStart): Metadata {

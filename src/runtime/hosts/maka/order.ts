@@ -1,7 +1,7 @@
 import { crc32 } from 'node:zlib';
 import type { Environment } from '../../environment.ts';
+import type { Fingerprint, FoundSkill, Root } from '../../model/skill.ts';
 import type { Scanner } from '../../skills/scanner.ts';
-import type { Fingerprint, FoundSkill, Root } from '../../skills/types.ts';
 
 const byName = (a: FoundSkill, b: FoundSkill) => a.name.localeCompare(b.name) || a.id.localeCompare(b.id);
 

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { type Environment, xdgFolder } from '../../environment.ts';
-import type { Root } from '../../skills/types.ts';
+import type { Root } from '../../model/skill.ts';
 
 export interface MakaRoot extends Root {
   /** The folder that the root's real path must stay inside. */

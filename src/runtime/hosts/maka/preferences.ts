@@ -1,6 +1,5 @@
 import { groupBy } from '../../collections.ts';
-import { ON } from '../../skills/skill.ts';
-import type { FoundSkill, Preference, Review } from '../../skills/types.ts';
+import { type FoundSkill, ON, type Preference, type Review } from '../../model/skill.ts';
 import { SAFE_ID } from './places.ts';
 import { canBeKey, type Entry, type State } from './state-file.ts';
 

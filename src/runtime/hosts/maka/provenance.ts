@@ -4,9 +4,9 @@ import { digestOfFile } from '../../digest.ts';
 import type { Environment } from '../../environment.ts';
 import { readIfPresent } from '../../files.ts';
 import { lineOfKey, parseStrictJson } from '../../json.ts';
+import type { FoundSkill, Provenance } from '../../model/skill.ts';
 import { errorMessage } from '../../result.ts';
 import type { Scanner } from '../../skills/scanner.ts';
-import type { FoundSkill, Provenance } from '../../skills/types.ts';
 import { SAFE_ID, sourceFileOf } from './places.ts';
 
 /** The skills that Maka ships, with the digest of each version that it has shipped. */
@@ -44,7 +44,7 @@ const untrusted = (cause: string): Provenance => ({
 /** Where a workspace skill came from. No status changes whether it is advertised or loads. */
 export function provenanceOf(env: Environment, scanner: Scanner, skill: FoundSkill): Provenance {
   const file = `${skill.path.slice(0, -'SKILL.md'.length)}${LOCK_FILE}`;
-  const stats = scanner.peek(file);
+  const stats = scanner.tryLstat(file);
   if (!stats) return { status: 'missing_lock', message: `No ${LOCK_FILE}: Maka did not install it.` };
   if (stats.isSymbolicLink()) return untrusted('it is a link');
   try {
@@ -79,7 +79,7 @@ function judge(env: Environment, scanner: Scanner, skill: FoundSkill, lock: z.in
   });
   if (modified) return managed('local_modified', 'and edited since');
   const source = sourceFileOf(env, lock.sourceId);
-  const offered = scanner.peek(source)?.isFile() ? digestOfFile(source) : undefined;
+  const offered = scanner.tryLstat(source)?.isFile() ? digestOfFile(source) : undefined;
   if (!offered) return managed('source_missing', 'which is gone');
   return offered === lock.contentSha256
     ? managed('up_to_date', 'and up to date')

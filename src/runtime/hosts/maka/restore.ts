@@ -3,9 +3,8 @@
 import { changesValue, keyConflict } from '../../changes/keys.ts';
 import type { KeyChange } from '../../changes/plan.ts';
 import { groupBy } from '../../collections.ts';
+import { type FoundSkill, ON, type Preference } from '../../model/skill.ts';
 import { ok, type Result } from '../../result.ts';
-import { ON } from '../../skills/skill.ts';
-import type { FoundSkill, Preference } from '../../skills/types.ts';
 import { foldId, hasSameFlags, isLegacyKey } from './preferences.ts';
 import type { Entry, State } from './state-file.ts';
 

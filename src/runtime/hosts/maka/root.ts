@@ -1,8 +1,8 @@
 import fs, { type Dirent } from 'node:fs';
 import { type Environment, isInside, shortPath } from '../../environment.ts';
+import type { Diagnostic } from '../../model/skill.ts';
 import type { Scanner } from '../../skills/scanner.ts';
-import type { Diagnostic } from '../../skills/types.ts';
-import { refuseIfCrowded, unreadableRoot, unusableRoot } from '../../skills/unusable-root.ts';
+import { refuseIfCrowded, unreadableRoot, unusableRoot } from '../../skills/unseen.ts';
 import type { MakaRoot } from './places.ts';
 
 /** The entries of a root, or why Maka does not read it. An absent root is normal, and has none. */
@@ -11,7 +11,7 @@ export function openRoot(env: Environment, scanner: Scanner, root: MakaRoot): Di
   const blocked = (cause: string, remedy: string) => unusableRoot(root, 'blocked_path', cause, remedy);
   const inside = shortPath(env, container);
   try {
-    const stats = scanner.stat(root.path);
+    const stats = scanner.lstat(root.path);
     if (!stats) return [];
     if (stats.isSymbolicLink()) {
       const remedy = `Make it a real folder and link to it from elsewhere. Maka does follow a link in a folder above it that stays inside ${inside}.`;

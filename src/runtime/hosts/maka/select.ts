@@ -1,5 +1,5 @@
 import type { Decision, Selection, SelectionContext, SkillSelectionReport } from '../../catalog/report.ts';
-import type { Inventory, Skill } from '../../skills/types.ts';
+import type { Inventory, Skill } from '../../model/skill.ts';
 import { entryCost, entryText, omissionNotice, PREAMBLE } from './catalog-text.ts';
 
 /** The budget when the window is unknown. */

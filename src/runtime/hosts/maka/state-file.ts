@@ -4,8 +4,8 @@ import * as z from 'zod/mini';
 import { isRecord } from '../../collections.ts';
 import { readIfPresent } from '../../files.ts';
 import { lineOfKey, parseStrictJson } from '../../json.ts';
+import type { Preference } from '../../model/skill.ts';
 import { errorMessage, ok, type Result, refuse, refuseAtLine } from '../../result.ts';
-import type { Preference } from '../../skills/types.ts';
 import { excerpt } from '../../wording.ts';
 import { SAFE_ID } from './places.ts';
 

@@ -1,16 +1,8 @@
 import fs, { type Dirent } from 'node:fs';
 import path from 'node:path';
+import { NEAR_MISS, SKILL_FILE } from '../../model/skill.ts';
 import type { Scanner } from '../../skills/scanner.ts';
-import {
-  brokenLink,
-  looseFile,
-  NEAR_MISS,
-  notAFile,
-  SKILL_FILE,
-  type Stray,
-  unreadable,
-  wrongFileName,
-} from '../../skills/strays.ts';
+import { brokenLink, looseFile, notAFile, type SkippedFile, unreadable, wrongFileName } from '../../skills/unseen.ts';
 
 const DEEPEST_LEVEL = 6;
 // A link may lead anywhere, so little is searched behind one.
@@ -19,7 +11,7 @@ const MOST_FOLDERS_SEARCHED = 2000;
 const NEVER_SEARCHED = new Set(['node_modules', '.git']);
 
 /** The strays at or below an entry of a root that is not a skill. `followed` gathers the folders that links led to. */
-export function straysIn(scanner: Scanner, root: string, entry: Dirent, followed: Set<string>): Stray[] {
+export function straysIn(scanner: Scanner, root: string, entry: Dirent, followed: Set<string>): SkippedFile[] {
   const id = entry.name;
   if (NEVER_SEARCHED.has(id)) return [];
   const place = path.join(root, id);
@@ -32,7 +24,7 @@ export function straysIn(scanner: Scanner, root: string, entry: Dirent, followed
   }
 }
 
-function behindLink(scanner: Scanner, id: string, link: string, followed: Set<string>): Stray[] {
+function behindLink(scanner: Scanner, id: string, link: string, followed: Set<string>): SkippedFile[] {
   const target = fs.readlinkSync(link);
   if (!fs.existsSync(link)) return [brokenLink(id, link)];
   if (!fs.statSync(link).isDirectory()) return [];
@@ -44,15 +36,17 @@ function behindLink(scanner: Scanner, id: string, link: string, followed: Set<st
   return files.map((file) => ({
     id: path.basename(path.dirname(file)),
     path: file,
-    reason: 'symlinked_folder',
+    code: 'symlinked_folder',
+    severity: 'warning',
     message: `${id} is a link to ${target}, and Maka does not follow links in a root.`,
     remedy: "Put the skill's real folder in this root, and link to it from the other place.",
   }));
 }
 
-function inFolder(scanner: Scanner, id: string, folder: string): Stray[] {
-  return skillFilesBelow(scanner, folder, DEEPEST_LEVEL).map((file): Stray => {
-    const stray = (reason: string, message: string, remedy: string) => ({ id, path: file, reason, message, remedy });
+function inFolder(scanner: Scanner, id: string, folder: string): SkippedFile[] {
+  return skillFilesBelow(scanner, folder, DEEPEST_LEVEL).map((file): SkippedFile => {
+    const stray = (code: string, message: string, remedy: string) =>
+      ({ id, path: file, code, severity: 'warning', message, remedy }) as const;
     if (path.dirname(file) !== folder) {
       const message = `It lies below ${id}/, and Maka looks only one folder deep.`;
       return {

@@ -11,8 +11,8 @@ import {
 import { ALREADY_SO, editWithinLimit, refusalOf } from '../../changes/settings-edit.ts';
 import { subjectOf, switchableCopies } from '../../changes/targets.ts';
 import { type Environment, shortPath } from '../../environment.ts';
+import type { Discovery, FoundSkill, Preference, Review } from '../../model/skill.ts';
 import { ok, type Result, refuse } from '../../result.ts';
-import type { Discovery, FoundSkill, Preference, Review } from '../../skills/types.ts';
 import { listed } from '../../wording.ts';
 import { unreadableState } from './inventory.ts';
 import { stateFileOf, workspaceOf } from './places.ts';

@@ -1,7 +1,7 @@
 import type { Environment } from '../../environment.ts';
+import type { Discovery, Metadata } from '../../model/skill.ts';
 import { type DeepRules, searchDeeply } from '../../skills/deep-search.ts';
 import type { ScanDepth, Scanner } from '../../skills/scanner.ts';
-import type { Discovery, Metadata } from '../../skills/types.ts';
 import { giveCanonicalNames } from './names.ts';
 import { LABEL, rootsOf } from './places.ts';
 

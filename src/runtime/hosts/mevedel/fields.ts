@@ -1,12 +1,13 @@
-import { listOf, TOOL, traitsOf } from '../../skills/traits.ts';
-import type { Hint, Issue, Metadata } from '../../skills/types.ts';
+import type { Problem } from '../../model/problem.ts';
+import type { Metadata } from '../../model/skill.ts';
+import { listOf, TOOL, traitsOf } from '../../skills/frontmatter.ts';
 import { excerpt } from '../../wording.ts';
 import type { Paragraph } from './first-paragraph.ts';
 
 export interface Frontmatter {
   fields: Record<string, unknown>;
   lineOf: ReadonlyMap<string, number>;
-  hints: readonly Hint[];
+  hints: readonly Problem[];
 }
 
 const NAME = /^[a-z0-9-]{1,64}$/;
@@ -19,12 +20,12 @@ export function metadataOf(
   readParagraph: () => Paragraph | undefined,
 ): Metadata {
   const { fields, lineOf } = frontmatter;
-  const issues: Issue[] = [];
+  const issues: Problem[] = [];
   const hints = [...frontmatter.hints];
-  const report = (severity: Issue['severity'], code: string, field: string, message: string) =>
+  const report = (severity: Problem['severity'], code: string, field: string, message: string) =>
     issues.push({ code, severity, field, message, line: lineOf.get(field) ?? 1 });
 
-  function textOf(field: string, severity: Issue['severity']): string {
+  function textOf(field: string, severity: Problem['severity']): string {
     const value = fields[field] ?? '';
     if (typeof value !== 'object') return String(value).trim();
     report(severity, `invalid_${field}`, field, `YAML reads ${field} as a list or mapping, not as text. Quote it.`);
@@ -36,7 +37,12 @@ export function metadataOf(
     const message = paragraph
       ? "It has no description, so the body's first paragraph stands in."
       : 'It has neither a description nor a body, so the model gets only its name.';
-    hints.push({ code: paragraph ? 'description_from_body' : 'no_description', message, line: paragraph?.line ?? 1 });
+    hints.push({
+      code: paragraph ? 'description_from_body' : 'no_description',
+      severity: 'warning',
+      message,
+      line: paragraph?.line ?? 1,
+    });
     return paragraph?.text ?? '';
   }
 

@@ -1,8 +1,17 @@
 import type { SwitchIntent } from '../../changes/plan.ts';
 import { groupBy, oncePer } from '../../collections.ts';
 import type { Environment } from '../../environment.ts';
-import { OFF, ON, realFileOf, withPreference } from '../../skills/skill.ts';
-import type { Discovery, FoundSkill, Inventory, Issue, Skill } from '../../skills/types.ts';
+import type { Problem } from '../../model/problem.ts';
+import {
+  type Discovery,
+  type FoundSkill,
+  type Inventory,
+  OFF,
+  ON,
+  realFileOf,
+  type Skill,
+  withPreference,
+} from '../../model/skill.ts';
 import { shadowingIn } from './names.ts';
 import { stateFileOf } from './places.ts';
 import { keyOf, readStateFile, unreadableState } from './state-file.ts';
@@ -19,7 +28,7 @@ export function resolve(env: Environment, discovery: Discovery): Inventory {
   return { ...discovery, skills, reviews: [], state: read.ok ? { ok: true } : unreadableState(env, read) };
 }
 
-const duplicateOf = ({ ref }: FoundSkill): Issue => ({
+const duplicateOf = ({ ref }: FoundSkill): Problem => ({
   code: 'duplicate_id',
   severity: 'warning',
   field: 'id',

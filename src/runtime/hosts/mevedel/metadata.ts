@@ -1,10 +1,11 @@
 import path from 'node:path';
 import type { ReadStart } from '../../files.ts';
 import { LIMITS } from '../../limits.ts';
+import type { Problem } from '../../model/problem.ts';
+import type { Metadata } from '../../model/skill.ts';
 import { type Diagnosis, diagnoseMissing, diagnoseUnclosed, diagnoseYaml, refused } from '../../skills/diagnose.ts';
 import { readHead, splitFrontmatter } from '../../skills/frontmatter.ts';
-import type { Issue, Metadata } from '../../skills/types.ts';
-import { parseYamlBlock } from '../../skills/yaml-block.ts';
+import { parseYamlBlock } from '../../skills/yaml.ts';
 import { type Frontmatter, metadataOf } from './fields.ts';
 import { firstParagraph } from './first-paragraph.ts';
 
@@ -38,7 +39,7 @@ export function readMetadata(file: string, read: ReadStart): Metadata {
 }
 
 /** A file needs no frontmatter, so one that is out of place is no error. It is only lost. */
-const ignored = ({ message, line }: Diagnosis): Issue => ({
+const ignored = ({ message, line }: Diagnosis): Problem => ({
   code: 'misplaced_frontmatter',
   severity: 'warning',
   field: 'frontmatter',

@@ -1,5 +1,5 @@
 import { groupBy, oncePer } from '../../collections.ts';
-import type { FoundSkill } from '../../skills/types.ts';
+import type { FoundSkill } from '../../model/skill.ts';
 
 const sameRoot = (a: FoundSkill, b: FoundSkill) => a.scope === b.scope && a.source === b.source;
 

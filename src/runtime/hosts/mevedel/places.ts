@@ -1,6 +1,6 @@
 import path from 'node:path';
 import type { Environment } from '../../environment.ts';
-import type { Root } from '../../skills/types.ts';
+import type { Root } from '../../model/skill.ts';
 
 export const LABEL = 'mevedel';
 

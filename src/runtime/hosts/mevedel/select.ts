@@ -1,6 +1,6 @@
 import { bareCost, type Candidate, compactBudget, fitCompact } from '../../catalog/compact.ts';
 import type { Decision, Selection, SelectionContext, SkillSelectionReport } from '../../catalog/report.ts';
-import type { Inventory, Skill } from '../../skills/types.ts';
+import type { Inventory, Skill } from '../../model/skill.ts';
 
 /** Every reason but `advertised`, which only the fit can give. */
 function firstDecision(skill: Skill): Decision {

@@ -1,9 +1,8 @@
 import fs from 'node:fs';
 import { type Environment, shortPath } from '../../environment.ts';
 import { readIfPresent } from '../../files.ts';
+import { type FoundSkill, realFileOf, type SettingsState } from '../../model/skill.ts';
 import { errorMessage, ok, type Refusal, type Result, refuse } from '../../result.ts';
-import { realFileOf } from '../../skills/skill.ts';
-import type { FoundSkill, SettingsState } from '../../skills/types.ts';
 import { SIGNATURE } from '../signature.ts';
 import { wideTextFault } from '../wide-text.ts';
 import { stateFileOf } from './places.ts';

@@ -12,9 +12,8 @@ import {
 import { ALREADY_SO, alsoCovers, checkedEdit, refusalOf } from '../../changes/settings-edit.ts';
 import { subjectOf, switchableCopies } from '../../changes/targets.ts';
 import type { Environment } from '../../environment.ts';
+import { type Discovery, realFileOf } from '../../model/skill.ts';
 import { ok, type Result } from '../../result.ts';
-import { realFileOf } from '../../skills/skill.ts';
-import type { Discovery } from '../../skills/types.ts';
 import { stateFileOf } from './places.ts';
 import { keyOf, readStateFile, unreadableState } from './state-file.ts';
 import { serializeState } from './state-text.ts';

@@ -1,5 +1,5 @@
 import { skillElement } from '../../catalog/unbudgeted.ts';
-import { builtInSkill } from '../../skills/skill.ts';
+import { builtInSkill } from '../../model/skill.ts';
 
 const NAME = 'customize-opencode';
 const DESCRIPTION_LENGTH = 386;

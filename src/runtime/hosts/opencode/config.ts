@@ -1,8 +1,8 @@
 import { briefPath, type Environment } from '../../environment.ts';
 import { readIfPresent } from '../../files.ts';
 import { valueAt } from '../../key-path.ts';
+import type { SettingsState } from '../../model/skill.ts';
 import { errorCode, errorMessage, ok, type Result, refuse } from '../../result.ts';
-import type { SettingsState } from '../../skills/types.ts';
 import { wideTextFault } from '../wide-text.ts';
 import { type ConfigPlace, configPlaces, LABEL } from './places.ts';
 import { type Rule, rulesIn } from './rules.ts';

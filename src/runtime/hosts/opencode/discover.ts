@@ -1,10 +1,10 @@
 import path from 'node:path';
 import { type Environment, shortPath } from '../../environment.ts';
 import { readIfPresent } from '../../files.ts';
+import type { Discovery } from '../../model/skill.ts';
 import { searchDeeply } from '../../skills/deep-search.ts';
 import { fingerprintOf } from '../../skills/fingerprint.ts';
 import type { ScanDepth, Scanner } from '../../skills/scanner.ts';
-import type { Discovery } from '../../skills/types.ts';
 import { BUILT_IN } from './built-in.ts';
 import { type AgentFile, type Config, readConfig, windowIn } from './config.ts';
 import type { AgentReading, DiscoveryOwn } from './own.ts';
@@ -15,7 +15,7 @@ const reader = () => import('./metadata.ts');
 
 export async function discover(env: Environment, scanner: Scanner, depth: ScanDepth): Promise<Discovery> {
   // The config names roots, so a change to it calls for a new scan.
-  for (const { path: file } of configPlaces(env)) if (file) scanner.glance(file);
+  for (const { path: file } of configPlaces(env)) if (file) scanner.tryStat(file);
   const config = readConfig(env);
   const found = await searchDeeply(scanner, rootsOf(env, config), depth, (root) => ({
     host: LABEL,
@@ -35,7 +35,7 @@ async function readAgentFiles(env: Environment, scanner: Scanner, agent: string)
   for (const { path: folder } of configFolders(env)) {
     for (const kind of ['agent', 'agents', 'mode', 'modes']) {
       const file = path.join(folder, kind, `${agent}.md`);
-      const stats = scanner.glance(file);
+      const stats = scanner.tryStat(file);
       if (!stats?.isFile()) continue;
       const fingerprint = fingerprintOf(stats);
       let reading = table.get(file, fingerprint);
@@ -56,7 +56,7 @@ async function listedWindow(env: Environment, scanner: Scanner, config: Config):
   const { model } = config;
   if (model === undefined || config.contextWindow !== undefined) return undefined;
   const file = modelsFileOf(env);
-  const stats = scanner.glance(file);
+  const stats = scanner.tryStat(file);
   if (!stats) return undefined;
   const table = scanner.table<number>(`${LABEL} window ${model}`);
   const fingerprint = fingerprintOf(stats);

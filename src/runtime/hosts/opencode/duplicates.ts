@@ -1,7 +1,6 @@
 import type { Decision } from '../../catalog/report.ts';
 import { groupBy } from '../../collections.ts';
-import { realFileOf } from '../../skills/skill.ts';
-import type { FoundSkill } from '../../skills/types.ts';
+import { type FoundSkill, realFileOf } from '../../model/skill.ts';
 import { isDescribed } from './own.ts';
 import { LABEL } from './places.ts';
 

@@ -1,4 +1,4 @@
-import type { YamlFault } from '../../skills/yaml-block.ts';
+import type { YamlFault } from '../../skills/yaml.ts';
 import { loadAsJsYaml } from '../js-yaml-dialect.ts';
 
 export type Frontmatter =

@@ -1,8 +1,8 @@
 import type { SwitchIntent } from '../../changes/plan.ts';
 import { oncePer } from '../../collections.ts';
 import type { Environment } from '../../environment.ts';
-import { withPreference } from '../../skills/skill.ts';
-import type { Discovery, Inventory, Issue } from '../../skills/types.ts';
+import type { Problem } from '../../model/problem.ts';
+import { type Discovery, type Inventory, withPreference } from '../../model/skill.ts';
 import { counted } from '../../wording.ts';
 import { type Config, readConfig } from './config.ts';
 import { contestsAmong } from './duplicates.ts';
@@ -16,7 +16,7 @@ const [ON, OFF] = [
   { enabled: false, pinned: false },
 ];
 
-const CONTESTED: Issue = {
+const CONTESTED: Problem = {
   code: 'duplicate_id',
   severity: 'warning',
   field: 'name',

@@ -1,11 +1,11 @@
 import type { ReadStart } from '../../files.ts';
+import type { Problem } from '../../model/problem.ts';
+import type { Metadata } from '../../model/skill.ts';
 import { errorMessage } from '../../result.ts';
 import { diagnoseMissing, diagnoseUnclosed, diagnoseYaml, refused, salvageLabels } from '../../skills/diagnose.ts';
 import { ignoredGates, lineOfField, lostTails } from '../../skills/field-hints.ts';
-import { readHead } from '../../skills/frontmatter.ts';
-import { listOf, TOOL, traitsOf } from '../../skills/traits.ts';
-import type { Hint, Issue, Metadata } from '../../skills/types.ts';
-import { parseYamlBlock } from '../../skills/yaml-block.ts';
+import { listOf, readHead, TOOL, traitsOf } from '../../skills/frontmatter.ts';
+import { parseYamlBlock } from '../../skills/yaml.ts';
 import { readFrontmatter } from './frontmatter.ts';
 import { type AgentReading, NO_DESCRIPTION } from './own.ts';
 import { LABEL } from './places.ts';
@@ -48,11 +48,11 @@ function kindOf(value: unknown): string {
   return typeof value === 'boolean' ? 'true or false' : 'a number';
 }
 
-function issuesOf(fields: Settings): Issue[] {
-  const issues = ['name', 'description'].flatMap((field): Issue[] => {
+function issuesOf(fields: Settings): Problem[] {
+  const issues = ['name', 'description'].flatMap((field): Problem[] => {
     const value = fields[field];
     if (typeof value === 'string') return [];
-    const issue = (code: string, message: string, severity: Issue['severity'] = 'error') => [
+    const issue = (code: string, message: string, severity: Problem['severity'] = 'error') => [
       { code, severity, field, message },
     ];
     if (value === null) return issue(`invalid_${field}`, `${field} has no value. Give it one.`);
@@ -72,10 +72,15 @@ function issuesOf(fields: Settings): Issue[] {
   return [{ code: 'invalid_name', severity: 'error', field: 'name', message }, ...issues];
 }
 
-function mendedHint(yaml: string): Hint {
+function mendedHint(yaml: string): Problem {
   const strict = parseYamlBlock(yaml);
   const { message, line } = strict.ok ? { message: '', line: undefined } : diagnoseYaml(yaml, strict.fault);
-  return { code: 'repaired_yaml', message: `${LABEL} reads this only at a second try. ${message}`.trim(), line };
+  return {
+    code: 'repaired_yaml',
+    severity: 'warning',
+    message: `${LABEL} reads this only at a second try. ${message}`.trim(),
+    line,
+  };
 }
 
 const AGENT_FIELDS = ['permission', 'tools', 'model'];

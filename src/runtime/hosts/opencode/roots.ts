@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { Environment } from '../../environment.ts';
 import { realOrSame } from '../../files.ts';
-import type { Root } from '../../skills/types.ts';
+import type { Root } from '../../model/skill.ts';
 import { startFolderOf } from '../start-folder.ts';
 import { type Config, readConfig } from './config.ts';
 import { configFolders, firstAtEachPath, projectFolders, sourceAt } from './places.ts';

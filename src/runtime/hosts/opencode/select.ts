@@ -1,6 +1,6 @@
 import type { Decision, Overhead, SelectionContext, SkillSelectionReport } from '../../catalog/report.ts';
 import { selectAll, skillElement } from '../../catalog/unbudgeted.ts';
-import type { Inventory, Skill } from '../../skills/types.ts';
+import type { Inventory, Skill } from '../../model/skill.ts';
 import { BUILT_IN_COST } from './built-in.ts';
 import { type Config, describeRule, sourceOf } from './config.ts';
 import { wordsOnContest } from './duplicates.ts';

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import type { Environment } from '../../environment.ts';
 import { valueAt } from '../../key-path.ts';
-import type { FoundSkill } from '../../skills/types.ts';
+import type { FoundSkill } from '../../model/skill.ts';
 import { databaseFile, type TableFormat } from '../../usage/database-file.ts';
 import { fieldAt } from '../../usage/fields.ts';
 import { dataFolderOf } from './places.ts';

@@ -6,8 +6,8 @@ import { ALREADY_SO, alsoCovers, refusalOf } from '../../changes/settings-edit.t
 import { subjectOf, switchableCopies } from '../../changes/targets.ts';
 import type { Environment } from '../../environment.ts';
 import { valueAt } from '../../key-path.ts';
+import type { Discovery, FoundSkill } from '../../model/skill.ts';
 import { ok, type Result, refuse } from '../../result.ts';
-import type { Discovery, FoundSkill } from '../../skills/types.ts';
 import { listed } from '../../wording.ts';
 import { startFolderOf } from '../start-folder.ts';
 import { type Config, configOf, readConfig, type Source } from './config.ts';

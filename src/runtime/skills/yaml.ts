@@ -1,20 +1,24 @@
 import {
+  CST,
   type Document,
   isCollection,
   isMap,
   isNode,
   isScalar,
+  Lexer,
   LineCounter,
   type Pair,
+  Parser,
   parseDocument,
   Scalar,
+  type SchemaOptions,
   visit,
 } from 'yaml';
+import { LIMITS } from '../limits.ts';
+import type { Problem } from '../model/problem.ts';
 import { errorMessage } from '../result.ts';
 import { excerpt } from '../wording.ts';
-import { lineAt as lineIn } from './frontmatter.ts';
-import type { Hint } from './types.ts';
-import { pastYamlLimits } from './yaml-limits.ts';
+import { lineAt } from './frontmatter.ts';
 
 export interface YamlFault {
   message: string;
@@ -22,7 +26,7 @@ export interface YamlFault {
 }
 
 export type YamlBlock =
-  | { ok: true; fields: Record<string, unknown>; lineOf: ReadonlyMap<string, number>; hints: Hint[] }
+  | { ok: true; fields: Record<string, unknown>; lineOf: ReadonlyMap<string, number>; hints: Problem[] }
   | { ok: false; fault: YamlFault };
 
 /** The block's first line is the file's second. */
@@ -34,16 +38,16 @@ export const FIRST_BLOCK_LINE = 2;
  */
 export function parseYamlBlock(source: string, { allowAliases = false, lenient = false } = {}): YamlBlock {
   const lines = new LineCounter();
-  const lineAt = (offset = 0) => Math.max(lines.linePos(offset).line, 1) + FIRST_BLOCK_LINE - 1;
+  const fileLine = (offset = 0) => Math.max(lines.linePos(offset).line, 1) + FIRST_BLOCK_LINE - 1;
   const fail = (message: string, offset?: number): YamlBlock => ({
     ok: false,
-    fault: { message, line: lineAt(offset) },
+    fault: { message, line: fileLine(offset) },
   });
   const excess = pastYamlLimits(source);
   if (excess)
     return {
       ok: false,
-      fault: { message: excess.message, line: lineIn(source, excess.offset) + FIRST_BLOCK_LINE - 1 },
+      fault: { message: excess.message, line: lineAt(source, excess.offset) + FIRST_BLOCK_LINE - 1 },
     };
   try {
     // The library's own check for repeated keys takes quadratic time.
@@ -65,11 +69,17 @@ export function parseYamlBlock(source: string, { allowAliases = false, lenient =
     if (!isMap(document.contents)) return fail('It holds no "key: value" lines');
 
     const lineOf = new Map<string, number>();
-    const hints: Hint[] = [];
+    const hints: Problem[] = [];
     for (const pair of document.contents.items) {
-      lineOf.set(String(pair.key), lineAt(startOf(pair.key)));
+      lineOf.set(String(pair.key), fileLine(startOf(pair.key)));
       const lost = lostTail(pair, source);
-      if (lost) hints.push({ code: 'comment_in_value', message: lost.message, line: lineAt(lost.offset) });
+      if (lost)
+        hints.push({
+          code: 'comment_in_value',
+          severity: 'warning',
+          message: lost.message,
+          line: fileLine(lost.offset),
+        });
     }
     return { ok: true, fields: plainValueOf(document), lineOf, hints };
   } catch (error) {
@@ -134,4 +144,68 @@ export function lostTail({ key, value }: Pair, source: string): Spot | undefined
     message: `YAML reads "${excerpt(tail)}" as a comment, so ${key} loses it. Quote the value to keep it.`,
     offset: end,
   };
+}
+
+// The agents' own YAML readers take a little more than the standard does, and no control character.
+
+export type Parsed = { ok: true; document: Document; source: string } | { ok: false; message: string; line: number };
+
+// biome-ignore lint/suspicious/noControlCharactersInRegex: finding them is the point
+const FORBIDDEN = /[\x00-\x08\x0B\x0C\x0E-\x1F\x7F-\x84\x86-\x9F\uFFFE\uFFFF]/;
+const ENCLOSED_VALUE = /^( *)[\w-]+:[ \t]+(?:"(?:[^"\\]|\\[\s\S])*"|'(?:[^']|'')*'|\[[^\]]*\]|\{[^}]*\})/gm;
+
+export function parseLoosely(source: string, schema: SchemaOptions = {}): Parsed {
+  const forbidden = source.search(FORBIDDEN);
+  if (forbidden >= 0)
+    return { ok: false, message: 'YAML allows no control character', line: lineAt(source, forbidden) };
+  const strict = parseStrictly(source, schema);
+  if (strict.ok) return strict;
+  // Between quotes or brackets, they take a next line that is not indented.
+  const indented = source.replace(ENCLOSED_VALUE, (value, indent) => value.replaceAll('\n', `\n ${indent}`));
+  return indented === source ? strict : parseStrictly(indented, schema);
+}
+
+function parseStrictly(source: string, schema: SchemaOptions): Parsed {
+  const fail = (message: string, offset = 0): Parsed => ({ ok: false, message, line: lineAt(source, offset) });
+  const excess = pastYamlLimits(source);
+  if (excess) return fail(excess.message, excess.offset);
+  try {
+    const document = parseDocument(source, { ...schema, prettyErrors: false, uniqueKeys: false, logLevel: 'error' });
+    const error = document.errors.find(({ message }) => !message.startsWith('Comments must be separated'));
+    if (error)
+      return fail(error.code === 'MULTIPLE_DOCS' ? 'A second YAML document starts here' : error.message, error.pos[0]);
+    let dangling: Parsed | undefined;
+    visit(document, {
+      Alias(_, alias) {
+        if (!alias.resolve(document)) dangling ??= fail('This YAML alias has no anchor', alias.range?.[0]);
+      },
+    });
+    return dangling ?? { ok: true, document, source };
+  } catch {
+    return fail('It is nested too deeply');
+  }
+}
+
+const count = (source: string, marks: RegExp) => source.match(marks)?.length ?? 0;
+
+/**
+ * Why some YAML must not be parsed, if so. The library bounds what aliases expand to, but it searches the whole
+ * document for each one, and spends a kilobyte or more on each level.
+ */
+export function pastYamlLimits(source: string): { message: string; offset: number } | undefined {
+  const { yamlAliases, yamlDepth } = LIMITS;
+  if (count(source, /\*/g) <= yamlAliases && count(source, /[[{?:-]/g) <= yamlDepth) return undefined;
+  const parser = new Parser();
+  const past = (message: string) => ({ message: `${message} that skilltop reads`, offset: parser.offset });
+  let aliases = 0;
+  let isText = false;
+  for (const lexeme of new Lexer().lex(source)) {
+    if (!isText && lexeme.startsWith('*') && ++aliases > yamlAliases)
+      return past(`It has more than the ${yamlAliases} YAML aliases`);
+    isText = lexeme === CST.SCALAR;
+    Array.from(parser.next(lexeme));
+    // The document and the innermost value are on the stack too.
+    if (parser.stack.length > yamlDepth + 2) return past(`It is nested more deeply than the ${yamlDepth} levels`);
+  }
+  return undefined;
 }

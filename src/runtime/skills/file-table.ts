@@ -1,10 +1,9 @@
 import fs from 'node:fs';
 import type { ReadStart } from '../files.ts';
+import { type Fingerprint, type Metadata, NONE, plainMetadata } from '../model/skill.ts';
 import type { CacheTable } from './cache.ts';
 import { fingerprintOf } from './fingerprint.ts';
-import { type Packed, pack, unpack } from './packed.ts';
 import type { Scanner } from './scanner.ts';
-import type { Fingerprint, Metadata } from './types.ts';
 
 export interface Reader<Reading = Metadata> {
   readMetadata(file: string, read: ReadStart): Reading;
@@ -46,3 +45,18 @@ export class MetadataCache<Reading extends Metadata = Metadata> {
     return this.#table.save();
   }
 }
+
+/** A reading without what most skills have in common. Ten thousand of them then parse in half the time. */
+export type Packed<Reading extends Metadata> = readonly [name: string, description: string, rest?: Partial<Reading>];
+
+export function pack<Reading extends Metadata>(reading: Reading): Packed<Reading> {
+  const { name, description } = reading;
+  const base: Record<string, unknown> = { ...plainMetadata(name, description) };
+  const rest = Object.entries(reading).filter(([key, value]) =>
+    base[key] === NONE ? value.length > 0 : value !== base[key],
+  );
+  return rest.length > 0 ? [name, description, Object.fromEntries(rest) as Partial<Reading>] : [name, description];
+}
+
+export const unpack = <Reading extends Metadata>(packed: Packed<Reading>) =>
+  Object.assign(plainMetadata(packed[0], packed[1]), packed[2]) as Reading;
