@@ -12,7 +12,6 @@ const LARGE_LIBRARIES = [
   'yaml',
   'chokidar',
   'diff',
-  'wink-bm25-text-search',
   '@lezer/markdown',
   '@pydantic/genai-prices',
   '@decimalturn/toml-patch',

@@ -4,9 +4,9 @@ import type { Selection, SelectionContext, SkillSelectionReport } from './catalo
 import { hostById } from './hosts/index.ts';
 import { describeInvocable, invocableSkills } from './invocation/invocable.ts';
 import { prepareMessage } from './invocation/prepare.ts';
-import { search } from './invocation/search.ts';
 import type { InvocableSkill, MessageInput, Origin, PreparedMessage, SearchResult } from './invocation/types.ts';
 import type { Diagnostic, Inventory, Unseen } from './model/skill.ts';
+import { search } from './search/search.ts';
 
 export type { Decision, SelectionContext, SkillSelectionReport } from './catalog/report.ts';
 export { catalogText } from './catalog/report.ts';

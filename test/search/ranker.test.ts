@@ -1,6 +1,13 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { createRanker, rankOnce } from '../../src/runtime/search/ranker.ts';
+import { SearchIndex } from '../../src/runtime/search/search-index.ts';
+
+function createRanker(skills, onlyQuery = undefined) {
+  const index = new SearchIndex(onlyQuery);
+  for (const each of skills) index.add(each);
+  return index.rank.bind(index);
+}
+const rankOnce = (skills, query, ...rest) => createRanker(skills, query)(query, ...rest);
 
 const everyone = () => true;
 const skill = (id, description = '', name = id) => ({ ref: `user:agents:${id}`, id, name, description });

@@ -1,53 +1,78 @@
-import { stem } from 'porter2';
-import { chunksOf, keywordsOf } from './words.ts';
+// Turns the words of skills and queries into numbered terms, so that "test" and "testing" match.
 
-/** The number, from 1, that all forms of a word share. */
+import { stem } from 'porter2';
+import { keywordsIn, splitChunks } from './words.ts';
+
+/** A number, from 1, that all words with one stem share. */
 export type Term = number;
+
+/** Stands for each word that the expected query cannot match. Such words still count towards a skill's length. */
+export const IGNORED_TERM: Term = 0;
+
+/** The terms that match one word of a query, each with its weight. A skill scores by the best one that it has. */
+export type Alternatives = Map<Term, number>;
 
 const ENGLISH_WORD = /^[a-z]{3,40}$/;
 
-/** Stands in for each word that is not needed, because a skill's length still counts in its score. */
-export const OTHER_TERM: Term = 0;
+/** A query of up to this many words may still be being typed, so its words also match the longer words that they begin. */
+const MOST_WORDS_TO_COMPLETE = 3;
+const SHORTEST_PREFIX = 3;
+const COMPLETION_WEIGHT = 0.3;
 
-/** All forms and completions of a word open alike, which rules most words out before the cost of stemming them. */
-const openingOf = (word: string): string => word.slice(0, 2);
+/** A word shares these with its stem and its completions, which rules out most words before the cost of stemming. */
+const firstLetters = (word: string): string => word.slice(0, 2);
 
 function stemOf(word: string): string {
   const wordStem = ENGLISH_WORD.test(word) ? stem(word) : word;
-  return openingOf(wordStem) === openingOf(word) ? wordStem : word;
+  return firstLetters(wordStem) === firstLetters(word) ? wordStem : word;
 }
 
-/** The words of the skills. Each distinct chunk is worked out once, and a query adds nothing. */
+const queryWords = (query: string): string[] => splitChunks(query).flatMap((chunk) => keywordsIn(chunk, 'query'));
+
+/** The words of all indexed skills. A query adds none. */
 export class Vocabulary {
   readonly #termByStem = new Map<string, Term>();
   readonly #termByWord = new Map<string, Term>();
   readonly #termsByChunk = new Map<string, Term[]>();
-  readonly #neededOpenings: Set<string> | undefined;
+  readonly #neededFirstLetters: Set<string> | undefined;
 
-  /** With `onlyFor`, no other words may be looked up. */
-  constructor(onlyFor?: readonly string[]) {
-    this.#neededOpenings = onlyFor && new Set(onlyFor.map(openingOf));
+  /** With `onlyQuery`, it learns only the words that this query could match, and can answer no other. */
+  constructor(onlyQuery?: string) {
+    if (onlyQuery !== undefined) this.#neededFirstLetters = new Set(queryWords(onlyQuery).map(firstLetters));
   }
 
-  read(text: string): Term[] {
+  /** Learns the words of a skill's text, and returns their terms in order. */
+  learn(text: string): Term[] {
     const terms: Term[] = [];
-    const chunks = chunksOf(text);
-    // Counted loops, because a command runs this cold, where iterators are slow.
-    for (let place = 0; place < chunks.length; place++) {
-      const chunk = chunks[place] ?? '';
+    const chunks = splitChunks(text);
+    // A command runs this before the engine has optimized it, when counted loops are much faster than iterators.
+    for (let position = 0; position < chunks.length; position++) {
+      const chunk = chunks[position] ?? '';
       const known = this.#termsByChunk.get(chunk) ?? this.#learnChunk(chunk);
-      for (let part = 0; part < known.length; part++) terms.push(known[part] ?? OTHER_TERM);
+      for (let part = 0; part < known.length; part++) terms.push(known[part] ?? IGNORED_TERM);
     }
     return terms;
   }
 
-  /** Undefined when no skill has any form of the word. */
-  find(word: string): Term | undefined {
-    return this.#termByStem.get(stemOf(word));
+  /** One entry for each distinct word of the query that matches any skill. */
+  parseQuery(query: string): Alternatives[] {
+    const words = queryWords(query);
+    const isShort = words.length <= MOST_WORDS_TO_COMPLETE;
+    const distinct = new Map<Term | string, { word: string; term: Term | undefined; count: number }>();
+    for (const word of words) {
+      const term = this.#termByStem.get(stemOf(word));
+      distinct.set(term ?? word, { word, term, count: (distinct.get(term ?? word)?.count ?? 0) + 1 });
+    }
+    return [...distinct.values()].flatMap(({ word, term, count }) => {
+      const completions = isShort && word.length >= SHORTEST_PREFIX ? this.#termsStartingWith(word) : [];
+      const alternatives = new Map(completions.map((completion) => [completion, COMPLETION_WEIGHT]));
+      // A repeated word matters more, but must not outweigh all the others.
+      if (term !== undefined) alternatives.set(term, Math.sqrt(count));
+      return alternatives.size > 0 ? [alternatives] : [];
+    });
   }
 
-  /** The terms of the words that start with `prefix`. */
-  completionsOf(prefix: string): Term[] {
+  #termsStartingWith(prefix: string): Term[] {
     const terms: Term[] = [];
     this.#termByWord.forEach((term, word) => {
       if (word.startsWith(prefix)) terms.push(term);
@@ -56,13 +81,13 @@ export class Vocabulary {
   }
 
   #learnChunk(chunk: string): Term[] {
-    const terms = keywordsOf(chunk, 'skill').map((word) => this.#termByWord.get(word) ?? this.#learnWord(word));
+    const terms = keywordsIn(chunk, 'skill').map((word) => this.#termByWord.get(word) ?? this.#learnWord(word));
     this.#termsByChunk.set(chunk, terms);
     return terms;
   }
 
   #learnWord(word: string): Term {
-    if (this.#neededOpenings?.has(openingOf(word)) === false) return OTHER_TERM;
+    if (this.#neededFirstLetters?.has(firstLetters(word)) === false) return IGNORED_TERM;
     const wordStem = stemOf(word);
     const term = this.#termByStem.get(wordStem) ?? this.#termByStem.size + 1;
     this.#termByStem.set(wordStem, term);

@@ -1,7 +1,7 @@
 import { clip, gap, span } from '../../../components/line.ts';
-import { search } from '../../../runtime/invocation/search.ts';
 import type { SearchResult } from '../../../runtime/invocation/types.ts';
 import { ok } from '../../../runtime/result.ts';
+import { search } from '../../../runtime/search/search.ts';
 import { counted, formatNumber } from '../../../runtime/wording.ts';
 import { settingsWarning } from '../answers.ts';
 import { loadView, type Run } from '../command.ts';

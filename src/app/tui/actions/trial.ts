@@ -16,7 +16,7 @@ const isSame = (a: Input | undefined, b: Input | undefined) =>
   a?.text === b?.text && a?.picks === b?.picks && a?.view === b?.view;
 
 const loadPipeline = () =>
-  Promise.all([import('../../../runtime/invocation/prepare.ts'), import('../../../runtime/invocation/search.ts')]);
+  Promise.all([import('../../../runtime/invocation/prepare.ts'), import('../../../runtime/search/search.ts')]);
 
 async function tryOut(store: Store, input: Input): Promise<void> {
   const [{ prepareMessage }, { search }] = await loadPipeline();
