@@ -26,7 +26,7 @@ const press = fc.oneof(
     keys: [{ name: nameOf(key) }],
   })),
   oneOf(...'cdruwz').map((letter) => ({ sent: ctrl(letter), keys: [{ name: `ctrl+${letter}` }] })),
-  oneOf(...'yj/').map((letter) => ({ sent: KEY.esc + letter, keys: [{ name: `alt+${letter}` }] })),
+  oneOf(...'yj').map((letter) => ({ sent: KEY.esc + letter, keys: [{ name: `alt+${letter}` }] })),
   oneOf(...REPORTS).map((sent) => ({ sent, keys: [] })),
   soupOf(['a', ' ', '\r', '\x03', KEY.up, KEY.esc], 5).map((text) => ({
     sent: paste(text),

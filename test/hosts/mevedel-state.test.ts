@@ -4,7 +4,6 @@ import { describe, expect, it } from 'vitest';
 import { explain } from '../../src/runtime/catalog/explain.ts';
 import { rowsOf } from '../../src/runtime/catalog/rows.ts';
 import { parseState, serializeState } from '../../src/runtime/hosts/mevedel/state-text.ts';
-import { detectHost } from '../../src/runtime/hosts/presence.ts';
 import { libraryOf, reasons } from '../runtime/helpers.ts';
 
 const [A, B] = ['user:agents:a', 'user:agents:b'];
@@ -142,7 +141,7 @@ describe('undo', () => {
 it('is set up only by a state file that skilltop did not create', async () => {
   const box = libraryOf('mevedel', A, 'user:mevedel:b');
   await box.change('disable', A);
-  expect(detectHost(box.env).id).toBe('maka');
+  expect(box.host.isSetUp(box.env)).toBe(false);
   box.writeState('(:disabled-keys nil)');
-  expect(detectHost(box.env).id).toBe('mevedel');
+  expect(box.host.isSetUp(box.env)).toBe(true);
 });

@@ -33,7 +33,7 @@ const SEQUENCES = [
   String.raw`O\d?[A-Za-z]?`, // SS3: arrows and function keys.
   String.raw`${REPLY_START}${REPLY_TEXT}(?:${BELL}|${ESC}\\|${ESC}$)?`,
   String.raw`${ESC}(?:[[O][A-D]|\[\d~)`, // Alt with an arrow or an editing key.
-  PAYLOAD, // Alt with any other key.
+  `(?!/)${PAYLOAD}`, // Alt with any other key. Esc and / are often typed together, and can only open a filter.
 ];
 /** An escape sequence, or one character. */
 const TOKEN = new RegExp(`${ESC}(?:${SEQUENCES.join('|')})?|.`, 'gsu');
