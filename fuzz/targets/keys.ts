@@ -38,7 +38,9 @@ const cuts = fc.array(fc.noBias(fc.nat(60)));
 
 function keysOf(sent, cuts = []) {
   const [input, keys, bytes] = [new EventEmitter(), [], Buffer.from(sent)];
-  readKeys(input, (read) => keys.push(...read));
+  readKeys(input, (read) => {
+    for (const key of read) keys.push(key);
+  });
   const starts = [0, ...cuts.toSorted((a, b) => a - b)];
   for (const [at, start] of starts.entries()) input.emit('data', bytes.subarray(start, starts[at + 1]));
   return keys;
@@ -64,7 +66,9 @@ fuzz('keys', {
     onTestFinished(() => vi.useRealTimers());
     return fc.property(soupOf(TOKENS), (sent) => {
       const [input, keys] = [new EventEmitter(), []];
-      readKeys(input, (read) => keys.push(...read));
+      readKeys(input, (read) => {
+        for (const key of read) keys.push(key);
+      });
       input.emit('data', Buffer.from(sent));
       vi.advanceTimersByTime(2000);
       input.emit('data', Buffer.from(ctrl('c')));
