@@ -1,13 +1,23 @@
+import fs from 'node:fs';
 import path from 'node:path';
 import { groupBy, oncePerText } from '../collections.ts';
 import { type Environment, isInside } from '../environment.ts';
 import { realOrSame } from '../files.ts';
 import type { Host } from '../hosts/host.ts';
-import { startFolderOf } from '../hosts/start-folder.ts';
 import type { Discovery, Skill } from '../model/skill.ts';
+import { ancestorsOf, startFolderOf } from '../hosts/start-folder.ts';
 import type { Subject, UseReader } from './types.ts';
 
 export const folderNameOf = (file: string) => path.basename(path.dirname(file));
+
+/** Gives a test of whether a record was made outside this project's repository. One that names no folder was not. */
+export function otherProjectTest(env: Environment): (subject: Subject) => boolean {
+  const [start, home] = [startFolderOf(env), realOrSame(env.home)];
+  const isRepository = (folder: string) => !isInside(folder, home) && fs.existsSync(path.join(folder, '.git'));
+  const top = ancestorsOf(start).find(isRepository) ?? start;
+  const isOutside = oncePerText((cwd) => !isInside(top, realOrSame(cwd)));
+  return ({ cwd }) => env.project !== undefined && cwd !== undefined && isOutside(cwd);
+}
 
 /** Gives the copy that a record means, if it is one of these. */
 export function copyFinder(

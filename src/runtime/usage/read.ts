@@ -3,10 +3,10 @@ import type { Environment } from '../environment.ts';
 import type { Host } from '../hosts/host.ts';
 import type { Discovery } from '../model/skill.ts';
 import { catchUp, type Pace } from './catch-up.ts';
-import { copyFinder, folderNameOf } from './credit.ts';
+import { copyFinder, folderNameOf, otherProjectTest } from './credit.ts';
 import { Ledger } from './ledger.ts';
 import { serverTraces } from './loads.ts';
-import { NEVER_USED, type Usage, WEEKS } from './types.ts';
+import { NEVER_USED, type Usage, type Use, WEEKS } from './types.ts';
 
 const WEEK_MS = 7 * 24 * 60 * 60 * 1000;
 /** A tally and a record of one use are written this close together. */
@@ -41,11 +41,13 @@ export async function readUsage(
   const traced = traces.filter(({ path }) => ledger.pages.has(path));
   if (ledger.pages.size === traced.length && tallies.length === 0) return undefined;
 
-  const usage: Record<string, { count: number; last: number; weeks: number[] }> = {};
-  function add(ref: string, ts: number) {
+  const usage: Record<string, { count: number; last: number; weeks: number[] } & Pick<Use, 'here'>> = {};
+  function add(ref: string, ts: number, isElsewhere = false) {
     usage[ref] ??= { ...NEVER_USED, weeks: [...NEVER_USED.weeks] };
     const use = usage[ref];
     const week = WEEKS - 1 - clamp(Math.floor((now - ts) / WEEK_MS), 0, WEEKS);
+    if (isElsewhere) use.here ??= { count: use.count, last: use.last };
+    else if (use.here) use.here = { count: use.here.count + 1, last: Math.max(use.here.last, ts) };
     use.count++;
     use.last = Math.max(use.last, ts);
     if (week >= 0) use.weeks[week] = (use.weeks[week] as number) + 1;
@@ -63,9 +65,10 @@ export async function readUsage(
     refs.set(index, ref);
     refsByName.set(name, (refsByName.get(name) ?? new Set<string | undefined>()).add(ref));
   }
+  const isElsewhere = otherProjectTest(env);
   subjects.forEach((subject, at) => {
     const ref = refs.get(subject);
-    if (ref) add(ref, times[at] as number);
+    if (ref) add(ref, times[at] as number, isElsewhere(ledger.subjects[subject] ?? {}));
   });
 
   // A tally outlives the records, but cannot tell namesakes apart.

@@ -9,6 +9,8 @@ export interface Use {
   last: number;
   /** Uses in each of the last `WEEKS` spans of seven days, oldest first. */
   weeks: readonly number[];
+  /** The uses without those that were recorded in other projects. Absent where none was. */
+  here?: { count: number; last: number };
 }
 
 /** By ref. A ref that is absent was never used. It is plain data, so a worker can send it. */

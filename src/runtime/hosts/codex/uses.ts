@@ -46,7 +46,8 @@ function readsIn(command: unknown, env: Environment): Subject[] {
     if (typeof text !== 'string' || text.split(SKILL_FILE).length - 1 <= (isScript ? classed.length : 0)) return [];
     return filesPrintedBy(text, cwd, { HOME: env.home, CODEX_HOME: codexHomeOf(env) }).filter(isSkillFile);
   });
-  return [...classed, ...printed].map((file) => ({ path: path.resolve(cwd, file) }));
+  const where = cwd === path.sep ? undefined : cwd;
+  return [...classed, ...printed].map((file) => ({ path: path.resolve(cwd, file), cwd: where }));
 }
 
 function sightingsIn(record: unknown, env: Environment): Sighting[] {
