@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
+import { claudeSandbox } from '../hosts/claude-sandbox.ts';
 import { library, libraryOf, tree } from '../runtime/helpers.ts';
 import { skillText } from '../support/sandbox.ts';
 import { KEY, openApp } from '../support/screen.tsx';
@@ -22,19 +23,32 @@ test('the doctor lists a fault, shows its repair, makes it and takes it back', a
   expect(fs.readFileSync(box.fileOf('user:maka:broken'), 'utf8')).toBe(BROKEN);
 });
 
-test('f asks for targets where usage is unknown, and fits the marked ones', async () => {
+test("f helps where usage is unknown, and fits the cursor's skill or the marked ones", async () => {
   const box = library();
   for (const id of 'abcdef') box.skill(`user:maka:${id}`, { description: 'x'.repeat(4000) });
   const app = await openApp(box);
   await app.press('f');
-  expect(app.status()).toContain('Mark them with x');
-  await app.press('Gxf');
+  expect(app.body()).toMatch(/a reaches the model in full already.*Press f on a skill.*4 entries, 2 left out/);
+  await app.press(KEY.enter);
+  await app.press('Gf');
   expect(app.body()).toMatch(/Pin 1: f .*0 of 1 target in full.* 1 of 1 target in full/);
   await app.press(KEY.enter);
   expect(app.cursor()).toContain('advertised f');
   await app.press('af');
   expect(app.body()).toContain('No plan fits 6 targets');
   expect(await app.press(KEY.enter)).toContain('STATUS');
+});
+
+test('tab swaps the switches for the budget change, and enter applies the one in sight', async () => {
+  const box = claudeSandbox();
+  for (const id of 'abcdef') box.add(`user:claude:${id}`, 'x'.repeat(1000));
+  const app = await openApp(box, { context: { contextWindow: 300_000 } });
+  for (const keys of ['/user:claude:f', KEY.enter, 'f']) await app.press(keys);
+  expect(app.body()).toMatch(/Make room for f\?.*Name only.*set skillListingBudgetFraction/);
+  await app.press('\t');
+  expect(app.body()).toMatch(/Set skillListingBudgetFraction to .*tokens a request/);
+  await app.press(KEY.enter);
+  expect(Object.keys(JSON.parse(box.read('local')))).toEqual(['skillListingBudgetFraction']);
 });
 
 test('d compares copies, and X removes one', async () => {

@@ -38,8 +38,7 @@ test("the agent's records pick the default targets, and what goes first", () => 
   for (const id of ['old', 'rare', 'recent']) box.add(`user:claude:${id}`, words(100));
   const skillUsage = { old: { usageCount: 90, lastUsedAt: 1e12 }, recent: { usageCount: 1, lastUsedAt: Date.now() } };
   box.writeJson('home/.claude.json', { skillUsage: { ...skillUsage, rare: { usageCount: 50, lastUsedAt: 1e12 } } });
-  expect(box.cli('fit')).toMatchObject({ code: 1, stderr: expect.stringMatching(/1 used and 2 added.*--skip-new/) });
-  expect(box.json('fit', '--skip-new')).toMatchObject({
+  expect(box.json('fit')).toMatchObject({
     targets: ['user:claude:recent'],
     changes: [{ action: 'name-only', ref: 'user:claude:rare' }],
   });
@@ -61,7 +60,8 @@ test('a filter may match a skill that is beyond help, and a name may not', () =>
 });
 
 test.each([
-  [['fit'], 1, 'name the skills'],
+  [['fit', '--apply'], 1, 'choose the skills'],
+  [['fit', '--raise-budget'], 1, 'no budget settings'],
   [['fit', 'nowhere'], 1, 'no skill "nowhere"'],
   [['fit', 'elm', '--scope', 'user'], 1, 'takes no scope'],
   [['fit', '--filter', ''], 2, '--filter is empty'],

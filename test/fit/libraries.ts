@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { applyIntent } from '../../src/runtime/changes/apply.ts';
-import { planFit } from '../../src/runtime/fit/fit.ts';
+import { applySwitches, planFit } from '../../src/runtime/fit/fit.ts';
 import { claudeSandbox } from '../hosts/claude-sandbox.ts';
 import { codex, DESCRIPTIONS } from '../hosts/codex-helpers.ts';
 import { sandbox } from '../support/sandbox.ts';
@@ -27,6 +27,9 @@ export const make = async (box, intent) => applyIntent(box.host, box.env, (await
 export const fitIn = async (box, request, context = {}) =>
   planFit(await box.view(context), { now: Date.now(), ...request });
 
-export const switchesOf = ({ value }) => value.flips.map(({ action, ref, plugin }) => `${action} ${plugin ?? ref}`);
+export const switchesOf = ({ value }) =>
+  value.bySwitches.switches.map(({ action, ref, plugin }) => `${action} ${plugin ?? ref}`);
+
+export const applyFit = (fit) => applySwitches(fit, fit.bySwitches);
 
 export const fitsOf = ({ decisions }, refs) => refs.map((ref) => decisions.find((one) => one.ref === ref).fit);

@@ -1,18 +1,13 @@
-import fs from 'node:fs';
-import path from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { describeMisfit, fitNotes } from '../../src/app/present/fit.ts';
-import { applyFit } from '../../src/runtime/fit/fit.ts';
+import { describeNoSwitches, fitNotes } from '../../src/app/present/fit.ts';
 import { HOSTS } from '../../src/runtime/hosts/index.ts';
 import { alone, claudeSandbox } from '../hosts/claude-sandbox.ts';
-import { codex } from '../hosts/codex-helpers.ts';
-import { sandbox, skillText } from '../support/sandbox.ts';
-import { BUDGETED, fitIn, fitsOf, make, settingsBytes, switchesOf, words } from './libraries.ts';
+import { sandbox } from '../support/sandbox.ts';
+import { applyFit, BUDGETED, fitIn, fitsOf, make, settingsBytes, switchesOf, words } from './libraries.ts';
 
-const DAY = 24 * 60 * 60 * 1000;
 const mine = (id) => `user:claude:${id}`;
 const told = ({ value }) =>
-  describeMisfit(value, '--skip-new')
+  describeNoSwitches(value, '--skip-new')
     .map(({ text }) => text)
     .join(' ');
 
@@ -66,8 +61,8 @@ describe('what is given up', () => {
     const planned = await fitIn(box, { refs });
     expect(fitsOf(await applied(box, planned), refs)).toEqual(['full', 'full']);
     const { inventory } = await box.view();
-    expect(planned.value.flips.length).toBeGreaterThan(90);
-    for (const { ref } of planned.value.flips) {
+    expect(planned.value.bySwitches.switches.length).toBeGreaterThan(90);
+    for (const { ref } of planned.value.bySwitches.switches) {
       const without = box.host.suppose(inventory, { action: 'enable', refs: [ref] });
       expect(fitsOf(box.host.select(without, {}), refs), ref).toContain('name_only');
     }
@@ -78,6 +73,33 @@ describe('what is given up', () => {
     box.add(mine('z'), words(1400));
     const planned = await fitIn(box, { refs: [mine('z')] }, { contextWindow: 240_000 });
     expect(switchesOf(planned)).toEqual(['name-only bundled:claude:dataviz']);
+  });
+
+  test("the user's unused skills go before the agent's own, and those before the used ones", async () => {
+    const box = claudeSandbox();
+    for (const id of ['a-used', 'idle', 'z']) box.add(mine(id), words(1000));
+    const request = { refs: [mine('z')], usage: { [mine('a-used')]: { count: 1 } } };
+    const { used } = (await box.view({ contextWindow: 1e6 })).report;
+    const lacking = async (columns) =>
+      switchesOf(await fitIn(box, request, { contextWindow: Math.ceil((used - columns) / 0.03) }));
+    expect(await lacking(500)).toEqual([`name-only ${mine('idle')}`]);
+    expect(await lacking(2200)).toEqual([`name-only ${mine('idle')}`, 'name-only bundled:claude:dataviz']);
+  });
+
+  test('of hundreds that are taken out, none is spare, whatever their uses', async () => {
+    const box = BUDGETED.codex();
+    const refs = Array.from({ length: 200 }, (_, at) => `user:agents:s${at}`);
+    for (const [at, ref] of refs.entries()) box.skill(ref, { description: words(20 + ((at * 37) % 300)) });
+    const usage = Object.fromEntries(refs.map((ref, at) => [ref, { count: 1 + (at % 7) }]));
+    const [targets, context] = [[refs[8]], { contextWindow: 50_000 }];
+    const planned = await fitIn(box, { refs: targets, usage }, context);
+    expect(fitsOf(await applied(box, planned, context), targets)).toEqual(['full']);
+    const { inventory } = await box.view();
+    expect(planned.value.bySwitches.switches.length).toBeGreaterThan(150);
+    for (const { ref } of planned.value.bySwitches.switches) {
+      const without = box.host.suppose(inventory, { action: 'enable', refs: [ref] });
+      expect(fitsOf(box.host.select(without, context), targets), ref).not.toEqual(['full']);
+    }
   });
 
   test('Maka pins, and unpins others before it disables any', async () => {
@@ -106,7 +128,9 @@ describe('what is given up', () => {
     box.settle('local', { skillOverrides: { a: 'on' } });
     const planned = await fitIn(box, { refs: [mine('z')], layer: 'user' });
     expect(switchesOf(planned)).toEqual([`name-only ${mine('b')}`]);
-    expect(planned.value.plan.edits.map((edit) => edit.path)).toEqual([box.at('home/.claude/settings.json')]);
+    expect(planned.value.bySwitches.plan.edits.map((edit) => edit.path)).toEqual([
+      box.at('home/.claude/settings.json'),
+    ]);
   });
 });
 
@@ -182,34 +206,10 @@ describe('targets', () => {
       reason: 'beyond_help',
       message: expect.stringContaining(cause),
     });
-    const { value } = await fitIn(box, { usage: {} });
-    expect(value).toMatchObject({ flips: [], leftOut: [{ ref, reason }] });
+    box.settle('user', alone(10_000));
+    const { value } = await fitIn(box, { usage: { [ref]: { count: 1, last: Date.now() } } });
+    expect(value).toMatchObject({ bySwitches: { switches: [] }, leftOut: [{ ref, reason }] });
     expect(fitNotes(value)[0]).toContain(ref);
-  });
-
-  test('by default they are the pinned, the used and the added, and an edit adds nothing', async () => {
-    const box = BUDGETED.maka();
-    const [pinned, used, old, edited] = ['a', 'b', 'c', 'd'].map((id) => `user:agents:${id}`);
-    for (const ref of [pinned, used, old, edited]) box.skill(ref);
-    await make(box, { action: 'pin', refs: [pinned] });
-    await new Promise((resolve) => setTimeout(resolve, 30));
-    const since = Date.now();
-    await new Promise((resolve) => setTimeout(resolve, 30));
-    box.skill('user:agents:new');
-    fs.renameSync(
-      box.write(`${path.dirname(box.fileOf(edited))}/next`, skillText({ name: 'd', description: 'E' })),
-      box.fileOf(edited),
-    );
-
-    const usage = { [used]: { count: 1, last: since + 1 }, [old]: { count: 9, last: since - 1 } };
-    const request = { usage, now: since + 30 * DAY };
-    const merits = { [pinned]: 'pinned', [used]: 'used' };
-    expect(Object.fromEntries((await fitIn(box, request)).value.merits)).toEqual({
-      ...merits,
-      'user:agents:new': 'added',
-    });
-    expect(Object.fromEntries((await fitIn(box, { ...request, skipNew: true })).value.merits)).toEqual(merits);
-    expect(await fitIn(box, {})).toMatchObject({ reason: 'no_targets' });
   });
 });
 
@@ -219,10 +219,8 @@ describe('no plan', () => {
     const refs = ['a', 'b', 'c'].map(mine);
     for (const ref of refs) box.add(ref, words(1000));
     const context = { contextWindow: 50_000 };
-    const planned = await fitIn(box, { usage: {} }, context);
-    expect(told(planned)).toMatch(
-      /3 added in the last 30 days.*skillListingBudgetFraction.*window of 101k.*--skip-new/,
-    );
+    const planned = await fitIn(box, { refs }, context);
+    expect(told(planned)).toMatch(/^No plan fits 3 targets in 1,500 columns/);
     const { window, values } = planned.value.shortfall;
     expect((await fitIn(box, { refs }, { contextWindow: window })).value.shortfall).toBeUndefined();
     expect((await fitIn(box, { refs }, { contextWindow: window - 1000 })).value.shortfall).toBeDefined();
@@ -233,13 +231,9 @@ describe('no plan', () => {
   test("Maka's clamp leaves no window that would do", async () => {
     const box = BUDGETED.maka();
     for (const id of 'abcdef') box.skill(`user:agents:${id}`, { description: words(6000) });
-    expect(told(await fitIn(box, { usage: {} }))).toMatch(/A budget of 37,\d{3} would do, but no window or setting/);
-  });
-
-  test('Codex sends no description by default, and the refusal names the setting', async () => {
-    const box = codex();
-    box.skill('user:agents:a');
-    expect((await fitIn(box, { refs: ['user:agents:a'] })).message).toContain('set omit_skill_descriptions to false');
+    expect(told(await fitIn(box, { refs: [...'abcdef'].map((id) => `user:agents:${id}`) }))).toMatch(
+      /A budget of 37,\d{3} would do, but no window or setting/,
+    );
   });
 });
 

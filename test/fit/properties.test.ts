@@ -3,9 +3,8 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { supposeAll } from '../../src/runtime/catalog/what-if.ts';
 import { revert } from '../../src/runtime/changes/revert.ts';
-import { applyFit } from '../../src/runtime/fit/fit.ts';
-import { intentOf } from '../../src/runtime/fit/flips.ts';
-import { BUDGETED, fitIn, fitsOf, make, settingsBytes, words } from './libraries.ts';
+import { intentOf } from '../../src/runtime/fit/candidates.ts';
+import { applyFit, BUDGETED, fitIn, fitsOf, make, settingsBytes, words } from './libraries.ts';
 
 const skills = fc.array(
   fc.record({
@@ -78,28 +77,29 @@ test.each(Object.keys(BUDGETED))(
         continue;
       }
       expect(settingsBytes(box)).toEqual(bytes);
-      for (const flip of fit.flips) {
+      const { switches, intent, after: predicted } = fit.bySwitches;
+      for (const one of switches) {
         const rest = intentOf(
           box,
-          fit.flips.filter((other) => other !== flip),
+          switches.filter((other) => other !== one),
         );
         const report = box.host.select(supposeAll(box.host, before.inventory, rest), context);
-        expect(fitsOf(report, refs), `without ${flip.action} ${flip.ref}`).not.toEqual(refs.map(() => 'full'));
+        expect(fitsOf(report, refs), `without ${one.action} ${one.ref}`).not.toEqual(refs.map(() => 'full'));
       }
 
       expect((await applyFit(fit)).message).toBeUndefined();
       const after = await box.view(context);
       expect(fitsOf(after.report, refs)).toEqual(refs.map(() => 'full'));
       const standing = ({ decisions }) => decisions.map(({ reason, fit, cost }) => [reason, fit, cost]);
-      expect(standing(after.report)).toEqual(standing(fit.after));
+      expect(standing(after.report)).toEqual(standing(predicted));
       for (const ref of dependenciesOf(before, refs)) {
         const [was, is] = [before, after].map(({ inventory }) => inventory.skills.find((skill) => skill.ref === ref));
         expect([is.enabled, is.mode ?? was.mode, is.pinned]).toEqual([true, was.mode, was.pinned]);
         seen.dependencies++;
       }
-      if (fit.flips.length === 0) continue;
+      if (switches.length === 0) continue;
       seen.plans++;
-      if (fit.intent.also.length > 0) seen.mixed++;
+      if (intent.also.length > 0) seen.mixed++;
       expect((await revert([box.host], box.env, 'undo')).value.action).toBe('fit');
       expect(settingsBytes(box)).toEqual(bytes);
     }

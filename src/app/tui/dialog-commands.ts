@@ -1,4 +1,5 @@
 import { rechecking } from './actions/doctor.ts';
+import { showAlternative } from './actions/fit.ts';
 import { pickCurrentHost } from './actions/host.ts';
 import { proposeAddition } from './actions/lifecycle.ts';
 import { confirm } from './actions/make.ts';
@@ -92,6 +93,13 @@ export const IN_DIALOGS: Command[] = [
     hint: ({ confirmation }) => (confirmation?.change ? 'apply' : undefined),
     writes: true,
     run: rechecking(confirm),
+  },
+  {
+    keys: ['tab'],
+    label: 'Show the other way',
+    scopes: ['confirm'],
+    hint: ({ confirmation }) => confirmation?.alternative && 'other way',
+    run: pure(showAlternative),
   },
   {
     keys: ['j', 'down', 'J'],

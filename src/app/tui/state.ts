@@ -60,6 +60,8 @@ export interface Confirmation {
   /** What else it would do. */
   told?: readonly Paragraph[];
   diff?: readonly Line[];
+  /** Another change to the same end, which the user may look at and apply instead. */
+  alternative?: Confirmation;
 }
 
 export interface ComparedCopy {

@@ -1,6 +1,6 @@
 import { currentFinding, openDoctor, rechecking, repairAll, repairCurrent } from './actions/doctor.ts';
 import { edit, editable } from './actions/edit.ts';
-import { proposeFit } from './actions/fit.ts';
+import { proposeFit, proposeFitOfRecent } from './actions/fit.ts';
 import { openCopies, openInstall, openNew, proposeRemoval, proposeUpdate } from './actions/lifecycle.ts';
 import { whileScanning, withoutItem, withoutRow } from './availability.ts';
 import { type Command, PANE_SCOPES, pure, SKILL_PANES } from './command.ts';
@@ -32,11 +32,18 @@ export const TIDY: Command[] = [
   },
   {
     keys: ['f'],
-    label: 'Fit the marked skills, else the recent ones, in full',
+    label: 'Make room for the marked skills, else this one',
     scopes: SKILL_PANES,
     hint: ({ pane }) => (pane === 'review' ? undefined : 'fit'),
     unavailable: whileScanning,
     run: proposeFit,
+  },
+  {
+    keys: ['F'],
+    label: 'Make room for the pinned, used and new skills',
+    scopes: SKILL_PANES,
+    unavailable: whileScanning,
+    run: proposeFitOfRecent,
   },
   {
     keys: ['e'],

@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { oncePerText } from '../collections.ts';
 import { type Environment, isInside, shortPath } from '../environment.ts';
 import { statOrNothing } from '../files.ts';
 import { errorMessage, ok, type Result, refuse } from '../result.ts';
@@ -26,21 +27,27 @@ export function checkSettingsFile(file: string, container?: string): Result<true
 }
 
 /** The project, or the folder above it, in whose name `entry` is read. Nothing for the user's own files. */
-export function projectAround({ project, home }: Environment, entry: string): string | undefined {
+export function projectAround({ project, home }: Environment, entry: string, follow = landingOf): string | undefined {
   if (project === undefined) return undefined;
-  for (const start of [project, landingOf(project)]) {
+  for (const start of [project, follow(project)]) {
     let folder = start;
     while (!isInside(folder, entry) && folder !== path.dirname(folder)) folder = path.dirname(folder);
     const isRead = folder === start || path.relative(folder, entry).startsWith('.');
-    if (isRead && !isInside(landingOf(folder), landingOf(home))) return folder;
+    if (isRead && !isInside(follow(folder), follow(home))) return folder;
   }
   return undefined;
 }
 
 /** The project around all of these files, if none of them is the user's own. */
 export function projectHolding(env: Environment, files: readonly string[]): string | undefined {
-  const projects = files.map((file) => projectAround(env, file));
-  return projects.includes(undefined) ? undefined : projects.sort()[0];
+  const follow = oncePerText(landingOf);
+  const projects: string[] = [];
+  for (const file of files) {
+    const project = projectAround(env, file, follow);
+    if (project === undefined) return undefined;
+    projects.push(project);
+  }
+  return projects.sort()[0];
 }
 
 /** Whether a skill's file, or a folder that holds skills, may be written: the rule for settings files holds. */

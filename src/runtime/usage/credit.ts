@@ -4,8 +4,8 @@ import { groupBy, oncePerText } from '../collections.ts';
 import { type Environment, isInside } from '../environment.ts';
 import { realOrSame } from '../files.ts';
 import type { Host } from '../hosts/host.ts';
-import type { Discovery, Skill } from '../model/skill.ts';
 import { ancestorsOf, startFolderOf } from '../hosts/start-folder.ts';
+import type { Discovery, Skill } from '../model/skill.ts';
 import type { Subject, UseReader } from './types.ts';
 
 export const folderNameOf = (file: string) => path.basename(path.dirname(file));
