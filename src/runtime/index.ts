@@ -1,17 +1,17 @@
 // The library's public surface. docs/library.md describes all of it, and its types need nothing from Node.
 
-import type { Selection, SelectionContext, SkillSelectionReport } from './catalog/report.ts';
 import { hostById } from './hosts/index.ts';
 import { describeInvocable, invocableSkills } from './invocation/invocable.ts';
 import { prepareMessage } from './invocation/prepare.ts';
 import type { InvocableSkill, MessageInput, Origin, PreparedMessage, SearchResult } from './invocation/types.ts';
+import type { Selection, SelectionContext, SkillSelectionReport } from './model/report.ts';
 import type { Diagnostic, Inventory, Unseen } from './model/skill.ts';
 import { search } from './search/search.ts';
 
-export type { Decision, SelectionContext, SkillSelectionReport } from './catalog/report.ts';
-export { catalogText } from './catalog/report.ts';
 export { MAX_SKILLS_PROMPT_CHARS } from './hosts/maka/select.ts';
 export type * from './invocation/types.ts';
+export type { Decision, SelectionContext, SkillSelectionReport } from './model/report.ts';
+export { catalogText } from './model/report.ts';
 export type { InvocationPolicy, Skill } from './model/skill.ts';
 
 /** Treat it as a value: to try a change, make a new one. */

@@ -1,8 +1,8 @@
 import path from 'node:path';
-import type { SelectionContext } from './catalog/report.ts';
 import { isRecord } from './collections.ts';
 import { type Environment, stateFolder } from './environment.ts';
 import { readIfPresent } from './files.ts';
+import type { SelectionContext } from './model/report.ts';
 
 /** A window picked in the app, and the model that it came from. Neither, for an unknown window. */
 export type WindowPick = Pick<SelectionContext, 'contextWindow' | 'model'>;

@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { advertisedInOrder } from '../../src/runtime/catalog/report.ts';
 import { applyIntent } from '../../src/runtime/changes/apply.ts';
 import { revert } from '../../src/runtime/changes/revert.ts';
+import { advertisedInOrder } from '../../src/runtime/model/report.ts';
 import { sandbox, skillText } from '../support/sandbox.ts';
 
 export const FILES = {

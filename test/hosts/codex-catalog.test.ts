@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { catalogText } from '../../src/runtime/catalog/report.ts';
+import { catalogText } from '../../src/runtime/model/report.ts';
 import { Scanner } from '../../src/runtime/skills/scanner.ts';
 import { codex, DESCRIPTIONS, rule } from './codex-helpers.ts';
 

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { catalogText } from '../../src/runtime/catalog/report.ts';
+import { catalogText } from '../../src/runtime/model/report.ts';
 import { skillText } from '../support/sandbox.ts';
 import { codex } from './codex-helpers.ts';
 

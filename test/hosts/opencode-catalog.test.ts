@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { advertisedInOrder } from '../../src/runtime/catalog/report.ts';
+import { advertisedInOrder } from '../../src/runtime/model/report.ts';
 import { skillText } from '../support/sandbox.ts';
 import { OWN, opencode, PROJECT, rules, USER } from './opencode-helpers.ts';
 

@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { advertisedInOrder, catalogText } from '../../src/runtime/catalog/report.ts';
 import { omissionNotice, PREAMBLE } from '../../src/runtime/hosts/maka/catalog-text.ts';
+import { advertisedInOrder, catalogText } from '../../src/runtime/model/report.ts';
 import { codes, entry, failOn, library, reasons, THEN, v1, v2 } from './helpers.ts';
 
 describe('duplicate ids', () => {

@@ -2,12 +2,12 @@ import fs from 'node:fs';
 import path from 'node:path';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { catalogText, isCut } from '../../src/runtime/catalog/report.ts';
 import { piecesToRebuild, rebuild } from '../../src/runtime/changes/byte-ranges.ts';
 import { diffKeys, restoreKeys } from '../../src/runtime/changes/keys.ts';
 import { HOSTS } from '../../src/runtime/hosts/index.ts';
 import { migrate } from '../../src/runtime/hosts/maka/preferences.ts';
 import { selectSkillsForContext } from '../../src/runtime/hosts/maka/select.ts';
+import { catalogText, isCut } from '../../src/runtime/model/report.ts';
 import { skillText } from '../support/sandbox.ts';
 import { library, libraryOf } from './helpers.ts';
 

@@ -5,7 +5,7 @@ import { explain } from '../../src/runtime/catalog/explain.ts';
 import { parseFilter } from '../../src/runtime/catalog/filter.ts';
 import { rowsOf } from '../../src/runtime/catalog/rows.ts';
 import { resolveTarget } from '../../src/runtime/catalog/targets.ts';
-import { formatWindow, parseWindow } from '../../src/runtime/catalog/windows.ts';
+import { formatWindow, parseWindow } from '../../src/runtime/model/report.ts';
 import { rememberedContext, saveWindow } from '../../src/runtime/picks.ts';
 import { entry, library, v2 } from './helpers.ts';
 

@@ -1,10 +1,11 @@
 import { type Line, lineWidth, plainText } from '../../components/line.ts';
 import { type Paragraph, wrapped } from '../../components/prose.ts';
 import { type LibraryView, viewOf } from '../../runtime/catalog/view.ts';
-import { describeEffect, type Effect, effectBetween, viewAfter } from '../../runtime/catalog/what-if.ts';
+import { effectBetween, viewAfter } from '../../runtime/catalog/what-if.ts';
 import type { Outcome, Step } from '../../runtime/changes/commit.ts';
 import { type Intent, isEmptyPlan, summaryOf, writesBytes } from '../../runtime/changes/plan.ts';
 import type { Environment } from '../../runtime/environment.ts';
+import { describeEffect, type Effect } from '../../runtime/model/effect.ts';
 import { ok, type Result } from '../../runtime/result.ts';
 import { sentence } from '../../runtime/wording.ts';
 import { describeEffects, describeFiles, describeNotes, describeStep, reachJson } from '../present/change.ts';

@@ -1,7 +1,7 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
-import { ALL_HOSTS } from '../../runtime/agents/all-hosts.ts';
-import { parseWindow } from '../../runtime/catalog/windows.ts';
 import { HOSTS } from '../../runtime/hosts/index.ts';
+import { parseWindow } from '../../runtime/model/report.ts';
+import { ALL_HOSTS } from '../../runtime/model/row.ts';
 import type { CommandSpec } from './command.ts';
 import { printUsage } from './output.ts';
 import { COMMANDS } from './specs/index.ts';

@@ -1,8 +1,9 @@
 import { type Grid, gridOf } from '../../runtime/agents/grid.ts';
 import { hostsInUse } from '../../runtime/agents/scan.ts';
 import { loadViews } from '../../runtime/agents/views.ts';
-import { needsUsage, scanDepthFor } from '../../runtime/catalog/filter.ts';
+import { scanDepthFor } from '../../runtime/catalog/filter.ts';
 import type { Host } from '../../runtime/hosts/host.ts';
+import { needsUsage } from '../../runtime/model/filter.ts';
 import type { Request } from './command.ts';
 import { withUsage } from './with-usage.ts';
 

@@ -1,6 +1,6 @@
 import { type Command, CommanderError } from 'commander';
-import { ALL_HOSTS } from '../../runtime/agents/all-hosts.ts';
 import { mayHaveDeadWriter } from '../../runtime/changes/journal-file.ts';
+import { ALL_HOSTS } from '../../runtime/model/row.ts';
 import { errorMessage, type Result, refuse } from '../../runtime/result.ts';
 import { withRemedy } from '../present/remedy.ts';
 import { type Answer, type CommandSpec, USAGE_REASONS } from './command.ts';
@@ -31,7 +31,7 @@ export async function runProgram(argv: readonly string[]): Promise<number> {
 async function runCommand(command: Command, spec: CommandSpec | undefined): Promise<number> {
   const [unknown] = spec ? [] : command.args;
   if (unknown !== undefined) {
-    const { didYouMean, nearest } = await import('../../runtime/catalog/nearest.ts');
+    const { didYouMean, nearest } = await import('../../runtime/model/nearest.ts');
     const close = nearest(
       unknown,
       command.commands.map((known) => known.name()),

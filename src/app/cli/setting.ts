@@ -58,4 +58,4 @@ async function windowFrom(
 }
 
 const describeUnknown = async (id: string, models: NonNullable<Host['models']>) =>
-  (await import('../../runtime/catalog/nearest.ts')).describeUnknownModel(id, models);
+  (await import('../../runtime/model/nearest.ts')).describeUnknownModel(id, models);

@@ -1,5 +1,6 @@
-import { needsUsage, scanDepthFor } from '../../runtime/catalog/filter.ts';
+import { scanDepthFor } from '../../runtime/catalog/filter.ts';
 import type { LibraryView, Setting } from '../../runtime/catalog/view.ts';
+import { needsUsage } from '../../runtime/model/filter.ts';
 import { ok, type Result, refuse } from '../../runtime/result.ts';
 import { whyUnknown } from '../present/usage.ts';
 import { loadView } from './command.ts';

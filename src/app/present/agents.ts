@@ -1,18 +1,12 @@
 import { clip, type Line, span, type Tone } from '../../components/line.ts';
 import type { Paragraph } from '../../components/prose.ts';
-import {
-  type Cell,
-  type Grid,
-  type GridRow,
-  isDisputed,
-  VERDICT_WORDS,
-  type Verdict,
-} from '../../runtime/agents/grid.ts';
+import { type Cell, type Grid, type GridRow, isDisputed } from '../../runtime/agents/grid.ts';
 import { explain } from '../../runtime/catalog/explain.ts';
-import type { SkillSelectionReport } from '../../runtime/catalog/report.ts';
 import { copiesOf } from '../../runtime/catalog/rows.ts';
 import { oncePer } from '../../runtime/collections.ts';
 import { briefPath } from '../../runtime/environment.ts';
+import type { SkillSelectionReport } from '../../runtime/model/report.ts';
+import { VERDICT_WORDS, type Verdict } from '../../runtime/model/row.ts';
 import { blockingFault } from '../../runtime/model/skill.ts';
 import { counted, formatNumber } from '../../runtime/wording.ts';
 import { STATUS_TONES } from './status.ts';

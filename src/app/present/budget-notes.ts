@@ -1,10 +1,11 @@
 import { span } from '../../components/line.ts';
 import type { Paragraph } from '../../components/prose.ts';
-import { describeUnknownModel } from '../../runtime/catalog/nearest.ts';
 import { fittingOf } from '../../runtime/catalog/tuning.ts';
 import type { LibraryView } from '../../runtime/catalog/view.ts';
-import { formatWindow, unknownModelOf } from '../../runtime/catalog/windows.ts';
+import { unknownModelOf } from '../../runtime/catalog/windows.ts';
 import type { SettingValues } from '../../runtime/changes/plan.ts';
+import { describeUnknownModel } from '../../runtime/model/nearest.ts';
+import { formatWindow } from '../../runtime/model/report.ts';
 import { isEmptyPick } from '../../runtime/picks.ts';
 import { formatNumber } from '../../runtime/wording.ts';
 import { briefTime } from './time.ts';

@@ -2,11 +2,11 @@ import { fit, gap, joined, type Line, lineWidth, span } from '../../components/l
 import { meter } from '../../components/meter.ts';
 import { wrapped } from '../../components/prose.ts';
 import type { Column } from '../../components/table.ts';
-import { cutCount, FIT_WORDS, isCut, type Overhead } from '../../runtime/catalog/report.ts';
 import { type Row, rowsByStatus } from '../../runtime/catalog/rows.ts';
 import type { LibraryView } from '../../runtime/catalog/view.ts';
-import { compareWindows, formatWindow, windowInEffect } from '../../runtime/catalog/windows.ts';
+import { compareWindows, windowInEffect } from '../../runtime/catalog/windows.ts';
 import { oncePer } from '../../runtime/collections.ts';
+import { cutCount, FIT_WORDS, formatWindow, isCut, type Overhead } from '../../runtime/model/report.ts';
 import type { EventReceipt } from '../../runtime/receipts/events.ts';
 import { figure, formatNumber } from '../../runtime/wording.ts';
 import { describeLoad } from './load.ts';

@@ -1,7 +1,6 @@
 import { isAbsolute } from 'node:path';
 import { span } from '../../components/line.ts';
 import type { Paragraph } from '../../components/prose.ts';
-import { describeEffect, type Effect, isEmptyEffect } from '../../runtime/catalog/what-if.ts';
 import type { Step } from '../../runtime/changes/commit.ts';
 import {
   describeDone,
@@ -18,6 +17,7 @@ import { isRecord } from '../../runtime/collections.ts';
 import { type Environment, isInside, shortPath } from '../../runtime/environment.ts';
 import type { Host } from '../../runtime/hosts/host.ts';
 import { hostById } from '../../runtime/hosts/index.ts';
+import { describeEffect, type Effect, isEmptyEffect } from '../../runtime/model/effect.ts';
 import { counted, listed } from '../../runtime/wording.ts';
 
 /** 'disabled old-deploy', or 'undid "disable old-deploy"'. */

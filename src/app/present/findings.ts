@@ -1,10 +1,10 @@
 import { gap, type Line, span, type Tone } from '../../components/line.ts';
 import { type Passage, wrapped } from '../../components/prose.ts';
 import { keepEnd, startOf, visible, widthOf } from '../../components/text.ts';
-import { STATUS_WORDS } from '../../runtime/catalog/rows.ts';
 import { groupBy } from '../../runtime/collections.ts';
 import type { Skipped } from '../../runtime/doctor/plan.ts';
 import { type Checkup, type Finding, type HostEffect, SEVERITIES, type Severity } from '../../runtime/doctor/types.ts';
+import { STATUS_WORDS } from '../../runtime/model/row.ts';
 import { counted, listed, sentence } from '../../runtime/wording.ts';
 
 /** How a front end writes a path. */

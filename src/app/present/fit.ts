@@ -1,22 +1,23 @@
 import { span } from '../../components/line.ts';
 import { BLANK, type Paragraph } from '../../components/prose.ts';
-import {
-  type Decision,
-  isCut,
-  overflows,
-  type SkillSelectionReport,
-  UNIT_WORDS,
-} from '../../runtime/catalog/report.ts';
-import { STATUS_WORDS } from '../../runtime/catalog/rows.ts';
 import { fittingOf } from '../../runtime/catalog/tuning.ts';
-import { describeEffect, effectBetween } from '../../runtime/catalog/what-if.ts';
-import { formatWindow } from '../../runtime/catalog/windows.ts';
+import { effectBetween } from '../../runtime/catalog/what-if.ts';
 import type { Switch } from '../../runtime/changes/plan.ts';
 import { groupBy } from '../../runtime/collections.ts';
 import type { BudgetChange, Shortfall } from '../../runtime/fit/budget.ts';
 import { isFull, type SwitchCandidate } from '../../runtime/fit/candidates.ts';
 import { type Fit, givesUp, type SwitchPlan, stepOf } from '../../runtime/fit/fit.ts';
 import { RECENT_DAYS } from '../../runtime/fit/targets.ts';
+import { describeEffect } from '../../runtime/model/effect.ts';
+import {
+  type Decision,
+  formatWindow,
+  isCut,
+  overflows,
+  type SkillSelectionReport,
+  UNIT_WORDS,
+} from '../../runtime/model/report.ts';
+import { STATUS_WORDS } from '../../runtime/model/row.ts';
 import { counted, formatNumber, listed, sentence } from '../../runtime/wording.ts';
 import { assignments } from './budget-notes.ts';
 import { describeFiles, describeNotes } from './change.ts';

@@ -1,8 +1,7 @@
 import type { Paragraph } from '../../components/prose.ts';
 import { loadOf } from '../../runtime/catalog/load.ts';
-import { advertisedInOrder, UNIT_WORDS } from '../../runtime/catalog/report.ts';
 import type { LibraryView } from '../../runtime/catalog/view.ts';
-import { formatWindow } from '../../runtime/catalog/windows.ts';
+import { advertisedInOrder, formatWindow, UNIT_WORDS } from '../../runtime/model/report.ts';
 import { formatNumber } from '../../runtime/wording.ts';
 
 export const percent = (share: number) =>

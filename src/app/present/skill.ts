@@ -1,14 +1,15 @@
 import { span } from '../../components/line.ts';
 import { BLANK, type Paragraph } from '../../components/prose.ts';
 import type { Explanation } from '../../runtime/catalog/explain.ts';
-import { FIT_WORDS, isCut } from '../../runtime/catalog/report.ts';
-import { type Row, type SkillRow, STATUS_WORDS } from '../../runtime/catalog/rows.ts';
+import type { Row, SkillRow } from '../../runtime/catalog/rows.ts';
 import type { LibraryView } from '../../runtime/catalog/view.ts';
-import { isEmptyEffect } from '../../runtime/catalog/what-if.ts';
 import type { Switch } from '../../runtime/changes/plan.ts';
 import { groupBy } from '../../runtime/collections.ts';
 import { shortPath } from '../../runtime/environment.ts';
+import { isEmptyEffect } from '../../runtime/model/effect.ts';
 import type { Problem } from '../../runtime/model/problem.ts';
+import { FIT_WORDS, isCut } from '../../runtime/model/report.ts';
+import { STATUS_WORDS } from '../../runtime/model/row.ts';
 import { sentence } from '../../runtime/wording.ts';
 import { progressOf } from './review.ts';
 import { preferenceText, STATUS_TONES } from './status.ts';

@@ -1,8 +1,9 @@
 // After a change: which copy of a skill the model gets, where that is not the one that the user would expect.
-import { copiesOf, rowsOf, type SkillRow, STATUS_WORDS, type Status, skillRows } from '../../runtime/catalog/rows.ts';
+import { copiesOf, rowsOf, type SkillRow, skillRows } from '../../runtime/catalog/rows.ts';
 import type { LibraryView } from '../../runtime/catalog/view.ts';
 import type { Step } from '../../runtime/changes/commit.ts';
 import { isInside } from '../../runtime/environment.ts';
+import { STATUS_WORDS, type Status } from '../../runtime/model/row.ts';
 import { listed } from '../../runtime/wording.ts';
 import { describeRemedy, type FrontEnd } from './remedy.ts';
 

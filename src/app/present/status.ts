@@ -1,8 +1,9 @@
 import { joined, type Line, span, type Tone } from '../../components/line.ts';
 import type { Column } from '../../components/table.ts';
-import { cutCount, FIT_WORDS, isCut, type SkillSelectionReport } from '../../runtime/catalog/report.ts';
-import { type Row, rowsByStatus, STATUS_WORDS, type Status } from '../../runtime/catalog/rows.ts';
+import { type Row, rowsByStatus } from '../../runtime/catalog/rows.ts';
 import type { LibraryView } from '../../runtime/catalog/view.ts';
+import { cutCount, FIT_WORDS, isCut, type SkillSelectionReport } from '../../runtime/model/report.ts';
+import { STATUS_WORDS, type Status } from '../../runtime/model/row.ts';
 import type { Preference } from '../../runtime/model/skill.ts';
 import { formatNumber } from '../../runtime/wording.ts';
 

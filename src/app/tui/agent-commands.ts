@@ -1,4 +1,4 @@
-import { VERDICT_WORDS } from '../../runtime/agents/grid.ts';
+import { VERDICT_WORDS } from '../../runtime/model/row.ts';
 import { blockingFault } from '../../runtime/model/skill.ts';
 import {
   currentCell,

@@ -1,4 +1,4 @@
-import { STATUS_WORDS, type Status } from '../../runtime/catalog/rows.ts';
+import { STATUS_WORDS, type Status } from '../../runtime/model/row.ts';
 import type { Command } from './command.ts';
 import type { HelpSection } from './state.ts';
 

@@ -1,8 +1,9 @@
-import { needsUsage, parseFilter } from '../catalog/filter.ts';
-import { compileFilter } from '../catalog/terms.ts';
+import { parseFilter } from '../catalog/filter.ts';
 import { hostById } from '../hosts/index.ts';
+import { compileFilter, needsUsage } from '../model/filter.ts';
+import { VERDICT_WORDS } from '../model/row.ts';
 import { ok, type Result, refuse } from '../result.ts';
-import { type Grid, type GridRow, isDisputed, isSplit, VERDICT_WORDS } from './grid.ts';
+import { type Grid, type GridRow, isDisputed, isSplit } from './grid.ts';
 
 type GridTest = (row: GridRow) => boolean;
 

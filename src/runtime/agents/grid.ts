@@ -1,28 +1,10 @@
 import path from 'node:path';
-import { type ProblemRow, rowsByStatus, type SkillRow, STATUS_WORDS, skillRows } from '../catalog/rows.ts';
+import { type ProblemRow, rowsByStatus, type SkillRow, skillRows } from '../catalog/rows.ts';
 import type { LibraryView } from '../catalog/view.ts';
 import { oncePer, oncePerText } from '../collections.ts';
 import { realOrSame } from '../files.ts';
+import { VERDICT_WORDS, type Verdict } from '../model/row.ts';
 import { blockingFault, type Discovery, SKILL_FILE } from '../model/skill.ts';
-
-/** What an agent makes of a file, from the most that its model gets to the least. */
-export const VERDICT_WORDS = {
-  whole: 'whole',
-  shortened: 'shortened',
-  name_only: 'name only',
-  budget: STATUS_WORDS.budget,
-  dormant: STATUS_WORDS.dormant,
-  manual: STATUS_WORDS.manual,
-  host_incompatible: STATUS_WORDS.host_incompatible,
-  disabled: STATUS_WORDS.disabled,
-  shadowed: STATUS_WORDS.shadowed,
-  invalid: STATUS_WORDS.invalid,
-  /** Its settings cannot be read, so what it sends cannot be told. */
-  unknown: 'unknown',
-  not_seen: 'not seen',
-} as const;
-
-export type Verdict = keyof typeof VERDICT_WORDS;
 
 export interface Cell {
   view: LibraryView;

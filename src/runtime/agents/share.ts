@@ -7,9 +7,10 @@ import { realOrSame } from '../files.ts';
 import { checkReadable } from '../lifecycle/add.ts';
 import { copyOfSkill } from '../lifecycle/copy.ts';
 import { rootFor } from '../lifecycle/roots.ts';
+import { VERDICT_WORDS } from '../model/row.ts';
 import { describeOwner, type Root, SKILL_FILE } from '../model/skill.ts';
 import { ok, type Result, refuse } from '../result.ts';
-import { type Cell, type GridRow, VERDICT_WORDS } from './grid.ts';
+import type { Cell, GridRow } from './grid.ts';
 
 export interface Sharing {
   /** By default, that of the skill. */

@@ -1,8 +1,8 @@
-import { didYouMean, nearest } from '../catalog/nearest.ts';
 import type { Row } from '../catalog/rows.ts';
 import { candidatesFor } from '../catalog/targets.ts';
 import { oncePer } from '../collections.ts';
 import { shortPath } from '../environment.ts';
+import { didYouMean, nearest } from '../model/nearest.ts';
 import { ok, type Result, refuse } from '../result.ts';
 import type { Grid, GridRow } from './grid.ts';
 

@@ -1,7 +1,7 @@
 import { oncePer } from '../collections.ts';
+import type { Overhead } from '../model/report.ts';
 import type { FoundSkill } from '../model/skill.ts';
 import { addressLength, addressOf } from './address.ts';
-import type { Overhead } from './report.ts';
 
 // The compact catalog is one line for each skill. mevedel sends it, and so does skilltop's own server for any host.
 

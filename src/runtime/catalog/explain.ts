@@ -1,12 +1,13 @@
 import type { Switch } from '../changes/plan.ts';
+import { descriptionsOf, type Effect, type NamedSkill, namesOf } from '../model/effect.ts';
+import { type Decision, formatWindow, isCut, UNIT_WORDS } from '../model/report.ts';
 import { blockingFault, realFileOf } from '../model/skill.ts';
 import { compareCopies, type Likeness } from '../skills/fingerprint.ts';
 import { counted, formatNumber, listed } from '../wording.ts';
-import { type Decision, isCut, UNIT_WORDS } from './report.ts';
 import { copiesOf, type Row, type SkillRow } from './rows.ts';
 import type { LibraryView } from './view.ts';
-import { descriptionsOf, type Effect, namesOf, whatIf } from './what-if.ts';
-import { compareWindows, formatWindow } from './windows.ts';
+import { whatIf } from './what-if.ts';
+import { compareWindows } from './windows.ts';
 
 export interface Explanation {
   /** Why it has its status. */
@@ -147,8 +148,8 @@ function outcome(row: SkillRow, action: Switch, effect: Effect, others: readonly
   const twins = new Set(
     others.filter(({ skill }) => realFileOf(skill) === realFileOf(row.skill)).map(({ key }) => key),
   );
-  const isSwitched = ({ ref }: Decision) => ref === row.key || twins.has(ref);
-  const switched = (decisions: readonly Decision[]) =>
+  const isSwitched = ({ ref }: NamedSkill) => ref === row.key || twins.has(ref);
+  const switched = (decisions: readonly NamedSkill[]) =>
     listed([
       ...(decisions.some(isOwn) ? ['it'] : []),
       ...decisions.filter(({ ref }) => twins.has(ref)).map(({ name }) => `${name} (the same file)`),

@@ -1,10 +1,11 @@
 import { isSpare } from '../lifecycle/spare-copies.ts';
+import { abbreviates, compileFilter, filterTerms, isOnUsage, type Test } from '../model/filter.ts';
+import { isCut } from '../model/report.ts';
+import { STATUS_WORDS } from '../model/row.ts';
 import { ok, type Result, refuse } from '../result.ts';
 import type { ScanDepth } from '../skills/scanner.ts';
 import { foldText } from '../wording.ts';
-import { isCut } from './report.ts';
-import { type Row, STATUS_WORDS } from './rows.ts';
-import { compileFilter, filterTerms, type Test } from './terms.ts';
+import type { Row } from './rows.ts';
 
 type RowTest = Test<Row>;
 
@@ -63,12 +64,6 @@ function termTest(term: string): Result<RowTest> {
   const [, field = '', value = ''] = /^(\w+):(.*)$/.exec(term) ?? [];
   return fieldTest(field, value) ?? ok((row) => textOf(row).includes(term));
 }
-
-const abbreviates = (term: string, trait: string) => term.length > 'is:'.length && `is:${trait}`.startsWith(term);
-
-const isOnUsage = (term: string) => abbreviates(term, 'used') || abbreviates(term, 'unused');
-
-export const needsUsage = (filter: string) => filterTerms(filter).some(({ text }) => isOnUsage(text));
 
 /** Some findings are about a skill's body, which only a full scan reads. */
 export const scanDepthFor = (filter = ''): ScanDepth =>

@@ -1,26 +1,10 @@
 import { groupBy, oncePer } from '../collections.ts';
 import { shortPath } from '../environment.ts';
+import type { Decision } from '../model/report.ts';
+import { STATUS_WORDS, type Status } from '../model/row.ts';
 import type { Inventory, Skill } from '../model/skill.ts';
 import { NEVER_USED, type Use } from '../usage/types.ts';
-import type { Decision, Reason } from './report.ts';
 import { indexesOfId, type LibraryView } from './view.ts';
-
-export type Status = Reason | 'unseen' | 'blocked_path' | 'read_failed';
-
-/** In the order in which rows are shown. */
-export const STATUS_WORDS: Record<Status, string> = {
-  advertised: 'advertised',
-  budget: 'over budget',
-  dormant: 'dormant',
-  manual: 'manual',
-  host_incompatible: 'incompatible',
-  disabled: 'disabled',
-  shadowed: 'shadowed',
-  invalid: 'invalid',
-  unseen: 'unseen',
-  blocked_path: 'blocked',
-  read_failed: 'unreadable',
-};
 
 interface RowBase {
   /** Stays the same across rescans. */

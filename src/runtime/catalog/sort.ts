@@ -1,13 +1,7 @@
+import type { SortColumn } from '../model/row.ts';
+import { STATUS_WORDS } from '../model/row.ts';
 import { foldText } from '../wording.ts';
-import { type Row, STATUS_WORDS } from './rows.ts';
-import type { SortColumn } from './sort-columns.ts';
-
-export interface Sorting {
-  sort: SortColumn;
-  reverse: boolean;
-}
-
-export const USAGE_COLUMNS: ReadonlySet<SortColumn | undefined> = new Set(['uses', 'last-use']);
+import type { Row } from './rows.ts';
 
 const STATUSES = Object.keys(STATUS_WORDS);
 

@@ -1,7 +1,7 @@
 import { oncePer } from '../collections.ts';
+import { didYouMean, nearest } from '../model/nearest.ts';
 import { ok, type Result, refuse } from '../result.ts';
 import { foldText } from '../wording.ts';
-import { didYouMean, nearest } from './nearest.ts';
 import { copiesOf, type Row, rowsOf, skillRows } from './rows.ts';
 import type { LibraryView } from './view.ts';
 

@@ -1,9 +1,9 @@
 import type { SettingValues } from '../changes/plan.ts';
 import { oncePer } from '../collections.ts';
 import type { BudgetSetting, Fitting } from '../hosts/host.ts';
+import { overflows } from '../model/report.ts';
 import { ok, type Result, refuse } from '../result.ts';
 import { listed } from '../wording.ts';
-import { overflows } from './report.ts';
 import type { LibraryView } from './view.ts';
 
 export const budgetSettings = ({ host, inventory }: LibraryView) => host.tuning?.settings(inventory) ?? [];

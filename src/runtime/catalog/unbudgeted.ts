@@ -1,5 +1,5 @@
+import type { Decision, Overhead, SkillSelectionReport } from '../model/report.ts';
 import type { Skill } from '../model/skill.ts';
-import type { Decision, Overhead, SkillSelectionReport } from './report.ts';
 
 /** What a host without a budget makes of its skills. It sends each one whole, or not at all. */
 export interface WholeCatalog {

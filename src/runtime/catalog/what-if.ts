@@ -1,29 +1,19 @@
 import { type Intent, type SetIntent, type SwitchIntent, switchesIn } from '../changes/plan.ts';
 import { oncePer } from '../collections.ts';
 import type { Host } from '../hosts/host.ts';
+import type { Effect, NamedSkill } from '../model/effect.ts';
+import { type Decision, isCut, type SkillSelectionReport } from '../model/report.ts';
 import type { Inventory } from '../model/skill.ts';
-import { counted, listed } from '../wording.ts';
-import { type Decision, isCut, type SkillSelectionReport } from './report.ts';
 import type { LibraryView } from './view.ts';
-
-/** Who enters and who leaves the catalog, and who stays with more or less of a description. */
-export interface Effect {
-  entered: readonly Decision[];
-  left: readonly Decision[];
-  grew: readonly Decision[];
-  shrank: readonly Decision[];
-  /** A skill's name, or its ref where other copies have that name too. */
-  labelOf(skill: Pick<Decision, 'name' | 'ref'>): string;
-}
-
-export const isEmptyEffect = ({ entered, left, grew, shrank }: Effect) =>
-  entered.length + left.length + grew.length + shrank.length === 0;
 
 const sharedNamesIn = oncePer(({ decisions }: SkillSelectionReport) => {
   const [seen, shared] = [new Set<string>(), new Set<string>()];
   for (const { name } of decisions) (seen.has(name) ? shared : seen).add(name);
   return shared;
 });
+
+export const nameSkills = (report: SkillSelectionReport, skills: readonly Omit<NamedSkill, 'label'>[]): NamedSkill[] =>
+  skills.map(({ ref, name }) => ({ ref, name, label: sharedNamesIn(report).has(name) ? ref : name }));
 
 const advertisedByRef = oncePer((report: SkillSelectionReport) => {
   const advertised = new Map<string, Decision>();
@@ -43,11 +33,22 @@ export function effectBetween(before: SkillSelectionReport, after: SkillSelectio
   const present = [...is.values()];
   const fuller = after.totalCount > before.totalCount ? after : before;
   return {
-    labelOf: ({ name, ref }) => (sharedNamesIn(fuller).has(name) ? ref : name),
-    entered: present.filter(({ ref }) => !was.has(ref)),
-    left: [...was.values()].filter(({ ref }) => !is.has(ref)),
-    grew: present.filter((decision) => growthOf(decision) > 0),
-    shrank: present.filter((decision) => growthOf(decision) < 0),
+    entered: nameSkills(
+      fuller,
+      present.filter(({ ref }) => !was.has(ref)),
+    ),
+    left: nameSkills(
+      fuller,
+      [...was.values()].filter(({ ref }) => !is.has(ref)),
+    ),
+    grew: nameSkills(
+      fuller,
+      present.filter((decision) => growthOf(decision) > 0),
+    ),
+    shrank: nameSkills(
+      fuller,
+      present.filter((decision) => growthOf(decision) < 0),
+    ),
   };
 }
 
@@ -66,27 +67,3 @@ export function viewAfter(view: LibraryView, intent: Intent): LibraryView {
 }
 
 export const whatIf = (view: LibraryView, intent: Intent) => effectBetween(view.report, viewAfter(view, intent).report);
-
-export const namesOf = (decisions: readonly Decision[], most?: number) =>
-  listed(
-    decisions.map(({ name }) => name),
-    most,
-  );
-
-/** "the description of api-docs", or "12 descriptions". */
-export const descriptionsOf = (decisions: readonly Decision[]) =>
-  decisions.length === 1 ? `the description of ${namesOf(decisions)}` : counted(decisions.length, 'description');
-
-/** "api-docs enters the catalog; old-deploy leaves; 2 descriptions shrink". */
-export function describeEffect({ entered, left, grew, shrank, labelOf }: Effect, most?: number): string {
-  const clause = (decisions: readonly Decision[], subject: string, verb: string, rest = '') =>
-    decisions.length > 0 ? [`${subject} ${verb}${decisions.length === 1 ? 's' : ''}${rest}`] : [];
-  const named = (decisions: readonly Decision[]) => listed(decisions.map(labelOf), most);
-  const clauses = [
-    ...clause(entered, named(entered), 'enter', ' the catalog'),
-    ...clause(left, named(left), 'leave', entered.length > 0 ? '' : ' the catalog'),
-    ...clause(grew, descriptionsOf(grew), 'grow'),
-    ...clause(shrank, descriptionsOf(shrank), 'shrink'),
-  ];
-  return clauses.join('; ') || 'the same skills reach the model';
-}

@@ -1,27 +1,8 @@
 import { groupBy, oncePer } from '../collections.ts';
 import type { Host } from '../hosts/host.ts';
-import type { SkillSelectionReport } from './report.ts';
+import type { SkillSelectionReport } from '../model/report.ts';
+import { USUAL_WINDOWS } from '../model/report.ts';
 import type { LibraryView, Setting } from './view.ts';
-
-/** Context windows that current models have, in tokens. */
-export const USUAL_WINDOWS = [32_000, 128_000, 200_000, 256_000, 400_000, 1_000_000];
-
-const SCALES: Record<string, number> = { '': 1, k: 1e3, m: 1e6 };
-
-/** `200000`, `200,000`, `200k` or `1.5m`. */
-export function parseWindow(text: string): number | undefined {
-  const match = /^(\d+(?:[,_]\d{3})*)(\.\d+(?=\s*[km]))?\s*([km]?)$/.exec(text.trim().toLowerCase());
-  if (!match) return undefined;
-  const [, whole = '', fraction = '', suffix = ''] = match;
-  const tokens = Math.round(Number(whole.replace(/\D/g, '') + fraction) * (SCALES[suffix] ?? 1));
-  return tokens > 0 && Number.isSafeInteger(tokens) ? tokens : undefined;
-}
-
-export function formatWindow(tokens: number | undefined): string {
-  if (tokens === undefined) return 'unknown';
-  if (tokens >= 999_950) return `${Number((tokens / 1e6).toFixed(2))}m`;
-  return tokens >= 1e3 ? `${Number((tokens / 1e3).toFixed(1))}k` : String(tokens);
-}
 
 /** Whether the host works its window out from a model's id and its own settings. */
 export const followsModel = (host: Host) => host.models !== undefined && !host.modelIsUnknown;

@@ -1,6 +1,6 @@
-import type { Status } from '../catalog/rows.ts';
 import type { Host } from '../hosts/host.ts';
 import type { Mark } from '../invocation/authored.ts';
+import type { Status } from '../model/row.ts';
 import type { Fingerprint, Metadata } from '../model/skill.ts';
 
 /** The gravest first. */

@@ -1,11 +1,11 @@
 // The other way to make room, which is a larger budget: the setting that would do, and what it costs.
 import { loadOf } from '../catalog/load.ts';
-import type { Decision, SkillSelectionReport } from '../catalog/report.ts';
 import { fittingOf } from '../catalog/tuning.ts';
 import type { LibraryView } from '../catalog/view.ts';
 import { reportAfterSetting, supposeAll } from '../catalog/what-if.ts';
 import { planIntent } from '../changes/apply.ts';
 import type { Plan, SetIntent, SettingValues } from '../changes/plan.ts';
+import type { Decision, SkillSelectionReport } from '../model/report.ts';
 import { competesForRoom, intentOf, isFull, type SearchScope, type SwitchCandidate } from './candidates.ts';
 import { leastEnough } from './search.ts';
 

@@ -1,8 +1,9 @@
 // The switches that a plan may use, which skills each one changes, and the order in which a plan resorts to them.
-import type { Decision, SelectionContext, SkillSelectionReport } from '../catalog/report.ts';
+
 import { SWITCHES, type Switch, type SwitchIntent } from '../changes/plan.ts';
 import { groupBy, oncePer } from '../collections.ts';
 import type { Host, HostWriter } from '../hosts/host.ts';
+import type { Decision, SelectionContext, SkillSelectionReport } from '../model/report.ts';
 import type { Inventory, Skill } from '../model/skill.ts';
 import { isBundled, realFileOf } from '../model/skill.ts';
 import { NEVER_USED, type Usage } from '../usage/types.ts';

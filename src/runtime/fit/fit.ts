@@ -1,7 +1,6 @@
 // Plans the two ways to get some skills to the model in full, by switches or by a larger budget, and applies either.
 import { isDeepStrictEqual } from 'node:util';
 import { explain } from '../catalog/explain.ts';
-import type { Decision, Selection, SkillSelectionReport } from '../catalog/report.ts';
 import { type SkillRow, skillRows } from '../catalog/rows.ts';
 import { type LibraryView, viewOf } from '../catalog/view.ts';
 import { supposeAll } from '../catalog/what-if.ts';
@@ -10,6 +9,7 @@ import type { Outcome, Step } from '../changes/commit.ts';
 import type { Plan, SwitchIntent } from '../changes/plan.ts';
 import { refusalOf } from '../changes/settings-edit.ts';
 import { subjectOf } from '../changes/targets.ts';
+import type { Decision, Selection, SkillSelectionReport } from '../model/report.ts';
 import { blockingFault, type Skill } from '../model/skill.ts';
 import { ok, type Refusal, type Result, refuse } from '../result.ts';
 import type { Usage } from '../usage/types.ts';

@@ -1,9 +1,10 @@
 // Finds the fewest and gentlest switches that get the targets to the model in full. Only the host's own selection says
 // whether a choice works, since giving up more can also do harm: it may let a large skill in, which takes a target's room.
-import type { Selection } from '../catalog/report.ts';
+
 import { SWITCHES } from '../changes/plan.ts';
 import { groupBy, rememberLast } from '../collections.ts';
 import type { HostWriter } from '../hosts/host.ts';
+import type { Selection } from '../model/report.ts';
 import type { Skill } from '../model/skill.ts';
 import { competesForRoom, intentOf, isFull, type SearchScope, type SwitchCandidate } from './candidates.ts';
 

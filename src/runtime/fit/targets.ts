@@ -1,10 +1,10 @@
 // Which skills a plan is for: the default targets, those that no switch can help, and the skills that targets load.
 import fs from 'node:fs';
 import path from 'node:path';
-import { type Decision, isCut, type Selection } from '../catalog/report.ts';
 import { supposeAll } from '../catalog/what-if.ts';
 import { readAuthored } from '../invocation/authored.ts';
 import { isKnown, resolveRequest } from '../invocation/invocable.ts';
+import { type Decision, isCut, type Selection } from '../model/report.ts';
 import type { Skill } from '../model/skill.ts';
 import { describeOwner } from '../model/skill.ts';
 import type { Usage } from '../usage/types.ts';

@@ -1,5 +1,5 @@
-import type { Selection } from '../catalog/report.ts';
 import { oncePer } from '../collections.ts';
+import type { Selection } from '../model/report.ts';
 import type { Skill } from '../model/skill.ts';
 import { foldText } from '../wording.ts';
 import { invocableSkills } from './invocable.ts';

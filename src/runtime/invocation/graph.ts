@@ -1,4 +1,4 @@
-import type { Selection } from '../catalog/report.ts';
+import type { Selection } from '../model/report.ts';
 import type { Skill } from '../model/skill.ts';
 import { type Authored, readAuthored } from './authored.ts';
 import { gateOn, isKnown, resolveRequest } from './invocable.ts';

@@ -1,5 +1,5 @@
-import type { Reason, Selection, SkillSelectionReport } from '../catalog/report.ts';
 import { groupBy } from '../collections.ts';
+import type { Reason, Selection, SkillSelectionReport } from '../model/report.ts';
 import { blockingFault, type Skill } from '../model/skill.ts';
 import { ok, type Result, refuse } from '../result.ts';
 import { excerpt, foldText, listed } from '../wording.ts';

@@ -1,6 +1,6 @@
-import { didYouMean, nearest } from '../catalog/nearest.ts';
-import type { Selection } from '../catalog/report.ts';
 import { groupBy } from '../collections.ts';
+import { didYouMean, nearest } from '../model/nearest.ts';
+import type { Selection } from '../model/report.ts';
 import type { Skill } from '../model/skill.ts';
 import type { Refusal } from '../result.ts';
 import { foldText, formatNumber } from '../wording.ts';

@@ -1,4 +1,4 @@
-import { compileFilter } from '../catalog/terms.ts';
+import { compileFilter } from '../model/filter.ts';
 import { ok, type Result, refuse } from '../result.ts';
 import { foldText } from '../wording.ts';
 import type { EventReceipt } from './events.ts';

@@ -1,12 +1,12 @@
 // Searches the skills that the model may load, for the server, the app, the `search` command and the library.
 
-import type { Selection } from '../catalog/report.ts';
 import { clamp, oncePer } from '../collections.ts';
 import { describeInvocable, mayInvoke } from '../invocation/invocable.ts';
 import { INVOCATION_LIMITS } from '../invocation/limits.ts';
 import { firstCodePoints } from '../invocation/text-ranges.ts';
 import type { SearchResult } from '../invocation/types.ts';
 import { forEachInJob, type JobOptions } from '../model/job.ts';
+import type { Selection } from '../model/report.ts';
 import type { Skill } from '../model/skill.ts';
 import { SearchIndex } from './search-index.ts';
 

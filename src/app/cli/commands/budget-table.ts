@@ -1,10 +1,9 @@
 import { type Line, span } from '../../../components/line.ts';
 import { wrapped } from '../../../components/prose.ts';
 import { wholeTable } from '../../../components/table.ts';
-import { catalogText, cutCount } from '../../../runtime/catalog/report.ts';
 import { rowsOf } from '../../../runtime/catalog/rows.ts';
 import type { LibraryView } from '../../../runtime/catalog/view.ts';
-import { formatWindow } from '../../../runtime/catalog/windows.ts';
+import { catalogText, cutCount, formatWindow } from '../../../runtime/model/report.ts';
 import { counted, formatNumber } from '../../../runtime/wording.ts';
 import { chargeColumns, chargesOf, windowsTable } from '../../present/budget.ts';
 import { caveatsOf, fitAdvice } from '../../present/budget-notes.ts';

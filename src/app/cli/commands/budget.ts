@@ -1,6 +1,6 @@
 import { loadOf } from '../../../runtime/catalog/load.ts';
-import { catalogText } from '../../../runtime/catalog/report.ts';
 import { unknownModelOf } from '../../../runtime/catalog/windows.ts';
+import { catalogText } from '../../../runtime/model/report.ts';
 import { withReason } from '../../../runtime/model/skill.ts';
 import { ok } from '../../../runtime/result.ts';
 import { loadView, type Run } from '../command.ts';

@@ -1,8 +1,8 @@
 import { type Line, plainText, span } from '../../../components/line.ts';
 import { wrapped } from '../../../components/prose.ts';
-import { ALL_HOSTS } from '../../../runtime/agents/all-hosts.ts';
 import type { LibraryView } from '../../../runtime/catalog/view.ts';
 import { applyRepairs, planRepairs, type Repairs } from '../../../runtime/doctor/plan.ts';
+import { ALL_HOSTS } from '../../../runtime/model/row.ts';
 import { ok, type Result, refuse } from '../../../runtime/result.ts';
 import { counted } from '../../../runtime/wording.ts';
 import { describeNotes } from '../../present/change.ts';

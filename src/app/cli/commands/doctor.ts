@@ -2,7 +2,6 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { Line } from '../../../components/line.ts';
 import { wrapped } from '../../../components/prose.ts';
-import { ALL_HOSTS } from '../../../runtime/agents/all-hosts.ts';
 import { resolveTarget } from '../../../runtime/catalog/targets.ts';
 import type { LibraryView } from '../../../runtime/catalog/view.ts';
 import { rememberLast } from '../../../runtime/collections.ts';
@@ -10,6 +9,7 @@ import { checkLibrary, checkPaths, viewsForCheckup } from '../../../runtime/doct
 import { inheritKeepers } from '../../../runtime/doctor/installed.ts';
 import type { Checkup } from '../../../runtime/doctor/types.ts';
 import { briefPath } from '../../../runtime/environment.ts';
+import { ALL_HOSTS } from '../../../runtime/model/row.ts';
 import { ok, type Result, refuse } from '../../../runtime/result.ts';
 import { counted } from '../../../runtime/wording.ts';
 import {

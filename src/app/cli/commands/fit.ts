@@ -1,8 +1,8 @@
 import { BLANK, type Paragraph, wrapped } from '../../../components/prose.ts';
 import { scanDepthFor } from '../../../runtime/catalog/filter.ts';
-import { overflows, type SkillSelectionReport } from '../../../runtime/catalog/report.ts';
 import type { BudgetChange } from '../../../runtime/fit/budget.ts';
 import { applyBudgetChange, applySwitches, type Fit, planFit, type SwitchPlan } from '../../../runtime/fit/fit.ts';
+import { overflows, type SkillSelectionReport } from '../../../runtime/model/report.ts';
 import { ok, type Result, refuse } from '../../../runtime/result.ts';
 import { assignments } from '../../present/budget-notes.ts';
 import {

@@ -1,11 +1,13 @@
 import { span } from '../../../components/line.ts';
 import { wrapped } from '../../../components/prose.ts';
 import { type Column, wholeTable } from '../../../components/table.ts';
-import { needsUsage, parseFilter } from '../../../runtime/catalog/filter.ts';
+import { parseFilter } from '../../../runtime/catalog/filter.ts';
 import { type Row, rowsOf, type SkillRow, skillRows } from '../../../runtime/catalog/rows.ts';
-import { type Sorting, sortRows, USAGE_COLUMNS } from '../../../runtime/catalog/sort.ts';
+import { sortRows } from '../../../runtime/catalog/sort.ts';
 import type { LibraryView } from '../../../runtime/catalog/view.ts';
 import { shortPath } from '../../../runtime/environment.ts';
+import { needsUsage } from '../../../runtime/model/filter.ts';
+import { type Sorting, USAGE_COLUMNS } from '../../../runtime/model/row.ts';
 import { firstError, withReason } from '../../../runtime/model/skill.ts';
 import { ok } from '../../../runtime/result.ts';
 import { whereItLooked } from '../../present/skill.ts';

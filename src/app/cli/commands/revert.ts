@@ -1,7 +1,7 @@
-import { ALL_HOSTS } from '../../../runtime/agents/all-hosts.ts';
 import { loadViews } from '../../../runtime/agents/views.ts';
 import { type Direction, revert } from '../../../runtime/changes/revert.ts';
 import { HOSTS, hostById } from '../../../runtime/hosts/index.ts';
+import { ALL_HOSTS } from '../../../runtime/model/row.ts';
 import { changeAnswer, sharedChangeAnswer } from '../answers.ts';
 import type { Run } from '../command.ts';
 import { hostsOf } from '../grid.ts';

@@ -2,12 +2,12 @@ import { gap, type Line, span } from '../../../components/line.ts';
 import { wrapped } from '../../../components/prose.ts';
 import { type Column, wholeTable } from '../../../components/table.ts';
 import { otherViews } from '../../../runtime/agents/views.ts';
-import { didYouMean, nearest } from '../../../runtime/catalog/nearest.ts';
 import type { SkillRow } from '../../../runtime/catalog/rows.ts';
 import type { LibraryView } from '../../../runtime/catalog/view.ts';
 import type { Intent } from '../../../runtime/changes/plan.ts';
 import { refusalOf } from '../../../runtime/changes/settings-edit.ts';
 import { planUseCopy } from '../../../runtime/lifecycle/use-copy.ts';
+import { didYouMean, nearest } from '../../../runtime/model/nearest.ts';
 import type { Review } from '../../../runtime/model/skill.ts';
 import { ok, type Result, refuse } from '../../../runtime/result.ts';
 import {

@@ -1,9 +1,9 @@
-import { ALL_HOSTS } from '../../../runtime/agents/all-hosts.ts';
 import { hasUsage, parseGridFilter } from '../../../runtime/agents/filter.ts';
 import type { Grid, GridRow } from '../../../runtime/agents/grid.ts';
 import { intentsFor, type Switching } from '../../../runtime/agents/intents.ts';
 import { planEverywhere } from '../../../runtime/agents/switch.ts';
 import { filesNamed } from '../../../runtime/agents/targets.ts';
+import { ALL_HOSTS } from '../../../runtime/model/row.ts';
 import { ok, type Result, refuse } from '../../../runtime/result.ts';
 import { sharedChangeAnswer } from '../answers.ts';
 import type { Answer, Request } from '../command.ts';

@@ -1,5 +1,5 @@
-import { ALL_HOSTS } from '../../../runtime/agents/all-hosts.ts';
 import type { Switch } from '../../../runtime/changes/plan.ts';
+import { ALL_HOSTS } from '../../../runtime/model/row.ts';
 import { refuse } from '../../../runtime/result.ts';
 import type { Run } from '../command.ts';
 import { intentAnswer } from '../file-change.ts';

@@ -1,9 +1,11 @@
 import { span } from '../../../components/line.ts';
 import { wrapped } from '../../../components/prose.ts';
 import { type Column, wholeTable } from '../../../components/table.ts';
-import { needsUsage, parseFilter, scanDepthFor } from '../../../runtime/catalog/filter.ts';
+import { parseFilter, scanDepthFor } from '../../../runtime/catalog/filter.ts';
 import { type Row, skillRows } from '../../../runtime/catalog/rows.ts';
-import { type Sorting, sortRows } from '../../../runtime/catalog/sort.ts';
+import { sortRows } from '../../../runtime/catalog/sort.ts';
+import { needsUsage } from '../../../runtime/model/filter.ts';
+import type { Sorting } from '../../../runtime/model/row.ts';
 import { ok } from '../../../runtime/result.ts';
 import { formatNumber } from '../../../runtime/wording.ts';
 import { whereItLooked } from '../../present/skill.ts';

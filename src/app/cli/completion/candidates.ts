@@ -1,11 +1,11 @@
 import type { Command, Option } from 'commander';
 import { visible } from '../../../components/text.ts';
-import { ALL_HOSTS } from '../../../runtime/agents/all-hosts.ts';
 import { TRAIT_NAMES } from '../../../runtime/catalog/filter.ts';
-import { copiesOf, STATUS_WORDS, skillRows } from '../../../runtime/catalog/rows.ts';
+import { copiesOf, skillRows } from '../../../runtime/catalog/rows.ts';
 import type { LibraryView } from '../../../runtime/catalog/view.ts';
 import { HOSTS } from '../../../runtime/hosts/index.ts';
 import { nameOfRoot, writableRoots } from '../../../runtime/lifecycle/roots.ts';
+import { ALL_HOSTS, STATUS_WORDS } from '../../../runtime/model/row.ts';
 import { loadView } from '../command.ts';
 import { startFrom } from '../setting.ts';
 import { SCRIPTS } from './scripts.ts';

@@ -1,5 +1,5 @@
 import { Option } from 'commander';
-import { SORT_COLUMNS } from '../../../runtime/catalog/sort-columns.ts';
+import { SORT_COLUMNS } from '../../../runtime/model/row.ts';
 import type { CommandSpec } from '../command.ts';
 
 const sortOptions = () => [

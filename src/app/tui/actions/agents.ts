@@ -1,10 +1,10 @@
-import { ALL_HOSTS } from '../../../runtime/agents/all-hosts.ts';
 import { DISPUTED, SPLIT } from '../../../runtime/agents/filter.ts';
 import type { Cell, GridRow } from '../../../runtime/agents/grid.ts';
 import { intentsFor, layerFor, type Switching, switchesOf } from '../../../runtime/agents/intents.ts';
 import { hostsInUse } from '../../../runtime/agents/scan.ts';
 import { whatIf } from '../../../runtime/catalog/what-if.ts';
 import { clamp } from '../../../runtime/collections.ts';
+import { ALL_HOSTS } from '../../../runtime/model/row.ts';
 import { describeEffects } from '../../present/change.ts';
 import { gridFor } from '../grid.ts';
 import { actsOnCursorRow, markedRefs } from '../marks.ts';

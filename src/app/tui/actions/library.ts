@@ -1,6 +1,7 @@
 import { type Row, rowsOf } from '../../../runtime/catalog/rows.ts';
 import { type LibraryView, viewOf } from '../../../runtime/catalog/view.ts';
-import { describeEffect, effectBetween, isEmptyEffect, whatIf } from '../../../runtime/catalog/what-if.ts';
+import { effectBetween, whatIf } from '../../../runtime/catalog/what-if.ts';
+import { describeEffect, isEmptyEffect } from '../../../runtime/model/effect.ts';
 import { blockingFault, type Discovery } from '../../../runtime/model/skill.ts';
 import type { LibraryListener } from '../library/client.ts';
 import { currentRow, isLoading } from '../panes/index.ts';

@@ -1,10 +1,11 @@
 import type { LibraryView } from '../../../runtime/catalog/view.ts';
-import { describeEffect, effectBetween, isEmptyEffect, whatIf } from '../../../runtime/catalog/what-if.ts';
+import { effectBetween, whatIf } from '../../../runtime/catalog/what-if.ts';
 import type { Outcome, Step } from '../../../runtime/changes/commit.ts';
 import { isEmptyPlan } from '../../../runtime/changes/plan.ts';
 import { warningsOnReplacing } from '../../../runtime/changes/reach.ts';
 import { briefPath } from '../../../runtime/environment.ts';
 import { hostById } from '../../../runtime/hosts/index.ts';
+import { describeEffect, isEmptyEffect } from '../../../runtime/model/effect.ts';
 import type { Refusal } from '../../../runtime/result.ts';
 import { listed, sentence } from '../../../runtime/wording.ts';
 import { describeNotes, describeStep } from '../../present/change.ts';

@@ -1,6 +1,7 @@
 import { type Row, rowsOf } from '../../../runtime/catalog/rows.ts';
-import { type Sorting, sortRows } from '../../../runtime/catalog/sort.ts';
+import { sortRows } from '../../../runtime/catalog/sort.ts';
 import { rememberLast } from '../../../runtime/collections.ts';
+import type { Sorting } from '../../../runtime/model/row.ts';
 import { FIRST_ROW, moved } from '../cursor.ts';
 import { detailFrom } from '../detail.ts';
 import { layoutOf } from '../layout.ts';

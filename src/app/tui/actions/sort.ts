@@ -1,5 +1,4 @@
-import { USAGE_COLUMNS } from '../../../runtime/catalog/sort.ts';
-import { SORT_COLUMNS } from '../../../runtime/catalog/sort-columns.ts';
+import { SORT_COLUMNS, USAGE_COLUMNS } from '../../../runtime/model/row.ts';
 import { FIRST_ROW } from '../cursor.ts';
 import { type AppState, withList, withNotice } from '../state.ts';
 import { withRowsSorted } from './navigate.ts';

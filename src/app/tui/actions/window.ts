@@ -1,7 +1,9 @@
-import type { SelectionContext } from '../../../runtime/catalog/report.ts';
 import { withContext } from '../../../runtime/catalog/view.ts';
-import { describeEffect, effectBetween } from '../../../runtime/catalog/what-if.ts';
-import { formatWindow, USUAL_WINDOWS, windowInEffect } from '../../../runtime/catalog/windows.ts';
+import { effectBetween } from '../../../runtime/catalog/what-if.ts';
+import { windowInEffect } from '../../../runtime/catalog/windows.ts';
+import { describeEffect } from '../../../runtime/model/effect.ts';
+import type { SelectionContext } from '../../../runtime/model/report.ts';
+import { formatWindow, USUAL_WINDOWS } from '../../../runtime/model/report.ts';
 import { isEmptyPick, rememberedContext, saveWindow, type WindowPick } from '../../../runtime/picks.ts';
 import { sentence } from '../../../runtime/wording.ts';
 import { modelsPane } from '../panes/models.ts';

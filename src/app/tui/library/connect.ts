@@ -1,4 +1,5 @@
-import { needsUsage, scanDepthFor } from '../../../runtime/catalog/filter.ts';
+import { scanDepthFor } from '../../../runtime/catalog/filter.ts';
+import { needsUsage } from '../../../runtime/model/filter.ts';
 import { realFileOf } from '../../../runtime/model/skill.ts';
 import { libraryListener } from '../actions/library.ts';
 import { otherAgents } from '../grid.ts';

@@ -1,10 +1,10 @@
 import { span } from '../../../components/line.ts';
-import { matchesWords } from '../../../runtime/catalog/terms.ts';
 import { rememberLast } from '../../../runtime/collections.ts';
 import { briefPath, type Environment } from '../../../runtime/environment.ts';
 import type { Host } from '../../../runtime/hosts/host.ts';
 import { nameOfRoot, writableRoots } from '../../../runtime/lifecycle/roots.ts';
 import type { ManagedSource } from '../../../runtime/lifecycle/types.ts';
+import { matchesWords } from '../../../runtime/model/filter.ts';
 import type { Pane } from './pane.ts';
 
 /** A root to add to, or a managed source, which has its own place. */

@@ -1,9 +1,9 @@
 import { gap, span } from '../../../components/line.ts';
 import { BLANK, type Paragraph, wrapped } from '../../../components/prose.ts';
 import { explain } from '../../../runtime/catalog/explain.ts';
-import { overflows, UNIT_WORDS } from '../../../runtime/catalog/report.ts';
 import type { LibraryView } from '../../../runtime/catalog/view.ts';
 import { rememberLast } from '../../../runtime/collections.ts';
+import { overflows, UNIT_WORDS } from '../../../runtime/model/report.ts';
 import type { ReceiptLog } from '../../../runtime/receipts/log.ts';
 import { lastCatalogBuild } from '../../../runtime/receipts/query.ts';
 import { formatNumber } from '../../../runtime/wording.ts';

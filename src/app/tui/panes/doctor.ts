@@ -1,10 +1,10 @@
 import path from 'node:path';
 import { span } from '../../../components/line.ts';
 import { BLANK } from '../../../components/prose.ts';
-import { matchesWords } from '../../../runtime/catalog/terms.ts';
 import { oncePer, rememberLast } from '../../../runtime/collections.ts';
 import { type Checkup, type Finding, SEVERITIES } from '../../../runtime/doctor/types.ts';
 import { briefPath } from '../../../runtime/environment.ts';
+import { matchesWords } from '../../../runtime/model/filter.ts';
 import { NEAR_MISS } from '../../../runtime/model/skill.ts';
 import { describeCheckup, findingDetail, SEVERITY_TONES } from '../../present/findings.ts';
 import type { Pane } from './pane.ts';

@@ -1,6 +1,6 @@
 import { span } from '../../../components/line.ts';
-import { matchesWords } from '../../../runtime/catalog/terms.ts';
 import { rememberLast } from '../../../runtime/collections.ts';
+import { matchesWords } from '../../../runtime/model/filter.ts';
 import type { Item } from '../cursor.ts';
 import type { HelpSection } from '../state.ts';
 import type { Pane } from './pane.ts';

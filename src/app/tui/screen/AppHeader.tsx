@@ -1,10 +1,10 @@
 import { Header } from '../../../components/Header.tsx';
 import { span } from '../../../components/line.ts';
 import { loadOf } from '../../../runtime/catalog/load.ts';
-import { overflows } from '../../../runtime/catalog/report.ts';
 import type { LibraryView } from '../../../runtime/catalog/view.ts';
-import { followsModel, formatWindow, unknownModelOf } from '../../../runtime/catalog/windows.ts';
+import { followsModel, unknownModelOf } from '../../../runtime/catalog/windows.ts';
 import { shortPath } from '../../../runtime/environment.ts';
+import { formatWindow, overflows } from '../../../runtime/model/report.ts';
 import { percent } from '../../present/load.ts';
 import { budgetText } from '../../present/status.ts';
 import type { AppState } from '../state.ts';

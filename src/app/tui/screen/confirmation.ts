@@ -50,9 +50,13 @@ function describe(
   mostNames: number,
 ): Passage[] {
   if (!plan) return [...told];
-  const group = (label: string, tone: Tone, skills: readonly { name: string; ref: string }[]): Paragraph => {
+  const group = (
+    label: string,
+    tone: Tone,
+    skills: readonly { name: string; ref: string; label?: string }[],
+  ): Paragraph => {
     const areNamesakes = new Set(skills.map(({ name }) => name)).size < skills.length;
-    const names = skills.map((skill) => (areNamesakes ? skill.ref : (effect?.labelOf(skill) ?? skill.name)));
+    const names = skills.map((skill) => (areNamesakes ? skill.ref : (skill.label ?? skill.name)));
     const count = skills.length > 0 ? formatNumber(skills.length) : '';
     return {
       lead: span(`${`${label} ${count}`.padEnd(LABEL_WIDTH - 1)} `, tone),

@@ -1,6 +1,6 @@
 import { crc32 } from 'node:zlib';
-import { advertisedInOrder, type Decision, type Selection } from '../../catalog/report.ts';
 import { groupBy } from '../../collections.ts';
+import { advertisedInOrder, type Decision, type Selection } from '../../model/report.ts';
 import { type Disagreement, differencesOf } from '../differences.ts';
 import type { Agreement } from '../host.ts';
 import { widthOf } from './measure.ts';

@@ -1,4 +1,4 @@
-import type { SelectionContext } from '../../catalog/report.ts';
+import type { SelectionContext } from '../../model/report.ts';
 import { isSet, type Merged } from './merge.ts';
 import type { ListingVariables } from './settings-file.ts';
 

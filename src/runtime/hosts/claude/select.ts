@@ -1,4 +1,4 @@
-import type { Decision, SelectionContext, SkillSelectionReport } from '../../catalog/report.ts';
+import type { Decision, SelectionContext, SkillSelectionReport } from '../../model/report.ts';
 import type { Inventory, Skill } from '../../model/skill.ts';
 import { formatNumber } from '../../wording.ts';
 import { budgetOf } from './budget.ts';

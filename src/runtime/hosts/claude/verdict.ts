@@ -1,4 +1,4 @@
-import type { Decision } from '../../catalog/report.ts';
+import type { Decision } from '../../model/report.ts';
 import type { Skill } from '../../model/skill.ts';
 import { listed } from '../../wording.ts';
 import { isBundled } from './bundled.ts';

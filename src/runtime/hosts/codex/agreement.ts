@@ -1,6 +1,6 @@
 import { crc32 } from 'node:zlib';
-import { catalogText, type Selection } from '../../catalog/report.ts';
 import { groupBy } from '../../collections.ts';
+import { catalogText, type Selection } from '../../model/report.ts';
 import { differencesOf } from '../differences.ts';
 import type { Agreement } from '../host.ts';
 import { ENTRY_LINE, ROOT_LINE } from './entry.ts';

@@ -1,4 +1,4 @@
-import type { SelectionContext } from '../../catalog/report.ts';
+import type { SelectionContext } from '../../model/report.ts';
 
 export interface Model {
   id: string;

@@ -1,4 +1,4 @@
-import type { Decision, Overhead, SelectionContext, SkillSelectionReport } from '../../catalog/report.ts';
+import type { Decision, Overhead, SelectionContext, SkillSelectionReport } from '../../model/report.ts';
 import type { Inventory, Skill } from '../../model/skill.ts';
 import { budgetOf, type Meter } from './budget.ts';
 import { entryLine } from './entry.ts';

@@ -1,5 +1,5 @@
-import { isCut } from '../../catalog/report.ts';
 import type { SetIntent, SettingValues } from '../../changes/plan.ts';
+import { isCut } from '../../model/report.ts';
 import type { Inventory } from '../../model/skill.ts';
 import { formatNumber } from '../../wording.ts';
 import type { BudgetSetting, Tuning } from '../host.ts';

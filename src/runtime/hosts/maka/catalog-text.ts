@@ -1,4 +1,4 @@
-import type { Overhead } from '../../catalog/report.ts';
+import type { Overhead } from '../../model/report.ts';
 import type { FoundSkill } from '../../model/skill.ts';
 
 // Maka's own preamble and notice have these lengths. The wording here is skilltop's, and no longer than they are.

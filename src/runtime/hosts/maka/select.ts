@@ -1,4 +1,4 @@
-import type { Decision, Selection, SelectionContext, SkillSelectionReport } from '../../catalog/report.ts';
+import type { Decision, Selection, SelectionContext, SkillSelectionReport } from '../../model/report.ts';
 import type { Inventory, Skill } from '../../model/skill.ts';
 import { entryCost, entryText, omissionNotice, PREAMBLE } from './catalog-text.ts';
 

@@ -1,5 +1,5 @@
 import { bareCost, type Candidate, compactBudget, fitCompact } from '../../catalog/compact.ts';
-import type { Decision, Selection, SelectionContext, SkillSelectionReport } from '../../catalog/report.ts';
+import type { Decision, Selection, SelectionContext, SkillSelectionReport } from '../../model/report.ts';
 import type { Inventory, Skill } from '../../model/skill.ts';
 
 /** Every reason but `advertised`, which only the fit can give. */

@@ -1,5 +1,5 @@
-import type { Decision } from '../../catalog/report.ts';
 import { groupBy } from '../../collections.ts';
+import type { Decision } from '../../model/report.ts';
 import { type FoundSkill, realFileOf } from '../../model/skill.ts';
 import { isDescribed } from './own.ts';
 import { LABEL } from './places.ts';

@@ -1,5 +1,5 @@
-import type { Decision, Overhead, SelectionContext, SkillSelectionReport } from '../../catalog/report.ts';
 import { selectAll, skillElement } from '../../catalog/unbudgeted.ts';
+import type { Decision, Overhead, SelectionContext, SkillSelectionReport } from '../../model/report.ts';
 import type { Inventory, Skill } from '../../model/skill.ts';
 import { BUILT_IN_COST } from './built-in.ts';
 import { type Config, describeRule, sourceOf } from './config.ts';

@@ -1,3 +1,4 @@
+// The syntax that all filters share.
 import { ok, type Result } from '../result.ts';
 import { foldText } from '../wording.ts';
 
@@ -28,3 +29,11 @@ export function matchesWords(filter: string, text: string): boolean {
   const folded = foldText(text);
   return filterTerms(filter).every((term) => folded.includes(term.text) !== term.negated);
 }
+
+/** Whether a term is the start of `is:TRAIT`. */
+export const abbreviates = (term: string, trait: string) =>
+  term.length > 'is:'.length && `is:${trait}`.startsWith(term);
+
+export const isOnUsage = (term: string) => abbreviates(term, 'used') || abbreviates(term, 'unused');
+
+export const needsUsage = (filter: string) => filterTerms(filter).some(({ text }) => isOnUsage(text));

@@ -1,5 +1,6 @@
+// What a host's selection decides for each skill, and the context that it selects for.
 import { oncePer } from '../collections.ts';
-import type { Inventory } from '../model/skill.ts';
+import type { Inventory } from './skill.ts';
 
 export type Reason =
   'advertised' | 'budget' | 'disabled' | 'invalid' | 'host_incompatible' | 'shadowed' | 'manual' | 'dormant';
@@ -89,4 +90,24 @@ export function catalogText(report: SkillSelectionReport): string {
   return [...fixed('before'), ...advertisedInOrder(report).flatMap(({ entry }) => entry ?? []), ...fixed('after')].join(
     '\n',
   );
+}
+
+/** Context windows that current models have, in tokens. */
+export const USUAL_WINDOWS = [32_000, 128_000, 200_000, 256_000, 400_000, 1_000_000];
+
+const SCALES: Record<string, number> = { '': 1, k: 1e3, m: 1e6 };
+
+/** `200000`, `200,000`, `200k` or `1.5m`. */
+export function parseWindow(text: string): number | undefined {
+  const match = /^(\d+(?:[,_]\d{3})*)(\.\d+(?=\s*[km]))?\s*([km]?)$/.exec(text.trim().toLowerCase());
+  if (!match) return undefined;
+  const [, whole = '', fraction = '', suffix = ''] = match;
+  const tokens = Math.round(Number(whole.replace(/\D/g, '') + fraction) * (SCALES[suffix] ?? 1));
+  return tokens > 0 && Number.isSafeInteger(tokens) ? tokens : undefined;
+}
+
+export function formatWindow(tokens: number | undefined): string {
+  if (tokens === undefined) return 'unknown';
+  if (tokens >= 999_950) return `${Number((tokens / 1e6).toFixed(2))}m`;
+  return tokens >= 1e3 ? `${Number((tokens / 1e3).toFixed(1))}k` : String(tokens);
 }
