@@ -78,6 +78,14 @@ test('the filter, diff and the doctor name the same spare copy', () => {
   expect(box.cli('doctor', 'user:agents:a').stdout).toContain('skilltop remove user:agents:a');
 });
 
+test('removing a copy by name warns if its folder differs from the one that stays', () => {
+  const box = copies('maka', MAKA, AGENTS);
+  const notes = () => box.json('remove', 'user:agents:a', '--dry-run').notes;
+  expect(notes()).toEqual([]);
+  box.write(script(box, AGENTS), 'exit');
+  expect(notes()).toEqual(['No copy that stays has the same files as user:agents:a.']);
+});
+
 test('removing every match leaves a copy for this project and one for all others', () => {
   const box = copies('maka', 'project:maka', 'project:agents', MAKA, AGENTS);
   expect(box.json('remove', '--filter', 'is:duplicate').refs).toEqual(['project:agents:a', 'user:agents:a']);

@@ -15,6 +15,7 @@ import { compareCopies } from '../skills/fingerprint.ts';
 import { counted, listed } from '../wording.ts';
 import { ownFolderOf, rootAround } from './folder.ts';
 import { placeOf, Routes } from './routes.ts';
+import { differenceInFiles } from './spare-copies.ts';
 
 const isLink = (entry: string) => statOrNothing(entry)?.isSymbolicLink() === true;
 
@@ -67,9 +68,18 @@ function notesOnCopies(view: LibraryView, after: LibraryView, gone: ReadonlySet<
     const staying = gone.has(key) ? copiesOf(after, id) : [];
     return staying.length > 0 && staying.every((copy) => compareCopies(copy.skill, skill) === 'differs');
   };
+  const hasOwnFiles = (row: SkillRow) => {
+    const staying = gone.has(row.key) && !isUnlike(row) ? copiesOf(after, row.id) : [];
+    return staying.length > 0 && staying.every((copy) => differenceInFiles(row, copy));
+  };
   return [
     ...noteOn(view, heirs, (names) => `That stops shadowing ${names}.`),
     ...noteOn(view, skillRows(view).filter(isUnlike), (names) => `No copy that stays has the text of ${names}.`),
+    ...noteOn(
+      view,
+      skillRows(view).filter(hasOwnFiles),
+      (names) => `No copy that stays has the same files as ${names}.`,
+    ),
   ];
 }
 

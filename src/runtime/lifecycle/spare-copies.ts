@@ -74,7 +74,8 @@ function lossToAgent(copy: SkillRow, other: SkillRow, isEarlier: boolean): strin
   return standsIn ? undefined : `it comes before ${other.key}`;
 }
 
-function differenceInFiles(copy: SkillRow, other: SkillRow): string | undefined {
+/** Why the files beside two skills cannot be taken for equal. */
+export function differenceInFiles(copy: SkillRow, other: SkillRow): string | undefined {
   try {
     const names = compareFolders(copy.path, other.path)?.map(({ name }) => name);
     if (!names) return 'it has too many files to compare';
