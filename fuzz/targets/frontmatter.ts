@@ -32,28 +32,28 @@ fuzz('frontmatter', {
     }),
   'a repair keeps the body, adds only quotes, and is final': () =>
     fc.property(files, (text) => {
-      const { bytes, slips, doubt } = repair(text);
+      const { bytes, problems, whyNotRepaired } = repair(text);
       const repaired = bytes.toString();
-      if (doubt || slips.length === 0) return repaired === text;
+      if (whyNotRepaired || problems.length === 0) return repaired === text;
       const { bodyStart } = splitFrontmatter(text);
       if (bodyStart) expect(repaired.slice(splitFrontmatter(repaired).bodyStart)).toBe(text.slice(bodyStart));
       const inkOf = (text) => [...text.replace(/["'\s]/g, '')].sort().join('');
       expect(inkOf(repaired)).toBe(inkOf(text));
-      expect(repairBytes(bytes)).toMatchObject({ bytes, slips: [] });
+      expect(repairBytes(bytes)).toMatchObject({ bytes, problems: [] });
     }),
   'a repaired block parses, and CRLF makes no difference': () =>
     fc.property(sound, (soup) => {
       const text = soup.replaceAll('\r', '');
       const [plain, crlf] = [repair(text), repair(text.replaceAll('\n', '\r\n'))];
       expect(crlf.bytes.toString()).toBe(plain.bytes.toString().replaceAll('\n', '\r\n'));
-      if (!plain.doubt && plain.slips.length > 0)
+      if (!plain.whyNotRepaired && plain.problems.length > 0)
         expect(parse(splitFrontmatter(plain.bytes.toString()).yaml, { logLevel: 'error' })).toHaveProperty('name');
     }),
   'any bytes are repaired or left': () =>
     fc.property(files, oneOf('utf8', 'utf16le', 'latin1'), fc.uint8Array({ maxLength: 3 }), (text, encoding, tail) => {
       const original = Buffer.concat([Buffer.from(text, encoding), tail]);
-      const { bytes, doubt } = repairBytes(original);
-      return !doubt || bytes.equals(original);
+      const { bytes, whyNotRepaired } = repairBytes(original);
+      return !whyNotRepaired || bytes.equals(original);
     }),
   'time is linear': () => growsLinearly(TOKENS, (text) => repair(`---\ndescription: ${text}\n---\n`)),
   'time is linear in the fields': () =>

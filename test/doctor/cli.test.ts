@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { applyRepairs, planRepairs } from '../../src/runtime/doctor/plan.ts';
+import { applyRepairs, planRepairs } from '../../src/runtime/doctor/repair-plan.ts';
 import { HOSTS } from '../../src/runtime/hosts/index.ts';
 import { start } from '../terminal/start.ts';
 import { clinic, skillWith, treeOf } from './helpers.ts';
@@ -125,7 +125,7 @@ describe('doctor --fix', () => {
     box.link(path.dirname(box.add('far', COLON, undefined, box.top)), path.join(box.local, 'far'));
     for (const name of ['skill.md', 'Skill.md']) box.write(path.join(box.user, 'two', name), skillWith('two', QUOTED));
 
-    const shown = planRepairs(box.env, await box.checkup());
+    const shown = await planRepairs(box.env, await box.checkup());
     fs.appendFileSync(edited, 'More.');
     const { outcome, skipped } = await applyRepairs({ host: 'mevedel' }, box.env, shown);
     expect(outcome.value.edits).toHaveLength(1);

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { checkLibrary, viewsForCheckup } from '../../src/runtime/doctor/checkup.ts';
+import { checkLibrary, loadCheckupViews } from '../../src/runtime/doctor/checkup.ts';
 import { sandbox } from '../support/sandbox.ts';
 
 export const skillWith = (name, lines, body = 'Do it.') => `---\nname: ${name}\n${lines}\n---\n${body}\n`;
@@ -10,7 +10,7 @@ export function clinic(hostId = 'maka') {
   const box = sandbox(hostId);
   box.env.variables.GEMINI_CLI_TRUST_WORKSPACE = 'true';
   const [user, local] = ['user', 'project'].map((scope) => box.rootOf(`${scope}:${box.host.ownSource}`));
-  const checkup = async () => checkLibrary(await viewsForCheckup({ host: box.host, env: box.env, context: {} }));
+  const checkup = async () => checkLibrary(await loadCheckupViews({ host: box.host, env: box.env, context: {} }));
   return {
     ...box,
     ...{ user, local, checkup },

@@ -56,7 +56,7 @@ describe('a value', () => {
     'hooks:\n  - run: |\n      a: b: c',
   ])('%j is sound, and stays', (written) => {
     const bytes = Buffer.from(fileWith(written));
-    expect(repairBytes(bytes)).toEqual({ bytes, slips: [] });
+    expect(repairBytes(bytes)).toEqual({ bytes, problems: [] });
   });
 
   it.each([
@@ -70,7 +70,7 @@ describe('a value', () => {
     ['description: When: a\ndescription: b', 'do not mend'],
   ])('%j is not certain', (written, cause) => {
     const bytes = Buffer.from(fileWith(written));
-    expect(repairBytes(bytes)).toMatchObject({ bytes, doubt: expect.stringContaining(cause) });
+    expect(repairBytes(bytes)).toMatchObject({ bytes, whyNotRepaired: expect.stringContaining(cause) });
   });
 });
 
@@ -95,8 +95,8 @@ describe('the top of a file', () => {
   it('keeps bytes of the body that are not UTF-8, and leaves such frontmatter alone', () => {
     const latin1 = (lines, body) => Buffer.from(fileWith(lines) + body, 'latin1');
     expect(repairBytes(latin1('description: a: b', 'é')).bytes).toEqual(latin1('description: "a: b"', 'é'));
-    expect(repairBytes(latin1('description: é: b', '')).doubt).toContain('not UTF-8');
-    expect(repairBytes(utf16(CLEAN).subarray(0, -1)).doubt).toContain('UTF-16');
+    expect(repairBytes(latin1('description: é: b', '')).whyNotRepaired).toContain('not UTF-8');
+    expect(repairBytes(utf16(CLEAN).subarray(0, -1)).whyNotRepaired).toContain('UTF-16');
   });
 });
 
@@ -116,13 +116,13 @@ describe('any repair', () => {
     const noise = joined(...'a:#"\'\\[]{}*&!|>@`-, é', ': ', ' #', '\n  ', '\n').map((parts) => parts.join(''));
     const property = fc.property(noise, dressing, (value, dress) => {
       const original = dressed(value, dress);
-      const { bytes, doubt } = repairBytes(original);
-      if (doubt) return bytes === original;
+      const { bytes, whyNotRepaired } = repairBytes(original);
+      if (whyNotRepaired) return bytes === original;
       const text = bytes.toString();
       const body = (dress.top.trim() ? dress.top : '') + dress.body;
       expect(text.slice(splitFrontmatter(text).bodyStart)).toBe(body.replaceAll('\n', dress.lineEnd));
       expect(fieldsOf(text)).toMatchObject({ name: 'a', license: 'MIT' });
-      expect(repairBytes(bytes)).toEqual({ bytes, slips: [] });
+      expect(repairBytes(bytes)).toEqual({ bytes, problems: [] });
     });
     fc.assert(property, options);
   });
@@ -131,10 +131,10 @@ describe('any repair', () => {
     const words = joined('Use', 'when:', '#ops', '`x`', '@a', '*b*', '[beta]', '"c"', "it's", 'C:\\d', '{e}', '5%');
     const property = fc.property(words, dressing, (parts, dress) => {
       const value = `${parts.join(' ')} end`;
-      const { bytes, doubt } = repairBytes(dressed(value, dress));
+      const { bytes, whyNotRepaired } = repairBytes(dressed(value, dress));
       // YAML has it right that a comment follows a closed quote, and a backslash there could be an escape.
       fc.pre(!/^"c" (#|.*\\)/.test(value));
-      expect([doubt, fieldsOf(bytes.toString()).description]).toEqual([undefined, value]);
+      expect([whyNotRepaired, fieldsOf(bytes.toString()).description]).toEqual([undefined, value]);
     });
     fc.assert(property, options);
   });

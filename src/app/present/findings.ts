@@ -2,10 +2,12 @@ import { gap, type Line, span, type Tone } from '../../components/line.ts';
 import { type Passage, wrapped } from '../../components/prose.ts';
 import { keepEnd, startOf, visible, widthOf } from '../../components/text.ts';
 import { groupBy } from '../../runtime/collections.ts';
-import type { Skipped } from '../../runtime/doctor/plan.ts';
-import { type Checkup, type Finding, type HostEffect, SEVERITIES, type Severity } from '../../runtime/doctor/types.ts';
+import type { SkippedRepair } from '../../runtime/doctor/repair-plan.ts';
+import type { Checkup, Finding, HostEffect } from '../../runtime/doctor/types.ts';
+import { SEVERITIES, type Severity } from '../../runtime/model/problem.ts';
 import { STATUS_WORDS } from '../../runtime/model/row.ts';
 import { counted, listed, sentence } from '../../runtime/wording.ts';
+import { describeRemedy } from './remedy.ts';
 
 /** How a front end writes a path. */
 export type PathShown = (file: string) => string;
@@ -15,7 +17,7 @@ export const SEVERITY_TONES: Record<Severity, Tone> = { error: 'bad', warning: '
 const GUTTER = 6;
 const below = (text: string, tone: Tone = 'dim') => ({ lead: span(`${' '.repeat(GUTTER)}= `, 'dim'), text, tone });
 
-const isLeftAlone = ({ file }: Finding) => file.keeper !== undefined && !file.isNamed;
+const isLeftAlone = ({ file }: Finding) => file.ownership !== undefined && !file.isNamed;
 
 const placeOf = ({ path, line, column }: Finding, shown: PathShown) =>
   [shown(path), line, column].filter((part) => part !== undefined).join(':');
@@ -25,7 +27,7 @@ export function findingLines(finding: Finding, shown: PathShown, width: number):
   const { severity, code, message, remedy, repair, effects } = finding;
   const advice = repair
     ? below(`--fix can ${repair}${isLeftAlone(finding) ? ', if you name the skill' : ''}.`, 'good')
-    : remedy && below(remedy, 'plain');
+    : remedy && below(describeRemedy(remedy, 'command'), 'plain');
   return [
     [
       span(`${placeOf(finding, shown)}: `, 'strong'),
@@ -41,7 +43,7 @@ export function findingLines(finding: Finding, shown: PathShown, width: number):
 /** For the app, whose key stands in for `--fix`. */
 export function findingDetail(finding: Finding, shown: PathShown, width: number): Passage[] {
   const { message, remedy, repair, effects } = finding;
-  const advice = repair ? `r can ${repair}.` : remedy;
+  const advice = repair ? `r can ${repair}.` : remedy && describeRemedy(remedy, 'app');
   return [
     { text: placeOf(finding, shown), tone: 'title' },
     { text: message },
@@ -93,7 +95,7 @@ function describeEffects(effects: readonly HostEffect[]): string[] {
 export const countOf = ({ findings }: Checkup, severity: Severity) =>
   findings.filter((finding) => finding.severity === severity).length;
 
-export const skillCountOf = ({ files }: Checkup) => files.filter(({ examination }) => examination).length;
+export const skillCountOf = ({ files }: Checkup) => files.filter(({ analysis }) => analysis).length;
 
 /** How many files a repair would change. */
 export const repairableCountOf = ({ findings }: Checkup) =>
@@ -105,14 +107,14 @@ export function describeCheckup(checkup: Checkup): string {
     const count = countOf(checkup, severity);
     return count > 0 ? counted(count, severity) : [];
   });
-  const { judges } = checkup;
-  const agents = judges.length > 3 ? counted(judges.length, 'agent') : listed(judges.map(({ label }) => label));
+  const { hosts } = checkup;
+  const agents = hosts.length > 3 ? counted(hosts.length, 'agent') : listed(hosts.map(({ label }) => label));
   return sentence(
     `checked ${counted(skillCountOf(checkup), 'skill')} for ${agents}: ${listed(counts) || 'no findings'}`,
   );
 }
 
-export const skippedLine = ({ path, message }: Skipped, shown: PathShown): Line => [
+export const skippedLine = ({ path, message }: SkippedRepair, shown: PathShown): Line => [
   span(`${shown(path)}: `, 'strong'),
   span('Not repaired. ', 'warn'),
   span(message),
@@ -131,8 +133,10 @@ export const findingJson = ({
   repair,
   effects,
 }: Finding) => ({
-  ...{ path, line, column, severity, code, message, remedy, repair },
-  ref: file.sightings.find(({ metadata }) => metadata)?.key,
+  ...{ path, line, column, severity, code, message },
+  remedy: remedy && describeRemedy(remedy, 'command'),
+  repair,
+  ref: file.verdicts.find(({ metadata }) => metadata)?.key,
   text: excerpt?.text,
   effects: effects.map(({ host, ...effect }) => ({ host: host.id, ...effect })),
 });

@@ -30,6 +30,10 @@ export function describeRemedy(remedy: Remedy, frontEnd: FrontEnd): string {
       return either(`"skilltop doctor --fix" can ${remedy.summary}.`, `The doctor (c) can ${remedy.summary}.`);
     case 'use-copy':
       return either('To pick one: skilltop review --use REF', 'Press t on a copy to use it.');
+    case 'compare':
+      return either(`To compare them: skilltop diff ${remedy.refs.join(' ')}`, `d on ${remedy.refs[1]} compares them.`);
+    case 'check-all-hosts':
+      return either('--host all checks those too.', '"skilltop doctor --host all" checks those too.');
     case 'undo':
       return either(
         `To pass over it to "${remedy.summary}": skilltop undo ${remedy.id}`,

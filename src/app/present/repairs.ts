@@ -1,5 +1,5 @@
 import { type Line, span } from '../../components/line.ts';
-import type { FileRepair } from '../../runtime/doctor/plan.ts';
+import type { FileRepair } from '../../runtime/doctor/repair-plan.ts';
 import { textOf } from '../../runtime/skills/content.ts';
 import { listed } from '../../runtime/wording.ts';
 import { diffLines } from './diff.ts';

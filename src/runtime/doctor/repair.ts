@@ -1,73 +1,75 @@
+// Repairs the text of a skill file, as a pure function of its bytes.
+
 import { replaced } from '../invocation/text-ranges.ts';
 import { valueAt } from '../key-path.ts';
 import { describeBytes, LIMITS } from '../limits.ts';
+import type { SourceRange } from '../model/problem.ts';
 import { encodingOf, textOf } from '../skills/content.ts';
 import { lineAt, splitFrontmatter } from '../skills/frontmatter.ts';
 import { parseYamlBlock } from '../skills/yaml.ts';
-import { entriesOf } from './entries.ts';
-import { type Quoting, quotingOf } from './quoting.ts';
-import { spotsIn } from './spots.ts';
-import type { Slip } from './types.ts';
+import { parseEntries, proposeQuoting, type Quoting } from './quoting.ts';
+import type { RepairableProblem } from './types.ts';
 
 export interface Repair {
-  /** The same bytes where there is no slip, or a doubt. */
+  /** The original bytes, where nothing is wrong or no repair is certain. */
   bytes: Buffer;
-  slips: Slip[];
-  /** Why the file is left as it is, as a clause. */
-  doubt?: string;
+  problems: RepairableProblem[];
+  /** Why a faulty file is left as it is, as a clause. */
+  whyNotRepaired?: string;
 }
 
-// A title, blank lines, or both may stand above the block.
-const OPENING = /^(\uFEFF*)((?:[ \t]*\r?\n){0,30})((?:#{1,6}[ \t].*\r?\n(?:[ \t]*\r?\n){0,30})?)(---[ \t]*(\r?\n))/;
-const LABEL = /^(name|description) *:/im;
+/** All that stands before the body, in the file's order, and the line ending that the file uses. */
+type Head = Record<'bom' | 'blank' | 'title' | 'opening' | 'yaml' | 'closing' | 'lineEnd', string>;
 
-const atTop = (code: string, message: string, repair: string, length = 1, line = 1): Slip => ({
-  ...{ code, message, repair },
-  ...{ line, column: 1, length, lines: [1, line] },
-});
+/** The opening `---`, after any byte order marks, blank lines and title. */
+const BLOCK_OPENING =
+  /^(\uFEFF*)((?:[ \t]*\r?\n){0,30})((?:#{1,6}[ \t].*\r?\n(?:[ \t]*\r?\n){0,30})?)(---[ \t]*(\r?\n))/;
+const SKILL_FIELD = /^(name|description) *:/im;
 
-const UTF_16 = atTop('unreadable_encoding', 'The file is saved as UTF-16.', 'save as UTF-8');
-export const BOM = atTop('byte_order_mark', 'The file starts with a byte order mark (BOM).', 'remove the BOM');
+function problemAtTop(code: string, message: string, repair: string, length = 1, line = 1): RepairableProblem {
+  return { severity: 'warning', code, message, repair, line, column: 1, length, lines: [1, line] };
+}
 
-/** Gives the text that the author of a skill file meant, and keeps every other byte. */
+const UTF_16 = problemAtTop('unreadable_encoding', 'The file is saved as UTF-16.', 'save as UTF-8');
+
+export const BOM = problemAtTop('byte_order_mark', 'The file starts with a byte order mark (BOM).', 'remove the BOM');
+
+/** Makes the file say what its author meant, and keeps every other byte. */
 export function repairBytes(original: Buffer): Repair {
   const isUtf16 = encodingOf(original) !== 'utf-8';
   const text = textOf(original);
-  const parts = partsOf(text);
-  const slips = [...(isUtf16 ? [UTF_16] : []), ...slipsAbove(parts), ...(parts.bom ? [BOM] : [])];
-  const leave = (doubt: string) => ({ bytes: original, slips, doubt });
-  if (isUtf16 && /[\0\uFFFD]/.test(text)) return leave('it is not sound UTF-16');
+  const parts = splitHead(text);
+  const problems = [...(isUtf16 ? [UTF_16] : []), ...problemsAboveBlock(parts), ...(parts.bom ? [BOM] : [])];
+  const leaveAsIs = (whyNotRepaired: string) => ({ bytes: original, problems, whyNotRepaired });
+  if (isUtf16 && /[\0\uFFFD]/.test(text)) return leaveAsIs('it is not sound UTF-16');
   if (parts.yaml.length > LIMITS.frontmatterBytes)
-    return leave(`its frontmatter is over the limit of ${describeBytes(LIMITS.frontmatterBytes)}`);
+    return leaveAsIs(`its frontmatter is over the limit of ${describeBytes(LIMITS.frontmatterBytes)}`);
 
   const { bom, blank, title, opening, yaml, closing, lineEnd } = parts;
-  const results = entriesOf(yaml).flatMap((entry) => quotingOf(yaml, entry) ?? []);
+  const results = parseEntries(yaml).flatMap((entry) => proposeQuoting(yaml, entry) ?? []);
   const quotings = results.flatMap((result) => (result.ok ? result.value : []));
   const above = bom + blank + title + opening;
-  slips.push(...slipsOf(quotings, text, above.length));
+  problems.push(...quotingProblems(quotings, text, above.length));
 
   const block = opening + replaced(yaml, quotings) + closing;
-  const fault = opening ? faultIn(block, quotings) : undefined;
-  if (fault) return leave(results.find((result) => !result.ok)?.message ?? fault);
-  if (slips.length === 0) return { bytes: original, slips };
+  const fault = opening ? verifyRepair(block, quotings) : undefined;
+  if (fault) return leaveAsIs(results.find((result) => !result.ok)?.message ?? fault);
+  if (problems.length === 0) return { bytes: original, problems };
 
   // The body is never decoded and encoded again, so bytes in it that are not UTF-8 stay.
   const bytes = isUtf16 ? Buffer.from(text) : original;
   const head = Buffer.from(above + yaml + closing);
-  if (!head.equals(bytes.subarray(0, head.length))) return leave('its frontmatter is not UTF-8');
+  if (!head.equals(bytes.subarray(0, head.length))) return leaveAsIs('its frontmatter is not UTF-8');
   const newHead = block + (title && !closing.endsWith('\n') ? lineEnd : '') + title;
-  return { bytes: Buffer.concat([Buffer.from(newHead), bytes.subarray(head.length)]), slips };
+  return { bytes: Buffer.concat([Buffer.from(newHead), bytes.subarray(head.length)]), problems };
 }
 
-type Parts = Record<'bom' | 'blank' | 'title' | 'opening' | 'yaml' | 'closing' | 'lineEnd', string>;
-
-/** In the file's order, all that stands before the body. */
-function partsOf(text: string): Parts {
-  const [top = '', bom = '', blank = '', title = '', opening = '', lineEnd = ''] = OPENING.exec(text) ?? [];
+function splitHead(text: string): Head {
+  const [top = '', bom = '', blank = '', title = '', opening = '', lineEnd = ''] = BLOCK_OPENING.exec(text) ?? [];
   const split = splitFrontmatter(opening + text.slice(top.length));
   const block = split.kind === 'block' ? text.slice(top.length, top.length + split.bodyStart - opening.length) : '';
-  // Below other text, two rules with no label between them are part of the body.
-  if (!opening || ((blank || title) && !LABEL.test(block))) {
+  // Below other text, two `---` lines with no name or description between them are rules in the body.
+  if (!opening || ((blank || title) && !SKILL_FIELD.test(block))) {
     const none = { blank: '', title: '', opening: '', yaml: '', closing: '', lineEnd };
     return { ...none, bom: /^\uFEFF*/.exec(text)?.[0] ?? '' };
   }
@@ -75,25 +77,31 @@ function partsOf(text: string): Parts {
   return { bom, blank, title, opening, yaml: block.slice(0, end), closing: block.slice(end), lineEnd };
 }
 
-function slipsAbove({ blank, title }: Parts): Slip[] {
+function problemsAboveBlock({ blank, title }: Head): RepairableProblem[] {
   const code = 'misplaced_frontmatter';
-  if (!title) return blank ? [atTop(code, 'A blank line stands above the ---.', 'remove what is above the ---')] : [];
+  if (!title)
+    return blank ? [problemAtTop(code, 'A blank line stands above the ---.', 'remove what is above the ---')] : [];
   const line = lineAt(blank, blank.length);
-  return [atTop(code, 'A title stands above the ---.', 'move the title to the body', title.trimEnd().length, line)];
+  return [
+    problemAtTop(code, 'A title stands above the ---.', 'move the title to the body', title.trimEnd().length, line),
+  ];
 }
 
-function slipsOf(quotings: readonly Quoting[], text: string, blockStart: number): Slip[] {
-  const spotAt = spotsIn(text);
-  const lineOf = (offset: number) => spotAt(blockStart + offset, 0).line;
+function quotingProblems(quotings: readonly Quoting[], text: string, blockStart: number): RepairableProblem[] {
+  const rangeAt = rangeFinder(text);
+  const lineOf = (offset: number) => rangeAt(blockStart + offset, 0).line;
   return quotings.map(({ code, message, fault, entry }) => ({
-    ...{ code, message, repair: `quote ${entry.key}` },
-    ...spotAt(blockStart + fault.start, fault.length),
+    severity: 'warning',
+    code,
+    message,
+    repair: `quote ${entry.key}`,
+    ...rangeAt(blockStart + fault.start, fault.length),
     lines: [lineOf(entry.offset), lineOf(entry.end)],
   }));
 }
 
-/** Reads the repaired block as the strictest host would. */
-function faultIn(block: string, quotings: readonly Quoting[]): string | undefined {
+/** Reads the repaired block as the strictest host would, and says what is still wrong with it. */
+function verifyRepair(block: string, quotings: readonly Quoting[]): string | undefined {
   const split = splitFrontmatter(block);
   if (split.kind !== 'block') return 'its frontmatter is never closed';
   if (!/^[ \t]*[^#\s]/m.test(split.yaml)) return undefined;
@@ -101,4 +109,17 @@ function faultIn(block: string, quotings: readonly Quoting[]): string | undefine
   if (!parsed.ok) return 'its frontmatter has a fault that quotes do not mend';
   const misread = quotings.find(({ entry, meant }) => valueAt(parsed.fields, entry.path) !== meant);
   return misread && `${misread.entry.key} would not read as it is written`;
+}
+
+/** Makes a function that gives the line and column of an offset. It is quick for an offset near the one before. */
+export function rangeFinder(text: string): (offset: number, length: number) => SourceRange {
+  let [line, start] = [1, 0];
+  return (offset, length) => {
+    for (; offset < start; line--) start = start < 2 ? 0 : text.lastIndexOf('\n', start - 2) + 1;
+    for (let end = text.indexOf('\n', start); end >= 0 && end < offset; end = text.indexOf('\n', start)) {
+      start = end + 1;
+      line++;
+    }
+    return { line, column: offset - start + 1, length };
+  };
 }

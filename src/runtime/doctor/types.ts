@@ -1,105 +1,88 @@
 import type { Host } from '../hosts/host.ts';
 import type { Mark } from '../invocation/authored.ts';
+import type { Problem, Severity, SourceRange } from '../model/problem.ts';
 import type { Status } from '../model/row.ts';
 import type { Fingerprint, Metadata } from '../model/skill.ts';
 
-/** The gravest first. */
-export const SEVERITIES = ['error', 'warning', 'note'] as const;
+/** A file that may be a script: it has no extension, or that of a scripting language. */
+export const SCRIPT_NAME = /^[^.]+$|\.(sh|bash|zsh|fish|py|rb|pl|php|lua|r|[cm]?[jt]s)$/i;
 
-export type Severity = (typeof SEVERITIES)[number];
-
-/** Lines and columns count from 1, and columns in UTF-16 units, as editors do. */
-export interface Spot {
-  line: number;
-  column: number;
-  length: number;
-}
-
-/** What one host, or one of skilltop's own checks, has to say of a file. */
-export interface Remark extends Partial<Spot> {
-  severity: Severity;
-  code: string;
-  message: string;
-  remedy?: string;
-  field?: string;
-  /** Where it is not the file's usual path. */
-  path?: string;
-}
-
-/** A fault in a file's text that has one certain repair. */
-export interface Slip extends Spot {
-  code: string;
-  message: string;
-  /** "quote description". */
+/** A problem in a file's text that has one certain repair. */
+export interface RepairableProblem extends Problem {
+  /** What the repair does, as in "quote description". */
   repair: string;
-  /** The lines that the faulty part spans. */
+  /** The lines of the whole faulty part. What a host reports on any of them is taken for the same problem. */
   lines: readonly [first: number, last: number];
 }
 
-/** All that depends on a file's bytes alone, so it is cached by fingerprint. */
-export interface Examination {
+/** What can be told from a file's bytes alone, which is why it can be cached by fingerprint. */
+export interface FileAnalysis {
   digest: string;
-  /** It has a name or a description, as a skill does. */
-  isLabelled: boolean;
-  slips: readonly Slip[];
-  /** Why its text is not repaired, where it has a fault. */
-  doubt?: string;
-  remarks: readonly Remark[];
-  /** The lines of the fields that state requirements. */
+  /** Its frontmatter has a name or a description. */
+  hasSkillFields: boolean;
+  repairable: readonly RepairableProblem[];
+  /** Why a faulty text is left as it is, as a clause. */
+  whyNotRepaired?: string;
+  /** The problems that have no repair. */
+  problems: readonly Problem[];
+  /** The `required-tools` and `required-capabilities` fields that it has. */
   requirements: readonly { field: string; line: number }[];
-  links: readonly (Spot & { target: string })[];
-  /** Paths in the body that may be scripts. */
+  /** The relative links in its body. */
+  links: readonly (SourceRange & { target: string })[];
+  /** Paths in its body that may be scripts. */
   scripts: readonly string[];
-  marks: readonly (Spot & Mark)[];
+  /** Each `!$NAME` in its body. */
+  dependencies: readonly (SourceRange & Mark)[];
 }
 
-/** A host's meeting with a file under one path. */
-export interface Sighting {
+/** What one host makes of a file that it finds under one path. */
+export interface HostVerdict {
   host: Host;
   path: string;
-  /** `valid` stands for any status of a skill that is not installed. */
+  /** A skill that is not installed has no place in a catalog, so at best it is `valid`. */
   status: Status | 'valid';
-  /** Of its row, where it has one. */
+  /** The key of its row, where it has one. */
   key?: string;
+  /** Absent where the host does not read the file. */
   metadata?: Metadata;
-  remarks: Remark[];
+  problems: Problem[];
 }
 
 /** One real file, however many paths lead to it. It may also be a folder or link that a host cannot use. */
 export interface CheckedFile {
+  /** The path that is shown. */
   path: string;
   realPath: string;
-  /** Where a scan has taken it already. */
+  /** Present where a scan has taken it already. */
   fingerprint?: Fingerprint;
-  sightings: Sighting[];
+  verdicts: HostVerdict[];
   /** From skilltop's own checks, which hold for every host. */
-  remarks: Remark[];
-  examination?: Examination;
-  /** What makes it someone else's to change, to complete "It ...". */
-  keeper?: string;
-  /** The user asked for this very skill. */
+  problems: Problem[];
+  /** Absent unless it is a Markdown file that could be read. */
+  analysis?: FileAnalysis;
+  /** Present where it is someone else's to change. It completes "It ...", as in "belongs to a plugin". */
+  ownership?: string;
+  /** The user asked for this very skill, which allows its repair whoever owns it. */
   isNamed?: boolean;
-  /** A settings file may hold secrets, so none of it is ever shown. */
+  /** Present for a settings file. That may hold secrets, so none of its text is ever shown. */
   settings?: { isOnlyBom: boolean };
 }
 
+/** What a finding means for one host. */
 export interface HostEffect {
   host: Host;
-  status: Sighting['status'];
-  /** Absent where this host finds no fault here. */
+  status: HostVerdict['status'];
+  /** Absent where this host does not mind. */
   severity?: Severity;
-  /** What it says beyond the finding's message. */
+  /** What this host says beyond the finding's message. */
   detail?: string;
 }
 
-export interface Finding extends Partial<Spot> {
+/** A problem as the doctor reports it: once for all hosts, with the faulty line and its effect on each. */
+export interface Finding extends Problem {
   file: CheckedFile;
   path: string;
-  severity: Severity;
-  code: string;
-  message: string;
-  remedy?: string;
-  /** The offending line, or the part of a long one around the fault. `start` and `length` place the fault in it. */
+  /** The faulty line, or the part of a long one around the fault. `start` and `length` place the fault in it. */
   excerpt?: { text: string; start: number; length: number };
   effects: readonly HostEffect[];
   /** What a repair would do about it. */
@@ -107,11 +90,11 @@ export interface Finding extends Partial<Spot> {
 }
 
 export interface Checkup {
-  /** The hosts whose errors count. */
-  judges: readonly Host[];
+  /** The hosts that it was made for. A problem that only others have is one step less severe. */
+  hosts: readonly Host[];
   files: readonly CheckedFile[];
-  /** By file, the files with the gravest findings last, and then by line. */
+  /** By file and then by line. The files with the most severe findings come last, where a terminal shows them. */
   findings: readonly Finding[];
-  /** About a library as a whole. */
-  notes: readonly string[];
+  /** About the library as a whole. */
+  notes: readonly Pick<Problem, 'message' | 'remedy'>[];
 }

@@ -20,6 +20,8 @@ export type RemedyAction =
   /** `summary` completes "it can", as in "quote the description". */
   | { kind: 'repair'; summary: string }
   | { kind: 'use-copy' }
+  | { kind: 'compare'; refs: readonly [string, string] }
+  | { kind: 'check-all-hosts' }
   /** Undo an earlier change, past one that cannot be undone. */
   | { kind: 'undo'; id: string; summary: string };
 

@@ -1,7 +1,7 @@
 import { type Line, plainText, span } from '../../../components/line.ts';
 import { wrapped } from '../../../components/prose.ts';
 import type { LibraryView } from '../../../runtime/catalog/view.ts';
-import { applyRepairs, planRepairs, type Repairs } from '../../../runtime/doctor/plan.ts';
+import { applyRepairs, planRepairs, type RepairPlan } from '../../../runtime/doctor/repair-plan.ts';
 import { ALL_HOSTS } from '../../../runtime/model/row.ts';
 import { ok, type Result, refuse } from '../../../runtime/result.ts';
 import { counted } from '../../../runtime/wording.ts';
@@ -17,9 +17,9 @@ import type { Doctor, Visit } from './doctor.ts';
 /** Shows the repairs and makes them. What was done comes last, where it stays in sight. */
 export async function fix({ setting, options }: Request, doctor: Doctor, before: Visit): Promise<Result<Answer>> {
   const { host, env } = setting;
-  const diffsOf = ({ repairs }: Repairs) =>
+  const diffsOf = ({ repairs }: RepairPlan) =>
     repairs.flatMap((repair): Line[] => [...repairLines(repair, doctor.shown), []]);
-  const planned = planRepairs(env, before.checkup);
+  const planned = await planRepairs(env, before.checkup);
   const asks = planned.repairs.length > 0 && !options.dryRun && canAsk(options);
   const origin = { host: host.id, across: options.host === ALL_HOSTS || undefined };
   if (asks) {

@@ -5,8 +5,8 @@ import { wrapped } from '../../../components/prose.ts';
 import { resolveTarget } from '../../../runtime/catalog/targets.ts';
 import type { LibraryView } from '../../../runtime/catalog/view.ts';
 import { rememberLast } from '../../../runtime/collections.ts';
-import { checkLibrary, checkPaths, viewsForCheckup } from '../../../runtime/doctor/checkup.ts';
-import { inheritKeepers } from '../../../runtime/doctor/installed.ts';
+import { checkLibrary, checkPaths, loadCheckupViews } from '../../../runtime/doctor/checkup.ts';
+import { markOwners } from '../../../runtime/doctor/collect.ts';
 import type { Checkup } from '../../../runtime/doctor/types.ts';
 import { briefPath } from '../../../runtime/environment.ts';
 import { ALL_HOSTS } from '../../../runtime/model/row.ts';
@@ -21,6 +21,7 @@ import {
   repairableCountOf,
   skillCountOf,
 } from '../../present/findings.ts';
+import { withRemedy } from '../../present/remedy.ts';
 import type { Request, Run } from '../command.ts';
 import { rowsFor } from '../targets.ts';
 
@@ -59,7 +60,7 @@ function doctorFor(request: Request<Own>): Doctor {
 
   async function visit(): Promise<Result<Visit>> {
     if (places.length > 0) return places.length === args.length ? visitPaths(request, places) : noSuchPath(args);
-    const views = await viewsForCheckup(setting);
+    const views = await loadCheckupViews(setting);
     const [view] = views;
     if (args.length > 0 && !rows) {
       const named = rowsFor(view, args);
@@ -93,20 +94,22 @@ async function visitPaths({ setting, options }: Request<Own>, places: readonly s
   const checked = await checkPaths(setting.env, places, isForOne ? [setting.host] : undefined);
   if (!checked.ok) return checked;
   if (!options.fix) return ok({ checkup: checked.value });
-  const views = await viewsForCheckup(setting);
-  inheritKeepers(checked.value.files, views);
+  const views = await loadCheckupViews(setting);
+  await markOwners(checked.value.files, views);
   return ok({ checkup: checked.value, view: views[0] });
 }
 
 const findingsFor = ({ findings }: Checkup, { quiet }: Partial<Own>) =>
   quiet ? findings.filter(({ severity }) => severity !== 'note') : findings;
 
+const notesOf = ({ notes }: Checkup) => notes.map((note) => withRemedy(note, 'command'));
+
 function* checkupLines(checkup: Checkup, options: Partial<Own>, shown: PathShown, width: number): Generator<Line> {
   for (const finding of findingsFor(checkup, options)) yield* [...findingLines(finding, shown, width), []];
   const repairable = options.fix ? 0 : repairableCountOf(checkup);
   yield* wrapped(
     [
-      ...(options.quiet ? [] : checkup.notes).map((text) => ({ text, tone: 'dim' as const })),
+      ...(options.quiet ? [] : notesOf(checkup)).map((text) => ({ text, tone: 'dim' as const })),
       { text: describeCheckup(checkup), tone: 'strong' },
       ...(repairable > 0 ? [{ text: `--fix can repair ${counted(repairable, 'file')}.` }] : []),
     ],
@@ -115,11 +118,11 @@ function* checkupLines(checkup: Checkup, options: Partial<Own>, shown: PathShown
 }
 
 const checkupJson = (checkup: Checkup, options: Partial<Own>) => ({
-  hosts: checkup.judges.map(({ id }) => id),
+  hosts: checkup.hosts.map(({ id }) => id),
   skillCount: skillCountOf(checkup),
   errorCount: countOf(checkup, 'error'),
   warningCount: countOf(checkup, 'warning'),
   noteCount: countOf(checkup, 'note'),
   findings: findingsFor(checkup, options).map(findingJson),
-  notes: checkup.notes,
+  notes: notesOf(checkup),
 });

@@ -4,7 +4,7 @@ import { rowsOf } from '../../../runtime/catalog/rows.ts';
 import { resolveTarget } from '../../../runtime/catalog/targets.ts';
 import { isEmptyPlan } from '../../../runtime/changes/plan.ts';
 import { stillHolding } from '../../../runtime/changes/still-holding.ts';
-import { findingsAdded, findingsIn } from '../../../runtime/doctor/checkup.ts';
+import { checkFile, newFindings } from '../../../runtime/doctor/checkup.ts';
 import { briefPath } from '../../../runtime/environment.ts';
 import { ok } from '../../../runtime/result.ts';
 import { editDraft } from '../../editor.ts';
@@ -21,7 +21,7 @@ export const run: Run = async (request) => {
   const before = await loadView(setting, 'full');
   const row = resolveTarget(before, args[0] ?? '');
   if (!row.ok) return row;
-  const earlier = await findingsIn(before, row.value.path);
+  const earlier = await checkFile(before, row.value.path);
   // With --json, stdout is the document's alone.
   const output = options.json ? process.stderr : process.stdout;
   const draft = editDraft(env, { ...row.value, ref: row.value.skill?.ref }, output);
@@ -35,7 +35,7 @@ export const run: Run = async (request) => {
   if (!change.ok || !edited || options.dryRun) return change;
   if (isEmptyPlan(plan))
     return ok({ ...change.value, json: () => ({ ...change.value.json(), status: edited.status }) });
-  const caused = findingsAdded(earlier, await findingsIn(after, edited.path));
+  const caused = newFindings(earlier, await checkFile(after, edited.path));
   return ok({
     json: () => ({ ...change.value.json(), status: edited.status, findings: caused.map(findingJson) }),
     lines: async (width) => [

@@ -8,10 +8,10 @@ import { propose } from './make.ts';
 import { openOverlay } from './navigate.ts';
 
 async function check(store: Store): Promise<void> {
-  const { checkLibrary, viewsForCheckup } = await import('../../../runtime/doctor/checkup.ts');
+  const { checkLibrary, loadCheckupViews } = await import('../../../runtime/doctor/checkup.ts');
   // The frame that says "Checking" goes out first.
   await new Promise(setImmediate);
-  const checkup = await checkLibrary(await viewsForCheckup(store.state));
+  const checkup = await checkLibrary(await loadCheckupViews(store.state));
   store.update((state) => ({ ...state, checkup }));
 }
 
@@ -31,11 +31,11 @@ export const currentFinding = (state: AppState) => doctorPane.items(state)[state
 async function proposeRepairs(store: Store, files: Checkup['files']): Promise<void> {
   const { host, env } = store.state;
   const [{ applyRepairs, planRepairs }, { repairLines }, { skippedLine }] = await Promise.all([
-    import('../../../runtime/doctor/plan.ts'),
+    import('../../../runtime/doctor/repair-plan.ts'),
     import('../../present/repairs.ts'),
     import('../../present/findings.ts'),
   ]);
-  const planned = planRepairs(env, { files });
+  const planned = await planRepairs(env, { files });
   if (planned.repairs.length === 0) {
     const why = planned.skipped[0]?.message ?? 'skilltop has no repair for that. e opens the file.';
     return store.update((state) => withNotice(state, why, 'warn'));

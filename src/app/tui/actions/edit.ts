@@ -25,7 +25,7 @@ export function editable(state: AppState) {
 }
 
 export async function edit(store: Store): Promise<void> {
-  const [{ editDraft }, { stillHolding }, { findingsAdded, findingsIn }] = await Promise.all([
+  const [{ editDraft }, { stillHolding }, { newFindings, checkFile }] = await Promise.all([
     import('../../editor.ts'),
     import('../../../runtime/changes/still-holding.ts'),
     import('../../../runtime/doctor/checkup.ts'),
@@ -33,7 +33,7 @@ export async function edit(store: Store): Promise<void> {
   const { host, env } = store.state;
   const target = editable(store.state);
   if (!target) return;
-  const check = async () => (store.state.view ? findingsIn(store.state.view, target.path) : []);
+  const check = async () => (store.state.view ? checkFile(store.state.view, target.path) : []);
   const earlier = await check();
   const draft = store.ports.lendTerminal(() => editDraft(env, target));
   if (!draft.ok) return store.update((state) => withRefusal(state, draft));
@@ -45,7 +45,7 @@ export async function edit(store: Store): Promise<void> {
     draft.value.plan.edits.map(({ path }) => path),
   );
 
-  const [first, ...more] = findingsAdded(earlier, await check());
+  const [first, ...more] = newFindings(earlier, await check());
   if (!first) return;
   const place = first.line === undefined ? '' : ` on line ${first.line}`;
   const rest = more.length > 0 ? `c shows it with ${counted(more.length, 'more finding')}` : 'c shows it';
