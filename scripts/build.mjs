@@ -1,44 +1,68 @@
 // Bundles skilltop into dist/. With --stock, Ink is left as it is published. With --out DIR, the bundle goes there.
+// With --readable, the code keeps its names, as a profile needs.
 import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
-import { BUILD_ID_SLOT, bundleAll } from './bundles.mjs';
+import { BUILD_ID_SLOT, bundle } from './bundle.mjs';
+import { checkChunks } from './chunks.mjs';
 import { inkTuning } from './ink-tuning/plugin.mjs';
 import { thirdPartyNotices } from './notices.mjs';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
 const { values } = parseArgs({
-  options: { stock: { type: 'boolean' }, out: { type: 'string', default: 'dist' }, without: { type: 'string' } },
+  options: {
+    stock: { type: 'boolean' },
+    readable: { type: 'boolean' },
+    out: { type: 'string', default: 'dist' },
+    without: { type: 'string' },
+  },
 });
 const outdir = path.resolve(root, values.out);
-const { version } = JSON.parse(fs.readFileSync(path.join(root, 'package.json'), 'utf8'));
+const read = (file) => fs.readFileSync(path.join(root, file), 'utf8');
+const { version } = JSON.parse(read('package.json'));
 
-const tuning = (hasInk) => (values.stock ? [] : [inkTuning(values.without?.split(','), hasInk)]);
-const bundles = await bundleAll({ root, outdir, version, tuning });
-const outputFiles = bundles.flatMap((bundle) => bundle.outputFiles);
+const chunks = await bundle({
+  root,
+  version,
+  minify: !values.readable,
+  plugins: values.stock ? [] : [inkTuning(values.without?.split(','))],
+});
+checkChunks(chunks);
 
 // Any change to the code or to a library gives a new id, so a cache never outlives the rules that filled it.
-const buildId = outputFiles.reduce((hash, file) => hash.update(file.contents), createHash('sha256')).digest('hex');
+const buildId = chunks.reduce((hash, { code }) => hash.update(code), createHash('sha256')).digest('hex');
+
+function write(name, text, mode) {
+  fs.mkdirSync(path.dirname(path.join(outdir, name)), { recursive: true });
+  fs.writeFileSync(path.join(outdir, name), text, { mode });
+}
+
+const throughCodeCache = (code) => `((require) => {${code}})(require('./code-cache.js'));\n`;
+
+/** The library is a module with named exports. It imports its chunks plainly, so a user's bundler can follow. */
+const asModule = ({ code, imports, exports }) =>
+  [
+    ...imports.map((file, index) => `import chunk${index} from '../${file}';`),
+    `const chunks = { ${imports.map((file, index) => `'./${file}': chunk${index}`).join(', ')} }, library = {};`,
+    `((require, exports) => {${code}})((file) => chunks[file], library);`,
+    `export const { ${exports.join(', ')} } = library;\n`,
+  ].join('\n');
 
 fs.rmSync(outdir, { recursive: true, force: true });
-for (const file of outputFiles) {
-  const isCommand = path.basename(file.path) === 'cli.js';
-  const text = file.text.replaceAll(BUILD_ID_SLOT, buildId.slice(0, 16));
-  fs.mkdirSync(path.dirname(file.path), { recursive: true });
-  fs.writeFileSync(file.path, isCommand ? `#!/usr/bin/env node\n${text}` : text, { mode: isCommand ? 0o755 : 0o644 });
+for (const chunk of chunks) {
+  const { name, fileName, code } = chunk;
+  if (name === 'cli') write(fileName, `#!/usr/bin/env node\n${throughCodeCache(code)}`, 0o755);
+  else if (name === 'worker') write(fileName, throughCodeCache(code));
+  else if (name === 'library') write('library/index.js', asModule(chunk));
+  else write(fileName, code.replaceAll(BUILD_ID_SLOT, buildId.slice(0, 16)));
 }
-fs.writeFileSync(path.join(outdir, 'package.json'), '{ "type": "commonjs" }\n');
-fs.writeFileSync(path.join(outdir, 'library/package.json'), '{ "type": "module" }\n');
-fs.writeFileSync(
-  path.join(outdir, 'THIRD-PARTY-NOTICES.txt'),
-  thirdPartyNotices(
-    root,
-    bundles.map(({ metafile }) => metafile),
-  ),
-);
+write('code-cache.js', read('scripts/code-cache.cjs'));
+write('package.json', '{ "type": "commonjs" }\n');
+write('library/package.json', '{ "type": "module" }\n');
+write('THIRD-PARTY-NOTICES.txt', thirdPartyNotices(chunks.flatMap(({ moduleIds }) => moduleIds)));
 
 const tsc = [path.join(root, 'node_modules/typescript/bin/tsc'), '-p', 'tsconfig.types.json'];
 execFileSync(process.execPath, [...tsc, '--outDir', path.join(outdir, 'library/types')], {

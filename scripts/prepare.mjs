@@ -8,7 +8,7 @@ const { npm_execpath: npm, npm_config_global: isGlobal, npm_config_global_prefix
 
 if (isGlobal && path.basename(process.cwd()).startsWith('git-clone')) {
   const install = ['ci', '--global=false', '--prefix=.', '--include=dev', '--ignore-scripts'];
-  if (!fs.existsSync('node_modules/esbuild')) execFileSync(process.execPath, [npm, ...install], { stdio: 'inherit' });
+  if (!fs.existsSync('node_modules/rolldown')) execFileSync(process.execPath, [npm, ...install], { stdio: 'inherit' });
   const place = path.join(prefix, process.platform === 'win32' ? '' : 'lib', 'node_modules', 'skilltop');
   // The inner install still needs its link. npm runs this script once more after it, to pack the clone.
   const isInnerInstall = '_PACOTE_NO_PREPARE_' in process.env;

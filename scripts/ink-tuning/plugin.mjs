@@ -39,31 +39,27 @@ const SUBSTITUTIONS = [
 ];
 
 /** `without` names substitutions to leave out, to measure what they gain. */
-export const inkTuning = (without = [], hasInk = true) => ({
-  name: 'ink-tuning',
-  setup(bundler) {
-    const wanted = SUBSTITUTIONS.filter(({ name }) => hasInk && !without.includes(name));
-    const unmatched = new Set(wanted);
-    for (const substitution of wanted) {
-      const { file, find, replace } = substitution;
-      const filter = new RegExp(`node_modules/${file}$`.replaceAll('/', '[\\\\/]'));
-      bundler.onLoad({ filter }, ({ path: found }) => {
-        const source = fs.readFileSync(found, 'utf8');
-        const contents = source.replace(find, () => replace);
-        if (contents !== source) unmatched.delete(substitution);
-        return { contents, resolveDir: path.dirname(found) };
-      });
-    }
-    bundler.onEnd(() => ({
-      errors: [...unmatched].map(({ name, file }) => ({ text: `The substitution ${name} no longer matches ${file}` })),
-    }));
-
-    if (without.includes('lazy-unicode')) return;
-    const standIn = here('string-width.mjs');
-    bundler.onResolve({ filter: /^string-width$/ }, ({ importer }) =>
-      importer === standIn ? undefined : { path: standIn },
-    );
-    // V8 compiles a regular expression literal even in code that never runs, and the one for emoji takes 30 ms.
-    bundler.initialOptions.supported = { 'regexp-set-notation': false };
-  },
-});
+export function inkTuning(without = []) {
+  const wanted = SUBSTITUTIONS.filter(({ name }) => !without.includes(name));
+  const unmatched = new Set(wanted);
+  const standIn = here('string-width.mjs');
+  return {
+    name: 'ink-tuning',
+    resolveId: {
+      filter: { id: /^string-width$/ },
+      handler: (_, importer) => (importer === standIn || without.includes('lazy-unicode') ? undefined : standIn),
+    },
+    load(id) {
+      const substitution = wanted.find(({ file }) => id.endsWith(path.join('node_modules', file)));
+      if (!substitution) return undefined;
+      const source = fs.readFileSync(id, 'utf8');
+      const changed = source.replace(substitution.find, () => substitution.replace);
+      if (changed !== source) unmatched.delete(substitution);
+      return changed;
+    },
+    buildEnd(error) {
+      if (error) return;
+      for (const { name, file } of unmatched) this.error(`The substitution ${name} no longer matches ${file}`);
+    },
+  };
+}

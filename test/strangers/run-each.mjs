@@ -15,6 +15,7 @@ for (const name of ['stdout', 'stderr']) {
   };
   Object.assign(process[name], { isTTY: true, columns: 100, write }).setMaxListeners(0);
 }
+process.setMaxListeners(0);
 // The command exits only on an error that it did not expect.
 process.exit = () => {
   process.exitCode = 70;
@@ -31,7 +32,7 @@ function next() {
   Object.defineProperty(process, 'stdin', { value, configurable: true });
   process.argv.splice(2, Number.POSITIVE_INFINITY, ...args);
   process.once('beforeExit', next);
-  delete require.cache[CLI];
+  for (const file of Object.keys(require.cache)) delete require.cache[file];
   setImmediate(() => require(CLI));
 }
 

@@ -8,7 +8,5 @@ const startWorker: StartWorker = (...args) => followInWorker(path.join(import.me
 /** The scan starts first, so that it runs while Ink loads. The app ends the process itself. */
 export async function startApp(launch: Launch): Promise<void> {
   const subscribe = startWorker(launch);
-  // Yoga decodes its inlined WebAssembly with fetch if there is one, and that loads Node's whole HTTP client.
-  Reflect.deleteProperty(globalThis, 'fetch');
   await (await import('./run.ts')).runApp(launch, subscribe, startWorker);
 }

@@ -1,9 +1,13 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Host } from '../host.ts';
+import { agreement } from './agreement.ts';
 import { knowsModel, MODELS } from './budget.ts';
-import { agreement, budgetSettings, discover, resolve, select, suppose, supposeSettings, toFit } from './core.ts';
+import { discover } from './discover.ts';
+import { resolve, suppose } from './inventory.ts';
 import { configFolderOf, LABEL, LAYERS, rootsOf, settingsPlaces, stateFileOf, transcriptsFolderOf } from './places.ts';
+import { select } from './select.ts';
+import { budgetSettings, supposeSettings, toFit } from './tuning.ts';
 
 export const claude: Host = {
   id: 'claude',

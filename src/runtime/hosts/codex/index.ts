@@ -3,20 +3,15 @@ import type { Environment } from '../../environment.ts';
 import { statOrNothing } from '../../files.ts';
 import type { Host } from '../host.ts';
 import { isHostsOwn } from '../signature.ts';
-import {
-  agreement,
-  budgetSettings,
-  discover,
-  resolve,
-  rootsOf,
-  select,
-  settingsFiles,
-  suppose,
-  supposeSettings,
-  toFit,
-} from './core.ts';
+import { agreement } from './agreement.ts';
+import { discover } from './discover.ts';
+import { resolve, suppose } from './inventory.ts';
+import { settingsFiles } from './layers.ts';
 import { knowsModel, MODELS } from './models.ts';
 import { codexHomeOf, LABEL, userConfigOf, withClientHome } from './places.ts';
+import { rootsOf } from './roots.ts';
+import { select } from './select.ts';
+import { budgetSettings, supposeSettings, toFit } from './tuning.ts';
 
 const WRITTEN_BY_CODEX = ['installation_id', 'auth.json', 'sessions', 'skills/.system'];
 

@@ -1,9 +1,12 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Host } from '../host.ts';
-import { discover, resolve, rootsOf, select, suppose, whyIgnored } from './core.ts';
+import { discover } from './discover.ts';
+import { resolve, suppose } from './inventory.ts';
 import { knowsModel, MODELS } from './models.ts';
 import { folderOf, LABEL, LAYERS, settingsPlaces } from './places.ts';
+import { rootsOf, whyIgnored } from './roots.ts';
+import { select } from './select.ts';
 
 export const gemini: Host = {
   id: 'gemini',

@@ -1,9 +1,11 @@
 import fs from 'node:fs';
 import { logOf } from '../../sqlite.ts';
 import type { Host } from '../host.ts';
-import { discover, resolve, selectSkillsForContext, suppose } from './core.ts';
+import { discover } from './discover.ts';
+import { resolve, suppose } from './inventory.ts';
 import { MODELS } from './models.ts';
 import { databaseOf, rootsOf, stateFileOf } from './places.ts';
+import { selectSkillsForContext } from './select.ts';
 
 export const maka: Host = {
   id: 'maka',

@@ -1,8 +1,10 @@
 import { DEFAULT_WINDOW } from '../../catalog/compact.ts';
 import type { Host } from '../host.ts';
 import { isHostsOwn } from '../signature.ts';
-import { discover, resolve, select, suppose } from './core.ts';
+import { discover } from './discover.ts';
+import { resolve, suppose } from './inventory.ts';
 import { LABEL, rootsOf, stateFileOf } from './places.ts';
+import { select } from './select.ts';
 
 export const mevedel: Host = {
   id: 'mevedel',

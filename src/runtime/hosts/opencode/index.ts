@@ -1,7 +1,10 @@
 import fs from 'node:fs';
 import type { Host } from '../host.ts';
-import { discover, resolve, select, shownRoots, suppose } from './core.ts';
+import { discover } from './discover.ts';
+import { resolve, suppose } from './inventory.ts';
 import { configPlaces, dataFolderOf, LABEL, LAYERS } from './places.ts';
+import { shownRoots } from './roots.ts';
+import { select } from './select.ts';
 
 export const opencode: Host = {
   id: 'opencode',

@@ -1,0 +1,90 @@
+// Decides which file of dist/ holds each module. A chunk is loaded when one of its modules first runs, so a module
+// works in any chunk, and these rules bear only on speed.
+import path from 'node:path';
+
+export const ENTRIES = {
+  cli: 'src/app/cli/main.ts',
+  worker: 'src/app/tui/library/worker.ts',
+  library: 'src/app/library.ts',
+};
+
+/** Too large to parse in a run that does not use them. */
+const LARGE_LIBRARIES = {
+  yaml: ['yaml'],
+  toml: ['@decimalturn/toml-patch'],
+  text: ['@lezer/markdown', 'diff', 'unbash'],
+  watch: ['chokidar'],
+  models: ['@pydantic/genai-prices'],
+  ink: ['ink', 'react'],
+};
+
+/** Where the runtime's modules go, by folder, unless the command or the worker imports them as it starts. */
+const RUNTIME_FOLDERS = {
+  core: ['src/runtime/model', 'src/runtime/catalog', 'src/runtime/session'],
+  readers: ['src/runtime/skills', 'src/runtime/scan', 'src/runtime/settings', 'src/runtime/hosts'],
+  features: ['src'],
+};
+
+/** The same for the front ends. */
+const FRONT_END_FOLDERS = {
+  commands: ['src/app/cli'],
+  app: ['src/app/tui'],
+  server: ['src/app/mcp'],
+  display: ['src'],
+};
+
+/** A small package goes into the first of these that imports it. */
+const BY_PRIORITY = [
+  ...['core', 'readers', 'features', 'commands', 'display', 'app', 'server'],
+  ...Object.keys(LARGE_LIBRARIES),
+];
+
+const findKey = (table, matches) => Object.keys(table).find((key) => table[key].some(matches));
+
+const packageOf = (id) => /.*node_modules\/((?:@[^/]+\/)?[^/]+)/.exec(id.replaceAll(path.sep, '/'))?.[1];
+
+/** The starting modules and all that `next` leads to from them. */
+function reachedFrom(starts, next) {
+  const reached = new Set(starts);
+  for (const id of reached) for (const other of next(id)) reached.add(other);
+  return reached;
+}
+
+/** Gives the function that names a module's chunk. `infoOf` is the bundler's `getModuleInfo`. */
+export function chunkNamer(root, infoOf) {
+  const isIn = (folder, id) => id.startsWith(path.join(root, folder, path.sep));
+  const staticImportsFrom = (entry) => reachedFrom([path.join(root, entry)], (id) => infoOf(id).importedIds);
+  const [command, worker, library] = [ENTRIES.cli, ENTRIES.worker, ENTRIES.library].map(staticImportsFrom);
+
+  function ownChunk(id) {
+    const name = packageOf(id);
+    if (name) return findKey(LARGE_LIBRARIES, (library) => library === name);
+    // The stand-ins for Node's own modules, which all chunks share.
+    if (id.startsWith('\0')) return 'core';
+    const isRuntime = isIn('src/runtime', id) || library.has(id);
+    if (command.has(id)) return isRuntime ? 'core' : 'commands';
+    if (worker.has(id)) return 'core';
+    return findKey(isRuntime ? RUNTIME_FOLDERS : FRONT_END_FOLDERS, (folder) => isIn(folder, id));
+  }
+
+  const importersOf = (id) => [...infoOf(id).importers, ...infoOf(id).dynamicImporters];
+  return (id) => {
+    const users = reachedFrom([id], (user) => (ownChunk(user) ? [] : importersOf(user)));
+    const chunks = new Set([...users].map(ownChunk));
+    return BY_PRIORITY.find((chunk) => chunks.has(chunk)) ?? 'core';
+  };
+}
+
+/** Fails the build if a module is in two files, where its state would be doubled, or if the library needs a front end. */
+export function checkChunks(chunks) {
+  const homes = new Map();
+  for (const { fileName, moduleIds } of chunks)
+    for (const id of moduleIds) {
+      if (homes.has(id)) throw new Error(`${id} is in both ${homes.get(id)} and ${fileName}.`);
+      homes.set(id, fileName);
+    }
+  const byFile = new Map(chunks.map((chunk) => [chunk.fileName, [...chunk.imports, ...chunk.dynamicImports]]));
+  const library = reachedFrom(['library.js'], (file) => byFile.get(file));
+  for (const file of [...Object.keys(FRONT_END_FOLDERS), 'ink'].map((name) => `${name}.js`))
+    if (library.has(file)) throw new Error(`The library refers to ${file}, so a user's bundle would include it.`);
+}

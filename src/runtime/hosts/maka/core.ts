@@ -1,3 +1,0 @@
-export { discover } from './discover.ts';
-export { resolve, suppose } from './inventory.ts';
-export { selectSkillsForContext } from './select.ts';
