@@ -3,11 +3,11 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { Row } from '../runtime/catalog/rows.ts';
 import type { Outcome } from '../runtime/changes/commit.ts';
-import { checkSkillPath } from '../runtime/changes/landing.ts';
 import type { Plan } from '../runtime/changes/plan.ts';
 import { type Environment, shortPath, stateFolder } from '../runtime/environment.ts';
 import { readIfPresent } from '../runtime/files.ts';
 import { errorMessage, ok, type Result, refuse } from '../runtime/result.ts';
+import { checkSkillPath } from '../runtime/write-target.ts';
 
 /** These open a window and return at once, unless they are told to wait. */
 const WAIT_OPTIONS: readonly (readonly [editor: RegExp, option: string])[] = [

@@ -1,6 +1,5 @@
 import path from 'node:path';
 import { copiesOf } from '../catalog/rows.ts';
-import { landingOf } from '../changes/landing.ts';
 import type { Content, Plan } from '../changes/plan.ts';
 import { isInside, shortPath } from '../environment.ts';
 import { realOrSame } from '../files.ts';
@@ -10,6 +9,7 @@ import { rootFor } from '../lifecycle/roots.ts';
 import { VERDICT_WORDS } from '../model/row.ts';
 import { describeOwner, type Root, SKILL_FILE } from '../model/skill.ts';
 import { ok, type Result, refuse } from '../result.ts';
+import { resolveWriteTarget } from '../write-target.ts';
 import type { Cell, GridRow } from './grid.ts';
 
 export interface Sharing {
@@ -35,7 +35,7 @@ function contentFor({ first, key }: GridRow, { view: { host, env } }: Cell, root
   // Within a project the link is relative, so that it holds in every clone.
   const isInProject =
     root.scope === 'project' && env.project !== undefined && isInside(realOrSame(env.project), folder);
-  return ok({ linkTo: isInProject ? path.relative(landingOf(root.path), folder) : folder });
+  return ok({ linkTo: isInProject ? path.relative(resolveWriteTarget(root.path), folder) : folder });
 }
 
 /** What the new entry means for one agent that reads its root. */

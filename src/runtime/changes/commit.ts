@@ -1,10 +1,10 @@
 import { dirname } from 'node:path';
 import { type Environment, shortPath } from '../environment.ts';
 import { errorMessage, ok, type Result, refuse } from '../result.ts';
+import { checkProjectIsThere, checkSkillPath } from '../write-target.ts';
 import { piecesToRebuild } from './byte-ranges.ts';
 import { appendToJournal, digestOrNull, type Journal, readJournal } from './journal.ts';
 import { type FileRecord, JOURNAL_VERSION, type JournalEntry } from './journal-format.ts';
-import { checkProjectIsThere, checkSkillPath } from './landing.ts';
 import { StillLocked, withWriteLock } from './lock.ts';
 import { checkMoves, makeMoves, prepareMoves } from './moves.ts';
 import { isEmptyPlan, type Plan, type PlannedEdit, writesBytes } from './plan.ts';

@@ -1,8 +1,8 @@
 import path from 'node:path';
 import { type Environment, shortPath } from '../environment.ts';
 import { ok, type Result, refuse } from '../result.ts';
+import { checkSkillPath } from '../write-target.ts';
 import type { JournalEntry, MoveRecord } from './journal-format.ts';
-import { checkSkillPath } from './landing.ts';
 import { eraseIfPossible, isMoved, isPresent, type Move, moveEntry, tidyAfter } from './move.ts';
 import type { PlannedMove } from './plan.ts';
 import { missingFolders, removeEmptyFolders } from './replace.ts';

@@ -4,7 +4,7 @@ import path from 'node:path';
 import { briefPath, type Environment } from '../environment.ts';
 import { statOrNothing } from '../files.ts';
 import { counted, listed } from '../wording.ts';
-import { projectAround } from './landing.ts';
+import { projectAround } from '../write-target.ts';
 import { type Plan, type PlannedMove, writesBytes } from './plan.ts';
 
 /** How far one of a plan's writes reaches. */

@@ -1,8 +1,8 @@
 import type { Environment } from '../environment.ts';
 import { readIfPresent } from '../files.ts';
+import { checkProjectIsThere } from '../write-target.ts';
 import { appendToJournal, digestOrNull, type Journal, readJournal } from './journal.ts';
 import { type FileRecord, JOURNAL_VERSION, type JournalEntry } from './journal-format.ts';
-import { checkProjectIsThere } from './landing.ts';
 import { areMoved, removeEmptySlots, tidyMoves, unmakeMoves } from './moves.ts';
 import { describePlanned, writesBytes } from './plan.ts';
 import { removeEmptyFolders, removeTemporaries, replaceFile } from './replace.ts';

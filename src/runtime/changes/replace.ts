@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { readIfPresent, sameBytes } from '../files.ts';
 import { errorCode } from '../result.ts';
-import { landingOf } from './landing.ts';
+import { resolveWriteTarget } from '../write-target.ts';
 import type { PlannedEdit } from './plan.ts';
 
 /** In a temporary file's name. A library's name could not be told from a user's backup. */
@@ -29,7 +29,7 @@ export function replaceFile({ path: file, before, after, mode, folderMode }: Omi
   };
   if (after) {
     fs.mkdirSync(path.dirname(file), { recursive: true, mode: folderMode });
-    const real = landingOf(file);
+    const real = resolveWriteTarget(file);
     const temporary = `${real}${TEMPORARY}${randomUUID()}`;
     try {
       writeLike(real, temporary, after, mode);
@@ -94,7 +94,7 @@ export function removeEmptyFolders(outermostFirst: readonly string[]): void {
 
 /** Removes what a writer that died in `replaceFile` left beside the file. */
 export function removeTemporaries(file: string): void {
-  const { dir: folder, base } = path.parse(landingOf(file));
+  const { dir: folder, base } = path.parse(resolveWriteTarget(file));
   for (const name of fs.existsSync(folder) ? fs.readdirSync(folder) : [])
     if (name.startsWith(base + TEMPORARY)) fs.unlinkSync(path.join(folder, name));
 }

@@ -3,11 +3,11 @@ import { readIfPresent } from '../files.ts';
 import { hostById } from '../hosts/index.ts';
 import { ok, type Result, refuse } from '../result.ts';
 import { Scanner } from '../skills/scanner.ts';
+import { projectAround } from '../write-target.ts';
 import { rebuild } from './byte-ranges.ts';
 import { digestOrNull } from './journal.ts';
 import type { FileRecord, JournalEntry } from './journal-format.ts';
 import { changesValue, invertKeys } from './keys.ts';
-import { projectAround } from './landing.ts';
 import type { PlannedEdit } from './plan.ts';
 
 /** Where the change was made, which need not be where the user is now. */

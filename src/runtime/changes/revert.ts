@@ -1,11 +1,11 @@
 import { type Environment, shortPath } from '../environment.ts';
 import type { Host } from '../hosts/host.ts';
 import { ok, type Refusal, type Result, refuse } from '../result.ts';
+import { checkProjectIsThere } from '../write-target.ts';
 import { commit, type Outcome, type Step } from './commit.ts';
 import { type Change, changesOf, concerning, isUndone, nextToRedo, nextToUndo } from './history.ts';
 import type { Journal } from './journal.ts';
 import type { FileRecord, JournalEntry } from './journal-format.ts';
-import { checkProjectIsThere } from './landing.ts';
 import { checkMoves, reversedMoves } from './moves.ts';
 import { describePlanned, type PlannedEdit, writesBytes } from './plan.ts';
 import { foldersCreatedBy } from './recover.ts';

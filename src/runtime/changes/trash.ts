@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { type Environment, isInside, stateFolder } from '../environment.ts';
-import { landingOf } from './landing.ts';
+import { resolveWriteTarget } from '../write-target.ts';
 import { copyEntry } from './move.ts';
 import { type Content, type FileContent, type FolderContent, type PlannedEdit, writesBytes } from './plan.ts';
 
@@ -44,7 +44,8 @@ async function stageFolder(place: string, { copyOf, without = [], files = new Ma
   }
   for (const [name, file] of files) {
     const target = path.join(place, name);
-    if (!isInside(landingOf(place), landingOf(path.dirname(target)))) throw new Error(`${name} leaves its folder`);
+    if (!isInside(resolveWriteTarget(place), resolveWriteTarget(path.dirname(target))))
+      throw new Error(`${name} leaves its folder`);
     fs.mkdirSync(path.dirname(target), { recursive: true });
     // It may be a copied link, which must not be written through.
     fs.rmSync(target, { force: true });

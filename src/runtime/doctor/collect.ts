@@ -4,7 +4,6 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { skillRows } from '../catalog/rows.ts';
 import type { LibraryView } from '../catalog/view.ts';
-import { checkSkillPath } from '../changes/landing.ts';
 import type { Environment } from '../environment.ts';
 import { readStart, realOrSame, statOrNothing } from '../files.ts';
 import type { Host } from '../hosts/host.ts';
@@ -18,6 +17,7 @@ import { MetadataCache } from '../skills/file-table.ts';
 import { Scanner } from '../skills/scanner.ts';
 import { unreadable, wrongFileName } from '../skills/unseen.ts';
 import { formatNumber } from '../wording.ts';
+import { checkSkillPath } from '../write-target.ts';
 import { readSomeEntries } from './content-checks.ts';
 import type { CheckedFile, HostVerdict } from './types.ts';
 

@@ -1,6 +1,5 @@
 import { editJson } from '../../changes/json-edit.ts';
 import { invertKeys, pendingKeys } from '../../changes/keys.ts';
-import { checkSettingsFile } from '../../changes/landing.ts';
 import {
   describeValues,
   type Intent,
@@ -19,6 +18,7 @@ import { valueAt } from '../../key-path.ts';
 import type { Discovery, FoundSkill, Inventory } from '../../model/skill.ts';
 import { ok, type Result, refuse } from '../../result.ts';
 import { counted, listed } from '../../wording.ts';
+import { checkSettingsFile } from '../../write-target.ts';
 import { resolve, withChanges } from './inventory.ts';
 import { ownOfInventory, pluginOf } from './own.ts';
 import { LABEL, settingsPlaces } from './places.ts';

@@ -1,8 +1,8 @@
 import path from 'node:path';
-import { checkSettingsFile } from '../../changes/landing.ts';
 import { refusalOf } from '../../changes/settings-edit.ts';
 import { type Environment, shortPath } from '../../environment.ts';
 import { ok, type Result, refuse } from '../../result.ts';
+import { checkSettingsFile } from '../../write-target.ts';
 import { configState, howToTrust } from './config-state.ts';
 import type { Config, Layer } from './layers.ts';
 import { userConfigOf } from './places.ts';

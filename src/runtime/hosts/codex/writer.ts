@@ -1,5 +1,4 @@
 import { diffKeys } from '../../changes/keys.ts';
-import { projectAround, projectHolding } from '../../changes/landing.ts';
 import {
   describeValues,
   type Intent,
@@ -14,6 +13,7 @@ import { type Environment, shortPath } from '../../environment.ts';
 import type { Discovery, Skill } from '../../model/skill.ts';
 import { ok, type Result, refuse } from '../../result.ts';
 import { formatNumber, listed } from '../../wording.ts';
+import { projectAround, projectHolding } from '../../write-target.ts';
 import { TOKEN_CAP } from './budget.ts';
 import { editConfig, journalledOf } from './config-edit.ts';
 import { configFileOf } from './config-file.ts';

@@ -1,6 +1,5 @@
 import { editJson } from '../../changes/json-edit.ts';
 import { invertKeys, pendingKeys } from '../../changes/keys.ts';
-import { checkSettingsFile } from '../../changes/landing.ts';
 import type { Intent, KeyChange, Plan, PlannedEdit, SwitchIntent } from '../../changes/plan.ts';
 import { ALREADY_SO, alsoCovers, checkedEdit, refusalOf } from '../../changes/settings-edit.ts';
 import { subjectOf, switchableCopies } from '../../changes/targets.ts';
@@ -9,6 +8,7 @@ import { briefPath, type Environment } from '../../environment.ts';
 import { valueAt } from '../../key-path.ts';
 import type { Discovery } from '../../model/skill.ts';
 import { ok, type Refusal, type Result, refuse } from '../../result.ts';
+import { checkSettingsFile } from '../../write-target.ts';
 import { LABEL, settingsPlaces } from './places.ts';
 import { allOffIn, DISABLED, listersOf, readSettings, type Settings, switchName } from './settings.ts';
 import { expanded, faultOf, readSettingsFile } from './settings-file.ts';

@@ -1,6 +1,5 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { checkSettingsFile } from '../../changes/landing.ts';
 import type { FolderContent, PlannedEdit, PlannedMove } from '../../changes/plan.ts';
 import { digestOf } from '../../digest.ts';
 import type { Environment } from '../../environment.ts';
@@ -9,6 +8,7 @@ import type { ManagedSource, ManagedSources } from '../../lifecycle/types.ts';
 import { type FoundSkill, SKILL_FILE } from '../../model/skill.ts';
 import { errorMessage, ok, type Result, refuse } from '../../result.ts';
 import { Scanner } from '../../skills/scanner.ts';
+import { checkSettingsFile } from '../../write-target.ts';
 import { SAFE_ID, sourceFileOf, sourcesFolderOf } from './places.ts';
 import { LOCK_FILE, provenanceOf } from './provenance.ts';
 

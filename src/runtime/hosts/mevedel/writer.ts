@@ -1,5 +1,4 @@
 import { diffKeys, restoreKeys } from '../../changes/keys.ts';
-import { projectHolding } from '../../changes/landing.ts';
 import {
   type Intent,
   type KeyChange,
@@ -14,6 +13,7 @@ import { subjectOf, switchableCopies } from '../../changes/targets.ts';
 import type { Environment } from '../../environment.ts';
 import { type Discovery, realFileOf } from '../../model/skill.ts';
 import { ok, type Result } from '../../result.ts';
+import { projectHolding } from '../../write-target.ts';
 import { stateFileOf } from './places.ts';
 import { keyOf, readStateFile, unreadableState } from './state-file.ts';
 import { serializeState } from './state-text.ts';

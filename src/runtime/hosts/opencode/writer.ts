@@ -1,6 +1,5 @@
 import path from 'node:path';
 import { invertKeys, pendingKeys } from '../../changes/keys.ts';
-import { checkSettingsFile } from '../../changes/landing.ts';
 import type { Intent, KeyChange, Plan, PlannedEdit } from '../../changes/plan.ts';
 import { ALREADY_SO, alsoCovers, refusalOf } from '../../changes/settings-edit.ts';
 import { subjectOf, switchableCopies } from '../../changes/targets.ts';
@@ -9,6 +8,7 @@ import { valueAt } from '../../key-path.ts';
 import type { Discovery, FoundSkill } from '../../model/skill.ts';
 import { ok, type Result, refuse } from '../../result.ts';
 import { listed } from '../../wording.ts';
+import { checkSettingsFile } from '../../write-target.ts';
 import { startFolderOf } from '../start-folder.ts';
 import { type Config, configOf, readConfig, type Source } from './config.ts';
 import { editOf } from './config-edit.ts';

@@ -1,15 +1,16 @@
+// Where a write really goes once links are followed, and whether it may go there.
 import fs from 'node:fs';
 import path from 'node:path';
-import { oncePerText } from '../collections.ts';
-import { type Environment, isInside, shortPath } from '../environment.ts';
-import { statOrNothing } from '../files.ts';
-import { errorMessage, ok, type Result, refuse } from '../result.ts';
+import { oncePerText } from './collections.ts';
+import { type Environment, isInside, shortPath } from './environment.ts';
+import { statOrNothing } from './files.ts';
+import { errorMessage, ok, type Result, refuse } from './result.ts';
 
-/** Where a write to `file` would land, through any link on the way. Throws for a link that leads nowhere. */
-export function landingOf(file: string): string {
+/** The real path that a write to `file` would change, which need not exist yet. Throws for a link that leads nowhere. */
+export function resolveWriteTarget(file: string): string {
   return statOrNothing(file)
     ? fs.realpathSync.native(file)
-    : path.join(landingOf(path.dirname(file)), path.basename(file));
+    : path.join(resolveWriteTarget(path.dirname(file)), path.basename(file));
 }
 
 /**
@@ -18,16 +19,23 @@ export function landingOf(file: string): string {
  */
 export function checkSettingsFile(file: string, container?: string): Result<true, 'blocked_path'> {
   try {
-    const landing = landingOf(file);
-    if (container === undefined || isInside(landingOf(container), landing)) return ok(true);
-    return refuse('blocked_path', `${file} leads out of the project, to ${landing}, so it is not written.`);
+    const target = resolveWriteTarget(file);
+    if (container === undefined || isInside(resolveWriteTarget(container), target)) return ok(true);
+    return refuse('blocked_path', `${file} leads out of the project, to ${target}, so it is not written.`);
   } catch (error) {
     return refuse('blocked_path', `${file} is behind a link that cannot be followed: ${errorMessage(error)}.`);
   }
 }
 
-/** The project, or the folder above it, in whose name `entry` is read. Nothing for the user's own files. */
-export function projectAround({ project, home }: Environment, entry: string, follow = landingOf): string | undefined {
+/**
+ * The project that owns `entry`. That is a folder above the project if the entry is in one of its dot folders, as in a
+ * repository's `.claude`. The user's own files have no project.
+ */
+export function projectAround(
+  { project, home }: Environment,
+  entry: string,
+  follow = resolveWriteTarget,
+): string | undefined {
   if (project === undefined) return undefined;
   for (const start of [project, follow(project)]) {
     let folder = start;
@@ -38,9 +46,9 @@ export function projectAround({ project, home }: Environment, entry: string, fol
   return undefined;
 }
 
-/** The project around all of these files, if none of them is the user's own. */
+/** The outermost project that owns these files, unless one of them is the user's own. */
 export function projectHolding(env: Environment, files: readonly string[]): string | undefined {
-  const follow = oncePerText(landingOf);
+  const follow = oncePerText(resolveWriteTarget);
   const projects: string[] = [];
   for (const file of files) {
     const project = projectAround(env, file, follow);
@@ -50,7 +58,7 @@ export function projectHolding(env: Environment, files: readonly string[]): stri
   return projects.sort()[0];
 }
 
-/** Whether a skill's file, or a folder that holds skills, may be written: the rule for settings files holds. */
+/** Whether a skill's file, or a folder that holds skills, may be written, by the same rule as a settings file. */
 export const checkSkillPath = (env: Environment, entry: string) => checkSettingsFile(entry, projectAround(env, entry));
 
 /** Writing below a project that has moved would make its folder again, with nothing else in it. */
