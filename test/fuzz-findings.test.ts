@@ -5,7 +5,7 @@ import { readKeys } from '../src/app/tui/terminal/keys.ts';
 import { folded, plainText, span } from '../src/components/line.ts';
 import { parseToml } from '../src/runtime/hosts/codex/toml.ts';
 import { TomlEdit } from '../src/runtime/hosts/codex/toml-edit.ts';
-import { parseState } from '../src/runtime/hosts/mevedel/state-text.ts';
+import { parseState } from '../src/runtime/hosts/maka/state-file.ts';
 import { marksIn } from '../src/runtime/invocation/authored.ts';
 import { matchesWords } from '../src/runtime/model/filter.ts';
 import { ctrl, KEY, paste } from './support/screen.tsx';

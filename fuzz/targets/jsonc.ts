@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { parse, visit } from 'jsonc-parser';
 import { expect } from 'vitest';
-import { editJson } from '../../src/runtime/changes/json-edit.ts';
 import { isRecord } from '../../src/runtime/collections.ts';
 import { valueAt } from '../../src/runtime/key-path.ts';
+import { editJson } from '../../src/runtime/settings/json-edit.ts';
 import { fuzz } from '../fuzz.ts';
 import { growsLinearly } from '../growth.ts';
 import { mutated, oneOf, runOf, sequence } from '../texts.ts';

@@ -3,6 +3,7 @@ import path from 'node:path';
 import { applyIntent } from '../../src/runtime/changes/apply.ts';
 import { revert } from '../../src/runtime/changes/revert.ts';
 import { advertisedInOrder } from '../../src/runtime/model/report.ts';
+import { worded } from '../runtime/helpers.ts';
 import { sandbox, skillText } from '../support/sandbox.ts';
 
 export const FILES = {
@@ -53,7 +54,7 @@ export function claudeSandbox() {
       const index = inventory.skills.findIndex((skill) => skill.ref === ref);
       return { ...inventory.skills[index], ...report.decisions[index] };
     },
-    apply: async (intent) => applyIntent(box.host, box.env, (await box.view()).discovery, intent),
+    apply: async (intent) => applyIntent(box.host, box.env, (await box.view()).discovery, intent).then(worded),
     revert: (direction = 'undo') => revert([box.host], box.env, direction),
   };
 }

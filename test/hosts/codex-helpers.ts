@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { applyIntent } from '../../src/runtime/changes/apply.ts';
 import { revert } from '../../src/runtime/changes/revert.ts';
+import { worded } from '../runtime/helpers.ts';
 import { sandbox, skillText } from '../support/sandbox.ts';
 
 export const DESCRIPTIONS = 'features.omit_skill_descriptions = false\n';
@@ -12,7 +13,7 @@ export const rule = (key, value, enabled = false) =>
 export function codex() {
   const box = sandbox('codex');
   const { host, env, write } = box;
-  const change = async (intent) => applyIntent(host, env, (await box.view()).discovery, intent);
+  const change = async (intent) => applyIntent(host, env, (await box.view()).discovery, intent).then(worded);
   return {
     ...box,
     change,

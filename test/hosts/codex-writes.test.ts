@@ -127,7 +127,7 @@ describe('a switch', () => {
       const { inventory, discovery } = await box.view();
       const intent = { action: enable ? 'enable' : 'disable', refs: targets };
       const wanted = inventory.skills.map(({ ref, enabled }) => (targets.includes(ref) ? enable : enabled));
-      for (const { after } of (await box.host.writer()).plan(box.env, discovery, intent).value.edits)
+      for (const { after } of (await box.host.plan(box.env, discovery, intent)).value.edits)
         box.write(box.stateFile, after);
       expect(states((await box.view()).inventory)).toEqual(wanted);
       expect(states(box.host.suppose(inventory, intent))).toEqual(wanted);

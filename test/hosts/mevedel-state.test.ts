@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { explain } from '../../src/runtime/catalog/explain.ts';
 import { rowsOf } from '../../src/runtime/catalog/rows.ts';
-import { parseState, serializeState } from '../../src/runtime/hosts/mevedel/state-text.ts';
+import { parseState, serializeState } from '../../src/runtime/hosts/mevedel/settings.ts';
 import { libraryOf, reasons } from '../runtime/helpers.ts';
 
 const [A, B] = ['user:agents:a', 'user:agents:b'];

@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { applyIntent } from '../../src/runtime/changes/apply.ts';
 import { revert } from '../../src/runtime/changes/revert.ts';
+import { worded } from '../runtime/helpers.ts';
 import { sandbox, skillText } from '../support/sandbox.ts';
 
 export const USER = 'home/.config/opencode/opencode.json';
@@ -30,7 +31,7 @@ export function opencode(names = [], files = {}) {
         action,
         layer,
         refs: [discovery.skills.find((skill) => skill.name === name).ref],
-      });
+      }).then(worded);
     };
   const read = (file) => fs.readFileSync(path.resolve(top, file), 'utf8');
   return {

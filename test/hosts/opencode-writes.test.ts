@@ -89,10 +89,10 @@ test('a comment beside a rule that goes is never lost', async () => {
 test('a plan names the other copies, and has no edit where nothing changes', async () => {
   const box = opencode(['foo', 'foo']);
   const { discovery } = await box.view();
-  const { plan } = await box.host.writer();
-  const planned = (action) => plan(box.env, discovery, { action, refs: ['user:opencode:s0'] }).value;
-  expect(planned('disable').notes).toEqual([expect.stringContaining('also covers user:opencode:s1')]);
-  expect(planned('enable').edits).toEqual([]);
+  const { plan } = box.host;
+  const planned = async (action) => (await plan(box.env, discovery, { action, refs: ['user:opencode:s0'] })).value;
+  expect((await planned('disable')).notes).toEqual([expect.stringContaining('also covers user:opencode:s1')]);
+  expect((await planned('enable')).edits).toEqual([]);
 });
 
 test("a project's file that leads out of it is refused", async () => {
@@ -112,22 +112,28 @@ test('under any rules, a switch moves its skill alone or is refused', async () =
   );
   const box = opencode(['foo', 'fig', '7']);
   const { discovery } = await box.view();
-  const { plan } = await box.host.writer();
+  const { plan } = box.host;
   const enabled = () => box.host.resolve(box.env, discovery).skills.map((skill) => skill.enabled);
-  fc.assert(
-    fc.property(config, config, fc.constantFrom('user', 'project'), fc.nat(3), (user, project, layer, index) => {
-      box.write(USER, JSON.stringify(user));
-      box.write(PROJECT, JSON.stringify(project));
-      const before = enabled();
-      const planned = plan(box.env, discovery, {
-        action: before[index] ? 'disable' : 'enable',
-        layer,
-        refs: [discovery.skills[index].ref],
-      });
-      if (!planned.ok) return void expect(planned.reason).toMatch(/no_effect|too_broad/);
-      for (const { path, after } of planned.value.edits) box.write(path, after);
-      expect(enabled()).toEqual(before.with(index, !before[index]));
-    }),
+  await fc.assert(
+    fc.asyncProperty(
+      config,
+      config,
+      fc.constantFrom('user', 'project'),
+      fc.nat(3),
+      async (user, project, layer, index) => {
+        box.write(USER, JSON.stringify(user));
+        box.write(PROJECT, JSON.stringify(project));
+        const before = enabled();
+        const planned = await plan(box.env, discovery, {
+          action: before[index] ? 'disable' : 'enable',
+          layer,
+          refs: [discovery.skills[index].ref],
+        });
+        if (!planned.ok) return void expect(planned.reason).toMatch(/no_effect|too_broad/);
+        for (const { path, after } of planned.value.edits) box.write(path, after);
+        expect(enabled()).toEqual(before.with(index, !before[index]));
+      },
+    ),
     { numRuns: 300 },
   );
 });

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, onTestFinished, vi } from 'vitest';
+import { withRemedy } from '../../src/app/present/remedy.ts';
 import { applyIntent } from '../../src/runtime/changes/apply.ts';
 import { journalFile } from '../../src/runtime/changes/journal-file.ts';
 import { revert } from '../../src/runtime/changes/revert.ts';
@@ -12,6 +13,10 @@ export const entry = (enabled = true, pinned = false) => ({ enabled, pinned, upd
 export const v1 = (skills) => ({ schemaVersion: 1, skills });
 export const v2 = (skills, rest = {}) => ({ schemaVersion: 2, skills, ...rest });
 
+/** A refusal as a command gives it, with its remedy in the message. */
+export const worded = (result) =>
+  result.ok ? result : { ok: false, reason: result.reason, message: withRemedy(result, 'command') };
+
 /** A sandbox that holds a plain skill for each ref, and can write through the runtime. */
 export const library = (...refs) => libraryOf('maka', ...refs);
 
@@ -19,7 +24,7 @@ export function libraryOf(hostId, ...refs) {
   const box = sandbox(hostId);
   for (const ref of refs) box.skill(ref);
   const apply = async (intent, dryRun = false) =>
-    applyIntent(box.host, box.env, (await box.view({}, 'head')).discovery, intent, dryRun);
+    worded(await applyIntent(box.host, box.env, (await box.view({}, 'head')).discovery, intent, dryRun));
   return {
     ...box,
     apply,

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { parse, visit } from 'jsonc-parser';
 import { expect, it } from 'vitest';
-import { editJson } from '../../src/runtime/changes/json-edit.ts';
+import { editJson } from '../../src/runtime/settings/json-edit.ts';
 
 const set = (path, after, more = {}) => ({ path: path.split('.'), after, ...more });
 const remove = (path, more = {}) => set(path, undefined, more);

@@ -3,11 +3,11 @@ import path from 'node:path';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { piecesToRebuild, rebuild } from '../../src/runtime/changes/byte-ranges.ts';
-import { diffKeys, restoreKeys } from '../../src/runtime/changes/keys.ts';
 import { HOSTS } from '../../src/runtime/hosts/index.ts';
 import { migrate } from '../../src/runtime/hosts/maka/preferences.ts';
 import { selectSkillsForContext } from '../../src/runtime/hosts/maka/select.ts';
 import { catalogText, isCut } from '../../src/runtime/model/report.ts';
+import { applyKeys, diffKeys, invertKeys } from '../../src/runtime/settings/keys.ts';
 import { skillText } from '../support/sandbox.ts';
 import { library, libraryOf } from './helpers.ts';
 
@@ -217,7 +217,7 @@ it('gets any document back by restoring the keys that differ', () => {
     .dictionary(key, fc.oneof(fc.constantFrom(null, false, 0, [1]), fc.dictionary(key, fc.nat(2))))
     .map((value) => JSON.parse(JSON.stringify(value)));
   const property = fc.property(document, document, (before, after) => {
-    expect(restoreKeys(after, diffKeys(before, after))).toEqual({ ok: true, value: before });
+    expect(applyKeys(after, invertKeys(diffKeys(before, after)))).toEqual(before);
   });
   fc.assert(property, runs(300));
 });

@@ -11,6 +11,7 @@ import type { Problem } from '../../runtime/model/problem.ts';
 import { FIT_WORDS, isCut } from '../../runtime/model/report.ts';
 import { STATUS_WORDS } from '../../runtime/model/row.ts';
 import { sentence } from '../../runtime/wording.ts';
+import { type FrontEnd, withRemedy } from './remedy.ts';
 import { progressOf } from './review.ts';
 import { preferenceText, STATUS_TONES } from './status.ts';
 import { describeUse } from './usage.ts';
@@ -35,7 +36,11 @@ export const titleOf = (view: LibraryView, row: Row): Paragraph[] => [
 ];
 
 /** The status, its cause, and what would change it. */
-export function verdictOf({ status, decision, skill }: Row, { cause, remedy, switches }: Explanation): Paragraph[] {
+export function verdictOf(
+  { status, decision, skill }: Row,
+  { cause, remedy, switches }: Explanation,
+  frontEnd: FrontEnd = 'app',
+): Paragraph[] {
   const moves = ({ effect }: (typeof switches)[number]) => Number(!isEmptyEffect(effect));
   const weightiestFirst = switches.toSorted((a, b) => moves(b) - moves(a));
   const outcomes = [...groupBy(weightiestFirst, ({ outcome }) => outcome)].map(([outcome, alike]): Paragraph => {
@@ -44,7 +49,9 @@ export function verdictOf({ status, decision, skill }: Row, { cause, remedy, swi
     );
     return {
       lead: span('→ ', 'accent'),
-      text: sentence(`${doings.join(' or ').replace(' it or', ' or')} would ${outcome}`),
+      text:
+        sentence(`${doings.join(' or ').replace(' it or', ' or')} would ${outcome}`) +
+        (alike[0]?.refusal ? ` ${withRemedy(alike[0].refusal, frontEnd)}` : ''),
     };
   });
   const cut = decision?.fit && isCut(decision) ? `, ${FIT_WORDS[decision.fit]}` : '';

@@ -1,6 +1,7 @@
-import { planIntent, unsupportedBy } from '../changes/apply.ts';
+import { planIntent } from '../changes/apply.ts';
 import type { Plan, PlannedEdit } from '../changes/plan.ts';
 import type { Host } from '../hosts/host.ts';
+import { whyUnsupported } from '../hosts/switching.ts';
 import { ok, type Result, refuse } from '../result.ts';
 import { counted, listed } from '../wording.ts';
 import type { GridRow } from './grid.ts';
@@ -16,7 +17,7 @@ export async function planEverywhere(files: readonly GridRow[], switching: Switc
   const all = intentsFor(files, switching);
   if (all.length === 0) return refuse('invalid', `No agent can load ${what}, so no switch affects it.`);
   // A pin, say, goes to the agents that have pins.
-  const able = all.filter(({ view, intent: { action, refs } }) => !unsupportedBy(view.host, { action, refs }));
+  const able = all.filter(({ view, intent: { action, refs } }) => !whyUnsupported(view.host, { action, refs }));
 
   const refs = new Set<string>();
   const notes: string[] = [];

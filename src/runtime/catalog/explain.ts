@@ -2,11 +2,12 @@ import type { Switch } from '../changes/plan.ts';
 import { descriptionsOf, type Effect, type NamedSkill, namesOf } from '../model/effect.ts';
 import { type Decision, formatWindow, isCut, UNIT_WORDS } from '../model/report.ts';
 import { blockingFault, realFileOf } from '../model/skill.ts';
+import type { Refusal } from '../result.ts';
 import { compareCopies, type Likeness } from '../skills/fingerprint.ts';
 import { counted, formatNumber, listed } from '../wording.ts';
 import { copiesOf, type Row, type SkillRow } from './rows.ts';
 import type { LibraryView } from './view.ts';
-import { whatIf } from './what-if.ts';
+import { effectBetween } from './what-if.ts';
 import { compareWindows } from './windows.ts';
 
 export interface Explanation {
@@ -15,7 +16,7 @@ export interface Explanation {
   /** What would change that, other than a switch. */
   remedy?: string;
   /** What each switch that applies would do. */
-  switches: readonly { action: Switch; outcome: string; effect: Effect }[];
+  switches: readonly { action: Switch; outcome: string; effect: Effect; refusal?: Refusal }[];
   otherCopies: readonly { row: SkillRow; likeness: Likeness }[];
 }
 
@@ -27,8 +28,12 @@ export function explain(view: LibraryView, row: Row, brief = false): Explanation
     ...(hostsOwnWords(view, row) ?? verdict(view, row, others, brief)),
     ...settingsDoubt(view, row),
     switches: (brief ? [] : switchesFor(view, row)).map((action) => {
-      const effect = whatIf(view, { action, refs: [row.key], wholePlugins: row.skill.plugin !== undefined });
-      return { action, effect, outcome: outcome(row, action, effect, others) };
+      const { host, inventory, context, report } = view;
+      const after = host.preview(inventory, { action, refs: [row.key], wholePlugins: row.skill.plugin !== undefined });
+      const effect = effectBetween(report, after.ok ? host.select(after.value, context, view) : report);
+      return after.ok
+        ? { action, effect, outcome: outcome(row, action, effect, others) }
+        : { action, effect, outcome: 'be refused', refusal: after };
     }),
     otherCopies: others.map((other) => ({ row: other, likeness: compareCopies(row.skill, other.skill) })),
   };

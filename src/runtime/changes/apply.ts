@@ -1,46 +1,13 @@
 import type { Environment } from '../environment.ts';
 import type { Host } from '../hosts/host.ts';
 import type { Discovery } from '../model/skill.ts';
-import { ok, type Result, refuse } from '../result.ts';
-import { listed } from '../wording.ts';
+import { ok, type Result } from '../result.ts';
 import type { Outcome, Step } from './commit.ts';
-import { type Intent, type Plan, refsIn, switchesIn } from './plan.ts';
-
-/** Why this host has no such switch, layer or setting. Its writer never sees such an intent. */
-export function unsupportedBy({ label, abilities, layers, tuning }: Host, intent: Intent): string | undefined {
-  const { action } = intent;
-  if ((action === 'pin' || action === 'unpin') && !abilities.pins)
-    return `${label} has no pins. To make room in its catalog, disable other skills.`;
-  if ((action === 'name-only' || action === 'user-only') && !abilities.modes) return `${label} has no ${action} state.`;
-  if ((action === 'keep' || action === 'dismiss') && !abilities.review) return `${label} has no reviews.`;
-  if (action === 'set' && !tuning) return `${label} has no budget settings.`;
-  if ('wholePlugins' in intent && intent.wholePlugins && !abilities.plugins)
-    return `${label} has no switch for plugins here.`;
-  const layer = 'layer' in intent ? intent.layer : undefined;
-  if (layer === undefined || layers?.includes(layer)) return undefined;
-  return layers
-    ? `${label} has no ${layer} settings. It has ${listed(layers)}.`
-    : `${label} has one settings file, so it takes no scope.`;
-}
+import type { Intent, Plan } from './plan.ts';
 
 /** Writes nothing. */
-export async function planIntent(
-  host: Host,
-  env: Environment,
-  discovery: Discovery,
-  intent: Intent,
-): Promise<Result<Plan>> {
-  const mixed = 'also' in intent && intent.also?.length ? intent : undefined;
-  const cause = (mixed ? switchesIn(mixed) : [intent]).map((part) => unsupportedBy(host, part)).find(Boolean);
-  if (cause) return refuse('unsupported', cause);
-  const planned = (await host.writer()).plan(env, discovery, intent);
-  if (!planned.ok) return planned;
-  if (!mixed) return ok({ ...planned.value, targets: 'refs' in intent ? intent.refs : planned.value.refs });
-  const covered = new Set(planned.value.refs);
-  return refsIn(mixed).every((ref) => covered.has(ref))
-    ? planned
-    : refuse('unsupported', `${host.label} takes one kind of switch at a time.`);
-}
+export const planIntent = (host: Host, env: Environment, discovery: Discovery, intent: Intent) =>
+  host.plan(env, discovery, intent);
 
 /** Makes any change. `plan` runs once more under the lock, so it must read what it changes afresh. */
 export async function applyPlan(
@@ -60,4 +27,4 @@ export async function applyPlan(
 }
 
 export const applyIntent = (host: Host, env: Environment, discovery: Discovery, intent: Intent, dryRun = false) =>
-  applyPlan({ host: host.id }, env, () => planIntent(host, env, discovery, intent), dryRun);
+  applyPlan({ host: host.id }, env, () => host.plan(env, discovery, intent), dryRun);

@@ -19,7 +19,7 @@ export interface SwitchIntent {
   wholePlugins?: boolean;
   /** One of `Host.layers`. By default, the first. */
   layer?: string;
-  /** Further switches of the same change, in order and in the same layer. Only a host with a budget must take them. */
+  /** Further switches of the same change, in order and in the same layer. */
   also?: readonly Pick<SwitchIntent, 'action' | 'refs' | 'wholePlugins'>[];
 }
 

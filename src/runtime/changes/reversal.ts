@@ -2,12 +2,12 @@ import type { Environment } from '../environment.ts';
 import { readIfPresent } from '../files.ts';
 import { hostById } from '../hosts/index.ts';
 import { ok, type Result, refuse } from '../result.ts';
+import { changesValue, invertKeys } from '../settings/keys.ts';
 import { Scanner } from '../skills/scanner.ts';
 import { projectAround } from '../write-target.ts';
 import { rebuild } from './byte-ranges.ts';
 import { digestOrNull } from './journal.ts';
 import type { FileRecord, JournalEntry } from './journal-format.ts';
-import { changesValue, invertKeys } from './keys.ts';
 import type { PlannedEdit } from './plan.ts';
 
 /** Where the change was made, which need not be where the user is now. */
@@ -53,9 +53,7 @@ async function planKeyReversal(env: Environment, entry: JournalEntry, file: File
   if (file.before !== file.after && digestOrNull(present) === file.before) return unchanged;
   const [origin, host] = [originOf(env, entry), ownerOf(entry, file)];
   if (!host) return file.before === file.after ? unchanged : refuse('conflict', 'it has been changed since');
-  if (!host.settingsFiles(origin).includes(file.path))
-    return refuse('not_read', `${host.label} no longer reads ${file.path}. Set its variables as they were then.`);
   const discovery = await host.discover(origin, new Scanner(origin), 'head');
-  const edit = (await host.writer()).planRestore(origin, discovery, file.path, file.keys);
+  const edit = await host.planRestore(origin, discovery, file.path, file.keys);
   return edit.ok && !edit.value.keys.some(changesValue) ? unchanged : edit;
 }

@@ -65,7 +65,7 @@ async function planReversal(env: Environment, change: Change, type: Direction): 
   const edits: PlannedEdit[] = [];
   let isExact = true;
   for (const file of latest.files) {
-    const writable = (await ownerOf(entry, file)?.writer())?.checkWritable?.(origin, file.path) ?? ok(true);
+    const writable = ownerOf(entry, file)?.checkWritable(origin, file.path) ?? ok(true);
     const reversal = writable.ok ? await planFileReversal(env, entry, file) : writable;
     if (!reversal.ok) return reversal.reason === 'conflict' ? describeConflict(env, reversal, change, file) : reversal;
     isExact &&= reversal.value.isExact;
@@ -104,6 +104,6 @@ function describeConflict(env: Environment, { reason, message }: Refusal, { late
 function withWayPast(refusal: Refusal, { entry }: Change, direction: Direction, inLine: readonly JournalEntry[]) {
   const next = direction === 'undo' && nextToUndo(inLine.filter(({ id, of }) => (of ?? id) !== entry.id))?.entry;
   const remedy = next ? ({ kind: 'undo', id: next.id, summary: describePlanned(next) } as const) : undefined;
-  const message = `Cannot ${direction} change ${entry.id} (${describePlanned(entry)}). ${refusal.message}`;
+  const message = `Cannot ${direction} change ${entry.id} (${describePlanned(entry)}). ${[refusal.message, refusal.remedy].filter((part) => typeof part === 'string').join(' ')}`;
   return refuse(refusal.reason, message, remedy);
 }

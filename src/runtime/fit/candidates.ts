@@ -2,7 +2,7 @@
 
 import { SWITCHES, type Switch, type SwitchIntent } from '../changes/plan.ts';
 import { groupBy, oncePer } from '../collections.ts';
-import type { Host, HostWriter } from '../hosts/host.ts';
+import type { Host } from '../hosts/host.ts';
 import type { Decision, SelectionContext, SkillSelectionReport } from '../model/report.ts';
 import type { Inventory, Skill } from '../model/skill.ts';
 import { isBundled, realFileOf } from '../model/skill.ts';
@@ -29,7 +29,7 @@ export interface FitScope {
   layer?: string;
 }
 
-export interface SearchScope extends FitScope, Pick<HostWriter, 'narrow'> {
+export interface SearchScope extends FitScope, Pick<Host, 'narrow'> {
   /** The indexes of the skills to get in full. */
   targets: readonly number[];
   /** What `selectWithoutLimit` gives, which tells who competes for room and what each whole entry costs. */

@@ -4,11 +4,12 @@ import { explain } from '../catalog/explain.ts';
 import { type SkillRow, skillRows } from '../catalog/rows.ts';
 import { type LibraryView, viewOf } from '../catalog/view.ts';
 import { supposeAll } from '../catalog/what-if.ts';
-import { applyIntent, applyPlan, planIntent, unsupportedBy } from '../changes/apply.ts';
+import { applyIntent, applyPlan, planIntent } from '../changes/apply.ts';
 import type { Outcome, Step } from '../changes/commit.ts';
 import type { Plan, SwitchIntent } from '../changes/plan.ts';
 import { refusalOf } from '../changes/settings-edit.ts';
 import { subjectOf } from '../changes/targets.ts';
+import { whyUnsupported } from '../hosts/switching.ts';
 import type { Decision, Selection, SkillSelectionReport } from '../model/report.ts';
 import { blockingFault, type Skill } from '../model/skill.ts';
 import { ok, type Refusal, type Result, refuse } from '../result.ts';
@@ -89,7 +90,7 @@ function wantedTargets({ inventory: { skills } }: LibraryView, request: FitReque
 export async function planFit(view: LibraryView, request: FitRequest): Promise<Result<Fit>> {
   const { host, inventory, report } = view;
   const { layer } = request;
-  const unsupported = unsupportedBy(host, { action: 'enable', refs: [], layer });
+  const unsupported = whyUnsupported(host, { action: 'enable', refs: [], layer });
   if (unsupported) return refuse('unsupported', unsupported);
   const fault = blockingFault(inventory);
   if (fault) return refusalOf(fault);
@@ -141,7 +142,7 @@ async function planSwitches(
   for (const [index, { ref }] of on.inventory.skills.entries()) if (needed.has(ref)) kept.add(index);
   const known = { targets, leftOut, dependencies: [...needed], broken };
 
-  const { narrow } = await host.writer();
+  const { narrow } = host;
   const scope = {
     host,
     context,

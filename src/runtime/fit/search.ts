@@ -3,7 +3,7 @@
 
 import { SWITCHES } from '../changes/plan.ts';
 import { groupBy, rememberLast } from '../collections.ts';
-import type { HostWriter } from '../hosts/host.ts';
+import type { Host } from '../hosts/host.ts';
 import type { Selection } from '../model/report.ts';
 import type { Skill } from '../model/skill.ts';
 import { competesForRoom, intentOf, isFull, type SearchScope, type SwitchCandidate } from './candidates.ts';
@@ -36,7 +36,7 @@ export function leastEnough(most: number, isEnough: (count: number) => boolean):
 }
 
 /** For a host whose selection reads nothing of an inventory but its skills. */
-const narrowSkills: NonNullable<HostWriter['narrow']> = (inventory, indexes, nameOnly) => ({
+const narrowSkills: NonNullable<Host['narrow']> = (inventory, indexes, nameOnly) => ({
   ...inventory,
   skills: [
     ...indexes.map((index) => inventory.skills[index] as Skill),

@@ -59,6 +59,24 @@ export interface Host {
   select(inventory: Inventory, context: SelectionContext, earlier?: Selection): SkillSelectionReport;
   /** The inventory as a switch would leave it. Pure, and cheap enough to run on each key. */
   suppose(inventory: Inventory, intent: SwitchIntent): Inventory;
+  /** As `suppose`, but it refuses all that `plan` would. */
+  preview(inventory: Inventory, intent: Intent): Result<Inventory>;
+  /** Reads the settings afresh, and writes nothing. */
+  plan(env: Environment, discovery: Discovery, intent: Intent): Promise<Result<Plan>>;
+  /** Puts keys back in a file that others have edited since. The edit's keys are those that were not back yet. */
+  planRestore(
+    env: Environment,
+    discovery: Discovery,
+    file: string,
+    keys: readonly KeyChange[],
+  ): Promise<Result<PlannedEdit>>;
+  /** Refuses a settings file that may no longer be written, before an undo puts its bytes back. */
+  checkWritable(env: Environment, file: string): Result<unknown>;
+  /**
+   * For a host whose selection reads more of an inventory than its skills: one that is good for nothing but a selection,
+   * and starts with the skills at `indexes`. Those at `nameOnly` need no verdict, but must take the room of their names.
+   */
+  narrow?(inventory: Inventory, indexes: readonly number[], nameOnly: readonly number[]): Inventory;
   /** Holds a selection against the newest catalog that the agent logged for this project, if there is one. Pure. */
   agreement?(selection: Selection): Agreement | undefined;
   /** Reads the agent's records of which skills were used, if it keeps any. */
@@ -69,8 +87,6 @@ export interface Host {
     /** The newest `most` events of each type, newest first and as the agent stored them. */
     read(env: Environment, types: readonly string[], most: number): Promise<Result<unknown[]>>;
   };
-  /** Loaded on demand, so that looking does not pay for it. */
-  writer(): Promise<HostWriter>;
   /** The agent's own sources of skills to install and update, if it has any. */
   managed?(): Promise<ManagedSources>;
 }
@@ -108,18 +124,4 @@ export interface Agreement {
   version?: string;
   /** A sentence for each, and none where the two agree. */
   differences: readonly string[];
-}
-
-/** Its plans read the settings afresh, and nothing here writes. */
-export interface HostWriter {
-  plan(env: Environment, discovery: Discovery, intent: Intent): Result<Plan>;
-  /** Refuses a settings file that may no longer be written, before an undo puts its bytes back. */
-  checkWritable?(env: Environment, file: string): Result<unknown>;
-  /**
-   * For a host whose selection reads more of an inventory than its skills: one that is good for nothing but a selection,
-   * and starts with the skills at `indexes`. Those at `nameOnly` need no verdict, but must take the room of their names.
-   */
-  narrow?(inventory: Inventory, indexes: readonly number[], nameOnly: readonly number[]): Inventory;
-  /** Puts keys back to their `before` values, in a file that others have edited since. Its `keys` are those that were not back yet. */
-  planRestore(env: Environment, discovery: Discovery, file: string, keys: readonly KeyChange[]): Result<PlannedEdit>;
 }

@@ -139,6 +139,12 @@ export interface Preference {
   pinned: boolean;
 }
 
+/** What the settings say of one skill. */
+export interface SwitchState extends Preference {
+  mode?: Mode;
+  needsReview?: boolean;
+}
+
 /** An old preference that names an id, where the id does not tell which copy was meant. */
 export interface Review {
   id: string;
@@ -238,7 +244,10 @@ export const realFileOf = ({ path, realPath }: FoundSkill) => realPath ?? path;
 export const blockingFault = ({ state }: Inventory) => (state.ok || state.ignored ? undefined : state);
 
 // Spelled out, since a spread with added keys costs ten times as much and this runs for every skill on every change.
-export const withPreference = (found: FoundSkill, { enabled, pinned }: Preference, needsReview: boolean): Skill => ({
+export const withPreference = (
+  found: FoundSkill,
+  { enabled, pinned, mode, needsReview = false }: SwitchState,
+): Skill => ({
   ref: found.ref,
   id: found.id,
   name: found.name,
@@ -259,7 +268,7 @@ export const withPreference = (found: FoundSkill, { enabled, pinned }: Preferenc
   bodiless: found.bodiless,
   plugin: found.plugin,
   own: found.own,
-  mode: undefined,
+  mode,
   enabled,
   pinned,
   needsReview,

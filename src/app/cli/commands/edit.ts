@@ -40,7 +40,7 @@ export const run: Run = async (request) => {
     json: () => ({ ...change.value.json(), status: edited.status, findings: caused.map(findingJson) }),
     lines: async (width) => [
       ...(await change.value.lines(width)),
-      ...wrapped(verdictOf(edited, explain(after, edited, true)), width),
+      ...wrapped(verdictOf(edited, explain(after, edited, true), 'command'), width),
       ...caused.flatMap((finding) => [[], ...findingLines(finding, (file) => briefPath(env, file), width)]),
     ],
   });

@@ -1,10 +1,13 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { ok, refuse } from '../../result.ts';
+import { checkSettingsFile } from '../../write-target.ts';
 import type { Host } from '../host.ts';
+import { whyUnsupported } from '../switching.ts';
 import { agreement } from './agreement.ts';
 import { knowsModel, MODELS } from './budget.ts';
 import { discover } from './discover.ts';
-import { resolve, suppose } from './inventory.ts';
+import { narrow, resolve, suppose } from './inventory.ts';
 import { configFolderOf, LABEL, LAYERS, rootsOf, settingsPlaces, stateFileOf, transcriptsFolderOf } from './places.ts';
 import { select } from './select.ts';
 import { budgetSettings, supposeSettings, toFit } from './tuning.ts';
@@ -37,5 +40,15 @@ export const claude: Host = {
   suppose,
   uses: () => import('./uses.ts'),
   agreement,
-  writer: () => import('./writer.ts'),
+  preview: (inventory, intent) =>
+    ok('refs' in intent && intent.action !== 'keep' ? suppose(inventory, intent) : inventory),
+  async plan(env, discovery, intent) {
+    const cause = whyUnsupported(claude, intent);
+    const plan = cause ? refuse('unsupported', cause) : (await import('./writer.ts')).plan(env, discovery, intent);
+    return plan.ok && 'refs' in intent ? ok({ ...plan.value, targets: intent.refs }) : plan;
+  },
+  planRestore: async (...args) => (await import('./writer.ts')).planRestore(...args),
+  checkWritable: (env, file) =>
+    checkSettingsFile(file, settingsPlaces(env).find(({ path }) => path === file)?.container),
+  narrow,
 };

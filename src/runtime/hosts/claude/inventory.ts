@@ -70,7 +70,7 @@ function byUsage(discovery: Discovery, order: readonly number[], now: number): r
 function skillOf(found: FoundSkill, own: InventoryOwn, shadowedBy: string | undefined): Skill {
   const { settings } = own;
   const override = found.plugin === undefined ? settings.overrides.get(found.id)?.value : undefined;
-  const skill = withPreference(found, override !== 'off' && isLoaded(found, settings) ? ON : OFF, false);
+  const skill = withPreference(found, override !== 'off' && isLoaded(found, settings) ? ON : OFF);
   skill.mode = override && MODES[override];
   skill.shadowedBy = shadowedBy;
   const hint = settings.overrides.size > 0 && ignoredOverride(found, own);

@@ -1,5 +1,3 @@
-import { editJson } from '../../changes/json-edit.ts';
-import { invertKeys, pendingKeys } from '../../changes/keys.ts';
 import {
   describeValues,
   type Intent,
@@ -17,6 +15,8 @@ import { type Environment, shortPath } from '../../environment.ts';
 import { valueAt } from '../../key-path.ts';
 import type { Discovery, FoundSkill, Inventory } from '../../model/skill.ts';
 import { ok, type Result, refuse } from '../../result.ts';
+import { editJson } from '../../settings/json-edit.ts';
+import { invertKeys, pendingKeys } from '../../settings/keys.ts';
 import { counted, listed } from '../../wording.ts';
 import { checkSettingsFile } from '../../write-target.ts';
 import { resolve, withChanges } from './inventory.ts';

@@ -1,59 +1,60 @@
 import { isDeepStrictEqual } from 'node:util';
-import { diffKeys } from '../../changes/keys.ts';
-import type { PlannedEdit, SettingValues } from '../../changes/plan.ts';
-import { checkedEdit } from '../../changes/settings-edit.ts';
-import { groupBy } from '../../collections.ts';
+import type { KeyChange, PlannedEdit, SettingValues } from '../../changes/plan.ts';
 import type { Environment } from '../../environment.ts';
 import { valueAt } from '../../key-path.ts';
-import { ok, type Result, refuse } from '../../result.ts';
+import { type Result, refuse } from '../../result.ts';
+import { diffKeys, pendingKeys } from '../../settings/keys.ts';
+import { checkTextEdit } from '../../settings/store.ts';
 import { SIGNATURE } from '../signature.ts';
 import { type ConfigFile, configFileOf } from './config-file.ts';
-import type { Layer } from './layers.ts';
-import type { RuleChanges } from './rule-changes.ts';
-import { RULES_KEY, type Rule, rulesIn } from './rules.ts';
+import { configState } from './config-state.ts';
+import { type Layer, readConfig } from './layers.ts';
+import type { RuleChanges } from './rules.ts';
+import { changesForKeys, RULES_KEY, type Rule, rulesAsKeys, rulesIn } from './rules.ts';
 import { TUNING_KEYS, type TuningKey } from './settings.ts';
 import { isTable, parseToml, type Table } from './toml.ts';
 import { TomlEdit } from './toml-edit.ts';
 
-export interface ConfigChanges {
+interface ConfigChanges {
   rules?: RuleChanges;
   values?: SettingValues;
 }
 
-/** All that the journal learns of a config. Rules go by what they select, since their places shift. */
-export interface Journalled {
-  settings: Record<string, number | boolean>;
-  'skills.config': Record<string, boolean[]>;
-}
-
-export const selectorOf = ({ by, written }: Rule) => `${by} ${written}`;
-
-export function journalledOf(env: Environment, file: ConfigFile): Journalled {
+/** All that the journal learns of a config. */
+function toKeys(env: Environment, file: ConfigFile) {
   const values = Object.entries(TUNING_KEYS).map(([key, path]) => [key, valueAt(file.table, path)] as const);
-  const rules = groupBy(
-    rulesIn(env, file, () => true),
-    selectorOf,
-  );
+  const present = values.filter(([, value]) => value !== undefined);
   return {
     settings: Object.fromEntries(
-      values.flatMap(([key, value]) =>
-        value === undefined ? [] : [[key, typeof value === 'boolean' ? value : Number(value)]],
-      ),
+      present.map(([key, value]) => [key, typeof value === 'boolean' ? value : Number(value)]),
     ),
-    'skills.config': Object.fromEntries(
-      [...rules].map(([selector, same]) => [selector, same.map(({ enabled }) => enabled)]),
-    ),
+    ...rulesAsKeys(rulesIn(env, file, () => true)),
   };
+}
+
+/** Codex's own menu may leave a rule that enables. */
+const meansOn = (rules: unknown) => Array.isArray(rules) && rules.at(-1) === true;
+
+/** Nothing is written while Codex would refuse any of its config. */
+export function writeConfig(env: Environment, path: string, wanted: readonly KeyChange[]): Result<PlannedEdit> {
+  const config = readConfig(env);
+  const state = configState(env, config);
+  if (!state.ok && !state.ignored) return refuse(state.reason, state.message, state.remedy);
+  const layer = config.layers.find((each) => each.path === path) as Layer;
+  if (layer.unreadable)
+    return refuse(layer.unreadable.reason, `${path} cannot be edited: ${layer.unreadable.problem}.`);
+  const present = toKeys(env, layer);
+  const pending = pendingKeys(wanted, (key) => valueAt(present, key), meansOn);
+  if (!pending.ok) return pending;
+  const settings = pending.value.filter((key) => key.path[0] === 'settings');
+  const values = Object.fromEntries(settings.map((key) => [key.path[1], key.after ?? null]));
+  return editConfig(env, layer, { rules: changesForKeys(rulesIn(env, layer), pending.value), values });
 }
 
 const entryOf = ({ by = 'path', written, enabled }: Rule) => ({ [by]: written, enabled });
 
 /** Makes the changes to the text and to its values alike, and refuses unless the two then agree. */
-export function editConfig(
-  env: Environment,
-  layer: Layer,
-  { rules, values = {} }: ConfigChanges,
-): Result<{ edit: PlannedEdit; file: ConfigFile }> {
+function editConfig(env: Environment, layer: Layer, { rules, values = {} }: ConfigChanges): Result<PlannedEdit> {
   const expected = parseToml(layer.text);
   let text: string;
   try {
@@ -72,11 +73,10 @@ export function editConfig(
       'unsafe_edit',
       `skilltop cannot make this change to ${layer.path} without changing more. Make it by hand.`,
     );
-  const keys = diffKeys(journalledOf(env, layer), journalledOf(env, file));
+  const keys = diffKeys(toKeys(env, layer), toKeys(env, file));
   // The user's config is where tokens go later.
   const mode = layer.name === 'user' ? 0o600 : undefined;
-  const edit = checkedEdit(layer.path, { path: layer.path, before: layer.bytes, after, keys, mode });
-  return edit.ok ? ok({ file, edit: edit.value }) : edit;
+  return checkTextEdit(layer.path, { path: layer.path, before: layer.bytes, after, keys, mode });
 }
 
 function changeValue(toml: TomlEdit, expected: Table, key: TuningKey, value: number | boolean | null): void {

@@ -3,7 +3,7 @@ import { type KeyPath, valueAt } from '../../key-path.ts';
 import type { SettingsState } from '../../model/skill.ts';
 import type { ConfigFault } from './config-file.ts';
 import { type ShapeFault, shapeFaults } from './config-shape.ts';
-import { type Config, type Layer, layerWith, mergedValue } from './layers.ts';
+import { type Config, howToTrust, type Layer, layerWith, mergedValue } from './layers.ts';
 import { RULES_KEY } from './rules.ts';
 import { KEYS, TUNING_KEYS } from './settings.ts';
 import { lineOfKey, spellKey } from './toml.ts';
@@ -24,9 +24,6 @@ function faultIn(layer: Layer, { layers }: Config): ConfigFault | undefined {
     })
   );
 }
-
-export const howToTrust = (env: Environment, { user }: Config, { folder }: Layer) =>
-  `Trust the project when Codex asks, or set trust_level = "trusted" under [projects.${JSON.stringify(folder)}] in ${shortPath(env, user.path)}.`;
 
 export function configState(env: Environment, config: Config): SettingsState {
   const present = config.layers.filter(({ bytes, unreadable }) => bytes ?? unreadable);

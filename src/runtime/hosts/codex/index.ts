@@ -1,17 +1,16 @@
 import path from 'node:path';
 import type { Environment } from '../../environment.ts';
 import { statOrNothing } from '../../files.ts';
-import type { Host } from '../host.ts';
+import { defineHost } from '../define-host.ts';
 import { isHostsOwn } from '../signature.ts';
 import { agreement } from './agreement.ts';
 import { discover } from './discover.ts';
-import { resolve, suppose } from './inventory.ts';
-import { settingsFiles } from './layers.ts';
 import { knowsModel, MODELS } from './models.ts';
 import { codexHomeOf, LABEL, userConfigOf, withClientHome } from './places.ts';
 import { rootsOf } from './roots.ts';
 import { select } from './select.ts';
-import { budgetSettings, supposeSettings, toFit } from './tuning.ts';
+import { duplicates, narrow, settings, switches } from './switches.ts';
+import { budgetSettings } from './tuning.ts';
 
 const WRITTEN_BY_CODEX = ['installation_id', 'auth.json', 'sessions', 'skills/.system'];
 
@@ -20,17 +19,15 @@ function isSetUp(env: Environment): boolean {
   return isHostsOwn(userConfigOf(env));
 }
 
-export const codex: Host = {
+export const codex = defineHost({
   id: 'codex',
   label: LABEL,
   options: [{ name: 'admin', description: "Codex's machine-wide folder (default: /etc/codex)" }],
   abilities: { links: true },
-  ownSource: 'codex',
   layers: ['user', 'project'],
   models: MODELS,
   knowsModel,
   checkedAgainst: '0.177.4',
-  tuning: { settings: budgetSettings, toFit, suppose: supposeSettings },
   wording: {
     budgetRule:
       '2% of the window, or max_context_tokens up to 10,000, at 4 bytes a token. Descriptions shrink before entries go',
@@ -41,13 +38,14 @@ export const codex: Host = {
   isSetUp,
   serverEnvironment: withClientHome,
   roots: rootsOf,
-  settingsFiles,
   discover,
   reader: () => import('./metadata.ts'),
-  resolve,
-  select,
-  suppose,
+  duplicates,
+  settings,
+  switches,
+  catalog: select,
+  narrow,
+  budgetSettings,
   uses: () => import('./uses.ts'),
   agreement,
-  writer: () => import('./writer.ts'),
-};
+});

@@ -1,7 +1,8 @@
 import path from 'node:path';
-import type { Environment } from '../../environment.ts';
+import { type Environment, shortPath } from '../../environment.ts';
 import { realOrSame } from '../../files.ts';
 import { type KeyPath, valueAt } from '../../key-path.ts';
+import type { SettingsFile } from '../../settings/store.ts';
 import { type ConfigFile, readConfigFile } from './config-file.ts';
 import {
   adminFolderOf,
@@ -35,12 +36,12 @@ export const layerWith = (layers: readonly Layer[], key: KeyPath) =>
 
 export const mergedValue = (layers: readonly Layer[], key: KeyPath) => valueAt(layerWith(layers, key)?.table, key);
 
-/** `planned` stands in for the file at its path. */
-export function readConfig(env: Environment, planned?: ConfigFile): Config {
-  const read = (file: string) => (file === planned?.path ? planned : readConfigFile(file));
+export function readConfig(env: Environment): Config {
   const admin = adminFolderOf(env);
-  const system: Layer[] = admin ? [{ ...read(path.join(admin, CONFIG_FILE)), name: 'system', applies: true }] : [];
-  const user: Layer = { ...read(userConfigOf(env)), name: 'user', applies: true };
+  const system: Layer[] = admin
+    ? [{ ...readConfigFile(path.join(admin, CONFIG_FILE)), name: 'system', applies: true }]
+    : [];
+  const user: Layer = { ...readConfigFile(userConfigOf(env)), name: 'user', applies: true };
   const base = [...system, user];
 
   const given = mergedValue(base, ['project_root_markers']);
@@ -53,12 +54,16 @@ export function readConfig(env: Environment, planned?: ConfigFile): Config {
     .filter((folder) => realOrSame(path.join(folder, '.codex')) !== codexHome)
     .map((folder): Layer => {
       const applies = (trustOf(folder) ?? inherited) === 'trusted';
-      return { ...read(projectConfigIn(folder)), name: 'project', folder, applies };
+      return { ...readConfigFile(projectConfigIn(folder)), name: 'project', folder, applies };
     });
   return { layers: [...base, ...project.reverse()], user, markers };
 }
 
-export function settingsFiles(env: Environment): string[] {
-  const { user, layers } = readConfig(env);
-  return [user, ...layers.toReversed().filter((layer) => layer !== user)].map((layer) => layer.path);
-}
+export const asSettingsFile = ({ name, path: file, folder }: Layer): SettingsFile => ({
+  layer: name,
+  path: file,
+  project: folder,
+});
+
+export const howToTrust = (env: Environment, { user }: Config, { folder }: Layer) =>
+  `Trust the project when Codex asks, or set trust_level = "trusted" under [projects.${JSON.stringify(folder)}] in ${shortPath(env, user.path)}.`;

@@ -1,5 +1,8 @@
 // The shapes of what this host keeps in the `own` fields.
+
+import type { Problem } from '../../model/problem.ts';
 import type { Discovery, FoundSkill, Inventory } from '../../model/skill.ts';
+import type { Settings as CommonSettings, SettingsFile } from '../../settings/store.ts';
 import type { Rule } from './rules.ts';
 import type { Settings } from './settings.ts';
 
@@ -38,9 +41,14 @@ export interface OwnDiscovery {
   logged?: LoggedCatalog;
 }
 
-export interface OwnInventory extends OwnDiscovery {
+export interface OwnInventory extends OwnDiscovery, CommonSettings {
+  notes: readonly string[];
   settings: Settings;
+  /** The only file from which Codex takes rules. */
+  userFile: SettingsFile;
   rules: readonly Rule[];
+  /** By ref, the hints on rules that seem to switch a skill and do not. */
+  ruleHints: ReadonlyMap<string, readonly Problem[]>;
 }
 
 export const ownOfSkill = ({ own }: FoundSkill) => own as OwnSkill;

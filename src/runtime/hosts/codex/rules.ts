@@ -1,9 +1,14 @@
+// The rules of skills.config: what they say of each skill, and how a switch changes them.
 import path from 'node:path';
-import type { Environment } from '../../environment.ts';
+import type { KeyChange } from '../../changes/plan.ts';
+import { groupBy } from '../../collections.ts';
+import { type Environment, shortPath } from '../../environment.ts';
 import { realOrSame } from '../../files.ts';
 import { valueAt } from '../../key-path.ts';
+import type { Problem } from '../../model/problem.ts';
 import { type FoundSkill, realFileOf } from '../../model/skill.ts';
 import type { ConfigFile } from './config-file.ts';
+import type { Config } from './layers.ts';
 import { isTable } from './toml.ts';
 
 export const RULES_KEY = ['skills', 'config'] as const;
@@ -46,4 +51,137 @@ export function decidingRuleIn(rules: readonly Rule[]): (skill: FoundSkill) => n
 export function allowedBy(rules: readonly Rule[]): (skill: FoundSkill) => boolean {
   const deciding = decidingRuleIn(rules);
   return (skill) => rules[deciding(skill)]?.enabled ?? true;
+}
+
+/** Changes to a list of rules, by their place in it. */
+export interface RuleChanges {
+  flipped: ReadonlySet<number>;
+  removed: ReadonlySet<number>;
+  added: readonly Rule[];
+}
+
+export const withChanges = (rules: readonly Rule[], { flipped, removed, added }: RuleChanges): Rule[] => [
+  ...rules
+    .map((rule, index) => (flipped.has(index) ? { ...rule, enabled: !rule.enabled } : rule))
+    .filter((_, index) => !removed.has(index)),
+  ...added,
+];
+
+// A plugin's path holds its version, so a rule by path would lapse with the next update.
+const needsName = ({ scope }: FoundSkill) => scope === 'plugin';
+
+function ruleFor(skill: FoundSkill, enabled: boolean): Rule {
+  const subject = needsName(skill) ? skill.id : realFileOf(skill);
+  return { by: needsName(skill) ? 'name' : 'path', written: subject, subject, enabled };
+}
+
+/** The least that gives the targets this value. `namesakes` are all the skills that have a target's name. */
+export function changesToSwitch(
+  rules: readonly Rule[],
+  targets: readonly FoundSkill[],
+  namesakes: readonly FoundSkill[],
+  enabled: boolean,
+): RuleChanges {
+  const deciding = decidingRuleIn(rules);
+  const files = new Set(targets.map(realFileOf));
+  const sharedNames = new Set(namesakes.filter((skill) => !files.has(realFileOf(skill))).map(({ id }) => id));
+  const flipped = new Set<number>();
+  const added = new Map<string, Rule>();
+  for (const target of targets) {
+    const index = deciding(target);
+    const rule = rules[index];
+    if ((rule?.enabled ?? true) === enabled) continue;
+    // A rule by name holds in every project, so a project's skill gets one by path beside it.
+    const isItsOwn =
+      rule?.by === 'name'
+        ? needsName(target) || (enabled && target.scope !== 'project' && !sharedNames.has(target.id))
+        : enabled || !needsName(target);
+    const own = ruleFor(target, enabled);
+    if (rule && isItsOwn) flipped.add(index);
+    else added.set(own.subject, own);
+  }
+  const changes = { flipped, removed: new Set<number>(), added: [...added.values()] };
+  if (!enabled) return changes;
+
+  // Enabled is the default, so a rule that says so stays only where it overrules an earlier one.
+  const isAllowedWithout = allowedBy(withChanges(rules, { ...changes, removed: flipped }));
+  for (const [index, skills] of groupBy(namesakes, deciding)) {
+    if (flipped.has(index) && skills.every(isAllowedWithout)) changes.removed.add(index);
+  }
+  return changes;
+}
+
+const VERSION_FOLDER = /(?<=[\\/]plugins[\\/]cache[\\/][^\\/]+[\\/][^\\/]+[\\/])[^\\/]+/;
+const anyVersion = (file: string) => file.replace(VERSION_FOLDER, '*');
+
+/** Gives a skill's hints about rules that seem to switch it and do not, or will not for long. */
+export function ruleHintsIn(
+  env: Environment,
+  config: Config,
+  rules: readonly Rule[],
+): (skill: FoundSkill) => Problem[] {
+  const paths = new Set(rules.filter(({ by }) => by === 'path').map(({ subject }) => subject));
+  const versioned = new Set([...paths].map(anyVersion));
+  const idle = config.layers
+    .filter((layer) => layer !== config.user)
+    .map((layer) => ({ file: layer.path, rules: rulesIn(env, layer) }))
+    .filter(({ rules }) => rules.length > 0)
+    .map(({ file, rules }) => ({ file, deciding: decidingRuleIn(rules) }));
+
+  return (skill) => {
+    const hints: Problem[] = idle
+      .filter(({ deciding }) => deciding(skill) >= 0)
+      .map(({ file }) => ({
+        code: 'ignored_rule',
+        severity: 'warning',
+        message: `Its rule in ${shortPath(env, file)} has no effect: Codex takes skills.config only from the user's config.`,
+      }));
+    if (paths.size === 0) return hints;
+    const file = realFileOf(skill);
+    if (paths.has(path.dirname(file))) {
+      const message = 'A rule names its folder, and so has no effect. The path must end in SKILL.md.';
+      hints.push({ code: 'rule_names_folder', severity: 'warning', message });
+    }
+    if (skill.scope === 'plugin' && versioned.has(anyVersion(file))) {
+      const fate = paths.has(file) ? 'will lapse when the plugin is updated' : 'lapsed when the plugin was updated';
+      const message = `A rule names it by a path with the plugin's version, and ${fate}. One with name = "${skill.id}" lasts.`;
+      hints.push({ code: 'versioned_rule', severity: 'warning', message });
+    }
+    return hints;
+  };
+}
+
+const KEYS_TABLE = RULES_KEY.join('.');
+
+const selectorOf = ({ by, written }: Rule) => `${by} ${written}`;
+
+/** The rules as the journal has them. They go by what they select, since their places in the list shift. */
+export function rulesAsKeys(rules: readonly Rule[]) {
+  const bySelector = Array.from(groupBy(rules, selectorOf), ([selector, same]) => [
+    selector,
+    same.map(({ enabled }) => enabled),
+  ]);
+  return { [KEYS_TABLE]: Object.fromEntries(bySelector) };
+}
+
+/** The changes that give each selector among the keys its new list of values. A new rule goes to the end. */
+export function changesForKeys(rules: readonly Rule[], keys: readonly KeyChange[]): RuleChanges {
+  const changes = { flipped: new Set<number>(), removed: new Set<number>(), added: [] as Rule[] };
+  const places = groupBy(rules.keys(), (index) => selectorOf(rules[index] as Rule));
+  for (const {
+    path: [table, selector = ''],
+    after,
+  } of keys) {
+    if (table !== KEYS_TABLE) continue;
+    const [indexes, wanted] = [places.get(selector) ?? [], (after ?? []) as boolean[]];
+    for (const [nth, index] of indexes.entries()) {
+      if (wanted[nth] === undefined) changes.removed.add(index);
+      // A rule that goes gives way to the default, which is enabled.
+      if ((wanted[nth] ?? true) !== rules[index]?.enabled) changes.flipped.add(index);
+    }
+    const by = selector.startsWith('name ') ? 'name' : 'path';
+    const written = selector.slice(by.length + 1);
+    for (const enabled of wanted.slice(indexes.length)) changes.added.push({ by, written, subject: written, enabled });
+  }
+  return changes;
 }

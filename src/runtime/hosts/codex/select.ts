@@ -49,7 +49,7 @@ const rootTable = ({ rootLines, overhead }: Form): Overhead[] =>
     ? [{ label: 'skill roots', position: 'before', cost: overhead, text: rootLines.join('\n') }]
     : [];
 
-export function select(inventory: Inventory, context: SelectionContext): SkillSelectionReport {
+export function select(inventory: Inventory, context: SelectionContext): Omit<SkillSelectionReport, 'host'> {
   const own = ownOfInventory(inventory);
   const { settings, rules } = own;
   const model = modelInEffect(settings, context);
@@ -74,7 +74,6 @@ export function select(inventory: Inventory, context: SelectionContext): SkillSe
     return { ref, id, name, reason: 'advertised', rank: ++rank, cost, fit, entry, cause, remedy };
   });
   return {
-    host: 'codex',
     unit: meter.unit,
     model: model.id,
     contextWindow: model.window > 0 ? model.window : undefined,

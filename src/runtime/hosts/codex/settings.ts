@@ -1,5 +1,7 @@
+import { type Environment, shortPath } from '../../environment.ts';
 import { type KeyPath, valueAt } from '../../key-path.ts';
-import { type Config, mergedValue } from './layers.ts';
+import type { SettingsFile } from '../../settings/store.ts';
+import { asSettingsFile, type Config, howToTrust, mergedValue } from './layers.ts';
 import { isTable } from './toml.ts';
 
 export const TUNING_KEYS = {
@@ -21,9 +23,11 @@ export const KEYS = {
 } as const;
 
 /** A layer's budget settings. */
-export interface Tuned {
-  layer: string;
+export interface Tuned extends SettingsFile {
+  shown: string;
   applies: boolean;
+  /** What would make Codex read it, where it does not. */
+  toTrust?: string;
   /** A write to its layer lands in this file. */
   written: boolean;
   values: Partial<Record<TuningKey, number | boolean>>;
@@ -48,13 +52,13 @@ export interface Settings {
 const numberOf = (value: unknown) => (typeof value === 'bigint' ? Number(value) : undefined);
 
 /** The file that a write to a layer goes to: for a project, its nearest config, or else one at its root. */
-export function writtenLayer({ layers, user }: Config, name = 'user') {
+function writtenLayer({ layers, user }: Config, name = 'user') {
   if (name === 'user') return user;
   const project = layers.filter((layer) => layer.name === name);
   return project.findLast(({ bytes, unreadable }) => bytes ?? unreadable) ?? project[0];
 }
 
-export function settingsOf(config: Config): Settings {
+export function settingsOf(env: Environment, config: Config): Settings {
   const { layers } = config;
   const isOn = (key: KeyPath) => mergedValue(layers, key) !== false;
   const model = mergedValue(layers, KEYS.model);
@@ -73,7 +77,9 @@ export function settingsOf(config: Config): Settings {
       const tokens = numberOf(valueAt(layer.table, TUNING_KEYS.max_context_tokens));
       const omit = valueAt(layer.table, TUNING_KEYS.omit_skill_descriptions);
       return {
-        layer: layer.name,
+        ...asSettingsFile(layer),
+        shown: shortPath(env, layer.path),
+        toTrust: layer.applies ? undefined : howToTrust(env, config, layer),
         applies: layer.applies,
         written: layer === writtenLayer(config, layer.name),
         values: {

@@ -9,7 +9,7 @@ import { errorMessage } from '../../result.ts';
 import { startFolderOf } from '../start-folder.ts';
 import { extensionsFolderOf, LABEL } from './places.ts';
 import type { Place } from './roots.ts';
-import { type Settings, setterOf } from './settings.ts';
+import { type Layers, layerSetting } from './settings.ts';
 
 const MANIFEST = 'gemini-extension.json';
 
@@ -56,12 +56,12 @@ function matchesPattern(pattern: string, source: string): boolean {
 }
 
 /** The setting that keeps out an extension from this source. */
-function forbiddenBy({ layers }: Settings, type: unknown, source: unknown): string | undefined {
-  const allowed = setterOf(layers, 'allowedExtensions')?.allowedExtensions ?? [];
+function forbiddenBy({ layers }: Layers, type: unknown, source: unknown): string | undefined {
+  const allowed = layerSetting(layers, 'allowedExtensions')?.values.allowedExtensions ?? [];
   const isAllowed = (pattern: string) => typeof source === 'string' && matchesPattern(pattern, realOrSame(source));
   if (allowed.length > 0) return allowed.some(isAllowed) ? undefined : 'security.allowedExtensions';
   const isRemote = type === 'git' || type === 'github-release';
-  return isRemote && setterOf(layers, 'blocksGitExtensions')?.blocksGitExtensions
+  return isRemote && layerSetting(layers, 'blocksGitExtensions')?.values.blocksGitExtensions
     ? 'security.blockGitExtensions'
     : undefined;
 }
@@ -74,7 +74,7 @@ const barred = (cause: string, remedy: string): UnseenProblem => ({
 });
 
 /** The one that wins comes first. Each damaged file adds to `notes`. */
-export function extensionsOf(env: Environment, settings: Settings, look: Look, notes: string[]): Place[] {
+export function extensionsOf(env: Environment, settings: Layers, look: Look, notes: string[]): Place[] {
   const parent = extensionsFolderOf(env);
   look(parent);
   const folders = foldersIn(parent).reverse();

@@ -1,43 +1,42 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import type { Host } from '../host.ts';
+import { defineHost } from '../define-host.ts';
+import { firstWins } from '../strategies.ts';
+import { catalog } from './catalog.ts';
 import { discover } from './discover.ts';
-import { resolve, suppose } from './inventory.ts';
 import { knowsModel, MODELS } from './models.ts';
-import { folderOf, LABEL, LAYERS, settingsPlaces } from './places.ts';
+import { folderOf, LABEL, LAYERS } from './places.ts';
 import { rootsOf, whyIgnored } from './roots.ts';
-import { select } from './select.ts';
+import { settings, switches } from './settings.ts';
 
-export const gemini: Host = {
+export const gemini = defineHost({
   id: 'gemini',
   label: LABEL,
-  options: [],
-  abilities: { links: true },
-  ownSource: 'gemini',
-  layers: LAYERS,
-  keepsSwitchesInProject: true,
-  models: MODELS,
-  knowsModel,
   checkedAgainst: '0.72.0',
-  wording: {
-    budgetRule: 'No budget. Every enabled skill is sent whole',
-    whenOmitted: 'It still loads by name.',
-    toUnshadow: 'give it a name of its own',
-  },
+  abilities: { links: true },
   // Not its settings or skills, which skilltop may have made.
   isSetUp: (env) =>
     ['projects.json', 'installation_id', 'tmp'].some((name) => fs.existsSync(path.join(folderOf(env), name))),
   roots: rootsOf,
   whyIgnored,
-  settingsFiles: (env) =>
-    [...LAYERS, 'system'].flatMap((layer) =>
-      settingsPlaces(env).flatMap((file) => (file.layer === layer ? file.path : [])),
-    ),
   discover,
   reader: () => import('./metadata.ts'),
-  resolve,
-  select,
-  suppose,
+  duplicates: firstWins({
+    by: 'name',
+    warn: (skill, { ref, scope, source }) =>
+      scope === skill.scope && source === skill.source
+        ? {
+            field: 'name',
+            message: `${ref} has the same name in the same root, and which of them ${LABEL} keeps is unpredictable.`,
+          }
+        : undefined,
+  }),
+  layers: LAYERS,
+  keepsSwitchesInProject: true,
+  settings,
+  switches,
+  catalog,
+  models: MODELS,
+  knowsModel,
   uses: () => import('./uses.ts'),
-  writer: () => import('./writer.ts'),
-};
+});

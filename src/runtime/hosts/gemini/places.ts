@@ -2,6 +2,7 @@ import path from 'node:path';
 import type { Environment } from '../../environment.ts';
 import { realOrSame } from '../../files.ts';
 import type { Root } from '../../model/skill.ts';
+import type { SettingsFile } from '../../settings/store.ts';
 import { startFolderOf } from '../start-folder.ts';
 
 export const LABEL = 'Gemini CLI';
@@ -43,23 +44,16 @@ export const projectRoots = (env: Environment) => rootsBelow('project', projectO
 
 export const userRoots = (env: Environment) => rootsBelow('user', homeOf(env));
 
-export interface SettingsPlace {
-  layer: (typeof LAYERS)[number] | 'system';
-  path: string;
-  /** The folder that a project's file may not leave through a link. */
-  container?: string;
-}
-
 /** Lowest first. */
-export function settingsPlaces(env: Environment): SettingsPlace[] {
+export function settingsPlaces(env: Environment): SettingsFile[] {
   const project = projectOf(env);
   const system =
     named(env, 'GEMINI_CLI_SYSTEM_SETTINGS_PATH') ??
     path.join(SYSTEM_FOLDERS[env.platform] ?? '/etc/gemini-cli', 'settings.json');
   const defaults =
     named(env, 'GEMINI_CLI_SYSTEM_DEFAULTS_PATH') ?? path.join(path.dirname(system), 'system-defaults.json');
-  const inProject: SettingsPlace[] = project
-    ? [{ layer: 'project', path: path.join(project, '.gemini', 'settings.json'), container: project }]
+  const inProject: SettingsFile[] = project
+    ? [{ layer: 'project', path: path.join(project, '.gemini', 'settings.json'), project }]
     : [];
   return [
     { layer: 'system', path: defaults },

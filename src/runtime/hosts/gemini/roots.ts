@@ -2,7 +2,7 @@ import type { Environment } from '../../environment.ts';
 import type { Root, UnseenProblem } from '../../model/skill.ts';
 import { extensionsOf, type Look } from './extensions.ts';
 import { projectRoots, userRoots } from './places.ts';
-import { readSettings } from './settings.ts';
+import { readLayers } from './settings.ts';
 
 export interface Place {
   root: Root;
@@ -12,7 +12,7 @@ export interface Place {
 
 /** The one that wins comes first. */
 export function placesOf(env: Environment, look: Look, notes: string[] = []): Place[] {
-  const settings = readSettings(env);
+  const settings = readLayers(env);
   return [
     ...projectRoots(env).map((root) => ({ root, bar: settings.distrust })),
     ...userRoots(env).map((root) => ({ root })),

@@ -1,20 +1,30 @@
+// Gemini CLI's settings: which files count, and the list of disabled names in each.
 import fs from 'node:fs';
-import { briefPath, type Environment } from '../../environment.ts';
+import type { Environment } from '../../environment.ts';
 import { realOrSame, statOrNothing } from '../../files.ts';
 import { valueAt } from '../../key-path.ts';
-import type { UnseenProblem } from '../../model/skill.ts';
-import { ok, type Result, refuse } from '../../result.ts';
+import type { Discovery, UnseenProblem } from '../../model/skill.ts';
+import { OFF } from '../../model/skill.ts';
+import { ok, refuse } from '../../result.ts';
+import {
+  type JsonFormat,
+  type JsonLayer,
+  jsonLayers,
+  type LayeredSettings,
+  readJsonLayer,
+  toFault,
+} from '../../settings/json-layers.ts';
+import type { SettingsFile, SettingsStore } from '../../settings/store.ts';
+import type { Switches } from '../description.ts';
 import { ancestorsOf } from '../start-folder.ts';
-import { type SettingsPlace, settingsPlaces, trustFileOf } from './places.ts';
-import { expanded, faultOf, readSettingsFile, type SettingsFault } from './settings-file.ts';
+import { ADMINISTRATOR_ONLY, disabledList, isAdministrators } from '../strategies.ts';
+import { ownOfDiscovery } from './own.ts';
+import { LABEL, settingsPlaces, trustFileOf } from './places.ts';
 import { distrustOf, NOT_YET_TRUSTED } from './trust.ts';
 
-export const DISABLED = ['skills', 'disabled'] as const;
+const DISABLED = ['skills', 'disabled'];
 
-/** What skills need of one file. Nothing else is kept, since settings hold secrets. */
 interface Values {
-  /** The names in `skills.disabled`, as `switchName` gives them. */
-  disabled: ReadonlySet<string>;
   enabled?: boolean;
   model?: string;
   checksTrust?: boolean;
@@ -22,67 +32,64 @@ interface Values {
   blocksGitExtensions?: boolean;
 }
 
-export interface Layer extends SettingsPlace, Values {
-  shown: string;
-  fault?: SettingsFault;
-}
-
-export interface Settings {
-  /** Those that count, lowest first. */
-  layers: readonly Layer[];
-  model?: string;
+/** The settings alone, which decide which roots are read. */
+export interface Layers extends LayeredSettings<Values> {
   distrust?: UnseenProblem;
-  fault?: SettingsFault;
-  /** System files that Gemini CLI passes over. */
-  insecure: readonly string[];
 }
 
-/** Letter case does not count in a switch. */
-export const switchName = (name: string) => name.toLowerCase();
+export interface GeminiSettings extends Layers {
+  model?: string;
+  /** What each name with a variable in it comes to, whether it is a skill's or stands in a list. */
+  expansions: ReadonlyMap<string, string>;
+  /** The indexes of the skills, in the catalog's order. */
+  order: readonly number[];
+  /** Whether the agent was found, in whose folder the built-in skills lie. */
+  isInstalled: boolean;
+}
+
+/** Fills in `$NAME`, `${NAME}` and `${NAME:-default}`, as Gemini CLI does in each string of its settings. */
+const expand = ({ variables }: Environment, text: string) =>
+  text.replace(/\$(?:(\w+)|\{([^}]+?)(?::-([^}]*))?\})/g, (written, bare, braced, fallback) => {
+    const value = variables[bare ?? braced];
+    return typeof value === 'string' && (value || fallback === undefined) ? value : (fallback ?? written);
+  });
+
+/** Comments are the one thing that Gemini CLI allows beyond JSON. A BOM, a last comma or an empty file stops it. */
+const FORMAT: JsonFormat<Values> = {
+  comments: true,
+  lists: [DISABLED],
+  describeFault: (shown, cause) => ({
+    message: `${LABEL} does not start with ${shown} as it is: ${cause}.`,
+    remedy: 'Correct that by hand. Until then skilltop changes no switch.',
+  }),
+  pick(document, env) {
+    const text = (...path: string[]) => {
+      const value = valueAt(document, path);
+      return value === undefined ? undefined : expand(env, String(value ?? '')).trim();
+    };
+    const flag = (...path: string[]) => {
+      const value = text(...path);
+      return value ? !/^(false|0)$/i.test(value) : undefined;
+    };
+    const allowed = valueAt(document, ['security', 'allowedExtensions']);
+    return ok({
+      enabled: flag('skills', 'enabled'),
+      model: text('model', 'name'),
+      checksTrust: flag('security', 'folderTrust', 'enabled'),
+      allowedExtensions: Array.isArray(allowed) ? allowed.map((pattern) => expand(env, String(pattern))) : undefined,
+      blocksGitExtensions: flag('security', 'blockGitExtensions'),
+    });
+  },
+};
 
 /** The highest layer that sets this. */
-export const setterOf = (layers: readonly Layer[], key: keyof Values) =>
-  layers.findLast((layer) => layer[key] !== undefined);
-
-function valuesOf(env: Environment, document: unknown): Result<Values> {
-  const text = (...path: string[]) => {
-    const value = valueAt(document, path);
-    return value === undefined ? undefined : expanded(env, String(value ?? '')).trim();
-  };
-  const flag = (...path: string[]) => {
-    const value = text(...path);
-    return value ? !/^(false|0)$/i.test(value) : undefined;
-  };
-  const list = valueAt(document, DISABLED);
-  const names = list === undefined ? [] : [list].flat();
-  if (!names.every((name) => typeof name === 'string'))
-    return refuse('invalid_settings', 'skills.disabled must be a list of names in quotes');
-  const allowed = valueAt(document, ['security', 'allowedExtensions']);
-  return ok({
-    disabled: new Set(names.map((name) => switchName(expanded(env, name)))),
-    enabled: flag('skills', 'enabled'),
-    model: text('model', 'name'),
-    checksTrust: flag('security', 'folderTrust', 'enabled'),
-    allowedExtensions: Array.isArray(allowed) ? allowed.map((pattern) => expanded(env, String(pattern))) : undefined,
-    blocksGitExtensions: flag('security', 'blockGitExtensions'),
-  });
-}
-
-function readLayer(env: Environment, place: SettingsPlace): Layer {
-  const shown = briefPath(env, place.path);
-  const read = readSettingsFile(place.path);
-  const values = read.ok ? valuesOf(env, read.value.document) : read;
-  return {
-    ...place,
-    shown,
-    ...(values.ok ? values.value : { disabled: new Set(), fault: faultOf(env, place.path, values) }),
-  };
-}
+export const layerSetting = (layers: readonly JsonLayer<Values>[], key: keyof Values) =>
+  layers.findLast(({ values }) => values[key] !== undefined);
 
 const WRITABLE_BY_OTHERS = 0o022;
 
 /** A system file counts only if no one but root can change it, or any folder on the way to it. */
-function isInsecure({ platform }: Environment, { layer, path }: SettingsPlace): boolean {
+function isInsecure({ platform }: Environment, { layer, path }: SettingsFile): boolean {
   if (layer !== 'system' || platform === 'win32' || !fs.existsSync(path)) return false;
   return [path, realOrSame(path)].flatMap(ancestorsOf).some((place) => {
     const stats = statOrNothing(place, fs.statSync);
@@ -90,32 +97,83 @@ function isInsecure({ platform }: Environment, { layer, path }: SettingsPlace): 
   });
 }
 
-export function readSettings(env: Environment): Settings {
-  const places = settingsPlaces(env);
-  const insecure = places.filter((place) => isInsecure(env, place));
-  const all = places.filter((place) => !insecure.includes(place)).map((place) => readLayer(env, place));
+export function readLayers(env: Environment): Layers {
+  const files = settingsPlaces(env);
+  const insecure = files.filter((file) => isInsecure(env, file));
+  const all = files.filter((file) => !insecure.includes(file)).map((file) => readJsonLayer(env, file, FORMAT));
   const outside = all.filter(({ layer }) => layer !== 'project');
-  const trust = distrustOf(env, setterOf(outside, 'checksTrust')?.checksTrust ?? true);
+  const trust = distrustOf(env, layerSetting(outside, 'checksTrust')?.values.checksTrust ?? true);
   const distrust = trust.ok ? trust.value : NOT_YET_TRUSTED;
-  const layers = distrust ? outside : all;
+  const ignored = distrust && refuse(distrust.code, `${distrust.message} ${distrust.remedy}`, { kind: 'use-layer' });
+  // Even an untrusted project's file must be JSON.
+  const fault = all.find((layer) => layer.fault)?.fault;
   return {
-    layers,
-    model: env.variables.GEMINI_MODEL?.trim() || setterOf(layers, 'model')?.model || undefined,
+    layers: distrust ? outside : all,
+    ignoredLayers: ignored && outside.length < all.length ? { project: ignored } : undefined,
     distrust,
-    // Even an untrusted project's file must be JSON.
-    fault: all.find(({ fault }) => fault)?.fault ?? (trust.ok ? undefined : faultOf(env, trustFileOf(env), trust)),
-    insecure: insecure.map(({ path }) => path),
+    state: fault ?? (trust.ok ? { ok: true } : toFault(env, trustFileOf(env), trust, FORMAT)),
+    notes: insecure.map(({ path }) => `${LABEL} passes over ${path}, since others than root can change it.`),
   };
 }
 
-/** The layer whose `skills.enabled` turns all skills off. */
-export function allOffIn({ layers }: Settings): Layer | undefined {
-  const setter = setterOf(layers, 'enabled');
-  return setter?.enabled ? undefined : setter;
+/** Gemini CLI loads the lowest root first, and a later skill of the same name takes the earlier one's place. */
+function loadingOrder({ skills }: Discovery): number[] {
+  const indexes = [...skills.keys()].reverse();
+  const winners = new Map<string | undefined, number>();
+  for (const index of indexes) if (skills[index]?.valid) winners.set(skills[index]?.name, index);
+  return [...new Set([...winners.values(), ...indexes])];
 }
 
-/** The lists add up: no file can bring back what another disables. */
-export function listersOf({ layers }: Settings, name: string): Layer[] {
-  const wanted = switchName(name);
-  return layers.filter(({ disabled }) => disabled.has(wanted));
+export const settings: SettingsStore<GeminiSettings> = {
+  ...jsonLayers(settingsPlaces, FORMAT),
+  read(env, discovery) {
+    const read = readLayers(env);
+    const { isInstalled, notes } = ownOfDiscovery(discovery);
+    const model = env.variables.GEMINI_MODEL?.trim() || layerSetting(read.layers, 'model')?.values.model || undefined;
+    const listed = read.layers.flatMap(({ values }) => Object.keys(valueAt(values, DISABLED) ?? {}));
+    const names = [...listed, ...discovery.skills.map(({ name }) => name)].filter((name) => name.includes('$'));
+    return {
+      ...read,
+      model,
+      configuresWindow: model !== undefined,
+      notes: [...(read.notes ?? []), ...notes],
+      expansions: new Map(names.map((name) => [name, expand(env, name)])),
+      order: loadingOrder(discovery),
+      isInstalled,
+    };
+  },
+};
+
+/** The layer whose `skills.enabled` turns all skills off. */
+export function layerDisablingAll({ layers }: Layers) {
+  const layer = layerSetting(layers, 'enabled');
+  return layer?.values.enabled ? undefined : layer;
 }
+
+const list = disabledList<GeminiSettings>({
+  at: DISABLED,
+  foldCase: true,
+  nameOf: (item, { expansions }) => expansions.get(item) ?? item,
+});
+
+export const { layersListing } = list;
+
+export const switches: Switches<GeminiSettings> = {
+  ...list,
+  stateOf: (settings) => (layerDisablingAll(settings) ? () => OFF : list.stateOf(settings)),
+  whyNoEffect(before, after, request) {
+    const allOff = request.action === 'enable' && layerDisablingAll(after.own);
+    if (allOff) {
+      const remedy = isAdministrators(allOff) ? ADMINISTRATOR_ONLY : 'Set it to true there.';
+      return refuse('no_effect', `skills.enabled is false in ${allOff.shown}.`, remedy);
+    }
+    const misread = request.targets.find(({ name }) => (after.own.expansions.get(name) ?? name) !== name);
+    if (misread && request.action === 'disable')
+      return refuse(
+        'no_effect',
+        `In its settings, ${LABEL} would read part of ${misread.name} as a variable.`,
+        'Rename the skill.',
+      );
+    return list.whyNoEffect(before, after, request);
+  },
+};

@@ -3,10 +3,10 @@ import { type Environment, isInside, shortPath } from '../../environment.ts';
 import { realOrSame } from '../../files.ts';
 import type { UnseenProblem } from '../../model/skill.ts';
 import { ok, type Result, refuse } from '../../result.ts';
+import { readJsonFile } from '../../settings/json-layers.ts';
 import { excerpt } from '../../wording.ts';
 import { startFolderOf } from '../start-folder.ts';
 import { LABEL, trustFileOf } from './places.ts';
-import { readSettingsFile } from './settings-file.ts';
 
 const LEVELS: unknown[] = ['TRUST_FOLDER', 'TRUST_PARENT', 'DO_NOT_TRUST'];
 const VETOES = { GEMINI_RESTRICTED_MODE: 'true', GEMINI_CLI_TRUST_WORKSPACE: 'false' };
@@ -29,7 +29,7 @@ export function distrustOf(env: Environment, checksTrust: boolean): Result<Unsee
   if (variable) return ok(untrusted(`${variable} is ${value}`, 'Unset that variable.'));
   if (!checksTrust || env.variables.GEMINI_CLI_TRUST_WORKSPACE === 'true') return ok(undefined);
 
-  const read = readSettingsFile(trustFileOf(env));
+  const read = readJsonFile(trustFileOf(env), { comments: true });
   if (!read.ok) return read;
   const start = startFolderOf(env);
   const comparable = (folder: string) => (env.platform === 'darwin' ? folder.toLowerCase() : folder);

@@ -1,10 +1,11 @@
 // Takes one change back from a state file that has been written since. It goes by what each copy's preference was, and
 // not by the file's keys, since a time stamp or the end of a review moves those without changing any preference.
-import { changesValue, keyConflict } from '../../changes/keys.ts';
+
 import type { KeyChange } from '../../changes/plan.ts';
 import { groupBy } from '../../collections.ts';
 import { type FoundSkill, ON, type Preference } from '../../model/skill.ts';
 import { ok, type Result } from '../../result.ts';
+import { changesValue, keyConflict } from '../../settings/keys.ts';
 import { foldId, hasSameFlags, isLegacyKey } from './preferences.ts';
 import type { Entry, State } from './state-file.ts';
 

@@ -40,7 +40,7 @@ export function selectSkillsForContext(
   { skills }: Pick<Inventory, 'skills'>,
   { contextWindow, offered }: SelectionContext = {},
   earlier?: Selection,
-): SkillSelectionReport {
+): Omit<SkillSelectionReport, 'host'> {
   const budget = budgetFor(contextWindow);
   const decisions: Decision[] = new Array(skills.length);
   const pinned: number[] = [];
@@ -92,7 +92,6 @@ export function selectSkillsForContext(
     };
   });
   return {
-    host: 'maka',
     unit: 'chars',
     budget,
     used: eligibleCount > 0 ? used : 0,

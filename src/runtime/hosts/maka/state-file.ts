@@ -1,3 +1,4 @@
+// Reads and writes Maka's skills-state.json, by Maka's own rules.
 import fs from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod/mini';
@@ -6,6 +7,7 @@ import { readIfPresent } from '../../files.ts';
 import { lineOfKey, parseStrictJson } from '../../json.ts';
 import type { Preference } from '../../model/skill.ts';
 import { errorMessage, ok, type Result, refuse, refuseAtLine } from '../../result.ts';
+import { keepSpelling } from '../../settings/json-spelling.ts';
 import { excerpt } from '../../wording.ts';
 import { SAFE_ID } from './places.ts';
 
@@ -108,4 +110,43 @@ export function readStateFile(file: string): StateRead {
   if (state.ok) return ok({ state: state.value, bytes });
   const isOnlyBom = bytes?.toString('utf8', 0, 3) === '\uFEFF' && parseState(bytes.subarray(3)).ok;
   return isOnlyBom ? { ...state, isOnlyBom } : state;
+}
+
+/** The part of the state that skilltop changes, as keys. Markers are a set, so that each id is a key of its own. */
+type StateKeys = {
+  skills: Record<string, Entry>;
+  migration: { needsReview: Record<string, true> };
+};
+
+export const keysOf = (state: State): StateKeys => ({
+  skills: Object.fromEntries(state.entries),
+  migration: { needsReview: Object.fromEntries(state.markers.map((id) => [id, true])) },
+});
+
+/** Schema v2 wants a time on every entry. */
+export const dated = (state: State, now: string): State => ({
+  ...state,
+  entries: new Map(
+    [...state.entries].map(([key, entry]) => [
+      key,
+      entry.updatedAt === undefined ? { ...entry, updatedAt: now } : entry,
+    ]),
+  ),
+});
+
+const byName = (a: string, b: string) => a.localeCompare(b);
+
+function migrationOf({ markers, rest: { migration } }: State): unknown {
+  const { needsReview: _old, ...others } = isRecord(migration) ? migration : {};
+  if (markers.length > 0) return { ...others, needsReview: [...new Set(markers)].sort(byName) };
+  if (!isRecord(migration)) return migration;
+  return Object.keys(others).length > 0 ? others : undefined;
+}
+
+/** Schema v2, laid out as Maka writes it. */
+export function serializeState(state: State, previous: Buffer | undefined): Buffer {
+  const { migration: _old, ...unknown } = state.rest;
+  const skills = Object.fromEntries([...state.entries].sort(([a], [b]) => byName(a, b)));
+  const text = JSON.stringify({ schemaVersion: 2, skills, migration: migrationOf(state), ...unknown }, null, 2);
+  return Buffer.from(`${previous ? keepSpelling(previous.toString(), text) : text}\n`);
 }

@@ -1,31 +1,32 @@
 import { DEFAULT_WINDOW } from '../../catalog/compact.ts';
-import type { Host } from '../host.ts';
+import { defineHost } from '../define-host.ts';
 import { isHostsOwn } from '../signature.ts';
+import { firstWins } from '../strategies.ts';
 import { discover } from './discover.ts';
-import { resolve, suppose } from './inventory.ts';
 import { LABEL, rootsOf, stateFileOf } from './places.ts';
 import { select } from './select.ts';
+import { settings, switches } from './settings.ts';
 
-export const mevedel: Host = {
+export const mevedel = defineHost({
   id: 'mevedel',
   label: LABEL,
-  options: [],
-  abilities: { links: true },
-  ownSource: 'mevedel',
-  defaultWindow: DEFAULT_WINDOW,
   estimated: true,
+  abilities: { links: true },
+  isSetUp: (env) => isHostsOwn(stateFileOf(env)),
+  roots: rootsOf,
+  discover,
+  reader: () => import('./metadata.ts'),
+  // Across roots nothing is shadowed: each copy gets a prefix instead.
+  duplicates: firstWins({
+    by: ({ scope, source, id }) => `${scope}:${source}:${id}`,
+    warn: (_skill, { ref }) => ({ field: 'id', message: `${ref} has the same name and comes first in this root.` }),
+  }),
+  settings,
+  switches,
+  catalog: select,
+  defaultWindow: DEFAULT_WINDOW,
   wording: {
     budgetRule: '2% of the window at 4 characters a token, unclamped. Descriptions shrink before entries go',
     whenOmitted: 'That is for its name alone. It still loads by name, and ListSkills finds it.',
-    toUnshadow: 'give it a name of its own',
   },
-  isSetUp: (env) => isHostsOwn(stateFileOf(env)),
-  roots: rootsOf,
-  settingsFiles: (env) => [stateFileOf(env)],
-  discover,
-  reader: () => import('./metadata.ts'),
-  resolve,
-  select,
-  suppose,
-  writer: () => import('./writer.ts'),
-};
+});

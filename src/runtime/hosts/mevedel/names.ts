@@ -17,19 +17,6 @@ const namesakesIn = oncePer((skills: readonly FoundSkill[]) =>
 const winnersAmong = (copies: readonly FoundSkill[]) =>
   copies.filter((copy, index) => index === 0 || !sameRoot(copy, copies[index - 1] as FoundSkill));
 
-/** Each copy that loses to an earlier one in its own root, with that one. Across roots nothing is shadowed. */
-export const shadowingIn = oncePer((skills: readonly FoundSkill[]) => {
-  const winnerOf = new Map<FoundSkill, FoundSkill>();
-  for (const copies of namesakesIn(skills)) {
-    const winners = winnersAmong(copies);
-    for (const copy of copies) {
-      const winner = winners.find((first) => sameRoot(first, copy));
-      if (winner && winner !== copy) winnerOf.set(copy, winner);
-    }
-  }
-  return winnerOf;
-});
-
 const familyOf = ({ source }: FoundSkill) => source;
 const reachOf = ({ scope }: FoundSkill) => (scope === 'project' ? 'local' : 'global');
 

@@ -18,7 +18,7 @@ export function select(
   { skills }: Inventory,
   { contextWindow }: SelectionContext,
   earlier?: Selection,
-): SkillSelectionReport {
+): Omit<SkillSelectionReport, 'host'> {
   const candidates: (Candidate & { index: number })[] = [];
   const decisions = skills.map((skill, index) => {
     const known = earlier?.inventory.skills[index] === skill ? earlier.report.decisions[index] : undefined;
@@ -37,7 +37,6 @@ export function select(
     decisions[index] = { ref, id, name, reason: 'advertised', rank: ++rank, cost, fit, entry: text };
   });
   return {
-    host: 'mevedel',
     unit: 'chars',
     budget,
     used,

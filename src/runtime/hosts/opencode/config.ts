@@ -1,19 +1,23 @@
-import { briefPath, type Environment } from '../../environment.ts';
+import { briefPath, type Environment, type Variables } from '../../environment.ts';
 import { readIfPresent } from '../../files.ts';
 import { valueAt } from '../../key-path.ts';
 import type { SettingsState } from '../../model/skill.ts';
 import { errorCode, errorMessage, ok, type Result, refuse } from '../../result.ts';
-import { wideTextFault } from '../wide-text.ts';
+import { describeUtf16, type SettingsFile } from '../../settings/store.ts';
+import { type Document, merged, parseDocument, permissionOfTools, recordAt, settingsOf, VARIABLE } from './document.ts';
 import { type ConfigPlace, configPlaces, LABEL } from './places.ts';
 import { type Rule, rulesIn } from './rules.ts';
-import { merged, parseDocument, permissionOfTools, recordAt, type Settings, settingsOf } from './settings.ts';
 
 export interface Source extends ConfigPlace {
   /** Its name in messages. */
   shown: string;
   /** Empty where it is absent or at fault. */
-  document: Settings;
+  document: Document;
   bytes?: Buffer;
+  /** For a file that skilltop may write. */
+  file?: SettingsFile;
+  /** The variables that its text names. */
+  variables?: Variables;
   fault?: Extract<SettingsState, { ok: false }>;
 }
 
@@ -21,7 +25,7 @@ export interface Source extends ConfigPlace {
 export interface AgentFile {
   folder: string;
   path: string;
-  document: Settings;
+  document: Document;
 }
 
 export interface Config {
@@ -55,27 +59,30 @@ function readSource(env: Environment, place: ConfigPlace): Source {
   const { path, variable = '' } = place;
   const shown = path === undefined ? variable : briefPath(env, path);
   let bytes: Buffer | undefined;
-  let read: Result<Settings>;
+  let read: Result<Document>;
   try {
     bytes = path === undefined ? undefined : readIfPresent(path);
     read = parseDocument(bytes?.toString() ?? env.variables[variable] ?? '', env.variables);
   } catch (error) {
     read = errorCode(error) === 'ENOTDIR' ? ok({}) : refuse('read_failed', errorMessage(error));
   }
-  if (read.ok) return { ...place, shown, bytes, document: read.value };
+  const file = path && place.layer ? { layer: place.layer, path, project: place.container } : undefined;
+  const names = Array.from(bytes?.toString().matchAll(VARIABLE) ?? [], ([, name = '']) => name);
+  const variables = Object.fromEntries(names.map((name) => [name, env.variables[name]]));
+  if (read.ok) return { ...place, shown, bytes, file, variables, document: read.value };
   const fault = {
     ok: false,
     path: path ?? variable,
     reason: read.reason,
     line: read.line,
-    message: `${LABEL} does not start, because of ${shown}: ${wideTextFault(bytes) ?? read.message}.`,
+    message: `${LABEL} does not start, because of ${shown}: ${describeUtf16(bytes) ?? read.message}.`,
     remedy: 'Correct that. Until then, skilltop passes over it and writes no config.',
   } as const;
   return { ...place, shown, document: {}, fault };
 }
 
 /** OpenCode passes over a value that is not JSON. */
-function permissionVariable({ variables }: Environment): Settings {
+function permissionVariable({ variables }: Environment): Document {
   try {
     return { permission: recordAt(JSON.parse(variables[PERMISSION_VARIABLE] || '{}')) };
   } catch {
@@ -104,7 +111,7 @@ export function configOf(sources: readonly Source[]): Config {
   };
 }
 
-function defaultAgentOf({ default_agent: named }: Settings, agents: Settings): string {
+function defaultAgentOf({ default_agent: named }: Document, agents: Document): string {
   if (typeof named === 'string' && named) return named;
   const isPrimary = (name: string) => {
     const { disable, hidden, mode } = recordAt(agents, name);

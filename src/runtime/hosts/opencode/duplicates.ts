@@ -1,6 +1,7 @@
 import { groupBy } from '../../collections.ts';
 import type { Decision } from '../../model/report.ts';
 import { type FoundSkill, realFileOf } from '../../model/skill.ts';
+import type { DuplicateRule } from '../description.ts';
 import { isDescribed } from './own.ts';
 import { LABEL } from './places.ts';
 
@@ -28,6 +29,18 @@ export function contestsAmong(skills: readonly FoundSkill[]): Map<string, Contes
   }
   return contests;
 }
+
+export const duplicates: DuplicateRule<{ contests: ReadonlyMap<string, Contest> }> = {
+  mark(skills, { contests }) {
+    const message = `Another file has the same name, and which of them ${LABEL} keeps is unpredictable.`;
+    for (const skill of contests.size > 0 ? skills : []) {
+      const contest = skill.valid ? contests.get(skill.name) : undefined;
+      if (contest && contest.counted.ref !== skill.ref) skill.shadowedBy = contest.counted.ref;
+      if (contest && contest.files > 1 && !skill.bodiless)
+        skill.issues = [...skill.issues, { code: 'duplicate_id', severity: 'warning', field: 'name', message }];
+    }
+  },
+};
 
 export function wordsOnContest(skill: FoundSkill, { counted, files }: Contest): Pick<Decision, 'cause' | 'remedy'> {
   if (skill.bodiless)

@@ -6,10 +6,10 @@ import { diagnoseMissing, diagnoseUnclosed, diagnoseYaml, refused, salvageLabels
 import { ignoredGates, lineOfField, lostTails } from '../../skills/field-hints.ts';
 import { listOf, readHead, TOOL, traitsOf } from '../../skills/frontmatter.ts';
 import { parseYamlBlock } from '../../skills/yaml.ts';
+import { type Document, recordAt } from './document.ts';
 import { readFrontmatter } from './frontmatter.ts';
 import { type AgentReading, NO_DESCRIPTION } from './own.ts';
 import { LABEL } from './places.ts';
-import { recordAt, type Settings } from './settings.ts';
 
 const MALFORMED = 'malformed_frontmatter';
 
@@ -48,7 +48,7 @@ function kindOf(value: unknown): string {
   return typeof value === 'boolean' ? 'true or false' : 'a number';
 }
 
-function issuesOf(fields: Settings): Problem[] {
+function issuesOf(fields: Document): Problem[] {
   const issues = ['name', 'description'].flatMap((field): Problem[] => {
     const value = fields[field];
     if (typeof value === 'string') return [];

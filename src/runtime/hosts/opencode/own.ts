@@ -1,10 +1,9 @@
-import type { Discovery, FoundSkill, Inventory } from '../../model/skill.ts';
-import type { AgentFile, Config } from './config.ts';
-import type { Contest } from './duplicates.ts';
-import type { Settings } from './settings.ts';
+import type { Discovery, FoundSkill } from '../../model/skill.ts';
+import type { AgentFile } from './config.ts';
+import type { Document } from './document.ts';
 
 export interface AgentReading {
-  fields: Settings;
+  fields: Document;
   fault?: string;
 }
 
@@ -15,17 +14,7 @@ export interface DiscoveryOwn {
   listed?: { model: string; contextWindow: number };
 }
 
-export interface InventoryOwn {
-  config: Config;
-  contextWindow?: number;
-  contests: ReadonlyMap<string, Contest>;
-  /** Indexes of the skills, in the catalog's order. */
-  order: readonly number[];
-}
-
 export const ownOfDiscovery = ({ own }: Discovery) => own as DiscoveryOwn;
-
-export const ownOfInventory = ({ own }: Inventory) => own as InventoryOwn;
 
 export const NO_DESCRIPTION = 'missing_description';
 

@@ -1,5 +1,5 @@
 import { oncePer } from '../../collections.ts';
-import { recordAt, type Settings } from './settings.ts';
+import { type Document, recordAt } from './document.ts';
 
 /** A permission rule that bears on skills. */
 export interface Rule {
@@ -36,7 +36,7 @@ function matcherOf(given: string): (text: string) => boolean {
   return (text) => expressions.some((expression) => expression.test(text));
 }
 
-export function rulesIn(permission: Settings, agent?: string): Rule[] {
+export function rulesIn(permission: Document, agent?: string): Rule[] {
   return Object.entries(permission).flatMap(([tool, value]): Rule[] => {
     if (!matcherOf(tool)(TOOL)) return [];
     if (typeof value === 'string') return [{ agent, tool, action: value }];

@@ -1,8 +1,11 @@
+// Changes to the permission rules of one config file.
 import type { KeyChange } from '../../changes/plan.ts';
 import { valueAt } from '../../key-path.ts';
-import { type Config, mergedSettings, type Source } from './config.ts';
+import { ok, type Result, refuse } from '../../result.ts';
+import { editJson } from '../../settings/json-edit.ts';
+import { type Config, configOf, mergedSettings, type Source } from './config.ts';
+import { asTable, type Document, parseDocument, parseJsonc, permissionOfTools, recordAt } from './document.ts';
 import { keyFor, ruleFinder, TOOL } from './rules.ts';
-import { asTable, permissionOfTools, recordAt, type Settings } from './settings.ts';
 
 export type Action = 'allow' | 'deny';
 
@@ -40,7 +43,7 @@ export function changesFor(
   const word = wordReplaced(config, target, agent);
   if (typeof permission === 'string' || typeof word === 'string') {
     if (put.length === 0) return [];
-    const table: Settings = {
+    const table: Document = {
       ...(typeof word === 'string' && asTable(word)),
       ...Object.fromEntries(put.map((name) => [keyFor(name), action])),
     };
@@ -66,3 +69,17 @@ export function changesFor(
   }
   return [...changes.values()];
 }
+
+/** The file with the changes made, as OpenCode would read its new bytes. */
+export function editSource(target: Source, changes: readonly RuleChange[]): Result<Source> {
+  const before = target.bytes?.toString() ?? '';
+  if (!parseJsonc(before).ok)
+    return refuse('not_editable', `${target.shown} is JSON only once its {env:...} is filled in.`, 'Edit it by hand.');
+  const text = editJson(before, changes);
+  const read = parseDocument(text, target.variables ?? {});
+  if (!read.ok) return refuse(read.reason, `${target.shown} cannot be edited: ${read.message}.`);
+  return ok({ ...target, bytes: Buffer.from(text), document: read.value });
+}
+
+export const withSource = ({ sources }: Config, edited: Source) =>
+  configOf(sources.map((source) => (source.path === edited.path ? edited : source)));

@@ -1,9 +1,10 @@
+// Changes to settings as keys with their values before and after, whatever the file's syntax.
 import { isDeepStrictEqual } from 'node:util';
-import { isRecord } from '../collections.ts';
+import type { KeyChange } from '../changes/plan.ts';
+import { groupBy, isRecord } from '../collections.ts';
 import { valueAt } from '../key-path.ts';
 import { ok, type Result, refuse } from '../result.ts';
 import { excerpt } from '../wording.ts';
-import type { KeyChange } from './plan.ts';
 
 /** The deepest keys at which two JSON values differ. */
 export function diffKeys(before: unknown, after: unknown, path: readonly string[] = []): KeyChange[] {
@@ -43,21 +44,30 @@ export function pendingKeys(
   return ok(pending);
 }
 
-/** Puts each key back to its `before`. The objects that hold the keys must be there. */
-export function restoreKeys<Document>(
-  document: Document,
-  keys: readonly KeyChange[],
-  meansOn?: (value: unknown) => boolean,
-): Result<Document, 'conflict'> {
-  const pending = pendingKeys(invertKeys(keys), (path) => valueAt(document, path), meansOn);
-  if (!pending.ok) return pending;
-  const restored = structuredClone(document);
-  for (const { path, after } of pending.value) {
-    const parent = valueAt(restored, path.slice(0, -1)) as Record<string, unknown>;
-    const key = path.at(-1) ?? '';
-    if (after === undefined) delete parent[key];
-    // Defined, not assigned, so that a key named __proto__ is only a key.
-    else Object.defineProperty(parent, key, { value: after, enumerable: true, writable: true, configurable: true });
+/** A copy of a JSON value with each key set to its `after`. It shares all that no key leads through. */
+export function applyKeys<Document>(document: Document, keys: readonly KeyChange[]): Document {
+  const copies = new Set<unknown>();
+  function writable(value: unknown): Record<string, unknown> {
+    const copy = copies.has(value) ? (value as Record<string, unknown>) : { ...(isRecord(value) ? value : {}) };
+    copies.add(copy);
+    return copy;
   }
-  return ok(restored);
+  // Defined, not assigned, so that a key named __proto__ is only a key.
+  const put = <Value>(parent: object, key: string, value: Value) => {
+    Object.defineProperty(parent, key, { value, enumerable: true, writable: true, configurable: true });
+    return value;
+  };
+  const root = writable(document);
+  for (const { path, after } of keys) {
+    const parent = path.slice(0, -1).reduce((outer, key) => put(outer, key, writable(valueAt(outer, [key]))), root);
+    if (after === undefined) delete parent[path.at(-1) ?? ''];
+    else put(parent, path.at(-1) ?? '', after);
+  }
+  return root as Document;
+}
+
+/** Makes one change of several to the same key. */
+export function collapseKeys(keys: readonly KeyChange[]): KeyChange[] {
+  const byPath = groupBy(keys, ({ path }) => JSON.stringify(path));
+  return Array.from(byPath.values(), (same) => ({ ...(same.at(-1) as KeyChange), before: same[0]?.before }));
 }

@@ -1,0 +1,195 @@
+// Ready-made answers for the slots of a host's description.
+
+import type { KeyChange } from '../changes/plan.ts';
+import { groupBy, oncePer } from '../collections.ts';
+import { valueAt } from '../key-path.ts';
+import type { Decision, Overhead, SelectionContext } from '../model/report.ts';
+import type { FoundSkill, Skill } from '../model/skill.ts';
+import { OFF, ON } from '../model/skill.ts';
+import { ok, type Refusal, refuse } from '../result.ts';
+import type { JsonLayer, LayeredSettings } from '../settings/json-layers.ts';
+import { NO_PROJECT } from '../settings/store.ts';
+import type { Catalog, DuplicateRule, Switches, SwitchRequest } from './description.ts';
+
+interface FirstWins {
+  /** What two copies must share to be duplicates. */
+  by: 'name' | 'id' | ((skill: FoundSkill) => string);
+  /** The warning on a copy that loses, if the host gives one. */
+  warn?(skill: Skill, winner: Skill): { field: string; message: string } | undefined;
+}
+
+/** Of the valid copies of a skill, the one that was found first shadows the others, even while it is disabled. */
+export const firstWins = ({ by, warn }: FirstWins): DuplicateRule<unknown> => ({
+  mark(skills) {
+    const winners = new Map<string, Skill>();
+    for (const skill of skills) {
+      if (!skill.valid) continue;
+      const key = typeof by === 'function' ? by(skill) : skill[by];
+      const winner = winners.get(key);
+      if (!winner) winners.set(key, skill);
+      else {
+        skill.shadowedBy = winner.ref;
+        const warning = warn?.(skill, winner);
+        if (warning) skill.issues = [...skill.issues, { code: 'duplicate_id', severity: 'warning', ...warning }];
+      }
+    }
+  },
+});
+
+interface DisabledList<Own> {
+  /** The path of the list, which the settings' format must name among its `lists`. */
+  at: readonly string[];
+  foldCase?: boolean;
+  /** The name that an item of the list stands for, where that is not its text. */
+  nameOf?(item: string, settings: Own): string;
+}
+
+/**
+ * A list of names in each layer. The lists add up, so no layer can bring back what another disables. The name of a
+ * project's skill goes on the project's list, since the user's would switch off its namesakes in all projects.
+ */
+export function disabledList<Own extends LayeredSettings>({
+  at,
+  foldCase,
+  nameOf = (item) => item,
+}: DisabledList<Own>) {
+  type Layer = Own['layers'][number];
+  const fold = (name: string) => (foldCase ? name.toLowerCase() : name);
+  const itemsByName = oncePer((settings: Own) =>
+    settings.layers.map(({ values }) =>
+      groupBy(Object.keys(valueAt(values, at) ?? {}), (item) => fold(nameOf(item, settings))),
+    ),
+  );
+  const layersListing = (settings: Own, name: string): Layer[] =>
+    settings.layers.filter((_, index) => itemsByName(settings)[index]?.has(fold(name)));
+
+  function keysToDisable(settings: Own, file: Layer, { targets, layer }: SwitchRequest): KeyChange[] {
+    const hasProject = settings.layers.some((each) => each.layer === 'project');
+    return [...groupBy(targets, ({ name }) => fold(name)).values()].flatMap((copies) => {
+      const { name } = copies.at(-1) as Skill;
+      const usual = hasProject && copies.every(({ scope }) => scope === 'project') ? 'project' : 'user';
+      const listing = layersListing(settings, name);
+      // Only a layer that was asked for gets a name that another has already.
+      const isNew = layer ? !listing.includes(file) : listing.length === 0;
+      return isNew && file.layer === (layer ?? usual) ? { path: [...at, name], after: true } : [];
+    });
+  }
+
+  function keysToEnable(settings: Own, file: Layer, { targets, layer }: SwitchRequest): KeyChange[] {
+    const items = itemsByName(settings)[settings.layers.indexOf(file)];
+    return [...new Set(targets.map(({ name }) => fold(name)))].flatMap((name) => {
+      // Where the user's list and the project's both have a name, it comes back only if both lose it.
+      const isAlsoUsers = layersListing(settings, name).some((each) => each.layer === 'user');
+      const isMeant = file.layer === (layer ?? 'user') || (file.layer === 'project' && (!layer || isAlsoUsers));
+      return (isMeant ? (items?.get(name) ?? []) : []).map((item) => ({ path: [...at, item], before: true }));
+    });
+  }
+
+  const switches = {
+    covers: { what: 'every copy of a name', keyOf: ({ name }) => fold(name) },
+    stateOf(settings) {
+      const lists = itemsByName(settings).filter(({ size }) => size > 0);
+      return ({ name }) => (lists.some((list) => list.has(fold(name))) ? OFF : ON);
+    },
+    edit({ own: settings }, request) {
+      const { layer, action } = request;
+      if (layer && !settings.layers.some((file) => file.layer === layer))
+        return settings.ignoredLayers?.[layer] ?? NO_PROJECT;
+      const keysFor = action === 'disable' ? keysToDisable : keysToEnable;
+      const edits = settings.layers.map((file) => ({ file, keys: keysFor(settings, file, request), byName: true }));
+      return ok(edits.filter(({ keys }) => keys.length > 0));
+    },
+    whyNoEffect(_before, { own: settings }, { action, targets }): Refusal | undefined {
+      for (const { name } of action === 'enable' ? targets : []) {
+        const files = layersListing(settings, name);
+        const file = files.find(isAdministrators) ?? files[0];
+        if (!file) continue;
+        const remedy = isAdministrators(file)
+          ? ADMINISTRATOR_ONLY
+          : ({ kind: 'use-layer', layer: file.layer } as const);
+        return refuse('no_effect', `${file.shown} disables ${name}, and no other file can undo that.`, remedy);
+      }
+      return undefined;
+    },
+  } satisfies Switches<Own>;
+  return { ...switches, layersListing };
+}
+
+export const ADMINISTRATOR_ONLY = 'Only an administrator can change that.';
+
+export const isAdministrators = ({ layer }: JsonLayer<unknown>) => layer !== 'user' && layer !== 'project';
+
+type Words = Pick<Decision, 'cause' | 'remedy'>;
+
+interface Unbudgeted<Own> {
+  /** What is sent of a skill. Without `entry`, skilltop knows the size but not the words. */
+  entry(skill: Skill, settings: Own): Words & { entry?: string; cost: number };
+  /** The host's text around the list. It is charged only where something is listed. */
+  overhead?(settings: Own, context: SelectionContext): readonly Overhead[];
+  /** Why a valid skill is not sent, where the usual verdict or its words would be wrong. */
+  whyUnlisted?(skill: Skill, settings: Own): (Words & Pick<Decision, 'reason' | 'shadowedBy'>) | undefined;
+  /** The indexes of all skills in the catalog's order, where that is not the order of discovery. */
+  order?(settings: Own): Iterable<number>;
+  model?(settings: Own, context: SelectionContext): Pick<SelectionContext, 'model' | 'contextWindow'>;
+}
+
+/** The verdict on a skill that is invalid, shadowed or disabled, which is the same for most hosts. */
+export function usualVerdict({
+  valid,
+  shadowedBy,
+  enabled,
+}: Skill): Pick<Decision, 'reason' | 'shadowedBy'> | undefined {
+  if (!valid) return { reason: 'invalid' };
+  if (shadowedBy !== undefined) return { reason: 'shadowed', shadowedBy };
+  return enabled ? undefined : { reason: 'disabled' };
+}
+
+/** A catalog without a budget: each skill is sent whole, or not at all. */
+export function unbudgeted<Own>({ entry, overhead, whyUnlisted, order, model }: Unbudgeted<Own>): Catalog<Own> {
+  return ({ skills, own: settings }, context) => {
+    const decisions = new Array<Decision>(skills.length);
+    let rank = 0;
+    let used = 0;
+    for (const index of order?.(settings) ?? skills.keys()) {
+      const skill = skills[index] as Skill;
+      const { ref, id, name } = skill;
+      const verdict = (skill.valid ? whyUnlisted?.(skill, settings) : undefined) ?? usualVerdict(skill);
+      const decision: Decision = verdict
+        ? { ref, id, name, ...verdict }
+        : { ref, id, name, reason: 'advertised', rank: ++rank, fit: 'full', ...entry(skill, settings) };
+      decisions[index] = decision;
+      used += decision.cost ?? 0;
+    }
+    const around = rank > 0 ? (overhead?.(settings, context) ?? []) : [];
+    return {
+      unit: 'chars',
+      ...(model?.(settings, context) ?? { contextWindow: context.contextWindow }),
+      budget: null,
+      used: around.reduce((sum, { cost }) => sum + cost, used),
+      totalCount: skills.length,
+      eligibleCount: rank,
+      advertisedCount: rank,
+      omittedCount: 0,
+      overhead: around,
+      decisions,
+    };
+  };
+}
+
+/** One element of `<available_skills>`. Its cost includes the line break after it. Nothing is escaped here. */
+export function xmlElement({ name, description, path }: Pick<Skill, 'name' | 'description' | 'path'>) {
+  const entry = `  <skill>
+    <name>${name}</name>
+    <description>${description}</description>
+    <location>${path}</location>
+  </skill>`;
+  return { entry, cost: entry.length + 1 };
+}
+
+const [OPENING, CLOSING] = ['<available_skills>', '</available_skills>'];
+
+/** The tags around a list of `xmlElement`s. */
+export const XML_TAGS: readonly Overhead[] = [
+  { label: 'opening tag', position: 'before', cost: OPENING.length + 1, text: OPENING },
+  { label: 'closing tag', position: 'after', cost: CLOSING.length, text: CLOSING },
+];

@@ -1,0 +1,283 @@
+// Runs a host's description of its switches. A preview applies the host's edit in memory, a plan applies the same edit to
+// bytes, and an undo inverts its keys, so the three cannot disagree.
+
+import {
+  describeValues,
+  type Intent,
+  type KeyChange,
+  type Plan,
+  type PlannedEdit,
+  type SetIntent,
+  SWITCHES,
+  type Switch,
+  switchesIn,
+} from '../changes/plan.ts';
+import { groupBy } from '../collections.ts';
+import type { Environment } from '../environment.ts';
+import type { Discovery, Inventory, Skill } from '../model/skill.ts';
+import { blockingFault, withPreference } from '../model/skill.ts';
+import { ok, type Result, refuse } from '../result.ts';
+import { collapseKeys, invertKeys } from '../settings/keys.ts';
+import { checkLinks, type KeyEdit, type Settings } from '../settings/store.ts';
+import { counted, listed } from '../wording.ts';
+import { projectHolding } from '../write-target.ts';
+import type { HostInventory, SwitchingDescription, SwitchRequest } from './description.ts';
+
+const ALREADY_SO = 'It was so already, and the settings stay as they are.';
+
+/** An intent carried out in memory. */
+interface Trial<Own> {
+  after: HostInventory<Own>;
+  edits: readonly KeyEdit[];
+  requests: readonly SwitchRequest[];
+}
+
+export class Switching<Own extends Settings> {
+  readonly #host: SwitchingDescription<Own>;
+
+  constructor(host: SwitchingDescription<Own>) {
+    this.#host = host;
+  }
+
+  /** Applies the duplicate rule, and the settings as they are on disk now. */
+  resolve(env: Environment, discovery: Discovery): HostInventory<Own> {
+    const { settings: store, switches, duplicates } = this.#host;
+    const settings = store.read(env, discovery);
+    const stateOf = switches.stateOf(settings);
+    const skills = discovery.skills.map((found) => withPreference(found, stateOf(found)));
+    duplicates.mark(skills, settings, discovery);
+    switches.annotate?.(skills, settings);
+    const { state, notes, configuresWindow, reviews = [] } = settings;
+    return { ...discovery, skills, state, notes, configuresWindow, reviews, own: settings };
+  }
+
+  /** The inventory as the intent's edits would leave it, even where the host would then ignore some of them. */
+  simulate(inventory: Inventory, intent: Intent): Inventory {
+    const trial = this.#try(inventory as HostInventory<Own>, intent);
+    return trial.ok ? trial.value.after : inventory;
+  }
+
+  /** As `simulate`, but it refuses all that a plan would. */
+  preview(inventory: Inventory, intent: Intent): Result<Inventory> {
+    const trial = this.#tryStrictly(inventory as HostInventory<Own>, intent);
+    return trial.ok ? ok(trial.value.after) : trial;
+  }
+
+  async plan(env: Environment, discovery: Discovery, intent: Intent): Promise<Result<Plan>> {
+    const before = this.resolve(env, discovery);
+    const trial = this.#tryStrictly(before, intent);
+    if (!trial.ok) return trial;
+    const edits: PlannedEdit[] = [];
+    for (const edit of mergeByFile(env, trial.value.edits)) {
+      const written = await this.#host.settings.write(env, before.own, edit);
+      if (!written.ok) return written;
+      edits.push({ ...written.value, onlyIn: edit.onlyIn, byName: edit.byName });
+    }
+    return ok({ action: intent.action, edits, ...this.#describe(before, trial.value, intent) });
+  }
+
+  async planRestore(env: Environment, discovery: Discovery, path: string, keys: readonly KeyChange[]) {
+    const { settings: store, switches, label } = this.#host;
+    const file = store.files(env).find((each) => each.path === path);
+    if (!file) return refuse('not_read', `${label} no longer reads ${path}.`, 'Set its variables as they were then.');
+    const before = this.resolve(env, discovery);
+    const inverse = switches.invert?.(before, keys) ?? ok(invertKeys(keys));
+    return inverse.ok ? store.write(env, before.own, { file, keys: inverse.value }) : inverse;
+  }
+
+  checkWritable(env: Environment, path: string): Result<unknown> {
+    const store = this.#host.settings;
+    const file = store.files(env).find((each) => each.path === path);
+    if (!file) return ok(true);
+    const own = store.checkWritable?.(file);
+    return own?.ok === false ? own : checkLinks(file);
+  }
+
+  #try(before: HostInventory<Own>, intent: Intent): Result<Trial<Own>> {
+    const { switches, budgetSettings, label } = this.#host;
+    if (intent.action === 'set') {
+      const edits =
+        budgetSettings?.edit(before.own, intent) ?? refuse('unsupported', `${label} has no budget settings.`);
+      return edits.ok ? ok({ after: this.#apply(before, edits.value), edits: edits.value, requests: [] }) : edits;
+    }
+    const requests = findTargets(before, intent);
+    if (!requests.ok) return requests;
+    const edits: KeyEdit[] = [];
+    let after = before;
+    for (const request of requests.value) {
+      const more = switches.edit(after, request);
+      if (!more.ok) return more;
+      edits.push(...more.value);
+      after = this.#apply(after, more.value);
+    }
+    return ok({ after, edits, requests: requests.value });
+  }
+
+  #tryStrictly(before: HostInventory<Own>, intent: Intent): Result<Trial<Own>> {
+    const { switches, budgetSettings } = this.#host;
+    const unsupported = this.#whyUnsupported(intent);
+    if (unsupported) return refuse('unsupported', unsupported);
+    const fault = blockingFault(before);
+    if (fault) return refuse(fault.reason, fault.message, fault.remedy);
+    const trial = this.#try(before, intent);
+    if (!trial.ok) return trial;
+
+    const { after, edits, requests } = trial.value;
+    const refusals = [
+      ...edits.map(({ file }) => checkLinks(file)),
+      intent.action === 'set' ? budgetSettings?.whyNoEffect(before.own, after.own, intent) : undefined,
+      ...requests.map((request) => whyInvalid(request) ?? switches.whyNoEffect?.(before, after, request)),
+      whyUnmoved(after, requests),
+    ];
+    return refusals.find((refusal) => refusal?.ok === false) ?? trial;
+  }
+
+  #apply(inventory: HostInventory<Own>, edits: readonly KeyEdit[]): HostInventory<Own> {
+    const { settings: store, switches, duplicates } = this.#host;
+    const settings = edits.reduce(
+      (earlier, edit) => (edit.keys.length > 0 ? store.apply(earlier, edit) : earlier),
+      inventory.own,
+    );
+    if (settings === inventory.own) return inventory;
+    const stateOf = switches.stateOf(settings);
+    // A skill that stays as it is keeps its identity, which lets a selection reuse its decision.
+    const skills = inventory.skills.map((skill, index) => {
+      const { enabled, pinned, mode, needsReview = false } = stateOf(skill);
+      const shadowedBy = duplicates.winnerUnder ? duplicates.winnerUnder(settings, index) : skill.shadowedBy;
+      const isSame = enabled === skill.enabled && pinned === skill.pinned && mode === skill.mode;
+      if (isSame && needsReview === skill.needsReview && shadowedBy === skill.shadowedBy) return skill;
+      return { ...skill, enabled, pinned, mode, needsReview, shadowedBy };
+    });
+    return { ...inventory, skills, reviews: settings.reviews ?? [], own: settings };
+  }
+
+  #whyUnsupported(intent: Intent): string | undefined {
+    const parts = 'also' in intent ? switchesIn(intent) : [intent];
+    return parts.map((part) => whyUnsupported(this.#host, part)).find(Boolean);
+  }
+
+  #describe(
+    before: HostInventory<Own>,
+    { after, requests }: Trial<Own>,
+    intent: Intent,
+  ): Omit<Plan, 'action' | 'edits'> {
+    const unchanged = after === before ? [ALREADY_SO] : [];
+    if (intent.action === 'set') return { subject: describeValues(intent.values), refs: [], notes: unchanged };
+    const { covers, describe } = this.#host.switches;
+    const targets = [...new Set(requests.flatMap((request) => request.targets.map(({ ref }) => ref)))];
+    const named = new Set(targets);
+    const skills = before.skills.filter(({ ref }) => named.has(ref));
+    const shared = new Set(skills.map((skill) => covers?.keyOf(skill)));
+    shared.delete(undefined);
+    const sharesSwitch = (skill: Skill) => skill.valid && shared.has(covers?.keyOf(skill));
+    const isSwitched = (skill: Skill, index: number) => after.skills[index]?.enabled !== skill.enabled;
+    const covered = before.skills.filter(
+      (skill, index) => named.has(skill.ref) || sharesSwitch(skill) || isSwitched(skill, index),
+    );
+    const others = after === before ? [] : covered.filter((skill) => !named.has(skill.ref) && sharesSwitch(skill));
+    const also = `A switch covers ${covers?.what}, so it also covers ${listed(others.map(({ ref }) => ref))}.`;
+    const own = describe?.(before, after, requests);
+    return {
+      subject: intent.action === 'dismiss' ? (requests[0]?.reviewed ?? intent.id) : nameTargets(skills, before),
+      refs: covered.map(({ ref }) => ref),
+      targets,
+      ...own,
+      notes: [...unchanged, ...(own?.notes ?? []), ...(others.length > 0 ? [also] : [])],
+    };
+  }
+}
+
+/** Why this host has no such switch, layer or setting. */
+export function whyUnsupported(
+  { label, abilities = {}, layers }: Pick<SwitchingDescription<Settings>, 'label' | 'abilities' | 'layers'>,
+  intent: Intent,
+): string | undefined {
+  const { action } = intent;
+  if ((action === 'pin' || action === 'unpin') && !abilities.pins)
+    return `${label} has no pins. To make room in its catalog, disable other skills.`;
+  if ((action === 'name-only' || action === 'user-only') && !abilities.modes) return `${label} has no ${action} state.`;
+  if ((action === 'keep' || action === 'dismiss') && !abilities.review) return `${label} has no reviews.`;
+  if ('wholePlugins' in intent && intent.wholePlugins && !abilities.plugins)
+    return `${label} has no switch for plugins here.`;
+  const layer = 'layer' in intent ? intent.layer : undefined;
+  if (layer === undefined || layers?.includes(layer)) return undefined;
+  return layers
+    ? `${label} has no ${layer} settings. It has ${listed(layers)}.`
+    : `${label} has one settings file, so it takes no scope.`;
+}
+
+/** Each switch of an intent, with the skills that its refs name. */
+function findTargets(inventory: Inventory, intent: Exclude<Intent, SetIntent>): Result<SwitchRequest[]> {
+  let parts: (Omit<SwitchRequest, 'targets'> & { refs: readonly string[] })[];
+  if (intent.action === 'dismiss') {
+    const review = inventory.reviews.find(({ id }) => id.toLowerCase() === intent.id.toLowerCase());
+    if (!review) return refuse('not_under_review', `${intent.id} is not under review.`);
+    parts = [{ action: 'dismiss', reviewed: review.id, refs: review.copies.map(({ ref }) => ref) }];
+  } else if (intent.action === 'keep')
+    parts = intent.enable ? [{ action: 'enable', refs: [intent.enable] }, intent] : [intent];
+  else parts = switchesIn(intent);
+
+  const requests: SwitchRequest[] = [];
+  for (const { refs, ...part } of parts) {
+    const wanted = new Set(refs);
+    requests.push({ ...part, targets: inventory.skills.filter(({ ref }) => wanted.delete(ref)) });
+    if (wanted.size > 0) return refuse('not_found', `${listed([...wanted])} is no longer there.`);
+  }
+  return ok(requests);
+}
+
+function whyInvalid({ targets }: SwitchRequest) {
+  const invalid = targets.find(({ valid }) => !valid);
+  const error = invalid?.issues.find(({ severity }) => severity === 'error');
+  return (
+    invalid &&
+    refuse('invalid', `${invalid.ref} is invalid, so no switch affects it. Line ${error?.line}: ${error?.message}`)
+  );
+}
+
+/** The last guard against a write that the host would ignore, where its description has no better words. */
+function whyUnmoved(after: Inventory, requests: readonly SwitchRequest[]) {
+  const wanted = new Map<string, { action: string; enabled: boolean }>();
+  for (const { action, targets } of requests) {
+    const { enabled }: Partial<Skill> = SWITCHES[action as Switch] ?? {};
+    if (enabled !== undefined) for (const { ref } of targets) wanted.set(ref, { action, enabled });
+  }
+  const unmoved = after.skills
+    .filter(({ ref, enabled }) => wanted.get(ref)?.enabled === !enabled)
+    .map(({ ref }) => ref);
+  const action = wanted.get(unmoved[0] ?? '')?.action;
+  return action
+    ? refuse(
+        'no_effect',
+        `Nothing that skilltop can write would ${action} ${listed(unmoved)}.`,
+        'Rename it, or switch it by hand.',
+      )
+    : undefined;
+}
+
+/** One edit for each file, which reaches as far as the widest of its parts. */
+function mergeByFile(env: Environment, edits: readonly KeyEdit[]): (KeyEdit & { onlyIn?: string })[] {
+  const byFile = groupBy(
+    edits.filter(({ keys }) => keys.length > 0),
+    ({ file }) => file.path,
+  );
+  return Array.from(byFile.values(), (parts) => {
+    const { file } = parts[0] as KeyEdit;
+    const projects = parts.map(({ skillFiles }) => (skillFiles ? projectHolding(env, skillFiles) : file.project));
+    return {
+      file,
+      keys: collapseKeys(parts.flatMap(({ keys }) => keys)),
+      onlyIn: projects.includes(undefined) ? undefined : projects[0],
+      byName: parts.some(({ byName }) => byName),
+    };
+  });
+}
+
+/** What a plan acts on, in a few words: an id where that is enough, else a ref or a count. */
+function nameTargets(targets: readonly Skill[], { skills }: Inventory): string {
+  const [first] = targets;
+  if (!first) return counted(0, 'skill');
+  const sameId = ({ id }: Skill) => id.toLowerCase() === first.id.toLowerCase();
+  if (targets.length === 1) return skills.filter(sameId).length > 1 ? first.ref : first.id;
+  return targets.every(sameId) ? `${targets.length} copies of ${first.id}` : counted(targets.length, 'skill');
+}

@@ -1,0 +1,173 @@
+// Settings in layers of JSON files, as most hosts keep them.
+import path from 'node:path';
+import type { KeyChange, PlannedEdit } from '../changes/plan.ts';
+import { isRecord } from '../collections.ts';
+import { briefPath, type Environment, shortPath } from '../environment.ts';
+import { readIfPresent } from '../files.ts';
+import { parseStrictJson } from '../json.ts';
+import { valueAt } from '../key-path.ts';
+import type { SettingsState } from '../model/skill.ts';
+import { errorMessage, ok, type Refusal, type Result, refuse } from '../result.ts';
+import { editJson } from './json-edit.ts';
+import { applyKeys, pendingKeys } from './keys.ts';
+import { checkTextEdit, type Settings, type SettingsFile, type SettingsStore } from './store.ts';
+
+export type SettingsFault = Extract<SettingsState, { ok: false }>;
+
+type Document = Record<string, unknown>;
+
+export interface JsonLayer<Values> extends SettingsFile {
+  /** The path as people write it. */
+  shown: string;
+  /** What skills need of the file, at the paths that it has there. Nothing else is kept, since settings hold secrets. */
+  values: Values;
+  fault?: SettingsFault;
+}
+
+export interface LayeredSettings<Values = object> extends Settings {
+  /** The files that count, from the lowest to the one that wins. */
+  layers: readonly JsonLayer<Values>[];
+  /** By layer, why the host passes over its file here, as in a project that it does not trust. */
+  ignoredLayers?: Readonly<Record<string, Refusal>>;
+}
+
+export interface JsonFormat<Values = object> {
+  /** Whether the host allows comments. An edit keeps them. */
+  comments?: boolean;
+  /** In place of strict JSON. */
+  parse?(text: string): Result<unknown>;
+  /** The paths of lists of names. Each counts as a set, in which a name is a key with the value `true`. */
+  lists?: readonly (readonly string[])[];
+  /** Takes what else skills need of a file, or refuses it as the host would. */
+  pick?(document: Document, env: Environment): Result<Values>;
+  /** Whether a value is as good as no key. */
+  meansOn?(value: unknown): boolean;
+  /** What the host does about a file that it refuses. By default, it does not start. */
+  describeFault?(shown: string, cause: string): Pick<SettingsFault, 'message' | 'remedy' | 'ignored'>;
+}
+
+/** For each layer from the lowest, a path from `~/` or from the project. */
+type PathsByLayer = Readonly<Record<string, string>>;
+
+const filesAt = (paths: PathsByLayer) => (env: Environment) =>
+  Object.entries(paths).flatMap(([layer, written]): SettingsFile | [] => {
+    if (written.startsWith('~/')) return { layer, path: path.join(env.home, written.slice(2)) };
+    return env.project === undefined ? [] : { layer, path: path.join(env.project, written), project: env.project };
+  });
+
+/** `files` come from the lowest layer to the one that wins. */
+export function jsonLayers<Values extends object = object>(
+  files: PathsByLayer | ((env: Environment) => readonly SettingsFile[]),
+  format: JsonFormat<Values> = {},
+) {
+  const findFiles = typeof files === 'function' ? files : filesAt(files);
+  return {
+    files: findFiles,
+    read(env): LayeredSettings<Values> {
+      const layers = findFiles(env).map((file) => readJsonLayer(env, file, format));
+      return { layers, state: layers.find(({ fault }) => fault)?.fault ?? { ok: true } };
+    },
+    apply: <Own extends LayeredSettings<Values>>(
+      settings: Own,
+      { file, keys }: { file: SettingsFile; keys: readonly KeyChange[] },
+    ): Own => ({
+      ...settings,
+      layers: settings.layers.map((layer) =>
+        layer.path === file.path ? { ...layer, values: applyKeys(layer.values, keys) } : layer,
+      ),
+    }),
+    write: (env, _settings: unknown, { file, keys }) => editJsonFile(env, file.path, keys, format),
+  } satisfies SettingsStore<LayeredSettings<Values>>;
+}
+
+const STRING_OR_COMMENT = /("[^"\\]*(?:\\.[^"\\]*)*"?)|\/\/[^\n]*|\/\*.*?(?:\*\/|$)/gs;
+
+// jsonc-parser's `stripComments` adds lines, which would spoil the line that a refusal names.
+const withoutComments = (text: string) =>
+  text.replace(STRING_OR_COMMENT, (token, quoted) => quoted ?? token.replace(/[^\n]+/g, ' '));
+
+/** An absent file holds an empty object. */
+export function readJsonFile(
+  file: string,
+  { comments, parse }: JsonFormat<unknown>,
+): Result<{ bytes?: Buffer; document: Document }> {
+  try {
+    const bytes = readIfPresent(file);
+    if (!bytes) return ok({ document: {} });
+    const parsed =
+      parse?.(bytes.toString()) ?? parseStrictJson(comments ? Buffer.from(withoutComments(bytes.toString())) : bytes);
+    if (!parsed.ok) return parsed;
+    return isRecord(parsed.value)
+      ? ok({ bytes, document: parsed.value })
+      : refuse('invalid_settings', 'it does not hold an object');
+  } catch (error) {
+    return refuse('read_failed', errorMessage(error));
+  }
+}
+
+export function toFault(env: Environment, file: string, cause: Refusal, format: JsonFormat<unknown>): SettingsFault {
+  const shown = shortPath(env, file);
+  const described = format.describeFault?.(shown, cause.message) ?? {
+    message: `The agent does not start with ${shown} as it is: ${cause.message}.`,
+    remedy: 'Correct that by hand. Until then skilltop changes no switch.',
+  };
+  return { ok: false, path: file, reason: cause.reason, line: cause.line, ...described };
+}
+
+export function readJsonLayer<Values extends object>(
+  env: Environment,
+  file: SettingsFile,
+  format: JsonFormat<Values>,
+): JsonLayer<Values> {
+  const read = readJsonFile(file.path, format);
+  const values = read.ok ? pickValues(env, read.value.document, format) : read;
+  const layer = { ...file, shown: briefPath(env, file.path) };
+  if (values.ok) return { ...layer, values: values.value };
+  return { ...layer, values: {} as Values, fault: toFault(env, file.path, values, format) };
+}
+
+function pickValues<Values extends object>(env: Environment, document: Document, format: JsonFormat<Values>) {
+  const sets: KeyChange[] = [];
+  for (const list of format.lists ?? []) {
+    const written = valueAt(document, list);
+    const names = written === undefined ? [] : [written].flat();
+    if (!names.every((name) => typeof name === 'string'))
+      return refuse('invalid_settings', `${list.join('.')} must be a list of names in quotes`);
+    sets.push({ path: list, after: Object.fromEntries(names.map((name) => [name, true])) });
+  }
+  const picked = format.pick?.(document, env) ?? ok({} as Values);
+  return picked.ok ? ok(applyKeys(picked.value, sets)) : picked;
+}
+
+/** Reads the file again, so that the edit keeps all that the settings in memory leave out. */
+function editJsonFile(
+  env: Environment,
+  file: string,
+  wanted: readonly KeyChange[],
+  format: JsonFormat<unknown>,
+): Result<PlannedEdit> {
+  const read = readJsonFile(file, format);
+  if (!read.ok) {
+    const { reason, message, remedy } = toFault(env, file, read, format);
+    return refuse(reason, message, remedy);
+  }
+  const { bytes, document } = read.value;
+  const shown = briefPath(env, file);
+  const sets = new Map<string, ReadonlySet<unknown>>();
+  for (const list of format.lists ?? []) {
+    const [parent, names] = [valueAt(document, list.slice(0, -1)) ?? {}, valueAt(document, list) ?? []];
+    if (!isRecord(parent) || !Array.isArray(names))
+      return refuse('invalid_settings', `In ${shown}, ${list.join('.')} must be a list.`, 'Correct that by hand.');
+    sets.set(String(list), new Set(names));
+  }
+
+  const setAround = (key: readonly string[]) => sets.get(String(key.slice(0, -1)));
+  const presentValueOf = (key: readonly string[]) =>
+    setAround(key) ? setAround(key)?.has(key.at(-1)) || undefined : valueAt(document, key);
+  const pending = pendingKeys(wanted, presentValueOf, format.meansOn);
+  if (!pending.ok) return pending;
+  const keys = pending.value;
+  const edits = keys.map((key) => ({ ...key, inList: setAround(key.path) !== undefined }));
+  const after = Buffer.from(editJson(bytes?.toString() ?? '', edits));
+  return checkTextEdit(shown, { path: file, before: bytes, after, keys });
+}
