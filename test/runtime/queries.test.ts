@@ -5,6 +5,7 @@ import { explain } from '../../src/runtime/catalog/explain.ts';
 import { parseFilter } from '../../src/runtime/catalog/filter.ts';
 import { rowsOf } from '../../src/runtime/catalog/rows.ts';
 import { resolveTarget } from '../../src/runtime/catalog/targets.ts';
+import { isSpare } from '../../src/runtime/lifecycle/copies.ts';
 import { formatWindow, parseWindow } from '../../src/runtime/model/report.ts';
 import { rememberedContext, saveWindow } from '../../src/runtime/picks.ts';
 import { entry, library, v2 } from './helpers.ts';
@@ -38,7 +39,7 @@ describe('filters', () => {
   ])('%j', async (filter, refs) => {
     expect(
       rowsOf(await mixedView())
-        .filter(parseFilter(filter).value)
+        .filter(parseFilter(filter, isSpare).value)
         .map(label),
     ).toEqual(refs);
   });
@@ -47,7 +48,10 @@ describe('filters', () => {
     ['status:nope', 'advertised'],
     ['!is:nope', 'pinned'],
   ])('refuses %j and lists the choices', (filter, choice) => {
-    expect(parseFilter(filter)).toMatchObject({ reason: 'bad_filter', message: expect.stringContaining(choice) });
+    expect(parseFilter(filter, isSpare)).toMatchObject({
+      reason: 'bad_filter',
+      message: expect.stringContaining(choice),
+    });
   });
 });
 

@@ -2,6 +2,7 @@ import { parseFilter } from '../../runtime/catalog/filter.ts';
 import { type Row, type SkillRow, skillRows } from '../../runtime/catalog/rows.ts';
 import { resolveTarget } from '../../runtime/catalog/targets.ts';
 import type { LibraryView } from '../../runtime/catalog/view.ts';
+import { isSpare } from '../../runtime/lifecycle/copies.ts';
 import { ok, type Result, refuse } from '../../runtime/result.ts';
 
 /** An empty filter, as from an unset shell variable, would match every skill. */
@@ -17,7 +18,7 @@ export function rowsFor(view: LibraryView, targets: readonly string[], filter?: 
   }
   if (filter === undefined) return ok([...rows]);
   if (filter.trim() === '') return EMPTY_FILTER;
-  const test = parseFilter(filter, view.usage !== undefined);
+  const test = parseFilter(filter, isSpare, view.usage !== undefined);
   if (!test.ok) return test;
   const matches = skillRows(view).filter((row) => row.skill.valid && test.value(row));
   if (matches.length === 0) return refuse('not_found', `No valid skill matches "${filter}".`);

@@ -1,9 +1,9 @@
 import { span } from '../../components/line.ts';
 import type { Passage } from '../../components/prose.ts';
 import type { SkillRow } from '../../runtime/catalog/rows.ts';
-import type { Comparison } from '../../runtime/lifecycle/compare.ts';
+import type { Update } from '../../runtime/lifecycle/add.ts';
+import type { Comparison } from '../../runtime/lifecycle/copies.ts';
 import { MOST_FILES_COMPARED } from '../../runtime/lifecycle/folder-contents.ts';
-import type { Update } from '../../runtime/lifecycle/update.ts';
 import { STATUS_WORDS } from '../../runtime/model/row.ts';
 import { formatNumber, listed } from '../../runtime/wording.ts';
 import { diffLines } from './diff.ts';

@@ -34,6 +34,8 @@ export function describeRemedy(remedy: Remedy, frontEnd: FrontEnd): string {
       return either(`To compare them: skilltop diff ${remedy.refs.join(' ')}`, `d on ${remedy.refs[1]} compares them.`);
     case 'check-all-hosts':
       return either('--host all checks those too.', '"skilltop doctor --host all" checks those too.');
+    case 'install-as':
+      return either('Give one with --as.', 'Rename the folder first.');
     case 'undo':
       return either(
         `To pass over it to "${remedy.summary}": skilltop undo ${remedy.id}`,

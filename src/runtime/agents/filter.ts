@@ -1,5 +1,6 @@
 import { parseFilter } from '../catalog/filter.ts';
 import { hostById } from '../hosts/index.ts';
+import { isSpare } from '../lifecycle/copies.ts';
 import { compileFilter, needsUsage } from '../model/filter.ts';
 import { VERDICT_WORDS } from '../model/row.ts';
 import { ok, type Result, refuse } from '../result.ts';
@@ -26,7 +27,7 @@ function termTest(term: string): Result<GridTest> {
   if (term.length > 'is:'.length && SPLIT.startsWith(term)) return ok(isSplit);
   const [, field = '', value = ''] = /^(\w+):([^:]*)$/.exec(term) ?? [];
   if (hostById(field)) return verdictTest(field, value);
-  const test = parseFilter(term, true);
+  const test = parseFilter(term, isSpare, true);
   if (!test.ok)
     return field === 'is'
       ? refuse(test.reason, `${test.message} Across agents it also takes disputed and split.`)

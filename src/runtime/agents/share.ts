@@ -4,8 +4,8 @@ import type { Content, Plan } from '../changes/plan.ts';
 import { isInside, shortPath } from '../environment.ts';
 import { realOrSame } from '../files.ts';
 import { checkReadable } from '../lifecycle/add.ts';
-import { copyOfSkill } from '../lifecycle/copy.ts';
-import { rootFor } from '../lifecycle/roots.ts';
+import { planFolderCopy } from '../lifecycle/folder-contents.ts';
+import { chooseRoot } from '../lifecycle/locations.ts';
 import { VERDICT_WORDS } from '../model/row.ts';
 import { describeOwner, type Root, SKILL_FILE } from '../model/skill.ts';
 import { ok, type Result, refuse } from '../result.ts';
@@ -31,7 +31,7 @@ function contentFor({ first, key }: GridRow, { view: { host, env } }: Cell, root
   const folder = realOrSame(path.dirname(first.path));
   const isFileLinked = path.dirname(key) !== folder;
   // A folder that is not the user's may go with the next update.
-  if (copy || isFileLinked || !host.abilities.links || describeOwner(first.skill)) return copyOfSkill(folder);
+  if (copy || isFileLinked || !host.abilities.links || describeOwner(first.skill)) return planFolderCopy(folder);
   // Within a project the link is relative, so that it holds in every clone.
   const isInProject =
     root.scope === 'project' && env.project !== undefined && isInside(realOrSame(env.project), folder);
@@ -57,7 +57,7 @@ export async function planShare(row: GridRow, column: number, { scope, copy }: S
   const readable = await checkReadable(host, row.first.path, row.first.id);
   if (!readable.ok) return readable;
 
-  const root = rootFor(cell.view, { scope: scope ?? (row.first.scope === 'project' ? 'project' : 'user') });
+  const root = chooseRoot(cell.view, { scope: scope ?? (row.first.scope === 'project' ? 'project' : 'user') });
   if (!root.ok) return root;
   const place = path.join(root.value.path, path.basename(path.dirname(row.first.path)));
   const content = contentFor(row, cell, root.value, copy);

@@ -1,22 +1,24 @@
-import { isSpare } from '../lifecycle/spare-copies.ts';
 import { abbreviates, compileFilter, filterTerms, isOnUsage, type Test } from '../model/filter.ts';
 import { isCut } from '../model/report.ts';
 import { STATUS_WORDS } from '../model/row.ts';
 import { ok, type Result, refuse } from '../result.ts';
 import type { ScanDepth } from '../skills/scanner.ts';
 import { foldText } from '../wording.ts';
-import type { Row } from './rows.ts';
+import type { Row, SkillRow } from './rows.ts';
 
 type RowTest = Test<Row>;
 
-const TRAITS: Record<string, RowTest> = {
+/** Whether a copy can be removed at no loss. Telling that takes every host's roots, so the caller supplies it. */
+type SpareTest = Test<SkillRow>;
+
+const TRAITS: Record<string, (row: Row, isSpare: SpareTest) => boolean> = {
   pinned: ({ skill }) => skill?.pinned === true,
   enabled: ({ skill }) => skill?.valid === true && skill.enabled,
   disabled: ({ skill }) => skill?.valid === true && !skill.enabled,
   cut: ({ decision }) => decision !== undefined && isCut(decision),
   review: ({ skill }) => skill?.needsReview === true,
   flagged: ({ skill }) => skill !== undefined && skill.issues.length + skill.hints.length > 0,
-  duplicate: (row) => row.skill !== undefined && isSpare(row),
+  duplicate: (row, isSpare) => row.skill !== undefined && isSpare(row),
   used: ({ use }) => use !== undefined && use.count > 0,
   unused: ({ use }) => use?.count === 0,
 };
@@ -40,7 +42,7 @@ function textOf(row: Row): string {
 }
 
 /** A value may be cut short, so that a filter narrows while it is typed. */
-function fieldTest(field: string, value: string): Result<RowTest> | undefined {
+function fieldTest(field: string, value: string, isSpare: SpareTest): Result<RowTest> | undefined {
   const unknown = (choices: readonly string[]) => refuse('bad_filter', `${field}: takes ${choices.join(', ')}.`);
   if (field === 'scope' || field === 'source') return ok((row) => foldText(row[field]).startsWith(value));
   if (field === 'status') {
@@ -55,14 +57,14 @@ function fieldTest(field: string, value: string): Result<RowTest> | undefined {
     // Finding duplicates reads whole folders, which typing the start of is:disabled must not set off.
     const isMeant = (trait: string) => trait.startsWith(value) && (trait !== 'duplicate' || value.length > 1);
     const tests = Object.entries(TRAITS).filter(([trait]) => isMeant(trait));
-    return tests.length > 0 ? ok((row) => tests.some(([, test]) => test(row))) : unknown(TRAIT_NAMES);
+    return tests.length > 0 ? ok((row) => tests.some(([, test]) => test(row, isSpare))) : unknown(TRAIT_NAMES);
   }
   return undefined;
 }
 
-function termTest(term: string): Result<RowTest> {
+function termTest(term: string, isSpare: SpareTest): Result<RowTest> {
   const [, field = '', value = ''] = /^(\w+):(.*)$/.exec(term) ?? [];
-  return fieldTest(field, value) ?? ok((row) => textOf(row).includes(term));
+  return fieldTest(field, value, isSpare) ?? ok((row) => textOf(row).includes(term));
 }
 
 /** Some findings are about a skill's body, which only a full scan reads. */
@@ -73,8 +75,8 @@ export const scanDepthFor = (filter = ''): ScanDepth =>
  * Words, `!word`, `status:budget`, `scope:user`, `source:agents`, `is:pinned`. A row must meet every term.
  * `hasUsage` says that the rows carry their usage. Without that, `!is:used` would match them all, so it is refused.
  */
-export function parseFilter(filter: string, hasUsage = false): Result<RowTest> {
-  const test = compileFilter(filter, termTest);
+export function parseFilter(filter: string, isSpare: SpareTest, hasUsage = false): Result<RowTest> {
+  const test = compileFilter(filter, (term) => termTest(term, isSpare));
   const onUsage = filterTerms(filter).find(({ text }) => isOnUsage(text));
   if (!test.ok || !onUsage) return test;
   if (!hasUsage) return refuse('usage_unknown', `Usage is unknown here, so ${onUsage.text} cannot match.`);

@@ -9,7 +9,7 @@ import { realOrSame } from '../files.ts';
 import { dependenciesAmong } from '../invocation/authored.ts';
 import { gateOn, isKnown, resolveRequest } from '../invocation/invocable.ts';
 import { INVOCATION_LIMITS } from '../invocation/limits.ts';
-import { adviceOnCopies } from '../lifecycle/spare-copies.ts';
+import { adviceOnCopies } from '../lifecycle/copies.ts';
 import { forEachInJob, type JobOptions } from '../model/job.ts';
 import type { Problem } from '../model/problem.ts';
 import { ok, type Result, refuse } from '../result.ts';

@@ -1,6 +1,6 @@
 import type { Intent, KeyChange, Plan, PlannedEdit, SetIntent, SettingValues, SwitchIntent } from '../changes/plan.ts';
 import type { Environment } from '../environment.ts';
-import type { ManagedSources } from '../lifecycle/types.ts';
+import type { ManagedSources } from '../model/managed.ts';
 import type { Selection, SelectionContext, SkillSelectionReport } from '../model/report.ts';
 import type { Discovery, Inventory, Root } from '../model/skill.ts';
 import type { Result } from '../result.ts';

@@ -1,18 +1,74 @@
 // What lies in and around a skill's folder: its files, the links that lead into it, and what version control holds of it.
+
 import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
+import type { FolderContent } from '../changes/plan.ts';
+import { looksPrivate } from '../changes/reach.ts';
 import { groupBy, oncePerText } from '../collections.ts';
 import { digestOfFile } from '../digest.ts';
 import { type Environment, isInside } from '../environment.ts';
-import { realOrSame, statOrNothing } from '../files.ts';
+import { readIfPresent, realOrSame, statOrNothing } from '../files.ts';
 import { ancestorsOf } from '../hosts/start-folder.ts';
+import { describeBytes, LIMITS } from '../limits.ts';
 import { SKILL_FILE } from '../model/skill.ts';
-import { entriesBelow, isGitData } from './copy.ts';
-import { placeOf } from './routes.ts';
+import { ok, type Result, refuse } from '../result.ts';
+import { formatNumber } from '../wording.ts';
+import { resolveParent } from './locations.ts';
 
 export const MOST_FILES_COMPARED = 2000;
 const PERMISSIONS = 0o777;
+const OTHER_VERSION_CONTROL = ['.hg', '.svn', '.jj', '.sl'];
+
+const isGitData = (name: string) => path.basename(name) === '.git';
+
+/** Every entry below a folder, by its path from there. It enters no link and no `.git`. */
+function* walkFolder(folder: string, below = ''): Generator<{ name: string; stats: fs.Stats }> {
+  for (const entry of fs.readdirSync(path.join(folder, below)).sort()) {
+    const name = path.join(below, entry);
+    const stats = fs.lstatSync(path.join(folder, name));
+    yield { name, stats };
+    if (stats.isDirectory() && !isGitData(name)) yield* walkFolder(folder, name);
+  }
+}
+
+/** Why a link would lead elsewhere in a copy. A `..` is allowed only at its start, since after a link it could climb out. */
+function whyLinkBreaks(folder: string, name: string): string | undefined {
+  const link = path.join(folder, name);
+  const target = fs.readlinkSync(link);
+  const steps = target.split(path.sep).filter((step) => step !== '' && step !== '.');
+  const climbs = steps.lastIndexOf('..') + 1;
+  const staysInside = climbs < name.split(path.sep).length && steps.slice(0, climbs).every((step) => step === '..');
+  if (path.isAbsolute(target) || !staysInside) return `${name} is a link out of the folder, to ${target}`;
+  if (steps.some(isGitData) || !fs.existsSync(link)) return `${name} is a link to ${target}, which the copy would lack`;
+  return undefined;
+}
+
+/** The content of a copy that needs nothing outside itself. `leftOut` names paths in the folder that it goes without. */
+export function planFolderCopy(skillFolder: string, leftOut: readonly string[] = []): Result<FolderContent> {
+  const folder = fs.realpathSync.native(skillFolder);
+  const refuseCopy = (cause: string) => refuse('not_copyable', `${skillFolder} is not copied: ${cause}.`);
+  const without = [...leftOut];
+  const privateFiles: string[] = [];
+  let [count, total] = [0, 0];
+  for (const { name, stats } of walkFolder(folder)) {
+    total += stats.size;
+    if (++count > LIMITS.copiedFiles)
+      return refuseCopy(`it has more than the ${formatNumber(LIMITS.copiedFiles)} files that skilltop copies`);
+    if (total > LIMITS.copiedBytes)
+      return refuseCopy(`it is larger than the ${describeBytes(LIMITS.copiedBytes)} that skilltop copies`);
+    if (looksPrivate(path.basename(name), stats.isDirectory())) privateFiles.push(name);
+    if (isGitData(name)) without.push(name);
+    else if (!stats.isFile() && !stats.isDirectory() && name !== SKILL_FILE) {
+      const cause = stats.isSymbolicLink() ? whyLinkBreaks(folder, name) : `${name} is no regular file`;
+      if (cause) return refuseCopy(cause);
+    }
+  }
+  const file = path.join(folder, SKILL_FILE);
+  // Some agents pass over a SKILL.md that is a link.
+  const bytes = fs.lstatSync(file).isSymbolicLink() ? readIfPresent(file) : undefined;
+  return ok({ copyOf: folder, without, privateFiles, files: bytes && new Map([[SKILL_FILE, { bytes }]]) });
+}
 
 export interface FileDifference {
   name: string;
@@ -21,7 +77,7 @@ export interface FileDifference {
 }
 
 /** Gives text that is equal for equal entries. A file that cannot be read equals only itself. */
-function signatureOf(folder: string, name: string, stats: fs.Stats): string {
+function readSignature(folder: string, name: string, stats: fs.Stats): string {
   const entry = path.join(folder, name);
   if (name === SKILL_FILE) return `mode ${fs.statSync(entry).mode & PERMISSIONS}`;
   if (stats.isDirectory()) return isGitData(name) ? `history ${entry}` : 'folder';
@@ -31,16 +87,17 @@ function signatureOf(folder: string, name: string, stats: fs.Stats): string {
   return isInside(folder, target) ? `link ${fs.readlinkSync(entry)}` : `link out ${realOrSame(target)}`;
 }
 
-/** By name, the entries of a skill's folder. A command file has no folder, and so none. Nothing where there are too many. */
+/** A way to read the signature of each entry in a skill's folder, by name, or nothing where there are too many. */
 function readEntries(skillFile: string): Map<string, () => string> | undefined {
   const entries = new Map<string, () => string>();
+  // A command file has no folder of its own.
   if (path.basename(skillFile) !== SKILL_FILE) return entries;
   const folder = realOrSame(path.dirname(skillFile));
-  for (const { name, stats } of entriesBelow(folder)) {
+  for (const { name, stats } of walkFolder(folder)) {
     if (entries.size > MOST_FILES_COMPARED) return undefined;
-    // A folder that holds something is told by its entries.
+    // Only an empty folder needs an entry, since any other shows in the paths of its files.
     entries.delete(path.dirname(name));
-    entries.set(name, () => signatureOf(folder, name, stats));
+    entries.set(name, () => readSignature(folder, name, stats));
   }
   return entries;
 }
@@ -70,7 +127,7 @@ export function findLinks(roots: Iterable<string>): { link: string; target: stri
         const link = path.join(folder, entry.name);
         if (entry.isDirectory()) folders.add(link);
         if (!entry.isSymbolicLink()) continue;
-        const [next, last] = [placeOf(path.resolve(folder, fs.readlinkSync(link))), realOrSame(link)];
+        const [next, last] = [resolveParent(path.resolve(folder, fs.readlinkSync(link))), realOrSame(link)];
         for (const target of new Set([next, last])) links.push({ link, target });
         if (fs.existsSync(path.join(last, SKILL_FILE))) folders.add(last);
       }
@@ -86,8 +143,6 @@ export interface Tracked {
   /** Paths below the entry, where an empty one is the entry itself. Absent where they cannot be told. */
   files?: readonly string[];
 }
-
-const OTHER_VERSION_CONTROL = ['.hg', '.svn', '.jj', '.sl'];
 
 /** Gives a function that tells what version control holds of a real file or folder, or nothing if it holds none of it. */
 export function trackedFilesReader({ variables }: Environment): (entry: string) => Tracked | undefined {

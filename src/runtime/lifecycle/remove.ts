@@ -1,21 +1,23 @@
+// Plans that move skills to the trash, with notes on all else that this would take or break.
+
 import path from 'node:path';
 import { copiesOf, type Row, rowsOf, type SkillRow, skillRows } from '../catalog/rows.ts';
 import { type LibraryView, viewOf } from '../catalog/view.ts';
+import { planIntent } from '../changes/apply.ts';
 import type { Plan } from '../changes/plan.ts';
 import { isInside, shortPath } from '../environment.ts';
 import { statOrNothing } from '../files.ts';
 import { HOSTS } from '../hosts/index.ts';
 import { ancestorsOf } from '../hosts/start-folder.ts';
 import { readAuthored } from '../invocation/authored.ts';
-import { dependentsOf } from '../invocation/dependents.ts';
 import { isKnown, resolveRequest } from '../invocation/invocable.ts';
+import { forEachInJob, type JobOptions } from '../model/job.ts';
 import { describeOwner } from '../model/skill.ts';
 import { ok, type Result, refuse } from '../result.ts';
 import { compareCopies } from '../skills/fingerprint.ts';
 import { counted, listed } from '../wording.ts';
-import { ownFolderOf, rootAround } from './folder.ts';
-import { placeOf, Routes } from './routes.ts';
-import { differenceInFiles } from './spare-copies.ts';
+import { differenceInFiles } from './copies.ts';
+import { breakageTest, enclosingRoot, findOwnFolder, resolveParent } from './locations.ts';
 
 const isLink = (entry: string) => statOrNothing(entry)?.isSymbolicLink() === true;
 
@@ -24,96 +26,114 @@ const isRoot = ({ skill, status }: Row) => !skill && status !== 'unseen';
 /** Whether a row is a skill of the user's own. */
 export const isRemovable = (row: Row) => !isRoot(row) && !describeOwner(row.skill ?? row);
 
-/** The first link below the root, since what lies behind that is not the root's. Else the skill's folder, or its file. */
-function entryOf(view: LibraryView, row: Row): Result<string> {
+/**
+ * What goes to the trash: the skill's folder, or its file if it has none. If the way there from the root passes a link,
+ * only that link goes, since what lies behind it belongs to some other place.
+ */
+function findEntryToRemove(view: LibraryView, row: Row): Result<string> {
   if (isRoot(row)) return refuse('not_a_skill', `${row.name} is a root, and no skill.`);
-  if (!isRemovable(row)) {
-    const instead = row.skill
-      ? ` To switch it off: skilltop disable ${row.key}${row.skill.plugin ? ' --plugin' : ''}`
-      : '';
-    return refuse('not_removable', `${row.skill?.ref ?? row.id} ${describeOwner(row.skill ?? row)}.${instead}`);
-  }
-  const own = ownFolderOf(view, row) ?? row.path;
-  const root = rootAround(view, row) ?? path.dirname(own);
-  return ok(ancestorsOf(own).findLast((place) => place !== root && isInside(root, place) && isLink(place)) ?? own);
+  const { skill, key, id } = row;
+  if (!isRemovable(row))
+    return refuse(
+      'not_removable',
+      `${skill?.ref ?? id} ${describeOwner(skill ?? row)}.`,
+      skill && { kind: 'disable', ref: key, wholePlugin: Boolean(skill.plugin) },
+    );
+  const own = findOwnFolder(view, row) ?? row.path;
+  const root = enclosingRoot(view, row) ?? path.dirname(own);
+  return ok(ancestorsOf(own).findLast((entry) => entry !== root && isInside(root, entry) && isLink(entry)) ?? own);
 }
 
-const namesOf = ({ env }: LibraryView, rows: readonly Row[]) =>
+const MOST_ROWS_LISTED = 12;
+
+const listRows = ({ env }: LibraryView, rows: readonly Row[]) =>
   listed(
     rows.map((row) => row.skill?.ref ?? shortPath(env, row.path)),
-    12,
+    MOST_ROWS_LISTED,
   );
 
+const listPaths = ({ env }: LibraryView, paths: readonly string[], most?: number) =>
+  listed(
+    paths.map((file) => shortPath(env, file)),
+    most,
+  );
+
+/** A sentence that lists these rows, or no note if there are none. */
 const noteOn = (view: LibraryView, rows: readonly Row[], sentence: (names: string) => string) =>
-  rows.length > 0 ? [sentence(namesOf(view, rows))] : [];
-
-async function notesOnDependents(view: LibraryView, after: LibraryView, gone: ReadonlySet<string>): Promise<string[]> {
-  const isLost = (name: string) => resolveRequest(view, name).ok && !resolveRequest(after, name).ok;
-  const broken = new Map<string, boolean>();
-  for (const skill of await dependentsOf(view, gone)) {
-    const read = await readAuthored(skill, (name) => isKnown(view, name));
-    broken.set(skill.ref, !read.ok || read.value.dependencies.some(({ name }) => isLost(name)));
-  }
-  const those = (breaks: boolean) => skillRows(view).filter(({ key }) => broken.get(key) === breaks);
-  return [
-    ...noteOn(view, those(true), (names) => `That breaks ${names}, by a !$ dependency.`),
-    ...noteOn(view, those(false), (names) => `Another copy then serves the !$ dependency of ${names}.`),
-  ];
-}
-
-function notesOnCopies(view: LibraryView, after: LibraryView, gone: ReadonlySet<string>): string[] {
-  const shadowed = new Set(view.inventory.skills.flatMap(({ ref, shadowedBy }) => (shadowedBy ? ref : [])));
-  const heirs = skillRows(after).filter(({ key, skill }) => shadowed.has(key) && !skill.shadowedBy);
-  const isUnlike = ({ key, id, skill }: SkillRow) => {
-    const staying = gone.has(key) ? copiesOf(after, id) : [];
-    return staying.length > 0 && staying.every((copy) => compareCopies(copy.skill, skill) === 'differs');
-  };
-  const hasOwnFiles = (row: SkillRow) => {
-    const staying = gone.has(row.key) && !isUnlike(row) ? copiesOf(after, row.id) : [];
-    return staying.length > 0 && staying.every((copy) => differenceInFiles(row, copy));
-  };
-  return [
-    ...noteOn(view, heirs, (names) => `That stops shadowing ${names}.`),
-    ...noteOn(view, skillRows(view).filter(isUnlike), (names) => `No copy that stays has the text of ${names}.`),
-    ...noteOn(
-      view,
-      skillRows(view).filter(hasOwnFiles),
-      (names) => `No copy that stays has the same files as ${names}.`,
-    ),
-  ];
-}
+  rows.length > 0 ? [sentence(listRows(view, rows))] : [];
 
 /** Moves skills to the trash. `others` are the views of other agents, to tell which of them lose a skill too. */
 export async function planRemove(
   view: LibraryView,
   rows: readonly Row[],
   others: readonly LibraryView[],
+  job: JobOptions = {},
 ): Promise<Result<Plan>> {
   const { env, discovery } = view;
-  const byPlace = new Map<string, string>();
+  const entriesByRealPath = new Map<string, string>();
   for (const row of rows) {
-    const entry = entryOf(view, row);
+    const entry = findEntryToRemove(view, row);
     if (!entry.ok) return entry;
-    byPlace.set(placeOf(entry.value), entry.value);
+    entriesByRealPath.set(resolveParent(entry.value), entry.value);
   }
-  const routes = new Routes(new Set(byPlace.keys()));
-  const root = HOSTS.flatMap((host) => host.roots(env)).find((each) => routes.leadsThrough(each.path));
+  const wouldBreak = breakageTest(new Set(entriesByRealPath.keys()));
+  const root = HOSTS.flatMap((host) => host.roots(env)).find((each) => wouldBreak(each.path));
   if (root) return refuse('not_removable', `That would take the root ${shortPath(env, root.path)} with it.`);
 
-  const lostBy = (each: LibraryView) =>
-    rowsOf(each).filter((row) => !row.skill?.bodiless && routes.leadsThrough(row.path));
+  // Rows that were not named go too if they lie inside a named skill, or are reached through a link to or from one.
   const named = new Set(rows);
-  const unnamed = lostBy(view).filter((row) => !named.has(row));
-  const folders = rows.flatMap((row) => ownFolderOf(view, row) ?? []);
+  const unnamed = (await findLostRows(view, wouldBreak, job)).filter((row) => !named.has(row));
+  const folders = rows.flatMap((row) => findOwnFolder(view, row) ?? []);
   const nested = unnamed.filter((row) => folders.some((folder) => isInside(folder, row.path)));
   const linked = unnamed.filter((row) => !nested.includes(row));
-  const links = [...byPlace.values()].filter(isLink);
+  const links = [...entriesByRealPath.values()].filter(isLink);
+  const refusal = refuseLinkedLoss(view, linked, links);
+  if (refusal) return refusal;
+
+  const gone = new Set([...rows, ...unnamed].flatMap(({ skill }) => skill?.ref ?? []));
+  const after = viewOf(view, { ...discovery, skills: discovery.skills.filter(({ ref }) => !gone.has(ref)) });
+  const [only] = rows.length === 1 ? rows : [];
+  return ok({
+    action: 'remove',
+    subject: only ? (copiesOf(view, only.id).length > 1 ? only.key : only.id) : counted(rows.length, 'skill'),
+    refs: [...gone],
+    notes: [
+      ...(await notesOnDependents(view, after, gone, job)),
+      ...noteOn(view, nested, (names) => `${names} ${nested.length > 1 ? 'lie' : 'lies'} inside, and will go too.`),
+      ...noteOn(view, linked, (names) => `That leaves ${names} leading nowhere.`),
+      ...(await notesOnCopies(view, after, gone, job)),
+      ...(await notesOnOtherHosts(view, others, entriesByRealPath, wouldBreak, job)),
+      ...(links.length > 0 ? [`Only the link goes for ${listPaths(view, links)}.`] : []),
+    ],
+    edits: [],
+    moves: [...entriesByRealPath]
+      .filter(([realPath]) => !wouldBreak(path.dirname(realPath)))
+      // A link may be the way to another entry, so links go last.
+      .sort(([, a], [, b]) => Number(links.includes(a)) - Number(links.includes(b)))
+      .map(([, entry]) => ({ kind: 'trash', path: entry })),
+  });
+}
+
+async function findLostRows(
+  view: LibraryView,
+  wouldBreak: (entry: string) => boolean,
+  job: JobOptions,
+): Promise<Row[]> {
+  const lost: Row[] = [];
+  await forEachInJob(job, `Following the paths of ${view.host.label}`, rowsOf(view), (row) => {
+    if (!row.skill?.bodiless && wouldBreak(row.path)) lost.push(row);
+  });
+  return lost;
+}
+
+/** Refuses to lose a skill that the user did not name, only because a link ties it to one that they did. */
+function refuseLinkedLoss(view: LibraryView, linked: readonly Row[], removedLinks: readonly string[]) {
   for (const row of linked) {
-    const shared = links.find((link) => isInside(link, row.path));
+    const shared = removedLinks.find((link) => isInside(link, row.path));
     if (shared)
       return refuse(
         'shared_link',
-        `The link ${shortPath(env, shared)} also brings ${namesOf(view, [row])}. Name every skill behind it, or disable the one.`,
+        `The link ${shortPath(view.env, shared)} also brings ${listRows(view, [row])}. Name every skill behind it, or disable the one.`,
       );
     if (row.skill)
       return refuse(
@@ -121,40 +141,107 @@ export async function planRemove(
         `${row.key} is the same file under another name, and would go too. Remove the link that leads there, or name both.`,
       );
   }
+  return undefined;
+}
 
-  const gone = new Set([...rows, ...unnamed].flatMap(({ skill }) => skill?.ref ?? []));
-  const after = viewOf(view, { ...discovery, skills: discovery.skills.filter(({ ref }) => !gone.has(ref)) });
-  const isLeftWithout = (other: LibraryView) =>
-    lostBy(other).some(({ skill, id }) => skill && copiesOf(other, id).every((copy) => routes.leadsThrough(copy.path)));
-  const losers = others.filter(isLeftWithout).map(({ host }) => host.label);
-  const theirLinks = others.flatMap((other) => lostBy(other).map((row) => ownFolderOf(other, row) ?? row.path));
-  const dangling = [...new Set(theirLinks)].filter((link) => isLink(link) && !byPlace.has(placeOf(link)));
-  const [only] = rows.length === 1 ? rows : [];
-  return ok({
-    action: 'remove',
-    subject: only ? (copiesOf(view, only.id).length > 1 ? only.key : only.id) : counted(rows.length, 'skill'),
-    refs: [...gone],
-    notes: [
-      ...(await notesOnDependents(view, after, gone)),
-      ...noteOn(view, nested, (names) => `${names} ${nested.length > 1 ? 'lie' : 'lies'} inside, and will go too.`),
-      ...noteOn(view, linked, (names) => `That leaves ${names} leading nowhere.`),
-      ...notesOnCopies(view, after, gone),
-      ...(losers.length > 0 ? [`It is gone for ${listed(losers, 6)} too.`] : []),
-      ...(dangling.length > 0
-        ? [
-            `Their links will lead nowhere: ${listed(
-              dangling.map((link) => shortPath(env, link)),
-              6,
-            )}.`,
-          ]
-        : []),
-      ...(links.length > 0 ? [`Only the link goes for ${listed(links.map((link) => shortPath(env, link)))}.`] : []),
-    ],
-    edits: [],
-    moves: [...byPlace]
-      .filter(([place]) => !routes.leadsThrough(path.dirname(place)))
-      // A link may be the way to another entry, so links go last.
-      .sort(([, a], [, b]) => Number(links.includes(a)) - Number(links.includes(b)))
-      .map(([, entry]) => ({ kind: 'trash', path: entry })),
+/** Tells of the skills that load a removed one with `!$`. That takes reading every body. */
+async function notesOnDependents(
+  view: LibraryView,
+  after: LibraryView,
+  gone: ReadonlySet<string>,
+  job: JobOptions,
+): Promise<string[]> {
+  const leadsToRemoved = (name: string) => {
+    const found = resolveRequest(view, name);
+    return found.ok && gone.has(found.value.ref);
+  };
+  const isLost = (name: string) => resolveRequest(view, name).ok && !resolveRequest(after, name).ok;
+  const broken: Row[] = [];
+  const redirected: Row[] = [];
+  await forEachInJob(job, 'Looking for dependents', skillRows(view), async (row) => {
+    if (row.skill.bodiless || gone.has(row.key)) return;
+    const read = await readAuthored(row.skill, (name) => isKnown(view, name));
+    const names = read.ok ? read.value.dependencies.map(({ name }) => name) : [];
+    if (names.some(leadsToRemoved)) (names.some(isLost) ? broken : redirected).push(row);
   });
+  return [
+    ...noteOn(view, broken, (names) => `That breaks ${names}, by a !$ dependency.`),
+    ...noteOn(view, redirected, (names) => `Another copy then serves the !$ dependency of ${names}.`),
+  ];
+}
+
+/** Tells which copies take over, and where those that stay differ from one that goes. */
+async function notesOnCopies(
+  view: LibraryView,
+  after: LibraryView,
+  gone: ReadonlySet<string>,
+  job: JobOptions,
+): Promise<string[]> {
+  const shadowed = new Set(view.inventory.skills.flatMap(({ ref, shadowedBy }) => (shadowedBy ? ref : [])));
+  const unshadowed = skillRows(after).filter(({ key, skill }) => shadowed.has(key) && !skill.shadowedBy);
+  const withOwnText: Row[] = [];
+  const withOwnFiles: Row[] = [];
+  await forEachInJob(job, 'Comparing copies', skillRows(view), (row) => {
+    const staying = gone.has(row.key) ? copiesOf(after, row.id) : [];
+    if (staying.length === 0) return;
+    if (staying.every((copy) => compareCopies(copy.skill, row.skill) === 'differs')) withOwnText.push(row);
+    else if (staying.every((copy) => differenceInFiles(row, copy))) withOwnFiles.push(row);
+  });
+  return [
+    ...noteOn(view, unshadowed, (names) => `That stops shadowing ${names}.`),
+    ...noteOn(view, withOwnText, (names) => `No copy that stays has the text of ${names}.`),
+    ...noteOn(view, withOwnFiles, (names) => `No copy that stays has the same files as ${names}.`),
+  ];
+}
+
+/** Tells which other agents lose their last copy of a skill, and which of their links are left dangling. */
+async function notesOnOtherHosts(
+  view: LibraryView,
+  others: readonly LibraryView[],
+  removed: ReadonlyMap<string, string>,
+  wouldBreak: (entry: string) => boolean,
+  job: JobOptions,
+): Promise<string[]> {
+  const labels: string[] = [];
+  const lostEntries = new Set<string>();
+  for (const other of others) {
+    const lost = await findLostRows(other, wouldBreak, job);
+    if (lost.some(({ skill, id }) => skill && copiesOf(other, id).every((copy) => wouldBreak(copy.path))))
+      labels.push(other.host.label);
+    for (const row of lost) lostEntries.add(findOwnFolder(other, row) ?? row.path);
+  }
+  const dangling = [...lostEntries].filter((entry) => isLink(entry) && !removed.has(resolveParent(entry)));
+  return [
+    ...(labels.length > 0 ? [`It is gone for ${listed(labels, 6)} too.`] : []),
+    ...(dangling.length > 0 ? [`Their links will lead nowhere: ${listPaths(view, dangling, 6)}.`] : []),
+  ];
+}
+
+/**
+ * Settles a review so that the model gets this copy. The other copies keep their switches, which hold in other projects
+ * too. No switch lets a shadowed copy through, so the copies that come before it go to the trash.
+ */
+export async function planUseCopy(
+  view: LibraryView,
+  row: SkillRow,
+  others: readonly LibraryView[],
+  job: JobOptions = {},
+): Promise<Result<Plan>> {
+  const { host, env, discovery } = view;
+  if (!row.skill.valid)
+    return refuse('invalid', `${row.key} is invalid, so the model cannot get it. Mend its file first.`);
+  const copies = copiesOf(view, row.id).filter(({ skill }) => skill.valid);
+  const refs = copies.map(({ key }) => key);
+  const decided = await planIntent(host, env, discovery, { action: 'keep', refs, enable: row.key });
+  if (!decided.ok) return decided;
+  const plan = { ...decided.value, action: 'use', subject: row.key, targets: [row.key] };
+
+  const earlier = copies.slice(0, refs.indexOf(row.key));
+  if (earlier.length === 0) return ok(plan);
+  const removal = await planRemove(view, earlier, others, job);
+  if (!removal.ok) return removal;
+  const names = listed(earlier.map(({ key }) => key));
+  const why = `${host.label} takes the first copy even when that is disabled, so this removes ${names}.`;
+  const notes = [why, ...removal.value.notes, ...(plan.edits.length > 0 ? plan.notes : [])];
+  return ok({ ...plan, notes, moves: removal.value.moves });
 }

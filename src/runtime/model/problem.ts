@@ -22,6 +22,8 @@ export type RemedyAction =
   | { kind: 'use-copy' }
   | { kind: 'compare'; refs: readonly [string, string] }
   | { kind: 'check-all-hosts' }
+  /** Install under another folder name. */
+  | { kind: 'install-as' }
   /** Undo an earlier change, past one that cannot be undone. */
   | { kind: 'undo'; id: string; summary: string };
 

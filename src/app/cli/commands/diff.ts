@@ -3,7 +3,7 @@ import { BLANK, wrapped } from '../../../components/prose.ts';
 import { otherViews } from '../../../runtime/agents/views.ts';
 import { copiesOf, type SkillRow } from '../../../runtime/catalog/rows.ts';
 import type { LibraryView } from '../../../runtime/catalog/view.ts';
-import { compare, otherCopiesOf } from '../../../runtime/lifecycle/compare.ts';
+import { compare, findOtherCopies } from '../../../runtime/lifecycle/copies.ts';
 import { ok, type Refusal, type Result, refuse } from '../../../runtime/result.ts';
 import { describeComparison } from '../../present/copies.ts';
 import { diffLines } from '../../present/diff.ts';
@@ -24,7 +24,7 @@ async function copiesFor(view: LibraryView, [target = '', other]: readonly strin
   const others = await otherViews(view);
   const first = copyFor([view, ...others], target);
   if (!first.ok) return first;
-  if (other === undefined) return ok([first.value, ...otherCopiesOf(first.value, view, others)]);
+  if (other === undefined) return ok([first.value, ...findOtherCopies(first.value, view, others)]);
   const second = copyFor([view, ...others], other);
   return second.ok ? ok([first.value, second.value]) : second;
 }

@@ -6,6 +6,7 @@ import { type Row, rowsOf, type SkillRow, skillRows } from '../../../runtime/cat
 import { sortRows } from '../../../runtime/catalog/sort.ts';
 import type { LibraryView } from '../../../runtime/catalog/view.ts';
 import { shortPath } from '../../../runtime/environment.ts';
+import { isSpare } from '../../../runtime/lifecycle/copies.ts';
 import { needsUsage } from '../../../runtime/model/filter.ts';
 import { type Sorting, USAGE_COLUMNS } from '../../../runtime/model/row.ts';
 import { firstError, withReason } from '../../../runtime/model/skill.ts';
@@ -55,7 +56,7 @@ const columnsFor = ({ env, usage }: LibraryView): Column<Row>[] => [
 ];
 
 export const run: Run<Sorting> = async ({ setting, args, options: { sort, reverse } }) => {
-  const filter = parseFilter(args.join(' '), true);
+  const filter = parseFilter(args.join(' '), isSpare, true);
   if (!filter.ok) return filter;
   const scanned = await loadView(setting, 'full');
   const isOnUsage = needsUsage(args.join(' ')) || USAGE_COLUMNS.has(sort);

@@ -2,6 +2,7 @@ import { otherViews } from '../../../runtime/agents/views.ts';
 import { parseFilter } from '../../../runtime/catalog/filter.ts';
 import { copiesOf, type Row, rowsOf } from '../../../runtime/catalog/rows.ts';
 import type { LibraryView } from '../../../runtime/catalog/view.ts';
+import { isSpare } from '../../../runtime/lifecycle/copies.ts';
 import { isRemovable, planRemove } from '../../../runtime/lifecycle/remove.ts';
 import { ok, type Result, refuse } from '../../../runtime/result.ts';
 import type { Run } from '../command.ts';
@@ -19,7 +20,7 @@ function rowsToRemove(view: LibraryView, targets: readonly string[], filter?: st
   const named = rowsFor(view, targets);
   if (!named.ok || filter === undefined) return named;
   if (filter.trim() === '') return EMPTY_FILTER;
-  const test = parseFilter(filter, view.usage !== undefined);
+  const test = parseFilter(filter, isSpare, view.usage !== undefined);
   if (!test.ok) return test;
   const matches = rowsOf(view).filter((row) => isRemovable(row) && test.value(row));
   if (matches.length === 0) return refuse('not_found', `No skill of yours matches "${filter}".`);

@@ -6,7 +6,7 @@ import type { SkillRow } from '../../../runtime/catalog/rows.ts';
 import type { LibraryView } from '../../../runtime/catalog/view.ts';
 import type { Intent } from '../../../runtime/changes/plan.ts';
 import { refusalOf } from '../../../runtime/changes/settings-edit.ts';
-import { planUseCopy } from '../../../runtime/lifecycle/use-copy.ts';
+import { planUseCopy } from '../../../runtime/lifecycle/remove.ts';
 import { didYouMean, nearest } from '../../../runtime/model/nearest.ts';
 import type { Review } from '../../../runtime/model/skill.ts';
 import { ok, type Result, refuse } from '../../../runtime/result.ts';

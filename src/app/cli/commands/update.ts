@@ -1,5 +1,5 @@
 import { stillHolding } from '../../../runtime/changes/still-holding.ts';
-import { planUpdate } from '../../../runtime/lifecycle/update.ts';
+import { planUpdate } from '../../../runtime/lifecycle/add.ts';
 import { updateDiff } from '../../present/copies.ts';
 import { withDiff } from '../answers.ts';
 import { canAsk } from '../ask.ts';

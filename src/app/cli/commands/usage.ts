@@ -4,6 +4,7 @@ import { type Column, wholeTable } from '../../../components/table.ts';
 import { parseFilter, scanDepthFor } from '../../../runtime/catalog/filter.ts';
 import { type Row, skillRows } from '../../../runtime/catalog/rows.ts';
 import { sortRows } from '../../../runtime/catalog/sort.ts';
+import { isSpare } from '../../../runtime/lifecycle/copies.ts';
 import { needsUsage } from '../../../runtime/model/filter.ts';
 import type { Sorting } from '../../../runtime/model/row.ts';
 import { ok } from '../../../runtime/result.ts';
@@ -23,7 +24,7 @@ const COLUMNS: Column<Row>[] = [
 ];
 
 export const run: Run<Sorting> = async ({ setting, args, options: { sort = 'uses', reverse } }) => {
-  const filter = parseFilter(args.join(' '), true);
+  const filter = parseFilter(args.join(' '), isSpare, true);
   if (!filter.ok) return filter;
   const scanned = await loadView(setting, scanDepthFor(args.join(' ')));
   const loaded = needsUsage(args.join(' ')) ? await withKnownUsage(scanned) : ok(await withUsage(scanned));

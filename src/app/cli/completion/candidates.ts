@@ -4,7 +4,7 @@ import { TRAIT_NAMES } from '../../../runtime/catalog/filter.ts';
 import { copiesOf, skillRows } from '../../../runtime/catalog/rows.ts';
 import type { LibraryView } from '../../../runtime/catalog/view.ts';
 import { HOSTS } from '../../../runtime/hosts/index.ts';
-import { nameOfRoot, writableRoots } from '../../../runtime/lifecycle/roots.ts';
+import { nameOfRoot, writableRoots } from '../../../runtime/lifecycle/locations.ts';
 import { ALL_HOSTS, STATUS_WORDS } from '../../../runtime/model/row.ts';
 import { loadView } from '../command.ts';
 import { startFrom } from '../setting.ts';

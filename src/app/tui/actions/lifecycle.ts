@@ -28,14 +28,14 @@ const MOST_COMPARED = 50;
 
 /** Compares the marked skills, else the cursor's and its other copies. Each has a row, so that any can be removed. */
 export async function openCopies(store: Store): Promise<void> {
-  const [{ compare, otherCopiesOf }, { describeComparison }, { otherViews }] = await Promise.all([
-    import('../../../runtime/lifecycle/compare.ts'),
+  const [{ compare, findOtherCopies }, { describeComparison }, { otherViews }] = await Promise.all([
+    import('../../../runtime/lifecycle/copies.ts'),
     import('../../present/copies.ts'),
     import('../../../runtime/agents/views.ts'),
   ]);
   const view = viewOf(store);
   const [first, ...marked] = targetRows(store.state).filter((row) => row.skill !== undefined);
-  const others = first && marked.length === 0 ? otherCopiesOf(first, view, await otherViews(view)) : marked;
+  const others = first && marked.length === 0 ? findOtherCopies(first, view, await otherViews(view)) : marked;
   if (!first || others.length === 0)
     return store.update((state) =>
       withNotice(state, 'It has no other copy. To compare two skills, mark both.', 'warn'),
@@ -75,7 +75,7 @@ export async function proposeRemoval(store: Store): Promise<void> {
 
 export async function proposeUpdate(store: Store): Promise<void> {
   const [{ planUpdate }, { updateDiff }] = await Promise.all([
-    import('../../../runtime/lifecycle/update.ts'),
+    import('../../../runtime/lifecycle/add.ts'),
     import('../../present/copies.ts'),
   ]);
   const view = viewOf(store);
@@ -121,7 +121,7 @@ export async function proposeAddition(store: Store): Promise<void> {
 /** Gives the model the copy under the cursor. That is shown first, since other copies may have to go. */
 export async function proposeUseCopy(store: Store): Promise<void> {
   const [{ planUseCopy }, { otherViews }] = await Promise.all([
-    import('../../../runtime/lifecycle/use-copy.ts'),
+    import('../../../runtime/lifecycle/remove.ts'),
     import('../../../runtime/agents/views.ts'),
   ]);
   const [view, row] = [viewOf(store), currentRow(store.state)];

@@ -2,9 +2,9 @@ import { span } from '../../../components/line.ts';
 import { rememberLast } from '../../../runtime/collections.ts';
 import { briefPath, type Environment } from '../../../runtime/environment.ts';
 import type { Host } from '../../../runtime/hosts/host.ts';
-import { nameOfRoot, writableRoots } from '../../../runtime/lifecycle/roots.ts';
-import type { ManagedSource } from '../../../runtime/lifecycle/types.ts';
+import { nameOfRoot, writableRoots } from '../../../runtime/lifecycle/locations.ts';
 import { matchesWords } from '../../../runtime/model/filter.ts';
+import type { ManagedSource } from '../../../runtime/model/managed.ts';
 import type { Pane } from './pane.ts';
 
 /** A root to add to, or a managed source, which has its own place. */

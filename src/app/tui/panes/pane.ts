@@ -3,6 +3,7 @@ import type { Paragraph, Passage } from '../../../components/prose.ts';
 import type { Column } from '../../../components/table.ts';
 import { parseFilter } from '../../../runtime/catalog/filter.ts';
 import type { Row } from '../../../runtime/catalog/rows.ts';
+import { isSpare } from '../../../runtime/lifecycle/copies.ts';
 import type { Item } from '../cursor.ts';
 import type { AppState } from '../state.ts';
 
@@ -49,6 +50,7 @@ export function matchingRows<Shown>(
   if (filter.trim() === '') return items;
   const test = parseFilter(
     filter,
+    isSpare,
     items.some((item) => rowOf(item)?.use),
   );
   return items.filter((item) => {
@@ -60,6 +62,6 @@ export function matchingRows<Shown>(
 export const ROW_FILTER_HINT = 'words  !word  status:budget  scope:user  is:pinned';
 
 export function rowFilterProblem(filter: string, { usage }: AppState): string | undefined {
-  const test = parseFilter(filter, usage !== undefined);
+  const test = parseFilter(filter, isSpare, usage !== undefined);
   return test.ok ? undefined : test.message;
 }

@@ -4,7 +4,7 @@ import type { FolderContent, PlannedEdit, PlannedMove } from '../../changes/plan
 import { digestOf } from '../../digest.ts';
 import type { Environment } from '../../environment.ts';
 import { readIfPresent, statOrNothing } from '../../files.ts';
-import type { ManagedSource, ManagedSources } from '../../lifecycle/types.ts';
+import type { ManagedSource, ManagedSources } from '../../model/managed.ts';
 import { type FoundSkill, SKILL_FILE } from '../../model/skill.ts';
 import { errorMessage, ok, type Result, refuse } from '../../result.ts';
 import { Scanner } from '../../skills/scanner.ts';

@@ -1,7 +1,7 @@
 import type { FolderContent, Plan } from '../changes/plan.ts';
 import type { Environment } from '../environment.ts';
-import type { FoundSkill } from '../model/skill.ts';
 import type { Result } from '../result.ts';
+import type { FoundSkill } from './skill.ts';
 
 export interface ManagedSource {
   id: string;
@@ -9,17 +9,17 @@ export interface ManagedSource {
   path: string;
 }
 
-/** An agent's own sources of skills, and its record of what came from them. All of it only plans. */
+/** A host's sources of skills, and its records of what came from them. No method writes anything. */
 export interface ManagedSources {
   list(env: Environment): ManagedSource[];
   /** The one root that holds managed skills, as `scope:source`. */
   root: string;
-  /** The paths of its records below a skill's folder. They are true of no copy. */
+  /** The files in a skill's folder that record its origin. A plain copy of the skill leaves them out. */
   records: readonly string[];
   /** The id of the source that a skill was installed from. */
   sourceOf(env: Environment, skill: FoundSkill): string | undefined;
-  /** The folder of the skill `name`, as installed from a source. */
+  /** What the folder of the skill `name` holds once it is installed from a source. */
   contentFor(source: ManagedSource, name: string): Result<FolderContent>;
-  /** Empty where it is up to date. The edit of the skill's own file comes first. */
+  /** Plans nothing for a skill that is up to date. Otherwise, the edit of its SKILL.md comes first. */
   planUpdate(env: Environment, skill: FoundSkill): Result<Required<Pick<Plan, 'edits' | 'moves'>>>;
 }

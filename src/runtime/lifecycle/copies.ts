@@ -1,28 +1,34 @@
-// Decides which copies of a skill can be removed at no loss to any agent, in any project. Where that cannot be told, a
-// copy stays. The filter is:duplicate, the doctor and diff all ask here, so they agree.
+// Compares the copies of a skill, and decides which are spare: removable at no loss to any agent, in any project. Where
+// that cannot be told, a copy is not spare. The filter is:duplicate, the doctor and diff all ask here, so they agree.
+
 import path from 'node:path';
 import { copiesOf, type SkillRow, skillRows } from '../catalog/rows.ts';
 import type { LibraryView } from '../catalog/view.ts';
 import { groupBy, oncePer, oncePerText } from '../collections.ts';
 import { isInside, shortPath } from '../environment.ts';
-import { realOrSame } from '../files.ts';
+import { readIfPresent, realOrSame } from '../files.ts';
 import { HOSTS } from '../hosts/index.ts';
 import { ancestorsOf } from '../hosts/start-folder.ts';
 import { describeOwner } from '../model/skill.ts';
-import { compareCopies } from '../skills/fingerprint.ts';
+import { errorMessage, ok, type Result, refuse } from '../result.ts';
+import { encodingOf, textOf } from '../skills/content.ts';
+import { compareCopies, type Likeness } from '../skills/fingerprint.ts';
 import { listed } from '../wording.ts';
-import { ownFolderOf, rootAround } from './folder.ts';
-import { compareFolders, findLinks, trackedFilesReader } from './folder-contents.ts';
+import { compareFolders, type FileDifference, findLinks, trackedFilesReader } from './folder-contents.ts';
+import { enclosingRoot, findOwnFolder } from './locations.ts';
 
-/** Either the ref of the copy that stays in its place, or why it is needed, to follow "because". */
+/** Either the ref of the copy that stays in its place, or why it is needed, as a clause that follows "because". */
 type Verdict = { replacement: string; neededBecause?: undefined } | { replacement?: undefined; neededBecause: string };
 
 /** What a removal would take: the skill's folder, or a command's file. */
-const entryOf = oncePer((row: SkillRow) => ownFolderOf(row.view, row) ?? row.path);
-const realEntryOf = oncePer((row: SkillRow) => realOrSame(entryOf(row)));
-const rootOf = oncePer((row: SkillRow) => rootAround(row.view, row) ?? path.dirname(entryOf(row)));
+const removableEntry = oncePer((row: SkillRow) => findOwnFolder(row.view, row) ?? row.path);
+
+const realEntry = oncePer((row: SkillRow) => realOrSame(removableEntry(row)));
+
+const rootPath = oncePer((row: SkillRow) => enclosingRoot(row.view, row) ?? path.dirname(removableEntry(row)));
+
 /** A project's root, such as `.agents/skills`, lies two levels below the folder that it serves. */
-const projectOf = (row: SkillRow) => path.resolve(rootOf(row), '../..');
+const projectPath = (row: SkillRow) => path.resolve(rootPath(row), '../..');
 
 // The rest of the disk is read at most once for a view, and only after two copies have proved equal.
 const rootsOfAllHosts = oncePer(({ env }: LibraryView) => {
@@ -33,45 +39,48 @@ const rootsOfAllHosts = oncePer(({ env }: LibraryView) => {
       realPath: realOrSame(root.path),
       // Skills in an agent's own root show that it is used, even if it has written no file yet.
       isRead: present.includes(host) || root.source === host.ownSource,
-      isUsers: !describeOwner(root),
+      belongsToUser: !describeOwner(root),
     })),
   );
 });
 
-const linksIn = oncePer((view: LibraryView) => {
-  const links = findLinks(rootsOfAllHosts(view).flatMap(({ realPath, isUsers }) => (isUsers ? realPath : [])));
+/** The links in the user's roots, by their target, and by every folder at or above that target. */
+const linkIndex = oncePer((view: LibraryView) => {
+  const links = findLinks(
+    rootsOfAllHosts(view).flatMap(({ realPath, belongsToUser }) => (belongsToUser ? realPath : [])),
+  );
   const steps = links.flatMap(({ link, target }) => ancestorsOf(target).map((place) => ({ link, place })));
-  return { byTarget: groupBy(links, ({ target }) => target), byFolderAround: groupBy(steps, ({ place }) => place) };
+  return { byTarget: groupBy(links, ({ target }) => target), byAncestor: groupBy(steps, ({ place }) => place) };
 });
 
-const trackedIn = oncePer(({ env }: LibraryView) => trackedFilesReader(env));
+const trackedFiles = oncePer(({ env }: LibraryView) => trackedFilesReader(env));
 
-/** The folders that are a skill's own, and those that hold another skill's. */
-const foldersIn = oncePer((view: LibraryView) => {
+/** The folders that are a skill's own, and the folders above those. */
+const skillFolders = oncePer((view: LibraryView) => {
   const own = new Set(skillRows(view).map((row) => path.dirname(row.path)));
   const parents = new Set(Array.from(own, (folder) => path.dirname(folder)));
-  return { own, around: new Set([...parents].flatMap(ancestorsOf)) };
+  return { own, above: new Set([...parents].flatMap(ancestorsOf)) };
 });
 
-/** Whether the agent finds `other` wherever it is started and finds `copy`. */
+/** Whether the agent finds `other` in every project in which it finds `copy`. */
 function reachesAsFar(other: SkillRow, copy: SkillRow): boolean {
-  if (other.scope === 'user' || rootOf(other) === rootOf(copy)) return true;
-  return other.scope === 'project' && copy.scope === 'project' && isInside(projectOf(other), projectOf(copy));
+  if (other.scope === 'user' || rootPath(other) === rootPath(copy)) return true;
+  return other.scope === 'project' && copy.scope === 'project' && isInside(projectPath(other), projectPath(copy));
 }
 
-/** Why the open agent would be worse off with only `other`. */
+/** Why the selected agent would be worse off with only `other`. `isEarlier` says that `other` has precedence. */
 function lossToAgent(copy: SkillRow, other: SkillRow, isEarlier: boolean): string | undefined {
-  const keeper = describeOwner(other.skill);
-  if (keeper) return `${other.key} ${keeper}`;
+  const ownership = describeOwner(other.skill);
+  if (ownership) return `${other.key} ${ownership}`;
   if (!reachesAsFar(other, copy)) return `other projects do not get ${other.key}`;
   if (!other.skill.enabled) return `${other.key} is switched off`;
   if (copy.skill.pinned && !other.skill.pinned) return 'it is pinned';
   if (copy.name !== other.name) return `it is called ${copy.name}, and the other ${other.name}`;
-  const standsIn =
+  const takesItsPlace =
     copy.status === 'shadowed'
       ? isEarlier || copy.skill.shadowedBy === other.key
       : other.status === 'advertised' || other.status === copy.status;
-  return standsIn ? undefined : `it comes before ${other.key}`;
+  return takesItsPlace ? undefined : `it comes before ${other.key}`;
 }
 
 /** Why the files beside two skills cannot be taken for equal. */
@@ -85,22 +94,22 @@ export function differenceInFiles(copy: SkillRow, other: SkillRow): string | und
   }
 }
 
-/** Why something other than this row relies on its place on the disk. */
+/** Why something else, such as a link or another agent, relies on this copy's place on the disk. */
 function lossOnDisk(copy: SkillRow): string | undefined {
   const { view } = copy;
-  const entry = entryOf(copy);
-  const real = realEntryOf(copy);
+  const entry = removableEntry(copy);
+  const real = realEntry(copy);
   // A user's root is often a link into their dotfiles. A project's root that is a link may serve other projects too.
-  const top = copy.scope === 'project' ? projectOf(copy) : rootOf(copy);
+  const top = copy.scope === 'project' ? projectPath(copy) : rootPath(copy);
   if (real !== path.join(realOrSame(top), path.relative(top, entry))) return 'it is reached through a link';
 
-  const { own, around } = foldersIn(view);
-  const foldersAbove = ancestorsOf(path.dirname(entry)).filter((folder) => folder.startsWith(rootOf(copy)));
-  if (around.has(entry) || (entry !== copy.path && foldersAbove.some((folder) => own.has(folder))))
+  const { own, above } = skillFolders(view);
+  const foldersAbove = ancestorsOf(path.dirname(entry)).filter((folder) => folder.startsWith(rootPath(copy)));
+  if (above.has(entry) || (entry !== copy.path && foldersAbove.some((folder) => own.has(folder))))
     return 'it shares a folder with another skill';
 
   const placesAbove = ancestorsOf(real);
-  const isTracked = trackedIn(view)(real) !== undefined;
+  const isTracked = trackedFiles(view)(real) !== undefined;
   const roots = rootsOfAllHosts(view).filter(
     ({ realPath }) => placesAbove.includes(realPath) || realPath.startsWith(real + path.sep),
   );
@@ -111,15 +120,15 @@ function lossOnDisk(copy: SkillRow): string | undefined {
   if (copiesOf(view, copy.id).some((row) => row !== copy && realOrSame(row.path) === realOrSame(copy.path)))
     return 'it is one file under two names';
 
-  const { byTarget, byFolderAround } = linksIn(view);
-  const links = [byFolderAround.get(real), ...placesAbove.map((folder) => byTarget.get(folder))];
+  const { byTarget, byAncestor } = linkIndex(view);
+  const links = [byAncestor.get(real), ...placesAbove.map((folder) => byTarget.get(folder))];
   const link = links.flat().find((found) => found && !isInside(real, found.link))?.link;
   return link && `the link ${shortPath(view.env, link)} leads to it`;
 }
 
 /** Why someone who has only the repository would be worse off with only `other`. */
 function lossToRepository(copy: SkillRow, other: SkillRow): string | undefined {
-  const [ours, theirs] = [copy, other].map((row) => trackedIn(row.view)(realEntryOf(row)));
+  const [ours, theirs] = [copy, other].map((row) => trackedFiles(row.view)(realEntry(row)));
   if (!ours) return undefined;
   if (!ours.files) return 'it may be committed, which git could not tell';
   const isShared = copy.scope === other.scope && theirs?.repository === ours.repository;
@@ -133,11 +142,11 @@ function judgeCopies(copies: readonly SkillRow[]): Map<string, Verdict> {
   const valid = copies.filter(({ skill }) => skill.valid);
   for (const [at, copy] of [...valid.entries()].reverse()) {
     const replaced = [...verdicts].find(([, { replacement }]) => replacement === copy.key)?.[0];
-    const keeper = describeOwner(copy.skill);
+    const ownership = describeOwner(copy.skill);
     for (const [otherAt, other] of valid.entries()) {
       if (verdicts.get(other.key)?.replacement || compareCopies(copy.skill, other.skill) !== 'identical') continue;
       const neededBecause =
-        (keeper && `it ${keeper}`) ??
+        (ownership && `it ${ownership}`) ??
         (replaced && `it stays in place of ${replaced}`) ??
         lossToAgent(copy, other, otherAt < at) ??
         differenceInFiles(copy, other) ??
@@ -174,4 +183,56 @@ export function adviceOnCopies(first: SkillRow, second: SkillRow): CopyAdvice | 
     return reason ? `Keep ${row.key}, because ${reason}.` : [];
   });
   return reasons.length > 0 ? { message: reasons.join(' ') } : undefined;
+}
+
+export interface Comparison {
+  left: SkillRow;
+  right: SkillRow;
+  /** Of the two SKILL.md files. */
+  likeness: Likeness;
+  texts?: readonly [left: string, right: string];
+  encodings?: readonly [left: string, right: string];
+  /** The files beside them that differ, or that only one has. Absent where there are too many to compare. */
+  otherFiles?: readonly FileDifference[];
+  /** Where one agent has both and their text is the same: which can go, or why neither can. */
+  advice?: CopyAdvice;
+}
+
+function compareFiles(left: SkillRow, right: SkillRow): Comparison {
+  const alike = compareCopies(left.skill, right.skill);
+  if (left.skill.bodiless || right.skill.bodiless) return { left, right, likeness: alike, otherFiles: [] };
+  const comparison = { left, right, likeness: alike, otherFiles: compareFolders(left.path, right.path) };
+  if (alike === 'identical') return { ...comparison, advice: adviceOnCopies(left, right) };
+  if (alike === 'same file') return comparison;
+  const read = ({ path: file }: SkillRow) => readIfPresent(file) ?? Buffer.alloc(0);
+  const [ours, theirs] = [read(left), read(right)];
+  return { ...comparison, texts: [textOf(ours), textOf(theirs)], encodings: [encodingOf(ours), encodingOf(theirs)] };
+}
+
+export function compare(first: SkillRow, others: readonly SkillRow[]): Result<Comparison[]> {
+  const comparisons: Comparison[] = [];
+  for (const other of others) {
+    try {
+      comparisons.push(compareFiles(first, other));
+    } catch (error) {
+      return refuse(
+        'read_failed',
+        `${first.key} and ${other.key} are not compared, for a file of theirs: ${errorMessage(error)}.`,
+      );
+    }
+  }
+  return ok(comparisons);
+}
+
+/** A skill's other copies: its agent's own, then the other files of that id that other agents read. */
+export function findOtherCopies(row: SkillRow, view: LibraryView, others: readonly LibraryView[]): SkillRow[] {
+  const copies = copiesOf(view, row.id);
+  const known = new Set([row, ...copies].map(({ path: file }) => realOrSame(file)));
+  const found = copies.filter(({ key }) => key !== row.key);
+  for (const copy of others.flatMap((other) => copiesOf(other, row.id))) {
+    if (copy.skill.bodiless || known.has(realOrSame(copy.path))) continue;
+    known.add(realOrSame(copy.path));
+    found.push(copy);
+  }
+  return found;
 }
