@@ -39,6 +39,7 @@ const SEQUENCES = [
 const TOKEN = new RegExp(`${ESC}(?:${SEQUENCES.join('|')})?|.`, 'gsu');
 const UNFINISHED_KEY = new RegExp(String.raw`^${ESC}(?:\[M.{0,2}|\[\[|\[(?!\d\d?\$)(?:[0-?]+[ -/]*)?|O\d?)?$`, 'su');
 const UNFINISHED_REPLY = new RegExp(String.raw`^${ESC}(?:[\]P_]|${REPLY_START}${REPLY_TEXT}${ESC}?)$`, 'u');
+const MAY_BECOME_ARROW = new RegExp(String.raw`^${ESC}(?:O|\[\d?)?$`);
 /** None of these is a key of the app, so just after esc they are the rest of a sequence that a slow link has cut. */
 const AFTER_ESCAPE = /^[[\]OP_]/;
 
@@ -81,16 +82,19 @@ export function readKeys(input: NodeJS.ReadableStream, onKeys: (keys: readonly K
     const tokens: string[] = (unfinished + text).match(TOKEN) ?? [];
     const last = tokens.at(-1) ?? '';
     unfinished = UNFINISHED_KEY.test(last) || UNFINISHED_REPLY.test(last) ? shortened(tokens.pop() as string) : '';
+    // Some terminals send alt and an arrow as an escape byte before the arrow's own sequence.
+    if (tokens.at(-1) === ESC && MAY_BECOME_ARROW.test(unfinished)) unfinished = tokens.pop() + unfinished;
     // A chunk that starts a paste is no sign that one has stalled.
     const startsPaste = tokens.includes(PASTE_START);
     const keys = tokens.flatMap((token) => take(token, isStalled && !startsPaste));
     if (keys.length > 0) onKeys(keys);
     lastReadAt = Date.now();
-    if (unfinished !== ESC || paste !== undefined) return;
+    if (![ESC, ESC + ESC].includes(unfinished) || paste !== undefined) return;
     timer = setTimeout(() => {
+      const escapes = [...unfinished].flatMap(keysOf);
       unfinished = '';
       escapeTimedOut = true;
-      onKeys([{ name: 'esc' }]);
+      onKeys(escapes);
     }, ESCAPE_TIMEOUT_MS);
   });
 }
