@@ -25,6 +25,8 @@ test.each([
   ['a fresh checkout', 'claude', [skillIn('project/.claude/skills')]],
   ['a checkout for Gemini CLI', 'gemini', [skillIn('project/.gemini/skills')]],
   ['a checkout for OpenCode', 'opencode', [skillIn('project/.opencode/skills')]],
+  ['a checkout for Codex', 'codex', [skillIn('project/.codex/skills')]],
+  ['a checkout for mevedel', 'mevedel', [skillIn('project/.mevedel/skills')]],
   ['nested skills', 'codex', [skillIn('home/.codex/skills/team/docs')]],
   ['new dotfiles', 'claude', [CODEX_CONFIG, skillIn('home/.claude/skills')]],
   ['only commands', 'claude', [CODEX_CONFIG, 'home/.claude/commands/ship.md']],

@@ -43,8 +43,11 @@ export interface Host {
   /** Puts back what the agent withholds from the environment of an MCP server that it starts. */
   serverEnvironment?(env: Environment): Environment;
   roots(env: Environment): readonly Root[];
-  /** Where it keeps its installed plugins, if `roots` leaves their skills out. */
-  pluginCache?(env: Environment): string;
+  /**
+   * The folders below which only its own skills lie, those of plugins included. Start-up asks every host, so this
+   * reads no settings. By default, its roots but for `.agents`.
+   */
+  ownFolders?(env: Environment): readonly string[];
   /** Why it would pass over a skill that is added to one of its roots, as in a project that it does not trust. */
   whyIgnored?(env: Environment, root: Root): string | undefined;
   settingsFiles(env: Environment): readonly string[];

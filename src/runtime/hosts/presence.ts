@@ -2,7 +2,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Environment } from '../environment.ts';
-import type { Root } from '../model/skill.ts';
 import type { Host } from './host.ts';
 import { HOSTS } from './index.ts';
 import { maka } from './maka/index.ts';
@@ -36,28 +35,25 @@ function holdsSkills(root: string): boolean {
   return fs.existsSync(root) && search(root, 0);
 }
 
-/** `.agents` belongs to no one agent, and `.claude` is not OpenCode's, though it reads both. */
-const isBorrowed = (host: Host, { source }: Root) =>
-  ['agents', ...HOSTS.map(({ ownSource }) => ownSource)].some(
-    (owner) => owner !== host.ownSource && source.split('-')[0] === owner,
-  );
-
-function hasSkills(host: Host, env: Environment, where: 'own roots' | 'any root'): boolean {
-  const roots = host
-    .roots(env)
-    .filter((root) => root.scope !== 'system' && (where === 'any root' || !isBorrowed(host, root)));
-  return [...roots.map((root) => root.path), host.pluginCache?.(env)].some((root) => root && holdsSkills(root));
+function hasOwnSkills(host: Host, env: Environment): boolean {
+  const folders =
+    host.ownFolders?.(env) ?? host.roots(env).flatMap((root) => (root.source === 'agents' ? [] : root.path));
+  return folders.some(holdsSkills);
 }
 
+/** Also in roots that it shares, such as `.agents`. Those bundled with it do not count. */
+const hasSkills = (host: Host, env: Environment) =>
+  hasOwnSkills(host, env) || host.roots(env).some((root) => root.scope !== 'system' && holdsSkills(root.path));
+
 /** The agent has written a file of its own, or one of its own roots holds skills. */
-export const isPresent = (host: Host, env: Environment) => host.isSetUp(env) || hasSkills(host, env, 'own roots');
+export const isPresent = (host: Host, env: Environment) => host.isSetUp(env) || hasOwnSkills(host, env);
 
 /** A present agent: one with skills before one with none, and among those, one that has been run before one that has not. */
 export function detectHost(env: Environment): Host {
   const setUp = HOSTS.filter((host) => host.isSetUp(env));
   return (
-    setUp.find((host) => hasSkills(host, env, 'any root')) ??
-    HOSTS.find((host) => !setUp.includes(host) && hasSkills(host, env, 'own roots')) ??
+    setUp.find((host) => hasSkills(host, env)) ??
+    HOSTS.find((host) => !setUp.includes(host) && hasOwnSkills(host, env)) ??
     setUp[0] ??
     maka
   );

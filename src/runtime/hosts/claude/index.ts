@@ -31,7 +31,7 @@ export const claude: Host = {
   // Not its settings files, which skilltop may have made.
   isSetUp: (env) => [stateFileOf(env), transcriptsFolderOf(env)].some((file) => fs.existsSync(file)),
   roots: rootsOf,
-  pluginCache: (env) => path.join(configFolderOf(env), 'plugins', 'cache'),
+  ownFolders: (env) => [...rootsOf(env).map((root) => root.path), path.join(configFolderOf(env), 'plugins', 'cache')],
   settingsFiles: (env) => settingsPlaces(env).map((place) => place.path),
   discover,
   reader: () => import('./metadata.ts'),

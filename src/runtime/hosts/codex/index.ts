@@ -6,7 +6,7 @@ import { isHostsOwn } from '../signature.ts';
 import { agreement } from './agreement.ts';
 import { discover } from './discover.ts';
 import { knowsModel, MODELS } from './models.ts';
-import { codexHomeOf, LABEL, userConfigOf, withClientHome } from './places.ts';
+import { codexFolders, codexHomeOf, LABEL, userConfigOf, withClientHome } from './places.ts';
 import { rootsOf } from './roots.ts';
 import { select } from './select.ts';
 import { duplicates, narrow, settings, switches } from './switches.ts';
@@ -38,6 +38,10 @@ export const codex = defineHost({
   isSetUp,
   serverEnvironment: withClientHome,
   roots: rootsOf,
+  ownFolders: (env) => [
+    ...['skills', 'plugins/cache'].map((name) => path.join(codexHomeOf(env), name)),
+    ...codexFolders(env, ['.git']).map((folder) => path.join(folder, '.codex', 'skills')),
+  ],
   discover,
   reader: () => import('./metadata.ts'),
   duplicates,

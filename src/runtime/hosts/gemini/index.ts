@@ -5,7 +5,7 @@ import { firstWins } from '../strategies.ts';
 import { catalog } from './catalog.ts';
 import { discover } from './discover.ts';
 import { knowsModel, MODELS } from './models.ts';
-import { folderOf, LABEL, LAYERS } from './places.ts';
+import { extensionsFolderOf, folderOf, LABEL, LAYERS, projectRoots, userRoots } from './places.ts';
 import { rootsOf, whyIgnored } from './roots.ts';
 import { settings, switches } from './settings.ts';
 
@@ -18,6 +18,10 @@ export const gemini = defineHost({
   isSetUp: (env) =>
     ['projects.json', 'installation_id', 'tmp'].some((name) => fs.existsSync(path.join(folderOf(env), name))),
   roots: rootsOf,
+  ownFolders: (env) => [
+    ...[...projectRoots(env), ...userRoots(env)].flatMap((root) => (root.source === 'gemini' ? root.path : [])),
+    extensionsFolderOf(env),
+  ],
   whyIgnored,
   discover,
   reader: () => import('./metadata.ts'),

@@ -1,9 +1,10 @@
 import fs from 'node:fs';
+import path from 'node:path';
 import { defineHost } from '../define-host.ts';
 import { catalog } from './catalog.ts';
 import { discover } from './discover.ts';
 import { duplicates } from './duplicates.ts';
-import { dataFolderOf, LABEL, LAYERS } from './places.ts';
+import { configFolders, dataFolderOf, LABEL, LAYERS } from './places.ts';
 import { shownRoots } from './roots.ts';
 import { settings, switches } from './settings.ts';
 
@@ -15,6 +16,8 @@ export const opencode = defineHost({
   // Not its config folder, which skilltop may have made.
   isSetUp: (env) => fs.existsSync(dataFolderOf(env)),
   roots: shownRoots,
+  ownFolders: (env) =>
+    configFolders(env).flatMap((folder) => ['skills', 'skill'].map((name) => path.join(folder.path, name))),
   discover,
   reader: () => import('./metadata.ts'),
   duplicates,
