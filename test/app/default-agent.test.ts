@@ -1,11 +1,11 @@
 import { spawnSync } from 'node:child_process';
 import { expect, test } from 'vitest';
-import { scanSkills } from '../../dist/library/index.js';
 import { connect } from '../server/connect.ts';
 import { CLI } from '../support/built.mjs';
 import { sandbox, skillText } from '../support/sandbox.ts';
 import { opened } from '../terminal/start.ts';
 
+const LIBRARY = new URL('../../dist/library/index.js', import.meta.url);
 const CLAUDE_RAN = 'home/.claude.json';
 const CODEX_CONFIG = 'home/.codex/config.toml';
 const skillIn = (root) => `${root}/pdf/SKILL.md`;
@@ -45,10 +45,12 @@ test.each([
   ['.agents, which makes no agent present', 'claude', [CLAUDE_RAN, skillIn('project/.agents/skills')]],
   ['a root without a skill', 'codex', [CODEX_CONFIG, 'project/.claude/skills/README.md']],
   ['no agent', 'maka', [skillIn('project/.agents/skills')]],
-])('with %s, a command and the library take %s', async (_what, host, files) => {
+])('with %s, a command and the library take %s', (_what, host, files) => {
   const box = machine(files);
   expect(box.json('list').host).toBe(host);
-  expect((await scanSkills({ home: box.home, project: box.project })).host).toBe(host);
+  const program = `import { scanSkills } from '${LIBRARY}'; console.log((await scanSkills()).host);`;
+  const run = spawnSync(process.execPath, ['--input-type=module', '-e', program], { ...box.launch, encoding: 'utf8' });
+  expect(run.stdout.trim()).toBe(host);
 });
 
 test('the app and the server open on it, and the grid has every present agent', async () => {
