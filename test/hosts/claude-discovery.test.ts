@@ -209,7 +209,7 @@ describe('plugins', () => {
     box.install({ p: { 'skills/cached/SKILL.md': S } });
     const m = { source: { source: 'directory' }, installLocation: box.at('market') };
     box.writeJson('home/.claude/plugins/known_marketplaces.json', { m });
-    box.writeJson('market/p/.claude-plugin/plugin.json', { name: 'q', skills: ['./more', '../../cache/p/skills'] });
+    box.writeJson('market/p/.claude-plugin/plugin.json', { name: 'q', skills: ['./more', './../../cache/p/skills'] });
     box.described('market/p/skills/z/SKILL.md', 'S');
     box.described('market/p/more/a/SKILL.md', 'S');
     box.settle('user', { enabledPlugins: { 'p@m': true } });

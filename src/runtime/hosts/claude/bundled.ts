@@ -1,10 +1,11 @@
 import { builtInSkill, type FoundSkill } from '../../model/skill.ts';
 import type { SkillOwn, TextSize } from './own.ts';
+import type { ListingVariable } from './settings-file.ts';
 
 const BUNDLED_SCOPE = 'bundled';
 
 /** In the listing's order, with the width of each whole entry and the offsets of line feeds in its text. */
-const BUNDLED: readonly (readonly [id: string, width: number, breaks?: number[]])[] = [
+const WIDTHS: readonly (readonly [id: string, width: number, breaks?: number[]])[] = [
   ['dataviz', 1447],
   ['update-config', 707],
   ['keybindings-help', 248],
@@ -12,6 +13,7 @@ const BUNDLED: readonly (readonly [id: string, width: number, breaks?: number[]]
   ['simplify', 188],
   ['fewer-permission-prompts', 191],
   ['loop', 344],
+  ['schedule', 463],
   ['claude-api', 1184, [104, 817]],
   ['workflow-authoring', 252],
   ['run', 368],
@@ -20,7 +22,16 @@ const BUNDLED: readonly (readonly [id: string, width: number, breaks?: number[]]
   ['security-review', 90],
 ];
 
-export const BUNDLED_IDS = BUNDLED.map(([id]) => id);
+/** Only a claude.ai login has it. */
+export const SUBSCRIPTION_SKILL = 'schedule';
+/** It comes and goes with the workflows. */
+export const WORKFLOW_SKILL = 'workflow-authoring';
+
+/** The variables that each take one skill away. */
+export const VARIABLES_AGAINST = new Map<string, ListingVariable>([
+  ['loop', 'CLAUDE_CODE_DISABLE_CRON'],
+  ['claude-api', 'CLAUDE_CODE_DISABLE_CLAUDE_API_SKILL'],
+]);
 
 /** Built-in commands, which compete for room as the user's skills do. */
 const UNPROTECTED = new Set(['init', 'security-review']);
@@ -39,14 +50,25 @@ export const COMMAND_NAMES = `add-dir agents autocompact batch branch btw bug cd
 
 export const isBundled = ({ scope }: FoundSkill) => scope === BUNDLED_SCOPE;
 
-export const isProtected = (skill: FoundSkill) => isBundled(skill) && !UNPROTECTED.has(skill.id);
-
 export const bundledRef = (id: string) => `${BUNDLED_SCOPE}:claude:${id}`;
 
-export const bundledSkills = (renewed: ReadonlyMap<string, TextSize>): FoundSkill[] =>
-  BUNDLED.map(([id, entryWidth, breaks = []], index) => {
-    const width = entryWidth - `- ${id}: `.length;
-    const size = renewed.get(id) ?? { width, length: width + breaks.length, breaks };
-    const own: SkillOwn = { width: size.width, size, partOf: BUILT_IN_PLUGINS.get(id) };
+export interface BundledEntry {
+  id: string;
+  /** Empty where only its name is known. */
+  size: TextSize;
+  /** The budget never takes its text. */
+  isProtected: boolean;
+  plugin?: string;
+}
+
+export const BUNDLED = WIDTHS.map(([id, entryWidth, breaks = []]): BundledEntry => {
+  const width = entryWidth - `- ${id}: `.length;
+  const size = { width, length: width + breaks.length, breaks };
+  return { id, size, isProtected: !UNPROTECTED.has(id), plugin: BUILT_IN_PLUGINS.get(id) };
+});
+
+export const bundledSkills = (entries: readonly BundledEntry[]): FoundSkill[] =>
+  entries.map(({ id, size, isProtected }, index) => {
+    const own: SkillOwn = { width: size.width, size, isProtected, partOf: BUILT_IN_PLUGINS.get(id) };
     return builtInSkill('claude', id, index, own);
   });

@@ -4,15 +4,17 @@ import type { Environment } from '../../environment.ts';
 import type { Discovery, FoundSkill } from '../../model/skill.ts';
 import type { RootFindings } from '../../skills/read-skills.ts';
 import type { ScanDepth, Scanner } from '../../skills/scanner.ts';
-import { bundledSkills } from './bundled.ts';
-import { readSkillUsage } from './counters.ts';
+import { bundledFor } from './logged-bundled.ts';
+import { findAgents } from './main-agent.ts';
+import { merge } from './merge.ts';
 import { byName } from './names.ts';
 import { type DiscoveryOwn, ownOfSkill } from './own.ts';
-import { type KindOfRoot, type RootKind, rootsOf } from './places.ts';
-import { commandsOf, skillsOf } from './plugin-roots.ts';
-import { installedPlugins, personalPlugins } from './plugins.ts';
-import { renewedSizes } from './renewal.ts';
-import { alwaysAwake, type RootScan, scanRoot } from './root.ts';
+import { dropInFolderOf, type KindOfRoot, type RootKind, rootsOf } from './places.ts';
+import { scanCommands, skillsOf, workflowsOf } from './plugin-roots.ts';
+import { factsOf, installedPlugins, personalPlugins } from './plugins.ts';
+import { alwaysAwake, asWorkflow, type RootScan, scanRoot } from './root.ts';
+import { readLayers } from './settings-file.ts';
+import { readClientState, readLogin } from './state-file.ts';
 import { newestListings } from './transcripts.ts';
 
 const SCANS: Record<RootKind, (root: KindOfRoot) => RootScan> = {
@@ -29,10 +31,7 @@ const SCANS: Record<RootKind, (root: KindOfRoot) => RootScan> = {
   workflows: (root) => ({
     root,
     search: (walk) => walk.workflowsIn(root.path),
-    identify: (_, reading) =>
-      reading.name && !reading.wording.undescribed
-        ? { id: reading.name, own: alwaysAwake(reading, undefined) }
-        : undefined,
+    identify: (_, reading) => asWorkflow(reading),
   }),
 };
 
@@ -58,25 +57,48 @@ export async function discover(env: Environment, scanner: Scanner, depth: ScanDe
   const skills = skillsIn(await scanKind('skills'));
   const commands = asOneList(await scanKind('commands'));
   const workflows = asOneList(await scanKind('workflows'));
-  const installed = installedPlugins(env, scanner);
+
+  const state = await readClientState(env, scanner);
+  const layers = readLayers(env, state.variables);
+  // A drop-in file may appear after the list of settings files to follow was made.
+  if (scanner.tryStat(dropInFolderOf(env))) for (const file of layers.files) scanner.tryStat(file.path);
+  const settings = merge(layers);
+
+  const installed = installedPlugins(env, scanner, settings);
   const personal = personalPlugins(env, scanner);
-  const plugins = [...installed.plugins, ...personal.plugins];
-  const inPlugins = await scanAll([commandsOf, skillsOf].flatMap((of) => plugins.map((plugin) => of(scanner, plugin))));
-  for (const { key, folder } of personal.plugins) {
+  const plugins = [...installed.plugins, ...personal];
+  const pluginWorkflows = await scanAll(plugins.flatMap((plugin) => workflowsOf(scanner, plugin)));
+  const pluginCommands: RootFindings[] = [];
+  for (const plugin of plugins) pluginCommands.push(await scanCommands(scanner, plugin, depth));
+  scanned.push(...pluginCommands);
+  const pluginSkills = await scanAll(plugins.map((plugin) => skillsOf(scanner, plugin)));
+  for (const { key, folder } of personal) {
     const skill = skills.find((candidate) => path.dirname(candidate.path) === folder);
     if (skill) skill.own = { ...ownOfSkill(skill), partOf: key };
   }
 
-  const found = skills.concat(commands, workflows, skillsIn(inPlugins));
+  const found = skills.concat(
+    commands,
+    skillsIn(pluginWorkflows),
+    workflows,
+    skillsIn([...pluginCommands, ...pluginSkills]),
+  );
   const { here, anywhere } = await newestListings(env, scanner);
+  const login = readLogin(env, scanner, settings);
+  const bundled = bundledFor(env, { listing: anywhere, state, login, skills: found });
+  const agentNames = settings.agent ? [settings.agent] : plugins.flatMap(({ mainAgent }) => mainAgent ?? []);
   const own: DiscoveryOwn = {
-    usage: await readSkillUsage(env, scanner),
+    usage: state.usage,
+    variables: state.variables,
+    plugins: factsOf(plugins, settings),
+    agents: await findAgents(env, scanner, plugins, agentNames),
+    account: bundled.account,
     logged: here,
-    notes: [...installed.notes, ...personal.notes],
+    notes: installed.notes,
   };
-  const isPluginPart = (file: string) => personal.plugins.some(({ folder }) => file.startsWith(folder + path.sep));
+  const isPluginPart = (file: string) => personal.some(({ folder }) => file.startsWith(folder + path.sep));
   return {
-    skills: found.concat(bundledSkills(renewedSizes(anywhere, found))),
+    skills: found.concat(bundled.skills),
     unseen: scanned
       .flatMap(({ unseen }) => unseen)
       .filter(({ scope, path }) => scope === 'plugin' || !isPluginPart(path)),

@@ -31,6 +31,7 @@ function entryOf(skill: FoundSkill, alias: string | undefined, cap: number): Ent
   const text = own.text ?? skill.description;
   const idOnly = formOf(`- ${skill.id}`);
   const labelOnly = alias === undefined ? idOnly : formOf(`- ${skill.id} (${alias})`);
+  if (own.size?.length === 0) return { whole: labelOnly, labelOnly, idOnly, isCapped: false };
   const cost = labelOnly.cost + ': '.length + textWidth(own, text, cap);
   const isCapped = (own.size ?? text).length > cap;
   return { whole: { text: `${labelOnly.text}: ${capped(text, cap)}`, cost }, labelOnly, idOnly, isCapped };

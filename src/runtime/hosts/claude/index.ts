@@ -5,10 +5,20 @@ import { checkSettingsFile } from '../../write-target.ts';
 import type { Host } from '../host.ts';
 import { whyUnsupported } from '../switching.ts';
 import { agreement } from './agreement.ts';
-import { knowsModel, MODELS } from './budget.ts';
+import { MODELS } from './budget.ts';
 import { discover } from './discover.ts';
 import { narrow, resolve, suppose } from './inventory.ts';
-import { configFolderOf, LABEL, LAYERS, rootsOf, settingsPlaces, stateFileOf, transcriptsFolderOf } from './places.ts';
+import { knowsModel } from './model.ts';
+import {
+  CHECKED_VERSION,
+  configFolderOf,
+  LABEL,
+  LAYERS,
+  rootsOf,
+  settingsPlaces,
+  stateFileOf,
+  transcriptsFolderOf,
+} from './places.ts';
 import { select } from './select.ts';
 import { budgetSettings, supposeSettings, toFit } from './tuning.ts';
 
@@ -21,7 +31,7 @@ export const claude: Host = {
   layers: LAYERS,
   models: MODELS,
   knowsModel,
-  checkedAgainst: '2.1.358',
+  checkedAgainst: CHECKED_VERSION,
   tuning: { settings: budgetSettings, toFit, suppose: supposeSettings },
   wording: {
     budgetRule: '1% of the window by default, at 3 or 4 columns a token. Names stay, and descriptions go whole',

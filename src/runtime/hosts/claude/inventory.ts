@@ -15,43 +15,59 @@ import {
 import { formatNumber } from '../../wording.ts';
 import { fixedBudgetOf } from './budget.ts';
 import { type Entry, entriesOf } from './entries.ts';
-import { type Merged, merge } from './merge.ts';
+import { MODEL_IDS } from './model.ts';
 import { type InventoryOwn, ownOfDiscovery, ownOfInventory, ownOfSkill, pluginOf, type SkillOwn } from './own.ts';
-import { LABEL } from './places.ts';
-import { isLoaded, listingOrder, pluginsWithRivals, precedenceOf } from './precedence.ts';
+import { cannotLoad } from './plugins.ts';
+import { listingOrder, pluginsWithRivals, precedenceOf } from './precedence.ts';
+import { pluginFaultOf, type Session, sessionOf, whyNotLoaded } from './session.ts';
 import { type Layer, type Layers, readLayers } from './settings-file.ts';
 import type { Override } from './settings-schema.ts';
 import { keysToSwitch, layerFor, withKeys } from './switches.ts';
+import { whyInvalid } from './verdict.ts';
 
 const MODES: Partial<Record<Override, Mode>> = { 'name-only': 'name-only', 'user-invocable-only': 'user-only' };
 
 const WEEK_MS = 7 * 24 * 60 * 60 * 1000;
 const LEAST_RECENCY = 0.1;
 
-export const resolve = (env: Environment, discovery: Discovery) => inventoryOf(discovery, readLayers(env), Date.now());
+export const resolve = (env: Environment, discovery: Discovery) =>
+  inventoryOf(discovery, readLayers(env, ownOfDiscovery(discovery).variables), Date.now());
 
 function inventoryOf(discovery: Discovery, layers: Layers, now: number): Inventory {
-  const settings = merge(layers);
+  const settings = sessionOf(layers, ownOfDiscovery(discovery));
   const { order, shadowedBy, aliases } = precedenceOf(discovery.skills, settings);
   const ranking = byUsage(discovery, order, now);
   const own: InventoryOwn = { discovery, layers, settings, now, order, ranking, aliases };
   const [fault, ...otherFaults] = layers.files.flatMap(({ fault }) => fault ?? []);
-  const { model, variables } = settings;
   return {
     ...discovery,
     skills: discovery.skills.map((found, index) => skillOf(found, own, shadowedBy[index])),
     reviews: [],
     state: fault ?? { ok: true },
-    configuresWindow: Boolean(model || variables.CLAUDE_CODE_MAX_CONTEXT_TOKENS),
-    notes: [...otherFaults.map(({ message }) => message), ...notesOn(settings), ...ownOfDiscovery(discovery).notes],
+    configuresWindow: configuresWindow(settings),
+    notes: [
+      ...otherFaults.map(({ message }) => message),
+      ...layers.files.flatMap(({ notes }) => notes ?? []),
+      ...notesOn(settings),
+      ...ownOfDiscovery(discovery).notes,
+    ],
     own,
   };
 }
 
-function notesOn(settings: Merged): string[] {
+/** Whether anything that the user has set bears on the model. */
+function configuresWindow({ model, mainAgent, startingModel, variables }: Session): boolean {
+  const isChosen = model || mainAgent?.model || variables.ANTHROPIC_DEFAULT_MODEL || startingModel !== MODEL_IDS[0];
+  return Boolean(isChosen || variables.CLAUDE_CODE_MAX_CONTEXT_TOKENS);
+}
+
+function notesOn(settings: Session): string[] {
   const fixed = fixedBudgetOf(settings);
   return [
-    settings.deniedBy && `${settings.deniedBy.shown} denies the Skill tool, so ${LABEL} sends no listing.`,
+    settings.withoutListing?.cause,
+    ...[...settings.installed.values()].map(
+      ({ key, fault }) => fault && !settings.stoppedPlugins.has(key) && cannotLoad(key, fault),
+    ),
     fixed && `SLASH_COMMAND_TOOL_CHAR_BUDGET fixes the budget at ${formatNumber(fixed)}, whatever the model.`,
   ].filter((note) => typeof note === 'string');
 }
@@ -70,7 +86,15 @@ function byUsage(discovery: Discovery, order: readonly number[], now: number): r
 function skillOf(found: FoundSkill, own: InventoryOwn, shadowedBy: string | undefined): Skill {
   const { settings } = own;
   const override = found.plugin === undefined ? settings.overrides.get(found.id)?.value : undefined;
-  const skill = withPreference(found, override !== 'off' && isLoaded(found, settings) ? ON : OFF);
+  const skill = withPreference(found, override !== 'off' && !whyNotLoaded(found, settings) ? ON : OFF);
+  // A plugin that is off harms no one, however broken.
+  if (skill.enabled && pluginFaultOf(found, settings)) {
+    skill.valid = false;
+    skill.issues = [
+      { code: 'invalid_plugin', severity: 'error', message: whyInvalid(found, settings).cause },
+      ...found.issues,
+    ];
+  }
   skill.mode = override && MODES[override];
   skill.shadowedBy = shadowedBy;
   const hint = settings.overrides.size > 0 && ignoredOverride(found, own);
@@ -99,16 +123,21 @@ function ignoredOverride(skill: FoundSkill, { settings: { overrides }, discovery
   return { code: 'ignored_override', severity: 'warning', message };
 }
 
+/** The plugins that one of two sessions stops and the other does not, by their own switch or through a dependency. */
+export const pluginsThatDiffer = (a: Session, b: Session) =>
+  [...a.installed.keys()].filter((key) => a.stoppedPlugins.has(key) !== b.stoppedPlugins.has(key));
+
 /** The inventory as these changes to one file would leave it. */
 export function withChanges(inventory: Inventory, target: Layer, keys: readonly KeyChange[]): Inventory {
   const earlier = ownOfInventory(inventory);
   const { discovery } = earlier;
   const layers = withKeys(earlier.layers, target, keys);
   const keysIn = (table: string) => keys.flatMap(({ path }) => (path[0] === table ? (path[1] ?? []) : []));
-  const plugins = keysIn('enabledPlugins');
+  const settings = sessionOf(layers, ownOfDiscovery(discovery));
+  const plugins = [...new Set([...keysIn('enabledPlugins'), ...pluginsThatDiffer(earlier.settings, settings)])];
   if (plugins.some((key) => pluginsWithRivals(discovery).has(key))) return inventoryOf(discovery, layers, earlier.now);
 
-  const own = { ...earlier, layers, settings: merge(layers) };
+  const own = { ...earlier, layers, settings };
   if (plugins.length > 0) {
     own.order = listingOrder(discovery.skills, own.settings);
     own.ranking = byUsage(discovery, own.order, own.now);
@@ -124,11 +153,12 @@ export function withChanges(inventory: Inventory, target: Layer, keys: readonly 
 }
 
 export function suppose(inventory: Inventory, intent: SwitchIntent): Inventory {
-  const { layers, discovery } = ownOfInventory(inventory);
+  const own = ownOfInventory(inventory);
+  const { layers, discovery } = own;
   const target = layerFor(layers, intent.layer);
   if (!target || intent.action === 'pin' || intent.action === 'unpin') return inventory;
   const skills = intent.refs.flatMap((ref) => skillsByRef(discovery).get(ref) ?? []);
-  return withChanges(inventory, target, keysToSwitch(layers, target, skills, intent));
+  return withChanges(inventory, target, keysToSwitch(own, target, skills, intent));
 }
 
 /** Only these skills, for a selection. Each keeps its alias and its turn, and one last row is as wide as all `nameOnly`. */

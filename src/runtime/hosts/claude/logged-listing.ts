@@ -9,6 +9,7 @@ import type { LoggedEntry, LoggedListing } from './own.ts';
 const END_BYTES = 4 * 1024 * 1024;
 
 const MARK = '"skill_listing"';
+const ROUTE_START = '{"type":"api-request-route"';
 const LINE_FEED = 0x0a;
 
 /** The last initial listing that lies near either end of a transcript. None of its text is kept. */
@@ -34,10 +35,17 @@ function lastListingIn(bytes: Buffer): LoggedListing | undefined {
     const start = bytes.lastIndexOf(LINE_FEED, mark) + 1;
     const end = bytes.indexOf(LINE_FEED, mark);
     const listing = listingOf(jsonOrNothing(bytes.toString('utf8', start, end < 0 ? bytes.length : end)));
-    if (listing) return listing;
+    if (listing) return { ...listing, isSubscriber: wasSubscriber(bytes.subarray(0, start)) };
     mark = bytes.subarray(0, start).lastIndexOf(MARK);
   }
   return undefined;
+}
+
+/** The client logs how it authenticates before it logs its listing. */
+function wasSubscriber(before: Buffer): boolean | undefined {
+  const start = before.lastIndexOf(ROUTE_START);
+  const route = start < 0 ? undefined : jsonOrNothing(before.toString('utf8', start, before.indexOf(LINE_FEED, start)));
+  return isRecord(route) && typeof route.credential === 'string' ? route.credential === 'login' : undefined;
 }
 
 function listingOf(record: unknown): LoggedListing | undefined {

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import type { ReadStart } from '../../files.ts';
+import { type ReadStart, readStart } from '../../files.ts';
 import { SKILL_FILE } from '../../model/skill.ts';
 import { isYes, lineAt, listOf, TOOL, traitsOf } from '../../skills/frontmatter.ts';
 import { excerpt } from '../../wording.ts';
@@ -7,7 +7,7 @@ import { type Frontmatter, readFrontmatter } from './frontmatter.ts';
 import { listingText } from './listing-text.ts';
 import { capped, DEFAULT_CAP, widthOf } from './measure.ts';
 import { LARGEST_FILE } from './names.ts';
-import type { Reading, Wording } from './own.ts';
+import type { AgentFields, Reading, Wording } from './own.ts';
 import { LABEL } from './places.ts';
 import { withoutBom } from './settings-file.ts';
 import { workflowFields } from './workflow.ts';
@@ -25,6 +25,44 @@ export function readMetadata(file: string, read: ReadStart): Reading {
 
   const isComplete = head.whole || (head.reading.issues.length === 0 && !head.usedBody);
   return isComplete ? head.reading : readingOf(file, read, LARGEST_FILE).reading;
+}
+
+/** A command whose text stands in a plugin's manifest. */
+export const readInlineCommand = (text: string): Reading =>
+  readMetadata('command.md', () => ({ bytes: Buffer.from(text), whole: true }));
+
+/** A manifest's description takes the place of the file's, and leaves `when_to_use`. */
+export function withDescription(reading: Reading, given: string): Reading {
+  const { wording } = reading;
+  const description = given.trim();
+  const text = listingText(description) + (wording.text?.slice(wording.joinedAt ?? Number.POSITIVE_INFINITY) ?? '');
+  return {
+    ...reading,
+    description,
+    hints: reading.hints.filter(({ code }) => code !== 'description_from_body'),
+    wording: { ...wording, text, width: widthOf(capped(text, DEFAULT_CAP)), undescribed: undefined },
+  };
+}
+
+export function readAgentFields(file: string): AgentFields {
+  let fields: Frontmatter['fields'] = {};
+  try {
+    const { bytes } = readStart(file, LARGEST_FILE);
+    ({ fields } = readFrontmatter(bytes, withoutBom(bytes).replaceAll('\r\n', '\n')));
+  } catch {
+    // The client passes over an agent that it cannot read.
+  }
+  // An item of a YAML list may itself name several tools.
+  const toolsIn = (value: unknown) => listOf(listOf(value, TOOL).join(), TOOL).map((tool) => tool.replace(/\(.*/s, ''));
+  const isAllowed =
+    fields.tools === undefined || toolsIn(fields.tools).some((tool) => tool === 'Skill' || tool === '*');
+  const model = scalarText(fields.model).trim();
+  return {
+    name: scalarText(fields.name) || undefined,
+    isDescribed: scalarText(fields.description) !== '',
+    model: /^(inherit)?$/i.test(model) ? undefined : model,
+    hasSkillTool: isAllowed && !toolsIn(fields.disallowedTools).includes('Skill'),
+  };
 }
 
 function firstLineOf(text: string, bodyStart: number): { text: string; line: number } | undefined {
@@ -81,6 +119,7 @@ function readingOf(file: string, read: ReadStart, most: number) {
     traits: traitsOf(fields),
     wording: {
       text: text === shown ? undefined : text,
+      joinedAt: whenToUse ? listingText(description).length : undefined,
       width: widthOf(capped(text, DEFAULT_CAP)),
       alias: /^[\w.:\u0080-\uFFFF-]+$/.test(name) && !/\s/.test(name) && listingText(name) === name ? name : undefined,
       hidden: hiddenBy(fields),

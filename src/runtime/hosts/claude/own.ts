@@ -1,6 +1,6 @@
 import type { Discovery, FoundSkill, Inventory, Metadata } from '../../model/skill.ts';
-import type { Merged } from './merge.ts';
-import type { Layers } from './settings-file.ts';
+import type { Session } from './session.ts';
+import type { Layers, ListingVariables } from './settings-file.ts';
 
 // What this host keeps in the `own` fields of a skill, a discovery and an inventory.
 
@@ -8,6 +8,8 @@ import type { Layers } from './settings-file.ts';
 export interface Wording {
   /** What follows the label, before the cap. Absent where that is the description. */
   text?: string;
+  /** Where in the text `when_to_use` is joined on, if it is. */
+  joinedAt?: number;
   /** Of the text under the default cap. */
   width: number;
   /** The `name` field. */
@@ -32,8 +34,10 @@ export interface TextSize {
 export interface SkillOwn extends Wording {
   /** The key in `enabledPlugins` that takes it away with its plugin, though it has a switch of its own. */
   partOf?: string;
+  isWorkflow?: true;
   /** Only for a bundled skill. */
   size?: TextSize;
+  isProtected?: boolean;
 }
 
 export interface LoggedEntry {
@@ -49,13 +53,55 @@ export interface LoggedListing {
   ts: number;
   version?: string;
   cwd?: string;
+  /** Whether the session ran on a claude.ai login, if its transcript says. */
+  isSubscriber?: boolean;
   entries: readonly LoggedEntry[];
 }
 
 export type Usage = readonly [id: string, count: number, lastUsedAt: number];
 
+export interface PluginFacts {
+  key: string;
+  /** The keys of the plugins without which it does not load. */
+  needs: readonly string[];
+  /** Why the client loads nothing of it. */
+  fault?: string;
+  /** The agent that it asks each session to run as. */
+  mainAgent?: string;
+  isOffByDefault: boolean;
+}
+
+/** What the listing takes from an agent's file. */
+export interface AgentFields {
+  name?: string;
+  isDescribed: boolean;
+  model?: string;
+  hasSkillTool: boolean;
+}
+
+export interface AgentDefinition extends Pick<AgentFields, 'model' | 'hasSkillTool'> {
+  /** What the `agent` setting may call it, its full name first. */
+  names: readonly string[];
+  scope: string;
+  plugin?: string;
+  /** Its path as people write it. */
+  shown?: string;
+}
+
+export interface Account {
+  isPro: boolean;
+  /** Workflows are off unless a setting switches them on. */
+  mustAskForWorkflows: boolean;
+}
+
 export interface DiscoveryOwn {
   usage: readonly Usage[];
+  /** From the client's state file. */
+  variables: ListingVariables;
+  plugins: readonly PluginFacts[];
+  /** Those that the settings or a plugin name as the session's agent. */
+  agents: readonly AgentDefinition[];
+  account: Account;
   /** The newest listing logged for this project. */
   logged?: LoggedListing;
   notes: readonly string[];
@@ -64,7 +110,7 @@ export interface DiscoveryOwn {
 export interface InventoryOwn {
   discovery: Discovery;
   layers: Layers;
-  settings: Merged;
+  settings: Session;
   now: number;
   /** Indexes of the skills, in the listing's order. */
   order: readonly number[];

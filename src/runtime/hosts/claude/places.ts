@@ -3,9 +3,11 @@ import path from 'node:path';
 import type { Environment } from '../../environment.ts';
 import { readStart, realOrSame } from '../../files.ts';
 import type { Root } from '../../model/skill.ts';
-import { startFolderOf } from '../start-folder.ts';
+import { ancestorsOf, startFolderOf } from '../start-folder.ts';
+import { pathsIn } from './folder.ts';
 
 export const LABEL = 'Claude Code';
+export const CHECKED_VERSION = '2.1.358';
 
 /** The ones that skilltop writes, highest first. */
 export const LAYERS = ['local', 'project', 'user'] as const;
@@ -38,6 +40,10 @@ export const configFolderOf = ({ variables, project, home }: Environment) =>
 
 export const stateFileOf = (env: Environment) =>
   path.join(env.variables.CLAUDE_CONFIG_DIR ? configFolderOf(env) : env.home, '.claude.json');
+
+export const loginFileOf = (env: Environment) => path.join(configFolderOf(env), '.credentials.json');
+
+export const dropInFolderOf = (env: Environment) => path.join(managedFolderOf(env), 'managed-settings.d');
 
 export const transcriptsFolderOf = (env: Environment) => path.join(configFolderOf(env), 'projects');
 
@@ -75,6 +81,18 @@ function mainCheckoutOf(repository: string): string | undefined {
   }
 }
 
+/** One folder for a repository, its subfolders and all its worktrees. Outside a repository, the folder itself. */
+export function checkoutOf(folder: string): string {
+  const repository = ancestorsOf(folder).find((at) => fs.existsSync(path.join(at, '.git')));
+  return realOrSame(repository ? (mainCheckoutOf(repository) ?? repository) : folder);
+}
+
+/** Highest first: the drop-in files beat the main one, and a later name beats an earlier one. */
+function managedFilesOf(env: Environment): string[] {
+  const dropIns = pathsIn(dropInFolderOf(env)).filter((file) => /^[^.].*\.json$/.test(path.basename(file)));
+  return [...dropIns.sort().reverse(), path.join(managedFolderOf(env), 'managed-settings.json')];
+}
+
 /** Highest first. Of two local files, the repository's wins and is the one to write. */
 export function settingsPlaces(env: Environment): SettingsPlace[] {
   const { repository, mainCheckout } = ancestryOf(env);
@@ -87,7 +105,7 @@ export function settingsPlaces(env: Environment): SettingsPlace[] {
   const user: SettingsPlace = { layer: 'user', path: path.join(configFolderOf(env), 'settings.json') };
   const project = inProject('project', start, 'settings.json');
   return [
-    { layer: 'managed', path: path.join(managedFolderOf(env), 'managed-settings.json') },
+    ...managedFilesOf(env).map((file): SettingsPlace => ({ layer: 'managed', path: file })),
     ...[...new Set([mainCheckout ?? repository ?? start, start])].map((folder) =>
       inProject('local', folder, 'settings.local.json'),
     ),
@@ -96,21 +114,28 @@ export function settingsPlaces(env: Environment): SettingsPlace[] {
   ];
 }
 
+function rootsOfKind<Kind extends string>(env: Environment, ancestry: Ancestry, kind: Kind) {
+  const { folders, repository, mainCheckout } = ancestry;
+  const rootIn = (scope: string, folder: string, suffix = '') => ({
+    kind,
+    scope,
+    source: `${kind === 'skills' ? 'claude' : kind}${suffix}`,
+    path: path.join(folder, kind),
+  });
+  const project = folders.map((folder, up) => rootIn('project', path.join(folder, '.claude'), up ? `-up${up}` : ''));
+  if (repository && mainCheckout && !fs.existsSync(path.join(repository, '.claude', kind)))
+    project.push(rootIn('project', path.join(mainCheckout, '.claude'), '-main'));
+  const user = rootIn('user', configFolderOf(env));
+  const managed = rootIn('managed', path.join(managedFolderOf(env), '.claude'));
+  if (kind === 'workflows') return [...project, user];
+  return kind === 'agents' ? [managed, ...project, user] : [managed, user, ...project];
+}
+
 /** Within each kind, in order of precedence. */
 export function rootsOf(env: Environment): KindOfRoot[] {
-  const { folders, repository, mainCheckout } = ancestryOf(env);
-  return (['skills', 'commands', 'workflows'] as const).flatMap((kind) => {
-    const rootIn = (scope: string, folder: string, suffix = ''): KindOfRoot => ({
-      kind,
-      scope,
-      source: `${kind === 'skills' ? 'claude' : kind}${suffix}`,
-      path: path.join(folder, kind),
-    });
-    const project = folders.map((folder, up) => rootIn('project', path.join(folder, '.claude'), up ? `-up${up}` : ''));
-    if (repository && mainCheckout && !fs.existsSync(path.join(repository, '.claude', kind)))
-      project.push(rootIn('project', path.join(mainCheckout, '.claude'), '-main'));
-    const user = rootIn('user', configFolderOf(env));
-    if (kind === 'workflows') return [...project, user];
-    return [rootIn('managed', path.join(managedFolderOf(env), '.claude')), user, ...project];
-  });
+  const ancestry = ancestryOf(env);
+  return (['skills', 'commands', 'workflows'] as const).flatMap((kind) => rootsOfKind(env, ancestry, kind));
 }
+
+/** The folders of agent definitions, in order of precedence. */
+export const agentRootsOf = (env: Environment): Root[] => rootsOfKind(env, ancestryOf(env), 'agents');

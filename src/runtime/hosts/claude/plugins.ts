@@ -1,125 +1,88 @@
+// Finds the plugins: those that the client's records name, and those among the personal skills.
 import path from 'node:path';
-import { isRecord } from '../../collections.ts';
-import { type Environment, isInside, shortPath } from '../../environment.ts';
-import { readIfPresent } from '../../files.ts';
-import { jsonOrNothing } from '../../json-lines.ts';
-import { errorMessage, ok, type Result, refuse } from '../../result.ts';
+import { isRecord, oncePerText } from '../../collections.ts';
+import type { Environment } from '../../environment.ts';
+import { ok, type Result, refuse } from '../../result.ts';
 import type { Scanner } from '../../skills/scanner.ts';
 import { startFolderOf } from '../start-folder.ts';
-import { wideTextFault } from '../wide-text.ts';
-import { pathsIn } from './folder.ts';
-import { merge } from './merge.ts';
-import { byName } from './names.ts';
-import { configFolderOf, LABEL } from './places.ts';
-import { readLayers } from './settings-file.ts';
+import { inStoredOrder, pathsIn } from './folder.ts';
+import { isValidEntry } from './manifest.ts';
+import { isPluginOn, type Merged } from './merge.ts';
+import type { PluginFacts } from './own.ts';
+import { checkoutOf, configFolderOf, LABEL } from './places.ts';
+import { type Dependency, type Fields, MANIFEST, type Plugin, readObject, readPlugin } from './plugin.ts';
+import { fieldsOf, textOf } from './state-file.ts';
 
-export interface Plugin {
-  /** As in `enabledPlugins`. */
-  key: string;
-  /** The prefix of its ids. */
-  name: string;
-  folder: string;
-  /** Folders and files below `folder`. */
-  skills: readonly string[];
-  commands: readonly string[];
-}
+export const isPersonal = (key: string) => key.endsWith('@skills-dir');
 
-interface Plugins {
-  plugins: Plugin[];
-  /** On those that cannot be loaded. */
-  notes: string[];
-}
+const partsOf = (key: string) => ({
+  name: key.slice(0, key.lastIndexOf('@')),
+  marketplace: key.slice(key.lastIndexOf('@') + 1),
+});
 
-type Fields = Record<string, unknown>;
-
-const MANIFEST = path.join('.claude-plugin', 'plugin.json');
-
-const fieldsOf = (value: unknown): Fields => (isRecord(value) ? value : {});
-const textOf = (value: unknown) => (typeof value === 'string' && value ? value : undefined);
-const declared = (value: unknown) => [value].flat().flatMap((item) => textOf(item) ?? []);
-
-/** Empty for an absent file. */
-function readObject(scanner: Scanner, file: string): Result<Fields> {
-  if (!scanner.tryLstat(file)) return ok({});
-  const unusable = (cause: string) => refuse('plugin', `${path.basename(file)} cannot be used: ${cause}`);
-  try {
-    const bytes = readIfPresent(file);
-    const value = jsonOrNothing(bytes?.toString() ?? '');
-    return isRecord(value) ? ok(value) : unusable(wideTextFault(bytes) ?? 'it is not a JSON object');
-  } catch (error) {
-    return unusable(errorMessage(error));
-  }
-}
-
-/** `entry` is the marketplace's. A list of skills adds to the usual folder, and a list of commands replaces it. */
-function pluginAt(scanner: Scanner, key: string | undefined, folder: string, entry: Fields): Result<Plugin> {
-  const read = readObject(scanner, path.join(folder, MANIFEST));
-  if (!read.ok) return read;
-  const manifest = read.value;
-  const name = textOf(manifest.name) ?? textOf(entry.name) ?? path.basename(folder);
-  const below = (paths: readonly string[]) =>
-    [...new Set(paths.map((item) => path.resolve(folder, item)))].filter((item) => isInside(folder, item));
-  const sharesItsFolder = /^\.\/?$/.test(textOf(entry.source) ?? '') && declared(entry.skills).length > 0;
-  const skills = [...(sharesItsFolder ? [] : ['skills']), ...declared(manifest.skills), ...declared(entry.skills)];
-  const commands = [...declared(manifest.commands ?? 'commands'), ...declared(entry.commands)];
-  return ok({ key: key ?? `${name}@skills-dir`, name, folder, skills: below(skills), commands: below(commands) });
-}
+export const cannotLoad = (key: string, cause: string) =>
+  `The plugin ${key} is switched on, but ${LABEL} cannot load it: ${cause}.`;
 
 /** A folder among the personal skills is a plugin too, if it has a manifest. */
-export function personalPlugins(env: Environment, scanner: Scanner): Plugins {
+export function personalPlugins(env: Environment, scanner: Scanner): Plugin[] {
   const root = path.join(configFolderOf(env), 'skills');
+  const folders = pathsIn(root).filter((folder) => scanner.tryStat(folder + path.sep + MANIFEST));
   const byKey = new Map<string, Plugin>();
-  const notes: string[] = [];
-  for (const folder of pathsIn(root)) {
-    if (!scanner.tryStat(folder + path.sep + MANIFEST)) continue;
-    const plugin = pluginAt(scanner, undefined, folder, {});
-    if (!plugin.ok) notes.push(`${LABEL} cannot load the plugin in ${shortPath(env, folder)}: ${plugin.message}.`);
-    else if (!byKey.has(plugin.value.key)) byKey.set(plugin.value.key, plugin.value);
+  for (const folder of inStoredOrder(root, folders, (folder) => path.basename(folder))) {
+    const plugin = readPlugin(env, scanner, folder);
+    if (!byKey.has(plugin.key)) byKey.set(plugin.key, plugin);
   }
-  return { plugins: [...byKey.values()].sort((a, b) => byName(a.name, b.name)), notes };
+  return [...byKey.values()];
 }
 
-/** Those that are installed for this project or named in its settings, on or off. */
-export function installedPlugins(env: Environment, scanner: Scanner): Plugins {
+/** A plugin's place below its marketplace, if it has one. A bare name lies in `metadata.pluginRoot`. */
+function relativeSourceOf(entry: Fields, catalog: Fields): string | undefined {
+  const source = textOf(entry.source);
+  if (source === undefined || /^\.(\/|$)/.test(source)) return source;
+  const root = textOf(fieldsOf(catalog.metadata).pluginRoot);
+  const isUsable = root && !path.isAbsolute(root) && !root.split('/').includes('..') && /^\w[^/\\]*$/.test(source);
+  return isUsable ? `./${path.posix.join(root, source)}` : undefined;
+}
+
+/** Those that are installed for this project or named in its settings, on or off. `notes` are on those not found. */
+export function installedPlugins(env: Environment, scanner: Scanner, { plugins: switches }: Merged) {
   const recordsIn = (name: string) => readObject(scanner, path.join(configFolderOf(env), 'plugins', name));
   const [installed, known] = [recordsIn('installed_plugins.json'), recordsIn('known_marketplaces.json')];
-  const installs = new Map(Object.entries(installed.ok ? fieldsOf(installed.value.plugins) : {}));
-  const marketplaces = new Map(Object.entries(known.ok ? known.value : {}));
-  const switches = merge(readLayers(env)).plugins;
-  const start = startFolderOf(env);
+  const installs = new Map(Object.entries(installed.ok ? fieldsOf(installed.value?.plugins) : {}));
+  const marketplaces = new Map(Object.entries((known.ok && known.value) || {}));
 
+  // An install for one project holds in its whole repository, worktrees included.
+  const checkoutAt = oncePerText(checkoutOf);
+  const start = startFolderOf(env);
   const installOf = (key: string) =>
     [installs.get(key)]
       .flat()
       .filter(isRecord)
-      .find(({ projectPath }) => typeof projectPath !== 'string' || isInside(projectPath, start));
+      .find(({ projectPath }) => typeof projectPath !== 'string' || checkoutAt(projectPath) === checkoutAt(start));
 
-  const catalogs = new Map<string, Result<Fields>>();
-  function catalogAt(folder: string): Result<Fields> {
-    const catalog =
-      catalogs.get(folder) ?? readObject(scanner, path.join(folder, '.claude-plugin', 'marketplace.json'));
-    catalogs.set(folder, catalog);
-    return catalog;
-  }
+  const catalogAt = oncePerText((folder) =>
+    readObject(scanner, path.join(folder, '.claude-plugin', 'marketplace.json')),
+  );
 
   function locate(key: string): Result<Plugin> {
-    const at = key.lastIndexOf('@');
-    const marketplace = fieldsOf(marketplaces.get(key.slice(at + 1)));
+    const { name, marketplace: marketplaceName } = partsOf(key);
+    const marketplace = fieldsOf(marketplaces.get(marketplaceName));
     const location = textOf(marketplace.installLocation);
     if (!location) return known.ok ? refuse('plugin', 'its marketplace is not known') : known;
     const catalog = catalogAt(location);
     if (!catalog.ok) return catalog;
-    const entry = [catalog.value.plugins]
+    const listed = [catalog.value?.plugins]
       .flat()
       .filter(isRecord)
-      .find(({ name }) => name === key.slice(0, at));
-    if (!entry) return refuse('plugin', 'its marketplace does not list it');
-    const source = textOf(entry.source);
-    const isLive = source && fieldsOf(marketplace.source).source === 'directory';
+      .find((entry) => entry.name === name);
+    if (!listed) return refuse('plugin', 'its marketplace does not list it');
+    const source = relativeSourceOf(listed, fieldsOf(catalog.value));
+    const isValid = isValidEntry(listed) && (source !== undefined || isRecord(listed.source));
+    const isLive = isValid && source && fieldsOf(marketplace.source).source === 'directory';
     const folder = isLive ? path.resolve(location, source) : textOf(installOf(key)?.installPath);
     if (!folder || !scanner.tryStat(folder)?.isDirectory())
       return installed.ok ? refuse('plugin', 'it is not installed here') : installed;
-    return pluginAt(scanner, key, path.resolve(folder), entry);
+    return ok(readPlugin(env, scanner, path.resolve(folder), key, isValid ? listed : { name }));
   }
 
   const plugins: Plugin[] = [];
@@ -128,8 +91,21 @@ export function installedPlugins(env: Environment, scanner: Scanner): Plugins {
     if (/@(skills-dir|builtin)$/.test(key)) continue;
     const plugin = locate(key);
     if (plugin.ok) plugins.push(plugin.value);
-    else if (switches.get(key)?.value === true)
-      notes.push(`The plugin ${key} is switched on, but ${LABEL} cannot load it: ${plugin.message}.`);
+    else if (switches.get(key)?.value === true) notes.push(cannotLoad(key, plugin.message));
   }
   return { plugins, notes };
+}
+
+/** What decides, together with the switches, whether each plugin loads. */
+export function factsOf(plugins: readonly Plugin[], settings: Merged): PluginFacts[] {
+  /** A bare name means the same marketplace. A personal plugin has none, so any plugin of that name will do. */
+  function keyOf({ name, marketplace }: Dependency, dependent: string): string {
+    if (marketplace || !isPersonal(dependent)) return `${name}@${marketplace ?? partsOf(dependent).marketplace}`;
+    const namesakes = plugins.map(({ key }) => key).filter((key) => partsOf(key).name === name);
+    return namesakes.find((key) => isPluginOn(settings, key)) ?? namesakes[0] ?? name;
+  }
+  return plugins.map(({ key, dependencies, fault, mainAgent, isOffByDefault }) => {
+    const needs = dependencies.map((dependency) => keyOf(dependency, key));
+    return { key, needs, fault, mainAgent, isOffByDefault };
+  });
 }

@@ -1,8 +1,9 @@
 import { oncePer } from '../../collections.ts';
 import { type Discovery, type FoundSkill, realFileOf } from '../../model/skill.ts';
 import { bundledRef, COMMAND_NAMES, isBundled, RESERVED_IDS } from './bundled.ts';
-import { isPluginOn, type Merged } from './merge.ts';
+import type { Merged } from './merge.ts';
 import { ownOfSkill, pluginOf } from './own.ts';
+import { isLoaded, type Session } from './session.ts';
 
 export interface Precedence {
   /** Indexes, in the listing's order. */
@@ -11,29 +12,30 @@ export interface Precedence {
   aliases: (string | undefined)[];
 }
 
-/** Whether its plugin, or the switch for all bundled skills, lets the client load it. */
-export function isLoaded(skill: FoundSkill, settings: Merged): boolean {
-  const plugin = pluginOf(skill);
-  return plugin === undefined ? !(settings.withoutBundled && isBundled(skill)) : isPluginOn(settings, plugin);
-}
-
 export const isReserved = ({ scope, id }: FoundSkill) => scope === 'project' && RESERVED_IDS.has(id);
 
 export const PLUGIN_COMMANDS_SUFFIX = '/commands';
 
-/** As discovered, but that plugins follow the order of their keys: first all their commands, then all their skills. */
+/** The listing's sections: skills and commands, plugins' workflows, other workflows, plugins' commands, their skills. */
+function sectionOf(skill: FoundSkill): number {
+  const isInPlugin = skill.plugin !== undefined;
+  if (ownOfSkill(skill).isWorkflow) return isInPlugin ? 1 : 2;
+  if (isInPlugin) return skill.source.endsWith(PLUGIN_COMMANDS_SUFFIX) ? 3 : 4;
+  return isBundled(skill) ? 5 : 0;
+}
+
+/** As discovered, but that in each section the plugins follow the order of their keys. */
 export function listingOrder(skills: readonly FoundSkill[], { plugins }: Merged): number[] {
   const places = new Map([...plugins.keys()].filter((key) => !key.endsWith('@skills-dir')).map((key, at) => [key, at]));
   const turns = skills.map((skill) => {
-    if (skill.plugin === undefined) return isBundled(skill) ? Number.MAX_SAFE_INTEGER : -1;
-    const round = skill.source.endsWith(PLUGIN_COMMANDS_SUFFIX) ? 0 : places.size + 1;
-    return round + (places.get(skill.plugin) ?? places.size);
+    const place = skill.plugin === undefined ? 0 : (places.get(skill.plugin) ?? places.size);
+    return sectionOf(skill) * (places.size + 1) + place;
   });
   return [...skills.keys()].sort((a, b) => (turns[a] as number) - (turns[b] as number));
 }
 
 /** Who shadows whom, and who gets an alias. `skillOverrides` has no part in either. */
-export function precedenceOf(skills: readonly FoundSkill[], settings: Merged): Precedence {
+export function precedenceOf(skills: readonly FoundSkill[], settings: Session): Precedence {
   const order = listingOrder(skills, settings);
   const shadowedBy: Precedence['shadowedBy'] = new Array(skills.length);
   const aliases: Precedence['aliases'] = new Array(skills.length);

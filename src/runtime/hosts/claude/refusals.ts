@@ -2,16 +2,20 @@ import { type SetIntent, SWITCHES, type SwitchIntent } from '../../changes/plan.
 import type { Inventory, Skill } from '../../model/skill.ts';
 import { type Refusal, refuse } from '../../result.ts';
 import { fixedBudgetOf } from './budget.ts';
-import { isPluginOn, type Merged } from './merge.ts';
+import { isPluginOn } from './merge.ts';
 import { ownOfInventory, ownOfSkill, pluginOf } from './own.ts';
 import { LABEL } from './places.ts';
+import { ADMINISTRATOR_ONLY, type Session, type Words } from './session.ts';
 import type { Layer } from './settings-file.ts';
 import { FRACTION, FRACTION_RULE, isFraction } from './settings-schema.ts';
-import { ADMINISTRATOR_ONLY, whyDisabled } from './verdict.ts';
+import { whyDisabled, whyInvalid } from './verdict.ts';
 
 // Each function here says why a write would have no effect, and what would work.
 
 const noEffect = (message: string) => refuse('no_effect', message);
+
+const noEffectOn = ({ id }: Skill, { cause, remedy }: Words) =>
+  noEffect(`That would have no effect on ${id}. ${cause} ${remedy ?? ''}`.trim());
 
 function beatenBy(key: string, winner: Layer, target: Layer): Refusal {
   const way = winner.layer === 'managed' ? ADMINISTRATOR_ONLY : `Use --scope ${winner.layer} instead.`;
@@ -27,8 +31,9 @@ function ignoredByPlugin({ id, plugin }: Skill, { action, wholePlugins }: Switch
   return refuse('plugin_skill', `${LABEL} ignores skillOverrides for ${id}, which belongs to a plugin. ${way}`);
 }
 
-function missesItsState(skill: Skill, intent: SwitchIntent, settings: Merged, target: Layer): Refusal | undefined {
+function missesItsState(skill: Skill, intent: SwitchIntent, settings: Session, target: Layer): Refusal | undefined {
   const wanted: Partial<Skill> = SWITCHES[intent.action];
+  if (wanted.enabled && !skill.valid) return noEffectOn(skill, whyInvalid(skill, settings));
   if (skill.enabled === wanted.enabled && (!skill.enabled || skill.mode === wanted.mode)) return undefined;
   const plugin = pluginOf(skill);
   const dependsOnPlugin = plugin && (skill.plugin || !isPluginOn(settings, plugin));
@@ -38,8 +43,7 @@ function missesItsState(skill: Skill, intent: SwitchIntent, settings: Merged, ta
   const mayWriteIt = !dependsOnPlugin || intent.wholePlugins;
   if (skill.id === '__proto__') return noEffect(`${LABEL} ignores the key __proto__. Rename the skill to switch it.`);
   if (mayWriteIt && given && given.from.path !== target.path) return beatenBy(key, given.from, target);
-  const { cause, remedy } = whyDisabled(skill, settings);
-  return noEffect(`That would have no effect on ${skill.id}. ${cause} ${remedy ?? ''}`.trim());
+  return noEffectOn(skill, whyDisabled(skill, settings));
 }
 
 /** `after` has the write applied. */

@@ -14,6 +14,8 @@ export interface RootScan {
   search(walk: Walk): void;
   /** Nothing for a file that is no skill. */
   identify(file: SkillFile, reading: Reading): { id: string; own: SkillOwn } | undefined;
+  /** Changes what was read, where a plugin's manifest overrules the file. */
+  amend?(file: SkillFile, reading: Reading): Reading;
 }
 
 const unusable = (diagnostic: Diagnostic): RootFindings => ({ skills: [], unseen: [], diagnostics: [diagnostic] });
@@ -37,7 +39,8 @@ export async function scanRoot(scanner: Scanner, scan: RootScan, depth: ScanDept
   }
 
   const refs = new Set<string>();
-  function skillOf(file: SkillFile, reading: Reading): FoundSkill | undefined {
+  function skillOf(file: SkillFile, asWritten: Reading): FoundSkill | undefined {
+    const reading = scan.amend?.(file, asWritten) ?? asWritten;
     const { id, own } = scan.identify(file, reading) ?? {};
     const fault = id !== undefined && faultInName(id);
     if (fault) walk.strays.push(badName(id, file.path, fault));
@@ -79,6 +82,12 @@ const badName = (id: string, path: string, fault: string): SkippedFile => ({
 /** Any README has a first line, so that is no sign of a skill. */
 const ownLabels = (reading: Reading): Metadata =>
   reading.wording.undescribed && reading.issues.length === 0 ? { ...reading, description: '' } : reading;
+
+/** A workflow goes by the name in its `meta`, and is none without a description. */
+export const asWorkflow = (reading: Reading, prefix = '') =>
+  reading.name && !reading.wording.undescribed
+    ? { id: prefix + reading.name, own: { ...alwaysAwake(reading, undefined), isWorkflow: true as const } }
+    : undefined;
 
 /** `paths` hides only a skill in a folder of skills, outside any plugin. */
 export const alwaysAwake = ({ wording }: Reading, alias: string | undefined): SkillOwn => ({

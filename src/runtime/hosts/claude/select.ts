@@ -2,17 +2,17 @@ import type { Decision, SelectionContext, SkillSelectionReport } from '../../mod
 import type { Inventory, Skill } from '../../model/skill.ts';
 import { formatNumber } from '../../wording.ts';
 import { budgetOf } from './budget.ts';
-import { isProtected } from './bundled.ts';
+import { isBundled } from './bundled.ts';
 import { type Entry, entriesOf, type Form } from './entries.ts';
 import { DEFAULT_CAP } from './measure.ts';
-import { ownOfInventory } from './own.ts';
+import { ownOfInventory, ownOfSkill } from './own.ts';
 import { overrideOn, whoMayLift, whyUnlisted } from './verdict.ts';
 
 const SEPARATOR_COST = 1;
 
 function leastForm(skill: Skill, entry: Entry): Form {
   if (skill.mode === 'name-only') return entry.idOnly;
-  return isProtected(skill) ? entry.whole : entry.labelOnly;
+  return ownOfSkill(skill).isProtected ? entry.whole : entry.labelOnly;
 }
 
 /** Every name is sent. Then each description that still fits is added, for the most used skills first. */
@@ -44,7 +44,7 @@ export function select(inventory: Inventory, context: SelectionContext): SkillSe
     const skill = skills[index] as Skill;
     const { ref, id, name } = skill;
     const fit = form === entries[index]?.whole ? (entries[index].isCapped ? 'shortened' : 'full') : 'name_only';
-    const entry = skill.bodiless ? undefined : form.text;
+    const entry = isBundled(skill) ? undefined : form.text;
     const decision: Decision = { ref, id, name, reason: 'advertised', rank: ++rank, cost: form.cost, fit, entry };
     if (skill.mode === 'name-only') {
       decision.cause = `${overrideOn(skill, settings)}, so the model sees it without its description.`;

@@ -2,7 +2,8 @@ import type { KeyChange, SwitchIntent } from '../../changes/plan.ts';
 import { valueAt } from '../../key-path.ts';
 import type { FoundSkill } from '../../model/skill.ts';
 import { isPluginOn, merge } from './merge.ts';
-import { ownOfSkill } from './own.ts';
+import { type InventoryOwn, ownOfSkill } from './own.ts';
+import { isSwitchedOn, type Session } from './session.ts';
 import type { Layer, Layers } from './settings-file.ts';
 import type { Override } from './settings-schema.ts';
 
@@ -19,9 +20,19 @@ export function layerFor({ files }: Layers, named: string | undefined): Layer | 
   return files.find(({ layer }) => layer === wanted);
 }
 
+/** What a plugin needs, at any depth, and is switched off. The client's own `plugin enable` switches these on too. */
+function dependenciesToEnable(plugin: string, session: Session): string[] {
+  const reached = new Set([plugin]);
+  for (const key of reached) for (const needed of session.installed.get(key)?.needs ?? []) reached.add(needed);
+  return [...reached].slice(1).filter((key) => {
+    const facts = session.installed.get(key);
+    return facts && !isSwitchedOn(session, facts);
+  });
+}
+
 /** The keys that a switch changes in one file. It leaves out a plugin's skill unless the whole plugin is meant. */
 export function keysToSwitch(
-  layers: Layers,
+  { layers, settings }: InventoryOwn,
   target: Layer,
   skills: readonly FoundSkill[],
   { action, wholePlugins }: SwitchIntent,
@@ -32,12 +43,13 @@ export function keysToSwitch(
     const before = valueAt(target.values, path);
     if (before !== after) keys.set(path.join('.'), { path, before, after });
   };
-  const settings = merge(layers);
   for (const skill of skills) {
     const { id, plugin } = skill;
     if (plugin !== undefined) {
       if (wholePlugins && (action === 'enable' || action === 'disable'))
         want(['enabledPlugins', plugin], action === 'enable');
+      if (wholePlugins && action === 'enable')
+        for (const needed of dependenciesToEnable(plugin, settings)) want(['enabledPlugins', needed], true);
       continue;
     }
     // No key means on, so `on` is written only to beat a lower file.

@@ -1,15 +1,12 @@
 import type { Decision } from '../../model/report.ts';
-import type { Skill } from '../../model/skill.ts';
+import type { FoundSkill, Skill } from '../../model/skill.ts';
 import { listed } from '../../wording.ts';
 import { isBundled } from './bundled.ts';
-import { isPluginOn, type Merged } from './merge.ts';
-import { ownOfSkill, pluginOf } from './own.ts';
+import type { Merged } from './merge.ts';
+import { ownOfSkill } from './own.ts';
 import { LABEL } from './places.ts';
-import { isLoaded, isReserved } from './precedence.ts';
-
-type Words = Pick<Decision, 'cause' | 'remedy'>;
-
-export const ADMINISTRATOR_ONLY = 'Only an administrator can change that.';
+import { isReserved } from './precedence.ts';
+import { ADMINISTRATOR_ONLY, pluginFaultOf, type Session, type Words, whyNotLoaded } from './session.ts';
 
 export const overrideOn = ({ id }: Skill, { overrides }: Merged) =>
   `skillOverrides in ${overrides.get(id)?.from.shown} sets it to ${overrides.get(id)?.value}`;
@@ -18,25 +15,16 @@ export const overrideOn = ({ id }: Skill, { overrides }: Merged) =>
 export const whoMayLift = ({ id }: Skill, { overrides }: Merged) =>
   overrides.get(id)?.from.layer === 'managed' ? ADMINISTRATOR_ONLY : undefined;
 
-export function whyDisabled(skill: Skill, settings: Merged): Words {
-  const plugin = pluginOf(skill);
-  if (plugin !== undefined && !isPluginOn(settings, plugin)) {
-    const from = settings.plugins.get(plugin)?.from;
-    return {
-      cause: `Its plugin ${plugin} is ${from ? `switched off in ${from.shown}` : 'not in enabledPlugins, and so is off'}.`,
-      remedy: from?.layer === 'managed' ? ADMINISTRATOR_ONLY : 'To switch the whole plugin on, use enable --plugin.',
-    };
-  }
-  if (!isLoaded(skill, settings))
-    return {
-      cause: `${settings.withoutBundled} takes the bundled skills away.`,
-      remedy: 'Remove that to get it back.',
-    };
-  return {
+export const whyDisabled = (skill: Skill, settings: Session): Words =>
+  whyNotLoaded(skill, settings) ?? {
     cause: `${overrideOn(skill, settings)}, so ${LABEL} neither lists nor loads it.`,
     remedy: whoMayLift(skill, settings),
   };
-}
+
+export const whyInvalid = (skill: FoundSkill, settings: Session) => ({
+  cause: `${LABEL} loads nothing of the plugin ${skill.plugin}: ${pluginFaultOf(skill, settings)}.`,
+  remedy: 'Update the plugin, or have its author correct that.',
+});
 
 function whyShadowed(skill: Skill, shadowedBy: string): Words {
   if (isReserved(skill))
@@ -52,11 +40,12 @@ function whyShadowed(skill: Skill, shadowedBy: string): Words {
 }
 
 /** The decision on a skill that the listing leaves out. Nothing for one that it names. */
-export function whyUnlisted(skill: Skill, settings: Merged): Decision | undefined {
+export function whyUnlisted(skill: Skill, settings: Session): Decision | undefined {
   const { ref, id, name, shadowedBy } = skill;
   if (shadowedBy !== undefined)
     return { ref, id, name, reason: 'shadowed', shadowedBy, ...whyShadowed(skill, shadowedBy) };
   if (!skill.enabled) return { ref, id, name, reason: 'disabled', ...whyDisabled(skill, settings) };
+  if (!skill.valid) return { ref, id, name, reason: 'invalid', ...whyInvalid(skill, settings) };
   const { hidden, undescribed } = ownOfSkill(skill);
   if (hidden === 'manual') return { ref, id, name, reason: 'manual' };
   if (skill.mode === 'user-only') {
@@ -71,7 +60,5 @@ export function whyUnlisted(skill: Skill, settings: Merged): Decision | undefine
     const cause = `${LABEL} lists a plugin's skill only if it reads a description or when_to_use in it.`;
     return { ref, id, name, reason: 'manual', cause, remedy: 'Give it a description.' };
   }
-  if (!settings.deniedBy) return undefined;
-  const cause = `${settings.deniedBy.shown} denies the Skill tool, so the model gets no listing.`;
-  return { ref, id, name, reason: 'manual', cause, remedy: 'Remove Skill from permissions.deny.' };
+  return settings.withoutListing && { ref, id, name, reason: 'manual', ...settings.withoutListing };
 }

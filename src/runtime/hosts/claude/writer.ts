@@ -19,10 +19,11 @@ import { editJson } from '../../settings/json-edit.ts';
 import { invertKeys, pendingKeys } from '../../settings/keys.ts';
 import { counted, listed } from '../../wording.ts';
 import { checkSettingsFile } from '../../write-target.ts';
-import { resolve, withChanges } from './inventory.ts';
+import { pluginsThatDiffer, resolve, withChanges } from './inventory.ts';
 import { ownOfInventory, pluginOf } from './own.ts';
 import { LABEL, settingsPlaces } from './places.ts';
 import { refusalOfSwitch, refusalOfValues } from './refusals.ts';
+import { noteOnDependent } from './session.ts';
 import { faultOf, type Layer, readSettings } from './settings-file.ts';
 import { keysToSwitch, layerFor } from './switches.ts';
 import { keysToSet } from './tuning.ts';
@@ -51,7 +52,8 @@ function editOf(env: Environment, file: string, wanted: readonly KeyChange[]): R
 }
 
 function draftSwitch(inventory: Inventory, intent: SwitchIntent, target: Layer): Result<Draft> {
-  const { discovery, layers } = ownOfInventory(inventory);
+  const own = ownOfInventory(inventory);
+  const { discovery } = own;
   const found = switchableCopies(discovery, refsIn(intent));
   if (!found.ok) return found;
   const targets = found.value;
@@ -59,7 +61,7 @@ function draftSwitch(inventory: Inventory, intent: SwitchIntent, target: Layer):
   const wanted = switches.flatMap((one) => {
     const refs = new Set(one.refs);
     const skills = targets.filter(({ ref }) => refs.has(ref));
-    return keysToSwitch(layers, target, skills, one);
+    return keysToSwitch(own, target, skills, one);
   });
   const keys = [...new Map(wanted.map((key) => [key.path.join('.'), key])).values()];
   const after = withChanges(inventory, target, keys);
@@ -70,11 +72,15 @@ function draftSwitch(inventory: Inventory, intent: SwitchIntent, target: Layer):
   const plugins = new Set(targets.flatMap(({ plugin }) => plugin ?? []));
   for (const { path } of keys) if (path[0] === 'enabledPlugins') plugins.add(path[1] as string);
   const sharesId = ({ id, plugin }: FoundSkill) => !plugin && ids.has(id);
-  const covered = discovery.skills.filter((skill) => sharesId(skill) || plugins.has(pluginOf(skill) ?? ''));
+  const { settings } = ownOfInventory(after);
+  const dependents = pluginsThatDiffer(own.settings, settings).filter((key) => !plugins.has(key));
+  const reached = new Set([...plugins, ...dependents]);
+  const covered = discovery.skills.filter((skill) => sharesId(skill) || reached.has(pluginOf(skill) ?? ''));
   const notes = [...plugins].map((key) => {
     const count = counted(covered.filter((skill) => pluginOf(skill) === key).length, 'skill');
     return `This switches all of ${key}: ${count}, and any agents, hooks and servers that it has.`;
   });
+  notes.push(...dependents.map((key) => noteOnDependent(key, settings)));
   notes.push(...alsoCovers('every copy of an id', covered.filter(sharesId), refsIn(intent)));
   const subject =
     ids.size === 0 && plugins.size > 0
