@@ -1,48 +1,25 @@
 // Scenarios for Claude Code. Each compares the whole listing: text for the user's skills, widths for the bundled ones.
 import assert from 'node:assert/strict';
-import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
-import stringWidth from 'string-width';
 import { startClient } from './claude-client.mjs';
+import { comparing, git, SMALL_MODEL, settle, writeAll, writeJson } from './claude-compare.mjs';
+import { marketplaceScenario, pluginScenarios } from './claude-plugins.mjs';
+import { settingsScenarios } from './claude-settings.mjs';
 import { fill, MANY_SCRIPTS, ODD_FILES, PROJECT, skill, USER } from './library.mjs';
 
 const ROOTS = [`${USER}/skills`, `${PROJECT}/skills`];
-const SMALL_MODEL = 'claude-sonnet-4-5';
 const DAY_MS = 24 * 60 * 60 * 1000;
-
-const writeJson = (place, file, value) => place.write(file, JSON.stringify(value, null, 2));
-const settle = (place, values) => writeJson(place, `${USER}/settings.json`, values);
-
-/** `files` gives each file's fields, or only its description. */
-function writeAll(place, folder, files) {
-  for (const [file, fields] of Object.entries(files))
-    place.write(`${folder}/${file}`, skill(typeof fields === 'string' ? { description: fields } : fields));
-}
 
 function link(place, target, file) {
   fs.mkdirSync(path.dirname(path.join(place.top, file)), { recursive: true });
   fs.symlinkSync(path.join(place.top, target), path.join(place.top, file));
 }
 
-export async function scenarios({ binary, skills, seed, expectSame }) {
+export async function scenarios({ binary, marketplaces, skills, seed, expectSame }) {
   const client = await startClient(binary);
   const library = (place, count, more) => fill(place, ROOTS, { count, seed, skills, ...more });
-
-  async function agree(place) {
-    // Without a transcript, the prediction cannot be read off the client's own record.
-    client.forget(place);
-    const predicted = place
-      .skilltop('budget')
-      .decisions.filter(({ rank }) => rank)
-      .sort((a, b) => a.rank - b.rank);
-    const real = await client.listing(place);
-    const sized = (entry) => `${/^- ([^:]*)/.exec(entry)[1]}, ${stringWidth(entry)} wide`;
-    expectSame(
-      real.map((entry, at) => (predicted[at] && predicted[at].entry === undefined ? sized(entry) : entry)),
-      predicted.map(({ id, cost, entry }) => entry ?? `${id}, ${cost} wide`),
-    );
-  }
+  const agree = comparing(client, expectSame);
 
   async function installPlugins(place) {
     const plugins = [
@@ -198,9 +175,8 @@ export async function scenarios({ binary, skills, seed, expectSame }) {
       writeJson(place, `${PROJECT}/settings.json`, { skillOverrides: { root: 'off' } });
       writeJson(place, `${PROJECT}/settings.local.json`, { skillOverrides: { near: 'name-only' } });
       writeJson(place, 'project/app/.claude/settings.local.json', { skillOverrides: { near: 'off', far: 'off' } });
-      const git = (...args) => execFileSync('git', args, { cwd: place.project, env: place.env });
-      git('-c', 'user.name=Us', '-c', 'user.email=us@example.com', 'commit', '-q', '--allow-empty', '-m', 'Start');
-      git('worktree', 'add', '-q', '../tree');
+      git(place, 'project', 'commit', '-q', '--allow-empty', '-m', 'Start');
+      git(place, 'project', 'worktree', 'add', '-q', '../tree');
       for (const folder of ['project/app', 'tree']) {
         place.cwd = path.join(place.top, folder);
         await agree(place);
@@ -290,5 +266,11 @@ export async function scenarios({ binary, skills, seed, expectSame }) {
       for (const _ of changes) place.skilltop('undo');
       expectSame(await client.listing(place), original);
     },
+
+    ...settingsScenarios({ client, agree }),
+    ...pluginScenarios({ client, agree }),
+    ...Object.fromEntries(
+      marketplaces.map((folder) => [`marketplace ${folder}`, marketplaceScenario({ client, agree }, folder)]),
+    ),
   };
 }
