@@ -6,7 +6,7 @@ import { folded, plainText, span } from '../src/components/line.ts';
 import { parseToml } from '../src/runtime/hosts/codex/toml.ts';
 import { TomlEdit } from '../src/runtime/hosts/codex/toml-edit.ts';
 import { parseState } from '../src/runtime/hosts/maka/state-file.ts';
-import { marksIn } from '../src/runtime/invocation/authored.ts';
+import { findDependencyTokens } from '../src/runtime/invocation/dependencies.ts';
 import { matchesWords } from '../src/runtime/model/filter.ts';
 import { ctrl, KEY, paste } from './support/screen.tsx';
 
@@ -49,7 +49,7 @@ describe('folding a line', () => {
 });
 
 it.each(['\n', '\r\n'])('sees code below an empty list item, where lines end in %j', async (end) => {
-  const marks = await marksIn('1. \n\n     !$code\n\n!$prose'.replaceAll('\n', end));
+  const marks = await findDependencyTokens('1. \n\n     !$code\n\n!$prose'.replaceAll('\n', end));
   expect(marks.map(({ token }) => token)).toEqual(['prose']);
 });
 
@@ -67,7 +67,7 @@ describe('millions of repeats do not overflow the stack', () => {
   });
 
   it('of a letter in the name of a dependency', async () => {
-    expect(await marksIn(`中 !$${'a'.repeat(2 * MANY)}`)).toHaveLength(1);
+    expect(await findDependencyTokens(`中 !$${'a'.repeat(2 * MANY)}`)).toHaveLength(1);
   });
 });
 

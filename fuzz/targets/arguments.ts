@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect } from 'vitest';
-import { fillArguments } from '../../src/runtime/invocation/arguments.ts';
-import { replaced } from '../../src/runtime/invocation/text-ranges.ts';
+import { fillArguments } from '../../src/runtime/invocation/bodies.ts';
+import { applyReplacements } from '../../src/runtime/invocation/text-ranges.ts';
 import { fuzz } from '../fuzz.ts';
 import { growsLinearly } from '../growth.ts';
 import { oneOf, soupOf } from '../texts.ts';
@@ -13,7 +13,7 @@ const never = () => false;
 
 function fill(body, given) {
   const { replacements, unplaced } = fillArguments(body, given, { argumentNames: NAMES }, never, never);
-  return { text: replaced(body, replacements), unplaced };
+  return { text: applyReplacements(body, replacements), unplaced };
 }
 
 const argument = fc.oneof(

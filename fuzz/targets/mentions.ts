@@ -1,10 +1,9 @@
 import { parser } from '@lezer/markdown';
 import fc from 'fast-check';
 import { expect } from 'vitest';
-import { dependenciesAmong, marksIn } from '../../src/runtime/invocation/authored.ts';
-import { withPick } from '../../src/runtime/invocation/completion.ts';
-import { codeIn } from '../../src/runtime/invocation/markdown-code.ts';
-import { parseMessage, userTextOf } from '../../src/runtime/invocation/message.ts';
+import { findDependencyTokens, nameDependencies } from '../../src/runtime/invocation/dependencies.ts';
+import { parseMessage, userText, withPick } from '../../src/runtime/invocation/message.ts';
+import { detectCode } from '../../src/runtime/invocation/text-ranges.ts';
 import { fuzz } from '../fuzz.ts';
 import { growsLinearly } from '../growth.ts';
 import { oneOf, runOf, soupOf } from '../texts.ts';
@@ -45,12 +44,13 @@ fuzz('mentions', {
         at = end;
       }
       expected += text.slice(Math.max(at, message.restStart));
-      expect(userTextOf(message, isKnown).replace(/\s/g, '')).toBe(expected.replace(/\s/g, ''));
+      expect(userText(message, isKnown).replace(/\s/g, '')).toBe(expected.replace(/\s/g, ''));
     }),
   'CRLF gives the same requests': () =>
     fc.asyncProperty(soupOf(TOKENS), async (soup) => {
       const text = soup.replaceAll('\r', '');
-      const namesIn = async (text) => [await requestsIn(text), await marksIn(text)].map((all) => all.length);
+      const namesIn = async (text) =>
+        [await requestsIn(text), await findDependencyTokens(text)].map((all) => all.length);
       expect(await namesIn(text.replaceAll('\n', '\r\n'))).toEqual(await namesIn(text));
     }),
   'code is where a whole Markdown parser has it': () =>
@@ -63,12 +63,12 @@ fuzz('mentions', {
       fc.pre(!text.includes('\\``'));
       const letters = Array.from(text.matchAll(/x/g), ({ index }) => index);
       const expected = letters.filter((at) => code.some(([from, to]) => from <= at && at < to));
-      expect(letters.filter(await codeIn(text))).toEqual(expected);
+      expect(letters.filter(await detectCode(text))).toEqual(expected);
     }),
   'time is linear': () =>
     growsLinearly(TOKENS, async (text) => {
-      userTextOf(await parseMessage(`${text} $pdf`, isKnown), isKnown);
-      dependenciesAmong(await marksIn(text), {}, isKnown);
+      userText(await parseMessage(`${text} $pdf`, isKnown), isKnown);
+      nameDependencies(await findDependencyTokens(text), {}, isKnown);
       withPick({ text }, 'pdf');
     }),
 });

@@ -9,7 +9,18 @@ import type { Diagnostic, Inventory, Unseen } from './model/skill.ts';
 import { search } from './search/search.ts';
 
 export { MAX_SKILLS_PROMPT_CHARS } from './hosts/maka/select.ts';
-export type * from './invocation/types.ts';
+export type {
+  FailureReason,
+  InvocableSkill,
+  InvocationFailure,
+  MessageInput,
+  Origin,
+  PreparedBody,
+  PreparedMessage,
+  SearchResult,
+  SkillIdentity,
+  SkillInvocationReceipt,
+} from './invocation/types.ts';
 export type { Decision, SelectionContext, SkillSelectionReport } from './model/report.ts';
 export { catalogText } from './model/report.ts';
 export type { InvocationPolicy, Skill } from './model/skill.ts';

@@ -3,10 +3,9 @@
 
 import querystring from 'node:querystring';
 import { digestOf } from '../digest.ts';
-import { marksIn } from '../invocation/authored.ts';
-import { INVOCATION_LIMITS } from '../invocation/limits.ts';
-import { codeIn } from '../invocation/markdown-code.ts';
-import { rangeOf, within } from '../invocation/text-ranges.ts';
+import { findDependencyTokens } from '../invocation/dependencies.ts';
+import { detectCode, inRanges, rangeOf } from '../invocation/text-ranges.ts';
+import { INVOCATION_LIMITS } from '../invocation/types.ts';
 import type { Problem } from '../model/problem.ts';
 import { contentHints, encodingOf, firstHidden, textOf } from '../skills/content.ts';
 import { splitFrontmatter } from '../skills/frontmatter.ts';
@@ -64,7 +63,7 @@ export async function analyzeFile(bytes: Buffer): Promise<FileAnalysis> {
       ...rangeAt(bodyStart + start, length),
     })),
     scripts: findScriptPaths(body),
-    dependencies: (await marksIn(body))
+    dependencies: (await findDependencyTokens(body))
       .slice(0, INVOCATION_LIMITS.bodies)
       .map((found) => ({ ...found, ...rangeAt(bodyStart + found.start, 0) })),
   };
@@ -104,8 +103,8 @@ export async function findLinks(body: string): Promise<{ target: string; start: 
     return FILE_LIKE.test(target) && !NOT_LOCAL.test(target) ? { target, start, length: written.length } : [];
   });
   if (links.length === 0) return [];
-  const isCode = await codeIn(body);
-  const isComment = within(Array.from(body.matchAll(HTML_COMMENT), rangeOf).filter(({ start }) => !isCode(start)));
+  const isCode = await detectCode(body);
+  const isComment = inRanges(Array.from(body.matchAll(HTML_COMMENT), rangeOf).filter(({ start }) => !isCode(start)));
   return links.filter(({ start }) => !isCode(start) && !isComment(start)).slice(0, MOST_LINKS);
 }
 

@@ -6,9 +6,9 @@ import type { LibraryView } from '../catalog/view.ts';
 import { groupBy } from '../collections.ts';
 import { briefPath, type Environment, isInside, shortPath } from '../environment.ts';
 import { realOrSame } from '../files.ts';
-import { dependenciesAmong } from '../invocation/authored.ts';
-import { gateOn, isKnown, resolveRequest } from '../invocation/invocable.ts';
-import { INVOCATION_LIMITS } from '../invocation/limits.ts';
+import { nameDependencies } from '../invocation/dependencies.ts';
+import { isKnown, resolveRequest, whyNotInvocable } from '../invocation/invocable.ts';
+import { INVOCATION_LIMITS } from '../invocation/types.ts';
 import { adviceOnCopies } from '../lifecycle/copies.ts';
 import { forEachInJob, type JobOptions } from '../model/job.ts';
 import type { Problem } from '../model/problem.ts';
@@ -115,7 +115,7 @@ export function checkInstalledDependencies(
     resolve(name) {
       const found = resolveRequest(view, name);
       if (!found.ok) return found;
-      const gate = gateOn(found.value, 'user', true);
+      const gate = whyNotInvocable(found.value, 'user', true);
       return gate ? refuse('not_invocable', `${found.value.id} ${gate}.`) : ok(set.at(found.value.path));
     },
   });
@@ -149,7 +149,7 @@ function brokenDependencyFinder(names: NameResolver): (file: CheckedFile) => Pro
   const tooDeep = { chain: [], cause: `Dependencies may go at most ${dependencyDepth} deep.` };
 
   const dependenciesOf = ({ analysis, verdicts }: CheckedFile) =>
-    dependenciesAmong(analysis?.dependencies ?? [], verdicts[0]?.metadata?.traits, names.isKnown);
+    nameDependencies(analysis?.dependencies ?? [], verdicts[0]?.metadata?.traits, names.isKnown);
 
   function follow(name: string, ancestors: readonly CheckedFile[]): Outcome {
     const found = names.resolve(name);

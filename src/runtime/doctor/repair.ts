@@ -1,6 +1,6 @@
 // Repairs the text of a skill file, as a pure function of its bytes.
 
-import { replaced } from '../invocation/text-ranges.ts';
+import { applyReplacements } from '../invocation/text-ranges.ts';
 import { valueAt } from '../key-path.ts';
 import { describeBytes, LIMITS } from '../limits.ts';
 import type { SourceRange } from '../model/problem.ts';
@@ -51,7 +51,7 @@ export function repairBytes(original: Buffer): Repair {
   const above = bom + blank + title + opening;
   problems.push(...quotingProblems(quotings, text, above.length));
 
-  const block = opening + replaced(yaml, quotings) + closing;
+  const block = opening + applyReplacements(yaml, quotings) + closing;
   const fault = opening ? verifyRepair(block, quotings) : undefined;
   if (fault) return leaveAsIs(results.find((result) => !result.ok)?.message ?? fault);
   if (problems.length === 0) return { bytes: original, problems };

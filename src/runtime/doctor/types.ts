@@ -1,5 +1,5 @@
 import type { Host } from '../hosts/host.ts';
-import type { Mark } from '../invocation/authored.ts';
+import type { DependencyToken } from '../invocation/dependencies.ts';
 import type { Problem, Severity, SourceRange } from '../model/problem.ts';
 import type { Status } from '../model/row.ts';
 import type { Fingerprint, Metadata } from '../model/skill.ts';
@@ -32,7 +32,7 @@ export interface FileAnalysis {
   /** Paths in its body that may be scripts. */
   scripts: readonly string[];
   /** Each `!$NAME` in its body. */
-  dependencies: readonly (SourceRange & Mark)[];
+  dependencies: readonly (SourceRange & DependencyToken)[];
 }
 
 /** What one host makes of a file that it finds under one path. */

@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { supposeAll } from '../catalog/what-if.ts';
-import { readAuthored } from '../invocation/authored.ts';
+import { readSkillBody } from '../invocation/dependencies.ts';
 import { isKnown, resolveRequest } from '../invocation/invocable.ts';
 import { type Decision, isCut, type Selection } from '../model/report.ts';
 import type { Skill } from '../model/skill.ts';
@@ -133,7 +133,7 @@ export async function readDependencies(selection: Selection, skills: readonly Sk
   const broken: string[] = [];
   const reached = new Map(skills.map((skill) => [skill.ref, skill]));
   for (const skill of reached.values()) {
-    const read = skill.bodiless ? undefined : await readAuthored(skill, (name) => isKnown(selection, name));
+    const read = skill.bodiless ? undefined : await readSkillBody(skill, (name) => isKnown(selection, name));
     if (read && !read.ok) broken.push(read.message);
     for (const name of new Set(read?.ok ? read.value.dependencies.map((dependency) => dependency.name) : [])) {
       const found = resolveRequest(selection, name);

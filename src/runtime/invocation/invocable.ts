@@ -1,20 +1,27 @@
+// Which skills may be invoked, by whom, and which skill a request names.
+
 import { groupBy } from '../collections.ts';
 import type { Reason, Selection, SkillSelectionReport } from '../model/report.ts';
 import { blockingFault, type Skill } from '../model/skill.ts';
 import { ok, type Result, refuse } from '../result.ts';
 import { excerpt, foldText, listed } from '../wording.ts';
-import { INVOCATION_LIMITS } from './limits.ts';
-import type { FailureReason, InvocableSkill, Origin, SkillIdentity } from './types.ts';
+import {
+  type FailureReason,
+  INVOCATION_LIMITS,
+  type InvocableSkill,
+  type Origin,
+  type SkillIdentity,
+} from './types.ts';
 
-/** Being left out of the catalog keeps no skill from loading. */
+/** A skill that is only left out of the catalog can still be loaded. */
 const LOADABLE: ReadonlySet<Reason | undefined> = new Set(['advertised', 'budget', 'manual', 'dormant'] as const);
 
 /** A cloned project could make its SKILL.md a link to any file of the user's. */
 const leadsToForeignFile = ({ scope, realPath }: Skill) =>
   ['project', 'config'].includes(scope) && realPath !== undefined && !/skill\.md$/i.test(realPath);
 
-/** Why a skill is closed to requests of this origin, to complete a sentence that starts with its name. */
-export function gateOn(skill: Skill, origin: Origin, asDependency = false): string | undefined {
+/** Why a user or the model may not invoke a skill, to complete a sentence that starts with the skill's name. */
+export function whyNotInvocable(skill: Skill, origin: Origin, asDependency = false): string | undefined {
   if (skill.bodiless) return 'is part of the agent, and has no file to load';
   if (origin === 'model' && skill.mode === 'user-only') return 'is switched to user-only, so the model cannot load it';
   if (leadsToForeignFile(skill)) return 'is a link to a file that is no SKILL.md';
@@ -23,7 +30,7 @@ export function gateOn(skill: Skill, origin: Origin, asDependency = false): stri
 }
 
 export const mayInvoke = ({ inventory, report }: Selection, index: number, origin: Origin) =>
-  LOADABLE.has(report.decisions[index]?.reason) && !gateOn(inventory.skills[index] as Skill, origin);
+  LOADABLE.has(report.decisions[index]?.reason) && !whyNotInvocable(inventory.skills[index] as Skill, origin);
 
 export const invocableSkills = (selection: Selection, origin: Origin): Skill[] =>
   selection.inventory.skills.filter((_, index) => mayInvoke(selection, index, origin));
@@ -41,14 +48,15 @@ export const describeInvocable = (skill: Skill): InvocableSkill => ({
   description: skill.description,
 });
 
-const SPELLINGS = ['ref', 'id', 'name'] as const;
+/** What a request is compared with, in this order. */
+const LOOKUP_FIELDS = ['ref', 'id', 'name'] as const;
 
-type Indexes = Partial<Record<(typeof SPELLINGS)[number], Map<string, number[]>>>;
+type Indexes = Partial<Record<(typeof LOOKUP_FIELDS)[number], Map<string, number[]>>>;
 
 const knownIndexes = new WeakMap<SkillSelectionReport, Indexes>();
 
-/** Where the skills with this spelling stand. Each index is made when it is first asked. */
-function placesOf({ inventory: { skills }, report }: Selection, field: keyof Indexes, request: string): number[] {
+/** The positions in the inventory of the skills whose `field` is the request. Each field is indexed on first use. */
+function findPositions({ inventory: { skills }, report }: Selection, field: keyof Indexes, request: string): number[] {
   if (field === 'ref' && !request.includes(':')) return [];
   const indexes = knownIndexes.get(report) ?? {};
   knownIndexes.set(report, indexes);
@@ -59,42 +67,42 @@ function placesOf({ inventory: { skills }, report }: Selection, field: keyof Ind
 export const isWellFormed = (request: string) =>
   request.trim() !== '' && request.length <= INVOCATION_LIMITS.requestChars && !/\p{Cc}/u.test(request);
 
-/** The skill that a request names, by ref, then id, then name. The origin's gate is not applied here. */
+/** The skill that a request names, by ref, then id, then name. The caller still has to ask `whyNotInvocable`. */
 export function resolveRequest(selection: Selection, request: string): Result<Skill, FailureReason> {
   if (!isWellFormed(request)) {
     const rule = `1 to ${INVOCATION_LIMITS.requestChars} characters and no controls`;
     return refuse('invalid_name', `A request must have ${rule}.`);
   }
   const { inventory, report } = selection;
-  const passedOver: number[] = [];
-  for (const field of SPELLINGS) {
-    for (const index of placesOf(selection, field, request.trim())) {
+  const unloadable: number[] = [];
+  for (const field of LOOKUP_FIELDS) {
+    for (const index of findPositions(selection, field, request.trim())) {
       if (LOADABLE.has(report.decisions[index]?.reason)) return ok(inventory.skills[index] as Skill);
-      passedOver.push(index);
+      unloadable.push(index);
     }
   }
-  const having = (reason: Reason) =>
-    passedOver.map((index) => report.decisions[index]).find((decision) => decision?.reason === reason);
-  const [off, gated] = [having('disabled'), having('host_incompatible')];
+  const firstWith = (reason: Reason) =>
+    unloadable.map((index) => report.decisions[index]).find((decision) => decision?.reason === reason);
+  const [off, incompatible] = [firstWith('disabled'), firstWith('host_incompatible')];
   if (off) return refuse('disabled', blockingFault(inventory)?.message ?? `${off.id} is disabled.`);
-  if (gated) {
-    const missing = listed(gated.missing ?? []);
-    return refuse('host_incompatible', `${gated.id} requires ${missing}, which the host does not offer.`);
+  if (incompatible) {
+    const missing = listed(incompatible.missing ?? []);
+    return refuse('host_incompatible', `${incompatible.id} requires ${missing}, which the host does not offer.`);
   }
-  const [shadowed, invalid] = [having('shadowed'), having('invalid')];
+  const [shadowed, invalid] = [firstWith('shadowed'), firstWith('invalid')];
   if (shadowed) return refuse('not_found', `${shadowed.ref} is shadowed by ${shadowed.shadowedBy}.`);
   return refuse('not_found', invalid ? `${invalid.ref} is invalid.` : `There is no skill "${excerpt(request)}".`);
 }
 
-/** Whether `$NAME` is a request at all. One that cannot load now still is. */
+/** Whether `$NAME` is a request and not plain text. It is one even if its skill is disabled or incompatible. */
 export function isKnown(selection: Selection, name: string): boolean {
   const found = resolveRequest(selection, name);
   return found.ok || found.reason === 'disabled' || found.reason === 'host_incompatible';
 }
 
-/** The shortest spelling that leads back to this copy. */
+/** The shortest of id, name and ref that resolves to this very copy. */
 export function canonicalName(selection: Selection, skill: Skill): string {
-  const copies = placesOf(selection, 'id', skill.id);
+  const copies = findPositions(selection, 'id', skill.id);
   const isAmbiguous = copies.filter((index) => LOADABLE.has(selection.report.decisions[index]?.reason)).length > 1;
   const leadsBack = (spelling: string) => {
     const found = resolveRequest(selection, spelling);

@@ -1,22 +1,23 @@
+// The one pipeline from a request to a message, for the app, the `prepare` command, the server and the library.
+
 import { groupBy } from '../collections.ts';
 import { didYouMean, nearest } from '../model/nearest.ts';
 import type { Selection } from '../model/report.ts';
 import type { Skill } from '../model/skill.ts';
 import type { Refusal } from '../result.ts';
 import { foldText, formatNumber } from '../wording.ts';
-import { prepareBody } from './bodies.ts';
-import { sendTextOf } from './frames.ts';
-import { DependencyGraph, type GraphFailure } from './graph.ts';
+import { composeMessage, prepareBody } from './bodies.ts';
+import { DependencyGraph, type GraphFailure } from './dependencies.ts';
 import { canonicalName, identityOf, invocableSkills, isKnown, isWellFormed, resolveRequest } from './invocable.ts';
-import { INVOCATION_LIMITS } from './limits.ts';
-import { parseMessage, userTextOf } from './message.ts';
-import type {
-  FailureReason,
-  MessageInput,
-  Origin,
-  PreparedBody,
-  PreparedMessage,
-  SkillInvocationReceipt,
+import { parseMessage, userText } from './message.ts';
+import {
+  type FailureReason,
+  INVOCATION_LIMITS,
+  type MessageInput,
+  type Origin,
+  type PreparedBody,
+  type PreparedMessage,
+  type SkillInvocationReceipt,
 } from './types.ts';
 
 interface Request {
@@ -32,6 +33,8 @@ interface Outcome extends Request {
 }
 
 const INVOCATIONS = { user: 'explicit', model: 'model_tool' } as const;
+/** Each suggestion takes a pass over every skill, so only the first few requests get any. */
+const MOST_REQUESTS_WITH_SUGGESTIONS = 5;
 
 /** Prepares what a user sends. It reads skill files, and runs and stores nothing. */
 export async function prepareMessage(selection: Selection, { text, skillIds = [] }: MessageInput) {
@@ -49,7 +52,7 @@ export async function prepareMessage(selection: Selection, { text, skillIds = []
     const skillInvocation = { loaded: [], failed: [], receipts: [] };
     return { disposition: 'passthrough', sendText: text, bodies: [], skillInvocation } as PreparedMessage;
   }
-  return prepare(selection, 'user', requests, (isAttached) => userTextOf(message, isAttached));
+  return prepare(selection, 'user', requests, (isAttached) => userText(message, isAttached));
 }
 
 /** Prepares the answer to the model's `Skill` call. Nothing in its arguments is a request. */
@@ -58,12 +61,12 @@ export async function prepareToolCall(selection: Selection, name: string, given 
   return prepare(selection, 'model', [{ name, isCommand: true, isOptional: false }], () => given);
 }
 
-// Folding takes quadratic time on a long run of accents, and a malformed request may be of any length.
-const keyOf = (name: string) => (isWellFormed(name) ? foldText(name.trim()) : name.toLowerCase());
+// Normalizing takes quadratic time on a long run of accents, and a malformed request may be of any length.
+const requestKey = (name: string) => (isWellFormed(name) ? foldText(name.trim()) : name.toLowerCase());
 
-/** Repeats collapse into the first, which takes the strongest role among them. */
-const distinct = (requests: readonly Request[]): Request[] =>
-  Array.from(groupBy(requests, ({ name }) => keyOf(name)).values(), (alike) => ({
+/** Merges repeated requests into the first. That is a command if any is, and optional only if all are. */
+const mergeRepeats = (requests: readonly Request[]): Request[] =>
+  Array.from(groupBy(requests, ({ name }) => requestKey(name)).values(), (alike) => ({
     name: alike[0]?.name ?? '',
     isCommand: alike.some(({ isCommand }) => isCommand),
     isOptional: alike.every(({ isOptional }) => isOptional),
@@ -73,13 +76,13 @@ async function prepare(
   selection: Selection,
   origin: Origin,
   written: readonly Request[],
-  userText: (isAttached: (name: string) => boolean) => string,
+  writeUserText: (isAttached: (name: string) => boolean) => string,
 ): Promise<PreparedMessage> {
-  const requests = distinct(written);
+  const requests = mergeRepeats(written);
   const { requests: requestLimit, preparedChars } = INVOCATION_LIMITS;
   if (requests.length > requestLimit) {
     const message = `It has ${formatNumber(requests.length)} requests for skills, and may have ${requestLimit}.`;
-    return refusedWhole(origin, { reason: 'too_many_requests', message, requestLimit });
+    return refuseMessage(origin, { reason: 'too_many_requests', message, requestLimit });
   }
 
   const graph = new DependencyGraph(selection, origin);
@@ -88,19 +91,20 @@ async function prepare(
     const found = resolveRequest(selection, request.name);
     const failure = found.ok
       ? await graph.add(found.value)
-      : unresolved(selection, origin, request.name, found, outcomes.length);
+      : explainUnresolved(selection, origin, request.name, found, outcomes.length);
     outcomes.push(
       found.ok && !failure ? { ...request, skill: graph.nodes.get(found.value.ref)?.skill } : { ...request, failure },
     );
   }
   const loaded = outcomes.filter(({ skill }) => skill);
+  // One broken dependency blocks the whole message. Other failures do so only if nothing loads.
   const isBlocked =
     outcomes.some(({ failure }) => failure?.chain) ||
     (loaded.length === 0 && outcomes.some(({ isOptional }) => !isOptional));
-  if (isBlocked) return { disposition: 'blocked', bodies: [], skillInvocation: account(origin, outcomes, []) };
+  if (isBlocked) return { disposition: 'blocked', bodies: [], skillInvocation: toReceipts(origin, outcomes, []) };
 
-  const attached = new Set(loaded.map(({ name }) => keyOf(name)));
-  const text = userText((name) => attached.has(keyOf(name)));
+  const attached = new Set(loaded.map(({ name }) => requestKey(name)));
+  const text = writeUserText((name) => attached.has(requestKey(name)));
   const bodies: PreparedBody[] = [];
   let room: number = preparedChars;
   for (const [ref, node] of graph.nodes) {
@@ -113,9 +117,9 @@ async function prepare(
   }
 
   // A command's body holds the text as its arguments.
-  const sendText = sendTextOf(bodies, loaded.some(({ isCommand }) => isCommand) ? '' : text);
+  const sendText = composeMessage(bodies, loaded.some(({ isCommand }) => isCommand) ? '' : text);
   const policy = soleCommand(outcomes)?.traits?.policy;
-  const skillInvocation = account(origin, outcomes, bodies);
+  const skillInvocation = toReceipts(origin, outcomes, bodies);
   return {
     disposition: 'ready',
     sendText,
@@ -125,17 +129,14 @@ async function prepare(
   };
 }
 
-const MOST_REQUESTS_WITH_HINTS = 5;
-
-/** Only the first few get the nearest names, since each is a pass over every skill. */
-function unresolved(
+function explainUnresolved(
   selection: Selection,
   origin: Origin,
   name: string,
   { reason, message }: Refusal<FailureReason>,
   position: number,
 ): GraphFailure {
-  const isMistyped = reason === 'not_found' && position < MOST_REQUESTS_WITH_HINTS;
+  const isMistyped = reason === 'not_found' && position < MOST_REQUESTS_WITH_SUGGESTIONS;
   const close = isMistyped ? nearest(name, invocableSkills(selection, origin), ({ id }) => [id]) : [];
   return { reason, message: message + didYouMean(close.map((skill) => canonicalName(selection, skill))) };
 }
@@ -145,17 +146,17 @@ function soleCommand(outcomes: readonly Outcome[]): Skill | undefined {
   return commands.size === 1 ? [...commands][0] : undefined;
 }
 
-/** Without controls, and cut at a whole character. */
-function bounded(request: string): string {
+/** A request as a receipt may hold it: without control characters, and cut at a whole character. */
+function sanitizeRequest(request: string): string {
   const text = request.replace(/\p{Cc}/gu, '');
   return text.slice(0, new TextEncoder().encodeInto(text, new Uint8Array(INVOCATION_LIMITS.requestChars)).read);
 }
 
-function account(origin: Origin, outcomes: readonly Outcome[], sent: readonly PreparedBody[]) {
+function toReceipts(origin: Origin, outcomes: readonly Outcome[], sent: readonly PreparedBody[]) {
   const invocation = INVOCATIONS[origin];
   const bodyOf = ({ skill }: Outcome) => sent.find(({ ref }) => ref === skill?.ref);
   const receipts = outcomes.map((outcome): SkillInvocationReceipt => {
-    const [request, body] = [bounded(outcome.name), bodyOf(outcome)];
+    const [request, body] = [sanitizeRequest(outcome.name), bodyOf(outcome)];
     if (outcome.skill && body)
       return { invocation, request, success: true, ...identityOf(outcome.skill), truncated: body.truncated };
     // With no failure of its own, it was held back by another request's broken graph.
@@ -163,12 +164,12 @@ function account(origin: Origin, outcomes: readonly Outcome[], sent: readonly Pr
   });
   return {
     loaded: [...new Set(outcomes.flatMap((outcome) => bodyOf(outcome) ?? []))].map(({ id, name }) => ({ id, name })),
-    failed: outcomes.flatMap(({ name, failure }) => (failure ? [{ request: bounded(name), ...failure }] : [])),
+    failed: outcomes.flatMap(({ name, failure }) => (failure ? [{ request: sanitizeRequest(name), ...failure }] : [])),
     receipts,
   };
 }
 
-function refusedWhole(origin: Origin, failure: GraphFailure): PreparedMessage {
+function refuseMessage(origin: Origin, failure: GraphFailure): PreparedMessage {
   const { message: _, ...cause } = failure;
   const receipt: SkillInvocationReceipt = { invocation: INVOCATIONS[origin], success: false, ...cause };
   return {
@@ -179,7 +180,7 @@ function refusedWhole(origin: Origin, failure: GraphFailure): PreparedMessage {
 }
 
 const tooLarge = (origin: Origin, limit: number) =>
-  refusedWhole(origin, {
+  refuseMessage(origin, {
     reason: 'too_large',
     message: `It would pass the limit of ${formatNumber(limit)} characters.`,
   });

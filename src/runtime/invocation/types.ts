@@ -1,4 +1,21 @@
+// The shapes and limits of invocation. docs/library.md describes the types for the package's users.
 import type { InvocationPolicy } from '../model/skill.ts';
+
+/** docs/invocation.md says what happens past each. */
+export const INVOCATION_LIMITS = {
+  requests: 50,
+  requestChars: 512,
+  stackedCommands: 6,
+  bodyCodePoints: 24_000,
+  dependencyDepth: 32,
+  bodies: 200,
+  /** How deep Markdown blocks may nest. A list and its item count as two. */
+  markdownDepth: 32,
+  messageChars: 2_000_000,
+  preparedChars: 16_000_000,
+  queryChars: 512,
+  matches: 8,
+} as const;
 
 /** Who asks: the user in a message, or the model with its `Skill` tool. */
 export type Origin = 'user' | 'model';
@@ -24,7 +41,7 @@ export interface InvocationFailure {
   requestLimit?: number;
 }
 
-/** Which copy, without its content. */
+/** Names one copy of a skill, without its content. */
 export interface SkillIdentity {
   ref: string;
   id: string;
@@ -41,7 +58,7 @@ export type SkillInvocationReceipt = { invocation: 'explicit' | 'model_tool'; re
 export interface PreparedBody extends SkillIdentity {
   /** A command and an instruction were requested. A dependency is attached because another body requires it. */
   role: 'command' | 'instruction' | 'dependency';
-  /** Where the files that it refers to lie. */
+  /** The folder at which its relative paths start. */
   folder: string;
   text: string;
   truncated: boolean;

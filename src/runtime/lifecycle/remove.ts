@@ -9,7 +9,7 @@ import { isInside, shortPath } from '../environment.ts';
 import { statOrNothing } from '../files.ts';
 import { HOSTS } from '../hosts/index.ts';
 import { ancestorsOf } from '../hosts/start-folder.ts';
-import { readAuthored } from '../invocation/authored.ts';
+import { readSkillBody } from '../invocation/dependencies.ts';
 import { isKnown, resolveRequest } from '../invocation/invocable.ts';
 import { forEachInJob, type JobOptions } from '../model/job.ts';
 import { describeOwner } from '../model/skill.ts';
@@ -160,7 +160,7 @@ async function notesOnDependents(
   const redirected: Row[] = [];
   await forEachInJob(job, 'Looking for dependents', skillRows(view), async (row) => {
     if (row.skill.bodiless || gone.has(row.key)) return;
-    const read = await readAuthored(row.skill, (name) => isKnown(view, name));
+    const read = await readSkillBody(row.skill, (name) => isKnown(view, name));
     const names = read.ok ? read.value.dependencies.map(({ name }) => name) : [];
     if (names.some(leadsToRemoved)) (names.some(isLost) ? broken : redirected).push(row);
   });

@@ -2,9 +2,8 @@
 
 import { clamp, oncePer } from '../collections.ts';
 import { describeInvocable, mayInvoke } from '../invocation/invocable.ts';
-import { INVOCATION_LIMITS } from '../invocation/limits.ts';
 import { firstCodePoints } from '../invocation/text-ranges.ts';
-import type { SearchResult } from '../invocation/types.ts';
+import { INVOCATION_LIMITS, type SearchResult } from '../invocation/types.ts';
 import { forEachInJob, type JobOptions } from '../model/job.ts';
 import type { Selection } from '../model/report.ts';
 import type { Skill } from '../model/skill.ts';

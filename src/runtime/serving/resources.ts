@@ -5,8 +5,8 @@ import { indexesOfId, type LibraryView } from '../catalog/view.ts';
 import { oncePer } from '../collections.ts';
 import { isInside } from '../environment.ts';
 import { readIfPresent, statOrNothing } from '../files.ts';
-import { readAuthored } from '../invocation/authored.ts';
-import { gateOn, mayInvoke } from '../invocation/invocable.ts';
+import { readSkillBody } from '../invocation/dependencies.ts';
+import { mayInvoke, whyNotInvocable } from '../invocation/invocable.ts';
 import type { Skill } from '../model/skill.ts';
 import { errorCode, errorMessage, ok, type Result, refuse } from '../result.ts';
 
@@ -42,8 +42,8 @@ async function skillAt(view: LibraryView, id: string, key: string): Promise<Skil
     .filter((index) => mayInvoke(view, index, 'model'))
     .map((index) => view.inventory.skills[index] as Skill)
     .find((copy) => sourceKey(copy) === key);
-  const present = skill && (await readAuthored(skill, () => true));
-  return present?.ok && !gateOn(present.value.skill, 'model') ? skill : undefined;
+  const present = skill && (await readSkillBody(skill, () => true));
+  return present?.ok && !whyNotInvocable(present.value.skill, 'model') ? skill : undefined;
 }
 
 /** Reads a `skill://` address. It invokes nothing. */

@@ -1,5 +1,5 @@
-import { INVOCATION_LIMITS } from '../../../runtime/invocation/limits.ts';
 import { prepareMessage } from '../../../runtime/invocation/prepare.ts';
+import { INVOCATION_LIMITS } from '../../../runtime/invocation/types.ts';
 import { ok, refuse } from '../../../runtime/result.ts';
 import { loadView, type Run } from '../command.ts';
 

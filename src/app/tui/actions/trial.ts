@@ -1,5 +1,5 @@
 import { oncePer } from '../../../runtime/collections.ts';
-import { withPick } from '../../../runtime/invocation/completion.ts';
+import { withPick } from '../../../runtime/invocation/message.ts';
 import { explicitReceipt } from '../../../runtime/receipts/events.ts';
 import { counted } from '../../../runtime/wording.ts';
 import { completionsIn, trialPane } from '../panes/trial.ts';

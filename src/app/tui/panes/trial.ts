@@ -3,7 +3,7 @@ import { BLANK, type Paragraph } from '../../../components/prose.ts';
 import type { LibraryView } from '../../../runtime/catalog/view.ts';
 import { rememberLast } from '../../../runtime/collections.ts';
 import { shortPath } from '../../../runtime/environment.ts';
-import { completionsOf } from '../../../runtime/invocation/completion.ts';
+import { completionsOf } from '../../../runtime/invocation/message.ts';
 import type {
   FailureReason,
   InvocableSkill,
