@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { matcherOf, projectPaths } from '../../src/runtime/serving/paths.ts';
+import { globMatcher, projectPaths } from '../../src/runtime/serving/conversation.ts';
 import { traitsOf } from '../../src/runtime/skills/frontmatter.ts';
 
 it.each([
@@ -21,7 +21,7 @@ it.each([
   ['(a+)+b', 'a'.repeat(200), false],
   ['[', '[', true],
 ])('paths: %j on %j is %j', (paths, file, matches) => {
-  expect(matcherOf(traitsOf({ paths }).paths)(file)).toBe(matches);
+  expect(globMatcher(traitsOf({ paths }).paths)(file)).toBe(matches);
 });
 
 it('passes over paths outside the project, and those too long to be real', () => {

@@ -1,9 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, it } from 'vitest';
-import { readTrace } from '../../src/runtime/receipts/trace.ts';
-import { traceFiles } from '../../src/runtime/receipts/trace-files.ts';
-import { TRACE_FILE_BYTES } from '../../src/runtime/receipts/trace-writer.ts';
+import { TRACE_FILE_BYTES, traceFiles } from '../../src/runtime/receipts/events.ts';
+import { readTrace } from '../../src/runtime/receipts/log.ts';
 import { skills } from '../invocation/helpers.ts';
 import { connect } from './connect.ts';
 

@@ -4,7 +4,7 @@ import path from 'node:path';
 import { DatabaseSync } from '@photostructure/sqlite';
 import { asciiJson } from '../../src/runtime/ascii-json.ts';
 import { digestOf } from '../../src/runtime/digest.ts';
-import { appendToTrace } from '../../src/runtime/receipts/trace-writer.ts';
+import { appendToTrace } from '../../src/runtime/receipts/events.ts';
 import { libraryOf } from '../runtime/helpers.ts';
 import { createRunTrace } from '../support/run-trace.mjs';
 import { claudeRecords, iso, lines } from '../usage/records.ts';

@@ -3,7 +3,7 @@ import { type McpServer, ProtocolError, ProtocolErrorCode, ResourceNotFoundError
 import { addressOf } from '../../runtime/catalog/address.ts';
 import { purposeOf } from '../../runtime/catalog/compact.ts';
 import type { LibraryView } from '../../runtime/catalog/view.ts';
-import { modelCandidates } from '../../runtime/serving/model-catalog.ts';
+import { modelCandidates } from '../../runtime/serving/catalog.ts';
 import { readAddress } from '../../runtime/serving/resources.ts';
 
 const PAGE = 500;

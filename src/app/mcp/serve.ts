@@ -1,13 +1,10 @@
 import { McpServer } from '@modelcontextprotocol/server';
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
 import type { Setting } from '../../runtime/catalog/view.ts';
-import type { SkillEvent } from '../../runtime/receipts/events.ts';
-import { appendToTrace } from '../../runtime/receipts/trace-writer.ts';
+import { appendToTrace, type SkillEvent } from '../../runtime/receipts/events.ts';
 import { errorMessage } from '../../runtime/result.ts';
-import { conversationsFrom } from '../../runtime/serving/conversation.ts';
-import { instructionsFor } from '../../runtime/serving/instructions.ts';
-import { liveView } from '../../runtime/serving/live-view.ts';
-import { usualCatalog } from '../../runtime/serving/replies.ts';
+import { defaultCatalog, instructionsFor, liveView } from '../../runtime/serving/catalog.ts';
+import { conversationStore } from '../../runtime/serving/conversation.ts';
 import { addResources } from './resources.ts';
 import { addTools } from './tools.ts';
 import { Wire } from './wire.ts';
@@ -35,7 +32,7 @@ export async function serve(setting: Setting, { keepsTrace, onProblem }: ServeOp
   const first = await library.current();
   const instructions = instructionsFor(first);
   record(instructions.event);
-  const conversation = conversationsFrom(usualCatalog(first).text);
+  const conversation = conversationStore(defaultCatalog(first).text);
 
   const wire = new Wire();
   // The SDK may ask for a second server, if the client first probes for a newer protocol.

@@ -1,16 +1,41 @@
+// Reads the stored receipts of a host from its three sources: the journal, the server's trace and the agent's own trace.
+
+import * as z from 'zod/mini';
+import { changesOf, concerning, isUndone } from '../changes/history.ts';
+import { readJournal } from '../changes/journal.ts';
 import { journalFile } from '../changes/journal-file.ts';
+import type { JournalEntry } from '../changes/journal-format.ts';
+import { describeDone, describePlanned, type KeyChange, type MoveSummary } from '../changes/plan.ts';
+import { inTrash } from '../changes/trash.ts';
 import type { Environment } from '../environment.ts';
 import { statOrNothing } from '../files.ts';
 import type { Host } from '../hosts/host.ts';
-import { ok, type Result } from '../result.ts';
+import { readJsonLines } from '../json-lines.ts';
+import { errorMessage, ok, type Result, refuse } from '../result.ts';
 import { Probes } from '../skills/watch.ts';
 import { formatNumber } from '../wording.ts';
-import { type ChangeReceipt, readChanges } from './changes.ts';
-import { EVENT_TYPES, storedEvent } from './event-format.ts';
-import type { EventReceipt } from './events.ts';
+import { EVENT_TYPES, type EventReceipt, TRACE_VERSION, traceFiles } from './events.ts';
 import { newestFirst } from './query.ts';
-import { readTrace } from './trace.ts';
-import { traceFiles } from './trace-files.ts';
+
+export interface ChangeReceipt {
+  id: string;
+  source: 'journal';
+  type: JournalEntry['type'];
+  /** Milliseconds since the epoch. */
+  ts: number;
+  data: {
+    host: string;
+    project?: string;
+    summary: string;
+    action: string;
+    refs: readonly string[];
+    /** The id of this change, or of the one that this undid or redid. `undone` is that change's state now. */
+    change: string;
+    undone: boolean;
+    files: readonly { path: string; keys: readonly KeyChange[] }[];
+    moves?: readonly MoveSummary[];
+  };
+}
 
 export type Receipt = ChangeReceipt | EventReceipt;
 
@@ -29,10 +54,65 @@ interface Source {
 
 const MOST_AGENT_EVENTS_OF_A_TYPE = 1000;
 
-function sourcesOf(host: Host, env: Environment): Source[] {
+/** A value of the wrong type is dropped, and does not cost the rest of its event. */
+const optionalFields = <Key extends string, Schema extends z.ZodMiniType>(schema: Schema, ...keys: Key[]) =>
+  Object.fromEntries(keys.map((key) => [key, z.catch(z.optional(schema), undefined)])) as unknown as Record<
+    Key,
+    z.ZodMiniOptional<Schema>
+  >;
+
+/** The names are Maka's. Any other key is dropped, so that nothing that a user wrote is passed on. */
+const eventData = z.object({
+  ...optionalFields(z.number(), 'policyVersion', 'budgetChars', 'usedChars'),
+  ...optionalFields(z.number(), 'totalCount', 'eligibleCount', 'advertisedCount', 'omittedCount'),
+  ...optionalFields(z.number(), 'queryChars', 'resultCount', 'matchedCount', 'totalEligible', 'selectionDurationMs'),
+  ...optionalFields(z.number(), 'shadowCandidateCount', 'shadowRank', 'requestChars'),
+  ...optionalFields(
+    z.boolean(),
+    'success',
+    'truncated',
+    'queryTruncated',
+    'shadowHitAt1',
+    'shadowHitAt5',
+    'shadowHitAt20',
+  ),
+  ...optionalFields(
+    z.string(),
+    'invocation',
+    'reason',
+    'skillRef',
+    'skillId',
+    'skillName',
+    'skillScope',
+    'skillSource',
+  ),
+  ...optionalFields(z.readonly(z.array(z.string())), 'declaredTools'),
+});
+
+export type EventData = z.infer<typeof eventData>;
+
+const storedEvent = z.object({ id: z.string(), type: z.enum(EVENT_TYPES), ts: z.number(), data: eventData });
+
+const traceLine = z.extend(storedEvent, { version: z.literal(TRACE_VERSION), project: z.optional(z.string()) });
+
+/** Makes a function that reads a host's receipts as they are now. It returns the same object until something changes. */
+export function receiptReader(host: Host, env: Environment): () => Promise<ReceiptLog> {
+  const readers = receiptSources(host, env).map(cachedReader);
+  let last: { parts: ReceiptLog[]; log: ReceiptLog } | undefined;
+  return async () => {
+    const parts = await Promise.all(readers.map((read) => read()));
+    if (!last?.parts.every((part, index) => part === parts[index])) {
+      const receipts = newestFirst(...parts.map((part) => part.receipts));
+      last = { parts, log: { receipts, gaps: parts.flatMap(({ gaps }) => gaps) } };
+    }
+    return last.log;
+  };
+}
+
+function receiptSources(host: Host, env: Environment): Source[] {
   const { runTrace } = host;
   const own: Source[] = [
-    { name: 'journal', files: [journalFile(env)], read: () => readChanges(host, env) },
+    { name: 'journal', files: [journalFile(env)], read: () => readChangeReceipts(host, env) },
     { name: 'server', files: traceFiles(env), read: () => readTrace(env, host.id) },
   ];
   if (!runTrace) return own;
@@ -45,8 +125,8 @@ function sourcesOf(host: Host, env: Environment): Source[] {
   return [...own, { name: 'agent', files: runTrace.files(env), read }];
 }
 
-/** Reads its source again only after one of its files has changed, or after a failure, which may have been a lock. */
-function remembering({ name, files, read }: Source) {
+/** Reads a source again only after one of its files has changed, or after a failure, since a lock may have gone. */
+function cachedReader({ name, files, read }: Source) {
   let last: { probes: Probes; log: ReceiptLog } | undefined;
   return async (): Promise<ReceiptLog> => {
     const failure = last?.log.gaps.find(({ reason }) => reason === 'read_failed');
@@ -56,30 +136,66 @@ function remembering({ name, files, read }: Source) {
     const result = await read();
     if (last && !result.ok && result.message === failure?.message) return last.log;
     const log = result.ok
-      ? { receipts: result.value, gaps: name === 'agent' ? olderEvents(result.value) : [] }
+      ? { receipts: result.value, gaps: name === 'agent' ? gapOfOlderEvents(result.value) : [] }
       : { receipts: [], gaps: [{ source: name, reason: result.reason, message: result.message }] };
     last = { probes, log };
     return log;
   };
 }
 
-function olderEvents(events: readonly Receipt[]): ReceiptLog['gaps'] {
+function gapOfOlderEvents(events: readonly Receipt[]): ReceiptLog['gaps'] {
   const most = MOST_AGENT_EVENTS_OF_A_TYPE;
   const isCut = EVENT_TYPES.some((type) => events.filter((event) => event.type === type).length >= most);
   const message = `Only the agent's newest ${formatNumber(most)} events of each kind are read.`;
   return isCut ? [{ source: 'agent', reason: 'older_events', message }] : [];
 }
 
-/** Gives the stored receipts of a host as they are now, and the same object for as long as nothing changes. */
-export function receiptReader(host: Host, env: Environment): () => Promise<ReceiptLog> {
-  const readers = sourcesOf(host, env).map(remembering);
-  let last: { parts: ReceiptLog[]; log: ReceiptLog } | undefined;
-  return async () => {
-    const parts = await Promise.all(readers.map((read) => read()));
-    if (!last?.parts.every((part, index) => part === parts[index])) {
-      const receipts = newestFirst(...parts.map((part) => part.receipts));
-      last = { parts, log: { receipts, gaps: parts.flatMap(({ gaps }) => gaps) } };
+/** The changes to the files that this host reads in this project, newest first. */
+function readChangeReceipts(host: Host, env: Environment): Result<ChangeReceipt[], 'read_failed'> {
+  try {
+    const entries = concerning(readJournal(env).entries, [host], env);
+    const changes = changesOf(entries);
+    const receipts = entries.map((entry): ChangeReceipt => {
+      const { id, type, ts, project, action, refs } = entry;
+      const change = changes.get(entry.of ?? id);
+      const summary = type === 'change' ? describeDone(entry) : describePlanned(entry);
+      const files = entry.files.map(({ path, keys }) => ({ path, keys }));
+      const moves = entry.moves?.map(({ kind, path, other }) => ({
+        kind,
+        path,
+        ...(kind === 'rename' && { from: other }),
+        ...(kind === 'trash' && { keptAt: inTrash(env, other) }),
+      }));
+      const undone = change !== undefined && isUndone(change);
+      return {
+        id,
+        source: 'journal',
+        type,
+        ts,
+        data: { host: entry.host, project, summary, action, refs, change: entry.of ?? id, undone, files, moves },
+      };
+    });
+    return ok(receipts.reverse());
+  } catch (error) {
+    return refuse('read_failed', `The journal cannot be read: ${errorMessage(error)}.`);
+  }
+}
+
+/** What the servers for this host did, in every project, newest first. */
+export function readTrace(env: Environment, host: string): Result<EventReceipt[], 'read_failed'> {
+  try {
+    // By id, since a rotation between the two reads could show a line twice.
+    const events = new Map<string, EventReceipt>();
+    for (const file of traceFiles(env).toReversed()) {
+      for (const json of readJsonLines(file).reverse()) {
+        const line = json.host === host ? traceLine.safeParse(json).data : undefined;
+        if (!line) continue;
+        const { id, type, ts, project, data } = line;
+        events.set(id, { id, source: 'server', type, ts, project, data });
+      }
     }
-    return last.log;
-  };
+    return ok([...events.values()]);
+  } catch (error) {
+    return refuse('read_failed', `The server's trace cannot be read: ${errorMessage(error)}.`);
+  }
 }

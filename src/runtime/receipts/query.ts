@@ -1,9 +1,15 @@
+// Filters and figures over receipts that have been read.
+
 import { compileFilter } from '../model/filter.ts';
 import { ok, type Result, refuse } from '../result.ts';
 import { foldText } from '../wording.ts';
 import type { EventReceipt } from './events.ts';
 import type { Receipt, ReceiptLog } from './log.ts';
 
+/** How often a front end that follows the receipts looks for new ones. */
+export const RECEIPT_POLL_MS = 400;
+
+/** The word by which a filter knows each type. */
 const KINDS = {
   change: 'change',
   undo: 'change',
@@ -14,8 +20,12 @@ const KINDS = {
   skill_catalog_built: 'catalog',
 } as const satisfies Record<Receipt['type'], string>;
 
-/** How often whoever follows the receipts looks for new ones. */
-export const RECEIPT_POLL_MS = 400;
+const STATES = {
+  skill_loaded: 'loaded',
+  skill_load_failed: 'failed',
+  skill_searched: 'search',
+  skill_catalog_built: 'catalog',
+} as const;
 
 const SOURCES = ['journal', 'run', 'server', 'agent'];
 
@@ -33,29 +43,22 @@ export const lastCatalogBuild = ({ receipts }: ReceiptLog, project: string | und
 export const refsOf = (receipt: Receipt): readonly string[] =>
   receipt.source === 'journal' ? receipt.data.refs : receipt.data.skillRef ? [receipt.data.skillRef] : [];
 
-const STATES = {
-  skill_loaded: 'loaded',
-  skill_load_failed: 'failed',
-  skill_searched: 'search',
-  skill_catalog_built: 'catalog',
-} as const;
-
 export function stateOf(receipt: Receipt) {
   if (receipt.source !== 'journal') return STATES[receipt.type];
   return receipt.type !== 'change' ? receipt.type : receipt.data.undone ? 'undone' : 'applied';
 }
 
 /** Each ref, id and name that a receipt is about. */
-function namesOf(receipt: Receipt): string[] {
+function skillNames(receipt: Receipt): string[] {
   const refs = refsOf(receipt).flatMap((ref) => [ref, ref.split(':').slice(2).join(':')]);
   const { skillId, skillName, request } =
     receipt.source === 'journal' ? ({} as Record<string, undefined>) : receipt.data;
   return [...refs, skillId, skillName, request].flatMap((name) => (name ? foldText(name) : []));
 }
 
-function wordsOf(receipt: Receipt): string {
+function searchableText(receipt: Receipt): string {
   const own = receipt.source === 'journal' ? [receipt.data.summary] : [receipt.data.reason];
-  return foldText([receipt.type, KINDS[receipt.type], stateOf(receipt), ...own, ...namesOf(receipt)].join('\n'));
+  return foldText([receipt.type, KINDS[receipt.type], stateOf(receipt), ...own, ...skillNames(receipt)].join('\n'));
 }
 
 export function ofKind(kind: string): Result<ReceiptTest> {
@@ -68,13 +71,13 @@ export function ofKind(kind: string): Result<ReceiptTest> {
 export const aboutSkill =
   (skill: string): ReceiptTest =>
   (receipt) =>
-    skill === '' || namesOf(receipt).includes(foldText(skill));
+    skill === '' || skillNames(receipt).includes(foldText(skill));
 
 function termTest(text: string): Result<ReceiptTest> {
   const [, field, value = ''] = /^(kind|skill|from):(.*)$/.exec(text) ?? [];
   if (field === 'kind') return ofKind(value);
   if (field === 'skill') return ok(aboutSkill(value));
-  if (field !== 'from') return ok((receipt) => wordsOf(receipt).includes(text));
+  if (field !== 'from') return ok((receipt) => searchableText(receipt).includes(text));
   return SOURCES.some((source) => source.startsWith(value))
     ? ok(({ source }) => source.startsWith(value))
     : refuse('bad_filter', `from: takes ${SOURCES.join(', ')}.`);
@@ -83,8 +86,8 @@ function termTest(text: string): Result<ReceiptTest> {
 /** Words, `kind:load`, `skill:pdf` and `from:server`, each of which `!` negates. */
 export const parseReceiptFilter = (filter: string) => compileFilter(filter, termTest);
 
+/** How good searches were: of the loads that followed one, how many skills it had ranked in its top 1, 5 and 20. */
 export interface HitRates {
-  /** Loads that followed a search. The others are how many of those it had ranked that high. */
   loads: number;
   top1: number;
   top5: number;

@@ -1,14 +1,14 @@
-import { compactBudget, compactText, fitCompact } from '../catalog/compact.ts';
+// What the model's tools do, apart from any protocol.
+
+import { compactText, fitCompact } from '../catalog/compact.ts';
 import type { LibraryView } from '../catalog/view.ts';
-import { oncePer } from '../collections.ts';
 import { prepareToolCall } from '../invocation/prepare.ts';
 import type { PreparedMessage } from '../invocation/types.ts';
 import { loadEvent, type SkillEvent } from '../receipts/events.ts';
 import { search } from '../search/search.ts';
 import { excerpt } from '../wording.ts';
-import type { Conversation } from './conversation.ts';
-import { modelCandidates, modelCatalog } from './model-catalog.ts';
-import { matcherOf, projectPaths } from './paths.ts';
+import { catalogBudget, defaultCatalog, modelCandidates, modelCatalog } from './catalog.ts';
+import { type Conversation, globMatcher, projectPaths } from './conversation.ts';
 
 /** The answer to one tool call. */
 export interface Reply {
@@ -22,9 +22,6 @@ export interface Reply {
 
 const LONGEST_DESCRIPTION = 1024;
 
-const budgetOf = (view: LibraryView) => compactBudget(view.context.contextWindow);
-export const usualCatalog = oncePer((view: LibraryView) => modelCatalog(view, budgetOf(view)));
-
 export async function loadSkill(
   view: LibraryView,
   { ranking }: Conversation,
@@ -37,7 +34,7 @@ export async function loadSkill(
     const { type, data } = loadEvent(receipt, name.length);
     if (!receipt.success) return { type, data };
     const declaredTools = view.inventory.skills.find(({ ref }) => ref === receipt.ref)?.declaredTools;
-    return { type, data: { ...data, declaredTools, ...(ranking && hitsOf(ranking.indexOf(receipt.ref) + 1)) } };
+    return { type, data: { ...data, declaredTools, ...(ranking && rankHits(ranking.indexOf(receipt.ref) + 1)) } };
   });
   const causes = failed.map(
     ({ reason, message }) => `${reason}: ${message}${reason === 'not_found' ? ' Try SkillSearch.' : ''}`,
@@ -46,8 +43,8 @@ export async function loadSkill(
   return { texts, prepared, events, retractions: [] };
 }
 
-/** A rank of 0 is a miss. */
-const hitsOf = (rank: number) => ({
+/** How the conversation's last search had ranked a skill that is now loaded. A rank of 0 means not at all. */
+const rankHits = (rank: number) => ({
   shadowRank: rank || undefined,
   shadowHitAt1: rank === 1,
   shadowHitAt5: rank > 0 && rank <= 5,
@@ -59,14 +56,12 @@ export function searchSkills(view: LibraryView, conversation: Conversation, quer
   const { result, ranking } = search(view, query, { limit });
   const { matches, matchedCount, totalEligible, truncated, queryTruncated } = result;
   const data = {
-    ...{
-      queryChars: query.length,
-      queryTruncated,
-      resultCount: matches.length,
-      matchedCount,
-      totalEligible,
-      truncated,
-    },
+    queryChars: query.length,
+    queryTruncated,
+    resultCount: matches.length,
+    matchedCount,
+    totalEligible,
+    truncated,
     shadowCandidateCount: ranking.length,
     selectionDurationMs: Math.round(performance.now() - started),
   };
@@ -84,21 +79,21 @@ export function searchSkills(view: LibraryView, conversation: Conversation, quer
 }
 
 export function listSkills(view: LibraryView, conversation: Conversation): Reply {
-  const usual = usualCatalog(view);
+  const standard = defaultCatalog(view);
   const { text, event } = conversation.hasAwakeSkills
-    ? modelCatalog(view, budgetOf(view), conversation.isAwake)
-    : usual;
-  return { texts: [text], events: [event], retractions: [conversation.noteCatalog(usual.text)] };
+    ? modelCatalog(view, catalogBudget(view), conversation.isAwake)
+    : standard;
+  return { texts: [text], events: [event], retractions: [conversation.noteCatalog(standard.text)] };
 }
 
-/** Tells of each dormant skill that these paths wake. One that the notice has no room for stays due. */
+/** Tells of each dormant skill that these paths wake. One for which there is no room is told at a later call. */
 export function pathNotice(view: LibraryView, conversation: Conversation, reported: readonly string[]): Reply {
   const paths = projectPaths(view.env, reported);
   const due = (paths.length > 0 ? modelCandidates(view) : []).filter(({ skill }) => {
     const globs = skill.traits?.paths;
-    return globs && !conversation.isAwake(skill) && paths.some((path) => matcherOf(globs)(path));
+    return globs && !conversation.isAwake(skill) && paths.some((path) => globMatcher(globs)(path));
   });
-  const catalog = fitCompact(due, budgetOf(view));
+  const catalog = fitCompact(due, catalogBudget(view));
   const told = due.filter((_, index) => catalog.entries[index]);
   const text = `Notice: these optional skills are meant for the paths that you reported.\n${compactText(catalog)}`;
   return {
@@ -110,7 +105,7 @@ export function pathNotice(view: LibraryView, conversation: Conversation, report
 
 /** The catalog, if it has changed since this conversation was last told. */
 export function catalogUpdate(view: LibraryView, conversation: Conversation): Reply {
-  if (conversation.hasSeen(usualCatalog(view).text)) return { texts: [], events: [], retractions: [] };
+  if (conversation.hasSeen(defaultCatalog(view).text)) return { texts: [], events: [], retractions: [] };
   const listing = listSkills(view, conversation);
   return { ...listing, texts: [`The skill catalog has changed. This one replaces it:\n${listing.texts.join('')}`] };
 }

@@ -1,6 +1,6 @@
 import type { Environment } from '../environment.ts';
 import { valueAt } from '../key-path.ts';
-import { TRACE_VERSION, traceFiles } from '../receipts/trace-files.ts';
+import { TRACE_VERSION, traceFiles } from '../receipts/events.ts';
 import { fieldAt } from './fields.ts';
 import { logFile } from './log-file.ts';
 import type { RecordFile, Sighting } from './types.ts';
