@@ -30,3 +30,6 @@ export const refuseAtLine = <Reason extends string>(
 export const errorCode = (error: unknown) => (error as NodeJS.ErrnoException | undefined)?.code;
 
 export const errorMessage = (error: unknown) => (error instanceof Error ? error.message : String(error));
+
+/** The refusal that a fault in the settings leads to. */
+export const refuseFor = ({ reason, message, remedy }: Omit<Refusal, 'ok'>) => refuse(reason, message, remedy);

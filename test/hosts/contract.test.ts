@@ -125,46 +125,43 @@ describe.each(HOSTS)('$label', (host) => {
     expect(outsideState(box)).toEqual(files);
   });
 
-  test.skipIf(host.id === 'claude')(
-    'previews what the write then does, or refuses as it does, under any layers of settings',
-    async () => {
-      const box = start();
-      box.write('home/.gemini/trustedFolders.json', JSON.stringify({ [box.project]: 'TRUST_FOLDER' }));
-      const projectRoot = host.roots(box.env).find(({ scope }) => scope === 'project');
-      for (const id of ['alpha', 'ours']) box.skill(`project:${projectRoot.source}:${id}`);
-      const refs = (await box.view()).inventory.skills.flatMap((skill) => (skill.bodiless ? [] : skill.ref));
-      const { pins, modes } = host.abilities;
-      const switches = fc.record({
-        action: fc.constantFrom(
-          'disable',
-          'enable',
-          ...(pins ? ['pin'] : []),
-          ...(modes ? ['name-only', 'user-only'] : []),
-        ),
-        refs: fc.subarray(refs, { minLength: 1, maxLength: 2 }),
-      });
-      const intents = fc.record({
-        first: switches,
-        also: fc.array(switches, { maxLength: 1 }),
-        layer: fc.constantFrom(undefined, ...(host.layers ?? [])),
-      });
-      // Each write leaves settings in one layer or another for the next to meet.
-      const outcomes = new Set();
-      for (const { first, ...rest } of fc.sample(intents, { seed: 13, numRuns: 60 })) {
-        const intent = { ...first, ...rest };
-        const previewed = host.preview((await box.view()).inventory, intent);
-        const written = await box.apply(intent);
-        outcomes.add(written.ok && written.value.id ? 'written' : written.ok);
-        if (!previewed.ok) expect(written, JSON.stringify(intent)).toEqual(worded(previewed));
-        else
-          expect([written.ok, (await box.view()).report], JSON.stringify(intent)).toEqual([
-            true,
-            host.select(previewed.value, {}),
-          ]);
-      }
-      expect(outcomes).toContain('written');
-    },
-  );
+  test('previews what the write then does, or refuses as it does, under any layers of settings', async () => {
+    const box = start();
+    box.write('home/.gemini/trustedFolders.json', JSON.stringify({ [box.project]: 'TRUST_FOLDER' }));
+    const projectRoot = host.roots(box.env).find(({ scope }) => scope === 'project');
+    for (const id of ['alpha', 'ours']) box.skill(`project:${projectRoot.source}:${id}`);
+    const refs = (await box.view()).inventory.skills.flatMap((skill) => (skill.bodiless ? [] : skill.ref));
+    const { pins, modes } = host.abilities;
+    const switches = fc.record({
+      action: fc.constantFrom(
+        'disable',
+        'enable',
+        ...(pins ? ['pin'] : []),
+        ...(modes ? ['name-only', 'user-only'] : []),
+      ),
+      refs: fc.subarray(refs, { minLength: 1, maxLength: 2 }),
+    });
+    const intents = fc.record({
+      first: switches,
+      also: fc.array(switches, { maxLength: 1 }),
+      layer: fc.constantFrom(undefined, ...(host.layers ?? [])),
+    });
+    // Each write leaves settings in one layer or another for the next to meet.
+    const outcomes = new Set();
+    for (const { first, ...rest } of fc.sample(intents, { seed: 13, numRuns: 60 })) {
+      const intent = { ...first, ...rest };
+      const previewed = host.preview((await box.view()).inventory, intent);
+      const written = await box.apply(intent);
+      outcomes.add(written.ok && written.value.id ? 'written' : written.ok);
+      if (!previewed.ok) expect(written, JSON.stringify(intent)).toEqual(worded(previewed));
+      else
+        expect([written.ok, (await box.view()).report], JSON.stringify(intent)).toEqual([
+          true,
+          host.select(previewed.value, {}),
+        ]);
+    }
+    expect(outcomes).toContain('written');
+  });
 
   test('undoes one change among others by its keys', async () => {
     const box = start();

@@ -1,5 +1,6 @@
 import { sameBytes } from '../files.ts';
-import type { Skill } from '../model/skill.ts';
+import type { Discovery, FoundSkill, Skill } from '../model/skill.ts';
+import { counted } from '../wording.ts';
 
 export const SWITCHES = {
   enable: { enabled: true, mode: undefined },
@@ -172,3 +173,12 @@ export const describePlanned = ({ action, subject }: Described) => `${VERBS[acti
 
 /** "disabled old-deploy". */
 export const describeDone = ({ action, subject }: Described) => `${VERBS[action]?.[1] ?? action} ${subject}`;
+
+/** What a plan acts on, in a few words: an id where that is enough, else a ref or a count. */
+export function nameTargets(targets: readonly FoundSkill[], { skills }: Discovery): string {
+  const [first] = targets;
+  if (!first) return counted(0, 'skill');
+  const sameId = ({ id }: FoundSkill) => id.toLowerCase() === first.id.toLowerCase();
+  if (targets.length === 1) return skills.filter(sameId).length > 1 ? first.ref : first.id;
+  return targets.every(sameId) ? `${targets.length} copies of ${first.id}` : counted(targets.length, 'skill');
+}

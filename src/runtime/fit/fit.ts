@@ -7,12 +7,11 @@ import { supposeAll } from '../catalog/what-if.ts';
 import { applyIntent, applyPlan, planIntent } from '../changes/apply.ts';
 import type { Outcome, Step } from '../changes/commit.ts';
 import type { Plan, SwitchIntent } from '../changes/plan.ts';
-import { refusalOf } from '../changes/settings-edit.ts';
-import { subjectOf } from '../changes/targets.ts';
+import { nameTargets } from '../changes/plan.ts';
 import { whyUnsupported } from '../hosts/switching.ts';
 import type { Decision, Selection, SkillSelectionReport } from '../model/report.ts';
 import { blockingFault, type Skill } from '../model/skill.ts';
-import { ok, type Refusal, type Result, refuse } from '../result.ts';
+import { ok, type Refusal, type Result, refuse, refuseFor } from '../result.ts';
 import type { Usage } from '../usage/types.ts';
 import {
   type BudgetChange,
@@ -93,7 +92,7 @@ export async function planFit(view: LibraryView, request: FitRequest): Promise<R
   const unsupported = whyUnsupported(host, { action: 'enable', refs: [], layer });
   if (unsupported) return refuse('unsupported', unsupported);
   const fault = blockingFault(inventory);
-  if (fault) return refusalOf(fault);
+  if (fault) return refuseFor(fault);
   const found = wantedTargets(view, request);
   if (!found.ok) return found;
 
@@ -177,7 +176,7 @@ async function verifySwitches(
   const planned =
     switches.length > 0 ? await planIntent(host, env, discovery, intent) : ok({ refs: [], notes: [], edits: [] });
   if (!planned.ok) return planned;
-  const plan = { ...planned.value, action: 'fit', subject: subjectOf(skillsAt(view, targets), discovery) };
+  const plan = { ...planned.value, action: 'fit', subject: nameTargets(skillsAt(view, targets), discovery) };
   return ok({ switches, intent, after, plan });
 }
 

@@ -11,6 +11,8 @@ import type { BudgetSetting, Fitting, Host } from './host.ts';
 /** An inventory, with the settings that it was made under. */
 export interface HostInventory<Own> extends Inventory {
   own: Own;
+  /** The skills as they were found, in the same order. */
+  found: readonly FoundSkill[];
 }
 
 /** One kind of switch for some skills. `keep` and `dismiss` come only to a host that has reviews. */

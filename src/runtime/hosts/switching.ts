@@ -5,6 +5,7 @@ import {
   describeValues,
   type Intent,
   type KeyChange,
+  nameTargets,
   type Plan,
   type PlannedEdit,
   type SetIntent,
@@ -16,10 +17,10 @@ import { groupBy } from '../collections.ts';
 import type { Environment } from '../environment.ts';
 import type { Discovery, Inventory, Skill } from '../model/skill.ts';
 import { blockingFault, withPreference } from '../model/skill.ts';
-import { ok, type Result, refuse } from '../result.ts';
+import { ok, type Result, refuse, refuseFor } from '../result.ts';
 import { collapseKeys, invertKeys } from '../settings/keys.ts';
 import { checkLinks, type KeyEdit, type Settings } from '../settings/store.ts';
-import { counted, listed } from '../wording.ts';
+import { listed } from '../wording.ts';
 import { projectHolding } from '../write-target.ts';
 import type { HostInventory, SwitchingDescription, SwitchRequest } from './description.ts';
 
@@ -48,7 +49,7 @@ export class Switching<Own extends Settings> {
     duplicates.mark(skills, settings, discovery);
     switches.annotate?.(skills, settings);
     const { state, notes, configuresWindow, reviews = [] } = settings;
-    return { ...discovery, skills, state, notes, configuresWindow, reviews, own: settings };
+    return { ...discovery, skills, state, notes, configuresWindow, reviews, own: settings, found: discovery.skills };
   }
 
   /** The inventory as the intent's edits would leave it, even where the host would then ignore some of them. */
@@ -118,7 +119,7 @@ export class Switching<Own extends Settings> {
     const unsupported = this.#whyUnsupported(intent);
     if (unsupported) return refuse('unsupported', unsupported);
     const fault = blockingFault(before);
-    if (fault) return refuse(fault.reason, fault.message, fault.remedy);
+    if (fault) return refuseFor(fault);
     const trial = this.#try(before, intent);
     if (!trial.ok) return trial;
 
@@ -126,7 +127,8 @@ export class Switching<Own extends Settings> {
     const refusals = [
       ...edits.map(({ file }) => checkLinks(file)),
       intent.action === 'set' ? budgetSettings?.whyNoEffect(before.own, after.own, intent) : undefined,
-      ...requests.map((request) => whyInvalid(request) ?? switches.whyNoEffect?.(before, after, request)),
+      whyInvalid(before, requests),
+      ...requests.map((request) => switches.whyNoEffect?.(before, after, request)),
       whyUnmoved(after, requests),
     ];
     return refusals.find((refusal) => refusal?.ok === false) ?? trial;
@@ -142,11 +144,13 @@ export class Switching<Own extends Settings> {
     const stateOf = switches.stateOf(settings);
     // A skill that stays as it is keeps its identity, which lets a selection reuse its decision.
     const skills = inventory.skills.map((skill, index) => {
-      const { enabled, pinned, mode, needsReview = false } = stateOf(skill);
+      const { enabled, pinned, mode, needsReview = false, error } = stateOf(skill);
+      const valid = !error && inventory.found[index]?.valid === true;
       const shadowedBy = duplicates.winnerUnder ? duplicates.winnerUnder(settings, index) : skill.shadowedBy;
-      const isSame = enabled === skill.enabled && pinned === skill.pinned && mode === skill.mode;
+      const isSame =
+        enabled === skill.enabled && pinned === skill.pinned && mode === skill.mode && valid === skill.valid;
       if (isSame && needsReview === skill.needsReview && shadowedBy === skill.shadowedBy) return skill;
-      return { ...skill, enabled, pinned, mode, needsReview, shadowedBy };
+      return { ...skill, enabled, pinned, mode, needsReview, valid, shadowedBy };
     });
     return { ...inventory, skills, reviews: settings.reviews ?? [], own: settings };
   }
@@ -226,8 +230,9 @@ function findTargets(inventory: Inventory, intent: Exclude<Intent, SetIntent>): 
   return ok(requests);
 }
 
-function whyInvalid({ targets }: SwitchRequest) {
-  const invalid = targets.find(({ valid }) => !valid);
+function whyInvalid({ found }: HostInventory<unknown>, requests: readonly SwitchRequest[]) {
+  const suspects = new Set(requests.flatMap(({ targets }) => targets.flatMap(({ ref, valid }) => (valid ? [] : ref))));
+  const invalid = suspects.size > 0 ? found.find(({ ref, valid }) => !valid && suspects.has(ref)) : undefined;
   const error = invalid?.issues.find(({ severity }) => severity === 'error');
   return (
     invalid &&
@@ -271,13 +276,4 @@ function mergeByFile(env: Environment, edits: readonly KeyEdit[]): (KeyEdit & { 
       byName: parts.some(({ byName }) => byName),
     };
   });
-}
-
-/** What a plan acts on, in a few words: an id where that is enough, else a ref or a count. */
-function nameTargets(targets: readonly Skill[], { skills }: Inventory): string {
-  const [first] = targets;
-  if (!first) return counted(0, 'skill');
-  const sameId = ({ id }: Skill) => id.toLowerCase() === first.id.toLowerCase();
-  if (targets.length === 1) return skills.filter(sameId).length > 1 ? first.ref : first.id;
-  return targets.every(sameId) ? `${targets.length} copies of ${first.id}` : counted(targets.length, 'skill');
 }

@@ -5,7 +5,7 @@ import path from 'node:path';
 import { copiesOf } from '../catalog/rows.ts';
 import type { LibraryView } from '../catalog/view.ts';
 import type { Content, Plan, PlannedEdit, PlannedMove } from '../changes/plan.ts';
-import { subjectOf } from '../changes/targets.ts';
+import { nameTargets } from '../changes/plan.ts';
 import { shortPath } from '../environment.ts';
 import { type ReadStart, readStart, statOrNothing } from '../files.ts';
 import type { Host } from '../hosts/host.ts';
@@ -168,6 +168,6 @@ export async function planUpdate(view: LibraryView, named: readonly FoundSkill[]
   const skills = renewals.map(({ skill }) => skill);
   if (skills.length === 0 && notes.length === 0) notes.push('There is no newer version.');
   const refs = skills.map(({ ref }) => ref);
-  const plan = { action: 'update', subject: subjectOf(skills, discovery), refs, notes, edits, moves };
+  const plan = { action: 'update', subject: nameTargets(skills, discovery), refs, notes, edits, moves };
   return ok({ plan, renewals });
 }

@@ -143,6 +143,8 @@ export interface Preference {
 export interface SwitchState extends Preference {
   mode?: Mode;
   needsReview?: boolean;
+  /** What makes it invalid under these settings, though its file is sound. */
+  error?: Problem;
 }
 
 /** An old preference that names an id, where the id does not tell which copy was meant. */
@@ -246,7 +248,7 @@ export const blockingFault = ({ state }: Inventory) => (state.ok || state.ignore
 // Spelled out, since a spread with added keys costs ten times as much and this runs for every skill on every change.
 export const withPreference = (
   found: FoundSkill,
-  { enabled, pinned, mode, needsReview = false }: SwitchState,
+  { enabled, pinned, mode, needsReview = false, error }: SwitchState,
 ): Skill => ({
   ref: found.ref,
   id: found.id,
@@ -258,11 +260,11 @@ export const withPreference = (
   realPath: found.realPath,
   fingerprint: found.fingerprint,
   provenance: found.provenance,
-  valid: found.valid,
+  valid: found.valid && !error,
   declaredTools: found.declaredTools,
   requiredTools: found.requiredTools,
   requiredCapabilities: found.requiredCapabilities,
-  issues: found.issues,
+  issues: error ? [error, ...found.issues] : found.issues,
   hints: found.hints,
   traits: found.traits,
   bodiless: found.bodiless,

@@ -5,11 +5,10 @@ import { otherViews } from '../../../runtime/agents/views.ts';
 import type { SkillRow } from '../../../runtime/catalog/rows.ts';
 import type { LibraryView } from '../../../runtime/catalog/view.ts';
 import type { Intent } from '../../../runtime/changes/plan.ts';
-import { refusalOf } from '../../../runtime/changes/settings-edit.ts';
 import { planUseCopy } from '../../../runtime/lifecycle/remove.ts';
 import { didYouMean, nearest } from '../../../runtime/model/nearest.ts';
 import type { Review } from '../../../runtime/model/skill.ts';
-import { ok, type Result, refuse } from '../../../runtime/result.ts';
+import { ok, type Result, refuse, refuseFor } from '../../../runtime/result.ts';
 import {
   choiceColumn,
   copiesUnder,
@@ -93,7 +92,7 @@ export const run: Run<{ keep: string; keepAll: boolean; dismiss: string; use: st
   const id = options.keep ?? options.dismiss;
   if (id === undefined && !options.keepAll && options.use === undefined) return ok(queueAnswer(view));
   if (!view.host.abilities.review) return refuse('unsupported', noReviews(view.host));
-  if (!state.ok) return refusalOf(state);
+  if (!state.ok) return refuseFor(state);
   if (options.use !== undefined) return useCopy(request, view, options.use);
 
   const chosen = id === undefined ? ok(reviews) : reviewNamed(reviews, id);

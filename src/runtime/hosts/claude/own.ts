@@ -1,4 +1,5 @@
 import type { Discovery, FoundSkill, Inventory, Metadata } from '../../model/skill.ts';
+import type { Settings } from '../../settings/store.ts';
 import type { Session } from './session.ts';
 import type { Layers, ListingVariables } from './settings-file.ts';
 
@@ -107,7 +108,7 @@ export interface DiscoveryOwn {
   notes: readonly string[];
 }
 
-export interface InventoryOwn {
+export interface InventoryOwn extends Settings {
   discovery: Discovery;
   layers: Layers;
   settings: Session;
@@ -116,6 +117,8 @@ export interface InventoryOwn {
   order: readonly number[];
   /** The same, in the order in which they get their descriptions. */
   ranking: readonly number[];
+  /** By index, the ref of the copy that wins. */
+  shadowedBy: readonly (string | undefined)[];
   /** By index. Absent where the id stands alone. */
   aliases: readonly (string | undefined)[];
 }

@@ -3,6 +3,7 @@ import path from 'node:path';
 import type { Environment } from '../../environment.ts';
 import { readStart, realOrSame } from '../../files.ts';
 import type { Root } from '../../model/skill.ts';
+import type { SettingsFile } from '../../settings/store.ts';
 import { ancestorsOf, startFolderOf } from '../start-folder.ts';
 import { pathsIn } from './folder.ts';
 
@@ -11,13 +12,6 @@ export const CHECKED_VERSION = '2.1.358';
 
 /** The ones that skilltop writes, highest first. */
 export const LAYERS = ['local', 'project', 'user'] as const;
-
-export interface SettingsPlace {
-  layer: (typeof LAYERS)[number] | 'managed';
-  path: string;
-  /** The project folder in which the file must really lie. */
-  container?: string;
-}
 
 export type RootKind = 'skills' | 'commands' | 'workflows';
 
@@ -94,22 +88,22 @@ function managedFilesOf(env: Environment): string[] {
 }
 
 /** Highest first. Of two local files, the repository's wins and is the one to write. */
-export function settingsPlaces(env: Environment): SettingsPlace[] {
+export function settingsPlaces(env: Environment): SettingsFile[] {
   const { repository, mainCheckout } = ancestryOf(env);
   const start = startFolderOf(env);
-  const inProject = (layer: SettingsPlace['layer'], container: string, name: string): SettingsPlace => ({
+  const inProject = (layer: string, project: string, name: string): SettingsFile => ({
     layer,
-    path: path.join(container, '.claude', name),
-    container,
+    path: path.join(project, '.claude', name),
+    project,
   });
-  const user: SettingsPlace = { layer: 'user', path: path.join(configFolderOf(env), 'settings.json') };
-  const project = inProject('project', start, 'settings.json');
+  const user: SettingsFile = { layer: 'user', path: path.join(configFolderOf(env), 'settings.json') };
+  const shared = inProject('project', start, 'settings.json');
   return [
-    ...managedFilesOf(env).map((file): SettingsPlace => ({ layer: 'managed', path: file })),
+    ...managedFilesOf(env).map((file): SettingsFile => ({ layer: 'managed', path: file })),
     ...[...new Set([mainCheckout ?? repository ?? start, start])].map((folder) =>
       inProject('local', folder, 'settings.local.json'),
     ),
-    ...(realOrSame(path.dirname(project.path)) === realOrSame(path.dirname(user.path)) ? [] : [project]),
+    ...(realOrSame(path.dirname(shared.path)) === realOrSame(path.dirname(user.path)) ? [] : [shared]),
     user,
   ];
 }

@@ -16,7 +16,7 @@ function leastForm(skill: Skill, entry: Entry): Form {
 }
 
 /** Every name is sent. Then each description that still fits is added, for the most used skills first. */
-export function select(inventory: Inventory, context: SelectionContext): SkillSelectionReport {
+export function select(inventory: Inventory, context: SelectionContext): Omit<SkillSelectionReport, 'host'> {
   const { skills } = inventory;
   const own = ownOfInventory(inventory);
   const { settings, order, ranking } = own;
@@ -56,7 +56,6 @@ export function select(inventory: Inventory, context: SelectionContext): SkillSe
     decisions[index] = decision;
   }
   return {
-    host: 'claude',
     unit: 'columns',
     model,
     contextWindow,

@@ -4,6 +4,7 @@ import { groupBy } from '../../collections.ts';
 import type { Decision } from '../../model/report.ts';
 import type { FoundSkill } from '../../model/skill.ts';
 import { listed } from '../../wording.ts';
+import { ADMINISTRATOR_ONLY } from '../strategies.ts';
 import { isBundled, VARIABLES_AGAINST, WORKFLOW_SKILL } from './bundled.ts';
 import { isPluginOn, isSet, type Merged, merge } from './merge.ts';
 import { startingModel } from './model.ts';
@@ -13,8 +14,6 @@ import { isPersonal } from './plugins.ts';
 import type { Layers } from './settings-file.ts';
 
 export type Words = Pick<Decision, 'cause' | 'remedy'>;
-
-export const ADMINISTRATOR_ONLY = 'Only an administrator can change that.';
 
 export interface Session extends Merged, Account {
   installed: ReadonlyMap<string, PluginFacts>;
@@ -30,7 +29,7 @@ function whyPluginIsOff(key: string, settings: Merged): Words {
   const from = settings.plugins.get(key)?.from;
   return {
     cause: `Its plugin ${key} is ${from ? `switched off in ${from.shown}` : 'not in enabledPlugins, and so is off'}.`,
-    remedy: from?.layer === 'managed' ? ADMINISTRATOR_ONLY : 'To switch the whole plugin on, use enable --plugin.',
+    remedy: from?.layer === 'managed' ? ADMINISTRATOR_ONLY : 'Only enabling the whole plugin brings it back.',
   };
 }
 
@@ -59,7 +58,7 @@ function stoppedAmong(plugins: readonly PluginFacts[], settings: Merged): Map<st
     if (fault) lacking.set(key, { cause: `${key}, which cannot be loaded`, remedy: `Update or correct ${key}.` });
     else if (stopped.has(key)) {
       const isFixed = stopped.get(key)?.remedy === ADMINISTRATOR_ONLY;
-      const remedy = isFixed ? ADMINISTRATOR_ONLY : 'To switch on all that it needs, use enable --plugin.';
+      const remedy = isFixed ? ADMINISTRATOR_ONLY : 'Enabling the whole plugin switches on all that it needs.';
       lacking.set(key, { cause: `${key}, which is off`, remedy });
     }
   }

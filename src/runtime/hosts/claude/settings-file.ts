@@ -2,10 +2,11 @@ import { isRecord } from '../../collections.ts';
 import { type Environment, shortPath, type Variables } from '../../environment.ts';
 import { readIfPresent } from '../../files.ts';
 import { lineOfKey, parseStrictJson } from '../../json.ts';
-import type { SettingsState } from '../../model/skill.ts';
-import { errorMessage, ok, type Refusal, type Result, refuse, refuseAtLine } from '../../result.ts';
+import { errorMessage, ok, type Result, refuse, refuseAtLine } from '../../result.ts';
+import { type JsonFormat, type JsonLayer, toFault } from '../../settings/json-layers.ts';
+import type { SettingsFile } from '../../settings/store.ts';
 import { excerpt } from '../../wording.ts';
-import { LABEL, type SettingsPlace, settingsPlaces } from './places.ts';
+import { LABEL, settingsPlaces } from './places.ts';
 import { dropFaultyKey, type FaultyKey, faultyKeys, type SettingsDocument } from './settings-schema.ts';
 
 /** The client takes these from the shell, the user and the administrator, but not from a project's files. */
@@ -53,13 +54,7 @@ export interface LayerValues extends Omit<SettingsDocument, 'env' | 'permissions
   hasKeyHelper?: boolean;
 }
 
-export type SettingsFault = Extract<SettingsState, { ok: false }>;
-
-export interface Layer extends SettingsPlace {
-  /** The path as people write it. */
-  shown: string;
-  values: LayerValues;
-  fault?: SettingsFault;
+export interface Layer extends JsonLayer<LayerValues> {
   /** On the values that the client drops from a managed file. */
   notes?: readonly string[];
 }
@@ -113,15 +108,19 @@ export function readSettings(file: string, isManaged = false): Result<Parsed & {
   }
 }
 
-export const faultOf = (env: Environment, path: string, cause: Refusal): SettingsFault => ({
-  ok: false,
-  ignored: true,
-  path,
-  reason: cause.reason,
-  line: cause.line,
-  message: `${LABEL} ignores all of ${shortPath(env, path)}: ${cause.message}.`,
-  remedy: 'Correct that by hand. Until then skilltop does not write this file.',
-});
+/** For the files that skilltop writes, which managed ones are not. */
+export const FORMAT: JsonFormat = {
+  parse(text) {
+    const parsed = parseSettings(Buffer.from(text), false);
+    return parsed.ok ? ok(parsed.value.document) : parsed;
+  },
+  meansOn: (value) => value === 'on' || value === true,
+  describeFault: (shown, cause) => ({
+    ignored: true,
+    message: `${LABEL} ignores all of ${shown}: ${cause}.`,
+    remedy: 'Correct that by hand. Until then skilltop does not write this file.',
+  }),
+};
 
 /** A rule without brackets names tools, and may have wildcards. `Skill(x)` blocks a call and leaves the listing. */
 function coversSkillTool(rule: unknown): boolean {
@@ -129,7 +128,7 @@ function coversSkillTool(rule: unknown): boolean {
   return new RegExp(`^${rule.replaceAll('*', '.*')}$`).test('Skill');
 }
 
-function valuesOf(document: SettingsDocument & { apiKeyHelper?: string }, { layer }: SettingsPlace): LayerValues {
+function valuesOf(document: SettingsDocument & { apiKeyHelper?: string }, { layer }: SettingsFile): LayerValues {
   const variables = listingVariables(document.env ?? {});
   if (layer === 'project' || layer === 'local') for (const name of MODE_VARIABLES) delete variables[name];
   return {
@@ -156,7 +155,7 @@ function valuesOf(document: SettingsDocument & { apiKeyHelper?: string }, { laye
   };
 }
 
-function readLayer(env: Environment, place: SettingsPlace): Layer {
+function readLayer(env: Environment, place: SettingsFile): Layer {
   const shown = shortPath(env, place.path);
   const isManaged = place.layer === 'managed';
   const read = readSettings(place.path, isManaged);
@@ -164,7 +163,7 @@ function readLayer(env: Environment, place: SettingsPlace): Layer {
     const notes = read.value.dropped.map((cause) => `In ${shown}, ${cause}. It obeys the rest of that file.`);
     return { ...place, shown, values: valuesOf(read.value.document, place), notes };
   }
-  const fault = faultOf(env, place.path, read);
+  const fault = toFault(env, place.path, read, FORMAT);
   if (isManaged && read.reason !== 'read_failed') {
     fault.message = `${LABEL} refuses to start, since it cannot parse ${shown}: ${read.message}.`;
     fault.remedy = 'Ask an administrator to correct that.';

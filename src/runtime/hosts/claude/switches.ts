@@ -1,13 +1,26 @@
-import type { KeyChange, SwitchIntent } from '../../changes/plan.ts';
+// Claude Code's switches: skillOverrides for a skill, and enabledPlugins for all of a plugin.
+import { type KeyChange, SWITCHES, type Switch } from '../../changes/plan.ts';
+import { oncePer } from '../../collections.ts';
 import { valueAt } from '../../key-path.ts';
-import type { FoundSkill } from '../../model/skill.ts';
+import type { Problem } from '../../model/problem.ts';
+import type { Discovery, FoundSkill, Mode, Skill } from '../../model/skill.ts';
+import { ok, type Refusal, type Result, refuse } from '../../result.ts';
+import { NO_PROJECT } from '../../settings/store.ts';
+import { counted, listed } from '../../wording.ts';
+import type { Switches, SwitchRequest } from '../description.ts';
+import { ADMINISTRATOR_ONLY } from '../strategies.ts';
 import { isPluginOn, merge } from './merge.ts';
-import { type InventoryOwn, ownOfSkill } from './own.ts';
-import { isSwitchedOn, type Session } from './session.ts';
+import { type InventoryOwn, ownOfSkill, pluginOf } from './own.ts';
+import { LABEL } from './places.ts';
+import { isSwitchedOn, noteOnDependent, pluginFaultOf, type Session, type Words, whyNotLoaded } from './session.ts';
+import { pluginsThatDiffer } from './settings.ts';
 import type { Layer, Layers } from './settings-file.ts';
 import type { Override } from './settings-schema.ts';
+import { whyDisabled, whyInvalid } from './verdict.ts';
 
-const OVERRIDE_OF: Partial<Record<SwitchIntent['action'], Override>> = {
+const MODES: Partial<Record<Override, Mode>> = { 'name-only': 'name-only', 'user-invocable-only': 'user-only' };
+
+const OVERRIDE_OF: Partial<Record<SwitchRequest['action'], Override>> = {
   enable: 'on',
   disable: 'off',
   'name-only': 'name-only',
@@ -15,9 +28,11 @@ const OVERRIDE_OF: Partial<Record<SwitchIntent['action'], Override>> = {
 };
 
 /** Without a project, a local file would hold only where Claude Code is started in the home folder. */
-export function layerFor({ files }: Layers, named: string | undefined): Layer | undefined {
+export function findLayer({ files }: Layers, named: string | undefined): Result<Layer> {
   const wanted = named ?? (files.some(({ layer }) => layer === 'project') ? 'local' : 'user');
-  return files.find(({ layer }) => layer === wanted);
+  const found = files.find(({ layer }) => layer === wanted);
+  if (found?.fault) return refuse(found.fault.reason, `${found.fault.message} Correct that.`, { kind: 'use-layer' });
+  return found ? ok(found) : NO_PROJECT;
 }
 
 /** What a plugin needs, at any depth, and is switched off. The client's own `plugin enable` switches these on too. */
@@ -31,11 +46,10 @@ function dependenciesToEnable(plugin: string, session: Session): string[] {
 }
 
 /** The keys that a switch changes in one file. It leaves out a plugin's skill unless the whole plugin is meant. */
-export function keysToSwitch(
+function keysToSwitch(
   { layers, settings }: InventoryOwn,
   target: Layer,
-  skills: readonly FoundSkill[],
-  { action, wholePlugins }: SwitchIntent,
+  { action, wholePlugins, targets }: SwitchRequest,
 ): KeyChange[] {
   const below = merge({ ...layers, files: layers.files.slice(layers.files.indexOf(target) + 1) });
   const keys = new Map<string, KeyChange>();
@@ -43,7 +57,7 @@ export function keysToSwitch(
     const before = valueAt(target.values, path);
     if (before !== after) keys.set(path.join('.'), { path, before, after });
   };
-  for (const skill of skills) {
+  for (const skill of targets) {
     const { id, plugin } = skill;
     if (plugin !== undefined) {
       if (wholePlugins && (action === 'enable' || action === 'disable'))
@@ -62,21 +76,129 @@ export function keysToSwitch(
   return [...keys.values()];
 }
 
-/** The layers as these changes to one of them would leave them. */
-export function withKeys(layers: Layers, target: Layer, keys: readonly KeyChange[]): Layers {
-  const values: Record<string, unknown> = { ...target.values };
-  const tables = new Map<string, Map<string, unknown>>();
-  for (const { path, after } of keys) {
-    const [top = '', key] = path;
-    if (key === undefined) {
-      values[top] = after;
-      continue;
-    }
-    const table = tables.get(top) ?? new Map(Object.entries(values[top] ?? {}));
-    tables.set(top, table);
-    if (after === undefined) table.delete(key);
-    else table.set(key, after);
-  }
-  for (const [top, table] of tables) values[top] = Object.fromEntries(table);
-  return { ...layers, files: layers.files.map((file) => (file === target ? { ...file, values } : file)) };
+const idsIn = oncePer(({ skills }: Discovery) => new Set(skills.map(({ id }) => id)));
+
+function ignoredOverride(skill: FoundSkill, { settings: { overrides }, discovery }: InventoryOwn): Problem | undefined {
+  const { id, plugin } = skill;
+  const { alias } = ownOfSkill(skill);
+  if (plugin === undefined && (alias ?? id) === id) return undefined;
+  const meansThis = (key: string | undefined) =>
+    key !== undefined && overrides.has(key) && (key === id || !idsIn(discovery).has(key));
+  const key = (plugin === undefined ? [alias] : [id, alias, id.slice(id.indexOf(':') + 1)]).find(meansThis);
+  if (key === undefined) return undefined;
+  const why = plugin
+    ? `a plugin's skills ignore it, and only all of ${plugin} can be switched`
+    : `the key must be "${id}"`;
+  const message = `skillOverrides has "${key}" in ${overrides.get(key)?.from.shown}, to no effect: ${why}.`;
+  return { code: 'ignored_override', severity: 'warning', message };
 }
+
+export function beatenBy(key: string, winner: Layer, target: Layer): Refusal {
+  const remedy =
+    winner.layer === 'managed' ? ADMINISTRATOR_ONLY : ({ kind: 'use-layer', layer: winner.layer } as const);
+  return refuse(
+    'no_effect',
+    `A change to ${target.shown} would have no effect: ${winner.shown} sets ${key} and wins.`,
+    remedy,
+  );
+}
+
+function whyPluginIgnores({ id, plugin }: Skill, { action, wholePlugins }: SwitchRequest): Refusal | undefined {
+  if (plugin === undefined || (wholePlugins && (action === 'enable' || action === 'disable'))) return undefined;
+  const message = `${LABEL} ignores skillOverrides for ${id}, which belongs to a plugin.`;
+  return refuse('plugin_skill', message, {
+    kind: 'switch-plugin',
+    action: action === 'enable' ? action : 'disable',
+    plugin,
+  });
+}
+
+/** `skill` and `session` have the edit applied. */
+function whyStateIsMissed(skill: Skill, request: SwitchRequest, session: Session, target: Layer): Refusal | undefined {
+  const noEffect = ({ cause, remedy }: Words) =>
+    refuse('no_effect', `That would have no effect on ${skill.id}. ${cause}`, remedy);
+  const wanted: Partial<Skill> = SWITCHES[request.action as Switch];
+  if (wanted.enabled && !skill.valid) return noEffect(whyInvalid(skill, session));
+  if (skill.enabled === wanted.enabled && (!skill.enabled || skill.mode === wanted.mode)) return undefined;
+  if (skill.id === '__proto__')
+    return refuse('no_effect', `${LABEL} ignores the key __proto__.`, 'Rename the skill to switch it.');
+  const plugin = pluginOf(skill);
+  const dependsOnPlugin = plugin && (skill.plugin || !isPluginOn(session, plugin));
+  const [key, given] = dependsOnPlugin
+    ? [plugin, session.plugins.get(plugin)]
+    : [skill.id, session.overrides.get(skill.id)];
+  const mayWriteIt = !dependsOnPlugin || request.wholePlugins;
+  if (mayWriteIt && given && given.from.path !== target.path) return beatenBy(key, given.from, target);
+  return noEffect(whyDisabled(skill, session));
+}
+
+/** Among many targets, such a skill does not hold up the others. */
+function whyNeverListed({ action, targets: [skill, ...others] }: SwitchRequest): Refusal | undefined {
+  if (!skill || others.length > 0 || ownOfSkill(skill).hidden !== 'manual') return undefined;
+  const asksForListing = action === 'name-only' || (action === 'enable' && skill.enabled && !skill.mode);
+  const message = `No setting lists ${skill.id}, which has disable-model-invocation.`;
+  return asksForListing ? refuse('no_effect', message, 'Remove that field instead.') : undefined;
+}
+
+export const switches: Switches<InventoryOwn> = {
+  covers: { what: 'every copy of an id', keyOf: ({ id, plugin }) => (plugin === undefined ? id : undefined) },
+
+  stateOf:
+    ({ settings: session }) =>
+    (skill) => {
+      const override = skill.plugin === undefined ? session.overrides.get(skill.id)?.value : undefined;
+      const enabled = override !== 'off' && !whyNotLoaded(skill, session);
+      // A plugin that is off harms no one, however broken.
+      const error: Problem | undefined =
+        enabled && pluginFaultOf(skill, session)
+          ? { code: 'invalid_plugin', severity: 'error', message: whyInvalid(skill, session).cause }
+          : undefined;
+      return { enabled, pinned: false, mode: override && MODES[override], error };
+    },
+
+  annotate(skills, own) {
+    for (const skill of own.settings.overrides.size > 0 ? skills : []) {
+      const hint = ignoredOverride(skill, own);
+      if (hint) skill.hints = [...skill.hints, hint];
+    }
+  },
+
+  edit({ own }, request) {
+    const file = findLayer(own.layers, request.layer);
+    if (!file.ok) return file;
+    const keys = keysToSwitch(own, file.value, request);
+    return ok([{ file: file.value, keys, byName: keys.some(({ path }) => path[0] === 'skillOverrides') }]);
+  },
+
+  whyNoEffect(before, after, request) {
+    const target = findLayer(before.own.layers, request.layer);
+    if (!target.ok) return target;
+    const refs = new Set(request.targets.map(({ ref }) => ref));
+    for (const skill of after.skills) {
+      if (!refs.has(skill.ref)) continue;
+      const refusal =
+        whyPluginIgnores(skill, request) ?? whyStateIsMissed(skill, request, after.own.settings, target.value);
+      if (refusal) return refusal;
+    }
+    return whyNeverListed(request);
+  },
+
+  describe(before, after, requests) {
+    const [earlier, later] = [before.own.settings, after.own.settings];
+    const targets = requests.flatMap((request) => request.targets);
+    const written = [...later.plugins].flatMap(([key, { value }]) =>
+      earlier.plugins.get(key)?.value === value ? [] : key,
+    );
+    const plugins = [...new Set([...targets.flatMap(({ plugin }) => plugin ?? []), ...written])];
+    const dependents = pluginsThatDiffer(earlier, later).filter((key) => !plugins.includes(key));
+    const notes = plugins.map((key) => {
+      const count = counted(before.skills.filter((skill) => pluginOf(skill) === key).length, 'skill');
+      return `This switches all of ${key}: ${count}, and any agents, hooks and servers that it has.`;
+    });
+    const isOnlyPlugins = plugins.length > 0 && targets.every(({ plugin }) => plugin !== undefined);
+    return {
+      ...(isOnlyPlugins && { subject: `the plugin${plugins.length > 1 ? 's' : ''} ${listed(plugins)}` }),
+      notes: after === before ? [] : [...notes, ...dependents.map((key) => noteOnDependent(key, later))],
+    };
+  },
+};

@@ -1,37 +1,18 @@
-import type { KeyChange, SetIntent } from '../../changes/plan.ts';
+// The one setting that decides how much of the window Claude Code gives to its listing.
+import { ok, refuse } from '../../result.ts';
 import { formatNumber, listed } from '../../wording.ts';
-import type { Tuning } from '../host.ts';
+import type { BudgetSettings } from '../description.ts';
 import { budgetOf, DEFAULT_FRACTION, fixedBudgetOf } from './budget.ts';
 import { entriesOf } from './entries.ts';
-import { withChanges } from './inventory.ts';
-import { ownOfInventory } from './own.ts';
-import type { Layer } from './settings-file.ts';
-import { FRACTION } from './settings-schema.ts';
-import { layerFor } from './switches.ts';
+import type { InventoryOwn } from './own.ts';
+import { LABEL } from './places.ts';
+import { FRACTION, FRACTION_RULE, isFraction } from './settings-schema.ts';
+import { beatenBy, findLayer } from './switches.ts';
 
 const FRACTION_STEPS = 10_000;
 
-export function keysToSet(target: Layer, { values }: SetIntent): KeyChange[] {
-  const [before, after] = [target.values[FRACTION], values[FRACTION] ?? undefined];
-  return FRACTION in values && before !== after ? [{ path: [FRACTION], before, after }] : [];
-}
-
-export const budgetSettings: Tuning['settings'] = (inventory) => {
-  const { fraction } = ownOfInventory(inventory).settings;
-  const meaning = "The listing's share of the context window";
-  return [
-    {
-      key: FRACTION,
-      meaning,
-      type: 'number',
-      value: fraction?.value ?? DEFAULT_FRACTION,
-      layer: fraction?.from.layer,
-    },
-  ];
-};
-
-export const toFit: Tuning['toFit'] = ({ inventory, report }, context) => {
-  const own = ownOfInventory(inventory);
+const toFit: BudgetSettings<InventoryOwn>['toFit'] = ({ inventory, report }, context) => {
+  const { own } = inventory;
   const entries = entriesOf(own);
   const lacking = report.decisions.reduce((sum, { fit, cost = 0 }, index) => {
     const lostToBudget = fit === 'name_only' && inventory.skills[index]?.mode === undefined;
@@ -63,7 +44,44 @@ export const toFit: Tuning['toFit'] = ({ inventory, report }, context) => {
   return { values: { [FRACTION]: enough / FRACTION_STEPS }, tokens: tokensOf(needed), shortfall };
 };
 
-export const supposeSettings: Tuning['suppose'] = (inventory, intent) => {
-  const target = layerFor(ownOfInventory(inventory).layers, intent.layer);
-  return target ? withChanges(inventory, target, keysToSet(target, intent)) : inventory;
+export const budgetSettings: BudgetSettings<InventoryOwn> = {
+  list: ({ settings: { fraction } }) => [
+    {
+      key: FRACTION,
+      meaning: "The listing's share of the context window",
+      type: 'number',
+      value: fraction?.value ?? DEFAULT_FRACTION,
+      layer: fraction?.from.layer,
+    },
+  ],
+
+  edit({ layers }, { values, layer }) {
+    const file = findLayer(layers, layer);
+    if (!file.ok) return file;
+    const unknown = Object.keys(values).find((key) => key !== FRACTION);
+    if (unknown !== undefined)
+      return refuse('unknown_setting', `${LABEL} has no budget setting ${unknown}. It has ${FRACTION}.`);
+    const [before, after] = [file.value.values[FRACTION], values[FRACTION] ?? undefined];
+    if (after !== undefined && !isFraction(after))
+      return refuse('invalid_value', `${FRACTION} must be ${FRACTION_RULE}, or ${LABEL} ignores the whole file.`);
+    return ok([
+      { file: file.value, keys: FRACTION in values && before !== after ? [{ path: [FRACTION], before, after }] : [] },
+    ]);
+  },
+
+  whyNoEffect(before, { settings }, { values, layer }) {
+    const target = findLayer(before.layers, layer);
+    if (!target.ok) return target;
+    const [value, { fraction }] = [values[FRACTION], settings];
+    if (value !== null && fixedBudgetOf(settings) !== undefined)
+      return refuse(
+        'no_effect',
+        `SLASH_COMMAND_TOOL_CHAR_BUDGET is set, and beats ${FRACTION}.`,
+        'Change or unset that variable.',
+      );
+    const isElsewhere = value === null ? target.value.values[FRACTION] === undefined : fraction?.value !== value;
+    return fraction && isElsewhere ? beatenBy(FRACTION, fraction.from, target.value) : undefined;
+  },
+
+  toFit,
 };

@@ -1,12 +1,13 @@
 import type { Decision } from '../../model/report.ts';
 import type { FoundSkill, Skill } from '../../model/skill.ts';
 import { listed } from '../../wording.ts';
+import { ADMINISTRATOR_ONLY } from '../strategies.ts';
 import { isBundled } from './bundled.ts';
 import type { Merged } from './merge.ts';
 import { ownOfSkill } from './own.ts';
 import { LABEL } from './places.ts';
 import { isReserved } from './precedence.ts';
-import { ADMINISTRATOR_ONLY, pluginFaultOf, type Session, type Words, whyNotLoaded } from './session.ts';
+import { pluginFaultOf, type Session, type Words, whyNotLoaded } from './session.ts';
 
 export const overrideOn = ({ id }: Skill, { overrides }: Merged) =>
   `skillOverrides in ${overrides.get(id)?.from.shown} sets it to ${overrides.get(id)?.value}`;

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { KeyChange, PlannedEdit, SettingValues } from '../../changes/plan.ts';
 import type { Environment } from '../../environment.ts';
 import { valueAt } from '../../key-path.ts';
-import { type Result, refuse } from '../../result.ts';
+import { type Result, refuse, refuseFor } from '../../result.ts';
 import { diffKeys, pendingKeys } from '../../settings/keys.ts';
 import { checkTextEdit } from '../../settings/store.ts';
 import { SIGNATURE } from '../signature.ts';
@@ -39,7 +39,7 @@ const meansOn = (rules: unknown) => Array.isArray(rules) && rules.at(-1) === tru
 export function writeConfig(env: Environment, path: string, wanted: readonly KeyChange[]): Result<PlannedEdit> {
   const config = readConfig(env);
   const state = configState(env, config);
-  if (!state.ok && !state.ignored) return refuse(state.reason, state.message, state.remedy);
+  if (!state.ok && !state.ignored) return refuseFor(state);
   const layer = config.layers.find((each) => each.path === path) as Layer;
   if (layer.unreadable)
     return refuse(layer.unreadable.reason, `${path} cannot be edited: ${layer.unreadable.problem}.`);

@@ -4,7 +4,7 @@ import type { KeyChange } from '../../changes/plan.ts';
 import { type Environment, shortPath } from '../../environment.ts';
 import type { FoundSkill, Preference, SettingsState } from '../../model/skill.ts';
 import { OFF } from '../../model/skill.ts';
-import { ok, type Refusal, refuse } from '../../result.ts';
+import { ok, type Refusal, refuse, refuseFor } from '../../result.ts';
 import { diffKeys } from '../../settings/keys.ts';
 import { checkSize, type Settings, type SettingsFile, type SettingsStore } from '../../settings/store.ts';
 import { listed } from '../../wording.ts';
@@ -96,7 +96,7 @@ export const settings: SettingsStore<MakaSettings> = {
     earlier.preferences ? withState(earlier, applyToState(earlier.preferences.state, keys)) : earlier,
   write(_env, earlier, edit) {
     const { preferences, bytes, now, skills, state } = earlier;
-    if (!state.ok) return refuse(state.reason, state.message, state.remedy);
+    if (!state.ok) return refuseFor(state);
     const present = dated((preferences as Preferences).state, now);
     const next = dated(migrate(applyToState(present, edit.keys), skills).state, now);
     const after = serializeState(next, bytes);

@@ -5,7 +5,7 @@ import { type Environment, shortPath } from '../../environment.ts';
 import { readIfPresent } from '../../files.ts';
 import type { FoundSkill, SettingsState } from '../../model/skill.ts';
 import { OFF, ON, realFileOf } from '../../model/skill.ts';
-import { errorMessage, ok, type Refusal, type Result, refuse, refuseAtLine } from '../../result.ts';
+import { errorMessage, ok, type Refusal, type Result, refuse, refuseAtLine, refuseFor } from '../../result.ts';
 import { pendingKeys } from '../../settings/keys.ts';
 import {
   checkTextEdit,
@@ -48,7 +48,7 @@ export const settings: SettingsStore<MevedelSettings> = {
   apply: (earlier, { keys }) => ({ ...earlier, disabled: withKeys(earlier.disabled, keys) }),
   write(env, _settings, { file, keys: wanted }) {
     const read = readStateFile(file.path);
-    if (!read.ok) return refuse(read.reason, unreadableState(env, read).message, unreadableState(env, read).remedy);
+    if (!read.ok) return refuseFor(unreadableState(env, read));
     const { state, bytes } = read.value;
     const keys = pendingKeys(wanted, ([, key = '']) => state.keys.has(key) || undefined);
     if (!keys.ok) return keys;

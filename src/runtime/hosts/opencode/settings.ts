@@ -5,7 +5,7 @@ import type { Environment } from '../../environment.ts';
 import { valueAt } from '../../key-path.ts';
 import type { Discovery, Skill } from '../../model/skill.ts';
 import { OFF, ON } from '../../model/skill.ts';
-import { ok, type Result, refuse } from '../../result.ts';
+import { ok, type Result, refuse, refuseFor } from '../../result.ts';
 import { pendingKeys } from '../../settings/keys.ts';
 import {
   checkLinks,
@@ -91,7 +91,7 @@ export const settings: SettingsStore<OpenCodeSettings> = {
     return edited.ok ? { ...earlier, config: withSource(earlier.config, edited.value) } : earlier;
   },
   write(_env, earlier, { file, keys: wanted }) {
-    if (!earlier.state.ok) return refuse(earlier.state.reason, earlier.state.message, earlier.state.remedy);
+    if (!earlier.state.ok) return refuseFor(earlier.state);
     const target = findSource(earlier, file);
     // A key that only moves to the end of its table has its value already.
     const presentValueOf = (key: readonly string[]) => {
