@@ -5,7 +5,7 @@ import { readKeys } from '../src/app/tui/terminal/keys.ts';
 import { folded, plainText, span } from '../src/components/line.ts';
 import { parseToml } from '../src/runtime/hosts/codex/toml.ts';
 import { TomlEdit } from '../src/runtime/hosts/codex/toml-edit.ts';
-import { parseState } from '../src/runtime/hosts/maka/state-file.ts';
+import { parseState } from '../src/runtime/hosts/mevedel/settings.ts';
 import { findDependencyTokens } from '../src/runtime/invocation/dependencies.ts';
 import { matchesWords } from '../src/runtime/model/filter.ts';
 import { ctrl, KEY, paste } from './support/screen.tsx';
@@ -13,7 +13,7 @@ import { ctrl, KEY, paste } from './support/screen.tsx';
 describe('key input', () => {
   function keysOf(sent) {
     const [input, keys] = [new EventEmitter(), []];
-    readKeys(input, ({ name, text }) => keys.push(name === 'paste' ? { text } : name));
+    readKeys(input, (read) => keys.push(...read.map(({ name, text }) => (name === 'paste' ? { text } : name))));
     input.emit('data', Buffer.from(sent));
     return keys;
   }

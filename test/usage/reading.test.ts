@@ -3,7 +3,7 @@ import path from 'node:path';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { cacheFolder } from '../../src/runtime/environment.ts';
-import { Abridger } from '../../src/runtime/usage/abridger.ts';
+import { Abridger } from '../../src/runtime/hosts/usage-logs.ts';
 import { claudeSandbox } from '../hosts/claude-sandbox.ts';
 import { append, claudeRecords, countsIn, lines, transcript, usageIn } from './records.ts';
 
@@ -50,7 +50,7 @@ it('reads only what is new', async () => {
   const file = transcript(box, 'one', call('a'));
   async function bytesRead() {
     let bytes = 0;
-    await usageIn(box, { progress: (done) => (bytes = done) });
+    await usageIn(box, { onProgress: ({ done }) => (bytes = done) });
     return bytes;
   }
   expect(await bytesRead()).toBe(fs.statSync(file).size);
@@ -105,7 +105,7 @@ it('stops when told to, and goes on from the files that it finished', async () =
   const { box, call, counts } = library();
   for (const name of ['one', 'two']) transcript(box, name, call('a'));
   const stop = new AbortController();
-  await expect(usageIn(box, { signal: stop.signal, progress: () => stop.abort() })).rejects.toThrow('aborted');
+  await expect(usageIn(box, { signal: stop.signal, onProgress: () => stop.abort() })).rejects.toThrow('aborted');
   expect(await counts()).toEqual([2, 0]);
 });
 

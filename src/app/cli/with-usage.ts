@@ -1,6 +1,7 @@
 import { scanDepthFor } from '../../runtime/catalog/filter.ts';
 import type { LibraryView, Setting } from '../../runtime/catalog/view.ts';
 import { needsUsage } from '../../runtime/model/filter.ts';
+import type { Progress } from '../../runtime/model/job.ts';
 import { ok, type Result, refuse } from '../../runtime/result.ts';
 import { whyUnknown } from '../present/usage.ts';
 import { loadView } from './command.ts';
@@ -15,15 +16,15 @@ export async function withUsage(view: LibraryView): Promise<LibraryView> {
   const { readUsage } = await import('../../runtime/usage/read.ts');
   const now = Date.now();
   let shown: number | undefined;
-  function show(done: number, total: number) {
+  function show({ done, total }: Progress) {
     const percent = Math.floor((done / total) * 100);
     if (percent === shown || Date.now() - now < QUIET_MS) return;
     shown = percent;
     write(process.stderr, `${CLEAR_LINE}Reading the records of ${host.label}: ${percent}%`);
   }
-  const progress = process.stderr.isTTY && process.env.TERM !== 'dumb' ? show : undefined;
+  const onProgress = process.stderr.isTTY && process.env.TERM !== 'dumb' ? show : undefined;
   try {
-    return { ...view, usage: await readUsage(host, env, discovery, { now, progress }) };
+    return { ...view, usage: await readUsage(host, env, discovery, { now, onProgress }) };
   } finally {
     if (shown !== undefined) write(process.stderr, CLEAR_LINE);
   }

@@ -4,7 +4,7 @@ import { sparkline } from '../../components/sparkline.ts';
 import type { Column } from '../../components/table.ts';
 import type { Row } from '../../runtime/catalog/rows.ts';
 import type { Host } from '../../runtime/hosts/host.ts';
-import { type Use, WEEKS } from '../../runtime/usage/types.ts';
+import { type Use, WEEKS } from '../../runtime/model/usage.ts';
 import { counted, formatNumber } from '../../runtime/wording.ts';
 import { formatTime } from './time.ts';
 

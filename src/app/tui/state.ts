@@ -13,10 +13,10 @@ import type { ManagedSource } from '../../runtime/model/managed.ts';
 import type { SelectionContext } from '../../runtime/model/report.ts';
 import type { Sorting } from '../../runtime/model/row.ts';
 import type { Discovery } from '../../runtime/model/skill.ts';
+import type { Usage } from '../../runtime/model/usage.ts';
 import type { EventReceipt } from '../../runtime/receipts/events.ts';
 import type { ReceiptLog } from '../../runtime/receipts/log.ts';
 import type { Likeness } from '../../runtime/skills/fingerprint.ts';
-import type { Usage } from '../../runtime/usage/types.ts';
 import { type Cursor, FIRST_ROW } from './cursor.ts';
 
 export const PANE_IDS = ['inventory', 'budget', 'review', 'receipts', 'agents'] as const;

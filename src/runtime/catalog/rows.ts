@@ -3,7 +3,7 @@ import { shortPath } from '../environment.ts';
 import type { Decision } from '../model/report.ts';
 import { STATUS_WORDS, type Status } from '../model/row.ts';
 import type { Inventory, Skill } from '../model/skill.ts';
-import { NEVER_USED, type Use } from '../usage/types.ts';
+import { NEVER_USED, type Use } from '../model/usage.ts';
 import { indexesOfId, type LibraryView } from './view.ts';
 
 interface RowBase {

@@ -3,7 +3,7 @@ import type { Environment } from '../environment.ts';
 import type { Host } from '../hosts/host.ts';
 import type { SelectionContext, SkillSelectionReport } from '../model/report.ts';
 import type { Discovery, Inventory } from '../model/skill.ts';
-import type { Usage } from '../usage/types.ts';
+import type { Usage } from '../model/usage.ts';
 
 /** Which agent, where, and with what model. */
 export interface Setting {

@@ -6,7 +6,7 @@ import type { Host } from '../hosts/host.ts';
 import type { Decision, SelectionContext, SkillSelectionReport } from '../model/report.ts';
 import type { Inventory, Skill } from '../model/skill.ts';
 import { isBundled, realFileOf } from '../model/skill.ts';
-import { NEVER_USED, type Usage } from '../usage/types.ts';
+import { NEVER_USED, type Usage } from '../model/usage.ts';
 
 /** One use of one of the host's switches. Here and in the rest of this folder, an index is a place in the inventory. */
 export interface SwitchCandidate {

@@ -11,8 +11,8 @@ import { nameTargets } from '../changes/plan.ts';
 import { whyUnsupported } from '../hosts/switching.ts';
 import type { Decision, Selection, SkillSelectionReport } from '../model/report.ts';
 import { blockingFault, type Skill } from '../model/skill.ts';
+import type { Usage } from '../model/usage.ts';
 import { ok, type Refusal, type Result, refuse, refuseFor } from '../result.ts';
-import type { Usage } from '../usage/types.ts';
 import {
   type BudgetChange,
   measureShortfall,

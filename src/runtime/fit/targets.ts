@@ -7,7 +7,7 @@ import { isKnown, resolveRequest } from '../invocation/invocable.ts';
 import { type Decision, isCut, type Selection } from '../model/report.ts';
 import type { Skill } from '../model/skill.ts';
 import { describeOwner } from '../model/skill.ts';
-import type { Usage } from '../usage/types.ts';
+import type { Usage } from '../model/usage.ts';
 import {
   competesForRoom,
   type FitScope,

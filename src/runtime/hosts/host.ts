@@ -3,10 +3,10 @@ import type { Environment } from '../environment.ts';
 import type { ManagedSources } from '../model/managed.ts';
 import type { Selection, SelectionContext, SkillSelectionReport } from '../model/report.ts';
 import type { Discovery, Inventory, Root } from '../model/skill.ts';
+import type { UseReader } from '../model/usage.ts';
 import type { Result } from '../result.ts';
 import type { Reader } from '../skills/file-table.ts';
 import type { ScanDepth, Scanner } from '../skills/scanner.ts';
-import type { UseReader } from '../usage/types.ts';
 
 /** An agent that reads skills. All that is particular to one lies behind this interface. */
 export interface Host {

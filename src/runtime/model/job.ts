@@ -17,25 +17,37 @@ export interface JobOptions {
 const SLICE_MS = 4;
 
 /**
- * Visits the items in order. Every few milliseconds it reports progress and yields to the event loop. With neither a
- * signal nor a listener, as in a command, it is a plain loop.
+ * Cuts a job into slices of a few milliseconds, as in `if (slices.isOver()) await slices.next()`. A job with neither a
+ * signal nor a listener, as in a command, is one endless slice.
  */
+export function timeSlices({ signal, onProgress }: JobOptions) {
+  let end = signal || onProgress ? performance.now() + SLICE_MS : undefined;
+  return {
+    isOver: () => end !== undefined && performance.now() >= end,
+    /** Yields to the event loop, and rejects if the job was cancelled. */
+    async next(): Promise<void> {
+      await new Promise(setImmediate);
+      signal?.throwIfAborted();
+      end = performance.now() + SLICE_MS;
+    },
+  };
+}
+
+/** Visits the items in order, and reports progress after each slice. */
 export async function forEachInJob<Item>(
-  { signal, onProgress }: JobOptions,
+  job: JobOptions,
   step: string,
   items: readonly Item[],
   visit: (item: Item, index: number) => unknown,
 ): Promise<void> {
-  signal?.throwIfAborted();
-  let sliceEnd = signal || onProgress ? performance.now() + SLICE_MS : undefined;
+  job.signal?.throwIfAborted();
+  const slices = timeSlices(job);
   for (let index = 0; index < items.length; index++) {
     const result = visit(items[index] as Item, index);
     // Awaiting a plain value would still cost a microtask for each item.
     if (result instanceof Promise) await result;
-    if (sliceEnd === undefined || performance.now() < sliceEnd) continue;
-    onProgress?.({ step, done: index + 1, total: items.length });
-    await new Promise(setImmediate);
-    signal?.throwIfAborted();
-    sliceEnd = performance.now() + SLICE_MS;
+    if (!slices.isOver()) continue;
+    job.onProgress?.({ step, done: index + 1, total: items.length });
+    await slices.next();
   }
 }

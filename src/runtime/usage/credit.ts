@@ -1,3 +1,5 @@
+// Decides which copy of a skill, and which project, a record of use belongs to.
+
 import fs from 'node:fs';
 import path from 'node:path';
 import { groupBy, oncePerText } from '../collections.ts';
@@ -5,13 +7,12 @@ import { type Environment, isInside } from '../environment.ts';
 import { realOrSame } from '../files.ts';
 import type { Host } from '../hosts/host.ts';
 import { ancestorsOf, startFolderOf } from '../hosts/start-folder.ts';
+import { folderNameOf } from '../hosts/usage-records.ts';
 import type { Discovery, Skill } from '../model/skill.ts';
-import type { Subject, UseReader } from './types.ts';
+import type { UsedSkill, UseReader } from '../model/usage.ts';
 
-export const folderNameOf = (file: string) => path.basename(path.dirname(file));
-
-/** Gives a test of whether a record was made outside this project's repository. One that names no folder was not. */
-export function otherProjectTest(env: Environment): (subject: Subject) => boolean {
+/** Makes a test of whether a record was made outside this project's repository. One that names no folder was not. */
+export function otherProjectTest(env: Environment): (subject: UsedSkill) => boolean {
   const [start, home] = [startFolderOf(env), realOrSame(env.home)];
   const isRepository = (folder: string) => !isInside(folder, home) && fs.existsSync(path.join(folder, '.git'));
   const top = ancestorsOf(start).find(isRepository) ?? start;
@@ -19,15 +20,15 @@ export function otherProjectTest(env: Environment): (subject: Subject) => boolea
   return ({ cwd }) => env.project !== undefined && cwd !== undefined && isOutside(cwd);
 }
 
-/** Gives the copy that a record means, if it is one of these. */
+/** Makes a function that finds the copy that a record means: by its ref, else by its path, else by its name. */
 export function copyFinder(
   host: Host,
   env: Environment,
   discovery: Discovery,
   { nameOf = ({ id }) => id, aliasOf, lastingKeysOf = () => [] }: UseReader,
-): (subject: Subject) => Skill | undefined {
-  const standing = ({ valid, shadowedBy }: Skill) => (valid ? Number(shadowedBy !== undefined) : 2);
-  const winnersFirst = host.resolve(env, discovery).skills.toSorted((a, b) => standing(a) - standing(b));
+): (subject: UsedSkill) => Skill | undefined {
+  const precedence = ({ valid, shadowedBy }: Skill) => (valid ? Number(shadowedBy !== undefined) : 2);
+  const winnersFirst = host.resolve(env, discovery).skills.toSorted((a, b) => precedence(a) - precedence(b));
   const byRef = new Map(winnersFirst.map((skill) => [skill.ref, skill]));
   const byPath = new Map(winnersFirst.toReversed().map((skill) => [skill.path, skill]));
   const byRealPath = groupBy(winnersFirst, ({ realPath }) => realPath);
@@ -50,7 +51,7 @@ export function copyFinder(
   }
 
   /** A project's root, such as `.agents/skills`, lies two levels below the folder that it serves. */
-  function isInSight({ scope, source }: Skill, cwd: string | undefined): boolean {
+  function isVisibleFrom({ scope, source }: Skill, cwd: string | undefined): boolean {
     if (scope !== 'project' || cwd === undefined) return true;
     const root = roots.find((candidate) => candidate.scope === scope && candidate.source === source);
     return isInside(root ? real(path.resolve(root.path, '../..')) : start, real(cwd));
@@ -59,10 +60,11 @@ export function copyFinder(
   return ({ ref, path: file, name = '', cwd }) => {
     if (ref !== undefined) {
       const skill = byRef.get(ref);
-      // Each project has refs of its own that read the same.
+      // The same ref in another project is another skill.
       return skill?.scope === 'project' && cwd !== undefined && real(cwd) !== start ? undefined : skill;
     }
-    const named = () => (byName.get(name) ?? byAlias.get(name))?.find((skill) => skill.valid && isInSight(skill, cwd));
+    const named = () =>
+      (byName.get(name) ?? byAlias.get(name))?.find((skill) => skill.valid && isVisibleFrom(skill, cwd));
     if (file === undefined) return named();
     const found =
       atPath(file) ??

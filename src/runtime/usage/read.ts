@@ -1,19 +1,31 @@
+// Counts the uses of each skill, from the agent's own records and from the trace of skilltop's server.
+
 import { clamp, oncePer } from '../collections.ts';
 import type { Environment } from '../environment.ts';
 import type { Host } from '../hosts/host.ts';
+import { logFile } from '../hosts/usage-logs.ts';
+import { fieldAt, folderNameOf, LOADED_EVENT, loadEventsIn } from '../hosts/usage-records.ts';
+import { valueAt } from '../key-path.ts';
+import type { JobOptions } from '../model/job.ts';
 import type { Discovery } from '../model/skill.ts';
-import { catchUp, type Pace } from './catch-up.ts';
-import { copyFinder, folderNameOf, otherProjectTest } from './credit.ts';
-import { Ledger } from './ledger.ts';
-import { serverTraces } from './loads.ts';
-import { NEVER_USED, type Usage, type Use, WEEKS } from './types.ts';
+import { NEVER_USED, type RecordFile, type Usage, type Use, WEEKS } from '../model/usage.ts';
+import { TRACE_VERSION, traceFiles } from '../receipts/events.ts';
+import { copyFinder, otherProjectTest } from './credit.ts';
+import { Ledger, updateLedger } from './ledger.ts';
 
 const WEEK_MS = 7 * 24 * 60 * 60 * 1000;
-/** A tally and a record of one use are written this close together. */
+/** The agent updates its tally and writes the record of the same use within this time. */
 const SAME_USE_MS = 60_000;
 
 // Kept between calls, so that they stay cheap where no cache can be written.
 const ledgersOf = oncePer((_: Environment) => new Map<string, Ledger>());
+
+/** The loads through skilltop's own server. */
+function serverTraces(env: Environment, host: string): RecordFile[] {
+  const eventsIn = (line: unknown) =>
+    fieldAt(line, 'host') === host && valueAt(line, ['version']) === TRACE_VERSION ? loadEventsIn(line) : [];
+  return traceFiles(env).map((file) => logFile(file, { keywords: [LOADED_EVENT], eventsIn }));
+}
 
 /**
  * How often and when each skill was used. Gives nothing where the agent has no records that can be read: usage is then
@@ -23,7 +35,7 @@ export async function readUsage(
   host: Host,
   env: Environment,
   discovery: Discovery,
-  { now, ...pace }: Pace & { now: number },
+  { now, ...job }: JobOptions & { now: number },
 ): Promise<Usage | undefined> {
   const reader = await host.uses?.();
   if (!reader) return undefined;
@@ -34,12 +46,12 @@ export async function readUsage(
     yield* reader.recordFiles(env);
     yield* traces;
   };
-  await catchUp(ledger, files(), pace);
+  await updateLedger(ledger, files(), job);
 
   const tallies = reader.tallies?.(discovery) ?? [];
   // The server's trace alone says nothing of the skills that the agent loaded by itself.
-  const traced = traces.filter(({ path }) => ledger.pages.has(path));
-  if (ledger.pages.size === traced.length && tallies.length === 0) return undefined;
+  const traced = traces.filter(({ path }) => ledger.files.has(path));
+  if (ledger.files.size === traced.length && tallies.length === 0) return undefined;
 
   const usage: Record<string, { count: number; last: number; weeks: number[] } & Pick<Use, 'here'>> = {};
   function add(ref: string, ts: number, isElsewhere = false) {
@@ -55,7 +67,7 @@ export async function readUsage(
   }
 
   const find = copyFinder(host, env, discovery, reader);
-  const { times, subjects } = ledger.merged(Array.from(ledger.pages.values(), ({ uses }) => uses));
+  const { times, subjects } = ledger.merged(Array.from(ledger.files.values(), ({ uses }) => uses));
   const refs = new Map<number, string | undefined>();
   const refsByName = new Map<string, Set<string | undefined>>();
   for (const index of new Set(subjects)) {
@@ -71,7 +83,7 @@ export async function readUsage(
     if (ref) add(ref, times[at] as number, isElsewhere(ledger.subjects[subject] ?? {}));
   });
 
-  // A tally outlives the records, but cannot tell namesakes apart.
+  // A tally still counts uses whose records were deleted. It goes by name, so it is skipped where that means several skills.
   for (const [name, count, last] of tallies) {
     const ref = find({ name })?.ref;
     if (!ref || count < 1 || [...(refsByName.get(name) ?? [])].some((other) => other !== ref)) continue;

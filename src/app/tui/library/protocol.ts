@@ -1,5 +1,5 @@
 import type { Environment } from '../../../runtime/environment.ts';
-import type { Usage } from '../../../runtime/usage/types.ts';
+import type { Usage } from '../../../runtime/model/usage.ts';
 
 export interface WorkerStart {
   /** The open agent first. */

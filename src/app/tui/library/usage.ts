@@ -1,8 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Environment } from '../../../runtime/environment.ts';
 import type { Host } from '../../../runtime/hosts/host.ts';
+import type { Progress } from '../../../runtime/model/job.ts';
 import type { Discovery } from '../../../runtime/model/skill.ts';
-import type { Usage } from '../../../runtime/usage/types.ts';
+import type { Usage } from '../../../runtime/model/usage.ts';
 
 export interface UsageListener {
   /** The share that is read, during the first reading. */
@@ -22,7 +23,7 @@ export function followUsage(host: Host, env: Environment, listener: UsageListene
   let timer: NodeJS.Timeout | undefined;
   let work = Promise.resolve();
 
-  function progress(done: number, total: number): void {
+  function onProgress({ done, total }: Progress): void {
     if (told || Math.floor((100 * done) / total) === percent) return;
     percent = Math.floor((100 * done) / total);
     listener.usageProgress(done / total);
@@ -30,7 +31,7 @@ export function followUsage(host: Host, env: Environment, listener: UsageListene
 
   async function read(): Promise<void> {
     const { readUsage } = await import('../../../runtime/usage/read.ts');
-    const usage = await readUsage(host, env, latest, { now: Date.now(), progress }).catch(() => undefined);
+    const usage = await readUsage(host, env, latest, { now: Date.now(), onProgress }).catch(() => undefined);
     if (!told || !isDeepStrictEqual(usage, told.usage)) listener.usage(usage);
     told = { usage };
   }

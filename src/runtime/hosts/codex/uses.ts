@@ -3,17 +3,16 @@ import { fileURLToPath } from 'node:url';
 import type { Environment } from '../../environment.ts';
 import { valueAt } from '../../key-path.ts';
 import { SKILL_FILE } from '../../model/skill.ts';
-import { folderNameOf } from '../../usage/credit.ts';
-import { fieldAt, listAt, matchAt, timeOf } from '../../usage/fields.ts';
-import { logsBelow } from '../../usage/log-file.ts';
-import { filesPrintedBy } from '../../usage/shell.ts';
-import type { Sighting, Subject } from '../../usage/types.ts';
+import type { UsageEvent, UsedSkill } from '../../model/usage.ts';
+import { findLogFiles } from '../usage-logs.ts';
+import { fieldAt, folderNameOf, listAt, matchAt, timeOf } from '../usage-records.ts';
 import { codexHomeOf } from './places.ts';
+import { filesPrintedBy } from './shell.ts';
 
 const MENTION = /^<skill>\n<name>(.{1,256})<\/name>\n<path>(.{1,1024})<\/path>/;
 const IN_PLUGIN = /^.*?\/plugins\/cache\/([^/]+\/[^/]+)\/[^/]+\/(.+)$/;
 
-function mentionsIn(message: unknown): Subject[] {
+function mentionsIn(message: unknown): UsedSkill[] {
   return listAt(message, 'content').flatMap((part) => {
     const [name, file] = matchAt(MENTION, part, 'text');
     return file ? [{ name, path: file }] : [];
@@ -32,7 +31,7 @@ function folderOf(command: unknown): string {
 const isSkillFile = (file: string) => path.basename(file) === SKILL_FILE;
 
 /** Codex classes only the simplest commands as reads, and names one file of each, so the script itself is read too. */
-function readsIn(command: unknown, env: Environment): Subject[] {
+function readsIn(command: unknown, env: Environment): UsedSkill[] {
   if (fieldAt(command, 'status') === 'declined') return [];
   const cwd = folderOf(command);
   const steps = listAt(command, 'parsed_cmd');
@@ -50,7 +49,7 @@ function readsIn(command: unknown, env: Environment): Subject[] {
   return [...classed, ...printed].map((file) => ({ path: path.resolve(cwd, file), cwd: where }));
 }
 
-function sightingsIn(record: unknown, env: Environment): Sighting[] {
+function eventsIn(record: unknown, env: Environment): UsageEvent[] {
   const [type, payload] = [fieldAt(record, 'type'), valueAt(record, ['payload'])];
   const isMessage = type === 'response_item' && fieldAt(payload, 'role') === 'user';
   const isDone = type === 'event_msg' && fieldAt(payload, 'type') === 'item_completed';
@@ -62,8 +61,9 @@ function sightingsIn(record: unknown, env: Environment): Sighting[] {
 }
 
 export function* recordFiles(env: Environment) {
-  const format = { marks: [SKILL_FILE], sightingsIn: (record: unknown) => sightingsIn(record, env) };
-  for (const folder of ['sessions', 'archived_sessions']) yield* logsBelow(path.join(codexHomeOf(env), folder), format);
+  const format = { keywords: [SKILL_FILE], eventsIn: (record: unknown) => eventsIn(record, env) };
+  for (const folder of ['sessions', 'archived_sessions'])
+    yield* findLogFiles(path.join(codexHomeOf(env), folder), format);
 }
 
 /** A plugin's folder is named after its version, and an update may also move a skill within it. */

@@ -3,16 +3,16 @@ import type { Environment } from '../../environment.ts';
 import { readIfPresent } from '../../files.ts';
 import { jsonOrNothing } from '../../json-lines.ts';
 import { valueAt } from '../../key-path.ts';
-import { fieldAt, listAt, matchAt, timeOf } from '../../usage/fields.ts';
-import { entriesOf, logsBelow } from '../../usage/log-file.ts';
-import type { Sighting } from '../../usage/types.ts';
+import type { UsageEvent } from '../../model/usage.ts';
+import { findLogFiles, listFolder } from '../usage-logs.ts';
+import { fieldAt, listAt, matchAt, timeOf } from '../usage-records.ts';
 import { folderOf } from './places.ts';
 
 const TOOL = 'activate_skill';
 const LOADED_FROM = /Resources loaded from `(.{1,1024})`:/;
 
 /** The line of a reply is written again each time that one of its calls changes status. */
-function sightingsIn(record: unknown, cwd: string): Sighting[] {
+function eventsIn(record: unknown, cwd: string): UsageEvent[] {
   return listAt(record, 'toolCalls')
     .filter((call) => fieldAt(call, 'name') === TOOL && fieldAt(call, 'status') === 'success')
     .map((call) => {
@@ -38,9 +38,9 @@ function projectsBySlug(env: Environment): Map<unknown, string> {
 export function* recordFiles(env: Environment) {
   const top = path.join(folderOf(env), 'tmp');
   const projects = projectsBySlug(env);
-  for (const { name: slug } of entriesOf(top)) {
+  for (const { name: slug } of listFolder(top)) {
     const cwd = projects.get(slug) ?? top;
-    const format = { marks: [`${TOOL}"`], sightingsIn: (record: unknown) => sightingsIn(record, cwd) };
-    yield* logsBelow(path.join(top, slug, 'chats'), format);
+    const format = { keywords: [`${TOOL}"`], eventsIn: (record: unknown) => eventsIn(record, cwd) };
+    yield* findLogFiles(path.join(top, slug, 'chats'), format);
   }
 }

@@ -1,9 +1,7 @@
 import type { Environment } from '../../environment.ts';
 import { valueAt } from '../../key-path.ts';
-import { databaseFile, type TableFormat } from '../../usage/database-file.ts';
-import { fieldAt, listAt } from '../../usage/fields.ts';
-import { LOADED, loadIn } from '../../usage/loads.ts';
-import type { Sighting } from '../../usage/types.ts';
+import type { UsageEvent } from '../../model/usage.ts';
+import { databaseFile, fieldAt, LOADED_EVENT, listAt, loadEventsIn, type TableFormat } from '../usage-records.ts';
 import { databaseOf } from './places.ts';
 import { TABLE } from './run-trace.ts';
 
@@ -11,9 +9,9 @@ import { TABLE } from './run-trace.ts';
 const LOADS: TableFormat = {
   table: TABLE,
   id: 'event_id',
-  where: `event_type = '${LOADED}'`,
+  where: `event_type = '${LOADED_EVENT}'`,
   record: 'record_json',
-  sightingsIn: loadIn,
+  eventsIn: loadEventsIn,
 };
 
 const TURNS = 'core_root_turn_admissions';
@@ -24,11 +22,11 @@ const REFS_INVOKED = `SELECT json_group_array(json_extract(value, '$.ref'))
   WHERE CASE WHEN type = 'object' THEN json_extract(value, '$.success') END`;
 
 const REFS_LOADED = `SELECT json_group_array(json_extract(event.record_json, '$.data.skillRef')) FROM ${TABLE} AS event
-  WHERE event.event_type = '${LOADED}' AND event.session_id = ${TURNS}.session_id
+  WHERE event.event_type = '${LOADED_EVENT}' AND event.session_id = ${TURNS}.session_id
   AND CASE WHEN json_valid(event.record_json) THEN json_extract(event.record_json, '$.turnId') END = ${TURNS}.turn_id`;
 
 /** A skill counts once in a turn, however often it is named. If the model loads it as well, that load is the use. */
-function invocationsIn(turn: unknown): Sighting[] {
+function invocationsIn(turn: unknown): UsageEvent[] {
   const loaded = listAt(turn, 'loaded');
   return listAt(turn, 'invoked').flatMap((invoked) => {
     const ref = fieldAt(invoked);
@@ -44,7 +42,7 @@ const INVOCATIONS: TableFormat = {
   id: TURN_ID,
   where: `instr(record_json, '"skillInvocation"') AND json_valid(record_json)`,
   record: `json_object('id', ${TURN_ID}, 'ts', admitted_at, 'invoked', json((${REFS_INVOKED})), 'loaded', json((${REFS_LOADED})))`,
-  sightingsIn: invocationsIn,
+  eventsIn: invocationsIn,
 };
 
 export const recordFiles = (env: Environment) =>

@@ -2,8 +2,7 @@ import path from 'node:path';
 import type { Environment } from '../../environment.ts';
 import { valueAt } from '../../key-path.ts';
 import type { FoundSkill } from '../../model/skill.ts';
-import { databaseFile, type TableFormat } from '../../usage/database-file.ts';
-import { fieldAt } from '../../usage/fields.ts';
+import { databaseFile, fieldAt, type TableFormat } from '../usage-records.ts';
 import { dataFolderOf } from './places.ts';
 
 const CALLS: TableFormat = {
@@ -14,7 +13,7 @@ const CALLS: TableFormat = {
     THEN data ->> 'tool' = 'skill' AND data ->> '$.state.status' = 'completed' END`,
   record: `json_object('id', id, 'ts', time_created, 'name', data ->> '$.state.input.name',
     'folder', data ->> '$.state.metadata.dir', 'cwd', (SELECT directory FROM session WHERE session.id = session_id))`,
-  sightingsIn(call) {
+  eventsIn(call) {
     const [key, folder] = [fieldAt(call, 'id'), fieldAt(call, 'folder')];
     // The built-in skill has no folder.
     const file = folder && path.isAbsolute(folder) ? path.join(folder, 'SKILL.md') : undefined;

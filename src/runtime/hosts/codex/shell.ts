@@ -1,4 +1,5 @@
 // Tells which files a logged shell script printed. The script is parsed, and never run.
+
 import path from 'node:path';
 import {
   type Command,
@@ -9,7 +10,8 @@ import {
   type Word,
   type WordPart,
 } from 'unbash';
-import { LONGEST_FIELD } from './fields.ts';
+import { valuesOf } from '../../sqlite.ts';
+import { LONGEST_FIELD } from '../usage-records.ts';
 
 /** Programs that print the files that they are given. `sed` and `awk` do so unless they edit in place. */
 const PRINTERS = new Set(['cat', 'bat', 'batcat', 'head', 'tail', 'nl', 'less', 'more', 'sed', 'awk']);

@@ -1,13 +1,13 @@
 import type { Environment } from '../environment.ts';
-import type { Discovery, FoundSkill } from '../model/skill.ts';
+import type { Discovery, FoundSkill } from './skill.ts';
 
 export const WEEKS = 12;
 
 export interface Use {
   count: number;
-  /** In milliseconds. */
+  /** The time of the last use, in milliseconds since the epoch. */
   last: number;
-  /** Uses in each of the last `WEEKS` spans of seven days, oldest first. */
+  /** UseList in each of the last `WEEKS` spans of seven days, oldest first. */
   weeks: readonly number[];
   /** The uses without those that were recorded in other projects. Absent where none was. */
   here?: { count: number; last: number };
@@ -19,7 +19,7 @@ export type Usage = Readonly<Record<string, Use>>;
 export const NEVER_USED: Use = { count: 0, last: 0, weeks: new Array(WEEKS).fill(0) };
 
 /** What a record says of the skill that was used. Nothing else of a record is kept. */
-export interface Subject {
+export interface UsedSkill {
   ref?: string;
   /** The SKILL.md file. */
   path?: string;
@@ -28,27 +28,28 @@ export interface Subject {
   cwd?: string;
 }
 
-/** All sightings with one key are one use, in whichever files they lie. */
-export type Sighting =
-  | { key: string; ts: number; subject: Subject }
-  /** Takes back what the same file said earlier. */
+/** One record of a use. All events with the same key are a single use, in whichever files they lie. */
+export type UsageEvent =
+  | { key: string; ts: number; subject: UsedSkill }
+  /** Withdraws an earlier event of the same file, as when a call turns out to have failed. */
   | { key: string; subject?: undefined };
 
-/** How far a file has been read. The seal tells whether what lies before that is still the same. */
+/** How far a file has been read. The checksum tells whether what was read is still the same. */
 export interface Bookmark {
   offset: number;
-  seal: string;
+  checksum: string;
 }
 
-/** A few milliseconds of reading. */
+/** The result of a few milliseconds of reading. */
 export interface Batch {
-  sightings: readonly Sighting[];
+  events: readonly UsageEvent[];
   /** How much of this reading is done, from 0 to 1. */
   share: number;
   /** Only in the last batch. */
   end?: { bookmark: Bookmark; startedOver: boolean };
 }
 
+/** A log or database in which an agent records what it did. */
 export interface RecordFile {
   path: string;
   /** Tells apart several readings of one file, such as two tables of a database. */
@@ -62,15 +63,15 @@ export interface RecordFile {
 /** A count that the agent keeps by name, for all projects together. */
 type Tally = readonly [name: string, count: number, last: number];
 
-/** A host's `uses.ts`. */
+/** What a host's `uses.ts` exports. */
 export interface UseReader {
-  /** They need not exist. */
+  /** The files need not exist. */
   recordFiles(env: Environment): Iterable<RecordFile>;
   tallies?(discovery: Discovery): readonly Tally[];
   /** What the records call a skill, if not by its id. */
   nameOf?(skill: FoundSkill): string;
-  /** A second name, which yields to any skill's first. */
+  /** A second name, which counts only if no skill has it as its first. */
   aliasOf?(skill: FoundSkill): string | undefined;
-  /** For a file whose path changes with each update: what stays the same, the most exact first. */
+  /** For a file whose path changes with each update of its plugin: keys that stay the same, the most exact first. */
   lastingKeysOf?(file: string): readonly string[];
 }
