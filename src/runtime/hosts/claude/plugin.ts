@@ -14,7 +14,7 @@ import { fieldsOf, textOf } from './state-file.ts';
 export type Fields = Record<string, unknown>;
 
 /** A file or folder of commands. An object of commands gives each a name, and may hold its text in place of a file. */
-export interface CommandSource {
+interface CommandSource {
   path?: string;
   name?: string;
   description?: string;
