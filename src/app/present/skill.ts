@@ -109,7 +109,10 @@ export function describeRow(view: LibraryView, row: Row, explanation: Explanatio
     ...otherCopiesOf(explanation),
     ...section('Provenance', provenance ? [{ text: `${provenance.status}: ${provenance.message}` }] : []),
     BLANK,
-    { text: bodiless ? `It is part of ${view.host.label}, and has no file.` : files.join(' → '), tone: 'dim' },
+    {
+      text: bodiless ? `It is part of ${row.skill?.plugin ?? view.host.label}, and has no file.` : files.join(' → '),
+      tone: 'dim',
+    },
   ];
 }
 

@@ -30,7 +30,7 @@ export const skillJson = ({ skill, status, use }: SkillRow) => ({
 function noteOn(row: Row): string {
   if (!row.skill) return row.message;
   const error = firstError(row.skill);
-  if (error) return `Line ${error.line}: ${error.message}`;
+  if (error) return `${error.line ? `Line ${error.line}: ` : ''}${error.message}`;
   const { shadowedBy, missing } = row.decision;
   return [
     row.name === row.id && row.key.endsWith(row.id) ? '' : `"${row.name}"`,
