@@ -28,6 +28,8 @@ export const cacheFolder = (env: Environment) => path.join(xdgFolder(env, 'XDG_C
 export const stateFolder = (env: Environment) =>
   path.join(xdgFolder(env, 'XDG_STATE_HOME', '.local/state'), 'skilltop');
 
+export const journalFile = (env: Environment) => path.join(stateFolder(env), 'journal.jsonl');
+
 export function isInside(folder: string, file: string): boolean {
   const relative = path.relative(folder, file);
   return relative !== '..' && !relative.startsWith(`..${path.sep}`) && !path.isAbsolute(relative);

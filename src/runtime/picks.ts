@@ -57,7 +57,7 @@ export const rememberedContext = (
 export const isEmptyPick = ({ contextWindow, model }: WindowPick) => contextWindow === undefined && model === undefined;
 
 async function updatePicks(env: Environment, change: (picks: Picks) => void): Promise<void> {
-  const { replaceFile } = await import('./changes/replace.ts');
+  const { replaceFile } = await import('./changes/atomic.ts');
   const before = readIfPresent(picksFile(env));
   const picks = readPicks(env);
   change(picks);

@@ -5,7 +5,7 @@ import { gridOf } from '../../src/runtime/agents/grid.ts';
 import { scanHosts } from '../../src/runtime/agents/scan.ts';
 import { planEverywhere } from '../../src/runtime/agents/switch.ts';
 import { loadViews } from '../../src/runtime/agents/views.ts';
-import { applyPlan } from '../../src/runtime/changes/apply.ts';
+import { applyPlan } from '../../src/runtime/hosts/apply.ts';
 import { HOSTS } from '../../src/runtime/hosts/index.ts';
 import { failOn, intercept, tree } from '../runtime/helpers.ts';
 import { agentsLibrary, SIGNS_OF_USE } from './agents-library.ts';

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { applyIntent } from '../../src/runtime/changes/apply.ts';
+import { applyIntent } from '../../src/runtime/hosts/apply.ts';
 import { HOSTS } from '../../src/runtime/hosts/index.ts';
 import { clinic, skillWith } from './helpers.ts';
 

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { expect } from 'vitest';
-import { applyPlan } from '../../src/runtime/changes/apply.ts';
+import { applyPlan } from '../../src/runtime/hosts/apply.ts';
 import { ok } from '../../src/runtime/result.ts';
 
 const isTemporary = (entry) => entry.includes('.skilltop-');

@@ -52,7 +52,7 @@ async function failEachStep(box, args, { disk = 'one disk', reads = false }) {
   const [fresh, forward] = [box.files(), box.checkpoint()];
   expect(fresh).not.toEqual(old);
   // The command's own call, without the scans before and after it.
-  const call = vi.mocked(commit).mock.calls.findLast(([, , dryRun]) => !dryRun);
+  const call = vi.mocked(commit).mock.calls.findLast(([, , , dryRun]) => !dryRun);
   for (const dies of reads ? [false] : [false, true]) {
     for (let failing = 1; ; failing++) {
       back();

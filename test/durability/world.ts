@@ -6,10 +6,11 @@ import path from 'node:path';
 import { expect, onTestFinished, vi } from 'vitest';
 import { runProgram } from '../../src/app/cli/program.ts';
 import { readJournal } from '../../src/runtime/changes/journal.ts';
-import { journalFile } from '../../src/runtime/changes/journal-file.ts';
-import { revert } from '../../src/runtime/changes/revert.ts';
+import { journalFile } from '../../src/runtime/environment.ts';
+import { revert } from '../../src/runtime/hosts/apply.ts';
 import { HOSTS, hostById } from '../../src/runtime/hosts/index.ts';
 import { CLI } from '../support/built.mjs';
+import { journalEntries } from '../support/journal.ts';
 import { sandbox, skillText } from '../support/sandbox.ts';
 
 export const HOST_IDS = HOSTS.map(({ id }) => id);
@@ -140,7 +141,7 @@ export async function world() {
       return entries;
     },
     revert: (direction, id) => revert([], env, direction, id),
-    entries: () => readJournal(env).entries,
+    entries: () => journalEntries(env),
 
     /** The built command in a process of its own, with the variables that faults.mjs takes. */
     spawn(args, variables = {}) {
@@ -158,7 +159,7 @@ export async function world() {
       const ended = once(child, 'close').then(([code, signal]) => ({ code, signal, ...said }));
       return { child, ended, atLock: Promise.race([once(child.stdio[3], 'data'), ended]) };
     },
-    ids: () => readJournal(env).entries.map(({ id }) => id),
+    ids: () => journalEntries(env).map(({ id }) => id),
     unsettled: () => readJournal(env).unsettled,
 
     /** Gives a function that returns the world to this moment. */

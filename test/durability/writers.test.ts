@@ -2,8 +2,7 @@ import '../support/faults.mjs';
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test, vi } from 'vitest';
-import { withWriteLock } from '../../src/runtime/changes/lock.ts';
-import { tryLock } from '../../src/runtime/lock.ts';
+import { tryLock, withLock } from '../../src/runtime/lock.ts';
 import { onEachStep, systemError } from '../support/faults.mjs';
 import { cursorOn, opened } from '../terminal/start.ts';
 import { nextWriter } from './checks.ts';
@@ -35,7 +34,7 @@ test('24 commands and apps at once keep all 24 changes', async () => {
     ids.indexOf(id) < 12 ? 'maka' : HOST_IDS.filter((host) => host !== 'claude').at(ids.indexOf(id) % 5);
 
   // The lock is the starting line: all have planned from the same bytes by the time that it is let go.
-  const commands = await withWriteLock(box.env, async () => {
+  const commands = await withLock(box.journal, async () => {
     const started = byCommand.map((id) => box.spawn(['disable', id, '--host', hostOf(id)], { TELL_OF_LOCK: '1' }));
     await Promise.all(started.map(({ atLock }) => atLock));
     for (const app of apps) app.press(' ');

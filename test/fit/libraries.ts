@@ -1,6 +1,6 @@
 import fs from 'node:fs';
-import { applyIntent } from '../../src/runtime/changes/apply.ts';
 import { applySwitches, planFit } from '../../src/runtime/fit/fit.ts';
+import { applyIntent } from '../../src/runtime/hosts/apply.ts';
 import { claudeSandbox } from '../hosts/claude-sandbox.ts';
 import { codex, DESCRIPTIONS } from '../hosts/codex-helpers.ts';
 import { sandbox } from '../support/sandbox.ts';

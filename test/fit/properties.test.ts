@@ -2,8 +2,8 @@ import fs from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { supposeAll } from '../../src/runtime/catalog/what-if.ts';
-import { revert } from '../../src/runtime/changes/revert.ts';
 import { intentOf } from '../../src/runtime/fit/candidates.ts';
+import { revert } from '../../src/runtime/hosts/apply.ts';
 import { applyFit, BUDGETED, fitIn, fitsOf, make, settingsBytes, words } from './libraries.ts';
 
 const skills = fc.array(

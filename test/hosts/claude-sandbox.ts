@@ -1,7 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { applyIntent } from '../../src/runtime/changes/apply.ts';
-import { revert } from '../../src/runtime/changes/revert.ts';
+import { applyIntent, revert } from '../../src/runtime/hosts/apply.ts';
 import { advertisedInOrder } from '../../src/runtime/model/report.ts';
 import { worded } from '../runtime/helpers.ts';
 import { sandbox, skillText } from '../support/sandbox.ts';

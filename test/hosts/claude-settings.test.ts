@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { describe, expect, it } from 'vitest';
-import { journalFile } from '../../src/runtime/changes/journal-file.ts';
+import { journalFile } from '../../src/runtime/environment.ts';
 import { claudeSandbox, FILES } from './claude-sandbox.ts';
 
 const A = 'user:claude:a';

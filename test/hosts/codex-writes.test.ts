@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import fc from 'fast-check';
 import { parse } from 'smol-toml';
 import { describe, expect, test } from 'vitest';
-import { journalFile } from '../../src/runtime/changes/journal-file.ts';
+import { journalFile } from '../../src/runtime/environment.ts';
 import { codex, rule } from './codex-helpers.ts';
 
 const A = 'user:agents:a';

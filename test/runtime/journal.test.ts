@@ -4,13 +4,13 @@ import path from 'node:path';
 import { promisify } from 'node:util';
 import { describe, expect, it } from 'vitest';
 import { commit } from '../../src/runtime/changes/commit.ts';
-import { readJournal } from '../../src/runtime/changes/journal.ts';
 import { CLI } from '../support/built.mjs';
+import { journalEntries } from '../support/journal.ts';
 import { entry, failOn, intercept, library, reasons, tree, v2 } from './helpers.ts';
 
 const [A, B] = ['user:maka:a', 'user:maka:b'];
 
-const ids = (box) => readJournal(box.env).entries.map(({ id }) => id);
+const ids = (box) => journalEntries(box.env).map(({ id }) => id);
 const linesOf = (box) => fs.readFileSync(box.journal, 'utf8').trimEnd().split('\n');
 const outcomes = (box) =>
   linesOf(box)
@@ -148,7 +148,17 @@ describe('a step of several files', () => {
       notes: [],
       edits,
     };
-    return { box, files, run: () => commit(box.env, async () => ({ ok: true, value }), false) };
+    return {
+      box,
+      files,
+      run: () =>
+        commit(
+          box.env,
+          () => undefined,
+          async () => ({ ok: true, value }),
+          false,
+        ),
+    };
   }
 
   it('is rolled back when the second file fails', async () => {
@@ -233,7 +243,7 @@ describe('the frozen version 1 journal', () => {
 
   it('opens, undoes to the first bytes and redoes to the last', async () => {
     const box = opened();
-    expect(readJournal(box.env).entries.map(({ id, type }) => `${id} ${type}`)).toEqual([
+    expect(journalEntries(box.env).map(({ id, type }) => `${id} ${type}`)).toEqual([
       '1 change',
       '2 change',
       '3 undo',

@@ -1,10 +1,11 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { applyPlan } from '../../src/runtime/changes/apply.ts';
 import { readJournal } from '../../src/runtime/changes/journal.ts';
-import { trashFolder } from '../../src/runtime/changes/trash.ts';
+import { trashFolder } from '../../src/runtime/changes/moves.ts';
+import { applyPlan } from '../../src/runtime/hosts/apply.ts';
 import { ok } from '../../src/runtime/result.ts';
+import { journalEntries } from '../support/journal.ts';
 import { intercept, library, tree } from './helpers.ts';
 
 const A = 'user:agents:a';
@@ -72,7 +73,7 @@ describe.each([
         return expect(failing).toBeGreaterThan(2);
       }
       expect(tree(box.root)).toEqual(before);
-      expect(readJournal(box.env).entries).toEqual([]);
+      expect(journalEntries(box.env)).toEqual([]);
     }
   });
 
@@ -87,7 +88,7 @@ describe.each([
       if (outcome.ok) return;
       await box.move([]);
       expect(tree(box.root)).toEqual(before);
-      expect(readJournal(box.env)).toMatchObject({ entries: [], unsettled: [] });
+      expect([...journalEntries(box.env), ...readJournal(box.env).unsettled]).toEqual([]);
     }
   });
 });

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { piecesToRebuild, rebuild } from '../../src/runtime/changes/byte-ranges.ts';
+import { piecesToRebuild, rebuild } from '../../src/runtime/changes/reversal.ts';
 import { HOSTS } from '../../src/runtime/hosts/index.ts';
 import { migrate } from '../../src/runtime/hosts/maka/preferences.ts';
 import { selectSkillsForContext } from '../../src/runtime/hosts/maka/select.ts';

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { revert } from '../../src/runtime/changes/revert.ts';
+import { revert } from '../../src/runtime/hosts/apply.ts';
 import { entry, library, reasons, tree, v1, v2 } from './helpers.ts';
 
 const [A, B] = ['user:maka:a', 'user:maka:b'];

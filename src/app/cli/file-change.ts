@@ -1,9 +1,9 @@
 import type { Line } from '../../components/line.ts';
 import { wrapped } from '../../components/prose.ts';
 import type { LibraryView } from '../../runtime/catalog/view.ts';
-import { applyPlan, planIntent } from '../../runtime/changes/apply.ts';
 import type { Outcome, Step } from '../../runtime/changes/commit.ts';
 import { describePlanned, type Intent, isEmptyPlan, type Plan } from '../../runtime/changes/plan.ts';
+import { applyPlan, planIntent } from '../../runtime/hosts/apply.ts';
 import { type Result, refuse } from '../../runtime/result.ts';
 import { sentence } from '../../runtime/wording.ts';
 import { describeFiles, describeNotes } from '../present/change.ts';

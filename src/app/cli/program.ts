@@ -1,5 +1,4 @@
 import { type Command, CommanderError } from 'commander';
-import { mayHaveDeadWriter } from '../../runtime/changes/journal-file.ts';
 import { ALL_HOSTS } from '../../runtime/model/row.ts';
 import { errorMessage, type Result, refuse } from '../../runtime/result.ts';
 import { withRemedy } from '../present/remedy.ts';
@@ -54,9 +53,9 @@ async function runCommand(command: Command, spec: CommandSpec | undefined): Prom
     });
     return EXIT.ok;
   }
-  if (!options.dryRun && spec?.writes?.(options, command.args) && mayHaveDeadWriter(start.value.env)) {
-    const { settleDeadWriters } = await import('../../runtime/changes/dead-writers.ts');
-    for (const note of await settleDeadWriters(start.value.env)) printProblem(note);
+  if (!options.dryRun && spec?.writes?.(options, command.args)) {
+    const { recoverFromCrash } = await import('../../runtime/hosts/apply.ts');
+    for (const note of await recoverFromCrash(start.value.env)) printProblem(note);
   }
   const { run } = await (spec ?? list).load();
   const program = command.parent ?? command;

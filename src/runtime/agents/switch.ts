@@ -1,5 +1,5 @@
-import { planIntent } from '../changes/apply.ts';
 import type { Plan, PlannedEdit } from '../changes/plan.ts';
+import { planIntent } from '../hosts/apply.ts';
 import type { Host } from '../hosts/host.ts';
 import { whyUnsupported } from '../hosts/switching.ts';
 import { ok, type Result, refuse } from '../result.ts';

@@ -1,17 +1,17 @@
+// The one write path: plan, take the lock, plan again from what is there now, journal, and replace.
 import { dirname } from 'node:path';
-import { type Environment, shortPath } from '../environment.ts';
+import { type Environment, journalFile, shortPath } from '../environment.ts';
+import { StillLocked, withLock } from '../lock.ts';
 import { errorMessage, ok, type Result, refuse } from '../result.ts';
 import { checkProjectIsThere, checkSkillPath } from '../write-target.ts';
-import { piecesToRebuild } from './byte-ranges.ts';
+import { ChangedMeanwhile, missingFolders, replaceFile } from './atomic.ts';
 import { appendToJournal, digestOrNull, type Journal, readJournal } from './journal.ts';
 import { type FileRecord, JOURNAL_VERSION, type JournalEntry } from './journal-format.ts';
-import { StillLocked, withWriteLock } from './lock.ts';
-import { checkMoves, makeMoves, prepareMoves } from './moves.ts';
+import { checkMoves, keepEarlierFile, makeMoves, prepareMoves } from './moves.ts';
 import { isEmptyPlan, type Plan, type PlannedEdit, writesBytes } from './plan.ts';
 import { warningsOn } from './reach.ts';
-import { abandon, describeCutOff, finish, settledJournal } from './recover.ts';
-import { ChangedMeanwhile, missingFolders, replaceFile } from './replace.ts';
-import { keepEarlierFile } from './trash.ts';
+import { abandon, describeCutOff, finish, settleJournal } from './recovery.ts';
+import { type FindOwner, piecesToRebuild } from './reversal.ts';
 
 /** A plan, with what the journal records of its origin. */
 export interface Step
@@ -21,7 +21,7 @@ export interface Step
   warnings?: readonly string[];
 }
 
-/** A dry run is not `done`. A step that is, and changed anything, has the id of its journal entry. */
+/** `done` is false for a dry run. `id` names the journal entry, which a step that changed nothing does not have. */
 export type Outcome = Result<Step & { done: boolean; id?: string }>;
 
 type Planner = (journal: () => Journal) => Promise<Result<Step>>;
@@ -31,25 +31,30 @@ class CutShort extends Error {}
 
 const MOST_ATTEMPTS = 5;
 
-/** The one write path: plan, lock, plan again from what is there now, journal, replace. */
-export async function commit(env: Environment, planStep: Planner, dryRun: boolean): Promise<Outcome> {
+/** `planStep` runs again under the lock, so it must read what it changes afresh. */
+export async function commit(
+  env: Environment,
+  findOwner: FindOwner,
+  planStep: Planner,
+  dryRun: boolean,
+): Promise<Outcome> {
   try {
     // A refusal or a dry run ends here, before so much as a lock is written.
-    const preview = checked(env, await planStep(() => readJournal(env)));
+    const preview = checkStep(env, await planStep(() => readJournal(env)));
     if (dryRun) return preview.ok ? ok({ ...preview.value, done: false }) : preview;
-    // Unless what was refused is the half of a dead writer's change.
+    // A refusal may be due to half of a dead writer's change, which is settled under the lock.
     if (!preview.ok && readJournal(env).unsettled.length === 0) return preview;
-    return await withWriteLock(env, async () => {
+    return await withLock(journalFile(env), async () => {
       const rolledBack: string[] = [];
       for (let attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
-        const journal = await settledJournal(env);
-        const step = checked(env, await planStep(() => journal));
+        const journal = await settleJournal(env, findOwner);
+        const step = checkStep(env, await planStep(() => journal));
         if (!step.ok) return step;
         rolledBack.push(...describeCutOff(journal));
         const done = { ...step.value, notes: [...rolledBack, ...step.value.notes], done: true };
         // An undo that finds nothing left to do is still recorded, so that the next one goes further back.
         if (done.type === 'change' && isEmptyPlan(done)) return ok(done);
-        if (await write(env, done, journal.nextId)) return ok({ ...done, id: journal.nextId });
+        if (await write(env, findOwner, done, journal.nextId)) return ok({ ...done, id: journal.nextId });
       }
       return refuse('busy', 'Nothing was changed: another program keeps rewriting the file.');
     });
@@ -68,8 +73,8 @@ export async function commit(env: Environment, planStep: Planner, dryRun: boolea
   }
 }
 
-/** A host vouches for its settings files. Every other path is checked here, whoever planned it. */
-function checked(env: Environment, planned: Result<Step>): Result<Step> {
+/** A host checks its own settings files as it plans. Every other path is checked here, whoever planned it. */
+function checkStep(env: Environment, planned: Result<Step>): Result<Step> {
   if (!planned.ok) return planned;
   const { project, edits, moves = [] } = planned.value;
   const origin = { ...env, project };
@@ -81,7 +86,7 @@ function checked(env: Environment, planned: Result<Step>): Result<Step> {
 }
 
 /** False if a file changed under the plan, in which case nothing is left written. */
-async function write(env: Environment, step: Step, id: string): Promise<boolean> {
+async function write(env: Environment, findOwner: FindOwner, step: Step, id: string): Promise<boolean> {
   const { type, of, host, across, project, options, action, subject, refs, edits, moves, obsoleteFolders } = step;
   const origin = { host, across, project, options, action, subject, refs: [...refs] };
   const entry: JournalEntry = {
@@ -104,7 +109,7 @@ async function write(env: Environment, step: Step, id: string): Promise<boolean>
     }
     await makeMoves(env, entry);
   } catch (error) {
-    await abandon(env, entry, entry.files.slice(0, replaced)).catch(() => {
+    await abandon(env, findOwner, entry, entry.files.slice(0, replaced)).catch(() => {
       throw new CutShort(errorMessage(error));
     });
     if (error instanceof ChangedMeanwhile) return false;

@@ -1,3 +1,4 @@
+// The journal's lines, as they are stored.
 import * as z from 'zod/mini';
 
 /** docs/journal.md describes the format. Every later version of skilltop must read what an earlier one wrote. */

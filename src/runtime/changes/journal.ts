@@ -1,54 +1,124 @@
+// Reads and appends to the journal, and says what has become of each change in it.
 import { digestOf } from '../digest.ts';
-import type { Environment } from '../environment.ts';
-import { readIfPresent } from '../files.ts';
-import { appendJsonLine, readJsonLines } from '../json-lines.ts';
-import { journalFile } from './journal-file.ts';
-import { type JournalEntry, type JournalLine, journalLine } from './journal-format.ts';
+import { type Environment, isInside, journalFile } from '../environment.ts';
+import { readAt, readIfPresent, withRegularFile } from '../files.ts';
+import { appendJsonLine } from '../json-lines.ts';
+import type { Root } from '../model/skill.ts';
+import type { FileRecord, JournalEntry, JournalLine } from './journal-format.ts';
+import { type Footprint, type JournalIndex, keyBits, readIndex } from './journal-index.ts';
 import { areMoved } from './moves.ts';
 
-export interface Journal {
-  /** What took effect, oldest first. */
-  entries: JournalEntry[];
-  /** Entries with no outcome: their writer is at work, or died. */
-  unsettled: JournalEntry[];
-  /** The entries whose writer died halfway. Under the lock, those that have just been rolled back. */
-  cutOff: JournalEntry[];
-  nextId: string;
+/** An entry that took effect. Its line is read only on request, since a search may pass over thousands. */
+export interface HistoryItem {
+  /** Its position in the journal, and that of the change that it is, undoes or redoes. */
+  row: number;
+  changeRow: number;
+  type: JournalEntry['type'];
+  /** No later entry undoes or redoes its change. */
+  isLatest: boolean;
+  /** Its change stands undone now. */
+  isUndone: boolean;
 }
 
-export function readJournal(env: Environment): Journal {
-  const written = new Map<string, { entry: JournalEntry; outcome?: string }>();
-  const all: { entry: JournalEntry; outcome?: string }[] = [];
-  let lastId = 0;
-  for (const json of readJsonLines(journalFile(env))) {
-    // A later version's entry is not understood and a damaged one is lost, but their ids are taken.
-    lastId = Math.max(lastId, Math.trunc(Number(json.id)) || 0, Math.trunc(Number(json.of)) || 0);
-    const line = journalLine.safeParse(json).data;
-    if (!line) continue;
-    const known = written.get('id' in line ? line.id : line.of);
-    if ('id' in line) {
-      // Version 0.2 could give two changes one id. It stays with the later one, which an undo of that time meant.
-      if (known) known.entry = { ...known.entry, id: `${line.id}.${all.length}` };
-      const record = { entry: line };
-      written.set(line.id, record);
-      if (known) written.set(known.entry.id, known);
-      all.push(record);
-    } else if (known) known.outcome = line.type;
+/** Picks changes by their footprint. A change's undos and redos go with it. */
+export type ChangeFilter = (footprint: Footprint) => boolean;
+
+/** The journal as it was when it was read. */
+export class Journal {
+  readonly #file: string;
+  readonly #index: JournalIndex;
+  /** For each row, 1 if its entry took effect. */
+  readonly #tookEffect: Uint8Array;
+  readonly nextId: string;
+  /** Entries with no outcome: their writer is at work, or died. */
+  readonly unsettled: JournalEntry[] = [];
+  /** The entries whose writer died halfway. Under the lock, those that have just been rolled back. */
+  cutOff: JournalEntry[] = [];
+
+  constructor(env: Environment) {
+    this.#file = journalFile(env);
+    this.#index = readIndex(env);
+    this.nextId = this.#index.nextId;
+    this.#tookEffect = new Uint8Array(this.#index.count).fill(1);
+    for (const { row, outcome } of this.#index.rowsNotApplied()) {
+      const unsettled = outcome ? undefined : this.readEntry(row);
+      if (unsettled) this.unsettled.push(unsettled);
+      if (unsettled && isOnDisk(env, unsettled)) continue;
+      if (unsettled) this.cutOff.push(unsettled);
+      this.#tookEffect[row] = 0;
+    }
   }
-  const unsettled = all.flatMap(({ entry, outcome }) => (outcome ? [] : entry));
-  const cutOff = unsettled.filter((entry) => !isWhole(env, entry));
-  return {
-    entries: all.flatMap(({ entry, outcome }) => (outcome === 'abandoned' || cutOff.includes(entry) ? [] : entry)),
-    unsettled,
-    cutOff,
-    nextId: String(lastId + 1),
-  };
+
+  readEntry(row: number): JournalEntry {
+    const index = this.#index;
+    const read = (descriptor: number) => readAt(descriptor, index.cell(row, 'start'), index.cell(row, 'length'));
+    // The index has checked the line's format, and knows the ids of entries that had to be renamed.
+    const entry: JournalEntry = JSON.parse(withRegularFile(this.#file, read).toString().trim());
+    const change = index.cell(row, 'change');
+    return { ...entry, id: index.id(row), of: change === row || change < 0 ? entry.of : index.id(change) };
+  }
+
+  /** The row of the entry with this id, if it took effect. */
+  findRow(id: string): number | undefined {
+    const row = this.#index.findRow(id);
+    return row !== undefined && this.#tookEffect[row] ? row : undefined;
+  }
+
+  /** The changes that took effect with their undos and redos, newest first. */
+  *history(filter: ChangeFilter = () => true): Generator<HistoryItem> {
+    const index = this.#index;
+    const verdicts: boolean[] = [];
+    const latestTypes = new Map<number, JournalEntry['type']>();
+    for (let row = this.#tookEffect.length - 1; row >= 0; row--) {
+      const changeRow = index.cell(row, 'change');
+      if (!this.#tookEffect[row] || !this.#tookEffect[changeRow]) continue;
+      const footprint = index.cell(changeRow, 'footprint');
+      verdicts[footprint] ??= filter(index.footprint(footprint));
+      if (!verdicts[footprint]) continue;
+      const type = index.type(row);
+      const later = latestTypes.get(changeRow);
+      if (row === changeRow) latestTypes.delete(changeRow);
+      else if (!later) latestTypes.set(changeRow, type);
+      yield { row, changeRow, type, isLatest: !later, isUndone: (later ?? type) === 'undo' };
+    }
+  }
+
+  /** Whether an entry after this one took effect, and wrote the file. */
+  isWrittenAfter({ id }: JournalEntry, file: string): boolean {
+    const index = this.#index;
+    const footprints = new Set<number>();
+    for (let row = (index.findRow(id) ?? index.count) + 1; row < this.#tookEffect.length; row++)
+      if (this.#tookEffect[row]) footprints.add(index.cell(row, 'footprint'));
+    return [...footprints].some((position) => index.footprint(position).files.some(({ path }) => path === file));
+  }
+
+  /** The newest entry after `row` that still stands, and that wrote the record's file or, if it has keys, one of them. */
+  findOverwriter(row: number, record: FileRecord): HistoryItem | undefined {
+    const keys = new Set(record.keys.map(({ path }) => String(path)));
+    const overlaps = (other: FileRecord) =>
+      other.path === record.path && (keys.size === 0 || other.keys.some(({ path }) => keys.has(String(path))));
+    const bits = keys.size > 0 ? keyBits(record) : undefined;
+    for (const item of this.history(({ files }) => files.some(({ path }) => path === record.path))) {
+      if (item.row <= row) break;
+      if (!item.isLatest || item.isUndone || (bits && !(bits & this.#index.cell(item.row, 'keyBits')))) continue;
+      if (this.readEntry(item.row).files.some(overlaps)) return item;
+    }
+    return undefined;
+  }
+}
+
+export const readJournal = (env: Environment) => new Journal(env);
+
+/** Only under the lock. */
+export function appendToJournal(env: Environment, line: JournalLine): void {
+  // Only an entry is synced: a lost outcome can be worked out from the files.
+  readIndex(env, () => appendJsonLine(journalFile(env), line, 'id' in line));
 }
 
 export const digestOrNull = (bytes: Buffer | undefined) => (bytes ? digestOf(bytes) : null);
 
 /** Whether the disk is exactly as the entry would leave it. */
-function isWhole(env: Environment, entry: JournalEntry): boolean {
+function isOnDisk(env: Environment, entry: JournalEntry): boolean {
   try {
     return entry.files.every(({ path, after }) => digestOrNull(readIfPresent(path)) === after) && areMoved(env, entry);
   } catch {
@@ -56,8 +126,27 @@ function isWhole(env: Environment, entry: JournalEntry): boolean {
   }
 }
 
-/** Only under the lock. */
-export function appendToJournal(env: Environment, line: JournalLine): void {
-  // Only an entry is synced: a lost outcome can be worked out from the files.
-  appendJsonLine(journalFile(env), line, 'id' in line);
+/** What the journal needs to know of a host, to tell which changes bear on it. */
+export interface HostFiles {
+  id: string;
+  roots(env: Environment): readonly Root[];
+  settingsFiles(env: Environment): readonly string[];
+}
+
+/** Picks the changes to files that these hosts read here, and those made here for skill files or for all agents. */
+export function bearingOn(hosts: readonly HostFiles[], env: Environment): ChangeFilter {
+  const settings = new Set(hosts.flatMap((host) => host.settingsFiles(env)));
+  let roots: readonly Root[] | undefined;
+  const isInRoot = (file: string) => {
+    roots ??= hosts.flatMap((host) => host.roots(env));
+    return roots.some((root) => isInside(root.path, file));
+  };
+  // The user's own settings may hold a rule for one other project's skill.
+  const holdsHere = ({ path, onlyIn }: Footprint['files'][number]) =>
+    settings.has(path) && (!onlyIn || isInside(onlyIn, path) || isInside(onlyIn, env.project ?? env.home));
+  return ({ files, skillFiles, host, across, project }) => {
+    if (files.some(holdsHere) || (across && project === env.project)) return true;
+    const isMadeHere = project === env.project && hosts.some(({ id }) => id === host);
+    return skillFiles.some((file) => isMadeHere || isInRoot(file));
+  };
 }

@@ -1,12 +1,83 @@
+// The files, links and folders that a change creates, removes or renames. All but a rename go through the trash.
+import fs from 'node:fs';
 import path from 'node:path';
-import { type Environment, shortPath } from '../environment.ts';
+import { type Environment, isInside, shortPath, stateFolder } from '../environment.ts';
 import { ok, type Result, refuse } from '../result.ts';
-import { checkSkillPath } from '../write-target.ts';
+import { checkSkillPath, resolveWriteTarget } from '../write-target.ts';
+import {
+  copyEntry,
+  eraseIfPossible,
+  isMoved,
+  isPresent,
+  type Move,
+  missingFolders,
+  moveEntry,
+  removeEmptyFolders,
+  tidyAfter,
+} from './atomic.ts';
 import type { JournalEntry, MoveRecord } from './journal-format.ts';
-import { eraseIfPossible, isMoved, isPresent, type Move, moveEntry, tidyAfter } from './move.ts';
-import type { PlannedMove } from './plan.ts';
-import { missingFolders, removeEmptyFolders } from './replace.ts';
-import { inTrash, newSlot, stage } from './trash.ts';
+import {
+  type Content,
+  type FileContent,
+  type FolderContent,
+  type PlannedEdit,
+  type PlannedMove,
+  writesBytes,
+} from './plan.ts';
+
+export const trashFolder = (env: Environment) => path.join(stateFolder(env), 'trash');
+
+/** A slot is a path below the trash, which is how the journal names what is kept there. */
+export const inTrash = (env: Environment, slot: string) => path.join(trashFolder(env), slot);
+
+/** Creates a folder of its own for `entry`, so that it can keep its name. */
+function createSlot(env: Environment, changeId: string, entry: string): string {
+  fs.mkdirSync(trashFolder(env), { recursive: true, mode: 0o700 });
+  const folder = fs.mkdtempSync(path.join(trashFolder(env), `${changeId}-`));
+  return path.join(path.basename(folder), path.basename(entry));
+}
+
+/** Copies the skill file that an edit replaces into the trash, since the journal can rebuild it only until the next edit. */
+export function keepEarlierFile(env: Environment, changeId: string, edit: PlannedEdit): string | undefined {
+  if (!edit.before || edit.keys.length > 0 || edit.isSettings || !writesBytes(edit)) return undefined;
+  const slot = createSlot(env, changeId, edit.path);
+  writeNew(inTrash(env, slot), { bytes: edit.before });
+  return slot;
+}
+
+const OWNER_WRITES = 0o200;
+
+/** Builds a new entry in the trash, where no agent looks, so that one move makes it appear whole. */
+async function stage(place: string, content: Exclude<Content, { trashed: string }>): Promise<void> {
+  if ('linkTo' in content) fs.symlinkSync(content.linkTo, place, 'dir');
+  else if ('bytes' in content) writeNew(place, content);
+  else await stageFolder(place, content);
+}
+
+async function stageFolder(place: string, { copyOf, without = [], files = new Map() }: FolderContent): Promise<void> {
+  if (copyOf === undefined) fs.mkdirSync(place);
+  else {
+    const source = fs.realpathSync.native(copyOf);
+    const leftOut = new Set(without.map((name) => path.join(source, name)));
+    await copyEntry(source, place, (entry) => !leftOut.has(entry));
+    // A folder that may not be written cannot be moved either.
+    fs.chmodSync(place, fs.statSync(place).mode | OWNER_WRITES);
+  }
+  for (const [name, file] of files) {
+    const target = path.join(place, name);
+    if (!isInside(resolveWriteTarget(place), resolveWriteTarget(path.dirname(target))))
+      throw new Error(`${name} leaves its folder`);
+    fs.mkdirSync(path.dirname(target), { recursive: true });
+    // It may be a copied link, which must not be written through.
+    fs.rmSync(target, { force: true });
+    writeNew(target, file);
+  }
+}
+
+function writeNew(file: string, { bytes, mode }: FileContent): void {
+  fs.writeFileSync(file, bytes, { flag: 'wx', flush: true });
+  if (mode !== undefined) fs.chmodSync(file, mode);
+}
 
 /** Whether each move, in its turn, finds its source, a free name, and folders that it may write. */
 export function checkMoves(env: Environment, moves: readonly PlannedMove[]): Result<true> {
@@ -27,18 +98,18 @@ export function checkMoves(env: Environment, moves: readonly PlannedMove[]): Res
   return ok(true);
 }
 
-/** Gives each move its place in the trash, and builds there what is new. */
+/** Gives each move its slot, and stages what is new. */
 export async function prepareMoves(
   env: Environment,
   changeId: string,
   moves: readonly PlannedMove[],
 ): Promise<MoveRecord[]> {
   const made: string[] = [];
-  async function otherEndOf(move: PlannedMove): Promise<string> {
+  async function prepareOtherEnd(move: PlannedMove): Promise<string> {
     if (move.kind === 'rename') return move.from;
     const content = move.kind === 'create' ? move.content : undefined;
     if (content && 'trashed' in content) return content.trashed;
-    const slot = newSlot(env, changeId, move.path);
+    const slot = createSlot(env, changeId, move.path);
     made.push(slot);
     if (content) await stage(inTrash(env, slot), content);
     return slot;
@@ -47,7 +118,7 @@ export async function prepareMoves(
   try {
     for (const move of moves) {
       const createdFolders = move.kind === 'trash' ? [] : missingFolders(move.path);
-      records.push({ kind: move.kind, path: move.path, other: await otherEndOf(move), createdFolders });
+      records.push({ kind: move.kind, path: move.path, other: await prepareOtherEnd(move), createdFolders });
     }
     return records;
   } catch (error) {
@@ -68,7 +139,7 @@ export async function makeMoves(env: Environment, entry: JournalEntry): Promise<
   for (const move of movesOf(env, entry)) await moveEntry(move);
 }
 
-/** They are made in order, so the last one tells. */
+/** Moves are made in order, so all are made if the last one is. */
 export const areMoved = (env: Environment, entry: JournalEntry) => movesOf(env, entry).slice(-1).every(isMoved);
 
 export async function tidyMoves(env: Environment, entry: JournalEntry): Promise<void> {
@@ -77,7 +148,7 @@ export async function tidyMoves(env: Environment, entry: JournalEntry): Promise<
 
 const backwards = ({ from, to, token }: Move): Move => ({ from: to, to: from, token: `${token}-back` });
 
-/** Takes back those that were made. What was built for them stays in the trash. */
+/** Rolls back the moves that were made. What was staged for them stays in the trash. */
 export async function unmakeMoves(env: Environment, entry: JournalEntry): Promise<void> {
   await tidyMoves(env, entry);
   for (const move of movesOf(env, entry).toReversed()) if (isMoved(move)) await moveEntry(backwards(move));

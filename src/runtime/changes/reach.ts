@@ -1,4 +1,4 @@
-// What any plan must tell beyond its own words: how far it reaches, and what it does to files that a person would not expect.
+// What every plan tells the user: how far it reaches, and any effect on files that would come as a surprise.
 import fs from 'node:fs';
 import path from 'node:path';
 import { briefPath, type Environment } from '../environment.ts';
@@ -53,7 +53,7 @@ export function warningsOnReplacing(env: Environment, files: readonly string[]):
 
 const PRIVATE_NAME =
   /^(\.env(\..+)?|.+\.env|\.(envrc|netrc|npmrc|pypirc|pgpass|git-credentials|htpasswd|ssh|aws|gnupg)|id_(rsa|dsa|ecdsa|ed25519).*|\.?(client_)?(secrets?|credentials?|tokens?|cookies|auth|api[-_]?keys?|service[-_]account)([-_.].*)?|.+\.(pem|key|p12|pfx|jks|keystore|kdbx|ppk))$/i;
-/** Templates, public keys, documents and code only speak of secrets. */
+/** Templates, public keys, documents and code may be named after secrets, but hold none. */
 const PUBLIC_NAME =
   /\.(example|sample|template|dist|pub|mdx?|rst|html|css|[cm]?[jt]sx?|py|pyc|sh|rb|go|rs)$|[.-](example|sample|template)\./i;
 const PRIVATE_FOLDERS = /^\.|^(secrets|credentials)$/i;
@@ -62,7 +62,7 @@ const PRIVATE_FOLDERS = /^\.|^(secrets|credentials)$/i;
 export const looksPrivate = (name: string, isFolder = false) =>
   PRIVATE_NAME.test(name) && !PUBLIC_NAME.test(name) && (!isFolder || PRIVATE_FOLDERS.test(name));
 
-/** A project is committed and shared, and whatever lies in it may go along. */
+/** A private file that is copied into a project may be committed with it. */
 function warningsOnCopying(env: Environment, move: PlannedMove): string[] {
   const files = move.kind === 'create' && 'privateFiles' in move.content ? (move.content.privateFiles ?? []) : [];
   if (files.length === 0 || !projectAround(env, move.path)) return [];

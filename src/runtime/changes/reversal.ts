@@ -1,25 +1,93 @@
+// Works out the edit that takes back one file's part of a change: byte for byte where it can, and else by its keys.
+import { oncePer } from '../collections.ts';
 import type { Environment } from '../environment.ts';
 import { readIfPresent } from '../files.ts';
-import { hostById } from '../hosts/index.ts';
 import { ok, type Result, refuse } from '../result.ts';
 import { changesValue, invertKeys } from '../settings/keys.ts';
-import { Scanner } from '../skills/scanner.ts';
 import { projectAround } from '../write-target.ts';
-import { rebuild } from './byte-ranges.ts';
 import { digestOrNull } from './journal.ts';
 import type { FileRecord, JournalEntry } from './journal-format.ts';
-import type { PlannedEdit } from './plan.ts';
+import type { KeyChange, PlannedEdit } from './plan.ts';
 
-/** Where the change was made, which need not be where the user is now. */
+/**
+ * A recipe for a file's earlier bytes: ranges to copy from its later bytes, and the replaced bytes between them
+ * (one character each). A line diff would not do, since it stores lines that only moved or were indented anew,
+ * and with them any secret that they hold.
+ */
+type Piece = string | [start: number, length: number];
+
+const LINES = /[^\n]+\n?|\n/g;
+/** Strings and comments go whole, or the punctuation of a secret on a changed line would be stored. */
+const PHRASES = /"[^"\\\n]*(?:\\.[^"\\\n]*)*"|'[^'\n]*'|#.*|[\w\x80-\xFF]+|[^\w\x80-\xFF]/g;
+const WORDS = /[\w\x80-\xFF]+|[^\w\x80-\xFF]/g;
+
+/** A line that the later text lacks is looked for phrase by phrase, and such a phrase word by word. */
+const GRAINS = [LINES, PHRASES, WORDS];
+
+function firstOffsets(text: string, parts: RegExp): Map<string, number> {
+  const offsets = new Map<string, number>();
+  for (const { 0: part, index } of text.matchAll(parts)) if (!offsets.has(part)) offsets.set(part, index);
+  return offsets;
+}
+
+export function piecesToRebuild(earlier: Buffer, later: Buffer): Piece[] {
+  const source = later.toString('latin1');
+  const offsetsOf = oncePer((grain: RegExp) => firstOffsets(source, grain));
+  const pieces: Piece[] = [];
+  let cursor = 0;
+
+  /** Copies from where the last copy ended if it can, which keeps unchanged stretches in one piece. */
+  function copy(part: string, grain: RegExp): boolean {
+    const elsewhere = () => (/^[^\w\x80-\xFF]$/.test(part) ? undefined : offsetsOf(grain).get(part));
+    const start = source.startsWith(part, cursor) ? cursor : elsewhere();
+    if (start === undefined) return false;
+    const last = pieces.at(-1);
+    if (Array.isArray(last) && last[0] + last[1] === start) last[1] += part.length;
+    else pieces.push([start, part.length]);
+    cursor = start + part.length;
+    return true;
+  }
+
+  function add(text: string, level: number): void {
+    const grain = GRAINS[level];
+    if (grain) {
+      for (const part of text.match(grain) ?? []) if (!copy(part, grain)) add(part, level + 1);
+    } else if (typeof pieces.at(-1) === 'string') pieces[pieces.length - 1] += text;
+    else pieces.push(text);
+  }
+
+  add(earlier.toString('latin1'), 0);
+  return pieces;
+}
+
+export const rebuild = (pieces: readonly Piece[], later: Buffer): Buffer =>
+  Buffer.concat(
+    pieces.map((piece) =>
+      typeof piece === 'string' ? Buffer.from(piece, 'latin1') : later.subarray(piece[0], piece[0] + piece[1]),
+    ),
+  );
+
+/** The environment in which a change was made, which need not be the user's present project. */
 export const originOf = (env: Environment, { project, options }: JournalEntry) => ({ ...env, project, options });
 
-/** The host whose settings file it is. */
-export const ownerOf = (entry: JournalEntry, file: FileRecord) =>
-  file.keys.length > 0 ? hostById(file.host ?? entry.host) : undefined;
+/** What the write path needs from the host that owns a settings file. */
+export interface SettingsOwner {
+  /** Refuses a file that may no longer be written. */
+  checkWritable(env: Environment, file: string): Result<unknown>;
+  /** Puts keys back in a file that others have edited since. The edit's keys are those that were not back yet. */
+  planRestore(env: Environment, file: string, keys: readonly KeyChange[]): Promise<Result<PlannedEdit>>;
+}
+
+/** Any write may first have to roll back a dead writer's change, which can be another host's. */
+export type FindOwner = (hostId: string) => SettingsOwner | undefined;
+
+/** A file without keys is a skill's, and has no owner. */
+export const ownerOf = (findOwner: FindOwner, entry: JournalEntry, file: FileRecord) =>
+  file.keys.length > 0 ? findOwner(file.host ?? entry.host) : undefined;
 
 /** The edit that brings back a file's earlier bytes, if the file is still as the record left it. */
 export function exactReversal(file: FileRecord): PlannedEdit | undefined {
-  // Such a record stands for keys that someone else had put back, so only its keys can be reversed.
+  // An undo that found its keys already put back wrote no bytes, so only its keys can be reversed.
   if (file.before === file.after) return undefined;
   const present = readIfPresent(file.path);
   if (digestOrNull(present) !== file.after) return undefined;
@@ -29,17 +97,15 @@ export function exactReversal(file: FileRecord): PlannedEdit | undefined {
   return { path, before: present, after: earlier, keys: invertKeys(file.keys), mode, folderMode };
 }
 
-/**
- * Takes back what a record did to its file: byte for byte where it can, else by its keys. Where all of it is back
- * already, the edit leaves the bytes as they are.
- */
+/** If someone has put all of it back already, the edit leaves the bytes as they are. */
 export async function planFileReversal(
   env: Environment,
+  findOwner: FindOwner,
   entry: JournalEntry,
   file: FileRecord,
 ): Promise<Result<{ edit: PlannedEdit; isExact: boolean }>> {
   const exact = exactReversal(file);
-  const edit = exact ? ok(exact) : await planKeyReversal(env, entry, file);
+  const edit = exact ? ok(exact) : await planKeyReversal(originOf(env, entry), ownerOf(findOwner, entry, file), file);
   if (!edit.ok) return edit;
   const { host, byName, isSettings } = file;
   // Older entries do not say how far they reach.
@@ -47,13 +113,15 @@ export async function planFileReversal(
   return ok({ edit: { ...edit.value, host, onlyIn, byName, isSettings }, isExact: exact !== undefined });
 }
 
-async function planKeyReversal(env: Environment, entry: JournalEntry, file: FileRecord): Promise<Result<PlannedEdit>> {
+async function planKeyReversal(
+  origin: Environment,
+  owner: SettingsOwner | undefined,
+  file: FileRecord,
+): Promise<Result<PlannedEdit>> {
   const present = readIfPresent(file.path);
   const unchanged = ok({ path: file.path, before: present, after: present, keys: invertKeys(file.keys) });
   if (file.before !== file.after && digestOrNull(present) === file.before) return unchanged;
-  const [origin, host] = [originOf(env, entry), ownerOf(entry, file)];
-  if (!host) return file.before === file.after ? unchanged : refuse('conflict', 'it has been changed since');
-  const discovery = await host.discover(origin, new Scanner(origin), 'head');
-  const edit = await host.planRestore(origin, discovery, file.path, file.keys);
+  if (!owner) return file.before === file.after ? unchanged : refuse('conflict', 'it has been changed since');
+  const edit = await owner.planRestore(origin, file.path, file.keys);
   return edit.ok && !edit.value.keys.some(changesValue) ? unchanged : edit;
 }

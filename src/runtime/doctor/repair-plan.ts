@@ -2,13 +2,13 @@
 
 import fs from 'node:fs';
 import path from 'node:path';
-import { applyPlan } from '../changes/apply.ts';
+import { isPresent } from '../changes/atomic.ts';
 import type { Outcome, Step } from '../changes/commit.ts';
-import { isPresent } from '../changes/move.ts';
 import type { Plan, PlannedEdit, PlannedMove } from '../changes/plan.ts';
 import { groupBy } from '../collections.ts';
 import type { Environment } from '../environment.ts';
 import { readIfPresent } from '../files.ts';
+import { applyPlan } from '../hosts/apply.ts';
 import { forEachInJob, type JobOptions } from '../model/job.ts';
 import { NEAR_MISS, SKILL_FILE } from '../model/skill.ts';
 import { errorMessage, ok, type Result, refuse } from '../result.ts';

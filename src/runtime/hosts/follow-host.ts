@@ -1,6 +1,6 @@
 import { scanHosts } from '../agents/scan.ts';
-import { journalFile } from '../changes/journal-file.ts';
 import type { Environment } from '../environment.ts';
+import { journalFile } from '../environment.ts';
 import type { Discovery } from '../model/skill.ts';
 import { type Followed, type FollowListener, follow } from '../skills/follow.ts';
 import type { ScanDepth } from '../skills/scanner.ts';

@@ -3,10 +3,10 @@
 import path from 'node:path';
 import { copiesOf, type Row, rowsOf, type SkillRow, skillRows } from '../catalog/rows.ts';
 import { type LibraryView, viewOf } from '../catalog/view.ts';
-import { planIntent } from '../changes/apply.ts';
 import type { Plan } from '../changes/plan.ts';
 import { isInside, shortPath } from '../environment.ts';
 import { statOrNothing } from '../files.ts';
+import { planIntent } from '../hosts/apply.ts';
 import { HOSTS } from '../hosts/index.ts';
 import { ancestorsOf } from '../hosts/start-folder.ts';
 import { readSkillBody } from '../invocation/dependencies.ts';

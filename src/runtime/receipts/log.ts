@@ -1,13 +1,12 @@
 // Reads the stored receipts of a host from its three sources: the journal, the server's trace and the agent's own trace.
 
 import * as z from 'zod/mini';
-import { changesOf, concerning, isUndone } from '../changes/history.ts';
-import { readJournal } from '../changes/journal.ts';
-import { journalFile } from '../changes/journal-file.ts';
+import { bearingOn, readJournal } from '../changes/journal.ts';
 import type { JournalEntry } from '../changes/journal-format.ts';
+import { inTrash } from '../changes/moves.ts';
 import { describeDone, describePlanned, type KeyChange, type MoveSummary } from '../changes/plan.ts';
-import { inTrash } from '../changes/trash.ts';
 import type { Environment } from '../environment.ts';
+import { journalFile } from '../environment.ts';
 import { statOrNothing } from '../files.ts';
 import type { Host } from '../hosts/host.ts';
 import { readJsonLines } from '../json-lines.ts';
@@ -50,9 +49,12 @@ interface Source {
   name: Receipt['source'];
   files: readonly string[];
   read(): Result<readonly Receipt[]> | Promise<Result<readonly Receipt[]>>;
+  /** Says what a limit has left out of these receipts. */
+  findGaps?(receipts: readonly Receipt[]): ReceiptLog['gaps'];
 }
 
 const MOST_AGENT_EVENTS_OF_A_TYPE = 1000;
+const MOST_CHANGES = 1000;
 
 /** A value of the wrong type is dropped, and does not cost the rest of its event. */
 const optionalFields = <Key extends string, Schema extends z.ZodMiniType>(schema: Schema, ...keys: Key[]) =>
@@ -96,8 +98,8 @@ const storedEvent = z.object({ id: z.string(), type: z.enum(EVENT_TYPES), ts: z.
 const traceLine = z.extend(storedEvent, { version: z.literal(TRACE_VERSION), project: z.optional(z.string()) });
 
 /** Makes a function that reads a host's receipts as they are now. It returns the same object until something changes. */
-export function receiptReader(host: Host, env: Environment): () => Promise<ReceiptLog> {
-  const readers = receiptSources(host, env).map(cachedReader);
+export function receiptReader(host: Host, env: Environment, mostChanges = MOST_CHANGES): () => Promise<ReceiptLog> {
+  const readers = receiptSources(host, env, mostChanges).map(cachedReader);
   let last: { parts: ReceiptLog[]; log: ReceiptLog } | undefined;
   return async () => {
     const parts = await Promise.all(readers.map((read) => read()));
@@ -109,10 +111,19 @@ export function receiptReader(host: Host, env: Environment): () => Promise<Recei
   };
 }
 
-function receiptSources(host: Host, env: Environment): Source[] {
+function receiptSources(host: Host, env: Environment, mostChanges: number): Source[] {
   const { runTrace } = host;
+  function gapOfOlderChanges({ length }: readonly Receipt[]): ReceiptLog['gaps'] {
+    const message = `Only the newest ${formatNumber(mostChanges)} changes are shown. The receipts command lists them all.`;
+    return length >= mostChanges ? [{ source: 'journal', reason: 'older_changes', message }] : [];
+  }
   const own: Source[] = [
-    { name: 'journal', files: [journalFile(env)], read: () => readChangeReceipts(host, env) },
+    {
+      name: 'journal',
+      files: [journalFile(env)],
+      read: () => readChangeReceipts(host, env, mostChanges),
+      findGaps: gapOfOlderChanges,
+    },
     { name: 'server', files: traceFiles(env), read: () => readTrace(env, host.id) },
   ];
   if (!runTrace) return own;
@@ -122,11 +133,11 @@ function receiptSources(host: Host, env: Environment): Source[] {
     const events = records.value.flatMap((record) => storedEvent.safeParse(record).data ?? []);
     return ok(events.map((event): Receipt => ({ ...event, source: 'agent' })));
   };
-  return [...own, { name: 'agent', files: runTrace.files(env), read }];
+  return [...own, { name: 'agent', files: runTrace.files(env), read, findGaps: gapOfOlderEvents }];
 }
 
 /** Reads a source again only after one of its files has changed, or after a failure, since a lock may have gone. */
-function cachedReader({ name, files, read }: Source) {
+function cachedReader({ name, files, read, findGaps }: Source) {
   let last: { probes: Probes; log: ReceiptLog } | undefined;
   return async (): Promise<ReceiptLog> => {
     const failure = last?.log.gaps.find(({ reason }) => reason === 'read_failed');
@@ -136,7 +147,7 @@ function cachedReader({ name, files, read }: Source) {
     const result = await read();
     if (last && !result.ok && result.message === failure?.message) return last.log;
     const log = result.ok
-      ? { receipts: result.value, gaps: name === 'agent' ? gapOfOlderEvents(result.value) : [] }
+      ? { receipts: result.value, gaps: findGaps?.(result.value) ?? [] }
       : { receipts: [], gaps: [{ source: name, reason: result.reason, message: result.message }] };
     last = { probes, log };
     return log;
@@ -151,13 +162,14 @@ function gapOfOlderEvents(events: readonly Receipt[]): ReceiptLog['gaps'] {
 }
 
 /** The changes to the files that this host reads in this project, newest first. */
-function readChangeReceipts(host: Host, env: Environment): Result<ChangeReceipt[], 'read_failed'> {
+function readChangeReceipts(host: Host, env: Environment, most: number): Result<ChangeReceipt[], 'read_failed'> {
   try {
-    const entries = concerning(readJournal(env).entries, [host], env);
-    const changes = changesOf(entries);
-    const receipts = entries.map((entry): ChangeReceipt => {
+    const journal = readJournal(env);
+    const newest = [];
+    for (const item of journal.history(bearingOn([host], env))) if (newest.push(item) >= most) break;
+    const receipts = newest.map(({ row, isUndone: undone }): ChangeReceipt => {
+      const entry = journal.readEntry(row);
       const { id, type, ts, project, action, refs } = entry;
-      const change = changes.get(entry.of ?? id);
       const summary = type === 'change' ? describeDone(entry) : describePlanned(entry);
       const files = entry.files.map(({ path, keys }) => ({ path, keys }));
       const moves = entry.moves?.map(({ kind, path, other }) => ({
@@ -166,7 +178,6 @@ function readChangeReceipts(host: Host, env: Environment): Result<ChangeReceipt[
         ...(kind === 'rename' && { from: other }),
         ...(kind === 'trash' && { keptAt: inTrash(env, other) }),
       }));
-      const undone = change !== undefined && isUndone(change);
       return {
         id,
         source: 'journal',
@@ -175,7 +186,7 @@ function readChangeReceipts(host: Host, env: Environment): Result<ChangeReceipt[
         data: { host: entry.host, project, summary, action, refs, change: entry.of ?? id, undone, files, moves },
       };
     });
-    return ok(receipts.reverse());
+    return ok(receipts);
   } catch (error) {
     return refuse('read_failed', `The journal cannot be read: ${errorMessage(error)}.`);
   }

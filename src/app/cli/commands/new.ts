@@ -1,4 +1,4 @@
-import { applyPlan } from '../../../runtime/changes/apply.ts';
+import { applyPlan } from '../../../runtime/hosts/apply.ts';
 import { planNew } from '../../../runtime/lifecycle/add.ts';
 import { loadView, type Run } from '../command.ts';
 import { fileChangeAnswer } from '../file-change.ts';

@@ -61,7 +61,7 @@ export const run: Run<Options> = async (request) => {
   const { setting, options } = request;
   const test = testFrom(request);
   if (!test.ok) return test;
-  const read = receiptReader(setting.host, setting.env);
+  const read = receiptReader(setting.host, setting.env, Number.POSITIVE_INFINITY);
   const columns = receiptColumns(setting.host, ID_WIDTH, timeColumn);
   if (options.follow) return follow(read, test.value, printer(columns, options.json));
 

@@ -1,5 +1,6 @@
 import { loadViews } from '../../../runtime/agents/views.ts';
-import { type Direction, revert } from '../../../runtime/changes/revert.ts';
+import type { Direction } from '../../../runtime/changes/undo.ts';
+import { revert } from '../../../runtime/hosts/apply.ts';
 import { HOSTS, hostById } from '../../../runtime/hosts/index.ts';
 import { ALL_HOSTS } from '../../../runtime/model/row.ts';
 import { changeAnswer, sharedChangeAnswer } from '../answers.ts';

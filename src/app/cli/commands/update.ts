@@ -1,4 +1,4 @@
-import { stillHolding } from '../../../runtime/changes/still-holding.ts';
+import { checkUnchanged } from '../../../runtime/hosts/apply.ts';
 import { planUpdate } from '../../../runtime/lifecycle/add.ts';
 import { updateDiff } from '../../present/copies.ts';
 import { withDiff } from '../answers.ts';
@@ -18,7 +18,7 @@ export const run: Run = async (request) => {
   const diff = updateDiff(update.value);
   const answer = await fileChangeAnswer(
     view,
-    await applyAsked(request, () => stillHolding(update.value.plan), { diff }),
+    await applyAsked(request, () => checkUnchanged(update.value.plan), { diff }),
   );
   return canAsk(options) && !options.dryRun ? answer : withDiff(answer, diff);
 };

@@ -1,5 +1,5 @@
 import type { Intent, Switch } from '../../../runtime/changes/plan.ts';
-import type { Direction } from '../../../runtime/changes/revert.ts';
+import type { Direction } from '../../../runtime/changes/undo.ts';
 import { HOSTS } from '../../../runtime/hosts/index.ts';
 import type { Mode, Skill } from '../../../runtime/model/skill.ts';
 import { actsOnCursorRow, targetSkills } from '../marks.ts';
@@ -59,7 +59,7 @@ export async function dismiss(store: Store): Promise<void> {
 export const revertChange = (direction: Direction) => async (store: Store) => {
   const { env, dryRun } = store.state;
   const id = currentChange(store.state)?.data.change;
-  const { revert } = await import('../../../runtime/changes/revert.ts');
+  const { revert } = await import('../../../runtime/hosts/apply.ts');
   await write(store, () => revert(HOSTS, env, direction, id, dryRun));
   await refreshReceipts(store);
 };

@@ -25,9 +25,9 @@ export function editable(state: AppState) {
 }
 
 export async function edit(store: Store): Promise<void> {
-  const [{ editDraft }, { stillHolding }, { newFindings, checkFile }] = await Promise.all([
+  const [{ editDraft }, { checkUnchanged }, { newFindings, checkFile }] = await Promise.all([
     import('../../editor.ts'),
-    import('../../../runtime/changes/still-holding.ts'),
+    import('../../../runtime/hosts/apply.ts'),
     import('../../../runtime/doctor/checkup.ts'),
   ]);
   const { host, env } = store.state;
@@ -37,7 +37,7 @@ export async function edit(store: Store): Promise<void> {
   const earlier = await check();
   const draft = store.ports.lendTerminal(() => editDraft(env, target));
   if (!draft.ok) return store.update((state) => withRefusal(state, draft));
-  const { attempt } = planChange({ host: host.id }, env, () => stillHolding(draft.value.plan));
+  const { attempt } = planChange({ host: host.id }, env, () => checkUnchanged(draft.value.plan));
   const change = { attempt: async (dryRun: boolean) => draft.value.close(await attempt(dryRun)) };
   await makeUnlessWarned(
     store,

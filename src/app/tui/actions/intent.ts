@@ -6,7 +6,7 @@ import type { Result } from '../../../runtime/result.ts';
 import type { Change } from '../state.ts';
 
 /** On demand, since the first frame does not need it. */
-export const loadWritePath = () => import('../../../runtime/changes/apply.ts');
+export const loadWritePath = () => import('../../../runtime/hosts/apply.ts');
 
 /** A change that is planned afresh each time that it is tried. */
 export const planChange = (

@@ -1,7 +1,7 @@
 import { type Row, rowsOf, skillRows } from '../../../runtime/catalog/rows.ts';
 import type { LibraryView } from '../../../runtime/catalog/view.ts';
 import type { Plan } from '../../../runtime/changes/plan.ts';
-import { stillHolding } from '../../../runtime/changes/still-holding.ts';
+import { checkUnchanged } from '../../../runtime/hosts/apply.ts';
 import type { Result } from '../../../runtime/result.ts';
 import { markedRefs } from '../marks.ts';
 import { installPane, newPane } from '../panes/add.ts';
@@ -86,7 +86,7 @@ export async function proposeUpdate(store: Store): Promise<void> {
   if (plan.edits.length === 0) return store.update((state) => withNotice(state, plan.notes.join(' ')));
   await propose(
     store,
-    changeOf(view, () => stillHolding(plan)),
+    changeOf(view, () => checkUnchanged(plan)),
     { diff: updateDiff(update.value) },
   );
 }

@@ -1,9 +1,8 @@
 import { gap, span } from '../../../components/line.ts';
 import { BLANK, take, wrapped } from '../../../components/prose.ts';
 import type { Column } from '../../../components/table.ts';
-import { journalFile } from '../../../runtime/changes/journal-file.ts';
 import { rememberLast } from '../../../runtime/collections.ts';
-import { shortPath } from '../../../runtime/environment.ts';
+import { journalFile, shortPath } from '../../../runtime/environment.ts';
 import type { Receipt } from '../../../runtime/receipts/log.ts';
 import { hitRates, newestFirst, parseReceiptFilter } from '../../../runtime/receipts/query.ts';
 import { describeReceipt, hitRateLines, receiptColumns, timeColumn } from '../../present/receipt.ts';

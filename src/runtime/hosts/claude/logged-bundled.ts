@@ -2,8 +2,8 @@
 // A log shows one session in the past. Each rule here keeps it from outweighing something that is newer.
 import fs from 'node:fs';
 import path from 'node:path';
-import { journalFile } from '../../changes/journal-file.ts';
 import type { Environment } from '../../environment.ts';
+import { journalFile } from '../../environment.ts';
 import { statOrNothing } from '../../files.ts';
 import type { FoundSkill } from '../../model/skill.ts';
 import {

@@ -1,0 +1,208 @@
+// Replaces and moves files so that a crash at any moment leaves each one wholly old or wholly new.
+import { randomUUID } from 'node:crypto';
+import fs from 'node:fs';
+import path from 'node:path';
+import { readIfPresent, sameBytes } from '../files.ts';
+import { errorCode } from '../result.ts';
+import { resolveWriteTarget } from '../write-target.ts';
+import type { PlannedEdit } from './plan.ts';
+
+/** Marks a temporary file as skilltop's, so that recovery never takes a user's backup for one. */
+const TEMPORARY = '.skilltop-';
+
+/** Someone who takes no lock, such as the host itself, wrote the file after it was read. */
+export class ChangedMeanwhile extends Error {
+  constructor(file: string) {
+    super(`another program changed ${file}`);
+  }
+}
+
+/** The folders that writing `file` would create, outermost first. */
+export function missingFolders(file: string): string[] {
+  const folder = path.dirname(file);
+  return fs.existsSync(folder) ? [] : [...missingFolders(folder), folder];
+}
+
+/** Leaves the file wholly old or wholly new, and never replaces bytes other than `before`. */
+export function replaceFile({ path: file, before, after, mode, folderMode }: Omit<PlannedEdit, 'keys'>): void {
+  const ensureUnchanged = () => {
+    if (!sameBytes(readIfPresent(file), before)) throw new ChangedMeanwhile(file);
+  };
+  if (after) {
+    fs.mkdirSync(path.dirname(file), { recursive: true, mode: folderMode });
+    const real = resolveWriteTarget(file);
+    const temporary = `${real}${TEMPORARY}${randomUUID()}`;
+    try {
+      writeWithModeOf(real, temporary, after, mode);
+      ensureUnchanged();
+      fs.renameSync(temporary, real);
+    } catch (error) {
+      fs.rmSync(temporary, { force: true });
+      throw error;
+    }
+  } else {
+    ensureUnchanged();
+    fs.unlinkSync(file);
+  }
+  syncFolder(path.dirname(file));
+}
+
+/** Writes and flushes a new file, with the mode and owner of `model` if that exists. */
+function writeWithModeOf(model: string, file: string, bytes: Buffer, mode: number | undefined): void {
+  const stats = fs.statSync(model, { throwIfNoEntry: false });
+  fs.writeFileSync(file, bytes, { flag: 'wx', mode: stats?.mode ?? mode, flush: true });
+  if (!stats) return;
+  ifPermitted(() => fs.chownSync(file, stats.uid, stats.gid));
+  ifPermitted(() => fs.chmodSync(file, stats.mode));
+}
+
+/** Only root may give a file away, and some file systems have no owners or modes. */
+function ifPermitted(change: () => void): void {
+  try {
+    change();
+  } catch (error) {
+    if (!['EPERM', 'EINVAL', 'ENOSYS', 'ENOTSUP'].includes(errorCode(error) ?? '')) throw error;
+  }
+}
+
+function syncFile(file: string): void {
+  const descriptor = fs.openSync(file, 'r');
+  try {
+    fs.fsyncSync(descriptor);
+  } finally {
+    fs.closeSync(descriptor);
+  }
+}
+
+function syncFolder(folder: string): void {
+  try {
+    syncFile(folder);
+  } catch {
+    // Windows and some network file systems cannot sync a folder. The file is in place all the same.
+  }
+}
+
+export function removeEmptyFolders(outermostFirst: readonly string[]): void {
+  for (const folder of outermostFirst.toReversed()) {
+    try {
+      fs.rmdirSync(folder);
+    } catch {
+      // It is gone already, or someone has put something there since, so it is theirs now.
+    }
+  }
+}
+
+/** Removes what a writer that died in `replaceFile` left beside the file. */
+export function removeTemporaries(file: string): void {
+  const { dir: folder, base } = path.parse(resolveWriteTarget(file));
+  for (const name of fs.existsSync(folder) ? fs.readdirSync(folder) : [])
+    if (name.startsWith(base + TEMPORARY)) fs.unlinkSync(path.join(folder, name));
+}
+
+/** `token` is unique to the move, and names its two temporary entries where it crosses file systems. */
+export interface Move {
+  from: string;
+  to: string;
+  token: string;
+}
+
+/** Throws if the path cannot be checked, since a wrong answer could have something erased. */
+export function isPresent(entry: string): boolean {
+  try {
+    return fs.lstatSync(entry, { throwIfNoEntry: false }) !== undefined;
+  } catch (error) {
+    if (errorCode(error) === 'ENOTDIR') return false;
+    throw error;
+  }
+}
+
+export const isMoved = ({ from, to }: Move) => !isPresent(from) && isPresent(to);
+
+const temporariesOf = ({ from, to, token }: Move) => ({
+  leaving: path.join(path.dirname(from), `.skilltop-${token}-leaving`),
+  arriving: path.join(path.dirname(to), `.skilltop-${token}-arriving`),
+});
+
+/** Keeps modes and times, and copies a link as a link. */
+export const copyEntry = (from: string, to: string, filter?: (source: string) => boolean) =>
+  fs.promises.cp(from, to, { recursive: true, verbatimSymlinks: true, preserveTimestamps: true, filter });
+
+/** Moves a file, link or folder, and never onto another. */
+export async function moveEntry(move: Move): Promise<void> {
+  const { from, to } = move;
+  fs.mkdirSync(path.dirname(to), { recursive: true });
+  if (!tryRename(from, to)) await moveByCopy(move);
+  for (const entry of [to, from]) syncFolder(path.dirname(entry));
+}
+
+function renameToFreeName(from: string, to: string): void {
+  if (isPresent(to) || !isPresent(from)) throw new ChangedMeanwhile(to);
+  fs.renameSync(from, to);
+}
+
+/** Returns false if the two paths are on different file systems. */
+function tryRename(from: string, to: string): boolean {
+  try {
+    renameToFreeName(from, to);
+    return true;
+  } catch (error) {
+    if (errorCode(error) === 'EXDEV') return false;
+    throw error;
+  }
+}
+
+/** Neither name ever holds a part of the entry, and the original goes only once its copy is on the disk. */
+async function moveByCopy(move: Move): Promise<void> {
+  const { from, to } = move;
+  const { leaving, arriving } = temporariesOf(move);
+  await copyEntry(from, arriving);
+  await syncTree(arriving);
+  renameInPlace(from, leaving);
+  renameToFreeName(arriving, to);
+  syncFolder(path.dirname(to));
+  await eraseIfPossible(leaving);
+}
+
+/**
+ * Renames within one folder. On a container's overlay file system even that can fail for a folder, whose entries are
+ * then moved one by one. It can be run again after a crash.
+ */
+function renameInPlace(from: string, to: string): void {
+  if (!isPresent(to) && tryRename(from, to)) return;
+  const stats = fs.lstatSync(from);
+  if (!isPresent(to)) fs.mkdirSync(to, { mode: stats.mode });
+  if (!stats.isDirectory() || !fs.lstatSync(to).isDirectory()) throw new ChangedMeanwhile(to);
+  for (const name of fs.readdirSync(from)) renameInPlace(path.join(from, name), path.join(to, name));
+  fs.rmdirSync(from);
+}
+
+async function syncTree(entry: string): Promise<void> {
+  const stats = await fs.promises.lstat(entry);
+  if (stats.isFile()) syncFile(entry);
+  if (!stats.isDirectory()) return;
+  for (const name of fs.readdirSync(entry)) await syncTree(path.join(entry, name));
+  syncFolder(entry);
+}
+
+const OWNER_RWX = 0o700;
+
+/** Makes each folder writable, since nothing can be erased from a read-only one. */
+async function unlockFolders(entry: string): Promise<void> {
+  const stats = await fs.promises.lstat(entry);
+  if (!stats.isDirectory()) return;
+  if (~stats.mode & OWNER_RWX) fs.chmodSync(entry, stats.mode | OWNER_RWX);
+  for (const name of fs.readdirSync(entry)) await unlockFolders(path.join(entry, name));
+}
+
+export async function eraseIfPossible(entry: string): Promise<void> {
+  await unlockFolders(entry).catch(() => {});
+  // It is only a spare copy, so the change holds without this.
+  await fs.promises.rm(entry, { recursive: true, force: true }).catch(() => {});
+}
+
+/** Removes the temporary entries of a move that was cut off, and leaves it wholly made or not made at all. */
+export async function tidyAfter(move: Move): Promise<void> {
+  const { leaving, arriving } = temporariesOf(move);
+  if (isPresent(leaving) && isPresent(arriving)) renameInPlace(leaving, move.from);
+  for (const temporary of [leaving, arriving]) await eraseIfPossible(temporary);
+}

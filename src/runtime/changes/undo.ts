@@ -1,0 +1,131 @@
+// Plans an undo or a redo: picks the change, reverses its files and moves, and says what stands in the way.
+import { type Environment, shortPath } from '../environment.ts';
+import { ok, type Refusal, type Result, refuse } from '../result.ts';
+import { checkProjectIsThere } from '../write-target.ts';
+import type { Step } from './commit.ts';
+import { bearingOn, type ChangeFilter, type HistoryItem, type HostFiles, type Journal } from './journal.ts';
+import type { FileRecord, JournalEntry } from './journal-format.ts';
+import { footprintOf } from './journal-index.ts';
+import { checkMoves, inTrash, reversedMoves } from './moves.ts';
+import { describePlanned, type PlannedEdit, writesBytes } from './plan.ts';
+import { foldersCreatedBy } from './recovery.ts';
+import { type FindOwner, originOf, ownerOf, planFileReversal } from './reversal.ts';
+
+export type Direction = 'undo' | 'redo';
+
+interface Request {
+  env: Environment;
+  findOwner: FindOwner;
+  direction: Direction;
+  /** The change to undo or redo. By default it is the next in line among those that bear on `hosts`. */
+  id?: string;
+  hosts: readonly HostFiles[];
+}
+
+export async function planRevert(request: Request, journal: Journal): Promise<Result<Step>> {
+  const { env, direction, id, hosts } = request;
+  const filter = bearingOn(hosts, env);
+  const isPlainUndo = id === undefined && direction === 'undo';
+  // Whoever says undo after a crash means the change that crashed, and not the one before it.
+  const crashed =
+    isPlainUndo && journal.cutOff.findLast((entry) => entry.type === 'change' && filter(footprintOf(entry)));
+  if (crashed) return ok({ ...stepFor(crashed, direction), notes: [], edits: [] });
+
+  const latest = id === undefined ? findNext(journal, filter, direction) : findNamed(journal, id, direction);
+  if (!latest.ok) return latest;
+  const step = await planReversal(request, journal, latest.value);
+  if (step.ok) return step;
+
+  const { changeRow } = latest.value;
+  const change = journal.readEntry(changeRow);
+  const cause = [step.message, step.remedy].filter((part) => typeof part === 'string').join(' ');
+  // A change that cannot be undone must not hide the ones before it.
+  const earlier =
+    isPlainUndo && findIn(journal.history(filter), (item) => stands(item) && item.changeRow !== changeRow);
+  const next = earlier && journal.readEntry(earlier.changeRow);
+  const remedy = next ? ({ kind: 'undo', id: next.id, summary: describePlanned(next) } as const) : undefined;
+  return refuse(step.reason, `Cannot ${direction} change ${change.id} (${describePlanned(change)}). ${cause}`, remedy);
+}
+
+const stands = ({ isLatest, isUndone }: HistoryItem) => isLatest && !isUndone;
+
+function findIn(history: Iterable<HistoryItem>, isWanted: (item: HistoryItem) => boolean): HistoryItem | undefined {
+  for (const item of history) if (isWanted(item)) return item;
+  return undefined;
+}
+
+/** The latest entry of the change that is next in line. Reversing that entry undoes or redoes the change. */
+function findNext(journal: Journal, filter: ChangeFilter, direction: Direction): Result<HistoryItem> {
+  // As in an editor, a new change ends the run of undos that can be redone without naming them.
+  const endsSearch = (item: HistoryItem) => item.type === 'change' || (item.isLatest && item.isUndone);
+  const found = findIn(journal.history(filter), direction === 'undo' ? stands : endsSearch);
+  return found && (direction === 'undo' || found.type === 'undo')
+    ? ok(found)
+    : refuse(`nothing_to_${direction}`, `There is nothing to ${direction} in this project.`);
+}
+
+/** The latest entry of the change with this id. */
+function findNamed(journal: Journal, id: string, direction: Direction): Result<HistoryItem> {
+  const row = journal.findRow(id);
+  const entry = row === undefined ? undefined : journal.readEntry(row);
+  if (entry?.of) return refuse('not_a_change', `${id} is the ${entry.type} of change ${entry.of}. Name that change.`);
+  const latest = entry && findIn(journal.history(), ({ changeRow }) => changeRow === row);
+  if (!latest) return refuse('not_found', `The journal has no change ${id}.`);
+  if (latest.isUndone === (direction === 'redo')) return ok(latest);
+  return refuse(`nothing_to_${direction}`, `Change ${id} is ${latest.isUndone ? 'already undone' : 'in effect'}.`);
+}
+
+function stepFor(entry: JournalEntry, type: Direction): Omit<Step, 'notes' | 'edits'> {
+  const { id, host, across, project, options, action, subject, refs } = entry;
+  return { type, of: id, host, across, project, options, action, subject, refs };
+}
+
+async function planReversal(
+  request: Request,
+  journal: Journal,
+  { row, changeRow }: HistoryItem,
+): Promise<Result<Step>> {
+  const { env, findOwner, direction: type } = request;
+  const [entry, latest] = [journal.readEntry(changeRow), journal.readEntry(row)];
+  const origin = originOf(env, entry);
+  const paths = [...latest.files, ...(latest.moves ?? [])].map(({ path }) => path);
+  const project = checkProjectIsThere(origin, paths);
+  if (!project.ok) return refuse(project.reason, `${project.message} Move it back there to ${type} this.`);
+
+  const edits: PlannedEdit[] = [];
+  let isExact = true;
+  for (const file of latest.files) {
+    const writable = ownerOf(findOwner, entry, file)?.checkWritable(origin, file.path) ?? ok(true);
+    const reversal = writable.ok ? await planFileReversal(env, findOwner, entry, file) : writable;
+    if (!reversal.ok) {
+      if (reversal.reason !== 'conflict') return reversal;
+      const blocker = journal.findOverwriter(row, file);
+      return describeConflict(env, reversal, file, blocker && journal.readEntry(blocker.changeRow));
+    }
+    isExact &&= reversal.value.isExact;
+    edits.push(reversal.value.edit);
+  }
+  const moves = latest.moves && reversedMoves(env, latest.moves);
+  const movable = checkMoves(origin, moves ?? []);
+  if (!movable.ok)
+    return movable.reason === 'exists' ? refuse(movable.reason, `${movable.message} Move that away first.`) : movable;
+
+  const notes: string[] = [];
+  if (!edits.some(writesBytes) && !moves?.length) notes.push('It was so already, so no file changes.');
+  else if (!isExact) notes.push('The file has changed since, so only these keys were put back.');
+  if (moves?.some(({ kind }) => kind === 'trash'))
+    notes.push('What was added goes to the trash, with any later edits in it.');
+  return ok({ ...stepFor(entry, type), notes, edits, moves, obsoleteFolders: foldersCreatedBy(latest) });
+}
+
+/** Says what stands in the way in one file, and what would clear it. */
+function describeConflict(env: Environment, { reason, message }: Refusal, file: FileRecord, blocker?: JournalEntry) {
+  const shown = shortPath(env, file.path);
+  const cause =
+    file.keys.length > 0 ? `In ${shown}, ${message.replace(/\.$/, '')}.` : `${shown} has been edited since.`;
+  const kept = file.kept && `The earlier text is in ${shortPath(env, inTrash(env, file.kept))}.`;
+  const way = blocker
+    ? `Undo change ${blocker.id} (${describePlanned(blocker)}) first.`
+    : 'Once you have put it back by hand, it counts as undone.';
+  return refuse(reason, [cause, kept, way].filter(Boolean).join(' '));
+}

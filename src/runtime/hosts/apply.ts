@@ -1,0 +1,77 @@
+// Makes and undoes changes for the hosts. The write path knows no host, so this hands it what it needs of them.
+// That path is loaded on demand, since a command that only shows a plan needs no journal.
+import type { Outcome, Step } from '../changes/commit.ts';
+import type { Journal } from '../changes/journal.ts';
+import type { Intent, Plan } from '../changes/plan.ts';
+import type { FindOwner } from '../changes/reversal.ts';
+import type { Direction } from '../changes/undo.ts';
+import type { Environment } from '../environment.ts';
+import { readIfPresent, sameBytes } from '../files.ts';
+import type { Discovery } from '../model/skill.ts';
+import { ok, type Result, refuse } from '../result.ts';
+import { Scanner } from '../skills/scanner.ts';
+import type { Host } from './host.ts';
+import { hostById } from './index.ts';
+
+/** Looks among `hosts` first, which need not be registered. */
+const findOwnerAmong =
+  (hosts: readonly Host[] = []): FindOwner =>
+  (hostId) => {
+    const host = hosts.find(({ id }) => id === hostId) ?? hostById(hostId);
+    return (
+      host && {
+        checkWritable: (env, file) => host.checkWritable(env, file),
+        planRestore: async (env, file, keys) =>
+          host.planRestore(env, await host.discover(env, new Scanner(env), 'head'), file, keys),
+      }
+    );
+  };
+
+/** Writes nothing. */
+export const planIntent = (host: Host, env: Environment, discovery: Discovery, intent: Intent) =>
+  host.plan(env, discovery, intent);
+
+/** Makes any change. `plan` runs once more under the lock, so it must read what it changes afresh. */
+export async function applyPlan(
+  origin: Pick<Step, 'host' | 'across'>,
+  env: Environment,
+  plan: () => Result<Plan> | Promise<Result<Plan>>,
+  dryRun = false,
+): Promise<Outcome> {
+  const planStep = async (): Promise<Result<Step>> => {
+    const planned = await plan();
+    const { project, options } = env;
+    return planned.ok ? ok({ ...planned.value, ...origin, type: 'change', project, options }) : planned;
+  };
+  const { commit } = await import('../changes/commit.ts');
+  return commit(env, findOwnerAmong(), planStep, dryRun);
+}
+
+export const applyIntent = (host: Host, env: Environment, discovery: Discovery, intent: Intent, dryRun = false) =>
+  applyPlan({ host: host.id }, env, () => host.plan(env, discovery, intent), dryRun);
+
+/** The plan, unless a file has changed since it was made and shown. */
+export function checkUnchanged(plan: Plan): Result<Plan> {
+  const changed = plan.edits.find(({ path, before }) => !sameBytes(readIfPresent(path), before));
+  return changed ? refuse('conflict', `Nothing was changed: ${changed.path} has been changed meanwhile.`) : ok(plan);
+}
+
+/** Undoes or redoes the change named, or else the next in line among those that bear on these hosts in this project. */
+export async function revert(
+  hosts: readonly Host[],
+  env: Environment,
+  direction: Direction,
+  id?: string,
+  dryRun = false,
+): Promise<Outcome> {
+  const { commit } = await import('../changes/commit.ts');
+  const { planRevert } = await import('../changes/undo.ts');
+  const findOwner = findOwnerAmong(hosts);
+  const planStep = (journal: () => Journal) => planRevert({ env, findOwner, direction, id, hosts }, journal());
+  return commit(env, findOwner, planStep, dryRun);
+}
+
+/** Finishes or rolls back what a dead writer left. Returns a sentence for each change that it rolled back. */
+export async function recoverFromCrash(env: Environment): Promise<string[]> {
+  return (await import('../changes/recovery.ts')).settleDeadWriters(env, findOwnerAmong());
+}
