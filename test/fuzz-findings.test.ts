@@ -23,10 +23,10 @@ describe('key input', () => {
   });
 
   it.each([
-    [KEY.esc + ctrl('r'), ['esc', 'ctrl+r']],
+    [KEY.esc + ctrl('r'), ['alt+ctrl+r']],
     [KEY.esc + KEY.esc + ctrl('c'), ['esc', 'esc', 'ctrl+c']],
-    [`\x1b[${ctrl('c')}`, ['ctrl+c']],
-    [KEY.esc + KEY.esc + KEY.up, ['esc', 'esc', 'up']],
+    [`\x1b[${ctrl('c')}`, ['alt+[', 'ctrl+c']],
+    [KEY.esc + KEY.esc + KEY.up, ['esc', 'alt+up']],
     [KEY.esc + KEY.esc + paste('a'), ['esc', 'esc', { text: 'a' }]],
     ['\x1b[?1;2cj', ['j']],
     [KEY.esc + paste('a'), ['esc', { text: 'a' }]],

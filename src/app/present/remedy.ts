@@ -24,14 +24,17 @@ export function describeRemedy(remedy: Remedy, frontEnd: FrontEnd): string {
     case 'remove':
       return either(
         `To remove it: skilltop remove ${remedy.ref} --host ${remedy.host}`,
-        `X on ${remedy.ref} removes it.`,
+        `To remove it, press X on ${remedy.ref} in Inventory (1).`,
       );
     case 'repair':
       return either(`"skilltop doctor --fix" can ${remedy.summary}.`, `The doctor (c) can ${remedy.summary}.`);
     case 'use-copy':
       return either('To pick one: skilltop review --use REF', 'Press t on a copy to use it.');
     case 'compare':
-      return either(`To compare them: skilltop diff ${remedy.refs.join(' ')}`, `d on ${remedy.refs[1]} compares them.`);
+      return either(
+        `To compare them: skilltop diff ${remedy.refs.join(' ')}`,
+        `To compare them, press d on ${remedy.refs[1]} in Inventory (1).`,
+      );
     case 'check-all-hosts':
       return either('--host all checks those too.', '"skilltop doctor --host all" checks those too.');
     case 'install-as':

@@ -95,7 +95,7 @@ function findEscapedHiddenCharacters(yaml: string): Problem[] {
 }
 
 /** The relative links outside code and comments, each without its fragment or query. */
-export async function findLinks(body: string): Promise<{ target: string; start: number; length: number }[]> {
+async function findLinks(body: string): Promise<{ target: string; start: number; length: number }[]> {
   const links = Array.from(body.matchAll(LINK)).flatMap(({ indices }) => {
     const [start, end] = indices?.slice(1).find(Boolean) ?? [0, 0];
     const written = body.slice(start, end);

@@ -20,8 +20,7 @@ import type { CheckedFile } from './types.ts';
 const areIdentical = (a: CheckedFile, b: CheckedFile) =>
   a.analysis !== undefined && a.analysis.digest === b.analysis?.digest;
 
-export const declaredName = ({ verdicts }: CheckedFile) =>
-  verdicts.find(({ metadata }) => metadata?.name)?.metadata?.name;
+const declaredName = ({ verdicts }: CheckedFile) => verdicts.find(({ metadata }) => metadata?.name)?.metadata?.name;
 
 /** Says of each later copy of an id how it differs from the first, and which of them the model gets. */
 export function checkCopies(view: LibraryView, set: FileSet, job: JobOptions): Promise<void> {

@@ -45,7 +45,7 @@ const indentOf = (line: string) => line.search(/[^ \t]/);
 
 const uncertain = (cause: string) => refuse('uncertain', cause);
 
-/** Each key whose value is not a block of further keys or items, position any depth outside lists. */
+/** Each key whose value is not a block of further keys or items, at any depth outside lists. */
 export function parseEntries(yaml: string): YamlEntry[] {
   const lines = Array.from(yaml.matchAll(/[^\n]+/g), ({ 0: text, index }) => ({ text, index })).filter(
     ({ text }) => text.trim() !== '',
@@ -95,6 +95,7 @@ export function proposeQuoting(yaml: string, entry: YamlEntry): Result<Quoting> 
   });
 }
 
+/** Why YAML does not read the value as it is written, if it does not. */
 function findFault(
   yaml: string,
   entry: YamlEntry,
@@ -106,8 +107,10 @@ function findFault(
     message: `${message} Quote the value.`,
     fault: { start: start + index, length },
   });
+  // The entry is parsed on its own, so that a fault elsewhere in the block does not hide this one.
   const alone = parseYamlBlock(yaml.slice(offset, end).replaceAll('\r\n', '\n'));
   const read = alone.ok ? alone.fields[key] : undefined;
+  // A value that starts with & or * is real YAML if the block has both the anchor and its alias.
   const anchor = /^[&*](\S+)/.exec(value)?.[1];
   if (anchor && yaml.includes(`&${anchor}`) && yaml.includes(`*${anchor}`)) return undefined;
 
@@ -124,6 +127,7 @@ function findFault(
     const message = `YAML reads "${excerpt(comment[0])}" as a comment, so ${key} loses it.`;
     return at(comment.index, comment[0].length, message, 'comment_in_value');
   }
+  // What is left to find is a name or description that YAML reads as a number, a list or a mapping.
   if (path.length > 1 || !['name', 'description'].includes(key) || read === null) return undefined;
   if (typeof read === 'string') return anchor && key === 'description' ? atStart() : undefined;
   const isWords = key === 'description' && /^[[{]|^[^:\n]+ [^:\n]+:\s/.test(value) && !value.startsWith('- ');

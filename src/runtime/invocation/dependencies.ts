@@ -8,7 +8,7 @@ import type { Skill, Traits } from '../model/skill.ts';
 import { errorMessage, ok, type Result, refuse } from '../result.ts';
 import { textOf } from '../skills/content.ts';
 import { fingerprintOf, sameFingerprint } from '../skills/fingerprint.ts';
-import { bodyOf, splitFrontmatter } from '../skills/frontmatter.ts';
+import { bodyOf, splitFrontmatter, traitsOf } from '../skills/frontmatter.ts';
 import { isKnown, resolveRequest, whyNotInvocable } from './invocable.ts';
 import { candidateNames, NAME } from './message.ts';
 import { detectCode, type TextRange } from './text-ranges.ts';
@@ -51,10 +51,7 @@ export async function readSkillBody(
 
 /** An edit since the scan may have changed who may invoke the skill, so its frontmatter is read again. */
 async function withCurrentTraits(skill: Skill, text: string): Promise<Skill> {
-  const [{ parseYamlBlock }, { traitsOf }] = await Promise.all([
-    import('../skills/yaml.ts'),
-    import('../skills/frontmatter.ts'),
-  ]);
+  const { parseYamlBlock } = await import('../skills/yaml.ts');
   const split = splitFrontmatter(text);
   const block = split.kind === 'block' ? parseYamlBlock(split.yaml) : undefined;
   if (!block?.ok) throw new Error('it has changed since it was scanned, and its frontmatter does not parse');
@@ -80,8 +77,8 @@ export const nameDependencies = <Found extends DependencyToken>(
 ) =>
   tokens
     .map((found) => {
-      const readings = candidateNames(found.token);
-      const name = readings.find(isKnown) ?? readings.at(-1) ?? found.token;
+      const names = candidateNames(found.token);
+      const name = names.find(isKnown) ?? names.at(-1) ?? found.token;
       return { ...found, name, end: found.start + '!$'.length + name.length };
     })
     .filter(({ name }) => isKnown(name) || !isArgumentName(name, traits));

@@ -100,7 +100,7 @@ export function isKnown(selection: Selection, name: string): boolean {
   return found.ok || found.reason === 'disabled' || found.reason === 'host_incompatible';
 }
 
-/** The shortest of id, name and ref that resolves to this very copy. */
+/** The first of its id, name and ref that resolves to this very copy. */
 export function canonicalName(selection: Selection, skill: Skill): string {
   const copies = findPositions(selection, 'id', skill.id);
   const isAmbiguous = copies.filter((index) => LOADABLE.has(selection.report.decisions[index]?.reason)).length > 1;

@@ -7,7 +7,7 @@ export interface Use {
   count: number;
   /** The time of the last use, in milliseconds since the epoch. */
   last: number;
-  /** UseList in each of the last `WEEKS` spans of seven days, oldest first. */
+  /** Uses in each of the last `WEEKS` spans of seven days, oldest first. */
   weeks: readonly number[];
   /** The uses without those that were recorded in other projects. Absent where none was. */
   here?: { count: number; last: number };
