@@ -2,10 +2,10 @@ import { oncePer } from '../collections.ts';
 import { didYouMean, nearest } from '../model/nearest.ts';
 import { ok, type Result, refuse } from '../result.ts';
 import { foldText } from '../wording.ts';
-import { copiesOf, type Row, rowsOf, skillRows } from './rows.ts';
+import { copiesOf, type Row, rowsOf, type SkillRow, skillRows } from './rows.ts';
 import type { LibraryView } from './view.ts';
 
-const rowsByRef = oncePer((view: LibraryView) => new Map(skillRows(view).map((row) => [row.key, row])));
+export const rowsByRef = oncePer((view: LibraryView) => new Map(skillRows(view).map((row) => [row.key, row])));
 
 /** The row that a ref or a canonical name gives, or an id with one copy. It never picks among several. */
 export function resolveTarget(view: LibraryView, target: string): Result<Row, 'ambiguous' | 'not_found'> {
@@ -28,9 +28,35 @@ export function candidatesFor(view: LibraryView, target: string): readonly Row[]
   const copies = copiesOf(view, target);
   const valid = copies.filter(({ skill }) => skill.valid);
   if (copies.length > 0) return valid.length > 0 ? valid : copies;
+  const byKey = rowsOf(view).find(({ key }) => key === target);
+  if (byKey) return [byKey];
   const wanted = foldText(target);
   const isCanonicalName = ({ id, name }: Row) => name === target && name.endsWith(`:${id}`);
   return rowsOf(view).filter(
     (row) => row.path === target || foldText(row.key) === wanted || foldText(row.id) === wanted || isCanonicalName(row),
   );
+}
+
+/** An empty filter, as from an unset shell variable, would match every skill. */
+export const EMPTY_FILTER = refuse('empty_filter', 'The filter is empty.');
+
+/** The rows that the targets name. Each comes once. */
+export function rowsFor(view: LibraryView, targets: readonly string[]): Result<Row[]> {
+  const rows = new Set<Row>();
+  for (const target of targets) {
+    const row = resolveTarget(view, target);
+    if (!row.ok) return row;
+    rows.add(row.value);
+  }
+  return ok([...rows]);
+}
+
+/** As `rowsFor`, for a command that needs skills which the agent sees. */
+export function skillsFor(view: LibraryView, targets: readonly string[]): Result<SkillRow[]> {
+  const rows = rowsFor(view, targets);
+  if (!rows.ok) return rows;
+  const unseen = rows.value.find((row) => !row.skill);
+  return unseen
+    ? refuse('unseen', `${view.host.label} does not see ${unseen.id}. ${unseen.message} ${unseen.remedy}`)
+    : ok(rows.value as SkillRow[]);
 }

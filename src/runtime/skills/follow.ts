@@ -20,6 +20,8 @@ export interface FollowListener {
   /** `others` are those of the agents that are followed beside the first, in their order. */
   update(discovery: Discovery, others: readonly Discovery[]): void;
   failure(message: string): void;
+  /** Called very often during a scan, which does not yield. */
+  busy?(): void;
 }
 
 export interface Follower {
@@ -65,7 +67,10 @@ export function follow(env: Environment, followed: Followed, listener: FollowLis
   let work = Promise.resolve();
 
   const scanner = new Scanner(env, {
-    probed: (file, stats) => probes.record(file, stats),
+    probed(file, stats) {
+      probes.record(file, stats);
+      listener.busy?.();
+    },
     glanced: (file, stats) => probes.recordGlance(file, stats),
     parsed: () => !started && ++parsed % PROGRESS_EVERY === 0 && listener.progress(parsed),
   });

@@ -1,0 +1,182 @@
+// Previews and makes changes, and reports each in one form: its files, its reach and its effect on each catalog.
+
+import type { LibraryView } from '../catalog/view.ts';
+import { effectBetween, nameSkills } from '../catalog/what-if.ts';
+import type { Step } from '../changes/commit.ts';
+import {
+  describeDone,
+  describePlanned,
+  isEmptyPlan,
+  type KeyChange,
+  type MoveSummary,
+  summaryOf,
+  writesBytes,
+} from '../changes/plan.ts';
+import { reachesOf, warningsOnReplacing } from '../changes/reach.ts';
+import { hostById } from '../hosts/index.ts';
+import type { Effect, NamedSkill } from '../model/effect.ts';
+import type { JobOptions } from '../model/job.ts';
+import type { Remedy } from '../model/problem.ts';
+import { ok, type Result, refuse } from '../result.ts';
+import type { HostInfo } from './data.ts';
+import { hostInfo } from './hosts.ts';
+import type { Library } from './library.ts';
+import type { ChangeExtras, PlanHandle } from './plans.ts';
+import { heldPlan, holdPlans } from './plans.ts';
+import { type ChangeRequest, prepareRequest } from './requests.ts';
+import { describeSurprises } from './surprises.ts';
+
+export type { KeyChange, MoveSummary };
+
+/** The signal can cancel the planning, but never the write. */
+export interface ChangeOptions extends JobOptions {
+  /** Report the effect on each host of the grid, and not only on the session's own. */
+  acrossAgents?: boolean;
+  /** Only preview it if replacing one of its files needs a warning. */
+  unlessWarned?: boolean;
+}
+
+export interface HostEffect {
+  host: HostInfo;
+  effect: Effect;
+  /** Where the model does not get the copy that the user would expect. */
+  surprises: readonly Remedy[];
+}
+
+export interface ChangeReport
+  extends ChangeExtras,
+    Pick<Step, 'type' | 'of' | 'host' | 'across' | 'project' | 'action' | 'refs' | 'notes'> {
+  done: boolean;
+  /** For a change that is not done, what to apply. */
+  handle: PlanHandle;
+  /** Of its journal entry. Absent if nothing was written. */
+  id?: string;
+  /** Absent for a change to several hosts. */
+  hostLabel?: string;
+  /** "disable pdf". */
+  title: string;
+  /** The same, or "disabled pdf", 'undid "disable pdf"' or "changed nothing". */
+  summary: string;
+  isEmpty: boolean;
+  warnings: readonly string[];
+  files: readonly { path: string; host?: string; keys: readonly KeyChange[]; isRemoved: boolean }[];
+  moves?: readonly MoveSummary[];
+  /** How far each write reaches. One that is not `onlyIn` a project holds in all. */
+  reaches: readonly { hostLabel?: string; onlyIn?: string; byName?: boolean }[];
+  /** Before it is done, only for the hosts whose catalog can be foretold. */
+  effects: readonly HostEffect[];
+  /** Before a switch is made, the skills that it covers. */
+  switched: readonly NamedSkill[];
+}
+
+async function findPlan(library: Library, change: ChangeRequest | PlanHandle, job: JobOptions) {
+  if (typeof change === 'number') {
+    const held = heldPlan(library, change);
+    return held ? ok({ handle: change, prepared: held }) : refuse('stale_plan', 'That plan is no longer there.');
+  }
+  const prepared = await prepareRequest(library, change, job);
+  job.signal?.throwIfAborted();
+  return prepared.ok
+    ? ok({ handle: holdPlans(library, prepared.value)[0] as number, prepared: prepared.value })
+    : prepared;
+}
+
+const viewsToReport = (library: Library, { acrossAgents }: ChangeOptions) =>
+  (acrossAgents ? library.agentViews : undefined) ?? (library.isScanned() ? [library.view] : []);
+
+export async function previewChange(
+  library: Library,
+  change: ChangeRequest | PlanHandle,
+  options: ChangeOptions,
+): Promise<Result<ChangeReport>> {
+  const found = await findPlan(library, change, options);
+  if (!found.ok) return found;
+  const { handle, prepared } = found.value;
+  const outcome = await prepared.attempt(true);
+  if (!outcome.ok) return outcome;
+  const views = viewsToReport(library, options);
+  const afterwards = views.map((view) => prepared.simulate?.(view));
+  const refs = new Set(outcome.value.refs);
+  const own = views.find((view, index) => view.host.id === outcome.value.host && afterwards[index]);
+  return ok({
+    ...reportOf(library, outcome.value, views, afterwards),
+    ...(await prepared.extras?.(false)),
+    handle,
+    switched: own
+      ? nameSkills(
+          own.report,
+          own.inventory.skills.filter(({ ref }) => refs.has(ref)),
+        )
+      : [],
+  });
+}
+
+const touchesSkills = ({ edits, moves }: Step) => moves !== undefined || edits.some(({ keys }) => keys.length === 0);
+
+export async function applyChange(
+  library: Library,
+  change: ChangeRequest | PlanHandle,
+  options: ChangeOptions,
+): Promise<Result<ChangeReport>> {
+  const found = await findPlan(library, change, options);
+  if (!found.ok) return found;
+  const { handle, prepared } = found.value;
+  if (options.unlessWarned && warningsOnReplacing(library.env, prepared.replaces ?? []).length > 0)
+    return previewChange(library, handle, options);
+
+  const before = viewsToReport(library, options);
+  library.writeCount++;
+  library.isWriting = true;
+  try {
+    const outcome = await prepared.attempt(false);
+    const step = outcome.ok && outcome.value.id ? outcome.value : undefined;
+    // An undo may put back a setting that decides where the host looks. A library that is followed sees that by itself.
+    if (step && (touchesSkills(step) || (step.type !== 'change' && !library.following))) await library.rescan();
+    library.rereadSettings();
+    library.announce();
+    if (!outcome.ok) return outcome;
+    const report = reportOf(library, outcome.value, before, viewsToReport(library, options));
+    return ok({ ...report, ...(await prepared.extras?.(true)), handle, switched: [] });
+  } finally {
+    library.isWriting = false;
+    holdPlans(library);
+  }
+}
+
+function summarize(step: Step, done: boolean): string {
+  if (step.type === 'change' && isEmptyPlan(step)) return `${done ? 'changed' : 'change'} nothing`;
+  if (step.type === 'change') return done ? describeDone(step) : describePlanned(step);
+  const verb = done ? { undo: 'undid', redo: 'redid' }[step.type] : step.type;
+  return `${verb} "${describePlanned(step)}"`;
+}
+
+function reportOf(
+  { env }: Library,
+  step: Step & { done: boolean; id?: string },
+  before: readonly LibraryView[],
+  afterwards: readonly (LibraryView | undefined)[],
+): Omit<ChangeReport, 'handle' | 'switched'> {
+  const { done, id, type, of, host, across, project, action, refs, notes, warnings = [] } = step;
+  const effects = before.flatMap((view) => {
+    const after = afterwards.find((other) => other?.host.id === view.host.id);
+    if (!after) return [];
+    const surprises = before.length === 1 || view.host.id === host ? describeSurprises(after, step) : [];
+    return { host: hostInfo(view.host), effect: effectBetween(view.report, after.report), surprises };
+  });
+  return {
+    ...{ done, id, type, of, host, across, project, action, refs, notes, warnings, effects },
+    hostLabel: hostById(host)?.label,
+    title: describePlanned(step),
+    summary: summarize(step, done),
+    isEmpty: isEmptyPlan(step),
+    files: step.edits
+      .filter(writesBytes)
+      .map(({ path, host, keys, after }) => ({ path, host, keys, isRemoved: !after })),
+    moves: step.moves?.map(summaryOf),
+    reaches: reachesOf({ ...env, project }, step).map(({ host, onlyIn, byName }) => ({
+      hostLabel: hostById(host ?? '')?.label,
+      onlyIn,
+      byName,
+    })),
+  };
+}

@@ -1,0 +1,199 @@
+// What a session tells a front end about the library. All of it is plain data, so it can cross to another thread.
+
+import type { Explanation } from '../catalog/explain.ts';
+import type * as catalog from '../catalog/rows.ts';
+import type { Environment } from '../environment.ts';
+import type { Agreement, BudgetSetting, Fitting, Host } from '../hosts/host.ts';
+import type { Effect } from '../model/effect.ts';
+import type { Overhead, SelectionContext, SkillSelectionReport } from '../model/report.ts';
+import type { Sorting, Status } from '../model/row.ts';
+import type { Review, SettingsState, Skill } from '../model/skill.ts';
+import type { EventReceipt } from '../receipts/events.ts';
+import type { Refusal } from '../result.ts';
+import type { Likeness } from '../skills/fingerprint.ts';
+
+export type { BudgetSetting, Likeness };
+
+/** A host without its code. */
+export interface HostInfo
+  extends Pick<
+    Host,
+    | 'id'
+    | 'label'
+    | 'options'
+    | 'abilities'
+    | 'layers'
+    | 'keepsSwitchesInProject'
+    | 'checkedAgainst'
+    | 'defaultWindow'
+    | 'estimated'
+    | 'wording'
+  > {
+  hasBudgetSettings: boolean;
+  /** It works its window out from a model's id and its own settings. */
+  followsModel: boolean;
+  hasUsageRecords: boolean;
+  hasRunTrace: boolean;
+}
+
+/** All that it takes to open a session: which host, where, and with what window. */
+export interface Start {
+  host: HostInfo;
+  env: Environment;
+  context: SelectionContext;
+  /** What the command line gave, if that was for another host. A window given there holds for all hosts. */
+  given?: { hostId: string; context: SelectionContext };
+}
+
+/** A report without its parts. */
+export interface CatalogTotals extends Omit<SkillSelectionReport, 'decisions' | 'overhead'> {
+  /** How many entries lose some of their description. */
+  cutCount: number;
+  /** Whether the budget costs the model an entry, or part of one. */
+  overflows: boolean;
+}
+
+/** The library in a few figures. */
+export interface Overview {
+  /** Grows with every change, so whatever was read under a smaller one may be out of date. */
+  version: number;
+  host: HostInfo;
+  /** The one in effect, which is not a saved window that the host's own settings beat. */
+  context: SelectionContext;
+  catalog: CatalogTotals;
+  /** What the catalog adds to each request, and the window that it is a share of. */
+  load: { tokens: number; window?: number; share?: number };
+  /** The model in effect, if the host has to guess its window. */
+  unknownModel?: string;
+  /** In the order in which rows are shown. */
+  statusCounts: readonly (readonly [Status, number])[];
+  rowCount: number;
+  reviewCount: number;
+  settings: SettingsState;
+  /** The host's settings name a model or a window. */
+  configuresWindow: boolean;
+  notes: readonly string[];
+  usage: 'unread' | 'known' | 'unknown';
+  /** Where the host looked, if it found no skill. */
+  searchedRoots: readonly string[];
+}
+
+export type SkillRow = Omit<catalog.SkillRow, 'view'>;
+export type Row = SkillRow | catalog.ProblemRow;
+
+export interface Detail extends Omit<Explanation, 'otherCopies'> {
+  row: Row;
+  otherCopies: readonly { ref: string; status: Status; likeness: Likeness }[];
+  /** The review that the skill is under. */
+  review?: Review;
+  body?: string;
+}
+
+/** What decides which way a key switches a skill. */
+export type SwitchPosition = Pick<Skill, 'enabled' | 'pinned' | 'mode'> & { isInPlugin: boolean };
+
+export interface Query {
+  filter?: string;
+  sorting?: Sorting;
+  /**
+   * While this number stays the same, a change moves no row, and a row that the user has switched stays though the
+   * filter no longer matches it.
+   */
+  visit?: number;
+}
+
+/** The rows on both sides of a cursor. */
+export interface Range {
+  /** The row under the cursor. Where it is gone, `index` counts. */
+  key?: string;
+  index: number;
+  eachSide: number;
+}
+
+export interface Item {
+  /** Stays the same across rescans. */
+  key: string;
+  /** A cursor steps over it. */
+  isHeading?: boolean;
+}
+
+/** A part of a list. */
+export interface Page<Shown extends Item = Item, Summary = unknown> {
+  items: readonly Shown[];
+  /** The index of the first of them in the whole list, and the length of that. */
+  start: number;
+  total: number;
+  /** How many headings the whole list has, and how many of them come before this page. */
+  headings: number;
+  headingsBefore: number;
+  summary: Summary;
+  /** Why the filter matches nothing, if it cannot be applied. */
+  problem?: Refusal;
+}
+
+/** Rows that the user has marked: by key, between two keys, or all that the query matches. */
+export interface Marks {
+  keys?: readonly string[];
+  between?: readonly [string, string];
+  all?: boolean;
+}
+
+export interface Marked {
+  /** Of the rows that are there and have a switch. */
+  keys: readonly string[];
+  /** The positions that occur among their switches, for each host of the list. */
+  switches: readonly (readonly SwitchPosition[])[];
+}
+
+/** One thing that is charged to the budget, or that would be if it fitted. */
+export interface Charge<ChargedRow = Row> extends Item {
+  name: string;
+  cost: number;
+  /** The running total. Absent for what is left out. */
+  total?: number;
+  row?: ChargedRow;
+  overhead?: Overhead;
+}
+
+export interface BudgetSummary {
+  /** The highest cost of anything that is sent, and of anything at all. */
+  highestSent: number;
+  highestCost: number;
+  /** The same library under other windows. Several share an entry where a clamp gives them one budget. */
+  windows: readonly { sizes: readonly (number | undefined)[]; catalog: CatalogTotals }[];
+  /** Without a budget, what the heaviest skills cost together, if there are others. */
+  heaviest?: { count: number; cost: number };
+  /** The settings that would make everything fit. */
+  fitting: Fitting | null;
+  agreement?: Agreement;
+  /** The catalog that was last really sent, once the receipts have been read. */
+  lastSent?: EventReceipt;
+}
+
+/** A copy under review, or without one the heading of its id. */
+export interface ReviewItem extends Item {
+  review: Review;
+  /** The index of that heading. */
+  groupStart: number;
+  copy?: ReviewedCopy;
+}
+
+export interface ReviewedCopy {
+  row: SkillRow;
+  decided: boolean;
+  /** To the copy that wins, which itself has none. */
+  likeness?: Likeness;
+}
+
+export interface ReviewSummary {
+  undecided: readonly { key: string; index: number }[];
+  settingsFiles: readonly string[];
+}
+
+export type SessionEvent =
+  /** `effect` is there if something on disk, and no request, changed the catalog. */
+  | { type: 'changed'; overview: Overview; effect?: Effect }
+  | { type: 'scanning'; filesRead: number }
+  /** During the first reading of the host's records. */
+  | { type: 'reading usage'; share: number }
+  | { type: 'scan failed'; message: string };

@@ -1,0 +1,258 @@
+// Runs the doctor, lists its findings and prepares its repairs. The session keeps the last checkup.
+
+import fs from 'node:fs';
+import path from 'node:path';
+import { otherHosts } from '../agents/views.ts';
+import { resolveTarget, rowsFor } from '../catalog/targets.ts';
+import type { LibraryView } from '../catalog/view.ts';
+import { oncePer } from '../collections.ts';
+import { checkLibrary, checkPaths } from '../doctor/checkup.ts';
+import { markOwners } from '../doctor/collect.ts';
+import type { FileRepair, RepairPlan, SkippedRepair } from '../doctor/repair-plan.ts';
+import type * as doctor from '../doctor/types.ts';
+import { matchesWords } from '../model/filter.ts';
+import type { JobOptions } from '../model/job.ts';
+import { SEVERITIES, type Severity } from '../model/problem.ts';
+import { NEAR_MISS } from '../model/skill.ts';
+import { ok, type Result, refuse } from '../result.ts';
+import { textOf } from '../skills/content.ts';
+import type { Item, Query } from './data.ts';
+import type { Library } from './library.ts';
+import type { ListSources } from './lists.ts';
+import type { PreparedChange } from './plans.ts';
+
+export interface Finding extends Item, Omit<doctor.Finding, 'file' | 'effects'> {
+  /** The skill's folder, or the file's name. */
+  subject: string;
+  ref?: string;
+  effects: readonly (Omit<doctor.HostEffect, 'host'> & { host: string; hostLabel: string })[];
+  /** The file is someone else's, so it is repaired only when the user names it. */
+  needsNaming: boolean;
+  /** A settings file may hold secrets, so it is never opened as a draft. */
+  isSettings: boolean;
+}
+
+export interface FindingsQuery extends Query {
+  /** By default they come by file, and the files with the gravest findings last. */
+  gravestFirst?: boolean;
+}
+
+export interface CheckupSummary {
+  hosts: readonly { id: string; label: string }[];
+  skillCount: number;
+  counts: Record<Severity, number>;
+  /** How many files a repair of everything would change. */
+  repairableCount: number;
+  /** Whether any finding has a repair, counting those of files that must be named. */
+  hasRepairs: boolean;
+  notes: doctor.Checkup['notes'];
+}
+
+export interface DoctorRequest {
+  /** Absolute paths to check by every host's reading rules, in place of the library. */
+  paths?: readonly string[];
+  /** With paths, only the session's host counts. */
+  onlyThisHost?: boolean;
+  /** With paths, also find out whose files they are, which a repair must know. */
+  willRepair?: boolean;
+  /** Only these skills of the library. */
+  targets?: readonly string[];
+  forAllHosts?: boolean;
+  /** Check the same files as last time, under the names that a repair has given them. */
+  again?: boolean;
+}
+
+/** What was checked. Files are held by path, since a repair may change a skill's id and ref. */
+interface Checked {
+  request: DoctorRequest;
+  paths?: readonly string[];
+  checkup: doctor.Checkup;
+}
+
+const stateOf = oncePer((_: Library): { last?: Checked } => ({}));
+
+function lastChecked(library: Library): Checked {
+  const { last } = stateOf(library);
+  if (!last) throw new Error('The doctor has not run.');
+  return last;
+}
+
+/** Full scans of the session's host, which comes first, and of the others that are present. */
+async function loadViews(library: Library, job: JobOptions): Promise<[LibraryView, ...LibraryView[]]> {
+  const { host, env, start } = library;
+  const others = otherHosts({ host, env, context: start.context });
+  if (library.following) await library.rescan();
+  if (library.isScanned() && library.depth === 'full')
+    return [library.view, ...(await library.loadViews(others, 'full', job))];
+  // In one scan, so that a file that several hosts see is read once.
+  const hosts = [host, ...others];
+  const discoveries = await library.discover(hosts, 'full', job);
+  library.depth = 'full';
+  library.setDiscoveries([host], discoveries);
+  return [library.view, ...library.viewsFrom(others, discoveries.slice(1))];
+}
+
+export async function runDoctor(
+  library: Library,
+  asked: DoctorRequest,
+  job: JobOptions,
+): Promise<Result<CheckupSummary>> {
+  const { request, paths = request.paths }: Omit<Checked, 'checkup'> = asked.again
+    ? lastChecked(library)
+    : { request: asked };
+  const checked = request.paths
+    ? await checkGivenPaths(library, request, paths ?? [], job)
+    : await checkInstalled(library, request, paths, job);
+  if (!checked.ok) return checked;
+  stateOf(library).last = checked.value;
+  library.lists.doctor = findingsList;
+  library.version++;
+  library.announce();
+  return ok(summarize(checked.value.checkup));
+}
+
+async function checkGivenPaths(
+  library: Library,
+  request: DoctorRequest,
+  paths: readonly string[],
+  job: JobOptions,
+): Promise<Result<Checked>> {
+  const checkup = await checkPaths(library.env, paths, request.onlyThisHost ? [library.host] : undefined, job);
+  if (!checkup.ok) return checkup;
+  if (request.willRepair) await markOwners(checkup.value.files, await loadViews(library, job));
+  return ok({ request, paths, checkup: checkup.value });
+}
+
+async function checkInstalled(
+  library: Library,
+  request: DoctorRequest,
+  knownPaths: readonly string[] | undefined,
+  job: JobOptions,
+): Promise<Result<Checked>> {
+  const { targets = [], forAllHosts } = request;
+  const views = await loadViews(library, job);
+  let paths = knownPaths;
+  if (!paths && targets.length > 0) {
+    const named = rowsFor(views[0], targets);
+    const isPath = targets.some((target) => /^[./]|\/$/.test(target) && !resolveTarget(views[0], target).ok);
+    if (!named.ok) return isPath ? noSuchPath(targets) : named;
+    paths = named.value.map((row) => row.path);
+  }
+  const rows = paths?.map((file) => ({ path: file }));
+  return ok({ request, paths, checkup: await checkLibrary(views, { ...job, rows, forAllHosts }) });
+}
+
+export const noSuchPath = (given: readonly string[]) =>
+  refuse('not_found', `There is no file or folder ${given.find((file) => !fs.existsSync(file))}.`);
+
+const needsNaming = ({ file }: doctor.Finding) => file.ownership !== undefined && !file.isNamed;
+
+const subjectOf = (file: string) => path.basename(NEAR_MISS.test(path.basename(file)) ? path.dirname(file) : file);
+
+const summarize = oncePer(({ hosts, files, findings, notes }: doctor.Checkup): CheckupSummary => {
+  const count = (wanted: Severity) => findings.filter(({ severity }) => severity === wanted).length;
+  const repairable = findings.filter(({ repair }) => repair);
+  return {
+    hosts: hosts.map(({ id, label }) => ({ id, label })),
+    skillCount: files.filter(({ analysis }) => analysis).length,
+    counts: { error: count('error'), warning: count('warning'), note: count('note') },
+    repairableCount: new Set(repairable.flatMap((finding) => (needsNaming(finding) ? [] : finding.file))).size,
+    hasRepairs: repairable.length > 0,
+    notes,
+  };
+});
+
+interface Entry extends Item {
+  finding: doctor.Finding;
+}
+
+export function plainFinding({ key, finding }: Entry): Finding {
+  const { file, effects, ...problem } = finding;
+  return {
+    ...problem,
+    key,
+    subject: subjectOf(finding.path),
+    ref: file.verdicts.find(({ metadata }) => metadata)?.key,
+    effects: effects.map(({ host, ...effect }) => ({ host: host.id, ...effect, hostLabel: host.label })),
+    needsNaming: needsNaming(finding),
+    isSettings: file.settings !== undefined,
+  };
+}
+
+const entriesOf = oncePer(({ findings }: doctor.Checkup) =>
+  findings.map((finding, index): Entry => ({ key: `${index} ${finding.path}`, finding })),
+);
+
+/** Among equally grave findings, those that can be repaired come first. */
+const rankOf = ({ finding }: Entry) => 2 * SEVERITIES.indexOf(finding.severity) + (finding.repair ? 0 : 1);
+
+const gravestFirst = oncePer((checkup: doctor.Checkup) => entriesOf(checkup).toSorted((a, b) => rankOf(a) - rankOf(b)));
+
+const findingsList: ListSources['doctor'] = (library, query) => {
+  const { checkup } = lastChecked(library);
+  const { filter } = query;
+  const entries = query.gravestFirst ? gravestFirst(checkup) : entriesOf(checkup);
+  const matches = ({ finding }: Entry) =>
+    matchesWords(filter ?? '', `${finding.severity} ${subjectOf(finding.path)} ${finding.code} ${finding.message}`);
+  return { items: filter ? entries.filter(matches) : entries, summary: summarize(checkup), toPlain: plainFinding };
+};
+
+export interface RepairRequest {
+  kind: 'repair';
+  /** The key of a finding. That names its file, which is then repaired whoever owns it. By default, all files. */
+  finding?: string;
+}
+
+export interface Repairs {
+  made: readonly (Pick<FileRepair, 'path' | 'renameTo' | 'steps'> & { diff: readonly string[] })[];
+  skipped: readonly SkippedRepair[];
+}
+
+/** Settings may hold secrets, so only their first character is shown. */
+const shownText = ({ file }: FileRepair, bytes: Buffer) =>
+  file.settings ? `${/^\uFEFF?./s.exec(textOf(bytes))?.[0]}…\n` : textOf(bytes);
+
+export async function prepareRepair(
+  library: Library,
+  request: RepairRequest,
+  job: JobOptions,
+): Promise<Result<PreparedChange>> {
+  const [{ applyRepairs, planRepairs }, { unifiedDiff }] = await Promise.all([
+    import('../doctor/repair-plan.ts'),
+    import('./diff.ts'),
+  ]);
+  const checked = lastChecked(library);
+  const named = entriesOf(checked.checkup).filter(({ key }) => key === request.finding);
+  const files =
+    request.finding === undefined
+      ? checked.checkup.files
+      : named.map(({ finding }) => ({ ...finding.file, isNamed: true }));
+  const planned = await planRepairs(library.env, { files }, job);
+  const origin = { host: library.host.id, across: checked.request.forAllHosts || undefined };
+  const diffOf = oncePer((repair: FileRepair) =>
+    unifiedDiff(shownText(repair, repair.before), shownText(repair, repair.after)),
+  );
+  let attempted: RepairPlan = planned;
+  return ok({
+    async attempt(dryRun) {
+      // With nothing to write, no lock is taken either.
+      const { outcome, ...made } = await applyRepairs(
+        origin,
+        library.env,
+        planned,
+        dryRun || planned.repairs.length === 0,
+      );
+      attempted = made;
+      const renamed = new Map(made.repairs.map((repair) => [repair.path, repair.renameTo]));
+      if (outcome.ok && outcome.value.id) checked.paths = checked.paths?.map((file) => renamed.get(file) ?? file);
+      return outcome;
+    },
+    extras() {
+      const made = attempted.repairs.map((repair) => {
+        const { path, renameTo, steps } = repair;
+        return { path, renameTo, steps, diff: diffOf(repair) };
+      });
+      return { repairs: { made, skipped: attempted.skipped } };
+    },
+  });
+}

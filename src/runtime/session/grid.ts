@@ -1,0 +1,250 @@
+// Several hosts at once: the list of each one's verdict on each file, and the changes that reach across them.
+
+import { hasUsage, parseGridFilter } from '../agents/filter.ts';
+import { type Cell, type Grid, type GridRow, gridOf, isDisputed } from '../agents/grid.ts';
+import { intentsFor, layerFor, type Switching, switchesOf } from '../agents/intents.ts';
+import { hostsInUse } from '../agents/scan.ts';
+import { fileNamed, filesNamed } from '../agents/targets.ts';
+import { explain } from '../catalog/explain.ts';
+import { scanDepthFor } from '../catalog/filter.ts';
+import { copiesOf } from '../catalog/rows.ts';
+import { EMPTY_FILTER } from '../catalog/targets.ts';
+import type { LibraryView } from '../catalog/view.ts';
+import { viewAfter } from '../catalog/what-if.ts';
+import { oncePer } from '../collections.ts';
+import { applyPlan } from '../hosts/apply.ts';
+import { needsUsage } from '../model/filter.ts';
+import type { JobOptions } from '../model/job.ts';
+import { ALL_HOSTS, VERDICT_WORDS, type Verdict } from '../model/row.ts';
+import { blockingFault, type SettingsState } from '../model/skill.ts';
+import { ok, type Result, refuse } from '../result.ts';
+import type { CatalogTotals, HostInfo, Item, SkillRow, SwitchPosition } from './data.ts';
+import { hostInfo, knownHost } from './hosts.ts';
+import { type Library, totalsOf, untilCancelled } from './library.ts';
+import { applyFilterInPlace, type ListSources, switchPositions } from './lists.ts';
+import type { PreparedChange } from './plans.ts';
+import { prepareIntent } from './plans.ts';
+import { plainSkillRow } from './skill-lists.ts';
+
+/** A skill file, whose key is its real path. */
+export interface GridFile extends Item {
+  /** The first copy that any host has of it, a valid one if there is one. */
+  first: SkillRow;
+  /** Another file has the same id. */
+  hasNamesake: boolean;
+  isDisputed: boolean;
+  /** One for each host of the summary. */
+  cells: readonly GridCell[];
+}
+
+export interface GridCell {
+  verdict: Verdict;
+  ref?: string;
+  cost?: number;
+  /** The host has a reason of its own, which the verdict alone does not tell. */
+  hasOwnCause: boolean;
+  /** None where no switch of this host affects the file. */
+  switches: readonly SwitchPosition[];
+}
+
+export interface GridSummary {
+  agents: readonly { host: HostInfo; catalog: CatalogTotals; settings: SettingsState; longestVerdict: number }[];
+  fileCount: number;
+  disputedCount: number;
+}
+
+const gridFor = oncePer(gridOf);
+
+function currentGrid({ agentViews }: Library): Grid {
+  if (!agentViews) throw new Error('The agents have not been scanned.');
+  return gridFor(agentViews);
+}
+
+/** Scans the hosts that are present and those in `including`, as deeply as the filter needs. Where there is none, the session's own. */
+export async function loadGrid(
+  library: Library,
+  { including = [], filter = '' }: { including?: readonly string[]; filter?: string },
+  job: JobOptions,
+): Promise<void> {
+  const present = hostsInUse(library.env, ...including.map(knownHost));
+  const agents = present.length > 0 ? present : [library.host];
+  library.lists.agents = agentsList;
+  library.setAgents(agents);
+  if (library.following) {
+    const others = agents.filter((host) => host !== library.host);
+    const isThorough = needsUsage(filter) || scanDepthFor(filter) === 'full';
+    return untilCancelled(library.following.followOthers(others, isThorough), job);
+  }
+  await library.scan(agents, scanDepthFor(filter), job);
+  if (needsUsage(filter)) for (const host of agents) await library.readUsage(host, job);
+}
+
+const summarize = oncePer(({ views, rows }: Grid): GridSummary => {
+  const longestIn = (column: number) =>
+    rows.reduce((longest, { cells }) => Math.max(longest, VERDICT_WORDS[(cells[column] as Cell).verdict].length), 0);
+  return {
+    agents: views.map(({ host, report, inventory }, column) => ({
+      host: hostInfo(host),
+      catalog: totalsOf(report),
+      settings: inventory.state,
+      longestVerdict: longestIn(column),
+    })),
+    fileCount: rows.length,
+    disputedCount: rows.filter(isDisputed).length,
+  };
+});
+
+const repeatedIds = oncePer(({ rows }: Grid) => {
+  const [seen, repeated] = [new Set<string>(), new Set<string>()];
+  for (const { first } of rows) (seen.has(first.id) ? repeated : seen).add(first.id);
+  return repeated;
+});
+
+const skillsIn = (cell: Cell) => switchesOf(cell).map(({ skill }) => skill);
+
+function plainCell(cell: Cell): GridCell {
+  const [copy] = cell.rows;
+  return {
+    verdict: cell.verdict,
+    ref: copy?.key,
+    cost: copy?.decision.cost,
+    hasOwnCause: (copy?.decision.cause ?? cell.stray) !== undefined,
+    switches: switchPositions(skillsIn(cell)),
+  };
+}
+
+/** Its summary is absent until every host has been scanned. */
+const agentsList: ListSources['agents'] = (library, query) => {
+  const { filter = '' } = query;
+  const grid = library.agentViews ? currentGrid(library) : { views: [], rows: [] };
+  // Until every host's records are read, a skill that only the last of them uses would pass for unused.
+  const awaitsUsage = needsUsage(filter) && !library.agents.every((host) => library.hasReadUsage(host));
+  const test = awaitsUsage
+    ? refuse('usage_unread', "Reading the agents' records of use")
+    : parseGridFilter(filter, hasUsage(grid));
+  return {
+    ...applyFilterInPlace(library, query, grid.rows, filter.trim() === '' ? undefined : test),
+    summary: library.agentViews && summarize(grid),
+    toPlain: (row: GridRow) => ({
+      key: row.key,
+      first: plainSkillRow(row.first),
+      hasNamesake: repeatedIds(grid).has(row.first.id),
+      isDisputed: isDisputed(row),
+      cells: row.cells.map(plainCell),
+    }),
+    marking: {
+      all: grid.rows,
+      skillsOf: ({ first, cells }: GridRow) => (first.skill.valid ? cells.map(skillsIn) : undefined),
+    },
+  };
+};
+
+/** Why a host has its verdict on a file, and what would change it. */
+export interface CellReason {
+  cause: string;
+  remedy?: string;
+}
+
+function explainCell({ first }: GridRow, { view, verdict, rows: [row], stray }: Cell): CellReason {
+  const fault = verdict === 'unknown' && blockingFault(view.inventory);
+  if (fault) return { cause: fault.message, remedy: fault.remedy };
+  if (row) {
+    const { cause, remedy } = explain(view, row, true);
+    return { cause, remedy };
+  }
+  if (stray) return { cause: stray.message, remedy: stray.remedy };
+  const own = copiesOf(view, first.id).find(({ skill }) => !skill.bodiless);
+  return {
+    cause: `It does not look where this file is.${own ? ` It has another file of that name, ${own.key}.` : ''}`,
+  };
+}
+
+const filesByKey = oncePer(({ rows }: Grid) => new Map(rows.map((row) => [row.key, row])));
+
+/** The reason for each cell, which is named by its file's key and its column. None for a file that is gone. */
+export function explainCells(
+  library: Library,
+  { cells }: { cells: readonly (readonly [key: string, column: number])[] },
+): (CellReason | undefined)[] {
+  const files = filesByKey(currentGrid(library));
+  return cells.map(([key, column]) => {
+    const row = files.get(key);
+    return row && explainCell(row, row.cells[column] as Cell);
+  });
+}
+
+/** Files are named by their keys in the list, or as on the command line by targets and a filter. */
+export interface SwitchFilesRequest {
+  kind: 'switch-files';
+  switching: Switching;
+  keys?: readonly string[];
+  targets?: readonly string[];
+  filter?: string;
+  /** By default, every host. */
+  host?: string;
+}
+
+function findFiles(grid: Grid, { keys = [], targets = [], filter }: SwitchFilesRequest): Result<GridRow[]> {
+  const files = keys.flatMap((key) => filesByKey(grid).get(key) ?? []);
+  for (const target of targets) {
+    const named = filesNamed(grid, target);
+    if (!named.ok) return named;
+    files.push(...named.value);
+  }
+  if (filter === undefined) return ok([...new Set(files)]);
+  if (filter.trim() === '') return EMPTY_FILTER;
+  const test = parseGridFilter(filter, hasUsage(grid));
+  if (!test.ok) return test;
+  const matches = grid.rows.filter((row) => row.first.skill.valid && test.value(row));
+  return matches.length > 0
+    ? ok([...new Set(files.concat(matches))])
+    : refuse('not_found', `No valid skill matches "${filter}".`);
+}
+
+const columnOf = ({ views }: Grid, hostId: string) => views.findIndex(({ host }) => host.id === hostId);
+
+export async function prepareSwitch(library: Library, request: SwitchFilesRequest): Promise<Result<PreparedChange>> {
+  const { switching } = request;
+  const grid = currentGrid(library);
+  const files = findFiles(grid, request);
+  if (!files.ok) return files;
+  if (request.host !== undefined) {
+    const column = columnOf(grid, request.host);
+    const view = grid.views[column] as LibraryView;
+    const refs = files.value.flatMap(({ cells }) => switchesOf(cells[column] as Cell)).map(({ key }) => key);
+    return ok(prepareIntent(library, view, { ...switching, refs, layer: layerFor(view, switching.layer) }));
+  }
+
+  const { planEverywhere } = await import('../agents/switch.ts');
+  const intents = new Map(intentsFor(files.value, switching).map(({ view, intent }) => [view.host, intent]));
+  const plan = () => planEverywhere(files.value, switching);
+  return ok({
+    attempt: (dryRun) => applyPlan({ host: ALL_HOSTS, across: true }, library.env, plan, dryRun),
+    simulate(view) {
+      const intent = intents.get(view.host);
+      return intent && viewAfter(view, intent);
+    },
+    replaces: library.agents.flatMap((host) => host.settingsFiles(library.env)),
+  });
+}
+
+export interface ShareRequest {
+  kind: 'share';
+  /** A file's key in the list, or a target as on the command line. */
+  target: string;
+  /** The host that should see it. */
+  to: string;
+  scope?: string;
+  copy?: boolean;
+}
+
+export async function prepareShare(library: Library, request: ShareRequest): Promise<Result<PreparedChange>> {
+  const { planShare } = await import('../agents/share.ts');
+  const grid = currentGrid(library);
+  const column = columnOf(grid, request.to);
+  const exact = filesByKey(grid).get(request.target);
+  const file = exact ? ok(exact) : fileNamed(grid, request.target, columnOf(grid, library.host.id), column);
+  if (!file.ok) return file;
+  const plan = () => planShare(file.value, column, request);
+  return ok({ attempt: (dryRun) => applyPlan({ host: request.to, across: true }, library.env, plan, dryRun) });
+}

@@ -1,0 +1,50 @@
+import type { JobOptions } from '../model/job.ts';
+import { rememberedContext, rememberHost, saveWindow, type WindowPick } from '../picks.ts';
+import { findHostChoices, loadModels } from './hosts.ts';
+import type { Library } from './library.ts';
+
+type Runner<Request, Value> = (library: Library, request: Request, options: JobOptions) => Value | Promise<Value>;
+
+/** A job whose module is loaded when it first runs, so that no command pays for another's code. */
+const onDemand =
+  <Request, Value>(load: () => Promise<Runner<Request, Value>>): Runner<Request, Value> =>
+  async (...args) =>
+    (await load())(...args);
+
+const JOBS = {
+  agents: onDemand(async () => (await import('./grid.ts')).loadGrid),
+  'explain cells': onDemand(async () => (await import('./grid.ts')).explainCells),
+  doctor: onDemand(async () => (await import('./doctor.ts')).runDoctor),
+  fit: onDemand(async () => (await import('./fit.ts')).runFit),
+  compare: onDemand(async () => (await import('./copies.ts')).compareSkills),
+  draft: onDemand(async () => (await import('./edit.ts')).openDraft),
+  receipts: onDemand(async () => (await import('./receipts.ts')).readReceipts),
+  search: onDemand(async () => (await import('./messages.ts')).searchOnce),
+  prepare: onDemand(async () => (await import('./messages.ts')).prepare),
+  try: onDemand(async () => (await import('./messages.ts')).tryMessage),
+  'keep receipts': onDemand(async () => (await import('./receipts.ts')).keepTriedReceipts),
+  destinations: onDemand(async () => (await import('./requests.ts')).findDestinations),
+  /** Takes back the half of a change that a crash cut off, and says what that was. */
+  recover: async ({ env }: Library, _: object) => (await import('../hosts/apply.ts')).recoverFromCrash(env),
+  hosts: ({ start }: Library, _: object) => findHostChoices(start),
+  models: ({ host }: Library, _: object) => loadModels(host),
+  'remember host': ({ env, host }: Library, _: object) => rememberHost(env, host.id),
+  /** An empty pick forgets the saved window. It gives the context that later runs will start with. */
+  async 'save window'({ env, host, start }: Library, { pick }: { pick: WindowPick }) {
+    await saveWindow(env, host.id, pick);
+    return rememberedContext(env, host.id, start.context.offered);
+  },
+};
+
+export type JobName = keyof typeof JOBS;
+export type Job<Name extends JobName> = { kind: Name } & Parameters<(typeof JOBS)[Name]>[1];
+export type JobResult<Name extends JobName> = Awaited<ReturnType<(typeof JOBS)[Name]>>;
+
+export async function runJob<Name extends JobName>(
+  library: Library,
+  job: Job<Name>,
+  options: JobOptions,
+): Promise<JobResult<Name>> {
+  const run = JOBS[job.kind] as Runner<Job<Name>, unknown>;
+  return (await run(library, job, options)) as JobResult<Name>;
+}

@@ -1,0 +1,257 @@
+// The state behind a session: what was scanned for each host, and the views that are made from that.
+
+import { scanHosts } from '../agents/scan.ts';
+import { parseFilter } from '../catalog/filter.ts';
+import { loadOf } from '../catalog/load.ts';
+import type { SkillRow } from '../catalog/rows.ts';
+import { type LibraryView, viewOf, withContext } from '../catalog/view.ts';
+import { unknownModelOf } from '../catalog/windows.ts';
+import type { Environment } from '../environment.ts';
+import type { Host } from '../hosts/host.ts';
+import type { Effect } from '../model/effect.ts';
+import { abbreviates, filterTerms } from '../model/filter.ts';
+import type { JobOptions } from '../model/job.ts';
+import { cutCount, overflows, type SelectionContext, type SkillSelectionReport } from '../model/report.ts';
+import { STATUS_WORDS, type Status } from '../model/row.ts';
+import type { Discovery, Inventory } from '../model/skill.ts';
+import type { Usage } from '../model/usage.ts';
+import type { EventReceipt } from '../receipts/events.ts';
+import { type ScanDepth, Scanner } from '../skills/scanner.ts';
+import { formatNumber } from '../wording.ts';
+import type { CatalogTotals, Overview, SessionEvent, Start } from './data.ts';
+import type { Following } from './following.ts';
+import { hostInfo, knownHost, readSetting } from './hosts.ts';
+import type { ListSources } from './lists.ts';
+
+export interface SessionHooks {
+  onEvent?(event: SessionEvent): void;
+  /** Called every few milliseconds during work that cannot yield. It may answer reads and abort jobs that are waiting. */
+  whileBusy?(): void;
+}
+
+const BUSY_SLICE_MS = 4;
+const PROGRESS_EVERY = 250;
+
+export class Library {
+  readonly start: Start;
+  readonly host: Host;
+  readonly env: Environment;
+  /** The lists whose code is loaded only by the job that fills them. */
+  readonly lists: Partial<ListSources> = {};
+  following: Following | undefined;
+  /** Known once the receipts have been read. */
+  lastCatalogSent: EventReceipt | undefined;
+  depth: ScanDepth = 'head';
+  version = 0;
+  /** How many writes have begun, and whether one is under way. */
+  writeCount = 0;
+  isWriting = false;
+
+  readonly #hooks: SessionHooks;
+  readonly #discoveries = new Map<Host, Discovery>();
+  /** A host is in it once its records have been read, even if it has none. */
+  readonly #usages = new Map<Host, Usage | undefined>();
+  readonly #views = new Map<Host, LibraryView>();
+  #agents: readonly Host[] = [];
+  #agentViews: readonly LibraryView[] | undefined;
+  #context: SelectionContext;
+  #isSpare: ((row: SkillRow) => boolean) | undefined;
+  #sliceEnd = 0;
+
+  constructor(start: Start, hooks: SessionHooks = {}) {
+    this.start = start;
+    this.host = knownHost(start.host.id);
+    this.env = start.env;
+    this.#context = start.context;
+    this.#hooks = hooks;
+  }
+
+  isScanned = (host = this.host) => this.#discoveries.has(host);
+
+  hasReadUsage = (host = this.host) => this.#usages.has(host);
+
+  discoveryOf = (host: Host) => this.#discoveries.get(host);
+
+  get view(): LibraryView {
+    return this.#viewOf(this.host);
+  }
+
+  /** The hosts of the grid, once that has been asked for. They need not include the session's own. */
+  get agents(): readonly Host[] {
+    return this.#agents;
+  }
+
+  setAgents(agents: readonly Host[]): void {
+    if (agents.length === this.#agents.length && agents.every((host) => this.#agents.includes(host))) return;
+    this.#agents = agents;
+    this.#agentViews = undefined;
+    this.version++;
+  }
+
+  /** The same array until something changes. Absent until all the grid's hosts are scanned. */
+  get agentViews(): readonly LibraryView[] | undefined {
+    if (this.agents.length === 0 || !this.agents.every((host) => this.isScanned(host))) return undefined;
+    this.#agentViews ??= this.agents.map((host) => this.#viewOf(host));
+    return this.#agentViews;
+  }
+
+  #viewOf(host: Host): LibraryView {
+    const known = this.#views.get(host);
+    if (known) return known;
+    const discovery = this.#discoveries.get(host);
+    if (!discovery) throw new Error(`The skills of ${host.label} have not been scanned.`);
+    const setting =
+      host === this.host ? { host, env: this.env, context: this.#context } : readSetting(this.start, host);
+    const view = { ...viewOf(setting, discovery), usage: this.#usages.get(host) };
+    this.#views.set(host, view);
+    return view;
+  }
+
+  /** Scans once, without keeping the result. It reports progress, and can be cancelled while it reads files. */
+  discover(hosts: readonly Host[], depth: ScanDepth, { signal, onProgress }: JobOptions = {}): Promise<Discovery[]> {
+    let filesRead = 0;
+    const parsed = () => {
+      signal?.throwIfAborted();
+      if (++filesRead % PROGRESS_EVERY === 0)
+        onProgress?.({ step: `Scanning: ${formatNumber(filesRead)} skills read`, done: filesRead, total: 0 });
+    };
+    const observer = signal && { probed: this.answerWaiting, glanced: this.answerWaiting, parsed };
+    return scanHosts(hosts, this.env, depth, new Scanner(this.env, observer));
+  }
+
+  /** Views of other hosts for one job, which are not kept. */
+  async loadViews(hosts: readonly Host[], depth: ScanDepth, job: JobOptions = {}): Promise<LibraryView[]> {
+    return this.viewsFrom(hosts, await this.discover(hosts, depth, job));
+  }
+
+  viewsFrom(hosts: readonly Host[], discoveries: readonly Discovery[]): LibraryView[] {
+    return hosts.map((host, index) => viewOf(readSetting(this.start, host), discoveries[index] as Discovery));
+  }
+
+  async scan(hosts: readonly Host[], depth: ScanDepth, job: JobOptions = {}): Promise<void> {
+    this.depth = depth;
+    this.setDiscoveries(hosts, await this.discover(hosts, depth, job));
+  }
+
+  /** Resolves when the views show the skill files as they are now. */
+  rescan(): Promise<void> {
+    return this.following?.catchUp(true) ?? this.scan([...this.#discoveries.keys()], this.depth);
+  }
+
+  setDiscoveries(hosts: readonly Host[], discoveries: readonly Discovery[]): void {
+    for (const [index, host] of hosts.entries()) this.#discoveries.set(host, discoveries[index] as Discovery);
+    this.rereadSettings();
+  }
+
+  /** Has every view made anew when it is next needed. */
+  rereadSettings(): void {
+    this.#views.clear();
+    this.#agentViews = undefined;
+    this.version++;
+  }
+
+  /** Reads a scanned host's records of use once. */
+  async readUsage(host: Host, job: JobOptions): Promise<void> {
+    const { readUsage } = await import('../usage/read.ts');
+    this.setUsage(host, await readUsage(host, this.env, this.#viewOf(host).discovery, { ...job, now: Date.now() }));
+  }
+
+  setUsage(host: Host, usage: Usage | undefined): void {
+    this.#usages.set(host, usage);
+    const view = this.#views.get(host);
+    if (view && view.usage !== usage) this.#replaceView({ ...view, usage });
+    else this.version++;
+  }
+
+  setContext(context: SelectionContext): void {
+    this.#context = context;
+    if (this.isScanned()) this.#replaceView(withContext(this.view, context));
+  }
+
+  #replaceView(view: LibraryView): void {
+    this.#views.set(view.host, view);
+    this.#agentViews = undefined;
+    this.version++;
+  }
+
+  /** Telling duplicates takes code that few filters need, so it is loaded ahead only for those. No filter means any. */
+  async prepareFilter(filter?: string): Promise<void> {
+    if (filter === undefined || filterTerms(filter).some(({ text }) => abbreviates(text, 'duplicate')))
+      this.#isSpare = (await import('../lifecycle/copies.ts')).isSpare;
+  }
+
+  parseFilter(filter: string, hasUsage = this.view.usage !== undefined) {
+    const isSpare = (row: SkillRow) => {
+      if (!this.#isSpare) throw new Error('The library was not scanned for this filter.');
+      return this.#isSpare(row);
+    };
+    return parseFilter(filter, isSpare, hasUsage);
+  }
+
+  emit(event: SessionEvent): void {
+    this.#hooks.onEvent?.(event);
+  }
+
+  /** Tells the front end that what it has read may be out of date. */
+  announce(effect?: Effect): void {
+    if (this.#hooks.onEvent && this.isScanned()) this.emit({ type: 'changed', overview: this.overview(), effect });
+  }
+
+  /** For loops that cannot yield. Most calls return at once. */
+  readonly answerWaiting = (): void => {
+    if (!this.#hooks.whileBusy || performance.now() < this.#sliceEnd) return;
+    // A read that is answered now must not answer others in its turn.
+    this.#sliceEnd = Number.POSITIVE_INFINITY;
+    try {
+      this.#hooks.whileBusy();
+    } finally {
+      this.#sliceEnd = performance.now() + BUSY_SLICE_MS;
+    }
+  };
+
+  overview(): Overview {
+    const { view, host, env } = this;
+    const { inventory, report } = view;
+    return {
+      version: this.version,
+      host: hostInfo(host),
+      context: view.context,
+      catalog: totalsOf(report),
+      load: loadOf(view),
+      unknownModel: unknownModelOf(view),
+      statusCounts: countStatuses(inventory, report),
+      rowCount: inventory.skills.length + inventory.unseen.length + inventory.diagnostics.length,
+      reviewCount: inventory.reviews.length,
+      settings: inventory.state,
+      configuresWindow: inventory.configuresWindow === true,
+      notes: inventory.notes ?? [],
+      usage: view.usage ? 'known' : this.hasReadUsage() ? 'unknown' : 'unread',
+      searchedRoots: report.totalCount === 0 ? host.roots(env).map(({ path }) => path) : [],
+    };
+  }
+}
+
+export function totalsOf(report: SkillSelectionReport): CatalogTotals {
+  const { decisions: _, overhead: __, ...totals } = report;
+  return { ...totals, cutCount: cutCount(report), overflows: overflows(report) };
+}
+
+/** Without making the rows, which a command may never need. */
+function countStatuses({ unseen, diagnostics }: Inventory, { decisions }: SkillSelectionReport) {
+  const counts: Partial<Record<Status, number>> = { unseen: unseen.length };
+  for (const { reason } of decisions) counts[reason] = (counts[reason] ?? 0) + 1;
+  for (const { code } of diagnostics) counts[code] = (counts[code] ?? 0) + 1;
+  return (Object.keys(STATUS_WORDS) as Status[]).flatMap((status) => {
+    const count = counts[status];
+    return count ? [[status, count] as const] : [];
+  });
+}
+
+/** Rejects as soon as the job is cancelled. The work itself goes on, since others wait for it too. */
+export function untilCancelled(work: Promise<void> | undefined, { signal }: JobOptions): Promise<void> {
+  return new Promise((resolve, reject) => {
+    signal?.throwIfAborted();
+    signal?.addEventListener('abort', () => reject(signal.reason), { once: true });
+    Promise.resolve(work).then(resolve, reject);
+  });
+}

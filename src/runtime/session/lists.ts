@@ -1,0 +1,162 @@
+// How a list is filtered, kept in order, cut into pages and marked, whatever it holds.
+import { oncePer } from '../collections.ts';
+import type { Test } from '../model/filter.ts';
+import type { Skill } from '../model/skill.ts';
+import type { Refusal, Result } from '../result.ts';
+import type {
+  BudgetSummary,
+  Charge,
+  Item,
+  Marked,
+  Marks,
+  Page,
+  Query,
+  Range,
+  ReviewItem,
+  ReviewSummary,
+  Row,
+  SkillRow,
+  SwitchPosition,
+} from './data.ts';
+import type { CheckupSummary, Finding, FindingsQuery } from './doctor.ts';
+import type { GridFile, GridSummary } from './grid.ts';
+import type { Library } from './library.ts';
+import type { ReceiptItem, ReceiptsQuery, ReceiptsSummary } from './receipts.ts';
+
+/** Each list, with its items, what it tells of them as a whole, and how it is queried. */
+interface Lists {
+  /** Every copy, unseen skill and unusable root: the catalog first, then the rest by status. */
+  inventory: [Row, undefined, Query];
+  /** The copies in the host's order of precedence. */
+  skills: [SkillRow, undefined, Query];
+  budget: [Charge, BudgetSummary, Query];
+  review: [ReviewItem, ReviewSummary, Query];
+  /** These three are there once the job of the same name has run. */
+  agents: [GridFile, GridSummary | undefined, Query];
+  doctor: [Finding, CheckupSummary, FindingsQuery];
+  receipts: [ReceiptItem, ReceiptsSummary, ReceiptsQuery];
+}
+
+export type ListName = keyof Lists;
+export type QueryOf<Name extends ListName> = { list: Name } & Lists[Name][2];
+export type PageOf<Name extends ListName> = Page<Lists[Name][0], Lists[Name][1]>;
+
+/** What a query matches. Its items are the runtime's own, and only those of a page are turned into plain data. */
+export interface Matches<Own extends Item, Shown extends Item, Summary> {
+  items: readonly Own[];
+  problem?: Refusal;
+  summary: Summary;
+  toPlain(item: Own): Shown;
+  /** For a list whose rows can be marked: all of them whatever the filter, and the skills that each would switch, by host. */
+  marking?: { all: readonly Own[]; skillsOf(item: Own): readonly (readonly Skill[])[] | undefined };
+}
+
+export type ListSources = {
+  [Name in ListName]: (library: Library, query: QueryOf<Name>) => Matches<Item, Lists[Name][0], Lists[Name][1]>;
+};
+
+/** A filter that cannot be applied matches nothing. */
+export const applyFilter = <Own>(items: readonly Own[], test: Result<Test<Own>> | undefined) =>
+  test?.ok === false ? { items: [], problem: test } : { items: test ? items.filter(test.value) : items };
+
+/** What a list showed last. It holds only keys, so that it keeps no old view alive. */
+interface Visit {
+  number: number;
+  order: readonly string[];
+  shown: readonly string[];
+  /** The rows that were shown when the user last made a change. */
+  kept?: ReadonlySet<string>;
+  writeCount: number;
+}
+
+const visitsOf = oncePer((_: Library) => new Map<ListName, Visit>());
+
+const keysOf = (items: readonly Item[]) => items.map(({ key }) => key);
+
+/** The fresh items in the earlier order. A new item follows its neighbour. */
+function inEarlierOrder<Own extends Item>(order: readonly string[], fresh: readonly Own[]): readonly Own[] {
+  if (order.length === fresh.length && fresh.every(({ key }, index) => key === order[index])) return fresh;
+  const places = new Map<string, number>();
+  for (const key of order) places.set(key, places.size + 1);
+  const slots: Own[][] = [];
+  let place = 0;
+  for (const item of fresh) {
+    place = places.get(item.key) ?? place;
+    slots[place] ??= [];
+    slots[place]?.push(item);
+  }
+  return slots.flat();
+}
+
+/** As `applyFilter`, but within one visit no row jumps away under the user's key. */
+export function applyFilterInPlace<Own extends Item>(
+  library: Library,
+  { list, visit: number }: QueryOf<ListName>,
+  fresh: readonly Own[],
+  test: Result<Test<Own>> | undefined,
+) {
+  if (number === undefined) return applyFilter(fresh, test);
+  const last = visitsOf(library).get(list);
+  const visit = last?.number === number ? last : undefined;
+  const ordered = visit ? inEarlierOrder(visit.order, fresh) : fresh;
+  const { writeCount } = library;
+  const kept = test && visit && (visit.writeCount === writeCount ? visit.kept : new Set(visit.shown));
+  const matches =
+    kept && test.ok
+      ? { items: ordered.filter((item) => kept.has(item.key) || test.value(item)) }
+      : applyFilter(ordered, test);
+  const order = keysOf(ordered);
+  visitsOf(library).set(list, { number, order, shown: test ? keysOf(matches.items) : order, kept, writeCount });
+  return matches;
+}
+
+const countHeadings = (items: readonly Item[]) => items.reduce((count, item) => count + (item.isHeading ? 1 : 0), 0);
+
+/** Without a range, the whole list. */
+export function pageOf<Shown extends Item, Summary>(
+  { items, problem, summary, toPlain }: Matches<Item, Shown, Summary>,
+  range?: Range,
+): Page<Shown, Summary> {
+  let [start, end] = [0, items.length];
+  if (range) {
+    const found = range.key === undefined ? -1 : items.findIndex(({ key }) => key === range.key);
+    const centre = found >= 0 ? found : Math.min(range.index, items.length - 1);
+    [start, end] = [Math.max(centre - range.eachSide, 0), centre + range.eachSide + 1];
+  }
+  const headings = countHeadings(items);
+  return {
+    items: items.slice(start, end).map(toPlain),
+    start,
+    total: items.length,
+    headings,
+    headingsBefore: headings > 0 ? countHeadings(items.slice(0, start)) : 0,
+    summary,
+    problem,
+  };
+}
+
+/** Each position once, so that ten thousand marks come to a handful. */
+export function switchPositions(skills: Iterable<Skill>): SwitchPosition[] {
+  const positions = new Map<string, SwitchPosition>();
+  for (const { enabled, pinned, mode, plugin } of skills) {
+    const isInPlugin = plugin !== undefined;
+    positions.set(`${enabled} ${pinned} ${mode} ${isInPlugin}`, { enabled, pinned, mode, isInPlugin });
+  }
+  return [...positions.values()];
+}
+
+export function findMarked({ items, marking }: Matches<Item, Item, unknown>, marks: Marks): Marked {
+  const wanted = new Set(marks.keys);
+  const ends = marks.between?.map((key) => items.findIndex((item) => item.key === key)).filter((index) => index >= 0);
+  const inRange = marks.all ? items : ends?.length ? items.slice(Math.min(...ends), Math.max(...ends) + 1) : [];
+  for (const { key } of inRange) wanted.add(key);
+
+  const found = (marking?.all ?? []).flatMap((item) => {
+    const skills = wanted.has(item.key) && marking?.skillsOf(item);
+    return skills ? { key: item.key, skills } : [];
+  });
+  const switches = found[0]?.skills.map((_, host) =>
+    switchPositions(found.flatMap(({ skills }) => skills[host] ?? [])),
+  );
+  return { keys: keysOf(found), switches: switches ?? [] };
+}

@@ -1,0 +1,66 @@
+// A change that is ready to be tried, and the session's hold on it between a preview and its answer.
+
+import { otherHosts } from '../agents/views.ts';
+import type { LibraryView } from '../catalog/view.ts';
+import { viewAfter } from '../catalog/what-if.ts';
+import type { Outcome } from '../changes/commit.ts';
+import type { Plan } from '../changes/plan.ts';
+import { oncePer } from '../collections.ts';
+import { applyIntent, applyPlan } from '../hosts/apply.ts';
+import type { JobOptions } from '../model/job.ts';
+import type { Discovery } from '../model/skill.ts';
+import type { Result } from '../result.ts';
+import type { Finding, Repairs } from './doctor.ts';
+import type { Library } from './library.ts';
+import type { Intent } from './requests.ts';
+
+/** Names a plan that the session holds. */
+export type PlanHandle = number;
+
+/** What only some kinds of change have to tell. */
+export interface ChangeExtras {
+  /** For an edit or an update, each skill's text as a unified diff. */
+  diffs?: readonly { ref?: string; lines: readonly string[] }[];
+  repairs?: Repairs;
+  /** For an edit: the findings that it brought in, and where its draft is until it is saved. */
+  newFindings?: readonly Finding[];
+  draftNote?: string;
+}
+
+/** A request, ready to be tried as often as needed. */
+export interface PreparedChange {
+  attempt(dryRun: boolean): Promise<Outcome>;
+  /** The view as the change would leave it, where that is known without writing. */
+  simulate?(view: LibraryView): LibraryView | undefined;
+  /** The files that it may replace, for a change that can be made without a preview. */
+  replaces?: readonly string[];
+  /** Called after each attempt, when the library shows its result. */
+  extras?(isDone: boolean): ChangeExtras | Promise<ChangeExtras>;
+}
+
+const plansOf = oncePer((_: Library) => ({ held: new Map<PlanHandle, PreparedChange>(), lastHandle: 0 }));
+
+/** Holds these plans in place of any earlier ones, each of which keeps a whole view alive. */
+export function holdPlans(library: Library, ...changes: readonly PreparedChange[]): PlanHandle[] {
+  const plans = plansOf(library);
+  plans.held = new Map(changes.map((change) => [++plans.lastHandle, change]));
+  return [...plans.held.keys()];
+}
+
+export const heldPlan = (library: Library, handle: PlanHandle) => plansOf(library).held.get(handle);
+
+/** A change of the session's own host, which is planned afresh each time that it is tried. */
+export const fromPlanner = (
+  { host, env }: Library,
+  plan: () => Result<Plan> | Promise<Result<Plan>>,
+): PreparedChange => ({ attempt: (dryRun) => applyPlan({ host: host.id }, env, plan, dryRun) });
+
+export const prepareIntent = (library: Library, { host, env }: LibraryView, intent: Intent): PreparedChange => ({
+  attempt: (dryRun) => applyIntent(host, env, library.discoveryOf(host) as Discovery, intent, dryRun),
+  simulate: (view) => (view.host === host ? viewAfter(view, intent) : undefined),
+  replaces: host.settingsFiles(env),
+});
+
+/** What the other hosts that are present make of the library. A removal must not break what they read. */
+export const loadOtherViews = (library: Library, job: JobOptions) =>
+  library.loadViews(otherHosts(library.view), 'head', job);

@@ -1,0 +1,179 @@
+// The changes that a front end may ask for, and how each is planned.
+
+import { copiesOf, type Row, rowsOf, type SkillRow } from '../catalog/rows.ts';
+import { EMPTY_FILTER, rowsFor, skillsFor } from '../catalog/targets.ts';
+import type { LibraryView } from '../catalog/view.ts';
+import type { Intent, SettingValues, Switch } from '../changes/plan.ts';
+import type { Direction } from '../changes/undo.ts';
+import { groupBy } from '../collections.ts';
+import { checkUnchanged, revert } from '../hosts/apply.ts';
+import { HOSTS } from '../hosts/index.ts';
+import type { JobOptions } from '../model/job.ts';
+import { ok, type Result, refuse } from '../result.ts';
+import type { RepairRequest } from './doctor.ts';
+import type { EditRequest } from './edit.ts';
+import type { ShareRequest, SwitchFilesRequest } from './grid.ts';
+import type { Library } from './library.ts';
+import type { PreparedChange } from './plans.ts';
+import { fromPlanner, loadOtherViews, prepareIntent } from './plans.ts';
+
+export type { Direction, Intent, SettingValues, Switch };
+
+export interface RevertRequest {
+  kind: 'revert';
+  /** By default, undo. */
+  direction?: Direction;
+  /** By default, the next in line. */
+  id?: string;
+  /** Only this host's changes are in line, and not those of any. */
+  onlyThisHost?: boolean;
+}
+
+/** `host` is for a copy that only another host has. */
+type RemoveRequest = { kind: 'remove'; targets: readonly string[]; filter?: string; host?: string };
+
+export type ChangeRequest =
+  | { kind: 'intent'; intent: Intent }
+  | { kind: 'new'; name: string; root?: string; description?: string }
+  /** `source` is a managed source's id, or a folder's path from the folder `from`. */
+  | { kind: 'install'; source: string; from: string; root?: string; as?: string }
+  | { kind: 'update'; targets: readonly string[] }
+  | { kind: 'use-copy'; target: string }
+  | RemoveRequest
+  | RevertRequest
+  | SwitchFilesRequest
+  | ShareRequest
+  | RepairRequest
+  | EditRequest;
+
+export async function prepareRequest(
+  library: Library,
+  request: ChangeRequest,
+  job: JobOptions,
+): Promise<Result<PreparedChange>> {
+  switch (request.kind) {
+    case 'intent':
+      return ok(prepareIntent(library, library.view, request.intent));
+    case 'revert': {
+      const { direction = 'undo', id, onlyThisHost } = request;
+      const hosts = onlyThisHost ? [library.host] : HOSTS;
+      return ok({ attempt: (dryRun) => revert(hosts, library.env, direction, id, dryRun) });
+    }
+    case 'new': {
+      const { planNew } = await import('../lifecycle/add.ts');
+      return ok(fromPlanner(library, () => planNew(library.view, request.name, request)));
+    }
+    case 'install': {
+      const { planInstall } = await import('../lifecycle/add.ts');
+      return ok(fromPlanner(library, () => planInstall(library.view, request.source, request)));
+    }
+    case 'update':
+      return prepareUpdate(library, request.targets);
+    case 'use-copy':
+      return prepareUseCopy(library, request.target, job);
+    case 'remove':
+      return prepareRemoval(library, request, job);
+    case 'switch-files':
+      return (await import('./grid.ts')).prepareSwitch(library, request);
+    case 'share':
+      return (await import('./grid.ts')).prepareShare(library, request);
+    case 'repair':
+      return (await import('./doctor.ts')).prepareRepair(library, request, job);
+    case 'edit':
+      return (await import('./edit.ts')).prepareEdit(library, request);
+  }
+}
+
+async function prepareUpdate(library: Library, targets: readonly string[]): Promise<Result<PreparedChange>> {
+  const [{ planUpdate }, { unifiedDiff }] = await Promise.all([import('../lifecycle/add.ts'), import('./diff.ts')]);
+  const rows = skillsFor(library.view, targets);
+  if (!rows.ok) return rows;
+  const update = await planUpdate(
+    library.view,
+    rows.value.map(({ skill }) => skill),
+  );
+  if (!update.ok) return update;
+  const { plan, renewals } = update.value;
+  const diffs = renewals.map(({ skill, edit }) => ({
+    ref: skill.ref,
+    lines: unifiedDiff(String(edit.before), String(edit.after)),
+  }));
+  return ok({ ...fromPlanner(library, () => checkUnchanged(plan)), extras: () => ({ diffs }) });
+}
+
+async function prepareUseCopy(library: Library, target: string, job: JobOptions): Promise<Result<PreparedChange>> {
+  const { planUseCopy } = await import('../lifecycle/remove.ts');
+  const { view } = library;
+  const rows = skillsFor(view, [target]);
+  if (!rows.ok) return rows;
+  const row = rows.value[0] as SkillRow;
+  // Only a shadowed copy needs others removed.
+  const others = row.winner ? await loadOtherViews(library, job) : [];
+  return ok(fromPlanner(library, () => planUseCopy(view, row, others)));
+}
+
+async function prepareRemoval(
+  library: Library,
+  request: RemoveRequest,
+  job: JobOptions,
+): Promise<Result<PreparedChange>> {
+  const { isRemovable, planRemove } = await import('../lifecycle/remove.ts');
+  const views = [library.view, ...(await loadOtherViews(library, job))];
+  const owner = views.find(({ host }) => host.id === request.host) ?? (views[0] as LibraryView);
+  const rows = rowsToRemove(library, owner, request, isRemovable);
+  if (!rows.ok) return rows;
+  const plan = await planRemove(
+    owner,
+    rows.value,
+    views.filter((view) => view !== owner),
+    job,
+  );
+  return ok(fromPlanner(library, () => plan));
+}
+
+/** Unlike a switch, a removal may mean an invalid or unseen copy. So an id and a filter count those too. */
+function rowsToRemove(
+  library: Library,
+  view: LibraryView,
+  { targets, filter }: RemoveRequest,
+  isRemovable: (row: Row) => boolean,
+): Result<Row[]> {
+  for (const target of targets) {
+    const refs = copiesOf(view, target).map(({ key }) => key);
+    if (refs.length > 1)
+      return refuse('ambiguous', `"${target}" has ${refs.length} copies. Name one: ${refs.join(', ')}`);
+  }
+  const named = rowsFor(view, targets);
+  if (!named.ok || filter === undefined) return named;
+  if (filter.trim() === '') return EMPTY_FILTER;
+  const test = library.parseFilter(filter);
+  if (!test.ok) return test;
+  const matches = rowsOf(view).filter((row) => isRemovable(row) && test.value(row));
+  if (matches.length === 0) return refuse('not_found', `No skill of yours matches "${filter}".`);
+  return ok([...new Set([...named.value, ...matches])]);
+}
+
+export interface Destinations {
+  /** The roots that a skill may be added to, the usual one first. */
+  roots: readonly { name: string; path: string }[];
+  /** The host's managed sources, each with the refs that were installed from it. */
+  sources: readonly { id: string; path: string; installedAs: readonly string[] }[];
+}
+
+export async function findDestinations(library: Library, _: object): Promise<Destinations> {
+  const { host, env } = library;
+  const [{ nameOfRoot, writableRoots }, managed] = await Promise.all([
+    import('../lifecycle/locations.ts'),
+    host.managed?.(),
+  ]);
+  const sources = managed?.list(env) ?? [];
+  const skills = sources.length > 0 && library.isScanned() ? library.view.inventory.skills : [];
+  const installed = groupBy(skills, (skill) => managed?.sourceOf(env, skill));
+  return {
+    roots: writableRoots(host, env).map((root) => ({ name: nameOfRoot(root), path: root.path })),
+    sources: sources.map((source) => ({
+      ...source,
+      installedAs: installed.get(source.id)?.map(({ ref }) => ref) ?? [],
+    })),
+  };
+}

@@ -1,0 +1,114 @@
+// A session for a model. It follows the disk, answers the model's tools, and knows nothing of the protocol.
+
+import { addressOf } from '../catalog/address.ts';
+import { purposeOf } from '../catalog/compact.ts';
+import type { LibraryView } from '../catalog/view.ts';
+import type { PreparedMessage } from '../invocation/types.ts';
+import type { SkillEvent } from '../receipts/events.ts';
+import { appendToTrace } from '../receipts/events.ts';
+import { errorMessage, type Result } from '../result.ts';
+import { defaultCatalog, instructionsFor, modelCandidates } from '../serving/catalog.ts';
+import { type Conversation, conversationStore } from '../serving/conversation.ts';
+import { catalogUpdate, listSkills, loadSkill, pathNotice, type Reply, searchSkills } from '../serving/replies.ts';
+import { readAddress } from '../serving/resources.ts';
+import type { Start } from './data.ts';
+import { Following } from './following.ts';
+import { knownHost } from './hosts.ts';
+import { Library } from './library.ts';
+
+export type ToolCall = { conversation?: string } & (
+  | { tool: 'load'; name: string; arguments?: string }
+  | { tool: 'search'; query: string; limit?: number }
+  | { tool: 'list'; query?: string; paths?: readonly string[] }
+);
+
+export interface ToolAnswer {
+  texts: readonly string[];
+  /** For a load. */
+  prepared?: PreparedMessage;
+  /** For an answer that never reaches the model: the conversation then counts as not having been told. */
+  retract(): void;
+}
+
+export interface ServingSession {
+  /** What the model reads when it connects, with the first catalog. */
+  instructions: string;
+  call(call: ToolCall, signal: AbortSignal): Promise<ToolAnswer>;
+  listResources(start: number, count: number): Promise<{ resources: Resource[]; total: number }>;
+  readResource(uri: string): Promise<Result<Buffer>>;
+}
+
+type Resource = { uri: string; name: string; description: string };
+
+export interface ServingOptions {
+  keepsTrace: boolean;
+  onProblem(message: string): void;
+}
+
+async function repliesTo(call: ToolCall, view: LibraryView, conversation: Conversation): Promise<Reply[]> {
+  if (call.tool === 'load') return [await loadSkill(view, conversation, call.name, call.arguments)];
+  if (call.tool === 'search') return [searchSkills(view, conversation, call.query, call.limit)];
+  // First, so that the listing holds the skills that these paths wake.
+  const notice = pathNotice(view, conversation, call.paths ?? []);
+  return [call.query?.trim() ? searchSkills(view, conversation, call.query) : listSkills(view, conversation), notice];
+}
+
+export async function openServingSession(
+  start: Start,
+  { keepsTrace, onProblem }: ServingOptions,
+): Promise<ServingSession> {
+  const env = knownHost(start.host.id).serverEnvironment?.(start.env) ?? start.env;
+  const library = new Library(
+    { ...start, env },
+    { onEvent: (event) => event.type === 'scan failed' && onProblem(event.message) },
+  );
+  const following = new Following(library, { depth: 'head', readsUsage: false });
+
+  /** Looks first for what has changed since the watchers last spoke. */
+  async function currentView(): Promise<LibraryView> {
+    await following.catchUp();
+    if (!library.isScanned()) throw new Error('The skills could not be scanned.');
+    return library.view;
+  }
+
+  let traceFailed = false;
+  function record(event: SkillEvent): void {
+    try {
+      if (keepsTrace) appendToTrace(env, start.host.id, event);
+    } catch (error) {
+      if (!traceFailed) onProblem(`The trace cannot be written, so calls leave no receipts: ${errorMessage(error)}`);
+      traceFailed = true;
+    }
+  }
+
+  const instructions = instructionsFor(await currentView());
+  record(instructions.event);
+  const conversationNamed = conversationStore(defaultCatalog(library.view).text);
+
+  return {
+    instructions: instructions.text,
+
+    async call(call, signal) {
+      const [view, conversation] = [await currentView(), conversationNamed(call.conversation)];
+      signal.throwIfAborted();
+      const replies = [...(await repliesTo(call, view, conversation)), catalogUpdate(view, conversation)];
+      const retract = () => {
+        for (const takeBack of replies.flatMap(({ retractions }) => retractions)) takeBack();
+      };
+      if (signal.aborted) retract();
+      signal.throwIfAborted();
+      for (const event of replies.flatMap(({ events }) => events)) record(event);
+      return { texts: replies.flatMap(({ texts }) => texts), prepared: replies[0]?.prepared, retract };
+    },
+
+    async listResources(first, count) {
+      const all = modelCandidates(await currentView());
+      const resources = all
+        .slice(first, first + count)
+        .map(({ name, skill }) => ({ uri: addressOf(skill), name, description: purposeOf(skill.description) }));
+      return { resources, total: all.length };
+    },
+
+    readResource: async (uri) => readAddress(await currentView(), uri),
+  };
+}

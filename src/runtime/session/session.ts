@@ -1,0 +1,201 @@
+// The one API that front ends call. Commands and the server hold a session in process, and the app holds one in its
+// worker, so every argument and result is plain data. Reads answer at once from what has been scanned. Changes and
+// jobs are asynchronous, and their code is loaded only when it is first needed.
+
+import { scanDepthFor } from '../catalog/filter.ts';
+import { rowsOf, skillRows } from '../catalog/rows.ts';
+import { EMPTY_FILTER, resolveTarget, skillsFor } from '../catalog/targets.ts';
+import { budgetSettings, fittingOf } from '../catalog/tuning.ts';
+import { type LibraryView, withContext } from '../catalog/view.ts';
+import { effectBetween, reportAfterSetting } from '../catalog/what-if.ts';
+import type { SetIntent } from '../changes/plan.ts';
+import { oncePer } from '../collections.ts';
+import type { Effect } from '../model/effect.ts';
+import { needsUsage } from '../model/filter.ts';
+import type { JobOptions } from '../model/job.ts';
+import type { SelectionContext } from '../model/report.ts';
+import { ok, type Result, refuse } from '../result.ts';
+import type { ChangeOptions, ChangeReport } from './changes.ts';
+import type { CatalogTotals, Detail, Item, Marked, Marks, Overview, Range, Start } from './data.ts';
+import type { Following } from './following.ts';
+import { whyUsageIsUnknown } from './hosts.ts';
+import { type Job, type JobName, type JobResult, runJob } from './jobs.ts';
+import { Library, type SessionHooks, totalsOf } from './library.ts';
+import {
+  findMarked,
+  type ListName,
+  type ListSources,
+  type Matches,
+  type PageOf,
+  pageOf,
+  type QueryOf,
+} from './lists.ts';
+import type { PlanHandle } from './plans.ts';
+import type { ChangeRequest, RevertRequest } from './requests.ts';
+import { type DetailOptions, readDetail, SKILL_LISTS } from './skill-lists.ts';
+
+/** What a command needs to have read, beyond each skill's frontmatter. */
+export interface Needs {
+  bodies?: boolean;
+  /** `required` is for an answer that would be wrong without it. */
+  usage?: 'optional' | 'required';
+  /** Whatever this filter needs. */
+  filter?: string;
+}
+
+/** The catalog under another window or other settings, and how it differs from the present one. */
+export interface Simulation {
+  catalog: CatalogTotals;
+  effect: Effect;
+}
+
+type AnyMatches = Matches<Item, Item, unknown>;
+
+/** The last matches of each list. They hang on the view, so that they do not keep an old one alive. */
+const matchesOf = oncePer(
+  (_: LibraryView | Library) => new Map<ListName, { signature: string; matches: AnyMatches }>(),
+);
+
+export class Session {
+  readonly #library: Library;
+
+  constructor(start: Start, hooks?: SessionHooks) {
+    this.#library = new Library(start, hooks);
+  }
+
+  /** Reads the library once. */
+  async scan({ bodies, usage, filter = '' }: Needs = {}, job: JobOptions = {}): Promise<Result<Overview>> {
+    const library = this.#library;
+    const test = library.parseFilter(filter, true);
+    if (!test.ok) return test;
+    await library.prepareFilter(filter);
+    await library.scan([library.host], bodies ? 'full' : scanDepthFor(filter));
+    const isRequired = usage === 'required' || needsUsage(filter);
+    if (usage || isRequired) await library.readUsage(library.host, job);
+    if (isRequired && !library.view.usage) return refuse('usage_unknown', whyUsageIsUnknown(library.start.host));
+    return ok(library.overview());
+  }
+
+  /** Reads the library and its usage, and goes on following them. Each change is an event. */
+  async follow(): Promise<void> {
+    const { Following } = await import('./following.ts');
+    await this.#library.prepareFilter();
+    this.#library.following ??= new Following(this.#library, { depth: 'full', readsUsage: true });
+  }
+
+  /** In a large library, only the skill files on screen are watched, and the rest are checked every few seconds. */
+  watchOnly(...files: Parameters<Following['setOnScreen']>): void {
+    this.#library.following?.setOnScreen(...files);
+  }
+
+  /** Resolves when every change on disk so far has been seen. */
+  rescan(): Promise<void> {
+    return this.#library.rescan();
+  }
+
+  overview(): Overview {
+    return this.#library.overview();
+  }
+
+  rows<Name extends ListName>(query: QueryOf<Name>, range?: Range): PageOf<Name> {
+    return pageOf(this.#matches(query), range) as PageOf<Name>;
+  }
+
+  marked(query: QueryOf<ListName>, marks: Marks): Marked {
+    return findMarked(this.#matches(query), marks);
+  }
+
+  #matches(query: QueryOf<ListName>): AnyMatches {
+    const library = this.#library;
+    const known = matchesOf(library.isScanned() ? library.view : library);
+    const signature = `${library.version} ${JSON.stringify(query)}`;
+    const last = known.get(query.list);
+    if (last?.signature === signature) return last.matches;
+    const sources: Partial<ListSources> = { ...SKILL_LISTS, ...library.lists };
+    const source = sources[query.list] as ((library: Library, query: QueryOf<ListName>) => AnyMatches) | undefined;
+    if (!source) throw new Error(`The ${query.list} list is there only after its job has run.`);
+    const matches = source(library, query);
+    known.set(query.list, { signature, matches });
+    return matches;
+  }
+
+  /** The target is a row's key, or an id with one copy. */
+  detail(target: string, options?: DetailOptions): Result<Detail> {
+    const { view } = this.#library;
+    // One pass is quicker than the index of refs, which each change would make anew.
+    const exact = rowsOf(view).find(({ key }) => key === target);
+    const row = exact ? ok(exact) : resolveTarget(view, target);
+    return row.ok ? ok(readDetail(view, row.value, options)) : row;
+  }
+
+  /** The refs of the skills that the targets name, then of the valid ones that the filter matches. */
+  findRefs(targets: readonly string[], filter?: string): Result<string[]> {
+    const library = this.#library;
+    const named = skillsFor(library.view, targets);
+    if (!named.ok) return named;
+    const refs = named.value.map(({ key }) => key);
+    if (filter === undefined) return ok(refs);
+    const test = filter.trim() === '' ? EMPTY_FILTER : library.parseFilter(filter);
+    if (!test.ok) return test;
+    const matches = skillRows(library.view).filter((row) => row.skill.valid && test.value(row));
+    if (matches.length === 0) return refuse('not_found', `No valid skill matches "${filter}".`);
+    return ok([...new Set([...refs, ...matches.map(({ key }) => key)])]);
+  }
+
+  /** The whole inventory and report, for a program. They grow with the library, so a screen asks for `rows` instead. */
+  selection() {
+    const { inventory, report } = this.#library.view;
+    return { inventory, report };
+  }
+
+  /** How the prediction compares with the newest catalog that the host logged. */
+  agreement() {
+    const { view } = this.#library;
+    return view.host.agreement?.(view);
+  }
+
+  /** The host's settings for its budget, and the values that would make everything fit. */
+  budgetSettings() {
+    const { view } = this.#library;
+    return { settings: budgetSettings(view), fitting: fittingOf(view) };
+  }
+
+  simulate(change: SetIntent | { context: SelectionContext }): Simulation {
+    const { view } = this.#library;
+    const report = 'context' in change ? withContext(view, change.context).report : reportAfterSetting(view, change);
+    return { catalog: totalsOf(report), effect: effectBetween(view.report, report) };
+  }
+
+  /** Shows the library under another window from now on. Gives the effect, once there is a library. */
+  setContext(context: SelectionContext): Effect | undefined {
+    const library = this.#library;
+    const before = library.isScanned() ? library.view.report : undefined;
+    library.setContext(context);
+    library.announce();
+    return before && effectBetween(before, library.view.report);
+  }
+
+  /** Plans a change and writes nothing. The report's handle names the plan until another is previewed. */
+  async preview(change: ChangeRequest | PlanHandle, options: ChangeOptions = {}): Promise<Result<ChangeReport>> {
+    return (await import('./changes.ts')).previewChange(this.#library, change, options);
+  }
+
+  /** Makes a change. It is planned again under the write lock, so it never overwrites what has changed meanwhile. */
+  async apply(change: ChangeRequest | PlanHandle, options: ChangeOptions = {}): Promise<Result<ChangeReport>> {
+    return (await import('./changes.ts')).applyChange(this.#library, change, options);
+  }
+
+  /** Takes back the change that is named, else the newest in this project. With `direction`, it can redo one instead. */
+  undo(which: Omit<RevertRequest, 'kind'> = {}, options: ChangeOptions = {}): Promise<Result<ChangeReport>> {
+    return this.apply({ kind: 'revert', ...which }, options);
+  }
+
+  /** Runs work that may take long. With a signal, it leaves the session free to answer reads meanwhile. */
+  run<Name extends JobName>(job: Job<Name>, options: JobOptions = {}): Promise<JobResult<Name>> {
+    return runJob(this.#library, job, options);
+  }
+
+  async close(): Promise<void> {
+    await this.#library.following?.close();
+  }
+}

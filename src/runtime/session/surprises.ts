@@ -1,0 +1,75 @@
+// After a change: which copy of a skill the model gets, where that is not the one that the user would expect.
+import { copiesOf, rowsOf, type SkillRow, skillRows } from '../catalog/rows.ts';
+import type { LibraryView } from '../catalog/view.ts';
+import type { Step } from '../changes/commit.ts';
+import { isInside } from '../environment.ts';
+import type { Remedy } from '../model/problem.ts';
+import { STATUS_WORDS, type Status } from '../model/row.ts';
+import { listed } from '../wording.ts';
+
+/** Sentences, and last perhaps an action that would mend it. */
+export function describeSurprises(view: LibraryView, step: Step): Remedy[] {
+  const { type, action, targets = [], moves = [] } = step;
+  if (type !== 'change') return [];
+  if (moves.length === 1 && moves[0]?.kind === 'create') return describeAdded(view, moves[0].path);
+  const named = new Set(targets);
+  const rows = named.size > 0 ? skillRows(view).filter(({ key }) => named.has(key)) : [];
+  const endsReview = (row: SkillRow) => step.endsReviews?.includes(row.id.toLowerCase());
+  const isMeantToList = ['enable', 'pin', 'name-only', 'use'].includes(action);
+  const lost = withoutAnyCopy(view, rows, (row) => isMeantToList || endsReview(row) === true);
+  const unexplained = rows.filter(({ id }) => !lost.has(id.toLowerCase()));
+  return [
+    ...describeLost(view, [...lost.values()]),
+    ...(isMeantToList ? describeStillOut(unexplained, rows.length) : []),
+  ];
+}
+
+function describeAdded(view: LibraryView, added: string): string[] {
+  const row = rowsOf(view).find(({ path }) => isInside(added, path));
+  if (!row?.skill) return row ? [row.message] : [];
+  const { shadowedBy } = row.decision;
+  const hidden = view.inventory.skills.filter((skill) => skill.shadowedBy === row.key);
+  return [
+    ...(row.status === 'advertised'
+      ? []
+      : [`It is ${STATUS_WORDS[row.status]}${shadowedBy ? ` by ${shadowedBy}` : ''}.`]),
+    ...(hidden.length > 0 ? [`It shadows ${listed(hidden.map(({ ref }) => ref))}.`] : []),
+  ];
+}
+
+/** By id, the copies of each skill whose winner is disabled, where the user may have expected another to take over. */
+function withoutAnyCopy(view: LibraryView, rows: readonly SkillRow[], expectsOne: (row: SkillRow) => boolean) {
+  const lost = new Map<string, SkillRow[]>();
+  for (const row of rows) {
+    const copies = copiesOf(view, row.id).filter(({ skill }) => skill.valid);
+    if (copies.length < 2 || copies.some(({ status }) => status !== 'disabled' && status !== 'shadowed')) continue;
+    if (expectsOne(row) || copies.some(({ skill }) => skill.enabled)) lost.set(row.id.toLowerCase(), copies);
+  }
+  return lost;
+}
+
+function describeLost({ host }: LibraryView, lost: readonly (readonly SkillRow[])[]): Remedy[] {
+  const [copies, ...more] = lost;
+  if (!copies) return [];
+  const ids = listed(lost.map(([first]) => first?.id ?? ''));
+  const refsWith = (wanted: Status) => listed(copies.flatMap(({ key, status }) => (status === wanted ? key : [])));
+  const isShadowed = copies.some(({ status, skill }) => status === 'shadowed' && skill.enabled);
+  const cause =
+    more.length > 0
+      ? 'the first copy of each is disabled'
+      : isShadowed
+        ? `${refsWith('disabled')} is disabled, and still shadows ${refsWith('shadowed')}`
+        : 'all are disabled';
+  return [
+    `The model gets no copy of ${ids}: ${cause}.`,
+    ...(host.abilities.review ? [{ kind: 'use-copy' } as const] : []),
+  ];
+}
+
+function describeStillOut(rows: readonly SkillRow[], namedCount: number): string[] {
+  const [only] = namedCount === 1 ? rows : [];
+  if (only?.winner) return [`${only.key} stays shadowed by ${only.winner.ref}, so the model does not get this copy.`];
+  if (only) return only.status === 'advertised' ? [] : [`It is still ${STATUS_WORDS[only.status]}.`];
+  const shadowed = rows.filter(({ winner }) => winner).map(({ key }) => key);
+  return shadowed.length > 0 ? [`Other copies still shadow ${listed(shadowed)}.`] : [];
+}
