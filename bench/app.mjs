@@ -130,11 +130,11 @@ async function measureTrial(cli, library) {
   };
 }
 
-export async function timeReceiptsPane(cli, library, runs) {
+export async function timeReceiptsPane(cli, library, runs, text = 'Top-20') {
   const times = [];
   for (let run = 0; run < runs; run++) {
     const app = await openSettled(cli, library);
-    times.push(...(await app.time(['4'], 'Top-20')));
+    times.push(...(await app.time(['4'], text)));
     await app.close();
   }
   return milliseconds(median(times));

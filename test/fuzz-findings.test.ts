@@ -3,11 +3,11 @@ import { EventEmitter } from 'node:events';
 import { describe, expect, it } from 'vitest';
 import { readKeys } from '../src/app/tui/terminal/keys.ts';
 import { folded, plainText, span } from '../src/components/line.ts';
-import { parseToml } from '../src/runtime/hosts/codex/toml.ts';
-import { TomlEdit } from '../src/runtime/hosts/codex/toml-edit.ts';
 import { parseState } from '../src/runtime/hosts/mevedel/settings.ts';
 import { findDependencyTokens } from '../src/runtime/invocation/dependencies.ts';
 import { matchesWords } from '../src/runtime/model/filter.ts';
+import { parseToml } from '../src/runtime/settings/toml.ts';
+import { TomlEdit } from '../src/runtime/settings/toml-edit.ts';
 import { ctrl, KEY, paste } from './support/screen.tsx';
 
 describe('key input', () => {

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect } from 'vitest';
-import { isTable, parseToml } from '../../src/runtime/hosts/codex/toml.ts';
-import { TomlEdit } from '../../src/runtime/hosts/codex/toml-edit.ts';
+import { isTable, parseToml } from '../../src/runtime/settings/toml.ts';
+import { TomlEdit } from '../../src/runtime/settings/toml-edit.ts';
 import { fuzz } from '../fuzz.ts';
 import { growsLinearly } from '../growth.ts';
 import { mutated, oneOf, runOf, sequence, soupOf } from '../texts.ts';

@@ -5,6 +5,8 @@ import { valueAt } from '../../key-path.ts';
 import { type Result, refuse, refuseFor } from '../../result.ts';
 import { diffKeys, pendingKeys } from '../../settings/keys.ts';
 import { checkTextEdit } from '../../settings/store.ts';
+import { isTable, parseToml, type Table } from '../../settings/toml.ts';
+import { TomlEdit } from '../../settings/toml-edit.ts';
 import { SIGNATURE } from '../signature.ts';
 import { type ConfigFile, configFileOf } from './config-file.ts';
 import { configState } from './config-state.ts';
@@ -12,8 +14,6 @@ import { type Layer, readConfig } from './layers.ts';
 import type { RuleChanges } from './rules.ts';
 import { changesForKeys, RULES_KEY, type Rule, rulesAsKeys, rulesIn } from './rules.ts';
 import { TUNING_KEYS, type TuningKey } from './settings.ts';
-import { isTable, parseToml, type Table } from './toml.ts';
-import { TomlEdit } from './toml-edit.ts';
 
 interface ConfigChanges {
   rules?: RuleChanges;

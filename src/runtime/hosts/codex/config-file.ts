@@ -1,11 +1,10 @@
 import { isUtf8 } from 'node:buffer';
 import fs from 'node:fs';
-import { TomlError } from 'smol-toml';
 import { readIfPresent } from '../../files.ts';
 import { errorMessage } from '../../result.ts';
+import { describeTomlError, parseToml, type Table } from '../../settings/toml.ts';
 import { lineAt } from '../../skills/frontmatter.ts';
 import { wideTextFault } from '../wide-text.ts';
-import { parseToml, type Table } from './toml.ts';
 
 export interface ConfigFault {
   reason: string;
@@ -53,22 +52,7 @@ export function configFileOf(path: string, bytes: Buffer | undefined): ConfigFil
   try {
     return { path, bytes, text, table: parseToml(text) };
   } catch (error) {
-    if (!(error instanceof TomlError)) return broken('it is not valid TOML');
-    const key = keyOnLine(text, error.line);
-    return broken(
-      `line ${error.line} is not valid TOML, at column ${error.column}${key ? ` (in ${key})` : ''}`,
-      error.line,
-    );
+    const { problem, line } = describeTomlError(text, error);
+    return broken(problem, line);
   }
-}
-
-function keyOnLine(text: string, line: number): string | undefined {
-  const lines = text.split(/(?<=\n)/);
-  try {
-    parseToml(lines.slice(0, line - 1).join(''));
-  } catch {
-    // The line lies within a value, so what looks like a key may be a secret.
-    return undefined;
-  }
-  return /^\s*([\w.-]{1,40})\s+=\s/.exec(lines[line - 1] ?? '')?.[1];
 }

@@ -1,5 +1,5 @@
 import { type KeyPath, valueAt } from '../../key-path.ts';
-import { isTable, type Table } from './toml.ts';
+import { isTable, type Table } from '../../settings/toml.ts';
 
 export interface ShapeFault {
   path: KeyPath;

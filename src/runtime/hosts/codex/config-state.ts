@@ -1,12 +1,12 @@
 import { type Environment, shortPath } from '../../environment.ts';
 import { type KeyPath, valueAt } from '../../key-path.ts';
 import type { SettingsState } from '../../model/skill.ts';
+import { lineOfKey, spellKey } from '../../settings/toml.ts';
 import type { ConfigFault } from './config-file.ts';
 import { type ShapeFault, shapeFaults } from './config-shape.ts';
 import { type Config, howToTrust, type Layer, layerWith, mergedValue } from './layers.ts';
 import { RULES_KEY } from './rules.ts';
 import { KEYS, TUNING_KEYS } from './settings.ts';
-import { lineOfKey, spellKey } from './toml.ts';
 
 const keyOnLine = ({ text }: Layer, key: KeyPath) => `${spellKey(key)} on line ${lineOfKey(text, key)}`;
 

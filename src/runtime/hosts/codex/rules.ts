@@ -7,9 +7,9 @@ import { realOrSame } from '../../files.ts';
 import { valueAt } from '../../key-path.ts';
 import type { Problem } from '../../model/problem.ts';
 import { type FoundSkill, realFileOf } from '../../model/skill.ts';
+import { isTable } from '../../settings/toml.ts';
 import type { ConfigFile } from './config-file.ts';
 import type { Config } from './layers.ts';
-import { isTable } from './toml.ts';
 
 export const RULES_KEY = ['skills', 'config'] as const;
 

@@ -1,8 +1,8 @@
 import { type Environment, shortPath } from '../../environment.ts';
 import { type KeyPath, valueAt } from '../../key-path.ts';
 import type { SettingsFile } from '../../settings/store.ts';
+import { isTable } from '../../settings/toml.ts';
 import { asSettingsFile, type Config, howToTrust, mergedValue } from './layers.ts';
-import { isTable } from './toml.ts';
 
 export const TUNING_KEYS = {
   max_context_tokens: ['skills', 'max_context_tokens'],

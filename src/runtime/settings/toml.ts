@@ -1,6 +1,7 @@
-import { parse } from 'smol-toml';
-import { isRecord } from '../../collections.ts';
-import { type KeyPath, valueAt } from '../../key-path.ts';
+// Reads TOML, and says where in the text a key or a syntax error is.
+import { parse, TomlError } from 'smol-toml';
+import { isRecord } from '../collections.ts';
+import { type KeyPath, valueAt } from '../key-path.ts';
 
 export type Table = Record<string, unknown>;
 
@@ -38,4 +39,23 @@ export function lineOfKey(text: string, path: KeyPath): number {
     else first = middle + 1;
   }
   return first;
+}
+
+/** The parser's own message quotes the file, which may hold secrets. This quotes at most a key. */
+export function describeTomlError(text: string, error: unknown): { problem: string; line?: number } {
+  if (!(error instanceof TomlError)) return { problem: 'it is not valid TOML' };
+  const { line, column } = error;
+  const key = keyOnLine(text, line);
+  return { problem: `line ${line} is not valid TOML, at column ${column}${key ? ` (in ${key})` : ''}`, line };
+}
+
+function keyOnLine(text: string, line: number): string | undefined {
+  const lines = text.split(/(?<=\n)/);
+  try {
+    parseToml(lines.slice(0, line - 1).join(''));
+  } catch {
+    // The line lies within a value, so what looks like a key may be a secret.
+    return undefined;
+  }
+  return /^\s*([\w.-]{1,40})\s+=\s/.exec(lines[line - 1] ?? '')?.[1];
 }

@@ -1,9 +1,11 @@
-import { parseDocument } from '@decimalturn/toml-patch';
+// Edits TOML in place. smol-toml, which reads it, keeps no positions, so they come from toml-patch. That library is
+// about four times as slow, and so is loaded only to write.
+import { parseDocument, type TomlDocument } from '@decimalturn/toml-patch';
 import { stringify } from 'smol-toml';
-import type { KeyPath } from '../../key-path.ts';
-import { type Inline, spliceInline } from './toml-inline.ts';
-import { type Block, type Located, TomlText } from './toml-text.ts';
+import type { KeyPath } from '../key-path.ts';
 
+type Block = TomlDocument['cst'][number];
+type Located = Pick<Block, 'loc'>;
 type Assignment = Extract<Block, { equals: number }>;
 type Scalar = string | number | boolean;
 
@@ -12,7 +14,7 @@ interface Member {
   node: Located;
   value: Located;
   path: KeyPath;
-  /** Absent for one that starts a line. */
+  /** The inline table or array that holds it, if any. */
   within?: Inline;
 }
 
@@ -21,15 +23,15 @@ const idOf = (path: KeyPath) => JSON.stringify(path);
 const assignment = (key: string, value: Scalar) => stringify({ [key]: value }).trim();
 
 /**
- * Collects edits to a TOML text, and leaves every other byte as it is. Paths refer to the text as it was given. The
- * library gives only the positions: its own patch takes comments away with their keys, and half a minute for 1,000 rules.
+ * Collects edits to a TOML text, and leaves every other byte as it is. Paths refer to the text as it was given.
+ * toml-patch's own `patch` is not used: it removes comments with their keys, and needs half a minute for 1,000 rules.
  */
 export class TomlEdit {
   readonly #text: TomlText;
   readonly #members = new Map<string, Member>();
   readonly #inlines = new Map<string, Inline>();
   readonly #sections = new Map<string, { header: Located; rows: Member[] }>();
-  /** Those above the first section. */
+  /** The assignments above the first section. */
   readonly #topRows: Member[] = [];
   /** New sections for the end, as their lines. */
   readonly #tail: string[][] = [];
@@ -106,7 +108,7 @@ export class TomlEdit {
     return own.includes('#') || /^\s*#/.test(text.line(first.loc.start.line - 1));
   }
 
-  /** Ends the editing. */
+  /** Returns the edited text. Call it once. */
   finish(): string {
     for (const inline of this.#inlines.values())
       if (inline.removed.size + inline.added.length > 0) spliceInline(this.#text, inline);
@@ -145,4 +147,90 @@ export class TomlEdit {
     if (comment >= 0) text.splice(text.start(node), text.end(node) + comment);
     else text.removeLines(node.loc.start.line, node.loc.end.line);
   }
+}
+
+/** A text, and replacements in it. Every position refers to the text as it was given. */
+class TomlText {
+  readonly source: string;
+  readonly lineEnd: string;
+  readonly #lineStarts: number[];
+  readonly #splices: { start: number; end: number; text: string }[] = [];
+
+  constructor(source: string) {
+    this.source = source;
+    this.lineEnd = /\r?\n/.exec(source)?.[0] ?? '\n';
+    const first = source.startsWith('\uFEFF') ? 1 : 0;
+    this.#lineStarts = [first, ...Array.from(source.matchAll(/\n/g), ({ index }) => index + 1)];
+  }
+
+  startOfLine = (line: number) => this.#lineStarts[line - 1] ?? this.source.length;
+  line = (line: number) => this.source.slice(this.startOfLine(line), this.startOfLine(line + 1));
+  start = ({ loc }: Located) => this.startOfLine(loc.start.line) + loc.start.column;
+  end = ({ loc }: Located) => this.startOfLine(loc.end.line) + loc.end.column;
+  /** The text before a node on its first line, and after it on its last. */
+  before = ({ loc }: Located) => this.line(loc.start.line).slice(0, loc.start.column);
+  after = ({ loc }: Located) => this.line(loc.end.line).slice(loc.end.column);
+
+  splice(start: number, end: number, text = ''): void {
+    this.#splices.push({ start, end, text });
+  }
+
+  insert(at: number, text: string): void {
+    this.splice(at, at, text);
+  }
+
+  removeLines(first: number, last: number): void {
+    this.splice(this.startOfLine(first), this.startOfLine(last + 1));
+  }
+
+  toString(): string {
+    let [result, cursor] = ['', 0];
+    for (const { start, end, text } of this.#splices.toSorted((a, b) => a.start - b.start || a.end - b.end)) {
+      result += this.source.slice(cursor, start) + text;
+      cursor = end;
+    }
+    return result + this.source.slice(cursor);
+  }
+}
+
+/** An inline table or array, and what is to change in it. */
+interface Inline {
+  node: Located;
+  items: readonly Located[];
+  removed: Set<Located>;
+  added: string[];
+}
+
+const COMMA_BELOW = /(?:[ \t]*(?:#[^\r\n]*)?\r?\n)+[ \t]*,/y;
+const COMMA = /^[ \t]*,[ \t]*/;
+
+/** Keeps the layout: an item on each line where the closing bracket has a line of its own, else all on one. */
+function spliceInline(text: TomlText, { node, items, removed, added }: Inline): void {
+  const commaAfter = (item: Located) => COMMA.exec(text.after(item))?.[0] ?? '';
+  const commaBelow = (item: Located) => {
+    COMMA_BELOW.lastIndex = text.end(item);
+    return COMMA_BELOW.test(text.source) ? COMMA_BELOW.lastIndex - 1 : undefined;
+  };
+  for (const item of removed) {
+    const below = commaBelow(item);
+    if (below !== undefined) text.splice(below, below + 1);
+    const comma = commaAfter(item);
+    const isAlone = `${text.before(item)}${text.after(item).slice(comma.length)}`.trim() === '';
+    if (isAlone) text.removeLines(item.loc.start.line, item.loc.end.line);
+    else text.splice(text.start(item), text.end(item) + comma.length);
+  }
+
+  const last = items.at(-1);
+  const lastKept = items.findLast((item) => !removed.has(item));
+  const closingIndent = text.line(node.loc.end.line).slice(0, node.loc.end.column - 1);
+  if (added.length > 0 && closingIndent.trim() === '') {
+    if (lastKept && !commaAfter(lastKept) && !commaBelow(lastKept)) text.insert(text.end(lastKept), ',');
+    const indent = last ? /^\s*/.exec(text.before(last))?.[0] : `${closingIndent}  `;
+    text.insert(text.startOfLine(node.loc.end.line), added.map((item) => `${indent}${item},${text.lineEnd}`).join(''));
+    return;
+  }
+  if (!lastKept) return void text.insert(text.start(node) + 1, added.join(', '));
+  text.insert(text.end(lastKept), added.map((item) => `, ${item}`).join(''));
+  // The old last item had no comma, so neither has the new one.
+  if (last && !commaAfter(last)) text.splice(text.end(lastKept), text.end(lastKept) + commaAfter(lastKept).length);
 }
