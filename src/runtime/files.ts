@@ -1,22 +1,26 @@
 import fs from 'node:fs';
+import path from 'node:path';
 import { describeBytes, LIMITS } from './limits.ts';
 import { errorCode } from './result.ts';
 
 const PRIVATE = 0o600;
+
+/** `path.join` would also normalise, which shows at ten thousand folders. */
+export const childPath = (folder: string, name: string) => folder + path.sep + name;
 
 export type ReadStart = typeof readStart;
 
 /** A FIFO or device in the file's place is an error, not a wait. */
 export function withRegularFile<Value>(
   file: string,
-  use: (descriptor: number, size: number) => Value,
+  use: (descriptor: number, size: number, modified: number) => Value,
   flags = fs.constants.O_RDONLY,
 ): Value {
   const descriptor = fs.openSync(file, flags | fs.constants.O_NONBLOCK, PRIVATE);
   try {
     const stats = fs.fstatSync(descriptor);
     if (!stats.isFile()) throw new Error('it is not a regular file');
-    return use(descriptor, stats.size);
+    return use(descriptor, stats.size, stats.mtimeMs);
   } finally {
     fs.closeSync(descriptor);
   }

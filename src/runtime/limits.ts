@@ -9,6 +9,8 @@ export const LIMITS = {
   displayBytes: 256 * KIB,
   foldersPerRoot: 100_000,
   folderDepth: 32,
+  unseenDepth: 6,
+  unseenFolders: 2000,
   copiedFiles: 100_000,
   copiedBytes: 1024 * KIB * KIB,
 } as const;

@@ -5,7 +5,7 @@ import { describe, expect, it } from 'vitest';
 import { layOutDemo } from '../../src/app/demo.ts';
 import { viewOf } from '../../src/runtime/catalog/view.ts';
 import { Scanner } from '../../src/runtime/skills/scanner.ts';
-import { Probes } from '../../src/runtime/skills/watch.ts';
+import { Snapshot } from '../../src/runtime/skills/watch.ts';
 import { alone, claudeSandbox } from './claude-sandbox.ts';
 
 const DAY_MS = 86_400_000;
@@ -172,11 +172,11 @@ describe('logged listings', () => {
     box.settle('user', { env: { KEY: 'SECRET' }, apiKeyHelper: 'SECRET' });
     // A file that has only just changed is neither cached nor trusted.
     await setTimeout(50);
-    const probes = new Probes();
+    const probes = new Snapshot();
     let parsed = 0;
     const observer = {
-      probed: probes.record.bind(probes),
-      glanced: probes.recordGlance.bind(probes),
+      watch: probes.record.bind(probes),
+      poll: probes.recordPolled.bind(probes),
       parsed: () => parsed++,
     };
     const scan = () => box.host.discover(box.env, new Scanner(box.env, observer), 'head');

@@ -263,7 +263,7 @@ describe('the logged catalog', () => {
     expect(box.host.agreement(await box.view()).differences).toEqual([]);
     const followed = [];
     const follow = (path) => followed.push(path);
-    await box.host.discover(box.env, new Scanner(box.env, { probed: follow, glanced: follow, parsed() {} }), 'full');
+    await box.host.discover(box.env, new Scanner(box.env, { watch: follow, poll: follow, parsed() {} }), 'full');
     expect(followed).toContain(`${box.home}/.codex/sessions/2026/12/01`);
     expect(followed).not.toContain(file);
   });

@@ -89,7 +89,7 @@ describe('the walk', () => {
       { ref: 'project:agents:later', shadowedBy: 'user:agents:first' },
       { id: 'real', entry: expect.stringMatching(/\/first\/SKILL.md\)$/) },
     ]);
-    expect(unseenIn(view)).toEqual({ second: 'same_folder', file: 'symlink', gone: 'broken_link' });
+    expect(unseenIn(view)).toEqual({ second: 'same_folder', file: 'symlinked_file', gone: 'broken_link' });
   });
 
   test('ends at 2,000 folders, the root included', async () => {
@@ -118,11 +118,7 @@ describe('the walk', () => {
     await new Promise((settled) => setTimeout(settled, 50));
     let parsed = 0;
     for (const _ of [1, 2])
-      await box.host.discover(
-        box.env,
-        new Scanner(box.env, { probed() {}, glanced() {}, parsed: () => parsed++ }),
-        'head',
-      );
+      await box.host.discover(box.env, new Scanner(box.env, { watch() {}, poll() {}, parsed: () => parsed++ }), 'head');
     expect(parsed).toBe(1);
   });
 });

@@ -55,7 +55,7 @@ describe('a plugin with plugin.json at its top', () => {
     box.link(`${KIT}/skills/out`, 'outside/d');
     box.link(`${KIT}/skills/in`, `${KIT}/x/b`);
     expect(await box.ids()).toEqual(['kit:a', 'kit:b']);
-    expect(await box.unseen()).toEqual({ deep: 'too_deep', out: 'symlink' });
+    expect(await box.unseen()).toEqual({ deep: 'too_deep', out: 'symlinked_folder' });
   });
 
   test('beats a manifest in a folder only if it names the schema', async () => {

@@ -67,9 +67,9 @@ describe('the search', () => {
     const { skills, unseen } = (await box.view()).inventory;
     expect(skills).toMatchObject([{ id: 'ok' }]);
     expect(unseen.map(({ name, code, description }) => [name, code, description])).toEqual([
-      ['loose', 'no_folder', 'Also meant.'],
       ['circle', 'broken_link', ''],
       ['dangling', 'broken_link', ''],
+      ['loose', 'no_folder', 'Also meant.'],
       ['lower', 'wrong_file_name', 'Meant.'],
       ['pipe', 'not_a_file', ''],
       ['shut', 'unreadable', ''],
@@ -219,7 +219,7 @@ describe('a warm scan', () => {
     const probed = new Set();
     intercept('readdirSync', (folder) => touched.push(folder));
     intercept('openSync', (file) => file.endsWith('SKILL.md') && touched.push(file));
-    const observer = { probed: (file) => probed.add(file), glanced() {}, parsed: () => touched.push('parsed') };
+    const observer = { watch: (file) => probed.add(file), poll() {}, parsed: () => touched.push('parsed') };
     const { skills } = await box.host.discover(box.env, new Scanner(box.env, observer), 'full');
     expect(skills).toMatchObject([{ description: '審査 é 🚀' }]);
     expect(touched).toEqual([]);

@@ -1,9 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { expect, it, vi } from 'vitest';
+import { describe, expect, it, vi } from 'vitest';
 import { cacheFolder } from '../../src/runtime/environment.ts';
 import { isSettled } from '../../src/runtime/skills/fingerprint.ts';
 import { Scanner } from '../../src/runtime/skills/scanner.ts';
+import { skillText } from '../support/sandbox.ts';
 import { intercept, library, setClock } from './helpers.ts';
 
 const [A, B] = ['user:maka:a', 'user:maka:b'];
@@ -16,7 +17,11 @@ function agedLibrary() {
 
 async function scan(box, env = box.env) {
   let parsed = 0;
-  const discovery = await box.host.discover(env, new Scanner(env, { probed() {}, parsed: () => parsed++ }), 'full');
+  const discovery = await box.host.discover(
+    env,
+    new Scanner(env, { watch() {}, poll() {}, parsed: () => parsed++ }),
+    'full',
+  );
   return { discovery, parsed };
 }
 
@@ -122,4 +127,67 @@ it('forgets a skill that is gone', async () => {
   fs.rmSync(path.dirname(box.fileOf(B)), { recursive: true });
   expect((await scan(box)).discovery.skills).toMatchObject([{ ref: A }]);
   expect(cacheText(box)).not.toContain('About b.');
+});
+
+describe('old tables', () => {
+  const DAY = 86_400_000;
+  const idle = (box, days) => {
+    for (const file of cacheFiles(box)) fs.utimesSync(file, new Date(), new Date(Date.now() - days * DAY));
+  };
+
+  /** The cache after a scan in a second project, which holds the skill `away`. */
+  async function withSecondProject() {
+    const box = agedLibrary();
+    box.write('other/.maka/skills/away/SKILL.md', skillText({ name: 'away', description: 'About away.' }));
+    const other = { ...box.env, project: path.join(box.top, 'other') };
+    await scan(box, other);
+    return { box, other };
+  }
+
+  async function scanWithMiss(box) {
+    box.skill(`user:maka:new${fs.readdirSync(box.rootOf('user:maka')).length}`);
+    await scan(box);
+  }
+
+  it('go with their project, once a day', async () => {
+    const { box, other } = await withSecondProject();
+    idle(box, 2);
+    await scanWithMiss(box);
+    expect(cacheText(box)).toContain('About away.');
+    fs.rmSync(other.project, { recursive: true });
+    await scanWithMiss(box);
+    expect(cacheText(box)).toContain('About away.');
+    idle(box, 2);
+    await scanWithMiss(box);
+    expect(cacheText(box)).not.toContain('away');
+    expect((await scan(box)).parsed).toBe(0);
+  });
+
+  it('go after 60 days without use, and nothing else in the folder does', async () => {
+    const { box } = await withSecondProject();
+    const note = box.write(path.join(cacheFolder(box.env), 'notes.txt'), 'Mine.');
+    idle(box, 61);
+    await scanWithMiss(box);
+    expect(cacheText(box)).not.toContain('away');
+    expect(fs.existsSync(note)).toBe(true);
+    expect((await scan(box)).parsed).toBe(0);
+  });
+
+  it('stay while they are read, even if nothing in them changes', async () => {
+    const { box, other } = await withSecondProject();
+    idle(box, 61);
+    await scan(box, other);
+    await scanWithMiss(box);
+    expect((await scan(box, other)).parsed).toBe(0);
+  });
+
+  it('cost a warm scan nothing', async () => {
+    const { box } = await withSecondProject();
+    idle(box, 2);
+    const calls = ['readdirSync', 'writeFileSync', 'futimesSync', 'rmSync'].map((method) =>
+      intercept(method, () => {}),
+    );
+    await scan(box);
+    expect(calls.flatMap(({ mock }) => mock.calls)).toEqual([]);
+  });
 });

@@ -1,5 +1,4 @@
-import type { SortColumn } from '../model/row.ts';
-import { STATUS_WORDS } from '../model/row.ts';
+import { type SortColumn, STATUS_WORDS } from '../model/row.ts';
 import { foldText } from '../wording.ts';
 import type { Row } from './rows.ts';
 

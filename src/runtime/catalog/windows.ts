@@ -1,7 +1,6 @@
 import { groupBy, oncePer } from '../collections.ts';
 import type { Host } from '../hosts/host.ts';
-import type { SkillSelectionReport } from '../model/report.ts';
-import { USUAL_WINDOWS } from '../model/report.ts';
+import { type SkillSelectionReport, USUAL_WINDOWS } from '../model/report.ts';
 import type { LibraryView, Setting } from './view.ts';
 
 /** Whether the host works its window out from a model's id and its own settings. */

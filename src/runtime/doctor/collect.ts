@@ -13,9 +13,9 @@ import type { Problem } from '../model/problem.ts';
 import { describeOwner, type Metadata, NEAR_MISS, SKILL_FILE } from '../model/skill.ts';
 import { errorMessage, ok, type Result, refuse } from '../result.ts';
 import { textOf } from '../skills/content.ts';
-import { MetadataCache } from '../skills/file-table.ts';
+import { MetadataTable } from '../skills/file-table.ts';
 import { Scanner } from '../skills/scanner.ts';
-import { unreadable, wrongFileName } from '../skills/unseen.ts';
+import { UNSEEN } from '../skills/unseen.ts';
 import { formatNumber } from '../wording.ts';
 import { checkSkillPath } from '../write-target.ts';
 import { readSomeEntries } from './content-checks.ts';
@@ -136,26 +136,27 @@ export async function collectFilesAt(
   const scanner = new Scanner(env);
   await scanner.sharingReads(async () => {
     for (const host of hosts) {
-      const cache = new MetadataCache(scanner, `doctor ${host.id} ${paths.join('\n')}`, host.reader);
+      const cache = new MetadataTable(scanner, `doctor ${host.id} ${paths.join('\n')}`, host.reader);
       await forEachInJob(job, `Reading files as ${host.label}`, set.files, async (file) => {
         file.verdicts.push(await readVerdict(host, file.path, cache));
       });
-      await cache.save();
+      cache.save();
     }
   });
   return ok(set.files);
 }
 
-async function readVerdict(host: Host, file: string, cache: MetadataCache): Promise<HostVerdict> {
+async function readVerdict(host: Host, file: string, cache: MetadataTable): Promise<HostVerdict> {
   const unseen = (problem: Problem): HostVerdict => ({ host, path: file, status: 'unseen', problems: [problem] });
   const name = path.basename(file);
-  if (name !== SKILL_FILE && NEAR_MISS.test(name)) return unseen(wrongFileName(host.label, name, file));
+  if (name !== SKILL_FILE && NEAR_MISS.test(name))
+    return unseen({ ...UNSEEN.wrongFileName(host.label, name), path: file });
   try {
-    const metadata = await cache.ofFile(file);
+    const metadata = await cache.readFile(file);
     const status = metadata.valid ? 'valid' : 'invalid';
     return { host, path: file, status, metadata, problems: hostProblems(metadata) };
   } catch (error) {
-    return unseen(unreadable(host.label, name, file, error));
+    return unseen({ ...UNSEEN.unreadable(host.label, error), path: file });
   }
 }
 

@@ -3,7 +3,7 @@
 import fs, { type Dirent } from 'node:fs';
 import path from 'node:path';
 import type { Environment } from '../environment.ts';
-import { readStart, statOrNothing } from '../files.ts';
+import { childPath, readStart, statOrNothing } from '../files.ts';
 import { LIMITS } from '../limits.ts';
 import { forEachInJob, type JobOptions } from '../model/job.ts';
 import type { Problem } from '../model/problem.ts';
@@ -11,7 +11,6 @@ import { type Fingerprint, NEAR_MISS } from '../model/skill.ts';
 import type { CacheTable } from '../skills/cache.ts';
 import { fingerprintOf, isSettled } from '../skills/fingerprint.ts';
 import { Scanner } from '../skills/scanner.ts';
-import { childPath } from '../skills/walk.ts';
 import { type CheckedFile, type FileAnalysis, type HostVerdict, SCRIPT_NAME } from './types.ts';
 
 /** For a folder, the names in it that may be scripts. For a file, whether it starts with `#!`. */
@@ -50,7 +49,8 @@ export async function checkContents(
       file.problems.push(...findUnrunnableScripts(scripts, file));
     for (const verdict of file.verdicts) noteIgnoredRequirements(verdict, file.analysis);
   });
-  await Promise.all([analyses.save(), scripts.save()]);
+  analyses.save();
+  scripts.save();
 }
 
 async function readAnalysis(cache: CacheTable<FileAnalysis>, file: string, fingerprint: Fingerprint) {

@@ -4,8 +4,7 @@ import { SWITCHES, type Switch, type SwitchIntent } from '../changes/plan.ts';
 import { groupBy, oncePer } from '../collections.ts';
 import type { Host } from '../hosts/host.ts';
 import type { Decision, SelectionContext, SkillSelectionReport } from '../model/report.ts';
-import type { Inventory, Skill } from '../model/skill.ts';
-import { isBundled, realFileOf } from '../model/skill.ts';
+import { type Inventory, isBundled, realFileOf, type Skill } from '../model/skill.ts';
 import { NEVER_USED, type Usage } from '../model/usage.ts';
 
 /** One use of one of the host's switches. Here and in the rest of this folder, an index is a place in the inventory. */

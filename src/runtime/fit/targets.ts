@@ -5,8 +5,7 @@ import { supposeAll } from '../catalog/what-if.ts';
 import { readSkillBody } from '../invocation/dependencies.ts';
 import { isKnown, resolveRequest } from '../invocation/invocable.ts';
 import { type Decision, isCut, type Selection } from '../model/report.ts';
-import type { Skill } from '../model/skill.ts';
-import { describeOwner } from '../model/skill.ts';
+import { describeOwner, type Skill } from '../model/skill.ts';
 import type { Usage } from '../model/usage.ts';
 import {
   competesForRoom,

@@ -2,7 +2,7 @@ import { scanHosts } from '../agents/scan.ts';
 import type { Environment } from '../environment.ts';
 import { journalFile } from '../environment.ts';
 import type { Discovery } from '../model/skill.ts';
-import { type Followed, type FollowListener, follow } from '../skills/follow.ts';
+import { type FollowListener, type FollowTarget, follow } from '../skills/follow.ts';
 import type { ScanDepth } from '../skills/scanner.ts';
 import type { Host } from './host.ts';
 
@@ -21,7 +21,7 @@ export function followHost(
   }: { depth?: ScanDepth; others?: readonly Host[]; readsAllBodies?: boolean } = {},
 ) {
   const hosts = [host, ...(readsAllBodies ? others : others.map(headsOnly))];
-  const discover: Followed['discover'] = async (scanner, depth) => {
+  const discover: FollowTarget['discover'] = async (scanner, depth) => {
     const [own, ...rest] = await scanHosts(hosts, env, depth, scanner);
     return [own as Discovery, rest];
   };

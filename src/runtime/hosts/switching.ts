@@ -15,8 +15,7 @@ import {
 } from '../changes/plan.ts';
 import { groupBy } from '../collections.ts';
 import type { Environment } from '../environment.ts';
-import type { Discovery, Inventory, Skill } from '../model/skill.ts';
-import { blockingFault, withPreference } from '../model/skill.ts';
+import { blockingFault, type Discovery, type Inventory, type Skill, withPreference } from '../model/skill.ts';
 import { ok, type Result, refuse, refuseFor } from '../result.ts';
 import { collapseKeys, invertKeys } from '../settings/keys.ts';
 import { checkLinks, type KeyEdit, type Settings } from '../settings/store.ts';
@@ -48,7 +47,8 @@ export class Switching<Own extends Settings> {
     const skills = discovery.skills.map((found) => withPreference(found, stateOf(found)));
     duplicates.mark(skills, settings, discovery);
     switches.annotate?.(skills, settings);
-    const { state, notes, configuresWindow, reviews = [] } = settings;
+    const { state, configuresWindow, reviews = [] } = settings;
+    const notes = discovery.notes ? [...(settings.notes ?? []), ...discovery.notes] : settings.notes;
     return { ...discovery, skills, state, notes, configuresWindow, reviews, own: settings, found: discovery.skills };
   }
 

@@ -2,10 +2,10 @@
 
 import fs from 'node:fs';
 import { crc32 } from 'node:zlib';
+import { childPath } from '../files.ts';
 import { jsonOrNothing } from '../json-lines.ts';
 import { LIMITS } from '../limits.ts';
 import type { Batch, RecordFile, UsageEvent } from '../model/usage.ts';
-import { childPath } from '../skills/walk.ts';
 
 export interface LogFormat {
   /** Only a line with one of these is parsed. */

@@ -1,10 +1,10 @@
 // What a scan finds, and pure helpers on it.
 import type { Problem } from './problem.ts';
 
-/** The change time is in it because a program can put back a file's size and modification time, but not that. */
+/** Tells whether a file has changed. The change time is in it because a program can put back a file's size and modification time, but not that. */
 export type Fingerprint = readonly [inode: number, size: number, modified: number, changed: number];
 
-/** What a sole command asks of the host. skilltop passes it on as written, and acts on none of it. */
+/** What a skill that is invoked alone asks of the host. skilltop passes it on as written, and acts on none of it. */
 export interface InvocationPolicy {
   model?: unknown;
   effort?: unknown;
@@ -19,7 +19,7 @@ export interface Traits {
   userOnly?: true;
   /** `user-invocable: false`. */
   modelOnly?: true;
-  /** Globs that wake it. */
+  /** The skill is listed only once a file that matches one of these globs is touched. */
   paths?: readonly string[];
   /** The names in `arguments`. Empty where there is only an `argument-hint`. */
   argumentNames?: readonly string[];
@@ -72,7 +72,7 @@ export interface FoundSkill extends Metadata {
   fingerprint: Fingerprint;
   /** It has no Markdown file that skilltop could load, as a skill inside the agent has none. Its path may be empty. */
   bodiless?: true;
-  /** The plugin whose one switch covers it, if it has no switch of its own. */
+  /** The plugin whose switch covers it, if it has no switch of its own. */
   plugin?: string;
   /** What else its host needs of it, as JSON. No one else reads or prints this. */
   own?: unknown;
@@ -130,6 +130,8 @@ export interface Discovery {
   skills: readonly FoundSkill[];
   unseen: readonly Unseen[];
   diagnostics: readonly Diagnostic[];
+  /** What the user should know of the library as a whole. */
+  notes?: readonly string[];
   /** What else the host needs, as JSON. No one else reads or prints this, and it holds only what skills need. */
   own?: unknown;
 }
@@ -177,8 +179,6 @@ export interface Inventory extends Discovery {
   state: SettingsState;
   /** The settings name a model or a window, which then beats the one saved in the app. */
   configuresWindow?: boolean;
-  /** What the user should know of the library as a whole. */
-  notes?: readonly string[];
 }
 
 export const SKILL_FILE = 'SKILL.md';
@@ -203,14 +203,14 @@ export const plainMetadata = (name: string, description: string): Metadata => ({
 export const ON: Preference = { enabled: true, pinned: false };
 export const OFF: Preference = { enabled: false, pinned: false };
 
-/** The copy that a file makes. Its host may then set what it reads otherwise. */
+/** A skill as most hosts would make it of a file. A host may then change its id, name or other fields. */
 export const foundSkill = (
-  { scope, source }: Omit<Root, 'path'>,
+  { scope, source, refPrefix = '' }: Omit<Root, 'path'> & { refPrefix?: string },
   file: FoundFile,
   id: string,
   metadata: Metadata,
 ): FoundSkill => ({
-  ref: `${scope}:${source}:${file.key}`,
+  ref: `${scope}:${source}:${refPrefix}${file.key}`,
   id,
   name: metadata.name,
   description: metadata.description,
@@ -242,7 +242,7 @@ export const builtInSkill = (source: string, id: string, index: number, own?: un
 
 export const realFileOf = ({ path, realPath }: FoundSkill) => realPath ?? path;
 
-/** The fault in the settings that leaves no switch to write, if there is one. */
+/** The fault in the settings, if any, because of which no switch can be written. */
 export const blockingFault = ({ state }: Inventory) => (state.ok || state.ignored ? undefined : state);
 
 // Spelled out, since a spread with added keys costs ten times as much and this runs for every skill on every change.
@@ -282,8 +282,8 @@ export const firstError = ({ issues }: Metadata) => issues.find(({ severity }) =
 const BUNDLED = 'is bundled with its agent';
 const ADMINISTERED = "is an administrator's";
 
-/** A host gives one of these scopes to a root that is not the user's. Any other scope is. */
-const KEEPERS = new Map([
+/** The scopes of roots that are not the user's own. */
+const OWNERS = new Map([
   ['plugin', 'belongs to a plugin'],
   ['extension', 'belongs to an extension'],
   ['bundled', BUNDLED],
@@ -292,8 +292,8 @@ const KEEPERS = new Map([
   ['admin', ADMINISTERED],
 ]);
 
-/** What makes it someone else's to change, to complete "It ...". */
+/** Whose it is, if not the user's, in words that complete "It ...". */
 export const describeOwner = ({ scope, plugin }: Pick<FoundSkill, 'scope' | 'plugin'>) =>
-  KEEPERS.get(plugin === undefined ? scope : 'plugin');
+  OWNERS.get(plugin === undefined ? scope : 'plugin');
 
 export const isBundled = (skill: FoundSkill) => describeOwner(skill) === BUNDLED;

@@ -11,7 +11,7 @@ import { statOrNothing } from '../files.ts';
 import type { Host } from '../hosts/host.ts';
 import { readJsonLines } from '../json-lines.ts';
 import { errorMessage, ok, type Result, refuse } from '../result.ts';
-import { Probes } from '../skills/watch.ts';
+import { Snapshot } from '../skills/watch.ts';
 import { formatNumber } from '../wording.ts';
 import { EVENT_TYPES, type EventReceipt, TRACE_VERSION, traceFiles } from './events.ts';
 import { newestFirst } from './query.ts';
@@ -138,18 +138,18 @@ function receiptSources(host: Host, env: Environment, mostChanges: number): Sour
 
 /** Reads a source again only after one of its files has changed, or after a failure, since a lock may have gone. */
 function cachedReader({ name, files, read, findGaps }: Source) {
-  let last: { probes: Probes; log: ReceiptLog } | undefined;
+  let last: { snapshot: Snapshot; log: ReceiptLog } | undefined;
   return async (): Promise<ReceiptLog> => {
     const failure = last?.log.gaps.find(({ reason }) => reason === 'read_failed');
-    if (last && !failure && !last.probes.anyChanged()) return last.log;
-    const probes = new Probes();
-    for (const file of files) probes.record(file, statOrNothing(file));
+    if (last && !failure && !last.snapshot.anyChanged()) return last.log;
+    const snapshot = new Snapshot();
+    for (const file of files) snapshot.record(file, statOrNothing(file));
     const result = await read();
     if (last && !result.ok && result.message === failure?.message) return last.log;
     const log = result.ok
       ? { receipts: result.value, gaps: findGaps?.(result.value) ?? [] }
       : { receipts: [], gaps: [{ source: name, reason: result.reason, message: result.message }] };
-    last = { probes, log };
+    last = { snapshot, log };
     return log;
   };
 }

@@ -115,7 +115,7 @@ export class Library {
       if (++filesRead % PROGRESS_EVERY === 0)
         onProgress?.({ step: `Scanning: ${formatNumber(filesRead)} skills read`, done: filesRead, total: 0 });
     };
-    const observer = signal && { probed: this.answerWaiting, glanced: this.answerWaiting, parsed };
+    const observer = signal && { watch: this.answerWaiting, poll: this.answerWaiting, parsed };
     return scanHosts(hosts, this.env, depth, new Scanner(this.env, observer));
   }
 

@@ -1,34 +1,46 @@
+// The cache on disk. Each table is one file: a checksum, a line that names the table's owner, and its entries as JSON.
 import fs from 'node:fs';
 import path from 'node:path';
 import { crc32 } from 'node:zlib';
 import { asciiJson } from '../ascii-json.ts';
 import { cacheFolder, type Environment } from '../environment.ts';
-import { readWhole } from '../files.ts';
+import { readAt, readStart, statOrNothing, withRegularFile } from '../files.ts';
 import type { Fingerprint } from '../model/skill.ts';
 import { isSettled, sameFingerprint } from './fingerprint.ts';
 
 type Entry<Value> = readonly [key: string, fingerprint: Fingerprint, value: Value];
 
 const CHECKSUM_BYTES = 4;
-/** As `w`, but that a FIFO in the file's place fails. */
-const WITHOUT_WAITING = fs.constants.O_WRONLY | fs.constants.O_CREAT | fs.constants.O_TRUNC | fs.constants.O_NONBLOCK;
+/** Enough for the line with the owner's path. */
+const HEADER_BYTES = 8192;
+const TABLE_NAME = /^[0-9a-f]{6,8}$/;
+/** The file whose modification time says when old tables were last dropped. */
+const LAST_PRUNED = 'last-pruned';
 
-/** Values derived from files, each kept while its file's fingerprint stays. One table is one file on disk. */
+const DAY_MS = 24 * 60 * 60 * 1000;
+/** A table's modification time is its last use, to within this long. */
+const RENEW_AFTER_MS = 7 * DAY_MS;
+const DROP_AFTER_MS = 60 * DAY_MS;
+
+/** Values derived from files, each kept while its file's fingerprint stays the same. */
 export class CacheTable<Value> {
   readonly #file: string;
-  readonly #buildSeed: number;
-  readonly #isKept: boolean;
+  readonly #owner: string;
+  readonly #checksumSeed: number;
+  readonly #isWritten: boolean;
   #stored: Map<string, Entry<Value>>;
   #used: Entry<Value>[] = [];
   #grown = false;
 
-  constructor(env: Environment, name: string) {
-    this.#file = path.join(cacheFolder(env), crc32(name).toString(16));
+  /** The table is dropped once the folder `owner` is gone. By default, one whose name has the project's path goes with the project. */
+  constructor(env: Environment, name: string, owner = env.project && name.includes(env.project) ? env.project : '') {
+    this.#file = path.join(cacheFolder(env), crc32(name).toString(16).padStart(8, '0'));
+    this.#owner = owner;
     // Seeding the checksum makes another build's table, or another table's file, look damaged.
-    this.#buildSeed = crc32(`${env.build}\n${name}`);
+    this.#checksumSeed = crc32(`${env.build}\n${name}`);
     // A write that came as a throwaway home is being removed would bring that folder back.
-    this.#isKept = !env.isThrowaway;
-    this.#stored = indexed(this.#read());
+    this.#isWritten = !env.isThrowaway;
+    this.#stored = byKey(this.#read());
   }
 
   get(key: string, fingerprint: Fingerprint): Value | undefined {
@@ -49,26 +61,28 @@ export class CacheTable<Value> {
     return value;
   }
 
+  /** The cached value, or else what `read` gives. */
   through(key: string, fingerprint: Fingerprint, read: () => Value): Value {
     return this.get(key, fingerprint) ?? this.fill(key, fingerprint, read);
   }
 
-  /** Ends a scan: keeps what it used and forgets the rest. */
-  async save(): Promise<void> {
+  /** Ends a scan: keeps the entries that it used, and forgets the rest. */
+  save(): void {
     const used = this.#used;
     const changed = this.#grown || used.length !== this.#stored.size;
     this.#used = [];
     this.#grown = false;
     if (!changed) return;
-    this.#stored = indexed(used);
-    if (!this.#isKept) return;
-    const payload = Buffer.from(asciiJson(used), 'latin1');
-    const checksum = Buffer.alloc(CHECKSUM_BYTES);
-    checksum.writeUInt32BE(crc32(payload, this.#buildSeed));
+    this.#stored = byKey(used);
+    if (!this.#isWritten) return;
+    const bytes = Buffer.from(`${' '.repeat(CHECKSUM_BYTES)}${asciiJson(this.#owner)}\n${asciiJson(used)}`, 'latin1');
+    bytes.writeUInt32BE(crc32(bytes.subarray(CHECKSUM_BYTES), this.#checksumSeed));
     try {
-      await fs.promises.mkdir(path.dirname(this.#file), { recursive: true, mode: 0o700 });
+      fs.mkdirSync(path.dirname(this.#file), { recursive: true, mode: 0o700 });
       // Not atomic: the checksum turns a torn or raced write into a miss.
-      await fs.promises.writeFile(this.#file, [checksum, payload], { mode: 0o600, flag: WITHOUT_WAITING });
+      overwrite(this.#file, bytes);
+      // A warm run writes nothing, so it never pays for this.
+      pruneDaily(path.dirname(this.#file));
     } catch {
       // Without a cache skilltop is only slower.
     }
@@ -76,17 +90,59 @@ export class CacheTable<Value> {
 
   #read(): Entry<Value>[] {
     try {
-      const bytes = readWhole(this.#file);
+      const bytes = withRegularFile(this.#file, (descriptor, size, modified) => {
+        if (Date.now() - modified > RENEW_AFTER_MS) markAsUsed(descriptor);
+        return readAt(descriptor, 0, size);
+      });
       const payload = bytes.subarray(CHECKSUM_BYTES);
-      return bytes.readUInt32BE() === crc32(payload, this.#buildSeed) ? JSON.parse(payload.toString('latin1')) : [];
+      if (bytes.readUInt32BE() !== crc32(payload, this.#checksumSeed)) return [];
+      return JSON.parse(payload.toString('latin1', payload.indexOf('\n')));
     } catch {
       return [];
     }
   }
 }
 
-function indexed<Value>(entries: readonly Entry<Value>[]): Map<string, Entry<Value>> {
-  const byKey = new Map<string, Entry<Value>>();
-  for (const entry of entries) byKey.set(entry[0], entry);
-  return byKey;
+function byKey<Value>(entries: readonly Entry<Value>[]): Map<string, Entry<Value>> {
+  const map = new Map<string, Entry<Value>>();
+  for (const entry of entries) map.set(entry[0], entry);
+  return map;
+}
+
+/** Fails, and does not wait, where a FIFO is in the file's place. */
+function overwrite(file: string, bytes: Buffer | string): void {
+  const { O_WRONLY, O_CREAT, O_TRUNC } = fs.constants;
+  withRegularFile(file, (descriptor) => fs.writeFileSync(descriptor, bytes), O_WRONLY | O_CREAT | O_TRUNC);
+}
+
+function markAsUsed(descriptor: number): void {
+  try {
+    fs.futimesSync(descriptor, new Date(), new Date());
+  } catch {
+    // A cache that cannot be written can still be read.
+  }
+}
+
+/** At most once a day, drops each table that is long unused or whose owner is gone. */
+function pruneDaily(folder: string): void {
+  const now = Date.now();
+  const marker = path.join(folder, LAST_PRUNED);
+  if (Math.abs(now - (statOrNothing(marker)?.mtimeMs ?? 0)) < DAY_MS) return;
+  overwrite(marker, '\n');
+  for (const name of fs.readdirSync(folder).filter((each) => TABLE_NAME.test(each))) {
+    const file = path.join(folder, name);
+    const stats = statOrNothing(file);
+    if (stats?.isFile() && (now - stats.mtimeMs > DROP_AFTER_MS || isOwnerGone(file))) fs.rmSync(file, { force: true });
+  }
+}
+
+function isOwnerGone(table: string): boolean {
+  try {
+    const [line = ''] = readStart(table, HEADER_BYTES).bytes.toString('latin1', CHECKSUM_BYTES).split('\n', 1);
+    const owner: unknown = JSON.parse(line);
+    return typeof owner === 'string' && owner !== '' && !fs.existsSync(owner);
+  } catch {
+    // It is damaged or being written, and goes by its age.
+    return false;
+  }
 }

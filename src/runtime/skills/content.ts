@@ -8,7 +8,6 @@ import type { Problem } from '../model/problem.ts';
 import type { FoundSkill } from '../model/skill.ts';
 import { errorMessage } from '../result.ts';
 import { bodyOf, lineAt } from './frontmatter.ts';
-import type { Scanner } from './scanner.ts';
 
 /** Without a BOM, UTF-16 shows in the zero byte beside each ASCII character. */
 export function encodingOf(bytes: Uint8Array): string {
@@ -18,7 +17,7 @@ export function encodingOf(bytes: Uint8Array): string {
   return getBOMEncoding(bytes) ?? 'utf-8';
 }
 
-/** A file as an editor would show it, but that the BOM of UTF-8 stays. */
+/** A file's text as an editor would decode it. A UTF-8 byte order mark is kept. */
 export function textOf(bytes: Buffer): string {
   const encoding = encodingOf(bytes);
   return encoding === 'utf-8' ? bytes.toString() : legacyHookDecode(bytes, encoding);
@@ -33,7 +32,7 @@ const HIDDEN =
 
 /** Findings that hold for every host, from the whole of a file. */
 export function contentHints(bytes: Uint8Array, text: string): Problem[] {
-  // Its host says what it makes of another encoding.
+  // Each host's reader reports another encoding itself.
   if (encodingOf(bytes) !== 'utf-8') return [];
   if (!isUtf8(bytes)) {
     const message = 'The file is not UTF-8, so some of its characters are lost. Save it as UTF-8.';
@@ -53,50 +52,25 @@ export function firstHidden(text: string): { message: string; offset: number; le
   return { message, offset: hidden.index, length: hidden[0].length };
 }
 
-interface WholeFile {
+/** What the whole of a file adds to its skill. */
+export interface TextFindings {
+  /** From the host's own rule. */
   issue?: Problem;
-  hints: Problem[];
+  hint?: Problem;
+  /** Why the body was not checked. */
+  unchecked?: string;
 }
 
-type BodyRule = (text: string) => Problem | undefined;
-
-/** Adds the findings that take a whole file to make. None of them changes a verdict. */
-export async function addWholeFileFindings(
-  scanner: Scanner,
-  tableName: string,
-  skills: readonly FoundSkill[],
-  bodyRule?: BodyRule,
-): Promise<void> {
-  const cache = scanner.table<WholeFile>(tableName);
-  for (const skill of skills) {
-    const { ref, fingerprint } = skill;
-    try {
-      const { issue, hints } = cache.through(ref, fingerprint, () =>
-        readWhole(skill, scanner.readerOf(fingerprint), bodyRule),
-      );
-      if (issue) skill.issues = [...skill.issues, issue];
-      if (hints.length > 0) skill.hints = [...skill.hints, ...hints];
-    } catch (error) {
-      skill.hints = [...skill.hints, notChecked(errorMessage(error))];
-    }
-  }
-  await cache.save();
-}
-
-const notChecked = (cause: string): Problem => ({
-  code: 'body_not_checked',
-  severity: 'warning',
-  message: `The body was not checked: ${cause}.`,
-});
-
-function readWhole(skill: FoundSkill, read: ReadStart, bodyRule: BodyRule | undefined): WholeFile {
-  const { bytes, whole } = read(skill.path, LIMITS.fileBytes);
-  const text = textOf(bytes);
-  const hasFields = !skill.issues.some(({ field, severity }) => field === 'frontmatter' && severity === 'error');
-  const issue = hasFields ? bodyRule?.(text) : undefined;
-  if (!whole) return { issue, hints: [notChecked(`the file is over the limit of ${describeBytes(LIMITS.fileBytes)}`)] };
-  return { issue, hints: hasFields ? contentHints(bytes, text) : [] };
-}
+/** Reads a whole file, and applies the checks that hold for every host and the host's own `checkText`. */
+export const textChecker =
+  (checkText?: (text: string) => Problem | undefined) =>
+  (file: string, read: ReadStart): TextFindings => {
+    const { bytes, whole } = read(file, LIMITS.fileBytes);
+    const text = textOf(bytes);
+    const issue = checkText?.(text);
+    if (whole) return { issue, hint: contentHints(bytes, text)[0] };
+    return { issue, unchecked: `the file is over the limit of ${describeBytes(LIMITS.fileBytes)}` };
+  };
 
 /** What to show of a skill's file: its body, or all of it where the fault is in the frontmatter. Never cached. */
 export function readForDisplay({ path, valid, bodiless }: FoundSkill): string {

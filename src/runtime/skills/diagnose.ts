@@ -1,6 +1,6 @@
+// Explains why frontmatter cannot be read, in words that say what to change.
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { describeBytes, LIMITS } from '../limits.ts';
-import type { Metadata } from '../model/skill.ts';
 import { excerpt } from '../wording.ts';
 import { encodingOf } from './content.ts';
 import { lineAt } from './frontmatter.ts';
@@ -14,18 +14,6 @@ export interface Labels {
   description: string;
 }
 
-/** The metadata of a file whose frontmatter the host cannot use. */
-export const refused = (code: string, { name, description, message, line }: Diagnosis): Metadata => ({
-  name,
-  description,
-  valid: false,
-  declaredTools: [],
-  requiredTools: [],
-  requiredCapabilities: [],
-  issues: [{ code, severity: 'error', field: 'frontmatter', message, line }],
-  hints: [],
-});
-
 /** One top-level key with the lines that continue it. */
 interface Field {
   key: string;
@@ -33,7 +21,7 @@ interface Field {
   line: number;
 }
 
-function fieldsOf(yaml: string): Field[] {
+function splitFields(yaml: string): Field[] {
   const fields: Field[] = [];
   yaml.split('\n').forEach((text, index) => {
     const key = /^([\w-]+)[ \t]*:/.exec(text)?.[1];
@@ -48,7 +36,7 @@ const rawValue = ({ text }: Field) => text.slice(text.indexOf(':') + 1).trim();
 
 /** The name and description of a block that the host refuses, each read apart from the rest. */
 export function salvageLabels(yaml: string): Labels {
-  const fields = fieldsOf(yaml);
+  const fields = splitFields(yaml);
   const label = (key: string) => {
     const field = fields.find((candidate) => candidate.key.toLowerCase() === key);
     if (!field) return '';
@@ -62,15 +50,15 @@ export function salvageLabels(yaml: string): Labels {
 /** Where no closing line says where the body starts, a field ends with its last indented line. */
 const salvageUnclosedLabels = (text: string): Labels =>
   salvageLabels(
-    fieldsOf(text)
+    splitFields(text)
       .map((field) => field.text.split(/\n(?![ \t]+\S)/, 1)[0])
       .join('\n'),
   );
 
-/** The parser tells where it gave up. This names the field at fault and the slip that people usually make there. */
+/** The parser tells where it gave up. This names the field at fault and the mistake that people usually make there. */
 export function diagnoseYaml(yaml: string, fault: YamlFault): Diagnosis {
   const labels = salvageLabels(yaml);
-  const fields = fieldsOf(yaml).filter(({ line }) => line <= fault.line);
+  const fields = splitFields(yaml).filter(({ line }) => line <= fault.line);
   // An unclosed quote or bracket is noticed only further down.
   const field = fields
     .filter((candidate, index) => index >= fields.length - 2 || /^["'[{]/.test(rawValue(candidate)))
@@ -79,18 +67,19 @@ export function diagnoseYaml(yaml: string, fault: YamlFault): Diagnosis {
     const message = `A backslash in ${field.key} starts an escape between double quotes. Double it, or use single quotes.`;
     return { ...labels, line: fault.line, message };
   }
-  const slip = field && usualSlip(field);
-  if (slip) return { ...labels, ...slip };
+  const mistake = field && commonMistake(field);
+  if (mistake) return { ...labels, ...mistake };
   return { ...labels, line: fault.line, message: `${fault.message}${field ? ` (in ${field.key})` : ''}.` };
 }
 
-function usualSlip(field: Field): YamlFault | undefined {
+function commonMistake(field: Field): YamlFault | undefined {
   const { key, text } = field;
   const at = (offset: number, message: string) => ({ message, line: field.line + lineAt(text, offset) - 1 });
   const tab = text.indexOf('\n\t');
   if (tab >= 0) return at(tab + 1, `A line of ${key} is indented with a tab. YAML allows only spaces.`);
-  const odd = /[\u00A0\u2000-\u200A\u202F\u3000](?<=(?:^[\w-]+:|\n *).)/.exec(text);
-  if (odd) return at(odd.index, `${key} has a no-break or wide space where YAML needs a plain one. Type it again.`);
+  const oddSpace = /[\u00A0\u2000-\u200A\u202F\u3000](?<=(?:^[\w-]+:|\n *).)/.exec(text);
+  if (oddSpace)
+    return at(oddSpace.index, `${key} has a no-break or wide space where YAML needs a plain one. Type it again.`);
   if (/^[\w-]+:\S/.test(text)) return at(0, `The colon after ${key} needs a space after it.`);
   if (/^[^:]*:[ \t]*(\n|[|>][+-]?\n|$)/.test(text)) return undefined;
 
@@ -148,9 +137,11 @@ export function diagnoseMissing(bytes: Uint8Array): Diagnosis & { cause: Missing
       `The first line is "${excerpt(text.split('\n', 1)[0] ?? '')}", and it must be exactly ---.`,
     );
   }
-  const intruder = above ? `${above.startsWith('#') ? 'The title' : 'The text'} "${excerpt(above)}"` : 'A blank line';
+  const whatIsAbove = above
+    ? `${above.startsWith('#') ? 'The title' : 'The text'} "${excerpt(above)}"`
+    : 'A blank line';
   return because(
     'misplaced',
-    `${intruder} stands above the --- on line ${lineAt(text, block.index)}, which must be the first line.`,
+    `${whatIsAbove} stands above the --- on line ${lineAt(text, block.index)}, which must be the first line.`,
   );
 }

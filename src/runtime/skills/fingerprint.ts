@@ -12,25 +12,29 @@ export const sameFingerprint = (a: Fingerprint, b: Fingerprint) =>
 const FINE_CLOCK_TICK_MS = 20;
 const COARSE_CLOCK_TICK_MS = 2000;
 
-/** A second edit within one tick of the file system's clock could leave the fingerprint as it is. */
+/**
+ * Whether the file's last change is old enough to cache by. A second edit within one tick of the file system's clock
+ * could leave the fingerprint as it is. A time in whole seconds is the sign of a coarse clock.
+ */
 export function isSettled([, , , changed]: Fingerprint, now: number): boolean {
   return Math.abs(now - changed) > (changed % 1000 === 0 ? COARSE_CLOCK_TICK_MS : FINE_CLOCK_TICK_MS);
 }
 
 export type Likeness = 'same file' | 'identical' | 'differs';
 
-// A fingerprint belongs to one copy, and is replaced when its file changes.
-const digestsOf = oncePer((_: Fingerprint): { digest?: string } => ({}));
+// Each digest is remembered with its copy's fingerprint, which a new scan replaces.
+const digestSlot = oncePer((_: Fingerprint): { digest?: string } => ({}));
 
-function digestOfSkill({ fingerprint, path }: FoundSkill): string | undefined {
-  const known = digestsOf(fingerprint);
+function readDigest({ fingerprint, path }: FoundSkill): string | undefined {
+  const known = digestSlot(fingerprint);
   known.digest ??= digestOfFile(path);
   return known.digest;
 }
 
+/** Reads both files, where their sizes are the same. */
 export function compareCopies(a: FoundSkill, b: FoundSkill): Likeness {
   if (a.bodiless || b.bodiless) return 'differs';
   if (sameFingerprint(a.fingerprint, b.fingerprint)) return 'same file';
-  const digest = a.fingerprint[1] === b.fingerprint[1] && digestOfSkill(a);
-  return digest && digest === digestOfSkill(b) ? 'identical' : 'differs';
+  const digest = a.fingerprint[1] === b.fingerprint[1] && readDigest(a);
+  return digest && digest === readDigest(b) ? 'identical' : 'differs';
 }

@@ -1,12 +1,13 @@
+// Keeps a discovery up to date while the disk changes.
 import fs from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Environment } from '../environment.ts';
 import type { Discovery } from '../model/skill.ts';
 import { errorMessage } from '../result.ts';
 import { type ScanDepth, Scanner } from './scanner.ts';
-import { PathWatcher, Probes } from './watch.ts';
+import { PathWatcher, Snapshot } from './watch.ts';
 
-export interface Followed {
+export interface FollowTarget {
   discover(scanner: Scanner, depth: ScanDepth): Promise<Parameters<FollowListener['update']>>;
   /** Files outside the roots whose change also calls for a new look, such as settings. */
   files: readonly string[];
@@ -32,27 +33,32 @@ export interface Follower {
   close(): Promise<void>;
 }
 
+/** In a library of more skills, only those on screen are watched. */
 const MOST_WATCHED = 1000;
+/** Up to this many skills, `catchUp` checks every file. */
 const MOST_CHECKED_AT_ONCE = 250;
-const MOST_LANDMARKS = 200;
-/** The rest of the work would take a core from whoever shows the first result. */
+const MOST_KEY_PATHS = 200;
+/** The full scan waits this long after the first, so that it does not slow the first frame. */
 const FIRST_FRAME_MS = 200;
+/** One edit causes a burst of watch events, which this gathers into one check. */
 const SETTLE_MS = 30;
 const TICK_MS = 500;
-const TICKS_PER_SWEEP = 7;
+const TICKS_PER_FULL_CHECK = 7;
 const PROGRESS_EVERY = 250;
 
 /**
  * Scans now, and again whenever a path that the scan looked at changes. Three things notice a change:
- * watches, at once; a check of the landmarks on each tick, for paths that cannot be watched because they are not
- * there yet; and a sweep of everything every few seconds, for what is too much to watch or lies on a network disk.
+ * - Watches, at once.
+ * - On each tick, a check of the key paths: settings, the first folders, roots that do not exist yet and so cannot be
+ *   watched, and files that have just changed.
+ * - Every few seconds, a check of everything, for what is too much to watch or lies on a network disk.
  */
-export function follow(env: Environment, followed: Followed, listener: FollowListener): Follower {
-  const { depth: usualDepth = 'full' } = followed;
-  let probes = new Probes();
+export function follow(env: Environment, target: FollowTarget, listener: FollowListener): Follower {
+  const { depth: usualDepth = 'full' } = target;
+  let snapshot = new Snapshot();
   let watcher: PathWatcher | undefined;
-  let settings = followed.files;
-  let landmarks: readonly string[] = [];
+  let settings = target.files;
+  let keyPaths: readonly string[] = [];
   let onScreen: readonly string[] = [];
   let watchesAll = true;
   let isSmall = true;
@@ -60,18 +66,18 @@ export function follow(env: Environment, followed: Followed, listener: FollowLis
   let ticks = 0;
   let started = false;
   let closed = false;
-  // A scan that failed has not looked at everything, so its probes cannot tell when to look again.
+  // A scan that failed has not looked at everything, so its snapshot cannot tell when to look again.
   let unfinished = false;
   let lastFailure: string | undefined;
-  let cue: NodeJS.Timeout | undefined;
+  let pendingCheck: NodeJS.Timeout | undefined;
   let work = Promise.resolve();
 
   const scanner = new Scanner(env, {
-    probed(file, stats) {
-      probes.record(file, stats);
+    watch(file, stats) {
+      snapshot.record(file, stats);
       listener.busy?.();
     },
-    glanced: (file, stats) => probes.recordGlance(file, stats),
+    poll: (file, stats) => snapshot.recordPolled(file, stats),
     parsed: () => !started && ++parsed % PROGRESS_EVERY === 0 && listener.progress(parsed),
   });
 
@@ -87,7 +93,7 @@ export function follow(env: Environment, followed: Followed, listener: FollowLis
   }
 
   /** A settings file may be a link into dotfiles, and be edited there. */
-  function probeSettings(file: string): string[] {
+  function watchSettingsFile(file: string): string[] {
     if (!scanner.tryLstat(file)?.isSymbolicLink() || !scanner.tryStat(file)) return [file];
     const real = fs.realpathSync.native(file);
     scanner.tryLstat(real);
@@ -95,20 +101,20 @@ export function follow(env: Environment, followed: Followed, listener: FollowLis
   }
 
   async function scan(depth: ScanDepth): Promise<void> {
-    const earlier = probes;
-    probes = new Probes();
+    const earlier = snapshot;
+    snapshot = new Snapshot();
     unfinished = true;
-    settings = followed.files.flatMap(probeSettings);
-    const [discovery, others] = await followed.discover(scanner, depth);
+    settings = target.files.flatMap(watchSettingsFile);
+    const [discovery, others] = await target.discover(scanner, depth);
     if (closed) return;
     listener.update(discovery, others);
     const count = Math.max(...[discovery, ...others].map(({ skills }) => skills.length));
     watchesAll = count <= MOST_WATCHED;
     isSmall = count <= MOST_CHECKED_AT_ONCE;
     // A file that has just changed is often still being written.
-    const fresh = started ? probes.differingFrom(earlier, probes.paths('file')) : [];
-    const [folders, absent] = [probes.paths('folder'), probes.paths('absent')];
-    landmarks = [...settings, ...[folders, absent, fresh].flatMap((paths) => paths.slice(0, MOST_LANDMARKS))];
+    const fresh = started ? snapshot.differingFrom(earlier, snapshot.paths('file')) : [];
+    const [folders, absent] = [snapshot.paths('folder'), snapshot.paths('absent')];
+    keyPaths = [...settings, ...[folders, absent, fresh].flatMap((paths) => paths.slice(0, MOST_KEY_PATHS))];
     started = true;
     unfinished = false;
     lastFailure = undefined;
@@ -116,21 +122,21 @@ export function follow(env: Environment, followed: Followed, listener: FollowLis
   }
 
   const watched = () => [
-    ...probes.paths('folder').slice(0, MOST_LANDMARKS),
-    ...(watchesAll ? probes.paths('file') : [...settings, ...onScreen]),
+    ...snapshot.paths('folder').slice(0, MOST_KEY_PATHS),
+    ...(watchesAll ? snapshot.paths('file') : [...settings, ...onScreen]),
   ];
   const rewatch = () => watcher?.watch([...new Set(watched())]);
 
   const rescanIfChanged = (everything: boolean) =>
     enqueue(() =>
-      unfinished || probes.anyChanged(everything ? undefined : [...landmarks, ...onScreen])
+      unfinished || snapshot.anyChanged(everything ? undefined : [...keyPaths, ...onScreen])
         ? scan(usualDepth)
         : undefined,
     );
 
-  function onCue(): void {
-    cue ??= setTimeout(() => {
-      cue = undefined;
+  function onWatchEvent(): void {
+    pendingCheck ??= setTimeout(() => {
+      pendingCheck = undefined;
       rescanIfChanged(watchesAll);
     }, SETTLE_MS);
   }
@@ -141,11 +147,11 @@ export function follow(env: Environment, followed: Followed, listener: FollowLis
     enqueue(() => scan('full'));
   }
   enqueue(async () => {
-    watcher = await PathWatcher.start(onCue);
+    watcher = await PathWatcher.start(onWatchEvent);
     rewatch();
   });
   const timer = setInterval(
-    () => rescanIfChanged(++ticks % TICKS_PER_SWEEP === 0 || (watchesAll && watcher?.failed === true)),
+    () => rescanIfChanged(++ticks % TICKS_PER_FULL_CHECK === 0 || (watchesAll && watcher?.failed === true)),
     TICK_MS,
   );
 
@@ -155,13 +161,13 @@ export function follow(env: Environment, followed: Followed, listener: FollowLis
       if (!watchesAll) rewatch();
     },
     catchUp(everything = false) {
-      rescanIfChanged(everything || isSmall || (watchesAll && cue !== undefined));
+      rescanIfChanged(everything || isSmall || (watchesAll && pendingCheck !== undefined));
       return work;
     },
     async close() {
       closed = true;
       clearInterval(timer);
-      clearTimeout(cue);
+      clearTimeout(pendingCheck);
       await work;
       await watcher?.close();
     },

@@ -52,7 +52,7 @@ export function lineAt(text: string, offset: number): number {
 
 const POLICY_FIELDS = ['model', 'effort', 'context', 'agent', 'hooks'];
 
-// People quote these, or write them as YAML 1.1 has them. A gate must hold all the same.
+// People quote these, or write them as YAML 1.1 has them. The restriction must hold all the same.
 export const isYes = (value: unknown) => /^(true|yes|on|1)$/i.test(String(value).trim());
 const isNo = (value: unknown) => /^(false|no|off|0)$/i.test(String(value).trim());
 
@@ -67,8 +67,6 @@ export function listOf(value: unknown, item: RegExp): string[] {
 // A comma between braces belongs to its glob.
 const GLOB = /(?:\{[^{}\n]*\}|[^,\n])+/g;
 const WORD = /[^\s,]+/g;
-// The space in Bash(git add:*) belongs to its tool.
-export const TOOL = /[^\s,(]+(?:\([^()]*\))?/g;
 
 /** Nothing for frontmatter that has none of the fields, which keeps the cache small. */
 export function traitsOf(frontmatter: Record<string, unknown>): Traits | undefined {

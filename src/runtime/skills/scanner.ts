@@ -11,16 +11,17 @@ import { CacheTable } from './cache.ts';
 /** `head` reads only frontmatter, which is all that a catalog needs. `full` adds findings in bodies, and provenance. */
 export type ScanDepth = 'head' | 'full';
 
+/** Hears of each path on which a scan's result depends, and what was there. */
 export interface ScanObserver {
-  /** A path on which the scan's result depends, and what was there. */
-  probed(file: string, stats: Stats | undefined): void;
-  /** As `probed`, for a path that is not worth a watch. The stats are those of a link's target. */
-  glanced(file: string, stats: Stats | undefined): void;
-  /** Called for each file that the cache could not answer for. */
+  /** A change here should show at once. The stats are those of the entry itself, even if it is a link. */
+  watch(file: string, stats: Stats | undefined): void;
+  /** A change here may take a few seconds to show. The stats are those of a link's target. */
+  poll(file: string, stats: Stats | undefined): void;
+  /** Called for each skill file that the cache could not answer for. */
   parsed(): void;
 }
 
-/** A host's way to the disk during discovery. It caches what the host derives and tells a watcher what was looked at. */
+/** A host's way to the disk during discovery. It holds the cache's tables, and tells the observer what was looked at. */
 export class Scanner {
   readonly #env: Environment;
   readonly #tables = new Map<string, CacheTable<unknown>>();
@@ -41,25 +42,26 @@ export class Scanner {
     } catch (error) {
       if (errorCode(error) !== 'ENOENT') throw error;
     } finally {
-      this.observer?.probed(file, stats);
+      this.observer?.watch(file, stats);
     }
     return stats;
   }
 
-  /** As `stat`, for paths that are often absent or whose failure says nothing. */
+  /** As `lstat`, and gives nothing for any failure. */
   tryLstat(file: string): Stats | undefined {
     const stats = statOrNothing(file);
-    this.observer?.probed(file, stats);
+    this.observer?.watch(file, stats);
     return stats;
   }
 
-  /** Follows links and spends no watch: a change here shows at the next sweep. */
+  /** Follows links, and gives nothing for any failure. The path is only polled, since watches are scarce. */
   tryStat(file: string): Stats | undefined {
     const stats = this.#shared ? this.#shared.tryStat(file) : statOrNothing(file, fs.statSync);
-    this.observer?.glanced(file, stats);
+    this.observer?.poll(file, stats);
     return stats;
   }
 
+  /** Watches the folder. It throws where that cannot be read. */
   list(folder: string): Dirent[] {
     this.tryLstat(folder);
     return fs.readdirSync(folder, { withFileTypes: true });
@@ -70,7 +72,7 @@ export class Scanner {
     return this.#shared?.readerOf(fingerprint) ?? readStart;
   }
 
-  /** Runs the scans of several hosts, which then look at no file twice. */
+  /** Runs the scans of several hosts, so that no file is read twice. */
   async sharingReads<Found>(scan: () => Promise<Found>): Promise<Found> {
     this.#shared = new SharedReads();
     try {
@@ -80,8 +82,9 @@ export class Scanner {
     }
   }
 
-  table<Value>(name: string): CacheTable<Value> {
-    if (!this.#tables.has(name)) this.#tables.set(name, new CacheTable(this.#env, name));
+  /** The cache drops the table once the folder `owner` is gone. */
+  table<Value>(name: string, owner?: string): CacheTable<Value> {
+    if (!this.#tables.has(name)) this.#tables.set(name, new CacheTable(this.#env, name, owner));
     return this.#tables.get(name) as CacheTable<Value>;
   }
 }
@@ -89,8 +92,8 @@ export class Scanner {
 /** About 15,000 usual skills. Past it a file is read again, which is only slower. */
 const MOST_BYTES_KEPT = 128 * 1024 * 1024;
 
-/** Keeps for the next host what one has looked at, and the files that it has read under whatever path or link. */
-export class SharedReads {
+/** Keeps one host's stats and file contents for the next. Contents go by fingerprint, so a link to a file shares them. */
+class SharedReads {
   readonly #files = new Map<string, ReturnType<ReadStart>>();
   #bytesKept = 0;
   readonly lstat = oncePerText((file) => fs.lstatSync(file));

@@ -1,220 +1,272 @@
-import type { Stats } from 'node:fs';
+// The one walker. It finds the files that a host takes for skills, by that host's rules, and notes all that it skips.
 import fs from 'node:fs';
 import path from 'node:path';
+import { childPath } from '../files.ts';
 import { LIMITS } from '../limits.ts';
-import { type Fingerprint, NEAR_MISS, SKILL_FILE } from '../model/skill.ts';
+import { type FoundFile, SKILL_FILE, type UnseenProblem } from '../model/skill.ts';
 import type { CacheTable } from './cache.ts';
 import { fingerprintOf } from './fingerprint.ts';
-import type { Scanner } from './scanner.ts';
 import {
-  belowSearch,
-  brokenLink,
-  looseFile,
-  notAFile,
-  refuseIfCrowded,
-  type SkippedFile,
-  unreadable,
-  wrongFileName,
-} from './unseen.ts';
+  type Folder,
+  keyBelow,
+  Lister,
+  type Listing,
+  type ListingRules,
+  linksIn,
+  openSubfolder,
+  openTopFolder,
+} from './listing.ts';
+import type { Scanner } from './scanner.ts';
+import { holdsNoSkills, type SkippedFile, type SkippedFolder, UNSEEN } from './unseen.ts';
 
-/** The few entries of a folder that matter to the search. It is cached, so a folder of assets is read only once. */
-export interface Listing {
-  /** How many entries it has, of any kind. */
-  size: number;
-  /** Where anything called SKILL.md stands among them, from 1. */
-  skill?: number;
-  /** Folders, and links that may lead to one, in the order of their names. */
-  below?: string[];
-  /** Those of `below` that are links. */
-  links?: string[];
-  /** Files that were probably meant to be a SKILL.md. */
-  misnamed?: string[];
+/** How a host searches a root. Without any rule, it takes every SKILL.md at any depth and through any link. */
+export interface WalkRules extends ListingRules {
+  /** How many levels of folders it enters. With 1, it reads exactly FOLDER/SKILL.md. */
+  depth?: number;
+  /** With `folders`, it follows a link to a folder, but not a SKILL.md that is a link. */
+  links?: 'follow' | 'folders' | 'skip';
+  dotFolders?: 'enter' | 'skip';
+  /** The names of other folders that it does not enter. */
+  skippedNames?: readonly string[];
+  /** Where a SKILL.md in the root itself stands among the skills. By default it is none. */
+  rootFile?: 'first' | 'last' | 'skip';
+  order?: 'depth-first' | 'breadth-first';
+  /** It enters a folder only by the first path that leads there. */
+  eachFolderOnce?: boolean;
+  /** It stops after so many folders, the root included, or so many entries of any kind. */
+  limits?: { folders: number; entries: number };
+  maxFileBytes?: number;
+  /** Any reason of its own not to enter a folder. */
+  whySkipped?(folder: Folder): UnseenProblem | undefined;
 }
 
-// path.join would normalise, which shows at ten thousand folders.
-export const childPath = (folder: string, name: string) => folder + path.sep + name;
-
-/** Lists each folder of one walk once, however many links lead to it. It throws the cause of a failure. */
-export function listerOf(scanner: Scanner, table: CacheTable<Listing>) {
-  const listed = new Map<string, Listing>();
-  return (folder: string, key: string, isRoot: boolean): Listing => {
-    let listing = listed.get(folder);
-    if (!listing) {
-      const fingerprint = fingerprintOf(scanner.tryStat(folder) ?? fs.statSync(folder));
-      listing = table.through(key, fingerprint, () => readListing(folder, isRoot));
-      listed.set(folder, listing);
-    }
-    return listing;
-  };
+export interface WalkedFile extends FoundFile {
+  folder: Folder;
 }
 
-export type Lister = ReturnType<typeof listerOf>;
-
-function readListing(folder: string, isRoot: boolean): Listing {
-  const entries = fs.readdirSync(folder, { withFileTypes: true });
-  if (isRoot) refuseIfCrowded(entries.length);
-  const listing: Listing = { size: entries.length };
-  const add = (kind: 'below' | 'links' | 'misnamed', name: string) => {
-    listing[kind] ??= [];
-    listing[kind].push(name);
-  };
-  for (const entry of entries) {
-    const { name } = entry;
-    if (name === SKILL_FILE) listing.skill = entries.filter((other) => other.name <= SKILL_FILE).length;
-    else if (entry.isDirectory()) add('below', name);
-    else if (isRoot ? /\.md$/i.test(name) : NEAR_MISS.test(name)) add('misnamed', name);
-    else if (entry.isSymbolicLink()) {
-      add('below', name);
-      add('links', name);
-    }
-  }
-  listing.below?.sort();
-  return listing;
+/** One walk from one folder. */
+interface Walk {
+  rules: WalkRules;
+  files: WalkedFile[];
+  list(folder: Folder): Listing;
+  /** The folders that wait their turn in a breadth-first walk. */
+  queue: Folder[];
+  /** With `eachFolderOnce`, the key under which each real path was entered. */
+  keysByRealPath: Map<string, string>;
+  /** The real paths of the folders whose links have been followed. */
+  linksFollowedIn: Set<string>;
+  folders: number;
+  entries: number;
 }
 
-export interface WalkRules {
-  /** The label of the host, for messages. */
-  host: string;
-  skipsDotFolders?: boolean;
+/** What to call a file that yields no skill: its folder's name for a SKILL.md, and otherwise its own. */
+export function idOfFile({ path: file, folder }: Pick<WalkedFile, 'path' | 'folder'>): string {
+  const { base, name } = path.parse(file);
+  return base === SKILL_FILE ? folder.name : name;
 }
 
-export interface SkillFile {
-  /** Its folder below the root, with forward slashes. */
-  key: string;
-  path: string;
-  realPath: string | undefined;
-  fingerprint: Fingerprint;
-  /** The key of the skill whose folder it lies in. */
-  parent: string | undefined;
+/** The nearest folder above this one that is a skill. */
+export function enclosingSkill({ parent }: Folder): Folder | undefined {
+  if (!parent?.parent) return undefined;
+  return parent.listing?.skill ? parent : enclosingSkill(parent);
 }
 
-export interface Walk {
-  /** Depth first and by name, a folder's own file before those below it. */
-  files: SkillFile[];
-  strays: SkippedFile[];
-  /** The folder at which the limit on folders ended the search. */
-  stoppedAt?: string;
+/** In a skill's assets or among packages, nothing was meant to be found, so nothing there counts as unseen. */
+const isAsset = ({ parent }: Folder): boolean =>
+  parent?.parent !== undefined && (parent.listing?.skill !== undefined || holdsNoSkills(parent) || isAsset(parent));
+
+function isLoop({ real, parent }: Folder): boolean {
+  for (let above = parent; above; above = above.parent) if (above.real === real) return true;
+  return false;
 }
 
-interface Folder {
-  key: string;
-  path: string;
-  real: string;
-  depth: number;
-  /** The key of the skill whose assets these are. */
-  owner: string | undefined;
-}
+/** Walks one root. Most roots take one walk, and a plugin may take one for each folder that it names. */
+export class Walker {
+  readonly skippedFiles: SkippedFile[] = [];
+  readonly skippedFolders: SkippedFolder[] = [];
+  /** The real paths of the folders in which it looked for skill folders. */
+  readonly searched = new Set<string>();
+  /** The host's own limit that ended the walk early. */
+  hostLimit: { most: number; of: 'folders' | 'entries' } | undefined;
+  /** The folder at which skilltop's limit ended it. */
+  stoppedAt: string | undefined;
+  readonly #host: string;
+  readonly #root: string;
+  readonly #scanner: Scanner;
+  readonly #listings: CacheTable<Listing>;
 
-const ROOT_KEY = '.';
-
-const nameOf = (folder: Folder) => path.basename(folder.path);
-
-/** Finds every SKILL.md below a root, following links. It throws if the root itself cannot be read. */
-export function walk(scanner: Scanner, listings: CacheTable<Listing>, root: string, rules: WalkRules): Walk {
-  const { host, skipsDotFolders } = rules;
-  const found: Walk = { files: [], strays: [] };
-  const route = new Set<string>();
-  const linksFollowedIn = new Set<string>();
-  const list = listerOf(scanner, listings);
-  let folders = 0;
-
-  function visit(folder: Folder): void {
-    const { key, real, depth, owner } = folder;
-    const listing = list(real, key, depth === 0);
-    if (listing.below && route.has(real)) return;
-    const holdsSkill = listing.skill && depth > 0;
-    if (listing.skill) takeSkillFile(folder);
-    if (!holdsSkill && owner === undefined) takeGroup(folder, listing);
-    if (listing.below) descend(folder, listing.below, new Set(listing.links), holdsSkill ? key : owner);
+  /** `host` is the label for messages. */
+  constructor(host: string, root: string, scanner: Scanner, listings: CacheTable<Listing>) {
+    this.#host = host;
+    this.#root = root;
+    this.#scanner = scanner;
+    this.#listings = listings;
   }
 
-  /** A folder outside any skill is where new skills appear, so it is worth a watch. */
-  function takeGroup(folder: Folder, { misnamed = [] }: Listing): void {
-    scanner.tryLstat(folder.real);
-    for (const name of misnamed) {
-      const file = childPath(folder.path, name);
-      found.strays.push(folder.depth === 0 ? looseFile(host, name, file) : wrongFileName(host, nameOf(folder), file));
-    }
-  }
-
-  function takeSkillFile(folder: Folder): void {
-    const file = childPath(folder.path, SKILL_FILE);
-    let real = folder.real === folder.path ? file : childPath(folder.real, SKILL_FILE);
-    let stats: Stats | undefined = scanner.lstat(real);
-    if (stats?.isSymbolicLink()) {
-      if (!scanner.tryStat(real)) return void found.strays.push(brokenLink(nameOf(folder), file));
-      real = fs.realpathSync.native(real);
-      stats = scanner.lstat(real);
-    }
-    if (!stats?.isFile()) return void found.strays.push(notAFile(nameOf(folder), file));
-    const realPath = real === file ? undefined : real;
-    found.files.push({
-      key: folder.key,
-      path: file,
-      realPath,
-      fingerprint: fingerprintOf(stats),
-      parent: folder.owner,
-    });
-  }
-
-  function descend(
-    from: Folder,
-    names: readonly string[],
-    links: ReadonlySet<string>,
-    owner: string | undefined,
-  ): void {
-    if (folders + names.length > LIMITS.foldersPerRoot) stopAt(from.path);
-    // Folders that link to each other would otherwise be walked in every possible order.
-    const followsLinks = !linksFollowedIn.has(from.real);
-    if (links.size > 0) linksFollowedIn.add(from.real);
-    route.add(from.real);
-    for (const name of names) {
-      const place = childPath(from.path, name);
-      if (++folders > LIMITS.foldersPerRoot) stopAt(place);
-      if (found.stoppedAt) break;
-      const key = from.depth === 0 ? name : `${from.key}/${name}`;
-      const real = from.real === from.path ? place : childPath(from.real, name);
-      const folder = { key, path: place, real, depth: from.depth + 1, owner };
+  /** The skill files below a folder, in the host's order. It throws if that folder itself cannot be read. */
+  walk(from: string, rules: WalkRules): WalkedFile[] {
+    const top = openTopFolder(from, path.basename(from));
+    const lister = new Lister(this.#scanner, this.#listings, rules);
+    const walk: Walk = {
+      rules,
+      files: [],
+      list: (folder) => lister.list(folder, from === this.#root ? folder.key : folder.path),
+      queue: [],
+      keysByRealPath: new Map([[top.real, top.key]]),
+      linksFollowedIn: new Set(),
+      folders: 1,
+      entries: 0,
+    };
+    this.#enter(walk, top);
+    for (const folder of walk.queue) {
       try {
-        if (skipsDotFolders && name.startsWith('.')) passOver(folder);
-        else if (!links.has(name)) enter(folder);
-        else if (followsLinks) follow(folder);
+        this.#enter(walk, folder);
       } catch (error) {
-        found.strays.push(unreadable(host, name, place, error));
+        this.#skipFile(folder.name, folder.path, UNSEEN.unreadable(this.#host, error));
       }
     }
-    route.delete(from.real);
+    if (rules.rootFile === 'last' && top.listing?.skill) this.#take(walk, top, top.key, SKILL_FILE);
+    return walk.files;
   }
 
-  function stopAt(place: string): void {
-    found.stoppedAt ??= place;
+  /** A file that the host is told of by name. Nothing if it is absent, and an empty list if the host skips it. */
+  takeFile(file: string, key: string, rules: WalkRules): WalkedFile[] | undefined {
+    const files: WalkedFile[] = [];
+    const folder = openTopFolder(path.dirname(file), key);
+    return this.#take({ rules, files }, folder, key, path.basename(file)) ? files : undefined;
   }
 
-  function passOver(folder: Folder): void {
-    if (folder.owner === undefined && scanner.tryStat(childPath(folder.real, SKILL_FILE)))
-      found.strays.push(dotFolder(host, folder));
+  #enter(walk: Walk, folder: Folder): void {
+    const { depth, limits, rootFile = 'skip', extension } = walk.rules;
+    const isTop = folder.depth === 0;
+    // Such a host opens FOLDER/SKILL.md without listing the folder, and that saves half the work here too.
+    if (depth === 1 && !limits && !isTop && this.#take(walk, folder, folder.key, SKILL_FILE)) return;
+    if (folder.depth === depth && this.searched.has(folder.real)) return;
+    const listing = walk.list(folder);
+    if (listing.folders && folder.isBehindLink && isLoop(folder)) return;
+    if (limits) {
+      const isTooLate = walk.entries + (listing.skill ?? 0) > limits.entries;
+      walk.entries += listing.size;
+      if (walk.entries > limits.entries) this.hostLimit = { most: limits.entries, of: 'entries' };
+      if (isTooLate) return void this.#skipFolder(folder, UNSEEN.entryLimit(this.#host, limits.entries), true);
+    }
+    folder.listing = listing;
+
+    const links = linksIn(listing);
+    const isGroup = isTop || !(listing.skill || isAsset(folder));
+    if (listing.skill && (!isTop || rootFile === 'first')) this.#take(walk, folder, folder.key, SKILL_FILE);
+    else if (listing.skill && rootFile === 'skip') this.#skipMisnamed(folder, SKILL_FILE);
+    if (isGroup) {
+      // New skills appear in such a folder, so it is worth a watch.
+      this.#scanner.tryLstat(folder.real);
+      this.searched.add(folder.real);
+    }
+    for (const name of isGroup || extension ? (listing.files ?? []) : []) {
+      if (links.has(name) && this.#scanner.tryStat(childPath(folder.real, name))?.isDirectory() !== false) continue;
+      if (extension) this.#take(walk, folder, keyBelow(folder, name), name);
+      else this.#skipMisnamed(folder, name);
+    }
+    if (listing.folders) this.#descend(walk, folder, listing.folders, links);
   }
 
-  function follow(link: Folder): void {
-    const target = scanner.tryStat(link.real);
-    if (target?.isDirectory()) enter({ ...link, real: fs.realpathSync.native(link.real) });
-    else if (!target && link.owner === undefined) found.strays.push(brokenLink(nameOf(link), link.path));
+  #descend(walk: Walk, parent: Folder, names: readonly string[], links: ReadonlySet<string>): void {
+    // Folders that link to each other would otherwise be walked in every possible order.
+    const hasFollowedLinks = links.size > 0 && walk.linksFollowedIn.has(parent.real);
+    if (links.size > 0) walk.linksFollowedIn.add(parent.real);
+    for (const name of names) {
+      if (this.stoppedAt) return;
+      const isLink = links.has(name);
+      try {
+        if (isLink && (hasFollowedLinks || !this.#leadsToFolder(walk, parent, name))) continue;
+        const folder = openSubfolder(parent, name, isLink);
+        if (!this.#admit(walk, folder)) continue;
+        if (walk.rules.order === 'breadth-first') walk.queue.push(folder);
+        else this.#enter(walk, folder);
+      } catch (error) {
+        this.#skipFile(name, childPath(parent.path, name), UNSEEN.unreadable(this.#host, error));
+      }
+    }
   }
 
-  function enter(folder: Folder): void {
-    if (folder.depth > LIMITS.folderDepth) found.strays.push(belowSearch(host, nameOf(folder), folder.path));
-    else visit(folder);
+  #leadsToFolder({ rules }: Walk, parent: Folder, name: string): boolean {
+    const target = this.#scanner.tryStat(childPath(parent.real, name));
+    const link = childPath(parent.path, name);
+    const isInReach = parent.depth < (rules.depth ?? Infinity) || rules.extension;
+    if (!target && isInReach && this.searched.has(parent.real)) this.#skipFile(name, link, UNSEEN.brokenLink(link));
+    return target?.isDirectory() === true;
   }
 
-  visit({ key: ROOT_KEY, path: root, real: fs.realpathSync.native(root), depth: 0, owner: undefined });
-  return found;
+  /** Whether the host enters the folder. If so it is counted, and if not, the reason is noted. */
+  #admit(walk: Walk, folder: Folder): boolean {
+    const { limits, eachFolderOnce, extension } = walk.rules;
+    const problem = this.#whySkipped(walk, folder);
+    if (problem) {
+      if (!extension) this.#skipFolder(folder, problem, false);
+    } else if (limits && walk.folders === limits.folders) {
+      this.hostLimit ??= { most: limits.folders, of: 'folders' };
+      this.#skipFolder(folder, UNSEEN.folderLimit(this.#host, limits.folders), true);
+    } else if (folder.depth > LIMITS.folderDepth) {
+      this.#skipFile(folder.name, folder.path, UNSEEN.belowSearch(this.#host));
+    } else if (walk.folders > LIMITS.foldersPerRoot) {
+      this.stoppedAt = folder.path;
+    } else {
+      walk.folders++;
+      if (eachFolderOnce) walk.keysByRealPath.set(folder.real, folder.key);
+      return true;
+    }
+    return false;
+  }
+
+  #whySkipped({ rules, keysByRealPath }: Walk, folder: Folder): UnseenProblem | undefined {
+    const { depth = Infinity, links, dotFolders, skippedNames, eachFolderOnce, whySkipped } = rules;
+    const { name, real } = folder;
+    const firstKey = eachFolderOnce ? keysByRealPath.get(real) : undefined;
+    if (firstKey !== undefined) return UNSEEN.sameFolder(this.#host, firstKey);
+    if (folder.depth > depth) return UNSEEN.tooDeep(this.#host, depth, links !== 'skip');
+    if (folder.isLink && links === 'skip') return UNSEEN.linkedFolder(this.#host, folder.path);
+    if ((dotFolders === 'skip' && name.startsWith('.')) || skippedNames?.includes(name))
+      return UNSEEN.hiddenFolder(this.#host, name);
+    return whySkipped?.(folder);
+  }
+
+  /** Takes the file, or notes why the host does not. False where the folder has no such entry. */
+  #take({ rules, files }: Pick<Walk, 'rules' | 'files'>, folder: Folder, key: string, name: string): boolean {
+    const { links = 'follow', maxFileBytes = Infinity } = rules;
+    const file = childPath(folder.path, name);
+    let real = folder.real === folder.path ? file : childPath(folder.real, name);
+    let stats = this.#scanner.lstat(real);
+    if (!stats) return false;
+    let problem: UnseenProblem | undefined;
+    if (stats.isSymbolicLink()) {
+      if (!this.#scanner.tryStat(real)) problem = UNSEEN.brokenLink(file);
+      else if (links !== 'follow') problem = UNSEEN.linkedFile(this.#host, file, links === 'folders');
+      else {
+        real = fs.realpathSync.native(real);
+        stats = this.#scanner.lstat(real) ?? stats;
+      }
+    }
+    if (!stats.isFile()) problem ??= UNSEEN.notAFile(name);
+    else if (stats.size > maxFileBytes) problem = UNSEEN.tooLarge(this.#host, maxFileBytes);
+    if (problem) this.#skipFile(idOfFile({ path: file, folder }), file, problem);
+    else {
+      const realPath = real === file ? undefined : real;
+      files.push({ key, path: file, realPath, fingerprint: fingerprintOf(stats), folder });
+    }
+    return true;
+  }
+
+  #skipMisnamed(folder: Folder, name: string): void {
+    const file = childPath(folder.path, name);
+    if (folder.depth > 0) this.#skipFile(folder.name, file, UNSEEN.wrongFileName(this.#host, name));
+    else this.#skipFile(name, file, UNSEEN.looseFile(this.#host), name !== SKILL_FILE);
+  }
+
+  #skipFile(id: string, file: string, problem: UnseenProblem, needsDescription = false): void {
+    this.skippedFiles.push({ id, path: file, problem, needsDescription });
+  }
+
+  #skipFolder(folder: Folder, problem: UnseenProblem, isPastLimit: boolean): void {
+    if (!isAsset(folder) && this.skippedFolders.length < LIMITS.foldersPerRoot)
+      this.skippedFolders.push({ folder, problem, isPastLimit });
+  }
 }
-
-const dotFolder = (host: string, folder: Folder): SkippedFile => ({
-  id: nameOf(folder),
-  path: childPath(folder.path, SKILL_FILE),
-  code: 'hidden_folder',
-  severity: 'warning',
-  message: `In this root, ${host} passes over a folder whose name starts with a dot.`,
-  remedy: 'Rename the folder.',
-});

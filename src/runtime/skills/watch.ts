@@ -7,7 +7,7 @@ import { statOrNothing } from '../files.ts';
 import type { Fingerprint } from '../model/skill.ts';
 import { fingerprintOf, isSettled, sameFingerprint } from './fingerprint.ts';
 
-interface Probe {
+interface PathState {
   path: string;
   kind: 'absent' | 'folder' | 'file';
   fingerprint: Fingerprint | undefined;
@@ -16,66 +16,69 @@ interface Probe {
 }
 
 /** What a scan found at each path that it looked at. While none has changed, a rescan would find the same. */
-export class Probes {
-  readonly #byPath = new Map<string, Probe>();
-  readonly #glances: Probe[] = [];
+export class Snapshot {
+  readonly #watched = new Map<string, PathState>();
+  readonly #polled: PathState[] = [];
 
   record(path: string, stats: Stats | undefined): void {
-    if (!this.#byPath.has(path)) this.#byPath.set(path, probeOf(path, stats));
+    if (!this.#watched.has(path)) this.#watched.set(path, stateOf(path, stats));
   }
 
-  /** It is not among `paths`, so nothing watches it. */
-  recordGlance(path: string, stats: Stats | undefined): void {
-    this.#glances.push(probeOf(path, stats));
+  /** A path that is only polled. `paths` leaves it out. */
+  recordPolled(path: string, stats: Stats | undefined): void {
+    this.#polled.push(stateOf(path, stats));
   }
 
-  paths(kind?: Probe['kind']): string[] {
-    return [...this.#byPath.values()].filter((probe) => !kind || probe.kind === kind).map(({ path }) => path);
+  paths(kind?: PathState['kind']): string[] {
+    return [...this.#watched.values()].filter((state) => !kind || state.kind === kind).map(({ path }) => path);
   }
 
   /** Those of `paths` that an earlier scan found otherwise, or not at all. */
-  differingFrom(earlier: Probes, paths: readonly string[]): string[] {
-    return paths.filter((path) => !alike(this.#byPath.get(path)?.fingerprint, earlier.#byPath.get(path)?.fingerprint));
+  differingFrom(earlier: Snapshot, paths: readonly string[]): string[] {
+    return paths.filter(
+      (path) => !isSameOrBothAbsent(this.#watched.get(path)?.fingerprint, earlier.#watched.get(path)?.fingerprint),
+    );
   }
 
-  /** Without `paths`, among all that the scan looked at. */
+  /** Looks at the disk again: at these paths, or by default at all that the scan looked at. */
   anyChanged(paths?: Iterable<string>): boolean {
-    for (const path of paths ?? this.#byPath.keys()) {
-      const probe = this.#byPath.get(path);
-      if (probe && hasChanged(probe, statOrNothing(path))) return true;
+    for (const path of paths ?? this.#watched.keys()) {
+      const state = this.#watched.get(path);
+      if (state && hasChanged(state, statOrNothing(path))) return true;
     }
-    return !paths && this.#glances.some((probe) => hasChanged(probe, statOrNothing(probe.path, fs.statSync)));
+    return !paths && this.#polled.some((state) => hasChanged(state, statOrNothing(state.path, fs.statSync)));
   }
 }
 
-function probeOf(path: string, stats: Stats | undefined): Probe {
+function stateOf(path: string, stats: Stats | undefined): PathState {
   const fingerprint = stats && fingerprintOf(stats);
   const kind = stats ? (stats.isDirectory() ? 'folder' : 'file') : 'absent';
   return { path, kind, fingerprint, settled: !fingerprint || isSettled(fingerprint, Date.now()) };
 }
 
-const hasChanged = ({ settled, fingerprint }: Probe, stats: Stats | undefined) =>
-  !settled || !alike(fingerprint, stats && fingerprintOf(stats));
+const hasChanged = ({ settled, fingerprint }: PathState, stats: Stats | undefined) =>
+  !settled || !isSameOrBothAbsent(fingerprint, stats && fingerprintOf(stats));
 
-const alike = (a: Fingerprint | undefined, b: Fingerprint | undefined) => (a && b ? sameFingerprint(a, b) : a === b);
+const isSameOrBothAbsent = (a: Fingerprint | undefined, b: Fingerprint | undefined) =>
+  a && b ? sameFingerprint(a, b) : a === b;
 
 /** Watches exactly the paths given, and nothing inside them: a skill's assets cost no watch. */
 export class PathWatcher {
   #watcher: FSWatcher | undefined;
   #paths: ReadonlySet<string> = new Set();
   readonly #chokidar: typeof import('chokidar');
-  readonly #onCue: () => void;
+  readonly #onEvent: () => void;
   /** The system ran out of watches, or the like. */
   failed = false;
 
-  /** `onCue` hears that something may have changed. chokidar loads only here, since most runs never watch. */
-  static async start(onCue: () => void): Promise<PathWatcher> {
-    return new PathWatcher(await import('chokidar'), onCue);
+  /** `onEvent` hears that something may have changed. chokidar loads only here, since most runs never watch. */
+  static async start(onEvent: () => void): Promise<PathWatcher> {
+    return new PathWatcher(await import('chokidar'), onEvent);
   }
 
-  private constructor(chokidar: typeof import('chokidar'), onCue: () => void) {
+  private constructor(chokidar: typeof import('chokidar'), onEvent: () => void) {
     this.#chokidar = chokidar;
-    this.#onCue = onCue;
+    this.#onEvent = onEvent;
   }
 
   /** Starts afresh each time, since a watch does not survive its folder being replaced. */
@@ -91,9 +94,9 @@ export class PathWatcher {
         followSymlinks: false,
         ignored: (path) => !wanted.has(path),
       })
-      .on('raw', this.#onCue)
-      .on('all', this.#onCue)
-      .on('ready', this.#onCue)
+      .on('raw', this.#onEvent)
+      .on('all', this.#onEvent)
+      .on('ready', this.#onEvent)
       .on('error', () => {
         this.failed = true;
       });

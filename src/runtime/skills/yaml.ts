@@ -25,9 +25,14 @@ export interface YamlFault {
   line: number;
 }
 
-export type YamlBlock =
-  | { ok: true; fields: Record<string, unknown>; lineOf: ReadonlyMap<string, number>; hints: Problem[] }
-  | { ok: false; fault: YamlFault };
+export interface YamlFields {
+  fields: Record<string, unknown>;
+  /** The file's line of each top-level key. */
+  lineOf: ReadonlyMap<string, number>;
+  hints: Problem[];
+}
+
+export type YamlBlock = ({ ok: true } & YamlFields) | { ok: false; fault: YamlFault };
 
 /** The block's first line is the file's second. */
 export const FIRST_BLOCK_LINE = 2;

@@ -67,10 +67,10 @@ export class Ledger {
     this.files = new Map(files);
   }
 
-  async save(): Promise<void> {
+  save(): void {
     const table = this.#table();
     table.fill('ledger', FIXED_FINGERPRINT, () => [this.subjects, [...this.files]]);
-    await table.save();
+    table.save();
   }
 
   /** Adds an event to a list, unless it has no usable time. */
@@ -179,6 +179,6 @@ export async function updateLedger(ledger: Ledger, files: Iterable<RecordFile>, 
       done += next.bytes;
     }
   } finally {
-    if (isChanged) await ledger.save();
+    if (isChanged) ledger.save();
   }
 }

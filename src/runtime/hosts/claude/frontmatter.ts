@@ -1,3 +1,4 @@
+// How Claude Code finds and parses frontmatter. It never refuses a file: where it cannot read the fields, it has none.
 import { describeBytes, LIMITS } from '../../limits.ts';
 import type { Problem } from '../../model/problem.ts';
 import { diagnoseMissing, diagnoseUnclosed, diagnoseYaml, salvageLabels } from '../../skills/diagnose.ts';
@@ -28,7 +29,11 @@ const warning = (code: string, line: number, message: string): Problem => ({
 });
 
 /** The client still loads such a skill, and says nothing. */
-const lost = (code: string, fault: { message: string; line: number; description?: string }, bodyStart = 0) => ({
+const withoutFields = (
+  code: string,
+  fault: { message: string; line: number; description?: string },
+  bodyStart = 0,
+) => ({
   fields: {},
   bodyStart,
   meant: fault.description,
@@ -51,7 +56,7 @@ function readBlock(yaml: string, bodyStart: number): Frontmatter {
   if (block.ok) return { ...block, bodyStart, issues: [] };
   const diagnosis = diagnoseYaml(yaml, block.fault);
   const retry = parseYamlBlock(repaired(yaml), { lenient: true });
-  if (!retry.ok) return lost('malformed_frontmatter', diagnosis, bodyStart);
+  if (!retry.ok) return withoutFields('malformed_frontmatter', diagnosis, bodyStart);
   const message = `${diagnosis.message} ${LABEL} repairs this as it reads, and other agents may not.`;
   return {
     ...retry,
@@ -65,7 +70,7 @@ function withoutOpening(bytes: Buffer): Frontmatter {
   const diagnosis = diagnoseMissing(bytes);
   const isPlain = diagnosis.cause === 'absent' && !diagnosis.name && !diagnosis.description;
   if (isPlain) return { fields: {}, bodyStart: 0, issues: [], hints: [] };
-  return lost(diagnosis.cause === 'encoding' ? 'unreadable_encoding' : 'misplaced_frontmatter', diagnosis);
+  return withoutFields(diagnosis.cause === 'encoding' ? 'unreadable_encoding' : 'misplaced_frontmatter', diagnosis);
 }
 
 /** `text` is `bytes` decoded, without a BOM and with line feeds. The block ends at the first `---`, wherever that is. */
@@ -73,7 +78,7 @@ export function readFrontmatter(bytes: Buffer, text: string): Frontmatter {
   const start = OPENING.exec(text)?.[0].length;
   if (start === undefined) return withoutOpening(bytes);
   const end = text.indexOf(FENCE, start);
-  if (end < 0) return lost('malformed_frontmatter', diagnoseUnclosed(text.slice(start), true));
+  if (end < 0) return withoutFields('malformed_frontmatter', diagnoseUnclosed(text.slice(start), true));
   const bodyStart = end + FENCE.length;
   if (end > LIMITS.frontmatterBytes) {
     const message = `The frontmatter is over the ${describeBytes(LIMITS.frontmatterBytes)} that skilltop reads, so its entry may differ.`;

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { defineHost } from '../define-host.ts';
 import { agreement } from './agreement.ts';
 import { MODELS } from './budget.ts';
-import { discover } from './discover.ts';
+import { discovery } from './discovery.ts';
 import { knowsModel } from './model.ts';
 import { CHECKED_VERSION, configFolderOf, LABEL, LAYERS, rootsOf, stateFileOf, transcriptsFolderOf } from './places.ts';
 import { select } from './select.ts';
@@ -26,10 +26,8 @@ export const claude = defineHost({
   },
   // Not its settings files, which skilltop may have made.
   isSetUp: (env) => [stateFileOf(env), transcriptsFolderOf(env)].some((file) => fs.existsSync(file)),
-  roots: rootsOf,
+  ...discovery,
   ownFolders: (env) => [...rootsOf(env).map((root) => root.path), path.join(configFolderOf(env), 'plugins', 'cache')],
-  discover,
-  reader: () => import('./metadata.ts'),
   duplicates,
   settings,
   switches,

@@ -66,6 +66,6 @@ export async function findAgents(
       }
     }
   }
-  await table.save();
+  table.save();
   return [...found, BUILT_IN].filter(({ names }) => names.some((name) => wanted.includes(name)));
 }

@@ -1,16 +1,18 @@
+// What Claude Code takes from a skill, a command or a workflow for its listing, and from an agent's file.
+
 import path from 'node:path';
+import { stripVTControlCharacters } from 'node:util';
 import { type ReadStart, readStart } from '../../files.ts';
 import { SKILL_FILE } from '../../model/skill.ts';
-import { isYes, lineAt, listOf, TOOL, traitsOf } from '../../skills/frontmatter.ts';
+import { isYes, lineAt, traitsOf } from '../../skills/frontmatter.ts';
+import { buildMetadata, toolList } from '../../skills/reader.ts';
 import { excerpt } from '../../wording.ts';
 import { type Frontmatter, readFrontmatter } from './frontmatter.ts';
-import { listingText } from './listing-text.ts';
 import { capped, DEFAULT_CAP, widthOf } from './measure.ts';
-import { LARGEST_FILE } from './names.ts';
 import type { AgentFields, Reading, Wording } from './own.ts';
 import { LABEL } from './places.ts';
+import { LARGEST_FILE } from './roots.ts';
 import { withoutBom } from './settings-file.ts';
-import { workflowFields } from './workflow.ts';
 
 const USUAL_HEAD_BYTES = 8192;
 const LONGEST_FALLBACK = 100;
@@ -21,10 +23,10 @@ const scalarText = (value: unknown) => (value === undefined || typeof value === 
 
 /** The client's reading of a skill, a command file or a workflow. It refuses none of them. */
 export function readMetadata(file: string, read: ReadStart): Reading {
-  const head = readingOf(file, read, USUAL_HEAD_BYTES);
+  const head = readPart(file, read, USUAL_HEAD_BYTES);
 
   const isComplete = head.whole || (head.reading.issues.length === 0 && !head.usedBody);
-  return isComplete ? head.reading : readingOf(file, read, LARGEST_FILE).reading;
+  return isComplete ? head.reading : readPart(file, read, LARGEST_FILE).reading;
 }
 
 /** A command whose text stands in a plugin's manifest. */
@@ -53,7 +55,7 @@ export function readAgentFields(file: string): AgentFields {
     // The client passes over an agent that it cannot read.
   }
   // An item of a YAML list may itself name several tools.
-  const toolsIn = (value: unknown) => listOf(listOf(value, TOOL).join(), TOOL).map((tool) => tool.replace(/\(.*/s, ''));
+  const toolsIn = (value: unknown) => toolList(toolList(value).join()).map((tool) => tool.replace(/\(.*/s, ''));
   const isAllowed =
     fields.tools === undefined || toolsIn(fields.tools).some((tool) => tool === 'Skill' || tool === '*');
   const model = scalarText(fields.model).trim();
@@ -81,7 +83,7 @@ function hiddenBy(fields: Frontmatter['fields']): Wording['hidden'] {
   return globs.some((glob) => !/^\/?\*\*$/.test(glob)) ? 'dormant' : undefined;
 }
 
-function readingOf(file: string, read: ReadStart, most: number) {
+function readPart(file: string, read: ReadStart, most: number) {
   const { bytes, whole } = read(file, most);
   const source = withoutBom(bytes).replaceAll('\r\n', '\n');
   const { fields, lineOf, bodyStart, meant, issues, hints }: Frontmatter = file.endsWith('.js')
@@ -108,15 +110,7 @@ function readingOf(file: string, read: ReadStart, most: number) {
   const shown = meant || description;
   const name = scalarText(fields.name);
   const reading: Reading = {
-    name,
-    description: shown,
-    valid: true,
-    declaredTools: listOf(fields['allowed-tools'], TOOL),
-    requiredTools: [],
-    requiredCapabilities: [],
-    issues,
-    hints,
-    traits: traitsOf(fields),
+    ...buildMetadata({ name, description: shown }, fields, issues, hints),
     wording: {
       text: text === shown ? undefined : text,
       joinedAt: whenToUse ? listingText(description).length : undefined,
@@ -127,4 +121,38 @@ function readingOf(file: string, read: ReadStart, most: number) {
     },
   };
   return { reading, whole, usedBody: !ownDescription };
+}
+
+const META = /export\s+const\s+meta\s*=\s*\{/;
+
+/** The text fields of a saved workflow's `meta`, under the names that frontmatter has for them. It is never run. */
+function workflowFields(source: string): Record<string, string | undefined> {
+  const start = source.search(META);
+  const meta = start < 0 ? '' : source.slice(start);
+  const field = (key: string) =>
+    new RegExp(String.raw`[{,\s]["']?${key}["']?\s*:\s*(["'\x60])((?:\\.|(?!\1)[^\\])*)\1`)
+      .exec(meta)?.[2]
+      ?.replace(/\\(.)/g, (_, escaped: string) => ('nrt'.includes(escaped) ? '\n' : escaped));
+  return { name: field('name'), description: field('description'), when_to_use: field('whenToUse') };
+}
+
+const { raw } = String;
+
+const INVISIBLE = raw`[\p{C}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}\u2800]`;
+/** Arabic, Syriac and the Indic scripts. */
+const JOINING = raw`[\u0600-\u074F\u0900-\u0DFF]`;
+const PART_OF_A_GLYPH = [
+  raw`(?<=\p{Emoji})[\uFE0E\uFE0F]`,
+  raw`(?<=[\p{Extended_Pictographic}\p{Emoji_Modifier}\uFE0F])\u200D(?=\p{Extended_Pictographic})`,
+  raw`(?<=\u{1F3F4}[\u{E0061}-\u{E007A}]{0,5})[\u{E0061}-\u{E007A}\u{E007F}]`,
+  raw`(?<=${JOINING})[\u200C\u200D](?=${JOINING})`,
+].join('|');
+
+// Built from text, since V8 would check such a literal at every start of every command.
+const INVISIBLE_RUN = new RegExp(`(?:(?=${INVISIBLE})(?!${PART_OF_A_GLYPH}).)+`, 'gsu');
+
+/** A description as the client puts it in the listing, before the cap. */
+function listingText(text: string): string {
+  const visible = /^[ -~]*$/.test(text) ? text : stripVTControlCharacters(text).replace(INVISIBLE_RUN, ' ');
+  return visible.replaceAll('<', '&lt;').replaceAll('>', '&gt;');
 }

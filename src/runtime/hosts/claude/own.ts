@@ -105,7 +105,6 @@ export interface DiscoveryOwn {
   account: Account;
   /** The newest listing logged for this project. */
   logged?: LoggedListing;
-  notes: readonly string[];
 }
 
 export interface InventoryOwn extends Settings {

@@ -60,7 +60,6 @@ function arrange(discovery: Discovery, layers: Layers, now: number): InventoryOw
       ...otherFaults.map(({ message }) => message),
       ...layers.files.flatMap(({ notes }) => notes ?? []),
       ...notesOn(session),
-      ...ownOfDiscovery(discovery).notes,
     ],
   };
 }

@@ -49,7 +49,7 @@ export async function readClientState(env: Environment, scanner: Scanner): Promi
   if (!stats) return stateOf({});
   const table = scanner.table<ClientState>(`claude state ${file}`);
   const state = table.through(file, fingerprintOf(stats), () => stateOf(fieldsIn(file)));
-  await table.save();
+  table.save();
   return state;
 }
 

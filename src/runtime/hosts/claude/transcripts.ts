@@ -79,6 +79,7 @@ export async function newestListings(env: Environment, scanner: Scanner) {
   scanner.tryStat(own[0]?.path ?? ownFolder);
   const here = newestAmong(own, start);
   const anywhere = newestAmong(folders.filter((folder) => !isOwn(folder)).slice(0, MOST_FOLDERS), undefined, here);
-  await Promise.all([recent.save(), listings.save()]);
+  recent.save();
+  listings.save();
   return { here, anywhere };
 }

@@ -1,7 +1,7 @@
 // Codex's own skills are read from the folder that it unpacks them to. This is where its catalog differs from that folder.
+
 import path from 'node:path';
-import { type FoundSkill, foundSkill, type Root } from '../../model/skill.ts';
-import { unpack } from '../../skills/file-table.ts';
+import { type FoundSkill, foundSkill, plainMetadata, type Root } from '../../model/skill.ts';
 import { ENTRY_LINE, ROOT_LINE } from './entry.ts';
 import { type LoggedCatalog, type OwnSkill, ownOfSkill } from './own.ts';
 import type { Settings } from './settings.ts';
@@ -37,7 +37,7 @@ export const skillsFromLog = ({ bundled }: LoggedCatalog, root: Root, index: num
       root,
       { key: path.dirname(file), path: path.join(root.path, file), fingerprint: [-1 - at, 0, 0, 0] },
       name,
-      unpack([name, description]),
+      plainMetadata(name, description),
     ),
     bodiless: true,
     own: { root: index, file, hiddenSince: name === SETTINGS_SKILL ? 0 : undefined } satisfies OwnSkill,

@@ -11,8 +11,7 @@ import { SIGNATURE } from '../signature.ts';
 import { type ConfigFile, configFileOf } from './config-file.ts';
 import { configState } from './config-state.ts';
 import { type Layer, readConfig } from './layers.ts';
-import type { RuleChanges } from './rules.ts';
-import { changesForKeys, RULES_KEY, type Rule, rulesAsKeys, rulesIn } from './rules.ts';
+import { changesForKeys, RULES_KEY, type Rule, type RuleChanges, rulesAsKeys, rulesIn } from './rules.ts';
 import { TUNING_KEYS, type TuningKey } from './settings.ts';
 
 interface ConfigChanges {

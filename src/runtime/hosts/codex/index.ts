@@ -4,10 +4,9 @@ import { statOrNothing } from '../../files.ts';
 import { defineHost } from '../define-host.ts';
 import { isHostsOwn } from '../signature.ts';
 import { agreement } from './agreement.ts';
-import { discover } from './discover.ts';
+import { discovery } from './discovery.ts';
 import { knowsModel, MODELS } from './models.ts';
 import { codexFolders, codexHomeOf, LABEL, userConfigOf, withClientHome } from './places.ts';
-import { rootsOf } from './roots.ts';
 import { select } from './select.ts';
 import { duplicates, narrow, settings, switches } from './switches.ts';
 import { budgetSettings } from './tuning.ts';
@@ -37,13 +36,11 @@ export const codex = defineHost({
   },
   isSetUp,
   serverEnvironment: withClientHome,
-  roots: rootsOf,
+  ...discovery,
   ownFolders: (env) => [
     ...['skills', 'plugins/cache'].map((name) => path.join(codexHomeOf(env), name)),
     ...codexFolders(env, ['.git']).map((folder) => path.join(folder, '.codex', 'skills')),
   ],
-  discover,
-  reader: () => import('./metadata.ts'),
   duplicates,
   settings,
   switches,

@@ -1,12 +1,11 @@
 // Codex reads a manifest in two ways: in full for an installed plugin, and only its name for a skill that lies below it.
 import path from 'node:path';
 import { isRecord } from '../../collections.ts';
-import { readIfPresent, statOrNothing } from '../../files.ts';
+import { childPath, readIfPresent, statOrNothing } from '../../files.ts';
 import { parseStrictJson } from '../../json.ts';
 import { valueAt } from '../../key-path.ts';
 import { errorMessage, ok, type Result, refuse } from '../../result.ts';
 import type { Scanner } from '../../skills/scanner.ts';
-import { childPath } from '../../skills/walk.ts';
 import { classicFault, portableFault, SCHEMA_FAMILY, WRONG_SCHEMA } from './manifest-shape.ts';
 
 export const MANIFEST_FOLDERS = ['.codex-plugin', '.claude-plugin', '.cursor-plugin'];
@@ -83,7 +82,7 @@ export function readManifest(plugin: string, scanner?: Scanner): Manifest | unde
 }
 
 /** The name that a manifest in this very folder gives the skills below it. `onFault` hears why one gives none. */
-export function prefixIn(
+export function readPrefix(
   folder: string,
   scanner: Scanner,
   onFault?: (file: string, cause: string) => void,
@@ -102,7 +101,7 @@ export function prefixFinder(scanner: Scanner): (folder: string) => string | und
   return function prefixAt(folder) {
     if (!known.has(folder)) {
       const parent = path.dirname(folder);
-      known.set(folder, prefixIn(folder, scanner) ?? (parent === folder ? undefined : prefixAt(parent)));
+      known.set(folder, readPrefix(folder, scanner) ?? (parent === folder ? undefined : prefixAt(parent)));
     }
     return known.get(folder);
   };

@@ -1,14 +1,16 @@
+// How Codex reads a SKILL.md: as strict YAML, and if that fails, once more with the usual culprits in quotes.
+
 import { isUtf8 } from 'node:buffer';
 import type { ReadStart } from '../../files.ts';
 import { LIMITS } from '../../limits.ts';
 import type { Problem } from '../../model/problem.ts';
 import type { Metadata } from '../../model/skill.ts';
-import { diagnoseMissing, diagnoseUnclosed, diagnoseYaml, refused, salvageLabels } from '../../skills/diagnose.ts';
-import { lineAt, listOf, TOOL, traitsOf } from '../../skills/frontmatter.ts';
+import { diagnoseMissing, diagnoseUnclosed, diagnoseYaml, salvageLabels } from '../../skills/diagnose.ts';
+import { lineAt, traitsOf } from '../../skills/frontmatter.ts';
+import { buildMetadata, invalidMetadata } from '../../skills/reader.ts';
 import { FIRST_BLOCK_LINE, lostTail, type Parsed } from '../../skills/yaml.ts';
 import { formatNumber } from '../../wording.ts';
 import { isLongerThan, LONGEST_DESCRIPTION, LONGEST_NAME } from './entry.ts';
-import { quoteSlips } from './repair.ts';
 import { lineOf, misfitIn, pairAt, pairsOf, parseYaml, type Shape, textOf } from './yaml-dialect.ts';
 
 const OPENING = /^(?:(?!\n)\p{White_Space})*---(?:(?!\n)\p{White_Space})*(?:\n|$)/u;
@@ -32,20 +34,21 @@ export function readMetadata(file: string, read: ReadStart): Metadata {
   const hasBom = head.startsWith('\uFEFF');
   const text = hasBom ? head.slice(1) : head;
   const opening = OPENING.exec(text)?.[0];
-  if (opening === undefined) return refused('missing_frontmatter', diagnoseMissing(bytes));
+  if (opening === undefined) return invalidMetadata('missing_frontmatter', diagnoseMissing(bytes));
   const rest = text.slice(opening.length);
   const end = rest.search(CLOSING);
-  if (end < 0) return refused('malformed_frontmatter', diagnoseUnclosed(rest, bytes.length <= LIMITS.frontmatterBytes));
+  if (end < 0)
+    return invalidMetadata('malformed_frontmatter', diagnoseUnclosed(rest, bytes.length <= LIMITS.frontmatterBytes));
 
   const yaml = rest.slice(0, end);
   if (hasBom) {
     const message = 'The file starts with a byte order mark, which hides its first ---. Save it as UTF-8 without one.';
-    return refused('byte_order_mark', { ...salvageLabels(yaml), message, line: 1 });
+    return invalidMetadata('byte_order_mark', { ...salvageLabels(yaml), message, line: 1 });
   }
   if (whole && !isUtf8(bytes)) {
     const lossy = bytes.toString();
     const message = 'This line is not UTF-8, so Codex reads none of the file. Save it as UTF-8.';
-    return refused('unreadable_encoding', {
+    return invalidMetadata('unreadable_encoding', {
       ...salvageLabels(yaml),
       message,
       line: lineAt(lossy, lossy.indexOf('\uFFFD')),
@@ -53,25 +56,25 @@ export function readMetadata(file: string, read: ReadStart): Metadata {
   }
 
   const first = parseYaml(yaml);
-  if (first.ok && !misfitIn(first, first.document.contents, FRONTMATTER)) return metadataOf(first, []);
-  const repaired = quoteSlips(yaml);
+  if (first.ok && !misfitIn(first, first.document.contents, FRONTMATTER)) return judgeFields(first, []);
+  const repaired = quoteDoubtfulValues(yaml);
   const second = parseYaml(repaired);
   const changedLines = linesThatDiffer(yaml, repaired);
   if (!second.ok) {
-    // A slip that the repair mended is not the cause, and one that it failed to mend is described as it was written.
+    // A fault that the quotes mended is not the cause. One that they failed to mend is described as it was written.
     const fault = { message: second.message, line: inFile(second.line) };
     const remaining = diagnoseYaml(repaired, fault);
     const diagnosis = changedLines.includes(remaining.line) ? diagnoseYaml(yaml, fault) : remaining;
-    return refused('malformed_frontmatter', { ...diagnosis, ...salvageLabels(yaml) });
+    return invalidMetadata('malformed_frontmatter', { ...diagnosis, ...salvageLabels(yaml) });
   }
   const misfit = misfitIn(second, second.document.contents, FRONTMATTER, 'The frontmatter');
   if (misfit)
-    return refused('invalid_field', {
+    return invalidMetadata('invalid_field', {
       ...salvageLabels(yaml),
       message: `${misfit.message}.`,
       line: inFile(misfit.line),
     });
-  return metadataOf(second, changedLines.map(repairHint));
+  return judgeFields(second, changedLines.map(repairHint));
 }
 
 function linesThatDiffer(yaml: string, repaired: string): number[] {
@@ -86,7 +89,7 @@ const repairHint = (line: number): Problem => ({
   line,
 });
 
-function metadataOf(parsed: Extract<Parsed, { ok: true }>, hints: Problem[]): Metadata {
+function judgeFields(parsed: Extract<Parsed, { ok: true }>, hints: Problem[]): Metadata {
   const lineOfField = (field: string) => {
     const pair = pairAt(parsed, field);
     return pair ? inFile(lineOf(parsed, pair)) : 1;
@@ -122,17 +125,7 @@ function metadataOf(parsed: Extract<Parsed, { ok: true }>, hints: Problem[]): Me
   }
   if (traits?.modelOnly) hint('foreign_field', 'user-invocable', 'Codex ignores user-invocable.');
   if (traits?.paths) hint('foreign_field', 'paths', 'Codex ignores paths, and lists the skill always.');
-  return {
-    name,
-    description,
-    valid: issues.length === 0,
-    declaredTools: listOf(fields['allowed-tools'], TOOL),
-    requiredTools: [],
-    requiredCapabilities: [],
-    issues,
-    hints,
-    traits,
-  };
+  return buildMetadata({ name, description }, fields, issues, hints, traits);
 }
 
 /** Codex reads none of these, so a field that cannot be expanded is no fault. */
@@ -142,4 +135,23 @@ function plainFields({ document }: Extract<Parsed, { ok: true }>): Record<string
   } catch {
     return {};
   }
+}
+
+const indentOf = (line: string) => line.search(/[^ ]|$/);
+
+/** Codex's second try at frontmatter: it quotes the values that hold a colon or start with a sign that YAML reserves. Lines keep their places. */
+function quoteDoubtfulValues(yaml: string): string {
+  let blockIndent: number | undefined;
+  const lines = yaml.split('\n').map((line) => {
+    if (blockIndent !== undefined && (line.trim() === '' || indentOf(line) > blockIndent)) return line;
+    blockIndent = undefined;
+    const [, key, rest] = /^(\s*[^:\s][^:]*:\s+)(.*)$/s.exec(line) ?? [];
+    if (rest === undefined) return line;
+    const end = rest.search(/(?:^|\s)#|$/);
+    const value = rest.slice(0, end).trimEnd();
+    if (/^[|>]/.test(value)) blockIndent = indentOf(line);
+    const isDoubtful = /^[^|>'"]/.test(value) && (/:\s/.test(value) || (/^[[{@`]/.test(value) && !parseYaml(value).ok));
+    return isDoubtful ? `${key}'${value.replaceAll("'", "''")}'${rest.slice(value.length)}` : line;
+  });
+  return lines.join('\n');
 }

@@ -36,7 +36,6 @@ export interface LoggedCatalog {
 export interface OwnDiscovery {
   /** In the order that numbers their aliases. */
   roots: readonly ListedRoot[];
-  notes: readonly string[];
   hasBundledFolder: boolean;
   logged?: LoggedCatalog;
 }

@@ -1,19 +1,74 @@
+// Codex's roots, those of installed plugins among them, and how it searches each.
+
+import fs from 'node:fs';
 import path from 'node:path';
-import type { Environment } from '../../environment.ts';
-import { realOrSame } from '../../files.ts';
-import type { Root } from '../../model/skill.ts';
+import { type Environment, isInside, shortPath } from '../../environment.ts';
+import { realOrSame, statOrNothing } from '../../files.ts';
+import type { HostRoot } from '../../skills/discovery.ts';
 import type { Scanner } from '../../skills/scanner.ts';
+import { unseenProblem } from '../../skills/unseen.ts';
+import type { WalkRules } from '../../skills/walk.ts';
 import { startFolderOf } from '../start-folder.ts';
 import { readConfig } from './layers.ts';
+import { type Manifest, readManifest } from './manifest.ts';
 import { adminFolderOf, agentsFolders, bundledRootOf, codexHomeOf } from './places.ts';
-import { type CodexRoot, pluginRoots } from './plugins.ts';
+
+export interface CodexRoot extends HostRoot {
+  plugin?: Plugin;
+  /** It holds the skills that Codex made of the plugin's commands. */
+  holdsCommands?: boolean;
+}
+
+interface Plugin extends Pick<Manifest, 'name' | 'isPortable'> {
+  /** The folder of its marketplace. */
+  market: string;
+}
+
+export const WALK: WalkRules = {
+  depth: 6,
+  links: 'folders',
+  dotFolders: 'skip',
+  rootFile: 'first',
+  order: 'breadth-first',
+  eachFolderOnce: true,
+  limits: { folders: 2000, entries: 20_000 },
+};
+
+const IN_PORTABLE = 'In a plugin with plugin.json at its top, Codex';
+const NOT_DIRECT = unseenProblem(
+  'too_deep',
+  `${IN_PORTABLE} takes only the folders that lie directly in skills.`,
+  'Move it to such a folder.',
+);
+const OUTSIDE_PLUGIN = unseenProblem(
+  'symlinked_folder',
+  `${IN_PORTABLE} follows no link that leads out of the plugin.`,
+  'Put the link in another root.',
+);
+
+/** The stricter search in a plugin of the Agent Plugins format. */
+const portableWalk = (plugin: string): WalkRules => ({
+  ...WALK,
+  rootFile: 'skip',
+  whySkipped({ depth, isLink, real }) {
+    if (isLink && !isInside(realOrSame(plugin), real)) return OUTSIDE_PLUGIN;
+    return depth > 1 ? NOT_DIRECT : undefined;
+  },
+});
+
+const rejectedPlugin = (manifest: string, fault: string) =>
+  unseenProblem(
+    'invalid_manifest',
+    `Codex loads nothing of this plugin, because of ${manifest}: ${fault}.`,
+    'Install a version with a valid manifest.',
+  );
 
 /** In the order in which Codex searches them, which also numbers their aliases. Disabled plugins are among them. */
-export function rootsOf(env: Environment, scanner?: Scanner): CodexRoot[] {
+export function findRoots(env: Environment, scanner?: Scanner): CodexRoot[] {
   const { layers, markers } = readConfig(env);
   const admin = adminFolderOf(env);
   const userAgents = path.join(env.home, '.agents', 'skills');
-  const inProject = (folder: string, kind: string): Root => {
+  const inProject = (folder: string, kind: string): CodexRoot => {
     const levels = path.relative(folder, startFolderOf(env)).split(path.sep).filter(Boolean).length;
     const source = levels > 0 ? `${kind}-up${levels}` : kind;
     return { scope: 'project', source, path: path.join(folder, `.${kind}`, 'skills') };
@@ -23,11 +78,87 @@ export function rootsOf(env: Environment, scanner?: Scanner): CodexRoot[] {
     ...layers.toReversed().flatMap(({ folder }) => (folder ? inProject(folder, 'codex') : [])),
     { scope: 'user', source: 'codex', path: path.join(codexHomeOf(env), 'skills') },
     { scope: 'user', source: 'agents', path: userAgents },
-    { scope: 'system', source: 'bundled', path: bundledRootOf(env) },
+    { scope: 'system', source: 'bundled', path: bundledRootOf(env), walk: { ...WALK, links: 'skip' } },
     ...(admin ? [{ scope: 'admin', source: 'codex', path: path.join(admin, 'skills') }] : []),
-    ...pluginRoots(env, scanner),
+    ...findPluginRoots(env, scanner),
     ...agentsFolders(env, markers)
       .reverse()
       .flatMap((folder) => (folder === realHome ? [] : inProject(folder, 'agents'))),
   ];
+}
+
+/** Codex writes this when it installs a plugin that has `commands`. */
+const COMMAND_SKILLS = path.join('.codex-plugin', 'migrated-command-skills');
+
+function findPluginRoots(env: Environment, scanner: Scanner | undefined): CodexRoot[] {
+  function listFolders(folder: string): string[] {
+    try {
+      const entries = scanner?.list(folder) ?? fs.readdirSync(folder, { withFileTypes: true });
+      return entries
+        .filter((entry) => !entry.isFile() && !entry.name.startsWith('.'))
+        .map(({ name }) => name)
+        .sort();
+    } catch {
+      return [];
+    }
+  }
+
+  function readPluginRoots(market: string, id: string): CodexRoot[] {
+    const version = activeVersion(listFolders(path.join(market, id)));
+    const folder = path.join(market, id, version ?? '');
+    const manifest = version && readManifest(folder, scanner);
+    if (!manifest) return [];
+    const { file, name, isPortable, fault } = manifest;
+    const problem = fault === undefined ? undefined : rejectedPlugin(shortPath(env, file), fault);
+    const plugin = { name, isPortable, market };
+    const commands = path.join(folder, COMMAND_SKILLS);
+    const hasCommands = !isPortable && (scanner ? scanner.tryStat(commands) : statOrNothing(commands));
+    const places = new Set([...skillFoldersOf(folder, manifest), ...(hasCommands ? [commands] : [])]);
+    return [...places].sort(byEachName).map((place) => {
+      const holdsCommands = place === commands;
+      const below = holdsCommands ? 'commands' : path.relative(folder, place).replaceAll(path.sep, '/') || '.';
+      const refPrefix = below === 'skills' ? '' : `${below}/`;
+      return {
+        scope: 'plugin',
+        source: `${id}@${path.basename(market)}`,
+        path: place,
+        problem,
+        walk: isPortable ? portableWalk(folder) : undefined,
+        plugin,
+        refPrefix,
+        holdsCommands,
+      };
+    });
+  }
+
+  const cache = path.join(codexHomeOf(env), 'plugins', 'cache');
+  return listFolders(cache)
+    .map((name) => path.join(cache, name))
+    .flatMap((market) => listFolders(market).flatMap((id) => readPluginRoots(market, id)));
+}
+
+/** The folders that its manifest names replace `skills`. Codex takes only paths that start with `./` and never go up. */
+function skillFoldersOf(plugin: string, { skills }: Manifest): string[] {
+  const named = skills.filter((place) => /^\.\/[^/]/.test(place) && !place.split('/').includes('..'));
+  return (named.length > 0 ? named : ['skills']).map((place) => path.resolve(plugin, place));
+}
+
+/** Compares paths folder by folder, so `a/b` comes before `a-b`. */
+const byEachName = (a: string, b: string) => (a.replaceAll(path.sep, '\0') < b.replaceAll(path.sep, '\0') ? -1 : 1);
+
+const SEMANTIC_VERSION = /^(\d+\.\d+\.\d+)(?:-([^+]+))?(?:\+.+)?$/;
+
+/** Text that sorts as the version does: numbers by size, and a release after its previews. */
+function sortable(version: string): string | undefined {
+  const [, release, preview = '~'] = SEMANTIC_VERSION.exec(version) ?? [];
+  return release && `${release}-${preview}`.replace(/\d+/g, (digits) => digits.padStart(20, '0'));
+}
+
+/** `local`, else the highest. */
+function activeVersion(versions: string[]): string | undefined {
+  const byVersion = (a: string, b: string) => {
+    const [first, second] = [sortable(a), sortable(b)];
+    return (first && second ? first < second : a < b) ? -1 : 1;
+  };
+  return versions.includes('local') ? 'local' : versions.sort(byVersion).at(-1);
 }

@@ -1,12 +1,11 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Environment } from '../../environment.ts';
-import { readStart, statOrNothing } from '../../files.ts';
+import { childPath, readStart, statOrNothing } from '../../files.ts';
 import { jsonOrNothing } from '../../json-lines.ts';
 import { valueAt } from '../../key-path.ts';
 import { fingerprintOf } from '../../skills/fingerprint.ts';
 import type { Scanner } from '../../skills/scanner.ts';
-import { childPath } from '../../skills/walk.ts';
 import { startFolderOf } from '../start-folder.ts';
 import { digestsOf } from './agreement.ts';
 import { bundledEntriesIn } from './bundled.ts';
@@ -62,7 +61,8 @@ export async function newestLoggedCatalog(env: Environment, scanner: Scanner): P
     }
     return undefined;
   } finally {
-    await Promise.all([listings.save(), readings.save()]);
+    listings.save();
+    readings.save();
   }
 }
 

@@ -1,3 +1,4 @@
+import fs from 'node:fs';
 import { readStart } from '../../files.ts';
 import { LIMITS } from '../../limits.ts';
 import { errorMessage } from '../../result.ts';
@@ -6,7 +7,8 @@ import { itemsOf, lineOf, misfitIn, pairAt, parseYaml, type Shape, textOf } from
 
 /** What `agents/openai.yaml` does to its skill. */
 export interface Sidecar {
-  hidden?: true;
+  /** It keeps the skill from the model, and was written at this time. */
+  hiddenSince?: number;
   /** The line of a list of products that leaves Codex out. */
   excludedAt?: number;
   /** Why Codex ignores all of it. */
@@ -27,7 +29,9 @@ const SIDECAR: Shape = {
 
 export function readSidecar(file: string): Sidecar {
   let bytes: Buffer;
+  let written: number;
   try {
+    written = fs.statSync(file).mtimeMs;
     bytes = readStart(file, LIMITS.frontmatterBytes).bytes;
   } catch (error) {
     return { fault: errorMessage(error) };
@@ -41,5 +45,5 @@ export function readSidecar(file: string): Sidecar {
   const names = itemsOf(parsed, products?.value).map((item) => textOf(parsed, item)?.toLowerCase());
   if (products && names.length > 0 && !names.includes('codex')) return { excludedAt: lineOf(parsed, products) };
   const implicit = textOf(parsed, pairAt(parsed, 'policy', 'allow_implicit_invocation')?.value);
-  return implicit?.toLowerCase() === 'false' ? { hidden: true } : {};
+  return implicit?.toLowerCase() === 'false' ? { hiddenSince: written } : {};
 }

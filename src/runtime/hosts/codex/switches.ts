@@ -55,7 +55,6 @@ export const settings: SettingsStore<OwnInventory> = {
       configuresWindow: values.model !== undefined || values.window !== undefined,
       notes: [
         ...(values.bundled && !found.hasBundledFolder ? [found.logged?.bundled.length ? FROM_LOG : NOT_YET_RUN] : []),
-        ...found.notes,
         ...configNotes(env, config),
         ...rules.flatMap(({ by }, index) => (by ? [] : `Rule ${index + 1} of skills.config ${IDLE_RULE}`)),
       ],

@@ -1,24 +1,22 @@
+// The roots that Gemini CLI's extensions add, and why it may not load one.
+
 import fs from 'node:fs';
 import path from 'node:path';
 import { type Environment, shortPath } from '../../environment.ts';
 import { readIfPresent, realOrSame } from '../../files.ts';
 import { parseStrictJson } from '../../json.ts';
 import { valueAt } from '../../key-path.ts';
-import type { UnseenProblem } from '../../model/skill.ts';
 import { errorMessage } from '../../result.ts';
+import type { HostRoot, Scan } from '../../skills/discovery.ts';
+import { unseenProblem } from '../../skills/unseen.ts';
 import { startFolderOf } from '../start-folder.ts';
 import { extensionsFolderOf, LABEL } from './places.ts';
-import type { Place } from './roots.ts';
 import { type Layers, layerSetting } from './settings.ts';
 
 const MANIFEST = 'gemini-extension.json';
 
-/** Hears of each path on which the result depends. */
-export type Look = (file: string) => void;
-
 /** Gemini CLI takes a damaged one of these files for none. */
-function readJson(file: string, look: Look): { value?: unknown; fault?: string } {
-  look(file);
+function readJson(file: string): { value?: unknown; fault?: string } {
   try {
     const bytes = readIfPresent(file);
     const parsed = bytes && parseStrictJson(bytes);
@@ -28,7 +26,7 @@ function readJson(file: string, look: Look): { value?: unknown; fault?: string }
   }
 }
 
-function foldersIn(parent: string): string[] {
+function listFolders(parent: string): string[] {
   try {
     const entries = fs.readdirSync(parent, { withFileTypes: true });
     return entries.flatMap((entry) => (entry.isFile() ? [] : path.join(parent, entry.name))).sort();
@@ -66,22 +64,19 @@ function forbiddenBy({ layers }: Layers, type: unknown, source: unknown): string
     : undefined;
 }
 
-const barred = (cause: string, remedy: string): UnseenProblem => ({
-  code: 'inactive_extension',
-  severity: 'warning',
-  message: `${LABEL} does not load its extension: ${cause}.`,
-  remedy,
-});
+const inactive = (cause: string, remedy: string) =>
+  unseenProblem('inactive_extension', `${LABEL} does not load its extension: ${cause}.`, remedy);
 
-/** The one that wins comes first. Each damaged file adds to `notes`. */
-export function extensionsOf(env: Environment, settings: Layers, look: Look, notes: string[]): Place[] {
+/** The one that wins comes first. Each damaged file adds to the scan's notes. */
+export function findExtensionRoots(env: Environment, settings: Layers, scan?: Scan): HostRoot[] {
   const parent = extensionsFolderOf(env);
-  look(parent);
-  const folders = foldersIn(parent).reverse();
+  scan?.scanner.tryStat(parent);
+  const folders = listFolders(parent).reverse();
   if (folders.length === 0) return [];
   const read = (file: string) => {
-    const { value, fault } = readJson(file, look);
-    if (fault) notes.push(`${LABEL} passes over ${shortPath(env, file)}: ${fault}.`);
+    scan?.scanner.tryStat(file);
+    const { value, fault } = readJson(file);
+    if (fault) scan?.notes.push(`${LABEL} passes over ${shortPath(env, file)}: ${fault}.`);
     return value;
   };
   const enablement = read(path.join(parent, 'extension-enablement.json'));
@@ -99,12 +94,15 @@ export function extensionsOf(env: Environment, settings: Layers, look: Look, not
     const manifest = read(path.join(folder, MANIFEST));
     const name = String(valueAt(manifest, ['name']) ?? '');
     const setting = forbiddenBy(settings, type, source);
-    if (setting) return { root, bar: barred(`${setting} forbids it`, 'Change that setting.') };
+    if (setting) return { ...root, problem: inactive(`${setting} forbids it`, 'Change that setting.') };
     if (!/^[a-z\d-]+$/i.test(name) || !valueAt(manifest, ['version'])) {
       const cause = `${MANIFEST} must be JSON, with a version and a name of letters, digits and dashes`;
-      return { root, bar: barred(cause, 'Correct that file, or install the extension again.') };
+      return { ...root, problem: inactive(cause, 'Correct that file, or install the extension again.') };
     }
-    if (isEnabled(valueAt(enablement, [name, 'overrides']), start)) return { root };
-    return { root, bar: barred(`${name} is disabled here`, `Run: gemini extensions enable ${name} --scope workspace`) };
+    if (isEnabled(valueAt(enablement, [name, 'overrides']), start)) return root;
+    return {
+      ...root,
+      problem: inactive(`${name} is disabled here`, `Run: gemini extensions enable ${name} --scope workspace`),
+    };
   });
 }

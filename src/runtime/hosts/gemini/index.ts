@@ -3,10 +3,9 @@ import path from 'node:path';
 import { defineHost } from '../define-host.ts';
 import { firstWins } from '../strategies.ts';
 import { catalog } from './catalog.ts';
-import { discover } from './discover.ts';
+import { discovery } from './discovery.ts';
 import { knowsModel, MODELS } from './models.ts';
 import { extensionsFolderOf, folderOf, LABEL, LAYERS, projectRoots, userRoots } from './places.ts';
-import { rootsOf, whyIgnored } from './roots.ts';
 import { settings, switches } from './settings.ts';
 
 export const gemini = defineHost({
@@ -17,14 +16,11 @@ export const gemini = defineHost({
   // Not its settings or skills, which skilltop may have made.
   isSetUp: (env) =>
     ['projects.json', 'installation_id', 'tmp'].some((name) => fs.existsSync(path.join(folderOf(env), name))),
-  roots: rootsOf,
+  ...discovery,
   ownFolders: (env) => [
     ...[...projectRoots(env), ...userRoots(env)].flatMap((root) => (root.source === 'gemini' ? root.path : [])),
     extensionsFolderOf(env),
   ],
-  whyIgnored,
-  discover,
-  reader: () => import('./metadata.ts'),
   duplicates: firstWins({
     by: 'name',
     warn: (skill, { ref, scope, source }) =>

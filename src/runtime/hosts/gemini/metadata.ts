@@ -1,11 +1,15 @@
+// Gemini CLI reads frontmatter as YAML, and where that gives no name and description as text, line by line.
+
+import { getBOMEncoding, legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
+import { isRecord } from '../../collections.ts';
 import type { ReadStart } from '../../files.ts';
 import type { Problem } from '../../model/problem.ts';
 import type { Metadata } from '../../model/skill.ts';
-import { diagnoseMissing, diagnoseUnclosed, diagnoseYaml, refused } from '../../skills/diagnose.ts';
-import { ignoredGates, lineOfField, lostTails } from '../../skills/field-hints.ts';
-import { listOf, readHead, splitFrontmatter, TOOL, traitsOf } from '../../skills/frontmatter.ts';
+import { diagnoseMissing, diagnoseUnclosed, diagnoseYaml, type Labels } from '../../skills/diagnose.ts';
+import { readHead, splitFrontmatter, traitsOf } from '../../skills/frontmatter.ts';
+import { buildMetadata, commentHints, ignoredFieldHints, invalidMetadata, lineOfField } from '../../skills/reader.ts';
 import { FIRST_BLOCK_LINE, parseYamlBlock } from '../../skills/yaml.ts';
-import { decode, labelsByLine, yamlFields } from './frontmatter.ts';
+import { loadAsJsYaml } from '../js-yaml-dialect.ts';
 import { WIDE_ENCODING } from './own.ts';
 import { LABEL } from './places.ts';
 
@@ -17,8 +21,8 @@ export function readMetadata(file: string, read: ReadStart): Metadata {
   const { bytes, whole } = readHead(file, read);
   const { text, encoding } = decode(bytes);
   const split = splitFrontmatter(text);
-  if (split.kind === 'missing') return refused('missing_frontmatter', diagnoseMissing(Buffer.from(text)));
-  if (split.kind === 'unclosed') return refused('malformed_frontmatter', diagnoseUnclosed(split.yaml, whole));
+  if (split.kind === 'missing') return invalidMetadata('missing_frontmatter', diagnoseMissing(Buffer.from(text)));
+  if (split.kind === 'unclosed') return invalidMetadata('malformed_frontmatter', diagnoseUnclosed(split.yaml, whole));
 
   const { yaml } = split;
   const parsed = yamlFields(yaml);
@@ -33,26 +37,16 @@ export function readMetadata(file: string, read: ReadStart): Metadata {
   const hints: Problem[] = [];
   const hint = (code: string, key: string, message: string) =>
     hints.push({ code, severity: 'warning', message, line: lineOfField(yaml, key) });
-  if (valid) hints.push(...(isYaml ? lostTails(yaml) : readByLine(yaml)));
+  if (valid) hints.push(...(isYaml ? commentHints(yaml) : readByLine(yaml)));
   if (labels.name && name !== labels.name) hint('changed_name', 'name', `${LABEL} lists it as ${name}.`);
   if (labels.description?.trim() === '')
     hint('empty_description', 'description', 'The description is empty, so the model has only the name to go by.');
-  hints.push(...ignoredGates(LABEL, yaml, traits));
+  hints.push(...ignoredFieldHints(LABEL, yaml, traits));
   if (encoding) {
     const message = `It is saved as ${encoding}, which ${LABEL} reads and most agents do not. Save it as UTF-8.`;
     hints.push({ code: WIDE_ENCODING, severity: 'warning', message, line: 1 });
   }
-  return {
-    name,
-    description: labels.description ?? '',
-    valid,
-    declaredTools: listOf(fields['allowed-tools'], TOOL),
-    requiredTools: [],
-    requiredCapabilities: [],
-    issues,
-    hints,
-    traits,
-  };
+  return buildMetadata({ name, description: labels.description ?? '' }, fields, issues, hints, traits);
 }
 
 const missing = (field: string): Problem => ({
@@ -75,4 +69,53 @@ function readByLine(yaml: string): Problem[] {
   return [
     { code: 'repaired_yaml', severity: 'warning', message: `${LABEL} reads this only line by line. ${message}`, line },
   ];
+}
+
+function decodeUtf32(bytes: Buffer, isLittleEndian: boolean): string {
+  return Array.from({ length: Math.floor(bytes.length / 4) }, (_, at) => {
+    const point = isLittleEndian ? bytes.readUInt32LE(4 * at) : bytes.readUInt32BE(4 * at);
+    return point <= 0x10ffff ? String.fromCodePoint(point) : '\uFFFD';
+  }).join('');
+}
+
+/** Only a BOM makes it anything but UTF-8, and then `encoding` says what. */
+function decode(bytes: Buffer): { text: string; encoding?: string } {
+  const mark = bytes.toString('hex', 0, 4);
+  if (mark === 'fffe0000' || mark === '0000feff')
+    return { text: decodeUtf32(bytes, mark === 'fffe0000'), encoding: 'UTF-32' };
+  return {
+    text: legacyHookDecode(bytes, 'utf-8'),
+    encoding: getBOMEncoding(bytes)?.startsWith('utf-16') ? 'UTF-16' : undefined,
+  };
+}
+
+/** Empty for anything but a valid mapping. */
+function yamlFields(yaml: string): Record<string, unknown> {
+  const { value } = loadAsJsYaml(4, yaml);
+  return isRecord(value) ? value : {};
+}
+
+const LABEL_LINE = /^([ \t]*)(name|description)[ \t]*:(.*)/is;
+const KEY_LINE = /^([ \t]*)[\w-]+[ \t]*:/;
+const BLANK_OR_COMMENT = /^[ \t]*(#|$)/;
+const BLOCK_MARK = /^[>|][-+]?$/;
+
+const unquoted = (value: string) => /^(["'])(.*)\1$/s.exec(value)?.[2] ?? value;
+
+/** A description runs on to a blank line, a comment, or a key that is indented no further. The last of each counts. */
+function labelsByLine(yaml: string): Partial<Labels> {
+  let name: string | undefined;
+  let description: string[] | undefined;
+  let openAt: number | undefined;
+  for (const line of yaml.split('\n')) {
+    const [, indent = '', key, rest = ''] = LABEL_LINE.exec(line) ?? [];
+    const value = rest.trim();
+    if (key?.toLowerCase() === 'name') [name, openAt] = [value, undefined];
+    else if (key) [description, openAt] = [BLOCK_MARK.test(value) ? [] : [value], indent.length];
+    else if (openAt === undefined) continue;
+    else if (BLANK_OR_COMMENT.test(line) || (KEY_LINE.exec(line)?.[1]?.length ?? Infinity) <= openAt)
+      openAt = undefined;
+    else description?.push(line.trim());
+  }
+  return { name: name && unquoted(name), description: description && unquoted(description.filter(Boolean).join(' ')) };
 }

@@ -3,7 +3,6 @@ import type { Discovery, FoundSkill } from '../../model/skill.ts';
 export interface DiscoveryOwn {
   /** Whether the agent was found, in whose folder the built-in skills lie. */
   isInstalled: boolean;
-  notes: readonly string[];
 }
 
 export const ownOfDiscovery = ({ own }: Discovery) => own as DiscoveryOwn;

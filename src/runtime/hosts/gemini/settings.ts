@@ -3,8 +3,7 @@ import fs from 'node:fs';
 import type { Environment } from '../../environment.ts';
 import { realOrSame, statOrNothing } from '../../files.ts';
 import { valueAt } from '../../key-path.ts';
-import type { Discovery, UnseenProblem } from '../../model/skill.ts';
-import { OFF } from '../../model/skill.ts';
+import { type Discovery, OFF, type UnseenProblem } from '../../model/skill.ts';
 import { ok, refuse } from '../../result.ts';
 import {
   type JsonFormat,
@@ -128,7 +127,7 @@ export const settings: SettingsStore<GeminiSettings> = {
   ...jsonLayers(settingsPlaces, FORMAT),
   read(env, discovery) {
     const read = readLayers(env);
-    const { isInstalled, notes } = ownOfDiscovery(discovery);
+    const { isInstalled } = ownOfDiscovery(discovery);
     const model = env.variables.GEMINI_MODEL?.trim() || layerSetting(read.layers, 'model')?.values.model || undefined;
     const listed = read.layers.flatMap(({ values }) => Object.keys(valueAt(values, DISABLED) ?? {}));
     const names = [...listed, ...discovery.skills.map(({ name }) => name)].filter((name) => name.includes('$'));
@@ -136,7 +135,6 @@ export const settings: SettingsStore<GeminiSettings> = {
       ...read,
       model,
       configuresWindow: model !== undefined,
-      notes: [...(read.notes ?? []), ...notes],
       expansions: new Map(names.map((name) => [name, expand(env, name)])),
       order: loadingOrder(discovery),
       isInstalled,

@@ -4,9 +4,9 @@ import { logOf } from '../../sqlite.ts';
 import { defineHost } from '../define-host.ts';
 import type { DuplicateRule } from '../description.ts';
 import { firstWins } from '../strategies.ts';
-import { discover } from './discover.ts';
+import { discovery } from './discovery.ts';
 import { MODELS } from './models.ts';
-import { databaseOf, rootsOf } from './places.ts';
+import { databaseOf } from './places.ts';
 import { foldId } from './preferences.ts';
 import { selectSkillsForContext } from './select.ts';
 import { settings, switches } from './settings.ts';
@@ -54,9 +54,7 @@ export const maka = defineHost({
   },
   // The state file proves nothing, since skilltop writes it too.
   isSetUp: (env) => fs.existsSync(databaseOf(env)),
-  roots: rootsOf,
-  discover,
-  reader: () => import('./metadata.ts'),
+  ...discovery,
   duplicates,
   settings,
   switches,

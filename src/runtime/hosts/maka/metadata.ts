@@ -1,22 +1,118 @@
+// Maka's rules for the fields of a skill's frontmatter.
+
+import * as z from 'zod/mini';
 import type { ReadStart } from '../../files.ts';
+import type { Problem } from '../../model/problem.ts';
 import type { Metadata } from '../../model/skill.ts';
-import { diagnoseMissing, diagnoseUnclosed, diagnoseYaml, refused } from '../../skills/diagnose.ts';
-import { readHead, splitFrontmatter, traitsOf } from '../../skills/frontmatter.ts';
-import { parseYamlBlock } from '../../skills/yaml.ts';
-import { validateFields } from './fields.ts';
+import { readHead } from '../../skills/frontmatter.ts';
+import { buildMetadata, describeValue, readYamlFrontmatter } from '../../skills/reader.ts';
+import type { YamlFields } from '../../skills/yaml.ts';
+import { excerpt, formatNumber } from '../../wording.ts';
 
-export function readMetadata(file: string, read: ReadStart): Metadata {
-  const { bytes, whole } = readHead(file, read);
-  return parseMetadata(bytes, whole);
-}
+// biome-ignore lint/suspicious/noControlCharactersInRegex: these are the characters that Maka drops
+const DROPPED_CONTROLS = /[\x00-\x08\x0B\x0C\x0E-\x1F\x7F]/g;
 
-/** Maka's verdict on the content of a SKILL.md. It is never cached: only a file has a fingerprint. */
-export function parseMetadata(bytes: Buffer, whole = true): Metadata {
-  const split = splitFrontmatter(bytes.toString());
-  if (split.kind === 'missing') return refused('missing_frontmatter', diagnoseMissing(bytes));
-  if (split.kind === 'unclosed') return refused('malformed_frontmatter', diagnoseUnclosed(split.yaml, whole));
-  const block = parseYamlBlock(split.yaml);
-  if (!block.ok) return refused('malformed_frontmatter', diagnoseYaml(split.yaml, block.fault));
-  const { hints, ...verdict } = validateFields(block.fields, block.lineOf);
-  return { ...verdict, hints: [...block.hints, ...hints], traits: traitsOf(block.fields) };
+const cleanText = z.pipe(
+  z.string(),
+  z.transform((text) => text.replace(DROPPED_CONTROLS, '').trim()),
+);
+const nonBlankText = z.pipe(cleanText, z.string().check(z.minLength(1)));
+const listItem = z.pipe(cleanText, z.string().check(z.regex(/^\S+$/)));
+const list = z.union([
+  z.array(z.unknown()),
+  z.pipe(
+    z.string(),
+    z.transform((text) => text.trim().split(/[\s,]+/)),
+  ),
+]);
+const mapping = z.record(z.string(), z.unknown());
+
+const OPTIONAL_TEXTS = ['license', 'compatibility', 'category'];
+const LISTS = ['allowed-tools', 'required-tools', 'required-capabilities'];
+const KNOWN_FIELDS = new Set(['name', 'description', 'metadata', ...OPTIONAL_TEXTS, ...LISTS]);
+const MOST_CODE_POINTS: Record<string, number> = { name: 64, description: 1024, compatibility: 500 };
+
+export const readMetadata = (file: string, read: ReadStart) => readYamlFrontmatter(readHead(file, read), judgeFields);
+
+function judgeFields({ fields, lineOf, hints }: YamlFields): Metadata {
+  const issues: Problem[] = [];
+  const report = (severity: Problem['severity'], code: string, field: string, message: string, key = field) =>
+    issues.push({ code, severity, field, message, line: lineOf.get(key) ?? 1 });
+  const invalidCode = (field: string) => `invalid_${field.replaceAll('-', '_')}`;
+
+  function checkLength(field: string, text: string): string {
+    const most = MOST_CODE_POINTS[field] ?? Number.POSITIVE_INFINITY;
+    const length = text.length > most ? [...text].length : text.length;
+    if (length > most) {
+      const message = `${field} has ${formatNumber(length)} characters, over the ${formatNumber(most)} that Maka advises.`;
+      report('warning', `${field}_too_long`, field, message);
+    }
+    return text;
+  }
+
+  function requiredText(field: string): string {
+    const value = fields[field] ?? '';
+    const parsed = cleanText.safeParse(value);
+    if (parsed.success && parsed.data) return checkLength(field, parsed.data);
+    if (!parsed.success) {
+      report(
+        'error',
+        invalidCode(field),
+        field,
+        `YAML reads ${field} as ${describeValue(value)}, not as text. Quote it.`,
+      );
+      return typeof value === 'object' ? '' : String(value);
+    }
+    const miswritten = Object.keys(fields).find((key) => key !== field && key.toLowerCase() === field);
+    const message = miswritten ? `"${miswritten}" must be written in lower case.` : `${field} is missing or empty.`;
+    report('error', `missing_${field}`, field, message, miswritten);
+    return (miswritten && cleanText.safeParse(fields[miswritten]).data) || '';
+  }
+
+  function words(field: string, severity: Problem['severity']): string[] {
+    const value = fields[field] ?? '';
+    if (value === '') return [];
+    const items = list.safeParse(value).data?.map((item) => listItem.safeParse(item).data);
+    if (!items)
+      report(severity, invalidCode(field), field, `${field} is ${describeValue(value)}, and must be a list of names.`);
+    else if (items.includes(undefined)) {
+      report(severity, invalidCode(field), field, `${field} has an item that is empty, is not text or holds a space.`);
+    }
+    return [...new Set(items?.filter((item) => item !== undefined))];
+  }
+
+  const name = requiredText('name');
+  const description = requiredText('description');
+  const declaredTools = words('allowed-tools', 'warning');
+  const requiredTools = words('required-tools', 'error');
+  const requiredCapabilities = words('required-capabilities', 'error');
+
+  for (const field of OPTIONAL_TEXTS.filter((key) => key in fields)) {
+    const parsed = nonBlankText.safeParse(fields[field]);
+    if (parsed.success) checkLength(field, parsed.data);
+    else report('warning', invalidCode(field), field, `${field} is blank or not text, so Maka ignores it.`);
+  }
+
+  if ('metadata' in fields) {
+    const parsed = mapping.safeParse(fields.metadata);
+    if (!parsed.success) report('warning', 'invalid_metadata', 'metadata', 'metadata must hold "key: value" lines.');
+    for (const [key, value] of Object.entries(parsed.data ?? {})) {
+      if (typeof value === 'string') continue;
+      const message = `metadata.${excerpt(key)} is ${describeValue(value)}, and Maka keeps only text.`;
+      report('warning', 'invalid_metadata', `metadata.${key}`, message, 'metadata');
+    }
+  }
+
+  for (const key of Object.keys(fields)) {
+    if (KNOWN_FIELDS.has(key)) continue;
+    report('warning', 'unsupported_field', key, `Maka ignores the field "${excerpt(key)}". Another agent may read it.`);
+  }
+  if (fields['disable-model-invocation'] === true) {
+    const message = 'Maka does not honour disable-model-invocation. Disable the skill to keep it from the model.';
+    hints.push({ code: 'not_portable', severity: 'note', message, line: lineOf.get('disable-model-invocation') });
+  }
+
+  // Maka splits `allowed-tools` in its own way.
+  const lists = { declaredTools, requiredTools, requiredCapabilities };
+  return Object.assign(buildMetadata({ name, description }, fields, issues, hints), lists);
 }

@@ -1,11 +1,5 @@
 import path from 'node:path';
 import { type Environment, xdgFolder } from '../../environment.ts';
-import type { Root } from '../../model/skill.ts';
-
-export interface MakaRoot extends Root {
-  /** The folder that the root's real path must stay inside. */
-  container: string;
-}
 
 function dataFolder(env: Environment): string {
   if (env.platform === 'darwin') return path.join(env.home, 'Library', 'Application Support');
@@ -23,19 +17,6 @@ export const databaseOf = (env: Environment) => path.join(workspaceOf(env), 'run
 export const sourcesFolderOf = (env: Environment) => path.join(env.home, '.maka', 'skill-sources');
 
 export const sourceFileOf = (env: Environment, id: string) => path.join(sourcesFolderOf(env), id, 'SKILL.md');
-
-/** In order of precedence. */
-export function rootsOf(env: Environment): MakaRoot[] {
-  const root = (scope: string, source: string, container: string | undefined, below: string) =>
-    container === undefined ? [] : [{ scope, source, container, path: path.join(container, below) }];
-  return [
-    root('project', 'maka', env.project, '.maka/skills'),
-    root('project', 'agents', env.project, '.agents/skills'),
-    root('workspace', 'legacy', workspaceOf(env), 'skills'),
-    root('user', 'maka', env.home, '.maka/skills'),
-    root('user', 'agents', env.home, '.agents/skills'),
-  ].flat();
-}
 
 /** The ids that Maka accepts in `needsReview` and in a lock. */
 export const SAFE_ID = /^[A-Za-z0-9][A-Za-z0-9._-]{0,80}$/;

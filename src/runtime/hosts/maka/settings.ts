@@ -2,8 +2,7 @@
 import fs from 'node:fs';
 import type { KeyChange } from '../../changes/plan.ts';
 import { type Environment, shortPath } from '../../environment.ts';
-import type { FoundSkill, Preference, SettingsState } from '../../model/skill.ts';
-import { OFF } from '../../model/skill.ts';
+import { type FoundSkill, OFF, type Preference, type SettingsState } from '../../model/skill.ts';
 import { ok, type Refusal, refuse, refuseFor } from '../../result.ts';
 import { diffKeys } from '../../settings/keys.ts';
 import { checkSize, type Settings, type SettingsFile, type SettingsStore } from '../../settings/store.ts';

@@ -2,8 +2,8 @@ import { DEFAULT_WINDOW } from '../../catalog/compact.ts';
 import { defineHost } from '../define-host.ts';
 import { isHostsOwn } from '../signature.ts';
 import { firstWins } from '../strategies.ts';
-import { discover } from './discover.ts';
-import { LABEL, rootsOf, stateFileOf } from './places.ts';
+import { discovery } from './discovery.ts';
+import { LABEL, stateFileOf } from './places.ts';
 import { select } from './select.ts';
 import { settings, switches } from './settings.ts';
 
@@ -13,9 +13,7 @@ export const mevedel = defineHost({
   estimated: true,
   abilities: { links: true },
   isSetUp: (env) => isHostsOwn(stateFileOf(env)),
-  roots: rootsOf,
-  discover,
-  reader: () => import('./metadata.ts'),
+  ...discovery,
   // Across roots nothing is shadowed: each copy gets a prefix instead.
   duplicates: firstWins({
     by: ({ scope, source, id }) => `${scope}:${source}:${id}`,

@@ -1,15 +1,17 @@
+// How mevedel reads a skill file. It needs no frontmatter: the folder's name and the first paragraph stand in.
+
 import path from 'node:path';
 import type { ReadStart } from '../../files.ts';
 import { LIMITS } from '../../limits.ts';
 import type { Problem } from '../../model/problem.ts';
 import type { Metadata } from '../../model/skill.ts';
-import { type Diagnosis, diagnoseMissing, diagnoseUnclosed, diagnoseYaml, refused } from '../../skills/diagnose.ts';
-import { readHead, splitFrontmatter } from '../../skills/frontmatter.ts';
-import { parseYamlBlock } from '../../skills/yaml.ts';
-import { type Frontmatter, metadataOf } from './fields.ts';
-import { firstParagraph } from './first-paragraph.ts';
+import { type Diagnosis, diagnoseMissing, diagnoseUnclosed, diagnoseYaml } from '../../skills/diagnose.ts';
+import { lineAt, readHead, splitFrontmatter } from '../../skills/frontmatter.ts';
+import { buildMetadata, invalidMetadata } from '../../skills/reader.ts';
+import { parseYamlBlock, type YamlFields } from '../../skills/yaml.ts';
+import { excerpt } from '../../wording.ts';
 
-const NO_FIELDS: Frontmatter = { fields: {}, lineOf: new Map(), hints: [] };
+const NO_FIELDS: YamlFields = { fields: {}, lineOf: new Map(), hints: [] };
 const isBlankYaml = (yaml: string) => !/^[ \t]*[^#\s]/m.test(yaml);
 
 /** mevedel's verdict on a SKILL.md. Its name is never empty, since the folder's stands in. */
@@ -19,7 +21,7 @@ export function readMetadata(file: string, read: ReadStart): Metadata {
   const text = bytes.toString();
   const split = splitFrontmatter(text);
   const invalid = (code: string, diagnosis: Diagnosis) =>
-    refused(code, { ...diagnosis, name: diagnosis.name || folder });
+    invalidMetadata(code, { ...diagnosis, name: diagnosis.name || folder });
   const paragraphFrom = (start: number) => () =>
     firstParagraph(whole ? text : read(file, 2 * LIMITS.frontmatterBytes).bytes.toString(), start);
 
@@ -27,15 +29,15 @@ export function readMetadata(file: string, read: ReadStart): Metadata {
   if (split.kind === 'missing') {
     const diagnosis = diagnoseMissing(bytes);
     if (diagnosis.cause === 'encoding') return invalid('unreadable_encoding', diagnosis);
-    const metadata = metadataOf(NO_FIELDS, folder, paragraphFrom(0));
+    const metadata = judgeFields(NO_FIELDS, folder, paragraphFrom(0));
     // Labels in a file without frontmatter are fields that lack their --- lines.
     const isPlain = diagnosis.cause === 'absent' && !diagnosis.name && !diagnosis.description;
     return isPlain ? metadata : { ...metadata, issues: [ignored(diagnosis), ...metadata.issues] };
   }
-  if (isBlankYaml(split.yaml)) return metadataOf(NO_FIELDS, folder, paragraphFrom(split.bodyStart));
+  if (isBlankYaml(split.yaml)) return judgeFields(NO_FIELDS, folder, paragraphFrom(split.bodyStart));
   const block = parseYamlBlock(split.yaml, { allowAliases: true });
   if (!block.ok) return invalid('malformed_frontmatter', diagnoseYaml(split.yaml, block.fault));
-  return metadataOf(block, folder, paragraphFrom(split.bodyStart));
+  return judgeFields(block, folder, paragraphFrom(split.bodyStart));
 }
 
 /** A file needs no frontmatter, so one that is out of place is no error. It is only lost. */
@@ -46,3 +48,75 @@ const ignored = ({ message, line }: Diagnosis): Problem => ({
   message: `${message} As it is, mevedel reads none of its fields.`,
   line,
 });
+
+const NAME = /^[a-z0-9-]{1,64}$/;
+const NAME_RULE = 'A name is 1 to 64 of a-z, 0-9 and the hyphen.';
+
+/** Applies mevedel's rules to well-formed frontmatter. The body is read only if the description is missing. */
+function judgeFields(frontmatter: YamlFields, folder: string, readParagraph: () => Paragraph | undefined): Metadata {
+  const { fields, lineOf } = frontmatter;
+  const issues: Problem[] = [];
+  const hints = [...frontmatter.hints];
+  const report = (severity: Problem['severity'], code: string, field: string, message: string) =>
+    issues.push({ code, severity, field, message, line: lineOf.get(field) ?? 1 });
+
+  function textOf(field: string, severity: Problem['severity']): string {
+    const value = fields[field] ?? '';
+    if (typeof value !== 'object') return String(value).trim();
+    report(severity, `invalid_${field}`, field, `YAML reads ${field} as a list or mapping, not as text. Quote it.`);
+    return '';
+  }
+
+  function fromBody(): string {
+    const paragraph = readParagraph();
+    const message = paragraph
+      ? "It has no description, so the body's first paragraph stands in."
+      : 'It has neither a description nor a body, so the model gets only its name.';
+    hints.push({
+      code: paragraph ? 'description_from_body' : 'no_description',
+      severity: 'warning',
+      message,
+      line: paragraph?.line ?? 1,
+    });
+    return paragraph?.text ?? '';
+  }
+
+  const ownName = textOf('name', 'error');
+  const name = ownName || folder;
+  if (!NAME.test(name)) {
+    const fault = ownName
+      ? `The name "${excerpt(name)}" is not allowed.`
+      : `It has no name, and its folder's, "${excerpt(name)}", is not allowed.`;
+    report('error', 'invalid_name', 'name', `${fault} ${NAME_RULE}`);
+  }
+  const description = textOf('description', 'warning') || fromBody();
+  for (const key of Object.keys(fields)) {
+    if (/^(name|description)$/i.test(key) && key !== key.toLowerCase())
+      report('warning', 'miswritten_field', key, `"${key}" counts only when written in lower case.`);
+  }
+
+  return buildMetadata({ name, description }, fields, issues, hints);
+}
+
+interface Paragraph {
+  text: string;
+  line: number;
+}
+
+/** It is cached as the description, and this keeps the rest of the body out of the cache. */
+const MOST_CHARACTERS = 500;
+
+/** The first run of lines that are not blank, from `start` on. */
+function firstParagraph(file: string, start: number): Paragraph | undefined {
+  const offset = file.slice(start).search(/\S/);
+  if (offset < 0) return undefined;
+  const from = start + offset;
+  const [lines = ''] = file.slice(from, from + MOST_CHARACTERS).split(/\n[ \t\r]*\n/, 1);
+  return {
+    text: lines
+      .replaceAll('\r\n', '\n')
+      .replace(/[\uD800-\uDBFF]$/, '')
+      .trim(),
+    line: lineAt(file, from),
+  };
+}

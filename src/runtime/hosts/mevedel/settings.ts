@@ -3,8 +3,7 @@ import { isUtf8 } from 'node:buffer';
 import fs from 'node:fs';
 import { type Environment, shortPath } from '../../environment.ts';
 import { readIfPresent } from '../../files.ts';
-import type { FoundSkill, SettingsState } from '../../model/skill.ts';
-import { OFF, ON, realFileOf } from '../../model/skill.ts';
+import { type FoundSkill, OFF, ON, realFileOf, type SettingsState } from '../../model/skill.ts';
 import { errorMessage, ok, type Refusal, type Result, refuse, refuseAtLine, refuseFor } from '../../result.ts';
 import { pendingKeys } from '../../settings/keys.ts';
 import {

@@ -2,10 +2,9 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { defineHost } from '../define-host.ts';
 import { catalog } from './catalog.ts';
-import { discover } from './discover.ts';
+import { discovery } from './discovery.ts';
 import { duplicates } from './duplicates.ts';
 import { configFolders, dataFolderOf, LABEL, LAYERS } from './places.ts';
-import { shownRoots } from './roots.ts';
 import { settings, switches } from './settings.ts';
 
 export const opencode = defineHost({
@@ -15,11 +14,9 @@ export const opencode = defineHost({
   abilities: { links: true },
   // Not its config folder, which skilltop may have made.
   isSetUp: (env) => fs.existsSync(dataFolderOf(env)),
-  roots: shownRoots,
+  ...discovery,
   ownFolders: (env) =>
     configFolders(env).flatMap((folder) => ['skills', 'skill'].map((name) => path.join(folder.path, name))),
-  discover,
-  reader: () => import('./metadata.ts'),
   duplicates,
   layers: LAYERS,
   keepsSwitchesInProject: true,

@@ -1,13 +1,22 @@
+// How OpenCode reads the frontmatter of a skill, and of an agent's Markdown file.
+
 import type { ReadStart } from '../../files.ts';
 import type { Problem } from '../../model/problem.ts';
 import type { Metadata } from '../../model/skill.ts';
 import { errorMessage } from '../../result.ts';
-import { diagnoseMissing, diagnoseUnclosed, diagnoseYaml, refused, salvageLabels } from '../../skills/diagnose.ts';
-import { ignoredGates, lineOfField, lostTails } from '../../skills/field-hints.ts';
-import { listOf, readHead, TOOL, traitsOf } from '../../skills/frontmatter.ts';
-import { parseYamlBlock } from '../../skills/yaml.ts';
+import { diagnoseMissing, diagnoseUnclosed, diagnoseYaml, salvageLabels } from '../../skills/diagnose.ts';
+import { readHead, traitsOf } from '../../skills/frontmatter.ts';
+import {
+  buildMetadata,
+  commentHints,
+  describeValue,
+  ignoredFieldHints,
+  invalidMetadata,
+  lineOfField,
+} from '../../skills/reader.ts';
+import { parseYamlBlock, type YamlFault } from '../../skills/yaml.ts';
+import { loadAsJsYaml } from '../js-yaml-dialect.ts';
 import { type Document, recordAt } from './document.ts';
-import { readFrontmatter } from './frontmatter.ts';
 import { type AgentReading, NO_DESCRIPTION } from './own.ts';
 import { LABEL } from './places.ts';
 
@@ -17,35 +26,19 @@ const MALFORMED = 'malformed_frontmatter';
 export function readMetadata(file: string, read: ReadStart): Metadata {
   const { bytes, whole } = readHead(file, read);
   const block = readFrontmatter(bytes.toString());
-  if (block.kind === 'missing') return refused('missing_frontmatter', diagnoseMissing(bytes));
+  if (block.kind === 'missing') return invalidMetadata('missing_frontmatter', diagnoseMissing(bytes));
   const { yaml, fault } = block;
-  if (block.kind === 'unclosed' && (fault || !whole)) return refused(MALFORMED, diagnoseUnclosed(yaml, whole));
-  if (fault) return refused(MALFORMED, diagnoseYaml(yaml, fault));
+  if (block.kind === 'unclosed' && (fault || !whole)) return invalidMetadata(MALFORMED, diagnoseUnclosed(yaml, whole));
+  if (fault) return invalidMetadata(MALFORMED, diagnoseYaml(yaml, fault));
 
   const fields = recordAt(block.fields);
   const issues = issuesOf(fields).map((issue) => ({ ...issue, line: lineOfField(yaml, issue.field ?? '') }));
   const valid = issues.every(({ severity }) => severity !== 'error');
   const labels = valid ? (fields as { name: string; description?: string }) : salvageLabels(yaml);
   const traits = traitsOf(fields);
-  const hints = [...lostTails(yaml), ...ignoredGates(LABEL, yaml, traits)];
-  if (block.wasMended) hints.push(mendedHint(yaml));
-  return {
-    name: labels.name,
-    description: labels.description ?? '',
-    valid,
-    declaredTools: listOf(fields['allowed-tools'], TOOL),
-    requiredTools: [],
-    requiredCapabilities: [],
-    issues,
-    hints,
-    traits,
-  };
-}
-
-function kindOf(value: unknown): string {
-  if (value instanceof Date) return 'a date';
-  if (typeof value === 'object') return Array.isArray(value) ? 'a list' : 'a mapping';
-  return typeof value === 'boolean' ? 'true or false' : 'a number';
+  const hints = [...commentHints(yaml), ...ignoredFieldHints(LABEL, yaml, traits)];
+  if (block.isSecondTry) hints.push(secondTryHint(yaml));
+  return buildMetadata({ name: labels.name, description: labels.description ?? '' }, fields, issues, hints, traits);
 }
 
 function issuesOf(fields: Document): Problem[] {
@@ -59,7 +52,7 @@ function issuesOf(fields: Document): Problem[] {
     if (value !== undefined)
       return issue(
         `invalid_${field}`,
-        `${field} must be text, and YAML reads it as ${kindOf(value)}. Quote the value.`,
+        `${field} must be text, and YAML reads it as ${describeValue(value)}. Quote the value.`,
       );
     const miswritten = Object.keys(fields).find((key) => key.toLowerCase() === field);
     const lack = miswritten ? `The key ${miswritten} must be written ${field}` : `It has no ${field}`;
@@ -72,7 +65,7 @@ function issuesOf(fields: Document): Problem[] {
   return [{ code: 'invalid_name', severity: 'error', field: 'name', message }, ...issues];
 }
 
-function mendedHint(yaml: string): Problem {
+function secondTryHint(yaml: string): Problem {
   const strict = parseYamlBlock(yaml);
   const { message, line } = strict.ok ? { message: '', line: undefined } : diagnoseYaml(yaml, strict.fault);
   return {
@@ -110,4 +103,44 @@ function toDepth(value: unknown, levels: number): unknown {
   if (typeof value !== 'object') return value;
   const entries = levels > 0 ? Object.entries(recordAt(value)) : [];
   return Object.fromEntries(entries.map(([key, inner]) => [key, toDepth(inner, levels - 1)]));
+}
+
+type Frontmatter =
+  | { kind: 'missing' }
+  | { kind: 'unclosed' | 'block'; yaml: string; fields: unknown; fault?: YamlFault; isSecondTry?: true };
+
+/** Only a language may follow the opening dashes. skilltop reads none but YAML, which includes JSON. */
+const OPENING = /^\uFEFF?---[ \t]*(?:ya?ml|json)?[ \t]*\r?(?=\n|$)/i;
+
+/** The block ends at the first line that starts with three dashes, or else with the file. */
+function parse(text: string): Frontmatter {
+  const opening = OPENING.exec(text)?.[0];
+  if (opening === undefined) return { kind: 'missing' };
+  const end = text.indexOf('\n---', opening.length);
+  const kind = end < 0 ? 'unclosed' : 'block';
+  const source = text.slice(opening.length + 1, end < 0 ? undefined : end);
+  const yaml = source.replace(/\r(?=\n|$)/g, '');
+  const { value: fields, fault } = loadAsJsYaml(3, source);
+  return { kind, yaml, fields, fault };
+}
+
+/** Makes a literal block of each top-level value that holds a colon and starts with no quote. */
+function colonsAsText(text: string): string {
+  const block = /^---\r?\n([\s\S]*?)\r?\n---/.exec(text)?.[1];
+  if (block === undefined) return text;
+  const lines = block.split(/\r?\n/).map((line) => {
+    const [, key, rest = ''] = /^([a-z_]\w*)\s*:(.*)$/i.exec(line) ?? [];
+    const value = rest.trim();
+    return value.includes(':') && !/^["']/.test(value) ? `${key}: |-\n  ${value}` : line;
+  });
+  return `---\n${lines.join('\n')}\n---`;
+}
+
+/** As OpenCode reads it: as it stands, and if that fails, once more with colons taken as text. */
+function readFrontmatter(text: string): Frontmatter {
+  const first = parse(text);
+  if (first.kind === 'missing' || !first.fault) return first;
+  const second = parse(colonsAsText(text));
+  if (second.kind === 'missing' || second.fault) return first;
+  return { kind: first.kind, yaml: first.yaml, fields: second.fields, isSecondTry: true };
 }

@@ -8,7 +8,6 @@ export interface AgentReading {
 }
 
 export interface DiscoveryOwn {
-  notes: readonly string[];
   agentFiles: readonly AgentFile[];
   /** The configured model as it was then, with the window that OpenCode's list of models gives it. */
   listed?: { model: string; contextWindow: number };

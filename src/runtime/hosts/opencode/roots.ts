@@ -1,10 +1,9 @@
-import fs from 'node:fs';
 import path from 'node:path';
 import type { Environment } from '../../environment.ts';
 import { realOrSame } from '../../files.ts';
-import type { Root } from '../../model/skill.ts';
+import type { HostRoot } from '../../skills/discovery.ts';
 import { startFolderOf } from '../start-folder.ts';
-import { type Config, readConfig } from './config.ts';
+import type { Config } from './config.ts';
 import { configFolders, firstAtEachPath, projectFolders, sourceAt } from './places.ts';
 
 /** The roots that other agents read too, with the variables that take each away. */
@@ -19,25 +18,25 @@ export const sharedRoots = ({ variables }: Environment) =>
     removedBy: switches.find((variable) => /^(1|true|yes|y|on)$/.test(variables[variable] ?? '')),
   }));
 
-export const isShared = ({ source }: Root) => /^(claude|agents)\b/.test(source);
-
-/** In the order of OpenCode's scan. One that is not usual is worth naming only where it exists. */
-export function rootsOf(env: Environment, { skillPaths }: Config): (Root & { isUsual: boolean })[] {
+/** In the order of OpenCode's scan. */
+export function findRoots(env: Environment, { skillPaths }: Config): HostRoot[] {
   const names = sharedRoots(env).flatMap(({ name, removedBy }) => (removedBy ? [] : name));
   const shared = (scope: string, folder: string, up: number) =>
     names.map((name) => ({
       path: path.join(folder, `.${name}`, 'skills'),
       scope,
       source: sourceAt(name, up),
-      isUsual: up === 0,
+      isRare: up > 0,
+      // Only in these roots does it enter folders whose names start with a dot.
+      walk: { rootFile: 'first' } as const,
     }));
   const home = realOrSame(env.home);
-  return firstAtEachPath([
+  return firstAtEachPath<HostRoot>([
     ...shared('user', env.home, 0),
     ...projectFolders(env).flatMap((folder, up) => (folder === home ? [] : shared('project', folder, up))),
     ...configFolders(env).flatMap(({ path: folder, scope, source }) => [
-      { path: path.join(folder, 'skills'), scope, source, isUsual: source === 'opencode' },
-      { path: path.join(folder, 'skill'), scope, source: `${source}-skill`, isUsual: false },
+      { path: path.join(folder, 'skills'), scope, source, isRare: source !== 'opencode' },
+      { path: path.join(folder, 'skill'), scope, source: `${source}-skill`, isRare: true },
     ]),
     ...skillPaths.map((given, index) => ({
       path: given.startsWith('~/')
@@ -45,11 +44,6 @@ export function rootsOf(env: Environment, { skillPaths }: Config): (Root & { isU
         : path.resolve(startFolderOf(env), given),
       scope: 'config',
       source: `path${index + 1}`,
-      isUsual: true,
     })),
   ]);
 }
-
-/** Of the many places that it tries, the usual ones and those that exist. */
-export const shownRoots = (env: Environment) =>
-  rootsOf(env, readConfig(env)).flatMap(({ isUsual, ...root }) => (isUsual || fs.existsSync(root.path) ? root : []));

@@ -3,8 +3,7 @@ import path from 'node:path';
 import { oncePer } from '../../collections.ts';
 import type { Environment } from '../../environment.ts';
 import { valueAt } from '../../key-path.ts';
-import type { Discovery, Skill } from '../../model/skill.ts';
-import { OFF, ON } from '../../model/skill.ts';
+import { type Discovery, OFF, ON, type Skill } from '../../model/skill.ts';
 import { ok, type Result, refuse, refuseFor } from '../../result.ts';
 import { pendingKeys } from '../../settings/keys.ts';
 import {
@@ -69,7 +68,7 @@ export const settings: SettingsStore<OpenCodeSettings> = {
       file ? { layer, path: file, project: container } : [],
     ),
   read(env, discovery) {
-    const { agentFiles, listed: known, notes } = ownOfDiscovery(discovery);
+    const { agentFiles, listed: known } = ownOfDiscovery(discovery);
     const config = readConfig(env, agentFiles);
     const contextWindow = config.contextWindow ?? (known?.model === config.model ? known?.contextWindow : undefined);
     const start = startFolderOf(env);
@@ -83,7 +82,7 @@ export const settings: SettingsStore<OpenCodeSettings> = {
       ...arrange(discovery),
       state: config.sources.find(({ fault }) => fault)?.fault ?? { ok: true },
       configuresWindow: contextWindow !== undefined,
-      notes: [...describeConfig(env, config), ...notes],
+      notes: describeConfig(env, config),
     };
   },
   apply(earlier, { file, keys }) {

@@ -1,0 +1,191 @@
+// Codex's discovery: how it names a skill, what a sidecar does to it, and the order of its catalog.
+
+import path from 'node:path';
+import { oncePer } from '../../collections.ts';
+import { shortPath } from '../../environment.ts';
+import { realOrSame } from '../../files.ts';
+import type { Problem } from '../../model/problem.ts';
+import { type FoundSkill, realFileOf, SKILL_FILE, type Unseen } from '../../model/skill.ts';
+import { type AdjustSkill, describeDiscovery, type Scan, type ScannedRoot, skillsIn } from '../../skills/discovery.ts';
+import { FileTable } from '../../skills/file-table.ts';
+import { fingerprintOf } from '../../skills/fingerprint.ts';
+import type { Folder } from '../../skills/listing.ts';
+import { unseenProblem } from '../../skills/unseen.ts';
+import type { WalkedFile } from '../../skills/walk.ts';
+import { formatNumber } from '../../wording.ts';
+import { skillsFromLog } from './bundled.ts';
+import { isLongerThan, LONGEST_NAME } from './entry.ts';
+import { MANIFEST_FOLDERS, prefixFinder, readPrefix } from './manifest.ts';
+import { type ListedRoot, type OwnDiscovery, type OwnSkill, ownOfSkill } from './own.ts';
+import { codexHomeOf, LABEL } from './places.ts';
+import { type CodexRoot, findRoots, WALK } from './roots.ts';
+import { newestLoggedCatalog } from './session-log.ts';
+import type { Sidecar } from './sidecar.ts';
+
+const LONGEST_PREFIXED_NAME = 129;
+const PORTABLE_FILE_BYTES = 8000;
+
+const NAME_TOO_LONG: Problem = {
+  code: 'invalid_name',
+  severity: 'error',
+  field: 'name',
+  message: "Its name is too long once its folder's or its plugin's is put in. Give it a shorter one.",
+  line: 1,
+};
+
+const CUT_SHORT: Problem = {
+  code: 'body_cut',
+  severity: 'warning',
+  message: `When you name it with $, Codex sends only the first ${formatNumber(PORTABLE_FILE_BYTES)} bytes of this file, as for every plugin with plugin.json at its top.`,
+};
+
+const REPLACED_COMMAND = unseenProblem(
+  'same_name',
+  'Codex made it of a command, and takes the skill of the same name in that plugin instead.',
+  'To have both, rename one of them in the plugin.',
+);
+
+const forOtherProducts = (line: number) =>
+  unseenProblem(
+    'other_product',
+    `policy.products on line ${line} of its agents/openai.yaml leaves out codex, so Codex does not load it.`,
+    'Add codex to that list, or remove the list.',
+    'note',
+  );
+
+/** Codex does this on every system, even where a backslash is part of a name. */
+const withForwardSlashes = (file: string) => file.replaceAll('\\', '/');
+
+export const discovery = describeDiscovery<CodexRoot>(LABEL, {
+  roots: (env, scan) => findRoots(env, scan?.scanner),
+  walk: WALK,
+  frontmatter: () => import('./metadata.ts'),
+  adjustSkills,
+  async finish(found, scan, scanned) {
+    const { env, scanner } = scan;
+    const logged = await newestLoggedCatalog(env, scanner);
+    const hasBundledFolder = scanned.some(({ root, exists }) => exists && root.scope === 'system');
+    const roots: ListedRoot[] = [];
+    for (const each of scanned) {
+      const { root, exists, diagnostics } = each;
+      if (root.scope === 'system' && !exists && logged) {
+        const home = codexHomeOf(env);
+        const real = path.join(realOrSame(home), path.relative(home, root.path));
+        each.skills = skillsFromLog(logged, { ...root, path: real }, roots.length);
+        roots.push({ path: withForwardSlashes(real) });
+      } else if (exists && diagnostics.length === 0) {
+        for (const skill of each.skills) ownOfSkill(skill).root = roots.length;
+        roots.push(listedRoot(root));
+      }
+    }
+    const { skills, replaced } = mergeCommands(scanned);
+    return {
+      skills: skills.sort(byCatalogOrder),
+      unseen: found.unseen.concat(replaced),
+      own: { roots, hasBundledFolder, logged } satisfies OwnDiscovery,
+    };
+  },
+});
+
+const listedRoot = ({ path, source, plugin }: CodexRoot): ListedRoot => ({
+  path: withForwardSlashes(realOrSame(path)),
+  plugin: plugin && source,
+  market: plugin && withForwardSlashes(realOrSame(plugin.market)),
+});
+
+async function adjustSkills(root: CodexRoot, scan: Scan, files: readonly WalkedFile[]): Promise<AdjustSkill> {
+  const { plugin } = root;
+  const sidecars = await readSidecars(scan, root, files);
+  // An installed plugin's name goes before all its skills, wherever they really lie.
+  const findPrefix = plugin ? () => plugin.name : folderPrefixFinder(scan);
+  return (skill, file, { name }) => {
+    const { key, folder, fingerprint } = file;
+    const sidecar = sidecars.get(file);
+    if (sidecar?.excludedAt) return forOtherProducts(sidecar.excludedAt);
+    const prefix = findPrefix(folder);
+    const bare = name || path.basename(folder.real).trim().replace(/\s+/g, ' ');
+    skill.id = prefix === undefined ? bare : `${prefix}:${bare}`;
+    skill.name = skill.id;
+    if (skill.valid && (isLongerThan(bare, LONGEST_NAME) || isLongerThan(skill.id, LONGEST_PREFIXED_NAME))) {
+      skill.valid = false;
+      skill.issues = [NAME_TOO_LONG];
+    }
+    if (sidecar?.fault) {
+      const message = `Codex ignores all of agents/openai.yaml: ${sidecar.fault}.`;
+      skill.hints = [...skill.hints, { code: 'ignored_sidecar', severity: 'warning', message }];
+    }
+    if (plugin?.isPortable && fingerprint[1] > PORTABLE_FILE_BYTES) skill.hints = [...skill.hints, CUT_SHORT];
+    const below = folder.depth === 0 ? SKILL_FILE : `${withForwardSlashes(key)}/${SKILL_FILE}`;
+    // `finish` numbers the roots.
+    skill.own = { root: 0, file: below, hiddenSince: sidecar?.hiddenSince } satisfies OwnSkill;
+    return skill;
+  };
+}
+
+async function readSidecars({ scanner }: Scan, root: CodexRoot, files: readonly WalkedFile[]) {
+  const load = async () => (await import('./sidecar.ts')).readSidecar;
+  const table = new FileTable(scanner, `codex sidecars ${root.path}`, load, root.path);
+  const sidecars = new Map<WalkedFile, Sidecar | undefined>();
+  for (const file of files) {
+    if (!file.folder.listing?.folders?.includes('agents')) continue;
+    const sidecar = `${file.folder.real}${path.sep}agents${path.sep}openai.yaml`;
+    const entry = scanner.tryLstat(sidecar);
+    const stats = entry?.isSymbolicLink() ? scanner.tryStat(sidecar) : entry;
+    if (!stats?.isFile()) continue;
+    const fingerprint = fingerprintOf(stats);
+    sidecars.set(file, table.known(file.key, fingerprint) ?? (await table.read(file.key, fingerprint, sidecar)));
+  }
+  table.save();
+  return sidecars;
+}
+
+/** Gives the name in the nearest plugin manifest at or above where a folder really lies. */
+const folderPrefixFinder = oncePer(({ env, scanner, notes }: Scan) => {
+  const findPrefixAt = prefixFinder(scanner);
+  const noteFault = (file: string, cause: string) =>
+    notes.push(`${LABEL} passes over ${shortPath(env, file)}: ${cause}.`);
+  const known = new Map<Folder, string | undefined>();
+  return function findPrefix(folder: Folder): string | undefined {
+    if (known.has(folder)) return known.get(folder);
+    const { real, parent, isLink, listing } = folder;
+    // The listing spares a look for manifests in each of thousands of skill folders.
+    const mayHaveManifest = listing?.folders?.some((name) => MANIFEST_FOLDERS.includes(name));
+    const prefix =
+      (mayHaveManifest ? readPrefix(real, scanner, noteFault) : undefined) ??
+      (parent && !isLink ? findPrefix(parent) : findPrefixAt(path.dirname(real)));
+    if (listing?.folders) known.set(folder, prefix);
+    return prefix;
+  };
+});
+
+/** A skill that Codex made of a command yields to a valid skill of its name in the same plugin, even to a disabled one. */
+function mergeCommands(scanned: readonly ScannedRoot<CodexRoot>[]) {
+  const skills = skillsIn(scanned.filter(({ root }) => !root.holdsCommands));
+  const keyOf = ({ source, id }: FoundSkill) => `${source} ${id}`;
+  const taken = new Set(skills.filter(({ scope, valid }) => valid && scope === 'plugin').map(keyOf));
+  const replaced: Unseen[] = [];
+  for (const command of skillsIn(scanned.filter(({ root }) => root.holdsCommands))) {
+    const { path: file, scope, source, name, description } = command;
+    const id = path.basename(path.dirname(file));
+    if (taken.has(keyOf(command)))
+      replaced.push({ path: file, scope, source, id, name, description, ...REPLACED_COMMAND });
+    else skills.push(command);
+  }
+  return { skills, replaced };
+}
+
+const SCOPE_RANKS: Record<string, number> = { system: 0, admin: 1, project: 2, user: 3, plugin: 3 };
+
+// Only here does the order of UTF-16 differ from that of UTF-8.
+const SURROGATE = /[\uD800-\uDFFF]/;
+
+function byBytes(a: string, b: string): number {
+  if (a === b) return 0;
+  if (SURROGATE.test(a) || SURROGATE.test(b)) return Buffer.compare(Buffer.from(a), Buffer.from(b));
+  return a < b ? -1 : 1;
+}
+
+const byCatalogOrder = (a: FoundSkill, b: FoundSkill) =>
+  (SCOPE_RANKS[a.scope] ?? 0) - (SCOPE_RANKS[b.scope] ?? 0) ||
+  byBytes(a.id, b.id) ||
+  byBytes(realFileOf(a), realFileOf(b));

@@ -1,0 +1,99 @@
+// Where Maka looks for skills, which roots it refuses, and the order in which it takes a root's skills.
+import fs from 'node:fs';
+import path from 'node:path';
+import { crc32 } from 'node:zlib';
+import { type Environment, isInside, shortPath } from '../../environment.ts';
+import type { Problem } from '../../model/problem.ts';
+import type { Diagnostic, Fingerprint, FoundSkill, Root } from '../../model/skill.ts';
+import { describeDiscovery, type Scan, type ScannedRoot, skillsIn } from '../../skills/discovery.ts';
+import { bodyOf, lineAt, splitFrontmatter } from '../../skills/frontmatter.ts';
+import { blockedRoot } from '../../skills/root-scan.ts';
+import { formatNumber } from '../../wording.ts';
+import { workspaceOf } from './places.ts';
+
+const MOST_BODY_CODE_POINTS = 24_000;
+
+interface MakaRoot extends Root {
+  /** The folder that the root's real path must stay inside. */
+  container: string;
+}
+
+export const discovery = describeDiscovery<MakaRoot>('Maka', {
+  roots: rootsOf,
+  walk: { depth: 1, links: 'skip' },
+  frontmatter: () => import('./metadata.ts'),
+  checkRoot,
+  adjustSkills: () => (skill, file) => {
+    skill.id = file.key;
+    skill.name ||= file.key;
+    return skill;
+  },
+  checkText: checkBodyLength,
+  async finish(_found, scan, roots) {
+    for (const scanned of roots) {
+      const { root, skills } = scanned;
+      if (scan.depth === 'full' && root.scope === 'workspace' && skills.length > 0) {
+        const { provenanceOf } = await import('./provenance.ts');
+        for (const skill of skills) skill.provenance = provenanceOf(scan.env, scan.scanner, skill);
+      }
+      scanned.skills = sortByName(scan, scanned);
+    }
+    return { skills: skillsIn(roots) };
+  },
+});
+
+/** In order of precedence. */
+function rootsOf(env: Environment): MakaRoot[] {
+  const root = (scope: string, source: string, container: string | undefined, below: string) =>
+    container === undefined ? [] : [{ scope, source, container, path: path.join(container, below) }];
+  return [
+    root('project', 'maka', env.project, '.maka/skills'),
+    root('project', 'agents', env.project, '.agents/skills'),
+    root('workspace', 'legacy', workspaceOf(env), 'skills'),
+    root('user', 'maka', env.home, '.maka/skills'),
+    root('user', 'agents', env.home, '.agents/skills'),
+  ].flat();
+}
+
+/** Maka refuses a root that is a link, or that a link above it leads out of its container. */
+function checkRoot(root: MakaRoot, { env, scanner }: Scan): Diagnostic | undefined {
+  const container = shortPath(env, root.container);
+  if (scanner.lstat(root.path)?.isSymbolicLink()) {
+    const remedy = `Make it a real folder and link to it from elsewhere. Maka does follow a link in a folder above it that stays inside ${container}.`;
+    return blockedRoot(root, `it is a link to ${fs.readlinkSync(root.path)}`, remedy);
+  }
+  const real = fs.realpathSync.native(root.path);
+  if (isInside(fs.realpathSync.native(root.container), real)) return undefined;
+  return blockedRoot(root, `a link above it leads to ${real}`, `Keep the real folder inside ${container}.`);
+}
+
+function checkBodyLength(text: string): Problem | undefined {
+  if (text.length <= MOST_BODY_CODE_POINTS) return undefined;
+  // A code point takes two units at most, so this much of the body is enough to count.
+  const start = bodyOf(text).slice(0, 2 * MOST_BODY_CODE_POINTS + 2);
+  const split = splitFrontmatter(text);
+  if (split.kind !== 'block' || [...start].length <= MOST_BODY_CODE_POINTS) return undefined;
+  return {
+    code: 'body_too_large',
+    severity: 'warning',
+    field: 'body',
+    message: `The body is over ${formatNumber(MOST_BODY_CODE_POINTS)} characters, and Maka cuts it there when it loads.`,
+    line: lineAt(text, split.bodyStart),
+  };
+}
+
+const byName = (a: FoundSkill, b: FoundSkill) => a.name.localeCompare(b.name) || a.id.localeCompare(b.id);
+
+/** The order is cached, since the first `localeCompare` costs as much as looking at a thousand files. */
+function sortByName({ env, scanner }: Scan, { root, skills }: ScannedRoot): FoundSkill[] {
+  if (skills.length < 2) return skills;
+  const { LC_ALL, LC_MESSAGES, LANG } = env.variables;
+  const names = `${[LC_ALL, LC_MESSAGES, LANG]}\0${skills.map(({ id, name }) => `${id}\0${name}`).join('\0')}`;
+  // The entry holds while the locale and the names stay the same.
+  const fingerprint: Fingerprint = [crc32(names), names.length, skills.length, 0];
+  const table = scanner.table<number[]>(`maka order ${root.path}`, root.path);
+  const sort = () => [...skills.keys()].sort((a, b) => byName(skills[a] as FoundSkill, skills[b] as FoundSkill));
+  const order = table.through('', fingerprint, sort);
+  table.save();
+  return order.map((index) => skills[index] as FoundSkill);
+}

@@ -1,0 +1,113 @@
+// Makes a skill's metadata of its frontmatter: the ready-made reader, and the parts that hosts' own readers share.
+import path from 'node:path';
+import type { Problem } from '../model/problem.ts';
+import { type Metadata, plainMetadata, type Traits } from '../model/skill.ts';
+import { type Diagnosis, diagnoseMissing, diagnoseUnclosed, diagnoseYaml, type Labels } from './diagnose.ts';
+import type { Reader } from './file-table.ts';
+import { lineAt, listOf, readHead, splitFrontmatter, traitsOf } from './frontmatter.ts';
+import { FIRST_BLOCK_LINE, parseYamlBlock, type YamlFields } from './yaml.ts';
+
+export interface FrontmatterRules {
+  /** `lenient` takes aliases, merge keys and a key that is given twice. */
+  yaml: 'strict' | 'lenient';
+  /** The fields that must hold text. Where `name` is not among them, the folder's name stands in for a missing one. */
+  required: readonly string[];
+  /** What identifies a skill: its `name` field, or the name of its folder. */
+  id: 'name' | 'folder';
+}
+
+// The space in Bash(git add:*) belongs to its tool.
+const TOOL = /[^\s,(]+(?:\([^()]*\))?/g;
+
+export const toolList = (value: unknown) => listOf(value, TOOL);
+
+/** The metadata of frontmatter that the host can read. It is valid unless one of the issues is an error. */
+export const buildMetadata = (
+  { name, description }: Labels,
+  fields: Record<string, unknown>,
+  issues: readonly Problem[],
+  hints: readonly Problem[],
+  traits = traitsOf(fields),
+): Metadata => ({
+  ...plainMetadata(name, description),
+  valid: issues.every(({ severity }) => severity !== 'error'),
+  declaredTools: toolList(fields['allowed-tools']),
+  issues,
+  hints,
+  traits,
+});
+
+/** The metadata of a file whose frontmatter the host cannot use. */
+export const invalidMetadata = (code: string, { name, description, message, line }: Diagnosis): Metadata => ({
+  ...plainMetadata(name, description),
+  valid: false,
+  issues: [{ code, severity: 'error', field: 'frontmatter', message, line }],
+});
+
+/** For a host that needs a block of YAML between two `---` lines. `judge` applies its rules to the fields. */
+export function readYamlFrontmatter(
+  { bytes, whole }: { bytes: Buffer; whole: boolean },
+  judge: (block: YamlFields, yaml: string) => Metadata,
+  lenient = false,
+): Metadata {
+  const split = splitFrontmatter(bytes.toString());
+  if (split.kind === 'missing') return invalidMetadata('missing_frontmatter', diagnoseMissing(bytes));
+  if (split.kind === 'unclosed') return invalidMetadata('malformed_frontmatter', diagnoseUnclosed(split.yaml, whole));
+  const block = parseYamlBlock(split.yaml, { lenient });
+  return block.ok
+    ? judge(block, split.yaml)
+    : invalidMetadata('malformed_frontmatter', diagnoseYaml(split.yaml, block.fault));
+}
+
+/** `host` is the label for messages. */
+export function standardReader(host: string, rules: FrontmatterRules): Reader {
+  function judge(file: string, { fields, lineOf, hints }: YamlFields, yaml: string): Metadata {
+    const text = (field: string) => (typeof fields[field] === 'string' ? fields[field].trim() : '');
+    const issues = rules.required
+      .filter((field) => !text(field))
+      .map((field): Problem => {
+        const isAbsent = typeof (fields[field] ?? '') === 'string';
+        const message = isAbsent
+          ? `It has no ${field}, which ${host} requires.`
+          : `${field} must be text, and YAML reads it as ${describeValue(fields[field])}. Quote the value.`;
+        const code = `${isAbsent ? 'missing' : 'invalid'}_${field}`;
+        return { code, severity: 'error', field, message, line: lineOf.get(field) ?? 1 };
+      });
+    const labels = { name: text('name') || path.basename(path.dirname(file)), description: text('description') };
+    const traits = traitsOf(fields);
+    return buildMetadata(labels, fields, issues, [...hints, ...ignoredFieldHints(host, yaml, traits)], traits);
+  }
+  return {
+    readMetadata: (file, read) =>
+      readYamlFrontmatter(readHead(file, read), (block, yaml) => judge(file, block, yaml), rules.yaml === 'lenient'),
+  };
+}
+
+/** What YAML made of a value that is not text, to complete "YAML reads it as". */
+export function describeValue(value: unknown): string {
+  if (value === null) return 'empty';
+  if (value instanceof Date) return 'a date';
+  if (typeof value === 'object') return Array.isArray(value) ? 'a list' : 'a mapping';
+  return typeof value === 'boolean' ? 'true or false' : `a ${typeof value}`;
+}
+
+export const lineOfField = (yaml: string, field: string) =>
+  lineAt(yaml, yaml.search(new RegExp(`^["']?${field}["']?[ \\t]*:`, 'im'))) + FIRST_BLOCK_LINE - 1;
+
+/** For a host that ignores the fields with which other hosts restrict who may invoke a skill, and when. */
+export function ignoredFieldHints(host: string, yaml: string, { userOnly, modelOnly, paths }: Traits = {}): Problem[] {
+  return Object.entries({ 'disable-model-invocation': userOnly, 'user-invocable': modelOnly, paths })
+    .filter(([, isGiven]) => isGiven)
+    .map(([field]) => ({
+      code: 'foreign_field',
+      severity: 'note',
+      message: `${host} ignores ${field}.`,
+      line: lineOfField(yaml, field),
+    }));
+}
+
+/** A hint for each value whose end a `#` turns into a comment. */
+export function commentHints(yaml: string): Problem[] {
+  const block = /\s#/.test(yaml) ? parseYamlBlock(yaml, { lenient: true }) : undefined;
+  return block?.ok ? block.hints : [];
+}
