@@ -136,8 +136,8 @@ const ENTRY: Rules = {
 };
 
 function faultIn(fields: Fields, rules: Rules, prefix = ''): string | undefined {
-  const [key, rule] = Object.entries(rules).find(([key, [, test]]) => !optional(test)(fields[key])) ?? [];
-  return rule && `"${prefix}${key}" must be ${rule[0]}`;
+  const key = Object.keys(fields).find((name) => Object.hasOwn(rules, name) && !rules[name]?.[1](fields[name]));
+  return key && `"${prefix}${key}" must be ${rules[key]?.[0]}`;
 }
 
 export const faultInManifest = (manifest: Fields): string | undefined =>

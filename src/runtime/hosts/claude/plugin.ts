@@ -1,7 +1,7 @@
 // Reads one plugin's folder: what it declares, and whether the client accepts that.
 import path from 'node:path';
 import { isRecord } from '../../collections.ts';
-import { type Environment, isInside, shortPath } from '../../environment.ts';
+import { type Environment, shortPath } from '../../environment.ts';
 import { readIfPresent } from '../../files.ts';
 import { parseStrictJson } from '../../json.ts';
 import { errorMessage, ok, type Result, refuse } from '../../result.ts';
@@ -49,6 +49,12 @@ export const MANIFEST = path.join('.claude-plugin', 'plugin.json');
 
 const declared = (value: unknown) => [value].flat().flatMap((item) => textOf(item) ?? []);
 
+/** The declared paths that stay inside a plugin's folder. A prefix test is enough, and this runs often for each plugin. */
+const placesIn = (folder: string, paths: readonly string[]) =>
+  [...new Set(paths.map((item) => path.resolve(folder, item)))].filter((place) =>
+    (place + path.sep).startsWith(folder + path.sep),
+  );
+
 /** Nothing for an absent file. */
 export function readObject(scanner: Scanner, file: string): Result<Fields | undefined> {
   if (!scanner.tryLstat(file)) return ok(undefined);
@@ -79,16 +85,14 @@ function dependencyOf(item: unknown): Dependency {
 
 function faultOf(env: Environment, scanner: Scanner, folder: string, manifest: Fields | undefined, entry: Fields) {
   const inFile = (file: string, fault: string | undefined) =>
-    fault && `in ${shortPath(env, path.join(folder, file))}, ${fault}`;
+    fault && `in ${shortPath(env, path.resolve(folder, file))}, ${fault}`;
   const conflict = manifest && conflictingKeyIn(entry);
   if (conflict) return `it has a plugin.json, and its marketplace entry has both "strict": false and "${conflict}"`;
   const hooks = [manifest?.hooks].flat();
-  const hookFiles = ['hooks/hooks.json', ...declared(hooks)].filter((file) =>
-    isInside(folder, path.join(folder, file)),
-  );
+  const hookFiles = placesIn(folder, ['hooks/hooks.json', ...declared(hooks)]);
   return [
     manifest && inFile(MANIFEST, faultInManifest(manifest) ?? hooks.map(faultInHooks).find(Boolean)),
-    ...hookFiles.map((file) => inFile(file, faultInHooksFile(optionalFields(scanner, path.join(folder, file))))),
+    ...hookFiles.map((file) => inFile(file, faultInHooksFile(optionalFields(scanner, file)))),
   ].find(Boolean);
 }
 
@@ -107,8 +111,7 @@ export function readPlugin(
   const found = read.ok ? read.value : {};
   const manifest = found ?? {};
   const name = textOf(manifest.name) ?? textOf(entry.name) ?? path.basename(folder);
-  const below = (paths: readonly string[]) =>
-    [...new Set(paths.map((item) => path.resolve(folder, item)))].filter((item) => isInside(folder, item));
+  const below = (paths: readonly string[]) => placesIn(folder, paths);
 
   function commandsIn(value: unknown, takesContent: boolean): CommandSource[] {
     if (!isRecord(value)) return below(declared(value)).map((path) => ({ path }));

@@ -98,7 +98,7 @@ function parseSettings(bytes: Buffer | undefined, isManaged: boolean): Result<Pa
   return ok({ document, dropped });
 }
 
-export function readSettings(file: string, isManaged = false): Result<Parsed & { bytes: Buffer | undefined }> {
+function readSettings(file: string, isManaged: boolean): Result<Parsed & { bytes: Buffer | undefined }> {
   try {
     const bytes = readIfPresent(file);
     const parsed = parseSettings(bytes, isManaged);
