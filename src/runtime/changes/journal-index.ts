@@ -36,6 +36,8 @@ const BLOCK_BYTES = 1 << 20;
 const LONG_JOURNAL_BYTES = 32 * 1024;
 const NEWLINE = 10;
 
+const isPlainId = (id: string) => /^[1-9]\d{0,8}$/.test(id);
+
 /** Where a change was made and which files it wrote. That decides which projects and hosts it bears on. */
 export interface Footprint extends Pick<JournalEntry, 'host' | 'across' | 'project'> {
   files: Pick<FileRecord, 'path' | 'onlyIn'>[];
@@ -71,12 +73,14 @@ const emptyHeader = () => ({
 export class JournalIndex {
   readonly #header: ReturnType<typeof emptyHeader>;
   #cells: Int32Array;
+  /** Only an index that is built from nothing has this. A stored one has few lines to add, and searches its rows. */
   #rowsById: Map<string, number> | undefined;
   #footprintPositions: Map<string, number> | undefined;
 
   constructor(header = emptyHeader(), cells = new Int32Array()) {
     this.#header = header;
     this.#cells = cells;
+    if (header.count === 0) this.#rowsById = new Map();
   }
 
   get count(): number {
@@ -112,15 +116,18 @@ export class JournalIndex {
     return JSON.parse(this.#header.footprints[position] ?? '');
   }
 
+  /** The last row before `end` that has this value in the column. */
+  findLast(column: keyof typeof COLUMNS, value: number, end = this.count): number | undefined {
+    const [cells, offset] = [this.#cells, COLUMNS[column]];
+    for (let row = end - 1; row >= 0; row--) if (cells[row * WIDTH + offset] === value) return row;
+    return undefined;
+  }
+
   findRow(id: string): number | undefined {
-    // An entry nearly always has a new id, and an outcome or an undo names a recent entry.
-    if (Math.trunc(Number(id)) > this.#header.highestId) return undefined;
-    if (!this.#rowsById) {
-      for (let row = this.count - 1; row >= Math.max(this.count - 100, 0); row--) if (this.id(row) === id) return row;
-      this.#rowsById = new Map();
-      for (let row = 0; row < this.count; row++) this.#rowsById.set(this.id(row), row);
-    }
-    return this.#rowsById.get(id);
+    if (this.#rowsById) return this.#rowsById.get(id);
+    if (isPlainId(id)) return Number(id) > this.#header.highestId ? undefined : this.findLast('id', Number(id));
+    const position = this.#header.otherIds.lastIndexOf(id);
+    return position < 0 ? undefined : this.findLast('id', -1 - position);
   }
 
   /** Whether the journal still starts with the indexed bytes. */
@@ -205,7 +212,7 @@ export class JournalIndex {
   }
 
   #setId(row: number, id: string): void {
-    this.#set(row, 'id', /^[1-9]\d{0,8}$/.test(id) ? Number(id) : -this.#header.otherIds.push(id));
+    this.#set(row, 'id', isPlainId(id) ? Number(id) : -this.#header.otherIds.push(id));
     this.#rowsById?.set(id, row);
   }
 

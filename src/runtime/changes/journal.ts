@@ -64,6 +64,16 @@ export class Journal {
     return row !== undefined && this.#tookEffect[row] ? row : undefined;
   }
 
+  /** The change itself, or its last undo or redo. */
+  findLatest(changeRow: number): HistoryItem | undefined {
+    let row: number | undefined = this.#tookEffect.length;
+    do row = this.#index.findLast('change', changeRow, row);
+    while (row !== undefined && !this.#tookEffect[row]);
+    if (row === undefined) return undefined;
+    const type = this.#index.type(row);
+    return { row, changeRow, type, isLatest: true, isUndone: type === 'undo' };
+  }
+
   /** The changes that took effect with their undos and redos, newest first. */
   *history(filter: ChangeFilter = () => true): Generator<HistoryItem> {
     const index = this.#index;

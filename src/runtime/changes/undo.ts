@@ -69,7 +69,7 @@ function findNamed(journal: Journal, id: string, direction: Direction): Result<H
   const row = journal.findRow(id);
   const entry = row === undefined ? undefined : journal.readEntry(row);
   if (entry?.of) return refuse('not_a_change', `${id} is the ${entry.type} of change ${entry.of}. Name that change.`);
-  const latest = entry && findIn(journal.history(), ({ changeRow }) => changeRow === row);
+  const latest = row === undefined ? undefined : journal.findLatest(row);
   if (!latest) return refuse('not_found', `The journal has no change ${id}.`);
   if (latest.isUndone === (direction === 'redo')) return ok(latest);
   return refuse(`nothing_to_${direction}`, `Change ${id} is ${latest.isUndone ? 'already undone' : 'in effect'}.`);
