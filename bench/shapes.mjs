@@ -67,7 +67,7 @@ function fillJournal(library, run, length) {
   write(file, lines.map((line) => `${JSON.stringify(line)}\n`).join(''));
 }
 
-export async function measureJournals(cli, { top, count }, runs) {
+async function measureJournals(cli, { top, count }, runs) {
   const figures = {};
   for (const length of [100, 100_000]) {
     const library = createLibrary(cli, path.join(top, 'shape'), { host: 'maka', count });

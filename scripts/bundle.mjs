@@ -13,7 +13,7 @@ const require = createRequire(import.meta.url);
 /** Each takes milliseconds to load, and most runs never call it. */
 const SELDOM_USED = ['crypto', 'child_process'];
 
-/** It is native and optional, so it is installed beside the bundle. */
+/** It is native and optional, so it is installed beside the bundle. If it is missing, every import of it fails. */
 const SQLITE = '@photostructure/sqlite';
 
 /**
@@ -24,13 +24,13 @@ const nodeModules = {
   name: 'node-modules',
   resolveId(source, _, { kind }) {
     const name = source.replace(/^node:/, '');
-    if (source === SQLITE) return '\0sqlite.cjs';
+    if (source === SQLITE) return '\0sqlite.mjs';
     if (!isBuiltin(source)) return undefined;
     return `\0node:${name}.${kind === 'require-call' || SELDOM_USED.includes(name) ? 'cjs' : 'mjs'}`;
   },
   load(id) {
-    if (id === '\0sqlite.cjs')
-      return `module.exports = process.getBuiltinModule('module').createRequire(__filename)('${SQLITE}');`;
+    if (id === '\0sqlite.mjs')
+      return `export const { DatabaseSync } = process.getBuiltinModule('module').createRequire(__filename)('${SQLITE}');`;
     const [, name, format] = /^\0node:(.+)\.(cjs|mjs)$/.exec(id) ?? [];
     if (!name) return undefined;
     const real = `process.getBuiltinModule('node:${name}')`;
@@ -49,7 +49,7 @@ const chunksOnDemand = {
   name: 'chunks-on-demand',
   renderChunk(code, { imports, fileName }) {
     let found = 0;
-    const lazy = code.replace(/^(?:const (\S+) = )?(require\("\.\/[\w-]+\.js"\));$/gm, (_, name, load) => {
+    const lazy = code.replace(/^(?:const (\S+) = )?(require\("\.\/[^"]+\.js"\));$/gm, (_, name, load) => {
       found++;
       return name ? `let ${name} = new Proxy({}, { get: (_, key) => (${name} = ${load})[key] });` : '';
     });
@@ -117,7 +117,9 @@ export async function bundle({ root, version, plugins, minify }) {
     // A module runs when it is first imported, and not when its chunk is loaded.
     strictExecutionOrder: true,
     codeSplitting: { includeDependenciesRecursively: false, groups: [{ name, debugName: 'chunks' }] },
-    chunkFileNames: '[name].js',
+    // A process that outlives an upgrade must not load the new build's chunks, whose exports have other names.
+    chunkFileNames: '[name]-[hash].js',
+    hashCharacters: 'hex',
     minifyInternalExports: true,
     minify,
     charset: 'ascii',

@@ -83,8 +83,9 @@ export function checkChunks(chunks) {
       if (homes.has(id)) throw new Error(`${id} is in both ${homes.get(id)} and ${fileName}.`);
       homes.set(id, fileName);
     }
-  const byFile = new Map(chunks.map((chunk) => [chunk.fileName, [...chunk.imports, ...chunk.dynamicImports]]));
-  const library = reachedFrom(['library.js'], (file) => byFile.get(file));
-  for (const file of [...Object.keys(FRONT_END_FOLDERS), 'ink'].map((name) => `${name}.js`))
-    if (library.has(file)) throw new Error(`The library refers to ${file}, so a user's bundle would include it.`);
+  const byFile = new Map(chunks.map((chunk) => [chunk.fileName, chunk]));
+  const importsOf = ({ imports, dynamicImports }) => [...imports, ...dynamicImports].map((file) => byFile.get(file));
+  for (const { name } of reachedFrom([byFile.get('library.js')], importsOf))
+    if (name in FRONT_END_FOLDERS || name === 'ink')
+      throw new Error(`The library refers to the chunk ${name}, so a user's bundle would include it.`);
 }

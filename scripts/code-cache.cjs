@@ -74,11 +74,22 @@ function save() {
   for (const write of unsaved.splice(0)) attempt(write);
 }
 
+function readSource(filename) {
+  try {
+    return fs.readFileSync(filename);
+  } catch (error) {
+    throw error.code === 'ENOENT' ? new Error('skilltop was upgraded or removed while it ran. Start it again') : error;
+  }
+}
+
 function compile(filename) {
-  const source = fs.readFileSync(filename);
+  const source = readSource(filename);
   const wrapped = `(function(exports,require,__filename,__dirname){${source}\n})`;
   if (!folder) return new Script(wrapped, { filename });
-  const [file, seed] = [path.join(folder, `compiled-${path.basename(filename, '.js')}`), checksumSeed(source)];
+  const [file, seed] = [
+    path.join(folder, `compiled-${path.basename(filename).replace(/(-[\da-f]+)?\.js$/, '')}`),
+    checksumSeed(source),
+  ];
   const saved = attempt(() => readCode(file, seed));
   const script = new Script(wrapped, { filename, cachedData: saved?.code });
   const known = saved && !script.cachedDataRejected ? saved.commands : 0n;

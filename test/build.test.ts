@@ -11,12 +11,18 @@ import { sandbox } from './support/sandbox.ts';
 const DIST = path.dirname(CLI);
 
 it('fails when a module is in two files, or the library refers to a front end', () => {
-  const chunk = (fileName, moduleIds, imports = []) => ({ fileName, moduleIds, imports, dynamicImports: [] });
+  const chunk = (fileName, moduleIds, imports = []) => ({
+    name: path.parse(fileName).name,
+    fileName,
+    moduleIds,
+    imports,
+    dynamicImports: [],
+  });
   expect(() => checkChunks([chunk('library.js', ['a.ts']), chunk('core.js', ['a.ts'])])).toThrow(
     'a.ts is in both library.js and core.js',
   );
   const throughCore = [chunk('library.js', [], ['core.js']), chunk('core.js', [], ['app.js']), chunk('app.js', [])];
-  expect(() => checkChunks(throughCore)).toThrow('The library refers to app.js');
+  expect(() => checkChunks(throughCore)).toThrow('The library refers to the chunk app');
 });
 
 it("gives a library that a user's bundler can follow, without React", async () => {
@@ -46,7 +52,8 @@ describe('the code cache', () => {
     const install = (word) => box.write('dist/core.js', `process.stdout.write('${word}');`);
     const folder = path.join(box.home, '.cache/skilltop');
     const file = path.join(folder, 'compiled-core');
-    const run = (...flags) => execFileSync(process.execPath, [...flags, cli], { ...box.launch, encoding: 'utf8' });
+    const run = (...flags) =>
+      execFileSync(process.execPath, [...flags, cli], { ...box.launch, encoding: 'utf8', stdio: 'pipe' });
     fs.mkdirSync(folder, { recursive: true, mode: 0o700 });
     install('built');
     run();
@@ -107,6 +114,12 @@ describe('the code cache', () => {
     fs.symlinkSync(other, box.file);
     expect(box.run()).toBe('built');
     expect(fs.readFileSync(other, 'utf8')).toBe('Mine.');
+  });
+
+  it('does not stand in for a chunk that an upgrade has removed', () => {
+    const box = installed();
+    fs.rmSync(path.join(box.top, 'dist/core.js'));
+    expect(box.run).toThrow('skilltop was upgraded or removed while it ran');
   });
 
   it('creates no folder', () => {

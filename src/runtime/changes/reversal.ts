@@ -71,7 +71,7 @@ export const rebuild = (pieces: readonly Piece[], later: Buffer): Buffer =>
 export const originOf = (env: Environment, { project, options }: JournalEntry) => ({ ...env, project, options });
 
 /** What the write path needs from the host that owns a settings file. */
-export interface SettingsOwner {
+interface SettingsOwner {
   /** Refuses a file that may no longer be written. */
   checkWritable(env: Environment, file: string): Result<unknown>;
   /** Puts keys back in a file that others have edited since. The edit's keys are those that were not back yet. */
