@@ -42,7 +42,14 @@ export type Line = readonly Span[];
 
 export const span = (text: string, tone: Tone = 'plain') => new Span(text, tone);
 
-export const gap = (width: number) => span(' '.repeat(Math.max(width, 0)));
+/** A table pads every cell, so gaps are shared. */
+const gaps: Span[] = [];
+
+export function gap(width: number): Span {
+  const columns = Math.max(width, 0);
+  gaps[columns] ??= span(' '.repeat(columns));
+  return gaps[columns];
+}
 
 export const lineWidth = (line: Line) => line.reduce((sum, { width }) => sum + width, 0);
 
@@ -97,8 +104,14 @@ export const spread = (left: Line, right: Line, width: number): Line => [
   ...right,
 ];
 
-export const joined = (lines: readonly Line[], separator: Span): Line =>
-  lines.flatMap((line, index) => (index > 0 ? [separator, ...line] : line));
+export function joined(lines: readonly Line[], separator: Span): Line {
+  const whole: Span[] = [];
+  lines.forEach((line, index) => {
+    if (index > 0) whole.push(separator);
+    for (let at = 0; at < line.length; at++) whole.push(line[at] as Span);
+  });
+  return whole;
+}
 
 export const plainText = (line: Line) => line.map(({ text }) => text).join('');
 

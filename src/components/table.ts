@@ -40,11 +40,16 @@ export function wholeTable<Item>(columns: readonly Column<Item>[], items: readon
     ...headingOf(columns).map((cell) => columns.map(cell)),
     ...items.map((item) => columns.map((column) => column.cell(item, column.width ?? 0))),
   ];
+  const isPadded = (at: number) => at < columns.length - 1 || columns[at]?.align !== undefined;
   const widths = columns.map((_, at) =>
-    rows.reduce((widest, cells) => Math.max(widest, lineWidth(cells[at] ?? [])), 0),
+    isPadded(at) ? rows.reduce((widest, cells) => Math.max(widest, lineWidth(cells[at] ?? [])), 0) : undefined,
   );
-  const padded = (cell: Line, at: number) =>
-    at === columns.length - 1 && !columns[at]?.align ? cell : fit(cell, widths[at] ?? 0, columns[at]?.align);
+  function padded(cell: Line, at: number): Line {
+    const width = widths[at];
+    if (width === undefined) return cell;
+    const padding = gap(width - lineWidth(cell));
+    return columns[at]?.align ? [padding, ...cell] : [...cell, padding];
+  }
   return rows.map((cells) => joined(cells.map(padded), gap(2)));
 }
 

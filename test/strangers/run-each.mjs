@@ -16,9 +16,9 @@ for (const name of ['stdout', 'stderr']) {
   Object.assign(process[name], { isTTY: true, columns: 100, write }).setMaxListeners(0);
 }
 process.setMaxListeners(0);
-// The command exits only on an error that it did not expect.
-process.exit = () => {
-  process.exitCode = 70;
+// The command passes a code only on an error that it did not expect.
+process.exit = (code) => {
+  if (code !== undefined) process.exitCode = 70;
 };
 
 function next() {

@@ -13,6 +13,8 @@ process.stdout.on('error', (error) => {
 runProgram(process.argv.slice(2)).then(
   (exitCode) => {
     process.exitCode = exitCode;
+    // Once all output is written. Left alone, Node would first take its heap apart and wait for its compiler threads.
+    process.once('beforeExit', () => process.exit());
   },
   (error) => {
     printProblem(errorMessage(error));
