@@ -187,6 +187,10 @@ export function pluginScenarios({ client, agree }) {
         yang: needing('yin'),
         lonely: needing('absent'),
         foreign: needing('base@other'),
+        tagged: { manifest: { version: 'v1.2' } },
+        content: needing({ name: 'tagged', version: '^1.1' }, 'tagged@^2'),
+        eager: needing({ name: 'tagged', version: '^2' }),
+        picky: needing({ name: 'yin', version: '^1' }),
         hopeful: needing('broken'),
         broken: { manifest: { agents: './agents' } },
       });

@@ -160,6 +160,13 @@ describe('dependencies', () => {
     expect(await box.listing()).toHaveLength(4);
   });
 
+  it('stop a plugin if their version is outside its range', async () => {
+    const needing = (version) => ({ dependencies: [{ name: 'base', version }] });
+    const box = withPlugins({ a: needing('^1.1'), b: needing('^2'), base: { version: '1.2.0' } });
+    expect(await box.listing()).toEqual(['- a:s: S', '- base:s: S']);
+    expect((await box.row(refOf('b'))).cause).toContain('it needs base@m at ^2, and the installed one is 1.2.0');
+  });
+
   it('stop a plugin if they are absent or broken, but not if they form a circle', async () => {
     const needing = (name) => ({ dependencies: [name] });
     const box = withPlugins({

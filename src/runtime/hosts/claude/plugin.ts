@@ -24,6 +24,8 @@ interface CommandSource {
 export interface Dependency {
   name: string;
   marketplace?: string;
+  /** The versions that will do. */
+  range?: string;
 }
 
 export interface Plugin {
@@ -32,6 +34,7 @@ export interface Plugin {
   /** The prefix of its ids. */
   name: string;
   folder: string;
+  version?: string;
   /** Folders and files below `folder`. */
   skills: readonly string[];
   workflows: readonly string[];
@@ -77,7 +80,8 @@ function optionalFields(scanner: Scanner, file: string): Fields {
 }
 
 function dependencyOf(item: unknown): Dependency {
-  if (isRecord(item)) return { name: String(item.name), marketplace: textOf(item.marketplace) };
+  if (isRecord(item))
+    return { name: String(item.name), marketplace: textOf(item.marketplace), range: textOf(item.version) };
   // The client ignores a range at the end of this form.
   const [name = '', marketplace] = String(item).replace(/@\^.*/, '').split('@');
   return { name, marketplace };
@@ -124,12 +128,13 @@ export function readPlugin(
   }
 
   const sharesItsFolder = /^\.\/?$/.test(textOf(entry.source) ?? '') && declared(entry.skills).length > 0;
-  const { dependencies } = found ?? entry;
+  const { dependencies, version } = found ?? entry;
   const settings = { ...fieldsOf(manifest.settings), ...optionalFields(scanner, path.join(folder, 'settings.json')) };
   return {
     key: key ?? `${name}@skills-dir`,
     name,
     folder,
+    version: textOf(version),
     skills: below([...(sharesItsFolder ? [] : ['skills']), ...declared(manifest.skills), ...declared(entry.skills)]),
     workflows: below(declared(manifest.workflows ?? 'workflows')),
     agents: below([...declared(manifest.agents ?? 'agents'), ...declared(entry.agents)]),

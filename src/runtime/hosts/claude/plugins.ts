@@ -4,6 +4,7 @@ import { isRecord, oncePerText } from '../../collections.ts';
 import type { Environment } from '../../environment.ts';
 import { ok, type Result, refuse } from '../../result.ts';
 import type { Scanner } from '../../skills/scanner.ts';
+import { excerpt } from '../../wording.ts';
 import { startFolderOf } from '../start-folder.ts';
 import { inStoredOrder, pathsIn } from './folder.ts';
 import { isValidEntry } from './manifest.ts';
@@ -82,7 +83,9 @@ export function installedPlugins(env: Environment, scanner: Scanner, { plugins: 
     const folder = isLive ? path.resolve(location, source) : textOf(installOf(key)?.installPath);
     if (!folder || !scanner.tryStat(folder)?.isDirectory())
       return installed.ok ? refuse('plugin', 'it is not installed here') : installed;
-    return ok(readPlugin(env, scanner, path.resolve(folder), key, isValid ? listed : { name }));
+    const plugin = readPlugin(env, scanner, path.resolve(folder), key, isValid ? listed : { name });
+    // An install from a git tag records that tag's version.
+    return ok({ ...plugin, version: textOf(installOf(key)?.resolvedVersion) ?? plugin.version });
   }
 
   const plugins: Plugin[] = [];
@@ -97,15 +100,26 @@ export function installedPlugins(env: Environment, scanner: Scanner, { plugins: 
 }
 
 /** What decides, together with the switches, whether each plugin loads. */
-export function factsOf(plugins: readonly Plugin[], settings: Merged): PluginFacts[] {
+export async function factsOf(plugins: readonly Plugin[], settings: Merged): Promise<PluginFacts[]> {
+  const hasRanges = plugins.some(({ dependencies }) => dependencies.some(({ range }) => range));
+  const semver = hasRanges ? (await import('semver')).default : undefined;
+
   /** A bare name means the same marketplace. A personal plugin has none, so any plugin of that name will do. */
   function keyOf({ name, marketplace }: Dependency, dependent: string): string {
     if (marketplace || !isPersonal(dependent)) return `${name}@${marketplace ?? partsOf(dependent).marketplace}`;
     const namesakes = plugins.map(({ key }) => key).filter((key) => partsOf(key).name === name);
     return namesakes.find((key) => isPluginOn(settings, key)) ?? namesakes[0] ?? name;
   }
+  function faultInVersion(key: string, range: string | undefined): string | undefined {
+    const needed = range && plugins.find((plugin) => plugin.key === key);
+    if (!semver || !needed) return undefined;
+    const version = semver.valid(needed.version) ?? semver.coerce(needed.version);
+    if (version && semver.satisfies(version, range)) return undefined;
+    return `it needs ${key} at ${excerpt(range)}, and the installed one ${version ? `is ${version}` : 'gives no version'}`;
+  }
   return plugins.map(({ key, dependencies, fault, mainAgent, isOffByDefault }) => {
     const needs = dependencies.map((dependency) => keyOf(dependency, key));
-    return { key, needs, fault, mainAgent, isOffByDefault };
+    const mismatches = needs.map((needed, at) => faultInVersion(needed, dependencies[at]?.range));
+    return { key, needs, fault: fault ?? mismatches.find(Boolean), mainAgent, isOffByDefault };
   });
 }
