@@ -12,6 +12,9 @@ import { advertisedInOrder } from '../../src/runtime/model/report.ts';
 import { Scanner } from '../../src/runtime/skills/scanner.ts';
 import { intercept, libraryOf, reasons, setClock, tree, worded } from '../runtime/helpers.ts';
 import { skillText } from '../support/sandbox.ts';
+import { acme } from './acme.ts';
+
+HOSTS.push(acme);
 
 describe.each(HOSTS)('$label', (host) => {
   const ref = (id) => `user:${host.ownSource}:${id}`;

@@ -1,18 +1,19 @@
-import type { Inventory } from '../model/skill.ts';
+import type { Inventory, Metadata } from '../model/skill.ts';
 import type { Settings, SettingsFile } from '../settings/store.ts';
+import { type DiscoveryDescription, describeDiscovery, type HostRoot } from '../skills/discovery.ts';
 import type { Catalog, HostInventory, SwitchingDescription } from './description.ts';
 import type { Host } from './host.ts';
 import { Switching } from './switching.ts';
 
-/** The parts of a host that the shared code works out from its description. */
-type Derived =
-  'settingsFiles' | 'resolve' | 'select' | 'suppose' | 'preview' | 'plan' | 'planRestore' | 'checkWritable' | 'tuning';
+/** What a description tells of its host as it is. The shared code works out the rest. */
+type Facts = Pick<Host, 'id' | 'label' | 'isSetUp'> &
+  Partial<Pick<Host, 'options' | 'ownSource' | 'ownFolders' | 'checkedAgainst' | 'estimated' | 'serverEnvironment'>> &
+  Pick<Host, 'models' | 'modelIsUnknown' | 'knowsModel' | 'defaultWindow'> &
+  Pick<Host, 'narrow' | 'agreement' | 'uses' | 'runTrace' | 'managed'>;
 
-type Defaulted = 'options' | 'abilities' | 'ownSource' | 'wording';
-
-export interface HostDescription<Own extends Settings>
-  extends Omit<Host, Derived | Defaulted>,
-    Partial<Pick<Host, 'options' | 'ownSource'>>,
+interface HostDescription<Own extends Settings, OwnRoot extends HostRoot, Reading extends Metadata>
+  extends Facts,
+    DiscoveryDescription<OwnRoot, Reading>,
     SwitchingDescription<Own> {
   catalog: Catalog<NoInfer<Own>>;
   wording?: Partial<Host['wording']>;
@@ -25,18 +26,26 @@ const USUAL_WORDING: Host['wording'] = {
 };
 
 /** Makes a host of its description. docs/adding-a-host.md walks through one. */
-export function defineHost<Own extends Settings>(description: HostDescription<Own>): Host {
-  const { settings, switches, duplicates, catalog, budgetSettings, wording, ...given } = description;
-  const switching = new Switching(description);
+export function defineHost<
+  Own extends Settings,
+  OwnRoot extends HostRoot = HostRoot,
+  Reading extends Metadata = Metadata,
+>(description: HostDescription<Own, OwnRoot, Reading>): Host {
+  const { id, label, settings, switches, catalog, budgetSettings, layers = settings.layers ?? [] } = description;
+  const abilities = { ...description.abilities, links: description.walk?.links !== 'skip' };
+  const choices = { abilities, layers: layers.length > 0 ? layers : undefined };
+  const switching = new Switching({ ...description, ...choices });
   const withSettings = (inventory: Inventory) => inventory as HostInventory<Own>;
-  // The file that changes go to by default comes first.
-  const turnOf = ({ layer }: SettingsFile) => (given.layers?.includes(layer) ? given.layers.indexOf(layer) : 99);
+  // The file that changes go to by default comes first, and those that skilltop never writes come last.
+  const turnOf = ({ layer }: SettingsFile) => (layers.includes(layer) ? layers.indexOf(layer) : layers.length);
   return {
     options: [],
-    abilities: {},
-    ownSource: given.id,
-    ...given,
-    wording: { ...USUAL_WORDING, ...wording },
+    ownSource: id,
+    ...description,
+    ...describeDiscovery(label, description),
+    ...choices,
+    keepsSwitchesInProject: switches.staysInProject,
+    wording: { ...USUAL_WORDING, ...description.wording },
     settingsFiles: (env) =>
       settings
         .files(env)
@@ -44,7 +53,7 @@ export function defineHost<Own extends Settings>(description: HostDescription<Ow
         .map(({ path }) => path),
     resolve: (env, discovery) => switching.resolve(env, discovery),
     select: (inventory, context, earlier) => ({
-      host: given.id,
+      host: id,
       ...catalog(withSettings(inventory), context, earlier),
     }),
     suppose: (inventory, intent) => switching.simulate(inventory, intent),

@@ -32,6 +32,8 @@ export interface Switches<Own> {
   stateOf(settings: Own): (skill: FoundSkill) => SwitchState;
   /** The keys that give the targets their new state. None where they have it already. */
   edit(inventory: HostInventory<Own>, request: SwitchRequest): Result<readonly KeyEdit[]>;
+  /** Unless the user picks a layer, `edit` switches a project's skill in the project's settings, and any other in the user's. */
+  staysInProject?: boolean;
   /** Skills with the same key have one switch. `what` completes "A switch covers". */
   covers?: { what: string; keyOf(skill: Skill): string | undefined };
   /** Why the host would ignore the edit, and what would work. The shared code refuses one that has no effect anyway. */

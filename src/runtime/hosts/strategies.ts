@@ -85,6 +85,7 @@ export function disabledList<Own extends LayeredSettings>({
   }
 
   const switches = {
+    staysInProject: true,
     covers: { what: 'every copy of a name', keyOf: ({ name }) => fold(name) },
     stateOf(settings) {
       const lists = itemsByName(settings).filter(({ size }) => size > 0);

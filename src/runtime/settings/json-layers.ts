@@ -62,6 +62,7 @@ export function jsonLayers<Values extends object = object>(
 ) {
   const findFiles = typeof files === 'function' ? files : filesAt(files);
   return {
+    layers: typeof files === 'function' ? undefined : Object.keys(files),
     files: findFiles,
     read(env): LayeredSettings<Values> {
       const layers = findFiles(env).map((file) => readJsonLayer(env, file, format));

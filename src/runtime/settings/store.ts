@@ -30,6 +30,8 @@ export interface KeyEdit {
 }
 
 export interface SettingsStore<Own extends Settings> {
+  /** The layers that the user may pick, if the host's description does not name them. */
+  layers?: readonly string[];
   /** Every file that the host reads, present or not. */
   files(env: Environment): readonly SettingsFile[];
   read(env: Environment, discovery: Discovery): Own;

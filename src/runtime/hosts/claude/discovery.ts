@@ -4,12 +4,12 @@
 import path from 'node:path';
 import { oncePer } from '../../collections.ts';
 import { type Discovery, type FoundSkill, SKILL_FILE } from '../../model/skill.ts';
-import { describeDiscovery, type Scan, type ScannedRoot, skillsIn } from '../../skills/discovery.ts';
+import { type DiscoveryDescription, type Scan, type ScannedRoot, skillsIn } from '../../skills/discovery.ts';
 import { bundledFor } from './logged-bundled.ts';
 import { findAgents } from './main-agent.ts';
 import { merge } from './merge.ts';
 import { type DiscoveryOwn, ownOfSkill, type Reading } from './own.ts';
-import { dropInFolderOf, LABEL, type RootKind } from './places.ts';
+import { dropInFolderOf, type RootKind } from './places.ts';
 import { addInlineCommands, commandsRoot, findWorkflowRoots, skillsRoot } from './plugin-roots.ts';
 import { factsOf, installedPlugins, personalPlugins } from './plugins.ts';
 import { byName, type ClaudeRoot, findRoots, nameSkills } from './roots.ts';
@@ -17,7 +17,7 @@ import { readLayers } from './settings-file.ts';
 import { readClientState, readLogin } from './state-file.ts';
 import { newestListings } from './transcripts.ts';
 
-export const discovery = describeDiscovery<ClaudeRoot, Reading>(LABEL, {
+export const discovery: DiscoveryDescription<ClaudeRoot, Reading> = {
   roots: findRoots,
   async pluginRoots(scan) {
     const { scanner } = scan;
@@ -31,7 +31,7 @@ export const discovery = describeDiscovery<ClaudeRoot, Reading>(LABEL, {
   frontmatter: () => import('./metadata.ts'),
   adjustSkills: nameSkills,
   finish,
-});
+};
 
 /** The client's state, settings and plugins, read once for each scan. */
 const readSetup = oncePer(async ({ env, scanner, notes }: Scan) => {

@@ -15,7 +15,7 @@ export const claude = defineHost({
   id: 'claude',
   label: LABEL,
   options: [{ name: 'managed', description: "Claude Code's folder of managed settings" }],
-  abilities: { modes: true, plugins: true, links: true },
+  abilities: { modes: true, plugins: true },
   layers: LAYERS,
   models: MODELS,
   knowsModel,

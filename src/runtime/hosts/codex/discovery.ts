@@ -6,7 +6,13 @@ import { shortPath } from '../../environment.ts';
 import { realOrSame } from '../../files.ts';
 import type { Problem } from '../../model/problem.ts';
 import { type FoundSkill, realFileOf, SKILL_FILE, type Unseen } from '../../model/skill.ts';
-import { type AdjustSkill, describeDiscovery, type Scan, type ScannedRoot, skillsIn } from '../../skills/discovery.ts';
+import {
+  type AdjustSkill,
+  type DiscoveryDescription,
+  type Scan,
+  type ScannedRoot,
+  skillsIn,
+} from '../../skills/discovery.ts';
 import { FileTable } from '../../skills/file-table.ts';
 import { fingerprintOf } from '../../skills/fingerprint.ts';
 import type { Folder } from '../../skills/listing.ts';
@@ -56,7 +62,7 @@ const forOtherProducts = (line: number) =>
 /** Codex does this on every system, even where a backslash is part of a name. */
 const withForwardSlashes = (file: string) => file.replaceAll('\\', '/');
 
-export const discovery = describeDiscovery<CodexRoot>(LABEL, {
+export const discovery: DiscoveryDescription<CodexRoot> = {
   roots: (env, scan) => findRoots(env, scan?.scanner),
   walk: WALK,
   frontmatter: () => import('./metadata.ts'),
@@ -85,7 +91,7 @@ export const discovery = describeDiscovery<CodexRoot>(LABEL, {
       own: { roots, hasBundledFolder, logged } satisfies OwnDiscovery,
     };
   },
-});
+};
 
 const listedRoot = ({ path, source, plugin }: CodexRoot): ListedRoot => ({
   path: withForwardSlashes(realOrSame(path)),

@@ -22,7 +22,6 @@ export const codex = defineHost({
   id: 'codex',
   label: LABEL,
   options: [{ name: 'admin', description: "Codex's machine-wide folder (default: /etc/codex)" }],
-  abilities: { links: true },
   layers: ['user', 'project'],
   models: MODELS,
   knowsModel,

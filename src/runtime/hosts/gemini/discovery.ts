@@ -5,17 +5,17 @@ import type { Environment } from '../../environment.ts';
 import { realOrSame } from '../../files.ts';
 import { valueAt } from '../../key-path.ts';
 import { builtInSkill, type FoundSkill, type Root, SKILL_FILE } from '../../model/skill.ts';
-import { describeDiscovery, type HostRoot, type Scan } from '../../skills/discovery.ts';
+import type { DiscoveryDescription, HostRoot, Scan } from '../../skills/discovery.ts';
 import { startFolderOf } from '../start-folder.ts';
 import { findExtensionRoots } from './extensions.ts';
 import type { DiscoveryOwn } from './own.ts';
-import { LABEL, projectRoots, settingsPlaces, trustFileOf, userRoots } from './places.ts';
+import { projectRoots, settingsPlaces, trustFileOf, userRoots } from './places.ts';
 import { readLayers } from './settings.ts';
 
 const BUILT_IN_DESCRIPTION_LENGTHS = { 'antigravity-support': 273, 'skill-creator': 230 };
 const BUILT_IN_FOLDER = 'node_modules/@google/gemini-cli/bundle/builtin';
 
-export const discovery = describeDiscovery(LABEL, {
+export const discovery: DiscoveryDescription = {
   roots: findRoots,
   walk: { depth: 1, dotFolders: 'skip', skippedNames: ['node_modules'], rootFile: 'last' },
   frontmatter: () => import('./metadata.ts'),
@@ -25,7 +25,7 @@ export const discovery = describeDiscovery(LABEL, {
     const own: DiscoveryOwn = { isInstalled: folder !== undefined };
     return { skills: skills.concat(builtInSkills(folder)), own };
   },
-});
+};
 
 /** The one that wins comes first. */
 function findRoots(env: Environment, scan?: Scan): HostRoot[] {

@@ -12,7 +12,6 @@ export const gemini = defineHost({
   id: 'gemini',
   label: LABEL,
   checkedAgainst: '0.72.0',
-  abilities: { links: true },
   // Not its settings or skills, which skilltop may have made.
   isSetUp: (env) =>
     ['projects.json', 'installation_id', 'tmp'].some((name) => fs.existsSync(path.join(folderOf(env), name))),
@@ -32,7 +31,6 @@ export const gemini = defineHost({
         : undefined,
   }),
   layers: LAYERS,
-  keepsSwitchesInProject: true,
   settings,
   switches,
   catalog,

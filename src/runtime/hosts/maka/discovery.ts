@@ -5,7 +5,7 @@ import { crc32 } from 'node:zlib';
 import { type Environment, isInside, shortPath } from '../../environment.ts';
 import type { Problem } from '../../model/problem.ts';
 import type { Diagnostic, Fingerprint, FoundSkill, Root } from '../../model/skill.ts';
-import { describeDiscovery, type Scan, type ScannedRoot, skillsIn } from '../../skills/discovery.ts';
+import { type DiscoveryDescription, type Scan, type ScannedRoot, skillsIn } from '../../skills/discovery.ts';
 import { bodyOf, lineAt, splitFrontmatter } from '../../skills/frontmatter.ts';
 import { blockedRoot } from '../../skills/root-scan.ts';
 import { formatNumber } from '../../wording.ts';
@@ -18,7 +18,7 @@ interface MakaRoot extends Root {
   container: string;
 }
 
-export const discovery = describeDiscovery<MakaRoot>('Maka', {
+export const discovery: DiscoveryDescription<MakaRoot> = {
   roots: rootsOf,
   walk: { depth: 1, links: 'skip' },
   frontmatter: () => import('./metadata.ts'),
@@ -40,7 +40,7 @@ export const discovery = describeDiscovery<MakaRoot>('Maka', {
     }
     return { skills: skillsIn(roots) };
   },
-});
+};
 
 /** In order of precedence. */
 function rootsOf(env: Environment): MakaRoot[] {

@@ -1,10 +1,9 @@
 // Where mevedel looks for skills, and the prefixes with which it tells apart skills of one name.
 import { groupBy } from '../../collections.ts';
 import type { FoundSkill } from '../../model/skill.ts';
-import { describeDiscovery } from '../../skills/discovery.ts';
-import { LABEL } from './places.ts';
+import type { DiscoveryDescription } from '../../skills/discovery.ts';
 
-export const discovery = describeDiscovery(LABEL, {
+export const discovery: DiscoveryDescription = {
   roots: [
     { scope: 'project', source: 'mevedel', path: '.mevedel/skills' },
     { scope: 'project', source: 'agents', path: '.agents/skills' },
@@ -17,7 +16,7 @@ export const discovery = describeDiscovery(LABEL, {
     prefixSharedNames(found.skills);
     return found;
   },
-});
+};
 
 const isSameRoot = (a: FoundSkill, b: FoundSkill | undefined) => a.scope === b?.scope && a.source === b.source;
 

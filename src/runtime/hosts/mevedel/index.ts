@@ -11,7 +11,6 @@ export const mevedel = defineHost({
   id: 'mevedel',
   label: LABEL,
   estimated: true,
-  abilities: { links: true },
   isSetUp: (env) => isHostsOwn(stateFileOf(env)),
   ...discovery,
   // Across roots nothing is shadowed: each copy gets a prefix instead.

@@ -5,7 +5,7 @@ import path from 'node:path';
 import { oncePer } from '../../collections.ts';
 import { shortPath } from '../../environment.ts';
 import { readIfPresent } from '../../files.ts';
-import { describeDiscovery, type Scan } from '../../skills/discovery.ts';
+import type { DiscoveryDescription, Scan } from '../../skills/discovery.ts';
 import { FileTable } from '../../skills/file-table.ts';
 import { BUILT_IN } from './built-in.ts';
 import { type AgentFile, type Config, readConfig, windowIn } from './config.ts';
@@ -21,7 +21,7 @@ const readScannedConfig = oncePer(({ env, scanner }: Scan) => {
   return readConfig(env);
 });
 
-export const discovery = describeDiscovery(LABEL, {
+export const discovery: DiscoveryDescription = {
   roots: (env, scan) => findRoots(env, scan ? readScannedConfig(scan) : readConfig(env)),
   walk: { rootFile: 'first', dotFolders: 'skip' },
   frontmatter: loadReader,
@@ -31,7 +31,7 @@ export const discovery = describeDiscovery(LABEL, {
     const listed = await readListedWindow(scan, agentFiles.length > 0 ? readConfig(scan.env, agentFiles) : config);
     return { skills: [BUILT_IN].concat(skills), own: { agentFiles, listed } satisfies DiscoveryOwn };
   },
-});
+};
 
 async function readAgentFiles({ env, scanner, notes }: Scan, agent: string): Promise<AgentFile[]> {
   const table = new FileTable(scanner, `${LABEL} agents ${env.project}`, async () => (await loadReader()).readAgent);

@@ -11,7 +11,6 @@ export const opencode = defineHost({
   id: 'opencode',
   label: LABEL,
   checkedAgainst: '1.19.5',
-  abilities: { links: true },
   // Not its config folder, which skilltop may have made.
   isSetUp: (env) => fs.existsSync(dataFolderOf(env)),
   ...discovery,
@@ -19,7 +18,6 @@ export const opencode = defineHost({
     configFolders(env).flatMap((folder) => ['skills', 'skill'].map((name) => path.join(folder.path, name))),
   duplicates,
   layers: LAYERS,
-  keepsSwitchesInProject: true,
   settings,
   switches,
   catalog,

@@ -152,6 +152,7 @@ function namesByLayer(settings: OpenCodeSettings, targets: readonly Skill[], giv
 }
 
 export const switches: Switches<OpenCodeSettings> = {
+  staysInProject: true,
   covers: { what: 'every copy of a name', keyOf: ({ name }) => name },
   stateOf:
     ({ config: { rules } }) =>
