@@ -58,6 +58,11 @@ test.each([
     (box) => box.link(script(box, AGENTS), `${path.dirname(box.skill('user:maka:b'))}/bin/run`),
     'the link ~/.maka/skills/b/bin/run leads to it',
   ],
+  [
+    'a script of both calls by its path',
+    (box) => [MAKA, AGENTS].map((root) => box.write(script(box, root), 'cat ~/.agents/skills/a/data')),
+    '~/.maka/skills/a/scripts/run.sh refers to it by its path',
+  ],
   ['is the only one that is on', (box) => box.cli('disable', `${MAKA}:a`), 'user:maka:a is switched off'],
   ['is the only one that is pinned', (box) => box.cli('pin', `${AGENTS}:a`), 'it is pinned'],
 ])('a copy stays that %s, and diff and the doctor say why', (_, change, reason) => {
@@ -68,6 +73,17 @@ test.each([
   const finding = box.json('doctor').findings.find(({ code }) => code === 'identical_copy');
   expect(finding.message).toContain(reason);
   expect(finding.remedy).toBeUndefined();
+});
+
+test.each([
+  ['.claude/skills/a/scripts/run.sh', []],
+  ['~/.claude/skills/a/scripts/run.sh', ['project:claude:a']],
+  ['.claude/skills/another/run.sh', ['project:claude:a']],
+])('with a hook that runs %s, the spare copies are %j', (command, spare) => {
+  const box = copies('claude', 'user:claude', 'project:claude');
+  const hooks = { Stop: [{ hooks: [{ type: 'command', command }] }] };
+  box.write('project/.claude/settings.json', JSON.stringify({ hooks }));
+  expect(box.spare()).toEqual(spare);
 });
 
 test('the filter, diff and the doctor name the same spare copy', () => {

@@ -14,7 +14,13 @@ import { errorMessage, ok, type Result, refuse } from '../result.ts';
 import { encodingOf, textOf } from '../skills/content.ts';
 import { compareCopies, type Likeness } from '../skills/fingerprint.ts';
 import { listed } from '../wording.ts';
-import { compareFolders, type FileDifference, findLinks, trackedFilesReader } from './folder-contents.ts';
+import {
+  compareFolders,
+  type FileDifference,
+  findLinks,
+  findTextFiles,
+  trackedFilesReader,
+} from './folder-contents.ts';
 import { enclosingRoot, findOwnFolder } from './locations.ts';
 
 /** Either the ref of the copy that stays in its place, or why it is needed, as a clause that follows "because". */
@@ -126,6 +132,27 @@ function lossOnDisk(copy: SkillRow): string | undefined {
   return link && `the link ${shortPath(view.env, link)} leads to it`;
 }
 
+/** Why the copy that stays, or a hook in the agent's settings, would call a file that has gone. */
+function lossOfPath(copy: SkillRow, other: SkillRow): string | undefined {
+  const { host, env } = copy.view;
+  const place = path.relative(projectPath(copy), removableEntry(copy));
+  const homes = ['~', '$HOME', 'HOME}', env.home].map((home) => `${home}/`);
+  function namesPlace(file: string): boolean {
+    const parts = String(readIfPresent(file) ?? '').split(place);
+    return parts.slice(1).some((after, at) => {
+      // A switch names the skill's file, and `pdf` is not `pdf-forms`.
+      if (/^([\w-]|\/SKILL\.md)/.test(after)) return false;
+      return copy.scope !== 'project' || !homes.some((home) => parts[at]?.endsWith(home));
+    });
+  }
+  try {
+    const file = [...findTextFiles(other.path), ...host.settingsFiles(env)].find(namesPlace);
+    return file && `${shortPath(env, file)} refers to it by its path`;
+  } catch {
+    return 'not all of the files that may refer to it can be read';
+  }
+}
+
 /** Why someone who has only the repository would be worse off with only `other`. */
 function lossToRepository(copy: SkillRow, other: SkillRow): string | undefined {
   const [ours, theirs] = [copy, other].map((row) => trackedFiles(row.view)(realEntry(row)));
@@ -151,7 +178,8 @@ function judgeCopies(copies: readonly SkillRow[]): Map<string, Verdict> {
         lossToAgent(copy, other, otherAt < at) ??
         differenceInFiles(copy, other) ??
         lossToRepository(copy, other) ??
-        lossOnDisk(copy);
+        lossOnDisk(copy) ??
+        lossOfPath(copy, other);
       verdicts.set(copy.key, neededBecause ? { neededBecause } : { replacement: other.key });
       if (!neededBecause) break;
     }

@@ -116,6 +116,17 @@ export function compareFolders(leftFile: string, rightFile: string): FileDiffere
   });
 }
 
+const LARGEST_TEXT_BYTES = 1 << 20;
+
+/** The files of a skill that are small enough to be its instructions or scripts. */
+export function findTextFiles(skillFile: string): string[] {
+  if (path.basename(skillFile) !== SKILL_FILE) return [skillFile];
+  const folder = path.dirname(skillFile);
+  return [...walkFolder(folder)].flatMap(({ name, stats }) =>
+    name === SKILL_FILE || (stats.isFile() && stats.size <= LARGEST_TEXT_BYTES) ? path.join(folder, name) : [],
+  );
+}
+
 /** Every link below these roots, with the real places that it leads to. It follows only links to a skill's folder. */
 export function findLinks(roots: Iterable<string>): { link: string; target: string }[] {
   const links: { link: string; target: string }[] = [];
