@@ -40,6 +40,12 @@ export function projectFolders(env: Environment): string[] {
   return top === undefined ? folders : folders.slice(0, folders.indexOf(top) + 1);
 }
 
+/** The repository's root. Without one, or in a repository of the whole home folder, it is the start folder. */
+export function findProjectTop(env: Environment): string {
+  const repository = gitRootAmong(projectFolders(env));
+  return repository && !isInside(repository, realOrSame(env.home)) ? repository : startFolderOf(env);
+}
+
 export const readsProjectConfig = ({ variables }: Environment) =>
   !/^(1|true)$/i.test(variables.OPENCODE_DISABLE_PROJECT_CONFIG ?? '');
 
@@ -91,8 +97,7 @@ export function configPlaces(env: Environment): ConfigPlace[] {
   const filesIn = (folder: string | undefined, traits?: ConfigPlace): ConfigPlace[] =>
     folder ? [FILE_NAME, `${FILE_NAME}c`].map((name) => ({ path: path.join(folder, name), ...traits })) : [];
   const folders = readsProjectConfig(env) ? projectFolders(env) : [];
-  // A folder above a project without a repository is not that project's to write in.
-  const top = env.project === undefined ? undefined : (gitRootAmong(folders) ?? folders[0]);
+  const top = env.project === undefined ? undefined : findProjectTop(env);
   const traitsAt = (folder: string): ConfigPlace =>
     top && isInside(top, folder) ? { layer: 'project', container: top } : {};
   const [named, namedFolder] = [pathIn(env, 'OPENCODE_CONFIG'), pathIn(env, 'OPENCODE_CONFIG_DIR')];

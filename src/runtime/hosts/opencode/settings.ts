@@ -16,11 +16,10 @@ import {
 } from '../../settings/store.ts';
 import { counted, listed } from '../../wording.ts';
 import type { Switches } from '../description.ts';
-import { startFolderOf } from '../start-folder.ts';
 import { type Config, readConfig, type Source } from './config.ts';
 import { type Contest, contestsAmong } from './duplicates.ts';
 import { ownOfDiscovery } from './own.ts';
-import { configFolderOf, configPlaces, FILE_NAME, LABEL, readsProjectConfig } from './places.ts';
+import { configFolderOf, configPlaces, FILE_NAME, findProjectTop, LABEL, readsProjectConfig } from './places.ts';
 import { sharedRoots } from './roots.ts';
 import { editSource, type RuleChange, withSource } from './rule-edits.ts';
 import { actionOn, isWildcard, keyFor, ruleFinder } from './rules.ts';
@@ -71,12 +70,13 @@ export const settings: SettingsStore<OpenCodeSettings> = {
     const { agentFiles, listed: known } = ownOfDiscovery(discovery);
     const config = readConfig(env, agentFiles);
     const contextWindow = config.contextWindow ?? (known?.model === config.model ? known?.contextWindow : undefined);
-    const start = startFolderOf(env);
+    // At the top, a rule holds wherever in the project the agent starts.
+    const top = findProjectTop(env);
     return {
       config,
       newFiles: {
         user: [path.join(configFolderOf(env), FILE_NAME)],
-        project: [path.join(start, FILE_NAME), path.join(start, '.opencode', FILE_NAME)],
+        project: [path.join(top, FILE_NAME), path.join(top, '.opencode', FILE_NAME)],
       },
       contextWindow,
       ...arrange(discovery),
