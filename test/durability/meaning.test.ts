@@ -32,6 +32,32 @@ describe('a plain undo', () => {
     expect(await plain(box, 'undo')).toMatchObject({ code: 1 });
   });
 
+  test.each(['codex', 'mevedel'])('tells whose rule of %s it is where the journal does not say', async (host) => {
+    const box = await world();
+    box.add('other/.agents/skills/theirs');
+    const there = ['--project', path.join(box.top, 'other')];
+    await box.run('disable', 'theirs', '--host', host, ...there);
+    fs.writeFileSync(box.journal, fs.readFileSync(box.journal, 'utf8').replace(/"onlyIn":"[^"]*",/, ''));
+    expect(fs.readFileSync(box.journal, 'utf8')).not.toContain('onlyIn');
+    expect(await plain(box, 'undo')).toMatchObject({ code: 1 });
+    expect((await plain(box, 'undo', ...there)).stdout).toContain('in this project only');
+  });
+
+  test('takes a change made above or below in the repository, but not in another one inside it', async () => {
+    const box = await world();
+    for (const folder of ['.git', 'src', 'vendor/.git'])
+      fs.mkdirSync(path.join(box.project, folder), { recursive: true });
+    const from = (folder) => ['--project', path.join(box.project, folder)];
+    for (const [madeIn, undoneIn, code] of [
+      ['src', '.', 0],
+      ['.', 'src', 0],
+      ['vendor', '.', 1],
+    ]) {
+      await box.run('disable', 'both', '--host', 'claude', '--scope', 'project', ...from(madeIn));
+      expect(await plain(box, 'undo', ...from(undoneIn))).toMatchObject({ code });
+    }
+  });
+
   test('after a crash takes back the change that crashed, and no earlier one', async () => {
     const box = await world();
     for (let n = 0; n < 20; n++) box.add(`home/.maka/skills/old${n}`);
@@ -39,6 +65,7 @@ describe('a plain undo', () => {
     const before = box.files();
     await box.spawn(['remove', '--filter', 'old'], { KILL_AT_STEP: '55' }).ended;
     expect(box.files()).not.toEqual(before);
+    expect((await plain(box, 'undo', '--dry-run')).stdout).toContain('was cut off');
     expect(flat((await plain(box, 'undo')).stdout)).toContain('"remove 20 skills" was cut off before its end');
     expect(box.files()).toEqual(before);
   });
@@ -73,6 +100,36 @@ describe('what is back already counts as undone', () => {
 });
 
 describe('a refusal', () => {
+  test('names the removal of an edited skill', async () => {
+    const box = await world();
+    await box.run('edit', 'solo');
+    await box.run('remove', 'solo');
+    expect((await box.run('undo', '1')).stderr).toMatch(/is no longer there\..* Undo change 2 \(remove solo\) first/);
+  });
+
+  test('offers no earlier change that is refused too', async () => {
+    const box = await world();
+    const file = box.fileOf('user:maka:solo');
+    const text = fs.readFileSync(file, 'utf8');
+    await box.run('pin', 'both');
+    for (const line of ['One.', 'Two.']) {
+      fs.writeFileSync(file, text + line);
+      await box.run('edit', 'solo');
+    }
+    fs.writeFileSync(file, 'Written anew.');
+    expect(box.ids()).toEqual(['1', '2', '3']);
+    expect((await plain(box, 'undo')).stderr).toContain('"pin both": skilltop undo 1');
+  });
+
+  test('in a project that has gone names what is in the trash', async () => {
+    const box = await world();
+    box.add('other/.maka/skills/theirs');
+    await box.run('remove', 'theirs', '--project', path.join(box.top, 'other'));
+    fs.rmSync(path.join(box.top, 'other'), { recursive: true });
+    const kept = /or fetch ~(\S+)\./.exec((await box.run('undo', '1')).stderr)[1];
+    expect(fs.readdirSync(path.join(box.home, kept))).toEqual(['SKILL.md']);
+  });
+
   test('names the later change that is in the way', async () => {
     const box = await world();
     await box.run('name-only', 'both', '--host', 'claude');
@@ -126,4 +183,27 @@ test.each([
     fs.renameSync(moved, box.project);
     expect(await box.run(direction, '1')).toMatchObject({ code: 0 });
   }
+});
+
+test('a redo in a worktree does not make its main checkout again', async () => {
+  const box = await world();
+  box.write('main/.git/worktrees/one/commondir', '../..');
+  box.write('main/.git/worktrees/one/gitdir', path.join(box.project, '.git'));
+  fs.rmSync(path.join(box.project, '.git'), { recursive: true, force: true });
+  box.write('project/.git', `gitdir: ${box.top}/main/.git/worktrees/one`);
+  const main = path.join(box.top, 'main');
+  expect((await box.run('disable', 'both', '--host', 'claude')).stdout).toContain(`${main}/.claude`);
+  await plain(box, 'undo');
+  fs.renameSync(main, path.join(box.top, 'moved'));
+  expect((await box.run('redo', '1')).stderr).toContain(`no longer at ${main}`);
+  expect(fs.existsSync(main)).toBe(false);
+});
+
+test("OpenCode's switch from a subfolder holds in the whole repository", async () => {
+  const box = await world();
+  box.add('project/.opencode/skills/ours');
+  for (const folder of ['.git', 'src']) fs.mkdirSync(path.join(box.project, folder), { recursive: true });
+  await box.run('disable', 'ours', '--host', 'opencode', '--project', path.join(box.project, 'src'));
+  const { skills } = JSON.parse((await box.run('list', 'ours', '--host', 'opencode', '--json')).stdout);
+  expect(skills).toMatchObject([{ enabled: false }]);
 });

@@ -44,9 +44,20 @@ export interface Footprint extends Pick<JournalEntry, 'host' | 'across' | 'proje
   skillFiles: string[];
 }
 
-export const footprintOf = ({ host, across, project, files, moves = [] }: JournalEntry): Footprint => ({
+/**
+ * The project to which a record's keys are confined. Older entries do not say, but a rule for a project's skill shows it
+ * in the path that it names.
+ */
+export function confinedTo({ project, refs }: Pick<JournalEntry, 'project' | 'refs'>, { onlyIn, keys }: FileRecord) {
+  if (onlyIn || !project || keys.length === 0 || !refs.every((ref) => ref.startsWith('project:'))) return onlyIn;
+  for (let folder = project; folder !== path.dirname(folder); folder = path.dirname(folder))
+    if (keys.every((key) => key.path.some((part) => part.includes(`${folder}${path.sep}.`)))) return folder;
+  return undefined;
+}
+
+export const footprintOf = ({ host, across, project, refs, files, moves = [] }: JournalEntry): Footprint => ({
   ...{ host, across, project },
-  files: files.map((file) => ({ path: file.path, onlyIn: file.onlyIn })),
+  files: files.map((file) => ({ path: file.path, onlyIn: confinedTo({ project, refs }, file) })),
   skillFiles: [...files.filter(({ keys }) => keys.length === 0), ...moves].map((file) => file.path),
 });
 

@@ -1,4 +1,6 @@
 // Reads and appends to the journal, and says what has become of each change in it.
+import fs from 'node:fs';
+import { dirname, join } from 'node:path';
 import { digestOf } from '../digest.ts';
 import { type Environment, isInside, journalFile } from '../environment.ts';
 import { readAt, readIfPresent, withRegularFile } from '../files.ts';
@@ -102,16 +104,20 @@ export class Journal {
     return [...footprints].some((position) => index.footprint(position).files.some(({ path }) => path === file));
   }
 
-  /** The newest entry after `row` that still stands, and that wrote the record's file or, if it has keys, one of them. */
+  /** The newest entry after `row` that still stands, and that moved or wrote the record's file or, if it has keys, one of them. */
   findOverwriter(row: number, record: FileRecord): HistoryItem | undefined {
     const keys = new Set(record.keys.map(({ path }) => String(path)));
     const overlaps = (other: FileRecord) =>
       other.path === record.path && (keys.size === 0 || other.keys.some(({ path }) => keys.has(String(path))));
     const bits = keys.size > 0 ? keyBits(record) : undefined;
-    for (const item of this.history(({ files }) => files.some(({ path }) => path === record.path))) {
+    const holdsFile = (entry: string) => isInside(entry, record.path);
+    const touchesFile: ChangeFilter = ({ files, skillFiles }) =>
+      files.some(({ path }) => path === record.path) || skillFiles.some(holdsFile);
+    for (const item of this.history(touchesFile)) {
       if (item.row <= row) break;
       if (!item.isLatest || item.isUndone || (bits && !(bits & this.#index.cell(item.row, 'keyBits')))) continue;
-      if (this.readEntry(item.row).files.some(overlaps)) return item;
+      const { files, moves = [] } = this.readEntry(item.row);
+      if (files.some(overlaps) || moves.some(({ path }) => holdsFile(path))) return item;
     }
     return undefined;
   }
@@ -143,7 +149,17 @@ export interface HostFiles {
   settingsFiles(env: Environment): readonly string[];
 }
 
-/** Picks the changes to files that these hosts read here, and those made here for skill files or for all agents. */
+/** Whether one folder lies at or below the other, within one repository. A repository of the home folder is no project. */
+function areInOneProject(home: string, first: string, second: string): boolean {
+  if (first === second) return true;
+  const [outer, inner] = first.length < second.length ? [first, second] : [second, first];
+  if (!isInside(outer, inner)) return false;
+  for (let folder = inner; !isInside(folder, home) && folder !== dirname(folder); folder = dirname(folder))
+    if (fs.existsSync(join(folder, '.git'))) return isInside(folder, outer);
+  return false;
+}
+
+/** Picks the changes to files that these hosts read here, and those made in this project, also from another of its folders. */
 export function bearingOn(hosts: readonly HostFiles[], env: Environment): ChangeFilter {
   const settings = new Set(hosts.flatMap((host) => host.settingsFiles(env)));
   let roots: readonly Root[] | undefined;
@@ -155,8 +171,11 @@ export function bearingOn(hosts: readonly HostFiles[], env: Environment): Change
   const holdsHere = ({ path, onlyIn }: Footprint['files'][number]) =>
     settings.has(path) && (!onlyIn || isInside(onlyIn, path) || isInside(onlyIn, env.project ?? env.home));
   return ({ files, skillFiles, host, across, project }) => {
-    if (files.some(holdsHere) || (across && project === env.project)) return true;
-    const isMadeHere = project === env.project && hosts.some(({ id }) => id === host);
-    return skillFiles.some((file) => isMadeHere || isInRoot(file));
+    if (files.some(holdsHere)) return true;
+    const isMadeHere = areInOneProject(env.home, project ?? env.home, env.project ?? env.home);
+    if (isMadeHere && across) return true;
+    const isOurs = isMadeHere && hosts.some(({ id }) => id === host);
+    // Settings of the user's that are not read here belong to another set-up, such as another workspace.
+    return (isOurs && files.some(({ onlyIn }) => onlyIn)) || skillFiles.some((file) => isOurs || isInRoot(file));
   };
 }

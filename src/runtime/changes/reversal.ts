@@ -7,6 +7,7 @@ import { changesValue, invertKeys } from '../settings/keys.ts';
 import { projectAround } from '../write-target.ts';
 import { digestOrNull } from './journal.ts';
 import type { FileRecord, JournalEntry } from './journal-format.ts';
+import { confinedTo } from './journal-index.ts';
 import type { KeyChange, PlannedEdit } from './plan.ts';
 
 /**
@@ -109,7 +110,7 @@ export async function planFileReversal(
   if (!edit.ok) return edit;
   const { host, byName, isSettings } = file;
   // Older entries do not say how far they reach.
-  const onlyIn = file.onlyIn ?? projectAround(originOf(env, entry), file.path);
+  const onlyIn = confinedTo(entry, file) ?? projectAround(originOf(env, entry), file.path);
   return ok({ edit: { ...edit.value, host, onlyIn, byName, isSettings }, isExact: exact !== undefined });
 }
 

@@ -1,6 +1,8 @@
 // Plans an undo or a redo: picks the change, reverses its files and moves, and says what stands in the way.
 import { type Environment, shortPath } from '../environment.ts';
+import { statOrNothing } from '../files.ts';
 import { ok, type Refusal, type Result, refuse } from '../result.ts';
+import { listed } from '../wording.ts';
 import { checkProjectIsThere } from '../write-target.ts';
 import type { Step } from './commit.ts';
 import { bearingOn, type ChangeFilter, type HistoryItem, type HostFiles, type Journal } from './journal.ts';
@@ -29,20 +31,22 @@ export async function planRevert(request: Request, journal: Journal): Promise<Re
   // Whoever says undo after a crash means the change that crashed, and not the one before it.
   const crashed =
     isPlainUndo && journal.cutOff.findLast((entry) => entry.type === 'change' && filter(footprintOf(entry)));
-  if (crashed) return ok({ ...stepFor(crashed, direction), notes: [], edits: [] });
+  if (crashed) {
+    // Once it is rolled back, the write path says so.
+    const isHalfMade = journal.unsettled.includes(crashed);
+    const notes = isHalfMade ? ['That change was cut off before its end, so only a part of it is left to undo.'] : [];
+    return ok({ ...stepFor(crashed, direction), notes, edits: [] });
+  }
 
   const latest = id === undefined ? findNext(journal, filter, direction) : findNamed(journal, id, direction);
   if (!latest.ok) return latest;
   const step = await planReversal(request, journal, latest.value);
   if (step.ok) return step;
 
-  const { changeRow } = latest.value;
-  const change = journal.readEntry(changeRow);
+  const change = journal.readEntry(latest.value.changeRow);
   const cause = [step.message, step.remedy].filter((part) => typeof part === 'string').join(' ');
   // A change that cannot be undone must not hide the ones before it.
-  const earlier =
-    isPlainUndo && findIn(journal.history(filter), (item) => stands(item) && item.changeRow !== changeRow);
-  const next = earlier && journal.readEntry(earlier.changeRow);
+  const next = isPlainUndo && (await findUndoable(request, journal, filter));
   const remedy = next ? ({ kind: 'undo', id: next.id, summary: describePlanned(next) } as const) : undefined;
   return refuse(step.reason, `Cannot ${direction} change ${change.id} (${describePlanned(change)}). ${cause}`, remedy);
 }
@@ -51,6 +55,20 @@ const stands = ({ isLatest, isUndone }: HistoryItem) => isLatest && !isUndone;
 
 function findIn(history: Iterable<HistoryItem>, isWanted: (item: HistoryItem) => boolean): HistoryItem | undefined {
   for (const item of history) if (isWanted(item)) return item;
+  return undefined;
+}
+
+/** Each try reads the change's files, so a refusal does not search a long journal to its start. */
+const MOST_TRIED = 20;
+
+/** The newest change that can be undone as things are. */
+async function findUndoable(request: Request, journal: Journal, filter: ChangeFilter) {
+  let tried = 0;
+  for (const item of journal.history(filter)) {
+    if (!stands(item)) continue;
+    if ((await planReversal(request, journal, item)).ok) return journal.readEntry(item.changeRow);
+    if (++tried === MOST_TRIED) break;
+  }
   return undefined;
 }
 
@@ -89,8 +107,15 @@ async function planReversal(
   const [entry, latest] = [journal.readEntry(changeRow), journal.readEntry(row)];
   const origin = originOf(env, entry);
   const paths = [...latest.files, ...(latest.moves ?? [])].map(({ path }) => path);
-  const project = checkProjectIsThere(origin, paths);
-  if (!project.ok) return refuse(project.reason, `${project.message} Move it back there to ${type} this.`);
+  // From a git worktree, a host may write in the main checkout, which can move without it.
+  const gone = [entry.project, ...new Set(latest.files.map(({ onlyIn }) => onlyIn))]
+    .map((project) => checkProjectIsThere({ ...origin, project }, paths))
+    .find((check) => !check.ok);
+  if (gone) {
+    const removed = (latest.moves ?? []).flatMap(({ kind, other }) => (kind === 'trash' ? inTrash(env, other) : []));
+    const kept = removed.length > 0 ? `, or fetch ${listed(removed.map((entry) => shortPath(env, entry)))}` : '';
+    return refuse(gone.reason, `${gone.message} Move it back there to ${type} this${kept}.`);
+  }
 
   const edits: PlannedEdit[] = [];
   let isExact = true;
@@ -100,7 +125,7 @@ async function planReversal(
     if (!reversal.ok) {
       if (reversal.reason !== 'conflict') return reversal;
       const blocker = journal.findOverwriter(row, file);
-      return describeConflict(env, reversal, file, blocker && journal.readEntry(blocker.changeRow));
+      return describeConflict(request, reversal, file, blocker && journal.readEntry(blocker.changeRow));
     }
     isExact &&= reversal.value.isExact;
     edits.push(reversal.value.edit);
@@ -119,13 +144,20 @@ async function planReversal(
 }
 
 /** Says what stands in the way in one file, and what would clear it. */
-function describeConflict(env: Environment, { reason, message }: Refusal, file: FileRecord, blocker?: JournalEntry) {
+function describeConflict(
+  { env, direction }: Request,
+  { reason, message }: Refusal,
+  file: FileRecord,
+  blocker?: JournalEntry,
+) {
   const shown = shortPath(env, file.path);
-  const cause =
-    file.keys.length > 0 ? `In ${shown}, ${message.replace(/\.$/, '')}.` : `${shown} has been edited since.`;
-  const kept = file.kept && `The earlier text is in ${shortPath(env, inTrash(env, file.kept))}.`;
+  const fate = statOrNothing(file.path) ? 'has been edited since' : 'is no longer there';
+  const cause = file.keys.length > 0 ? `In ${shown}, ${message.replace(/\.$/, '')}.` : `${shown} ${fate}.`;
+  const kept =
+    file.kept &&
+    `The ${direction === 'undo' ? 'earlier' : 'changed'} text is in ${shortPath(env, inTrash(env, file.kept))}.`;
   const way = blocker
     ? `Undo change ${blocker.id} (${describePlanned(blocker)}) first.`
-    : 'Once you have put it back by hand, it counts as undone.';
+    : `Once you have put it back by hand, it counts as ${direction}ne.`;
   return refuse(reason, [cause, kept, way].filter(Boolean).join(' '));
 }
