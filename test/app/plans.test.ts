@@ -118,6 +118,14 @@ describe('the copy that the model gets', () => {
     expect(said).toContain('user:claude:api enters the catalog. project:claude:api stays shadowed by user:claude:api');
   });
 
+  test('is named in the what-if of the copy that it shadows', async () => {
+    const box = await twoProjects();
+    box.add('home/.agents/skills/ours');
+    await box.run('disable', 'project:agents:ours', '--host', 'gemini');
+    const { stdout } = await box.run('why', 'user:agents:ours', '--host', 'gemini');
+    expect(flat(stdout)).toContain('Enabling it would let in project:agents:ours.');
+  });
+
   test('is none, and a review says so as it closes', () => {
     const said = flat(underReview().cli('review', '--keep-all').stdout);
     expect(said).toContain('The model gets no copy of lint: all are disabled. To pick one: skilltop review --use REF');

@@ -176,6 +176,9 @@ test.each([
   for (const source of ['maka', 'claude']) box.add(`project/.${source}/skills/ours`);
   const moved = path.join(box.top, 'moved');
   await box.run(...args);
+  fs.renameSync(box.project, moved);
+  expect((await plain(box, 'undo', '--project', moved)).stderr).toContain(`no longer at ${box.project}`);
+  fs.renameSync(moved, box.project);
   for (const direction of ['undo', 'redo']) {
     fs.renameSync(box.project, moved);
     expect((await box.run(direction, '1', '--project', moved)).stderr).toContain(`no longer at ${box.project}`);

@@ -1,5 +1,5 @@
 import type { Switch } from '../changes/plan.ts';
-import { descriptionsOf, type Effect, type NamedSkill, namesOf } from '../model/effect.ts';
+import { descriptionsOf, type Effect, type NamedSkill } from '../model/effect.ts';
 import { type Decision, formatWindow, isCut, UNIT_WORDS } from '../model/report.ts';
 import { blockingFault, realFileOf } from '../model/skill.ts';
 import type { Refusal } from '../result.ts';
@@ -163,11 +163,13 @@ function outcome(row: SkillRow, action: Switch, effect: Effect, others: readonly
   const left = effect.left.filter((decision) => !isSwitched(decision));
   const grew = effect.grew.filter((decision) => !isOwn(decision));
   const shrank = effect.shrank.filter((decision) => !isOwn(decision));
+  const named = (skills: readonly NamedSkill[]) =>
+    listed(skills.map(({ ref, name }) => (name === row.name ? ref : name)));
   const parts = [
     ...(effect.entered.some(isSwitched) ? [`bring ${switched(effect.entered)} in`] : []),
     ...(effect.left.some(isSwitched) ? [`take ${switched(effect.left)} out`] : []),
-    ...(left.length > 0 ? [`push out ${namesOf(left)}`] : []),
-    ...(entered.length > 0 ? [`let in ${namesOf(entered)}`] : []),
+    ...(left.length > 0 ? [`push out ${named(left)}`] : []),
+    ...(entered.length > 0 ? [`let in ${named(entered)}`] : []),
     ...(effect.grew.some(isOwn) ? ['bring its description back'] : []),
     ...(effect.shrank.some(isOwn) ? ['drop its description'] : []),
     ...(grew.length > 0 ? [`lengthen ${descriptionsOf(grew)}`] : []),

@@ -30,8 +30,6 @@ export const switchesIn = ({ also = [], ...first }: SwitchIntent): SwitchIntent[
   ...also.map((next) => ({ ...next, layer: first.layer })),
 ];
 
-export const refsIn = (intent: SwitchIntent) => [...new Set(switchesIn(intent).flatMap(({ refs }) => refs))];
-
 /** Budget settings by key. Null removes the key. */
 export type SettingValues = Readonly<Record<string, number | boolean | null>>;
 

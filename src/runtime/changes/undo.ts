@@ -1,5 +1,7 @@
 // Plans an undo or a redo: picks the change, reverses its files and moves, and says what stands in the way.
-import { type Environment, shortPath } from '../environment.ts';
+import path from 'node:path';
+import { digestOfFile } from '../digest.ts';
+import { type Environment, isInside, shortPath } from '../environment.ts';
 import { statOrNothing } from '../files.ts';
 import { ok, type Refusal, type Result, refuse } from '../result.ts';
 import { listed } from '../wording.ts';
@@ -38,7 +40,12 @@ export async function planRevert(request: Request, journal: Journal): Promise<Re
     return ok({ ...stepFor(crashed, direction), notes, edits: [] });
   }
 
-  const latest = id === undefined ? findNext(journal, filter, direction) : findNamed(journal, id, direction);
+  const beforeMove = isPlainUndo ? findMadeBeforeMove(env, journal) : undefined;
+  const latest = beforeMove
+    ? ok(beforeMove)
+    : id === undefined
+      ? findNext(journal, filter, direction)
+      : findNamed(journal, id, direction);
   if (!latest.ok) return latest;
   const step = await planReversal(request, journal, latest.value);
   if (step.ok) return step;
@@ -56,6 +63,25 @@ const stands = ({ isLatest, isUndone }: HistoryItem) => isLatest && !isUndone;
 function findIn(history: Iterable<HistoryItem>, isWanted: (item: HistoryItem) => boolean): HistoryItem | undefined {
   for (const item of history) if (isWanted(item)) return item;
   return undefined;
+}
+
+/**
+ * The newest change of all, if this project has been moved here since it was made. The user means that one, so undo must
+ * not pass over it in silence. A project is known by holding what the change left.
+ */
+function findMadeBeforeMove({ project }: Environment, journal: Journal): HistoryItem | undefined {
+  const newest = findIn(
+    journal.history(() => true),
+    stands,
+  );
+  const { project: earlier, files = [], moves = [] } = newest ? journal.readEntry(newest.row) : {};
+  if (project === undefined || earlier === undefined || statOrNothing(earlier)) return undefined;
+  if (![...files, ...moves].every((each) => isInside(earlier, each.path))) return undefined;
+  const here = (file: string) => path.join(project, path.relative(earlier, file));
+  const isHere =
+    files.every((file) => (digestOfFile(here(file.path)) ?? null) === file.after) &&
+    moves.every((move) => statOrNothing(here(move.kind === 'trash' ? path.dirname(move.path) : move.path)));
+  return isHere && files.length + moves.length > 0 ? newest : undefined;
 }
 
 /** Each try reads the change's files, so a refusal does not search a long journal to its start. */
@@ -106,7 +132,7 @@ async function planReversal(
   const { env, findOwner, direction: type } = request;
   const [entry, latest] = [journal.readEntry(changeRow), journal.readEntry(row)];
   const origin = originOf(env, entry);
-  const paths = [...latest.files, ...(latest.moves ?? [])].map(({ path }) => path);
+  const paths = [...latest.files, ...(latest.moves ?? [])].map((each) => each.path);
   // From a git worktree, a host may write in the main checkout, which can move without it.
   const gone = [entry.project, ...new Set(latest.files.map(({ onlyIn }) => onlyIn))]
     .map((project) => checkProjectIsThere({ ...origin, project }, paths))
