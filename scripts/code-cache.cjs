@@ -44,10 +44,14 @@ function withFile(file, flags, use) {
 const folder = attempt(findCacheFolder);
 
 /**
- * V8 compiles a function when it first runs, so each command adds to the saved code once. A file records the commands
- * that it has seen in 64 bits, and this is the bit of the present one.
+ * V8 compiles a function when it first runs, so each command, and the worker, adds to the saved code once. A file
+ * records in 64 bits which of them it has seen, and this is the bit of the present one.
  */
-const commandBit = () => 1n << BigInt(crc32(process.argv.slice(2).find((word) => /^[a-z]/.test(word)) ?? '') % 64);
+function commandBit() {
+  const [, script = '', ...words] = process.argv;
+  const command = `${path.basename(script)} ${words.find((word) => /^[a-z]/.test(word))}`;
+  return 1n << BigInt(crc32(command) % 64);
+}
 
 /** V8 crashes on damaged code. With this seed, the code of another build or another Node looks damaged too. */
 const checksumSeed = (source) => crc32(source, crc32(`${process.version} ${process.versions.v8} ${process.arch}`));
