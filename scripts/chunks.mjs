@@ -20,7 +20,7 @@ const LARGE_LIBRARIES = {
 
 /** Where the runtime's modules go, by folder, unless the command or the worker imports them as it starts. */
 const RUNTIME_FOLDERS = {
-  core: ['src/runtime/model', 'src/runtime/catalog', 'src/runtime/session'],
+  core: ['src/runtime/model', 'src/runtime/catalog'],
   readers: ['src/runtime/skills', 'src/runtime/scan', 'src/runtime/settings', 'src/runtime/hosts'],
   features: ['src'],
 };
@@ -63,7 +63,8 @@ export function chunkNamer(root, infoOf) {
     if (id.startsWith('\0')) return 'core';
     const isRuntime = isIn('src/runtime', id) || library.has(id);
     if (command.has(id)) return isRuntime ? 'core' : 'commands';
-    if (worker.has(id)) return 'core';
+    // The worker shares a few modules with the app, and must not load all of the app for them.
+    if (worker.has(id)) return isRuntime ? 'core' : 'display';
     return findKey(isRuntime ? RUNTIME_FOLDERS : FRONT_END_FOLDERS, (folder) => isIn(folder, id));
   }
 
