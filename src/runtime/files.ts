@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import type { Environment } from './environment.ts';
 import { describeBytes, LIMITS } from './limits.ts';
 import { errorCode } from './result.ts';
 
@@ -75,4 +76,13 @@ export function realOrSame(file: string): string {
   } catch {
     return file;
   }
+}
+
+/** The agent's working directory as its process sees it, with links resolved. */
+export const resolveStartFolder = (env: Environment) => realOrSame(env.project ?? env.home);
+
+/** The folder and each one above it, nearest first. */
+export function ancestorsOf(folder: string): string[] {
+  const parent = path.dirname(folder);
+  return parent === folder ? [folder] : [folder, ...ancestorsOf(parent)];
 }

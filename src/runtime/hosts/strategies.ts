@@ -8,6 +8,7 @@ import { type FoundSkill, OFF, ON, type Skill } from '../model/skill.ts';
 import { ok, type Refusal, refuse } from '../result.ts';
 import type { JsonLayer, LayeredSettings } from '../settings/json-layers.ts';
 import { NO_PROJECT } from '../settings/store.ts';
+import { listed } from '../wording.ts';
 import type { Catalog, DuplicateRule, Switches, SwitchRequest } from './description.ts';
 
 interface FirstWins {
@@ -193,3 +194,31 @@ export const XML_TAGS: readonly Overhead[] = [
   { label: 'opening tag', position: 'before', cost: OPENING.length + 1, text: OPENING },
   { label: 'closing tag', position: 'after', cost: CLOSING.length, text: CLOSING },
 ];
+
+/** The names of the skills in which a catalog that the agent logged differs from the prediction, by kind of difference. */
+export interface Disagreement {
+  unknown: readonly string[];
+  leftOut: readonly string[];
+  unlisted: readonly string[];
+  bare?: readonly string[];
+  described?: readonly string[];
+  reworded: readonly string[];
+}
+
+const DIFFERENCE_SENTENCES: Record<keyof Disagreement, (names: string) => string> = {
+  unknown: (names) => `listed ${names}, which skilltop does not know`,
+  leftOut: (names) => `listed ${names}, which the prediction leaves out`,
+  unlisted: (names) => `did not list ${names}`,
+  bare: (names) => `sent no description for ${names}`,
+  described: (names) => `described ${names}, for which the prediction has only the name`,
+  reworded: (names) => `sent other text for ${names}`,
+};
+
+/** Words an `Agreement`. Each kind of difference gets one sentence, since a change of model alters hundreds of entries. */
+export function describeDifferences(agent: string, disagreement: Disagreement, isSameOrder: boolean): string[] {
+  const sentences = Object.entries(DIFFERENCE_SENTENCES).flatMap(([kind, say]) => {
+    const names = disagreement[kind as keyof Disagreement] ?? [];
+    return names.length > 0 ? `${agent} ${say(listed(names))}.` : [];
+  });
+  return sentences.length > 0 || isSameOrder ? sentences : [`${agent} listed the same entries in another order.`];
+}

@@ -5,10 +5,9 @@ import { copiesOf, type Row, rowsOf, type SkillRow, skillRows } from '../catalog
 import { type LibraryView, viewOf } from '../catalog/view.ts';
 import type { Plan } from '../changes/plan.ts';
 import { isInside, shortPath } from '../environment.ts';
-import { statOrNothing } from '../files.ts';
+import { ancestorsOf, statOrNothing } from '../files.ts';
 import { planIntent } from '../hosts/apply.ts';
 import { HOSTS } from '../hosts/index.ts';
-import { ancestorsOf } from '../hosts/start-folder.ts';
 import { readSkillBody } from '../invocation/dependencies.ts';
 import { isKnown, resolveRequest } from '../invocation/invocable.ts';
 import { forEachInJob, type JobOptions } from '../model/job.ts';

@@ -4,10 +4,10 @@ import type { KeyChange, PlannedEdit } from '../changes/plan.ts';
 import { isRecord } from '../collections.ts';
 import { briefPath, type Environment, shortPath } from '../environment.ts';
 import { readIfPresent } from '../files.ts';
-import { parseStrictJson } from '../json.ts';
 import { valueAt } from '../key-path.ts';
 import type { SettingsState } from '../model/skill.ts';
 import { errorMessage, ok, type Refusal, type Result, refuse } from '../result.ts';
+import { parseStrictJson } from './json.ts';
 import { editJson } from './json-edit.ts';
 import { applyKeys, pendingKeys } from './keys.ts';
 import { checkTextEdit, type Settings, type SettingsFile, type SettingsStore } from './store.ts';
@@ -34,13 +34,13 @@ export interface LayeredSettings<Values = object> extends Settings {
 export interface JsonFormat<Values = object> {
   /** Whether the host allows comments. An edit keeps them. */
   comments?: boolean;
-  /** In place of strict JSON. */
+  /** The host's own parser, where it does not read strict JSON. */
   parse?(text: string): Result<unknown>;
   /** The paths of lists of names. Each counts as a set, in which a name is a key with the value `true`. */
   lists?: readonly (readonly string[])[];
   /** Takes what else skills need of a file, or refuses it as the host would. */
   pick?(document: Document, env: Environment): Result<Values>;
-  /** Whether a value is as good as no key. */
+  /** Whether a value means the same as an absent key, which is that the skill is enabled. */
   meansOn?(value: unknown): boolean;
   /** What the host does about a file that it refuses. By default, it does not start. */
   describeFault?(shown: string, cause: string): Pick<SettingsFault, 'message' | 'remedy' | 'ignored'>;
@@ -162,13 +162,13 @@ function editJsonFile(
     sets.set(String(list), new Set(names));
   }
 
-  const setAround = (key: readonly string[]) => sets.get(String(key.slice(0, -1)));
+  const listHolding = (key: readonly string[]) => sets.get(String(key.slice(0, -1)));
   const presentValueOf = (key: readonly string[]) =>
-    setAround(key) ? setAround(key)?.has(key.at(-1)) || undefined : valueAt(document, key);
+    listHolding(key) ? listHolding(key)?.has(key.at(-1)) || undefined : valueAt(document, key);
   const pending = pendingKeys(wanted, presentValueOf, format.meansOn);
   if (!pending.ok) return pending;
   const keys = pending.value;
-  const edits = keys.map((key) => ({ ...key, inList: setAround(key.path) !== undefined }));
+  const edits = keys.map((key) => ({ ...key, inList: listHolding(key.path) !== undefined }));
   const after = Buffer.from(editJson(bytes?.toString() ?? '', edits));
   return checkTextEdit(shown, { path: file, before: bytes, after, keys });
 }

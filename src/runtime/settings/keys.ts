@@ -19,7 +19,7 @@ export const invertKeys = (keys: readonly KeyChange[]): KeyChange[] =>
 
 export const changesValue = ({ before, after }: KeyChange) => !isDeepStrictEqual(before, after);
 
-/** The refusal for a key to which someone has given a third value. */
+/** The refusal for a key whose value is now neither the old one nor the new one. */
 export function keyConflict({ path, before }: KeyChange, present: unknown) {
   const shown = (value: unknown) => (value === undefined ? 'unset' : excerpt(JSON.stringify(value)));
   return refuse('conflict', `${path.join('.')} is now ${shown(present)}, not ${shown(before)}`);
@@ -27,7 +27,7 @@ export function keyConflict({ path, before }: KeyChange, present: unknown) {
 
 /**
  * The changes that are still to be made: a key that has its new value already is left out. An agent's own menu may write
- * "on" where skilltop would remove the key, so `meansOn` names the values that are as good as no key.
+ * "on" where skilltop would remove the key, so `meansOn` names the values that mean the same as an absent key.
  */
 export function pendingKeys(
   keys: readonly KeyChange[],
@@ -44,7 +44,7 @@ export function pendingKeys(
   return ok(pending);
 }
 
-/** A copy of a JSON value with each key set to its `after`. It shares all that no key leads through. */
+/** A copy of a JSON value with each key set to its `after`. Objects that no key changes are shared with the original. */
 export function applyKeys<Document>(document: Document, keys: readonly KeyChange[]): Document {
   const copies = new Set<unknown>();
   function writable(value: unknown): Record<string, unknown> {
@@ -66,7 +66,7 @@ export function applyKeys<Document>(document: Document, keys: readonly KeyChange
   return root as Document;
 }
 
-/** Makes one change of several to the same key. */
+/** Combines several changes to the same key into one. */
 export function collapseKeys(keys: readonly KeyChange[]): KeyChange[] {
   const byPath = groupBy(keys, ({ path }) => JSON.stringify(path));
   return Array.from(byPath.values(), (same) => ({ ...(same.at(-1) as KeyChange), before: same[0]?.before }));

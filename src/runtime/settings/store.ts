@@ -3,13 +3,14 @@ import { isUtf8 } from 'node:buffer';
 import type { KeyChange, PlannedEdit } from '../changes/plan.ts';
 import { oncePer } from '../collections.ts';
 import type { Environment } from '../environment.ts';
+import { readIfPresent } from '../files.ts';
 import { describeBytes, LIMITS } from '../limits.ts';
 import type { Discovery, Inventory } from '../model/skill.ts';
 import { ok, type Result, refuse } from '../result.ts';
 import { checkSettingsFile } from '../write-target.ts';
 
 export interface SettingsFile {
-  /** The name that `--scope` gives it, such as `user` or `project`. */
+  /** The name by which the user picks it, such as `user` or `project`. */
   layer: string;
   path: string;
   /** The project that the file belongs to, and may not leave through a link. Absent for the user's own files. */
@@ -63,3 +64,15 @@ export const NO_PROJECT = refuse('no_project', 'There is no project here.', { ki
 /** The true cause where a file fails to parse because it is in UTF-16, which has a zero byte beside each ASCII one. */
 export const describeUtf16 = (bytes: Buffer | undefined) =>
   bytes?.subarray(0, 4).includes(0) ? 'it is saved as UTF-16; save it as plain UTF-8' : undefined;
+
+/** A comment in each settings file that skilltop creates, so that the file is not taken for a sign of the agent. */
+export const SIGNATURE = 'Created by skilltop.';
+
+/** Whether the file exists, and skilltop did not create it. */
+export function existsWithoutSignature(file: string): boolean {
+  try {
+    return readIfPresent(file)?.includes(SIGNATURE) === false;
+  } catch {
+    return false;
+  }
+}

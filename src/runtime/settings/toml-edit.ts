@@ -99,7 +99,7 @@ export class TomlEdit {
   }
 
   /** Whether a comment may stand on the lines of this entry of an array, or stands right above it. */
-  isAnnotated(path: KeyPath): boolean {
+  hasComment(path: KeyPath): boolean {
     const section = this.#sections.get(idOf(path));
     const first = section?.header ?? (this.#members.get(idOf(path)) as Member).node;
     const last = section?.rows.at(-1)?.node ?? first;
@@ -119,9 +119,9 @@ export class TomlEdit {
     return [...ended, ...this.#tail.map((lines) => lines.join(lineEnd) + lineEnd)].join(lineEnd);
   }
 
-  /** `place` is the key of the table that holds an assignment, or the whole key of an entry. */
-  #index(node: Located, place: KeyPath, within?: Inline): Member {
-    const [value, path] = isAssignment(node) ? [node.value, [...place, ...node.key.value]] : [node, place];
+  /** Records a node and all within it. `prefix` is the key of an assignment's table, or the whole key of an array's entry. */
+  #index(node: Located, prefix: KeyPath, within?: Inline): Member {
+    const [value, path] = isAssignment(node) ? [node.value, [...prefix, ...node.key.value]] : [node, prefix];
     const member = { node, value, path, within };
     this.#members.set(idOf(path), member);
     if ('items' in value) {

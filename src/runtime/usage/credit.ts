@@ -4,16 +4,15 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { groupBy, oncePerText } from '../collections.ts';
 import { type Environment, isInside } from '../environment.ts';
-import { realOrSame } from '../files.ts';
+import { ancestorsOf, realOrSame, resolveStartFolder } from '../files.ts';
 import type { Host } from '../hosts/host.ts';
-import { ancestorsOf, startFolderOf } from '../hosts/start-folder.ts';
 import { folderNameOf } from '../hosts/usage-records.ts';
 import type { Discovery, Skill } from '../model/skill.ts';
 import type { UsedSkill, UseReader } from '../model/usage.ts';
 
 /** Makes a test of whether a record was made outside this project's repository. One that names no folder was not. */
 export function otherProjectTest(env: Environment): (subject: UsedSkill) => boolean {
-  const [start, home] = [startFolderOf(env), realOrSame(env.home)];
+  const [start, home] = [resolveStartFolder(env), realOrSame(env.home)];
   const isRepository = (folder: string) => !isInside(folder, home) && fs.existsSync(path.join(folder, '.git'));
   const top = ancestorsOf(start).find(isRepository) ?? start;
   const isOutside = oncePerText((cwd) => !isInside(top, realOrSame(cwd)));
@@ -37,7 +36,7 @@ export function copyFinder(
   const byLastingKey = new Map(
     winnersFirst.toReversed().flatMap((skill) => lastingKeysOf(skill.path).map((key) => [key, skill] as const)),
   );
-  const start = startFolderOf(env);
+  const start = resolveStartFolder(env);
   const roots = host.roots(env);
   let byFolderName: Map<string, Skill[]> | undefined;
   const real = oncePerText(realOrSame);

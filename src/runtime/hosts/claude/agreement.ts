@@ -1,8 +1,8 @@
 import { crc32 } from 'node:zlib';
 import { groupBy } from '../../collections.ts';
 import { advertisedInOrder, type Decision, type Selection } from '../../model/report.ts';
-import { type Disagreement, differencesOf } from '../differences.ts';
 import type { Agreement } from '../host.ts';
+import { type Disagreement, describeDifferences } from '../strategies.ts';
 import { widthOf } from './measure.ts';
 import { type LoggedEntry, ownOfDiscovery, ownOfInventory } from './own.ts';
 import { LABEL } from './places.ts';
@@ -32,5 +32,5 @@ export function agreement({ inventory, report }: Selection): Agreement | undefin
     reworded: ids('reworded'),
   };
   const isSameOrder = predicted.every(({ id }, at) => logged.entries[at]?.name === id);
-  return { ts: logged.ts, version: logged.version, differences: differencesOf(LABEL, disagreement, isSameOrder) };
+  return { ts: logged.ts, version: logged.version, differences: describeDifferences(LABEL, disagreement, isSameOrder) };
 }

@@ -1,10 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Environment } from '../../environment.ts';
-import { readStart, realOrSame } from '../../files.ts';
+import { ancestorsOf, readStart, realOrSame, resolveStartFolder } from '../../files.ts';
 import type { Root } from '../../model/skill.ts';
 import type { SettingsFile } from '../../settings/store.ts';
-import { ancestorsOf, startFolderOf } from '../start-folder.ts';
 import { pathsIn } from './folder.ts';
 
 export const LABEL = 'Claude Code';
@@ -52,7 +51,7 @@ interface Ancestry {
 function ancestryOf(env: Environment): Ancestry {
   const home = realOrSame(env.home);
   const folders: string[] = [];
-  for (let at = startFolderOf(env); at !== home && at !== folders.at(-1); at = path.dirname(at)) {
+  for (let at = resolveStartFolder(env); at !== home && at !== folders.at(-1); at = path.dirname(at)) {
     folders.push(at);
     if (fs.existsSync(path.join(at, '.git'))) return { folders, repository: at, mainCheckout: mainCheckoutOf(at) };
   }
@@ -90,7 +89,7 @@ function managedFilesOf(env: Environment): string[] {
 /** Highest first. Of two local files, the repository's wins and is the one to write. */
 export function settingsPlaces(env: Environment): SettingsFile[] {
   const { repository, mainCheckout } = ancestryOf(env);
-  const start = startFolderOf(env);
+  const start = resolveStartFolder(env);
   const inProject = (layer: string, project: string, name: string): SettingsFile => ({
     layer,
     path: path.join(project, '.claude', name),

@@ -3,10 +3,10 @@ import path from 'node:path';
 import { isRecord } from '../../collections.ts';
 import { type Environment, shortPath } from '../../environment.ts';
 import { readIfPresent } from '../../files.ts';
-import { parseStrictJson } from '../../json.ts';
 import { errorMessage, ok, type Result, refuse } from '../../result.ts';
+import { parseStrictJson } from '../../settings/json.ts';
+import { describeUtf16 } from '../../settings/store.ts';
 import type { Scanner } from '../../skills/scanner.ts';
-import { wideTextFault } from '../wide-text.ts';
 import { conflictingKeyIn, faultInHooks, faultInHooksFile, faultInManifest } from './manifest.ts';
 import { withoutBom } from './settings-file.ts';
 import { fieldsOf, textOf } from './state-file.ts';
@@ -66,7 +66,7 @@ export function readObject(scanner: Scanner, file: string): Result<Fields | unde
     const bytes = readIfPresent(file);
     if (!bytes) return ok(undefined);
     const parsed = parseStrictJson(Buffer.from(withoutBom(bytes)));
-    if (!parsed.ok) return unusable(wideTextFault(bytes) ?? parsed.message);
+    if (!parsed.ok) return unusable(describeUtf16(bytes) ?? parsed.message);
     return isRecord(parsed.value) ? ok(parsed.value) : unusable('it is not a JSON object');
   } catch (error) {
     return unusable(errorMessage(error));

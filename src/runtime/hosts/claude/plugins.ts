@@ -2,10 +2,10 @@
 import path from 'node:path';
 import { isRecord, oncePerText } from '../../collections.ts';
 import type { Environment } from '../../environment.ts';
+import { resolveStartFolder } from '../../files.ts';
 import { ok, type Result, refuse } from '../../result.ts';
 import type { Scanner } from '../../skills/scanner.ts';
 import { excerpt } from '../../wording.ts';
-import { startFolderOf } from '../start-folder.ts';
 import { inStoredOrder, pathsIn } from './folder.ts';
 import { isValidEntry } from './manifest.ts';
 import { isPluginOn, type Merged } from './merge.ts';
@@ -54,7 +54,7 @@ export function installedPlugins(env: Environment, scanner: Scanner, { plugins: 
 
   // An install for one project holds in its whole repository, worktrees included.
   const checkoutAt = oncePerText(checkoutOf);
-  const start = startFolderOf(env);
+  const start = resolveStartFolder(env);
   const installOf = (key: string) =>
     [installs.get(key)]
       .flat()

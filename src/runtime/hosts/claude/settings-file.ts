@@ -1,8 +1,8 @@
 import { isRecord } from '../../collections.ts';
 import { type Environment, shortPath, type Variables } from '../../environment.ts';
 import { readIfPresent } from '../../files.ts';
-import { lineOfKey, parseStrictJson } from '../../json.ts';
 import { errorMessage, ok, type Result, refuse, refuseAtLine } from '../../result.ts';
+import { lineOfKey, parseStrictJson } from '../../settings/json.ts';
 import { type JsonFormat, type JsonLayer, toFault } from '../../settings/json-layers.ts';
 import type { SettingsFile } from '../../settings/store.ts';
 import { excerpt } from '../../wording.ts';

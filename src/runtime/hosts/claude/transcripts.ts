@@ -1,10 +1,9 @@
 import fs, { type Stats } from 'node:fs';
 import path from 'node:path';
 import type { Environment } from '../../environment.ts';
-import { statOrNothing } from '../../files.ts';
+import { resolveStartFolder, statOrNothing } from '../../files.ts';
 import { fingerprintOf } from '../../skills/fingerprint.ts';
 import type { Scanner } from '../../skills/scanner.ts';
-import { startFolderOf } from '../start-folder.ts';
 import { pathsIn } from './folder.ts';
 import { readListing } from './logged-listing.ts';
 import type { LoggedListing } from './own.ts';
@@ -36,7 +35,7 @@ const newestFirst = (paths: readonly string[]): Item[] =>
  */
 export async function newestListings(env: Environment, scanner: Scanner) {
   const top = transcriptsFolderOf(env);
-  const start = startFolderOf(env);
+  const start = resolveStartFolder(env);
   const recent = scanner.table<string[]>(`claude sessions ${top} ${start}`);
   const listings = scanner.table<LoggedListing | null>(`claude listings ${top} ${start}`);
 

@@ -1,8 +1,8 @@
 import { crc32 } from 'node:zlib';
 import { groupBy } from '../../collections.ts';
 import { catalogText, type Selection } from '../../model/report.ts';
-import { differencesOf } from '../differences.ts';
 import type { Agreement } from '../host.ts';
+import { describeDifferences } from '../strategies.ts';
 import { ENTRY_LINE, ROOT_LINE } from './entry.ts';
 import { type LoggedCatalog, ownOfInventory } from './own.ts';
 import { LABEL } from './places.ts';
@@ -33,7 +33,7 @@ export function agreement({ inventory, report }: Selection): Agreement | undefin
       (name) => theirs.has(name) && String(theirs.get(name)) !== String(ours.get(name)),
     ),
   };
-  const differences = differencesOf(LABEL, disagreement, String(logged.entries) === String(predicted.entries));
+  const differences = describeDifferences(LABEL, disagreement, String(logged.entries) === String(predicted.entries));
   if (logged.roots !== predicted.roots) differences.push('Codex named other skill roots.');
   return { ts: logged.ts, version: logged.version, differences };
 }

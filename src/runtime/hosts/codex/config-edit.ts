@@ -4,10 +4,9 @@ import type { Environment } from '../../environment.ts';
 import { valueAt } from '../../key-path.ts';
 import { type Result, refuse, refuseFor } from '../../result.ts';
 import { diffKeys, pendingKeys } from '../../settings/keys.ts';
-import { checkTextEdit } from '../../settings/store.ts';
+import { checkTextEdit, SIGNATURE } from '../../settings/store.ts';
 import { isTable, parseToml, type Table } from '../../settings/toml.ts';
 import { TomlEdit } from '../../settings/toml-edit.ts';
-import { SIGNATURE } from '../signature.ts';
 import { type ConfigFile, configFileOf } from './config-file.ts';
 import { configState } from './config-state.ts';
 import { type Layer, readConfig } from './layers.ts';
@@ -93,7 +92,7 @@ function changeRules(toml: TomlEdit, expected: Table, { flipped, removed, added 
   const kept = ((valueAt(expected, RULES_KEY) ?? []) as Table[]).flatMap((entry, index) => {
     const path = [...RULES_KEY, index];
     // A rule that someone has explained is switched where it stands, so that the comment keeps its subject.
-    if (removed.has(index) && !(flipped.has(index) && toml.isAnnotated(path))) {
+    if (removed.has(index) && !(flipped.has(index) && toml.hasComment(path))) {
       toml.remove(path);
       return [];
     }

@@ -2,9 +2,9 @@ import { isUtf8 } from 'node:buffer';
 import fs from 'node:fs';
 import { readIfPresent } from '../../files.ts';
 import { errorMessage } from '../../result.ts';
+import { describeUtf16 } from '../../settings/store.ts';
 import { describeTomlError, parseToml, type Table } from '../../settings/toml.ts';
 import { lineAt } from '../../skills/frontmatter.ts';
-import { wideTextFault } from '../wide-text.ts';
 
 export interface ConfigFault {
   reason: string;
@@ -43,7 +43,7 @@ export function configFileOf(path: string, bytes: Buffer | undefined): ConfigFil
     table: {},
     unreadable: { reason: 'invalid_toml', problem, line },
   });
-  const wide = wideTextFault(bytes);
+  const wide = describeUtf16(bytes);
   if (wide) return broken(wide);
   if (bytes && !isUtf8(bytes)) {
     const line = lineAt(text, text.indexOf('\uFFFD'));

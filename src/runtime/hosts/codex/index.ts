@@ -1,8 +1,8 @@
 import path from 'node:path';
 import type { Environment } from '../../environment.ts';
 import { statOrNothing } from '../../files.ts';
+import { existsWithoutSignature } from '../../settings/store.ts';
 import { defineHost } from '../define-host.ts';
-import { isHostsOwn } from '../signature.ts';
 import { agreement } from './agreement.ts';
 import { discovery } from './discovery.ts';
 import { knowsModel, MODELS } from './models.ts';
@@ -15,7 +15,7 @@ const WRITTEN_BY_CODEX = ['installation_id', 'auth.json', 'sessions', 'skills/.s
 
 function isSetUp(env: Environment): boolean {
   if (WRITTEN_BY_CODEX.some((name) => statOrNothing(path.join(codexHomeOf(env), name)))) return true;
-  return isHostsOwn(userConfigOf(env));
+  return existsWithoutSignature(userConfigOf(env));
 }
 
 export const codex = defineHost({

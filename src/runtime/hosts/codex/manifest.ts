@@ -2,9 +2,9 @@
 import path from 'node:path';
 import { isRecord } from '../../collections.ts';
 import { childPath, readIfPresent, statOrNothing } from '../../files.ts';
-import { parseStrictJson } from '../../json.ts';
 import { valueAt } from '../../key-path.ts';
 import { errorMessage, ok, type Result, refuse } from '../../result.ts';
+import { parseStrictJson } from '../../settings/json.ts';
 import type { Scanner } from '../../skills/scanner.ts';
 import { classicFault, portableFault, SCHEMA_FAMILY, WRONG_SCHEMA } from './manifest-shape.ts';
 

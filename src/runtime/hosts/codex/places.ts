@@ -1,8 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Environment } from '../../environment.ts';
-import { readStart, statOrNothing } from '../../files.ts';
-import { ancestorsOf, startFolderOf } from '../start-folder.ts';
+import { ancestorsOf, readStart, resolveStartFolder, statOrNothing } from '../../files.ts';
 
 export const LABEL = 'Codex';
 export const CONFIG_FILE = 'config.toml';
@@ -35,7 +34,7 @@ const statOf = (...parts: string[]) => statOrNothing(path.join(...parts), fs.sta
 
 /** From the start folder up to the nearest one with a marker. Without any, only the start folder. */
 function upToMarker(env: Environment, markers: readonly string[], has: (folder: string, marker: string) => unknown) {
-  const ancestors = ancestorsOf(startFolderOf(env));
+  const ancestors = ancestorsOf(resolveStartFolder(env));
   const top = ancestors.findIndex((folder) => markers.some((marker) => has(folder, marker)));
   return ancestors.slice(0, Math.max(top, 0) + 1);
 }

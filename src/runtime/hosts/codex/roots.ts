@@ -3,12 +3,11 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { type Environment, isInside, shortPath } from '../../environment.ts';
-import { realOrSame, statOrNothing } from '../../files.ts';
+import { realOrSame, resolveStartFolder, statOrNothing } from '../../files.ts';
 import type { HostRoot } from '../../skills/discovery.ts';
 import type { Scanner } from '../../skills/scanner.ts';
 import { unseenProblem } from '../../skills/unseen.ts';
 import type { WalkRules } from '../../skills/walk.ts';
-import { startFolderOf } from '../start-folder.ts';
 import { readConfig } from './layers.ts';
 import { type Manifest, readManifest } from './manifest.ts';
 import { adminFolderOf, agentsFolders, bundledRootOf, codexHomeOf } from './places.ts';
@@ -69,7 +68,7 @@ export function findRoots(env: Environment, scanner?: Scanner): CodexRoot[] {
   const admin = adminFolderOf(env);
   const userAgents = path.join(env.home, '.agents', 'skills');
   const inProject = (folder: string, kind: string): CodexRoot => {
-    const levels = path.relative(folder, startFolderOf(env)).split(path.sep).filter(Boolean).length;
+    const levels = path.relative(folder, resolveStartFolder(env)).split(path.sep).filter(Boolean).length;
     const source = levels > 0 ? `${kind}-up${levels}` : kind;
     return { scope: 'project', source, path: path.join(folder, `.${kind}`, 'skills') };
   };

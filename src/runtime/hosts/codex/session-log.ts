@@ -1,12 +1,11 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Environment } from '../../environment.ts';
-import { childPath, readStart, statOrNothing } from '../../files.ts';
+import { childPath, readStart, resolveStartFolder, statOrNothing } from '../../files.ts';
 import { jsonOrNothing } from '../../json-lines.ts';
 import { valueAt } from '../../key-path.ts';
 import { fingerprintOf } from '../../skills/fingerprint.ts';
 import type { Scanner } from '../../skills/scanner.ts';
-import { startFolderOf } from '../start-folder.ts';
 import { digestsOf } from './agreement.ts';
 import { bundledEntriesIn } from './bundled.ts';
 import type { LoggedCatalog } from './own.ts';
@@ -29,7 +28,7 @@ type Reading = LoggedCatalog | 'elsewhere' | 'no catalog';
 export async function newestLoggedCatalog(env: Environment, scanner: Scanner): Promise<LoggedCatalog | undefined> {
   const sessions = path.join(codexHomeOf(env), 'sessions');
   if (!scanner.tryStat(sessions)) return undefined;
-  const folder = startFolderOf(env);
+  const folder = resolveStartFolder(env);
   const listings = scanner.table<string[]>(`codex log folders ${sessions} ${folder}`);
   const readings = scanner.table<Reading>(`codex logs ${sessions} ${folder}`);
   let [folders, logs, withoutCatalog] = [0, 0, 0];

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import { readStart } from '../../files.ts';
 import { LIMITS } from '../../limits.ts';
 import { errorMessage } from '../../result.ts';
-import { wideTextFault } from '../wide-text.ts';
+import { describeUtf16 } from '../../settings/store.ts';
 import { itemsOf, lineOf, misfitIn, pairAt, parseYaml, type Shape, textOf } from './yaml-dialect.ts';
 
 /** What `agents/openai.yaml` does to its skill. */
@@ -37,7 +37,7 @@ export function readSidecar(file: string): Sidecar {
     return { fault: errorMessage(error) };
   }
   const parsed = parseYaml(bytes.toString());
-  if (!parsed.ok) return { fault: wideTextFault(bytes) ?? `line ${parsed.line} is not valid YAML (${parsed.message})` };
+  if (!parsed.ok) return { fault: describeUtf16(bytes) ?? `line ${parsed.line} is not valid YAML (${parsed.message})` };
   const misfit = misfitIn(parsed, parsed.document.contents, SIDECAR);
   if (misfit) return { fault: `on line ${misfit.line}, ${misfit.message}` };
 

@@ -2,11 +2,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Environment } from '../../environment.ts';
-import { realOrSame } from '../../files.ts';
+import { realOrSame, resolveStartFolder } from '../../files.ts';
 import { valueAt } from '../../key-path.ts';
 import { builtInSkill, type FoundSkill, type Root, SKILL_FILE } from '../../model/skill.ts';
 import type { DiscoveryDescription, HostRoot, Scan } from '../../skills/discovery.ts';
-import { startFolderOf } from '../start-folder.ts';
 import { findExtensionRoots } from './extensions.ts';
 import type { DiscoveryOwn } from './own.ts';
 import { projectRoots, settingsPlaces, trustFileOf, userRoots } from './places.ts';
@@ -45,7 +44,7 @@ function fillInPaths(env: Environment, root: Root, skill: FoundSkill): FoundSkil
   if (!skill.description.includes('${')) return skill;
   const paths = {
     extensionPath: path.dirname(root.path),
-    workspacePath: startFolderOf(env),
+    workspacePath: resolveStartFolder(env),
     pathSeparator: path.sep,
     '/': path.sep,
   };

@@ -3,13 +3,12 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { type Environment, shortPath } from '../../environment.ts';
-import { readIfPresent, realOrSame } from '../../files.ts';
-import { parseStrictJson } from '../../json.ts';
+import { readIfPresent, realOrSame, resolveStartFolder } from '../../files.ts';
 import { valueAt } from '../../key-path.ts';
 import { errorMessage } from '../../result.ts';
+import { parseStrictJson } from '../../settings/json.ts';
 import type { HostRoot, Scan } from '../../skills/discovery.ts';
 import { unseenProblem } from '../../skills/unseen.ts';
-import { startFolderOf } from '../start-folder.ts';
 import { extensionsFolderOf, LABEL } from './places.ts';
 import { type Layers, layerSetting } from './settings.ts';
 
@@ -80,7 +79,7 @@ export function findExtensionRoots(env: Environment, settings: Layers, scan?: Sc
     return value;
   };
   const enablement = read(path.join(parent, 'extension-enablement.json'));
-  const start = startFolderOf(env);
+  const start = resolveStartFolder(env);
 
   return folders.map((installed) => {
     const install = read(path.join(installed, '.gemini-extension-install.json'));

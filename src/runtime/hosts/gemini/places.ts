@@ -1,9 +1,8 @@
 import path from 'node:path';
 import type { Environment } from '../../environment.ts';
-import { realOrSame } from '../../files.ts';
+import { realOrSame, resolveStartFolder } from '../../files.ts';
 import type { Root } from '../../model/skill.ts';
 import type { SettingsFile } from '../../settings/store.ts';
-import { startFolderOf } from '../start-folder.ts';
 
 export const LABEL = 'Gemini CLI';
 export const LAYERS = ['user', 'project'] as const;
@@ -16,7 +15,7 @@ const SYSTEM_FOLDERS: Partial<Record<NodeJS.Platform, string>> = {
 /** A path that a variable gives, which may be relative to where the agent starts. */
 function named(env: Environment, variable: string): string | undefined {
   const value = env.variables[variable];
-  return value ? path.resolve(startFolderOf(env), value) : undefined;
+  return value ? path.resolve(resolveStartFolder(env), value) : undefined;
 }
 
 const homeOf = (env: Environment) => named(env, 'GEMINI_CLI_HOME') ?? env.home;
@@ -30,7 +29,7 @@ export const trustFileOf = (env: Environment) =>
 
 /** The start folder, unless what lies there is the user's own. Folders above it do not count. */
 function projectOf(env: Environment): string | undefined {
-  const start = startFolderOf(env);
+  const start = resolveStartFolder(env);
   return env.project === undefined || start === realOrSame(homeOf(env)) ? undefined : start;
 }
 

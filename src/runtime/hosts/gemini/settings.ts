@@ -1,7 +1,7 @@
 // Gemini CLI's settings: which files count, and the list of disabled names in each.
 import fs from 'node:fs';
 import type { Environment } from '../../environment.ts';
-import { realOrSame, statOrNothing } from '../../files.ts';
+import { ancestorsOf, realOrSame, statOrNothing } from '../../files.ts';
 import { valueAt } from '../../key-path.ts';
 import { type Discovery, OFF, type UnseenProblem } from '../../model/skill.ts';
 import { ok, refuse } from '../../result.ts';
@@ -15,7 +15,6 @@ import {
 } from '../../settings/json-layers.ts';
 import type { SettingsFile, SettingsStore } from '../../settings/store.ts';
 import type { Switches } from '../description.ts';
-import { ancestorsOf } from '../start-folder.ts';
 import { ADMINISTRATOR_ONLY, disabledList, isAdministrators } from '../strategies.ts';
 import { ownOfDiscovery } from './own.ts';
 import { LABEL, settingsPlaces, trustFileOf } from './places.ts';

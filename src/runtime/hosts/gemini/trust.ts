@@ -1,11 +1,10 @@
 import path from 'node:path';
 import { type Environment, isInside, shortPath } from '../../environment.ts';
-import { realOrSame } from '../../files.ts';
+import { realOrSame, resolveStartFolder } from '../../files.ts';
 import type { UnseenProblem } from '../../model/skill.ts';
 import { ok, type Result, refuse } from '../../result.ts';
 import { readJsonFile } from '../../settings/json-layers.ts';
 import { excerpt } from '../../wording.ts';
-import { startFolderOf } from '../start-folder.ts';
 import { LABEL, trustFileOf } from './places.ts';
 
 const LEVELS: unknown[] = ['TRUST_FOLDER', 'TRUST_PARENT', 'DO_NOT_TRUST'];
@@ -31,7 +30,7 @@ export function distrustOf(env: Environment, checksTrust: boolean): Result<Unsee
 
   const read = readJsonFile(trustFileOf(env), { comments: true });
   if (!read.ok) return read;
-  const start = startFolderOf(env);
+  const start = resolveStartFolder(env);
   const comparable = (folder: string) => (env.platform === 'darwin' ? folder.toLowerCase() : folder);
   let decisive = { folder: '', level: undefined as unknown };
   for (const [written, level] of Object.entries(read.value.document)) {

@@ -3,9 +3,9 @@ import { isRecord } from '../../collections.ts';
 import { digestOfFile } from '../../digest.ts';
 import type { Environment } from '../../environment.ts';
 import { readIfPresent } from '../../files.ts';
-import { lineOfKey, parseStrictJson } from '../../json.ts';
 import type { FoundSkill, Provenance } from '../../model/skill.ts';
 import { errorMessage } from '../../result.ts';
+import { lineOfKey, parseStrictJson } from '../../settings/json.ts';
 import type { Scanner } from '../../skills/scanner.ts';
 import { SAFE_ID, sourceFileOf } from './places.ts';
 

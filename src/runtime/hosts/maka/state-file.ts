@@ -4,10 +4,10 @@ import path from 'node:path';
 import * as z from 'zod/mini';
 import { isRecord } from '../../collections.ts';
 import { readIfPresent } from '../../files.ts';
-import { lineOfKey, parseStrictJson } from '../../json.ts';
 import type { Preference } from '../../model/skill.ts';
 import { errorMessage, ok, type Result, refuse, refuseAtLine } from '../../result.ts';
-import { keepSpelling } from '../../settings/json-spelling.ts';
+import { lineOfKey, parseStrictJson } from '../../settings/json.ts';
+import { keepSpelling } from '../../settings/json-edit.ts';
 import { excerpt } from '../../wording.ts';
 import { SAFE_ID } from './places.ts';
 

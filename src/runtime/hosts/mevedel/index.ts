@@ -1,6 +1,6 @@
 import { DEFAULT_WINDOW } from '../../catalog/compact.ts';
+import { existsWithoutSignature } from '../../settings/store.ts';
 import { defineHost } from '../define-host.ts';
-import { isHostsOwn } from '../signature.ts';
 import { firstWins } from '../strategies.ts';
 import { discovery } from './discovery.ts';
 import { LABEL, stateFileOf } from './places.ts';
@@ -11,7 +11,7 @@ export const mevedel = defineHost({
   id: 'mevedel',
   label: LABEL,
   estimated: true,
-  isSetUp: (env) => isHostsOwn(stateFileOf(env)),
+  isSetUp: (env) => existsWithoutSignature(stateFileOf(env)),
   ...discovery,
   // Across roots nothing is shadowed: each copy gets a prefix instead.
   duplicates: firstWins({

@@ -13,10 +13,10 @@ import {
   type Settings,
   type SettingsFile,
   type SettingsStore,
+  SIGNATURE,
 } from '../../settings/store.ts';
 import { lineAt } from '../../skills/frontmatter.ts';
 import type { Switches } from '../description.ts';
-import { SIGNATURE } from '../signature.ts';
 import { stateFileOf } from './places.ts';
 
 export interface MevedelSettings extends Settings {

@@ -1,8 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { type Environment, isInside, xdgFolder } from '../../environment.ts';
-import { realOrSame } from '../../files.ts';
-import { ancestorsOf, startFolderOf } from '../start-folder.ts';
+import { ancestorsOf, realOrSame, resolveStartFolder } from '../../files.ts';
 
 export const LABEL = 'OpenCode';
 export const LAYERS = ['user', 'project'] as const;
@@ -17,7 +16,7 @@ export const modelsFileOf = (env: Environment) =>
 
 function pathIn(env: Environment, variable: string): string | undefined {
   const value = env.variables[variable];
-  return value ? path.resolve(startFolderOf(env), value) : undefined;
+  return value ? path.resolve(resolveStartFolder(env), value) : undefined;
 }
 
 /** The demo never reads the machine's own. */
@@ -34,7 +33,7 @@ const gitRootAmong = (folders: readonly string[]) => folders.find((folder) => fs
 
 /** From the start folder up to the git root. Outside a repository, all the way up. */
 export function projectFolders(env: Environment): string[] {
-  const all = ancestorsOf(startFolderOf(env));
+  const all = ancestorsOf(resolveStartFolder(env));
   const folders = env.isThrowaway ? all.filter((folder) => isInside(realOrSame(env.home), folder)) : all;
   const top = gitRootAmong(folders);
   return top === undefined ? folders : folders.slice(0, folders.indexOf(top) + 1);
@@ -43,7 +42,7 @@ export function projectFolders(env: Environment): string[] {
 /** The repository's root. Without one, or in a repository of the whole home folder, it is the start folder. */
 export function findProjectTop(env: Environment): string {
   const repository = gitRootAmong(projectFolders(env));
-  return repository && !isInside(repository, realOrSame(env.home)) ? repository : startFolderOf(env);
+  return repository && !isInside(repository, realOrSame(env.home)) ? repository : resolveStartFolder(env);
 }
 
 export const readsProjectConfig = ({ variables }: Environment) =>

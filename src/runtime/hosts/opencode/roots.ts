@@ -1,8 +1,7 @@
 import path from 'node:path';
 import type { Environment } from '../../environment.ts';
-import { realOrSame } from '../../files.ts';
+import { realOrSame, resolveStartFolder } from '../../files.ts';
 import type { HostRoot } from '../../skills/discovery.ts';
-import { startFolderOf } from '../start-folder.ts';
 import type { Config } from './config.ts';
 import { configFolders, firstAtEachPath, projectFolders, sourceAt } from './places.ts';
 
@@ -41,7 +40,7 @@ export function findRoots(env: Environment, { skillPaths }: Config): HostRoot[] 
     ...skillPaths.map((given, index) => ({
       path: given.startsWith('~/')
         ? path.resolve(env.home, `.${given.slice(1)}`)
-        : path.resolve(startFolderOf(env), given),
+        : path.resolve(resolveStartFolder(env), given),
       scope: 'config',
       source: `path${index + 1}`,
     })),

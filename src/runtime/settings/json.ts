@@ -1,5 +1,7 @@
+// Reads strict JSON, and says where in the text a key or a syntax error is.
 import { type ParseError, printParseErrorCode, visit } from 'jsonc-parser';
-import { ok, type Refusal, type Result, refuseAtLine } from './result.ts';
+import { ok, type Refusal, type Result, refuseAtLine } from '../result.ts';
+import { describeUtf16 } from './store.ts';
 
 /** Reads JSON as `JSON.parse` does. A refusal names the cause and line, and quotes nothing: settings hold secrets. */
 export function parseStrictJson(bytes: Buffer): Result<unknown, 'invalid_json'> {
@@ -7,15 +9,16 @@ export function parseStrictJson(bytes: Buffer): Result<unknown, 'invalid_json'> 
   try {
     return ok(JSON.parse(text));
   } catch {
-    return whyNotJson(text);
+    return whyNotJson(text, bytes);
   }
 }
 
-function whyNotJson(text: string): Refusal<'invalid_json'> {
+function whyNotJson(text: string, bytes: Buffer): Refusal<'invalid_json'> {
   const because = (cause: string, line?: number) => refuseAtLine('invalid_json', cause, line);
   if (text.startsWith('\uFEFF'))
     return because('line 1 starts with a byte order mark (BOM); save it as plain UTF-8', 1);
-  if (text.slice(0, 4).includes('\0')) return because('it is saved as UTF-16; save it as plain UTF-8');
+  const utf16 = describeUtf16(bytes);
+  if (utf16) return because(utf16);
   if (text.trim() === '') return because('it is empty');
   let first: Refusal<'invalid_json'> | undefined;
   const onError = (code: ParseError['error'], offset: number, _length: number, linesBefore: number) => {
