@@ -83,13 +83,22 @@ const withoutTopLevelAwait = {
   },
 };
 
+/** The yaml library asks the environment for two debugging switches at every token, and each lookup is slow. */
+const yamlWithoutLogging = {
+  name: 'yaml-without-logging',
+  transform: {
+    filter: { id: /node_modules[\\/]yaml[\\/].*(parser|composer)\.js$/ },
+    handler: (code) => code.replace(/node_process\.env\.LOG_(TOKENS|STREAM)/, 'false'),
+  },
+};
+
 export async function bundle({ root, version, plugins, minify }) {
   const bundler = await rolldown({
     cwd: root,
     input: ENTRIES,
     platform: 'node',
     resolve: { mainFields: ['module', 'main'] },
-    plugins: [...plugins, nodeModules, withoutTopLevelAwait, chunksOnDemand],
+    plugins: [...plugins, nodeModules, withoutTopLevelAwait, yamlWithoutLogging, chunksOnDemand],
     preserveEntrySignatures: 'strict',
     // A dynamic import puts off running a module, whichever chunk holds it.
     checks: { ineffectiveDynamicImport: false, ineffectiveChunkOptimization: false, pluginTimings: false },

@@ -2,9 +2,16 @@
 import type { Document, ScalarTag } from 'yaml';
 import { errorMessage } from '../result.ts';
 import { lineAt } from '../skills/frontmatter.ts';
-import { FIRST_BLOCK_LINE, findForbidden, parseLoosely, plainValueOf, type YamlFault } from '../skills/yaml.ts';
+import {
+  coreSchema,
+  FIRST_BLOCK_LINE,
+  findForbidden,
+  parseLoosely,
+  toPlainValue,
+  type YamlFault,
+} from '../skills/yaml.ts';
 
-/** Only that it is no text matters. */
+/** More forms of number. Their value is never used: it matters only that they are not text. */
 const numbersLike = (test: RegExp): ScalarTag => ({
   tag: 'tag:yaml.org,2002:int',
   default: true,
@@ -21,7 +28,10 @@ const DATES: ScalarTag = {
   resolve: (text) => new Date(text),
 };
 
-const TAGS = { 3: [WITH_UNDERSCORES, IN_BASE_60, DATES], 4: [DATES] };
+const SCHEMAS = {
+  3: coreSchema({ merge: true, customTags: [WITH_UNDERSCORES, IN_BASE_60, DATES] }),
+  4: coreSchema({ merge: true, customTags: [DATES] }),
+};
 
 const TAB_BEFORE_KEY = /^( *)\t+(?=[\w-]+:|- )/gm;
 const KEY_AFTER_VALUE = /^( *)([\w-]+:[ \t]+(?:\[[^\]\n]*\]|"[^"\n]*"|'[^'\n]*'))[ \t]+(?=[^\s#][^\n]*:(\s|$))/gm;
@@ -36,17 +46,19 @@ function firstUnknownTag({ warnings }: Document) {
   return warning && { message: warning.message, offset: warning.pos[0] };
 }
 
-export function loadAsJsYaml(version: keyof typeof TAGS, text: string): Loaded {
+export function loadAsJsYaml(version: keyof typeof SCHEMAS, text: string): Loaded {
   const faultAt = (message: string, line = 1) => ({ fault: { message, line: line + FIRST_BLOCK_LINE - 1 } });
-  const parse = (source: string) => parseLoosely(source, { merge: true, customTags: TAGS[version] });
+  const parse = (source: string) => parseLoosely(source, SCHEMAS[version]);
   const plain = text.replace(/\r\n?/g, '\n').replace(/(?<!\n)$/, '\n');
   const first = parse(plain);
   const parsed = first.ok || version === 4 ? first : ([parse(asVersion3Reads(plain))].find(({ ok }) => ok) ?? first);
   if (!parsed.ok) return faultAt(parsed.message, parsed.line);
   const { document, source } = parsed;
   try {
-    const spot = firstUnknownTag(document) ?? findForbidden(document, () => true, false);
-    return spot ? faultAt(spot.message, lineAt(source, spot.offset ?? 0)) : { value: plainValueOf(document) };
+    const found = firstUnknownTag(document) ?? findForbidden(document.contents, () => true, false);
+    return found
+      ? faultAt(found.message, lineAt(source, found.offset ?? 0))
+      : { value: toPlainValue(document, source) };
   } catch (error) {
     return faultAt(error instanceof RangeError ? 'It is nested too deeply' : errorMessage(error));
   }

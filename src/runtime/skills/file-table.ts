@@ -57,13 +57,18 @@ export interface Reader<Reading = Metadata> {
 /** A reading without what most skills have in common. Ten thousand of them then parse in half the time. */
 type Packed<Reading> = readonly [name: string, description: string, rest?: Partial<Reading>];
 
+const PLAIN: Record<string, unknown> = { ...plainMetadata('', '') };
+
 function pack<Reading extends Metadata>(reading: Reading): Packed<Reading> {
-  const { name, description } = reading;
-  const plain: Record<string, unknown> = { ...plainMetadata(name, description) };
-  const rest = Object.entries(reading).filter(([key, value]) =>
-    plain[key] === NONE ? value.length > 0 : value !== plain[key],
-  );
-  return rest.length > 0 ? [name, description, Object.fromEntries(rest) as Partial<Reading>] : [name, description];
+  let rest: Partial<Reading> | undefined;
+  for (const key in reading) {
+    const value = reading[key];
+    const isPlain = PLAIN[key] === NONE ? (value as unknown[]).length === 0 : value === PLAIN[key];
+    if (isPlain || key === 'name' || key === 'description') continue;
+    rest ??= {};
+    rest[key] = value;
+  }
+  return rest ? [reading.name, reading.description, rest] : [reading.name, reading.description];
 }
 
 const unpack = <Reading extends Metadata>(packed: Packed<Reading>) =>

@@ -8,6 +8,8 @@ export type Split =
 
 const OPENING = /^\uFEFF?---[ \t]*(?:\r?\n|$)/;
 const CLOSING = /(?:^|\n)---[ \t]*(?:\r?\n|$)/;
+/** For a file decoded as Latin-1, in which a byte order mark is three characters. */
+const USUAL_BLOCK = /^(?:\xEF\xBB\xBF)?---\r?\n.*?\n---\r?\n/s;
 
 /** Finds the block between a first line `---` and the next such line. */
 export function splitFrontmatter(text: string): Split {
@@ -31,16 +33,23 @@ export function bodyOf(text: string): string {
   return withLineFeeds(split.kind === 'block' ? text.slice(split.bodyStart) : text).trim();
 }
 
-const USUAL_HEAD_BYTES = 4096;
+/** Enough for nearly all frontmatter, and little enough for Node to take the buffer from its pool. */
+const USUAL_HEAD_BYTES = 2048;
 
-/** As much of a file as holds its frontmatter, up to the limit. */
-export function readHead(file: string, read: ReadStart): { bytes: Buffer; whole: boolean } {
+/** The bytes up to the end of the frontmatter, where that is plain to see. Decoding no more than these saves time. */
+export function cutAfterFrontmatter(bytes: Buffer): Buffer | undefined {
+  // In Latin-1 an offset in the text is one in the bytes.
+  const start = bytes.toString('latin1', 0, USUAL_HEAD_BYTES);
+  const end = USUAL_BLOCK.exec(start)?.[0].length;
+  return end === undefined ? undefined : bytes.subarray(0, end);
+}
+
+/** As much of a file as holds its frontmatter, up to the limit. `whole` says whether that is all of the file. */
+export function readHead(file: string, read: ReadStart, most: number = LIMITS.frontmatterBytes): ReturnType<ReadStart> {
   const head = read(file, USUAL_HEAD_BYTES);
-  if (head.whole) return head;
-  const text = head.bytes.toString();
-  const split = splitFrontmatter(text);
-  // A closing line at the very end of the head may go on in the file.
-  return split.kind === 'block' && split.bodyStart < text.length ? head : read(file, LIMITS.frontmatterBytes);
+  const bytes = cutAfterFrontmatter(head.bytes);
+  if (bytes) return { bytes, whole: head.whole && bytes.length === head.bytes.length };
+  return head.whole ? head : read(file, most);
 }
 
 /** The line, from 1, that holds `offset`. */
@@ -51,6 +60,10 @@ export function lineAt(text: string, offset: number): number {
 }
 
 const POLICY_FIELDS = ['model', 'effort', 'context', 'agent', 'hooks'];
+const TRAIT_FIELD = new RegExp(
+  `^(disable-model-invocation|user-invocable|paths|arguments|argument-hint|${POLICY_FIELDS.join('|')})$`,
+  'i',
+);
 
 // People quote these, or write them as YAML 1.1 has them. The restriction must hold all the same.
 export const isYes = (value: unknown) => /^(true|yes|on|1)$/i.test(String(value).trim());
@@ -70,6 +83,8 @@ const WORD = /[^\s,]+/g;
 
 /** Nothing for frontmatter that has none of the fields, which keeps the cache small. */
 export function traitsOf(frontmatter: Record<string, unknown>): Traits | undefined {
+  // Most frontmatter has none of them.
+  if (!Object.keys(frontmatter).some((key) => TRAIT_FIELD.test(key))) return undefined;
   const fields = new Map(Object.entries(frontmatter).map(([key, value]) => [key.toLowerCase(), value]));
   const paths = listOf(fields.get('paths'), GLOB);
   const policy = POLICY_FIELDS.map((name) => [name, fields.get(name)]).filter(([, value]) => isGiven(value));

@@ -1,7 +1,8 @@
 // Makes a skill's metadata of its frontmatter: the ready-made reader, and the parts that hosts' own readers share.
+
 import path from 'node:path';
 import type { Problem } from '../model/problem.ts';
-import { type Metadata, plainMetadata, type Traits } from '../model/skill.ts';
+import { type Metadata, NONE, plainMetadata, type Traits } from '../model/skill.ts';
 import { type Diagnosis, diagnoseMissing, diagnoseUnclosed, diagnoseYaml, type Labels } from './diagnose.ts';
 import type { Reader } from './file-table.ts';
 import { lineAt, listOf, readHead, splitFrontmatter, traitsOf } from './frontmatter.ts';
@@ -22,20 +23,27 @@ const TOOL = /[^\s,(]+(?:\([^()]*\))?/g;
 export const toolList = (value: unknown) => listOf(value, TOOL);
 
 /** The metadata of frontmatter that the host can read. It is valid unless one of the issues is an error. */
-export const buildMetadata = (
+export function buildMetadata(
   { name, description }: Labels,
   fields: Record<string, unknown>,
   issues: readonly Problem[],
   hints: readonly Problem[],
   traits = traitsOf(fields),
-): Metadata => ({
-  ...plainMetadata(name, description),
-  valid: issues.every(({ severity }) => severity !== 'error'),
-  declaredTools: toolList(fields['allowed-tools']),
-  issues,
-  hints,
-  traits,
-});
+): Metadata {
+  const valid = issues.every(({ severity }) => severity !== 'error');
+  const declaredTools = toolList(fields['allowed-tools']);
+  return {
+    name,
+    description,
+    valid,
+    declaredTools,
+    requiredTools: NONE,
+    requiredCapabilities: NONE,
+    issues,
+    hints,
+    traits,
+  };
+}
 
 /** The metadata of a file whose frontmatter the host cannot use. */
 export const invalidMetadata = (code: string, { name, description, message, line }: Diagnosis): Metadata => ({

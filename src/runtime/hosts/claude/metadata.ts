@@ -4,7 +4,7 @@ import path from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import { type ReadStart, readStart } from '../../files.ts';
 import { SKILL_FILE } from '../../model/skill.ts';
-import { isYes, lineAt, traitsOf } from '../../skills/frontmatter.ts';
+import { isYes, lineAt, readHead, traitsOf } from '../../skills/frontmatter.ts';
 import { buildMetadata, toolList } from '../../skills/reader.ts';
 import { excerpt } from '../../wording.ts';
 import { type Frontmatter, readFrontmatter } from './frontmatter.ts';
@@ -14,7 +14,6 @@ import { LABEL } from './places.ts';
 import { LARGEST_FILE } from './roots.ts';
 import { withoutBom } from './settings-file.ts';
 
-const USUAL_HEAD_BYTES = 8192;
 const LONGEST_FALLBACK = 100;
 const FIELDS_THAT_COUNT = /^(name|description|when[-_]to[-_]use|disable[-_]model[-_]invocation|paths)$/i;
 const SPELLINGS = new Set(['name', 'description', 'when_to_use', 'disable-model-invocation', 'paths']);
@@ -23,10 +22,9 @@ const scalarText = (value: unknown) => (value === undefined || typeof value === 
 
 /** The client's reading of a skill, a command file or a workflow. It refuses none of them. */
 export function readMetadata(file: string, read: ReadStart): Reading {
-  const head = readPart(file, read, USUAL_HEAD_BYTES);
-
+  const head = interpret(file, readHead(file, read, LARGEST_FILE));
   const isComplete = head.whole || (head.reading.issues.length === 0 && !head.usedBody);
-  return isComplete ? head.reading : readPart(file, read, LARGEST_FILE).reading;
+  return isComplete ? head.reading : interpret(file, read(file, LARGEST_FILE)).reading;
 }
 
 /** A command whose text stands in a plugin's manifest. */
@@ -83,8 +81,7 @@ function hiddenBy(fields: Frontmatter['fields']): Wording['hidden'] {
   return globs.some((glob) => !/^\/?\*\*$/.test(glob)) ? 'dormant' : undefined;
 }
 
-function readPart(file: string, read: ReadStart, most: number) {
-  const { bytes, whole } = read(file, most);
+function interpret(file: string, { bytes, whole }: ReturnType<ReadStart>) {
   const source = withoutBom(bytes).replaceAll('\r\n', '\n');
   const { fields, lineOf, bodyStart, meant, issues, hints }: Frontmatter = file.endsWith('.js')
     ? { fields: workflowFields(source), bodyStart: source.length, issues: [], hints: [] }
@@ -109,17 +106,16 @@ function readPart(file: string, read: ReadStart, most: number) {
   const text = listingText(whenToUse ? `${description} - ${whenToUse}` : description);
   const shown = meant || description;
   const name = scalarText(fields.name);
-  const reading: Reading = {
-    ...buildMetadata({ name, description: shown }, fields, issues, hints),
+  const reading: Reading = Object.assign(buildMetadata({ name, description: shown }, fields, issues, hints), {
     wording: {
       text: text === shown ? undefined : text,
       joinedAt: whenToUse ? listingText(description).length : undefined,
       width: widthOf(capped(text, DEFAULT_CAP)),
       alias: /^[\w.:\u0080-\uFFFF-]+$/.test(name) && !/\s/.test(name) && listingText(name) === name ? name : undefined,
       hidden: hiddenBy(fields),
-      undescribed: ownDescription || whenToUse ? undefined : true,
+      undescribed: ownDescription || whenToUse ? undefined : (true as const),
     },
-  };
+  });
   return { reading, whole, usedBody: !ownDescription };
 }
 

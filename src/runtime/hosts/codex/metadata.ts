@@ -6,9 +6,9 @@ import { LIMITS } from '../../limits.ts';
 import type { Problem } from '../../model/problem.ts';
 import type { Metadata } from '../../model/skill.ts';
 import { diagnoseMissing, diagnoseUnclosed, diagnoseYaml, salvageLabels } from '../../skills/diagnose.ts';
-import { lineAt, traitsOf } from '../../skills/frontmatter.ts';
+import { cutAfterFrontmatter, lineAt, traitsOf } from '../../skills/frontmatter.ts';
 import { buildMetadata, invalidMetadata } from '../../skills/reader.ts';
-import { FIRST_BLOCK_LINE, lostTail, type Parsed } from '../../skills/yaml.ts';
+import { FIRST_BLOCK_LINE, findCommentInValue, type Parsed } from '../../skills/yaml.ts';
 import { formatNumber } from '../../wording.ts';
 import { isLongerThan, LONGEST_DESCRIPTION, LONGEST_NAME } from './entry.ts';
 import { lineOf, misfitIn, pairAt, pairsOf, parseYaml, type Shape, textOf } from './yaml-dialect.ts';
@@ -30,7 +30,9 @@ const oneLine = (text = '') =>
 /** Codex's verdict on a SKILL.md. The name is empty where the folder's stands in. */
 export function readMetadata(file: string, read: ReadStart): Metadata {
   const { bytes, whole } = read(file, LIMITS.fileBytes);
-  const head = bytes.toString('utf8', 0, LIMITS.frontmatterBytes).replaceAll('\r\n', '\n');
+  const head = (cutAfterFrontmatter(bytes) ?? bytes)
+    .toString('utf8', 0, LIMITS.frontmatterBytes)
+    .replaceAll('\r\n', '\n');
   const hasBom = head.startsWith('\uFEFF');
   const text = hasBom ? head.slice(1) : head;
   const opening = OPENING.exec(text)?.[0];
@@ -112,7 +114,7 @@ function judgeFields(parsed: Extract<Parsed, { ok: true }>, hints: Problem[]): M
       `Codex sends at most ${formatNumber(LONGEST_DESCRIPTION)} characters of a description.`,
     );
   for (const pair of pairsOf(parsed, parsed.document.contents)) {
-    const lost = lostTail(pair, parsed.source);
+    const lost = findCommentInValue(pair, parsed.source);
     if (lost) hint('comment_in_value', String(pair.key), lost.message);
   }
 

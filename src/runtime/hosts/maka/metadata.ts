@@ -1,6 +1,6 @@
 // Maka's rules for the fields of a skill's frontmatter.
 
-import * as z from 'zod/mini';
+import { isRecord } from '../../collections.ts';
 import type { ReadStart } from '../../files.ts';
 import type { Problem } from '../../model/problem.ts';
 import type { Metadata } from '../../model/skill.ts';
@@ -12,20 +12,19 @@ import { excerpt, formatNumber } from '../../wording.ts';
 // biome-ignore lint/suspicious/noControlCharactersInRegex: these are the characters that Maka drops
 const DROPPED_CONTROLS = /[\x00-\x08\x0B\x0C\x0E-\x1F\x7F]/g;
 
-const cleanText = z.pipe(
-  z.string(),
-  z.transform((text) => text.replace(DROPPED_CONTROLS, '').trim()),
-);
-const nonBlankText = z.pipe(cleanText, z.string().check(z.minLength(1)));
-const listItem = z.pipe(cleanText, z.string().check(z.regex(/^\S+$/)));
-const list = z.union([
-  z.array(z.unknown()),
-  z.pipe(
-    z.string(),
-    z.transform((text) => text.trim().split(/[\s,]+/)),
-  ),
-]);
-const mapping = z.record(z.string(), z.unknown());
+/** Nothing for a value that is not text. */
+const cleanText = (value: unknown) =>
+  typeof value === 'string' ? value.replace(DROPPED_CONTROLS, '').trim() : undefined;
+
+function asWord(value: unknown): string | undefined {
+  const text = cleanText(value);
+  return text && !/\s/.test(text) ? text : undefined;
+}
+
+function asList(value: unknown): unknown[] | undefined {
+  if (typeof value === 'string') return value.trim().split(/[\s,]+/);
+  return Array.isArray(value) ? value : undefined;
+}
 
 const OPTIONAL_TEXTS = ['license', 'compatibility', 'category'];
 const LISTS = ['allowed-tools', 'required-tools', 'required-capabilities'];
@@ -52,9 +51,9 @@ function judgeFields({ fields, lineOf, hints }: YamlFields): Metadata {
 
   function requiredText(field: string): string {
     const value = fields[field] ?? '';
-    const parsed = cleanText.safeParse(value);
-    if (parsed.success && parsed.data) return checkLength(field, parsed.data);
-    if (!parsed.success) {
+    const text = cleanText(value);
+    if (text) return checkLength(field, text);
+    if (text === undefined) {
       report(
         'error',
         invalidCode(field),
@@ -66,13 +65,13 @@ function judgeFields({ fields, lineOf, hints }: YamlFields): Metadata {
     const miswritten = Object.keys(fields).find((key) => key !== field && key.toLowerCase() === field);
     const message = miswritten ? `"${miswritten}" must be written in lower case.` : `${field} is missing or empty.`;
     report('error', `missing_${field}`, field, message, miswritten);
-    return (miswritten && cleanText.safeParse(fields[miswritten]).data) || '';
+    return (miswritten && cleanText(fields[miswritten])) || '';
   }
 
   function words(field: string, severity: Problem['severity']): string[] {
     const value = fields[field] ?? '';
     if (value === '') return [];
-    const items = list.safeParse(value).data?.map((item) => listItem.safeParse(item).data);
+    const items = asList(value)?.map(asWord);
     if (!items)
       report(severity, invalidCode(field), field, `${field} is ${describeValue(value)}, and must be a list of names.`);
     else if (items.includes(undefined)) {
@@ -88,15 +87,15 @@ function judgeFields({ fields, lineOf, hints }: YamlFields): Metadata {
   const requiredCapabilities = words('required-capabilities', 'error');
 
   for (const field of OPTIONAL_TEXTS.filter((key) => key in fields)) {
-    const parsed = nonBlankText.safeParse(fields[field]);
-    if (parsed.success) checkLength(field, parsed.data);
+    const text = cleanText(fields[field]);
+    if (text) checkLength(field, text);
     else report('warning', invalidCode(field), field, `${field} is blank or not text, so Maka ignores it.`);
   }
 
   if ('metadata' in fields) {
-    const parsed = mapping.safeParse(fields.metadata);
-    if (!parsed.success) report('warning', 'invalid_metadata', 'metadata', 'metadata must hold "key: value" lines.');
-    for (const [key, value] of Object.entries(parsed.data ?? {})) {
+    const entries = isRecord(fields.metadata) ? Object.entries(fields.metadata) : undefined;
+    if (!entries) report('warning', 'invalid_metadata', 'metadata', 'metadata must hold "key: value" lines.');
+    for (const [key, value] of entries ?? []) {
       if (typeof value === 'string') continue;
       const message = `metadata.${excerpt(key)} is ${describeValue(value)}, and Maka keeps only text.`;
       report('warning', 'invalid_metadata', `metadata.${key}`, message, 'metadata');
