@@ -28,7 +28,11 @@ export class CacheTable<Value> {
   readonly #owner: string;
   readonly #checksumSeed: number;
   readonly #isWritten: boolean;
-  #stored: Map<string, Entry<Value>>;
+  /** In the order in which the last scan used them. */
+  #stored: Entry<Value>[];
+  /** The index in `#stored` of the entry that is likely to be asked for next. */
+  #next = 0;
+  #indexes: Map<string, number> | undefined;
   #used: Entry<Value>[] = [];
   #grown = false;
 
@@ -40,11 +44,11 @@ export class CacheTable<Value> {
     this.#checksumSeed = crc32(`${env.build}\n${name}`);
     // A write that came as a throwaway home is being removed would bring that folder back.
     this.#isWritten = !env.isThrowaway;
-    this.#stored = byKey(this.#read());
+    this.#stored = this.#read();
   }
 
   get(key: string, fingerprint: Fingerprint): Value | undefined {
-    const entry = this.#stored.get(key);
+    const entry = this.#find(key);
     if (!entry || !sameFingerprint(entry[1], fingerprint)) return undefined;
     this.#used.push(entry);
     return entry[2];
@@ -69,11 +73,13 @@ export class CacheTable<Value> {
   /** Ends a scan: keeps the entries that it used, and forgets the rest. */
   save(): void {
     const used = this.#used;
-    const changed = this.#grown || used.length !== this.#stored.size;
+    const changed = this.#grown || used.length !== this.#stored.length;
     this.#used = [];
+    this.#next = 0;
     this.#grown = false;
     if (!changed) return;
-    this.#stored = byKey(used);
+    this.#stored = used;
+    this.#indexes = undefined;
     if (!this.#isWritten) return;
     const bytes = Buffer.from(`${' '.repeat(CHECKSUM_BYTES)}${asciiJson(this.#owner)}\n${asciiJson(used)}`, 'latin1');
     bytes.writeUInt32BE(crc32(bytes.subarray(CHECKSUM_BYTES), this.#checksumSeed));
@@ -86,6 +92,17 @@ export class CacheTable<Value> {
     } catch {
       // Without a cache skilltop is only slower.
     }
+  }
+
+  /** A scan of an unchanged library asks for the same keys in the same order, and then no index is built. */
+  #find(key: string): Entry<Value> | undefined {
+    if (this.#stored[this.#next]?.[0] !== key) {
+      this.#indexes ??= new Map(this.#stored.map(([stored], index) => [stored, index]));
+      const index = this.#indexes.get(key);
+      if (index === undefined) return undefined;
+      this.#next = index;
+    }
+    return this.#stored[this.#next++];
   }
 
   #read(): Entry<Value>[] {
@@ -101,12 +118,6 @@ export class CacheTable<Value> {
       return [];
     }
   }
-}
-
-function byKey<Value>(entries: readonly Entry<Value>[]): Map<string, Entry<Value>> {
-  const map = new Map<string, Entry<Value>>();
-  for (const entry of entries) map.set(entry[0], entry);
-  return map;
 }
 
 /** Fails, and does not wait, where a FIFO is in the file's place. */
