@@ -52,6 +52,13 @@ describe('roots', () => {
     });
   });
 
+  test('do not show the bundled skills as unseen, even through a link', async () => {
+    const box = codex();
+    box.skill('system:bundled:a');
+    box.link('home/.agents/skills', 'home/.codex/skills');
+    expect((await box.view()).inventory).toMatchObject({ unseen: [], skills: [{ ref: 'system:bundled:a' }] });
+  });
+
   test('that are files are reported', async () => {
     const box = codex();
     box.write('home/.agents/skills', '');

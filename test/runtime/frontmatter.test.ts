@@ -132,6 +132,7 @@ describe('fields', () => {
     [{ license: '' }, 'invalid_license', 'license', true],
     [{ category: 3 }, 'invalid_category', 'category', true],
     [{ metadata: ['a'] }, 'invalid_metadata', 'metadata', true],
+    [{ metadata: null }, 'invalid_metadata', 'metadata', true],
     [{ metadata: { owner: 'me', version: 2 } }, 'invalid_metadata', 'metadata.version', true],
     [{ 'user-invocable': false }, 'unsupported_field', 'user-invocable', true],
     [{ constructor: 'x' }, 'unsupported_field', 'constructor', true],

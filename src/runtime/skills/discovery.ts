@@ -24,7 +24,7 @@ export interface Scan {
 }
 
 /** A root as data. `~/` is the home folder. Any other relative path lies in the project, if there is one. */
-export interface RootPattern extends Omit<Root, 'path'> {
+interface RootPattern extends Omit<Root, 'path'> {
   path: string | ((env: Environment) => string | undefined);
 }
 

@@ -46,7 +46,7 @@ export interface Folder {
   listing: Listing | undefined;
 }
 
-export const TOP_KEY = '.';
+const TOP_KEY = '.';
 
 export const keyBelow = (folder: Folder, name: string) => (folder.depth === 0 ? name : `${folder.key}/${name}`);
 

@@ -11,17 +11,17 @@ import { merge } from './merge.ts';
 import { type DiscoveryOwn, ownOfSkill, type Reading } from './own.ts';
 import { dropInFolderOf, type RootKind } from './places.ts';
 import { addInlineCommands, commandsRoot, findWorkflowRoots, skillsRoot } from './plugin-roots.ts';
-import { factsOf, installedPlugins, personalPlugins } from './plugins.ts';
+import { gatherPluginFacts, readInstalledPlugins, readPersonalPlugins } from './plugins.ts';
 import { byName, type ClaudeRoot, findRoots, nameSkills } from './roots.ts';
 import { readLayers } from './settings-file.ts';
 import { readClientState, readLogin } from './state-file.ts';
-import { newestListings } from './transcripts.ts';
+import { readNewestListings } from './transcripts.ts';
 
 export const discovery: DiscoveryDescription<ClaudeRoot, Reading> = {
   roots: findRoots,
   async pluginRoots(scan) {
     const { scanner } = scan;
-    const { plugins } = await readSetup(scan);
+    const { plugins } = readSetup(scan);
     return [
       ...plugins.flatMap((plugin) => findWorkflowRoots(scanner, plugin)),
       ...(await Promise.all(plugins.map((plugin) => commandsRoot(scanner, plugin)))),
@@ -34,15 +34,15 @@ export const discovery: DiscoveryDescription<ClaudeRoot, Reading> = {
 };
 
 /** The client's state, settings and plugins, read once for each scan. */
-const readSetup = oncePer(async ({ env, scanner, notes }: Scan) => {
-  const state = await readClientState(env, scanner);
+const readSetup = oncePer(({ env, scanner, notes }: Scan) => {
+  const state = readClientState(env, scanner);
   const layers = readLayers(env, state.variables);
   // A drop-in file may appear after the list of settings files to follow was made.
   if (scanner.tryStat(dropInFolderOf(env))) for (const file of layers.files) scanner.tryStat(file.path);
   const settings = merge(layers);
-  const installed = installedPlugins(env, scanner, settings);
+  const installed = readInstalledPlugins(env, scanner, settings);
   notes.push(...installed.notes);
-  const personal = personalPlugins(env, scanner);
+  const personal = readPersonalPlugins(env, scanner);
   return { state, settings, personal, plugins: [...installed.plugins, ...personal] };
 });
 
@@ -62,7 +62,7 @@ function inListingOrder(roots: readonly ScannedRoot<ClaudeRoot>[]): FoundSkill[]
 
 async function finish({ unseen }: Discovery, scan: Scan, roots: readonly ScannedRoot<ClaudeRoot>[]) {
   const { env, scanner } = scan;
-  const { state, settings, personal, plugins } = await readSetup(scan);
+  const { state, settings, personal, plugins } = readSetup(scan);
   for (const scanned of roots) if (scanned.root.kind === 'commands') await addInlineCommands(scanned);
   const skills = inListingOrder(roots);
   for (const { key, folder } of personal) {
@@ -71,14 +71,14 @@ async function finish({ unseen }: Discovery, scan: Scan, roots: readonly Scanned
     if (skill) skill.own = { ...ownOfSkill(skill), partOf: key };
   }
 
-  const { here, anywhere } = await newestListings(env, scanner);
+  const { here, anywhere } = readNewestListings(env, scanner);
   const login = readLogin(env, scanner, settings);
   const bundled = bundledFor(env, { listing: anywhere, state, login, skills });
   const agentNames = settings.agent ? [settings.agent] : plugins.flatMap(({ mainAgent }) => mainAgent ?? []);
   const own: DiscoveryOwn = {
     usage: state.usage,
     variables: state.variables,
-    plugins: await factsOf(plugins, settings),
+    plugins: await gatherPluginFacts(plugins, settings),
     agents: await findAgents(env, scanner, plugins, agentNames),
     account: bundled.account,
     logged: here,

@@ -5,7 +5,15 @@ import { agreement } from './agreement.ts';
 import { MODELS } from './budget.ts';
 import { discovery } from './discovery.ts';
 import { knowsModel } from './model.ts';
-import { CHECKED_VERSION, configFolderOf, LABEL, LAYERS, rootsOf, stateFileOf, transcriptsFolderOf } from './places.ts';
+import {
+  CHECKED_VERSION,
+  configFolderOf,
+  findRootFolders,
+  LABEL,
+  LAYERS,
+  stateFileOf,
+  transcriptsFolderOf,
+} from './places.ts';
 import { select } from './select.ts';
 import { duplicates, narrow, settings } from './settings.ts';
 import { switches } from './switches.ts';
@@ -27,7 +35,10 @@ export const claude = defineHost({
   // Not its settings files, which skilltop may have made.
   isSetUp: (env) => [stateFileOf(env), transcriptsFolderOf(env)].some((file) => fs.existsSync(file)),
   ...discovery,
-  ownFolders: (env) => [...rootsOf(env).map((root) => root.path), path.join(configFolderOf(env), 'plugins', 'cache')],
+  ownFolders: (env) => [
+    ...findRootFolders(env).map((root) => root.path),
+    path.join(configFolderOf(env), 'plugins', 'cache'),
+  ],
   duplicates,
   settings,
   switches,

@@ -3,11 +3,11 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { type Environment, shortPath } from '../../environment.ts';
 import { LIMITS } from '../../limits.ts';
-import { fingerprintOf } from '../../skills/fingerprint.ts';
+import { FileTable } from '../../skills/file-table.ts';
 import type { Scanner } from '../../skills/scanner.ts';
-import { pathsIn } from './folder.ts';
+import { listPaths } from './folder.ts';
 import type { AgentDefinition, AgentFields } from './own.ts';
-import { agentRootsOf } from './places.ts';
+import { findAgentRoots } from './places.ts';
 import type { Plugin } from './plugin.ts';
 
 /** Of the client's own agents, only this one changes the listing. */
@@ -26,40 +26,33 @@ export async function findAgents(
   wanted: readonly string[],
 ): Promise<AgentDefinition[]> {
   if (wanted.length === 0) return [];
-  const table = scanner.table<AgentFields>(`claude agents ${env.project}`);
+  const loadReader = async () => (await import('./metadata.ts')).readAgentFields;
+  const table = new FileTable(scanner, `claude agents ${env.project}`, loadReader);
   const entered = new Set<string>();
 
-  /** The Markdown files at or below a place, each with the folders that lead to it. */
+  /** The Markdown files at or below a path, each with the folders that lead to it. */
   async function* filesAt(
-    place: string,
+    given: string,
     folders?: readonly string[],
   ): AsyncGenerator<[string, readonly string[], AgentFields]> {
-    const stats = scanner.tryStat(place);
-    if (stats?.isFile() && place.endsWith('.md')) {
-      const fingerprint = fingerprintOf(stats);
-      let fields = table.get(place, fingerprint);
-      if (!fields) {
-        const { readAgentFields } = await import('./metadata.ts');
-        fields = table.fill(place, fingerprint, () => readAgentFields(place));
-      }
-      yield [place, folders ?? [], fields];
-    }
+    const stats = scanner.tryStat(given);
+    if (stats?.isFile() && given.endsWith('.md')) yield [given, folders ?? [], await table.readFile(given)];
     if (!stats?.isDirectory() || (folders?.length ?? 0) > LIMITS.folderDepth) return;
-    const real = fs.realpathSync.native(place);
+    const real = fs.realpathSync.native(given);
     if (entered.has(real)) return;
     entered.add(real);
     // Of two files that give one name, the later wins.
-    for (const child of pathsIn(place).reverse())
-      yield* filesAt(child, folders ? [...folders, path.basename(place)] : []);
+    for (const child of listPaths(given).reverse())
+      yield* filesAt(child, folders ? [...folders, path.basename(given)] : []);
   }
   const found: AgentDefinition[] = [];
-  for (const { scope, path: root } of agentRootsOf(env)) {
+  for (const { scope, path: root } of findAgentRoots(env)) {
     for await (const [file, , { name, isDescribed, ...fields }] of filesAt(root))
       if (name && isDescribed) found.push({ ...fields, names: [name], scope, shown: shortPath(env, file) });
   }
   for (const plugin of plugins) {
-    for (const place of plugin.agents) {
-      for await (const [file, folders, { name, model, hasSkillTool }] of filesAt(place)) {
+    for (const given of plugin.agents) {
+      for await (const [file, folders, { name, model, hasSkillTool }] of filesAt(given)) {
         const own = name ?? path.basename(file, '.md');
         const names = [[plugin.name, ...folders, own].join(':'), own];
         found.push({ names, scope: 'plugin', plugin: plugin.key, shown: shortPath(env, file), model, hasSkillTool });

@@ -4,7 +4,7 @@ import type { Environment } from '../../environment.ts';
 import { ancestorsOf, readStart, realOrSame, resolveStartFolder } from '../../files.ts';
 import type { Root } from '../../model/skill.ts';
 import type { SettingsFile } from '../../settings/store.ts';
-import { pathsIn } from './folder.ts';
+import { listPaths } from './folder.ts';
 
 export const LABEL = 'Claude Code';
 export const CHECKED_VERSION = '2.1.358';
@@ -14,7 +14,7 @@ export const LAYERS = ['local', 'project', 'user'] as const;
 
 export type RootKind = 'skills' | 'commands' | 'workflows';
 
-export interface KindOfRoot extends Root {
+export interface RootFolder extends Root {
   kind: RootKind;
 }
 
@@ -48,19 +48,19 @@ interface Ancestry {
   mainCheckout?: string;
 }
 
-function ancestryOf(env: Environment): Ancestry {
+function readAncestry(env: Environment): Ancestry {
   const home = realOrSame(env.home);
   const folders: string[] = [];
   for (let at = resolveStartFolder(env); at !== home && at !== folders.at(-1); at = path.dirname(at)) {
     folders.push(at);
-    if (fs.existsSync(path.join(at, '.git'))) return { folders, repository: at, mainCheckout: mainCheckoutOf(at) };
+    if (fs.existsSync(path.join(at, '.git'))) return { folders, repository: at, mainCheckout: findMainCheckout(at) };
   }
   return { folders };
 }
 
 const LONGEST_GIT_POINTER = 4096;
 
-function mainCheckoutOf(repository: string): string | undefined {
+function findMainCheckout(repository: string): string | undefined {
   const pointerIn = (folder: string, name: string) => {
     const text = readStart(path.join(folder, name), LONGEST_GIT_POINTER).bytes.toString();
     return path.resolve(folder, text.replace(/^gitdir:/, '').trim());
@@ -75,20 +75,20 @@ function mainCheckoutOf(repository: string): string | undefined {
 }
 
 /** One folder for a repository, its subfolders and all its worktrees. Outside a repository, the folder itself. */
-export function checkoutOf(folder: string): string {
+export function findCheckout(folder: string): string {
   const repository = ancestorsOf(folder).find((at) => fs.existsSync(path.join(at, '.git')));
-  return realOrSame(repository ? (mainCheckoutOf(repository) ?? repository) : folder);
+  return realOrSame(repository ? (findMainCheckout(repository) ?? repository) : folder);
 }
 
 /** Highest first: the drop-in files beat the main one, and a later name beats an earlier one. */
 function managedFilesOf(env: Environment): string[] {
-  const dropIns = pathsIn(dropInFolderOf(env)).filter((file) => /^[^.].*\.json$/.test(path.basename(file)));
+  const dropIns = listPaths(dropInFolderOf(env)).filter((file) => /^[^.].*\.json$/.test(path.basename(file)));
   return [...dropIns.sort().reverse(), path.join(managedFolderOf(env), 'managed-settings.json')];
 }
 
 /** Highest first. Of two local files, the repository's wins and is the one to write. */
 export function settingsPlaces(env: Environment): SettingsFile[] {
-  const { repository, mainCheckout } = ancestryOf(env);
+  const { repository, mainCheckout } = readAncestry(env);
   const start = resolveStartFolder(env);
   const inProject = (layer: string, project: string, name: string): SettingsFile => ({
     layer,
@@ -125,10 +125,10 @@ function rootsOfKind<Kind extends string>(env: Environment, ancestry: Ancestry, 
 }
 
 /** Within each kind, in order of precedence. */
-export function rootsOf(env: Environment): KindOfRoot[] {
-  const ancestry = ancestryOf(env);
+export function findRootFolders(env: Environment): RootFolder[] {
+  const ancestry = readAncestry(env);
   return (['skills', 'commands', 'workflows'] as const).flatMap((kind) => rootsOfKind(env, ancestry, kind));
 }
 
 /** The folders of agent definitions, in order of precedence. */
-export const agentRootsOf = (env: Environment): Root[] => rootsOfKind(env, ancestryOf(env), 'agents');
+export const findAgentRoots = (env: Environment): Root[] => rootsOfKind(env, readAncestry(env), 'agents');

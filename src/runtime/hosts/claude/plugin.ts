@@ -74,7 +74,7 @@ export function readObject(scanner: Scanner, file: string): Result<Fields | unde
 }
 
 /** A file that is optional, and that the client passes over if it cannot parse it. */
-function optionalFields(scanner: Scanner, file: string): Fields {
+function readOptionalFields(scanner: Scanner, file: string): Fields {
   const read = scanner.tryStat(file) && readObject(scanner, file);
   return (read?.ok && read.value) || {};
 }
@@ -87,7 +87,7 @@ function dependencyOf(item: unknown): Dependency {
   return { name, marketplace };
 }
 
-function faultOf(env: Environment, scanner: Scanner, folder: string, manifest: Fields | undefined, entry: Fields) {
+function findFault(env: Environment, scanner: Scanner, folder: string, manifest: Fields | undefined, entry: Fields) {
   const inFile = (file: string, fault: string | undefined) =>
     fault && `in ${shortPath(env, path.resolve(folder, file))}, ${fault}`;
   const conflict = manifest && conflictingKeyIn(entry);
@@ -96,7 +96,7 @@ function faultOf(env: Environment, scanner: Scanner, folder: string, manifest: F
   const hookFiles = placesIn(folder, ['hooks/hooks.json', ...declared(hooks)]);
   return [
     manifest && inFile(MANIFEST, faultInManifest(manifest) ?? hooks.map(faultInHooks).find(Boolean)),
-    ...hookFiles.map((file) => inFile(file, faultInHooksFile(optionalFields(scanner, file)))),
+    ...hookFiles.map((file) => inFile(file, faultInHooksFile(readOptionalFields(scanner, file)))),
   ].find(Boolean);
 }
 
@@ -129,7 +129,10 @@ export function readPlugin(
 
   const sharesItsFolder = /^\.\/?$/.test(textOf(entry.source) ?? '') && declared(entry.skills).length > 0;
   const { dependencies, version } = found ?? entry;
-  const settings = { ...fieldsOf(manifest.settings), ...optionalFields(scanner, path.join(folder, 'settings.json')) };
+  const settings = {
+    ...fieldsOf(manifest.settings),
+    ...readOptionalFields(scanner, path.join(folder, 'settings.json')),
+  };
   return {
     key: key ?? `${name}@skills-dir`,
     name,
@@ -142,6 +145,6 @@ export function readPlugin(
     dependencies: Array.isArray(dependencies) ? dependencies.map(dependencyOf) : [],
     mainAgent: textOf(settings.agent),
     isOffByDefault: manifest.defaultEnabled === false,
-    fault: read.ok ? faultOf(env, scanner, folder, found, entry) : `in ${shortPath(env, folder)}, ${read.message}`,
+    fault: read.ok ? findFault(env, scanner, folder, found, entry) : `in ${shortPath(env, folder)}, ${read.message}`,
   };
 }

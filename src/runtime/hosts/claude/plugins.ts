@@ -6,11 +6,11 @@ import { resolveStartFolder } from '../../files.ts';
 import { ok, type Result, refuse } from '../../result.ts';
 import type { Scanner } from '../../skills/scanner.ts';
 import { excerpt } from '../../wording.ts';
-import { inStoredOrder, pathsIn } from './folder.ts';
+import { inStoredOrder, listPaths } from './folder.ts';
 import { isValidEntry } from './manifest.ts';
 import { isPluginOn, type Merged } from './merge.ts';
 import type { PluginFacts } from './own.ts';
-import { checkoutOf, configFolderOf, LABEL } from './places.ts';
+import { configFolderOf, findCheckout, LABEL } from './places.ts';
 import { type Dependency, type Fields, MANIFEST, type Plugin, readObject, readPlugin } from './plugin.ts';
 import { fieldsOf, textOf } from './state-file.ts';
 
@@ -25,9 +25,9 @@ export const cannotLoad = (key: string, cause: string) =>
   `The plugin ${key} is switched on, but ${LABEL} cannot load it: ${cause}.`;
 
 /** A folder among the personal skills is a plugin too, if it has a manifest. */
-export function personalPlugins(env: Environment, scanner: Scanner): Plugin[] {
+export function readPersonalPlugins(env: Environment, scanner: Scanner): Plugin[] {
   const root = path.join(configFolderOf(env), 'skills');
-  const folders = pathsIn(root).filter((folder) => scanner.tryStat(folder + path.sep + MANIFEST));
+  const folders = listPaths(root).filter((folder) => scanner.tryStat(folder + path.sep + MANIFEST));
   const byKey = new Map<string, Plugin>();
   for (const folder of inStoredOrder(root, folders, (folder) => path.basename(folder))) {
     const plugin = readPlugin(env, scanner, folder);
@@ -46,14 +46,14 @@ function relativeSourceOf(entry: Fields, catalog: Fields): string | undefined {
 }
 
 /** Those that are installed for this project or named in its settings, on or off. `notes` are on those not found. */
-export function installedPlugins(env: Environment, scanner: Scanner, { plugins: switches }: Merged) {
+export function readInstalledPlugins(env: Environment, scanner: Scanner, { plugins: switches }: Merged) {
   const recordsIn = (name: string) => readObject(scanner, path.join(configFolderOf(env), 'plugins', name));
   const [installed, known] = [recordsIn('installed_plugins.json'), recordsIn('known_marketplaces.json')];
   const installs = new Map(Object.entries(installed.ok ? fieldsOf(installed.value?.plugins) : {}));
   const marketplaces = new Map(Object.entries((known.ok && known.value) || {}));
 
   // An install for one project holds in its whole repository, worktrees included.
-  const checkoutAt = oncePerText(checkoutOf);
+  const checkoutAt = oncePerText(findCheckout);
   const start = resolveStartFolder(env);
   const installOf = (key: string) =>
     [installs.get(key)]
@@ -100,7 +100,7 @@ export function installedPlugins(env: Environment, scanner: Scanner, { plugins: 
 }
 
 /** What decides, together with the switches, whether each plugin loads. */
-export async function factsOf(plugins: readonly Plugin[], settings: Merged): Promise<PluginFacts[]> {
+export async function gatherPluginFacts(plugins: readonly Plugin[], settings: Merged): Promise<PluginFacts[]> {
   const hasRanges = plugins.some(({ dependencies }) => dependencies.some(({ range }) => range));
   const semver = hasRanges ? (await import('semver')).default : undefined;
 

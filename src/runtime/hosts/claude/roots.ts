@@ -7,7 +7,7 @@ import type { AdjustSkill, HostRoot } from '../../skills/discovery.ts';
 import { unseenProblem } from '../../skills/unseen.ts';
 import type { WalkedFile, Walker, WalkRules } from '../../skills/walk.ts';
 import type { Reading, SkillOwn } from './own.ts';
-import { LABEL, type RootKind, rootsOf } from './places.ts';
+import { findRootFolders, LABEL, type RootKind } from './places.ts';
 import type { Plugin } from './plugin.ts';
 
 export const LARGEST_FILE = 1_000_000;
@@ -83,7 +83,7 @@ const IDENTIFY: Record<RootKind, ClaudeRoot['identify']> = {
 
 /** The roots outside plugins. */
 export const findRoots = (env: Environment): ClaudeRoot[] =>
-  rootsOf(env).map((root) => ({
+  findRootFolders(env).map((root) => ({
     ...root,
     walk: root.kind === 'commands' ? (walker) => walkCommands(walker, root.path) : WALKS[root.kind],
     identify: IDENTIFY[root.kind],

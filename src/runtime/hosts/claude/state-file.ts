@@ -43,7 +43,7 @@ function stateOf(fields: Record<string, unknown>): ClientState {
 }
 
 /** The client rewrites this file all the time, so nothing follows it: each scan takes what is there. */
-export async function readClientState(env: Environment, scanner: Scanner): Promise<ClientState> {
+export function readClientState(env: Environment, scanner: Scanner): ClientState {
   const file = stateFileOf(env);
   const stats = statOrNothing(file, fs.statSync);
   if (!stats) return stateOf({});

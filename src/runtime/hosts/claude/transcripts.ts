@@ -4,7 +4,7 @@ import type { Environment } from '../../environment.ts';
 import { resolveStartFolder, statOrNothing } from '../../files.ts';
 import { fingerprintOf } from '../../skills/fingerprint.ts';
 import type { Scanner } from '../../skills/scanner.ts';
-import { pathsIn } from './folder.ts';
+import { listPaths } from './folder.ts';
 import { readListing } from './logged-listing.ts';
 import type { LoggedListing } from './own.ts';
 import { transcriptsFolderOf } from './places.ts';
@@ -33,7 +33,7 @@ const newestFirst = (paths: readonly string[]): Item[] =>
  * The newest initial listing of this project, and of any. It opens a few transcripts however many there are.
  * Only a new session in this project calls for a new scan: a folder does not change as its files grow.
  */
-export async function newestListings(env: Environment, scanner: Scanner) {
+export function readNewestListings(env: Environment, scanner: Scanner) {
   const top = transcriptsFolderOf(env);
   const start = resolveStartFolder(env);
   const recent = scanner.table<string[]>(`claude sessions ${top} ${start}`);
@@ -42,7 +42,7 @@ export async function newestListings(env: Environment, scanner: Scanner) {
   function sessionsIn({ path: folder, stats }: Item): string[] {
     const fingerprint = fingerprintOf(stats);
     const read = () =>
-      newestFirst(pathsIn(folder).filter((file) => file.endsWith('.jsonl')))
+      newestFirst(listPaths(folder).filter((file) => file.endsWith('.jsonl')))
         .slice(0, MOST_FILES)
         .map(({ path }) => path);
     return recent.through(folder, fingerprint, read);
@@ -73,7 +73,7 @@ export async function newestListings(env: Environment, scanner: Scanner) {
   const ownFolder = path.join(top, name.slice(0, LONGEST_FOLDER_NAME));
   const isOwn = ({ path }: Item) =>
     name.length > LONGEST_FOLDER_NAME ? path.startsWith(ownFolder) : path === ownFolder;
-  const folders = newestFirst(pathsIn(top));
+  const folders = newestFirst(listPaths(top));
   const own = folders.filter(isOwn);
   scanner.tryStat(own[0]?.path ?? ownFolder);
   const here = newestAmong(own, start);

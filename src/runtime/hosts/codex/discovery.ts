@@ -25,7 +25,7 @@ import { MANIFEST_FOLDERS, prefixFinder, readPrefix } from './manifest.ts';
 import { type ListedRoot, type OwnDiscovery, type OwnSkill, ownOfSkill } from './own.ts';
 import { codexHomeOf, LABEL } from './places.ts';
 import { type CodexRoot, findRoots, WALK } from './roots.ts';
-import { newestLoggedCatalog } from './session-log.ts';
+import { readNewestCatalog } from './session-log.ts';
 import type { Sidecar } from './sidecar.ts';
 
 const LONGEST_PREFIXED_NAME = 129;
@@ -67,9 +67,9 @@ export const discovery: DiscoveryDescription<CodexRoot> = {
   walk: WALK,
   frontmatter: () => import('./metadata.ts'),
   adjustSkills,
-  async finish(found, scan, scanned) {
+  finish(found, scan, scanned) {
     const { env, scanner } = scan;
-    const logged = await newestLoggedCatalog(env, scanner);
+    const logged = readNewestCatalog(env, scanner);
     const hasBundledFolder = scanned.some(({ root, exists }) => exists && root.scope === 'system');
     const roots: ListedRoot[] = [];
     for (const each of scanned) {

@@ -25,7 +25,7 @@ const CATALOG_TAG = '<skills_instructions>';
 type Reading = LoggedCatalog | 'elsewhere' | 'no catalog';
 
 /** The catalog at the start of the newest session in this folder. No log is watched, since one grows with each turn. */
-export async function newestLoggedCatalog(env: Environment, scanner: Scanner): Promise<LoggedCatalog | undefined> {
+export function readNewestCatalog(env: Environment, scanner: Scanner): LoggedCatalog | undefined {
   const sessions = path.join(codexHomeOf(env), 'sessions');
   if (!scanner.tryStat(sessions)) return undefined;
   const folder = resolveStartFolder(env);

@@ -7,9 +7,9 @@ import type { Problem } from '../../model/problem.ts';
 import type { Metadata } from '../../model/skill.ts';
 import { diagnoseMissing, diagnoseUnclosed, diagnoseYaml, type Labels } from '../../skills/diagnose.ts';
 import { readHead, splitFrontmatter, traitsOf } from '../../skills/frontmatter.ts';
+import { loadAsJsYaml } from '../../skills/js-yaml.ts';
 import { buildMetadata, commentHints, ignoredFieldHints, invalidMetadata, lineOfField } from '../../skills/reader.ts';
 import { FIRST_BLOCK_LINE, parseYamlBlock } from '../../skills/yaml.ts';
-import { loadAsJsYaml } from '../js-yaml-dialect.ts';
 import { WIDE_ENCODING } from './own.ts';
 import { LABEL } from './places.ts';
 

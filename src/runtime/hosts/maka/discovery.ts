@@ -33,8 +33,8 @@ export const discovery: DiscoveryDescription<MakaRoot> = {
     for (const scanned of roots) {
       const { root, skills } = scanned;
       if (scan.depth === 'full' && root.scope === 'workspace' && skills.length > 0) {
-        const { provenanceOf } = await import('./provenance.ts');
-        for (const skill of skills) skill.provenance = provenanceOf(scan.env, scan.scanner, skill);
+        const { readProvenance } = await import('./provenance.ts');
+        for (const skill of skills) skill.provenance = readProvenance(scan.env, scan.scanner, skill);
       }
       scanned.skills = sortByName(scan, scanned);
     }

@@ -10,7 +10,7 @@ import { errorMessage, ok, type Result, refuse } from '../../result.ts';
 import { Scanner } from '../../skills/scanner.ts';
 import { checkSettingsFile } from '../../write-target.ts';
 import { SAFE_ID, sourceFileOf, sourcesFolderOf } from './places.ts';
-import { LOCK_FILE, provenanceOf } from './provenance.ts';
+import { LOCK_FILE, readProvenance } from './provenance.ts';
 
 const BASELINE = path.join('.maka', 'baseline', SKILL_FILE);
 
@@ -19,7 +19,7 @@ export const root = 'workspace:legacy';
 export const records = [LOCK_FILE, path.dirname(BASELINE)];
 
 const provenanceNow = (env: Environment, skill: FoundSkill) =>
-  skill.scope === 'workspace' ? provenanceOf(env, new Scanner(env), skill) : undefined;
+  skill.scope === 'workspace' ? readProvenance(env, new Scanner(env), skill) : undefined;
 
 /** Only for a skill whose lock Maka trusts. */
 const lockOf = (skill: FoundSkill) => JSON.parse(String(readIfPresent(path.join(path.dirname(skill.path), LOCK_FILE))));

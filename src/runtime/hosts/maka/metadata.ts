@@ -1,6 +1,5 @@
 // Maka's rules for the fields of a skill's frontmatter.
 
-import { isRecord } from '../../collections.ts';
 import type { ReadStart } from '../../files.ts';
 import type { Problem } from '../../model/problem.ts';
 import type { Metadata } from '../../model/skill.ts';
@@ -15,6 +14,10 @@ const DROPPED_CONTROLS = /[\x00-\x08\x0B\x0C\x0E-\x1F\x7F]/g;
 /** Nothing for a value that is not text. */
 const cleanText = (value: unknown) =>
   typeof value === 'string' ? value.replace(DROPPED_CONTROLS, '').trim() : undefined;
+
+/** A YAML tag can also make a set, a date or bytes, and none of those counts. */
+const isMapping = (value: unknown): value is object =>
+  value != null && Object.getPrototypeOf(value) === Object.prototype;
 
 function asWord(value: unknown): string | undefined {
   const text = cleanText(value);
@@ -93,7 +96,7 @@ function judgeFields({ fields, lineOf, hints }: YamlFields): Metadata {
   }
 
   if ('metadata' in fields) {
-    const entries = isRecord(fields.metadata) ? Object.entries(fields.metadata) : undefined;
+    const entries = isMapping(fields.metadata) ? Object.entries(fields.metadata) : undefined;
     if (!entries) report('warning', 'invalid_metadata', 'metadata', 'metadata must hold "key: value" lines.');
     for (const [key, value] of entries ?? []) {
       if (typeof value === 'string') continue;

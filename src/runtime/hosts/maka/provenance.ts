@@ -42,7 +42,7 @@ const untrusted = (cause: string): Provenance => ({
 });
 
 /** Where a workspace skill came from. No status changes whether it is advertised or loads. */
-export function provenanceOf(env: Environment, scanner: Scanner, skill: FoundSkill): Provenance {
+export function readProvenance(env: Environment, scanner: Scanner, skill: FoundSkill): Provenance {
   const file = `${skill.path.slice(0, -'SKILL.md'.length)}${LOCK_FILE}`;
   const stats = scanner.tryLstat(file);
   if (!stats) return { status: 'missing_lock', message: `No ${LOCK_FILE}: Maka did not install it.` };

@@ -2,10 +2,9 @@
 import type { Decision, Overhead } from '../../model/report.ts';
 import type { Skill } from '../../model/skill.ts';
 import { unbudgeted, XML_TAGS, xmlElement } from '../strategies.ts';
-import { BUILT_IN_COST } from './built-in.ts';
 import { type Config, describeRule, sourceOf } from './config.ts';
 import { wordsOnContest } from './duplicates.ts';
-import { isDescribed } from './own.ts';
+import { BUILT_IN_COST, isDescribed } from './own.ts';
 import { LABEL } from './places.ts';
 import { ruleFinder } from './rules.ts';
 import type { OpenCodeSettings } from './settings.ts';

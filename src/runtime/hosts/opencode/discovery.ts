@@ -7,9 +7,8 @@ import { shortPath } from '../../environment.ts';
 import { readIfPresent } from '../../files.ts';
 import type { DiscoveryDescription, Scan } from '../../skills/discovery.ts';
 import { FileTable } from '../../skills/file-table.ts';
-import { BUILT_IN } from './built-in.ts';
 import { type AgentFile, type Config, readConfig, windowIn } from './config.ts';
-import type { DiscoveryOwn } from './own.ts';
+import { BUILT_IN, type DiscoveryOwn } from './own.ts';
 import { configFolders, configPlaces, LABEL, modelsFileOf } from './places.ts';
 import { findRoots } from './roots.ts';
 

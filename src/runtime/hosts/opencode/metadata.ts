@@ -6,6 +6,7 @@ import type { Metadata } from '../../model/skill.ts';
 import { errorMessage } from '../../result.ts';
 import { diagnoseMissing, diagnoseUnclosed, diagnoseYaml, salvageLabels } from '../../skills/diagnose.ts';
 import { readHead, traitsOf } from '../../skills/frontmatter.ts';
+import { loadAsJsYaml } from '../../skills/js-yaml.ts';
 import {
   buildMetadata,
   commentHints,
@@ -15,7 +16,6 @@ import {
   lineOfField,
 } from '../../skills/reader.ts';
 import { parseYamlBlock, type YamlFault } from '../../skills/yaml.ts';
-import { loadAsJsYaml } from '../js-yaml-dialect.ts';
 import { type Document, recordAt } from './document.ts';
 import { type AgentReading, NO_DESCRIPTION } from './own.ts';
 import { LABEL } from './places.ts';

@@ -75,7 +75,7 @@ export function configFolders(env: Environment): ConfigFolder[] {
   ]);
 }
 
-export const firstAtEachPath = <Place extends { path: string }>(places: readonly Place[]) =>
+export const firstAtEachPath = <Item extends { path: string }>(places: readonly Item[]) =>
   places.filter((place, index) => places.findIndex((other) => other.path === place.path) === index);
 
 /** A config file, a variable that holds config, or the folder whose Markdown agents are merged at this point. */

@@ -1,15 +1,8 @@
-// Gemini CLI and OpenCode read YAML with js-yaml 4 and 3. This gives their results with the yaml library.
+// Many agents read YAML with js-yaml 3 or 4. This gives the same results with the yaml library.
 import type { Document, ScalarTag } from 'yaml';
 import { errorMessage } from '../result.ts';
-import { lineAt } from '../skills/frontmatter.ts';
-import {
-  coreSchema,
-  FIRST_BLOCK_LINE,
-  findForbidden,
-  parseLoosely,
-  toPlainValue,
-  type YamlFault,
-} from '../skills/yaml.ts';
+import { lineAt } from './frontmatter.ts';
+import { coreSchema, FIRST_BLOCK_LINE, findForbidden, parseLoosely, toPlainValue, type YamlFault } from './yaml.ts';
 
 /** More forms of number. Their value is never used: it matters only that they are not text. */
 const numbersLike = (test: RegExp): ScalarTag => ({
