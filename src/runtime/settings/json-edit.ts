@@ -203,7 +203,7 @@ function withoutItems(found: Items, isRemoved: (item: Item) => boolean): Items {
   return { ...found, items, tail };
 }
 
-/** Finds an escape, or a number other than a short integer. Only those can change when JSON is parsed and printed again. */
+/** Finds an escape, or a number other than a short integer. Only those can change when parsed and printed. */
 const MAY_BE_RESPELLED = /\\|[:,[]\s*(?:-|\d{16}|\d+[.eE])/;
 
 function eachLiteral(
@@ -216,7 +216,7 @@ function eachLiteral(
   });
 }
 
-/** For a file that was parsed and printed anew: spells unchanged values as before, so that a long number keeps its digits. */
+/** Spells the unchanged values of a reprinted file as they were, so that a long number keeps its digits. */
 export function keepSpelling(original: string, printed: string): string {
   if (!MAY_BE_RESPELLED.test(original)) return printed;
   const respelled = new Map<string, { spelling: string; plain: string }>();

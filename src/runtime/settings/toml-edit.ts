@@ -119,7 +119,7 @@ export class TomlEdit {
     return [...ended, ...this.#tail.map((lines) => lines.join(lineEnd) + lineEnd)].join(lineEnd);
   }
 
-  /** Records a node and all within it. `prefix` is the key of an assignment's table, or the whole key of an array's entry. */
+  /** Records a node and all within it. `prefix` is the key of an assignment's table, or of an array's entry. */
   #index(node: Located, prefix: KeyPath, within?: Inline): Member {
     const [value, path] = isAssignment(node) ? [node.value, [...prefix, ...node.key.value]] : [node, prefix];
     const member = { node, value, path, within };

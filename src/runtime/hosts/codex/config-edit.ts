@@ -1,3 +1,5 @@
+// Turns changes to Codex's rules and budget keys into new bytes for a config.toml. It is loaded on demand.
+
 import { isDeepStrictEqual } from 'node:util';
 import type { KeyChange, PlannedEdit, SettingValues } from '../../changes/plan.ts';
 import type { Environment } from '../../environment.ts';
@@ -7,36 +9,43 @@ import { diffKeys, pendingKeys } from '../../settings/keys.ts';
 import { checkTextEdit, SIGNATURE } from '../../settings/store.ts';
 import { isTable, parseToml, type Table } from '../../settings/toml.ts';
 import { TomlEdit } from '../../settings/toml-edit.ts';
-import { type ConfigFile, configFileOf } from './config-file.ts';
-import { configState } from './config-state.ts';
-import { type Layer, readConfig } from './layers.ts';
-import { changesForKeys, RULES_KEY, type Rule, type RuleChanges, rulesAsKeys, rulesIn } from './rules.ts';
-import { TUNING_KEYS, type TuningKey } from './settings.ts';
+import {
+  BUDGET_KEYS,
+  BUDGET_TABLE,
+  type BudgetKey,
+  type ConfigFile,
+  checkConfig,
+  type Layer,
+  parseConfigFile,
+  RULES_KEY,
+  readConfig,
+} from './config.ts';
+import { changesForKeys, type Rule, type RuleChanges, resolveRules, rulesAsKeys } from './rules.ts';
 
 interface ConfigChanges {
   rules?: RuleChanges;
   values?: SettingValues;
 }
 
-/** All that the journal learns of a config. */
+/** A config's budget values and rules, in the form that the journal records. Nothing else of the file is recorded. */
 function toKeys(env: Environment, file: ConfigFile) {
-  const values = Object.entries(TUNING_KEYS).map(([key, path]) => [key, valueAt(file.table, path)] as const);
+  const values = Object.entries(BUDGET_KEYS).map(([key, path]) => [key, valueAt(file.table, path)] as const);
   const present = values.filter(([, value]) => value !== undefined);
   return {
-    settings: Object.fromEntries(
+    [BUDGET_TABLE]: Object.fromEntries(
       present.map(([key, value]) => [key, typeof value === 'boolean' ? value : Number(value)]),
     ),
-    ...rulesAsKeys(rulesIn(env, file, () => true)),
+    ...rulesAsKeys(resolveRules(env, file, () => true)),
   };
 }
 
-/** Codex's own menu may leave a rule that enables. */
+/** Codex's own menu may enable a skill with a rule that says so, which means the same as no rule. */
 const meansOn = (rules: unknown) => Array.isArray(rules) && rules.at(-1) === true;
 
-/** Nothing is written while Codex would refuse any of its config. */
-export function writeConfig(env: Environment, path: string, wanted: readonly KeyChange[]): Result<PlannedEdit> {
+/** Refuses every edit while one of the config files has a fault that keeps Codex from starting. */
+export function planConfigEdit(env: Environment, path: string, wanted: readonly KeyChange[]): Result<PlannedEdit> {
   const config = readConfig(env);
-  const state = configState(env, config);
+  const state = checkConfig(env, config);
   if (!state.ok && !state.ignored) return refuseFor(state);
   const layer = config.layers.find((each) => each.path === path) as Layer;
   if (layer.unreadable)
@@ -44,41 +53,41 @@ export function writeConfig(env: Environment, path: string, wanted: readonly Key
   const present = toKeys(env, layer);
   const pending = pendingKeys(wanted, (key) => valueAt(present, key), meansOn);
   if (!pending.ok) return pending;
-  const settings = pending.value.filter((key) => key.path[0] === 'settings');
+  const settings = pending.value.filter((key) => key.path[0] === BUDGET_TABLE);
   const values = Object.fromEntries(settings.map((key) => [key.path[1], key.after ?? null]));
-  return editConfig(env, layer, { rules: changesForKeys(rulesIn(env, layer), pending.value), values });
+  return editConfig(env, layer, { rules: changesForKeys(resolveRules(env, layer), pending.value), values });
 }
 
 const entryOf = ({ by = 'path', written, enabled }: Rule) => ({ [by]: written, enabled });
 
-/** Makes the changes to the text and to its values alike, and refuses unless the two then agree. */
+/** Edits the text and the parsed values separately, and refuses unless the new text parses to the new values. */
 function editConfig(env: Environment, layer: Layer, { rules, values = {} }: ConfigChanges): Result<PlannedEdit> {
   const expected = parseToml(layer.text);
   let text: string;
   try {
     const toml = new TomlEdit(layer.bytes ? layer.text : `# ${SIGNATURE}\n`);
-    for (const [key, value] of Object.entries(values)) changeValue(toml, expected, key as TuningKey, value);
+    for (const [key, value] of Object.entries(values)) changeValue(toml, expected, key as BudgetKey, value);
     if (rules) changeRules(toml, expected, rules);
     text = toml.finish();
   } catch {
-    // The library's message may quote the file.
+    // The library's message may quote the file, so it is dropped. The check below then refuses the edit.
     text = layer.text;
   }
   const after = Buffer.from(text);
-  const file = configFileOf(layer.path, after);
-  if (file.unreadable || !isDeepStrictEqual(essenceOf(file.table), essenceOf(expected)))
+  const file = parseConfigFile(layer.path, after);
+  if (file.unreadable || !isDeepStrictEqual(withoutEmpty(file.table), withoutEmpty(expected)))
     return refuse(
       'unsafe_edit',
       `skilltop cannot make this change to ${layer.path} without changing more. Make it by hand.`,
     );
   const keys = diffKeys(toKeys(env, layer), toKeys(env, file));
-  // The user's config is where tokens go later.
+  // A new user config is private, since access tokens may be added to it later.
   const mode = layer.name === 'user' ? 0o600 : undefined;
   return checkTextEdit(layer.path, { path: layer.path, before: layer.bytes, after, keys, mode });
 }
 
-function changeValue(toml: TomlEdit, expected: Table, key: TuningKey, value: number | boolean | null): void {
-  const path = TUNING_KEYS[key];
+function changeValue(toml: TomlEdit, expected: Table, key: BudgetKey, value: number | boolean | null): void {
+  const path = BUDGET_KEYS[key];
   const table = {
     ...(expected[path[0]] as Table),
     [path[1]]: typeof value === 'number' ? BigInt(value) : (value ?? undefined),
@@ -91,7 +100,7 @@ function changeValue(toml: TomlEdit, expected: Table, key: TuningKey, value: num
 function changeRules(toml: TomlEdit, expected: Table, { flipped, removed, added }: RuleChanges): void {
   const kept = ((valueAt(expected, RULES_KEY) ?? []) as Table[]).flatMap((entry, index) => {
     const path = [...RULES_KEY, index];
-    // A rule that someone has explained is switched where it stands, so that the comment keeps its subject.
+    // A rule with a comment is flipped and not removed, so that the comment still has its rule.
     if (removed.has(index) && !(flipped.has(index) && toml.hasComment(path))) {
       toml.remove(path);
       return [];
@@ -104,12 +113,12 @@ function changeRules(toml: TomlEdit, expected: Table, { flipped, removed, added 
   expected.skills = { ...(expected.skills as Table), config: [...kept, ...added.map(entryOf)] };
 }
 
-/** Without empty tables and arrays, which come and go with their last key. */
-function essenceOf(value: unknown): unknown {
-  if (Array.isArray(value)) return value.length > 0 ? value.map(essenceOf) : undefined;
+/** Drops empty tables and arrays, since an edit may or may not leave one behind when it removes the last key. */
+function withoutEmpty(value: unknown): unknown {
+  if (Array.isArray(value)) return value.length > 0 ? value.map(withoutEmpty) : undefined;
   if (!isTable(value)) return value;
   const entries = Object.entries(value)
-    .map(([key, inner]) => [key, essenceOf(inner)] as const)
+    .map(([key, inner]) => [key, withoutEmpty(inner)] as const)
     .filter(([, inner]) => inner !== undefined);
   return entries.length > 0 ? Object.fromEntries(entries) : undefined;
 }

@@ -5,7 +5,15 @@ import { oncePer } from '../../collections.ts';
 import { shortPath } from '../../environment.ts';
 import { realOrSame } from '../../files.ts';
 import type { Problem } from '../../model/problem.ts';
-import { type FoundSkill, realFileOf, SKILL_FILE, type Unseen } from '../../model/skill.ts';
+import {
+  type FoundSkill,
+  foundSkill,
+  plainMetadata,
+  type Root,
+  realFileOf,
+  SKILL_FILE,
+  type Unseen,
+} from '../../model/skill.ts';
 import {
   type AdjustSkill,
   type DiscoveryDescription,
@@ -19,14 +27,14 @@ import type { Folder } from '../../skills/listing.ts';
 import { unseenProblem } from '../../skills/unseen.ts';
 import type { WalkedFile } from '../../skills/walk.ts';
 import { formatNumber } from '../../wording.ts';
-import { skillsFromLog } from './bundled.ts';
-import { isLongerThan, LONGEST_NAME } from './entry.ts';
+import { isLongerThan, LONGEST_NAME } from './entries.ts';
+import { readNewestCatalog } from './logs.ts';
 import { MANIFEST_FOLDERS, prefixFinder, readPrefix } from './manifest.ts';
-import { type ListedRoot, type OwnDiscovery, type OwnSkill, ownOfSkill } from './own.ts';
-import { codexHomeOf, LABEL } from './places.ts';
+import type { Sidecar } from './metadata.ts';
+import { codexHomeOf, LABEL } from './paths.ts';
 import { type CodexRoot, findRoots, WALK } from './roots.ts';
-import { readNewestCatalog } from './session-log.ts';
-import type { Sidecar } from './sidecar.ts';
+import type { LoggedCatalog } from './types.ts';
+import { type CatalogRoot, type CodexDiscoveryData, type CodexSkillData, skillDataOf } from './types.ts';
 
 const LONGEST_PREFIXED_NAME = 129;
 const PORTABLE_FILE_BYTES = 8000;
@@ -39,7 +47,7 @@ const NAME_TOO_LONG: Problem = {
   line: 1,
 };
 
-const CUT_SHORT: Problem = {
+const BODY_CUT: Problem = {
   code: 'body_cut',
   severity: 'warning',
   message: `When you name it with $, Codex sends only the first ${formatNumber(PORTABLE_FILE_BYTES)} bytes of this file, as for every plugin with plugin.json at its top.`,
@@ -71,7 +79,7 @@ export const discovery: DiscoveryDescription<CodexRoot> = {
     const { env, scanner } = scan;
     const logged = readNewestCatalog(env, scanner);
     const hasBundledFolder = scanned.some(({ root, exists }) => exists && root.scope === 'system');
-    const roots: ListedRoot[] = [];
+    const roots: CatalogRoot[] = [];
     for (const each of scanned) {
       const { root, exists, diagnostics } = each;
       if (root.scope === 'system' && !exists && logged) {
@@ -80,25 +88,26 @@ export const discovery: DiscoveryDescription<CodexRoot> = {
         each.skills = skillsFromLog(logged, { ...root, path: real }, roots.length);
         roots.push({ path: withForwardSlashes(real) });
       } else if (exists && diagnostics.length === 0) {
-        for (const skill of each.skills) ownOfSkill(skill).root = roots.length;
-        roots.push(listedRoot(root));
+        for (const skill of each.skills) skillDataOf(skill).root = roots.length;
+        roots.push(toCatalogRoot(root));
       }
     }
     const { skills, replaced } = mergeCommands(scanned);
     return {
       skills: skills.sort(byCatalogOrder),
       unseen: found.unseen.concat(replaced),
-      own: { roots, hasBundledFolder, logged } satisfies OwnDiscovery,
+      own: { roots, hasBundledFolder, logged } satisfies CodexDiscoveryData,
     };
   },
 };
 
-const listedRoot = ({ path, source, plugin }: CodexRoot): ListedRoot => ({
+const toCatalogRoot = ({ path, source, plugin }: CodexRoot): CatalogRoot => ({
   path: withForwardSlashes(realOrSame(path)),
   plugin: plugin && source,
   market: plugin && withForwardSlashes(realOrSame(plugin.market)),
 });
 
+/** Gives each skill the name that Codex lists it by, and applies its sidecar, the file agents/openai.yaml. */
 async function adjustSkills(root: CodexRoot, scan: Scan, files: readonly WalkedFile[]): Promise<AdjustSkill> {
   const { plugin } = root;
   const sidecars = await readSidecars(scan, root, files);
@@ -120,16 +129,16 @@ async function adjustSkills(root: CodexRoot, scan: Scan, files: readonly WalkedF
       const message = `Codex ignores all of agents/openai.yaml: ${sidecar.fault}.`;
       skill.hints = [...skill.hints, { code: 'ignored_sidecar', severity: 'warning', message }];
     }
-    if (plugin?.isPortable && fingerprint[1] > PORTABLE_FILE_BYTES) skill.hints = [...skill.hints, CUT_SHORT];
+    if (plugin?.isPortable && fingerprint[1] > PORTABLE_FILE_BYTES) skill.hints = [...skill.hints, BODY_CUT];
     const below = folder.depth === 0 ? SKILL_FILE : `${withForwardSlashes(key)}/${SKILL_FILE}`;
-    // `finish` numbers the roots.
-    skill.own = { root: 0, file: below, hiddenSince: sidecar?.hiddenSince } satisfies OwnSkill;
+    // The index of the root is known only once all roots are scanned, so `finish` sets it.
+    skill.own = { root: 0, file: below, hiddenSince: sidecar?.hiddenSince } satisfies CodexSkillData;
     return skill;
   };
 }
 
 async function readSidecars({ scanner }: Scan, root: CodexRoot, files: readonly WalkedFile[]) {
-  const load = async () => (await import('./sidecar.ts')).readSidecar;
+  const load = async () => (await import('./metadata.ts')).readSidecar;
   const table = new FileTable(scanner, `codex sidecars ${root.path}`, load, root.path);
   const sidecars = new Map<WalkedFile, Sidecar | undefined>();
   for (const file of files) {
@@ -154,7 +163,7 @@ const folderPrefixFinder = oncePer(({ env, scanner, notes }: Scan) => {
   return function findPrefix(folder: Folder): string | undefined {
     if (known.has(folder)) return known.get(folder);
     const { real, parent, isLink, listing } = folder;
-    // The listing spares a look for manifests in each of thousands of skill folders.
+    // Checking the listing first saves three calls to the disk for each skill folder.
     const mayHaveManifest = listing?.folders?.some((name) => MANIFEST_FOLDERS.includes(name));
     const prefix =
       (mayHaveManifest ? readPrefix(real, scanner, noteFault) : undefined) ??
@@ -164,7 +173,7 @@ const folderPrefixFinder = oncePer(({ env, scanner, notes }: Scan) => {
   };
 });
 
-/** A skill that Codex made of a command yields to a valid skill of its name in the same plugin, even to a disabled one. */
+/** A plugin's command becomes a skill, unless the plugin has a valid skill of that name, even a disabled one. */
 function mergeCommands(scanned: readonly ScannedRoot<CodexRoot>[]) {
   const skills = skillsIn(scanned.filter(({ root }) => !root.holdsCommands));
   const keyOf = ({ source, id }: FoundSkill) => `${source} ${id}`;
@@ -182,7 +191,7 @@ function mergeCommands(scanned: readonly ScannedRoot<CodexRoot>[]) {
 
 const SCOPE_RANKS: Record<string, number> = { system: 0, admin: 1, project: 2, user: 3, plugin: 3 };
 
-// Only here does the order of UTF-16 differ from that of UTF-8.
+// Codex sorts by UTF-8 bytes. JavaScript's quicker comparison gives the same order unless a text has a surrogate.
 const SURROGATE = /[\uD800-\uDFFF]/;
 
 function byBytes(a: string, b: string): number {
@@ -195,3 +204,19 @@ const byCatalogOrder = (a: FoundSkill, b: FoundSkill) =>
   (SCOPE_RANKS[a.scope] ?? 0) - (SCOPE_RANKS[b.scope] ?? 0) ||
   byBytes(a.id, b.id) ||
   byBytes(realFileOf(a), realFileOf(b));
+
+/** Codex lists this bundled skill exactly when the feature `config_tools` is on, whatever its sidecar says. */
+export const SETTINGS_SKILL = 'match-settings-to-the-task';
+
+/** Codex unpacks its bundled skills anew when their folder is missing. Until then they are taken from its last log. */
+const skillsFromLog = ({ bundled }: LoggedCatalog, root: Root, index: number): FoundSkill[] =>
+  bundled.map(({ name, description, file }, at) => ({
+    ...foundSkill(
+      root,
+      { key: path.dirname(file), path: path.join(root.path, file), fingerprint: [-1 - at, 0, 0, 0] },
+      name,
+      plainMetadata(name, description),
+    ),
+    bodiless: true,
+    own: { root: index, file, hiddenSince: name === SETTINGS_SKILL ? 0 : undefined } satisfies CodexSkillData,
+  }));

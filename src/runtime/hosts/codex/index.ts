@@ -1,15 +1,16 @@
+// The description of Codex. docs/codex.md has its rules.
 import path from 'node:path';
 import type { Environment } from '../../environment.ts';
 import { statOrNothing } from '../../files.ts';
 import { existsWithoutSignature } from '../../settings/store.ts';
 import { defineHost } from '../define-host.ts';
-import { agreement } from './agreement.ts';
+import { budgetSettings } from './budget-settings.ts';
+import { catalog, knowsModel, MODELS } from './catalog.ts';
 import { discovery } from './discovery.ts';
-import { knowsModel, MODELS } from './models.ts';
-import { codexFolders, codexHomeOf, LABEL, userConfigOf, withClientHome } from './places.ts';
-import { select } from './select.ts';
-import { duplicates, narrow, settings, switches } from './switches.ts';
-import { budgetSettings } from './tuning.ts';
+import { agreement } from './logs.ts';
+import { codexHomeOf, findCodexFolders, LABEL, userConfigOf, withClientHome } from './paths.ts';
+import { store } from './settings.ts';
+import { duplicates, narrow, switches } from './switches.ts';
 
 const WRITTEN_BY_CODEX = ['installation_id', 'auth.json', 'sessions', 'skills/.system'];
 
@@ -38,12 +39,12 @@ export const codex = defineHost({
   ...discovery,
   ownFolders: (env) => [
     ...['skills', 'plugins/cache'].map((name) => path.join(codexHomeOf(env), name)),
-    ...codexFolders(env, ['.git']).map((folder) => path.join(folder, '.codex', 'skills')),
+    ...findCodexFolders(env, ['.git']).map((folder) => path.join(folder, '.codex', 'skills')),
   ],
   duplicates,
-  settings,
+  settings: store,
   switches,
-  catalog: select,
+  catalog,
   narrow,
   budgetSettings,
   uses: () => import('./uses.ts'),

@@ -1,4 +1,5 @@
-// Codex reads a manifest in two ways: in full for an installed plugin, and only its name for a skill that lies below it.
+// Reads a plugin's manifest: in full for an installed plugin, and only its name for a skill that lies below it. A classic
+// manifest lies in a folder such as `.codex-plugin`, and a portable one (the Agent Plugins format) at the top.
 import path from 'node:path';
 import { isRecord } from '../../collections.ts';
 import { childPath, readIfPresent, statOrNothing } from '../../files.ts';
@@ -39,7 +40,7 @@ const classicFilesIn = (folder: string) =>
 const nameOr = (folder: string, name: unknown) =>
   typeof name === 'string' && name.trim() ? name : path.basename(folder);
 
-const namesSchema = ({ $schema }: Fields) => typeof $schema === 'string' && $schema.startsWith(SCHEMA_FAMILY);
+const hasPortableSchema = ({ $schema }: Fields) => typeof $schema === 'string' && $schema.startsWith(SCHEMA_FAMILY);
 
 /** The manifest of an installed plugin. A `plugin.json` at its top comes first, if it names the Agent Plugins schema. */
 export function readManifest(plugin: string, scanner?: Scanner): Manifest | undefined {
@@ -51,7 +52,7 @@ export function readManifest(plugin: string, scanner?: Scanner): Manifest | unde
   const linked = [topFields && top, classic, classic && path.dirname(classic)].find(
     (file) => file && statOrNothing(file)?.isSymbolicLink(),
   );
-  const isPortable = topFields?.ok && namesSchema(topFields.value);
+  const isPortable = topFields?.ok && hasPortableSchema(topFields.value);
   if (linked && (linked === top || !isPortable)) return rejected(linked, 'it is a link');
 
   if (isPortable) {
@@ -74,7 +75,7 @@ export function readManifest(plugin: string, scanner?: Scanner): Manifest | unde
   return {
     file: classic,
     name: nameOr(plugin, fields.value.name),
-    skills: skills.every((place) => typeof place === 'string') ? skills : [],
+    skills: skills.every((folder) => typeof folder === 'string') ? skills : [],
     isPortable: false,
     fault: classicFault(fields.value),
   };
@@ -106,12 +107,11 @@ export function prefixFinder(scanner: Scanner): (folder: string) => string | und
   };
 }
 
-// The values in a plugin's manifest that make Codex load nothing of the plugin. Other keys may hold anything.
-
 const SCHEMA_FAMILY = 'https://agent-plugins.org/schemas/';
 const SCHEMA = `${SCHEMA_FAMILY}1.0.0/plugin.schema.json`;
 const WRONG_SCHEMA = `$schema must be ${SCHEMA}`;
 
+/** A type's name in a message, and its test. One value of the wrong type makes Codex load nothing of the plugin. */
 type Kind = readonly [wanted: string, accepts: (value: unknown) => boolean];
 
 const isText = (value: unknown) => typeof value === 'string';
@@ -129,22 +129,22 @@ const AUTHOR: Kind = [
     (isRecord(value) && Object.entries(value).every(([key, text]) => /^(name|email|url)$/.test(key) && isText(text))),
 ];
 
-const each = (keys: string, kind: Kind, parent = '') => keys.split(' ').map((key) => [parent + key, kind] as const);
+const withKind = (keys: string, kind: Kind, parent = '') => keys.split(' ').map((key) => [parent + key, kind] as const);
 
 const CLASSIC_KINDS = [
-  ...each('name', TEXT),
-  ...each('version description apps', TEXT_OR_NULL),
-  ...each('keywords interface.capabilities interface.screenshots', TEXTS),
-  ...each('interface', INTERFACE),
-  ...each('displayName shortDescription longDescription developerName category', TEXT_OR_NULL, 'interface.'),
-  ...each('brandColor composerIcon logo logoDark websiteURL websiteUrl', TEXT_OR_NULL, 'interface.'),
-  ...each('privacyPolicyURL privacyPolicyUrl termsOfServiceURL termsOfServiceUrl', TEXT_OR_NULL, 'interface.'),
+  ...withKind('name', TEXT),
+  ...withKind('version description apps', TEXT_OR_NULL),
+  ...withKind('keywords interface.capabilities interface.screenshots', TEXTS),
+  ...withKind('interface', INTERFACE),
+  ...withKind('displayName shortDescription longDescription developerName category', TEXT_OR_NULL, 'interface.'),
+  ...withKind('brandColor composerIcon logo logoDark websiteURL websiteUrl', TEXT_OR_NULL, 'interface.'),
+  ...withKind('privacyPolicyURL privacyPolicyUrl termsOfServiceURL termsOfServiceUrl', TEXT_OR_NULL, 'interface.'),
 ];
 
 const PORTABLE_KINDS = [
-  ...each('version description homepage repository license', TEXT),
-  ...each('keywords', TEXTS),
-  ...each('author', AUTHOR),
+  ...withKind('version description homepage repository license', TEXT),
+  ...withKind('keywords', TEXTS),
+  ...withKind('author', AUTHOR),
 ];
 
 const PORTABLE_NAME = /^(?!.*(?:--|\.\.))[a-z0-9](?:[a-z0-9.-]{0,62}[a-z0-9])?$/;

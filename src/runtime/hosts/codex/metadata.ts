@@ -1,17 +1,31 @@
-// How Codex reads a SKILL.md: as strict YAML, and if that fails, once more with the usual culprits in quotes.
+// How Codex reads a SKILL.md and its sidecar. Frontmatter is strict YAML, and if that fails, Codex quotes the doubtful
+// values and tries once more.
 
 import { isUtf8 } from 'node:buffer';
-import type { ReadStart } from '../../files.ts';
+import fs from 'node:fs';
+import { type ReadStart, readStart } from '../../files.ts';
 import { LIMITS } from '../../limits.ts';
 import type { Problem } from '../../model/problem.ts';
 import type { Metadata } from '../../model/skill.ts';
+import { errorMessage } from '../../result.ts';
+import { describeUtf16 } from '../../settings/store.ts';
 import { diagnoseMissing, diagnoseUnclosed, diagnoseYaml, salvageLabels } from '../../skills/diagnose.ts';
 import { cutAfterFrontmatter, lineAt, traitsOf } from '../../skills/frontmatter.ts';
 import { buildMetadata, invalidMetadata } from '../../skills/reader.ts';
-import { FIRST_BLOCK_LINE, findCommentInValue, type Parsed } from '../../skills/yaml.ts';
+import { FIRST_BLOCK_LINE, findCommentInValue } from '../../skills/yaml.ts';
 import { formatNumber } from '../../wording.ts';
-import { isLongerThan, LONGEST_DESCRIPTION, LONGEST_NAME } from './entry.ts';
-import { lineOf, misfitIn, pairAt, pairsOf, parseYaml, type Shape, textOf } from './yaml-dialect.ts';
+import { isLongerThan, LONGEST_DESCRIPTION, LONGEST_NAME } from './entries.ts';
+import {
+  findMismatch,
+  itemsOf,
+  lineOf,
+  type ParsedYaml,
+  pairAt,
+  pairsOf,
+  parseYaml,
+  type Shape,
+  textOf,
+} from './yaml-dialect.ts';
 
 const OPENING = /^(?:(?!\n)\p{White_Space})*---(?:(?!\n)\p{White_Space})*(?:\n|$)/u;
 const CLOSING = /(?:^|\n)(?:(?!\n)\p{White_Space})*---(?:(?!\n)\p{White_Space})*(?:\n|$)/u;
@@ -20,7 +34,7 @@ const FRONTMATTER: Shape = {
   fields: { name: 'text', description: 'text', metadata: { fields: { 'short-description': 'text' }, required: true } },
 };
 
-const inFile = (blockLine: number) => blockLine + FIRST_BLOCK_LINE - 1;
+const toFileLine = (blockLine: number) => blockLine + FIRST_BLOCK_LINE - 1;
 const oneLine = (text = '') =>
   text
     .split(/\p{White_Space}+/u)
@@ -58,30 +72,30 @@ export function readMetadata(file: string, read: ReadStart): Metadata {
   }
 
   const first = parseYaml(yaml);
-  if (first.ok && !misfitIn(first, first.document.contents, FRONTMATTER)) return judgeFields(first, []);
+  if (first.ok && !findMismatch(first, first.document.contents, FRONTMATTER)) return checkFields(first, []);
   const repaired = quoteDoubtfulValues(yaml);
   const second = parseYaml(repaired);
   const changedLines = linesThatDiffer(yaml, repaired);
   if (!second.ok) {
-    // A fault that the quotes mended is not the cause. One that they failed to mend is described as it was written.
-    const fault = { message: second.message, line: inFile(second.line) };
+    // The cause is the fault that remains after the repair. If its line was repaired, the original line is described.
+    const fault = { message: second.message, line: toFileLine(second.line) };
     const remaining = diagnoseYaml(repaired, fault);
     const diagnosis = changedLines.includes(remaining.line) ? diagnoseYaml(yaml, fault) : remaining;
     return invalidMetadata('malformed_frontmatter', { ...diagnosis, ...salvageLabels(yaml) });
   }
-  const misfit = misfitIn(second, second.document.contents, FRONTMATTER, 'The frontmatter');
-  if (misfit)
+  const mismatch = findMismatch(second, second.document.contents, FRONTMATTER, 'The frontmatter');
+  if (mismatch)
     return invalidMetadata('invalid_field', {
       ...salvageLabels(yaml),
-      message: `${misfit.message}.`,
-      line: inFile(misfit.line),
+      message: `${mismatch.message}.`,
+      line: toFileLine(mismatch.line),
     });
-  return judgeFields(second, changedLines.map(repairHint));
+  return checkFields(second, changedLines.map(repairHint));
 }
 
 function linesThatDiffer(yaml: string, repaired: string): number[] {
   const after = repaired.split('\n');
-  return yaml.split('\n').flatMap((line, index) => (line === after[index] ? [] : inFile(index + 1)));
+  return yaml.split('\n').flatMap((line, index) => (line === after[index] ? [] : toFileLine(index + 1)));
 }
 
 const repairHint = (line: number): Problem => ({
@@ -91,10 +105,10 @@ const repairHint = (line: number): Problem => ({
   line,
 });
 
-function judgeFields(parsed: Extract<Parsed, { ok: true }>, hints: Problem[]): Metadata {
+function checkFields(parsed: ParsedYaml, hints: Problem[]): Metadata {
   const lineOfField = (field: string) => {
     const pair = pairAt(parsed, field);
-    return pair ? inFile(lineOf(parsed, pair)) : 1;
+    return pair ? toFileLine(lineOf(parsed, pair)) : 1;
   };
   const issues: Problem[] = [];
   const reject = (code: string, field: string, message: string) =>
@@ -130,8 +144,8 @@ function judgeFields(parsed: Extract<Parsed, { ok: true }>, hints: Problem[]): M
   return buildMetadata({ name, description }, fields, issues, hints, traits);
 }
 
-/** Codex reads none of these, so a field that cannot be expanded is no fault. */
-function plainFields({ document }: Extract<Parsed, { ok: true }>): Record<string, unknown> {
+/** All fields as plain data. One that cannot be expanded is no fault, since Codex ignores unknown fields. */
+function plainFields({ document }: ParsedYaml): Record<string, unknown> {
   try {
     return JSON.parse(JSON.stringify(document.toJS() ?? {}));
   } catch {
@@ -141,7 +155,7 @@ function plainFields({ document }: Extract<Parsed, { ok: true }>): Record<string
 
 const indentOf = (line: string) => line.search(/[^ ]|$/);
 
-/** Codex's second try at frontmatter: it quotes the values that hold a colon or start with a sign that YAML reserves. Lines keep their places. */
+/** Codex's repair: it quotes each value that holds a colon or starts with a sign that YAML reserves. No line moves. */
 function quoteDoubtfulValues(yaml: string): string {
   let blockIndent: number | undefined;
   const lines = yaml.split('\n').map((line) => {
@@ -156,4 +170,47 @@ function quoteDoubtfulValues(yaml: string): string {
     return isDoubtful ? `${key}'${value.replaceAll("'", "''")}'${rest.slice(value.length)}` : line;
   });
   return lines.join('\n');
+}
+
+/** What a sidecar, the file agents/openai.yaml in a skill's folder, does to its skill. */
+export interface Sidecar {
+  /** If it hides the skill from the model, when it was written. */
+  hiddenSince?: number;
+  /** The line of a list of products that leaves Codex out. */
+  excludedAt?: number;
+  /** Why Codex ignores all of it. */
+  fault?: string;
+}
+
+const texts = (...keys: string[]): Shape => ({ fields: Object.fromEntries(keys.map((key) => [key, 'text'])) });
+
+const SIDECAR: Shape = {
+  fields: {
+    interface: texts('display_name', 'short_description', 'icon_small', 'icon_large', 'brand_color', 'default_prompt'),
+    dependencies: { fields: { tools: [texts('type', 'value', 'description', 'transport', 'command', 'url')] } },
+    policy: {
+      fields: { allow_implicit_invocation: 'boolean', products: [/^(codex|chatgpt|atlas|CODEX|CHATGPT|ATLAS)$/] },
+    },
+  },
+};
+
+export function readSidecar(file: string): Sidecar {
+  let bytes: Buffer;
+  let written: number;
+  try {
+    written = fs.statSync(file).mtimeMs;
+    bytes = readStart(file, LIMITS.frontmatterBytes).bytes;
+  } catch (error) {
+    return { fault: errorMessage(error) };
+  }
+  const parsed = parseYaml(bytes.toString());
+  if (!parsed.ok) return { fault: describeUtf16(bytes) ?? `line ${parsed.line} is not valid YAML (${parsed.message})` };
+  const mismatch = findMismatch(parsed, parsed.document.contents, SIDECAR);
+  if (mismatch) return { fault: `on line ${mismatch.line}, ${mismatch.message}` };
+
+  const products = pairAt(parsed, 'policy', 'products');
+  const names = itemsOf(parsed, products?.value).map((item) => textOf(parsed, item)?.toLowerCase());
+  if (products && names.length > 0 && !names.includes('codex')) return { excludedAt: lineOf(parsed, products) };
+  const implicit = textOf(parsed, pairAt(parsed, 'policy', 'allow_implicit_invocation')?.value);
+  return implicit?.toLowerCase() === 'false' ? { hiddenSince: written } : {};
 }

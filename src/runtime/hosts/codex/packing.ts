@@ -1,135 +1,154 @@
+// Fits the catalog's lines into the budget, character for character as Codex does.
 import { oncePer } from '../../collections.ts';
-import type { Meter } from './budget.ts';
-import type { Form, Lead, Measured } from './forms.ts';
+import type { MeasuredEntry, Meter, PathLayout, PathPrefix } from './entries.ts';
 
 export const DROPPED = -1;
 
-export interface Fit {
-  form: Form;
+/** A catalog within its budget. It uses typed arrays, since it is made on each key. */
+export interface Packing {
+  layout: PathLayout;
   /** For each skill, how much of its description is sent, as a string's length, or `DROPPED`. */
   lengths: Int32Array;
   /** For each skill, what its line costs. For a dropped one, what it would cost without a description. */
   costs: Int32Array;
   entries: number;
-  /** Of all descriptions together. */
+  /** How many characters of description are sent in all. */
   characters: number;
   used: number;
 }
 
-/** Sends every line whole, else shares out the room for descriptions, else drops lines. */
-export function fitForm(skills: readonly Measured[], form: Form, meter: Meter, limit: number, namesOnly: boolean): Fit {
-  const room = limit - form.overhead;
+/** Sends every line whole if it can. Otherwise it shortens descriptions, and as a last resort drops lines. */
+export function pack(
+  skills: readonly MeasuredEntry[],
+  layout: PathLayout,
+  meter: Meter,
+  limit: number,
+  namesOnly: boolean,
+): Packing {
+  const room = limit - layout.overhead;
   const count = skills.length;
   const [sizes, costs, lengths] = [new Int32Array(count), new Int32Array(count), new Int32Array(count)];
   const wholeCost = (index: number) =>
-    Math.ceil(((sizes[index] as number) + 1 + (skills[index] as Measured).descriptionSize) / meter.per);
+    Math.ceil(((sizes[index] as number) + 1 + (skills[index] as MeasuredEntry).descriptionSize) / meter.sizePerUnit);
   let bare = 0;
   let whole = 0;
   for (let index = 0; index < count; index++) {
-    const size = (skills[index] as Measured).bareSize + (form.leads[index] as Lead).size;
+    const size = (skills[index] as MeasuredEntry).bareSize + (layout.prefixes[index] as PathPrefix).size;
     sizes[index] = size;
-    costs[index] = Math.ceil(size / meter.per);
+    costs[index] = Math.ceil(size / meter.sizePerUnit);
     bare += costs[index] as number;
     whole += wholeCost(index);
   }
-  const fit: Fit = { form, lengths, costs, entries: count, characters: 0, used: limit };
+  const packing: Packing = { layout, lengths, costs, entries: count, characters: 0, used: limit };
 
-  if (namesOnly || bare > room) fit.used -= dropToFit(fit, room);
-  else if (whole > room) fit.used -= shareOut(fit, skills, sizes, meter, room - bare);
+  if (namesOnly || bare > room) packing.used -= dropToFit(packing, room);
+  else if (whole > room) packing.used -= shareRoom(packing, skills, sizes, meter, room - bare);
   else {
-    fit.used -= room - whole;
+    packing.used -= room - whole;
     skills.forEach(({ description, characters }, index) => {
       costs[index] = wholeCost(index);
       lengths[index] = description.length;
-      fit.characters += characters;
+      packing.characters += characters;
     });
   }
-  return fit;
+  return packing;
 }
 
 /** A line that does not fit is skipped, and a later, shorter one may still get in. Gives the room that is left. */
-function dropToFit(fit: Fit, room: number): number {
+function dropToFit(packing: Packing, room: number): number {
   let left = room;
-  fit.costs.forEach((cost, index) => {
+  packing.costs.forEach((cost, index) => {
     if (cost <= left) left -= cost;
     else {
-      fit.lengths[index] = DROPPED;
-      fit.entries--;
+      packing.lengths[index] = DROPPED;
+      packing.entries--;
     }
   });
   return left;
 }
 
-/** For each count of characters, the length and the size of that much of a description, with the space before it. */
-const startsOf = oncePer((meter: Meter) =>
-  oncePer(({ description }: Measured) => {
-    const starts = { lengths: [0], sizes: [0] };
+/** At index N, the length and the size of a description's first N characters, the size with a leading space. */
+const partialSizesFor = oncePer((meter: Meter) =>
+  oncePer(({ description }: MeasuredEntry) => {
+    const partial = { lengths: [0], sizes: [0] };
     for (let [length, size] = [0, 1]; length < description.length; ) {
       const point = description.codePointAt(length) as number;
       length += point > 0xffff ? 2 : 1;
       size += meter.sizeOfCharacter(point);
-      starts.lengths.push(length);
-      starts.sizes.push(size);
+      partial.lengths.push(length);
+      partial.sizes.push(size);
     }
-    return starts;
+    return partial;
   }),
 );
 
-/** Makes at once the first rounds of `shareOut`, in which every description can pay. Gives the room that is left. */
-function payWholeRounds(fit: Fit, skills: readonly Measured[], sizes: Int32Array, meter: Meter, room: number): number {
-  const starts = skills.map(startsOf(meter));
-  const countAt = (index: number, rounds: number) => Math.min(rounds, (skills[index] as Measured).characters);
+/** A shortcut for `shareRoom`, which bisects for an equal share of characters. Gives the room that is left. */
+function shareEqually(
+  packing: Packing,
+  skills: readonly MeasuredEntry[],
+  sizes: Int32Array,
+  meter: Meter,
+  room: number,
+): number {
+  const partial = skills.map(partialSizesFor(meter));
+  const countAt = (index: number, rounds: number) => Math.min(rounds, (skills[index] as MeasuredEntry).characters);
   const sizeAt = (index: number, rounds: number) =>
-    (sizes[index] as number) + (starts[index]?.sizes[countAt(index, rounds)] as number);
-  function priceOf(rounds: number): number {
-    let price = 0;
+    (sizes[index] as number) + (partial[index]?.sizes[countAt(index, rounds)] as number);
+  function extraCostOf(rounds: number): number {
+    let extraCost = 0;
     for (let index = 0; index < skills.length; index++)
-      price += Math.ceil(sizeAt(index, rounds) / meter.per) - (fit.costs[index] as number);
-    return price;
+      extraCost += Math.ceil(sizeAt(index, rounds) / meter.sizePerUnit) - (packing.costs[index] as number);
+    return extraCost;
   }
   let rounds = 0;
-  for (let step = 512; step >= 1; step /= 2) if (priceOf(rounds + step) <= room) rounds += step;
+  for (let step = 512; step >= 1; step /= 2) if (extraCostOf(rounds + step) <= room) rounds += step;
 
-  const spare = room - priceOf(rounds);
+  const spare = room - extraCostOf(rounds);
   for (let index = 0; index < skills.length; index++) {
     sizes[index] = sizeAt(index, rounds);
-    fit.costs[index] = Math.ceil((sizes[index] as number) / meter.per);
-    fit.lengths[index] = starts[index]?.lengths[countAt(index, rounds)] as number;
-    fit.characters += countAt(index, rounds);
+    packing.costs[index] = Math.ceil((sizes[index] as number) / meter.sizePerUnit);
+    packing.lengths[index] = partial[index]?.lengths[countAt(index, rounds)] as number;
+    packing.characters += countAt(index, rounds);
   }
   return spare;
 }
 
 /**
- * Each description in turn gets one more character. One that cannot pay leaves the round for good, since the spare only
- * shrinks. So the steps are bounded by the budget, and not by the library. Gives the room that is left.
+ * Gives each description in turn one more character, as Codex does. One whose next character does not fit is not tried
+ * again, since the room only shrinks, so the work grows with the budget and not the library. Gives the room that is left.
  */
-function shareOut(fit: Fit, skills: readonly Measured[], sizes: Int32Array, meter: Meter, room: number): number {
-  const { lengths, costs } = fit;
-  const growing = Int32Array.from(skills.keys());
-  let spare = payWholeRounds(fit, skills, sizes, meter, room);
-  for (let count = growing.length, kept = 0; count > 0; count = kept, kept = 0) {
+function shareRoom(
+  packing: Packing,
+  skills: readonly MeasuredEntry[],
+  sizes: Int32Array,
+  meter: Meter,
+  room: number,
+): number {
+  const { lengths, costs } = packing;
+  const stillGrowing = Int32Array.from(skills.keys());
+  let spare = shareEqually(packing, skills, sizes, meter, room);
+  for (let count = stillGrowing.length, kept = 0; count > 0; count = kept, kept = 0) {
     for (let turn = 0; turn < count; turn++) {
-      const index = growing[turn] as number;
+      const index = stillGrowing[turn] as number;
       const length = lengths[index] as number;
       const point = skills[index]?.description.codePointAt(length);
       if (point === undefined) continue;
       // The first character brings a space with it.
       const size = (sizes[index] as number) + meter.sizeOfCharacter(point) + (length === 0 ? 1 : 0);
-      const cost = Math.ceil(size / meter.per);
-      const price = cost - (costs[index] as number);
-      if (price > spare) continue;
-      spare -= price;
+      const cost = Math.ceil(size / meter.sizePerUnit);
+      const extraCost = cost - (costs[index] as number);
+      if (extraCost > spare) continue;
+      spare -= extraCost;
       sizes[index] = size;
       costs[index] = cost;
       lengths[index] = length + (point > 0xffff ? 2 : 1);
-      fit.characters++;
-      growing[kept++] = index;
+      packing.characters++;
+      stillGrowing[kept++] = index;
     }
   }
   return spare;
 }
 
 /** More entries win, then more of the descriptions, then the lower cost. */
-export const isBetter = (a: Fit, b: Fit) =>
+export const isBetter = (a: Packing, b: Packing) =>
   (a.entries - b.entries || a.characters - b.characters || b.used - a.used) > 0;

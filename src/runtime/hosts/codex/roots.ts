@@ -8,9 +8,9 @@ import type { HostRoot } from '../../skills/discovery.ts';
 import type { Scanner } from '../../skills/scanner.ts';
 import { unseenProblem } from '../../skills/unseen.ts';
 import type { WalkRules } from '../../skills/walk.ts';
-import { readConfig } from './layers.ts';
+import { readConfig } from './config.ts';
 import { type Manifest, readManifest } from './manifest.ts';
-import { adminFolderOf, agentsFolders, bundledRootOf, codexHomeOf } from './places.ts';
+import { adminFolderOf, bundledRootOf, codexHomeOf, findAgentsFolders } from './paths.ts';
 
 export interface CodexRoot extends HostRoot {
   plugin?: Plugin;
@@ -34,7 +34,7 @@ export const WALK: WalkRules = {
 };
 
 const IN_PORTABLE = 'In a plugin with plugin.json at its top, Codex';
-const NOT_DIRECT = unseenProblem(
+const TOO_DEEP = unseenProblem(
   'too_deep',
   `${IN_PORTABLE} takes only the folders that lie directly in skills.`,
   'Move it to such a folder.',
@@ -51,7 +51,7 @@ const portableWalk = (plugin: string): WalkRules => ({
   rootFile: 'skip',
   whySkipped({ depth, isLink, real }) {
     if (isLink && !isInside(realOrSame(plugin), real)) return OUTSIDE_PLUGIN;
-    return depth > 1 ? NOT_DIRECT : undefined;
+    return depth > 1 ? TOO_DEEP : undefined;
   },
 });
 
@@ -80,7 +80,7 @@ export function findRoots(env: Environment, scanner?: Scanner): CodexRoot[] {
     { scope: 'system', source: 'bundled', path: bundledRootOf(env), walk: { ...WALK, links: 'skip' } },
     ...(admin ? [{ scope: 'admin', source: 'codex', path: path.join(admin, 'skills') }] : []),
     ...findPluginRoots(env, scanner),
-    ...agentsFolders(env, markers)
+    ...findAgentsFolders(env, markers)
       .reverse()
       .flatMap((folder) => (folder === realHome ? [] : inProject(folder, 'agents'))),
   ];
@@ -112,15 +112,15 @@ function findPluginRoots(env: Environment, scanner: Scanner | undefined): CodexR
     const plugin = { name, isPortable, market };
     const commands = path.join(folder, COMMAND_SKILLS);
     const hasCommands = !isPortable && (scanner ? scanner.tryStat(commands) : statOrNothing(commands));
-    const places = new Set([...skillFoldersOf(folder, manifest), ...(hasCommands ? [commands] : [])]);
-    return [...places].sort(byEachName).map((place) => {
-      const holdsCommands = place === commands;
-      const below = holdsCommands ? 'commands' : path.relative(folder, place).replaceAll(path.sep, '/') || '.';
+    const rootPaths = new Set([...skillFoldersOf(folder, manifest), ...(hasCommands ? [commands] : [])]);
+    return [...rootPaths].sort(byPathSegments).map((rootPath) => {
+      const holdsCommands = rootPath === commands;
+      const below = holdsCommands ? 'commands' : path.relative(folder, rootPath).replaceAll(path.sep, '/') || '.';
       const refPrefix = below === 'skills' ? '' : `${below}/`;
       return {
         scope: 'plugin',
         source: `${id}@${path.basename(market)}`,
-        path: place,
+        path: rootPath,
         problem,
         walk: isPortable ? portableWalk(folder) : undefined,
         plugin,
@@ -138,12 +138,12 @@ function findPluginRoots(env: Environment, scanner: Scanner | undefined): CodexR
 
 /** The folders that its manifest names replace `skills`. Codex takes only paths that start with `./` and never go up. */
 function skillFoldersOf(plugin: string, { skills }: Manifest): string[] {
-  const named = skills.filter((place) => /^\.\/[^/]/.test(place) && !place.split('/').includes('..'));
-  return (named.length > 0 ? named : ['skills']).map((place) => path.resolve(plugin, place));
+  const named = skills.filter((rootPath) => /^\.\/[^/]/.test(rootPath) && !rootPath.split('/').includes('..'));
+  return (named.length > 0 ? named : ['skills']).map((rootPath) => path.resolve(plugin, rootPath));
 }
 
 /** Compares paths folder by folder, so `a/b` comes before `a-b`. */
-const byEachName = (a: string, b: string) => (a.replaceAll(path.sep, '\0') < b.replaceAll(path.sep, '\0') ? -1 : 1);
+const byPathSegments = (a: string, b: string) => (a.replaceAll(path.sep, '\0') < b.replaceAll(path.sep, '\0') ? -1 : 1);
 
 const SEMANTIC_VERSION = /^(\d+\.\d+\.\d+)(?:-([^+]+))?(?:\+.+)?$/;
 
@@ -153,7 +153,7 @@ function sortable(version: string): string | undefined {
   return release && `${release}-${preview}`.replace(/\d+/g, (digits) => digits.padStart(20, '0'));
 }
 
-/** `local`, else the highest. */
+/** Of a plugin's installed versions, Codex loads `local`, or else the highest. */
 function activeVersion(versions: string[]): string | undefined {
   const byVersion = (a: string, b: string) => {
     const [first, second] = [sortable(a), sortable(b)];

@@ -1,4 +1,5 @@
 // The rules of skills.config: what they say of each skill, and how a switch changes them.
+
 import path from 'node:path';
 import type { KeyChange } from '../../changes/plan.ts';
 import { groupBy } from '../../collections.ts';
@@ -8,10 +9,8 @@ import { valueAt } from '../../key-path.ts';
 import type { Problem } from '../../model/problem.ts';
 import { type FoundSkill, realFileOf } from '../../model/skill.ts';
 import { isTable } from '../../settings/toml.ts';
-import type { ConfigFile } from './config-file.ts';
-import type { Config } from './layers.ts';
-
-export const RULES_KEY = ['skills', 'config'] as const;
+import type { Config, ConfigFile } from './config.ts';
+import { RULES_KEY } from './config.ts';
 
 /** An entry of `skills.config`. */
 export interface Rule {
@@ -23,8 +22,8 @@ export interface Rule {
   enabled: boolean;
 }
 
-/** One for each entry, in the file's order. `isReal` spares a look at the disk for paths that are known. */
-export function rulesIn(env: Environment, file: ConfigFile, isReal = (_path: string) => false): Rule[] {
+/** The file's rules, with the links in their paths resolved. A path that passes `isReal` is known to have none. */
+export function resolveRules(env: Environment, file: ConfigFile, isReal = (_path: string) => false): Rule[] {
   const entries = valueAt(file.table, RULES_KEY);
   return (Array.isArray(entries) ? entries : []).map((entry): Rule => {
     const { name, path: written, enabled: value } = isTable(entry) ? entry : {};
@@ -42,18 +41,18 @@ export function rulesIn(env: Environment, file: ConfigFile, isReal = (_path: str
 }
 
 /** Gives the index of the last rule that matches a skill, which is the one that counts, or -1. */
-export function decidingRuleIn(rules: readonly Rule[]): (skill: FoundSkill) => number {
+export function decidingRuleFinder(rules: readonly Rule[]): (skill: FoundSkill) => number {
   const last = { name: new Map<string, number>(), path: new Map<string, number>() };
   for (const [index, { by, subject }] of rules.entries()) if (by) last[by].set(subject, index);
   return (skill) => Math.max(last.name.get(skill.id) ?? -1, last.path.get(realFileOf(skill)) ?? -1);
 }
 
 export function allowedBy(rules: readonly Rule[]): (skill: FoundSkill) => boolean {
-  const deciding = decidingRuleIn(rules);
+  const deciding = decidingRuleFinder(rules);
   return (skill) => rules[deciding(skill)]?.enabled ?? true;
 }
 
-/** Changes to a list of rules, by their place in it. */
+/** Changes to a list of rules. The numbers are indexes in that list. */
 export interface RuleChanges {
   flipped: ReadonlySet<number>;
   removed: ReadonlySet<number>;
@@ -75,14 +74,14 @@ function ruleFor(skill: FoundSkill, enabled: boolean): Rule {
   return { by: needsName(skill) ? 'name' : 'path', written: subject, subject, enabled };
 }
 
-/** The least that gives the targets this value. `namesakes` are all the skills that have a target's name. */
+/** The fewest changes that enable or disable the targets. `namesakes` are all the skills that have a target's name. */
 export function changesToSwitch(
   rules: readonly Rule[],
   targets: readonly FoundSkill[],
   namesakes: readonly FoundSkill[],
   enabled: boolean,
 ): RuleChanges {
-  const deciding = decidingRuleIn(rules);
+  const deciding = decidingRuleFinder(rules);
   const files = new Set(targets.map(realFileOf));
   const sharedNames = new Set(namesakes.filter((skill) => !files.has(realFileOf(skill))).map(({ id }) => id));
   const flipped = new Set<number>();
@@ -91,14 +90,15 @@ export function changesToSwitch(
     const index = deciding(target);
     const rule = rules[index];
     if ((rule?.enabled ?? true) === enabled) continue;
-    // A rule by name holds in every project, so a project's skill gets one by path beside it.
-    const isItsOwn =
+    // The deciding rule is flipped only if it concerns the target alone. A rule by name holds in every project, so a
+    // project's skill gets a new rule by path instead.
+    const canFlip =
       rule?.by === 'name'
         ? needsName(target) || (enabled && target.scope !== 'project' && !sharedNames.has(target.id))
         : enabled || !needsName(target);
-    const own = ruleFor(target, enabled);
-    if (rule && isItsOwn) flipped.add(index);
-    else added.set(own.subject, own);
+    const fresh = ruleFor(target, enabled);
+    if (rule && canFlip) flipped.add(index);
+    else added.set(fresh.subject, fresh);
   }
   const changes = { flipped, removed: new Set<number>(), added: [...added.values()] };
   if (!enabled) return changes;
@@ -115,21 +115,21 @@ const VERSION_FOLDER = /(?<=[\\/]plugins[\\/]cache[\\/][^\\/]+[\\/][^\\/]+[\\/])
 const anyVersion = (file: string) => file.replace(VERSION_FOLDER, '*');
 
 /** Gives a skill's hints about rules that seem to switch it and do not, or will not for long. */
-export function ruleHintsIn(
+export function ruleHintFinder(
   env: Environment,
   config: Config,
   rules: readonly Rule[],
 ): (skill: FoundSkill) => Problem[] {
   const paths = new Set(rules.filter(({ by }) => by === 'path').map(({ subject }) => subject));
   const versioned = new Set([...paths].map(anyVersion));
-  const idle = config.layers
+  const ignored = config.layers
     .filter((layer) => layer !== config.user)
-    .map((layer) => ({ file: layer.path, rules: rulesIn(env, layer) }))
+    .map((layer) => ({ file: layer.path, rules: resolveRules(env, layer) }))
     .filter(({ rules }) => rules.length > 0)
-    .map(({ file, rules }) => ({ file, deciding: decidingRuleIn(rules) }));
+    .map(({ file, rules }) => ({ file, deciding: decidingRuleFinder(rules) }));
 
   return (skill) => {
-    const hints: Problem[] = idle
+    const hints: Problem[] = ignored
       .filter(({ deciding }) => deciding(skill) >= 0)
       .map(({ file }) => ({
         code: 'ignored_rule',
@@ -151,32 +151,32 @@ export function ruleHintsIn(
   };
 }
 
-const KEYS_TABLE = RULES_KEY.join('.');
+const RULES_TABLE = RULES_KEY.join('.');
 
 const selectorOf = ({ by, written }: Rule) => `${by} ${written}`;
 
-/** The rules as the journal has them. They go by what they select, since their places in the list shift. */
+/** The rules as the journal records them: by a selector such as `name pdf`, since their indexes shift. */
 export function rulesAsKeys(rules: readonly Rule[]) {
   const bySelector = Array.from(groupBy(rules, selectorOf), ([selector, same]) => [
     selector,
     same.map(({ enabled }) => enabled),
   ]);
-  return { [KEYS_TABLE]: Object.fromEntries(bySelector) };
+  return { [RULES_TABLE]: Object.fromEntries(bySelector) };
 }
 
 /** The changes that give each selector among the keys its new list of values. A new rule goes to the end. */
 export function changesForKeys(rules: readonly Rule[], keys: readonly KeyChange[]): RuleChanges {
   const changes = { flipped: new Set<number>(), removed: new Set<number>(), added: [] as Rule[] };
-  const places = groupBy(rules.keys(), (index) => selectorOf(rules[index] as Rule));
+  const indexesBySelector = groupBy(rules.keys(), (index) => selectorOf(rules[index] as Rule));
   for (const {
     path: [table, selector = ''],
     after,
   } of keys) {
-    if (table !== KEYS_TABLE) continue;
-    const [indexes, wanted] = [places.get(selector) ?? [], (after ?? []) as boolean[]];
+    if (table !== RULES_TABLE) continue;
+    const [indexes, wanted] = [indexesBySelector.get(selector) ?? [], (after ?? []) as boolean[]];
     for (const [nth, index] of indexes.entries()) {
       if (wanted[nth] === undefined) changes.removed.add(index);
-      // A rule that goes gives way to the default, which is enabled.
+      // A removed rule counts as flipped to enabled, which is the default, in case a comment keeps it in the file.
       if ((wanted[nth] ?? true) !== rules[index]?.enabled) changes.flipped.add(index);
     }
     const by = selector.startsWith('name ') ? 'name' : 'path';

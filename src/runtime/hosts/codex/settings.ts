@@ -1,101 +1,161 @@
+// Reduces Codex's config to the settings that bear on skills, and shows how an edit would change them.
+import type { SettingValues } from '../../changes/plan.ts';
+import { groupBy, oncePer } from '../../collections.ts';
 import { type Environment, shortPath } from '../../environment.ts';
 import { type KeyPath, valueAt } from '../../key-path.ts';
-import type { SettingsFile } from '../../settings/store.ts';
+import type { Problem } from '../../model/problem.ts';
+import { type Discovery, type FoundSkill, realFileOf } from '../../model/skill.ts';
+import type { SettingsStore } from '../../settings/store.ts';
 import { isTable } from '../../settings/toml.ts';
-import { asSettingsFile, type Config, howToTrust, mergedValue } from './layers.ts';
+import {
+  asSettingsFile,
+  BUDGET_KEYS,
+  BUDGET_TABLE,
+  type BudgetKey,
+  CATALOG_KEYS,
+  type Config,
+  checkConfig,
+  configNotes,
+  howToTrust,
+  type Layer,
+  mergedValue,
+  readConfig,
+} from './config.ts';
+import { changesForKeys, resolveRules, ruleHintFinder, withChanges } from './rules.ts';
+import { type BudgetLayer, type CodexSettings, discoveryDataOf, type Explanation } from './types.ts';
 
-export const TUNING_KEYS = {
-  max_context_tokens: ['skills', 'max_context_tokens'],
-  omit_skill_descriptions: ['features', 'omit_skill_descriptions'],
-} as const;
+const NOT_YET_RUN =
+  'Codex unpacks its bundled skills on its first run. They are not here yet, and will take some of the budget.';
+const FROM_LOG =
+  'Codex unpacks its bundled skills again on its next run. Until then they are taken from the catalog that it last logged.';
+const INEFFECTIVE_RULE = 'has no effect: it needs either a name or a path, and not both.';
 
-export type TuningKey = keyof typeof TUNING_KEYS;
+export const skillsByFile = oncePer(({ skills }: Discovery) => groupBy(skills, realFileOf));
 
-export const isTuningKey = (key: string): key is TuningKey => Object.hasOwn(TUNING_KEYS, key);
+export const store: SettingsStore<CodexSettings> = {
+  files: (env) => readConfig(env).layers.map(asSettingsFile).reverse(),
+  read: readSettings,
+  apply(settings, { file, keys }) {
+    const { rules } = settings;
+    if (keys[0]?.path[0] !== BUDGET_TABLE)
+      return { ...settings, rules: withChanges(rules, changesForKeys(rules, keys)) };
+    const values = Object.fromEntries(keys.map(({ path, after }) => [path[1], after]));
+    return withBudgetValues(settings, values, ({ path }) => path === file.path);
+  },
+  // On demand, since editing TOML takes a large library.
+  write: async (env, _settings, { file, keys }) =>
+    (await import('./config-edit.ts')).planConfigEdit(env, file.path, keys),
+};
 
-export const KEYS = {
-  model: ['model'],
-  window: ['model_context_window'],
-  sendsCatalog: ['skills', 'include_instructions'],
-  bundled: ['skills', 'bundled', 'enabled'],
-  loadsPlugins: ['features', 'plugins'],
-  hasConfigTools: ['features', 'config_tools'],
-} as const;
-
-/** A layer's budget settings. */
-export interface Tuned extends SettingsFile {
-  shown: string;
-  applies: boolean;
-  /** What would make Codex read it, where it does not. */
-  toTrust?: string;
-  /** A write to its layer lands in this file. */
-  written: boolean;
-  values: Partial<Record<TuningKey, number | boolean>>;
-}
-
-/** All that the catalog takes from the config, apart from the rules. */
-export interface Settings {
-  model?: string;
-  window?: number;
-  sendsCatalog: boolean;
-  bundled: boolean;
-  loadsPlugins: boolean;
-  hasConfigTools: boolean;
-  /** Why Codex does not start, and so offers no skill. */
-  fatal?: { cause: string; remedy: string };
-  /** The enabled ones, as `NAME@MARKET`. */
-  plugins: readonly string[];
-  /** From the lowest layer to the highest. */
-  tuned: readonly Tuned[];
+function readSettings(env: Environment, discovery: Discovery): CodexSettings {
+  const config = readConfig(env);
+  const state = checkConfig(env, config);
+  const values = mergeValues(config);
+  const found = discoveryDataOf(discovery);
+  const rules = resolveRules(env, config.user, (file) => skillsByFile(discovery).has(file));
+  const hintsFor = ruleHintFinder(env, config, rules);
+  const ruleHints = new Map<string, Problem[]>();
+  for (const skill of discovery.skills) {
+    const hints = hintsFor(skill);
+    if (hints.length > 0) ruleHints.set(skill.ref, hints);
+  }
+  const lacksBundled = values.loadsBundled && !found.hasBundledFolder;
+  return {
+    ...found,
+    ...values,
+    state,
+    fatal: state.ok || state.ignored ? undefined : { cause: state.message, remedy: state.remedy },
+    budgetLayers: config.layers.map((layer) => toBudgetLayer(env, config, layer)),
+    userFile: asSettingsFile(config.user),
+    rules,
+    ruleHints,
+    configuresWindow: values.model !== undefined || values.window !== undefined,
+    notes: [
+      ...(lacksBundled ? [found.logged?.bundled.length ? FROM_LOG : NOT_YET_RUN] : []),
+      ...configNotes(env, config),
+      ...rules.flatMap(({ by }, index) => (by ? [] : `Rule ${index + 1} of skills.config ${INEFFECTIVE_RULE}`)),
+    ],
+  };
 }
 
 const numberOf = (value: unknown) => (typeof value === 'bigint' ? Number(value) : undefined);
 
 /** The file that a write to a layer goes to: for a project, its nearest config, or else one at its root. */
-function writtenLayer({ layers, user }: Config, name = 'user') {
+function writeTargetOf({ layers, user }: Config, name: string) {
   if (name === 'user') return user;
   const project = layers.filter((layer) => layer.name === name);
   return project.findLast(({ bytes, unreadable }) => bytes ?? unreadable) ?? project[0];
 }
 
-export function settingsOf(env: Environment, config: Config): Settings {
-  const { layers } = config;
+/** The values in effect, each from the highest layer that has it. */
+function mergeValues({ layers }: Config) {
   const isOn = (key: KeyPath) => mergedValue(layers, key) !== false;
-  const model = mergedValue(layers, KEYS.model);
-  const named = layers.flatMap(({ applies, table }) =>
+  const model = mergedValue(layers, CATALOG_KEYS.model);
+  const plugins = layers.flatMap(({ applies, table }) =>
     applies && isTable(table.plugins) ? Object.keys(table.plugins) : [],
   );
   return {
     model: typeof model === 'string' ? model : undefined,
-    window: numberOf(mergedValue(layers, KEYS.window)),
-    sendsCatalog: isOn(KEYS.sendsCatalog),
-    bundled: isOn(KEYS.bundled),
-    loadsPlugins: isOn(KEYS.loadsPlugins),
-    hasConfigTools: mergedValue(layers, KEYS.hasConfigTools) === true,
-    plugins: named.filter((plugin) => isOn(['plugins', plugin, 'enabled'])),
-    tuned: layers.map((layer) => {
-      const tokens = numberOf(valueAt(layer.table, TUNING_KEYS.max_context_tokens));
-      const omit = valueAt(layer.table, TUNING_KEYS.omit_skill_descriptions);
-      return {
-        ...asSettingsFile(layer),
-        shown: shortPath(env, layer.path),
-        toTrust: layer.applies ? undefined : howToTrust(env, config, layer),
-        applies: layer.applies,
-        written: layer === writtenLayer(config, layer.name),
-        values: {
-          max_context_tokens: tokens && tokens > 0 ? tokens : undefined,
-          omit_skill_descriptions: typeof omit === 'boolean' ? omit : undefined,
-        },
-      };
-    }),
+    window: numberOf(mergedValue(layers, CATALOG_KEYS.window)),
+    sendsCatalog: isOn(CATALOG_KEYS.sendsCatalog),
+    loadsBundled: isOn(CATALOG_KEYS.loadsBundled),
+    loadsPlugins: isOn(CATALOG_KEYS.loadsPlugins),
+    hasConfigTools: mergedValue(layers, CATALOG_KEYS.hasConfigTools) === true,
+    enabledPlugins: plugins.filter((plugin) => isOn(['plugins', plugin, 'enabled'])),
   };
 }
 
-export const tunedBy = ({ tuned }: Settings, key: TuningKey) =>
-  tuned.findLast(({ applies, values }) => applies && values[key] !== undefined);
+function toBudgetLayer(env: Environment, config: Config, layer: Layer): BudgetLayer {
+  const tokens = numberOf(valueAt(layer.table, BUDGET_KEYS.max_context_tokens));
+  const omit = valueAt(layer.table, BUDGET_KEYS.omit_skill_descriptions);
+  return {
+    ...asSettingsFile(layer),
+    shown: shortPath(env, layer.path),
+    toTrust: layer.applies ? undefined : howToTrust(env, config, layer),
+    applies: layer.applies,
+    isWriteTarget: layer === writeTargetOf(config, layer.name),
+    values: {
+      max_context_tokens: tokens && tokens > 0 ? tokens : undefined,
+      omit_skill_descriptions: typeof omit === 'boolean' ? omit : undefined,
+    },
+  };
+}
 
-export const maxTokensOf = (settings: Settings) =>
-  tunedBy(settings, 'max_context_tokens')?.values.max_context_tokens as number | undefined;
+/** The settings as they would be with these values in each layer that `isChanged` picks. */
+export function withBudgetValues(
+  settings: CodexSettings,
+  values: SettingValues,
+  isChanged: (layer: BudgetLayer) => boolean,
+): CodexSettings {
+  const given = Object.fromEntries(Object.entries(values).map(([key, value]) => [key, value ?? undefined]));
+  const budgetLayers = settings.budgetLayers.map((layer) =>
+    isChanged(layer) ? { ...layer, values: { ...layer.values, ...given } } : layer,
+  );
+  return { ...settings, budgetLayers };
+}
 
-export const sendsNamesOnly = (settings: Settings) =>
-  tunedBy(settings, 'omit_skill_descriptions')?.values.omit_skill_descriptions !== false;
+/** The layer whose value for this key is in effect. */
+export const layerInEffect = ({ budgetLayers }: CodexSettings, key: BudgetKey) =>
+  budgetLayers.findLast(({ applies, values }) => applies && values[key] !== undefined);
+
+export const maxTokensOf = (settings: CodexSettings) =>
+  layerInEffect(settings, 'max_context_tokens')?.values.max_context_tokens as number | undefined;
+
+export const sendsNamesOnly = (settings: CodexSettings) =>
+  layerInEffect(settings, 'omit_skill_descriptions')?.values.omit_skill_descriptions !== false;
+
+const setToTrue = (cause: string, key: string): Explanation => ({
+  cause,
+  remedy: `To use it, set ${key} = true in config.toml.`,
+});
+
+/** Why Codex does not search this skill's root at all. No rule for the skill can change that. */
+export function whyNotSearched({ scope, source }: FoundSkill, settings: CodexSettings): Explanation | undefined {
+  if (settings.fatal) return settings.fatal;
+  if (scope === 'system' && !settings.loadsBundled)
+    return setToTrue('All bundled skills are switched off.', 'skills.bundled.enabled');
+  if (scope !== 'plugin') return undefined;
+  if (!settings.loadsPlugins) return setToTrue('All plugins are switched off.', 'features.plugins');
+  if (settings.enabledPlugins.includes(source)) return undefined;
+  return setToTrue(`Its plugin, ${source}, is not enabled.`, `plugins.${JSON.stringify(source)}.enabled`);
+}

@@ -1,3 +1,4 @@
+// Where Codex keeps its files, and which folders it counts as the project.
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Environment } from '../../environment.ts';
@@ -26,35 +27,40 @@ export function withClientHome(env: Environment): Environment {
 
 export const projectConfigIn = (folder: string) => path.join(folder, '.codex', CONFIG_FILE);
 
-/** The demo never reads the machine's own. */
+/** The machine-wide folder. A throwaway home, such as the demo's, has none unless one is given. */
 export const adminFolderOf = ({ options, isThrowaway, platform }: Environment) =>
   options.admin ?? (isThrowaway || platform === 'win32' ? undefined : '/etc/codex');
 
-const statOf = (...parts: string[]) => statOrNothing(path.join(...parts), fs.statSync);
+const tryStat = (...parts: string[]) => statOrNothing(path.join(...parts), fs.statSync);
 
 /** From the start folder up to the nearest one with a marker. Without any, only the start folder. */
-function upToMarker(env: Environment, markers: readonly string[], has: (folder: string, marker: string) => unknown) {
+function findUpToMarker(
+  env: Environment,
+  markers: readonly string[],
+  has: (folder: string, marker: string) => unknown,
+) {
   const ancestors = ancestorsOf(resolveStartFolder(env));
   const top = ancestors.findIndex((folder) => markers.some((marker) => has(folder, marker)));
   return ancestors.slice(0, Math.max(top, 0) + 1);
 }
 
 /** The folders whose `.agents` counts, nearest first. */
-export const agentsFolders = (env: Environment, markers: readonly string[]) => upToMarker(env, markers, statOf);
+export const findAgentsFolders = (env: Environment, markers: readonly string[]) =>
+  findUpToMarker(env, markers, tryStat);
 
 /** The folders whose `.codex` counts, nearest first. Here a `.git` folder marks a project only with a HEAD in it. */
-export const codexFolders = (env: Environment, markers: readonly string[]) =>
-  upToMarker(env, markers, (folder, marker) =>
-    marker === '.git' && statOf(folder, marker)?.isDirectory()
-      ? statOf(folder, marker, 'HEAD')
-      : statOf(folder, marker),
+export const findCodexFolders = (env: Environment, markers: readonly string[]) =>
+  findUpToMarker(env, markers, (folder, marker) =>
+    marker === '.git' && tryStat(folder, marker)?.isDirectory()
+      ? tryStat(folder, marker, 'HEAD')
+      : tryStat(folder, marker),
   );
 
 const GIT_FILE_BYTES = 4096;
 
 /** The repository's main checkout, whose trust a linked worktree shares. */
-export function mainCheckoutOf(env: Environment): string | undefined {
-  const top = codexFolders(env, ['.git']).at(-1) as string;
+export function findMainCheckout(env: Environment): string | undefined {
+  const top = findCodexFolders(env, ['.git']).at(-1) as string;
   try {
     const pointer = readStart(path.join(top, '.git'), GIT_FILE_BYTES).bytes.toString();
     const checkout = /^gitdir:\s*(.*)[\\/]\.git[\\/]worktrees[\\/][^\\/]+$/.exec(pointer.trim())?.[1];

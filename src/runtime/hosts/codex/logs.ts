@@ -1,0 +1,158 @@
+// Finds the catalog in Codex's newest session log, and compares the prediction with it.
+import fs from 'node:fs';
+import path from 'node:path';
+import { crc32 } from 'node:zlib';
+import { groupBy } from '../../collections.ts';
+import type { Environment } from '../../environment.ts';
+import { childPath, readStart, resolveStartFolder, statOrNothing } from '../../files.ts';
+import { jsonOrNothing } from '../../json-lines.ts';
+import { valueAt } from '../../key-path.ts';
+import { catalogText, type Selection } from '../../model/report.ts';
+import { fingerprintOf } from '../../skills/fingerprint.ts';
+import type { Scanner } from '../../skills/scanner.ts';
+import type { Agreement } from '../host.ts';
+import { describeDifferences } from '../strategies.ts';
+import { ENTRY_LINE, ROOT_LINE } from './entries.ts';
+import { codexHomeOf, LABEL } from './paths.ts';
+import { type LoggedCatalog, settingsOf } from './types.ts';
+
+// However many logs there are and however long, a scan reads no more than this.
+const MOST_LOGS = 200;
+const MOST_FOLDERS = 100;
+const MOST_WITHOUT_CATALOG = 4;
+const HEADER_BYTES = 8 * 1024;
+const OPENING_BYTES = 1024 * 1024;
+
+/** Logs lie in folders by year, month and day. */
+const DATE_LEVELS = 3;
+const STARTING_UP_MS = 60_000;
+const CATALOG_TAG = '<skills_instructions>';
+
+/** A log's catalog, or why it has none: its session ran in another folder, or it has not logged one. */
+type LogResult = LoggedCatalog | 'elsewhere' | 'no catalog';
+
+/** The catalog at the start of the newest session in this folder. Logs grow with each turn, so they are not watched. */
+export function readNewestCatalog(env: Environment, scanner: Scanner): LoggedCatalog | undefined {
+  const sessions = path.join(codexHomeOf(env), 'sessions');
+  if (!scanner.tryStat(sessions)) return undefined;
+  const folder = resolveStartFolder(env);
+  const listings = scanner.table<string[]>(`codex log folders ${sessions} ${folder}`);
+  const results = scanner.table<LogResult>(`codex logs ${sessions} ${folder}`);
+  let [folders, logs, withoutCatalog] = [0, 0, 0];
+
+  function* newestFirst(parent: string, level: number): Generator<string> {
+    // Only the folders that lead to the newest day are watched, since new logs appear only there.
+    const stats = folders++ <= DATE_LEVELS ? scanner.tryStat(parent) : statOrNothing(parent, fs.statSync);
+    if (!stats) return;
+    const fingerprint = fingerprintOf(stats);
+    const pattern = level < DATE_LEVELS ? /^\d+$/ : /^rollout-.*\.jsonl$/;
+    for (const name of listings.through(parent, fingerprint, () => listNewestFirst(parent, pattern))) {
+      if (level === DATE_LEVELS) yield childPath(parent, name);
+      else if (folders < MOST_FOLDERS) yield* newestFirst(childPath(parent, name), level + 1);
+    }
+  }
+
+  try {
+    for (const file of newestFirst(sessions, 0)) {
+      if (++logs > MOST_LOGS || withoutCatalog === MOST_WITHOUT_CATALOG) break;
+      const stats = statOrNothing(file);
+      if (!stats?.isFile()) continue;
+      const fingerprint = fingerprintOf(stats);
+      const result = results.through(file, fingerprint, () => readLog(file, folder));
+      if (typeof result === 'object') return result;
+      if (result === 'elsewhere') continue;
+      withoutCatalog++;
+      // A session that has just started may be about to log its catalog, so this one log is watched.
+      if (stats.size < OPENING_BYTES && Date.now() - stats.birthtimeMs < STARTING_UP_MS) scanner.tryStat(file);
+    }
+    return undefined;
+  } finally {
+    listings.save();
+    results.save();
+  }
+}
+
+function listNewestFirst(folder: string, pattern: RegExp): string[] {
+  try {
+    return fs
+      .readdirSync(folder)
+      .filter((name) => pattern.test(name))
+      .sort()
+      .slice(-MOST_LOGS)
+      .reverse();
+  } catch {
+    return [];
+  }
+}
+
+function readLog(file: string, folder: string): LogResult {
+  try {
+    // The first line is long, but it names the session's folder near its start.
+    const header = readStart(file, HEADER_BYTES).bytes.toString();
+    const cwd = /"cwd":\s*("(?:[^"\\]|\\.)*")/.exec(header)?.[1];
+    if (cwd && jsonOrNothing(cwd) !== folder) return 'elsewhere';
+
+    const [first = '', ...lines] = readStart(file, OPENING_BYTES).bytes.toString().split('\n');
+    const meta = valueAt(jsonOrNothing(first), ['payload']);
+    if (valueAt(meta, ['cwd']) !== folder) return 'no catalog';
+    const version = /^\d[\w.+-]{0,40}$/.exec(String(valueAt(meta, ['cli_version'])))?.[0];
+    for (const record of lines.filter((line) => line.includes(CATALOG_TAG)).map(jsonOrNothing)) {
+      const text = catalogIn(record);
+      const ts = Date.parse(String(valueAt(record, ['timestamp']))) || fs.statSync(file).mtimeMs;
+      if (text) return { ts, version, ...digestsOf(text), bundled: bundledEntriesIn(text) };
+    }
+    return 'no catalog';
+  } catch {
+    return 'elsewhere';
+  }
+}
+
+function catalogIn(record: unknown): string | undefined {
+  const parts = valueAt(record, ['payload', 'content']);
+  if (valueAt(record, ['payload', 'role']) !== 'developer' || !Array.isArray(parts)) return undefined;
+  return parts.map((part) => String(valueAt(part, ['text']))).find((text) => text.startsWith(CATALOG_TAG));
+}
+
+const BUNDLED_FILE = /\/skills\/\.system\/([\w-]+\/SKILL\.md)$/;
+
+function bundledEntriesIn(catalog: string): LoggedCatalog['bundled'] {
+  const lines = catalog.split('\n');
+  const roots = new Map(lines.map((line) => ROOT_LINE.exec(line) ?? []).map(([, alias, root]) => [alias, root]));
+  return lines.flatMap((line) => {
+    const [, name, description = '', written = ''] = ENTRY_LINE.exec(line) ?? [];
+    const file = BUNDLED_FILE.exec(written.replace(/^r\d+/, (alias) => roots.get(alias) ?? alias))?.[1];
+    return name && file ? [{ name, description, file }] : [];
+  });
+}
+
+/** A catalog as names and digests, so that the text of the user's skills is not kept. */
+function digestsOf(catalog: string): Pick<LoggedCatalog, 'rootsDigest' | 'entries'> {
+  const lines = catalog.split('\n');
+  return {
+    rootsDigest: crc32(lines.filter((line) => ROOT_LINE.test(line)).join('\n')),
+    entries: lines.flatMap((line) => {
+      const name = ENTRY_LINE.exec(line)?.[1];
+      return name === undefined ? [] : [[name, crc32(line)] as const];
+    }),
+  };
+}
+
+/** Compares the predicted catalog with the one that Codex logged. */
+export function agreement({ inventory, report }: Selection): Agreement | undefined {
+  const { logged } = settingsOf(inventory);
+  if (!logged) return undefined;
+  const predicted = digestsOf(catalogText(report));
+  const [theirs, ours] = [groupBy(logged.entries, ([name]) => name), groupBy(predicted.entries, ([name]) => name)];
+  const known = new Set(inventory.skills.map(({ id }) => id));
+  const disagreement = {
+    unknown: [...theirs.keys()].filter((name) => !known.has(name) && !ours.has(name)),
+    leftOut: [...theirs.keys()].filter((name) => known.has(name) && !ours.has(name)),
+    unlisted: [...ours.keys()].filter((name) => !theirs.has(name)),
+    reworded: [...ours.keys()].filter(
+      (name) => theirs.has(name) && String(theirs.get(name)) !== String(ours.get(name)),
+    ),
+  };
+  const differences = describeDifferences(LABEL, disagreement, String(logged.entries) === String(predicted.entries));
+  if (logged.rootsDigest !== predicted.rootsDigest) differences.push('Codex named other skill roots.');
+  return { ts: logged.ts, version: logged.version, differences };
+}
