@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect } from 'vitest';
-import { parseState, serializeState } from '../../src/runtime/hosts/maka/state-file.ts';
+import { parseState, serializeState } from '../../src/runtime/hosts/mevedel/settings.ts';
 import { fuzz } from '../fuzz.ts';
 import { growsLinearly } from '../growth.ts';
 import { mutated, oneOf, runOf, sequence, soupOf } from '../texts.ts';

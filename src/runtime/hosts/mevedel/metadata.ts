@@ -1,5 +1,4 @@
 // How mevedel reads a skill file. It needs no frontmatter: the folder's name and the first paragraph stand in.
-
 import path from 'node:path';
 import type { ReadStart } from '../../files.ts';
 import { LIMITS } from '../../limits.ts';
@@ -29,19 +28,19 @@ export function readMetadata(file: string, read: ReadStart): Metadata {
   if (split.kind === 'missing') {
     const diagnosis = diagnoseMissing(bytes);
     if (diagnosis.cause === 'encoding') return invalid('unreadable_encoding', diagnosis);
-    const metadata = judgeFields(NO_FIELDS, folder, paragraphFrom(0));
-    // Labels in a file without frontmatter are fields that lack their --- lines.
+    const metadata = checkFields(NO_FIELDS, folder, paragraphFrom(0));
+    // A name or description in such a file means that the author forgot the --- lines.
     const isPlain = diagnosis.cause === 'absent' && !diagnosis.name && !diagnosis.description;
-    return isPlain ? metadata : { ...metadata, issues: [ignored(diagnosis), ...metadata.issues] };
+    return isPlain ? metadata : { ...metadata, issues: [misplacedFrontmatter(diagnosis), ...metadata.issues] };
   }
-  if (isBlankYaml(split.yaml)) return judgeFields(NO_FIELDS, folder, paragraphFrom(split.bodyStart));
+  if (isBlankYaml(split.yaml)) return checkFields(NO_FIELDS, folder, paragraphFrom(split.bodyStart));
   const block = parseYamlBlock(split.yaml, { allowAliases: true });
   if (!block.ok) return invalid('malformed_frontmatter', diagnoseYaml(split.yaml, block.fault));
-  return judgeFields(block, folder, paragraphFrom(split.bodyStart));
+  return checkFields(block, folder, paragraphFrom(split.bodyStart));
 }
 
-/** A file needs no frontmatter, so one that is out of place is no error. It is only lost. */
-const ignored = ({ message, line }: Diagnosis): Problem => ({
+/** Frontmatter that is out of place is only a warning, since mevedel accepts a file without any. */
+const misplacedFrontmatter = ({ message, line }: Diagnosis): Problem => ({
   code: 'misplaced_frontmatter',
   severity: 'warning',
   field: 'frontmatter',
@@ -53,14 +52,14 @@ const NAME = /^[a-z0-9-]{1,64}$/;
 const NAME_RULE = 'A name is 1 to 64 of a-z, 0-9 and the hyphen.';
 
 /** Applies mevedel's rules to well-formed frontmatter. The body is read only if the description is missing. */
-function judgeFields(frontmatter: YamlFields, folder: string, readParagraph: () => Paragraph | undefined): Metadata {
+function checkFields(frontmatter: YamlFields, folder: string, readParagraph: () => Paragraph | undefined): Metadata {
   const { fields, lineOf } = frontmatter;
   const issues: Problem[] = [];
   const hints = [...frontmatter.hints];
   const report = (severity: Problem['severity'], code: string, field: string, message: string) =>
     issues.push({ code, severity, field, message, line: lineOf.get(field) ?? 1 });
 
-  function textOf(field: string, severity: Problem['severity']): string {
+  function readText(field: string, severity: Problem['severity']): string {
     const value = fields[field] ?? '';
     if (typeof value !== 'object') return String(value).trim();
     report(severity, `invalid_${field}`, field, `YAML reads ${field} as a list or mapping, not as text. Quote it.`);
@@ -81,7 +80,7 @@ function judgeFields(frontmatter: YamlFields, folder: string, readParagraph: () 
     return paragraph?.text ?? '';
   }
 
-  const ownName = textOf('name', 'error');
+  const ownName = readText('name', 'error');
   const name = ownName || folder;
   if (!NAME.test(name)) {
     const fault = ownName
@@ -89,7 +88,7 @@ function judgeFields(frontmatter: YamlFields, folder: string, readParagraph: () 
       : `It has no name, and its folder's, "${excerpt(name)}", is not allowed.`;
     report('error', 'invalid_name', 'name', `${fault} ${NAME_RULE}`);
   }
-  const description = textOf('description', 'warning') || fromBody();
+  const description = readText('description', 'warning') || fromBody();
   for (const key of Object.keys(fields)) {
     if (/^(name|description)$/i.test(key) && key !== key.toLowerCase())
       report('warning', 'miswritten_field', key, `"${key}" counts only when written in lower case.`);
@@ -103,15 +102,15 @@ interface Paragraph {
   line: number;
 }
 
-/** It is cached as the description, and this keeps the rest of the body out of the cache. */
-const MOST_CHARACTERS = 500;
+/** The paragraph is cached as the description, so this limit keeps whole bodies out of the cache. */
+const LONGEST_PARAGRAPH = 500;
 
 /** The first run of lines that are not blank, from `start` on. */
 function firstParagraph(file: string, start: number): Paragraph | undefined {
   const offset = file.slice(start).search(/\S/);
   if (offset < 0) return undefined;
   const from = start + offset;
-  const [lines = ''] = file.slice(from, from + MOST_CHARACTERS).split(/\n[ \t\r]*\n/, 1);
+  const [lines = ''] = file.slice(from, from + LONGEST_PARAGRAPH).split(/\n[ \t\r]*\n/, 1);
   return {
     text: lines
       .replaceAll('\r\n', '\n')

@@ -1,6 +1,8 @@
-// mevedel's state file, which lists the real paths of the disabled skills as a Lisp form.
+// mevedel's settings and switches: one state file, which lists the real paths of the disabled skills as a Lisp form.
+
 import { isUtf8 } from 'node:buffer';
 import fs from 'node:fs';
+import path from 'node:path';
 import { type Environment, shortPath } from '../../environment.ts';
 import { readIfPresent } from '../../files.ts';
 import { type FoundSkill, OFF, ON, realFileOf, type SettingsState } from '../../model/skill.ts';
@@ -17,54 +19,56 @@ import {
 } from '../../settings/store.ts';
 import { lineAt } from '../../skills/frontmatter.ts';
 import type { Switches } from '../description.ts';
-import { stateFileOf } from './places.ts';
 
-export interface MevedelSettings extends Settings {
+export const stateFilePath = (env: Environment) => path.join(env.home, '.mevedel', 'skills-state.el');
+
+interface MevedelSettings extends Settings {
   file: SettingsFile;
   disabled: ReadonlySet<string>;
 }
 
-const keyOf = (skill: FoundSkill) => `file:${realFileOf(skill)}`;
+/** How the state file names a skill. */
+const stateKey = (skill: FoundSkill) => `file:${realFileOf(skill)}`;
 
-const findStateFile = (env: Environment): SettingsFile => ({ layer: 'user', path: stateFileOf(env) });
+const settingsFile = (env: Environment): SettingsFile => ({ layer: 'user', path: stateFilePath(env) });
 
-/** The journal has the list as a set, with a key of its own for each skill. */
-function withKeys(disabled: ReadonlySet<string>, keys: KeyEdit['keys']): Set<string> {
+/** Applies an edit to the list. An edit treats the list as a set, with one key for each disabled skill. */
+function applyToList(disabled: ReadonlySet<string>, keys: KeyEdit['keys']): Set<string> {
   const next = new Set(disabled);
   for (const { path, after } of keys) next[after ? 'add' : 'delete'](path[1] as string);
   return next;
 }
 
 export const settings: SettingsStore<MevedelSettings> = {
-  files: (env) => [findStateFile(env)],
+  files: (env) => [settingsFile(env)],
   read(env) {
-    const file = findStateFile(env);
+    const file = settingsFile(env);
     const read = readStateFile(file.path);
     return read.ok
       ? { file, disabled: read.value.state.keys, state: { ok: true } }
-      : { file, disabled: new Set(), state: unreadableState(env, read) };
+      : { file, disabled: new Set(), state: describeUnreadable(env, read) };
   },
-  apply: (earlier, { keys }) => ({ ...earlier, disabled: withKeys(earlier.disabled, keys) }),
+  apply: (earlier, { keys }) => ({ ...earlier, disabled: applyToList(earlier.disabled, keys) }),
   write(env, _settings, { file, keys: wanted }) {
     const read = readStateFile(file.path);
-    if (!read.ok) return refuseFor(unreadableState(env, read));
+    if (!read.ok) return refuseFor(describeUnreadable(env, read));
     const { state, bytes } = read.value;
     const keys = pendingKeys(wanted, ([, key = '']) => state.keys.has(key) || undefined);
     if (!keys.ok) return keys;
-    const after = serializeState({ ...state, keys: withKeys(state.keys, keys.value) });
+    const after = serializeState({ ...state, keys: applyToList(state.keys, keys.value) });
     return checkTextEdit('The state file', { path: file.path, before: bytes, after, keys: keys.value });
   },
 };
 
 export const switches: Switches<MevedelSettings> = {
-  covers: { what: 'the real file', keyOf },
+  covers: { what: 'the real file', keyOf: stateKey },
   stateOf:
     ({ disabled }) =>
     (skill) =>
-      disabled.size > 0 && disabled.has(keyOf(skill)) ? OFF : ON,
+      disabled.size > 0 && disabled.has(stateKey(skill)) ? OFF : ON,
   edit({ own: { file, disabled } }, { action, targets }) {
     const disables = action === 'disable';
-    const changed = [...new Set(targets.map(keyOf))].filter((key) => disabled.has(key) !== disables);
+    const changed = [...new Set(targets.map(stateKey))].filter((key) => disabled.has(key) !== disables);
     const keys = changed.map((key) => ({ path: ['disabled-keys', key], [disables ? 'after' : 'before']: true }));
     return ok([{ file, keys, skillFiles: targets.map(realFileOf) }]);
   },
@@ -85,7 +89,7 @@ function readStateFile(file: string): Result<{ state: State; bytes: Buffer | und
       const wide = describeUtf16(bytes);
       return wide ? refuse(state.reason, wide) : state;
     }
-    // A write would put a file in the link's place.
+    // A broken link is refused, since a write would replace it with a file.
     if (fs.lstatSync(file, { throwIfNoEntry: false }))
       return refuse('blocked_path', `it is a link to ${fs.readlinkSync(file)}, which leads nowhere`);
     return ok({ state: NEW_STATE, bytes });
@@ -94,8 +98,8 @@ function readStateFile(file: string): Result<{ state: State; bytes: Buffer | und
   }
 }
 
-function unreadableState(env: Environment, { reason, message, line }: Refusal) {
-  const path = stateFileOf(env);
+function describeUnreadable(env: Environment, { reason, message, line }: Refusal) {
+  const path = stateFilePath(env);
   return {
     ok: false,
     path,
@@ -114,7 +118,7 @@ interface State {
   keys: ReadonlySet<string>;
 }
 
-// No pattern repeats a group, since millions of rounds of one overflow the stack.
+// The tokens of the form. No pattern repeats a group, since millions of repeats would overflow the stack.
 const BOM = /\uFEFF/y;
 const COMMENT = /;[^\n]*\n/y;
 const OPENING = /\([ \t\r\n]*:disabled-keys(?=[ \t\r\n(])/y;
@@ -132,7 +136,7 @@ const ESCAPES: Record<string, string> = { '\n': 'n', '\r': 'r' };
 const unquoted = (literal: string) => literal.slice(1, -1).replace(/\\(.)/g, (_, code) => ESCAPED[code] ?? code);
 const quoted = (key: string) => `"${key.replace(/["\\\n\r]/g, (character) => `\\${ESCAPES[character] ?? character}`)}"`;
 
-/** Reads exactly that shape and nothing else of Lisp. A refusal names the line. */
+/** Parses the one form that a state file holds, and no other Lisp. A refusal names the line at fault. */
 export function parseState(bytes: Buffer): Result<State, 'invalid_state'> {
   if (!isUtf8(bytes)) return refuse('invalid_state', 'it is not saved as UTF-8');
   const text = bytes.toString();

@@ -1,20 +1,25 @@
+// Decides which skills mevedel's catalog lists, and how much of each description it keeps.
 import { bareCost, type Candidate, compactBudget, fitCompact } from '../../catalog/compact.ts';
 import type { Decision, Selection, SelectionContext, SkillSelectionReport } from '../../model/report.ts';
 import type { Inventory, Skill } from '../../model/skill.ts';
+import { usualVerdict } from '../strategies.ts';
 
-/** Every reason but `advertised`, which only the fit can give. */
-function firstDecision(skill: Skill): Decision {
-  const { ref, id, name, shadowedBy, traits } = skill;
-  if (!skill.valid) return { ref, id, name, reason: 'invalid' };
-  if (shadowedBy !== undefined) return { ref, id, name, reason: 'shadowed', shadowedBy };
-  if (!skill.enabled) return { ref, id, name, reason: 'disabled' };
+/**
+ * The decision before the budget is shared out. A skill that may be listed counts as left out (`budget`) until then.
+ */
+function decideBeforeBudget(skill: Skill): Decision {
+  const { ref, id, name, traits } = skill;
+  const verdict = usualVerdict(skill);
+  if (verdict) return { ref, id, name, ...verdict };
   if (traits?.userOnly) return { ref, id, name, reason: 'manual' };
   if (traits?.paths) return { ref, id, name, reason: 'dormant' };
   return { ref, id, name, reason: 'budget', needs: bareCost({ name, skill }) };
 }
 
-/** mevedel's compact catalog, in the inventory's order. */
-export function select(
+/**
+ * Fits the eligible skills into the budget, in the inventory's order. Unchanged skills reuse the `earlier` decisions.
+ */
+export function catalog(
   { skills }: Inventory,
   { contextWindow }: SelectionContext,
   earlier?: Selection,
@@ -22,7 +27,7 @@ export function select(
   const candidates: (Candidate & { index: number })[] = [];
   const decisions = skills.map((skill, index) => {
     const known = earlier?.inventory.skills[index] === skill ? earlier.report.decisions[index] : undefined;
-    const decision = known && known.reason !== 'advertised' ? known : firstDecision(skill);
+    const decision = known && known.reason !== 'advertised' ? known : decideBeforeBudget(skill);
     if (decision.reason === 'budget') candidates.push({ name: skill.name, skill, index, cost: decision.needs });
     return decision;
   });
