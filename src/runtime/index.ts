@@ -8,7 +8,7 @@ import type { Selection, SelectionContext, SkillSelectionReport } from './model/
 import type { Diagnostic, Inventory, Unseen } from './model/skill.ts';
 import { search } from './search/search.ts';
 
-export { MAX_SKILLS_PROMPT_CHARS } from './hosts/maka/select.ts';
+export { MAX_SKILLS_PROMPT_CHARS } from './hosts/maka/catalog.ts';
 export type {
   FailureReason,
   InvocableSkill,

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { omissionNotice, PREAMBLE } from '../../src/runtime/hosts/maka/catalog-text.ts';
+import { omissionNotice, PREAMBLE } from '../../src/runtime/hosts/maka/catalog.ts';
 import { advertisedInOrder, catalogText } from '../../src/runtime/model/report.ts';
 import { codes, entry, failOn, library, reasons, THEN, v1, v2 } from './helpers.ts';
 

@@ -4,8 +4,8 @@ import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { piecesToRebuild, rebuild } from '../../src/runtime/changes/reversal.ts';
 import { HOSTS } from '../../src/runtime/hosts/index.ts';
-import { migrate } from '../../src/runtime/hosts/maka/preferences.ts';
-import { selectSkillsForContext } from '../../src/runtime/hosts/maka/select.ts';
+import { selectSkillsForContext } from '../../src/runtime/hosts/maka/catalog.ts';
+import { migrate } from '../../src/runtime/hosts/maka/settings.ts';
 import { catalogText, isCut } from '../../src/runtime/model/report.ts';
 import { applyKeys, diffKeys, invertKeys } from '../../src/runtime/settings/keys.ts';
 import { skillText } from '../support/sandbox.ts';
@@ -93,7 +93,7 @@ it("never changes a copy's preference by migrating, and has nothing to migrate t
         stored[id] ??
         stored[id.toUpperCase()] ??
         stored[id.toLowerCase()] ?? { enabled: true, pinned: false };
-      expect([once.of(skill), twice.of(skill)]).toEqual([before, before]);
+      expect([once.entryFor(skill), twice.entryFor(skill)]).toEqual([before, before]);
     }
   });
   fc.assert(property, runs(500));

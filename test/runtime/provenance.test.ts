@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import path from 'node:path';
 import { expect, it } from 'vitest';
-import { BUNDLED_SKILL_CATALOG } from '../../src/runtime/hosts/maka/provenance.ts';
+import { BUNDLED_SKILL_CATALOG } from '../../src/runtime/hosts/maka/managed.ts';
 import { skillText } from '../support/sandbox.ts';
 import { library } from './helpers.ts';
 

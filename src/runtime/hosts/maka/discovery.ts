@@ -1,15 +1,18 @@
-// Where Maka looks for skills, which roots it refuses, and the order in which it takes a root's skills.
+// Where Maka looks for skills, which roots it refuses, the order in which it takes skills, and which copy wins.
 import fs from 'node:fs';
 import path from 'node:path';
 import { crc32 } from 'node:zlib';
 import { type Environment, isInside, shortPath } from '../../environment.ts';
 import type { Problem } from '../../model/problem.ts';
-import type { Diagnostic, Fingerprint, FoundSkill, Root } from '../../model/skill.ts';
+import type { Diagnostic, Fingerprint, FoundSkill, Root, Skill } from '../../model/skill.ts';
 import { type DiscoveryDescription, type Scan, type ScannedRoot, skillsIn } from '../../skills/discovery.ts';
 import { bodyOf, lineAt, splitFrontmatter } from '../../skills/frontmatter.ts';
 import { blockedRoot } from '../../skills/root-scan.ts';
 import { formatNumber } from '../../wording.ts';
-import { workspaceOf } from './places.ts';
+import type { DuplicateRule } from '../description.ts';
+import { firstWins } from '../strategies.ts';
+import { workspacePath } from './paths.ts';
+import { foldId } from './settings.ts';
 
 const MOST_BODY_CODE_POINTS = 24_000;
 
@@ -19,7 +22,7 @@ interface MakaRoot extends Root {
 }
 
 export const discovery: DiscoveryDescription<MakaRoot> = {
-  roots: rootsOf,
+  roots: listRoots,
   walk: { depth: 1, links: 'skip' },
   frontmatter: () => import('./metadata.ts'),
   checkRoot,
@@ -33,7 +36,7 @@ export const discovery: DiscoveryDescription<MakaRoot> = {
     for (const scanned of roots) {
       const { root, skills } = scanned;
       if (scan.depth === 'full' && root.scope === 'workspace' && skills.length > 0) {
-        const { readProvenance } = await import('./provenance.ts');
+        const { readProvenance } = await import('./managed.ts');
         for (const skill of skills) skill.provenance = readProvenance(scan.env, scan.scanner, skill);
       }
       scanned.skills = sortByName(scan, scanned);
@@ -42,14 +45,14 @@ export const discovery: DiscoveryDescription<MakaRoot> = {
   },
 };
 
-/** In order of precedence. */
-function rootsOf(env: Environment): MakaRoot[] {
+/** The roots, in order of precedence. */
+function listRoots(env: Environment): MakaRoot[] {
   const root = (scope: string, source: string, container: string | undefined, below: string) =>
     container === undefined ? [] : [{ scope, source, container, path: path.join(container, below) }];
   return [
     root('project', 'maka', env.project, '.maka/skills'),
     root('project', 'agents', env.project, '.agents/skills'),
-    root('workspace', 'legacy', workspaceOf(env), 'skills'),
+    root('workspace', 'legacy', workspacePath(env), 'skills'),
     root('user', 'maka', env.home, '.maka/skills'),
     root('user', 'agents', env.home, '.agents/skills'),
   ].flat();
@@ -84,12 +87,15 @@ function checkBodyLength(text: string): Problem | undefined {
 
 const byName = (a: FoundSkill, b: FoundSkill) => a.name.localeCompare(b.name) || a.id.localeCompare(b.id);
 
-/** The order is cached, since the first `localeCompare` costs as much as looking at a thousand files. */
+/**
+ * Sorts a root's skills as Maka does. The order is cached, since the first `localeCompare` takes as long as looking at
+ * a thousand files.
+ */
 function sortByName({ env, scanner }: Scan, { root, skills }: ScannedRoot): FoundSkill[] {
   if (skills.length < 2) return skills;
   const { LC_ALL, LC_MESSAGES, LANG } = env.variables;
   const names = `${[LC_ALL, LC_MESSAGES, LANG]}\0${skills.map(({ id, name }) => `${id}\0${name}`).join('\0')}`;
-  // The entry holds while the locale and the names stay the same.
+  // The cached order holds while the locale and the names stay the same.
   const fingerprint: Fingerprint = [crc32(names), names.length, skills.length, 0];
   const table = scanner.table<number[]>(`maka order ${root.path}`, root.path);
   const sort = () => [...skills.keys()].sort((a, b) => byName(skills[a] as FoundSkill, skills[b] as FoundSkill));
@@ -97,3 +103,32 @@ function sortByName({ env, scanner }: Scan, { root, skills }: ScannedRoot): Foun
   table.save();
   return order.map((index) => skills[index] as FoundSkill);
 }
+
+const firstById = firstWins({
+  by: ({ id }) => foldId(id),
+  warn: (_skill, { ref }) => ({ field: 'id', message: `${ref} has the same id and comes first.` }),
+});
+
+/** The first copy of an id wins. Winners with different ids and one name all stay, and each gets a warning. */
+export const duplicates: DuplicateRule<unknown> = {
+  mark(skills, ...rest) {
+    firstById.mark(skills, ...rest);
+    const firstByName = new Map<string, Skill>();
+    const warned = new Set<Skill>();
+    function warn(skill: Skill, { ref }: Skill): void {
+      const message = `${ref} has the same name, so a request by name may load the other one.`;
+      if (!warned.has(skill))
+        skill.issues = [...skill.issues, { code: 'duplicate_name', severity: 'warning', field: 'name', message }];
+      warned.add(skill);
+    }
+    for (const skill of skills) {
+      if (!skill.valid || skill.shadowedBy !== undefined) continue;
+      const first = firstByName.get(skill.name.toLowerCase());
+      if (!first) firstByName.set(skill.name.toLowerCase(), skill);
+      else {
+        warn(skill, first);
+        warn(first, skill);
+      }
+    }
+  },
+};

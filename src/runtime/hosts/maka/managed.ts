@@ -1,39 +1,133 @@
+// The skills that Maka installs into its workspace: the lock file that tells where each came from, and how to install
+// and update one as Maka does.
+
 import fs from 'node:fs';
 import path from 'node:path';
+import * as z from 'zod/mini';
 import type { FolderContent, PlannedEdit, PlannedMove } from '../../changes/plan.ts';
-import { digestOf } from '../../digest.ts';
+import { isRecord } from '../../collections.ts';
+import { digestOf, digestOfFile } from '../../digest.ts';
 import type { Environment } from '../../environment.ts';
 import { readIfPresent, statOrNothing } from '../../files.ts';
 import type { ManagedSource, ManagedSources } from '../../model/managed.ts';
-import { type FoundSkill, SKILL_FILE } from '../../model/skill.ts';
+import { type FoundSkill, type Provenance, SKILL_FILE } from '../../model/skill.ts';
 import { errorMessage, ok, type Result, refuse } from '../../result.ts';
+import { lineOfKey, parseStrictJson } from '../../settings/json.ts';
 import { Scanner } from '../../skills/scanner.ts';
 import { checkSettingsFile } from '../../write-target.ts';
-import { SAFE_ID, sourceFileOf, sourcesFolderOf } from './places.ts';
-import { LOCK_FILE, readProvenance } from './provenance.ts';
+import { SAFE_ID, sourceFilePath, sourcesPath } from './paths.ts';
 
+/** The skills that Maka ships, with the digest of each version that it has shipped. */
+export const BUNDLED_SKILL_CATALOG: ReadonlyMap<string, readonly string[]> = new Map([
+  [
+    'computer-use',
+    [
+      'sha256:454d951a904f2579e6e7a86398e2e63f9008de08e7d8ce35fe0fc3d217b4d862',
+      'sha256:419088b2f8a0b12061b4811323abc381869ebe8fccbfc8f2bdfc96ff37a1e45b',
+      'sha256:8e4404349be4e5493fcf13981624ed55198c0670a794fbf88e2bad81ddb79f6c',
+    ],
+  ],
+]);
+
+const LOCK_FILE = 'skill.lock.json';
+
+const digest = z.string().check(z.toLowerCase(), z.regex(/^sha256:[0-9a-f]{64}$/));
+const common = { schemaVersion: z.literal(1), id: z.string(), sourceVersion: z.literal('1'), contentSha256: digest };
+const lockSchema = z.discriminatedUnion('sourceType', [
+  z.object({ ...common, sourceType: z.literal('bundled'), sourceName: z.literal('maka-bundled') }),
+  z.object({
+    ...common,
+    sourceType: z.literal('managed'),
+    sourceName: z.literal('local-library'),
+    sourceId: z.string().check(z.regex(SAFE_ID)),
+    sourceContentSha256: digest,
+  }),
+]);
+
+const untrusted = (cause: string): Provenance => ({
+  status: 'metadata_error',
+  message: `${LOCK_FILE} is not trusted: ${cause}. Maka treats the skill as your own.`,
+});
+
+/** Reads from its lock file where a workspace skill came from. Maka lists and loads the skill whatever the answer. */
+export function readProvenance(env: Environment, scanner: Scanner, skill: FoundSkill): Provenance {
+  const file = `${skill.path.slice(0, -'SKILL.md'.length)}${LOCK_FILE}`;
+  const stats = scanner.tryLstat(file);
+  if (!stats) return { status: 'missing_lock', message: `No ${LOCK_FILE}: Maka did not install it.` };
+  if (stats.isSymbolicLink()) return untrusted('it is a link');
+  try {
+    const bytes = readIfPresent(file) ?? Buffer.alloc(0);
+    const json = parseStrictJson(bytes);
+    if (!json.ok) return untrusted(json.message);
+    const parsed = lockSchema.safeParse(json.value);
+    if (parsed.success) return verifyLock(env, scanner, skill, parsed.data);
+    const [key] = parsed.error.issues[0]?.path ?? [];
+    if (key === undefined || !isRecord(json.value)) return untrusted('it holds no JSON object');
+    if (!(key in json.value)) return untrusted(`${String(key)} is missing`);
+    return untrusted(`${String(key)} (line ${lineOfKey(bytes.toString(), [key])}) is not as Maka writes it`);
+  } catch (error) {
+    return untrusted(errorMessage(error));
+  }
+}
+
+/** Compares a well-formed lock with the skill and with its source. */
+function verifyLock(
+  env: Environment,
+  scanner: Scanner,
+  skill: FoundSkill,
+  lock: z.infer<typeof lockSchema>,
+): Provenance {
+  if (lock.id !== skill.id) return untrusted(`it is the lock of "${lock.id}"`);
+  const modified = digestOfFile(skill.path) !== lock.contentSha256;
+  const status = modified ? 'modified' : 'ok';
+  if (lock.sourceType === 'bundled') {
+    if (!BUNDLED_SKILL_CATALOG.get(skill.id)?.includes(lock.contentSha256))
+      return untrusted('Maka ships no such skill');
+    return { status, message: `Bundled with Maka, and ${modified ? 'edited' : 'unchanged'} since.` };
+  }
+  if (lock.sourceContentSha256 !== lock.contentSha256) return untrusted('its two digests differ');
+  const managed = (updateStatus: string, state: string) => ({
+    status,
+    updateStatus,
+    message: `Installed from the source ${lock.sourceId}, ${state}.`,
+  });
+  if (modified) return managed('local_modified', 'and edited since');
+  const source = sourceFilePath(env, lock.sourceId);
+  const offered = scanner.tryLstat(source)?.isFile() ? digestOfFile(source) : undefined;
+  if (!offered) return managed('source_missing', 'which is gone');
+  return offered === lock.contentSha256
+    ? managed('up_to_date', 'and up to date')
+    : managed('update_available', 'which has an update');
+}
+
+/** Maka's copy of a skill as it was installed, in the skill's folder. */
 const BASELINE = path.join('.maka', 'baseline', SKILL_FILE);
 
+/** The root into which managed skills are installed. */
 export const root = 'workspace:legacy';
 
+/** What Maka keeps about a skill inside that skill's folder. */
 export const records = [LOCK_FILE, path.dirname(BASELINE)];
 
-const provenanceNow = (env: Environment, skill: FoundSkill) =>
+const readProvenanceAfresh = (env: Environment, skill: FoundSkill) =>
   skill.scope === 'workspace' ? readProvenance(env, new Scanner(env), skill) : undefined;
 
-/** Only for a skill whose lock Maka trusts. */
-const lockOf = (skill: FoundSkill) => JSON.parse(String(readIfPresent(path.join(path.dirname(skill.path), LOCK_FILE))));
+/** Does not validate the lock, so call it only where the skill's provenance says that Maka trusts it. */
+const readLock = (skill: FoundSkill) =>
+  JSON.parse(String(readIfPresent(path.join(path.dirname(skill.path), LOCK_FILE))));
 
 export const sourceOf: ManagedSources['sourceOf'] = (env, skill) =>
-  provenanceNow(env, skill)?.updateStatus && lockOf(skill).sourceId;
+  readProvenanceAfresh(env, skill)?.updateStatus && readLock(skill).sourceId;
 
+/** The sources from which skills can be installed. */
 export function list(env: Environment): ManagedSource[] {
-  const folder = sourcesFolderOf(env);
+  const folder = sourcesPath(env);
   return (statOrNothing(folder, fs.statSync)?.isDirectory() ? fs.readdirSync(folder).sort() : [])
-    .map((id) => ({ id, path: sourceFileOf(env, id) }))
+    .map((id) => ({ id, path: sourceFilePath(env, id) }))
     .filter(({ id, path: file }) => SAFE_ID.test(id) && statOrNothing(file)?.isFile());
 }
 
+/** The lock file for a skill with this content, installed now. */
 function lockBytes(lock: object, content: Buffer): Buffer {
   const digest = digestOf(content);
   const stamped = {
@@ -45,7 +139,7 @@ function lockBytes(lock: object, content: Buffer): Buffer {
   return Buffer.from(`${JSON.stringify(stamped, null, 2)}\n`);
 }
 
-/** A source is its SKILL.md alone. */
+/** The files of a newly installed skill. Of its source, only the SKILL.md is copied. */
 export function contentFor(source: ManagedSource, id: string): Result<FolderContent> {
   if (!SAFE_ID.test(id))
     return refuse('bad_name', `Maka takes only letters, digits, dots, - and _ in the id of a managed skill.`);
@@ -69,17 +163,17 @@ export function contentFor(source: ManagedSource, id: string): Result<FolderCont
 
 export function planUpdate(env: Environment, skill: FoundSkill): ReturnType<ManagedSources['planUpdate']> {
   try {
-    return renewal(env, skill);
+    return planReplacement(env, skill);
   } catch (error) {
     return refuse('read_failed', `A file of ${skill.ref} cannot be read: ${errorMessage(error)}.`);
   }
 }
 
-/** Only the three files that an install wrote change, so those that the user added stay. */
-function renewal(env: Environment, skill: FoundSkill): ReturnType<ManagedSources['planUpdate']> {
+/** An update replaces only SKILL.md, the lock and the baseline, so files that the user added stay. */
+function planReplacement(env: Environment, skill: FoundSkill): ReturnType<ManagedSources['planUpdate']> {
   const folder = path.dirname(skill.path);
   const present = readIfPresent(skill.path);
-  const provenance = provenanceNow(env, skill);
+  const provenance = readProvenanceAfresh(env, skill);
   if (!provenance?.updateStatus)
     return refuse('not_managed', `${skill.ref} is no managed skill. ${provenance?.message ?? ''}`.trim());
   if (provenance.updateStatus === 'up_to_date') return ok({ edits: [], moves: [] });
@@ -88,8 +182,8 @@ function renewal(env: Environment, skill: FoundSkill): ReturnType<ManagedSources
       'local_modified',
       `${skill.ref} has been edited, and an update would overwrite that. To drop the edits, remove it and install it again.`,
     );
-  const lock = lockOf(skill);
-  const offered = provenance.updateStatus === 'update_available' && readIfPresent(sourceFileOf(env, lock.sourceId));
+  const lock = readLock(skill);
+  const offered = provenance.updateStatus === 'update_available' && readIfPresent(sourceFilePath(env, lock.sourceId));
   if (!offered) return refuse('source_missing', `The source of ${skill.ref} is gone.`);
   const [baseline, lockFile] = [path.join(folder, BASELINE), path.join(folder, LOCK_FILE)];
   if (!checkSettingsFile(path.dirname(baseline), folder).ok)
@@ -98,7 +192,7 @@ function renewal(env: Environment, skill: FoundSkill): ReturnType<ManagedSources
     { path: skill.path, before: present, after: offered, keys: [] },
     { path: lockFile, before: readIfPresent(lockFile), after: lockBytes(lock, offered), keys: [] },
   ];
-  // The baseline is the old version whole, so that is what the trash keeps.
+  // The old baseline goes to the trash, where it serves as the whole copy of the previous version.
   const moves: PlannedMove[] = statOrNothing(baseline) ? [{ kind: 'trash', path: baseline }] : [];
   return ok({ edits, moves: [...moves, { kind: 'create', path: baseline, content: { bytes: offered } }] });
 }

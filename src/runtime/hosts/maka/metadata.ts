@@ -34,9 +34,9 @@ const LISTS = ['allowed-tools', 'required-tools', 'required-capabilities'];
 const KNOWN_FIELDS = new Set(['name', 'description', 'metadata', ...OPTIONAL_TEXTS, ...LISTS]);
 const MOST_CODE_POINTS: Record<string, number> = { name: 64, description: 1024, compatibility: 500 };
 
-export const readMetadata = (file: string, read: ReadStart) => readYamlFrontmatter(readHead(file, read), judgeFields);
+export const readMetadata = (file: string, read: ReadStart) => readYamlFrontmatter(readHead(file, read), checkFields);
 
-function judgeFields({ fields, lineOf, hints }: YamlFields): Metadata {
+function checkFields({ fields, lineOf, hints }: YamlFields): Metadata {
   const issues: Problem[] = [];
   const report = (severity: Problem['severity'], code: string, field: string, message: string, key = field) =>
     issues.push({ code, severity, field, message, line: lineOf.get(key) ?? 1 });
@@ -71,7 +71,7 @@ function judgeFields({ fields, lineOf, hints }: YamlFields): Metadata {
     return (miswritten && cleanText(fields[miswritten])) || '';
   }
 
-  function words(field: string, severity: Problem['severity']): string[] {
+  function nameList(field: string, severity: Problem['severity']): string[] {
     const value = fields[field] ?? '';
     if (value === '') return [];
     const items = asList(value)?.map(asWord);
@@ -85,9 +85,9 @@ function judgeFields({ fields, lineOf, hints }: YamlFields): Metadata {
 
   const name = requiredText('name');
   const description = requiredText('description');
-  const declaredTools = words('allowed-tools', 'warning');
-  const requiredTools = words('required-tools', 'error');
-  const requiredCapabilities = words('required-capabilities', 'error');
+  const declaredTools = nameList('allowed-tools', 'warning');
+  const requiredTools = nameList('required-tools', 'error');
+  const requiredCapabilities = nameList('required-capabilities', 'error');
 
   for (const field of OPTIONAL_TEXTS.filter((key) => key in fields)) {
     const text = cleanText(fields[field]);

@@ -1,26 +1,92 @@
-// Maka's preferences as settings and switches: enabled, pinned, and the reviews of old preferences.
+// Maka's state file as settings. Older files hold preferences by id, so each reading migrates those to refs, and puts
+// an id that has several copies under review.
 import fs from 'node:fs';
 import type { KeyChange } from '../../changes/plan.ts';
+import { groupBy } from '../../collections.ts';
 import { type Environment, shortPath } from '../../environment.ts';
-import { type FoundSkill, OFF, type Preference, type SettingsState } from '../../model/skill.ts';
+import { type FoundSkill, ON, type Preference, type Review, type SettingsState } from '../../model/skill.ts';
 import { ok, type Refusal, refuse, refuseFor } from '../../result.ts';
 import { diffKeys } from '../../settings/keys.ts';
 import { checkSize, type Settings, type SettingsFile, type SettingsStore } from '../../settings/store.ts';
-import { listed } from '../../wording.ts';
-import type { Switches, SwitchRequest } from '../description.ts';
-import { stateFileOf, workspaceOf } from './places.ts';
-import { foldId, hasSameFlags, isLegacyKey, migrate, type Preferences, withoutLegacyId } from './preferences.ts';
-import { restoreState } from './restore.ts';
+import { SAFE_ID, stateFilePath, workspacePath } from './paths.ts';
 import {
   canBeKey,
-  dated,
   type Entry,
-  keysOf,
   parseState,
   readStateFile,
   type State,
   serializeState,
+  toStateKeys,
+  withTimestamps,
 } from './state-file.ts';
+
+/** Maka compares ids without regard to case. */
+export const foldId = (id: string) => id.toLowerCase();
+
+/** Schema 1 stored a preference under an id, and schema 2 under a ref. Only a ref has a colon. */
+export const isLegacyKey = (key: string) => !key.includes(':');
+
+export const hasSameFlags = (a: Preference, b: Preference) => a.enabled === b.enabled && a.pinned === b.pinned;
+
+/** The state after migration, and the legacy ids that the user must still review. */
+interface Preferences {
+  state: State;
+  reviews: readonly Review[];
+  /** A copy's own entry, else its legacy id's, else the default. */
+  entryFor(skill: FoundSkill): Entry;
+}
+
+/** The spellings of each legacy id in the state, by lower-case id. */
+const groupLegacyKeys = (state: State) => groupBy([...state.entries.keys()].filter(isLegacyKey).sort(), foldId);
+
+/**
+ * Moves each legacy id to its copy where it has exactly one, and puts the ambiguous ones under review.
+ * No copy's effective preference changes.
+ */
+export function migrate(stored: State, skills: readonly FoundSkill[]): Preferences {
+  const legacyKeys = groupLegacyKeys(stored);
+  const marked = groupBy(stored.markers, foldId);
+  const ids = new Set([...legacyKeys.keys(), ...marked.keys()]);
+  const concerned = ids.size > 0 ? skills.filter((skill) => skill.valid && ids.has(foldId(skill.id))) : [];
+  const copiesById = groupBy(concerned, (skill) => foldId(skill.id));
+
+  const legacyEntry = (id: string) => {
+    const spellings = legacyKeys.get(foldId(id));
+    return spellings && stored.entries.get(spellings.includes(id) ? id : (spellings[0] as string));
+  };
+  const entries = new Map(stored.entries);
+  const markers: string[] = [];
+  const reviews: Review[] = [];
+
+  for (const id of [...ids].sort()) {
+    const keys = legacyKeys.get(id) ?? [];
+    const copies = copiesById.get(id) ?? [];
+    const spelling = marked.get(id)?.[0] ?? keys[0] ?? id;
+    const needsDismissal = marked.has(id) && copies.length < 2;
+    const undecided = copies.filter(({ ref }) => !entries.has(ref));
+
+    if (needsDismissal || (copies.length > 1 && undecided.length > 0)) {
+      const { enabled, pinned } = legacyEntry(spelling) ?? ON;
+      const progress = copies.map(({ ref }) => ({ ref, decided: entries.has(ref) }));
+      reviews.push({ id: spelling, legacy: { enabled, pinned }, copies: progress, needsDismissal });
+      if (SAFE_ID.test(spelling)) markers.push(...(marked.get(id) ?? [spelling]));
+    } else if (copies.length > 0 && undecided.every(({ ref }) => canBeKey(ref))) {
+      for (const copy of undecided) entries.set(copy.ref, legacyEntry(copy.id) ?? ON);
+      for (const key of keys) entries.delete(key);
+    }
+  }
+
+  const entryFor = (skill: FoundSkill) =>
+    entries.get(skill.ref) ?? (skill.valid && ids.size > 0 ? legacyEntry(skill.id) : undefined) ?? ON;
+  return { state: { ...stored, entries, markers }, reviews, entryFor };
+}
+
+/** Drops an id's legacy entry and its mark for review. */
+export function withoutLegacyId(state: State, id: string): State {
+  const entries = new Map(state.entries);
+  for (const key of groupLegacyKeys(state).get(foldId(id)) ?? []) entries.delete(key);
+  return { ...state, entries, markers: state.markers.filter((marker) => foldId(marker) !== foldId(id)) };
+}
 
 export interface MakaSettings extends Settings {
   file: SettingsFile;
@@ -30,23 +96,25 @@ export interface MakaSettings extends Settings {
   skills: readonly FoundSkill[];
   /** The time stamp of each entry that is written. */
   now: string;
-  /** The workspace, where it does not exist. A mistyped one would take a change that Maka never reads. */
+  /** The path of the workspace if it does not exist. It may be mistyped, so a plan says that it will be created. */
   missingWorkspace?: string;
 }
 
-const findStateFile = (env: Environment): SettingsFile => ({ layer: 'user', path: stateFileOf(env) });
+const settingsFile = (env: Environment): SettingsFile => ({ layer: 'user', path: stateFilePath(env) });
 
-function unreadableState(env: Environment, failure: Refusal & { isOnlyBom?: true }): SettingsState {
+function describeUnreadable(env: Environment, failure: Refusal & { isOnlyBom?: true }): SettingsState {
   const { reason, line, isOnlyBom } = failure;
-  const path = stateFileOf(env);
+  const path = stateFilePath(env);
   const message = `Maka disables every skill, because it cannot read its state file: ${failure.message}.`;
   const remedy = isOnlyBom
-    ? `"skilltop doctor --fix" takes the BOM out of ${shortPath(env, path)}.`
+    ? `Save ${shortPath(env, path)} without its BOM, or let skilltop's doctor repair it.`
     : `Mend or remove ${shortPath(env, path)}. skilltop does not overwrite it.`;
   return { ok: false, path, reason, line, message, remedy, isOnlyBom };
 }
 
-/** Migrating again ends each review whose last copy has just been decided. */
+/**
+ * The settings with a new state. It is migrated again, which ends each review whose last copy has just been decided.
+ */
 function withState(settings: MakaSettings, state: State): MakaSettings {
   const preferences = migrate(state, settings.skills);
   return { ...settings, preferences, reviews: preferences.reviews };
@@ -64,10 +132,13 @@ function applyToState(state: State, keys: readonly KeyChange[]): State {
   return { ...state, entries, markers: [...markers] };
 }
 
-const diffStates = (before: State, after: State) => diffKeys(keysOf(before), keysOf(after));
+export const diffStates = (before: State, after: State) => diffKeys(toStateKeys(before), toStateKeys(after));
 
-/** Records the legacy default under each entry that comes or goes, which an undo needs once the review has dropped it. */
-function defaultsReliedOn(present: State, next: State, skills: readonly FoundSkill[]): KeyChange[] {
+/**
+ * A copy without an entry falls back to the legacy entry of its id. Where a copy gains or loses its entry, these
+ * unchanged keys put that fallback in the journal, since an undo needs it after the review has dropped it.
+ */
+function legacyFallbackKeys(present: State, next: State, skills: readonly FoundSkill[]): KeyChange[] {
   const changed = skills.filter(({ ref }) => present.entries.has(ref) !== next.entries.has(ref));
   const ids = new Set(changed.map(({ id }) => foldId(id)));
   return [...next.entries]
@@ -82,13 +153,13 @@ function defaultsReliedOn(present: State, next: State, skills: readonly FoundSki
 }
 
 export const settings: SettingsStore<MakaSettings> = {
-  files: (env) => [findStateFile(env)],
+  files: (env) => [settingsFile(env)],
   read(env, { skills }) {
-    const file = findStateFile(env);
+    const file = settingsFile(env);
     const read = readStateFile(file.path);
-    const missingWorkspace = fs.existsSync(workspaceOf(env)) ? undefined : shortPath(env, workspaceOf(env));
+    const missingWorkspace = fs.existsSync(workspacePath(env)) ? undefined : shortPath(env, workspacePath(env));
     const common = { file, skills, now: new Date().toISOString(), missingWorkspace };
-    if (!read.ok) return { ...common, state: unreadableState(env, read) };
+    if (!read.ok) return { ...common, state: describeUnreadable(env, read) };
     return withState({ ...common, state: { ok: true }, bytes: read.value.bytes }, read.value.state);
   },
   apply: (earlier, { keys }) =>
@@ -96,13 +167,13 @@ export const settings: SettingsStore<MakaSettings> = {
   write(_env, earlier, edit) {
     const { preferences, bytes, now, skills, state } = earlier;
     if (!state.ok) return refuseFor(state);
-    const present = dated((preferences as Preferences).state, now);
-    const next = dated(migrate(applyToState(present, edit.keys), skills).state, now);
+    const present = withTimestamps((preferences as Preferences).state, now);
+    const next = withTimestamps(migrate(applyToState(present, edit.keys), skills).state, now);
     const after = serializeState(next, bytes);
     // A file that Maka refused would disable every skill, so each new one is read back by Maka's rules first.
     const check = parseState(after);
     if (!check.ok) return refuse('invalid_result', `Maka would refuse the new state file: ${check.message}.`);
-    const keys = [...diffStates(present, next), ...defaultsReliedOn(present, next, skills)];
+    const keys = [...diffStates(present, next), ...legacyFallbackKeys(present, next, skills)];
     return checkSize('The state file', {
       path: edit.file.path,
       before: bytes,
@@ -112,77 +183,11 @@ export const settings: SettingsStore<MakaSettings> = {
       folderMode: 0o700,
     });
   },
-  /** A state file that has become a link may still have the bytes that a change left. */
+  /** An undo compares bytes only, and so would miss that the state file has become a link, which Maka refuses. */
   checkWritable({ path }) {
     const read = readStateFile(path);
     return read.ok || read.reason !== 'blocked_path'
       ? ok(true)
       : refuse(read.reason, `Maka cannot read its state file: ${read.message}.`);
-  },
-};
-
-const FLAGS: Partial<Record<SwitchRequest['action'], Partial<Preference>>> = {
-  enable: { enabled: true },
-  disable: { enabled: false },
-  pin: { pinned: true },
-  unpin: { pinned: false },
-};
-
-export const switches: Switches<MakaSettings> = {
-  stateOf({ preferences }) {
-    if (!preferences) return () => OFF;
-    const underReview = new Set(preferences.reviews.flatMap(({ copies }) => copies.map(({ ref }) => ref)));
-    return (skill) => {
-      const preference = preferences.of(skill);
-      const needsReview = underReview.size > 0 && underReview.has(skill.ref);
-      // An entry may hold keys that skilltop does not know, and none of them is part of its state.
-      return { enabled: preference.enabled, pinned: preference.pinned, needsReview };
-    };
-  },
-
-  edit({ own: { file, preferences, now } }, { action, targets, reviewed }) {
-    if (!preferences) return ok([]);
-    const { state } = preferences;
-    const keys = targets
-      .filter(({ ref }) => canBeKey(ref))
-      .flatMap((skill): KeyChange | [] => {
-        const [before, present] = [state.entries.get(skill.ref), preferences.of(skill)];
-        const after = { ...present, ...FLAGS[action], updatedAt: now };
-        return before && hasSameFlags(before, after) ? [] : { path: ['skills', skill.ref], before, after };
-      });
-    if (reviewed !== undefined) keys.push(...diffStates(state, withoutLegacyId(state, reviewed)));
-    // One file serves all projects, and a project's ref does not say which project is meant.
-    return ok([{ file, keys, byName: targets.some(({ scope }) => scope === 'project') }]);
-  },
-
-  whyNoEffect(_before, _after, { targets }) {
-    const unusable = targets.find(({ ref }) => !canBeKey(ref));
-    return unusable && refuse('unusable_ref', `Maka cannot store ${unusable.ref} as a key.`, 'Rename its folder.');
-  },
-
-  describe(before, after, requests) {
-    if (after === before) return {};
-    const pending = new Set(after.reviews.map(({ id }) => foldId(id)));
-    const ended = before.reviews.map(({ id }) => id).filter((id) => !pending.has(foldId(id)));
-    const endedUnasked = ended.filter((id) => requests.every(({ reviewed }) => reviewed !== id));
-    const named = new Set(requests.flatMap(({ targets }) => targets.map(({ ref }) => ref)));
-    const stuck = after.reviews.filter(
-      ({ needsDismissal, copies }) => needsDismissal && copies.some(({ ref }) => named.has(ref)),
-    );
-    const { missingWorkspace } = before.own;
-    const notes = [
-      endedUnasked.length > 0 && `That ends the review of ${listed(endedUnasked)}.`,
-      stuck.length > 0 &&
-        `${listed(stuck.map(({ id }) => id))} stays under review until dismissed: another project may hold a copy.`,
-      missingWorkspace && `Maka has no workspace at ${missingWorkspace} yet, so this makes it.`,
-    ];
-    return { endsReviews: ended.map(foldId), notes: notes.filter((note) => typeof note === 'string') };
-  },
-
-  invert({ own: { preferences, skills, now } }, keys) {
-    if (!preferences) return ok([]);
-    const present = dated(preferences.state, now);
-    const restored = restoreState(present, skills, keys);
-    return restored.ok ? ok(diffStates(present, restored.value)) : restored;
   },
 };

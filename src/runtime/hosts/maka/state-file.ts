@@ -9,9 +9,9 @@ import { errorMessage, ok, type Result, refuse, refuseAtLine } from '../../resul
 import { lineOfKey, parseStrictJson } from '../../settings/json.ts';
 import { keepSpelling } from '../../settings/json-edit.ts';
 import { excerpt } from '../../wording.ts';
-import { SAFE_ID } from './places.ts';
+import { SAFE_ID } from './paths.ts';
 
-/** Keys that skilltop does not know are carried along, here and in `State.rest`. */
+/** One stored preference. Keys that skilltop does not know stay on the object, so that a write keeps them. */
 export interface Entry extends Preference {
   updatedAt?: string;
 }
@@ -19,8 +19,9 @@ export interface Entry extends Preference {
 export interface State {
   /** By ref, or by legacy id where the key has no colon. */
   entries: ReadonlyMap<string, Entry>;
-  /** `migration.needsReview`. */
+  /** The legacy ids that are marked for review, from `migration.needsReview`. */
   markers: readonly string[];
+  /** All other top-level keys, which a write keeps. */
   rest: Record<string, unknown>;
 }
 
@@ -49,7 +50,7 @@ const KEY = /^(?!(?:__proto__|constructor|prototype)$)[^\x00-\x1F\x7F]{1,512}$/;
 
 export const canBeKey = (key: string) => KEY.test(key);
 
-/** Maka's all-or-nothing reading of the file's content. */
+/** Parses as Maka does: one fault anywhere makes the whole file unreadable. */
 export function parseState(bytes: Buffer | undefined): Result<State, 'invalid_json'> {
   if (!bytes) return ok({ entries: new Map(), markers: [], rest: {} });
   const json = parseStrictJson(bytes);
@@ -112,19 +113,22 @@ export function readStateFile(file: string): StateRead {
   return isOnlyBom ? { ...state, isOnlyBom } : state;
 }
 
-/** The part of the state that skilltop changes, as keys. Markers are a set, so that each id is a key of its own. */
+/**
+ * The part of the state that skilltop changes, in the shape in which the journal records it: each id under review is a
+ * key of its own.
+ */
 type StateKeys = {
   skills: Record<string, Entry>;
   migration: { needsReview: Record<string, true> };
 };
 
-export const keysOf = (state: State): StateKeys => ({
+export const toStateKeys = (state: State): StateKeys => ({
   skills: Object.fromEntries(state.entries),
   migration: { needsReview: Object.fromEntries(state.markers.map((id) => [id, true])) },
 });
 
-/** Schema v2 wants a time on every entry. */
-export const dated = (state: State, now: string): State => ({
+/** Gives a time stamp to each entry that lacks one, as schema 2 requires. */
+export const withTimestamps = (state: State, now: string): State => ({
   ...state,
   entries: new Map(
     [...state.entries].map(([key, entry]) => [
@@ -136,7 +140,8 @@ export const dated = (state: State, now: string): State => ({
 
 const byName = (a: string, b: string) => a.localeCompare(b);
 
-function migrationOf({ markers, rest: { migration } }: State): unknown {
+/** The value of the `migration` key, with the present marks for review and any keys that skilltop does not know. */
+function buildMigration({ markers, rest: { migration } }: State): unknown {
   const { needsReview: _old, ...others } = isRecord(migration) ? migration : {};
   if (markers.length > 0) return { ...others, needsReview: [...new Set(markers)].sort(byName) };
   if (!isRecord(migration)) return migration;
@@ -147,6 +152,6 @@ function migrationOf({ markers, rest: { migration } }: State): unknown {
 export function serializeState(state: State, previous: Buffer | undefined): Buffer {
   const { migration: _old, ...unknown } = state.rest;
   const skills = Object.fromEntries([...state.entries].sort(([a], [b]) => byName(a, b)));
-  const text = JSON.stringify({ schemaVersion: 2, skills, migration: migrationOf(state), ...unknown }, null, 2);
+  const text = JSON.stringify({ schemaVersion: 2, skills, migration: buildMigration(state), ...unknown }, null, 2);
   return Buffer.from(`${previous ? keepSpelling(previous.toString(), text) : text}\n`);
 }

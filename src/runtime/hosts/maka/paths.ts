@@ -1,3 +1,4 @@
+// Where Maka keeps its workspace, its state and its sources of skills.
 import path from 'node:path';
 import { type Environment, xdgFolder } from '../../environment.ts';
 
@@ -7,16 +8,16 @@ function dataFolder(env: Environment): string {
   return xdgFolder(env, 'XDG_CONFIG_HOME', '.config');
 }
 
-export const workspaceOf = (env: Environment) =>
+export const workspacePath = (env: Environment) =>
   env.options.workspace ?? path.join(dataFolder(env), 'Maka', 'workspaces', 'default');
 
-export const stateFileOf = (env: Environment) => path.join(workspaceOf(env), '.maka', 'skills-state.json');
+export const stateFilePath = (env: Environment) => path.join(workspacePath(env), '.maka', 'skills-state.json');
 
-export const databaseOf = (env: Environment) => path.join(workspaceOf(env), 'runtime.sqlite');
+export const databasePath = (env: Environment) => path.join(workspacePath(env), 'runtime.sqlite');
 
-export const sourcesFolderOf = (env: Environment) => path.join(env.home, '.maka', 'skill-sources');
+export const sourcesPath = (env: Environment) => path.join(env.home, '.maka', 'skill-sources');
 
-export const sourceFileOf = (env: Environment, id: string) => path.join(sourcesFolderOf(env), id, 'SKILL.md');
+export const sourceFilePath = (env: Environment, id: string) => path.join(sourcesPath(env), id, 'SKILL.md');
 
 /** The ids that Maka accepts in `needsReview` and in a lock. */
 export const SAFE_ID = /^[A-Za-z0-9][A-Za-z0-9._-]{0,80}$/;
