@@ -81,6 +81,12 @@ export function realOrSame(file: string): string {
 /** The agent's working directory as its process sees it, with links resolved. */
 export const resolveStartFolder = (env: Environment) => realOrSame(env.project ?? env.home);
 
+/** The path in an environment variable, which may be relative to the agent's working directory. */
+export function resolveVariablePath(env: Environment, variable: string): string | undefined {
+  const value = env.variables[variable];
+  return value ? path.resolve(resolveStartFolder(env), value) : undefined;
+}
+
 /** The folder and each one above it, nearest first. */
 export function ancestorsOf(folder: string): string[] {
   const parent = path.dirname(folder);

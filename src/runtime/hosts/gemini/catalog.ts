@@ -1,12 +1,29 @@
-// What Gemini CLI sends: every enabled skill, whole.
+// What Gemini CLI sends: every enabled skill, whole. The model matters only for the window and the heading's length.
 import type { Overhead, SelectionContext } from '../../model/report.ts';
 import type { Skill } from '../../model/skill.ts';
 import { listed } from '../../wording.ts';
 import { ADMINISTRATOR_ONLY, isAdministrators, unbudgeted, XML_TAGS, xmlElement } from '../strategies.ts';
-import { DEFAULT_MODEL, hasOlderPrompt, windowOf } from './models.ts';
-import { unshownLengthOf } from './own.ts';
-import { LABEL } from './places.ts';
+import { LABEL } from './paths.ts';
 import { type GeminiSettings, layerDisablingAll, layersListing } from './settings.ts';
+
+const DEFAULT_MODEL = 'auto';
+
+const GEMMA = ['gemma-4-31b-it', 'gemma-4-26b-a4b-it'];
+
+const windowOf = (model: string) => (GEMMA.includes(model) ? 256_000 : 1_048_576);
+
+export const MODELS = [
+  ...['3.8-flash', '3.5-flash', '3.5-flash-lite', '3.1-pro-preview', '3.1-flash-lite', '3-pro-preview']
+    .concat('3-flash-preview', '2.5-pro', '2.5-flash')
+    .map((name) => `gemini-${name}`),
+  ...GEMMA,
+].map((id) => ({ id, contextWindow: windowOf(id) }));
+
+/** The aliases, which Gemini CLI turns into a model of its own choice. */
+export const knowsModel = (id: string) => /^(auto(-gemini-(2\.5|3))?|pro|flash(-lite)?)$/.test(id);
+
+/** Every generation of Gemini other than 3 gets an older wording of the prompt. */
+const hasOlderPrompt = (model: string) => /^(auto-)?gemini-(?!3([.-]|$))/.test(model);
 
 const heading = (model: string): Overhead => ({
   label: 'heading',
@@ -19,7 +36,7 @@ const heading = (model: string): Overhead => ({
 const TOOL: Overhead = {
   label: 'activate_skill tool',
   position: 'after',
-  // Its description without the names. Each name is charged two commas, which the last one does not get.
+  // The tool's text without the names. `costInTool` charges separators for each name, but the last has none.
   cost: 330 - ', ,'.length,
   text: 'The tool has each name twice more: in its description, and as a value of its parameter.',
   isParaphrase: true,
@@ -35,10 +52,11 @@ function entry(skill: Skill, { isInstalled }: GeminiSettings) {
   const element = xmlElement({ name, description: description.replace(/\n{3,}/g, '\n\n'), path });
   const cost = element.cost + costInTool(name);
   if (!skill.bodiless) return { entry: element.entry, cost };
-  return { cost: cost + unshownLengthOf(skill), cause: isInstalled ? undefined : UNKNOWN_FOLDER };
+  // skilltop holds only the length of a built-in skill's description and path, and not their text.
+  return { cost: cost + (skill.own as number), cause: isInstalled ? undefined : UNKNOWN_FOLDER };
 }
 
-/** Names the file that switches a skill off, unless that is simply the user's own list. */
+/** Names the file that disables a skill. For the user's own list, the usual verdict says enough. */
 function whyUnlisted({ name, enabled, shadowedBy }: Skill, settings: GeminiSettings) {
   if (enabled || shadowedBy !== undefined) return undefined;
   const allOff = layerDisablingAll(settings);

@@ -1,15 +1,16 @@
-// Where Gemini CLI looks for skills, and the two that come with it.
+// Where Gemini CLI looks for skills: in the project, the home folder and its extensions. Two more come with it.
 import fs from 'node:fs';
 import path from 'node:path';
-import type { Environment } from '../../environment.ts';
-import { realOrSame, resolveStartFolder } from '../../files.ts';
+import { type Environment, shortPath } from '../../environment.ts';
+import { readIfPresent, realOrSame, resolveStartFolder } from '../../files.ts';
 import { valueAt } from '../../key-path.ts';
 import { builtInSkill, type FoundSkill, type Root, SKILL_FILE } from '../../model/skill.ts';
+import { errorMessage } from '../../result.ts';
+import { parseStrictJson } from '../../settings/json.ts';
 import type { DiscoveryDescription, HostRoot, Scan } from '../../skills/discovery.ts';
-import { findExtensionRoots } from './extensions.ts';
-import type { DiscoveryOwn } from './own.ts';
-import { projectRoots, settingsPlaces, trustFileOf, userRoots } from './places.ts';
-import { readLayers } from './settings.ts';
+import { unseenProblem } from '../../skills/unseen.ts';
+import { extensionsFolderOf, findProjectRoots, findSettingsFiles, findUserRoots, LABEL, trustFileOf } from './paths.ts';
+import { type GeminiDiscoveryData, type GeminiLayers, layerWith, readLayers } from './settings.ts';
 
 const BUILT_IN_DESCRIPTION_LENGTHS = { 'antigravity-support': 273, 'skill-creator': 230 };
 const BUILT_IN_FOLDER = 'node_modules/@google/gemini-cli/bundle/builtin';
@@ -21,20 +22,20 @@ export const discovery: DiscoveryDescription = {
   adjustSkills: (root, { env }) => (root.scope === 'extension' ? (skill) => fillInPaths(env, root, skill) : undefined),
   finish({ skills }, { env }) {
     const folder = findBuiltInFolder(env);
-    const own: DiscoveryOwn = { isInstalled: folder !== undefined };
+    const own: GeminiDiscoveryData = { isInstalled: folder !== undefined };
     return { skills: skills.concat(builtInSkills(folder)), own };
   },
 };
 
-/** The one that wins comes first. */
+/** The root that wins comes first. */
 function findRoots(env: Environment, scan?: Scan): HostRoot[] {
   // These files decide which roots are read, so a change to one calls for a new scan.
   scan?.scanner.tryLstat(trustFileOf(env));
-  for (const file of settingsPlaces(env)) scan?.scanner.tryStat(file.path);
+  for (const file of findSettingsFiles(env)) scan?.scanner.tryStat(file.path);
   const settings = readLayers(env);
   return [
-    ...projectRoots(env).map((root) => ({ ...root, problem: settings.distrust })),
-    ...userRoots(env),
+    ...findProjectRoots(env).map((root) => ({ ...root, problem: settings.distrust })),
+    ...findUserRoots(env),
     ...findExtensionRoots(env, settings, scan),
   ];
 }
@@ -69,3 +70,100 @@ const builtInSkills = (folder = `/usr/local/lib/${BUILT_IN_FOLDER}`): FoundSkill
   Object.entries(BUILT_IN_DESCRIPTION_LENGTHS).map(([name, length], index) =>
     builtInSkill('gemini', name, index, length + path.join(folder, name, SKILL_FILE).length),
   );
+
+const MANIFEST = 'gemini-extension.json';
+
+/** Reads one of an extension's JSON files. Gemini CLI treats a damaged one as absent. */
+function readJson(file: string): { value?: unknown; fault?: string } {
+  try {
+    const bytes = readIfPresent(file);
+    const parsed = bytes && parseStrictJson(bytes);
+    return parsed?.ok === false ? { fault: parsed.message } : { value: parsed?.value };
+  } catch (error) {
+    return { fault: errorMessage(error) };
+  }
+}
+
+function listFolders(parent: string): string[] {
+  try {
+    const entries = fs.readdirSync(parent, { withFileTypes: true });
+    return entries.flatMap((entry) => (entry.isFile() ? [] : path.join(parent, entry.name))).sort();
+  } catch {
+    return [];
+  }
+}
+
+/**
+ * Whether an extension is on in the start folder. A rule is a folder, with `*` for all below it and `!` to disable. The
+ * last match decides.
+ */
+function isEnabled(rules: unknown, start: string): boolean {
+  const here = path.posix.join('/', start.replaceAll('\\', '/'), '/');
+  const matches = (rule: string) => {
+    const folder = rule.replace(/^!/, '');
+    return folder.endsWith('*') ? here.startsWith(folder.slice(0, -1)) : here === folder;
+  };
+  return !(Array.isArray(rules) && rules.map(String).findLast(matches)?.startsWith('!'));
+}
+
+function matchesPattern(pattern: string, source: string): boolean {
+  try {
+    return new RegExp(pattern).test(source);
+  } catch {
+    return false;
+  }
+}
+
+/** The name of the setting that forbids an extension from this source, if one does. */
+function forbiddenBy({ layers }: GeminiLayers, type: unknown, source: unknown): string | undefined {
+  const allowed = layerWith(layers, 'allowedExtensions')?.values.allowedExtensions ?? [];
+  const isAllowed = (pattern: string) => typeof source === 'string' && matchesPattern(pattern, realOrSame(source));
+  if (allowed.length > 0) return allowed.some(isAllowed) ? undefined : 'security.allowedExtensions';
+  const isRemote = type === 'git' || type === 'github-release';
+  return isRemote && layerWith(layers, 'blocksGitExtensions')?.values.blocksGitExtensions
+    ? 'security.blockGitExtensions'
+    : undefined;
+}
+
+const inactive = (cause: string, remedy: string) =>
+  unseenProblem('inactive_extension', `${LABEL} does not load its extension: ${cause}.`, remedy);
+
+/** The root of each extension, the winning one first. One that Gemini CLI does not load has a problem that says why. */
+function findExtensionRoots(env: Environment, settings: GeminiLayers, scan?: Scan): HostRoot[] {
+  const parent = extensionsFolderOf(env);
+  scan?.scanner.tryStat(parent);
+  const folders = listFolders(parent).reverse();
+  if (folders.length === 0) return [];
+  const read = (file: string) => {
+    scan?.scanner.tryStat(file);
+    const { value, fault } = readJson(file);
+    if (fault) scan?.notes.push(`${LABEL} passes over ${shortPath(env, file)}: ${fault}.`);
+    return value;
+  };
+  const enablement = read(path.join(parent, 'extension-enablement.json'));
+  const start = resolveStartFolder(env);
+
+  return folders.map((installed) => {
+    const install = read(path.join(installed, '.gemini-extension-install.json'));
+    const [type, source] = [valueAt(install, ['type']), valueAt(install, ['source'])];
+    const folder = type === 'link' ? path.resolve(start, String(source)) : installed;
+    const root = {
+      scope: 'extension',
+      source: encodeURIComponent(path.basename(installed)),
+      path: path.join(folder, 'skills'),
+    };
+    const manifest = read(path.join(folder, MANIFEST));
+    const name = String(valueAt(manifest, ['name']) ?? '');
+    const setting = forbiddenBy(settings, type, source);
+    if (setting) return { ...root, problem: inactive(`${setting} forbids it`, 'Change that setting.') };
+    if (!/^[a-z\d-]+$/i.test(name) || !valueAt(manifest, ['version'])) {
+      const cause = `${MANIFEST} must be JSON, with a version and a name of letters, digits and dashes`;
+      return { ...root, problem: inactive(cause, 'Correct that file, or install the extension again.') };
+    }
+    if (isEnabled(valueAt(enablement, [name, 'overrides']), start)) return root;
+    return {
+      ...root,
+      problem: inactive(`${name} is disabled here`, `Run: gemini extensions enable ${name} --scope workspace`),
+    };
+  });
+}

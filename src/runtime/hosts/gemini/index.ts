@@ -1,23 +1,23 @@
+// The description of Gemini CLI. docs/gemini.md has its rules.
 import fs from 'node:fs';
 import path from 'node:path';
 import { defineHost } from '../define-host.ts';
 import { firstWins } from '../strategies.ts';
-import { catalog } from './catalog.ts';
+import { catalog, knowsModel, MODELS } from './catalog.ts';
 import { discovery } from './discovery.ts';
-import { knowsModel, MODELS } from './models.ts';
-import { extensionsFolderOf, folderOf, LABEL, LAYERS, projectRoots, userRoots } from './places.ts';
-import { settings, switches } from './settings.ts';
+import { extensionsFolderOf, findProjectRoots, findUserRoots, geminiFolderOf, LABEL, LAYERS } from './paths.ts';
+import { store, switches } from './settings.ts';
 
 export const gemini = defineHost({
   id: 'gemini',
   label: LABEL,
   checkedAgainst: '0.72.0',
-  // Not its settings or skills, which skilltop may have made.
+  // Settings and skills are no sign of the agent, since skilltop may have created them.
   isSetUp: (env) =>
-    ['projects.json', 'installation_id', 'tmp'].some((name) => fs.existsSync(path.join(folderOf(env), name))),
+    ['projects.json', 'installation_id', 'tmp'].some((name) => fs.existsSync(path.join(geminiFolderOf(env), name))),
   ...discovery,
   ownFolders: (env) => [
-    ...[...projectRoots(env), ...userRoots(env)].flatMap((root) => (root.source === 'gemini' ? root.path : [])),
+    ...[...findProjectRoots(env), ...findUserRoots(env)].flatMap((root) => (root.source === 'gemini' ? root.path : [])),
     extensionsFolderOf(env),
   ],
   duplicates: firstWins({
@@ -31,7 +31,7 @@ export const gemini = defineHost({
         : undefined,
   }),
   layers: LAYERS,
-  settings,
+  settings: store,
   switches,
   catalog,
   models: MODELS,

@@ -10,8 +10,7 @@ import { readHead, splitFrontmatter, traitsOf } from '../../skills/frontmatter.t
 import { loadAsJsYaml } from '../../skills/js-yaml.ts';
 import { buildMetadata, commentHints, ignoredFieldHints, invalidMetadata, lineOfField } from '../../skills/reader.ts';
 import { FIRST_BLOCK_LINE, parseYamlBlock } from '../../skills/yaml.ts';
-import { WIDE_ENCODING } from './own.ts';
-import { LABEL } from './places.ts';
+import { LABEL } from './paths.ts';
 
 const REQUIRED = ['name', 'description'] as const;
 const NOT_IN_NAMES = /[:\\/<>*?"|]/g;
@@ -25,31 +24,31 @@ export function readMetadata(file: string, read: ReadStart): Metadata {
   if (split.kind === 'unclosed') return invalidMetadata('malformed_frontmatter', diagnoseUnclosed(split.yaml, whole));
 
   const { yaml } = split;
-  const parsed = yamlFields(yaml);
+  const parsed = parseFields(yaml);
   const isYaml = REQUIRED.every((key) => typeof parsed[key] === 'string');
-  const labels = isYaml ? (parsed as { name: string; description: string }) : labelsByLine(yaml);
-  const issues = REQUIRED.filter((key) => labels[key] === undefined).map(missing);
+  const labels = isYaml ? (parsed as { name: string; description: string }) : parseLabelsByLine(yaml);
+  const issues = REQUIRED.filter((key) => labels[key] === undefined).map(missingField);
   const name = (labels.name ?? '').replace(NOT_IN_NAMES, '-');
-  const fields = isYaml ? parsed : fieldsApart(yaml);
+  const fields = isYaml ? parsed : parseEachField(yaml);
   const traits = traitsOf(fields);
   const valid = issues.length === 0;
 
   const hints: Problem[] = [];
   const hint = (code: string, key: string, message: string) =>
     hints.push({ code, severity: 'warning', message, line: lineOfField(yaml, key) });
-  if (valid) hints.push(...(isYaml ? commentHints(yaml) : readByLine(yaml)));
+  if (valid) hints.push(...(isYaml ? commentHints(yaml) : byLineHints(yaml)));
   if (labels.name && name !== labels.name) hint('changed_name', 'name', `${LABEL} lists it as ${name}.`);
   if (labels.description?.trim() === '')
     hint('empty_description', 'description', 'The description is empty, so the model has only the name to go by.');
   hints.push(...ignoredFieldHints(LABEL, yaml, traits));
   if (encoding) {
     const message = `It is saved as ${encoding}, which ${LABEL} reads and most agents do not. Save it as UTF-8.`;
-    hints.push({ code: WIDE_ENCODING, severity: 'warning', message, line: 1 });
+    hints.push({ code: 'wide_encoding', severity: 'warning', message, line: 1 });
   }
   return buildMetadata({ name, description: labels.description ?? '' }, fields, issues, hints, traits);
 }
 
-const missing = (field: string): Problem => ({
+const missingField = (field: string): Problem => ({
   code: `missing_${field}`,
   severity: 'error',
   field,
@@ -57,11 +56,13 @@ const missing = (field: string): Problem => ({
   line: 1,
 });
 
-/** Each field read alone, so that a gate holds beside a line that is no YAML. */
-const fieldsApart = (yaml: string) =>
-  Object.fromEntries(yaml.split(/^(?=[\w-]+[ \t]*:)/m).flatMap((field) => Object.entries(yamlFields(field))));
+/**
+ * Parses each field alone, so that one such as disable-model-invocation is found even beside a line of invalid YAML.
+ */
+const parseEachField = (yaml: string) =>
+  Object.fromEntries(yaml.split(/^(?=[\w-]+[ \t]*:)/m).flatMap((field) => Object.entries(parseFields(field))));
 
-function readByLine(yaml: string): Problem[] {
+function byLineHints(yaml: string): Problem[] {
   const strict = parseYamlBlock(yaml);
   const { message, line } = strict.ok
     ? { message: 'YAML does not give name and description as text.', line: FIRST_BLOCK_LINE }
@@ -78,7 +79,7 @@ function decodeUtf32(bytes: Buffer, isLittleEndian: boolean): string {
   }).join('');
 }
 
-/** Only a BOM makes it anything but UTF-8, and then `encoding` says what. */
+/** The text is UTF-8 unless a byte order mark says otherwise. `encoding` is set only for UTF-16 and UTF-32. */
 function decode(bytes: Buffer): { text: string; encoding?: string } {
   const mark = bytes.toString('hex', 0, 4);
   if (mark === 'fffe0000' || mark === '0000feff')
@@ -90,7 +91,7 @@ function decode(bytes: Buffer): { text: string; encoding?: string } {
 }
 
 /** Empty for anything but a valid mapping. */
-function yamlFields(yaml: string): Record<string, unknown> {
+function parseFields(yaml: string): Record<string, unknown> {
   const { value } = loadAsJsYaml(4, yaml);
   return isRecord(value) ? value : {};
 }
@@ -102,19 +103,22 @@ const BLOCK_MARK = /^[>|][-+]?$/;
 
 const unquoted = (value: string) => /^(["'])(.*)\1$/s.exec(value)?.[2] ?? value;
 
-/** A description runs on to a blank line, a comment, or a key that is indented no further. The last of each counts. */
-function labelsByLine(yaml: string): Partial<Labels> {
+/**
+ * Gemini CLI's fallback for invalid YAML. A description runs on to a blank line, a comment, or a key that is indented no
+ * further than its own. Where a key is repeated, the last counts.
+ */
+function parseLabelsByLine(yaml: string): Partial<Labels> {
   let name: string | undefined;
   let description: string[] | undefined;
-  let openAt: number | undefined;
+  let descriptionIndent: number | undefined;
   for (const line of yaml.split('\n')) {
     const [, indent = '', key, rest = ''] = LABEL_LINE.exec(line) ?? [];
     const value = rest.trim();
-    if (key?.toLowerCase() === 'name') [name, openAt] = [value, undefined];
-    else if (key) [description, openAt] = [BLOCK_MARK.test(value) ? [] : [value], indent.length];
-    else if (openAt === undefined) continue;
-    else if (BLANK_OR_COMMENT.test(line) || (KEY_LINE.exec(line)?.[1]?.length ?? Infinity) <= openAt)
-      openAt = undefined;
+    if (key?.toLowerCase() === 'name') [name, descriptionIndent] = [value, undefined];
+    else if (key) [description, descriptionIndent] = [BLOCK_MARK.test(value) ? [] : [value], indent.length];
+    else if (descriptionIndent === undefined) continue;
+    else if (BLANK_OR_COMMENT.test(line) || (KEY_LINE.exec(line)?.[1]?.length ?? Infinity) <= descriptionIndent)
+      descriptionIndent = undefined;
     else description?.push(line.trim());
   }
   return { name: name && unquoted(name), description: description && unquoted(description.filter(Boolean).join(' ')) };

@@ -16,9 +16,7 @@ import {
 import type { SettingsFile, SettingsStore } from '../../settings/store.ts';
 import type { Switches } from '../description.ts';
 import { ADMINISTRATOR_ONLY, disabledList, isAdministrators } from '../strategies.ts';
-import { ownOfDiscovery } from './own.ts';
-import { LABEL, settingsPlaces, trustFileOf } from './places.ts';
-import { distrustOf, NOT_YET_TRUSTED } from './trust.ts';
+import { findSettingsFiles, LABEL, NOT_YET_TRUSTED, readDistrust, trustFileOf } from './paths.ts';
 
 const DISABLED = ['skills', 'disabled'];
 
@@ -30,19 +28,23 @@ interface Values {
   blocksGitExtensions?: boolean;
 }
 
-/** The settings alone, which decide which roots are read. */
-export interface Layers extends LayeredSettings<Values> {
+/** The part of the settings that is known before discovery, and decides which roots are read. */
+export interface GeminiLayers extends LayeredSettings<Values> {
+  /** Why Gemini CLI does not trust the project, if it does not. */
   distrust?: UnseenProblem;
 }
 
-export interface GeminiSettings extends Layers {
+export interface GeminiDiscoveryData {
+  /** Whether the gemini command was found. The built-in skills lie beside it. */
+  isInstalled: boolean;
+}
+
+export interface GeminiSettings extends GeminiLayers, GeminiDiscoveryData {
   model?: string;
-  /** What each name with a variable in it comes to, whether it is a skill's or stands in a list. */
+  /** For each name with a variable in it, of a skill or in a list, the name with that variable filled in. */
   expansions: ReadonlyMap<string, string>;
   /** The indexes of the skills, in the catalog's order. */
   order: readonly number[];
-  /** Whether the agent was found, in whose folder the built-in skills lie. */
-  isInstalled: boolean;
 }
 
 /** Fills in `$NAME`, `${NAME}` and `${NAME:-default}`, as Gemini CLI does in each string of its settings. */
@@ -81,7 +83,7 @@ const FORMAT: JsonFormat<Values> = {
 };
 
 /** The highest layer that sets this. */
-export const layerSetting = (layers: readonly JsonLayer<Values>[], key: keyof Values) =>
+export const layerWith = (layers: readonly JsonLayer<Values>[], key: keyof Values) =>
   layers.findLast(({ values }) => values[key] !== undefined);
 
 const WRITABLE_BY_OTHERS = 0o022;
@@ -89,32 +91,34 @@ const WRITABLE_BY_OTHERS = 0o022;
 /** A system file counts only if no one but root can change it, or any folder on the way to it. */
 function isInsecure({ platform }: Environment, { layer, path }: SettingsFile): boolean {
   if (layer !== 'system' || platform === 'win32' || !fs.existsSync(path)) return false;
-  return [path, realOrSame(path)].flatMap(ancestorsOf).some((place) => {
-    const stats = statOrNothing(place, fs.statSync);
+  return [path, realOrSame(path)].flatMap(ancestorsOf).some((entry) => {
+    const stats = statOrNothing(entry, fs.statSync);
     return stats?.uid !== 0 || (stats.mode & WRITABLE_BY_OTHERS) !== 0;
   });
 }
 
-export function readLayers(env: Environment): Layers {
-  const files = settingsPlaces(env);
+export function readLayers(env: Environment): GeminiLayers {
+  const files = findSettingsFiles(env);
   const insecure = files.filter((file) => isInsecure(env, file));
   const all = files.filter((file) => !insecure.includes(file)).map((file) => readJsonLayer(env, file, FORMAT));
-  const outside = all.filter(({ layer }) => layer !== 'project');
-  const trust = distrustOf(env, layerSetting(outside, 'checksTrust')?.values.checksTrust ?? true);
+  const outsideProject = all.filter(({ layer }) => layer !== 'project');
+  const trust = readDistrust(env, layerWith(outsideProject, 'checksTrust')?.values.checksTrust ?? true);
   const distrust = trust.ok ? trust.value : NOT_YET_TRUSTED;
   const ignored = distrust && refuse(distrust.code, `${distrust.message} ${distrust.remedy}`, { kind: 'use-layer' });
-  // Even an untrusted project's file must be JSON.
+  // Invalid JSON stops Gemini CLI even in the file of a project that it does not trust.
   const fault = all.find((layer) => layer.fault)?.fault;
   return {
-    layers: distrust ? outside : all,
-    ignoredLayers: ignored && outside.length < all.length ? { project: ignored } : undefined,
+    layers: distrust ? outsideProject : all,
+    ignoredLayers: ignored && outsideProject.length < all.length ? { project: ignored } : undefined,
     distrust,
     state: fault ?? (trust.ok ? { ok: true } : toFault(env, trustFileOf(env), trust, FORMAT)),
     notes: insecure.map(({ path }) => `${LABEL} passes over ${path}, since others than root can change it.`),
   };
 }
 
-/** Gemini CLI loads the lowest root first, and a later skill of the same name takes the earlier one's place. */
+/**
+ * The catalog's order. Gemini CLI loads the lowest root first, and a later namesake takes the earlier one's position.
+ */
 function loadingOrder({ skills }: Discovery): number[] {
   const indexes = [...skills.keys()].reverse();
   const winners = new Map<string | undefined, number>();
@@ -122,12 +126,12 @@ function loadingOrder({ skills }: Discovery): number[] {
   return [...new Set([...winners.values(), ...indexes])];
 }
 
-export const settings: SettingsStore<GeminiSettings> = {
-  ...jsonLayers(settingsPlaces, FORMAT),
+export const store: SettingsStore<GeminiSettings> = {
+  ...jsonLayers(findSettingsFiles, FORMAT),
   read(env, discovery) {
     const read = readLayers(env);
-    const { isInstalled } = ownOfDiscovery(discovery);
-    const model = env.variables.GEMINI_MODEL?.trim() || layerSetting(read.layers, 'model')?.values.model || undefined;
+    const { isInstalled } = discovery.own as GeminiDiscoveryData;
+    const model = env.variables.GEMINI_MODEL?.trim() || layerWith(read.layers, 'model')?.values.model || undefined;
     const listed = read.layers.flatMap(({ values }) => Object.keys(valueAt(values, DISABLED) ?? {}));
     const names = [...listed, ...discovery.skills.map(({ name }) => name)].filter((name) => name.includes('$'));
     return {
@@ -142,8 +146,8 @@ export const settings: SettingsStore<GeminiSettings> = {
 };
 
 /** The layer whose `skills.enabled` turns all skills off. */
-export function layerDisablingAll({ layers }: Layers) {
-  const layer = layerSetting(layers, 'enabled');
+export function layerDisablingAll({ layers }: GeminiLayers) {
+  const layer = layerWith(layers, 'enabled');
   return layer?.values.enabled ? undefined : layer;
 }
 
@@ -164,11 +168,11 @@ export const switches: Switches<GeminiSettings> = {
       const remedy = isAdministrators(allOff) ? ADMINISTRATOR_ONLY : 'Set it to true there.';
       return refuse('no_effect', `skills.enabled is false in ${allOff.shown}.`, remedy);
     }
-    const misread = request.targets.find(({ name }) => (after.own.expansions.get(name) ?? name) !== name);
-    if (misread && request.action === 'disable')
+    const withVariable = request.targets.find(({ name }) => (after.own.expansions.get(name) ?? name) !== name);
+    if (withVariable && request.action === 'disable')
       return refuse(
         'no_effect',
-        `In its settings, ${LABEL} would read part of ${misread.name} as a variable.`,
+        `In its settings, ${LABEL} would read part of ${withVariable.name} as a variable.`,
         'Rename the skill.',
       );
     return list.whyNoEffect(before, after, request);

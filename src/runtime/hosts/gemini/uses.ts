@@ -1,3 +1,4 @@
+// Finds uses of skills in Gemini CLI's chat logs, where each is a call of the tool activate_skill.
 import path from 'node:path';
 import type { Environment } from '../../environment.ts';
 import { readIfPresent } from '../../files.ts';
@@ -6,12 +7,12 @@ import { valueAt } from '../../key-path.ts';
 import type { UsageEvent } from '../../model/usage.ts';
 import { findLogFiles, listFolder } from '../usage-logs.ts';
 import { fieldAt, listAt, matchAt, timeOf } from '../usage-records.ts';
-import { folderOf } from './places.ts';
+import { geminiFolderOf } from './paths.ts';
 
 const TOOL = 'activate_skill';
 const LOADED_FROM = /Resources loaded from `(.{1,1024})`:/;
 
-/** The line of a reply is written again each time that one of its calls changes status. */
+/** A reply is logged again whenever one of its calls changes status, so the key names the reply and the call. */
 function eventsIn(record: unknown, cwd: string): UsageEvent[] {
   return listAt(record, 'toolCalls')
     .filter((call) => fieldAt(call, 'name') === TOOL && fieldAt(call, 'status') === 'success')
@@ -25,9 +26,9 @@ function eventsIn(record: unknown, cwd: string): UsageEvent[] {
     });
 }
 
-function projectsBySlug(env: Environment): Map<unknown, string> {
+function readProjectsBySlug(env: Environment): Map<unknown, string> {
   try {
-    const registry = jsonOrNothing(String(readIfPresent(path.join(folderOf(env), 'projects.json'))));
+    const registry = jsonOrNothing(String(readIfPresent(path.join(geminiFolderOf(env), 'projects.json'))));
     return new Map(Object.entries(valueAt(registry, ['projects']) ?? {}).map(([folder, slug]) => [slug, folder]));
   } catch {
     // Most records name the skill's folder, and those need no project.
@@ -36,8 +37,8 @@ function projectsBySlug(env: Environment): Map<unknown, string> {
 }
 
 export function* recordFiles(env: Environment) {
-  const top = path.join(folderOf(env), 'tmp');
-  const projects = projectsBySlug(env);
+  const top = path.join(geminiFolderOf(env), 'tmp');
+  const projects = readProjectsBySlug(env);
   for (const { name: slug } of listFolder(top)) {
     const cwd = projects.get(slug) ?? top;
     const format = { keywords: [`${TOOL}"`], eventsIn: (record: unknown) => eventsIn(record, cwd) };
