@@ -1,5 +1,6 @@
 // Reads strict JSON, and says where in the text a key or a syntax error is.
 import { type ParseError, printParseErrorCode, visit } from 'jsonc-parser';
+import { isRecord } from '../collections.ts';
 import { ok, type Refusal, type Result, refuseAtLine } from '../result.ts';
 import { describeUtf16 } from './store.ts';
 
@@ -78,3 +79,11 @@ export function lineOfKey(text: string, path: readonly PropertyKey[]): number {
   });
   return best.line;
 }
+
+/** A parsed value as an object, which is empty if the value is of another type. */
+export const asRecord = (value: unknown): Record<string, unknown> => (isRecord(value) ? value : {});
+
+/** A parsed value as text. Empty text counts as none. */
+export const asText = (value: unknown) => (typeof value === 'string' && value ? value : undefined);
+
+export const decodeWithoutBom = (bytes: Buffer) => bytes.toString().replace(/^\uFEFF/, '');

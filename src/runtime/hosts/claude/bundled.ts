@@ -1,10 +1,15 @@
+// The skills and commands that ship inside Claude Code. skilltop knows the size of their descriptions, but not the
+// words.
 import { builtInSkill, type FoundSkill } from '../../model/skill.ts';
-import type { SkillOwn, TextSize } from './own.ts';
 import type { ListingVariable } from './settings-file.ts';
+import type { ClaudeSkillData, TextSize } from './types.ts';
 
 const BUNDLED_SCOPE = 'bundled';
 
-/** In the listing's order, with the width of each whole entry and the offsets of line feeds in its text. */
+/**
+ * In the listing's order: each skill's id, the width of its whole entry, and the offsets of the line feeds in its
+ * description.
+ */
 const WIDTHS: readonly (readonly [id: string, width: number, breaks?: number[]])[] = [
   ['dataviz', 1447],
   ['update-config', 707],
@@ -22,23 +27,24 @@ const WIDTHS: readonly (readonly [id: string, width: number, breaks?: number[]])
   ['security-review', 90],
 ];
 
-/** Only a claude.ai login has it. */
+/** This skill exists only with a claude.ai login. */
 export const SUBSCRIPTION_SKILL = 'schedule';
-/** It comes and goes with the workflows. */
+/** This skill exists only while workflows are on. */
 export const WORKFLOW_SKILL = 'workflow-authoring';
 
-/** The variables that each take one skill away. */
-export const VARIABLES_AGAINST = new Map<string, ListingVariable>([
+/** By id, the variable that removes a bundled skill. */
+export const DISABLING_VARIABLES = new Map<string, ListingVariable>([
   ['loop', 'CLAUDE_CODE_DISABLE_CRON'],
   ['claude-api', 'CLAUDE_CODE_DISABLE_CLAUDE_API_SKILL'],
 ]);
 
-/** Built-in commands, which compete for room as the user's skills do. */
+/** These are built-in commands, so they can lose their description to the budget, as the user's skills can. */
 const UNPROTECTED = new Set(['init', 'security-review']);
 
 /** A project's copy of these is never listed. */
 export const RESERVED_IDS = new Set(['claude-api', 'workflow-authoring']);
 
+/** By id, the built-in plugin that a bundled skill belongs to. */
 const BUILT_IN_PLUGINS = new Map([['plugin-authoring', 'cc-plugin-plugin-authoring@builtin']]);
 
 /** Names of the client's own commands, which no skill gets as an alias. */
@@ -54,9 +60,9 @@ export const bundledRef = (id: string) => `${BUNDLED_SCOPE}:claude:${id}`;
 
 export interface BundledEntry {
   id: string;
-  /** Empty where only its name is known. */
+  /** Zero where only its name is known. */
   size: TextSize;
-  /** The budget never takes its text. */
+  /** The budget never takes its description. */
   isProtected: boolean;
   plugin?: string;
 }
@@ -69,6 +75,9 @@ export const BUNDLED = WIDTHS.map(([id, entryWidth, breaks = []]): BundledEntry 
 
 export const bundledSkills = (entries: readonly BundledEntry[]): FoundSkill[] =>
   entries.map(({ id, size, isProtected }, index) => {
-    const own: SkillOwn = { width: size.width, size, isProtected, partOf: BUILT_IN_PLUGINS.get(id) };
+    const own: ClaudeSkillData = { width: size.width, size, isProtected, partOf: BUILT_IN_PLUGINS.get(id) };
     return builtInSkill('claude', id, index, own);
   });
+
+/** Whether a project's skill has an id that the client keeps for a bundled one. */
+export const isReserved = ({ scope, id }: FoundSkill) => scope === 'project' && RESERVED_IDS.has(id);

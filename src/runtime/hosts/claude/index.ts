@@ -1,23 +1,24 @@
+// The description of Claude Code. In this folder "the client" is Claude Code itself, and "the listing" is its catalog
+// of skills.
 import fs from 'node:fs';
 import path from 'node:path';
 import { defineHost } from '../define-host.ts';
-import { agreement } from './agreement.ts';
-import { MODELS } from './budget.ts';
+import { budgetSettings } from './budget-settings.ts';
+import { catalog, narrow } from './catalog.ts';
 import { discovery } from './discovery.ts';
-import { knowsModel } from './model.ts';
+import { agreement } from './logs.ts';
+import { knowsModel, MODELS } from './models.ts';
 import {
   CHECKED_VERSION,
-  configFolderOf,
+  configPath,
   findRootFolders,
   LABEL,
   LAYERS,
-  stateFileOf,
-  transcriptsFolderOf,
-} from './places.ts';
-import { select } from './select.ts';
-import { duplicates, narrow, settings } from './settings.ts';
+  stateFilePath,
+  transcriptsPath,
+} from './paths.ts';
+import { duplicates, settings } from './settings.ts';
 import { switches } from './switches.ts';
-import { budgetSettings } from './tuning.ts';
 
 export const claude = defineHost({
   id: 'claude',
@@ -32,17 +33,17 @@ export const claude = defineHost({
     budgetRule: '1% of the window by default, at 3 or 4 columns a token. Names stay, and descriptions go whole',
     toUnshadow: 'rename it',
   },
-  // Not its settings files, which skilltop may have made.
-  isSetUp: (env) => [stateFileOf(env), transcriptsFolderOf(env)].some((file) => fs.existsSync(file)),
+  // Settings files prove nothing, since skilltop writes them too.
+  isSetUp: (env) => [stateFilePath(env), transcriptsPath(env)].some((file) => fs.existsSync(file)),
   ...discovery,
   ownFolders: (env) => [
     ...findRootFolders(env).map((root) => root.path),
-    path.join(configFolderOf(env), 'plugins', 'cache'),
+    path.join(configPath(env), 'plugins', 'cache'),
   ],
   duplicates,
   settings,
   switches,
-  catalog: select,
+  catalog,
   narrow,
   budgetSettings,
   uses: () => import('./uses.ts'),

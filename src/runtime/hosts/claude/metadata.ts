@@ -1,46 +1,144 @@
-// What Claude Code takes from a skill, a command or a workflow for its listing, and from an agent's file.
-
+// How Claude Code parses frontmatter, and what it takes from a skill, a command, a workflow or an agent's file.
 import path from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import { type ReadStart, readStart } from '../../files.ts';
+import { describeBytes, LIMITS } from '../../limits.ts';
+import type { Problem } from '../../model/problem.ts';
 import { SKILL_FILE } from '../../model/skill.ts';
-import { isYes, lineAt, readHead, traitsOf } from '../../skills/frontmatter.ts';
+import { decodeWithoutBom } from '../../settings/json.ts';
+import { diagnoseMissing, diagnoseUnclosed, diagnoseYaml, salvageLabels } from '../../skills/diagnose.ts';
+import { isYes, lineAt, readHead, splitFrontmatter, traitsOf } from '../../skills/frontmatter.ts';
 import { buildMetadata, toolList } from '../../skills/reader.ts';
+import { parseYamlBlock } from '../../skills/yaml.ts';
 import { excerpt } from '../../wording.ts';
-import { type Frontmatter, readFrontmatter } from './frontmatter.ts';
-import { capped, DEFAULT_CAP, widthOf } from './measure.ts';
-import type { AgentFields, Reading, Wording } from './own.ts';
-import { LABEL } from './places.ts';
-import { LARGEST_FILE } from './roots.ts';
-import { withoutBom } from './settings-file.ts';
+import { capped, DEFAULT_CAP, widthOf } from './catalog.ts';
+import { LABEL, LARGEST_FILE } from './paths.ts';
+import type { AgentFields, ClaudeMetadata, ListingFields } from './types.ts';
+
+/** The client never refuses a file. Where it cannot parse the frontmatter, the file simply has no fields. */
+interface Frontmatter {
+  fields: Record<string, unknown>;
+  lineOf?: ReadonlyMap<string, number>;
+  /** The offset at which the client takes the body to begin. */
+  bodyStart: number;
+  /** The description that the author meant, where the client loses it. */
+  intended?: string;
+  issues: Problem[];
+  hints: Problem[];
+}
+
+const OPENING = /^---[^\S\n]*\n/;
+const FENCE = '---';
+
+const warning = (code: string, line: number, message: string): Problem => ({
+  code,
+  severity: 'warning',
+  field: 'frontmatter',
+  message,
+  line,
+});
+
+/** The result for frontmatter that the client cannot read. It still loads the skill, and tells no one. */
+const withoutFields = (
+  code: string,
+  fault: { message: string; line: number; description?: string },
+  bodyStart = 0,
+) => ({
+  fields: {},
+  bodyStart,
+  intended: fault.description,
+  issues: [warning(code, fault.line, `${fault.message} As it is, ${LABEL} reads none of its fields.`)],
+  hints: [],
+});
+
+/** The client's one retry: it quotes each top-level value that looks troublesome, and turns tabs into spaces. */
+function repairYaml(yaml: string): string {
+  const quoted = yaml.replace(/^([A-Za-z_-]+):[ \t]+(.+)$/gm, (line, key: string, value: string) => {
+    const isQuotedOrList = /^(["']).*\1$/.test(value) || (/^\[.*\]$/.test(value) && parseYamlBlock(line).ok);
+    return !isQuotedOrList && /: |^,|[!#%&*>@[\]`{|}]/.test(value) ? `${key}: ${JSON.stringify(value)}` : line;
+  });
+  return quoted.replace(/^\t+/gm, (tabs) => '  '.repeat(tabs.length));
+}
+
+function parseBlock(yaml: string, bodyStart: number): Frontmatter {
+  if (!/^[ \t]*[^#\s]/m.test(yaml)) return { fields: {}, bodyStart, issues: [], hints: [] };
+  const block = parseYamlBlock(yaml, { lenient: true });
+  if (block.ok) return { ...block, bodyStart, issues: [] };
+  const diagnosis = diagnoseYaml(yaml, block.fault);
+  const retry = parseYamlBlock(repairYaml(yaml), { lenient: true });
+  if (!retry.ok) return withoutFields('malformed_frontmatter', diagnosis, bodyStart);
+  const message = `${diagnosis.message} ${LABEL} repairs this as it reads, and other agents may not.`;
+  return {
+    ...retry,
+    bodyStart,
+    issues: [],
+    hints: [{ code: 'repaired_yaml', severity: 'warning', message, line: diagnosis.line }],
+  };
+}
+
+/** The result for a file that does not start with ---. */
+function diagnoseNoOpening(bytes: Buffer): Frontmatter {
+  const diagnosis = diagnoseMissing(bytes);
+  const isPlain = diagnosis.cause === 'absent' && !diagnosis.name && !diagnosis.description;
+  if (isPlain) return { fields: {}, bodyStart: 0, issues: [], hints: [] };
+  return withoutFields(diagnosis.cause === 'encoding' ? 'unreadable_encoding' : 'misplaced_frontmatter', diagnosis);
+}
+
+/** `text` is `bytes` decoded, without a BOM and with line feeds. The block ends at the first `---`, wherever that is. */
+function parseFrontmatter(bytes: Buffer, text: string): Frontmatter {
+  const start = OPENING.exec(text)?.[0].length;
+  if (start === undefined) return diagnoseNoOpening(bytes);
+  const end = text.indexOf(FENCE, start);
+  if (end < 0) return withoutFields('malformed_frontmatter', diagnoseUnclosed(text.slice(start), true));
+  const bodyStart = end + FENCE.length;
+  if (end > LIMITS.frontmatterBytes) {
+    const message = `The frontmatter is over the ${describeBytes(LIMITS.frontmatterBytes)} that skilltop reads, so its entry may differ.`;
+    return { fields: {}, bodyStart, issues: [warning('frontmatter_too_long', 1, message)], hints: [] };
+  }
+  const read = parseBlock(text.slice(start, end), bodyStart);
+  if (text[end - 1] === '\n') return read;
+
+  const message = `${LABEL} ends the frontmatter at the --- inside this line, and loses the rest. Use another dash there.`;
+  const intended = splitFrontmatter(text);
+  return {
+    ...read,
+    intended: intended.kind === 'block' ? salvageLabels(intended.yaml).description : undefined,
+    issues: [warning('frontmatter_cut_short', lineAt(text, end), message), ...read.issues],
+  };
+}
 
 const LONGEST_FALLBACK = 100;
 const FIELDS_THAT_COUNT = /^(name|description|when[-_]to[-_]use|disable[-_]model[-_]invocation|paths)$/i;
 const SPELLINGS = new Set(['name', 'description', 'when_to_use', 'disable-model-invocation', 'paths']);
 
+const decode = (bytes: Buffer) => decodeWithoutBom(bytes).replaceAll('\r\n', '\n');
+
 const scalarText = (value: unknown) => (value === undefined || typeof value === 'object' ? '' : String(value));
 
-/** The client's reading of a skill, a command file or a workflow. It refuses none of them. */
-export function readMetadata(file: string, read: ReadStart): Reading {
-  const head = interpret(file, readHead(file, read, LARGEST_FILE));
-  const isComplete = head.whole || (head.reading.issues.length === 0 && !head.usedBody);
-  return isComplete ? head.reading : interpret(file, read(file, LARGEST_FILE)).reading;
+/**
+ * Reads a skill, a command or a workflow. The start of the file is enough unless the frontmatter is faulty or the body
+ * must give the description.
+ */
+export function readMetadata(file: string, read: ReadStart): ClaudeMetadata {
+  const head = parseFile(file, readHead(file, read, LARGEST_FILE));
+  const isComplete = head.whole || (head.metadata.issues.length === 0 && !head.usedBody);
+  return isComplete ? head.metadata : parseFile(file, read(file, LARGEST_FILE)).metadata;
 }
 
 /** A command whose text stands in a plugin's manifest. */
-export const readInlineCommand = (text: string): Reading =>
+export const readInlineCommand = (text: string): ClaudeMetadata =>
   readMetadata('command.md', () => ({ bytes: Buffer.from(text), whole: true }));
 
-/** A manifest's description takes the place of the file's, and leaves `when_to_use`. */
-export function withDescription(reading: Reading, given: string): Reading {
-  const { wording } = reading;
+/** Replaces the file's description with the one from a plugin's manifest, and keeps its `when_to_use`. */
+export function withDescription(metadata: ClaudeMetadata, given: string): ClaudeMetadata {
+  const { listing } = metadata;
   const description = given.trim();
-  const text = listingText(description) + (wording.text?.slice(wording.joinedAt ?? Number.POSITIVE_INFINITY) ?? '');
+  const text = listingText(description) + (listing.text?.slice(listing.joinedAt ?? Number.POSITIVE_INFINITY) ?? '');
   return {
-    ...reading,
+    ...metadata,
     description,
-    hints: reading.hints.filter(({ code }) => code !== 'description_from_body'),
-    wording: { ...wording, text, width: widthOf(capped(text, DEFAULT_CAP)), undescribed: undefined },
+    hints: metadata.hints.filter(({ code }) => code !== 'description_from_body'),
+    listing: { ...listing, text, width: widthOf(capped(text, DEFAULT_CAP)), undescribed: undefined },
   };
 }
 
@@ -48,7 +146,7 @@ export function readAgentFields(file: string): AgentFields {
   let fields: Frontmatter['fields'] = {};
   try {
     const { bytes } = readStart(file, LARGEST_FILE);
-    ({ fields } = readFrontmatter(bytes, withoutBom(bytes).replaceAll('\r\n', '\n')));
+    ({ fields } = parseFrontmatter(bytes, decode(bytes)));
   } catch {
     // The client passes over an agent that it cannot read.
   }
@@ -65,7 +163,8 @@ export function readAgentFields(file: string): AgentFields {
   };
 }
 
-function firstLineOf(text: string, bodyStart: number): { text: string; line: number } | undefined {
+/** The first line of the body, which stands in for a missing description. */
+function firstBodyLine(text: string, bodyStart: number): { text: string; line: number } | undefined {
   const found = /\S[^\n]*/.exec(text.slice(bodyStart));
   if (!found) return undefined;
   const line = found[0].trim().replace(/^#+\s+/, '');
@@ -75,20 +174,20 @@ function firstLineOf(text: string, bodyStart: number): { text: string; line: num
   };
 }
 
-function hiddenBy(fields: Frontmatter['fields']): Wording['hidden'] {
+function whyHidden(fields: Frontmatter['fields']): ListingFields['hidden'] {
   if (isYes(fields['disable-model-invocation'])) return 'manual';
   const globs = traitsOf({ paths: fields.paths })?.paths ?? [];
   return globs.some((glob) => !/^\/?\*\*$/.test(glob)) ? 'dormant' : undefined;
 }
 
-function interpret(file: string, { bytes, whole }: ReturnType<ReadStart>) {
-  const source = withoutBom(bytes).replaceAll('\r\n', '\n');
-  const { fields, lineOf, bodyStart, meant, issues, hints }: Frontmatter = file.endsWith('.js')
-    ? { fields: workflowFields(source), bodyStart: source.length, issues: [], hints: [] }
-    : readFrontmatter(bytes, source);
+function parseFile(file: string, { bytes, whole }: ReturnType<ReadStart>) {
+  const source = decode(bytes);
+  const { fields, lineOf, bodyStart, intended, issues, hints }: Frontmatter = file.endsWith('.js')
+    ? { fields: parseWorkflowMeta(source), bodyStart: source.length, issues: [], hints: [] }
+    : parseFrontmatter(bytes, source);
 
   const ownDescription = scalarText(fields.description).trim();
-  const standIn = ownDescription ? undefined : firstLineOf(source, bodyStart);
+  const standIn = ownDescription ? undefined : firstBodyLine(source, bodyStart);
   const description =
     ownDescription || standIn?.text || (path.basename(file) === SKILL_FILE ? 'Skill' : 'Custom command');
   if (!ownDescription) {
@@ -104,25 +203,25 @@ function interpret(file: string, { bytes, whole }: ReturnType<ReadStart>) {
 
   const whenToUse = String(fields.when_to_use ?? '');
   const text = listingText(whenToUse ? `${description} - ${whenToUse}` : description);
-  const shown = meant || description;
+  const shown = intended || description;
   const name = scalarText(fields.name);
-  const reading: Reading = Object.assign(buildMetadata({ name, description: shown }, fields, issues, hints), {
-    wording: {
+  const metadata: ClaudeMetadata = Object.assign(buildMetadata({ name, description: shown }, fields, issues, hints), {
+    listing: {
       text: text === shown ? undefined : text,
       joinedAt: whenToUse ? listingText(description).length : undefined,
       width: widthOf(capped(text, DEFAULT_CAP)),
       alias: /^[\w.:\u0080-\uFFFF-]+$/.test(name) && !/\s/.test(name) && listingText(name) === name ? name : undefined,
-      hidden: hiddenBy(fields),
+      hidden: whyHidden(fields),
       undescribed: ownDescription || whenToUse ? undefined : (true as const),
     },
   });
-  return { reading, whole, usedBody: !ownDescription };
+  return { metadata, whole, usedBody: !ownDescription };
 }
 
 const META = /export\s+const\s+meta\s*=\s*\{/;
 
 /** The text fields of a saved workflow's `meta`, under the names that frontmatter has for them. It is never run. */
-function workflowFields(source: string): Record<string, string | undefined> {
+function parseWorkflowMeta(source: string): Record<string, string | undefined> {
   const start = source.search(META);
   const meta = start < 0 ? '' : source.slice(start);
   const field = (key: string) =>
@@ -137,6 +236,7 @@ const { raw } = String;
 const INVISIBLE = raw`[\p{C}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}\u2800]`;
 /** Arabic, Syriac and the Indic scripts. */
 const JOINING = raw`[\u0600-\u074F\u0900-\u0DFF]`;
+/** Invisible characters that the client keeps, since they are part of an emoji or of joined letters. */
 const PART_OF_A_GLYPH = [
   raw`(?<=\p{Emoji})[\uFE0E\uFE0F]`,
   raw`(?<=[\p{Extended_Pictographic}\p{Emoji_Modifier}\uFE0F])\u200D(?=\p{Extended_Pictographic})`,
@@ -144,7 +244,7 @@ const PART_OF_A_GLYPH = [
   raw`(?<=${JOINING})[\u200C\u200D](?=${JOINING})`,
 ].join('|');
 
-// Built from text, since V8 would check such a literal at every start of every command.
+// Not a regex literal, which V8 would check at the start of every command.
 const INVISIBLE_RUN = new RegExp(`(?:(?=${INVISIBLE})(?!${PART_OF_A_GLYPH}).)+`, 'gsu');
 
 /** A description as the client puts it in the listing, before the cap. */

@@ -1,22 +1,159 @@
-// Finds the plugins: those that the client's records name, and those among the personal skills.
+// Finds Claude Code's plugins, installed and personal, and reads what each declares.
 import path from 'node:path';
 import { isRecord, oncePerText } from '../../collections.ts';
-import type { Environment } from '../../environment.ts';
-import { resolveStartFolder } from '../../files.ts';
-import { ok, type Result, refuse } from '../../result.ts';
+import { type Environment, shortPath } from '../../environment.ts';
+import { readIfPresent, resolveStartFolder } from '../../files.ts';
+import { errorMessage, ok, type Result, refuse } from '../../result.ts';
+import { asRecord, asText, decodeWithoutBom, parseStrictJson } from '../../settings/json.ts';
+import { describeUtf16 } from '../../settings/store.ts';
 import type { Scanner } from '../../skills/scanner.ts';
 import { excerpt } from '../../wording.ts';
-import { inStoredOrder, listPaths } from './folder.ts';
-import { isValidEntry } from './manifest.ts';
-import { isPluginOn, type Merged } from './merge.ts';
-import type { PluginFacts } from './own.ts';
-import { configFolderOf, findCheckout, LABEL } from './places.ts';
-import { type Dependency, type Fields, MANIFEST, type Plugin, readObject, readPlugin } from './plugin.ts';
-import { fieldsOf, textOf } from './state-file.ts';
+import { isPersonalPlugin, isPluginOn, type MergedSettings, needsNoInstall } from './merged-settings.ts';
+import { configPath, findCheckout, inStoredOrder, LABEL, listPaths } from './paths.ts';
+import { conflictingKeyIn, faultInHooks, faultInHooksFile, faultInManifest, isValidEntry } from './plugin-schema.ts';
+import type { Fields, PluginFacts } from './types.ts';
 
-export const isPersonal = (key: string) => key.endsWith('@skills-dir');
+/** A file or folder of commands. An object of commands gives each a name, and may hold its text in place of a file. */
+interface CommandSource {
+  path?: string;
+  name?: string;
+  description?: string;
+  content?: string;
+}
 
-const partsOf = (key: string) => ({
+interface Dependency {
+  name: string;
+  marketplace?: string;
+  /** The semver range of the versions that satisfy it. */
+  range?: string;
+}
+
+export interface Plugin {
+  /** As in `enabledPlugins`. */
+  key: string;
+  /** The prefix of its ids. */
+  name: string;
+  folder: string;
+  version?: string;
+  /** The paths of its skills, workflows and agents, all inside `folder`. */
+  skills: readonly string[];
+  workflows: readonly string[];
+  agents: readonly string[];
+  commands: readonly CommandSource[];
+  dependencies: readonly Dependency[];
+  /** The agent that it asks each session to run as. */
+  mainAgent?: string;
+  isOffByDefault: boolean;
+  /** Why the client loads nothing of it. */
+  fault?: string;
+}
+
+const MANIFEST = path.join('.claude-plugin', 'plugin.json');
+
+/** The paths in a field that holds one path or a list of them. */
+const declaredPaths = (value: unknown) => [value].flat().flatMap((item) => asText(item) ?? []);
+
+/**
+ * Resolves declared paths, and drops those that leave the plugin's folder. This runs often, so it only compares
+ * prefixes.
+ */
+const resolveInside = (folder: string, paths: readonly string[]) =>
+  [...new Set(paths.map((item) => path.resolve(folder, item)))].filter((location) =>
+    (location + path.sep).startsWith(folder + path.sep),
+  );
+
+/** Reads a JSON file that must hold an object. The value is undefined for an absent file. */
+function readObject(scanner: Scanner, file: string): Result<Fields | undefined> {
+  if (!scanner.tryLstat(file)) return ok(undefined);
+  const unusable = (cause: string) => refuse('plugin', `${path.basename(file)} cannot be used: ${cause}`);
+  try {
+    const bytes = readIfPresent(file);
+    if (!bytes) return ok(undefined);
+    const parsed = parseStrictJson(Buffer.from(decodeWithoutBom(bytes)));
+    if (!parsed.ok) return unusable(describeUtf16(bytes) ?? parsed.message);
+    return isRecord(parsed.value) ? ok(parsed.value) : unusable('it is not a JSON object');
+  } catch (error) {
+    return unusable(errorMessage(error));
+  }
+}
+
+/** A file that is optional, and that the client passes over if it cannot parse it. */
+function readOptionalFields(scanner: Scanner, file: string): Fields {
+  const read = scanner.tryStat(file) && readObject(scanner, file);
+  return (read?.ok && read.value) || {};
+}
+
+function parseDependency(item: unknown): Dependency {
+  if (isRecord(item))
+    return { name: String(item.name), marketplace: asText(item.marketplace), range: asText(item.version) };
+  // In the form name@marketplace@^1.0, the client ignores the range.
+  const [name = '', marketplace] = String(item).replace(/@\^.*/, '').split('@');
+  return { name, marketplace };
+}
+
+/** Why the client would refuse the whole plugin, as part of a sentence. */
+function findFault(env: Environment, scanner: Scanner, folder: string, manifest: Fields | undefined, entry: Fields) {
+  const inFile = (file: string, fault: string | undefined) =>
+    fault && `in ${shortPath(env, path.resolve(folder, file))}, ${fault}`;
+  const conflict = manifest && conflictingKeyIn(entry);
+  if (conflict) return `it has a plugin.json, and its marketplace entry has both "strict": false and "${conflict}"`;
+  const hooks = [manifest?.hooks].flat();
+  const hookFiles = resolveInside(folder, ['hooks/hooks.json', ...declaredPaths(hooks)]);
+  return [
+    manifest && inFile(MANIFEST, faultInManifest(manifest) ?? hooks.map(faultInHooks).find(Boolean)),
+    ...hookFiles.map((file) => inFile(file, faultInHooksFile(readOptionalFields(scanner, file)))),
+  ].find(Boolean);
+}
+
+/**
+ * Reads what a plugin declares. `entry` is its entry in the marketplace, which stands in for a missing manifest.
+ * Declared skills add to the default folder, while a manifest's commands, agents and workflows replace theirs. A
+ * personal plugin has no `key`.
+ */
+function readPlugin(env: Environment, scanner: Scanner, folder: string, key?: string, entry: Fields = {}): Plugin {
+  const read = readObject(scanner, path.join(folder, MANIFEST));
+  const found = read.ok ? read.value : {};
+  const manifest = found ?? {};
+  const name = asText(manifest.name) ?? asText(entry.name) ?? path.basename(folder);
+  const below = (paths: readonly string[]) => resolveInside(folder, paths);
+
+  function commandSources(value: unknown, takesContent: boolean): CommandSource[] {
+    if (!isRecord(value)) return below(declaredPaths(value)).map((path) => ({ path }));
+    return Object.entries(value).flatMap(([name, command]): CommandSource[] => {
+      const { source, content, description } = asRecord(command);
+      const named = { name, description: asText(description) };
+      if (takesContent && asText(content)) return [{ ...named, content: asText(content) }];
+      return below(declaredPaths(source)).map((path) => ({ ...named, path }));
+    });
+  }
+
+  const sharesItsFolder = /^\.\/?$/.test(asText(entry.source) ?? '') && declaredPaths(entry.skills).length > 0;
+  const { dependencies, version } = found ?? entry;
+  const settings = {
+    ...asRecord(manifest.settings),
+    ...readOptionalFields(scanner, path.join(folder, 'settings.json')),
+  };
+  return {
+    key: key ?? `${name}@skills-dir`,
+    name,
+    folder,
+    version: asText(version),
+    skills: below([
+      ...(sharesItsFolder ? [] : ['skills']),
+      ...declaredPaths(manifest.skills),
+      ...declaredPaths(entry.skills),
+    ]),
+    workflows: below(declaredPaths(manifest.workflows ?? 'workflows')),
+    agents: below([...declaredPaths(manifest.agents ?? 'agents'), ...declaredPaths(entry.agents)]),
+    commands: [...commandSources(manifest.commands ?? 'commands', true), ...commandSources(entry.commands, false)],
+    dependencies: Array.isArray(dependencies) ? dependencies.map(parseDependency) : [],
+    mainAgent: asText(settings.agent),
+    isOffByDefault: manifest.defaultEnabled === false,
+    fault: read.ok ? findFault(env, scanner, folder, found, entry) : `in ${shortPath(env, folder)}, ${read.message}`,
+  };
+}
+
+const splitKey = (key: string) => ({
   name: key.slice(0, key.lastIndexOf('@')),
   marketplace: key.slice(key.lastIndexOf('@') + 1),
 });
@@ -26,7 +163,7 @@ export const cannotLoad = (key: string, cause: string) =>
 
 /** A folder among the personal skills is a plugin too, if it has a manifest. */
 export function readPersonalPlugins(env: Environment, scanner: Scanner): Plugin[] {
-  const root = path.join(configFolderOf(env), 'skills');
+  const root = path.join(configPath(env), 'skills');
   const folders = listPaths(root).filter((folder) => scanner.tryStat(folder + path.sep + MANIFEST));
   const byKey = new Map<string, Plugin>();
   for (const folder of inStoredOrder(root, folders, (folder) => path.basename(folder))) {
@@ -36,62 +173,69 @@ export function readPersonalPlugins(env: Environment, scanner: Scanner): Plugin[
   return [...byKey.values()];
 }
 
-/** A plugin's place below its marketplace, if it has one. A bare name lies in `metadata.pluginRoot`. */
-function relativeSourceOf(entry: Fields, catalog: Fields): string | undefined {
-  const source = textOf(entry.source);
+/** The path of a plugin inside its marketplace, if it lies there. A bare name is looked up in `metadata.pluginRoot`. */
+function relativeSource(entry: Fields, catalog: Fields): string | undefined {
+  const source = asText(entry.source);
   if (source === undefined || /^\.(\/|$)/.test(source)) return source;
-  const root = textOf(fieldsOf(catalog.metadata).pluginRoot);
+  const root = asText(asRecord(catalog.metadata).pluginRoot);
   const isUsable = root && !path.isAbsolute(root) && !root.split('/').includes('..') && /^\w[^/\\]*$/.test(source);
   return isUsable ? `./${path.posix.join(root, source)}` : undefined;
 }
 
-/** Those that are installed for this project or named in its settings, on or off. `notes` are on those not found. */
-export function readInstalledPlugins(env: Environment, scanner: Scanner, { plugins: switches }: Merged) {
-  const recordsIn = (name: string) => readObject(scanner, path.join(configFolderOf(env), 'plugins', name));
-  const [installed, known] = [recordsIn('installed_plugins.json'), recordsIn('known_marketplaces.json')];
-  const installs = new Map(Object.entries(installed.ok ? fieldsOf(installed.value?.plugins) : {}));
+/**
+ * The plugins that are installed for this project or named in its settings, whether on or off. `notes` tell of enabled
+ * ones that cannot be found.
+ */
+export function readInstalledPlugins(env: Environment, scanner: Scanner, { plugins: switches }: MergedSettings) {
+  const readRecords = (name: string) => readObject(scanner, path.join(configPath(env), 'plugins', name));
+  const [installed, known] = [readRecords('installed_plugins.json'), readRecords('known_marketplaces.json')];
+  const installs = new Map(Object.entries(installed.ok ? asRecord(installed.value?.plugins) : {}));
   const marketplaces = new Map(Object.entries((known.ok && known.value) || {}));
 
   // An install for one project holds in its whole repository, worktrees included.
-  const checkoutAt = oncePerText(findCheckout);
+  const findCheckoutOnce = oncePerText(findCheckout);
   const start = resolveStartFolder(env);
-  const installOf = (key: string) =>
+  const findInstall = (key: string) =>
     [installs.get(key)]
       .flat()
       .filter(isRecord)
-      .find(({ projectPath }) => typeof projectPath !== 'string' || checkoutAt(projectPath) === checkoutAt(start));
+      .find(
+        ({ projectPath }) =>
+          typeof projectPath !== 'string' || findCheckoutOnce(projectPath) === findCheckoutOnce(start),
+      );
 
-  const catalogAt = oncePerText((folder) =>
+  const readMarketplace = oncePerText((folder) =>
     readObject(scanner, path.join(folder, '.claude-plugin', 'marketplace.json')),
   );
 
   function locate(key: string): Result<Plugin> {
-    const { name, marketplace: marketplaceName } = partsOf(key);
-    const marketplace = fieldsOf(marketplaces.get(marketplaceName));
-    const location = textOf(marketplace.installLocation);
+    const { name, marketplace: marketplaceName } = splitKey(key);
+    const marketplace = asRecord(marketplaces.get(marketplaceName));
+    const location = asText(marketplace.installLocation);
     if (!location) return known.ok ? refuse('plugin', 'its marketplace is not known') : known;
-    const catalog = catalogAt(location);
+    const catalog = readMarketplace(location);
     if (!catalog.ok) return catalog;
-    const listed = [catalog.value?.plugins]
+    const entry = [catalog.value?.plugins]
       .flat()
       .filter(isRecord)
-      .find((entry) => entry.name === name);
-    if (!listed) return refuse('plugin', 'its marketplace does not list it');
-    const source = relativeSourceOf(listed, fieldsOf(catalog.value));
-    const isValid = isValidEntry(listed) && (source !== undefined || isRecord(listed.source));
-    const isLive = isValid && source && fieldsOf(marketplace.source).source === 'directory';
-    const folder = isLive ? path.resolve(location, source) : textOf(installOf(key)?.installPath);
+      .find((each) => each.name === name);
+    if (!entry) return refuse('plugin', 'its marketplace does not list it');
+    const source = relativeSource(entry, asRecord(catalog.value));
+    const isValid = isValidEntry(entry) && (source !== undefined || isRecord(entry.source));
+    // A marketplace that is a local folder serves its plugins in place, and not from the installed copy.
+    const runsInPlace = isValid && source && asRecord(marketplace.source).source === 'directory';
+    const folder = runsInPlace ? path.resolve(location, source) : asText(findInstall(key)?.installPath);
     if (!folder || !scanner.tryStat(folder)?.isDirectory())
       return installed.ok ? refuse('plugin', 'it is not installed here') : installed;
-    const plugin = readPlugin(env, scanner, path.resolve(folder), key, isValid ? listed : { name });
+    const plugin = readPlugin(env, scanner, path.resolve(folder), key, isValid ? entry : { name });
     // An install from a git tag records that tag's version.
-    return ok({ ...plugin, version: textOf(installOf(key)?.resolvedVersion) ?? plugin.version });
+    return ok({ ...plugin, version: asText(findInstall(key)?.resolvedVersion) ?? plugin.version });
   }
 
   const plugins: Plugin[] = [];
   const notes: string[] = [];
-  for (const key of new Set([...[...installs.keys()].filter(installOf), ...switches.keys()])) {
-    if (/@(skills-dir|builtin)$/.test(key)) continue;
+  for (const key of new Set([...[...installs.keys()].filter(findInstall), ...switches.keys()])) {
+    if (needsNoInstall(key)) continue;
     const plugin = locate(key);
     if (plugin.ok) plugins.push(plugin.value);
     else if (switches.get(key)?.value === true) notes.push(cannotLoad(key, plugin.message));
@@ -99,15 +243,18 @@ export function readInstalledPlugins(env: Environment, scanner: Scanner, { plugi
   return { plugins, notes };
 }
 
-/** What decides, together with the switches, whether each plugin loads. */
-export async function gatherPluginFacts(plugins: readonly Plugin[], settings: Merged): Promise<PluginFacts[]> {
+/** Resolves the plugins' dependencies to keys, and checks the versions that they ask for. */
+export async function gatherPluginFacts(plugins: readonly Plugin[], settings: MergedSettings): Promise<PluginFacts[]> {
   const hasRanges = plugins.some(({ dependencies }) => dependencies.some(({ range }) => range));
   const semver = hasRanges ? (await import('semver')).default : undefined;
 
-  /** A bare name means the same marketplace. A personal plugin has none, so any plugin of that name will do. */
-  function keyOf({ name, marketplace }: Dependency, dependent: string): string {
-    if (marketplace || !isPersonal(dependent)) return `${name}@${marketplace ?? partsOf(dependent).marketplace}`;
-    const namesakes = plugins.map(({ key }) => key).filter((key) => partsOf(key).name === name);
+  /**
+   * A dependency without a marketplace is in the dependent's own. A personal plugin has none, so any plugin of that
+   * name will do.
+   */
+  function dependencyKey({ name, marketplace }: Dependency, dependent: string): string {
+    if (marketplace || !isPersonalPlugin(dependent)) return `${name}@${marketplace ?? splitKey(dependent).marketplace}`;
+    const namesakes = plugins.map(({ key }) => key).filter((key) => splitKey(key).name === name);
     return namesakes.find((key) => isPluginOn(settings, key)) ?? namesakes[0] ?? name;
   }
   function faultInVersion(key: string, range: string | undefined): string | undefined {
@@ -118,7 +265,7 @@ export async function gatherPluginFacts(plugins: readonly Plugin[], settings: Me
     return `it needs ${key} at ${excerpt(range)}, and the installed one ${version ? `is ${version}` : 'gives no version'}`;
   }
   return plugins.map(({ key, dependencies, fault, mainAgent, isOffByDefault }) => {
-    const needs = dependencies.map((dependency) => keyOf(dependency, key));
+    const needs = dependencies.map((dependency) => dependencyKey(dependency, key));
     const mismatches = needs.map((needed, at) => faultInVersion(needed, dependencies[at]?.range));
     return { key, needs, fault: fault ?? mismatches.find(Boolean), mainAgent, isOffByDefault };
   });

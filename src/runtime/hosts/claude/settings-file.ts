@@ -1,13 +1,115 @@
+// Reads and checks Claude Code's settings files, and keeps of each only what skills need.
 import { isRecord } from '../../collections.ts';
 import { type Environment, shortPath, type Variables } from '../../environment.ts';
 import { readIfPresent } from '../../files.ts';
 import { errorMessage, ok, type Result, refuse, refuseAtLine } from '../../result.ts';
-import { lineOfKey, parseStrictJson } from '../../settings/json.ts';
+import { decodeWithoutBom, lineOfKey, parseStrictJson } from '../../settings/json.ts';
 import { type JsonFormat, type JsonLayer, toFault } from '../../settings/json-layers.ts';
 import type { SettingsFile } from '../../settings/store.ts';
 import { excerpt } from '../../wording.ts';
-import { LABEL, settingsPlaces } from './places.ts';
-import { dropFaultyKey, type FaultyKey, faultyKeys, type SettingsDocument } from './settings-schema.ts';
+import { findSettingsFiles, LABEL } from './paths.ts';
+
+const OVERRIDES = ['on', 'name-only', 'user-invocable-only', 'off'] as const;
+export type Override = (typeof OVERRIDES)[number];
+
+export const FRACTION = 'skillListingBudgetFraction';
+
+interface SettingsDocument {
+  model?: string;
+  agent?: string;
+  availableModels?: unknown[];
+  enforceAvailableModels?: boolean | null;
+  modelOverrides?: Record<string, unknown>;
+  env?: Record<string, unknown>;
+  skillOverrides?: Record<string, Override>;
+  enabledPlugins?: Record<string, boolean | string[]>;
+  [FRACTION]?: number;
+  skillListingMaxDescChars?: number;
+  disableBundledSkills?: boolean | null;
+  disableWorkflows?: boolean | null;
+  enableWorkflows?: boolean | null;
+  permissions?: { deny?: unknown[] };
+  // The client heeds the rest only in managed settings, so nothing has checked their types.
+  deniedModels?: unknown;
+  strictPluginOnlyCustomization?: unknown;
+  allowManagedPermissionRulesOnly?: unknown;
+}
+
+type Test = (value: unknown) => boolean;
+
+export const isFraction: Test = (value) => typeof value === 'number' && value > 0 && value <= 1;
+export const FRACTION_RULE = 'a number above 0 and at most 1';
+
+const isBoolean: Test = (value) => typeof value === 'boolean';
+const isString: Test = (value) => typeof value === 'string';
+
+/**
+ * The types that the client demands of the keys that skills need, and of other common keys. An object comes before its
+ * keys, and `*` is any key. A test may reject only values for which the client was seen to ignore a file, since it
+ * accepts more than it documents; scripts/check-client tries each of them. These are not zod schemas, since zod takes
+ * longer to load than a warm scan takes.
+ */
+const KEYS_BY_TYPE: readonly (readonly [expected: string, test: Test, keys: string])[] = [
+  ['an object', isRecord, 'skillOverrides enabledPlugins env permissions statusLine sandbox modelOverrides'],
+  ['an object, true or false', (value) => isRecord(value) || isBoolean(value), 'attribution'],
+  [`one of ${OVERRIDES.join(', ')}`, (value) => OVERRIDES.includes(value as Override), 'skillOverrides.*'],
+  ['true or false', (value) => isBoolean(value) || Array.isArray(value), 'enabledPlugins.*'],
+  [FRACTION_RULE, isFraction, FRACTION],
+  [
+    'a whole number above 0',
+    (value) => Number.isInteger(value) && Number(value) > 0,
+    'skillListingMaxDescChars cleanupPeriodDays',
+  ],
+  [
+    'true or false',
+    isBoolean,
+    'includeCoAuthoredBy alwaysThinkingEnabled disableAllHooks respectGitignore spinnerTipsEnabled autoMemoryEnabled',
+  ],
+  [
+    'true or false',
+    (value) => isBoolean(value) || value === null,
+    'disableBundledSkills disableWorkflows enableWorkflows enforceAvailableModels enableAllProjectMcpServers',
+  ],
+  ['text', isString, 'model apiKeyHelper outputStyle language agent autoUpdatesChannel permissions.defaultMode'],
+  [
+    'a list',
+    Array.isArray,
+    'permissions.allow permissions.ask permissions.deny permissions.additionalDirectories availableModels',
+  ],
+  ['a list', (value) => Array.isArray(value) || isString(value), 'enabledMcpjsonServers disabledMcpjsonServers'],
+];
+
+const RULES = KEYS_BY_TYPE.flatMap(([expected, test, keys]) =>
+  keys.split(/\s+/).map((key) => ({ key, expected, test })),
+);
+
+interface FaultyKey {
+  path: string[];
+  expected: string;
+}
+
+/** The values that the client rejects. One is enough for it to pass over a whole file, unless that file is managed. */
+function faultyKeys(document: Record<string, unknown>): FaultyKey[] {
+  return RULES.flatMap(({ key, expected, test }) => {
+    const [top = '', inner] = key.split('.');
+    const value = document[top];
+    if (inner === undefined) return value === undefined || test(value) ? [] : [{ path: [top], expected }];
+    return Object.entries(isRecord(value) ? value : {})
+      .filter(([name, item]) => (inner === '*' || inner === name) && !test(item))
+      .map(([name]) => ({ path: [top, name], expected }));
+  });
+}
+
+/** Takes a rejected value out of a managed file, as the client does, and says what becomes of it. */
+function dropFaultyKey(document: Record<string, unknown>, { path: [top = '', inner] }: FaultyKey): string {
+  // A restriction that cannot be read is taken at its strictest.
+  if (top === 'availableModels') document[top] = [];
+  else if (top === 'disableBundledSkills' || top === 'disableWorkflows') document[top] = document[top] !== 'false';
+  else if (inner === undefined || top === 'skillOverrides') delete document[top];
+  else delete (document[top] as Record<string, unknown>)[inner];
+  if (top === 'skillOverrides') return 'ignores all of skillOverrides';
+  return inner === undefined && top in document ? `takes it for ${JSON.stringify(document[top])}` : 'ignores it';
+}
 
 /** The client takes these from the shell, the user and the administrator, but not from a project's files. */
 const MODE_VARIABLES = [
@@ -18,7 +120,7 @@ const MODE_VARIABLES = [
   'CLAUDE_CODE_DISABLE_CLAUDE_API_SKILL',
 ] as const;
 
-/** The variables that bear on the listing. No other is kept, since they hold secrets. */
+/** The variables that affect the listing. No other is kept, since variables hold secrets. */
 const VARIABLES = [
   ...MODE_VARIABLES,
   'ANTHROPIC_MODEL',
@@ -55,17 +157,18 @@ export interface LayerValues extends Omit<SettingsDocument, 'env' | 'permissions
 }
 
 export interface Layer extends JsonLayer<LayerValues> {
-  /** On the values that the client drops from a managed file. */
+  /** A sentence on each value that the client drops from a managed file. */
   notes?: readonly string[];
 }
 
 export interface Layers {
-  /** Highest first. */
+  /** The winning file first. */
   files: readonly Layer[];
   /** What the client starts with: the shell's variables, and above them those of its state file. */
   shell: ListingVariables;
 }
 
+/** Picks the variables that affect the listing. */
 export function listingVariables(all: Variables | Record<string, unknown>): ListingVariables {
   const has = (name: string) => ['string', 'number', 'boolean'].includes(typeof all[name]);
   return Object.fromEntries([
@@ -74,16 +177,14 @@ export function listingVariables(all: Variables | Record<string, unknown>): List
   ]);
 }
 
-export const withoutBom = (bytes: Buffer) => bytes.toString().replace(/^\uFEFF/, '');
-
-interface Parsed {
+interface ParsedSettings {
   document: SettingsDocument;
   /** For each value that was dropped from a managed file, what is wrong and what the client does about it. */
   dropped: string[];
 }
 
-function parseSettings(bytes: Buffer | undefined, isManaged: boolean): Result<Parsed> {
-  const text = bytes ? withoutBom(bytes) : '';
+function parseSettings(bytes: Buffer | undefined, isManaged: boolean): Result<ParsedSettings> {
+  const text = bytes ? decodeWithoutBom(bytes) : '';
   if (text.trim() === '') return ok({ document: {}, dropped: [] });
   const parsed = parseStrictJson(Buffer.from(text));
   if (!parsed.ok) return parsed;
@@ -98,17 +199,15 @@ function parseSettings(bytes: Buffer | undefined, isManaged: boolean): Result<Pa
   return ok({ document, dropped });
 }
 
-function readSettings(file: string, isManaged: boolean): Result<Parsed & { bytes: Buffer | undefined }> {
+function readSettings(file: string, isManaged: boolean): Result<ParsedSettings> {
   try {
-    const bytes = readIfPresent(file);
-    const parsed = parseSettings(bytes, isManaged);
-    return parsed.ok ? ok({ bytes, ...parsed.value }) : parsed;
+    return parseSettings(readIfPresent(file), isManaged);
   } catch (error) {
     return refuse('read_failed', errorMessage(error));
   }
 }
 
-/** For the files that skilltop writes, which managed ones are not. */
+/** How the shared JSON editor reads a file that skilltop writes. Managed files are never written. */
 export const FORMAT: JsonFormat = {
   parse(text) {
     const parsed = parseSettings(Buffer.from(text), false);
@@ -122,13 +221,16 @@ export const FORMAT: JsonFormat = {
   }),
 };
 
-/** A rule without brackets names tools, and may have wildcards. `Skill(x)` blocks a call and leaves the listing. */
+/**
+ * Whether a deny rule removes the Skill tool, and the listing with it. A rule may have wildcards. `Skill(x)` only
+ * blocks one call.
+ */
 function coversSkillTool(rule: unknown): boolean {
   if (typeof rule !== 'string' || !/^[Skil*]{1,12}$/.test(rule)) return rule === 'Skill(*)';
   return new RegExp(`^${rule.replaceAll('*', '.*')}$`).test('Skill');
 }
 
-function valuesOf(document: SettingsDocument & { apiKeyHelper?: string }, { layer }: SettingsFile): LayerValues {
+function pickValues(document: SettingsDocument & { apiKeyHelper?: string }, { layer }: SettingsFile): LayerValues {
   const variables = listingVariables(document.env ?? {});
   if (layer === 'project' || layer === 'local') for (const name of MODE_VARIABLES) delete variables[name];
   return {
@@ -155,23 +257,23 @@ function valuesOf(document: SettingsDocument & { apiKeyHelper?: string }, { laye
   };
 }
 
-function readLayer(env: Environment, place: SettingsFile): Layer {
-  const shown = shortPath(env, place.path);
-  const isManaged = place.layer === 'managed';
-  const read = readSettings(place.path, isManaged);
+function readLayer(env: Environment, file: SettingsFile): Layer {
+  const shown = shortPath(env, file.path);
+  const isManaged = file.layer === 'managed';
+  const read = readSettings(file.path, isManaged);
   if (read.ok) {
     const notes = read.value.dropped.map((cause) => `In ${shown}, ${cause}. It obeys the rest of that file.`);
-    return { ...place, shown, values: valuesOf(read.value.document, place), notes };
+    return { ...file, shown, values: pickValues(read.value.document, file), notes };
   }
-  const fault = toFault(env, place.path, read, FORMAT);
+  const fault = toFault(env, file.path, read, FORMAT);
   if (isManaged && read.reason !== 'read_failed') {
     fault.message = `${LABEL} refuses to start, since it cannot parse ${shown}: ${read.message}.`;
     fault.remedy = 'Ask an administrator to correct that.';
   }
-  return { ...place, shown, values: {}, fault };
+  return { ...file, shown, values: {}, fault };
 }
 
 export const readLayers = (env: Environment, stateVariables: ListingVariables): Layers => ({
-  files: settingsPlaces(env).map((place) => readLayer(env, place)),
+  files: findSettingsFiles(env).map((file) => readLayer(env, file)),
   shell: { ...listingVariables(env.variables), ...stateVariables },
 });

@@ -1,4 +1,4 @@
-// Claude Code's switches: skillOverrides for a skill, and enabledPlugins for all of a plugin.
+// Claude Code's switches: `skillOverrides` for a skill, and `enabledPlugins` for all of a plugin.
 import { type KeyChange, SWITCHES, type Switch } from '../../changes/plan.ts';
 import { oncePer } from '../../collections.ts';
 import { valueAt } from '../../key-path.ts';
@@ -9,25 +9,30 @@ import { NO_PROJECT } from '../../settings/store.ts';
 import { counted, listed } from '../../wording.ts';
 import type { Switches, SwitchRequest } from '../description.ts';
 import { ADMINISTRATOR_ONLY } from '../strategies.ts';
-import { isPluginOn, merge } from './merge.ts';
-import { type InventoryOwn, ownOfSkill, pluginOf } from './own.ts';
-import { LABEL } from './places.ts';
-import { isSwitchedOn, noteOnDependent, pluginFaultOf, type Session, type Words, whyNotLoaded } from './session.ts';
+import { whyDisabled, whyInvalid } from './catalog.ts';
+import { isPluginOn, mergeLayers } from './merged-settings.ts';
+import { LABEL } from './paths.ts';
 import { pluginsThatDiffer } from './settings.ts';
-import type { Layer, Layers } from './settings-file.ts';
-import type { Override } from './settings-schema.ts';
-import { whyDisabled, whyInvalid } from './verdict.ts';
+import type { Layer, Layers, Override } from './settings-file.ts';
+import { isSwitchedOn, noteOnDependent, pluginFault, type Setup, whyNotLoaded } from './setup.ts';
+import { type CauseAndRemedy, type ClaudeSettings, owningPlugin, skillData } from './types.ts';
 
-const MODES: Partial<Record<Override, Mode>> = { 'name-only': 'name-only', 'user-invocable-only': 'user-only' };
+const MODE_BY_OVERRIDE: Partial<Record<Override, Mode>> = {
+  'name-only': 'name-only',
+  'user-invocable-only': 'user-only',
+};
 
-const OVERRIDE_OF: Partial<Record<SwitchRequest['action'], Override>> = {
+const OVERRIDE_BY_ACTION: Partial<Record<SwitchRequest['action'], Override>> = {
   enable: 'on',
   disable: 'off',
   'name-only': 'name-only',
   'user-only': 'user-invocable-only',
 };
 
-/** Without a project, a local file would hold only where Claude Code is started in the home folder. */
+/**
+ * The file to write: the named layer, or else the local one. Without a project it is the user's, since a local file
+ * would hold only in the home folder.
+ */
 export function findLayer({ files }: Layers, named: string | undefined): Result<Layer> {
   const wanted = named ?? (files.some(({ layer }) => layer === 'project') ? 'local' : 'user');
   const found = files.find(({ layer }) => layer === wanted);
@@ -35,25 +40,28 @@ export function findLayer({ files }: Layers, named: string | undefined): Result<
   return found ? ok(found) : NO_PROJECT;
 }
 
-/** What a plugin needs, at any depth, and is switched off. The client's own `plugin enable` switches these on too. */
-function dependenciesToEnable(plugin: string, session: Session): string[] {
+/**
+ * The dependencies of a plugin, at any depth, that are switched off. The client's own `plugin enable` switches these on
+ * too.
+ */
+function dependenciesToEnable(plugin: string, setup: Setup): string[] {
   const reached = new Set([plugin]);
-  for (const key of reached) for (const needed of session.installed.get(key)?.needs ?? []) reached.add(needed);
+  for (const key of reached) for (const needed of setup.installed.get(key)?.needs ?? []) reached.add(needed);
   return [...reached].slice(1).filter((key) => {
-    const facts = session.installed.get(key);
-    return facts && !isSwitchedOn(session, facts);
+    const facts = setup.installed.get(key);
+    return facts && !isSwitchedOn(setup, facts);
   });
 }
 
 /** The keys that a switch changes in one file. It leaves out a plugin's skill unless the whole plugin is meant. */
 function keysToSwitch(
-  { layers, settings }: InventoryOwn,
+  { layers, setup }: ClaudeSettings,
   target: Layer,
   { action, wholePlugins, targets }: SwitchRequest,
 ): KeyChange[] {
-  const below = merge({ ...layers, files: layers.files.slice(layers.files.indexOf(target) + 1) });
+  const below = mergeLayers({ ...layers, files: layers.files.slice(layers.files.indexOf(target) + 1) });
   const keys = new Map<string, KeyChange>();
-  const want = (path: readonly string[], after: unknown) => {
+  const setKey = (path: readonly string[], after: unknown) => {
     const before = valueAt(target.values, path);
     if (before !== after) keys.set(path.join('.'), { path, before, after });
   };
@@ -61,26 +69,30 @@ function keysToSwitch(
     const { id, plugin } = skill;
     if (plugin !== undefined) {
       if (wholePlugins && (action === 'enable' || action === 'disable'))
-        want(['enabledPlugins', plugin], action === 'enable');
+        setKey(['enabledPlugins', plugin], action === 'enable');
       if (wholePlugins && action === 'enable')
-        for (const needed of dependenciesToEnable(plugin, settings)) want(['enabledPlugins', needed], true);
+        for (const needed of dependenciesToEnable(plugin, setup)) setKey(['enabledPlugins', needed], true);
       continue;
     }
     // No key means on, so `on` is written only to beat a lower file.
     const isDefault = action === 'enable' && (below.overrides.get(id)?.value ?? 'on') === 'on';
-    want(['skillOverrides', id], isDefault ? undefined : OVERRIDE_OF[action]);
-    const { partOf } = ownOfSkill(skill);
-    if (wholePlugins && action !== 'disable' && partOf && !isPluginOn(settings, partOf))
-      want(['enabledPlugins', partOf], true);
+    setKey(['skillOverrides', id], isDefault ? undefined : OVERRIDE_BY_ACTION[action]);
+    const { partOf } = skillData(skill);
+    if (wholePlugins && action !== 'disable' && partOf && !isPluginOn(setup, partOf))
+      setKey(['enabledPlugins', partOf], true);
   }
   return [...keys.values()];
 }
 
 const idsIn = oncePer(({ skills }: Discovery) => new Set(skills.map(({ id }) => id)));
 
-function ignoredOverride(skill: FoundSkill, { settings: { overrides }, discovery }: InventoryOwn): Problem | undefined {
+/**
+ * A warning on a key of `skillOverrides` that was probably meant for this skill, but that the client does not apply to
+ * it.
+ */
+function ignoredOverride(skill: FoundSkill, { setup: { overrides }, discovery }: ClaudeSettings): Problem | undefined {
   const { id, plugin } = skill;
-  const { alias } = ownOfSkill(skill);
+  const { alias } = skillData(skill);
   if (plugin === undefined && (alias ?? id) === id) return undefined;
   const meansThis = (key: string | undefined) =>
     key !== undefined && overrides.has(key) && (key === id || !idsIn(discovery).has(key));
@@ -93,6 +105,7 @@ function ignoredOverride(skill: FoundSkill, { settings: { overrides }, discovery
   return { code: 'ignored_override', severity: 'warning', message };
 }
 
+/** The refusal of a write that a higher layer would overrule. */
 export function beatenBy(key: string, winner: Layer, target: Layer): Refusal {
   const remedy =
     winner.layer === 'managed' ? ADMINISTRATOR_ONLY : ({ kind: 'use-layer', layer: winner.layer } as const);
@@ -113,51 +126,54 @@ function whyPluginIgnores({ id, plugin }: Skill, { action, wholePlugins }: Switc
   });
 }
 
-/** `skill` and `session` have the edit applied. */
-function whyStateIsMissed(skill: Skill, request: SwitchRequest, session: Session, target: Layer): Refusal | undefined {
-  const noEffect = ({ cause, remedy }: Words) =>
+/** Why the edit does not give a skill the state that was asked for. `skill` and `setup` have the edit applied. */
+function whyStateUnchanged(skill: Skill, request: SwitchRequest, setup: Setup, target: Layer): Refusal | undefined {
+  const noEffect = ({ cause, remedy }: CauseAndRemedy) =>
     refuse('no_effect', `That would have no effect on ${skill.id}. ${cause}`, remedy);
   const wanted: Partial<Skill> = SWITCHES[request.action as Switch];
-  if (wanted.enabled && !skill.valid) return noEffect(whyInvalid(skill, session));
+  if (wanted.enabled && !skill.valid) return noEffect(whyInvalid(skill, setup));
   if (skill.enabled === wanted.enabled && (!skill.enabled || skill.mode === wanted.mode)) return undefined;
   if (skill.id === '__proto__')
     return refuse('no_effect', `${LABEL} ignores the key __proto__.`, 'Rename the skill to switch it.');
-  const plugin = pluginOf(skill);
-  const dependsOnPlugin = plugin && (skill.plugin || !isPluginOn(session, plugin));
+  const plugin = owningPlugin(skill);
+  const dependsOnPlugin = plugin && (skill.plugin || !isPluginOn(setup, plugin));
   const [key, given] = dependsOnPlugin
-    ? [plugin, session.plugins.get(plugin)]
-    : [skill.id, session.overrides.get(skill.id)];
+    ? [plugin, setup.plugins.get(plugin)]
+    : [skill.id, setup.overrides.get(skill.id)];
   const mayWriteIt = !dependsOnPlugin || request.wholePlugins;
   if (mayWriteIt && given && given.from.path !== target.path) return beatenBy(key, given.from, target);
-  return noEffect(whyDisabled(skill, session));
+  return noEffect(whyDisabled(skill, setup));
 }
 
-/** Among many targets, such a skill does not hold up the others. */
+/**
+ * Refuses to list a skill whose own frontmatter forbids that. Among several targets it is let through, so as not to
+ * hold up the others.
+ */
 function whyNeverListed({ action, targets: [skill, ...others] }: SwitchRequest): Refusal | undefined {
-  if (!skill || others.length > 0 || ownOfSkill(skill).hidden !== 'manual') return undefined;
+  if (!skill || others.length > 0 || skillData(skill).hidden !== 'manual') return undefined;
   const asksForListing = action === 'name-only' || (action === 'enable' && skill.enabled && !skill.mode);
   const message = `No setting lists ${skill.id}, which has disable-model-invocation.`;
   return asksForListing ? refuse('no_effect', message, 'Remove that field instead.') : undefined;
 }
 
-export const switches: Switches<InventoryOwn> = {
+export const switches: Switches<ClaudeSettings> = {
   covers: { what: 'every copy of an id', keyOf: ({ id, plugin }) => (plugin === undefined ? id : undefined) },
 
   stateOf:
-    ({ settings: session }) =>
+    ({ setup }) =>
     (skill) => {
-      const override = skill.plugin === undefined ? session.overrides.get(skill.id)?.value : undefined;
-      const enabled = override !== 'off' && !whyNotLoaded(skill, session);
-      // A plugin that is off harms no one, however broken.
+      const override = skill.plugin === undefined ? setup.overrides.get(skill.id)?.value : undefined;
+      const enabled = override !== 'off' && !whyNotLoaded(skill, setup);
+      // A broken plugin is reported only while it is on.
       const error: Problem | undefined =
-        enabled && pluginFaultOf(skill, session)
-          ? { code: 'invalid_plugin', severity: 'error', message: whyInvalid(skill, session).cause }
+        enabled && pluginFault(skill, setup)
+          ? { code: 'invalid_plugin', severity: 'error', message: whyInvalid(skill, setup).cause }
           : undefined;
-      return { enabled, pinned: false, mode: override && MODES[override], error };
+      return { enabled, pinned: false, mode: override && MODE_BY_OVERRIDE[override], error };
     },
 
   annotate(skills, own) {
-    for (const skill of own.settings.overrides.size > 0 ? skills : []) {
+    for (const skill of own.setup.overrides.size > 0 ? skills : []) {
       const hint = ignoredOverride(skill, own);
       if (hint) skill.hints = [...skill.hints, hint];
     }
@@ -177,14 +193,14 @@ export const switches: Switches<InventoryOwn> = {
     for (const skill of after.skills) {
       if (!refs.has(skill.ref)) continue;
       const refusal =
-        whyPluginIgnores(skill, request) ?? whyStateIsMissed(skill, request, after.own.settings, target.value);
+        whyPluginIgnores(skill, request) ?? whyStateUnchanged(skill, request, after.own.setup, target.value);
       if (refusal) return refusal;
     }
     return whyNeverListed(request);
   },
 
   describe(before, after, requests) {
-    const [earlier, later] = [before.own.settings, after.own.settings];
+    const [earlier, later] = [before.own.setup, after.own.setup];
     const targets = requests.flatMap((request) => request.targets);
     const written = [...later.plugins].flatMap(([key, { value }]) =>
       earlier.plugins.get(key)?.value === value ? [] : key,
@@ -192,7 +208,7 @@ export const switches: Switches<InventoryOwn> = {
     const plugins = [...new Set([...targets.flatMap(({ plugin }) => plugin ?? []), ...written])];
     const dependents = pluginsThatDiffer(earlier, later).filter((key) => !plugins.includes(key));
     const notes = plugins.map((key) => {
-      const count = counted(before.skills.filter((skill) => pluginOf(skill) === key).length, 'skill');
+      const count = counted(before.skills.filter((skill) => owningPlugin(skill) === key).length, 'skill');
       return `This switches all of ${key}: ${count}, and any agents, hooks and servers that it has.`;
     });
     const isOnlyPlugins = plugins.length > 0 && targets.every(({ plugin }) => plugin !== undefined);

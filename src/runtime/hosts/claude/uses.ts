@@ -1,3 +1,4 @@
+// Finds the uses of skills in Claude Code's transcripts.
 import path from 'node:path';
 import type { Environment } from '../../environment.ts';
 import { valueAt } from '../../key-path.ts';
@@ -5,9 +6,10 @@ import type { Discovery, FoundSkill } from '../../model/skill.ts';
 import type { UsageEvent, UsedSkill } from '../../model/usage.ts';
 import { findLogFiles } from '../usage-logs.ts';
 import { fieldAt, listAt, matchAt, timeOf } from '../usage-records.ts';
-import { ownOfDiscovery, ownOfSkill } from './own.ts';
-import { transcriptsFolderOf } from './places.ts';
+import { transcriptsPath } from './paths.ts';
+import { discoveryData, skillData } from './types.ts';
 
+/** A line of a transcript is parsed only if it holds one of these. */
 const KEYWORDS = ['Skill"', 'is_error":true', 'commandName', '<command-name>', 'Base directory for'];
 const TYPED = /^(?:<command-message>[^<]*<\/command-message>\s*)?<command-name>\/?([^<\n]{1,256})</;
 const LOADED = /^Base directory for this skill: (.{1,1024})/;
@@ -48,9 +50,8 @@ function eventsIn(record: unknown): UsageEvent[] {
   return name ? event(fieldAt(record, 'uuid'), { name }) : [];
 }
 
-export const recordFiles = (env: Environment) =>
-  findLogFiles(transcriptsFolderOf(env), { keywords: KEYWORDS, eventsIn });
+export const recordFiles = (env: Environment) => findLogFiles(transcriptsPath(env), { keywords: KEYWORDS, eventsIn });
 
-export const tallies = (discovery: Discovery) => ownOfDiscovery(discovery).usage;
+export const tallies = (discovery: Discovery) => discoveryData(discovery).usage;
 
-export const aliasOf = (skill: FoundSkill) => ownOfSkill(skill).alias;
+export const aliasOf = (skill: FoundSkill) => skillData(skill).alias;

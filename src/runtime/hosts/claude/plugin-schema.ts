@@ -1,9 +1,12 @@
-// What makes the client refuse a plugin as a whole. It passes over keys that it does not know.
-import { isRecord } from '../../collections.ts';
-import { fieldsOf } from './state-file.ts';
+// The checks on a plugin's manifest, hooks and marketplace entry. One failure makes Claude Code refuse the whole file.
+// Unknown keys pass.
 
-type Fields = Record<string, unknown>;
+import { isRecord } from '../../collections.ts';
+import { asRecord } from '../../settings/json.ts';
+import type { Fields } from './types.ts';
+
 type Test = (value: unknown) => boolean;
+/** By key, what its value must be: in words for the user, and as a test. */
 type Rules = Record<string, readonly [expected: string, test: Test]>;
 
 const isString = (value: unknown) => typeof value === 'string';
@@ -46,7 +49,7 @@ const isCommand: Test = (value) =>
     argumentHint: optional(isString),
     model: optional(isString),
     allowedTools: optional(listOf(isString)),
-  })(value) && Boolean(fieldsOf(value).source) !== Boolean(fieldsOf(value).content);
+  })(value) && Boolean(asRecord(value).source) !== Boolean(asRecord(value).content);
 
 const isMcpServer = either(
   having({
@@ -66,8 +69,8 @@ const isOption: Test = (value) =>
   having({ type: matching(/^(string|number|boolean|directory|file)$/), title: isString, description: isString })(
     value,
   ) &&
-  Object.keys(fieldsOf(value)).every((key) => OPTION_KEYS.includes(key)) &&
-  !(fieldsOf(value).sensitive && fieldsOf(value).options);
+  Object.keys(asRecord(value)).every((key) => OPTION_KEYS.includes(key)) &&
+  !(asRecord(value).sensitive && asRecord(value).options);
 
 const isDependency = either(
   matching(/^\w[\w.-]*(@\w[\w.-]*)?(@\^[^@]*)?$/),
@@ -90,10 +93,10 @@ const MONITORS = [
   either(isJsonPath, listOf(having({ name: isFilled, command: isFilled, description: isFilled }))),
 ] as const;
 
-const EXPERIMENTAL: Rules = { themes: PATHS, outputStyles: PATHS, monitors: MONITORS };
+const EXPERIMENTAL_RULES: Rules = { themes: PATHS, outputStyles: PATHS, monitors: MONITORS };
 
-const MANIFEST: Rules = {
-  ...EXPERIMENTAL,
+const MANIFEST_RULES: Rules = {
+  ...EXPERIMENTAL_RULES,
   name: ['text without spaces', matching(/^[^ \p{Cc}]+$/u)],
   version: TEXT,
   skills: [PATHS[0], oneOrMore(either(isPath, matching(/^\.$/)))],
@@ -115,7 +118,7 @@ const MANIFEST: Rules = {
   dependencies: ['a list of plugin names', listOf(isDependency)],
   userConfig: [
     'an object of options, each with a plain name, a type, a title, a description and no unknown key',
-    (value) => tableOf(isOption)(value) && Object.keys(fieldsOf(value)).every(matching(/^[A-Za-z_]\w*$/)),
+    (value) => tableOf(isOption)(value) && Object.keys(asRecord(value)).every(matching(/^[A-Za-z_]\w*$/)),
   ],
   channels: ['a list of objects that each name a server', listOf(having({ server: isFilled }))],
   settings: ['an object', isRecord],
@@ -123,9 +126,11 @@ const MANIFEST: Rules = {
   types: ['a ./ path to a .d.ts file', matching(/^\.\/.*\.d\.ts$/)],
 };
 
-/** A marketplace's entry is also held to its descriptive keys, which a manifest may get wrong. */
-const ENTRY: Rules = {
-  ...MANIFEST,
+/**
+ * The rules for a plugin's entry in a marketplace. They also cover descriptive keys, which a manifest may get wrong.
+ */
+const ENTRY_RULES: Rules = {
+  ...MANIFEST_RULES,
   ...Object.fromEntries(['displayName', 'description', 'category', 'repository', 'license'].map((key) => [key, TEXT])),
   homepage: ['an address', (value) => isString(value) && URL.canParse(value)],
   author: ['an object', having({ name: isFilled, email: optional(isString), url: optional(isString) })],
@@ -135,6 +140,7 @@ const ENTRY: Rules = {
   strict: ['true or false', isBoolean],
 };
 
+/** Describes the first key that breaks its rule. */
 function faultIn(fields: Fields, rules: Rules, prefix = ''): string | undefined {
   const key = Object.keys(fields).find((name) => Object.hasOwn(rules, name) && !rules[name]?.[1](fields[name]));
   return key && `"${prefix}${key}" must be ${rules[key]?.[0]}`;
@@ -143,25 +149,29 @@ function faultIn(fields: Fields, rules: Rules, prefix = ''): string | undefined 
 export const faultInManifest = (manifest: Fields): string | undefined =>
   manifest.name === undefined
     ? '"name" is missing'
-    : (faultIn(manifest, MANIFEST) ?? faultIn(fieldsOf(manifest.experimental), EXPERIMENTAL, 'experimental.'));
+    : (faultIn(manifest, MANIFEST_RULES) ??
+      faultIn(asRecord(manifest.experimental), EXPERIMENTAL_RULES, 'experimental.'));
 
-/** The client keeps the plugin of an invalid entry, and forgets all that the entry declares. */
-export const isValidEntry = (entry: Fields) => faultIn(entry, ENTRY) === undefined;
+/** With an invalid entry the client still loads the plugin, but ignores all that the entry declares. */
+export const isValidEntry = (entry: Fields) => faultIn(entry, ENTRY_RULES) === undefined;
 
-/** With `strict: false` the entry is the whole definition, so it may declare none of these beside a manifest. */
+/**
+ * With `strict: false` the entry is the whole definition. If the plugin also has a manifest, these keys conflict with
+ * it.
+ */
 export const conflictingKeyIn = (entry: Fields) =>
   entry.strict === false
     ? ['skills', 'commands', 'agents', 'hooks', 'outputStyles', 'themes'].find((key) => entry[key])
     : undefined;
 
-/** The client refuses a plugin rather than run without one of its hooks for these events, which can block a tool. */
+/** Hooks for these events can block a tool, so the client refuses a plugin in which one of them is invalid. */
 const GUARD_EVENTS = ['PreToolUse', 'PermissionRequest'];
 
-/** `events` is a manifest's own object of hooks. */
+/** Checks an object of hooks by event, as a manifest has it. */
 export function faultInHooks(events: unknown): string | undefined {
-  const broken = GUARD_EVENTS.find((event) => !listOf(isHookGroup)(fieldsOf(events)[event] ?? []));
+  const broken = GUARD_EVENTS.find((event) => !listOf(isHookGroup)(asRecord(events)[event] ?? []));
   if (broken) return `"${broken}" must be a list of objects, each with a list of valid "hooks"`;
-  const misplaced = GUARD_EVENTS.find((event) => fieldsOf(fieldsOf(events).hooks)[event]);
+  const misplaced = GUARD_EVENTS.find((event) => asRecord(asRecord(events).hooks)[event]);
   return misplaced && `"${misplaced}" must stand directly in the outer "hooks"`;
 }
 

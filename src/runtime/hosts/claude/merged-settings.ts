@@ -1,16 +1,25 @@
-import type { Layer, Layers, LayerValues, ListingVariable, ListingVariables } from './settings-file.ts';
-import { FRACTION, type Override } from './settings-schema.ts';
+// Merges Claude Code's settings files and environment variables into the values that are in effect.
+import {
+  FRACTION,
+  type Layer,
+  type Layers,
+  type LayerValues,
+  type ListingVariable,
+  type ListingVariables,
+  type Override,
+} from './settings-file.ts';
 
 /** A value in effect, and the file that gives it. */
-interface Given<Value> {
+interface Effective<Value> {
   value: Value;
   from: Layer;
 }
 
-export interface Merged {
-  overrides: ReadonlyMap<string, Given<Override>>;
-  /** In the order in which the plugins are listed. */
-  plugins: ReadonlyMap<string, Given<boolean | string[]>>;
+export interface MergedSettings {
+  /** `skillOverrides`, by id. */
+  overrides: ReadonlyMap<string, Effective<Override>>;
+  /** `enabledPlugins`, in the order in which the plugins are listed. */
+  plugins: ReadonlyMap<string, Effective<boolean | string[]>>;
   /** As the user asks for it, which may be an alias. */
   model?: string;
   /** The agent that the session runs as. */
@@ -20,52 +29,56 @@ export interface Merged {
   enforcesAvailableModels: boolean;
   deniedModels: readonly string[];
   /** A provider's own id for a model, by Anthropic's id. */
-  modelOverrides: ReadonlyMap<string, Given<unknown>>;
-  fraction?: Given<number>;
+  modelOverrides: ReadonlyMap<string, Effective<unknown>>;
+  fraction?: Effective<number>;
   cap?: number;
   /** The setting or variable that takes the bundled skills away. */
-  withoutBundled?: string;
+  bundledOffBy?: string;
   /** The setting or variable that takes the workflows away. */
-  withoutWorkflows?: string;
+  workflowsOffBy?: string;
   /** Whether the user asks for workflows, which a Pro plan has only then. */
   wantsWorkflows: boolean;
   /** What managed settings accept only from plugins and the administrator: `skills`, `agents`, `hooks` or `mcp`. */
-  pluginOnly?: Given<readonly string[]>;
+  pluginOnly?: Effective<readonly string[]>;
   hasKeyHelper: boolean;
   /** The file whose deny rule takes the whole listing away. */
   deniedBy?: Layer;
   variables: ListingVariables;
 }
 
+/** Whether the client takes an environment variable for true. */
 export const isSet = (variable: string | undefined) => /^(1|true|yes|on)$/i.test(variable?.trim() ?? '');
 const isCleared = (variable: string | undefined) => /^(0|false|no|off)$/i.test(variable?.trim() ?? '');
 
-const SURFACES = ['skills', 'agents', 'hooks', 'mcp'];
+const CUSTOMIZATIONS = ['skills', 'agents', 'hooks', 'mcp'];
 
 const stringsIn = (list: unknown) => (Array.isArray(list) ? list.filter((item) => typeof item === 'string') : []);
 
-/** Lists add up, and any other value replaces what came before. Anything but a list or `false` locks everything. */
-function pluginOnlyIn(lowestFirst: readonly Layer[]): Merged['pluginOnly'] {
-  let merged: Given<unknown> | undefined;
+/**
+ * Merges `strictPluginOnlyCustomization`. Lists add up, and any other value replaces what came before. A value that is
+ * neither a list nor `false` restricts every kind of customization.
+ */
+function mergePluginOnly(lowestFirst: readonly Layer[]): MergedSettings['pluginOnly'] {
+  let merged: Effective<unknown> | undefined;
   for (const from of lowestFirst) {
     const value = from.values.strictPluginOnlyCustomization ?? undefined;
     const earlier = Array.isArray(merged?.value) ? merged.value : [];
     if (value !== undefined) merged = { from, value: Array.isArray(value) ? [...earlier, ...value] : value };
   }
   if (!merged || merged.value === false) return undefined;
-  const value = SURFACES.filter((surface) => !Array.isArray(merged.value) || merged.value.includes(surface));
+  const value = CUSTOMIZATIONS.filter((kind) => !Array.isArray(merged.value) || merged.value.includes(kind));
   return value.length > 0 ? { from: merged.from, value } : undefined;
 }
 
-/** The lists of all files add up, unless an administrator gives one. */
-function availableModelsIn(lowestFirst: readonly Layer[]): string[] | undefined {
-  const givers = lowestFirst.filter(({ values }) => values.availableModels);
-  const managed = givers.filter(({ layer }) => layer === 'managed');
-  const lists = (managed.length > 0 ? managed : givers).map(({ values }) => values.availableModels);
+/** Merges `availableModels`. The lists of all files add up, but a managed list replaces the others. */
+function mergeAvailableModels(lowestFirst: readonly Layer[]): string[] | undefined {
+  const withList = lowestFirst.filter(({ values }) => values.availableModels);
+  const managed = withList.filter(({ layer }) => layer === 'managed');
+  const lists = (managed.length > 0 ? managed : withList).map(({ values }) => values.availableModels);
   return lists.length > 0 ? lists.flatMap(stringsIn) : undefined;
 }
 
-export function merge({ files, shell }: Layers): Merged {
+export function mergeLayers({ files, shell }: Layers): MergedSettings {
   const lowestFirst = files.toReversed();
 
   function highest<Key extends keyof LayerValues>(key: Key) {
@@ -73,8 +86,8 @@ export function merge({ files, shell }: Layers): Merged {
     return from && { value: from.values[key] as NonNullable<LayerValues[Key]>, from };
   }
 
-  function byKey<Value>(tableOf: (values: LayerValues) => Record<string, Value> | undefined) {
-    const merged = new Map<string, Given<Value>>();
+  function mergeTable<Value>(tableOf: (values: LayerValues) => Record<string, Value> | undefined) {
+    const merged = new Map<string, Effective<Value>>();
     for (const from of lowestFirst)
       for (const [key, value] of Object.entries(tableOf(from.values) ?? {})) merged.set(key, { value, from });
     // The client drops this key as it reads a file.
@@ -83,31 +96,31 @@ export function merge({ files, shell }: Layers): Merged {
   }
 
   const variables: ListingVariables = Object.assign({}, shell, ...lowestFirst.map(({ values }) => values.variables));
-  const ifSet = (name: ListingVariable) => (isSet(variables[name]) ? name : undefined);
-  function ifGiven(key: keyof LayerValues, value: boolean) {
+  const variableIfSet = (name: ListingVariable) => (isSet(variables[name]) ? name : undefined);
+  function settingIf(key: keyof LayerValues, value: boolean) {
     const given = highest(key);
     return given?.value === value ? `${key} in ${given.from.shown}` : undefined;
   }
   const hasOnlyManagedRules = highest('allowManagedPermissionRulesOnly')?.value === true;
   return {
-    overrides: byKey((values) => values.skillOverrides),
-    plugins: byKey((values) => values.enabledPlugins),
+    overrides: mergeTable((values) => values.skillOverrides),
+    plugins: mergeTable((values) => values.enabledPlugins),
     model: variables.ANTHROPIC_MODEL || highest('model')?.value || undefined,
     agent: highest('agent')?.value || undefined,
-    availableModels: availableModelsIn(lowestFirst),
+    availableModels: mergeAvailableModels(lowestFirst),
     enforcesAvailableModels: highest('enforceAvailableModels')?.value === true,
     deniedModels: files.flatMap(({ values }) => stringsIn(values.deniedModels)),
-    modelOverrides: byKey((values) => values.modelOverrides),
+    modelOverrides: mergeTable((values) => values.modelOverrides),
     fraction: highest(FRACTION),
     cap: highest('skillListingMaxDescChars')?.value,
-    withoutBundled: ifSet('CLAUDE_CODE_DISABLE_BUNDLED_SKILLS') ?? ifGiven('disableBundledSkills', true),
-    withoutWorkflows:
-      ifSet('CLAUDE_CODE_DISABLE_WORKFLOWS') ??
-      ifGiven('disableWorkflows', true) ??
-      ifGiven('enableWorkflows', false) ??
+    bundledOffBy: variableIfSet('CLAUDE_CODE_DISABLE_BUNDLED_SKILLS') ?? settingIf('disableBundledSkills', true),
+    workflowsOffBy:
+      variableIfSet('CLAUDE_CODE_DISABLE_WORKFLOWS') ??
+      settingIf('disableWorkflows', true) ??
+      settingIf('enableWorkflows', false) ??
       (isCleared(variables.CLAUDE_CODE_WORKFLOWS) ? 'CLAUDE_CODE_WORKFLOWS' : undefined),
-    wantsWorkflows: Boolean(ifSet('CLAUDE_CODE_WORKFLOWS') ?? ifGiven('enableWorkflows', true)),
-    pluginOnly: pluginOnlyIn(lowestFirst),
+    wantsWorkflows: Boolean(variableIfSet('CLAUDE_CODE_WORKFLOWS') ?? settingIf('enableWorkflows', true)),
+    pluginOnly: mergePluginOnly(lowestFirst),
     hasKeyHelper: files.some(({ values }) => values.hasKeyHelper),
     deniedBy: files.find(
       ({ layer, values }) => values.deniesSkillTool && (layer === 'managed' || !hasOnlyManagedRules),
@@ -116,8 +129,14 @@ export function merge({ files, shell }: Layers): Merged {
   };
 }
 
-/** A plugin that the client finds by itself is on until a key says otherwise. An installed one is off. */
-export function isPluginOn({ plugins }: Merged, key: string): boolean {
+/** Whether a plugin is a folder among the user's skills. */
+export const isPersonalPlugin = (key: string) => key.endsWith('@skills-dir');
+
+/** Whether the client finds a plugin by itself, as it does personal and built-in ones. */
+export const needsNoInstall = (key: string) => /@(skills-dir|builtin)$/.test(key);
+
+/** Without a key in `enabledPlugins`, a plugin is on only if it needs no install. */
+export function isPluginOn({ plugins }: MergedSettings, key: string): boolean {
   const given = plugins.get(key);
-  return given ? given.value === true : /@(skills-dir|builtin)$/.test(key);
+  return given ? given.value === true : needsNoInstall(key);
 }

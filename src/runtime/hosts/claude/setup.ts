@@ -1,31 +1,34 @@
-// What a new session would load, given the settings and what the scan found.
-
+// What a new session of Claude Code would load, given the settings and what the scan found.
 import { groupBy } from '../../collections.ts';
-import type { Decision } from '../../model/report.ts';
 import type { FoundSkill } from '../../model/skill.ts';
 import { listed } from '../../wording.ts';
 import { ADMINISTRATOR_ONLY } from '../strategies.ts';
-import { isBundled, VARIABLES_AGAINST, WORKFLOW_SKILL } from './bundled.ts';
-import { isPluginOn, isSet, type Merged, merge } from './merge.ts';
-import { startingModel } from './model.ts';
-import { type Account, type AgentDefinition, type DiscoveryOwn, ownOfSkill, type PluginFacts } from './own.ts';
-import { LABEL } from './places.ts';
-import { isPersonal } from './plugins.ts';
+import { DISABLING_VARIABLES, isBundled, WORKFLOW_SKILL } from './bundled.ts';
+import { isPersonalPlugin, isPluginOn, isSet, type MergedSettings, mergeLayers } from './merged-settings.ts';
+import { startingModel } from './models.ts';
+import { LABEL } from './paths.ts';
 import type { Layers } from './settings-file.ts';
+import {
+  type Account,
+  type AgentDefinition,
+  type CauseAndRemedy,
+  type ClaudeDiscoveryData,
+  type PluginFacts,
+  skillData,
+} from './types.ts';
 
-export type Words = Pick<Decision, 'cause' | 'remedy'>;
-
-export interface Session extends Merged, Account {
+/** The merged settings, with what follows from them for plugins, the main agent and the model. */
+export interface Setup extends MergedSettings, Account {
   installed: ReadonlyMap<string, PluginFacts>;
   /** The plugins that are switched off or lack a dependency, with the cause. */
-  stoppedPlugins: ReadonlyMap<string, Words>;
+  stoppedPlugins: ReadonlyMap<string, CauseAndRemedy>;
   mainAgent?: AgentDefinition;
   startingModel: string;
   /** Why the model gets no listing at all. */
-  withoutListing?: Words;
+  whyNoListing?: CauseAndRemedy;
 }
 
-function whyPluginIsOff(key: string, settings: Merged): Words {
+function whyPluginIsOff(key: string, settings: MergedSettings): CauseAndRemedy {
   const from = settings.plugins.get(key)?.from;
   return {
     cause: `Its plugin ${key} is ${from ? `switched off in ${from.shown}` : 'not in enabledPlugins, and so is off'}.`,
@@ -33,46 +36,56 @@ function whyPluginIsOff(key: string, settings: Merged): Words {
   };
 }
 
-export const isSwitchedOn = (settings: Merged, { key, isOffByDefault }: PluginFacts) =>
+/** As `isPluginOn`, but it also heeds a manifest's `defaultEnabled: false`. */
+export const isSwitchedOn = (settings: MergedSettings, { key, isOffByDefault }: PluginFacts) =>
   isPluginOn(settings, key) && (!isOffByDefault || settings.plugins.has(key));
 
-/** A plugin stops with any plugin that it needs, at any depth. Plugins that only need each other load. */
-function stoppedAmong(plugins: readonly PluginFacts[], settings: Merged): Map<string, Words> {
-  const stopped = new Map<string, Words>();
+/**
+ * The plugins that do not load because they are off or blocked, or because one that they need does not load. Plugins
+ * that only need each other do load.
+ */
+function findStoppedPlugins(plugins: readonly PluginFacts[], settings: MergedSettings): Map<string, CauseAndRemedy> {
+  const stopped = new Map<string, CauseAndRemedy>();
   const { pluginOnly } = settings;
   const edges = plugins.flatMap(({ key, needs }) => needs.map((needed) => ({ key, needed })));
   const dependents = groupBy(edges, ({ needed }) => needed);
-  /** For each plugin that does not load, what a plugin that needs it is told. It grows as it is walked. */
-  const lacking = new Map<string, Words>();
+  /** For each plugin that does not load, the words that complete "needs ..." for a plugin that depends on it. */
+  const unavailable = new Map<string, CauseAndRemedy>();
   for (const key of dependents.keys()) {
-    const isThere = key.endsWith('@builtin') ? isPluginOn(settings, key) : plugins.some((plugin) => plugin.key === key);
-    if (!isThere) lacking.set(key, { cause: `${key}, which is not installed`, remedy: `Install ${key}.` });
+    const isInstalled = key.endsWith('@builtin')
+      ? isPluginOn(settings, key)
+      : plugins.some((plugin) => plugin.key === key);
+    if (!isInstalled) unavailable.set(key, { cause: `${key}, which is not installed`, remedy: `Install ${key}.` });
   }
   for (const plugin of plugins) {
     const { key, fault } = plugin;
-    if (pluginOnly && isPersonal(key)) {
+    if (pluginOnly && isPersonalPlugin(key)) {
       const cause = `strictPluginOnlyCustomization in ${pluginOnly.from.shown} blocks plugins among the personal skills.`;
       stopped.set(key, { cause, remedy: ADMINISTRATOR_ONLY });
     } else if (!isSwitchedOn(settings, plugin)) stopped.set(key, whyPluginIsOff(key, settings));
 
-    if (fault) lacking.set(key, { cause: `${key}, which cannot be loaded`, remedy: `Update or correct ${key}.` });
+    if (fault) unavailable.set(key, { cause: `${key}, which cannot be loaded`, remedy: `Update or correct ${key}.` });
     else if (stopped.has(key)) {
-      const isFixed = stopped.get(key)?.remedy === ADMINISTRATOR_ONLY;
-      const remedy = isFixed ? ADMINISTRATOR_ONLY : 'Enabling the whole plugin switches on all that it needs.';
-      lacking.set(key, { cause: `${key}, which is off`, remedy });
+      const isManaged = stopped.get(key)?.remedy === ADMINISTRATOR_ONLY;
+      const remedy = isManaged ? ADMINISTRATOR_ONLY : 'Enabling the whole plugin switches on all that it needs.';
+      unavailable.set(key, { cause: `${key}, which is off`, remedy });
     }
   }
-  for (const [needed, { cause, remedy }] of lacking) {
+  // The loop also visits the entries that it adds, and so reaches dependents at any depth.
+  for (const [needed, { cause, remedy }] of unavailable) {
     for (const { key } of dependents.get(needed) ?? []) {
-      if (lacking.has(key)) continue;
+      if (unavailable.has(key)) continue;
       stopped.set(key, { cause: `Its plugin ${key} needs ${cause}.`, remedy });
-      lacking.set(key, { cause: `${key}, which needs ${cause}`, remedy });
+      unavailable.set(key, { cause: `${key}, which needs ${cause}`, remedy });
     }
   }
   return stopped;
 }
 
-function whyNoListing({ variables, deniedBy }: Merged, agent: AgentDefinition | undefined): Words | undefined {
+function whyNoListing(
+  { variables, deniedBy }: MergedSettings,
+  agent: AgentDefinition | undefined,
+): CauseAndRemedy | undefined {
   const variable = (['CLAUDE_CODE_SIMPLE', 'CLAUDE_CODE_DISABLE_ATTACHMENTS'] as const).find((name) =>
     isSet(variables[name]),
   );
@@ -84,13 +97,13 @@ function whyNoListing({ variables, deniedBy }: Merged, agent: AgentDefinition | 
   return because(`Sessions run as the agent ${agent.names[0]}, which lacks the Skill tool`, remedy);
 }
 
-export function sessionOf(
+export function buildSetup(
   layers: Layers,
-  { plugins, agents, account }: Pick<DiscoveryOwn, 'plugins' | 'agents' | 'account'>,
-): Session {
-  const settings = { ...merge(layers), ...account };
+  { plugins, agents, account }: Pick<ClaudeDiscoveryData, 'plugins' | 'agents' | 'account'>,
+): Setup {
+  const settings = { ...mergeLayers(layers), ...account };
   const installed = new Map(plugins.map((plugin) => [plugin.key, plugin]));
-  const stoppedPlugins = stoppedAmong(plugins, settings);
+  const stoppedPlugins = findStoppedPlugins(plugins, settings);
   const isSafeMode = isSet(settings.variables.CLAUDE_CODE_SAFE_MODE);
   const loads = (key: string) => !isSafeMode && !stoppedPlugins.has(key) && !installed.get(key)?.fault;
   const isUsable = ({ scope, plugin }: AgentDefinition) => {
@@ -107,12 +120,12 @@ export function sessionOf(
     stoppedPlugins,
     mainAgent,
     startingModel: startingModel(settings, mainAgent?.model),
-    withoutListing: whyNoListing(settings, mainAgent),
+    whyNoListing: whyNoListing(settings, mainAgent),
   };
 }
 
-/** For a plan that stops or starts a plugin without touching its switch. */
-export function noteOnDependent(key: string, { installed, stoppedPlugins }: Session): string {
+/** The note for a plan that stops or starts a plugin by switching one of its dependencies. */
+export function noteOnDependent(key: string, { installed, stoppedPlugins }: Setup): string {
   const needs = installed.get(key)?.needs ?? [];
   return stoppedPlugins.has(key)
     ? `All of ${key} leaves too, since it needs ${listed(needs.filter((needed) => stoppedPlugins.has(needed)))}.`
@@ -120,16 +133,16 @@ export function noteOnDependent(key: string, { installed, stoppedPlugins }: Sess
 }
 
 /** Why the client refuses the plugin of this skill as a whole, whatever the switches say. */
-export const pluginFaultOf = ({ plugin }: FoundSkill, { installed }: Session) =>
+export const pluginFault = ({ plugin }: FoundSkill, { installed }: Setup) =>
   plugin === undefined ? undefined : installed.get(plugin)?.fault;
 
-const takenAwayBy = (switchName: string, what: string): Words => ({
+const takenAwayBy = (switchName: string, what: string): CauseAndRemedy => ({
   cause: `${switchName} takes ${what} away.`,
   remedy: 'Remove that to get it back.',
 });
 
-function whyNoWorkflows({ withoutWorkflows, mustAskForWorkflows, wantsWorkflows }: Session): Words | undefined {
-  if (withoutWorkflows) return takenAwayBy(withoutWorkflows, 'workflows');
+function whyNoWorkflows({ workflowsOffBy, mustAskForWorkflows, wantsWorkflows }: Setup): CauseAndRemedy | undefined {
+  if (workflowsOffBy) return takenAwayBy(workflowsOffBy, 'workflows');
   if (!mustAskForWorkflows || wantsWorkflows) return undefined;
   return {
     cause: 'On the Pro plan, workflows are off by default.',
@@ -138,21 +151,22 @@ function whyNoWorkflows({ withoutWorkflows, mustAskForWorkflows, wantsWorkflows 
 }
 
 /** The switch, other than `skillOverrides`, that keeps the client from loading a skill. */
-export function whyNotLoaded(skill: FoundSkill, session: Session): Words | undefined {
+export function whyNotLoaded(skill: FoundSkill, setup: Setup): CauseAndRemedy | undefined {
   const { id, scope, source, plugin } = skill;
-  const { partOf, isWorkflow } = ownOfSkill(skill);
-  const { variables, pluginOnly, withoutBundled } = session;
-  if (partOf !== undefined && !isPluginOn(session, partOf)) return whyPluginIsOff(partOf, session);
+  const { partOf, isWorkflow } = skillData(skill);
+  const { variables, pluginOnly, bundledOffBy } = setup;
+  if (partOf !== undefined && !isPluginOn(setup, partOf)) return whyPluginIsOff(partOf, setup);
   if (isBundled(skill)) {
-    if (withoutBundled && partOf === undefined) return takenAwayBy(withoutBundled, 'the bundled skills');
-    const variable = VARIABLES_AGAINST.get(id);
+    if (bundledOffBy && partOf === undefined) return takenAwayBy(bundledOffBy, 'the bundled skills');
+    const variable = DISABLING_VARIABLES.get(id);
     if (variable && isSet(variables[variable])) return takenAwayBy(variable, 'it');
-    return id === WORKFLOW_SKILL ? whyNoWorkflows(session) : undefined;
+    return id === WORKFLOW_SKILL ? whyNoWorkflows(setup) : undefined;
   }
+  // This runs for every skill, so the cheap test comes first.
   if (variables.CLAUDE_CODE_SAFE_MODE && isSet(variables.CLAUDE_CODE_SAFE_MODE))
     return takenAwayBy('CLAUDE_CODE_SAFE_MODE', 'all but the bundled skills');
-  const stop = plugin === undefined ? undefined : session.stoppedPlugins.get(plugin);
-  if (stop || isWorkflow) return stop ?? whyNoWorkflows(session);
+  const stop = plugin === undefined ? undefined : setup.stoppedPlugins.get(plugin);
+  if (stop || isWorkflow) return stop ?? whyNoWorkflows(setup);
   if (scope === 'managed' && source === 'claude')
     return isSet(variables.CLAUDE_CODE_DISABLE_POLICY_SKILLS)
       ? takenAwayBy('CLAUDE_CODE_DISABLE_POLICY_SKILLS', 'the managed skills')
@@ -162,5 +176,4 @@ export function whyNotLoaded(skill: FoundSkill, session: Session): Words | undef
   return { cause, remedy: ADMINISTRATOR_ONLY };
 }
 
-export const isLoaded = (skill: FoundSkill, session: Session) =>
-  !whyNotLoaded(skill, session) && !pluginFaultOf(skill, session);
+export const isLoaded = (skill: FoundSkill, setup: Setup) => !whyNotLoaded(skill, setup) && !pluginFault(skill, setup);

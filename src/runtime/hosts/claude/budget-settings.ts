@@ -2,36 +2,38 @@
 import { ok, refuse } from '../../result.ts';
 import { formatNumber, listed } from '../../wording.ts';
 import type { BudgetSettings } from '../description.ts';
-import { budgetOf, DEFAULT_FRACTION, fixedBudgetOf } from './budget.ts';
-import { entriesOf } from './entries.ts';
-import type { InventoryOwn } from './own.ts';
-import { LABEL } from './places.ts';
-import { FRACTION, FRACTION_RULE, isFraction } from './settings-schema.ts';
+import { listEntries } from './catalog.ts';
+import { computeBudget, DEFAULT_FRACTION, fixedBudget } from './models.ts';
+import { LABEL } from './paths.ts';
+import { FRACTION, FRACTION_RULE, isFraction } from './settings-file.ts';
 import { beatenBy, findLayer } from './switches.ts';
+import type { ClaudeSettings } from './types.ts';
 
+/** A suggested fraction has at most four decimals. */
 const FRACTION_STEPS = 10_000;
 
-const toFit: BudgetSettings<InventoryOwn>['toFit'] = ({ inventory, report }, context) => {
+/** The smallest fraction under which every description fits. */
+const toFit: BudgetSettings<ClaudeSettings>['toFit'] = ({ inventory, report }, context) => {
   const { own } = inventory;
-  const entries = entriesOf(own);
-  const lacking = report.decisions.reduce((sum, { fit, cost = 0 }, index) => {
+  const entries = listEntries(own);
+  const missingColumns = report.decisions.reduce((sum, { fit, cost = 0 }, index) => {
     const lostToBudget = fit === 'name_only' && inventory.skills[index]?.mode === undefined;
     return lostToBudget ? sum + (entries[index]?.whole.cost ?? 0) - cost : sum;
   }, 0);
-  if (lacking === 0) return undefined;
+  if (missingColumns === 0) return undefined;
 
-  const needed = report.used + lacking;
-  const { contextWindow, columnsPerToken } = budgetOf(own.settings, context);
-  const tokensOf = (columns: number) => Math.ceil(columns / columnsPerToken);
-  const beyondReach = (shortfall: string) => ({ values: {}, tokens: tokensOf(report.used), shortfall });
-  if (fixedBudgetOf(own.settings) !== undefined)
+  const needed = report.used + missingColumns;
+  const { contextWindow, columnsPerToken } = computeBudget(own.setup, context);
+  const toTokens = (columns: number) => Math.ceil(columns / columnsPerToken);
+  const beyondReach = (shortfall: string) => ({ values: {}, tokens: toTokens(report.used), shortfall });
+  if (fixedBudget(own.setup) !== undefined)
     return beyondReach(`SLASH_COMMAND_TOOL_CHAR_BUDGET beats any setting. Raise it to ${formatNumber(needed)}.`);
-  if (own.settings.fraction?.from.layer === 'managed') return beyondReach(`Managed settings fix ${FRACTION}.`);
+  if (own.setup.fraction?.from.layer === 'managed') return beyondReach(`Managed settings fix ${FRACTION}.`);
 
   const window = contextWindow * columnsPerToken;
   if (needed > window) {
     const shortfall = 'The listing is larger than the whole window.';
-    return { values: { [FRACTION]: 1 }, tokens: tokensOf(Math.max(window, report.used)), shortfall };
+    return { values: { [FRACTION]: 1 }, tokens: toTokens(Math.max(window, report.used)), shortfall };
   }
   const steps = Math.ceil((needed * FRACTION_STEPS) / window);
   // The client rounds down, so a product a hair below a whole number loses a column.
@@ -41,11 +43,11 @@ const toFit: BudgetSettings<InventoryOwn>['toFit'] = ({ inventory, report }, con
   );
   const shortfall =
     capped.length > 0 ? `skillListingMaxDescChars still cuts ${listed(capped.map(({ id }) => id))}.` : undefined;
-  return { values: { [FRACTION]: enough / FRACTION_STEPS }, tokens: tokensOf(needed), shortfall };
+  return { values: { [FRACTION]: enough / FRACTION_STEPS }, tokens: toTokens(needed), shortfall };
 };
 
-export const budgetSettings: BudgetSettings<InventoryOwn> = {
-  list: ({ settings: { fraction } }) => [
+export const budgetSettings: BudgetSettings<ClaudeSettings> = {
+  list: ({ setup: { fraction } }) => [
     {
       key: FRACTION,
       meaning: "The listing's share of the context window",
@@ -69,18 +71,18 @@ export const budgetSettings: BudgetSettings<InventoryOwn> = {
     ]);
   },
 
-  whyNoEffect(before, { settings }, { values, layer }) {
+  whyNoEffect(before, { setup }, { values, layer }) {
     const target = findLayer(before.layers, layer);
     if (!target.ok) return target;
-    const [value, { fraction }] = [values[FRACTION], settings];
-    if (value !== null && fixedBudgetOf(settings) !== undefined)
+    const [value, { fraction }] = [values[FRACTION], setup];
+    if (value !== null && fixedBudget(setup) !== undefined)
       return refuse(
         'no_effect',
         `SLASH_COMMAND_TOOL_CHAR_BUDGET is set, and beats ${FRACTION}.`,
         'Change or unset that variable.',
       );
-    const isElsewhere = value === null ? target.value.values[FRACTION] === undefined : fraction?.value !== value;
-    return fraction && isElsewhere ? beatenBy(FRACTION, fraction.from, target.value) : undefined;
+    const isSetElsewhere = value === null ? target.value.values[FRACTION] === undefined : fraction?.value !== value;
+    return fraction && isSetElsewhere ? beatenBy(FRACTION, fraction.from, target.value) : undefined;
   },
 
   toFit,
