@@ -1,4 +1,5 @@
-// Decides what Codex sends of each skill: the model's window gives a budget, and the eligible skills are packed into it.
+// Decides what Codex sends of each skill: the model's window gives a budget, and the eligible skills are packed into
+// it.
 import type { Decision, Overhead, SelectionContext } from '../../model/report.ts';
 import type { Skill } from '../../model/skill.ts';
 import type { Catalog } from '../description.ts';
@@ -100,7 +101,9 @@ const explainRule = ({ by, written }: Rule): Pick<Explanation, 'cause'> => ({
   cause: `A skills.config rule in your config.toml switches it off ${by === 'name' ? `by the name ${written}` : 'by its path'}, so Codex neither lists nor loads it.`,
 });
 
-/** The decision on a skill that Codex leaves out whatever the budget. Any other skill is eligible, and gets none here. */
+/**
+ * The decision on a skill that Codex leaves out whatever the budget. Any other skill is eligible, and gets none here.
+ */
 function exclusionOf(
   skill: Skill,
   settings: CodexSettings,

@@ -234,7 +234,9 @@ function faultIn(layer: Layer, { layers }: Config): ConfigFault | undefined {
   );
 }
 
-/** The first fault that keeps Codex from starting, or else the first file that it ignores although it bears on skills. */
+/**
+ * The first fault that keeps Codex from starting, or else the first file that it ignores although it bears on skills.
+ */
 export function checkConfig(env: Environment, config: Config): SettingsState {
   const present = config.layers.filter(({ bytes, unreadable }) => bytes ?? unreadable);
   for (const layer of present.filter(({ applies }) => applies)) {

@@ -33,8 +33,13 @@ import { MANIFEST_FOLDERS, prefixFinder, readPrefix } from './manifest.ts';
 import type { Sidecar } from './metadata.ts';
 import { codexHomeOf, LABEL } from './paths.ts';
 import { type CodexRoot, findRoots, WALK } from './roots.ts';
-import type { LoggedCatalog } from './types.ts';
-import { type CatalogRoot, type CodexDiscoveryData, type CodexSkillData, skillDataOf } from './types.ts';
+import {
+  type CatalogRoot,
+  type CodexDiscoveryData,
+  type CodexSkillData,
+  type LoggedCatalog,
+  skillDataOf,
+} from './types.ts';
 
 const LONGEST_PREFIXED_NAME = 129;
 const PORTABLE_FILE_BYTES = 8000;

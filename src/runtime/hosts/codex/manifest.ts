@@ -1,5 +1,5 @@
-// Reads a plugin's manifest: in full for an installed plugin, and only its name for a skill that lies below it. A classic
-// manifest lies in a folder such as `.codex-plugin`, and a portable one (the Agent Plugins format) at the top.
+// Reads a plugin's manifest: in full for an installed plugin, and only its name for a skill that lies below it. A
+// classic manifest lies in a folder such as `.codex-plugin`, and a portable one (the Agent Plugins format) at the top.
 import path from 'node:path';
 import { isRecord } from '../../collections.ts';
 import { childPath, readIfPresent, statOrNothing } from '../../files.ts';
@@ -42,7 +42,9 @@ const nameOr = (folder: string, name: unknown) =>
 
 const hasPortableSchema = ({ $schema }: Fields) => typeof $schema === 'string' && $schema.startsWith(SCHEMA_FAMILY);
 
-/** The manifest of an installed plugin. A `plugin.json` at its top comes first, if it names the Agent Plugins schema. */
+/**
+ * The manifest of an installed plugin. A `plugin.json` at its top comes first, if it names the Agent Plugins schema.
+ */
 export function readManifest(plugin: string, scanner?: Scanner): Manifest | undefined {
   const exists = (file: string) => (scanner ? scanner.tryStat(file) : statOrNothing(file));
   const rejected = (file: string, fault: string) => ({ file, name: '', skills: [], isPortable: false, fault });

@@ -14,7 +14,9 @@ export const userConfigOf = (env: Environment) => path.join(codexHomeOf(env), CO
 
 export const bundledRootOf = (env: Environment) => path.join(codexHomeOf(env), 'skills', '.system');
 
-/** Codex keeps its helper programs in a folder of its home, which it puts on the PATH of each process that it starts. */
+/**
+ * Codex keeps its helper programs in a folder of its home, which it puts on the PATH of each process that it starts.
+ */
 const HELPER_FOLDER = /^(.+)[\\/]tmp[\\/]arg0(?:-\w+)?[\\/]codex-arg0\w+$/;
 
 /** Codex does not pass CODEX_HOME on to an MCP server, which would then follow the switches of another home. */

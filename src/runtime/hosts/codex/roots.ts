@@ -136,7 +136,9 @@ function findPluginRoots(env: Environment, scanner: Scanner | undefined): CodexR
     .flatMap((market) => listFolders(market).flatMap((id) => readPluginRoots(market, id)));
 }
 
-/** The folders that its manifest names replace `skills`. Codex takes only paths that start with `./` and never go up. */
+/**
+ * The folders that its manifest names replace `skills`. Codex takes only paths that start with `./` and never go up.
+ */
 function skillFoldersOf(plugin: string, { skills }: Manifest): string[] {
   const named = skills.filter((rootPath) => /^\.\/[^/]/.test(rootPath) && !rootPath.split('/').includes('..'));
   return (named.length > 0 ? named : ['skills']).map((rootPath) => path.resolve(plugin, rootPath));

@@ -9,8 +9,7 @@ import { valueAt } from '../../key-path.ts';
 import type { Problem } from '../../model/problem.ts';
 import { type FoundSkill, realFileOf } from '../../model/skill.ts';
 import { isTable } from '../../settings/toml.ts';
-import type { Config, ConfigFile } from './config.ts';
-import { RULES_KEY } from './config.ts';
+import { type Config, type ConfigFile, RULES_KEY } from './config.ts';
 
 /** An entry of `skills.config`. */
 export interface Rule {

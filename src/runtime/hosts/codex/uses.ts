@@ -65,7 +65,8 @@ function eventsIn(record: unknown, env: Environment): UsageEvent[] {
   const isDone = type === 'event_msg' && fieldAt(payload, 'type') === 'item_completed';
   const subjects = isMessage ? mentionsIn(payload) : isDone ? readsIn(valueAt(payload, ['item']), env) : [];
   const ts = timeOf(record);
-  // A file counts once for each turn, since a model reads a long one in parts, and may open one that the user just named.
+  // A file counts once for each turn, since a model reads a long one in parts, and may open one that the user just
+  // named.
   const turn = fieldAt(payload, 'turn_id') ?? fieldAt(payload, 'internal_chat_message_metadata_passthrough', 'turn_id');
   return subjects.map((subject) => ({ key: `${turn ?? ts} ${subject.path}`, ts, subject }));
 }

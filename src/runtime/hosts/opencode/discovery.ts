@@ -1,22 +1,36 @@
-// OpenCode's discovery. Beside the skills it reads two slow sources of settings through the cache: the agent's own
-// Markdown files, and the list of models.
-
+// Where OpenCode looks for skills. The scan also reads two slow sources of settings, so that they are cached: the
+// default agent's Markdown files, and the list of models.
 import path from 'node:path';
 import { oncePer } from '../../collections.ts';
-import { shortPath } from '../../environment.ts';
-import { readIfPresent } from '../../files.ts';
-import type { DiscoveryDescription, Scan } from '../../skills/discovery.ts';
+import { type Environment, shortPath } from '../../environment.ts';
+import { readIfPresent, realOrSame, resolveStartFolder } from '../../files.ts';
+import { builtInSkill } from '../../model/skill.ts';
+import type { DiscoveryDescription, HostRoot, Scan } from '../../skills/discovery.ts';
 import { FileTable } from '../../skills/file-table.ts';
-import { type AgentFile, type Config, readConfig, windowIn } from './config.ts';
-import { BUILT_IN, type DiscoveryOwn } from './own.ts';
-import { configFolders, configPlaces, LABEL, modelsFileOf } from './places.ts';
-import { findRoots } from './roots.ts';
+import { type AgentFile, type Config, readConfig, windowOfModel } from './config.ts';
+import {
+  findConfigFolders,
+  findConfigLocations,
+  findProjectFolders,
+  firstAtEachPath,
+  LABEL,
+  modelsFileOf,
+  sourceName,
+} from './paths.ts';
+
+export interface OpenCodeDiscoveryData {
+  agentFiles: readonly AgentFile[];
+  /** The model that was configured during the scan, with the window that OpenCode's list of models gives it. */
+  listedModel?: { model: string; contextWindow: number };
+}
+
+const BUILT_IN = builtInSkill('opencode', 'customize-opencode', 0);
 
 const loadReader = () => import('./metadata.ts');
 
-/** The config names roots, so a change to it calls for a new scan. It is read once for each. */
+/** The config names roots, so a change to it calls for a new scan. It is read once in each scan. */
 const readScannedConfig = oncePer(({ env, scanner }: Scan) => {
-  for (const { path: file } of configPlaces(env)) if (file) scanner.tryStat(file);
+  for (const { path: file } of findConfigLocations(env)) if (file) scanner.tryStat(file);
   return readConfig(env);
 });
 
@@ -27,15 +41,15 @@ export const discovery: DiscoveryDescription = {
   async finish({ skills }, scan) {
     const config = readScannedConfig(scan);
     const agentFiles = await readAgentFiles(scan, config.agent);
-    const listed = await readListedWindow(scan, agentFiles.length > 0 ? readConfig(scan.env, agentFiles) : config);
-    return { skills: [BUILT_IN].concat(skills), own: { agentFiles, listed } satisfies DiscoveryOwn };
+    const listedModel = await readListedWindow(scan, agentFiles.length > 0 ? readConfig(scan.env, agentFiles) : config);
+    return { skills: [BUILT_IN].concat(skills), own: { agentFiles, listedModel } satisfies OpenCodeDiscoveryData };
   },
 };
 
 async function readAgentFiles({ env, scanner, notes }: Scan, agent: string): Promise<AgentFile[]> {
   const table = new FileTable(scanner, `${LABEL} agents ${env.project}`, async () => (await loadReader()).readAgent);
   const files: AgentFile[] = [];
-  for (const { path: folder } of configFolders(env)) {
+  for (const { path: folder } of findConfigFolders(env)) {
     for (const kind of ['agent', 'agents', 'mode', 'modes']) {
       const file = path.join(folder, kind, `${agent}.md`);
       const reading = await table.readIfPresent(file);
@@ -47,11 +61,11 @@ async function readAgentFiles({ env, scanner, notes }: Scan, agent: string): Pro
   return files;
 }
 
-/** The list of models has megabytes, so only the one figure is cached. */
-async function readListedWindow({ env, scanner }: Scan, config: Config): Promise<DiscoveryOwn['listed']> {
+/** The model's window from OpenCode's list of models. That file has megabytes, so only the one figure is cached. */
+async function readListedWindow({ env, scanner }: Scan, config: Config): Promise<OpenCodeDiscoveryData['listedModel']> {
   const { model } = config;
   if (model === undefined || config.contextWindow !== undefined) return undefined;
-  const readWindow = (file: string) => windowIn(readModels(file), model) ?? 0;
+  const readWindow = (file: string) => windowOfModel(readModels(file), model) ?? 0;
   const table = new FileTable(scanner, `${LABEL} window ${model}`, async () => readWindow);
   const contextWindow = await table.readIfPresent(modelsFileOf(env));
   table.save();
@@ -64,4 +78,46 @@ function readModels(file: string): unknown {
   } catch {
     return undefined;
   }
+}
+
+/** The roots that other agents read too, with the variables that make OpenCode skip each. */
+const SHARED_ROOTS = {
+  claude: ['OPENCODE_DISABLE_EXTERNAL_SKILLS', 'OPENCODE_DISABLE_CLAUDE_CODE', 'OPENCODE_DISABLE_CLAUDE_CODE_SKILLS'],
+  agents: ['OPENCODE_DISABLE_EXTERNAL_SKILLS'],
+};
+
+export const sharedRoots = ({ variables }: Environment) =>
+  Object.entries(SHARED_ROOTS).map(([name, names]) => ({
+    name,
+    disabledBy: names.find((variable) => /^(1|true|yes|y|on)$/.test(variables[variable] ?? '')),
+  }));
+
+/** In the order of OpenCode's scan. */
+function findRoots(env: Environment, { skillPaths }: Config): HostRoot[] {
+  const names = sharedRoots(env).flatMap(({ name, disabledBy }) => (disabledBy ? [] : name));
+  const shared = (scope: string, folder: string, up: number) =>
+    names.map((name) => ({
+      path: path.join(folder, `.${name}`, 'skills'),
+      scope,
+      source: sourceName(name, up),
+      isRare: up > 0,
+      // Only in these roots does it enter folders whose names start with a dot.
+      walk: { rootFile: 'first' } as const,
+    }));
+  const home = realOrSame(env.home);
+  return firstAtEachPath<HostRoot>([
+    ...shared('user', env.home, 0),
+    ...findProjectFolders(env).flatMap((folder, up) => (folder === home ? [] : shared('project', folder, up))),
+    ...findConfigFolders(env).flatMap(({ path: folder, scope, source }) => [
+      { path: path.join(folder, 'skills'), scope, source, isRare: source !== 'opencode' },
+      { path: path.join(folder, 'skill'), scope, source: `${source}-skill`, isRare: true },
+    ]),
+    ...skillPaths.map((given, index) => ({
+      path: given.startsWith('~/')
+        ? path.resolve(env.home, `.${given.slice(1)}`)
+        : path.resolve(resolveStartFolder(env), given),
+      scope: 'config',
+      source: `path${index + 1}`,
+    })),
+  ]);
 }

@@ -1,24 +1,25 @@
+// The description of OpenCode. docs/opencode.md has its rules.
 import fs from 'node:fs';
 import path from 'node:path';
 import { defineHost } from '../define-host.ts';
-import { catalog } from './catalog.ts';
+import { catalog, duplicates } from './catalog.ts';
 import { discovery } from './discovery.ts';
-import { duplicates } from './duplicates.ts';
-import { configFolders, dataFolderOf, LABEL, LAYERS } from './places.ts';
-import { settings, switches } from './settings.ts';
+import { dataFolderOf, findConfigFolders, LABEL, LAYERS } from './paths.ts';
+import { store } from './settings.ts';
+import { switches } from './switches.ts';
 
 export const opencode = defineHost({
   id: 'opencode',
   label: LABEL,
   checkedAgainst: '1.19.5',
-  // Not its config folder, which skilltop may have made.
+  // Its config folder is no sign of the agent, since skilltop may have created it.
   isSetUp: (env) => fs.existsSync(dataFolderOf(env)),
   ...discovery,
   ownFolders: (env) =>
-    configFolders(env).flatMap((folder) => ['skills', 'skill'].map((name) => path.join(folder.path, name))),
+    findConfigFolders(env).flatMap((folder) => ['skills', 'skill'].map((name) => path.join(folder.path, name))),
   duplicates,
   layers: LAYERS,
-  settings,
+  settings: store,
   switches,
   catalog,
   wording: { budgetRule: 'No budget. Every permitted skill that has a description is sent whole' },

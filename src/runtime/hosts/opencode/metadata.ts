@@ -16,9 +16,9 @@ import {
   lineOfField,
 } from '../../skills/reader.ts';
 import { parseYamlBlock, type YamlFault } from '../../skills/yaml.ts';
-import { type Document, recordAt } from './document.ts';
-import { type AgentReading, NO_DESCRIPTION } from './own.ts';
-import { LABEL } from './places.ts';
+import { NO_DESCRIPTION } from './catalog.ts';
+import { type Document, recordAt } from './config.ts';
+import { LABEL } from './paths.ts';
 
 const MALFORMED = 'malformed_frontmatter';
 
@@ -32,7 +32,7 @@ export function readMetadata(file: string, read: ReadStart): Metadata {
   if (fault) return invalidMetadata(MALFORMED, diagnoseYaml(yaml, fault));
 
   const fields = recordAt(block.fields);
-  const issues = issuesOf(fields).map((issue) => ({ ...issue, line: lineOfField(yaml, issue.field ?? '') }));
+  const issues = checkFields(fields).map((issue) => ({ ...issue, line: lineOfField(yaml, issue.field ?? '') }));
   const valid = issues.every(({ severity }) => severity !== 'error');
   const labels = valid ? (fields as { name: string; description?: string }) : salvageLabels(yaml);
   const traits = traitsOf(fields);
@@ -41,7 +41,7 @@ export function readMetadata(file: string, read: ReadStart): Metadata {
   return buildMetadata({ name: labels.name, description: labels.description ?? '' }, fields, issues, hints, traits);
 }
 
-function issuesOf(fields: Document): Problem[] {
+function checkFields(fields: Document): Problem[] {
   const issues = ['name', 'description'].flatMap((field): Problem[] => {
     const value = fields[field];
     if (typeof value === 'string') return [];
@@ -54,8 +54,8 @@ function issuesOf(fields: Document): Problem[] {
         `invalid_${field}`,
         `${field} must be text, and YAML reads it as ${describeValue(value)}. Quote the value.`,
       );
-    const miswritten = Object.keys(fields).find((key) => key.toLowerCase() === field);
-    const lack = miswritten ? `The key ${miswritten} must be written ${field}` : `It has no ${field}`;
+    const otherCase = Object.keys(fields).find((key) => key.toLowerCase() === field);
+    const lack = otherCase ? `The key ${otherCase} must be written ${field}` : `It has no ${field}`;
     return field === 'name'
       ? issue('missing_name', `${lack}. ${LABEL} does not take the folder's name in its place.`)
       : issue(NO_DESCRIPTION, `${lack}. Without one, ${LABEL} does not list it.`, 'warning');
@@ -79,7 +79,7 @@ function secondTryHint(yaml: string): Problem {
 const AGENT_FIELDS = ['permission', 'tools', 'model'];
 
 /** The fields of an agent's Markdown file that bear on skills, or why OpenCode finds none in it. */
-export function readAgent(file: string, read: ReadStart): AgentReading {
+export function readAgent(file: string, read: ReadStart): { fields: Document; fault?: string } {
   try {
     const { bytes } = readHead(file, read);
     const block = readFrontmatter(bytes.toString());
@@ -91,18 +91,18 @@ export function readAgent(file: string, read: ReadStart): AgentReading {
     const all = recordAt(block.fields);
     return {
       fault: /^ *\t/m.test(block.yaml) ? 'A tab does not indent YAML. Use spaces.' : undefined,
-      fields: Object.fromEntries(AGENT_FIELDS.flatMap((key) => (key in all ? [[key, toDepth(all[key], 2)]] : []))),
+      fields: Object.fromEntries(AGENT_FIELDS.flatMap((key) => (key in all ? [[key, copyToDepth(all[key], 2)]] : []))),
     };
   } catch (error) {
     return { fields: {}, fault: `${errorMessage(error)}.` };
   }
 }
 
-/** No rule lies deeper, and an alias could go on for ever. */
-function toDepth(value: unknown, levels: number): unknown {
+/** Copies a value down to some depth. Rules lie no deeper, and a YAML alias could make the value endless. */
+function copyToDepth(value: unknown, levels: number): unknown {
   if (typeof value !== 'object') return value;
   const entries = levels > 0 ? Object.entries(recordAt(value)) : [];
-  return Object.fromEntries(entries.map(([key, inner]) => [key, toDepth(inner, levels - 1)]));
+  return Object.fromEntries(entries.map(([key, inner]) => [key, copyToDepth(inner, levels - 1)]));
 }
 
 type Frontmatter =

@@ -1,5 +1,6 @@
-import { oncePer } from '../../collections.ts';
-import { type Document, recordAt } from './document.ts';
+// OpenCode's permission rules, and which of them decides on a skill's name.
+import { isRecord, oncePer } from '../../collections.ts';
+import type { Document } from './config.ts';
 
 /** A permission rule that bears on skills. */
 export interface Rule {
@@ -7,7 +8,7 @@ export interface Rule {
   agent?: string;
   /** `skill`, or a pattern that matches it. */
   tool: string;
-  /** The pattern for names. Absent where one word covers them all. */
+  /** The pattern for names. Absent where the tool has a bare action, which covers all names. */
   key?: string;
   action: string;
 }
@@ -18,12 +19,12 @@ export const isWildcard = (pattern: string) => /[*?]/.test(pattern);
 
 const withSlashes = (text: string) => text.replaceAll('\\', '/');
 
-function expressionOf(pattern: string): string {
+function toRegExpSource(pattern: string): string {
   const [first, ...rest] = pattern
     .split('*')
     .map((part) => part.replace(/[.+^${}()|[\]]/g, '\\$&').replaceAll('?', '.'));
   const last = rest.pop();
-  // A lookahead never gives back what it took, so many stars cannot make a match take exponential time.
+  // A lookahead does not backtrack, so a pattern with many stars cannot take exponential time.
   const middle = rest.map((part, index) => `(?=(.*?${part}))\\${index + 1}(?:)`).join('');
   return last === undefined ? `^${first}$` : `^${first}${middle}.*${last}$`;
 }
@@ -32,7 +33,7 @@ function expressionOf(pattern: string): string {
 function matcherOf(given: string): (text: string) => boolean {
   const pattern = withSlashes(given);
   const forms = pattern.endsWith(' *') ? [pattern, pattern.slice(0, -2)] : [pattern];
-  const expressions = forms.map((form) => new RegExp(expressionOf(form), 's'));
+  const expressions = forms.map((form) => new RegExp(toRegExpSource(form), 's'));
   return (text) => expressions.some((expression) => expression.test(text));
 }
 
@@ -40,11 +41,16 @@ export function rulesIn(permission: Document, agent?: string): Rule[] {
   return Object.entries(permission).flatMap(([tool, value]): Rule[] => {
     if (!matcherOf(tool)(TOOL)) return [];
     if (typeof value === 'string') return [{ agent, tool, action: value }];
-    return Object.entries(recordAt(value)).map(([key, action]) => ({ agent, tool, key, action: String(action) }));
+    return Object.entries(isRecord(value) ? value : {}).map(([key, action]) => ({
+      agent,
+      tool,
+      key,
+      action: String(action),
+    }));
   });
 }
 
-/** OpenCode puts the home folder in the place of these. */
+/** OpenCode replaces `~` or `$HOME` at the start of a pattern with the home folder, so it then matches no name. */
 const HOME_PREFIX = /^(~(?=\/|$)|\$(?=HOME))/;
 
 /** Gives the rule that decides on a name. Without one, a skill is allowed. */

@@ -1,9 +1,10 @@
+// Finds uses of skills in OpenCode's database, where each is a call of the tool `skill`.
 import path from 'node:path';
 import type { Environment } from '../../environment.ts';
 import { valueAt } from '../../key-path.ts';
 import type { FoundSkill } from '../../model/skill.ts';
 import { databaseFile, fieldAt, type TableFormat } from '../usage-records.ts';
-import { dataFolderOf } from './places.ts';
+import { dataFolderOf } from './paths.ts';
 
 const CALLS: TableFormat = {
   table: 'part',
