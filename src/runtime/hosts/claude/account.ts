@@ -137,7 +137,7 @@ function bundledTail({ entries, version }: LoggedListing, isReplaced: (id: strin
   if (!first) return [];
   const hasTableSize = (entry?: LoggedEntry) => entry && entry.size?.width === TABLE.get(entry.name)?.size.width;
   const [at, next] = [entries.indexOf(first), second ? entries.indexOf(second) : entries.length];
-  // The first match may itself be a deleted skill of the user's, if its size is wrong. Then the second starts the part.
+  // The first match may itself be a deleted skill of the user's, if its size is wrong. Then start at the second.
   const isDoubtful = !hasTableSize(first) && (next !== at + 1 || (version === CHECKED_VERSION && hasTableSize(second)));
   return entries.slice(isDoubtful && second ? next : at).filter(({ name }) => BUNDLED_NAME.test(name));
 }
@@ -151,6 +151,7 @@ function toBundledEntry({ name: id, size, capped }: LoggedEntry, isProtected: bo
   return {
     id,
     isProtected: known?.isProtected ?? isProtected,
+    // A cut description was longer than what the log has of it, by one character at least.
     size: capped ? { ...size, length: size.length + 1 } : size,
   };
 }
@@ -175,11 +176,12 @@ function findMissingSkills(listing: LoggedListing, env: Environment, state: Clie
   const loggedEnv = { ...env, project: listing.cwd ?? env.project };
   const layers = readLayers(loggedEnv, state.variables);
   const setup = buildSetup(layers, { plugins: [], agents: [], account: { isPro: false, mustAskForWorkflows: false } });
-  const isOn = (skill: FoundSkill) =>
-    isLoaded(skill, setup) && !/^(off|user)/.test(setup.overrides.get(skill.id)?.value ?? '');
+  const isHidden = (override?: string) => override === 'off' || override === 'user-invocable-only';
+  const isOn = (skill: FoundSkill) => isLoaded(skill, setup) && !isHidden(setup.overrides.get(skill.id)?.value);
   // The checked version is known to have these skills, so a variable that has since been unset must have hidden them.
-  const mayBeByVariable = ({ id }: FoundSkill) => listing.version === CHECKED_VERSION && DISABLING_VARIABLES.has(id);
-  const ids = new Set(omitted.filter((skill) => isOn(skill) && !mayBeByVariable(skill)).map(({ id }) => id));
+  const mayBeHiddenByVariable = ({ id }: FoundSkill) =>
+    listing.version === CHECKED_VERSION && DISABLING_VARIABLES.has(id);
+  const ids = new Set(omitted.filter((skill) => isOn(skill) && !mayBeHiddenByVariable(skill)).map(({ id }) => id));
   return { ids, isCertain: !hasChangedSince(listing.ts, loggedEnv, layers), wantedWorkflows: setup.wantsWorkflows };
 }
 

@@ -86,6 +86,7 @@ async function finish({ unseen }: Discovery, scan: Scan, roots: readonly Scanned
   const { state, settings, personal, plugins } = readConfiguration(scan);
   for (const scanned of roots) if (scanned.root.kind === 'commands') await addInlineCommands(scanned);
   const skills = inListingOrder(roots);
+  // The SKILL.md at the top of a personal plugin is a skill of the user's, but is off while that plugin is.
   for (const { key, folder } of personal) {
     const file = path.join(folder, SKILL_FILE);
     const skill = skills.find((candidate) => !candidate.plugin && candidate.path === file);

@@ -15,9 +15,10 @@ import { ELLIPSIS, widthOf } from './catalog.ts';
 import { LABEL, listPaths, transcriptsPath } from './paths.ts';
 import { type ClaudeInventory, discoveryData, type LoggedEntry, type LoggedListing } from './types.ts';
 
+/** How many of the newest folders, and of the newest transcripts in them, are looked at. */
 const MOST_FOLDERS = 8;
 const MOST_FILES = 8;
-/** The client cuts a longer folder name there, and adds a digest. */
+/** The client names a folder of transcripts after the project's path. It cuts a longer name, and adds a digest. */
 const LONGEST_FOLDER_NAME = 200;
 /** A transcript no larger than this may not have its listing yet. */
 const STARTING_BYTES = 64 * 1024;
@@ -84,11 +85,8 @@ export function readNewestListings(env: Environment, scanner: Scanner) {
   const projectFolders = folders.filter(isForProject);
   scanner.tryStat(projectFolders[0]?.path ?? projectFolder);
   const here = findNewest(projectFolders, start);
-  const anywhere = findNewest(
-    folders.filter((folder) => !isForProject(folder)).slice(0, MOST_FOLDERS),
-    undefined,
-    here,
-  );
+  const otherFolders = folders.filter((folder) => !isForProject(folder)).slice(0, MOST_FOLDERS);
+  const anywhere = findNewest(otherFolders, undefined, here);
   recent.save();
   listings.save();
   return { here, anywhere };

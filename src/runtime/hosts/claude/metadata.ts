@@ -107,9 +107,10 @@ function parseFrontmatter(bytes: Buffer, text: string): Frontmatter {
   };
 }
 
+/** The client cuts a description that it takes from the body at this length. */
 const LONGEST_FALLBACK = 100;
-const FIELDS_THAT_COUNT = /^(name|description|when[-_]to[-_]use|disable[-_]model[-_]invocation|paths)$/i;
-const SPELLINGS = new Set(['name', 'description', 'when_to_use', 'disable-model-invocation', 'paths']);
+const LISTING_FIELD_IN_ANY_SPELLING = /^(name|description|when[-_]to[-_]use|disable[-_]model[-_]invocation|paths)$/i;
+const LISTING_FIELDS = new Set(['name', 'description', 'when_to_use', 'disable-model-invocation', 'paths']);
 
 const decode = (bytes: Buffer) => decodeWithoutBom(bytes).replaceAll('\r\n', '\n');
 
@@ -180,6 +181,7 @@ function whyHidden(fields: Frontmatter['fields']): ListingFields['hidden'] {
   return globs.some((glob) => !/^\/?\*\*$/.test(glob)) ? 'dormant' : undefined;
 }
 
+/** `usedBody` tells that the description came from the body, of which `bytes` may hold too little. */
 function parseFile(file: string, { bytes, whole }: ReturnType<ReadStart>) {
   const source = decode(bytes);
   const { fields, lineOf, bodyStart, intended, issues, hints }: Frontmatter = file.endsWith('.js')
@@ -195,14 +197,15 @@ function parseFile(file: string, { bytes, whole }: ReturnType<ReadStart>) {
     hints.push({ code: 'description_from_body', severity: 'warning', message, line: standIn?.line ?? 1 });
   }
   for (const key of Object.keys(fields)) {
-    if (!FIELDS_THAT_COUNT.test(key) || SPELLINGS.has(key)) continue;
-    const right = [...SPELLINGS].find((spelling) => spelling.length === key.length);
-    const message = `${LABEL} ignores "${key}". It counts only when written ${right}.`;
+    if (!LISTING_FIELD_IN_ANY_SPELLING.test(key) || LISTING_FIELDS.has(key)) continue;
+    const correct = [...LISTING_FIELDS].find((spelling) => spelling.length === key.length);
+    const message = `${LABEL} ignores "${key}". It counts only when written ${correct}.`;
     issues.push({ code: 'miswritten_field', severity: 'warning', field: key, message, line: lineOf?.get(key) ?? 1 });
   }
 
   const whenToUse = String(fields.when_to_use ?? '');
   const text = listingText(whenToUse ? `${description} - ${whenToUse}` : description);
+  // skilltop shows the description that the author intended, even where the listing gets other text.
   const shown = intended || description;
   const name = scalarText(fields.name);
   const metadata: ClaudeMetadata = Object.assign(buildMetadata({ name, description: shown }, fields, issues, hints), {

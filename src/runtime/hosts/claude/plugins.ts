@@ -127,6 +127,7 @@ function readPlugin(env: Environment, scanner: Scanner, folder: string, key?: st
     });
   }
 
+  // Plugins at the top of a marketplace share its skills folder, so each has only the skills that its entry names.
   const sharesItsFolder = /^\.\/?$/.test(asText(entry.source) ?? '') && declaredPaths(entry.skills).length > 0;
   const { dependencies, version } = found ?? entry;
   const settings = {

@@ -112,13 +112,13 @@ function faultInName(name: string): string | undefined {
 /** Gives each skill of a root the client's id for it, which also becomes its name and the end of its ref. */
 export function nameSkills(root: ClaudeRoot): AdjustSkill<ClaudeMetadata> {
   const refs = new Set<string>();
-  return (asWritten, file, written) => {
-    const metadata = root.amend?.(file, written) ?? written;
+  return (skillFromFile, file, metadataFromFile) => {
+    const metadata = root.amend?.(file, metadataFromFile) ?? metadataFromFile;
     const { id, own } = root.identify(file, metadata) ?? {};
     if (id === undefined) return undefined;
     const fault = faultInName(id);
     if (fault) return unseenProblem('bad_name', `${LABEL} skips it, since its name ${fault}.`, 'Rename it.');
-    const skill = metadata === written ? asWritten : foundSkill(root, file, id, metadata);
+    const skill = metadata === metadataFromFile ? skillFromFile : foundSkill(root, file, id, metadata);
     // `deploy.md` and `deploy/SKILL.md` have one id, as may two folders of one plugin.
     const wanted = `${root.scope}:${root.source}:${id}`;
     let ref = wanted;
@@ -183,7 +183,7 @@ export async function commandsRoot(scanner: Scanner, plugin: Plugin): Promise<Cl
         return (
           (given.endsWith('.md') && walker.takeFile(given, name ?? path.basename(given, '.md'), WALKS.commands)) || []
         );
-      // One named folder may lie inside another.
+      // A declared folder may lie inside another, and its files must not count twice.
       const files = walkCommands(walker, given).filter(({ folder }) => !seenFolders.has(folder.real));
       for (const { folder } of files) seenFolders.add(folder.real);
       return files;
@@ -208,7 +208,7 @@ export async function addInlineCommands({ root, skills }: ScannedRoot<ClaudeRoot
     const written = readInlineCommand(content);
     const metadata = description ? withDescription(written, description) : written;
     const { id, own } = identifyCommand(plugin, key, metadata);
-    // No file has a negative inode, and the last part changes with the text.
+    // It has no file, so its fingerprint is made up: a negative inode, which no file has, and a digest of its text.
     const fingerprint: Fingerprint = [-1, crc32(plugin.key), index, crc32(metadata.description + content)];
     const skill = foundSkill(root, { key: id, path: '', fingerprint }, id, { ...metadata, issues: [], hints: [] });
     if (!skills.some(({ ref }) => ref === skill.ref))
@@ -222,7 +222,8 @@ export function skillsRoot(scanner: Scanner, plugin: Plugin): ClaudeRoot {
     const takeAsOne = (folder: string, key: string) =>
       walker.takeFile(path.join(folder, SKILL_FILE), key, WALKS.skills);
     const folders = plugin.skills.filter((given) => scanner.tryLstat(given) && scanner.tryStat(given)?.isDirectory());
-    // In a personal skill's folder, the SKILL.md at the top is the personal skill.
+    // Without a folder of skills, a SKILL.md at the top is the plugin's one skill. In a personal plugin, the skills
+    // root has found that file already.
     if (folders.length === 0) return (!isPersonalPlugin(plugin.key) && takeAsOne(plugin.folder, plugin.name)) || [];
     return folders.flatMap(
       (folder) => takeAsOne(folder, path.basename(folder)) ?? sortById(walker.walk(folder, WALKS.skills)),

@@ -67,7 +67,7 @@ function deriveSettings(discovery: Discovery, layers: Layers, now: number): Clau
     notes: [
       ...otherFaults.map(({ message }) => message),
       ...layers.files.flatMap(({ notes }) => notes ?? []),
-      ...describeSetup(setup),
+      ...setupNotes(setup),
     ],
   };
 }
@@ -78,7 +78,7 @@ function configuresWindow({ model, mainAgent, startingModel, variables }: Setup)
   return Boolean(isChosen || variables.CLAUDE_CODE_MAX_CONTEXT_TOKENS);
 }
 
-function describeSetup(setup: Setup): string[] {
+function setupNotes(setup: Setup): string[] {
   const fixed = fixedBudget(setup);
   return [
     setup.whyNoListing?.cause,
@@ -114,7 +114,10 @@ interface Precedence {
   aliases: (string | undefined)[];
 }
 
-/** The listing's sections: skills and commands, plugins' workflows, other workflows, plugins' commands, their skills. */
+/**
+ * The number of a skill's section. The listing has six: skills and commands, plugins' workflows, other workflows,
+ * plugins' commands, plugins' skills, and bundled skills.
+ */
 function sectionOf(skill: FoundSkill): number {
   const isInPlugin = skill.plugin !== undefined;
   if (skillData(skill).isWorkflow) return isInPlugin ? 1 : 2;

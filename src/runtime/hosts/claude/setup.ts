@@ -1,4 +1,4 @@
-// What a new session of Claude Code would load, given the settings and what the scan found.
+// The setup of Claude Code: what it would load if it were started now, given the settings and what the scan found.
 import { groupBy } from '../../collections.ts';
 import type { FoundSkill } from '../../model/skill.ts';
 import { listed } from '../../wording.ts';

@@ -23,7 +23,7 @@ export const switches: Switches<MakaSettings> = {
     return (skill) => {
       const preference = preferences.entryFor(skill);
       const needsReview = underReview.size > 0 && underReview.has(skill.ref);
-      // An entry may hold keys that skilltop does not know, and none of them is part of its state.
+      // Only the two flags are taken, since a stored entry may hold any other key.
       return { enabled: preference.enabled, pinned: preference.pinned, needsReview };
     };
   },
@@ -109,12 +109,12 @@ function restoreState(state: State, skills: readonly FoundSkill[], keys: readonl
   for (const { key, whole } of legacyChanges) if (whole?.before) draft.addLegacy(key, whole.before as Entry);
   for (const { path, before } of markerChanges) if (before) draft.markers.add(path[2] as string);
 
-  const earlierDefaults = new Map(legacyChanges.map((change) => [foldId(change.key), change]));
+  const legacyChangesById = new Map(legacyChanges.map((change) => [foldId(change.key), change]));
   for (const change of changes.filter(({ key }) => !isLegacyKey(key))) {
     const { key, whole } = change;
     const present = draft.entries.get(key);
     if (!whole) draft.restoreFlags(change);
-    else if (whole.after) draft.withdrawDecision(key, whole.after as Entry, earlierDefaults.get(idOfRef(key)));
+    else if (whole.after) draft.withdrawEntry(key, whole.after as Entry, legacyChangesById.get(idOfRef(key)));
     else if (!present) draft.entries.set(key, whole.before as Entry);
     else if (!hasSameFlags(present, whole.before as Entry))
       return keyConflict({ path: whole.path }, { enabled: present.enabled, pinned: present.pinned });
@@ -149,6 +149,7 @@ class RestoredState {
     this.#legacyKeys.set(foldId(key), key);
   }
 
+  /** Whether every copy of an id has an entry of its own. */
   isDecided(id: string): boolean {
     return (this.#copies.get(foldId(id)) ?? []).every(({ ref }) => this.entries.has(ref));
   }
@@ -165,7 +166,7 @@ class RestoredState {
   }
 
   /** Takes back an entry that the change added. Before it, the copy followed its legacy entry, or else was enabled. */
-  withdrawDecision(ref: string, decided: Entry, legacy: EntryChange | undefined): void {
+  withdrawEntry(ref: string, decided: Entry, legacy: EntryChange | undefined): void {
     const present = this.entries.get(ref);
     if (!present) return;
     const earlier: Entry = { ...ON, ...(legacy && valuesBefore(legacy)) };
@@ -178,6 +179,7 @@ class RestoredState {
     const wasEditedSince =
       !hasSameFlags(restored, earlier) || Object.keys(present).length > Object.keys(decided).length;
     const id = idOfRef(ref);
+    // If this entry ended a review, the review comes back, together with the legacy entry that it dropped.
     const canReopen =
       legacy && !this.#legacyEntry(ref) && (this.#copies.get(id)?.length ?? 0) > 1 && this.isDecided(id);
     if (canReopen && !wasEditedSince) {

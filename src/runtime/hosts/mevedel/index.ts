@@ -4,26 +4,10 @@ import { DEFAULT_WINDOW } from '../../catalog/compact.ts';
 import { groupBy } from '../../collections.ts';
 import type { FoundSkill } from '../../model/skill.ts';
 import { existsWithoutSignature } from '../../settings/store.ts';
-import type { DiscoveryDescription } from '../../skills/discovery.ts';
 import { defineHost } from '../define-host.ts';
 import { firstWins } from '../strategies.ts';
 import { catalog } from './catalog.ts';
 import { settings, stateFilePath, switches } from './settings.ts';
-
-const discovery: DiscoveryDescription = {
-  roots: [
-    { scope: 'project', source: 'mevedel', path: '.mevedel/skills' },
-    { scope: 'project', source: 'agents', path: '.agents/skills' },
-    { scope: 'user', source: 'mevedel', path: '~/.mevedel/skills' },
-    { scope: 'user', source: 'agents', path: '~/.agents/skills' },
-  ],
-  walk: { rootFile: 'first' },
-  frontmatter: () => import('./metadata.ts'),
-  finish(found) {
-    prefixSharedNames(found.skills);
-    return found;
-  },
-};
 
 const isSameRoot = (a: FoundSkill, b: FoundSkill | undefined) => a.scope === b?.scope && a.source === b.source;
 
@@ -55,7 +39,18 @@ export const mevedel = defineHost({
   label: 'mevedel',
   estimated: true,
   isSetUp: (env) => existsWithoutSignature(stateFilePath(env)),
-  ...discovery,
+  roots: [
+    { scope: 'project', source: 'mevedel', path: '.mevedel/skills' },
+    { scope: 'project', source: 'agents', path: '.agents/skills' },
+    { scope: 'user', source: 'mevedel', path: '~/.mevedel/skills' },
+    { scope: 'user', source: 'agents', path: '~/.agents/skills' },
+  ],
+  walk: { rootFile: 'first' },
+  frontmatter: () => import('./metadata.ts'),
+  finish(found) {
+    prefixSharedNames(found.skills);
+    return found;
+  },
   // Across roots nothing is shadowed: each copy gets a prefix instead.
   duplicates: firstWins({
     by: ({ scope, source, id }) => `${scope}:${source}:${id}`,
