@@ -4,7 +4,7 @@ import path from 'node:path';
 
 export const ENTRIES = {
   cli: 'src/app/cli/main.ts',
-  worker: 'src/app/tui/library/worker.ts',
+  worker: 'src/app/tui/worker/main.ts',
   library: 'src/app/library.ts',
 };
 

@@ -2,8 +2,8 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect, it, vi } from 'vitest';
 import { defineProgram } from '../src/app/cli/definition.ts';
-import { COMMAND_GROUPS } from '../src/app/tui/commands.ts';
-import { helpSections } from '../src/app/tui/help.ts';
+import { COMMAND_GROUPS } from '../src/app/tui/keymap.ts';
+import { helpSections } from '../src/app/tui/screens/help.ts';
 
 const root = path.resolve(import.meta.dirname, '..');
 const pages = ['README.md', ...fs.readdirSync(path.join(root, 'docs')).map((name) => `docs/${name}`)].filter((page) =>

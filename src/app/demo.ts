@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { atExit } from './at-exit.ts';
-import type { Place } from './place.ts';
+import type { Place } from './process.ts';
 
 /** The demo's host lacks a browser and a screen, so that two skills are incompatible. */
 export const DEMO_OFFERS = { tools: ['Read', 'Write', 'Edit', 'Grep', 'Bash', 'WebFetch'], capabilities: [] };

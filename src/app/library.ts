@@ -1,10 +1,11 @@
 // The package's entry point. All that it adds to the runtime is this process as the default environment.
 
-import type { SkillInventory } from '../runtime/index.ts';
-import { Scanner } from '../runtime/skills/scanner.ts';
-import { environmentAt, hostFor, placeFrom } from './place.ts';
+import { chooseHost } from '../runtime/session/hosts.ts';
+import type { SkillInventory } from '../runtime/session/public.ts';
+import { Session } from '../runtime/session/session.ts';
+import { environmentAt, placeFrom } from './process.ts';
 
-export * from '../runtime/index.ts';
+export * from '../runtime/session/public.ts';
 
 export interface ScanOptions {
   /** The agent. By default, as on the command line. */
@@ -25,10 +26,10 @@ export async function scanSkills(options: ScanOptions = {}): Promise<SkillInvent
   const place = placeFrom({ home, project, variables, hostOptions: { ...options } });
   if (!place.ok) throw new Error(place.message);
   const env = environmentAt(place.value);
-  const found = hostFor(env, options.host);
+  const found = chooseHost(env, options.host);
   if (!found.ok) throw new Error(found.message);
   const host = found.value;
-  const inventory = host.resolve(env, await host.discover(env, new Scanner(env), 'head'));
+  const inventory = await new Session({ host, env, context: {} }).run({ kind: 'inventory' });
   return {
     ...inventory,
     host: host.id,

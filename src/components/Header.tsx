@@ -1,6 +1,6 @@
+import { meter } from './charts.ts';
 import { Lines } from './Lines.tsx';
 import { gap, type Line, lineWidth, span, spread } from './line.ts';
-import { meter } from './meter.ts';
 import { keepEnd, visible, widthOf } from './text.ts';
 
 interface HeaderProps {

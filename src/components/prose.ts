@@ -51,3 +51,22 @@ export function take(lines: Iterable<Line>, count: number): Line[] {
   for (const line of count > 0 ? lines : []) if (taken.push(line) === count) break;
   return taken;
 }
+
+/** Wrapped lines, made only as far as anyone has scrolled. */
+export class LazyLines {
+  readonly #made: Line[] = [];
+  readonly #rest: Iterator<Line>;
+
+  constructor(lines: Iterator<Line>) {
+    this.#rest = lines;
+  }
+
+  upTo(count: number): readonly Line[] {
+    while (this.#made.length < count) {
+      const next = this.#rest.next();
+      if (next.done) break;
+      this.#made.push(next.value);
+    }
+    return this.#made;
+  }
+}

@@ -141,15 +141,23 @@ export class StillLocked extends Error {
   }
 }
 
+let holdExit = holdSignals;
+
+/** For a thread that signals do not reach. `hold` is called once the lock is taken, and gives the function that lets go. */
+export function holdExitWith(hold: () => () => void): void {
+  holdExit = hold;
+}
+
 /** Runs `work` to its end while holding the lock on `file`, for which it waits. */
 export async function withLock<Value>(file: string, work: () => Promise<Value>): Promise<Value> {
   const release = await waitForLock(file);
-  const resumeSignals = holdSignals();
+  let allowExit: (() => void) | undefined;
   try {
+    allowExit = holdExit();
     return await work();
   } finally {
     release();
-    resumeSignals();
+    allowExit?.();
   }
 }
 

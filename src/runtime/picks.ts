@@ -2,7 +2,7 @@ import path from 'node:path';
 import { isRecord } from './collections.ts';
 import { type Environment, stateFolder } from './environment.ts';
 import { readIfPresent } from './files.ts';
-import type { SelectionContext } from './model/report.ts';
+import { isEmptyPick, type SelectionContext } from './model/report.ts';
 
 /** A window picked in the app, and the model that it came from. Neither, for an unknown window. */
 export type WindowPick = Pick<SelectionContext, 'contextWindow' | 'model'>;
@@ -53,8 +53,6 @@ export const rememberedContext = (
   remembered: true,
   offered,
 });
-
-export const isEmptyPick = ({ contextWindow, model }: WindowPick) => contextWindow === undefined && model === undefined;
 
 async function updatePicks(env: Environment, change: (picks: Picks) => void): Promise<void> {
   const { replaceFile } = await import('./changes/atomic.ts');

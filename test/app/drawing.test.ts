@@ -2,7 +2,7 @@ import path from 'node:path';
 import fc from 'fast-check';
 import stringWidth from 'string-width';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { COMMANDS } from '../../src/app/tui/commands.ts';
+import { COMMANDS } from '../../src/app/tui/keymap.ts';
 import { HOSTS } from '../../src/runtime/hosts/index.ts';
 import { skillText } from '../support/sandbox.ts';
 import { ctrl, KEY, openApp, paste } from '../support/screen.tsx';
@@ -106,7 +106,7 @@ test.each(HOSTS)(
         expect(app.lines()).toHaveLength(rows);
         expect(app.lines().filter((line) => stringWidth(line) > columns)).toEqual([]);
         // Ink hides rows that overflow, so the footer is what shows that none did.
-        if (columns >= 20 && rows >= 8) expect(app.footer()).toMatch(/\? help|esc back$|^(enter|esc|tab) /);
+        if (columns >= 20 && rows >= 8) expect(app.footer()).toMatch(/\? help|esc back$|^(enter|esc|tab|j more) /);
       }
       app.close();
     });

@@ -133,13 +133,13 @@ describe('the cursor keeps its skill', () => {
   });
 });
 
-test('a change on disk while a key is held shows once the key is let go', async () => {
+test('a change on disk while a key is held shows at once, and stays', async () => {
   const box = library('a', 'b');
   const app = await openApp(box);
   await app.holding('j', async () => {
     box.skill('user:agents:c');
     await app.rescan();
-    expect(app.rows()).toHaveLength(2);
+    expect(app.rows()).toHaveLength(3);
   });
   expect(app.rows()).toHaveLength(3);
 });

@@ -1,13 +1,14 @@
 import { describe, expect, test } from 'vitest';
 import { describeNoSwitches, fitNotes } from '../../src/app/present/fit.ts';
 import { HOSTS } from '../../src/runtime/hosts/index.ts';
+import { reportOnFit } from '../../src/runtime/session/fit.ts';
 import { alone, claudeSandbox } from '../hosts/claude-sandbox.ts';
 import { sandbox } from '../support/sandbox.ts';
 import { applyFit, BUDGETED, fitIn, fitsOf, make, settingsBytes, switchesOf, words } from './libraries.ts';
 
 const mine = (id) => `user:claude:${id}`;
 const told = ({ value }) =>
-  describeNoSwitches(value, '--skip-new')
+  describeNoSwitches(reportOnFit(value, []), '--skip-new')
     .map(({ text }) => text)
     .join(' ');
 
@@ -120,7 +121,7 @@ describe('what is given up', () => {
     box.skill(mine('b'), { description: words(120) });
     const planned = await fitIn(box, { refs: [mine('z')] });
     expect(switchesOf(planned)).toEqual([`name-only ${mine('c')}`]);
-    expect(fitNotes(planned.value)[0]).toMatch(/^z needs gone, which does not load/);
+    expect(fitNotes(reportOnFit(planned.value, []))[0]).toMatch(/^z needs gone, which does not load/);
   });
 
   test('a switch that a higher file beats is not used', async () => {
@@ -209,7 +210,7 @@ describe('targets', () => {
     box.settle('user', alone(10_000));
     const { value } = await fitIn(box, { usage: { [ref]: { count: 1, last: Date.now() } } });
     expect(value).toMatchObject({ bySwitches: { switches: [] }, leftOut: [{ ref, reason }] });
-    expect(fitNotes(value)[0]).toContain(ref);
+    expect(fitNotes(reportOnFit(value, []))[0]).toContain(ref);
   });
 });
 

@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { expect } from 'vitest';
-import { COMMANDS } from '../../src/app/cli/specs/index.ts';
+import { COMMANDS } from '../../src/app/cli/specs.ts';
 
 const RUNNER = fileURLToPath(new URL('run-each.mjs', import.meta.url));
 const CRASHED = 70;

@@ -1,7 +1,6 @@
 import path from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { COMMANDS as KEYS } from '../../src/app/tui/commands.ts';
-import { PANE_IDS } from '../../src/app/tui/state.ts';
+import { COMMANDS as KEYS } from '../../src/app/tui/keymap.ts';
 import { HOSTS } from '../../src/runtime/hosts/index.ts';
 import { KEY, openApp, paste } from '../support/screen.tsx';
 import { everyCommand, runEach } from './commands.ts';
@@ -67,11 +66,11 @@ describe.each(HOSTS)('$label', (host) => {
     const press = async (...keys) => {
       for (const key of keys) frames.push([key, await app.press(key), app.frame()]);
     };
-    for (const [at] of PANE_IDS.entries()) await press(String(at + 1), 'G');
+    for (const pane of '12345') await press(pane, 'G');
     const toNamed = `1/${paste(box.named.at(-1) === 'z' ? 'z' : 'alpha')}${KEY.enter}`;
     await press('5', 'g', 's', 'n', toNamed, KEY.enter, KEY.enter);
-    const inInventory = KEYS.filter(({ scopes }) => scopes.includes('inventory')).map(({ keys: [key] }) => key);
-    for (const key of inInventory.filter((key) => /^[^\dq/jkgG]$/.test(key))) {
+    const allKeys = [...new Set(KEYS.map(({ keys: [key] }) => key))];
+    for (const key of allKeys.filter((key) => /^[^\dq/jkgG]$/.test(key))) {
       await press(key);
       if (/^enter|^esc|esc (back|cancel|close)/.test(app.footer())) await press(paste(NOISE), `${KEY.esc}\0`);
     }

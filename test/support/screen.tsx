@@ -4,15 +4,12 @@ import { PassThrough } from 'node:stream';
 import { stripVTControlCharacters } from 'node:util';
 import { render } from 'ink-testing-library';
 import { onTestFinished, vi } from 'vitest';
-import { rested } from '../../src/app/tui/actions/navigate.ts';
-import { refreshReceipts } from '../../src/app/tui/actions/receipts.ts';
+import { App } from '../../src/app/tui/app.ts';
 import { Driver } from '../../src/app/tui/driver.ts';
-import { followInWorker } from '../../src/app/tui/library/client.ts';
-import { connectedStore } from '../../src/app/tui/library/connect.ts';
-import { isLoading } from '../../src/app/tui/panes/index.ts';
-import { App } from '../../src/app/tui/screen/App.tsx';
-import { initialState } from '../../src/app/tui/state.ts';
 import { readKeys } from '../../src/app/tui/terminal/keys.ts';
+import { AppView } from '../../src/app/tui/view/AppView.tsx';
+import { WorkerSession } from '../../src/app/tui/worker/client.ts';
+import { hostInfo } from '../../src/runtime/session/hosts.ts';
 import { WORKER } from './built.mjs';
 
 export const KEY = {
@@ -48,36 +45,38 @@ const PATIENCE_MS = 25_000;
  * arrive.
  */
 export async function openApp(box, { columns = 80, rows = 24, context = {}, dryRun = false, scanned = true } = {}) {
-  const launch = { host: box.host, env: box.env, context, dryRun };
-  const ports = { quit: vi.fn(), suspend: vi.fn(), copy: vi.fn(), lendTerminal: (run) => run() };
-  const startWorker = (...args) => followInWorker(WORKER, ...args);
-  const first = startWorker(launch);
-  const unheard = (listener) => first({ ...listener, update() {}, usage() {} });
-  const initial = initialState(launch, { columns, rows });
-  const { store, close: closeWorker } = connectedStore(initial, ports, scanned ? first : unheard, startWorker);
-  onTestFinished(closeWorker);
+  const start = { host: hostInfo(box.host), env: box.env, context };
+  const openSession = (given) => new WorkerSession(WORKER, given);
+  const ports = { quit: vi.fn(), suspend: vi.fn(), copy: vi.fn(), lendTerminal: (run) => run(), openSession };
+  const session = openSession(start);
+  if (!scanned) session.listen = () => {};
+  const root = new App({ start, dryRun }, { columns, rows }, session, ports);
+  onTestFinished(() => root.session.close());
 
   // Ink would draw an error in place of the app, and the test would fail far from its cause.
   let crash = null;
   function Guarded() {
     try {
-      return App({ store });
+      return AppView({ app: root });
     } catch (error) {
       crash = error;
       throw error;
     }
   }
   const ink = render(<Guarded />);
-  Object.defineProperty(ink.stdout, 'columns', { get: () => store.state.size.columns });
+  Object.defineProperty(ink.stdout, 'columns', { get: () => root.size.columns });
   const close = () => ink.unmount();
   onTestFinished(close);
 
-  const driver = new Driver(store, { draw: () => ink.rerender(<Guarded />), type: ink.stdin.write });
+  const driver = new Driver(root, { render: () => ink.rerender(<Guarded />), show() {}, type: ink.stdin.write });
   const input = new PassThrough();
   const pressed = new EventEmitter();
+  let typing = Promise.resolve();
   readKeys(input, (keys) => {
     for (const key of keys) {
-      driver.press([key]);
+      // These two would cancel what the keys before them have started, whose result a user would first see.
+      const mustWait = key.name === 'esc' || key.name === 'ctrl+c';
+      typing = typing.then(() => mustWait && driver.idle()).then(() => driver.press([key]));
       pressed.emit(key.name);
     }
   });
@@ -93,9 +92,12 @@ export async function openApp(box, { columns = 80, rows = 24, context = {}, dryR
   const list = () => body().map((line) => line.split('│')[0]);
 
   async function settle() {
+    await typing;
     await driver.idle();
     // A key waits only a second for a new worker's first scan, which a busy machine may not finish in that time.
-    if (scanned) await store.until((state) => !isLoading(state), PATIENCE_MS);
+    if (scanned) await root.until(() => !root.screen.isLoading, PATIENCE_MS);
+    // As the clock would, a moment later.
+    await root.poll();
     await driver.idle();
     if (crash) throw crash;
     if (screen().includes(' ERROR ')) throw new Error(screen());
@@ -127,22 +129,21 @@ export async function openApp(box, { columns = 80, rows = 24, context = {}, dryR
 
     /** Resolves with the screen once the worker has reported every change on disk so far. */
     async rescan() {
-      await store.ports.rescan();
-      await refreshReceipts(store);
+      await root.session.call('rescan');
       return settle();
     },
 
     /** Runs `during` while a key that moves the cursor is held, and then lets go. */
     async holding(key, during) {
-      store.update((state) => ({ ...state, repeating: true }));
+      root.isKeyRepeating = true;
       await app.press(key);
       await during();
-      store.update(rested);
+      root.rest();
       return settle();
     },
 
     resize(columns, rows) {
-      store.update((state) => ({ ...state, size: { columns, rows } }));
+      root.resize({ columns, rows });
       return settle();
     },
 
@@ -167,7 +168,8 @@ export async function openApp(box, { columns = 80, rows = 24, context = {}, dryR
       ),
     footer: () => squeezed(lines().at(-1)),
   };
-  if (scanned) await Promise.all([app.rescan(), store.until(({ usageRead }) => usageRead === 1, PATIENCE_MS)]);
+  if (scanned)
+    await Promise.all([app.rescan(), root.until(() => root.overview && root.overview.usage !== 'unread', PATIENCE_MS)]);
   await app.resize(columns, rows);
   return app;
 }

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { expect, it } from 'vitest';
-import { toAscii } from '../../src/components/ascii.ts';
-import { sparkline } from '../../src/components/sparkline.ts';
+import { sparkline } from '../../src/components/charts.ts';
+import { toAscii } from '../../src/components/text.ts';
 import { claudeSandbox } from '../hosts/claude-sandbox.ts';
 import { claudeRecords, transcript } from './records.ts';
 

@@ -1,8 +1,12 @@
+// What a command is given, and what it answers.
+
 import type { Command, Option } from 'commander';
 import type { Line } from '../../components/line.ts';
-import { type LibraryView, type Setting, viewOf } from '../../runtime/catalog/view.ts';
+import type { JobOptions, Progress } from '../../runtime/model/job.ts';
 import type { Result } from '../../runtime/result.ts';
-import { type ScanDepth, Scanner } from '../../runtime/skills/scanner.ts';
+import type { Overview, Start } from '../../runtime/session/data.ts';
+import type { Needs, Session } from '../../runtime/session/session.ts';
+import { write } from './output.ts';
 
 export interface CommandSpec {
   usage: string;
@@ -11,17 +15,18 @@ export interface CommandSpec {
   hidden?: boolean;
   /** It takes `--host all`. */
   forAllHosts?: boolean;
-  /** Whether it is asked to plan a change from what it sees, so that a dead writer's change must be settled first. */
+  /** Whether it is asked to plan a change from what it sees, so that a change that a crash cut off must be taken back first. */
   writes?(options: Record<string, unknown>, args: readonly string[]): unknown;
   /** On demand, so that each command loads only its own code. */
-  load(): Promise<{ run: Run }>;
+  load(): Promise<Run>;
 }
 
 export interface Request<Own = object> {
   /** The command's name. */
   name: string;
   program: Command;
-  setting: Setting;
+  start: Start;
+  session: Session;
   args: readonly string[];
   options: { host?: string; json?: boolean; dryRun?: boolean; scope?: string } & Partial<Own>;
 }
@@ -41,9 +46,33 @@ export type Answer = Report | (Omit<Report, 'lines'> & { text: string });
 /** `Own` names the command's own options. */
 export type Run<Own = object> = (request: Request<Own>) => Promise<Result<Answer>>;
 
-/** The reasons that mean that the command line itself is wrong. */
-export const USAGE_REASONS = ['usage', 'bad_filter'];
+const QUIET_MS = 300;
+const CLEAR_LINE = '\r\x1b[K';
 
-export async function loadView(setting: Setting, depth: ScanDepth): Promise<LibraryView> {
-  return viewOf(setting, await setting.host.discover(setting.env, new Scanner(setting.env), depth));
+/** For work that may read an agent's records of use. If that takes long, a terminal shows how far it has come. */
+export async function showingProgress<Value>(work: (job: JobOptions) => Promise<Value>): Promise<Value> {
+  if (!process.stderr.isTTY || process.env.TERM === 'dumb') return work({});
+  const startedAt = Date.now();
+  let shown: string | undefined;
+  function onProgress({ step, done, total }: Progress) {
+    const text = `${step}: ${Math.floor((done / total) * 100)}%`;
+    if (text === shown || Date.now() - startedAt < QUIET_MS) return;
+    shown = text;
+    write(process.stderr, CLEAR_LINE + text);
+  }
+  try {
+    return await work({ onProgress });
+  } finally {
+    if (shown !== undefined) write(process.stderr, CLEAR_LINE);
+  }
+}
+
+/** For a command that needs usage, or has a filter. */
+export const scanFor = ({ session }: Request, needs: Needs) => showingProgress((job) => session.scan(needs, job));
+
+/** With no filter and no required usage, a scan cannot be refused. */
+export async function scan({ session }: Request, needs: Pick<Needs, 'bodies'> = {}): Promise<Overview> {
+  const scanned = await session.scan(needs);
+  if (!scanned.ok) throw new Error(scanned.message);
+  return scanned.value;
 }

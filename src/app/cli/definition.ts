@@ -1,10 +1,10 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
-import { HOSTS } from '../../runtime/hosts/index.ts';
 import { parseWindow } from '../../runtime/model/report.ts';
 import { ALL_HOSTS } from '../../runtime/model/row.ts';
+import { listHosts } from '../../runtime/session/hosts.ts';
 import type { CommandSpec } from './command.ts';
 import { printUsage } from './output.ts';
-import { COMMANDS } from './specs/index.ts';
+import { COMMANDS } from './specs.ts';
 
 declare const VERSION: string;
 
@@ -22,6 +22,7 @@ function windowArgument(text: string): number {
 
 /** The commands and options, from which the help, the completions and docs/commands.md come. */
 export function defineProgram(act: (command: Command, spec?: CommandSpec) => Promise<void>): Command {
+  const hosts = listHosts();
   const program = new Command('skilltop')
     .description(
       'See which skills your agent really gets and why not the rest, and change that safely.\nWith no command, it opens the full-screen app.',
@@ -30,10 +31,10 @@ export function defineProgram(act: (command: Command, spec?: CommandSpec) => Pro
     .option('--demo', 'use a throwaway copy of the demo library')
     .option(
       '--host <id>',
-      `the agent: ${HOSTS.map(({ id }) => id).join(', ')}; or ${ALL_HOSTS}, where a command can take them all`,
+      `the agent: ${hosts.map(({ id }) => id).join(', ')}; or ${ALL_HOSTS}, where a command can take them all`,
     )
     .option('--project <dir>', 'where the agent is started (default: here)');
-  for (const { name, description } of HOSTS.flatMap((host) => host.options))
+  for (const { name, description } of hosts.flatMap((host) => host.options))
     program.option(`--${name} <dir>`, description);
   program
     .option('--model <id>', 'use the context window of this model')
@@ -44,7 +45,7 @@ export function defineProgram(act: (command: Command, spec?: CommandSpec) => Pro
       new Option(
         '--scope <layer>',
         "the settings file to write (default: the one that the agent's menu writes)",
-      ).choices([...new Set(HOSTS.flatMap(({ layers }) => layers ?? []))]),
+      ).choices([...new Set(hosts.flatMap(({ layers }) => layers ?? []))]),
     )
     .option('--json', 'print one JSON document')
     .option('--dry-run', 'print the plan of a change, and write nothing')

@@ -1,7 +1,6 @@
-import { toAscii } from '../../components/ascii.ts';
-import { visible } from '../../components/text.ts';
+import { toAscii, visible } from '../../components/text.ts';
 import { jsonEscape } from '../../runtime/ascii-json.ts';
-import { capabilitiesOf } from '../capabilities.ts';
+import { capabilitiesOf } from '../process.ts';
 
 /** The width to wrap prose to. A pipe gets whole paragraphs, which suits grep. */
 export const outputWidth = () =>

@@ -1,14 +1,22 @@
+// Runs one command line: parses it, opens a session, runs the command and prints its answer.
+
 import { type Command, CommanderError } from 'commander';
 import { ALL_HOSTS } from '../../runtime/model/row.ts';
-import { errorMessage, type Result, refuse } from '../../runtime/result.ts';
+import type { Refusal, Result } from '../../runtime/result.ts';
+import { errorMessage, refuse } from '../../runtime/result.ts';
+import { Session } from '../../runtime/session/session.ts';
 import { withRemedy } from '../present/remedy.ts';
-import { type Answer, type CommandSpec, USAGE_REASONS } from './command.ts';
+import type { Answer, CommandSpec } from './command.ts';
 import { defineProgram } from './definition.ts';
 import { outputWidth, printJson, printProblem, printText } from './output.ts';
-import { type GlobalOptions, startFrom } from './setting.ts';
-import { list } from './specs/looking.ts';
+import { LIST } from './specs.ts';
+import type { GlobalOptions } from './start.ts';
+import { startFrom } from './start.ts';
 
 const EXIT = { ok: 0, refused: 1, usage: 2 };
+
+/** The reasons that mean that the command line itself is wrong. */
+const USAGE_REASONS = ['usage', 'bad_filter'];
 
 /** Runs one command line, and gives its exit code. */
 export async function runProgram(argv: readonly string[]): Promise<number> {
@@ -46,21 +54,25 @@ async function runCommand(command: Command, spec: CommandSpec | undefined): Prom
   if (!start.ok) return report(start, options);
   const hasTerminal = () => process.stdout.isTTY && process.stdin.isTTY && process.env.TERM !== 'dumb';
   if (!spec && !options.json && hasTerminal()) {
-    await (await import('../tui/start.ts')).startApp({
-      ...start.value,
-      dryRun: options.dryRun === true,
-      layer: options.scope,
-    });
+    const { startApp } = await import('../tui/start.ts');
+    await startApp({ start: start.value, dryRun: options.dryRun === true, layer: options.scope });
     return EXIT.ok;
   }
-  if (!options.dryRun && spec?.writes?.(options, command.args)) {
-    const { recoverFromCrash } = await import('../../runtime/hosts/apply.ts');
-    for (const note of await recoverFromCrash(start.value.env)) printProblem(note);
-  }
-  const { run } = await (spec ?? list).load();
+  const session = new Session(start.value);
+  if (!options.dryRun && spec?.writes?.(options, command.args))
+    for (const note of await session.run({ kind: 'recover' })) printProblem(note);
+  const run = await (spec ?? LIST).load();
   const program = command.parent ?? command;
-  const request = { name: command.name(), program, setting: start.value, args: command.args, options };
+  const request = { name: command.name(), program, start: start.value, session, args: command.args, options };
   return report(await run(request).catch((error) => refuse('failed', errorMessage(error))), options);
+}
+
+/** Some of the session's refusals are about an option, which only the command line can name. */
+function forCommandLine(refusal: Refusal): Refusal {
+  if (refusal.reason === 'empty_filter') return refuse('usage', '--filter is empty.');
+  if (refusal.reason === 'unknown_model')
+    return refuse('usage', `${refusal.message} Or give its window with --context-window.`);
+  return refuse(refusal.reason, withRemedy(refusal, 'command'));
 }
 
 async function report(result: Result<Answer>, { json }: GlobalOptions): Promise<number> {
@@ -68,12 +80,12 @@ async function report(result: Result<Answer>, { json }: GlobalOptions): Promise<
     const answer = result.value;
     if (json) printJson(answer.json());
     else if ('text' in answer) printText(answer.text);
-    else (await import('./print-lines.ts')).printLines(await answer.lines(outputWidth()));
+    else (await import('./answers.ts')).printLines(await answer.lines(outputWidth()));
     for (const problem of answer.problems ?? []) printProblem(problem);
     return answer.failed ? EXIT.refused : EXIT.ok;
   }
-  const message = withRemedy(result, 'command');
-  if (json) printJson(refuse(result.reason, message));
-  printProblem(message);
-  return USAGE_REASONS.includes(result.reason) ? EXIT.usage : EXIT.refused;
+  const refusal = forCommandLine(result);
+  if (json) printJson(refusal);
+  printProblem(refusal.message);
+  return USAGE_REASONS.includes(refusal.reason) ? EXIT.usage : EXIT.refused;
 }

@@ -1,14 +1,14 @@
+// A budget's settings in words, and what its figures rest on.
+
 import { span } from '../../components/line.ts';
 import type { Paragraph } from '../../components/prose.ts';
-import { fittingOf } from '../../runtime/catalog/tuning.ts';
-import type { LibraryView } from '../../runtime/catalog/view.ts';
-import { unknownModelOf } from '../../runtime/catalog/windows.ts';
-import type { SettingValues } from '../../runtime/changes/plan.ts';
-import { describeUnknownModel } from '../../runtime/model/nearest.ts';
-import { formatWindow } from '../../runtime/model/report.ts';
-import { isEmptyPick } from '../../runtime/picks.ts';
+import { formatWindow, isEmptyPick } from '../../runtime/model/report.ts';
+import type { Result } from '../../runtime/result.ts';
+import { ok, refuse } from '../../runtime/result.ts';
+import type { BudgetSetting, BudgetSummary, HostInfo, Overview } from '../../runtime/session/data.ts';
+import type { SettingValues } from '../../runtime/session/requests.ts';
 import { formatNumber } from '../../runtime/wording.ts';
-import { briefTime } from './time.ts';
+import { briefTime } from './status.ts';
 
 export const assignments = (values: SettingValues) =>
   Object.entries(values)
@@ -16,8 +16,7 @@ export const assignments = (values: SettingValues) =>
     .join(' and ');
 
 /** Which setting would make everything fit, and what that costs. */
-export function fitAdvice(view: LibraryView, how: string): Paragraph[] {
-  const fitting = fittingOf(view);
+export function fitAdvice(fitting: BudgetSummary['fitting'], how: string): Paragraph[] {
   if (!fitting) return [];
   const { values, tokens, shortfall } = fitting;
   const lead = span('→ ', 'accent');
@@ -27,10 +26,8 @@ export function fitAdvice(view: LibraryView, how: string): Paragraph[] {
 }
 
 /** Whether the rules were checked, and whether the agent's own last catalog bears the prediction out. */
-function standing(view: LibraryView, mostDifferences: number): Paragraph[] {
-  const { host } = view;
+function describeAgreement(host: HostInfo, { agreement }: BudgetSummary, mostDifferences: number): Paragraph[] {
   const checked = host.checkedAgainst && `Rules checked on ${host.label} ${host.checkedAgainst}.`;
-  const agreement = host.agreement?.(view);
   if (!agreement) return checked ? [{ text: checked, tone: 'dim' }] : [];
   const { ts, version, differences } = agreement;
   const logged =
@@ -43,16 +40,29 @@ function standing(view: LibraryView, mostDifferences: number): Paragraph[] {
 }
 
 /** What the figures rest on. */
-export function caveatsOf(view: LibraryView, mostDifferences: number): Paragraph[] {
-  const { host, context, inventory } = view;
+export function describeCaveats(overview: Overview, summary: BudgetSummary, mostDifferences: number): Paragraph[] {
+  const { host, context, notes } = overview;
   const assumes = context.contextWindow === undefined && host.defaultWindow !== undefined;
-  const unknown = unknownModelOf(view);
   const text = [
-    ...(unknown ? [describeUnknownModel(unknown, host.models ?? [])] : []),
+    ...(summary.modelNote ? [summary.modelNote] : []),
     ...(context.remembered && !isEmptyPick(context) ? ['This window was saved in the app, where M forgets it.'] : []),
     ...(host.estimated ? ['The figures are estimates.'] : []),
     ...(assumes ? [`With no window set, ${host.label} assumes ${formatWindow(host.defaultWindow)}.`] : []),
-    ...(inventory.notes ?? []),
+    ...notes,
   ].join(' ');
-  return [...standing(view, mostDifferences), ...(text ? [{ text, tone: 'dim' } as const] : [])];
+  return [...describeAgreement(host, summary, mostDifferences), ...(text ? [{ text, tone: 'dim' } as const] : [])];
+}
+
+/** A typed value: a number, with `k` or `%` if wanted, `true` or `false`, or `default`. The host judges its range. */
+export function parseSettingValue({ key, type }: BudgetSetting, typed: string): Result<SettingValues[string], 'usage'> {
+  const text = typed.trim().toLowerCase();
+  if (text === 'default') return ok(null);
+  if (type === 'boolean')
+    return text === 'true' || text === 'false'
+      ? ok(text === 'true')
+      : refuse('usage', `${key} takes true, false or default.`);
+  const [, digits, scale] = /^(\d*\.?\d+)(k|%)?$/.exec(text.replace(/(?<=^[1-9][\d,]*),(?=\d{3})/g, '')) ?? [];
+  if (digits === undefined) return refuse('usage', `${key} takes a number, or default.`);
+  // As an exponent, which keeps 1.1% from becoming 0.011000000000000001.
+  return ok(Number(digits + (scale === 'k' ? 'e3' : scale ? 'e-2' : '')));
 }

@@ -1,13 +1,19 @@
-import { gap, type Line, span, type Tone } from '../../components/line.ts';
-import { type Passage, wrapped } from '../../components/prose.ts';
+// The doctor's findings in words, for its command and its screen.
+
+import type { Line, Tone } from '../../components/line.ts';
+import { gap, span } from '../../components/line.ts';
+import type { Passage } from '../../components/prose.ts';
+import { wrapped } from '../../components/prose.ts';
 import { keepEnd, startOf, visible, widthOf } from '../../components/text.ts';
 import { groupBy } from '../../runtime/collections.ts';
-import type { SkippedRepair } from '../../runtime/doctor/repair-plan.ts';
-import type { Checkup, Finding, HostEffect } from '../../runtime/doctor/types.ts';
-import { SEVERITIES, type Severity } from '../../runtime/model/problem.ts';
+import type { Severity } from '../../runtime/model/problem.ts';
+import { SEVERITIES } from '../../runtime/model/problem.ts';
 import { STATUS_WORDS } from '../../runtime/model/row.ts';
+import type { CheckupSummary, Finding } from '../../runtime/session/doctor.ts';
 import { counted, listed, sentence } from '../../runtime/wording.ts';
 import { describeRemedy } from './remedy.ts';
+
+type HostEffect = Finding['effects'][number];
 
 /** How a front end writes a path. */
 export type PathShown = (file: string) => string;
@@ -17,8 +23,6 @@ export const SEVERITY_TONES: Record<Severity, Tone> = { error: 'bad', warning: '
 const GUTTER = 6;
 const below = (text: string, tone: Tone = 'dim') => ({ lead: span(`${' '.repeat(GUTTER)}= `, 'dim'), text, tone });
 
-const isLeftAlone = ({ file }: Finding) => file.ownership !== undefined && !file.isNamed;
-
 const placeOf = ({ path, line, column }: Finding, shown: PathShown) =>
   [shown(path), line, column].filter((part) => part !== undefined).join(':');
 
@@ -26,7 +30,7 @@ const placeOf = ({ path, line, column }: Finding, shown: PathShown) =>
 export function findingLines(finding: Finding, shown: PathShown, width: number): Line[] {
   const { severity, code, message, remedy, repair, effects } = finding;
   const advice = repair
-    ? below(`--fix can ${repair}${isLeftAlone(finding) ? ', if you name the skill' : ''}.`, 'good')
+    ? below(`--fix can ${repair}${finding.needsNaming ? ', if you name the skill' : ''}.`, 'good')
     : remedy && below(describeRemedy(remedy, 'command'), 'plain');
   return [
     [
@@ -87,56 +91,24 @@ function describeEffects(effects: readonly HostEffect[]): string[] {
   const groups = groupBy(effects, (effect) => `${outcomeOf(effect)[0]} ${effect.detail}`);
   return Array.from(groups.values(), (group) => {
     const [first] = group as [HostEffect];
-    const labels = group.map(({ host }) => host.label);
+    const labels = group.map(({ hostLabel }) => hostLabel);
     return `${listed(labels, labels.length)} ${outcomeOf(first)[group.length > 1 ? 1 : 0]}. ${first.detail ?? ''}`.trim();
   });
 }
 
-export const countOf = ({ findings }: Checkup, severity: Severity) =>
-  findings.filter((finding) => finding.severity === severity).length;
-
-export const skillCountOf = ({ files }: Checkup) => files.filter(({ analysis }) => analysis).length;
-
-/** How many files a repair would change. */
-export const repairableCountOf = ({ findings }: Checkup) =>
-  new Set(findings.flatMap((finding) => (finding.repair && !isLeftAlone(finding) ? finding.file : []))).size;
-
 /** "Checked 300 skills for Maka: 2 errors and 1 note." */
-export function describeCheckup(checkup: Checkup): string {
-  const counts = SEVERITIES.flatMap((severity) => {
-    const count = countOf(checkup, severity);
-    return count > 0 ? counted(count, severity) : [];
-  });
-  const { hosts } = checkup;
+export function describeCheckup({ hosts, skillCount, counts }: CheckupSummary): string {
+  const found = SEVERITIES.flatMap((severity) => (counts[severity] > 0 ? counted(counts[severity], severity) : []));
   const agents = hosts.length > 3 ? counted(hosts.length, 'agent') : listed(hosts.map(({ label }) => label));
-  return sentence(
-    `checked ${counted(skillCountOf(checkup), 'skill')} for ${agents}: ${listed(counts) || 'no findings'}`,
-  );
+  return sentence(`checked ${counted(skillCount, 'skill')} for ${agents}: ${listed(found) || 'no findings'}`);
 }
 
-export const skippedLine = ({ path, message }: SkippedRepair, shown: PathShown): Line => [
-  span(`${shown(path)}: `, 'strong'),
-  span('Not repaired. ', 'warn'),
-  span(message),
-];
-
-export const findingJson = ({
-  file,
-  path,
-  line,
-  column,
-  severity,
-  code,
-  message,
-  remedy,
-  excerpt,
-  repair,
-  effects,
-}: Finding) => ({
-  ...{ path, line, column, severity, code, message },
-  remedy: remedy && describeRemedy(remedy, 'command'),
-  repair,
-  ref: file.verdicts.find(({ metadata }) => metadata)?.key,
-  text: excerpt?.text,
-  effects: effects.map(({ host, ...effect }) => ({ host: host.id, ...effect })),
-});
+export function findingJson(finding: Finding) {
+  const { path, line, column, severity, code, message, remedy, excerpt, repair, ref, effects } = finding;
+  return {
+    ...{ path, line, column, severity, code, message },
+    remedy: remedy && describeRemedy(remedy, 'command'),
+    ...{ repair, ref, text: excerpt?.text },
+    effects: effects.map(({ hostLabel: _, ...effect }) => effect),
+  };
+}

@@ -1,23 +1,17 @@
+// What fit has found, in words: its targets, the ways to make room for them, or why there is none.
+
 import { span } from '../../components/line.ts';
-import { BLANK, type Paragraph } from '../../components/prose.ts';
-import { fittingOf } from '../../runtime/catalog/tuning.ts';
-import { effectBetween } from '../../runtime/catalog/what-if.ts';
-import type { Switch } from '../../runtime/changes/plan.ts';
+import type { Paragraph } from '../../components/prose.ts';
+import { BLANK } from '../../components/prose.ts';
 import { groupBy } from '../../runtime/collections.ts';
-import type { BudgetChange, Shortfall } from '../../runtime/fit/budget.ts';
-import { isFull, type SwitchCandidate } from '../../runtime/fit/candidates.ts';
-import { type Fit, givesUp, type SwitchPlan, stepOf } from '../../runtime/fit/fit.ts';
-import { RECENT_DAYS } from '../../runtime/fit/targets.ts';
+import type { Environment } from '../../runtime/environment.ts';
 import { describeEffect } from '../../runtime/model/effect.ts';
-import {
-  type Decision,
-  formatWindow,
-  isCut,
-  overflows,
-  type SkillSelectionReport,
-  UNIT_WORDS,
-} from '../../runtime/model/report.ts';
+import type { Decision } from '../../runtime/model/report.ts';
+import { formatWindow, UNIT_WORDS } from '../../runtime/model/report.ts';
 import { STATUS_WORDS } from '../../runtime/model/row.ts';
+import type { ChangeReport } from '../../runtime/session/changes.ts';
+import type { BudgetOption, FitCatalog, FitReport, Shortfall, SwitchOption } from '../../runtime/session/fit.ts';
+import type { Switch } from '../../runtime/session/requests.ts';
 import { counted, formatNumber, listed, sentence } from '../../runtime/wording.ts';
 import { assignments } from './budget-notes.ts';
 import { describeFiles, describeNotes } from './change.ts';
@@ -39,32 +33,27 @@ const labelled = (label: string, text: string, tone?: Paragraph['tone']): Paragr
   tone,
 });
 
-const idsOf = (decisions: readonly Decision[], most?: number) =>
+const idsOf = (skills: readonly { id: string }[], most?: number) =>
   listed(
-    decisions.map(({ id }) => id),
+    skills.map(({ id }) => id),
     most,
   );
 
-const targetsIn = ({ targets }: Fit, { decisions }: SkillSelectionReport) =>
-  targets.map(({ index }) => decisions[index] as Decision);
-
-export const targetsInFull = (fit: Fit, report: SkillSelectionReport) => targetsIn(fit, report).filter(isFull).length;
-
 /** "3 pinned, 12 used and 1 added in the last 30 days". Empty where the user chose the targets. */
-function describeReasons({ targets }: Fit): string {
+function describeReasons({ targets, recentDays }: FitReport): string {
   const groups = groupBy(targets, ({ reason }) => reason);
   const reasons = (['pinned', 'used here', 'used', 'added'] as const).filter((reason) => groups.has(reason));
   const parts = reasons.map((reason) => `${formatNumber(groups.get(reason)?.length ?? 0)} ${reason}`);
-  return listed(parts, 4) + (reasons.some((reason) => reason !== 'pinned') ? ` in the last ${RECENT_DAYS} days` : '');
+  return listed(parts, 4) + (reasons.some((reason) => reason !== 'pinned') ? ` in the last ${recentDays} days` : '');
 }
 
-function describeTargets(fit: Fit, mostNames: number): Paragraph[] {
-  const parts = [describeReasons(fit), idsOf(targetsIn(fit, fit.view.report), mostNames)].filter(Boolean);
+function describeTargets(fit: FitReport, mostNames: number): Paragraph[] {
+  const parts = [describeReasons(fit), idsOf(fit.targets, mostNames)].filter(Boolean);
   return parts.length > 0 ? [labelled('Targets', parts.join(': '))] : [];
 }
 
 /** What the user should know of the targets, whichever change they choose. */
-function targetNotes({ leftOut, keptOff, broken }: Fit): string[] {
+function targetNotes({ leftOut, keptOff, broken }: FitReport): string[] {
   const why = ({ reason, cause }: Decision) =>
     reason === 'advertised' ? cause : `Status: ${STATUS_WORDS[reason]}. No switch changes that.`;
   return [
@@ -77,64 +66,57 @@ function targetNotes({ leftOut, keptOff, broken }: Fit): string[] {
   ];
 }
 
-export function fitNotes(fit: Fit): string[] {
-  const { bySwitches, request, view } = fit;
-  if (!bySwitches?.switches.some(givesUp)) return targetNotes(fit);
+export function fitNotes(fit: FitReport): string[] {
+  if (!fit.bySwitches?.givesUp) return targetNotes(fit);
   return [
     ...targetNotes(fit),
     'The switches leave no room to spare, so fit again after you add a skill.',
-    ...(request.usage ? [] : [`${view.host.label} has no record of use here, so the costliest go first.`]),
+    ...(fit.hasUsage ? [] : [`${fit.host.label} has no record of use here, so the costliest go first.`]),
   ];
 }
 
 const warnings = (notes: readonly string[]) => notes.map((text): Paragraph => ({ text, tone: 'warn' }));
 
-function namesOfSwitches({ view, request }: Fit, switches: readonly SwitchCandidate[], mostNames: number): string {
-  const { skills } = view.inventory;
-  const nameOf = ({ index, plugin }: SwitchCandidate) => (plugin ? `all of ${plugin}` : (skills[index]?.id ?? ''));
-  const usesOf = ({ affected }: SwitchCandidate) =>
-    affected.reduce((sum, index) => sum + (request.usage?.[skills[index]?.ref ?? '']?.count ?? 0), 0);
-  // Those that the user is likeliest to miss come first, so that a shortened list still names them.
+/** Those that the user is likeliest to miss come first, so that a shortened list still names them. */
+function namesOfSwitches(switches: SwitchOption['switches'], mostNames: number): string {
   const names = switches
-    .map((candidate) => ({ candidate, uses: usesOf(candidate) }))
-    .sort((a, b) => Number(!a.candidate.plugin) - Number(!b.candidate.plugin) || b.uses - a.uses)
-    .map(({ candidate, uses }) => nameOf(candidate) + (uses > 0 ? ` (${counted(uses, 'use')})` : ''));
+    .toSorted((a, b) => Number(!a.plugin) - Number(!b.plugin) || b.uses - a.uses)
+    .map(({ id, plugin, uses }) => (plugin ? `all of ${plugin}` : id) + (uses > 0 ? ` (${counted(uses, 'use')})` : ''));
   return listed(names, mostNames);
 }
 
-function describeCatalog(fit: Fit, report: SkillSelectionReport): string {
-  const { advertisedCount, omittedCount, used, budget, unit, decisions } = report;
-  const cut = decisions.filter(isCut).length;
+function describeCatalog(fit: FitReport, totals: FitCatalog): string {
+  const { advertisedCount, omittedCount, used, budget, unit, cutCount: cut, targetsInFull } = totals;
   const catalog = [
     counted(advertisedCount, 'entry', 'entries') + (cut > 0 ? ` (${formatNumber(cut)} cut)` : ''),
     ...(omittedCount > 0 ? [`${formatNumber(omittedCount)} left out`] : []),
     `${formatNumber(used)}${budget === null ? '' : ` of ${formatNumber(budget)}`} ${UNIT_WORDS[unit]}`,
   ].join(', ');
   if (fit.targets.length === 0) return catalog;
-  return `${formatNumber(targetsInFull(fit, report))} of ${counted(fit.targets.length, 'target')} in full; ${catalog}`;
+  return `${formatNumber(targetsInFull)} of ${counted(fit.targets.length, 'target')} in full; ${catalog}`;
 }
 
-const describeCost = ({ tokens, tokensBefore }: BudgetChange) =>
+const describeCost = ({ tokens, tokensBefore }: BudgetOption) =>
   `about ${formatNumber(tokens)} tokens a request, ${tokens > tokensBefore ? 'up from' : 'against'} ${formatNumber(tokensBefore)} now`;
 
 /** The budget change in a line or two, to stand beside the switches. `how` says how to choose it. */
-function offerBudget({ byBudget, view }: Fit, how: string): Paragraph[] {
+function offerBudget({ byBudget, budgetFallsShort }: FitReport, how: string): Paragraph[] {
   if (byBudget) {
-    const text = `Switch nothing, and set ${assignments(byBudget.intent.values)}: ${describeCost(byBudget)}. ${how}`;
+    const text = `Switch nothing, and set ${assignments(byBudget.values)}: ${describeCost(byBudget)}. ${how}`;
     return [labelled('Or', text.trim(), 'accent')];
   }
-  return view.host.tuning && fittingOf(view) ? [labelled('Or', 'No change of the budget alone would do.', 'dim')] : [];
+  return budgetFallsShort ? [labelled('Or', 'No change of the budget alone would do.', 'dim')] : [];
 }
 
 /** The targets, the switches, the catalog before and after, and the budget change that would do instead. */
 export function describeSwitches(
-  fit: Fit,
-  chosen: SwitchPlan,
+  fit: FitReport,
+  chosen: SwitchOption,
   howToRaise?: string,
   mostNames = MOST_NAMES,
 ): Paragraph[] {
-  const { view, dependencies } = fit;
-  const { switches, after } = chosen;
+  const { dependencies } = fit;
+  const { switches, after, givesUp } = chosen;
   const [targets, notes] = [describeTargets(fit, mostNames), warnings(fitNotes(fit))];
   if (switches.length === 0)
     return [...targets, ...notes, { text: 'Every target reaches the model in full. There is nothing to change.' }];
@@ -144,52 +126,52 @@ export function describeSwitches(
     ...Array.from(
       groupBy(switches, ({ action }) => action),
       ([action, same]) =>
-        labelled(SWITCH_WORDS[action], `${formatNumber(same.length)}: ${namesOfSwitches(fit, same, mostNames)}`),
+        labelled(SWITCH_WORDS[action], `${formatNumber(same.length)}: ${namesOfSwitches(same, mostNames)}`),
     ),
-    labelled('Before', describeCatalog(fit, view.report)),
+    labelled('Before', describeCatalog(fit, fit.before)),
     labelled('After', describeCatalog(fit, after), 'good'),
-    ...(howToRaise !== undefined && switches.some(givesUp) ? offerBudget(fit, howToRaise) : []),
+    ...(howToRaise !== undefined && givesUp ? offerBudget(fit, howToRaise) : []),
     ...notes,
   ];
 }
 
 /** The targets, the setting and its cost, and the catalog before and after. */
-export function describeBudgetChange(fit: Fit, change: BudgetChange, mostNames = MOST_NAMES): Paragraph[] {
-  const isPartial = targetsInFull(fit, change.after) < fit.targets.length;
+export function describeBudgetChange(fit: FitReport, change: BudgetOption, mostNames = MOST_NAMES): Paragraph[] {
+  const isPartial = change.after.targetsInFull < fit.targets.length;
   return [
     ...describeTargets(fit, mostNames),
-    labelled('Setting', assignments(change.intent.values)),
+    labelled('Setting', assignments(change.values)),
     labelled('Cost', sentence(describeCost(change))),
-    labelled('Before', describeCatalog(fit, fit.view.report)),
+    labelled('Before', describeCatalog(fit, fit.before)),
     labelled('After', describeCatalog(fit, change.after), isPartial ? undefined : 'good'),
     ...warnings([...targetNotes(fit), ...(isPartial ? ['After this, fit again to make room for the rest.'] : [])]),
   ];
 }
 
 /** What a change does to the catalog, its notes and its file. */
-export const describeConsequences = ({ view }: Fit, { plan, after }: SwitchPlan | BudgetChange): Paragraph[] => [
+export const describeConsequences = (env: Environment, preview: ChangeReport): Paragraph[] => [
   BLANK,
-  { text: sentence(`with this change, ${describeEffect(effectBetween(view.report, after), 6)}`) },
-  ...describeNotes(view.env, stepOf(view, plan)),
-  ...describeFiles(view.env, view.host.id, plan),
+  ...preview.effects.map(({ effect }) => ({ text: sentence(`with this change, ${describeEffect(effect, 6)}`) })),
+  ...describeNotes(env, preview),
+  ...describeFiles(env, preview),
 ];
 
 /** Where nothing tells which skills matter: how the catalog stands, and `howToChoose` some if it is short of room. */
-export function describeNoTargets(fit: Fit, howToChoose: string): Paragraph[] {
-  const { view, request, byBudget } = fit;
+export function describeNoTargets(fit: FitReport, howToChoose: string): Paragraph[] {
+  const { byBudget } = fit;
   const catalog = byBudget
     ? []
-    : [labelled('Catalog', describeCatalog(fit, view.report)), ...warnings(targetNotes(fit))];
-  if (!overflows(view.report)) return [{ text: 'The budget cuts nothing. There is nothing to change.' }, ...catalog];
-  const why = request.usage
-    ? `No skill that is on was used in the last ${RECENT_DAYS} days`
-    : `${view.host.label} has no record of use here`;
+    : [labelled('Catalog', describeCatalog(fit, fit.before)), ...warnings(targetNotes(fit))];
+  if (!fit.before.overflows) return [{ text: 'The budget cuts nothing. There is nothing to change.' }, ...catalog];
+  const why = fit.hasUsage
+    ? `No skill that is on was used in the last ${fit.recentDays} days`
+    : `${fit.host.label} has no record of use here`;
   const text = `${why}, so choose the skills that matter most. ${howToChoose}`;
   if (!byBudget) return [{ text }, ...catalog];
-  return [{ text }, { text: `Or raise the budget for ${overflows(byBudget.after) ? 'more of them' : 'all'}:` }];
+  return [{ text }, { text: `Or raise the budget for ${byBudget.after.overflows ? 'more of them' : 'all'}:` }];
 }
 
-function describeShortfall(fit: Fit, shortfall: Shortfall, howToChoose: string): (string | false | undefined)[] {
+function describeShortfall(fit: FitReport, shortfall: Shortfall, howToChoose: string): (string | false | undefined)[] {
   const { lacking, staying, budget, unit, needed, window, values } = shortfall;
   const reasons = describeReasons(fit);
   const ways = [
@@ -200,7 +182,7 @@ function describeShortfall(fit: Fit, shortfall: Shortfall, howToChoose: string):
   const remedy =
     ways.length > 0
       ? `${amount ?? 'A larger budget would do'}, as with ${ways.join(', or ')}.`
-      : `${amount ? `${amount}, but no` : 'No'} window or setting of ${fit.view.host.label} gives enough.`;
+      : `${amount ? `${amount}, but no` : 'No'} window or setting of ${fit.host.label} gives enough.`;
   return [
     `No plan fits ${counted(fit.targets.length, 'target')}${reasons && ` (${reasons})`} in ${formatNumber(budget)} ${UNIT_WORDS[unit]}.`,
     `Even with all else given up, ${idsOf(lacking)} would not be whole.`,
@@ -213,9 +195,9 @@ function describeShortfall(fit: Fit, shortfall: Shortfall, howToChoose: string):
 }
 
 /** Why no switches are enough, and what would do. */
-export function describeNoSwitches(fit: Fit, howToChoose: string): Paragraph[] {
+export function describeNoSwitches(fit: FitReport, howToChoose: string): Paragraph[] {
   const texts = fit.shortfall
     ? describeShortfall(fit, fit.shortfall, howToChoose)
-    : [`No switch helps while ${fit.view.host.label} sends no descriptions.`];
+    : [`No switch helps while ${fit.host.label} sends no descriptions.`];
   return [{ text: texts.filter(Boolean).join(' ') }];
 }

@@ -1,18 +1,22 @@
-import { type Line, span, type Tone } from '../../components/line.ts';
-import { BLANK, type Paragraph } from '../../components/prose.ts';
+// Receipts as columns and in words, for their command and their pane.
+
+import type { Line, Tone } from '../../components/line.ts';
+import { span } from '../../components/line.ts';
+import type { Paragraph } from '../../components/prose.ts';
+import { BLANK } from '../../components/prose.ts';
 import type { Column } from '../../components/table.ts';
-import type { Setting } from '../../runtime/catalog/view.ts';
 import { shortPath } from '../../runtime/environment.ts';
-import type { Host } from '../../runtime/hosts/host.ts';
-import type { EventReceipt } from '../../runtime/receipts/events.ts';
-import type { ChangeReceipt, Receipt } from '../../runtime/receipts/log.ts';
-import { type HitRates, stateOf } from '../../runtime/receipts/query.ts';
+import type { HostInfo, Start } from '../../runtime/session/data.ts';
+import type { ChangeReceipt, EventReceipt, HitRates, ReceiptItem } from '../../runtime/session/receipts.ts';
 import { counted, figure, sentence } from '../../runtime/wording.ts';
 import { describeKeys, describeMove } from './change.ts';
 import { section } from './skill.ts';
-import { formatTime } from './time.ts';
+import { formatTime } from './status.ts';
 
-const STATE_TONES: Record<ReturnType<typeof stateOf>, Tone> = {
+/** How often whoever follows the receipts looks for new ones. */
+export const RECEIPT_POLL_MS = 400;
+
+const STATE_TONES: Record<ReceiptItem['state'], Tone> = {
   applied: 'good',
   undone: 'warn',
   undo: 'dim',
@@ -42,33 +46,33 @@ function eventSummary({ type, data }: EventReceipt): string {
   }
 }
 
-function summaryLine(receipt: Receipt): Line {
+function summaryLine({ receipt }: ReceiptItem): Line {
   if (receipt.source !== 'journal') return [span(eventSummary(receipt))];
   const { type, data } = receipt;
   return [type === 'change' ? span(data.summary) : span(`of ${data.change}: ${data.summary}`, 'dim')];
 }
 
-const sourceWord = ({ source }: Receipt, host: Host) =>
+const sourceWord = ({ receipt: { source } }: ReceiptItem, host: HostInfo) =>
   source === 'agent' ? host.label : source === 'server' ? source : 'you';
 
 /** Only a change has an id to type. */
-export const receiptColumns = (host: Host, idWidth: number, time: Column<Receipt>): Column<Receipt>[] => [
+export const receiptColumns = (host: HostInfo, idWidth: number, time: Column<ReceiptItem>): Column<ReceiptItem>[] => [
   {
     title: 'ID',
     width: idWidth,
     align: 'right',
-    cell: ({ id, source }) => [span(source === 'journal' ? id : '', 'dim')],
+    cell: ({ receipt: { id, source } }) => [span(source === 'journal' ? id : '', 'dim')],
   },
   time,
-  { title: 'FROM', width: Math.max(host.label.length, 6), cell: (receipt) => [span(sourceWord(receipt, host), 'dim')] },
-  { title: 'STATE', width: 7, cell: (receipt) => [span(stateOf(receipt), STATE_TONES[stateOf(receipt)])] },
+  { title: 'FROM', width: Math.max(host.label.length, 6), cell: (item) => [span(sourceWord(item, host), 'dim')] },
+  { title: 'STATE', width: 7, cell: ({ state }) => [span(state, STATE_TONES[state])] },
   { title: 'WHAT', cell: summaryLine },
 ];
 
-export const timeColumn: Column<Receipt> = {
+export const timeColumn: Column<ReceiptItem> = {
   title: 'WHEN',
   width: 19,
-  cell: ({ ts }) => [span(formatTime(ts), 'dim')],
+  cell: ({ receipt }) => [span(formatTime(receipt.ts), 'dim')],
 };
 
 export function hitRateLines({ loads, top1, top5, top20 }: HitRates): Line[] {
@@ -81,7 +85,7 @@ export function hitRateLines({ loads, top1, top5, top20 }: HitRates): Line[] {
     : [];
 }
 
-function changeDetail({ env }: Setting, { type, ts, data }: ChangeReceipt): Paragraph[] {
+function changeDetail({ env }: Start, { type, ts, data }: ChangeReceipt): Paragraph[] {
   const title = type === 'change' ? data.summary : `${type} of "${data.summary}"`;
   const next = data.undone
     ? `Change ${data.change} is undone. ctrl+r makes it again.`
@@ -108,7 +112,7 @@ const EVENT_TITLES = {
   skill_catalog_built: 'A catalog was sent',
 };
 
-function eventDetail({ host, env }: Setting, receipt: EventReceipt): Paragraph[] {
+function eventDetail({ host, env }: Start, receipt: EventReceipt): Paragraph[] {
   const { type, ts, source, project, data } = receipt;
   const origin = {
     run: 'You tried it in this run. It is not stored.',
@@ -128,5 +132,5 @@ function eventDetail({ host, env }: Setting, receipt: EventReceipt): Paragraph[]
   ];
 }
 
-export const describeReceipt = (setting: Setting, receipt: Receipt) =>
-  receipt.source === 'journal' ? changeDetail(setting, receipt) : eventDetail(setting, receipt);
+export const describeReceipt = (start: Start, { receipt }: ReceiptItem) =>
+  receipt.source === 'journal' ? changeDetail(start, receipt) : eventDetail(start, receipt);

@@ -1,22 +1,24 @@
+// One skill in words: its verdict, the cause, and what each switch would do.
+
 import { span } from '../../components/line.ts';
-import { BLANK, type Paragraph } from '../../components/prose.ts';
-import type { Explanation } from '../../runtime/catalog/explain.ts';
-import type { Row, SkillRow } from '../../runtime/catalog/rows.ts';
-import type { LibraryView } from '../../runtime/catalog/view.ts';
-import type { Switch } from '../../runtime/changes/plan.ts';
+import type { Paragraph } from '../../components/prose.ts';
+import { BLANK } from '../../components/prose.ts';
 import { groupBy } from '../../runtime/collections.ts';
+import type { Environment } from '../../runtime/environment.ts';
 import { shortPath } from '../../runtime/environment.ts';
 import { isEmptyEffect } from '../../runtime/model/effect.ts';
 import type { Problem } from '../../runtime/model/problem.ts';
 import { FIT_WORDS, isCut } from '../../runtime/model/report.ts';
 import { STATUS_WORDS } from '../../runtime/model/row.ts';
+import type { Detail, Overview, Row, SkillRow, Start } from '../../runtime/session/data.ts';
+import type { Switch } from '../../runtime/session/requests.ts';
 import { sentence } from '../../runtime/wording.ts';
-import { type FrontEnd, withRemedy } from './remedy.ts';
+import type { FrontEnd } from './remedy.ts';
+import { withRemedy } from './remedy.ts';
 import { progressOf } from './review.ts';
-import { preferenceText, STATUS_TONES } from './status.ts';
-import { describeUse } from './usage.ts';
+import { describeUse, preferenceText, STATUS_TONES } from './status.ts';
 
-const DOINGS: Record<Switch, (it: string) => string> = {
+const SWITCH_PHRASES: Record<Switch, (it: string) => string> = {
   enable: (it) => `enabling ${it}`,
   disable: (it) => `disabling ${it}`,
   'name-only': (it) => `listing ${it} by name only`,
@@ -30,27 +32,24 @@ const BULLET = span('· ', 'dim');
 export const section = (title: string, paragraphs: readonly Paragraph[]): Paragraph[] =>
   paragraphs.length > 0 ? [BLANK, { text: title, tone: 'strong' }, ...paragraphs] : [];
 
-export const titleOf = (view: LibraryView, row: Row): Paragraph[] => [
+export const describeTitle = (env: Environment, row: Row): Paragraph[] => [
   { text: row.name || row.id, tone: 'title' },
-  { text: row.status === 'unseen' ? shortPath(view.env, row.path) : row.key, tone: 'dim' },
+  { text: row.status === 'unseen' ? shortPath(env, row.path) : row.key, tone: 'dim' },
 ];
 
 /** The status, its cause, and what would change it. */
-export function verdictOf(
-  { status, decision, skill }: Row,
-  { cause, remedy, switches }: Explanation,
-  frontEnd: FrontEnd = 'app',
-): Paragraph[] {
-  const moves = ({ effect }: (typeof switches)[number]) => Number(!isEmptyEffect(effect));
-  const weightiestFirst = switches.toSorted((a, b) => moves(b) - moves(a));
-  const outcomes = [...groupBy(weightiestFirst, ({ outcome }) => outcome)].map(([outcome, alike]): Paragraph => {
-    const doings = alike.map(({ action }) =>
-      DOINGS[action](skill?.plugin ? 'its plugin' : action === 'enable' && skill?.mode ? 'it fully' : 'it'),
+export function describeVerdict({ row, cause, remedy, switches }: Detail, frontEnd: FrontEnd): Paragraph[] {
+  const { status, decision, skill } = row;
+  const hasEffect = ({ effect }: (typeof switches)[number]) => Number(!isEmptyEffect(effect));
+  const effectiveFirst = switches.toSorted((a, b) => hasEffect(b) - hasEffect(a));
+  const outcomes = [...groupBy(effectiveFirst, ({ outcome }) => outcome)].map(([outcome, alike]): Paragraph => {
+    const phrases = alike.map(({ action }) =>
+      SWITCH_PHRASES[action](skill?.plugin ? 'its plugin' : action === 'enable' && skill?.mode ? 'it fully' : 'it'),
     );
     return {
       lead: span('→ ', 'accent'),
       text:
-        sentence(`${doings.join(' or ').replace(' it or', ' or')} would ${outcome}`) +
+        sentence(`${phrases.join(' or ').replace(' it or', ' or')} would ${outcome}`) +
         (alike[0]?.refusal ? ` ${withRemedy(alike[0].refusal, frontEnd)}` : ''),
     };
   });
@@ -65,16 +64,13 @@ export function verdictOf(
   ];
 }
 
-function reviewNote({ inventory }: LibraryView, { key, skill }: SkillRow): Paragraph[] {
-  const review = skill.needsReview
-    ? inventory.reviews.find(({ copies }) => copies.some(({ ref }) => ref === key))
-    : undefined;
+function describeReview({ review }: Detail): Paragraph[] {
   if (!review) return [];
   const text = `An old preference (${preferenceText(review.legacy)}) names only the id ${review.id}, not a copy: ${progressOf(review)}.`;
   return [BLANK, { text: 'Needs review', tone: 'special' }, { text }];
 }
 
-function findings({ skill }: SkillRow): Paragraph[] {
+function describeWarnings({ skill }: SkillRow): Paragraph[] {
   const finding = ({ line, message }: Problem): Paragraph => ({
     lead: BULLET,
     text: `${line ? `Line ${line}: ` : ''}${message}`,
@@ -84,45 +80,41 @@ function findings({ skill }: SkillRow): Paragraph[] {
   return [...warnings, ...skill.hints].map(finding);
 }
 
-export const otherCopiesOf = ({ otherCopies }: Explanation): Paragraph[] =>
+export const describeOtherCopies = ({ otherCopies }: Detail): Paragraph[] =>
   section(
     'Other copies',
-    otherCopies.map(({ row, likeness }) => ({
+    otherCopies.map(({ ref, status, likeness }) => ({
       lead: BULLET,
-      text: `${row.key} (${STATUS_WORDS[row.status]}, ${likeness})`,
+      text: `${ref} (${STATUS_WORDS[status]}, ${likeness})`,
     })),
   );
 
 /** All that there is to say about a row, short of its body. `why` prints this, and the Inventory's detail shows it. */
-export function describeRow(view: LibraryView, row: Row, explanation: Explanation): Paragraph[] {
+export function describeRow({ env, host }: Start, detail: Detail, frontEnd: FrontEnd): Paragraph[] {
+  const { row } = detail;
   const description = row.description ? [BLANK, { text: row.description }] : [];
-  const common = [...titleOf(view, row), ...verdictOf(row, explanation)];
+  const common = [...describeTitle(env, row), ...describeVerdict(detail, frontEnd)];
   if (!row.skill) return [...common, ...description];
-  const { provenance, realPath, bodiless } = row.skill;
-  const files = [row.path, realPath].flatMap((file) => (file ? shortPath(view.env, file) : []));
+  const { provenance, realPath, bodiless, plugin } = row.skill;
+  const files = [row.path, realPath].flatMap((file) => (file ? shortPath(env, file) : []));
   return [
     ...common,
-    ...reviewNote(view, row),
-    ...section('Findings', findings(row)),
+    ...describeReview(detail),
+    ...section('Findings', describeWarnings(row)),
     ...description,
     ...section('Usage', row.use ? describeUse(row.use) : []),
-    ...otherCopiesOf(explanation),
+    ...describeOtherCopies(detail),
     ...section('Provenance', provenance ? [{ text: `${provenance.status}: ${provenance.message}` }] : []),
     BLANK,
-    {
-      text: bodiless ? `It is part of ${row.skill?.plugin ?? view.host.label}, and has no file.` : files.join(' → '),
-      tone: 'dim',
-    },
+    { text: bodiless ? `It is part of ${plugin ?? host.label}, and has no file.` : files.join(' → '), tone: 'dim' },
   ];
 }
 
-export function whereItLooked({ host, env }: LibraryView): Paragraph[] {
-  return [
-    { text: `${host.label} finds no skills.`, tone: 'strong' },
-    BLANK,
-    { text: 'skilltop looked in:' },
-    ...host.roots(env).map((root): Paragraph => ({ lead: BULLET, text: shortPath(env, root.path) })),
-    BLANK,
-    { text: 'Put a folder with a SKILL.md in one of them, or look around first with skilltop --demo.' },
-  ];
-}
+export const whereItLooked = (env: Environment, { host, searchedRoots }: Overview): Paragraph[] => [
+  { text: `${host.label} finds no skills.`, tone: 'strong' },
+  BLANK,
+  { text: 'skilltop looked in:' },
+  ...searchedRoots.map((root): Paragraph => ({ lead: BULLET, text: shortPath(env, root) })),
+  BLANK,
+  { text: 'Put a folder with a SKILL.md in one of them, or look around first with skilltop --demo.' },
+];

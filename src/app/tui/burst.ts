@@ -1,6 +1,6 @@
 // Keys that come in one read are either typing that a slow link held back, or a paste from a terminal that sends no
 // bracket codes. The bytes do not say which, so this goes by their shape, and in doubt lets them change nothing.
-import { COMMANDS } from './commands.ts';
+import { COMMANDS } from './keymap.ts';
 import type { Key } from './terminal/keys.ts';
 
 export interface Burst {

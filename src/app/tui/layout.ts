@@ -1,7 +1,10 @@
-import { type Line, span, type Tone } from '../../components/line.ts';
+// How the terminal's rows and columns are shared out.
+
+import type { Line, Tone } from '../../components/line.ts';
+import { span } from '../../components/line.ts';
 import { take, wrapped } from '../../components/prose.ts';
-import { openPane } from './panes/index.ts';
-import type { AppState } from './state.ts';
+import type { App } from './app.ts';
+import type { Screen } from './screen.ts';
 
 export interface Area {
   width: number;
@@ -22,7 +25,6 @@ export interface Layout {
 
 /** Header, tabs, two rules, the status line and the footer. */
 export const CHROME_ROWS = 6;
-const SIDE_BY_SIDE_FROM = 80;
 const DETAIL_SHARE = 0.39;
 const LEAST_BODY_ROWS = 6;
 const LEAST_ROWS_TO_STACK = 9;
@@ -34,36 +36,39 @@ function message(text: string, tone: Tone, width: number): Line[] {
   return take(wrapped([{ lead: span(' '), text, tone }], width - 1), MOST_MESSAGE_ROWS);
 }
 
-export function layoutOf(state: AppState): Layout {
-  const { columns, rows } = state.size;
-  const pane = openPane(state);
-  const settings = state.view?.inventory.state;
+const describeStop = ({ library: { whyStopped } }: App) =>
+  whyStopped &&
+  `The thread that reads and writes your skills has stopped: ${whyStopped}. What is shown may be out of date.`;
+
+export function layoutOf(app: App): Layout {
+  const { columns, rows } = app.size;
+  const { screen } = app;
+  const settings = app.overview?.settings;
   const spare = Math.max(rows - CHROME_ROWS - LEAST_BODY_ROWS, 0);
   const notice =
-    state.notice && !state.typing ? message(state.notice.text, state.notice.tone, columns).slice(0, spare + 1) : [];
+    app.notice && !screen.typing ? message(app.notice.text, app.notice.tone, columns).slice(0, spare + 1) : [];
   const extraNoticeRows = Math.max(notice.length - 1, 0);
-  const warning = settings?.ok === false ? message(settings.message, 'bad', columns) : [];
-  const own = settings?.ok === false && !settings.ignored ? [] : (pane.banner?.(state, columns) ?? []);
-  const banner =
-    [[...warning, ...(state.confirmation ? [] : own)], warning].find(({ length }) => length <= spare) ?? [];
+  const fault = describeStop(app) ?? (settings?.ok === false ? settings.message : undefined);
+  const warning = fault ? message(fault, 'bad', columns) : [];
+  const own = settings?.ok === false && !settings.ignored ? [] : (screen.banner?.(columns) ?? []);
+  const banner = [[...warning, ...(app.dialog ? [] : own)], warning].find(({ length }) => length <= spare) ?? [];
   const body = { width: columns, height: Math.max(rows - CHROME_ROWS - banner.length - extraNoticeRows, 1) };
-  const areas = divide(state, body);
+  const areas = divide(screen, body);
   return {
     banner,
     notice,
     body,
     ...areas,
-    listRows: Math.max((areas.list ?? body).height - (pane.headingRows ?? 1), 1),
+    listRows: Math.max((areas.list ?? body).height - screen.headingRows, 1),
   };
 }
 
-function divide(state: AppState, body: Area): Pick<Layout, 'list' | 'detail' | 'sideBySide'> {
+function divide(screen: Screen, body: Area): Pick<Layout, 'list' | 'detail' | 'sideBySide'> {
   const { width, height } = body;
-  const pane = openPane(state);
-  const count = pane.items(state).length;
-  if (!pane.detail || count === 0) return { list: body, sideBySide: false };
-  if (state.zoomed && !state.overlay) return { detail: body, sideBySide: false };
-  if (width >= (pane.sideBySideFrom ?? SIDE_BY_SIDE_FROM)) {
+  const count = screen.list.total;
+  if (!screen.loadDetail || count === 0) return { list: body, sideBySide: false };
+  if (screen.isZoomed) return { detail: body, sideBySide: false };
+  if (width >= screen.sideBySideFrom) {
     const detailWidth = Math.min(Math.round(width * DETAIL_SHARE), WIDEST_DETAIL);
     return {
       list: { width: width - detailWidth - 1, height },
@@ -73,6 +78,6 @@ function divide(state: AppState, body: Area): Pick<Layout, 'list' | 'detail' | '
   }
   if (height < LEAST_ROWS_TO_STACK) return { list: body, sideBySide: false };
   const listHeight =
-    Math.min(Math.max(Math.ceil(height / 2), height - TALLEST_STACKED_DETAIL), count + 1) + (pane.headingRows ?? 1) - 1;
+    Math.min(Math.max(Math.ceil(height / 2), height - TALLEST_STACKED_DETAIL), count + 1) + screen.headingRows - 1;
   return { list: { width, height: listHeight }, detail: { width, height: height - listHeight - 1 }, sideBySide: false };
 }

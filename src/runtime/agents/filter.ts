@@ -1,15 +1,12 @@
 import { parseFilter } from '../catalog/filter.ts';
 import { hostById } from '../hosts/index.ts';
 import { isSpare } from '../lifecycle/copies.ts';
-import { compileFilter, needsUsage } from '../model/filter.ts';
+import { compileFilter, DISPUTED, needsUsage, SPLIT } from '../model/filter.ts';
 import { VERDICT_WORDS } from '../model/row.ts';
 import { ok, type Result, refuse } from '../result.ts';
 import { type Grid, type GridRow, isDisputed, isSplit } from './grid.ts';
 
 type GridTest = (row: GridRow) => boolean;
-
-export const DISPUTED = 'is:disputed';
-export const SPLIT = 'is:split';
 
 /** `codex:disabled`. The start of any word of a verdict is enough. */
 function verdictTest(hostId: string, value: string): Result<GridTest> {

@@ -1,4 +1,4 @@
-import { abbreviates, compileFilter, filterTerms, isOnUsage, type Test } from '../model/filter.ts';
+import { abbreviates, compileFilter, filterTerms, isOnUsage, type Test, TRAIT_NAMES } from '../model/filter.ts';
 import { isCut } from '../model/report.ts';
 import { STATUS_WORDS } from '../model/row.ts';
 import { ok, type Result, refuse } from '../result.ts';
@@ -11,7 +11,7 @@ type RowTest = Test<Row>;
 /** Whether a copy can be removed at no loss. Telling that takes every host's roots, so the caller supplies it. */
 type SpareTest = Test<SkillRow>;
 
-const TRAITS: Record<string, (row: Row, isSpare: SpareTest) => boolean> = {
+const TRAITS: Record<(typeof TRAIT_NAMES)[number], (row: Row, isSpare: SpareTest) => boolean> = {
   pinned: ({ skill }) => skill?.pinned === true,
   enabled: ({ skill }) => skill?.valid === true && skill.enabled,
   disabled: ({ skill }) => skill?.valid === true && !skill.enabled,
@@ -22,8 +22,6 @@ const TRAITS: Record<string, (row: Row, isSpare: SpareTest) => boolean> = {
   used: ({ use }) => use !== undefined && use.count > 0,
   unused: ({ use }) => use?.count === 0,
 };
-
-export const TRAIT_NAMES = Object.keys(TRAITS);
 
 const searchText = (row: Row) =>
   foldText(`${row.skill?.ref ?? `${row.scope}:${row.source}:${row.id}`}\n${row.name}\n${row.description}`);

@@ -30,6 +30,23 @@ export function matchesWords(filter: string, text: string): boolean {
   return filterTerms(filter).every((term) => folded.includes(term.text) !== term.negated);
 }
 
+/** What `is:` takes in a filter of skills. */
+export const TRAIT_NAMES = [
+  'pinned',
+  'enabled',
+  'disabled',
+  'cut',
+  'review',
+  'flagged',
+  'duplicate',
+  'used',
+  'unused',
+] as const;
+
+/** Two more terms, for a filter across agents. */
+export const DISPUTED = 'is:disputed';
+export const SPLIT = 'is:split';
+
 /** Whether a term is the start of `is:TRAIT`. */
 export const abbreviates = (term: string, trait: string) =>
   term.length > 'is:'.length && `is:${trait}`.startsWith(term);

@@ -63,6 +63,9 @@ export interface SelectionContext {
   offered?: { tools: readonly string[]; capabilities: readonly string[] };
 }
 
+export const isEmptyPick = ({ contextWindow, model }: SelectionContext) =>
+  contextWindow === undefined && model === undefined;
+
 export interface Selection {
   inventory: Inventory;
   report: SkillSelectionReport;

@@ -6,9 +6,6 @@ import { foldText } from '../wording.ts';
 import type { EventReceipt } from './events.ts';
 import type { Receipt, ReceiptLog } from './log.ts';
 
-/** How often a front end that follows the receipts looks for new ones. */
-export const RECEIPT_POLL_MS = 400;
-
 /** The word by which a filter knows each type. */
 const KINDS = {
   change: 'change',

@@ -14,6 +14,7 @@ import {
 } from '../changes/plan.ts';
 import { reachesOf, warningsOnReplacing } from '../changes/reach.ts';
 import { hostById } from '../hosts/index.ts';
+import { holdExitWith } from '../lock.ts';
 import type { Effect, NamedSkill } from '../model/effect.ts';
 import type { JobOptions } from '../model/job.ts';
 import type { Remedy } from '../model/problem.ts';
@@ -125,6 +126,7 @@ export async function applyChange(
     return previewChange(library, handle, options);
 
   const before = viewsToReport(library, options);
+  if (library.hooks.holdExit) holdExitWith(library.hooks.holdExit);
   library.writeCount++;
   library.isWriting = true;
   try {
@@ -135,7 +137,7 @@ export async function applyChange(
     library.rereadSettings();
     library.announce();
     if (!outcome.ok) return outcome;
-    const report = reportOf(library, outcome.value, before, viewsToReport(library, options));
+    const report = reportOf(library, outcome.value, before, outcome.value.done ? viewsToReport(library, options) : []);
     return ok({ ...report, ...(await prepared.extras?.(true)), handle, switched: [] });
   } finally {
     library.isWriting = false;

@@ -163,6 +163,8 @@ export interface BudgetSummary {
   windows: readonly { sizes: readonly (number | undefined)[]; catalog: CatalogTotals }[];
   /** Without a budget, what the heaviest skills cost together, if there are others. */
   heaviest?: { count: number; cost: number };
+  /** For a model that the host does not know, a sentence that names the nearest ones that it does. */
+  modelNote?: string;
   /** The settings that would make everything fit. */
   fitting: Fitting | null;
   agreement?: Agreement;
@@ -191,8 +193,8 @@ export interface ReviewSummary {
 }
 
 export type SessionEvent =
-  /** `effect` is there if something on disk, and no request, changed the catalog. */
-  | { type: 'changed'; overview: Overview; effect?: Effect }
+  /** `effect` is there if something on disk, and no request, is the cause. `renamed` has each new ref by the old one. */
+  | { type: 'changed'; overview: Overview; effect?: Effect; renamed?: Record<string, string> }
   | { type: 'scanning'; filesRead: number }
   /** During the first reading of the host's records. */
   | { type: 'reading usage'; share: number }

@@ -142,7 +142,7 @@ async function checkInstalled(
   return ok({ request, paths, checkup: await checkLibrary(views, { ...job, rows, forAllHosts }) });
 }
 
-export const noSuchPath = (given: readonly string[]) =>
+const noSuchPath = (given: readonly string[]) =>
   refuse('not_found', `There is no file or folder ${given.find((file) => !fs.existsSync(file))}.`);
 
 const needsNaming = ({ file }: doctor.Finding) => file.ownership !== undefined && !file.isNamed;

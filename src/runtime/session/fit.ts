@@ -22,6 +22,7 @@ import { ok, type Result } from '../result.ts';
 import { counted } from '../wording.ts';
 import { type ChangeReport, previewChange } from './changes.ts';
 import type { CatalogTotals, HostInfo } from './data.ts';
+import { hostInfo } from './hosts.ts';
 import { type Library, totalsOf, untilCancelled } from './library.ts';
 import type { PreparedChange } from './plans.ts';
 import { holdPlans } from './plans.ts';
@@ -93,7 +94,6 @@ export async function runFit(
   const planned = await planFit(interruptible(library, job), request);
   if (!planned.ok) return planned;
   const fit: Fit = { ...planned.value, view };
-  const { targets, leftOut, keptOff, dependencies, broken, shortfall, bySwitches, byBudget } = fit;
 
   const handles = holdPlans(library, ...prepareOptions(fit));
   const previews: ChangeReport[] = [];
@@ -102,10 +102,16 @@ export async function runFit(
     if (!preview.ok) return preview;
     previews.push(preview.value);
   }
+  return ok(reportOnFit(fit, previews));
+}
+
+/** `previews` are those of the switches and of the budget change, in that order. */
+export function reportOnFit(fit: Fit, previews: readonly ChangeReport[]): FitReport {
+  const { view, targets, leftOut, keptOff, dependencies, broken, shortfall, bySwitches, byBudget } = fit;
   const isGivingUp = bySwitches?.switches.some(givesUp) === true;
-  return ok({
+  return {
     ...{ leftOut, keptOff, dependencies, broken, shortfall },
-    host: library.start.host,
+    host: hostInfo(view.host),
     targets: targets.map(({ index, ref, reason }) => ({ ref, reason, id: view.inventory.skills[index]?.id ?? '' })),
     recentDays: RECENT_DAYS,
     hasUsage: view.usage !== undefined,
@@ -124,7 +130,7 @@ export async function runFit(
       tokensBefore: byBudget.tokensBefore,
     },
     budgetFallsShort: isGivingUp && !byBudget && fittingOf(view) !== null,
-  });
+  };
 }
 
 /** The switches first. The search has already run the selection that follows each option. */

@@ -5,7 +5,7 @@ import { effectBetween } from '../catalog/what-if.ts';
 import { followHost } from '../hosts/follow-host.ts';
 import type { Host } from '../hosts/host.ts';
 import type { Progress } from '../model/job.ts';
-import type { Discovery } from '../model/skill.ts';
+import type { Discovery, FoundSkill } from '../model/skill.ts';
 import type { Usage } from '../model/usage.ts';
 import type { Follower, FollowListener } from '../skills/follow.ts';
 import type { ScanDepth } from '../skills/scanner.ts';
@@ -34,6 +34,23 @@ function reuseUnchanged(last: Discovery | undefined, next: Discovery, answerWait
   });
   const merged = { ...next, skills };
   return isDeepStrictEqual(merged, last) ? last : merged;
+}
+
+/** A renamed folder gives its skill a new ref, but the file stays the same. */
+function findRenamed(last: Discovery | undefined, next: Discovery): Record<string, string> {
+  if (!last || last === next) return {};
+  const onlyIn = (one: Discovery, other: Discovery) => {
+    const refs = new Set(other.skills.map(({ ref }) => ref));
+    return one.skills.filter(({ ref, bodiless }) => !bodiless && !refs.has(ref));
+  };
+  const fileOf = ({ fingerprint: [inode, , modified] }: FoundSkill) => `${inode} ${modified}`;
+  const added = new Map(onlyIn(next, last).map((skill) => [fileOf(skill), skill.ref]));
+  const renamed: Record<string, string> = {};
+  for (const skill of onlyIn(last, next)) {
+    const ref = added.get(fileOf(skill));
+    if (ref !== undefined) renamed[skill.ref] = ref;
+  }
+  return renamed;
 }
 
 export class Following {
@@ -94,6 +111,7 @@ export class Following {
   #update(hosts: readonly Host[], found: readonly Discovery[]): void {
     const library = this.#library;
     const before = library.isScanned() && !library.isWriting ? library.view.report : undefined;
+    const earlier = library.discoveryOf(library.host);
     const discoveries = hosts.map((host, index) => {
       const last = library.discoveryOf(host);
       const next = reuseUnchanged(last, found[index] as Discovery, library.answerWaiting);
@@ -101,7 +119,8 @@ export class Following {
       return next;
     });
     library.setDiscoveries(hosts, discoveries);
-    library.announce(before && effectBetween(before, library.view.report));
+    const effect = before && effectBetween(before, library.view.report);
+    library.announce({ effect, renamed: findRenamed(earlier, library.view.discovery) });
     this.#endWaiting();
   }
 

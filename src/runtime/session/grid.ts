@@ -69,6 +69,7 @@ export async function loadGrid(
   const present = hostsInUse(library.env, ...including.map(knownHost));
   const agents = present.length > 0 ? present : [library.host];
   library.lists.agents = agentsList;
+  library.explainFile = explainFile;
   library.setAgents(agents);
   if (library.following) {
     const others = agents.filter((host) => host !== library.host);
@@ -161,16 +162,9 @@ function explainCell({ first }: GridRow, { view, verdict, rows: [row], stray }: 
 
 const filesByKey = oncePer(({ rows }: Grid) => new Map(rows.map((row) => [row.key, row])));
 
-/** The reason for each cell, which is named by its file's key and its column. None for a file that is gone. */
-export function explainCells(
-  library: Library,
-  { cells }: { cells: readonly (readonly [key: string, column: number])[] },
-): (CellReason | undefined)[] {
-  const files = filesByKey(currentGrid(library));
-  return cells.map(([key, column]) => {
-    const row = files.get(key);
-    return row && explainCell(row, row.cells[column] as Cell);
-  });
+function explainFile(library: Library, key: string): CellReason[] {
+  const row = library.agentViews && filesByKey(currentGrid(library)).get(key);
+  return row ? row.cells.map((cell) => explainCell(row, cell)) : [];
 }
 
 /** Files are named by their keys in the list, or as on the command line by targets and a filter. */

@@ -1,4 +1,5 @@
 import type { JobOptions } from '../model/job.ts';
+import type { Discovery } from '../model/skill.ts';
 import { rememberedContext, rememberHost, saveWindow, type WindowPick } from '../picks.ts';
 import { findHostChoices, loadModels } from './hosts.ts';
 import type { Library } from './library.ts';
@@ -13,7 +14,6 @@ const onDemand =
 
 const JOBS = {
   agents: onDemand(async () => (await import('./grid.ts')).loadGrid),
-  'explain cells': onDemand(async () => (await import('./grid.ts')).explainCells),
   doctor: onDemand(async () => (await import('./doctor.ts')).runDoctor),
   fit: onDemand(async () => (await import('./fit.ts')).runFit),
   compare: onDemand(async () => (await import('./copies.ts')).compareSkills),
@@ -26,8 +26,13 @@ const JOBS = {
   destinations: onDemand(async () => (await import('./requests.ts')).findDestinations),
   /** Takes back the half of a change that a crash cut off, and says what that was. */
   recover: async ({ env }: Library, _: object) => (await import('../hosts/apply.ts')).recoverFromCrash(env),
+  /** A fresh scan with the settings applied, for a program that runs the selection itself. */
+  async inventory(library: Library, _: object, options: JobOptions) {
+    const { host, env } = library;
+    return host.resolve(env, (await library.discover([host], 'head', options))[0] as Discovery);
+  },
   hosts: ({ start }: Library, _: object) => findHostChoices(start),
-  models: ({ host }: Library, _: object) => loadModels(host),
+  models: ({ host }: Library, { onlyOwn }: { onlyOwn?: boolean }) => (onlyOwn && !host.models ? [] : loadModels(host)),
   'remember host': ({ env, host }: Library, _: object) => rememberHost(env, host.id),
   /** An empty pick forgets the saved window. It gives the context that later runs will start with. */
   async 'save window'({ env, host, start }: Library, { pick }: { pick: WindowPick }) {

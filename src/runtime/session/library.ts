@@ -10,7 +10,7 @@ import type { Environment } from '../environment.ts';
 import type { Host } from '../hosts/host.ts';
 import type { Effect } from '../model/effect.ts';
 import { abbreviates, filterTerms } from '../model/filter.ts';
-import type { JobOptions } from '../model/job.ts';
+import type { JobOptions, Progress } from '../model/job.ts';
 import { cutCount, overflows, type SelectionContext, type SkillSelectionReport } from '../model/report.ts';
 import { STATUS_WORDS, type Status } from '../model/row.ts';
 import type { Discovery, Inventory } from '../model/skill.ts';
@@ -20,6 +20,7 @@ import { type ScanDepth, Scanner } from '../skills/scanner.ts';
 import { formatNumber } from '../wording.ts';
 import type { CatalogTotals, Overview, SessionEvent, Start } from './data.ts';
 import type { Following } from './following.ts';
+import type { CellReason } from './grid.ts';
 import { hostInfo, knownHost, readSetting } from './hosts.ts';
 import type { ListSources } from './lists.ts';
 
@@ -27,6 +28,8 @@ export interface SessionHooks {
   onEvent?(event: SessionEvent): void;
   /** Called every few milliseconds during work that cannot yield. It may answer reads and abort jobs that are waiting. */
   whileBusy?(): void;
+  /** Keeps the process from ending until the function that it gives is called. By default, a write holds back signals. */
+  holdExit?(): () => void;
 }
 
 const BUSY_SLICE_MS = 4;
@@ -38,6 +41,8 @@ export class Library {
   readonly env: Environment;
   /** The lists whose code is loaded only by the job that fills them. */
   readonly lists: Partial<ListSources> = {};
+  /** Comes with the list of agents. */
+  explainFile: ((library: Library, key: string) => CellReason[]) | undefined;
   following: Following | undefined;
   /** Known once the receipts have been read. */
   lastCatalogSent: EventReceipt | undefined;
@@ -47,7 +52,7 @@ export class Library {
   writeCount = 0;
   isWriting = false;
 
-  readonly #hooks: SessionHooks;
+  readonly hooks: SessionHooks;
   readonly #discoveries = new Map<Host, Discovery>();
   /** A host is in it once its records have been read, even if it has none. */
   readonly #usages = new Map<Host, Usage | undefined>();
@@ -63,7 +68,7 @@ export class Library {
     this.host = knownHost(start.host.id);
     this.env = start.env;
     this.#context = start.context;
-    this.#hooks = hooks;
+    this.hooks = hooks;
   }
 
   isScanned = (host = this.host) => this.#discoveries.has(host);
@@ -153,7 +158,10 @@ export class Library {
   /** Reads a scanned host's records of use once. */
   async readUsage(host: Host, job: JobOptions): Promise<void> {
     const { readUsage } = await import('../usage/read.ts');
-    this.setUsage(host, await readUsage(host, this.env, this.#viewOf(host).discovery, { ...job, now: Date.now() }));
+    const step = `Reading the records of ${host.label}`;
+    const onProgress = job.onProgress && ((progress: Progress) => job.onProgress?.({ ...progress, step }));
+    const options = { signal: job.signal, onProgress, now: Date.now() };
+    this.setUsage(host, await readUsage(host, this.env, this.#viewOf(host).discovery, options));
   }
 
   setUsage(host: Host, usage: Usage | undefined): void {
@@ -189,21 +197,21 @@ export class Library {
   }
 
   emit(event: SessionEvent): void {
-    this.#hooks.onEvent?.(event);
+    this.hooks.onEvent?.(event);
   }
 
   /** Tells the front end that what it has read may be out of date. */
-  announce(effect?: Effect): void {
-    if (this.#hooks.onEvent && this.isScanned()) this.emit({ type: 'changed', overview: this.overview(), effect });
+  announce(onDisk?: { effect?: Effect; renamed: Record<string, string> }): void {
+    if (this.hooks.onEvent && this.isScanned()) this.emit({ type: 'changed', overview: this.overview(), ...onDisk });
   }
 
   /** For loops that cannot yield. Most calls return at once. */
   readonly answerWaiting = (): void => {
-    if (!this.#hooks.whileBusy || performance.now() < this.#sliceEnd) return;
+    if (!this.hooks.whileBusy || performance.now() < this.#sliceEnd) return;
     // A read that is answered now must not answer others in its turn.
     this.#sliceEnd = Number.POSITIVE_INFINITY;
     try {
-      this.#hooks.whileBusy();
+      this.hooks.whileBusy();
     } finally {
       this.#sliceEnd = performance.now() + BUSY_SLICE_MS;
     }

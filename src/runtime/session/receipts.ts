@@ -3,7 +3,6 @@
 import { copiesOf } from '../catalog/rows.ts';
 import { rowsByRef } from '../catalog/targets.ts';
 import { oncePer } from '../collections.ts';
-import { journalFile } from '../environment.ts';
 import type { SkillInvocationReceipt } from '../invocation/types.ts';
 import { type EventReceipt, explicitReceipt } from '../receipts/events.ts';
 import type { ChangeReceipt } from '../receipts/log.ts';
@@ -46,7 +45,6 @@ export interface ReceiptsSummary {
   /** Whatever the filter. */
   count: number;
   newestChangeId?: string;
-  journalFile: string;
 }
 
 interface Entry extends Item {
@@ -125,7 +123,6 @@ const receiptsList: ListSources['receipts'] = (library, query) => {
       gaps: log?.gaps ?? [],
       count: entries.length,
       newestChangeId: log?.receipts.find(({ source }) => source === 'journal')?.id,
-      journalFile: journalFile(library.env),
     },
     toPlain: ({ key, receipt }: Entry) => ({ key, receipt, state: stateOf(receipt), ref: findRef(library, receipt) }),
   };

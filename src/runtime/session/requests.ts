@@ -13,6 +13,7 @@ import { ok, type Result, refuse } from '../result.ts';
 import type { RepairRequest } from './doctor.ts';
 import type { EditRequest } from './edit.ts';
 import type { ShareRequest, SwitchFilesRequest } from './grid.ts';
+import { knownHost } from './hosts.ts';
 import type { Library } from './library.ts';
 import type { PreparedChange } from './plans.ts';
 import { fromPlanner, loadOtherViews, prepareIntent } from './plans.ts';
@@ -25,8 +26,8 @@ export interface RevertRequest {
   direction?: Direction;
   /** By default, the next in line. */
   id?: string;
-  /** Only this host's changes are in line, and not those of any. */
-  onlyThisHost?: boolean;
+  /** The host whose changes are in line. By default, those of any. */
+  inLine?: string;
 }
 
 /** `host` is for a copy that only another host has. */
@@ -34,9 +35,9 @@ type RemoveRequest = { kind: 'remove'; targets: readonly string[]; filter?: stri
 
 export type ChangeRequest =
   | { kind: 'intent'; intent: Intent }
-  | { kind: 'new'; name: string; root?: string; description?: string }
+  | { kind: 'new'; name: string; root?: string; scope?: string; description?: string }
   /** `source` is a managed source's id, or a folder's path from the folder `from`. */
-  | { kind: 'install'; source: string; from: string; root?: string; as?: string }
+  | { kind: 'install'; source: string; from: string; root?: string; scope?: string; as?: string }
   | { kind: 'update'; targets: readonly string[] }
   | { kind: 'use-copy'; target: string }
   | RemoveRequest
@@ -55,8 +56,8 @@ export async function prepareRequest(
     case 'intent':
       return ok(prepareIntent(library, library.view, request.intent));
     case 'revert': {
-      const { direction = 'undo', id, onlyThisHost } = request;
-      const hosts = onlyThisHost ? [library.host] : HOSTS;
+      const { direction = 'undo', id, inLine } = request;
+      const hosts = inLine === undefined ? HOSTS : [knownHost(inLine)];
       return ok({ attempt: (dryRun) => revert(hosts, library.env, direction, id, dryRun) });
     }
     case 'new': {

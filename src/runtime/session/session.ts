@@ -18,6 +18,7 @@ import { ok, type Result, refuse } from '../result.ts';
 import type { ChangeOptions, ChangeReport } from './changes.ts';
 import type { CatalogTotals, Detail, Item, Marked, Marks, Overview, Range, Start } from './data.ts';
 import type { Following } from './following.ts';
+import type { CellReason } from './grid.ts';
 import { whyUsageIsUnknown } from './hosts.ts';
 import { type Job, type JobName, type JobResult, runJob } from './jobs.ts';
 import { Library, type SessionHooks, totalsOf } from './library.ts';
@@ -126,6 +127,11 @@ export class Session {
     const exact = rowsOf(view).find(({ key }) => key === target);
     const row = exact ? ok(exact) : resolveTarget(view, target);
     return row.ok ? ok(readDetail(view, row.value, options)) : row;
+  }
+
+  /** For a file of the list of agents, why each host has its verdict. */
+  cellReasons(key: string): CellReason[] {
+    return this.#library.explainFile?.(this.#library, key) ?? [];
   }
 
   /** The refs of the skills that the targets name, then of the valid ones that the filter matches. */

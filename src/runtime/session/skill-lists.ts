@@ -1,11 +1,13 @@
 // The lists that are made from one host's view, and the detail of a row in them.
+
 import { explain } from '../catalog/explain.ts';
 import { copiesOf, type Row, rowsByStatus, rowsOf, type SkillRow, skillRows } from '../catalog/rows.ts';
 import { sortRows } from '../catalog/sort.ts';
 import { fittingOf } from '../catalog/tuning.ts';
 import type { LibraryView } from '../catalog/view.ts';
-import { compareWindows } from '../catalog/windows.ts';
+import { compareWindows, unknownModelOf } from '../catalog/windows.ts';
 import { oncePer, rememberLast } from '../collections.ts';
+import { describeUnknownModel } from '../model/nearest.ts';
 import type { Overhead } from '../model/report.ts';
 import type { SortColumn } from '../model/row.ts';
 import type { Review } from '../model/skill.ts';
@@ -84,6 +86,7 @@ const HEAVIEST_COUNT = 10;
 const summarizeBudget = oncePer((view: LibraryView): plain.BudgetSummary => {
   const charges = chargesOf(view);
   const highestOf = (some: readonly Charge[]) => some.reduce((highest, { cost }) => Math.max(highest, cost), 0);
+  const unknownModel = unknownModelOf(view);
   const hasBudget = view.report.budget !== null;
   // Without a budget the charges are already sorted by weight.
   const heaviest = hasBudget ? [] : charges.filter(({ row }) => row).slice(0, HEAVIEST_COUNT);
@@ -97,6 +100,7 @@ const summarizeBudget = oncePer((view: LibraryView): plain.BudgetSummary => {
       !hasBudget && view.report.advertisedCount > HEAVIEST_COUNT
         ? { count: HEAVIEST_COUNT, cost: heaviest.reduce((sum, { cost }) => sum + cost, 0) }
         : undefined,
+    modelNote: unknownModel && describeUnknownModel(unknownModel, view.host.models ?? []),
     fitting: fittingOf(view),
     agreement: view.host.agreement?.(view),
   };

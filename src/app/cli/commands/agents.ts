@@ -1,64 +1,87 @@
+// The commands that look across agents: agents and share.
+
 import { span } from '../../../components/line.ts';
 import { wrapped } from '../../../components/prose.ts';
-import { type Column, wholeTable } from '../../../components/table.ts';
-import { hasUsage, parseGridFilter } from '../../../runtime/agents/filter.ts';
-import { type Cell, type Grid, type GridRow, isDisputed } from '../../../runtime/agents/grid.ts';
+import type { Column } from '../../../components/table.ts';
+import { wholeTable } from '../../../components/table.ts';
 import type { Verdict } from '../../../runtime/model/row.ts';
 import { ok } from '../../../runtime/result.ts';
-import { briefCost, fileLabel, gridSummary, reasonsOf, verdictSpan } from '../../present/agents.ts';
+import type { GridCell, GridFile, GridSummary } from '../../../runtime/session/grid.ts';
+import { chooseHost } from '../../../runtime/session/hosts.ts';
+import type { Session } from '../../../runtime/session/session.ts';
+import { briefCost, describeGrid, fileLabel, verdictSpan } from '../../present/agents.ts';
 import { settingsWarning } from '../answers.ts';
+import { changeCommand, loadAgents } from '../changes.ts';
 import type { Run } from '../command.ts';
-import { loadGridFor } from '../grid.ts';
 
-const columnsFor = (grid: Grid): Column<GridRow>[] => [
-  { title: 'SKILL', subtitle: 'catalog cost', cell: (row) => fileLabel(grid, row) },
-  ...grid.views.map(
-    ({ host, report }, column): Column<GridRow> => ({
+const columnsFor = ({ agents }: GridSummary): Column<GridFile>[] => [
+  { title: 'SKILL', subtitle: 'catalog cost', cell: (file) => fileLabel(file) },
+  ...agents.map(
+    ({ host, catalog }, column): Column<GridFile> => ({
       title: host.id,
-      subtitle: briefCost(report),
-      cell: ({ cells }) => [verdictSpan((cells[column] as Cell).verdict)],
+      subtitle: briefCost(catalog),
+      cell: ({ cells }) => [verdictSpan((cells[column] as GridCell).verdict)],
     }),
   ),
 ];
 
 const SELF_EXPLAINING = new Set<Verdict>(['whole', 'shortened', 'name_only', 'budget', 'disabled', 'not_seen']);
 
-function cellJson(row: GridRow, cell: Cell) {
-  const [copy] = cell.rows;
-  const { verdict } = cell;
-  const isPlain = !(copy?.decision.cause ?? cell.stray) && SELF_EXPLAINING.has(verdict);
+const needsCause = ({ verdict, hasOwnCause }: GridCell) => hasOwnCause || !SELF_EXPLAINING.has(verdict);
+
+function gridJson(session: Session, files: readonly GridFile[], { agents }: GridSummary) {
+  const cellsJson = ({ key, cells }: GridFile) => {
+    const reasons = cells.some(needsCause) ? session.cellReasons(key) : [];
+    return cells.map((cell, column) => {
+      const { verdict, ref, cost } = cell;
+      return [
+        agents[column]?.host.id,
+        { verdict, ref, cost, cause: needsCause(cell) ? reasons[column]?.cause : undefined },
+      ];
+    });
+  };
   return {
-    verdict,
-    ref: copy?.key,
-    cost: copy?.decision.cost,
-    cause: isPlain ? undefined : reasonsOf(row, cell).cause,
+    agents: agents.map(({ host, catalog: { unit, budget, used, advertisedCount, omittedCount }, settings }) => ({
+      host: host.id,
+      ...{ unit, budget, used, advertisedCount, omittedCount },
+      state: settings,
+    })),
+    skills: files.map((file) => ({
+      id: file.first.id,
+      path: file.key,
+      disputed: file.isDisputed,
+      cells: Object.fromEntries(cellsJson(file)),
+    })),
   };
 }
 
-export const run: Run = async (request) => {
-  const grid = await loadGridFor(request, request.args.join(' '));
-  const filter = parseGridFilter(request.args.join(' '), hasUsage(grid));
-  if (!filter.ok) return filter;
-  const rows = grid.rows.filter(filter.value);
+export const agents: Run = async (request) => {
+  const { session, args } = request;
+  const filter = args.join(' ');
+  await loadAgents(request, filter);
+  const { items: files, problem, ...page } = session.rows({ list: 'agents', filter });
+  if (problem) return problem;
+  const summary = page.summary as GridSummary;
   return ok({
-    json: () => ({
-      agents: grid.views.map(({ host, report: { unit, budget, used, advertisedCount, omittedCount }, inventory }) => ({
-        host: host.id,
-        ...{ unit, budget, used, advertisedCount, omittedCount },
-        state: inventory.state,
-      })),
-      skills: rows.map((row) => ({
-        id: row.first.id,
-        path: row.key,
-        disputed: isDisputed(row),
-        cells: Object.fromEntries(row.cells.map((cell) => [cell.view.host.id, cellJson(row, cell)])),
-      })),
-    }),
+    json: () => gridJson(session, files, summary),
     lines: (width) => [
-      ...(rows.length > 0 ? [...wholeTable(columnsFor(grid), rows), []] : []),
-      ...(rows.length === 0 && grid.rows.length > 0 ? [[span('Nothing matches the filter.')], []] : []),
-      ...wrapped([{ text: `${gridSummary(grid)}.` }], width),
-      ...grid.views.flatMap((view) => settingsWarning(view, width)),
+      ...(files.length > 0 ? [...wholeTable(columnsFor(summary), files), []] : []),
+      ...(files.length === 0 && summary.fileCount > 0 ? [[span('Nothing matches the filter.')], []] : []),
+      ...wrapped([{ text: `${describeGrid(summary)}.` }], width),
+      ...summary.agents.flatMap(({ settings }) => settingsWarning(settings, width)),
     ],
   });
+};
+
+export const share: Run<{ to: string; copy: boolean }> = async (request) => {
+  const {
+    session,
+    start,
+    args: [target = ''],
+    options: { scope, copy, ...options },
+  } = request;
+  const to = chooseHost(start.env, options.to);
+  if (!to.ok) return to;
+  await session.run({ kind: 'agents', including: [start.host.id, to.value.id] });
+  return changeCommand(request, { kind: 'share', target, to: to.value.id, scope, copy }, { acrossAgents: true });
 };

@@ -1,128 +1,115 @@
+// The doctor command, and its repairs under --fix.
+
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Line } from '../../../components/line.ts';
+import { span } from '../../../components/line.ts';
 import { wrapped } from '../../../components/prose.ts';
-import { resolveTarget } from '../../../runtime/catalog/targets.ts';
-import type { LibraryView } from '../../../runtime/catalog/view.ts';
 import { rememberLast } from '../../../runtime/collections.ts';
-import { checkLibrary, checkPaths, loadCheckupViews } from '../../../runtime/doctor/checkup.ts';
-import { markOwners } from '../../../runtime/doctor/collect.ts';
-import type { Checkup } from '../../../runtime/doctor/types.ts';
 import { briefPath } from '../../../runtime/environment.ts';
 import { ALL_HOSTS } from '../../../runtime/model/row.ts';
-import { ok, type Result, refuse } from '../../../runtime/result.ts';
+import type { Result } from '../../../runtime/result.ts';
+import { ok, refuse } from '../../../runtime/result.ts';
+import type { Repairs } from '../../../runtime/session/doctor.ts';
 import { counted } from '../../../runtime/wording.ts';
-import {
-  countOf,
-  describeCheckup,
-  findingJson,
-  findingLines,
-  type PathShown,
-  repairableCountOf,
-  skillCountOf,
-} from '../../present/findings.ts';
+import { describeNotes } from '../../present/change.ts';
+import { diffLines, diffText, repairLines, skippedLines } from '../../present/diffs.ts';
+import type { PathShown } from '../../present/findings.ts';
+import { describeCheckup, findingJson, findingLines } from '../../present/findings.ts';
 import { withRemedy } from '../../present/remedy.ts';
-import type { Request, Run } from '../command.ts';
-import { rowsFor } from '../targets.ts';
+import { canAsk, confirmed } from '../answers.ts';
+import { changeAnswer } from '../changes.ts';
+import type { Answer, Request, Run } from '../command.ts';
+import { outputWidth } from '../output.ts';
 
 type Own = { fix: boolean; strict: boolean; quiet: boolean };
 
-export interface Visit {
-  checkup: Checkup;
-  /** The selected host's, where the library was scanned. */
-  view?: LibraryView;
-}
-
-/** What `--fix` needs of the plain command. */
-export interface Doctor {
-  visit(): Promise<Result<Visit>>;
-  report(checkup: Checkup): { json(): object; lines(width: number): Iterable<Line>; failed: boolean };
-  shown: PathShown;
-  /** A repair renames a file that may have been given by its old name. */
-  follow(from: string, to: string): void;
-}
-
-export const run: Run<Own> = async (request) => {
-  const doctor = doctorFor(request);
-  const visit = await doctor.visit();
-  if (!visit.ok) return visit;
-  if (request.options.fix) return (await import('./doctor-fix.ts')).fix(request, doctor, visit.value);
-  return ok(doctor.report(visit.value.checkup));
+export const doctor: Run<Own> = async (request) => {
+  const { session, start, args, options } = request;
+  const missing = args.filter((arg) => !fs.existsSync(arg));
+  const hasPaths = missing.length < args.length;
+  if (hasPaths && missing.length > 0) return refuse('not_found', `There is no file or folder ${missing[0]}.`);
+  const forAllHosts = options.host === ALL_HOSTS;
+  const scope = hasPaths
+    ? { paths: args.map((arg) => path.resolve(arg)), onlyThisHost: options.host !== undefined && !forAllHosts }
+    : { targets: args };
+  const checked = await session.run({ kind: 'doctor', ...scope, forAllHosts, willRepair: options.fix });
+  if (!checked.ok) return checked;
+  const shown = rememberLast((file: string) => briefPath({ ...start.env, project: process.cwd() }, file) || file);
+  return options.fix ? repair(request, shown) : ok(checkupAnswer(request, shown));
 };
 
-function doctorFor(request: Request<Own>): Doctor {
-  const { setting, args, options } = request;
-  const { env } = setting;
-  const shown = rememberLast((file: string) => briefPath({ ...env, project: process.cwd() }, file) || file);
-  let places = args.filter((arg) => fs.existsSync(arg)).map((arg) => path.resolve(arg));
-  // A repair may change an id or a ref, so a target is looked up only once.
-  let rows: readonly { path: string }[] | undefined;
-
-  async function visit(): Promise<Result<Visit>> {
-    if (places.length > 0) return places.length === args.length ? visitPaths(request, places) : noSuchPath(args);
-    const views = await loadCheckupViews(setting);
-    const [view] = views;
-    if (args.length > 0 && !rows) {
-      const named = rowsFor(view, args);
-      const isPath = args.some((arg) => /^[./]|\/$/.test(arg) && !resolveTarget(view, arg).ok);
-      if (!named.ok) return isPath ? noSuchPath(args) : named;
-      rows = named.value;
-    }
-    return ok({ view, checkup: await checkLibrary(views, { rows, forAllHosts: options.host === ALL_HOSTS }) });
-  }
-
+/** The findings of the session's last checkup. */
+function checkupAnswer({ session, options }: Request<Own>, shown: PathShown) {
+  const { items, summary } = session.rows({ list: 'doctor' });
+  const { counts } = summary;
+  const findings = options.quiet ? items.filter(({ severity }) => severity !== 'note') : items;
+  const notes = summary.notes.map((note) => withRemedy(note, 'command'));
   return {
-    visit,
-    shown,
-    report: (checkup) => ({
-      json: () => checkupJson(checkup, options),
-      lines: (width) => checkupLines(checkup, options, shown, width),
-      failed: countOf(checkup, 'error') > 0 || (options.strict === true && countOf(checkup, 'warning') > 0),
+    failed: counts.error > 0 || (options.strict === true && counts.warning > 0),
+    json: () => ({
+      hosts: summary.hosts.map(({ id }) => id),
+      skillCount: summary.skillCount,
+      errorCount: counts.error,
+      warningCount: counts.warning,
+      noteCount: counts.note,
+      findings: findings.map(findingJson),
+      notes,
     }),
-    follow(from, to) {
-      places = places.map((place) => (place === from ? to : place));
-      rows = rows?.map((row) => (row.path === from ? { path: to } : row));
+    *lines(width: number): Generator<Line> {
+      for (const finding of findings) yield* [...findingLines(finding, shown, width), []];
+      const repairable = options.fix ? 0 : summary.repairableCount;
+      yield* wrapped(
+        [
+          ...(options.quiet ? [] : notes).map((text) => ({ text, tone: 'dim' as const })),
+          { text: describeCheckup(summary), tone: 'strong' },
+          ...(repairable > 0 ? [{ text: `--fix can repair ${counted(repairable, 'file')}.` }] : []),
+        ],
+        width,
+      );
     },
   };
 }
 
-const noSuchPath = (args: readonly string[]) =>
-  refuse('not_found', `There is no file or folder ${args.find((arg) => !fs.existsSync(arg))}.`);
+/** Shows the repairs and makes them. What was done comes last, where it stays in sight. */
+async function repair(request: Request<Own>, shown: PathShown): Promise<Result<Answer>> {
+  const {
+    session,
+    start: { env },
+    options,
+  } = request;
+  const change = { kind: 'repair' } as const;
+  let made = options.dryRun || canAsk(options) ? await session.preview(change) : await session.apply(change);
+  if (!made.ok) return made;
+  const planned = made.value.repairs as Repairs;
+  const asks = planned.made.length > 0 && !options.dryRun && canAsk(options);
+  if (asks) {
+    const lines = [...repairLines(planned, shown), ...wrapped(describeNotes(env, made.value), outputWidth())];
+    if (!(await confirmed(lines, `Repair ${counted(planned.made.length, 'file')}?`)))
+      return refuse('declined', 'Nothing was changed.');
+    made = await session.apply(made.value.handle);
+    if (!made.ok) return made;
+  }
+  const checked = made.value.id === undefined ? undefined : await session.run({ kind: 'doctor', again: true });
+  if (checked?.ok === false) return checked;
 
-async function visitPaths({ setting, options }: Request<Own>, places: readonly string[]): Promise<Result<Visit>> {
-  const isForOne = options.host !== undefined && options.host !== ALL_HOSTS;
-  const checked = await checkPaths(setting.env, places, isForOne ? [setting.host] : undefined);
-  if (!checked.ok) return checked;
-  if (!options.fix) return ok({ checkup: checked.value });
-  const views = await loadCheckupViews(setting);
-  await markOwners(checked.value.files, views);
-  return ok({ checkup: checked.value, view: views[0] });
-}
-
-const findingsFor = ({ findings }: Checkup, { quiet }: Partial<Own>) =>
-  quiet ? findings.filter(({ severity }) => severity !== 'note') : findings;
-
-const notesOf = ({ notes }: Checkup) => notes.map((note) => withRemedy(note, 'command'));
-
-function* checkupLines(checkup: Checkup, options: Partial<Own>, shown: PathShown, width: number): Generator<Line> {
-  for (const finding of findingsFor(checkup, options)) yield* [...findingLines(finding, shown, width), []];
-  const repairable = options.fix ? 0 : repairableCountOf(checkup);
-  yield* wrapped(
-    [
-      ...(options.quiet ? [] : notesOf(checkup)).map((text) => ({ text, tone: 'dim' as const })),
-      { text: describeCheckup(checkup), tone: 'strong' },
-      ...(repairable > 0 ? [{ text: `--fix can repair ${counted(repairable, 'file')}.` }] : []),
+  const repairs = made.value.repairs as Repairs;
+  const [told, remaining] = [changeAnswer(env, made.value), checkupAnswer(request, shown)];
+  return ok({
+    failed: remaining.failed,
+    json: () => ({
+      ...told.json(),
+      ...remaining.json(),
+      dryRun: options.dryRun === true,
+      repairs: repairs.made.map(({ diff, ...each }) => ({ ...each, diff: diffText(diffLines(diff)) })),
+      skipped: repairs.skipped,
+    }),
+    lines: async (width) => [
+      ...(asks ? [] : repairLines(repairs, shown)),
+      ...remaining.lines(width),
+      ...skippedLines(repairs, shown),
+      [],
+      ...(repairs.made.length > 0 ? await told.lines(width) : [[span('There is nothing to repair.')]]),
     ],
-    width,
-  );
+  });
 }
-
-const checkupJson = (checkup: Checkup, options: Partial<Own>) => ({
-  hosts: checkup.hosts.map(({ id }) => id),
-  skillCount: skillCountOf(checkup),
-  errorCount: countOf(checkup, 'error'),
-  warningCount: countOf(checkup, 'warning'),
-  noteCount: countOf(checkup, 'note'),
-  findings: findingsFor(checkup, options).map(findingJson),
-  notes: notesOf(checkup),
-});

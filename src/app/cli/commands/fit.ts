@@ -1,9 +1,11 @@
-import { BLANK, type Paragraph, wrapped } from '../../../components/prose.ts';
-import { scanDepthFor } from '../../../runtime/catalog/filter.ts';
-import type { BudgetChange } from '../../../runtime/fit/budget.ts';
-import { applyBudgetChange, applySwitches, type Fit, planFit, type SwitchPlan } from '../../../runtime/fit/fit.ts';
-import { overflows, type SkillSelectionReport } from '../../../runtime/model/report.ts';
-import { ok, type Result, refuse } from '../../../runtime/result.ts';
+// The fit command: it shows the ways to make room, and makes the one that is chosen.
+
+import type { Paragraph } from '../../../components/prose.ts';
+import { BLANK, wrapped } from '../../../components/prose.ts';
+import type { Environment } from '../../../runtime/environment.ts';
+import type { Result } from '../../../runtime/result.ts';
+import { ok, refuse } from '../../../runtime/result.ts';
+import type { BudgetOption, FitCatalog, FitReport, SwitchOption } from '../../../runtime/session/fit.ts';
 import { assignments } from '../../present/budget-notes.ts';
 import {
   describeBudgetChange,
@@ -12,28 +14,25 @@ import {
   describeNoTargets,
   describeSwitches,
   fitNotes,
-  targetsInFull,
 } from '../../present/fit.ts';
-import { changeAnswer } from '../answers.ts';
-import { answerTo, canAsk } from '../ask.ts';
-import { type Answer, loadView, type Run } from '../command.ts';
+import { answerTo, canAsk } from '../answers.ts';
+import { changeAnswer } from '../changes.ts';
+import type { Answer, Request, Run } from '../command.ts';
+import { scanFor } from '../command.ts';
 import { outputWidth } from '../output.ts';
-import { skillsFor } from '../targets.ts';
-import { withUsage } from '../with-usage.ts';
 
-type Change = SwitchPlan | BudgetChange;
+type Change = SwitchOption | BudgetOption;
 
 const isSwitchPlan = (change: Change) => 'switches' in change;
 
 const NAME_THEM = 'Name them, as in skilltop fit pdf docx, or give a filter such as --filter scope:project.';
 const NAME_FEWER = 'To choose the targets yourself, name them, or give --filter or --skip-new.';
 
-function catalogJson(fit: Fit, report: SkillSelectionReport) {
-  const { unit, budget, used, advertisedCount, omittedCount } = report;
-  return { unit, budget, used, advertisedCount, omittedCount, targetsInFull: targetsInFull(fit, report) };
+function catalogJson({ unit, budget, used, advertisedCount, omittedCount, targetsInFull }: FitCatalog) {
+  return { unit, budget, used, advertisedCount, omittedCount, targetsInFull };
 }
 
-function fitJson(fit: Fit) {
+function fitJson(fit: FitReport) {
   const { byBudget } = fit;
   return {
     targets: fit.targets.map(({ ref }) => ref),
@@ -42,35 +41,35 @@ function fitJson(fit: Fit) {
     dependencies: fit.dependencies,
     warnings: fitNotes(fit),
     budgetChange: byBudget && {
-      values: byBudget.intent.values,
+      values: byBudget.values,
       tokens: byBudget.tokens,
       tokensBefore: byBudget.tokensBefore,
-      after: catalogJson(fit, byBudget.after),
+      after: catalogJson(byBudget.after),
     },
   };
 }
 
-const changeJson = (fit: Fit, change: Change) => ({
+const changeJson = (fit: FitReport, change: Change) => ({
   changes: isSwitchPlan(change) ? change.switches.map(({ action, ref, plugin }) => ({ action, ref, plugin })) : [],
-  before: catalogJson(fit, fit.view.report),
-  after: catalogJson(fit, change.after),
+  before: catalogJson(fit.before),
+  after: catalogJson(change.after),
 });
 
 /** Why there are no switches to make. */
-const whyNoSwitches = (fit: Fit) =>
+const whyNoSwitches = (fit: FitReport) =>
   fit.targets.length === 0 ? describeNoTargets(fit, NAME_THEM) : describeNoSwitches(fit, NAME_FEWER);
 
-const describeChange = (fit: Fit, change: Change, howToRaise?: string) =>
+const describeChange = (fit: FitReport, change: Change, howToRaise?: string) =>
   isSwitchPlan(change) ? describeSwitches(fit, change, howToRaise) : describeBudgetChange(fit, change);
 
-const preview = (fit: Fit, change: Change, howToRaise?: string) => [
+const preview = (env: Environment, fit: FitReport, change: Change, howToRaise?: string) => [
   ...describeChange(fit, change, howToRaise),
-  ...describeConsequences(fit, change),
+  ...describeConsequences(env, change.preview),
 ];
 
-function failure(fit: Fit): Answer {
+function failure(fit: FitReport): Answer {
   const { byBudget, shortfall, targets } = fit;
-  const offer = byBudget && `Or add --raise-budget, which sets ${assignments(byBudget.intent.values)}.`;
+  const offer = byBudget && `Or add --raise-budget, which sets ${assignments(byBudget.values)}.`;
   const message = [whyNoSwitches(fit)[0]?.text, offer].filter(Boolean).join(' ');
   const reason = targets.length === 0 ? 'no_targets' : shortfall ? 'no_plan' : 'beyond_help';
   const figures = shortfall && {
@@ -88,36 +87,35 @@ function failure(fit: Fit): Answer {
 
 /** Makes a change or only plans it, and gives the answer. `text` is for people, before or instead of the usual report. */
 async function carryOut(
-  fit: Fit,
+  { session, start }: Request,
+  fit: FitReport,
   change: Change,
   writes: boolean,
   text: { before: readonly Paragraph[] } | { instead: () => readonly Paragraph[] },
 ): Promise<Result<Answer>> {
-  const outcome = await (isSwitchPlan(change)
-    ? applySwitches(fit, change, !writes)
-    : applyBudgetChange(fit, change, !writes));
-  if (!outcome.ok) return outcome;
-  // The report works out the change's effect once more, which a preview has no use for.
-  const report = () => changeAnswer(fit.view, outcome, change.intent);
+  const made = writes ? await session.apply(change.preview.handle) : ok(change.preview);
+  if (!made.ok) return made;
+  const usual = changeAnswer(start.env, made.value);
   return ok({
-    json() {
-      const usual = report();
-      return { ...(usual.ok ? usual.value.json() : usual), ...fitJson(fit), ...changeJson(fit, change) };
-    },
-    async lines(width) {
-      if ('instead' in text) return wrapped(text.instead(), width);
-      const usual = report();
-      return [...wrapped(text.before, width), ...(usual.ok ? await usual.value.lines(width) : [])];
-    },
+    json: () => ({ ...usual.json(), ...fitJson(fit), ...changeJson(fit, change) }),
+    lines: async (width) =>
+      'instead' in text
+        ? wrapped(text.instead(), width)
+        : [...wrapped(text.before, width), ...(await usual.lines(width))],
   });
 }
 
 /** Shows the change at a terminal, and gives the one that the user agrees to. */
-async function choose(fit: Fit, change: Change, introduction: readonly Paragraph[] = []): Promise<Change | undefined> {
+async function choose(
+  env: Environment,
+  fit: FitReport,
+  change: Change,
+  introduction: readonly Paragraph[] = [],
+): Promise<Change | undefined> {
   const other = isSwitchPlan(change) ? fit.byBudget : undefined;
   const question = other ? 'Make the switches (y), or see the budget change (b)? [y/b/N]' : 'Apply this? [y/N]';
-  const answer = await answerTo(wrapped([...introduction, ...preview(fit, change, '')], outputWidth()), question);
-  if (other && /^b(udget)?$/.test(answer)) return choose(fit, other, [BLANK]);
+  const answer = await answerTo(wrapped([...introduction, ...preview(env, fit, change, '')], outputWidth()), question);
+  if (other && /^b(udget)?$/.test(answer)) return choose(env, fit, other, [BLANK]);
   return /^y(es)?$/.test(answer) ? change : undefined;
 }
 
@@ -125,18 +123,23 @@ const dim = (text: string): Paragraph => ({ text, tone: 'dim' });
 
 type Options = { apply: boolean; filter: string; skipNew: boolean; raiseBudget: boolean };
 
-export const run: Run<Options> = async ({ setting, args, options }) => {
-  if (options.raiseBudget && !setting.host.tuning)
-    return refuse('unsupported', `${setting.host.label} has no budget settings.`);
-  const view = await withUsage(await loadView(setting, scanDepthFor(options.filter)));
-  const rows = skillsFor(view, args, options.filter);
-  if (!rows.ok) return rows;
-  const named = skillsFor(view, args);
-  const planned = await planFit(view, {
-    refs: rows.value.map(({ key }) => key),
-    named: named.ok ? named.value.map(({ key }) => key) : [],
-    usage: view.usage,
-    now: Date.now(),
+export const fit: Run<Options> = async (request) => {
+  const {
+    session,
+    start: { host, env },
+    args,
+    options,
+  } = request;
+  if (options.raiseBudget && !host.hasBudgetSettings)
+    return refuse('unsupported', `${host.label} has no budget settings.`);
+  const scanned = await scanFor(request, { usage: 'optional', filter: options.filter });
+  const refs = scanned.ok ? session.findRefs(args, options.filter) : scanned;
+  if (!refs.ok) return refs;
+  const named = session.findRefs(args);
+  const planned = await session.run({
+    kind: 'fit',
+    refs: refs.value,
+    named: named.ok ? named.value : [],
     skipNew: options.skipNew,
     layer: options.scope,
   });
@@ -144,7 +147,7 @@ export const run: Run<Options> = async ({ setting, args, options }) => {
   const fit = planned.value;
   const { bySwitches, byBudget } = fit;
   const hasTargets = fit.targets.length > 0;
-  const isNeeded = hasTargets ? bySwitches?.switches.length !== 0 : overflows(view.report);
+  const isNeeded = hasTargets ? bySwitches?.switches.length !== 0 : fit.before.overflows;
   if (options.raiseBudget && isNeeded && !byBudget)
     return refuse(
       'no_effect',
@@ -155,24 +158,26 @@ export const run: Run<Options> = async ({ setting, args, options }) => {
   const writes = options.apply === true && !options.dryRun;
   const offered = chosen ?? byBudget;
   if (offered && !options.apply && !options.dryRun && canAsk(options)) {
-    const agreed = await choose(fit, offered, chosen ? [] : whyNoSwitches(fit));
-    if (agreed) return carryOut(fit, agreed, true, { before: [] });
-    return carryOut(fit, offered, false, { instead: () => [{ text: 'Nothing was written.' }] });
+    const agreed = await choose(env, fit, offered, chosen ? [] : whyNoSwitches(fit));
+    if (agreed) return carryOut(request, fit, agreed, true, { before: [] });
+    return carryOut(request, fit, offered, false, { instead: () => [{ text: 'Nothing was written.' }] });
   }
 
   const howToRaise = 'To do that, add --raise-budget.';
   if (chosen && (writes || options.dryRun))
-    return carryOut(fit, chosen, writes, {
+    return carryOut(request, fit, chosen, writes, {
       before: [...describeChange(fit, chosen, writes ? undefined : howToRaise), BLANK],
     });
   if (chosen) {
     const ending = dim('Nothing was written. To make this change, add --apply.');
-    return carryOut(fit, chosen, false, { instead: () => [...preview(fit, chosen, howToRaise), ending] });
+    return carryOut(request, fit, chosen, false, { instead: () => [...preview(env, fit, chosen, howToRaise), ending] });
   }
 
   // Advice is all that is left. A script that asked for room with --apply must learn that it got none.
   if (!bySwitches || (writes && isNeeded)) return ok(failure(fit));
   const ending = dim('Nothing was written. To make this change, add --raise-budget --apply.');
   const advice = () => [...whyNoSwitches(fit), ...(byBudget ? [...describeBudgetChange(fit, byBudget), ending] : [])];
-  return carryOut(fit, bySwitches, writes, { instead: hasTargets ? () => describeSwitches(fit, bySwitches) : advice });
+  return carryOut(request, fit, bySwitches, writes, {
+    instead: hasTargets ? () => describeSwitches(fit, bySwitches) : advice,
+  });
 };

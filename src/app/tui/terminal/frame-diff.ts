@@ -1,8 +1,85 @@
-import { toAscii } from '../../../components/ascii.ts';
-import { hasSureWidth, isNarrow } from '../../../components/text.ts';
-import type { Capabilities } from '../../capabilities.ts';
-import { BLANK_CELL, type Cell, cellsOf } from './cells.ts';
-import { type Scroll, scrollBetween } from './scroll.ts';
+// Works out the fewest bytes that bring the screen from one frame to the next.
+
+import { graphemesOf, hasSureWidth, isNarrow, toAscii, widthOf } from '../../../components/text.ts';
+import type { Capabilities } from '../../process.ts';
+
+interface Cell {
+  /** One grapheme, or nothing in the second column of a wide one. */
+  text: string;
+  /** SGR parameters, such as `1;36`. */
+  style: string;
+}
+
+const BLANK_CELL: Cell = { text: ' ', style: '' };
+
+// biome-ignore lint/suspicious/noControlCharactersInRegex: it parses escape sequences
+const SGR = /\x1b\[([\d;]*)m/;
+
+const isColour = (code: number) => (code >= 30 && code <= 37) || (code >= 90 && code <= 97);
+
+/** The attributes that each code turns off. */
+const ENDED_BY: Record<number, (code: number) => boolean> = {
+  0: () => true,
+  22: (code) => code === 1 || code === 2,
+  27: (code) => code === 7,
+  39: isColour,
+};
+
+function restyled(active: readonly number[], code: number): number[] {
+  const ended = ENDED_BY[code];
+  if (ended) return active.filter((other) => !ended(other));
+  return [...active.filter((other) => other !== code && !(isColour(code) && isColour(other))), code].sort(
+    (a, b) => a - b,
+  );
+}
+
+/** One line of Ink's output, column by column. */
+function cellsOf(line: string, colour: boolean): Cell[] {
+  const cells: Cell[] = [];
+  let active: number[] = [];
+  line.split(SGR).forEach((part, index) => {
+    if (index % 2 === 1) {
+      active = part.split(';').map(Number).reduce(restyled, active);
+      return;
+    }
+    const style = active.filter((code) => colour || !isColour(code)).join(';');
+    const narrow = isNarrow(part);
+    for (const text of narrow ? part : graphemesOf(part)) {
+      const width = narrow ? 1 : widthOf(text);
+      // Only inverse shows on a space.
+      if (width > 0) cells.push(text === ' ' && !active.includes(7) ? BLANK_CELL : { text, style });
+      for (let extra = 1; extra < width; extra++) cells.push({ text: '', style });
+    }
+  });
+  while (cells.at(-1) === BLANK_CELL) cells.pop();
+  return cells;
+}
+
+/** Rows `first` to `last`, whose content moves up by `by` rows, or down if that is negative. */
+interface Scroll {
+  first: number;
+  last: number;
+  by: number;
+}
+
+const SHIFTS = [1, -1, 2, -2, 3, -3];
+const FEWEST_ROWS_WORTH_IT = 4;
+
+/** A list scrolls while the detail beside it changes, so only what is left of the divider is compared. */
+const listPart = (line: string) => line.split('│', 1)[0];
+
+/** The scroll that brings the most rows of one frame to their place in the next, if there is one. */
+function scrollBetween(before: readonly string[], after: readonly string[]): Scroll | undefined {
+  const [was, is] = [before.map(listPart), after.map(listPart)];
+  const changed = [...is.keys()].filter((row) => is[row] !== was[row]);
+  for (const by of SHIFTS) {
+    const moved = changed.filter((row) => is[row] === was[row + by]);
+    if (moved.length < Math.max(FEWEST_ROWS_WORTH_IT, changed.length / 2)) continue;
+    const [first, last] = [moved[0] as number, moved.at(-1) as number];
+    return { first: first + Math.min(by, 0), last: last + Math.max(by, 0), by };
+  }
+  return undefined;
+}
 
 const CSI = '\x1b[';
 /** Writing a few unchanged cells again is shorter than moving over them. */

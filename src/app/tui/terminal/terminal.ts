@@ -1,7 +1,7 @@
 import { setTimeout as delay, setImmediate as nextTurn } from 'node:timers/promises';
 import { atExit } from '../../at-exit.ts';
-import { capabilitiesOf } from '../../capabilities.ts';
-import type { Size } from '../state.ts';
+import { capabilitiesOf } from '../../process.ts';
+import type { Size } from '../app.ts';
 import { FrameDiff } from './frame-diff.ts';
 
 // The alternate screen, no cursor, no wrapping at the right edge, and bracketed paste.

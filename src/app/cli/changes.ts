@@ -1,0 +1,110 @@
+// How a command makes a change: whether it asks first, and what it prints.
+
+import type { Line } from '../../components/line.ts';
+import type { Paragraph } from '../../components/prose.ts';
+import { wrapped } from '../../components/prose.ts';
+import type { Environment } from '../../runtime/environment.ts';
+import { describeEffect } from '../../runtime/model/effect.ts';
+import type { Result } from '../../runtime/result.ts';
+import { ok, refuse } from '../../runtime/result.ts';
+import type { ChangeOptions, ChangeReport } from '../../runtime/session/changes.ts';
+import type { ChangeRequest } from '../../runtime/session/requests.ts';
+import { sentence } from '../../runtime/wording.ts';
+import { describeEffects, describeFiles, describeNotes, describeSurprises } from '../present/change.ts';
+import { changeDiff, diffText } from '../present/diffs.ts';
+import { canAsk, confirmed, effectJson } from './answers.ts';
+import type { Report, Request } from './command.ts';
+import { showingProgress } from './command.ts';
+import { outputWidth } from './output.ts';
+
+interface Asking extends ChangeOptions {
+  /** For a change that needs no question unless its plan has a warning, or removes something. */
+  onlyIfRisky?: boolean;
+}
+
+/** Makes a change, or with `--dry-run` only plans it. A person at a terminal is shown it first, and asked. */
+export async function makeChange(
+  { session, start: { env }, options }: Request,
+  change: ChangeRequest,
+  { onlyIfRisky, ...how }: Asking = {},
+): Promise<Result<ChangeReport>> {
+  if (!options.dryRun && !canAsk(options)) return session.apply(change, how);
+  const previewed = await session.preview(change, how);
+  if (!previewed.ok || options.dryRun) return previewed;
+  const preview = previewed.value;
+  const isRisky = preview.warnings.length > 0 || preview.moves?.some(({ kind }) => kind === 'trash');
+  if (onlyIfRisky ? isRisky : !preview.isEmpty) {
+    const shown = [
+      ...(onlyIfRisky ? [] : changeDiff(preview)),
+      ...describeFiles(env, preview),
+      ...describeNotes(env, preview),
+    ];
+    if (!(await confirmed(wrapped(shown, outputWidth()), sentence(preview.title).replace(/\.$/, '?'))))
+      return refuse('declined', ['Nothing was changed.', preview.draftNote].filter(Boolean).join(' '));
+  }
+  return session.apply(preview.handle, how);
+}
+
+/** Makes a change as `makeChange` does, and answers with it. */
+export async function changeCommand(
+  request: Request,
+  change: ChangeRequest,
+  how: Asking = {},
+): Promise<Result<Report>> {
+  const made = await makeChange(request, change, how);
+  return made.ok ? ok(changeAnswer(request.start.env, made.value, how)) : made;
+}
+
+function reachJson({ reaches }: ChangeReport) {
+  if (reaches.length === 0) return {};
+  return {
+    reach: reaches.every(({ onlyIn }) => onlyIn) ? 'project' : 'all',
+    byName: reaches.some(({ byName }) => byName),
+  };
+}
+
+/** What every writing command prints: the change, its effect on the catalog or on each agent's, and its files. */
+export function changeAnswer(env: Environment, made: ChangeReport, { acrossAgents }: ChangeOptions = {}): Report {
+  const report = { ...made, notes: [...describeSurprises(made, 'command'), ...made.notes] };
+  const { done, id, type, of, host, summary, refs, effects } = report;
+  const ownEffect = acrossAgents ? undefined : effects[0]?.effect;
+  return {
+    json: () => ({
+      ...{ ok: true, dryRun: !done, id, type, of, host, summary, refs },
+      notes: [...report.warnings, ...report.notes],
+      ...reachJson(report),
+      files: report.files.map(({ path, host, keys }) => ({ path, host, keys })),
+      moves: report.moves,
+      ...(ownEffect && effectJson(ownEffect)),
+      ...(acrossAgents && {
+        effects: Object.fromEntries(effects.map(({ host, effect }) => [host.id, effectJson(effect)])),
+      }),
+    }),
+    lines(width) {
+      const clause = ownEffect && !report.isEmpty ? `: ${describeEffect(ownEffect, 12)}` : '';
+      const paragraphs: Paragraph[] = [
+        { text: sentence(`${done ? '' : 'would '}${summary}${clause}`) },
+        ...(acrossAgents ? describeEffects(report) : []),
+        ...describeNotes(env, report),
+        ...describeFiles(env, report, !done),
+      ];
+      if (!done) paragraphs.push({ text: 'Nothing was written.', tone: 'dim' });
+      else if (env.isThrowaway) paragraphs.push({ text: 'The demo keeps no change.', tone: 'dim' });
+      else if (type === 'change' && id) paragraphs.push({ text: `To take it back: skilltop undo ${id}`, tone: 'dim' });
+      return wrapped(paragraphs, width);
+    },
+  };
+}
+
+/** With the diff before it. */
+export const withDiff = ({ json, lines }: Report, diff: readonly Line[]): Report => ({
+  json: () => ({ ...json(), diff: diffText(diff) }),
+  lines: async (width) => [...diff, ...(await lines(width))],
+});
+
+/** The agents that the command line names, which a grid shows even if they are not present. */
+export const namedHosts = ({ start: { host, env }, options }: Request) =>
+  options.host === host.id || env.isThrowaway ? [host.id] : [];
+
+export const loadAgents = (request: Request, filter?: string) =>
+  showingProgress((job) => request.session.run({ kind: 'agents', including: namedHosts(request), filter }, job));

@@ -1,0 +1,129 @@
+// The commands that compare, edit, add and remove skill files.
+
+import { span } from '../../../components/line.ts';
+import { BLANK, wrapped } from '../../../components/prose.ts';
+import type { Column } from '../../../components/table.ts';
+import { wholeTable } from '../../../components/table.ts';
+import { briefPath } from '../../../runtime/environment.ts';
+import { ok, refuse } from '../../../runtime/result.ts';
+import type { Destinations } from '../../../runtime/session/requests.ts';
+import { runEditor } from '../../editor.ts';
+import { changeDiff, describeComparison, diffLines, diffText } from '../../present/diffs.ts';
+import { findingJson, findingLines } from '../../present/findings.ts';
+import { describeVerdict } from '../../present/skill.ts';
+import { canAsk } from '../answers.ts';
+import { changeAnswer, changeCommand, makeChange, withDiff } from '../changes.ts';
+import type { Run } from '../command.ts';
+import { scan, scanFor } from '../command.ts';
+
+export const diff: Run = async (request) => {
+  const { session, args } = request;
+  await scan(request);
+  const compared = await session.run({ kind: 'compare', targets: args });
+  if (!compared.ok) return compared;
+  const comparisons = compared.value;
+  if (comparisons.length === 0)
+    return refuse('one_copy', `${args[0]} has only one copy. To compare two skills, name both.`);
+  return ok({
+    json: () => ({
+      comparisons: comparisons.map(({ left, right, likeness, diff, otherFiles, advice }) => ({
+        ...{ left: left.key, right: right.key, likeness, otherFiles, spare: advice?.spare },
+        diff: diff && diffText(diffLines(diff)),
+      })),
+    }),
+    lines: () =>
+      wrapped(comparisons.flatMap((comparison) => [BLANK, ...describeComparison(comparison)]).slice(1), Infinity),
+  });
+};
+
+export const edit: Run = async (request) => {
+  const {
+    session,
+    start: { env },
+    args,
+    options,
+  } = request;
+  await scan(request, { bodies: true });
+  const found = session.detail(args[0] ?? '', { skipWhatIfs: true });
+  if (!found.ok) return found;
+  const { path, id, skill } = found.value.row;
+  const draft = await session.run({ kind: 'draft', target: { path, id, ref: skill?.ref } });
+  if (!draft.ok) return draft;
+  // With --json, stdout is the document's alone.
+  const editorSucceeded = runEditor(draft.value, undefined, options.json ? process.stderr : process.stdout);
+  const made = await makeChange(request, { kind: 'edit', draft: draft.value, editorSucceeded }, { onlyIfRisky: true });
+  if (!made.ok) return made;
+
+  const change = withDiff(changeAnswer(env, made.value), changeDiff(made.value));
+  const row = session.rows({ list: 'inventory' }).items.find((each) => each.path === path);
+  const edited = row && session.detail(row.key, { skipWhatIfs: true });
+  if (!edited?.ok || options.dryRun) return ok(change);
+  const { status } = edited.value.row;
+  const { newFindings } = made.value;
+  if (!newFindings) return ok({ ...change, json: () => ({ ...change.json(), status }) });
+  return ok({
+    json: () => ({ ...change.json(), status, findings: newFindings.map(findingJson) }),
+    lines: async (width) => [
+      ...(await change.lines(width)),
+      ...wrapped(describeVerdict(edited.value, 'command'), width),
+      ...newFindings.flatMap((finding) => [[], ...findingLines(finding, (file) => briefPath(env, file), width)]),
+    ],
+  });
+};
+
+export const create: Run<{ root: string; description: string }> = async (request) => {
+  const {
+    session,
+    start,
+    args: [name = ''],
+    options: { root, scope, description, dryRun },
+  } = request;
+  await scan(request);
+  const change = { kind: 'new', name, root, scope, description } as const;
+  const made = await (dryRun ? session.preview(change) : session.apply(change));
+  return made.ok ? ok(changeAnswer(start.env, made.value)) : made;
+};
+
+const SOURCE_COLUMNS: Column<Destinations['sources'][number]>[] = [
+  { title: 'SOURCE', cell: ({ id }) => [span(id)] },
+  { title: 'INSTALLED', cell: ({ installedAs }) => [span(installedAs.join(', ') || 'no', 'dim')] },
+];
+
+export const install: Run<{ root: string; as: string }> = async (request) => {
+  const {
+    session,
+    start,
+    args: [source],
+    options: { root, scope, as },
+  } = request;
+  await scan(request, { bodies: source === undefined });
+  if (source !== undefined)
+    return changeCommand(
+      request,
+      { kind: 'install', source, from: process.cwd(), root, scope, as },
+      { onlyIfRisky: true },
+    );
+  const { sources } = await session.run({ kind: 'destinations' });
+  if (sources.length === 0) return refuse('usage', `Name a skill's folder. ${start.host.label} has no managed source.`);
+  return ok({ json: () => ({ sources }), lines: () => wholeTable(SOURCE_COLUMNS, sources) });
+};
+
+export const update: Run = async (request) => {
+  const { start, args, options } = request;
+  await scan(request, { bodies: true });
+  const made = await makeChange(request, { kind: 'update', targets: args });
+  if (!made.ok) return made;
+  const answer = changeAnswer(start.env, made.value);
+  // Whoever was asked has seen the diff already.
+  return ok(canAsk(options) && !options.dryRun ? answer : withDiff(answer, changeDiff(made.value)));
+};
+
+export const remove: Run<{ filter: string }> = async (request) => {
+  const {
+    args,
+    options: { filter },
+  } = request;
+  if (args.length === 0 && filter === undefined) return refuse('usage', 'Name the skills to remove, or give --filter.');
+  const scanned = await scanFor(request, { filter });
+  return scanned.ok ? changeCommand(request, { kind: 'remove', targets: args, filter }) : scanned;
+};

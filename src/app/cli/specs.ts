@@ -1,0 +1,256 @@
+// Every command's name, arguments and options. Its code is loaded only when it runs.
+
+import { InvalidArgumentError, Option } from 'commander';
+import { SORT_COLUMNS } from '../../runtime/model/row.ts';
+import type { CommandSpec } from './command.ts';
+import { printProblem } from './output.ts';
+
+const sortOptions = () => [
+  new Option('--sort <column>', 'words go from A to Z, and the highest or latest comes first').choices(SORT_COLUMNS),
+  new Option('--reverse', 'sort the other way'),
+];
+
+export const LIST: CommandSpec = {
+  usage: 'list [filter...]',
+  description: 'Every skill in every root, with its status',
+  options: sortOptions,
+  load: async () => (await import('./commands/skills.ts')).list,
+};
+
+const LOOKING: readonly CommandSpec[] = [
+  LIST,
+  {
+    usage: 'budget',
+    description: 'What reaches the model, at what cost, and what is left out',
+    options: () => [new Option('--catalog', 'print the catalog as the model reads it')],
+    load: async () => (await import('./commands/budget.ts')).budget,
+  },
+  {
+    usage: 'why <target>',
+    description: "A skill's verdict, its cause and what would change it",
+    load: async () => (await import('./commands/skills.ts')).why,
+  },
+  {
+    usage: 'usage [filter...]',
+    description: "How often and when each skill was used, from the agent's records",
+    options: sortOptions,
+    load: async () => (await import('./commands/skills.ts')).usage,
+  },
+];
+
+const switchCommand = (name: string, description: string): CommandSpec => ({
+  usage: `${name} [targets...]`,
+  description,
+  forAllHosts: true,
+  options: () => [
+    new Option('--filter <filter>', 'also every skill that matches, as in list'),
+    ...(name.endsWith('able')
+      ? [new Option('--plugin', 'the whole plugin, for a skill with no switch of its own')]
+      : []),
+  ],
+  writes: () => true,
+  load: async () => (await import('./commands/switches.ts')).switchSkills,
+});
+
+const SWITCHING: readonly CommandSpec[] = [
+  switchCommand('enable', 'Switch skills on'),
+  switchCommand('disable', 'Switch skills off'),
+  switchCommand('name-only', 'List skills without their descriptions'),
+  switchCommand('user-only', 'Keep skills from the model, but not from you'),
+  switchCommand('pin', 'Put skills first in the catalog'),
+  switchCommand('unpin', 'Return skills to their usual place'),
+  {
+    usage: 'set [key] [value]',
+    description: "Show or change the agent's budget settings",
+    options: () => [new Option('--fit', 'set what makes every entry fit')],
+    writes: ({ fit }, args) => fit || args.length > 1,
+    load: async () => (await import('./commands/switches.ts')).set,
+  },
+  {
+    usage: 'review',
+    description: 'Old preferences whose id fits several copies',
+    options: () => [
+      new Option('--use <ref>', 'give the model this copy, and remove any that shadow it').conflicts([
+        'keep',
+        'keepAll',
+        'dismiss',
+      ]),
+      new Option('--keep <id>', 'give every copy of the id its present value').conflicts(['keepAll', 'dismiss']),
+      new Option('--keep-all', 'do that for every id under review').conflicts('dismiss'),
+      new Option('--dismiss <id>', 'as --keep, and drop the old value for copies in other projects'),
+    ],
+    writes: ({ use, keep, keepAll, dismiss }) => use ?? keep ?? keepAll ?? dismiss,
+    load: async () => (await import('./commands/review.ts')).review,
+  },
+];
+
+const AGENTS: readonly CommandSpec[] = [
+  {
+    usage: 'agents [filter...]',
+    description: "Each agent's verdict on each skill file",
+    forAllHosts: true,
+    load: async () => (await import('./commands/agents.ts')).agents,
+  },
+  {
+    usage: 'share <target>',
+    description: 'Make a skill visible to another agent, by a link or a copy',
+    options: () => [
+      new Option('--to <host>', 'the agent that should see it').makeOptionMandatory(),
+      new Option('--copy', 'copy it, though the agent follows links'),
+    ],
+    writes: () => true,
+    load: async () => (await import('./commands/agents.ts')).share,
+  },
+];
+
+const REPAIRING: readonly CommandSpec[] = [
+  {
+    usage: 'doctor [path|target...]',
+    description: 'Faults in your skills, or in those at a path, and their effect on each agent',
+    forAllHosts: true,
+    options: () => [
+      new Option('--fix', 'make the repairs that are certain, as one change'),
+      new Option('--strict', 'exit 1 on a warning too'),
+      new Option('--quiet', 'leave out the notes'),
+    ],
+    writes: ({ fix }) => fix,
+    load: async () => (await import('./commands/doctor.ts')).doctor,
+  },
+];
+
+const FITTING: readonly CommandSpec[] = [
+  {
+    usage: 'fit [targets...]',
+    description: 'Plan the switches, or the budget, that get skills to the model in full',
+    options: () => [
+      new Option('--apply', 'make the change without asking'),
+      new Option('--filter <filter>', 'also every skill that matches, as in list'),
+      new Option('--raise-budget', 'change the budget setting, and switch nothing'),
+      new Option('--skip-new', 'by default, aim only at skills that are pinned or were recently used'),
+    ],
+    writes: ({ apply }) => apply,
+    load: async () => (await import('./commands/fit.ts')).fit,
+  },
+];
+
+const rootOption = () => new Option('--root <scope:source>', "where it goes (default: the agent's own, in your home)");
+
+const LIFECYCLE: readonly CommandSpec[] = [
+  {
+    usage: 'diff <target> [other]',
+    description: 'Compare the copies of a skill, or two skills',
+    load: async () => (await import('./commands/files.ts')).diff,
+  },
+  {
+    usage: 'edit <target>',
+    description: 'Edit a skill in $VISUAL or $EDITOR',
+    writes: () => true,
+    load: async () => (await import('./commands/files.ts')).edit,
+  },
+  {
+    usage: 'new <name>',
+    description: 'Create a skill',
+    options: () => [rootOption(), new Option('--description <text>', 'what it does, and when to use it')],
+    writes: () => true,
+    load: async () => (await import('./commands/files.ts')).create,
+  },
+  {
+    usage: 'install [source]',
+    description: 'Add a folder or a managed source; with none, list the sources',
+    options: () => [rootOption(), new Option('--as <name>', 'the name of its folder')],
+    writes: (_options, args) => args.length > 0,
+    load: async () => (await import('./commands/files.ts')).install,
+  },
+  {
+    usage: 'update [targets...]',
+    description: 'Renew managed skills from their sources',
+    writes: () => true,
+    load: async () => (await import('./commands/files.ts')).update,
+  },
+  {
+    usage: 'remove [targets...]',
+    description: "Move skills to skilltop's trash",
+    options: () => [new Option('--filter <filter>', 'also every skill of yours that matches, as in list')],
+    writes: () => true,
+    load: async () => (await import('./commands/files.ts')).remove,
+  },
+];
+
+const HISTORY: readonly CommandSpec[] = [
+  {
+    usage: 'undo [id]',
+    description: 'Take back the newest change in this project, or the one named',
+    forAllHosts: true,
+    load: async () => (await import('./commands/switches.ts')).revert,
+  },
+  {
+    usage: 'redo [id]',
+    description: 'Make an undone change again',
+    forAllHosts: true,
+    load: async () => (await import('./commands/switches.ts')).revert,
+  },
+  {
+    usage: 'receipts [filter...]',
+    description: "Changes, and the model's loads and searches, newest first",
+    options: () => [
+      new Option('--kind <kind>', 'only change, load, failure, search or catalog'),
+      new Option('--skill <skill>', 'only those about this ref, id or name'),
+      new Option('--follow', 'print them oldest first, then each new one; with --json, one a line'),
+    ],
+    load: async () => (await import('./commands/receipts.ts')).receipts,
+  },
+];
+
+function countArgument(text: string): number {
+  if (!/^0*[1-9]\d*$/.test(text)) throw new InvalidArgumentError('Give a whole number above 0.');
+  return Number(text);
+}
+
+const INVOKING: readonly CommandSpec[] = [
+  {
+    usage: 'prepare [text...]',
+    description: 'The message for the model, with its skills; - reads stdin',
+    options: () => [
+      new Option('--skill <ref>', 'also request this skill; may be repeated').argParser(
+        (ref, earlier: string[] = []) => [...earlier, ref],
+      ),
+    ],
+    load: async () => (await import('./commands/messages.ts')).prepare,
+  },
+  {
+    usage: 'search <query...>',
+    description: 'Find skills that the model may load',
+    options: () => [new Option('--limit <n>', 'at most this many, up to 8').argParser(countArgument)],
+    load: async () => (await import('./commands/messages.ts')).search,
+  },
+  {
+    usage: 'serve',
+    description: 'The MCP server, on stdio',
+    load: async () => {
+      const { serve } = await import('../mcp/serve.ts');
+      // It has no answer to print: stdout belongs to the protocol.
+      return ({ start, options }) =>
+        serve(start, { keepsTrace: !options.dryRun, onProblem: printProblem }).then(() => process.exit(0));
+    },
+  },
+];
+
+const loadCompletion = async () => (await import('./commands/completion.ts')).completion;
+
+const SHELL: readonly CommandSpec[] = [
+  { usage: 'completion <shell>', description: 'The completion script for bash, zsh or fish', load: loadCompletion },
+  { usage: 'complete [words...]', description: 'What the completion scripts call', hidden: true, load: loadCompletion },
+];
+
+/** In the order of the help. */
+export const COMMANDS: readonly CommandSpec[] = [
+  ...LOOKING,
+  ...SWITCHING,
+  ...AGENTS,
+  ...REPAIRING,
+  ...FITTING,
+  ...LIFECYCLE,
+  ...HISTORY,
+  ...INVOKING,
+  ...SHELL,
+];

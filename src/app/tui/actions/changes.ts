@@ -1,0 +1,143 @@
+// How the app makes a change: at once or after a dialog, and what it then says. Undo and redo are changes too.
+
+import type { Environment } from '../../../runtime/environment.ts';
+import { briefPath } from '../../../runtime/environment.ts';
+import { describeEffect, isEmptyEffect } from '../../../runtime/model/effect.ts';
+import type { ChangeReport } from '../../../runtime/session/changes.ts';
+import type { PlanHandle } from '../../../runtime/session/plans.ts';
+import type { ChangeRequest, Direction } from '../../../runtime/session/requests.ts';
+import { listed, sentence } from '../../../runtime/wording.ts';
+import { describeNotes, describeSurprises } from '../../present/change.ts';
+import type { App } from '../app.ts';
+import type { DialogContent } from '../dialog.ts';
+import { Dialog } from '../dialog.ts';
+import { startJob } from '../jobs.ts';
+import type { Command, Screen } from '../screen.ts';
+import { whileScanning, withoutItem } from '../screen.ts';
+
+export interface Change {
+  /** What to ask of the session, or the plan that it already holds. */
+  request: ChangeRequest | PlanHandle;
+  /** Called once it is made, to move on. */
+  onDone?(report: ChangeReport): void;
+}
+
+/** In the Agents pane, a change is told for every agent. */
+const optionsFor = (app: App) => ({ acrossAgents: app.pane === app.panes.agents });
+
+/** Makes a change at once. With `unlessWarned`, it is shown first if replacing one of its files needs a warning. */
+export function make(app: App, change: Change, unlessWarned = false): void {
+  const { request, onDone } = change;
+  const { session, screen } = app;
+  const holdsMoves = !screen.keepsRowsInPlace || onDone !== undefined;
+  startJob(app, { label: 'Writing the change', isWrite: true, holdsMoves }, async () => {
+    const options = optionsFor(app);
+    const made = await (app.dryRun
+      ? session.preview(request, options)
+      : session.apply(request, { ...options, unlessWarned }));
+    if (!made.ok) app.refuse(made);
+    else if (made.value.done) {
+      app.pane.marks?.clear();
+      tellOutcome(app, made.value);
+      onDone?.(made.value);
+    } else if (unlessWarned && (!app.dryRun || made.value.warnings.length > 0)) {
+      return app.showDialog(changeDialog(app, made.value, change));
+    } else tellDryRun(app, made.value);
+    app.screen.afterWrite?.();
+  });
+}
+
+/** Plans a change, and shows it. `show` may tell more than the usual dialog does, or that there is nothing to do. */
+export function propose(
+  app: App,
+  change: Change & { request: ChangeRequest },
+  show = (preview: ChangeReport) => app.showDialog(changeDialog(app, preview, change)),
+): void {
+  startJob(app, { label: 'Planning the change' }, async (job) => {
+    const preview = await app.session.preview(change.request, { ...optionsFor(app), ...job });
+    if (preview.ok) show(preview.value);
+    else app.refuse(preview);
+  });
+}
+
+/** The dialog for a plan that the session holds. */
+export function changeDialog(
+  app: App,
+  preview: ChangeReport,
+  { request, onDone }: Change,
+  content: DialogContent = {},
+): Dialog {
+  const kind = typeof request === 'number' ? undefined : request.kind;
+  const isSwitch = kind === 'intent' || kind === 'switch-files';
+  return new Dialog(app, {
+    preview,
+    ...content,
+    apply: () => make(app, { request: preview.handle, onDone }),
+    // A switch's effect depends on the rest of the library, which may change while the dialog is open.
+    replan: isSwitch ? () => app.session.preview(preview.handle, optionsFor(app)) : undefined,
+  });
+}
+
+function tellDryRun(app: App, { summary, effects, across }: ChangeReport): void {
+  const effect = effects[0] && !across ? `: ${describeEffect(effects[0].effect)}` : '';
+  app.tell(`Dry run: this would ${summary}${effect}. Nothing was written.`, 'warn');
+}
+
+function tellOutcome(app: App, report: ChangeReport): void {
+  // Where nothing changed, that key would take back an earlier change.
+  const reverse = report.id ? [report.type === 'undo' ? 'ctrl+r to redo' : 'u to undo'] : [];
+  const notes = describeNotes(app.env, report).map(({ text }) => text);
+  app.tell([...describeOutcome(app.env, report), ...notes, ...reverse].join(' '));
+}
+
+/** "api-docs enters the catalog", or across agents, whose catalogs changed. */
+function describeOutcome(env: Environment, report: ChangeReport): string[] {
+  const { summary, effects, across, hostLabel } = report;
+  if (report.isEmpty) return [sentence(summary)];
+  const affected = effects.filter(({ effect }) => !isEmptyEffect(effect));
+  const named = effects.find(({ host }) => host.id === report.host);
+  if (!named && hostLabel && affected.length === 0) return [sentence(`${summary} for ${hostLabel}`)];
+  const own = named ?? (effects.length === 1 ? effects[0] : undefined);
+  if (!own || affected.some((other) => other !== own)) {
+    const labels = affected.map(({ host }) => host.label);
+    return [
+      sentence(
+        `${summary}: ${labels.length > 0 ? `the catalog changes for ${listed(labels, 6)}` : 'no catalog changes'}`,
+      ),
+    ];
+  }
+  const whose = effects.length > 1 && !across ? ` for ${own.host.label}` : '';
+  // Where there is a choice of files, the notice says which it was.
+  const files = own.host.layers && !across ? report.files.filter(({ keys }) => keys.length > 0) : [];
+  return [
+    sentence(`${summary}${whose}: ${describeEffect(own.effect)}`),
+    ...describeSurprises(report, 'app'),
+    ...files.map(({ path }) => `In ${briefPath(env, path)}.`),
+  ];
+}
+
+/** The change under the cursor, if the Receipts pane has the keys. */
+const currentChange = (screen: Screen) => {
+  const { receipts } = screen.app.panes;
+  return screen === receipts ? receipts.currentChange : undefined;
+};
+
+function withoutChange(screen: Screen): string | undefined {
+  if (screen !== screen.app.panes.receipts) return whileScanning(screen);
+  return (
+    withoutItem(screen) ??
+    (currentChange(screen) ? undefined : 'This receipt is no change, so there is nothing to take back.')
+  );
+}
+
+/** In Receipts it acts on the change under the cursor, elsewhere on the next in line in this project, for any agent. */
+const revertKey = (key: string, direction: Direction, label: string): Command => ({
+  keys: [key],
+  label: `${label}; in Receipts, the change under the cursor`,
+  hint: (screen) => (currentChange(screen)?.undone === (direction === 'redo') ? direction : undefined),
+  unavailable: withoutChange,
+  writes: true,
+  run: (screen) => make(screen.app, { request: { kind: 'revert', direction, id: currentChange(screen)?.change } }),
+});
+
+export const HISTORY_KEYS = [revertKey('u', 'undo', 'Undo'), revertKey('ctrl+r', 'redo', 'Redo')];

@@ -1,0 +1,67 @@
+// The keys that edit, update and remove skill files.
+
+import type { ChangeReport } from '../../../runtime/session/changes.ts';
+import { counted } from '../../../runtime/wording.ts';
+import { runEditor } from '../../editor.ts';
+import { changeDiff } from '../../present/diffs.ts';
+import { SEVERITY_TONES } from '../../present/findings.ts';
+import type { App } from '../app.ts';
+import type { Command, Screen } from '../screen.ts';
+import { withoutItem, withoutRow } from '../screen.ts';
+import { changeDialog, make, propose } from './changes.ts';
+
+/** The marked rows, else the one under the cursor. */
+export const targetKeys = ({ marks, currentRow }: Screen) =>
+  marks?.keys.size ? [...marks.keys] : currentRow ? [currentRow.key] : [];
+
+function tellNewFindings(app: App, id: string, { newFindings: [first, ...more] = [] }: ChangeReport): void {
+  if (!first) return;
+  const place = first.line === undefined ? '' : ` on line ${first.line}`;
+  const rest = more.length > 0 ? `c shows it with ${counted(more.length, 'more finding')}` : 'c shows it';
+  const text = `Edited ${id}, with a new ${first.severity}${place}: ${first.message} ${rest}, u undoes the edit.`;
+  app.tell(text, SEVERITY_TONES[first.severity]);
+}
+
+export const EDIT: Command = {
+  keys: ['e'],
+  label: 'Edit in $VISUAL or $EDITOR',
+  hint: ({ app }) => (app.pane === app.panes.inventory || app.overlay ? 'edit' : undefined),
+  unavailable: (screen) => withoutItem(screen) ?? (screen.editTarget ? undefined : "This row is no skill's file."),
+  writes: true,
+  async run({ app, editTarget: target }) {
+    if (!target) return;
+    const draft = await app.session.run({ kind: 'draft', target });
+    if (!draft.ok) return app.refuse(draft);
+    const editorSucceeded = app.ports.lendTerminal(() => runEditor(draft.value, target.line));
+    const request = { kind: 'edit', draft: draft.value, editorSucceeded } as const;
+    make(app, { request, onDone: (report) => tellNewFindings(app, target.id, report) }, true);
+  },
+};
+
+export const UPDATE: Command = {
+  keys: ['U'],
+  label: 'Update the marked managed skills, else this one',
+  hint: ({ currentRow }) => (currentRow?.skill?.provenance?.updateStatus === 'update_available' ? 'update' : undefined),
+  unavailable: (screen) => withoutRow(screen) ?? (screen.currentRow?.skill ? undefined : 'This row is not a skill.'),
+  run(screen) {
+    const { app } = screen;
+    const change = { request: { kind: 'update', targets: targetKeys(screen) } } as const;
+    propose(app, change, (preview) =>
+      preview.isEmpty
+        ? app.tell(preview.notes.join(' '))
+        : app.showDialog(changeDialog(app, preview, change, { diff: changeDiff(preview) })),
+    );
+  },
+};
+
+/** `currentHost` is for a list whose rows may be another agent's. */
+export const REMOVE: Command<Screen & { currentHost?: string }> = {
+  keys: ['X', 'delete'],
+  label: 'Remove the marked rows, else this one, to the trash',
+  hint: ({ app }) => (app.overlay ? 'remove this copy' : undefined),
+  unavailable: withoutRow,
+  run(screen) {
+    const request = { kind: 'remove', targets: targetKeys(screen), host: screen.currentHost } as const;
+    propose(screen.app, { request, onDone: () => screen.app.closeOverlay() });
+  },
+};

@@ -1,0 +1,119 @@
+// The keys that switch skills, and the one that picks the settings file which they write.
+
+import type { Mode, SettingsState } from '../../../runtime/model/skill.ts';
+import type { SwitchPosition } from '../../../runtime/session/data.ts';
+import type { ChangeRequest, Intent, Switch } from '../../../runtime/session/requests.ts';
+import type { Command, Screen } from '../screen.ts';
+import { withoutRow, withoutValidSkill } from '../screen.ts';
+import type { Change } from './changes.ts';
+import { make, propose } from './changes.ts';
+import type { MarkingPane } from './marks.ts';
+
+type Positions = readonly SwitchPosition[];
+
+export const toggleAction = (skills: Positions) => (skills.some(({ enabled }) => enabled) ? 'disable' : 'enable');
+const pinAction = (skills: Positions) => (skills.some(({ pinned }) => !pinned) ? 'pin' : 'unpin');
+const modeAction = (mode: Mode) => (skills: Positions) =>
+  skills.every((skill) => skill.mode === mode) ? 'enable' : mode;
+
+const targetsOf = ({ marks }: MarkingPane) => marks.targetSwitches[0] ?? [];
+
+/** A change to the cursor's row applies at once. One to any other marked row, or to a whole plugin, is shown first. */
+export function makeOrPropose(
+  pane: MarkingPane,
+  change: Change & { request: ChangeRequest },
+  wholePlugins: boolean,
+): void {
+  if (pane.marks.areAtCursor && !wholePlugins) make(pane.app, change, true);
+  else propose(pane.app, change);
+}
+
+/** A pane may want to move its cursor on once a skill is switched. */
+export type SwitchingPane = MarkingPane & { afterSwitch?(action: Intent['action']): (() => void) | undefined };
+
+export function switchTargets(pane: SwitchingPane, action: Switch | 'keep'): void {
+  const wholePlugins =
+    (action === 'enable' || action === 'disable') && targetsOf(pane).some(({ isInPlugin }) => isInPlugin);
+  const intent = { action, refs: pane.marks.targets, wholePlugins, layer: pane.app.library.layer };
+  makeOrPropose(pane, { request: { kind: 'intent', intent }, onDone: pane.afterSwitch?.(action) }, wholePlugins);
+}
+
+/** Why no switch can be written while the host cannot read its settings. */
+export const whyBlocked = (settings: SettingsState | undefined) =>
+  settings?.ok === false && !settings.ignored ? settings.remedy : undefined;
+
+export const withoutTargets = (pane: MarkingPane) =>
+  whyBlocked(pane.app.overview?.settings) ?? (pane.marks.keys.size > 0 ? undefined : withoutValidSkill(pane));
+
+function withoutModes(pane: MarkingPane): string | undefined {
+  const { host } = pane.app;
+  return host.abilities.modes ? withoutTargets(pane) : `${host.label} has only on and off.`;
+}
+
+const switching = (actionFor: (skills: Positions) => Switch) => ({
+  writes: true,
+  run: (pane: SwitchingPane) => switchTargets(pane, actionFor(targetsOf(pane))),
+});
+
+export const SWITCH_KEYS: Command<SwitchingPane>[] = [
+  {
+    keys: ['space'],
+    label: 'Enable or disable the marked rows, else this one',
+    hint: (pane) => toggleAction(targetsOf(pane)),
+    unavailable: withoutTargets,
+    ...switching(toggleAction),
+  },
+  {
+    keys: ['p'],
+    label: 'Pin or unpin: pinned skills enter the catalog first',
+    hint: (pane) => pinAction(targetsOf(pane)),
+    unavailable: (pane) =>
+      pane.app.host.abilities.pins ? withoutTargets(pane) : `${pane.app.host.label} has no pins.`,
+    ...switching(pinAction),
+  },
+  {
+    keys: ['n'],
+    label: 'List only the name, or the whole entry again',
+    hint: (pane) => (modeAction('name-only')(targetsOf(pane)) === 'enable' ? 'whole' : 'name only'),
+    unavailable: withoutModes,
+    ...switching(modeAction('name-only')),
+  },
+  {
+    keys: ['o'],
+    label: 'Keep it from the model but not from you, and back',
+    unavailable: withoutModes,
+    ...switching(modeAction('user-only')),
+  },
+];
+
+/** That is shown first, since other copies may have to go. */
+export const USE_COPY: Command = {
+  keys: ['t'],
+  label: 'Review: use this copy, and remove any that shadow it',
+  hint: ({ app }) => (app.pane === app.panes.review ? 'use this' : undefined),
+  unavailable: (screen) =>
+    screen.app.host.abilities.review ? withoutRow(screen) : `${screen.app.host.label} has no reviews.`,
+  run({ app, currentRow: row }) {
+    if (row?.skill) propose(app, { request: { kind: 'use-copy', target: row.key } });
+  },
+};
+
+/** With no project, only the user's own settings are left. */
+function layerOf({ app, currentRow }: Screen): string | undefined {
+  const { host, env, library } = app;
+  if (library.layer || env.project === undefined) return library.layer ?? 'user';
+  return host.keepsSwitchesInProject && currentRow?.scope === 'project' ? 'project' : host.layers?.[0];
+}
+
+export const CYCLE_LAYER: Command = {
+  keys: ['w'],
+  label: 'Step through the settings files that changes go to',
+  hint: (screen) => (screen.rowOf ? `to ${layerOf(screen)}` : undefined),
+  unavailable: ({ app: { host } }) => (host.layers ? undefined : `${host.label} has one settings file.`),
+  run(screen) {
+    const { app } = screen;
+    const layers = app.host.layers ?? [];
+    app.library.layer = layers[(layers.indexOf(layerOf(screen) ?? '') + 1) % layers.length];
+    app.tell(`Changes now go to ${app.host.label}'s ${app.library.layer} settings.`);
+  },
+};

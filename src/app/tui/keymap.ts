@@ -1,0 +1,255 @@
+// Which keys apply now, and what pressing one does. The screens define their own keys. This file has those that they
+// share, and the one table that orders them all for the footer, the help and docs/keys.md.
+
+import type { KeyHint } from '../../components/Footer.tsx';
+import { listed } from '../../runtime/wording.ts';
+import { HISTORY_KEYS } from './actions/changes.ts';
+import { COPY_REF, ERASE, FILTER, ZOOM } from './actions/common.ts';
+import { EDIT, REMOVE, UPDATE } from './actions/files.ts';
+import { FIT_KEYS } from './actions/fit.ts';
+import { MARK_KEYS } from './actions/marks.ts';
+import { CYCLE_LAYER, SWITCH_KEYS, USE_COPY } from './actions/switches.ts';
+import type { App } from './app.ts';
+import { DIALOG_KEYS } from './dialog.ts';
+import { describeJob } from './jobs.ts';
+import { layoutOf } from './layout.ts';
+import type { Command, Screen } from './screen.ts';
+import { ADD_KEYS } from './screens/add.ts';
+import { AGENT_KEYS } from './screens/agents.ts';
+import { OPEN_BUDGET_SETTINGS } from './screens/budget-settings.ts';
+import { OPEN_COPIES } from './screens/copies.ts';
+import { OPEN_DOCTOR, REPAIR_KEYS } from './screens/doctor.ts';
+import { HelpScreen, helpSections } from './screens/help.ts';
+import { OPEN_HOSTS } from './screens/hosts.ts';
+import { SORT_KEYS } from './screens/inventory.ts';
+import { GO_TO_SKILL } from './screens/receipts.ts';
+import { DISMISS, KEEP } from './screens/review.ts';
+import { OPEN_TRIAL } from './screens/trial.ts';
+import { endPreview, WINDOW_KEYS } from './screens/windows.ts';
+import type { Key } from './terminal/keys.ts';
+
+export const PASTE_DOES_NOTHING = 'A paste does nothing outside a text field.';
+
+const FAR = Number.MAX_SAFE_INTEGER;
+
+function scrollDetail(screen: Screen, by: number): void {
+  const { detail } = layoutOf(screen.app);
+  if (detail) screen.detailTop = screen.detailFrom(detail, screen.detailTop + by).top;
+}
+
+/** While the detail fills the screen, the keys that move scroll it instead. */
+function move(screen: Screen, by: number): void {
+  const { app } = screen;
+  if (!layoutOf(app).list) {
+    scrollDetail(screen, by);
+    return;
+  }
+  app.detailLevel = app.isKeyRepeating ? 'titleOnly' : app.isLarge ? 'skipWhatIfs' : 'whole';
+  screen.list.move(by);
+}
+
+function movePages(screen: Screen, pages: number): void {
+  const { listRows, list } = layoutOf(screen.app);
+  const by = Math.sign(pages) * Math.max(Math.floor(Math.abs(pages) * listRows), 1);
+  move(screen, by);
+  if (list) screen.list.top += by;
+}
+
+const moving = (keys: string[], label: string, run: Command['run']): Command => ({ keys, label, needs: 'rows', run });
+
+const STEPS = [
+  moving(['j', 'down'], 'Down', (screen) => move(screen, 1)),
+  moving(['k', 'up'], 'Up', (screen) => move(screen, -1)),
+];
+
+const JUMPS = [
+  moving(['g', 'home'], 'First row', (screen) => move(screen, -FAR)),
+  moving(['G', 'end'], 'Last row', (screen) => move(screen, FAR)),
+  moving(['ctrl+d'], 'Half a page down', (screen) => movePages(screen, 0.5)),
+  moving(['ctrl+u'], 'Half a page up', (screen) => movePages(screen, -0.5)),
+];
+
+const PAGES = [
+  moving(['pagedown'], 'A page down', (screen) => movePages(screen, 1)),
+  moving(['pageup'], 'A page up', (screen) => movePages(screen, -1)),
+];
+
+const SCROLLS: Command[] = [
+  { keys: ['J'], label: 'Scroll the detail down', run: (screen) => scrollDetail(screen, 3) },
+  { keys: ['K'], label: 'Scroll the detail up', run: (screen) => scrollDetail(screen, -3) },
+];
+
+function showPaneAt(app: App, index: (present: number) => number): void {
+  const panes: Screen[] = Object.values(app.panes);
+  app.showPane(panes.at(index(panes.indexOf(app.pane)) % panes.length) ?? app.pane);
+}
+
+const showing = (key: string, label: string, index: (present: number) => number): Command => ({
+  keys: [key],
+  label,
+  needs: 'nothing',
+  run: ({ app }) => showPaneAt(app, index),
+});
+
+const PANE_CHANGES = [
+  ...['Inventory', 'Budget', 'Review', 'Receipts', 'Agents'].map((title, at) =>
+    showing(String(at + 1), title, () => at),
+  ),
+  showing('tab', 'Next pane', (present) => present + 1),
+  showing('shift+tab', 'Previous pane', (present) => present - 1),
+];
+
+const OPEN_HELP: Command = {
+  keys: ['?'],
+  label: 'This help; / searches it',
+  hint: () => 'help',
+  lasting: true,
+  run: ({ app }) => app.openOverlay(new HelpScreen(app, helpSections(COMMAND_GROUPS))),
+};
+
+/** Takes back one layer of whatever is open. */
+function goBack(screen: Screen): void | Promise<void> {
+  const { app, filter, marks } = screen;
+  if (app.overlay) return filter && !screen.field ? screen.clearFilter() : app.closeOverlay();
+  if (screen.isZoomed) screen.isZoomed = false;
+  else if (marks?.isActive) marks.clear();
+  else if (filter) screen.clearFilter();
+  else if (app.library.beforePreview) return endPreview(app);
+  else app.tell('There is nothing to go back from. q quits.', 'dim');
+}
+
+const BACK: Command = {
+  keys: ['esc'],
+  label: 'Back: close, unmark, clear the filter, end a preview',
+  hint: ({ app, marks, filter }) => (app.overlay ? 'back' : marks?.keys.size ? 'unmark' : filter ? 'clear' : undefined),
+  lasting: true,
+  run: goBack,
+};
+
+const quit = ({ app }: Screen) => app.ports.quit();
+
+const QUIT: Command = { keys: ['q'], label: 'Quit', hint: () => 'quit', lasting: true, needs: 'nothing', run: quit };
+
+const EVERYWHERE: Command[] = [
+  { keys: ['ctrl+c'], label: 'Quit from anywhere', needs: 'nothing', run: quit },
+  { keys: ['ctrl+z'], label: 'Suspend to the shell', needs: 'nothing', run: ({ app }) => app.ports.suspend() },
+];
+
+const CLOSE: Command = { keys: ['q', '?'], label: 'Close', run: ({ app }) => app.closeOverlay() };
+
+const CANCEL_JOB: Command = {
+  keys: ['esc'],
+  label: 'Cancel',
+  hint: ({ app }) => (app.job?.isShown ? 'cancel' : undefined),
+  needs: 'nothing',
+  run({ app }) {
+    app.job?.cancel();
+    app.tell('Cancelled. Nothing was changed.', 'dim');
+  },
+};
+
+const RESTART: Command = {
+  keys: ['enter'],
+  label: 'Start the worker again',
+  hint: () => 'start it again',
+  needs: 'nothing',
+  run: ({ app }) => app.restart({ ...app.library.start, context: app.library.beforePreview ?? app.library.context }),
+};
+
+const IN_FILTER: Command[] = [
+  {
+    keys: ['enter'],
+    label: 'Keep the filter',
+    hint: () => 'done',
+    needs: 'nothing',
+    run(screen) {
+      screen.typing = undefined;
+    },
+  },
+  { keys: ['esc'], label: 'Drop the filter', hint: () => 'cancel', run: (screen) => screen.clearFilter() },
+  ERASE,
+];
+
+const IN_LISTS = [...PANE_CHANGES, ...STEPS, ...JUMPS, ...PAGES, BACK];
+
+const IN_PANES = [
+  ...[OPEN_BUDGET_SETTINGS, CYCLE_LAYER, ...HISTORY_KEYS, FILTER, OPEN_DOCTOR, ...ADD_KEYS, ...WINDOW_KEYS],
+  ...[OPEN_TRIAL, OPEN_HOSTS, OPEN_HELP, QUIT, ...IN_LISTS],
+];
+
+/** The keys that the help lists. Those of dialogs and text fields are left out, since the footer shows them all. */
+export const COMMAND_GROUPS: Record<string, readonly Command[]> = {
+  Change: [...SWITCH_KEYS, OPEN_BUDGET_SETTINGS, CYCLE_LAYER, KEEP, USE_COPY, DISMISS, ...HISTORY_KEYS],
+  Agents: AGENT_KEYS,
+  Find: [FILTER, ...SORT_KEYS],
+  Tidy: [OPEN_DOCTOR, ...REPAIR_KEYS, ...FIT_KEYS, EDIT, OPEN_COPIES, ...ADD_KEYS, UPDATE, REMOVE],
+  Look: [...WINDOW_KEYS, ZOOM, GO_TO_SKILL, OPEN_TRIAL, OPEN_HOSTS, COPY_REF],
+  Mark: MARK_KEYS,
+  Move: [...PANE_CHANGES, ...STEPS, ...JUMPS, ...PAGES, ...SCROLLS],
+  App: [OPEN_HELP, BACK, QUIT, ...EVERYWHERE],
+};
+
+export const COMMANDS: readonly Command[] = Object.values(COMMAND_GROUPS).flat();
+
+function commandsOf(screen: Screen): readonly Command[] {
+  if (screen.typing) return [...(screen.typingKeys ?? IN_FILTER), ...STEPS, ...PAGES];
+  const shared = screen === screen.app.overlay ? [...IN_LISTS, CLOSE] : IN_PANES;
+  const all = new Set([...screen.keys, ...shared, ...(screen.loadDetail ? SCROLLS : [])]);
+  return [...COMMANDS.filter((command) => all.delete(command)), ...all];
+}
+
+/** In the order of the footer. */
+function activeCommands(app: App): readonly Command[] {
+  if (app.library.whyStopped !== undefined) return [RESTART, QUIT, ...EVERYWHERE];
+  if (app.dialog) return [...DIALOG_KEYS, ...EVERYWHERE];
+  return [...(app.job && !app.job.isWrite ? [CANCEL_JOB] : []), ...commandsOf(app.screen), ...EVERYWHERE];
+}
+
+/** While text is typed, a key that is text is never a command. */
+export const commandFor = (app: App, key: Key) =>
+  app.screen.typing && key.text !== undefined
+    ? undefined
+    : activeCommands(app).find(({ keys }) => keys.includes(key.name));
+
+export function dispatch(app: App, key: Key): void | Promise<void> {
+  const { screen, job } = app;
+  const command = commandFor(app, key);
+  const isTooEarly = job && !command?.needs;
+  const refusal = isTooEarly
+    ? `${describeJob(job)}. Wait for that, or press esc to cancel it.`
+    : command
+      ? command.unavailable?.(screen)
+      : whyUnbound(app, key);
+  if (refusal) return app.tell(refusal, 'warn');
+  app.notice = undefined;
+  try {
+    const work = command?.run(screen);
+    return work ? work.catch((error) => app.fail(error)).then(() => app.changed()) : undefined;
+  } catch (error) {
+    app.fail(error);
+  } finally {
+    app.screen.list.scrollIntoView(layoutOf(app).listRows);
+    app.changed();
+  }
+}
+
+function whyUnbound(app: App, { name }: Key): string {
+  if (name === 'paste') return PASTE_DOES_NOTHING;
+  if (app.library.whyStopped !== undefined) return 'Press enter to start it again, or q to quit.';
+  if (app.dialog) return 'Press enter to apply this, or esc to leave it.';
+  if (app.overlay) return `${name} ${app.overlay.unboundHint}`;
+  const elsewhere = Object.values(app.panes).filter((pane) => pane.keys.some(({ keys }) => keys.includes(name)));
+  if (elsewhere.length > 0) return `${name} works in ${listed(elsewhere.map(({ title }) => title))}.`;
+  return `${name} is not a key of skilltop. ? lists them.`;
+}
+
+export function footerHints(app: App): { hints: KeyHint[]; lasting: KeyHint[] } {
+  const { screen, job } = app;
+  const offered = activeCommands(app).flatMap((command) => {
+    const label = job?.isShown && !command.needs ? undefined : command.hint?.(screen);
+    return label && !command.unavailable?.(screen)
+      ? [{ key: command.keys[0] ?? '', label, lasting: command.lasting }]
+      : [];
+  });
+  return { hints: offered.filter(({ lasting }) => !lasting), lasting: offered.filter(({ lasting }) => lasting) };
+}

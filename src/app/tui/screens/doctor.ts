@@ -1,0 +1,118 @@
+// The doctor's findings, and the keys that repair them.
+
+import type { Line } from '../../../components/line.ts';
+import { span } from '../../../components/line.ts';
+import type { Paragraph, Passage } from '../../../components/prose.ts';
+import { BLANK } from '../../../components/prose.ts';
+import type { Column } from '../../../components/table.ts';
+import { briefPath } from '../../../runtime/environment.ts';
+import type { Range } from '../../../runtime/session/data.ts';
+import type { CheckupSummary, Finding } from '../../../runtime/session/doctor.ts';
+import { repairLines, skippedLines } from '../../present/diffs.ts';
+import { describeCheckup, findingDetail, SEVERITY_TONES } from '../../present/findings.ts';
+import { changeDialog, HISTORY_KEYS, propose } from '../actions/changes.ts';
+import { FILTER } from '../actions/common.ts';
+import { EDIT } from '../actions/files.ts';
+import type { App } from '../app.ts';
+import { startJob } from '../jobs.ts';
+import type { Command } from '../screen.ts';
+import { Screen, whileScanning, withoutItem } from '../screen.ts';
+
+export const OPEN_DOCTOR: Command = {
+  keys: ['c'],
+  label: 'Doctor: check the library, and list its faults',
+  hint: ({ app }) => (app.pane === app.panes.inventory ? 'doctor' : undefined),
+  unavailable: whileScanning,
+  run: ({ app }) => app.openOverlay(new DoctorScreen(app)),
+};
+
+function proposeRepairs(app: App, finding?: string): void {
+  const change = { request: { kind: 'repair', finding } } as const;
+  propose(app, change, (preview) => {
+    const { repairs } = preview;
+    if (!repairs?.made.length)
+      return app.tell(repairs?.skipped[0]?.message ?? 'skilltop has no repair for that. e opens the file.', 'warn');
+    const shown = (file: string) => briefPath(app.env, file);
+    const diff = [...repairLines(repairs, shown), ...skippedLines(repairs, shown)];
+    app.showDialog(changeDialog(app, preview, change, { diff }));
+  });
+}
+
+export const REPAIR_KEYS: Command<DoctorScreen>[] = [
+  {
+    keys: ['r'],
+    label: 'Doctor: repair this file',
+    hint: ({ current }) => (current?.repair ? 'repair' : undefined),
+    unavailable: withoutItem,
+    run: ({ app, list }) => proposeRepairs(app, list.key),
+  },
+  {
+    keys: ['R'],
+    label: 'Doctor: repair all that can be, as one change',
+    hint: ({ page }) => (page?.summary.hasRepairs ? 'repair all' : undefined),
+    run: ({ app }) => proposeRepairs(app),
+  },
+];
+
+class DoctorScreen extends Screen<Finding, CheckupSummary> {
+  readonly title = 'Doctor';
+  readonly keys: readonly Command[] = [...REPAIR_KEYS, ...HISTORY_KEYS, FILTER, EDIT];
+  override readonly sideBySideFrom = 160;
+  #isChecked = false;
+
+  override enter(): void {
+    this.#check();
+  }
+
+  override afterWrite(): void {
+    this.#check();
+  }
+
+  #check(): void {
+    const { app } = this;
+    // Findings from before a change would mislead, so a check that is cancelled closes the list.
+    startJob(app, { label: 'Checking', holdsMoves: true, onCancel: () => app.closeOverlay() }, async (job) => {
+      const checked = await app.session.run({ kind: 'doctor' }, job);
+      if (!checked.ok) return app.refuse(checked);
+      this.#isChecked = true;
+      this.reload();
+    });
+  }
+
+  protected loadPage(range: Range) {
+    const query = { list: 'doctor', filter: this.filter, gravestFirst: true } as const;
+    return this.#isChecked ? this.app.session.rows(query, range) : undefined;
+  }
+
+  /** Settings may hold secrets, which a draft and the journal must not. */
+  override get editTarget() {
+    const finding = this.current;
+    return finding && !finding.isSettings ? { id: finding.subject, path: finding.path, line: finding.line } : undefined;
+  }
+
+  override summary(): Line {
+    return this.page ? [span(describeCheckup(this.page.summary))] : [];
+  }
+
+  columns(width: number): Column<Finding>[] {
+    return [
+      { title: 'DOCTOR', width: 7, cell: ({ severity }) => [span(severity, SEVERITY_TONES[severity])] },
+      { title: 'SKILL', width: Math.min(Math.floor(width / 4), 32), cell: ({ subject }) => [span(subject)] },
+      { title: 'FIX', width: 3, cell: ({ repair }) => [span(repair ? 'yes' : '', 'good')] },
+      { title: 'FINDING', cell: ({ message }) => [span(message, 'dim')] },
+    ];
+  }
+
+  override loadDetail(finding: Finding, width: number): Passage[] {
+    return findingDetail(finding, (file) => briefPath(this.app.env, file), width);
+  }
+
+  override empty(): Paragraph[] {
+    if (!this.page) return [{ text: 'Checking', tone: 'strong' }];
+    return [
+      { text: describeCheckup(this.page.summary), tone: 'strong' },
+      BLANK,
+      { text: 'Press esc to go back.', tone: 'dim' },
+    ];
+  }
+}

@@ -1,0 +1,46 @@
+// What the Inventory, Budget and Review panes share: each row is a skill of the open agent, and takes the same keys.
+
+import type { Detail, Item, Marked, Row } from '../../../runtime/session/data.ts';
+import type { ListName, QueryOf } from '../../../runtime/session/lists.ts';
+import { COPY_REF } from '../actions/common.ts';
+import { EDIT, REMOVE, UPDATE } from '../actions/files.ts';
+import { FIT_KEYS } from '../actions/fit.ts';
+import type { Markable } from '../actions/marks.ts';
+import { MARK_KEYS, Marks } from '../actions/marks.ts';
+import { SWITCH_KEYS } from '../actions/switches.ts';
+import type { Command } from '../screen.ts';
+import { Screen } from '../screen.ts';
+import { OPEN_COPIES } from './copies.ts';
+
+export const SKILL_KEYS: readonly Command[] = [
+  ...SWITCH_KEYS,
+  ...FIT_KEYS,
+  EDIT,
+  OPEN_COPIES,
+  UPDATE,
+  REMOVE,
+  COPY_REF,
+  ...MARK_KEYS,
+];
+
+export abstract class SkillPane<Shown extends Item, Summary> extends Screen<Shown, Summary> implements Markable {
+  override readonly typingHint = 'words  !word  status:budget  scope:user  is:pinned';
+  override readonly marks: Marks = new Marks(this);
+
+  abstract query(): QueryOf<ListName>;
+
+  /** Only a valid skill has switches. */
+  currentSwitches(): Marked['switches'] {
+    const skill = this.currentRow?.skill;
+    if (!skill?.valid) return [];
+    const { enabled, pinned, mode, plugin } = skill;
+    return [[{ enabled, pinned, mode, isInPlugin: plugin !== undefined }]];
+  }
+
+  /** Nothing for a row that has just gone. */
+  protected async detailOf({ key }: Row, withBody = false): Promise<Detail | undefined> {
+    const skipWhatIfs = this.app.detailLevel === 'skipWhatIfs';
+    const found = await this.app.session.call('detail', key, { skipWhatIfs, withBody });
+    return found.ok ? found.value : undefined;
+  }
+}

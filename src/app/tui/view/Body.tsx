@@ -1,0 +1,88 @@
+import { Box } from 'ink';
+import { Dialog as DialogBox } from '../../../components/Dialog.tsx';
+import { LIST_MARGINS, List } from '../../../components/List.tsx';
+import { PAGE_MARGINS, Page } from '../../../components/Page.tsx';
+import type { Paragraph } from '../../../components/prose.ts';
+import { BLANK, take, wrapped } from '../../../components/prose.ts';
+import { Rule } from '../../../components/Rule.tsx';
+import { tableOf } from '../../../components/table.ts';
+import { counted, formatNumber } from '../../../runtime/wording.ts';
+import type { App } from '../app.ts';
+import type { Area, Layout } from '../layout.ts';
+import type { Screen } from '../screen.ts';
+
+/** All from the upper rule to the lower one. */
+export function Body({ app, layout }: { app: App; layout: Layout }) {
+  const { body, list, detail, sideBySide } = layout;
+  const { screen, dialog } = app;
+  if (dialog) {
+    const { shown } = dialog;
+    return (
+      <>
+        <Rule width={body.width} />
+        <DialogBox lines={shown.lines} textWidth={shown.textWidth} {...body} />
+        <Rule width={body.width} labels={['', scrollKeys(shown).toLowerCase()]} />
+      </>
+    );
+  }
+  if (screen.list.total === 0) {
+    return (
+      <>
+        <Rule width={body.width} />
+        <Message app={app} area={body} />
+        <Rule width={body.width} />
+      </>
+    );
+  }
+
+  const shown = detail && screen.detailFrom(detail);
+  const { at, of } = screen.list.position;
+  const position = `${formatNumber(at)} of ${formatNumber(of)}`;
+  const junction = (glyph: '┬' | '┴') => (sideBySide && list ? { column: list.width, glyph } : undefined);
+  return (
+    <>
+      <Rule width={body.width} junction={junction('┬')} />
+      <Box flexDirection={sideBySide ? 'row' : 'column'} flexShrink={0}>
+        {list && <Items screen={screen} area={list} count={layout.listRows} />}
+        {list && detail && !sideBySide && <Rule width={body.width} />}
+        {detail && shown && <Page lines={shown.lines} {...detail} divided={sideBySide} />}
+      </Box>
+      <Rule width={body.width} junction={junction('┴')} labels={[position, scrollKeys(shown)]} />
+    </>
+  );
+}
+
+const scrollKeys = (shown?: { top: number; more: boolean }) =>
+  [shown?.top && 'K ↑', shown?.more && 'J ↓'].filter(Boolean).join(' ');
+
+function Items({ screen, area, count }: { screen: Screen; area: Area; count: number }) {
+  const { list, marks, hasCells } = screen;
+  const width = area.width - LIST_MARGINS;
+  const table = tableOf(screen.columns(width), width);
+  const rows = Array.from({ length: Math.min(count, list.total - list.top) }, (_, offset) => {
+    // After a jump, the rows may not have come yet.
+    const item = list.itemAt(list.top + offset);
+    return {
+      line: item ? (screen.wholeLine?.(item) ?? table.row(item)) : [],
+      current: list.top + offset === list.index,
+      marked: item !== undefined && marks?.keys.has(item.key) === true,
+      hasCells,
+    };
+  });
+  return <List heading={table.heading} rows={rows} {...area} />;
+}
+
+function whyEmpty({ screen, overlay, library: { filesRead } }: App): Paragraph[] {
+  if (!overlay && (screen.isLoading || !screen.page))
+    return [{ text: filesRead > 0 ? `Scanning: ${counted(filesRead, 'skill')} read` : 'Scanning', tone: 'dim' }];
+  if (screen.filter.trim() === '') return screen.empty?.() ?? [];
+  return [
+    { text: screen.whyNoMatch() ?? `Nothing matches "${screen.filter}".`, tone: 'strong' },
+    BLANK,
+    { text: 'Press esc to go back.', tone: 'dim' },
+  ];
+}
+
+function Message({ app, area }: { app: App; area: Area }) {
+  return <Page lines={take(wrapped([BLANK, ...whyEmpty(app)], area.width - PAGE_MARGINS), area.height)} {...area} />;
+}

@@ -1,0 +1,69 @@
+// The app's worker thread. It holds the session, and answers the screen's thread through `client.ts`.
+
+import { parentPort, receiveMessageOnPort, workerData } from 'node:worker_threads';
+import type { Progress } from '../../../runtime/model/job.ts';
+import { errorMessage } from '../../../runtime/result.ts';
+import { Session } from '../../../runtime/session/session.ts';
+import type { Call, FromWorker, ToWorker, WorkerData } from './client.ts';
+import { enterWrite } from './write-gate.ts';
+
+if (!parentPort) throw new Error('This is the worker of the skilltop app, and not a command.');
+const port = parentPort;
+const { start, gate } = workerData as WorkerData;
+
+/** These answer at once and change nothing, so they can be served in the middle of other work. */
+const READS = new Set<Call['method']>(['rows', 'marked', 'detail', 'cellReasons', 'simulate']);
+/** The second argument of these is their options, to which a signal and a listener for progress are added. */
+const JOBS = new Set<Call['method']>(['run', 'preview', 'apply', 'undo']);
+
+const controllers = new Map<number, AbortController>();
+const deferred: Call[] = [];
+const send = (message: FromWorker) => port.postMessage(message);
+
+const session = new Session(start, {
+  onEvent: (event) => send({ type: 'event', event }),
+  whileBusy() {
+    for (let next = receiveMessageOnPort(port); next; next = receiveMessageOnPort(port)) receive(next.message, true);
+  },
+  holdExit: () => enterWrite(gate),
+});
+
+function receive(message: ToWorker, isBusy = false): void {
+  if (message.type === 'cancel') controllers.get(message.id)?.abort();
+  else if (READS.has(message.method)) answer(message);
+  else {
+    if (JOBS.has(message.method)) controllers.set(message.id, new AbortController());
+    deferred.push(message);
+    if (isBusy) setImmediate(answerDeferred);
+    else answerDeferred();
+  }
+}
+
+function answerDeferred(): void {
+  for (let call = deferred.shift(); call; call = deferred.shift()) answer(call);
+}
+
+function answer({ id, method, args }: Call): void {
+  const signal = controllers.get(id)?.signal;
+  const onProgress = (progress: Progress) => send({ type: 'progress', id, progress });
+  const given = signal ? [args[0], { ...(args[1] as object), signal, onProgress }] : args;
+  const succeed = (value: unknown) => {
+    controllers.delete(id);
+    send({ type: 'result', id, value });
+  };
+  const fail = (error: unknown) => {
+    controllers.delete(id);
+    send({ type: 'error', id, message: errorMessage(error) });
+  };
+  try {
+    const result = Reflect.apply(session[method], session, given);
+    // A read must not wait for a promise, which would settle only when the work that it interrupts has ended.
+    if (result instanceof Promise) result.then(succeed).catch(fail);
+    else succeed(result);
+  } catch (error) {
+    fail(error);
+  }
+}
+
+port.on('message', (message: ToWorker) => receive(message));
+void session.follow();
