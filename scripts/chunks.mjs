@@ -20,8 +20,8 @@ const LARGE_LIBRARIES = {
 
 /** Where the runtime's modules go, by folder, unless the command or the worker imports them as it starts. */
 const RUNTIME_FOLDERS = {
-  core: ['src/runtime/model', 'src/runtime/catalog'],
-  readers: ['src/runtime/skills', 'src/runtime/scan', 'src/runtime/settings', 'src/runtime/hosts'],
+  core: ['src/runtime/model', 'src/runtime/disk', 'src/runtime/catalog'],
+  readers: ['src/runtime/scan', 'src/runtime/settings', 'src/runtime/hosts'],
   features: ['src'],
 };
 

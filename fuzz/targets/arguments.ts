@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect } from 'vitest';
-import { fillArguments } from '../../src/runtime/invocation/bodies.ts';
-import { applyReplacements } from '../../src/runtime/invocation/text-ranges.ts';
+import { fillArguments } from '../../src/runtime/features/invocation/bodies.ts';
+import { applyReplacements } from '../../src/runtime/features/invocation/text-ranges.ts';
 import { fuzz } from '../fuzz.ts';
 import { growsLinearly } from '../growth.ts';
 import { oneOf, soupOf } from '../texts.ts';

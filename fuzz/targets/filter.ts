@@ -1,12 +1,12 @@
 import path from 'node:path';
 import fc from 'fast-check';
 import { expect } from 'vitest';
-import { parseGridFilter } from '../../src/runtime/agents/filter.ts';
-import { gridOf } from '../../src/runtime/agents/grid.ts';
-import { scanHosts } from '../../src/runtime/agents/scan.ts';
 import { parseFilter } from '../../src/runtime/catalog/filter.ts';
 import { rowsOf } from '../../src/runtime/catalog/rows.ts';
-import { viewOf } from '../../src/runtime/catalog/view.ts';
+import { readView } from '../../src/runtime/catalog/view.ts';
+import { parseGridFilter } from '../../src/runtime/features/agents/filter.ts';
+import { gridOf } from '../../src/runtime/features/agents/grid.ts';
+import { scanHosts } from '../../src/runtime/features/agents/scan.ts';
 import { HOSTS } from '../../src/runtime/hosts/index.ts';
 import { matchesWords } from '../../src/runtime/model/filter.ts';
 import { STATUS_WORDS, VERDICT_WORDS } from '../../src/runtime/model/row.ts';
@@ -30,7 +30,7 @@ async function library() {
   box.skill('user:agents:broken', 'No frontmatter.');
   box.write(path.join(box.home, '.claude/skills/pdf/SKILL.md'), '---\nname: pdf\ndescription: Reads.\n---\n');
   const discoveries = await scanHosts(HOSTS, box.env, 'full');
-  const views = HOSTS.map((host, at) => viewOf({ host, env: box.env, context: {} }, discoveries[at]));
+  const views = HOSTS.map((host, at) => readView({ host, env: box.env, context: {} }, discoveries[at]));
   return { rows: views.flatMap(rowsOf), grid: gridOf(views).rows };
 }
 

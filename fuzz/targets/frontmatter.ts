@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { expect } from 'vitest';
 import { parse } from 'yaml';
-import { repairBytes } from '../../src/runtime/doctor/repair.ts';
-import { splitFrontmatter } from '../../src/runtime/skills/frontmatter.ts';
+import { repairBytes } from '../../src/runtime/features/doctor/repair.ts';
+import { splitFrontmatter } from '../../src/runtime/scan/frontmatter.ts';
 import { fuzz } from '../fuzz.ts';
 import { growsLinearly } from '../growth.ts';
 import { mutated, oneOf, runOf, sequence, soupOf } from '../texts.ts';

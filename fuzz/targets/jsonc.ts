@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { parse, visit } from 'jsonc-parser';
 import { expect } from 'vitest';
-import { isRecord } from '../../src/runtime/collections.ts';
-import { valueAt } from '../../src/runtime/key-path.ts';
+import { isRecord } from '../../src/runtime/model/collections.ts';
+import { valueAt } from '../../src/runtime/model/json.ts';
 import { editJson } from '../../src/runtime/settings/json-edit.ts';
 import { fuzz } from '../fuzz.ts';
 import { growsLinearly } from '../growth.ts';

@@ -1,9 +1,9 @@
 import { parser } from '@lezer/markdown';
 import fc from 'fast-check';
 import { expect } from 'vitest';
-import { findDependencyTokens, nameDependencies } from '../../src/runtime/invocation/dependencies.ts';
-import { parseMessage, userText, withPick } from '../../src/runtime/invocation/message.ts';
-import { detectCode } from '../../src/runtime/invocation/text-ranges.ts';
+import { findDependencyTokens, nameDependencies } from '../../src/runtime/features/invocation/dependencies.ts';
+import { parseMessage, userText, withPick } from '../../src/runtime/features/invocation/message.ts';
+import { detectCode } from '../../src/runtime/features/invocation/text-ranges.ts';
 import { fuzz } from '../fuzz.ts';
 import { growsLinearly } from '../growth.ts';
 import { oneOf, runOf, soupOf } from '../texts.ts';

@@ -3,9 +3,9 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import type { Environment, Variables } from '../runtime/environment.ts';
-import type { Result } from '../runtime/result.ts';
-import { ok, refuse } from '../runtime/result.ts';
+import type { Environment, Variables } from '../runtime/model/environment.ts';
+import type { Result } from '../runtime/model/result.ts';
+import { ok, refuse } from '../runtime/model/result.ts';
 import { listHosts } from '../runtime/session/hosts.ts';
 
 /** Set by the build, from a digest of all that went into it. */

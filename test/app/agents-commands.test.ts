@@ -1,10 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { gridOf } from '../../src/runtime/agents/grid.ts';
-import { scanHosts } from '../../src/runtime/agents/scan.ts';
-import { planEverywhere } from '../../src/runtime/agents/switch.ts';
-import { loadViews } from '../../src/runtime/agents/views.ts';
+import { gridOf } from '../../src/runtime/features/agents/grid.ts';
+import { scanHosts } from '../../src/runtime/features/agents/scan.ts';
+import { planEverywhere } from '../../src/runtime/features/agents/switch.ts';
+import { loadViews } from '../../src/runtime/features/agents/views.ts';
 import { applyPlan } from '../../src/runtime/hosts/apply.ts';
 import { HOSTS } from '../../src/runtime/hosts/index.ts';
 import { failOn, intercept, tree } from '../runtime/helpers.ts';

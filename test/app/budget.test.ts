@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { rememberedContext } from '../../src/runtime/picks.ts';
+import { rememberedContext } from '../../src/runtime/catalog/picks.ts';
 import { libraryOf } from '../runtime/helpers.ts';
 import { KEY, openApp } from '../support/screen.tsx';
 import { crowded, library, SMALL } from './libraries.ts';

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { checkLibrary, loadCheckupViews } from '../../src/runtime/doctor/checkup.ts';
+import { checkLibrary, loadCheckupViews } from '../../src/runtime/features/doctor/checkup.ts';
 import { sandbox } from '../support/sandbox.ts';
 
 export const skillWith = (name, lines, body = 'Do it.') => `---\nname: ${name}\n${lines}\n---\n${body}\n`;

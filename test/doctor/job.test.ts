@@ -1,8 +1,8 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { skillRows } from '../../src/runtime/catalog/rows.ts';
-import { checkLibrary, loadCheckupViews } from '../../src/runtime/doctor/checkup.ts';
-import { planRepairs } from '../../src/runtime/doctor/repair-plan.ts';
-import { planRemove } from '../../src/runtime/lifecycle/remove.ts';
+import { checkLibrary, loadCheckupViews } from '../../src/runtime/features/doctor/checkup.ts';
+import { planRepairs } from '../../src/runtime/features/doctor/repair-plan.ts';
+import { planRemove } from '../../src/runtime/features/lifecycle/remove.ts';
 import { clinic } from './helpers.ts';
 
 const JOBS = {

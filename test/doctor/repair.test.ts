@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { parse } from 'yaml';
-import { repairBytes } from '../../src/runtime/doctor/repair.ts';
-import { splitFrontmatter } from '../../src/runtime/skills/frontmatter.ts';
+import { repairBytes } from '../../src/runtime/features/doctor/repair.ts';
+import { splitFrontmatter } from '../../src/runtime/scan/frontmatter.ts';
 
 const fileWith = (lines) => `---\n${lines}\n---\nBody: text # here\n`;
 const repaired = (content) => repairBytes(Buffer.from(content)).bytes.toString();

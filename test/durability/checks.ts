@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { expect } from 'vitest';
 import { applyPlan } from '../../src/runtime/hosts/apply.ts';
-import { ok } from '../../src/runtime/result.ts';
+import { ok } from '../../src/runtime/model/result.ts';
 
 const isTemporary = (entry) => entry.includes('.skilltop-');
 

@@ -3,7 +3,7 @@ import '../support/faults.mjs';
 import fs from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { tryLock } from '../../src/runtime/lock.ts';
+import { tryLock } from '../../src/runtime/disk/lock.ts';
 import { isChanging, onEachStep } from '../support/faults.mjs';
 import { expectNothingTorn } from './checks.ts';
 import { KINDS, world } from './world.ts';

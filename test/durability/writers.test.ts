@@ -2,7 +2,7 @@ import '../support/faults.mjs';
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test, vi } from 'vitest';
-import { tryLock, withLock } from '../../src/runtime/lock.ts';
+import { tryLock, withLock } from '../../src/runtime/disk/lock.ts';
 import { onEachStep, systemError } from '../support/faults.mjs';
 import { cursorOn, opened } from '../terminal/start.ts';
 import { nextWriter } from './checks.ts';

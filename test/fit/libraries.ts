@@ -1,5 +1,5 @@
 import fs from 'node:fs';
-import { applySwitches, planFit } from '../../src/runtime/fit/fit.ts';
+import { applySwitches, planFit } from '../../src/runtime/features/fit/fit.ts';
 import { applyIntent } from '../../src/runtime/hosts/apply.ts';
 import { claudeSandbox } from '../hosts/claude-sandbox.ts';
 import { codex, DESCRIPTIONS } from '../hosts/codex-helpers.ts';

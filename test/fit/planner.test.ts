@@ -64,7 +64,7 @@ describe('what is given up', () => {
     const { inventory } = await box.view();
     expect(planned.value.bySwitches.switches.length).toBeGreaterThan(90);
     for (const { ref } of planned.value.bySwitches.switches) {
-      const without = box.host.suppose(inventory, { action: 'enable', refs: [ref] });
+      const without = box.host.simulate(inventory, { action: 'enable', refs: [ref] });
       expect(fitsOf(box.host.select(without, {}), refs), ref).toContain('name_only');
     }
   });
@@ -98,7 +98,7 @@ describe('what is given up', () => {
     const { inventory } = await box.view();
     expect(planned.value.bySwitches.switches.length).toBeGreaterThan(150);
     for (const { ref } of planned.value.bySwitches.switches) {
-      const without = box.host.suppose(inventory, { action: 'enable', refs: [ref] });
+      const without = box.host.simulate(inventory, { action: 'enable', refs: [ref] });
       expect(fitsOf(box.host.select(without, context), targets), ref).not.toEqual(['full']);
     }
   });

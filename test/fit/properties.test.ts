@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { supposeAll } from '../../src/runtime/catalog/what-if.ts';
-import { intentOf } from '../../src/runtime/fit/candidates.ts';
+import { simulateAll } from '../../src/runtime/catalog/what-if.ts';
+import { intentOf } from '../../src/runtime/features/fit/candidates.ts';
 import { revert } from '../../src/runtime/hosts/apply.ts';
 import { applyFit, BUDGETED, fitIn, fitsOf, make, settingsBytes, words } from './libraries.ts';
 
@@ -83,7 +83,7 @@ test.each(Object.keys(BUDGETED))(
           box,
           switches.filter((other) => other !== one),
         );
-        const report = box.host.select(supposeAll(box.host, before.inventory, rest), context);
+        const report = box.host.select(simulateAll(box.host, before.inventory, rest), context);
         expect(fitsOf(report, refs), `without ${one.action} ${one.ref}`).not.toEqual(refs.map(() => 'full'));
       }
 

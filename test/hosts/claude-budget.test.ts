@@ -3,9 +3,9 @@ import path from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { describe, expect, it } from 'vitest';
 import { layOutDemo } from '../../src/app/demo.ts';
-import { viewOf } from '../../src/runtime/catalog/view.ts';
-import { Scanner } from '../../src/runtime/skills/scanner.ts';
-import { Snapshot } from '../../src/runtime/skills/watch.ts';
+import { readView } from '../../src/runtime/catalog/view.ts';
+import { Scanner } from '../../src/runtime/scan/scanner.ts';
+import { Snapshot } from '../../src/runtime/scan/watch.ts';
 import { alone, claudeSandbox } from './claude-sandbox.ts';
 
 const DAY_MS = 86_400_000;
@@ -198,7 +198,7 @@ describe('logged listings', () => {
 it('the demo overflows, and shows a plugin and each override', async () => {
   const { host, env: base, top } = claudeSandbox();
   const env = { ...base, ...layOutDemo(path.resolve('fixtures/demo'), path.join(top, 'demo')) };
-  const { report } = viewOf({ host, env, context: {} }, await host.discover(env, new Scanner(env), 'head'));
+  const { report } = readView({ host, env, context: {} }, await host.discover(env, new Scanner(env), 'head'));
   expect(Object.fromEntries(report.decisions.map(({ id, fit, reason }) => [id, fit ?? reason]))).toMatchObject({
     'query-plans': 'full',
     'warehouse-feed': 'name_only',

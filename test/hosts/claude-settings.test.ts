@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { describe, expect, it } from 'vitest';
-import { journalFile } from '../../src/runtime/environment.ts';
+import { journalFile } from '../../src/runtime/model/environment.ts';
 import { claudeSandbox, FILES } from './claude-sandbox.ts';
 
 const A = 'user:claude:a';
@@ -175,7 +175,7 @@ describe('a switch', () => {
     box.settle('user', { enabledPlugins: { 'first@m': true, 'second@m': true }, skillListingBudgetFraction: 0.002 });
     const intent = { action, refs: [ref], wholePlugins: true };
     const before = await box.view();
-    const foreseen = box.host.select(box.host.suppose(before.inventory, intent), {});
+    const foreseen = box.host.select(box.host.simulate(before.inventory, intent), {});
     await box.apply(intent);
     expect(foreseen).toEqual((await box.view()).report);
     expect(foreseen).not.toEqual(before.report);
@@ -188,7 +188,7 @@ describe('the budget fraction', () => {
   it('is previewed, written and removed', async () => {
     const box = library();
     const { host } = box;
-    expect(host.select(host.tuning.suppose((await box.view()).inventory, set(0.02)), {}).budget).toBe(60_000);
+    expect(host.select(host.tuning.simulate((await box.view()).inventory, set(0.02)), {}).budget).toBe(60_000);
     await box.apply(set(0.02));
     expect(host.tuning.settings((await box.view()).inventory)).toMatchObject([{ value: 0.02, layer: 'local' }]);
     await box.apply(set(null));

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { catalogText } from '../../src/runtime/model/report.ts';
-import { Scanner } from '../../src/runtime/skills/scanner.ts';
+import { Scanner } from '../../src/runtime/scan/scanner.ts';
 import { codex, DESCRIPTIONS, rule } from './codex-helpers.ts';
 
 const budgetOf = (tokens) => `${DESCRIPTIONS}skills.max_context_tokens = ${tokens}\n`;

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { Scanner } from '../../src/runtime/skills/scanner.ts';
+import { Scanner } from '../../src/runtime/scan/scanner.ts';
 import { skillText } from '../support/sandbox.ts';
 import { codex } from './codex-helpers.ts';
 

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import fc from 'fast-check';
 import { parse } from 'smol-toml';
 import { describe, expect, test } from 'vitest';
-import { journalFile } from '../../src/runtime/environment.ts';
+import { journalFile } from '../../src/runtime/model/environment.ts';
 import { codex, rule } from './codex-helpers.ts';
 
 const A = 'user:agents:a';
@@ -130,7 +130,7 @@ describe('a switch', () => {
       for (const { after } of (await box.host.plan(box.env, discovery, intent)).value.edits)
         box.write(box.stateFile, after);
       expect(states((await box.view()).inventory)).toEqual(wanted);
-      expect(states(box.host.suppose(inventory, intent))).toEqual(wanted);
+      expect(states(box.host.simulate(inventory, intent))).toEqual(wanted);
     };
     await fc.assert(fc.asyncProperty(rules, fc.subarray(refs, { minLength: 1 }), fc.boolean(), layouts, holds), {
       numRuns: 400,

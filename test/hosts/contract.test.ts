@@ -5,11 +5,11 @@ import fc from 'fast-check';
 import { describe, expect, test, vi } from 'vitest';
 import { explain } from '../../src/runtime/catalog/explain.ts';
 import { rowsOf } from '../../src/runtime/catalog/rows.ts';
-import { viewOf } from '../../src/runtime/catalog/view.ts';
-import { readStart } from '../../src/runtime/files.ts';
+import { readView } from '../../src/runtime/catalog/view.ts';
+import { readStart } from '../../src/runtime/disk/files.ts';
 import { HOSTS } from '../../src/runtime/hosts/index.ts';
 import { advertisedInOrder } from '../../src/runtime/model/report.ts';
-import { Scanner } from '../../src/runtime/skills/scanner.ts';
+import { Scanner } from '../../src/runtime/scan/scanner.ts';
 import { intercept, libraryOf, reasons, setClock, tree, worded } from '../runtime/helpers.ts';
 import { skillText } from '../support/sandbox.ts';
 import { acme } from './acme.ts';
@@ -44,7 +44,7 @@ describe.each(HOSTS)('$label', (host) => {
   test('finds nothing amiss in an empty home, with or without a project', async () => {
     const { env } = libraryOf(host.id);
     for (const where of [env, { ...env, project: undefined }]) {
-      const { inventory } = viewOf(
+      const { inventory } = readView(
         { host, env: where, context: {} },
         await host.discover(where, new Scanner(where), 'full'),
       );
@@ -85,7 +85,7 @@ describe.each(HOSTS)('$label', (host) => {
     const warm = await box.view();
     expect(opened.filter((file) => /skill\.md$/i.test(file))).toEqual([]);
     expect(warm.discovery).toEqual(cold.discovery);
-    expect(viewOf(cold, JSON.parse(JSON.stringify(cold.discovery))).report).toEqual(cold.report);
+    expect(readView(cold, JSON.parse(JSON.stringify(cold.discovery))).report).toEqual(cold.report);
   });
 
   test('reads a file only through the reader that it is given', async () => {
@@ -123,7 +123,7 @@ describe.each(HOSTS)('$label', (host) => {
     expect(host.settingsFiles(box.env)).toEqual(expect.arrayContaining(edits.map((edit) => edit.path)));
     const { report } = await box.view();
     expect(report).not.toEqual(before.report);
-    expect(report).toEqual(host.select(host.suppose(before.inventory, intent), {}, before));
+    expect(report).toEqual(host.select(host.simulate(before.inventory, intent), {}, before));
     await box.undo();
     expect(outsideState(box)).toEqual(files);
   });

@@ -93,7 +93,7 @@ describe('a switch', () => {
       expect(outcome.value.edits.map((edit) => edit.path)).toEqual(
         expected.map((file) => path.join(box.top, FILES[file])),
       );
-    const supposed = box.host.select(box.host.suppose(inventory, intent(action, layer)), {});
+    const supposed = box.host.select(box.host.simulate(inventory, intent(action, layer)), {});
     if (outcome.ok) expect(supposed).toEqual((await box.view()).report);
   });
 

@@ -2,9 +2,9 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
-import { viewOf } from '../../src/runtime/catalog/view.ts';
-import { followHost } from '../../src/runtime/hosts/follow-host.ts';
-import { Scanner } from '../../src/runtime/skills/scanner.ts';
+import { readView } from '../../src/runtime/catalog/view.ts';
+import { followHost } from '../../src/runtime/features/agents/follow.ts';
+import { Scanner } from '../../src/runtime/scan/scanner.ts';
 import { codes, failOn, intercept, libraryOf, reasons, setClock } from '../runtime/helpers.ts';
 import { skillText } from '../support/sandbox.ts';
 
@@ -255,7 +255,7 @@ it('follows edits behind links, and a skill that appears inside another', { time
   box.link(real, box.fileOf('user:agents:a'));
   box.link(state, box.stateFile);
   const views = [];
-  const update = (discovery) => views.push(viewOf({ ...box, context: {} }, discovery));
+  const update = (discovery) => views.push(readView({ ...box, context: {} }, discovery));
   const follower = followHost(box.host, box.env, { progress() {}, failure: expect.unreachable, update });
   onTestFinished(() => follower.close());
   const eventually = (check) => vi.waitFor(() => check(views.at(-1)), { timeout: 10_000, interval: 10 });

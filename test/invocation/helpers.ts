@@ -1,4 +1,4 @@
-import { prepareMessage, prepareToolCall } from '../../src/runtime/invocation/prepare.ts';
+import { prepareMessage, prepareToolCall } from '../../src/runtime/features/invocation/prepare.ts';
 import { sandbox } from '../support/sandbox.ts';
 
 const OFF = { enabled: false, pinned: false, updatedAt: '2025-03-01T12:00:00.000Z' };

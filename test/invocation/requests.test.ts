@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { prepareMessage } from '../../src/runtime/invocation/prepare.ts';
+import { prepareMessage } from '../../src/runtime/features/invocation/prepare.ts';
 import { skillText } from '../support/sandbox.ts';
 import { failures, order, skills, userText } from './helpers.ts';
 

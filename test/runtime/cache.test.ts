@@ -1,9 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, it, vi } from 'vitest';
-import { cacheFolder } from '../../src/runtime/environment.ts';
-import { isSettled } from '../../src/runtime/skills/fingerprint.ts';
-import { Scanner } from '../../src/runtime/skills/scanner.ts';
+import { cacheFolder } from '../../src/runtime/model/environment.ts';
+import { isSettled } from '../../src/runtime/scan/fingerprint.ts';
+import { Scanner } from '../../src/runtime/scan/scanner.ts';
 import { skillText } from '../support/sandbox.ts';
 import { intercept, library, setClock } from './helpers.ts';
 

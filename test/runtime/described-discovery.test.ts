@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { expect, it } from 'vitest';
-import { describeDiscovery } from '../../src/runtime/skills/discovery.ts';
-import { Scanner } from '../../src/runtime/skills/scanner.ts';
+import { describeDiscovery } from '../../src/runtime/scan/discovery.ts';
+import { Scanner } from '../../src/runtime/scan/scanner.ts';
 import { sandbox, skillText } from '../support/sandbox.ts';
 
 const ACME = {

@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, it, onTestFinished, vi } from 'vitest';
-import { viewOf } from '../../src/runtime/catalog/view.ts';
-import { followHost } from '../../src/runtime/hosts/follow-host.ts';
+import { readView } from '../../src/runtime/catalog/view.ts';
+import { followHost } from '../../src/runtime/features/agents/follow.ts';
 import { entry, library, v2 } from './helpers.ts';
 
 const A = 'user:maka:a';
@@ -15,7 +15,7 @@ async function following(discover) {
   const failures = [];
   const follower = followHost({ ...box.host, discover: discover?.(box.host) ?? box.host.discover }, box.env, {
     progress() {},
-    update: (discovery) => views.push(viewOf({ ...box, context: {} }, discovery)),
+    update: (discovery) => views.push(readView({ ...box, context: {} }, discovery)),
     failure: (message) => failures.push(message),
   });
   onTestFinished(() => follower.close());

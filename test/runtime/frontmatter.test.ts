@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { describe, expect, it } from 'vitest';
-import { readForDisplay } from '../../src/runtime/skills/content.ts';
+import { readForDisplay } from '../../src/runtime/scan/content.ts';
 import { codes, library } from './helpers.ts';
 
 async function read(content, body) {

@@ -2,8 +2,8 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect, onTestFinished, vi } from 'vitest';
 import { withRemedy } from '../../src/app/present/remedy.ts';
-import { journalFile } from '../../src/runtime/environment.ts';
 import { applyIntent, revert } from '../../src/runtime/hosts/apply.ts';
+import { journalFile } from '../../src/runtime/model/environment.ts';
 import { sandbox } from '../support/sandbox.ts';
 
 export const THEN = '2025-03-01T12:00:00.000Z';

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { receiptReader } from '../../src/runtime/receipts/log.ts';
+import { receiptReader } from '../../src/runtime/features/receipts/log.ts';
 import { library } from './helpers.ts';
 
 const [A, B] = ['user:maka:a', 'user:maka:b'];

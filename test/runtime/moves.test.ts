@@ -4,7 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { readJournal } from '../../src/runtime/changes/journal.ts';
 import { trashFolder } from '../../src/runtime/changes/moves.ts';
 import { applyPlan } from '../../src/runtime/hosts/apply.ts';
-import { ok } from '../../src/runtime/result.ts';
+import { ok } from '../../src/runtime/model/result.ts';
 import { journalEntries } from '../support/journal.ts';
 import { intercept, library, tree } from './helpers.ts';
 

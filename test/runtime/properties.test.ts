@@ -72,7 +72,7 @@ it('supposes what the write then does', async () => {
   const preferences = ({ skills }) => skills.map(({ ref, enabled, pinned }) => ({ ref, enabled, pinned }));
   const property = fc.asyncProperty(stateText, switches, async (start, intent) => {
     restart(box, start);
-    const supposed = box.host.suppose((await box.view()).inventory, intent);
+    const supposed = box.host.simulate((await box.view()).inventory, intent);
     await box.change(intent.action, ...intent.refs);
     const { inventory, report } = await box.view();
     expect(preferences(inventory)).toEqual(preferences(supposed));
@@ -169,7 +169,7 @@ it.each(HOSTS)('gives one decision for each item in $id, and keeps to its budget
     const found = (await box.view()).inventory;
     expect([...found.skills, ...found.unseen].map((item) => item.path)).toEqual(expect.arrayContaining(written));
     const off = found.skills.filter((skill) => skill.valid && files[written.indexOf(skill.path)]?.isOff);
-    const inventory = host.suppose(found, { action: 'disable', refs: off.map(({ ref }) => ref) });
+    const inventory = host.simulate(found, { action: 'disable', refs: off.map(({ ref }) => ref) });
 
     for (const contextWindow of windows) {
       const { decisions, overhead, budget, used, ...counts } = host.select(inventory, { contextWindow });

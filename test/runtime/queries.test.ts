@@ -3,11 +3,11 @@ import path from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { explain } from '../../src/runtime/catalog/explain.ts';
 import { parseFilter } from '../../src/runtime/catalog/filter.ts';
+import { rememberedContext, saveWindow } from '../../src/runtime/catalog/picks.ts';
 import { rowsOf } from '../../src/runtime/catalog/rows.ts';
 import { resolveTarget } from '../../src/runtime/catalog/targets.ts';
-import { isSpare } from '../../src/runtime/lifecycle/copies.ts';
+import { isSpare } from '../../src/runtime/features/lifecycle/copies.ts';
 import { formatWindow, parseWindow } from '../../src/runtime/model/report.ts';
-import { rememberedContext, saveWindow } from '../../src/runtime/picks.ts';
 import { entry, library, v2 } from './helpers.ts';
 
 function mixedView() {

@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { HOSTS } from '../../src/runtime/hosts/index.ts';
-import { Scanner } from '../../src/runtime/skills/scanner.ts';
+import { Scanner } from '../../src/runtime/scan/scanner.ts';
 import { skillText } from '../support/sandbox.ts';
 import { failOn, libraryOf } from './helpers.ts';
 

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { prepareSearch, search } from '../../src/runtime/search/search.ts';
+import { prepareSearch, search } from '../../src/runtime/features/search/search.ts';
 
 /** Enough distinct words that indexing takes many slices on any machine. */
 function largeLibrary() {

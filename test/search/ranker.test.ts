@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { SearchIndex } from '../../src/runtime/search/search-index.ts';
+import { SearchIndex } from '../../src/runtime/features/search/search-index.ts';
 
 function createRanker(skills, onlyQuery = undefined) {
   const index = new SearchIndex(onlyQuery);

@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
-import { globMatcher, projectPaths } from '../../src/runtime/serving/conversation.ts';
-import { traitsOf } from '../../src/runtime/skills/frontmatter.ts';
+import { globMatcher, projectPaths } from '../../src/runtime/features/serving/conversation.ts';
+import { traitsOf } from '../../src/runtime/scan/frontmatter.ts';
 
 it.each([
   ['*.sql', 'a.sql', true],

@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, it } from 'vitest';
-import { TRACE_FILE_BYTES, traceFiles } from '../../src/runtime/receipts/events.ts';
-import { readTrace } from '../../src/runtime/receipts/log.ts';
+import { TRACE_FILE_BYTES, traceFiles } from '../../src/runtime/features/receipts/events.ts';
+import { readTrace } from '../../src/runtime/features/receipts/log.ts';
 import { skills } from '../invocation/helpers.ts';
 import { connect } from './connect.ts';
 

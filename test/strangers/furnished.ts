@@ -2,9 +2,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { DatabaseSync } from '@photostructure/sqlite';
-import { asciiJson } from '../../src/runtime/ascii-json.ts';
-import { digestOf } from '../../src/runtime/digest.ts';
-import { appendToTrace } from '../../src/runtime/receipts/events.ts';
+import { digestOf } from '../../src/runtime/disk/digest.ts';
+import { appendToTrace } from '../../src/runtime/features/receipts/events.ts';
+import { asciiJson } from '../../src/runtime/model/json.ts';
 import { libraryOf } from '../runtime/helpers.ts';
 import { createRunTrace } from '../support/run-trace.mjs';
 import { claudeRecords, iso, lines } from '../usage/records.ts';

@@ -4,7 +4,7 @@ import os from 'node:os';
 import path from 'node:path';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { HOSTS } from '../../src/runtime/hosts/index.ts';
-import { LIMITS } from '../../src/runtime/limits.ts';
+import { LIMITS } from '../../src/runtime/model/limits.ts';
 import { intercept, libraryOf } from '../runtime/helpers.ts';
 import { runEach } from './commands.ts';
 

@@ -4,9 +4,9 @@ import os from 'node:os';
 import path from 'node:path';
 import { onTestFinished } from 'vitest';
 import { stringify } from 'yaml';
-import { viewOf } from '../../src/runtime/catalog/view.ts';
+import { readView } from '../../src/runtime/catalog/view.ts';
 import { hostById } from '../../src/runtime/hosts/index.ts';
-import { Scanner } from '../../src/runtime/skills/scanner.ts';
+import { Scanner } from '../../src/runtime/scan/scanner.ts';
 import { CLI } from './built.mjs';
 
 export const skillText = (fields, body = 'Do the thing.') =>
@@ -74,6 +74,6 @@ export function sandbox(hostId = 'maka') {
 
     /** A fresh scan, as a new process would make. */
     view: async (context = {}, depth = 'full') =>
-      viewOf({ host, env, context }, await host.discover(env, new Scanner(env), depth)),
+      readView({ host, env, context }, await host.discover(env, new Scanner(env), depth)),
   };
 }

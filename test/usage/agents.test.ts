@@ -3,7 +3,7 @@ import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { DatabaseSync } from '@photostructure/sqlite';
 import { describe, expect, it } from 'vitest';
-import { appendToTrace } from '../../src/runtime/receipts/events.ts';
+import { appendToTrace } from '../../src/runtime/features/receipts/events.ts';
 import { claudeSandbox } from '../hosts/claude-sandbox.ts';
 import { createRunTrace } from '../support/run-trace.mjs';
 import { sandbox } from '../support/sandbox.ts';

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { cacheFolder } from '../../src/runtime/environment.ts';
+import { cacheFolder } from '../../src/runtime/model/environment.ts';
 import { createRunTrace } from '../support/run-trace.mjs';
 import { sandbox } from '../support/sandbox.ts';
 import { countsIn, daysAgo, usageIn } from './records.ts';

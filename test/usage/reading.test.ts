@@ -2,8 +2,8 @@ import fs from 'node:fs';
 import path from 'node:path';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { cacheFolder } from '../../src/runtime/environment.ts';
 import { Abridger } from '../../src/runtime/hosts/usage-logs.ts';
+import { cacheFolder } from '../../src/runtime/model/environment.ts';
 import { claudeSandbox } from '../hosts/claude-sandbox.ts';
 import { append, claudeRecords, countsIn, lines, transcript, usageIn } from './records.ts';
 

@@ -1,7 +1,7 @@
 // Records in the shapes that the agents write.
 import fs from 'node:fs';
 import path from 'node:path';
-import { readUsage } from '../../src/runtime/usage/read.ts';
+import { readUsage } from '../../src/runtime/features/usage/read.ts';
 
 const NOW = Date.parse('2030-06-15T12:00:00Z');
 export const daysAgo = (days) => NOW - days * 24 * 60 * 60 * 1000;

@@ -3,13 +3,13 @@
 import type { Line } from '../../components/line.ts';
 import type { Paragraph } from '../../components/prose.ts';
 import { wrapped } from '../../components/prose.ts';
-import type { Environment } from '../../runtime/environment.ts';
 import { describeEffect } from '../../runtime/model/effect.ts';
-import type { Result } from '../../runtime/result.ts';
-import { ok, refuse } from '../../runtime/result.ts';
+import type { Environment } from '../../runtime/model/environment.ts';
+import type { Result } from '../../runtime/model/result.ts';
+import { ok, refuse } from '../../runtime/model/result.ts';
+import { sentence } from '../../runtime/model/wording.ts';
 import type { ChangeOptions, ChangeReport } from '../../runtime/session/changes.ts';
 import type { ChangeRequest } from '../../runtime/session/requests.ts';
-import { sentence } from '../../runtime/wording.ts';
 import { describeEffects, describeFiles, describeNotes, describeSurprises } from '../present/change.ts';
 import { changeDiff, diffText } from '../present/diffs.ts';
 import { canAsk, confirmed, effectJson } from './answers.ts';

@@ -3,7 +3,7 @@
 import type { Command, Option } from 'commander';
 import type { Line } from '../../components/line.ts';
 import type { JobOptions, Progress } from '../../runtime/model/job.ts';
-import type { Result } from '../../runtime/result.ts';
+import type { Result } from '../../runtime/model/result.ts';
 import type { Overview, Start } from '../../runtime/session/data.ts';
 import type { Needs, Session } from '../../runtime/session/session.ts';
 import { write } from './output.ts';

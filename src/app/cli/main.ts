@@ -1,4 +1,4 @@
-import { errorCode, errorMessage } from '../../runtime/result.ts';
+import { errorCode, errorMessage } from '../../runtime/model/result.ts';
 import { printProblem } from './output.ts';
 import { runProgram } from './program.ts';
 

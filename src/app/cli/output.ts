@@ -1,5 +1,5 @@
 import { toAscii, visible } from '../../components/text.ts';
-import { jsonEscape } from '../../runtime/ascii-json.ts';
+import { jsonEscape } from '../../runtime/model/json.ts';
 import { capabilitiesOf } from '../process.ts';
 
 /** The width to wrap prose to. A pipe gets whole paragraphs, which suits grep. */

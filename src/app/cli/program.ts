@@ -1,9 +1,9 @@
 // Runs one command line: parses it, opens a session, runs the command and prints its answer.
 
 import { type Command, CommanderError } from 'commander';
+import type { Refusal, Result } from '../../runtime/model/result.ts';
+import { errorMessage, refuse } from '../../runtime/model/result.ts';
 import { ALL_HOSTS } from '../../runtime/model/row.ts';
-import type { Refusal, Result } from '../../runtime/result.ts';
-import { errorMessage, refuse } from '../../runtime/result.ts';
 import { Session } from '../../runtime/session/session.ts';
 import { withRemedy } from '../present/remedy.ts';
 import type { Answer, CommandSpec } from './command.ts';

@@ -1,6 +1,6 @@
 // Works out which agent, where and with what window, from the options and the process.
-import type { Result } from '../../runtime/result.ts';
-import { ok } from '../../runtime/result.ts';
+import type { Result } from '../../runtime/model/result.ts';
+import { ok } from '../../runtime/model/result.ts';
 import type { Start } from '../../runtime/session/data.ts';
 import { resolveStart } from '../../runtime/session/hosts.ts';
 import { environmentAt, placeFrom } from '../process.ts';

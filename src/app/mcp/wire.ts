@@ -2,8 +2,8 @@ import { PassThrough } from 'node:stream';
 import { type JSONRPCMessage, ProtocolErrorCode, parseJSONRPCMessage } from '@modelcontextprotocol/server';
 import { StdioServerTransport } from '@modelcontextprotocol/server/stdio';
 import split from 'split2';
-import { isRecord, setLatest } from '../../runtime/collections.ts';
-import { jsonOrNothing } from '../../runtime/json-lines.ts';
+import { isRecord, setLatest } from '../../runtime/model/collections.ts';
+import { jsonOrNothing } from '../../runtime/model/json.ts';
 
 const LINE_LIMIT = { maxLength: 16_000_000, skipOverflow: true };
 /** A cancellation follows its call closely, so only the latest calls can still be taken back. */

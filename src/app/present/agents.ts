@@ -4,9 +4,9 @@ import type { Line, Tone } from '../../components/line.ts';
 import { clip, span } from '../../components/line.ts';
 import type { Verdict } from '../../runtime/model/row.ts';
 import { VERDICT_WORDS } from '../../runtime/model/row.ts';
+import { counted, formatNumber } from '../../runtime/model/wording.ts';
 import type { CatalogTotals } from '../../runtime/session/data.ts';
 import type { GridFile, GridSummary } from '../../runtime/session/grid.ts';
-import { counted, formatNumber } from '../../runtime/wording.ts';
 import { STATUS_TONES } from './status.ts';
 
 const VERDICT_TONES: Record<Verdict, Tone> = {

@@ -3,11 +3,11 @@
 import { span } from '../../components/line.ts';
 import type { Paragraph } from '../../components/prose.ts';
 import { formatWindow, isEmptyPick } from '../../runtime/model/report.ts';
-import type { Result } from '../../runtime/result.ts';
-import { ok, refuse } from '../../runtime/result.ts';
+import type { Result } from '../../runtime/model/result.ts';
+import { ok, refuse } from '../../runtime/model/result.ts';
+import { formatNumber } from '../../runtime/model/wording.ts';
 import type { BudgetSetting, BudgetSummary, HostInfo, Overview } from '../../runtime/session/data.ts';
 import type { SettingValues } from '../../runtime/session/requests.ts';
-import { formatNumber } from '../../runtime/wording.ts';
 import { briefTime } from './status.ts';
 
 export const assignments = (values: SettingValues) =>

@@ -7,9 +7,9 @@ import type { Paragraph } from '../../components/prose.ts';
 import { wrapped } from '../../components/prose.ts';
 import type { Column } from '../../components/table.ts';
 import { FIT_WORDS, formatWindow, isCut, UNIT_WORDS } from '../../runtime/model/report.ts';
+import { figure, formatNumber } from '../../runtime/model/wording.ts';
 import type { BudgetSummary, CatalogTotals, Charge, HostInfo, Overview } from '../../runtime/session/data.ts';
 import type { EventReceipt } from '../../runtime/session/receipts.ts';
-import { figure, formatNumber } from '../../runtime/wording.ts';
 import { briefTime, statusSpan } from './status.ts';
 
 const fitColumn: Column<Charge> = {

@@ -3,12 +3,12 @@
 import { isAbsolute } from 'node:path';
 import { span } from '../../components/line.ts';
 import type { Paragraph } from '../../components/prose.ts';
-import { isRecord } from '../../runtime/collections.ts';
-import type { Environment } from '../../runtime/environment.ts';
-import { isInside, shortPath } from '../../runtime/environment.ts';
+import { isRecord } from '../../runtime/model/collections.ts';
 import { describeEffect, isEmptyEffect } from '../../runtime/model/effect.ts';
+import type { Environment } from '../../runtime/model/environment.ts';
+import { isInside, shortPath } from '../../runtime/model/environment.ts';
+import { counted, listed } from '../../runtime/model/wording.ts';
 import type { ChangeReport, KeyChange, MoveSummary } from '../../runtime/session/changes.ts';
-import { counted, listed } from '../../runtime/wording.ts';
 import type { FrontEnd } from './remedy.ts';
 import { describeRemedy } from './remedy.ts';
 

@@ -4,11 +4,11 @@ import type { Line, Tone } from '../../components/line.ts';
 import { plainText, span } from '../../components/line.ts';
 import type { Passage } from '../../components/prose.ts';
 import { STATUS_WORDS } from '../../runtime/model/row.ts';
+import { formatNumber, listed } from '../../runtime/model/wording.ts';
 import type { ChangeReport } from '../../runtime/session/changes.ts';
 import type { Comparison } from '../../runtime/session/copies.ts';
 import type { SkillRow } from '../../runtime/session/data.ts';
 import type { Repairs } from '../../runtime/session/doctor.ts';
-import { formatNumber, listed } from '../../runtime/wording.ts';
 import type { PathShown } from './findings.ts';
 
 const DIFF_TONES: Record<string, Tone> = { '+': 'good', '-': 'bad', '@': 'accent', ' ': 'plain' };

@@ -5,12 +5,12 @@ import { gap, span } from '../../components/line.ts';
 import type { Passage } from '../../components/prose.ts';
 import { wrapped } from '../../components/prose.ts';
 import { keepEnd, startOf, visible, widthOf } from '../../components/text.ts';
-import { groupBy } from '../../runtime/collections.ts';
+import { groupBy } from '../../runtime/model/collections.ts';
 import type { Severity } from '../../runtime/model/problem.ts';
 import { SEVERITIES } from '../../runtime/model/problem.ts';
 import { STATUS_WORDS } from '../../runtime/model/row.ts';
+import { counted, listed, sentence } from '../../runtime/model/wording.ts';
 import type { CheckupSummary, Finding } from '../../runtime/session/doctor.ts';
-import { counted, listed, sentence } from '../../runtime/wording.ts';
 import { describeRemedy } from './remedy.ts';
 
 type HostEffect = Finding['effects'][number];

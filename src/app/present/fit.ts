@@ -3,16 +3,16 @@
 import { span } from '../../components/line.ts';
 import type { Paragraph } from '../../components/prose.ts';
 import { BLANK } from '../../components/prose.ts';
-import { groupBy } from '../../runtime/collections.ts';
-import type { Environment } from '../../runtime/environment.ts';
+import { groupBy } from '../../runtime/model/collections.ts';
 import { describeEffect } from '../../runtime/model/effect.ts';
+import type { Environment } from '../../runtime/model/environment.ts';
 import type { Decision } from '../../runtime/model/report.ts';
 import { formatWindow, UNIT_WORDS } from '../../runtime/model/report.ts';
 import { STATUS_WORDS } from '../../runtime/model/row.ts';
+import { counted, formatNumber, listed, sentence } from '../../runtime/model/wording.ts';
 import type { ChangeReport } from '../../runtime/session/changes.ts';
 import type { BudgetOption, FitCatalog, FitReport, Shortfall, SwitchOption } from '../../runtime/session/fit.ts';
 import type { Switch } from '../../runtime/session/requests.ts';
-import { counted, formatNumber, listed, sentence } from '../../runtime/wording.ts';
 import { assignments } from './budget-notes.ts';
 import { describeFiles, describeNotes } from './change.ts';
 

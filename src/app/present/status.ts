@@ -11,8 +11,8 @@ import { STATUS_WORDS } from '../../runtime/model/row.ts';
 import type { Preference } from '../../runtime/model/skill.ts';
 import type { Use } from '../../runtime/model/usage.ts';
 import { WEEKS } from '../../runtime/model/usage.ts';
+import { counted, formatNumber } from '../../runtime/model/wording.ts';
 import type { CatalogTotals, Overview, Row } from '../../runtime/session/data.ts';
-import { counted, formatNumber } from '../../runtime/wording.ts';
 
 export const STATUS_TONES: Record<Status, Tone> = {
   advertised: 'good',

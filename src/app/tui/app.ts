@@ -1,11 +1,11 @@
 // The root of the app's state: the session, the open screen, and what lies over it. Each screen holds the rest itself.
 
 import type { Tone } from '../../components/line.ts';
-import type { Environment } from '../../runtime/environment.ts';
 import { describeEffect, isEmptyEffect } from '../../runtime/model/effect.ts';
+import type { Environment } from '../../runtime/model/environment.ts';
 import type { SelectionContext } from '../../runtime/model/report.ts';
-import type { Refusal } from '../../runtime/result.ts';
-import { errorMessage } from '../../runtime/result.ts';
+import type { Refusal } from '../../runtime/model/result.ts';
+import { errorMessage } from '../../runtime/model/result.ts';
 import type { HostInfo, Overview, Start } from '../../runtime/session/data.ts';
 import { withRemedy } from '../present/remedy.ts';
 import type { Dialog } from './dialog.ts';

@@ -5,12 +5,12 @@ import type { Line, Tone } from '../../components/line.ts';
 import { span } from '../../components/line.ts';
 import type { Paragraph, Passage } from '../../components/prose.ts';
 import { BLANK, wrapped } from '../../components/prose.ts';
-import { clamp, rememberLast } from '../../runtime/collections.ts';
-import type { Environment } from '../../runtime/environment.ts';
+import { clamp, memoizeLast } from '../../runtime/model/collections.ts';
 import type { NamedSkill } from '../../runtime/model/effect.ts';
-import type { Result } from '../../runtime/result.ts';
+import type { Environment } from '../../runtime/model/environment.ts';
+import type { Result } from '../../runtime/model/result.ts';
+import { formatNumber, listed, sentence } from '../../runtime/model/wording.ts';
 import type { ChangeReport } from '../../runtime/session/changes.ts';
-import { formatNumber, listed, sentence } from '../../runtime/wording.ts';
 import { describeEffects, describeFiles, describeNotes } from '../present/change.ts';
 import type { App } from './app.ts';
 import { layoutOf } from './layout.ts';
@@ -74,7 +74,7 @@ export class Dialog {
   }
 
   /** The fullest wording that fits in `height`: the notes and the file matter more than names and blank lines. */
-  readonly #lines = rememberLast((spec: DialogSpec, width: number, height: number): readonly Line[] => {
+  readonly #lines = memoizeLast((spec: DialogSpec, width: number, height: number): readonly Line[] => {
     const { env } = this.#app;
     const roomy = [...wrapped(describe(env, spec, 6), width)];
     if (roomy.length <= height || spec.diff) return roomy;

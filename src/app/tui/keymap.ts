@@ -2,7 +2,7 @@
 // share, and the one table that orders them all for the footer, the help and docs/keys.md.
 
 import type { KeyHint } from '../../components/Footer.tsx';
-import { listed } from '../../runtime/wording.ts';
+import { listed } from '../../runtime/model/wording.ts';
 import { HISTORY_KEYS } from './actions/changes.ts';
 import { COPY_REF, ERASE, FILTER, ZOOM } from './actions/common.ts';
 import { EDIT, REMOVE, UPDATE } from './actions/files.ts';

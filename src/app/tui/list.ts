@@ -1,6 +1,6 @@
 // A cursor in a list of which the screen's thread holds only a page: the rows around that cursor.
 
-import { clamp } from '../../runtime/collections.ts';
+import { clamp } from '../../runtime/model/collections.ts';
 import type { Item, Page, Range } from '../../runtime/session/data.ts';
 import type { App } from './app.ts';
 import { LatestQuestion } from './latest.ts';

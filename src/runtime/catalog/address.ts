@@ -1,4 +1,4 @@
-import { digestOf } from '../digest.ts';
+import { digestOf } from '../disk/digest.ts';
 import type { FoundSkill } from '../model/skill.ts';
 
 const KEY_LENGTH = 8;

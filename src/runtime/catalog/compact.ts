@@ -1,4 +1,4 @@
-import { oncePer } from '../collections.ts';
+import { memoizeWeak } from '../model/collections.ts';
 import type { Overhead } from '../model/report.ts';
 import type { FoundSkill } from '../model/skill.ts';
 import { addressLength, addressOf } from './address.ts';
@@ -30,7 +30,7 @@ export function purposeOf(description: string): string {
 }
 
 // A fingerprint belongs to one copy as it was read, and outlives the skill objects that each change makes anew.
-const derived = oncePer<object, { purpose?: string; address?: string }>(() => ({}));
+const derived = memoizeWeak<object, { purpose?: string; address?: string }>(() => ({}));
 
 function knownPurpose({ fingerprint, description }: FoundSkill): string {
   const known = derived(fingerprint);

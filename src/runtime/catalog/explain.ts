@@ -1,10 +1,10 @@
-import type { Switch } from '../changes/plan.ts';
 import { descriptionsOf, type Effect, type NamedSkill } from '../model/effect.ts';
+import type { Switch } from '../model/intent.ts';
 import { type Decision, formatWindow, isCut, UNIT_WORDS } from '../model/report.ts';
+import type { Refusal } from '../model/result.ts';
 import { blockingFault, realFileOf } from '../model/skill.ts';
-import type { Refusal } from '../result.ts';
-import { compareCopies, type Likeness } from '../skills/fingerprint.ts';
-import { counted, formatNumber, listed } from '../wording.ts';
+import { counted, formatNumber, listed } from '../model/wording.ts';
+import { compareCopies, type Likeness } from '../scan/fingerprint.ts';
 import { copiesOf, type Row, type SkillRow } from './rows.ts';
 import type { LibraryView } from './view.ts';
 import { effectBetween } from './what-if.ts';

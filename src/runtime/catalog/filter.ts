@@ -1,9 +1,9 @@
 import { abbreviates, compileFilter, filterTerms, isOnUsage, type Test, TRAIT_NAMES } from '../model/filter.ts';
 import { isCut } from '../model/report.ts';
+import { ok, type Result, refuse } from '../model/result.ts';
 import { STATUS_WORDS } from '../model/row.ts';
-import { ok, type Result, refuse } from '../result.ts';
-import type { ScanDepth } from '../skills/scanner.ts';
-import { foldText } from '../wording.ts';
+import { foldText } from '../model/wording.ts';
+import type { ScanDepth } from '../scan/scanner.ts';
 import type { Row, SkillRow } from './rows.ts';
 
 type RowTest = Test<Row>;

@@ -1,5 +1,5 @@
-import { groupBy, oncePer } from '../collections.ts';
-import { shortPath } from '../environment.ts';
+import { groupBy, memoizeWeak } from '../model/collections.ts';
+import { shortPath } from '../model/environment.ts';
 import type { Decision } from '../model/report.ts';
 import { STATUS_WORDS, type Status } from '../model/row.ts';
 import type { Inventory, Skill } from '../model/skill.ts';
@@ -48,7 +48,7 @@ function winnersIn({ skills }: Inventory): ReadonlyMap<string, Skill> {
 }
 
 /** In the inventory's order. */
-export const skillRows = oncePer((view: LibraryView): SkillRow[] => {
+export const skillRows = memoizeWeak((view: LibraryView): SkillRow[] => {
   const { inventory, report, usage } = view;
   const winners = winnersIn(inventory);
   return inventory.skills.map((skill, index) => {
@@ -87,7 +87,7 @@ function problemRows({ inventory, env }: LibraryView): ProblemRow[] {
   ];
 }
 
-export const rowsByStatus = oncePer((view: LibraryView): ReadonlyMap<Status, readonly Row[]> => {
+export const rowsByStatus = memoizeWeak((view: LibraryView): ReadonlyMap<Status, readonly Row[]> => {
   const groups = groupBy<Row, Status>([...skillRows(view), ...problemRows(view)], ({ status }) => status);
   groups.get('advertised')?.sort((a, b) => (a.decision?.rank ?? 0) - (b.decision?.rank ?? 0));
   const statuses = (Object.keys(STATUS_WORDS) as Status[]).filter((status) => groups.has(status));
@@ -95,6 +95,6 @@ export const rowsByStatus = oncePer((view: LibraryView): ReadonlyMap<Status, rea
 });
 
 /** Every copy, unseen skill and unusable root: the catalog first, in its order, then the rest by status. */
-export const rowsOf = oncePer((view: LibraryView): readonly Row[] =>
+export const rowsOf = memoizeWeak((view: LibraryView): readonly Row[] =>
   ([] as Row[]).concat(...rowsByStatus(view).values()),
 );

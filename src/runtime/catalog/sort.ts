@@ -1,5 +1,5 @@
 import { type SortColumn, STATUS_WORDS } from '../model/row.ts';
-import { foldText } from '../wording.ts';
+import { foldText } from '../model/wording.ts';
 import type { Row } from './rows.ts';
 
 const STATUSES = Object.keys(STATUS_WORDS);

@@ -1,11 +1,11 @@
-import { oncePer } from '../collections.ts';
+import { memoizeWeak } from '../model/collections.ts';
 import { didYouMean, nearest } from '../model/nearest.ts';
-import { ok, type Result, refuse } from '../result.ts';
-import { foldText } from '../wording.ts';
+import { ok, type Result, refuse } from '../model/result.ts';
+import { foldText } from '../model/wording.ts';
 import { copiesOf, type Row, rowsOf, type SkillRow, skillRows } from './rows.ts';
 import type { LibraryView } from './view.ts';
 
-export const rowsByRef = oncePer((view: LibraryView) => new Map(skillRows(view).map((row) => [row.key, row])));
+export const rowsByRef = memoizeWeak((view: LibraryView) => new Map(skillRows(view).map((row) => [row.key, row])));
 
 /** The row that a ref or a canonical name gives, or an id with one copy. It never picks among several. */
 export function resolveTarget(view: LibraryView, target: string): Result<Row, 'ambiguous' | 'not_found'> {

@@ -1,6 +1,6 @@
-import { groupBy, oncePer } from '../collections.ts';
-import type { Environment } from '../environment.ts';
-import type { Host } from '../hosts/host.ts';
+import { groupBy, memoizeWeak } from '../model/collections.ts';
+import type { Environment } from '../model/environment.ts';
+import type { Host } from '../model/host.ts';
 import type { SelectionContext, SkillSelectionReport } from '../model/report.ts';
 import type { Discovery, Inventory } from '../model/skill.ts';
 import type { Usage } from '../model/usage.ts';
@@ -17,7 +17,7 @@ export interface LibraryView extends Setting {
   discovery: Discovery;
   inventory: Inventory;
   report: SkillSelectionReport;
-  /** Absent until it is read, and where the agent has no records. `viewOf` gives a view without it. */
+  /** Absent until it is read, and where the agent has no records. `readView` gives a view without it. */
   usage?: Usage;
 }
 
@@ -26,7 +26,7 @@ const contextInEffect = (given: SelectionContext, { configuresWindow }: Inventor
   given.remembered && configuresWindow ? { offered: given.offered } : given;
 
 /** Reads the host's settings as they are now. */
-export function viewOf({ host, env, context: given }: Setting, discovery: Discovery): LibraryView {
+export function readView({ host, env, context: given }: Setting, discovery: Discovery): LibraryView {
   const inventory = host.resolve(env, discovery);
   const context = contextInEffect(given, inventory);
   return { host, env, context, discovery, inventory, report: host.select(inventory, context) };
@@ -37,7 +37,7 @@ export function withContext(view: LibraryView, given: SelectionContext): Library
   return { ...view, context, report: view.host.select(view.inventory, context) };
 }
 
-const indexesById = oncePer(({ skills }: Discovery) =>
+const indexesById = memoizeWeak(({ skills }: Discovery) =>
   groupBy(skills.keys(), (index) => skills[index]?.id.toLowerCase()),
 );
 

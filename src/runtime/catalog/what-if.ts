@@ -1,12 +1,12 @@
-import { type Intent, type SetIntent, type SwitchIntent, switchesIn } from '../changes/plan.ts';
-import { oncePer } from '../collections.ts';
-import type { Host } from '../hosts/host.ts';
+import { memoizeWeak } from '../model/collections.ts';
 import type { Effect, NamedSkill } from '../model/effect.ts';
+import type { Host } from '../model/host.ts';
+import { type Intent, type SetIntent, type SwitchIntent, switchesIn } from '../model/intent.ts';
 import { type Decision, isCut, type SkillSelectionReport } from '../model/report.ts';
 import type { Inventory } from '../model/skill.ts';
 import type { LibraryView } from './view.ts';
 
-const sharedNamesIn = oncePer(({ decisions }: SkillSelectionReport) => {
+const sharedNamesIn = memoizeWeak(({ decisions }: SkillSelectionReport) => {
   const [seen, shared] = [new Set<string>(), new Set<string>()];
   for (const { name } of decisions) (seen.has(name) ? shared : seen).add(name);
   return shared;
@@ -15,7 +15,7 @@ const sharedNamesIn = oncePer(({ decisions }: SkillSelectionReport) => {
 export const nameSkills = (report: SkillSelectionReport, skills: readonly Omit<NamedSkill, 'label'>[]): NamedSkill[] =>
   skills.map(({ ref, name }) => ({ ref, name, label: sharedNamesIn(report).has(name) ? ref : name }));
 
-const advertisedByRef = oncePer((report: SkillSelectionReport) => {
+const advertisedByRef = memoizeWeak((report: SkillSelectionReport) => {
   const advertised = new Map<string, Decision>();
   for (const decision of report.decisions) {
     if (decision.reason === 'advertised' && advertised.set(decision.ref, decision).size === report.advertisedCount)
@@ -53,16 +53,16 @@ export function effectBetween(before: SkillSelectionReport, after: SkillSelectio
 }
 
 export const reportAfterSetting = ({ host, inventory, context }: LibraryView, intent: SetIntent) =>
-  host.select(host.tuning?.suppose(inventory, intent) ?? inventory, context);
+  host.select(host.tuning?.simulate(inventory, intent) ?? inventory, context);
 
-export const supposeAll = (host: Host, inventory: Inventory, intent: SwitchIntent) =>
-  switchesIn(intent).reduce((earlier, one) => host.suppose(earlier, one), inventory);
+export const simulateAll = (host: Host, inventory: Inventory, intent: SwitchIntent) =>
+  switchesIn(intent).reduce((earlier, one) => host.simulate(earlier, one), inventory);
 
 /** The library as an intent would leave it. Nothing is read or written. */
 export function viewAfter(view: LibraryView, intent: Intent): LibraryView {
   if (intent.action === 'keep' || intent.action === 'dismiss') return view;
   if (intent.action === 'set') return { ...view, report: reportAfterSetting(view, intent) };
-  const inventory = supposeAll(view.host, view.inventory, intent);
+  const inventory = simulateAll(view.host, view.inventory, intent);
   return { ...view, inventory, report: view.host.select(inventory, view.context, view) };
 }
 

@@ -1,5 +1,5 @@
-import { groupBy, oncePer } from '../collections.ts';
-import type { Host } from '../hosts/host.ts';
+import { groupBy, memoizeWeak } from '../model/collections.ts';
+import type { Host } from '../model/host.ts';
 import { type SkillSelectionReport, USUAL_WINDOWS } from '../model/report.ts';
 import type { LibraryView, Setting } from './view.ts';
 
@@ -25,7 +25,7 @@ export interface WindowGroup {
 }
 
 /** The same library under an unknown window, the usual ones and the present one. */
-export const compareWindows = oncePer((view: LibraryView): WindowGroup[] => {
+export const compareWindows = memoizeWeak((view: LibraryView): WindowGroup[] => {
   const { host, inventory, context } = view;
   const under = (contextWindow: number | undefined) => ({
     contextWindow,

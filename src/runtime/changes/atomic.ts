@@ -2,10 +2,11 @@
 import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
-import { readIfPresent, sameBytes } from '../files.ts';
-import { errorCode } from '../result.ts';
-import { resolveWriteTarget } from '../write-target.ts';
-import type { PlannedEdit } from './plan.ts';
+import { readIfPresent } from '../disk/files.ts';
+import { resolveWriteTarget } from '../disk/write-target.ts';
+import type { PlannedEdit } from '../model/plan.ts';
+import { sameBytes } from '../model/plan.ts';
+import { errorCode } from '../model/result.ts';
 
 /** Marks a temporary file as skilltop's, so that recovery never takes a user's backup for one. */
 const TEMPORARY = '.skilltop-';

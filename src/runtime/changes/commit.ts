@@ -1,14 +1,14 @@
 // The one write path: plan, take the lock, plan again from what is there now, journal, and replace.
 import { dirname } from 'node:path';
-import { type Environment, journalFile, shortPath } from '../environment.ts';
-import { StillLocked, withLock } from '../lock.ts';
-import { errorMessage, ok, type Result, refuse } from '../result.ts';
-import { checkProjectIsThere, checkSkillPath } from '../write-target.ts';
+import { StillLocked, withLock } from '../disk/lock.ts';
+import { checkProjectIsThere, checkSkillPath } from '../disk/write-target.ts';
+import { type Environment, journalFile, shortPath } from '../model/environment.ts';
+import { isEmptyPlan, type Plan, type PlannedEdit, writesBytes } from '../model/plan.ts';
+import { errorMessage, ok, type Result, refuse } from '../model/result.ts';
 import { ChangedMeanwhile, missingFolders, replaceFile } from './atomic.ts';
 import { appendToJournal, digestOrNull, type Journal, readJournal } from './journal.ts';
 import { type FileRecord, JOURNAL_VERSION, type JournalEntry } from './journal-format.ts';
 import { checkMoves, keepEarlierFile, makeMoves, prepareMoves } from './moves.ts';
-import { isEmptyPlan, type Plan, type PlannedEdit, writesBytes } from './plan.ts';
 import { warningsOn } from './reach.ts';
 import { abandon, describeCutOff, finish, settleJournal } from './recovery.ts';
 import { type FindOwner, piecesToRebuild } from './reversal.ts';

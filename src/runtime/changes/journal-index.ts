@@ -3,11 +3,11 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { crc32 } from 'node:zlib';
-import { isRecord } from '../collections.ts';
-import { cacheFolder, type Environment, journalFile } from '../environment.ts';
-import { readAt, readWhole, withRegularFile } from '../files.ts';
-import { jsonOrNothing } from '../json-lines.ts';
-import { errorCode } from '../result.ts';
+import { readAt, readWhole, withRegularFile } from '../disk/files.ts';
+import { isRecord } from '../model/collections.ts';
+import { cacheFolder, type Environment, journalFile } from '../model/environment.ts';
+import { jsonOrNothing } from '../model/json.ts';
+import { errorCode } from '../model/result.ts';
 import { type FileRecord, type JournalEntry, journalLine } from './journal-format.ts';
 
 const COLUMNS = {

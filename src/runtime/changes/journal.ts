@@ -1,10 +1,10 @@
 // Reads and appends to the journal, and says what has become of each change in it.
 import fs from 'node:fs';
 import { dirname, join } from 'node:path';
-import { digestOf } from '../digest.ts';
-import { type Environment, isInside, journalFile } from '../environment.ts';
-import { readAt, readIfPresent, withRegularFile } from '../files.ts';
-import { appendJsonLine } from '../json-lines.ts';
+import { digestOf } from '../disk/digest.ts';
+import { readAt, readIfPresent, withRegularFile } from '../disk/files.ts';
+import { appendJsonLine } from '../disk/json-lines.ts';
+import { type Environment, isInside, journalFile } from '../model/environment.ts';
 import type { Root } from '../model/skill.ts';
 import type { FileRecord, JournalEntry, JournalLine } from './journal-format.ts';
 import { type Footprint, type JournalIndex, keyBits, readIndex } from './journal-index.ts';

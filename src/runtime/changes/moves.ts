@@ -1,9 +1,17 @@
 // The files, links and folders that a change creates, removes or renames. All but a rename go through the trash.
 import fs from 'node:fs';
 import path from 'node:path';
-import { type Environment, isInside, shortPath, stateFolder } from '../environment.ts';
-import { ok, type Result, refuse } from '../result.ts';
-import { checkSkillPath, resolveWriteTarget } from '../write-target.ts';
+import { checkSkillPath, resolveWriteTarget } from '../disk/write-target.ts';
+import { type Environment, isInside, shortPath, stateFolder } from '../model/environment.ts';
+import {
+  type Content,
+  type FileContent,
+  type FolderContent,
+  type PlannedEdit,
+  type PlannedMove,
+  writesBytes,
+} from '../model/plan.ts';
+import { ok, type Result, refuse } from '../model/result.ts';
 import {
   copyEntry,
   eraseIfPossible,
@@ -16,14 +24,6 @@ import {
   tidyAfter,
 } from './atomic.ts';
 import type { JournalEntry, MoveRecord } from './journal-format.ts';
-import {
-  type Content,
-  type FileContent,
-  type FolderContent,
-  type PlannedEdit,
-  type PlannedMove,
-  writesBytes,
-} from './plan.ts';
 
 export const trashFolder = (env: Environment) => path.join(stateFolder(env), 'trash');
 

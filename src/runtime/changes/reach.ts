@@ -1,11 +1,11 @@
 // What every plan tells the user: how far it reaches, and any effect on files that would come as a surprise.
-import fs from 'node:fs';
+import type fs from 'node:fs';
 import path from 'node:path';
-import { briefPath, type Environment } from '../environment.ts';
-import { statOrNothing } from '../files.ts';
-import { counted, listed } from '../wording.ts';
-import { projectAround } from '../write-target.ts';
-import { type Plan, type PlannedMove, writesBytes } from './plan.ts';
+import { tryStat } from '../disk/files.ts';
+import { projectAround } from '../disk/write-target.ts';
+import { briefPath, type Environment } from '../model/environment.ts';
+import { type Plan, type PlannedMove, writesBytes } from '../model/plan.ts';
+import { counted, listed } from '../model/wording.ts';
 
 /** How far one of a plan's writes reaches. */
 export interface Reach {
@@ -35,7 +35,7 @@ const OWNER_WRITES = 0o200;
 /** A file is replaced by a rename, which its mode does not stop and its other names do not follow. */
 export function warningsOnReplacing(env: Environment, files: readonly string[]): string[] {
   const present = files.flatMap((file) => {
-    const stats = statOrNothing(file, fs.statSync);
+    const stats = tryStat(file);
     return stats?.isFile() ? { shown: briefPath(env, file), stats } : [];
   });
   const those = (test: (stats: fs.Stats) => boolean) =>

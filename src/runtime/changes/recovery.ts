@@ -1,13 +1,14 @@
 // Ends a change, by finishing it or rolling it back. That includes the change of a writer that died halfway.
-import { type Environment, journalFile } from '../environment.ts';
-import { readEnd, readIfPresent } from '../files.ts';
-import { withLock } from '../lock.ts';
-import { checkProjectIsThere } from '../write-target.ts';
+
+import { readEnd, readIfPresent } from '../disk/files.ts';
+import { withLock } from '../disk/lock.ts';
+import { checkProjectIsThere } from '../disk/write-target.ts';
+import { type Environment, journalFile } from '../model/environment.ts';
+import { describePlanned, writesBytes } from '../model/plan.ts';
 import { removeEmptyFolders, removeTemporaries, replaceFile } from './atomic.ts';
 import { appendToJournal, digestOrNull, type Journal, readJournal } from './journal.ts';
 import { type FileRecord, JOURNAL_VERSION, type JournalEntry } from './journal-format.ts';
 import { areMoved, removeEmptySlots, tidyMoves, unmakeMoves } from './moves.ts';
-import { describePlanned, writesBytes } from './plan.ts';
 import { exactReversal, type FindOwner, originOf, planFileReversal } from './reversal.ts';
 
 const OUTCOME_BYTES = 100;

@@ -1,14 +1,15 @@
 // Works out the edit that takes back one file's part of a change: byte for byte where it can, and else by its keys.
-import { oncePer } from '../collections.ts';
-import type { Environment } from '../environment.ts';
-import { readIfPresent } from '../files.ts';
-import { ok, type Result, refuse } from '../result.ts';
+
+import { readIfPresent } from '../disk/files.ts';
+import { projectAround } from '../disk/write-target.ts';
+import { memoizeWeak } from '../model/collections.ts';
+import type { Environment } from '../model/environment.ts';
+import type { KeyChange, PlannedEdit } from '../model/plan.ts';
+import { ok, type Result, refuse } from '../model/result.ts';
 import { changesValue, invertKeys } from '../settings/keys.ts';
-import { projectAround } from '../write-target.ts';
 import { digestOrNull } from './journal.ts';
 import type { FileRecord, JournalEntry } from './journal-format.ts';
 import { confinedTo } from './journal-index.ts';
-import type { KeyChange, PlannedEdit } from './plan.ts';
 
 /**
  * A recipe for a file's earlier bytes: ranges to copy from its later bytes, and the replaced bytes between them
@@ -33,7 +34,7 @@ function firstOffsets(text: string, parts: RegExp): Map<string, number> {
 
 export function piecesToRebuild(earlier: Buffer, later: Buffer): Piece[] {
   const source = later.toString('latin1');
-  const offsetsOf = oncePer((grain: RegExp) => firstOffsets(source, grain));
+  const offsetsOf = memoizeWeak((grain: RegExp) => firstOffsets(source, grain));
   const pieces: Piece[] = [];
   let cursor = 0;
 

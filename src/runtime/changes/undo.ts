@@ -1,17 +1,17 @@
 // Plans an undo or a redo: picks the change, reverses its files and moves, and says what stands in the way.
 import path from 'node:path';
-import { digestOfFile } from '../digest.ts';
-import { type Environment, isInside, shortPath } from '../environment.ts';
-import { statOrNothing } from '../files.ts';
-import { ok, type Refusal, type Result, refuse } from '../result.ts';
-import { listed } from '../wording.ts';
-import { checkProjectIsThere } from '../write-target.ts';
+import { digestOfFile } from '../disk/digest.ts';
+import { tryLstat } from '../disk/files.ts';
+import { checkProjectIsThere } from '../disk/write-target.ts';
+import { type Environment, isInside, shortPath } from '../model/environment.ts';
+import { describePlanned, type PlannedEdit, writesBytes } from '../model/plan.ts';
+import { ok, type Refusal, type Result, refuse } from '../model/result.ts';
+import { listed } from '../model/wording.ts';
 import type { Step } from './commit.ts';
 import { bearingOn, type ChangeFilter, type HistoryItem, type HostFiles, type Journal } from './journal.ts';
 import type { FileRecord, JournalEntry } from './journal-format.ts';
 import { footprintOf } from './journal-index.ts';
 import { checkMoves, inTrash, reversedMoves } from './moves.ts';
-import { describePlanned, type PlannedEdit, writesBytes } from './plan.ts';
 import { foldersCreatedBy } from './recovery.ts';
 import { type FindOwner, originOf, ownerOf, planFileReversal } from './reversal.ts';
 
@@ -75,12 +75,12 @@ function findMadeBeforeMove({ project }: Environment, journal: Journal): History
     stands,
   );
   const { project: earlier, files = [], moves = [] } = newest ? journal.readEntry(newest.row) : {};
-  if (project === undefined || earlier === undefined || statOrNothing(earlier)) return undefined;
+  if (project === undefined || earlier === undefined || tryLstat(earlier)) return undefined;
   if (![...files, ...moves].every((each) => isInside(earlier, each.path))) return undefined;
   const here = (file: string) => path.join(project, path.relative(earlier, file));
   const isHere =
     files.every((file) => (digestOfFile(here(file.path)) ?? null) === file.after) &&
-    moves.every((move) => statOrNothing(here(move.kind === 'trash' ? path.dirname(move.path) : move.path)));
+    moves.every((move) => tryLstat(here(move.kind === 'trash' ? path.dirname(move.path) : move.path)));
   return isHere && files.length + moves.length > 0 ? newest : undefined;
 }
 
@@ -177,7 +177,7 @@ function describeConflict(
   blocker?: JournalEntry,
 ) {
   const shown = shortPath(env, file.path);
-  const fate = statOrNothing(file.path) ? 'has been edited since' : 'is no longer there';
+  const fate = tryLstat(file.path) ? 'has been edited since' : 'is no longer there';
   const cause = file.keys.length > 0 ? `In ${shown}, ${message.replace(/\.$/, '')}.` : `${shown} ${fate}.`;
   const kept =
     file.kept &&

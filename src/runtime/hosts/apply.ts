@@ -2,15 +2,17 @@
 // That path is loaded on demand, since a command that only shows a plan needs no journal.
 import type { Outcome, Step } from '../changes/commit.ts';
 import type { Journal } from '../changes/journal.ts';
-import type { Intent, Plan } from '../changes/plan.ts';
 import type { FindOwner } from '../changes/reversal.ts';
 import type { Direction } from '../changes/undo.ts';
-import type { Environment } from '../environment.ts';
-import { readIfPresent, sameBytes } from '../files.ts';
+import { readIfPresent } from '../disk/files.ts';
+import type { Environment } from '../model/environment.ts';
+import type { Host } from '../model/host.ts';
+import type { Intent } from '../model/intent.ts';
+import type { Plan } from '../model/plan.ts';
+import { sameBytes } from '../model/plan.ts';
+import { ok, type Result, refuse } from '../model/result.ts';
 import type { Discovery } from '../model/skill.ts';
-import { ok, type Result, refuse } from '../result.ts';
-import { Scanner } from '../skills/scanner.ts';
-import type { Host } from './host.ts';
+import { Scanner } from '../scan/scanner.ts';
 import { hostById } from './index.ts';
 
 /** Looks among `hosts` first, which need not be registered. */
@@ -26,10 +28,6 @@ const findOwnerAmong =
       }
     );
   };
-
-/** Writes nothing. */
-export const planIntent = (host: Host, env: Environment, discovery: Discovery, intent: Intent) =>
-  host.plan(env, discovery, intent);
 
 /** Makes any change. `plan` runs once more under the lock, so it must read what it changes afresh. */
 export async function applyPlan(

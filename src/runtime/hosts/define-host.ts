@@ -1,8 +1,8 @@
+import type { Host } from '../model/host.ts';
 import type { Inventory, Metadata } from '../model/skill.ts';
+import { type DiscoveryDescription, describeDiscovery, type HostRoot } from '../scan/discovery.ts';
 import type { Settings, SettingsFile } from '../settings/store.ts';
-import { type DiscoveryDescription, describeDiscovery, type HostRoot } from '../skills/discovery.ts';
 import type { Catalog, HostInventory, SwitchingDescription } from './description.ts';
-import type { Host } from './host.ts';
 import { Switching } from './switching.ts';
 
 /** What a description tells of its host as it is. The shared code works out the rest. */
@@ -56,7 +56,7 @@ export function defineHost<
       host: id,
       ...catalog(withSettings(inventory), context, earlier),
     }),
-    suppose: (inventory, intent) => switching.simulate(inventory, intent),
+    simulate: (inventory, intent) => switching.simulate(inventory, intent),
     preview: (inventory, intent) => switching.preview(inventory, intent),
     plan: (env, discovery, intent) => switching.plan(env, discovery, intent),
     planRestore: (env, discovery, file, keys) => switching.planRestore(env, discovery, file, keys),
@@ -65,7 +65,7 @@ export function defineHost<
       settings: (inventory) => budgetSettings.list(withSettings(inventory).own),
       toFit: ({ inventory, report }, context) =>
         budgetSettings.toFit({ inventory: withSettings(inventory), report }, context),
-      suppose: (inventory, intent) => switching.simulate(inventory, intent),
+      simulate: (inventory, intent) => switching.simulate(inventory, intent),
     },
   };
 }

@@ -1,12 +1,13 @@
 // The slots in which a host describes its settings, switches, duplicates and catalog. Each takes a ready-made strategy
 // from strategies.ts, or functions of the host's own.
 
-import type { KeyChange, Plan, SetIntent, Switch } from '../changes/plan.ts';
+import type { BudgetSetting, Fitting, Host } from '../model/host.ts';
+import type { SetIntent, Switch } from '../model/intent.ts';
+import type { KeyChange, Plan } from '../model/plan.ts';
 import type { Selection, SelectionContext, SkillSelectionReport } from '../model/report.ts';
+import type { Refusal, Result } from '../model/result.ts';
 import type { Discovery, FoundSkill, Inventory, Skill, SwitchState } from '../model/skill.ts';
-import type { Refusal, Result } from '../result.ts';
 import type { KeyEdit, Settings, SettingsStore } from '../settings/store.ts';
-import type { BudgetSetting, Fitting, Host } from './host.ts';
 
 /** An inventory, with the settings that it was made under. */
 export interface HostInventory<Own> extends Inventory {

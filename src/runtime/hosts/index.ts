@@ -1,7 +1,7 @@
+import type { Host } from '../model/host.ts';
 import { claude } from './claude/index.ts';
 import { codex } from './codex/index.ts';
 import { gemini } from './gemini/index.ts';
-import type { Host } from './host.ts';
 import { maka } from './maka/index.ts';
 import { mevedel } from './mevedel/index.ts';
 import { opencode } from './opencode/index.ts';

@@ -1,8 +1,8 @@
 // Which agents the user has, told from a glance at their folders. This runs at start-up, so it reads no skill.
 import fs from 'node:fs';
 import path from 'node:path';
-import type { Environment } from '../environment.ts';
-import type { Host } from './host.ts';
+import type { Environment } from '../model/environment.ts';
+import type { Host } from '../model/host.ts';
 import { HOSTS } from './index.ts';
 import { maka } from './maka/index.ts';
 

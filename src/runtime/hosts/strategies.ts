@@ -1,14 +1,14 @@
 // Ready-made answers for the slots of a host's description.
 
-import type { KeyChange } from '../changes/plan.ts';
-import { groupBy, oncePer } from '../collections.ts';
-import { valueAt } from '../key-path.ts';
+import { groupBy, memoizeWeak } from '../model/collections.ts';
+import { valueAt } from '../model/json.ts';
+import type { KeyChange } from '../model/plan.ts';
 import type { Decision, Overhead, SelectionContext } from '../model/report.ts';
+import { ok, type Refusal, refuse } from '../model/result.ts';
 import { type FoundSkill, OFF, ON, type Skill } from '../model/skill.ts';
-import { ok, type Refusal, refuse } from '../result.ts';
+import { listed } from '../model/wording.ts';
 import type { JsonLayer, LayeredSettings } from '../settings/json-layers.ts';
 import { NO_PROJECT } from '../settings/store.ts';
-import { listed } from '../wording.ts';
 import type { Catalog, DuplicateRule, Switches, SwitchRequest } from './description.ts';
 
 interface FirstWins {
@@ -55,7 +55,7 @@ export function disabledList<Own extends LayeredSettings>({
 }: DisabledList<Own>) {
   type Layer = Own['layers'][number];
   const fold = (name: string) => (foldCase ? name.toLowerCase() : name);
-  const itemsByName = oncePer((settings: Own) =>
+  const itemsByName = memoizeWeak((settings: Own) =>
     settings.layers.map(({ values }) =>
       groupBy(Object.keys(valueAt(values, at) ?? {}), (item) => fold(nameOf(item, settings))),
     ),

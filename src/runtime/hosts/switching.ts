@@ -1,26 +1,16 @@
 // Runs a host's description of its switches. A preview applies the host's edit in memory, a plan applies the same edit to
 // bytes, and an undo inverts its keys, so the three cannot disagree.
 
-import {
-  describeValues,
-  type Intent,
-  type KeyChange,
-  nameTargets,
-  type Plan,
-  type PlannedEdit,
-  type SetIntent,
-  SWITCHES,
-  type Switch,
-  switchesIn,
-} from '../changes/plan.ts';
-import { groupBy } from '../collections.ts';
-import type { Environment } from '../environment.ts';
-import { blockingFault, type Discovery, type Inventory, type Skill, withPreference } from '../model/skill.ts';
-import { ok, type Result, refuse, refuseFor } from '../result.ts';
+import { projectHolding } from '../disk/write-target.ts';
+import { groupBy } from '../model/collections.ts';
+import type { Environment } from '../model/environment.ts';
+import { describeValues, type Intent, type SetIntent, SWITCHES, type Switch, switchesIn } from '../model/intent.ts';
+import { type KeyChange, nameTargets, type Plan, type PlannedEdit } from '../model/plan.ts';
+import { ok, type Result, refuse, refuseFor } from '../model/result.ts';
+import { blockingFault, type Discovery, type Inventory, type Skill, withSwitchState } from '../model/skill.ts';
+import { listed } from '../model/wording.ts';
 import { collapseKeys, invertKeys } from '../settings/keys.ts';
 import { checkLinks, type KeyEdit, type Settings } from '../settings/store.ts';
-import { listed } from '../wording.ts';
-import { projectHolding } from '../write-target.ts';
 import type { HostInventory, SwitchingDescription, SwitchRequest } from './description.ts';
 
 const ALREADY_SO = 'It was so already, and the settings stay as they are.';
@@ -44,7 +34,7 @@ export class Switching<Own extends Settings> {
     const { settings: store, switches, duplicates } = this.#host;
     const settings = store.read(env, discovery);
     const stateOf = switches.stateOf(settings);
-    const skills = discovery.skills.map((found) => withPreference(found, stateOf(found)));
+    const skills = discovery.skills.map((found) => withSwitchState(found, stateOf(found)));
     duplicates.mark(skills, settings, discovery);
     switches.annotate?.(skills, settings);
     const { state, configuresWindow, reviews = [] } = settings;

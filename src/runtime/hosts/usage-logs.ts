@@ -2,9 +2,9 @@
 
 import fs from 'node:fs';
 import { crc32 } from 'node:zlib';
-import { childPath } from '../files.ts';
-import { jsonOrNothing } from '../json-lines.ts';
-import { LIMITS } from '../limits.ts';
+import { childPath } from '../disk/files.ts';
+import { jsonOrNothing } from '../model/json.ts';
+import { LIMITS } from '../model/limits.ts';
 import type { Batch, RecordFile, UsageEvent } from '../model/usage.ts';
 
 export interface LogFormat {

@@ -1,10 +1,9 @@
 // What a host's `uses.ts` needs to read its agent's records: fields of untrusted JSON, and tables of SQLite.
 
 import path from 'node:path';
-import { jsonOrNothing } from '../json-lines.ts';
-import { valueAt } from '../key-path.ts';
+import { logOf, openDatabase, valuesOf } from '../disk/sqlite.ts';
+import { jsonOrNothing, valueAt } from '../model/json.ts';
 import type { RecordFile, UsageEvent } from '../model/usage.ts';
-import { logOf, openDatabase, valuesOf } from '../sqlite.ts';
 
 /** Longer than any name, key or path, so that no other text of a conversation is kept by mistake. */
 export const LONGEST_FIELD = 1024;

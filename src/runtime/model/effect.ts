@@ -1,5 +1,5 @@
 // What a change does to a catalog, and how that is put in words.
-import { counted, listed } from '../wording.ts';
+import { counted, listed } from './wording.ts';
 
 export interface NamedSkill {
   ref: string;

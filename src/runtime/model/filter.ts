@@ -1,6 +1,6 @@
 // The syntax that all filters share.
-import { ok, type Result } from '../result.ts';
-import { foldText } from '../wording.ts';
+import { ok, type Result } from './result.ts';
+import { foldText } from './wording.ts';
 
 export type Test<Item> = (item: Item) => boolean;
 

@@ -1,6 +1,6 @@
-import type { FolderContent, Plan } from '../changes/plan.ts';
-import type { Environment } from '../environment.ts';
-import type { Result } from '../result.ts';
+import type { Environment } from './environment.ts';
+import type { FolderContent, Plan } from './plan.ts';
+import type { Result } from './result.ts';
 import type { FoundSkill } from './skill.ts';
 
 export interface ManagedSource {

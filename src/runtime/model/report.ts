@@ -1,5 +1,5 @@
 // What a host's selection decides for each skill, and the context that it selects for.
-import { oncePer } from '../collections.ts';
+import { memoizeWeak } from './collections.ts';
 import type { Inventory } from './skill.ts';
 
 export type Reason =
@@ -76,7 +76,7 @@ export const UNIT_WORDS = { chars: 'characters', tokens: 'tokens', columns: 'col
 /** Whether it is in the catalog with less than its whole entry. */
 export const isCut = ({ fit }: Decision) => fit !== undefined && fit !== 'full';
 
-export const cutCount = oncePer((report: SkillSelectionReport) => report.decisions.filter(isCut).length);
+export const cutCount = memoizeWeak((report: SkillSelectionReport) => report.decisions.filter(isCut).length);
 
 /** Whether the budget costs the model an entry, or part of one. */
 export const overflows = (report: SkillSelectionReport) => report.omittedCount + cutCount(report) > 0;

@@ -246,7 +246,7 @@ export const realFileOf = ({ path, realPath }: FoundSkill) => realPath ?? path;
 export const blockingFault = ({ state }: Inventory) => (state.ok || state.ignored ? undefined : state);
 
 // Spelled out, since a spread with added keys costs ten times as much and this runs for every skill on every change.
-export const withPreference = (
+export const withSwitchState = (
   found: FoundSkill,
   { enabled, pinned, mode, needsReview = false, error }: SwitchState,
 ): Skill => ({

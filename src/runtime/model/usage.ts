@@ -1,4 +1,4 @@
-import type { Environment } from '../environment.ts';
+import type { Environment } from './environment.ts';
 import type { Discovery, FoundSkill } from './skill.ts';
 
 export const WEEKS = 12;

@@ -3,6 +3,11 @@
 import type { LibraryView } from '../catalog/view.ts';
 import { effectBetween, nameSkills } from '../catalog/what-if.ts';
 import type { Step } from '../changes/commit.ts';
+import { reachesOf, warningsOnReplacing } from '../changes/reach.ts';
+import { holdExitWith } from '../disk/lock.ts';
+import { hostById } from '../hosts/index.ts';
+import type { Effect, NamedSkill } from '../model/effect.ts';
+import type { JobOptions } from '../model/job.ts';
 import {
   describeDone,
   describePlanned,
@@ -11,14 +16,9 @@ import {
   type MoveSummary,
   summaryOf,
   writesBytes,
-} from '../changes/plan.ts';
-import { reachesOf, warningsOnReplacing } from '../changes/reach.ts';
-import { hostById } from '../hosts/index.ts';
-import { holdExitWith } from '../lock.ts';
-import type { Effect, NamedSkill } from '../model/effect.ts';
-import type { JobOptions } from '../model/job.ts';
+} from '../model/plan.ts';
 import type { Remedy } from '../model/problem.ts';
-import { ok, type Result, refuse } from '../result.ts';
+import { ok, type Result, refuse } from '../model/result.ts';
 import type { HostInfo } from './data.ts';
 import { hostInfo } from './hosts.ts';
 import type { Library } from './library.ts';

@@ -3,10 +3,10 @@
 import { copiesOf, type SkillRow } from '../catalog/rows.ts';
 import { skillsFor } from '../catalog/targets.ts';
 import type { LibraryView } from '../catalog/view.ts';
-import * as lifecycle from '../lifecycle/copies.ts';
-import { MOST_FILES_COMPARED } from '../lifecycle/folder-contents.ts';
+import * as lifecycle from '../features/lifecycle/copies.ts';
+import { MOST_FILES_COMPARED } from '../features/lifecycle/folder-contents.ts';
 import type { JobOptions } from '../model/job.ts';
-import { ok, type Refusal, type Result } from '../result.ts';
+import { ok, type Refusal, type Result } from '../model/result.ts';
 import type * as plain from './data.ts';
 import { unifiedDiff } from './diff.ts';
 import type { Library } from './library.ts';

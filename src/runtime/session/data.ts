@@ -2,15 +2,15 @@
 
 import type { Explanation } from '../catalog/explain.ts';
 import type * as catalog from '../catalog/rows.ts';
-import type { Environment } from '../environment.ts';
-import type { Agreement, BudgetSetting, Fitting, Host } from '../hosts/host.ts';
+import type { EventReceipt } from '../features/receipts/events.ts';
 import type { Effect } from '../model/effect.ts';
+import type { Environment } from '../model/environment.ts';
+import type { Agreement, BudgetSetting, Fitting, Host } from '../model/host.ts';
 import type { Overhead, SelectionContext, SkillSelectionReport } from '../model/report.ts';
+import type { Refusal } from '../model/result.ts';
 import type { Sorting, Status } from '../model/row.ts';
 import type { Review, SettingsState, Skill } from '../model/skill.ts';
-import type { EventReceipt } from '../receipts/events.ts';
-import type { Refusal } from '../result.ts';
-import type { Likeness } from '../skills/fingerprint.ts';
+import type { Likeness } from '../scan/fingerprint.ts';
 
 export type { BudgetSetting, Likeness };
 

@@ -2,20 +2,20 @@
 
 import fs from 'node:fs';
 import path from 'node:path';
-import { otherHosts } from '../agents/views.ts';
 import { resolveTarget, rowsFor } from '../catalog/targets.ts';
 import type { LibraryView } from '../catalog/view.ts';
-import { oncePer } from '../collections.ts';
-import { checkLibrary, checkPaths } from '../doctor/checkup.ts';
-import { markOwners } from '../doctor/collect.ts';
-import type { FileRepair, RepairPlan, SkippedRepair } from '../doctor/repair-plan.ts';
-import type * as doctor from '../doctor/types.ts';
+import { otherHosts } from '../features/agents/views.ts';
+import { checkLibrary, checkPaths } from '../features/doctor/checkup.ts';
+import { markOwners } from '../features/doctor/collect.ts';
+import type { FileRepair, RepairPlan, SkippedRepair } from '../features/doctor/repair-plan.ts';
+import type * as doctor from '../features/doctor/types.ts';
+import { memoizeWeak } from '../model/collections.ts';
 import { matchesWords } from '../model/filter.ts';
 import type { JobOptions } from '../model/job.ts';
 import { SEVERITIES, type Severity } from '../model/problem.ts';
+import { ok, type Result, refuse } from '../model/result.ts';
 import { NEAR_MISS } from '../model/skill.ts';
-import { ok, type Result, refuse } from '../result.ts';
-import { textOf } from '../skills/content.ts';
+import { textOf } from '../scan/content.ts';
 import type { Item, Query } from './data.ts';
 import type { Library } from './library.ts';
 import type { ListSources } from './lists.ts';
@@ -69,7 +69,7 @@ interface Checked {
   checkup: doctor.Checkup;
 }
 
-const stateOf = oncePer((_: Library): { last?: Checked } => ({}));
+const stateOf = memoizeWeak((_: Library): { last?: Checked } => ({}));
 
 function lastChecked(library: Library): Checked {
   const { last } = stateOf(library);
@@ -149,7 +149,7 @@ const needsNaming = ({ file }: doctor.Finding) => file.ownership !== undefined &
 
 const subjectOf = (file: string) => path.basename(NEAR_MISS.test(path.basename(file)) ? path.dirname(file) : file);
 
-const summarize = oncePer(({ hosts, files, findings, notes }: doctor.Checkup): CheckupSummary => {
+const summarize = memoizeWeak(({ hosts, files, findings, notes }: doctor.Checkup): CheckupSummary => {
   const count = (wanted: Severity) => findings.filter(({ severity }) => severity === wanted).length;
   const repairable = findings.filter(({ repair }) => repair);
   return {
@@ -179,14 +179,16 @@ export function plainFinding({ key, finding }: Entry): Finding {
   };
 }
 
-const entriesOf = oncePer(({ findings }: doctor.Checkup) =>
+const entriesOf = memoizeWeak(({ findings }: doctor.Checkup) =>
   findings.map((finding, index): Entry => ({ key: `${index} ${finding.path}`, finding })),
 );
 
 /** Among equally grave findings, those that can be repaired come first. */
 const rankOf = ({ finding }: Entry) => 2 * SEVERITIES.indexOf(finding.severity) + (finding.repair ? 0 : 1);
 
-const gravestFirst = oncePer((checkup: doctor.Checkup) => entriesOf(checkup).toSorted((a, b) => rankOf(a) - rankOf(b)));
+const gravestFirst = memoizeWeak((checkup: doctor.Checkup) =>
+  entriesOf(checkup).toSorted((a, b) => rankOf(a) - rankOf(b)),
+);
 
 const findingsList: ListSources['doctor'] = (library, query) => {
   const { checkup } = lastChecked(library);
@@ -218,7 +220,7 @@ export async function prepareRepair(
   job: JobOptions,
 ): Promise<Result<PreparedChange>> {
   const [{ applyRepairs, planRepairs }, { unifiedDiff }] = await Promise.all([
-    import('../doctor/repair-plan.ts'),
+    import('../features/doctor/repair-plan.ts'),
     import('./diff.ts'),
   ]);
   const checked = lastChecked(library);
@@ -229,7 +231,7 @@ export async function prepareRepair(
       : named.map(({ finding }) => ({ ...finding.file, isNamed: true }));
   const planned = await planRepairs(library.env, { files }, job);
   const origin = { host: library.host.id, across: checked.request.forAllHosts || undefined };
-  const diffOf = oncePer((repair: FileRepair) =>
+  const diffOf = memoizeWeak((repair: FileRepair) =>
     unifiedDiff(shownText(repair, repair.before), shownText(repair, repair.after)),
   );
   let attempted: RepairPlan = planned;

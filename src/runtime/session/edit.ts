@@ -3,15 +3,15 @@
 
 import fs from 'node:fs';
 import path from 'node:path';
-import type { Plan } from '../changes/plan.ts';
-import { oncePer } from '../collections.ts';
-import { checkFile, newFindings } from '../doctor/checkup.ts';
-import type { Finding } from '../doctor/types.ts';
-import { type Environment, shortPath, stateFolder } from '../environment.ts';
-import { readIfPresent } from '../files.ts';
+import { readIfPresent } from '../disk/files.ts';
+import { checkSkillPath } from '../disk/write-target.ts';
+import { checkFile, newFindings } from '../features/doctor/checkup.ts';
+import type { Finding } from '../features/doctor/types.ts';
 import { checkUnchanged } from '../hosts/apply.ts';
-import { errorMessage, ok, type Result, refuse } from '../result.ts';
-import { checkSkillPath } from '../write-target.ts';
+import { memoizeWeak } from '../model/collections.ts';
+import { type Environment, shortPath, stateFolder } from '../model/environment.ts';
+import type { Plan } from '../model/plan.ts';
+import { errorMessage, ok, type Result, refuse } from '../model/result.ts';
 import { plainFinding } from './doctor.ts';
 import type { Library } from './library.ts';
 import type { PreparedChange } from './plans.ts';
@@ -36,7 +36,7 @@ interface Draft {
   findings: readonly Finding[];
 }
 
-const draftsOf = oncePer((_: Library) => new Map<string, Draft>());
+const draftsOf = memoizeWeak((_: Library) => new Map<string, Draft>());
 
 function readOriginal(env: Environment, { path: file, id }: EditTarget): Result<Buffer> {
   try {

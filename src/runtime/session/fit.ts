@@ -2,10 +2,9 @@
 
 import { fittingOf } from '../catalog/tuning.ts';
 import type { LibraryView } from '../catalog/view.ts';
-import { supposeAll } from '../catalog/what-if.ts';
-import type { SettingValues } from '../changes/plan.ts';
-import type { BudgetChange, Shortfall } from '../fit/budget.ts';
-import { isFull, type SwitchCandidate } from '../fit/candidates.ts';
+import { simulateAll } from '../catalog/what-if.ts';
+import type { BudgetChange, Shortfall } from '../features/fit/budget.ts';
+import { isFull, type SwitchCandidate } from '../features/fit/candidates.ts';
 import {
   applyBudgetChange,
   applySwitches,
@@ -14,12 +13,13 @@ import {
   givesUp,
   planFit,
   type SwitchPlan,
-} from '../fit/fit.ts';
-import { type FitTarget, RECENT_DAYS } from '../fit/targets.ts';
+} from '../features/fit/fit.ts';
+import { type FitTarget, RECENT_DAYS } from '../features/fit/targets.ts';
+import type { SettingValues } from '../model/intent.ts';
 import type { JobOptions } from '../model/job.ts';
 import type { SkillSelectionReport } from '../model/report.ts';
-import { ok, type Result } from '../result.ts';
-import { counted } from '../wording.ts';
+import { ok, type Result } from '../model/result.ts';
+import { counted } from '../model/wording.ts';
 import { type ChangeReport, previewChange } from './changes.ts';
 import type { CatalogTotals, HostInfo } from './data.ts';
 import { hostInfo } from './hosts.ts';
@@ -142,7 +142,7 @@ function prepareOptions(fit: Fit): PreparedChange[] {
       attempt: (dryRun) => applySwitches(fit, bySwitches, dryRun),
       simulate: () => ({
         ...view,
-        inventory: supposeAll(view.host, view.inventory, bySwitches.intent),
+        inventory: simulateAll(view.host, view.inventory, bySwitches.intent),
         report: bySwitches.after,
       }),
     });

@@ -2,13 +2,13 @@
 
 import { isDeepStrictEqual } from 'node:util';
 import { effectBetween } from '../catalog/what-if.ts';
-import { followHost } from '../hosts/follow-host.ts';
-import type { Host } from '../hosts/host.ts';
+import { followHost } from '../features/agents/follow.ts';
+import type { Host } from '../model/host.ts';
 import type { Progress } from '../model/job.ts';
 import type { Discovery, FoundSkill } from '../model/skill.ts';
 import type { Usage } from '../model/usage.ts';
-import type { Follower, FollowListener } from '../skills/follow.ts';
-import type { ScanDepth } from '../skills/scanner.ts';
+import type { Follower, FollowListener } from '../scan/follow.ts';
+import type { ScanDepth } from '../scan/scanner.ts';
 import type { Library } from './library.ts';
 
 export interface FollowOptions {
@@ -181,7 +181,7 @@ class UsageFollower {
 
   async #read(): Promise<void> {
     const [library, host] = [this.#library, this.#host];
-    const { readUsage } = await import('../usage/read.ts');
+    const { readUsage } = await import('../features/usage/read.ts');
     const discovery = library.discoveryOf(host) as Discovery;
     const options = { now: Date.now(), onProgress: this.#showProgress };
     const usage = await readUsage(host, library.env, discovery, options).catch(() => undefined);

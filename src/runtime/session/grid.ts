@@ -1,23 +1,23 @@
 // Several hosts at once: the list of each one's verdict on each file, and the changes that reach across them.
 
-import { hasUsage, parseGridFilter } from '../agents/filter.ts';
-import { type Cell, type Grid, type GridRow, gridOf, isDisputed } from '../agents/grid.ts';
-import { intentsFor, layerFor, type Switching, switchesOf } from '../agents/intents.ts';
-import { hostsInUse } from '../agents/scan.ts';
-import { fileNamed, filesNamed } from '../agents/targets.ts';
 import { explain } from '../catalog/explain.ts';
 import { scanDepthFor } from '../catalog/filter.ts';
 import { copiesOf } from '../catalog/rows.ts';
 import { EMPTY_FILTER } from '../catalog/targets.ts';
 import type { LibraryView } from '../catalog/view.ts';
 import { viewAfter } from '../catalog/what-if.ts';
-import { oncePer } from '../collections.ts';
+import { hasUsage, parseGridFilter } from '../features/agents/filter.ts';
+import { type Cell, type Grid, type GridRow, gridOf, isDisputed } from '../features/agents/grid.ts';
+import { intentsFor, layerFor, type Switching, switchesOf } from '../features/agents/intents.ts';
+import { hostsInUse } from '../features/agents/scan.ts';
+import { fileNamed, filesNamed } from '../features/agents/targets.ts';
 import { applyPlan } from '../hosts/apply.ts';
+import { memoizeWeak } from '../model/collections.ts';
 import { needsUsage } from '../model/filter.ts';
 import type { JobOptions } from '../model/job.ts';
+import { ok, type Result, refuse } from '../model/result.ts';
 import { ALL_HOSTS, VERDICT_WORDS, type Verdict } from '../model/row.ts';
 import { blockingFault, type SettingsState } from '../model/skill.ts';
-import { ok, type Result, refuse } from '../result.ts';
 import type { CatalogTotals, HostInfo, Item, SkillRow, SwitchPosition } from './data.ts';
 import { hostInfo, knownHost } from './hosts.ts';
 import { type Library, totalsOf, untilCancelled } from './library.ts';
@@ -53,7 +53,7 @@ export interface GridSummary {
   disputedCount: number;
 }
 
-const gridFor = oncePer(gridOf);
+const gridFor = memoizeWeak(gridOf);
 
 function currentGrid({ agentViews }: Library): Grid {
   if (!agentViews) throw new Error('The agents have not been scanned.');
@@ -80,7 +80,7 @@ export async function loadGrid(
   if (needsUsage(filter)) for (const host of agents) await library.readUsage(host, job);
 }
 
-const summarize = oncePer(({ views, rows }: Grid): GridSummary => {
+const summarize = memoizeWeak(({ views, rows }: Grid): GridSummary => {
   const longestIn = (column: number) =>
     rows.reduce((longest, { cells }) => Math.max(longest, VERDICT_WORDS[(cells[column] as Cell).verdict].length), 0);
   return {
@@ -95,7 +95,7 @@ const summarize = oncePer(({ views, rows }: Grid): GridSummary => {
   };
 });
 
-const repeatedIds = oncePer(({ rows }: Grid) => {
+const repeatedIds = memoizeWeak(({ rows }: Grid) => {
   const [seen, repeated] = [new Set<string>(), new Set<string>()];
   for (const { first } of rows) (seen.has(first.id) ? repeated : seen).add(first.id);
   return repeated;
@@ -160,7 +160,7 @@ function explainCell({ first }: GridRow, { view, verdict, rows: [row], stray }: 
   };
 }
 
-const filesByKey = oncePer(({ rows }: Grid) => new Map(rows.map((row) => [row.key, row])));
+const filesByKey = memoizeWeak(({ rows }: Grid) => new Map(rows.map((row) => [row.key, row])));
 
 function explainFile(library: Library, key: string): CellReason[] {
   const row = library.agentViews && filesByKey(currentGrid(library)).get(key);
@@ -209,7 +209,7 @@ export async function prepareSwitch(library: Library, request: SwitchFilesReques
     return ok(prepareIntent(library, view, { ...switching, refs, layer: layerFor(view, switching.layer) }));
   }
 
-  const { planEverywhere } = await import('../agents/switch.ts');
+  const { planEverywhere } = await import('../features/agents/switch.ts');
   const intents = new Map(intentsFor(files.value, switching).map(({ view, intent }) => [view.host, intent]));
   const plan = () => planEverywhere(files.value, switching);
   return ok({
@@ -233,7 +233,7 @@ export interface ShareRequest {
 }
 
 export async function prepareShare(library: Library, request: ShareRequest): Promise<Result<PreparedChange>> {
-  const { planShare } = await import('../agents/share.ts');
+  const { planShare } = await import('../features/agents/share.ts');
   const grid = currentGrid(library);
   const column = columnOf(grid, request.to);
   const exact = filesByKey(grid).get(request.target);

@@ -1,21 +1,22 @@
 // Which host a session is for, and under which window.
-import { settingFor } from '../agents/views.ts';
+
 import type { Model } from '../catalog/models.ts';
+import { lastPickedHost, rememberedContext, type WindowPick } from '../catalog/picks.ts';
 import type { Setting } from '../catalog/view.ts';
 import { followsModel, isUnknownModel } from '../catalog/windows.ts';
-import { oncePer } from '../collections.ts';
-import type { Environment } from '../environment.ts';
-import type { Host } from '../hosts/host.ts';
+import { settingFor } from '../features/agents/views.ts';
 import { HOSTS, hostById } from '../hosts/index.ts';
 import { detectHost, isPresent } from '../hosts/presence.ts';
+import { memoizeWeak } from '../model/collections.ts';
+import type { Environment } from '../model/environment.ts';
+import type { Host } from '../model/host.ts';
 import type { SelectionContext } from '../model/report.ts';
-import { lastPickedHost, rememberedContext, type WindowPick } from '../picks.ts';
-import { ok, type Result, refuse } from '../result.ts';
+import { ok, type Result, refuse } from '../model/result.ts';
 import type { HostInfo, Start } from './data.ts';
 
 export type { Model, WindowPick };
 
-export const hostInfo = oncePer(
+export const hostInfo = memoizeWeak(
   (host: Host): HostInfo => ({
     id: host.id,
     label: host.label,

@@ -1,6 +1,6 @@
+import { rememberedContext, rememberHost, saveWindow, type WindowPick } from '../catalog/picks.ts';
 import type { JobOptions } from '../model/job.ts';
 import type { Discovery } from '../model/skill.ts';
-import { rememberedContext, rememberHost, saveWindow, type WindowPick } from '../picks.ts';
 import { findHostChoices, loadModels } from './hosts.ts';
 import type { Library } from './library.ts';
 

@@ -1,23 +1,23 @@
 // The state behind a session: what was scanned for each host, and the views that are made from that.
 
-import { scanHosts } from '../agents/scan.ts';
 import { parseFilter } from '../catalog/filter.ts';
 import { loadOf } from '../catalog/load.ts';
 import type { SkillRow } from '../catalog/rows.ts';
-import { type LibraryView, viewOf, withContext } from '../catalog/view.ts';
+import { type LibraryView, readView, withContext } from '../catalog/view.ts';
 import { unknownModelOf } from '../catalog/windows.ts';
-import type { Environment } from '../environment.ts';
-import type { Host } from '../hosts/host.ts';
+import { scanHosts } from '../features/agents/scan.ts';
+import type { EventReceipt } from '../features/receipts/events.ts';
 import type { Effect } from '../model/effect.ts';
+import type { Environment } from '../model/environment.ts';
 import { abbreviates, filterTerms } from '../model/filter.ts';
+import type { Host } from '../model/host.ts';
 import type { JobOptions, Progress } from '../model/job.ts';
 import { cutCount, overflows, type SelectionContext, type SkillSelectionReport } from '../model/report.ts';
 import { STATUS_WORDS, type Status } from '../model/row.ts';
 import type { Discovery, Inventory } from '../model/skill.ts';
 import type { Usage } from '../model/usage.ts';
-import type { EventReceipt } from '../receipts/events.ts';
-import { type ScanDepth, Scanner } from '../skills/scanner.ts';
-import { formatNumber } from '../wording.ts';
+import { formatNumber } from '../model/wording.ts';
+import { type ScanDepth, Scanner } from '../scan/scanner.ts';
 import type { CatalogTotals, Overview, SessionEvent, Start } from './data.ts';
 import type { Following } from './following.ts';
 import type { CellReason } from './grid.ts';
@@ -78,7 +78,7 @@ export class Library {
   discoveryOf = (host: Host) => this.#discoveries.get(host);
 
   get view(): LibraryView {
-    return this.#viewOf(this.host);
+    return this.#readView(this.host);
   }
 
   /** The hosts of the grid, once that has been asked for. They need not include the session's own. */
@@ -96,18 +96,18 @@ export class Library {
   /** The same array until something changes. Absent until all the grid's hosts are scanned. */
   get agentViews(): readonly LibraryView[] | undefined {
     if (this.agents.length === 0 || !this.agents.every((host) => this.isScanned(host))) return undefined;
-    this.#agentViews ??= this.agents.map((host) => this.#viewOf(host));
+    this.#agentViews ??= this.agents.map((host) => this.#readView(host));
     return this.#agentViews;
   }
 
-  #viewOf(host: Host): LibraryView {
+  #readView(host: Host): LibraryView {
     const known = this.#views.get(host);
     if (known) return known;
     const discovery = this.#discoveries.get(host);
     if (!discovery) throw new Error(`The skills of ${host.label} have not been scanned.`);
     const setting =
       host === this.host ? { host, env: this.env, context: this.#context } : readSetting(this.start, host);
-    const view = { ...viewOf(setting, discovery), usage: this.#usages.get(host) };
+    const view = { ...readView(setting, discovery), usage: this.#usages.get(host) };
     this.#views.set(host, view);
     return view;
   }
@@ -130,7 +130,7 @@ export class Library {
   }
 
   viewsFrom(hosts: readonly Host[], discoveries: readonly Discovery[]): LibraryView[] {
-    return hosts.map((host, index) => viewOf(readSetting(this.start, host), discoveries[index] as Discovery));
+    return hosts.map((host, index) => readView(readSetting(this.start, host), discoveries[index] as Discovery));
   }
 
   async scan(hosts: readonly Host[], depth: ScanDepth, job: JobOptions = {}): Promise<void> {
@@ -157,11 +157,11 @@ export class Library {
 
   /** Reads a scanned host's records of use once. */
   async readUsage(host: Host, job: JobOptions): Promise<void> {
-    const { readUsage } = await import('../usage/read.ts');
+    const { readUsage } = await import('../features/usage/read.ts');
     const step = `Reading the records of ${host.label}`;
     const onProgress = job.onProgress && ((progress: Progress) => job.onProgress?.({ ...progress, step }));
     const options = { signal: job.signal, onProgress, now: Date.now() };
-    this.setUsage(host, await readUsage(host, this.env, this.#viewOf(host).discovery, options));
+    this.setUsage(host, await readUsage(host, this.env, this.#readView(host).discovery, options));
   }
 
   setUsage(host: Host, usage: Usage | undefined): void {
@@ -185,7 +185,7 @@ export class Library {
   /** Telling duplicates takes code that few filters need, so it is loaded ahead only for those. No filter means any. */
   async prepareFilter(filter?: string): Promise<void> {
     if (filter === undefined || filterTerms(filter).some(({ text }) => abbreviates(text, 'duplicate')))
-      this.#isSpare = (await import('../lifecycle/copies.ts')).isSpare;
+      this.#isSpare = (await import('../features/lifecycle/copies.ts')).isSpare;
   }
 
   parseFilter(filter: string, hasUsage = this.view.usage !== undefined) {

@@ -1,8 +1,8 @@
 // How a list is filtered, kept in order, cut into pages and marked, whatever it holds.
-import { oncePer } from '../collections.ts';
+import { memoizeWeak } from '../model/collections.ts';
 import type { Test } from '../model/filter.ts';
+import type { Refusal, Result } from '../model/result.ts';
 import type { Skill } from '../model/skill.ts';
-import type { Refusal, Result } from '../result.ts';
 import type {
   BudgetSummary,
   Charge,
@@ -69,7 +69,7 @@ interface Visit {
   writeCount: number;
 }
 
-const visitsOf = oncePer((_: Library) => new Map<ListName, Visit>());
+const visitsOf = memoizeWeak((_: Library) => new Map<ListName, Visit>());
 
 const keysOf = (items: readonly Item[]) => items.map(({ key }) => key);
 

@@ -1,15 +1,15 @@
 // What a user's message would load, and what a search would find.
 
-import { describeInvocable } from '../invocation/invocable.ts';
-import { completionsOf, withPick } from '../invocation/message.ts';
-import { prepareMessage } from '../invocation/prepare.ts';
-import type { InvocableSkill, MessageInput, PreparedMessage } from '../invocation/types.ts';
-import { INVOCATION_LIMITS } from '../invocation/types.ts';
+import { describeInvocable } from '../features/invocation/invocable.ts';
+import { completionsOf, withPick } from '../features/invocation/message.ts';
+import { prepareMessage } from '../features/invocation/prepare.ts';
+import type { InvocableSkill, MessageInput, PreparedMessage } from '../features/invocation/types.ts';
+import { INVOCATION_LIMITS } from '../features/invocation/types.ts';
+import { prepareSearch, search } from '../features/search/search.ts';
 import type { JobOptions } from '../model/job.ts';
-import { prepareSearch, search } from '../search/search.ts';
 import type { Library } from './library.ts';
 
-export type { FailureReason, InvocationFailure, PreparedBody, PreparedMessage } from '../invocation/types.ts';
+export type { FailureReason, InvocationFailure, PreparedBody, PreparedMessage } from '../features/invocation/types.ts';
 
 /** A longer message is refused, so a front end need read no more of it. */
 export const LONGEST_MESSAGE = INVOCATION_LIMITS.messageChars;

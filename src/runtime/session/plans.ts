@@ -1,15 +1,15 @@
 // A change that is ready to be tried, and the session's hold on it between a preview and its answer.
 
-import { otherHosts } from '../agents/views.ts';
 import type { LibraryView } from '../catalog/view.ts';
 import { viewAfter } from '../catalog/what-if.ts';
 import type { Outcome } from '../changes/commit.ts';
-import type { Plan } from '../changes/plan.ts';
-import { oncePer } from '../collections.ts';
+import { otherHosts } from '../features/agents/views.ts';
 import { applyIntent, applyPlan } from '../hosts/apply.ts';
+import { memoizeWeak } from '../model/collections.ts';
 import type { JobOptions } from '../model/job.ts';
+import type { Plan } from '../model/plan.ts';
+import type { Result } from '../model/result.ts';
 import type { Discovery } from '../model/skill.ts';
-import type { Result } from '../result.ts';
 import type { Finding, Repairs } from './doctor.ts';
 import type { Library } from './library.ts';
 import type { Intent } from './requests.ts';
@@ -38,7 +38,7 @@ export interface PreparedChange {
   extras?(isDone: boolean): ChangeExtras | Promise<ChangeExtras>;
 }
 
-const plansOf = oncePer((_: Library) => ({ held: new Map<PlanHandle, PreparedChange>(), lastHandle: 0 }));
+const plansOf = memoizeWeak((_: Library) => ({ held: new Map<PlanHandle, PreparedChange>(), lastHandle: 0 }));
 
 /** Holds these plans in place of any earlier ones, each of which keeps a whole view alive. */
 export function holdPlans(library: Library, ...changes: readonly PreparedChange[]): PlanHandle[] {

@@ -1,14 +1,19 @@
 // The library's public surface. docs/library.md describes all of it, and its types need nothing from Node.
 
+import { describeInvocable, invocableSkills } from '../features/invocation/invocable.ts';
+import { prepareMessage } from '../features/invocation/prepare.ts';
+import type {
+  InvocableSkill,
+  MessageInput,
+  Origin,
+  PreparedMessage,
+  SearchResult,
+} from '../features/invocation/types.ts';
+import { search } from '../features/search/search.ts';
 import { hostById } from '../hosts/index.ts';
-import { describeInvocable, invocableSkills } from '../invocation/invocable.ts';
-import { prepareMessage } from '../invocation/prepare.ts';
-import type { InvocableSkill, MessageInput, Origin, PreparedMessage, SearchResult } from '../invocation/types.ts';
 import type { Selection, SelectionContext, SkillSelectionReport } from '../model/report.ts';
 import type { Diagnostic, Inventory, Unseen } from '../model/skill.ts';
-import { search } from '../search/search.ts';
 
-export { MAX_SKILLS_PROMPT_CHARS } from '../hosts/maka/catalog.ts';
 export type {
   FailureReason,
   InvocableSkill,
@@ -20,7 +25,8 @@ export type {
   SearchResult,
   SkillIdentity,
   SkillInvocationReceipt,
-} from '../invocation/types.ts';
+} from '../features/invocation/types.ts';
+export { MAX_SKILLS_PROMPT_CHARS } from '../hosts/maka/catalog.ts';
 export type { Decision, SelectionContext, SkillSelectionReport } from '../model/report.ts';
 export { catalogText } from '../model/report.ts';
 export type { InvocationPolicy, Skill } from '../model/skill.ts';

@@ -2,11 +2,10 @@
 
 import { copiesOf } from '../catalog/rows.ts';
 import { rowsByRef } from '../catalog/targets.ts';
-import { oncePer } from '../collections.ts';
-import type { SkillInvocationReceipt } from '../invocation/types.ts';
-import { type EventReceipt, explicitReceipt } from '../receipts/events.ts';
-import type { ChangeReceipt } from '../receipts/log.ts';
-import { type Receipt, type ReceiptLog, receiptReader } from '../receipts/log.ts';
+import type { SkillInvocationReceipt } from '../features/invocation/types.ts';
+import { type EventReceipt, explicitReceipt } from '../features/receipts/events.ts';
+import type { ChangeReceipt } from '../features/receipts/log.ts';
+import { type Receipt, type ReceiptLog, receiptReader } from '../features/receipts/log.ts';
 import {
   aboutSkill,
   type HitRates,
@@ -17,8 +16,9 @@ import {
   parseReceiptFilter,
   refsOf,
   stateOf,
-} from '../receipts/query.ts';
-import { ok } from '../result.ts';
+} from '../features/receipts/query.ts';
+import { memoizeWeak } from '../model/collections.ts';
+import { ok } from '../model/result.ts';
 import type { Item, Query } from './data.ts';
 import type { Library } from './library.ts';
 import { applyFilter, type ListSources } from './lists.ts';
@@ -59,7 +59,7 @@ interface State {
   entries: readonly Entry[];
 }
 
-const receiptsOf = oncePer((_: Library): State => ({ tried: [], entries: [] }));
+const receiptsOf = memoizeWeak((_: Library): State => ({ tried: [], entries: [] }));
 
 function publish(library: Library): void {
   const state = receiptsOf(library);

@@ -3,13 +3,13 @@
 import { copiesOf, type Row, rowsOf, type SkillRow } from '../catalog/rows.ts';
 import { EMPTY_FILTER, rowsFor, skillsFor } from '../catalog/targets.ts';
 import type { LibraryView } from '../catalog/view.ts';
-import type { Intent, SettingValues, Switch } from '../changes/plan.ts';
 import type { Direction } from '../changes/undo.ts';
-import { groupBy } from '../collections.ts';
 import { checkUnchanged, revert } from '../hosts/apply.ts';
 import { HOSTS } from '../hosts/index.ts';
+import { groupBy } from '../model/collections.ts';
+import type { Intent, SettingValues, Switch } from '../model/intent.ts';
 import type { JobOptions } from '../model/job.ts';
-import { ok, type Result, refuse } from '../result.ts';
+import { ok, type Result, refuse } from '../model/result.ts';
 import type { RepairRequest } from './doctor.ts';
 import type { EditRequest } from './edit.ts';
 import type { ShareRequest, SwitchFilesRequest } from './grid.ts';
@@ -61,11 +61,11 @@ export async function prepareRequest(
       return ok({ attempt: (dryRun) => revert(hosts, library.env, direction, id, dryRun) });
     }
     case 'new': {
-      const { planNew } = await import('../lifecycle/add.ts');
+      const { planNew } = await import('../features/lifecycle/add.ts');
       return ok(fromPlanner(library, () => planNew(library.view, request.name, request)));
     }
     case 'install': {
-      const { planInstall } = await import('../lifecycle/add.ts');
+      const { planInstall } = await import('../features/lifecycle/add.ts');
       return ok(fromPlanner(library, () => planInstall(library.view, request.source, request)));
     }
     case 'update':
@@ -86,7 +86,10 @@ export async function prepareRequest(
 }
 
 async function prepareUpdate(library: Library, targets: readonly string[]): Promise<Result<PreparedChange>> {
-  const [{ planUpdate }, { unifiedDiff }] = await Promise.all([import('../lifecycle/add.ts'), import('./diff.ts')]);
+  const [{ planUpdate }, { unifiedDiff }] = await Promise.all([
+    import('../features/lifecycle/add.ts'),
+    import('./diff.ts'),
+  ]);
   const rows = skillsFor(library.view, targets);
   if (!rows.ok) return rows;
   const update = await planUpdate(
@@ -103,7 +106,7 @@ async function prepareUpdate(library: Library, targets: readonly string[]): Prom
 }
 
 async function prepareUseCopy(library: Library, target: string, job: JobOptions): Promise<Result<PreparedChange>> {
-  const { planUseCopy } = await import('../lifecycle/remove.ts');
+  const { planUseCopy } = await import('../features/lifecycle/remove.ts');
   const { view } = library;
   const rows = skillsFor(view, [target]);
   if (!rows.ok) return rows;
@@ -118,7 +121,7 @@ async function prepareRemoval(
   request: RemoveRequest,
   job: JobOptions,
 ): Promise<Result<PreparedChange>> {
-  const { isRemovable, planRemove } = await import('../lifecycle/remove.ts');
+  const { isRemovable, planRemove } = await import('../features/lifecycle/remove.ts');
   const views = [library.view, ...(await loadOtherViews(library, job))];
   const owner = views.find(({ host }) => host.id === request.host) ?? (views[0] as LibraryView);
   const rows = rowsToRemove(library, owner, request, isRemovable);
@@ -164,7 +167,7 @@ export interface Destinations {
 export async function findDestinations(library: Library, _: object): Promise<Destinations> {
   const { host, env } = library;
   const [{ nameOfRoot, writableRoots }, managed] = await Promise.all([
-    import('../lifecycle/locations.ts'),
+    import('../features/lifecycle/locations.ts'),
     host.managed?.(),
   ]);
   const sources = managed?.list(env) ?? [];

@@ -3,14 +3,21 @@
 import { addressOf } from '../catalog/address.ts';
 import { purposeOf } from '../catalog/compact.ts';
 import type { LibraryView } from '../catalog/view.ts';
-import type { PreparedMessage } from '../invocation/types.ts';
-import type { SkillEvent } from '../receipts/events.ts';
-import { appendToTrace } from '../receipts/events.ts';
-import { errorMessage, type Result } from '../result.ts';
-import { defaultCatalog, instructionsFor, modelCandidates } from '../serving/catalog.ts';
-import { type Conversation, conversationStore } from '../serving/conversation.ts';
-import { catalogUpdate, listSkills, loadSkill, pathNotice, type Reply, searchSkills } from '../serving/replies.ts';
-import { readAddress } from '../serving/resources.ts';
+import type { PreparedMessage } from '../features/invocation/types.ts';
+import type { SkillEvent } from '../features/receipts/events.ts';
+import { appendToTrace } from '../features/receipts/events.ts';
+import { defaultCatalog, instructionsFor, modelCandidates } from '../features/serving/catalog.ts';
+import { type Conversation, conversationStore } from '../features/serving/conversation.ts';
+import {
+  catalogUpdate,
+  listSkills,
+  loadSkill,
+  pathNotice,
+  type Reply,
+  searchSkills,
+} from '../features/serving/replies.ts';
+import { readAddress } from '../features/serving/resources.ts';
+import { errorMessage, type Result } from '../model/result.ts';
 import type { Start } from './data.ts';
 import { Following } from './following.ts';
 import { knownHost } from './hosts.ts';

@@ -8,13 +8,13 @@ import { EMPTY_FILTER, resolveTarget, skillsFor } from '../catalog/targets.ts';
 import { budgetSettings, fittingOf } from '../catalog/tuning.ts';
 import { type LibraryView, withContext } from '../catalog/view.ts';
 import { effectBetween, reportAfterSetting } from '../catalog/what-if.ts';
-import type { SetIntent } from '../changes/plan.ts';
-import { oncePer } from '../collections.ts';
+import { memoizeWeak } from '../model/collections.ts';
 import type { Effect } from '../model/effect.ts';
 import { needsUsage } from '../model/filter.ts';
+import type { SetIntent } from '../model/intent.ts';
 import type { JobOptions } from '../model/job.ts';
 import type { SelectionContext } from '../model/report.ts';
-import { ok, type Result, refuse } from '../result.ts';
+import { ok, type Result, refuse } from '../model/result.ts';
 import type { ChangeOptions, ChangeReport } from './changes.ts';
 import type { CatalogTotals, Detail, Item, Marked, Marks, Overview, Range, Start } from './data.ts';
 import type { Following } from './following.ts';
@@ -53,7 +53,7 @@ export interface Simulation {
 type AnyMatches = Matches<Item, Item, unknown>;
 
 /** The last matches of each list. They hang on the view, so that they do not keep an old one alive. */
-const matchesOf = oncePer(
+const matchesOf = memoizeWeak(
   (_: LibraryView | Library) => new Map<ListName, { signature: string; matches: AnyMatches }>(),
 );
 

@@ -6,14 +6,14 @@ import { sortRows } from '../catalog/sort.ts';
 import { fittingOf } from '../catalog/tuning.ts';
 import type { LibraryView } from '../catalog/view.ts';
 import { compareWindows, unknownModelOf } from '../catalog/windows.ts';
-import { oncePer, rememberLast } from '../collections.ts';
+import { memoizeLast, memoizeWeak } from '../model/collections.ts';
 import { describeUnknownModel } from '../model/nearest.ts';
 import type { Overhead } from '../model/report.ts';
+import { ok } from '../model/result.ts';
 import type { SortColumn } from '../model/row.ts';
 import type { Review } from '../model/skill.ts';
-import { ok } from '../result.ts';
-import { readForDisplay } from '../skills/content.ts';
-import { compareCopies } from '../skills/fingerprint.ts';
+import { readForDisplay } from '../scan/content.ts';
+import { compareCopies } from '../scan/fingerprint.ts';
 import type * as plain from './data.ts';
 import { type Library, totalsOf } from './library.ts';
 import { applyFilter, applyFilterInPlace, type ListSources } from './lists.ts';
@@ -32,8 +32,8 @@ const rowTest = (library: Library, { filter = '' }: plain.Query) =>
 /** Only a valid skill has switches. */
 const skillsOf = (row: Row) => (row.skill?.valid ? [[row.skill]] : undefined);
 
-const sortedRows = oncePer((view: LibraryView) =>
-  rememberLast((sort: SortColumn, reverse: boolean) =>
+const sortedRows = memoizeWeak((view: LibraryView) =>
+  memoizeLast((sort: SortColumn, reverse: boolean) =>
     sort === 'status' && !reverse ? rowsOf(view) : sortRows(rowsOf(view), sort, reverse),
   ),
 );
@@ -60,7 +60,7 @@ const skills: ListSources['skills'] = (library, { sorting, ...query }) => {
 type Charge = plain.Charge<Row>;
 
 /** The catalog with a running total, and then what is left out. In the host's order, or with no budget, by weight. */
-const chargesOf = oncePer((view: LibraryView): Charge[] => {
+const chargesOf = memoizeWeak((view: LibraryView): Charge[] => {
   const entries = (status: 'advertised' | 'budget') =>
     (rowsByStatus(view).get(status) ?? []).map(
       (row): Charge => ({ key: row.key, name: row.name, cost: row.decision?.cost ?? row.decision?.needs ?? 0, row }),
@@ -83,7 +83,7 @@ const chargesOf = oncePer((view: LibraryView): Charge[] => {
 
 const HEAVIEST_COUNT = 10;
 
-const summarizeBudget = oncePer((view: LibraryView): plain.BudgetSummary => {
+const summarizeBudget = memoizeWeak((view: LibraryView): plain.BudgetSummary => {
   const charges = chargesOf(view);
   const highestOf = (some: readonly Charge[]) => some.reduce((highest, { cost }) => Math.max(highest, cost), 0);
   const unknownModel = unknownModelOf(view);

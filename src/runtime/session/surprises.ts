@@ -2,10 +2,10 @@
 import { copiesOf, rowsOf, type SkillRow, skillRows } from '../catalog/rows.ts';
 import type { LibraryView } from '../catalog/view.ts';
 import type { Step } from '../changes/commit.ts';
-import { isInside } from '../environment.ts';
+import { isInside } from '../model/environment.ts';
 import type { Remedy } from '../model/problem.ts';
 import { STATUS_WORDS, type Status } from '../model/row.ts';
-import { listed } from '../wording.ts';
+import { listed } from '../model/wording.ts';
 
 /** Sentences, and last perhaps an action that would mend it. */
 export function describeSurprises(view: LibraryView, step: Step): Remedy[] {

@@ -1,7 +1,7 @@
 // Edits JSON, with or without comments, and keeps every byte that an edit does not concern. The `modify` of jsonc-parser
 // is not used: it lays out the lines around an edit anew, drops comments, and parses the file again for each key.
 import { applyEdits, type Edit, type Node, parseTree, visit } from 'jsonc-parser';
-import { groupBy } from '../collections.ts';
+import { groupBy } from '../model/collections.ts';
 
 export interface JsonEdit {
   path: readonly string[];

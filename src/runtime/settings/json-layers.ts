@@ -1,12 +1,12 @@
 // Settings in layers of JSON files, as most hosts keep them.
 import path from 'node:path';
-import type { KeyChange, PlannedEdit } from '../changes/plan.ts';
-import { isRecord } from '../collections.ts';
-import { briefPath, type Environment, shortPath } from '../environment.ts';
-import { readIfPresent } from '../files.ts';
-import { valueAt } from '../key-path.ts';
+import { readIfPresent } from '../disk/files.ts';
+import { isRecord } from '../model/collections.ts';
+import { briefPath, type Environment, shortPath } from '../model/environment.ts';
+import { valueAt } from '../model/json.ts';
+import type { KeyChange, PlannedEdit } from '../model/plan.ts';
+import { errorMessage, ok, type Refusal, type Result, refuse } from '../model/result.ts';
 import type { SettingsState } from '../model/skill.ts';
-import { errorMessage, ok, type Refusal, type Result, refuse } from '../result.ts';
 import { parseStrictJson } from './json.ts';
 import { editJson } from './json-edit.ts';
 import { applyKeys, pendingKeys } from './keys.ts';

@@ -1,7 +1,7 @@
 // Reads strict JSON, and says where in the text a key or a syntax error is.
 import { type ParseError, printParseErrorCode, visit } from 'jsonc-parser';
-import { isRecord } from '../collections.ts';
-import { ok, type Refusal, type Result, refuseAtLine } from '../result.ts';
+import { isRecord } from '../model/collections.ts';
+import { ok, type Refusal, type Result, refuseAtLine } from '../model/result.ts';
 import { describeUtf16 } from './store.ts';
 
 /** Reads JSON as `JSON.parse` does. A refusal names the cause and line, and quotes nothing: settings hold secrets. */

@@ -1,10 +1,10 @@
 // Changes to settings as keys with their values before and after, whatever the file's syntax.
 import { isDeepStrictEqual } from 'node:util';
-import type { KeyChange } from '../changes/plan.ts';
-import { groupBy, isRecord } from '../collections.ts';
-import { valueAt } from '../key-path.ts';
-import { ok, type Result, refuse } from '../result.ts';
-import { excerpt } from '../wording.ts';
+import { groupBy, isRecord } from '../model/collections.ts';
+import { valueAt } from '../model/json.ts';
+import type { KeyChange } from '../model/plan.ts';
+import { ok, type Result, refuse } from '../model/result.ts';
+import { excerpt } from '../model/wording.ts';
 
 /** The deepest keys at which two JSON values differ. */
 export function diffKeys(before: unknown, after: unknown, path: readonly string[] = []): KeyChange[] {

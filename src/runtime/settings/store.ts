@@ -1,13 +1,13 @@
 // How a host keeps its settings: which files, and how a change to their keys looks in memory and on disk.
 import { isUtf8 } from 'node:buffer';
-import type { KeyChange, PlannedEdit } from '../changes/plan.ts';
-import { oncePer } from '../collections.ts';
-import type { Environment } from '../environment.ts';
-import { readIfPresent } from '../files.ts';
-import { describeBytes, LIMITS } from '../limits.ts';
+import { readIfPresent } from '../disk/files.ts';
+import { checkSettingsFile } from '../disk/write-target.ts';
+import { memoizeWeak } from '../model/collections.ts';
+import type { Environment } from '../model/environment.ts';
+import { describeBytes, LIMITS } from '../model/limits.ts';
+import type { KeyChange, PlannedEdit } from '../model/plan.ts';
+import { ok, type Result, refuse } from '../model/result.ts';
 import type { Discovery, Inventory } from '../model/skill.ts';
-import { ok, type Result, refuse } from '../result.ts';
-import { checkSettingsFile } from '../write-target.ts';
 
 export interface SettingsFile {
   /** The name by which the user picks it, such as `user` or `project`. */
@@ -45,7 +45,7 @@ export interface SettingsStore<Own extends Settings> {
 }
 
 /** Refuses a file that a link leads out of its project. It looks at the disk once for each reading of the settings. */
-export const checkLinks = oncePer((file: SettingsFile) => checkSettingsFile(file.path, file.project));
+export const checkLinks = memoizeWeak((file: SettingsFile) => checkSettingsFile(file.path, file.project));
 
 /** The edit of a settings file, unless that would be too large to read again. */
 export const checkSize = (shown: string, edit: PlannedEdit): Result<PlannedEdit> =>

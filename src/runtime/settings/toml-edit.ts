@@ -2,7 +2,7 @@
 // about four times as slow, and so is loaded only to write.
 import { parseDocument, type TomlDocument } from '@decimalturn/toml-patch';
 import { stringify } from 'smol-toml';
-import type { KeyPath } from '../key-path.ts';
+import type { KeyPath } from '../model/json.ts';
 
 type Block = TomlDocument['cst'][number];
 type Located = Pick<Block, 'loc'>;

@@ -1,7 +1,7 @@
 // Reads TOML, and says where in the text a key or a syntax error is.
 import { parse, TomlError } from 'smol-toml';
-import { isRecord } from '../collections.ts';
-import { type KeyPath, valueAt } from '../key-path.ts';
+import { isRecord } from '../model/collections.ts';
+import { type KeyPath, valueAt } from '../model/json.ts';
 
 export type Table = Record<string, unknown>;
 

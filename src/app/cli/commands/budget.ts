@@ -1,6 +1,6 @@
 import { catalogText } from '../../../runtime/model/report.ts';
+import { ok } from '../../../runtime/model/result.ts';
 import { withReason } from '../../../runtime/model/skill.ts';
-import { ok } from '../../../runtime/result.ts';
 import type { Run } from '../command.ts';
 import { scan } from '../command.ts';
 

@@ -2,10 +2,10 @@
 
 import type { Command, Option } from 'commander';
 import { visible } from '../../../components/text.ts';
-import { groupBy } from '../../../runtime/collections.ts';
+import { groupBy } from '../../../runtime/model/collections.ts';
 import { TRAIT_NAMES } from '../../../runtime/model/filter.ts';
+import { ok, refuse } from '../../../runtime/model/result.ts';
 import { ALL_HOSTS, STATUS_WORDS } from '../../../runtime/model/row.ts';
-import { ok, refuse } from '../../../runtime/result.ts';
 import { listHosts } from '../../../runtime/session/hosts.ts';
 import { Session } from '../../../runtime/session/session.ts';
 import type { Run } from '../command.ts';

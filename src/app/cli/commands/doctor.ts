@@ -5,13 +5,13 @@ import path from 'node:path';
 import type { Line } from '../../../components/line.ts';
 import { span } from '../../../components/line.ts';
 import { wrapped } from '../../../components/prose.ts';
-import { rememberLast } from '../../../runtime/collections.ts';
-import { briefPath } from '../../../runtime/environment.ts';
+import { memoizeLast } from '../../../runtime/model/collections.ts';
+import { briefPath } from '../../../runtime/model/environment.ts';
+import type { Result } from '../../../runtime/model/result.ts';
+import { ok, refuse } from '../../../runtime/model/result.ts';
 import { ALL_HOSTS } from '../../../runtime/model/row.ts';
-import type { Result } from '../../../runtime/result.ts';
-import { ok, refuse } from '../../../runtime/result.ts';
+import { counted } from '../../../runtime/model/wording.ts';
 import type { Repairs } from '../../../runtime/session/doctor.ts';
-import { counted } from '../../../runtime/wording.ts';
 import { describeNotes } from '../../present/change.ts';
 import { diffLines, diffText, repairLines, skippedLines } from '../../present/diffs.ts';
 import type { PathShown } from '../../present/findings.ts';
@@ -35,7 +35,7 @@ export const doctor: Run<Own> = async (request) => {
     : { targets: args };
   const checked = await session.run({ kind: 'doctor', ...scope, forAllHosts, willRepair: options.fix });
   if (!checked.ok) return checked;
-  const shown = rememberLast((file: string) => briefPath({ ...start.env, project: process.cwd() }, file) || file);
+  const shown = memoizeLast((file: string) => briefPath({ ...start.env, project: process.cwd() }, file) || file);
   return options.fix ? repair(request, shown) : ok(checkupAnswer(request, shown));
 };
 

@@ -2,9 +2,9 @@
 
 import type { Paragraph } from '../../../components/prose.ts';
 import { BLANK, wrapped } from '../../../components/prose.ts';
-import type { Environment } from '../../../runtime/environment.ts';
-import type { Result } from '../../../runtime/result.ts';
-import { ok, refuse } from '../../../runtime/result.ts';
+import type { Environment } from '../../../runtime/model/environment.ts';
+import type { Result } from '../../../runtime/model/result.ts';
+import { ok, refuse } from '../../../runtime/model/result.ts';
 import type { BudgetOption, FitCatalog, FitReport, SwitchOption } from '../../../runtime/session/fit.ts';
 import { assignments } from '../../present/budget-notes.ts';
 import {

@@ -1,9 +1,9 @@
 // The commands that stand in for an agent's side of skills: prepare and search.
 
 import { clip, gap, span } from '../../../components/line.ts';
-import { ok, refuse } from '../../../runtime/result.ts';
+import { ok, refuse } from '../../../runtime/model/result.ts';
+import { counted, formatNumber } from '../../../runtime/model/wording.ts';
 import { LONGEST_MESSAGE } from '../../../runtime/session/messages.ts';
-import { counted, formatNumber } from '../../../runtime/wording.ts';
 import { settingsWarning } from '../answers.ts';
 import type { Run } from '../command.ts';
 import { scan } from '../command.ts';

@@ -2,7 +2,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 import type { Line } from '../../../components/line.ts';
 import { span } from '../../../components/line.ts';
 import { paddedRow, wholeTable } from '../../../components/table.ts';
-import { ok } from '../../../runtime/result.ts';
+import { ok } from '../../../runtime/model/result.ts';
 import type { QueryOf } from '../../../runtime/session/lists.ts';
 import type { ReceiptItem } from '../../../runtime/session/receipts.ts';
 import type { Session } from '../../../runtime/session/session.ts';

@@ -4,15 +4,15 @@ import { span } from '../../../components/line.ts';
 import { wrapped } from '../../../components/prose.ts';
 import type { Column } from '../../../components/table.ts';
 import { wholeTable } from '../../../components/table.ts';
-import type { Environment } from '../../../runtime/environment.ts';
-import { shortPath } from '../../../runtime/environment.ts';
+import type { Environment } from '../../../runtime/model/environment.ts';
+import { shortPath } from '../../../runtime/model/environment.ts';
+import { ok } from '../../../runtime/model/result.ts';
 import type { Sorting } from '../../../runtime/model/row.ts';
 import { USAGE_COLUMNS } from '../../../runtime/model/row.ts';
 import { firstError, withReason } from '../../../runtime/model/skill.ts';
-import { ok } from '../../../runtime/result.ts';
+import { formatNumber } from '../../../runtime/model/wording.ts';
 import type { Overview, Row, SkillRow } from '../../../runtime/session/data.ts';
 import { whyUsageIsUnknown } from '../../../runtime/session/hosts.ts';
-import { formatNumber } from '../../../runtime/wording.ts';
 import { describeRow, whereItLooked } from '../../present/skill.ts';
 import {
   costColumn,

@@ -1,12 +1,12 @@
 // How the app makes a change: at once or after a dialog, and what it then says. Undo and redo are changes too.
 
-import type { Environment } from '../../../runtime/environment.ts';
-import { briefPath } from '../../../runtime/environment.ts';
 import { describeEffect, isEmptyEffect } from '../../../runtime/model/effect.ts';
+import type { Environment } from '../../../runtime/model/environment.ts';
+import { briefPath } from '../../../runtime/model/environment.ts';
+import { listed, sentence } from '../../../runtime/model/wording.ts';
 import type { ChangeReport } from '../../../runtime/session/changes.ts';
 import type { PlanHandle } from '../../../runtime/session/plans.ts';
 import type { ChangeRequest, Direction } from '../../../runtime/session/requests.ts';
-import { listed, sentence } from '../../../runtime/wording.ts';
 import { describeNotes, describeSurprises } from '../../present/change.ts';
 import type { App } from '../app.ts';
 import type { DialogContent } from '../dialog.ts';

@@ -1,7 +1,7 @@
 // The keys that edit, update and remove skill files.
 
+import { counted } from '../../../runtime/model/wording.ts';
 import type { ChangeReport } from '../../../runtime/session/changes.ts';
-import { counted } from '../../../runtime/wording.ts';
 import { runEditor } from '../../editor.ts';
 import { changeDiff } from '../../present/diffs.ts';
 import { SEVERITY_TONES } from '../../present/findings.ts';

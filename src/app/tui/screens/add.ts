@@ -2,7 +2,7 @@
 
 import { span } from '../../../components/line.ts';
 import type { Column } from '../../../components/table.ts';
-import { briefPath } from '../../../runtime/environment.ts';
+import { briefPath } from '../../../runtime/model/environment.ts';
 import { matchesWords } from '../../../runtime/model/filter.ts';
 import type { ChangeReport } from '../../../runtime/session/changes.ts';
 import type { Item } from '../../../runtime/session/data.ts';

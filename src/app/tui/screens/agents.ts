@@ -5,7 +5,7 @@ import { span } from '../../../components/line.ts';
 import type { Paragraph } from '../../../components/prose.ts';
 import { BLANK } from '../../../components/prose.ts';
 import type { Column } from '../../../components/table.ts';
-import { briefPath } from '../../../runtime/environment.ts';
+import { briefPath } from '../../../runtime/model/environment.ts';
 import { DISPUTED, SPLIT } from '../../../runtime/model/filter.ts';
 import type { JobOptions } from '../../../runtime/model/job.ts';
 import { VERDICT_WORDS } from '../../../runtime/model/row.ts';

@@ -5,10 +5,10 @@ import { gap, span } from '../../../components/line.ts';
 import type { Paragraph } from '../../../components/prose.ts';
 import { BLANK, wrapped } from '../../../components/prose.ts';
 import type { Column } from '../../../components/table.ts';
-import { rememberLast } from '../../../runtime/collections.ts';
+import { memoizeLast } from '../../../runtime/model/collections.ts';
 import { UNIT_WORDS } from '../../../runtime/model/report.ts';
+import { formatNumber } from '../../../runtime/model/wording.ts';
 import type { BudgetSummary, Charge, Overview, Range, Row } from '../../../runtime/session/data.ts';
-import { formatNumber } from '../../../runtime/wording.ts';
 import { chargeColumns, windowsTable } from '../../present/budget.ts';
 import { describeCaveats, fitAdvice } from '../../present/budget-notes.ts';
 import { describeTitle, describeVerdict, section, whereItLooked } from '../../present/skill.ts';
@@ -19,7 +19,7 @@ import { SKILL_KEYS, SkillPane } from './skill-pane.ts';
 
 const MOST_NOTE_ROWS = 5;
 
-const bannerFor = rememberLast((overview: Overview, summary: BudgetSummary, width: number) => {
+const bannerFor = memoizeLast((overview: Overview, summary: BudgetSummary, width: number) => {
   const table = overview.catalog.eligibleCount > 0 ? windowsTable(overview, summary, width - 2) : [];
   const notes = [
     ...wrapped([...fitAdvice(summary.fitting, 'b sets it.'), ...describeCaveats(overview, summary, 1)], width - 2),

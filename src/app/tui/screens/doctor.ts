@@ -5,7 +5,7 @@ import { span } from '../../../components/line.ts';
 import type { Paragraph, Passage } from '../../../components/prose.ts';
 import { BLANK } from '../../../components/prose.ts';
 import type { Column } from '../../../components/table.ts';
-import { briefPath } from '../../../runtime/environment.ts';
+import { briefPath } from '../../../runtime/model/environment.ts';
 import type { Range } from '../../../runtime/session/data.ts';
 import type { CheckupSummary, Finding } from '../../../runtime/session/doctor.ts';
 import { repairLines, skippedLines } from '../../present/diffs.ts';

@@ -5,8 +5,8 @@ import { gap, span } from '../../../components/line.ts';
 import type { Paragraph } from '../../../components/prose.ts';
 import { BLANK, take, wrapped } from '../../../components/prose.ts';
 import type { Column } from '../../../components/table.ts';
-import { rememberLast } from '../../../runtime/collections.ts';
-import { journalFile, shortPath } from '../../../runtime/environment.ts';
+import { memoizeLast } from '../../../runtime/model/collections.ts';
+import { journalFile, shortPath } from '../../../runtime/model/environment.ts';
 import type { Range } from '../../../runtime/session/data.ts';
 import type { ChangeReceipt, ReceiptItem, ReceiptsSummary } from '../../../runtime/session/receipts.ts';
 import { describeReceipt, hitRateLines, receiptColumns, timeColumn } from '../../present/receipt.ts';
@@ -16,7 +16,7 @@ import { Screen, withoutItem } from '../screen.ts';
 
 const MOST_BANNER_ROWS = 3;
 
-const bannerFor = rememberLast(({ hitRates, gaps }: ReceiptsSummary, width: number) => {
+const bannerFor = memoizeLast(({ hitRates, gaps }: ReceiptsSummary, width: number) => {
   const notes = gaps.map(
     ({ reason, message }) => ({ text: message, tone: reason === 'read_failed' ? 'bad' : 'dim' }) as const,
   );

@@ -5,8 +5,9 @@ import { span } from '../../../components/line.ts';
 import type { Paragraph } from '../../../components/prose.ts';
 import { BLANK } from '../../../components/prose.ts';
 import type { Column } from '../../../components/table.ts';
-import type { Environment } from '../../../runtime/environment.ts';
-import { shortPath } from '../../../runtime/environment.ts';
+import type { Environment } from '../../../runtime/model/environment.ts';
+import { shortPath } from '../../../runtime/model/environment.ts';
+import { counted, formatNumber } from '../../../runtime/model/wording.ts';
 import type { Item } from '../../../runtime/session/data.ts';
 import type {
   FailureReason,
@@ -17,7 +18,6 @@ import type {
   PreparedMessage,
   Trial,
 } from '../../../runtime/session/messages.ts';
-import { counted, formatNumber } from '../../../runtime/wording.ts';
 import { section } from '../../present/skill.ts';
 import { ERASE } from '../actions/common.ts';
 import { wholePage } from '../list.ts';

@@ -6,7 +6,7 @@ import type { Paragraph } from '../../../components/prose.ts';
 import { BLANK, take, wrapped } from '../../../components/prose.ts';
 import { Rule } from '../../../components/Rule.tsx';
 import { tableOf } from '../../../components/table.ts';
-import { counted, formatNumber } from '../../../runtime/wording.ts';
+import { counted, formatNumber } from '../../../runtime/model/wording.ts';
 import type { App } from '../app.ts';
 import type { Area, Layout } from '../layout.ts';
 import type { Screen } from '../screen.ts';

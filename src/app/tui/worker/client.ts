@@ -2,7 +2,7 @@
 
 import { Worker } from 'node:worker_threads';
 import type { JobOptions, Progress } from '../../../runtime/model/job.ts';
-import { errorMessage } from '../../../runtime/result.ts';
+import { errorMessage } from '../../../runtime/model/result.ts';
 import type { ChangeOptions } from '../../../runtime/session/changes.ts';
 import type { Range, SessionEvent, Start } from '../../../runtime/session/data.ts';
 import type { Job, JobName, JobResult } from '../../../runtime/session/jobs.ts';

@@ -2,7 +2,7 @@
 
 import { parentPort, receiveMessageOnPort, workerData } from 'node:worker_threads';
 import type { Progress } from '../../../runtime/model/job.ts';
-import { errorMessage } from '../../../runtime/result.ts';
+import { errorMessage } from '../../../runtime/model/result.ts';
 import { Session } from '../../../runtime/session/session.ts';
 import type { Call, FromWorker, ToWorker, WorkerData } from './client.ts';
 import { enterWrite } from './write-gate.ts';

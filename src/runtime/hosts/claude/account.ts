@@ -2,14 +2,14 @@
 // tell which bundled skills this account and version have.
 import fs from 'node:fs';
 import path from 'node:path';
-import { isRecord } from '../../collections.ts';
-import { type Environment, journalFile } from '../../environment.ts';
-import { readStart, statOrNothing } from '../../files.ts';
-import { jsonOrNothing } from '../../json-lines.ts';
+import { readStart, tryStat } from '../../disk/files.ts';
+import { isRecord } from '../../model/collections.ts';
+import { type Environment, journalFile } from '../../model/environment.ts';
+import { jsonOrNothing } from '../../model/json.ts';
 import type { FoundSkill } from '../../model/skill.ts';
+import { fingerprintOf } from '../../scan/fingerprint.ts';
+import type { Scanner } from '../../scan/scanner.ts';
 import { asRecord, asText } from '../../settings/json.ts';
-import { fingerprintOf } from '../../skills/fingerprint.ts';
-import type { Scanner } from '../../skills/scanner.ts';
 import {
   BUNDLED,
   type BundledEntry,
@@ -59,7 +59,7 @@ function toClientState(fields: Record<string, unknown>): ClientState {
  */
 export function readClientState(env: Environment, scanner: Scanner): ClientState {
   const file = stateFilePath(env);
-  const stats = statOrNothing(file, fs.statSync);
+  const stats = tryStat(file);
   if (!stats) return toClientState({});
   const table = scanner.table<ClientState>(`claude state ${file}`);
   const state = table.through(file, fingerprintOf(stats), () => toClientState(readFields(file)));
@@ -158,7 +158,7 @@ function toBundledEntry({ name: id, size, capped }: LoggedEntry, isProtected: bo
 
 /** Whether the settings or the login may have been different when the log was written. */
 function hasChangedSince(ts: number, env: Environment, { files }: Layers): boolean {
-  const isNewer = (file: string) => (statOrNothing(file, fs.statSync)?.mtimeMs ?? 0) > ts;
+  const isNewer = (file: string) => (tryStat(file)?.mtimeMs ?? 0) > ts;
   // Deleting a file changes its folder's time. If the folder is gone too, an undo may have done it, so the journal's
   // time counts.
   const changeMarker = (file: string) =>

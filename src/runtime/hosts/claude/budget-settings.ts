@@ -1,6 +1,6 @@
 // The one setting that decides how much of the window Claude Code gives to its listing.
-import { ok, refuse } from '../../result.ts';
-import { formatNumber, listed } from '../../wording.ts';
+import { ok, refuse } from '../../model/result.ts';
+import { formatNumber, listed } from '../../model/wording.ts';
 import type { BudgetSettings } from '../description.ts';
 import { listEntries } from './catalog.ts';
 import { computeBudget, DEFAULT_FRACTION, fixedBudget } from './models.ts';

@@ -1,9 +1,9 @@
 // Claude Code's listing: the line for each skill, why a skill is left out, and which descriptions fit the budget.
 import stringWidth from 'string-width';
-import { oncePer } from '../../collections.ts';
+import { memoizeWeak } from '../../model/collections.ts';
 import type { Decision, SelectionContext, SkillSelectionReport } from '../../model/report.ts';
 import type { FoundSkill, Inventory, Skill } from '../../model/skill.ts';
-import { formatNumber, listed } from '../../wording.ts';
+import { formatNumber, listed } from '../../model/wording.ts';
 import { ADMINISTRATOR_ONLY } from '../strategies.ts';
 import { isBundled, isReserved } from './bundled.ts';
 import type { MergedSettings } from './merged-settings.ts';
@@ -71,7 +71,7 @@ function buildEntry(skill: FoundSkill, alias: string | undefined, cap: number): 
 }
 
 // A skill's data survives changes of the settings, so it serves as the key for the entry that was last made.
-const lastMade = oncePer<ClaudeSkillData, { id?: string; alias?: string; cap?: number; entry?: Entry }>(() => ({}));
+const lastMade = memoizeWeak<ClaudeSkillData, { id?: string; alias?: string; cap?: number; entry?: Entry }>(() => ({}));
 
 function cachedEntry(skill: FoundSkill, alias: string | undefined, cap: number): Entry {
   const last = lastMade(skillData(skill));

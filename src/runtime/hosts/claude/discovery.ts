@@ -3,13 +3,13 @@
 
 import fs from 'node:fs';
 import path from 'node:path';
-import { oncePer } from '../../collections.ts';
-import { type Environment, shortPath } from '../../environment.ts';
-import { LIMITS } from '../../limits.ts';
+import { memoizeWeak } from '../../model/collections.ts';
+import { type Environment, shortPath } from '../../model/environment.ts';
+import { LIMITS } from '../../model/limits.ts';
 import { type Discovery, type FoundSkill, SKILL_FILE } from '../../model/skill.ts';
-import { type DiscoveryDescription, type Scan, type ScannedRoot, skillsIn } from '../../skills/discovery.ts';
-import { FileTable } from '../../skills/file-table.ts';
-import type { Scanner } from '../../skills/scanner.ts';
+import { type DiscoveryDescription, type Scan, type ScannedRoot, skillsIn } from '../../scan/discovery.ts';
+import { FileTable } from '../../scan/file-table.ts';
+import type { Scanner } from '../../scan/scanner.ts';
 import { inferBundledSkills, readClientState, readLogin } from './account.ts';
 import { readNewestListings } from './logs.ts';
 import { mergeLayers } from './merged-settings.ts';
@@ -51,7 +51,7 @@ export const discovery: DiscoveryDescription<ClaudeRoot, ClaudeMetadata> = {
 };
 
 /** The client's state, settings and plugins, read once for each scan. */
-const readConfiguration = oncePer(({ env, scanner, notes }: Scan) => {
+const readConfiguration = memoizeWeak(({ env, scanner, notes }: Scan) => {
   const state = readClientState(env, scanner);
   const layers = readLayers(env, state.variables);
   // The watcher lists the settings files only once, so the scanner must tell it of drop-in files that appear later.

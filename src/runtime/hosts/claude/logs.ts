@@ -1,15 +1,15 @@
 // Finds the listings that Claude Code logged in its transcripts, and compares the newest with the prediction.
-import fs, { type Stats } from 'node:fs';
+import type { Stats } from 'node:fs';
 import path from 'node:path';
 import { crc32 } from 'node:zlib';
-import { groupBy, isRecord } from '../../collections.ts';
-import type { Environment } from '../../environment.ts';
-import { readEnd, readStart, resolveStartFolder, statOrNothing } from '../../files.ts';
-import { jsonOrNothing } from '../../json-lines.ts';
+import { readEnd, readStart, resolveStartFolder, tryStat } from '../../disk/files.ts';
+import { groupBy, isRecord } from '../../model/collections.ts';
+import type { Environment } from '../../model/environment.ts';
+import type { Agreement } from '../../model/host.ts';
+import { jsonOrNothing } from '../../model/json.ts';
 import { advertisedInOrder, type Decision, type Selection } from '../../model/report.ts';
-import { fingerprintOf } from '../../skills/fingerprint.ts';
-import type { Scanner } from '../../skills/scanner.ts';
-import type { Agreement } from '../host.ts';
+import { fingerprintOf } from '../../scan/fingerprint.ts';
+import type { Scanner } from '../../scan/scanner.ts';
 import { type Disagreement, describeDifferences } from '../strategies.ts';
 import { ELLIPSIS, widthOf } from './catalog.ts';
 import { LABEL, listPaths, transcriptsPath } from './paths.ts';
@@ -31,7 +31,7 @@ interface PathWithStats {
 const statNewestFirst = (paths: readonly string[]): PathWithStats[] =>
   paths
     .flatMap((path) => {
-      const stats = statOrNothing(path, fs.statSync);
+      const stats = tryStat(path);
       return stats ? [{ path, stats }] : [];
     })
     .sort((a, b) => b.stats.mtimeMs - a.stats.mtimeMs);

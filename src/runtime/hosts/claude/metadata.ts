@@ -1,16 +1,16 @@
 // How Claude Code parses frontmatter, and what it takes from a skill, a command, a workflow or an agent's file.
 import path from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
-import { type ReadStart, readStart } from '../../files.ts';
-import { describeBytes, LIMITS } from '../../limits.ts';
+import { type ReadStart, readStart } from '../../disk/files.ts';
+import { describeBytes, LIMITS } from '../../model/limits.ts';
 import type { Problem } from '../../model/problem.ts';
 import { SKILL_FILE } from '../../model/skill.ts';
+import { excerpt } from '../../model/wording.ts';
+import { diagnoseMissing, diagnoseUnclosed, diagnoseYaml, salvageLabels } from '../../scan/diagnose.ts';
+import { isYes, lineAt, readHead, splitFrontmatter, traitsOf } from '../../scan/frontmatter.ts';
+import { buildMetadata, toolList } from '../../scan/reader.ts';
+import { parseYamlBlock } from '../../scan/yaml.ts';
 import { decodeWithoutBom } from '../../settings/json.ts';
-import { diagnoseMissing, diagnoseUnclosed, diagnoseYaml, salvageLabels } from '../../skills/diagnose.ts';
-import { isYes, lineAt, readHead, splitFrontmatter, traitsOf } from '../../skills/frontmatter.ts';
-import { buildMetadata, toolList } from '../../skills/reader.ts';
-import { parseYamlBlock } from '../../skills/yaml.ts';
-import { excerpt } from '../../wording.ts';
 import { capped, DEFAULT_CAP, widthOf } from './catalog.ts';
 import { LABEL, LARGEST_FILE } from './paths.ts';
 import type { AgentFields, ClaudeMetadata, ListingFields } from './types.ts';

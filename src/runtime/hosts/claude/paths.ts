@@ -1,8 +1,8 @@
 // Where Claude Code keeps its settings, its state and its roots.
 import fs from 'node:fs';
 import path from 'node:path';
-import type { Environment } from '../../environment.ts';
-import { ancestorsOf, readStart, realOrSame, resolveStartFolder } from '../../files.ts';
+import { ancestorsOf, readStart, resolveLinks, resolveStartFolder } from '../../disk/files.ts';
+import type { Environment } from '../../model/environment.ts';
 import type { Root } from '../../model/skill.ts';
 import type { SettingsFile } from '../../settings/store.ts';
 
@@ -50,7 +50,7 @@ interface Ancestry {
 }
 
 function readAncestry(env: Environment): Ancestry {
-  const home = realOrSame(env.home);
+  const home = resolveLinks(env.home);
   const folders: string[] = [];
   for (let at = resolveStartFolder(env); at !== home && at !== folders.at(-1); at = path.dirname(at)) {
     folders.push(at);
@@ -82,7 +82,7 @@ function findMainCheckout(repository: string): string | undefined {
  */
 export function findCheckout(folder: string): string {
   const repository = ancestorsOf(folder).find((at) => fs.existsSync(path.join(at, '.git')));
-  return realOrSame(repository ? (findMainCheckout(repository) ?? repository) : folder);
+  return resolveLinks(repository ? (findMainCheckout(repository) ?? repository) : folder);
 }
 
 /**
@@ -109,7 +109,7 @@ export function findSettingsFiles(env: Environment): SettingsFile[] {
     ...[...new Set([mainCheckout ?? repository ?? start, start])].map((folder) =>
       inProject('local', folder, 'settings.local.json'),
     ),
-    ...(realOrSame(path.dirname(shared.path)) === realOrSame(path.dirname(user.path)) ? [] : [shared]),
+    ...(resolveLinks(path.dirname(shared.path)) === resolveLinks(path.dirname(user.path)) ? [] : [shared]),
     user,
   ];
 }

@@ -1,7 +1,7 @@
 // The checks on a plugin's manifest, hooks and marketplace entry. One failure makes Claude Code refuse the whole file.
 // Unknown keys pass.
 
-import { isRecord } from '../../collections.ts';
+import { isRecord } from '../../model/collections.ts';
 import { asRecord } from '../../settings/json.ts';
 import type { Fields } from './types.ts';
 

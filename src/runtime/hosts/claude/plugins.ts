@@ -1,13 +1,13 @@
 // Finds Claude Code's plugins, installed and personal, and reads what each declares.
 import path from 'node:path';
-import { isRecord, oncePerText } from '../../collections.ts';
-import { type Environment, shortPath } from '../../environment.ts';
-import { readIfPresent, resolveStartFolder } from '../../files.ts';
-import { errorMessage, ok, type Result, refuse } from '../../result.ts';
+import { readIfPresent, resolveStartFolder } from '../../disk/files.ts';
+import { isRecord, memoize } from '../../model/collections.ts';
+import { type Environment, shortPath } from '../../model/environment.ts';
+import { errorMessage, ok, type Result, refuse } from '../../model/result.ts';
+import { excerpt } from '../../model/wording.ts';
+import type { Scanner } from '../../scan/scanner.ts';
 import { asRecord, asText, decodeWithoutBom, parseStrictJson } from '../../settings/json.ts';
 import { describeUtf16 } from '../../settings/store.ts';
-import type { Scanner } from '../../skills/scanner.ts';
-import { excerpt } from '../../wording.ts';
 import { isPersonalPlugin, isPluginOn, type MergedSettings, needsNoInstall } from './merged-settings.ts';
 import { configPath, findCheckout, inStoredOrder, LABEL, listPaths } from './paths.ts';
 import { conflictingKeyIn, faultInHooks, faultInHooksFile, faultInManifest, isValidEntry } from './plugin-schema.ts';
@@ -194,7 +194,7 @@ export function readInstalledPlugins(env: Environment, scanner: Scanner, { plugi
   const marketplaces = new Map(Object.entries((known.ok && known.value) || {}));
 
   // An install for one project holds in its whole repository, worktrees included.
-  const findCheckoutOnce = oncePerText(findCheckout);
+  const findCheckoutOnce = memoize(findCheckout);
   const start = resolveStartFolder(env);
   const findInstall = (key: string) =>
     [installs.get(key)]
@@ -205,7 +205,7 @@ export function readInstalledPlugins(env: Environment, scanner: Scanner, { plugi
           typeof projectPath !== 'string' || findCheckoutOnce(projectPath) === findCheckoutOnce(start),
       );
 
-  const readMarketplace = oncePerText((folder) =>
+  const readMarketplace = memoize((folder) =>
     readObject(scanner, path.join(folder, '.claude-plugin', 'marketplace.json')),
   );
 

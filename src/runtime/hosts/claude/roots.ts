@@ -2,13 +2,13 @@
 // gives each file.
 import path from 'node:path';
 import { crc32 } from 'node:zlib';
-import { groupBy } from '../../collections.ts';
-import type { Environment } from '../../environment.ts';
+import { groupBy } from '../../model/collections.ts';
+import type { Environment } from '../../model/environment.ts';
 import { type Fingerprint, foundSkill, SKILL_FILE } from '../../model/skill.ts';
-import type { AdjustSkill, HostRoot, ScannedRoot } from '../../skills/discovery.ts';
-import type { Scanner } from '../../skills/scanner.ts';
-import { unseenProblem } from '../../skills/unseen.ts';
-import type { WalkedFile, Walker, WalkRules } from '../../skills/walk.ts';
+import type { AdjustSkill, HostRoot, ScannedRoot } from '../../scan/discovery.ts';
+import type { Scanner } from '../../scan/scanner.ts';
+import { unseenProblem } from '../../scan/unseen.ts';
+import type { WalkedFile, Walker, WalkRules } from '../../scan/walk.ts';
 import { isPersonalPlugin } from './merged-settings.ts';
 import { findRootFolders, inStoredOrder, LABEL, LARGEST_FILE, type RootKind } from './paths.ts';
 import type { Plugin } from './plugins.ts';

@@ -1,12 +1,13 @@
 // Reads and checks Claude Code's settings files, and keeps of each only what skills need.
-import { isRecord } from '../../collections.ts';
-import { type Environment, shortPath, type Variables } from '../../environment.ts';
-import { readIfPresent } from '../../files.ts';
-import { errorMessage, ok, type Result, refuse, refuseAtLine } from '../../result.ts';
+
+import { readIfPresent } from '../../disk/files.ts';
+import { isRecord } from '../../model/collections.ts';
+import { type Environment, shortPath, type Variables } from '../../model/environment.ts';
+import { errorMessage, ok, type Result, refuse, refuseAtLine } from '../../model/result.ts';
+import { excerpt } from '../../model/wording.ts';
 import { decodeWithoutBom, lineOfKey, parseStrictJson } from '../../settings/json.ts';
 import { type JsonFormat, type JsonLayer, toFault } from '../../settings/json-layers.ts';
 import type { SettingsFile } from '../../settings/store.ts';
-import { excerpt } from '../../wording.ts';
 import { findSettingsFiles, LABEL } from './paths.ts';
 
 const OVERRIDES = ['on', 'name-only', 'user-invocable-only', 'off'] as const;

@@ -1,12 +1,12 @@
 // Claude Code's settings as the shared code sees them, and what follows from them for the library: the order of the
 // listing, which copy wins, and which skills get descriptions first.
 
-import { oncePer } from '../../collections.ts';
+import { memoizeWeak } from '../../model/collections.ts';
 import { type Discovery, type FoundSkill, realFileOf } from '../../model/skill.ts';
+import { formatNumber } from '../../model/wording.ts';
 import { jsonLayers } from '../../settings/json-layers.ts';
 import { applyKeys } from '../../settings/keys.ts';
 import type { SettingsStore } from '../../settings/store.ts';
-import { formatNumber } from '../../wording.ts';
 import type { DuplicateRule } from '../description.ts';
 import { bundledRef, COMMAND_NAMES, isBundled, isReserved } from './bundled.ts';
 import { isPersonalPlugin, type MergedSettings } from './merged-settings.ts';
@@ -181,7 +181,7 @@ function resolvePrecedence(skills: readonly FoundSkill[], setup: Setup): Precede
  * The plugins that share an id, an alias or a file with another skill. Switching any other plugin changes no winner and
  * no alias.
  */
-const pluginsSharingNames = oncePer(({ skills }: Discovery): ReadonlySet<string | undefined> => {
+const pluginsSharingNames = memoizeWeak(({ skills }: Discovery): ReadonlySet<string | undefined> => {
   const plugins = new Set<string | undefined>();
   const holders = new Map<string, FoundSkill | undefined>(COMMAND_NAMES.map((name) => [name, undefined]));
   for (const skill of skills) {

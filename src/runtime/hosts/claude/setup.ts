@@ -1,7 +1,7 @@
 // The setup of Claude Code: what it would load if it were started now, given the settings and what the scan found.
-import { groupBy } from '../../collections.ts';
+import { groupBy } from '../../model/collections.ts';
 import type { FoundSkill } from '../../model/skill.ts';
-import { listed } from '../../wording.ts';
+import { listed } from '../../model/wording.ts';
 import { ADMINISTRATOR_ONLY } from '../strategies.ts';
 import { DISABLING_VARIABLES, isBundled, WORKFLOW_SKILL } from './bundled.ts';
 import { isPersonalPlugin, isPluginOn, isSet, type MergedSettings, mergeLayers } from './merged-settings.ts';

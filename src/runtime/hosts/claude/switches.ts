@@ -1,12 +1,14 @@
 // Claude Code's switches: `skillOverrides` for a skill, and `enabledPlugins` for all of a plugin.
-import { type KeyChange, SWITCHES, type Switch } from '../../changes/plan.ts';
-import { oncePer } from '../../collections.ts';
-import { valueAt } from '../../key-path.ts';
+
+import { memoizeWeak } from '../../model/collections.ts';
+import { SWITCHES, type Switch } from '../../model/intent.ts';
+import { valueAt } from '../../model/json.ts';
+import type { KeyChange } from '../../model/plan.ts';
 import type { Problem } from '../../model/problem.ts';
+import { ok, type Refusal, type Result, refuse } from '../../model/result.ts';
 import type { Discovery, FoundSkill, Mode, Skill } from '../../model/skill.ts';
-import { ok, type Refusal, type Result, refuse } from '../../result.ts';
+import { counted, listed } from '../../model/wording.ts';
 import { NO_PROJECT } from '../../settings/store.ts';
-import { counted, listed } from '../../wording.ts';
 import type { Switches, SwitchRequest } from '../description.ts';
 import { ADMINISTRATOR_ONLY } from '../strategies.ts';
 import { whyDisabled, whyInvalid } from './catalog.ts';
@@ -84,7 +86,7 @@ function keysToSwitch(
   return [...keys.values()];
 }
 
-const idsIn = oncePer(({ skills }: Discovery) => new Set(skills.map(({ id }) => id)));
+const idsIn = memoizeWeak(({ skills }: Discovery) => new Set(skills.map(({ id }) => id)));
 
 /**
  * A warning on a key of `skillOverrides` that was probably meant for this skill, but that the client does not apply to

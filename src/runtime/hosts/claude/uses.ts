@@ -1,7 +1,7 @@
 // Finds the uses of skills in Claude Code's transcripts.
 import path from 'node:path';
-import type { Environment } from '../../environment.ts';
-import { valueAt } from '../../key-path.ts';
+import type { Environment } from '../../model/environment.ts';
+import { valueAt } from '../../model/json.ts';
 import type { Discovery, FoundSkill } from '../../model/skill.ts';
 import type { UsageEvent, UsedSkill } from '../../model/usage.ts';
 import { findLogFiles } from '../usage-logs.ts';

@@ -1,10 +1,10 @@
 // The two keys of config.toml that decide how much of the catalog Codex sends.
 
-import type { SettingValues } from '../../changes/plan.ts';
+import type { SettingValues } from '../../model/intent.ts';
 import { isCut } from '../../model/report.ts';
-import { ok, refuse } from '../../result.ts';
+import { ok, refuse } from '../../model/result.ts';
+import { formatNumber, listed } from '../../model/wording.ts';
 import { NO_PROJECT } from '../../settings/store.ts';
-import { formatNumber, listed } from '../../wording.ts';
 import type { BudgetSettings } from '../description.ts';
 import { catalog, TOKEN_CAP, tokensForWindow } from './catalog.ts';
 import { BUDGET_KEYS, BUDGET_TABLE, type BudgetKey, isBudgetKey } from './config.ts';

@@ -1,10 +1,11 @@
 // Turns changes to Codex's rules and budget keys into new bytes for a config.toml. It is loaded on demand.
 
 import { isDeepStrictEqual } from 'node:util';
-import type { KeyChange, PlannedEdit, SettingValues } from '../../changes/plan.ts';
-import type { Environment } from '../../environment.ts';
-import { valueAt } from '../../key-path.ts';
-import { type Result, refuse, refuseFor } from '../../result.ts';
+import type { Environment } from '../../model/environment.ts';
+import type { SettingValues } from '../../model/intent.ts';
+import { valueAt } from '../../model/json.ts';
+import type { KeyChange, PlannedEdit } from '../../model/plan.ts';
+import { type Result, refuse, refuseFor } from '../../model/result.ts';
 import { diffKeys, pendingKeys } from '../../settings/keys.ts';
 import { checkTextEdit, SIGNATURE } from '../../settings/store.ts';
 import { isTable, parseToml, type Table } from '../../settings/toml.ts';

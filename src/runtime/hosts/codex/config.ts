@@ -3,14 +3,14 @@
 import { isUtf8 } from 'node:buffer';
 import fs from 'node:fs';
 import path from 'node:path';
-import { type Environment, shortPath } from '../../environment.ts';
-import { readIfPresent, realOrSame } from '../../files.ts';
-import { type KeyPath, valueAt } from '../../key-path.ts';
+import { readIfPresent, resolveLinks } from '../../disk/files.ts';
+import { type Environment, shortPath } from '../../model/environment.ts';
+import { type KeyPath, valueAt } from '../../model/json.ts';
+import { errorMessage } from '../../model/result.ts';
 import type { SettingsState } from '../../model/skill.ts';
-import { errorMessage } from '../../result.ts';
+import { lineAt } from '../../scan/frontmatter.ts';
 import { describeUtf16, type SettingsFile } from '../../settings/store.ts';
 import { describeTomlError, isTable, lineOfKey, parseToml, spellKey, type Table } from '../../settings/toml.ts';
-import { lineAt } from '../../skills/frontmatter.ts';
 import {
   adminFolderOf,
   CONFIG_FILE,
@@ -132,9 +132,9 @@ export function readConfig(env: Environment): Config {
   const folders = findCodexFolders(env, markers);
   const trustLevelOf = (folder: string | undefined) => folder && mergedValue(base, ['projects', folder, 'trust_level']);
   const inherited = trustLevelOf(folders.at(-1)) ?? trustLevelOf(findMainCheckout(env));
-  const codexHome = realOrSame(codexHomeOf(env));
+  const codexHome = resolveLinks(codexHomeOf(env));
   const project = folders
-    .filter((folder) => realOrSame(path.join(folder, '.codex')) !== codexHome)
+    .filter((folder) => resolveLinks(path.join(folder, '.codex')) !== codexHome)
     .map((folder): Layer => {
       const applies = (trustLevelOf(folder) ?? inherited) === 'trusted';
       return { ...readConfigFile(projectConfigIn(folder)), name: 'project', folder, applies };

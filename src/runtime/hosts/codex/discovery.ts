@@ -1,9 +1,9 @@
 // Codex's discovery: how it names a skill, what a sidecar does to it, and the order of its catalog.
 
 import path from 'node:path';
-import { oncePer } from '../../collections.ts';
-import { shortPath } from '../../environment.ts';
-import { realOrSame } from '../../files.ts';
+import { resolveLinks } from '../../disk/files.ts';
+import { memoizeWeak } from '../../model/collections.ts';
+import { shortPath } from '../../model/environment.ts';
 import type { Problem } from '../../model/problem.ts';
 import {
   type FoundSkill,
@@ -14,19 +14,19 @@ import {
   SKILL_FILE,
   type Unseen,
 } from '../../model/skill.ts';
+import { formatNumber } from '../../model/wording.ts';
 import {
   type AdjustSkill,
   type DiscoveryDescription,
   type Scan,
   type ScannedRoot,
   skillsIn,
-} from '../../skills/discovery.ts';
-import { FileTable } from '../../skills/file-table.ts';
-import { fingerprintOf } from '../../skills/fingerprint.ts';
-import type { Folder } from '../../skills/listing.ts';
-import { unseenProblem } from '../../skills/unseen.ts';
-import type { WalkedFile } from '../../skills/walk.ts';
-import { formatNumber } from '../../wording.ts';
+} from '../../scan/discovery.ts';
+import { FileTable } from '../../scan/file-table.ts';
+import { fingerprintOf } from '../../scan/fingerprint.ts';
+import type { Folder } from '../../scan/listing.ts';
+import { unseenProblem } from '../../scan/unseen.ts';
+import type { WalkedFile } from '../../scan/walk.ts';
 import { isLongerThan, LONGEST_NAME } from './entries.ts';
 import { readNewestCatalog } from './logs.ts';
 import { MANIFEST_FOLDERS, prefixFinder, readPrefix } from './manifest.ts';
@@ -89,7 +89,7 @@ export const discovery: DiscoveryDescription<CodexRoot> = {
       const { root, exists, diagnostics } = each;
       if (root.scope === 'system' && !exists && logged) {
         const home = codexHomeOf(env);
-        const real = path.join(realOrSame(home), path.relative(home, root.path));
+        const real = path.join(resolveLinks(home), path.relative(home, root.path));
         each.skills = skillsFromLog(logged, { ...root, path: real }, roots.length);
         roots.push({ path: withForwardSlashes(real) });
       } else if (exists && diagnostics.length === 0) {
@@ -107,9 +107,9 @@ export const discovery: DiscoveryDescription<CodexRoot> = {
 };
 
 const toCatalogRoot = ({ path, source, plugin }: CodexRoot): CatalogRoot => ({
-  path: withForwardSlashes(realOrSame(path)),
+  path: withForwardSlashes(resolveLinks(path)),
   plugin: plugin && source,
-  market: plugin && withForwardSlashes(realOrSame(plugin.market)),
+  market: plugin && withForwardSlashes(resolveLinks(plugin.market)),
 });
 
 /** Gives each skill the name that Codex lists it by, and applies its sidecar, the file agents/openai.yaml. */
@@ -160,7 +160,7 @@ async function readSidecars({ scanner }: Scan, root: CodexRoot, files: readonly 
 }
 
 /** Gives the name in the nearest plugin manifest at or above where a folder really lies. */
-const folderPrefixFinder = oncePer(({ env, scanner, notes }: Scan) => {
+const folderPrefixFinder = memoizeWeak(({ env, scanner, notes }: Scan) => {
   const findPrefixAt = prefixFinder(scanner);
   const noteFault = (file: string, cause: string) =>
     notes.push(`${LABEL} passes over ${shortPath(env, file)}: ${cause}.`);

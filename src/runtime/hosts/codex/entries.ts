@@ -1,6 +1,6 @@
 // The lines of Codex's catalog: their text, their size, and the two ways to write their paths. As in Codex, a character
 // is a code point.
-import { oncePer } from '../../collections.ts';
+import { memoizeWeak } from '../../model/collections.ts';
 import type { Skill } from '../../model/skill.ts';
 import { type CatalogRoot, type CodexSkillData, skillDataOf } from './types.ts';
 
@@ -79,7 +79,7 @@ export interface PathPrefix {
   size: number;
 }
 
-const measuredFor = oncePer((_meter: Meter) => new WeakMap<CodexSkillData, MeasuredEntry>());
+const measuredFor = memoizeWeak((_meter: Meter) => new WeakMap<CodexSkillData, MeasuredEntry>());
 
 /** Remembers each skill's sizes, since the catalog is packed again on each key. */
 export function measure(skill: Skill, meter: Meter): MeasuredEntry {

@@ -1,7 +1,7 @@
 // The description of Codex. docs/codex.md has its rules.
 import path from 'node:path';
-import type { Environment } from '../../environment.ts';
-import { statOrNothing } from '../../files.ts';
+import { tryLstat } from '../../disk/files.ts';
+import type { Environment } from '../../model/environment.ts';
 import { existsWithoutSignature } from '../../settings/store.ts';
 import { defineHost } from '../define-host.ts';
 import { budgetSettings } from './budget-settings.ts';
@@ -15,7 +15,7 @@ import { duplicates, narrow, switches } from './switches.ts';
 const WRITTEN_BY_CODEX = ['installation_id', 'auth.json', 'sessions', 'skills/.system'];
 
 function isSetUp(env: Environment): boolean {
-  if (WRITTEN_BY_CODEX.some((name) => statOrNothing(path.join(codexHomeOf(env), name)))) return true;
+  if (WRITTEN_BY_CODEX.some((name) => tryLstat(path.join(codexHomeOf(env), name)))) return true;
   return existsWithoutSignature(userConfigOf(env));
 }
 

@@ -2,15 +2,14 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { crc32 } from 'node:zlib';
-import { groupBy } from '../../collections.ts';
-import type { Environment } from '../../environment.ts';
-import { childPath, readStart, resolveStartFolder, statOrNothing } from '../../files.ts';
-import { jsonOrNothing } from '../../json-lines.ts';
-import { valueAt } from '../../key-path.ts';
+import { childPath, readStart, resolveStartFolder, tryLstat, tryStat } from '../../disk/files.ts';
+import { groupBy } from '../../model/collections.ts';
+import type { Environment } from '../../model/environment.ts';
+import type { Agreement } from '../../model/host.ts';
+import { jsonOrNothing, valueAt } from '../../model/json.ts';
 import { catalogText, type Selection } from '../../model/report.ts';
-import { fingerprintOf } from '../../skills/fingerprint.ts';
-import type { Scanner } from '../../skills/scanner.ts';
-import type { Agreement } from '../host.ts';
+import { fingerprintOf } from '../../scan/fingerprint.ts';
+import type { Scanner } from '../../scan/scanner.ts';
 import { describeDifferences } from '../strategies.ts';
 import { ENTRY_LINE, ROOT_LINE } from './entries.ts';
 import { codexHomeOf, LABEL } from './paths.ts';
@@ -42,7 +41,7 @@ export function readNewestCatalog(env: Environment, scanner: Scanner): LoggedCat
 
   function* newestFirst(parent: string, level: number): Generator<string> {
     // Only the folders that lead to the newest day are watched, since new logs appear only there.
-    const stats = folders++ <= DATE_LEVELS ? scanner.tryStat(parent) : statOrNothing(parent, fs.statSync);
+    const stats = folders++ <= DATE_LEVELS ? scanner.tryStat(parent) : tryStat(parent);
     if (!stats) return;
     const fingerprint = fingerprintOf(stats);
     const pattern = level < DATE_LEVELS ? /^\d+$/ : /^rollout-.*\.jsonl$/;
@@ -55,7 +54,7 @@ export function readNewestCatalog(env: Environment, scanner: Scanner): LoggedCat
   try {
     for (const file of newestFirst(sessions, 0)) {
       if (++logs > MOST_LOGS || withoutCatalog === MOST_WITHOUT_CATALOG) break;
-      const stats = statOrNothing(file);
+      const stats = tryLstat(file);
       if (!stats?.isFile()) continue;
       const fingerprint = fingerprintOf(stats);
       const result = results.through(file, fingerprint, () => readLog(file, folder));

@@ -1,12 +1,12 @@
 // Reads a plugin's manifest: in full for an installed plugin, and only its name for a skill that lies below it. A
 // classic manifest lies in a folder such as `.codex-plugin`, and a portable one (the Agent Plugins format) at the top.
 import path from 'node:path';
-import { isRecord } from '../../collections.ts';
-import { childPath, readIfPresent, statOrNothing } from '../../files.ts';
-import { valueAt } from '../../key-path.ts';
-import { errorMessage, ok, type Result, refuse } from '../../result.ts';
+import { childPath, readIfPresent, tryLstat } from '../../disk/files.ts';
+import { isRecord } from '../../model/collections.ts';
+import { valueAt } from '../../model/json.ts';
+import { errorMessage, ok, type Result, refuse } from '../../model/result.ts';
+import type { Scanner } from '../../scan/scanner.ts';
 import { parseStrictJson } from '../../settings/json.ts';
-import type { Scanner } from '../../skills/scanner.ts';
 
 export const MANIFEST_FOLDERS = ['.codex-plugin', '.claude-plugin', '.cursor-plugin'];
 const MANIFEST_FILE = 'plugin.json';
@@ -46,13 +46,13 @@ const hasPortableSchema = ({ $schema }: Fields) => typeof $schema === 'string' &
  * The manifest of an installed plugin. A `plugin.json` at its top comes first, if it names the Agent Plugins schema.
  */
 export function readManifest(plugin: string, scanner?: Scanner): Manifest | undefined {
-  const exists = (file: string) => (scanner ? scanner.tryStat(file) : statOrNothing(file));
+  const exists = (file: string) => (scanner ? scanner.tryStat(file) : tryLstat(file));
   const rejected = (file: string, fault: string) => ({ file, name: '', skills: [], isPortable: false, fault });
   const top = childPath(plugin, MANIFEST_FILE);
   const classic = classicFilesIn(plugin).find(exists);
   const topFields = exists(top) && readFields(top);
   const linked = [topFields && top, classic, classic && path.dirname(classic)].find(
-    (file) => file && statOrNothing(file)?.isSymbolicLink(),
+    (file) => file && tryLstat(file)?.isSymbolicLink(),
   );
   const isPortable = topFields?.ok && hasPortableSchema(topFields.value);
   if (linked && (linked === top || !isPortable)) return rejected(linked, 'it is a link');

@@ -3,17 +3,17 @@
 
 import { isUtf8 } from 'node:buffer';
 import fs from 'node:fs';
-import { type ReadStart, readStart } from '../../files.ts';
-import { LIMITS } from '../../limits.ts';
+import { type ReadStart, readStart } from '../../disk/files.ts';
+import { LIMITS } from '../../model/limits.ts';
 import type { Problem } from '../../model/problem.ts';
+import { errorMessage } from '../../model/result.ts';
 import type { Metadata } from '../../model/skill.ts';
-import { errorMessage } from '../../result.ts';
+import { formatNumber } from '../../model/wording.ts';
+import { diagnoseMissing, diagnoseUnclosed, diagnoseYaml, salvageLabels } from '../../scan/diagnose.ts';
+import { cutAfterFrontmatter, lineAt, traitsOf } from '../../scan/frontmatter.ts';
+import { buildMetadata, invalidMetadata } from '../../scan/reader.ts';
+import { FIRST_BLOCK_LINE, findCommentInValue } from '../../scan/yaml.ts';
 import { describeUtf16 } from '../../settings/store.ts';
-import { diagnoseMissing, diagnoseUnclosed, diagnoseYaml, salvageLabels } from '../../skills/diagnose.ts';
-import { cutAfterFrontmatter, lineAt, traitsOf } from '../../skills/frontmatter.ts';
-import { buildMetadata, invalidMetadata } from '../../skills/reader.ts';
-import { FIRST_BLOCK_LINE, findCommentInValue } from '../../skills/yaml.ts';
-import { formatNumber } from '../../wording.ts';
 import { isLongerThan, LONGEST_DESCRIPTION, LONGEST_NAME } from './entries.ts';
 import {
   findMismatch,

@@ -1,5 +1,5 @@
 // Fits the catalog's lines into the budget, character for character as Codex does.
-import { oncePer } from '../../collections.ts';
+import { memoizeWeak } from '../../model/collections.ts';
 import type { MeasuredEntry, Meter, PathLayout, PathPrefix } from './entries.ts';
 
 export const DROPPED = -1;
@@ -68,8 +68,8 @@ function dropToFit(packing: Packing, room: number): number {
 }
 
 /** At index N, the length and the size of a description's first N characters, the size with a leading space. */
-const partialSizesFor = oncePer((meter: Meter) =>
-  oncePer(({ description }: MeasuredEntry) => {
+const partialSizesFor = memoizeWeak((meter: Meter) =>
+  memoizeWeak(({ description }: MeasuredEntry) => {
     const partial = { lengths: [0], sizes: [0] };
     for (let [length, size] = [0, 1]; length < description.length; ) {
       const point = description.codePointAt(length) as number;

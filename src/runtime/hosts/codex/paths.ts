@@ -1,8 +1,6 @@
-// Where Codex keeps its files, and which folders it counts as the project.
-import fs from 'node:fs';
 import path from 'node:path';
-import type { Environment } from '../../environment.ts';
-import { ancestorsOf, readStart, resolveStartFolder, statOrNothing } from '../../files.ts';
+import { ancestorsOf, readStart, resolveStartFolder, tryStat } from '../../disk/files.ts';
+import type { Environment } from '../../model/environment.ts';
 
 export const LABEL = 'Codex';
 export const CONFIG_FILE = 'config.toml';
@@ -33,8 +31,6 @@ export const projectConfigIn = (folder: string) => path.join(folder, '.codex', C
 export const adminFolderOf = ({ options, isThrowaway, platform }: Environment) =>
   options.admin ?? (isThrowaway || platform === 'win32' ? undefined : '/etc/codex');
 
-const tryStat = (...parts: string[]) => statOrNothing(path.join(...parts), fs.statSync);
-
 /** From the start folder up to the nearest one with a marker. Without any, only the start folder. */
 function findUpToMarker(
   env: Environment,
@@ -53,9 +49,9 @@ export const findAgentsFolders = (env: Environment, markers: readonly string[]) 
 /** The folders whose `.codex` counts, nearest first. Here a `.git` folder marks a project only with a HEAD in it. */
 export const findCodexFolders = (env: Environment, markers: readonly string[]) =>
   findUpToMarker(env, markers, (folder, marker) =>
-    marker === '.git' && tryStat(folder, marker)?.isDirectory()
-      ? tryStat(folder, marker, 'HEAD')
-      : tryStat(folder, marker),
+    marker === '.git' && tryStat(path.join(folder, marker))?.isDirectory()
+      ? tryStat(path.join(folder, marker, 'HEAD'))
+      : tryStat(path.join(folder, marker)),
   );
 
 const GIT_FILE_BYTES = 4096;

@@ -2,12 +2,12 @@
 
 import fs from 'node:fs';
 import path from 'node:path';
-import { type Environment, isInside, shortPath } from '../../environment.ts';
-import { realOrSame, resolveStartFolder, statOrNothing } from '../../files.ts';
-import type { HostRoot } from '../../skills/discovery.ts';
-import type { Scanner } from '../../skills/scanner.ts';
-import { unseenProblem } from '../../skills/unseen.ts';
-import type { WalkRules } from '../../skills/walk.ts';
+import { resolveLinks, resolveStartFolder, tryLstat } from '../../disk/files.ts';
+import { type Environment, isInside, shortPath } from '../../model/environment.ts';
+import type { HostRoot } from '../../scan/discovery.ts';
+import type { Scanner } from '../../scan/scanner.ts';
+import { unseenProblem } from '../../scan/unseen.ts';
+import type { WalkRules } from '../../scan/walk.ts';
 import { readConfig } from './config.ts';
 import { type Manifest, readManifest } from './manifest.ts';
 import { adminFolderOf, bundledRootOf, codexHomeOf, findAgentsFolders } from './paths.ts';
@@ -50,7 +50,7 @@ const portableWalk = (plugin: string): WalkRules => ({
   ...WALK,
   rootFile: 'skip',
   whySkipped({ depth, isLink, real }) {
-    if (isLink && !isInside(realOrSame(plugin), real)) return OUTSIDE_PLUGIN;
+    if (isLink && !isInside(resolveLinks(plugin), real)) return OUTSIDE_PLUGIN;
     return depth > 1 ? TOO_DEEP : undefined;
   },
 });
@@ -72,7 +72,7 @@ export function findRoots(env: Environment, scanner?: Scanner): CodexRoot[] {
     const source = levels > 0 ? `${kind}-up${levels}` : kind;
     return { scope: 'project', source, path: path.join(folder, `.${kind}`, 'skills') };
   };
-  const realHome = realOrSame(env.home);
+  const realHome = resolveLinks(env.home);
   return [
     ...layers.toReversed().flatMap(({ folder }) => (folder ? inProject(folder, 'codex') : [])),
     { scope: 'user', source: 'codex', path: path.join(codexHomeOf(env), 'skills') },
@@ -111,7 +111,7 @@ function findPluginRoots(env: Environment, scanner: Scanner | undefined): CodexR
     const problem = fault === undefined ? undefined : rejectedPlugin(shortPath(env, file), fault);
     const plugin = { name, isPortable, market };
     const commands = path.join(folder, COMMAND_SKILLS);
-    const hasCommands = !isPortable && (scanner ? scanner.tryStat(commands) : statOrNothing(commands));
+    const hasCommands = !isPortable && (scanner ? scanner.tryStat(commands) : tryLstat(commands));
     const rootPaths = new Set([...skillFoldersOf(folder, manifest), ...(hasCommands ? [commands] : [])]);
     return [...rootPaths].sort(byPathSegments).map((rootPath) => {
       const holdsCommands = rootPath === commands;

@@ -1,11 +1,11 @@
 // The rules of skills.config: what they say of each skill, and how a switch changes them.
 
 import path from 'node:path';
-import type { KeyChange } from '../../changes/plan.ts';
-import { groupBy } from '../../collections.ts';
-import { type Environment, shortPath } from '../../environment.ts';
-import { realOrSame } from '../../files.ts';
-import { valueAt } from '../../key-path.ts';
+import { resolveLinks } from '../../disk/files.ts';
+import { groupBy } from '../../model/collections.ts';
+import { type Environment, shortPath } from '../../model/environment.ts';
+import { valueAt } from '../../model/json.ts';
+import type { KeyChange } from '../../model/plan.ts';
 import type { Problem } from '../../model/problem.ts';
 import { type FoundSkill, realFileOf } from '../../model/skill.ts';
 import { isTable } from '../../settings/toml.ts';
@@ -35,7 +35,7 @@ export function resolveRules(env: Environment, file: ConfigFile, isReal = (_path
         path.dirname(file.path),
         written.replace(/^~(?=$|[\\/])/, () => env.home),
       );
-    return { by: 'path', written, subject: isReal(written) ? written : realOrSame(absolute()), enabled };
+    return { by: 'path', written, subject: isReal(written) ? written : resolveLinks(absolute()), enabled };
   });
 }
 

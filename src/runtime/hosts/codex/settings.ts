@@ -1,8 +1,9 @@
 // Reduces Codex's config to the settings that bear on skills, and shows how an edit would change them.
-import type { SettingValues } from '../../changes/plan.ts';
-import { groupBy, oncePer } from '../../collections.ts';
-import { type Environment, shortPath } from '../../environment.ts';
-import { type KeyPath, valueAt } from '../../key-path.ts';
+
+import { groupBy, memoizeWeak } from '../../model/collections.ts';
+import { type Environment, shortPath } from '../../model/environment.ts';
+import type { SettingValues } from '../../model/intent.ts';
+import { type KeyPath, valueAt } from '../../model/json.ts';
 import type { Problem } from '../../model/problem.ts';
 import { type Discovery, type FoundSkill, realFileOf } from '../../model/skill.ts';
 import type { SettingsStore } from '../../settings/store.ts';
@@ -30,7 +31,7 @@ const FROM_LOG =
   'Codex unpacks its bundled skills again on its next run. Until then they are taken from the catalog that it last logged.';
 const INEFFECTIVE_RULE = 'has no effect: it needs either a name or a path, and not both.';
 
-export const skillsByFile = oncePer(({ skills }: Discovery) => groupBy(skills, realFileOf));
+export const skillsByFile = memoizeWeak(({ skills }: Discovery) => groupBy(skills, realFileOf));
 
 export const store: SettingsStore<CodexSettings> = {
   files: (env) => readConfig(env).layers.map(asSettingsFile).reverse(),

@@ -1,8 +1,9 @@
 // Codex's switches: whether each skill is enabled, and which rules of skills.config change that.
+
+import { ok, refuse } from '../../model/result.ts';
 import { type FoundSkill, type Inventory, realFileOf, type Skill } from '../../model/skill.ts';
-import { ok, refuse } from '../../result.ts';
+import { listed } from '../../model/wording.ts';
 import { diffKeys, invertKeys } from '../../settings/keys.ts';
-import { listed } from '../../wording.ts';
 import type { DuplicateRule, Switches } from '../description.ts';
 import { SIDECAR_HIDES } from './catalog.ts';
 import { SETTINGS_SKILL } from './discovery.ts';

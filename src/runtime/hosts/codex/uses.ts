@@ -10,8 +10,8 @@ import {
   type Word,
   type WordPart,
 } from 'unbash';
-import type { Environment } from '../../environment.ts';
-import { valueAt } from '../../key-path.ts';
+import type { Environment } from '../../model/environment.ts';
+import { valueAt } from '../../model/json.ts';
 import { SKILL_FILE } from '../../model/skill.ts';
 import type { UsageEvent, UsedSkill } from '../../model/usage.ts';
 import { findLogFiles } from '../usage-logs.ts';

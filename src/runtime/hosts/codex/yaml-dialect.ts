@@ -1,7 +1,7 @@
 // Parses YAML as Codex does, and checks its values against the types that Codex demands.
 import { isAlias, isCollection, isMap, isScalar, type Pair } from 'yaml';
-import { lineAt } from '../../skills/frontmatter.ts';
-import { type Parsed, parseLoosely } from '../../skills/yaml.ts';
+import { lineAt } from '../../scan/frontmatter.ts';
+import { type Parsed, parseLoosely } from '../../scan/yaml.ts';
 
 const OTHER_LINE_BREAKS = /\r\n?|[\x85\u2028\u2029]/g;
 

@@ -1,7 +1,7 @@
 // What Gemini CLI sends: every enabled skill, whole. The model matters only for the window and the heading's length.
 import type { Overhead, SelectionContext } from '../../model/report.ts';
 import type { Skill } from '../../model/skill.ts';
-import { listed } from '../../wording.ts';
+import { listed } from '../../model/wording.ts';
 import { ADMINISTRATOR_ONLY, isAdministrators, unbudgeted, XML_TAGS, xmlElement } from '../strategies.ts';
 import { LABEL } from './paths.ts';
 import { type GeminiSettings, layerDisablingAll, layersListing } from './settings.ts';

@@ -1,14 +1,14 @@
 // Where Gemini CLI looks for skills: in the project, the home folder and its extensions. Two more come with it.
 import fs from 'node:fs';
 import path from 'node:path';
-import { type Environment, shortPath } from '../../environment.ts';
-import { readIfPresent, realOrSame, resolveStartFolder } from '../../files.ts';
-import { valueAt } from '../../key-path.ts';
+import { readIfPresent, resolveLinks, resolveStartFolder } from '../../disk/files.ts';
+import { type Environment, shortPath } from '../../model/environment.ts';
+import { valueAt } from '../../model/json.ts';
+import { errorMessage } from '../../model/result.ts';
 import { builtInSkill, type FoundSkill, type Root, SKILL_FILE } from '../../model/skill.ts';
-import { errorMessage } from '../../result.ts';
+import type { DiscoveryDescription, HostRoot, Scan } from '../../scan/discovery.ts';
+import { unseenProblem } from '../../scan/unseen.ts';
 import { parseStrictJson } from '../../settings/json.ts';
-import type { DiscoveryDescription, HostRoot, Scan } from '../../skills/discovery.ts';
-import { unseenProblem } from '../../skills/unseen.ts';
 import { extensionsFolderOf, findProjectRoots, findSettingsFiles, findUserRoots, LABEL, trustFileOf } from './paths.ts';
 import { type GeminiDiscoveryData, type GeminiLayers, layerWith, readLayers } from './settings.ts';
 
@@ -60,7 +60,7 @@ function findBuiltInFolder({ variables }: Environment): string | undefined {
   for (const folder of variables.PATH?.split(path.delimiter) ?? []) {
     const command = path.resolve(folder, 'gemini');
     if (!fs.existsSync(command)) continue;
-    const candidates = [path.join(realOrSame(command), '..', 'builtin'), path.resolve(folder, BUILT_IN_FOLDER)];
+    const candidates = [path.join(resolveLinks(command), '..', 'builtin'), path.resolve(folder, BUILT_IN_FOLDER)];
     return candidates.find((candidate) => fs.existsSync(candidate));
   }
   return undefined;
@@ -117,7 +117,7 @@ function matchesPattern(pattern: string, source: string): boolean {
 /** The name of the setting that forbids an extension from this source, if one does. */
 function forbiddenBy({ layers }: GeminiLayers, type: unknown, source: unknown): string | undefined {
   const allowed = layerWith(layers, 'allowedExtensions')?.values.allowedExtensions ?? [];
-  const isAllowed = (pattern: string) => typeof source === 'string' && matchesPattern(pattern, realOrSame(source));
+  const isAllowed = (pattern: string) => typeof source === 'string' && matchesPattern(pattern, resolveLinks(source));
   if (allowed.length > 0) return allowed.some(isAllowed) ? undefined : 'security.allowedExtensions';
   const isRemote = type === 'git' || type === 'github-release';
   return isRemote && layerWith(layers, 'blocksGitExtensions')?.values.blocksGitExtensions

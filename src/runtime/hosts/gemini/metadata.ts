@@ -1,15 +1,15 @@
 // Gemini CLI reads frontmatter as YAML, and where that gives no name and description as text, line by line.
 
 import { getBOMEncoding, legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
-import { isRecord } from '../../collections.ts';
-import type { ReadStart } from '../../files.ts';
+import type { ReadStart } from '../../disk/files.ts';
+import { isRecord } from '../../model/collections.ts';
 import type { Problem } from '../../model/problem.ts';
 import type { Metadata } from '../../model/skill.ts';
-import { diagnoseMissing, diagnoseUnclosed, diagnoseYaml, type Labels } from '../../skills/diagnose.ts';
-import { readHead, splitFrontmatter, traitsOf } from '../../skills/frontmatter.ts';
-import { loadAsJsYaml } from '../../skills/js-yaml.ts';
-import { buildMetadata, commentHints, ignoredFieldHints, invalidMetadata, lineOfField } from '../../skills/reader.ts';
-import { FIRST_BLOCK_LINE, parseYamlBlock } from '../../skills/yaml.ts';
+import { diagnoseMissing, diagnoseUnclosed, diagnoseYaml, type Labels } from '../../scan/diagnose.ts';
+import { readHead, splitFrontmatter, traitsOf } from '../../scan/frontmatter.ts';
+import { loadAsJsYaml } from '../../scan/js-yaml.ts';
+import { buildMetadata, commentHints, ignoredFieldHints, invalidMetadata, lineOfField } from '../../scan/reader.ts';
+import { FIRST_BLOCK_LINE, parseYamlBlock } from '../../scan/yaml.ts';
 import { LABEL } from './paths.ts';
 
 const REQUIRED = ['name', 'description'] as const;

@@ -1,12 +1,12 @@
 // Where Gemini CLI keeps its files, and whether it trusts the folder that it starts in.
 import path from 'node:path';
-import { type Environment, isInside, shortPath } from '../../environment.ts';
-import { realOrSame, resolveStartFolder, resolveVariablePath } from '../../files.ts';
+import { resolveLinks, resolveStartFolder, resolveVariablePath } from '../../disk/files.ts';
+import { type Environment, isInside, shortPath } from '../../model/environment.ts';
+import { ok, type Result, refuse } from '../../model/result.ts';
 import type { Root, UnseenProblem } from '../../model/skill.ts';
-import { ok, type Result, refuse } from '../../result.ts';
+import { excerpt } from '../../model/wording.ts';
 import { readJsonFile } from '../../settings/json-layers.ts';
 import type { SettingsFile } from '../../settings/store.ts';
-import { excerpt } from '../../wording.ts';
 
 export const LABEL = 'Gemini CLI';
 export const LAYERS = ['user', 'project'] as const;
@@ -28,7 +28,7 @@ export const trustFileOf = (env: Environment) =>
 /** The project is the start folder, unless that is the home folder. Gemini CLI never looks above it. */
 function findProject(env: Environment): string | undefined {
   const start = resolveStartFolder(env);
-  return env.project === undefined || start === realOrSame(findHome(env)) ? undefined : start;
+  return env.project === undefined || start === resolveLinks(findHome(env)) ? undefined : start;
 }
 
 /** `.agents` comes first, since it wins. */
@@ -93,7 +93,7 @@ export function readDistrust(env: Environment, checksTrust: boolean): Result<Uns
     if (!TRUST_LEVELS.includes(level))
       return refuse('invalid_settings', `the value for ${excerpt(written)} must be one of ${TRUST_LEVELS.join(', ')}`);
     const folder = path.resolve(start, written);
-    const covered = realOrSame(level === 'TRUST_PARENT' ? path.dirname(folder) : folder);
+    const covered = resolveLinks(level === 'TRUST_PARENT' ? path.dirname(folder) : folder);
     if (folder.length > decisive.folder.length && isInside(comparable(covered), comparable(start)))
       decisive = { folder, level };
   }

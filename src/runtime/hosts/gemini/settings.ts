@@ -1,10 +1,10 @@
 // Gemini CLI's settings: which files count, and the list of disabled names in each.
 import fs from 'node:fs';
-import type { Environment } from '../../environment.ts';
-import { ancestorsOf, realOrSame, statOrNothing } from '../../files.ts';
-import { valueAt } from '../../key-path.ts';
+import { ancestorsOf, resolveLinks, tryStat } from '../../disk/files.ts';
+import type { Environment } from '../../model/environment.ts';
+import { valueAt } from '../../model/json.ts';
+import { ok, refuse } from '../../model/result.ts';
 import { type Discovery, OFF, type UnseenProblem } from '../../model/skill.ts';
-import { ok, refuse } from '../../result.ts';
 import {
   type JsonFormat,
   type JsonLayer,
@@ -91,8 +91,8 @@ const WRITABLE_BY_OTHERS = 0o022;
 /** A system file counts only if no one but root can change it, or any folder on the way to it. */
 function isInsecure({ platform }: Environment, { layer, path }: SettingsFile): boolean {
   if (layer !== 'system' || platform === 'win32' || !fs.existsSync(path)) return false;
-  return [path, realOrSame(path)].flatMap(ancestorsOf).some((entry) => {
-    const stats = statOrNothing(entry, fs.statSync);
+  return [path, resolveLinks(path)].flatMap(ancestorsOf).some((entry) => {
+    const stats = tryStat(entry);
     return stats?.uid !== 0 || (stats.mode & WRITABLE_BY_OTHERS) !== 0;
   });
 }

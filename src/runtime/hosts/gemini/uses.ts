@@ -1,9 +1,8 @@
 // Finds uses of skills in Gemini CLI's chat logs, where each is a call of the tool activate_skill.
 import path from 'node:path';
-import type { Environment } from '../../environment.ts';
-import { readIfPresent } from '../../files.ts';
-import { jsonOrNothing } from '../../json-lines.ts';
-import { valueAt } from '../../key-path.ts';
+import { readIfPresent } from '../../disk/files.ts';
+import type { Environment } from '../../model/environment.ts';
+import { jsonOrNothing, valueAt } from '../../model/json.ts';
 import type { UsageEvent } from '../../model/usage.ts';
 import { findLogFiles, listFolder } from '../usage-logs.ts';
 import { fieldAt, listAt, matchAt, timeOf } from '../usage-records.ts';

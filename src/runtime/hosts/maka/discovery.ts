@@ -2,13 +2,13 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { crc32 } from 'node:zlib';
-import { type Environment, isInside, shortPath } from '../../environment.ts';
+import { type Environment, isInside, shortPath } from '../../model/environment.ts';
 import type { Problem } from '../../model/problem.ts';
 import type { Diagnostic, Fingerprint, FoundSkill, Root, Skill } from '../../model/skill.ts';
-import { type DiscoveryDescription, type Scan, type ScannedRoot, skillsIn } from '../../skills/discovery.ts';
-import { bodyOf, lineAt, splitFrontmatter } from '../../skills/frontmatter.ts';
-import { blockedRoot } from '../../skills/root-scan.ts';
-import { formatNumber } from '../../wording.ts';
+import { formatNumber } from '../../model/wording.ts';
+import { type DiscoveryDescription, type Scan, type ScannedRoot, skillsIn } from '../../scan/discovery.ts';
+import { bodyOf, lineAt, splitFrontmatter } from '../../scan/frontmatter.ts';
+import { blockedRoot } from '../../scan/root-scan.ts';
 import type { DuplicateRule } from '../description.ts';
 import { firstWins } from '../strategies.ts';
 import { workspacePath } from './paths.ts';

@@ -1,6 +1,6 @@
 // The description of Maka.
 import fs from 'node:fs';
-import { logOf } from '../../sqlite.ts';
+import { logOf } from '../../disk/sqlite.ts';
 import { defineHost } from '../define-host.ts';
 import { MODELS, selectSkillsForContext } from './catalog.ts';
 import { discovery, duplicates } from './discovery.ts';

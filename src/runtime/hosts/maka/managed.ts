@@ -4,17 +4,17 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod/mini';
-import type { FolderContent, PlannedEdit, PlannedMove } from '../../changes/plan.ts';
-import { isRecord } from '../../collections.ts';
-import { digestOf, digestOfFile } from '../../digest.ts';
-import type { Environment } from '../../environment.ts';
-import { readIfPresent, statOrNothing } from '../../files.ts';
+import { digestOf, digestOfFile } from '../../disk/digest.ts';
+import { readIfPresent, tryLstat, tryStat } from '../../disk/files.ts';
+import { checkSettingsFile } from '../../disk/write-target.ts';
+import { isRecord } from '../../model/collections.ts';
+import type { Environment } from '../../model/environment.ts';
 import type { ManagedSource, ManagedSources } from '../../model/managed.ts';
+import type { FolderContent, PlannedEdit, PlannedMove } from '../../model/plan.ts';
+import { errorMessage, ok, type Result, refuse } from '../../model/result.ts';
 import { type FoundSkill, type Provenance, SKILL_FILE } from '../../model/skill.ts';
-import { errorMessage, ok, type Result, refuse } from '../../result.ts';
+import { Scanner } from '../../scan/scanner.ts';
 import { lineOfKey, parseStrictJson } from '../../settings/json.ts';
-import { Scanner } from '../../skills/scanner.ts';
-import { checkSettingsFile } from '../../write-target.ts';
 import { SAFE_ID, sourceFilePath, sourcesPath } from './paths.ts';
 
 /** The skills that Maka ships, with the digest of each version that it has shipped. */
@@ -122,9 +122,9 @@ export const sourceOf: ManagedSources['sourceOf'] = (env, skill) =>
 /** The sources from which skills can be installed. */
 export function list(env: Environment): ManagedSource[] {
   const folder = sourcesPath(env);
-  return (statOrNothing(folder, fs.statSync)?.isDirectory() ? fs.readdirSync(folder).sort() : [])
+  return (tryStat(folder)?.isDirectory() ? fs.readdirSync(folder).sort() : [])
     .map((id) => ({ id, path: sourceFilePath(env, id) }))
-    .filter(({ id, path: file }) => SAFE_ID.test(id) && statOrNothing(file)?.isFile());
+    .filter(({ id, path: file }) => SAFE_ID.test(id) && tryLstat(file)?.isFile());
 }
 
 /** The lock file for a skill with this content, installed now. */
@@ -193,6 +193,6 @@ function planReplacement(env: Environment, skill: FoundSkill): ReturnType<Manage
     { path: lockFile, before: readIfPresent(lockFile), after: lockBytes(lock, offered), keys: [] },
   ];
   // The old baseline goes to the trash, where it serves as the whole copy of the previous version.
-  const moves: PlannedMove[] = statOrNothing(baseline) ? [{ kind: 'trash', path: baseline }] : [];
+  const moves: PlannedMove[] = tryLstat(baseline) ? [{ kind: 'trash', path: baseline }] : [];
   return ok({ edits, moves: [...moves, { kind: 'create', path: baseline, content: { bytes: offered } }] });
 }

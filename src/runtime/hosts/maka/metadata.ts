@@ -1,12 +1,12 @@
 // Maka's rules for the fields of a skill's frontmatter.
 
-import type { ReadStart } from '../../files.ts';
+import type { ReadStart } from '../../disk/files.ts';
 import type { Problem } from '../../model/problem.ts';
 import type { Metadata } from '../../model/skill.ts';
-import { readHead } from '../../skills/frontmatter.ts';
-import { buildMetadata, describeValue, readYamlFrontmatter } from '../../skills/reader.ts';
-import type { YamlFields } from '../../skills/yaml.ts';
-import { excerpt, formatNumber } from '../../wording.ts';
+import { excerpt, formatNumber } from '../../model/wording.ts';
+import { readHead } from '../../scan/frontmatter.ts';
+import { buildMetadata, describeValue, readYamlFrontmatter } from '../../scan/reader.ts';
+import type { YamlFields } from '../../scan/yaml.ts';
 
 // biome-ignore lint/suspicious/noControlCharactersInRegex: these are the characters that Maka drops
 const DROPPED_CONTROLS = /[\x00-\x08\x0B\x0C\x0E-\x1F\x7F]/g;

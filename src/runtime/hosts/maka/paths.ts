@@ -1,6 +1,6 @@
 // Where Maka keeps its workspace, its state and its sources of skills.
 import path from 'node:path';
-import { type Environment, xdgFolder } from '../../environment.ts';
+import { type Environment, xdgFolder } from '../../model/environment.ts';
 
 function dataFolder(env: Environment): string {
   if (env.platform === 'darwin') return path.join(env.home, 'Library', 'Application Support');

@@ -1,11 +1,11 @@
 // Maka's state file as settings. Older files hold preferences by id, so each reading migrates those to refs, and puts
 // an id that has several copies under review.
 import fs from 'node:fs';
-import type { KeyChange } from '../../changes/plan.ts';
-import { groupBy } from '../../collections.ts';
-import { type Environment, shortPath } from '../../environment.ts';
+import { groupBy } from '../../model/collections.ts';
+import { type Environment, shortPath } from '../../model/environment.ts';
+import type { KeyChange } from '../../model/plan.ts';
+import { ok, type Refusal, refuse, refuseFor } from '../../model/result.ts';
 import { type FoundSkill, ON, type Preference, type Review, type SettingsState } from '../../model/skill.ts';
-import { ok, type Refusal, refuse, refuseFor } from '../../result.ts';
 import { diffKeys } from '../../settings/keys.ts';
 import { checkSize, type Settings, type SettingsFile, type SettingsStore } from '../../settings/store.ts';
 import { SAFE_ID, stateFilePath, workspacePath } from './paths.ts';

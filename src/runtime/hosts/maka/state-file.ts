@@ -2,13 +2,13 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod/mini';
-import { isRecord } from '../../collections.ts';
-import { readIfPresent } from '../../files.ts';
+import { readIfPresent } from '../../disk/files.ts';
+import { isRecord } from '../../model/collections.ts';
+import { errorMessage, ok, type Result, refuse, refuseAtLine } from '../../model/result.ts';
 import type { Preference } from '../../model/skill.ts';
-import { errorMessage, ok, type Result, refuse, refuseAtLine } from '../../result.ts';
+import { excerpt } from '../../model/wording.ts';
 import { lineOfKey, parseStrictJson } from '../../settings/json.ts';
 import { keepSpelling } from '../../settings/json-edit.ts';
-import { excerpt } from '../../wording.ts';
 import { SAFE_ID } from './paths.ts';
 
 /** One stored preference. Keys that skilltop does not know stay on the object, so that a write keeps them. */

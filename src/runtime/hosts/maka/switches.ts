@@ -1,9 +1,9 @@
-import type { KeyChange } from '../../changes/plan.ts';
-import { groupBy } from '../../collections.ts';
+import { groupBy } from '../../model/collections.ts';
+import type { KeyChange } from '../../model/plan.ts';
+import { ok, type Result, refuse } from '../../model/result.ts';
 import { type FoundSkill, OFF, ON, type Preference } from '../../model/skill.ts';
-import { ok, type Result, refuse } from '../../result.ts';
+import { listed } from '../../model/wording.ts';
 import { changesValue, keyConflict } from '../../settings/keys.ts';
-import { listed } from '../../wording.ts';
 import type { Switches, SwitchRequest } from '../description.ts';
 import { diffStates, foldId, hasSameFlags, isLegacyKey, type MakaSettings, withoutLegacyId } from './settings.ts';
 import { canBeKey, type Entry, type State, withTimestamps } from './state-file.ts';

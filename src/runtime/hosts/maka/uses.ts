@@ -1,12 +1,9 @@
-// Reads Maka's database, for its run trace and for the skills that were used.
-import fs from 'node:fs';
-import { type Environment, shortPath } from '../../environment.ts';
-import { statOrNothing } from '../../files.ts';
-import { jsonOrNothing } from '../../json-lines.ts';
-import { valueAt } from '../../key-path.ts';
+import { tryStat } from '../../disk/files.ts';
+import { type Database, openDatabase, valuesOf } from '../../disk/sqlite.ts';
+import { type Environment, shortPath } from '../../model/environment.ts';
+import { jsonOrNothing, valueAt } from '../../model/json.ts';
+import { errorMessage, ok, type Result, refuse } from '../../model/result.ts';
 import type { UsageEvent } from '../../model/usage.ts';
-import { errorMessage, ok, type Result, refuse } from '../../result.ts';
-import { type Database, openDatabase, valuesOf } from '../../sqlite.ts';
 import { databaseFile, fieldAt, LOADED_EVENT, listAt, loadEventsIn, type TableFormat } from '../usage-records.ts';
 import { databasePath } from './paths.ts';
 
@@ -40,8 +37,7 @@ export async function readRunTrace(
   most: number,
 ): Promise<Result<unknown[]>> {
   const file = databasePath(env);
-  if (!statOrNothing(file, fs.statSync)?.isFile())
-    return refuse('no_database', `Maka has no run trace at ${shortPath(env, file)}.`);
+  if (!tryStat(file)?.isFile()) return refuse('no_database', `Maka has no run trace at ${shortPath(env, file)}.`);
   try {
     const database = await openDatabase(file);
     if (!database) return refuse('no_driver', "Maka's run trace is not read: @photostructure/sqlite is not installed.");

@@ -1,7 +1,7 @@
 // The description of mevedel, an agent for Emacs: where it looks for skills, and how it tells apart skills of one name.
 
 import { DEFAULT_WINDOW } from '../../catalog/compact.ts';
-import { groupBy } from '../../collections.ts';
+import { groupBy } from '../../model/collections.ts';
 import type { FoundSkill } from '../../model/skill.ts';
 import { existsWithoutSignature } from '../../settings/store.ts';
 import { defineHost } from '../define-host.ts';

@@ -1,14 +1,14 @@
 // How mevedel reads a skill file. It needs no frontmatter: the folder's name and the first paragraph stand in.
 import path from 'node:path';
-import type { ReadStart } from '../../files.ts';
-import { LIMITS } from '../../limits.ts';
+import type { ReadStart } from '../../disk/files.ts';
+import { LIMITS } from '../../model/limits.ts';
 import type { Problem } from '../../model/problem.ts';
 import type { Metadata } from '../../model/skill.ts';
-import { type Diagnosis, diagnoseMissing, diagnoseUnclosed, diagnoseYaml } from '../../skills/diagnose.ts';
-import { lineAt, readHead, splitFrontmatter } from '../../skills/frontmatter.ts';
-import { buildMetadata, invalidMetadata } from '../../skills/reader.ts';
-import { parseYamlBlock, type YamlFields } from '../../skills/yaml.ts';
-import { excerpt } from '../../wording.ts';
+import { excerpt } from '../../model/wording.ts';
+import { type Diagnosis, diagnoseMissing, diagnoseUnclosed, diagnoseYaml } from '../../scan/diagnose.ts';
+import { lineAt, readHead, splitFrontmatter } from '../../scan/frontmatter.ts';
+import { buildMetadata, invalidMetadata } from '../../scan/reader.ts';
+import { parseYamlBlock, type YamlFields } from '../../scan/yaml.ts';
 
 const NO_FIELDS: YamlFields = { fields: {}, lineOf: new Map(), hints: [] };
 const isBlankYaml = (yaml: string) => !/^[ \t]*[^#\s]/m.test(yaml);

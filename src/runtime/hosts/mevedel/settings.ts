@@ -3,10 +3,11 @@
 import { isUtf8 } from 'node:buffer';
 import fs from 'node:fs';
 import path from 'node:path';
-import { type Environment, shortPath } from '../../environment.ts';
-import { readIfPresent } from '../../files.ts';
+import { readIfPresent } from '../../disk/files.ts';
+import { type Environment, shortPath } from '../../model/environment.ts';
+import { errorMessage, ok, type Refusal, type Result, refuse, refuseAtLine, refuseFor } from '../../model/result.ts';
 import { type FoundSkill, OFF, ON, realFileOf, type SettingsState } from '../../model/skill.ts';
-import { errorMessage, ok, type Refusal, type Result, refuse, refuseAtLine, refuseFor } from '../../result.ts';
+import { lineAt } from '../../scan/frontmatter.ts';
 import { pendingKeys } from '../../settings/keys.ts';
 import {
   checkTextEdit,
@@ -17,7 +18,6 @@ import {
   type SettingsStore,
   SIGNATURE,
 } from '../../settings/store.ts';
-import { lineAt } from '../../skills/frontmatter.ts';
 import type { Switches } from '../description.ts';
 
 export const stateFilePath = (env: Environment) => path.join(env.home, '.mevedel', 'skills-state.el');

@@ -1,5 +1,5 @@
 // What OpenCode sends: every permitted skill that has a description, whole, and one copy of each name.
-import { groupBy } from '../../collections.ts';
+import { groupBy } from '../../model/collections.ts';
 import type { Decision, Overhead } from '../../model/report.ts';
 import { type FoundSkill, realFileOf, type Skill } from '../../model/skill.ts';
 import type { DuplicateRule } from '../description.ts';

@@ -1,15 +1,15 @@
 // Reads OpenCode's config from its files and variables, and checks and merges it as OpenCode does.
 import { type ParseError, parse } from 'jsonc-parser';
-import { isRecord, oncePer } from '../../collections.ts';
-import { briefPath, type Environment, type Variables } from '../../environment.ts';
-import { readIfPresent } from '../../files.ts';
-import { valueAt } from '../../key-path.ts';
+import { readIfPresent } from '../../disk/files.ts';
+import { isRecord, memoizeWeak } from '../../model/collections.ts';
+import { briefPath, type Environment, type Variables } from '../../model/environment.ts';
+import { valueAt } from '../../model/json.ts';
+import { errorCode, errorMessage, ok, type Result, refuse, refuseAtLine } from '../../model/result.ts';
 import type { SettingsState } from '../../model/skill.ts';
-import { errorCode, errorMessage, ok, type Result, refuse, refuseAtLine } from '../../result.ts';
+import { excerpt } from '../../model/wording.ts';
+import { lineAt } from '../../scan/frontmatter.ts';
 import { editJson, type JsonEdit } from '../../settings/json-edit.ts';
 import { describeUtf16, type SettingsFile } from '../../settings/store.ts';
-import { lineAt } from '../../skills/frontmatter.ts';
-import { excerpt } from '../../wording.ts';
 import { type ConfigLocation, findConfigLocations, LABEL } from './paths.ts';
 import { type Rule, rulesIn } from './rules.ts';
 
@@ -84,7 +84,7 @@ export const permissionOfTools = (owner: Document): Document =>
 export const asTable = (rules: unknown): Document => (typeof rules === 'string' ? { '*': rules } : recordAt(rules));
 
 /** A document with its short forms spelled out, as OpenCode has it before the merge. */
-const expandShortForms = oncePer((document: Document): Document => {
+const expandShortForms = memoizeWeak((document: Document): Document => {
   const settings: Record<string, unknown> = { ...document, permission: asTable(document.permission) };
   for (const table of AGENT_TABLES) {
     const agents = Object.keys(recordAt(document, table)).map((name) => {

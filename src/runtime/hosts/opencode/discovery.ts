@@ -1,12 +1,12 @@
 // Where OpenCode looks for skills. The scan also reads two slow sources of settings, so that they are cached: the
 // default agent's Markdown files, and the list of models.
 import path from 'node:path';
-import { oncePer } from '../../collections.ts';
-import { type Environment, shortPath } from '../../environment.ts';
-import { readIfPresent, realOrSame, resolveStartFolder } from '../../files.ts';
+import { readIfPresent, resolveLinks, resolveStartFolder } from '../../disk/files.ts';
+import { memoizeWeak } from '../../model/collections.ts';
+import { type Environment, shortPath } from '../../model/environment.ts';
 import { builtInSkill } from '../../model/skill.ts';
-import type { DiscoveryDescription, HostRoot, Scan } from '../../skills/discovery.ts';
-import { FileTable } from '../../skills/file-table.ts';
+import type { DiscoveryDescription, HostRoot, Scan } from '../../scan/discovery.ts';
+import { FileTable } from '../../scan/file-table.ts';
 import { type AgentFile, type Config, readConfig, windowOfModel } from './config.ts';
 import {
   findConfigFolders,
@@ -29,7 +29,7 @@ const BUILT_IN = builtInSkill('opencode', 'customize-opencode', 0);
 const loadReader = () => import('./metadata.ts');
 
 /** The config names roots, so a change to it calls for a new scan. It is read once in each scan. */
-const readScannedConfig = oncePer(({ env, scanner }: Scan) => {
+const readScannedConfig = memoizeWeak(({ env, scanner }: Scan) => {
   for (const { path: file } of findConfigLocations(env)) if (file) scanner.tryStat(file);
   return readConfig(env);
 });
@@ -104,7 +104,7 @@ function findRoots(env: Environment, { skillPaths }: Config): HostRoot[] {
       // Only in these roots does it enter folders whose names start with a dot.
       walk: { rootFile: 'first' } as const,
     }));
-  const home = realOrSame(env.home);
+  const home = resolveLinks(env.home);
   return firstAtEachPath<HostRoot>([
     ...shared('user', env.home, 0),
     ...findProjectFolders(env).flatMap((folder, up) => (folder === home ? [] : shared('project', folder, up))),

@@ -1,12 +1,12 @@
 // How OpenCode reads the frontmatter of a skill, and of an agent's Markdown file.
 
-import type { ReadStart } from '../../files.ts';
+import type { ReadStart } from '../../disk/files.ts';
 import type { Problem } from '../../model/problem.ts';
+import { errorMessage } from '../../model/result.ts';
 import type { Metadata } from '../../model/skill.ts';
-import { errorMessage } from '../../result.ts';
-import { diagnoseMissing, diagnoseUnclosed, diagnoseYaml, salvageLabels } from '../../skills/diagnose.ts';
-import { readHead, traitsOf } from '../../skills/frontmatter.ts';
-import { loadAsJsYaml } from '../../skills/js-yaml.ts';
+import { diagnoseMissing, diagnoseUnclosed, diagnoseYaml, salvageLabels } from '../../scan/diagnose.ts';
+import { readHead, traitsOf } from '../../scan/frontmatter.ts';
+import { loadAsJsYaml } from '../../scan/js-yaml.ts';
 import {
   buildMetadata,
   commentHints,
@@ -14,8 +14,8 @@ import {
   ignoredFieldHints,
   invalidMetadata,
   lineOfField,
-} from '../../skills/reader.ts';
-import { parseYamlBlock, type YamlFault } from '../../skills/yaml.ts';
+} from '../../scan/reader.ts';
+import { parseYamlBlock, type YamlFault } from '../../scan/yaml.ts';
 import { NO_DESCRIPTION } from './catalog.ts';
 import { type Document, recordAt } from './config.ts';
 import { LABEL } from './paths.ts';

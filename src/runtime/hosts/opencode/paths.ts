@@ -1,8 +1,8 @@
 // Where OpenCode keeps its files, and in which order it merges its config.
 import fs from 'node:fs';
 import path from 'node:path';
-import { type Environment, isInside, xdgFolder } from '../../environment.ts';
-import { ancestorsOf, realOrSame, resolveStartFolder, resolveVariablePath } from '../../files.ts';
+import { ancestorsOf, resolveLinks, resolveStartFolder, resolveVariablePath } from '../../disk/files.ts';
+import { type Environment, isInside, xdgFolder } from '../../model/environment.ts';
 
 export const LABEL = 'OpenCode';
 export const LAYERS = ['user', 'project'] as const;
@@ -30,7 +30,7 @@ const findGitRoot = (folders: readonly string[]) => folders.find((folder) => fs.
 /** From the start folder up to the git root. Outside a repository, all the way up. */
 export function findProjectFolders(env: Environment): string[] {
   const all = ancestorsOf(resolveStartFolder(env));
-  const folders = env.isThrowaway ? all.filter((folder) => isInside(realOrSame(env.home), folder)) : all;
+  const folders = env.isThrowaway ? all.filter((folder) => isInside(resolveLinks(env.home), folder)) : all;
   const top = findGitRoot(folders);
   return top === undefined ? folders : folders.slice(0, folders.indexOf(top) + 1);
 }
@@ -38,7 +38,7 @@ export function findProjectFolders(env: Environment): string[] {
 /** The repository's root. Without one, or in a repository of the whole home folder, it is the start folder. */
 export function findProjectTop(env: Environment): string {
   const repository = findGitRoot(findProjectFolders(env));
-  return repository && !isInside(repository, realOrSame(env.home)) ? repository : resolveStartFolder(env);
+  return repository && !isInside(repository, resolveLinks(env.home)) ? repository : resolveStartFolder(env);
 }
 
 export const readsProjectConfig = ({ variables }: Environment) =>
@@ -56,7 +56,7 @@ export interface ConfigFolder {
 
 /** In the order in which they are merged. Among a project's, the farthest comes last, and so wins. */
 export function findConfigFolders(env: Environment): ConfigFolder[] {
-  const home = realOrSame(env.home);
+  const home = resolveLinks(env.home);
   const inHome: ConfigFolder = { path: path.join(env.home, '.opencode'), scope: 'user', source: 'opencode-home' };
   const inProject = (folder: string, up: number): ConfigFolder =>
     folder === home

@@ -1,5 +1,5 @@
 // OpenCode's permission rules, and which of them decides on a skill's name.
-import { isRecord, oncePer } from '../../collections.ts';
+import { isRecord, memoizeWeak } from '../../model/collections.ts';
 import type { Document } from './config.ts';
 
 /** A permission rule that bears on skills. */
@@ -54,7 +54,7 @@ export function rulesIn(permission: Document, agent?: string): Rule[] {
 const HOME_PREFIX = /^(~(?=\/|$)|\$(?=HOME))/;
 
 /** Gives the rule that decides on a name. Without one, a skill is allowed. */
-export const ruleFinder = oncePer((rules: readonly Rule[]) => {
+export const ruleFinder = memoizeWeak((rules: readonly Rule[]) => {
   const exact = new Map<string, number>();
   const wildcards: { index: number; matches: (name: string) => boolean }[] = [];
   rules.forEach(({ key = '*' }, index) => {

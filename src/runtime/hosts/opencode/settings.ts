@@ -1,13 +1,13 @@
 // Reduces OpenCode's config to the settings that bear on skills, and makes an edit to it in memory or in bytes.
 import path from 'node:path';
-import { oncePer } from '../../collections.ts';
-import type { Environment } from '../../environment.ts';
-import { valueAt } from '../../key-path.ts';
+import { memoizeWeak } from '../../model/collections.ts';
+import type { Environment } from '../../model/environment.ts';
+import { valueAt } from '../../model/json.ts';
+import { refuseFor } from '../../model/result.ts';
 import type { Discovery } from '../../model/skill.ts';
-import { refuseFor } from '../../result.ts';
+import { counted } from '../../model/wording.ts';
 import { pendingKeys } from '../../settings/keys.ts';
 import { checkTextEdit, type Settings, type SettingsFile, type SettingsStore } from '../../settings/store.ts';
-import { counted } from '../../wording.ts';
 import { groupNamesakes, type Namesakes } from './catalog.ts';
 import { type Config, type ConfigSource, editSource, readConfig, withSource } from './config.ts';
 import { type OpenCodeDiscoveryData, sharedRoots } from './discovery.ts';
@@ -32,7 +32,7 @@ export interface OpenCodeSettings extends Settings {
 }
 
 /** What depends on the skills alone, and so need not be worked out again after a switch. */
-const indexSkills = oncePer(({ skills }: Discovery) => {
+const indexSkills = memoizeWeak(({ skills }: Discovery) => {
   const { compare } = new Intl.Collator('en-US');
   const order = [...skills.keys()].sort((a, b) => compare(skills[a]?.name ?? '', skills[b]?.name ?? ''));
   return { order, namesakesByName: groupNamesakes(skills) };

@@ -2,10 +2,10 @@
 // key keeps its position in the lowest one, and the last match wins. That is hard to predict, so each candidate edit is
 // made in memory and checked.
 
-import type { KeyChange } from '../../changes/plan.ts';
-import { valueAt } from '../../key-path.ts';
-import { ok, type Refusal, type Result, refuse } from '../../result.ts';
-import { listed } from '../../wording.ts';
+import { valueAt } from '../../model/json.ts';
+import type { KeyChange } from '../../model/plan.ts';
+import { ok, type Refusal, type Result, refuse } from '../../model/result.ts';
+import { listed } from '../../model/wording.ts';
 import {
   asTable,
   type Config,

@@ -1,8 +1,9 @@
 // OpenCode's switches: whether its rules permit a skill, and in which config file a switch is written.
+
+import { ok, type Result, refuse } from '../../model/result.ts';
 import { OFF, ON, type Skill } from '../../model/skill.ts';
-import { ok, type Result, refuse } from '../../result.ts';
+import { listed } from '../../model/wording.ts';
 import { checkLinks, type KeyEdit, type SettingsFile } from '../../settings/store.ts';
-import { listed } from '../../wording.ts';
 import type { Switches } from '../description.ts';
 import type { ConfigSource } from './config.ts';
 import { LABEL } from './paths.ts';

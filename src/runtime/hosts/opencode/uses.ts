@@ -1,7 +1,7 @@
 // Finds uses of skills in OpenCode's database, where each is a call of the tool `skill`.
 import path from 'node:path';
-import type { Environment } from '../../environment.ts';
-import { valueAt } from '../../key-path.ts';
+import type { Environment } from '../../model/environment.ts';
+import { valueAt } from '../../model/json.ts';
 import type { FoundSkill } from '../../model/skill.ts';
 import { databaseFile, fieldAt, type TableFormat } from '../usage-records.ts';
 import { dataFolderOf } from './paths.ts';

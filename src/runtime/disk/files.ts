@@ -1,0 +1,97 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import type { Environment } from '../model/environment.ts';
+import { describeBytes, LIMITS } from '../model/limits.ts';
+import { errorCode } from '../model/result.ts';
+
+const PRIVATE = 0o600;
+
+/** `path.join` would also normalise, which shows at ten thousand folders. */
+export const childPath = (folder: string, name: string) => folder + path.sep + name;
+
+export type ReadStart = typeof readStart;
+
+/** A FIFO or device in the file's place is an error, not a wait. */
+export function withRegularFile<Value>(
+  file: string,
+  use: (descriptor: number, size: number, modified: number) => Value,
+  flags = fs.constants.O_RDONLY,
+): Value {
+  const descriptor = fs.openSync(file, flags | fs.constants.O_NONBLOCK, PRIVATE);
+  try {
+    const stats = fs.fstatSync(descriptor);
+    if (!stats.isFile()) throw new Error('it is not a regular file');
+    return use(descriptor, stats.size, stats.mtimeMs);
+  } finally {
+    fs.closeSync(descriptor);
+  }
+}
+
+export function readAt(descriptor: number, start: number, most: number): Buffer {
+  const bytes = Buffer.allocUnsafe(most);
+  return bytes.subarray(0, fs.readSync(descriptor, bytes, 0, most, start));
+}
+
+/** Up to `most` bytes from the start of a regular file. */
+export const readStart = (file: string, most: number): { bytes: Buffer; whole: boolean } =>
+  withRegularFile(file, (descriptor, size) =>
+    size <= most
+      ? { bytes: fs.readFileSync(descriptor), whole: true }
+      : { bytes: readAt(descriptor, 0, most), whole: false },
+  );
+
+export const readEnd = (file: string, most: number) =>
+  withRegularFile(file, (descriptor, size) => readAt(descriptor, Math.max(size - most, 0), most));
+
+/** For skilltop's own files, which have no limit. */
+export const readWhole = (file: string) => readStart(file, Number.POSITIVE_INFINITY).bytes;
+
+/** A whole file within the size limit, or nothing where there is no file. */
+export function readIfPresent(file: string): Buffer | undefined {
+  try {
+    return withRegularFile(file, (descriptor, size) => {
+      if (size <= LIMITS.fileBytes) return fs.readFileSync(descriptor);
+      throw new Error(`it is larger than the ${describeBytes(LIMITS.fileBytes)} that skilltop reads`);
+    });
+  } catch (error) {
+    if (errorCode(error) === 'ENOENT') return undefined;
+    throw error;
+  }
+}
+
+/** Nothing where the path is absent or cannot be looked at. Does not follow a link. */
+export const tryLstat = (file: string) => statOrNothing(file, fs.lstatSync);
+
+/** As `tryLstat`, of what a link leads to. */
+export const tryStat = (file: string) => statOrNothing(file, fs.statSync);
+
+function statOrNothing(file: string, stat: fs.StatSyncFn): fs.Stats | undefined {
+  try {
+    return stat(file, { throwIfNoEntry: false });
+  } catch {
+    return undefined;
+  }
+}
+
+export function resolveLinks(file: string): string {
+  try {
+    return fs.realpathSync.native(file);
+  } catch {
+    return file;
+  }
+}
+
+/** The agent's working directory as its process sees it, with links resolved. */
+export const resolveStartFolder = (env: Environment) => resolveLinks(env.project ?? env.home);
+
+/** The path in an environment variable, which may be relative to the agent's working directory. */
+export function resolveVariablePath(env: Environment, variable: string): string | undefined {
+  const value = env.variables[variable];
+  return value ? path.resolve(resolveStartFolder(env), value) : undefined;
+}
+
+/** The folder and each one above it, nearest first. */
+export function ancestorsOf(folder: string): string[] {
+  const parent = path.dirname(folder);
+  return parent === folder ? [folder] : [folder, ...ancestorsOf(parent)];
+}

@@ -1,0 +1,93 @@
+import path from 'node:path';
+import { type ProblemRow, rowsByStatus, type SkillRow, skillRows } from '../../catalog/rows.ts';
+import type { LibraryView } from '../../catalog/view.ts';
+import { resolveLinks } from '../../disk/files.ts';
+import { memoize, memoizeWeak } from '../../model/collections.ts';
+import { VERDICT_WORDS, type Verdict } from '../../model/row.ts';
+import { blockingFault, type Discovery, SKILL_FILE } from '../../model/skill.ts';
+
+export interface Cell {
+  view: LibraryView;
+  verdict: Verdict;
+  /** The copies that lead to the file, the one with the verdict first. Links can make them several. */
+  rows: SkillRow[];
+  /** Where the agent meets the file and passes over it. */
+  stray?: ProblemRow;
+}
+
+export interface GridRow {
+  /** The real file. */
+  key: string;
+  /** The first copy that any agent has of it, a valid one if there is one. */
+  first: SkillRow;
+  /** One for each view of the grid. */
+  cells: readonly Cell[];
+}
+
+export interface Grid {
+  views: readonly LibraryView[];
+  /** By id. Skills inside an agent have no file, and so no row. */
+  rows: readonly GridRow[];
+}
+
+const ORDER = Object.keys(VERDICT_WORDS);
+
+function verdictOf({ inventory }: LibraryView, { decision: { reason, fit = 'full' } }: SkillRow): Verdict {
+  if ((reason === 'advertised' || reason === 'budget') && blockingFault(inventory)) return 'unknown';
+  if (reason !== 'advertised') return reason;
+  return fit === 'full' ? 'whole' : fit;
+}
+
+const differ = (cells: readonly Cell[]) => cells.some(({ verdict }) => verdict !== cells[0]?.verdict);
+
+export const isDisputed = ({ cells }: GridRow) => differ(cells);
+
+/** Disputed even among the agents that see it. */
+export const isSplit = ({ cells }: GridRow) => differ(cells.filter(({ rows }) => rows.length > 0));
+
+/** A host notes the links that it follows, but not those on the way to its root. */
+const realFiles = memoizeWeak(({ skills }: Discovery) => {
+  const realRoot = memoize(resolveLinks);
+  return skills.map(({ path: file, realPath }) => {
+    if (realPath !== undefined) return realPath;
+    const cut = file.lastIndexOf(path.sep, file.lastIndexOf(path.sep) - 1);
+    return realRoot(file.slice(0, cut)) + file.slice(cut);
+  });
+});
+
+/** Every skill file that any of the agents reads, with each one's verdict on it. */
+export function gridOf(views: readonly LibraryView[]): Grid {
+  const byFile = new Map<string, GridRow>();
+  views.forEach((view, column) => {
+    const files = realFiles(view.discovery);
+    skillRows(view).forEach((row, index) => {
+      if (row.skill.bodiless) return;
+      const key = files[index] as string;
+      const found = byFile.get(key) ?? {
+        key,
+        first: row,
+        cells: views.map((view): Cell => ({ view, verdict: 'not_seen', rows: [] })),
+      };
+      byFile.set(key, found);
+      if (row.skill.valid && !found.first.skill.valid) found.first = row;
+      add(found.cells[column] as Cell, row);
+    });
+  });
+  views.forEach((view, column) => {
+    for (const stray of (rowsByStatus(view).get('unseen') ?? []) as ProblemRow[]) {
+      const real = resolveLinks(stray.path);
+      const cell = (byFile.get(real) ?? byFile.get(resolveLinks(path.join(real, SKILL_FILE))))?.cells[column];
+      if (cell) cell.stray ??= stray;
+    }
+  });
+  const sortable = [...byFile.values()].map((row) => ({ row, by: `${row.first.id.toLowerCase()}\0${row.key}` }));
+  return { views, rows: sortable.sort((a, b) => (a.by < b.by ? -1 : 1)).map(({ row }) => row) };
+}
+
+function add(cell: Cell, row: SkillRow): void {
+  const verdict = verdictOf(cell.view, row);
+  if (ORDER.indexOf(verdict) < ORDER.indexOf(cell.verdict)) {
+    cell.verdict = verdict;
+    cell.rows.unshift(row);
+  } else cell.rows.push(row);
+}

@@ -1,0 +1,208 @@
+// Finds the files to check, either installed or at given paths, each with the verdicts of the hosts.
+
+import fs from 'node:fs';
+import path from 'node:path';
+import { skillRows } from '../../catalog/rows.ts';
+import type { LibraryView } from '../../catalog/view.ts';
+import { readStart, resolveLinks, tryLstat } from '../../disk/files.ts';
+import { checkSkillPath } from '../../disk/write-target.ts';
+import type { Environment } from '../../model/environment.ts';
+import type { Host } from '../../model/host.ts';
+import { forEachInJob, type JobOptions } from '../../model/job.ts';
+import { LIMITS } from '../../model/limits.ts';
+import type { Problem } from '../../model/problem.ts';
+import { errorMessage, ok, type Result, refuse } from '../../model/result.ts';
+import { describeOwner, type Metadata, NEAR_MISS, SKILL_FILE } from '../../model/skill.ts';
+import { formatNumber } from '../../model/wording.ts';
+import { textOf } from '../../scan/content.ts';
+import { MetadataTable } from '../../scan/file-table.ts';
+import { Scanner } from '../../scan/scanner.ts';
+import { UNSEEN } from '../../scan/unseen.ts';
+import { readSomeEntries } from './content-checks.ts';
+import type { CheckedFile, HostVerdict } from './types.ts';
+
+/** The codes with which hosts say that they ignore another host's field. */
+export const PORTABILITY_CODES = new Set(['unsupported_field', 'not_portable', 'foreign_field']);
+/** The doctor lowers these warnings to notes. */
+const HARMLESS_CODES = new Set([...PORTABILITY_CODES, 'nested_skill']);
+
+const NEVER_SEARCHED = new Set(['.git', 'node_modules']);
+/** A skill may hold other skills, but it may also hold any number of assets. */
+const MOST_FOLDERS_IN_A_SKILL = 64;
+
+/** Files by their real path, so that one file under several paths is checked once. */
+export class FileSet {
+  readonly #byPath = new Map<string, CheckedFile>();
+  readonly files: CheckedFile[] = [];
+
+  /** Finds or adds the file at a path. `linkTarget`, where a scan knows it, may save a look at the disk. */
+  at(path: string, linkTarget = path): CheckedFile {
+    const known = this.#byPath.get(path);
+    if (known) return known;
+    const realPath = this.#byPath.get(linkTarget)?.realPath ?? resolveLinks(path);
+    let file = this.#byPath.get(realPath);
+    if (!file) {
+      file = { path, realPath, verdicts: [], problems: [] };
+      this.files.push(file);
+    }
+    this.#byPath.set(path, file).set(realPath, file);
+    return file;
+  }
+
+  add(verdict: HostVerdict, linkTarget?: string): CheckedFile {
+    const file = this.at(verdict.path, linkTarget);
+    file.verdicts.push(verdict);
+    return file;
+  }
+}
+
+/** Leaves out duplicates, which `checkCopies` explains better, and remedies, which only point to the doctor. */
+const hostProblems = ({ issues, hints }: Metadata): Problem[] =>
+  [...issues, ...hints]
+    .filter(({ code }) => code !== 'duplicate_id')
+    .map((problem) => ({
+      ...problem,
+      remedy: undefined,
+      severity: HARMLESS_CODES.has(problem.code) && problem.severity !== 'error' ? 'note' : problem.severity,
+    }));
+
+/** Every file that these hosts read or pass over. Where paths differ, the first view's is the one that is shown. */
+export async function collectInstalledFiles(views: readonly LibraryView[], job: JobOptions): Promise<FileSet> {
+  const set = new FileSet();
+  for (const view of views) {
+    const { host, inventory } = view;
+    await forEachInJob(job, `Listing the files of ${host.label}`, skillRows(view), ({ skill, key, path, status }) => {
+      if (skill.bodiless) return;
+      const file = set.add({ host, path, key, status, metadata: skill, problems: hostProblems(skill) }, skill.realPath);
+      const isLocked = skill.provenance && skill.provenance.status !== 'missing_lock';
+      file.fingerprint = skill.fingerprint;
+      file.ownership ??= isLocked ? 'has a lock' : describeOwner(skill);
+    });
+    for (const unseen of inventory.unseen) {
+      const { path } = unseen;
+      // Nothing is lost where the host reads the same file under another path.
+      const isReadElsewhere = set.at(path).verdicts.some((other) => other.host === host && other.metadata);
+      const problems = [isReadElsewhere ? { ...unseen, severity: 'note' as const } : unseen];
+      const file = set.add({ host, path, key: path, status: 'unseen', problems });
+      file.ownership ??= describeOwner(unseen);
+    }
+    for (const root of inventory.diagnostics) {
+      const { path, scope, source, code } = root;
+      set.add({ host, path, key: `${scope}:${source}`, status: code, problems: [{ ...root, severity: 'error' }] });
+    }
+  }
+  return set;
+}
+
+/** Files that were given by path may be installed skills that are not the user's own, such as a plugin's. */
+export async function markOwners(files: readonly CheckedFile[], views: readonly LibraryView[]): Promise<void> {
+  const installed = await collectInstalledFiles(views, {});
+  for (const file of files) file.ownership ??= installed.at(file.realPath).ownership;
+}
+
+/** The settings files that the host cannot use, or that skilltop would refuse to write. */
+export function collectFaultySettings({ host, env, inventory: { state } }: LibraryView): CheckedFile[] {
+  const faultyFile = (path: string, problem: Problem, isOnlyBom = false): CheckedFile => ({
+    path,
+    realPath: path,
+    verdicts: [],
+    problems: [problem],
+    settings: { isOnlyBom },
+  });
+  const unwritable = host.settingsFiles(env).flatMap((path) => {
+    const check = tryLstat(path) && (state.ok || state.path !== path) ? checkSkillPath(env, path) : undefined;
+    if (!check || check.ok) return [];
+    return faultyFile(path, { severity: 'warning', code: check.reason, message: check.message });
+  });
+  if (state.ok) return unwritable;
+  const { path, reason: code, message, remedy, line, ignored, isOnlyBom } = state;
+  const severity = ignored ? 'warning' : 'error';
+  return [...unwritable, faultyFile(path, { severity, code, message, remedy, line }, isOnlyBom)];
+}
+
+/** The skill files at or below these paths, as each host would read them if they were installed. */
+export async function collectFilesAt(
+  env: Environment,
+  paths: readonly string[],
+  hosts: readonly Host[],
+  job: JobOptions,
+): Promise<Result<CheckedFile[]>> {
+  const set = new FileSet();
+  for (const given of paths) {
+    const found = findSkillFiles(given);
+    if (!found.ok) return found;
+    for (const file of found.value) set.at(file).isNamed ||= file === given || path.dirname(file) === given;
+  }
+  const scanner = new Scanner(env);
+  await scanner.sharingReads(async () => {
+    for (const host of hosts) {
+      const cache = new MetadataTable(scanner, `doctor ${host.id} ${paths.join('\n')}`, host.reader);
+      await forEachInJob(job, `Reading files as ${host.label}`, set.files, async (file) => {
+        file.verdicts.push(await readVerdict(host, file.path, cache));
+      });
+      cache.save();
+    }
+  });
+  return ok(set.files);
+}
+
+async function readVerdict(host: Host, file: string, cache: MetadataTable): Promise<HostVerdict> {
+  const unseen = (problem: Problem): HostVerdict => ({ host, path: file, status: 'unseen', problems: [problem] });
+  const name = path.basename(file);
+  if (name !== SKILL_FILE && NEAR_MISS.test(name))
+    return unseen({ ...UNSEEN.wrongFileName(host.label, name), path: file });
+  try {
+    const metadata = await cache.readFile(file);
+    const status = metadata.valid ? 'valid' : 'invalid';
+    return { host, path: file, status, metadata, problems: hostProblems(metadata) };
+  } catch (error) {
+    return unseen({ ...UNSEEN.unreadable(host.label, error), path: file });
+  }
+}
+
+function findSkillFiles(given: string): Result<string[]> {
+  try {
+    if (!fs.statSync(given).isDirectory()) {
+      const isSkill = /\.md$/i.test(given) || NEAR_MISS.test(path.basename(given));
+      return isSkill ? ok([given]) : refuse('not_found', `${given} is not a Markdown file.`);
+    }
+    const files = searchFolder(given);
+    return files.length > 0 ? ok(files.sort()) : refuse('not_found', `There is no ${SKILL_FILE} in ${given}.`);
+  } catch (error) {
+    return refuse('read_failed', `${given} cannot be searched: ${errorMessage(error)}.`);
+  }
+}
+
+/** Breadth first. A link may lead anywhere, so it counts only where it leads straight to a skill. */
+function searchFolder(top: string): string[] {
+  const files: string[] = [];
+  const queue: { folder: string; skill?: { foldersLeft: number } }[] = [{ folder: top }];
+  for (const { folder, skill: enclosing } of queue) {
+    if (queue.length > LIMITS.foldersPerRoot)
+      throw new Error(`it has more than ${formatNumber(LIMITS.foldersPerRoot)} folders`);
+    const entries = enclosing ? readSomeEntries(folder) : fs.readdirSync(folder, { withFileTypes: true });
+    const names = entries.map(({ name }) => name);
+    const own = names.includes(SKILL_FILE)
+      ? [SKILL_FILE]
+      : names.filter((name) => !enclosing && NEAR_MISS.test(name) && hasNameAndDescription(path.join(folder, name)));
+    files.push(...own.map((name) => path.join(folder, name)));
+    const skill = own.length > 0 ? { foldersLeft: MOST_FOLDERS_IN_A_SKILL } : enclosing;
+    for (const entry of entries.filter(({ name }) => !NEVER_SEARCHED.has(name))) {
+      const below = () => path.join(folder, entry.name);
+      if (entry.isDirectory() && (!skill || skill.foldersLeft-- > 0)) queue.push({ folder: below(), skill });
+      else if (entry.isSymbolicLink() && fs.existsSync(path.join(below(), SKILL_FILE)))
+        files.push(path.join(below(), SKILL_FILE));
+    }
+  }
+  return files;
+}
+
+/** Tells a misnamed skill from a page such as docs/skills.md, which may have a description but has no name. */
+function hasNameAndDescription(file: string): boolean {
+  try {
+    const head = textOf(readStart(file, LIMITS.frontmatterBytes).bytes);
+    return /^name *:/m.test(head) && /^description *:/m.test(head);
+  } catch {
+    return false;
+  }
+}

@@ -1,0 +1,161 @@
+// Turns the repairs of a checkup into one change that can be previewed, applied and undone.
+
+import fs from 'node:fs';
+import path from 'node:path';
+import { isPresent } from '../../changes/atomic.ts';
+import type { Outcome, Step } from '../../changes/commit.ts';
+import { readIfPresent } from '../../disk/files.ts';
+import { checkSkillPath } from '../../disk/write-target.ts';
+import { applyPlan } from '../../hosts/apply.ts';
+import { groupBy } from '../../model/collections.ts';
+import type { Environment } from '../../model/environment.ts';
+import { forEachInJob, type JobOptions } from '../../model/job.ts';
+import type { Plan, PlannedEdit, PlannedMove } from '../../model/plan.ts';
+import { errorMessage, ok, type Result, refuse } from '../../model/result.ts';
+import { NEAR_MISS, SKILL_FILE } from '../../model/skill.ts';
+import { counted } from '../../model/wording.ts';
+import { withoutUtf8Bom } from '../../scan/content.ts';
+import { misnamedPath } from './findings.ts';
+import { BOM, type Repair, repairBytes } from './repair.ts';
+import type { CheckedFile, Checkup } from './types.ts';
+
+export interface FileRepair {
+  file: CheckedFile;
+  path: string;
+  renameTo?: string;
+  before: Buffer;
+  after: Buffer;
+  /** What it does, as in "quote description". */
+  steps: readonly string[];
+}
+
+export interface SkippedRepair {
+  path: string;
+  reason: string;
+  message: string;
+}
+
+export interface RepairPlan {
+  repairs: readonly FileRepair[];
+  skipped: readonly SkippedRepair[];
+}
+
+const needsRepair = (file: CheckedFile) =>
+  file.settings?.isOnlyBom || file.analysis?.repairable.length || file.analysis?.whyNotRepaired || misnamedPath(file);
+
+/** The repairs for the files of a checkup, as they are on disk now. It writes nothing. */
+export async function planRepairs(
+  env: Environment,
+  { files }: Pick<Checkup, 'files'>,
+  job: JobOptions = {},
+): Promise<RepairPlan> {
+  const repairs: FileRepair[] = [];
+  const skipped: SkippedRepair[] = [];
+  await forEachInJob(job, 'Planning repairs', files.filter(needsRepair), (file) => {
+    const planned = catchingErrors(() => planRepair(env, file));
+    if (!planned.ok) skipped.push({ path: file.path, reason: planned.reason, message: planned.message });
+    else if (planned.value.steps.length > 0) repairs.push(planned.value);
+  });
+  return { repairs, skipped };
+}
+
+function catchingErrors<Value>(plan: () => Result<Value>): Result<Value> {
+  try {
+    return plan();
+  } catch (error) {
+    return refuse('no_access', `It cannot be repaired: ${errorMessage(error)}.`);
+  }
+}
+
+function planRepair(env: Environment, file: CheckedFile): Result<FileRepair> {
+  const before = readIfPresent(file.path);
+  if (!before) return refuse('changed', 'It is no longer there.');
+  const { bytes, problems, whyNotRepaired }: Repair = file.settings
+    ? { bytes: withoutUtf8Bom(before), problems: [BOM] }
+    : repairBytes(before);
+  if (whyNotRepaired) return refuse('uncertain', `The result is not certain: ${whyNotRepaired}.`);
+  if (file.ownership && !file.isNamed)
+    return refuse('not_named', `It ${file.ownership}, so it is repaired only when named.`);
+
+  const misnamed = misnamedPath(file);
+  const repair = {
+    file,
+    path: misnamed ?? file.path,
+    renameTo: misnamed && path.join(path.dirname(misnamed), SKILL_FILE),
+    before,
+    after: bytes,
+    steps: [...problems.map((problem) => problem.repair), ...(misnamed ? [`rename it to ${SKILL_FILE}`] : [])],
+  };
+  const allowed = checkRepair(env, repair);
+  return allowed.ok ? ok(repair) : allowed;
+}
+
+const isLink = (file: string) => fs.lstatSync(file).isSymbolicLink();
+
+/** Tests each repair alone, since a single file that cannot be written would make the whole change fail. */
+function checkRepair(env: Environment, { file, path: filePath, renameTo, before }: FileRepair): Result<unknown> {
+  if (!readIfPresent(filePath)?.equals(before)) return refuse('changed', 'It has changed since the plan was made.');
+  const folder = path.dirname(filePath);
+  const blocked = [filePath, folder].map((place) => checkSkillPath(env, place)).find((check) => !check.ok);
+  if (blocked) return blocked;
+  fs.accessSync(path.dirname(file.realPath), fs.constants.W_OK);
+  if (!renameTo) return ok(true);
+  fs.accessSync(folder, fs.constants.W_OK);
+  if (isPresent(renameTo)) return refuse('exists', `The name ${SKILL_FILE} is taken in its folder.`);
+  if (fs.readdirSync(folder).filter((name) => NEAR_MISS.test(name)).length > 1)
+    return refuse('uncertain', `Its folder has several files that could be the ${SKILL_FILE}.`);
+  const isLinkedTo = !isLink(filePath) && file.verdicts.some((verdict) => isLink(verdict.path));
+  return isLinkedTo ? refuse('uncertain', 'A link leads to it by its present name.') : ok(true);
+}
+
+function changesFor({ file, path: filePath, renameTo, before, after }: FileRepair): (PlannedEdit | PlannedMove)[] {
+  const isSettings = file.settings !== undefined;
+  const editOf = (edited: string) =>
+    after.equals(before) ? [] : [{ path: edited, before, after, keys: [], isSettings }];
+  if (!renameTo) return editOf(filePath);
+  if (after.equals(before) || isLink(filePath))
+    return [...editOf(file.realPath), { kind: 'rename', from: filePath, path: renameTo }];
+  // A plan may not edit a path that it also moves, so the file is replaced instead.
+  return [
+    { kind: 'trash', path: filePath },
+    { kind: 'create', path: renameTo, content: { bytes: after, mode: fs.statSync(filePath).mode & 0o7777 } },
+  ];
+}
+
+/** All the repairs as one change. */
+function toPlan(repairs: readonly FileRepair[]): Plan {
+  const [only] = repairs.length === 1 ? repairs : [];
+  const isSkill = only && NEAR_MISS.test(path.basename(only.path));
+  const changes = groupBy(repairs.flatMap(changesFor), (change) => 'kind' in change);
+  return {
+    action: 'repair',
+    subject: only ? path.basename(isSkill ? path.dirname(only.path) : only.path) : counted(repairs.length, 'file'),
+    refs: repairs.flatMap(({ file }) => file.verdicts.find(({ metadata }) => metadata)?.key ?? []),
+    notes: [],
+    edits: (changes.get(false) ?? []) as PlannedEdit[],
+    moves: changes.get(true) as PlannedMove[] | undefined,
+  };
+}
+
+/** Makes the repairs that were shown, and skips each whose file has changed since. */
+export async function applyRepairs(
+  origin: Pick<Step, 'host' | 'across'>,
+  env: Environment,
+  shown: RepairPlan,
+  dryRun = false,
+): Promise<RepairPlan & { outcome: Outcome }> {
+  let made = shown;
+  const plan = () => {
+    const repairs: FileRepair[] = [];
+    const skipped = [...shown.skipped];
+    for (const repair of shown.repairs) {
+      const check = catchingErrors(() => checkRepair(env, repair));
+      if (check.ok) repairs.push(repair);
+      else skipped.push({ path: repair.path, reason: check.reason, message: check.message });
+    }
+    made = { repairs, skipped };
+    return ok(toPlan(repairs));
+  };
+  const outcome = await applyPlan(origin, env, plan, dryRun);
+  return { ...made, outcome };
+}

@@ -1,0 +1,100 @@
+import type { Host } from '../../model/host.ts';
+import type { Problem, Severity, SourceRange } from '../../model/problem.ts';
+import type { Status } from '../../model/row.ts';
+import type { Fingerprint, Metadata } from '../../model/skill.ts';
+import type { DependencyToken } from '../invocation/dependencies.ts';
+
+/** A file that may be a script: it has no extension, or that of a scripting language. */
+export const SCRIPT_NAME = /^[^.]+$|\.(sh|bash|zsh|fish|py|rb|pl|php|lua|r|[cm]?[jt]s)$/i;
+
+/** A problem in a file's text that has one certain repair. */
+export interface RepairableProblem extends Problem {
+  /** What the repair does, as in "quote description". */
+  repair: string;
+  /** The lines of the whole faulty part. What a host reports on any of them is taken for the same problem. */
+  lines: readonly [first: number, last: number];
+}
+
+/** What can be told from a file's bytes alone, which is why it can be cached by fingerprint. */
+export interface FileAnalysis {
+  digest: string;
+  /** Its frontmatter has a name or a description. */
+  hasSkillFields: boolean;
+  repairable: readonly RepairableProblem[];
+  /** Why a faulty text is left as it is, as a clause. */
+  whyNotRepaired?: string;
+  /** The problems that have no repair. */
+  problems: readonly Problem[];
+  /** The `required-tools` and `required-capabilities` fields that it has. */
+  requirements: readonly { field: string; line: number }[];
+  /** The relative links in its body. */
+  links: readonly (SourceRange & { target: string })[];
+  /** Paths in its body that may be scripts. */
+  scripts: readonly string[];
+  /** Each `!$NAME` in its body. */
+  dependencies: readonly (SourceRange & DependencyToken)[];
+}
+
+/** What one host makes of a file that it finds under one path. */
+export interface HostVerdict {
+  host: Host;
+  path: string;
+  /** A skill that is not installed has no place in a catalog, so at best it is `valid`. */
+  status: Status | 'valid';
+  /** The key of its row, where it has one. */
+  key?: string;
+  /** Absent where the host does not read the file. */
+  metadata?: Metadata;
+  problems: Problem[];
+}
+
+/** One real file, however many paths lead to it. It may also be a folder or link that a host cannot use. */
+export interface CheckedFile {
+  /** The path that is shown. */
+  path: string;
+  realPath: string;
+  /** Present where a scan has taken it already. */
+  fingerprint?: Fingerprint;
+  verdicts: HostVerdict[];
+  /** From skilltop's own checks, which hold for every host. */
+  problems: Problem[];
+  /** Absent unless it is a Markdown file that could be read. */
+  analysis?: FileAnalysis;
+  /** Present where it is someone else's to change. It completes "It ...", as in "belongs to a plugin". */
+  ownership?: string;
+  /** The user asked for this very skill, which allows its repair whoever owns it. */
+  isNamed?: boolean;
+  /** Present for a settings file. That may hold secrets, so none of its text is ever shown. */
+  settings?: { isOnlyBom: boolean };
+}
+
+/** What a finding means for one host. */
+export interface HostEffect {
+  host: Host;
+  status: HostVerdict['status'];
+  /** Absent where this host does not mind. */
+  severity?: Severity;
+  /** What this host says beyond the finding's message. */
+  detail?: string;
+}
+
+/** A problem as the doctor reports it: once for all hosts, with the faulty line and its effect on each. */
+export interface Finding extends Problem {
+  file: CheckedFile;
+  path: string;
+  /** The faulty line, or the part of a long one around the fault. `start` and `length` place the fault in it. */
+  excerpt?: { text: string; start: number; length: number };
+  effects: readonly HostEffect[];
+  /** What a repair would do about it. */
+  repair?: string;
+}
+
+export interface Checkup {
+  /** The hosts that it was made for. A problem that only others have is one step less severe. */
+  hosts: readonly Host[];
+  files: readonly CheckedFile[];
+  /** By file and then by line. The files with the most severe findings come last, where a terminal shows them. */
+  findings: readonly Finding[];
+  /** About the library as a whole. */
+  notes: readonly Pick<Problem, 'message' | 'remedy'>[];
+}

@@ -1,0 +1,135 @@
+// The other way to make room, which is a larger budget: the setting that would do, and what it costs.
+import { loadOf } from '../../catalog/load.ts';
+import { fittingOf } from '../../catalog/tuning.ts';
+import type { LibraryView } from '../../catalog/view.ts';
+import { reportAfterSetting, simulateAll } from '../../catalog/what-if.ts';
+import type { SetIntent, SettingValues } from '../../model/intent.ts';
+import type { Plan } from '../../model/plan.ts';
+import type { Decision, SkillSelectionReport } from '../../model/report.ts';
+import { competesForRoom, intentOf, isFull, type SearchScope, type SwitchCandidate } from './candidates.ts';
+import { leastEnough } from './search.ts';
+
+const WINDOW_STEP = 1000;
+const MOST_WINDOW_STEPS = 2 ** 17;
+
+/** A change to the host's budget settings, which switches no skill. */
+export interface BudgetChange {
+  intent: SetIntent;
+  plan: Plan;
+  after: SkillSelectionReport;
+  /** What the catalog adds to each request, now and with the change. */
+  tokensBefore: number;
+  tokens: number;
+}
+
+const allFull = (indexes: readonly number[], { decisions }: SkillSelectionReport) =>
+  indexes.every((index) => isFull(decisions[index]));
+
+/** The settings that turn descriptions on, where the host sends none whatever its budget is. */
+export const settingsForDescriptions = (view: LibraryView): SettingValues =>
+  Object.fromEntries(Object.entries(fittingOf(view)?.values ?? {}).filter(([, value]) => typeof value === 'boolean'));
+
+/** The numbers of two significant digits from a hundredth of `most` upwards, and last `most` itself. */
+function roundNumbersUpTo(most: number): number[] {
+  const top = Math.floor(Math.log10(most));
+  const numbers = [top - 3, top - 2, top - 1].flatMap((power) =>
+    Array.from({ length: 90 }, (_, at) => Number(`${at + 10}e${power}`)),
+  );
+  return [...numbers.filter((number) => number >= most / 100 && number < most), most];
+}
+
+/** The least of the host's budget that gets the targets in full. `most` are the values that send the most. */
+function leastValuesFor(
+  targets: readonly number[],
+  most: SettingValues,
+  under: (values: SettingValues) => SkillSelectionReport,
+) {
+  const [key, limit] = Object.entries(most).find(([, value]) => typeof value === 'number') ?? [];
+  if (key === undefined || typeof limit !== 'number') return most;
+  const { [key]: _, ...others } = most;
+  if (Object.keys(others).length > 0 && allFull(targets, under(others))) return others;
+  const steps = roundNumbersUpTo(limit).filter((step) => limit <= 1 || Number.isInteger(step));
+  const valuesAt = (step: number) => ({ ...others, [key]: steps[step] as number });
+  return valuesAt(leastEnough(steps.length - 1, (step) => allFull(targets, under(valuesAt(step)))));
+}
+
+/**
+ * The smallest change of the budget that gets the targets in full, or with no targets, every skill that it can. Where
+ * none is enough, it is the change that turns descriptions on, if they are off.
+ */
+export async function planBudgetChange(
+  view: LibraryView,
+  targets: readonly number[],
+  layer: string | undefined,
+): Promise<BudgetChange | undefined> {
+  const fitting = fittingOf(view);
+  if (!fitting || Object.keys(fitting.values).length === 0) return undefined;
+  const intentFor = (values: SettingValues): SetIntent => ({ action: 'set', values, layer });
+  const under = (values: SettingValues) => reportAfterSetting(view, intentFor(values));
+  const largest = under(fitting.values);
+  let { values } = fitting;
+  if (!allFull(targets, largest)) values = settingsForDescriptions(view);
+  else if (targets.length > 0) values = leastValuesFor(targets, values, under);
+  if (Object.keys(values).length === 0) return undefined;
+
+  const intent = intentFor(values);
+  const planned = await view.host.plan(view.env, view.discovery, intent);
+  if (!planned.ok || planned.value.edits.length === 0) return undefined;
+  const after = under(values);
+  // The host has said how many tokens the largest catalog is, which gives its rate for that unit.
+  const tokensOf = (report: SkillSelectionReport) =>
+    report.unit === largest.unit
+      ? Math.round((report.used * fitting.tokens) / Math.max(largest.used, 1))
+      : loadOf({ ...view, report }).tokens;
+  return { intent, plan: planned.value, after, tokensBefore: tokensOf(view.report), tokens: tokensOf(after) };
+}
+
+/** Why no switches are enough. All of it holds with every other skill given up that can be. */
+export interface Shortfall {
+  /** The targets that are still not whole. */
+  lacking: readonly Decision[];
+  /** The other skills that still take room: dependencies, and those that no switch takes out alone. */
+  staying: readonly Decision[];
+  budget: number;
+  unit: SkillSelectionReport['unit'];
+  /** The budget that would do, where that can be told. */
+  needed?: number;
+  /** A context window, and settings, of which either would do. */
+  window?: number;
+  values?: SettingValues;
+}
+
+export function measureShortfall(scope: SearchScope, allSwitches: readonly SwitchCandidate[]): Shortfall {
+  const { host, context, targets, layer } = scope;
+  const inventory = simulateAll(host, scope.inventory, intentOf(scope, allSwitches));
+  const report = host.select(inventory, context);
+  const wanted = targets.map((index) => report.decisions[index] as Decision);
+
+  const under = (steps: number) => host.select(inventory, { ...context, contextWindow: (steps + 1) * WINDOW_STEP });
+  const isEnough = (steps: number) => allFull(targets, under(steps));
+  const steps = isEnough(MOST_WINDOW_STEPS) ? leastEnough(MOST_WINDOW_STEPS, isEnough) : undefined;
+
+  const values = host.tuning?.toFit({ inventory, report }, context)?.values ?? {};
+  const tuned = host.tuning && host.select(host.tuning.simulate(inventory, { action: 'set', values, layer }), context);
+  const helps = tuned && allFull(targets, tuned);
+
+  const isTarget = new Set(wanted);
+  const reached = helps ? tuned : steps === undefined ? undefined : under(steps);
+  return {
+    lacking: wanted.filter((decision) => !isFull(decision)),
+    staying: report.decisions.filter((decision) => competesForRoom(decision) && !isTarget.has(decision)),
+    budget: report.budget ?? 0,
+    unit: report.unit,
+    needed: reached?.unit === report.unit ? (reached.budget ?? undefined) : costInFull(report, wanted),
+    window: steps === undefined ? undefined : (steps + 1) * WINDOW_STEP,
+    values: helps ? values : undefined,
+  };
+}
+
+/** A report tells this only while each entry is whole or left out. */
+function costInFull({ overhead, budget }: SkillSelectionReport, entries: readonly Decision[]): number | undefined {
+  if (entries.some((entry) => entry.fit && !isFull(entry))) return undefined;
+  const parts = [...overhead, ...entries.map(({ cost, needs }) => ({ cost: cost ?? needs ?? 0 }))];
+  const total = parts.reduce((sum, { cost }) => sum + cost, 0);
+  return total > (budget ?? 0) ? total : undefined;
+}

@@ -1,0 +1,135 @@
+// What the rest of skilltop may ask of an agent. hosts/define-host.ts makes one from a description.
+
+// biome-ignore-start lint/style/noRestrictedImports: a host is handed the scanner, and only these types are named here
+import type { Reader } from '../scan/file-table.ts';
+import type { ScanDepth, Scanner } from '../scan/scanner.ts';
+// biome-ignore-end lint/style/noRestrictedImports: see above
+import type { Environment } from './environment.ts';
+import type { Intent, SetIntent, SettingValues, SwitchIntent } from './intent.ts';
+import type { ManagedSources } from './managed.ts';
+import type { KeyChange, Plan, PlannedEdit } from './plan.ts';
+import type { Selection, SelectionContext, SkillSelectionReport } from './report.ts';
+import type { Result } from './result.ts';
+import type { Discovery, Inventory, Root } from './skill.ts';
+import type { UseReader } from './usage.ts';
+
+/** An agent that reads skills. All that is particular to one lies behind this interface. */
+export interface Host {
+  id: string;
+  label: string;
+  /** Folders that the user may name on the command line. Their values arrive in `Environment.options`. */
+  options: readonly { name: string; description: string }[];
+  /** `modes` are the switches `name-only` and `user-only`. With `links`, it follows a link to a skill's folder. */
+  abilities: { pins?: boolean; review?: boolean; modes?: boolean; plugins?: boolean; links?: boolean };
+  /** The `source` of the roots that are named after it, where a skill is added for it. */
+  ownSource: string;
+  /** The settings files that the user may pick to write. The first is the one that the agent's own menu writes. */
+  layers?: readonly string[];
+  /** By default, the switch of a project's skill goes to the project's settings, and not to the first layer. */
+  keepsSwitchesInProject?: boolean;
+  /** Its own table of models, which beats any other. It takes other ids too. */
+  models?: readonly { id: string; contextWindow: number }[];
+  /** skilltop cannot tell which model it runs, so `models` serves only to look up a window. */
+  modelIsUnknown?: boolean;
+  /** Whether an id that `models` lacks still names a known model, as an alias or a dated id does. */
+  knowsModel?(id: string): boolean;
+  /** The version of the agent with which its rules were compared. */
+  checkedAgainst?: string;
+  tuning?: Tuning;
+  /** The window that the host assumes when it knows none, if it has such a default. */
+  defaultWindow?: number;
+  /** Its figures follow its source, and were never compared with a running agent. */
+  estimated?: boolean;
+  /** The budget rule in a sentence, what becomes of a skill that it leaves out, and how a shadowed copy gets in. */
+  wording: { budgetRule: string; whenOmitted: string; toUnshadow: string };
+
+  /** Whether a file exists that the agent itself writes. */
+  isSetUp(env: Environment): boolean;
+  /** Puts back what the agent withholds from the environment of an MCP server that it starts. */
+  serverEnvironment?(env: Environment): Environment;
+  roots(env: Environment): readonly Root[];
+  /**
+   * The folders below which only its own skills lie, those of plugins included. Start-up asks every host, so this
+   * reads no settings. By default, its roots but for `.agents`.
+   */
+  ownFolders?(env: Environment): readonly string[];
+  /** Why it would pass over a skill that is added to one of its roots, as in a project that it does not trust. */
+  whyIgnored?(env: Environment, root: Root): string | undefined;
+  settingsFiles(env: Environment): readonly string[];
+
+  /** Finds and reads the skill files. This is the slow step, and may run in a worker. */
+  discover(env: Environment, scanner: Scanner, depth: ScanDepth): Promise<Discovery>;
+  /** Its way of reading a SKILL.md, wherever that lies. */
+  reader(): Promise<Reader>;
+  /** Applies the duplicate rule, and the settings as they are on disk now. */
+  resolve(env: Environment, discovery: Discovery): Inventory;
+  /** Pure. `earlier` was made with the same tools on offer, and only saves work on the skills that it shares. */
+  select(inventory: Inventory, context: SelectionContext, earlier?: Selection): SkillSelectionReport;
+  /** The inventory as a switch would leave it. Pure, and cheap enough to run on each key. */
+  simulate(inventory: Inventory, intent: SwitchIntent): Inventory;
+  /** As `simulate`, but it refuses all that `plan` would. */
+  preview(inventory: Inventory, intent: Intent): Result<Inventory>;
+  /** Reads the settings afresh, and writes nothing. */
+  plan(env: Environment, discovery: Discovery, intent: Intent): Promise<Result<Plan>>;
+  /** Puts keys back in a file that others have edited since. The edit's keys are those that were not back yet. */
+  planRestore(
+    env: Environment,
+    discovery: Discovery,
+    file: string,
+    keys: readonly KeyChange[],
+  ): Promise<Result<PlannedEdit>>;
+  /** Refuses a settings file that may no longer be written, before an undo puts its bytes back. */
+  checkWritable(env: Environment, file: string): Result<unknown>;
+  /**
+   * For a host whose selection reads more of an inventory than its skills: one that is good for nothing but a selection,
+   * and starts with the skills at `indexes`. Those at `nameOnly` need no verdict, but must take the room of their names.
+   */
+  narrow?(inventory: Inventory, indexes: readonly number[], nameOnly: readonly number[]): Inventory;
+  /** Holds a selection against the newest catalog that the agent logged for this project, if there is one. Pure. */
+  agreement?(selection: Selection): Agreement | undefined;
+  /** Reads the agent's records of which skills were used, if it keeps any. */
+  uses?(): Promise<UseReader>;
+  /** The agent's own record of what its model did with skills, if it keeps one. */
+  runTrace?: {
+    files(env: Environment): readonly string[];
+    /** The newest `most` events of each type, newest first and as the agent stored them. */
+    read(env: Environment, types: readonly string[], most: number): Promise<Result<unknown[]>>;
+  };
+  /** The agent's own sources of skills to install and update, if it has any. */
+  managed?(): Promise<ManagedSources>;
+}
+
+/** The agent's own settings for its budget. All of it is pure. */
+export interface Tuning {
+  settings(inventory: Inventory): readonly BudgetSetting[];
+  /** The smallest change that sends every entry whole, or where none does, the one that sends the most. */
+  toFit(selection: Selection, context: SelectionContext): Fitting | undefined;
+  simulate(inventory: Inventory, intent: SetIntent): Inventory;
+}
+
+export interface BudgetSetting {
+  key: string;
+  meaning: string;
+  type: 'number' | 'boolean';
+  /** In effect. Absent where it has no default. */
+  value?: number | boolean;
+  /** The layer that sets it. Absent for a default. */
+  layer?: string;
+}
+
+export interface Fitting {
+  /** Empty where no setting helps. */
+  values: SettingValues;
+  /** What the catalog then adds to each request. */
+  tokens: number;
+  /** Why not everything fits even so. */
+  shortfall?: string;
+}
+
+export interface Agreement {
+  /** When the agent logged it, and which version did. */
+  ts: number;
+  version?: string;
+  /** A sentence for each, and none where the two agree. */
+  differences: readonly string[];
+}

@@ -1,0 +1,55 @@
+// What the user wants of an agent's settings. A host turns an intent into a plan.
+import type { Skill } from './skill.ts';
+
+export const SWITCHES = {
+  enable: { enabled: true, mode: undefined },
+  disable: { enabled: false, mode: undefined },
+  'name-only': { enabled: true, mode: 'name-only' },
+  'user-only': { enabled: true, mode: 'user-only' },
+  pin: { pinned: true },
+  unpin: { pinned: false },
+} as const satisfies Record<string, Partial<Skill>>;
+
+export type Switch = keyof typeof SWITCHES;
+
+export interface SwitchIntent {
+  action: Switch;
+  refs: readonly string[];
+  /** Switch each target's whole plugin, where it has no switch of its own. */
+  wholePlugins?: boolean;
+  /** One of `Host.layers`. By default, the first. */
+  layer?: string;
+  /** Further switches of the same change, in order and in the same layer. */
+  also?: readonly Pick<SwitchIntent, 'action' | 'refs' | 'wholePlugins'>[];
+}
+
+/** Each switch of an intent on its own, as `Host.simulate` takes it. */
+export const switchesIn = ({ also = [], ...first }: SwitchIntent): SwitchIntent[] => [
+  first,
+  ...also.map((next) => ({ ...next, layer: first.layer })),
+];
+
+/** Budget settings by key. Null removes the key. */
+export type SettingValues = Readonly<Record<string, number | boolean | null>>;
+
+export interface SetIntent {
+  action: 'set';
+  values: SettingValues;
+  layer?: string;
+}
+
+/** Makes each copy's present value its own, except that the one named in `enable` is switched on. */
+interface KeepIntent {
+  action: 'keep';
+  refs: readonly string[];
+  enable?: string;
+}
+
+/** What the user wants. `dismiss` keeps every copy of an id, and also drops its legacy default. */
+export type Intent = SwitchIntent | SetIntent | KeepIntent | { action: 'dismiss'; id: string };
+
+/** The subject of a plan that sets these. */
+export const describeValues = (values: SettingValues) =>
+  Object.entries(values)
+    .map(([key, value]) => `${key} to ${value ?? 'its default'}`)
+    .join(' and ');

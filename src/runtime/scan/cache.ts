@@ -1,0 +1,159 @@
+// The cache on disk. Each table is one file: a checksum, a line that names the table's owner, and its entries as JSON.
+import fs from 'node:fs';
+import path from 'node:path';
+import { crc32 } from 'node:zlib';
+import { readAt, readStart, tryLstat, withRegularFile } from '../disk/files.ts';
+import { cacheFolder, type Environment } from '../model/environment.ts';
+import { asciiJson } from '../model/json.ts';
+import type { Fingerprint } from '../model/skill.ts';
+import { isSettled, sameFingerprint } from './fingerprint.ts';
+
+type Entry<Value> = readonly [key: string, fingerprint: Fingerprint, value: Value];
+
+const CHECKSUM_BYTES = 4;
+/** Enough for the line with the owner's path. */
+const HEADER_BYTES = 8192;
+const TABLE_NAME = /^[0-9a-f]{6,8}$/;
+/** The file whose modification time says when old tables were last dropped. */
+const LAST_PRUNED = 'last-pruned';
+
+const DAY_MS = 24 * 60 * 60 * 1000;
+/** A table's modification time is its last use, to within this long. */
+const RENEW_AFTER_MS = 7 * DAY_MS;
+const DROP_AFTER_MS = 60 * DAY_MS;
+
+/** Values derived from files, each kept while its file's fingerprint stays the same. */
+export class CacheTable<Value> {
+  readonly #file: string;
+  readonly #owner: string;
+  readonly #checksumSeed: number;
+  readonly #isWritten: boolean;
+  /** In the order in which the last scan used them. */
+  #stored: Entry<Value>[];
+  /** The index in `#stored` of the entry that is likely to be asked for next. */
+  #next = 0;
+  #indexes: Map<string, number> | undefined;
+  #used: Entry<Value>[] = [];
+  #grown = false;
+
+  /** The table is dropped once the folder `owner` is gone. By default, one whose name has the project's path goes with the project. */
+  constructor(env: Environment, name: string, owner = env.project && name.includes(env.project) ? env.project : '') {
+    this.#file = path.join(cacheFolder(env), crc32(name).toString(16).padStart(8, '0'));
+    this.#owner = owner;
+    // Seeding the checksum makes another build's table, or another table's file, look damaged.
+    this.#checksumSeed = crc32(`${env.build}\n${name}`);
+    // A write that came as a throwaway home is being removed would bring that folder back.
+    this.#isWritten = !env.isThrowaway;
+    this.#stored = this.#read();
+  }
+
+  get(key: string, fingerprint: Fingerprint): Value | undefined {
+    const entry = this.#find(key);
+    if (!entry || !sameFingerprint(entry[1], fingerprint)) return undefined;
+    this.#used.push(entry);
+    return entry[2];
+  }
+
+  /** `read` runs after the fingerprint was taken, so an edit in between costs a reread and never a stale value. */
+  fill(key: string, fingerprint: Fingerprint, read: () => Value): Value {
+    const settled = isSettled(fingerprint, Date.now());
+    const value = read();
+    if (settled) {
+      this.#used.push([key, fingerprint, value]);
+      this.#grown = true;
+    }
+    return value;
+  }
+
+  /** The cached value, or else what `read` gives. */
+  through(key: string, fingerprint: Fingerprint, read: () => Value): Value {
+    return this.get(key, fingerprint) ?? this.fill(key, fingerprint, read);
+  }
+
+  /** Ends a scan: keeps the entries that it used, and forgets the rest. */
+  save(): void {
+    const used = this.#used;
+    const changed = this.#grown || used.length !== this.#stored.length;
+    this.#used = [];
+    this.#next = 0;
+    this.#grown = false;
+    if (!changed) return;
+    this.#stored = used;
+    this.#indexes = undefined;
+    if (!this.#isWritten) return;
+    const bytes = Buffer.from(`${' '.repeat(CHECKSUM_BYTES)}${asciiJson(this.#owner)}\n${asciiJson(used)}`, 'latin1');
+    bytes.writeUInt32BE(crc32(bytes.subarray(CHECKSUM_BYTES), this.#checksumSeed));
+    try {
+      fs.mkdirSync(path.dirname(this.#file), { recursive: true, mode: 0o700 });
+      // Not atomic: the checksum turns a torn or raced write into a miss.
+      overwrite(this.#file, bytes);
+      // A warm run writes nothing, so it never pays for this.
+      pruneDaily(path.dirname(this.#file));
+    } catch {
+      // Without a cache skilltop is only slower.
+    }
+  }
+
+  /** A scan of an unchanged library asks for the same keys in the same order, and then no index is built. */
+  #find(key: string): Entry<Value> | undefined {
+    if (this.#stored[this.#next]?.[0] !== key) {
+      this.#indexes ??= new Map(this.#stored.map(([stored], index) => [stored, index]));
+      const index = this.#indexes.get(key);
+      if (index === undefined) return undefined;
+      this.#next = index;
+    }
+    return this.#stored[this.#next++];
+  }
+
+  #read(): Entry<Value>[] {
+    try {
+      const bytes = withRegularFile(this.#file, (descriptor, size, modified) => {
+        if (Date.now() - modified > RENEW_AFTER_MS) markAsUsed(descriptor);
+        return readAt(descriptor, 0, size);
+      });
+      const payload = bytes.subarray(CHECKSUM_BYTES);
+      if (bytes.readUInt32BE() !== crc32(payload, this.#checksumSeed)) return [];
+      return JSON.parse(payload.toString('latin1', payload.indexOf('\n')));
+    } catch {
+      return [];
+    }
+  }
+}
+
+/** Fails, and does not wait, where a FIFO is in the file's place. */
+function overwrite(file: string, bytes: Buffer | string): void {
+  const { O_WRONLY, O_CREAT, O_TRUNC } = fs.constants;
+  withRegularFile(file, (descriptor) => fs.writeFileSync(descriptor, bytes), O_WRONLY | O_CREAT | O_TRUNC);
+}
+
+function markAsUsed(descriptor: number): void {
+  try {
+    fs.futimesSync(descriptor, new Date(), new Date());
+  } catch {
+    // A cache that cannot be written can still be read.
+  }
+}
+
+/** At most once a day, drops each table that is long unused or whose owner is gone. */
+function pruneDaily(folder: string): void {
+  const now = Date.now();
+  const marker = path.join(folder, LAST_PRUNED);
+  if (Math.abs(now - (tryLstat(marker)?.mtimeMs ?? 0)) < DAY_MS) return;
+  overwrite(marker, '\n');
+  for (const name of fs.readdirSync(folder).filter((each) => TABLE_NAME.test(each))) {
+    const file = path.join(folder, name);
+    const stats = tryLstat(file);
+    if (stats?.isFile() && (now - stats.mtimeMs > DROP_AFTER_MS || isOwnerGone(file))) fs.rmSync(file, { force: true });
+  }
+}
+
+function isOwnerGone(table: string): boolean {
+  try {
+    const [line = ''] = readStart(table, HEADER_BYTES).bytes.toString('latin1', CHECKSUM_BYTES).split('\n', 1);
+    const owner: unknown = JSON.parse(line);
+    return typeof owner === 'string' && owner !== '' && !fs.existsSync(owner);
+  } catch {
+    // It is damaged or being written, and goes by its age.
+    return false;
+  }
+}

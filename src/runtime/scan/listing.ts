@@ -1,0 +1,140 @@
+// Folders as the walker and the search for unseen skills meet them, and their cached listings.
+import fs from 'node:fs';
+import { childPath } from '../disk/files.ts';
+import { LIMITS } from '../model/limits.ts';
+import { NEAR_MISS, SKILL_FILE } from '../model/skill.ts';
+import { formatNumber } from '../model/wording.ts';
+import type { CacheTable } from './cache.ts';
+import { fingerprintOf } from './fingerprint.ts';
+import type { Scanner } from './scanner.ts';
+
+/** The few entries of a folder that matter to a scan. It is cached, so a folder of assets is read only once. */
+export interface Listing {
+  /** How many entries it has, of any kind. */
+  size: number;
+  /** The position of the entry called SKILL.md, by name and from 1. */
+  skill?: number;
+  /** Folders, and all links, since any may lead to a folder. */
+  folders?: string[];
+  /** Those of `folders` that are links. */
+  links?: string[];
+  /** Files and links with the wanted extension, or without one, those that were probably meant to be a SKILL.md. */
+  files?: string[];
+}
+
+export interface ListingRules {
+  /** Each file with this extension is a skill, and SKILL.md is a name like any other. */
+  extension?: string;
+  /** The order of the names in a folder. By default, that of their UTF-16 units. */
+  compareNames?(a: string, b: string): number;
+}
+
+export interface Folder {
+  name: string;
+  /** Its path below the top of the walk, with forward slashes. */
+  key: string;
+  path: string;
+  /** Its path with every link resolved. */
+  real: string;
+  /** 0 for the top of the walk. */
+  depth: number;
+  parent: Folder | undefined;
+  isLink: boolean;
+  /** It is a link, or lies below one, so the walk may have been here by another path. */
+  isBehindLink: boolean;
+  /** Once the walker has entered and listed it. */
+  listing: Listing | undefined;
+}
+
+const TOP_KEY = '.';
+
+export const keyBelow = (folder: Folder, name: string) => (folder.depth === 0 ? name : `${folder.key}/${name}`);
+
+/** Throws where the folder is missing. */
+export const openTopFolder = (path: string, name: string): Folder => ({
+  name,
+  key: TOP_KEY,
+  path,
+  real: fs.realpathSync.native(path),
+  depth: 0,
+  parent: undefined,
+  isLink: false,
+  isBehindLink: false,
+  listing: undefined,
+});
+
+/** A link must be known to lead somewhere. */
+export function openSubfolder(parent: Folder, name: string, isLink: boolean): Folder {
+  const path = childPath(parent.path, name);
+  const entry = parent.real === parent.path ? path : childPath(parent.real, name);
+  return {
+    name,
+    key: keyBelow(parent, name),
+    path,
+    real: isLink ? fs.realpathSync.native(entry) : entry,
+    depth: parent.depth + 1,
+    parent,
+    isLink,
+    isBehindLink: isLink || parent.isBehindLink,
+    listing: undefined,
+  };
+}
+
+const NO_LINKS: ReadonlySet<string> = new Set();
+
+export const linksIn = ({ links }: Listing) => (links ? new Set(links) : NO_LINKS);
+
+export class CrowdedRoot extends Error {}
+
+/** Lists folders through the cache. */
+export class Lister {
+  readonly #scanner: Scanner;
+  readonly #table: CacheTable<Listing>;
+  readonly #rules: ListingRules;
+  /** Any number of links may lead to one folder, which is still read only once. */
+  readonly #behindLinks = new Map<string, Listing>();
+
+  constructor(scanner: Scanner, table: CacheTable<Listing>, rules: ListingRules = {}) {
+    this.#scanner = scanner;
+    this.#table = table;
+    this.#rules = rules;
+  }
+
+  /** Throws where the folder cannot be read. */
+  list(folder: Folder, cacheKey: string): Listing {
+    const { real, isBehindLink } = folder;
+    const known = isBehindLink && this.#behindLinks.get(real);
+    if (known) return known;
+    // The second call only serves to throw the cause.
+    const fingerprint = fingerprintOf(this.#scanner.tryStat(real) ?? fs.statSync(real));
+    const listing = this.#table.through(cacheKey, fingerprint, () => readListing(folder, this.#rules));
+    if (isBehindLink) this.#behindLinks.set(real, listing);
+    return listing;
+  }
+}
+
+function readListing({ real, depth }: Folder, { extension, compareNames }: ListingRules): Listing {
+  const entries = fs.readdirSync(real, { withFileTypes: true });
+  if (depth === 0 && entries.length > LIMITS.foldersPerRoot)
+    throw new CrowdedRoot(`it has more than the ${formatNumber(LIMITS.foldersPerRoot)} entries that skilltop lists`);
+  const isWanted = (name: string) =>
+    extension ? name.endsWith(extension) : NEAR_MISS.test(name) || (depth === 0 && /\.md$/i.test(name));
+  const listing: Listing = { size: entries.length };
+  const add = (kind: 'folders' | 'links' | 'files', name: string) => {
+    listing[kind] ??= [];
+    listing[kind].push(name);
+  };
+  for (const entry of entries) {
+    const { name } = entry;
+    if (name === SKILL_FILE && !extension) {
+      listing.skill = entries.filter((other) => other.name <= SKILL_FILE).length;
+      continue;
+    }
+    if (entry.isDirectory() || entry.isSymbolicLink()) add('folders', name);
+    if (entry.isSymbolicLink()) add('links', name);
+    if (!entry.isDirectory() && isWanted(name)) add('files', name);
+  }
+  listing.folders?.sort(compareNames);
+  listing.files?.sort(compareNames);
+  return listing;
+}

@@ -1,0 +1,217 @@
+// The scan of one root: check it, walk it, read its skill files, and search what the host skips.
+import path from 'node:path';
+import { resolveLinks } from '../disk/files.ts';
+import { shortPath } from '../model/environment.ts';
+import { LIMITS } from '../model/limits.ts';
+import type { Problem } from '../model/problem.ts';
+import { errorMessage } from '../model/result.ts';
+import { type Diagnostic, type FoundSkill, foundSkill, type Metadata, type Root, type Unseen } from '../model/skill.ts';
+import { formatNumber } from '../model/wording.ts';
+import type { TextFindings } from './content.ts';
+import type { DiscoveryDescription, HostRoot, Scan, ScannedRoot } from './discovery.ts';
+import { FileTable, MetadataTable, type Reader } from './file-table.ts';
+import { CrowdedRoot, Lister, type Listing } from './listing.ts';
+import type { Scanner } from './scanner.ts';
+import { readUnseen, type SkippedFile, searchSkippedFolders, UNSEEN } from './unseen.ts';
+import { enclosingSkill, idOfFile, type WalkedFile, Walker } from './walk.ts';
+
+interface DescribedHost<R extends HostRoot, Reading extends Metadata> extends DiscoveryDescription<R, Reading> {
+  label: string;
+  reader(): Promise<Reader<Reading>>;
+}
+
+export function mayExist(scanner: Scanner, root: Root): boolean {
+  try {
+    return scanner.lstat(root.path) !== undefined;
+  } catch {
+    // The walk meets the same failure, and reports it.
+    return true;
+  }
+}
+
+function diagnostic(
+  { path, scope, source }: Root,
+  code: Diagnostic['code'],
+  message: string,
+  remedy: string,
+): Diagnostic {
+  return { path, scope, source, code, severity: 'error', message, remedy };
+}
+
+export const blockedRoot = (root: Root, cause: string, remedy: string) =>
+  diagnostic(root, 'blocked_path', `No skill in this root is read: ${cause}.`, remedy);
+
+const unreadableRoot = (root: Root, error: unknown) =>
+  diagnostic(
+    root,
+    'read_failed',
+    `No skill in this root is read: ${errorMessage(error)}.`,
+    error instanceof CrowdedRoot
+      ? 'The agent may read further, so its catalog may differ. Move some entries out.'
+      : 'Check that each part of its path is a folder that you may read.',
+  );
+
+const unfinishedRoot = (host: string, root: Root, stoppedAt: string) =>
+  diagnostic(
+    root,
+    'read_failed',
+    `This root has more than the ${formatNumber(LIMITS.foldersPerRoot)} folders that skilltop searches. Skills from ${path.relative(root.path, stoppedAt)} onwards are missing here.`,
+    `${host} has no such limit, so its catalog may differ. Move large folders, or links to them, out of the root.`,
+  );
+
+function checkIsFolder(scanner: Scanner, root: Root): Diagnostic | undefined {
+  const target = scanner.tryStat(root.path);
+  if (target && !target.isDirectory()) return blockedRoot(root, 'it is not a folder', 'Replace it with a folder.');
+  if (!target && scanner.tryLstat(root.path)?.isSymbolicLink())
+    return blockedRoot(root, 'it is a link that leads nowhere', 'Point it at a folder, or remove it.');
+  return undefined;
+}
+
+export const emptyRoot = <R extends Root>(root: R, exists: boolean, ...diagnostics: Diagnostic[]): ScannedRoot<R> => ({
+  root,
+  exists,
+  skills: [],
+  unseen: [],
+  diagnostics,
+});
+
+const tableName = (kind: string, host: string, root: Root) => `${kind} ${host} ${root.source} ${root.path}`;
+
+/** `realRoots` gives the real paths of all the host's roots. */
+export async function scanRoot<R extends HostRoot, Reading extends Metadata>(
+  host: DescribedHost<R, Reading>,
+  scan: Scan,
+  root: R,
+  realRoots: () => readonly string[],
+): Promise<ScannedRoot<R>> {
+  const { env, scanner, depth, notes } = scan;
+  const { label } = host;
+  const rules = root.walk ?? host.walk ?? {};
+  const listings = scanner.table<Listing>(tableName('folders', label, root), root.path);
+  const walker = new Walker(label, root.path, scanner, listings);
+  let files: WalkedFile[];
+  try {
+    const refusal = host.checkRoot?.(root, scan) ?? checkIsFolder(scanner, root);
+    if (refusal) return emptyRoot(root, true, refusal);
+    files = typeof rules === 'function' ? rules(walker) : walker.walk(root.path, rules);
+  } catch (error) {
+    return emptyRoot(root, true, unreadableRoot(root, error));
+  } finally {
+    listings.save();
+  }
+
+  const { hostLimit, stoppedAt, skippedFiles } = walker;
+  if (hostLimit) {
+    notes.push(
+      `${shortPath(env, root.path)} has more than the ${formatNumber(hostLimit.most)} ${hostLimit.of} that ${label} searches in a root. Any skills past them are unseen.`,
+    );
+  }
+  const skills = await readSkills(host, scan, root, files, skippedFiles);
+  if (depth === 'full') await addTextFindings(host, scanner, root, skills);
+  const unseen = await findUnseen(host, scan, root, walker, realRoots);
+  return { root, exists: true, skills, unseen, diagnostics: stoppedAt ? [unfinishedRoot(label, root, stoppedAt)] : [] };
+}
+
+/** A file that proves to be unseen is added to `skipped`. */
+async function readSkills<R extends HostRoot, Reading extends Metadata>(
+  host: DescribedHost<R, Reading>,
+  scan: Scan,
+  root: R,
+  files: readonly WalkedFile[],
+  skipped: SkippedFile[],
+): Promise<FoundSkill[]> {
+  const { label, frontmatter } = host;
+  if (root.problem) {
+    for (const { folder, path } of files) skipped.push({ id: folder.name, path, problem: root.problem });
+    return [];
+  }
+  const adjust = await host.adjustSkills?.(root, scan, files);
+  const table = new MetadataTable(scan.scanner, tableName('frontmatter', label, root), host.reader, root.path);
+  const idIsName = typeof frontmatter === 'function' || frontmatter.id === 'name';
+  // Several walks may give one key twice.
+  const cacheKey = typeof root.walk === 'function' ? 'path' : 'key';
+  const skills: FoundSkill[] = [];
+  for (const file of files) {
+    const { path, fingerprint, folder } = file;
+    let reading: Reading;
+    try {
+      reading = table.known(file[cacheKey], fingerprint) ?? (await table.read(file[cacheKey], fingerprint, path));
+    } catch (error) {
+      skipped.push({ id: idOfFile(file), path, problem: UNSEEN.unreadable(label, error) });
+      continue;
+    }
+    const skill = foundSkill(root, file, (idIsName && reading.name) || folder.name, reading);
+    const outer = enclosingSkill(folder);
+    // The two refs differ only in their keys.
+    if (outer) skill.hints = [...skill.hints, nestedIn(label, skill.ref.slice(0, -file.key.length) + outer.key)];
+    const adjusted = adjust ? adjust(skill, file, reading) : skill;
+    if (adjusted && 'ref' in adjusted) skills.push(adjusted);
+    else if (adjusted) skipped.push({ id: idOfFile(file), path, problem: adjusted });
+  }
+  table.save();
+  return skills;
+}
+
+const nestedIn = (host: string, outerRef: string): Problem => ({
+  code: 'nested_skill',
+  severity: 'note',
+  message: `It lies inside the skill ${outerRef}, and ${host} counts it as a skill of its own.`,
+});
+
+/** Adds the problems that only a whole file reveals. None of them changes a verdict. */
+async function addTextFindings(
+  { label, checkText }: Pick<DescribedHost<HostRoot, Metadata>, 'label' | 'checkText'>,
+  scanner: Scanner,
+  root: Root,
+  skills: readonly FoundSkill[],
+): Promise<void> {
+  const load = async () => (await import('./content.ts')).textChecker(checkText);
+  const table = new FileTable<TextFindings>(scanner, tableName('text', label, root), load, root.path);
+  for (const skill of skills) {
+    const { ref, fingerprint, path } = skill;
+    let findings: TextFindings;
+    try {
+      findings = table.known(ref, fingerprint) ?? (await table.read(ref, fingerprint, path));
+    } catch (error) {
+      findings = { unchecked: errorMessage(error) };
+    }
+    const { issue, hint, unchecked } = findings;
+    // Where the frontmatter cannot be read, that is the fault to mend first.
+    const isReadable = (issue || hint) && !skill.issues.some(isFrontmatterError);
+    if (issue && isReadable) skill.issues = [...skill.issues, issue];
+    if (hint && isReadable) skill.hints = [...skill.hints, hint];
+    if (unchecked) {
+      const message = `The body was not checked: ${unchecked}.`;
+      skill.hints = [...skill.hints, { code: 'body_not_checked', severity: 'warning', message }];
+    }
+  }
+  table.save();
+}
+
+const isFrontmatterError = ({ field, severity }: Problem) => field === 'frontmatter' && severity === 'error';
+
+async function findUnseen(
+  { label, reader }: Pick<DescribedHost<HostRoot, Metadata>, 'label' | 'reader'>,
+  { scanner, depth }: Scan,
+  root: Root,
+  { skippedFiles, skippedFolders, searched, hostLimit }: Walker,
+  realRoots: () => readonly string[],
+): Promise<Unseen[]> {
+  // Only a full scan searches past the host's limit. It has tables of its own then, since a table forgets what a scan did not use.
+  const folders = depth === 'full' ? skippedFolders : skippedFolders.filter(({ isPastLimit }) => !isPastLimit);
+  const kind = hostLimit ? `${depth} unseen` : 'unseen';
+  let files = skippedFiles;
+  if (folders.length > 0) {
+    // A root that lies inside this one has its own scan.
+    const own = resolveLinks(root.path);
+    for (const other of realRoots()) if (other !== own) searched.add(other);
+    const listings = scanner.table<Listing>(tableName(`${kind} folders`, label, root), root.path);
+    files = files.concat(searchSkippedFolders(scanner, new Lister(scanner, listings), folders, searched));
+    listings.save();
+  }
+  if (files.length === 0) return [];
+  const table = new MetadataTable(scanner, tableName(`${kind} files`, label, root), reader, root.path);
+  const unseen = await readUnseen(files, root, table);
+  table.save();
+  return unseen;
+}

@@ -1,0 +1,212 @@
+// What looks like a skill and is passed over: the reasons, with one code for each in every host, and the search for
+// such skills in the folders that the walker did not enter.
+import fs from 'node:fs';
+import path from 'node:path';
+import { childPath } from '../disk/files.ts';
+import { LIMITS } from '../model/limits.ts';
+import type { Severity } from '../model/problem.ts';
+import { errorMessage } from '../model/result.ts';
+import { type Metadata, type Root, SKILL_FILE, type Unseen, type UnseenProblem } from '../model/skill.ts';
+import { formatNumber } from '../model/wording.ts';
+import type { MetadataTable } from './file-table.ts';
+import { type Folder, type Lister, linksIn, openSubfolder } from './listing.ts';
+import type { Scanner } from './scanner.ts';
+
+/** By default a warning: the file is sound, and only this host's rules keep it out. */
+export const unseenProblem = (
+  code: string,
+  message: string,
+  remedy: string,
+  severity: Severity = 'warning',
+): UnseenProblem => ({ code, severity, message, remedy });
+
+const MAKE_ROOM =
+  'Move skills to another root, or large folders out of this one. Disabling a skill makes no room here.';
+const MOVE_UP = 'Move it nearer to the root.';
+
+/** The reasons that hosts share. `host` is a label. Those about links read the link's target from the disk. */
+export const UNSEEN = {
+  unreadable: (host: string, error: unknown) =>
+    unseenProblem(
+      'unreadable',
+      `${host} cannot read it: ${errorMessage(error)}.`,
+      'Check its owner and permissions.',
+      'error',
+    ),
+  notAFile: (name: string) =>
+    unseenProblem('not_a_file', `${name} is not a regular file.`, 'Replace it with one.', 'error'),
+  tooLarge: (host: string, bytes: number) =>
+    unseenProblem(
+      'too_large',
+      `${host} skips a file of more than ${formatNumber(bytes)} bytes.`,
+      'Move most of it into files beside it.',
+      'error',
+    ),
+  wrongFileName: (host: string, name: string) =>
+    unseenProblem(
+      'wrong_file_name',
+      `Its file is called ${name}, and ${host} looks for exactly ${SKILL_FILE}.`,
+      `Rename it to ${SKILL_FILE}.`,
+      'error',
+    ),
+  looseFile: (host: string) =>
+    unseenProblem(
+      'no_folder',
+      `This file lies directly in the root, and ${host} reads only FOLDER/${SKILL_FILE}.`,
+      `Move it into a folder of its own, as ${SKILL_FILE}.`,
+    ),
+  brokenLink: (link: string) =>
+    unseenProblem(
+      'broken_link',
+      `It is a link to ${fs.readlinkSync(link)}, which leads nowhere.`,
+      'Remove it, or put the real folder here.',
+    ),
+  linkedFile: (host: string, link: string, followsFolders: boolean) =>
+    unseenProblem(
+      'symlinked_file',
+      `${path.basename(link)} is a link to ${fs.readlinkSync(link)}, and ${host} does not follow it.`,
+      followsFolders
+        ? "Link the skill's whole folder instead."
+        : 'Put the real file here, and link to it from the other place.',
+    ),
+  linkedFolder: (host: string, link: string) =>
+    unseenProblem(
+      'symlinked_folder',
+      `${path.basename(link)} is a link to ${fs.readlinkSync(link)}, and ${host} does not follow links in this root.`,
+      "Put the skill's real folder in this root, and link to it from the other place.",
+    ),
+  hiddenFolder: (host: string, name: string) =>
+    unseenProblem(
+      'hidden_folder',
+      `In this root, ${host} passes over a folder ${name.startsWith('.') ? `whose name starts with a dot, such as ${name}` : `called ${name}`}.`,
+      'Rename that folder.',
+    ),
+  sameFolder: (host: string, firstKey: string) =>
+    unseenProblem(
+      'same_folder',
+      `It is the same folder as ${firstKey} in this root, and ${host} goes there only once.`,
+      'Nothing is lost: it is one file under two names.',
+      'note',
+    ),
+  tooDeep: (host: string, depth: number, followsLinks: boolean) =>
+    depth === 1
+      ? unseenProblem(
+          'too_deep',
+          `${host} looks only one folder deep, for FOLDER/${SKILL_FILE}.`,
+          `Move its folder directly into the root${followsLinks ? ', or link to it from there' : ''}.`,
+        )
+      : unseenProblem('too_deep', `It lies below the ${depth} levels of folders that ${host} searches.`, MOVE_UP),
+  belowSearch: (host: string) =>
+    unseenProblem(
+      'too_deep',
+      `It lies below the ${LIMITS.folderDepth} levels that skilltop searches. ${host} has no such limit, and may find skills here.`,
+      MOVE_UP,
+    ),
+  folderLimit: (host: string, most: number) =>
+    unseenProblem(
+      'folder_limit',
+      `${host} searches only the first ${formatNumber(most)} folders of a root, and this one comes later.`,
+      MAKE_ROOM,
+    ),
+  entryLimit: (host: string, most: number) =>
+    unseenProblem(
+      'entry_limit',
+      `${host} stops after ${formatNumber(most)} files and folders in a root, and this one comes later.`,
+      MAKE_ROOM,
+    ),
+};
+
+export interface SkippedFile {
+  id: string;
+  path: string;
+  problem: UnseenProblem;
+  /** It may be any Markdown page, so it counts only if it has a description, as a skill does. */
+  needsDescription?: boolean;
+}
+
+export interface SkippedFolder {
+  folder: Folder;
+  problem: UnseenProblem;
+  /** It comes after the host's limit on a root's size, as thousands of others may. */
+  isPastLimit: boolean;
+}
+
+const PACKAGES_AND_HISTORY = new Set(['.git', '.venv', 'node_modules']);
+
+/** A skill below such a folder was not put there to be found. */
+export const holdsNoSkills = ({ name }: Folder) => PACKAGES_AND_HISTORY.has(name);
+
+const entryOfRoot = (folder: Folder): Folder => (folder.parent?.parent ? entryOfRoot(folder.parent) : folder);
+
+/**
+ * The skill files at or below skipped folders, each with its folder's problem. It goes breadth first, and never into a
+ * skill, which may have thousands of assets. It also leaves out the real paths in `searched`, and adds its own.
+ */
+export function searchSkippedFolders(
+  scanner: Scanner,
+  lister: Lister,
+  skipped: readonly SkippedFolder[],
+  searched: Set<string>,
+): SkippedFile[] {
+  const found: SkippedFile[] = [];
+  /** How many folders have been opened below each entry of the root. */
+  const opened = new Map<Folder, number>();
+
+  function lookIn(folder: Folder, { folder: start, problem }: SkippedFolder): Folder[] {
+    const add = (name: string) =>
+      found.push({
+        id: folder.name,
+        path: childPath(folder.path, name),
+        problem,
+        needsDescription: name !== SKILL_FILE,
+      });
+    if (scanner.tryStat(childPath(folder.real, SKILL_FILE))) {
+      add(SKILL_FILE);
+      if (folder.depth > 0) return [];
+    }
+    if (holdsNoSkills(folder) || searched.has(folder.real)) return [];
+    searched.add(folder.real);
+    const listing = lister.list(folder, folder.path);
+    for (const name of listing.files ?? []) add(name);
+    if (folder.depth - start.depth + 1 === LIMITS.unseenDepth) return [];
+    const [entry, links] = [entryOfRoot(start), linksIn(listing)];
+    const before = opened.get(entry) ?? 0;
+    const names = listing.folders?.slice(0, LIMITS.unseenFolders - before) ?? [];
+    opened.set(entry, before + names.length);
+    return names
+      .filter((name) => !links.has(name) || scanner.tryStat(childPath(folder.real, name))?.isDirectory())
+      .map((name) => openSubfolder(folder, name, links.has(name)));
+  }
+
+  for (const start of skipped) {
+    const queue = [start.folder];
+    for (const folder of queue) {
+      try {
+        queue.push(...lookIn(folder, start));
+      } catch {
+        // The host does not come here, so a folder that cannot be read is no fault.
+      }
+    }
+  }
+  return found;
+}
+
+/** Some hosts take a description from the body. Any README has a body, so that is no sign of a skill. */
+const describesItself = ({ issues, hints }: Metadata) =>
+  !hints.some(({ code }) => code === 'description_from_body') || issues.some(({ field }) => field === 'frontmatter');
+
+/** Gives each skipped file the name and description that it has, where they can be made out. They come by path. */
+export async function readUnseen(
+  skipped: readonly SkippedFile[],
+  { scope, source }: Root,
+  table: MetadataTable,
+): Promise<Unseen[]> {
+  const unseen: Unseen[] = [];
+  for (const { id, path, problem, needsDescription } of skipped) {
+    const metadata = await table.readFile(path).catch(() => undefined);
+    const { name = '', description = '' } = metadata && describesItself(metadata) ? metadata : {};
+    if (description || !needsDescription)
+      unseen.push({ id, path, ...problem, scope, source, name: name || id, description });
+  }
+  return unseen.sort((a, b) => (a.path < b.path ? -1 : 1));
+}

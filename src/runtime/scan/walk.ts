@@ -1,0 +1,272 @@
+// The one walker. It finds the files that a host takes for skills, by that host's rules, and notes all that it skips.
+import fs from 'node:fs';
+import path from 'node:path';
+import { childPath } from '../disk/files.ts';
+import { LIMITS } from '../model/limits.ts';
+import { type FoundFile, SKILL_FILE, type UnseenProblem } from '../model/skill.ts';
+import type { CacheTable } from './cache.ts';
+import { fingerprintOf } from './fingerprint.ts';
+import {
+  type Folder,
+  keyBelow,
+  Lister,
+  type Listing,
+  type ListingRules,
+  linksIn,
+  openSubfolder,
+  openTopFolder,
+} from './listing.ts';
+import type { Scanner } from './scanner.ts';
+import { holdsNoSkills, type SkippedFile, type SkippedFolder, UNSEEN } from './unseen.ts';
+
+/** How a host searches a root. Without any rule, it takes every SKILL.md at any depth and through any link. */
+export interface WalkRules extends ListingRules {
+  /** How many levels of folders it enters. With 1, it reads exactly FOLDER/SKILL.md. */
+  depth?: number;
+  /** With `folders`, it follows a link to a folder, but not a SKILL.md that is a link. */
+  links?: 'follow' | 'folders' | 'skip';
+  dotFolders?: 'enter' | 'skip';
+  /** The names of other folders that it does not enter. */
+  skippedNames?: readonly string[];
+  /** Where a SKILL.md in the root itself stands among the skills. By default it is none. */
+  rootFile?: 'first' | 'last' | 'skip';
+  order?: 'depth-first' | 'breadth-first';
+  /** It enters a folder only by the first path that leads there. */
+  eachFolderOnce?: boolean;
+  /** It stops after so many folders, the root included, or so many entries of any kind. */
+  limits?: { folders: number; entries: number };
+  maxFileBytes?: number;
+  /** Any reason of its own not to enter a folder. */
+  whySkipped?(folder: Folder): UnseenProblem | undefined;
+}
+
+export interface WalkedFile extends FoundFile {
+  folder: Folder;
+}
+
+/** One walk from one folder. */
+interface Walk {
+  rules: WalkRules;
+  files: WalkedFile[];
+  list(folder: Folder): Listing;
+  /** The folders that wait their turn in a breadth-first walk. */
+  queue: Folder[];
+  /** With `eachFolderOnce`, the key under which each real path was entered. */
+  keysByRealPath: Map<string, string>;
+  /** The real paths of the folders whose links have been followed. */
+  linksFollowedIn: Set<string>;
+  folders: number;
+  entries: number;
+}
+
+/** What to call a file that yields no skill: its folder's name for a SKILL.md, and otherwise its own. */
+export function idOfFile({ path: file, folder }: Pick<WalkedFile, 'path' | 'folder'>): string {
+  const { base, name } = path.parse(file);
+  return base === SKILL_FILE ? folder.name : name;
+}
+
+/** The nearest folder above this one that is a skill. */
+export function enclosingSkill({ parent }: Folder): Folder | undefined {
+  if (!parent?.parent) return undefined;
+  return parent.listing?.skill ? parent : enclosingSkill(parent);
+}
+
+/** In a skill's assets or among packages, nothing was meant to be found, so nothing there counts as unseen. */
+const isAsset = ({ parent }: Folder): boolean =>
+  parent?.parent !== undefined && (parent.listing?.skill !== undefined || holdsNoSkills(parent) || isAsset(parent));
+
+function isLoop({ real, parent }: Folder): boolean {
+  for (let above = parent; above; above = above.parent) if (above.real === real) return true;
+  return false;
+}
+
+/** Walks one root. Most roots take one walk, and a plugin may take one for each folder that it names. */
+export class Walker {
+  readonly skippedFiles: SkippedFile[] = [];
+  readonly skippedFolders: SkippedFolder[] = [];
+  /** The real paths of the folders in which it looked for skill folders. */
+  readonly searched = new Set<string>();
+  /** The host's own limit that ended the walk early. */
+  hostLimit: { most: number; of: 'folders' | 'entries' } | undefined;
+  /** The folder at which skilltop's limit ended it. */
+  stoppedAt: string | undefined;
+  readonly #host: string;
+  readonly #root: string;
+  readonly #scanner: Scanner;
+  readonly #listings: CacheTable<Listing>;
+
+  /** `host` is the label for messages. */
+  constructor(host: string, root: string, scanner: Scanner, listings: CacheTable<Listing>) {
+    this.#host = host;
+    this.#root = root;
+    this.#scanner = scanner;
+    this.#listings = listings;
+  }
+
+  /** The skill files below a folder, in the host's order. It throws if that folder itself cannot be read. */
+  walk(from: string, rules: WalkRules): WalkedFile[] {
+    const top = openTopFolder(from, path.basename(from));
+    const lister = new Lister(this.#scanner, this.#listings, rules);
+    const walk: Walk = {
+      rules,
+      files: [],
+      list: (folder) => lister.list(folder, from === this.#root ? folder.key : folder.path),
+      queue: [],
+      keysByRealPath: new Map([[top.real, top.key]]),
+      linksFollowedIn: new Set(),
+      folders: 1,
+      entries: 0,
+    };
+    this.#enter(walk, top);
+    for (const folder of walk.queue) {
+      try {
+        this.#enter(walk, folder);
+      } catch (error) {
+        this.#skipFile(folder.name, folder.path, UNSEEN.unreadable(this.#host, error));
+      }
+    }
+    if (rules.rootFile === 'last' && top.listing?.skill) this.#take(walk, top, top.key, SKILL_FILE);
+    return walk.files;
+  }
+
+  /** A file that the host is told of by name. Nothing if it is absent, and an empty list if the host skips it. */
+  takeFile(file: string, key: string, rules: WalkRules): WalkedFile[] | undefined {
+    const files: WalkedFile[] = [];
+    const folder = openTopFolder(path.dirname(file), key);
+    return this.#take({ rules, files }, folder, key, path.basename(file)) ? files : undefined;
+  }
+
+  #enter(walk: Walk, folder: Folder): void {
+    const { depth, limits, rootFile = 'skip', extension } = walk.rules;
+    const isTop = folder.depth === 0;
+    // Such a host opens FOLDER/SKILL.md without listing the folder, and that saves half the work here too.
+    if (depth === 1 && !limits && !isTop && this.#take(walk, folder, folder.key, SKILL_FILE)) return;
+    if (folder.depth === depth && this.searched.has(folder.real)) return;
+    const listing = walk.list(folder);
+    if (listing.folders && folder.isBehindLink && isLoop(folder)) return;
+    if (limits) {
+      const isTooLate = walk.entries + (listing.skill ?? 0) > limits.entries;
+      walk.entries += listing.size;
+      if (walk.entries > limits.entries) this.hostLimit = { most: limits.entries, of: 'entries' };
+      if (isTooLate) return void this.#skipFolder(folder, UNSEEN.entryLimit(this.#host, limits.entries), true);
+    }
+    folder.listing = listing;
+
+    const links = linksIn(listing);
+    const isGroup = isTop || !(listing.skill || isAsset(folder));
+    if (listing.skill && (!isTop || rootFile === 'first')) this.#take(walk, folder, folder.key, SKILL_FILE);
+    else if (listing.skill && rootFile === 'skip') this.#skipMisnamed(folder, SKILL_FILE);
+    if (isGroup) {
+      // New skills appear in such a folder, so it is worth a watch.
+      this.#scanner.tryLstat(folder.real);
+      this.searched.add(folder.real);
+    }
+    for (const name of isGroup || extension ? (listing.files ?? []) : []) {
+      if (links.has(name) && this.#scanner.tryStat(childPath(folder.real, name))?.isDirectory() !== false) continue;
+      if (extension) this.#take(walk, folder, keyBelow(folder, name), name);
+      else this.#skipMisnamed(folder, name);
+    }
+    if (listing.folders) this.#descend(walk, folder, listing.folders, links);
+  }
+
+  #descend(walk: Walk, parent: Folder, names: readonly string[], links: ReadonlySet<string>): void {
+    // Folders that link to each other would otherwise be walked in every possible order.
+    const hasFollowedLinks = links.size > 0 && walk.linksFollowedIn.has(parent.real);
+    if (links.size > 0) walk.linksFollowedIn.add(parent.real);
+    for (const name of names) {
+      if (this.stoppedAt) return;
+      const isLink = links.has(name);
+      try {
+        if (isLink && (hasFollowedLinks || !this.#leadsToFolder(walk, parent, name))) continue;
+        const folder = openSubfolder(parent, name, isLink);
+        if (!this.#admit(walk, folder)) continue;
+        if (walk.rules.order === 'breadth-first') walk.queue.push(folder);
+        else this.#enter(walk, folder);
+      } catch (error) {
+        this.#skipFile(name, childPath(parent.path, name), UNSEEN.unreadable(this.#host, error));
+      }
+    }
+  }
+
+  #leadsToFolder({ rules }: Walk, parent: Folder, name: string): boolean {
+    const target = this.#scanner.tryStat(childPath(parent.real, name));
+    const link = childPath(parent.path, name);
+    const isInReach = parent.depth < (rules.depth ?? Infinity) || rules.extension;
+    if (!target && isInReach && this.searched.has(parent.real)) this.#skipFile(name, link, UNSEEN.brokenLink(link));
+    return target?.isDirectory() === true;
+  }
+
+  /** Whether the host enters the folder. If so it is counted, and if not, the reason is noted. */
+  #admit(walk: Walk, folder: Folder): boolean {
+    const { limits, eachFolderOnce, extension } = walk.rules;
+    const problem = this.#whySkipped(walk, folder);
+    if (problem) {
+      if (!extension) this.#skipFolder(folder, problem, false);
+    } else if (limits && walk.folders === limits.folders) {
+      this.hostLimit ??= { most: limits.folders, of: 'folders' };
+      this.#skipFolder(folder, UNSEEN.folderLimit(this.#host, limits.folders), true);
+    } else if (folder.depth > LIMITS.folderDepth) {
+      this.#skipFile(folder.name, folder.path, UNSEEN.belowSearch(this.#host));
+    } else if (walk.folders > LIMITS.foldersPerRoot) {
+      this.stoppedAt = folder.path;
+    } else {
+      walk.folders++;
+      if (eachFolderOnce) walk.keysByRealPath.set(folder.real, folder.key);
+      return true;
+    }
+    return false;
+  }
+
+  #whySkipped({ rules, keysByRealPath }: Walk, folder: Folder): UnseenProblem | undefined {
+    const { depth = Infinity, links, dotFolders, skippedNames, eachFolderOnce, whySkipped } = rules;
+    const { name, real } = folder;
+    const firstKey = eachFolderOnce ? keysByRealPath.get(real) : undefined;
+    if (firstKey !== undefined) return UNSEEN.sameFolder(this.#host, firstKey);
+    if (folder.depth > depth) return UNSEEN.tooDeep(this.#host, depth, links !== 'skip');
+    if (folder.isLink && links === 'skip') return UNSEEN.linkedFolder(this.#host, folder.path);
+    if ((dotFolders === 'skip' && name.startsWith('.')) || skippedNames?.includes(name))
+      return UNSEEN.hiddenFolder(this.#host, name);
+    return whySkipped?.(folder);
+  }
+
+  /** Takes the file, or notes why the host does not. False where the folder has no such entry. */
+  #take({ rules, files }: Pick<Walk, 'rules' | 'files'>, folder: Folder, key: string, name: string): boolean {
+    const { links = 'follow', maxFileBytes = Infinity } = rules;
+    const file = childPath(folder.path, name);
+    let real = folder.real === folder.path ? file : childPath(folder.real, name);
+    let stats = this.#scanner.lstat(real);
+    if (!stats) return false;
+    let problem: UnseenProblem | undefined;
+    if (stats.isSymbolicLink()) {
+      if (!this.#scanner.tryStat(real)) problem = UNSEEN.brokenLink(file);
+      else if (links !== 'follow') problem = UNSEEN.linkedFile(this.#host, file, links === 'folders');
+      else {
+        real = fs.realpathSync.native(real);
+        stats = this.#scanner.lstat(real) ?? stats;
+      }
+    }
+    if (!stats.isFile()) problem ??= UNSEEN.notAFile(name);
+    else if (stats.size > maxFileBytes) problem = UNSEEN.tooLarge(this.#host, maxFileBytes);
+    if (problem) this.#skipFile(idOfFile({ path: file, folder }), file, problem);
+    else {
+      const realPath = real === file ? undefined : real;
+      files.push({ key, path: file, realPath, fingerprint: fingerprintOf(stats), folder });
+    }
+    return true;
+  }
+
+  #skipMisnamed(folder: Folder, name: string): void {
+    const file = childPath(folder.path, name);
+    if (folder.depth > 0) this.#skipFile(folder.name, file, UNSEEN.wrongFileName(this.#host, name));
+    else this.#skipFile(name, file, UNSEEN.looseFile(this.#host), name !== SKILL_FILE);
+  }
+
+  #skipFile(id: string, file: string, problem: UnseenProblem, needsDescription = false): void {
+    this.skippedFiles.push({ id, path: file, problem, needsDescription });
+  }
+
+  #skipFolder(folder: Folder, problem: UnseenProblem, isPastLimit: boolean): void {
+    if (!isAsset(folder) && this.skippedFolders.length < LIMITS.foldersPerRoot)
+      this.skippedFolders.push({ folder, problem, isPastLimit });
+  }
+}
