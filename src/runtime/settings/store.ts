@@ -63,7 +63,7 @@ export const NO_PROJECT = refuse('no_project', 'There is no project here.', { ki
 
 /** The true cause where a file fails to parse because it is in UTF-16, which has a zero byte beside each ASCII one. */
 export const describeUtf16 = (bytes: Buffer | undefined) =>
-  bytes?.subarray(0, 4).includes(0) ? 'it is saved as UTF-16; save it as plain UTF-8' : undefined;
+  bytes?.subarray(0, 8).includes(0) ? 'it is saved as UTF-16; save it as plain UTF-8' : undefined;
 
 /** A comment in each settings file that skilltop creates, so that the file is not taken for a sign of the agent. */
 export const SIGNATURE = 'Created by skilltop.';

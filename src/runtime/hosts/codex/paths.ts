@@ -1,3 +1,4 @@
+// Where Codex keeps its files, and which folders it counts as the project.
 import path from 'node:path';
 import { ancestorsOf, readStart, resolveStartFolder, tryStat } from '../../disk/files.ts';
 import type { Environment } from '../../model/environment.ts';
@@ -44,7 +45,7 @@ function findUpToMarker(
 
 /** The folders whose `.agents` counts, nearest first. */
 export const findAgentsFolders = (env: Environment, markers: readonly string[]) =>
-  findUpToMarker(env, markers, tryStat);
+  findUpToMarker(env, markers, (folder, marker) => tryStat(path.join(folder, marker)));
 
 /** The folders whose `.codex` counts, nearest first. Here a `.git` folder marks a project only with a HEAD in it. */
 export const findCodexFolders = (env: Environment, markers: readonly string[]) =>
