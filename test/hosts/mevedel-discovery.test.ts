@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { readView } from '../../src/runtime/catalog/view.ts';
-import { followHost } from '../../src/runtime/features/agents/follow.ts';
+import { followHost } from '../../src/runtime/features/agents/views.ts';
 import { Scanner } from '../../src/runtime/scan/scanner.ts';
 import { codes, failOn, intercept, libraryOf, reasons, setClock } from '../runtime/helpers.ts';
 import { skillText } from '../support/sandbox.ts';

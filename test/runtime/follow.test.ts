@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect, it, onTestFinished, vi } from 'vitest';
 import { readView } from '../../src/runtime/catalog/view.ts';
-import { followHost } from '../../src/runtime/features/agents/follow.ts';
+import { followHost } from '../../src/runtime/features/agents/views.ts';
 import { entry, library, v2 } from './helpers.ts';
 
 const A = 'user:maka:a';

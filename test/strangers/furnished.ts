@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { DatabaseSync } from '@photostructure/sqlite';
-import { digestOf } from '../../src/runtime/disk/digest.ts';
+import { digestOf } from '../../src/runtime/disk/files.ts';
 import { appendToTrace } from '../../src/runtime/features/receipts/events.ts';
 import { asciiJson } from '../../src/runtime/model/json.ts';
 import { libraryOf } from '../runtime/helpers.ts';

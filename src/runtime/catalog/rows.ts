@@ -1,9 +1,11 @@
+// The rows of a library: each skill with its decision, each unseen skill and unusable root, and their orders.
 import { groupBy, memoizeWeak } from '../model/collections.ts';
 import { shortPath } from '../model/environment.ts';
 import type { Decision } from '../model/report.ts';
-import { STATUS_WORDS, type Status } from '../model/row.ts';
+import { type SortColumn, STATUS_WORDS, type Status } from '../model/row.ts';
 import type { Inventory, Skill } from '../model/skill.ts';
 import { NEVER_USED, type Use } from '../model/usage.ts';
+import { foldText } from '../model/wording.ts';
 import { indexesOfId, type LibraryView } from './view.ts';
 
 interface RowBase {
@@ -98,3 +100,30 @@ export const rowsByStatus = memoizeWeak((view: LibraryView): ReadonlyMap<Status,
 export const rowsOf = memoizeWeak((view: LibraryView): readonly Row[] =>
   ([] as Row[]).concat(...rowsByStatus(view).values()),
 );
+
+const STATUSES = Object.keys(STATUS_WORDS);
+
+const highestFirst = (value: number | undefined) => (value === undefined ? undefined : -value);
+
+const KEYS: Record<SortColumn, (row: Row) => string | number | undefined> = {
+  status: ({ status }) => STATUSES.indexOf(status),
+  name: ({ name, id }) => foldText(name || id).normalize('NFD'),
+  scope: ({ scope }) => scope,
+  source: ({ source }) => source,
+  cost: ({ decision }) => highestFirst(decision?.cost ?? decision?.needs),
+  uses: ({ use }) => highestFirst(use?.count),
+  'last-use': ({ use }) => highestFirst(use?.last),
+};
+
+/** Words go from A to Z, and the highest or latest comes first. Either way, ties keep their order and blanks go last. */
+export function sortRows<Sorted extends Row>(rows: readonly Sorted[], column: SortColumn, reverse = false): Sorted[] {
+  const after = reverse ? -1 : 1;
+  return rows
+    .map((row) => ({ row, key: KEYS[column](row) }))
+    .sort(({ key: a }, { key: b }) => {
+      if (a === b) return 0;
+      if (a === undefined || b === undefined) return a === undefined ? 1 : -1;
+      return a > b ? after : -after;
+    })
+    .map(({ row }) => row);
+}

@@ -1,6 +1,7 @@
+// A catalog against the model's window: its share of it, the result under other windows, and the setting that would fit it.
 import { groupBy, memoizeWeak } from '../model/collections.ts';
-import type { Host } from '../model/host.ts';
-import { type SkillSelectionReport, USUAL_WINDOWS } from '../model/report.ts';
+import type { Fitting, Host } from '../model/host.ts';
+import { overflows, type SkillSelectionReport, USUAL_WINDOWS } from '../model/report.ts';
 import type { LibraryView, Setting } from './view.ts';
 
 /** Whether the host works its window out from a model's id and its own settings. */
@@ -38,4 +39,21 @@ export const compareWindows = memoizeWeak((view: LibraryView): WindowGroup[] => 
     windows: group.map(({ contextWindow }) => contextWindow),
     report: (group[0] as (typeof known)[number]).report,
   }));
+});
+
+/** The usual rule of thumb for English. The model's own tokenizer is not at hand. */
+const CHARS_PER_TOKEN = 4;
+
+/** What a catalog without a budget takes of the window, on every request. */
+export function loadOf(view: LibraryView): { tokens: number; window?: number; share?: number } {
+  const tokens = Math.ceil(view.report.used / CHARS_PER_TOKEN);
+  const window = windowInEffect(view);
+  return { tokens, window, share: window && tokens / window };
+}
+
+export const budgetSettings = ({ host, inventory }: LibraryView) => host.tuning?.settings(inventory) ?? [];
+
+/** What would make everything fit, where something does not and the host has settings for it. */
+export const fittingOf = memoizeWeak((view: LibraryView): Fitting | null => {
+  return (overflows(view.report) && view.host.tuning?.toFit(view, view.context)) || null;
 });

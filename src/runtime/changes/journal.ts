@@ -1,9 +1,7 @@
 // Reads and appends to the journal, and says what has become of each change in it.
 import fs from 'node:fs';
 import { dirname, join } from 'node:path';
-import { digestOf } from '../disk/digest.ts';
-import { readAt, readIfPresent, withRegularFile } from '../disk/files.ts';
-import { appendJsonLine } from '../disk/json-lines.ts';
+import { appendJsonLine, digestOf, readAt, readIfPresent, withRegularFile } from '../disk/files.ts';
 import { type Environment, isInside, journalFile } from '../model/environment.ts';
 import type { Root } from '../model/skill.ts';
 import type { FileRecord, JournalEntry, JournalLine } from './journal-format.ts';

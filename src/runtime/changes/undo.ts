@@ -1,7 +1,6 @@
 // Plans an undo or a redo: picks the change, reverses its files and moves, and says what stands in the way.
 import path from 'node:path';
-import { digestOfFile } from '../disk/digest.ts';
-import { tryLstat } from '../disk/files.ts';
+import { digestOfFile, tryLstat } from '../disk/files.ts';
 import { checkProjectIsThere } from '../disk/write-target.ts';
 import { type Environment, isInside, shortPath } from '../model/environment.ts';
 import { describePlanned, type PlannedEdit, writesBytes } from '../model/plan.ts';

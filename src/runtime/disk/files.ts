@@ -1,6 +1,11 @@
+// Reading files safely: a FIFO or a device in a file's place is an error, and size is limited.
+
+import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
+import { isRecord } from '../model/collections.ts';
 import type { Environment } from '../model/environment.ts';
+import { jsonOrNothing } from '../model/json.ts';
 import { describeBytes, LIMITS } from '../model/limits.ts';
 import { errorCode } from '../model/result.ts';
 
@@ -94,4 +99,37 @@ export function resolveVariablePath(env: Environment, variable: string): string 
 export function ancestorsOf(folder: string): string[] {
   const parent = path.dirname(folder);
   return parent === folder ? [folder] : [folder, ...ancestorsOf(parent)];
+}
+
+export const digestOf = (bytes: Uint8Array) => `sha256:${createHash('sha256').update(bytes).digest('hex')}`;
+
+/** Nothing for a file that is absent or cannot be read. */
+export function digestOfFile(file: string): string | undefined {
+  try {
+    const bytes = readIfPresent(file);
+    return bytes && digestOf(bytes);
+  } catch {
+    return undefined;
+  }
+}
+
+/** The objects of a log. A line that a crash or a full disk tore is no line. */
+export function readJsonLines(file: string): Record<string, unknown>[] {
+  try {
+    return readWhole(file).toString().split('\n').map(jsonOrNothing).filter(isRecord);
+  } catch (error) {
+    if (errorCode(error) === 'ENOENT') return [];
+    throw error;
+  }
+}
+
+/** One write, which starts a new line after a torn one. */
+export function appendJsonLine(file: string, line: object, sync = false): void {
+  const { O_RDWR, O_APPEND, O_CREAT } = fs.constants;
+  function append(descriptor: number, size: number): void {
+    const isTorn = size > 0 && readAt(descriptor, size - 1, 1).toString() !== '\n';
+    fs.appendFileSync(descriptor, `${isTorn ? '\n' : ''}${JSON.stringify(line)}\n`);
+    if (sync) fs.fsyncSync(descriptor);
+  }
+  withRegularFile(file, append, O_RDWR | O_APPEND | O_CREAT);
 }

@@ -6,11 +6,10 @@ import type { ScanDepth, Scanner } from '../scan/scanner.ts';
 // biome-ignore-end lint/style/noRestrictedImports: see above
 import type { Environment } from './environment.ts';
 import type { Intent, SetIntent, SettingValues, SwitchIntent } from './intent.ts';
-import type { ManagedSources } from './managed.ts';
-import type { KeyChange, Plan, PlannedEdit } from './plan.ts';
+import type { FolderContent, KeyChange, Plan, PlannedEdit } from './plan.ts';
 import type { Selection, SelectionContext, SkillSelectionReport } from './report.ts';
 import type { Result } from './result.ts';
-import type { Discovery, Inventory, Root } from './skill.ts';
+import type { Discovery, FoundSkill, Inventory, Root } from './skill.ts';
 import type { UseReader } from './usage.ts';
 
 /** An agent that reads skills. All that is particular to one lies behind this interface. */
@@ -132,4 +131,25 @@ export interface Agreement {
   version?: string;
   /** A sentence for each, and none where the two agree. */
   differences: readonly string[];
+}
+
+export interface ManagedSource {
+  id: string;
+  /** Its SKILL.md. */
+  path: string;
+}
+
+/** A host's sources of skills, and its records of what came from them. No method writes anything. */
+export interface ManagedSources {
+  list(env: Environment): ManagedSource[];
+  /** The one root that holds managed skills, as `scope:source`. */
+  root: string;
+  /** The files in a skill's folder that record its origin. A plain copy of the skill leaves them out. */
+  records: readonly string[];
+  /** The id of the source that a skill was installed from. */
+  sourceOf(env: Environment, skill: FoundSkill): string | undefined;
+  /** What the folder of the skill `name` holds once it is installed from a source. */
+  contentFor(source: ManagedSource, name: string): Result<FolderContent>;
+  /** Plans nothing for a skill that is up to date. Otherwise, the edit of its SKILL.md comes first. */
+  planUpdate(env: Environment, skill: FoundSkill): Result<Required<Pick<Plan, 'edits' | 'moves'>>>;
 }

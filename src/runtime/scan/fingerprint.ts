@@ -1,6 +1,6 @@
 // Tells whether a file has changed, and whether two copies of a skill are the same.
 import type { Stats } from 'node:fs';
-import { digestOfFile } from '../disk/digest.ts';
+import { digestOfFile } from '../disk/files.ts';
 import { memoizeWeak } from '../model/collections.ts';
 import type { Fingerprint, FoundSkill } from '../model/skill.ts';
 

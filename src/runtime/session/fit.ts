@@ -1,8 +1,8 @@
 // Runs the search for room in the catalog, and offers what it finds as plans that the session holds.
 
-import { fittingOf } from '../catalog/tuning.ts';
 import type { LibraryView } from '../catalog/view.ts';
 import { simulateAll } from '../catalog/what-if.ts';
+import { fittingOf } from '../catalog/windows.ts';
 import type { BudgetChange, Shortfall } from '../features/fit/budget.ts';
 import { isFull, type SwitchCandidate } from '../features/fit/candidates.ts';
 import {

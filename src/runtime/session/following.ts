@@ -2,7 +2,7 @@
 
 import { isDeepStrictEqual } from 'node:util';
 import { effectBetween } from '../catalog/what-if.ts';
-import { followHost } from '../features/agents/follow.ts';
+import { followHost } from '../features/agents/views.ts';
 import type { Host } from '../model/host.ts';
 import type { Progress } from '../model/job.ts';
 import type { Discovery, FoundSkill } from '../model/skill.ts';

@@ -6,11 +6,10 @@ import { copiesOf } from '../catalog/rows.ts';
 import { EMPTY_FILTER } from '../catalog/targets.ts';
 import type { LibraryView } from '../catalog/view.ts';
 import { viewAfter } from '../catalog/what-if.ts';
-import { hasUsage, parseGridFilter } from '../features/agents/filter.ts';
 import { type Cell, type Grid, type GridRow, gridOf, isDisputed } from '../features/agents/grid.ts';
-import { intentsFor, layerFor, type Switching, switchesOf } from '../features/agents/intents.ts';
-import { hostsInUse } from '../features/agents/scan.ts';
-import { fileNamed, filesNamed } from '../features/agents/targets.ts';
+import { intentsFor, layerFor, planEverywhere, type Switching, switchesOf } from '../features/agents/switch.ts';
+import { fileNamed, filesNamed, hasUsage, parseGridFilter } from '../features/agents/targets.ts';
+import { hostsInUse } from '../features/agents/views.ts';
 import { applyPlan } from '../hosts/apply.ts';
 import { memoizeWeak } from '../model/collections.ts';
 import { needsUsage } from '../model/filter.ts';
@@ -209,7 +208,6 @@ export async function prepareSwitch(library: Library, request: SwitchFilesReques
     return ok(prepareIntent(library, view, { ...switching, refs, layer: layerFor(view, switching.layer) }));
   }
 
-  const { planEverywhere } = await import('../features/agents/switch.ts');
   const intents = new Map(intentsFor(files.value, switching).map(({ view, intent }) => [view.host, intent]));
   const plan = () => planEverywhere(files.value, switching);
   return ok({

@@ -1,11 +1,10 @@
 // The state behind a session: what was scanned for each host, and the views that are made from that.
 
 import { parseFilter } from '../catalog/filter.ts';
-import { loadOf } from '../catalog/load.ts';
 import type { SkillRow } from '../catalog/rows.ts';
 import { type LibraryView, readView, withContext } from '../catalog/view.ts';
-import { unknownModelOf } from '../catalog/windows.ts';
-import { scanHosts } from '../features/agents/scan.ts';
+import { loadOf, unknownModelOf } from '../catalog/windows.ts';
+import { scanHosts } from '../features/agents/views.ts';
 import type { EventReceipt } from '../features/receipts/events.ts';
 import type { Effect } from '../model/effect.ts';
 import type { Environment } from '../model/environment.ts';

@@ -1,7 +1,6 @@
 // A session for a model. It follows the disk, answers the model's tools, and knows nothing of the protocol.
 
-import { addressOf } from '../catalog/address.ts';
-import { purposeOf } from '../catalog/compact.ts';
+import { addressOf, purposeOf } from '../catalog/compact.ts';
 import type { LibraryView } from '../catalog/view.ts';
 import type { PreparedMessage } from '../features/invocation/types.ts';
 import type { SkillEvent } from '../features/receipts/events.ts';

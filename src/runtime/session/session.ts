@@ -5,9 +5,9 @@
 import { scanDepthFor } from '../catalog/filter.ts';
 import { rowsOf, skillRows } from '../catalog/rows.ts';
 import { EMPTY_FILTER, resolveTarget, skillsFor } from '../catalog/targets.ts';
-import { budgetSettings, fittingOf } from '../catalog/tuning.ts';
 import { type LibraryView, withContext } from '../catalog/view.ts';
 import { effectBetween, reportAfterSetting } from '../catalog/what-if.ts';
+import { budgetSettings, fittingOf } from '../catalog/windows.ts';
 import { memoizeWeak } from '../model/collections.ts';
 import type { Effect } from '../model/effect.ts';
 import { needsUsage } from '../model/filter.ts';

@@ -1,11 +1,9 @@
 // The lists that are made from one host's view, and the detail of a row in them.
 
 import { explain } from '../catalog/explain.ts';
-import { copiesOf, type Row, rowsByStatus, rowsOf, type SkillRow, skillRows } from '../catalog/rows.ts';
-import { sortRows } from '../catalog/sort.ts';
-import { fittingOf } from '../catalog/tuning.ts';
+import { copiesOf, type Row, rowsByStatus, rowsOf, type SkillRow, skillRows, sortRows } from '../catalog/rows.ts';
 import type { LibraryView } from '../catalog/view.ts';
-import { compareWindows, unknownModelOf } from '../catalog/windows.ts';
+import { compareWindows, fittingOf, unknownModelOf } from '../catalog/windows.ts';
 import { memoizeLast, memoizeWeak } from '../model/collections.ts';
 import { describeUnknownModel } from '../model/nearest.ts';
 import type { Overhead } from '../model/report.ts';

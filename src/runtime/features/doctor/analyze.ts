@@ -2,7 +2,7 @@
 // loaded only when the cache has no answer.
 
 import querystring from 'node:querystring';
-import { digestOf } from '../../disk/digest.ts';
+import { digestOf } from '../../disk/files.ts';
 import type { Problem } from '../../model/problem.ts';
 import { contentHints, encodingOf, firstHidden, textOf } from '../../scan/content.ts';
 import { splitFrontmatter } from '../../scan/frontmatter.ts';

@@ -1,8 +1,8 @@
 // The other way to make room, which is a larger budget: the setting that would do, and what it costs.
-import { loadOf } from '../../catalog/load.ts';
-import { fittingOf } from '../../catalog/tuning.ts';
+
 import type { LibraryView } from '../../catalog/view.ts';
 import { reportAfterSetting, simulateAll } from '../../catalog/what-if.ts';
+import { fittingOf, loadOf } from '../../catalog/windows.ts';
 import type { SetIntent, SettingValues } from '../../model/intent.ts';
 import type { Plan } from '../../model/plan.ts';
 import type { Decision, SkillSelectionReport } from '../../model/report.ts';

@@ -3,7 +3,7 @@
 import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
-import { appendJsonLine } from '../../disk/json-lines.ts';
+import { appendJsonLine } from '../../disk/files.ts';
 import { tryLock } from '../../disk/lock.ts';
 import { type Environment, stateFolder } from '../../model/environment.ts';
 import type { SkillInvocationReceipt } from '../invocation/types.ts';

@@ -4,7 +4,7 @@ import { compactBudget, compactText, fitCompact } from '../../catalog/compact.ts
 import { type LibraryView, readView, type Setting } from '../../catalog/view.ts';
 import { memoizeWeak } from '../../model/collections.ts';
 import type { Skill } from '../../model/skill.ts';
-import { followHost } from '../agents/follow.ts';
+import { followHost } from '../agents/views.ts';
 import { canonicalName, invocableSkills } from '../invocation/invocable.ts';
 import type { SkillEvent } from '../receipts/events.ts';
 

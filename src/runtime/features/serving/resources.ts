@@ -2,7 +2,7 @@
 
 import fs from 'node:fs';
 import path from 'node:path';
-import { parseAddress, sourceKey } from '../../catalog/address.ts';
+import { parseAddress, sourceKey } from '../../catalog/compact.ts';
 import { indexesOfId, type LibraryView } from '../../catalog/view.ts';
 import { readIfPresent, tryLstat } from '../../disk/files.ts';
 import { memoizeWeak } from '../../model/collections.ts';

@@ -4,12 +4,11 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod/mini';
-import { digestOf, digestOfFile } from '../../disk/digest.ts';
-import { readIfPresent, tryLstat, tryStat } from '../../disk/files.ts';
+import { digestOf, digestOfFile, readIfPresent, tryLstat, tryStat } from '../../disk/files.ts';
 import { checkSettingsFile } from '../../disk/write-target.ts';
 import { isRecord } from '../../model/collections.ts';
 import type { Environment } from '../../model/environment.ts';
-import type { ManagedSource, ManagedSources } from '../../model/managed.ts';
+import type { ManagedSource, ManagedSources } from '../../model/host.ts';
 import type { FolderContent, PlannedEdit, PlannedMove } from '../../model/plan.ts';
 import { errorMessage, ok, type Result, refuse } from '../../model/result.ts';
 import { type FoundSkill, type Provenance, SKILL_FILE } from '../../model/skill.ts';

@@ -1,3 +1,4 @@
+// Reads Maka's database, for its run trace and for the skills that were used.
 import { tryStat } from '../../disk/files.ts';
 import { type Database, openDatabase, valuesOf } from '../../disk/sqlite.ts';
 import { type Environment, shortPath } from '../../model/environment.ts';
