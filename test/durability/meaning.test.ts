@@ -65,6 +65,7 @@ describe('a plain undo', () => {
     const before = box.files();
     await box.spawn(['remove', '--filter', 'old'], { KILL_AT_STEP: '55' }).ended;
     expect(box.files()).not.toEqual(before);
+    expect((await box.run('list')).stderr).toContain('"remove 20 skills" is only half made');
     expect((await plain(box, 'undo', '--dry-run')).stdout).toContain('was cut off');
     expect(flat((await plain(box, 'undo')).stdout)).toContain('"remove 20 skills" was cut off before its end');
     expect(box.files()).toEqual(before);

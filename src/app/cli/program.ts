@@ -61,6 +61,11 @@ async function runCommand(command: Command, spec: CommandSpec | undefined): Prom
   const session = new Session(start.value);
   if (!options.dryRun && spec?.writes?.(options, command.args))
     for (const note of await session.run({ kind: 'recover' })) printProblem(note);
+  else if (!['undo', 'redo', 'serve'].includes(command.name())) {
+    const unfinished = await session.run({ kind: 'unfinished change' }).catch(() => undefined);
+    if (unfinished)
+      printProblem(`"${unfinished}" is only half made. If it no longer runs, skilltop undo takes it back.`);
+  }
   const run = await (spec ?? LIST).load();
   const program = command.parent ?? command;
   const request = { name: command.name(), program, start: start.value, session, args: command.args, options };

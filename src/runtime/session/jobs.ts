@@ -1,5 +1,8 @@
 import { rememberedContext, rememberHost, saveWindow, type WindowPick } from '../catalog/picks.ts';
+import { tryLstat } from '../disk/files.ts';
+import { journalFile } from '../model/environment.ts';
 import type { JobOptions } from '../model/job.ts';
+import { describePlanned } from '../model/plan.ts';
 import type { Discovery } from '../model/skill.ts';
 import { findHostChoices, loadModels } from './hosts.ts';
 import type { Library } from './library.ts';
@@ -26,6 +29,12 @@ const JOBS = {
   destinations: onDemand(async () => (await import('./requests.ts')).findDestinations),
   /** Takes back the half of a change that a crash cut off, and says what that was. */
   recover: async ({ env }: Library, _: object) => (await import('../hosts/apply.ts')).recoverFromCrash(env),
+  /** The change that a writer has only half made, if there is one. Only a writer that still runs or was killed leaves its lock. */
+  async 'unfinished change'({ env }: Library, _: object) {
+    if (!tryLstat(`${journalFile(env)}.lock`)) return undefined;
+    const entry = (await import('../changes/journal.ts')).readJournal(env).cutOff.at(-1);
+    return entry && describePlanned(entry);
+  },
   /** A fresh scan with the settings applied, for a program that runs the selection itself. */
   async inventory(library: Library, _: object, options: JobOptions) {
     const { host, env } = library;

@@ -69,7 +69,7 @@ const preview = (env: Environment, fit: FitReport, change: Change, howToRaise?: 
 
 function failure(fit: FitReport): Answer {
   const { byBudget, shortfall, targets } = fit;
-  const offer = byBudget && `Or add --raise-budget, which sets ${assignments(byBudget.values)}.`;
+  const offer = byBudget && `--raise-budget makes room by setting ${assignments(byBudget.values)}.`;
   const message = [whyNoSwitches(fit)[0]?.text, offer].filter(Boolean).join(' ');
   const reason = targets.length === 0 ? 'no_targets' : shortfall ? 'no_plan' : 'beyond_help';
   const figures = shortfall && {
