@@ -1,9 +1,10 @@
 // Only a power cut shows a missing flush, so these tests check the order of the system calls.
 import '../support/faults.mjs';
+import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { isChanging, onEachStep } from '../support/faults.mjs';
-import { KINDS, world } from './world.ts';
+import { KINDS, switchFor, world } from './world.ts';
 
 /** Runs a command, and gives each step with the files that had been written but not flushed before it. */
 async function recordSteps(box, args) {
@@ -13,6 +14,7 @@ async function recordSteps(box, args) {
     if (!isChanging(step)) return;
     steps.push({ ...step, unflushed: [...unflushed] });
     if (step.call === 'write') unflushed.add(step.paths[0]);
+    if (step.call === 'copyFile') unflushed.add(step.paths[1]);
     if (step.call === 'fsync') unflushed.delete(step.paths[0]);
   });
   expect(await box.run(...args).finally(stop)).toMatchObject({ code: 0 });
@@ -43,4 +45,26 @@ test.each(KINDS)('%s is on the disk at each point that relies on it', async (_, 
       expect(flushedNext, 'the folder, before the outcome').toContain(path.dirname(step.paths.at(-1)));
     }
   }
+});
+
+const flushedIn = (steps) => steps.flatMap(({ call, paths }) => (call === 'fsync' ? paths : []));
+
+test('an installed folder is flushed with all that it holds before it is moved into place', async () => {
+  const box = await world();
+  const steps = await recordSteps(box, ['install', '~/offered']);
+  const moveAt = steps.findIndex(({ call }) => call === 'rename');
+  const [staged] = steps[moveAt].paths;
+  const entries = ['.', 'SKILL.md', 'scripts', 'scripts/run.sh'].map((name) => path.join(staged, name));
+  expect(flushedIn(steps.slice(0, moveAt))).toEqual(expect.arrayContaining(entries));
+});
+
+test('where a settings file is a link, the folder of the real file is flushed', async () => {
+  const box = await world();
+  const real = box.write('home/dotfiles/gemini.json', '{}');
+  fs.rmSync(box.settingsOf('gemini'));
+  fs.symlinkSync(real, box.settingsOf('gemini'));
+  const steps = await recordSteps(box, switchFor('gemini'));
+  const renameAt = steps.findIndex(({ call, paths }) => call === 'rename' && paths[1] === real);
+  expect(renameAt).toBeGreaterThan(0);
+  expect(flushedIn(steps.slice(renameAt))).toContain(path.dirname(real));
 });

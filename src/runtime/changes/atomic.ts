@@ -41,11 +41,12 @@ export function replaceFile({ path: file, before, after, mode, folderMode }: Omi
       fs.rmSync(temporary, { force: true });
       throw error;
     }
+    syncFolder(path.dirname(real));
   } else {
     ensureUnchanged();
     fs.unlinkSync(file);
+    syncFolder(path.dirname(file));
   }
-  syncFolder(path.dirname(file));
 }
 
 /** Writes and flushes a new file, with the mode and owner of `model` if that exists. */
@@ -57,12 +58,15 @@ function writeWithModeOf(model: string, file: string, bytes: Buffer, mode: numbe
   ifPermitted(() => fs.chmodSync(file, stats.mode));
 }
 
+export const isUnsupported = (error: unknown) =>
+  ['EPERM', 'EINVAL', 'ENOSYS', 'ENOTSUP'].includes(errorCode(error) ?? '');
+
 /** Only root may give a file away, and some file systems have no owners or modes. */
 function ifPermitted(change: () => void): void {
   try {
     change();
   } catch (error) {
-    if (!['EPERM', 'EINVAL', 'ENOSYS', 'ENOTSUP'].includes(errorCode(error) ?? '')) throw error;
+    if (!isUnsupported(error)) throw error;
   }
 }
 
@@ -177,7 +181,8 @@ function renameInPlace(from: string, to: string): void {
   fs.rmdirSync(from);
 }
 
-async function syncTree(entry: string): Promise<void> {
+/** Flushes a file, or a folder with all that it holds. */
+export async function syncTree(entry: string): Promise<void> {
   const stats = await fs.promises.lstat(entry);
   if (stats.isFile()) syncFile(entry);
   if (!stats.isDirectory()) return;

@@ -17,10 +17,12 @@ import {
   eraseIfPossible,
   isMoved,
   isPresent,
+  isUnsupported,
   type Move,
   missingFolders,
   moveEntry,
   removeEmptyFolders,
+  syncTree,
   tidyAfter,
 } from './atomic.ts';
 import type { JournalEntry, MoveRecord } from './journal-format.ts';
@@ -72,6 +74,10 @@ async function stageFolder(place: string, { copyOf, without = [], files = new Ma
     fs.rmSync(target, { force: true });
     writeNew(target, file);
   }
+  // Without a flush, a power cut after the move could leave a skill of empty files. Windows refuses this kind of flush.
+  await syncTree(place).catch((error) => {
+    if (!isUnsupported(error)) throw error;
+  });
 }
 
 function writeNew(file: string, { bytes, mode }: FileContent): void {
