@@ -108,7 +108,7 @@ describe('fitting', () => {
     const box = claudeSandbox();
     box.settle('user', { model: 'claude-sonnet-4-5' });
     for (const id of 'ab') box.add(`user:claude:${id}`, 'x'.repeat(1000));
-    const toFit = async () => box.host.tuning.toFit(await box.view(), {});
+    const toFit = async () => box.host.budgetSettings.toFit(await box.view(), {});
     expect(await toFit()).toEqual({ values: { skillListingBudgetFraction: 0.0106 }, tokens: 2115 });
     box.settle('local', { skillListingBudgetFraction: 0.0106 });
     expect(await toFit()).toBeUndefined();

@@ -188,9 +188,9 @@ describe('the budget fraction', () => {
   it('is previewed, written and removed', async () => {
     const box = library();
     const { host } = box;
-    expect(host.select(host.tuning.simulate((await box.view()).inventory, set(0.02)), {}).budget).toBe(60_000);
+    expect(host.select(host.budgetSettings.simulate((await box.view()).inventory, set(0.02)), {}).budget).toBe(60_000);
     await box.apply(set(0.02));
-    expect(host.tuning.settings((await box.view()).inventory)).toMatchObject([{ value: 0.02, layer: 'local' }]);
+    expect(host.budgetSettings.list((await box.view()).inventory)).toMatchObject([{ value: 0.02, layer: 'local' }]);
     await box.apply(set(null));
     expect(box.read('local')).toBe('{}\n');
   });

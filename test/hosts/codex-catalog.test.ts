@@ -111,25 +111,25 @@ describe('the budget', () => {
     });
     box.writeState(box.trust);
     const { inventory } = await box.view();
-    expect(box.host.tuning.settings(inventory)[0]).toMatchObject({ value: 300, layer: 'project' });
+    expect(box.host.budgetSettings.list(inventory)[0]).toMatchObject({ value: 300, layer: 'project' });
   });
 
   test('to fit is the least that sends everything', async () => {
     const box = threeSkills();
     box.writeState('skills.max_context_tokens = 20');
-    expect(box.host.tuning.toFit(await box.view(), {})).toEqual({
+    expect(box.host.budgetSettings.toFit(await box.view(), {})).toEqual({
       values: { omit_skill_descriptions: false, max_context_tokens: 37 },
       tokens: 37,
     });
     box.writeState(budgetOf(37));
-    expect(box.host.tuning.toFit(await box.view(), {})).toBeUndefined();
+    expect(box.host.budgetSettings.toFit(await box.view(), {})).toBeUndefined();
   });
 
   test('to fit stops at the cap, unless the window gives more', async () => {
     const box = codex();
     for (let n = 10; n < 60; n++) box.skill(`user:agents:s${n}`, { description: 'x'.repeat(1000) });
     box.writeState(budgetOf(500));
-    const fitting = async (context) => box.host.tuning.toFit(await box.view(context), context);
+    const fitting = async (context) => box.host.budgetSettings.toFit(await box.view(context), context);
     expect(await fitting({})).toMatchObject({
       values: { max_context_tokens: 10_000 },
       shortfall: expect.stringContaining('12,900'),

@@ -53,7 +53,7 @@ export function effectBetween(before: SkillSelectionReport, after: SkillSelectio
 }
 
 export const reportAfterSetting = ({ host, inventory, context }: LibraryView, intent: SetIntent) =>
-  host.select(host.tuning?.simulate(inventory, intent) ?? inventory, context);
+  host.select(host.budgetSettings?.simulate(inventory, intent) ?? inventory, context);
 
 export const simulateAll = (host: Host, inventory: Inventory, intent: SwitchIntent) =>
   switchesIn(intent).reduce((earlier, one) => host.simulate(earlier, one), inventory);

@@ -51,9 +51,9 @@ export function loadOf(view: LibraryView): { tokens: number; window?: number; sh
   return { tokens, window, share: window && tokens / window };
 }
 
-export const budgetSettings = ({ host, inventory }: LibraryView) => host.tuning?.settings(inventory) ?? [];
+export const budgetSettings = ({ host, inventory }: LibraryView) => host.budgetSettings?.list(inventory) ?? [];
 
 /** What would make everything fit, where something does not and the host has settings for it. */
 export const fittingOf = memoizeWeak((view: LibraryView): Fitting | null => {
-  return (overflows(view.report) && view.host.tuning?.toFit(view, view.context)) || null;
+  return (overflows(view.report) && view.host.budgetSettings?.toFit(view, view.context)) || null;
 });

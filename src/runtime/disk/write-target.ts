@@ -15,12 +15,12 @@ export function resolveWriteTarget(file: string): string {
 
 /**
  * Whether a settings file may be written. The user's own is written through a link, as into dotfiles. A project's must
- * really lie in its `container`, since a cloned project could link it to any file.
+ * really lie in its `project`, since a cloned project could link it to any file.
  */
-export function checkSettingsFile(file: string, container?: string): Result<true, 'blocked_path'> {
+export function checkSettingsFile(file: string, project?: string): Result<true, 'blocked_path'> {
   try {
     const target = resolveWriteTarget(file);
-    if (container === undefined || isInside(resolveWriteTarget(container), target)) return ok(true);
+    if (project === undefined || isInside(resolveWriteTarget(project), target)) return ok(true);
     return refuse('blocked_path', `${file} leads out of the project, to ${target}, so it is not written.`);
   } catch (error) {
     return refuse('blocked_path', `${file} is behind a link that cannot be followed: ${errorMessage(error)}.`);

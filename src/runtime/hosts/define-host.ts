@@ -11,11 +11,11 @@ type Facts = Pick<Host, 'id' | 'label' | 'isSetUp'> &
   Pick<Host, 'models' | 'modelIsUnknown' | 'knowsModel' | 'defaultWindow'> &
   Pick<Host, 'narrow' | 'agreement' | 'uses' | 'runTrace' | 'managed'>;
 
-interface HostDescription<Own extends Settings, OwnRoot extends HostRoot, Reading extends Metadata>
+interface HostDescription<HostSettings extends Settings, RootType extends HostRoot, Reading extends Metadata>
   extends Facts,
-    DiscoveryDescription<OwnRoot, Reading>,
-    SwitchingDescription<Own> {
-  catalog: Catalog<NoInfer<Own>>;
+    DiscoveryDescription<RootType, Reading>,
+    SwitchingDescription<HostSettings> {
+  catalog: Catalog<NoInfer<HostSettings>>;
   wording?: Partial<Host['wording']>;
 }
 
@@ -27,15 +27,15 @@ const USUAL_WORDING: Host['wording'] = {
 
 /** Makes a host of its description. docs/adding-a-host.md walks through one. */
 export function defineHost<
-  Own extends Settings,
-  OwnRoot extends HostRoot = HostRoot,
+  HostSettings extends Settings,
+  RootType extends HostRoot = HostRoot,
   Reading extends Metadata = Metadata,
->(description: HostDescription<Own, OwnRoot, Reading>): Host {
+>(description: HostDescription<HostSettings, RootType, Reading>): Host {
   const { id, label, settings, switches, catalog, budgetSettings, layers = settings.layers ?? [] } = description;
   const abilities = { ...description.abilities, links: description.walk?.links !== 'skip' };
   const choices = { abilities, layers: layers.length > 0 ? layers : undefined };
   const switching = new Switching({ ...description, ...choices });
-  const withSettings = (inventory: Inventory) => inventory as HostInventory<Own>;
+  const withSettings = (inventory: Inventory) => inventory as HostInventory<HostSettings>;
   // The file that changes go to by default comes first, and those that skilltop never writes come last.
   const turnOf = ({ layer }: SettingsFile) => (layers.includes(layer) ? layers.indexOf(layer) : layers.length);
   return {
@@ -61,8 +61,8 @@ export function defineHost<
     plan: (env, discovery, intent) => switching.plan(env, discovery, intent),
     planRestore: (env, discovery, file, keys) => switching.planRestore(env, discovery, file, keys),
     checkWritable: (env, file) => switching.checkWritable(env, file),
-    tuning: budgetSettings && {
-      settings: (inventory) => budgetSettings.list(withSettings(inventory).own),
+    budgetSettings: budgetSettings && {
+      list: (inventory) => budgetSettings.list(withSettings(inventory).settings),
       toFit: ({ inventory, report }, context) =>
         budgetSettings.toFit({ inventory: withSettings(inventory), report }, context),
       simulate: (inventory, intent) => switching.simulate(inventory, intent),

@@ -10,8 +10,8 @@ import type { Discovery, FoundSkill, Inventory, Skill, SwitchState } from '../mo
 import type { KeyEdit, Settings, SettingsStore } from '../settings/store.ts';
 
 /** An inventory, with the settings that it was made under. */
-export interface HostInventory<Own> extends Inventory {
-  own: Own;
+export interface HostInventory<HostSettings> extends Inventory {
+  settings: HostSettings;
   /** The skills as they were found, in the same order. */
   found: readonly FoundSkill[];
 }
@@ -28,57 +28,63 @@ export interface SwitchRequest {
 }
 
 /** All of it is pure, and runs on each key. */
-export interface Switches<Own> {
+export interface Switches<HostSettings> {
   /** What the settings say of any skill. */
-  stateOf(settings: Own): (skill: FoundSkill) => SwitchState;
+  stateOf(settings: HostSettings): (skill: FoundSkill) => SwitchState;
   /** The keys that give the targets their new state. None where they have it already. */
-  edit(inventory: HostInventory<Own>, request: SwitchRequest): Result<readonly KeyEdit[]>;
+  edit(inventory: HostInventory<HostSettings>, request: SwitchRequest): Result<readonly KeyEdit[]>;
   /** Unless the user picks a layer, `edit` switches a project's skill in the project's settings, and any other in the user's. */
   staysInProject?: boolean;
   /** Skills with the same key have one switch. `what` completes "A switch covers". */
   covers?: { what: string; keyOf(skill: Skill): string | undefined };
   /** Why the host would ignore the edit, and what would work. The shared code refuses one that has no effect anyway. */
-  whyNoEffect?(before: HostInventory<Own>, after: HostInventory<Own>, request: SwitchRequest): Refusal | undefined;
+  whyNoEffect?(
+    before: HostInventory<HostSettings>,
+    after: HostInventory<HostSettings>,
+    request: SwitchRequest,
+  ): Refusal | undefined;
   /** What a plan should tell beyond its targets. */
   describe?(
-    before: HostInventory<Own>,
-    after: HostInventory<Own>,
+    before: HostInventory<HostSettings>,
+    after: HostInventory<HostSettings>,
     requests: readonly SwitchRequest[],
   ): Partial<Pick<Plan, 'subject' | 'notes' | 'endsReviews'>>;
   /** Adds to newly made skills what else the settings mean for them, such as a hint on a key that has no effect. */
-  annotate?(skills: readonly Skill[], settings: Own): void;
+  annotate?(skills: readonly Skill[], settings: HostSettings): void;
   /** The keys that take a change back in a file that has been edited since, where inverting each one is not enough. */
-  invert?(inventory: HostInventory<Own>, keys: readonly KeyChange[]): Result<readonly KeyChange[]>;
+  invert?(inventory: HostInventory<HostSettings>, keys: readonly KeyChange[]): Result<readonly KeyChange[]>;
 }
 
-export interface DuplicateRule<Own> {
+export interface DuplicateRule<HostSettings> {
   /** Sets `shadowedBy` on each newly made skill that loses to another copy, with any warning. */
-  mark(skills: readonly Skill[], settings: Own, discovery: Discovery): void;
+  mark(skills: readonly Skill[], settings: HostSettings, discovery: Discovery): void;
   /** For a host in which a switch can change the winner: the ref that shadows the skill at this index. */
-  winnerUnder?(settings: Own, index: number): string | undefined;
+  winnerUnder?(settings: HostSettings, index: number): string | undefined;
 }
 
 /** Decides on each skill. Pure. `earlier` was made with the same tools on offer, and only saves work. */
-export type Catalog<Own> = (
-  inventory: HostInventory<Own>,
+export type Catalog<HostSettings> = (
+  inventory: HostInventory<HostSettings>,
   context: SelectionContext,
   earlier?: Selection,
 ) => Omit<SkillSelectionReport, 'host'>;
 
-/** The host's own settings for its budget. */
-export interface BudgetSettings<Own> {
-  list(settings: Own): readonly BudgetSetting[];
-  edit(settings: Own, intent: SetIntent): Result<readonly KeyEdit[]>;
-  whyNoEffect(before: Own, after: Own, intent: SetIntent): Refusal | undefined;
-  /** The smallest change that sends every entry whole, or where none does, the one that sends the most. */
-  toFit(selection: Selection & { inventory: HostInventory<Own> }, context: SelectionContext): Fitting | undefined;
+/** The host's own settings for its budget, from which `Host.budgetSettings` is made. */
+export interface BudgetSettingsDescription<HostSettings> {
+  list(settings: HostSettings): readonly BudgetSetting[];
+  edit(settings: HostSettings, intent: SetIntent): Result<readonly KeyEdit[]>;
+  whyNoEffect(before: HostSettings, after: HostSettings, intent: SetIntent): Refusal | undefined;
+  toFit(
+    selection: Selection & { inventory: HostInventory<HostSettings> },
+    context: SelectionContext,
+  ): Fitting | undefined;
 }
 
-export interface SwitchingDescription<Own extends Settings>
+export interface SwitchingDescription<HostSettings extends Settings>
   extends Pick<Host, 'label' | 'layers'>,
     Partial<Pick<Host, 'abilities'>> {
-  settings: SettingsStore<Own>;
-  switches: Switches<NoInfer<Own>>;
-  duplicates: DuplicateRule<NoInfer<Own>>;
-  budgetSettings?: BudgetSettings<NoInfer<Own>>;
+  settings: SettingsStore<HostSettings>;
+  switches: Switches<NoInfer<HostSettings>>;
+  duplicates: DuplicateRule<NoInfer<HostSettings>>;
+  budgetSettings?: BudgetSettingsDescription<NoInfer<HostSettings>>;
 }

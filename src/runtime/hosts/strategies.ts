@@ -36,34 +36,34 @@ export const firstWins = ({ by, warn }: FirstWins): DuplicateRule<unknown> => ({
   },
 });
 
-interface DisabledList<Own> {
+interface DisabledList<HostSettings> {
   /** The path of the list, which the settings' format must name among its `lists`. */
   at: readonly string[];
   foldCase?: boolean;
   /** The name that an item of the list stands for, where that is not its text. */
-  nameOf?(item: string, settings: Own): string;
+  nameOf?(item: string, settings: HostSettings): string;
 }
 
 /**
  * A list of names in each layer. The lists add up, so no layer can bring back what another disables. The name of a
  * project's skill goes on the project's list, since the user's would switch off its namesakes in all projects.
  */
-export function disabledList<Own extends LayeredSettings>({
+export function disabledList<HostSettings extends LayeredSettings>({
   at,
   foldCase,
   nameOf = (item) => item,
-}: DisabledList<Own>) {
-  type Layer = Own['layers'][number];
+}: DisabledList<HostSettings>) {
+  type Layer = HostSettings['layers'][number];
   const fold = (name: string) => (foldCase ? name.toLowerCase() : name);
-  const itemsByName = memoizeWeak((settings: Own) =>
+  const itemsByName = memoizeWeak((settings: HostSettings) =>
     settings.layers.map(({ values }) =>
       groupBy(Object.keys(valueAt(values, at) ?? {}), (item) => fold(nameOf(item, settings))),
     ),
   );
-  const layersListing = (settings: Own, name: string): Layer[] =>
+  const layersListing = (settings: HostSettings, name: string): Layer[] =>
     settings.layers.filter((_, index) => itemsByName(settings)[index]?.has(fold(name)));
 
-  function keysToDisable(settings: Own, file: Layer, { targets, layer }: SwitchRequest): KeyChange[] {
+  function keysToDisable(settings: HostSettings, file: Layer, { targets, layer }: SwitchRequest): KeyChange[] {
     const hasProject = settings.layers.some((each) => each.layer === 'project');
     return [...groupBy(targets, ({ name }) => fold(name)).values()].flatMap((copies) => {
       const { name } = copies.at(-1) as Skill;
@@ -75,7 +75,7 @@ export function disabledList<Own extends LayeredSettings>({
     });
   }
 
-  function keysToEnable(settings: Own, file: Layer, { targets, layer }: SwitchRequest): KeyChange[] {
+  function keysToEnable(settings: HostSettings, file: Layer, { targets, layer }: SwitchRequest): KeyChange[] {
     const items = itemsByName(settings)[settings.layers.indexOf(file)];
     return [...new Set(targets.map(({ name }) => fold(name)))].flatMap((name) => {
       // Where the user's list and the project's both have a name, it comes back only if both lose it.
@@ -92,7 +92,7 @@ export function disabledList<Own extends LayeredSettings>({
       const lists = itemsByName(settings).filter(({ size }) => size > 0);
       return ({ name }) => (lists.some((list) => list.has(fold(name))) ? OFF : ON);
     },
-    edit({ own: settings }, request) {
+    edit({ settings }, request) {
       const { layer, action } = request;
       if (layer && !settings.layers.some((file) => file.layer === layer))
         return settings.ignoredLayers?.[layer] ?? NO_PROJECT;
@@ -100,7 +100,7 @@ export function disabledList<Own extends LayeredSettings>({
       const edits = settings.layers.map((file) => ({ file, keys: keysFor(settings, file, request), byName: true }));
       return ok(edits.filter(({ keys }) => keys.length > 0));
     },
-    whyNoEffect(_before, { own: settings }, { action, targets }): Refusal | undefined {
+    whyNoEffect(_before, { settings }, { action, targets }): Refusal | undefined {
       for (const { name } of action === 'enable' ? targets : []) {
         const files = layersListing(settings, name);
         const file = files.find(isAdministrators) ?? files[0];
@@ -112,7 +112,7 @@ export function disabledList<Own extends LayeredSettings>({
       }
       return undefined;
     },
-  } satisfies Switches<Own>;
+  } satisfies Switches<HostSettings>;
   return { ...switches, layersListing };
 }
 
@@ -122,16 +122,16 @@ export const isAdministrators = ({ layer }: JsonLayer<unknown>) => layer !== 'us
 
 type Words = Pick<Decision, 'cause' | 'remedy'>;
 
-interface Unbudgeted<Own> {
+interface Unbudgeted<HostSettings> {
   /** What is sent of a skill. Without `entry`, skilltop knows the size but not the words. */
-  entry(skill: Skill, settings: Own): Words & { entry?: string; cost: number };
+  entry(skill: Skill, settings: HostSettings): Words & { entry?: string; cost: number };
   /** The host's text around the list. It is charged only where something is listed. */
-  overhead?(settings: Own, context: SelectionContext): readonly Overhead[];
+  overhead?(settings: HostSettings, context: SelectionContext): readonly Overhead[];
   /** Why a valid skill is not sent, where the usual verdict or its words would be wrong. */
-  whyUnlisted?(skill: Skill, settings: Own): (Words & Pick<Decision, 'reason' | 'shadowedBy'>) | undefined;
+  whyUnlisted?(skill: Skill, settings: HostSettings): (Words & Pick<Decision, 'reason' | 'shadowedBy'>) | undefined;
   /** The indexes of all skills in the catalog's order, where that is not the order of discovery. */
-  order?(settings: Own): Iterable<number>;
-  model?(settings: Own, context: SelectionContext): Pick<SelectionContext, 'model' | 'contextWindow'>;
+  order?(settings: HostSettings): Iterable<number>;
+  model?(settings: HostSettings, context: SelectionContext): Pick<SelectionContext, 'model' | 'contextWindow'>;
 }
 
 /** The verdict on a skill that is invalid, shadowed or disabled, which is the same for most hosts. */
@@ -146,8 +146,14 @@ export function usualVerdict({
 }
 
 /** A catalog without a budget: each skill is sent whole, or not at all. */
-export function unbudgeted<Own>({ entry, overhead, whyUnlisted, order, model }: Unbudgeted<Own>): Catalog<Own> {
-  return ({ skills, own: settings }, context) => {
+export function unbudgeted<HostSettings>({
+  entry,
+  overhead,
+  whyUnlisted,
+  order,
+  model,
+}: Unbudgeted<HostSettings>): Catalog<HostSettings> {
+  return ({ skills, settings }, context) => {
     const decisions = new Array<Decision>(skills.length);
     let rank = 0;
     let used = 0;

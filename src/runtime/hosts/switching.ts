@@ -7,7 +7,14 @@ import type { Environment } from '../model/environment.ts';
 import { describeValues, type Intent, type SetIntent, SWITCHES, type Switch, switchesIn } from '../model/intent.ts';
 import { type KeyChange, nameTargets, type Plan, type PlannedEdit } from '../model/plan.ts';
 import { ok, type Result, refuse, refuseFor } from '../model/result.ts';
-import { blockingFault, type Discovery, type Inventory, type Skill, withSwitchState } from '../model/skill.ts';
+import {
+  blockingFault,
+  type Discovery,
+  firstError,
+  type Inventory,
+  type Skill,
+  withSwitchState,
+} from '../model/skill.ts';
 import { listed } from '../model/wording.ts';
 import { collapseKeys, invertKeys } from '../settings/keys.ts';
 import { checkLinks, type KeyEdit, type Settings } from '../settings/store.ts';
@@ -16,21 +23,21 @@ import type { HostInventory, SwitchingDescription, SwitchRequest } from './descr
 const ALREADY_SO = 'It was so already, and the settings stay as they are.';
 
 /** An intent carried out in memory. */
-interface Trial<Own> {
-  after: HostInventory<Own>;
+interface Trial<HostSettings> {
+  after: HostInventory<HostSettings>;
   edits: readonly KeyEdit[];
   requests: readonly SwitchRequest[];
 }
 
-export class Switching<Own extends Settings> {
-  readonly #host: SwitchingDescription<Own>;
+export class Switching<HostSettings extends Settings> {
+  readonly #host: SwitchingDescription<HostSettings>;
 
-  constructor(host: SwitchingDescription<Own>) {
+  constructor(host: SwitchingDescription<HostSettings>) {
     this.#host = host;
   }
 
   /** Applies the duplicate rule, and the settings as they are on disk now. */
-  resolve(env: Environment, discovery: Discovery): HostInventory<Own> {
+  resolve(env: Environment, discovery: Discovery): HostInventory<HostSettings> {
     const { settings: store, switches, duplicates } = this.#host;
     const settings = store.read(env, discovery);
     const stateOf = switches.stateOf(settings);
@@ -39,18 +46,18 @@ export class Switching<Own extends Settings> {
     switches.annotate?.(skills, settings);
     const { state, configuresWindow, reviews = [] } = settings;
     const notes = discovery.notes ? [...(settings.notes ?? []), ...discovery.notes] : settings.notes;
-    return { ...discovery, skills, state, notes, configuresWindow, reviews, own: settings, found: discovery.skills };
+    return { ...discovery, skills, state, notes, configuresWindow, reviews, settings, found: discovery.skills };
   }
 
   /** The inventory as the intent's edits would leave it, even where the host would then ignore some of them. */
   simulate(inventory: Inventory, intent: Intent): Inventory {
-    const trial = this.#try(inventory as HostInventory<Own>, intent);
+    const trial = this.#try(inventory as HostInventory<HostSettings>, intent);
     return trial.ok ? trial.value.after : inventory;
   }
 
   /** As `simulate`, but it refuses all that a plan would. */
   preview(inventory: Inventory, intent: Intent): Result<Inventory> {
-    const trial = this.#tryStrictly(inventory as HostInventory<Own>, intent);
+    const trial = this.#tryStrictly(inventory as HostInventory<HostSettings>, intent);
     return trial.ok ? ok(trial.value.after) : trial;
   }
 
@@ -60,7 +67,7 @@ export class Switching<Own extends Settings> {
     if (!trial.ok) return trial;
     const edits: PlannedEdit[] = [];
     for (const edit of mergeByFile(env, trial.value.edits)) {
-      const written = await this.#host.settings.write(env, before.own, edit);
+      const written = await this.#host.settings.planWrite(env, before.settings, edit);
       if (!written.ok) return written;
       edits.push({ ...written.value, onlyIn: edit.onlyIn, byName: edit.byName });
     }
@@ -73,7 +80,7 @@ export class Switching<Own extends Settings> {
     if (!file) return refuse('not_read', `${label} no longer reads ${path}.`, 'Set its variables as they were then.');
     const before = this.resolve(env, discovery);
     const inverse = switches.invert?.(before, keys) ?? ok(invertKeys(keys));
-    return inverse.ok ? store.write(env, before.own, { file, keys: inverse.value }) : inverse;
+    return inverse.ok ? store.planWrite(env, before.settings, { file, keys: inverse.value }) : inverse;
   }
 
   checkWritable(env: Environment, path: string): Result<unknown> {
@@ -84,11 +91,11 @@ export class Switching<Own extends Settings> {
     return own?.ok === false ? own : checkLinks(file);
   }
 
-  #try(before: HostInventory<Own>, intent: Intent): Result<Trial<Own>> {
+  #try(before: HostInventory<HostSettings>, intent: Intent): Result<Trial<HostSettings>> {
     const { switches, budgetSettings, label } = this.#host;
     if (intent.action === 'set') {
       const edits =
-        budgetSettings?.edit(before.own, intent) ?? refuse('unsupported', `${label} has no budget settings.`);
+        budgetSettings?.edit(before.settings, intent) ?? refuse('unsupported', `${label} has no budget settings.`);
       return edits.ok ? ok({ after: this.#apply(before, edits.value), edits: edits.value, requests: [] }) : edits;
     }
     const requests = findTargets(before, intent);
@@ -104,7 +111,7 @@ export class Switching<Own extends Settings> {
     return ok({ after, edits, requests: requests.value });
   }
 
-  #tryStrictly(before: HostInventory<Own>, intent: Intent): Result<Trial<Own>> {
+  #tryStrictly(before: HostInventory<HostSettings>, intent: Intent): Result<Trial<HostSettings>> {
     const { switches, budgetSettings } = this.#host;
     const unsupported = this.#whyUnsupported(intent);
     if (unsupported) return refuse('unsupported', unsupported);
@@ -116,7 +123,7 @@ export class Switching<Own extends Settings> {
     const { after, edits, requests } = trial.value;
     const refusals = [
       ...edits.map(({ file }) => checkLinks(file)),
-      intent.action === 'set' ? budgetSettings?.whyNoEffect(before.own, after.own, intent) : undefined,
+      intent.action === 'set' ? budgetSettings?.whyNoEffect(before.settings, after.settings, intent) : undefined,
       whyInvalid(before, requests),
       ...requests.map((request) => switches.whyNoEffect?.(before, after, request)),
       whyUnmoved(after, requests),
@@ -124,13 +131,13 @@ export class Switching<Own extends Settings> {
     return refusals.find((refusal) => refusal?.ok === false) ?? trial;
   }
 
-  #apply(inventory: HostInventory<Own>, edits: readonly KeyEdit[]): HostInventory<Own> {
+  #apply(inventory: HostInventory<HostSettings>, edits: readonly KeyEdit[]): HostInventory<HostSettings> {
     const { settings: store, switches, duplicates } = this.#host;
     const settings = edits.reduce(
       (earlier, edit) => (edit.keys.length > 0 ? store.apply(earlier, edit) : earlier),
-      inventory.own,
+      inventory.settings,
     );
-    if (settings === inventory.own) return inventory;
+    if (settings === inventory.settings) return inventory;
     const stateOf = switches.stateOf(settings);
     // A skill that stays as it is keeps its identity, which lets a selection reuse its decision.
     const skills = inventory.skills.map((skill, index) => {
@@ -142,7 +149,7 @@ export class Switching<Own extends Settings> {
       if (isSame && needsReview === skill.needsReview && shadowedBy === skill.shadowedBy) return skill;
       return { ...skill, enabled, pinned, mode, needsReview, valid, shadowedBy };
     });
-    return { ...inventory, skills, reviews: settings.reviews ?? [], own: settings };
+    return { ...inventory, skills, reviews: settings.reviews ?? [], settings };
   }
 
   #whyUnsupported(intent: Intent): string | undefined {
@@ -151,8 +158,8 @@ export class Switching<Own extends Settings> {
   }
 
   #describe(
-    before: HostInventory<Own>,
-    { after, requests }: Trial<Own>,
+    before: HostInventory<HostSettings>,
+    { after, requests }: Trial<HostSettings>,
     intent: Intent,
   ): Omit<Plan, 'action' | 'edits'> {
     const unchanged = after === before ? [ALREADY_SO] : [];
@@ -223,11 +230,10 @@ function findTargets(inventory: Inventory, intent: Exclude<Intent, SetIntent>): 
 function whyInvalid({ found }: HostInventory<unknown>, requests: readonly SwitchRequest[]) {
   const suspects = new Set(requests.flatMap(({ targets }) => targets.flatMap(({ ref, valid }) => (valid ? [] : ref))));
   const invalid = suspects.size > 0 ? found.find(({ ref, valid }) => !valid && suspects.has(ref)) : undefined;
-  const error = invalid?.issues.find(({ severity }) => severity === 'error');
-  return (
-    invalid &&
-    refuse('invalid', `${invalid.ref} is invalid, so no switch affects it. Line ${error?.line}: ${error?.message}`)
-  );
+  if (!invalid) return undefined;
+  const error = firstError(invalid);
+  const line = error?.line === undefined ? '' : `Line ${error.line}: `;
+  return refuse('invalid', `${invalid.ref} is invalid, so no switch affects it. ${line}${error?.message}`);
 }
 
 /** The last guard against a write that the host would ignore, where its description has no better words. */

@@ -34,7 +34,7 @@ export interface Host {
   knowsModel?(id: string): boolean;
   /** The version of the agent with which its rules were compared. */
   checkedAgainst?: string;
-  tuning?: Tuning;
+  budgetSettings?: BudgetSettings;
   /** The window that the host assumes when it knows none, if it has such a default. */
   defaultWindow?: number;
   /** Its figures follow its source, and were never compared with a running agent. */
@@ -99,8 +99,8 @@ export interface Host {
 }
 
 /** The agent's own settings for its budget. All of it is pure. */
-export interface Tuning {
-  settings(inventory: Inventory): readonly BudgetSetting[];
+export interface BudgetSettings {
+  list(inventory: Inventory): readonly BudgetSetting[];
   /** The smallest change that sends every entry whole, or where none does, the one that sends the most. */
   toFit(selection: Selection, context: SelectionContext): Fitting | undefined;
   simulate(inventory: Inventory, intent: SetIntent): Inventory;

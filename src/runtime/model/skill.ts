@@ -75,7 +75,7 @@ export interface FoundSkill extends Metadata {
   /** The plugin whose switch covers it, if it has no switch of its own. */
   plugin?: string;
   /** What else its host needs of it, as JSON. No one else reads or prints this. */
-  own?: unknown;
+  hostData?: unknown;
   /** Only from a full scan. */
   provenance?: Provenance;
 }
@@ -133,7 +133,7 @@ export interface Discovery {
   /** What the user should know of the library as a whole. */
   notes?: readonly string[];
   /** What else the host needs, as JSON. No one else reads or prints this, and it holds only what skills need. */
-  own?: unknown;
+  hostData?: unknown;
 }
 
 export interface Preference {
@@ -177,6 +177,8 @@ export interface Inventory extends Discovery {
   skills: readonly Skill[];
   reviews: readonly Review[];
   state: SettingsState;
+  /** The host's settings as it read them, in a shape that only it knows. No one else reads or prints this. */
+  settings?: unknown;
   /** The settings name a model or a window, which then beats the one saved in the app. */
   configuresWindow?: boolean;
 }
@@ -229,7 +231,7 @@ export const foundSkill = (
 });
 
 /** A skill inside an agent. `index` gives it a fingerprint that no file has, nor another of these. */
-export const builtInSkill = (source: string, id: string, index: number, own?: unknown): FoundSkill => ({
+export const builtInSkill = (source: string, id: string, index: number, hostData?: unknown): FoundSkill => ({
   ...foundSkill(
     { scope: 'bundled', source },
     { key: id, path: '', fingerprint: [-1 - index, 0, 0, 0] },
@@ -237,7 +239,7 @@ export const builtInSkill = (source: string, id: string, index: number, own?: un
     plainMetadata(id, ''),
   ),
   bodiless: true,
-  own,
+  hostData,
 });
 
 export const realFileOf = ({ path, realPath }: FoundSkill) => realPath ?? path;
@@ -269,7 +271,7 @@ export const withSwitchState = (
   traits: found.traits,
   bodiless: found.bodiless,
   plugin: found.plugin,
-  own: found.own,
+  hostData: found.hostData,
   mode,
   enabled,
   pinned,

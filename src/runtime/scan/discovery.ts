@@ -40,7 +40,7 @@ export interface HostRoot extends Root {
 }
 
 /** What the scan found in one root. */
-export interface ScannedRoot<R extends Root = Root> extends Omit<Discovery, 'own' | 'notes'> {
+export interface ScannedRoot<R extends Root = Root> extends Omit<Discovery, 'hostData' | 'notes'> {
   root: R;
   exists: boolean;
   skills: FoundSkill[];
@@ -72,7 +72,7 @@ export interface DiscoveryDescription<R extends HostRoot = HostRoot, Reading ext
   ): AdjustSkill<Reading> | undefined | Promise<AdjustSkill<Reading>>;
   /** A rule of its own for the text of a whole file. Only a full scan applies it, so it must not change a verdict. */
   checkText?(text: string): Problem | undefined;
-  /** Runs last, to add built-in skills, sort, or gather `own` data. What it gives replaces those parts of `found`. */
+  /** Runs last, to add built-in skills, sort, or gather `hostData`. What it gives replaces those parts of `found`. */
   finish?(
     found: Discovery,
     scan: Scan,

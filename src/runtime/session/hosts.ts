@@ -28,7 +28,7 @@ export const hostInfo = memoizeWeak(
     defaultWindow: host.defaultWindow,
     estimated: host.estimated,
     wording: host.wording,
-    hasBudgetSettings: host.tuning !== undefined,
+    hasBudgetSettings: host.budgetSettings !== undefined,
     followsModel: followsModel(host),
     hasUsageRecords: host.uses !== undefined,
     hasRunTrace: host.runTrace !== undefined,

@@ -68,16 +68,16 @@ export function jsonLayers<Values extends object = object>(
       const layers = findFiles(env).map((file) => readJsonLayer(env, file, format));
       return { layers, state: layers.find(({ fault }) => fault)?.fault ?? { ok: true } };
     },
-    apply: <Own extends LayeredSettings<Values>>(
-      settings: Own,
+    apply: <HostSettings extends LayeredSettings<Values>>(
+      settings: HostSettings,
       { file, keys }: { file: SettingsFile; keys: readonly KeyChange[] },
-    ): Own => ({
+    ): HostSettings => ({
       ...settings,
       layers: settings.layers.map((layer) =>
         layer.path === file.path ? { ...layer, values: applyKeys(layer.values, keys) } : layer,
       ),
     }),
-    write: (env, _settings: unknown, { file, keys }) => editJsonFile(env, file.path, keys, format),
+    planWrite: (env, _settings: unknown, { file, keys }) => editJsonFile(env, file.path, keys, format),
   } satisfies SettingsStore<LayeredSettings<Values>>;
 }
 

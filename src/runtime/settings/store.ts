@@ -30,16 +30,20 @@ export interface KeyEdit {
   byName?: boolean;
 }
 
-export interface SettingsStore<Own extends Settings> {
+export interface SettingsStore<HostSettings extends Settings> {
   /** The layers that the user may pick, if the host's description does not name them. */
   layers?: readonly string[];
   /** Every file that the host reads, present or not. */
   files(env: Environment): readonly SettingsFile[];
-  read(env: Environment, discovery: Discovery): Own;
+  read(env: Environment, discovery: Discovery): HostSettings;
   /** The settings as an edit would leave them. Pure, and quick enough to run on each key. */
-  apply(settings: Own, edit: KeyEdit): Own;
+  apply(settings: HostSettings, edit: KeyEdit): HostSettings;
   /** The same edit to the file's bytes. It leaves out a key that has its new value already, and writes nothing. */
-  write(env: Environment, settings: Own, edit: KeyEdit): Result<PlannedEdit> | Promise<Result<PlannedEdit>>;
+  planWrite(
+    env: Environment,
+    settings: HostSettings,
+    edit: KeyEdit,
+  ): Result<PlannedEdit> | Promise<Result<PlannedEdit>>;
   /** Refuses a file that the host would no longer read, beyond the rule on links that holds for all hosts. */
   checkWritable?(file: SettingsFile): Result<unknown>;
 }

@@ -32,7 +32,7 @@ const skillJson = ({ skill, status, use }: SkillRow) => ({
   ...skill,
   hints: skill.hints.map(({ code, message, line }) => ({ code, message, line })),
   fingerprint: undefined,
-  own: undefined,
+  hostData: undefined,
   status,
   usage: use && useJson(use),
 });

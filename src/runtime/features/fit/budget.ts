@@ -109,8 +109,10 @@ export function measureShortfall(scope: SearchScope, allSwitches: readonly Switc
   const isEnough = (steps: number) => allFull(targets, under(steps));
   const steps = isEnough(MOST_WINDOW_STEPS) ? leastEnough(MOST_WINDOW_STEPS, isEnough) : undefined;
 
-  const values = host.tuning?.toFit({ inventory, report }, context)?.values ?? {};
-  const tuned = host.tuning && host.select(host.tuning.simulate(inventory, { action: 'set', values, layer }), context);
+  const values = host.budgetSettings?.toFit({ inventory, report }, context)?.values ?? {};
+  const tuned =
+    host.budgetSettings &&
+    host.select(host.budgetSettings.simulate(inventory, { action: 'set', values, layer }), context);
   const helps = tuned && allFull(targets, tuned);
 
   const isTarget = new Set(wanted);

@@ -1,7 +1,7 @@
 // The one setting that decides how much of the window Claude Code gives to its listing.
 import { ok, refuse } from '../../model/result.ts';
 import { formatNumber, listed } from '../../model/wording.ts';
-import type { BudgetSettings } from '../description.ts';
+import type { BudgetSettingsDescription } from '../description.ts';
 import { listEntries } from './catalog.ts';
 import { computeBudget, DEFAULT_FRACTION, fixedBudget } from './models.ts';
 import { LABEL } from './paths.ts';
@@ -13,9 +13,9 @@ import type { ClaudeSettings } from './types.ts';
 const FRACTION_STEPS = 10_000;
 
 /** The smallest fraction under which every description fits. */
-const toFit: BudgetSettings<ClaudeSettings>['toFit'] = ({ inventory, report }, context) => {
-  const { own } = inventory;
-  const entries = listEntries(own);
+const toFit: BudgetSettingsDescription<ClaudeSettings>['toFit'] = ({ inventory, report }, context) => {
+  const { settings } = inventory;
+  const entries = listEntries(settings);
   const missingColumns = report.decisions.reduce((sum, { fit, cost = 0 }, index) => {
     const lostToBudget = fit === 'name_only' && inventory.skills[index]?.mode === undefined;
     return lostToBudget ? sum + (entries[index]?.whole.cost ?? 0) - cost : sum;
@@ -23,12 +23,12 @@ const toFit: BudgetSettings<ClaudeSettings>['toFit'] = ({ inventory, report }, c
   if (missingColumns === 0) return undefined;
 
   const needed = report.used + missingColumns;
-  const { contextWindow, columnsPerToken } = computeBudget(own.setup, context);
+  const { contextWindow, columnsPerToken } = computeBudget(settings.setup, context);
   const toTokens = (columns: number) => Math.ceil(columns / columnsPerToken);
   const beyondReach = (shortfall: string) => ({ values: {}, tokens: toTokens(report.used), shortfall });
-  if (fixedBudget(own.setup) !== undefined)
+  if (fixedBudget(settings.setup) !== undefined)
     return beyondReach(`SLASH_COMMAND_TOOL_CHAR_BUDGET beats any setting. Raise it to ${formatNumber(needed)}.`);
-  if (own.setup.fraction?.from.layer === 'managed') return beyondReach(`Managed settings fix ${FRACTION}.`);
+  if (settings.setup.fraction?.from.layer === 'managed') return beyondReach(`Managed settings fix ${FRACTION}.`);
 
   const window = contextWindow * columnsPerToken;
   if (needed > window) {
@@ -46,7 +46,7 @@ const toFit: BudgetSettings<ClaudeSettings>['toFit'] = ({ inventory, report }, c
   return { values: { [FRACTION]: enough / FRACTION_STEPS }, tokens: toTokens(needed), shortfall };
 };
 
-export const budgetSettings: BudgetSettings<ClaudeSettings> = {
+export const budgetSettings: BudgetSettingsDescription<ClaudeSettings> = {
   list: ({ setup: { fraction } }) => [
     {
       key: FRACTION,

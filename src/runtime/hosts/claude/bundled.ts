@@ -75,8 +75,8 @@ export const BUNDLED = WIDTHS.map(([id, entryWidth, breaks = []]): BundledEntry 
 
 export const bundledSkills = (entries: readonly BundledEntry[]): FoundSkill[] =>
   entries.map(({ id, size, isProtected }, index) => {
-    const own: ClaudeSkillData = { width: size.width, size, isProtected, partOf: BUILT_IN_PLUGINS.get(id) };
-    return builtInSkill('claude', id, index, own);
+    const hostData: ClaudeSkillData = { width: size.width, size, isProtected, partOf: BUILT_IN_PLUGINS.get(id) };
+    return builtInSkill('claude', id, index, hostData);
   });
 
 /** Whether a project's skill has an id that the client keeps for a bundled one. */

@@ -159,12 +159,12 @@ function shortestLine(skill: Skill, entry: Entry): Line {
 
 /** Every name is sent. Then each description that still fits is added, for the most used skills first. */
 export function catalog(
-  { skills, own }: ClaudeInventory,
+  { skills, settings }: ClaudeInventory,
   context: SelectionContext,
 ): Omit<SkillSelectionReport, 'host'> {
-  const { setup, order, ranking } = own;
+  const { setup, order, ranking } = settings;
   const { budget, model, contextWindow } = computeBudget(setup, context);
-  const entries = listEntries(own);
+  const entries = listEntries(settings);
   const decisions = skills.map((skill) => whyUnlisted(skill, setup));
   const lines = skills.map((skill, index) =>
     decisions[index] ? undefined : shortestLine(skill, entries[index] as Entry),
@@ -218,17 +218,17 @@ export function catalog(
  * order. One filler entry at the end takes as much room as all the names at `nameOnly`.
  */
 export function narrow(inventory: ClaudeInventory, indexes: readonly number[], nameOnly: readonly number[]): Inventory {
-  const { own } = inventory;
+  const { settings } = inventory;
   const positions = new Int32Array(inventory.skills.length).fill(-1);
   for (const [position, index] of indexes.entries()) positions[index] = position;
   const renumbered = (list: readonly number[]) =>
     list.filter((index) => positions[index] !== -1).map((index) => positions[index] as number);
   const skills = indexes.map((index) => inventory.skills[index] as Skill);
-  const [order, ranking] = [renumbered(own.order), renumbered(own.ranking)];
+  const [order, ranking] = [renumbered(settings.order), renumbered(settings.ranking)];
 
   const [first] = nameOnly;
   if (first !== undefined) {
-    const entries = listEntries(own);
+    const entries = listEntries(settings);
     const width = nameOnly.reduce((sum, index) => sum + (entries[index] as Entry).idOnly.cost + '\n'.length, 0);
     const id = 'x'.repeat(width - '- \n'.length);
     order.push(skills.length);
@@ -236,10 +236,14 @@ export function narrow(inventory: ClaudeInventory, indexes: readonly number[], n
       ...(inventory.skills[first] as Skill),
       id,
       mode: 'name-only',
-      own: { width: 0 } satisfies ClaudeSkillData,
+      hostData: { width: 0 } satisfies ClaudeSkillData,
     });
   }
-  const aliases = indexes.map((index) => own.aliases[index]);
-  const discovery = { ...own.discovery, skills };
-  return { ...inventory, skills, own: { ...own, discovery, order, ranking, aliases } satisfies ClaudeSettings };
+  const aliases = indexes.map((index) => settings.aliases[index]);
+  const discovery = { ...settings.discovery, skills };
+  return {
+    ...inventory,
+    skills,
+    settings: { ...settings, discovery, order, ranking, aliases } satisfies ClaudeSettings,
+  };
 }

@@ -90,14 +90,14 @@ async function finish({ unseen }: Discovery, scan: Scan, roots: readonly Scanned
   for (const { key, folder } of personal) {
     const file = path.join(folder, SKILL_FILE);
     const skill = skills.find((candidate) => !candidate.plugin && candidate.path === file);
-    if (skill) skill.own = { ...skillData(skill), partOf: key };
+    if (skill) skill.hostData = { ...skillData(skill), partOf: key };
   }
 
   const { here, anywhere } = readNewestListings(env, scanner);
   const login = readLogin(env, scanner, settings);
   const bundled = inferBundledSkills(env, { listing: anywhere, state, login, skills });
   const agentNames = settings.agent ? [settings.agent] : plugins.flatMap(({ mainAgent }) => mainAgent ?? []);
-  const own: ClaudeDiscoveryData = {
+  const hostData: ClaudeDiscoveryData = {
     usage: state.usage,
     variables: state.variables,
     plugins: await gatherPluginFacts(plugins, settings),
@@ -110,7 +110,7 @@ async function finish({ unseen }: Discovery, scan: Scan, roots: readonly Scanned
   return {
     skills: skills.concat(bundled.skills),
     unseen: unseen.filter(({ scope, path }) => scope === 'plugin' || !isInPersonalPlugin(path)),
-    own,
+    hostData,
   };
 }
 

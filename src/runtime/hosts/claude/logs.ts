@@ -170,7 +170,7 @@ function compareEntry(
 
 /** Compares the predicted listing with the newest one that the client logged for this project. */
 export function agreement({ inventory, report }: Selection & { inventory: ClaudeInventory }): Agreement | undefined {
-  const { logged } = discoveryData(inventory.own.discovery);
+  const { logged } = discoveryData(inventory.settings.discovery);
   if (!logged) return undefined;
   const predicted = advertisedInOrder(report);
   const loggedByName = new Map(logged.entries.map((entry) => [entry.name, entry]));

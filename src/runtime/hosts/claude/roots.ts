@@ -25,7 +25,7 @@ export interface ClaudeRoot extends HostRoot {
   kind: RootKind;
   plugin?: Plugin;
   /** The id and data of the skill in a file. Nothing for a file that is no skill. */
-  identify(file: WalkedFile, metadata: ClaudeMetadata): { id: string; own: ClaudeSkillData } | undefined;
+  identify(file: WalkedFile, metadata: ClaudeMetadata): { id: string; hostData: ClaudeSkillData } | undefined;
   /** Changes what was read, where a plugin's manifest overrules the file. */
   amend?(file: WalkedFile, metadata: ClaudeMetadata): ClaudeMetadata;
 }
@@ -84,12 +84,12 @@ const neverDormant = ({ listing }: ClaudeMetadata, alias: string | undefined): C
 /** A workflow's id is the name in its `meta`. Without a name and a description, the client skips the file. */
 const asWorkflow = (metadata: ClaudeMetadata, prefix = '') =>
   metadata.name && !metadata.listing.undescribed
-    ? { id: prefix + metadata.name, own: { ...neverDormant(metadata, undefined), isWorkflow: true as const } }
+    ? { id: prefix + metadata.name, hostData: { ...neverDormant(metadata, undefined), isWorkflow: true as const } }
     : undefined;
 
 const IDENTIFY: Record<RootKind, ClaudeRoot['identify']> = {
-  skills: ({ key }, { listing }) => ({ id: key, own: listing }),
-  commands: ({ key }, metadata) => ({ id: key.replaceAll('/', ':'), own: neverDormant(metadata, undefined) }),
+  skills: ({ key }, { listing }) => ({ id: key, hostData: listing }),
+  commands: ({ key }, metadata) => ({ id: key.replaceAll('/', ':'), hostData: neverDormant(metadata, undefined) }),
   workflows: (_, metadata) => asWorkflow(metadata),
 };
 
@@ -114,7 +114,7 @@ export function nameSkills(root: ClaudeRoot): AdjustSkill<ClaudeMetadata> {
   const refs = new Set<string>();
   return (skillFromFile, file, metadataFromFile) => {
     const metadata = root.amend?.(file, metadataFromFile) ?? metadataFromFile;
-    const { id, own } = root.identify(file, metadata) ?? {};
+    const { id, hostData } = root.identify(file, metadata) ?? {};
     if (id === undefined) return undefined;
     const fault = faultInName(id);
     if (fault) return unseenProblem('bad_name', `${LABEL} skips it, since its name ${fault}.`, 'Rename it.');
@@ -124,7 +124,7 @@ export function nameSkills(root: ClaudeRoot): AdjustSkill<ClaudeMetadata> {
     let ref = wanted;
     for (let copy = 2; refs.has(ref); copy++) ref = `${wanted}~${copy}`;
     refs.add(ref);
-    return Object.assign(skill, { ref, id, name: id, plugin: root.plugin?.key, own });
+    return Object.assign(skill, { ref, id, name: id, plugin: root.plugin?.key, hostData });
   };
 }
 
@@ -143,7 +143,7 @@ function identifyInPlugin({ name }: Plugin, ownName: string, metadata: ClaudeMet
   const id = `${name}:${ownName}`;
   const { alias } = metadata.listing;
   const needsNoPrefix = alias === undefined || alias.startsWith(`${name}:`);
-  return { id, own: neverDormant(metadata, needsNoPrefix ? alias : id.slice(0, id.lastIndexOf(':') + 1) + alias) };
+  return { id, hostData: neverDormant(metadata, needsNoPrefix ? alias : id.slice(0, id.lastIndexOf(':') + 1) + alias) };
 }
 
 /** A plugin without workflows gets no root for them, since each root costs cache files. */
@@ -207,12 +207,12 @@ export async function addInlineCommands({ root, skills }: ScannedRoot<ClaudeRoot
     const { readInlineCommand, withDescription } = await import('./metadata.ts');
     const written = readInlineCommand(content);
     const metadata = description ? withDescription(written, description) : written;
-    const { id, own } = identifyCommand(plugin, key, metadata);
+    const { id, hostData } = identifyCommand(plugin, key, metadata);
     // It has no file, so its fingerprint is made up: a negative inode, which no file has, and a digest of its text.
     const fingerprint: Fingerprint = [-1, crc32(plugin.key), index, crc32(metadata.description + content)];
     const skill = foundSkill(root, { key: id, path: '', fingerprint }, id, { ...metadata, issues: [], hints: [] });
     if (!skills.some(({ ref }) => ref === skill.ref))
-      skills.push({ ...skill, name: id, plugin: plugin.key, bodiless: true, own });
+      skills.push({ ...skill, name: id, plugin: plugin.key, bodiless: true, hostData });
   }
 }
 

@@ -39,7 +39,7 @@ export const settings: SettingsStore<ClaudeSettings> = {
     const order = listingOrder(discovery.skills, setup);
     return { ...earlier, layers, setup, order, ranking: rankByUsage(discovery, order, now) };
   },
-  write: jsonLayers(findSettingsFiles, FORMAT).write,
+  planWrite: jsonLayers(findSettingsFiles, FORMAT).planWrite,
 };
 
 /** Which copy wins depends on which plugins are on, so the settings have worked it out already. */

@@ -174,35 +174,35 @@ export const switches: Switches<ClaudeSettings> = {
       return { enabled, pinned: false, mode: override && MODE_BY_OVERRIDE[override], error };
     },
 
-  annotate(skills, own) {
-    for (const skill of own.setup.overrides.size > 0 ? skills : []) {
-      const hint = ignoredOverride(skill, own);
+  annotate(skills, settings) {
+    for (const skill of settings.setup.overrides.size > 0 ? skills : []) {
+      const hint = ignoredOverride(skill, settings);
       if (hint) skill.hints = [...skill.hints, hint];
     }
   },
 
-  edit({ own }, request) {
-    const file = findLayer(own.layers, request.layer);
+  edit({ settings }, request) {
+    const file = findLayer(settings.layers, request.layer);
     if (!file.ok) return file;
-    const keys = keysToSwitch(own, file.value, request);
+    const keys = keysToSwitch(settings, file.value, request);
     return ok([{ file: file.value, keys, byName: keys.some(({ path }) => path[0] === 'skillOverrides') }]);
   },
 
   whyNoEffect(before, after, request) {
-    const target = findLayer(before.own.layers, request.layer);
+    const target = findLayer(before.settings.layers, request.layer);
     if (!target.ok) return target;
     const refs = new Set(request.targets.map(({ ref }) => ref));
     for (const skill of after.skills) {
       if (!refs.has(skill.ref)) continue;
       const refusal =
-        whyPluginIgnores(skill, request) ?? whyStateUnchanged(skill, request, after.own.setup, target.value);
+        whyPluginIgnores(skill, request) ?? whyStateUnchanged(skill, request, after.settings.setup, target.value);
       if (refusal) return refusal;
     }
     return whyNeverListed(request);
   },
 
   describe(before, after, requests) {
-    const [earlier, later] = [before.own.setup, after.own.setup];
+    const [earlier, later] = [before.settings.setup, after.settings.setup];
     const targets = requests.flatMap((request) => request.targets);
     const written = [...later.plugins].flatMap(([key, { value }]) =>
       earlier.plugins.get(key)?.value === value ? [] : key,

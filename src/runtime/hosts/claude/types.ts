@@ -37,7 +37,7 @@ export interface TextSize {
   breaks?: readonly number[];
 }
 
-/** What a skill carries in its `own` field. */
+/** What a skill carries in its `hostData` field. */
 export interface ClaudeSkillData extends ListingFields {
   /** The plugin that it comes and goes with, although it also has a switch of its own. */
   partOf?: string;
@@ -107,7 +107,7 @@ export interface Account {
   mustAskForWorkflows: boolean;
 }
 
-/** What a discovery carries in its `own` field. */
+/** What a discovery carries in its `hostData` field. */
 export interface ClaudeDiscoveryData {
   usage: readonly Usage[];
   /** The environment variables that the client's state file sets. */
@@ -145,8 +145,8 @@ export type CauseAndRemedy = Pick<Decision, 'cause' | 'remedy'>;
 /** A parsed JSON object. */
 export type Fields = Record<string, unknown>;
 
-export const skillData = ({ own }: FoundSkill) => own as ClaudeSkillData;
-export const discoveryData = ({ own }: Discovery) => own as ClaudeDiscoveryData;
+export const skillData = ({ hostData }: FoundSkill) => hostData as ClaudeSkillData;
+export const discoveryData = ({ hostData }: Discovery) => hostData as ClaudeDiscoveryData;
 
 /** The plugin whose switch can take this skill away. */
 export const owningPlugin = (skill: FoundSkill) => skill.plugin ?? skillData(skill).partOf;

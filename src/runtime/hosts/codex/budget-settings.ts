@@ -5,7 +5,7 @@ import { isCut } from '../../model/report.ts';
 import { ok, refuse } from '../../model/result.ts';
 import { formatNumber, listed } from '../../model/wording.ts';
 import { NO_PROJECT } from '../../settings/store.ts';
-import type { BudgetSettings } from '../description.ts';
+import type { BudgetSettingsDescription } from '../description.ts';
 import { catalog, TOKEN_CAP, tokensForWindow } from './catalog.ts';
 import { BUDGET_KEYS, BUDGET_TABLE, type BudgetKey, isBudgetKey } from './config.ts';
 import { layerInEffect, maxTokensOf, sendsNamesOnly, withBudgetValues } from './settings.ts';
@@ -23,11 +23,11 @@ function whyInvalidValue(key: string, value: number | boolean | null): string | 
 const fileToWrite = ({ budgetLayers }: CodexSettings, name = 'user') =>
   budgetLayers.find(({ layer, isWriteTarget }) => isWriteTarget && layer === name);
 
-const toFit: BudgetSettings<CodexSettings>['toFit'] = ({ inventory, report }, context) => {
+const toFit: BudgetSettingsDescription<CodexSettings>['toFit'] = ({ inventory, report }, context) => {
   if (report.omittedCount === 0 && !report.decisions.some(isCut)) return undefined;
-  const settings = inventory.own;
+  const { settings } = inventory;
   const reportWith = (values: SettingValues, contextWindow = context.contextWindow) =>
-    catalog({ ...inventory, own: withBudgetValues(settings, values, () => true) }, { ...context, contextWindow });
+    catalog({ ...inventory, settings: withBudgetValues(settings, values, () => true) }, { ...context, contextWindow });
   const withDescriptions: SettingValues = sendsNamesOnly(settings) ? { omit_skill_descriptions: false } : {};
   const needed = reportWith({ ...withDescriptions, max_context_tokens: null }, Number.MAX_SAFE_INTEGER).used;
 
@@ -44,7 +44,7 @@ const toFit: BudgetSettings<CodexSettings>['toFit'] = ({ inventory, report }, co
   return { values, tokens: reportWith(values).used, shortfall: needed > most ? shortfall : undefined };
 };
 
-export const budgetSettings: BudgetSettings<CodexSettings> = {
+export const budgetSettings: BudgetSettingsDescription<CodexSettings> = {
   list: (settings) => [
     {
       key: 'max_context_tokens',

@@ -138,7 +138,7 @@ const rootTable = ({ rootLines, overhead }: PathLayout): Overhead[] =>
     : [];
 
 export const catalog: Catalog<CodexSettings> = (inventory, context) => {
-  const settings = inventory.own;
+  const { settings } = inventory;
   const { rules } = settings;
   const model = modelInEffect(settings, context);
   const { limit, meter } = budgetOf(settings, model.window);

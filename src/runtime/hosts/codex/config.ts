@@ -12,13 +12,13 @@ import { lineAt } from '../../scan/frontmatter.ts';
 import { describeUtf16, type SettingsFile } from '../../settings/store.ts';
 import { describeTomlError, isTable, lineOfKey, parseToml, spellKey, type Table } from '../../settings/toml.ts';
 import {
-  adminFolderOf,
+  adminPath,
   CONFIG_FILE,
-  codexHomeOf,
+  codexHomePath,
   findCodexFolders,
   findMainCheckout,
-  projectConfigIn,
-  userConfigOf,
+  projectConfigPath,
+  userConfigPath,
 } from './paths.ts';
 
 export const RULES_KEY = ['skills', 'config'] as const;
@@ -120,11 +120,11 @@ const layerWith = (layers: readonly Layer[], key: KeyPath) =>
 export const mergedValue = (layers: readonly Layer[], key: KeyPath) => valueAt(layerWith(layers, key)?.table, key);
 
 export function readConfig(env: Environment): Config {
-  const admin = adminFolderOf(env);
+  const admin = adminPath(env);
   const system: Layer[] = admin
     ? [{ ...readConfigFile(path.join(admin, CONFIG_FILE)), name: 'system', applies: true }]
     : [];
-  const user: Layer = { ...readConfigFile(userConfigOf(env)), name: 'user', applies: true };
+  const user: Layer = { ...readConfigFile(userConfigPath(env)), name: 'user', applies: true };
   const base = [...system, user];
 
   const given = mergedValue(base, ['project_root_markers']);
@@ -132,12 +132,12 @@ export function readConfig(env: Environment): Config {
   const folders = findCodexFolders(env, markers);
   const trustLevelOf = (folder: string | undefined) => folder && mergedValue(base, ['projects', folder, 'trust_level']);
   const inherited = trustLevelOf(folders.at(-1)) ?? trustLevelOf(findMainCheckout(env));
-  const codexHome = resolveLinks(codexHomeOf(env));
+  const codexHome = resolveLinks(codexHomePath(env));
   const project = folders
     .filter((folder) => resolveLinks(path.join(folder, '.codex')) !== codexHome)
     .map((folder): Layer => {
       const applies = (trustLevelOf(folder) ?? inherited) === 'trusted';
-      return { ...readConfigFile(projectConfigIn(folder)), name: 'project', folder, applies };
+      return { ...readConfigFile(projectConfigPath(folder)), name: 'project', folder, applies };
     });
   return { layers: [...base, ...project.reverse()], user, markers };
 }

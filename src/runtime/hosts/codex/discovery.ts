@@ -31,7 +31,7 @@ import { isLongerThan, LONGEST_NAME } from './entries.ts';
 import { readNewestCatalog } from './logs.ts';
 import { MANIFEST_FOLDERS, prefixFinder, readPrefix } from './manifest.ts';
 import type { Sidecar } from './metadata.ts';
-import { codexHomeOf, LABEL } from './paths.ts';
+import { codexHomePath, LABEL } from './paths.ts';
 import { type CodexRoot, findRoots, WALK } from './roots.ts';
 import {
   type CatalogRoot,
@@ -88,7 +88,7 @@ export const discovery: DiscoveryDescription<CodexRoot> = {
     for (const each of scanned) {
       const { root, exists, diagnostics } = each;
       if (root.scope === 'system' && !exists && logged) {
-        const home = codexHomeOf(env);
+        const home = codexHomePath(env);
         const real = path.join(resolveLinks(home), path.relative(home, root.path));
         each.skills = skillsFromLog(logged, { ...root, path: real }, roots.length);
         roots.push({ path: withForwardSlashes(real) });
@@ -101,7 +101,7 @@ export const discovery: DiscoveryDescription<CodexRoot> = {
     return {
       skills: skills.sort(byCatalogOrder),
       unseen: found.unseen.concat(replaced),
-      own: { roots, hasBundledFolder, logged } satisfies CodexDiscoveryData,
+      hostData: { roots, hasBundledFolder, logged } satisfies CodexDiscoveryData,
     };
   },
 };
@@ -137,7 +137,7 @@ async function adjustSkills(root: CodexRoot, scan: Scan, files: readonly WalkedF
     if (plugin?.isPortable && fingerprint[1] > PORTABLE_FILE_BYTES) skill.hints = [...skill.hints, BODY_CUT];
     const below = folder.depth === 0 ? SKILL_FILE : `${withForwardSlashes(key)}/${SKILL_FILE}`;
     // The index of the root is known only once all roots are scanned, so `finish` sets it.
-    skill.own = { root: 0, file: below, hiddenSince: sidecar?.hiddenSince } satisfies CodexSkillData;
+    skill.hostData = { root: 0, file: below, hiddenSince: sidecar?.hiddenSince } satisfies CodexSkillData;
     return skill;
   };
 }
@@ -223,5 +223,5 @@ const skillsFromLog = ({ bundled }: LoggedCatalog, root: Root, index: number): F
       plainMetadata(name, description),
     ),
     bodiless: true,
-    own: { root: index, file, hiddenSince: name === SETTINGS_SKILL ? 0 : undefined } satisfies CodexSkillData,
+    hostData: { root: index, file, hiddenSince: name === SETTINGS_SKILL ? 0 : undefined } satisfies CodexSkillData,
   }));

@@ -8,15 +8,15 @@ import { budgetSettings } from './budget-settings.ts';
 import { catalog, knowsModel, MODELS } from './catalog.ts';
 import { discovery } from './discovery.ts';
 import { agreement } from './logs.ts';
-import { codexHomeOf, findCodexFolders, LABEL, userConfigOf, withClientHome } from './paths.ts';
+import { codexHomePath, findCodexFolders, LABEL, userConfigPath, withClientHome } from './paths.ts';
 import { store } from './settings.ts';
 import { duplicates, narrow, switches } from './switches.ts';
 
 const WRITTEN_BY_CODEX = ['installation_id', 'auth.json', 'sessions', 'skills/.system'];
 
 function isSetUp(env: Environment): boolean {
-  if (WRITTEN_BY_CODEX.some((name) => tryLstat(path.join(codexHomeOf(env), name)))) return true;
-  return existsWithoutSignature(userConfigOf(env));
+  if (WRITTEN_BY_CODEX.some((name) => tryLstat(path.join(codexHomePath(env), name)))) return true;
+  return existsWithoutSignature(userConfigPath(env));
 }
 
 export const codex = defineHost({
@@ -38,7 +38,7 @@ export const codex = defineHost({
   serverEnvironment: withClientHome,
   ...discovery,
   ownFolders: (env) => [
-    ...['skills', 'plugins/cache'].map((name) => path.join(codexHomeOf(env), name)),
+    ...['skills', 'plugins/cache'].map((name) => path.join(codexHomePath(env), name)),
     ...findCodexFolders(env, ['.git']).map((folder) => path.join(folder, '.codex', 'skills')),
   ],
   duplicates,

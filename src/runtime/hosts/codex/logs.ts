@@ -12,7 +12,7 @@ import { fingerprintOf } from '../../scan/fingerprint.ts';
 import type { Scanner } from '../../scan/scanner.ts';
 import { describeDifferences } from '../strategies.ts';
 import { ENTRY_LINE, ROOT_LINE } from './entries.ts';
-import { codexHomeOf, LABEL } from './paths.ts';
+import { codexHomePath, LABEL } from './paths.ts';
 import { type LoggedCatalog, settingsOf } from './types.ts';
 
 // However many logs there are and however long, a scan reads no more than this.
@@ -32,7 +32,7 @@ type LogResult = LoggedCatalog | 'elsewhere' | 'no catalog';
 
 /** The catalog at the start of the newest session in this folder. Logs grow with each turn, so they are not watched. */
 export function readNewestCatalog(env: Environment, scanner: Scanner): LoggedCatalog | undefined {
-  const sessions = path.join(codexHomeOf(env), 'sessions');
+  const sessions = path.join(codexHomePath(env), 'sessions');
   if (!scanner.tryStat(sessions)) return undefined;
   const folder = resolveStartFolder(env);
   const listings = scanner.table<string[]>(`codex log folders ${sessions} ${folder}`);

@@ -6,12 +6,12 @@ import type { Environment } from '../../model/environment.ts';
 export const LABEL = 'Codex';
 export const CONFIG_FILE = 'config.toml';
 
-export const codexHomeOf = ({ variables: { CODEX_HOME }, home, project }: Environment) =>
+export const codexHomePath = ({ variables: { CODEX_HOME }, home, project }: Environment) =>
   CODEX_HOME ? path.resolve(project ?? home, CODEX_HOME) : path.join(home, '.codex');
 
-export const userConfigOf = (env: Environment) => path.join(codexHomeOf(env), CONFIG_FILE);
+export const userConfigPath = (env: Environment) => path.join(codexHomePath(env), CONFIG_FILE);
 
-export const bundledRootOf = (env: Environment) => path.join(codexHomeOf(env), 'skills', '.system');
+export const bundledRootPath = (env: Environment) => path.join(codexHomePath(env), 'skills', '.system');
 
 /**
  * Codex keeps its helper programs in a folder of its home, which it puts on the PATH of each process that it starts.
@@ -26,10 +26,10 @@ export function withClientHome(env: Environment): Environment {
   return { ...env, variables: { ...env.variables, CODEX_HOME } };
 }
 
-export const projectConfigIn = (folder: string) => path.join(folder, '.codex', CONFIG_FILE);
+export const projectConfigPath = (folder: string) => path.join(folder, '.codex', CONFIG_FILE);
 
 /** The machine-wide folder. A throwaway home, such as the demo's, has none unless one is given. */
-export const adminFolderOf = ({ options, isThrowaway, platform }: Environment) =>
+export const adminPath = ({ options, isThrowaway, platform }: Environment) =>
   options.admin ?? (isThrowaway || platform === 'win32' ? undefined : '/etc/codex');
 
 /** From the start folder up to the nearest one with a marker. Without any, only the start folder. */

@@ -10,7 +10,7 @@ import { unseenProblem } from '../../scan/unseen.ts';
 import type { WalkRules } from '../../scan/walk.ts';
 import { readConfig } from './config.ts';
 import { type Manifest, readManifest } from './manifest.ts';
-import { adminFolderOf, bundledRootOf, codexHomeOf, findAgentsFolders } from './paths.ts';
+import { adminPath, bundledRootPath, codexHomePath, findAgentsFolders } from './paths.ts';
 
 export interface CodexRoot extends HostRoot {
   plugin?: Plugin;
@@ -65,7 +65,7 @@ const rejectedPlugin = (manifest: string, fault: string) =>
 /** In the order in which Codex searches them, which also numbers their aliases. Disabled plugins are among them. */
 export function findRoots(env: Environment, scanner?: Scanner): CodexRoot[] {
   const { layers, markers } = readConfig(env);
-  const admin = adminFolderOf(env);
+  const admin = adminPath(env);
   const userAgents = path.join(env.home, '.agents', 'skills');
   const inProject = (folder: string, kind: string): CodexRoot => {
     const levels = path.relative(folder, resolveStartFolder(env)).split(path.sep).filter(Boolean).length;
@@ -75,9 +75,9 @@ export function findRoots(env: Environment, scanner?: Scanner): CodexRoot[] {
   const realHome = resolveLinks(env.home);
   return [
     ...layers.toReversed().flatMap(({ folder }) => (folder ? inProject(folder, 'codex') : [])),
-    { scope: 'user', source: 'codex', path: path.join(codexHomeOf(env), 'skills') },
+    { scope: 'user', source: 'codex', path: path.join(codexHomePath(env), 'skills') },
     { scope: 'user', source: 'agents', path: userAgents },
-    { scope: 'system', source: 'bundled', path: bundledRootOf(env), walk: { ...WALK, links: 'skip' } },
+    { scope: 'system', source: 'bundled', path: bundledRootPath(env), walk: { ...WALK, links: 'skip' } },
     ...(admin ? [{ scope: 'admin', source: 'codex', path: path.join(admin, 'skills') }] : []),
     ...findPluginRoots(env, scanner),
     ...findAgentsFolders(env, markers)
@@ -130,7 +130,7 @@ function findPluginRoots(env: Environment, scanner: Scanner | undefined): CodexR
     });
   }
 
-  const cache = path.join(codexHomeOf(env), 'plugins', 'cache');
+  const cache = path.join(codexHomePath(env), 'plugins', 'cache');
   return listFolders(cache)
     .map((name) => path.join(cache, name))
     .flatMap((market) => listFolders(market).flatMap((id) => readPluginRoots(market, id)));

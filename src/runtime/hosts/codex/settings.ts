@@ -44,7 +44,7 @@ export const store: SettingsStore<CodexSettings> = {
     return withBudgetValues(settings, values, ({ path }) => path === file.path);
   },
   // On demand, since editing TOML takes a large library.
-  write: async (env, _settings, { file, keys }) =>
+  planWrite: async (env, _settings, { file, keys }) =>
     (await import('./config-edit.ts')).planConfigEdit(env, file.path, keys),
 };
 

@@ -59,7 +59,7 @@ export const switches: Switches<CodexSettings> = {
     }
   },
 
-  edit({ skills, own: settings }, { action, targets, layer }) {
+  edit({ skills, settings }, { action, targets, layer }) {
     const { rules, userFile } = settings;
     if (layer === 'project') {
       const shown = settings.budgetLayers.find(({ path }) => path === userFile.path)?.shown;
@@ -80,7 +80,7 @@ export const switches: Switches<CodexSettings> = {
 
   whyNoEffect(before, after, { action, targets }) {
     for (const target of action === 'enable' ? targets : []) {
-      const off = whyNotSearched(target, before.own);
+      const off = whyNotSearched(target, before.settings);
       if (off) return refuse('no_effect', `No rule can enable ${target.ref}. ${off.cause}`, off.remedy);
     }
     const areAllHidden = action === 'enable' && targets.length > 0 && targets.every(({ mode }) => mode);
@@ -104,7 +104,7 @@ export const switches: Switches<CodexSettings> = {
   },
 
   /** A restored rule goes last and so wins. One by name is refused if it would overrule a newer rule. */
-  invert({ skills, own: { rules } }, keys) {
+  invert({ skills, settings: { rules } }, keys) {
     const inverse = invertKeys(keys);
     const deciding = decidingRuleFinder(rules);
     const byName = changesForKeys(rules, inverse).added.filter(({ by }) => by === 'name');
@@ -120,5 +120,5 @@ export const switches: Switches<CodexSettings> = {
 export const narrow = (inventory: Inventory, indexes: readonly number[]): Inventory => ({
   ...inventory,
   skills: indexes.map((index) => inventory.skills[index] as Skill),
-  own: { ...settingsOf(inventory), rules: [] } satisfies CodexSettings,
+  settings: { ...settingsOf(inventory), rules: [] } satisfies CodexSettings,
 });

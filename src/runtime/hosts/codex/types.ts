@@ -1,4 +1,4 @@
-// What Codex's modules keep in the `own` field of a skill, a discovery and an inventory.
+// What Codex's modules keep in the `hostData` of a skill and of a discovery, and in the `settings` of an inventory.
 
 import type { Problem } from '../../model/problem.ts';
 import type { Discovery, FoundSkill, Inventory } from '../../model/skill.ts';
@@ -82,6 +82,6 @@ export interface CodexSettings extends CodexDiscoveryData, Settings {
   ruleHints: ReadonlyMap<string, readonly Problem[]>;
 }
 
-export const skillDataOf = ({ own }: FoundSkill) => own as CodexSkillData;
-export const discoveryDataOf = ({ own }: Discovery) => own as CodexDiscoveryData;
-export const settingsOf = ({ own }: Inventory) => own as CodexSettings;
+export const skillDataOf = ({ hostData }: FoundSkill) => hostData as CodexSkillData;
+export const discoveryDataOf = ({ hostData }: Discovery) => hostData as CodexDiscoveryData;
+export const settingsOf = ({ settings }: Inventory) => settings as CodexSettings;

@@ -16,7 +16,7 @@ import { SKILL_FILE } from '../../model/skill.ts';
 import type { UsageEvent, UsedSkill } from '../../model/usage.ts';
 import { findLogFiles } from '../usage-logs.ts';
 import { fieldAt, folderNameOf, LONGEST_FIELD, listAt, matchAt, timeOf } from '../usage-records.ts';
-import { codexHomeOf } from './paths.ts';
+import { codexHomePath } from './paths.ts';
 
 /** How a log records a skill that the user named with `$`. */
 const MENTION = /^<skill>\n<name>(.{1,256})<\/name>\n<path>(.{1,1024})<\/path>/;
@@ -53,7 +53,7 @@ function readsIn(command: unknown, env: Environment): UsedSkill[] {
   const printed = scripts.flatMap((text) => {
     // Parsing is slow, and most scripts name no more skill files than Codex found in them.
     if (typeof text !== 'string' || text.split(SKILL_FILE).length - 1 <= (isScript ? marked.length : 0)) return [];
-    return filesPrintedBy(text, cwd, { HOME: env.home, CODEX_HOME: codexHomeOf(env) }).filter(isSkillFile);
+    return filesPrintedBy(text, cwd, { HOME: env.home, CODEX_HOME: codexHomePath(env) }).filter(isSkillFile);
   });
   const where = cwd === path.sep ? undefined : cwd;
   return [...marked, ...printed].map((file) => ({ path: path.resolve(cwd, file), cwd: where }));
@@ -74,7 +74,7 @@ function eventsIn(record: unknown, env: Environment): UsageEvent[] {
 export function* recordFiles(env: Environment) {
   const format = { keywords: [SKILL_FILE], eventsIn: (record: unknown) => eventsIn(record, env) };
   for (const folder of ['sessions', 'archived_sessions'])
-    yield* findLogFiles(path.join(codexHomeOf(env), folder), format);
+    yield* findLogFiles(path.join(codexHomePath(env), folder), format);
 }
 
 /** Keys that identify a plugin's skill across updates, which rename its folder and may move the skill. */

@@ -53,7 +53,7 @@ function entry(skill: Skill, { isInstalled }: GeminiSettings) {
   const cost = element.cost + costInTool(name);
   if (!skill.bodiless) return { entry: element.entry, cost };
   // skilltop holds only the length of a built-in skill's description and path, and not their text.
-  return { cost: cost + (skill.own as number), cause: isInstalled ? undefined : UNKNOWN_FOLDER };
+  return { cost: cost + (skill.hostData as number), cause: isInstalled ? undefined : UNKNOWN_FOLDER };
 }
 
 /** Names the file that disables a skill. For the user's own list, the usual verdict says enough. */

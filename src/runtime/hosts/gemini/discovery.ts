@@ -9,7 +9,7 @@ import { builtInSkill, type FoundSkill, type Root, SKILL_FILE } from '../../mode
 import type { DiscoveryDescription, HostRoot, Scan } from '../../scan/discovery.ts';
 import { unseenProblem } from '../../scan/unseen.ts';
 import { parseStrictJson } from '../../settings/json.ts';
-import { extensionsFolderOf, findProjectRoots, findSettingsFiles, findUserRoots, LABEL, trustFileOf } from './paths.ts';
+import { extensionsPath, findProjectRoots, findSettingsFiles, findUserRoots, LABEL, trustFilePath } from './paths.ts';
 import { type GeminiDiscoveryData, type GeminiLayers, layerWith, readLayers } from './settings.ts';
 
 const BUILT_IN_DESCRIPTION_LENGTHS = { 'antigravity-support': 273, 'skill-creator': 230 };
@@ -22,15 +22,15 @@ export const discovery: DiscoveryDescription = {
   adjustSkills: (root, { env }) => (root.scope === 'extension' ? (skill) => fillInPaths(env, root, skill) : undefined),
   finish({ skills }, { env }) {
     const folder = findBuiltInFolder(env);
-    const own: GeminiDiscoveryData = { isInstalled: folder !== undefined };
-    return { skills: skills.concat(builtInSkills(folder)), own };
+    const hostData: GeminiDiscoveryData = { isInstalled: folder !== undefined };
+    return { skills: skills.concat(builtInSkills(folder)), hostData };
   },
 };
 
 /** The root that wins comes first. */
 function findRoots(env: Environment, scan?: Scan): HostRoot[] {
   // These files decide which roots are read, so a change to one calls for a new scan.
-  scan?.scanner.tryLstat(trustFileOf(env));
+  scan?.scanner.tryLstat(trustFilePath(env));
   for (const file of findSettingsFiles(env)) scan?.scanner.tryStat(file.path);
   const settings = readLayers(env);
   return [
@@ -130,7 +130,7 @@ const inactive = (cause: string, remedy: string) =>
 
 /** The root of each extension, the winning one first. One that Gemini CLI does not load has a problem that says why. */
 function findExtensionRoots(env: Environment, settings: GeminiLayers, scan?: Scan): HostRoot[] {
-  const parent = extensionsFolderOf(env);
+  const parent = extensionsPath(env);
   scan?.scanner.tryStat(parent);
   const folders = listFolders(parent).reverse();
   if (folders.length === 0) return [];

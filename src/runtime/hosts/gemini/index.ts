@@ -5,7 +5,7 @@ import { defineHost } from '../define-host.ts';
 import { firstWins } from '../strategies.ts';
 import { catalog, knowsModel, MODELS } from './catalog.ts';
 import { discovery } from './discovery.ts';
-import { extensionsFolderOf, findProjectRoots, findUserRoots, geminiFolderOf, LABEL, LAYERS } from './paths.ts';
+import { extensionsPath, findProjectRoots, findUserRoots, geminiPath, LABEL, LAYERS } from './paths.ts';
 import { store, switches } from './settings.ts';
 
 export const gemini = defineHost({
@@ -14,11 +14,11 @@ export const gemini = defineHost({
   checkedAgainst: '0.72.0',
   // Settings and skills are no sign of the agent, since skilltop may have created them.
   isSetUp: (env) =>
-    ['projects.json', 'installation_id', 'tmp'].some((name) => fs.existsSync(path.join(geminiFolderOf(env), name))),
+    ['projects.json', 'installation_id', 'tmp'].some((name) => fs.existsSync(path.join(geminiPath(env), name))),
   ...discovery,
   ownFolders: (env) => [
     ...[...findProjectRoots(env), ...findUserRoots(env)].flatMap((root) => (root.source === 'gemini' ? root.path : [])),
-    extensionsFolderOf(env),
+    extensionsPath(env),
   ],
   duplicates: firstWins({
     by: 'name',

@@ -18,12 +18,12 @@ const SYSTEM_FOLDERS: Partial<Record<NodeJS.Platform, string>> = {
 
 const findHome = (env: Environment) => resolveVariablePath(env, 'GEMINI_CLI_HOME') ?? env.home;
 
-export const geminiFolderOf = (env: Environment) => path.join(findHome(env), '.gemini');
+export const geminiPath = (env: Environment) => path.join(findHome(env), '.gemini');
 
-export const extensionsFolderOf = (env: Environment) => path.join(geminiFolderOf(env), 'extensions');
+export const extensionsPath = (env: Environment) => path.join(geminiPath(env), 'extensions');
 
-export const trustFileOf = (env: Environment) =>
-  resolveVariablePath(env, 'GEMINI_CLI_TRUSTED_FOLDERS_PATH') ?? path.join(geminiFolderOf(env), 'trustedFolders.json');
+export const trustFilePath = (env: Environment) =>
+  resolveVariablePath(env, 'GEMINI_CLI_TRUSTED_FOLDERS_PATH') ?? path.join(geminiPath(env), 'trustedFolders.json');
 
 /** The project is the start folder, unless that is the home folder. Gemini CLI never looks above it. */
 function findProject(env: Environment): string | undefined {
@@ -55,7 +55,7 @@ export function findSettingsFiles(env: Environment): SettingsFile[] {
     : [];
   return [
     { layer: 'system', path: defaults },
-    { layer: 'user', path: path.join(geminiFolderOf(env), 'settings.json') },
+    { layer: 'user', path: path.join(geminiPath(env), 'settings.json') },
     ...inProject,
     { layer: 'system', path: system },
   ];
@@ -84,7 +84,7 @@ export function readDistrust(env: Environment, checksTrust: boolean): Result<Uns
   if (variable) return ok(untrusted(`${variable} is ${value}`, 'Unset that variable.'));
   if (!checksTrust || env.variables.GEMINI_CLI_TRUST_WORKSPACE === 'true') return ok(undefined);
 
-  const read = readJsonFile(trustFileOf(env), { comments: true });
+  const read = readJsonFile(trustFilePath(env), { comments: true });
   if (!read.ok) return read;
   const start = resolveStartFolder(env);
   const comparable = (folder: string) => (env.platform === 'darwin' ? folder.toLowerCase() : folder);
@@ -98,6 +98,6 @@ export function readDistrust(env: Environment, checksTrust: boolean): Result<Uns
       decisive = { folder, level };
   }
   if (decisive.level !== 'DO_NOT_TRUST') return ok(decisive.level ? undefined : NOT_YET_TRUSTED);
-  const cause = `${shortPath(env, trustFileOf(env))} marks ${shortPath(env, decisive.folder)} as untrusted`;
+  const cause = `${shortPath(env, trustFilePath(env))} marks ${shortPath(env, decisive.folder)} as untrusted`;
   return ok(untrusted(cause, 'Start gemini here, and run /permissions trust.'));
 }

@@ -16,7 +16,7 @@ import {
 import type { SettingsFile, SettingsStore } from '../../settings/store.ts';
 import type { Switches } from '../description.ts';
 import { ADMINISTRATOR_ONLY, disabledList, isAdministrators } from '../strategies.ts';
-import { findSettingsFiles, LABEL, NOT_YET_TRUSTED, readDistrust, trustFileOf } from './paths.ts';
+import { findSettingsFiles, LABEL, NOT_YET_TRUSTED, readDistrust, trustFilePath } from './paths.ts';
 
 const DISABLED = ['skills', 'disabled'];
 
@@ -111,7 +111,7 @@ export function readLayers(env: Environment): GeminiLayers {
     layers: distrust ? outsideProject : all,
     ignoredLayers: ignored && outsideProject.length < all.length ? { project: ignored } : undefined,
     distrust,
-    state: fault ?? (trust.ok ? { ok: true } : toFault(env, trustFileOf(env), trust, FORMAT)),
+    state: fault ?? (trust.ok ? { ok: true } : toFault(env, trustFilePath(env), trust, FORMAT)),
     notes: insecure.map(({ path }) => `${LABEL} passes over ${path}, since others than root can change it.`),
   };
 }
@@ -130,7 +130,7 @@ export const store: SettingsStore<GeminiSettings> = {
   ...jsonLayers(findSettingsFiles, FORMAT),
   read(env, discovery) {
     const read = readLayers(env);
-    const { isInstalled } = discovery.own as GeminiDiscoveryData;
+    const { isInstalled } = discovery.hostData as GeminiDiscoveryData;
     const model = env.variables.GEMINI_MODEL?.trim() || layerWith(read.layers, 'model')?.values.model || undefined;
     const listed = read.layers.flatMap(({ values }) => Object.keys(valueAt(values, DISABLED) ?? {}));
     const names = [...listed, ...discovery.skills.map(({ name }) => name)].filter((name) => name.includes('$'));
@@ -163,12 +163,12 @@ export const switches: Switches<GeminiSettings> = {
   ...list,
   stateOf: (settings) => (layerDisablingAll(settings) ? () => OFF : list.stateOf(settings)),
   whyNoEffect(before, after, request) {
-    const allOff = request.action === 'enable' && layerDisablingAll(after.own);
+    const allOff = request.action === 'enable' && layerDisablingAll(after.settings);
     if (allOff) {
       const remedy = isAdministrators(allOff) ? ADMINISTRATOR_ONLY : 'Set it to true there.';
       return refuse('no_effect', `skills.enabled is false in ${allOff.shown}.`, remedy);
     }
-    const withVariable = request.targets.find(({ name }) => (after.own.expansions.get(name) ?? name) !== name);
+    const withVariable = request.targets.find(({ name }) => (after.settings.expansions.get(name) ?? name) !== name);
     if (withVariable && request.action === 'disable')
       return refuse(
         'no_effect',

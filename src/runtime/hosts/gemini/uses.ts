@@ -6,7 +6,7 @@ import { jsonOrNothing, valueAt } from '../../model/json.ts';
 import type { UsageEvent } from '../../model/usage.ts';
 import { findLogFiles, listFolder } from '../usage-logs.ts';
 import { fieldAt, listAt, matchAt, timeOf } from '../usage-records.ts';
-import { geminiFolderOf } from './paths.ts';
+import { geminiPath } from './paths.ts';
 
 const TOOL = 'activate_skill';
 const LOADED_FROM = /Resources loaded from `(.{1,1024})`:/;
@@ -27,7 +27,7 @@ function eventsIn(record: unknown, cwd: string): UsageEvent[] {
 
 function readProjectsBySlug(env: Environment): Map<unknown, string> {
   try {
-    const registry = jsonOrNothing(String(readIfPresent(path.join(geminiFolderOf(env), 'projects.json'))));
+    const registry = jsonOrNothing(String(readIfPresent(path.join(geminiPath(env), 'projects.json'))));
     return new Map(Object.entries(valueAt(registry, ['projects']) ?? {}).map(([folder, slug]) => [slug, folder]));
   } catch {
     // Most records name the skill's folder, and those need no project.
@@ -36,7 +36,7 @@ function readProjectsBySlug(env: Environment): Map<unknown, string> {
 }
 
 export function* recordFiles(env: Environment) {
-  const top = path.join(geminiFolderOf(env), 'tmp');
+  const top = path.join(geminiPath(env), 'tmp');
   const projects = readProjectsBySlug(env);
   for (const { name: slug } of listFolder(top)) {
     const cwd = projects.get(slug) ?? top;

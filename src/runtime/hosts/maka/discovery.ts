@@ -18,7 +18,7 @@ const MOST_BODY_CODE_POINTS = 24_000;
 
 interface MakaRoot extends Root {
   /** The folder that the root's real path must stay inside. */
-  container: string;
+  boundary: string;
 }
 
 export const discovery: DiscoveryDescription<MakaRoot> = {
@@ -47,8 +47,8 @@ export const discovery: DiscoveryDescription<MakaRoot> = {
 
 /** The roots, in order of precedence. */
 function listRoots(env: Environment): MakaRoot[] {
-  const root = (scope: string, source: string, container: string | undefined, below: string) =>
-    container === undefined ? [] : [{ scope, source, container, path: path.join(container, below) }];
+  const root = (scope: string, source: string, boundary: string | undefined, below: string) =>
+    boundary === undefined ? [] : [{ scope, source, boundary, path: path.join(boundary, below) }];
   return [
     root('project', 'maka', env.project, '.maka/skills'),
     root('project', 'agents', env.project, '.agents/skills'),
@@ -58,16 +58,16 @@ function listRoots(env: Environment): MakaRoot[] {
   ].flat();
 }
 
-/** Maka refuses a root that is a link, or that a link above it leads out of its container. */
+/** Maka refuses a root that is a link, or that a link above it leads out of its boundary. */
 function checkRoot(root: MakaRoot, { env, scanner }: Scan): Diagnostic | undefined {
-  const container = shortPath(env, root.container);
+  const boundary = shortPath(env, root.boundary);
   if (scanner.lstat(root.path)?.isSymbolicLink()) {
-    const remedy = `Make it a real folder and link to it from elsewhere. Maka does follow a link in a folder above it that stays inside ${container}.`;
+    const remedy = `Make it a real folder and link to it from elsewhere. Maka does follow a link in a folder above it that stays inside ${boundary}.`;
     return blockedRoot(root, `it is a link to ${fs.readlinkSync(root.path)}`, remedy);
   }
   const real = fs.realpathSync.native(root.path);
-  if (isInside(fs.realpathSync.native(root.container), real)) return undefined;
-  return blockedRoot(root, `a link above it leads to ${real}`, `Keep the real folder inside ${container}.`);
+  if (isInside(fs.realpathSync.native(root.boundary), real)) return undefined;
+  return blockedRoot(root, `a link above it leads to ${real}`, `Keep the real folder inside ${boundary}.`);
 }
 
 function checkBodyLength(text: string): Problem | undefined {

@@ -2,14 +2,14 @@
 import path from 'node:path';
 import { type Environment, xdgFolder } from '../../model/environment.ts';
 
-function dataFolder(env: Environment): string {
+function dataPath(env: Environment): string {
   if (env.platform === 'darwin') return path.join(env.home, 'Library', 'Application Support');
   if (env.platform === 'win32') return env.variables.APPDATA ?? path.join(env.home, 'AppData', 'Roaming');
   return xdgFolder(env, 'XDG_CONFIG_HOME', '.config');
 }
 
 export const workspacePath = (env: Environment) =>
-  env.options.workspace ?? path.join(dataFolder(env), 'Maka', 'workspaces', 'default');
+  env.options.workspace ?? path.join(dataPath(env), 'Maka', 'workspaces', 'default');
 
 export const stateFilePath = (env: Environment) => path.join(workspacePath(env), '.maka', 'skills-state.json');
 

@@ -164,7 +164,7 @@ export const settings: SettingsStore<MakaSettings> = {
   },
   apply: (earlier, { keys }) =>
     earlier.preferences ? withState(earlier, applyToState(earlier.preferences.state, keys)) : earlier,
-  write(_env, earlier, edit) {
+  planWrite(_env, earlier, edit) {
     const { preferences, bytes, now, skills, state } = earlier;
     if (!state.ok) return refuseFor(state);
     const present = withTimestamps((preferences as Preferences).state, now);

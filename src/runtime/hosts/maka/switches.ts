@@ -28,7 +28,7 @@ export const switches: Switches<MakaSettings> = {
     };
   },
 
-  edit({ own: { file, preferences, now } }, { action, targets, reviewed }) {
+  edit({ settings: { file, preferences, now } }, { action, targets, reviewed }) {
     if (!preferences) return ok([]);
     const { state } = preferences;
     const keys = targets
@@ -57,7 +57,7 @@ export const switches: Switches<MakaSettings> = {
     const stuck = after.reviews.filter(
       ({ needsDismissal, copies }) => needsDismissal && copies.some(({ ref }) => named.has(ref)),
     );
-    const { missingWorkspace } = before.own;
+    const { missingWorkspace } = before.settings;
     const notes = [
       endedUnasked.length > 0 && `That ends the review of ${listed(endedUnasked)}.`,
       stuck.length > 0 &&
@@ -67,7 +67,7 @@ export const switches: Switches<MakaSettings> = {
     return { endsReviews: ended.map(foldId), notes: notes.filter((note) => typeof note === 'string') };
   },
 
-  invert({ own: { preferences, skills, now } }, keys) {
+  invert({ settings: { preferences, skills, now } }, keys) {
     if (!preferences) return ok([]);
     const present = withTimestamps(preferences.state, now);
     const restored = restoreState(present, skills, keys);

@@ -49,7 +49,7 @@ export const settings: SettingsStore<MevedelSettings> = {
       : { file, disabled: new Set(), state: describeUnreadable(env, read) };
   },
   apply: (earlier, { keys }) => ({ ...earlier, disabled: applyToList(earlier.disabled, keys) }),
-  write(env, _settings, { file, keys: wanted }) {
+  planWrite(env, _settings, { file, keys: wanted }) {
     const read = readStateFile(file.path);
     if (!read.ok) return refuseFor(describeUnreadable(env, read));
     const { state, bytes } = read.value;
@@ -66,7 +66,7 @@ export const switches: Switches<MevedelSettings> = {
     ({ disabled }) =>
     (skill) =>
       disabled.size > 0 && disabled.has(stateKey(skill)) ? OFF : ON,
-  edit({ own: { file, disabled } }, { action, targets }) {
+  edit({ settings: { file, disabled } }, { action, targets }) {
     const disables = action === 'disable';
     const changed = [...new Set(targets.map(stateKey))].filter((key) => disabled.has(key) !== disables);
     const keys = changed.map((key) => ({ path: ['disabled-keys', key], [disables ? 'after' : 'before']: true }));

@@ -14,7 +14,7 @@ import {
   findProjectFolders,
   firstAtEachPath,
   LABEL,
-  modelsFileOf,
+  modelsFilePath,
   sourceName,
 } from './paths.ts';
 
@@ -42,7 +42,7 @@ export const discovery: DiscoveryDescription = {
     const config = readScannedConfig(scan);
     const agentFiles = await readAgentFiles(scan, config.agent);
     const listedModel = await readListedWindow(scan, agentFiles.length > 0 ? readConfig(scan.env, agentFiles) : config);
-    return { skills: [BUILT_IN].concat(skills), own: { agentFiles, listedModel } satisfies OpenCodeDiscoveryData };
+    return { skills: [BUILT_IN].concat(skills), hostData: { agentFiles, listedModel } satisfies OpenCodeDiscoveryData };
   },
 };
 
@@ -67,7 +67,7 @@ async function readListedWindow({ env, scanner }: Scan, config: Config): Promise
   if (model === undefined || config.contextWindow !== undefined) return undefined;
   const readWindow = (file: string) => windowOfModel(readModels(file), model) ?? 0;
   const table = new FileTable(scanner, `${LABEL} window ${model}`, async () => readWindow);
-  const contextWindow = await table.readIfPresent(modelsFileOf(env));
+  const contextWindow = await table.readIfPresent(modelsFilePath(env));
   table.save();
   return contextWindow ? { model, contextWindow } : undefined;
 }

@@ -4,7 +4,7 @@ import path from 'node:path';
 import { defineHost } from '../define-host.ts';
 import { catalog, duplicates } from './catalog.ts';
 import { discovery } from './discovery.ts';
-import { dataFolderOf, findConfigFolders, LABEL, LAYERS } from './paths.ts';
+import { dataPath, findConfigFolders, LABEL, LAYERS } from './paths.ts';
 import { store } from './settings.ts';
 import { switches } from './switches.ts';
 
@@ -13,7 +13,7 @@ export const opencode = defineHost({
   label: LABEL,
   checkedAgainst: '1.19.5',
   // Its config folder is no sign of the agent, since skilltop may have created it.
-  isSetUp: (env) => fs.existsSync(dataFolderOf(env)),
+  isSetUp: (env) => fs.existsSync(dataPath(env)),
   ...discovery,
   ownFolders: (env) =>
     findConfigFolders(env).flatMap((folder) => ['skills', 'skill'].map((name) => path.join(folder.path, name))),

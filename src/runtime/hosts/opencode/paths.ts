@@ -7,16 +7,15 @@ import { type Environment, isInside, xdgFolder } from '../../model/environment.t
 export const LABEL = 'OpenCode';
 export const LAYERS = ['user', 'project'] as const;
 
-export const configFolderOf = (env: Environment) => path.join(xdgFolder(env, 'XDG_CONFIG_HOME', '.config'), 'opencode');
+export const configPath = (env: Environment) => path.join(xdgFolder(env, 'XDG_CONFIG_HOME', '.config'), 'opencode');
 
-export const dataFolderOf = (env: Environment) =>
-  path.join(xdgFolder(env, 'XDG_DATA_HOME', '.local/share'), 'opencode');
+export const dataPath = (env: Environment) => path.join(xdgFolder(env, 'XDG_DATA_HOME', '.local/share'), 'opencode');
 
-export const modelsFileOf = (env: Environment) =>
+export const modelsFilePath = (env: Environment) =>
   path.join(xdgFolder(env, 'XDG_CACHE_HOME', '.cache'), 'opencode', 'models.json');
 
 /** The machine-wide folder. A throwaway home, such as the demo's, has none. */
-function managedFolderOf(env: Environment): string | undefined {
+function managedPath(env: Environment): string | undefined {
   if (env.isThrowaway) return undefined;
   const usual: Partial<Record<NodeJS.Platform, string>> = {
     darwin: '/Library/Application Support/opencode',
@@ -64,7 +63,7 @@ export function findConfigFolders(env: Environment): ConfigFolder[] {
       : { path: path.join(folder, '.opencode'), scope: 'project', source: sourceName('opencode', up) };
   const named = resolveVariablePath(env, 'OPENCODE_CONFIG_DIR');
   return firstAtEachPath<ConfigFolder>([
-    { path: configFolderOf(env), scope: 'user', source: 'opencode' },
+    { path: configPath(env), scope: 'user', source: 'opencode' },
     ...(readsProjectConfig(env) ? findProjectFolders(env).map(inProject) : []),
     inHome,
     ...(named ? [{ path: named, scope: 'user', source: 'opencode-dir' } as const] : []),
@@ -100,7 +99,7 @@ export function findConfigLocations(env: Environment): ConfigLocation[] {
     resolveVariablePath(env, 'OPENCODE_CONFIG'),
     resolveVariablePath(env, 'OPENCODE_CONFIG_DIR'),
   ];
-  const user = configFolderOf(env);
+  const user = configPath(env);
   return [
     { path: path.join(user, 'config.json'), layer: 'user' },
     ...filesIn(user, { layer: 'user' }),
@@ -113,6 +112,6 @@ export function findConfigLocations(env: Environment): ConfigLocation[] {
       { agentsIn: folder },
     ]),
     { variable: 'OPENCODE_CONFIG_CONTENT' },
-    ...filesIn(managedFolderOf(env)),
+    ...filesIn(managedPath(env)),
   ];
 }

@@ -11,14 +11,7 @@ import { checkTextEdit, type Settings, type SettingsFile, type SettingsStore } f
 import { groupNamesakes, type Namesakes } from './catalog.ts';
 import { type Config, type ConfigSource, editSource, readConfig, withSource } from './config.ts';
 import { type OpenCodeDiscoveryData, sharedRoots } from './discovery.ts';
-import {
-  CONFIG_FILE,
-  configFolderOf,
-  findConfigLocations,
-  findProjectTop,
-  LABEL,
-  readsProjectConfig,
-} from './paths.ts';
+import { CONFIG_FILE, configPath, findConfigLocations, findProjectTop, LABEL, readsProjectConfig } from './paths.ts';
 import type { RuleChange } from './solver.ts';
 
 export interface OpenCodeSettings extends Settings {
@@ -64,7 +57,7 @@ export const store: SettingsStore<OpenCodeSettings> = {
       file ? { layer, path: file, project } : [],
     ),
   read(env, discovery) {
-    const { agentFiles, listedModel } = discovery.own as OpenCodeDiscoveryData;
+    const { agentFiles, listedModel } = discovery.hostData as OpenCodeDiscoveryData;
     const config = readConfig(env, agentFiles);
     const contextWindow =
       config.contextWindow ?? (listedModel?.model === config.model ? listedModel?.contextWindow : undefined);
@@ -73,7 +66,7 @@ export const store: SettingsStore<OpenCodeSettings> = {
     return {
       config,
       newFiles: {
-        user: [path.join(configFolderOf(env), CONFIG_FILE)],
+        user: [path.join(configPath(env), CONFIG_FILE)],
         project: [path.join(top, CONFIG_FILE), path.join(top, '.opencode', CONFIG_FILE)],
       },
       contextWindow,
@@ -87,7 +80,7 @@ export const store: SettingsStore<OpenCodeSettings> = {
     const edited = editSource(findSource(settings, file), keys);
     return edited.ok ? { ...settings, config: withSource(settings.config, edited.value) } : settings;
   },
-  write(_env, settings, { file, keys: wanted }) {
+  planWrite(_env, settings, { file, keys: wanted }) {
     if (!settings.state.ok) return refuseFor(settings.state);
     const target = findSource(settings, file);
     // A key that only moves to the end of its table has its new value already, and would otherwise count as done.

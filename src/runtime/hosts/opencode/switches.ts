@@ -71,7 +71,7 @@ export const switches: Switches<OpenCodeSettings> = {
     ({ name }) =>
       actionOn(rules, name) === 'deny' ? OFF : ON,
 
-  edit({ skills, own: settings }, { action, targets, layer: given }) {
+  edit({ skills, settings }, { action, targets, layer: given }) {
     const allNames = [...new Set(skills.flatMap(({ valid, name }) => (valid ? name : [])))];
     const edits: KeyEdit[] = [];
     let { config } = settings;
@@ -95,7 +95,7 @@ export const switches: Switches<OpenCodeSettings> = {
   describe(before, after, requests) {
     if (after === before) return {};
     const names = [...new Set(requests.flatMap(({ targets }) => targets.map(({ name }) => name)))];
-    const ruleFor = ({ own }: typeof after, name: string) => ruleFinder(own.config.rules)(name);
+    const ruleFor = ({ settings }: typeof after, name: string) => ruleFinder(settings.config.rules)(name);
     const isNewForAgent = (name: string) => {
       const [earlier, rule] = [ruleFor(before, name), ruleFor(after, name)];
       return rule?.agent !== undefined && rule.key === keyFor(name) && earlier?.action !== rule.action;
@@ -103,7 +103,7 @@ export const switches: Switches<OpenCodeSettings> = {
     const [forAgent, patterns] = [names.filter(isNewForAgent), names.map(keyFor).filter(isWildcard)];
     const notes = [
       forAgent.length > 0 &&
-        `Given the order of your rules, only the agent ${after.own.config.agent} can get one that works for ${listed(forAgent)}. Other agents here keep what they have.`,
+        `Given the order of your rules, only the agent ${after.settings.config.agent} can get one that works for ${listed(forAgent)}. Other agents here keep what they have.`,
       patterns.length > 0 && `In ${listed(patterns)}, ? matches any one character. No other skill here is affected.`,
     ];
     return { notes: notes.filter((note) => typeof note === 'string') };

@@ -4,7 +4,7 @@ import type { Environment } from '../../model/environment.ts';
 import { valueAt } from '../../model/json.ts';
 import type { FoundSkill } from '../../model/skill.ts';
 import { databaseFile, fieldAt, type TableFormat } from '../usage-records.ts';
-import { dataFolderOf } from './paths.ts';
+import { dataPath } from './paths.ts';
 
 const CALLS: TableFormat = {
   table: 'part',
@@ -23,6 +23,6 @@ const CALLS: TableFormat = {
   },
 };
 
-export const recordFiles = (env: Environment) => [databaseFile(path.join(dataFolderOf(env), 'opencode.db'), CALLS)];
+export const recordFiles = (env: Environment) => [databaseFile(path.join(dataPath(env), 'opencode.db'), CALLS)];
 
 export const nameOf = ({ name }: FoundSkill) => name;
