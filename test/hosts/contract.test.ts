@@ -11,7 +11,7 @@ import { HOSTS } from '../../src/runtime/hosts/index.ts';
 import { advertisedInOrder } from '../../src/runtime/model/report.ts';
 import { Scanner } from '../../src/runtime/scan/scanner.ts';
 import { intercept, libraryOf, reasons, setClock, tree, worded } from '../runtime/helpers.ts';
-import { skillText } from '../support/sandbox.ts';
+import { sandbox, skillText } from '../support/sandbox.ts';
 import { acme } from './acme.ts';
 
 HOSTS.push(acme);
@@ -195,4 +195,13 @@ describe.each(HOSTS)('$label', (host) => {
     expect(await box.apply({ action: 'disable', refs: [B] })).toMatchObject({ ok: false });
     expect(fs.readFileSync(file, 'utf8')).toBe('{[( damaged');
   });
+});
+
+test("a list as JSON leaves out a host's private data", async () => {
+  const box = sandbox('claude');
+  box.skill('user:claude:alpha');
+  expect((await box.view()).inventory.skills[0]).toHaveProperty('hostData.width');
+  const { stdout } = box.cli('--json', 'list');
+  expect(stdout).toContain('user:claude:alpha');
+  expect(stdout).not.toContain('hostData');
 });

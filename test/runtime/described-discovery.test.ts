@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { expect, it } from 'vitest';
-import { describeDiscovery } from '../../src/runtime/scan/discovery.ts';
+import { createDiscovery } from '../../src/runtime/scan/discovery.ts';
 import { Scanner } from '../../src/runtime/scan/scanner.ts';
 import { sandbox, skillText } from '../support/sandbox.ts';
 
@@ -14,7 +14,7 @@ const ACME = {
 };
 
 async function scan(box, changes = {}) {
-  return describeDiscovery('Acme', { ...ACME, ...changes }).discover(box.env, new Scanner(box.env), 'full');
+  return createDiscovery('Acme', { ...ACME, ...changes }).discover(box.env, new Scanner(box.env), 'full');
 }
 
 async function read(text, frontmatter = {}) {
@@ -26,7 +26,7 @@ async function read(text, frontmatter = {}) {
 it('puts a root in the project, in the home folder or where a variable says', () => {
   const { env, home, project, top } = sandbox();
   const paths = (changes) =>
-    describeDiscovery('Acme', ACME)
+    createDiscovery('Acme', ACME)
       .roots({ ...env, ...changes })
       .map((root) => root.path);
   expect(paths({})).toEqual([path.join(project, '.agents/skills'), path.join(home, '.acme/skills')]);
@@ -76,5 +76,5 @@ it('shows the skills of a root that the host does not load as unseen', async () 
   const root = { scope: 'project', source: 'acme', path: path.join(box.project, 'skills') };
   const roots = () => [{ ...root, problem }];
   expect(await scan(box, { roots })).toMatchObject({ skills: [], unseen: [{ ...problem, path: file }] });
-  expect(describeDiscovery('Acme', { ...ACME, roots }).whyIgnored(box.env, root)).toBe('It is not trusted. Trust it.');
+  expect(createDiscovery('Acme', { ...ACME, roots }).whyIgnored(box.env, root)).toBe('It is not trusted. Trust it.');
 });

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { piecesToRebuild, rebuild } from '../../src/runtime/changes/reversal.ts';
+import { piecesToRebuild, rebuildFromPieces } from '../../src/runtime/changes/reversal.ts';
 import { HOSTS } from '../../src/runtime/hosts/index.ts';
 import { selectSkillsForContext } from '../../src/runtime/hosts/maka/catalog.ts';
 import { migrate } from '../../src/runtime/hosts/maka/settings.ts';
@@ -206,7 +206,7 @@ it('rebuilds any earlier bytes from their pieces, also after a trip through JSON
     .map((parts) => parts.join(''));
   const bytes = fc.oneof(wordy, fc.uint8Array()).map((content) => Buffer.from(content));
   const property = fc.property(bytes, bytes, (earlier, later) => {
-    expect(rebuild(JSON.parse(JSON.stringify(piecesToRebuild(earlier, later))), later)).toEqual(earlier);
+    expect(rebuildFromPieces(JSON.parse(JSON.stringify(piecesToRebuild(earlier, later))), later)).toEqual(earlier);
   });
   fc.assert(property, runs(500));
 });

@@ -7,7 +7,7 @@ import type { Paragraph } from '../../components/prose.ts';
 import { wrapped } from '../../components/prose.ts';
 import type { Column } from '../../components/table.ts';
 import { FIT_WORDS, formatWindow, isCut, UNIT_WORDS } from '../../runtime/model/report.ts';
-import { figure, formatNumber } from '../../runtime/model/wording.ts';
+import { formatNumber, formatOptional } from '../../runtime/model/wording.ts';
 import type { BudgetSummary, CatalogTotals, Charge, HostInfo, Overview } from '../../runtime/session/data.ts';
 import type { EventReceipt } from '../../runtime/session/receipts.ts';
 import { briefTime, statusSpan } from './status.ts';
@@ -70,8 +70,8 @@ const LOOKS = { present: 'title', other: 'plain', real: 'special' } as const;
 const sentColumn = (host: HostInfo, { source, ts, data }: EventReceipt): WindowColumn => {
   const cells = [
     `${source === 'agent' ? host.label : source} sent ${briefTime(ts)}`,
-    `${figure(data.usedChars)} of ${figure(data.budgetChars)}`,
-    `${figure(data.advertisedCount)} / ${figure(data.omittedCount)}`,
+    `${formatOptional(data.usedChars)} of ${formatOptional(data.budgetChars)}`,
+    `${formatOptional(data.advertisedCount)} / ${formatOptional(data.omittedCount)}`,
   ];
   return { cells, look: 'real' };
 };

@@ -6,7 +6,7 @@ import type { Paragraph } from '../../components/prose.ts';
 import { BLANK } from '../../components/prose.ts';
 import type { Column } from '../../components/table.ts';
 import { shortPath } from '../../runtime/model/environment.ts';
-import { counted, figure, sentence } from '../../runtime/model/wording.ts';
+import { counted, formatOptional, sentence } from '../../runtime/model/wording.ts';
 import type { HostInfo, Start } from '../../runtime/session/data.ts';
 import type { ChangeReceipt, EventReceipt, HitRates, ReceiptItem } from '../../runtime/session/receipts.ts';
 import { describeKeys, describeMove } from './change.ts';
@@ -40,9 +40,9 @@ function eventSummary({ type, data }: EventReceipt): string {
     case 'skill_load_failed':
       return `${data.request ?? 'a request'}: ${data.reason ?? 'no reason given'}`;
     case 'skill_searched':
-      return `${figure(data.matchedCount)} of ${figure(data.totalEligible)} matched, ${figure(data.resultCount)} returned`;
+      return `${formatOptional(data.matchedCount)} of ${formatOptional(data.totalEligible)} matched, ${formatOptional(data.resultCount)} returned`;
     case 'skill_catalog_built':
-      return `${figure(data.advertisedCount)} in, ${figure(data.omittedCount)} out, ${figure(data.usedChars)}/${figure(data.budgetChars)} chars`;
+      return `${formatOptional(data.advertisedCount)} in, ${formatOptional(data.omittedCount)} out, ${formatOptional(data.usedChars)}/${formatOptional(data.budgetChars)} chars`;
   }
 }
 

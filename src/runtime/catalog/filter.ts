@@ -1,4 +1,4 @@
-import { abbreviates, compileFilter, filterTerms, isOnUsage, type Test, TRAIT_NAMES } from '../model/filter.ts';
+import { abbreviates, compileFilter, filterTerms, isUsageTerm, type Test, TRAIT_NAMES } from '../model/filter.ts';
 import { isCut } from '../model/report.ts';
 import { ok, type Result, refuse } from '../model/result.ts';
 import { STATUS_WORDS } from '../model/row.ts';
@@ -75,7 +75,7 @@ export const scanDepthFor = (filter = ''): ScanDepth =>
  */
 export function parseFilter(filter: string, isSpare: SpareTest, hasUsage = false): Result<RowTest> {
   const test = compileFilter(filter, (term) => termTest(term, isSpare));
-  const onUsage = filterTerms(filter).find(({ text }) => isOnUsage(text));
+  const onUsage = filterTerms(filter).find(({ text }) => isUsageTerm(text));
   if (!test.ok || !onUsage) return test;
   if (!hasUsage) return refuse('usage_unknown', `Usage is unknown here, so ${onUsage.text} cannot match.`);
   return ok((row) => row.use !== undefined && test.value(row));

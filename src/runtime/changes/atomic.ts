@@ -4,8 +4,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { readIfPresent } from '../disk/files.ts';
 import { resolveWriteTarget } from '../disk/write-target.ts';
-import type { PlannedEdit } from '../model/plan.ts';
-import { sameBytes } from '../model/plan.ts';
+import { type PlannedEdit, sameBytes } from '../model/plan.ts';
 import { errorCode } from '../model/result.ts';
 
 /** Marks a temporary file as skilltop's, so that recovery never takes a user's backup for one. */
@@ -19,9 +18,9 @@ export class ChangedMeanwhile extends Error {
 }
 
 /** The folders that writing `file` would create, outermost first. */
-export function missingFolders(file: string): string[] {
+export function findMissingFolders(file: string): string[] {
   const folder = path.dirname(file);
-  return fs.existsSync(folder) ? [] : [...missingFolders(folder), folder];
+  return fs.existsSync(folder) ? [] : [...findMissingFolders(folder), folder];
 }
 
 /** Leaves the file wholly old or wholly new, and never replaces bytes other than `before`. */
@@ -49,9 +48,9 @@ export function replaceFile({ path: file, before, after, mode, folderMode }: Omi
   }
 }
 
-/** Writes and flushes a new file, with the mode and owner of `model` if that exists. */
-function writeWithModeOf(model: string, file: string, bytes: Buffer, mode: number | undefined): void {
-  const stats = fs.statSync(model, { throwIfNoEntry: false });
+/** Writes and flushes a new file, with the mode and owner of `original` if that exists. */
+function writeWithModeOf(original: string, file: string, bytes: Buffer, mode: number | undefined): void {
+  const stats = fs.statSync(original, { throwIfNoEntry: false });
   fs.writeFileSync(file, bytes, { flag: 'wx', mode: stats?.mode ?? mode, flush: true });
   if (!stats) return;
   ifPermitted(() => fs.chownSync(file, stats.uid, stats.gid));
@@ -202,12 +201,12 @@ async function unlockFolders(entry: string): Promise<void> {
 
 export async function eraseIfPossible(entry: string): Promise<void> {
   await unlockFolders(entry).catch(() => {});
-  // It is only a spare copy, so the change holds without this.
+  // Callers erase only spare copies, so a change is complete even if this fails.
   await fs.promises.rm(entry, { recursive: true, force: true }).catch(() => {});
 }
 
 /** Removes the temporary entries of a move that was cut off, and leaves it wholly made or not made at all. */
-export async function tidyAfter(move: Move): Promise<void> {
+export async function cleanUpMove(move: Move): Promise<void> {
   const { leaving, arriving } = temporariesOf(move);
   if (isPresent(leaving) && isPresent(arriving)) renameInPlace(leaving, move.from);
   for (const temporary of [leaving, arriving]) await eraseIfPossible(temporary);

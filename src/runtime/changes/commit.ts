@@ -5,42 +5,42 @@ import { checkProjectIsThere, checkSkillPath } from '../disk/write-target.ts';
 import { type Environment, journalFile, shortPath } from '../model/environment.ts';
 import { isEmptyPlan, type Plan, type PlannedEdit, writesBytes } from '../model/plan.ts';
 import { errorMessage, ok, type Result, refuse } from '../model/result.ts';
-import { ChangedMeanwhile, missingFolders, replaceFile } from './atomic.ts';
+import { ChangedMeanwhile, findMissingFolders, replaceFile } from './atomic.ts';
 import { appendToJournal, digestOrNull, type Journal, readJournal } from './journal.ts';
 import { type FileRecord, JOURNAL_VERSION, type JournalEntry } from './journal-format.ts';
 import { checkMoves, keepEarlierFile, makeMoves, prepareMoves } from './moves.ts';
-import { warningsOn } from './reach.ts';
-import { abandon, describeCutOff, finish, settleJournal } from './recovery.ts';
+import { findWarnings } from './reach.ts';
+import { abandon, describeInterrupted, finish, settleJournal } from './recovery.ts';
 import { type FindOwner, piecesToRebuild } from './reversal.ts';
 
 /** A plan, with what the journal records of its origin. */
-export interface Step
+export interface PlannedChange
   extends Plan,
     Pick<JournalEntry, 'type' | 'of' | 'host' | 'across' | 'project' | 'options' | 'obsoleteFolders'> {
-  /** What the user should know before it is made, so such a step is shown first. The write path adds them. */
+  /** Surprising effects on files, which the write path adds. A change that has any is shown before it is made. */
   warnings?: readonly string[];
 }
 
-/** `done` is false for a dry run. `id` names the journal entry, which a step that changed nothing does not have. */
-export type Outcome = Result<Step & { done: boolean; id?: string }>;
+/** `done` is false for a dry run. `id` names the journal entry, and is absent if there was nothing to change. */
+export type CommitResult = Result<PlannedChange & { done: boolean; id?: string }>;
 
-type Planner = (journal: () => Journal) => Promise<Result<Step>>;
+type Planner = (journal: () => Journal) => Promise<Result<PlannedChange>>;
 
 /** A write failed, and so did taking back the ones before it. */
-class CutShort extends Error {}
+class RollbackFailed extends Error {}
 
 const MOST_ATTEMPTS = 5;
 
-/** `planStep` runs again under the lock, so it must read what it changes afresh. */
+/** `planChange` runs again under the lock, so it must read what it changes afresh. */
 export async function commit(
   env: Environment,
   findOwner: FindOwner,
-  planStep: Planner,
+  planChange: Planner,
   dryRun: boolean,
-): Promise<Outcome> {
+): Promise<CommitResult> {
   try {
     // A refusal or a dry run ends here, before so much as a lock is written.
-    const preview = checkStep(env, await planStep(() => readJournal(env)));
+    const preview = checkChange(env, await planChange(() => readJournal(env)));
     if (dryRun) return preview.ok ? ok({ ...preview.value, done: false }) : preview;
     // A refusal may be due to half of a dead writer's change, which is settled under the lock.
     if (!preview.ok && readJournal(env).unsettled.length === 0) return preview;
@@ -48,18 +48,18 @@ export async function commit(
       const rolledBack: string[] = [];
       for (let attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
         const journal = await settleJournal(env, findOwner);
-        const step = checkStep(env, await planStep(() => journal));
-        if (!step.ok) return step;
-        rolledBack.push(...describeCutOff(journal));
-        const done = { ...step.value, notes: [...rolledBack, ...step.value.notes], done: true };
+        const change = checkChange(env, await planChange(() => journal));
+        if (!change.ok) return change;
+        rolledBack.push(...describeInterrupted(journal));
+        const done = { ...change.value, notes: [...rolledBack, ...change.value.notes], done: true };
         // An undo that finds nothing left to do is still recorded, so that the next one goes further back.
         if (done.type === 'change' && isEmptyPlan(done)) return ok(done);
-        if (await write(env, findOwner, done, journal.nextId)) return ok({ ...done, id: journal.nextId });
+        if (await writeChange(env, findOwner, done, journal.nextId)) return ok({ ...done, id: journal.nextId });
       }
       return refuse('busy', 'Nothing was changed: another program keeps rewriting the file.');
     });
   } catch (error) {
-    if (error instanceof CutShort)
+    if (error instanceof RollbackFailed)
       return refuse(
         'cut_short',
         `The change was cut short: ${error.message}. The next change first takes back what was made of it.`,
@@ -74,28 +74,33 @@ export async function commit(
 }
 
 /** A host checks its own settings files as it plans. Every other path is checked here, whoever planned it. */
-function checkStep(env: Environment, planned: Result<Step>): Result<Step> {
+function checkChange(env: Environment, planned: Result<PlannedChange>): Result<PlannedChange> {
   if (!planned.ok) return planned;
-  const { project, edits, moves = [] } = planned.value;
+  const change = planned.value;
+  const { project, edits, moves = [] } = change;
   const origin = { ...env, project };
   const checks = edits.filter(({ keys }) => keys.length === 0).map(({ path }) => checkSkillPath(origin, path));
   const paths = [...edits, ...moves].map(({ path }) => path);
   const refusal = [checkProjectIsThere(origin, paths), ...checks, checkMoves(origin, moves)].find((check) => !check.ok);
-  const step = planned.value;
-  return refusal ?? ok({ ...step, warnings: warningsOn(origin, step) });
+  return refusal ?? ok({ ...change, warnings: findWarnings(origin, change) });
 }
 
 /** False if a file changed under the plan, in which case nothing is left written. */
-async function write(env: Environment, findOwner: FindOwner, step: Step, id: string): Promise<boolean> {
-  const { type, of, host, across, project, options, action, subject, refs, edits, moves, obsoleteFolders } = step;
-  const origin = { host, across, project, options, action, subject, refs: [...refs] };
+async function writeChange(
+  env: Environment,
+  findOwner: FindOwner,
+  change: PlannedChange,
+  id: string,
+): Promise<boolean> {
+  const { type, of, host, across, project, options, action, subject, refs, edits, moves, obsoleteFolders } = change;
   const entry: JournalEntry = {
     version: JOURNAL_VERSION,
     type,
     id,
     of,
     ts: Date.now(),
-    ...origin,
+    ...{ host, across, project, options, action, subject },
+    refs: [...refs],
     files: edits.map((edit) => ({ ...recordOf(edit), kept: keepEarlierFile(env, id, edit) })),
     moves: moves && (await prepareMoves(env, id, moves)),
     obsoleteFolders,
@@ -110,7 +115,7 @@ async function write(env: Environment, findOwner: FindOwner, step: Step, id: str
     await makeMoves(env, entry);
   } catch (error) {
     await abandon(env, findOwner, entry, entry.files.slice(0, replaced)).catch(() => {
-      throw new CutShort(errorMessage(error));
+      throw new RollbackFailed(errorMessage(error));
     });
     if (error instanceof ChangedMeanwhile) return false;
     throw error;
@@ -125,5 +130,5 @@ const recordOf = ({ before, after, keys, ...edit }: PlannedEdit): FileRecord => 
   after: digestOrNull(after),
   keys: keys.map((key) => ({ ...key, path: [...key.path] })),
   pieces: before ? piecesToRebuild(before, after ?? Buffer.alloc(0)) : [],
-  createdFolders: after ? missingFolders(edit.path) : [],
+  createdFolders: after ? findMissingFolders(edit.path) : [],
 });

@@ -16,6 +16,7 @@ const fileRecord = z.object({
   keys: z.array(
     z.object({ path: z.array(z.string()), before: z.optional(z.unknown()), after: z.optional(z.unknown()) }),
   ),
+  /** How to rebuild the earlier bytes from the later ones. See `Piece` in reversal.ts. */
   pieces: z.array(z.union([z.string(), z.tuple([z.number(), z.number()])])),
   /** Outermost first. */
   createdFolders: z.array(z.string()),
@@ -23,6 +24,7 @@ const fileRecord = z.object({
   folderMode: z.optional(z.number()),
   /** The place below the trash of the earlier file, whole. Settings are never kept. */
   kept: z.optional(z.string()),
+  /** These three are as in `PlannedEdit`. */
   isSettings: z.optional(z.boolean()),
   onlyIn: z.optional(z.string()),
   byName: z.optional(z.boolean()),

@@ -3,15 +3,17 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { crc32 } from 'node:zlib';
-import { readAt, readWhole, withRegularFile } from '../disk/files.ts';
+import { overwriteCacheFile, readAt, readWhole, withRegularFile } from '../disk/files.ts';
 import { isRecord } from '../model/collections.ts';
 import { cacheFolder, type Environment, journalFile } from '../model/environment.ts';
 import { jsonOrNothing } from '../model/json.ts';
 import { errorCode } from '../model/result.ts';
+import { fingerprintOf } from '../scan/fingerprint.ts';
+import { type Footprint, footprintOf } from './footprint.ts';
 import { type FileRecord, type JournalEntry, journalLine } from './journal-format.ts';
 
 const COLUMNS = {
-  /** The entry's line, in bytes. */
+  /** The offset and length of the entry's line in the journal, in bytes. */
   start: 0,
   length: 1,
   /** The id if it is a plain number, or else -1 minus its position in `otherIds`. */
@@ -38,30 +40,9 @@ const NEWLINE = 10;
 
 const isPlainId = (id: string) => /^[1-9]\d{0,8}$/.test(id);
 
-/** Where a change was made and which files it wrote. That decides which projects and hosts it bears on. */
-export interface Footprint extends Pick<JournalEntry, 'host' | 'across' | 'project'> {
-  files: Pick<FileRecord, 'path' | 'onlyIn'>[];
-  skillFiles: string[];
-}
-
 /**
- * The project to which a record's keys are confined. Older entries do not say, but a rule for a project's skill shows it
- * in the path that it names.
+ * A 32-bit Bloom filter of a record's keys, or of its path if it has none. Records with no bit in common share no key.
  */
-export function confinedTo({ project, refs }: Pick<JournalEntry, 'project' | 'refs'>, { onlyIn, keys }: FileRecord) {
-  if (onlyIn || !project || keys.length === 0 || !refs.every((ref) => ref.startsWith('project:'))) return onlyIn;
-  for (let folder = project; folder !== path.dirname(folder); folder = path.dirname(folder))
-    if (keys.every((key) => key.path.some((part) => part.includes(`${folder}${path.sep}.`)))) return folder;
-  return undefined;
-}
-
-export const footprintOf = ({ host, across, project, refs, files, moves = [] }: JournalEntry): Footprint => ({
-  ...{ host, across, project },
-  files: files.map((file) => ({ path: file.path, onlyIn: confinedTo({ project, refs }, file) })),
-  skillFiles: [...files.filter(({ keys }) => keys.length === 0), ...moves].map((file) => file.path),
-});
-
-/** A hashed bit for each key, or for the file if it has none. Records with no bit in common share no key. */
 export function keyBits({ path: file, keys }: FileRecord): number {
   const names = keys.length > 0 ? keys.map((key) => `${file} ${key.path}`) : [file];
   return names.reduce((bits, name) => bits | (1 << (crc32(name) % 32)), 0);
@@ -253,10 +234,7 @@ export class JournalIndex {
   }
 }
 
-function readFingerprint(descriptor: number): string {
-  const { ino, size, mtimeMs, ctimeMs } = fs.fstatSync(descriptor);
-  return `${ino} ${size} ${mtimeMs} ${ctimeMs}`;
-}
+const readFingerprint = (descriptor: number) => fingerprintOf(fs.fstatSync(descriptor)).join(' ');
 
 const indexFile = (env: Environment) => path.join(cacheFolder(env), `journal-${crc32(journalFile(env)).toString(16)}`);
 
@@ -271,10 +249,7 @@ function readStoredIndex(env: Environment): JournalIndex | undefined {
 function storeIndex(env: Environment, index: JournalIndex): void {
   if (env.isThrowaway) return;
   try {
-    fs.mkdirSync(cacheFolder(env), { recursive: true, mode: 0o700 });
-    // Not atomic: the checksum turns a torn or raced write into a miss.
-    const write = (descriptor: number) => fs.writeFileSync(descriptor, index.toBytes(env.build));
-    withRegularFile(indexFile(env), write, fs.constants.O_WRONLY | fs.constants.O_CREAT | fs.constants.O_TRUNC);
+    overwriteCacheFile(indexFile(env), index.toBytes(env.build));
   } catch {
     // Without it skilltop is only slower.
   }

@@ -1,17 +1,16 @@
 // Reads and appends to the journal, and says what has become of each change in it.
-import fs from 'node:fs';
-import { dirname, join } from 'node:path';
 import { appendJsonLine, digestOf, readAt, readIfPresent, withRegularFile } from '../disk/files.ts';
 import { type Environment, isInside, journalFile } from '../model/environment.ts';
-import type { Root } from '../model/skill.ts';
+import type { ChangeFilter } from './footprint.ts';
 import type { FileRecord, JournalEntry, JournalLine } from './journal-format.ts';
-import { type Footprint, type JournalIndex, keyBits, readIndex } from './journal-index.ts';
+import { type JournalIndex, keyBits, readIndex } from './journal-index.ts';
 import { areMoved } from './moves.ts';
 
 /** An entry that took effect. Its line is read only on request, since a search may pass over thousands. */
 export interface HistoryItem {
-  /** Its position in the journal, and that of the change that it is, undoes or redoes. */
+  /** Its position among the journal's entries. */
   row: number;
+  /** The row of the change that it undoes or redoes. For a change, its own row. */
   changeRow: number;
   type: JournalEntry['type'];
   /** No later entry undoes or redoes its change. */
@@ -19,9 +18,6 @@ export interface HistoryItem {
   /** Its change stands undone now. */
   isUndone: boolean;
 }
-
-/** Picks changes by their footprint. A change's undos and redos go with it. */
-export type ChangeFilter = (footprint: Footprint) => boolean;
 
 /** The journal as it was when it was read. */
 export class Journal {
@@ -33,7 +29,7 @@ export class Journal {
   /** Entries with no outcome: their writer is at work, or died. */
   readonly unsettled: JournalEntry[] = [];
   /** The entries whose writer died halfway. Under the lock, those that have just been rolled back. */
-  cutOff: JournalEntry[] = [];
+  interrupted: JournalEntry[] = [];
 
   constructor(env: Environment) {
     this.#file = journalFile(env);
@@ -44,7 +40,7 @@ export class Journal {
       const unsettled = outcome ? undefined : this.readEntry(row);
       if (unsettled) this.unsettled.push(unsettled);
       if (unsettled && isOnDisk(env, unsettled)) continue;
-      if (unsettled) this.cutOff.push(unsettled);
+      if (unsettled) this.interrupted.push(unsettled);
       this.#tookEffect[row] = 0;
     }
   }
@@ -52,7 +48,7 @@ export class Journal {
   readEntry(row: number): JournalEntry {
     const index = this.#index;
     const read = (descriptor: number) => readAt(descriptor, index.cell(row, 'start'), index.cell(row, 'length'));
-    // The index has checked the line's format, and knows the ids of entries that had to be renamed.
+    // The index has checked the line's format, and has the new id of an entry whose id was given twice.
     const entry: JournalEntry = JSON.parse(withRegularFile(this.#file, read).toString().trim());
     const change = index.cell(row, 'change');
     return { ...entry, id: index.id(row), of: change === row || change < 0 ? entry.of : index.id(change) };
@@ -77,14 +73,14 @@ export class Journal {
   /** The changes that took effect with their undos and redos, newest first. */
   *history(filter: ChangeFilter = () => true): Generator<HistoryItem> {
     const index = this.#index;
-    const verdicts: boolean[] = [];
+    const passesFilter: boolean[] = [];
     const latestTypes = new Map<number, JournalEntry['type']>();
     for (let row = this.#tookEffect.length - 1; row >= 0; row--) {
       const changeRow = index.cell(row, 'change');
       if (!this.#tookEffect[row] || !this.#tookEffect[changeRow]) continue;
       const footprint = index.cell(changeRow, 'footprint');
-      verdicts[footprint] ??= filter(index.footprint(footprint));
-      if (!verdicts[footprint]) continue;
+      passesFilter[footprint] ??= filter(index.footprint(footprint));
+      if (!passesFilter[footprint]) continue;
       const type = index.type(row);
       const later = latestTypes.get(changeRow);
       if (row === changeRow) latestTypes.delete(changeRow);
@@ -125,7 +121,7 @@ export const readJournal = (env: Environment) => new Journal(env);
 
 /** Only under the lock. */
 export function appendToJournal(env: Environment, line: JournalLine): void {
-  // Only an entry is synced: a lost outcome can be worked out from the files.
+  // Only an entry, which has an id, is flushed: a lost outcome can be worked out from the files.
   readIndex(env, () => appendJsonLine(journalFile(env), line, 'id' in line));
 }
 
@@ -138,42 +134,4 @@ function isOnDisk(env: Environment, entry: JournalEntry): boolean {
   } catch {
     return false;
   }
-}
-
-/** What the journal needs to know of a host, to tell which changes bear on it. */
-export interface HostFiles {
-  id: string;
-  roots(env: Environment): readonly Root[];
-  settingsFiles(env: Environment): readonly string[];
-}
-
-/** Whether one folder lies at or below the other, within one repository. A repository of the home folder is no project. */
-function areInOneProject(home: string, first: string, second: string): boolean {
-  if (first === second) return true;
-  const [outer, inner] = first.length < second.length ? [first, second] : [second, first];
-  if (!isInside(outer, inner)) return false;
-  for (let folder = inner; !isInside(folder, home) && folder !== dirname(folder); folder = dirname(folder))
-    if (fs.existsSync(join(folder, '.git'))) return isInside(folder, outer);
-  return false;
-}
-
-/** Picks the changes to files that these hosts read here, and those made in this project, also from another of its folders. */
-export function bearingOn(hosts: readonly HostFiles[], env: Environment): ChangeFilter {
-  const settings = new Set(hosts.flatMap((host) => host.settingsFiles(env)));
-  let roots: readonly Root[] | undefined;
-  const isInRoot = (file: string) => {
-    roots ??= hosts.flatMap((host) => host.roots(env));
-    return roots.some((root) => isInside(root.path, file));
-  };
-  // The user's own settings may hold a rule for one other project's skill.
-  const holdsHere = ({ path, onlyIn }: Footprint['files'][number]) =>
-    settings.has(path) && (!onlyIn || isInside(onlyIn, path) || isInside(onlyIn, env.project ?? env.home));
-  return ({ files, skillFiles, host, across, project }) => {
-    if (files.some(holdsHere)) return true;
-    const isMadeHere = areInOneProject(env.home, project ?? env.home, env.project ?? env.home);
-    if (isMadeHere && across) return true;
-    const isOurs = isMadeHere && hosts.some(({ id }) => id === host);
-    // Settings of the user's that are not read here belong to another set-up, such as another workspace.
-    return (isOurs && files.some(({ onlyIn }) => onlyIn)) || skillFiles.some((file) => isOurs || isInRoot(file));
-  };
 }

@@ -1,7 +1,7 @@
 // The files, links and folders that a change creates, removes or renames. All but a rename go through the trash.
 import fs from 'node:fs';
 import path from 'node:path';
-import { checkSkillPath, resolveWriteTarget } from '../disk/write-target.ts';
+import { checkSkillPath, OWNER_WRITES, resolveWriteTarget } from '../disk/write-target.ts';
 import { type Environment, isInside, shortPath, stateFolder } from '../model/environment.ts';
 import {
   type Content,
@@ -13,24 +13,24 @@ import {
 } from '../model/plan.ts';
 import { ok, type Result, refuse } from '../model/result.ts';
 import {
+  cleanUpMove,
   copyEntry,
   eraseIfPossible,
+  findMissingFolders,
   isMoved,
   isPresent,
   isUnsupported,
   type Move,
-  missingFolders,
   moveEntry,
   removeEmptyFolders,
   syncTree,
-  tidyAfter,
 } from './atomic.ts';
 import type { JournalEntry, MoveRecord } from './journal-format.ts';
 
 export const trashFolder = (env: Environment) => path.join(stateFolder(env), 'trash');
 
 /** A slot is a path below the trash, which is how the journal names what is kept there. */
-export const inTrash = (env: Environment, slot: string) => path.join(trashFolder(env), slot);
+export const trashPath = (env: Environment, slot: string) => path.join(trashFolder(env), slot);
 
 /** Creates a folder of its own for `entry`, so that it can keep its name. */
 function createSlot(env: Environment, changeId: string, entry: string): string {
@@ -43,31 +43,29 @@ function createSlot(env: Environment, changeId: string, entry: string): string {
 export function keepEarlierFile(env: Environment, changeId: string, edit: PlannedEdit): string | undefined {
   if (!edit.before || edit.keys.length > 0 || edit.isSettings || !writesBytes(edit)) return undefined;
   const slot = createSlot(env, changeId, edit.path);
-  writeNew(inTrash(env, slot), { bytes: edit.before });
+  writeNew(trashPath(env, slot), { bytes: edit.before });
   return slot;
 }
 
-const OWNER_WRITES = 0o200;
-
 /** Builds a new entry in the trash, where no agent looks, so that one move makes it appear whole. */
-async function stage(place: string, content: Exclude<Content, { trashed: string }>): Promise<void> {
-  if ('linkTo' in content) fs.symlinkSync(content.linkTo, place, 'dir');
-  else if ('bytes' in content) writeNew(place, content);
-  else await stageFolder(place, content);
+async function stage(staged: string, content: Exclude<Content, { trashed: string }>): Promise<void> {
+  if ('linkTo' in content) fs.symlinkSync(content.linkTo, staged, 'dir');
+  else if ('bytes' in content) writeNew(staged, content);
+  else await stageFolder(staged, content);
 }
 
-async function stageFolder(place: string, { copyOf, without = [], files = new Map() }: FolderContent): Promise<void> {
-  if (copyOf === undefined) fs.mkdirSync(place);
+async function stageFolder(staged: string, { copyOf, without = [], files = new Map() }: FolderContent): Promise<void> {
+  if (copyOf === undefined) fs.mkdirSync(staged);
   else {
     const source = fs.realpathSync.native(copyOf);
     const leftOut = new Set(without.map((name) => path.join(source, name)));
-    await copyEntry(source, place, (entry) => !leftOut.has(entry));
+    await copyEntry(source, staged, (entry) => !leftOut.has(entry));
     // A folder that may not be written cannot be moved either.
-    fs.chmodSync(place, fs.statSync(place).mode | OWNER_WRITES);
+    fs.chmodSync(staged, fs.statSync(staged).mode | OWNER_WRITES);
   }
   for (const [name, file] of files) {
-    const target = path.join(place, name);
-    if (!isInside(resolveWriteTarget(place), resolveWriteTarget(path.dirname(target))))
+    const target = path.join(staged, name);
+    if (!isInside(resolveWriteTarget(staged), resolveWriteTarget(path.dirname(target))))
       throw new Error(`${name} leaves its folder`);
     fs.mkdirSync(path.dirname(target), { recursive: true });
     // It may be a copied link, which must not be written through.
@@ -75,7 +73,7 @@ async function stageFolder(place: string, { copyOf, without = [], files = new Ma
     writeNew(target, file);
   }
   // Without a flush, a power cut after the move could leave a skill of empty files. Windows refuses this kind of flush.
-  await syncTree(place).catch((error) => {
+  await syncTree(staged).catch((error) => {
     if (!isUnsupported(error)) throw error;
   });
 }
@@ -92,7 +90,7 @@ export function checkMoves(env: Environment, moves: readonly PlannedMove[]): Res
   for (const move of moves) {
     const from = move.kind === 'rename' ? move.from : move.kind === 'trash' ? move.path : undefined;
     const to = move.kind === 'trash' ? undefined : move.path;
-    const source = move.kind === 'create' && 'trashed' in move.content ? inTrash(env, move.content.trashed) : from;
+    const source = move.kind === 'create' && 'trashed' in move.content ? trashPath(env, move.content.trashed) : from;
     if (source && !isThere(source)) return refuse('not_found', `${shortPath(env, source)} is no longer there.`);
     if (to && isThere(to)) return refuse('exists', `${shortPath(env, to)} exists, and skilltop overwrites nothing.`);
     for (const entry of [from ?? [], to ?? []].flat()) {
@@ -110,32 +108,32 @@ export async function prepareMoves(
   changeId: string,
   moves: readonly PlannedMove[],
 ): Promise<MoveRecord[]> {
-  const made: string[] = [];
+  const newSlots: string[] = [];
   async function prepareOtherEnd(move: PlannedMove): Promise<string> {
     if (move.kind === 'rename') return move.from;
     const content = move.kind === 'create' ? move.content : undefined;
     if (content && 'trashed' in content) return content.trashed;
     const slot = createSlot(env, changeId, move.path);
-    made.push(slot);
-    if (content) await stage(inTrash(env, slot), content);
+    newSlots.push(slot);
+    if (content) await stage(trashPath(env, slot), content);
     return slot;
   }
   const records: MoveRecord[] = [];
   try {
     for (const move of moves) {
-      const createdFolders = move.kind === 'trash' ? [] : missingFolders(move.path);
+      const createdFolders = move.kind === 'trash' ? [] : findMissingFolders(move.path);
       records.push({ kind: move.kind, path: move.path, other: await prepareOtherEnd(move), createdFolders });
     }
     return records;
   } catch (error) {
-    for (const slot of made) await eraseIfPossible(path.dirname(inTrash(env, slot)));
+    for (const slot of newSlots) await eraseIfPossible(path.dirname(trashPath(env, slot)));
     throw error;
   }
 }
 
 function movesOf(env: Environment, { id, ts, moves = [] }: JournalEntry): Move[] {
   return moves.map(({ kind, path: entry, other }, index) => {
-    const elsewhere = kind === 'rename' ? other : inTrash(env, other);
+    const elsewhere = kind === 'rename' ? other : trashPath(env, other);
     const [from, to] = kind === 'trash' ? [entry, elsewhere] : [elsewhere, entry];
     return { from, to, token: `${ts}-${id}-${index}` };
   });
@@ -148,29 +146,31 @@ export async function makeMoves(env: Environment, entry: JournalEntry): Promise<
 /** Moves are made in order, so all are made if the last one is. */
 export const areMoved = (env: Environment, entry: JournalEntry) => movesOf(env, entry).slice(-1).every(isMoved);
 
-export async function tidyMoves(env: Environment, entry: JournalEntry): Promise<void> {
-  for (const move of movesOf(env, entry)) for (const way of [move, backwards(move)]) await tidyAfter(way);
+export async function cleanUpMoves(env: Environment, entry: JournalEntry): Promise<void> {
+  for (const move of movesOf(env, entry)) for (const way of [move, backwards(move)]) await cleanUpMove(way);
 }
 
 const backwards = ({ from, to, token }: Move): Move => ({ from: to, to: from, token: `${token}-back` });
 
 /** Rolls back the moves that were made. What was staged for them stays in the trash. */
-export async function unmakeMoves(env: Environment, entry: JournalEntry): Promise<void> {
-  await tidyMoves(env, entry);
+export async function rollBackMoves(env: Environment, entry: JournalEntry): Promise<void> {
+  await cleanUpMoves(env, entry);
   for (const move of movesOf(env, entry).toReversed()) if (isMoved(move)) await moveEntry(backwards(move));
 }
 
 export function removeEmptySlots(env: Environment, { moves = [] }: JournalEntry): void {
-  removeEmptyFolders(moves.flatMap(({ kind, other }) => (kind === 'rename' ? [] : path.dirname(inTrash(env, other)))));
+  removeEmptyFolders(
+    moves.flatMap(({ kind, other }) => (kind === 'rename' ? [] : path.dirname(trashPath(env, other)))),
+  );
 }
 
 /** What was created goes to the trash as it is now, so later edits in it are kept. A move that is back already is left out. */
-export function reversedMoves(env: Environment, moves: readonly MoveRecord[]): PlannedMove[] {
+export function planReverseMoves(env: Environment, moves: readonly MoveRecord[]): PlannedMove[] {
   const arrivals = new Set(moves.flatMap((move) => (move.kind === 'trash' ? [] : move.path)));
   return moves.toReversed().flatMap(({ kind, path: entry, other }): PlannedMove | [] => {
     if (kind === 'create') return isPresent(entry) ? { kind: 'trash', path: entry } : [];
     if (kind === 'rename') return isPresent(other) && !isPresent(entry) ? [] : { kind, from: entry, path: other };
-    const isBack = !isPresent(inTrash(env, other)) && isPresent(entry) && !arrivals.has(entry);
+    const isBack = !isPresent(trashPath(env, other)) && isPresent(entry) && !arrivals.has(entry);
     return isBack ? [] : { kind: 'create', path: entry, content: { trashed: other } };
   });
 }

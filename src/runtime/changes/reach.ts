@@ -2,12 +2,12 @@
 import type fs from 'node:fs';
 import path from 'node:path';
 import { tryStat } from '../disk/files.ts';
-import { projectAround } from '../disk/write-target.ts';
+import { findOwningProject, OWNER_WRITES } from '../disk/write-target.ts';
 import { briefPath, type Environment } from '../model/environment.ts';
 import { type Plan, type PlannedMove, writesBytes } from '../model/plan.ts';
 import { counted, listed } from '../model/wording.ts';
 
-/** How far one of a plan's writes reaches. */
+/** Which hosts, projects and skills one of a plan's writes affects. */
 export interface Reach {
   /** Whose settings it changes, in a change for several hosts. */
   host?: string;
@@ -24,24 +24,25 @@ export function reachesOf(env: Environment, { edits, moves = [] }: Plan): Reach[
     ...edits
       .filter(writesBytes)
       .map(({ path: file, keys, host, onlyIn, byName }) =>
-        keys.length > 0 ? { host, onlyIn, byName } : { onlyIn: projectAround(env, file) },
+        keys.length > 0 ? { host, onlyIn, byName } : { onlyIn: findOwningProject(env, file) },
       ),
-    ...Array.from(folders, (folder) => ({ onlyIn: projectAround(env, folder) })),
+    ...Array.from(folders, (folder) => ({ onlyIn: findOwningProject(env, folder) })),
   ];
 }
 
-const OWNER_WRITES = 0o200;
-
-/** A file is replaced by a rename, which its mode does not stop and its other names do not follow. */
-export function warningsOnReplacing(env: Environment, files: readonly string[]): string[] {
+/**
+ * A file is replaced by renaming a new one over it. That ignores a read-only mode, and leaves hard links with the old
+ * text.
+ */
+export function findReplacementWarnings(env: Environment, files: readonly string[]): string[] {
   const present = files.flatMap((file) => {
     const stats = tryStat(file);
     return stats?.isFile() ? { shown: briefPath(env, file), stats } : [];
   });
-  const those = (test: (stats: fs.Stats) => boolean) =>
+  const pathsWhere = (test: (stats: fs.Stats) => boolean) =>
     present.flatMap(({ shown, stats }) => (test(stats) ? shown : []));
-  const linked = those(({ nlink }) => nlink > 1);
-  const readOnly = those(({ mode }) => (mode & OWNER_WRITES) === 0);
+  const linked = pathsWhere(({ nlink }) => nlink > 1);
+  const readOnly = pathsWhere(({ mode }) => (mode & OWNER_WRITES) === 0);
   const warnings: string[] = [];
   if (linked.length > 0)
     warnings.push(
@@ -63,21 +64,21 @@ export const looksPrivate = (name: string, isFolder = false) =>
   PRIVATE_NAME.test(name) && !PUBLIC_NAME.test(name) && (!isFolder || PRIVATE_FOLDERS.test(name));
 
 /** A private file that is copied into a project may be committed with it. */
-function warningsOnCopying(env: Environment, move: PlannedMove): string[] {
+function findCopyWarnings(env: Environment, move: PlannedMove): string[] {
   const files = move.kind === 'create' && 'privateFiles' in move.content ? (move.content.privateFiles ?? []) : [];
-  if (files.length === 0 || !projectAround(env, move.path)) return [];
+  if (files.length === 0 || !findOwningProject(env, move.path)) return [];
   const what = counted(files.length, 'file that looks', 'files that look');
   return [`This copies ${what} private into the project, where git may pick it up: ${listed(files, 8)}.`];
 }
 
-export function warningsOn(env: Environment, { edits, moves = [] }: Plan): string[] {
+export function findWarnings(env: Environment, { edits, moves = [] }: Plan): string[] {
   const isReplacement = moves.some(({ kind }) => kind === 'create');
   const replaced = [...edits.filter(writesBytes), ...moves.filter(({ kind }) => isReplacement && kind === 'trash')];
   return [
-    ...warningsOnReplacing(
+    ...findReplacementWarnings(
       env,
       replaced.map((each) => each.path),
     ),
-    ...moves.flatMap((move) => warningsOnCopying(env, move)),
+    ...moves.flatMap((move) => findCopyWarnings(env, move)),
   ];
 }

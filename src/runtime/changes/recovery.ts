@@ -1,4 +1,4 @@
-// Ends a change, by finishing it or rolling it back. That includes the change of a writer that died halfway.
+// Ends a change, by finishing it or rolling it back. To settle is to do that for a writer that died halfway.
 
 import { readEnd, readIfPresent } from '../disk/files.ts';
 import { withLock } from '../disk/lock.ts';
@@ -8,9 +8,10 @@ import { describePlanned, writesBytes } from '../model/plan.ts';
 import { removeEmptyFolders, removeTemporaries, replaceFile } from './atomic.ts';
 import { appendToJournal, digestOrNull, type Journal, readJournal } from './journal.ts';
 import { type FileRecord, JOURNAL_VERSION, type JournalEntry } from './journal-format.ts';
-import { areMoved, removeEmptySlots, tidyMoves, unmakeMoves } from './moves.ts';
-import { exactReversal, type FindOwner, originOf, planFileReversal } from './reversal.ts';
+import { areMoved, cleanUpMoves, removeEmptySlots, rollBackMoves } from './moves.ts';
+import { environmentOf, type FindOwner, planExactReversal, planFileReversal } from './reversal.ts';
 
+/** Enough of the journal's end to hold a line with an outcome. */
 const OUTCOME_BYTES = 100;
 
 /**
@@ -24,7 +25,7 @@ export async function settleDeadWriters(env: Environment, findOwner: FindOwner):
       readEnd(journalFile(env), OUTCOME_BYTES).toString(),
     );
     if (isLastSettled || readJournal(env).unsettled.length === 0) return [];
-    return describeCutOff(await withLock(journalFile(env), () => settleJournal(env, findOwner)));
+    return describeInterrupted(await withLock(journalFile(env), () => settleJournal(env, findOwner)));
   } catch {
     // There is no journal, or the change itself will meet the same error and report it.
     return [];
@@ -39,12 +40,12 @@ export async function settleJournal(env: Environment, findOwner: FindOwner): Pro
   const settled = readJournal(env);
   const remains = (id: string) =>
     settled.findRow(id) !== undefined || settled.unsettled.some((entry) => entry.id === id);
-  settled.cutOff = journal.unsettled.filter(({ id }) => !remains(id));
+  settled.interrupted = journal.unsettled.filter(({ id }) => !remains(id));
   return settled;
 }
 
-export const describeCutOff = ({ cutOff }: Journal) =>
-  cutOff.map((entry) => {
+export const describeInterrupted = ({ interrupted }: Journal) =>
+  interrupted.map((entry) => {
     const what = `${entry.type === 'change' ? 'The change' : `The ${entry.type} of`} "${describePlanned(entry)}"`;
     return `${what} was cut off before its end, and none of it stands.`;
   });
@@ -52,9 +53,9 @@ export const describeCutOff = ({ cutOff }: Journal) =>
 /** Gives a dead writer's entry its outcome: applied if all of it was done, else rolled back. */
 async function settle(env: Environment, findOwner: FindOwner, entry: JournalEntry, journal: Journal): Promise<void> {
   const paths = [...entry.files, ...(entry.moves ?? [])].map(({ path }) => path);
-  if (!checkProjectIsThere(originOf(env, entry), paths).ok) return;
+  if (!checkProjectIsThere(environmentOf(env, entry), paths).ok) return;
   for (const { path } of entry.files) removeTemporaries(path);
-  await tidyMoves(env, entry);
+  await cleanUpMoves(env, entry);
   const written = (await findWrittenFiles(env, findOwner, entry)).filter(
     ({ path }) => !journal.isWrittenAfter(entry, path),
   );
@@ -77,7 +78,7 @@ async function findWrittenFiles(env: Environment, findOwner: FindOwner, entry: J
     if (reversal.ok && writesBytes(reversal.value.edit)) break;
     written.pop();
   }
-  return entry.files.filter((file) => written.includes(file) || exactReversal(file));
+  return entry.files.filter((file) => written.includes(file) || planExactReversal(file));
 }
 
 /** Records a change as applied. */
@@ -94,7 +95,7 @@ export async function abandon(
   entry: JournalEntry,
   written: readonly FileRecord[],
 ): Promise<void> {
-  await unmakeMoves(env, entry);
+  await rollBackMoves(env, entry);
   for (const file of written.toReversed()) {
     const reversal = file.before === file.after ? undefined : await planFileReversal(env, findOwner, entry, file);
     if (reversal?.ok && writesBytes(reversal.value.edit)) replaceFile(reversal.value.edit);

@@ -1,15 +1,16 @@
 // Works out the edit that takes back one file's part of a change: byte for byte where it can, and else by its keys.
+// The journal holds no whole settings file, so the earlier bytes are rebuilt from the later ones and a few `Piece`s.
 
 import { readIfPresent } from '../disk/files.ts';
-import { projectAround } from '../disk/write-target.ts';
+import { findOwningProject } from '../disk/write-target.ts';
 import { memoizeWeak } from '../model/collections.ts';
 import type { Environment } from '../model/environment.ts';
 import type { KeyChange, PlannedEdit } from '../model/plan.ts';
 import { ok, type Result, refuse } from '../model/result.ts';
 import { changesValue, invertKeys } from '../settings/keys.ts';
+import { projectOfKeys } from './footprint.ts';
 import { digestOrNull } from './journal.ts';
 import type { FileRecord, JournalEntry } from './journal-format.ts';
-import { confinedTo } from './journal-index.ts';
 
 /**
  * A recipe for a file's earlier bytes: ranges to copy from its later bytes, and the replaced bytes between them
@@ -62,7 +63,7 @@ export function piecesToRebuild(earlier: Buffer, later: Buffer): Piece[] {
   return pieces;
 }
 
-export const rebuild = (pieces: readonly Piece[], later: Buffer): Buffer =>
+export const rebuildFromPieces = (pieces: readonly Piece[], later: Buffer): Buffer =>
   Buffer.concat(
     pieces.map((piece) =>
       typeof piece === 'string' ? Buffer.from(piece, 'latin1') : later.subarray(piece[0], piece[0] + piece[1]),
@@ -70,7 +71,7 @@ export const rebuild = (pieces: readonly Piece[], later: Buffer): Buffer =>
   );
 
 /** The environment in which a change was made, which need not be the user's present project. */
-export const originOf = (env: Environment, { project, options }: JournalEntry) => ({ ...env, project, options });
+export const environmentOf = (env: Environment, { project, options }: JournalEntry) => ({ ...env, project, options });
 
 /** What the write path needs from the host that owns a settings file. */
 interface SettingsOwner {
@@ -88,12 +89,12 @@ export const ownerOf = (findOwner: FindOwner, entry: JournalEntry, file: FileRec
   file.keys.length > 0 ? findOwner(file.host ?? entry.host) : undefined;
 
 /** The edit that brings back a file's earlier bytes, if the file is still as the record left it. */
-export function exactReversal(file: FileRecord): PlannedEdit | undefined {
+export function planExactReversal(file: FileRecord): PlannedEdit | undefined {
   // An undo that found its keys already put back wrote no bytes, so only its keys can be reversed.
   if (file.before === file.after) return undefined;
   const present = readIfPresent(file.path);
   if (digestOrNull(present) !== file.after) return undefined;
-  const earlier = file.before === null ? undefined : rebuild(file.pieces, present ?? Buffer.alloc(0));
+  const earlier = file.before === null ? undefined : rebuildFromPieces(file.pieces, present ?? Buffer.alloc(0));
   if (digestOrNull(earlier) !== file.before) return undefined;
   const { path, mode, folderMode } = file;
   return { path, before: present, after: earlier, keys: invertKeys(file.keys), mode, folderMode };
@@ -106,12 +107,14 @@ export async function planFileReversal(
   entry: JournalEntry,
   file: FileRecord,
 ): Promise<Result<{ edit: PlannedEdit; isExact: boolean }>> {
-  const exact = exactReversal(file);
-  const edit = exact ? ok(exact) : await planKeyReversal(originOf(env, entry), ownerOf(findOwner, entry, file), file);
+  const exact = planExactReversal(file);
+  const edit = exact
+    ? ok(exact)
+    : await planKeyReversal(environmentOf(env, entry), ownerOf(findOwner, entry, file), file);
   if (!edit.ok) return edit;
   const { host, byName, isSettings } = file;
   // Older entries do not say how far they reach.
-  const onlyIn = confinedTo(entry, file) ?? projectAround(originOf(env, entry), file.path);
+  const onlyIn = projectOfKeys(entry, file) ?? findOwningProject(environmentOf(env, entry), file.path);
   return ok({ edit: { ...edit.value, host, onlyIn, byName, isSettings }, isExact: exact !== undefined });
 }
 

@@ -1,18 +1,18 @@
 // Plans an undo or a redo: picks the change, reverses its files and moves, and says what stands in the way.
 import path from 'node:path';
-import { digestOfFile, tryLstat } from '../disk/files.ts';
+import { readFileDigest, tryLstat } from '../disk/files.ts';
 import { checkProjectIsThere } from '../disk/write-target.ts';
 import { type Environment, isInside, shortPath } from '../model/environment.ts';
 import { describePlanned, type PlannedEdit, writesBytes } from '../model/plan.ts';
 import { ok, type Refusal, type Result, refuse } from '../model/result.ts';
 import { listed } from '../model/wording.ts';
-import type { Step } from './commit.ts';
-import { bearingOn, type ChangeFilter, type HistoryItem, type HostFiles, type Journal } from './journal.ts';
+import type { PlannedChange } from './commit.ts';
+import { type ChangeFilter, changesConcerning, footprintOf, type HostFiles } from './footprint.ts';
+import type { HistoryItem, Journal } from './journal.ts';
 import type { FileRecord, JournalEntry } from './journal-format.ts';
-import { footprintOf } from './journal-index.ts';
-import { checkMoves, inTrash, reversedMoves } from './moves.ts';
+import { checkMoves, planReverseMoves, trashPath } from './moves.ts';
 import { foldersCreatedBy } from './recovery.ts';
-import { type FindOwner, originOf, ownerOf, planFileReversal } from './reversal.ts';
+import { environmentOf, type FindOwner, ownerOf, planFileReversal } from './reversal.ts';
 
 export type Direction = 'undo' | 'redo';
 
@@ -20,44 +20,48 @@ interface Request {
   env: Environment;
   findOwner: FindOwner;
   direction: Direction;
-  /** The change to undo or redo. By default it is the next in line among those that bear on `hosts`. */
+  /** The change to undo or redo. By default it is the next in line among those that concern `hosts`. */
   id?: string;
   hosts: readonly HostFiles[];
 }
 
-export async function planRevert(request: Request, journal: Journal): Promise<Result<Step>> {
+export async function planRevert(request: Request, journal: Journal): Promise<Result<PlannedChange>> {
   const { env, direction, id, hosts } = request;
-  const filter = bearingOn(hosts, env);
+  const filter = changesConcerning(hosts, env);
   const isPlainUndo = id === undefined && direction === 'undo';
   // Whoever says undo after a crash means the change that crashed, and not the one before it.
   const crashed =
-    isPlainUndo && journal.cutOff.findLast((entry) => entry.type === 'change' && filter(footprintOf(entry)));
+    isPlainUndo && journal.interrupted.findLast((entry) => entry.type === 'change' && filter(footprintOf(entry)));
   if (crashed) {
     // Once it is rolled back, the write path says so.
     const isHalfMade = journal.unsettled.includes(crashed);
     const notes = isHalfMade ? ['That change was cut off before its end, so only a part of it is left to undo.'] : [];
-    return ok({ ...stepFor(crashed, direction), notes, edits: [] });
+    return ok({ ...reversalHeader(crashed, direction), notes, edits: [] });
   }
 
-  const beforeMove = isPlainUndo ? findMadeBeforeMove(env, journal) : undefined;
+  const beforeMove = isPlainUndo ? findChangeBeforeProjectMoved(env, journal) : undefined;
   const latest = beforeMove
     ? ok(beforeMove)
     : id === undefined
       ? findNext(journal, filter, direction)
       : findNamed(journal, id, direction);
   if (!latest.ok) return latest;
-  const step = await planReversal(request, journal, latest.value);
-  if (step.ok) return step;
+  const reversal = await planReversal(request, journal, latest.value);
+  if (reversal.ok) return reversal;
 
   const change = journal.readEntry(latest.value.changeRow);
-  const cause = [step.message, step.remedy].filter((part) => typeof part === 'string').join(' ');
+  const cause = [reversal.message, reversal.remedy].filter((part) => typeof part === 'string').join(' ');
   // A change that cannot be undone must not hide the ones before it.
   const next = isPlainUndo && (await findUndoable(request, journal, filter));
   const remedy = next ? ({ kind: 'undo', id: next.id, summary: describePlanned(next) } as const) : undefined;
-  return refuse(step.reason, `Cannot ${direction} change ${change.id} (${describePlanned(change)}). ${cause}`, remedy);
+  return refuse(
+    reversal.reason,
+    `Cannot ${direction} change ${change.id} (${describePlanned(change)}). ${cause}`,
+    remedy,
+  );
 }
 
-const stands = ({ isLatest, isUndone }: HistoryItem) => isLatest && !isUndone;
+const isInEffect = ({ isLatest, isUndone }: HistoryItem) => isLatest && !isUndone;
 
 function findIn(history: Iterable<HistoryItem>, isWanted: (item: HistoryItem) => boolean): HistoryItem | undefined {
   for (const item of history) if (isWanted(item)) return item;
@@ -66,19 +70,17 @@ function findIn(history: Iterable<HistoryItem>, isWanted: (item: HistoryItem) =>
 
 /**
  * The newest change of all, if this project has been moved here since it was made. The user means that one, so undo must
- * not pass over it in silence. A project is known by holding what the change left.
+ * not pass over it in silence. The project counts as moved if its old folder is gone, and this one holds what the
+ * change left there.
  */
-function findMadeBeforeMove({ project }: Environment, journal: Journal): HistoryItem | undefined {
-  const newest = findIn(
-    journal.history(() => true),
-    stands,
-  );
+function findChangeBeforeProjectMoved({ project }: Environment, journal: Journal): HistoryItem | undefined {
+  const newest = findIn(journal.history(), isInEffect);
   const { project: earlier, files = [], moves = [] } = newest ? journal.readEntry(newest.row) : {};
   if (project === undefined || earlier === undefined || tryLstat(earlier)) return undefined;
   if (![...files, ...moves].every((each) => isInside(earlier, each.path))) return undefined;
   const here = (file: string) => path.join(project, path.relative(earlier, file));
   const isHere =
-    files.every((file) => (digestOfFile(here(file.path)) ?? null) === file.after) &&
+    files.every((file) => (readFileDigest(here(file.path)) ?? null) === file.after) &&
     moves.every((move) => tryLstat(here(move.kind === 'trash' ? path.dirname(move.path) : move.path)));
   return isHere && files.length + moves.length > 0 ? newest : undefined;
 }
@@ -90,7 +92,7 @@ const MOST_TRIED = 20;
 async function findUndoable(request: Request, journal: Journal, filter: ChangeFilter) {
   let tried = 0;
   for (const item of journal.history(filter)) {
-    if (!stands(item)) continue;
+    if (!isInEffect(item)) continue;
     if ((await planReversal(request, journal, item)).ok) return journal.readEntry(item.changeRow);
     if (++tried === MOST_TRIED) break;
   }
@@ -101,7 +103,7 @@ async function findUndoable(request: Request, journal: Journal, filter: ChangeFi
 function findNext(journal: Journal, filter: ChangeFilter, direction: Direction): Result<HistoryItem> {
   // As in an editor, a new change ends the run of undos that can be redone without naming them.
   const endsSearch = (item: HistoryItem) => item.type === 'change' || (item.isLatest && item.isUndone);
-  const found = findIn(journal.history(filter), direction === 'undo' ? stands : endsSearch);
+  const found = findIn(journal.history(filter), direction === 'undo' ? isInEffect : endsSearch);
   return found && (direction === 'undo' || found.type === 'undo')
     ? ok(found)
     : refuse(`nothing_to_${direction}`, `There is nothing to ${direction} in this project.`);
@@ -118,7 +120,7 @@ function findNamed(journal: Journal, id: string, direction: Direction): Result<H
   return refuse(`nothing_to_${direction}`, `Change ${id} is ${latest.isUndone ? 'already undone' : 'in effect'}.`);
 }
 
-function stepFor(entry: JournalEntry, type: Direction): Omit<Step, 'notes' | 'edits'> {
+function reversalHeader(entry: JournalEntry, type: Direction): Omit<PlannedChange, 'notes' | 'edits'> {
   const { id, host, across, project, options, action, subject, refs } = entry;
   return { type, of: id, host, across, project, options, action, subject, refs };
 }
@@ -127,17 +129,17 @@ async function planReversal(
   request: Request,
   journal: Journal,
   { row, changeRow }: HistoryItem,
-): Promise<Result<Step>> {
+): Promise<Result<PlannedChange>> {
   const { env, findOwner, direction: type } = request;
   const [entry, latest] = [journal.readEntry(changeRow), journal.readEntry(row)];
-  const origin = originOf(env, entry);
+  const origin = environmentOf(env, entry);
   const paths = [...latest.files, ...(latest.moves ?? [])].map((each) => each.path);
   // From a git worktree, a host may write in the main checkout, which can move without it.
   const gone = [entry.project, ...new Set(latest.files.map(({ onlyIn }) => onlyIn))]
     .map((project) => checkProjectIsThere({ ...origin, project }, paths))
     .find((check) => !check.ok);
   if (gone) {
-    const removed = (latest.moves ?? []).flatMap(({ kind, other }) => (kind === 'trash' ? inTrash(env, other) : []));
+    const removed = (latest.moves ?? []).flatMap(({ kind, other }) => (kind === 'trash' ? trashPath(env, other) : []));
     const kept = removed.length > 0 ? `, or fetch ${listed(removed.map((entry) => shortPath(env, entry)))}` : '';
     return refuse(gone.reason, `${gone.message} Move it back there to ${type} this${kept}.`);
   }
@@ -155,7 +157,7 @@ async function planReversal(
     isExact &&= reversal.value.isExact;
     edits.push(reversal.value.edit);
   }
-  const moves = latest.moves && reversedMoves(env, latest.moves);
+  const moves = latest.moves && planReverseMoves(env, latest.moves);
   const movable = checkMoves(origin, moves ?? []);
   if (!movable.ok)
     return movable.reason === 'exists' ? refuse(movable.reason, `${movable.message} Move that away first.`) : movable;
@@ -165,7 +167,7 @@ async function planReversal(
   else if (!isExact) notes.push('The file has changed since, so only these keys were put back.');
   if (moves?.some(({ kind }) => kind === 'trash'))
     notes.push('What was added goes to the trash, with any later edits in it.');
-  return ok({ ...stepFor(entry, type), notes, edits, moves, obsoleteFolders: foldersCreatedBy(latest) });
+  return ok({ ...reversalHeader(entry, type), notes, edits, moves, obsoleteFolders: foldersCreatedBy(latest) });
 }
 
 /** Says what stands in the way in one file, and what would clear it. */
@@ -176,13 +178,13 @@ function describeConflict(
   blocker?: JournalEntry,
 ) {
   const shown = shortPath(env, file.path);
-  const fate = tryLstat(file.path) ? 'has been edited since' : 'is no longer there';
-  const cause = file.keys.length > 0 ? `In ${shown}, ${message.replace(/\.$/, '')}.` : `${shown} ${fate}.`;
+  const state = tryLstat(file.path) ? 'has been edited since' : 'is no longer there';
+  const cause = file.keys.length > 0 ? `In ${shown}, ${message.replace(/\.$/, '')}.` : `${shown} ${state}.`;
   const kept =
     file.kept &&
-    `The ${direction === 'undo' ? 'earlier' : 'changed'} text is in ${shortPath(env, inTrash(env, file.kept))}.`;
-  const way = blocker
+    `The ${direction === 'undo' ? 'earlier' : 'changed'} text is in ${shortPath(env, trashPath(env, file.kept))}.`;
+  const advice = blocker
     ? `Undo change ${blocker.id} (${describePlanned(blocker)}) first.`
-    : `Once you have put it back by hand, it counts as ${direction}ne.`;
-  return refuse(reason, [cause, kept, way].filter(Boolean).join(' '));
+    : `Once you have put it back by hand, it counts as ${direction === 'undo' ? 'undone' : 'redone'}.`;
+  return refuse(reason, [cause, kept, advice].filter(Boolean).join(' '));
 }

@@ -11,7 +11,7 @@ import { errorCode } from '../model/result.ts';
 
 const PRIVATE = 0o600;
 
-/** `path.join` would also normalise, which shows at ten thousand folders. */
+/** `path.join` would also normalise, which is measurably slower at ten thousand folders. */
 export const childPath = (folder: string, name: string) => folder + path.sep + name;
 
 export type ReadStart = typeof readStart;
@@ -104,7 +104,7 @@ export function ancestorsOf(folder: string): string[] {
 export const digestOf = (bytes: Uint8Array) => `sha256:${createHash('sha256').update(bytes).digest('hex')}`;
 
 /** Nothing for a file that is absent or cannot be read. */
-export function digestOfFile(file: string): string | undefined {
+export function readFileDigest(file: string): string | undefined {
   try {
     const bytes = readIfPresent(file);
     return bytes && digestOf(bytes);
@@ -113,7 +113,7 @@ export function digestOfFile(file: string): string | undefined {
   }
 }
 
-/** The objects of a log. A line that a crash or a full disk tore is no line. */
+/** The objects of a log. It skips a line that a crash or a full disk left unfinished. */
 export function readJsonLines(file: string): Record<string, unknown>[] {
   try {
     return readWhole(file).toString().split('\n').map(jsonOrNothing).filter(isRecord);
@@ -132,4 +132,11 @@ export function appendJsonLine(file: string, line: object, sync = false): void {
     if (sync) fs.fsyncSync(descriptor);
   }
   withRegularFile(file, append, O_RDWR | O_APPEND | O_CREAT);
+}
+
+/** Not atomic: a cache file has a checksum, which turns a torn or raced write into a miss. */
+export function overwriteCacheFile(file: string, bytes: Buffer | string): void {
+  const { O_WRONLY, O_CREAT, O_TRUNC } = fs.constants;
+  fs.mkdirSync(path.dirname(file), { recursive: true, mode: 0o700 });
+  withRegularFile(file, (descriptor) => fs.writeFileSync(descriptor, bytes), O_WRONLY | O_CREAT | O_TRUNC);
 }

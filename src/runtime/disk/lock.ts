@@ -143,7 +143,10 @@ export class StillLocked extends Error {
 
 let holdExit = holdSignals;
 
-/** For a thread that signals do not reach. `hold` is called once the lock is taken, and gives the function that lets go. */
+/**
+ * Replaces the way in which an exit is put off while the lock is held, for a worker, which gets no signals. `hold` is
+ * called once the lock is taken, and returns the function that allows an exit again.
+ */
 export function holdExitWith(hold: () => () => void): void {
   holdExit = hold;
 }

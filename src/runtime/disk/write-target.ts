@@ -6,6 +6,9 @@ import { type Environment, isInside, shortPath } from '../model/environment.ts';
 import { errorMessage, ok, type Result, refuse } from '../model/result.ts';
 import { tryLstat } from './files.ts';
 
+/** The bit of a file's mode that lets its owner write it. */
+export const OWNER_WRITES = 0o200;
+
 /** The real path that a write to `file` would change, which need not exist yet. Throws for a link that leads nowhere. */
 export function resolveWriteTarget(file: string): string {
   return tryLstat(file)
@@ -31,7 +34,7 @@ export function checkSettingsFile(file: string, project?: string): Result<true, 
  * The project that owns `entry`. That is a folder above the project if the entry is in one of its dot folders, as in a
  * repository's `.claude`. The user's own files have no project.
  */
-export function projectAround(
+export function findOwningProject(
   { project, home }: Environment,
   entry: string,
   follow = resolveWriteTarget,
@@ -40,18 +43,18 @@ export function projectAround(
   for (const start of [project, follow(project)]) {
     let folder = start;
     while (!isInside(folder, entry) && folder !== path.dirname(folder)) folder = path.dirname(folder);
-    const isRead = folder === start || path.relative(folder, entry).startsWith('.');
-    if (isRead && !isInside(follow(folder), follow(home))) return folder;
+    const isProjectFile = folder === start || path.relative(folder, entry).startsWith('.');
+    if (isProjectFile && !isInside(follow(folder), follow(home))) return folder;
   }
   return undefined;
 }
 
 /** The outermost project that owns these files, unless one of them is the user's own. */
-export function projectHolding(env: Environment, files: readonly string[]): string | undefined {
+export function findCommonProject(env: Environment, files: readonly string[]): string | undefined {
   const follow = memoize(resolveWriteTarget);
   const projects: string[] = [];
   for (const file of files) {
-    const project = projectAround(env, file, follow);
+    const project = findOwningProject(env, file, follow);
     if (project === undefined) return undefined;
     projects.push(project);
   }
@@ -59,7 +62,8 @@ export function projectHolding(env: Environment, files: readonly string[]): stri
 }
 
 /** Whether a skill's file, or a folder that holds skills, may be written, by the same rule as a settings file. */
-export const checkSkillPath = (env: Environment, entry: string) => checkSettingsFile(entry, projectAround(env, entry));
+export const checkSkillPath = (env: Environment, entry: string) =>
+  checkSettingsFile(entry, findOwningProject(env, entry));
 
 /** Writing below a project that has moved would make its folder again, with nothing else in it. */
 export function checkProjectIsThere(env: Environment, entries: readonly string[]): Result<true, 'project_gone'> {

@@ -1,18 +1,18 @@
 import type { Host } from '../model/host.ts';
 import type { Inventory, Metadata } from '../model/skill.ts';
-import { type DiscoveryDescription, describeDiscovery, type HostRoot } from '../scan/discovery.ts';
+import { createDiscovery, type DiscoveryDescription, type HostRoot } from '../scan/discovery.ts';
 import type { Settings, SettingsFile } from '../settings/store.ts';
 import type { Catalog, HostInventory, SwitchingDescription } from './description.ts';
 import { Switching } from './switching.ts';
 
-/** What a description tells of its host as it is. The shared code works out the rest. */
-type Facts = Pick<Host, 'id' | 'label' | 'isSetUp'> &
+/** The fields that go from a description to its `Host` unchanged. The shared code works out the rest. */
+type PassedThrough = Pick<Host, 'id' | 'label' | 'isSetUp'> &
   Partial<Pick<Host, 'options' | 'ownSource' | 'ownFolders' | 'checkedAgainst' | 'estimated' | 'serverEnvironment'>> &
   Pick<Host, 'models' | 'modelIsUnknown' | 'knowsModel' | 'defaultWindow'> &
   Pick<Host, 'narrow' | 'agreement' | 'uses' | 'runTrace' | 'managed'>;
 
 interface HostDescription<HostSettings extends Settings, RootType extends HostRoot, Reading extends Metadata>
-  extends Facts,
+  extends PassedThrough,
     DiscoveryDescription<RootType, Reading>,
     SwitchingDescription<HostSettings> {
   catalog: Catalog<NoInfer<HostSettings>>;
@@ -25,7 +25,7 @@ const USUAL_WORDING: Host['wording'] = {
   toUnshadow: 'give it a name of its own',
 };
 
-/** Makes a host of its description. docs/adding-a-host.md walks through one. */
+/** Builds a host from its description. docs/adding-a-host.md walks through one. */
 export function defineHost<
   HostSettings extends Settings,
   RootType extends HostRoot = HostRoot,
@@ -33,23 +33,23 @@ export function defineHost<
 >(description: HostDescription<HostSettings, RootType, Reading>): Host {
   const { id, label, settings, switches, catalog, budgetSettings, layers = settings.layers ?? [] } = description;
   const abilities = { ...description.abilities, links: description.walk?.links !== 'skip' };
-  const choices = { abilities, layers: layers.length > 0 ? layers : undefined };
-  const switching = new Switching({ ...description, ...choices });
+  const offered = { abilities, layers: layers.length > 0 ? layers : undefined };
+  const switching = new Switching({ ...description, ...offered });
   const withSettings = (inventory: Inventory) => inventory as HostInventory<HostSettings>;
   // The file that changes go to by default comes first, and those that skilltop never writes come last.
-  const turnOf = ({ layer }: SettingsFile) => (layers.includes(layer) ? layers.indexOf(layer) : layers.length);
+  const rankOf = ({ layer }: SettingsFile) => (layers.includes(layer) ? layers.indexOf(layer) : layers.length);
   return {
     options: [],
     ownSource: id,
     ...description,
-    ...describeDiscovery(label, description),
-    ...choices,
+    ...createDiscovery(label, description),
+    ...offered,
     keepsSwitchesInProject: switches.staysInProject,
     wording: { ...USUAL_WORDING, ...description.wording },
     settingsFiles: (env) =>
       settings
         .files(env)
-        .toSorted((a, b) => turnOf(a) - turnOf(b))
+        .toSorted((a, b) => rankOf(a) - rankOf(b))
         .map(({ path }) => path),
     resolve: (env, discovery) => switching.resolve(env, discovery),
     select: (inventory, context, earlier) => ({

@@ -23,11 +23,11 @@ export interface SwitchRequest {
   /** The layer that the user picked. Without one, the host picks. */
   layer?: string;
   wholePlugins?: boolean;
-  /** The id whose review is dismissed. */
+  /** For `dismiss`, the id of the skill under review. */
   reviewed?: string;
 }
 
-/** All of it is pure, and runs on each key. */
+/** Every function here is pure, and must be quick enough to run on each key press. */
 export interface Switches<HostSettings> {
   /** What the settings say of any skill. */
   stateOf(settings: HostSettings): (skill: FoundSkill) => SwitchState;
@@ -35,7 +35,7 @@ export interface Switches<HostSettings> {
   edit(inventory: HostInventory<HostSettings>, request: SwitchRequest): Result<readonly KeyEdit[]>;
   /** Unless the user picks a layer, `edit` switches a project's skill in the project's settings, and any other in the user's. */
   staysInProject?: boolean;
-  /** Skills with the same key have one switch. `what` completes "A switch covers". */
+  /** Skills with the same `keyOf` share one switch. `what` names them in the sentence "A switch covers ...". */
   covers?: { what: string; keyOf(skill: Skill): string | undefined };
   /** Why the host would ignore the edit, and what would work. The shared code refuses one that has no effect anyway. */
   whyNoEffect?(
@@ -62,7 +62,9 @@ export interface DuplicateRule<HostSettings> {
   winnerUnder?(settings: HostSettings, index: number): string | undefined;
 }
 
-/** Decides on each skill. Pure. `earlier` was made with the same tools on offer, and only saves work. */
+/**
+ * Decides on each skill. Pure. `earlier` is a selection with the same `context.offered`, whose decisions it may reuse.
+ */
 export type Catalog<HostSettings> = (
   inventory: HostInventory<HostSettings>,
   context: SelectionContext,

@@ -1,4 +1,4 @@
-// Which agents the user has, told from a glance at their folders. This runs at start-up, so it reads no skill.
+// Which agents the user has, told from a quick look at their folders. This runs at start-up, so it reads no skill.
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Environment } from '../model/environment.ts';
@@ -41,14 +41,16 @@ function hasOwnSkills(host: Host, env: Environment): boolean {
   return folders.some(holdsSkills);
 }
 
-/** Also in roots that it shares, such as `.agents`. Those bundled with it do not count. */
+/** Whether it has skills in any root, even one that it shares, such as `.agents`. Bundled skills do not count. */
 const hasSkills = (host: Host, env: Environment) =>
   hasOwnSkills(host, env) || host.roots(env).some((root) => root.scope !== 'system' && holdsSkills(root.path));
 
 /** The agent has written a file of its own, or one of its own roots holds skills. */
 export const isPresent = (host: Host, env: Environment) => host.isSetUp(env) || hasOwnSkills(host, env);
 
-/** A present agent: one with skills before one with none, and among those, one that has been run before one that has not. */
+/**
+ * The default host: the first that has been run and has skills, or else has skills of its own, or else has been run.
+ */
 export function detectHost(env: Environment): Host {
   const setUp = HOSTS.filter((host) => host.isSetUp(env));
   return (

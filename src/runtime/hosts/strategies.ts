@@ -6,7 +6,6 @@ import type { KeyChange } from '../model/plan.ts';
 import type { Decision, Overhead, SelectionContext } from '../model/report.ts';
 import { ok, type Refusal, refuse } from '../model/result.ts';
 import { type FoundSkill, OFF, ON, type Skill } from '../model/skill.ts';
-import { listed } from '../model/wording.ts';
 import type { JsonLayer, LayeredSettings } from '../settings/json-layers.ts';
 import { NO_PROJECT } from '../settings/store.ts';
 import type { Catalog, DuplicateRule, Switches, SwitchRequest } from './description.ts';
@@ -69,7 +68,7 @@ export function disabledList<HostSettings extends LayeredSettings>({
       const { name } = copies.at(-1) as Skill;
       const usual = hasProject && copies.every(({ scope }) => scope === 'project') ? 'project' : 'user';
       const listing = layersListing(settings, name);
-      // Only a layer that was asked for gets a name that another has already.
+      // A name that one layer lists already is added to another only if the user picked that layer.
       const isNew = layer ? !listing.includes(file) : listing.length === 0;
       return isNew && file.layer === (layer ?? usual) ? { path: [...at, name], after: true } : [];
     });
@@ -79,9 +78,9 @@ export function disabledList<HostSettings extends LayeredSettings>({
     const items = itemsByName(settings)[settings.layers.indexOf(file)];
     return [...new Set(targets.map(({ name }) => fold(name)))].flatMap((name) => {
       // Where the user's list and the project's both have a name, it comes back only if both lose it.
-      const isAlsoUsers = layersListing(settings, name).some((each) => each.layer === 'user');
-      const isMeant = file.layer === (layer ?? 'user') || (file.layer === 'project' && (!layer || isAlsoUsers));
-      return (isMeant ? (items?.get(name) ?? []) : []).map((item) => ({ path: [...at, item], before: true }));
+      const isOnUserList = layersListing(settings, name).some((each) => each.layer === 'user');
+      const isFileToEdit = file.layer === (layer ?? 'user') || (file.layer === 'project' && (!layer || isOnUserList));
+      return (isFileToEdit ? (items?.get(name) ?? []) : []).map((item) => ({ path: [...at, item], before: true }));
     });
   }
 
@@ -103,11 +102,9 @@ export function disabledList<HostSettings extends LayeredSettings>({
     whyNoEffect(_before, { settings }, { action, targets }): Refusal | undefined {
       for (const { name } of action === 'enable' ? targets : []) {
         const files = layersListing(settings, name);
-        const file = files.find(isAdministrators) ?? files[0];
+        const file = files.find(isAdminLayer) ?? files[0];
         if (!file) continue;
-        const remedy = isAdministrators(file)
-          ? ADMINISTRATOR_ONLY
-          : ({ kind: 'use-layer', layer: file.layer } as const);
+        const remedy = isAdminLayer(file) ? ADMINISTRATOR_ONLY : ({ kind: 'use-layer', layer: file.layer } as const);
         return refuse('no_effect', `${file.shown} disables ${name}, and no other file can undo that.`, remedy);
       }
       return undefined;
@@ -118,17 +115,20 @@ export function disabledList<HostSettings extends LayeredSettings>({
 
 export const ADMINISTRATOR_ONLY = 'Only an administrator can change that.';
 
-export const isAdministrators = ({ layer }: JsonLayer<unknown>) => layer !== 'user' && layer !== 'project';
+export const isAdminLayer = ({ layer }: JsonLayer<unknown>) => layer !== 'user' && layer !== 'project';
 
-type Words = Pick<Decision, 'cause' | 'remedy'>;
+type Explanation = Pick<Decision, 'cause' | 'remedy'>;
 
 interface Unbudgeted<HostSettings> {
   /** What is sent of a skill. Without `entry`, skilltop knows the size but not the words. */
-  entry(skill: Skill, settings: HostSettings): Words & { entry?: string; cost: number };
+  entry(skill: Skill, settings: HostSettings): Explanation & { entry?: string; cost: number };
   /** The host's text around the list. It is charged only where something is listed. */
   overhead?(settings: HostSettings, context: SelectionContext): readonly Overhead[];
   /** Why a valid skill is not sent, where the usual verdict or its words would be wrong. */
-  whyUnlisted?(skill: Skill, settings: HostSettings): (Words & Pick<Decision, 'reason' | 'shadowedBy'>) | undefined;
+  whyUnlisted?(
+    skill: Skill,
+    settings: HostSettings,
+  ): (Explanation & Pick<Decision, 'reason' | 'shadowedBy'>) | undefined;
   /** The indexes of all skills in the catalog's order, where that is not the order of discovery. */
   order?(settings: HostSettings): Iterable<number>;
   model?(settings: HostSettings, context: SelectionContext): Pick<SelectionContext, 'model' | 'contextWindow'>;
@@ -167,17 +167,17 @@ export function unbudgeted<HostSettings>({
       decisions[index] = decision;
       used += decision.cost ?? 0;
     }
-    const around = rank > 0 ? (overhead?.(settings, context) ?? []) : [];
+    const overheadParts = rank > 0 ? (overhead?.(settings, context) ?? []) : [];
     return {
       unit: 'chars',
       ...(model?.(settings, context) ?? { contextWindow: context.contextWindow }),
       budget: null,
-      used: around.reduce((sum, { cost }) => sum + cost, used),
+      used: overheadParts.reduce((sum, { cost }) => sum + cost, used),
       totalCount: skills.length,
       eligibleCount: rank,
       advertisedCount: rank,
       omittedCount: 0,
-      overhead: around,
+      overhead: overheadParts,
       decisions,
     };
   };
@@ -200,31 +200,3 @@ export const XML_TAGS: readonly Overhead[] = [
   { label: 'opening tag', position: 'before', cost: OPENING.length + 1, text: OPENING },
   { label: 'closing tag', position: 'after', cost: CLOSING.length, text: CLOSING },
 ];
-
-/** The names of the skills in which a catalog that the agent logged differs from the prediction, by kind of difference. */
-export interface Disagreement {
-  unknown: readonly string[];
-  leftOut: readonly string[];
-  unlisted: readonly string[];
-  bare?: readonly string[];
-  described?: readonly string[];
-  reworded: readonly string[];
-}
-
-const DIFFERENCE_SENTENCES: Record<keyof Disagreement, (names: string) => string> = {
-  unknown: (names) => `listed ${names}, which skilltop does not know`,
-  leftOut: (names) => `listed ${names}, which the prediction leaves out`,
-  unlisted: (names) => `did not list ${names}`,
-  bare: (names) => `sent no description for ${names}`,
-  described: (names) => `described ${names}, for which the prediction has only the name`,
-  reworded: (names) => `sent other text for ${names}`,
-};
-
-/** Words an `Agreement`. Each kind of difference gets one sentence, since a change of model alters hundreds of entries. */
-export function describeDifferences(agent: string, disagreement: Disagreement, isSameOrder: boolean): string[] {
-  const sentences = Object.entries(DIFFERENCE_SENTENCES).flatMap(([kind, say]) => {
-    const names = disagreement[kind as keyof Disagreement] ?? [];
-    return names.length > 0 ? `${agent} ${say(listed(names))}.` : [];
-  });
-  return sentences.length > 0 || isSameOrder ? sentences : [`${agent} listed the same entries in another order.`];
-}

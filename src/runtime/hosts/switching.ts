@@ -1,24 +1,18 @@
 // Runs a host's description of its switches. A preview applies the host's edit in memory, a plan applies the same edit to
 // bytes, and an undo inverts its keys, so the three cannot disagree.
 
-import { projectHolding } from '../disk/write-target.ts';
+import { findCommonProject } from '../disk/write-target.ts';
 import { groupBy } from '../model/collections.ts';
 import type { Environment } from '../model/environment.ts';
-import { describeValues, type Intent, type SetIntent, SWITCHES, type Switch, switchesIn } from '../model/intent.ts';
+import { describeValues, type Intent, switchesIn } from '../model/intent.ts';
 import { type KeyChange, nameTargets, type Plan, type PlannedEdit } from '../model/plan.ts';
 import { ok, type Result, refuse, refuseFor } from '../model/result.ts';
-import {
-  blockingFault,
-  type Discovery,
-  firstError,
-  type Inventory,
-  type Skill,
-  withSwitchState,
-} from '../model/skill.ts';
+import { blockingFault, type Discovery, type Inventory, type Skill, withSwitchState } from '../model/skill.ts';
 import { listed } from '../model/wording.ts';
 import { collapseKeys, invertKeys } from '../settings/keys.ts';
 import { checkLinks, type KeyEdit, type Settings } from '../settings/store.ts';
 import type { HostInventory, SwitchingDescription, SwitchRequest } from './description.ts';
+import { toRequests, whyInvalid, whyNotSwitched, whyUnsupported } from './switch-requests.ts';
 
 const ALREADY_SO = 'It was so already, and the settings stay as they are.';
 
@@ -29,6 +23,7 @@ interface Trial<HostSettings> {
   requests: readonly SwitchRequest[];
 }
 
+/** The methods of a `Host` that read and change its settings. */
 export class Switching<HostSettings extends Settings> {
   readonly #host: SwitchingDescription<HostSettings>;
 
@@ -87,8 +82,8 @@ export class Switching<HostSettings extends Settings> {
     const store = this.#host.settings;
     const file = store.files(env).find((each) => each.path === path);
     if (!file) return ok(true);
-    const own = store.checkWritable?.(file);
-    return own?.ok === false ? own : checkLinks(file);
+    const hostCheck = store.checkWritable?.(file);
+    return hostCheck?.ok === false ? hostCheck : checkLinks(file);
   }
 
   #try(before: HostInventory<HostSettings>, intent: Intent): Result<Trial<HostSettings>> {
@@ -98,7 +93,7 @@ export class Switching<HostSettings extends Settings> {
         budgetSettings?.edit(before.settings, intent) ?? refuse('unsupported', `${label} has no budget settings.`);
       return edits.ok ? ok({ after: this.#apply(before, edits.value), edits: edits.value, requests: [] }) : edits;
     }
-    const requests = findTargets(before, intent);
+    const requests = toRequests(before, intent);
     if (!requests.ok) return requests;
     const edits: KeyEdit[] = [];
     let after = before;
@@ -111,6 +106,7 @@ export class Switching<HostSettings extends Settings> {
     return ok({ after, edits, requests: requests.value });
   }
 
+  /** As `#try`, and refuses an intent that is unsupported, may not be written, or would have no effect. */
   #tryStrictly(before: HostInventory<HostSettings>, intent: Intent): Result<Trial<HostSettings>> {
     const { switches, budgetSettings } = this.#host;
     const unsupported = this.#whyUnsupported(intent);
@@ -126,7 +122,7 @@ export class Switching<HostSettings extends Settings> {
       intent.action === 'set' ? budgetSettings?.whyNoEffect(before.settings, after.settings, intent) : undefined,
       whyInvalid(before, requests),
       ...requests.map((request) => switches.whyNoEffect?.(before, after, request)),
-      whyUnmoved(after, requests),
+      whyNotSwitched(after, requests),
     ];
     return refusals.find((refusal) => refusal?.ok === false) ?? trial;
   }
@@ -176,87 +172,19 @@ export class Switching<HostSettings extends Settings> {
       (skill, index) => named.has(skill.ref) || sharesSwitch(skill) || isSwitched(skill, index),
     );
     const others = after === before ? [] : covered.filter((skill) => !named.has(skill.ref) && sharesSwitch(skill));
-    const also = `A switch covers ${covers?.what}, so it also covers ${listed(others.map(({ ref }) => ref))}.`;
-    const own = describe?.(before, after, requests);
+    const othersNote = `A switch covers ${covers?.what}, so it also covers ${listed(others.map(({ ref }) => ref))}.`;
+    const described = describe?.(before, after, requests);
     return {
       subject: intent.action === 'dismiss' ? (requests[0]?.reviewed ?? intent.id) : nameTargets(skills, before),
       refs: covered.map(({ ref }) => ref),
       targets,
-      ...own,
-      notes: [...unchanged, ...(own?.notes ?? []), ...(others.length > 0 ? [also] : [])],
+      ...described,
+      notes: [...unchanged, ...(described?.notes ?? []), ...(others.length > 0 ? [othersNote] : [])],
     };
   }
 }
 
-/** Why this host has no such switch, layer or setting. */
-export function whyUnsupported(
-  { label, abilities = {}, layers }: Pick<SwitchingDescription<Settings>, 'label' | 'abilities' | 'layers'>,
-  intent: Intent,
-): string | undefined {
-  const { action } = intent;
-  if ((action === 'pin' || action === 'unpin') && !abilities.pins)
-    return `${label} has no pins. To make room in its catalog, disable other skills.`;
-  if ((action === 'name-only' || action === 'user-only') && !abilities.modes) return `${label} has no ${action} state.`;
-  if ((action === 'keep' || action === 'dismiss') && !abilities.review) return `${label} has no reviews.`;
-  if ('wholePlugins' in intent && intent.wholePlugins && !abilities.plugins)
-    return `${label} has no switch for plugins here.`;
-  const layer = 'layer' in intent ? intent.layer : undefined;
-  if (layer === undefined || layers?.includes(layer)) return undefined;
-  return layers
-    ? `${label} has no ${layer} settings. It has ${listed(layers)}.`
-    : `${label} has one settings file, so it takes no scope.`;
-}
-
-/** Each switch of an intent, with the skills that its refs name. */
-function findTargets(inventory: Inventory, intent: Exclude<Intent, SetIntent>): Result<SwitchRequest[]> {
-  let parts: (Omit<SwitchRequest, 'targets'> & { refs: readonly string[] })[];
-  if (intent.action === 'dismiss') {
-    const review = inventory.reviews.find(({ id }) => id.toLowerCase() === intent.id.toLowerCase());
-    if (!review) return refuse('not_under_review', `${intent.id} is not under review.`);
-    parts = [{ action: 'dismiss', reviewed: review.id, refs: review.copies.map(({ ref }) => ref) }];
-  } else if (intent.action === 'keep')
-    parts = intent.enable ? [{ action: 'enable', refs: [intent.enable] }, intent] : [intent];
-  else parts = switchesIn(intent);
-
-  const requests: SwitchRequest[] = [];
-  for (const { refs, ...part } of parts) {
-    const wanted = new Set(refs);
-    requests.push({ ...part, targets: inventory.skills.filter(({ ref }) => wanted.delete(ref)) });
-    if (wanted.size > 0) return refuse('not_found', `${listed([...wanted])} is no longer there.`);
-  }
-  return ok(requests);
-}
-
-function whyInvalid({ found }: HostInventory<unknown>, requests: readonly SwitchRequest[]) {
-  const suspects = new Set(requests.flatMap(({ targets }) => targets.flatMap(({ ref, valid }) => (valid ? [] : ref))));
-  const invalid = suspects.size > 0 ? found.find(({ ref, valid }) => !valid && suspects.has(ref)) : undefined;
-  if (!invalid) return undefined;
-  const error = firstError(invalid);
-  const line = error?.line === undefined ? '' : `Line ${error.line}: `;
-  return refuse('invalid', `${invalid.ref} is invalid, so no switch affects it. ${line}${error?.message}`);
-}
-
-/** The last guard against a write that the host would ignore, where its description has no better words. */
-function whyUnmoved(after: Inventory, requests: readonly SwitchRequest[]) {
-  const wanted = new Map<string, { action: string; enabled: boolean }>();
-  for (const { action, targets } of requests) {
-    const { enabled }: Partial<Skill> = SWITCHES[action as Switch] ?? {};
-    if (enabled !== undefined) for (const { ref } of targets) wanted.set(ref, { action, enabled });
-  }
-  const unmoved = after.skills
-    .filter(({ ref, enabled }) => wanted.get(ref)?.enabled === !enabled)
-    .map(({ ref }) => ref);
-  const action = wanted.get(unmoved[0] ?? '')?.action;
-  return action
-    ? refuse(
-        'no_effect',
-        `Nothing that skilltop can write would ${action} ${listed(unmoved)}.`,
-        'Rename it, or switch it by hand.',
-      )
-    : undefined;
-}
-
-/** One edit for each file, which reaches as far as the widest of its parts. */
+/** One edit for each file. It is confined to a project only if all of its parts are. */
 function mergeByFile(env: Environment, edits: readonly KeyEdit[]): (KeyEdit & { onlyIn?: string })[] {
   const byFile = groupBy(
     edits.filter(({ keys }) => keys.length > 0),
@@ -264,7 +192,7 @@ function mergeByFile(env: Environment, edits: readonly KeyEdit[]): (KeyEdit & { 
   );
   return Array.from(byFile.values(), (parts) => {
     const { file } = parts[0] as KeyEdit;
-    const projects = parts.map(({ skillFiles }) => (skillFiles ? projectHolding(env, skillFiles) : file.project));
+    const projects = parts.map(({ skillFiles }) => (skillFiles ? findCommonProject(env, skillFiles) : file.project));
     return {
       file,
       keys: collapseKeys(parts.flatMap(({ keys }) => keys)),

@@ -1,7 +1,7 @@
 // What a host's `uses.ts` needs to read its agent's records: fields of untrusted JSON, and tables of SQLite.
 
 import path from 'node:path';
-import { logOf, openDatabase, valuesOf } from '../disk/sqlite.ts';
+import { findWriteAheadLog, openDatabase, selectValues } from '../disk/sqlite.ts';
 import { jsonOrNothing, valueAt } from '../model/json.ts';
 import type { RecordFile, UsageEvent } from '../model/usage.ts';
 
@@ -10,7 +10,9 @@ export const LONGEST_FIELD = 1024;
 
 export const LOADED_EVENT = 'skill_loaded';
 
-/** A short text in another program's record, which may have any shape. */
+/**
+ * The string at this path of another program's record, unless it is empty or too long. The record may have any shape.
+ */
 export function fieldAt(record: unknown, ...path: string[]): string | undefined {
   const value = valueAt(record, path);
   return typeof value === 'string' && value !== '' && value.length <= LONGEST_FIELD ? value : undefined;
@@ -22,7 +24,7 @@ export function listAt(record: unknown, ...path: string[]): readonly unknown[] {
 }
 
 /** NaN where the record has none. */
-export const timeOf = (record: unknown) => Date.parse(fieldAt(record, 'timestamp') ?? '');
+export const timestampOf = (record: unknown) => Date.parse(fieldAt(record, 'timestamp') ?? '');
 
 /** The groups that a pattern captures in a text of any length. */
 export function matchAt(pattern: RegExp, record: unknown, ...path: string[]): readonly (string | undefined)[] {
@@ -33,7 +35,7 @@ export function matchAt(pattern: RegExp, record: unknown, ...path: string[]): re
 export const folderNameOf = (file: string) => path.basename(path.dirname(file));
 
 /** The use in a `skill_loaded` event, which Maka's run trace and the trace of skilltop's server store alike. */
-export function loadEventsIn(event: unknown): UsageEvent[] {
+export function usesInLoadEvent(event: unknown): UsageEvent[] {
   const [key, ref] = [fieldAt(event, 'id'), fieldAt(event, 'data', 'skillRef')];
   if (!key || !ref || fieldAt(event, 'type') !== LOADED_EVENT) return [];
   return [{ key, ts: Number(valueAt(event, ['ts'])), subject: { ref, cwd: fieldAt(event, 'project') } }];
@@ -57,12 +59,12 @@ const UNSETTLED_ROWS = 1000;
 export const databaseFile = (path: string, { table, id, where, record, eventsIn }: TableFormat): RecordFile => ({
   path,
   part: table,
-  log: logOf(path),
+  log: findWriteAheadLog(path),
   async *read(from) {
     const database = await openDatabase(path);
     if (!database) throw new Error('The SQLite driver is not installed.');
     try {
-      const select = (value: string, rest = '') => valuesOf(database, `SELECT ${value} FROM ${table} ${rest}`);
+      const select = (value: string, rest = '') => selectValues(database, `SELECT ${value} FROM ${table} ${rest}`);
       const checksumAt = (row: number) => String(select(id, `WHERE rowid = ${row}`));
       const last = Number(select('coalesce(max(rowid), 0)')[0]);
       const resumes = from !== undefined && checksumAt(from.offset) === from.checksum;

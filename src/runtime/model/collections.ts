@@ -23,7 +23,7 @@ export function memoizeWeak<Key extends object, Value>(compute: (key: Key) => Va
   };
 }
 
-/** Computes once for each text, such as a path. Nothing is a result too, and a throw is not. */
+/** Computes once for each text, such as a path. It remembers an undefined result too, but not a thrown error. */
 export function memoize<Value>(compute: (text: string) => Value): (text: string) => Value {
   const known = new Map<string, Value>();
   return (text) => {

@@ -35,11 +35,20 @@ export function isInside(folder: string, file: string): boolean {
   return relative !== '..' && !relative.startsWith(`..${path.sep}`) && !path.isAbsolute(relative);
 }
 
+/**
+ * `~/` is the home folder. Any other relative path lies in the project, and without a project there is no such path.
+ */
+export function resolveWrittenPath({ home, project }: Environment, written: string): string | undefined {
+  if (written.startsWith('~/')) return path.join(home, written.slice(2));
+  if (path.isAbsolute(written)) return path.resolve(written);
+  return project === undefined ? undefined : path.resolve(project, written);
+}
+
 /** A path as people write it, with `~` for the home folder. */
 export const shortPath = (env: Environment, file: string) =>
   isInside(env.home, file) ? path.join('~', path.relative(env.home, file)) : file;
 
-/** As `shortPath`, and a project's file from the project. */
+/** As `shortPath`, but a file in the project is shown relative to the project. */
 export const briefPath = (env: Environment, file: string) =>
   env.project && env.project !== env.home && isInside(env.project, file)
     ? path.relative(env.project, file)

@@ -43,7 +43,7 @@ export const TRAIT_NAMES = [
   'unused',
 ] as const;
 
-/** Two more terms, for a filter across agents. */
+/** Two more terms, which only the grid of all agents takes. */
 export const DISPUTED = 'is:disputed';
 export const SPLIT = 'is:split';
 
@@ -51,6 +51,6 @@ export const SPLIT = 'is:split';
 export const abbreviates = (term: string, trait: string) =>
   term.length > 'is:'.length && `is:${trait}`.startsWith(term);
 
-export const isOnUsage = (term: string) => abbreviates(term, 'used') || abbreviates(term, 'unused');
+export const isUsageTerm = (term: string) => abbreviates(term, 'used') || abbreviates(term, 'unused');
 
-export const needsUsage = (filter: string) => filterTerms(filter).some(({ text }) => isOnUsage(text));
+export const needsUsage = (filter: string) => filterTerms(filter).some(({ text }) => isUsageTerm(text));

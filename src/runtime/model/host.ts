@@ -26,7 +26,7 @@ export interface Host {
   layers?: readonly string[];
   /** By default, the switch of a project's skill goes to the project's settings, and not to the first layer. */
   keepsSwitchesInProject?: boolean;
-  /** Its own table of models, which beats any other. It takes other ids too. */
+  /** Its own table of models, which is preferred to the general one. The user may still name a model that it lacks. */
   models?: readonly { id: string; contextWindow: number }[];
   /** skilltop cannot tell which model it runs, so `models` serves only to look up a window. */
   modelIsUnknown?: boolean;
@@ -62,9 +62,12 @@ export interface Host {
   reader(): Promise<Reader>;
   /** Applies the duplicate rule, and the settings as they are on disk now. */
   resolve(env: Environment, discovery: Discovery): Inventory;
-  /** Pure. `earlier` was made with the same tools on offer, and only saves work on the skills that it shares. */
+  /**
+   * Decides on each skill. Pure. `earlier` is a selection with the same `context.offered`, whose decisions it may
+   * reuse.
+   */
   select(inventory: Inventory, context: SelectionContext, earlier?: Selection): SkillSelectionReport;
-  /** The inventory as a switch would leave it. Pure, and cheap enough to run on each key. */
+  /** The inventory as a switch would leave it. Pure, and cheap enough to run on each key press. */
   simulate(inventory: Inventory, intent: SwitchIntent): Inventory;
   /** As `simulate`, but it refuses all that `plan` would. */
   preview(inventory: Inventory, intent: Intent): Result<Inventory>;
@@ -80,11 +83,12 @@ export interface Host {
   /** Refuses a settings file that may no longer be written, before an undo puts its bytes back. */
   checkWritable(env: Environment, file: string): Result<unknown>;
   /**
-   * For a host whose selection reads more of an inventory than its skills: one that is good for nothing but a selection,
-   * and starts with the skills at `indexes`. Those at `nameOnly` need no verdict, but must take the room of their names.
+   * For a host whose selection reads more of an inventory than its skills: a smaller inventory, on which a search
+   * can run `select` quickly. It serves nothing else, and starts with the skills at `indexes`.
+   * Those at `nameOnly` need no verdict, but must take the room of their names.
    */
   narrow?(inventory: Inventory, indexes: readonly number[], nameOnly: readonly number[]): Inventory;
-  /** Holds a selection against the newest catalog that the agent logged for this project, if there is one. Pure. */
+  /** Compares a selection with the newest catalog that the agent logged for this project, if there is one. Pure. */
   agreement?(selection: Selection): Agreement | undefined;
   /** Reads the agent's records of which skills were used, if it keeps any. */
   uses?(): Promise<UseReader>;
@@ -116,6 +120,7 @@ export interface BudgetSetting {
   layer?: string;
 }
 
+/** Values for the budget settings that make room in the catalog. */
 export interface Fitting {
   /** Empty where no setting helps. */
   values: SettingValues;
@@ -125,6 +130,7 @@ export interface Fitting {
   shortfall?: string;
 }
 
+/** How a predicted catalog compares with one that the agent logged. */
 export interface Agreement {
   /** When the agent logged it, and which version did. */
   ts: number;

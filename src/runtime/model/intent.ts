@@ -38,14 +38,18 @@ export interface SetIntent {
   layer?: string;
 }
 
-/** Makes each copy's present value its own, except that the one named in `enable` is switched on. */
+/**
+ * Answers a `Review`: stores each copy's present state under its own ref, and switches on the one named in `enable`.
+ */
 interface KeepIntent {
   action: 'keep';
   refs: readonly string[];
   enable?: string;
 }
 
-/** What the user wants. `dismiss` keeps every copy of an id, and also drops its legacy default. */
+/**
+ * What the user wants. `dismiss` is `keep` for every copy of an id, and also removes the old preference for that id.
+ */
 export type Intent = SwitchIntent | SetIntent | KeepIntent | { action: 'dismiss'; id: string };
 
 /** The subject of a plan that sets these. */

@@ -68,7 +68,7 @@ export interface MoveSummary {
   keptAt?: string;
 }
 
-export function summaryOf(move: PlannedMove): MoveSummary {
+export function summarizeMove(move: PlannedMove): MoveSummary {
   if (move.kind !== 'create') return move;
   const { linkTo, copyOf } = move.content as Partial<MoveSummary>;
   return { kind: move.kind, path: move.path, linkTo, copyOf };

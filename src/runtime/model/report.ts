@@ -63,6 +63,7 @@ export interface SelectionContext {
   offered?: { tools: readonly string[]; capabilities: readonly string[] };
 }
 
+/** Whether the user has picked neither a window nor a model. */
 export const isEmptyPick = ({ contextWindow, model }: SelectionContext) =>
   contextWindow === undefined && model === undefined;
 

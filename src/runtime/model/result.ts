@@ -31,5 +31,5 @@ export const errorCode = (error: unknown) => (error as NodeJS.ErrnoException | u
 
 export const errorMessage = (error: unknown) => (error instanceof Error ? error.message : String(error));
 
-/** The refusal that a fault in the settings leads to. */
+/** Makes a refusal from anything with a reason and a message, such as a fault in the settings. */
 export const refuseFor = ({ reason, message, remedy }: Omit<Refusal, 'ok'>) => refuse(reason, message, remedy);

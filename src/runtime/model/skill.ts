@@ -43,6 +43,7 @@ export interface Metadata {
   traits?: Traits;
 }
 
+/** Where a skill was installed from, and whether it still matches that source. */
 export interface Provenance {
   status: string;
   updateStatus?: string;
@@ -185,7 +186,7 @@ export interface Inventory extends Discovery {
 
 export const SKILL_FILE = 'SKILL.md';
 /** File names that were probably meant to be SKILL.md. */
-export const NEAR_MISS = /^skills?\.(md|markdown)(\.(md|txt))?$/i;
+export const MISNAMED_SKILL_FILE = /^skills?\.(md|markdown)(\.(md|txt))?$/i;
 
 /** One empty list for all skills, most of which have nothing to put in theirs. */
 export const NONE: readonly never[] = Object.freeze([]);

@@ -2,7 +2,7 @@
 export const formatNumber = (value: number) => String(value).replace(/\B(?=(\d{3})+$)/g, ',');
 
 /** For a number that another program's record may lack. */
-export const figure = (value: number | undefined) => (value === undefined ? '?' : formatNumber(value));
+export const formatOptional = (value: number | undefined) => (value === undefined ? '?' : formatNumber(value));
 
 export const counted = (count: number, one: string, many = `${one}s`) =>
   `${formatNumber(count)} ${count === 1 ? one : many}`;

@@ -1,8 +1,9 @@
-// The cache on disk. Each table is one file: a checksum, a line that names the table's owner, and its entries as JSON.
+// The cache on disk. Each table is one file: a checksum, a line that names the folder which the table is about
+// (its owner), and its entries as JSON.
 import fs from 'node:fs';
 import path from 'node:path';
 import { crc32 } from 'node:zlib';
-import { readAt, readStart, tryLstat, withRegularFile } from '../disk/files.ts';
+import { overwriteCacheFile, readAt, readStart, tryLstat, withRegularFile } from '../disk/files.ts';
 import { cacheFolder, type Environment } from '../model/environment.ts';
 import { asciiJson } from '../model/json.ts';
 import type { Fingerprint } from '../model/skill.ts';
@@ -27,23 +28,23 @@ export class CacheTable<Value> {
   readonly #file: string;
   readonly #owner: string;
   readonly #checksumSeed: number;
-  readonly #isWritten: boolean;
+  readonly #mayWrite: boolean;
   /** In the order in which the last scan used them. */
   #stored: Entry<Value>[];
   /** The index in `#stored` of the entry that is likely to be asked for next. */
   #next = 0;
   #indexes: Map<string, number> | undefined;
   #used: Entry<Value>[] = [];
-  #grown = false;
+  #hasNewEntries = false;
 
-  /** The table is dropped once the folder `owner` is gone. By default, one whose name has the project's path goes with the project. */
+  /** The table is dropped once the folder `owner` is gone. By default that is the project, if `name` holds its path. */
   constructor(env: Environment, name: string, owner = env.project && name.includes(env.project) ? env.project : '') {
     this.#file = path.join(cacheFolder(env), crc32(name).toString(16).padStart(8, '0'));
     this.#owner = owner;
     // Seeding the checksum makes another build's table, or another table's file, look damaged.
     this.#checksumSeed = crc32(`${env.build}\n${name}`);
     // A write that came as a throwaway home is being removed would bring that folder back.
-    this.#isWritten = !env.isThrowaway;
+    this.#mayWrite = !env.isThrowaway;
     this.#stored = this.#read();
   }
 
@@ -54,39 +55,40 @@ export class CacheTable<Value> {
     return entry[2];
   }
 
-  /** `read` runs after the fingerprint was taken, so an edit in between costs a reread and never a stale value. */
-  fill(key: string, fingerprint: Fingerprint, read: () => Value): Value {
+  /**
+   * Calls `read` and caches its value, unless the file has only just changed. The fingerprint was taken first, so an edit
+   * in between costs a reread and never a stale value.
+   */
+  readAndKeep(key: string, fingerprint: Fingerprint, read: () => Value): Value {
     const settled = isSettled(fingerprint, Date.now());
     const value = read();
     if (settled) {
       this.#used.push([key, fingerprint, value]);
-      this.#grown = true;
+      this.#hasNewEntries = true;
     }
     return value;
   }
 
   /** The cached value, or else what `read` gives. */
-  through(key: string, fingerprint: Fingerprint, read: () => Value): Value {
-    return this.get(key, fingerprint) ?? this.fill(key, fingerprint, read);
+  getOrRead(key: string, fingerprint: Fingerprint, read: () => Value): Value {
+    return this.get(key, fingerprint) ?? this.readAndKeep(key, fingerprint, read);
   }
 
   /** Ends a scan: keeps the entries that it used, and forgets the rest. */
   save(): void {
     const used = this.#used;
-    const changed = this.#grown || used.length !== this.#stored.length;
+    const changed = this.#hasNewEntries || used.length !== this.#stored.length;
     this.#used = [];
     this.#next = 0;
-    this.#grown = false;
+    this.#hasNewEntries = false;
     if (!changed) return;
     this.#stored = used;
     this.#indexes = undefined;
-    if (!this.#isWritten) return;
+    if (!this.#mayWrite) return;
     const bytes = Buffer.from(`${' '.repeat(CHECKSUM_BYTES)}${asciiJson(this.#owner)}\n${asciiJson(used)}`, 'latin1');
     bytes.writeUInt32BE(crc32(bytes.subarray(CHECKSUM_BYTES), this.#checksumSeed));
     try {
-      fs.mkdirSync(path.dirname(this.#file), { recursive: true, mode: 0o700 });
-      // Not atomic: the checksum turns a torn or raced write into a miss.
-      overwrite(this.#file, bytes);
+      overwriteCacheFile(this.#file, bytes);
       // A warm run writes nothing, so it never pays for this.
       pruneDaily(path.dirname(this.#file));
     } catch {
@@ -120,12 +122,6 @@ export class CacheTable<Value> {
   }
 }
 
-/** Fails, and does not wait, where a FIFO is in the file's place. */
-function overwrite(file: string, bytes: Buffer | string): void {
-  const { O_WRONLY, O_CREAT, O_TRUNC } = fs.constants;
-  withRegularFile(file, (descriptor) => fs.writeFileSync(descriptor, bytes), O_WRONLY | O_CREAT | O_TRUNC);
-}
-
 function markAsUsed(descriptor: number): void {
   try {
     fs.futimesSync(descriptor, new Date(), new Date());
@@ -139,7 +135,7 @@ function pruneDaily(folder: string): void {
   const now = Date.now();
   const marker = path.join(folder, LAST_PRUNED);
   if (Math.abs(now - (tryLstat(marker)?.mtimeMs ?? 0)) < DAY_MS) return;
-  overwrite(marker, '\n');
+  overwriteCacheFile(marker, '\n');
   for (const name of fs.readdirSync(folder).filter((each) => TABLE_NAME.test(each))) {
     const file = path.join(folder, name);
     const stats = tryLstat(file);
@@ -153,7 +149,7 @@ function isOwnerGone(table: string): boolean {
     const owner: unknown = JSON.parse(line);
     return typeof owner === 'string' && owner !== '' && !fs.existsSync(owner);
   } catch {
-    // It is damaged or being written, and goes by its age.
+    // The table is damaged or being written, so only its age can have it dropped.
     return false;
   }
 }

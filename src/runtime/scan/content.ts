@@ -10,7 +10,7 @@ import type { FoundSkill } from '../model/skill.ts';
 import { bodyOf, lineAt } from './frontmatter.ts';
 
 /** Without a BOM, UTF-16 shows in the zero byte beside each ASCII character. */
-export function encodingOf(bytes: Uint8Array): string {
+export function detectEncoding(bytes: Uint8Array): string {
   const [a, b, c, d] = bytes;
   if (a && b === 0 && c && d === 0) return 'utf-16le';
   if (a === 0 && b && c === 0 && d) return 'utf-16be';
@@ -18,8 +18,8 @@ export function encodingOf(bytes: Uint8Array): string {
 }
 
 /** A file's text as an editor would decode it. A UTF-8 byte order mark is kept. */
-export function textOf(bytes: Buffer): string {
-  const encoding = encodingOf(bytes);
+export function decodeText(bytes: Buffer): string {
+  const encoding = detectEncoding(bytes);
   return encoding === 'utf-8' ? bytes.toString() : legacyHookDecode(bytes, encoding);
 }
 
@@ -33,18 +33,18 @@ const HIDDEN =
 /** Findings that hold for every host, from the whole of a file. */
 export function contentHints(bytes: Uint8Array, text: string): Problem[] {
   // Each host's reader reports another encoding itself.
-  if (encodingOf(bytes) !== 'utf-8') return [];
+  if (detectEncoding(bytes) !== 'utf-8') return [];
   if (!isUtf8(bytes)) {
     const message = 'The file is not UTF-8, so some of its characters are lost. Save it as UTF-8.';
     return [{ code: 'not_utf8', severity: 'warning', message, line: lineAt(text, text.indexOf('\uFFFD')) }];
   }
-  const hidden = firstHidden(text);
+  const hidden = findHiddenCharacter(text);
   return hidden
     ? [{ code: 'hidden_characters', severity: 'warning', message: hidden.message, line: lineAt(text, hidden.offset) }]
     : [];
 }
 
-export function firstHidden(text: string): { message: string; offset: number; length: number } | undefined {
+export function findHiddenCharacter(text: string): { message: string; offset: number; length: number } | undefined {
   const hidden = HIDDEN.exec(text);
   if (!hidden) return undefined;
   const codePoint = hidden[0].codePointAt(0)?.toString(16).toUpperCase().padStart(4, '0');
@@ -52,9 +52,9 @@ export function firstHidden(text: string): { message: string; offset: number; le
   return { message, offset: hidden.index, length: hidden[0].length };
 }
 
-/** What the whole of a file adds to its skill. */
+/** The problems that are found by reading all of a skill's file, and not only its frontmatter. */
 export interface TextFindings {
-  /** From the host's own rule. */
+  /** From the host's own `checkText`. */
   issue?: Problem;
   hint?: Problem;
   /** Why the body was not checked. */
@@ -66,7 +66,7 @@ export const textChecker =
   (checkText?: (text: string) => Problem | undefined) =>
   (file: string, read: ReadStart): TextFindings => {
     const { bytes, whole } = read(file, LIMITS.fileBytes);
-    const text = textOf(bytes);
+    const text = decodeText(bytes);
     const issue = checkText?.(text);
     if (whole) return { issue, hint: contentHints(bytes, text)[0] };
     return { issue, unchecked: `the file is over the limit of ${describeBytes(LIMITS.fileBytes)}` };
@@ -77,7 +77,7 @@ export function readForDisplay({ path, valid, bodiless }: FoundSkill): string {
   if (bodiless) return '';
   try {
     const { bytes, whole } = readStart(path, LIMITS.displayBytes);
-    const text = valid ? bodyOf(textOf(bytes)) : textOf(bytes).replaceAll('\r\n', '\n');
+    const text = valid ? bodyOf(decodeText(bytes)) : decodeText(bytes).replaceAll('\r\n', '\n');
     return whole ? text : `${text}\n(Only the first ${describeBytes(LIMITS.displayBytes)} are shown.)`;
   } catch (error) {
     return `(It cannot be read: ${errorMessage(error)}.)`;

@@ -2,13 +2,14 @@
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { describeBytes, LIMITS } from '../model/limits.ts';
 import { excerpt } from '../model/wording.ts';
-import { encodingOf } from './content.ts';
+import { detectEncoding } from './content.ts';
 import { lineAt } from './frontmatter.ts';
 import { FIRST_BLOCK_LINE, parseYamlBlock, type YamlFault } from './yaml.ts';
 
 /** Why frontmatter could not be read, and what its author meant as far as that can be made out. */
 export interface Diagnosis extends YamlFault, Labels {}
 
+/** What a list shows of a skill. Each is empty where it cannot be made out. */
 export interface Labels {
   name: string;
   description: string;
@@ -107,7 +108,7 @@ export function diagnoseUnclosed(yaml: string, whole: boolean): Diagnosis {
   return { ...salvageUnclosedLabels(yaml), message, line: 1 };
 }
 
-// Further down, such a block is an example in the body.
+// A block between dashes that starts further down is an example in the body, and not misplaced frontmatter.
 const LAST_LINE_OF_MISPLACED_BLOCK = 30;
 const LOOSE_BLOCK =
   /^[ \t]*[-\u2013\u2014]{2,}[ \t]*\n((?:#.*\n|\n)*[\w-]+[ \t]*:[\s\S]*?)(?:^[ \t]*[-\u2013\u2014]{2,}[ \t]*$|(?![\s\S]))/m;
@@ -116,23 +117,26 @@ type MissingCause = 'encoding' | 'absent' | 'misplaced';
 
 /** Why a file does not begin with `---`. */
 export function diagnoseMissing(bytes: Uint8Array): Diagnosis & { cause: MissingCause } {
-  const encoding = encodingOf(bytes);
-  const edited = legacyHookDecode(bytes, encoding);
-  const text = edited.replace(/\r\n?/g, '\n');
+  const encoding = detectEncoding(bytes);
+  const decoded = legacyHookDecode(bytes, encoding);
+  const text = decoded.replace(/\r\n?/g, '\n');
   const candidate = LOOSE_BLOCK.exec(text);
   const block = candidate && lineAt(text, candidate.index) <= LAST_LINE_OF_MISPLACED_BLOCK ? candidate : undefined;
   const labels = salvageUnclosedLabels(block?.[1] ?? (/^\s*(name|description):/i.test(text) ? text : ''));
-  const because = (cause: MissingCause, message: string) => ({ ...labels, cause, message, line: 1 });
+  const diagnosis = (cause: MissingCause, message: string) => ({ ...labels, cause, message, line: 1 });
 
-  if (encoding !== 'utf-8') return because('encoding', 'The file is saved as UTF-16. Save it as UTF-8.');
-  if (text.trim() === '') return because('absent', 'The file is empty.');
-  if (/^---[ \t]*\r(?!\n)/.test(edited))
-    return because('encoding', 'Its lines end in a bare CR. Save it with LF or CRLF.');
+  if (encoding !== 'utf-8') return diagnosis('encoding', 'The file is saved as UTF-16. Save it as UTF-8.');
+  if (text.trim() === '') return diagnosis('absent', 'The file is empty.');
+  if (/^---[ \t]*\r(?!\n)/.test(decoded))
+    return diagnosis('encoding', 'Its lines end in a bare CR. Save it with LF or CRLF.');
   if (!block)
-    return because('absent', 'The file has no frontmatter. Begin it with name and description between two --- lines.');
+    return diagnosis(
+      'absent',
+      'The file has no frontmatter. Begin it with name and description between two --- lines.',
+    );
   const above = text.slice(0, block.index).trim().split('\n', 1)[0];
   if (block.index === 0) {
-    return because(
+    return diagnosis(
       'misplaced',
       `The first line is "${excerpt(text.split('\n', 1)[0] ?? '')}", and it must be exactly ---.`,
     );
@@ -140,7 +144,7 @@ export function diagnoseMissing(bytes: Uint8Array): Diagnosis & { cause: Missing
   const whatIsAbove = above
     ? `${above.startsWith('#') ? 'The title' : 'The text'} "${excerpt(above)}"`
     : 'A blank line';
-  return because(
+  return diagnosis(
     'misplaced',
     `${whatIsAbove} stands above the --- on line ${lineAt(text, block.index)}, which must be the first line.`,
   );

@@ -1,10 +1,10 @@
-// A host describes where its skills lie and how it reads them. This makes that host's discovery of the description.
+// A host describes where its skills lie and how it reads them. This turns that description into the scan of all its
+// roots.
 
 import fs from 'node:fs';
-import path from 'node:path';
 import { resolveLinks } from '../disk/files.ts';
 import { memoizeLast } from '../model/collections.ts';
-import type { Environment } from '../model/environment.ts';
+import { type Environment, resolveWrittenPath } from '../model/environment.ts';
 import type { Problem } from '../model/problem.ts';
 import type { Diagnostic, Discovery, FoundSkill, Metadata, Root, UnseenProblem } from '../model/skill.ts';
 import type { Reader } from './file-table.ts';
@@ -16,7 +16,7 @@ import type { WalkedFile, Walker, WalkRules } from './walk.ts';
 /** One run of a host's discovery, as its hooks get it. */
 export interface Scan {
   env: Environment;
-  /** Look at the disk through this, and a change to what you saw starts a new scan. */
+  /** Hooks look at the disk through this, so that a change to a path that they looked at starts a new scan. */
   scanner: Scanner;
   depth: ScanDepth;
   /** What the user should know of the library as a whole. A hook may add to it. */
@@ -33,7 +33,7 @@ export interface HostRoot extends Root {
   problem?: UnseenProblem;
   /** Goes before the key in each ref, where several roots share a scope and a source. */
   refPrefix?: string;
-  /** It is seldom used, so it is named to the user only where it exists. */
+  /** The root is seldom used, so the list of roots that the user sees has it only where it exists. */
   isRare?: boolean;
   /** Replaces the host's usual rules. A function serves a root whose files lie in several places, as a plugin's may. */
   walk?: WalkRules | ((walker: Walker) => WalkedFile[]);
@@ -46,7 +46,10 @@ export interface ScannedRoot<R extends Root = Root> extends Omit<Discovery, 'hos
   skills: FoundSkill[];
 }
 
-/** May change the skill, and gives it back. A problem makes it unseen, and nothing means that the file is no skill. */
+/**
+ * Returns the skill, which it may have changed; or a problem, which makes it unseen; or undefined if the file is no
+ * skill.
+ */
 export type AdjustSkill<Reading = Metadata> = (
   skill: FoundSkill,
   file: WalkedFile,
@@ -54,12 +57,15 @@ export type AdjustSkill<Reading = Metadata> = (
 ) => FoundSkill | UnseenProblem | undefined;
 
 export interface DiscoveryDescription<R extends HostRoot = HostRoot, Reading extends Metadata = Metadata> {
-  /** In the order of the skills. A function gets no `scan` when the roots are only to be named. */
+  /** In order of precedence. A function gets no `scan` when the roots are only listed, and not scanned. */
   roots: readonly RootPattern[] | ((env: Environment, scan?: Scan) => readonly R[]);
-  /** More roots, which take a scan to find. They follow the others, and are not named to the user. */
+  /** More roots, which take a scan to find. They come after the others, and `Host.roots` leaves them out. */
   pluginRoots?(scan: Scan): Promise<readonly R[]>;
   walk?: WalkRules;
-  /** Rules for the ready-made reader, or the import of the host's own. With that, the id is the name, or else the folder's. */
+  /**
+   * Rules for the ready-made reader, or a function that imports the host's own reader. With its own, a skill's id is its
+   * name, or without one the name of its folder.
+   */
   frontmatter: FrontmatterRules | (() => Promise<Reader<Reading>>);
 
   /** Any reason of its own to refuse a root that exists. It may throw, as a root that cannot be read does. */
@@ -90,18 +96,16 @@ export interface HostDiscovery {
 
 function resolveRoot(env: Environment, pattern: RootPattern): Root[] {
   const written = typeof pattern.path === 'string' ? pattern.path : pattern.path(env);
-  if (!written) return [];
-  if (written.startsWith('~/')) return [{ ...pattern, path: path.join(env.home, written.slice(2)) }];
-  if (path.isAbsolute(written)) return [{ ...pattern, path: path.resolve(written) }];
-  return env.project === undefined ? [] : [{ ...pattern, path: path.resolve(env.project, written) }];
+  const resolved = written && resolveWrittenPath(env, written);
+  return resolved ? [{ ...pattern, path: resolved }] : [];
 }
 
-/** `flatMap` copies one skill at a time, which shows at ten thousand. */
+/** The skills of all these roots. `flatMap` would be measurably slower at ten thousand. */
 export const skillsIn = (roots: readonly ScannedRoot[]) =>
   ([] as FoundSkill[]).concat(...roots.map(({ skills }) => skills));
 
 /** `label` is the host's name in messages. */
-export function describeDiscovery<R extends HostRoot = HostRoot, Reading extends Metadata = Metadata>(
+export function createDiscovery<R extends HostRoot = HostRoot, Reading extends Metadata = Metadata>(
   label: string,
   description: DiscoveryDescription<R, Reading>,
 ): HostDiscovery {
@@ -117,13 +121,13 @@ export function describeDiscovery<R extends HostRoot = HostRoot, Reading extends
   async function discover(env: Environment, scanner: Scanner, depth: ScanDepth): Promise<Discovery> {
     const scan: Scan = { env, scanner, depth, notes: [] };
     // All the roots are looked at before any is walked, since only the first folders of a scan are watched.
-    const usual = findRoots(env, scan);
-    const present = new Set(usual.filter((root) => mayExist(scanner, root)));
+    const ownRoots = findRoots(env, scan);
+    const present = new Set(ownRoots.filter((root) => mayExist(scanner, root)));
     const inPlugins = (await pluginRoots?.(scan)) ?? [];
     for (const root of inPlugins) if (mayExist(scanner, root)) present.add(root);
     const realRoots = memoizeLast(() => [...present].map((root) => resolveLinks(root.path)));
     const scanned: ScannedRoot<R>[] = [];
-    for (const root of [...usual, ...inPlugins])
+    for (const root of [...ownRoots, ...inPlugins])
       scanned.push(present.has(root) ? await scanRoot(host, scan, root, realRoots) : emptyRoot(root, false));
     const found: Discovery = {
       skills: skillsIn(scanned),

@@ -6,37 +6,37 @@ import type { CacheTable } from './cache.ts';
 import { fingerprintOf } from './fingerprint.ts';
 import type { Scanner } from './scanner.ts';
 
-type ReadFile<Value> = (file: string, read: ReadStart) => Value;
+type ParseFile<Value> = (file: string, read: ReadStart) => Value;
 
 /** One value for each file, kept in the cache while the file stays as it is. */
 export class FileTable<Value> {
   readonly #scanner: Scanner;
   readonly #table: CacheTable<Value>;
-  readonly #load: () => Promise<ReadFile<Value>>;
-  #readFile: ReadFile<Value> | undefined;
+  readonly #load: () => Promise<ParseFile<Value>>;
+  #parse: ParseFile<Value> | undefined;
 
   /** The cache drops the table once the folder `owner` is gone. */
-  constructor(scanner: Scanner, name: string, load: () => Promise<ReadFile<Value>>, owner?: string) {
+  constructor(scanner: Scanner, name: string, load: () => Promise<ParseFile<Value>>, owner?: string) {
     this.#scanner = scanner;
     this.#table = scanner.table(name, owner);
     this.#load = load;
   }
 
-  /** Try this before `read`: it makes no promise, and ten thousand of those take time. */
-  known(key: string, fingerprint: Fingerprint): Value | undefined {
+  /** The cached value. Try it before `read`, since creating ten thousand promises takes time. */
+  get(key: string, fingerprint: Fingerprint): Value | undefined {
     return this.#table.get(key, fingerprint);
   }
 
   async read(key: string, fingerprint: Fingerprint, file: string): Promise<Value> {
-    this.#readFile ??= await this.#load();
-    const [readFile, read] = [this.#readFile, this.#scanner.readerOf(fingerprint)];
-    return this.#table.fill(key, fingerprint, () => readFile(file, read));
+    this.#parse ??= await this.#load();
+    const [parse, read] = [this.#parse, this.#scanner.readStartFor(fingerprint)];
+    return this.#table.readAndKeep(key, fingerprint, () => parse(file, read));
   }
 
   /** The value of a file that the scan has not looked at yet. It throws where the file is missing. */
   async readFile(file: string): Promise<Value> {
     const fingerprint = fingerprintOf(this.#scanner.tryStat(file) ?? fs.statSync(file));
-    return this.known(file, fingerprint) ?? this.read(file, fingerprint, file);
+    return this.get(file, fingerprint) ?? this.read(file, fingerprint, file);
   }
 
   /** As `readFile`, and nothing where no regular file is there. */
@@ -51,20 +51,22 @@ export class FileTable<Value> {
 
 /** A host's way of reading a skill file. `Reading` may add what else that host takes from the file. */
 export interface Reader<Reading = Metadata> {
-  readMetadata: ReadFile<Reading>;
+  readMetadata: ParseFile<Reading>;
 }
 
-/** A reading without what most skills have in common. Ten thousand of them then parse in half the time. */
+/**
+ * A reading as the cache stores it, without the fields that have their default. That halves the time to load a table.
+ */
 type Packed<Reading> = readonly [name: string, description: string, rest?: Partial<Reading>];
 
-const PLAIN: Record<string, unknown> = { ...plainMetadata('', '') };
+const DEFAULTS: Record<string, unknown> = { ...plainMetadata('', '') };
 
 function pack<Reading extends Metadata>(reading: Reading): Packed<Reading> {
   let rest: Partial<Reading> | undefined;
   for (const key in reading) {
     const value = reading[key];
-    const isPlain = PLAIN[key] === NONE ? (value as unknown[]).length === 0 : value === PLAIN[key];
-    if (isPlain || key === 'name' || key === 'description') continue;
+    const isDefault = DEFAULTS[key] === NONE ? (value as unknown[]).length === 0 : value === DEFAULTS[key];
+    if (isDefault || key === 'name' || key === 'description') continue;
     rest ??= {};
     rest[key] = value;
   }
@@ -79,7 +81,7 @@ export class MetadataTable<Reading extends Metadata = Metadata> {
   readonly #table: FileTable<Packed<Reading>>;
 
   constructor(scanner: Scanner, name: string, loadReader: () => Promise<Reader<Reading>>, owner?: string) {
-    const load = async (): Promise<ReadFile<Packed<Reading>>> => {
+    const load = async (): Promise<ParseFile<Packed<Reading>>> => {
       const { readMetadata } = await loadReader();
       return (file, read) => {
         scanner.observer?.parsed();
@@ -89,8 +91,8 @@ export class MetadataTable<Reading extends Metadata = Metadata> {
     this.#table = new FileTable(scanner, name, load, owner);
   }
 
-  known(key: string, fingerprint: Fingerprint): Reading | undefined {
-    const packed = this.#table.known(key, fingerprint);
+  get(key: string, fingerprint: Fingerprint): Reading | undefined {
+    const packed = this.#table.get(key, fingerprint);
     return packed && unpack(packed);
   }
 

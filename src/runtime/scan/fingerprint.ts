@@ -1,6 +1,6 @@
 // Tells whether a file has changed, and whether two copies of a skill are the same.
 import type { Stats } from 'node:fs';
-import { digestOfFile } from '../disk/files.ts';
+import { readFileDigest } from '../disk/files.ts';
 import { memoizeWeak } from '../model/collections.ts';
 import type { Fingerprint, FoundSkill } from '../model/skill.ts';
 
@@ -22,12 +22,12 @@ export function isSettled([, , , changed]: Fingerprint, now: number): boolean {
 
 export type Likeness = 'same file' | 'identical' | 'differs';
 
-// Each digest is remembered with its copy's fingerprint, which a new scan replaces.
-const digestSlot = memoizeWeak((_: Fingerprint): { digest?: string } => ({}));
+// A digest is remembered by the fingerprint's identity, so it is forgotten when a new scan makes a new fingerprint.
+const digestMemo = memoizeWeak((_: Fingerprint): { digest?: string } => ({}));
 
 function readDigest({ fingerprint, path }: FoundSkill): string | undefined {
-  const known = digestSlot(fingerprint);
-  known.digest ??= digestOfFile(path);
+  const known = digestMemo(fingerprint);
+  known.digest ??= readFileDigest(path);
   return known.digest;
 }
 

@@ -11,7 +11,7 @@ export interface FollowTarget {
   discover(scanner: Scanner, depth: ScanDepth): Promise<Parameters<FollowListener['update']>>;
   /** Files outside the roots whose change also calls for a new look, such as settings. */
   files: readonly string[];
-  /** How deep to read after the first scan, which reads only heads. */
+  /** How deep to read after the first scan, which reads only frontmatter. */
   depth?: ScanDepth;
 }
 
@@ -21,7 +21,7 @@ export interface FollowListener {
   /** `others` are those of the agents that are followed beside the first, in their order. */
   update(discovery: Discovery, others: readonly Discovery[]): void;
   failure(message: string): void;
-  /** Called very often during a scan, which does not yield. */
+  /** Called very often during a scan. A scan does not yield to the event loop, so no timer could run meanwhile. */
   busy?(): void;
 }
 
@@ -37,11 +37,11 @@ export interface Follower {
 const MOST_WATCHED = 1000;
 /** Up to this many skills, `catchUp` checks every file. */
 const MOST_CHECKED_AT_ONCE = 250;
-const MOST_KEY_PATHS = 200;
+const MOST_PRIORITY_PATHS = 200;
 /** The full scan waits this long after the first, so that it does not slow the first frame. */
 const FIRST_FRAME_MS = 200;
 /** One edit causes a burst of watch events, which this gathers into one check. */
-const SETTLE_MS = 30;
+const DEBOUNCE_MS = 30;
 const TICK_MS = 500;
 const TICKS_PER_FULL_CHECK = 7;
 const PROGRESS_EVERY = 250;
@@ -49,8 +49,8 @@ const PROGRESS_EVERY = 250;
 /**
  * Scans now, and again whenever a path that the scan looked at changes. Three things notice a change:
  * - Watches, at once.
- * - On each tick, a check of the key paths: settings, the first folders, roots that do not exist yet and so cannot be
- *   watched, and files that have just changed.
+ * - On each tick, a check of the priority paths: settings, the first folders, roots that do not exist yet and so
+ *   cannot be watched, and files that have just changed.
  * - Every few seconds, a check of everything, for what is too much to watch or lies on a network disk.
  */
 export function follow(env: Environment, target: FollowTarget, listener: FollowListener): Follower {
@@ -58,10 +58,10 @@ export function follow(env: Environment, target: FollowTarget, listener: FollowL
   let snapshot = new Snapshot();
   let watcher: PathWatcher | undefined;
   let settings = target.files;
-  let keyPaths: readonly string[] = [];
+  let priorityPaths: readonly string[] = [];
   let onScreen: readonly string[] = [];
   let watchesAll = true;
-  let isSmall = true;
+  let checksAllAtOnce = true;
   let parsed = 0;
   let ticks = 0;
   let started = false;
@@ -110,11 +110,14 @@ export function follow(env: Environment, target: FollowTarget, listener: FollowL
     listener.update(discovery, others);
     const count = Math.max(...[discovery, ...others].map(({ skills }) => skills.length));
     watchesAll = count <= MOST_WATCHED;
-    isSmall = count <= MOST_CHECKED_AT_ONCE;
+    checksAllAtOnce = count <= MOST_CHECKED_AT_ONCE;
     // A file that has just changed is often still being written.
-    const fresh = started ? snapshot.differingFrom(earlier, snapshot.paths('file')) : [];
+    const justChanged = started ? snapshot.differingFrom(earlier, snapshot.paths('file')) : [];
     const [folders, absent] = [snapshot.paths('folder'), snapshot.paths('absent')];
-    keyPaths = [...settings, ...[folders, absent, fresh].flatMap((paths) => paths.slice(0, MOST_KEY_PATHS))];
+    priorityPaths = [
+      ...settings,
+      ...[folders, absent, justChanged].flatMap((paths) => paths.slice(0, MOST_PRIORITY_PATHS)),
+    ];
     started = true;
     unfinished = false;
     lastFailure = undefined;
@@ -122,14 +125,14 @@ export function follow(env: Environment, target: FollowTarget, listener: FollowL
   }
 
   const watched = () => [
-    ...snapshot.paths('folder').slice(0, MOST_KEY_PATHS),
+    ...snapshot.paths('folder').slice(0, MOST_PRIORITY_PATHS),
     ...(watchesAll ? snapshot.paths('file') : [...settings, ...onScreen]),
   ];
   const rewatch = () => watcher?.watch([...new Set(watched())]);
 
   const rescanIfChanged = (everything: boolean) =>
     enqueue(() =>
-      unfinished || snapshot.anyChanged(everything ? undefined : [...keyPaths, ...onScreen])
+      unfinished || snapshot.anyChanged(everything ? undefined : [...priorityPaths, ...onScreen])
         ? scan(usualDepth)
         : undefined,
     );
@@ -138,7 +141,7 @@ export function follow(env: Environment, target: FollowTarget, listener: FollowL
     pendingCheck ??= setTimeout(() => {
       pendingCheck = undefined;
       rescanIfChanged(watchesAll);
-    }, SETTLE_MS);
+    }, DEBOUNCE_MS);
   }
 
   enqueue(() => scan('head'));
@@ -161,7 +164,7 @@ export function follow(env: Environment, target: FollowTarget, listener: FollowL
       if (!watchesAll) rewatch();
     },
     catchUp(everything = false) {
-      rescanIfChanged(everything || isSmall || (watchesAll && pendingCheck !== undefined));
+      rescanIfChanged(everything || checksAllAtOnce || (watchesAll && pendingCheck !== undefined));
       return work;
     },
     async close() {

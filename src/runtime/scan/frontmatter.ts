@@ -3,7 +3,7 @@ import type { ReadStart } from '../disk/files.ts';
 import { LIMITS } from '../model/limits.ts';
 import type { Traits } from '../model/skill.ts';
 
-export type Split =
+export type SplitFrontmatter =
   { kind: 'block'; yaml: string; bodyStart: number } | { kind: 'missing' } | { kind: 'unclosed'; yaml: string };
 
 const OPENING = /^\uFEFF?---[ \t]*(?:\r?\n|$)/;
@@ -12,7 +12,7 @@ const CLOSING = /(?:^|\n)---[ \t]*(?:\r?\n|$)/;
 const USUAL_BLOCK = /^(?:\xEF\xBB\xBF)?---\r?\n.*?\n---\r?\n/s;
 
 /** Finds the block between a first line `---` and the next such line. */
-export function splitFrontmatter(text: string): Split {
+export function splitFrontmatter(text: string): SplitFrontmatter {
   const opening = OPENING.exec(text)?.[0];
   if (opening === undefined) return { kind: 'missing' };
   const rest = text.slice(opening.length);
@@ -65,14 +65,15 @@ const TRAIT_FIELD = new RegExp(
   'i',
 );
 
-// People quote these, or write them as YAML 1.1 has them. The restriction must hold all the same.
+// People write "true" in quotes, or yes and on as in YAML 1.1. A field that restricts invocation must hold all the
+// same.
 export const isYes = (value: unknown) => /^(true|yes|on|1)$/i.test(String(value).trim());
 const isNo = (value: unknown) => /^(false|no|off|0)$/i.test(String(value).trim());
 
 const isGiven = (value: unknown) => value !== undefined && value !== null && value !== '';
 
-/** A YAML list, or text that holds one. */
-export function listOf(value: unknown, item: RegExp): string[] {
+/** The strings of a YAML list, or the matches of `item` in a value that is one string. */
+export function parseList(value: unknown, item: RegExp): string[] {
   const items = typeof value === 'string' ? (value.match(item) ?? []) : Array.isArray(value) ? value : [];
   return items.flatMap((text) => (typeof text === 'string' && text.trim() ? [text.trim()] : []));
 }
@@ -83,10 +84,9 @@ const WORD = /[^\s,]+/g;
 
 /** Nothing for frontmatter that has none of the fields, which keeps the cache small. */
 export function traitsOf(frontmatter: Record<string, unknown>): Traits | undefined {
-  // Most frontmatter has none of them.
   if (!Object.keys(frontmatter).some((key) => TRAIT_FIELD.test(key))) return undefined;
   const fields = new Map(Object.entries(frontmatter).map(([key, value]) => [key.toLowerCase(), value]));
-  const paths = listOf(fields.get('paths'), GLOB);
+  const paths = parseList(fields.get('paths'), GLOB);
   const policy = POLICY_FIELDS.map((name) => [name, fields.get(name)]).filter(([, value]) => isGiven(value));
 
   const traits: Traits = {};
@@ -94,7 +94,7 @@ export function traitsOf(frontmatter: Record<string, unknown>): Traits | undefin
   if (isNo(fields.get('user-invocable'))) traits.modelOnly = true;
   if (paths.length > 0) traits.paths = paths;
   if (isGiven(fields.get('arguments')) || isGiven(fields.get('argument-hint')))
-    traits.argumentNames = listOf(fields.get('arguments'), WORD);
+    traits.argumentNames = parseList(fields.get('arguments'), WORD);
   // Through JSON, so that it is the same from the file as from the cache.
   if (policy.length > 0) traits.policy = JSON.parse(JSON.stringify(Object.fromEntries(policy)));
   return Object.keys(traits).length > 0 ? traits : undefined;

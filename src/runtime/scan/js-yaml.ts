@@ -32,14 +32,14 @@ const KEY_AFTER_VALUE = /^( *)([\w-]+:[ \t]+(?:\[[^\]\n]*\]|"[^"\n]*"|'[^'\n]*')
 /** Version 3 takes a tab for no indent at all, and a key may follow a closed value on its line. */
 const asVersion3Reads = (text: string) => text.replace(TAB_BEFORE_KEY, '$1').replace(KEY_AFTER_VALUE, '$1$2\n$1');
 
-export type Loaded = { value: unknown; fault?: undefined } | { value?: undefined; fault: YamlFault };
+export type JsYamlResult = { value: unknown; fault?: undefined } | { value?: undefined; fault: YamlFault };
 
 function firstUnknownTag({ warnings }: Document) {
   const warning = warnings.find(({ code }) => code === 'TAG_RESOLVE_FAILED');
   return warning && { message: warning.message, offset: warning.pos[0] };
 }
 
-export function loadAsJsYaml(version: keyof typeof SCHEMAS, text: string): Loaded {
+export function loadAsJsYaml(version: keyof typeof SCHEMAS, text: string): JsYamlResult {
   const faultAt = (message: string, line = 1) => ({ fault: { message, line: line + FIRST_BLOCK_LINE - 1 } });
   const parse = (source: string) => parseLoosely(source, SCHEMAS[version]);
   const plain = text.replace(/\r\n?/g, '\n').replace(/(?<!\n)$/, '\n');

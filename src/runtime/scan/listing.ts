@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import { childPath } from '../disk/files.ts';
 import { LIMITS } from '../model/limits.ts';
-import { NEAR_MISS, SKILL_FILE } from '../model/skill.ts';
+import { MISNAMED_SKILL_FILE, SKILL_FILE } from '../model/skill.ts';
 import { formatNumber } from '../model/wording.ts';
 import type { CacheTable } from './cache.ts';
 import { fingerprintOf } from './fingerprint.ts';
@@ -12,13 +12,13 @@ import type { Scanner } from './scanner.ts';
 export interface Listing {
   /** How many entries it has, of any kind. */
   size: number;
-  /** The position of the entry called SKILL.md, by name and from 1. */
-  skill?: number;
+  /** Where SKILL.md comes among the entries sorted by name, from 1. A host's limit on entries may end before it. */
+  skillAt?: number;
   /** Folders, and all links, since any may lead to a folder. */
   folders?: string[];
   /** Those of `folders` that are links. */
   links?: string[];
-  /** Files and links with the wanted extension, or without one, those that were probably meant to be a SKILL.md. */
+  /** Files and links that have the rules' `extension`. Without that rule, those probably meant to be a SKILL.md. */
   files?: string[];
 }
 
@@ -63,7 +63,7 @@ export const openTopFolder = (path: string, name: string): Folder => ({
   listing: undefined,
 });
 
-/** A link must be known to lead somewhere. */
+/** Throws for a link that leads nowhere. */
 export function openSubfolder(parent: Folder, name: string, isLink: boolean): Folder {
   const path = childPath(parent.path, name);
   const entry = parent.real === parent.path ? path : childPath(parent.real, name);
@@ -84,7 +84,7 @@ const NO_LINKS: ReadonlySet<string> = new Set();
 
 export const linksIn = ({ links }: Listing) => (links ? new Set(links) : NO_LINKS);
 
-export class CrowdedRoot extends Error {}
+export class TooManyEntries extends Error {}
 
 /** Lists folders through the cache. */
 export class Lister {
@@ -107,7 +107,7 @@ export class Lister {
     if (known) return known;
     // The second call only serves to throw the cause.
     const fingerprint = fingerprintOf(this.#scanner.tryStat(real) ?? fs.statSync(real));
-    const listing = this.#table.through(cacheKey, fingerprint, () => readListing(folder, this.#rules));
+    const listing = this.#table.getOrRead(cacheKey, fingerprint, () => readListing(folder, this.#rules));
     if (isBehindLink) this.#behindLinks.set(real, listing);
     return listing;
   }
@@ -116,9 +116,9 @@ export class Lister {
 function readListing({ real, depth }: Folder, { extension, compareNames }: ListingRules): Listing {
   const entries = fs.readdirSync(real, { withFileTypes: true });
   if (depth === 0 && entries.length > LIMITS.foldersPerRoot)
-    throw new CrowdedRoot(`it has more than the ${formatNumber(LIMITS.foldersPerRoot)} entries that skilltop lists`);
+    throw new TooManyEntries(`it has more than the ${formatNumber(LIMITS.foldersPerRoot)} entries that skilltop lists`);
   const isWanted = (name: string) =>
-    extension ? name.endsWith(extension) : NEAR_MISS.test(name) || (depth === 0 && /\.md$/i.test(name));
+    extension ? name.endsWith(extension) : MISNAMED_SKILL_FILE.test(name) || (depth === 0 && /\.md$/i.test(name));
   const listing: Listing = { size: entries.length };
   const add = (kind: 'folders' | 'links' | 'files', name: string) => {
     listing[kind] ??= [];
@@ -127,7 +127,7 @@ function readListing({ real, depth }: Folder, { extension, compareNames }: Listi
   for (const entry of entries) {
     const { name } = entry;
     if (name === SKILL_FILE && !extension) {
-      listing.skill = entries.filter((other) => other.name <= SKILL_FILE).length;
+      listing.skillAt = entries.filter((other) => other.name <= SKILL_FILE).length;
       continue;
     }
     if (entry.isDirectory() || entry.isSymbolicLink()) add('folders', name);

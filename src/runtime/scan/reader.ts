@@ -1,11 +1,11 @@
-// Makes a skill's metadata of its frontmatter: the ready-made reader, and the parts that hosts' own readers share.
+// Turns a skill's frontmatter into its metadata: the ready-made reader, and the parts that hosts' own readers share.
 
 import path from 'node:path';
 import type { Problem } from '../model/problem.ts';
 import { type Metadata, NONE, plainMetadata, type Traits } from '../model/skill.ts';
 import { type Diagnosis, diagnoseMissing, diagnoseUnclosed, diagnoseYaml, type Labels } from './diagnose.ts';
 import type { Reader } from './file-table.ts';
-import { lineAt, listOf, readHead, splitFrontmatter, traitsOf } from './frontmatter.ts';
+import { lineAt, parseList, readHead, splitFrontmatter, traitsOf } from './frontmatter.ts';
 import { FIRST_BLOCK_LINE, parseYamlBlock, type YamlFields } from './yaml.ts';
 
 export interface FrontmatterRules {
@@ -20,7 +20,7 @@ export interface FrontmatterRules {
 // The space in Bash(git add:*) belongs to its tool.
 const TOOL = /[^\s,(]+(?:\([^()]*\))?/g;
 
-export const toolList = (value: unknown) => listOf(value, TOOL);
+export const toolList = (value: unknown) => parseList(value, TOOL);
 
 /** The metadata of frontmatter that the host can read. It is valid unless one of the issues is an error. */
 export function buildMetadata(

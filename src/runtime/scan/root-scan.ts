@@ -10,7 +10,7 @@ import { formatNumber } from '../model/wording.ts';
 import type { TextFindings } from './content.ts';
 import type { DiscoveryDescription, HostRoot, Scan, ScannedRoot } from './discovery.ts';
 import { FileTable, MetadataTable, type Reader } from './file-table.ts';
-import { CrowdedRoot, Lister, type Listing } from './listing.ts';
+import { Lister, type Listing, TooManyEntries } from './listing.ts';
 import type { Scanner } from './scanner.ts';
 import { readUnseen, type SkippedFile, searchSkippedFolders, UNSEEN } from './unseen.ts';
 import { enclosingSkill, idOfFile, type WalkedFile, Walker } from './walk.ts';
@@ -46,7 +46,7 @@ const unreadableRoot = (root: Root, error: unknown) =>
     root,
     'read_failed',
     `No skill in this root is read: ${errorMessage(error)}.`,
-    error instanceof CrowdedRoot
+    error instanceof TooManyEntries
       ? 'The agent may read further, so its catalog may differ. Move some entries out.'
       : 'Check that each part of its path is a folder that you may read.',
   );
@@ -128,22 +128,22 @@ async function readSkills<R extends HostRoot, Reading extends Metadata>(
   const adjust = await host.adjustSkills?.(root, scan, files);
   const table = new MetadataTable(scan.scanner, tableName('frontmatter', label, root), host.reader, root.path);
   const idIsName = typeof frontmatter === 'function' || frontmatter.id === 'name';
-  // Several walks may give one key twice.
+  // A root with several walks may give two files the same key, so there the cache goes by path.
   const cacheKey = typeof root.walk === 'function' ? 'path' : 'key';
   const skills: FoundSkill[] = [];
   for (const file of files) {
     const { path, fingerprint, folder } = file;
     let reading: Reading;
     try {
-      reading = table.known(file[cacheKey], fingerprint) ?? (await table.read(file[cacheKey], fingerprint, path));
+      reading = table.get(file[cacheKey], fingerprint) ?? (await table.read(file[cacheKey], fingerprint, path));
     } catch (error) {
       skipped.push({ id: idOfFile(file), path, problem: UNSEEN.unreadable(label, error) });
       continue;
     }
     const skill = foundSkill(root, file, (idIsName && reading.name) || folder.name, reading);
     const outer = enclosingSkill(folder);
-    // The two refs differ only in their keys.
-    if (outer) skill.hints = [...skill.hints, nestedIn(label, skill.ref.slice(0, -file.key.length) + outer.key)];
+    // The outer skill's ref is this one's, with the outer folder's key at its end.
+    if (outer) skill.hints = [...skill.hints, nestedSkillHint(label, skill.ref.slice(0, -file.key.length) + outer.key)];
     const adjusted = adjust ? adjust(skill, file, reading) : skill;
     if (adjusted && 'ref' in adjusted) skills.push(adjusted);
     else if (adjusted) skipped.push({ id: idOfFile(file), path, problem: adjusted });
@@ -152,7 +152,7 @@ async function readSkills<R extends HostRoot, Reading extends Metadata>(
   return skills;
 }
 
-const nestedIn = (host: string, outerRef: string): Problem => ({
+const nestedSkillHint = (host: string, outerRef: string): Problem => ({
   code: 'nested_skill',
   severity: 'note',
   message: `It lies inside the skill ${outerRef}, and ${host} counts it as a skill of its own.`,
@@ -171,15 +171,15 @@ async function addTextFindings(
     const { ref, fingerprint, path } = skill;
     let findings: TextFindings;
     try {
-      findings = table.known(ref, fingerprint) ?? (await table.read(ref, fingerprint, path));
+      findings = table.get(ref, fingerprint) ?? (await table.read(ref, fingerprint, path));
     } catch (error) {
       findings = { unchecked: errorMessage(error) };
     }
     const { issue, hint, unchecked } = findings;
     // Where the frontmatter cannot be read, that is the fault to mend first.
-    const isReadable = (issue || hint) && !skill.issues.some(isFrontmatterError);
-    if (issue && isReadable) skill.issues = [...skill.issues, issue];
-    if (hint && isReadable) skill.hints = [...skill.hints, hint];
+    const isWorthAdding = (issue || hint) && !skill.issues.some(isFrontmatterError);
+    if (issue && isWorthAdding) skill.issues = [...skill.issues, issue];
+    if (hint && isWorthAdding) skill.hints = [...skill.hints, hint];
     if (unchecked) {
       const message = `The body was not checked: ${unchecked}.`;
       skill.hints = [...skill.hints, { code: 'body_not_checked', severity: 'warning', message }];
@@ -197,14 +197,15 @@ async function findUnseen(
   { skippedFiles, skippedFolders, searched, hostLimit }: Walker,
   realRoots: () => readonly string[],
 ): Promise<Unseen[]> {
-  // Only a full scan searches past the host's limit. It has tables of its own then, since a table forgets what a scan did not use.
+  // Only a full scan searches past the host's limit on a root's size. A cache table forgets what a scan did not use, so
+  // in such a root each depth has its own tables, or a head scan would discard the work of a full one.
   const folders = depth === 'full' ? skippedFolders : skippedFolders.filter(({ isPastLimit }) => !isPastLimit);
   const kind = hostLimit ? `${depth} unseen` : 'unseen';
   let files = skippedFiles;
   if (folders.length > 0) {
     // A root that lies inside this one has its own scan.
-    const own = resolveLinks(root.path);
-    for (const other of realRoots()) if (other !== own) searched.add(other);
+    const realRoot = resolveLinks(root.path);
+    for (const other of realRoots()) if (other !== realRoot) searched.add(other);
     const listings = scanner.table<Listing>(tableName(`${kind} folders`, label, root), root.path);
     files = files.concat(searchSkippedFolders(scanner, new Lister(scanner, listings), folders, searched));
     listings.save();

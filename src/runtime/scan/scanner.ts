@@ -1,3 +1,4 @@
+// The object through which every scan reaches the disk and the cache.
 import type { Dirent, Stats } from 'node:fs';
 import fs from 'node:fs';
 import { type ReadStart, readStart, tryLstat, tryStat } from '../disk/files.ts';
@@ -67,9 +68,9 @@ export class Scanner {
     return fs.readdirSync(folder, { withFileTypes: true });
   }
 
-  /** How to read the skill file that has this fingerprint. */
-  readerOf(fingerprint: Fingerprint): ReadStart {
-    return this.#shared?.readerOf(fingerprint) ?? readStart;
+  /** The `readStart` for the file with this fingerprint. While reads are shared, it reads that file only once. */
+  readStartFor(fingerprint: Fingerprint): ReadStart {
+    return this.#shared?.readStartFor(fingerprint) ?? readStart;
   }
 
   /** Runs the scans of several hosts, so that no file is read twice. */
@@ -99,7 +100,7 @@ class SharedReads {
   readonly lstat = memoize((file) => fs.lstatSync(file));
   readonly tryStat = memoize((file) => tryStat(file));
 
-  readerOf(fingerprint: Fingerprint): ReadStart {
+  readStartFor(fingerprint: Fingerprint): ReadStart {
     const key = fingerprint.join();
     return (file, most) => {
       const { bytes, whole } = this.#files.get(key) ?? this.#read(key, file);

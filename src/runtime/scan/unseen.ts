@@ -96,7 +96,7 @@ export const UNSEEN = {
           `Move its folder directly into the root${followsLinks ? ', or link to it from there' : ''}.`,
         )
       : unseenProblem('too_deep', `It lies below the ${depth} levels of folders that ${host} searches.`, MOVE_UP),
-  belowSearch: (host: string) =>
+  pastSearchDepth: (host: string) =>
     unseenProblem(
       'too_deep',
       `It lies below the ${LIMITS.folderDepth} levels that skilltop searches. ${host} has no such limit, and may find skills here.`,
@@ -134,9 +134,9 @@ export interface SkippedFolder {
 const PACKAGES_AND_HISTORY = new Set(['.git', '.venv', 'node_modules']);
 
 /** A skill below such a folder was not put there to be found. */
-export const holdsNoSkills = ({ name }: Folder) => PACKAGES_AND_HISTORY.has(name);
+export const isPackagesOrHistory = ({ name }: Folder) => PACKAGES_AND_HISTORY.has(name);
 
-const entryOfRoot = (folder: Folder): Folder => (folder.parent?.parent ? entryOfRoot(folder.parent) : folder);
+const topLevelFolder = (folder: Folder): Folder => (folder.parent?.parent ? topLevelFolder(folder.parent) : folder);
 
 /**
  * The skill files at or below skipped folders, each with its folder's problem. It goes breadth first, and never into a
@@ -164,12 +164,12 @@ export function searchSkippedFolders(
       add(SKILL_FILE);
       if (folder.depth > 0) return [];
     }
-    if (holdsNoSkills(folder) || searched.has(folder.real)) return [];
+    if (isPackagesOrHistory(folder) || searched.has(folder.real)) return [];
     searched.add(folder.real);
     const listing = lister.list(folder, folder.path);
     for (const name of listing.files ?? []) add(name);
     if (folder.depth - start.depth + 1 === LIMITS.unseenDepth) return [];
-    const [entry, links] = [entryOfRoot(start), linksIn(listing)];
+    const [entry, links] = [topLevelFolder(start), linksIn(listing)];
     const before = opened.get(entry) ?? 0;
     const names = listing.folders?.slice(0, LIMITS.unseenFolders - before) ?? [];
     opened.set(entry, before + names.length);
@@ -192,10 +192,10 @@ export function searchSkippedFolders(
 }
 
 /** Some hosts take a description from the body. Any README has a body, so that is no sign of a skill. */
-const describesItself = ({ issues, hints }: Metadata) =>
+const hasOwnDescription = ({ issues, hints }: Metadata) =>
   !hints.some(({ code }) => code === 'description_from_body') || issues.some(({ field }) => field === 'frontmatter');
 
-/** Gives each skipped file the name and description that it has, where they can be made out. They come by path. */
+/** Gives each skipped file the name and description that it has, where they can be made out. Sorts them by path. */
 export async function readUnseen(
   skipped: readonly SkippedFile[],
   { scope, source }: Root,
@@ -204,7 +204,7 @@ export async function readUnseen(
   const unseen: Unseen[] = [];
   for (const { id, path, problem, needsDescription } of skipped) {
     const metadata = await table.readFile(path).catch(() => undefined);
-    const { name = '', description = '' } = metadata && describesItself(metadata) ? metadata : {};
+    const { name = '', description = '' } = metadata && hasOwnDescription(metadata) ? metadata : {};
     if (description || !needsDescription)
       unseen.push({ id, path, ...problem, scope, source, name: name || id, description });
   }

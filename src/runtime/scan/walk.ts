@@ -17,9 +17,12 @@ import {
   openTopFolder,
 } from './listing.ts';
 import type { Scanner } from './scanner.ts';
-import { holdsNoSkills, type SkippedFile, type SkippedFolder, UNSEEN } from './unseen.ts';
+import { isPackagesOrHistory, type SkippedFile, type SkippedFolder, UNSEEN } from './unseen.ts';
 
-/** How a host searches a root. Without any rule, it takes every SKILL.md at any depth and through any link. */
+/**
+ * How a host searches a root; "it" is the host. Without any rule, it takes every SKILL.md at any depth and through any
+ * link.
+ */
 export interface WalkRules extends ListingRules {
   /** How many levels of folders it enters. With 1, it reads exactly FOLDER/SKILL.md. */
   depth?: number;
@@ -28,7 +31,7 @@ export interface WalkRules extends ListingRules {
   dotFolders?: 'enter' | 'skip';
   /** The names of other folders that it does not enter. */
   skippedNames?: readonly string[];
-  /** Where a SKILL.md in the root itself stands among the skills. By default it is none. */
+  /** Whether a SKILL.md in the root itself is the first skill, the last, or by default no skill. */
   rootFile?: 'first' | 'last' | 'skip';
   order?: 'depth-first' | 'breadth-first';
   /** It enters a folder only by the first path that leads there. */
@@ -68,12 +71,13 @@ export function idOfFile({ path: file, folder }: Pick<WalkedFile, 'path' | 'fold
 /** The nearest folder above this one that is a skill. */
 export function enclosingSkill({ parent }: Folder): Folder | undefined {
   if (!parent?.parent) return undefined;
-  return parent.listing?.skill ? parent : enclosingSkill(parent);
+  return parent.listing?.skillAt ? parent : enclosingSkill(parent);
 }
 
 /** In a skill's assets or among packages, nothing was meant to be found, so nothing there counts as unseen. */
-const isAsset = ({ parent }: Folder): boolean =>
-  parent?.parent !== undefined && (parent.listing?.skill !== undefined || holdsNoSkills(parent) || isAsset(parent));
+const isAmongAssets = ({ parent }: Folder): boolean =>
+  parent?.parent !== undefined &&
+  (parent.listing?.skillAt !== undefined || isPackagesOrHistory(parent) || isAmongAssets(parent));
 
 function isLoop({ real, parent }: Folder): boolean {
   for (let above = parent; above; above = above.parent) if (above.real === real) return true;
@@ -125,11 +129,13 @@ export class Walker {
         this.#skipFile(folder.name, folder.path, UNSEEN.unreadable(this.#host, error));
       }
     }
-    if (rules.rootFile === 'last' && top.listing?.skill) this.#take(walk, top, top.key, SKILL_FILE);
+    if (rules.rootFile === 'last' && top.listing?.skillAt) this.#take(walk, top, top.key, SKILL_FILE);
     return walk.files;
   }
 
-  /** A file that the host is told of by name. Nothing if it is absent, and an empty list if the host skips it. */
+  /**
+   * Takes one file that a manifest names. Returns undefined if it is absent, and an empty list if the host skips it.
+   */
   takeFile(file: string, key: string, rules: WalkRules): WalkedFile[] | undefined {
     const files: WalkedFile[] = [];
     const folder = openTopFolder(path.dirname(file), key);
@@ -139,29 +145,30 @@ export class Walker {
   #enter(walk: Walk, folder: Folder): void {
     const { depth, limits, rootFile = 'skip', extension } = walk.rules;
     const isTop = folder.depth === 0;
-    // Such a host opens FOLDER/SKILL.md without listing the folder, and that saves half the work here too.
+    // A host that looks one level deep opens FOLDER/SKILL.md without listing the folder, and that saves half the work
+    // here too.
     if (depth === 1 && !limits && !isTop && this.#take(walk, folder, folder.key, SKILL_FILE)) return;
     if (folder.depth === depth && this.searched.has(folder.real)) return;
     const listing = walk.list(folder);
     if (listing.folders && folder.isBehindLink && isLoop(folder)) return;
     if (limits) {
-      const isTooLate = walk.entries + (listing.skill ?? 0) > limits.entries;
+      const isPastLimit = walk.entries + (listing.skillAt ?? 0) > limits.entries;
       walk.entries += listing.size;
       if (walk.entries > limits.entries) this.hostLimit = { most: limits.entries, of: 'entries' };
-      if (isTooLate) return void this.#skipFolder(folder, UNSEEN.entryLimit(this.#host, limits.entries), true);
+      if (isPastLimit) return void this.#skipFolder(folder, UNSEEN.entryLimit(this.#host, limits.entries), true);
     }
     folder.listing = listing;
 
     const links = linksIn(listing);
-    const isGroup = isTop || !(listing.skill || isAsset(folder));
-    if (listing.skill && (!isTop || rootFile === 'first')) this.#take(walk, folder, folder.key, SKILL_FILE);
-    else if (listing.skill && rootFile === 'skip') this.#skipMisnamed(folder, SKILL_FILE);
-    if (isGroup) {
+    const mayHoldSkillFolders = isTop || !(listing.skillAt || isAmongAssets(folder));
+    if (listing.skillAt && (!isTop || rootFile === 'first')) this.#take(walk, folder, folder.key, SKILL_FILE);
+    else if (listing.skillAt && rootFile === 'skip') this.#skipMisnamed(folder, SKILL_FILE);
+    if (mayHoldSkillFolders) {
       // New skills appear in such a folder, so it is worth a watch.
       this.#scanner.tryLstat(folder.real);
       this.searched.add(folder.real);
     }
-    for (const name of isGroup || extension ? (listing.files ?? []) : []) {
+    for (const name of mayHoldSkillFolders || extension ? (listing.files ?? []) : []) {
       if (links.has(name) && this.#scanner.tryStat(childPath(folder.real, name))?.isDirectory() !== false) continue;
       if (extension) this.#take(walk, folder, keyBelow(folder, name), name);
       else this.#skipMisnamed(folder, name);
@@ -206,7 +213,7 @@ export class Walker {
       this.hostLimit ??= { most: limits.folders, of: 'folders' };
       this.#skipFolder(folder, UNSEEN.folderLimit(this.#host, limits.folders), true);
     } else if (folder.depth > LIMITS.folderDepth) {
-      this.#skipFile(folder.name, folder.path, UNSEEN.belowSearch(this.#host));
+      this.#skipFile(folder.name, folder.path, UNSEEN.pastSearchDepth(this.#host));
     } else if (walk.folders > LIMITS.foldersPerRoot) {
       this.stoppedAt = folder.path;
     } else {
@@ -266,7 +273,7 @@ export class Walker {
   }
 
   #skipFolder(folder: Folder, problem: UnseenProblem, isPastLimit: boolean): void {
-    if (!isAsset(folder) && this.skippedFolders.length < LIMITS.foldersPerRoot)
+    if (!isAmongAssets(folder) && this.skippedFolders.length < LIMITS.foldersPerRoot)
       this.skippedFolders.push({ folder, problem, isPastLimit });
   }
 }

@@ -80,7 +80,7 @@ export class PathWatcher {
     this.#onEvent = onEvent;
   }
 
-  /** Starts afresh each time, since a watch does not survive its folder being replaced. */
+  /** Whenever the paths differ, all watches start afresh, since a watch does not survive its folder being replaced. */
   watch(paths: readonly string[]): void {
     if (paths.length === this.#paths.size && paths.every((path) => this.#paths.has(path))) return;
     const wanted = new Set(paths);

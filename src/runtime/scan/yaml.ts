@@ -164,14 +164,15 @@ export function findCommentInValue({ key, value }: Pair, source: string): Offset
 }
 
 /** `line` counts from the start of the YAML. `source` is the text that was parsed in the end. */
-export type Parsed = { ok: true; document: Document; source: string } | { ok: false; message: string; line: number };
+export type LooseParse =
+  { ok: true; document: Document; source: string } | { ok: false; message: string; line: number };
 
 // biome-ignore lint/suspicious/noControlCharactersInRegex: finding them is the point
 const CONTROL = /[\x00-\x08\x0B\x0C\x0E-\x1F\x7F-\x84\x86-\x9F\uFFFE\uFFFF]/;
 const ENCLOSED_VALUE = /^( *)[\w-]+:[ \t]+(?:"(?:[^"\\]|\\[\s\S])*"|'(?:[^']|'')*'|\[[^\]]*\]|\{[^}]*\})/gm;
 
 /** As js-yaml and libyaml read it. They take a little more than the standard does, and no control character. */
-export function parseLoosely(source: string, schema = PLAIN): Parsed {
+export function parseLoosely(source: string, schema = PLAIN): LooseParse {
   const control = source.search(CONTROL);
   if (control >= 0) return { ok: false, message: 'YAML allows no control character', line: lineAt(source, control) };
   const asWritten = tryToParse(source, schema);
@@ -181,8 +182,8 @@ export function parseLoosely(source: string, schema = PLAIN): Parsed {
   return indented === source ? asWritten : tryToParse(indented, schema);
 }
 
-function tryToParse(source: string, schema: Schema): Parsed {
-  const fail = (message: string, offset = 0): Parsed => ({ ok: false, message, line: lineAt(source, offset) });
+function tryToParse(source: string, schema: Schema): LooseParse {
+  const fail = (message: string, offset = 0): LooseParse => ({ ok: false, message, line: lineAt(source, offset) });
   const excess = checkYamlLimits(source);
   if (excess) return fail(excess.message, excess.offset);
   try {
@@ -190,7 +191,7 @@ function tryToParse(source: string, schema: Schema): Parsed {
     const error = document.errors.find(({ message }) => !message.startsWith('Comments must be separated'));
     if (error)
       return fail(error.code === 'MULTIPLE_DOCS' ? 'A second YAML document starts here' : error.message, error.pos[0]);
-    let dangling: Parsed | undefined;
+    let dangling: LooseParse | undefined;
     if (mayHaveAliases(source)) {
       visit(document, {
         Alias(_, alias) {
@@ -216,11 +217,11 @@ function checkYamlLimits(source: string): OffsetFault | undefined {
   const parser = new Parser();
   const past = (message: string) => ({ message: `${message} that skilltop reads`, offset: parser.offset });
   let aliases = 0;
-  let isText = false;
+  let isScalarText = false;
   for (const lexeme of new Lexer().lex(source)) {
-    if (!isText && lexeme.startsWith('*') && ++aliases > yamlAliases)
+    if (!isScalarText && lexeme.startsWith('*') && ++aliases > yamlAliases)
       return past(`It has more than the ${yamlAliases} YAML aliases`);
-    isText = lexeme === CST.SCALAR;
+    isScalarText = lexeme === CST.SCALAR;
     Array.from(parser.next(lexeme));
     // The document and the innermost value are on the stack too.
     if (parser.stack.length > yamlDepth + 2) return past(`It is nested more deeply than the ${yamlDepth} levels`);

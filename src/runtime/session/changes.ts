@@ -2,8 +2,8 @@
 
 import type { LibraryView } from '../catalog/view.ts';
 import { effectBetween, nameSkills } from '../catalog/what-if.ts';
-import type { Step } from '../changes/commit.ts';
-import { reachesOf, warningsOnReplacing } from '../changes/reach.ts';
+import type { PlannedChange } from '../changes/commit.ts';
+import { findReplacementWarnings, reachesOf } from '../changes/reach.ts';
 import { holdExitWith } from '../disk/lock.ts';
 import { hostById } from '../hosts/index.ts';
 import type { Effect, NamedSkill } from '../model/effect.ts';
@@ -14,7 +14,7 @@ import {
   isEmptyPlan,
   type KeyChange,
   type MoveSummary,
-  summaryOf,
+  summarizeMove,
   writesBytes,
 } from '../model/plan.ts';
 import type { Remedy } from '../model/problem.ts';
@@ -46,7 +46,7 @@ export interface HostEffect {
 
 export interface ChangeReport
   extends ChangeExtras,
-    Pick<Step, 'type' | 'of' | 'host' | 'across' | 'project' | 'action' | 'refs' | 'notes'> {
+    Pick<PlannedChange, 'type' | 'of' | 'host' | 'across' | 'project' | 'action' | 'refs' | 'notes'> {
   done: boolean;
   /** For a change that is not done, what to apply. */
   handle: PlanHandle;
@@ -112,7 +112,8 @@ export async function previewChange(
   });
 }
 
-const touchesSkills = ({ edits, moves }: Step) => moves !== undefined || edits.some(({ keys }) => keys.length === 0);
+const touchesSkills = ({ edits, moves }: PlannedChange) =>
+  moves !== undefined || edits.some(({ keys }) => keys.length === 0);
 
 export async function applyChange(
   library: Library,
@@ -122,7 +123,7 @@ export async function applyChange(
   const found = await findPlan(library, change, options);
   if (!found.ok) return found;
   const { handle, prepared } = found.value;
-  if (options.unlessWarned && warningsOnReplacing(library.env, prepared.replaces ?? []).length > 0)
+  if (options.unlessWarned && findReplacementWarnings(library.env, prepared.replaces ?? []).length > 0)
     return previewChange(library, handle, options);
 
   const before = viewsToReport(library, options);
@@ -145,7 +146,7 @@ export async function applyChange(
   }
 }
 
-function summarize(step: Step, done: boolean): string {
+function summarize(step: PlannedChange, done: boolean): string {
   if (step.type === 'change' && isEmptyPlan(step)) return `${done ? 'changed' : 'change'} nothing`;
   if (step.type === 'change') return done ? describeDone(step) : describePlanned(step);
   const verb = done ? { undo: 'undid', redo: 'redid' }[step.type] : step.type;
@@ -154,7 +155,7 @@ function summarize(step: Step, done: boolean): string {
 
 function reportOf(
   { env }: Library,
-  step: Step & { done: boolean; id?: string },
+  step: PlannedChange & { done: boolean; id?: string },
   before: readonly LibraryView[],
   afterwards: readonly (LibraryView | undefined)[],
 ): Omit<ChangeReport, 'handle' | 'switched'> {
@@ -174,7 +175,7 @@ function reportOf(
     files: step.edits
       .filter(writesBytes)
       .map(({ path, host, keys, after }) => ({ path, host, keys, isRemoved: !after })),
-    moves: step.moves?.map(summaryOf),
+    moves: step.moves?.map(summarizeMove),
     reaches: reachesOf({ ...env, project }, step).map(({ host, onlyIn, byName }) => ({
       hostLabel: hostById(host ?? '')?.label,
       onlyIn,

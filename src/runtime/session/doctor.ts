@@ -14,8 +14,8 @@ import { matchesWords } from '../model/filter.ts';
 import type { JobOptions } from '../model/job.ts';
 import { SEVERITIES, type Severity } from '../model/problem.ts';
 import { ok, type Result, refuse } from '../model/result.ts';
-import { NEAR_MISS } from '../model/skill.ts';
-import { textOf } from '../scan/content.ts';
+import { MISNAMED_SKILL_FILE } from '../model/skill.ts';
+import { decodeText } from '../scan/content.ts';
 import type { Item, Query } from './data.ts';
 import type { Library } from './library.ts';
 import type { ListSources } from './lists.ts';
@@ -147,7 +147,8 @@ const noSuchPath = (given: readonly string[]) =>
 
 const needsNaming = ({ file }: doctor.Finding) => file.ownership !== undefined && !file.isNamed;
 
-const subjectOf = (file: string) => path.basename(NEAR_MISS.test(path.basename(file)) ? path.dirname(file) : file);
+const subjectOf = (file: string) =>
+  path.basename(MISNAMED_SKILL_FILE.test(path.basename(file)) ? path.dirname(file) : file);
 
 const summarize = memoizeWeak(({ hosts, files, findings, notes }: doctor.Checkup): CheckupSummary => {
   const count = (wanted: Severity) => findings.filter(({ severity }) => severity === wanted).length;
@@ -212,7 +213,7 @@ export interface Repairs {
 
 /** Settings may hold secrets, so only their first character is shown. */
 const shownText = ({ file }: FileRepair, bytes: Buffer) =>
-  file.settings ? `${/^\uFEFF?./s.exec(textOf(bytes))?.[0]}…\n` : textOf(bytes);
+  file.settings ? `${/^\uFEFF?./s.exec(decodeText(bytes))?.[0]}…\n` : decodeText(bytes);
 
 export async function prepareRepair(
   library: Library,

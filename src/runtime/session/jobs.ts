@@ -32,7 +32,7 @@ const JOBS = {
   /** The change that a writer has only half made, if there is one. Only a writer that still runs or was killed leaves its lock. */
   async 'unfinished change'({ env }: Library, _: object) {
     if (!tryLstat(`${journalFile(env)}.lock`)) return undefined;
-    const entry = (await import('../changes/journal.ts')).readJournal(env).cutOff.at(-1);
+    const entry = (await import('../changes/journal.ts')).readJournal(env).interrupted.at(-1);
     return entry && describePlanned(entry);
   },
   /** A fresh scan with the settings applied, for a program that runs the selection itself. */

@@ -2,7 +2,7 @@
 
 import type { LibraryView } from '../catalog/view.ts';
 import { viewAfter } from '../catalog/what-if.ts';
-import type { Outcome } from '../changes/commit.ts';
+import type { CommitResult } from '../changes/commit.ts';
 import { otherHosts } from '../features/agents/views.ts';
 import { applyIntent, applyPlan } from '../hosts/apply.ts';
 import { memoizeWeak } from '../model/collections.ts';
@@ -29,7 +29,7 @@ export interface ChangeExtras {
 
 /** A request, ready to be tried as often as needed. */
 export interface PreparedChange {
-  attempt(dryRun: boolean): Promise<Outcome>;
+  attempt(dryRun: boolean): Promise<CommitResult>;
   /** The view as the change would leave it, where that is known without writing. */
   simulate?(view: LibraryView): LibraryView | undefined;
   /** The files that it may replace, for a change that can be made without a preview. */

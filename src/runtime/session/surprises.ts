@@ -1,14 +1,14 @@
 // After a change: which copy of a skill the model gets, where that is not the one that the user would expect.
 import { copiesOf, rowsOf, type SkillRow, skillRows } from '../catalog/rows.ts';
 import type { LibraryView } from '../catalog/view.ts';
-import type { Step } from '../changes/commit.ts';
+import type { PlannedChange } from '../changes/commit.ts';
 import { isInside } from '../model/environment.ts';
 import type { Remedy } from '../model/problem.ts';
 import { STATUS_WORDS, type Status } from '../model/row.ts';
 import { listed } from '../model/wording.ts';
 
 /** Sentences, and last perhaps an action that would mend it. */
-export function describeSurprises(view: LibraryView, step: Step): Remedy[] {
+export function describeSurprises(view: LibraryView, step: PlannedChange): Remedy[] {
   const { type, action, targets = [], moves = [] } = step;
   if (type !== 'change') return [];
   if (moves.length === 1 && moves[0]?.kind === 'create') return describeAdded(view, moves[0].path);

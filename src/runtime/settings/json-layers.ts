@@ -1,11 +1,10 @@
 // Settings in layers of JSON files, as most hosts keep them.
-import path from 'node:path';
 import { readIfPresent } from '../disk/files.ts';
 import { isRecord } from '../model/collections.ts';
-import { briefPath, type Environment, shortPath } from '../model/environment.ts';
+import { briefPath, type Environment, resolveWrittenPath, shortPath } from '../model/environment.ts';
 import { valueAt } from '../model/json.ts';
 import type { KeyChange, PlannedEdit } from '../model/plan.ts';
-import { errorMessage, ok, type Refusal, type Result, refuse } from '../model/result.ts';
+import { errorMessage, ok, type Refusal, type Result, refuse, refuseFor } from '../model/result.ts';
 import type { SettingsState } from '../model/skill.ts';
 import { parseStrictJson } from './json.ts';
 import { editJson } from './json-edit.ts';
@@ -19,7 +18,10 @@ type Document = Record<string, unknown>;
 export interface JsonLayer<Values> extends SettingsFile {
   /** The path as people write it. */
   shown: string;
-  /** What skills need of the file, at the paths that it has there. Nothing else is kept, since settings hold secrets. */
+  /**
+   * The values that bear on skills, at the same key paths as in the file. Nothing else is kept, since settings hold
+   * secrets.
+   */
   values: Values;
   fault?: SettingsFault;
 }
@@ -38,7 +40,7 @@ export interface JsonFormat<Values = object> {
   parse?(text: string): Result<unknown>;
   /** The paths of lists of names. Each counts as a set, in which a name is a key with the value `true`. */
   lists?: readonly (readonly string[])[];
-  /** Takes what else skills need of a file, or refuses it as the host would. */
+  /** Takes the values other than `lists` that bear on skills, or refuses the file as the host would. */
   pick?(document: Document, env: Environment): Result<Values>;
   /** Whether a value means the same as an absent key, which is that the skill is enabled. */
   meansOn?(value: unknown): boolean;
@@ -46,13 +48,14 @@ export interface JsonFormat<Values = object> {
   describeFault?(shown: string, cause: string): Pick<SettingsFault, 'message' | 'remedy' | 'ignored'>;
 }
 
-/** For each layer from the lowest, a path from `~/` or from the project. */
+/** Each layer's file, the lowest layer first. A path starts with `~/`, or is relative to the project. */
 type PathsByLayer = Readonly<Record<string, string>>;
 
-const filesAt = (paths: PathsByLayer) => (env: Environment) =>
+const filesFromPaths = (paths: PathsByLayer) => (env: Environment) =>
   Object.entries(paths).flatMap(([layer, written]): SettingsFile | [] => {
-    if (written.startsWith('~/')) return { layer, path: path.join(env.home, written.slice(2)) };
-    return env.project === undefined ? [] : { layer, path: path.join(env.project, written), project: env.project };
+    const path = resolveWrittenPath(env, written);
+    if (path === undefined) return [];
+    return written.startsWith('~/') ? { layer, path } : { layer, path, project: env.project };
   });
 
 /** `files` come from the lowest layer to the one that wins. */
@@ -60,7 +63,7 @@ export function jsonLayers<Values extends object = object>(
   files: PathsByLayer | ((env: Environment) => readonly SettingsFile[]),
   format: JsonFormat<Values> = {},
 ) {
-  const findFiles = typeof files === 'function' ? files : filesAt(files);
+  const findFiles = typeof files === 'function' ? files : filesFromPaths(files);
   return {
     layers: typeof files === 'function' ? undefined : Object.keys(files),
     files: findFiles,
@@ -106,7 +109,12 @@ export function readJsonFile(
   }
 }
 
-export function toFault(env: Environment, file: string, cause: Refusal, format: JsonFormat<unknown>): SettingsFault {
+export function toSettingsFault(
+  env: Environment,
+  file: string,
+  cause: Refusal,
+  format: JsonFormat<unknown>,
+): SettingsFault {
   const shown = shortPath(env, file);
   const described = format.describeFault?.(shown, cause.message) ?? {
     message: `The agent does not start with ${shown} as it is: ${cause.message}.`,
@@ -124,7 +132,7 @@ export function readJsonLayer<Values extends object>(
   const values = read.ok ? pickValues(env, read.value.document, format) : read;
   const layer = { ...file, shown: briefPath(env, file.path) };
   if (values.ok) return { ...layer, values: values.value };
-  return { ...layer, values: {} as Values, fault: toFault(env, file.path, values, format) };
+  return { ...layer, values: {} as Values, fault: toSettingsFault(env, file.path, values, format) };
 }
 
 function pickValues<Values extends object>(env: Environment, document: Document, format: JsonFormat<Values>) {
@@ -148,10 +156,7 @@ function editJsonFile(
   format: JsonFormat<unknown>,
 ): Result<PlannedEdit> {
   const read = readJsonFile(file, format);
-  if (!read.ok) {
-    const { reason, message, remedy } = toFault(env, file, read, format);
-    return refuse(reason, message, remedy);
-  }
+  if (!read.ok) return refuseFor(toSettingsFault(env, file, read, format));
   const { bytes, document } = read.value;
   const shown = briefPath(env, file);
   const sets = new Map<string, ReadonlySet<unknown>>();

@@ -1,4 +1,4 @@
-// Reads strict JSON, and says where in the text a key or a syntax error is.
+// Reads strict JSON and the values in it, and says where in the text a key or a syntax error is.
 import { type ParseError, printParseErrorCode, visit } from 'jsonc-parser';
 import { isRecord } from '../model/collections.ts';
 import { ok, type Refusal, type Result, refuseAtLine } from '../model/result.ts';
@@ -56,7 +56,7 @@ export function lineOfKey(text: string, path: readonly PropertyKey[]): number {
     return open.length <= path.length;
   };
   const leave = () => void open.pop();
-  const reach = (line: number) => {
+  const recordIfOnPath = (line: number) => {
     if (open.length >= best.depth && open.every((part, at) => part === path[at]))
       best = { depth: open.length, line: line + 1 };
   };
@@ -67,14 +67,14 @@ export function lineOfKey(text: string, path: readonly PropertyKey[]): number {
     onArrayEnd: leave,
     onObjectProperty(key, _offset, _length, line) {
       open[open.length - 1] = key;
-      reach(line);
+      recordIfOnPath(line);
     },
     onSeparator() {
       const index = open.at(-1);
       if (typeof index === 'number') open[open.length - 1] = index + 1;
     },
     onLiteralValue(_value, _offset, _length, line) {
-      if (typeof open.at(-1) === 'number') reach(line);
+      if (typeof open.at(-1) === 'number') recordIfOnPath(line);
     },
   });
   return best.line;

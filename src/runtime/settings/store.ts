@@ -24,9 +24,9 @@ export type Settings = Pick<Inventory, 'state' | 'notes' | 'configuresWindow'> &
 export interface KeyEdit {
   file: SettingsFile;
   keys: readonly KeyChange[];
-  /** Where its keys name skills by their paths, those paths. It then reaches only as far as they do. */
+  /** If its keys name skills by their paths, those paths. The edit then affects only the project that holds them. */
   skillFiles?: readonly string[];
-  /** Its keys hold for any skill of the same name. */
+  /** Its keys also switch any other skill of the same name. */
   byName?: boolean;
 }
 
@@ -36,7 +36,7 @@ export interface SettingsStore<HostSettings extends Settings> {
   /** Every file that the host reads, present or not. */
   files(env: Environment): readonly SettingsFile[];
   read(env: Environment, discovery: Discovery): HostSettings;
-  /** The settings as an edit would leave them. Pure, and quick enough to run on each key. */
+  /** The settings as an edit would leave them. Pure, and quick enough to run on each key press. */
   apply(settings: HostSettings, edit: KeyEdit): HostSettings;
   /** The same edit to the file's bytes. It leaves out a key that has its new value already, and writes nothing. */
   planWrite(
@@ -48,7 +48,10 @@ export interface SettingsStore<HostSettings extends Settings> {
   checkWritable?(file: SettingsFile): Result<unknown>;
 }
 
-/** Refuses a file that a link leads out of its project. It looks at the disk once for each reading of the settings. */
+/**
+ * Refuses a project's file whose real path is outside the project. It looks at the disk once for each reading of the
+ * settings.
+ */
 export const checkLinks = memoizeWeak((file: SettingsFile) => checkSettingsFile(file.path, file.project));
 
 /** The edit of a settings file, unless that would be too large to read again. */

@@ -30,17 +30,17 @@ export class TomlEdit {
   readonly #text: TomlText;
   readonly #members = new Map<string, Member>();
   readonly #inlines = new Map<string, Inline>();
-  readonly #sections = new Map<string, { header: Located; rows: Member[] }>();
+  readonly #sections = new Map<string, { header: Located; assignments: Member[] }>();
   /** The assignments above the first section. */
-  readonly #topRows: Member[] = [];
+  readonly #topAssignments: Member[] = [];
   /** New sections for the end, as their lines. */
-  readonly #tail: string[][] = [];
+  readonly #newSections: string[][] = [];
 
   constructor(source: string) {
     this.#text = new TomlText(source);
     const lengths = new Map<string, number>();
     for (const node of parseDocument(source.replace(/^\uFEFF/, '')).cst) {
-      if (isAssignment(node)) this.#topRows.push(this.#index(node, []));
+      if (isAssignment(node)) this.#topAssignments.push(this.#index(node, []));
       if (!('items' in node)) continue;
       const path: (string | number)[] = [...node.key.item.value];
       if (String(node.type) === 'TableArray') {
@@ -48,8 +48,8 @@ export class TomlEdit {
         lengths.set(idOf(path), index + 1);
         path.push(index);
       }
-      const rows = node.items.filter(isAssignment).map((item) => this.#index(item, path));
-      this.#sections.set(idOf(path), { header: node.key, rows });
+      const assignments = node.items.filter(isAssignment).map((item) => this.#index(item, path));
+      this.#sections.set(idOf(path), { header: node.key, assignments });
     }
   }
 
@@ -62,11 +62,11 @@ export class TomlEdit {
     if (present) return void text.splice(text.start(present.value), text.end(present.value), String(value));
     const inline = this.#inlines.get(idOf(table));
     const section = this.#sections.get(idOf(table));
-    const dotted = this.#topRows.findLast((row) => row.path[0] === table[0]);
+    const dotted = this.#topAssignments.findLast((member) => member.path[0] === table[0]);
     if (inline) inline.added.push(statement);
-    else if (section) this.#insertBelow(section.rows.at(-1)?.node ?? section.header, statement);
+    else if (section) this.#insertBelow(section.assignments.at(-1)?.node ?? section.header, statement);
     else if (dotted) this.#insertBelow(dotted.node, `${table[0]}.${statement}`);
-    else this.#tail.push([`[${table[0]}]`, statement]);
+    else this.#newSections.push([`[${table[0]}]`, statement]);
   }
 
   /** Removes a key or an entry of an array. Comments beside it stay. */
@@ -78,7 +78,7 @@ export class TomlEdit {
     else if (section) {
       const above = section.header.loc.start.line - 1;
       if (above > 0 && this.#text.line(above).trim() === '') this.#text.removeLines(above, above);
-      for (const node of [section.header, ...section.rows.map(({ node }) => node)]) this.#removeStatement(node);
+      for (const node of [section.header, ...section.assignments.map(({ node }) => node)]) this.#removeStatement(node);
     }
   }
 
@@ -92,9 +92,11 @@ export class TomlEdit {
     else if (parent) parent.added.push(`${key} = [${inlined.join(', ')}]`);
     else {
       const first = this.#sections.get(idOf([table, key, 0]));
-      const [outer, inner] = [first?.header, first?.rows[0]?.node].map((node) => (node ? this.#text.before(node) : ''));
+      const [headerIndent, keyIndent] = [first?.header, first?.assignments[0]?.node].map((node) =>
+        node ? this.#text.before(node) : '',
+      );
       for (const entry of statements)
-        this.#tail.push([`${outer}[[${table}.${key}]]`, ...entry.map((line) => inner + line)]);
+        this.#newSections.push([`${headerIndent}[[${table}.${key}]]`, ...entry.map((line) => keyIndent + line)]);
     }
   }
 
@@ -102,10 +104,10 @@ export class TomlEdit {
   hasComment(path: KeyPath): boolean {
     const section = this.#sections.get(idOf(path));
     const first = section?.header ?? (this.#members.get(idOf(path)) as Member).node;
-    const last = section?.rows.at(-1)?.node ?? first;
+    const last = section?.assignments.at(-1)?.node ?? first;
     const text = this.#text;
-    const own = text.source.slice(text.start(first), text.end(last)) + text.after(last);
-    return own.includes('#') || /^\s*#/.test(text.line(first.loc.start.line - 1));
+    const lines = text.source.slice(text.start(first), text.end(last)) + text.after(last);
+    return lines.includes('#') || /^\s*#/.test(text.line(first.loc.start.line - 1));
   }
 
   /** Returns the edited text. Call it once. */
@@ -114,9 +116,9 @@ export class TomlEdit {
       if (inline.removed.size + inline.added.length > 0) spliceInline(this.#text, inline);
     const { lineEnd } = this.#text;
     const edited = this.#text.toString();
-    if (this.#tail.length === 0) return edited;
+    if (this.#newSections.length === 0) return edited;
     const ended = edited === '' ? [] : [edited.endsWith('\n') ? edited : edited + lineEnd];
-    return [...ended, ...this.#tail.map((lines) => lines.join(lineEnd) + lineEnd)].join(lineEnd);
+    return [...ended, ...this.#newSections.map((lines) => lines.join(lineEnd) + lineEnd)].join(lineEnd);
   }
 
   /** Records a node and all within it. `prefix` is the key of an assignment's table, or of an array's entry. */

@@ -11,7 +11,7 @@ export const parseToml = (text: string): Table => parse(text, { integersAsBigInt
 export const isTable = (value: unknown): value is Table => isRecord(value) && !(value instanceof Date);
 
 /** `skills.config[2].enabled`, with entries counted from 1. */
-export const spellKey = (path: KeyPath) =>
+export const formatKeyPath = (path: KeyPath) =>
   path
     .map((key) => (typeof key === 'number' ? `[${key + 1}]` : `.${/^[\w-]+$/.test(key) ? key : JSON.stringify(key)}`))
     .join('')
@@ -42,11 +42,11 @@ export function lineOfKey(text: string, path: KeyPath): number {
 }
 
 /** The parser's own message quotes the file, which may hold secrets. This quotes at most a key. */
-export function describeTomlError(text: string, error: unknown): { problem: string; line?: number } {
-  if (!(error instanceof TomlError)) return { problem: 'it is not valid TOML' };
+export function describeTomlError(text: string, error: unknown): { cause: string; line?: number } {
+  if (!(error instanceof TomlError)) return { cause: 'it is not valid TOML' };
   const { line, column } = error;
   const key = keyOnLine(text, line);
-  return { problem: `line ${line} is not valid TOML, at column ${column}${key ? ` (in ${key})` : ''}`, line };
+  return { cause: `line ${line} is not valid TOML, at column ${column}${key ? ` (in ${key})` : ''}`, line };
 }
 
 function keyOnLine(text: string, line: number): string | undefined {

@@ -1,7 +1,7 @@
 // One switch for all agents, as one plan.
 import type { SkillRow } from '../../catalog/rows.ts';
 import type { LibraryView } from '../../catalog/view.ts';
-import { whyUnsupported } from '../../hosts/switching.ts';
+import { whyUnsupported } from '../../hosts/switch-requests.ts';
 import type { Host } from '../../model/host.ts';
 import type { SwitchIntent } from '../../model/intent.ts';
 import type { Plan, PlannedEdit } from '../../model/plan.ts';

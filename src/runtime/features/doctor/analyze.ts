@@ -4,7 +4,7 @@
 import querystring from 'node:querystring';
 import { digestOf } from '../../disk/files.ts';
 import type { Problem } from '../../model/problem.ts';
-import { contentHints, encodingOf, firstHidden, textOf } from '../../scan/content.ts';
+import { contentHints, decodeText, detectEncoding, findHiddenCharacter } from '../../scan/content.ts';
 import { splitFrontmatter } from '../../scan/frontmatter.ts';
 import { parseYamlBlock } from '../../scan/yaml.ts';
 import { findDependencyTokens } from '../invocation/dependencies.ts';
@@ -36,14 +36,15 @@ const PATH = /(?<![\w./:-])(?:\.?\/)?((?:[\w-][\w.-]*\/)+[\w-]+(?:\.\w+)*)/g;
 const REQUIREMENT = /^required-(tools|capabilities)(?=:(?![ \t]*\[\]))/gm;
 
 export async function analyzeFile(bytes: Buffer): Promise<FileAnalysis> {
-  const text = textOf(bytes);
+  const text = decodeText(bytes);
   const repair = repairBytes(bytes);
   const split = splitFrontmatter(text);
   const bodyStart = split.kind === 'block' ? split.bodyStart : 0;
   const [head, body] = [text.slice(0, bodyStart), text.slice(bodyStart)];
   const rangeAt = rangeFinder(text);
   const repaired = splitFrontmatter(repair.bytes.toString());
-  const notUtf8 = encodingOf(bytes) === 'utf-8' && contentHints(bytes, text).find(({ code }) => code === 'not_utf8');
+  const notUtf8 =
+    detectEncoding(bytes) === 'utf-8' && contentHints(bytes, text).find(({ code }) => code === 'not_utf8');
   return {
     digest: digestOf(bytes),
     hasSkillFields: repaired.kind !== 'missing' && /^(name|description) *:/m.test(repaired.yaml),
@@ -76,7 +77,7 @@ function findHiddenCharacters(text: string): Problem[] {
   const problems: Problem[] = [];
   const rangeAt = rangeFinder(text);
   for (let from = 0; from >= 0 && problems.length < MOST_HIDDEN_CHARACTERS; ) {
-    const hidden = firstHidden(text.slice(from));
+    const hidden = findHiddenCharacter(text.slice(from));
     if (!hidden) break;
     problems.push({ ...HIDDEN, message: hidden.message, ...rangeAt(from + hidden.offset, hidden.length) });
     from = text.indexOf('\n', from + hidden.offset);
@@ -86,10 +87,10 @@ function findHiddenCharacters(text: string): Problem[] {
 
 /** In a double-quoted value, escapes such as `\e` and `\u200B` give hidden characters too. */
 function findEscapedHiddenCharacters(yaml: string): Problem[] {
-  const block = yaml.includes('\\') && !firstHidden(yaml) ? parseYamlBlock(yaml, { lenient: true }) : undefined;
+  const block = yaml.includes('\\') && !findHiddenCharacter(yaml) ? parseYamlBlock(yaml, { lenient: true }) : undefined;
   if (!block?.ok) return [];
   return Object.entries(block.fields).flatMap(([key, value]) => {
-    const hidden = typeof value === 'string' && firstHidden(value);
+    const hidden = typeof value === 'string' && findHiddenCharacter(value);
     return hidden ? { ...HIDDEN, message: hidden.message, line: block.lineOf.get(key) } : [];
   });
 }

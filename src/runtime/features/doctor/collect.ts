@@ -12,9 +12,9 @@ import { forEachInJob, type JobOptions } from '../../model/job.ts';
 import { LIMITS } from '../../model/limits.ts';
 import type { Problem } from '../../model/problem.ts';
 import { errorMessage, ok, type Result, refuse } from '../../model/result.ts';
-import { describeOwner, type Metadata, NEAR_MISS, SKILL_FILE } from '../../model/skill.ts';
+import { describeOwner, type Metadata, MISNAMED_SKILL_FILE, SKILL_FILE } from '../../model/skill.ts';
 import { formatNumber } from '../../model/wording.ts';
-import { textOf } from '../../scan/content.ts';
+import { decodeText } from '../../scan/content.ts';
 import { MetadataTable } from '../../scan/file-table.ts';
 import { Scanner } from '../../scan/scanner.ts';
 import { UNSEEN } from '../../scan/unseen.ts';
@@ -149,7 +149,7 @@ export async function collectFilesAt(
 async function readVerdict(host: Host, file: string, cache: MetadataTable): Promise<HostVerdict> {
   const unseen = (problem: Problem): HostVerdict => ({ host, path: file, status: 'unseen', problems: [problem] });
   const name = path.basename(file);
-  if (name !== SKILL_FILE && NEAR_MISS.test(name))
+  if (name !== SKILL_FILE && MISNAMED_SKILL_FILE.test(name))
     return unseen({ ...UNSEEN.wrongFileName(host.label, name), path: file });
   try {
     const metadata = await cache.readFile(file);
@@ -163,7 +163,7 @@ async function readVerdict(host: Host, file: string, cache: MetadataTable): Prom
 function findSkillFiles(given: string): Result<string[]> {
   try {
     if (!fs.statSync(given).isDirectory()) {
-      const isSkill = /\.md$/i.test(given) || NEAR_MISS.test(path.basename(given));
+      const isSkill = /\.md$/i.test(given) || MISNAMED_SKILL_FILE.test(path.basename(given));
       return isSkill ? ok([given]) : refuse('not_found', `${given} is not a Markdown file.`);
     }
     const files = searchFolder(given);
@@ -184,7 +184,9 @@ function searchFolder(top: string): string[] {
     const names = entries.map(({ name }) => name);
     const own = names.includes(SKILL_FILE)
       ? [SKILL_FILE]
-      : names.filter((name) => !enclosing && NEAR_MISS.test(name) && hasNameAndDescription(path.join(folder, name)));
+      : names.filter(
+          (name) => !enclosing && MISNAMED_SKILL_FILE.test(name) && hasNameAndDescription(path.join(folder, name)),
+        );
     files.push(...own.map((name) => path.join(folder, name)));
     const skill = own.length > 0 ? { foldersLeft: MOST_FOLDERS_IN_A_SKILL } : enclosing;
     for (const entry of entries.filter(({ name }) => !NEVER_SEARCHED.has(name))) {
@@ -200,7 +202,7 @@ function searchFolder(top: string): string[] {
 /** Tells a misnamed skill from a page such as docs/skills.md, which may have a description but has no name. */
 function hasNameAndDescription(file: string): boolean {
   try {
-    const head = textOf(readStart(file, LIMITS.frontmatterBytes).bytes);
+    const head = decodeText(readStart(file, LIMITS.frontmatterBytes).bytes);
     return /^name *:/m.test(head) && /^description *:/m.test(head);
   } catch {
     return false;

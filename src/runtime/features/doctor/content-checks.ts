@@ -7,7 +7,7 @@ import type { Environment } from '../../model/environment.ts';
 import { forEachInJob, type JobOptions } from '../../model/job.ts';
 import { LIMITS } from '../../model/limits.ts';
 import type { Problem } from '../../model/problem.ts';
-import { type Fingerprint, NEAR_MISS } from '../../model/skill.ts';
+import { type Fingerprint, MISNAMED_SKILL_FILE } from '../../model/skill.ts';
 import type { CacheTable } from '../../scan/cache.ts';
 import { fingerprintOf, isSettled } from '../../scan/fingerprint.ts';
 import { Scanner } from '../../scan/scanner.ts';
@@ -20,7 +20,7 @@ const MOST_ENTRIES = 256;
 const SCRIPTS = 'scripts';
 
 /** A link may lead to any file, and only Markdown is skilltop's to quote or repair. */
-const isMarkdown = (file: string) => /\.md$/i.test(file) || NEAR_MISS.test(path.basename(file));
+const isMarkdown = (file: string) => /\.md$/i.test(file) || MISNAMED_SKILL_FILE.test(path.basename(file));
 
 function readFingerprint(file: string): Fingerprint | undefined {
   const stats = tryLstat(file);
@@ -45,7 +45,7 @@ export async function checkContents(
     if (!file.analysis) return;
     file.problems.push(...findBrokenLinks(env, file));
     // A command file has no folder of its own, and Windows has no execute bit.
-    if (env.platform !== 'win32' && NEAR_MISS.test(path.basename(realPath)))
+    if (env.platform !== 'win32' && MISNAMED_SKILL_FILE.test(path.basename(realPath)))
       file.problems.push(...findUnrunnableScripts(scripts, file));
     for (const verdict of file.verdicts) noteIgnoredRequirements(verdict, file.analysis);
   });
@@ -65,7 +65,7 @@ async function readAnalysis(cache: CacheTable<FileAnalysis>, file: string, finge
     return undefined;
   }
   const analysis = await analyzeFile(bytes);
-  return mayBeCached ? cache.fill(file, fingerprint, () => analysis) : analysis;
+  return mayBeCached ? cache.readAndKeep(file, fingerprint, () => analysis) : analysis;
 }
 
 /** A host that does not know the requirement fields ignores them without a word, so the doctor says so. */
@@ -117,7 +117,7 @@ function listScriptCandidates(cache: ScriptCache, folder: string): string[] {
       .filter((entry) => (entry.isFile() ? SCRIPT_NAME.test(entry.name) : entry.name === SCRIPTS))
       .map(({ name }) => name)
       .sort();
-  return cache.through(folder, fingerprint, list) as string[];
+  return cache.getOrRead(folder, fingerprint, list) as string[];
 }
 
 function lacksExecuteBit(cache: ScriptCache, script: string): boolean {
@@ -126,7 +126,7 @@ function lacksExecuteBit(cache: ScriptCache, script: string): boolean {
   const fingerprint = fingerprintOf(stats);
   try {
     const read = () => readStart(script, 2).bytes.toString() === '#!';
-    return cache.through(script, fingerprint, read) === true;
+    return cache.getOrRead(script, fingerprint, read) === true;
   } catch {
     return false;
   }

@@ -7,7 +7,7 @@ import type { Host } from '../../model/host.ts';
 import { LIMITS } from '../../model/limits.ts';
 import { type Problem, SEVERITIES, type Severity } from '../../model/problem.ts';
 import { SKILL_FILE } from '../../model/skill.ts';
-import { textOf } from '../../scan/content.ts';
+import { decodeText } from '../../scan/content.ts';
 import { PORTABILITY_CODES } from './collect.ts';
 import type { CheckedFile, Finding, HostEffect, HostVerdict, RepairableProblem } from './types.ts';
 
@@ -139,7 +139,7 @@ function excerptReader(file: CheckedFile): (finding: Finding) => Pick<Finding, '
 
 function readLines(file: string): string[] {
   try {
-    return textOf(readStart(file, LIMITS.fileBytes).bytes).split('\n');
+    return decodeText(readStart(file, LIMITS.fileBytes).bytes).split('\n');
   } catch {
     return [];
   }

@@ -3,7 +3,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { isPresent } from '../../changes/atomic.ts';
-import type { Outcome, Step } from '../../changes/commit.ts';
+import type { CommitResult, PlannedChange } from '../../changes/commit.ts';
 import { readIfPresent } from '../../disk/files.ts';
 import { checkSkillPath } from '../../disk/write-target.ts';
 import { applyPlan } from '../../hosts/apply.ts';
@@ -12,7 +12,7 @@ import type { Environment } from '../../model/environment.ts';
 import { forEachInJob, type JobOptions } from '../../model/job.ts';
 import type { Plan, PlannedEdit, PlannedMove } from '../../model/plan.ts';
 import { errorMessage, ok, type Result, refuse } from '../../model/result.ts';
-import { NEAR_MISS, SKILL_FILE } from '../../model/skill.ts';
+import { MISNAMED_SKILL_FILE, SKILL_FILE } from '../../model/skill.ts';
 import { counted } from '../../model/wording.ts';
 import { withoutUtf8Bom } from '../../scan/content.ts';
 import { misnamedPath } from './findings.ts';
@@ -102,7 +102,7 @@ function checkRepair(env: Environment, { file, path: filePath, renameTo, before 
   if (!renameTo) return ok(true);
   fs.accessSync(folder, fs.constants.W_OK);
   if (isPresent(renameTo)) return refuse('exists', `The name ${SKILL_FILE} is taken in its folder.`);
-  if (fs.readdirSync(folder).filter((name) => NEAR_MISS.test(name)).length > 1)
+  if (fs.readdirSync(folder).filter((name) => MISNAMED_SKILL_FILE.test(name)).length > 1)
     return refuse('uncertain', `Its folder has several files that could be the ${SKILL_FILE}.`);
   const isLinkedTo = !isLink(filePath) && file.verdicts.some((verdict) => isLink(verdict.path));
   return isLinkedTo ? refuse('uncertain', 'A link leads to it by its present name.') : ok(true);
@@ -125,7 +125,7 @@ function changesFor({ file, path: filePath, renameTo, before, after }: FileRepai
 /** All the repairs as one change. */
 function toPlan(repairs: readonly FileRepair[]): Plan {
   const [only] = repairs.length === 1 ? repairs : [];
-  const isSkill = only && NEAR_MISS.test(path.basename(only.path));
+  const isSkill = only && MISNAMED_SKILL_FILE.test(path.basename(only.path));
   const changes = groupBy(repairs.flatMap(changesFor), (change) => 'kind' in change);
   return {
     action: 'repair',
@@ -139,11 +139,11 @@ function toPlan(repairs: readonly FileRepair[]): Plan {
 
 /** Makes the repairs that were shown, and skips each whose file has changed since. */
 export async function applyRepairs(
-  origin: Pick<Step, 'host' | 'across'>,
+  origin: Pick<PlannedChange, 'host' | 'across'>,
   env: Environment,
   shown: RepairPlan,
   dryRun = false,
-): Promise<RepairPlan & { outcome: Outcome }> {
+): Promise<RepairPlan & { outcome: CommitResult }> {
   let made = shown;
   const plan = () => {
     const repairs: FileRepair[] = [];

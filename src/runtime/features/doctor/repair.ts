@@ -3,7 +3,7 @@
 import { valueAt } from '../../model/json.ts';
 import { describeBytes, LIMITS } from '../../model/limits.ts';
 import type { SourceRange } from '../../model/problem.ts';
-import { encodingOf, textOf } from '../../scan/content.ts';
+import { decodeText, detectEncoding } from '../../scan/content.ts';
 import { lineAt, splitFrontmatter } from '../../scan/frontmatter.ts';
 import { parseYamlBlock } from '../../scan/yaml.ts';
 import { applyReplacements } from '../invocation/text-ranges.ts';
@@ -36,8 +36,8 @@ export const BOM = problemAtTop('byte_order_mark', 'The file starts with a byte 
 
 /** Makes the file say what its author meant, and keeps every other byte. */
 export function repairBytes(original: Buffer): Repair {
-  const isUtf16 = encodingOf(original) !== 'utf-8';
-  const text = textOf(original);
+  const isUtf16 = detectEncoding(original) !== 'utf-8';
+  const text = decodeText(original);
   const parts = splitHead(text);
   const problems = [...(isUtf16 ? [UTF_16] : []), ...problemsAboveBlock(parts), ...(parts.bom ? [BOM] : [])];
   const leaveAsIs = (whyNotRepaired: string) => ({ bytes: original, problems, whyNotRepaired });

@@ -4,9 +4,9 @@ import { explain } from '../../catalog/explain.ts';
 import { type SkillRow, skillRows } from '../../catalog/rows.ts';
 import { type LibraryView, readView } from '../../catalog/view.ts';
 import { simulateAll } from '../../catalog/what-if.ts';
-import type { Outcome, Step } from '../../changes/commit.ts';
+import type { CommitResult, PlannedChange } from '../../changes/commit.ts';
 import { applyIntent, applyPlan } from '../../hosts/apply.ts';
-import { whyUnsupported } from '../../hosts/switching.ts';
+import { whyUnsupported } from '../../hosts/switch-requests.ts';
 import type { SwitchIntent } from '../../model/intent.ts';
 import type { Plan } from '../../model/plan.ts';
 import { nameTargets } from '../../model/plan.ts';
@@ -209,14 +209,14 @@ const outcomeOfSettings = ({ inventory, report }: Selection) => [
 ];
 
 /** A plan as the step that applying it would be. */
-export const stepOf = ({ host, env: { project, options } }: LibraryView, plan: Plan): Step => {
+export const stepOf = ({ host, env: { project, options } }: LibraryView, plan: Plan): PlannedChange => {
   return { ...plan, host: host.id, type: 'change', project, options };
 };
 
-const notApplied = (view: LibraryView, plan: Plan): Outcome => ok({ ...stepOf(view, plan), done: false });
+const notApplied = (view: LibraryView, plan: Plan): CommitResult => ok({ ...stepOf(view, plan), done: false });
 
 /** Makes the switches as one change, if they are still the plan under the settings as they are by then. */
-export async function applySwitches(fit: Fit, chosen: SwitchPlan, dryRun = false): Promise<Outcome> {
+export async function applySwitches(fit: Fit, chosen: SwitchPlan, dryRun = false): Promise<CommitResult> {
   const { view } = fit;
   if (dryRun) return notApplied(view, chosen.plan);
   async function planAgain(): Promise<Result<Plan>> {

@@ -6,7 +6,7 @@ import { LIMITS } from '../../model/limits.ts';
 import type { Selection } from '../../model/report.ts';
 import { errorMessage, ok, type Result, refuse } from '../../model/result.ts';
 import type { Skill, Traits } from '../../model/skill.ts';
-import { textOf } from '../../scan/content.ts';
+import { decodeText } from '../../scan/content.ts';
 import { fingerprintOf, sameFingerprint } from '../../scan/fingerprint.ts';
 import { bodyOf, splitFrontmatter, traitsOf } from '../../scan/frontmatter.ts';
 import { isKnown, resolveRequest, whyNotInvocable } from './invocable.ts';
@@ -39,7 +39,7 @@ export async function readSkillBody(
   isKnown: (name: string) => boolean,
 ): Promise<Result<SkillBody, 'read_failed'>> {
   try {
-    const text = textOf(readStart(scanned.path, LIMITS.fileBytes).bytes);
+    const text = decodeText(readStart(scanned.path, LIMITS.fileBytes).bytes);
     const unchanged = sameFingerprint(fingerprintOf(fs.statSync(scanned.path)), scanned.fingerprint);
     const skill = unchanged ? scanned : await withCurrentTraits(scanned, text);
     const body = bodyOf(text).replace(CONTROLS, '');

@@ -11,7 +11,7 @@ import { isInside, shortPath } from '../../model/environment.ts';
 import { errorMessage, ok, type Result, refuse } from '../../model/result.ts';
 import { describeOwner } from '../../model/skill.ts';
 import { listed } from '../../model/wording.ts';
-import { encodingOf, textOf } from '../../scan/content.ts';
+import { decodeText, detectEncoding } from '../../scan/content.ts';
 import { compareCopies, type Likeness } from '../../scan/fingerprint.ts';
 import {
   compareFolders,
@@ -233,7 +233,11 @@ function compareFiles(left: SkillRow, right: SkillRow): Comparison {
   if (alike === 'same file') return comparison;
   const read = ({ path: file }: SkillRow) => readIfPresent(file) ?? Buffer.alloc(0);
   const [ours, theirs] = [read(left), read(right)];
-  return { ...comparison, texts: [textOf(ours), textOf(theirs)], encodings: [encodingOf(ours), encodingOf(theirs)] };
+  return {
+    ...comparison,
+    texts: [decodeText(ours), decodeText(theirs)],
+    encodings: [detectEncoding(ours), detectEncoding(theirs)],
+  };
 }
 
 export function compare(first: SkillRow, others: readonly SkillRow[]): Result<Comparison[]> {

@@ -4,7 +4,7 @@ import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { looksPrivate } from '../../changes/reach.ts';
-import { ancestorsOf, digestOfFile, readIfPresent, resolveLinks, tryLstat } from '../../disk/files.ts';
+import { ancestorsOf, readFileDigest, readIfPresent, resolveLinks, tryLstat } from '../../disk/files.ts';
 import { groupBy, memoize } from '../../model/collections.ts';
 import { type Environment, isInside } from '../../model/environment.ts';
 import { describeBytes, LIMITS } from '../../model/limits.ts';
@@ -79,7 +79,7 @@ function readSignature(folder: string, name: string, stats: fs.Stats): string {
   const entry = path.join(folder, name);
   if (name === SKILL_FILE) return `mode ${fs.statSync(entry).mode & PERMISSIONS}`;
   if (stats.isDirectory()) return isGitData(name) ? `history ${entry}` : 'folder';
-  if (!stats.isSymbolicLink()) return `file ${stats.mode & PERMISSIONS} ${digestOfFile(entry) ?? entry}`;
+  if (!stats.isSymbolicLink()) return `file ${stats.mode & PERMISSIONS} ${readFileDigest(entry) ?? entry}`;
   // The same relative link leads to different places from different folders, unless it stays inside.
   const target = path.resolve(path.dirname(entry), fs.readlinkSync(entry));
   return isInside(folder, target) ? `link ${fs.readlinkSync(entry)}` : `link out ${resolveLinks(target)}`;

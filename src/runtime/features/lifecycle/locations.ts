@@ -8,7 +8,7 @@ import { memoizeWeak } from '../../model/collections.ts';
 import { type Environment, isInside, shortPath } from '../../model/environment.ts';
 import type { Host } from '../../model/host.ts';
 import { ok, type Result, refuse } from '../../model/result.ts';
-import { describeOwner, NEAR_MISS, type Root, SKILL_FILE } from '../../model/skill.ts';
+import { describeOwner, MISNAMED_SKILL_FILE, type Root, SKILL_FILE } from '../../model/skill.ts';
 
 export const nameOfRoot = ({ scope, source }: Root) => `${scope}:${source}`;
 
@@ -63,7 +63,7 @@ export function findOwnFolder(view: LibraryView, row: Row): string | undefined {
   const root = enclosingRoot(view, row);
   if (folder === root) return undefined;
   if (name === SKILL_FILE) return folder;
-  const isMisnamed = NEAR_MISS.test(name) && /[\\/]skills?$/.test(root ?? '');
+  const isMisnamed = MISNAMED_SKILL_FILE.test(name) && /[\\/]skills?$/.test(root ?? '');
   return isMisnamed && !tryLstat(path.join(folder, SKILL_FILE)) ? folder : undefined;
 }
 

@@ -1,9 +1,10 @@
 // Reads the stored receipts of a host from its three sources: the journal, the server's trace and the agent's own trace.
 
 import * as z from 'zod/mini';
-import { bearingOn, readJournal } from '../../changes/journal.ts';
+import { changesConcerning } from '../../changes/footprint.ts';
+import { readJournal } from '../../changes/journal.ts';
 import type { JournalEntry } from '../../changes/journal-format.ts';
-import { inTrash } from '../../changes/moves.ts';
+import { trashPath } from '../../changes/moves.ts';
 import { readJsonLines, tryLstat } from '../../disk/files.ts';
 import type { Environment } from '../../model/environment.ts';
 import { journalFile } from '../../model/environment.ts';
@@ -165,7 +166,7 @@ function readChangeReceipts(host: Host, env: Environment, most: number): Result<
   try {
     const journal = readJournal(env);
     const newest = [];
-    for (const item of journal.history(bearingOn([host], env))) if (newest.push(item) >= most) break;
+    for (const item of journal.history(changesConcerning([host], env))) if (newest.push(item) >= most) break;
     const receipts = newest.map(({ row, isUndone: undone }): ChangeReceipt => {
       const entry = journal.readEntry(row);
       const { id, type, ts, project, action, refs } = entry;
@@ -175,7 +176,7 @@ function readChangeReceipts(host: Host, env: Environment, most: number): Result<
         kind,
         path,
         ...(kind === 'rename' && { from: other }),
-        ...(kind === 'trash' && { keptAt: inTrash(env, other) }),
+        ...(kind === 'trash' && { keptAt: trashPath(env, other) }),
       }));
       return {
         id,

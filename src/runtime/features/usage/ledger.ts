@@ -69,7 +69,7 @@ export class Ledger {
 
   save(): void {
     const table = this.#table();
-    table.fill('ledger', FIXED_FINGERPRINT, () => [this.subjects, [...this.files]]);
+    table.readAndKeep('ledger', FIXED_FINGERPRINT, () => [this.subjects, [...this.files]]);
     table.save();
   }
 

@@ -1,7 +1,7 @@
 // Counts the uses of each skill, from the agent's own records and from the trace of skilltop's server.
 
 import { logFile } from '../../hosts/usage-logs.ts';
-import { fieldAt, folderNameOf, LOADED_EVENT, loadEventsIn } from '../../hosts/usage-records.ts';
+import { fieldAt, folderNameOf, LOADED_EVENT, usesInLoadEvent } from '../../hosts/usage-records.ts';
 import { clamp, memoizeWeak } from '../../model/collections.ts';
 import type { Environment } from '../../model/environment.ts';
 import type { Host } from '../../model/host.ts';
@@ -23,7 +23,7 @@ const ledgersOf = memoizeWeak((_: Environment) => new Map<string, Ledger>());
 /** The loads through skilltop's own server. */
 function serverTraces(env: Environment, host: string): RecordFile[] {
   const eventsIn = (line: unknown) =>
-    fieldAt(line, 'host') === host && valueAt(line, ['version']) === TRACE_VERSION ? loadEventsIn(line) : [];
+    fieldAt(line, 'host') === host && valueAt(line, ['version']) === TRACE_VERSION ? usesInLoadEvent(line) : [];
   return traceFiles(env).map((file) => logFile(file, { keywords: [LOADED_EVENT], eventsIn }));
 }
 

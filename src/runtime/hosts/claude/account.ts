@@ -62,7 +62,7 @@ export function readClientState(env: Environment, scanner: Scanner): ClientState
   const stats = tryStat(file);
   if (!stats) return toClientState({});
   const table = scanner.table<ClientState>(`claude state ${file}`);
-  const state = table.through(file, fingerprintOf(stats), () => toClientState(readFields(file)));
+  const state = table.getOrRead(file, fingerprintOf(stats), () => toClientState(readFields(file)));
   table.save();
   return state;
 }

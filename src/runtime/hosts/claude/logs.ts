@@ -10,7 +10,7 @@ import { jsonOrNothing } from '../../model/json.ts';
 import { advertisedInOrder, type Decision, type Selection } from '../../model/report.ts';
 import { fingerprintOf } from '../../scan/fingerprint.ts';
 import type { Scanner } from '../../scan/scanner.ts';
-import { type Disagreement, describeDifferences } from '../strategies.ts';
+import { type Disagreement, describeDisagreement } from '../agreement.ts';
 import { ELLIPSIS, widthOf } from './catalog.ts';
 import { LABEL, listPaths, transcriptsPath } from './paths.ts';
 import { type ClaudeInventory, discoveryData, type LoggedEntry, type LoggedListing } from './types.ts';
@@ -52,14 +52,14 @@ export function readNewestListings(env: Environment, scanner: Scanner) {
       statNewestFirst(listPaths(folder).filter((file) => file.endsWith('.jsonl')))
         .slice(0, MOST_FILES)
         .map(({ path }) => path);
-    return recent.through(folder, fingerprint, read);
+    return recent.getOrRead(folder, fingerprint, read);
   }
 
   function readListingCached({ path: file, stats }: PathWithStats): LoggedListing | null {
     const fingerprint = fingerprintOf(stats);
     const known = listings.get(file, fingerprint);
     if (known !== undefined) return known;
-    return listings.fill(file, fingerprint, () => (stats.isFile() && readListing(file, stats.size)) || null);
+    return listings.readAndKeep(file, fingerprint, () => (stats.isFile() && readListing(file, stats.size)) || null);
   }
 
   function findNewest(folders: readonly PathWithStats[], cwd: string | undefined, known?: LoggedListing) {
@@ -187,5 +187,9 @@ export function agreement({ inventory, report }: Selection & { inventory: Claude
     reworded: ids('reworded'),
   };
   const isSameOrder = predicted.every(({ id }, at) => logged.entries[at]?.name === id);
-  return { ts: logged.ts, version: logged.version, differences: describeDifferences(LABEL, disagreement, isSameOrder) };
+  return {
+    ts: logged.ts,
+    version: logged.version,
+    differences: describeDisagreement(LABEL, disagreement, isSameOrder),
+  };
 }

@@ -6,7 +6,7 @@ import { type Environment, shortPath, type Variables } from '../../model/environ
 import { errorMessage, ok, type Result, refuse, refuseAtLine } from '../../model/result.ts';
 import { excerpt } from '../../model/wording.ts';
 import { decodeWithoutBom, lineOfKey, parseStrictJson } from '../../settings/json.ts';
-import { type JsonFormat, type JsonLayer, toFault } from '../../settings/json-layers.ts';
+import { type JsonFormat, type JsonLayer, toSettingsFault } from '../../settings/json-layers.ts';
 import type { SettingsFile } from '../../settings/store.ts';
 import { findSettingsFiles, LABEL } from './paths.ts';
 
@@ -266,7 +266,7 @@ function readLayer(env: Environment, file: SettingsFile): Layer {
     const notes = read.value.dropped.map((cause) => `In ${shown}, ${cause}. It obeys the rest of that file.`);
     return { ...file, shown, values: pickValues(read.value.document, file), notes };
   }
-  const fault = toFault(env, file.path, read, FORMAT);
+  const fault = toSettingsFault(env, file.path, read, FORMAT);
   if (isManaged && read.reason !== 'read_failed') {
     fault.message = `${LABEL} refuses to start, since it cannot parse ${shown}: ${read.message}.`;
     fault.remedy = 'Ask an administrator to correct that.';

@@ -5,7 +5,7 @@ import { valueAt } from '../../model/json.ts';
 import type { Discovery, FoundSkill } from '../../model/skill.ts';
 import type { UsageEvent, UsedSkill } from '../../model/usage.ts';
 import { findLogFiles } from '../usage-logs.ts';
-import { fieldAt, listAt, matchAt, timeOf } from '../usage-records.ts';
+import { fieldAt, listAt, matchAt, timestampOf } from '../usage-records.ts';
 import { transcriptsPath } from './paths.ts';
 import { discoveryData, skillData } from './types.ts';
 
@@ -20,7 +20,7 @@ const LOADED = /^Base directory for this skill: (.{1,1024})/;
  */
 function eventsIn(record: unknown): UsageEvent[] {
   const event = (key: string | undefined, subject: UsedSkill): UsageEvent[] =>
-    key ? [{ key, ts: timeOf(record), subject: { ...subject, cwd: fieldAt(record, 'cwd') } }] : [];
+    key ? [{ key, ts: timestampOf(record), subject: { ...subject, cwd: fieldAt(record, 'cwd') } }] : [];
   const type = fieldAt(record, 'type');
   const blocks = listAt(record, 'message', 'content');
   if (type === 'assistant')

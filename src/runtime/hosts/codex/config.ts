@@ -10,7 +10,7 @@ import { errorMessage } from '../../model/result.ts';
 import type { SettingsState } from '../../model/skill.ts';
 import { lineAt } from '../../scan/frontmatter.ts';
 import { describeUtf16, type SettingsFile } from '../../settings/store.ts';
-import { describeTomlError, isTable, lineOfKey, parseToml, spellKey, type Table } from '../../settings/toml.ts';
+import { describeTomlError, formatKeyPath, isTable, lineOfKey, parseToml, type Table } from '../../settings/toml.ts';
 import {
   adminPath,
   CONFIG_FILE,
@@ -92,8 +92,8 @@ export function parseConfigFile(path: string, bytes: Buffer | undefined): Config
   try {
     return { path, bytes, text, table: parseToml(text) };
   } catch (error) {
-    const { problem, line } = describeTomlError(text, error);
-    return broken(problem, line);
+    const { cause, line } = describeTomlError(text, error);
+    return broken(cause, line);
   }
 }
 
@@ -217,7 +217,7 @@ function findTypeFaults(table: Table): TypeFault[] {
   return [...mistyped, ...incomplete];
 }
 
-const keyOnLine = ({ text }: Layer, key: KeyPath) => `${spellKey(key)} on line ${lineOfKey(text, key)}`;
+const keyOnLine = ({ text }: Layer, key: KeyPath) => `${formatKeyPath(key)} on line ${lineOfKey(text, key)}`;
 
 /** Codex checks the merged settings, so a wrong value that a higher layer replaces does no harm. */
 function faultIn(layer: Layer, { layers }: Config): ConfigFault | undefined {

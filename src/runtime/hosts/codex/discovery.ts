@@ -153,7 +153,7 @@ async function readSidecars({ scanner }: Scan, root: CodexRoot, files: readonly 
     const stats = entry?.isSymbolicLink() ? scanner.tryStat(sidecar) : entry;
     if (!stats?.isFile()) continue;
     const fingerprint = fingerprintOf(stats);
-    sidecars.set(file, table.known(file.key, fingerprint) ?? (await table.read(file.key, fingerprint, sidecar)));
+    sidecars.set(file, table.get(file.key, fingerprint) ?? (await table.read(file.key, fingerprint, sidecar)));
   }
   table.save();
   return sidecars;

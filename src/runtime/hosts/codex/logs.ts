@@ -10,7 +10,7 @@ import { jsonOrNothing, valueAt } from '../../model/json.ts';
 import { catalogText, type Selection } from '../../model/report.ts';
 import { fingerprintOf } from '../../scan/fingerprint.ts';
 import type { Scanner } from '../../scan/scanner.ts';
-import { describeDifferences } from '../strategies.ts';
+import { describeDisagreement } from '../agreement.ts';
 import { ENTRY_LINE, ROOT_LINE } from './entries.ts';
 import { codexHomePath, LABEL } from './paths.ts';
 import { type LoggedCatalog, settingsOf } from './types.ts';
@@ -45,7 +45,7 @@ export function readNewestCatalog(env: Environment, scanner: Scanner): LoggedCat
     if (!stats) return;
     const fingerprint = fingerprintOf(stats);
     const pattern = level < DATE_LEVELS ? /^\d+$/ : /^rollout-.*\.jsonl$/;
-    for (const name of listings.through(parent, fingerprint, () => listNewestFirst(parent, pattern))) {
+    for (const name of listings.getOrRead(parent, fingerprint, () => listNewestFirst(parent, pattern))) {
       if (level === DATE_LEVELS) yield childPath(parent, name);
       else if (folders < MOST_FOLDERS) yield* newestFirst(childPath(parent, name), level + 1);
     }
@@ -57,7 +57,7 @@ export function readNewestCatalog(env: Environment, scanner: Scanner): LoggedCat
       const stats = tryLstat(file);
       if (!stats?.isFile()) continue;
       const fingerprint = fingerprintOf(stats);
-      const result = results.through(file, fingerprint, () => readLog(file, folder));
+      const result = results.getOrRead(file, fingerprint, () => readLog(file, folder));
       if (typeof result === 'object') return result;
       if (result === 'elsewhere') continue;
       withoutCatalog++;
@@ -151,7 +151,7 @@ export function agreement({ inventory, report }: Selection): Agreement | undefin
       (name) => theirs.has(name) && String(theirs.get(name)) !== String(ours.get(name)),
     ),
   };
-  const differences = describeDifferences(LABEL, disagreement, String(logged.entries) === String(predicted.entries));
+  const differences = describeDisagreement(LABEL, disagreement, String(logged.entries) === String(predicted.entries));
   if (logged.rootsDigest !== predicted.rootsDigest) differences.push('Codex named other skill roots.');
   return { ts: logged.ts, version: logged.version, differences };
 }

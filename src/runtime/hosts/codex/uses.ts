@@ -15,7 +15,7 @@ import { valueAt } from '../../model/json.ts';
 import { SKILL_FILE } from '../../model/skill.ts';
 import type { UsageEvent, UsedSkill } from '../../model/usage.ts';
 import { findLogFiles } from '../usage-logs.ts';
-import { fieldAt, folderNameOf, LONGEST_FIELD, listAt, matchAt, timeOf } from '../usage-records.ts';
+import { fieldAt, folderNameOf, LONGEST_FIELD, listAt, matchAt, timestampOf } from '../usage-records.ts';
 import { codexHomePath } from './paths.ts';
 
 /** How a log records a skill that the user named with `$`. */
@@ -64,7 +64,7 @@ function eventsIn(record: unknown, env: Environment): UsageEvent[] {
   const isMessage = type === 'response_item' && fieldAt(payload, 'role') === 'user';
   const isDone = type === 'event_msg' && fieldAt(payload, 'type') === 'item_completed';
   const subjects = isMessage ? mentionsIn(payload) : isDone ? readsIn(valueAt(payload, ['item']), env) : [];
-  const ts = timeOf(record);
+  const ts = timestampOf(record);
   // A file counts once for each turn, since a model reads a long one in parts, and may open one that the user just
   // named.
   const turn = fieldAt(payload, 'turn_id') ?? fieldAt(payload, 'internal_chat_message_metadata_passthrough', 'turn_id');

@@ -1,7 +1,7 @@
 // Parses YAML as Codex does, and checks its values against the types that Codex demands.
 import { isAlias, isCollection, isMap, isScalar, type Pair } from 'yaml';
 import { lineAt } from '../../scan/frontmatter.ts';
-import { type Parsed, parseLoosely } from '../../scan/yaml.ts';
+import { type LooseParse, parseLoosely } from '../../scan/yaml.ts';
 
 const OTHER_LINE_BREAKS = /\r\n?|[\x85\u2028\u2029]/g;
 
@@ -16,7 +16,7 @@ interface TypeMismatch {
   line: number;
 }
 
-export type ParsedYaml = Extract<Parsed, { ok: true }>;
+export type ParsedYaml = Extract<LooseParse, { ok: true }>;
 
 const followAlias = ({ document }: ParsedYaml, node: unknown) => (isAlias(node) ? node.resolve(document) : node);
 

@@ -2,7 +2,7 @@
 import type { Overhead, SelectionContext } from '../../model/report.ts';
 import type { Skill } from '../../model/skill.ts';
 import { listed } from '../../model/wording.ts';
-import { ADMINISTRATOR_ONLY, isAdministrators, unbudgeted, XML_TAGS, xmlElement } from '../strategies.ts';
+import { ADMINISTRATOR_ONLY, isAdminLayer, unbudgeted, XML_TAGS, xmlElement } from '../strategies.ts';
 import { LABEL } from './paths.ts';
 import { type GeminiSettings, layerDisablingAll, layersListing } from './settings.ts';
 
@@ -62,7 +62,7 @@ function whyUnlisted({ name, enabled, shadowedBy }: Skill, settings: GeminiSetti
   const allOff = layerDisablingAll(settings);
   const files = allOff ? [allOff] : layersListing(settings, name);
   const where = listed(files.map(({ shown }) => shown));
-  const remedy = files.some(isAdministrators) ? ADMINISTRATOR_ONLY : allOff && 'Set it to true there.';
+  const remedy = files.some(isAdminLayer) ? ADMINISTRATOR_ONLY : allOff && 'Set it to true there.';
   if (!allOff && settings.state.ok && files.every(({ layer }) => layer === 'user')) return undefined;
   const cause = allOff
     ? `skills.enabled is false in ${where}, so ${LABEL} has no skills.`

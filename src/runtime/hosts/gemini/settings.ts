@@ -11,11 +11,11 @@ import {
   jsonLayers,
   type LayeredSettings,
   readJsonLayer,
-  toFault,
+  toSettingsFault,
 } from '../../settings/json-layers.ts';
 import type { SettingsFile, SettingsStore } from '../../settings/store.ts';
 import type { Switches } from '../description.ts';
-import { ADMINISTRATOR_ONLY, disabledList, isAdministrators } from '../strategies.ts';
+import { ADMINISTRATOR_ONLY, disabledList, isAdminLayer } from '../strategies.ts';
 import { findSettingsFiles, LABEL, NOT_YET_TRUSTED, readDistrust, trustFilePath } from './paths.ts';
 
 const DISABLED = ['skills', 'disabled'];
@@ -111,7 +111,7 @@ export function readLayers(env: Environment): GeminiLayers {
     layers: distrust ? outsideProject : all,
     ignoredLayers: ignored && outsideProject.length < all.length ? { project: ignored } : undefined,
     distrust,
-    state: fault ?? (trust.ok ? { ok: true } : toFault(env, trustFilePath(env), trust, FORMAT)),
+    state: fault ?? (trust.ok ? { ok: true } : toSettingsFault(env, trustFilePath(env), trust, FORMAT)),
     notes: insecure.map(({ path }) => `${LABEL} passes over ${path}, since others than root can change it.`),
   };
 }
@@ -165,7 +165,7 @@ export const switches: Switches<GeminiSettings> = {
   whyNoEffect(before, after, request) {
     const allOff = request.action === 'enable' && layerDisablingAll(after.settings);
     if (allOff) {
-      const remedy = isAdministrators(allOff) ? ADMINISTRATOR_ONLY : 'Set it to true there.';
+      const remedy = isAdminLayer(allOff) ? ADMINISTRATOR_ONLY : 'Set it to true there.';
       return refuse('no_effect', `skills.enabled is false in ${allOff.shown}.`, remedy);
     }
     const withVariable = request.targets.find(({ name }) => (after.settings.expansions.get(name) ?? name) !== name);

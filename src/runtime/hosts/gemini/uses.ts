@@ -5,7 +5,7 @@ import type { Environment } from '../../model/environment.ts';
 import { jsonOrNothing, valueAt } from '../../model/json.ts';
 import type { UsageEvent } from '../../model/usage.ts';
 import { findLogFiles, listFolder } from '../usage-logs.ts';
-import { fieldAt, listAt, matchAt, timeOf } from '../usage-records.ts';
+import { fieldAt, listAt, matchAt, timestampOf } from '../usage-records.ts';
 import { geminiPath } from './paths.ts';
 
 const TOOL = 'activate_skill';
@@ -19,7 +19,7 @@ function eventsIn(record: unknown, cwd: string): UsageEvent[] {
       const [folder] = matchAt(LOADED_FROM, call, 'resultDisplay');
       return {
         key: `${fieldAt(record, 'id')} ${fieldAt(call, 'id')}`,
-        ts: timeOf(call) || timeOf(record),
+        ts: timestampOf(call) || timestampOf(record),
         subject: { path: folder && path.join(folder, 'SKILL.md'), name: fieldAt(call, 'args', 'name'), cwd },
       };
     });

@@ -99,7 +99,7 @@ function sortByName({ env, scanner }: Scan, { root, skills }: ScannedRoot): Foun
   const fingerprint: Fingerprint = [crc32(names), names.length, skills.length, 0];
   const table = scanner.table<number[]>(`maka order ${root.path}`, root.path);
   const sort = () => [...skills.keys()].sort((a, b) => byName(skills[a] as FoundSkill, skills[b] as FoundSkill));
-  const order = table.through('', fingerprint, sort);
+  const order = table.getOrRead('', fingerprint, sort);
   table.save();
   return order.map((index) => skills[index] as FoundSkill);
 }

@@ -1,6 +1,6 @@
 // The description of Maka.
 import fs from 'node:fs';
-import { logOf } from '../../disk/sqlite.ts';
+import { findWriteAheadLog } from '../../disk/sqlite.ts';
 import { defineHost } from '../define-host.ts';
 import { MODELS, selectSkillsForContext } from './catalog.ts';
 import { discovery, duplicates } from './discovery.ts';
@@ -29,7 +29,7 @@ export const maka = defineHost({
   catalog: selectSkillsForContext,
   uses: () => import('./uses.ts'),
   runTrace: {
-    files: (env) => [databasePath(env), logOf(databasePath(env))],
+    files: (env) => [databasePath(env), findWriteAheadLog(databasePath(env))],
     read: async (...args) => (await import('./uses.ts')).readRunTrace(...args),
   },
   managed: () => import('./managed.ts'),

@@ -4,7 +4,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod/mini';
-import { digestOf, digestOfFile, readIfPresent, tryLstat, tryStat } from '../../disk/files.ts';
+import { digestOf, readFileDigest, readIfPresent, tryLstat, tryStat } from '../../disk/files.ts';
 import { checkSettingsFile } from '../../disk/write-target.ts';
 import { isRecord } from '../../model/collections.ts';
 import type { Environment } from '../../model/environment.ts';
@@ -77,7 +77,7 @@ function verifyLock(
   lock: z.infer<typeof lockSchema>,
 ): Provenance {
   if (lock.id !== skill.id) return untrusted(`it is the lock of "${lock.id}"`);
-  const modified = digestOfFile(skill.path) !== lock.contentSha256;
+  const modified = readFileDigest(skill.path) !== lock.contentSha256;
   const status = modified ? 'modified' : 'ok';
   if (lock.sourceType === 'bundled') {
     if (!BUNDLED_SKILL_CATALOG.get(skill.id)?.includes(lock.contentSha256))
@@ -92,7 +92,7 @@ function verifyLock(
   });
   if (modified) return managed('local_modified', 'and edited since');
   const source = sourceFilePath(env, lock.sourceId);
-  const offered = scanner.tryLstat(source)?.isFile() ? digestOfFile(source) : undefined;
+  const offered = scanner.tryLstat(source)?.isFile() ? readFileDigest(source) : undefined;
   if (!offered) return managed('source_missing', 'which is gone');
   return offered === lock.contentSha256
     ? managed('up_to_date', 'and up to date')

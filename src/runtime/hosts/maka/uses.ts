@@ -1,11 +1,11 @@
 // Reads Maka's database, for its run trace and for the skills that were used.
 import { tryStat } from '../../disk/files.ts';
-import { type Database, openDatabase, valuesOf } from '../../disk/sqlite.ts';
+import { type Database, openDatabase, selectValues } from '../../disk/sqlite.ts';
 import { type Environment, shortPath } from '../../model/environment.ts';
 import { jsonOrNothing, valueAt } from '../../model/json.ts';
 import { errorMessage, ok, type Result, refuse } from '../../model/result.ts';
 import type { UsageEvent } from '../../model/usage.ts';
-import { databaseFile, fieldAt, LOADED_EVENT, listAt, loadEventsIn, type TableFormat } from '../usage-records.ts';
+import { databaseFile, fieldAt, LOADED_EVENT, listAt, type TableFormat, usesInLoadEvent } from '../usage-records.ts';
 import { databasePath } from './paths.ts';
 
 const EVENTS_TABLE = 'core_agent_run_events';
@@ -17,14 +17,14 @@ const MANY_EVENTS = 20_000;
  * unescaped, so it must be a constant.
  */
 function readNewestRecords(database: Database, type: string, most: number): unknown[] {
-  const hasMany = valuesOf(
+  const hasMany = selectValues(
     database,
     `SELECT 1 FROM ${EVENTS_TABLE} WHERE event_type = '${type}' LIMIT 1 OFFSET ${MANY_EVENTS}`,
   )[0];
   // The type's index need not be in order of time, so using it means sorting all events of that type. Where those are
   // many, the newest lie near the end of the table, and `+` keeps SQLite from the index.
   const rows = `SELECT rowid FROM ${EVENTS_TABLE} WHERE ${hasMany ? '+' : ''}event_type = '${type}' ORDER BY rowid DESC LIMIT ${most}`;
-  const records = valuesOf(
+  const records = selectValues(
     database,
     `SELECT record_json FROM ${EVENTS_TABLE} WHERE rowid IN (${rows}) ORDER BY rowid DESC LIMIT ${most}`,
   );
@@ -58,7 +58,7 @@ const LOADS: TableFormat = {
   id: 'event_id',
   where: `event_type = '${LOADED_EVENT}'`,
   record: 'record_json',
-  eventsIn: loadEventsIn,
+  eventsIn: usesInLoadEvent,
 };
 
 const TURNS = 'core_root_turn_admissions';

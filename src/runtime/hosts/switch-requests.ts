@@ -1,0 +1,78 @@
+// Turns an intent into requests for a host's switches, and holds the refusals that are the same for every host.
+import { type Intent, type SetIntent, SWITCHES, type Switch, switchesIn } from '../model/intent.ts';
+import { ok, type Result, refuse } from '../model/result.ts';
+import { firstError, type Inventory, type Skill } from '../model/skill.ts';
+import { listed } from '../model/wording.ts';
+import type { Settings } from '../settings/store.ts';
+import type { HostInventory, SwitchingDescription, SwitchRequest } from './description.ts';
+
+/** Why this host has no such switch, layer or setting. */
+export function whyUnsupported(
+  { label, abilities = {}, layers }: Pick<SwitchingDescription<Settings>, 'label' | 'abilities' | 'layers'>,
+  intent: Intent,
+): string | undefined {
+  const { action } = intent;
+  if ((action === 'pin' || action === 'unpin') && !abilities.pins)
+    return `${label} has no pins. To make room in its catalog, disable other skills.`;
+  if ((action === 'name-only' || action === 'user-only') && !abilities.modes) return `${label} has no ${action} state.`;
+  if ((action === 'keep' || action === 'dismiss') && !abilities.review) return `${label} has no reviews.`;
+  if ('wholePlugins' in intent && intent.wholePlugins && !abilities.plugins)
+    return `${label} has no switch for plugins here.`;
+  const layer = 'layer' in intent ? intent.layer : undefined;
+  if (layer === undefined || layers?.includes(layer)) return undefined;
+  return layers
+    ? `${label} has no ${layer} settings. It has ${listed(layers)}.`
+    : `${label} has one settings file, so it takes no scope.`;
+}
+
+/** Each switch of an intent, with the skills that its refs name. */
+export function toRequests(inventory: Inventory, intent: Exclude<Intent, SetIntent>): Result<SwitchRequest[]> {
+  let parts: (Omit<SwitchRequest, 'targets'> & { refs: readonly string[] })[];
+  if (intent.action === 'dismiss') {
+    const review = inventory.reviews.find(({ id }) => id.toLowerCase() === intent.id.toLowerCase());
+    if (!review) return refuse('not_under_review', `${intent.id} is not under review.`);
+    parts = [{ action: 'dismiss', reviewed: review.id, refs: review.copies.map(({ ref }) => ref) }];
+  } else if (intent.action === 'keep')
+    parts = intent.enable ? [{ action: 'enable', refs: [intent.enable] }, intent] : [intent];
+  else parts = switchesIn(intent);
+
+  const requests: SwitchRequest[] = [];
+  for (const { refs, ...part } of parts) {
+    const wanted = new Set(refs);
+    requests.push({ ...part, targets: inventory.skills.filter(({ ref }) => wanted.delete(ref)) });
+    if (wanted.size > 0) return refuse('not_found', `${listed([...wanted])} is no longer there.`);
+  }
+  return ok(requests);
+}
+
+/** Refuses a target whose own file is invalid. One that only the settings make invalid can still be switched. */
+export function whyInvalid({ found }: HostInventory<unknown>, requests: readonly SwitchRequest[]) {
+  const invalidRefs = new Set(
+    requests.flatMap(({ targets }) => targets.flatMap(({ ref, valid }) => (valid ? [] : ref))),
+  );
+  const invalid = invalidRefs.size > 0 ? found.find(({ ref, valid }) => !valid && invalidRefs.has(ref)) : undefined;
+  if (!invalid) return undefined;
+  const error = firstError(invalid);
+  const line = error?.line === undefined ? '' : `Line ${error.line}: `;
+  return refuse('invalid', `${invalid.ref} is invalid, so no switch affects it. ${line}${error?.message}`);
+}
+
+/** The last guard against a write that the host would ignore, where its description has no better words. */
+export function whyNotSwitched(after: Inventory, requests: readonly SwitchRequest[]) {
+  const wanted = new Map<string, { action: string; enabled: boolean }>();
+  for (const { action, targets } of requests) {
+    const { enabled }: Partial<Skill> = SWITCHES[action as Switch] ?? {};
+    if (enabled !== undefined) for (const { ref } of targets) wanted.set(ref, { action, enabled });
+  }
+  const unswitched = after.skills
+    .filter(({ ref, enabled }) => wanted.get(ref)?.enabled === !enabled)
+    .map(({ ref }) => ref);
+  const action = wanted.get(unswitched[0] ?? '')?.action;
+  return action
+    ? refuse(
+        'no_effect',
+        `Nothing that skilltop can write would ${action} ${listed(unswitched)}.`,
+        'Rename it, or switch it by hand.',
+      )
+    : undefined;
+}
