@@ -19,7 +19,7 @@ export interface Effect {
 export const isEmptyEffect = ({ entered, left, grew, shrank }: Effect) =>
   entered.length + left.length + grew.length + shrank.length === 0;
 
-export const namesOf = (skills: readonly NamedSkill[]) => listed(skills.map(({ name }) => name));
+const namesOf = (skills: readonly NamedSkill[]) => listed(skills.map(({ name }) => name));
 
 /** "the description of api-docs", or "12 descriptions". */
 export const descriptionsOf = (skills: readonly NamedSkill[]) =>

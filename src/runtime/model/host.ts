@@ -103,7 +103,7 @@ export interface Host {
 }
 
 /** The agent's own settings for its budget. All of it is pure. */
-export interface BudgetSettings {
+interface BudgetSettings {
   list(inventory: Inventory): readonly BudgetSetting[];
   /** The smallest change that sends every entry whole, or where none does, the one that sends the most. */
   toFit(selection: Selection, context: SelectionContext): Fitting | undefined;

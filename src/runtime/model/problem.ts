@@ -11,7 +11,7 @@ export interface SourceRange {
 }
 
 /** Something that skilltop can do about a problem. A command words it as an option, and the app as a key. */
-export type RemedyAction =
+type RemedyAction =
   /** Write to this settings layer, or without one, to any other. */
   | { kind: 'use-layer'; layer?: string }
   | { kind: 'switch-plugin'; action: 'enable' | 'disable'; plugin: string }
