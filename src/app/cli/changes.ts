@@ -103,7 +103,7 @@ export const withDiff = ({ json, lines }: Report, diff: readonly Line[]): Report
 });
 
 /** The agents that the command line names, which a grid shows even if they are not present. */
-export const namedHosts = ({ start: { host, env }, options }: Request) =>
+const namedHosts = ({ start: { host, env }, options }: Request) =>
   options.host === host.id || env.isThrowaway ? [host.id] : [];
 
 export const loadAgents = (request: Request, filter?: string) =>

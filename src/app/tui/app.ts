@@ -42,6 +42,8 @@ export interface Ports {
 
 /** Past this many rows, a what-if takes longer than a key should. */
 const MOST_ROWS_FOR_WHAT_IFS = 1500;
+/** The same for the first frame, when the code for what-ifs has not run yet. */
+const MOST_ROWS_FOR_FIRST_WHAT_IFS = 500;
 /** Keys wait for a new session's first scan, but not so long that the app would seem stuck. */
 const FIRST_SCAN_WAIT_MS = 1000;
 
@@ -210,7 +212,7 @@ export class App {
     } else {
       const isFirst = !library.overview;
       library.overview = event.overview;
-      if (isFirst && this.isLarge) this.detailLevel = 'skipWhatIfs';
+      if (isFirst && event.overview.rowCount > MOST_ROWS_FOR_FIRST_WHAT_IFS) this.detailLevel = 'skipWhatIfs';
       for (const pane of Object.values(this.panes)) pane.followRenames(event.renamed);
       if (event.effect && !isEmptyEffect(event.effect))
         this.tell(`Changed on disk: ${describeEffect(event.effect)}.`, 'accent');

@@ -37,7 +37,7 @@ export interface ChangeOptions extends JobOptions {
   unlessWarned?: boolean;
 }
 
-export interface HostEffect {
+interface HostEffect {
   host: HostInfo;
   effect: Effect;
   /** Where the model does not get the copy that the user would expect. */

@@ -62,6 +62,7 @@ export class Following {
   /** The other hosts' usage and skill bodies are read too, which only some filters need. */
   #isThorough = false;
   #onScreen: readonly string[] = [];
+  #writesSeen = 0;
   #onScanned: (() => void)[] = [];
 
   constructor(library: Library, options: FollowOptions) {
@@ -118,7 +119,8 @@ export class Following {
       if (next !== last || !library.hasReadUsage(host)) this.#usageReaders.get(host)?.readSoon();
       return next;
     });
-    library.setDiscoveries(hosts, discoveries);
+    library.setDiscoveries(hosts, discoveries, this.#writesSeen !== library.writeCount);
+    this.#writesSeen = library.writeCount;
     const effect = before && effectBetween(before, library.view.report);
     library.announce({ effect, renamed: findRenamed(earlier, library.view.discovery) });
     this.#endWaiting();

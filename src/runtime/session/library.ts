@@ -56,6 +56,8 @@ export class Library {
   /** A host is in it once its records have been read, even if it has none. */
   readonly #usages = new Map<Host, Usage | undefined>();
   readonly #views = new Map<Host, LibraryView>();
+  /** Of the settings files that each view was made from. */
+  readonly #settingsDigests = new Map<Host, string>();
   #agents: readonly Host[] = [];
   #agentViews: readonly LibraryView[] | undefined;
   #context: SelectionContext;
@@ -106,6 +108,9 @@ export class Library {
     if (!discovery) throw new Error(`The skills of ${host.label} have not been scanned.`);
     const setting =
       host === this.host ? { host, env: this.env, context: this.#context } : readSetting(this.start, host);
+    // Before the settings are read, so that an edit in between counts as new.
+    if (this.following && (this.writeCount > 0 || host !== this.host))
+      this.#settingsDigests.set(host, this.#digestSettings(host));
     const view = { ...readView(setting, discovery), usage: this.#usages.get(host) };
     this.#views.set(host, view);
     return view;
@@ -142,14 +147,33 @@ export class Library {
     return this.following?.catchUp(true) ?? this.scan([...this.#discoveries.keys()], this.depth);
   }
 
-  setDiscoveries(hosts: readonly Host[], discoveries: readonly Discovery[]): void {
-    for (const [index, host] of hosts.entries()) this.#discoveries.set(host, discoveries[index] as Discovery);
-    this.rereadSettings();
+  /** `mayBeEcho` is for a scan that the session's own write may have set off, and which then finds nothing new. */
+  setDiscoveries(hosts: readonly Host[], discoveries: readonly Discovery[], mayBeEcho = false): void {
+    for (const [index, host] of hosts.entries()) {
+      const discovery = discoveries[index] as Discovery;
+      const isSame = mayBeEcho && discovery === this.#discoveries.get(host) && !this.#hasNewSettings(host);
+      this.#discoveries.set(host, discovery);
+      if (!isSame) this.#dropView(host);
+    }
   }
 
-  /** Has every view made anew when it is next needed. */
+  /** After a write. In a large grid it saves much time to keep the views of the hosts that it did not touch. */
   rereadSettings(): void {
-    this.#views.clear();
+    for (const host of this.#discoveries.keys())
+      if (host === this.host || this.#hasNewSettings(host)) this.#dropView(host);
+  }
+
+  #hasNewSettings(host: Host): boolean {
+    const known = this.#settingsDigests.get(host);
+    return known === undefined || known !== this.#digestSettings(host);
+  }
+
+  #digestSettings(host: Host): string {
+    return host.settingsFiles(this.env).map(digestOfFile).join();
+  }
+
+  #dropView(host: Host): void {
+    this.#views.delete(host);
     this.#agentViews = undefined;
     this.version++;
   }

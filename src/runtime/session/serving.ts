@@ -28,7 +28,7 @@ export type ToolCall = { conversation?: string } & (
   | { tool: 'list'; query?: string; paths?: readonly string[] }
 );
 
-export interface ToolAnswer {
+interface ToolAnswer {
   texts: readonly string[];
   /** For a load. */
   prepared?: PreparedMessage;

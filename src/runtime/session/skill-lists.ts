@@ -22,7 +22,7 @@ export function plainSkillRow(row: SkillRow): plain.SkillRow {
   return { key, status, id, name, description, scope, source, path, skill, decision, winner, use };
 }
 
-export const plainRow = (row: Row): plain.Row => (row.skill ? plainSkillRow(row) : row);
+const plainRow = (row: Row): plain.Row => (row.skill ? plainSkillRow(row) : row);
 
 const rowTest = (library: Library, { filter = '' }: plain.Query) =>
   filter.trim() === '' ? undefined : library.parseFilter(filter);

@@ -41,8 +41,11 @@ interface Pending {
   onProgress?: JobOptions['onProgress'];
 }
 
-/** Left alone, a thread takes 48 MB for its young objects. */
-const WORKER_LIMITS = { maxYoungGenerationSizeMb: 6 };
+/**
+ * Left alone, a thread takes 48 MB for its young objects, and lets garbage grow to four times what is alive. Under this
+ * limit, which is room for about 200,000 skills, V8 collects much sooner.
+ */
+const WORKER_LIMITS = { maxYoungGenerationSizeMb: 6, maxOldGenerationSizeMb: 1024 };
 
 type Answer<Method extends keyof Session> = Promise<Awaited<ReturnType<Session[Method]>>>;
 

@@ -18,7 +18,32 @@ const JOBS = new Set<Call['method']>(['run', 'preview', 'apply', 'undo']);
 
 const controllers = new Map<number, AbortController>();
 const deferred: Call[] = [];
-const send = (message: FromWorker) => port.postMessage(message);
+
+/** A pause this long is taken to mean that the user has stopped working. */
+const IDLE_MS = 2000;
+const LEAST_GROWTH_BYTES = 16 * 2 ** 20;
+const heapSize = () => process.memoryUsage().heapTotal;
+let sizeWhenCollected = heapSize();
+
+/** A rescan leaves a copy of the library behind, and V8 keeps that memory until it next runs short. */
+async function releaseMemory(): Promise<void> {
+  if (heapSize() - sizeWhenCollected < LEAST_GROWTH_BYTES) return;
+  // Without a flag, this is the only way to ask for a collection. It opens no port.
+  const inspector = new (await import('node:inspector/promises')).Session();
+  inspector.connect();
+  await inspector.post('HeapProfiler.collectGarbage');
+  inspector.disconnect();
+  sizeWhenCollected = heapSize();
+}
+
+// Node may be built without an inspector, and the app then only takes more memory.
+const idle = setTimeout(() => releaseMemory().catch(() => {}), IDLE_MS);
+
+function send(message: FromWorker): void {
+  // A poll that finds nothing new is no sign of work.
+  if (message.type !== 'result' || message.value) idle.refresh();
+  port.postMessage(message);
+}
 
 const session = new Session(start, {
   onEvent: (event) => send({ type: 'event', event }),

@@ -4,13 +4,13 @@ import type { LibraryView } from '../../catalog/view.ts';
 import { resolveLinks } from '../../disk/files.ts';
 import { memoize, memoizeWeak } from '../../model/collections.ts';
 import { VERDICT_WORDS, type Verdict } from '../../model/row.ts';
-import { blockingFault, type Discovery, SKILL_FILE } from '../../model/skill.ts';
+import { blockingFault, type Discovery, NONE, SKILL_FILE } from '../../model/skill.ts';
 
 export interface Cell {
   view: LibraryView;
   verdict: Verdict;
   /** The copies that lead to the file, the one with the verdict first. Links can make them several. */
-  rows: SkillRow[];
+  rows: readonly SkillRow[];
   /** Where the agent meets the file and passes over it. */
   stray?: ProblemRow;
 }
@@ -66,7 +66,7 @@ export function gridOf(views: readonly LibraryView[]): Grid {
       const found = byFile.get(key) ?? {
         key,
         first: row,
-        cells: views.map((view): Cell => ({ view, verdict: 'not_seen', rows: [] })),
+        cells: views.map((view): Cell => ({ view, verdict: 'not_seen', rows: NONE })),
       };
       byFile.set(key, found);
       if (row.skill.valid && !found.first.skill.valid) found.first = row;
@@ -86,8 +86,8 @@ export function gridOf(views: readonly LibraryView[]): Grid {
 
 function add(cell: Cell, row: SkillRow): void {
   const verdict = verdictOf(cell.view, row);
-  if (ORDER.indexOf(verdict) < ORDER.indexOf(cell.verdict)) {
-    cell.verdict = verdict;
-    cell.rows.unshift(row);
-  } else cell.rows.push(row);
+  const isBetter = ORDER.indexOf(verdict) < ORDER.indexOf(cell.verdict);
+  if (isBetter) cell.verdict = verdict;
+  // Unlike `push`, this keeps no spare room, which would add up over tens of thousands of cells.
+  cell.rows = isBetter ? [row].concat(cell.rows) : cell.rows.concat(row);
 }

@@ -50,8 +50,6 @@ export async function loadViews(
 /** The other agents that are present. */
 export const otherHosts = ({ host, env }: Setting) => hostsInUse(env).filter(({ id }) => id !== host.id);
 
-export const otherViews = (setting: Setting) => loadViews(otherHosts(setting), setting);
-
 /** Only verdicts are shown for the other agents, and those need no bodies. */
 const headsOnly = (host: Host): Host => ({ ...host, discover: (env, scanner) => host.discover(env, scanner, 'head') });
 

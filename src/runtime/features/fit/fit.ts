@@ -209,7 +209,7 @@ const outcomeOfSettings = ({ inventory, report }: Selection) => [
 ];
 
 /** A plan as the step that applying it would be. */
-export const stepOf = ({ host, env: { project, options } }: LibraryView, plan: Plan): PlannedChange => {
+const stepOf = ({ host, env: { project, options } }: LibraryView, plan: Plan): PlannedChange => {
   return { ...plan, host: host.id, type: 'change', project, options };
 };
 

@@ -1,10 +1,9 @@
 // What the server tells the model of the library: the catalog, and the instructions with which a connection begins.
 
 import { compactBudget, compactText, fitCompact } from '../../catalog/compact.ts';
-import { type LibraryView, readView, type Setting } from '../../catalog/view.ts';
+import type { LibraryView } from '../../catalog/view.ts';
 import { memoizeWeak } from '../../model/collections.ts';
 import type { Skill } from '../../model/skill.ts';
-import { followHost } from '../agents/views.ts';
 import { canonicalName, invocableSkills } from '../invocation/invocable.ts';
 import type { SkillEvent } from '../receipts/events.ts';
 
@@ -29,27 +28,6 @@ The catalog when this connection began (a changed one comes with a tool result):
 `;
 
 const EMPTY = 'No skill is listed. A ListSkills query may still find one.';
-
-/** A view that follows the disk. `current` also picks up the changes that no watcher has reported yet. */
-export function liveView(setting: Setting, onFailure: (message: string) => void) {
-  let view: LibraryView | undefined;
-  const listener = {
-    progress() {},
-    failure: onFailure,
-    update(discovery: LibraryView['discovery']) {
-      view = readView(setting, discovery);
-    },
-  };
-  const follower = followHost(setting.host, setting.env, listener, { depth: 'head' });
-  return {
-    async current(): Promise<LibraryView> {
-      await follower.catchUp();
-      if (!view) throw new Error('The skills could not be scanned.');
-      return view;
-    },
-    close: follower.close,
-  };
-}
 
 /** The skills that the model may load under their canonical names, the pinned ones first. */
 export const modelCandidates = memoizeWeak((view: LibraryView) =>
