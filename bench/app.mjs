@@ -9,6 +9,7 @@ import { HOSTS } from './hosts.mjs';
 import { write } from './library.mjs';
 
 const FRAME_END = '\x1b[?2026l';
+const LEAVE_SCREEN = '\x1b[?1049l';
 const KEY_INTERVAL_MS = 25;
 /** Longer than the app takes a key to be held. */
 const REST_MS = 120;
@@ -60,6 +61,18 @@ function open(cli, library) {
       }
       return times;
     },
+    /** Presses ctrl+c, and gives the time until the terminal is given back. */
+    interrupt: () =>
+      new Promise((resolve) => {
+        const [from, mark] = [performance.now(), output.length];
+        let time;
+        check = () => {
+          if (output.includes(LEAVE_SCREEN, mark)) time ??= performance.now() - from;
+        };
+        child.onExit(() => resolve(time ?? performance.now() - from));
+        child.write('\x03');
+      }),
+    press: (keys) => child.write(keys),
     close: () =>
       new Promise((resolve) => {
         child.onExit(resolve);
@@ -170,6 +183,52 @@ async function timeMovesInRescan(app, library) {
   return spread(times);
 }
 
+/** Moves the cursor while a removal is planned, while room is looked for, and while a switch is written. */
+async function timeMovesInJobs(app, library) {
+  const times = [];
+  const moveOrEnd = (end) => new RegExp(`${CURSOR}|${end}`);
+  for (const [key, end] of Array(4)
+    .fill([
+      ['X', 'apply'],
+      ['f', 'apply|in full|close|No switch'],
+      [' ', 'undo'],
+    ])
+    .flat()) {
+    // In a large library this row is over budget, so fit has work to do for it.
+    await app.time(['/', `\x1b[200~${library.loadable.at(-1)}\x1b[201~`, '\r', '\x1b'], '', REST_MS);
+    const mark = app.output().length;
+    const hasEnded = () => new RegExp(end).test(app.output().slice(mark));
+    app.press(key);
+    await delay(5);
+    for (let step = 0; !hasEnded(); step++) times.push(...(await app.time([step % 2 ? 'k' : 'j'], moveOrEnd(end))));
+    await delay(REST_MS);
+    await app.time([key === ' ' ? 'u' : '\x1b'], '', 600);
+  }
+  return spread(times);
+}
+
+/** Each time, the doctor has just begun to check a library that it has not seen. */
+async function timeInterrupts(cli, library, runs) {
+  const times = [];
+  for (let run = 0; run < runs; run++) {
+    const app = await openSettled(cli, library);
+    app.press('c');
+    await delay(20 + 60 * run);
+    times.push(await app.interrupt());
+  }
+  return spread(times);
+}
+
+/** After a few switches in the Agents pane. */
+export async function measureGridMemory(cli, where) {
+  const app = await openSettled(cli, { where });
+  await app.time(['5'], 'catalog cost', 1500);
+  for (let run = 0; run < 4; run++) await app.time([' '], 'undo', 1500, '\x1b');
+  const { Memory } = await resources(app.pid);
+  await app.close();
+  return { 'Memory with the grid open, six agents': Memory };
+}
+
 export const firstFrame = (cli, library, runs) => firstFrames(cli, library, runs, '1 of ');
 
 /** The figures that have a target. */
@@ -194,9 +253,11 @@ export async function measureApp(cli, library, runs) {
   Object.assign(figures, await resources(app.pid));
   figures['Outside change to frame, p50 / worst'] = spread(await outsideEdits(app, library));
   if (library.count > 50) figures['Held key during rescans, p50 / p99'] = await timeMovesInRescan(app, library);
+  if (library.count > 50) figures['Key during a job, p50 / worst'] = await timeMovesInJobs(app, library);
   figures['Full-screen clears'] = String(app.output().match(/\[[23]J/g)?.length ?? 0);
   await app.close();
 
+  figures['ctrl+c during the doctor, p50 / worst'] = await timeInterrupts(cli, library, runs);
   figures['First frame, no cache'] = await firstFrames(cli, library, Math.min(runs, 3), 'skilltop', library.dropCache);
   spawnSync(process.execPath, [cli, 'list'], { ...library.where, stdio: 'ignore' });
   return figures;

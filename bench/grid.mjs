@@ -1,12 +1,13 @@
 import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
+import { measureGridMemory } from './app.mjs';
 import { timeCommand, timed } from './commands.mjs';
 import { HOSTS } from './hosts.mjs';
 import { placeAt, setUp, writeSkills } from './library.mjs';
 
 /** All six agents on one shared folder, which Claude Code reaches by a link. */
-export function measureGrid(cli, { top: parent, count, samples }, runs) {
+export async function measureGrid(cli, { top: parent, count, samples }, runs) {
   const top = path.join(parent, 'grid');
   const where = placeAt(top);
   const [{ id }] = writeSkills(top, ['home/.agents'], count, samples, { repeats: () => false });
@@ -18,5 +19,6 @@ export function measureGrid(cli, { top: parent, count, samples }, runs) {
     '`agents --json`, six agents': timeCommand(cli, ['agents', '--json'], where, runs),
     '`doctor`, six agents': timeCommand(cli, ['doctor'], where, runs),
     '`disable --host all --dry-run`': timeCommand(cli, ['disable', id, '--host', 'all', '--dry-run'], where, runs),
+    ...(await measureGridMemory(cli, where)),
   };
 }

@@ -42,10 +42,10 @@ interface Pending {
 }
 
 /**
- * Left alone, a thread takes 48 MB for its young objects, and lets garbage grow to four times what is alive. Under this
- * limit, which is room for about 200,000 skills, V8 collects much sooner.
+ * Left alone, a thread takes 48 MB for its young objects, and lets garbage grow to four times what is alive. With a limit
+ * below 2 GB, which is still room for some 400,000 skills, V8 collects at twice that.
  */
-const WORKER_LIMITS = { maxYoungGenerationSizeMb: 6, maxOldGenerationSizeMb: 1024 };
+const WORKER_LIMITS = { maxYoungGenerationSizeMb: 16, maxOldGenerationSizeMb: 2000 };
 
 type Answer<Method extends keyof Session> = Promise<Awaited<ReturnType<Session[Method]>>>;
 
