@@ -73,12 +73,16 @@ export async function openApp(box, { columns = 80, rows = 24, context = {}, dryR
   const pressed = new EventEmitter();
   let typing = Promise.resolve();
   readKeys(input, (keys) => {
-    for (const key of keys) {
-      // These two would cancel what the keys before them have started, whose result a user would first see.
-      const mustWait = key.name === 'esc' || key.name === 'ctrl+c';
-      typing = typing.then(() => mustWait && driver.idle()).then(() => driver.press([key]));
-      pressed.emit(key.name);
-    }
+    // These two would cancel what the keys before them have started, whose result a user would first see.
+    const cancelling = keys.findIndex(({ name }) => name === 'esc' || name === 'ctrl+c');
+    const pressEach = (some) => some.map((key) => driver.press([key]));
+    typing = typing.then(async () => {
+      pressEach(cancelling < 0 ? keys : keys.slice(0, cancelling));
+      if (cancelling < 0) return;
+      await driver.idle();
+      pressEach(keys.slice(cancelling));
+    });
+    for (const key of keys) pressed.emit(key.name);
   });
 
   const together = new PassThrough();

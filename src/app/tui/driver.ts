@@ -124,7 +124,7 @@ export class Driver {
     if (job) {
       const mayPass = needs === 'rows' && !job.holdsMoves;
       const isTypedAhead = read.at < job.startedAt + TYPED_AHEAD_MS;
-      if (!mayPass && (job.isWrite || (isTypedAhead && !isInterrupt(key)))) return job.done;
+      if (!mayPass && (job.isWrite || (isTypedAhead && !command?.leavesJob && !isInterrupt(key)))) return job.done;
       if (command?.needs === undefined) return undefined;
     }
     if (!command || needs === 'nothing' || (needs === 'rows' && screen.hasRows)) return undefined;

@@ -88,6 +88,7 @@ const showing = (key: string, label: string, index: (present: number) => number)
   keys: [key],
   label,
   needs: 'nothing',
+  leavesJob: true,
   run: ({ app }) => showPaneAt(app, index),
 });
 

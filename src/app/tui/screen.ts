@@ -33,6 +33,8 @@ export interface Command<On extends Screen = Screen> {
    * needs less also works while a job is running.
    */
   needs?: 'rows' | 'nothing';
+  /** It leaves the screen that a running job is for, and so cancels that job and never waits for it. */
+  leavesJob?: boolean;
   /** Why it does not apply now. */
   unavailable?(screen: On): string | undefined;
   /** Later keys wait for a promise, so anything slow is a job instead. */

@@ -4,6 +4,7 @@ import { parseFilter } from '../catalog/filter.ts';
 import type { SkillRow } from '../catalog/rows.ts';
 import { type LibraryView, readView, withContext } from '../catalog/view.ts';
 import { loadOf, unknownModelOf } from '../catalog/windows.ts';
+import { readFileDigest } from '../disk/files.ts';
 import { scanHosts } from '../features/agents/views.ts';
 import type { EventReceipt } from '../features/receipts/events.ts';
 import type { Effect } from '../model/effect.ts';
@@ -169,7 +170,7 @@ export class Library {
   }
 
   #digestSettings(host: Host): string {
-    return host.settingsFiles(this.env).map(digestOfFile).join();
+    return host.settingsFiles(this.env).map(readFileDigest).join();
   }
 
   #dropView(host: Host): void {
