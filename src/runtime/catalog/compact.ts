@@ -16,7 +16,7 @@ const encoded = (id: string) => (/^[\w.-]*$/.test(id) ? id : encodeURIComponent(
 export const addressOf = (skill: FoundSkill) => `${SCHEME}${encoded(skill.id)}@${sourceKey(skill)}`;
 
 /** Without the digest, which is slow to make for thousands of skills. */
-export const addressLength = ({ id }: FoundSkill) => SCHEME.length + encoded(id).length + 1 + KEY_LENGTH;
+const addressLength = ({ id }: FoundSkill) => SCHEME.length + encoded(id).length + 1 + KEY_LENGTH;
 
 /** `file` is empty for the SKILL.md itself. */
 export function parseAddress(address: string): { id: string; key: string; file: string } | undefined {

@@ -8,7 +8,7 @@ import type { LibraryView, Setting } from './view.ts';
 export const followsModel = (host: Host) => host.models !== undefined && !host.modelIsUnknown;
 
 /** The window that the budget follows: the one given, else that of the host's model, else its default. */
-export const windowInEffect = ({ host, context, report }: Setting & { report?: SkillSelectionReport }) =>
+const windowInEffect = ({ host, context, report }: Setting & { report?: SkillSelectionReport }) =>
   context.contextWindow ?? report?.contextWindow ?? host.defaultWindow;
 
 /** A host that follows a model takes any id, and guesses the window of one that is not in its table. */
