@@ -94,10 +94,6 @@ export class App {
     return this.library.overview;
   }
 
-  get isLarge(): boolean {
-    return (this.overview?.rowCount ?? 0) > MOST_ROWS_FOR_WHAT_IFS;
-  }
-
   subscribe(listener: () => void): void {
     this.#listeners.add(listener);
   }
@@ -145,6 +141,11 @@ export class App {
     this.changed();
   }
 
+  /** For a key that brings another row under the cursor. In a large library its what-ifs then wait until the keys rest. */
+  putOffWhatIfs(): void {
+    this.detailLevel = (this.overview?.rowCount ?? 0) > MOST_ROWS_FOR_WHAT_IFS ? 'skipWhatIfs' : 'whole';
+  }
+
   /** For when no key has come for a moment. */
   rest(): void {
     this.isKeyRepeating = false;
@@ -164,6 +165,7 @@ export class App {
     this.overlay = undefined;
     this.pane = pane;
     pane.enter();
+    this.putOffWhatIfs();
     this.changed();
   }
 

@@ -128,7 +128,7 @@ export class Driver {
       if (command?.needs === undefined) return undefined;
     }
     if (!command || needs === 'nothing' || (needs === 'rows' && screen.hasRows)) return undefined;
-    if (!needs && app.detailLevel === 'titleOnly') app.detailLevel = app.isLarge ? 'skipWhatIfs' : 'whole';
+    if (!needs && app.detailLevel === 'titleOnly') app.putOffWhatIfs();
     return app.dialog?.renewal ?? app.refresh();
   }
 

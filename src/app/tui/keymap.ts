@@ -44,7 +44,8 @@ function move(screen: Screen, by: number): void {
     scrollDetail(screen, by);
     return;
   }
-  app.detailLevel = app.isKeyRepeating ? 'titleOnly' : app.isLarge ? 'skipWhatIfs' : 'whole';
+  if (app.isKeyRepeating) app.detailLevel = 'titleOnly';
+  else app.putOffWhatIfs();
   screen.list.move(by);
 }
 

@@ -141,6 +141,7 @@ export abstract class Screen<Shown extends Item = Item, Summary = unknown> {
 
   reloadFromTop(): void {
     this.list.goToFirst();
+    this.app.putOffWhatIfs();
     this.reload();
   }
 

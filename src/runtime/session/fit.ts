@@ -62,22 +62,16 @@ export interface FitReport extends Pick<Fit, 'leftOut' | 'keptOff' | 'dependenci
   budgetFallsShort: boolean;
 }
 
-const PROGRESS_MS = 100;
-
 /** The search never yields, but it runs the host's selection all the time. So that is where it can be stopped. */
 function interruptible(library: Library, { signal, onProgress }: JobOptions): LibraryView {
   const { view } = library;
   if (!signal) return view;
   let tried = 0;
-  let shownAt = performance.now();
   const select: typeof view.host.select = (...args) => {
     library.answerWaiting();
     signal.throwIfAborted();
     tried++;
-    if (performance.now() - shownAt > PROGRESS_MS) {
-      shownAt = performance.now();
-      onProgress?.({ step: `Looking for room: ${counted(tried, 'catalog')} tried`, done: tried, total: 0 });
-    }
+    onProgress?.({ step: `Looking for room: ${counted(tried, 'catalog')} tried`, done: tried, total: 0 });
     return view.host.select(...args);
   };
   return { ...view, host: { ...view.host, select } };

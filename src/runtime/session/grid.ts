@@ -161,9 +161,10 @@ function explainCell({ first }: GridRow, { view, verdict, rows: [row], stray }: 
 
 const filesByKey = memoizeWeak(({ rows }: Grid) => new Map(rows.map((row) => [row.key, row])));
 
-function explainFile(library: Library, key: string): CellReason[] {
+function explainFile(library: Library, key: string, column?: number): CellReason[] {
   const row = library.agentViews && filesByKey(currentGrid(library)).get(key);
-  return row ? row.cells.map((cell) => explainCell(row, cell)) : [];
+  if (!row) return [];
+  return (column === undefined ? row.cells : row.cells.slice(column, column + 1)).map((cell) => explainCell(row, cell));
 }
 
 /** Files are named by their keys in the list, or as on the command line by targets and a filter. */

@@ -42,7 +42,7 @@ export class Library {
   /** The lists whose code is loaded only by the job that fills them. */
   readonly lists: Partial<ListSources> = {};
   /** Comes with the list of agents. */
-  explainFile: ((library: Library, key: string) => CellReason[]) | undefined;
+  explainFile: ((library: Library, key: string, column?: number) => CellReason[]) | undefined;
   following: Following | undefined;
   /** Known once the receipts have been read. */
   lastCatalogSent: EventReceipt | undefined;

@@ -135,14 +135,20 @@ export function pageOf<Shown extends Item, Summary>(
   };
 }
 
+const positionOf = ({ enabled, pinned, mode, plugin }: Skill): SwitchPosition => ({
+  enabled,
+  pinned,
+  mode,
+  isInPlugin: plugin !== undefined,
+});
+
 /** Each position once, so that ten thousand marks come to a handful. */
-export function switchPositions(skills: Iterable<Skill>): SwitchPosition[] {
-  const positions = new Map<string, SwitchPosition>();
-  for (const { enabled, pinned, mode, plugin } of skills) {
-    const isInPlugin = plugin !== undefined;
-    positions.set(`${enabled} ${pinned} ${mode} ${isInPlugin}`, { enabled, pinned, mode, isInPlugin });
-  }
-  return [...positions.values()];
+export function switchPositions(skills: readonly Skill[]): SwitchPosition[] {
+  const positions = skills.map(positionOf);
+  // Nearly every cell of a grid has one skill or none.
+  if (positions.length < 2) return positions;
+  const keyOf = ({ enabled, pinned, mode, isInPlugin }: SwitchPosition) => `${enabled} ${pinned} ${mode} ${isInPlugin}`;
+  return [...new Map(positions.map((position) => [keyOf(position), position])).values()];
 }
 
 export function findMarked({ items, marking }: Matches<Item, Item, unknown>, marks: Marks): Marked {

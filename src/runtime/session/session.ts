@@ -129,9 +129,9 @@ export class Session {
     return row.ok ? ok(readDetail(view, row.value, options)) : row;
   }
 
-  /** For a file of the list of agents, why each host has its verdict. */
-  cellReasons(key: string): CellReason[] {
-    return this.#library.explainFile?.(this.#library, key) ?? [];
+  /** For a file of the list of agents, why each host has its verdict, or only the host of one column. */
+  cellReasons(key: string, column?: number): CellReason[] {
+    return this.#library.explainFile?.(this.#library, key, column) ?? [];
   }
 
   /** The refs of the skills that the targets name, then of the valid ones that the filter matches. */

@@ -30,16 +30,12 @@ const SELF_EXPLAINING = new Set<Verdict>(['whole', 'shortened', 'name_only', 'bu
 const needsCause = ({ verdict, hasOwnCause }: GridCell) => hasOwnCause || !SELF_EXPLAINING.has(verdict);
 
 function gridJson(session: Session, files: readonly GridFile[], { agents }: GridSummary) {
-  const cellsJson = ({ key, cells }: GridFile) => {
-    const reasons = cells.some(needsCause) ? session.cellReasons(key) : [];
-    return cells.map((cell, column) => {
+  const cellsJson = ({ key, cells }: GridFile) =>
+    cells.map((cell, column) => {
       const { verdict, ref, cost } = cell;
-      return [
-        agents[column]?.host.id,
-        { verdict, ref, cost, cause: needsCause(cell) ? reasons[column]?.cause : undefined },
-      ];
+      const cause = needsCause(cell) ? session.cellReasons(key, column)[0]?.cause : undefined;
+      return [agents[column]?.host.id, { verdict, ref, cost, cause }];
     });
-  };
   return {
     agents: agents.map(({ host, catalog: { unit, budget, used, advertisedCount, omittedCount }, settings }) => ({
       host: host.id,

@@ -16,6 +16,9 @@ const READS = new Set<Call['method']>(['rows', 'marked', 'detail', 'cellReasons'
 /** The second argument of these is their options, to which a signal and a listener for progress are added. */
 const JOBS = new Set<Call['method']>(['run', 'preview', 'apply', 'undo']);
 
+/** Each report costs a frame, which takes a core from the job. */
+const PROGRESS_MS = 100;
+
 const controllers = new Map<number, AbortController>();
 const deferred: Call[] = [];
 
@@ -70,7 +73,12 @@ function answerDeferred(): void {
 
 function answer({ id, method, args }: Call): void {
   const signal = controllers.get(id)?.signal;
-  const onProgress = (progress: Progress) => send({ type: 'progress', id, progress });
+  let reportedAt = performance.now();
+  function onProgress(progress: Progress): void {
+    if (performance.now() - reportedAt < PROGRESS_MS) return;
+    reportedAt = performance.now();
+    send({ type: 'progress', id, progress });
+  }
   const given = signal ? [args[0], { ...(args[1] as object), signal, onProgress }] : args;
   const succeed = (value: unknown) => {
     controllers.delete(id);
