@@ -141,7 +141,7 @@ export class App {
     this.changed();
   }
 
-  /** For a key that brings another row under the cursor. In a large library its what-ifs then wait until the keys rest. */
+  /** For a key that changes the row under the cursor. In a large library its what-ifs then wait until the keys rest. */
   putOffWhatIfs(): void {
     this.detailLevel = (this.overview?.rowCount ?? 0) > MOST_ROWS_FOR_WHAT_IFS ? 'skipWhatIfs' : 'whole';
   }

@@ -38,6 +38,7 @@ export function make(app: App, change: Change, unlessWarned = false): void {
     if (!made.ok) app.refuse(made);
     else if (made.value.done) {
       app.pane.marks?.clear();
+      app.putOffWhatIfs();
       tellOutcome(app, made.value);
       onDone?.(made.value);
     } else if (unlessWarned && (!app.dryRun || made.value.warnings.length > 0)) {
