@@ -46,7 +46,9 @@ function move(screen: Screen, by: number): void {
   }
   if (app.isKeyRepeating) app.detailLevel = 'titleOnly';
   else app.putOffWhatIfs();
+  const { index } = screen.list;
   screen.list.move(by);
+  if (screen.list.index !== index) screen.detailTop = 0;
 }
 
 function movePages(screen: Screen, pages: number): void {

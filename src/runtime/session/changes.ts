@@ -22,7 +22,7 @@ import { ok, type Result, refuse } from '../model/result.ts';
 import type { HostInfo } from './data.ts';
 import { hostInfo } from './hosts.ts';
 import type { Library } from './library.ts';
-import type { ChangeExtras, PlanHandle } from './plans.ts';
+import type { ChangeExtras, PlanHandle, PreparedChange } from './plans.ts';
 import { heldPlan, holdPlans } from './plans.ts';
 import { type ChangeRequest, prepareRequest } from './requests.ts';
 import { describeSurprises } from './surprises.ts';
@@ -70,6 +70,11 @@ export interface ChangeReport
   switched: readonly NamedSkill[];
 }
 
+interface HeldPlan {
+  handle: PlanHandle;
+  prepared: PreparedChange;
+}
+
 async function findPlan(library: Library, change: ChangeRequest | PlanHandle, job: JobOptions) {
   if (typeof change === 'number') {
     const held = heldPlan(library, change);
@@ -82,17 +87,23 @@ async function findPlan(library: Library, change: ChangeRequest | PlanHandle, jo
     : prepared;
 }
 
+const onPlan =
+  (act: typeof previewHeld) => async (library: Library, change: ChangeRequest | PlanHandle, options: ChangeOptions) => {
+    const found = await findPlan(library, change, options);
+    return found.ok ? act(library, found.value, options) : found;
+  };
+
+export const previewChange = onPlan(previewHeld);
+export const applyChange = onPlan(applyHeld);
+
 const viewsToReport = (library: Library, { acrossAgents }: ChangeOptions) =>
   (acrossAgents ? library.agentViews : undefined) ?? (library.isScanned() ? [library.view] : []);
 
-export async function previewChange(
+async function previewHeld(
   library: Library,
-  change: ChangeRequest | PlanHandle,
+  { handle, prepared }: HeldPlan,
   options: ChangeOptions,
 ): Promise<Result<ChangeReport>> {
-  const found = await findPlan(library, change, options);
-  if (!found.ok) return found;
-  const { handle, prepared } = found.value;
   const outcome = await prepared.attempt(true);
   if (!outcome.ok) return outcome;
   const views = viewsToReport(library, options);
@@ -115,16 +126,13 @@ export async function previewChange(
 const touchesSkills = ({ edits, moves }: PlannedChange) =>
   moves !== undefined || edits.some(({ keys }) => keys.length === 0);
 
-export async function applyChange(
+async function applyHeld(
   library: Library,
-  change: ChangeRequest | PlanHandle,
+  { handle, prepared }: HeldPlan,
   options: ChangeOptions,
 ): Promise<Result<ChangeReport>> {
-  const found = await findPlan(library, change, options);
-  if (!found.ok) return found;
-  const { handle, prepared } = found.value;
   if (options.unlessWarned && findReplacementWarnings(library.env, prepared.replaces ?? []).length > 0)
-    return previewChange(library, handle, options);
+    return previewHeld(library, { handle, prepared }, options);
 
   const before = viewsToReport(library, options);
   if (library.hooks.holdExit) holdExitWith(library.hooks.holdExit);
