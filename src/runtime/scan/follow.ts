@@ -42,6 +42,8 @@ const MOST_PRIORITY_PATHS = 200;
 const FIRST_FRAME_MS = 200;
 /** One edit causes a burst of watch events, which this gathers into one check. */
 const DEBOUNCE_MS = 30;
+/** Setting up a thousand watches holds the thread, which must first answer those who ask what the scan found. */
+const REWATCH_AFTER_MS = 30;
 const TICK_MS = 500;
 const TICKS_PER_FULL_CHECK = 7;
 const PROGRESS_EVERY = 250;
@@ -69,6 +71,7 @@ export function follow(env: Environment, target: FollowTarget, listener: FollowL
   // A scan that failed has not looked at everything, so its snapshot cannot tell when to look again.
   let unfinished = false;
   let lastFailure: string | undefined;
+  let pendingRewatch: NodeJS.Timeout | undefined;
   let pendingCheck: NodeJS.Timeout | undefined;
   let work = Promise.resolve();
 
@@ -121,7 +124,8 @@ export function follow(env: Environment, target: FollowTarget, listener: FollowL
     started = true;
     unfinished = false;
     lastFailure = undefined;
-    rewatch();
+    clearTimeout(pendingRewatch);
+    pendingRewatch = setTimeout(rewatch, REWATCH_AFTER_MS);
   }
 
   const watched = () => [
@@ -171,6 +175,7 @@ export function follow(env: Environment, target: FollowTarget, listener: FollowL
       closed = true;
       clearInterval(timer);
       clearTimeout(pendingCheck);
+      clearTimeout(pendingRewatch);
       await work;
       await watcher?.close();
     },
