@@ -3,10 +3,11 @@ import path from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { gridOf } from '../../src/runtime/features/agents/grid.ts';
 import { planEverywhere } from '../../src/runtime/features/agents/switch.ts';
-import { loadViews, scanHosts } from '../../src/runtime/features/agents/views.ts';
+import { scanHosts } from '../../src/runtime/features/agents/views.ts';
 import { applyPlan } from '../../src/runtime/hosts/apply.ts';
 import { HOSTS } from '../../src/runtime/hosts/index.ts';
 import { failOn, intercept, tree } from '../runtime/helpers.ts';
+import { loadViews } from '../support/views.ts';
 import { agentsLibrary, SIGNS_OF_USE } from './agents-library.ts';
 
 const SHARED = 'home/.agents/skills/pdf';
@@ -103,7 +104,7 @@ describe('--host all', () => {
   test('changes nothing if the last file cannot be written', async () => {
     const box = everywhere();
     const before = files(box);
-    const { rows } = gridOf(await loadViews(HOSTS, { host: box.host, env: box.env, context: {} }));
+    const { rows } = gridOf(await loadViews(box, HOSTS));
     failOn('renameSync', path.join(box.home, SIGNS_OF_USE.mevedel));
     const outcome = await applyPlan({ host: 'all' }, box.env, () => planEverywhere(rows, { action: 'disable' }));
     expect(outcome).toMatchObject({ reason: 'write_failed' });

@@ -1,7 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { checkLibrary, loadCheckupViews } from '../../src/runtime/features/doctor/checkup.ts';
+import { checkLibrary } from '../../src/runtime/features/doctor/checkup.ts';
 import { sandbox } from '../support/sandbox.ts';
+import { loadCheckupViews } from '../support/views.ts';
 
 export const skillWith = (name, lines, body = 'Do it.') => `---\nname: ${name}\n${lines}\n---\n${body}\n`;
 
@@ -10,7 +11,7 @@ export function clinic(hostId = 'maka') {
   const box = sandbox(hostId);
   box.env.variables.GEMINI_CLI_TRUST_WORKSPACE = 'true';
   const [user, local] = ['user', 'project'].map((scope) => box.rootOf(`${scope}:${box.host.ownSource}`));
-  const checkup = async () => checkLibrary(await loadCheckupViews({ host: box.host, env: box.env, context: {} }));
+  const checkup = async () => checkLibrary(await loadCheckupViews(box));
   return {
     ...box,
     ...{ user, local, checkup },

@@ -1,8 +1,9 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { skillRows } from '../../src/runtime/catalog/rows.ts';
-import { checkLibrary, loadCheckupViews } from '../../src/runtime/features/doctor/checkup.ts';
+import { checkLibrary } from '../../src/runtime/features/doctor/checkup.ts';
 import { planRepairs } from '../../src/runtime/features/doctor/repair-plan.ts';
 import { planRemove } from '../../src/runtime/features/lifecycle/remove.ts';
+import { loadCheckupViews } from '../support/views.ts';
 import { clinic } from './helpers.ts';
 
 const JOBS = {
@@ -16,7 +17,7 @@ test.each(Object.entries(JOBS))(
   async (_, run) => {
     const box = clinic();
     for (let index = 0; index < 5; index++) box.add(`skill-${index}`, 'description: Use when: asked');
-    const views = await loadCheckupViews({ host: box.host, env: box.env, context: {} });
+    const views = await loadCheckupViews(box);
     const library = { views, env: box.env, checkup: await checkLibrary(views) };
     const expected = await run(library, {});
 

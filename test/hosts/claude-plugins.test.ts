@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { describe, expect, it } from 'vitest';
-import { whatIf } from '../../src/runtime/catalog/what-if.ts';
 import { skillText } from '../support/sandbox.ts';
+import { whatIf } from '../support/views.ts';
 import { claudeSandbox } from './claude-sandbox.ts';
 
 /** Each plugin is switched on, and has the skill `s` and the manifest given. */

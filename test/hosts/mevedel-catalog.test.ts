@@ -1,11 +1,11 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { compactBudget, compactText, fitCompact, purposeOf } from '../../src/runtime/catalog/compact.ts';
-import { whatIf } from '../../src/runtime/catalog/what-if.ts';
 import { describeEffect } from '../../src/runtime/model/effect.ts';
 import { catalogText } from '../../src/runtime/model/report.ts';
 import { libraryOf, reasons } from '../runtime/helpers.ts';
 import { openApp } from '../support/screen.tsx';
+import { whatIf } from '../support/views.ts';
 
 const withoutKeys = (text) => text.replace(/@[0-9a-f]{8}/g, '@KEY');
 

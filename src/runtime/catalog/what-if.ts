@@ -65,5 +65,3 @@ export function viewAfter(view: LibraryView, intent: Intent): LibraryView {
   const inventory = simulateAll(view.host, view.inventory, intent);
   return { ...view, inventory, report: view.host.select(inventory, view.context, view) };
 }
-
-export const whatIf = (view: LibraryView, intent: Intent) => effectBetween(view.report, viewAfter(view, intent).report);

@@ -1,7 +1,7 @@
 // Scans and follows several hosts at once, so that they share their reads of the disk.
 
 import { rememberedContext } from '../../catalog/picks.ts';
-import { type LibraryView, readView, type Setting } from '../../catalog/view.ts';
+import type { Setting } from '../../catalog/view.ts';
 import { HOSTS } from '../../hosts/index.ts';
 import { isPresent } from '../../hosts/presence.ts';
 import { type Environment, journalFile } from '../../model/environment.ts';
@@ -36,15 +36,6 @@ export function settingFor(host: Host, setting: Setting): Setting {
   const { contextWindow, remembered, offered } = context;
   const isGiven = contextWindow !== undefined && !remembered;
   return { host, env, context: isGiven ? { contextWindow, offered } : rememberedContext(env, host.id, offered) };
-}
-
-export async function loadViews(
-  hosts: readonly Host[],
-  setting: Setting,
-  depth: ScanDepth = 'head',
-): Promise<LibraryView[]> {
-  const discoveries = await scanHosts(hosts, setting.env, depth);
-  return hosts.map((host, index) => readView(settingFor(host, setting), discoveries[index] as Discovery));
 }
 
 /** The other agents that are present. */

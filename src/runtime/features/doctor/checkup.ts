@@ -1,14 +1,13 @@
 // The doctor's entry points. Each collects files, runs the checks on them, and merges their problems into findings.
 
 import type { Row } from '../../catalog/rows.ts';
-import type { LibraryView, Setting } from '../../catalog/view.ts';
+import type { LibraryView } from '../../catalog/view.ts';
 import { HOSTS } from '../../hosts/index.ts';
 import type { Environment } from '../../model/environment.ts';
 import type { Host } from '../../model/host.ts';
 import { forEachInJob, type JobOptions } from '../../model/job.ts';
 import { ok, type Result } from '../../model/result.ts';
 import { counted } from '../../model/wording.ts';
-import { loadViews, otherHosts } from '../agents/views.ts';
 import { collectFaultySettings, collectFilesAt, collectInstalledFiles } from './collect.ts';
 import { checkContents } from './content-checks.ts';
 import { severityRank, toFindings } from './findings.ts';
@@ -16,10 +15,6 @@ import { checkCopies, checkDependenciesAmong, checkInstalledDependencies, checkN
 import type { CheckedFile, Checkup, Finding } from './types.ts';
 
 type Views = readonly [LibraryView, ...LibraryView[]];
-
-/** Full scans of the selected host, which comes first, and of every other that is present. */
-export const loadCheckupViews = (setting: Setting) =>
-  loadViews([setting.host, ...otherHosts(setting)], setting, 'full') as Promise<[LibraryView, ...LibraryView[]]>;
 
 export interface CheckupOptions extends JobOptions {
   /** Report only on these rows of the first view, which then count as named by the user. */
