@@ -1,4 +1,5 @@
 import { memoizeWeak } from '../model/collections.ts';
+import type { Test } from '../model/filter.ts';
 import { didYouMean, nearest } from '../model/nearest.ts';
 import { ok, type Result, refuse } from '../model/result.ts';
 import { foldText } from '../model/wording.ts';
@@ -37,8 +38,28 @@ export function candidatesFor(view: LibraryView, target: string): readonly Row[]
   );
 }
 
-/** An empty filter, as from an unset shell variable, would match every skill. */
-export const EMPTY_FILTER = refuse('empty_filter', 'The filter is empty.');
+/** What a change may act on by a filter. `noun` names one of them in a refusal, as in "valid skill". */
+interface Candidates<Item> {
+  noun: string;
+  parse(filter: string): Result<Test<Item>>;
+  list(): readonly Item[];
+}
+
+/** The named items, then those that the filter matches, if there is one. Each comes once. */
+export function withMatches<Item>(
+  named: readonly Item[],
+  filter: string | undefined,
+  { noun, parse, list }: Candidates<Item>,
+): Result<Item[]> {
+  if (filter === undefined) return ok([...new Set(named)]);
+  // An empty filter, as from an unset shell variable, would match every skill.
+  if (filter.trim() === '') return refuse('empty_filter', 'The filter is empty.');
+  const test = parse(filter);
+  if (!test.ok) return test;
+  const matches = list().filter(test.value);
+  if (matches.length === 0) return refuse('not_found', `No ${noun} matches "${filter}".`);
+  return ok([...new Set([...named, ...matches])]);
+}
 
 /** The rows that the targets name. Each comes once. */
 export function rowsFor(view: LibraryView, targets: readonly string[]): Result<Row[]> {

@@ -46,6 +46,10 @@ export function memoizeLast<Args extends unknown[], Value>(
   };
 }
 
+/** For two short lists without repeats, in any order. */
+export const haveSameItems = <Item>(a: readonly Item[], b: readonly Item[]) =>
+  a.length === b.length && a.every((item) => b.includes(item));
+
 export const clamp = (value: number, least: number, most: number) => Math.max(least, Math.min(value, most));
 
 /** Sets a key as the map's latest, and past `most` entries drops the one that was set longest ago. */

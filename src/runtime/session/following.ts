@@ -3,6 +3,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { effectBetween } from '../catalog/what-if.ts';
 import { followHost } from '../features/agents/views.ts';
+import { haveSameItems } from '../model/collections.ts';
 import type { Host } from '../model/host.ts';
 import type { Progress } from '../model/job.ts';
 import type { Discovery, FoundSkill } from '../model/skill.ts';
@@ -75,8 +76,7 @@ export class Following {
 
   /** Follows these hosts too from now on. Resolves when they have been scanned, or the scan has failed. */
   followOthers(others: readonly Host[], isThorough: boolean): Promise<void> {
-    const isSame = others.length === this.#others.length && others.every((host) => this.#others.includes(host));
-    if (!isSame || (isThorough && !this.#isThorough && others.length > 0)) {
+    if (!haveSameItems(others, this.#others) || (isThorough && !this.#isThorough && others.length > 0)) {
       this.#others = others;
       this.#isThorough ||= isThorough;
       for (const host of this.#isThorough ? others : [])

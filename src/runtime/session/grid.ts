@@ -3,7 +3,7 @@
 import { explain } from '../catalog/explain.ts';
 import { scanDepthFor } from '../catalog/filter.ts';
 import { copiesOf } from '../catalog/rows.ts';
-import { EMPTY_FILTER } from '../catalog/targets.ts';
+import { withMatches } from '../catalog/targets.ts';
 import type { LibraryView } from '../catalog/view.ts';
 import { viewAfter } from '../catalog/what-if.ts';
 import { type Cell, type Grid, type GridRow, gridOf, isDisputed } from '../features/agents/grid.ts';
@@ -185,14 +185,11 @@ function findFiles(grid: Grid, { keys = [], targets = [], filter }: SwitchFilesR
     if (!named.ok) return named;
     files.push(...named.value);
   }
-  if (filter === undefined) return ok([...new Set(files)]);
-  if (filter.trim() === '') return EMPTY_FILTER;
-  const test = parseGridFilter(filter, hasUsage(grid));
-  if (!test.ok) return test;
-  const matches = grid.rows.filter((row) => row.first.skill.valid && test.value(row));
-  return matches.length > 0
-    ? ok([...new Set(files.concat(matches))])
-    : refuse('not_found', `No valid skill matches "${filter}".`);
+  return withMatches(files, filter, {
+    noun: 'valid skill',
+    parse: (text) => parseGridFilter(text, hasUsage(grid)),
+    list: () => grid.rows.filter(({ first }) => first.skill.valid),
+  });
 }
 
 const columnOf = ({ views }: Grid, hostId: string) => views.findIndex(({ host }) => host.id === hostId);

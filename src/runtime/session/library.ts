@@ -7,6 +7,7 @@ import { loadOf, unknownModelOf } from '../catalog/windows.ts';
 import { readFileDigest } from '../disk/files.ts';
 import { scanHosts } from '../features/agents/views.ts';
 import type { EventReceipt } from '../features/receipts/events.ts';
+import { haveSameItems } from '../model/collections.ts';
 import type { Effect } from '../model/effect.ts';
 import type { Environment } from '../model/environment.ts';
 import { abbreviates, filterTerms } from '../model/filter.ts';
@@ -89,7 +90,7 @@ export class Library {
   }
 
   setAgents(agents: readonly Host[]): void {
-    if (agents.length === this.#agents.length && agents.every((host) => this.#agents.includes(host))) return;
+    if (haveSameItems(agents, this.#agents)) return;
     this.#agents = agents;
     this.#agentViews = undefined;
     this.version++;

@@ -1,7 +1,7 @@
 // The changes that a front end may ask for, and how each is planned.
 
 import { copiesOf, type Row, rowsOf, type SkillRow } from '../catalog/rows.ts';
-import { EMPTY_FILTER, rowsFor, skillsFor } from '../catalog/targets.ts';
+import { rowsFor, skillsFor, withMatches } from '../catalog/targets.ts';
 import type { LibraryView } from '../catalog/view.ts';
 import type { Direction } from '../changes/undo.ts';
 import { checkUnchanged, revert } from '../hosts/apply.ts';
@@ -148,13 +148,12 @@ function rowsToRemove(
       return refuse('ambiguous', `"${target}" has ${refs.length} copies. Name one: ${refs.join(', ')}`);
   }
   const named = rowsFor(view, targets);
-  if (!named.ok || filter === undefined) return named;
-  if (filter.trim() === '') return EMPTY_FILTER;
-  const test = library.parseFilter(filter);
-  if (!test.ok) return test;
-  const matches = rowsOf(view).filter((row) => isRemovable(row) && test.value(row));
-  if (matches.length === 0) return refuse('not_found', `No skill of yours matches "${filter}".`);
-  return ok([...new Set([...named.value, ...matches])]);
+  if (!named.ok) return named;
+  return withMatches(named.value, filter, {
+    noun: 'skill of yours',
+    parse: (text) => library.parseFilter(text),
+    list: () => rowsOf(view).filter(isRemovable),
+  });
 }
 
 export interface Destinations {

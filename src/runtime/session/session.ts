@@ -4,7 +4,7 @@
 
 import { scanDepthFor } from '../catalog/filter.ts';
 import { rowsOf, skillRows } from '../catalog/rows.ts';
-import { EMPTY_FILTER, resolveTarget, skillsFor } from '../catalog/targets.ts';
+import { resolveTarget, skillsFor, withMatches } from '../catalog/targets.ts';
 import { type LibraryView, withContext } from '../catalog/view.ts';
 import { effectBetween, reportAfterSetting } from '../catalog/what-if.ts';
 import { budgetSettings, fittingOf } from '../catalog/windows.ts';
@@ -139,13 +139,12 @@ export class Session {
     const library = this.#library;
     const named = skillsFor(library.view, targets);
     if (!named.ok) return named;
-    const refs = named.value.map(({ key }) => key);
-    if (filter === undefined) return ok(refs);
-    const test = filter.trim() === '' ? EMPTY_FILTER : library.parseFilter(filter);
-    if (!test.ok) return test;
-    const matches = skillRows(library.view).filter((row) => row.skill.valid && test.value(row));
-    if (matches.length === 0) return refuse('not_found', `No valid skill matches "${filter}".`);
-    return ok([...new Set([...refs, ...matches.map(({ key }) => key)])]);
+    const rows = withMatches(named.value, filter, {
+      noun: 'valid skill',
+      parse: (text) => library.parseFilter(text),
+      list: () => skillRows(library.view).filter(({ skill }) => skill.valid),
+    });
+    return rows.ok ? ok(rows.value.map(({ key }) => key)) : rows;
   }
 
   /** The whole inventory and report, for a program. They grow with the library, so a screen asks for `rows` instead. */

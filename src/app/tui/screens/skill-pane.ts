@@ -1,7 +1,7 @@
 // What the Inventory, Budget and Review panes share: each row is a skill of the open agent, and takes the same keys.
 
 import type { Detail, Item, Marked, Row } from '../../../runtime/session/data.ts';
-import type { ListName, QueryOf } from '../../../runtime/session/lists.ts';
+import { type ListName, type QueryOf, switchPositions } from '../../../runtime/session/lists.ts';
 import { COPY_REF } from '../actions/common.ts';
 import { EDIT, REMOVE, UPDATE } from '../actions/files.ts';
 import { FIT_KEYS } from '../actions/fit.ts';
@@ -32,9 +32,7 @@ export abstract class SkillPane<Shown extends Item, Summary> extends Screen<Show
   /** Only a valid skill has switches. */
   currentSwitches(): Marked['switches'] {
     const skill = this.currentRow?.skill;
-    if (!skill?.valid) return [];
-    const { enabled, pinned, mode, plugin } = skill;
-    return [[{ enabled, pinned, mode, isInPlugin: plugin !== undefined }]];
+    return skill?.valid ? [switchPositions([skill])] : [];
   }
 
   /** Nothing for a row that has just gone. */

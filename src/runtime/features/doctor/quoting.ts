@@ -28,7 +28,7 @@ export interface Quoting extends Replacement {
 
 const KEY = /^( *)([\w.-]+) *:(?=[ \t\r]|$)/;
 const BLANK_OR_COMMENT = /^[ \t]*(#.*)?\r?$/;
-/** A # that stands alone is taken for a real comment. One that starts a word, as in "issue #12", may be text. */
+/** A # that stands alone is taken for a real comment. One that starts a word, as in "post in #ops", may be text. */
 const SPACED_COMMENT = /(?<![ \t])(?:^|[ \t]+)#(?=\s|$)/;
 const UNSPACED_COMMENT = /(?<=^|\s)#\S.*/;
 const COLON = /:(?=\s|$)/;

@@ -1,6 +1,6 @@
 // Which skills may be invoked, by whom, and which skill a request names.
 
-import { groupBy } from '../../model/collections.ts';
+import { groupBy, memoizeWeak } from '../../model/collections.ts';
 import type { Reason, Selection, SkillSelectionReport } from '../../model/report.ts';
 import { ok, type Result, refuse } from '../../model/result.ts';
 import { blockingFault, type Skill } from '../../model/skill.ts';
@@ -53,13 +53,12 @@ const LOOKUP_FIELDS = ['ref', 'id', 'name'] as const;
 
 type Indexes = Partial<Record<(typeof LOOKUP_FIELDS)[number], Map<string, number[]>>>;
 
-const knownIndexes = new WeakMap<SkillSelectionReport, Indexes>();
+const indexesOf = memoizeWeak((_: SkillSelectionReport): Indexes => ({}));
 
 /** The positions in the inventory of the skills whose `field` is the request. Each field is indexed on first use. */
 function findPositions({ inventory: { skills }, report }: Selection, field: keyof Indexes, request: string): number[] {
   if (field === 'ref' && !request.includes(':')) return [];
-  const indexes = knownIndexes.get(report) ?? {};
-  knownIndexes.set(report, indexes);
+  const indexes = indexesOf(report);
   indexes[field] ??= groupBy(skills.keys(), (index) => foldText(skills[index]?.[field] ?? ''));
   return indexes[field].get(foldText(request)) ?? [];
 }
