@@ -15,6 +15,7 @@ import type { SetIntent } from '../model/intent.ts';
 import type { JobOptions } from '../model/job.ts';
 import type { SelectionContext } from '../model/report.ts';
 import { ok, type Result, refuse } from '../model/result.ts';
+import { budget } from './budget.ts';
 import type { ChangeOptions, ChangeReport } from './changes.ts';
 import type { CatalogTotals, Detail, Item, Marked, Marks, Overview, Range, Start } from './data.ts';
 import type { Following } from './following.ts';
@@ -31,6 +32,7 @@ import {
   pageOf,
   type QueryOf,
 } from './lists.ts';
+import { review } from './migrations.ts';
 import type { PlanHandle } from './plans.ts';
 import type { ChangeRequest, RevertRequest } from './requests.ts';
 import { type DetailOptions, readDetail, SKILL_LISTS } from './skill-lists.ts';
@@ -112,7 +114,7 @@ export class Session {
     const signature = `${library.version} ${JSON.stringify(query)}`;
     const last = known.get(query.list);
     if (last?.signature === signature) return last.matches;
-    const sources: Partial<ListSources> = { ...SKILL_LISTS, ...library.lists };
+    const sources: Partial<ListSources> = { ...SKILL_LISTS, budget, review, ...library.lists };
     const source = sources[query.list] as ((library: Library, query: QueryOf<ListName>) => AnyMatches) | undefined;
     if (!source) throw new Error(`The ${query.list} list is there only after its job has run.`);
     const matches = source(library, query);
