@@ -1,0 +1,70 @@
+// Which group a row belongs to, for every list and picture that sums skills by group.
+import { groupBy, memoize, memoizeWeak } from '../model/collections.ts';
+import { briefPath } from '../model/environment.ts';
+import type { Root } from '../model/skill.ts';
+import type { LibraryView } from './view.ts';
+
+export interface RowGroup {
+  /** Stays the same across rescans. */
+  key: string;
+  /** In plain words, such as "This project" or "science (plugin)". */
+  label: string;
+  /** For a plugin's group, the name by which its agent switches it, as `science@market`. */
+  plugin?: string;
+}
+
+/** A row, a skill or an unseen skill. */
+type Placed = Pick<Root, 'scope' | 'source'>;
+
+const SCOPE_LABELS: Record<string, string> = {
+  project: 'This project',
+  workspace: 'Workspace',
+  user: 'Yours',
+  config: 'Configured',
+  managed: 'Administrator',
+  admin: 'Administrator',
+  bundled: 'Built in',
+  system: 'Built in',
+};
+
+/** A plugin's commands and workflows are roots of their own, and belong with its skills. */
+const placeKey = ({ scope, source }: Placed) =>
+  `${scope}:${scope === 'plugin' ? source.replace(/\/(commands|workflows)$/, '') : source}`;
+
+/** A place's label says no more than it takes to tell it from the others of this library. */
+const placeFinder = memoizeWeak(({ discovery, host, env }: LibraryView) => {
+  const { skills, unseen, diagnostics } = discovery;
+  const keys = new Set<string>();
+  for (const items of [skills, unseen, diagnostics]) {
+    let last: Placed | undefined;
+    for (const item of items) {
+      if (item.source !== last?.source || item.scope !== last.scope) keys.add(placeKey(item));
+      last = item;
+    }
+  }
+  const partsOf = (key: string) => ({ scope: key.slice(0, key.indexOf(':')), source: key.slice(key.indexOf(':') + 1) });
+  function plainLabel(key: string): string {
+    const { scope, source } = partsOf(key);
+    return SCOPE_LABELS[scope] ?? `${source.replace(/(?<=.)@[^@]*$/, '')} (${scope})`;
+  }
+  const byLabel = groupBy(keys, plainLabel);
+  let roots: readonly Root[] | undefined;
+
+  function labelOf(key: string): string {
+    const { scope, source } = partsOf(key);
+    const label = plainLabel(key);
+    if ((byLabel.get(label)?.length ?? 0) < 2) return label;
+    if (!SCOPE_LABELS[scope]) return `${source} (${scope})`;
+    roots ??= host.roots(env);
+    const root = roots.find((each) => placeKey(each) === key);
+    return `${label} (${root ? briefPath(env, root.path).replace(/[/\\]skills$/, '') : source})`;
+  }
+
+  return memoize((key): RowGroup => {
+    const { scope, source } = partsOf(key);
+    return { key, label: labelOf(key), plugin: scope === 'plugin' ? source : undefined };
+  });
+});
+
+/** The root or plugin that it lies in. Within one view, all rows of a place get the same object. */
+export const placeOf = (view: LibraryView, row: Placed): RowGroup => placeFinder(view)(placeKey(row));
