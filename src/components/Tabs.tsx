@@ -2,21 +2,18 @@ import { Lines } from './Lines.tsx';
 import { type Line, lineWidth, span, type Tone } from './line.ts';
 
 export interface Tab {
+  /** The key that opens it. */
+  key: string;
   title: string;
   badge?: { text: string; tone: Tone };
   active: boolean;
 }
 
 const drawn = (tabs: readonly Tab[], space: string): Line =>
-  tabs.flatMap(({ title, badge, active }, index) =>
+  tabs.flatMap(({ key, title, badge, active }) =>
     active
-      ? [span(` ${[index + 1, title, badge?.text].filter(Boolean).join(' ')} `, 'selected'), span(space)]
-      : [
-          span(` ${index + 1} `, 'accent'),
-          span(title),
-          span(badge ? ` ${badge.text}` : '', badge?.tone),
-          span(` ${space}`),
-        ],
+      ? [span(` ${[key, title, badge?.text].filter(Boolean).join(' ')} `, 'selected'), span(space)]
+      : [span(` ${key} `, 'accent'), span(title), span(badge ? ` ${badge.text}` : '', badge?.tone), span(` ${space}`)],
   );
 
 /** Without room, the tabs close up, then the first badge goes, then all, and then the titles of the other tabs. */

@@ -2,25 +2,9 @@
 
 import type { Line, Tone } from '../../components/line.ts';
 import { clip, span } from '../../components/line.ts';
-import type { Verdict } from '../../runtime/model/row.ts';
-import { VERDICT_WORDS } from '../../runtime/model/row.ts';
 import { counted, formatNumber } from '../../runtime/model/wording.ts';
 import type { CatalogTotals } from '../../runtime/session/data.ts';
 import type { GridFile, GridSummary } from '../../runtime/session/grid.ts';
-import { STATUS_TONES } from './status.ts';
-
-const VERDICT_TONES: Record<Verdict, Tone> = {
-  ...STATUS_TONES,
-  whole: 'good',
-  shortened: 'warn',
-  name_only: 'warn',
-  disabled: 'plain',
-  shadowed: 'plain',
-  unknown: 'bad',
-  not_seen: 'dim',
-};
-
-export const verdictSpan = (verdict: Verdict) => span(VERDICT_WORDS[verdict], VERDICT_TONES[verdict]);
 
 const SHORT_UNITS = { chars: 'ch', tokens: 'tok', columns: 'col' } as const;
 

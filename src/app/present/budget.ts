@@ -6,18 +6,18 @@ import { fit, gap, joined, lineWidth, span } from '../../components/line.ts';
 import type { Paragraph } from '../../components/prose.ts';
 import { wrapped } from '../../components/prose.ts';
 import type { Column } from '../../components/table.ts';
-import { FIT_WORDS, formatWindow, isCut, UNIT_WORDS } from '../../runtime/model/report.ts';
+import { formatWindow, isCut, UNIT_WORDS } from '../../runtime/model/report.ts';
 import { formatNumber, formatOptional } from '../../runtime/model/wording.ts';
 import type { BudgetSummary, CatalogTotals, Charge, HostInfo, Overview } from '../../runtime/session/data.ts';
 import type { EventReceipt } from '../../runtime/session/receipts.ts';
-import { briefTime, statusSpan } from './status.ts';
+import { briefTime, verdictSpan } from './status.ts';
 
 const fitColumn: Column<Charge> = {
   title: 'FIT',
   width: 9,
   cell({ row }) {
     const fit = row?.decision?.fit;
-    return fit ? [span(FIT_WORDS[fit], fit === 'full' ? 'dim' : 'warn')] : [];
+    return fit ? [verdictSpan(fit === 'full' ? 'whole' : fit)] : [];
   },
 };
 
@@ -52,7 +52,7 @@ export function chargeColumns(catalog: CatalogTotals, summary: BudgetSummary, ba
       cell: ({ total }) => [
         total === undefined
           ? barWidth > 5
-            ? statusSpan('budget')
+            ? verdictSpan('budget')
             : span('out', 'warn')
           : span(formatNumber(total), 'dim'),
       ],

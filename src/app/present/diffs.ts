@@ -3,7 +3,7 @@
 import type { Line, Tone } from '../../components/line.ts';
 import { plainText, span } from '../../components/line.ts';
 import type { Passage } from '../../components/prose.ts';
-import { STATUS_WORDS } from '../../runtime/model/row.ts';
+import { VERDICT_WORDS } from '../../runtime/model/row.ts';
 import { formatNumber, listed } from '../../runtime/model/wording.ts';
 import type { ChangeReport } from '../../runtime/session/changes.ts';
 import type { Comparison } from '../../runtime/session/copies.ts';
@@ -61,9 +61,9 @@ function describeOtherFiles({ otherFiles, mostOtherFiles }: Comparison): string[
 
 export function describeComparison(comparison: Comparison): Passage[] {
   const { left, right, likeness, advice, diff, encodings: [ours, theirs] = [] } = comparison;
-  const label = (sign: string, { key, status }: SkillRow) => [
+  const label = (sign: string, { key, verdict }: SkillRow) => [
     span(`${sign} ${key}`, 'strong'),
-    span(`  ${STATUS_WORDS[status]}`, 'dim'),
+    span(`  ${VERDICT_WORDS[verdict]}`, 'dim'),
   ];
   return [
     label('---', left),

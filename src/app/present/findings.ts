@@ -8,7 +8,7 @@ import { keepEnd, startOf, visible, widthOf } from '../../components/text.ts';
 import { groupBy } from '../../runtime/model/collections.ts';
 import type { Severity } from '../../runtime/model/problem.ts';
 import { SEVERITIES } from '../../runtime/model/problem.ts';
-import { STATUS_WORDS } from '../../runtime/model/row.ts';
+import { VERDICT_WORDS } from '../../runtime/model/row.ts';
 import { counted, listed, sentence } from '../../runtime/model/wording.ts';
 import type { CheckupSummary, Finding } from '../../runtime/session/doctor.ts';
 import { describeRemedy } from './remedy.ts';
@@ -82,7 +82,7 @@ function outcomeOf({ status, severity }: HostEffect): readonly [one: string, man
   if (status === 'invalid') return [`skips the skill${cause}`, `skip the skill${cause}`];
   if (status === 'unseen') return ['does not see the skill', 'do not see the skill'];
   if (status === 'blocked_path' || status === 'read_failed') return ['cannot use it', 'cannot use it'];
-  const state = status === 'valid' || status === 'advertised' ? '' : ` (${STATUS_WORDS[status]})`;
+  const state = status === 'valid' || status === 'advertised' ? '' : ` (${VERDICT_WORDS[status]})`;
   return [`accepts the skill${state}`, `accept the skill${state}`];
 }
 

@@ -8,7 +8,7 @@ import { describeEffect } from '../../runtime/model/effect.ts';
 import type { Environment } from '../../runtime/model/environment.ts';
 import type { Decision } from '../../runtime/model/report.ts';
 import { formatWindow, UNIT_WORDS } from '../../runtime/model/report.ts';
-import { STATUS_WORDS } from '../../runtime/model/row.ts';
+import { VERDICT_WORDS } from '../../runtime/model/row.ts';
 import { counted, formatNumber, listed, sentence } from '../../runtime/model/wording.ts';
 import type { ChangeReport } from '../../runtime/session/changes.ts';
 import type { BudgetOption, FitCatalog, FitReport, Shortfall, SwitchOption } from '../../runtime/session/fit.ts';
@@ -55,7 +55,7 @@ function describeTargets(fit: FitReport, mostNames: number): Paragraph[] {
 /** What the user should know of the targets, whichever change they choose. */
 function targetNotes({ leftOut, keptOff, broken }: FitReport): string[] {
   const why = ({ reason, cause }: Decision) =>
-    reason === 'advertised' ? cause : `Status: ${STATUS_WORDS[reason]}. No switch changes that.`;
+    reason === 'advertised' ? cause : `It is ${VERDICT_WORDS[reason]}. No switch changes that.`;
   return [
     ...(keptOff.length > 0 ? [`Not switched on, since you did not name them: ${idsOf(keptOff)}.`] : []),
     ...Array.from(groupBy(leftOut, why), ([cause, same]) => {

@@ -8,15 +8,14 @@ import { isEmptyEffect } from '../../runtime/model/effect.ts';
 import type { Environment } from '../../runtime/model/environment.ts';
 import { shortPath } from '../../runtime/model/environment.ts';
 import type { Problem } from '../../runtime/model/problem.ts';
-import { FIT_WORDS, isCut } from '../../runtime/model/report.ts';
-import { STATUS_WORDS } from '../../runtime/model/row.ts';
+import { VERDICT_WORDS } from '../../runtime/model/row.ts';
 import { sentence } from '../../runtime/model/wording.ts';
 import type { Detail, Overview, Row, SkillRow, Start } from '../../runtime/session/data.ts';
 import type { Switch } from '../../runtime/session/requests.ts';
 import type { FrontEnd } from './remedy.ts';
 import { withRemedy } from './remedy.ts';
 import { progressOf } from './review.ts';
-import { describeUse, preferenceText, STATUS_TONES } from './status.ts';
+import { describeUse, preferenceText, VERDICT_TONES } from './status.ts';
 
 const SWITCH_PHRASES: Record<Switch, (it: string) => string> = {
   enable: (it) => `enabling ${it}`,
@@ -39,7 +38,7 @@ export const describeTitle = (env: Environment, row: Row): Paragraph[] => [
 
 /** The status, its cause, and what would change it. */
 export function describeVerdict({ row, cause, remedy, switches }: Detail, frontEnd: FrontEnd): Paragraph[] {
-  const { status, decision, skill } = row;
+  const { verdict, skill } = row;
   const hasEffect = ({ effect }: (typeof switches)[number]) => Number(!isEmptyEffect(effect));
   const effectiveFirst = switches.toSorted((a, b) => hasEffect(b) - hasEffect(a));
   const outcomes = [...groupBy(effectiveFirst, ({ outcome }) => outcome)].map(([outcome, alike]): Paragraph => {
@@ -53,11 +52,10 @@ export function describeVerdict({ row, cause, remedy, switches }: Detail, frontE
         (alike[0]?.refusal ? ` ${withRemedy(alike[0].refusal, frontEnd)}` : ''),
     };
   });
-  const cut = decision?.fit && isCut(decision) ? `, ${FIT_WORDS[decision.fit]}` : '';
-  const tone = cut ? 'warn' : STATUS_TONES[status];
+  const tone = VERDICT_TONES[verdict];
   return [
     BLANK,
-    { text: sentence(STATUS_WORDS[status] + cut).slice(0, -1), tone: tone === 'dim' ? 'strong' : tone },
+    { text: sentence(VERDICT_WORDS[verdict]).slice(0, -1), tone: tone === 'dim' ? 'strong' : tone },
     { text: cause },
     ...outcomes,
     ...(remedy ? [{ lead: span('→ ', 'accent'), text: remedy }] : []),
@@ -83,9 +81,9 @@ function describeWarnings({ skill }: SkillRow): Paragraph[] {
 export const describeOtherCopies = ({ otherCopies }: Detail): Paragraph[] =>
   section(
     'Other copies',
-    otherCopies.map(({ ref, status, likeness }) => ({
+    otherCopies.map(({ ref, verdict, likeness }) => ({
       lead: BULLET,
-      text: `${ref} (${STATUS_WORDS[status]}, ${likeness})`,
+      text: `${ref} (${VERDICT_WORDS[verdict]}, ${likeness})`,
     })),
   );
 

@@ -1,34 +1,40 @@
-// The columns and counts that tell of a skill's status, cost and use.
+// The columns and counts that tell of a skill's verdict, cost and use.
 
 import { sparkline } from '../../components/charts.ts';
 import type { Line, Tone } from '../../components/line.ts';
 import { joined, span } from '../../components/line.ts';
 import type { Paragraph } from '../../components/prose.ts';
 import type { Column } from '../../components/table.ts';
-import { FIT_WORDS, isCut } from '../../runtime/model/report.ts';
-import type { Status } from '../../runtime/model/row.ts';
-import { STATUS_WORDS } from '../../runtime/model/row.ts';
+import type { CostScale } from '../../runtime/model/report.ts';
+import { toTokens } from '../../runtime/model/report.ts';
+import type { Tally, Verdict, VerdictClass } from '../../runtime/model/row.ts';
+import { countInClass, VERDICT_WORDS, VERDICTS } from '../../runtime/model/row.ts';
 import type { Preference } from '../../runtime/model/skill.ts';
 import type { Use } from '../../runtime/model/usage.ts';
 import { WEEKS } from '../../runtime/model/usage.ts';
 import { counted, formatNumber } from '../../runtime/model/wording.ts';
-import type { CatalogTotals, Overview, Row } from '../../runtime/session/data.ts';
+import type { CatalogTotals, Row } from '../../runtime/session/data.ts';
 
-export const STATUS_TONES: Record<Status, Tone> = {
-  advertised: 'good',
+export const VERDICT_TONES: Record<Verdict, Tone> = {
+  invalid: 'bad',
+  misread: 'bad',
+  unseen: 'bad',
+  blocked_path: 'bad',
+  read_failed: 'bad',
   budget: 'warn',
+  name_only: 'warn',
+  shortened: 'warn',
+  whole: 'good',
   dormant: 'accent',
   manual: 'accent',
   host_incompatible: 'special',
-  disabled: 'dim',
   shadowed: 'dim',
-  invalid: 'bad',
-  unseen: 'special',
-  blocked_path: 'bad',
-  read_failed: 'bad',
+  disabled: 'dim',
+  unknown: 'bad',
+  not_seen: 'dim',
 };
 
-export const statusSpan = (status: Status) => span(STATUS_WORDS[status], STATUS_TONES[status]);
+export const verdictSpan = (verdict: Verdict) => span(VERDICT_WORDS[verdict], VERDICT_TONES[verdict]);
 
 export const flagsColumn: Column<Row> = {
   title: '',
@@ -36,38 +42,69 @@ export const flagsColumn: Column<Row> = {
   cell: ({ skill }) => [span(skill?.pinned ? '★' : ' ', 'warn'), span(skill?.needsReview ? '?' : ' ', 'special')],
 };
 
-/** An entry that has lost some of its description is advertised, but that word alone would hide the loss. */
-export const statusColumn: Column<Row> = {
-  title: 'STATUS',
+export const verdictColumn: Column<Row> = {
+  title: 'VERDICT',
   width: 12,
-  cell: ({ status, decision }) => [
-    decision?.fit && isCut(decision) ? span(FIT_WORDS[decision.fit], 'warn') : statusSpan(status),
-  ],
+  cell: ({ verdict }) => [verdictSpan(verdict)],
 };
 
-export const costColumn: Column<Row> = {
-  title: 'COST',
+/** Few agents count in tokens. For the others, a tilde marks the figure as an estimate. */
+const estimateMark = ({ unit }: CostScale) => (unit === 'tokens' ? '' : '~');
+
+/** `104`, `6.1k`, `120k` or `1.2m`. */
+function briefNumber(value: number): string {
+  const [size, suffix] = value >= 999_500 ? [value / 1e6, 'm'] : value >= 1000 ? [value / 1e3, 'k'] : [value, ''];
+  return `${Number(size.toFixed(size < 100 ? 1 : 0))}${suffix}`;
+}
+
+/** A cost in the agent's own unit, as tokens in at most 6 columns: `~6.1k`. */
+export const formatTokens = (cost: number, scale: CostScale) =>
+  cost === 0 ? '0' : estimateMark(scale) + briefNumber(toTokens(cost, scale));
+
+/** What a dropped skill would cost is dim. */
+export const costColumn = (scale: CostScale): Column<Row> => ({
+  title: 'TOKENS',
   width: 6,
   align: 'right',
   cell({ decision }) {
     const cost = decision?.cost ?? decision?.needs;
-    return [span(cost === undefined ? '-' : formatNumber(cost), decision?.cost ? 'plain' : 'dim')];
+    return [span(cost === undefined ? '-' : formatTokens(cost, scale), decision?.cost ? 'plain' : 'dim')];
   },
-};
+});
 
-/** "38 advertised · 151 over budget · 2 invalid", as one part for each status. */
-export const statusCounts = ({ statusCounts: counts }: Overview): Line[] =>
-  counts.map(([status, count]) => [span(`${formatNumber(count)} `), statusSpan(status)]);
+const CLASS_TONES: Record<VerdictClass, Tone> = { whole: 'good', cut: 'warn', dropped: 'warn', broken: 'bad' };
+
+const countPart = (count: number, word: string, tone: Tone): Line[] =>
+  count > 0 ? [[span(`${formatNumber(count)} `, tone === 'dim' ? tone : 'strong'), span(word, tone)]] : [];
+
+/** "1 misread", "295 name only": a part for each of these verdicts that some row has. */
+export const describeVerdicts = (tally: Tally, verdicts: readonly Verdict[] = VERDICTS): Line[] =>
+  verdicts.flatMap((verdict) => countPart(tally[verdict] ?? 0, VERDICT_WORDS[verdict], VERDICT_TONES[verdict]));
+
+/** "70 whole", "295 cut", "2 broken", and last the skills that are held back on purpose, as in "1 disabled". */
+export const describeTally = (tally: Tally): Line[] => [
+  ...(Object.entries(CLASS_TONES) as [VerdictClass, Tone][]).flatMap(([name, tone]) =>
+    countPart(countInClass(tally, name), name, tone),
+  ),
+  ...describeVerdicts(tally, ['disabled', 'manual', 'dormant', 'host_incompatible', 'shadowed']),
+];
 
 export const dotted = (parts: readonly Line[]) => joined(parts, span(' · ', 'dim'));
 
+/** "~6.1k of 10k tokens". */
+export const tokensText = (catalog: CatalogTotals) =>
+  `${formatTokens(catalog.used, catalog)}${catalog.budget === null ? '' : ` of ${briefNumber(toTokens(catalog.budget, catalog))}`} tokens`;
+
+/** The same in the agent's exact unit. */
 export const budgetText = ({ used, budget, unit }: CatalogTotals) =>
   `${formatNumber(used)}${budget === null ? '' : `/${formatNumber(budget)}`} ${unit}`;
 
-export function inAndOut(catalog: CatalogTotals): string {
-  if (catalog.budget === null) return `${formatNumber(catalog.advertisedCount)} in`;
-  const cut = catalog.cutCount > 0 ? ` (${formatNumber(catalog.cutCount)} cut)` : '';
-  return `${formatNumber(catalog.advertisedCount)} in${cut}, ${formatNumber(catalog.omittedCount)} out`;
+/** What the budget does to the catalog: "70 whole, 295 cut". */
+export function describeFit({ advertisedCount, cutCount, omittedCount }: CatalogTotals): string {
+  const losses = Object.entries({ cut: cutCount, dropped: omittedCount }).filter(([, count]) => count > 0);
+  return [['whole', advertisedCount - cutCount] as const, ...losses]
+    .map(([word, count]) => `${formatNumber(count)} ${word}`)
+    .join(', ');
 }
 
 export const preferenceText = ({ enabled, pinned }: Preference) =>

@@ -82,6 +82,11 @@ export class App {
     return this.overlay ?? this.pane;
   }
 
+  /** A pane that has nothing for this user keeps its number, and has a tab only while it is open. */
+  get tabs(): Screen[] {
+    return Object.values<Screen>(this.panes).filter((pane) => pane === this.pane || pane.belongs());
+  }
+
   get host(): HostInfo {
     return this.library.start.host;
   }

@@ -82,33 +82,46 @@ const SCROLLS: Command[] = [
   { keys: ['K'], label: 'Scroll the detail up', run: (screen) => scrollDetail(screen, -3) },
 ];
 
-function showPaneAt(app: App, index: (present: number) => number): void {
-  const panes: Screen[] = Object.values(app.panes);
-  app.showPane(panes.at(index(panes.indexOf(app.pane)) % panes.length) ?? app.pane);
+function stepPane(app: App, by: number): Screen | undefined {
+  const { tabs, pane } = app;
+  return tabs.at((tabs.indexOf(pane) + by) % tabs.length);
 }
 
-const showing = (key: string, label: string, index: (present: number) => number): Command => ({
+const showing = (key: string, label: string, paneOf: (app: App) => Screen | undefined): Command => ({
   keys: [key],
   label,
+  belongs: (app) => paneOf(app)?.belongs() === true,
   needs: 'nothing',
   leavesJob: true,
-  run: ({ app }) => showPaneAt(app, index),
+  run: ({ app }) => app.showPane(paneOf(app) ?? app.pane),
 });
 
 const PANE_CHANGES = [
   ...['Inventory', 'Budget', 'Review', 'Receipts', 'Agents'].map((title, at) =>
-    showing(String(at + 1), title, () => at),
+    showing(String(at + 1), title, ({ panes }) => Object.values(panes)[at]),
   ),
-  showing('tab', 'Next pane', (present) => present + 1),
-  showing('shift+tab', 'Previous pane', (present) => present - 1),
+  showing('tab', 'Next pane', (app) => stepPane(app, 1)),
+  showing('shift+tab', 'Previous pane', (app) => stepPane(app, -1)),
 ];
+
+/** A key that only panes have belongs where one of those panes does. */
+export function belongsHere(command: Command, app: App): boolean {
+  const panes = Object.values<Screen>(app.panes).filter(({ keys }) => keys.includes(command));
+  return (
+    command.belongs?.(app) !== false &&
+    (panes.length === 0 || panes.some((pane) => pane === app.pane || pane.belongs()))
+  );
+}
 
 const OPEN_HELP: Command = {
   keys: ['?'],
   label: 'This help; / searches it',
   hint: () => 'help',
   lasting: true,
-  run: ({ app }) => app.openOverlay(new HelpScreen(app, helpSections(COMMAND_GROUPS))),
+  run: ({ app }) =>
+    app.openOverlay(
+      new HelpScreen(app, helpSections(COMMAND_GROUPS, { app, hasKey: (command) => belongsHere(command, app) })),
+    ),
 };
 
 /** Takes back one layer of whatever is open. */
@@ -242,7 +255,7 @@ function whyUnbound(app: App, { name }: Key): string {
   if (app.library.whyStopped !== undefined) return 'Press enter to start it again, or q to quit.';
   if (app.dialog) return 'Press enter to apply this, or esc to leave it.';
   if (app.overlay) return `${name} ${app.overlay.unboundHint}`;
-  const elsewhere = Object.values(app.panes).filter((pane) => pane.keys.some(({ keys }) => keys.includes(name)));
+  const elsewhere = app.tabs.filter((pane) => pane.keys.some(({ keys }) => keys.includes(name)));
   if (elsewhere.length > 0) return `${name} works in ${listed(elsewhere.map(({ title }) => title))}.`;
   return `${name} is not a key of skilltop. ? lists them.`;
 }

@@ -35,6 +35,8 @@ export interface Command<On extends Screen = Screen> {
   needs?: 'rows' | 'nothing';
   /** It leaves the screen that a running job is for, and so cancels that job and never waits for it. */
   leavesJob?: boolean;
+  /** Without this, the help and the footer leave it out, as for an ability that the open agent lacks. */
+  belongs?(app: App): boolean;
   /** Why it does not apply now. */
   unavailable?(screen: On): string | undefined;
   /** Later keys wait for a promise, so anything slow is a job instead. */
@@ -94,7 +96,7 @@ export abstract class Screen<Shown extends Item = Item, Summary = unknown> {
   wholeLine?(item: Shown): Line | undefined;
   badge?(): { text: string; tone: Tone } | undefined;
   banner?(width: number): readonly Line[];
-  /** In place of the count of each status. */
+  /** For the status line, in place of how much the model sees. */
   summary?(): Line;
   /** Shown when there are no items and no filter. */
   empty?(): Paragraph[];
@@ -104,6 +106,11 @@ export abstract class Screen<Shown extends Item = Item, Summary = unknown> {
   }
   /** Called when a change has been made or refused while it is open. */
   afterWrite?(): void;
+
+  /** Whether a pane has anything for a user of the agents that are present. */
+  belongs(): boolean {
+    return true;
+  }
 
   /** Called each time that it comes on screen. */
   enter(): void {

@@ -1,7 +1,8 @@
+import picomatch from 'picomatch';
 import { abbreviates, compileFilter, filterTerms, isUsageTerm, type Test, TRAIT_NAMES } from '../model/filter.ts';
 import { isCut } from '../model/report.ts';
 import { ok, type Result, refuse } from '../model/result.ts';
-import { STATUS_WORDS } from '../model/row.ts';
+import { VERDICT_TERMS } from '../model/row.ts';
 import { foldText } from '../model/wording.ts';
 import type { ScanDepth } from '../scan/scanner.ts';
 import type { Row, SkillRow } from './rows.ts';
@@ -39,30 +40,87 @@ function textOf(row: Row): string {
   return text;
 }
 
-/** A value may be cut short, so that a filter narrows while it is typed. */
+const VERDICT_TESTS = new Map(
+  [...VERDICT_TERMS].map(([word, verdicts]): [string, RowTest] => [word, ({ verdict }) => verdicts.includes(verdict)]),
+);
+
+/** The values of `status` in JSON. */
+const STATUS_TESTS = Object.entries({
+  advertised: 'advertised',
+  budget: 'budget',
+  'over-budget': 'budget',
+  dormant: 'dormant',
+  manual: 'manual',
+  'host-incompatible': 'host_incompatible',
+  disabled: 'disabled',
+  shadowed: 'shadowed',
+  invalid: 'invalid',
+  unseen: 'unseen',
+  'blocked-path': 'blocked_path',
+  'read-failed': 'read_failed',
+}).map(([word, wanted]): [string, RowTest] => [word, ({ status }) => status === wanted]);
+
+/** A value may be cut short, so that a filter narrows while it is typed. Nothing if it starts none of the words. */
+function anyStartingWith(value: string, tests: Iterable<[string, RowTest]>): RowTest | undefined {
+  const start = value.replaceAll('_', '-');
+  const meant = [...tests].filter(([word]) => word.startsWith(start));
+  return meant.length > 0 ? (row) => meant.some(([, test]) => test(row)) : undefined;
+}
+
+const isGlob = (text: string) => /[*?]/.test(text);
+
+/** With `bash`, a star also matches the slashes in the ref of a nested skill. */
+const globTest = (glob: string) =>
+  picomatch(glob, { bash: true, dot: true, nocase: true, nonegate: true, noextglob: true });
+
+function valueTest(value: string): Test<string | undefined> {
+  const matches = isGlob(value) ? globTest(value) : (text: string) => foldText(text).startsWith(value);
+  return (text) => text !== undefined && matches(text);
+}
+
 function fieldTest(field: string, value: string, isSpare: SpareTest): Result<RowTest> | undefined {
-  const unknown = (choices: readonly string[]) => refuse('bad_filter', `${field}: takes ${choices.join(', ')}.`);
-  if (field === 'scope' || field === 'source') return ok((row) => foldText(row[field]).startsWith(value));
-  if (field === 'status') {
-    const spelled = Object.entries(STATUS_WORDS).filter(([status, word]) =>
-      [status, word.replace(' ', '-'), word.replace(' ', '_')].some((spelling) => spelling.startsWith(value)),
-    );
-    const statuses = new Set(spelled.map(([status]) => status));
-    const choices = Object.values(STATUS_WORDS).map((word) => word.replace('over ', ''));
-    return statuses.size > 0 ? ok((row) => statuses.has(row.status)) : unknown(choices);
+  const known = (test: RowTest | undefined, choices: readonly string[]) =>
+    test ? ok(test) : refuse('bad_filter', `${field}: takes ${choices.join(', ')}.`);
+  if (field === 'scope' || field === 'source') {
+    const matches = valueTest(value);
+    return ok((row) => matches(row[field]));
   }
+  if (field === 'plugin') {
+    // The ref of a plugin's skill starts with this word too, and may be typed as text.
+    const matches = valueTest(value);
+    return ok((row) => matches(row.skill?.plugin) || textOf(row).includes(`plugin:${value}`));
+  }
+  if (field === 'status')
+    return known(anyStartingWith(value, STATUS_TESTS) ?? anyStartingWith(value, VERDICT_TESTS), [
+      ...VERDICT_TERMS.keys(),
+    ]);
   if (field === 'is') {
-    // Finding duplicates reads whole folders, which typing the start of is:disabled must not set off.
-    const isMeant = (trait: string) => trait.startsWith(value) && (trait !== 'duplicate' || value.length > 1);
-    const tests = Object.entries(TRAITS).filter(([trait]) => isMeant(trait));
-    return tests.length > 0 ? ok((row) => tests.some(([, test]) => test(row, isSpare))) : unknown(TRAIT_NAMES);
+    const traits = Object.entries(TRAITS)
+      // Finding duplicates reads whole folders, which typing the start of is:disabled must not set off.
+      .filter(([trait]) => trait !== 'duplicate' || value.length > 1)
+      .map(([trait, test]): [string, RowTest] => [trait, (row) => test(row, isSpare)]);
+    return known(anyStartingWith(value, traits) ?? anyStartingWith(value, VERDICT_TESTS), [
+      ...TRAIT_NAMES,
+      'or a verdict',
+    ]);
   }
   return undefined;
 }
 
+/** A word is looked for in the text. It also matches the rows whose verdict it is, and as a glob, those that it names. */
+function wordTest(word: string): RowTest {
+  const hasVerdict = VERDICT_TESTS.get(word);
+  if (hasVerdict) return (row) => hasVerdict(row) || textOf(row).includes(word);
+  if (!isGlob(word)) return (row) => textOf(row).includes(word);
+  const matches = globTest(word);
+  return (row) =>
+    [row.id, row.id.slice(row.id.lastIndexOf(':') + 1), row.name, row.key].some((name) => matches(name)) ||
+    textOf(row).includes(word);
+}
+
 function termTest(term: string, isSpare: SpareTest): Result<RowTest> {
   const [, field = '', value = ''] = /^(\w+):(.*)$/.exec(term) ?? [];
-  return fieldTest(field, value, isSpare) ?? ok((row) => textOf(row).includes(term));
+  return fieldTest(field, value, isSpare) ?? ok(wordTest(term));
 }
 
 /** Some findings are about a skill's body, which only a full scan reads. */
@@ -70,7 +128,7 @@ export const scanDepthFor = (filter = ''): ScanDepth =>
   filterTerms(filter).some(({ text }) => abbreviates(text, 'flagged')) ? 'full' : 'head';
 
 /**
- * Words, `!word`, `status:budget`, `scope:user`, `source:agents`, `is:pinned`. A row must meet every term.
+ * Words, globs, `!word`, `a or b`, `status:dropped`, `scope:user`, `source:agents`, `plugin:science`, `is:pinned`.
  * `hasUsage` says that the rows carry their usage. Without that, `!is:used` would match them all, so it is refused.
  */
 export function parseFilter(filter: string, isSpare: SpareTest, hasUsage = false): Result<RowTest> {

@@ -2,7 +2,7 @@
 import { groupBy, memoizeWeak } from '../model/collections.ts';
 import { shortPath } from '../model/environment.ts';
 import type { Decision } from '../model/report.ts';
-import { type SortColumn, STATUS_WORDS, type Status } from '../model/row.ts';
+import { type SortColumn, type Status, VERDICTS, type Verdict, verdictOf } from '../model/row.ts';
 import type { Inventory, Skill } from '../model/skill.ts';
 import { NEVER_USED, type Use } from '../model/usage.ts';
 import { foldText } from '../model/wording.ts';
@@ -12,6 +12,7 @@ interface RowBase {
   /** Stays the same across rescans. */
   key: string;
   status: Status;
+  verdict: Verdict;
   id: string;
   name: string;
   description: string;
@@ -61,6 +62,7 @@ export const skillRows = memoizeWeak((view: LibraryView): SkillRow[] => {
     return {
       key: ref,
       status: decision.reason,
+      verdict: verdictOf(skill, decision),
       id,
       name,
       description,
@@ -81,32 +83,41 @@ export const copiesOf = (view: LibraryView, id: string): SkillRow[] =>
 
 function problemRows({ inventory, env }: LibraryView): ProblemRow[] {
   return [
-    ...inventory.unseen.map((unseen) => ({ ...unseen, key: unseen.path, status: 'unseen' as const })),
+    ...inventory.unseen.map(
+      (unseen) => ({ ...unseen, key: unseen.path, status: 'unseen', verdict: 'unseen' }) as const,
+    ),
     ...inventory.diagnostics.map((root) => {
       const name = shortPath(env, root.path);
-      return { ...root, key: `${root.scope}:${root.source}`, status: root.code, id: name, name, description: '' };
+      return {
+        ...root,
+        key: `${root.scope}:${root.source}`,
+        status: root.code,
+        verdict: root.code,
+        id: name,
+        name,
+        description: '',
+      };
     }),
   ];
 }
 
+/** What is listed comes in the order of the catalog. */
 export const rowsByStatus = memoizeWeak((view: LibraryView): ReadonlyMap<Status, readonly Row[]> => {
   const groups = groupBy<Row, Status>([...skillRows(view), ...problemRows(view)], ({ status }) => status);
   groups.get('advertised')?.sort((a, b) => (a.decision?.rank ?? 0) - (b.decision?.rank ?? 0));
-  const statuses = (Object.keys(STATUS_WORDS) as Status[]).filter((status) => groups.has(status));
-  return new Map(statuses.map((status) => [status, groups.get(status) ?? []]));
+  return groups;
 });
 
-/** Every copy, unseen skill and unusable root: the catalog first, in its order, then the rest by status. */
-export const rowsOf = memoizeWeak((view: LibraryView): readonly Row[] =>
-  ([] as Row[]).concat(...rowsByStatus(view).values()),
-);
-
-const STATUSES = Object.keys(STATUS_WORDS);
+/** Every copy, unseen skill and unusable root, with the worst verdict first. */
+export const rowsOf = memoizeWeak((view: LibraryView): readonly Row[] => {
+  const byVerdict = groupBy(([] as Row[]).concat(...rowsByStatus(view).values()), ({ verdict }) => verdict);
+  return ([] as Row[]).concat(...VERDICTS.map((verdict) => byVerdict.get(verdict) ?? []));
+});
 
 const highestFirst = (value: number | undefined) => (value === undefined ? undefined : -value);
 
 const KEYS: Record<SortColumn, (row: Row) => string | number | undefined> = {
-  status: ({ status }) => STATUSES.indexOf(status),
+  status: ({ verdict }) => VERDICTS.indexOf(verdict),
   name: ({ name, id }) => foldText(name || id).normalize('NFD'),
   scope: ({ scope }) => scope,
   source: ({ source }) => source,

@@ -1,7 +1,7 @@
 // A catalog against the model's window: its share of it, the result under other windows, and the setting that would fit it.
 import { groupBy, memoizeWeak } from '../model/collections.ts';
 import type { Fitting, Host } from '../model/host.ts';
-import { overflows, type SkillSelectionReport, USUAL_WINDOWS } from '../model/report.ts';
+import { overflows, type SkillSelectionReport, toTokens, USUAL_WINDOWS } from '../model/report.ts';
 import type { LibraryView, Setting } from './view.ts';
 
 /** Whether the host works its window out from a model's id and its own settings. */
@@ -41,12 +41,9 @@ export const compareWindows = memoizeWeak((view: LibraryView): WindowGroup[] => 
   }));
 });
 
-/** The usual rule of thumb for English. The model's own tokenizer is not at hand. */
-const CHARS_PER_TOKEN = 4;
-
 /** What a catalog without a budget takes of the window, on every request. */
 export function loadOf(view: LibraryView): { tokens: number; window?: number; share?: number } {
-  const tokens = Math.ceil(view.report.used / CHARS_PER_TOKEN);
+  const tokens = toTokens(view.report.used, view.report);
   const window = windowInEffect(view);
   return { tokens, window, share: window && tokens / window };
 }

@@ -4,30 +4,58 @@ import { foldText } from './wording.ts';
 
 export type Test<Item> = (item: Item) => boolean;
 
-export const filterTerms = (filter: string) =>
-  foldText(filter)
-    .split(/\s+/)
-    .filter((term) => term !== '' && term !== '!')
-    .map((term) => ({ negated: term.startsWith('!'), text: term.replace(/^!/, '') }));
+interface Term {
+  negated: boolean;
+  text: string;
+}
 
-/** An item must meet every term, and none that starts with `!`. */
+/** A verdict of two words is one term, as it stands on the screen. */
+const TWO_WORDS = /(?<=^|[\s:!|,])(name only|not seen)(?=$|[\s|,])/g;
+
+/** Each list holds alternatives, of which one must be met. As in fzf, "or" binds tighter than the space between terms. */
+function parseTerms(filter: string): Term[][] {
+  const words = foldText(filter)
+    .replace(TWO_WORDS, (words) => words.replace(' ', '-'))
+    .match(/\||[^\s|]+/g);
+  const clauses: Term[][] = [];
+  let isAlternative = false;
+  for (const word of words ?? []) {
+    const last = clauses.at(-1);
+    if (last && (word === '|' || word === 'or')) isAlternative = true;
+    else if (word !== '!') {
+      const term = { negated: word.startsWith('!'), text: word.replace(/^!/, '') };
+      if (isAlternative) last?.push(term);
+      else clauses.push([term]);
+      isAlternative = false;
+    }
+  }
+  return clauses;
+}
+
+export const filterTerms = (filter: string) => parseTerms(filter).flat();
+
+/** An item must meet every term, or one of those that "or" joins. A term that starts with `!` must not be met. */
 export function compileFilter<Item>(
   filter: string,
   termTest: (term: string) => Result<Test<Item>>,
 ): Result<Test<Item>> {
-  const tests: Test<Item>[] = [];
-  for (const { negated, text } of filterTerms(filter)) {
-    const test = termTest(text);
-    if (!test.ok) return test;
-    tests.push(negated ? (item) => !test.value(item) : test.value);
+  const clauses: Test<Item>[][] = [];
+  for (const terms of parseTerms(filter)) {
+    const tests: Test<Item>[] = [];
+    for (const { negated, text } of terms) {
+      const test = termTest(text);
+      if (!test.ok) return test;
+      tests.push(negated ? (item) => !test.value(item) : test.value);
+    }
+    clauses.push(tests);
   }
-  return ok((item) => tests.every((test) => test(item)));
+  return ok((item) => clauses.every((tests) => tests.some((test) => test(item))));
 }
 
 /** Only the words of a filter, for lists of things other than skills. */
 export function matchesWords(filter: string, text: string): boolean {
   const folded = foldText(text);
-  return filterTerms(filter).every((term) => folded.includes(term.text) !== term.negated);
+  return parseTerms(filter).every((terms) => terms.some((term) => folded.includes(term.text) !== term.negated));
 }
 
 /** What `is:` takes in a filter of skills. */

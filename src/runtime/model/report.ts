@@ -38,6 +38,8 @@ export interface Overhead {
 export interface SkillSelectionReport {
   host: string;
   unit: 'chars' | 'tokens' | 'columns';
+  /** How many of that unit the host takes a token to be, where it has a rate of its own. */
+  unitsPerToken?: number;
   /** What the budget was worked out from, for a host that has a model of its own. */
   model?: string;
   contextWindow?: number;
@@ -74,6 +76,16 @@ export interface Selection {
 
 export const UNIT_WORDS = { chars: 'characters', tokens: 'tokens', columns: 'columns' } as const;
 
+/** What it takes to turn a host's unit into tokens. A report is one. */
+export type CostScale = Pick<SkillSelectionReport, 'unit' | 'unitsPerToken'>;
+
+/** The usual rule of thumb for English. The model's own tokenizer is not at hand. */
+const CHARS_PER_TOKEN = 4;
+
+/** An estimate, unless the host itself counts tokens. */
+export const toTokens = (cost: number, { unit, unitsPerToken = CHARS_PER_TOKEN }: CostScale) =>
+  unit === 'tokens' ? cost : Math.ceil(cost / unitsPerToken);
+
 /** Whether it is in the catalog with less than its whole entry. */
 export const isCut = ({ fit }: Decision) => fit !== undefined && fit !== 'full';
 
@@ -81,8 +93,6 @@ export const cutCount = memoizeWeak((report: SkillSelectionReport) => report.dec
 
 /** Whether the budget costs the model an entry, or part of one. */
 export const overflows = (report: SkillSelectionReport) => report.omittedCount + cutCount(report) > 0;
-
-export const FIT_WORDS = { full: 'full', shortened: 'shortened', name_only: 'name only' } as const;
 
 export const advertisedInOrder = (report: SkillSelectionReport): Decision[] =>
   report.decisions.filter(({ rank }) => rank !== undefined).sort((a, b) => (a.rank ?? 0) - (b.rank ?? 0));

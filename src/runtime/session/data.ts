@@ -8,7 +8,7 @@ import type { Environment } from '../model/environment.ts';
 import type { Agreement, BudgetSetting, Fitting, Host } from '../model/host.ts';
 import type { Overhead, SelectionContext, SkillSelectionReport } from '../model/report.ts';
 import type { Refusal } from '../model/result.ts';
-import type { Sorting, Status } from '../model/row.ts';
+import type { Sorting, Tally, Verdict } from '../model/row.ts';
 import type { Review, SettingsState, Skill } from '../model/skill.ts';
 import type { Likeness } from '../scan/fingerprint.ts';
 
@@ -34,6 +34,7 @@ export interface HostInfo
   followsModel: boolean;
   hasUsageRecords: boolean;
   hasRunTrace: boolean;
+  hasManagedSources: boolean;
 }
 
 /** All that it takes to open a session: which host, where, and with what window. */
@@ -65,8 +66,9 @@ export interface Overview {
   load: { tokens: number; window?: number; share?: number };
   /** The model in effect, if the host has to guess its window. */
   unknownModel?: string;
-  /** In the order in which rows are shown. */
-  statusCounts: readonly (readonly [Status, number])[];
+  tally: Tally;
+  /** Another agent is present. Only a session that follows the disk looks for one. */
+  hasOtherAgents: boolean;
   rowCount: number;
   reviewCount: number;
   settings: SettingsState;
@@ -83,7 +85,7 @@ export type Row = SkillRow | catalog.ProblemRow;
 
 export interface Detail extends Omit<Explanation, 'otherCopies'> {
   row: Row;
-  otherCopies: readonly { ref: string; status: Status; likeness: Likeness }[];
+  otherCopies: readonly { ref: string; verdict: Verdict; likeness: Likeness }[];
   /** The review that the skill is under. */
   review?: Review;
   body?: string;

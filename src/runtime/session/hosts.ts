@@ -32,6 +32,7 @@ export const hostInfo = memoizeWeak(
     followsModel: followsModel(host),
     hasUsageRecords: host.uses !== undefined,
     hasRunTrace: host.runTrace !== undefined,
+    hasManagedSources: host.managed !== undefined,
   }),
 );
 
@@ -106,6 +107,9 @@ export function startForHost(start: Start, id: string): Start {
     given: start.given ?? { hostId: start.host.id, context: start.context },
   };
 }
+
+export const hasOtherAgents = (own: Host, env: Environment) =>
+  HOSTS.some((host) => host !== own && isPresent(host, env));
 
 export interface HostChoice {
   start: Start;

@@ -13,8 +13,14 @@ import type { Environment } from '../model/environment.ts';
 import { abbreviates, filterTerms } from '../model/filter.ts';
 import type { Host } from '../model/host.ts';
 import type { JobOptions, Progress } from '../model/job.ts';
-import { cutCount, overflows, type SelectionContext, type SkillSelectionReport } from '../model/report.ts';
-import { STATUS_WORDS, type Status } from '../model/row.ts';
+import {
+  cutCount,
+  type Decision,
+  overflows,
+  type SelectionContext,
+  type SkillSelectionReport,
+} from '../model/report.ts';
+import { type Tally, tallyOf, verdictOf } from '../model/row.ts';
 import type { Discovery, Inventory } from '../model/skill.ts';
 import type { Usage } from '../model/usage.ts';
 import { formatNumber } from '../model/wording.ts';
@@ -22,7 +28,7 @@ import { type ScanDepth, Scanner } from '../scan/scanner.ts';
 import type { CatalogTotals, Overview, SessionEvent, Start } from './data.ts';
 import type { Following } from './following.ts';
 import type { CellReason } from './grid.ts';
-import { hostInfo, knownHost, readSetting } from './hosts.ts';
+import { hasOtherAgents, hostInfo, knownHost, readSetting } from './hosts.ts';
 import type { ListSources } from './lists.ts';
 
 export interface SessionHooks {
@@ -64,6 +70,7 @@ export class Library {
   #agentViews: readonly LibraryView[] | undefined;
   #context: SelectionContext;
   #isSpare: ((row: SkillRow) => boolean) | undefined;
+  #hasOtherAgents: boolean | undefined;
   #sliceEnd = 0;
 
   constructor(start: Start, hooks: SessionHooks = {}) {
@@ -242,6 +249,12 @@ export class Library {
     }
   };
 
+  #findOtherAgents(): boolean {
+    if (!this.following) return false;
+    this.#hasOtherAgents ??= hasOtherAgents(this.host, this.env);
+    return this.#hasOtherAgents || this.agents.length > 1;
+  }
+
   overview(): Overview {
     const { view, host, env } = this;
     const { inventory, report } = view;
@@ -252,7 +265,8 @@ export class Library {
       catalog: totalsOf(report),
       load: loadOf(view),
       unknownModel: unknownModelOf(view),
-      statusCounts: countStatuses(inventory, report),
+      tally: tallyRows(inventory, report),
+      hasOtherAgents: this.#findOtherAgents(),
       rowCount: inventory.skills.length + inventory.unseen.length + inventory.diagnostics.length,
       reviewCount: inventory.reviews.length,
       settings: inventory.state,
@@ -270,14 +284,12 @@ export function totalsOf(report: SkillSelectionReport): CatalogTotals {
 }
 
 /** Without making the rows, which a command may never need. */
-function countStatuses({ unseen, diagnostics }: Inventory, { decisions }: SkillSelectionReport) {
-  const counts: Partial<Record<Status, number>> = { unseen: unseen.length };
-  for (const { reason } of decisions) counts[reason] = (counts[reason] ?? 0) + 1;
-  for (const { code } of diagnostics) counts[code] = (counts[code] ?? 0) + 1;
-  return (Object.keys(STATUS_WORDS) as Status[]).flatMap((status) => {
-    const count = counts[status];
-    return count ? [[status, count] as const] : [];
-  });
+function tallyRows({ skills, unseen, diagnostics }: Inventory, { decisions }: SkillSelectionReport): Tally {
+  return tallyOf([
+    ...skills.map((skill, index) => ({ verdict: verdictOf(skill, decisions[index] as Decision) })),
+    ...unseen.map(() => ({ verdict: 'unseen' as const })),
+    ...diagnostics.map(({ code }) => ({ verdict: code })),
+  ]);
 }
 
 /** Rejects as soon as the job is cancelled. The work itself goes on, since others wait for it too. */

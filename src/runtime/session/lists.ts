@@ -25,7 +25,7 @@ import type { ReceiptItem, ReceiptsQuery, ReceiptsSummary } from './receipts.ts'
 
 /** Each list, with its items, what it tells of them as a whole, and how it is queried. */
 interface Lists {
-  /** Every copy, unseen skill and unusable root: the catalog first, then the rest by status. */
+  /** Every copy, unseen skill and unusable root: the worst first. */
   inventory: [Row, undefined, Query];
   /** The copies in the host's order of precedence. */
   skills: [SkillRow, undefined, Query];

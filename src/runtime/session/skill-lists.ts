@@ -13,8 +13,8 @@ import { applyFilter, applyFilterInPlace, type ListSources } from './lists.ts';
 
 export function plainSkillRow(row: SkillRow): plain.SkillRow {
   // Spelled out, since leaving a key out with a rest pattern is slow and this runs for every row of a command.
-  const { key, status, id, name, description, scope, source, path, skill, decision, winner, use } = row;
-  return { key, status, id, name, description, scope, source, path, skill, decision, winner, use };
+  const { key, status, verdict, id, name, description, scope, source, path, skill, decision, winner, use } = row;
+  return { key, status, verdict, id, name, description, scope, source, path, skill, decision, winner, use };
 }
 
 export const plainRow = (row: Row): plain.Row => (row.skill ? plainSkillRow(row) : row);
@@ -64,7 +64,7 @@ export function readDetail(view: LibraryView, row: Row, { skipWhatIfs, withBody 
   return {
     ...explanation,
     row: plainRow(row),
-    otherCopies: otherCopies.map(({ row: { key, status }, likeness }) => ({ ref: key, status, likeness })),
+    otherCopies: otherCopies.map(({ row: { key, verdict }, likeness }) => ({ ref: key, verdict, likeness })),
     review: row.skill?.needsReview ? view.inventory.reviews.find(isItsReview) : undefined,
     body: withBody && row.skill ? readForDisplay(row.skill) : undefined,
   };

@@ -4,7 +4,7 @@ import type { LibraryView } from '../catalog/view.ts';
 import type { PlannedChange } from '../changes/commit.ts';
 import { isInside } from '../model/environment.ts';
 import type { Remedy } from '../model/problem.ts';
-import { STATUS_WORDS, type Status } from '../model/row.ts';
+import { type Status, VERDICT_WORDS } from '../model/row.ts';
 import { listed } from '../model/wording.ts';
 
 /** Sentences, and last perhaps an action that would mend it. */
@@ -32,7 +32,7 @@ function describeAdded(view: LibraryView, added: string): string[] {
   return [
     ...(row.status === 'advertised'
       ? []
-      : [`It is ${STATUS_WORDS[row.status]}${shadowedBy ? ` by ${shadowedBy}` : ''}.`]),
+      : [`It is ${VERDICT_WORDS[row.verdict]}${shadowedBy ? ` by ${shadowedBy}` : ''}.`]),
     ...(hidden.length > 0 ? [`It shadows ${listed(hidden.map(({ ref }) => ref))}.`] : []),
   ];
 }
@@ -69,7 +69,7 @@ function describeLost({ host }: LibraryView, lost: readonly (readonly SkillRow[]
 function describeStillOut(rows: readonly SkillRow[], namedCount: number): string[] {
   const [only] = namedCount === 1 ? rows : [];
   if (only?.winner) return [`${only.key} stays shadowed by ${only.winner.ref}, so the model does not get this copy.`];
-  if (only) return only.status === 'advertised' ? [] : [`It is still ${STATUS_WORDS[only.status]}.`];
+  if (only) return only.status === 'advertised' ? [] : [`It is still ${VERDICT_WORDS[only.verdict]}.`];
   const shadowed = rows.filter(({ winner }) => winner).map(({ key }) => key);
   return shadowed.length > 0 ? [`Other copies still shadow ${listed(shadowed)}.`] : [];
 }

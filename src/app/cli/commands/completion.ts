@@ -5,7 +5,7 @@ import { visible } from '../../../components/text.ts';
 import { groupBy } from '../../../runtime/model/collections.ts';
 import { TRAIT_NAMES } from '../../../runtime/model/filter.ts';
 import { ok, refuse } from '../../../runtime/model/result.ts';
-import { ALL_HOSTS, STATUS_WORDS } from '../../../runtime/model/row.ts';
+import { ALL_HOSTS, VERDICT_TERMS } from '../../../runtime/model/row.ts';
 import { listHosts } from '../../../runtime/session/hosts.ts';
 import { Session } from '../../../runtime/session/session.ts';
 import type { Run } from '../command.ts';
@@ -85,7 +85,7 @@ function targetsIn(session: Session): string[] {
 }
 
 const filtersIn = (session: Session) => [
-  ...Object.keys(STATUS_WORDS).map((status) => `status:${status}`),
+  ...[...VERDICT_TERMS.keys()].map((word) => `status:${word}`),
   ...TRAIT_NAMES.map((trait) => `is:${trait}`),
   ...session.selection().inventory.skills.flatMap(({ scope, source }) => [`scope:${scope}`, `source:${source}`]),
 ];

@@ -16,12 +16,12 @@ import { whyUsageIsUnknown } from '../../../runtime/session/hosts.ts';
 import { describeRow, whereItLooked } from '../../present/skill.ts';
 import {
   costColumn,
+  describeTally,
   flagsColumn,
   lastUseColumn,
-  statusColumn,
-  statusCounts,
   useJson,
   usesColumn,
+  verdictColumn,
   weeksColumn,
 } from '../../present/status.ts';
 import { dottedLines, effectJson, settingsWarning } from '../answers.ts';
@@ -51,10 +51,10 @@ function noteOn(row: Row): string {
     .join(' ');
 }
 
-const listColumns = (env: Environment, { usage }: Overview): Column<Row>[] => [
+const listColumns = (env: Environment, { usage, catalog }: Overview): Column<Row>[] => [
   flagsColumn,
-  statusColumn,
-  costColumn,
+  verdictColumn,
+  costColumn(catalog),
   ...(usage === 'known' ? [usesColumn, lastUseColumn] : []),
   {
     title: 'SKILL',
@@ -101,7 +101,7 @@ export const list: Run<Sorting> = async (request) => {
       const warning = settingsWarning(overview.settings, width);
       if (overview.rowCount === 0) return [...wrapped(whereItLooked(env, overview), width), ...warning];
       const rows = matches();
-      const [first = [], ...others] = statusCounts(overview);
+      const [first = [], ...others] = describeTally(overview.tally);
       return [
         ...(rows.length > 0 ? wholeTable(listColumns(env, overview), rows) : [[span('Nothing matches the filter.')]]),
         [],
@@ -120,7 +120,7 @@ const USAGE_TABLE: Column<Row>[] = [
   usesColumn,
   lastUseColumn,
   weeksColumn,
-  statusColumn,
+  verdictColumn,
   { title: 'SKILL', cell: ({ key }) => [span(key)] },
 ];
 

@@ -41,6 +41,7 @@ export const EDIT: Command = {
 export const UPDATE: Command = {
   keys: ['U'],
   label: 'Update the marked managed skills, else this one',
+  belongs: ({ host }) => host.hasManagedSources,
   hint: ({ currentRow }) => (currentRow?.skill?.provenance?.updateStatus === 'update_available' ? 'update' : undefined),
   unavailable: (screen) => withoutRow(screen) ?? (screen.currentRow?.skill ? undefined : 'This row is not a skill.'),
   run(screen) {

@@ -3,6 +3,7 @@
 import type { Mode, SettingsState } from '../../../runtime/model/skill.ts';
 import type { SwitchPosition } from '../../../runtime/session/data.ts';
 import type { ChangeRequest, Intent, Switch } from '../../../runtime/session/requests.ts';
+import type { App } from '../app.ts';
 import type { Command, Screen } from '../screen.ts';
 import { withoutRow, withoutValidSkill } from '../screen.ts';
 import type { Change } from './changes.ts';
@@ -45,6 +46,10 @@ export const whyBlocked = (settings: SettingsState | undefined) =>
 export const withoutTargets = (pane: MarkingPane) =>
   whyBlocked(pane.app.overview?.settings) ?? (pane.marks.keys.size > 0 ? undefined : withoutValidSkill(pane));
 
+const hasModes = ({ host }: App) => host.abilities.modes === true;
+
+export const hasReviews = ({ host }: App) => host.abilities.review === true;
+
 function withoutModes(pane: MarkingPane): string | undefined {
   const { host } = pane.app;
   return host.abilities.modes ? withoutTargets(pane) : `${host.label} has only on and off.`;
@@ -66,6 +71,7 @@ export const SWITCH_KEYS: Command<SwitchingPane>[] = [
   {
     keys: ['p'],
     label: 'Pin or unpin: pinned skills enter the catalog first',
+    belongs: ({ host }) => host.abilities.pins === true,
     hint: (pane) => pinAction(targetsOf(pane)),
     unavailable: (pane) =>
       pane.app.host.abilities.pins ? withoutTargets(pane) : `${pane.app.host.label} has no pins.`,
@@ -75,12 +81,14 @@ export const SWITCH_KEYS: Command<SwitchingPane>[] = [
     keys: ['n'],
     label: 'List only the name, or the whole entry again',
     hint: (pane) => (modeAction('name-only')(targetsOf(pane)) === 'enable' ? 'whole' : 'name only'),
+    belongs: hasModes,
     unavailable: withoutModes,
     ...switching(modeAction('name-only')),
   },
   {
     keys: ['o'],
     label: 'Keep it from the model but not from you, and back',
+    belongs: hasModes,
     unavailable: withoutModes,
     ...switching(modeAction('user-only')),
   },
@@ -90,6 +98,7 @@ export const SWITCH_KEYS: Command<SwitchingPane>[] = [
 export const USE_COPY: Command = {
   keys: ['t'],
   label: 'Review: use this copy, and remove any that shadow it',
+  belongs: hasReviews,
   hint: ({ app }) => (app.pane === app.panes.review ? 'use this' : undefined),
   unavailable: (screen) =>
     screen.app.host.abilities.review ? withoutRow(screen) : `${screen.app.host.label} has no reviews.`,
@@ -108,6 +117,7 @@ function layerOf({ app, currentRow }: Screen): string | undefined {
 export const CYCLE_LAYER: Command = {
   keys: ['w'],
   label: 'Step through the settings files that changes go to',
+  belongs: ({ host }) => host.layers !== undefined,
   hint: (screen) => (screen.rowOf ? `to ${layerOf(screen)}` : undefined),
   unavailable: ({ app: { host } }) => (host.layers ? undefined : `${host.label} has one settings file.`),
   run(screen) {

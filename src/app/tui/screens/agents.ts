@@ -11,7 +11,8 @@ import type { JobOptions } from '../../../runtime/model/job.ts';
 import { VERDICT_WORDS } from '../../../runtime/model/row.ts';
 import type { Marked, Range, SwitchPosition } from '../../../runtime/session/data.ts';
 import type { GridCell, GridFile, GridSummary } from '../../../runtime/session/grid.ts';
-import { briefCost, describeGrid, fileLabel, verdictSpan } from '../../present/agents.ts';
+import { briefCost, describeGrid, fileLabel } from '../../present/agents.ts';
+import { verdictSpan } from '../../present/status.ts';
 import { propose } from '../actions/changes.ts';
 import { ZOOM } from '../actions/common.ts';
 import { EDIT } from '../actions/files.ts';
@@ -118,6 +119,10 @@ export class AgentsPane extends Screen<GridFile, GridSummary | undefined> implem
 
   #follow(job?: JobOptions): Promise<void> {
     return this.app.session.run({ kind: 'agents', including: [this.app.host.id], filter: this.filter }, job);
+  }
+
+  override belongs(): boolean {
+    return this.app.overview?.hasOtherAgents === true;
   }
 
   query() {

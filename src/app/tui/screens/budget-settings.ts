@@ -11,7 +11,7 @@ import type { SettingValues } from '../../../runtime/session/requests.ts';
 import type { Session } from '../../../runtime/session/session.ts';
 import { assignments, parseSettingValue } from '../../present/budget-notes.ts';
 import { section } from '../../present/skill.ts';
-import { budgetText, inAndOut } from '../../present/status.ts';
+import { describeFit, tokensText } from '../../present/status.ts';
 import { propose } from '../actions/changes.ts';
 import { pickerKeys } from '../actions/common.ts';
 import { wholePage } from '../list.ts';
@@ -65,6 +65,7 @@ const describeSetting = ({ key, meaning, value, layer }: BudgetSetting): Paragra
 export const OPEN_BUDGET_SETTINGS: Command = {
   keys: ['b'],
   label: "Change the agent's budget settings",
+  belongs: ({ host }) => host.hasBudgetSettings,
   hint: ({ app }) => (app.pane === app.panes.budget ? 'budget' : undefined),
   unavailable: (screen) =>
     screen.app.host.hasBudgetSettings ? whileScanning(screen) : `${screen.app.host.label} has no budget settings.`,
@@ -113,8 +114,8 @@ class BudgetSettingsScreen extends Screen<Choice, BudgetSettings> {
     const { catalog, effect } = await this.app.session.call('simulate', this.#intentFor(choice));
     const now = this.app.overview?.catalog ?? catalog;
     return [
-      { text: `${inAndOut(catalog)}, ${budgetText(catalog)}`, tone: 'title' },
-      { text: `Now ${inAndOut(now)}, ${budgetText(now)}`, tone: 'dim' },
+      { text: `${describeFit(catalog)}, ${tokensText(catalog)}`, tone: 'title' },
+      { text: `Now ${describeFit(now)}, ${tokensText(now)}`, tone: 'dim' },
       BLANK,
       { lead: span('→ ', 'accent'), text: sentence(`with it, ${describeEffect(effect, 6)}`) },
       ...(this.page?.summary.settings ?? []).filter(({ key }) => key in choice.values).flatMap(describeSetting),

@@ -12,7 +12,6 @@ import type { BudgetSummary, Charge, Overview, Range, Row } from '../../../runti
 import { chargeColumns, windowsTable } from '../../present/budget.ts';
 import { describeCaveats, fitAdvice } from '../../present/budget-notes.ts';
 import { describeTitle, describeVerdict, section, whereItLooked } from '../../present/skill.ts';
-import { inAndOut } from '../../present/status.ts';
 import { ZOOM } from '../actions/common.ts';
 import type { Command } from '../screen.ts';
 import { SKILL_KEYS, SkillPane } from './skill-pane.ts';
@@ -62,11 +61,6 @@ export class BudgetPane extends SkillPane<Charge, BudgetSummary> {
 
   override rowOf({ row }: Charge): Row | undefined {
     return row;
-  }
-
-  override badge() {
-    const catalog = this.app.overview?.catalog;
-    return catalog && ({ text: inAndOut(catalog), tone: catalog.overflows ? 'warn' : 'dim' } as const);
   }
 
   override banner(width: number): readonly Line[] {

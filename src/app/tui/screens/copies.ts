@@ -6,7 +6,7 @@ import type { Column } from '../../../components/table.ts';
 import type { Comparison } from '../../../runtime/session/copies.ts';
 import type { Item, Likeness, Row, SkillRow } from '../../../runtime/session/data.ts';
 import { describeComparison } from '../../present/diffs.ts';
-import { statusSpan } from '../../present/status.ts';
+import { verdictSpan } from '../../present/status.ts';
 import { REMOVE, targetKeys } from '../actions/files.ts';
 import type { App } from '../app.ts';
 import { startJob } from '../jobs.ts';
@@ -80,7 +80,7 @@ class CopiesScreen extends Screen<ComparedCopy> {
 
   columns(): Column<ComparedCopy>[] {
     return [
-      { title: 'STATUS', width: 12, cell: ({ row }) => [statusSpan(row.status)] },
+      { title: 'VERDICT', width: 12, cell: ({ row }) => [verdictSpan(row.verdict)] },
       {
         title: 'TEXT',
         width: 9,

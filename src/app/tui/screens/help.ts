@@ -1,13 +1,13 @@
-// The help: every key, the terms of a filter, and what each status means.
+// The help: every key, the terms of a filter, and what each verdict means.
 
 import type { Line } from '../../../components/line.ts';
 import { span } from '../../../components/line.ts';
 import type { Column } from '../../../components/table.ts';
 import { matchesWords } from '../../../runtime/model/filter.ts';
-import type { Status } from '../../../runtime/model/row.ts';
-import { STATUS_WORDS } from '../../../runtime/model/row.ts';
+import type { Verdict } from '../../../runtime/model/row.ts';
 import type { Item } from '../../../runtime/session/data.ts';
 import { FILTER } from '../actions/common.ts';
+import { hasReviews } from '../actions/switches.ts';
 import type { App } from '../app.ts';
 import { wholePage } from '../list.ts';
 import type { Command } from '../screen.ts';
@@ -18,63 +18,82 @@ interface HelpSection {
   entries: readonly { term: string; meaning: string }[];
 }
 
-const STATUS_MEANINGS: Record<Status, string> = {
-  advertised: 'In the catalog that the model gets',
-  budget: 'Enabled, but the catalog has no room for it',
-  dormant: 'Waits for a file that matches its paths',
-  manual: 'Only you may invoke it, so the model is not told',
-  host_incompatible: 'Requires a tool or capability that is not offered',
-  disabled: 'Switched off',
-  shadowed: 'An earlier root has a copy with the same id',
-  invalid: 'The agent refuses its frontmatter',
-  unseen: 'Looks like a skill, but the agent passes over it',
-  blocked_path: 'A root that is a link or a file, or leads outside',
-  read_failed: 'A root that cannot be read',
-};
+/** A term and its meaning, and for one that only some users meet, who those are. */
+type Entry = readonly [term: string, meaning: string, belongs?: (app: App) => boolean];
 
-const entriesOf = (meanings: Record<string, string>) =>
-  Object.entries(meanings).map(([term, meaning]) => ({ term, meaning }));
+const hasAgents = ({ panes }: App) => panes.agents.belongs();
+const hasPins = ({ host }: App) => host.abilities.pins === true;
 
-export const helpSections = (groups: Record<string, readonly Command[]>): HelpSection[] => [
-  ...Object.entries(groups).map(([title, commands]) => ({
-    title,
-    entries: commands.map(({ keys, label }) => ({ term: keys.join(' '), meaning: label })),
-  })),
-  {
-    title: 'Filter',
-    entries: entriesOf({
-      'pdf !form': 'Words in the ref, name or description; ! negates any term',
-      'status:budget': 'By status; the start of one is enough',
-      'scope:user': 'By scope: project, workspace or user',
-      'source:agents': 'By source: the middle part of the ref',
-      'is:pinned': 'Also is:enabled, is:disabled, is:cut, is:review, is:flagged',
-      'is:duplicate': 'Equal to another copy, and needed by no agent or project',
-      'is:unused': "By the agent's own records; also is:used",
-      'is:disputed': 'Agents: the verdicts differ',
-      'is:split': 'Agents: they differ among those that see it',
-      'codex:disabled': "Agents: by one agent's verdict",
-      'kind:load': 'Receipts: also change, failure, search, catalog',
-      'skill:pdf': 'Receipts: about this ref, id or name',
-      'from:server': 'Receipts: also journal, run, agent',
-    }),
-  },
-  {
-    title: 'Status',
-    entries: [
-      ...Object.entries(STATUS_MEANINGS).map(([status, meaning]) => ({
-        term: STATUS_WORDS[status as Status],
-        meaning,
-      })),
-      ...entriesOf({
-        shortened: 'Advertised with part of its description',
-        'name only': 'Advertised with no description',
-        '★': 'Pinned',
-        '?': 'Needs review',
-        '●': 'Marked',
-      }),
-    ],
-  },
+/** For a verdict that only some agents give. */
+const occurs = (verdict: Verdict) => (app: App) => app.overview?.tally[verdict] !== undefined;
+
+const VERDICT_ENTRIES: readonly Entry[] = [
+  ['whole', 'The model gets its name and all of its description'],
+  ['cut', 'Either of the next two'],
+  ['shortened', 'The model gets part of its description'],
+  ['name only', 'The model gets its name, and no description'],
+  ['dropped', 'Enabled, but the catalog has no room for it at all'],
+  ['broken', 'Any of the next five'],
+  ['invalid', 'The agent refuses its frontmatter'],
+  ['misread', 'The agent reads something other than its author wrote'],
+  ['unseen', 'Looks like a skill, but the agent passes over it'],
+  ['blocked', 'A root that is a link or a file, or leads outside'],
+  ['unreadable', 'A root that cannot be read'],
+  ['disabled', 'Switched off'],
+  ['manual', 'Only you may invoke it, so the model is not told'],
+  ['shadowed', 'The agent prefers another copy with the same name'],
+  ['dormant', 'Waits for a file that matches its paths', occurs('dormant')],
+  ['incompatible', 'Requires a tool or capability that is not offered', occurs('host_incompatible')],
+  ['~', 'An estimate: the agent counts characters, not tokens', ({ overview }) => overview?.catalog.unit !== 'tokens'],
+  ['★', 'Pinned', hasPins],
+  ['?', 'Needs review', hasReviews],
+  ['●', 'Marked'],
 ];
+
+const FILTER_ENTRIES: readonly Entry[] = [
+  ['pdf !form', 'Words in the ref, name or description; ! negates any term'],
+  ['pdf or docx', 'Either term; so is pdf|docx'],
+  ['db-*', 'A glob of names or refs'],
+  ['broken', 'A word also matches the rows whose verdict it is'],
+  ['is:broken', 'By verdict alone; the start of one is enough'],
+  ['status:budget', 'By verdict, or by the status that JSON gives'],
+  ['scope:user', 'By scope: the first part of the ref'],
+  ['source:agents', 'By source: the middle part of the ref'],
+  ['plugin:docs', 'By plugin', ({ host }) => host.abilities.plugins === true],
+  ['is:enabled', 'Also is:flagged, for a skill with any finding'],
+  ['is:pinned', 'Pinned skills', hasPins],
+  ['is:review', 'Skills that need review', hasReviews],
+  ['is:duplicate', 'Equal to another copy, and needed by no agent or project'],
+  ['is:unused', "By the agent's own records; also is:used", ({ host }) => host.hasUsageRecords],
+  ['is:disputed', 'Agents: the verdicts differ', hasAgents],
+  ['is:split', 'Agents: they differ among those that see it', hasAgents],
+  ['codex:disabled', "Agents: by one agent's verdict", hasAgents],
+  ['kind:load', 'Receipts: also change, failure, search, catalog'],
+  ['skill:pdf', 'Receipts: about this ref, id or name'],
+  ['from:server', 'Receipts: also journal, run, agent'],
+];
+
+/** Without a reader, as for the docs, nothing is left out. */
+export function helpSections(
+  groups: Record<string, readonly Command[]>,
+  reader?: { app: App; hasKey(command: Command): boolean },
+): HelpSection[] {
+  const keySections = Object.entries(groups).map(([title, commands]) => ({
+    title,
+    entries: commands
+      .filter((command) => !reader || reader.hasKey(command))
+      .map(({ keys, label }) => ({ term: keys.join(' '), meaning: label })),
+  }));
+  const termSections = Object.entries({ Verdicts: VERDICT_ENTRIES, Filter: FILTER_ENTRIES }).map(
+    ([title, entries]) => ({
+      title,
+      entries: entries
+        .filter(([, , belongs]) => !reader || belongs?.(reader.app) !== false)
+        .map(([term, meaning]) => ({ term, meaning })),
+    }),
+  );
+  return [...keySections, ...termSections];
+}
 
 interface HelpItem extends Item {
   term: string;

@@ -6,14 +6,16 @@ import { BLANK } from '../../../components/prose.ts';
 import type { Column } from '../../../components/table.ts';
 import { keepEnd, visible } from '../../../components/text.ts';
 import { clamp } from '../../../runtime/model/collections.ts';
+import type { CostScale } from '../../../runtime/model/report.ts';
 import type { SortColumn, Sorting } from '../../../runtime/model/row.ts';
 import { SORT_COLUMNS, USAGE_COLUMNS } from '../../../runtime/model/row.ts';
 import { formatNumber } from '../../../runtime/model/wording.ts';
 import type { Range, Row } from '../../../runtime/session/data.ts';
 import { describeRow, section, whereItLooked } from '../../present/skill.ts';
-import { costColumn, flagsColumn, lastUseColumn, statusColumn, usesColumn } from '../../present/status.ts';
+import { costColumn, flagsColumn, lastUseColumn, usesColumn, verdictColumn } from '../../present/status.ts';
 import { ZOOM } from '../actions/common.ts';
 import { USE_COPY } from '../actions/switches.ts';
+import { headline } from '../headline.ts';
 import type { Command } from '../screen.ts';
 import { SKILL_KEYS, SkillPane } from './skill-pane.ts';
 
@@ -42,33 +44,33 @@ const noteColumn: Column<Row> = {
   ],
 };
 
-const BY_SORT: Record<SortColumn, Column<Row>> = {
-  status: statusColumn,
+const bySort = (scale: CostScale): Record<SortColumn, Column<Row>> => ({
+  status: verdictColumn,
   name: nameColumn,
   scope: scopeColumn,
   source: sourceColumn,
-  cost: costColumn,
+  cost: costColumn(scale),
   uses: usesColumn,
   'last-use': lastUseColumn,
-};
+});
 
-const IN_ORDER = [flagsColumn, ...Object.values(BY_SORT)];
 const LEAST_NAME_WIDTH = 16;
 const LEAST_NOTE_WIDTH = 12;
 
-function columnsFor({ sort, reverse }: Sorting, hasUsage: boolean, width: number): Column<Row>[] {
+function columnsFor({ sort, reverse }: Sorting, hasUsage: boolean, scale: CostScale, width: number): Column<Row>[] {
+  const sorters = bySort(scale);
   const marked = (column: Column<Row>): Column<Row> =>
-    column === BY_SORT[sort] && (sort !== 'status' || reverse) ? { ...column, tone: 'title' } : column;
+    column === sorters[sort] && (sort !== 'status' || reverse) ? { ...column, tone: 'title' } : column;
   // In the order in which they get room. The one that sorts comes first.
   const wanted = [
-    BY_SORT[sort],
+    sorters[sort],
     scopeColumn,
     ...(hasUsage ? [usesColumn] : []),
-    costColumn,
+    sorters.cost,
     sourceColumn,
     ...(hasUsage ? [lastUseColumn] : []),
   ];
-  const shown = new Set([flagsColumn, statusColumn, nameColumn]);
+  const shown = new Set([flagsColumn, verdictColumn, nameColumn]);
   const roomLeft = () => [...shown].reduce((room, column) => room - (column.width ?? LEAST_NAME_WIDTH) - 1, width + 1);
   for (const column of wanted) {
     const freed =
@@ -77,7 +79,7 @@ function columnsFor({ sort, reverse }: Sorting, hasUsage: boolean, width: number
     if (freed > 0) shown.delete(scopeColumn);
     if (column !== scopeColumn || !shown.has(sourceColumn)) shown.add(column);
   }
-  const columns = IN_ORDER.filter((column) => shown.has(column)).map(marked);
+  const columns = [flagsColumn, ...Object.values(sorters)].filter((column) => shown.has(column)).map(marked);
   const nameWidth = clamp(Math.floor(width / 4), 26, 40);
   if (roomLeft() + LEAST_NAME_WIDTH - nameWidth < LEAST_NOTE_WIDTH) return columns;
   return [...columns.map((column) => (column.width ? column : { ...column, width: nameWidth })), noteColumn];
@@ -142,8 +144,12 @@ export class InventoryPane extends SkillPane<Row, undefined> {
     return overview && ({ text: formatNumber(overview.rowCount), tone: 'dim' } as const);
   }
 
+  override banner(width: number) {
+    return headline(this.app, width);
+  }
+
   columns(width: number): Column<Row>[] {
-    return columnsFor(this.sorting, this.hasUsage, width);
+    return columnsFor(this.sorting, this.hasUsage, this.app.overview?.catalog ?? { unit: 'tokens' }, width);
   }
 
   override async loadDetail(row: Row): Promise<Paragraph[]> {

@@ -14,7 +14,7 @@ import { choiceColumn, noReviews, progressOf, standingColumn, valueColumn } from
 import { describeOtherCopies, describeTitle, describeVerdict } from '../../present/skill.ts';
 import { preferenceText } from '../../present/status.ts';
 import { propose } from '../actions/changes.ts';
-import { switchTargets, USE_COPY, withoutTargets } from '../actions/switches.ts';
+import { hasReviews, switchTargets, USE_COPY, withoutTargets } from '../actions/switches.ts';
 import type { Command } from '../screen.ts';
 import { withoutItem } from '../screen.ts';
 import { SKILL_KEYS, SkillPane } from './skill-pane.ts';
@@ -49,6 +49,7 @@ function advice({ review, copy }: ReviewItem): Paragraph[] {
 export const KEEP: Command<ReviewPane> = {
   keys: ['enter'],
   label: "Review: keep this copy's value, and go to the next",
+  belongs: hasReviews,
   hint: ({ current }) => (current?.review.needsDismissal ? undefined : 'keep'),
   unavailable: withoutTargets,
   writes: true,
@@ -58,6 +59,7 @@ export const KEEP: Command<ReviewPane> = {
 export const DISMISS: Command<ReviewPane> = {
   keys: ['D'],
   label: 'Review: dismiss the id, dropping its old value',
+  belongs: hasReviews,
   hint: ({ current }) => (current?.review.needsDismissal ? 'dismiss' : undefined),
   unavailable: withoutItem,
   run(pane) {
@@ -71,6 +73,10 @@ export class ReviewPane extends SkillPane<ReviewItem, ReviewSummary> {
   readonly keys: readonly Command[] = [...SKILL_KEYS, KEEP, USE_COPY, DISMISS];
   /** Says, of the next page, from which index to look for an undecided copy to put the cursor on. */
   #seekFrom: ((page: PageOf<'review'>) => number | undefined) | undefined;
+
+  override belongs(): boolean {
+    return hasReviews(this.app);
+  }
 
   query() {
     return { list: 'review', filter: this.filter } as const;

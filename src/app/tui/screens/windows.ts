@@ -13,7 +13,7 @@ import { formatNumber, sentence } from '../../../runtime/model/wording.ts';
 import type { HostInfo } from '../../../runtime/session/data.ts';
 import type { Model, WindowPick } from '../../../runtime/session/hosts.ts';
 import { section } from '../../present/skill.ts';
-import { budgetText, inAndOut } from '../../present/status.ts';
+import { describeFit, tokensText } from '../../present/status.ts';
 import { pickerKeys } from '../actions/common.ts';
 import type { App, LibraryState } from '../app.ts';
 import { wholePage } from '../list.ts';
@@ -199,7 +199,7 @@ class ModelsScreen extends Screen<WindowChoice> {
     });
     return [
       title,
-      { text: `${inAndOut(catalog)}\n${budgetText(catalog)}` },
+      { text: `${describeFit(catalog)}\n${tokensText(catalog)}` },
       BLANK,
       { lead: span('→ ', 'accent'), text: sentence(`with it, ${describeEffect(effect, 6)}`) },
       ...section('The budget', [{ text: `${host.wording.budgetRule}.` }]),

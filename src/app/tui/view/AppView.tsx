@@ -5,7 +5,7 @@ import { Footer } from '../../../components/Footer.tsx';
 import { Header } from '../../../components/Header.tsx';
 import { Lines } from '../../../components/Lines.tsx';
 import type { Line } from '../../../components/line.ts';
-import { gap, lineWidth, span } from '../../../components/line.ts';
+import { gap, span } from '../../../components/line.ts';
 import { Prompt } from '../../../components/Prompt.tsx';
 import { Tabs } from '../../../components/Tabs.tsx';
 import { shortPath } from '../../../runtime/model/environment.ts';
@@ -13,8 +13,9 @@ import { formatWindow } from '../../../runtime/model/report.ts';
 import { counted, formatNumber } from '../../../runtime/model/wording.ts';
 import type { Overview } from '../../../runtime/session/data.ts';
 import { percent } from '../../present/budget.ts';
-import { budgetText, dotted, statusCounts } from '../../present/status.ts';
+import { dotted, tokensText } from '../../present/status.ts';
 import type { App } from '../app.ts';
+import { describeReach } from '../headline.ts';
 import { describeJob } from '../jobs.ts';
 import { footerHints } from '../keymap.ts';
 import { CHROME_ROWS, layoutOf } from '../layout.ts';
@@ -27,7 +28,8 @@ export function AppView({ app }: { app: App }) {
   const { columns, rows } = app.size;
   const layout = layoutOf(app);
   const fits = columns >= LEAST_COLUMNS && rows > CHROME_ROWS + 1;
-  const tabs = Object.values(app.panes).map((pane) => ({
+  const tabs = app.tabs.map((pane) => ({
+    key: String(Object.values<Screen>(app.panes).indexOf(pane) + 1),
     title: pane.title,
     badge: pane.badge?.(),
     active: pane === app.screen,
@@ -48,8 +50,8 @@ export function AppView({ app }: { app: App }) {
 }
 
 /** Without a budget, the meter is the window. */
-function meterOf({ host, catalog, load: { share } }: Overview) {
-  const text = `${host.estimated ? 'est. ' : ''}${budgetText(catalog)}`;
+function meterOf({ catalog, load: { share } }: Overview) {
+  const text = tokensText(catalog);
   if (catalog.budget !== null)
     return { share: catalog.budget && catalog.used / catalog.budget, text, overflowing: catalog.overflows };
   return { share, text: share === undefined ? text : `${percent(share)}, ${text}`, overflowing: (share ?? 0) > 1 };
@@ -72,7 +74,7 @@ function AppHeader({ app }: { app: App }) {
       : [span(formatWindow(tokens), 'strong'), span(' window'), span(mark ? ` (${mark})` : '', 'warn')];
   return (
     <Header
-      host={[host.id, env.isThrowaway && 'demo', dryRun && 'dry run'].filter(Boolean).join(' ')}
+      host={[host.label, env.isThrowaway && 'demo', dryRun && 'dry run'].filter(Boolean).join(' ')}
       place={env.project === undefined ? 'no project' : shortPath(env, env.project)}
       window={host.followsModel && !overview ? [] : window}
       model={catalog?.model ?? context.model}
@@ -82,7 +84,7 @@ function AppHeader({ app }: { app: App }) {
   );
 }
 
-/** The text field while typing, else the last notice, a running job, the filter and marks, or a count of each status. */
+/** The text field while typing, else the last notice, a running job, the filter and marks, or how much the model sees. */
 function StatusLine({ app, notice }: { app: App; notice: readonly Line[] }) {
   const { screen, job } = app;
   const width = app.size.columns;
@@ -123,11 +125,5 @@ function summary(app: App, width: number): Line {
     return [
       span(`Reading the records of ${app.host.label}: ${Math.min(Math.floor(library.usageShare * 100), 99)}%`, 'dim'),
     ];
-  const own = screen.summary?.();
-  if (own) return own;
-  // The header and tabs already count the first statuses, so those give way.
-  const counts = statusCounts(overview);
-  const shown = (from: number) => dotted([...(from > 0 ? [[span('…', 'dim')]] : []), ...counts.slice(from)]);
-  const first = counts.findIndex((_, from) => lineWidth(shown(from)) <= width);
-  return shown(first < 0 ? counts.length - 1 : first);
+  return screen.summary?.() ?? describeReach(overview.tally, width);
 }

@@ -3,7 +3,7 @@ import { type ProblemRow, rowsByStatus, type SkillRow, skillRows } from '../../c
 import type { LibraryView } from '../../catalog/view.ts';
 import { resolveLinks } from '../../disk/files.ts';
 import { memoize, memoizeWeak } from '../../model/collections.ts';
-import { VERDICT_WORDS, type Verdict } from '../../model/row.ts';
+import type { Verdict } from '../../model/row.ts';
 import { blockingFault, type Discovery, NONE, SKILL_FILE } from '../../model/skill.ts';
 
 export interface Cell {
@@ -30,13 +30,25 @@ export interface Grid {
   rows: readonly GridRow[];
 }
 
-const ORDER = Object.keys(VERDICT_WORDS);
+/** From the most that a model gets of a file to the least. */
+const ORDER: readonly Verdict[] = [
+  'whole',
+  'shortened',
+  'name_only',
+  'misread',
+  'budget',
+  'dormant',
+  'manual',
+  'host_incompatible',
+  'disabled',
+  'shadowed',
+  'invalid',
+  'unknown',
+  'not_seen',
+];
 
-function verdictOf({ inventory }: LibraryView, { decision: { reason, fit = 'full' } }: SkillRow): Verdict {
-  if ((reason === 'advertised' || reason === 'budget') && blockingFault(inventory)) return 'unknown';
-  if (reason !== 'advertised') return reason;
-  return fit === 'full' ? 'whole' : fit;
-}
+const verdictIn = ({ inventory }: LibraryView, { status, verdict }: SkillRow): Verdict =>
+  (status === 'advertised' || status === 'budget') && blockingFault(inventory) ? 'unknown' : verdict;
 
 const differ = (cells: readonly Cell[]) => cells.some(({ verdict }) => verdict !== cells[0]?.verdict);
 
@@ -85,7 +97,7 @@ export function gridOf(views: readonly LibraryView[]): Grid {
 }
 
 function add(cell: Cell, row: SkillRow): void {
-  const verdict = verdictOf(cell.view, row);
+  const verdict = verdictIn(cell.view, row);
   const isBetter = ORDER.indexOf(verdict) < ORDER.indexOf(cell.verdict);
   if (isBetter) cell.verdict = verdict;
   // Unlike `push`, this keeps no spare room, which would add up over tens of thousands of cells.

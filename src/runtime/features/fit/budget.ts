@@ -2,10 +2,10 @@
 
 import type { LibraryView } from '../../catalog/view.ts';
 import { reportAfterSetting, simulateAll } from '../../catalog/what-if.ts';
-import { fittingOf, loadOf } from '../../catalog/windows.ts';
+import { fittingOf } from '../../catalog/windows.ts';
 import type { SetIntent, SettingValues } from '../../model/intent.ts';
 import type { Plan } from '../../model/plan.ts';
-import type { Decision, SkillSelectionReport } from '../../model/report.ts';
+import { type Decision, type SkillSelectionReport, toTokens } from '../../model/report.ts';
 import { competesForRoom, intentOf, isFull, type SearchScope, type SwitchCandidate } from './candidates.ts';
 import { leastEnough } from './search.ts';
 
@@ -76,11 +76,7 @@ export async function planBudgetChange(
   const planned = await view.host.plan(view.env, view.discovery, intent);
   if (!planned.ok || planned.value.edits.length === 0) return undefined;
   const after = under(values);
-  // The host has said how many tokens the largest catalog is, which gives its rate for that unit.
-  const tokensOf = (report: SkillSelectionReport) =>
-    report.unit === largest.unit
-      ? Math.round((report.used * fitting.tokens) / Math.max(largest.used, 1))
-      : loadOf({ ...view, report }).tokens;
+  const tokensOf = (report: SkillSelectionReport) => toTokens(report.used, report);
   return { intent, plan: planned.value, after, tokensBefore: tokensOf(view.report), tokens: tokensOf(after) };
 }
 

@@ -163,7 +163,7 @@ export function catalog(
   context: SelectionContext,
 ): Omit<SkillSelectionReport, 'host'> {
   const { setup, order, ranking } = settings;
-  const { budget, model, contextWindow } = computeBudget(setup, context);
+  const { budget, model, contextWindow, columnsPerToken } = computeBudget(setup, context);
   const entries = listEntries(settings);
   const decisions = skills.map((skill) => whyUnlisted(skill, setup));
   const lines = skills.map((skill, index) =>
@@ -200,6 +200,7 @@ export function catalog(
   }
   return {
     unit: 'columns',
+    unitsPerToken: columnsPerToken,
     model,
     contextWindow,
     budget,
