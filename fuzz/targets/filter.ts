@@ -9,14 +9,14 @@ import { parseGridFilter } from '../../src/runtime/features/agents/targets.ts';
 import { scanHosts } from '../../src/runtime/features/agents/views.ts';
 import { HOSTS } from '../../src/runtime/hosts/index.ts';
 import { matchesWords } from '../../src/runtime/model/filter.ts';
-import { VERDICT_WORDS, VERDICT_WORDS } from '../../src/runtime/model/row.ts';
+import { VERDICT_WORDS } from '../../src/runtime/model/row.ts';
 import { sandbox } from '../../test/support/sandbox.ts';
 import { fuzz } from '../fuzz.ts';
 import { growsLinearly } from '../growth.ts';
 import { mutated, oneOf, runOf, sequence, soupOf } from '../texts.ts';
 
 const FIELDS = ['status', 'scope', 'source', 'is', 'constructor', ...HOSTS.map(({ id }) => id)];
-const VALUES = [...Object.keys({ ...VERDICT_WORDS, ...VERDICT_WORDS }), 'user', 'agents', 'pinned', 'used', 'disputed'];
+const VALUES = [...Object.keys(VERDICT_WORDS), 'user', 'agents', 'pinned', 'used', 'disputed'];
 const TOKENS = ['!', ':', ' ', '*', '(', 'pdf', 'Σ', ...FIELDS, ...VALUES];
 const WORDS = ['Straße', 'ΟΔΟΣΤΡΩΜΑ', 'İzmir', 'café', 'cafe\u0301', '中文😀', 'a.*(b', 'C:\\pdf', 'wow!'];
 
