@@ -136,7 +136,7 @@ it('the pane sums up hit rates, filters, and jumps to the skill', async () => {
   expect(app.status()).toContain('no change');
   expect(await app.press('/skill:b\r')).toContain('1 load after a search:  Top-1 100%');
   await app.press(KEY.enter);
-  expect(app.cursor()).toBe('advertised b user');
+  expect(app.cursor()).toBe('whole b user');
 });
 
 it("the Budget pane shows the last real build: the agent's, or this project's from the server", async () => {
@@ -171,7 +171,7 @@ it('the pane and the command follow new events', async () => {
       .split('\n')
       .slice(0, -1)
       .map((line) => JSON.parse(line).data.skillId);
-  await app.until('advertised');
+  await app.until('whole');
   app.press('4');
   await app.until(/loaded +user:agents:a/);
   await expect.poll(ids, { timeout: 10_000 }).toEqual(['a']);

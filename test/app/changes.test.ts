@@ -21,17 +21,17 @@ describe('one skill', () => {
     expect(app.status()).toContain('Enabled alder: alder enters the catalog; doum leaves.');
   });
 
-  test('p brings in a skill that was over budget', async () => {
+  test('p brings in a skill that was dropped', async () => {
     const box = crowded();
     const app = await openApp(box, SMALL);
     await app.press('Gp');
     expect(app.status()).toBe(
       'Pinned elm: elm enters the catalog; cedar leaves. It holds in all your projects. u to undo',
     );
-    expect(app.cursor()).toBe('★ advertised elm user');
+    expect(app.cursor()).toBe('★ whole elm user');
     expect(box.readState().skills['user:agents:elm'].pinned).toBe(true);
     await app.press('p');
-    expect(app.cursor()).toBe('over budget elm user');
+    expect(app.cursor()).toBe('dropped elm user');
   });
 
   test('keys that come during a write wait for it', async () => {
@@ -149,7 +149,7 @@ test('a changed row stays under a filter that it no longer matches, so space twi
   const box = library('a', 'b');
   const app = await openApp(box);
   await app.press('/is:enabled\r ');
-  expect(app.rows()).toEqual(['disabled a user', 'advertised b user']);
+  expect(app.rows()).toEqual(['disabled a user', 'whole b user']);
   await app.press(' ');
   expect((await box.view()).inventory.skills.map(({ enabled }) => enabled)).toEqual([true, true]);
 });

@@ -76,7 +76,7 @@ describe('where it runs', () => {
     const demo = (...args) => run(box, ['--demo', ...args], { env }).stdout;
     const before = filesIn(box.top);
     const listed = demo('list');
-    for (const status of 'advertised,over budget,incompatible,disabled,shadowed,invalid,unseen,blocked'.split(','))
+    for (const status of 'whole,dropped,incompatible,disabled,shadowed,invalid,unseen,blocked'.split(','))
       expect(listed).toMatch(new RegExp(`^.{4}${status} `, 'm'));
     expect(listed).not.toContain('user:agents:mine');
     expect(demo('review', '--keep-all')).toContain('That ends the review');

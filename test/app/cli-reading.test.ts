@@ -16,7 +16,7 @@ describe('list', () => {
   test('prints a row for each copy, and exits 0 whatever it finds', () => {
     const { code, stdout, stderr } = mixed().cli('list');
     expect({ code, stderr }).toEqual({ code: 0, stderr: '' });
-    expect(stdout).toMatch(/advertised +\d+ +project:maka:twin\n/);
+    expect(stdout).toMatch(/whole +\d+ +project:maka:twin\n/);
     expect(stdout).toMatch(/shadowed +- +user:agents:twin +by project:maka:twin\n/);
     expect(stdout).toMatch(/invalid +- +user:maka:broken +Line 3: /);
   });
@@ -84,7 +84,7 @@ describe('budget', () => {
   test('prints the running total, and takes the window of a model', () => {
     const { stdout } = crowded().cli('budget', '--model', 'claude-haiku-4-5');
     expect(stdout).toMatch(/2 +birch .* 4,647 +9,976\n/);
-    expect(stdout).toMatch(/elm .* over budget\n/);
+    expect(stdout).toMatch(/elm .* dropped\n/);
     expect(stdout).toContain('Maka, 200k window: 14,778/16,000 chars');
   });
 
@@ -105,7 +105,7 @@ describe('why', () => {
   test('gives the verdict, its cause and what would change it', () => {
     const box = crowded();
     const { stdout } = box.cli('why', 'elm');
-    expect(stdout).toContain('Over budget\nIt needs 4,639 characters');
+    expect(stdout).toContain('Dropped\nIt needs 4,639 characters');
     expect(stdout).toContain('Pinning it would bring it in and push out cedar.');
     const { reason, switches } = box.json('why', 'user:agents:elm');
     expect(reason).toBe('budget');

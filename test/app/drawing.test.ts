@@ -23,7 +23,7 @@ test('control characters are shown as text in every pane', async () => {
 
 test('columns line up with CJK, emoji and accents, also where a name is cut', async () => {
   const app = await openApp(withAwkwardText(library('plain')));
-  const rows = app.lines().filter((line) => line.includes(' advertised  '));
+  const rows = app.lines().filter((line) => line.includes(' whole  '));
   expect(rows).toHaveLength(6);
   const columnOf = (text) => rows.map((row) => stringWidth(row.slice(0, row.indexOf(text))));
   expect(new Set(columnOf(' user '))).toEqual(new Set([37]));
@@ -33,12 +33,12 @@ test('columns line up with CJK, emoji and accents, also where a name is cut', as
 test('below 80 columns the detail goes under the list', async () => {
   const app = await openApp(library('a', 'b'), { columns: 60 });
   expect(app.screen()).not.toContain('│');
-  expect(app.body()).toMatch(/advertised b .*─ a user:agents:a Advertised/);
+  expect(app.body()).toMatch(/whole b .*─ a user:agents:a Whole/);
 });
 
 test.each([24, 32, 40])('at %i columns a row still says which skill it is', async (columns) => {
   const app = await openApp(underReview(), { columns, rows: 12 });
-  expect(app.cursor()).toContain('advertised notes');
+  expect(app.cursor()).toContain('whole notes');
   await app.press('2j');
   expect(app.cursor()).toContain('notes');
   await app.press('3');
@@ -56,7 +56,7 @@ test('a screen that is too small says so, and loses nothing', async () => {
   await app.press('j');
   expect((await app.resize(15, 5)).trim()).toBe('Too small');
   await app.resize(80, 24);
-  expect(app.cursor()).toBe('advertised b user');
+  expect(app.cursor()).toBe('whole b user');
 });
 
 const NAMED_KEYS = new Map([

@@ -9,10 +9,10 @@ test('narrows as it is typed, and esc keeps the row that it found', async () => 
   await app.press('/pdf');
   expect(app.status()).toBe('/pdf 2 matches');
   await app.press(' !form');
-  expect(app.rows()).toEqual(['advertised pdf-merge user']);
+  expect(app.rows()).toEqual(['whole pdf-merge user']);
   await app.press(KEY.esc);
   expect(app.rows()).toHaveLength(3);
-  expect(app.cursor()).toBe('advertised pdf-merge user');
+  expect(app.cursor()).toBe('whole pdf-merge user');
 });
 
 test('letters are text while typing, and keys again after enter', async () => {
@@ -26,7 +26,7 @@ test('letters are text while typing, and keys again after enter', async () => {
 test('selects by status, and says what a field takes', async () => {
   const app = await openApp(crowded(), SMALL);
   await app.press('/status:bud');
-  expect(app.rows()).toEqual(['over budget doum user', 'over budget elm user']);
+  expect(app.rows()).toEqual(['dropped doum user', 'dropped elm user']);
   await app.press('x');
   expect(app.body()).toContain('status: takes advertised');
 });

@@ -35,7 +35,7 @@ describe('H', () => {
     app.press('Hj\r');
     expect(await app.until('for-claude')).not.toContain('for-maka');
     box.write('home/.claude/skills/added/SKILL.md', skillText({ description: 'Two.' }));
-    await app.until(/advertised +added/);
+    await app.until(/whole +added/);
     expect((await opened(box, { args })).screen()).toContain('for-claude');
   });
 
@@ -52,9 +52,9 @@ describe('switches', () => {
   it('the list says who lost a description, and n and o set the states between on and off', async () => {
     const box = claude();
     const app = await openApp(box);
-    expect(app.rows().slice(0, 2)).toEqual(['advertised alder user', 'name only birch user']);
+    expect(app.rows().slice(0, 2)).toEqual(['whole alder user', 'name only birch user']);
     await app.press('n');
-    expect(app.rows().slice(0, 2)).toEqual(['name only alder user', 'advertised birch user']);
+    expect(app.rows().slice(0, 2)).toEqual(['name only alder user', 'whole birch user']);
     expect(app.status()).toContain('In .claude/settings.local.json.');
     await app.press('jo');
     expect(json(box.local).skillOverrides).toEqual({ alder: 'name-only', birch: 'user-invocable-only' });

@@ -5,7 +5,7 @@ import { ctrl, KEY, openApp } from '../support/screen.tsx';
 import { crowded, library, numbered, SMALL, sandbox } from './libraries.ts';
 
 describe('the list', () => {
-  test('opens with the advertised skills first, and names every other status', async () => {
+  test('opens with the whole skills first, and names every other status', async () => {
     const box = library('off', 'twin', 'zebra');
     box.skill('project:maka:twin');
     box.skill('user:agents:broken', 'No frontmatter.');
@@ -13,14 +13,14 @@ describe('the list', () => {
     box.cli('disable', 'off');
     const app = await openApp(box, { context: { offered: { tools: [], capabilities: [] } } });
     expect(app.rows()).toEqual([
-      'advertised twin project',
-      'advertised zebra user',
+      'whole twin project',
+      'whole zebra user',
       'incompatible browse user',
       'disabled off user',
       'shadowed twin user',
       'invalid broken user',
     ]);
-    expect(app.cursor()).toBe('advertised twin project');
+    expect(app.cursor()).toBe('whole twin project');
     expect(app.tabs()).toContain('Inventory 6 2 Budget 2 in, 0 out');
   });
 
@@ -31,7 +31,7 @@ describe('the list', () => {
       expect(app.body()).toContain(text);
     box.skill('user:agents:first');
     await app.rescan();
-    expect(app.cursor()).toBe('advertised first user');
+    expect(app.cursor()).toBe('whole first user');
     expect(app.status()).toBe('Changed on disk: first enters the catalog.');
   });
 
@@ -70,7 +70,7 @@ describe('the detail', () => {
   test('says why a skill is left out and what pinning it would do', async () => {
     const app = await openApp(crowded(), SMALL);
     await app.press('G');
-    expect(app.detail()).toContain('Over budget It needs 4,639 characters');
+    expect(app.detail()).toContain('Dropped It needs 4,639 characters');
     expect(app.detail()).toContain('Pinning it would bring it in and push out cedar.');
     expect(app.detail()).toContain('It fits in a 400k window.');
   });
@@ -98,7 +98,7 @@ describe('the detail', () => {
     expect(await app.press(KEY.enter)).not.toContain('STATUS');
     expect(app.body()).toContain('Do the thing.');
     await app.press(KEY.esc);
-    expect(app.cursor()).toBe('advertised one user');
+    expect(app.cursor()).toBe('whole one user');
   });
 });
 
@@ -110,7 +110,7 @@ describe('the cursor keeps its skill', () => {
     box.skill('user:agents:a');
     await app.rescan();
     expect(app.rows()).toHaveLength(4);
-    expect(app.cursor()).toBe('advertised c user');
+    expect(app.cursor()).toBe('whole c user');
   });
 
   test('when its folder is renamed', async () => {
@@ -128,7 +128,7 @@ describe('the cursor keeps its skill', () => {
     await app.press('j');
     fs.rmSync(path.dirname(box.fileOf('user:agents:b')), { recursive: true });
     await app.rescan();
-    expect(app.cursor()).toBe('advertised cc user');
+    expect(app.cursor()).toBe('whole cc user');
     expect(app.status()).toBe('Changed on disk: b leaves the catalog.');
   });
 });

@@ -33,7 +33,7 @@ test("f helps where usage is unknown, and fits the cursor's skill or the marked 
   await app.press('Gf');
   expect(app.body()).toMatch(/Pin 1: f .*0 of 1 target in full.* 1 of 1 target in full/);
   await app.press(KEY.enter);
-  expect(app.cursor()).toContain('advertised f');
+  expect(app.cursor()).toContain('whole f');
   await app.press('af');
   expect(app.body()).toContain('No plan fits 6 targets');
   expect(await app.press(KEY.enter)).toContain('STATUS');
@@ -57,7 +57,7 @@ test('d compares copies, and X removes one', async () => {
   const before = files(box);
   const app = await openApp(box);
   await app.press('d');
-  expect(app.cursor()).toBe('advertised project:maka:a');
+  expect(app.cursor()).toBe('whole project:maka:a');
   await app.press('j');
   expect(app.cursor()).toBe('shadowed identical user:maka:a');
   expect(await app.press('j')).toContain('+Another way.');
@@ -76,7 +76,7 @@ test('e shows the new verdict on return', async () => {
   await app.press('e');
   expect(app.cursor()).toContain('invalid');
   await app.press('u');
-  expect(app.cursor()).toContain('advertised a');
+  expect(app.cursor()).toContain('whole a');
 });
 
 test('N and I add a skill to the chosen root, and go to it', async () => {
@@ -85,9 +85,9 @@ test('N and I add a skill to the chosen root, and go to it', async () => {
   const app = await openApp(box);
   expect(await app.press(`N../x${KEY.enter}`)).toContain('small letters');
   await app.press(`\x15notes${KEY.down}${KEY.enter}${KEY.enter}`);
-  expect(app.cursor()).toBe('advertised notes project');
+  expect(app.cursor()).toBe('whole notes project');
   await app.press(`I../away/pdf${KEY.enter}${KEY.enter}`);
-  expect(app.cursor()).toBe('advertised pdf user');
+  expect(app.cursor()).toBe('whole pdf user');
 });
 
 test('I installs a managed source, and U renews it after its diff', async () => {

@@ -52,7 +52,7 @@ test('LANG=C gets only ASCII, in the same columns', async () => {
   expect(app.output()).not.toMatch(/\P{ASCII}/u);
   const body = app.screen().split('\n').slice(3, 21);
   expect(new Set(body.map((line) => line[48]))).toEqual(new Set('|'));
-  expect(body[1]).toMatch(/^> +advertised/);
+  expect(body[1]).toMatch(/^> +whole/);
 });
 
 test('skills and preferences changed outside appear, and the cursor keeps its row', async () => {
