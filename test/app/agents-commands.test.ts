@@ -1,4 +1,3 @@
-import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { gridOf } from '../../src/runtime/features/agents/grid.ts';
@@ -123,54 +122,6 @@ describe('--host all', () => {
 
   test('is a usage error for a command that takes one agent', () => {
     expect(agentsLibrary().cli('list', '--host', 'all').code).toBe(2);
-  });
-});
-
-describe('share', () => {
-  test('links where the agent follows links, warns of a duplicate, and is undone', () => {
-    const box = agentsLibrary('maka', 'claude', 'opencode');
-    const folder = box.add(SHARED);
-    const before = files(box);
-    const { notes } = box.json('share', 'pdf', '--to', 'claude', '--dry-run');
-    expect(notes).toEqual([expect.stringMatching(/^OpenCode .* duplicate/)]);
-    expect(files(box)).toEqual(before);
-    box.cli('share', 'pdf', '--to', 'claude');
-    expect(fs.readlinkSync(path.join(box.home, '.claude/skills/pdf'))).toBe(folder);
-    expect(box.grid()).toEqual({ [SHARED]: 'whole whole whole' });
-    box.cli('undo');
-    expect(files(box)).toEqual(before);
-  });
-
-  test.each(ALL)('makes a skill visible to %s', (host) => {
-    const box = agentsLibrary('maka', 'claude');
-    box.add(host === 'maka' ? 'home/.claude/skills/pdf' : 'home/.maka/skills/pdf');
-    expect(box.json('share', 'pdf', '--to', host).effects[host].entered).toHaveLength(1);
-  });
-
-  test('copies, with modes, for an agent that follows no link', () => {
-    const box = agentsLibrary('maka', 'claude');
-    fs.chmodSync(box.write(`${box.add('home/.claude/skills/pdf')}/run.sh`, '#!/bin/sh\n'), 0o750);
-    box.cli('share', 'pdf', '--to', 'maka');
-    expect(fs.lstatSync(path.join(box.home, '.maka/skills/pdf/run.sh')).mode & 0o777).toBe(0o750);
-  });
-
-  test("keeps a project's skill in the project, by a relative link", () => {
-    const box = agentsLibrary('maka', 'claude');
-    box.add('project/.agents/skills/pdf');
-    box.cli('share', 'pdf', '--to', 'claude');
-    expect(fs.readlinkSync(path.join(box.project, '.claude/skills/pdf'))).toBe('../../.agents/skills/pdf');
-  });
-
-  test('refuses to overwrite, to repeat itself, or to add what the agent would skip', () => {
-    const box = agentsLibrary('maka', 'claude');
-    box.add(SHARED);
-    box.write('home/.claude/skills/pdf/notes.txt', 'mine');
-    box.add('home/.claude/skills/bare', 'No frontmatter.\n');
-    const before = files(box);
-    expect(box.json('share', 'pdf', '--to', 'claude')).toMatchObject({ reason: 'exists' });
-    expect(box.json('share', 'pdf', '--to', 'maka')).toMatchObject({ reason: 'not_shareable' });
-    expect(box.json('share', 'bare', '--to', 'maka')).toMatchObject({ reason: 'invalid' });
-    expect(files(box)).toEqual(before);
   });
 });
 

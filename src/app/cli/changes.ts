@@ -75,6 +75,7 @@ export function changeAnswer(env: Environment, made: ChangeReport, { acrossAgent
       ...reachJson(report),
       files: report.files.map(({ path, host, keys }) => ({ path, host, keys })),
       moves: report.moves,
+      skipped: report.skipped,
       ...(ownEffect && effectJson(ownEffect)),
       ...(acrossAgents && {
         effects: Object.fromEntries(effects.map(({ host, effect }) => [host.id, effectJson(effect)])),

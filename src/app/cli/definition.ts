@@ -4,15 +4,13 @@ import { ALL_HOSTS } from '../../runtime/model/row.ts';
 import { listHosts } from '../../runtime/session/hosts.ts';
 import type { CommandSpec } from './command.ts';
 import { printUsage } from './output.ts';
-import { COMMANDS } from './specs.ts';
+import { COMMANDS, commaList } from './specs.ts';
 
 declare const VERSION: string;
 
 const HELP_FOOTER = `
 A target is a ref such as user:agents:pdf, or an id that has one copy.
 A filter has words, !word, status:budget, scope:user, source:agents, is:pinned.`;
-
-const commaList = (text: string, earlier: string[] = []) => [...earlier, ...text.split(/[\s,]+/).filter(Boolean)];
 
 function windowArgument(text: string): number {
   const tokens = parseWindow(text);

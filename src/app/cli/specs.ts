@@ -5,6 +5,11 @@ import { SORT_COLUMNS } from '../../runtime/model/row.ts';
 import type { CommandSpec } from './command.ts';
 import { printProblem } from './output.ts';
 
+export const commaList = (text: string, earlier: string[] = []) => [
+  ...earlier,
+  ...text.split(/[\s,]+/).filter(Boolean),
+];
+
 const sortOptions = () => [
   new Option('--sort <column>', 'words go from A to Z, and the highest or latest comes first').choices(SORT_COLUMNS),
   new Option('--reverse', 'sort the other way'),
@@ -92,11 +97,14 @@ const AGENTS: readonly CommandSpec[] = [
     load: async () => (await import('./commands/agents.ts')).agents,
   },
   {
-    usage: 'share <target>',
-    description: 'Make a skill visible to another agent, by a link or a copy',
+    usage: 'share [targets...]',
+    description: 'Make skills visible to other agents, by links or copies',
     options: () => [
-      new Option('--to <host>', 'the agent that should see it').makeOptionMandatory(),
-      new Option('--copy', 'copy it, though the agent follows links'),
+      new Option('--to <host,...>', 'the agents that should see them, or all')
+        .argParser(commaList)
+        .makeOptionMandatory(),
+      new Option('--filter <filter>', 'also every file that matches, as in agents'),
+      new Option('--copy', 'copy them, though the agent follows links'),
     ],
     writes: () => true,
     load: async () => (await import('./commands/agents.ts')).share,

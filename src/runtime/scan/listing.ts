@@ -51,11 +51,11 @@ const TOP_KEY = '.';
 export const keyBelow = (folder: Folder, name: string) => (folder.depth === 0 ? name : `${folder.key}/${name}`);
 
 /** Throws where the folder is missing. */
-export const openTopFolder = (path: string, name: string): Folder => ({
+export const openTopFolder = (scanner: Scanner, path: string, name: string): Folder => ({
   name,
   key: TOP_KEY,
   path,
-  real: fs.realpathSync.native(path),
+  real: scanner.realPath(path),
   depth: 0,
   parent: undefined,
   isLink: false,
@@ -64,14 +64,14 @@ export const openTopFolder = (path: string, name: string): Folder => ({
 });
 
 /** Throws for a link that leads nowhere. */
-export function openSubfolder(parent: Folder, name: string, isLink: boolean): Folder {
+export function openSubfolder(scanner: Scanner, parent: Folder, name: string, isLink: boolean): Folder {
   const path = childPath(parent.path, name);
   const entry = parent.real === parent.path ? path : childPath(parent.real, name);
   return {
     name,
     key: keyBelow(parent, name),
     path,
-    real: isLink ? fs.realpathSync.native(entry) : entry,
+    real: isLink ? scanner.realPath(entry) : entry,
     depth: parent.depth + 1,
     parent,
     isLink,
@@ -107,14 +107,14 @@ export class Lister {
     if (known) return known;
     // The second call only serves to throw the cause.
     const fingerprint = fingerprintOf(this.#scanner.tryStat(real) ?? fs.statSync(real));
-    const listing = this.#table.getOrRead(cacheKey, fingerprint, () => readListing(folder, this.#rules));
+    const listing = this.#table.getOrRead(cacheKey, fingerprint, () => readListing(this.#scanner, folder, this.#rules));
     if (isBehindLink) this.#behindLinks.set(real, listing);
     return listing;
   }
 }
 
-function readListing({ real, depth }: Folder, { extension, compareNames }: ListingRules): Listing {
-  const entries = fs.readdirSync(real, { withFileTypes: true });
+function readListing(scanner: Scanner, { real, depth }: Folder, { extension, compareNames }: ListingRules): Listing {
+  const entries = scanner.readFolder(real);
   if (depth === 0 && entries.length > LIMITS.foldersPerRoot)
     throw new TooManyEntries(`it has more than the ${formatNumber(LIMITS.foldersPerRoot)} entries that skilltop lists`);
   const isWanted = (name: string) =>

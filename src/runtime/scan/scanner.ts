@@ -22,6 +22,8 @@ export interface ScanObserver {
   parsed(): void;
 }
 
+export type FolderEntry = Pick<Dirent, 'name' | 'isDirectory' | 'isSymbolicLink'>;
+
 /** A host's way to the disk during discovery. It holds the cache's tables, and tells the observer what was looked at. */
 export class Scanner {
   readonly #env: Environment;
@@ -66,6 +68,16 @@ export class Scanner {
   list(folder: string): Dirent[] {
     this.tryLstat(folder);
     return fs.readdirSync(folder, { withFileTypes: true });
+  }
+
+  /** As `list`, without a watch. */
+  readFolder(folder: string): FolderEntry[] {
+    return fs.readdirSync(folder, { withFileTypes: true });
+  }
+
+  /** Resolves every link in a path. It throws where that leads nowhere. */
+  realPath(file: string): string {
+    return fs.realpathSync.native(file);
   }
 
   /** The `readStart` for the file with this fingerprint. While reads are shared, it reads that file only once. */

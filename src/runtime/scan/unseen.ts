@@ -175,7 +175,7 @@ export function searchSkippedFolders(
     opened.set(entry, before + names.length);
     return names
       .filter((name) => !links.has(name) || scanner.tryStat(childPath(folder.real, name))?.isDirectory())
-      .map((name) => openSubfolder(folder, name, links.has(name)));
+      .map((name) => openSubfolder(scanner, folder, name, links.has(name)));
   }
 
   for (const start of skipped) {

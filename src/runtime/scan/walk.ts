@@ -109,7 +109,7 @@ export class Walker {
 
   /** The skill files below a folder, in the host's order. It throws if that folder itself cannot be read. */
   walk(from: string, rules: WalkRules): WalkedFile[] {
-    const top = openTopFolder(from, path.basename(from));
+    const top = openTopFolder(this.#scanner, from, path.basename(from));
     const lister = new Lister(this.#scanner, this.#listings, rules);
     const walk: Walk = {
       rules,
@@ -138,7 +138,7 @@ export class Walker {
    */
   takeFile(file: string, key: string, rules: WalkRules): WalkedFile[] | undefined {
     const files: WalkedFile[] = [];
-    const folder = openTopFolder(path.dirname(file), key);
+    const folder = openTopFolder(this.#scanner, path.dirname(file), key);
     return this.#take({ rules, files }, folder, key, path.basename(file)) ? files : undefined;
   }
 
@@ -185,7 +185,7 @@ export class Walker {
       const isLink = links.has(name);
       try {
         if (isLink && (hasFollowedLinks || !this.#leadsToFolder(walk, parent, name))) continue;
-        const folder = openSubfolder(parent, name, isLink);
+        const folder = openSubfolder(this.#scanner, parent, name, isLink);
         if (!this.#admit(walk, folder)) continue;
         if (walk.rules.order === 'breadth-first') walk.queue.push(folder);
         else this.#enter(walk, folder);

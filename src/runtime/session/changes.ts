@@ -111,7 +111,7 @@ async function previewHeld(
   const refs = new Set(outcome.value.refs);
   const own = views.find((view, index) => view.host.id === outcome.value.host && afterwards[index]);
   return ok({
-    ...reportOf(library, outcome.value, views, afterwards),
+    ...reportOf(library, prepared, outcome.value, views, afterwards),
     ...(await prepared.extras?.(false)),
     handle,
     switched: own
@@ -146,7 +146,13 @@ async function applyHeld(
     library.rereadSettings();
     library.announce();
     if (!outcome.ok) return outcome;
-    const report = reportOf(library, outcome.value, before, outcome.value.done ? viewsToReport(library, options) : []);
+    const report = reportOf(
+      library,
+      prepared,
+      outcome.value,
+      before,
+      outcome.value.done ? viewsToReport(library, options) : [],
+    );
     return ok({ ...report, ...(await prepared.extras?.(true)), handle, switched: [] });
   } finally {
     library.isWriting = false;
@@ -163,11 +169,13 @@ function summarize(step: PlannedChange, done: boolean): string {
 
 function reportOf(
   { env }: Library,
+  { notesOn }: PreparedChange,
   step: PlannedChange & { done: boolean; id?: string },
   before: readonly LibraryView[],
   afterwards: readonly (LibraryView | undefined)[],
 ): Omit<ChangeReport, 'handle' | 'switched'> {
-  const { done, id, type, of, host, across, project, action, refs, notes, warnings = [] } = step;
+  const { done, id, type, of, host, across, project, action, refs, warnings = [] } = step;
+  const notes = [...afterwards.flatMap((after) => (after && notesOn?.(after)) ?? []), ...step.notes];
   const effects = before.flatMap((view) => {
     const after = afterwards.find((other) => other?.host.id === view.host.id);
     if (!after) return [];

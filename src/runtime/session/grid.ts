@@ -8,7 +8,7 @@ import type { LibraryView } from '../catalog/view.ts';
 import { viewAfter } from '../catalog/what-if.ts';
 import { type Cell, type Grid, type GridRow, gridOf, isDisputed } from '../features/agents/grid.ts';
 import { intentsFor, layerFor, planEverywhere, type Switching, switchesOf } from '../features/agents/switch.ts';
-import { fileNamed, filesNamed, hasUsage, parseGridFilter } from '../features/agents/targets.ts';
+import { filesNamed, hasUsage, parseGridFilter } from '../features/agents/targets.ts';
 import { hostsInUse } from '../features/agents/views.ts';
 import { applyPlan } from '../hosts/apply.ts';
 import { memoizeWeak } from '../model/collections.ts';
@@ -54,7 +54,7 @@ export interface GridSummary {
 
 const gridFor = memoizeWeak(gridOf);
 
-function currentGrid({ agentViews }: Library): Grid {
+export function currentGrid({ agentViews }: Library): Grid {
   if (!agentViews) throw new Error('The agents have not been scanned.');
   return gridFor(agentViews);
 }
@@ -159,7 +159,7 @@ function explainCell({ first }: GridRow, { view, verdict, rows: [row], stray }: 
   };
 }
 
-const filesByKey = memoizeWeak(({ rows }: Grid) => new Map(rows.map((row) => [row.key, row])));
+export const filesByKey = memoizeWeak(({ rows }: Grid) => new Map(rows.map((row) => [row.key, row])));
 
 function explainFile(library: Library, key: string, column?: number): CellReason[] {
   const row = library.agentViews && filesByKey(currentGrid(library)).get(key);
@@ -216,25 +216,4 @@ export async function prepareSwitch(library: Library, request: SwitchFilesReques
     },
     replaces: library.agents.flatMap((host) => host.settingsFiles(library.env)),
   });
-}
-
-export interface ShareRequest {
-  kind: 'share';
-  /** A file's key in the list, or a target as on the command line. */
-  target: string;
-  /** The host that should see it. */
-  to: string;
-  scope?: string;
-  copy?: boolean;
-}
-
-export async function prepareShare(library: Library, request: ShareRequest): Promise<Result<PreparedChange>> {
-  const { planShare } = await import('../features/agents/share.ts');
-  const grid = currentGrid(library);
-  const column = columnOf(grid, request.to);
-  const exact = filesByKey(grid).get(request.target);
-  const file = exact ? ok(exact) : fileNamed(grid, request.target, columnOf(grid, library.host.id), column);
-  if (!file.ok) return file;
-  const plan = () => planShare(file.value, column, request);
-  return ok({ attempt: (dryRun) => applyPlan({ host: request.to, across: true }, library.env, plan, dryRun) });
 }

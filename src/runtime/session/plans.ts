@@ -3,6 +3,7 @@
 import type { LibraryView } from '../catalog/view.ts';
 import { viewAfter } from '../catalog/what-if.ts';
 import type { CommitResult } from '../changes/commit.ts';
+import type { Skipped } from '../features/agents/share.ts';
 import { otherHosts } from '../features/agents/views.ts';
 import { applyIntent, applyPlan } from '../hosts/apply.ts';
 import { memoizeWeak } from '../model/collections.ts';
@@ -25,6 +26,8 @@ export interface ChangeExtras {
   /** For an edit: the findings that it brought in, and where its draft is until it is saved. */
   newFindings?: readonly Finding[];
   draftNote?: string;
+  /** For a share, the files that an agent does not get. */
+  skipped?: readonly Skipped[];
 }
 
 /** A request, ready to be tried as often as needed. */
@@ -32,6 +35,8 @@ export interface PreparedChange {
   attempt(dryRun: boolean): Promise<CommitResult>;
   /** The view as the change would leave it, where that is known without writing. */
   simulate?(view: LibraryView): LibraryView | undefined;
+  /** What there is to tell of a host's view after the change, beyond the effect on its catalog. */
+  notesOn?(after: LibraryView): readonly string[];
   /** The files that it may replace, for a change that can be made without a preview. */
   replaces?: readonly string[];
   /** Called after each attempt, when the library shows its result. */

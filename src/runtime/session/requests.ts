@@ -12,11 +12,12 @@ import type { JobOptions } from '../model/job.ts';
 import { ok, type Result, refuse } from '../model/result.ts';
 import type { RepairRequest } from './doctor.ts';
 import type { EditRequest } from './edit.ts';
-import type { ShareRequest, SwitchFilesRequest } from './grid.ts';
+import type { SwitchFilesRequest } from './grid.ts';
 import { knownHost } from './hosts.ts';
 import type { Library } from './library.ts';
 import type { PreparedChange } from './plans.ts';
 import { fromPlanner, loadOtherViews, prepareIntent } from './plans.ts';
+import type { ShareRequest } from './share.ts';
 
 export type { Direction, Intent, SettingValues, Switch };
 
@@ -77,7 +78,7 @@ export async function prepareRequest(
     case 'switch-files':
       return (await import('./grid.ts')).prepareSwitch(library, request);
     case 'share':
-      return (await import('./grid.ts')).prepareShare(library, request);
+      return (await import('./share.ts')).prepareShare(library, request, job);
     case 'repair':
       return (await import('./doctor.ts')).prepareRepair(library, request, job);
     case 'edit':

@@ -4,8 +4,9 @@ import { span } from '../../../components/line.ts';
 import { wrapped } from '../../../components/prose.ts';
 import type { Column } from '../../../components/table.ts';
 import { wholeTable } from '../../../components/table.ts';
-import { ok } from '../../../runtime/model/result.ts';
+import { ok, refuse } from '../../../runtime/model/result.ts';
 import type { Verdict } from '../../../runtime/model/row.ts';
+import { ALL_HOSTS } from '../../../runtime/model/row.ts';
 import type { GridCell, GridFile, GridSummary } from '../../../runtime/session/grid.ts';
 import { chooseHost } from '../../../runtime/session/hosts.ts';
 import type { Session } from '../../../runtime/session/session.ts';
@@ -14,6 +15,7 @@ import { verdictSpan } from '../../present/status.ts';
 import { settingsWarning } from '../answers.ts';
 import { changeCommand, loadAgents } from '../changes.ts';
 import type { Run } from '../command.ts';
+import { showingProgress } from '../command.ts';
 
 const columnsFor = ({ agents }: GridSummary): Column<GridFile>[] => [
   { title: 'SKILL', subtitle: 'catalog cost', cell: (file) => fileLabel(file) },
@@ -70,15 +72,30 @@ export const agents: Run = async (request) => {
   });
 };
 
-export const share: Run<{ to: string; copy: boolean }> = async (request) => {
+export const share: Run<{ to: string[]; filter: string; copy: boolean }> = async (request) => {
   const {
     session,
     start,
-    args: [target = ''],
-    options: { scope, copy, ...options },
+    args: targets,
+    options: { to = [], filter, scope, copy },
   } = request;
-  const to = chooseHost(start.env, options.to);
-  if (!to.ok) return to;
-  await session.run({ kind: 'agents', including: [start.host.id, to.value.id] });
-  return changeCommand(request, { kind: 'share', target, to: to.value.id, scope, copy }, { acrossAgents: true });
+  if (targets.length === 0 && filter === undefined)
+    return refuse('usage', 'Name the skills to share, or give --filter.');
+  if (to.length === 0) return refuse('usage', '--to is empty.');
+  const hosts: string[] = [];
+  for (const id of to.filter((each) => each !== ALL_HOSTS)) {
+    const host = chooseHost(start.env, id);
+    if (!host.ok) return host;
+    hosts.push(host.value.id);
+  }
+  await showingProgress((job) => session.run({ kind: 'agents', including: [start.host.id, ...hosts], filter }, job));
+  const change = {
+    kind: 'share',
+    targets,
+    filter,
+    to: to.includes(ALL_HOSTS) ? undefined : hosts,
+    scope,
+    copy,
+  } as const;
+  return changeCommand(request, change, { acrossAgents: true });
 };

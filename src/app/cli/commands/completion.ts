@@ -106,7 +106,7 @@ const FROM_LIBRARY: Record<string, (session: Session) => readonly string[] | Pro
 
 async function valuesFor(name: string, { values }: Typed): Promise<readonly string[]> {
   const hosts = listHosts().map(({ id }) => id);
-  if (name === 'host' || name === 'to') return name === 'to' ? hosts : [...hosts, ALL_HOSTS];
+  if (name === 'host' || name === 'to') return [...hosts, ALL_HOSTS];
   if (name === 'shell') return Object.keys(SCRIPTS);
   const fromLibrary = FROM_LIBRARY[name];
   if (!fromLibrary) return [];

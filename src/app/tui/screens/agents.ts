@@ -13,7 +13,7 @@ import type { Marked, Range, SwitchPosition } from '../../../runtime/session/dat
 import type { GridCell, GridFile, GridSummary } from '../../../runtime/session/grid.ts';
 import { briefCost, describeGrid, fileLabel } from '../../present/agents.ts';
 import { verdictSpan } from '../../present/status.ts';
-import { propose } from '../actions/changes.ts';
+import { changeDialog, propose } from '../actions/changes.ts';
 import { ZOOM } from '../actions/common.ts';
 import { EDIT } from '../actions/files.ts';
 import type { Markable } from '../actions/marks.ts';
@@ -63,14 +63,19 @@ export const AGENT_KEYS: Command<AgentsPane>[] = [
   },
   {
     keys: ['s'],
-    label: 'Share it with an agent that does not see it',
+    label: "Share it, or the marked skills, with the cursor's agent",
     hint: () => 'share',
     unavailable: (pane) =>
       withoutItem(pane) ??
-      (pane.cell?.verdict === 'not_seen' ? undefined : `${pane.agent?.host.label} sees it already.`),
-    run({ app, current, agent }) {
-      if (current && agent) propose(app, { request: { kind: 'share', target: current.key, to: agent.host.id } });
-    },
+      (pane.marks.isActive || !pane.cell?.ref ? undefined : `${pane.agent?.host.label} sees it already.`),
+    run: (pane) => pane.share('here'),
+  },
+  {
+    keys: ['S'],
+    label: 'Share it, or the marked skills, with all agents',
+    hint: () => 'share with all',
+    unavailable: withoutItem,
+    run: (pane) => pane.share('everywhere'),
   },
   {
     keys: ['A'],
@@ -184,6 +189,18 @@ export class AgentsPane extends Screen<GridFile, GridSummary | undefined> implem
     const switching = { action: toggleAction(positions), wholePlugins, layer: this.app.library.layer } as const;
     const host = where === 'here' ? this.agent?.host.id : undefined;
     makeOrPropose(this, { request: { kind: 'switch-files', switching, keys: this.marks.targets, host } }, wholePlugins);
+  }
+
+  share(where: Where): void {
+    const { app, marks, agent } = this;
+    const to = where === 'here' && agent ? [agent.host.id] : undefined;
+    // Only a file that was named for one agent is refused, and not skipped, where it cannot be shared.
+    const files = marks.keys.size > 0 || !to ? { keys: marks.targets } : { targets: marks.targets };
+    const change = { request: { kind: 'share', ...files, to } } as const;
+    propose(app, change, (preview) => {
+      if (preview.isEmpty) app.tell(['There is nothing to share.', ...preview.notes].join(' '), 'warn');
+      else app.showDialog(changeDialog(app, preview, change));
+    });
   }
 
   /** The term that `narrow` puts in the filter next. After the last there is none. */

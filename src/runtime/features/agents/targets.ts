@@ -3,10 +3,12 @@
 import { parseFilter } from '../../catalog/filter.ts';
 import type { Row } from '../../catalog/rows.ts';
 import { candidatesFor } from '../../catalog/targets.ts';
+import type { LibraryView } from '../../catalog/view.ts';
 import { hostById } from '../../hosts/index.ts';
 import { memoizeWeak } from '../../model/collections.ts';
 import { shortPath } from '../../model/environment.ts';
 import { compileFilter, DISPUTED, needsUsage, SPLIT } from '../../model/filter.ts';
+import type { Host } from '../../model/host.ts';
 import { didYouMean, nearest } from '../../model/nearest.ts';
 import { ok, type Result, refuse } from '../../model/result.ts';
 import { VERDICT_WORDS } from '../../model/row.ts';
@@ -51,17 +53,18 @@ export function filesNamed(grid: Grid, target: string): Result<GridRow[], 'ambig
   return files.length > 0 ? ok(files) : notFound(grid, target);
 }
 
-/** One file: that of the agent in column `from` if it knows the target, else one that the agent in `to` lacks. */
+/** One file: that of the agent `from` if it knows the target, else one that a receiver lacks. */
 export function fileNamed(
   grid: Grid,
   target: string,
-  from: number,
-  to: number,
+  from: Host,
+  receivers: readonly LibraryView[],
 ): Result<GridRow, 'ambiguous' | 'not_found'> {
   const perAgent = candidates(grid, target);
-  const all = [...new Set(perAgent.flat())];
-  const isLacked = ({ cells }: GridRow) => cells[to]?.verdict === 'not_seen';
-  const files = [(perAgent[from] ?? []).filter(isLacked), all.filter(isLacked)].find(({ length }) => length > 0) ?? all;
+  const [own = [], all] = [perAgent[grid.views.findIndex(({ host }) => host === from)], [...new Set(perAgent.flat())]];
+  const isLacked = ({ cells }: GridRow) =>
+    cells.some(({ view, rows }) => rows.length === 0 && receivers.includes(view));
+  const files = [own.filter(isLacked), all.filter(isLacked)].find(({ length }) => length > 0) ?? all;
   const [only] = files;
   if (!only) return notFound(grid, target);
   return files.length === 1 ? ok(only) : ambiguous(grid, target, files);

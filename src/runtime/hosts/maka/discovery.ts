@@ -65,7 +65,7 @@ function checkRoot(root: MakaRoot, { env, scanner }: Scan): Diagnostic | undefin
     const remedy = `Make it a real folder and link to it from elsewhere. Maka does follow a link in a folder above it that stays inside ${boundary}.`;
     return blockedRoot(root, `it is a link to ${fs.readlinkSync(root.path)}`, remedy);
   }
-  const real = fs.realpathSync.native(root.path);
+  const real = scanner.realPath(root.path);
   if (isInside(fs.realpathSync.native(root.boundary), real)) return undefined;
   return blockedRoot(root, `a link above it leads to ${real}`, `Keep the real folder inside ${boundary}.`);
 }
