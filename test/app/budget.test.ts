@@ -20,7 +20,7 @@ describe('the Budget pane', () => {
       'doum 4,643 out',
       'elm 4,639 out',
     ]);
-    expect(app.header()).toContain('14,778/16,000 chars');
+    expect(app.header()).toContain('~3.7k of 4k tokens');
   });
 
   test('compares windows, and shows where a clamp makes them equal', async () => {
@@ -79,17 +79,17 @@ describe('the window', () => {
     expect(app.cursor()).toBe('300,000 tokens as typed 300k');
     expect(app.detail()).toContain('doum and elm enter the catalog');
     await app.press(KEY.enter);
-    expect(app.header()).toMatch(/300k window \(preview\) .*\/24,000 chars/);
+    expect(app.header()).toMatch(/300k window \(preview\) .* of 6k tokens/);
     expect(box.json('budget').budget).toBe(18_000);
     await app.press(`+${KEY.esc}`);
-    expect(app.header()).toMatch(/window unknown \(m\) .*\/18,000 chars/);
+    expect(app.header()).toMatch(/window unknown \(m\) .* of 4\.5k tokens/);
   });
 
   test('M saves a preview for later commands, and M again forgets it', async () => {
     const box = crowded();
     const app = await openApp(box);
     await app.press(`m300k${KEY.enter}M`);
-    expect(app.header()).toMatch(/300k window [^(]*\/24,000 chars/);
+    expect(app.header()).toMatch(/300k window [^(]* of 6k tokens/);
     expect(box.json('budget').budget).toBe(24_000);
     expect(box.cli('budget').stdout).toContain('saved in the app');
     await app.press('M');
@@ -124,9 +124,9 @@ describe('the window', () => {
   test('H keeps the window of the command line, and drops a preview', async () => {
     const app = await openApp(crowded(), { context: { contextWindow: 64_000 } });
     await app.press(`+Hj${KEY.enter}`);
-    expect(app.header()).toMatch(/claude .* 64k window [^(]*$/);
+    expect(app.header()).toMatch(/Claude Code .* 64k window [^(]*$/);
     await app.press(`Hk${KEY.enter}`);
-    expect(app.header()).toMatch(/maka .* 64k window [^(]*$/);
+    expect(app.header()).toMatch(/Maka .* 64k window [^(]*$/);
   });
 
   test('a model is picked by name', async () => {

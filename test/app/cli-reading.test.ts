@@ -16,7 +16,7 @@ describe('list', () => {
   test('prints a row for each copy, and exits 0 whatever it finds', () => {
     const { code, stdout, stderr } = mixed().cli('list');
     expect({ code, stderr }).toEqual({ code: 0, stderr: '' });
-    expect(stdout).toMatch(/whole +\d+ +project:maka:twin\n/);
+    expect(stdout).toMatch(/whole +~\d+ +project:maka:twin\n/);
     expect(stdout).toMatch(/shadowed +- +user:agents:twin +by project:maka:twin\n/);
     expect(stdout).toMatch(/invalid +- +user:maka:broken +Line 3: /);
   });

@@ -55,7 +55,7 @@ test.each([
 
 test('the app and the server open on it, and the grid has every present agent', async () => {
   const box = machine([CODEX_CONFIG, skillIn('project/.claude/skills'), skillIn('project/.gemini/skills')]);
-  expect((await opened(box, { args: [] })).screen()).toMatch(/^ skilltop +claude /);
+  expect((await opened(box, { args: [] })).screen()).toMatch(/^ skilltop +Claude Code /);
   const server = await connect({ launch: { ...box.launch, args: [] } });
   expect((await server.client.listResources()).resources.map(({ name }) => name)).toContain('pdf');
   expect(box.json('agents').agents.map(({ host }) => host)).toEqual(['claude', 'codex', 'gemini']);

@@ -28,7 +28,7 @@ test('selects by status, and says what a field takes', async () => {
   await app.press('/status:bud');
   expect(app.rows()).toEqual(['dropped doum user', 'dropped elm user']);
   await app.press('x');
-  expect(app.body()).toContain('status: takes advertised');
+  expect(app.body()).toContain('status: takes whole');
 });
 
 test('says when nothing matches', async () => {

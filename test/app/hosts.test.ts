@@ -107,7 +107,7 @@ describe('budget settings', () => {
     expect(await app.press(`b${KEY.enter}`)).toMatch(/Set skillListingBudgetFraction.*birch/s);
     expect(fs.existsSync(box.local)).toBe(false);
     await app.press(KEY.enter);
-    expect(app.tabs()).toContain('15 in, 0 out');
+    expect(await app.press('1')).toContain('15 whole');
     await app.press('u');
     expect(fs.existsSync(box.local)).toBe(false);
     await app.press(`b1.1%${KEY.enter}${KEY.enter}`);

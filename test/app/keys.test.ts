@@ -5,8 +5,8 @@ import { filesIn, library, underReview } from './libraries.ts';
 
 describe('a key that does not apply says why', () => {
   test.each([
-    ['space on an invalid skill', 'G ', 'broken is invalid'],
-    ['x on an invalid skill', 'Gx', 'broken is invalid'],
+    ['space on an invalid skill', ' ', 'broken is invalid'],
+    ['x on an invalid skill', 'x', 'broken is invalid'],
     ['space in an empty pane', '3 ', 'There is no row here.'],
     ['D outside Review', 'D', 'D works in Review.'],
     ['p in Receipts', '4p', 'p works in Inventory, Budget and Review.'],

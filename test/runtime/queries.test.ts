@@ -34,8 +34,21 @@ describe('filters', () => {
     ['status:unseen', ['user:maka:deep']],
     ['is:pinned', ['user:maka:menu']],
     ['is:disabled', ['user:maka:deploy']],
-    ['is:flagged', ['user:maka:huge', 'user:agents:lint', 'user:agents:deploy']],
+    ['is:flagged', ['user:agents:deploy', 'user:maka:huge', 'user:agents:lint']],
     ['is:review', []],
+    ['dropped', ['user:maka:huge']],
+    ['is:broken', ['user:agents:deploy', 'user:maka:deep']],
+    ['status:whole', ['user:maka:menu', 'project:maka:lint']],
+    ['menu or huge', ['user:maka:huge', 'user:maka:menu']],
+    ['menu|huge', ['user:maka:huge', 'user:maka:menu']],
+    ['menu OR lint scope:user', ['user:maka:menu', 'user:agents:lint']],
+    ['is:pinned | !source:maka', ['user:agents:deploy', 'user:maka:menu', 'user:agents:lint']],
+    ['menu or', ['user:maka:menu']],
+    ['de*', ['user:agents:deploy', 'user:maka:deep', 'user:maka:deploy']],
+    ['l?nt !user:*', ['project:maka:lint']],
+    ['*p', ['user:maka:deep']],
+    ['source:a*s lint', ['user:agents:lint']],
+    ['(*[', []],
   ])('%j', async (filter, refs) => {
     expect(
       rowsOf(await mixedView())
@@ -45,7 +58,7 @@ describe('filters', () => {
   });
 
   it.each([
-    ['status:nope', 'advertised'],
+    ['status:nope', 'dropped'],
     ['!is:nope', 'pinned'],
   ])('refuses %j and lists the choices', (filter, choice) => {
     expect(parseFilter(filter, isSpare)).toMatchObject({

@@ -73,7 +73,7 @@ export const FIT_KEYS: Command[] = [
   },
   {
     keys: ['F'],
-    label: 'Make room for the pinned, used and new skills',
+    label: 'Make room for the skills that you use, and new ones',
     unavailable: whileScanning,
     run: ({ app }) => proposeFit(app, []),
   },

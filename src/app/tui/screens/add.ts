@@ -33,10 +33,7 @@ const openKey = (key: string, label: string, kind: keyof typeof KINDS): Command 
   run: async ({ app }) => app.openOverlay(new AddScreen(app, kind, await app.session.run({ kind: 'destinations' }))),
 });
 
-export const ADD_KEYS = [
-  openKey('N', 'Create a skill', 'new'),
-  openKey('I', 'Install a folder or a managed source', 'install'),
-];
+export const ADD_KEYS = [openKey('N', 'Create a skill', 'new'), openKey('I', 'Install a skill', 'install')];
 
 class AddScreen extends Screen<Destination> {
   readonly title = 'Add';
