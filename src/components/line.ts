@@ -8,6 +8,7 @@ const STYLES = {
   plain: (text: string) => text,
   dim: chalk.dim,
   strong: chalk.bold,
+  emphasis: chalk.italic,
   accent: chalk.cyan,
   title: chalk.bold.cyan,
   good: chalk.green,
@@ -15,6 +16,7 @@ const STYLES = {
   bad: chalk.red,
   special: chalk.magenta,
   selected: chalk.cyan.inverse,
+  found: chalk.yellow.inverse,
 };
 
 export type Tone = keyof typeof STYLES;

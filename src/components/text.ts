@@ -17,6 +17,8 @@ function escaped(character: string): string {
 /** Text that is safe to send to a terminal: whatever would act on it, or hide in it, is spelled out. */
 export const visible = (text: string) => text.replace(UNSAFE, escaped);
 
+export const spelledOut = (text: string) => Array.from(text, escaped).join('');
+
 const NARROW = new RegExp(`^[${NARROW_RANGES}]*$`);
 const ONE_UNIT_EACH = new RegExp(`^[${NARROW_RANGES}${WIDE_RANGES}]*$`);
 
@@ -62,6 +64,8 @@ const STAND_INS: Record<string, string> = {
   '━': '#',
   '╸': '#',
   '│': '|',
+  '┃': '|',
+  '•': '*',
   '┬': '+',
   '┴': '+',
   '╭': '+',

@@ -93,9 +93,9 @@ describe('the detail', () => {
     expect(app.detail()).toMatch(/^first user:agents:first/);
   });
 
-  test('enter gives it the whole screen, and esc goes back', async () => {
+  test('z gives it the whole screen, and esc goes back', async () => {
     const app = await openApp(library('one', 'two'));
-    expect(await app.press(KEY.enter)).not.toContain('STATUS');
+    expect(await app.press('z')).not.toContain('VERDICT');
     expect(app.body()).toContain('Do the thing.');
     await app.press(KEY.esc);
     expect(app.cursor()).toBe('whole one user');

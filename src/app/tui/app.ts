@@ -183,7 +183,7 @@ export class App {
   }
 
   closeOverlay(): void {
-    this.overlay = undefined;
+    this.overlay = this.overlay?.openedFrom;
     this.changed();
   }
 

@@ -22,6 +22,7 @@ import { OPEN_DOCTOR, REPAIR_KEYS } from './screens/doctor.ts';
 import { HelpScreen, helpSections } from './screens/help.ts';
 import { OPEN_HOSTS } from './screens/hosts.ts';
 import { SORT_KEYS } from './screens/inventory.ts';
+import { READ, READER_KEYS } from './screens/reader.ts';
 import { GO_TO_SKILL } from './screens/receipts.ts';
 import { DISMISS, KEEP } from './screens/review.ts';
 import { OPEN_TRIAL } from './screens/trial.ts';
@@ -200,7 +201,8 @@ export const COMMAND_GROUPS: Record<string, readonly Command[]> = {
   Agents: AGENT_KEYS,
   Find: [FILTER, ...SORT_KEYS],
   Tidy: [OPEN_DOCTOR, ...REPAIR_KEYS, ...FIT_KEYS, EDIT, OPEN_COPIES, ...ADD_KEYS, UPDATE, REMOVE],
-  Look: [...WINDOW_KEYS, ZOOM, GO_TO_SKILL, OPEN_TRIAL, OPEN_HOSTS, COPY_REF],
+  Look: [READ, ZOOM, ...WINDOW_KEYS, GO_TO_SKILL, OPEN_TRIAL, OPEN_HOSTS, COPY_REF],
+  Reader: READER_KEYS,
   Mark: MARK_KEYS,
   Move: [...PANE_CHANGES, ...STEPS, ...JUMPS, ...PAGES, ...SCROLLS],
   App: [OPEN_HELP, BACK, QUIT, ...EVERYWHERE],

@@ -62,6 +62,8 @@ export abstract class Screen<Shown extends Item = Item, Summary = unknown> {
   readonly hasCells: boolean = false;
   /** A change moves none of its rows, so the cursor may move on while one is written. */
   readonly keepsRowsInPlace: boolean = false;
+  /** For an overlay over another one, which comes back when this one closes. */
+  readonly openedFrom: Screen | undefined;
   /** Present where rows can be marked. */
   readonly marks: Marks | undefined;
 
@@ -104,6 +106,8 @@ export abstract class Screen<Shown extends Item = Item, Summary = unknown> {
   whyNoMatch(): string | undefined {
     return this.page?.problem?.message;
   }
+  /** In place of the count of the rows that the text matches. */
+  describeMatches?(): string;
   /** Called when a change has been made or refused while it is open. */
   afterWrite?(): void;
 

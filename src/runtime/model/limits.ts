@@ -7,6 +7,10 @@ export const LIMITS = {
   yamlDepth: 100,
   fileBytes: 16 * KIB * KIB,
   displayBytes: 256 * KIB,
+  readerBytes: 2 * KIB * KIB,
+  readerLines: 100_000,
+  markdownLength: 512 * KIB,
+  listedFiles: 100_000,
   foldersPerRoot: 100_000,
   folderDepth: 32,
   unseenDepth: 6,
@@ -16,3 +20,9 @@ export const LIMITS = {
 } as const;
 
 export const describeBytes = (bytes: number) => (bytes < KIB * KIB ? `${bytes / KIB} KiB` : `${bytes / KIB / KIB} MiB`);
+
+/** A file's size. It is rounded up, so that a file over a limit never seems to be at it. */
+export const formatSize = (bytes: number) => {
+  const unit = bytes < KIB * KIB ? KIB : KIB * KIB;
+  return bytes < KIB ? `${bytes} B` : `${Math.ceil((10 * bytes) / unit) / 10} ${unit === KIB ? 'KiB' : 'MiB'}`;
+};

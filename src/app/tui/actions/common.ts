@@ -35,9 +35,9 @@ export const pickerKeys = <On extends Screen>(pick: Omit<Command<On>, 'keys' | '
 ];
 
 export const ZOOM: Command = {
-  keys: ['enter'],
+  keys: ['z'],
   label: 'Give the detail the whole screen, and back',
-  hint: ({ isZoomed }) => (isZoomed ? 'back' : 'read'),
+  hint: ({ isZoomed }) => (isZoomed ? 'back' : undefined),
   unavailable: withoutItem,
   run(screen) {
     screen.isZoomed = !screen.isZoomed;

@@ -22,6 +22,7 @@ import { makeOrPropose, toggleAction, whyBlocked } from '../actions/switches.ts'
 import { startJob } from '../jobs.ts';
 import type { Command } from '../screen.ts';
 import { editTargetOf, Screen, withoutItem } from '../screen.ts';
+import { READ } from './reader.ts';
 
 const LEAST_CELL_WIDTH = 8;
 const LEAST_NAME_WIDTH = 14;
@@ -99,7 +100,7 @@ export const AGENT_KEYS: Command<AgentsPane>[] = [
 
 export class AgentsPane extends Screen<GridFile, GridSummary | undefined> implements Markable {
   readonly title = 'Agents';
-  readonly keys: readonly Command[] = [...AGENT_KEYS, EDIT, ZOOM, ...MARK_KEYS];
+  readonly keys: readonly Command[] = [...AGENT_KEYS, EDIT, READ, ZOOM, ...MARK_KEYS];
   override readonly sideBySideFrom = 160;
   override readonly headingRows = 2;
   override readonly hasCells = true;

@@ -14,6 +14,7 @@ import { describeCaveats, fitAdvice } from '../../present/budget-notes.ts';
 import { describeTitle, describeVerdict, section, whereItLooked } from '../../present/skill.ts';
 import { ZOOM } from '../actions/common.ts';
 import type { Command } from '../screen.ts';
+import { READ } from './reader.ts';
 import { SKILL_KEYS, SkillPane } from './skill-pane.ts';
 
 const MOST_NOTE_ROWS = 5;
@@ -44,7 +45,7 @@ const overheadDetail = ({ host, catalog }: Overview, { name, cost, overhead }: C
 
 export class BudgetPane extends SkillPane<Charge, BudgetSummary> {
   readonly title = 'Budget';
-  readonly keys: readonly Command[] = [...SKILL_KEYS, ZOOM];
+  readonly keys: readonly Command[] = [...SKILL_KEYS, READ, ZOOM];
 
   query() {
     return { list: 'budget', filter: this.filter } as const;

@@ -13,6 +13,7 @@ import { startJob } from '../jobs.ts';
 import { wholePage } from '../list.ts';
 import type { Command } from '../screen.ts';
 import { Screen, withoutRow } from '../screen.ts';
+import { READ } from './reader.ts';
 
 const MOST_COMPARED = 50;
 
@@ -45,7 +46,7 @@ export const OPEN_COPIES: Command = {
 
 class CopiesScreen extends Screen<ComparedCopy> {
   readonly title = 'Copies';
-  readonly keys: readonly Command[] = [REMOVE];
+  readonly keys: readonly Command[] = [REMOVE, READ];
   /** A diff needs the whole width. */
   override readonly sideBySideFrom = Number.POSITIVE_INFINITY;
   readonly #items: readonly ComparedCopy[];

@@ -17,6 +17,7 @@ import type { App } from '../app.ts';
 import { startJob } from '../jobs.ts';
 import type { Command } from '../screen.ts';
 import { Screen, whileScanning, withoutItem } from '../screen.ts';
+import { READ } from './reader.ts';
 
 export const OPEN_DOCTOR: Command = {
   keys: ['c'],
@@ -56,7 +57,7 @@ export const REPAIR_KEYS: Command<DoctorScreen>[] = [
 
 class DoctorScreen extends Screen<Finding, CheckupSummary> {
   readonly title = 'Doctor';
-  readonly keys: readonly Command[] = [...REPAIR_KEYS, ...HISTORY_KEYS, FILTER, EDIT];
+  readonly keys: readonly Command[] = [...REPAIR_KEYS, ...HISTORY_KEYS, FILTER, EDIT, READ];
   override readonly sideBySideFrom = 160;
   #isChecked = false;
 

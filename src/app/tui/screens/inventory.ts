@@ -17,6 +17,7 @@ import { ZOOM } from '../actions/common.ts';
 import { USE_COPY } from '../actions/switches.ts';
 import { headline } from '../headline.ts';
 import type { Command } from '../screen.ts';
+import { READ } from './reader.ts';
 import { SKILL_KEYS, SkillPane } from './skill-pane.ts';
 
 const nameColumn: Column<Row> = {
@@ -106,7 +107,7 @@ export const SORT_KEYS: Command<InventoryPane>[] = [
 
 export class InventoryPane extends SkillPane<Row, undefined> {
   readonly title = 'Inventory';
-  readonly keys: readonly Command[] = [...SKILL_KEYS, ...SORT_KEYS, USE_COPY, ZOOM];
+  readonly keys: readonly Command[] = [...SKILL_KEYS, ...SORT_KEYS, USE_COPY, READ, ZOOM];
   override readonly keepsRowsInPlace = true;
   sorting: Sorting = { sort: 'status', reverse: false };
 

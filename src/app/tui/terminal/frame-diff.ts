@@ -21,6 +21,7 @@ const isColour = (code: number) => (code >= 30 && code <= 37) || (code >= 90 && 
 const ENDED_BY: Record<number, (code: number) => boolean> = {
   0: () => true,
   22: (code) => code === 1 || code === 2,
+  23: (code) => code === 3,
   27: (code) => code === 7,
   39: isColour,
 };

@@ -107,8 +107,10 @@ function StatusLine({ app, notice }: { app: App; notice: readonly Line[] }) {
 
 const labelOf = ({ field }: Screen) => field?.label() ?? '/';
 
-function typingNote({ filter, typingHint, field, list }: Screen): string {
+function typingNote(screen: Screen): string {
+  const { filter, typingHint, field, list } = screen;
   if (filter === '') return typingHint;
+  if (screen.describeMatches) return screen.describeMatches();
   return field && !field.countsMatches ? '' : counted(list.position.of, 'match', 'matches');
 }
 

@@ -1,5 +1,6 @@
 import { Box } from 'ink';
 import { Dialog as DialogBox } from '../../../components/Dialog.tsx';
+import { Lines } from '../../../components/Lines.tsx';
 import { LIST_MARGINS, List } from '../../../components/List.tsx';
 import { PAGE_MARGINS, Page } from '../../../components/Page.tsx';
 import type { Paragraph } from '../../../components/prose.ts';
@@ -10,6 +11,7 @@ import { counted, formatNumber } from '../../../runtime/model/wording.ts';
 import type { App } from '../app.ts';
 import type { Area, Layout } from '../layout.ts';
 import type { Screen } from '../screen.ts';
+import { ReaderScreen } from '../screens/reader.ts';
 
 /** All from the upper rule to the lower one. */
 export function Body({ app, layout }: { app: App; layout: Layout }) {
@@ -22,6 +24,16 @@ export function Body({ app, layout }: { app: App; layout: Layout }) {
         <Rule width={body.width} />
         <DialogBox lines={shown.lines} textWidth={shown.textWidth} {...body} />
         <Rule width={body.width} labels={['', scrollKeys(shown).toLowerCase()]} />
+      </>
+    );
+  }
+  if (screen instanceof ReaderScreen) {
+    const { top, total } = screen.list;
+    return (
+      <>
+        <Rule width={body.width} labels={['', screen.subject.id]} />
+        <Lines lines={screen.linesInSight(body.height)} {...body} />
+        <Rule width={body.width} labels={['', describeScroll(top, body.height, total)]} />
       </>
     );
   }
@@ -50,6 +62,13 @@ export function Body({ app, layout }: { app: App; layout: Layout }) {
       <Rule width={body.width} junction={junction('┴')} labels={[position, scrollKeys(shown)]} />
     </>
   );
+}
+
+/** "lines 19-36 of 240". */
+function describeScroll(top: number, height: number, total: number): string {
+  const last = Math.min(top + height, total);
+  const ends = `${top > 0 ? ' ↑' : ''}${last < total ? ' ↓' : ''}`;
+  return ends && `lines ${formatNumber(top + 1)}-${formatNumber(last)} of ${formatNumber(total)}${ends}`;
 }
 
 const scrollKeys = (shown?: { top: number; more: boolean }) =>

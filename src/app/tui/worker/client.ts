@@ -10,6 +10,7 @@ import type { ListName, PageOf, QueryOf } from '../../../runtime/session/lists.t
 import type { PlanHandle } from '../../../runtime/session/plans.ts';
 import type { ChangeRequest } from '../../../runtime/session/requests.ts';
 import type { Session } from '../../../runtime/session/session.ts';
+import type { READING } from './reading.ts';
 import type { WriteGate } from './write-gate.ts';
 import { closeWriteGate, leaveWrite, newWriteGate } from './write-gate.ts';
 
@@ -21,7 +22,8 @@ export interface WorkerData {
 export interface Call {
   type: 'call';
   id: number;
-  method: keyof Session;
+  /** `read` is the reader's, whose first argument names a function of `reading.ts`. */
+  method: keyof Session | 'read';
   args: readonly unknown[];
 }
 
@@ -46,6 +48,8 @@ interface Pending {
  * below 2 GB, which is still room for some 400,000 skills, V8 collects at twice that.
  */
 const WORKER_LIMITS = { maxYoungGenerationSizeMb: 16, maxOldGenerationSizeMb: 2000 };
+
+type Reading = typeof READING;
 
 type Answer<Method extends keyof Session> = Promise<Awaited<ReturnType<Session[Method]>>>;
 
@@ -94,7 +98,7 @@ export class WorkerSession {
 
   /** A cancelled call rejects at once, without waiting for the worker to notice. */
   #send<Value>(
-    method: keyof Session,
+    method: Call['method'],
     args: readonly unknown[],
     { signal, onProgress }: JobOptions = {},
   ): Promise<Value> {
@@ -119,6 +123,10 @@ export class WorkerSession {
 
   rows<Name extends ListName>(query: QueryOf<Name>, range: Range): Promise<PageOf<Name>> {
     return this.#send('rows', [query, range]);
+  }
+
+  read<Name extends keyof Reading>(name: Name, ...args: Parameters<Reading[Name]>): Promise<ReturnType<Reading[Name]>> {
+    return this.#send('read', [name, ...args]);
   }
 
   run<Name extends JobName>(job: Job<Name>, options?: JobOptions): Promise<JobResult<Name>> {

@@ -5,6 +5,7 @@ import type { Progress } from '../../../runtime/model/job.ts';
 import { errorMessage } from '../../../runtime/model/result.ts';
 import { Session } from '../../../runtime/session/session.ts';
 import type { Call, FromWorker, ToWorker, WorkerData } from './client.ts';
+import type { READING } from './reading.ts';
 import { enterWrite } from './write-gate.ts';
 
 if (!parentPort) throw new Error('This is the worker of the skilltop app, and not a command.');
@@ -56,6 +57,10 @@ const session = new Session(start, {
   holdExit: () => enterWrite(gate),
 });
 
+async function read(name: keyof typeof READING, ...args: unknown[]): Promise<unknown> {
+  return Reflect.apply((await import('./reading.ts')).READING[name], undefined, args);
+}
+
 function receive(message: ToWorker, isBusy = false): void {
   if (message.type === 'cancel') controllers.get(message.id)?.abort();
   else if (READS.has(message.method)) answer(message);
@@ -89,7 +94,7 @@ function answer({ id, method, args }: Call): void {
     send({ type: 'error', id, message: errorMessage(error) });
   };
   try {
-    const result = Reflect.apply(session[method], session, given);
+    const result = Reflect.apply(method === 'read' ? read : session[method], session, given);
     // A read must not wait for a promise, which would settle only when the work that it interrupts has ended.
     if (result instanceof Promise) result.then(succeed).catch(fail);
     else succeed(result);
