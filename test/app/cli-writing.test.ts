@@ -67,8 +67,9 @@ describe('switches', () => {
 describe('review', () => {
   test('lists the queue', () => {
     const { stdout } = underReview().cli('review');
-    expect(stdout).toContain('lint  old value: disabled  0 of 2 decided');
-    expect(stdout).toMatch(/user:agents:notes +enabled +undecided +identical/);
+    expect(stdout).toContain('lint  was disabled, 0 of 2 decided  the model gets no copy');
+    expect(stdout).toMatch(/~\/.agents\/skills\/notes +enabled +undecided +shadowed +identical +user:agents:notes/);
+    expect(stdout).toContain('--keep-all keeps all as they are, which changes nothing for the model here');
   });
 
   test.each([

@@ -42,7 +42,7 @@ test.each([24, 32, 40])('at %i columns a row still says which skill it is', asyn
   await app.press('2j');
   expect(app.cursor()).toContain('notes');
   await app.press('3');
-  expect(app.cursor()).toContain('project:maka');
+  expect(app.cursor()).toContain('/.maka/');
 });
 
 test('a narrow footer leaves out whole hints', async () => {

@@ -2,6 +2,8 @@ import { expect, test } from 'vitest';
 import { KEY, openApp } from '../support/screen.tsx';
 import { library, underReview } from './libraries.ts';
 
+const WIDE = { columns: 140 };
+
 test('the Inventory flags every copy of an id under review', async () => {
   const app = await openApp(underReview());
   expect(app.rows().map((row) => row[0])).toEqual(['?', '?', '?', '?']);
@@ -10,15 +12,15 @@ test('the Inventory flags every copy of an id under review', async () => {
 });
 
 test('each id shows its old value, its copies and which one wins', async () => {
-  const app = await openApp(underReview());
+  const app = await openApp(underReview(), WIDE);
   await app.press('3');
   expect(app.rows()).toEqual([
-    'lint was disabled, 0 of 2 decided',
-    'project:maka disabled undecided wins',
-    'user:agents disabled undecided differs',
+    'lint was disabled, 0 of 2 decided the model gets no copy',
+    './.maka/skills/lint disabled undecided wins',
+    '~/.agents/skills/lint disabled undecided shadowed differs',
     'notes was enabled, 0 of 2 decided',
-    'project:maka enabled undecided wins',
-    'user:agents enabled undecided identical',
+    './.maka/skills/notes enabled undecided wins',
+    '~/.agents/skills/notes enabled undecided shadowed identical',
   ]);
 });
 
@@ -26,15 +28,15 @@ test('the cursor and its count step over the headings', async () => {
   const app = await openApp(underReview());
   expect(await app.press('3')).toContain('─ 1 of 4 ─');
   expect(await app.press('jj')).toContain('─ 3 of 4 ─');
-  expect(app.detail()).toContain('project:maka:notes');
+  expect(app.body()).toContain('project:maka:notes');
 });
 
 test('enter keeps a value and goes on, until nothing is left', async () => {
   const box = underReview();
   const app = await openApp(box);
   await app.press(`3${KEY.enter}`);
-  expect(app.rows()[0]).toBe('lint was disabled, 1 of 2 decided');
-  expect(app.cursor()).toBe('user:agents disabled undecided differs');
+  expect(app.rows()[0]).toMatch(/^lint was disabled, 1 of 2 decided/);
+  expect(app.cursor()).toBe('~/.agents/skills/lint disabled undecided shadowed differs');
   await app.press(KEY.enter.repeat(3));
   expect(app.body()).toContain('Nothing needs review.');
   expect(box.readState()).toMatchObject({
@@ -51,7 +53,7 @@ test('enter keeps a value and goes on, until nothing is left', async () => {
 test('space decides a copy too', async () => {
   const app = await openApp(underReview());
   await app.press('3 ');
-  expect(app.cursor()).toBe('project:maka enabled decided wins');
+  expect(app.cursor()).toBe('./.maka/skills/lint enabled decided wins');
 });
 
 test('enter on marked rows is one change', async () => {
@@ -61,7 +63,49 @@ test('enter on marked rows is one change', async () => {
   await app.press(KEY.enter);
   expect(app.body()).toContain('Nothing needs review.');
   await app.press('u');
-  expect(app.rows().filter((row) => row.includes('undecided'))).toHaveLength(4);
+  expect(app.body().match(/0 of 2 decided/g)).toHaveLength(2);
+});
+
+test('it says why to decide, and calls keeping all safe only when the model gets a copy of each id', async () => {
+  const app = await openApp(underReview(), WIDE);
+  expect(await app.press('3')).toMatch(/cannot tell which copy you meant.*A keeps all.*still gets no copy of lint/s);
+  expect(app.screen()).not.toContain('Safe');
+  expect(await app.press(' ')).toContain('Safe: A keeps all as they are, which changes nothing for the model here.');
+});
+
+test('A keeps all as one change, which leaves the catalog as it was', async () => {
+  const box = underReview();
+  const before = box.json('budget').decisions;
+  const app = await openApp(box);
+  await app.press('3A');
+  expect(app.body()).toContain('A copy of lint in any other root will start enabled');
+  await app.press(KEY.enter);
+  expect(box.json('review').reviews).toEqual([]);
+  expect(box.json('budget').decisions).toEqual(before);
+  await app.press('u');
+  expect(box.json('review').reviews).toHaveLength(2);
+});
+
+test('under a filter, A keeps only what is shown', async () => {
+  const box = underReview();
+  const app = await openApp(box);
+  await app.press(`3/notes${KEY.enter}A`);
+  await app.press(KEY.enter);
+  expect(box.json('review').reviews.map(({ id }) => id)).toEqual(['lint']);
+});
+
+test("the detail says where a copy's value counts, apart from whether it is the same", async () => {
+  const box = underReview();
+  box.skill('user:maka:pdf');
+  box.skill('user:agents:pdf');
+  box.writeState({ schemaVersion: 1, skills: { lint: { enabled: false }, pdf: { enabled: true } } });
+  const app = await openApp(box, WIDE);
+  await app.press('3');
+  expect(app.detail()).toContain('It wins even while disabled, so the model gets no copy at all.');
+  await app.press('j');
+  expect(app.detail()).toContain("counts only in other projects. Its SKILL.md differs from the winner's");
+  await app.press('G');
+  expect(app.detail()).toMatch(/~\/.maka\/skills\/pdf wins, so this value counts in no project.* is identical/);
 });
 
 test('D asks first, and then dismisses only the id under the cursor', async () => {

@@ -12,9 +12,9 @@ import { VERDICT_WORDS } from '../../runtime/model/row.ts';
 import { sentence } from '../../runtime/model/wording.ts';
 import type { Detail, Overview, Row, SkillRow, Start } from '../../runtime/session/data.ts';
 import type { Switch } from '../../runtime/session/requests.ts';
+import { progressOf } from './migrations.ts';
 import type { FrontEnd } from './remedy.ts';
 import { withRemedy } from './remedy.ts';
-import { progressOf } from './review.ts';
 import { describeUse, preferenceText, VERDICT_TONES } from './status.ts';
 
 const SWITCH_PHRASES: Record<Switch, (it: string) => string> = {

@@ -22,9 +22,9 @@ import { OPEN_DOCTOR, REPAIR_KEYS } from './screens/doctor.ts';
 import { HelpScreen, helpSections } from './screens/help.ts';
 import { OPEN_HOSTS } from './screens/hosts.ts';
 import { SORT_KEYS } from './screens/inventory.ts';
+import { DISMISS, KEEP, KEEP_ALL } from './screens/migrations.ts';
 import { READ, READER_KEYS } from './screens/reader.ts';
 import { GO_TO_SKILL } from './screens/receipts.ts';
-import { DISMISS, KEEP } from './screens/review.ts';
 import { OPEN_TRIAL } from './screens/trial.ts';
 import { endPreview, WINDOW_KEYS } from './screens/windows.ts';
 import type { Key } from './terminal/keys.ts';
@@ -197,7 +197,7 @@ const IN_PANES = [
 
 /** The keys that the help lists. Those of dialogs and text fields are left out, since the footer shows them all. */
 export const COMMAND_GROUPS: Record<string, readonly Command[]> = {
-  Change: [...SWITCH_KEYS, OPEN_BUDGET_SETTINGS, CYCLE_LAYER, KEEP, USE_COPY, DISMISS, ...HISTORY_KEYS],
+  Change: [...SWITCH_KEYS, OPEN_BUDGET_SETTINGS, CYCLE_LAYER, KEEP, KEEP_ALL, USE_COPY, DISMISS, ...HISTORY_KEYS],
   Agents: AGENT_KEYS,
   Find: [FILTER, ...SORT_KEYS],
   Tidy: [OPEN_DOCTOR, ...REPAIR_KEYS, ...FIT_KEYS, EDIT, OPEN_COPIES, ...ADD_KEYS, UPDATE, REMOVE],

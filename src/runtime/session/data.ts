@@ -174,9 +174,15 @@ export interface BudgetSummary {
   lastSent?: EventReceipt;
 }
 
-/** A copy under review, or without one the heading of its id. */
-export interface ReviewItem extends Item {
+/** Anything that waits for a decision. */
+export type ReviewItem = MigrationItem;
+
+/** A copy whose id has an old preference, or without one the heading of that id. */
+export interface MigrationItem extends Item {
+  kind: 'migration';
   review: Review;
+  /** The copy that wins is disabled, so the model gets none. */
+  isWithoutCopy: boolean;
   /** The index of that heading. */
   groupStart: number;
   copy?: ReviewedCopy;
@@ -191,6 +197,8 @@ export interface ReviewedCopy {
 
 export interface ReviewSummary {
   undecided: readonly { key: string; index: number }[];
+  /** The ids of which the model gets no copy. */
+  idsWithoutCopy: readonly string[];
   settingsFiles: readonly string[];
 }
 

@@ -8,15 +8,15 @@ import type * as plain from './data.ts';
 import { applyFilter, type ListSources } from './lists.ts';
 import { plainSkillRow, rowTest, skillsOf } from './skill-lists.ts';
 
-interface ReviewEntry extends Omit<plain.ReviewItem, 'copy'> {
+interface Entry extends Omit<plain.MigrationItem, 'copy'> {
   row?: SkillRow;
 }
 
-const isDecided = ({ review, key }: ReviewEntry) => review.copies.some(({ ref, decided }) => ref === key && decided);
+const isDecided = ({ review, key }: Entry) => review.copies.some(({ ref, decided }) => ref === key && decided);
 
 const copiesUnder = (view: LibraryView, { id }: Review) => copiesOf(view, id).filter(({ skill }) => skill.needsReview);
 
-function plainReviewItem({ row, ...entry }: ReviewEntry): plain.ReviewItem {
+function plainItem({ row, ...entry }: Entry): plain.MigrationItem {
   if (!row) return entry;
   const winner = copiesUnder(row.view, entry.review).find(({ skill }) => skill.shadowedBy === undefined);
   const likeness = winner && winner !== row ? compareCopies(winner.skill, row.skill) : undefined;
@@ -26,21 +26,25 @@ function plainReviewItem({ row, ...entry }: ReviewEntry): plain.ReviewItem {
 export const review: ListSources['review'] = (library, query) => {
   const { view, host, env } = library;
   const test = rowTest(library, query);
-  const items: ReviewEntry[] = [];
+  const items: Entry[] = [];
+  const idsWithoutCopy: string[] = [];
   for (const review of view.inventory.reviews) {
-    const rows = applyFilter(copiesUnder(view, review), test).items;
+    const copies = copiesUnder(view, review);
+    const rows = applyFilter(copies, test).items;
     if (test && rows.length === 0) continue;
-    const groupStart = items.length;
+    const isWithoutCopy = copies.some(({ status }) => status === 'disabled');
+    if (isWithoutCopy) idsWithoutCopy.push(review.id);
+    const shared = { kind: 'migration', review, isWithoutCopy, groupStart: items.length } as const;
     // With no copy to stand on, a cursor needs the first line to dismiss the id from.
-    items.push({ key: `review of ${review.id}`, isHeading: rows.length > 0, review, groupStart });
-    items.push(...rows.map((row) => ({ key: row.key, review, groupStart, row })));
+    items.push({ ...shared, key: `review of ${review.id}`, isHeading: rows.length > 0 });
+    items.push(...rows.map((row) => ({ ...shared, key: row.key, row })));
   }
   const undecided = items.flatMap((item, index) => (item.row && !isDecided(item) ? { key: item.key, index } : []));
   return {
     items,
     problem: test?.ok === false ? test : undefined,
-    summary: { undecided, settingsFiles: host.settingsFiles(env) },
-    toPlain: plainReviewItem,
+    summary: { undecided, idsWithoutCopy, settingsFiles: host.settingsFiles(env) },
+    toPlain: plainItem,
     marking: { all: skillRows(view), skillsOf },
   };
 };

@@ -1,67 +1,77 @@
 import type { Line } from '../../../components/line.ts';
 import { gap, span } from '../../../components/line.ts';
-import { wrapped } from '../../../components/prose.ts';
+import { BLANK, wrapped } from '../../../components/prose.ts';
 import type { Column } from '../../../components/table.ts';
 import { wholeTable } from '../../../components/table.ts';
 import { groupBy } from '../../../runtime/model/collections.ts';
+import type { Environment } from '../../../runtime/model/environment.ts';
 import { didYouMean, nearest } from '../../../runtime/model/nearest.ts';
 import type { Result } from '../../../runtime/model/result.ts';
 import { ok, refuse, refuseFor } from '../../../runtime/model/result.ts';
 import type { Review } from '../../../runtime/model/skill.ts';
-import type { Overview, ReviewedCopy } from '../../../runtime/session/data.ts';
+import type { MigrationItem, Overview, ReviewedCopy } from '../../../runtime/session/data.ts';
 import type { Intent } from '../../../runtime/session/requests.ts';
-import type { Session } from '../../../runtime/session/session.ts';
-import { choiceColumn, noReviews, progressOf, standingColumn, valueColumn } from '../../present/review.ts';
-import { preferenceText } from '../../present/status.ts';
+import {
+  ARROW,
+  copyColumns,
+  introduceMigrations,
+  MAY_LIE_ELSEWHERE,
+  migrationHeading,
+  noReviews,
+} from '../../present/migrations.ts';
 import { settingsWarning } from '../answers.ts';
 import { changeCommand } from '../changes.ts';
-import type { Answer, Run } from '../command.ts';
+import type { Answer, Request, Run } from '../command.ts';
 import { scan } from '../command.ts';
 
-const COLUMNS: Column<ReviewedCopy>[] = [
-  { title: 'COPY', cell: ({ row }) => [span(row.key), span(row.skill.pinned ? ' ★' : '', 'warn')] },
-  valueColumn,
-  choiceColumn,
-  standingColumn,
-];
+const REF_COLUMN: Column<ReviewedCopy> = { title: 'REF', cell: ({ row }) => [span(row.key, 'dim')] };
 
-interface Group {
-  review: Review;
-  copies: readonly ReviewedCopy[];
-}
+const copiesIn = (items: readonly MigrationItem[]) => items.flatMap(({ copy }) => copy ?? []);
 
-function groupLines({ review, copies }: Group, width: number): Line[] {
-  const advice = review.needsDismissal
-    ? `Its other copies may be in another project. To drop the old value for them too: skilltop review --dismiss ${review.id}`
-    : `To give the model one copy: skilltop review --use REF. To keep these values: skilltop review --keep ${review.id}`;
+function groupLines(env: Environment, items: readonly MigrationItem[], width: number): Line[] {
+  const [heading] = items;
+  if (!heading) return [];
+  const { id, needsDismissal } = heading.review;
+  const copies = copiesIn(items);
+  const table = copies.length > 0 ? wholeTable([...copyColumns(env), REF_COLUMN], copies) : [];
+  const dismissal = `${MAY_LIE_ELSEWHERE} To drop the old value for them too: skilltop review --dismiss ${id}`;
   return [
-    [span(review.id, 'title'), span(`  old value: ${preferenceText(review.legacy)}  ${progressOf(review)}`)],
-    ...(copies.length > 0 ? wholeTable(COLUMNS, copies) : []).map((line) => [gap(2), ...line]),
-    ...wrapped([{ lead: gap(2), text: advice, tone: 'dim' }], width),
+    migrationHeading(heading),
+    ...table.map((line) => [gap(2), ...line]),
+    ...wrapped(needsDismissal ? [{ lead: gap(2), text: dismissal, tone: 'dim' }] : [], width),
+    [],
   ];
 }
 
-function queueAnswer(session: Session, { host, settings }: Overview): Answer {
-  const byReview = groupBy(session.rows({ list: 'review' }).items, ({ review }) => review);
-  const groups = Array.from(
-    byReview,
-    ([review, items]): Group => ({ review, copies: items.flatMap(({ copy }) => copy ?? []) }),
-  );
+const ONE_AT_A_TIME =
+  'Only the copy that wins counts in this project. To give the model another: skilltop review --use REF. To keep the values of one id: skilltop review --keep ID';
+
+function queueAnswer({ session, start: { env } }: Request, { host, settings }: Overview): Answer {
+  const { items, summary } = session.rows({ list: 'review' });
+  const groups = [...groupBy(items, ({ review }) => review)];
+  function queueLines(width: number): Line[] {
+    const [why, ...keepAll] = introduceMigrations(host, summary, 'skilltop review --keep-all');
+    return [
+      ...wrapped([why, BLANK], width),
+      ...groups.flatMap(([, items]) => groupLines(env, items, width)),
+      ...wrapped(keepAll.length > 0 ? [...keepAll, { lead: ARROW, text: ONE_AT_A_TIME }] : [], width),
+    ];
+  }
   return {
     json: () => ({
       host: host.id,
-      reviews: groups.map(({ review, copies }) => ({
+      reviews: groups.map(([review, items]) => ({
         ...review,
-        copies: copies.map(({ row: { skill }, decided, likeness }) => {
-          const { ref, enabled, pinned, shadowedBy } = skill;
-          return { ref, enabled, pinned, decided, wins: shadowedBy === undefined, likeness };
+        copies: copiesIn(items).map(({ row: { skill }, decided, likeness }) => {
+          const { ref, path, enabled, pinned, shadowedBy } = skill;
+          return { ref, path, enabled, pinned, decided, wins: shadowedBy === undefined, likeness };
         }),
       })),
       state: settings,
     }),
     lines: (width) =>
       groups.length > 0
-        ? groups.flatMap((group) => [[], ...groupLines(group, width)]).slice(1)
+        ? queueLines(width)
         : [
             [span(host.abilities.review ? 'Nothing needs review.' : noReviews(host))],
             ...settingsWarning(settings, width),
@@ -85,7 +95,7 @@ export const review: Run<{ keep: string; keepAll: boolean; dismiss: string; use:
   const overview = await scan(request);
   const { reviews, state } = session.selection().inventory;
   const id = options.keep ?? options.dismiss;
-  if (id === undefined && !options.keepAll && options.use === undefined) return ok(queueAnswer(session, overview));
+  if (id === undefined && !options.keepAll && options.use === undefined) return ok(queueAnswer(request, overview));
   if (!overview.host.abilities.review) return refuse('unsupported', noReviews(overview.host));
   if (!state.ok) return refuseFor(state);
   if (options.use !== undefined)
@@ -94,7 +104,7 @@ export const review: Run<{ keep: string; keepAll: boolean; dismiss: string; use:
   const chosen = id === undefined ? ok(reviews) : reviewNamed(reviews, id);
   if (!chosen.ok) return chosen;
   const refs = chosen.value.flatMap(({ copies }) => copies.map(({ ref }) => ref));
-  if (refs.length === 0 && options.keepAll) return ok(queueAnswer(session, overview));
+  if (refs.length === 0 && options.keepAll) return ok(queueAnswer(request, overview));
   if (refs.length === 0 && options.keep)
     return refuse('no_copies', `No copy of ${id} is in sight. --dismiss ${id} ends its review.`);
   const intent: Intent =

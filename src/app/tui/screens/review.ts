@@ -1,76 +1,30 @@
-// Pane 3: the old preferences whose id fits several copies.
+// Pane 3: all that waits for a decision. So far that is Maka's migrations, whose keys and words are in files of their own.
 
 import type { Line } from '../../../components/line.ts';
-import { span } from '../../../components/line.ts';
+import { gap } from '../../../components/line.ts';
 import type { Paragraph } from '../../../components/prose.ts';
-import { BLANK } from '../../../components/prose.ts';
+import { BLANK, wrapped } from '../../../components/prose.ts';
 import type { Column } from '../../../components/table.ts';
 import { shortPath } from '../../../runtime/model/environment.ts';
-import { counted, formatNumber } from '../../../runtime/model/wording.ts';
-import type { Range, ReviewedCopy, ReviewItem, ReviewSummary, Row } from '../../../runtime/session/data.ts';
+import { formatNumber } from '../../../runtime/model/wording.ts';
+import type { Range, ReviewItem, ReviewSummary, Row } from '../../../runtime/session/data.ts';
 import type { PageOf } from '../../../runtime/session/lists.ts';
 import type { Intent } from '../../../runtime/session/requests.ts';
-import { choiceColumn, noReviews, progressOf, standingColumn, valueColumn } from '../../present/review.ts';
-import { describeOtherCopies, describeTitle, describeVerdict } from '../../present/skill.ts';
-import { preferenceText } from '../../present/status.ts';
-import { propose } from '../actions/changes.ts';
-import { hasReviews, switchTargets, USE_COPY, withoutTargets } from '../actions/switches.ts';
+import { copyColumns, introduceMigrations, migrationHeading, noReviews } from '../../present/migrations.ts';
+import { hasReviews, USE_COPY } from '../actions/switches.ts';
 import type { Command } from '../screen.ts';
-import { withoutItem } from '../screen.ts';
+import { DISMISS, describeMigration, KEEP, KEEP_ALL } from './migrations.ts';
 import { SKILL_KEYS, SkillPane } from './skill-pane.ts';
 
-const ofCopy = (column: Column<ReviewedCopy>): Column<ReviewItem> => ({
-  ...column,
-  cell: ({ copy }, width) => (copy ? column.cell(copy, width) : []),
-});
-
-const sourceColumn: Column<ReviewedCopy> = {
-  title: 'ID AND COPIES',
-  cell: ({ row }) => [span(row.skill.pinned ? '★' : ' ', 'warn'), span(`${row.scope}:${row.source}`)],
-};
-
-const COLUMNS = [sourceColumn, valueColumn, choiceColumn, standingColumn].map(ofCopy);
-
-function advice({ review, copy }: ReviewItem): Paragraph[] {
-  const old = `An old preference says "${preferenceText(review.legacy)}" for ${review.id}`;
-  if (review.needsDismissal) {
-    const text = `${old}, and its other copies may be in another project. Press D to drop the old value for them too.`;
-    return [{ text }];
-  }
-  if (copy?.decided)
-    return [{ text: `Decided: ${preferenceText(copy.row.skill)}. The review ends when every copy is.` }];
-  return [
-    {
-      text: `${old}, but not which of ${counted(review.copies.length, 'copy', 'copies')} it meant. Press t to give the model this copy, enter to keep the old value for it, or space to change that.`,
-    },
-  ];
-}
-
-export const KEEP: Command<ReviewPane> = {
-  keys: ['enter'],
-  label: "Review: keep this copy's value, and go to the next",
-  belongs: hasReviews,
-  hint: ({ current }) => (current?.review.needsDismissal ? undefined : 'keep'),
-  unavailable: withoutTargets,
-  writes: true,
-  run: (pane) => switchTargets(pane, 'keep'),
-};
-
-export const DISMISS: Command<ReviewPane> = {
-  keys: ['D'],
-  label: 'Review: dismiss the id, dropping its old value',
-  belongs: hasReviews,
-  hint: ({ current }) => (current?.review.needsDismissal ? 'dismiss' : undefined),
-  unavailable: withoutItem,
-  run(pane) {
-    const intent = { action: 'dismiss', id: pane.current?.review.id ?? '' } as const;
-    propose(pane.app, { request: { kind: 'intent', intent }, onDone: pane.afterSwitch('dismiss') });
-  },
-};
+/** The least room for a path, to which the last columns give way. */
+const LEAST_PATH_WIDTH = 22;
+const COLUMN_WIDTH = 10;
 
 export class ReviewPane extends SkillPane<ReviewItem, ReviewSummary> {
   readonly title = 'Review';
-  readonly keys: readonly Command[] = [...SKILL_KEYS, KEEP, USE_COPY, DISMISS];
+  readonly keys: readonly Command[] = [...SKILL_KEYS, KEEP, KEEP_ALL, USE_COPY, DISMISS];
+  /** Paths need the width. */
+  override readonly sideBySideFrom = 140;
   /** Says, of the next page, from which index to look for an undecided copy to put the cursor on. */
   #seekFrom: ((page: PageOf<'review'>) => number | undefined) | undefined;
 
@@ -124,28 +78,24 @@ export class ReviewPane extends SkillPane<ReviewItem, ReviewSummary> {
     return count ? ({ text: formatNumber(count), tone: 'special' } as const) : undefined;
   }
 
-  /** On a narrow screen the last columns give way to the copy's name. */
+  override banner(width: number): readonly Line[] {
+    if (!this.page?.total) return [];
+    const intro = introduceMigrations(this.app.host, this.page.summary, 'A');
+    return Array.from(wrapped(intro, width - 2), (line) => [gap(1), ...line]);
+  }
+
   columns(width: number): Column<ReviewItem>[] {
-    return COLUMNS.slice(0, width < 32 ? 2 : width < 42 ? 3 : 4);
+    return copyColumns(this.app.env)
+      .slice(0, Math.max(1 + Math.floor((width - LEAST_PATH_WIDTH) / COLUMN_WIDTH), 2))
+      .map((column) => ({ ...column, cell: ({ copy }, room) => (copy ? column.cell(copy, room) : []) }));
   }
 
-  override wholeLine({ review, copy }: ReviewItem): Line | undefined {
-    if (copy) return undefined;
-    return [span(review.id, 'strong'), span(`  was ${preferenceText(review.legacy)}, ${progressOf(review)}`, 'dim')];
+  override wholeLine(item: ReviewItem): Line | undefined {
+    return item.copy ? undefined : migrationHeading(item);
   }
 
-  override async loadDetail(item: ReviewItem): Promise<Paragraph[]> {
-    const needed: Paragraph[] = [BLANK, { text: 'Needs review', tone: 'special' }, ...advice(item)];
-    const detail = item.copy && (await this.detailOf(item.copy.row));
-    if (!detail) return [{ text: item.review.id, tone: 'title' }, ...needed];
-    return [
-      ...describeTitle(this.app.env, detail.row),
-      ...needed,
-      ...describeVerdict(detail, 'app'),
-      BLANK,
-      { text: detail.row.description },
-      ...describeOtherCopies(detail),
-    ];
+  override loadDetail(item: ReviewItem): Paragraph[] {
+    return describeMigration(this.app.env, item);
   }
 
   override empty(): Paragraph[] {

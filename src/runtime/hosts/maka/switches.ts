@@ -57,9 +57,16 @@ export const switches: Switches<MakaSettings> = {
     const stuck = after.reviews.filter(
       ({ needsDismissal, copies }) => needsDismissal && copies.some(({ ref }) => named.has(ref)),
     );
+    // Keeping seems to change nothing, but a copy out of sight loses the old value that it would have followed.
+    const keeps = requests.some(({ action, targets }) => action === 'keep' && targets.length > 1);
+    const forgotten = before.reviews.filter(
+      ({ id, legacy }) => keeps && !pending.has(foldId(id)) && !hasSameFlags(legacy, ON),
+    );
     const { missingWorkspace } = before.settings;
     const notes = [
       endedUnasked.length > 0 && `That ends the review of ${listed(endedUnasked)}.`,
+      forgotten.length > 0 &&
+        `A copy of ${listed(forgotten.map(({ id }) => id))} in any other root will start enabled and unpinned.`,
       stuck.length > 0 &&
         `${listed(stuck.map(({ id }) => id))} stays under review until dismissed: another project may hold a copy.`,
       missingWorkspace && `Maka has no workspace at ${missingWorkspace} yet, so this makes it.`,
