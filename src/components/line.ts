@@ -55,6 +55,16 @@ export function gap(width: number): Span {
 
 export const lineWidth = (line: Line) => line.reduce((sum, { width }) => sum + width, 0);
 
+/** Which of the parts of a line, set side by side, has this column. Outside them all it is -1. */
+export function partAt(parts: readonly Line[], column: number): number {
+  let end = 0;
+  const holdsColumn = (part: Line) => {
+    end += lineWidth(part);
+    return column < end;
+  };
+  return column < 0 ? -1 : parts.findIndex(holdsColumn);
+}
+
 /** At most `width` columns, with an ellipsis where something is cut. */
 export function clip(line: Line, width: number): Line {
   if (lineWidth(line) <= width) return line;

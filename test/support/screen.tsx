@@ -33,6 +33,18 @@ export const ctrl = (letter) => String.fromCharCode(letter.charCodeAt(0) & 0x1f)
 
 export const paste = (text) => `\x1b[200~${text}\x1b[201~`;
 
+/** The reports of a click on the first place where a screen has this text. */
+export function clickOn(screen, text) {
+  const lines = screen.split('\n');
+  const row = lines.findIndex((line) => line.includes(text));
+  const place = `\x1b[<0;${lines[row].indexOf(text) + 1};${row + 1}`;
+  return `${place}M${place}m`;
+}
+
+/** Down, or for negative notches up. */
+export const wheel = (notches, column, row) =>
+  `\x1b[<${notches > 0 ? 65 : 64};${column};${row}M`.repeat(Math.abs(notches));
+
 const squeezed = (text) => text.replace(/\s+/g, ' ').trim();
 
 /** An escape byte that starts no sequence, and is not part of a bracketed paste. */

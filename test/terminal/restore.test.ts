@@ -16,7 +16,11 @@ const inShell = (box, script, nodeOptions = []) =>
 async function expectRestored(app) {
   expect(await app.until(/settings (kept|lost)/)).toContain('settings kept');
   expect(app.terminal.buffer.active.type).toBe('normal');
-  expect(app.terminal.modes).toMatchObject({ bracketedPasteMode: false, wraparoundMode: true });
+  expect(app.terminal.modes).toMatchObject({
+    bracketedPasteMode: false,
+    wraparoundMode: true,
+    mouseTrackingMode: 'none',
+  });
   expect(app.output().lastIndexOf('\x1b[?25h')).toBeGreaterThan(app.output().lastIndexOf('\x1b[?25l'));
 }
 

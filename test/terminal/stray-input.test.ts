@@ -100,7 +100,7 @@ describe('keys that only arrive together still count', () => {
 describe("the terminal's reports and replies", () => {
   const REPORTS = {
     'X10 mouse': `${ESC}[M pu`,
-    'SGR mouse': `${ESC}[<0;12;5M${ESC}[<0;12;5m`,
+    'SGR mouse': `${ESC}[<2;12;5M${ESC}[<2;12;5m`,
     'urxvt mouse': `${ESC}[32;12;5M`,
     focus: `${ESC}[I${ESC}[O`,
     'a mode report': `${ESC}[?2026;2$y`,

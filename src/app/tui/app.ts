@@ -37,6 +37,8 @@ export interface Ports {
   /** Runs a program that takes the terminal, and then takes it back. */
   lendTerminal<Value>(run: () => Value): Value;
   copy(text: string): void;
+  /** Absent where the terminal does not report the mouse. `toggle` gives whether it is then on. */
+  mouse?: { toggle(): boolean };
   openSession(start: Start): WorkerSession;
 }
 
@@ -193,11 +195,11 @@ export class App {
   }
 
   /** All starts afresh but the open pane and the Inventory's filter, so that one skill can be followed from host to host. */
-  async restart(start: Start): Promise<void> {
+  async restart(start: Start, layer?: string): Promise<void> {
     const { panes, pane } = this;
     void this.session.close();
     this.session = this.ports.openSession(start);
-    this.library = newLibraryState(start);
+    this.library = newLibraryState(start, layer);
     this.panes = newPanes(this);
     this.panes.inventory.filter = panes.inventory.filter;
     this.dialog = undefined;

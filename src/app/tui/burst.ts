@@ -39,7 +39,7 @@ export function judgeBurst(keys: readonly Key[], isTyping: boolean): Burst {
     } else if (FIELD_KEYS.has(key.name)) {
       inField = true;
       onlyFilters &&= key.name === '/';
-      commands += key.name === '/' ? OTHER : key.name + OTHER;
+      commands += key.name === '/' ? OTHER : characterOf(key) + OTHER;
     } else commands += characterOf(key);
   }
   return {

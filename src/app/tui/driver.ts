@@ -3,6 +3,7 @@ import type { App } from './app.ts';
 import type { Burst } from './burst.ts';
 import { asPaste, judgeBurst } from './burst.ts';
 import { commandFor, dispatch, PASTE_DOES_NOTHING } from './keymap.ts';
+import { wouldWrite } from './screen.ts';
 import type { Key } from './terminal/keys.ts';
 import { editFor } from './terminal/text-field.ts';
 
@@ -43,6 +44,8 @@ export class Driver {
   #waiting = 0;
   #epoch = 0;
   #pastedAt = Number.NEGATIVE_INFINITY;
+  /** When several keys last came in one read. */
+  #togetherAt = Number.NEGATIVE_INFINITY;
   #field: { typing: unknown; behind: number } = { typing: undefined, behind: 0 };
   #isRendered = true;
   #isFlushDue = false;
@@ -89,6 +92,7 @@ export class Driver {
   }
 
   #handleRead(read: Read): void | Promise<void> {
+    if (read.keys.length > 1) this.#togetherAt = read.at;
     const burst = judgeBurst(read.keys, this.#app.screen.typing !== undefined);
     if (!burst.isPaste) return this.#handleFrom(0, read, burst);
     this.#pastedAt = read.at;
@@ -136,10 +140,11 @@ export class Driver {
   #whyStray(key: Key, { keys, at }: Read, { mayWrite, fieldText }: Burst): string | undefined {
     const app = this.#app;
     if (fieldText.has(key) && !app.screen.typing) return PASTE_DOES_NOTHING;
-    const followsPaste = at - this.#pastedAt < PASTE_GAP_MS;
+    // Text in a field never reads as a paste, but its line break must not run the palette's command.
+    const followsPaste = at - Math.max(this.#pastedAt, app.screen.typing ? this.#togetherAt : -Infinity) < PASTE_GAP_MS;
     // A dialog is there to be read, so its answer never comes with other keys.
     const isTyped = !followsPaste && (app.dialog ? keys.length === 1 : mayWrite);
-    if (isTyped || !commandFor(app, key)?.writes) return undefined;
+    if (isTyped || !wouldWrite(commandFor(app, key), app.screen)) return undefined;
     return `Nothing changed: ${key.name} came with other keys, as in a paste. Press it on its own.`;
   }
 
@@ -152,7 +157,7 @@ export class Driver {
       this.#render();
     }
     const command = commandFor(app, key);
-    const isText = screen.typing !== undefined && !command && !app.job;
+    const isText = screen.typing !== undefined && !command && !app.job && !key.pointer;
     this.#isUrgent ||= isText || command?.needs === 'rows' || app.job !== undefined;
     if (!isText) return dispatch(app, key);
 

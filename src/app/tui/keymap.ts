@@ -13,6 +13,7 @@ import type { App } from './app.ts';
 import { DIALOG_KEYS } from './dialog.ts';
 import { describeJob } from './jobs.ts';
 import { layoutOf } from './layout.ts';
+import { commandAt, type Keyboard, TOGGLE_MOUSE } from './mouse.ts';
 import type { Command, Screen } from './screen.ts';
 import { ADD_KEYS } from './screens/add.ts';
 import { AGENT_KEYS } from './screens/agents.ts';
@@ -23,6 +24,8 @@ import { HelpScreen, helpSections } from './screens/help.ts';
 import { OPEN_HOSTS } from './screens/hosts.ts';
 import { SORT_KEYS } from './screens/inventory.ts';
 import { DISMISS, KEEP, KEEP_ALL } from './screens/migrations.ts';
+import { PaletteScreen } from './screens/palette.ts';
+import { OPEN_PROJECTS } from './screens/projects.ts';
 import { READ, READER_KEYS } from './screens/reader.ts';
 import { GO_TO_SKILL } from './screens/receipts.ts';
 import { OPEN_TRIAL } from './screens/trial.ts';
@@ -125,6 +128,24 @@ const OPEN_HELP: Command = {
     ),
 };
 
+const OPEN_PALETTE: Command = {
+  keys: [':'],
+  label: 'Find any command by its words, and run it',
+  hint: ({ app }) => (app.overlay ? undefined : 'commands'),
+  lasting: true,
+  opensField: true,
+  run(screen) {
+    const { app } = screen;
+    const has = (command: Command) => command !== OPEN_PALETTE && belongsHere(command, app);
+    app.overlay = new PaletteScreen(screen, {
+      groups: COMMAND_GROUPS,
+      has,
+      of: (each) => [...commandsOf(each), ...EVERYWHERE],
+      run: runCommand,
+    });
+  },
+};
+
 /** Takes back one layer of whatever is open. */
 function goBack(screen: Screen): void | Promise<void> {
   const { app, filter, marks } = screen;
@@ -188,11 +209,11 @@ const IN_FILTER: Command[] = [
   ERASE,
 ];
 
-const IN_LISTS = [...PANE_CHANGES, ...STEPS, ...JUMPS, ...PAGES, BACK];
+const IN_LISTS = [...PANE_CHANGES, ...STEPS, ...JUMPS, ...PAGES, BACK, OPEN_PALETTE, TOGGLE_MOUSE];
 
 const IN_PANES = [
   ...[OPEN_BUDGET_SETTINGS, CYCLE_LAYER, ...HISTORY_KEYS, FILTER, OPEN_DOCTOR, ...ADD_KEYS, ...WINDOW_KEYS],
-  ...[OPEN_TRIAL, OPEN_HOSTS, OPEN_HELP, QUIT, ...IN_LISTS],
+  ...[OPEN_TRIAL, OPEN_HOSTS, OPEN_PROJECTS, OPEN_HELP, QUIT, ...IN_LISTS],
 ];
 
 /** The keys that the help lists. Those of dialogs and text fields are left out, since the footer shows them all. */
@@ -205,7 +226,7 @@ export const COMMAND_GROUPS: Record<string, readonly Command[]> = {
   Reader: READER_KEYS,
   Mark: MARK_KEYS,
   Move: [...PANE_CHANGES, ...STEPS, ...JUMPS, ...PAGES, ...SCROLLS],
-  App: [OPEN_HELP, BACK, QUIT, ...EVERYWHERE],
+  App: [OPEN_PALETTE, OPEN_HELP, OPEN_PROJECTS, TOGGLE_MOUSE, BACK, QUIT, ...EVERYWHERE],
 };
 
 export const COMMANDS: readonly Command[] = Object.values(COMMAND_GROUPS).flat();
@@ -224,25 +245,33 @@ function activeCommands(app: App): readonly Command[] {
   return [...(app.job && !app.job.isWrite ? [CANCEL_JOB] : []), ...commandsOf(app.screen), ...EVERYWHERE];
 }
 
+const keyboardOf = (app: App): Keyboard => ({
+  find: (name) => activeCommands(app).find(({ keys }) => keys.includes(name)),
+  footer: () => footerHints(app),
+  run: (command) => runCommand(app, command),
+});
+
 /** While text is typed, a key that is text is never a command. */
-export const commandFor = (app: App, key: Key) =>
-  app.screen.typing && key.text !== undefined
-    ? undefined
-    : activeCommands(app).find(({ keys }) => keys.includes(key.name));
+export function commandFor(app: App, { name, text, pointer }: Key): Command | undefined {
+  if (pointer) return commandAt(app, pointer, keyboardOf(app));
+  return app.screen.typing && text !== undefined ? undefined : keyboardOf(app).find(name);
+}
 
 export function dispatch(app: App, key: Key): void | Promise<void> {
-  const { screen, job } = app;
   const command = commandFor(app, key);
-  const isTooEarly = job && !command?.needs;
-  const refusal = isTooEarly
-    ? `${describeJob(job)}. Wait for that, or press esc to cancel it.`
-    : command
-      ? command.unavailable?.(screen)
-      : whyUnbound(app, key);
+  if (command) return runCommand(app, command);
+  if (!key.pointer) app.tell(whyTooEarly(app) ?? whyUnbound(app, key), 'warn');
+}
+
+const whyTooEarly = ({ job }: App) => job && `${describeJob(job)}. Wait for that, or press esc to cancel it.`;
+
+function runCommand(app: App, command: Command): void | Promise<void> {
+  const { screen } = app;
+  const refusal = (command.needs ? undefined : whyTooEarly(app)) ?? command.unavailable?.(screen);
   if (refusal) return app.tell(refusal, 'warn');
   app.notice = undefined;
   try {
-    const work = command?.run(screen);
+    const work = command.run(screen);
     return work ? work.catch((error) => app.fail(error)).then(() => app.changed()) : undefined;
   } catch (error) {
     app.fail(error);

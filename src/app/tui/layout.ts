@@ -63,6 +63,15 @@ export function layoutOf(app: App): Layout {
   };
 }
 
+export const tabsOf = (app: App) =>
+  app.tabs.map((pane) => ({
+    pane,
+    key: String(Object.values<Screen>(app.panes).indexOf(pane) + 1),
+    title: pane.title,
+    badge: pane.badge?.(),
+    active: pane === app.screen,
+  }));
+
 function divide(screen: Screen, body: Area): Pick<Layout, 'list' | 'detail' | 'sideBySide'> {
   const { width, height } = body;
   const count = screen.list.total;

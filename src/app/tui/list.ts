@@ -40,6 +40,8 @@ export class PagedList<Shown extends Item, Summary> {
   /** Grows when the cursor needs another page of the same list. */
   #pageNumber = 0;
   #loadedPageNumber = 0;
+  /** The row that was clicked. It keeps no margin, or it would move from under the pointer. */
+  #pointedAt: number | undefined;
 
   constructor(app: App, load: PageLoader<Shown, Summary>) {
     this.#app = app;
@@ -125,7 +127,13 @@ export class PagedList<Shown extends Item, Summary> {
   }
 
   move(by: number): void {
+    this.#pointedAt = undefined;
     if (this.total > 0) this.#place(this.index + by, by < 0 ? -1 : 1);
+  }
+
+  pointAt(index: number): void {
+    this.#place(index, 1);
+    this.#pointedAt = index;
   }
 
   /** Where the page does not reach, the cursor has only an index until the next page comes. */
@@ -151,7 +159,7 @@ export class PagedList<Shown extends Item, Summary> {
   }
 
   scrollIntoView(height: number): void {
-    const margin = clamp(Math.floor((height - 1) / 2), 0, SCROLL_MARGIN);
+    const margin = this.index === this.#pointedAt ? 0 : clamp(Math.floor((height - 1) / 2), 0, SCROLL_MARGIN);
     this.top = clamp(clamp(this.top, this.index + margin - height + 1, this.index - margin), 0, this.total - height);
   }
 }

@@ -1,11 +1,13 @@
 // Connects the app to the real terminal and to the clock.
 
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import { wantsMouse } from '../../runtime/session/hosts.ts';
 import { atExit } from '../at-exit.ts';
 import { RECEIPT_POLL_MS } from '../present/receipt.ts';
 import type { Launch, Ports } from './app.ts';
 import { App } from './app.ts';
 import { Driver } from './driver.ts';
+import { rememberProject } from './screens/projects.ts';
 import { readKeys } from './terminal/keys.ts';
 import { Terminal } from './terminal/terminal.ts';
 import { mount } from './view/mount.tsx';
@@ -15,12 +17,13 @@ import type { WorkerSession } from './worker/client.ts';
 const FIRST_SCAN_WAIT_MS = 60;
 /** Just longer than a held key takes to repeat. */
 const CURSOR_RESTS_MS = 70;
+const REMEMBER_WAIT_MS = 10_000;
 const FORCED_QUIT_MS = 1000;
 
 export async function runApp(launch: Launch, session: WorkerSession, openSession: Ports['openSession']): Promise<void> {
   // Before the terminal's own clean-up is added, so that the screen is given back first.
   atExit(() => app.session.finishWriting());
-  const terminal: Terminal = new Terminal((size) => app.resize(size));
+  const terminal: Terminal = new Terminal(wantsMouse(launch.start.env), (size) => app.resize(size));
   const quit = () => process.exit(0);
   const app = new App(launch, terminal.size, session, {
     quit,
@@ -34,6 +37,7 @@ export async function runApp(launch: Launch, session: WorkerSession, openSession
       return terminal.lend(run);
     },
     copy: (text) => terminal.copy(text),
+    mouse: terminal.reportsMouse ? { toggle: () => terminal.toggleMouse() } : undefined,
   });
 
   // A scan that has ended by now can be asked for its first rows while Ink starts.
@@ -60,4 +64,8 @@ export async function runApp(launch: Launch, session: WorkerSession, openSession
     driver.press(keys);
   });
   await terminal.hold();
+  // After the first scan, which a write to the disk must not hold up.
+  await app.until(() => app.overview !== undefined, REMEMBER_WAIT_MS);
+  await driver.idle();
+  await rememberProject(app);
 }

@@ -18,6 +18,7 @@ import type { PageLoader } from './list.ts';
 import { PagedList } from './list.ts';
 
 export interface Command<On extends Screen = Screen> {
+  /** None for a command that only the palette runs. */
   keys: readonly string[];
   label: string;
   /** Its word in the footer, if it is worth one now. */
@@ -26,6 +27,8 @@ export interface Command<On extends Screen = Screen> {
   lasting?: boolean;
   /** It changes a file, or starts the editor, with no further question. A paste must never set it off. */
   writes?: boolean;
+  /** For a key that writes only on some rows. */
+  writesHere?(screen: On): boolean;
   /** The keys that follow it are text. */
   opensField?: boolean;
   /**
@@ -43,6 +46,9 @@ export interface Command<On extends Screen = Screen> {
   run(screen: On): void | Promise<void>;
 }
 
+export const wouldWrite = (command: Command | undefined, screen: Screen) =>
+  command?.writes === true || command?.writesHere?.(screen) === true;
+
 export abstract class Screen<Shown extends Item = Item, Summary = unknown> {
   abstract readonly title: string;
   /** Its own keys, beyond those that all panes or all overlays have. */
@@ -58,6 +64,8 @@ export abstract class Screen<Shown extends Item = Item, Summary = unknown> {
   /** The width of screen from which the detail goes beside the list. */
   readonly sideBySideFrom: number = 80;
   readonly headingRows: number = 1;
+  /** Without one, as in a pager, a click picks no row. */
+  readonly hasCursor: boolean = true;
   /** The cursor is on a cell, which its columns highlight. */
   readonly hasCells: boolean = false;
   /** A change moves none of its rows, so the cursor may move on while one is written. */
@@ -96,6 +104,8 @@ export abstract class Screen<Shown extends Item = Item, Summary = unknown> {
   rowOf?(item: Shown): Row | undefined;
   /** For an item that spans all columns. */
   wholeLine?(item: Shown): Line | undefined;
+  /** A click on a row, which is under the cursor by then. Gives true if the click should not also open the row. */
+  click?(item: Shown, column: number, width: number): boolean;
   badge?(): { text: string; tone: Tone } | undefined;
   banner?(width: number): readonly Line[];
   /** For the status line, in place of how much the model sees. */

@@ -10,6 +10,8 @@ export type WindowPick = Pick<SelectionContext, 'contextWindow' | 'model'>;
 interface Picks {
   version: 1;
   host?: string;
+  /** False once the user has turned it off in the app. */
+  mouse?: unknown;
   windows: Record<string, WindowPick>;
 }
 
@@ -43,6 +45,8 @@ function readPicks(env: Environment): Picks {
 
 export const lastPickedHost = (env: Environment) => readPicks(env).host;
 
+export const wantsMouse = (env: Environment) => readPicks(env).mouse !== false;
+
 /** The context for a host when the command line gives no window. */
 export const rememberedContext = (
   env: Environment,
@@ -66,6 +70,11 @@ async function updatePicks(env: Environment, change: (picks: Picks) => void): Pr
 export const rememberHost = (env: Environment, hostId: string) =>
   updatePicks(env, (picks) => {
     picks.host = hostId;
+  });
+
+export const rememberMouse = (env: Environment, isOn: boolean) =>
+  updatePicks(env, (picks) => {
+    picks.mouse = isOn ? undefined : false;
   });
 
 /** An empty pick forgets the host's saved window. */

@@ -64,6 +64,9 @@ export function readIfPresent(file: string): Buffer | undefined {
   }
 }
 
+/** Nothing for a file that is absent or is not JSON. */
+export const readJsonIfPresent = (file: string) => jsonOrNothing(readIfPresent(file)?.toString() ?? '');
+
 /** Nothing where the path is absent or cannot be looked at. Does not follow a link. */
 export const tryLstat = (file: string) => statOrNothing(file, fs.lstatSync);
 

@@ -44,6 +44,8 @@ export interface Host {
 
   /** Whether a file exists that the agent itself writes. */
   isSetUp(env: Environment): boolean;
+  /** Reads the agent's own table of the projects that it was run in, whose keys are their folders. */
+  readProjects?(env: Environment): unknown;
   /** Puts back what the agent withholds from the environment of an MCP server that it starts. */
   serverEnvironment?(env: Environment): Environment;
   roots(env: Environment): readonly Root[];

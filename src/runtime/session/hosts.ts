@@ -14,6 +14,7 @@ import type { SelectionContext } from '../model/report.ts';
 import { ok, type Result, refuse } from '../model/result.ts';
 import type { HostInfo, Start } from './data.ts';
 
+export { wantsMouse } from '../catalog/picks.ts';
 export type { Model, WindowPick };
 
 export const hostInfo = memoizeWeak(

@@ -1,4 +1,4 @@
-import { rememberedContext, rememberHost, saveWindow, type WindowPick } from '../catalog/picks.ts';
+import { rememberedContext, rememberHost, rememberMouse, saveWindow, type WindowPick } from '../catalog/picks.ts';
 import { tryLstat } from '../disk/files.ts';
 import { journalFile } from '../model/environment.ts';
 import type { JobOptions } from '../model/job.ts';
@@ -27,6 +27,9 @@ const JOBS = {
   try: onDemand(async () => (await import('./messages.ts')).tryMessage),
   'keep receipts': onDemand(async () => (await import('./receipts.ts')).keepTriedReceipts),
   destinations: onDemand(async () => (await import('./requests.ts')).findDestinations),
+  projects: onDemand(async () => (await import('./projects.ts')).findProjects),
+  'enter project': onDemand(async () => (await import('./projects.ts')).enterProject),
+  'remember project': onDemand(async () => (await import('./projects.ts')).rememberProject),
   /** Takes back the half of a change that a crash cut off, and says what that was. */
   recover: async ({ env }: Library, _: object) => (await import('../hosts/apply.ts')).recoverFromCrash(env),
   /** The change that a writer has only half made, if there is one. Only a writer that still runs or was killed leaves its lock. */
@@ -43,6 +46,7 @@ const JOBS = {
   hosts: ({ start }: Library, _: object) => findHostChoices(start),
   models: ({ host }: Library, { onlyOwn }: { onlyOwn?: boolean }) => (onlyOwn && !host.models ? [] : loadModels(host)),
   'remember host': ({ env, host }: Library, _: object) => rememberHost(env, host.id),
+  'remember mouse': ({ env }: Library, { isOn }: { isOn: boolean }) => rememberMouse(env, isOn),
   /** An empty pick forgets the saved window. It gives the context that later runs will start with. */
   async 'save window'({ env, host, start }: Library, { pick }: { pick: WindowPick }) {
     await saveWindow(env, host.id, pick);

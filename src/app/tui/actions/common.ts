@@ -22,14 +22,17 @@ export const ERASE: Command = {
 };
 
 /** The keys of an overlay that is one text field with a list to pick from. */
-export const pickerKeys = <On extends Screen>(pick: Omit<Command<On>, 'keys' | 'hint'>): Command[] => [
+export const pickerKeys = <On extends Screen>(
+  pick: Omit<Command<On>, 'keys'>,
+  leave: Command['run'] = ({ app }) => app.closeOverlay(),
+): Command[] => [
   { keys: ['enter'], hint: () => 'preview', ...pick } as Command,
   {
     keys: ['esc'],
     label: 'Leave it as it is',
     hint: () => 'cancel',
     needs: 'nothing',
-    run: ({ app }) => app.closeOverlay(),
+    run: leave,
   },
   ERASE,
 ];

@@ -82,7 +82,7 @@ export function helpSections(
     title,
     entries: commands
       .filter((command) => !reader || reader.hasKey(command))
-      .map(({ keys, label }) => ({ term: keys.join(' '), meaning: label })),
+      .map(({ keys, label }) => ({ term: keys.join(' ') || 'through :', meaning: label })),
   }));
   const termSections = Object.entries({ Verdicts: VERDICT_ENTRIES, Filter: FILTER_ENTRIES }).map(
     ([title, entries]) => ({

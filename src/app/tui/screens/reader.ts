@@ -86,6 +86,7 @@ export class ReaderScreen extends Screen<TextRow, TextSummary> {
   override readonly list = new Scroller(this.app, (range) => this.loadPage(range));
   override readonly openedFrom = this.app.overlay;
   override readonly headingRows = 0;
+  override readonly hasCursor = false;
   override readonly typingHint = 'text to find';
   override readonly unboundHint = 'does nothing in the reader. esc goes back.';
   readonly subject: Subject;

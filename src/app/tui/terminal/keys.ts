@@ -7,6 +7,16 @@ export interface Key {
   name: string;
   /** What it puts in a text field. */
   text?: string;
+  /** For the mouse, whose name is `mouse`. */
+  pointer?: Pointer;
+}
+
+/** A click of the left button, or the wheel. The top left cell is at 0, 0. */
+export interface Pointer {
+  column: number;
+  row: number;
+  /** How far the wheel turned: down is positive, and 0 is a click. */
+  notches: number;
 }
 
 const ESC = '\x1b';
@@ -16,6 +26,8 @@ const PASTE_START = `${ESC}[200~`;
 const PASTE_END = `${ESC}[201~`;
 /** An escape byte with nothing after it for this long is the esc key. */
 const ESCAPE_TIMEOUT_MS = 50;
+/** Amid the mouse's reports, a lone escape byte is most likely the start of the next, so it waits longer. */
+const AMID_REPORTS = { withinMs: 100, escapeTimeoutMs: 600 };
 /** After this long, the rest of a paste or of a terminal's reply is no longer expected. */
 const STALLED_MS = 1000;
 
@@ -43,11 +55,16 @@ const MAY_BECOME_ARROW = new RegExp(String.raw`^${ESC}(?:O|\[\d?)?$`);
 /** None of these is a key of the app, so just after esc they are the rest of a sequence that a slow link has cut. */
 const AFTER_ESCAPE = /^[[\]OP_]/;
 
+const MOUSE_REPORT = new RegExp(String.raw`^${ESC}\[<(\d{1,3});(\d{1,5});(\d{1,5})([Mm])$`);
+/** By the number of the button: the left one, and the wheel up and down. The other buttons and modifiers do nothing. */
+const NOTCHES: Record<string, number> = { 0: 0, 64: -1, 65: 1 };
+
 const RENAMED: Record<string, string> = { return: 'enter' };
 
 /**
  * Splits a terminal's input into keys, however it is chunked, and hands over together those that one read completes.
- * A bracketed paste is one key. Mouse reports, focus reports and the terminal's replies are none.
+ * A bracketed paste is one key. So is a click, and all that the wheel turned in one go. Focus reports and the terminal's
+ * replies are none.
  */
 export function readKeys(input: NodeJS.ReadableStream, onKeys: (keys: readonly Key[]) => void): void {
   const decoder = new StringDecoder();
@@ -55,6 +72,7 @@ export function readKeys(input: NodeJS.ReadableStream, onKeys: (keys: readonly K
   let unfinished = '';
   let escapeTimedOut = false;
   let lastReadAt = 0;
+  let lastReportAt = 0;
   let timer: NodeJS.Timeout | undefined;
 
   function take(token: string, isStalled: boolean): Key[] {
@@ -76,7 +94,7 @@ export function readKeys(input: NodeJS.ReadableStream, onKeys: (keys: readonly K
     const text = decoder.write(chunk);
     const isStalled = Date.now() - lastReadAt > STALLED_MS;
     if (isStalled && UNFINISHED_REPLY.test(unfinished)) unfinished = '';
-    if (!isStalled && escapeTimedOut && AFTER_ESCAPE.test(text)) unfinished = ESC;
+    if (escapeTimedOut && AFTER_ESCAPE.test(text) && (!isStalled || text.startsWith('[<'))) unfinished = ESC;
     escapeTimedOut = false;
 
     const tokens: string[] = (unfinished + text).match(TOKEN) ?? [];
@@ -86,23 +104,48 @@ export function readKeys(input: NodeJS.ReadableStream, onKeys: (keys: readonly K
     if (tokens.at(-1) === ESC && MAY_BECOME_ARROW.test(unfinished)) unfinished = tokens.pop() + unfinished;
     // A chunk that starts a paste is no sign that one has stalled.
     const startsPaste = tokens.includes(PASTE_START);
-    const keys = tokens.flatMap((token) => take(token, isStalled && !startsPaste));
+    const keys = withWheelSummed(tokens.flatMap((token) => take(token, isStalled && !startsPaste)));
+    const isAmidReports = Date.now() - lastReportAt < AMID_REPORTS.withinMs;
+    const hasReport = tokens.some((token) => MOUSE_REPORT.test(token));
+    if (hasReport) lastReportAt = Date.now();
     if (keys.length > 0) onKeys(keys);
     lastReadAt = Date.now();
     if (![ESC, ESC + ESC].includes(unfinished) || paste !== undefined) return;
-    timer = setTimeout(() => {
-      const escapes = [...unfinished].flatMap(keysOf);
-      unfinished = '';
-      escapeTimedOut = true;
-      onKeys(escapes);
-    }, ESCAPE_TIMEOUT_MS);
+    timer = setTimeout(
+      () => {
+        const escapes = [...unfinished].flatMap(keysOf);
+        unfinished = '';
+        escapeTimedOut = true;
+        onKeys(escapes);
+      },
+      isAmidReports || hasReport ? AMID_REPORTS.escapeTimeoutMs : ESCAPE_TIMEOUT_MS,
+    );
   });
 }
 
 /** A long sequence is no key, so only its kind and its end are kept, and no read has to go through it again. */
 const shortened = (sequence: string) => (sequence.length > 256 ? sequence.slice(0, 16) + sequence.slice(-1) : sequence);
 
+/** A fast wheel sends hundreds of reports a second, and those in one direction make one move. */
+function withWheelSummed(keys: readonly Key[]): Key[] {
+  const summed: Key[] = [];
+  for (const key of keys) {
+    const [last, next] = [summed.at(-1)?.pointer, key.pointer];
+    if (last && next && last.notches * next.notches > 0) last.notches += next.notches;
+    else summed.push(key);
+  }
+  return summed;
+}
+
+function keysOfReport([, button = '', column, row, end]: RegExpExecArray): Key[] {
+  const notches = NOTCHES[button];
+  if (notches === undefined || end === 'm') return [];
+  return [{ name: 'mouse', pointer: { column: Number(column) - 1, row: Number(row) - 1, notches } }];
+}
+
 function keysOf(token: string): Key[] {
+  const report = MOUSE_REPORT.exec(token);
+  if (report) return keysOfReport(report);
   if (token === ESC) return [{ name: 'esc' }];
   if (!/\p{Cc}/u.test(token)) return [{ name: token === ' ' ? 'space' : token, text: token }];
   const rest = token.slice(1);

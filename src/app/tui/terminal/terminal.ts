@@ -7,6 +7,9 @@ import { FrameDiff } from './frame-diff.ts';
 // The alternate screen, no cursor, no wrapping at the right edge, and bracketed paste.
 const ENTER = '\x1b[?1049h\x1b[?25l\x1b[?7l\x1b[?2004h';
 const LEAVE = '\x1b[m\x1b[?2004l\x1b[?7h\x1b[?25h\x1b[?1049l';
+// Reports of buttons and the wheel, in the SGR form. Movement is not asked for.
+const MOUSE_ON = '\x1b[?1000h\x1b[?1006h';
+const MOUSE_OFF = '\x1b[?1000l\x1b[?1006l';
 const synchronized = (bytes: string) => `\x1b[?2026h${bytes}\x1b[?2026l`;
 
 const STOP_GRACE_MS = 50;
@@ -31,12 +34,16 @@ async function drainInput(): Promise<void> {
 /** The user's terminal, held in full-screen mode and given back however the process ends. */
 export class Terminal {
   readonly #diff = new FrameDiff(capabilitiesOf(process.env));
+  /** The Linux console and the hardware terminals have no such reports. */
+  readonly reportsMouse = !/^(linux|vt\d|cons\d|ansi)/.test(process.env.TERM ?? '');
+  #isMouseOn: boolean;
   #held = false;
   #showing = false;
   #frame = '';
   #flushing = false;
 
-  constructor(onResize: (size: Size) => void) {
+  constructor(wantsMouse: boolean, onResize: (size: Size) => void) {
+    this.#isMouseOn = wantsMouse && this.reportsMouse;
     const { stdin, stdout } = process;
     atExit(() => this.release());
     // Before Node prints the error, which would vanish with the alternate screen.
@@ -63,7 +70,7 @@ export class Terminal {
   async hold(): Promise<void> {
     process.stdin.setRawMode(true);
     this.#held = true;
-    process.stdout.write(ENTER);
+    process.stdout.write(ENTER + (this.#isMouseOn ? MOUSE_ON : ''));
     await drainInput();
     this.#showing = this.#held;
     this.#repaint();
@@ -74,7 +81,7 @@ export class Terminal {
     this.#held = false;
     this.#showing = false;
     try {
-      process.stdout.write(LEAVE);
+      process.stdout.write((this.#isMouseOn ? MOUSE_OFF : '') + LEAVE);
       process.stdin.setRawMode(false);
     } catch {
       // The connection has dropped, and there is no terminal left to restore.
@@ -91,6 +98,13 @@ export class Terminal {
       const bytes = this.#showing && this.#frame ? this.#diff.bytesFor(this.#frame) : '';
       if (bytes) process.stdout.write(synchronized(bytes));
     });
+  }
+
+  /** Gives whether it is then on. */
+  toggleMouse(): boolean {
+    this.#isMouseOn = !this.#isMouseOn;
+    if (this.#held) process.stdout.write(this.#isMouseOn ? MOUSE_ON : MOUSE_OFF);
+    return this.#isMouseOn;
   }
 
   copy(text: string): void {

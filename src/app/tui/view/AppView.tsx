@@ -18,7 +18,7 @@ import type { App } from '../app.ts';
 import { describeReach } from '../headline.ts';
 import { describeJob } from '../jobs.ts';
 import { footerHints } from '../keymap.ts';
-import { CHROME_ROWS, layoutOf } from '../layout.ts';
+import { CHROME_ROWS, layoutOf, tabsOf } from '../layout.ts';
 import type { Screen } from '../screen.ts';
 import { Body } from './Body.tsx';
 
@@ -28,18 +28,12 @@ export function AppView({ app }: { app: App }) {
   const { columns, rows } = app.size;
   const layout = layoutOf(app);
   const fits = columns >= LEAST_COLUMNS && rows > CHROME_ROWS + 1;
-  const tabs = app.tabs.map((pane) => ({
-    key: String(Object.values<Screen>(app.panes).indexOf(pane) + 1),
-    title: pane.title,
-    badge: pane.badge?.(),
-    active: pane === app.screen,
-  }));
   return (
     <Box flexDirection="column" width={columns} height={rows}>
       {!fits && <Lines lines={[[span('Too small')]]} width={columns} />}
       <Box flexDirection="column" display={fits ? 'flex' : 'none'}>
         <AppHeader app={app} />
-        <Tabs tabs={tabs} width={columns} />
+        <Tabs tabs={tabsOf(app)} width={columns} />
         <Lines lines={layout.banner} width={columns} />
         <Body app={app} layout={layout} />
         <StatusLine app={app} notice={layout.notice} />

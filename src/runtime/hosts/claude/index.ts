@@ -2,6 +2,8 @@
 // of skills.
 import fs from 'node:fs';
 import path from 'node:path';
+import { readJsonIfPresent } from '../../disk/files.ts';
+import { valueAt } from '../../model/json.ts';
 import { defineHost } from '../define-host.ts';
 import { budgetSettings } from './budget-settings.ts';
 import { catalog, narrow } from './catalog.ts';
@@ -35,6 +37,7 @@ export const claude = defineHost({
   },
   // Settings files prove nothing, since skilltop writes them too.
   isSetUp: (env) => [stateFilePath(env), transcriptsPath(env)].some((file) => fs.existsSync(file)),
+  readProjects: (env) => valueAt(readJsonIfPresent(stateFilePath(env)), ['projects']),
   ...discovery,
   ownFolders: (env) => [
     ...findRootFolders(env).map((root) => root.path),

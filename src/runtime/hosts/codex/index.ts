@@ -6,6 +6,7 @@ import { existsWithoutSignature } from '../../settings/store.ts';
 import { defineHost } from '../define-host.ts';
 import { budgetSettings } from './budget-settings.ts';
 import { catalog, knowsModel, MODELS } from './catalog.ts';
+import { mergedValue, readConfig } from './config.ts';
 import { discovery } from './discovery.ts';
 import { agreement } from './logs.ts';
 import { codexHomePath, findCodexFolders, LABEL, userConfigPath, withClientHome } from './paths.ts';
@@ -35,6 +36,7 @@ export const codex = defineHost({
     toUnshadow: 'make it a file of its own',
   },
   isSetUp,
+  readProjects: (env) => mergedValue([readConfig(env).user], ['projects']),
   serverEnvironment: withClientHome,
   ...discovery,
   ownFolders: (env) => [

@@ -5,7 +5,7 @@ import { defineHost } from '../define-host.ts';
 import { firstWins } from '../strategies.ts';
 import { catalog, knowsModel, MODELS } from './catalog.ts';
 import { discovery } from './discovery.ts';
-import { extensionsPath, findProjectRoots, findUserRoots, geminiPath, LABEL, LAYERS } from './paths.ts';
+import { extensionsPath, findProjectRoots, findUserRoots, geminiPath, LABEL, LAYERS, readProjects } from './paths.ts';
 import { store, switches } from './settings.ts';
 
 export const gemini = defineHost({
@@ -15,6 +15,7 @@ export const gemini = defineHost({
   // Settings and skills are no sign of the agent, since skilltop may have created them.
   isSetUp: (env) =>
     ['projects.json', 'installation_id', 'tmp'].some((name) => fs.existsSync(path.join(geminiPath(env), name))),
+  readProjects,
   ...discovery,
   ownFolders: (env) => [
     ...[...findProjectRoots(env), ...findUserRoots(env)].flatMap((root) => (root.source === 'gemini' ? root.path : [])),

@@ -1,7 +1,8 @@
 // Where Gemini CLI keeps its files, and whether it trusts the folder that it starts in.
 import path from 'node:path';
-import { resolveLinks, resolveStartFolder, resolveVariablePath } from '../../disk/files.ts';
+import { readJsonIfPresent, resolveLinks, resolveStartFolder, resolveVariablePath } from '../../disk/files.ts';
 import { type Environment, isInside, shortPath } from '../../model/environment.ts';
+import { valueAt } from '../../model/json.ts';
 import { ok, type Result, refuse } from '../../model/result.ts';
 import type { Root, UnseenProblem } from '../../model/skill.ts';
 import { excerpt } from '../../model/wording.ts';
@@ -101,3 +102,7 @@ export function readDistrust(env: Environment, checksTrust: boolean): Result<Uns
   const cause = `${shortPath(env, trustFilePath(env))} marks ${shortPath(env, decisive.folder)} as untrusted`;
   return ok(untrusted(cause, 'Start gemini here, and run /permissions trust.'));
 }
+
+/** The short name that the client has given each project's folder. */
+export const readProjects = (env: Environment) =>
+  valueAt(readJsonIfPresent(path.join(geminiPath(env), 'projects.json')), ['projects']);

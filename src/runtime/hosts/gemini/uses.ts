@@ -1,12 +1,10 @@
 // Finds uses of skills in Gemini CLI's chat logs, where each is a call of the tool activate_skill.
 import path from 'node:path';
-import { readIfPresent } from '../../disk/files.ts';
 import type { Environment } from '../../model/environment.ts';
-import { jsonOrNothing, valueAt } from '../../model/json.ts';
 import type { UsageEvent } from '../../model/usage.ts';
 import { findLogFiles, listFolder } from '../usage-logs.ts';
 import { fieldAt, listAt, matchAt, timestampOf } from '../usage-records.ts';
-import { geminiPath } from './paths.ts';
+import { geminiPath, readProjects } from './paths.ts';
 
 const TOOL = 'activate_skill';
 const LOADED_FROM = /Resources loaded from `(.{1,1024})`:/;
@@ -27,8 +25,7 @@ function eventsIn(record: unknown, cwd: string): UsageEvent[] {
 
 function readProjectsBySlug(env: Environment): Map<unknown, string> {
   try {
-    const registry = jsonOrNothing(String(readIfPresent(path.join(geminiPath(env), 'projects.json'))));
-    return new Map(Object.entries(valueAt(registry, ['projects']) ?? {}).map(([folder, slug]) => [slug, folder]));
+    return new Map(Object.entries(readProjects(env) ?? {}).map(([folder, slug]) => [slug, folder]));
   } catch {
     // Most records name the skill's folder, and those need no project.
     return new Map();
