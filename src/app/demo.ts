@@ -1,3 +1,5 @@
+// The demo: the library in fixtures/demo, laid out in a throwaway home with the records that cannot be fixtures.
+
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
@@ -7,11 +9,97 @@ import type { Place } from './process.ts';
 /** The demo's host lacks a browser and a screen, so that two skills are incompatible. */
 export const DEMO_OFFERS = { tools: ['Read', 'Write', 'Edit', 'Grep', 'Bash', 'WebFetch'], capabilities: [] };
 
+const DAY_MS = 24 * 60 * 60 * 1000;
+
+/**
+ * How many days ago each skill was used in Claude Code. Last quarter's analysis used the skills of one plugin so much
+ * that they still come first in the budget, and push out some that are used now.
+ */
+const RECENT_USES: Record<string, readonly number[]> = {
+  'cart-pricing': [1, 2, 2, 5, 8, 9, 13, 16, 22, 27],
+  'ci-failures': [1, 3, 6, 6, 10, 15, 20],
+  'status-update': [2, 2, 11, 24],
+  'warehouse-feed': [4],
+  'release-kit:smoke-test': [7],
+};
+
+/** Claude Code deletes a transcript after 30 days, so of older uses it has only a count and the last day. */
+const OLDER_USES: Record<string, readonly [count: number, daysAgo: number]> = {
+  'query-plans': [31, 38],
+  'api-mocks': [18, 45],
+  'design-doc': [14, 52],
+  'data-lab:choose-chart': [41, 64],
+  'data-lab:clean-table': [37, 64],
+  'data-lab:cohort-retention': [16, 71],
+  'data-lab:demand-forecast': [22, 66],
+  'data-lab:find-outliers': [13, 75],
+  'data-lab:fit-regression': [15, 70],
+  'data-lab:notebook-tidy': [19, 64],
+  'data-lab:price-elasticity': [12, 78],
+  'data-lab:sample-size': [11, 80],
+  'data-lab:survey-results': [10, 73],
+  'data-lab:window-queries': [26, 65],
+};
+
+function writeJsonLines(file: string, ...values: readonly object[]): void {
+  fs.mkdirSync(path.dirname(file), { recursive: true });
+  fs.writeFileSync(file, values.map((value) => `${JSON.stringify(value)}\n`).join(''));
+}
+
+/** Claude Code's records hold dates and whole paths, so they cannot be fixtures. */
+function writeClaudeUsage(home: string, project: string, otherProject: string): void {
+  const now = Date.now();
+  const timeOf = (daysAgo: number) => now - daysAgo * DAY_MS;
+  const recent = Object.entries(RECENT_USES);
+  const counters = [
+    ...Object.entries(OLDER_USES),
+    ...recent.map(([name, days]) => [name, [days.length, Math.min(...days)]] as const),
+  ];
+  const skillUsage = counters.map(([name, [usageCount, daysAgo]]) => [
+    name,
+    { usageCount, lastUsedAt: timeOf(daysAgo) },
+  ]);
+  writeJsonLines(path.join(home, '.claude.json'), {
+    skillUsage: Object.fromEntries(skillUsage),
+    projects: { [project]: {}, [otherProject]: {} },
+  });
+  const calls = recent.flatMap(([skill, days]) =>
+    days.map((daysAgo, at) => ({
+      type: 'assistant',
+      timestamp: new Date(timeOf(daysAgo)).toISOString(),
+      cwd: project,
+      message: { content: [{ type: 'tool_use', id: `${skill} ${at}`, name: 'Skill', input: { skill } }] },
+    })),
+  );
+  writeJsonLines(path.join(home, '.claude/projects', project.replace(/[^a-z\d]/gi, '-'), 'demo.jsonl'), ...calls);
+}
+
+/** Lists the plugins in Claude Code's cache as installed, which takes whole paths too. */
+function installClaudePlugins(home: string): void {
+  const folder = path.join(home, '.claude/plugins');
+  const cache = path.join(folder, 'cache/team');
+  const installs = fs.readdirSync(cache).map((name) => {
+    const versions = fs.readdirSync(path.join(cache, name));
+    return [
+      `${name}@team`,
+      versions.map((version) => ({ scope: 'user', version, installPath: path.join(cache, name, version) })),
+    ];
+  });
+  writeJsonLines(path.join(folder, 'installed_plugins.json'), { version: 2, plugins: Object.fromEntries(installs) });
+  writeJsonLines(path.join(folder, 'known_marketplaces.json'), {
+    team: {
+      source: { source: 'git', url: 'https://example.com/team.git' },
+      installLocation: path.join(folder, 'marketplaces/team'),
+    },
+  });
+}
+
 /** Lays the demo library out in `home`. It reads no variable, so it cannot reach the user's own files. */
 export function layOutDemo(fixtures: string, home: string): Place {
   const project = path.join(home, 'src', 'shop');
+  const blog = path.join(home, 'src', 'blog');
   const workspace = path.join(home, 'maka-workspace');
-  for (const [part, place] of Object.entries({ home, project, workspace })) {
+  for (const [part, place] of Object.entries({ home, project, blog, workspace })) {
     fs.cpSync(path.join(fixtures, part), place, { recursive: true });
   }
   // A package cannot hold links, so they are made here: one to an unseen skill, two that share a skill, and one that blocks a root.
@@ -20,6 +108,8 @@ export function layOutDemo(fixtures: string, home: string): Place {
   fs.symlinkSync('../../.maka/skills/ask-first', path.join(project, '.claude/skills/ask-first'), 'dir');
   fs.mkdirSync(path.join(project, '.agents'));
   fs.symlinkSync('../.maka/skills', path.join(project, '.agents/skills'), 'dir');
+  installClaudePlugins(home);
+  writeClaudeUsage(home, project, blog);
   return { home, project, variables: {}, options: { workspace }, isThrowaway: true };
 }
 

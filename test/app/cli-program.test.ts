@@ -70,10 +70,20 @@ describe('where it runs', () => {
     expect(skills.map(({ ref }) => ref)).toEqual(['user:agents:a']);
   });
 
+  test('--demo opens on Claude Code, with a repair, a costly plugin, recent uses and a plan that makes room', () => {
+    const box = library('mine');
+    const demo = (...args) => run(box, ['--demo', ...args], { env: box.launch.env }).stdout;
+    expect(demo('list')).toMatch(/misread .*status-update.*name only .*Claude Code: /s);
+    expect(demo('doctor', '--fix', '--dry-run')).toContain('"Post to #incidents');
+    expect(demo('disable', '--plugin', 'data-lab:clean-table')).toContain('12 skills');
+    expect(demo('usage')).toMatch(/^ +10 .*cart-pricing$/m);
+    expect(demo('fit')).toMatch(/Before +3 of 5 targets.*After +5 of 5 targets/s);
+  });
+
   test('--demo has every status and two reviews, and leaves nothing behind', () => {
     const box = library('mine');
     const env = { ...box.launch.env, TMPDIR: box.project, XDG_STATE_HOME: box.home, XDG_CACHE_HOME: box.home };
-    const demo = (...args) => run(box, ['--demo', ...args], { env }).stdout;
+    const demo = (...args) => run(box, ['--demo', '--host', 'maka', ...args], { env }).stdout;
     const before = filesIn(box.top);
     const listed = demo('list');
     for (const status of 'whole,dropped,incompatible,disabled,shadowed,invalid,unseen,blocked'.split(','))

@@ -205,6 +205,7 @@ it('the demo overflows, and shows a plugin and each override', async () => {
     'interview-notes': 'name_only',
     'svn-import': 'disabled',
     'keybindings-help': 'manual',
+    'data-lab:clean-table': 'full',
     'browser-kit:trace-viewer': 'name_only',
   });
   expect(host.settingsFiles(env).filter((file) => !file.startsWith(top))).toEqual([]);
