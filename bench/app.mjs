@@ -227,7 +227,7 @@ async function timeInterrupts(cli, library, runs) {
 /** After a few switches in the Agents pane. */
 export async function measureGridMemory(cli, where) {
   const app = await openSettled(cli, { where });
-  await app.time(['5'], 'catalog cost', 1500);
+  await app.time(['5'], 'catalog tokens', 1500);
   for (let run = 0; run < 4; run++) await app.time([' '], 'undo', 1500, '\x1b');
   const { Memory } = await resources(app.pid);
   await app.close();
@@ -282,7 +282,7 @@ export async function measurePanes(cli, library) {
     'Pane switch, p50 / worst': spread(await app.time([...'234123412341'])),
     'Window step, p50 / worst': spread(await app.time([...'+-+-'])),
     'Sort, p50 / worst': spread(await app.time([...'sssss'], 'Sorted', REST_MS, '\x1b')),
-    'Agents opens': await once('5', 'catalog cost'),
+    'Agents opens': await once('5', 'catalog tokens'),
     'Doctor opens, first time': await once('c', 'Checked '),
   };
   await app.close();

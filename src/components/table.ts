@@ -2,7 +2,7 @@ import { fit, gap, joined, type Line, lineWidth, span, type Tone } from './line.
 
 export interface Column<Item> {
   title: string;
-  /** A second line of the heading. */
+  /** Further lines of the heading. */
   subtitle?: string;
   /** For the title. */
   tone?: Tone;
@@ -15,8 +15,9 @@ export interface Column<Item> {
 /** For each line of the heading, what a column shows in it. */
 function headingOf<Item>(columns: readonly Column<Item>[]): ((column: Column<Item>) => Line)[] {
   const titles = ({ title, tone }: Column<Item>) => [span(title, tone ?? 'dim')];
-  const subtitles = ({ subtitle }: Column<Item>) => [span(subtitle ?? '', 'dim')];
-  return columns.some(({ subtitle }) => subtitle) ? [titles, subtitles] : [titles];
+  const count = Math.max(0, ...columns.map(({ subtitle }) => (subtitle ? subtitle.split('\n').length : 0)));
+  const subtitleAt = (at: number) => (column: Column<Item>) => [span(column.subtitle?.split('\n')[at] ?? '', 'dim')];
+  return [titles, ...Array.from({ length: count }, (_, at) => subtitleAt(at))];
 }
 
 /** Lays out columns in `width`, one space apart. */

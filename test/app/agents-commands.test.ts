@@ -25,7 +25,7 @@ describe('agents', () => {
       [SHARED]: 'shadowed whole whole',
       'project/.maka/skills/pdf': 'whole not_seen not_seen',
     });
-    expect(box.cli('agents').stdout).toMatch(/catalog cost +\d+ ch +[\d.]+k col +\d+ tok/);
+    expect(box.cli('agents').stdout).toMatch(/catalog tokens +~\d+ +~[\d.]+k? +\d+\n/);
   });
 
   test('gives the cause where an agent passes over a file that another reads', () => {
@@ -45,6 +45,86 @@ describe('agents', () => {
     for (const filter of ['is:disputed', 'maka:disabled', '!maka:whole', 'is:disabled', '!pdf'])
       expect(Object.keys(box.grid(filter))).toEqual(['home/.agents/skills/off']);
     expect(box.cli('agents', 'codex:nonsense').code).toBe(2);
+  });
+
+  /** Maka, Claude Code, Codex and mevedel, with a file for each way in which they can differ. */
+  function mixed() {
+    const box = agentsLibrary('maka', 'claude', 'codex', 'mevedel');
+    const add = (name, rest) => box.add(`home/.agents/skills/${name}`, `---\nname: ${name}\n${rest}\n---\nBody\n`);
+    add('colon', 'description: Use when: asked');
+    add('hash', 'description: Writes the #notes');
+    add('by-hand', 'description: Deploys.\ndisable-model-invocation: true');
+    add('long', `description: ${'word '.repeat(200)}`);
+    for (const id of ['alike', 'off', 'all-off', 'twin']) box.add(`home/.agents/skills/${id}`);
+    box.link(box.add('elsewhere/linked'), path.join(box.home, '.agents/skills/linked'));
+    for (const id of ['mine', 'ours']) box.add(`home/.claude/skills/${id}`);
+    box.add('project/.maka/skills/twin');
+    box.write('home/.codex/config.toml', '');
+    box.cli('disable', 'off');
+    box.cli('disable', 'all-off', '--host', 'all');
+    return box;
+  }
+
+  test('calls it a disagreement only where agents that read a file treat it differently', () => {
+    const box = mixed();
+    const { skills } = box.json('agents');
+    expect(
+      Object.fromEntries(skills.flatMap(({ id, disagreement }) => (disagreement ? [[id, disagreement]] : []))),
+    ).toEqual({
+      colon: 'broken',
+      linked: 'broken',
+      off: 'disabled',
+      'by-hand': 'held_back',
+    });
+    // Codex sends only names, and Claude Code does not look there.
+    expect(skills[0]).toMatchObject({ id: 'alike', disputed: true, cells: { codex: { verdict: 'name_only' } } });
+    const text = box.cli('agents').stdout.replace(/ +/g, ' ');
+    expect(text).toMatch(/2 disagreements: broken.*\ncolon invalid .*\nlinked unseen not seen name only whole\n/);
+    expect(text).toContain('Only Claude Code sees these 2\nmine');
+    expect(text).toContain('All but Claude Code see these 5\nhash misread');
+    expect(text).toContain('4 disagreements · all but Claude Code see 9 · only Claude Code sees 2');
+  });
+
+  test('counts a skill that one agent drops, and none that an agent without a catalog holds back', () => {
+    const box = agentsLibrary('maka', 'codex', 'gemini');
+    box.write('home/.codex/config.toml', '[skills]\ninclude_instructions = false\n');
+    for (let n = 0; n < 30; n++)
+      box.add(`home/.agents/skills/s${n}`, `---\nname: s${n}\ndescription: ${'word '.repeat(200)}\n---\nBody\n`);
+    const { skills } = box.json('agents');
+    expect(
+      new Set(skills.map(({ cells, disagreement }) => `${cells.maka.verdict} ${cells.codex.verdict} ${disagreement}`)),
+    ).toEqual(new Set(['whole manual undefined', 'budget manual dropped']));
+    for (const term of ['maka:over-budget', 'maka:budget', 'maka:dropped'])
+      expect(box.grid(term)).toEqual(box.grid('is:disagreement'));
+  });
+
+  test('takes each of its words as a filter, with "or" and globs', () => {
+    const box = mixed();
+    const ids = (filter) =>
+      box
+        .json('agents', filter)
+        .skills.map(({ id }) => id)
+        .join(' ');
+    expect(ids('disagreements')).toBe('by-hand colon linked off');
+    expect(ids('is:disagreement broken or disabled')).toBe('colon linked off');
+    expect(ids('is:disa')).toBe('all-off off');
+    expect(ids('only:claude')).toBe('mine ours');
+    expect(ids('only:maka,codex,mev a*')).toBe('alike all-off');
+    expect(ids('maka:broken')).toBe('colon hash linked');
+    expect(ids('unseen or misread')).toBe('hash linked');
+    expect(ids('maka:not seen')).toBe('linked mine ours');
+    expect(ids('not seen t*n')).toBe('twin twin');
+    expect(box.cli('agents', 'only:nobody').code).toBe(2);
+  });
+
+  test('tells a user of one agent that there is nothing to compare', () => {
+    const box = agentsLibrary('maka');
+    box.add(SHARED);
+    const text = box.cli('agents').stdout;
+    expect(text).toMatch(
+      /Maka is the only agent here, so there is nothing to compare.\n~\d+ of [\d.]+k tokens · 1 whole/,
+    );
+    expect(text).not.toContain('disagree');
   });
 
   test('reads a file once, however many agents see it', async () => {

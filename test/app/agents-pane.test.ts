@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { libraryOf } from '../runtime/helpers.ts';
-import { KEY, openApp } from '../support/screen.tsx';
+import { clickOn, KEY, openApp } from '../support/screen.tsx';
 import { agentsLibrary, SIGNS_OF_USE } from './agents-library.ts';
 
 async function openGrid(hosts = ['maka', 'claude', 'codex'], options = {}) {
@@ -14,37 +14,62 @@ async function openGrid(hosts = ['maka', 'claude', 'codex'], options = {}) {
   return { box, app };
 }
 
+/** The row under the cursor, without its costs. */
+const verdicts = (app) => app.cursor().replace(/ ~?\d+/g, '');
+
 test('six agents fit in 80 columns, each under its cost', async () => {
   const { app } = await openGrid(Object.keys(SIGNS_OF_USE));
-  expect(app.body()).toMatch(/^SKILL maka claude codex gemini opencode mevedel catalog cost( [\d.]+k? \w+){6}/);
-  expect(app.cursor()).toBe('everywhere whole whole whole whole whole whole');
+  expect(app.body()).toMatch(/^SKILL maka claude codex gemini opencode mevedel catalog tokens( ~?[\d.]+k?){6} All but/);
+  await app.press('j');
+  expect(verdicts(app)).toBe('everywhere whole whole whole whole whole whole');
   await app.resize(40, 24);
-  expect(await app.press('lllll')).toContain('mevedel');
+  expect(await app.press('lllll')).toMatch(/SKILL \(\+3 agents\) +gemin openc meved/);
 });
 
-test('the detail explains the cell under the cursor first', async () => {
+test('a large screen has the cost of each entry, and the totals of each agent', async () => {
+  const { app } = await openGrid(undefined, { columns: 200, rows: 60 });
+  expect(app.body()).toMatch(/catalog tokens ~\d+ of 4.5k .* whole 2 \d+ 2 cut 0 0 0 dropped 0 0 0 broken 0 0 0/);
+  expect(app.cursor()).toMatch(/^pdf whole ~\d+ not seen whole \d+ ~\/.agents\/skills$/);
+});
+
+test('the detail spells out the cell under the cursor first, and the status line has its agent', async () => {
   const { app } = await openGrid();
-  await app.press('jl');
+  await app.press('l');
   expect(app.body()).toMatch(
-    /→ Claude Code It does not look where this file is. Press s to share it. Maka The model sees/,
+    /→ Claude Code: not seen It does not look where this file is. Press s to share it. Maka: whole/,
   );
+  expect(app.status()).toMatch(/^Claude Code: ~[\d.]+k? of [\d.]+k tokens · \d+ whole/);
+});
+
+test('the detail names a root that the agent refuses', async () => {
+  const box = agentsLibrary('maka', 'codex');
+  box.link(path.dirname(box.add('home/dotfiles/pdf')), path.join(box.home, '.agents/skills'));
+  const app = await openApp(box);
+  await app.press('5');
+  expect(app.body()).toContain('→ Maka: not seen No skill in this root is read: it is a link');
+});
+
+test('a click puts the cursor on a cell', async () => {
+  const { app } = await openGrid();
+  await app.burst(clickOn(app.screen(), 'not seen'));
+  expect(app.body()).toContain('pdf ~/.agents/skills/pdf/SKILL.md → Claude Code: not seen');
 });
 
 test('space switches one cell, and u takes it back', async () => {
   const { app } = await openGrid();
-  await app.press('ll ');
-  expect(app.cursor()).toBe('everywhere whole whole disabled');
+  await app.press(']ll ');
+  expect(verdicts(app)).toBe('everywhere whole whole disabled');
   expect(app.status()).toContain('Disabled everywhere for Codex');
   await app.press('u');
-  expect(app.cursor()).toBe('everywhere whole whole whole');
+  expect(verdicts(app)).toBe('everywhere whole whole whole');
 });
 
 test('A switches a row everywhere, with one undo', async () => {
   const { app } = await openGrid();
-  await app.press('A');
-  expect(app.cursor()).toBe('everywhere disabled disabled disabled');
+  await app.press(']A');
+  expect(verdicts(app)).toBe('everywhere disabled disabled disabled');
   await app.press('u');
-  expect(app.cursor()).toBe('everywhere whole whole whole');
+  expect(verdicts(app)).toBe('everywhere whole whole whole');
 });
 
 test('A on marked rows shows the effect on each agent first', async () => {
@@ -55,18 +80,44 @@ test('A on marked rows shows the effect on each agent first', async () => {
   expect(app.body()).toContain('pdf disabled not seen disabled');
 });
 
-test('d keeps the disputed rows, and a row that is settled stays in sight', async () => {
+test('a row that is switched keeps its place, and leads the list at the next visit', async () => {
+  const { app } = await openGrid();
+  expect(app.lines()[2]).toContain('No disagreements · every agent sees 1 · all but Claude Code see 1');
+  await app.press('] ');
+  expect(app.lines()[2]).toMatch(/^ 1 disagreement ·/);
+  expect(app.body()).toMatch(/pdf .* Every agent sees this one ▌everywhere disabled/);
+  await app.press('15');
+  expect(app.body()).toMatch(/1 disagreement: disabled for some agents, and not for others ▌everywhere .* pdf/);
+  expect(await app.press('d')).not.toContain('pdf');
+  expect(await app.press('d')).toContain('pdf');
+});
+
+test('s shares the row with the agent of the cursor, after a question', async () => {
   const { box, app } = await openGrid();
-  expect(await app.press('d')).not.toContain('everywhere');
   await app.press('l ');
   expect(app.status()).toContain('s shares it');
   await app.press('s');
-  expect(app.body()).toContain('Share pdf with Claude Code?');
+  expect(app.body()).toMatch(/Share pdf with Claude Code\?.*pdf enters the catalog/);
   expect(fs.existsSync(path.join(box.home, '.claude/skills/pdf'))).toBe(false);
   await app.press(KEY.enter);
-  expect(app.cursor()).toBe('pdf whole whole whole');
+  expect(verdicts(app)).toBe('pdf whole whole whole');
   await app.press('u');
-  expect(app.cursor()).toBe('pdf whole not seen whole');
+  expect(verdicts(app)).toBe('pdf whole not seen whole');
+});
+
+test('S shares the marked rows with all agents, and skips what they see already', async () => {
+  const { box, app } = await openGrid();
+  box.add('home/.claude/skills/notes');
+  await app.rescan();
+  await app.press('aS');
+  expect(app.body()).toContain('Share 2 skills with 3 agents?');
+  expect(app.body()).toContain('Skipped everywhere, which each of these agents sees already.');
+  await app.press(KEY.enter);
+  expect(app.lines()[2]).toContain('every agent sees 2');
+  await app.press('u');
+  expect(app.lines()[2]).toContain('only Claude Code sees 1');
+  await app.press('/everywhere\rS');
+  expect(app.status()).toContain('There is nothing to share.');
 });
 
 test('without a budget, the Budget pane gives the share of the window and the heaviest first', async () => {

@@ -72,7 +72,10 @@ describe('usage across agents', () => {
     const app = await openApp(shared());
     await app.press('5/is:used');
     await vi.waitFor(
-      () => expect(app.rows().filter((row) => row.includes('whole'))).toEqual(['often whole whole']),
+      () =>
+        expect(app.rows().filter((row) => /^\w+ whole/.test(row))).toEqual([
+          expect.stringMatching(/^often whole \S+ whole/),
+        ]),
       20_000,
     );
   });

@@ -62,7 +62,7 @@ describe('the list', () => {
     expect(await app.press(KEY.tab)).toContain('Nothing needs review');
     expect(await app.press(KEY.tab)).toContain('No receipts yet');
     expect(await app.press(KEY.tab + KEY.tab)).toContain('STATUS');
-    expect(await app.press(KEY.shiftTab)).toContain('catalog cost');
+    expect(await app.press(KEY.shiftTab)).toContain('catalog tokens');
   });
 });
 

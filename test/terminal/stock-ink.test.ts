@@ -19,7 +19,7 @@ const STEPS = [
   [press('1a'), ' marked'],
   [press(' '), 'enter apply'],
   [press('n3'), 'ID AND COPIES'],
-  [press('5'), 'catalog cost'],
+  [press('5'), 'catalog tokens'],
   [press('1'), 'STATUS'],
   [resize(57, 30), fills(57, 30)],
 ];

@@ -199,7 +199,7 @@ describe('a change to what is out of sight asks first', () => {
     const app = await opened(box);
     await typeEach(
       app,
-      [pane, pane === '5' ? 'catalog cost' : 'STATUS'],
+      [pane, pane === '5' ? 'catalog tokens' : 'STATUS'],
       ['x', '1 marked'],
       ['G', cursorOn('skill-40')],
       [key, /Disable skill-01.*\?/],

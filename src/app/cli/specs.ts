@@ -100,7 +100,7 @@ const AGENTS: readonly CommandSpec[] = [
     usage: 'share [targets...]',
     description: 'Make skills visible to other agents, by links or copies',
     options: () => [
-      new Option('--to <host,...>', 'the agents that should see them, or all')
+      new Option('--to <host>', 'the agent that should see them; several with commas, or all')
         .argParser(commaList)
         .makeOptionMandatory(),
       new Option('--filter <filter>', 'also every file that matches, as in agents'),

@@ -1,27 +1,205 @@
-// The grid's cells and labels, for its command and its pane.
+// The grid of agents in words and columns, for its command and its pane.
 
 import type { Line, Tone } from '../../components/line.ts';
-import { clip, span } from '../../components/line.ts';
-import { counted, formatNumber } from '../../runtime/model/wording.ts';
-import type { CatalogTotals } from '../../runtime/session/data.ts';
-import type { GridFile, GridSummary } from '../../runtime/session/grid.ts';
+import { clip, plainText, span } from '../../components/line.ts';
+import type { Column } from '../../components/table.ts';
+import { widthOf } from '../../components/text.ts';
+import type { Verdict, VerdictClass } from '../../runtime/model/row.ts';
+import { countInClass, VERDICT_CLASSES, VERDICT_WORDS, VERDICTS } from '../../runtime/model/row.ts';
+import { counted, formatNumber, listed } from '../../runtime/model/wording.ts';
+import type { GridAgent, GridCell, GridFile, GridHeading, GridItem, GridSummary } from '../../runtime/session/grid.ts';
+import { describeTally, formatTokens, tokensText, VERDICT_TONES, verdictSpan } from './status.ts';
 
-const SHORT_UNITS = { chars: 'ch', tokens: 'tok', columns: 'col' } as const;
-
-/** In at most 8 columns, and in the agent's own unit: "17.8k ch". */
-export function briefCost({ used, unit }: CatalogTotals): string {
-  const [scale, suffix] = used >= 999_500 ? [1e6, 'm'] : used >= 1000 ? [1e3, 'k'] : [1, ''];
-  const texts = [1, 0].map((digits) => `${Number((used / scale).toFixed(digits))}${suffix} ${SHORT_UNITS[unit]}`);
-  return texts.find(({ length }) => length <= 8) ?? (texts[1] as string);
+/** "only Claude Code sees", "all but Maka see" or "every agent sees". */
+function describeReaders(readers: readonly number[], agents: readonly GridAgent[]): string {
+  const labels = (isReader: boolean) =>
+    agents.flatMap(({ host }, column) => (readers.includes(column) === isReader ? host.label : []));
+  const [seeing, others] = [labels(true), labels(false)];
+  if (others.length === 0) return 'every agent sees';
+  if (others.length < seeing.length) return `all but ${listed(others, others.length)} see`;
+  return `only ${listed(seeing, seeing.length)} ${seeing.length === 1 ? 'sees' : 'see'}`;
 }
 
-/** The id, and where several files have it, the root that tells them apart. The id gives way first. */
-export function fileLabel({ first, hasNamesake }: GridFile, tone: Tone = 'plain', width = Infinity): Line {
-  const root = span(hasNamesake ? ` ${first.scope}:${first.source}` : '', 'dim');
-  return [...clip([span(first.id, tone)], Math.max(width - root.width, Math.floor(width / 2))), root];
+const DISAGREEMENT_WORDS: Record<NonNullable<GridHeading['disagreement']>, string> = {
+  broken: 'broken for some agents, and not for others',
+  disabled: 'disabled for some agents, and not for others',
+  held_back: 'manual, dormant or incompatible for some agents only',
+  dropped: 'dropped by some agents, and listed by others',
+};
+
+export function headingLine({ disagreement, readers, count }: GridHeading, { agents }: GridSummary): Line {
+  if (disagreement) {
+    const tone = disagreement === 'broken' ? 'bad' : 'warn';
+    return [span(counted(count, 'disagreement'), tone), span(`: ${DISAGREEMENT_WORDS[disagreement]}`, 'strong')];
+  }
+  const who = describeReaders(readers, agents);
+  const which = count === 1 ? 'this one' : `these ${formatNumber(count)}`;
+  return [span(`${who.charAt(0).toUpperCase()}${who.slice(1)} ${which}`, 'strong')];
 }
 
-export const describeGrid = ({ agents, fileCount, disputedCount }: GridSummary) =>
-  agents.length > 1
-    ? `${counted(fileCount, 'skill file')}, and the agents disagree on ${formatNumber(disputedCount)}`
-    : `${counted(fileCount, 'skill file')}. Another agent gets a column once it has been run`;
+/** "2 disagreements", "only Claude Code sees 295", and so on down to the smallest count. */
+export const describeGrid = ({ agents, disagreementCount, seenBy }: GridSummary): Line[] => [
+  [disagreementCount > 0 ? span(counted(disagreementCount, 'disagreement'), 'warn') : span('No disagreements', 'good')],
+  ...seenBy.map(({ readers, count }) => [
+    span(`${describeReaders(readers, agents)} `),
+    span(formatNumber(count), 'strong'),
+  ]),
+];
+
+/** Where its settings cannot be read, what an agent sends cannot be told. */
+const isKnown = ({ settings }: GridAgent) => settings.ok || settings.ignored === true;
+
+/** "~10k of 10k tokens", "70 whole", "295 cut". */
+export const describeAgent = (agent: GridAgent): Line[] =>
+  isKnown(agent)
+    ? [[span(tokensText(agent.catalog))], ...describeTally(agent.tally)]
+    : [[span('its settings cannot be read', 'bad')]];
+
+/** For narrow columns. Each starts its word, so `is:` and `HOST:` take it in a filter. */
+const BRIEF_WORDS: Partial<Record<Verdict, string>> = {
+  invalid: 'inval',
+  misread: 'misr',
+  unseen: 'unsee',
+  budget: 'drop',
+  name_only: 'name',
+  shortened: 'short',
+  dormant: 'dorm',
+  manual: 'manu',
+  host_incompatible: 'incom',
+  shadowed: 'shad',
+  disabled: 'disab',
+  unknown: 'unkn',
+  not_seen: '·',
+};
+
+const BRIEF_WIDTH = 5;
+const COST_WIDTH = 6;
+const LEAST_WORD_WIDTH = 8;
+const LEAST_NAME_WIDTH = 18;
+/** Costs are shown only where the names keep this much room. */
+const USUAL_NAME_WIDTH = 30;
+const WIDEST_NAME = 48;
+const LEAST_FOLDER_WIDTH = 16;
+
+/** How much a cell tells: its verdict with its cost, its verdict, or the start of that. */
+type Density = 'costs' | 'words' | 'brief';
+
+function columnWidth({ host, verdicts }: GridAgent, density: Density): number {
+  if (density === 'brief') return BRIEF_WIDTH;
+  const longest = Math.max(...verdicts.map((verdict) => VERDICT_WORDS[verdict].length), LEAST_WORD_WIDTH);
+  return Math.max(density === 'costs' ? longest + COST_WIDTH + 1 : longest, host.id.length);
+}
+
+const roomFor = (agents: readonly GridAgent[], density: Density) =>
+  agents.reduce((sum, agent) => sum + columnWidth(agent, density) + 1, 0);
+
+function densityFor({ agents }: GridSummary, width: number): Density {
+  if (roomFor(agents, 'costs') + USUAL_NAME_WIDTH <= width) return 'costs';
+  return roomFor(agents, 'words') + LEAST_NAME_WIDTH <= width ? 'words' : 'brief';
+}
+
+/** What the short words in the cells stand for. Nothing where the cells have room for whole words. */
+export function legendOf(summary: GridSummary, width: number): Line[] {
+  if (densityFor(summary, width) !== 'brief') return [];
+  const shown = VERDICTS.filter((verdict) => summary.agents.some(({ verdicts }) => verdicts.includes(verdict)));
+  return shown.flatMap((verdict) => {
+    const brief = BRIEF_WORDS[verdict];
+    return brief ? [[span(brief, VERDICT_TONES[verdict]), span(`=${VERDICT_WORDS[verdict]}`, 'dim')]] : [];
+  });
+}
+
+/** The start of an id. Where another starts the same, it ends with the first letter that tells them apart. */
+function briefId(id: string, agents: readonly GridAgent[]): string {
+  const start = id.slice(0, BRIEF_WIDTH);
+  const twin = agents.find(({ host }) => host.id !== id && host.id.startsWith(start))?.host.id;
+  const own = twin && [...id].find((letter, at) => letter !== twin[at]);
+  return own ? start.slice(0, -1) + own : start;
+}
+
+/** The id, and where several files have it, the root that tells them apart. A plugin's prefix gives way first. */
+function fileLabel({ first: { id, scope, source }, hasNamesake }: GridFile, tone: Tone, width: number): Line {
+  const root = span(hasNamesake ? ` ${scope}:${source}` : '', 'dim');
+  const room = Math.max(width - root.width, Math.floor((width * 2) / 3));
+  const name = widthOf(id) > room ? id.replace(/^.*:/, '…:') : id;
+  return [...clip([span(name, tone)], room), root];
+}
+
+const CLASSES = Object.keys(VERDICT_CLASSES) as VerdictClass[];
+
+/** The rows of the heading: the agent, its catalog's tokens, and with totals a row for each class of verdict. */
+export const headingRowsFor = (hasTotals: boolean) => 2 + (hasTotals ? CLASSES.length : 0);
+
+function totalsOf(agent: GridAgent, density: Density, hasTotals: boolean): string {
+  const { catalog, tally } = agent;
+  const tokens = density === 'costs' ? tokensText(catalog).replace(' tokens', '') : formatTokens(catalog.used, catalog);
+  const counts = hasTotals ? CLASSES.map((name) => countInClass(tally, name)) : [];
+  const totals = [tokens, ...counts.map((count) => (density === 'brief' ? String(count) : formatNumber(count)))];
+  return totals.map((text) => (isKnown(agent) ? text : '?')).join('\n');
+}
+
+function cellLine({ verdict, cost }: GridCell, { catalog }: GridAgent, density: Density): Line {
+  const word =
+    density === 'brief'
+      ? span(BRIEF_WORDS[verdict] ?? VERDICT_WORDS[verdict], VERDICT_TONES[verdict])
+      : verdictSpan(verdict);
+  const hasCost = density === 'costs' && cost !== undefined && verdict !== 'unknown';
+  return hasCost ? [word, span(` ${formatTokens(cost, catalog)}`, 'dim')] : [word];
+}
+
+export interface GridColumn extends Column<GridItem> {
+  /** The id of its agent. */
+  hostId?: string;
+}
+
+interface GridOptions {
+  hasTotals: boolean;
+  /** By default, the most that fits. */
+  density?: Density;
+  /** The key of the file and the column of the agent under the cursor. */
+  cursor?: { key: string | undefined; column: number };
+  /** For the folder of each file, which is shown in any room that is left. */
+  folderOf?(file: GridFile): string;
+}
+
+/** Where even short words leave no room for all agents, those furthest from the cursor give way. */
+function columnsInSight(count: number, current: number, width: number): number[] {
+  const shown = Math.min(Math.max(Math.floor((width - LEAST_NAME_WIDTH) / (BRIEF_WIDTH + 1)), 1), count);
+  const start = Math.min(Math.max(current - Math.floor(shown / 2), 0), count - shown);
+  return Array.from({ length: shown }, (_, offset) => start + offset);
+}
+
+export function gridColumns(summary: GridSummary, width: number, options: GridOptions): GridColumn[] {
+  const { agents } = summary;
+  const { hasTotals, cursor, folderOf, density = densityFor(summary, width) } = options;
+  const ofFile = (cell: (file: GridFile, room: number) => Line) => (item: GridItem, room: number) =>
+    item.isHeading ? [] : cell(item, room);
+  const shown = columnsInSight(agents.length, cursor?.column ?? 0, width).map((column): GridColumn => {
+    const agent = agents[column] as GridAgent;
+    const { id } = agent.host;
+    return {
+      hostId: id,
+      title: density === 'brief' ? briefId(id, agents) : id,
+      subtitle: totalsOf(agent, density, hasTotals),
+      tone: column === cursor?.column ? 'title' : 'strong',
+      width: columnWidth(agent, density),
+      cell: ofFile(({ key, cells }, room) => {
+        const line = cellLine(cells[column] as GridCell, agent, density);
+        return key === cursor?.key && column === cursor.column
+          ? [span(plainText(line).padEnd(room), 'selected')]
+          : line;
+      }),
+    };
+  });
+  const room = shown.reduce((left, column) => left - (column.width ?? 0) - 1, width);
+  const hidden = agents.length - shown.length;
+  const names: GridColumn = {
+    title: hidden > 0 ? `SKILL (+${counted(hidden, 'agent')})` : 'SKILL',
+    subtitle: ['catalog tokens', ...(hasTotals ? CLASSES : [])].join('\n'),
+    width: Math.min(Math.max(room, 1), WIDEST_NAME),
+    cell: ofFile((file) =>
+      fileLabel(file, file.key === cursor?.key ? 'title' : 'plain', cursor ? (names.width ?? 0) : Infinity),
+    ),
+  };
+  if (!folderOf || room - WIDEST_NAME <= LEAST_FOLDER_WIDTH) return [names, ...shown];
+  return [names, ...shown, { title: 'FOLDER', cell: ofFile((file) => [span(folderOf(file), 'dim')]) }];
+}

@@ -71,7 +71,8 @@ export const TRAIT_NAMES = [
   'unused',
 ] as const;
 
-/** Two more terms, which only the grid of all agents takes. */
+/** More terms, which only the grid of all agents takes. */
+export const DISAGREEMENT = 'is:disagreement';
 export const DISPUTED = 'is:disputed';
 export const SPLIT = 'is:split';
 

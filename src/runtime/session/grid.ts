@@ -6,20 +6,29 @@ import { copiesOf } from '../catalog/rows.ts';
 import { withMatches } from '../catalog/targets.ts';
 import type { LibraryView } from '../catalog/view.ts';
 import { viewAfter } from '../catalog/what-if.ts';
+import { resolveLinks } from '../disk/files.ts';
 import { type Cell, type Grid, type GridRow, gridOf, isDisputed } from '../features/agents/grid.ts';
+import {
+  countByReaders,
+  type Disagreement,
+  disagreementOn,
+  type Section,
+  sectionsOf,
+} from '../features/agents/sections.ts';
 import { intentsFor, layerFor, planEverywhere, type Switching, switchesOf } from '../features/agents/switch.ts';
 import { filesNamed, hasUsage, parseGridFilter } from '../features/agents/targets.ts';
 import { hostsInUse } from '../features/agents/views.ts';
 import { applyPlan } from '../hosts/apply.ts';
-import { memoizeWeak } from '../model/collections.ts';
+import { groupBy, memoizeWeak } from '../model/collections.ts';
+import { isInside } from '../model/environment.ts';
 import { needsUsage } from '../model/filter.ts';
 import type { JobOptions } from '../model/job.ts';
 import { ok, type Result, refuse } from '../model/result.ts';
-import { ALL_HOSTS, VERDICT_WORDS, type Verdict } from '../model/row.ts';
+import { ALL_HOSTS, type Tally, type Verdict } from '../model/row.ts';
 import { blockingFault, type SettingsState } from '../model/skill.ts';
 import type { CatalogTotals, HostInfo, Item, SkillRow, SwitchPosition } from './data.ts';
 import { hostInfo, knownHost } from './hosts.ts';
-import { type Library, totalsOf, untilCancelled } from './library.ts';
+import { type Library, tallyRows, totalsOf, untilCancelled } from './library.ts';
 import { applyFilterInPlace, type ListSources, switchPositions } from './lists.ts';
 import type { PreparedChange } from './plans.ts';
 import { prepareIntent } from './plans.ts';
@@ -27,11 +36,13 @@ import { plainSkillRow } from './skill-lists.ts';
 
 /** A skill file, whose key is its real path. */
 export interface GridFile extends Item {
+  isHeading?: false;
   /** The first copy that any host has of it, a valid one if there is one. */
   first: SkillRow;
   /** Another file has the same id. */
   hasNamesake: boolean;
   isDisputed: boolean;
+  disagreement?: Disagreement;
   /** One for each host of the summary. */
   cells: readonly GridCell[];
 }
@@ -46,10 +57,32 @@ export interface GridCell {
   switches: readonly SwitchPosition[];
 }
 
+/** Stands before the files of a section, and counts those that the filter matches. */
+export interface GridHeading extends Section {
+  isHeading: true;
+  count: number;
+}
+
+export type GridItem = GridFile | GridHeading;
+
+export interface GridAgent {
+  host: HostInfo;
+  catalog: CatalogTotals;
+  /** Of all its skills, also those that have no file. */
+  tally: Tally;
+  settings: SettingsState;
+  /** Those that occur in its column. */
+  verdicts: readonly Verdict[];
+}
+
 export interface GridSummary {
-  agents: readonly { host: HostInfo; catalog: CatalogTotals; settings: SettingsState; longestVerdict: number }[];
+  agents: readonly GridAgent[];
   fileCount: number;
-  disputedCount: number;
+  disagreementCount: number;
+  /** How many files just these columns' agents see, the largest count first. */
+  seenBy: readonly { readers: readonly number[]; count: number }[];
+  /** The first file of each section of the list as it is filtered. */
+  sectionStarts: readonly { key: string; index: number }[];
 }
 
 const gridFor = memoizeWeak(gridOf);
@@ -79,18 +112,21 @@ export async function loadGrid(
   if (needsUsage(filter)) for (const host of agents) await library.readUsage(host, job);
 }
 
-const summarize = memoizeWeak(({ views, rows }: Grid): GridSummary => {
-  const longestIn = (column: number) =>
-    rows.reduce((longest, { cells }) => Math.max(longest, VERDICT_WORDS[(cells[column] as Cell).verdict].length), 0);
+const summarize = memoizeWeak((grid: Grid): Omit<GridSummary, 'sectionStarts'> => {
+  const { views, rows } = grid;
+  const verdictsIn = (column: number) =>
+    rows.reduce((found, { cells }) => found.add((cells[column] as Cell).verdict), new Set<Verdict>());
   return {
     agents: views.map(({ host, report, inventory }, column) => ({
       host: hostInfo(host),
       catalog: totalsOf(report),
+      tally: tallyRows(inventory, report),
       settings: inventory.state,
-      longestVerdict: longestIn(column),
+      verdicts: [...verdictsIn(column)],
     })),
     fileCount: rows.length,
-    disputedCount: rows.filter(isDisputed).length,
+    disagreementCount: rows.filter(disagreementOn).length,
+    seenBy: countByReaders(grid),
   };
 });
 
@@ -113,7 +149,35 @@ function plainCell(cell: Cell): GridCell {
   };
 }
 
-/** Its summary is absent until every host has been scanned. */
+const plainFile = (grid: Grid, row: GridRow): GridFile => ({
+  key: row.key,
+  first: plainSkillRow(row.first),
+  hasNamesake: repeatedIds(grid).has(row.first.id),
+  isDisputed: isDisputed(row),
+  disagreement: disagreementOn(row),
+  cells: row.cells.map(plainCell),
+});
+
+/** The section of each file when a visit to the list began. A file stays there, so that a switch does not move it. */
+const placesOf = memoizeWeak((_: Library) => ({
+  visit: undefined as number | undefined,
+  byFile: new Map<string, Section>(),
+}));
+
+function withHeadings(library: Library, grid: Grid, matches: readonly GridRow[], visit: number | undefined) {
+  const places = placesOf(library);
+  if (visit === undefined || visit !== places.visit) Object.assign(places, { visit, byFile: new Map() });
+  for (const [section, rows] of sectionsOf(grid))
+    for (const { key } of rows) if (!places.byFile.has(key)) places.byFile.set(key, section);
+  const sectionOf = ({ key }: GridRow) => places.byFile.get(key) as Section;
+  const groups = Array.from(groupBy(matches, (row) => sectionOf(row).key).values(), (rows) => {
+    const heading: GridHeading = { ...sectionOf(rows[0] as GridRow), isHeading: true, count: rows.length };
+    return [heading, ...rows];
+  });
+  return ([] as (GridHeading | GridRow)[]).concat(...groups);
+}
+
+/** In sections, or when sorted or for one agent, by id. Its summary is absent until every host has been scanned. */
 const agentsList: ListSources['agents'] = (library, query) => {
   const { filter = '' } = query;
   const grid = library.agentViews ? currentGrid(library) : { views: [], rows: [] };
@@ -122,16 +186,19 @@ const agentsList: ListSources['agents'] = (library, query) => {
   const test = awaitsUsage
     ? refuse('usage_unread', "Reading the agents' records of use")
     : parseGridFilter(filter, hasUsage(grid));
+  const hasSections = query.sorting === undefined && grid.views.length > 1;
+  const ordered = hasSections ? ([] as GridRow[]).concat(...sectionsOf(grid).values()) : grid.rows;
+  const matches = applyFilterInPlace(library, query, ordered, filter.trim() === '' ? undefined : test);
+  const items = hasSections ? withHeadings(library, grid, matches.items, query.visit) : matches.items;
+  const sectionStarts: { key: string; index: number }[] = [];
+  items.forEach((item, at) => {
+    if ('isHeading' in item) sectionStarts.push({ key: (items[at + 1] as GridRow).key, index: at + 1 });
+  });
   return {
-    ...applyFilterInPlace(library, query, grid.rows, filter.trim() === '' ? undefined : test),
-    summary: library.agentViews && summarize(grid),
-    toPlain: (row: GridRow) => ({
-      key: row.key,
-      first: plainSkillRow(row.first),
-      hasNamesake: repeatedIds(grid).has(row.first.id),
-      isDisputed: isDisputed(row),
-      cells: row.cells.map(plainCell),
-    }),
+    ...matches,
+    items,
+    summary: library.agentViews && { ...summarize(grid), sectionStarts },
+    toPlain: (item: GridRow | GridHeading) => ('isHeading' in item ? item : plainFile(grid, item)),
     marking: {
       all: grid.rows,
       skillsOf: ({ first, cells }: GridRow) => (first.skill.valid ? cells.map(skillsIn) : undefined),
@@ -145,14 +212,15 @@ export interface CellReason {
   remedy?: string;
 }
 
-function explainCell({ first }: GridRow, { view, verdict, rows: [row], stray }: Cell): CellReason {
+function explainCell({ first, key }: GridRow, { view, verdict, rows: [row], stray }: Cell): CellReason {
   const fault = verdict === 'unknown' && blockingFault(view.inventory);
   if (fault) return { cause: fault.message, remedy: fault.remedy };
   if (row) {
     const { cause, remedy } = explain(view, row, true);
     return { cause, remedy };
   }
-  if (stray) return { cause: stray.message, remedy: stray.remedy };
+  const problem = stray ?? view.inventory.diagnostics.find((root) => isInside(resolveLinks(root.path), key));
+  if (problem) return { cause: problem.message, remedy: problem.remedy };
   const own = copiesOf(view, first.id).find(({ skill }) => !skill.bodiless);
   return {
     cause: `It does not look where this file is.${own ? ` It has another file of that name, ${own.key}.` : ''}`,

@@ -284,7 +284,7 @@ export function totalsOf(report: SkillSelectionReport): CatalogTotals {
 }
 
 /** Without making the rows, which a command may never need. */
-function tallyRows({ skills, unseen, diagnostics }: Inventory, { decisions }: SkillSelectionReport): Tally {
+export function tallyRows({ skills, unseen, diagnostics }: Inventory, { decisions }: SkillSelectionReport): Tally {
   return tallyOf([
     ...skills.map((skill, index) => ({ verdict: verdictOf(skill, decisions[index] as Decision) })),
     ...unseen.map(() => ({ verdict: 'unseen' as const })),

@@ -19,7 +19,7 @@ import type {
   SwitchPosition,
 } from './data.ts';
 import type { CheckupSummary, Finding, FindingsQuery } from './doctor.ts';
-import type { GridFile, GridSummary } from './grid.ts';
+import type { GridItem, GridSummary } from './grid.ts';
 import type { Library } from './library.ts';
 import type { ReceiptItem, ReceiptsQuery, ReceiptsSummary } from './receipts.ts';
 
@@ -32,7 +32,7 @@ interface Lists {
   budget: [Charge, BudgetSummary, Query];
   review: [ReviewItem, ReviewSummary, Query];
   /** These three are there once the job of the same name has run. */
-  agents: [GridFile, GridSummary | undefined, Query];
+  agents: [GridItem, GridSummary | undefined, Query];
   doctor: [Finding, CheckupSummary, FindingsQuery];
   receipts: [ReceiptItem, ReceiptsSummary, ReceiptsQuery];
 }

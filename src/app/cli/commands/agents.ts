@@ -1,32 +1,21 @@
 // The commands that look across agents: agents and share.
 
+import type { Line } from '../../../components/line.ts';
 import { span } from '../../../components/line.ts';
 import { wrapped } from '../../../components/prose.ts';
-import type { Column } from '../../../components/table.ts';
 import { wholeTable } from '../../../components/table.ts';
+import { toTokens } from '../../../runtime/model/report.ts';
 import { ok, refuse } from '../../../runtime/model/result.ts';
 import type { Verdict } from '../../../runtime/model/row.ts';
 import { ALL_HOSTS } from '../../../runtime/model/row.ts';
-import type { GridCell, GridFile, GridSummary } from '../../../runtime/session/grid.ts';
+import type { GridAgent, GridCell, GridFile, GridItem, GridSummary } from '../../../runtime/session/grid.ts';
 import { chooseHost } from '../../../runtime/session/hosts.ts';
 import type { Session } from '../../../runtime/session/session.ts';
-import { briefCost, describeGrid, fileLabel } from '../../present/agents.ts';
-import { verdictSpan } from '../../present/status.ts';
-import { settingsWarning } from '../answers.ts';
+import { describeAgent, describeGrid, gridColumns, headingLine, headingRowsFor } from '../../present/agents.ts';
+import { dottedLines, settingsWarning } from '../answers.ts';
 import { changeCommand, loadAgents } from '../changes.ts';
 import type { Run } from '../command.ts';
 import { showingProgress } from '../command.ts';
-
-const columnsFor = ({ agents }: GridSummary): Column<GridFile>[] => [
-  { title: 'SKILL', subtitle: 'catalog cost', cell: (file) => fileLabel(file) },
-  ...agents.map(
-    ({ host, catalog }, column): Column<GridFile> => ({
-      title: host.id,
-      subtitle: briefCost(catalog),
-      cell: ({ cells }) => [verdictSpan((cells[column] as GridCell).verdict)],
-    }),
-  ),
-];
 
 const SELF_EXPLAINING = new Set<Verdict>(['whole', 'shortened', 'name_only', 'budget', 'disabled', 'not_seen']);
 
@@ -35,38 +24,66 @@ const needsCause = ({ verdict, hasOwnCause }: GridCell) => hasOwnCause || !SELF_
 function gridJson(session: Session, files: readonly GridFile[], { agents }: GridSummary) {
   const cellsJson = ({ key, cells }: GridFile) =>
     cells.map((cell, column) => {
-      const { verdict, ref, cost } = cell;
+      const { ref, cost } = cell;
       const cause = needsCause(cell) ? session.cellReasons(key, column)[0]?.cause : undefined;
+      // A program tells a file that the agent passes over by its cause.
+      const verdict = cell.verdict === 'unseen' ? 'not_seen' : cell.verdict;
       return [agents[column]?.host.id, { verdict, ref, cost, cause }];
     });
   return {
-    agents: agents.map(({ host, catalog: { unit, budget, used, advertisedCount, omittedCount }, settings }) => ({
-      host: host.id,
-      ...{ unit, budget, used, advertisedCount, omittedCount },
-      state: settings,
-    })),
+    agents: agents.map(({ host, catalog, tally, settings }) => {
+      const { unit, budget, used, advertisedCount, omittedCount } = catalog;
+      const tokens = toTokens(used, catalog);
+      return { host: host.id, unit, budget, used, tokens, advertisedCount, omittedCount, tally, state: settings };
+    }),
     skills: files.map((file) => ({
       id: file.first.id,
       path: file.key,
       disputed: file.isDisputed,
+      disagreement: file.disagreement,
       cells: Object.fromEntries(cellsJson(file)),
     })),
   };
 }
 
+function tableLines(items: readonly GridItem[], summary: GridSummary): Line[] {
+  const table = wholeTable(
+    gridColumns(summary, Number.POSITIVE_INFINITY, { hasTotals: true, density: 'words' }),
+    items,
+  );
+  const rows = items.flatMap((item, at) =>
+    item.isHeading ? [[], headingLine(item, summary)] : [table[headingRowsFor(true) + at] ?? []],
+  );
+  return [...table.slice(0, headingRowsFor(true)), ...rows, []];
+}
+
+/** With one agent there is nothing to compare, so this says what it gets, and how another comes to have a column. */
+function describeOnlyAgent(agent: GridAgent, width: number): Line[] {
+  const { label } = agent.host;
+  const advice =
+    '"skilltop list" shows its skills. Another agent gets a column once it has been run, or with --host. "skilltop share SKILL --to AGENT" gives it a skill before that.';
+  return [
+    ...wrapped([{ text: `${label} is the only agent here, so there is nothing to compare.` }], width),
+    ...dottedLines(describeAgent(agent), width),
+    ...wrapped([{ text: advice, tone: 'dim' }], width),
+  ];
+}
+
 export const agents: Run = async (request) => {
-  const { session, args } = request;
+  const { session, args, options } = request;
   const filter = args.join(' ');
   await loadAgents(request, filter);
-  const { items: files, problem, ...page } = session.rows({ list: 'agents', filter });
+  const sorting = options.json ? ({ sort: 'name', reverse: false } as const) : undefined;
+  const { items, problem, ...page } = session.rows({ list: 'agents', filter, sorting });
   if (problem) return problem;
   const summary = page.summary as GridSummary;
+  const [first, second] = summary.agents;
   return ok({
-    json: () => gridJson(session, files, summary),
+    json: () => gridJson(session, items as GridFile[], summary),
     lines: (width) => [
-      ...(files.length > 0 ? [...wholeTable(columnsFor(summary), files), []] : []),
-      ...(files.length === 0 && summary.fileCount > 0 ? [[span('Nothing matches the filter.')], []] : []),
-      ...wrapped([{ text: `${describeGrid(summary)}.` }], width),
+      ...(items.length > 0 ? tableLines(items, summary) : []),
+      ...(items.length === 0 && summary.fileCount > 0 ? [[span('Nothing matches the filter.')], []] : []),
+      ...(first && !second ? describeOnlyAgent(first, width) : dottedLines(describeGrid(summary), width)),
       ...summary.agents.flatMap(({ settings }) => settingsWarning(settings, width)),
     ],
   });

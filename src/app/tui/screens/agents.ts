@@ -1,18 +1,28 @@
 // Pane 5: each agent's verdict on each skill file. The cursor is on a cell.
 
+import path from 'node:path';
+import { LIST_MARGINS } from '../../../components/List.tsx';
 import type { Line } from '../../../components/line.ts';
-import { span } from '../../../components/line.ts';
+import { gap, joined, lineWidth, span, spread } from '../../../components/line.ts';
 import type { Paragraph } from '../../../components/prose.ts';
 import { BLANK } from '../../../components/prose.ts';
-import type { Column } from '../../../components/table.ts';
 import { briefPath } from '../../../runtime/model/environment.ts';
-import { DISPUTED, SPLIT } from '../../../runtime/model/filter.ts';
+import { DISAGREEMENT } from '../../../runtime/model/filter.ts';
 import type { JobOptions } from '../../../runtime/model/job.ts';
-import { VERDICT_WORDS } from '../../../runtime/model/row.ts';
+import { VERDICT_WORDS, VERDICTS } from '../../../runtime/model/row.ts';
+import { listed } from '../../../runtime/model/wording.ts';
 import type { Marked, Range, SwitchPosition } from '../../../runtime/session/data.ts';
-import type { GridCell, GridFile, GridSummary } from '../../../runtime/session/grid.ts';
-import { briefCost, describeGrid, fileLabel } from '../../present/agents.ts';
-import { verdictSpan } from '../../present/status.ts';
+import type { GridAgent, GridCell, GridFile, GridItem, GridSummary } from '../../../runtime/session/grid.ts';
+import type { GridColumn } from '../../present/agents.ts';
+import {
+  describeAgent,
+  describeGrid,
+  gridColumns,
+  headingLine,
+  headingRowsFor,
+  legendOf,
+} from '../../present/agents.ts';
+import { dotted, VERDICT_TONES } from '../../present/status.ts';
 import { changeDialog, propose } from '../actions/changes.ts';
 import { ZOOM } from '../actions/common.ts';
 import { EDIT } from '../actions/files.ts';
@@ -24,25 +34,28 @@ import type { Command } from '../screen.ts';
 import { editTargetOf, Screen, withoutItem } from '../screen.ts';
 import { READ } from './reader.ts';
 
-const LEAST_CELL_WIDTH = 8;
-const LEAST_NAME_WIDTH = 14;
-const WIDEST_NAME = 44;
-
-const roomFor = (columns: readonly Column<GridFile>[]) => columns.reduce((sum, { width = 0 }) => sum + width + 1, 0);
-
-/** On a narrow screen, those furthest from the cursor give way. */
-function fitting(columns: readonly Column<GridFile>[], current: number, room: number): Column<GridFile>[] {
-  let [start, end] = [0, columns.length];
-  while (end - start > 1 && roomFor(columns.slice(start, end)) > room) {
-    if (current - start > end - 1 - current) start++;
-    else end--;
-  }
-  return columns.slice(start, end);
-}
+/** The height of screen from which the heading has each agent's totals. */
+const TOTALS_FROM_ROWS = 36;
 
 type Where = 'here' | 'everywhere';
 
-const NARROWINGS = [DISPUTED, SPLIT];
+/** As many of the parts as fit on one line, and at least one. */
+function fitting(parts: readonly Line[], width: number): Line {
+  let count = parts.length;
+  while (count > 1 && lineWidth(dotted(parts.slice(0, count))) > width) count--;
+  return dotted(parts.slice(0, count));
+}
+
+/** All the parts, on as many lines as they need. */
+function filled(parts: readonly Line[], width: number): Line[] {
+  const lines: Line[] = [];
+  for (const part of parts) {
+    const longer = lines.length > 0 && joined([lines.at(-1) ?? [], part], gap(2));
+    if (longer && lineWidth(longer) <= width) lines[lines.length - 1] = longer;
+    else lines.push([gap(1), ...part]);
+  }
+  return lines;
+}
 
 function withoutSwitch(pane: AgentsPane): string | undefined {
   const { cell, agent } = pane;
@@ -90,22 +103,32 @@ export const AGENT_KEYS: Command<AgentsPane>[] = [
   },
   {
     keys: ['d'],
-    label: 'Keep the disputed skills, then the split ones, then all',
-    hint: ({ nextNarrowing }) => nextNarrowing?.replace('is:', '') ?? 'show all',
+    label: 'Show only the disagreements, or all again',
+    hint: (pane) =>
+      pane.isNarrowed ? 'show all' : pane.page?.summary?.disagreementCount ? 'disagreements' : undefined,
     run: (pane) => pane.narrow(),
   },
-  { keys: ['l', 'right'], label: 'Next agent', hint: () => 'next', needs: 'rows', run: (pane) => pane.moveColumn(1) },
+  { keys: [']'], label: 'Next section', hint: () => 'next section', run: (pane) => pane.moveSection(1) },
+  { keys: ['['], label: 'Previous section', run: (pane) => pane.moveSection(-1) },
+  {
+    keys: ['l', 'right'],
+    label: 'Next agent',
+    hint: () => 'next agent',
+    needs: 'rows',
+    run: (pane) => pane.moveColumn(1),
+  },
   { keys: ['h', 'left'], label: 'Previous agent', needs: 'rows', run: (pane) => pane.moveColumn(-1) },
 ];
 
-export class AgentsPane extends Screen<GridFile, GridSummary | undefined> implements Markable {
+export class AgentsPane extends Screen<GridItem, GridSummary | undefined> implements Markable {
   readonly title = 'Agents';
   readonly keys: readonly Command[] = [...AGENT_KEYS, EDIT, READ, ZOOM, ...MARK_KEYS];
-  override readonly sideBySideFrom = 160;
-  override readonly headingRows = 2;
+  /** The grid needs the whole width at any size. */
+  override readonly sideBySideFrom = Number.POSITIVE_INFINITY;
+  override headingRows = headingRowsFor(false);
   override readonly hasCells = true;
   override readonly keepsRowsInPlace = true;
-  override readonly typingHint = 'words  is:disputed  is:split  codex:disabled  !gemini:whole';
+  override readonly typingHint = 'words  disagreement  only:claude  codex:dropped  broken or disabled';
   override readonly marks: Marks = new Marks(this);
   /** The agent whose column the cursor is in. */
   #hostId = this.app.host.id;
@@ -142,11 +165,20 @@ export class AgentsPane extends Screen<GridFile, GridSummary | undefined> implem
     return this.app.session.rows(this.query(), range);
   }
 
+  get #hasTotals(): boolean {
+    return this.app.size.rows >= TOTALS_FROM_ROWS;
+  }
+
+  override refresh() {
+    this.headingRows = headingRowsFor(this.#hasTotals);
+    return super.refresh();
+  }
+
   override get isLoading(): boolean {
     return this.page?.summary === undefined;
   }
 
-  get #agents(): GridSummary['agents'] {
+  get #agents(): readonly GridAgent[] {
     return this.page?.summary?.agents ?? [];
   }
 
@@ -157,25 +189,56 @@ export class AgentsPane extends Screen<GridFile, GridSummary | undefined> implem
     );
   }
 
-  get agent(): GridSummary['agents'][number] | undefined {
+  get agent(): GridAgent | undefined {
     return this.#agents[this.#column];
   }
 
+  get #file(): GridFile | undefined {
+    return this.current?.isHeading ? undefined : this.current;
+  }
+
   get cell(): GridCell | undefined {
-    return this.current?.cells[this.#column];
+    return this.#file?.cells[this.#column];
   }
 
   override get editTarget() {
-    return editTargetOf(this.current?.first);
+    return editTargetOf(this.#file?.first);
   }
 
-  moveColumn(by: number): void {
-    this.#hostId = this.#agents[this.#column + by]?.host.id ?? this.#hostId;
+  #pickAgent(hostId: string | undefined): void {
+    this.#hostId = hostId ?? this.#hostId;
     this.detailTop = 0;
   }
 
+  moveColumn(by: number): void {
+    this.#pickAgent(this.#agents[this.#column + by]?.host.id);
+  }
+
+  /** Puts the cursor on the cell that lies `offset` columns into the row. */
+  override click(_: GridItem, offset: number, width: number): boolean {
+    let end = 0;
+    const { hostId } =
+      this.columns(width).find((column) => {
+        end += (column.width ?? width) + 1;
+        return offset < end;
+      }) ?? {};
+    const isOtherCell = hostId !== undefined && hostId !== this.agent?.host.id;
+    this.#pickAgent(hostId);
+    return isOtherCell;
+  }
+
+  moveSection(by: 1 | -1): void {
+    const { list } = this;
+    const starts = this.page?.summary?.sectionStarts ?? [];
+    const start =
+      by > 0 ? starts.find(({ index }) => index > list.index) : starts.findLast(({ index }) => index < list.index);
+    if (!start) return;
+    list.goTo(start.key, start.index);
+    list.top = start.index - 1;
+  }
+
   currentSwitches(): Marked['switches'] {
-    return this.current?.first.skill.valid ? this.current.cells.map(({ switches }) => switches) : [];
+    return this.#file?.first.skill.valid ? this.#file.cells.map(({ switches }) => switches) : [];
   }
 
   /** Of the files that a switch acts on, for the cursor's agent or for all. */
@@ -204,67 +267,81 @@ export class AgentsPane extends Screen<GridFile, GridSummary | undefined> implem
     });
   }
 
-  /** The term that `narrow` puts in the filter next. After the last there is none. */
-  get nextNarrowing(): string | undefined {
-    const terms = this.filter.split(/\s+/);
-    return NARROWINGS[NARROWINGS.findLastIndex((term) => terms.includes(term)) + 1];
+  get isNarrowed(): boolean {
+    return this.filter.split(/\s+/).includes(DISAGREEMENT);
   }
 
   narrow(): void {
-    const others = this.filter.split(/\s+/).filter((term) => !NARROWINGS.includes(term));
-    this.filter = [...others, this.nextNarrowing].join(' ').trim();
+    const others = this.filter.split(/\s+/).filter((term) => term !== DISAGREEMENT);
+    this.filter = [...others, this.isNarrowed ? '' : DISAGREEMENT].join(' ').trim();
     this.reload();
   }
 
-  override summary(): Line {
-    return this.page?.summary ? [span(describeGrid(this.page.summary))] : [];
+  override banner(width: number): Line[] {
+    const summary = this.page?.summary;
+    if (!summary || summary.fileCount === 0) return [];
+    if (summary.agents.length === 1) return [[span(' Another agent gets a column once it has been run.', 'dim')]];
+    const parts = describeGrid(summary);
+    const key = summary.disagreementCount > 0 && !this.isNarrowed ? [span('d', 'accent'), span(' disagreements ')] : [];
+    const counts = [gap(1), ...fitting(parts, width - 2)];
+    const hasRoom = lineWidth(counts) + lineWidth(key) + 2 <= width;
+    return [hasRoom ? spread(counts, key, width) : counts, ...filled(legendOf(summary, width - LIST_MARGINS), width)];
   }
 
-  columns(width: number): Column<GridFile>[] {
-    const current = this.#column;
-    const isCurrent = ({ key }: GridFile) => key === this.list.key;
-    const all = this.#agents.map(
-      ({ host, catalog, longestVerdict }, column): Column<GridFile> => ({
-        title: host.id,
-        subtitle: briefCost(catalog),
-        tone: column === current ? 'title' : 'dim',
-        width: Math.max(longestVerdict, LEAST_CELL_WIDTH),
-        cell(file, room) {
-          const verdict = verdictSpan((file.cells[column] as GridCell).verdict);
-          return isCurrent(file) && column === current ? [span(verdict.text.padEnd(room), 'selected')] : [verdict];
-        },
-      }),
-    );
-    const shown = fitting(all, current, width - LEAST_NAME_WIDTH);
-    const names: Column<GridFile> = {
-      title: 'SKILL',
-      subtitle: 'catalog cost',
-      width: Math.min(Math.max(width - roomFor(shown), 1), WIDEST_NAME),
-      cell: (file, room) => fileLabel(file, isCurrent(file) ? 'title' : 'plain', room),
-    };
-    return [names, ...shown];
+  /** The totals of the cursor's agent. */
+  override summary(): Line {
+    const { agent } = this;
+    if (!agent) return [];
+    const label = span(`${agent.host.label}: `, 'title');
+    return [label, ...fitting(describeAgent(agent), this.app.size.columns - label.width - 2)];
+  }
+
+  columns(width: number): GridColumn[] {
+    const summary = this.page?.summary;
+    const cursor = { key: this.list.key, column: this.#column };
+    const folderOf = ({ key }: GridFile) => briefPath(this.app.env, path.dirname(path.dirname(key)));
+    return summary ? gridColumns(summary, width, { hasTotals: this.#hasTotals, cursor, folderOf }) : [];
+  }
+
+  override wholeLine(item: GridItem): Line | undefined {
+    return item.isHeading && this.page?.summary ? headingLine(item, this.page.summary) : undefined;
   }
 
   protected override detailInputs(): readonly unknown[] {
     return [this.#hostId];
   }
 
-  override async loadDetail({ key, first, cells }: GridFile): Promise<Paragraph[]> {
-    const [labels, current] = [this.#agents.map(({ host }) => host.label), this.#column];
-    const labelWidth = Math.max(...labels.map(({ length }) => length));
-    const reasons = (await this.app.session.call('cellReasons', key)).map(({ cause, remedy }, column): Paragraph => {
-      const label = labels[column]?.padEnd(labelWidth);
-      if (column !== current) return { lead: span(`  ${label}  `, 'dim'), text: cause };
-      const toShare = cells[column]?.verdict === 'not_seen' ? 'Press s to share it.' : undefined;
-      return { lead: span(`→ ${label}  `, 'title'), text: [cause, remedy, toShare].filter(Boolean).join(' ') };
-    });
+  /** The cell under the cursor comes first and then the worst, since a small screen has no room for all. */
+  override async loadDetail(file: GridItem): Promise<Paragraph[]> {
+    if (file.isHeading) return [];
+    const [agents, current] = [this.#agents, this.#column];
+    const reasons = await this.app.session.call('cellReasons', file.key);
+    const all = file.cells.map((cell, column) => ({
+      ...cell,
+      ...reasons[column],
+      column,
+      label: agents[column]?.host.label ?? '',
+    }));
+    const others = all
+      .filter(({ column }) => column !== current)
+      .sort((a, b) => VERDICTS.indexOf(a.verdict) - VERDICTS.indexOf(b.verdict));
+    const unaware = others.filter(({ verdict }) => verdict === 'not_seen').map(({ label }) => label);
+    const told = [...all.slice(current, current + 1), ...others.filter(({ verdict }) => verdict !== 'not_seen')];
+    const leads = told.map(({ label, verdict }) => `${label}: ${VERDICT_WORDS[verdict]}`);
+    const leadWidth = Math.max(...leads.map(({ length }) => length));
     return [
-      { lead: span(`${first.id}  `, 'title'), text: briefPath(this.app.env, key), tone: 'dim' },
-      // The cell under the cursor comes first, since a small screen has no room for all.
-      ...reasons.splice(current, 1),
-      ...reasons,
+      { lead: span(`${file.first.id}  `, 'title'), text: briefPath(this.app.env, file.key), tone: 'dim' },
+      ...told.map(({ column, verdict, cause = '', remedy }, at): Paragraph => {
+        const lead = `${leads[at]?.padEnd(leadWidth)}  `;
+        if (column !== current) return { lead: span(`  ${lead}`, VERDICT_TONES[verdict]), text: cause };
+        const toShare = verdict === 'not_seen' ? 'Press s to share it.' : undefined;
+        return { lead: span(`→ ${lead}`, 'title'), text: [cause, remedy, toShare].filter(Boolean).join(' ') };
+      }),
+      ...(unaware.length > 0
+        ? [{ lead: gap(2), text: `Not seen by ${listed(unaware, unaware.length)}.`, tone: 'dim' as const }]
+        : []),
       BLANK,
-      { text: first.description, tone: 'dim' },
+      { text: file.first.description, tone: 'dim' },
     ];
   }
 

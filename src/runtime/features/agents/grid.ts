@@ -11,7 +11,7 @@ export interface Cell {
   verdict: Verdict;
   /** The copies that lead to the file, the one with the verdict first. Links can make them several. */
   rows: readonly SkillRow[];
-  /** Where the agent meets the file and passes over it. */
+  /** Where the agent meets the file and passes over it, which makes it unseen. */
   stray?: ProblemRow;
 }
 
@@ -50,8 +50,12 @@ const ORDER: readonly Verdict[] = [
 const verdictIn = ({ inventory }: LibraryView, { status, verdict }: SkillRow): Verdict =>
   (status === 'advertised' || status === 'budget') && blockingFault(inventory) ? 'unknown' : verdict;
 
-const differ = (cells: readonly Cell[]) => cells.some(({ verdict }) => verdict !== cells[0]?.verdict);
+/** Whether the agent passes over the file or does not look there, it has no copy. */
+const outcomeOf = (cell: Cell | undefined) => cell?.rows[0] && cell.verdict;
 
+const differ = (cells: readonly Cell[]) => cells.some((cell) => outcomeOf(cell) !== outcomeOf(cells[0]));
+
+/** The verdicts differ in any way. */
 export const isDisputed = ({ cells }: GridRow) => differ(cells);
 
 /** Disputed even among the agents that see it. */
@@ -89,7 +93,9 @@ export function gridOf(views: readonly LibraryView[]): Grid {
     for (const stray of (rowsByStatus(view).get('unseen') ?? []) as ProblemRow[]) {
       const real = resolveLinks(stray.path);
       const cell = (byFile.get(real) ?? byFile.get(resolveLinks(path.join(real, SKILL_FILE))))?.cells[column];
-      if (cell) cell.stray ??= stray;
+      if (cell?.verdict !== 'not_seen') continue;
+      cell.stray = stray;
+      cell.verdict = 'unseen';
     }
   });
   const sortable = [...byFile.values()].map((row) => ({ row, by: `${row.first.id.toLowerCase()}\0${row.key}` }));

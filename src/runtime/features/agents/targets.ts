@@ -4,16 +4,17 @@ import { parseFilter } from '../../catalog/filter.ts';
 import type { Row } from '../../catalog/rows.ts';
 import { candidatesFor } from '../../catalog/targets.ts';
 import type { LibraryView } from '../../catalog/view.ts';
-import { hostById } from '../../hosts/index.ts';
+import { HOSTS, hostById } from '../../hosts/index.ts';
 import { memoizeWeak } from '../../model/collections.ts';
 import { shortPath } from '../../model/environment.ts';
 import { compileFilter, DISPUTED, needsUsage, SPLIT } from '../../model/filter.ts';
 import type { Host } from '../../model/host.ts';
 import { didYouMean, nearest } from '../../model/nearest.ts';
 import { ok, type Result, refuse } from '../../model/result.ts';
-import { VERDICT_WORDS } from '../../model/row.ts';
+import { VERDICT_TERMS, type Verdict } from '../../model/row.ts';
 import { isSpare } from '../lifecycle/copies.ts';
 import { type Grid, type GridRow, isDisputed, isSplit } from './grid.ts';
+import { disagreementOn } from './sections.ts';
 
 const filesByCopy = memoizeWeak(
   ({ rows }: Grid) =>
@@ -72,15 +73,49 @@ export function fileNamed(
 
 type GridTest = (row: GridRow) => boolean;
 
-/** `codex:disabled`. The start of any word of a verdict is enough. */
+/** Beyond the words of one agent's lists, these are taken for a cell: its verdict as JSON gives it, and earlier words. */
+const CELL_TERMS: readonly (readonly [word: string, verdicts: readonly Verdict[]])[] = [
+  ...VERDICT_TERMS,
+  ['not-seen', ['not_seen', 'unseen']],
+  ['unknown', ['unknown']],
+  ['budget', ['budget']],
+  ['over-budget', ['budget']],
+  ['host-incompatible', ['host_incompatible']],
+];
+
+/** `codex:disabled`. The start of a word is enough. */
 function verdictTest(hostId: string, value: string): Result<GridTest> {
-  const spellings = Object.entries(VERDICT_WORDS).map(([verdict, word]) => [verdict, word.replace(' ', '-')]);
-  const wanted = new Set(
-    spellings.filter((all) => all.some((one) => one.startsWith(value))).map(([verdict]) => verdict),
-  );
+  const start = value.replaceAll('_', '-');
+  const wanted = new Set(CELL_TERMS.flatMap(([word, verdicts]) => (word.startsWith(start) ? verdicts : [])));
   if (wanted.size === 0)
-    return refuse('bad_filter', `${hostId}: takes ${spellings.map(([, word]) => word).join(', ')}.`);
+    return refuse('bad_filter', `${hostId}: takes ${[...VERDICT_TERMS.keys()].join(', ')}, not-seen, unknown.`);
   return ok(({ cells }) => cells.some(({ view, verdict }) => view.host.id === hostId && wanted.has(verdict)));
+}
+
+/** `only:claude,codex` keeps the files that just those agents see. The start of an id is enough. */
+function readersTest(value: string): Result<GridTest> {
+  const starts = value.split(',').filter(Boolean);
+  const ids = HOSTS.map(({ id }) => id);
+  if (starts.some((start) => !ids.some((id) => id.startsWith(start))))
+    return refuse('bad_filter', `only: takes ${ids.join(', ')}.`);
+  return ok(({ cells }) => {
+    const readers = cells.flatMap(({ view, verdict }) => (verdict === 'not_seen' ? [] : view.host.id));
+    const isNamed = (id: string) => starts.some((start) => (hostById(start) ? id === start : id.startsWith(start)));
+    return readers.every(isNamed) && starts.every((start) => readers.some((id) => id.startsWith(start)));
+  });
+}
+
+/** For the words that no copy could match, since they are about an agent that has none, or about several agents. */
+function acrossTest(word: string, mayBeCut: boolean): GridTest | undefined {
+  // A shorter start would also be that of `disabled`.
+  if (word.length >= (mayBeCut ? 'disag' : 'disagree').length && 'disagreements'.startsWith(word))
+    return (row) => disagreementOn(row) !== undefined;
+  const isMeant = (whole: string) => whole === word || (mayBeCut && word.length > 2 && whole.startsWith(word));
+  const wanted: Verdict[] = [];
+  if (isMeant('not-seen')) wanted.push('not_seen');
+  if (isMeant('unseen') || isMeant('broken')) wanted.push('unseen');
+  if (isMeant('unknown')) wanted.push('unknown');
+  return wanted.length > 0 ? ({ cells }) => cells.some(({ verdict }) => wanted.includes(verdict)) : undefined;
 }
 
 function termTest(term: string): Result<GridTest> {
@@ -88,10 +123,20 @@ function termTest(term: string): Result<GridTest> {
   if (term.length > 'is:'.length && SPLIT.startsWith(term)) return ok(isSplit);
   const [, field = '', value = ''] = /^(\w+):([^:]*)$/.exec(term) ?? [];
   if (hostById(field)) return verdictTest(field, value);
+  if (field === 'only') return readersTest(value);
+  const asksVerdict = field === 'is' || field === 'status';
+  const across = acrossTest(asksVerdict ? value.replaceAll('_', '-') : term, asksVerdict);
+  const own = copyTest(term, field);
+  if (!across) return own;
+  return ok(own.ok ? (row) => across(row) || own.value(row) : across);
+}
+
+/** A term of one agent's lists, which any agent's copy may meet. */
+function copyTest(term: string, field: string): Result<GridTest> {
   const test = parseFilter(term, isSpare, true);
   if (!test.ok)
     return field === 'is'
-      ? refuse(test.reason, `${test.message} Across agents it also takes disputed and split.`)
+      ? refuse(test.reason, `${test.message} Across agents it also takes disagreement, disputed and split.`)
       : test;
   if (needsUsage(term)) return ok((row) => test.value(mostUsedCopy(row) ?? row.first));
   return ok(({ cells }) => cells.some(({ rows }) => rows.some(test.value)));
@@ -104,7 +149,8 @@ const mostUsedCopy = ({ cells }: GridRow) =>
     .sort((a, b) => (b.use?.count ?? 0) - (a.use?.count ?? 0))[0];
 
 /**
- * The usual filter, which any agent's copy may meet, with `is:disputed`, `is:split` and `HOST:VERDICT`.
+ * The usual filter, which any agent's copy may meet, with `is:disagreement`, `is:disputed`, `is:split`, `only:HOST`
+ * and `HOST:VERDICT`.
  * `isUsageKnown` says that at least one agent's rows carry their usage.
  */
 export function parseGridFilter(filter: string, isUsageKnown: boolean): Result<GridTest> {
