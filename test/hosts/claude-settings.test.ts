@@ -155,7 +155,7 @@ describe('a switch', () => {
     box.install({ p: { 'skills/s/SKILL.md': S, 'skills/t/SKILL.md': S } });
     box.settle('user', { enabledPlugins: { 'p@m': true } });
     const intent = { action: 'disable', refs: [A, 'plugin:p@m:p:s'] };
-    expect(await box.apply(intent)).toMatchObject(refusal('use disable --plugin'));
+    expect(await box.apply(intent)).toMatchObject(refusal('skilltop disable plugin:'));
     expect((await box.apply({ ...intent, wholePlugins: true })).value.refs).toContain('plugin:p@m:p:t');
     expect(JSON.parse(box.read('local'))).toEqual({ skillOverrides: { a: 'off' }, enabledPlugins: { 'p@m': false } });
     const enable = { ...intent, action: 'enable', refs: ['plugin:p@m:p:s'], wholePlugins: true, layer: 'project' };

@@ -147,7 +147,7 @@ describe('a write without effect is refused', () => {
     box.write('home/.agents/skills/a/agents/openai.yaml', 'policy: { allow_implicit_invocation: false }');
     box.plugin('m/kit/1', ['b']);
     expect(await box.change({ action: 'disable', refs: [A], layer: 'project' })).toEqual(refusal('Use the user scope'));
-    expect(await box.enable('plugin:kit@m:b')).toEqual(refusal('plugins."kit@m".enabled = true'));
+    expect(await box.enable('plugin:kit@m:b')).toEqual(refusal('skilltop enable plugin:kit@m'));
     expect(await box.enable(A)).toEqual(refusal('allow_implicit_invocation'));
     expect(fs.existsSync(box.stateFile)).toBe(false);
   });

@@ -125,7 +125,6 @@ describe('roots', () => {
     expect(await box.rows()).toMatchObject([
       { key: 'extension:linked:s', description: `In ${box.top}/away` },
       { key: 'extension:on:s' },
-      { status: 'unseen', remedy: expect.stringContaining('gemini extensions enable off') },
       { status: 'unseen', message: expect.stringContaining('gemini-extension.json') },
     ]);
     box.settle('user', { security: { allowedExtensions: ['(', 'away$'] } });

@@ -36,6 +36,11 @@ const LOOKING: readonly CommandSpec[] = [
     load: async () => (await import('./commands/skills.ts')).why,
   },
   {
+    usage: 'plugins [filter...]',
+    description: 'Each plugin, whether it is on, and what it costs',
+    load: async () => (await import('./commands/plugins.ts')).plugins,
+  },
+  {
     usage: 'usage [filter...]',
     description: "How often and when each skill was used, from the agent's records",
     options: sortOptions,
@@ -58,12 +63,19 @@ const switchCommand = (name: string, description: string): CommandSpec => ({
 });
 
 const SWITCHING: readonly CommandSpec[] = [
-  switchCommand('enable', 'Switch skills on'),
-  switchCommand('disable', 'Switch skills off'),
+  switchCommand('enable', 'Switch skills or plugins on'),
+  switchCommand('disable', 'Switch skills or plugins off'),
   switchCommand('name-only', 'List skills without their descriptions'),
   switchCommand('user-only', 'Keep skills from the model, but not from you'),
   switchCommand('pin', 'Put skills first in the catalog'),
   switchCommand('unpin', 'Return skills to their usual place'),
+  {
+    usage: 'unpack <plugin> [skills...]',
+    description: 'Keep skills of a plugin as copies, and switch the plugin off',
+    options: () => [new Option('--except', 'copy all but the skills named')],
+    writes: () => true,
+    load: async () => (await import('./commands/plugins.ts')).unpack,
+  },
   {
     usage: 'set [key] [value]',
     description: "Show or change the agent's budget settings",

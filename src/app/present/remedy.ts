@@ -11,10 +11,19 @@ export function describeRemedy(remedy: Remedy, frontEnd: FrontEnd): string {
       return remedy.layer
         ? either(`Use --scope ${remedy.layer} instead.`, `Use the ${remedy.layer} scope (w) instead.`)
         : either('Or use another --scope.', 'Or use another scope (w).');
-    case 'switch-plugin':
+    case 'switch-plugin': {
+      const { action, plugin, skill } = remedy;
+      const whole = `To ${action} all of it, run "skilltop ${action} plugin:${plugin}".`;
+      const part =
+        action === 'enable'
+          ? `To get only this skill, as a copy, run "skilltop unpack ${plugin} ${skill}".`
+          : `To keep its other skills as copies, run "skilltop unpack ${plugin} --except ${skill}".`;
+      return either(skill ? `${whole} ${part}` : whole, `To ${action} all of ${plugin}, press L, and space on it.`);
+    }
+    case 'unpack':
       return either(
-        `To ${remedy.action} all of ${remedy.plugin}, use ${remedy.action} --plugin.`,
-        `space ${remedy.action}s all of ${remedy.plugin}.`,
+        `To get copies that have every switch, run "skilltop unpack ${remedy.plugin}".`,
+        'A copy has every switch. space offers to make copies.',
       );
     case 'disable':
       return either(

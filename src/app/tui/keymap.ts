@@ -25,6 +25,7 @@ import { OPEN_HOSTS } from './screens/hosts.ts';
 import { SORT_KEYS } from './screens/inventory.ts';
 import { DISMISS, KEEP, KEEP_ALL } from './screens/migrations.ts';
 import { PaletteScreen } from './screens/palette.ts';
+import { OPEN_PLUGINS } from './screens/plugins.ts';
 import { OPEN_PROJECTS } from './screens/projects.ts';
 import { READ, READER_KEYS } from './screens/reader.ts';
 import { GO_TO_SKILL } from './screens/receipts.ts';
@@ -213,12 +214,12 @@ const IN_LISTS = [...PANE_CHANGES, ...STEPS, ...JUMPS, ...PAGES, BACK, OPEN_PALE
 
 const IN_PANES = [
   ...[OPEN_BUDGET_SETTINGS, CYCLE_LAYER, ...HISTORY_KEYS, FILTER, OPEN_DOCTOR, ...ADD_KEYS, ...WINDOW_KEYS],
-  ...[OPEN_TRIAL, OPEN_HOSTS, OPEN_PROJECTS, OPEN_HELP, QUIT, ...IN_LISTS],
+  ...[OPEN_PLUGINS, OPEN_TRIAL, OPEN_HOSTS, OPEN_PROJECTS, OPEN_HELP, QUIT, ...IN_LISTS],
 ];
 
 /** The keys that the help lists. Those of dialogs and text fields are left out, since the footer shows them all. */
 export const COMMAND_GROUPS: Record<string, readonly Command[]> = {
-  Change: [...SWITCH_KEYS, OPEN_BUDGET_SETTINGS, CYCLE_LAYER, KEEP, KEEP_ALL, USE_COPY, DISMISS, ...HISTORY_KEYS],
+  Change: [...SWITCH_KEYS, OPEN_PLUGINS, OPEN_BUDGET_SETTINGS, CYCLE_LAYER, KEEP, KEEP_ALL, USE_COPY, DISMISS, ...HISTORY_KEYS],
   Agents: AGENT_KEYS,
   Find: [FILTER, ...SORT_KEYS],
   Tidy: [OPEN_DOCTOR, ...REPAIR_KEYS, ...FIT_KEYS, EDIT, OPEN_COPIES, ...ADD_KEYS, UPDATE, REMOVE],

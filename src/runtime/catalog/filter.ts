@@ -67,10 +67,10 @@ function anyStartingWith(value: string, tests: Iterable<[string, RowTest]>): Row
   return meant.length > 0 ? (row) => meant.some(([, test]) => test(row)) : undefined;
 }
 
-const isGlob = (text: string) => /[*?]/.test(text);
+export const isGlob = (text: string) => /[*?]/.test(text);
 
 /** With `bash`, a star also matches the slashes in the ref of a nested skill. */
-const globTest = (glob: string) =>
+export const globTest = (glob: string) =>
   picomatch(glob, { bash: true, dot: true, nocase: true, nonegate: true, noextglob: true });
 
 function valueTest(value: string): Test<string | undefined> {

@@ -1,6 +1,7 @@
 // Which group a row belongs to, for every list and picture that sums skills by group.
 import { groupBy, memoize, memoizeWeak } from '../model/collections.ts';
 import { briefPath } from '../model/environment.ts';
+import { pluginOf } from '../model/plugin.ts';
 import type { Root } from '../model/skill.ts';
 import type { LibraryView } from './view.ts';
 
@@ -27,9 +28,7 @@ const SCOPE_LABELS: Record<string, string> = {
   system: 'Built in',
 };
 
-/** A plugin's commands and workflows are roots of their own, and belong with its skills. */
-const placeKey = ({ scope, source }: Placed) =>
-  `${scope}:${scope === 'plugin' ? source.replace(/\/(commands|workflows)$/, '') : source}`;
+const placeKey = (item: Placed) => `${item.scope}:${pluginOf(item) ?? item.source}`;
 
 /** A place's label says no more than it takes to tell it from the others of this library. */
 const placeFinder = memoizeWeak(({ discovery, host, env }: LibraryView) => {
@@ -62,7 +61,7 @@ const placeFinder = memoizeWeak(({ discovery, host, env }: LibraryView) => {
 
   return memoize((key): RowGroup => {
     const { scope, source } = partsOf(key);
-    return { key, label: labelOf(key), plugin: scope === 'plugin' ? source : undefined };
+    return { key, label: labelOf(key), plugin: pluginOf({ scope, source }) };
   });
 });
 

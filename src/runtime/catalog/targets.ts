@@ -1,6 +1,8 @@
 import { memoizeWeak } from '../model/collections.ts';
 import type { Test } from '../model/filter.ts';
+import type { Switch } from '../model/intent.ts';
 import { didYouMean, nearest } from '../model/nearest.ts';
+import type { Plugin } from '../model/plugin.ts';
 import { ok, type Result, refuse } from '../model/result.ts';
 import { foldText } from '../model/wording.ts';
 import { copiesOf, type Row, rowsOf, type SkillRow, skillRows } from './rows.ts';
@@ -80,4 +82,84 @@ export function skillsFor(view: LibraryView, targets: readonly string[]): Result
   return unseen
     ? refuse('unseen', `${view.host.label} does not see ${unseen.id}. ${unseen.message} ${unseen.remedy}`)
     : ok(rows.value as SkillRow[]);
+}
+
+export const pluginsOf = memoizeWeak(({ host, inventory }: LibraryView) => host.plugins?.list(inventory) ?? []);
+
+const PLUGIN_PREFIX = 'plugin:';
+
+/** A plugin goes by its key, with or without its marketplace, and by the name in its manifest. */
+const namesOfPlugin = ({ key, name }: Plugin) => [key, key.replace(/(?<=.)@[^@]*$/, ''), name];
+
+function pluginsNamed(view: LibraryView, target: string): Plugin[] {
+  const wanted = foldText(target).replace(/^(plugin|extension):/, '');
+  const exact = pluginsOf(view).filter(({ key }) => foldText(key) === wanted);
+  return exact.length > 0
+    ? exact
+    : pluginsOf(view).filter((plugin) => namesOfPlugin(plugin).map(foldText).includes(wanted));
+}
+
+const nearestPlugins = (view: LibraryView, target: string) =>
+  nearest(target.replace(PLUGIN_PREFIX, ''), pluginsOf(view), namesOfPlugin).map(({ key }) => key);
+
+/** The plugin that `science`, `science@market` or `plugin:science` names. It never picks among several. */
+export function findPlugin(view: LibraryView, target: string): Result<Plugin, 'ambiguous' | 'not_found'> {
+  const { label, plugins: { noun = 'plugin' } = {} } = view.host;
+  const matches = pluginsNamed(view, target);
+  const [only] = matches;
+  if (!only)
+    return refuse('not_found', `${label} has no ${noun} "${target}".${didYouMean(nearestPlugins(view, target))}`);
+  const keys = matches.map(({ key }) => key).join(', ');
+  return matches.length === 1
+    ? ok(only)
+    : refuse('ambiguous', `"${target}" fits ${matches.length} ${noun}s. Name one: ${keys}`);
+}
+
+/** The refusal for an unknown name that is nearer to a plugin's than to any skill's. */
+function whyMisspelt(views: readonly LibraryView[], target: string) {
+  const known = views.flatMap((view) => [
+    ...rowsOf(view).map(({ id, key }) => ({ names: [id, key], view: undefined })),
+    ...pluginsOf(view).map((plugin) => ({ names: namesOfPlugin(plugin), view })),
+  ]);
+  const [closest] = nearest(target.replace(/^plugin:(?!.*:)/, ''), known, ({ names }) => names);
+  const found = closest?.view && findPlugin(closest.view, target);
+  return found?.ok === false ? found : undefined;
+}
+
+/** The targets of a switch: the keys of the plugins that they name in each view, and the rest, which must name skills. */
+export interface SwitchTargets {
+  plugins: ReadonlyMap<LibraryView, readonly string[]>;
+  skills: readonly string[];
+}
+
+/** A name that fits both is refused, unless the switch is one that only skills have. */
+export function splitTargets(
+  views: readonly LibraryView[],
+  targets: readonly string[],
+  action: Switch,
+): Result<SwitchTargets> {
+  const prefersSkills = action !== 'enable' && action !== 'disable';
+  const plugins = new Map<LibraryView, string[]>();
+  const skills: string[] = [];
+  for (const target of targets) {
+    const rows = views.flatMap((view) => candidatesFor(view, target));
+    const refs = new Set(rows.flatMap(({ skill }) => skill?.ref ?? []));
+    const owners = prefersSkills && refs.size > 0 ? [] : views.filter((view) => pluginsNamed(view, target).length > 0);
+    for (const view of owners) {
+      const plugin = findPlugin(view, target);
+      if (!plugin.ok) return plugin;
+      const { key } = plugin.value;
+      if (refs.size > 0)
+        return refuse(
+          'ambiguous',
+          `"${target}" is both a skill and a plugin. Name one: ${[...refs, PLUGIN_PREFIX + key].join(', ')}`,
+        );
+      plugins.set(view, [...new Set([...(plugins.get(view) ?? []), key])]);
+    }
+    if (owners.length > 0) continue;
+    const misspelt = rows.length === 0 ? whyMisspelt(views, target) : undefined;
+    if (misspelt) return misspelt;
+    skills.push(target);
+  }
+  return ok({ plugins, skills });
 }

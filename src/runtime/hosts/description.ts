@@ -20,6 +20,8 @@ export interface HostInventory<HostSettings> extends Inventory {
 export interface SwitchRequest {
   action: Switch | 'keep' | 'dismiss';
   targets: readonly Skill[];
+  /** The keys of plugins to enable or disable as well. */
+  plugins?: readonly string[];
   /** The layer that the user picked. Without one, the host picks. */
   layer?: string;
   wholePlugins?: boolean;
@@ -58,8 +60,8 @@ export interface Switches<HostSettings> {
 export interface DuplicateRule<HostSettings> {
   /** Sets `shadowedBy` on each newly made skill that loses to another copy, with any warning. */
   mark(skills: readonly Skill[], settings: HostSettings, discovery: Discovery): void;
-  /** For a host in which a switch can change the winner: the ref that shadows the skill at this index. */
-  winnerUnder?(settings: HostSettings, index: number): string | undefined;
+  /** For a host in which a switch can change the winner: the ref that shadows the skill, which is at this index. */
+  winnerUnder?(settings: HostSettings, index: number, skill: Skill): string | undefined;
 }
 
 /**
@@ -83,7 +85,7 @@ export interface BudgetSettingsDescription<HostSettings> {
 }
 
 export interface SwitchingDescription<HostSettings extends Settings>
-  extends Pick<Host, 'label' | 'layers'>,
+  extends Pick<Host, 'label' | 'layers' | 'plugins'>,
     Partial<Pick<Host, 'abilities'>> {
   settings: SettingsStore<HostSettings>;
   switches: Switches<NoInfer<HostSettings>>;

@@ -115,6 +115,8 @@ export function disabledList<HostSettings extends LayeredSettings>({
 
 export const ADMINISTRATOR_ONLY = 'Only an administrator can change that.';
 
+export const ENABLE_PLUGIN = 'Only enabling the whole plugin brings it back.';
+
 export const isAdminLayer = ({ layer }: JsonLayer<unknown>) => layer !== 'user' && layer !== 'project';
 
 type Explanation = Pick<Decision, 'cause' | 'remedy'>;

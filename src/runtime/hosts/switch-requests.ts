@@ -1,14 +1,18 @@
 // Turns an intent into requests for a host's switches, and holds the refusals that are the same for every host.
 import { type Intent, type SetIntent, SWITCHES, type Switch, switchesIn } from '../model/intent.ts';
+import { pluginOf } from '../model/plugin.ts';
 import { ok, type Result, refuse } from '../model/result.ts';
 import { firstError, type Inventory, type Skill } from '../model/skill.ts';
-import { listed } from '../model/wording.ts';
+import { counted, listed } from '../model/wording.ts';
 import type { Settings } from '../settings/store.ts';
 import type { HostInventory, SwitchingDescription, SwitchRequest } from './description.ts';
+import { ADMINISTRATOR_ONLY } from './strategies.ts';
+
+type Described = Pick<SwitchingDescription<Settings>, 'label' | 'abilities' | 'layers' | 'plugins'>;
 
 /** Why this host has no such switch, layer or setting. */
 export function whyUnsupported(
-  { label, abilities = {}, layers }: Pick<SwitchingDescription<Settings>, 'label' | 'abilities' | 'layers'>,
+  { label, abilities = {}, layers, plugins }: Described,
   intent: Intent,
 ): string | undefined {
   const { action } = intent;
@@ -17,7 +21,11 @@ export function whyUnsupported(
   if ((action === 'name-only' || action === 'user-only') && !abilities.modes) return `${label} has no ${action} state.`;
   if ((action === 'keep' || action === 'dismiss') && !abilities.review) return `${label} has no reviews.`;
   if ('wholePlugins' in intent && intent.wholePlugins && !abilities.plugins)
-    return `${label} has no switch for plugins here.`;
+    return plugins
+      ? `${label} has a switch for each skill. To switch a whole ${plugins.noun}, give its name.`
+      : `${label} has no switch for plugins here.`;
+  if ('plugins' in intent && intent.plugins?.length && action !== 'enable' && action !== 'disable')
+    return `A whole ${plugins?.noun ?? 'plugin'} can only be enabled or disabled.`;
   const layer = 'layer' in intent ? intent.layer : undefined;
   if (layer === undefined || layers?.includes(layer)) return undefined;
   return layers
@@ -75,4 +83,44 @@ export function whyNotSwitched(after: Inventory, requests: readonly SwitchReques
         'Rename it, or switch it by hand.',
       )
     : undefined;
+}
+
+/** A plugin that is on or off already needs no write, unless the user has picked the file that is to say so. */
+export function withoutSettledPlugins(host: Described, inventory: Inventory, request: SwitchRequest): SwitchRequest {
+  const { action, plugins, layer } = request;
+  if (!plugins || layer !== undefined) return request;
+  const settled = host.plugins
+    ?.list(inventory)
+    .filter(({ enabled, problem }) => (action === 'enable' ? enabled && !problem : !enabled));
+  return { ...request, plugins: plugins.filter((key) => !settled?.some((plugin) => plugin.key === key)) };
+}
+
+/** Why a plugin that was named would not be on, or off, afterwards. */
+export function whyPluginNotSwitched(host: Described, after: Inventory, requests: readonly SwitchRequest[]) {
+  for (const { action, plugins: keys = [] } of requests) {
+    const installed = keys.length > 0 ? host.plugins?.list(after) : [];
+    for (const key of keys) {
+      const plugin = installed?.find((each) => each.key === key);
+      if (!plugin) return refuse('not_found', `${key} is no longer there.`);
+      const { enabled, setIn, problem } = plugin;
+      const noEffect = `That would have no effect on ${key}.`;
+      if (enabled !== (action === 'enable') && setIn) {
+        const { layer, shown } = setIn;
+        const remedy = host.layers?.includes(layer) ? ({ kind: 'use-layer', layer } as const) : ADMINISTRATOR_ONLY;
+        return refuse('no_effect', `${noEffect} ${shown} switches it ${enabled ? 'on' : 'off'}, and wins.`, remedy);
+      }
+      if (enabled && problem) return refuse('no_effect', `${noEffect} ${problem}`);
+    }
+  }
+  return undefined;
+}
+
+/** "the plugins a and b". */
+export const namePlugins = (keys: readonly string[], noun = 'plugin') =>
+  `the ${noun}${keys.length > 1 ? 's' : ''} ${listed(keys)}`;
+
+/** The note on all that a plugin's switch takes along. `ownerOf` gives the plugin that a skill comes and goes with. */
+export function noteOnPlugin(key: string, { skills }: Inventory, ownerOf: (skill: Skill) => unknown = pluginOf) {
+  const count = counted(skills.filter((skill) => ownerOf(skill) === key).length, 'skill');
+  return `This switches all of ${key}: ${count}, and any agents, hooks and servers that it has.`;
 }

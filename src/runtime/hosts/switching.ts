@@ -12,7 +12,16 @@ import { listed } from '../model/wording.ts';
 import { collapseKeys, invertKeys } from '../settings/keys.ts';
 import { checkLinks, type KeyEdit, type Settings } from '../settings/store.ts';
 import type { HostInventory, SwitchingDescription, SwitchRequest } from './description.ts';
-import { toRequests, whyInvalid, whyNotSwitched, whyUnsupported } from './switch-requests.ts';
+import {
+  namePlugins,
+  noteOnPlugin,
+  toRequests,
+  whyInvalid,
+  whyNotSwitched,
+  whyPluginNotSwitched,
+  whyUnsupported,
+  withoutSettledPlugins,
+} from './switch-requests.ts';
 
 const ALREADY_SO = 'It was so already, and the settings stay as they are.';
 
@@ -98,7 +107,7 @@ export class Switching<HostSettings extends Settings> {
     const edits: KeyEdit[] = [];
     let after = before;
     for (const request of requests.value) {
-      const more = switches.edit(after, request);
+      const more = switches.edit(after, withoutSettledPlugins(this.#host, after, request));
       if (!more.ok) return more;
       edits.push(...more.value);
       after = this.#apply(after, more.value);
@@ -121,6 +130,7 @@ export class Switching<HostSettings extends Settings> {
       ...edits.map(({ file }) => checkLinks(file)),
       intent.action === 'set' ? budgetSettings?.whyNoEffect(before.settings, after.settings, intent) : undefined,
       whyInvalid(before, requests),
+      whyPluginNotSwitched(this.#host, after, requests),
       ...requests.map((request) => switches.whyNoEffect?.(before, after, request)),
       whyNotSwitched(after, requests),
     ];
@@ -139,7 +149,7 @@ export class Switching<HostSettings extends Settings> {
     const skills = inventory.skills.map((skill, index) => {
       const { enabled, pinned, mode, needsReview = false, error } = stateOf(skill);
       const valid = !error && inventory.found[index]?.valid === true;
-      const shadowedBy = duplicates.winnerUnder ? duplicates.winnerUnder(settings, index) : skill.shadowedBy;
+      const shadowedBy = duplicates.winnerUnder ? duplicates.winnerUnder(settings, index, skill) : skill.shadowedBy;
       const isSame =
         enabled === skill.enabled && pinned === skill.pinned && mode === skill.mode && valid === skill.valid;
       if (isSame && needsReview === skill.needsReview && shadowedBy === skill.shadowedBy) return skill;
@@ -174,12 +184,19 @@ export class Switching<HostSettings extends Settings> {
     const others = after === before ? [] : covered.filter((skill) => !named.has(skill.ref) && sharesSwitch(skill));
     const othersNote = `A switch covers ${covers?.what}, so it also covers ${listed(others.map(({ ref }) => ref))}.`;
     const described = describe?.(before, after, requests);
+    const plugins = requests.flatMap((request) => request.plugins ?? []);
+    const switched = requests.flatMap((request) => withoutSettledPlugins(this.#host, before, request).plugins ?? []);
+    const pluginNotes = after === before ? [] : switched.map((key) => noteOnPlugin(key, before));
+    const subjects = [
+      ...(skills.length > 0 || plugins.length === 0 ? [described?.subject ?? nameTargets(skills, before)] : []),
+      ...(plugins.length > 0 ? [namePlugins(plugins, this.#host.plugins?.noun)] : []),
+    ];
     return {
-      subject: intent.action === 'dismiss' ? (requests[0]?.reviewed ?? intent.id) : nameTargets(skills, before),
       refs: covered.map(({ ref }) => ref),
       targets,
       ...described,
-      notes: [...unchanged, ...(described?.notes ?? []), ...(others.length > 0 ? [othersNote] : [])],
+      subject: intent.action === 'dismiss' ? (requests[0]?.reviewed ?? intent.id) : listed(subjects),
+      notes: [...unchanged, ...pluginNotes, ...(described?.notes ?? []), ...(others.length > 0 ? [othersNote] : [])],
     };
   }
 }

@@ -7,6 +7,7 @@ import type { ScanDepth, Scanner } from '../scan/scanner.ts';
 import type { Environment } from './environment.ts';
 import type { Intent, SetIntent, SettingValues, SwitchIntent } from './intent.ts';
 import type { FolderContent, KeyChange, Plan, PlannedEdit } from './plan.ts';
+import type { Plugin, PluginTies } from './plugin.ts';
 import type { Selection, SelectionContext, SkillSelectionReport } from './report.ts';
 import type { Result } from './result.ts';
 import type { Discovery, FoundSkill, Inventory, Root } from './skill.ts';
@@ -18,7 +19,10 @@ export interface Host {
   label: string;
   /** Folders that the user may name on the command line. Their values arrive in `Environment.options`. */
   options: readonly { name: string; description: string }[];
-  /** `modes` are the switches `name-only` and `user-only`. With `links`, it follows a link to a skill's folder. */
+  /**
+   * `modes` are the switches `name-only` and `user-only`. With `links`, it follows a link to a skill's folder. With
+   * `plugins`, a plugin's skills have no switch but the plugin's.
+   */
   abilities: { pins?: boolean; review?: boolean; modes?: boolean; plugins?: boolean; links?: boolean };
   /** The `source` of the roots that are named after it, where a skill is added for it. */
   ownSource: string;
@@ -35,6 +39,14 @@ export interface Host {
   /** The version of the agent with which its rules were compared. */
   checkedAgainst?: string;
   budgetSettings?: BudgetSettings;
+  plugins?: {
+    /** Its own word for one. */
+    noun: 'plugin' | 'extension';
+    /** Each that is installed, whether on or off. Pure. */
+    list(inventory: Inventory): readonly Plugin[];
+    /** Only for a host that cannot switch one skill of a plugin. */
+    ties?: PluginTies;
+  };
   /** The window that the host assumes when it knows none, if it has such a default. */
   defaultWindow?: number;
   /** Its figures follow its source, and were never compared with a running agent. */

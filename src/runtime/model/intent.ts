@@ -15,6 +15,8 @@ export type Switch = keyof typeof SWITCHES;
 export interface SwitchIntent {
   action: Switch;
   refs: readonly string[];
+  /** The keys of plugins to enable or disable as well. */
+  plugins?: readonly string[];
   /** Switch each target's whole plugin, where it has no switch of its own. */
   wholePlugins?: boolean;
   /** One of `Host.layers`. By default, the first. */

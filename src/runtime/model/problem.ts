@@ -14,7 +14,9 @@ export interface SourceRange {
 type RemedyAction =
   /** Write to this settings layer, or without one, to any other. */
   | { kind: 'use-layer'; layer?: string }
-  | { kind: 'switch-plugin'; action: 'enable' | 'disable'; plugin: string }
+  /** With `skill`, the id of the one that was meant, the user may also copy skills out of the plugin. */
+  | { kind: 'switch-plugin'; action: 'enable' | 'disable'; plugin: string; skill?: string }
+  | { kind: 'unpack'; plugin: string }
   | { kind: 'disable'; ref: string; wholePlugin?: boolean }
   | { kind: 'remove'; ref: string; host: string }
   /** `summary` completes "it can", as in "quote the description". */

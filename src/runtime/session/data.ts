@@ -35,6 +35,8 @@ export interface HostInfo
   hasUsageRecords: boolean;
   hasRunTrace: boolean;
   hasManagedSources: boolean;
+  /** Its word for a plugin, if skilltop knows of any. */
+  pluginNoun?: string;
 }
 
 /** All that it takes to open a session: which host, where, and with what window. */

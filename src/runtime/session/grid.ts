@@ -3,7 +3,7 @@
 import { explain } from '../catalog/explain.ts';
 import { scanDepthFor } from '../catalog/filter.ts';
 import { copiesOf } from '../catalog/rows.ts';
-import { withMatches } from '../catalog/targets.ts';
+import { splitTargets, withMatches } from '../catalog/targets.ts';
 import type { LibraryView } from '../catalog/view.ts';
 import { viewAfter } from '../catalog/what-if.ts';
 import { resolveLinks } from '../disk/files.ts';
@@ -265,7 +265,9 @@ const columnOf = ({ views }: Grid, hostId: string) => views.findIndex(({ host })
 export async function prepareSwitch(library: Library, request: SwitchFilesRequest): Promise<Result<PreparedChange>> {
   const { switching } = request;
   const grid = currentGrid(library);
-  const files = findFiles(grid, request);
+  const split = splitTargets(grid.views, request.targets ?? [], switching.action);
+  if (!split.ok) return split;
+  const files = findFiles(grid, { ...request, targets: split.value.skills });
   if (!files.ok) return files;
   if (request.host !== undefined) {
     const column = columnOf(grid, request.host);
@@ -274,8 +276,9 @@ export async function prepareSwitch(library: Library, request: SwitchFilesReques
     return ok(prepareIntent(library, view, { ...switching, refs, layer: layerFor(view, switching.layer) }));
   }
 
-  const intents = new Map(intentsFor(files.value, switching).map(({ view, intent }) => [view.host, intent]));
-  const plan = () => planEverywhere(files.value, switching);
+  const covered = { views: grid.views, files: files.value, plugins: split.value.plugins };
+  const intents = new Map(intentsFor(covered, switching).map(({ view, intent }) => [view.host, intent]));
+  const plan = () => planEverywhere(covered, switching);
   return ok({
     attempt: (dryRun) => applyPlan({ host: ALL_HOSTS, across: true }, library.env, plan, dryRun),
     simulate(view) {

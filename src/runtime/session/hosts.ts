@@ -34,6 +34,7 @@ export const hostInfo = memoizeWeak(
     hasUsageRecords: host.uses !== undefined,
     hasRunTrace: host.runTrace !== undefined,
     hasManagedSources: host.managed !== undefined,
+    pluginNoun: host.plugins?.noun,
   }),
 );
 

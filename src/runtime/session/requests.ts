@@ -17,6 +17,7 @@ import { knownHost } from './hosts.ts';
 import type { Library } from './library.ts';
 import type { PreparedChange } from './plans.ts';
 import { fromPlanner, loadOtherViews, prepareIntent } from './plans.ts';
+import type { UnpackRequest } from './plugins.ts';
 import type { ShareRequest } from './share.ts';
 
 export type { Direction, Intent, SettingValues, Switch };
@@ -45,6 +46,7 @@ export type ChangeRequest =
   | RevertRequest
   | SwitchFilesRequest
   | ShareRequest
+  | UnpackRequest
   | RepairRequest
   | EditRequest;
 
@@ -79,6 +81,8 @@ export async function prepareRequest(
       return (await import('./grid.ts')).prepareSwitch(library, request);
     case 'share':
       return (await import('./share.ts')).prepareShare(library, request, job);
+    case 'unpack':
+      return (await import('./plugins.ts')).prepareUnpack(library, request);
     case 'repair':
       return (await import('./doctor.ts')).prepareRepair(library, request, job);
     case 'edit':

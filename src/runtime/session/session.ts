@@ -4,14 +4,14 @@
 
 import { scanDepthFor } from '../catalog/filter.ts';
 import { rowsOf, skillRows } from '../catalog/rows.ts';
-import { resolveTarget, skillsFor, withMatches } from '../catalog/targets.ts';
+import { resolveTarget, skillsFor, splitTargets, withMatches } from '../catalog/targets.ts';
 import { type LibraryView, withContext } from '../catalog/view.ts';
 import { effectBetween, reportAfterSetting } from '../catalog/what-if.ts';
 import { budgetSettings, fittingOf } from '../catalog/windows.ts';
 import { memoizeWeak } from '../model/collections.ts';
 import type { Effect } from '../model/effect.ts';
 import { needsUsage } from '../model/filter.ts';
-import type { SetIntent } from '../model/intent.ts';
+import type { SetIntent, Switch, SwitchIntent } from '../model/intent.ts';
 import type { JobOptions } from '../model/job.ts';
 import type { SelectionContext } from '../model/report.ts';
 import { ok, type Result, refuse } from '../model/result.ts';
@@ -147,6 +147,19 @@ export class Session {
       list: () => skillRows(library.view).filter(({ skill }) => skill.valid),
     });
     return rows.ok ? ok(rows.value.map(({ key }) => key)) : rows;
+  }
+
+  /** As `findRefs`, for a switch, whose targets may also name plugins. */
+  findSwitchTargets(
+    action: Switch,
+    targets: readonly string[],
+    filter?: string,
+  ): Result<Pick<SwitchIntent, 'refs' | 'plugins'>> {
+    const { view } = this.#library;
+    const split = splitTargets([view], targets, action);
+    if (!split.ok) return split;
+    const refs = this.findRefs(split.value.skills, filter);
+    return refs.ok ? ok({ refs: refs.value, plugins: split.value.plugins.get(view) }) : refs;
   }
 
   /** The whole inventory and report, for a program. They grow with the library, so a screen asks for `rows` instead. */

@@ -24,7 +24,7 @@ export type Settings = Pick<Inventory, 'state' | 'notes' | 'configuresWindow'> &
 export interface KeyEdit {
   file: SettingsFile;
   keys: readonly KeyChange[];
-  /** If its keys name skills by their paths, those paths. The edit then affects only the project that holds them. */
+  /** If its keys name skills or folders by their paths, those paths. The edit then affects only the project that holds them. */
   skillFiles?: readonly string[];
   /** Its keys also switch any other skill of the same name. */
   byName?: boolean;

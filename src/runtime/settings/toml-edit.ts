@@ -21,6 +21,7 @@ interface Member {
 const isAssignment = (node: object): node is Assignment => 'equals' in node;
 const idOf = (path: KeyPath) => JSON.stringify(path);
 const assignment = (key: string, value: Scalar) => stringify({ [key]: value }).trim();
+const dottedKey = (path: KeyPath) => path.map((key) => assignment(String(key), 0).replace(/ = 0$/, '')).join('.');
 
 /**
  * Collects edits to a TOML text, and leaves every other byte as it is. Paths refer to the text as it was given.
@@ -53,23 +54,29 @@ export class TomlEdit {
     }
   }
 
-  /** Sets a key of a top-level table, or one that is there already. */
+  /** Sets a key. A new one goes into the nearest table that holds it, and otherwise into a new section. */
   set(path: KeyPath, value: number | boolean): void {
     const text = this.#text;
-    const table = path.slice(0, -1);
-    const statement = assignment(String(path.at(-1)), value);
     const present = this.#members.get(idOf(path));
     if (present) return void text.splice(text.start(present.value), text.end(present.value), String(value));
-    const inline = this.#inlines.get(idOf(table));
-    const section = this.#sections.get(idOf(table));
-    const dotted = this.#topAssignments.findLast((member) => member.path[0] === table[0]);
-    if (inline) inline.added.push(statement);
-    else if (section) this.#insertBelow(section.assignments.at(-1)?.node ?? section.header, statement);
-    else if (dotted) this.#insertBelow(dotted.node, `${table[0]}.${statement}`);
-    else this.#newSections.push([`[${table[0]}]`, statement]);
+    const table = path.slice(0, -1);
+    const statementFrom = (depth: number) => `${dottedKey(path.slice(depth))} = ${value}`;
+    for (let depth = table.length; depth >= 0; depth--) {
+      const inline = this.#inlines.get(idOf(path.slice(0, depth)));
+      if (inline) return void inline.added.push(statementFrom(depth));
+      const section = this.#sections.get(idOf(path.slice(0, depth)));
+      const assignments = depth === 0 ? this.#topAssignments : (section?.assignments ?? []);
+      // A table that dotted keys have made can take more keys only in the same way.
+      const beside =
+        depth === table.length
+          ? (assignments.at(-1)?.node ?? section?.header)
+          : assignments.findLast((member) => member.path[depth] === path[depth])?.node;
+      if (beside) return void this.#insertBelow(beside, statementFrom(depth));
+    }
+    this.#newSections.push([`[${dottedKey(table)}]`, statementFrom(table.length)]);
   }
 
-  /** Removes a key or an entry of an array. Comments beside it stay. */
+  /** Removes a key, a table or an entry of an array. Comments beside it stay. */
   remove(path: KeyPath): void {
     const member = this.#members.get(idOf(path));
     const section = this.#sections.get(idOf(path));
@@ -79,6 +86,10 @@ export class TomlEdit {
       const above = section.header.loc.start.line - 1;
       if (above > 0 && this.#text.line(above).trim() === '') this.#text.removeLines(above, above);
       for (const node of [section.header, ...section.assignments.map(({ node }) => node)]) this.#removeStatement(node);
+    } else {
+      // The table is made of dotted keys.
+      for (const inner of this.#members.values())
+        if (idOf(inner.path.slice(0, -1)) === idOf(path)) this.remove(inner.path);
     }
   }
 

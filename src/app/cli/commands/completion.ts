@@ -84,6 +84,11 @@ function targetsIn(session: Session): string[] {
   return skills.flatMap(({ ref, id }) => (byId.get(id.toLowerCase())?.length === 1 ? [id, ref] : [ref]));
 }
 
+const pluginsIn = async (session: Session) => {
+  const found = await session.run({ kind: 'plugins' });
+  return found.ok ? found.value.flatMap(({ label, key }) => [label, `plugin:${key}`]) : [];
+};
+
 const filtersIn = (session: Session) => [
   ...[...VERDICT_TERMS.keys()].map((word) => `status:${word}`),
   ...TRAIT_NAMES.map((trait) => `is:${trait}`),
@@ -97,6 +102,7 @@ const FROM_LIBRARY: Record<string, (session: Session) => readonly string[] | Pro
   other: targetsIn,
   skill: targetsIn,
   'path|target': targetsIn,
+  plugin: pluginsIn,
   filter: filtersIn,
   root: async (session) => (await session.run({ kind: 'destinations' })).roots.map(({ name }) => name),
   source: async (session) => (await session.run({ kind: 'destinations' })).sources.map(({ id }) => id),
@@ -104,7 +110,7 @@ const FROM_LIBRARY: Record<string, (session: Session) => readonly string[] | Pro
   model: async (session) => (await session.run({ kind: 'models', onlyOwn: true })).map(({ id }) => id),
 };
 
-async function valuesFor(name: string, { values }: Typed): Promise<readonly string[]> {
+async function valuesFor(name: string, { values, command }: Typed): Promise<readonly string[]> {
   const hosts = listHosts().map(({ id }) => id);
   if (name === 'host' || name === 'to') return [...hosts, ALL_HOSTS];
   if (name === 'shell') return Object.keys(SCRIPTS);
@@ -115,7 +121,8 @@ async function valuesFor(name: string, { values }: Typed): Promise<readonly stri
   if (!start.ok) return [];
   const session = new Session(start.value);
   await session.scan();
-  return fromLibrary(session);
+  const takesPlugins = name === 'targets' && command?.name().endsWith('able');
+  return [...(await fromLibrary(session)), ...(takesPlugins ? await pluginsIn(session) : [])];
 }
 
 async function allFor(program: Command, before: readonly string[], current: string): Promise<readonly string[]> {

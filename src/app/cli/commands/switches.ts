@@ -31,9 +31,9 @@ export const switchSkills: Run<{ filter: string; plugin: boolean }> = async (req
     return changeCommand(request, change, { onlyIfRisky: true, acrossAgents: true });
   }
   const scanned = await scanFor(request, { filter });
-  const refs = scanned.ok ? session.findRefs(args, filter) : scanned;
-  if (!refs.ok) return refs;
-  return changeCommand(request, { kind: 'intent', intent: { ...switching, refs: refs.value } }, { onlyIfRisky: true });
+  const targets = scanned.ok ? session.findSwitchTargets(switching.action, args, filter) : scanned;
+  if (!targets.ok) return targets;
+  return changeCommand(request, { kind: 'intent', intent: { ...switching, ...targets.value } }, { onlyIfRisky: true });
 };
 
 const SETTING_COLUMNS: Column<BudgetSetting>[] = [

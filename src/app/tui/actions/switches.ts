@@ -6,6 +6,7 @@ import type { ChangeRequest, Intent, Switch } from '../../../runtime/session/req
 import type { App } from '../app.ts';
 import type { Command, Screen } from '../screen.ts';
 import { withoutRow, withoutValidSkill } from '../screen.ts';
+import { ChoiceScreen } from '../screens/plugin-choice.ts';
 import type { Change } from './changes.ts';
 import { make, propose } from './changes.ts';
 import type { MarkingPane } from './marks.ts';
@@ -32,10 +33,23 @@ export function makeOrPropose(
 /** A pane may want to move its cursor on once a skill is switched. */
 export type SwitchingPane = MarkingPane & { afterSwitch?(action: Intent['action']): (() => void) | undefined };
 
-export function switchTargets(pane: SwitchingPane, action: Switch | 'keep'): void {
+/** That is shown first, since a plugin may hold more than skills. */
+export function switchPlugin(app: App, { key, enabled }: { key: string; enabled: boolean }): void {
+  const action = enabled ? 'disable' : 'enable';
+  propose(app, { request: { kind: 'intent', intent: { action, refs: [], plugins: [key], layer: app.library.layer } } });
+}
+
+/** Where that would switch more of a plugin than the user has picked, the user is asked what to do. */
+export async function switchTargets(pane: SwitchingPane, action: Switch | 'keep'): Promise<void> {
+  const { app } = pane;
+  const [refs, { layer }] = [pane.marks.targets, app.library];
   const wholePlugins =
     (action === 'enable' || action === 'disable') && targetsOf(pane).some(({ isInPlugin }) => isInPlugin);
-  const intent = { action, refs: pane.marks.targets, wholePlugins, layer: pane.app.library.layer };
+  if (wholePlugins) {
+    const share = await app.session.run({ kind: 'plugin share', refs });
+    if (share.otherCount > 0) return app.openOverlay(new ChoiceScreen(app, share, { action, refs, layer }));
+  }
+  const intent = { action, refs, wholePlugins, layer };
   makeOrPropose(pane, { request: { kind: 'intent', intent }, onDone: pane.afterSwitch?.(action) }, wholePlugins);
 }
 

@@ -1,7 +1,8 @@
 // One switch for all agents, as one plan.
 import type { SkillRow } from '../../catalog/rows.ts';
+import type { SwitchTargets } from '../../catalog/targets.ts';
 import type { LibraryView } from '../../catalog/view.ts';
-import { whyUnsupported } from '../../hosts/switch-requests.ts';
+import { namePlugins, whyUnsupported } from '../../hosts/switch-requests.ts';
 import type { Host } from '../../model/host.ts';
 import type { SwitchIntent } from '../../model/intent.ts';
 import type { Plan, PlannedEdit } from '../../model/plan.ts';
@@ -9,7 +10,13 @@ import { ok, type Result, refuse } from '../../model/result.ts';
 import { counted, listed } from '../../model/wording.ts';
 import type { Cell, GridRow } from './grid.ts';
 
-export type Switching = Omit<SwitchIntent, 'refs'>;
+export type Switching = Omit<SwitchIntent, 'refs' | 'plugins'>;
+
+/** What one switch for all agents covers. */
+interface Covered extends Pick<SwitchTargets, 'plugins'> {
+  views: readonly LibraryView[];
+  files: readonly GridRow[];
+}
 
 /** The copies whose switch decides the cell. A second path to the file has a switch only if it is listed apart. */
 export function switchesOf({ rows }: Cell): SkillRow[] {
@@ -22,30 +29,34 @@ export function switchesOf({ rows }: Cell): SkillRow[] {
 export const layerFor = ({ host }: LibraryView, layer: string | undefined) =>
   host.layers || layer !== 'user' ? layer : undefined;
 
-/** The intent for each agent that can load any of these files. */
+/** The intent for each agent that can load any of the files, or has any of the plugins. */
 export function intentsFor(
-  files: readonly GridRow[],
+  { views, files, plugins }: Covered,
   switching: Switching,
 ): { view: LibraryView; intent: SwitchIntent }[] {
-  return (files[0]?.cells ?? []).flatMap(({ view }, column) => {
+  return views.flatMap((view, column) => {
     const copies = files.flatMap(({ cells }) => switchesOf(cells[column] as Cell));
     const intent = {
       action: switching.action,
       refs: copies.map(({ key }) => key),
+      plugins: plugins.get(view),
       layer: layerFor(view, switching.layer),
       wholePlugins: switching.wholePlugins && copies.some(({ skill }) => skill.plugin),
     };
-    return copies.length > 0 ? [{ view, intent }] : [];
+    return copies.length > 0 || intent.plugins ? [{ view, intent }] : [];
   });
 }
 
 const aboutHost = ({ label }: Host, text: string) => (text.includes(label) ? text : `${label}: ${text}`);
 
 /** One plan for all the agents. If any of them refuses, so does the whole. */
-export async function planEverywhere(files: readonly GridRow[], switching: Switching): Promise<Result<Plan>> {
+export async function planEverywhere(covered: Covered, switching: Switching): Promise<Result<Plan>> {
+  const { files } = covered;
+  const plugins = [...new Set([...covered.plugins.values()].flat())];
   const ids = [...new Set(files.map(({ first }) => first.id))];
-  const what = ids.length === 1 ? (ids[0] as string) : counted(files.length, 'skill');
-  const all = intentsFor(files, switching);
+  const skills = ids.length === 1 ? (ids[0] as string) : counted(files.length, 'skill');
+  const what = plugins.length === 0 ? skills : listed([...(files.length > 0 ? [skills] : []), namePlugins(plugins)]);
+  const all = intentsFor(covered, switching);
   if (all.length === 0) return refuse('invalid', `No agent can load ${what}, so no switch affects it.`);
   // A pin, say, goes to the agents that have pins.
   const able = all.filter(({ view, intent: { action, refs } }) => !whyUnsupported(view.host, { action, refs }));

@@ -19,6 +19,7 @@ import {
   stateFilePath,
   transcriptsPath,
 } from './paths.ts';
+import { pluginSupport } from './plugins.ts';
 import { duplicates, settings } from './settings.ts';
 import { switches } from './switches.ts';
 
@@ -46,6 +47,7 @@ export const claude = defineHost({
   duplicates,
   settings,
   switches,
+  plugins: pluginSupport,
   catalog,
   narrow,
   budgetSettings,

@@ -3,15 +3,18 @@ import path from 'node:path';
 import { readIfPresent, resolveStartFolder } from '../../disk/files.ts';
 import { isRecord, memoize } from '../../model/collections.ts';
 import { type Environment, shortPath } from '../../model/environment.ts';
+import type { Host } from '../../model/host.ts';
 import { errorMessage, ok, type Result, refuse } from '../../model/result.ts';
 import { excerpt } from '../../model/wording.ts';
 import type { Scanner } from '../../scan/scanner.ts';
 import { asRecord, asText, decodeWithoutBom, parseStrictJson } from '../../settings/json.ts';
 import { describeUtf16 } from '../../settings/store.ts';
+import { COMMAND_NAMES } from './bundled.ts';
 import { isPersonalPlugin, isPluginOn, type MergedSettings, needsNoInstall } from './merged-settings.ts';
 import { configPath, findCheckout, inStoredOrder, LABEL, listPaths } from './paths.ts';
 import { conflictingKeyIn, faultInHooks, faultInHooksFile, faultInManifest, isValidEntry } from './plugin-schema.ts';
-import type { Fields, PluginFacts } from './types.ts';
+import { isSwitchedOn } from './setup.ts';
+import type { ClaudeInventory, Fields, PluginFacts } from './types.ts';
 
 /** A file or folder of commands. An object of commands gives each a name, and may hold its text in place of a file. */
 interface CommandSource {
@@ -265,9 +268,33 @@ export async function gatherPluginFacts(plugins: readonly Plugin[], settings: Me
     if (version && semver.satisfies(version, range)) return undefined;
     return `it needs ${key} at ${excerpt(range)}, and the installed one ${version ? `is ${version}` : 'gives no version'}`;
   }
-  return plugins.map(({ key, dependencies, fault, mainAgent, isOffByDefault }) => {
+  return plugins.map(({ key, name, folder, version, dependencies, fault, mainAgent, isOffByDefault }) => {
     const needs = dependencies.map((dependency) => dependencyKey(dependency, key));
     const mismatches = needs.map((needed, at) => faultInVersion(needed, dependencies[at]?.range));
-    return { key, needs, fault: fault ?? mismatches.find(Boolean), mainAgent, isOffByDefault };
+    const identity = { key, name, marketplace: splitKey(key).marketplace, version, path: folder };
+    return { ...identity, needs, fault: fault ?? mismatches.find(Boolean), mainAgent, isOffByDefault };
   });
 }
+
+export const pluginSupport: Host['plugins'] = {
+  noun: 'plugin',
+  list(inventory) {
+    const { setup } = (inventory as ClaudeInventory).settings;
+    return Array.from(setup.installed.values(), (facts) => {
+      const { key, name, marketplace, version, path, fault } = facts;
+      const from = setup.plugins.get(key)?.from;
+      const enabled = isSwitchedOn(setup, facts);
+      const stop = enabled ? setup.stoppedPlugins.get(key)?.cause?.replace(/^Its plugin /, '') : undefined;
+      return {
+        ...{ key, name, marketplace, version, path, enabled },
+        setIn: from && { layer: from.layer, path: from.path, shown: from.shown },
+        problem: fault ? `${LABEL} cannot load it: ${fault}.` : stop,
+      };
+    });
+  },
+  ties: {
+    manifests: [path.dirname(MANIFEST)],
+    variables: /\$\{?CLAUDE_PLUGIN_ROOT\b\}?"?(?:\/([\w./-]*\w))?|\$\{?CLAUDE_PLUGIN_DATA\b\}?|\$\{user_config\.\w+\}/g,
+    reservedNames: [...COMMAND_NAMES, 'synced', 'anthropic-skills'],
+  },
+};

@@ -2,7 +2,7 @@
 import { groupBy } from '../../model/collections.ts';
 import type { FoundSkill } from '../../model/skill.ts';
 import { listed } from '../../model/wording.ts';
-import { ADMINISTRATOR_ONLY } from '../strategies.ts';
+import { ADMINISTRATOR_ONLY, ENABLE_PLUGIN } from '../strategies.ts';
 import { DISABLING_VARIABLES, isBundled, WORKFLOW_SKILL } from './bundled.ts';
 import { isPersonalPlugin, isPluginOn, isSet, type MergedSettings, mergeLayers } from './merged-settings.ts';
 import { startingModel } from './models.ts';
@@ -32,7 +32,7 @@ function whyPluginIsOff(key: string, settings: MergedSettings): CauseAndRemedy {
   const from = settings.plugins.get(key)?.from;
   return {
     cause: `Its plugin ${key} is ${from ? `switched off in ${from.shown}` : 'not in enabledPlugins, and so is off'}.`,
-    remedy: from?.layer === 'managed' ? ADMINISTRATOR_ONLY : 'Only enabling the whole plugin brings it back.',
+    remedy: from?.layer === 'managed' ? ADMINISTRATOR_ONLY : ENABLE_PLUGIN,
   };
 }
 

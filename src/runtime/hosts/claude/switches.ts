@@ -7,10 +7,10 @@ import type { KeyChange } from '../../model/plan.ts';
 import type { Problem } from '../../model/problem.ts';
 import { ok, type Refusal, type Result, refuse } from '../../model/result.ts';
 import type { Discovery, FoundSkill, Mode, Skill } from '../../model/skill.ts';
-import { counted, listed } from '../../model/wording.ts';
 import { NO_PROJECT } from '../../settings/store.ts';
 import type { Switches, SwitchRequest } from '../description.ts';
 import { ADMINISTRATOR_ONLY } from '../strategies.ts';
+import { namePlugins, noteOnPlugin } from '../switch-requests.ts';
 import { whyDisabled, whyInvalid } from './catalog.ts';
 import { isPluginOn, mergeLayers } from './merged-settings.ts';
 import { LABEL } from './paths.ts';
@@ -59,7 +59,7 @@ function dependenciesToEnable(plugin: string, setup: Setup): string[] {
 function keysToSwitch(
   { layers, setup }: ClaudeSettings,
   target: Layer,
-  { action, wholePlugins, targets }: SwitchRequest,
+  { action, wholePlugins, targets, plugins = [] }: SwitchRequest,
 ): KeyChange[] {
   const below = mergeLayers({ ...layers, files: layers.files.slice(layers.files.indexOf(target) + 1) });
   const keys = new Map<string, KeyChange>();
@@ -67,15 +67,15 @@ function keysToSwitch(
     const before = valueAt(target.values, path);
     if (before !== after) keys.set(path.join('.'), { path, before, after });
   };
+  const ofTargets = wholePlugins ? targets.flatMap(({ plugin }) => plugin ?? []) : [];
+  for (const plugin of new Set([...plugins, ...ofTargets])) {
+    if (action === 'disable') setKey(['enabledPlugins', plugin], false);
+    if (action === 'enable')
+      for (const key of [plugin, ...dependenciesToEnable(plugin, setup)]) setKey(['enabledPlugins', key], true);
+  }
   for (const skill of targets) {
     const { id, plugin } = skill;
-    if (plugin !== undefined) {
-      if (wholePlugins && (action === 'enable' || action === 'disable'))
-        setKey(['enabledPlugins', plugin], action === 'enable');
-      if (wholePlugins && action === 'enable')
-        for (const needed of dependenciesToEnable(plugin, setup)) setKey(['enabledPlugins', needed], true);
-      continue;
-    }
+    if (plugin !== undefined) continue;
     // No key means on, so `on` is written only to beat a lower file.
     const isDefault = action === 'enable' && (below.overrides.get(id)?.value ?? 'on') === 'on';
     setKey(['skillOverrides', id], isDefault ? undefined : OVERRIDE_BY_ACTION[action]);
@@ -118,14 +118,15 @@ export function beatenBy(key: string, winner: Layer, target: Layer): Refusal {
   );
 }
 
-function whyPluginIgnores({ id, plugin }: Skill, { action, wholePlugins }: SwitchRequest): Refusal | undefined {
-  if (plugin === undefined || (wholePlugins && (action === 'enable' || action === 'disable'))) return undefined;
-  const message = `${LABEL} ignores skillOverrides for ${id}, which belongs to a plugin.`;
-  return refuse('plugin_skill', message, {
-    kind: 'switch-plugin',
-    action: action === 'enable' ? action : 'disable',
-    plugin,
-  });
+function whyPluginIgnores(
+  { id, plugin }: Skill,
+  { action, wholePlugins, plugins }: SwitchRequest,
+): Refusal | undefined {
+  if (plugin === undefined) return undefined;
+  const message = `${LABEL} ignores skillOverrides for ${id}, and can switch only its whole plugin.`;
+  if (action !== 'enable' && action !== 'disable') return refuse('plugin_skill', message, { kind: 'unpack', plugin });
+  if (wholePlugins || plugins?.includes(plugin)) return undefined;
+  return refuse('plugin_skill', message, { kind: 'switch-plugin', action, plugin, skill: id });
 }
 
 /** Why the edit does not give a skill the state that was asked for. `skill` and `setup` have the edit applied. */
@@ -207,15 +208,15 @@ export const switches: Switches<ClaudeSettings> = {
     const written = [...later.plugins].flatMap(([key, { value }]) =>
       earlier.plugins.get(key)?.value === value ? [] : key,
     );
-    const plugins = [...new Set([...targets.flatMap(({ plugin }) => plugin ?? []), ...written])];
-    const dependents = pluginsThatDiffer(earlier, later).filter((key) => !plugins.includes(key));
-    const notes = plugins.map((key) => {
-      const count = counted(before.skills.filter((skill) => owningPlugin(skill) === key).length, 'skill');
-      return `This switches all of ${key}: ${count}, and any agents, hooks and servers that it has.`;
-    });
+    // The shared code tells of the plugins that were named.
+    const named = requests.flatMap((request) => request.plugins ?? []);
+    const switched = new Set([...targets.flatMap(({ plugin }) => plugin ?? []), ...written]);
+    const plugins = [...switched].filter((key) => !named.includes(key));
+    const dependents = pluginsThatDiffer(earlier, later).filter((key) => !switched.has(key));
+    const notes = plugins.map((key) => noteOnPlugin(key, before, owningPlugin));
     const isOnlyPlugins = plugins.length > 0 && targets.every(({ plugin }) => plugin !== undefined);
     return {
-      ...(isOnlyPlugins && { subject: `the plugin${plugins.length > 1 ? 's' : ''} ${listed(plugins)}` }),
+      ...(isOnlyPlugins && { subject: namePlugins(plugins) }),
       notes: after === before ? [] : [...notes, ...dependents.map((key) => noteOnDependent(key, later))],
     };
   },

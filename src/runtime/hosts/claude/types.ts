@@ -1,5 +1,6 @@
 // The data that Claude Code's host keeps about a skill, a discovery and the settings.
 
+import type { Plugin } from '../../model/plugin.ts';
 import type { Decision } from '../../model/report.ts';
 import type { Discovery, FoundSkill, Metadata } from '../../model/skill.ts';
 import type { Settings } from '../../settings/store.ts';
@@ -71,9 +72,8 @@ export interface LoggedListing {
 /** The client's own count of a skill's uses. */
 export type Usage = readonly [id: string, count: number, lastUsedAt: number];
 
-/** What decides, together with the switches, whether a plugin loads. */
-export interface PluginFacts {
-  key: string;
+/** A plugin, with what decides, together with the switches, whether it loads. */
+export interface PluginFacts extends Pick<Plugin, 'key' | 'name' | 'marketplace' | 'version' | 'path'> {
   /** The keys of the plugins without which it does not load. */
   needs: readonly string[];
   /** Why the client loads nothing of it. */

@@ -4,12 +4,11 @@ import type { SettingValues } from '../../model/intent.ts';
 import { isCut } from '../../model/report.ts';
 import { ok, refuse } from '../../model/result.ts';
 import { formatNumber, listed } from '../../model/wording.ts';
-import { NO_PROJECT } from '../../settings/store.ts';
 import type { BudgetSettingsDescription } from '../description.ts';
 import { catalog, TOKEN_CAP, tokensForWindow } from './catalog.ts';
 import { BUDGET_KEYS, BUDGET_TABLE, type BudgetKey, isBudgetKey } from './config.ts';
-import { layerInEffect, maxTokensOf, sendsNamesOnly, withBudgetValues } from './settings.ts';
-import type { BudgetLayer, CodexSettings } from './types.ts';
+import { layerInEffect, maxTokensOf, sendsNamesOnly, withBudgetValues, writableLayer } from './settings.ts';
+import type { CodexSettings } from './types.ts';
 
 function whyInvalidValue(key: string, value: number | boolean | null): string | undefined {
   if (!isBudgetKey(key)) return `Codex has no budget setting ${key}. It has ${listed(Object.keys(BUDGET_KEYS))}.`;
@@ -19,9 +18,6 @@ function whyInvalidValue(key: string, value: number | boolean | null): string | 
   if (typeof value === 'number' && Number.isInteger(value) && value >= 1 && value <= TOKEN_CAP) return undefined;
   return `${key} must be a whole number from 1 to ${formatNumber(TOKEN_CAP)}. Codex does not start with less, and gives no more.`;
 }
-
-const fileToWrite = ({ budgetLayers }: CodexSettings, name = 'user') =>
-  budgetLayers.find(({ layer, isWriteTarget }) => isWriteTarget && layer === name);
 
 const toFit: BudgetSettingsDescription<CodexSettings>['toFit'] = ({ inventory, report }, context) => {
   if (report.omittedCount === 0 && !report.decisions.some(isCut)) return undefined;
@@ -67,12 +63,9 @@ export const budgetSettings: BudgetSettingsDescription<CodexSettings> = {
       .map(([key, value]) => whyInvalidValue(key, value))
       .find(Boolean);
     if (fault) return refuse('invalid_value', fault);
-    const file = fileToWrite(settings, layer);
-    if (!file) return NO_PROJECT;
-    if (!file.applies) {
-      const cause = `Codex passes over ${file.shown}, because the project is not trusted. ${file.toTrust}`;
-      return refuse('no_effect', cause, { kind: 'use-layer' });
-    }
+    const target = writableLayer(settings, layer);
+    if (!target.ok) return target;
+    const file = target.value;
     const keys = Object.entries(values).map(([key, value]) => ({
       path: [BUDGET_TABLE, key],
       before: file.values[key as BudgetKey],
@@ -82,13 +75,15 @@ export const budgetSettings: BudgetSettingsDescription<CodexSettings> = {
   },
 
   whyNoEffect(before, _after, { values, layer }) {
-    const { budgetLayers } = before;
-    const file = fileToWrite(before, layer) as BudgetLayer;
+    const { configLayers } = before;
+    const target = writableLayer(before, layer);
+    if (!target.ok) return target;
+    const file = target.value;
     for (const [key, value] of Object.entries(values) as [BudgetKey, unknown][]) {
       const winner = layerInEffect(before, key);
       // A higher file's value always stays in effect. So does a lower file's, if the key to remove is not in this file.
       const removesNothing = value === null && file.values[key] === undefined;
-      if (!winner || !(removesNothing || budgetLayers.indexOf(winner) > budgetLayers.indexOf(file))) continue;
+      if (!winner || !(removesNothing || configLayers.indexOf(winner) > configLayers.indexOf(file))) continue;
       const canBeWritten = winner.layer !== 'system' && winner.layer !== layer;
       const remedy = canBeWritten ? ({ kind: 'use-layer', layer: winner.layer } as const) : 'Give a value instead.';
       return refuse(

@@ -1,4 +1,4 @@
-// Turns changes to Codex's rules and budget keys into new bytes for a config.toml. It is loaded on demand.
+// Turns changes to Codex's rules, plugins and budget keys into new bytes for a config.toml. It is loaded on demand.
 
 import { isDeepStrictEqual } from 'node:util';
 import type { Environment } from '../../model/environment.ts';
@@ -17,7 +17,9 @@ import {
   type ConfigFile,
   checkConfig,
   type Layer,
+  PLUGINS_TABLE,
   parseConfigFile,
+  pluginTablesIn,
   RULES_KEY,
   readConfig,
 } from './config.ts';
@@ -26,9 +28,10 @@ import { changesForKeys, type Rule, type RuleChanges, resolveRules, rulesAsKeys 
 interface ConfigChanges {
   rules?: RuleChanges;
   values?: SettingValues;
+  plugins: readonly KeyChange[];
 }
 
-/** A config's budget values and rules, in the form that the journal records. Nothing else of the file is recorded. */
+/** A config's budget values, plugins and rules, in the form that the journal records. Nothing else of the file is recorded. */
 function toKeys(env: Environment, file: ConfigFile) {
   const values = Object.entries(BUDGET_KEYS).map(([key, path]) => [key, valueAt(file.table, path)] as const);
   const present = values.filter(([, value]) => value !== undefined);
@@ -36,6 +39,7 @@ function toKeys(env: Environment, file: ConfigFile) {
     [BUDGET_TABLE]: Object.fromEntries(
       present.map(([key, value]) => [key, typeof value === 'boolean' ? value : Number(value)]),
     ),
+    [PLUGINS_TABLE]: pluginTablesIn(file),
     ...rulesAsKeys(resolveRules(env, file, () => true)),
   };
 }
@@ -56,18 +60,24 @@ export function planConfigEdit(env: Environment, path: string, wanted: readonly 
   if (!pending.ok) return pending;
   const settings = pending.value.filter((key) => key.path[0] === BUDGET_TABLE);
   const values = Object.fromEntries(settings.map((key) => [key.path[1], key.after ?? null]));
-  return editConfig(env, layer, { rules: changesForKeys(resolveRules(env, layer), pending.value), values });
+  const plugins = pending.value.filter((key) => key.path[0] === PLUGINS_TABLE);
+  return editConfig(env, layer, { rules: changesForKeys(resolveRules(env, layer), pending.value), values, plugins });
 }
 
 const entryOf = ({ by = 'path', written, enabled }: Rule) => ({ [by]: written, enabled });
 
 /** Edits the text and the parsed values separately, and refuses unless the new text parses to the new values. */
-function editConfig(env: Environment, layer: Layer, { rules, values = {} }: ConfigChanges): Result<PlannedEdit> {
+function editConfig(
+  env: Environment,
+  layer: Layer,
+  { rules, values = {}, plugins }: ConfigChanges,
+): Result<PlannedEdit> {
   const expected = parseToml(layer.text);
   let text: string;
   try {
     const toml = new TomlEdit(layer.bytes ? layer.text : `# ${SIGNATURE}\n`);
     for (const [key, value] of Object.entries(values)) changeValue(toml, expected, key as BudgetKey, value);
+    for (const key of plugins) changePlugin(toml, expected, key);
     if (rules) changeRules(toml, expected, rules);
     text = toml.finish();
   } catch {
@@ -96,6 +106,17 @@ function changeValue(toml: TomlEdit, expected: Table, key: BudgetKey, value: num
   if (value !== null) toml.set(path, value);
   else if (valueAt(expected, path) !== undefined) toml.remove(path);
   expected[path[0]] = table;
+}
+
+/** The key is a plugin's `enabled`, or its whole table where that comes or goes. A table with other keys has to stay. */
+function changePlugin(toml: TomlEdit, expected: Table, { path: [, name = '', field], after }: KeyChange): void {
+  const path = [PLUGINS_TABLE, name];
+  const { enabled: _, ...others } = (valueAt(expected, path) ?? {}) as Table;
+  const whenGone = Object.keys(others).length > 0 ? false : undefined;
+  const enabled = (field ? after : (valueAt(after, ['enabled']) ?? whenGone)) as boolean | undefined;
+  if (enabled !== undefined) toml.set([...path, 'enabled'], enabled);
+  else toml.remove(field ? [...path, field] : path);
+  expected.plugins = { ...(expected.plugins as Table), [name]: { ...others, enabled } };
 }
 
 function changeRules(toml: TomlEdit, expected: Table, { flipped, removed, added }: RuleChanges): void {

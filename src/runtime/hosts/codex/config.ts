@@ -20,6 +20,7 @@ import {
   projectConfigPath,
   userConfigPath,
 } from './paths.ts';
+import type { PluginTables } from './types.ts';
 
 export const RULES_KEY = ['skills', 'config'] as const;
 
@@ -35,6 +36,16 @@ export const isBudgetKey = (key: string): key is BudgetKey => Object.hasOwn(BUDG
 
 /** The journal records a budget key under this name, and not under the key's table in the file. */
 export const BUDGET_TABLE = 'settings';
+
+export const PLUGINS_TABLE = 'plugins';
+
+export const pluginTablesIn = ({ table }: ConfigFile): PluginTables =>
+  Object.fromEntries(
+    Object.entries(isTable(table.plugins) ? table.plugins : {}).map(([key, plugin]) => {
+      const enabled = valueAt(plugin, ['enabled']);
+      return [key, typeof enabled === 'boolean' ? { enabled } : {}];
+    }),
+  );
 
 /** The other keys that decide what the catalog holds. */
 export const CATALOG_KEYS = {

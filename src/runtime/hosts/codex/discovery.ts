@@ -98,10 +98,11 @@ export const discovery: DiscoveryDescription<CodexRoot> = {
       }
     }
     const { skills, replaced } = mergeCommands(scanned);
+    const plugins = [...new Set(scanned.flatMap(({ root }) => root.plugin?.installed ?? []))];
     return {
       skills: skills.sort(byCatalogOrder),
       unseen: found.unseen.concat(replaced),
-      hostData: { roots, hasBundledFolder, logged } satisfies CodexDiscoveryData,
+      hostData: { roots, plugins, hasBundledFolder, logged } satisfies CodexDiscoveryData,
     };
   },
 };

@@ -10,8 +10,10 @@ import { mergedValue, readConfig } from './config.ts';
 import { discovery } from './discovery.ts';
 import { agreement } from './logs.ts';
 import { codexHomePath, findCodexFolders, LABEL, userConfigPath, withClientHome } from './paths.ts';
+import { listPlugins } from './plugins.ts';
 import { store } from './settings.ts';
 import { duplicates, narrow, switches } from './switches.ts';
+import { settingsOf } from './types.ts';
 
 const WRITTEN_BY_CODEX = ['installation_id', 'auth.json', 'sessions', 'skills/.system'];
 
@@ -46,6 +48,7 @@ export const codex = defineHost({
   duplicates,
   settings: store,
   switches,
+  plugins: { noun: 'plugin', list: (inventory) => listPlugins(settingsOf(inventory)) },
   catalog,
   narrow,
   budgetSettings,

@@ -11,6 +11,7 @@ import type { WalkRules } from '../../scan/walk.ts';
 import { readConfig } from './config.ts';
 import { type Manifest, readManifest } from './manifest.ts';
 import { adminPath, bundledRootPath, codexHomePath, findAgentsFolders } from './paths.ts';
+import type { InstalledPlugin } from './types.ts';
 
 export interface CodexRoot extends HostRoot {
   plugin?: Plugin;
@@ -21,6 +22,7 @@ export interface CodexRoot extends HostRoot {
 interface Plugin extends Pick<Manifest, 'name' | 'isPortable'> {
   /** The folder of its marketplace. */
   market: string;
+  installed: InstalledPlugin;
 }
 
 export const WALK: WalkRules = {
@@ -109,7 +111,10 @@ function findPluginRoots(env: Environment, scanner: Scanner | undefined): CodexR
     if (!manifest) return [];
     const { file, name, isPortable, fault } = manifest;
     const problem = fault === undefined ? undefined : rejectedPlugin(shortPath(env, file), fault);
-    const plugin = { name, isPortable, market };
+    const marketplace = path.basename(market);
+    const key = `${id}@${marketplace}`;
+    const installed = { key, name: name || id, marketplace, version, path: folder, problem: problem?.message };
+    const plugin = { name, isPortable, market, installed };
     const commands = path.join(folder, COMMAND_SKILLS);
     const hasCommands = !isPortable && (scanner ? scanner.tryStat(commands) : tryLstat(commands));
     const rootPaths = new Set([...skillFoldersOf(folder, manifest), ...(hasCommands ? [commands] : [])]);
@@ -119,7 +124,7 @@ function findPluginRoots(env: Environment, scanner: Scanner | undefined): CodexR
       const refPrefix = below === 'skills' ? '' : `${below}/`;
       return {
         scope: 'plugin',
-        source: `${id}@${path.basename(market)}`,
+        source: key,
         path: rootPath,
         problem,
         walk: isPortable ? portableWalk(folder) : undefined,

@@ -5,9 +5,11 @@ import { type Environment, shortPath } from '../../model/environment.ts';
 import type { SettingValues } from '../../model/intent.ts';
 import { type KeyPath, valueAt } from '../../model/json.ts';
 import type { Problem } from '../../model/problem.ts';
+import { ok, type Result, refuse } from '../../model/result.ts';
 import { type Discovery, type FoundSkill, realFileOf } from '../../model/skill.ts';
-import type { SettingsStore } from '../../settings/store.ts';
-import { isTable } from '../../settings/toml.ts';
+import { applyKeys } from '../../settings/keys.ts';
+import { NO_PROJECT, type SettingsStore } from '../../settings/store.ts';
+import { ENABLE_PLUGIN } from '../strategies.ts';
 import {
   asSettingsFile,
   BUDGET_KEYS,
@@ -20,10 +22,12 @@ import {
   howToTrust,
   type Layer,
   mergedValue,
+  PLUGINS_TABLE,
+  pluginTablesIn,
   readConfig,
 } from './config.ts';
 import { changesForKeys, resolveRules, ruleHintFinder, withChanges } from './rules.ts';
-import { type BudgetLayer, type CodexSettings, discoveryDataOf, type Explanation } from './types.ts';
+import { type CodexSettings, type ConfigLayer, discoveryDataOf, type Explanation } from './types.ts';
 
 const NOT_YET_RUN =
   'Codex unpacks its bundled skills on its first run. They are not here yet, and will take some of the budget.';
@@ -38,6 +42,12 @@ export const store: SettingsStore<CodexSettings> = {
   read: readSettings,
   apply(settings, { file, keys }) {
     const { rules } = settings;
+    if (keys[0]?.path[0] === PLUGINS_TABLE) {
+      const configLayers = settings.configLayers.map((layer) =>
+        layer.path === file.path ? applyKeys(layer, keys) : layer,
+      );
+      return { ...settings, configLayers, enabledPlugins: findEnabledPlugins(configLayers) };
+    }
     if (keys[0]?.path[0] !== BUDGET_TABLE)
       return { ...settings, rules: withChanges(rules, changesForKeys(rules, keys)) };
     const values = Object.fromEntries(keys.map(({ path, after }) => [path[1], after]));
@@ -61,12 +71,15 @@ function readSettings(env: Environment, discovery: Discovery): CodexSettings {
     if (hints.length > 0) ruleHints.set(skill.ref, hints);
   }
   const lacksBundled = values.loadsBundled && !found.hasBundledFolder;
+  const configLayers = config.layers.map((layer) => toConfigLayer(env, config, layer));
   return {
     ...found,
     ...values,
     state,
     fatal: state.ok || state.ignored ? undefined : { cause: state.message, remedy: state.remedy },
-    budgetLayers: config.layers.map((layer) => toBudgetLayer(env, config, layer)),
+    discovery,
+    configLayers,
+    enabledPlugins: findEnabledPlugins(configLayers),
     userFile: asSettingsFile(config.user),
     rules,
     ruleHints,
@@ -92,9 +105,6 @@ function writeTargetOf({ layers, user }: Config, name: string) {
 function mergeValues({ layers }: Config) {
   const isOn = (key: KeyPath) => mergedValue(layers, key) !== false;
   const model = mergedValue(layers, CATALOG_KEYS.model);
-  const plugins = layers.flatMap(({ applies, table }) =>
-    applies && isTable(table.plugins) ? Object.keys(table.plugins) : [],
-  );
   return {
     model: typeof model === 'string' ? model : undefined,
     window: numberOf(mergedValue(layers, CATALOG_KEYS.window)),
@@ -102,11 +112,26 @@ function mergeValues({ layers }: Config) {
     loadsBundled: isOn(CATALOG_KEYS.loadsBundled),
     loadsPlugins: isOn(CATALOG_KEYS.loadsPlugins),
     hasConfigTools: mergedValue(layers, CATALOG_KEYS.hasConfigTools) === true,
-    enabledPlugins: plugins.filter((plugin) => isOn(['plugins', plugin, 'enabled'])),
   };
 }
 
-function toBudgetLayer(env: Environment, config: Config, layer: Layer): BudgetLayer {
+/** A plugin is on if some config has a table for it, unless the highest `enabled` is false. */
+function findEnabledPlugins(layers: readonly ConfigLayer[]): string[] {
+  const switches = new Map<string, boolean>();
+  for (const { plugins } of layers.filter(({ applies }) => applies))
+    for (const [key, { enabled }] of Object.entries(plugins)) switches.set(key, enabled ?? switches.get(key) ?? true);
+  return [...switches.keys()].filter((key) => switches.get(key));
+}
+
+/** The file that a write to this layer goes to, unless Codex would not read it. */
+export function writableLayer({ configLayers }: CodexSettings, name = 'user'): Result<ConfigLayer> {
+  const file = configLayers.find(({ layer, isWriteTarget }) => isWriteTarget && layer === name);
+  if (!file) return NO_PROJECT;
+  const cause = `Codex passes over ${file.shown}, because the project is not trusted. ${file.toTrust}`;
+  return file.applies ? ok(file) : refuse('no_effect', cause, { kind: 'use-layer' });
+}
+
+function toConfigLayer(env: Environment, config: Config, layer: Layer): ConfigLayer {
   const tokens = numberOf(valueAt(layer.table, BUDGET_KEYS.max_context_tokens));
   const omit = valueAt(layer.table, BUDGET_KEYS.omit_skill_descriptions);
   return {
@@ -119,6 +144,7 @@ function toBudgetLayer(env: Environment, config: Config, layer: Layer): BudgetLa
       max_context_tokens: tokens && tokens > 0 ? tokens : undefined,
       omit_skill_descriptions: typeof omit === 'boolean' ? omit : undefined,
     },
+    plugins: pluginTablesIn(layer),
   };
 }
 
@@ -126,18 +152,18 @@ function toBudgetLayer(env: Environment, config: Config, layer: Layer): BudgetLa
 export function withBudgetValues(
   settings: CodexSettings,
   values: SettingValues,
-  isChanged: (layer: BudgetLayer) => boolean,
+  isChanged: (layer: ConfigLayer) => boolean,
 ): CodexSettings {
   const given = Object.fromEntries(Object.entries(values).map(([key, value]) => [key, value ?? undefined]));
-  const budgetLayers = settings.budgetLayers.map((layer) =>
+  const configLayers = settings.configLayers.map((layer) =>
     isChanged(layer) ? { ...layer, values: { ...layer.values, ...given } } : layer,
   );
-  return { ...settings, budgetLayers };
+  return { ...settings, configLayers };
 }
 
 /** The layer whose value for this key is in effect. */
-export const layerInEffect = ({ budgetLayers }: CodexSettings, key: BudgetKey) =>
-  budgetLayers.findLast(({ applies, values }) => applies && values[key] !== undefined);
+export const layerInEffect = ({ configLayers }: CodexSettings, key: BudgetKey) =>
+  configLayers.findLast(({ applies, values }) => applies && values[key] !== undefined);
 
 export const maxTokensOf = (settings: CodexSettings) =>
   layerInEffect(settings, 'max_context_tokens')?.values.max_context_tokens as number | undefined;
@@ -158,5 +184,5 @@ export function whyNotSearched({ scope, source }: FoundSkill, settings: CodexSet
   if (scope !== 'plugin') return undefined;
   if (!settings.loadsPlugins) return setToTrue('All plugins are switched off.', 'features.plugins');
   if (settings.enabledPlugins.includes(source)) return undefined;
-  return setToTrue(`Its plugin, ${source}, is not enabled.`, `plugins.${JSON.stringify(source)}.enabled`);
+  return { cause: `Its plugin, ${source}, is not enabled.`, remedy: ENABLE_PLUGIN };
 }

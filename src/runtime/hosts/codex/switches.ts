@@ -5,23 +5,30 @@ import { type FoundSkill, type Inventory, realFileOf, type Skill } from '../../m
 import { listed } from '../../model/wording.ts';
 import { diffKeys, invertKeys } from '../../settings/keys.ts';
 import type { DuplicateRule, Switches } from '../description.ts';
+import { ENABLE_PLUGIN } from '../strategies.ts';
 import { SIDECAR_HIDES } from './catalog.ts';
 import { SETTINGS_SKILL } from './discovery.ts';
+import { editPlugins } from './plugins.ts';
 import { allowedBy, changesForKeys, changesToSwitch, decidingRuleFinder, rulesAsKeys, withChanges } from './rules.ts';
 import { skillsByFile, whyNotSearched } from './settings.ts';
 import { type CodexSettings, settingsOf, skillDataOf } from './types.ts';
 
 /** Codex lists all namesakes. Of several links to one file, it keeps the one in the first root that it searches. */
+function winnerOver(skill: Skill, settings: CodexSettings): string | undefined {
+  const isSearched = (copy: FoundSkill) => !whyNotSearched(copy, settings);
+  const sameFile = skillsByFile(settings.discovery).get(realFileOf(skill)) ?? [];
+  if (sameFile.length < 2 || !isSearched(skill)) return undefined;
+  const [first] = sameFile.filter(isSearched).sort((a, b) => skillDataOf(a).root - skillDataOf(b).root);
+  return first?.ref === skill.ref ? undefined : first?.ref;
+}
+
 export const duplicates: DuplicateRule<CodexSettings> = {
-  mark(skills, settings, discovery) {
-    const isSearched = (skill: FoundSkill) => !whyNotSearched(skill, settings);
-    for (const skill of skills) {
-      const sameFile = skillsByFile(discovery).get(realFileOf(skill)) ?? [];
-      if (sameFile.length < 2 || !isSearched(skill)) continue;
-      const [first] = sameFile.filter(isSearched).sort((a, b) => skillDataOf(a).root - skillDataOf(b).root);
-      if (first?.ref !== skill.ref) skill.shadowedBy = first?.ref;
-    }
+  mark(skills, settings) {
+    for (const skill of skills) skill.shadowedBy = winnerOver(skill, settings);
   },
+  // Only the switch of a plugin changes which roots are searched.
+  winnerUnder: (settings, _index, skill) =>
+    settings.plugins.length > 0 ? winnerOver(skill, settings) : skill.shadowedBy,
 };
 
 /**
@@ -59,14 +66,17 @@ export const switches: Switches<CodexSettings> = {
     }
   },
 
-  edit({ skills, settings }, { action, targets, layer }) {
+  edit({ skills, settings }, request) {
+    const { action, targets, layer } = request;
     const { rules, userFile } = settings;
+    const ofPlugins = editPlugins(settings, request);
+    if (!ofPlugins.ok || (targets.length === 0 && ofPlugins.value.length > 0)) return ofPlugins;
     if (layer === 'project') {
-      const shown = settings.budgetLayers.find(({ path }) => path === userFile.path)?.shown;
+      const shown = settings.configLayers.find(({ path }) => path === userFile.path)?.shown;
       const instead = `Use the user scope: a rule in ${shown} names one file, so for a project's own skill it holds only there.`;
       return refuse('no_effect', "Codex ignores skills.config in a project's config, even a trusted one.", instead);
     }
-    const isSearched = (skill: Skill) => !whyNotSearched(skill, settings);
+    const isSearched = (skill: Skill) => !whyNotSearched(skill, settings) || request.plugins?.includes(skill.source);
     const names = new Set(targets.map(({ id }) => id));
     const namesakes = skills.filter((skill) => names.has(skill.id) && isSearched(skill));
     const changes = changesToSwitch(rules, targets.filter(isSearched), namesakes, action === 'enable');
@@ -74,14 +84,19 @@ export const switches: Switches<CodexSettings> = {
     const byName = changed.some(({ by }) => by === 'name');
     const keys = diffKeys(rulesAsKeys(rules), rulesAsKeys(withChanges(rules, changes)));
     return ok([
+      ...ofPlugins.value,
       { file: userFile, keys, byName, skillFiles: byName ? undefined : changed.map(({ subject }) => subject) },
     ]);
   },
 
   whyNoEffect(before, after, { action, targets }) {
     for (const target of action === 'enable' ? targets : []) {
-      const off = whyNotSearched(target, before.settings);
-      if (off) return refuse('no_effect', `No rule can enable ${target.ref}. ${off.cause}`, off.remedy);
+      const off = whyNotSearched(target, after.settings);
+      const remedy =
+        off?.remedy === ENABLE_PLUGIN
+          ? ({ kind: 'switch-plugin', action: 'enable', plugin: target.source } as const)
+          : off?.remedy;
+      if (off) return refuse('no_effect', `No rule can enable ${target.ref}. ${off.cause}`, remedy);
     }
     const areAllHidden = action === 'enable' && targets.length > 0 && targets.every(({ mode }) => mode);
     return areAllHidden && after === before ? refuse('no_effect', describeHidden(targets)) : undefined;
@@ -89,8 +104,10 @@ export const switches: Switches<CodexSettings> = {
 
   describe(before, after, requests) {
     const named = new Set(requests.flatMap(({ targets }) => targets.map(({ ref }) => ref)));
+    const plugins = new Set(requests.flatMap((request) => request.plugins ?? []));
     const others = after.skills.filter(
-      ({ ref, enabled }, index) => !named.has(ref) && enabled !== before.skills[index]?.enabled,
+      ({ ref, source, enabled }, index) =>
+        !named.has(ref) && !plugins.has(source) && enabled !== before.skills[index]?.enabled,
     );
     const hidden = requests.flatMap(({ action, targets }) =>
       action === 'enable' ? targets.filter(({ mode }) => mode) : [],

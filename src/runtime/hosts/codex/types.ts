@@ -1,5 +1,6 @@
 // What Codex's modules keep in the `hostData` of a skill and of a discovery, and in the `settings` of an inventory.
 
+import type { Plugin } from '../../model/plugin.ts';
 import type { Problem } from '../../model/problem.ts';
 import type { Discovery, FoundSkill, Inventory } from '../../model/skill.ts';
 import type { Settings, SettingsFile } from '../../settings/store.ts';
@@ -34,9 +35,15 @@ export interface LoggedCatalog {
   bundled: readonly { name: string; description: string; file: string }[];
 }
 
+export type InstalledPlugin = Omit<Plugin, 'enabled' | 'setIn'>;
+
+/** The table of each plugin that a config names, with no more than its switch. */
+export type PluginTables = Readonly<Record<string, { enabled?: boolean }>>;
+
 export interface CodexDiscoveryData {
   /** In the order in which Codex numbers their aliases. */
   roots: readonly CatalogRoot[];
+  plugins: readonly InstalledPlugin[];
   hasBundledFolder: boolean;
   /** The newest catalog that Codex logged for this project. */
   logged?: LoggedCatalog;
@@ -48,8 +55,8 @@ export interface Explanation {
   remedy: string;
 }
 
-/** What one config file says of the budget. */
-export interface BudgetLayer extends SettingsFile {
+/** What one config file says of the budget and of plugins. */
+export interface ConfigLayer extends SettingsFile {
   /** The path as people write it. */
   shown: string;
   /** False in a project that is not trusted. */
@@ -59,6 +66,7 @@ export interface BudgetLayer extends SettingsFile {
   /** Of the files in its layer, this is the one that skilltop writes. */
   isWriteTarget: boolean;
   values: Partial<Record<BudgetKey, number | boolean>>;
+  plugins: PluginTables;
 }
 
 /** All that decides which of the discovered skills Codex sends. */
@@ -71,10 +79,11 @@ export interface CodexSettings extends CodexDiscoveryData, Settings {
   hasConfigTools: boolean;
   /** Why Codex does not start, and so offers no skill. */
   fatal?: Explanation;
+  discovery: Discovery;
   /** Each as `NAME@MARKET`. */
   enabledPlugins: readonly string[];
   /** From the lowest layer to the highest. */
-  budgetLayers: readonly BudgetLayer[];
+  configLayers: readonly ConfigLayer[];
   /** The only file from which Codex takes rules. */
   userFile: SettingsFile;
   rules: readonly Rule[];

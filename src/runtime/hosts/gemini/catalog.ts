@@ -4,7 +4,7 @@ import type { Skill } from '../../model/skill.ts';
 import { listed } from '../../model/wording.ts';
 import { ADMINISTRATOR_ONLY, isAdminLayer, unbudgeted, XML_TAGS, xmlElement } from '../strategies.ts';
 import { LABEL } from './paths.ts';
-import { type GeminiSettings, layerDisablingAll, layersListing } from './settings.ts';
+import { type GeminiSettings, isInDisabledExtension, layerDisablingAll, layersListing } from './settings.ts';
 
 const DEFAULT_MODEL = 'auto';
 
@@ -57,8 +57,13 @@ function entry(skill: Skill, { isInstalled }: GeminiSettings) {
 }
 
 /** Names the file that disables a skill. For the user's own list, the usual verdict says enough. */
-function whyUnlisted({ name, enabled, shadowedBy }: Skill, settings: GeminiSettings) {
+function whyUnlisted(skill: Skill, settings: GeminiSettings) {
+  const { name, source, enabled, shadowedBy } = skill;
   if (enabled || shadowedBy !== undefined) return undefined;
+  if (isInDisabledExtension(skill, settings)) {
+    const cause = `Its extension ${source} is switched off in ${settings.enablement.shown}.`;
+    return { reason: 'disabled', cause, remedy: 'Only enabling the whole extension brings it back.' } as const;
+  }
   const allOff = layerDisablingAll(settings);
   const files = allOff ? [allOff] : layersListing(settings, name);
   const where = listed(files.map(({ shown }) => shown));

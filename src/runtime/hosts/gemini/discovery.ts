@@ -9,26 +9,32 @@ import { builtInSkill, type FoundSkill, type Root, SKILL_FILE } from '../../mode
 import type { DiscoveryDescription, HostRoot, Scan } from '../../scan/discovery.ts';
 import { unseenProblem } from '../../scan/unseen.ts';
 import { parseStrictJson } from '../../settings/json.ts';
+import type { Extension } from './extensions.ts';
 import { extensionsPath, findProjectRoots, findSettingsFiles, findUserRoots, LABEL, trustFilePath } from './paths.ts';
 import { type GeminiDiscoveryData, type GeminiLayers, layerWith, readLayers } from './settings.ts';
 
 const BUILT_IN_DESCRIPTION_LENGTHS = { 'antigravity-support': 273, 'skill-creator': 230 };
 const BUILT_IN_FOLDER = 'node_modules/@google/gemini-cli/bundle/builtin';
 
-export const discovery: DiscoveryDescription = {
+interface GeminiRoot extends HostRoot {
+  extension?: Extension;
+}
+
+export const discovery: DiscoveryDescription<GeminiRoot> = {
   roots: findRoots,
   walk: { depth: 1, dotFolders: 'skip', skippedNames: ['node_modules'], rootFile: 'last' },
   frontmatter: () => import('./metadata.ts'),
   adjustSkills: (root, { env }) => (root.scope === 'extension' ? (skill) => fillInPaths(env, root, skill) : undefined),
-  finish({ skills }, { env }) {
+  finish({ skills }, { env }, scanned) {
+    const extensions = scanned.flatMap(({ root }) => root.extension ?? []);
     const folder = findBuiltInFolder(env);
-    const hostData: GeminiDiscoveryData = { isInstalled: folder !== undefined };
+    const hostData: GeminiDiscoveryData = { isInstalled: folder !== undefined, extensions };
     return { skills: skills.concat(builtInSkills(folder)), hostData };
   },
 };
 
 /** The root that wins comes first. */
-function findRoots(env: Environment, scan?: Scan): HostRoot[] {
+function findRoots(env: Environment, scan?: Scan): GeminiRoot[] {
   // These files decide which roots are read, so a change to one calls for a new scan.
   scan?.scanner.tryLstat(trustFilePath(env));
   for (const file of findSettingsFiles(env)) scan?.scanner.tryStat(file.path);
@@ -93,19 +99,6 @@ function listFolders(parent: string): string[] {
   }
 }
 
-/**
- * Whether an extension is on in the start folder. A rule is a folder, with `*` for all below it and `!` to disable. The
- * last match decides.
- */
-function isEnabled(rules: unknown, start: string): boolean {
-  const here = path.posix.join('/', start.replaceAll('\\', '/'), '/');
-  const matches = (rule: string) => {
-    const folder = rule.replace(/^!/, '');
-    return folder.endsWith('*') ? here.startsWith(folder.slice(0, -1)) : here === folder;
-  };
-  return !(Array.isArray(rules) && rules.map(String).findLast(matches)?.startsWith('!'));
-}
-
 function matchesPattern(pattern: string, source: string): boolean {
   try {
     return new RegExp(pattern).test(source);
@@ -128,8 +121,13 @@ function forbiddenBy({ layers }: GeminiLayers, type: unknown, source: unknown): 
 const inactive = (cause: string, remedy: string) =>
   unseenProblem('inactive_extension', `${LABEL} does not load its extension: ${cause}.`, remedy);
 
-/** The root of each extension, the winning one first. One that Gemini CLI does not load has a problem that says why. */
-function findExtensionRoots(env: Environment, settings: GeminiLayers, scan?: Scan): HostRoot[] {
+const BAD_MANIFEST = inactive(
+  `${MANIFEST} must be JSON, with a version and a name of letters, digits and dashes`,
+  'Correct that file, or install the extension again.',
+);
+
+/** The root of each extension, the winning one first. One that Gemini CLI cannot load has a problem that says why. */
+function findExtensionRoots(env: Environment, settings: GeminiLayers, scan?: Scan): GeminiRoot[] {
   const parent = extensionsPath(env);
   scan?.scanner.tryStat(parent);
   const folders = listFolders(parent).reverse();
@@ -140,7 +138,6 @@ function findExtensionRoots(env: Environment, settings: GeminiLayers, scan?: Sca
     if (fault) scan?.notes.push(`${LABEL} passes over ${shortPath(env, file)}: ${fault}.`);
     return value;
   };
-  const enablement = read(path.join(parent, 'extension-enablement.json'));
   const start = resolveStartFolder(env);
 
   return folders.map((installed) => {
@@ -154,16 +151,21 @@ function findExtensionRoots(env: Environment, settings: GeminiLayers, scan?: Sca
     };
     const manifest = read(path.join(folder, MANIFEST));
     const name = String(valueAt(manifest, ['name']) ?? '');
+    const version = valueAt(manifest, ['version']);
     const setting = forbiddenBy(settings, type, source);
-    if (setting) return { ...root, problem: inactive(`${setting} forbids it`, 'Change that setting.') };
-    if (!/^[a-z\d-]+$/i.test(name) || !valueAt(manifest, ['version'])) {
-      const cause = `${MANIFEST} must be JSON, with a version and a name of letters, digits and dashes`;
-      return { ...root, problem: inactive(cause, 'Correct that file, or install the extension again.') };
-    }
-    if (isEnabled(valueAt(enablement, [name, 'overrides']), start)) return root;
-    return {
-      ...root,
-      problem: inactive(`${name} is disabled here`, `Run: gemini extensions enable ${name} --scope workspace`),
+    const isValid = /^[a-z\d-]+$/i.test(name) && version;
+    const problem = setting
+      ? inactive(`${setting} forbids it`, 'Change that setting.')
+      : isValid
+        ? undefined
+        : BAD_MANIFEST;
+    const extension: Extension = {
+      key: root.source,
+      name: name || path.basename(installed),
+      version: version ? String(version) : undefined,
+      path: folder,
+      problem: problem?.message,
     };
+    return { ...root, problem, extension };
   });
 }

@@ -2,11 +2,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { defineHost } from '../define-host.ts';
-import { firstWins } from '../strategies.ts';
 import { catalog, knowsModel, MODELS } from './catalog.ts';
 import { discovery } from './discovery.ts';
 import { extensionsPath, findProjectRoots, findUserRoots, geminiPath, LABEL, LAYERS, readProjects } from './paths.ts';
-import { store, switches } from './settings.ts';
+import { duplicates, type GeminiSettings, store, switches } from './settings.ts';
 
 export const gemini = defineHost({
   id: 'gemini',
@@ -21,19 +20,11 @@ export const gemini = defineHost({
     ...[...findProjectRoots(env), ...findUserRoots(env)].flatMap((root) => (root.source === 'gemini' ? root.path : [])),
     extensionsPath(env),
   ],
-  duplicates: firstWins({
-    by: 'name',
-    warn: (skill, { ref, scope, source }) =>
-      scope === skill.scope && source === skill.source
-        ? {
-            field: 'name',
-            message: `${ref} has the same name in the same root, and which of them ${LABEL} keeps is unpredictable.`,
-          }
-        : undefined,
-  }),
+  duplicates,
   layers: LAYERS,
   settings: store,
   switches,
+  plugins: { noun: 'extension', list: ({ settings }) => (settings as GeminiSettings).extensions },
   catalog,
   models: MODELS,
   knowsModel,

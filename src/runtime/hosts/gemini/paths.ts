@@ -17,11 +17,16 @@ const SYSTEM_FOLDERS: Partial<Record<NodeJS.Platform, string>> = {
   win32: 'C:\\ProgramData\\gemini-cli',
 };
 
-const findHome = (env: Environment) => resolveVariablePath(env, 'GEMINI_CLI_HOME') ?? env.home;
+export const findHome = (env: Environment) => resolveVariablePath(env, 'GEMINI_CLI_HOME') ?? env.home;
 
 export const geminiPath = (env: Environment) => path.join(findHome(env), '.gemini');
 
 export const extensionsPath = (env: Environment) => path.join(geminiPath(env), 'extensions');
+
+export const enablementFile = (env: Environment): SettingsFile => ({
+  layer: 'extensions',
+  path: path.join(extensionsPath(env), 'extension-enablement.json'),
+});
 
 export const trustFilePath = (env: Environment) =>
   resolveVariablePath(env, 'GEMINI_CLI_TRUSTED_FOLDERS_PATH') ?? path.join(geminiPath(env), 'trustedFolders.json');

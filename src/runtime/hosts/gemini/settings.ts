@@ -3,8 +3,9 @@ import fs from 'node:fs';
 import { ancestorsOf, resolveLinks, tryStat } from '../../disk/files.ts';
 import type { Environment } from '../../model/environment.ts';
 import { valueAt } from '../../model/json.ts';
+import type { Plugin } from '../../model/plugin.ts';
 import { ok, refuse } from '../../model/result.ts';
-import { type Discovery, OFF, type UnseenProblem } from '../../model/skill.ts';
+import { type Discovery, type FoundSkill, OFF, type UnseenProblem } from '../../model/skill.ts';
 import {
   type JsonFormat,
   type JsonLayer,
@@ -13,10 +14,12 @@ import {
   readJsonLayer,
   toSettingsFault,
 } from '../../settings/json-layers.ts';
+import { applyKeys } from '../../settings/keys.ts';
 import type { SettingsFile, SettingsStore } from '../../settings/store.ts';
-import type { Switches } from '../description.ts';
-import { ADMINISTRATOR_ONLY, disabledList, isAdminLayer } from '../strategies.ts';
-import { findSettingsFiles, LABEL, NOT_YET_TRUSTED, readDistrust, trustFilePath } from './paths.ts';
+import type { DuplicateRule, Switches } from '../description.ts';
+import { ADMINISTRATOR_ONLY, disabledList, firstWins, isAdminLayer } from '../strategies.ts';
+import { type Enablement, type Extension, editExtensions, readEnablement, withSwitch } from './extensions.ts';
+import { enablementFile, findSettingsFiles, LABEL, NOT_YET_TRUSTED, readDistrust, trustFilePath } from './paths.ts';
 
 const DISABLED = ['skills', 'disabled'];
 
@@ -37,14 +40,23 @@ export interface GeminiLayers extends LayeredSettings<Values> {
 export interface GeminiDiscoveryData {
   /** Whether the gemini command was found. The built-in skills lie beside it. */
   isInstalled: boolean;
+  extensions: readonly Extension[];
 }
 
-export interface GeminiSettings extends GeminiLayers, GeminiDiscoveryData {
+interface Loading {
+  discovery: Discovery;
+  enablement: Enablement;
+  extensions: readonly Plugin[];
+  /** By name, the index of the copy that wins. */
+  winners: ReadonlyMap<string, number>;
+  /** The indexes of the skills, in the catalog's order. */
+  order: readonly number[];
+}
+
+export interface GeminiSettings extends GeminiLayers, Loading, Pick<GeminiDiscoveryData, 'isInstalled'> {
   model?: string;
   /** For each name with a variable in it, of a skill or in a list, the name with that variable filled in. */
   expansions: ReadonlyMap<string, string>;
-  /** The indexes of the skills, in the catalog's order. */
-  order: readonly number[];
 }
 
 /** Fills in `$NAME`, `${NAME}` and `${NAME:-default}`, as Gemini CLI does in each string of its settings. */
@@ -116,32 +128,80 @@ export function readLayers(env: Environment): GeminiLayers {
   };
 }
 
+/** Whether it belongs to an extension that is switched off. Such a skill is not loaded, and so shadows no other. */
+export const isInDisabledExtension = (
+  { scope, source }: FoundSkill,
+  { extensions }: Pick<GeminiSettings, 'extensions'>,
+) => scope === 'extension' && extensions.some(({ key, enabled }) => key === source && !enabled);
+
 /**
- * The catalog's order. Gemini CLI loads the lowest root first, and a later namesake takes the earlier one's position.
+ * All that follows from the switches of the extensions. Gemini CLI loads the lowest root first, and a later namesake
+ * takes the earlier one's position.
  */
-function loadingOrder({ skills }: Discovery): number[] {
-  const indexes = [...skills.keys()].reverse();
-  const winners = new Map<string | undefined, number>();
-  for (const index of indexes) if (skills[index]?.valid) winners.set(skills[index]?.name, index);
-  return [...new Set([...winners.values(), ...indexes])];
+function loadSkills(discovery: Discovery, enablement: Enablement): Loading {
+  const extensions = (discovery.hostData as GeminiDiscoveryData).extensions.map((each) => withSwitch(each, enablement));
+  const indexes = [...discovery.skills.keys()].reverse();
+  const winners = new Map<string, number>();
+  for (const index of indexes) {
+    const skill = discovery.skills[index] as FoundSkill;
+    if (skill.valid && !isInDisabledExtension(skill, { extensions })) winners.set(skill.name, index);
+  }
+  return { discovery, enablement, extensions, winners, order: [...new Set([...winners.values(), ...indexes])] };
 }
 
+const layered = jsonLayers(findSettingsFiles, FORMAT);
+
 export const store: SettingsStore<GeminiSettings> = {
-  ...jsonLayers(findSettingsFiles, FORMAT),
+  planWrite: layered.planWrite,
+  files: (env) => [...findSettingsFiles(env), enablementFile(env)],
   read(env, discovery) {
     const read = readLayers(env);
     const { isInstalled } = discovery.hostData as GeminiDiscoveryData;
     const model = env.variables.GEMINI_MODEL?.trim() || layerWith(read.layers, 'model')?.values.model || undefined;
     const listed = read.layers.flatMap(({ values }) => Object.keys(valueAt(values, DISABLED) ?? {}));
     const names = [...listed, ...discovery.skills.map(({ name }) => name)].filter((name) => name.includes('$'));
+    const enablement = readEnablement(env);
     return {
       ...read,
+      ...loadSkills(discovery, enablement),
+      notes: enablement.fault ? [...(read.notes ?? []), enablement.fault] : read.notes,
       model,
       configuresWindow: model !== undefined,
       expansions: new Map(names.map((name) => [name, expand(env, name)])),
-      order: loadingOrder(discovery),
       isInstalled,
     };
+  },
+  apply(settings, edit) {
+    const { discovery, enablement } = settings;
+    return edit.file === enablement.file
+      ? { ...settings, ...loadSkills(discovery, { ...enablement, values: applyKeys(enablement.values, edit.keys) }) }
+      : layered.apply(settings, edit);
+  },
+};
+
+const firstOfName = firstWins({
+  by: 'name',
+  warn: (skill, { ref, scope, source }) =>
+    scope === skill.scope && source === skill.source
+      ? {
+          field: 'name',
+          message: `${ref} has the same name in the same root, and which of them ${LABEL} keeps is unpredictable.`,
+        }
+      : undefined,
+});
+
+export const duplicates: DuplicateRule<GeminiSettings> = {
+  mark: (skills, settings, discovery) =>
+    firstOfName.mark(
+      skills.filter((skill) => !isInDisabledExtension(skill, settings)),
+      settings,
+      discovery,
+    ),
+  winnerUnder(settings, index, skill) {
+    if (settings.extensions.length === 0) return skill.shadowedBy;
+    const winner = settings.winners.get(skill.name) ?? index;
+    const loses = winner !== index && skill.valid && !isInDisabledExtension(skill, settings);
+    return loses ? settings.discovery.skills[winner]?.ref : undefined;
   },
 };
 
@@ -161,8 +221,25 @@ export const { layersListing } = list;
 
 export const switches: Switches<GeminiSettings> = {
   ...list,
-  stateOf: (settings) => (layerDisablingAll(settings) ? () => OFF : list.stateOf(settings)),
+  stateOf(settings) {
+    const listedState = layerDisablingAll(settings) ? () => OFF : list.stateOf(settings);
+    return (skill) => (isInDisabledExtension(skill, settings) ? OFF : listedState(skill));
+  },
+  edit(inventory, request) {
+    const ofExtensions = editExtensions(inventory.settings, request);
+    if (!ofExtensions.ok || (request.targets.length === 0 && request.plugins?.length)) return ofExtensions;
+    const ofSkills = list.edit(inventory, request);
+    return ofSkills.ok ? ok([...ofExtensions.value, ...ofSkills.value]) : ofSkills;
+  },
   whyNoEffect(before, after, request) {
+    const unloaded =
+      request.action === 'enable' && request.targets.find((skill) => isInDisabledExtension(skill, after.settings));
+    if (unloaded)
+      return refuse('no_effect', `The extension of ${unloaded.name} is disabled here.`, {
+        kind: 'switch-plugin',
+        action: 'enable',
+        plugin: unloaded.source,
+      });
     const allOff = request.action === 'enable' && layerDisablingAll(after.settings);
     if (allOff) {
       const remedy = isAdminLayer(allOff) ? ADMINISTRATOR_ONLY : 'Set it to true there.';

@@ -1,0 +1,98 @@
+// The list of plugins. It also has those that are off or have no skills, and so no rows in Inventory.
+
+import { span } from '../../../components/line.ts';
+import type { Paragraph } from '../../../components/prose.ts';
+import { BLANK } from '../../../components/prose.ts';
+import type { Column } from '../../../components/table.ts';
+import { formatNumber } from '../../../runtime/model/wording.ts';
+import type { PluginItem } from '../../../runtime/session/plugins.ts';
+import { describePlugin, pluginColumns } from '../../present/plugins.ts';
+import { formatTokens } from '../../present/status.ts';
+import { HISTORY_KEYS } from '../actions/changes.ts';
+import { FILTER } from '../actions/common.ts';
+import { CYCLE_LAYER, switchPlugin } from '../actions/switches.ts';
+import { wholePage } from '../list.ts';
+import type { Command } from '../screen.ts';
+import { Screen, whileScanning, withoutItem } from '../screen.ts';
+
+export const OPEN_PLUGINS: Command = {
+  keys: ['L'],
+  label: 'List the plugins with their cost, and switch them',
+  belongs: ({ host }) => host.pluginNoun !== undefined,
+  unavailable: (screen) =>
+    screen.app.host.pluginNoun ? whileScanning(screen) : `skilltop knows of no plugins for ${screen.app.host.label}.`,
+  run: ({ app }) => app.openOverlay(new PluginsScreen(app)),
+};
+
+const PLUGIN_KEYS: Command<PluginsScreen>[] = [
+  {
+    keys: ['space'],
+    label: 'Enable or disable this plugin',
+    hint: ({ current }) => (current?.enabled ? 'disable' : 'enable'),
+    unavailable: withoutItem,
+    run: ({ app, current }) => current && switchPlugin(app, current),
+  },
+  {
+    keys: ['enter'],
+    label: 'Show its skills in Inventory',
+    hint: () => 'skills',
+    unavailable: (screen) => withoutItem(screen) ?? (screen.current?.skillCount ? undefined : 'It has no skills.'),
+    run({ app, current }) {
+      const { inventory } = app.panes;
+      app.closeOverlay();
+      app.showPane(inventory);
+      inventory.setFilter(`source:${current?.key}`);
+    },
+  },
+];
+
+class PluginsScreen extends Screen<PluginItem> {
+  readonly title = this.app.host.pluginNoun === 'extension' ? 'Extensions' : 'Plugins';
+  readonly keys: readonly Command[] = [...PLUGIN_KEYS, FILTER, CYCLE_LAYER, ...HISTORY_KEYS];
+  override readonly typingHint = 'words  on  off  cut';
+  override readonly unboundHint = 'does nothing here. space switches a row, and esc closes the list.';
+  /** The keys in the order in which they first came, so that a switch moves no row away. */
+  readonly #order = new Map<string, number>();
+
+  get #scale() {
+    return this.app.overview?.catalog ?? ({ unit: 'tokens' } as const);
+  }
+
+  protected async loadPage() {
+    const found = await this.app.session.run({ kind: 'plugins', filter: this.filter });
+    const items = found.ok ? found.value : [];
+    for (const { key } of items) if (!this.#order.has(key)) this.#order.set(key, this.#order.size);
+    return wholePage(items.toSorted((a, b) => Number(this.#order.get(a.key)) - Number(this.#order.get(b.key))));
+  }
+
+  columns(width: number): Column<PluginItem>[] {
+    const { state, tokens, skills } = pluginColumns(this.#scale);
+    const title = String(this.app.host.pluginNoun).toUpperCase();
+    const market: Column<PluginItem> = {
+      title: 'MARKETPLACE',
+      width: 24,
+      cell: ({ marketplace }) => [span(marketplace ?? '', 'dim')],
+    };
+    return [state, { title, cell: ({ label }) => [span(label)] }, ...(width >= 80 ? [market] : []), skills, tokens];
+  }
+
+  override summary() {
+    const on = this.page?.items.filter(({ enabled }) => enabled) ?? [];
+    const cost = on.reduce((sum, plugin) => sum + plugin.cost, 0);
+    return [span(`${formatNumber(on.length)} on, for ${formatTokens(cost, this.#scale)} tokens`)];
+  }
+
+  override loadDetail(plugin: PluginItem): Paragraph[] {
+    const { env, host } = this.app;
+    const hint = 'To keep only some of its skills, press enter, mark them with x, and press space.';
+    return [
+      ...describePlugin(env, this.#scale, plugin),
+      ...(host.abilities.plugins && plugin.skillCount > 1 ? [BLANK, { text: hint, tone: 'dim' } as const] : []),
+    ];
+  }
+
+  override empty(): Paragraph[] {
+    const { label, pluginNoun } = this.app.host;
+    return [{ text: `${label} has no ${pluginNoun} installed here.` }];
+  }
+}

@@ -1,0 +1,32 @@
+// A plugin: a package of skills, and often of agents, hooks and servers, that its host switches as a whole.
+import type { Root } from './skill.ts';
+
+export interface Plugin {
+  /** Unique in its host, as `science@market` is. */
+  key: string;
+  name: string;
+  marketplace?: string;
+  version?: string;
+  /** Its folder. */
+  path: string;
+  /** The position of its own switch. */
+  enabled: boolean;
+  /** The settings that give it that position. Absent where it has its default. */
+  setIn?: { layer: string; path: string; shown: string };
+  /** A sentence on why the host loads nothing of it, other than its own switch. */
+  problem?: string;
+}
+
+/** What a skill leaves behind when it is copied out of its plugin. */
+export interface PluginTies {
+  /** The entries that would make the copy a plugin again. */
+  manifests: readonly string[];
+  /** Matches each variable that only a plugin's skills get. Its first group, if any, is a path below the plugin's folder. */
+  variables: RegExp;
+  /** Names that the host uses itself, so that no copy may take them. */
+  reservedNames: readonly string[];
+}
+
+/** The key of the plugin that a skill or row lies in. A plugin's commands and workflows are roots of their own. */
+export const pluginOf = ({ scope, source }: Pick<Root, 'scope' | 'source'>) =>
+  scope === 'plugin' || scope === 'extension' ? source.replace(/\/(commands|workflows)$/, '') : undefined;
