@@ -123,9 +123,10 @@ describe('roots', () => {
     const rules = { on: { overrides: ['!/*', `${box.project}/`] }, off: { overrides: [`!${box.top}/*`] } };
     box.write(at('extension-enablement.json'), JSON.stringify(rules));
     expect(await box.rows()).toMatchObject([
+      { status: 'unseen', message: expect.stringContaining('gemini-extension.json') },
       { key: 'extension:linked:s', description: `In ${box.top}/away` },
       { key: 'extension:on:s' },
-      { status: 'unseen', message: expect.stringContaining('gemini-extension.json') },
+      { key: 'extension:off:s', status: 'disabled' },
     ]);
     box.settle('user', { security: { allowedExtensions: ['(', 'away$'] } });
     expect(await box.listed()).toEqual(['extension:linked:s']);

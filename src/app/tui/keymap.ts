@@ -219,7 +219,17 @@ const IN_PANES = [
 
 /** The keys that the help lists. Those of dialogs and text fields are left out, since the footer shows them all. */
 export const COMMAND_GROUPS: Record<string, readonly Command[]> = {
-  Change: [...SWITCH_KEYS, OPEN_PLUGINS, OPEN_BUDGET_SETTINGS, CYCLE_LAYER, KEEP, KEEP_ALL, USE_COPY, DISMISS, ...HISTORY_KEYS],
+  Change: [
+    ...SWITCH_KEYS,
+    OPEN_PLUGINS,
+    OPEN_BUDGET_SETTINGS,
+    CYCLE_LAYER,
+    KEEP,
+    KEEP_ALL,
+    USE_COPY,
+    DISMISS,
+    ...HISTORY_KEYS,
+  ],
   Agents: AGENT_KEYS,
   Find: [FILTER, ...SORT_KEYS],
   Tidy: [OPEN_DOCTOR, ...REPAIR_KEYS, ...FIT_KEYS, EDIT, OPEN_COPIES, ...ADD_KEYS, UPDATE, REMOVE],

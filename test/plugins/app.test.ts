@@ -1,0 +1,60 @@
+import { expect, test } from 'vitest';
+import { KEY, openApp } from '../support/screen.tsx';
+import { withPlugins } from './libraries.ts';
+
+const goTo = (app, filter) => app.press(`/${filter}${KEY.enter}G`);
+
+test('L lists every plugin, and switches one that is off or has no skills', async () => {
+  const box = withPlugins();
+  const app = await openApp(box);
+  await app.press('L');
+  expect(app.rows()).toEqual(['on kit 3 ~17', 'on small 1 ~9', 'on bare 0 0', 'off idle 4 (~25)']);
+  expect(await app.press('G ')).toContain('Enable the plugin idle@m?');
+  await app.press(KEY.enter);
+  expect(app.cursor()).toBe('on idle 4 ~25');
+  expect(await box.ids()).toContain('idle:x');
+  await goTo(app, 'bare');
+  await app.press(` ${KEY.enter}`);
+  expect(JSON.parse(box.read('local')).enabledPlugins).toEqual({ 'idle@m': true, 'bare@m': false });
+});
+
+test.each([
+  ['', 'Switch off all of kit', ['small:tiny']],
+  ['j', 'Switch off only b', ['a', 'c', 'small:tiny']],
+  ['jj', 'Keep only b', ['b', 'small:tiny']],
+])('space on one skill of a plugin offers a choice: %j %s', async (moves, choice, ids) => {
+  const box = withPlugins();
+  const before = await box.ids();
+  const app = await openApp(box);
+  await goTo(app, 'kit:b');
+  await app.press(` ${moves}`);
+  expect(app.cursor()).toBe(choice);
+  await app.press(KEY.enter);
+  expect(await box.ids()).toEqual(before);
+  await app.press(KEY.enter);
+  expect(await box.ids()).toEqual(ids);
+  await app.press('u');
+  expect(await box.ids()).toEqual(before);
+});
+
+test('marks in two plugins and outside them are switched off as one change', async () => {
+  const box = withPlugins();
+  box.add('user:claude:mine', 'My own.');
+  const app = await openApp(box);
+  await goTo(app, 'kit:b or small:tiny or user:claude:mine');
+  expect(await app.press('a ')).not.toContain('Keep only');
+  await app.press(`j${KEY.enter}`);
+  await app.press(KEY.enter);
+  expect(await box.ids()).toEqual(['a', 'c']);
+});
+
+test('a skill of a plugin that is off can be switched on alone', async () => {
+  const box = withPlugins();
+  const app = await openApp(box);
+  await goTo(app, 'idle:y');
+  await app.press(' j');
+  expect(app.cursor()).toBe('Switch on only y');
+  await app.press(KEY.enter);
+  await app.press(KEY.enter);
+  expect((await box.ids()).filter((id) => /idle|^y/.test(id))).toEqual(['y']);
+});
