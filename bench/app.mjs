@@ -156,10 +156,24 @@ export async function timeReceiptsPane(cli, library, runs, text = 'Top-20') {
   return milliseconds(median(times));
 }
 
+/** Puts the cursor on a skill, by way of a filter. */
+const goTo = (app, id) => app.time(['/', `\x1b[200~${id}\x1b[201~`, '\r', '\x1b'], '', REST_MS);
+
+/** Grouped by verdict, a large library has most of its skills in the one group of those that do not fit. */
+async function timeFolds(app, library) {
+  await app.time(['B'], 'verdict', REST_MS);
+  await goTo(app, library.loadable.at(-1));
+  await app.time(['h'], '', REST_MS);
+  const times = [];
+  for (let run = 0; run < 10; run++)
+    for (const marker of '▸▾') times.push(...(await app.time(['\r'], marker, 2 * REST_MS)));
+  await app.time([...'BB'], '', REST_MS);
+  return spread(times);
+}
+
 async function timeToggles(app, library) {
   const toggles = [];
-  await app.time(['/', `\x1b[200~${library.loadable[0]}\x1b[201~`, '\r', '\x1b']);
-  await delay(REST_MS);
+  await goTo(app, library.loadable[0]);
   for (let run = 0; run < 10; run++) {
     toggles.push(...(await app.time([' '], 'undo')));
     await delay(400);
@@ -170,7 +184,7 @@ async function timeToggles(app, library) {
 
 async function openSettled(cli, library) {
   const app = open(cli, library);
-  await app.firstFrame('1 of ');
+  await app.firstFrame(CURSOR);
   await delay(1500);
   return app;
 }
@@ -198,7 +212,7 @@ async function timeMovesInJobs(app, library) {
     ])
     .flat()) {
     // In a large library this row is over budget, so fit has work to do for it.
-    await app.time(['/', `\x1b[200~${library.loadable.at(-1)}\x1b[201~`, '\r', '\x1b'], '', REST_MS);
+    await goTo(app, library.loadable.at(-1));
     const mark = app.output().length;
     const hasEnded = () => new RegExp(end).test(app.output().slice(mark));
     app.press(key);
@@ -239,7 +253,7 @@ export async function firstFrame(cli, library, runs) {
   const app = await openSettled(cli, library);
   await delay(SETTLE_MS);
   await app.close();
-  return firstFrames(cli, library, runs, '1 of ');
+  return firstFrames(cli, library, runs, CURSOR);
 }
 
 /** The figures that have a target. */
@@ -249,6 +263,8 @@ export async function measureApp(cli, library, runs) {
   const down = (count) => [...'j'.repeat(Math.min(count, library.count - 2))];
   const back = (keys) => keys.map(() => 'k');
 
+  // This folds all groups and then unfolds them, so that the cursor has every row to pass.
+  await app.time([...'ZZ'], '', REST_MS);
   const start = app.output().length;
   const held = await app.time(down(120));
   figures['Bytes per held key'] = String(Math.round(Buffer.byteLength(app.output().slice(start)) / held.length));
@@ -261,6 +277,7 @@ export async function measureApp(cli, library, runs) {
   figures['Filter key to frame, p50 / worst'] = spread(await app.time([...'review !lint', ...'\x7f'.repeat(12)]));
   await app.time(['\r']);
   figures['Toggle to frame, p50 / worst'] = await timeToggles(app, library);
+  figures['Fold to frame, p50 / worst'] = await timeFolds(app, library);
   Object.assign(figures, await resources(app.pid));
   figures['Outside change to frame, p50 / worst'] = spread(await outsideEdits(app, library));
   if (library.count > 50) figures['Held key during rescans, p50 / p99'] = await timeMovesInRescan(app, library);

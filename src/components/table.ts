@@ -9,6 +9,8 @@ export interface Column<Item> {
   /** Absent for a column that takes the room that the others leave. */
   width?: number;
   align?: 'right';
+  /** How many columns its cell covers in the row of a group. */
+  groupSpan?: number;
   cell(item: Item, width: number): Line;
 }
 
@@ -24,14 +26,21 @@ function headingOf<Item>(columns: readonly Column<Item>[]): ((column: Column<Ite
 export function tableOf<Item>(columns: readonly Column<Item>[], width: number) {
   const fixed = columns.reduce((sum, column) => sum + (column.width ?? 0), columns.length - 1);
   const flexible = Math.max(width - fixed, 1);
-  const row = (cell: (column: Column<Item>, width: number) => Line) =>
-    joined(
-      columns.map((column) => fit(cell(column, column.width ?? flexible), column.width ?? flexible, column.align)),
-      gap(1),
-    );
+  const widths = columns.map((column) => column.width ?? flexible);
+  function row(cell: (column: Column<Item>, width: number) => Line, isGroup = false): Line {
+    const cells: Line[] = [];
+    for (let at = 0; at < columns.length; ) {
+      const column = columns[at] as Column<Item>;
+      const end = at + ((isGroup && column.groupSpan) || 1);
+      let room = -1;
+      while (at < end) room += (widths[at++] ?? 0) + 1;
+      cells.push(fit(cell(column, room), room, column.align));
+    }
+    return joined(cells, gap(1));
+  }
   return {
-    heading: headingOf(columns).map(row),
-    row: (item: Item) => row((column, room) => column.cell(item, room)),
+    heading: headingOf(columns).map((cell) => row(cell)),
+    row: (item: Item, isGroup?: boolean) => row((column, room) => column.cell(item, room), isGroup),
   };
 }
 

@@ -136,7 +136,7 @@ it('the pane sums up hit rates, filters, and jumps to the skill', async () => {
   expect(app.status()).toContain('no change');
   expect(await app.press('/skill:b\r')).toContain('1 load after a search:  Top-1 100%');
   await app.press(KEY.enter);
-  expect(app.cursor()).toBe('whole b user');
+  expect(app.cursor()).toBe('whole b');
 });
 
 it("the Budget pane shows the last real build: the agent's, or this project's from the server", async () => {

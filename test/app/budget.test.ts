@@ -141,7 +141,7 @@ describe('the window', () => {
     expect(app.status()).toContain('No model matches. Type a window such as 128k or 1m.');
     await app.press(KEY.esc);
     expect(app.header()).toContain('128k window');
-    expect(app.cursor()).toBe('whole a user');
+    expect(app.cursor()).toBe('whole a');
   });
 });
 

@@ -11,11 +11,11 @@ describe('one skill', () => {
   test('space says who entered and left, and the row stays put', async () => {
     const box = crowded();
     const app = await openApp(box, SMALL);
-    await app.press(' ');
+    await app.press('jj ');
     expect(app.status()).toBe(
       'Disabled alder: doum enters the catalog; alder leaves. It holds in all your projects. u to undo',
     );
-    expect(app.rows()[0]).toBe('disabled alder user');
+    expect(app.rows()[2]).toBe('disabled alder');
     expect(disabledIn(box)).toEqual(['alder']);
     await app.press(' ');
     expect(app.status()).toContain('Enabled alder: alder enters the catalog; doum leaves.');
@@ -24,14 +24,14 @@ describe('one skill', () => {
   test('p brings in a skill that was dropped', async () => {
     const box = crowded();
     const app = await openApp(box, SMALL);
-    await app.press('Gp');
+    await app.press('jp');
     expect(app.status()).toBe(
       'Pinned elm: elm enters the catalog; cedar leaves. It holds in all your projects. u to undo',
     );
-    expect(app.cursor()).toBe('★ whole elm user');
+    expect(app.cursor()).toBe('★ whole elm');
     expect(box.readState().skills['user:agents:elm'].pinned).toBe(true);
     await app.press('p');
-    expect(app.cursor()).toBe('dropped elm user');
+    expect(app.cursor()).toBe('dropped elm');
   });
 
   test('keys that come during a write wait for it', async () => {
@@ -49,7 +49,7 @@ describe('one skill', () => {
     expect(app.status()).toBe('Undid "disable a": a enters the catalog. It holds in all your projects. ctrl+r to redo');
     expect(fs.existsSync(box.stateFile)).toBe(false);
     await app.press(ctrl('r'));
-    expect(app.cursor()).toBe('disabled a user');
+    expect(app.cursor()).toBe('disabled a');
     expect(fs.readFileSync(box.stateFile, 'utf8')).toBe(written);
   });
 
@@ -77,7 +77,7 @@ describe('marked rows', () => {
   test('the change is shown first, and is one step to undo', async () => {
     const box = crowded();
     const app = await openApp(box, SMALL);
-    await app.press('xjx ');
+    await app.press('jjxjx ');
     expect(app.body()).toContain('Disable 2 skills?');
     expect(app.body()).toContain('Coming in 2 doum and elm Going out 2 alder and birch');
     expect(fs.existsSync(box.stateFile)).toBe(false);
@@ -128,7 +128,7 @@ describe('marked rows', () => {
   test('an open dialog follows the disk', async () => {
     const box = crowded();
     const app = await openApp(box, SMALL);
-    await app.press('xjx ');
+    await app.press('jjxjx ');
     box.skill('user:agents:elm', 'No frontmatter.');
     await app.rescan();
     expect(app.body()).toContain('Coming in 1 doum Going out');
@@ -149,7 +149,7 @@ test('a changed row stays under a filter that it no longer matches, so space twi
   const box = library('a', 'b');
   const app = await openApp(box);
   await app.press('/is:enabled\r ');
-  expect(app.rows()).toEqual(['disabled a user', 'whole b user']);
+  expect(app.rows()).toEqual(['disabled a', 'whole b']);
   await app.press(' ');
   expect((await box.view()).inventory.skills.map(({ enabled }) => enabled)).toEqual([true, true]);
 });

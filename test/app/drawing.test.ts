@@ -25,8 +25,8 @@ test('columns line up with CJK, emoji and accents, also where a name is cut', as
   const app = await openApp(withAwkwardText(library('plain')));
   const rows = app.lines().filter((line) => line.includes(' whole  '));
   expect(rows).toHaveLength(6);
-  const columnOf = (text) => rows.map((row) => stringWidth(row.slice(0, row.indexOf(text))));
-  expect(new Set(columnOf(' user '))).toEqual(new Set([37]));
+  const columnOf = (text) => rows.map((row) => stringWidth(row.slice(0, row.search(text))));
+  expect(new Set(columnOf(/\d +│/))).toEqual(new Set([46]));
   expect(new Set(columnOf('│'))).toEqual(new Set([48]));
 });
 
@@ -56,7 +56,7 @@ test('a screen that is too small says so, and loses nothing', async () => {
   await app.press('j');
   expect((await app.resize(15, 5)).trim()).toBe('Too small');
   await app.resize(80, 24);
-  expect(app.cursor()).toBe('whole b user');
+  expect(app.cursor()).toBe('whole b');
 });
 
 const NAMED_KEYS = new Map([

@@ -9,10 +9,10 @@ test('narrows as it is typed, and esc keeps the row that it found', async () => 
   await app.press('/pdf');
   expect(app.status()).toBe('/pdf 2 matches');
   await app.press(' !form');
-  expect(app.rows()).toEqual(['whole pdf-merge user']);
+  expect(app.rows()).toEqual(['whole pdf-merge']);
   await app.press(KEY.esc);
   expect(app.rows()).toHaveLength(3);
-  expect(app.cursor()).toBe('whole pdf-merge user');
+  expect(app.cursor()).toBe('whole pdf-merge');
 });
 
 test('letters are text while typing, and keys again after enter', async () => {
@@ -20,13 +20,13 @@ test('letters are text while typing, and keys again after enter', async () => {
   await app.press('/qu');
   expect(app.ports.quit).not.toHaveBeenCalled();
   await app.press(`${KEY.enter} `);
-  expect(app.rows()).toEqual(['disabled query user']);
+  expect(app.rows()).toEqual(['disabled query']);
 });
 
 test('selects by status, and says what a field takes', async () => {
   const app = await openApp(crowded(), SMALL);
   await app.press('/status:bud');
-  expect(app.rows()).toEqual(['dropped doum user', 'dropped elm user']);
+  expect(app.rows()).toEqual(['dropped doum', 'dropped elm']);
   await app.press('x');
   expect(app.body()).toContain('status: takes whole');
 });

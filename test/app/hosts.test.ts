@@ -52,18 +52,18 @@ describe('switches', () => {
   it('the list says who lost a description, and n and o set the states between on and off', async () => {
     const box = claude();
     const app = await openApp(box);
-    expect(app.rows().slice(0, 2)).toEqual(['whole alder user', 'name only birch user']);
-    await app.press('n');
-    expect(app.rows().slice(0, 2)).toEqual(['name only alder user', 'whole birch user']);
+    expect(app.rows().slice(0, 2)).toEqual(['name only birch', 'whole alder']);
+    await app.press('jn');
+    expect(app.rows().slice(0, 2)).toEqual(['whole birch', 'name only alder']);
     expect(app.status()).toContain('In .claude/settings.local.json.');
-    await app.press('jo');
+    await app.press('ko');
     expect(json(box.local).skillOverrides).toEqual({ alder: 'name-only', birch: 'user-invocable-only' });
   });
 
   it('w and --scope pick the layer', async () => {
     const box = claude();
     const app = await openApp(box);
-    await app.press('ww ');
+    await app.press('jww ');
     expect(box.cli('disable', 'birch', '--scope', 'project').code).toBe(0);
     expect(json(box.user).skillOverrides).toEqual({ alder: 'off' });
     expect(json(path.join(box.project, '.claude/settings.json')).skillOverrides).toEqual({ birch: 'off' });
@@ -92,7 +92,7 @@ describe('switches', () => {
     box.write(path.join(box.project, '.claude/settings.json'), '{ "skillOverrides": { "birch": false } }');
     const app = await openApp(box);
     expect(app.screen()).toContain('skillOverrides');
-    await app.press(' ');
+    await app.press('j ');
     expect(json(box.local).skillOverrides).toEqual({ alder: 'off' });
   });
 });

@@ -5,7 +5,7 @@ import { ctrl, KEY, openApp } from '../support/screen.tsx';
 import { crowded, library, numbered, SMALL, sandbox } from './libraries.ts';
 
 describe('the list', () => {
-  test('opens with the whole skills first, and names every other status', async () => {
+  test('opens with the broken skills first, and names every other status', async () => {
     const box = library('off', 'twin', 'zebra');
     box.skill('project:maka:twin');
     box.skill('user:agents:broken', 'No frontmatter.');
@@ -13,15 +13,15 @@ describe('the list', () => {
     box.cli('disable', 'off');
     const app = await openApp(box, { context: { offered: { tools: [], capabilities: [] } } });
     expect(app.rows()).toEqual([
-      'whole twin project',
-      'whole zebra user',
-      'incompatible browse user',
-      'disabled off user',
-      'shadowed twin user',
-      'invalid broken user',
+      'invalid broken',
+      'whole twin',
+      'whole zebra',
+      'incompatible browse',
+      'shadowed twin',
+      'disabled off',
     ]);
-    expect(app.cursor()).toBe('whole twin project');
-    expect(app.tabs()).toContain('Inventory 6 2 Budget 2 in, 0 out');
+    expect(app.cursor()).toBe('invalid broken');
+    expect(app.tabs()).toContain('Inventory 6 2 Budget');
   });
 
   test('an empty library says where skilltop looked, until a skill appears', async () => {
@@ -31,19 +31,20 @@ describe('the list', () => {
       expect(app.body()).toContain(text);
     box.skill('user:agents:first');
     await app.rescan();
-    expect(app.cursor()).toBe('whole first user');
+    expect(app.cursor()).toBe('whole first');
     expect(app.status()).toBe('Changed on disk: first enters the catalog.');
   });
 
   test('the keys that move stop at both ends', async () => {
     const app = await openApp(library(...numbered(40)));
+    await app.press('BB');
     const steps = [
       ['k', 1],
       [`j${KEY.down}`, 3],
       [KEY.up, 2],
       [ctrl('d'), 10],
-      [KEY.pageDown, 27],
-      [ctrl('u'), 19],
+      [KEY.pageDown, 26],
+      [ctrl('u'), 18],
       [KEY.pageUp, 2],
       ['Gj', 40],
       ['g', 1],
@@ -61,15 +62,15 @@ describe('the list', () => {
     expect(await app.press(KEY.tab)).toContain('IN / OUT');
     expect(await app.press(KEY.tab)).toContain('Nothing needs review');
     expect(await app.press(KEY.tab)).toContain('No receipts yet');
-    expect(await app.press(KEY.tab + KEY.tab)).toContain('STATUS');
-    expect(await app.press(KEY.shiftTab)).toContain('catalog tokens');
+    expect(await app.press(KEY.tab)).toContain('VERDICT');
+    expect(await app.press(KEY.shiftTab)).toContain('No receipts yet');
   });
 });
 
 describe('the detail', () => {
   test('says why a skill is left out and what pinning it would do', async () => {
     const app = await openApp(crowded(), SMALL);
-    await app.press('G');
+    await app.press('j');
     expect(app.detail()).toContain('Dropped It needs 4,639 characters');
     expect(app.detail()).toContain('Pinning it would bring it in and push out cedar.');
     expect(app.detail()).toContain('It fits in a 400k window.');
@@ -98,7 +99,7 @@ describe('the detail', () => {
     expect(await app.press('z')).not.toContain('VERDICT');
     expect(app.body()).toContain('Do the thing.');
     await app.press(KEY.esc);
-    expect(app.cursor()).toBe('whole one user');
+    expect(app.cursor()).toBe('whole one');
   });
 });
 
@@ -110,7 +111,7 @@ describe('the cursor keeps its skill', () => {
     box.skill('user:agents:a');
     await app.rescan();
     expect(app.rows()).toHaveLength(4);
-    expect(app.cursor()).toBe('whole c user');
+    expect(app.cursor()).toBe('whole c');
   });
 
   test('when its folder is renamed', async () => {
@@ -128,7 +129,7 @@ describe('the cursor keeps its skill', () => {
     await app.press('j');
     fs.rmSync(path.dirname(box.fileOf('user:agents:b')), { recursive: true });
     await app.rescan();
-    expect(app.cursor()).toBe('whole cc user');
+    expect(app.cursor()).toBe('whole cc');
     expect(app.status()).toBe('Changed on disk: b leaves the catalog.');
   });
 });

@@ -47,7 +47,7 @@ test('the help is searchable, and q closes only the help', async () => {
   await app.press(`/suspend${KEY.enter}`);
   expect(app.rows()).toEqual(['App', 'ctrl+z Suspend to the shell']);
   await app.press('q');
-  expect(app.cursor()).toBe('whole a user');
+  expect(app.cursor()).toBe('whole a');
   expect(app.ports.quit).not.toHaveBeenCalled();
 });
 

@@ -88,7 +88,7 @@ describe('a plan warns of', () => {
       expect((await notesOf(box, ...args))[0]).toContain(words);
 
     const app = await openApp(box);
-    await app.press(' ');
+    await app.press('jj ');
     expect([app.body(), box.ids()]).toEqual([expect.stringContaining(words), []]);
     await app.press(KEY.enter);
     expect(box.ids()).toEqual(['1']);

@@ -27,16 +27,16 @@ test("f helps where usage is unknown, and fits the cursor's skill or the marked 
   const box = library();
   for (const id of 'abcdef') box.skill(`user:maka:${id}`, { description: 'x'.repeat(4000) });
   const app = await openApp(box);
-  await app.press('f');
+  await app.press('jjf');
   expect(app.body()).toMatch(/a reaches the model in full already.*Press f on a skill.*4 entries, 2 left out/);
   await app.press(KEY.enter);
-  await app.press('Gf');
+  await app.press('kf');
   expect(app.body()).toMatch(/Pin 1: f .*0 of 1 target in full.* 1 of 1 target in full/);
   await app.press(KEY.enter);
   expect(app.cursor()).toContain('whole f');
   await app.press('af');
   expect(app.body()).toContain('No plan fits 6 targets');
-  expect(await app.press(KEY.enter)).toContain('STATUS');
+  expect(await app.press(KEY.enter)).toContain('VERDICT');
 });
 
 test('tab swaps the switches for the budget change, and enter applies the one in sight', async () => {
@@ -85,9 +85,9 @@ test('N and I add a skill to the chosen root, and go to it', async () => {
   const app = await openApp(box);
   expect(await app.press(`N../x${KEY.enter}`)).toContain('small letters');
   await app.press(`\x15notes${KEY.down}${KEY.enter}${KEY.enter}`);
-  expect(app.cursor()).toBe('whole notes project');
+  expect(app.cursor()).toBe('whole notes');
   await app.press(`I../away/pdf${KEY.enter}${KEY.enter}`);
-  expect(app.cursor()).toBe('whole pdf user');
+  expect(app.cursor()).toBe('whole pdf');
 });
 
 test('I installs a managed source, and U renews it after its diff', async () => {
@@ -111,7 +111,7 @@ test('usage gives a column, a filter and an order, and is unknown without record
   const app = await openApp(box, { columns: 120 });
   await app.press('sssss');
   expect(app.status()).toBe('Sorted by uses.');
-  expect(app.cursor()).toMatch(/daily .* 9$/);
+  expect(app.cursor()).toMatch(/daily \S+ 9 /);
   expect(app.detail()).toContain('9 uses');
   await app.press('/is:unused scope:user');
   expect(app.rows()).toEqual([expect.stringContaining('rare')]);

@@ -66,7 +66,7 @@ it('an entered message leaves receipts for this run only, which lead to their sk
       .map((row) => row.slice(6)),
   ).toEqual(['you loaded user:agents:deploy', 'you failed off: disabled']);
   await app.press(`j${KEY.enter}`);
-  expect(app.cursor()).toBe('disabled off user');
+  expect(app.cursor()).toBe('disabled off');
   expect(tree(box.top)).toEqual(before);
 });
 

@@ -107,6 +107,14 @@ export async function openApp(box, { columns = 80, rows = 24, context = {}, dryR
   const body = () => lines().slice(rules()[0] + 1, rules().at(-1));
   const list = () => body().map((line) => line.split('│')[0]);
 
+  const isInventory = () => root.screen === root.panes.inventory;
+  const withoutCost = (line) => (isInventory() ? line.replace(/ (~?[\d.]+[km]?|-)$/, '') : line);
+  const allRows = () =>
+    list()
+      .slice(1)
+      .map((line) => squeezed(line.replace('▌', '')))
+      .filter(Boolean);
+
   async function settle() {
     await typing;
     await driver.idle();
@@ -167,12 +175,13 @@ export async function openApp(box, { columns = 80, rows = 24, context = {}, dryR
     header: () => squeezed(lines()[0]),
     tabs: () => squeezed(lines()[1]),
     /** The list's rows below its heading, without the cursor. */
+    allRows,
+    /** The same, but in the Inventory only the skills, and without the cost that ends a row. */
     rows: () =>
-      list()
-        .slice(1)
-        .map((line) => squeezed(line.replace('▌', '')))
-        .filter(Boolean),
-    cursor: () => squeezed((list().find((line) => line.startsWith('▌')) ?? '').slice(1)),
+      allRows()
+        .filter((line) => !isInventory() || !/^●? ?[▸▾]/.test(line))
+        .map(withoutCost),
+    cursor: () => withoutCost(squeezed((list().find((line) => line.startsWith('▌')) ?? '').slice(1))),
     /** Beside the list. */
     detail: () => squeezed(body().reduce((text, line) => `${text} ${line.split('│')[1] ?? ''}`, '')),
     body: () => squeezed(body().join(' ').replaceAll('│', ' ')),

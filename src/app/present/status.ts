@@ -124,20 +124,25 @@ export function briefTime(ts: number): string {
 
 const dayOf = (ts: number) => formatTime(ts).slice(0, 10);
 
-const usageColumn = (title: string, width: number, textOf: (use: Use) => string): Column<Row> => ({
+/** For a skill, or for a group with the sum of its skills' uses. */
+const usageColumn = <Used extends Omit<Use, 'weeks'>>(
+  title: string,
+  width: number,
+  textOf: (use: Used) => string,
+): Column<{ skill?: unknown; use?: Used }> => ({
   title,
   width,
   cell: ({ skill, use }) => [span(use ? textOf(use) : skill ? '?' : '-', use?.count ? 'plain' : 'dim')],
 });
 
-export const usesColumn: Column<Row> = {
+export const usesColumn = {
   ...usageColumn('USES', 6, ({ count }) => formatNumber(count)),
   align: 'right',
-};
+} as const;
 
 export const lastUseColumn = usageColumn('LAST USE', 10, ({ count, last }) => (count > 0 ? dayOf(last) : '-'));
 
-export const weeksColumn = usageColumn(`${WEEKS} WEEKS`, WEEKS, ({ weeks }) => sparkline(weeks));
+export const weeksColumn = usageColumn<Use>(`${WEEKS} WEEKS`, WEEKS, ({ weeks }) => sparkline(weeks));
 
 export function describeUse({ count, last, weeks }: Use): Paragraph[] {
   if (count === 0) return [{ text: 'No use is on record.' }];

@@ -22,7 +22,7 @@ import { OPEN_COPIES } from './screens/copies.ts';
 import { OPEN_DOCTOR, REPAIR_KEYS } from './screens/doctor.ts';
 import { HelpScreen, helpSections } from './screens/help.ts';
 import { OPEN_HOSTS } from './screens/hosts.ts';
-import { SORT_KEYS } from './screens/inventory.ts';
+import { GROUP_KEYS, SORT_KEYS } from './screens/inventory.ts';
 import { DISMISS, KEEP, KEEP_ALL } from './screens/migrations.ts';
 import { PaletteScreen } from './screens/palette.ts';
 import { OPEN_PLUGINS } from './screens/plugins.ts';
@@ -232,6 +232,7 @@ export const COMMAND_GROUPS: Record<string, readonly Command[]> = {
   ],
   Agents: AGENT_KEYS,
   Find: [FILTER, ...SORT_KEYS],
+  Groups: GROUP_KEYS,
   Tidy: [OPEN_DOCTOR, ...REPAIR_KEYS, ...FIT_KEYS, EDIT, OPEN_COPIES, ...ADD_KEYS, UPDATE, REMOVE],
   Look: [READ, ZOOM, ...WINDOW_KEYS, GO_TO_SKILL, OPEN_TRIAL, OPEN_HOSTS, COPY_REF],
   Reader: READER_KEYS,
@@ -257,7 +258,8 @@ function activeCommands(app: App): readonly Command[] {
 }
 
 const keyboardOf = (app: App): Keyboard => ({
-  find: (name) => activeCommands(app).find(({ keys }) => keys.includes(name)),
+  find: (name) =>
+    activeCommands(app).find(({ keys, takesKey }) => keys.includes(name) && takesKey?.(app.screen) !== false),
   footer: () => footerHints(app),
   run: (command) => runCommand(app, command),
 });

@@ -2,6 +2,7 @@
 
 import { clamp } from '../../runtime/model/collections.ts';
 import type { Item, Page, Range } from '../../runtime/session/data.ts';
+import { countRows } from '../../runtime/session/lists.ts';
 import type { App } from './app.ts';
 import { LatestQuestion } from './latest.ts';
 
@@ -14,8 +15,8 @@ export function wholePage<Shown extends Item, Summary = undefined>(
   items: readonly Shown[],
   summary?: Summary,
 ): Page<Shown, Summary> {
-  const headings = items.filter(({ isHeading }) => isHeading).length;
-  return { items, start: 0, total: items.length, headings, headingsBefore: 0, summary: summary as Summary };
+  const counts = { total: items.length, rowCount: countRows(items), rowsBefore: 0 };
+  return { items, start: 0, first: 0, ...counts, summary: summary as Summary };
 }
 
 /** It gives nothing while there is no list yet. */
@@ -30,6 +31,9 @@ export class PagedList<Shown extends Item, Summary> {
   index = 0;
   /** The first item on screen. */
   top = 0;
+
+  /** The cursor has no place yet, and will start where the next page says. */
+  #isNew = true;
 
   readonly #app: App;
   readonly #load: PageLoader<Shown, Summary>;
@@ -62,11 +66,13 @@ export class PagedList<Shown extends Item, Summary> {
     return this.page?.total ?? 0;
   }
 
-  /** Headings do not count, since the cursor never stands on one. */
+  /** Among the rows, folded or not. A group has the position of its first row. */
   get position(): { at: number; of: number } {
-    const { items = [], start = 0, total = 0, headings = 0, headingsBefore = 0 } = this.page ?? {};
-    const passed = items.slice(0, Math.max(this.index - start, 0)).filter(({ isHeading }) => isHeading).length;
-    return { at: this.index + 1 - headingsBefore - passed, of: total - headings };
+    const { items = [], start = 0, rowCount = 0, rowsBefore = 0 } = this.page ?? {};
+    const passed = items.slice(0, Math.max(this.index - start, 0));
+    // After a jump, the cursor may be outside the page.
+    const beyond = this.index - start - passed.length;
+    return { at: clamp(rowsBefore + countRows(passed) + beyond + 1, 1, rowCount), of: rowCount };
   }
 
   /** Whether the page has all the rows that lie this near the cursor. */
@@ -89,7 +95,7 @@ export class PagedList<Shown extends Item, Summary> {
     this.#wantedQuery = query;
     const isUpToDate = () => this.#loaded?.query === query && this.#loaded.version === version;
     if (isUpToDate() && this.#needsNextPage(query)) this.#pageNumber = this.#loadedPageNumber + 1;
-    const range = { key: this.key, index: this.index, eachSide: size.rows + SPARE_ROWS };
+    const range = { key: this.key, index: this.#isNew ? undefined : this.index, eachSide: size.rows + SPARE_ROWS };
     const pageNumber = this.#pageNumber;
     const waiting = this.#question.ask(
       [query, version, pageNumber],
@@ -112,15 +118,16 @@ export class PagedList<Shown extends Item, Summary> {
   /** Takes a page that was asked for with this range. It is of no use if the cursor has since moved out of it. */
   #accept(page: Page<Shown, Summary>, asked: Range): boolean {
     const found = page.items.findIndex(({ key }) => key === this.key);
-    if (found < 0 && (asked.key !== this.key || asked.index !== this.index)) return false;
+    if (found < 0 && (asked.key !== this.key || (asked.index ?? 0) !== this.index)) return false;
     this.page = page;
     if (page.total === 0) {
       this.index = 0;
       this.top = 0;
+      this.#isNew = true;
       return true;
     }
     const earlier = this.index;
-    this.#place(found < 0 ? earlier : page.start + found, 1);
+    this.#place(found >= 0 ? page.start + found : this.#isNew ? page.first : earlier, 1);
     // An item that moved stays on the same line of the screen, unless the list is at its start.
     if (this.top > 0) this.top += this.index - earlier;
     return true;
@@ -146,6 +153,13 @@ export class PagedList<Shown extends Item, Summary> {
     };
     this.index = nearest(direction) ?? nearest(-direction) ?? start;
     this.key = this.itemAt(this.index)?.key;
+    this.#isNew = false;
+  }
+
+  /** As `goTo`, but if the item is on screen already, the list does not scroll. */
+  moveTo(key: string | undefined): void {
+    const found = this.page?.items.findIndex((item) => item.key === key) ?? -1;
+    this.goTo(key, this.page && found >= 0 ? this.page.start + found : this.index);
   }
 
   goTo(key: string | undefined, index = this.index): void {
@@ -155,6 +169,7 @@ export class PagedList<Shown extends Item, Summary> {
 
   goToFirst(): void {
     this.goTo(undefined, 0);
+    this.#isNew = true;
     this.top = 0;
   }
 

@@ -7,7 +7,7 @@ import type { Paragraph, Passage } from '../../components/prose.ts';
 import { LazyLines, wrapped } from '../../components/prose.ts';
 import type { Column } from '../../components/table.ts';
 import { firstError, realFileOf } from '../../runtime/model/skill.ts';
-import type { Item, Page, Range, Row } from '../../runtime/session/data.ts';
+import type { GroupItem, Item, Page, Range, Row } from '../../runtime/session/data.ts';
 import type { EditTarget } from '../../runtime/session/edit.ts';
 import type { Marks } from './actions/marks.ts';
 import type { App } from './app.ts';
@@ -27,6 +27,8 @@ export interface Command<On extends Screen = Screen> {
   lasting?: boolean;
   /** It changes a file, or starts the editor, with no further question. A paste must never set it off. */
   writes?: boolean;
+  /** For a command that shares its key with a later one, which gets the key on the other rows. */
+  takesKey?(screen: On): boolean;
   /** For a key that writes only on some rows. */
   writesHere?(screen: On): boolean;
   /** The keys that follow it are text. */
@@ -84,6 +86,8 @@ export abstract class Screen<Shown extends Item = Item, Summary = unknown> {
   detailTop = 0;
   /** Grows whenever the list starts afresh, as with a new filter or order. */
   protected visit = 0;
+  /** Grows when the same rows are to be listed anew, as when a group folds. */
+  protected edition = 0;
 
   readonly #detailQuestion: LatestQuestion;
   #detail: { key: string; lines: LazyLines } | undefined;
@@ -149,6 +153,11 @@ export abstract class Screen<Shown extends Item = Item, Summary = unknown> {
     return this.current && this.rowOf?.(this.current);
   }
 
+  /** The group under the cursor, in a list that has groups. */
+  get currentGroup(): GroupItem | undefined {
+    return undefined;
+  }
+
   /** The file that the editor would open. */
   get editTarget(): (EditTarget & { line?: number }) | undefined {
     return editTargetOf(this.currentRow);
@@ -206,7 +215,7 @@ export abstract class Screen<Shown extends Item = Item, Summary = unknown> {
   }
 
   get #query(): string {
-    return `${this.visit} ${this.filter}`;
+    return `${this.visit} ${this.edition} ${this.filter}`;
   }
 
   /** Asks for whatever is out of date. Gives a promise if the screen would still look different for it. */
@@ -237,7 +246,7 @@ export abstract class Screen<Shown extends Item = Item, Summary = unknown> {
   /** The part of the detail that starts at line `top`, or as near to it as there is text. Until it has come, its title. */
   detailFrom({ width, height }: Area, top = this.detailTop) {
     const isReady = this.#detail?.key === this.list.key && this.app.detailLevel !== 'titleOnly';
-    const title = this.currentRow?.name;
+    const title = this.currentRow?.name ?? this.currentGroup?.label;
     const lines =
       (isReady && this.#detail?.lines.upTo(top + height + 1)) ||
       (title === undefined ? [] : [...wrapped([{ text: title, tone: 'title' }], width - PAGE_MARGINS)]);
@@ -260,8 +269,11 @@ export const withoutItem = (screen: Screen) =>
 export const withoutRow = (screen: Screen) =>
   withoutItem(screen) ?? (screen.currentRow ? undefined : 'This row is not a skill.');
 
+export const withoutRowOrGroup = (screen: Screen) => (screen.currentGroup ? undefined : withoutRow(screen));
+
 export function withoutValidSkill(screen: Screen): string | undefined {
-  const row = screen.currentRow;
+  const { currentRow: row, currentGroup: group } = screen;
+  if (group) return group.switches.length > 0 ? undefined : 'No switch affects these skills. Mend their files first.';
   if (!row) return withoutRow(screen);
   if (!row.skill) return `No switch affects ${row.name}. ${row.remedy}`;
   return row.skill.valid ? undefined : `${row.name} is invalid, so no switch affects it. Mend its file first.`;

@@ -2,7 +2,17 @@
 import { groupBy, memoize, memoizeWeak } from '../model/collections.ts';
 import { briefPath } from '../model/environment.ts';
 import { pluginOf } from '../model/plugin.ts';
+import {
+  type Grouping,
+  isInClass,
+  VERDICT_CLASSES,
+  VERDICT_WORDS,
+  VERDICTS,
+  type Verdict,
+  type VerdictClass,
+} from '../model/row.ts';
 import type { Root } from '../model/skill.ts';
+import { sentence } from '../model/wording.ts';
 import type { LibraryView } from './view.ts';
 
 export interface RowGroup {
@@ -12,6 +22,10 @@ export interface RowGroup {
   label: string;
   /** For a plugin's group, the name by which its agent switches it, as `science@market`. */
   plugin?: string;
+  /** A group with a lower rank is listed first. */
+  rank: number;
+  /** The word of the headline that its label already tells, such as "cut" for "Name only". */
+  implies?: string;
 }
 
 /** A row, a skill or an unseen skill. */
@@ -29,6 +43,9 @@ const SCOPE_LABELS: Record<string, string> = {
 };
 
 const placeKey = (item: Placed) => `${item.scope}:${pluginOf(item) ?? item.source}`;
+
+/** The nearest place comes first, and what the user cannot remove comes last. */
+const SCOPE_ORDER = ['project', 'workspace', 'user', 'config', 'plugin', 'extension', 'managed', 'admin'];
 
 /** A place's label says no more than it takes to tell it from the others of this library. */
 const placeFinder = memoizeWeak(({ discovery, host, env }: LibraryView) => {
@@ -59,11 +76,38 @@ const placeFinder = memoizeWeak(({ discovery, host, env }: LibraryView) => {
     return `${label} (${root ? briefPath(env, root.path).replace(/[/\\]skills$/, '') : source})`;
   }
 
-  return memoize((key): RowGroup => {
+  const byKey = memoize((key): RowGroup => {
     const { scope, source } = partsOf(key);
-    return { key, label: labelOf(key), plugin: pluginOf({ scope, source }) };
+    const rank = SCOPE_ORDER.includes(scope) ? SCOPE_ORDER.indexOf(scope) : SCOPE_ORDER.length;
+    return { key, label: labelOf(key), plugin: pluginOf({ scope, source }), rank };
   });
+  // Two look-ups are quicker than a new key for each of ten thousand rows.
+  return memoize((scope) => memoize((source) => byKey(placeKey({ scope, source }))));
 });
 
 /** The root or plugin that it lies in. Within one view, all rows of a place get the same object. */
-export const placeOf = (view: LibraryView, row: Placed): RowGroup => placeFinder(view)(placeKey(row));
+export const placeOf = (view: LibraryView, row: Placed): RowGroup => placeFinder(view)(row.scope)(row.source);
+
+const verdictGroup = memoize((key): RowGroup => {
+  const verdict = key as Verdict;
+  const word = VERDICT_WORDS[verdict];
+  const implies = (Object.keys(VERDICT_CLASSES) as VerdictClass[]).find((name) => isInClass(verdict, name)) ?? word;
+  return { key, label: sentence(word).slice(0, -1), rank: VERDICTS.indexOf(verdict), implies };
+});
+
+interface GroupingRule {
+  /** It gives the same object for all rows of a group. Without it, the list is flat. */
+  groupOf?(view: LibraryView, row: Placed, verdict: Verdict): RowGroup;
+  /** Its groups would scatter the broken skills, so those are listed together, before the rest. */
+  liftsFaults?: boolean;
+}
+
+export const GROUPINGS: Record<Grouping, GroupingRule> = {
+  place: { groupOf: placeOf, liftsFaults: true },
+  verdict: { groupOf: (_view, _row, verdict) => verdictGroup(verdict) },
+  flat: {},
+};
+
+/** In its plugin's group, a skill needs no prefix. */
+export const shortNameOf = ({ name }: { name: string }, { plugin }: Pick<RowGroup, 'plugin'>) =>
+  plugin === undefined ? name : name.slice(name.indexOf(':') + 1);

@@ -95,6 +95,15 @@ export interface Sorting {
   reverse: boolean;
 }
 
+/** The ways to group the inventory, in the order in which the app steps through them. */
+export const GROUPING_WORDS = {
+  place: 'Grouped by place and plugin',
+  verdict: 'Grouped by verdict',
+  flat: 'Not grouped',
+} as const;
+
+export type Grouping = keyof typeof GROUPING_WORDS;
+
 export const USAGE_COLUMNS: ReadonlySet<SortColumn | undefined> = new Set(['uses', 'last-use']);
 
 /** What `--host` takes for every agent that is present, and the host of a change to them all. */

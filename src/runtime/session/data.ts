@@ -1,6 +1,7 @@
 // What a session tells a front end about the library. All of it is plain data, so it can cross to another thread.
 
 import type { Explanation } from '../catalog/explain.ts';
+import type { RowGroup } from '../catalog/groups.ts';
 import type * as catalog from '../catalog/rows.ts';
 import type { EventReceipt } from '../features/receipts/events.ts';
 import type { Effect } from '../model/effect.ts';
@@ -8,7 +9,7 @@ import type { Environment } from '../model/environment.ts';
 import type { Agreement, BudgetSetting, Fitting, Host } from '../model/host.ts';
 import type { Overhead, SelectionContext, SkillSelectionReport } from '../model/report.ts';
 import type { Refusal } from '../model/result.ts';
-import type { Sorting, Tally, Verdict } from '../model/row.ts';
+import type { Grouping, Sorting, Tally, Verdict } from '../model/row.ts';
 import type { Review, SettingsState, Skill } from '../model/skill.ts';
 import type { Likeness } from '../scan/fingerprint.ts';
 
@@ -108,9 +109,9 @@ export interface Query {
 
 /** The rows on both sides of a cursor. */
 export interface Range {
-  /** The row under the cursor. Where it is gone, `index` counts. */
+  /** The row under the cursor. Where it is gone, `index` counts. A new cursor has neither. */
   key?: string;
-  index: number;
+  index?: number;
   eachSide: number;
 }
 
@@ -119,6 +120,8 @@ export interface Item {
   key: string;
   /** A cursor steps over it. */
   isHeading?: boolean;
+  /** For the row of a group, how many rows are folded into it. */
+  standsFor?: number;
 }
 
 /** A part of a list. */
@@ -127,9 +130,11 @@ export interface Page<Shown extends Item = Item, Summary = unknown> {
   /** The index of the first of them in the whole list, and the length of that. */
   start: number;
   total: number;
-  /** How many headings the whole list has, and how many of them come before this page. */
-  headings: number;
-  headingsBefore: number;
+  /** Where a new cursor starts. */
+  first: number;
+  /** The rows of the whole list, and those before this page. Folded rows count, and headings and groups do not. */
+  rowCount: number;
+  rowsBefore: number;
   summary: Summary;
   /** Why the filter matches nothing, if it cannot be applied. */
   problem?: Refusal;
@@ -147,6 +152,72 @@ export interface Marked {
   keys: readonly string[];
   /** The positions that occur among their switches, for each host of the list. */
   switches: readonly (readonly SwitchPosition[])[];
+  /** The groups of which every such row is marked. */
+  groups: readonly string[];
+}
+
+/** A number is for a group that shows only so many of its rows. */
+export type Fold = 'open' | 'folded' | number;
+
+/** By the group's key. */
+export type Folds = Readonly<Record<string, Fold>>;
+
+export interface OutlineQuery extends Query {
+  grouping: Grouping;
+  folds?: Folds;
+  /** The lines of a screen, to which the groups that have no fold yet are folded. */
+  height?: number;
+  /** The key of a row that no fold may hide. */
+  reveal?: string;
+}
+
+export interface OutlineSummary {
+  /** Those of the query, and those that the session has chosen. */
+  folds: Folds;
+  isAnyOpen: boolean;
+}
+
+export interface GroupHeader extends Item, Omit<RowGroup, 'rank'> {
+  standsFor: number;
+  /** Only where it holds all the skills of a plugin, whose switch it then stands for. */
+  isPluginOn?: boolean;
+  /** How many of its members are listed below it. The others are listed among the broken. */
+  listedCount: number;
+  /** For a row that stands for a part of a group: the rest of one that is shown in part, or its disabled skills. */
+  part?: 'more' | 'disabled';
+  parent?: string;
+}
+
+/** Under a filter, only the matches count. */
+export interface GroupTotals {
+  count: number;
+  tally: Tally;
+  /** In the host's unit. */
+  cost: number;
+  use?: { count: number; last: number };
+  switches: readonly SwitchPosition[];
+}
+
+export type GroupItem = GroupHeader & GroupTotals & { isGroup: true };
+
+/** `parent` is the key of its group. */
+export type OutlineRow = Row & { isGroup?: undefined; parent?: string; shortName?: string };
+
+export type OutlineItem = GroupItem | OutlineRow;
+
+/** The keys of a group's skills. The others are invalid or unseen. */
+export interface Members {
+  switchable: readonly string[];
+  others: readonly string[];
+}
+
+export interface GroupDetail {
+  costliest: readonly { name: string; cost: number }[];
+  /** What its dropped skills would cost. */
+  needs: number;
+  usedCount: number;
+  /** Who would gain if it were disabled. */
+  gains?: Pick<Effect, 'entered' | 'grew'>;
 }
 
 /** One thing that is charged to the budget, or that would be if it fitted. */

@@ -9,6 +9,9 @@ import type {
   Item,
   Marked,
   Marks,
+  OutlineItem,
+  OutlineQuery,
+  OutlineSummary,
   Page,
   Query,
   Range,
@@ -27,6 +30,8 @@ import type { ReceiptItem, ReceiptsQuery, ReceiptsSummary } from './receipts.ts'
 interface Lists {
   /** Every copy, unseen skill and unusable root: the worst first. */
   inventory: [Row, undefined, Query];
+  /** The same rows in groups, without those that are folded away. */
+  outline: [OutlineItem, OutlineSummary, OutlineQuery];
   /** The copies in the host's order of precedence. */
   skills: [SkillRow, undefined, Query];
   budget: [Charge, BudgetSummary, Query];
@@ -46,9 +51,16 @@ export interface Matches<Own extends Item, Shown extends Item, Summary> {
   items: readonly Own[];
   problem?: Refusal;
   summary: Summary;
-  toPlain(item: Own): Shown;
+  /** Where a new cursor starts, if not on the first item. */
+  first?: number;
+  toPlain(item: Own, index: number): Shown;
   /** For a list whose rows can be marked: all of them whatever the filter, and the skills that each would switch, by host. */
-  marking?: { all: readonly Own[]; skillsOf(item: Own): readonly (readonly Skill[])[] | undefined };
+  marking?: {
+    all: readonly Own[];
+    skillsOf(item: Own): readonly (readonly Skill[])[] | undefined;
+    /** The items that are groups. */
+    groups?: readonly (Item & { members: readonly Own[] })[];
+  };
 }
 
 export type ListSources = {
@@ -74,7 +86,7 @@ const visitsOf = memoizeWeak((_: Library) => new Map<ListName, Visit>());
 const keysOf = (items: readonly Item[]) => items.map(({ key }) => key);
 
 /** The fresh items in the earlier order. A new item follows its neighbour. */
-function inEarlierOrder<Own extends Item>(order: readonly string[], fresh: readonly Own[]): readonly Own[] {
+export function inEarlierOrder<Own extends Item>(order: readonly string[], fresh: readonly Own[]): readonly Own[] {
   if (order.length === fresh.length && fresh.every(({ key }, index) => key === order[index])) return fresh;
   const places = new Map<string, number>();
   for (const key of order) places.set(key, places.size + 1);
@@ -110,26 +122,28 @@ export function applyFilterInPlace<Own extends Item>(
   return matches;
 }
 
-const countHeadings = (items: readonly Item[]) => items.reduce((count, item) => count + (item.isHeading ? 1 : 0), 0);
+/** How many rows the items are or stand for. */
+export const countRows = (items: readonly Item[]) =>
+  items.reduce((count, item) => count + (item.standsFor ?? (item.isHeading ? 0 : 1)), 0);
 
 /** Without a range, the whole list. */
 export function pageOf<Shown extends Item, Summary>(
-  { items, problem, summary, toPlain }: Matches<Item, Shown, Summary>,
+  { items, problem, summary, first = 0, toPlain }: Matches<Item, Shown, Summary>,
   range?: Range,
 ): Page<Shown, Summary> {
   let [start, end] = [0, items.length];
   if (range) {
     const found = range.key === undefined ? -1 : items.findIndex(({ key }) => key === range.key);
-    const centre = found >= 0 ? found : Math.min(range.index, items.length - 1);
+    const centre = found >= 0 ? found : Math.min(range.index ?? first, items.length - 1);
     [start, end] = [Math.max(centre - range.eachSide, 0), centre + range.eachSide + 1];
   }
-  const headings = countHeadings(items);
   return {
-    items: items.slice(start, end).map(toPlain),
+    items: items.slice(start, end).map((item, offset) => toPlain(item, start + offset)),
     start,
     total: items.length,
-    headings,
-    headingsBefore: headings > 0 ? countHeadings(items.slice(0, start)) : 0,
+    first,
+    rowCount: countRows(items),
+    rowsBefore: countRows(items.slice(0, start)),
     summary,
     problem,
   };
@@ -142,13 +156,17 @@ const positionOf = ({ enabled, pinned, mode, plugin }: Skill): SwitchPosition =>
   isInPlugin: plugin !== undefined,
 });
 
+const areAlike = (a: SwitchPosition, b: SwitchPosition) =>
+  a.enabled === b.enabled && a.pinned === b.pinned && a.mode === b.mode && a.isInPlugin === b.isInPlugin;
+
 /** Each position once, so that ten thousand marks come to a handful. */
 export function switchPositions(skills: readonly Skill[]): SwitchPosition[] {
-  const positions = skills.map(positionOf);
-  // Nearly every cell of a grid has one skill or none.
-  if (positions.length < 2) return positions;
-  const keyOf = ({ enabled, pinned, mode, isInPlugin }: SwitchPosition) => `${enabled} ${pinned} ${mode} ${isInPlugin}`;
-  return [...new Map(positions.map((position) => [keyOf(position), position])).values()];
+  const positions: SwitchPosition[] = [];
+  for (const skill of skills) {
+    const position = positionOf(skill);
+    if (!positions.some((known) => areAlike(known, position))) positions.push(position);
+  }
+  return positions;
 }
 
 export function findMarked({ items, marking }: Matches<Item, Item, unknown>, marks: Marks): Marked {
@@ -156,6 +174,10 @@ export function findMarked({ items, marking }: Matches<Item, Item, unknown>, mar
   const ends = marks.between?.map((key) => items.findIndex((item) => item.key === key)).filter((index) => index >= 0);
   const inRange = marks.all ? items : ends?.length ? items.slice(Math.min(...ends), Math.max(...ends) + 1) : [];
   for (const { key } of inRange) wanted.add(key);
+  const groups = marking?.groups ?? [];
+  // A range takes in all of a folded group, and of an open one only the rows that it reaches.
+  for (const group of groups)
+    if (group.standsFor && wanted.has(group.key)) for (const { key } of group.members) wanted.add(key);
 
   const found = (marking?.all ?? []).flatMap((item) => {
     const skills = wanted.has(item.key) && marking?.skillsOf(item);
@@ -164,5 +186,8 @@ export function findMarked({ items, marking }: Matches<Item, Item, unknown>, mar
   const switches = found[0]?.skills.map((_, host) =>
     switchPositions(found.flatMap(({ skills }) => skills[host] ?? [])),
   );
-  return { keys: keysOf(found), switches: switches ?? [] };
+  const isWhollyMarked = ({ members }: (typeof groups)[number]) =>
+    members.some(({ key }) => wanted.has(key)) &&
+    members.every((item) => wanted.has(item.key) || !marking?.skillsOf(item));
+  return { keys: keysOf(found), switches: switches ?? [], groups: keysOf(groups.filter(isWhollyMarked)) };
 }

@@ -17,10 +17,23 @@ import type { SelectionContext } from '../model/report.ts';
 import { ok, type Result, refuse } from '../model/result.ts';
 import { budget } from './budget.ts';
 import type { ChangeOptions, ChangeReport } from './changes.ts';
-import type { CatalogTotals, Detail, Item, Marked, Marks, Overview, Range, Start } from './data.ts';
+import type {
+  CatalogTotals,
+  Detail,
+  GroupDetail,
+  Item,
+  Marked,
+  Marks,
+  Members,
+  Overview,
+  Range,
+  Start,
+} from './data.ts';
+import { describeGroup, type Header } from './folding.ts';
 import type { Following } from './following.ts';
 import type { CellReason } from './grid.ts';
 import { whyUsageIsUnknown } from './hosts.ts';
+import { inventory, outline } from './inventory.ts';
 import { type Job, type JobName, type JobResult, runJob } from './jobs.ts';
 import { Library, type SessionHooks, totalsOf } from './library.ts';
 import {
@@ -35,7 +48,7 @@ import {
 import { review } from './migrations.ts';
 import type { PlanHandle } from './plans.ts';
 import type { ChangeRequest, RevertRequest } from './requests.ts';
-import { type DetailOptions, readDetail, SKILL_LISTS } from './skill-lists.ts';
+import { type DetailOptions, readDetail, skills } from './skill-lists.ts';
 
 /** What a command needs to have read, beyond each skill's frontmatter. */
 export interface Needs {
@@ -108,13 +121,32 @@ export class Session {
     return findMarked(this.#matches(query), marks);
   }
 
+  /** The rows of a group of the outline, folded or not. */
+  members(query: QueryOf<ListName>, key: string): Members {
+    const rows = this.#header(query, key)?.members ?? [];
+    return {
+      switchable: rows.filter(({ skill }) => skill?.valid).map(({ key }) => key),
+      others: rows.filter(({ skill, status }) => (skill ? !skill.valid : status === 'unseen')).map(({ key }) => key),
+    };
+  }
+
+  /** Nothing for a group that has just gone. */
+  groupDetail(query: QueryOf<'outline'>, key: string, skipWhatIfs?: boolean): GroupDetail | undefined {
+    const header = this.#header(query, key);
+    return header && describeGroup(this.#library.view, header, skipWhatIfs);
+  }
+
+  #header(query: QueryOf<ListName>, key: string): Header | undefined {
+    return this.#matches(query).marking?.groups?.find((group) => group.key === key) as Header | undefined;
+  }
+
   #matches(query: QueryOf<ListName>): AnyMatches {
     const library = this.#library;
     const known = matchesOf(library.isScanned() ? library.view : library);
     const signature = `${library.version} ${JSON.stringify(query)}`;
     const last = known.get(query.list);
     if (last?.signature === signature) return last.matches;
-    const sources: Partial<ListSources> = { ...SKILL_LISTS, budget, review, ...library.lists };
+    const sources: Partial<ListSources> = { inventory, outline, skills, budget, review, ...library.lists };
     const source = sources[query.list] as ((library: Library, query: QueryOf<ListName>) => AnyMatches) | undefined;
     if (!source) throw new Error(`The ${query.list} list is there only after its job has run.`);
     const matches = source(library, query);

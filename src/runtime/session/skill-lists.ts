@@ -1,15 +1,13 @@
 // The lists that are made from one host's view, and the detail of a row in them.
 
 import { explain } from '../catalog/explain.ts';
-import { type Row, rowsOf, type SkillRow, skillRows, sortRows } from '../catalog/rows.ts';
+import { type Row, type SkillRow, skillRows, sortRows } from '../catalog/rows.ts';
 import type { LibraryView } from '../catalog/view.ts';
-import { memoizeLast, memoizeWeak } from '../model/collections.ts';
-import type { SortColumn } from '../model/row.ts';
 import type { Review } from '../model/skill.ts';
 import { readForDisplay } from '../scan/content.ts';
 import type * as plain from './data.ts';
 import type { Library } from './library.ts';
-import { applyFilter, applyFilterInPlace, type ListSources } from './lists.ts';
+import { applyFilter, type ListSources } from './lists.ts';
 
 export function plainSkillRow(row: SkillRow): plain.SkillRow {
   // Spelled out, since leaving a key out with a rest pattern is slow and this runs for every row of a command.
@@ -25,32 +23,13 @@ export const rowTest = (library: Library, { filter = '' }: plain.Query) =>
 /** Only a valid skill has switches. */
 export const skillsOf = (row: Row) => (row.skill?.valid ? [[row.skill]] : undefined);
 
-const sortedRows = memoizeWeak((view: LibraryView) =>
-  memoizeLast((sort: SortColumn, reverse: boolean) =>
-    sort === 'status' && !reverse ? rowsOf(view) : sortRows(rowsOf(view), sort, reverse),
-  ),
-);
-
-const inventory: ListSources['inventory'] = (library, query) => {
-  const { view } = library;
-  const rows = sortedRows(view)(query.sorting?.sort ?? 'status', query.sorting?.reverse === true);
-  return {
-    ...applyFilterInPlace(library, query, rows, rowTest(library, query)),
-    summary: undefined,
-    toPlain: plainRow,
-    marking: { all: skillRows(view), skillsOf },
-  };
-};
-
 /** Where it is sorted, the most recently used of equal rows comes first. */
-const skills: ListSources['skills'] = (library, { sorting, ...query }) => {
+export const skills: ListSources['skills'] = (library, { sorting, ...query }) => {
   const { view } = library;
   const { items, problem } = applyFilter(skillRows(view), rowTest(library, query));
   const sorted = sorting ? sortRows(sortRows(items, 'last-use'), sorting.sort, sorting.reverse) : items;
   return { items: sorted, problem, summary: undefined, toPlain: plainSkillRow };
 };
-
-export const SKILL_LISTS = { inventory, skills };
 
 export interface DetailOptions {
   /** Leaves out all that takes another selection to tell. */

@@ -7,12 +7,12 @@ import { changeDiff } from '../../present/diffs.ts';
 import { SEVERITY_TONES } from '../../present/findings.ts';
 import type { App } from '../app.ts';
 import type { Command, Screen } from '../screen.ts';
-import { withoutItem, withoutRow } from '../screen.ts';
+import { withoutItem, withoutRowOrGroup } from '../screen.ts';
 import { changeDialog, make, propose } from './changes.ts';
 
-/** The marked rows, else the one under the cursor. */
+/** The marked rows, else the group or row under the cursor. */
 export const targetKeys = ({ marks, currentRow }: Screen) =>
-  marks?.keys.size ? [...marks.keys] : currentRow ? [currentRow.key] : [];
+  marks?.areSeveral ? marks.targets : currentRow ? [currentRow.key] : [];
 
 function tellNewFindings(app: App, id: string, { newFindings: [first, ...more] = [] }: ChangeReport): void {
   if (!first) return;
@@ -43,7 +43,9 @@ export const UPDATE: Command = {
   label: 'Update the marked managed skills, else this one',
   belongs: ({ host }) => host.hasManagedSources,
   hint: ({ currentRow }) => (currentRow?.skill?.provenance?.updateStatus === 'update_available' ? 'update' : undefined),
-  unavailable: (screen) => withoutRow(screen) ?? (screen.currentRow?.skill ? undefined : 'This row is not a skill.'),
+  unavailable: (screen) =>
+    withoutRowOrGroup(screen) ??
+    (screen.currentRow?.skill || screen.currentGroup ? undefined : 'This row is not a skill.'),
   run(screen) {
     const { app } = screen;
     const change = { request: { kind: 'update', targets: targetKeys(screen) } } as const;
@@ -60,9 +62,12 @@ export const REMOVE: Command<Screen & { currentHost?: string }> = {
   keys: ['X', 'delete'],
   label: 'Remove the marked rows, else this one, to the trash',
   hint: ({ app }) => (app.overlay ? 'remove this copy' : undefined),
-  unavailable: withoutRow,
+  unavailable: withoutRowOrGroup,
   run(screen) {
-    const request = { kind: 'remove', targets: targetKeys(screen), host: screen.currentHost } as const;
+    const { marks } = screen;
+    // A group's invalid and unseen skills have no switch, but go with it.
+    const targets = [...targetKeys(screen), ...((marks?.keys.size === 0 && marks.members?.others) || [])];
+    const request = { kind: 'remove', targets, host: screen.currentHost } as const;
     propose(screen.app, { request, onDone: () => screen.app.closeOverlay() });
   },
 };

@@ -66,7 +66,8 @@ export const FIT_KEYS: Command[] = [
     hint: ({ app }) => (app.pane === app.panes.review ? undefined : 'fit'),
     unavailable: whileScanning,
     run({ app, marks, currentRow: row }) {
-      if (marks?.keys.size || !row?.skill) proposeFit(app, [...(marks?.keys ?? [])]);
+      if (marks?.areSeveral) proposeFit(app, marks.targets);
+      else if (!row?.skill) proposeFit(app, []);
       else if (row.decision.fit !== 'full') proposeFit(app, [row.key]);
       else proposeFit(app, [], [{ text: `${row.id} reaches the model in full already.`, tone: 'dim' }]);
     },

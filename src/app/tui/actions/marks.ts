@@ -1,6 +1,6 @@
 // The rows that the user has marked in a pane, and the keys that mark them.
 
-import type { Marked } from '../../../runtime/session/data.ts';
+import type { Marked, Members } from '../../../runtime/session/data.ts';
 import type { ListName, QueryOf } from '../../../runtime/session/lists.ts';
 import { LatestQuestion } from '../latest.ts';
 import type { Command, Screen } from '../screen.ts';
@@ -20,11 +20,15 @@ export class Marks {
   /** The row at which an open range began. */
   #rangeStart: string | undefined;
   /** What the session last said of the marks and the range together. */
-  #known: { keys: ReadonlySet<string>; switches: Marked['switches'] } | undefined;
+  #known: (Omit<Marked, 'keys'> & { keys: ReadonlySet<string> }) | undefined;
+  readonly #groupQuestion: LatestQuestion;
+  /** Of the group that the cursor was last on. */
+  #members: Members | undefined;
 
   constructor(pane: Markable) {
     this.#pane = pane;
     this.#question = new LatestQuestion(pane.app);
+    this.#groupQuestion = new LatestQuestion(pane.app);
   }
 
   get isActive(): boolean {
@@ -40,10 +44,26 @@ export class Marks {
     return (this.hasOpenRange && this.#known?.keys) || this.#fixed;
   }
 
-  /** The rows that a key acts on: the marked ones if any, else the one under the cursor. */
+  /** A group counts as marked when all its skills are. */
+  has(key: string): boolean {
+    return this.keys.has(key) || (this.keys.size > 0 && this.#known?.groups.includes(key) === true);
+  }
+
+  /** The skills of the group under the cursor, if it is on one. */
+  get members(): Members | undefined {
+    return this.#pane.currentGroup && this.#members;
+  }
+
+  /** Whether a key acts on marks or on a group, and not just on one row. */
+  get areSeveral(): boolean {
+    return this.keys.size > 0 || this.#pane.currentGroup !== undefined;
+  }
+
+  /** The rows that a key acts on: the marked ones if any, else those of the group under the cursor, else that row. */
   get targets(): string[] {
-    const { current } = this.#pane;
-    return this.keys.size > 0 ? [...this.keys] : current ? [current.key] : [];
+    const { current, currentGroup } = this.#pane;
+    if (this.keys.size > 0) return [...this.keys];
+    return currentGroup ? [...(this.members?.switchable ?? [])] : current ? [current.key] : [];
   }
 
   /** The positions of their switches, for each host. */
@@ -54,21 +74,41 @@ export class Marks {
   /** Whether a key acts on the row under the cursor and no other. A marked row may be scrolled away or filtered out. */
   get areAtCursor(): boolean {
     const { keys } = this;
-    return keys.size === 0 || (keys.size === 1 && keys.has(this.#pane.current?.key ?? ''));
+    return !this.areSeveral || (keys.size === 1 && keys.has(this.#pane.current?.key ?? ''));
+  }
+
+  refresh(): Promise<unknown> | undefined {
+    return this.#refreshMarks() ?? this.#refreshMembers();
+  }
+
+  /** A held key passes over a group, and any other waits for this. */
+  #refreshMembers(): Promise<unknown> | undefined {
+    const { currentGroup: group, app } = this.#pane;
+    if (!group || app.detailLevel === 'titleOnly') return undefined;
+    return this.#groupQuestion.ask(
+      [group],
+      () => {
+        this.#members = undefined;
+        return app.session.call('members', this.#pane.query(), group.key);
+      },
+      (members) => {
+        this.#members = members;
+      },
+    );
   }
 
   /** Also drops the mark of a skill that is gone or has become invalid. */
-  refresh(): Promise<unknown> | undefined {
+  #refreshMarks(): Promise<unknown> | undefined {
     if (!this.isActive) return undefined;
     const pane = this.#pane;
     const [fixed, start, end] = [this.#fixed, this.#rangeStart, pane.list.key];
     const between = start === undefined ? undefined : ([start, end ?? start] as const);
     return this.#question.ask(
-      [fixed, start, between?.[1], pane.app.overview?.version],
+      [fixed, start, between?.[1], pane.app.overview?.version, pane.list.total],
       () => pane.app.session.call('marked', pane.query(), { keys: [...fixed], between }),
-      ({ keys, switches }) => {
+      ({ keys, ...rest }) => {
         if (fixed !== this.#fixed || start !== this.#rangeStart) return false;
-        this.#known = { keys: new Set(keys), switches };
+        this.#known = { keys: new Set(keys), ...rest };
         if (!between && keys.length < fixed.size) this.#fixed = this.#known.keys;
       },
     );
@@ -105,10 +145,10 @@ export type MarkingPane = Markable & { marks: Marks };
 export const MARK_KEYS: Command<MarkingPane>[] = [
   {
     keys: ['x'],
-    label: 'Mark or unmark this row',
+    label: 'Mark or unmark this row or group',
     hint: () => 'mark',
     unavailable: (pane) => (pane.currentSwitches().length > 0 ? undefined : withoutValidSkill(pane)),
-    run: ({ marks, list }) => marks.toggle([list.key ?? '']),
+    run: ({ marks, list }) => marks.toggle(marks.members?.switchable ?? [list.key ?? '']),
   },
   {
     keys: ['v'],

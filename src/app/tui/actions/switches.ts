@@ -13,7 +13,8 @@ import type { MarkingPane } from './marks.ts';
 
 type Positions = readonly SwitchPosition[];
 
-export const toggleAction = (skills: Positions) => (skills.some(({ enabled }) => enabled) ? 'disable' : 'enable');
+export const toggleAction = (skills: readonly { enabled: boolean }[]) =>
+  skills.some(({ enabled }) => enabled) ? 'disable' : 'enable';
 const pinAction = (skills: Positions) => (skills.some(({ pinned }) => !pinned) ? 'pin' : 'unpin');
 const modeAction = (mode: Mode) => (skills: Positions) =>
   skills.every((skill) => skill.mode === mode) ? 'enable' : mode;
@@ -74,13 +75,26 @@ const switching = (actionFor: (skills: Positions) => Switch) => ({
   run: (pane: SwitchingPane) => switchTargets(pane, actionFor(targetsOf(pane))),
 });
 
+/** The plugin whose group the cursor is on, unless marks come first. */
+function pluginAtCursor({ marks, currentGroup }: MarkingPane) {
+  const { plugin: key, isPluginOn: enabled } = currentGroup ?? {};
+  return marks.keys.size > 0 || key === undefined || enabled === undefined ? undefined : { key, enabled };
+}
+
 export const SWITCH_KEYS: Command<SwitchingPane>[] = [
   {
     keys: ['space'],
-    label: 'Enable or disable the marked rows, else this one',
-    hint: (pane) => toggleAction(targetsOf(pane)),
+    label: 'Enable or disable the marked rows, else this row or group',
+    hint(pane) {
+      const plugin = pluginAtCursor(pane);
+      return toggleAction(plugin ? [plugin] : targetsOf(pane));
+    },
     unavailable: withoutTargets,
-    ...switching(toggleAction),
+    writes: true,
+    run(pane) {
+      const plugin = pluginAtCursor(pane);
+      return plugin ? switchPlugin(pane.app, plugin) : switchTargets(pane, toggleAction(targetsOf(pane)));
+    },
   },
   {
     keys: ['p'],

@@ -1,90 +1,26 @@
-// Pane 1: every copy in every root, with its verdict.
+// Pane 1: every copy in every root, with its verdict, in groups that fold.
 
-import { span } from '../../../components/line.ts';
-import type { Paragraph } from '../../../components/prose.ts';
+import type { Paragraph, Passage } from '../../../components/prose.ts';
 import { BLANK } from '../../../components/prose.ts';
 import type { Column } from '../../../components/table.ts';
-import { keepEnd, visible } from '../../../components/text.ts';
-import { clamp } from '../../../runtime/model/collections.ts';
-import type { CostScale } from '../../../runtime/model/report.ts';
-import type { SortColumn, Sorting } from '../../../runtime/model/row.ts';
-import { SORT_COLUMNS, USAGE_COLUMNS } from '../../../runtime/model/row.ts';
+import type { Grouping, Sorting } from '../../../runtime/model/row.ts';
+import { GROUPING_WORDS, SORT_COLUMNS, USAGE_COLUMNS } from '../../../runtime/model/row.ts';
 import { formatNumber } from '../../../runtime/model/wording.ts';
-import type { Range, Row } from '../../../runtime/session/data.ts';
+import type { Folds, GroupItem, OutlineItem, OutlineSummary, Range, Row } from '../../../runtime/session/data.ts';
+import { describeGroup } from '../../present/group.ts';
 import { describeRow, section, whereItLooked } from '../../present/skill.ts';
-import { costColumn, flagsColumn, lastUseColumn, usesColumn, verdictColumn } from '../../present/status.ts';
 import { ZOOM } from '../actions/common.ts';
 import { USE_COPY } from '../actions/switches.ts';
 import { headline } from '../headline.ts';
+import { layoutOf } from '../layout.ts';
 import type { Command } from '../screen.ts';
+import { withoutItem } from '../screen.ts';
+import { inventoryColumns } from './inventory-columns.ts';
 import { READ } from './reader.ts';
 import { SKILL_KEYS, SkillPane } from './skill-pane.ts';
 
-const nameColumn: Column<Row> = {
-  title: 'NAME',
-  cell: ({ name, status, skill, path }, width) => {
-    const isRoot = !skill && status !== 'unseen';
-    return [
-      span(
-        isRoot ? keepEnd(visible(name || path), width) : name,
-        status === 'disabled' || status === 'shadowed' ? 'dim' : 'plain',
-      ),
-    ];
-  },
-};
-const scopeColumn: Column<Row> = { title: 'SCOPE', width: 9, cell: ({ scope }) => [span(scope, 'dim')] };
-const sourceColumn: Column<Row> = {
-  title: 'SOURCE',
-  width: 16,
-  cell: ({ scope, source }) => [span(`${scope}:${source}`, 'dim')],
-};
-const noteColumn: Column<Row> = {
-  title: 'NOTE',
-  cell: ({ skill, description }) => [
-    skill?.needsReview ? span('Needs review', 'special') : span(description.slice(0, 200).replace(/\s+/g, ' '), 'dim'),
-  ],
-};
-
-const bySort = (scale: CostScale): Record<SortColumn, Column<Row>> => ({
-  status: verdictColumn,
-  name: nameColumn,
-  scope: scopeColumn,
-  source: sourceColumn,
-  cost: costColumn(scale),
-  uses: usesColumn,
-  'last-use': lastUseColumn,
-});
-
-const LEAST_NAME_WIDTH = 16;
-const LEAST_NOTE_WIDTH = 12;
-
-function columnsFor({ sort, reverse }: Sorting, hasUsage: boolean, scale: CostScale, width: number): Column<Row>[] {
-  const sorters = bySort(scale);
-  const marked = (column: Column<Row>): Column<Row> =>
-    column === sorters[sort] && (sort !== 'status' || reverse) ? { ...column, tone: 'title' } : column;
-  // In the order in which they get room. The one that sorts comes first.
-  const wanted = [
-    sorters[sort],
-    scopeColumn,
-    ...(hasUsage ? [usesColumn] : []),
-    sorters.cost,
-    sourceColumn,
-    ...(hasUsage ? [lastUseColumn] : []),
-  ];
-  const shown = new Set([flagsColumn, verdictColumn, nameColumn]);
-  const roomLeft = () => [...shown].reduce((room, column) => room - (column.width ?? LEAST_NAME_WIDTH) - 1, width + 1);
-  for (const column of wanted) {
-    const freed =
-      column === sourceColumn && sort !== 'scope' && shown.has(scopeColumn) ? (scopeColumn.width ?? 0) + 1 : 0;
-    if (shown.has(column) || (column.width ?? 0) + 1 > roomLeft() + freed) continue;
-    if (freed > 0) shown.delete(scopeColumn);
-    if (column !== scopeColumn || !shown.has(sourceColumn)) shown.add(column);
-  }
-  const columns = [flagsColumn, ...Object.values(sorters)].filter((column) => shown.has(column)).map(marked);
-  const nameWidth = clamp(Math.floor(width / 4), 26, 40);
-  if (roomLeft() + LEAST_NAME_WIDTH - nameWidth < LEAST_NOTE_WIDTH) return columns;
-  return [...columns.map((column) => (column.width ? column : { ...column, width: nameWidth })), noteColumn];
-}
+const following = <Value>(values: readonly Value[], present: Value) =>
+  values[(values.indexOf(present) + 1) % values.length] as Value;
 
 export const SORT_KEYS: Command<InventoryPane>[] = [
   {
@@ -92,10 +28,7 @@ export const SORT_KEYS: Command<InventoryPane>[] = [
     label: 'Sort by the next column',
     run(pane) {
       const columns = SORT_COLUMNS.filter((column) => pane.hasUsage || !USAGE_COLUMNS.has(column));
-      pane.sortBy({
-        sort: columns[(columns.indexOf(pane.sorting.sort) + 1) % columns.length] ?? 'status',
-        reverse: false,
-      });
+      pane.sortBy({ sort: following(columns, pane.sorting.sort), reverse: false });
     },
   },
   {
@@ -105,22 +38,130 @@ export const SORT_KEYS: Command<InventoryPane>[] = [
   },
 ];
 
-export class InventoryPane extends SkillPane<Row, undefined> {
+const withoutGroups = (pane: InventoryPane) =>
+  pane.grouping === 'flat' ? 'This list is flat. B puts it in groups.' : withoutItem(pane);
+
+export const GROUP_KEYS: Command<InventoryPane>[] = [
+  {
+    keys: ['enter'],
+    label: 'On a group: fold or unfold it',
+    hint: ({ currentGroup }) => (currentGroup?.standsFor ? 'unfold' : 'fold'),
+    takesKey: ({ currentGroup }) => currentGroup !== undefined,
+    unavailable: (pane) => withoutGroups(pane) ?? (pane.currentGroup ? undefined : 'This row is not a group.'),
+    run: (pane) => pane.toggleGroup(pane.list.key ?? ''),
+  },
+  {
+    keys: ['h', 'left'],
+    label: "Fold this group, or go to this row's group",
+    needs: 'rows',
+    unavailable: withoutGroups,
+    run(pane) {
+      const { current, currentGroup: group } = pane;
+      if (group?.standsFor === 0) pane.toggleGroup(group.key);
+      else if (current?.parent !== undefined) pane.list.moveTo(current.parent);
+    },
+  },
+  {
+    keys: ['l', 'right'],
+    label: 'Unfold this group, or go into it',
+    needs: 'rows',
+    unavailable: withoutGroups,
+    run(pane) {
+      const { currentGroup: group } = pane;
+      if (group?.standsFor) pane.toggleGroup(group.key);
+      else if (group) pane.list.move(1);
+    },
+  },
+  {
+    keys: ['Z'],
+    label: 'Fold all groups, or unfold all',
+    hint: ({ page }) => (page?.summary.isAnyOpen ? 'fold all' : 'unfold all'),
+    unavailable: withoutGroups,
+    run: (pane) => pane.toggleAll(),
+  },
+  {
+    keys: ['B'],
+    label: 'Group by place, by verdict, or not at all',
+    hint: () => 'group',
+    run: (pane) => pane.groupBy(following(Object.keys(GROUPING_WORDS) as Grouping[], pane.grouping)),
+  },
+];
+
+export class InventoryPane extends SkillPane<OutlineItem, OutlineSummary> {
   readonly title = 'Inventory';
-  readonly keys: readonly Command[] = [...SKILL_KEYS, ...SORT_KEYS, USE_COPY, READ, ZOOM];
+  readonly keys: readonly Command[] = [...SKILL_KEYS, ...SORT_KEYS, ...GROUP_KEYS, USE_COPY, READ, ZOOM];
   override readonly keepsRowsInPlace = true;
   sorting: Sorting = { sort: 'status', reverse: false };
+  grouping: Grouping = 'place';
+  /** The session chooses for a group that is not in here yet. */
+  #unfiltered: Folds = {};
+  /** Each filter starts with its matches unfolded, and leaves the folds of the whole list as they were. */
+  #filtered: { filter: string; folds: Folds } | undefined;
 
   get hasUsage(): boolean {
     return this.app.overview?.usage === 'known';
   }
 
+  get #isFiltered(): boolean {
+    return this.filter.trim() !== '';
+  }
+
+  get #folds(): Folds | undefined {
+    if (!this.#isFiltered) return this.#unfiltered;
+    return this.#filtered?.filter === this.filter ? this.#filtered.folds : undefined;
+  }
+
+  set #folds(folds: Folds) {
+    if (this.#isFiltered) this.#filtered = { filter: this.filter, folds };
+    else [this.#unfiltered, this.#filtered] = [folds, undefined];
+  }
+
   query() {
-    return { list: 'inventory', filter: this.filter, sorting: this.sorting, visit: this.visit } as const;
+    const { filter, sorting, visit, grouping } = this;
+    return { list: 'outline', filter, sorting, visit, grouping, folds: this.#folds } as const;
   }
 
   protected loadPage(range: Range) {
-    return this.app.overview && this.app.session.rows(this.query(), range);
+    if (!this.app.overview) return undefined;
+    const query = { ...this.query(), height: layoutOf(this.app).listRows, reveal: range.key };
+    return this.app.session.rows(query, range).then((page) => {
+      if (query.filter === this.filter && query.folds === this.#folds) this.#folds = page.summary.folds;
+      return page;
+    });
+  }
+
+  #refold(folds: Folds): void {
+    this.#folds = { ...this.#folds, ...folds };
+    this.edition++;
+    this.app.putOffWhatIfs();
+    this.app.changed();
+  }
+
+  /** Folds or unfolds a group whose row is on screen, and puts the cursor on that row. */
+  toggleGroup(key: string): void {
+    const group = this.page?.items.find((item) => item.key === key);
+    if (!group?.isGroup) return;
+    if (key !== this.list.key) this.list.moveTo(key);
+    if (group.part === 'more') this.#refold({ [group.parent ?? '']: 'open' });
+    else this.#refold({ [key]: group.standsFor > 0 ? 'open' : 'folded' });
+  }
+
+  override click(item: OutlineItem): boolean {
+    if (item.isGroup) this.toggleGroup(item.key);
+    return item.isGroup === true;
+  }
+
+  toggleAll(): void {
+    const { folds = {}, isAnyOpen } = this.page?.summary ?? {};
+    // The row under the cursor is never hidden, so the cursor goes to the group first.
+    if (isAnyOpen) this.list.moveTo(this.current?.parent ?? this.list.key);
+    this.#refold(Object.fromEntries(Object.keys(folds).map((key) => [key, isAnyOpen ? 'folded' : 'open'])));
+  }
+
+  groupBy(grouping: Grouping): void {
+    [this.grouping, this.#unfiltered, this.#filtered] = [grouping, {}, undefined];
+    this.reloadFromTop();
+    this.app.tell(`${GROUPING_WORDS[grouping]}.`);
   }
 
   sortBy(sorting: Sorting): void {
@@ -136,8 +177,13 @@ export class InventoryPane extends SkillPane<Row, undefined> {
     this.list.goTo(ref);
   }
 
-  override rowOf(row: Row): Row {
-    return row;
+  override rowOf(item: OutlineItem): Row | undefined {
+    return item.isGroup ? undefined : item;
+  }
+
+  override get currentGroup(): GroupItem | undefined {
+    const { current } = this;
+    return current?.isGroup ? current : undefined;
   }
 
   override badge() {
@@ -149,15 +195,25 @@ export class InventoryPane extends SkillPane<Row, undefined> {
     return headline(this.app, width);
   }
 
-  columns(width: number): Column<Row>[] {
-    return columnsFor(this.sorting, this.hasUsage, this.app.overview?.catalog ?? { unit: 'tokens' }, width);
+  columns(width: number): Column<OutlineItem>[] {
+    const { sorting, hasUsage, grouping, app } = this;
+    const catalog = app.overview?.catalog;
+    return catalog ? inventoryColumns({ sorting, hasUsage, catalog, showsPlaces: grouping === 'place' }, width) : [];
   }
 
-  override async loadDetail(row: Row): Promise<Paragraph[]> {
+  override async loadDetail(row: OutlineItem, width: number): Promise<Passage[]> {
+    if (row.isGroup) return this.#describeGroup(row, width);
     const detail = await this.detailOf(row, true);
     if (!detail) return [];
     const body = section(row.skill?.valid ? 'Body' : 'File', detail.body ? [{ text: detail.body }] : []);
     return [...describeRow(this.app.library.start, detail, 'app'), ...body];
+  }
+
+  async #describeGroup(group: GroupItem, width: number): Promise<Passage[]> {
+    const { app } = this;
+    const detail = await app.session.call('groupDetail', this.query(), group.key, app.detailLevel === 'skipWhatIfs');
+    const catalog = app.overview?.catalog;
+    return detail && catalog ? describeGroup(group, detail, { catalog, isFiltered: this.#isFiltered, width }) : [];
   }
 
   override empty(): Paragraph[] {

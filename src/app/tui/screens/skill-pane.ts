@@ -31,6 +31,7 @@ export abstract class SkillPane<Shown extends Item, Summary> extends Screen<Show
 
   /** Only a valid skill has switches. */
   currentSwitches(): Marked['switches'] {
+    if (this.currentGroup) return this.currentGroup.switches.length > 0 ? [this.currentGroup.switches] : [];
     const skill = this.currentRow?.skill;
     return skill?.valid ? [switchPositions([skill])] : [];
   }

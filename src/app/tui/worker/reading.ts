@@ -74,14 +74,15 @@ function open({ search, ...query }: TextQuery) {
   return { ...laidOut, matches: find(search) };
 }
 
-function text(query: TextQuery, { index, eachSide }: Range): Page<TextRow, TextSummary> {
+function text(query: TextQuery, { index = 0, eachSide }: Range): Page<TextRow, TextSummary> {
   const { sheet, summary, matches } = open(query);
   const total = sheet.rows.length;
   const start = Math.max(Math.min(index, total - 1) - eachSide, 0);
   const items = sheet.rows
     .slice(start, index + eachSide + 1)
     .map((row, offset) => ({ key: String(start + offset), line: row.line, pieces: sheet.piecesOf(row, matches) }));
-  return { items, start, total, headings: 0, headingsBefore: 0, summary: { ...summary, matchCount: matches.length } };
+  const counts = { start, first: 0, total, rowCount: total, rowsBefore: start };
+  return { items, ...counts, summary: { ...summary, matchCount: matches.length } };
 }
 
 /** The first row that comes from this line of the file, or from the nearest one before it. */

@@ -1,0 +1,59 @@
+// A group of skills in words: what the model gets of it, what it costs, and who would gain without it.
+
+import { clip, span } from '../../components/line.ts';
+import type { Paragraph, Passage } from '../../components/prose.ts';
+import { BLANK } from '../../components/prose.ts';
+import { describeEffect } from '../../runtime/model/effect.ts';
+import { counted, formatNumber, sentence } from '../../runtime/model/wording.ts';
+import type { CatalogTotals, GroupDetail, GroupItem } from '../../runtime/session/data.ts';
+import { percent } from './budget.ts';
+import { describeVerdicts, formatTokens } from './status.ts';
+
+/** Of the budget, or without one, of the catalog. */
+export const shareOf = (cost: number, { budget, used }: CatalogTotals) => cost / (budget || used || 1);
+
+function describeCost({ cost }: GroupItem, { needs, gains }: GroupDetail, catalog: CatalogTotals): Paragraph[] {
+  const share = `${percent(shareOf(cost, catalog))} of the ${catalog.budget ? 'budget' : 'catalog'}`;
+  const sentences = [
+    cost > 0 ? `It costs ${formatTokens(cost, catalog)} tokens, ${share}.` : 'It costs nothing.',
+    ...(needs > 0 ? [`What is dropped would take ${formatTokens(needs, catalog)} more.`] : []),
+  ];
+  const told: Paragraph[] = [{ text: sentences.join(' ') }];
+  if (!gains) return told;
+  const gain =
+    gains.entered.length + gains.grew.length > 0
+      ? describeEffect({ ...gains, left: [], shrank: [] })
+      : 'no other skill gains';
+  return [...told, { lead: span('→ ', 'accent'), text: sentence(`Without it, ${gain}`) }];
+}
+
+function describeKeys({ isPluginOn, switches, count }: GroupItem): Paragraph[] {
+  if (switches.length === 0) return [];
+  const verb = (isPluginOn ?? switches.some(({ enabled }) => enabled)) ? 'disables' : 'enables';
+  const what = isPluginOn !== undefined ? 'the plugin' : count > 1 ? 'them all' : 'it';
+  return [{ lead: span('space ', 'accent'), text: `${verb} ${what}.` }];
+}
+
+export function describeGroup(
+  group: GroupItem,
+  detail: GroupDetail,
+  { catalog, isFiltered, width }: { catalog: CatalogTotals; isFiltered: boolean; width: number },
+): Passage[] {
+  const { label, part, plugin, count, listedCount, tally, use } = group;
+  const size = `${counted(count, part ? `${part} skill` : 'skill')}${isFiltered ? ' under the filter' : ''}`;
+  const lifted = count - listedCount;
+  const costliest = detail.costliest.map(({ name, cost }) =>
+    clip([span(`${formatTokens(cost, catalog).padStart(6)} `, 'dim'), span(name)], width),
+  );
+  return [
+    { text: label, tone: 'title' },
+    { text: plugin === undefined ? size : `${size} of ${plugin}`, tone: 'dim' },
+    ...describeVerdicts(tally),
+    ...(lifted > 0 ? [{ text: `${formatNumber(lifted)} listed under Broken`, tone: 'dim' } as const] : []),
+    BLANK,
+    ...describeCost(group, detail, catalog),
+    ...describeKeys(group),
+    ...(use ? [BLANK, { text: `Used: ${formatNumber(detail.usedCount)} of ${formatNumber(count)}` }] : []),
+    ...(costliest.length > 1 ? [BLANK, { text: 'Costliest', tone: 'strong' } as const, ...costliest] : []),
+  ];
+}
