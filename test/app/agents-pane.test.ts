@@ -97,7 +97,7 @@ test('s shares the row with the agent of the cursor, after a question', async ()
   await app.press('l ');
   expect(app.status()).toContain('s shares it');
   await app.press('s');
-  expect(app.body()).toMatch(/Share pdf with Claude Code\?.*pdf enters the catalog/);
+  expect(app.body()).toMatch(/Share pdf with Claude Code\?.*pdf enters whole/);
   expect(fs.existsSync(path.join(box.home, '.claude/skills/pdf'))).toBe(false);
   await app.press(KEY.enter);
   expect(verdicts(app)).toBe('pdf whole whole whole');

@@ -63,9 +63,9 @@ describe('the window', () => {
     await app.press('+');
     expect(app.status()).toBe('200k window: the budget is clamped, and stays the same. M saves this preview.');
     await app.press('+');
-    expect(app.status()).toBe('256k window: doum enters the catalog. M saves this preview.');
+    expect(app.status()).toBe('256k window: doum enters whole. M saves this preview.');
     await app.press('-');
-    expect(app.status()).toBe('200k window: doum leaves the catalog. M saves this preview.');
+    expect(app.status()).toBe('200k window: doum is dropped. M saves this preview.');
     await app.press('---');
     expect(app.status()).toContain('That is the smallest step.');
     expect(app.header()).toContain('32k window');
@@ -77,7 +77,7 @@ describe('the window', () => {
     expect(app.header()).toContain('window unknown (m)');
     await app.press('m300k');
     expect(app.cursor()).toBe('300,000 tokens as typed 300k');
-    expect(app.detail()).toContain('doum and elm enter the catalog');
+    expect(app.detail()).toContain('doum and elm enter whole');
     await app.press(KEY.enter);
     expect(app.header()).toMatch(/300k window \(preview\) .* of 6k tokens/);
     expect(box.json('budget').budget).toBe(18_000);

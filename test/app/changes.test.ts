@@ -12,13 +12,11 @@ describe('one skill', () => {
     const box = crowded();
     const app = await openApp(box, SMALL);
     await app.press('jj ');
-    expect(app.status()).toBe(
-      'Disabled alder: doum enters the catalog; alder leaves. It holds in all your projects. u to undo',
-    );
+    expect(app.status()).toBe('Disabled alder: doum enters whole. It holds in all your projects. u to undo');
     expect(app.rows()[2]).toBe('disabled alder');
     expect(disabledIn(box)).toEqual(['alder']);
     await app.press(' ');
-    expect(app.status()).toContain('Enabled alder: alder enters the catalog; doum leaves.');
+    expect(app.status()).toContain('Enabled alder: it enters whole; doum is dropped.');
   });
 
   test('p brings in a skill that was dropped', async () => {
@@ -26,7 +24,7 @@ describe('one skill', () => {
     const app = await openApp(box, SMALL);
     await app.press('jp');
     expect(app.status()).toBe(
-      'Pinned elm: elm enters the catalog; cedar leaves. It holds in all your projects. u to undo',
+      'Pinned elm: it enters whole; cedar is dropped. It holds in all your projects. u to undo',
     );
     expect(app.cursor()).toBe('★ whole elm');
     expect(box.readState().skills['user:agents:elm'].pinned).toBe(true);
@@ -46,7 +44,7 @@ describe('one skill', () => {
     const written = fs.readFileSync(box.stateFile, 'utf8');
     const app = await openApp(box);
     await app.press('u');
-    expect(app.status()).toBe('Undid "disable a": a enters the catalog. It holds in all your projects. ctrl+r to redo');
+    expect(app.status()).toBe('Undid "disable a": it enters whole. It holds in all your projects. ctrl+r to redo');
     expect(fs.existsSync(box.stateFile)).toBe(false);
     await app.press(ctrl('r'));
     expect(app.cursor()).toBe('disabled a');
@@ -58,7 +56,7 @@ describe('one skill', () => {
     const app = await openApp(box, { dryRun: true });
     await app.press(' ');
     expect(app.header()).toContain('dry run');
-    expect(app.status()).toBe('Dry run: this would disable a: a leaves the catalog. Nothing was written.');
+    expect(app.status()).toBe('Dry run: this would disable a: no other skill changes. Nothing was written.');
     expect(fs.existsSync(box.stateFile)).toBe(false);
   });
 

@@ -100,22 +100,3 @@ describe('budget', () => {
     expect(box.json('budget', '--tools', 'Read,Browser').decisions[0].reason).toBe('advertised');
   });
 });
-
-describe('why', () => {
-  test('gives the verdict, its cause and what would change it', () => {
-    const box = crowded();
-    const { stdout } = box.cli('why', 'elm');
-    expect(stdout).toContain('Dropped\nIt needs 4,639 characters');
-    expect(stdout).toContain('Pinning it would bring it in and push out cedar.');
-    const { reason, switches } = box.json('why', 'user:agents:elm');
-    expect(reason).toBe('budget');
-    expect(switches).toContainEqual({ action: 'pin', entered: ['user:agents:elm'], left: ['user:agents:cedar'] });
-  });
-
-  test('a mistyped target gets the nearest matches', () => {
-    const { code, stdout, stderr } = library('changelog', 'other').cli('why', 'chnagelog');
-    expect({ code, stdout }).toEqual({ code: 1, stdout: '' });
-    expect(stderr).toContain('user:agents:changelog');
-    expect(stderr).not.toContain('other');
-  });
-});

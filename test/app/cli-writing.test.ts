@@ -19,7 +19,7 @@ describe('switches', () => {
 
   test('a change names its effect, its host, its file and the way back', () => {
     expect(crowded().cli('pin', 'elm').stdout.split('\n')).toEqual([
-      'Pinned elm: elm enters the catalog; cedar leaves.',
+      'Pinned elm: it enters whole; cedar is dropped.',
       'It holds in all your projects.',
       'maka: ~/workspace/.maka/skills-state.json',
       'To take it back: skilltop undo 1',

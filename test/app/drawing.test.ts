@@ -33,7 +33,7 @@ test('columns line up with CJK, emoji and accents, also where a name is cut', as
 test('below 80 columns the detail goes under the list', async () => {
   const app = await openApp(library('a', 'b'), { columns: 60 });
   expect(app.screen()).not.toContain('│');
-  expect(app.body()).toMatch(/whole b .*─ a user:agents:a Whole/);
+  expect(app.body()).toMatch(/whole b .*─ a Whole/);
 });
 
 test.each([24, 32, 40])('at %i columns a row still says which skill it is', async (columns) => {

@@ -32,7 +32,7 @@ describe('the list', () => {
     box.skill('user:agents:first');
     await app.rescan();
     expect(app.cursor()).toBe('whole first');
-    expect(app.status()).toBe('Changed on disk: first enters the catalog.');
+    expect(app.status()).toBe('Changed on disk: first enters whole.');
   });
 
   test('the keys that move stop at both ends', async () => {
@@ -71,9 +71,10 @@ describe('the detail', () => {
   test('says why a skill is left out and what pinning it would do', async () => {
     const app = await openApp(crowded(), SMALL);
     await app.press('j');
-    expect(app.detail()).toContain('Dropped It needs 4,639 characters');
-    expect(app.detail()).toContain('Pinning it would bring it in and push out cedar.');
+    expect(app.detail()).toContain('Dropped It needs ~1,160 tokens');
     expect(app.detail()).toContain('It fits in a 400k window.');
+    await app.press('JJJJ');
+    expect(app.detail()).toContain('p pin: whole, cedar dropped');
   });
 
   test('gives the line at which an invalid file goes wrong', async () => {
@@ -91,7 +92,7 @@ describe('the detail', () => {
     await app.press('K');
     expect(app.detail()).not.toContain('skill-40');
     await app.press('jk');
-    expect(app.detail()).toMatch(/^first user:agents:first/);
+    expect(app.detail()).toMatch(/^first Whole/);
   });
 
   test('z gives it the whole screen, and esc goes back', async () => {
@@ -120,7 +121,7 @@ describe('the cursor keeps its skill', () => {
     await app.press('j');
     fs.renameSync(path.dirname(box.fileOf('user:agents:b')), path.join(box.rootOf('user:agents'), 'z'));
     await app.rescan();
-    expect(app.detail()).toContain('user:agents:z');
+    expect(app.detail()).toContain('~/.agents/skills/z/');
   });
 
   test('or takes the next when it is removed', async () => {

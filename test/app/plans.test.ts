@@ -115,7 +115,7 @@ describe('the copy that the model gets', () => {
     for (const top of ['home', 'project']) box.add(`${top}/.claude/skills/api`);
     box.write('home/.claude/settings.json', '{"skillOverrides":{"api":"off"}}');
     const said = flat((await box.run('enable', 'project:claude:api', '--host', 'claude', ...options)).stdout);
-    expect(said).toContain('user:claude:api enters the catalog. project:claude:api stays shadowed by user:claude:api');
+    expect(said).toContain('user:claude:api enters whole. project:claude:api stays shadowed by user:claude:api');
   });
 
   test('is named in the what-if of the copy that it shadows', async () => {
@@ -123,7 +123,7 @@ describe('the copy that the model gets', () => {
     box.add('home/.agents/skills/ours');
     await box.run('disable', 'project:agents:ours', '--host', 'gemini');
     const { stdout } = await box.run('why', 'user:agents:ours', '--host', 'gemini');
-    expect(flat(stdout)).toContain('Enabling it would let in project:agents:ours.');
+    expect(flat(stdout)).toContain('If you enable it, project:agents:ours enters whole.');
   });
 
   test('is none, and a review says so as it closes', () => {

@@ -17,7 +17,7 @@ test('the doctor lists a fault, shows its repair, makes it and takes it back', a
   expect(app.cursor()).toMatch(/^error broken yes/);
   expect(await app.press('R')).toContain('+description: "Use when: asked"');
   expect(await app.press(KEY.enter)).toContain('no findings');
-  expect(app.status()).toContain('broken enters the catalog');
+  expect(app.status()).toContain('Repaired broken: it enters whole');
   await app.press('u');
   expect(app.cursor()).toMatch(/^error broken/);
   expect(fs.readFileSync(box.fileOf('user:maka:broken'), 'utf8')).toBe(BROKEN);

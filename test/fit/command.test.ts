@@ -10,7 +10,7 @@ test('without --apply it shows before and after, and writes nothing', () => {
   const { code, stdout } = box.cli('fit', 'elm');
   expect(code).toBe(0);
   expect(stdout).toMatch(/^Targets +elm\nPin +1: elm\nBefore +0 of 1 target in full.*\nAfter +1 of 1 target in full/);
-  expect(stdout).toContain('elm enters the catalog; cedar leaves');
+  expect(stdout).toContain('elm enters whole; cedar is dropped');
   expect(stdout).toContain('add --apply');
   expect(box.json('fit', '--filter', 'elm', '--apply', '--dry-run')).toMatchObject({
     ...{ ok: true, dryRun: true, targets: [ELM], entered: [ELM], changes: [{ action: 'pin', ref: ELM }] },

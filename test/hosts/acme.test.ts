@@ -21,7 +21,9 @@ test('an invented agent is listed, explained, switched, repaired, shared with an
 
   expect(await verdicts()).toEqual({ ours: 'advertised', colon: 'invalid' });
   expect((await json('list')).unseen).toMatchObject([{ reason: 'too_deep' }]);
-  expect((await box.run('why', 'ours', '--host', 'acme')).stdout).toContain('Disabling it would take it out.');
+  expect((await box.run('why', 'ours', '--host', 'acme')).stdout).toContain(
+    'If you disable it, no other skill changes. It saves ~',
+  );
   await json('doctor', '--fix');
   expect(await json('disable', 'ours', 'colon')).toMatchObject({ left: ['project:agents:ours', 'user:acme:colon'] });
   expect(fs.readFileSync(settings, 'utf8')).toMatch(/\/\/ Mine.*"dark".*"colon"/s);

@@ -97,17 +97,17 @@ it('tells in a what-if of descriptions that come back or shrink', async () => {
   box.skill('user:agents:a', { description: '' }, '');
   const effectOf = async (action) =>
     describeEffect(whatIf(await box.view(withBudget(97)), { action, refs: ['user:agents:a'] }));
-  expect(await effectOf('disable')).toBe('a leaves the catalog; the description of c grows');
+  expect(await effectOf('disable')).toBe('a leaves the catalog; c becomes whole');
   await box.change('disable', 'user:agents:a');
-  expect(await effectOf('enable')).toBe('a enters the catalog; the description of c shrinks');
+  expect(await effectOf('enable')).toBe('a enters whole; c is cut to name only');
 });
 
 describe('the commands', () => {
   it('say what is cut, and that the figures are estimates', () => {
     const box = threeSkills();
     const why = box.cli('why', 'c', '--context-window', '1375').stdout;
-    expect(why).toContain('Advertised, name only');
-    expect(why).toContain('Its description fits in a 32k window.');
+    expect(why).toContain('Name only');
+    expect(why).toContain('It is whole in a 32k window.');
     expect(box.cli('budget', '--context-window', '1375').stdout).toMatch(
       /b +shortened.*c +name only.*2 descriptions cut/s,
     );
@@ -119,7 +119,7 @@ describe('the commands', () => {
     const box = libraryOf('mevedel', 'project:agents:team/r', 'user:agents:r');
     expect(box.json('why', 'project:agents:team/r').name).toBe('local:r');
     expect(box.json('why', 'global:r').ref).toBe('user:agents:r');
-    expect(box.json('why', 'r').reason).toBe('ambiguous');
+    expect(box.json('disable', 'r').reason).toBe('ambiguous');
     expect(box.json('list', 'team/').skills).toMatchObject([{ name: 'local:r' }]);
   });
 
@@ -163,10 +163,10 @@ describe('the app', () => {
   it('shows cut entries, and what a toggle gives back', async () => {
     const app = await openApp(threeSkills(), { context: withBudget(110) });
     expect(app.tabs()).toContain('3 in (2 cut), 0 out');
-    expect(app.detail()).toContain('Disabling it would take it out and lengthen 2 descriptions.');
+    expect(app.detail()).toContain('space off: 2 others whole');
     await app.press('2');
     expect(app.rows()).toEqual(['1 a full 47 47', '2 b shortened 38 85', '3 c name only 25 110']);
     await app.press(' ');
-    expect(app.status()).toContain('Disabled a: a leaves the catalog; 2 descriptions grow.');
+    expect(app.status()).toContain('Disabled a: b and c become whole.');
   });
 });

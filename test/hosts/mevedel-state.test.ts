@@ -84,7 +84,7 @@ describe('links', () => {
     const box = library();
     box.link(box.rootOf('user:agents'), box.rootOf('user:mevedel'));
     const view = await box.view();
-    expect(explain(view, rowsOf(view)[0]).switches[0].outcome).toBe('take it and agents:a (the same file) out');
+    expect(explain(view, rowsOf(view)[0]).switches[0].effect.left).toHaveLength(2);
     expect(await box.change('disable', 'user:mevedel:a')).toMatchObject({
       refs: ['user:mevedel:a', A],
       notes: ['A switch covers the real file, so it also covers user:agents:a.'],

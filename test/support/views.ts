@@ -10,4 +10,4 @@ export const loadViews = ({ host, env }, hosts, depth = 'head') =>
 /** Full scans of the sandbox's host, which comes first, and of every other that is present. */
 export const loadCheckupViews = (box) => loadViews(box, [box.host, ...otherHosts(box)], 'full');
 
-export const whatIf = (view, intent) => effectBetween(view.report, viewAfter(view, intent).report);
+export const whatIf = (view, intent) => effectBetween(view, viewAfter(view, intent));

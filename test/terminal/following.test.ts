@@ -31,7 +31,7 @@ test('the cursor follows a skill whose folder is renamed', async () => {
   box.skill('user:agents:b', { name: 'zebra', description: 'About b, edited.' });
   await app.until('edited');
   fs.renameSync(path.join(root, 'b'), path.join(root, 'z'));
-  expect(await app.until('Changed on disk: zebra')).toContain('user:agents:z');
+  expect(await app.until('Changed on disk: zebra')).toContain('skills/z/');
 });
 
 /** The inodes on which a process holds an inotify watch. */

@@ -61,7 +61,7 @@ test('skills and preferences changed outside appear, and the cursor keeps its ro
   app.press('j');
   await app.until(cursorOn(' c '));
   box.skill('project:maka:a');
-  expect(await app.until('a enters the catalog')).toMatch(cursorOn(' c '));
+  expect(await app.until('a enters whole')).toMatch(cursorOn(' c '));
   box.cli('disable', 'c');
   await app.until(cursorOn('disabled +c '));
 });
@@ -90,7 +90,7 @@ test('a scan that ends before Ink has loaded still reaches the screen', async ()
 test('in a large library the what-ifs follow once the cursor rests', async () => {
   const app = await opened(library(...Array.from({ length: 1501 }, (_, at) => `s${at + 1000}`)));
   app.press('G');
-  await app.until((screen) => cursorOn('s2500').test(screen) && screen.includes('Pinning it would bring it'));
+  await app.until((screen) => cursorOn('s2500').test(screen) && screen.includes('p  pin: whole'));
 });
 
 test('a held key sends only the title, and the detail follows when it is let go', async () => {

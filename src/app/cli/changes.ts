@@ -3,7 +3,7 @@
 import type { Line } from '../../components/line.ts';
 import type { Paragraph } from '../../components/prose.ts';
 import { wrapped } from '../../components/prose.ts';
-import { describeEffect } from '../../runtime/model/effect.ts';
+import { describeEffect, subjectOf } from '../../runtime/model/effect.ts';
 import type { Environment } from '../../runtime/model/environment.ts';
 import type { Result } from '../../runtime/model/result.ts';
 import { ok, refuse } from '../../runtime/model/result.ts';
@@ -82,7 +82,7 @@ export function changeAnswer(env: Environment, made: ChangeReport, { acrossAgent
       }),
     }),
     lines(width) {
-      const clause = ownEffect && !report.isEmpty ? `: ${describeEffect(ownEffect, 12)}` : '';
+      const clause = ownEffect && !report.isEmpty ? `: ${describeEffect(ownEffect, 12, subjectOf(report))}` : '';
       const paragraphs: Paragraph[] = [
         { text: sentence(`${done ? '' : 'would '}${summary}${clause}`) },
         ...(acrossAgents ? describeEffects(report) : []),

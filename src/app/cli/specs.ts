@@ -17,9 +17,9 @@ const sortOptions = () => [
 
 export const LIST: CommandSpec = {
   usage: 'list [filter...]',
-  description: 'Every skill in every root, with its status',
+  description: 'Every skill in every root, with its verdict, the worst first',
   options: sortOptions,
-  load: async () => (await import('./commands/skills.ts')).list,
+  load: async () => (await import('./commands/list.ts')).list,
 };
 
 const LOOKING: readonly CommandSpec[] = [
@@ -32,8 +32,8 @@ const LOOKING: readonly CommandSpec[] = [
   },
   {
     usage: 'why <target>',
-    description: "A skill's verdict, its cause and what would change it",
-    load: async () => (await import('./commands/skills.ts')).why,
+    description: "A skill's verdict, its cause and what would change it, by any name or path",
+    load: async () => (await import('./commands/why.ts')).why,
   },
   {
     usage: 'plugins [filter...]',
@@ -44,7 +44,7 @@ const LOOKING: readonly CommandSpec[] = [
     usage: 'usage [filter...]',
     description: "How often and when each skill was used, from the agent's records",
     options: sortOptions,
-    load: async () => (await import('./commands/skills.ts')).usage,
+    load: async () => (await import('./commands/list.ts')).usage,
   },
 ];
 

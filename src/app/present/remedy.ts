@@ -3,6 +3,12 @@ import type { Remedy } from '../../runtime/model/problem.ts';
 
 export type FrontEnd = 'command' | 'app';
 
+/** For a command that the user may paste. A leading `~/` stays outside the quotes, where the shell expands it. */
+export const shellWord = (word: string) =>
+  /^[\w@+=:,./~-]+$/.test(word)
+    ? word
+    : word.replace(/^(~\/)?(.*)$/s, (_, home = '', rest: string) => `${home}'${rest.replaceAll("'", "'\\''")}'`);
+
 export function describeRemedy(remedy: Remedy, frontEnd: FrontEnd): string {
   if (typeof remedy === 'string') return remedy;
   const either = (command: string, app: string) => (frontEnd === 'command' ? command : app);
@@ -48,6 +54,10 @@ export function describeRemedy(remedy: Remedy, frontEnd: FrontEnd): string {
       return either('--host all checks those too.', '"skilltop doctor --host all" checks those too.');
     case 'install-as':
       return either('Give one with --as.', 'Rename the folder first.');
+    case 'share':
+      return `To share it: skilltop share ${shellWord(remedy.ref)} --to ${remedy.host}`;
+    case 'install':
+      return `To copy it to ${remedy.root}: skilltop install ${shellWord(remedy.folder)} --host ${remedy.host}`;
     case 'undo':
       return either(
         `To pass over it to "${remedy.summary}": skilltop undo ${remedy.id}`,

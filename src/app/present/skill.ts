@@ -1,66 +1,30 @@
-// One skill in words: its verdict, the cause, and what each switch would do.
+// One skill in words, in the order in which the detail and `why` tell of it.
 
 import { span } from '../../components/line.ts';
-import type { Paragraph } from '../../components/prose.ts';
-import { BLANK } from '../../components/prose.ts';
-import { groupBy } from '../../runtime/model/collections.ts';
-import { isEmptyEffect } from '../../runtime/model/effect.ts';
+import type { Paragraph, Passage } from '../../components/prose.ts';
+import { BLANK, take, wrapped } from '../../components/prose.ts';
 import type { Environment } from '../../runtime/model/environment.ts';
-import { shortPath } from '../../runtime/model/environment.ts';
-import type { Problem } from '../../runtime/model/problem.ts';
-import { VERDICT_WORDS } from '../../runtime/model/row.ts';
-import { sentence } from '../../runtime/model/wording.ts';
+import { briefPath, shortPath } from '../../runtime/model/environment.ts';
+import { describeAtLine } from '../../runtime/model/problem.ts';
+import { findMisreading, isInClass, VERDICT_WORDS } from '../../runtime/model/row.ts';
+import { counted } from '../../runtime/model/wording.ts';
 import type { Detail, Overview, Row, SkillRow, Start } from '../../runtime/session/data.ts';
-import type { Switch } from '../../runtime/session/requests.ts';
 import { progressOf } from './migrations.ts';
 import type { FrontEnd } from './remedy.ts';
-import { withRemedy } from './remedy.ts';
-import { describeUse, preferenceText, VERDICT_TONES } from './status.ts';
-
-const SWITCH_PHRASES: Record<Switch, (it: string) => string> = {
-  enable: (it) => `enabling ${it}`,
-  disable: (it) => `disabling ${it}`,
-  'name-only': (it) => `listing ${it} by name only`,
-  'user-only': (it) => `keeping ${it} from the model`,
-  pin: (it) => `pinning ${it}`,
-  unpin: (it) => `unpinning ${it}`,
-};
+import { describeUse, preferenceText } from './status.ts';
+import type { Showing } from './verdict.ts';
+import { describeCause, describeRepair, describeWhatIfs, isQuoted } from './verdict.ts';
 
 const BULLET = span('· ', 'dim');
+const MOST_LINES_COUNTED = 1000;
 
-export const section = (title: string, paragraphs: readonly Paragraph[]): Paragraph[] =>
-  paragraphs.length > 0 ? [BLANK, { text: title, tone: 'strong' }, ...paragraphs] : [];
+export const section = <Shown extends Passage>(title: string, passages: readonly Shown[]): (Shown | Paragraph)[] =>
+  passages.length > 0 ? [BLANK, { text: title, tone: 'strong' }, ...passages] : [];
 
 export const describeTitle = (env: Environment, row: Row): Paragraph[] => [
   { text: row.name || row.id, tone: 'title' },
   { text: row.status === 'unseen' ? shortPath(env, row.path) : row.key, tone: 'dim' },
 ];
-
-/** The status, its cause, and what would change it. */
-export function describeVerdict({ row, cause, remedy, switches }: Detail, frontEnd: FrontEnd): Paragraph[] {
-  const { verdict, skill } = row;
-  const hasEffect = ({ effect }: (typeof switches)[number]) => Number(!isEmptyEffect(effect));
-  const effectiveFirst = switches.toSorted((a, b) => hasEffect(b) - hasEffect(a));
-  const outcomes = [...groupBy(effectiveFirst, ({ outcome }) => outcome)].map(([outcome, alike]): Paragraph => {
-    const phrases = alike.map(({ action }) =>
-      SWITCH_PHRASES[action](skill?.plugin ? 'its plugin' : action === 'enable' && skill?.mode ? 'it fully' : 'it'),
-    );
-    return {
-      lead: span('→ ', 'accent'),
-      text:
-        sentence(`${phrases.join(' or ').replace(' it or', ' or')} would ${outcome}`) +
-        (alike[0]?.refusal ? ` ${withRemedy(alike[0].refusal, frontEnd)}` : ''),
-    };
-  });
-  const tone = VERDICT_TONES[verdict];
-  return [
-    BLANK,
-    { text: sentence(VERDICT_WORDS[verdict]).slice(0, -1), tone: tone === 'dim' ? 'strong' : tone },
-    { text: cause },
-    ...outcomes,
-    ...(remedy ? [{ lead: span('→ ', 'accent'), text: remedy }] : []),
-  ];
-}
 
 function describeReview({ review }: Detail): Paragraph[] {
   if (!review) return [];
@@ -68,14 +32,58 @@ function describeReview({ review }: Detail): Paragraph[] {
   return [BLANK, { text: 'Needs review', tone: 'special' }, { text }];
 }
 
-function describeWarnings({ skill }: SkillRow): Paragraph[] {
-  const finding = ({ line, message }: Problem): Paragraph => ({
-    lead: BULLET,
-    text: `${line ? `Line ${line}: ` : ''}${message}`,
-  });
-  // The verdict has already given the errors, and the shadowing.
+/** Those that the verdict has not told of already. */
+function describeFindings(row: SkillRow): Paragraph[] {
+  const { skill, verdict } = row;
+  const told = verdict === 'misread' ? findMisreading(skill) : undefined;
   const warnings = skill.issues.filter(({ severity, field }) => severity === 'warning' && field !== 'id');
-  return [...warnings, ...skill.hints].map(finding);
+  return [...warnings, ...skill.hints]
+    .filter((problem) => problem !== told && !(isQuoted(row) && problem.code === 'description_from_body'))
+    .map((problem) => ({ lead: BULLET, text: describeAtLine(problem) }));
+}
+
+/** A text without what an agent changes as it sends it: its spacing, its escapes and the mark of a cut. */
+const comparable = (text: string) =>
+  text
+    .replace(/(…|\.{3})$/, '')
+    .replace(/&([lg])t;/g, (_, side) => (side === 'l' ? '<' : '>'))
+    .replace(/\s+/g, ' ')
+    .trim();
+
+/** The part of the author's description that the model does not get. */
+function lostText({ description, sent, verdict }: SkillRow): string {
+  if (!sent) return description;
+  const [whole, start] = [comparable(description), comparable(sent)];
+  if (whole.startsWith(start)) return whole.slice(start.length).trim();
+  return verdict === 'misread' && !start.startsWith(whole) ? description : '';
+}
+
+/** At most this share of the screen's height, so that a long description does not push all else out of view. */
+function abridged(paragraph: Paragraph, { width, height }: Showing, share: number, keepsEnd = false): Passage[] {
+  if (width === undefined || height === undefined) return [paragraph];
+  const most = Math.max(Math.floor(height * share), 3);
+  const lines = take(wrapped([paragraph], width), MOST_LINES_COUNTED);
+  if (lines.length <= most + 1) return [paragraph];
+  const end = keepsEnd ? lines.slice(-1) : [];
+  const gap = span(`(${counted(lines.length - most + 1, 'more line')})`, 'accent');
+  return [...lines.slice(0, most - 1 - end.length), [gap], ...end];
+}
+
+/** The description as the model gets it, and what of it the model does not get. */
+function describeDescription(row: Row, showing: Showing): Passage[] {
+  const sent = row.skill && row.sent;
+  const lost = row.skill ? lostText(row) : row.description;
+  const isCut = row.decision?.fit === 'shortened' || lost !== '';
+  return [
+    ...section(
+      isCut ? 'The model reads, up to a cut' : 'The model reads',
+      sent && !isQuoted(row) ? abridged({ text: sent }, showing, 1 / 4, isCut || row.verdict === 'misread') : [],
+    ),
+    ...section(
+      sent ? 'It does not get' : 'The model does not get',
+      lost ? abridged({ text: lost, tone: 'dim' }, showing, 1 / 6) : [],
+    ),
+  ];
 }
 
 export const describeOtherCopies = ({ otherCopies }: Detail): Paragraph[] =>
@@ -87,24 +95,38 @@ export const describeOtherCopies = ({ otherCopies }: Detail): Paragraph[] =>
     })),
   );
 
-/** All that there is to say about a row, short of its body. `why` prints this, and the Inventory's detail shows it. */
-export function describeRow({ env, host }: Start, detail: Detail, frontEnd: FrontEnd): Paragraph[] {
-  const { row } = detail;
-  const description = row.description ? [BLANK, { text: row.description }] : [];
-  const common = [...describeTitle(env, row), ...describeVerdict(detail, frontEnd)];
-  if (!row.skill) return [...common, ...description];
+/** What the user did with it and where it comes from. What it can make an agent do belongs here too. */
+function describeBackground({ env, host }: Start, detail: Detail, row: SkillRow): Paragraph[] {
   const { provenance, realPath, bodiless, plugin } = row.skill;
-  const files = [row.path, realPath].flatMap((file) => (file ? shortPath(env, file) : []));
+  const files = [row.path, realPath].flatMap((file) => (file ? briefPath(env, file) : []));
+  const origin = bodiless ? `It is part of ${plugin ?? host.label}, and has no file.` : files.join(' → ');
   return [
-    ...common,
-    ...describeReview(detail),
-    ...section('Findings', describeWarnings(row)),
-    ...description,
-    ...section('Usage', row.use ? describeUse(row.use) : []),
-    ...describeOtherCopies(detail),
-    ...section('Provenance', provenance ? [{ text: `${provenance.status}: ${provenance.message}` }] : []),
     BLANK,
-    { text: bodiless ? `It is part of ${plugin ?? host.label}, and has no file.` : files.join(' → '), tone: 'dim' },
+    ...(row.use ? describeUse(row.use) : []),
+    { text: origin, tone: 'dim' },
+    ...(provenance ? [{ text: provenance.message }] : []),
+    ...describeOtherCopies(detail),
+  ];
+}
+
+/** All that there is to say about a row, short of its body. `why` prints this, and the Inventory's detail shows it. */
+export function describeRow(start: Start, detail: Detail, frontEnd: FrontEnd, showing: Showing = {}): Passage[] {
+  const { row } = detail;
+  const title = describeTitle(start.env, row);
+  // The list beside the app's detail tells which copy this is, and the room is better spent on what is wrong.
+  const top = [...(frontEnd === 'app' ? title.slice(0, 1) : title), ...describeCause(detail, frontEnd, showing)];
+  const description = describeDescription(row, showing);
+  const place: Paragraph[] = frontEnd === 'app' ? [BLANK, { text: briefPath(start.env, row.path), tone: 'dim' }] : [];
+  if (!row.skill) return [...top, ...description, ...(row.verdict === 'unseen' ? place : [])];
+  const repair = isInClass(row.verdict, 'broken') ? [] : describeRepair(detail, frontEnd, showing);
+  const whatIfs = describeWhatIfs(detail, frontEnd, showing);
+  return [
+    ...top,
+    ...describeReview(detail),
+    ...section('Findings', [...describeFindings(row), ...repair]),
+    ...description,
+    ...describeBackground(start, detail, row),
+    ...(whatIfs.length > 0 ? [BLANK, ...whatIfs] : []),
   ];
 }
 

@@ -6,6 +6,7 @@ import { PAGE_MARGINS } from '../../components/Page.tsx';
 import type { Paragraph, Passage } from '../../components/prose.ts';
 import { LazyLines, wrapped } from '../../components/prose.ts';
 import type { Column } from '../../components/table.ts';
+import { findMisreading } from '../../runtime/model/row.ts';
 import { firstError, realFileOf } from '../../runtime/model/skill.ts';
 import type { GroupItem, Item, Page, Range, Row } from '../../runtime/session/data.ts';
 import type { EditTarget } from '../../runtime/session/edit.ts';
@@ -256,7 +257,14 @@ export abstract class Screen<Shown extends Item = Item, Summary = unknown> {
 }
 
 export function editTargetOf(row: Row | undefined) {
-  return row && { id: row.id, path: row.path, ref: row.skill?.ref, line: row.skill && firstError(row.skill)?.line };
+  return (
+    row && {
+      id: row.id,
+      path: row.path,
+      ref: row.skill?.ref,
+      line: row.skill && (firstError(row.skill) ?? findMisreading(row.skill))?.line,
+    }
+  );
 }
 
 // Each of these gives the reason why a key does not apply now, or nothing if it does.

@@ -104,6 +104,10 @@ function entryOf(candidate: Candidate, purpose: string): CompactEntry {
   return { fit, cost: text.length + 1, text };
 }
 
+/** An address holds no space, so the first one after it starts the purpose. */
+export const purposeIn = (entry: string) =>
+  entry.slice(entry.indexOf(' ', entry.indexOf(`(${SCHEME}`)) + 1 || entry.length);
+
 function omissionNote(count: number): Overhead {
   const text = `${count} more did not fit. Find them with a ListSkills query.`;
   return { label: 'omission note', position: 'after', cost: text.length + 1, text, isParaphrase: true };

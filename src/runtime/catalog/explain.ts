@@ -1,22 +1,35 @@
-import { descriptionsOf, type Effect, type NamedSkill } from '../model/effect.ts';
+// Why a row has its verdict, and what each switch would do to the catalog.
+import type { Effect } from '../model/effect.ts';
 import type { Switch } from '../model/intent.ts';
-import { type Decision, formatWindow, isCut, UNIT_WORDS } from '../model/report.ts';
+import { describeAtLine } from '../model/problem.ts';
+import { type Decision, formatWindow, isCut, toTokens } from '../model/report.ts';
 import type { Refusal } from '../model/result.ts';
+import { findMisreading } from '../model/row.ts';
 import { blockingFault, realFileOf } from '../model/skill.ts';
-import { counted, formatNumber, listed } from '../model/wording.ts';
+import { formatNumber, listed } from '../model/wording.ts';
 import { compareCopies, type Likeness } from '../scan/fingerprint.ts';
 import { copiesOf, type Row, type SkillRow } from './rows.ts';
 import type { LibraryView } from './view.ts';
 import { effectBetween } from './what-if.ts';
 import { compareWindows } from './windows.ts';
 
+export interface WhatIf {
+  action: Switch;
+  effect: Effect;
+  /** What the catalog would cost less, in the host's unit. */
+  saving: number;
+  /** How many other files would stay shadowed by it, though it is off. */
+  stillShadowed: number;
+  refusal?: Refusal;
+}
+
 export interface Explanation {
-  /** Why it has its status. */
+  /** Why it has its verdict. */
   cause: string;
   /** What would change that, other than a switch. */
   remedy?: string;
   /** What each switch that applies would do. */
-  switches: readonly { action: Switch; outcome: string; effect: Effect; refusal?: Refusal }[];
+  switches: readonly WhatIf[];
   otherCopies: readonly { row: SkillRow; likeness: Likeness }[];
 }
 
@@ -24,29 +37,38 @@ export interface Explanation {
 export function explain(view: LibraryView, row: Row, brief = false): Explanation {
   if (!row.skill) return { cause: row.message, remedy: row.remedy, switches: [], otherCopies: [] };
   const others = copiesOf(view, row.id).filter(({ key }) => key !== row.key);
+  const misreading = row.verdict === 'misread' && findMisreading(row.skill);
   return {
-    ...(hostsOwnWords(view, row) ?? verdict(view, row, others, brief)),
+    ...(misreading ? { cause: describeAtLine(misreading) } : (hostsOwnWords(row) ?? verdict(view, row, others, brief))),
     ...settingsDoubt(view, row),
-    switches: (brief ? [] : switchesFor(view, row)).map((action) => {
-      const { host, inventory, context, report } = view;
-      const after = host.preview(inventory, { action, refs: [row.key], wholePlugins: row.skill.plugin !== undefined });
-      const effect = effectBetween(report, after.ok ? host.select(after.value, context, view) : report);
-      return after.ok
-        ? { action, effect, outcome: outcome(row, action, effect, others) }
-        : { action, effect, outcome: 'be refused', refusal: after };
-    }),
+    switches: (brief ? [] : switchesFor(view, row)).map((action) => trySwitch(view, row, action)),
     otherCopies: others.map((other) => ({ row: other, likeness: compareCopies(row.skill, other.skill) })),
   };
 }
 
-const placeOf = ({ report }: LibraryView, { rank, cost = 0 }: Decision) =>
-  `The model sees it as entry ${rank} of ${report.advertisedCount}, for ${formatNumber(cost)} ${UNIT_WORDS[report.unit]}.`;
-
-function hostsOwnWords(view: LibraryView, { decision }: SkillRow): Pick<Explanation, 'cause' | 'remedy'> | undefined {
-  const { cause, remedy, reason } = decision;
-  if (cause === undefined) return undefined;
-  return { cause: reason === 'advertised' ? `${placeOf(view, decision)} ${cause}` : cause, remedy };
+function trySwitch(view: LibraryView, { key, skill }: SkillRow, action: Switch): WhatIf {
+  const { host, context } = view;
+  const after = host.preview(view.inventory, { action, refs: [key], wholePlugins: skill.plugin !== undefined });
+  if (!after.ok) return { action, effect: effectBetween(view, view), saving: 0, stillShadowed: 0, refusal: after };
+  const inventory = after.value;
+  const report = host.select(inventory, context, view);
+  const losers = action === 'disable' ? inventory.skills.filter(({ shadowedBy }) => shadowedBy === key) : [];
+  return {
+    action,
+    effect: effectBetween(view, { inventory, report }),
+    saving: view.report.used - report.used,
+    stillShadowed: losers.filter((other) => other.enabled && realFileOf(other) !== realFileOf(skill)).length,
+  };
 }
+
+/** The description as the model gets it: empty for a bare name, and absent where nothing is sent or the text is not known. */
+export function sentDescription({ view, skill, decision: { fit, entry } }: SkillRow): string | undefined {
+  if (fit === 'name_only') return '';
+  return entry === undefined ? undefined : (view.host.descriptionIn?.(entry, skill) ?? skill.description);
+}
+
+const hostsOwnWords = ({ decision: { cause, remedy } }: SkillRow) =>
+  cause === undefined ? undefined : { cause, remedy };
 
 /** A skill that counts as enabled while the settings cannot be read may really be off. */
 function settingsDoubt({ inventory }: LibraryView, { skill }: SkillRow): Pick<Explanation, 'remedy'> {
@@ -63,31 +85,26 @@ function verdict(
   const { host, report, inventory } = view;
   const { skill, decision } = row;
   const fault = blockingFault(inventory);
-  const units = (amount = 0) => `${formatNumber(amount)} ${UNIT_WORDS[report.unit]}`;
+  const tokens = (cost = 0) => `${report.unit === 'tokens' ? '' : '~'}${formatNumber(toTokens(cost, report))}`;
   switch (decision.reason) {
     case 'advertised': {
-      const place = placeOf(view, decision);
-      if (!isCut(decision)) return { cause: place };
-      const loss =
-        decision.fit === 'name_only'
-          ? 'There is no room for its description.'
-          : 'The room runs out within its description.';
-      if (brief) return { cause: `${place} ${loss}` };
-      const window = widerWindow(view, row, ({ fit }) => fit === 'full');
+      if (!isCut(decision))
+        return { cause: `The model gets it as entry ${decision.rank} of ${formatNumber(report.advertisedCount)}.` };
+      const window = brief ? undefined : widerWindow(view, row, ({ fit }) => fit === 'full');
       return {
-        cause: `${place} ${loss}`,
-        remedy: window ? `Its description fits in a ${window} window.` : 'To make room for it, disable other skills.',
+        cause: `The budget ${decision.fit === 'name_only' ? 'has no room for' : 'runs out within'} its description.`,
+        remedy: window && `It is whole in a ${window} window.`,
       };
     }
     case 'budget': {
       const left = (report.budget ?? 0) - report.used;
       const room =
         (decision.needs ?? 0) > left
-          ? `${formatNumber(left)} ${left === 1 ? 'is' : 'are'} left`
+          ? `the budget has ${left > 0 ? tokens(left) : 'none'} left`
           : 'the catalog was full at its turn';
       const window = brief ? undefined : widerWindow(view, row, ({ reason }) => reason === 'advertised');
       return {
-        cause: `It needs ${units(decision.needs)} and ${room}. ${host.wording.whenOmitted}`,
+        cause: `It needs ${tokens(decision.needs)} tokens, and ${room}. ${host.wording.whenOmitted}`,
         remedy: window && `It fits in a ${window} window.`,
       };
     }
@@ -122,8 +139,7 @@ function verdict(
     }
     case 'invalid': {
       const errors = skill.issues.filter(({ severity }) => severity === 'error');
-      const causes = errors.map(({ line, message }) => `${line ? `Line ${line}: ` : ''}${message}`).join(' ');
-      return { cause: `${host.label} skips it. ${causes}` };
+      return { cause: `${host.label} skips it. ${errors.map(describeAtLine).join(' ')}` };
     }
   }
 }
@@ -144,42 +160,4 @@ function switchesFor({ host, inventory }: LibraryView, { skill }: SkillRow): Swi
   const toggle = skill.enabled ? 'disable' : 'enable';
   if (host.abilities.modes && skill.enabled && !skill.plugin) return [toggle, skill.mode ? 'enable' : 'name-only'];
   return host.abilities.pins ? [toggle, skill.pinned ? 'unpin' : 'pin'] : [toggle];
-}
-
-/** Completes "Pinning it would ...". */
-function outcome(row: SkillRow, action: Switch, effect: Effect, others: readonly SkillRow[]): string {
-  const isOwn = ({ ref }: { ref: string }) => ref === row.key;
-  // A host may keep one switch for all the rows that lead to one file.
-  const twins = new Set(
-    others.filter(({ skill }) => realFileOf(skill) === realFileOf(row.skill)).map(({ key }) => key),
-  );
-  const isSwitched = ({ ref }: NamedSkill) => ref === row.key || twins.has(ref);
-  const switched = (decisions: readonly NamedSkill[]) =>
-    listed([
-      ...(decisions.some(isOwn) ? ['it'] : []),
-      ...decisions.filter(({ ref }) => twins.has(ref)).map(({ name }) => `${name} (the same file)`),
-    ]);
-  const entered = effect.entered.filter((decision) => !isSwitched(decision));
-  const left = effect.left.filter((decision) => !isSwitched(decision));
-  const grew = effect.grew.filter((decision) => !isOwn(decision));
-  const shrank = effect.shrank.filter((decision) => !isOwn(decision));
-  const named = (skills: readonly NamedSkill[]) =>
-    listed(skills.map(({ ref, name }) => (name === row.name ? ref : name)));
-  const parts = [
-    ...(effect.entered.some(isSwitched) ? [`bring ${switched(effect.entered)} in`] : []),
-    ...(effect.left.some(isSwitched) ? [`take ${switched(effect.left)} out`] : []),
-    ...(left.length > 0 ? [`push out ${named(left)}`] : []),
-    ...(entered.length > 0 ? [`let in ${named(entered)}`] : []),
-    ...(effect.grew.some(isOwn) ? ['bring its description back'] : []),
-    ...(effect.shrank.some(isOwn) ? ['drop its description'] : []),
-    ...(grew.length > 0 ? [`lengthen ${descriptionsOf(grew)}`] : []),
-    ...(shrank.length > 0 ? [`shorten ${descriptionsOf(shrank)}`] : []),
-  ];
-  const stillShadowed = others.filter(({ key, skill }) => skill.shadowedBy === row.key && !twins.has(key)).length;
-  const heirs =
-    action === 'disable' && stillShadowed > 0
-      ? `; ${counted(stillShadowed, 'copy', 'copies')} would stay shadowed`
-      : '';
-  if (parts.length > 0) return `${parts.join(parts.length > 2 ? ', ' : ' and ')}${heirs}`;
-  return `${row.status === 'advertised' ? 'keep it in' : 'not change the catalog'}${heirs}`;
 }

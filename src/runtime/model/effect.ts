@@ -1,5 +1,7 @@
 // What a change does to a catalog, and how that is put in words.
-import { counted, listed } from './wording.ts';
+import { groupBy } from './collections.ts';
+import { VERDICT_WORDS, type Verdict } from './row.ts';
+import { counted, formatNumber, listed } from './wording.ts';
 
 export interface NamedSkill {
   ref: string;
@@ -8,37 +10,86 @@ export interface NamedSkill {
   label: string;
 }
 
-/** Who enters and who leaves the catalog, and who stays with more or less of a description. */
-export interface Effect {
-  entered: readonly NamedSkill[];
-  left: readonly NamedSkill[];
-  grew: readonly NamedSkill[];
-  shrank: readonly NamedSkill[];
+export interface ChangedSkill extends NamedSkill {
+  /** After the change. Absent for a skill that is gone. */
+  verdict?: Verdict;
+  /** Its own switch holds it back, so its loss is no side effect. */
+  isHeldBack: boolean;
 }
 
-export const isEmptyEffect = ({ entered, left, grew, shrank }: Effect) =>
-  entered.length + left.length + grew.length + shrank.length === 0;
+/** Who enters and who leaves the catalog, and who stays with more or less of a description. */
+export interface Effect {
+  entered: readonly ChangedSkill[];
+  left: readonly ChangedSkill[];
+  grew: readonly ChangedSkill[];
+  shrank: readonly ChangedSkill[];
+  /** They stay, and are now misread or are so no longer. */
+  reread: readonly ChangedSkill[];
+}
 
-const namesOf = (skills: readonly NamedSkill[]) => listed(skills.map(({ name }) => name));
+const KINDS = ['entered', 'reread', 'left', 'grew', 'shrank'] as const;
 
-/** "the description of api-docs", or "12 descriptions". */
-export const descriptionsOf = (skills: readonly NamedSkill[]) =>
-  skills.length === 1 ? `the description of ${namesOf(skills)}` : counted(skills.length, 'description');
+export const isEmptyEffect = (effect: Effect) => KINDS.every((kind) => effect[kind].length === 0);
 
-/** "api-docs enters the catalog; old-deploy leaves; 2 descriptions shrink". */
-export function describeEffect({ entered, left, grew, shrank }: Effect, mostNames?: number): string {
-  const clause = (skills: readonly NamedSkill[], subject: string, verb: string, rest = '') =>
-    skills.length > 0 ? [`${subject} ${verb}${skills.length === 1 ? 's' : ''}${rest}`] : [];
-  const labels = (skills: readonly NamedSkill[]) =>
-    listed(
-      skills.map(({ label }) => label),
-      mostNames,
-    );
-  const clauses = [
-    ...clause(entered, labels(entered), 'enter', ' the catalog'),
-    ...clause(left, labels(left), 'leave', entered.length > 0 ? '' : ' the catalog'),
-    ...clause(grew, descriptionsOf(grew), 'grow'),
-    ...clause(shrank, descriptionsOf(shrank), 'shrink'),
+/** What becomes of one skill, of several, and the same in a word or two. */
+type Outcome = readonly [one: string, many: string, brief: string];
+
+function outcomeOf(kind: keyof Effect, verdict: Verdict | undefined): Outcome {
+  const word = VERDICT_WORDS[verdict ?? 'unseen'];
+  if (verdict === 'budget') return ['is dropped', 'are dropped', word];
+  if (verdict === 'whole' && kind === 'entered') return ['enters whole', 'enter whole', word];
+  if (verdict === 'whole' && kind !== 'shrank') return ['becomes whole', 'become whole', word];
+  if (kind === 'entered') return [`enters as ${word}`, `enter as ${word}`, word];
+  if (kind === 'reread' || verdict === 'invalid') return [`is now ${word}`, `are now ${word}`, word];
+  if (kind === 'left') return ['leaves the catalog', 'leave the catalog', 'out'];
+  if (kind === 'grew') return ['gets more of its description', 'get more of their descriptions', 'longer'];
+  if (verdict === 'name_only') return ['is cut to name only', 'are cut to name only', 'cut'];
+  return ['is shortened', 'are shortened', 'cut'];
+}
+
+/** The skills that fare alike. The one that the change is about comes first and alone, unless it is merely switched off. */
+function outcomesOf(effect: Effect, subject?: string) {
+  const changes = KINDS.flatMap((kind) =>
+    effect[kind].map((skill) => ({ skill, outcome: outcomeOf(kind, skill.verdict) })),
+  );
+  const own = changes.find(({ skill }) => skill.ref === subject);
+  const others = changes.filter((change) => change !== own);
+  return { own: own?.skill.isHeldBack ? undefined : own?.outcome, concernsSubject: own !== undefined, others };
+}
+
+/** The ref of the one skill that a change is about. */
+export const subjectOf = ({ refs }: { refs: readonly string[] }) => (refs.length === 1 ? refs[0] : undefined);
+
+/**
+ * "api-docs becomes whole; old-deploy is dropped". With `mostNames` at 0 it only counts. `subject` is the ref of a
+ * skill that the sentence has named already.
+ */
+export function describeEffect(effect: Effect, mostNames?: number, subject?: string): string {
+  const { own, concernsSubject, others } = outcomesOf(effect, subject);
+  const clauses = Array.from(groupBy(others, ({ outcome }) => outcome[0]).values(), (alike) => {
+    const labels = alike.map(({ skill }) => skill.label);
+    const who = mostNames === 0 ? counted(labels.length, subject ? 'other' : 'skill') : listed(labels, mostNames);
+    return `${who} ${alike[0]?.outcome[alike.length > 1 ? 1 : 0]}`;
+  });
+  const nothingElse = concernsSubject ? 'no other skill changes' : 'the same skills reach the model';
+  return [...(own ? [`it ${own[0]}`] : []), ...clauses].join('; ') || nothingElse;
+}
+
+/** For a single line: "whole, cedar dropped" and ever shorter ways to say it. None if only the switched skills change. */
+export function briefEffects(effect: Effect, subject?: string): string[] {
+  const { own, others } = outcomesOf(effect, subject);
+  const sideEffects = others.filter(({ skill }) => !skill.isHeldBack);
+  if (!own && sideEffects.length === 0) return [];
+  const groups = [...groupBy(sideEffects, ({ outcome }) => outcome[2])];
+  const wording = (who: (skills: readonly NamedSkill[]) => string) =>
+    [
+      ...(own ? [own[2]] : []),
+      ...groups.map(([word, alike]) => `${who(alike.map(({ skill }) => skill))} ${word}`),
+    ].join(', ');
+  const asOthers = (skills: readonly NamedSkill[]) => counted(skills.length, subject ? 'other' : 'skill');
+  return [
+    wording((skills) => (skills.length === 1 ? (skills[0] as NamedSkill).label : asOthers(skills))),
+    wording(asOthers),
+    wording(({ length }) => formatNumber(length)),
   ];
-  return clauses.join('; ') || 'the same skills reach the model';
 }

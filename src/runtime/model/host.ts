@@ -53,6 +53,8 @@ export interface Host {
   estimated?: boolean;
   /** The budget rule in a sentence, what becomes of a skill that it leaves out, and how a shadowed copy gets in. */
   wording: { budgetRule: string; whenOmitted: string; toUnshadow: string };
+  /** It takes up the skills of a folder below its start once the model reads a file in that folder. */
+  findsNestedRoots?: boolean;
 
   /** Whether a file exists that the agent itself writes. */
   isSetUp(env: Environment): boolean;
@@ -81,6 +83,8 @@ export interface Host {
    * reuse.
    */
   select(inventory: Inventory, context: SelectionContext, earlier?: Selection): SkillSelectionReport;
+  /** The description in an entry of its catalog that has one. By default, the skill's own is sent unchanged. */
+  descriptionIn?(entry: string, skill: FoundSkill): string;
   /** The inventory as a switch would leave it. Pure, and cheap enough to run on each key press. */
   simulate(inventory: Inventory, intent: SwitchIntent): Inventory;
   /** As `simulate`, but it refuses all that `plan` would. */

@@ -15,6 +15,8 @@ export const LIMITS = {
   folderDepth: 32,
   unseenDepth: 6,
   unseenFolders: 2000,
+  whyDepth: 12,
+  whyFolders: 20_000,
   copiedFiles: 100_000,
   copiedBytes: 1024 * KIB * KIB,
 } as const;

@@ -26,6 +26,10 @@ type RemedyAction =
   | { kind: 'check-all-hosts' }
   /** Install under another folder name. */
   | { kind: 'install-as' }
+  /** Give the host a skill that another agent has. */
+  | { kind: 'share'; ref: string; host: string }
+  /** Copy a skill's folder into a root of the host. Both paths are as people write them. */
+  | { kind: 'install'; folder: string; root: string; host: string }
   /** Undo an earlier change, past one that cannot be undone. */
   | { kind: 'undo'; id: string; summary: string };
 
@@ -45,3 +49,5 @@ export interface Problem extends Partial<SourceRange> {
   field?: string;
   remedy?: Remedy;
 }
+
+export const describeAtLine = ({ line, message }: Problem) => `${line ? `Line ${line}: ` : ''}${message}`;

@@ -180,7 +180,7 @@ function reportOf(
     const after = afterwards.find((other) => other?.host.id === view.host.id);
     if (!after) return [];
     const surprises = before.length === 1 || view.host.id === host ? describeSurprises(after, step) : [];
-    return { host: hostInfo(view.host), effect: effectBetween(view.report, after.report), surprises };
+    return { host: hostInfo(view.host), effect: effectBetween(view, after), surprises };
   });
   return {
     ...{ done, id, type, of, host, across, project, action, refs, notes, warnings, effects },

@@ -7,9 +7,10 @@ import type { EventReceipt } from '../features/receipts/events.ts';
 import type { Effect } from '../model/effect.ts';
 import type { Environment } from '../model/environment.ts';
 import type { Agreement, BudgetSetting, Fitting, Host } from '../model/host.ts';
-import type { Overhead, SelectionContext, SkillSelectionReport } from '../model/report.ts';
+import type { Remedy } from '../model/problem.ts';
+import type { CostScale, Overhead, SelectionContext, SkillSelectionReport } from '../model/report.ts';
 import type { Refusal } from '../model/result.ts';
-import type { Grouping, Sorting, Tally, Verdict } from '../model/row.ts';
+import type { Grouping, Sorting, Status, Tally, Verdict } from '../model/row.ts';
 import type { Review, SettingsState, Skill } from '../model/skill.ts';
 import type { Likeness } from '../scan/fingerprint.ts';
 
@@ -83,12 +84,20 @@ export interface Overview {
   searchedRoots: readonly string[];
 }
 
-export type SkillRow = Omit<catalog.SkillRow, 'view'>;
+export interface SkillRow extends Omit<catalog.SkillRow, 'view'> {
+  /** The description as the model gets it: empty for a bare name, and absent where nothing is sent or it is not known. */
+  sent?: string;
+}
+
 export type Row = SkillRow | catalog.ProblemRow;
 
-export interface Detail extends Omit<Explanation, 'otherCopies'> {
+export interface Detail extends Omit<Explanation, 'otherCopies' | 'remedy'> {
   row: Row;
-  otherCopies: readonly { ref: string; verdict: Verdict; likeness: Likeness }[];
+  remedy?: Remedy;
+  scale: CostScale;
+  /** The steps of the doctor's repair, once the job `repair steps` has been asked for them. */
+  repair?: readonly string[];
+  otherCopies: readonly { ref: string; status: Status; verdict: Verdict; likeness: Likeness }[];
   /** The review that the skill is under. */
   review?: Review;
   body?: string;

@@ -2,6 +2,7 @@
 
 import fs from 'node:fs';
 import path from 'node:path';
+import { rowsOf } from '../catalog/rows.ts';
 import { resolveTarget, rowsFor } from '../catalog/targets.ts';
 import type { LibraryView } from '../catalog/view.ts';
 import { otherHosts } from '../features/agents/views.ts';
@@ -19,7 +20,7 @@ import { decodeText } from '../scan/content.ts';
 import type { Item, Query } from './data.ts';
 import type { Library } from './library.ts';
 import type { ListSources } from './lists.ts';
-import type { PreparedChange } from './plans.ts';
+import { loadOtherViews, type PreparedChange } from './plans.ts';
 
 export interface Finding extends Item, Omit<doctor.Finding, 'file' | 'effects'> {
   /** The skill's folder, or the file's name. */
@@ -204,6 +205,8 @@ export interface RepairRequest {
   kind: 'repair';
   /** The key of a finding. That names its file, which is then repaired whoever owns it. By default, all files. */
   finding?: string;
+  /** The keys of rows. Their files are repaired whoever owns them, and no checkup is needed first. */
+  targets?: readonly string[];
 }
 
 export interface Repairs {
@@ -215,6 +218,30 @@ export interface Repairs {
 const shownText = ({ file }: FileRepair, bytes: Buffer) =>
   file.settings ? `${/^\uFEFF?./s.exec(decodeText(bytes))?.[0]}…\n` : decodeText(bytes);
 
+async function filesToRepair(
+  library: Library,
+  { finding, targets }: RepairRequest,
+  job: JobOptions,
+): Promise<Result<readonly doctor.CheckedFile[]>> {
+  if (!targets) {
+    const { checkup } = lastChecked(library);
+    const named = entriesOf(checkup).filter(({ key }) => key === finding);
+    return ok(finding === undefined ? checkup.files : named.map((entry) => ({ ...entry.finding.file, isNamed: true })));
+  }
+  const rows = rowsFor(library.view, targets);
+  if (!rows.ok) return rows;
+  const { collectNamedFiles } = await import('../features/doctor/named-repairs.ts');
+  // Renaming a file would break another agent's link to it, so only then do the others have to be read.
+  const others = rows.value.every(({ skill }) => skill) ? [] : await loadOtherViews(library, job);
+  return ok(await collectNamedFiles([library.view, ...others], rows.value, job));
+}
+
+/** What a repair would do to the file of a row. Nothing if there is none, or the row would be as broken after it. */
+export async function findRepairSteps({ view }: Library, { key }: { key: string }): Promise<readonly string[]> {
+  const row = rowsOf(view).find((each) => each.key === key);
+  return row ? (await import('../features/doctor/named-repairs.ts')).stepsThatMend(view, row) : [];
+}
+
 export async function prepareRepair(
   library: Library,
   request: RepairRequest,
@@ -224,14 +251,11 @@ export async function prepareRepair(
     import('../features/doctor/repair-plan.ts'),
     import('./diff.ts'),
   ]);
-  const checked = lastChecked(library);
-  const named = entriesOf(checked.checkup).filter(({ key }) => key === request.finding);
-  const files =
-    request.finding === undefined
-      ? checked.checkup.files
-      : named.map(({ finding }) => ({ ...finding.file, isNamed: true }));
-  const planned = await planRepairs(library.env, { files }, job);
-  const origin = { host: library.host.id, across: checked.request.forAllHosts || undefined };
+  const files = await filesToRepair(library, request, job);
+  if (!files.ok) return files;
+  const checked = request.targets ? undefined : lastChecked(library);
+  const planned = await planRepairs(library.env, { files: files.value }, job);
+  const origin = { host: library.host.id, across: checked?.request.forAllHosts || undefined };
   const diffOf = memoizeWeak((repair: FileRepair) =>
     unifiedDiff(shownText(repair, repair.before), shownText(repair, repair.after)),
   );
@@ -247,7 +271,8 @@ export async function prepareRepair(
       );
       attempted = made;
       const renamed = new Map(made.repairs.map((repair) => [repair.path, repair.renameTo]));
-      if (outcome.ok && outcome.value.id) checked.paths = checked.paths?.map((file) => renamed.get(file) ?? file);
+      if (checked && outcome.ok && outcome.value.id)
+        checked.paths = checked.paths?.map((file) => renamed.get(file) ?? file);
       return outcome;
     },
     extras() {

@@ -163,7 +163,7 @@ function gainsWithout(view: LibraryView, { members }: Header): plain.GroupDetail
   const isTooMany = skills.filter(({ plugin }) => plugin === undefined).length > MOST_IN_WHAT_IF;
   if (!overflows(view.report) || skills.length === 0 || isTooMany) return undefined;
   const after = viewAfter(view, { action: 'disable', refs: skills.map(({ ref }) => ref), wholePlugins });
-  const { entered, grew } = effectBetween(view.report, after.report);
+  const { entered, grew } = effectBetween(view, after);
   return { entered, grew };
 }
 

@@ -111,7 +111,7 @@ export class Following {
 
   #update(hosts: readonly Host[], found: readonly Discovery[]): void {
     const library = this.#library;
-    const before = library.isScanned() && !library.isWriting ? library.view.report : undefined;
+    const before = library.isScanned() && !library.isWriting ? library.view : undefined;
     const earlier = library.discoveryOf(library.host);
     const discoveries = hosts.map((host, index) => {
       const last = library.discoveryOf(host);
@@ -121,7 +121,7 @@ export class Following {
     });
     library.setDiscoveries(hosts, discoveries, this.#writesSeen !== library.writeCount);
     this.#writesSeen = library.writeCount;
-    const effect = before && effectBetween(before, library.view.report);
+    const effect = before && effectBetween(before, library.view);
     library.announce({ effect, renamed: findRenamed(earlier, library.view.discovery) });
     this.#endWaiting();
   }

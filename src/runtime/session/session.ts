@@ -29,6 +29,7 @@ import type {
   Range,
   Start,
 } from './data.ts';
+import { type DetailOptions, readDetail } from './detail.ts';
 import { describeGroup, type Header } from './folding.ts';
 import type { Following } from './following.ts';
 import type { CellReason } from './grid.ts';
@@ -48,7 +49,7 @@ import {
 import { review } from './migrations.ts';
 import type { PlanHandle } from './plans.ts';
 import type { ChangeRequest, RevertRequest } from './requests.ts';
-import { type DetailOptions, readDetail, skills } from './skill-lists.ts';
+import { skills } from './skill-lists.ts';
 
 /** What a command needs to have read, beyond each skill's frontmatter. */
 export interface Needs {
@@ -215,16 +216,16 @@ export class Session {
   simulate(change: SetIntent | { context: SelectionContext }): Simulation {
     const { view } = this.#library;
     const report = 'context' in change ? withContext(view, change.context).report : reportAfterSetting(view, change);
-    return { catalog: totalsOf(report), effect: effectBetween(view.report, report) };
+    return { catalog: totalsOf(report), effect: effectBetween(view, { ...view, report }) };
   }
 
   /** Shows the library under another window from now on. Gives the effect, once there is a library. */
   setContext(context: SelectionContext): Effect | undefined {
     const library = this.#library;
-    const before = library.isScanned() ? library.view.report : undefined;
+    const before = library.isScanned() ? library.view : undefined;
     library.setContext(context);
     library.announce();
-    return before && effectBetween(before, library.view.report);
+    return before && effectBetween(before, library.view);
   }
 
   /** Plans a change and writes nothing. The report's handle names the plan until another is previewed. */

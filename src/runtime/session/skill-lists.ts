@@ -1,10 +1,7 @@
-// The lists that are made from one host's view, and the detail of a row in them.
+// The lists that are made from one host's view.
 
-import { explain } from '../catalog/explain.ts';
+import { sentDescription } from '../catalog/explain.ts';
 import { type Row, type SkillRow, skillRows, sortRows } from '../catalog/rows.ts';
-import type { LibraryView } from '../catalog/view.ts';
-import type { Review } from '../model/skill.ts';
-import { readForDisplay } from '../scan/content.ts';
 import type * as plain from './data.ts';
 import type { Library } from './library.ts';
 import { applyFilter, type ListSources } from './lists.ts';
@@ -12,7 +9,8 @@ import { applyFilter, type ListSources } from './lists.ts';
 export function plainSkillRow(row: SkillRow): plain.SkillRow {
   // Spelled out, since leaving a key out with a rest pattern is slow and this runs for every row of a command.
   const { key, status, verdict, id, name, description, scope, source, path, skill, decision, winner, use } = row;
-  return { key, status, verdict, id, name, description, scope, source, path, skill, decision, winner, use };
+  const sent = sentDescription(row);
+  return { key, status, verdict, id, name, description, sent, scope, source, path, skill, decision, winner, use };
 }
 
 export const plainRow = (row: Row): plain.Row => (row.skill ? plainSkillRow(row) : row);
@@ -30,21 +28,3 @@ export const skills: ListSources['skills'] = (library, { sorting, ...query }) =>
   const sorted = sorting ? sortRows(sortRows(items, 'last-use'), sorting.sort, sorting.reverse) : items;
   return { items: sorted, problem, summary: undefined, toPlain: plainSkillRow };
 };
-
-export interface DetailOptions {
-  /** Leaves out all that takes another selection to tell. */
-  skipWhatIfs?: boolean;
-  withBody?: boolean;
-}
-
-export function readDetail(view: LibraryView, row: Row, { skipWhatIfs, withBody }: DetailOptions = {}): plain.Detail {
-  const { otherCopies, ...explanation } = explain(view, row, skipWhatIfs);
-  const isItsReview = ({ copies }: Review) => copies.some(({ ref }) => ref === row.key);
-  return {
-    ...explanation,
-    row: plainRow(row),
-    otherCopies: otherCopies.map(({ row: { key, verdict }, likeness }) => ({ ref: key, verdict, likeness })),
-    review: row.skill?.needsReview ? view.inventory.reviews.find(isItsReview) : undefined,
-    body: withBody && row.skill ? readForDisplay(row.skill) : undefined,
-  };
-}

@@ -10,7 +10,7 @@ import type { Destinations } from '../../../runtime/session/requests.ts';
 import { runEditor } from '../../editor.ts';
 import { changeDiff, describeComparison, diffLines, diffText } from '../../present/diffs.ts';
 import { findingJson, findingLines } from '../../present/findings.ts';
-import { describeVerdict } from '../../present/skill.ts';
+import { describeVerdict } from '../../present/verdict.ts';
 import { canAsk } from '../answers.ts';
 import { changeAnswer, changeCommand, makeChange, withDiff } from '../changes.ts';
 import type { Run } from '../command.ts';

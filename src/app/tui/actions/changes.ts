@@ -1,6 +1,9 @@
 // How the app makes a change: at once or after a dialog, and what it then says. Undo and redo are changes too.
 
-import { describeEffect, isEmptyEffect } from '../../../runtime/model/effect.ts';
+import { PAGE_MARGINS } from '../../../components/Page.tsx';
+import { wrapped } from '../../../components/prose.ts';
+import type { Effect } from '../../../runtime/model/effect.ts';
+import { briefEffects, describeEffect, isEmptyEffect, subjectOf } from '../../../runtime/model/effect.ts';
 import type { Environment } from '../../../runtime/model/environment.ts';
 import { briefPath } from '../../../runtime/model/environment.ts';
 import { listed, sentence } from '../../../runtime/model/wording.ts';
@@ -79,20 +82,40 @@ export function changeDialog(
   });
 }
 
-function tellDryRun(app: App, { summary, effects, across }: ChangeReport): void {
-  const effect = effects[0] && !across ? `: ${describeEffect(effects[0].effect)}` : '';
+function tellDryRun(app: App, report: ChangeReport): void {
+  const { summary, effects, across } = report;
+  const effect = effects[0] && !across ? `: ${describeEffect(effects[0].effect, 3, subjectOf(report))}` : '';
   app.tell(`Dry run: this would ${summary}${effect}. Nothing was written.`, 'warn');
 }
 
+const MOST_NOTICE_ROWS = 2;
+
+/** The effect is told in ever fewer words until the notice is short. Its notes are never left out. */
 function tellOutcome(app: App, report: ChangeReport): void {
   // Where nothing changed, that key would take back an earlier change.
   const reverse = report.id ? [report.type === 'undo' ? 'ctrl+r to redo' : 'u to undo'] : [];
   const notes = describeNotes(app.env, report).map(({ text }) => text);
-  app.tell([...describeOutcome(app.env, report), ...notes, ...reverse].join(' '));
+  const subject = subjectOf(report);
+  const wordings: ((effect: Effect) => string | undefined)[] = [
+    (effect) => describeEffect(effect, 3, subject),
+    (effect) => describeEffect(effect, 0, subject),
+    (effect) => briefEffects(effect, subject).at(-1),
+    () => undefined,
+  ];
+  const notices = wordings.map((wording) =>
+    [...describeOutcome(app.env, report, wording), ...notes, ...reverse].join(' '),
+  );
+  const isShort = (text: string) =>
+    [...wrapped([{ text }], app.size.columns - PAGE_MARGINS)].length <= MOST_NOTICE_ROWS;
+  app.tell(notices.find(isShort) ?? (notices[1] as string));
 }
 
-/** "api-docs enters the catalog", or across agents, whose catalogs changed. */
-function describeOutcome(env: Environment, report: ChangeReport): string[] {
+/** "api-docs becomes whole", or across agents, whose catalogs changed. */
+function describeOutcome(
+  env: Environment,
+  report: ChangeReport,
+  wording: (effect: Effect) => string | undefined,
+): string[] {
   const { summary, effects, across, hostLabel } = report;
   if (report.isEmpty) return [sentence(summary)];
   const affected = effects.filter(({ effect }) => !isEmptyEffect(effect));
@@ -111,7 +134,7 @@ function describeOutcome(env: Environment, report: ChangeReport): string[] {
   // Where there is a choice of files, the notice says which it was.
   const files = own.host.layers && !across ? report.files.filter(({ keys }) => keys.length > 0) : [];
   return [
-    sentence(`${summary}${whose}: ${describeEffect(own.effect)}`),
+    sentence([summary + whose, wording(own.effect)].filter(Boolean).join(': ')),
     ...describeSurprises(report, 'app'),
     ...files.map(({ path }) => `In ${briefPath(env, path)}.`),
   ];

@@ -7,12 +7,12 @@ import { BLANK } from '../../../components/prose.ts';
 import type { Column } from '../../../components/table.ts';
 import { briefPath } from '../../../runtime/model/environment.ts';
 import type { Range } from '../../../runtime/session/data.ts';
-import type { CheckupSummary, Finding } from '../../../runtime/session/doctor.ts';
+import type { CheckupSummary, Finding, RepairRequest } from '../../../runtime/session/doctor.ts';
 import { repairLines, skippedLines } from '../../present/diffs.ts';
 import { describeCheckup, findingDetail, SEVERITY_TONES } from '../../present/findings.ts';
 import { changeDialog, HISTORY_KEYS, propose } from '../actions/changes.ts';
 import { FILTER } from '../actions/common.ts';
-import { EDIT } from '../actions/files.ts';
+import { EDIT, targetKeys } from '../actions/files.ts';
 import type { App } from '../app.ts';
 import { startJob } from '../jobs.ts';
 import type { Command } from '../screen.ts';
@@ -27,26 +27,36 @@ export const OPEN_DOCTOR: Command = {
   run: ({ app }) => app.openOverlay(new DoctorScreen(app)),
 };
 
-function proposeRepairs(app: App, finding?: string): void {
-  const change = { request: { kind: 'repair', finding } } as const;
+function whyNoRepair({ currentRow: row, editTarget }: Screen): string {
+  const advice = row && !row.skill ? row.remedy : editTarget?.path && 'e opens the file.';
+  return `skilltop has no repair for that. ${advice || ''}`.trim();
+}
+
+function proposeRepairs(app: App, which: Omit<RepairRequest, 'kind'> = {}): void {
+  const change = { request: { kind: 'repair', ...which } } as const;
   propose(app, change, (preview) => {
     const { repairs } = preview;
-    if (!repairs?.made.length)
-      return app.tell(repairs?.skipped[0]?.message ?? 'skilltop has no repair for that. e opens the file.', 'warn');
+    if (!repairs?.made.length) return app.tell(repairs?.skipped[0]?.message ?? whyNoRepair(app.screen), 'warn');
     const shown = (file: string) => briefPath(app.env, file);
     const diff = [...repairLines(repairs, shown), ...skippedLines(repairs, shown)];
     app.showDialog(changeDialog(app, preview, change, { diff }));
   });
 }
 
+export const REPAIR: Command = {
+  keys: ['r'],
+  label: 'Repair the marked files, else this one',
+  hint: (screen) => (screen instanceof DoctorScreen && screen.current?.repair ? 'repair' : undefined),
+  unavailable: withoutItem,
+  run: (screen) =>
+    proposeRepairs(
+      screen.app,
+      screen instanceof DoctorScreen ? { finding: screen.list.key } : { targets: targetKeys(screen) },
+    ),
+};
+
 export const REPAIR_KEYS: Command<DoctorScreen>[] = [
-  {
-    keys: ['r'],
-    label: 'Doctor: repair this file',
-    hint: ({ current }) => (current?.repair ? 'repair' : undefined),
-    unavailable: withoutItem,
-    run: ({ app, list }) => proposeRepairs(app, list.key),
-  },
+  REPAIR,
   {
     keys: ['R'],
     label: 'Doctor: repair all that can be, as one change',

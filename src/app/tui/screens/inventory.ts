@@ -206,7 +206,7 @@ export class InventoryPane extends SkillPane<OutlineItem, OutlineSummary> {
     const detail = await this.detailOf(row, true);
     if (!detail) return [];
     const body = section(row.skill?.valid ? 'Body' : 'File', detail.body ? [{ text: detail.body }] : []);
-    return [...describeRow(this.app.library.start, detail, 'app'), ...body];
+    return [...describeRow(this.app.library.start, detail, 'app', { width, height: this.app.size.rows }), ...body];
   }
 
   async #describeGroup(group: GroupItem, width: number): Promise<Passage[]> {

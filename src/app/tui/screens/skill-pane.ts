@@ -2,6 +2,7 @@
 
 import type { Detail, Item, Marked, Row } from '../../../runtime/session/data.ts';
 import { type ListName, type QueryOf, switchPositions } from '../../../runtime/session/lists.ts';
+import { withRepair } from '../../present/verdict.ts';
 import { COPY_REF } from '../actions/common.ts';
 import { EDIT, REMOVE, UPDATE } from '../actions/files.ts';
 import { FIT_KEYS } from '../actions/fit.ts';
@@ -11,10 +12,12 @@ import { SWITCH_KEYS } from '../actions/switches.ts';
 import type { Command } from '../screen.ts';
 import { Screen } from '../screen.ts';
 import { OPEN_COPIES } from './copies.ts';
+import { REPAIR } from './doctor.ts';
 
 export const SKILL_KEYS: readonly Command[] = [
   ...SWITCH_KEYS,
   ...FIT_KEYS,
+  REPAIR,
   EDIT,
   OPEN_COPIES,
   UPDATE,
@@ -40,6 +43,6 @@ export abstract class SkillPane<Shown extends Item, Summary> extends Screen<Show
   protected async detailOf({ key }: Row, withBody = false): Promise<Detail | undefined> {
     const skipWhatIfs = this.app.detailLevel === 'skipWhatIfs';
     const found = await this.app.session.call('detail', key, { skipWhatIfs, withBody });
-    return found.ok ? found.value : undefined;
+    return found.ok ? withRepair(found.value, (key) => this.app.session.run({ kind: 'repair steps', key })) : undefined;
   }
 }

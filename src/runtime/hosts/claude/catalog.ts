@@ -70,6 +70,10 @@ function buildEntry(skill: FoundSkill, alias: string | undefined, cap: number): 
   return { whole: { text: `${labelOnly.text}: ${capped(text, cap)}`, cost }, labelOnly, idOnly, isCapped };
 }
 
+/** An id may hold a colon and a space, and an alias cannot. */
+export const descriptionIn = (entry: string, { id }: FoundSkill) =>
+  entry.slice(entry.indexOf(': ', `- ${id}`.length) + ': '.length);
+
 // A skill's data survives changes of the settings, so it serves as the key for the entry that was last made.
 const lastMade = memoizeWeak<ClaudeSkillData, { id?: string; alias?: string; cap?: number; entry?: Entry }>(() => ({}));
 
@@ -193,7 +197,7 @@ export function catalog(
       decision.cause = `${describeOverride(skill, setup)}, so the model sees it without its description.`;
       decision.remedy = overrideRemedy(skill, setup);
     } else if (fit === 'shortened') {
-      decision.cause = `The model sees it, but its text is cut at the cap of ${formatNumber(setup.cap ?? DEFAULT_CAP)} characters for one entry.`;
+      decision.cause = `Its text is cut at the cap of ${formatNumber(setup.cap ?? DEFAULT_CAP)} characters for one entry.`;
       decision.remedy = 'Shorten its description, or raise skillListingMaxDescChars. No budget changes the cap.';
     }
     decisions[index] = decision;

@@ -6,7 +6,7 @@ import { readJsonIfPresent } from '../../disk/files.ts';
 import { valueAt } from '../../model/json.ts';
 import { defineHost } from '../define-host.ts';
 import { budgetSettings } from './budget-settings.ts';
-import { catalog, narrow } from './catalog.ts';
+import { catalog, descriptionIn, narrow } from './catalog.ts';
 import { discovery } from './discovery.ts';
 import { agreement } from './logs.ts';
 import { knowsModel, MODELS } from './models.ts';
@@ -40,6 +40,7 @@ export const claude = defineHost({
   isSetUp: (env) => [stateFilePath(env), transcriptsPath(env)].some((file) => fs.existsSync(file)),
   readProjects: (env) => valueAt(readJsonIfPresent(stateFilePath(env)), ['projects']),
   ...discovery,
+  findsNestedRoots: true,
   ownFolders: (env) => [
     ...findRootFolders(env).map((root) => root.path),
     path.join(configPath(env), 'plugins', 'cache'),
@@ -49,6 +50,7 @@ export const claude = defineHost({
   switches,
   plugins: pluginSupport,
   catalog,
+  descriptionIn,
   narrow,
   budgetSettings,
   uses: () => import('./uses.ts'),

@@ -67,7 +67,7 @@ function parseBlock(yaml: string, bodyStart: number): Frontmatter {
   const diagnosis = diagnoseYaml(yaml, block.fault);
   const retry = parseYamlBlock(repairYaml(yaml), { lenient: true });
   if (!retry.ok) return withoutFields('malformed_frontmatter', diagnosis, bodyStart);
-  const message = `${diagnosis.message} ${LABEL} repairs this as it reads, and other agents may not.`;
+  const message = `${diagnosis.message} ${LABEL} repairs this as it reads, but it is not valid YAML.`;
   return {
     ...retry,
     bodyStart,

@@ -22,6 +22,9 @@ const capDescription = (description: string) =>
 export const entryLine = (name: string, description: string, file: string) =>
   `- ${name}: ${description}${description ? ' ' : ''}(file: ${file})`;
 
+export const descriptionIn = (entry: string, { id }: { id: string }) =>
+  entry.slice(`- ${id}: `.length, entry.lastIndexOf(' (file: '));
+
 const rootLine = (alias: string, root: string) => `- \`${alias}\` = \`${root}\``;
 
 /** Parses an `entryLine` into its name, description and file. */

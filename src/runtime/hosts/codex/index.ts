@@ -8,6 +8,7 @@ import { budgetSettings } from './budget-settings.ts';
 import { catalog, knowsModel, MODELS } from './catalog.ts';
 import { mergedValue, readConfig } from './config.ts';
 import { discovery } from './discovery.ts';
+import { descriptionIn } from './entries.ts';
 import { agreement } from './logs.ts';
 import { codexHomePath, findCodexFolders, LABEL, userConfigPath, withClientHome } from './paths.ts';
 import { listPlugins } from './plugins.ts';
@@ -50,6 +51,7 @@ export const codex = defineHost({
   switches,
   plugins: { noun: 'plugin', list: (inventory) => listPlugins(settingsOf(inventory)) },
   catalog,
+  descriptionIn,
   narrow,
   budgetSettings,
   uses: () => import('./uses.ts'),

@@ -101,7 +101,7 @@ function linesThatDiffer(yaml: string, repaired: string): number[] {
 const repairHint = (line: number): Problem => ({
   code: 'repaired_yaml',
   severity: 'warning',
-  message: 'This value is not valid YAML without quotes. Codex adds them, and other agents may not. Quote it.',
+  message: 'This value is not valid YAML without quotes. Codex adds them as it reads. Quote it.',
   line,
 });
 

@@ -107,7 +107,7 @@ function checkFields({ fields, lineOf, hints }: YamlFields): Metadata {
 
   for (const key of Object.keys(fields)) {
     if (KNOWN_FIELDS.has(key)) continue;
-    report('warning', 'unsupported_field', key, `Maka ignores the field "${excerpt(key)}". Another agent may read it.`);
+    report('warning', 'unsupported_field', key, `Maka ignores the field "${excerpt(key)}".`);
   }
   if (fields['disable-model-invocation'] === true) {
     const message = 'Maka does not honour disable-model-invocation. Disable the skill to keep it from the model.';

@@ -1,6 +1,6 @@
 // The description of mevedel, an agent for Emacs: where it looks for skills, and how it tells apart skills of one name.
 
-import { DEFAULT_WINDOW } from '../../catalog/compact.ts';
+import { DEFAULT_WINDOW, purposeIn } from '../../catalog/compact.ts';
 import { groupBy } from '../../model/collections.ts';
 import type { FoundSkill } from '../../model/skill.ts';
 import { existsWithoutSignature } from '../../settings/store.ts';
@@ -59,6 +59,7 @@ export const mevedel = defineHost({
   settings,
   switches,
   catalog,
+  descriptionIn: purposeIn,
   defaultWindow: DEFAULT_WINDOW,
   wording: {
     budgetRule: '2% of the window at 4 characters a token, unclamped. Descriptions shrink before entries go',

@@ -1,19 +1,25 @@
-// The commands that list and explain one agent's skills: list, usage and why.
+// The commands that list one agent's skills: list and usage.
 
+import type { Line } from '../../../components/line.ts';
 import { span } from '../../../components/line.ts';
+import type { Paragraph } from '../../../components/prose.ts';
 import { wrapped } from '../../../components/prose.ts';
 import type { Column } from '../../../components/table.ts';
 import { wholeTable } from '../../../components/table.ts';
+import { keepEnd, visible } from '../../../components/text.ts';
 import type { Environment } from '../../../runtime/model/environment.ts';
 import { shortPath } from '../../../runtime/model/environment.ts';
+import { describeAtLine } from '../../../runtime/model/problem.ts';
+import type { CostScale } from '../../../runtime/model/report.ts';
+import { toTokens } from '../../../runtime/model/report.ts';
 import { ok } from '../../../runtime/model/result.ts';
-import type { Sorting } from '../../../runtime/model/row.ts';
-import { USAGE_COLUMNS } from '../../../runtime/model/row.ts';
+import type { Sorting, Tally, VerdictClass } from '../../../runtime/model/row.ts';
+import { countInClass, findMisreading, USAGE_COLUMNS, VERDICT_CLASSES } from '../../../runtime/model/row.ts';
 import { firstError, withReason } from '../../../runtime/model/skill.ts';
 import { formatNumber } from '../../../runtime/model/wording.ts';
 import type { Overview, Row, SkillRow } from '../../../runtime/session/data.ts';
 import { whyUsageIsUnknown } from '../../../runtime/session/hosts.ts';
-import { describeRow, whereItLooked } from '../../present/skill.ts';
+import { whereItLooked } from '../../present/skill.ts';
 import {
   costColumn,
   describeTally,
@@ -24,26 +30,44 @@ import {
   verdictColumn,
   weeksColumn,
 } from '../../present/status.ts';
-import { dottedLines, effectJson, settingsWarning } from '../answers.ts';
+import { suggestCommand } from '../../present/verdict.ts';
+import { dottedLines, settingsWarning } from '../answers.ts';
 import type { Run } from '../command.ts';
 import { scanFor } from '../command.ts';
 
-const skillJson = ({ skill, status, use }: SkillRow) => ({
+/** `cost` is in the agent's own unit. */
+export const skillJson = ({ skill, status, verdict, decision, sent, use }: SkillRow, scale: CostScale) => ({
   ...skill,
   hints: skill.hints.map(({ code, message, line }) => ({ code, message, line })),
   fingerprint: undefined,
   hostData: undefined,
   status,
+  verdict,
+  fit: decision.fit,
+  cost: decision.cost,
+  tokens: decision.cost === undefined ? undefined : toTokens(decision.cost, scale),
+  sentDescription: sent,
   usage: use && useJson(use),
 });
 
+export const countsJson = (tally: Tally) => ({
+  ...Object.fromEntries(
+    (Object.keys(VERDICT_CLASSES) as VerdictClass[]).map((name) => [name, countInClass(tally, name)]),
+  ),
+  byVerdict: tally,
+});
+
+/** How much of a shortened description is quoted, to show where it ends. */
+const END_LENGTH = 30;
+
 function noteOn(row: Row): string {
   if (!row.skill) return row.message;
-  const error = firstError(row.skill);
-  if (error) return `${error.line ? `Line ${error.line}: ` : ''}${error.message}`;
-  const { shadowedBy, missing } = row.decision;
+  const fault = row.verdict === 'misread' ? findMisreading(row.skill) : firstError(row.skill);
+  if (fault) return describeAtLine(fault);
+  const { shadowedBy, missing, fit } = row.decision;
   return [
     row.name === row.id && row.key.endsWith(row.id) ? '' : `"${row.name}"`,
+    fit === 'shortened' && row.sent && `ends at "${keepEnd(visible(row.sent.slice(-4 * END_LENGTH)), END_LENGTH)}"`,
     shadowedBy && `by ${shadowedBy}`,
     missing && `requires ${missing.join(', ')}`,
   ]
@@ -51,7 +75,22 @@ function noteOn(row: Row): string {
     .join(' ');
 }
 
-const listColumns = (env: Environment, { usage, catalog }: Overview): Column<Row>[] => [
+/** "Claude Code: 70 whole · 295 cut". */
+export function tallyLines(label: string, tally: Tally, width: number): Line[] {
+  const [first = [], ...others] = describeTally(tally);
+  return dottedLines([[span(`${label}: `, 'strong'), ...first], ...others], width);
+}
+
+/** The counts, and the commands that help. `host` is the `--host` that they must repeat. */
+function headline({ host: { label }, tally, catalog }: Overview, host: string | undefined, width: number): Line[] {
+  const help = [
+    ...(countInClass(tally, 'broken') > 0 ? [suggestCommand('mend what is broken', 'doctor --fix', host)] : []),
+    ...(catalog.overflows ? [suggestCommand('make room', 'fit', host)] : []),
+  ];
+  return [...tallyLines(label, tally, width), ...wrapped(help, width)];
+}
+
+export const listColumns = (env: Environment, { usage, catalog }: Overview): Column<Row>[] => [
   flagsColumn,
   verdictColumn,
   costColumn(catalog),
@@ -70,7 +109,7 @@ export const list: Run<Sorting> = async (request) => {
     session,
     start: { env },
     args,
-    options: { sort, reverse },
+    options: { sort, reverse, host },
   } = request;
   const filter = args.join(' ');
   const scanned = await scanFor(request, {
@@ -91,7 +130,9 @@ export const list: Run<Sorting> = async (request) => {
       const shown = new Set(unseen.length > 0 ? matches().flatMap(({ skill, path }) => (skill ? [] : path)) : []);
       return {
         host: overview.host.id,
-        skills: skills.map(skillJson),
+        unit: overview.catalog.unit,
+        counts: countsJson(overview.tally),
+        skills: skills.map((row) => skillJson(row, overview.catalog)),
         unseen: unseen.filter(({ path }) => shown.has(path)).map(withReason),
         diagnostics: diagnostics.map(withReason),
         state,
@@ -101,15 +142,18 @@ export const list: Run<Sorting> = async (request) => {
       const warning = settingsWarning(overview.settings, width);
       if (overview.rowCount === 0) return [...wrapped(whereItLooked(env, overview), width), ...warning];
       const rows = matches();
-      const [first = [], ...others] = describeTally(overview.tally);
+      const counts = headline(overview, host, width);
+      const notes = overview.notes.map((text): Paragraph => ({ text, tone: 'dim' }));
+      // A long list scrolls its first lines out of a terminal.
+      const closing = [
+        ...(process.stdout.isTTY && rows.length + counts.length + 3 > process.stdout.rows ? counts : []),
+        ...wrapped(notes, width),
+      ];
       return [
-        ...(rows.length > 0 ? wholeTable(listColumns(env, overview), rows) : [[span('Nothing matches the filter.')]]),
+        ...counts,
         [],
-        ...dottedLines([[span(`${overview.host.label}: `), ...first], ...others], width),
-        ...wrapped(
-          overview.notes.map((text) => ({ text, tone: 'dim' })),
-          width,
-        ),
+        ...(rows.length > 0 ? wholeTable(listColumns(env, overview), rows) : [[span('Nothing matches the filter.')]]),
+        ...(closing.length > 0 ? [[], ...closing] : []),
         ...warning,
       ];
     },
@@ -156,30 +200,5 @@ export const usage: Run<Sorting> = async (request) => {
       const summary = `${host.label}: ${formatNumber(used)} used, ${formatNumber(rows.length - used)} with no use on record.`;
       return [...wholeTable(USAGE_TABLE, rows), [], ...wrapped([{ text: summary }], width)];
     },
-  });
-};
-
-export const why: Run = async (request) => {
-  const {
-    session,
-    start,
-    args: [target = ''],
-  } = request;
-  await scanFor(request, { bodies: true, usage: 'optional' });
-  const found = session.detail(target);
-  if (!found.ok) return found;
-  const { row, cause, remedy, switches, otherCopies } = found.value;
-  return ok({
-    json: () => ({
-      host: start.host.id,
-      ...(row.skill
-        ? { ...skillJson(row), ...row.decision }
-        : { id: row.id, name: row.name, path: row.path, status: row.status }),
-      cause,
-      remedy,
-      switches: switches.map(({ action, effect }) => ({ action, ...effectJson(effect) })),
-      otherCopies,
-    }),
-    lines: (width) => wrapped(describeRow(start, found.value, 'command'), width),
   });
 };
