@@ -147,9 +147,9 @@ it("the Budget pane shows the last real build: the agent's, or this project's fr
     data: built(2222),
   });
   const app = await openApp(box);
-  expect(await app.press('2')).toMatch(/\[unknown\].*Maka sent \S{5}\s*\n.*1,111 of 16,000\s*\n.*7 \/ 2/);
+  expect(await app.press('2')).toMatch(/Maka's last catalog \(\S{5}\): 7 sent and 2 dropped, 1,111\/16,000 chars/);
   appendToTrace(box.env, 'maka', { type: 'skill_catalog_built', data: built(3333) });
-  expect(await app.rescan()).toMatch(/server sent .*\n.*3,333 of 16,000/);
+  expect(await app.rescan()).toMatch(/The server's last catalog .*3,333\/16,000/);
 });
 
 it('the pane and the command follow new events', async () => {

@@ -124,6 +124,6 @@ test('without a budget, the Budget pane gives the share of the window and the he
   const box = libraryOf('gemini', 'user:gemini:light');
   box.skill('user:gemini:heavy', { description: 'x'.repeat(40_000) });
   const app = await openApp(box, { context: { contextWindow: 100_000 } });
-  expect(await app.press('2')).toMatch(/about 10,\d{3} tokens: 1[01]% of the\s+100k/);
-  expect(app.cursor()).toContain('heavy');
+  expect(await app.press('2')).toMatch(/~10\.\dk tokens \(4\d,\d{3} characters\): 1[01]% of the\s+100k/);
+  expect(app.rows()[1]).toContain('heavy');
 });

@@ -1,53 +1,144 @@
 import fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { rememberedContext } from '../../src/runtime/catalog/picks.ts';
+import { claudeSandbox } from '../hosts/claude-sandbox.ts';
 import { libraryOf } from '../runtime/helpers.ts';
 import { KEY, openApp } from '../support/screen.tsx';
-import { crowded, library, SMALL } from './libraries.ts';
+import { crowded, library, numbered, SMALL } from './libraries.ts';
 
-const withoutBars = (rows) => rows.map((row) => row.replace(/ [━╸]+/, ''));
+const TALL = { ...SMALL, columns: 120, rows: 40 };
 
-describe('the Budget pane', () => {
-  test('adds the catalog up to the figure in the header, and then lists what is left out', async () => {
-    const app = await openApp(crowded(), SMALL);
-    await app.press('2');
-    expect(withoutBars(app.rows())).toEqual([
-      '(preamble) 682 682',
-      '1 alder 4,647 5,329',
-      '2 birch 4,647 9,976',
-      '3 cedar 4,647 14,623',
-      '(omission notice) 155 14,778',
-      'doum 4,643 out',
-      'elm 4,639 out',
+/** The names in the list that `budget` prints, with each line in its place. */
+const listed = (stdout) =>
+  stdout
+    .split('\n\n')[0]
+    .split('\n')
+    .slice(1)
+    .map(
+      (row) =>
+        /^── (.*?) ─*$/.exec(row)?.[1] ??
+        row
+          .trim()
+          .replace(/^\d+ +/, '')
+          .split(/ {2}/)[0],
+    );
+
+describe('the line where the room ends', () => {
+  test('is true for Maka, where a short entry gets in after a long one is skipped', () => {
+    const box = crowded();
+    box.skill('user:agents:fir');
+    expect(listed(box.cli('budget', '--context-window', '128k').stdout)).toEqual([
+      ...['(preamble)', '(omission notice)', 'alder', 'birch', 'cedar', 'fir'],
+      ...['2 below are dropped', 'doum', 'elm'],
     ]);
-    expect(app.header()).toContain('~3.7k of 4k tokens');
   });
 
-  test('compares windows, and shows where a clamp makes them equal', async () => {
-    const screen = await (await openApp(crowded(), SMALL)).press('2');
-    expect(screen).toMatch(/WINDOW +unknown +\[32k = 128k = 200k\] +256k +400k = 1m/);
-    expect(screen).toMatch(/BUDGET +18,000 +16,000 clamped +20,480 +32,000 clamped/);
-    expect(screen).toMatch(/IN \/ OUT +3 \/ 2 +3 \/ 2 +4 \/ 1 +5 \/ 0/);
+  test('follows use for Claude Code, and a name that the user chose to list alone is above it', () => {
+    const box = claudeSandbox();
+    box.write('home/.claude/settings.json', '{ "skillOverrides": { "chosen": "name-only" } }');
+    const used = (usageCount) => ({ usageCount, lastUsedAt: Date.now() });
+    box.write('home/.claude.json', JSON.stringify({ skillUsage: { cedar: used(9), birch: used(2) } }));
+    for (const id of ['alder', 'birch', 'cedar', 'chosen'])
+      box.skill(`user:claude:${id}`, { description: 'x'.repeat(900) });
+    const { stdout } = box.cli('budget', '--context-window', '32k');
+    const names = listed(stdout);
+    const line = names.findIndex((name) => name.endsWith('below lose their description'));
+    expect(names.slice(0, line)).toContain('chosen');
+    expect(names.slice(line + 1, line + 4)).toEqual(['cedar', 'birch', 'alder']);
+    // "- cedar" gets 7 columns, and would need 909, at 3 a token.
+    expect(stdout).toMatch(/cedar +name only +~3 +~303 +7\n/);
+    expect(stdout).toMatch(/chosen +name only +~3 +~3 +8\n/);
+  });
+
+  test('names the setting where Codex sends no descriptions, whatever the room', async () => {
+    const box = libraryOf('codex');
+    box.skill('user:agents:alder', { description: 'x'.repeat(400) });
+    const app = await openApp(box, TALL);
+    await app.press('2');
+    expect(app.cursor()).toContain('1 below loses its description');
+    expect(app.detail()).toContain('omit_skill_descriptions');
+    const [, gets, needs] = /alder +name only .*?(\d+) +(\d+)/.exec(app.body());
+    expect(Math.abs(needs - gets - 100)).toBeLessThanOrEqual(1);
+  });
+
+  test('is in view when the pane opens, however far down', async () => {
+    const app = await openApp(library(...numbered(150)), SMALL);
+    await app.press('2');
+    expect(app.cursor()).toMatch(/^── \d+ below are dropped ─+$/);
+    expect(app.detail()).toContain('Pinned skills get room first');
+    expect(app.rows().at(-1)).toContain('dropped 0');
+  });
+});
+
+test.each(['maka', 'claude', 'codex', 'mevedel'])('what %s would need is what it uses once there is room', (host) => {
+  const box = libraryOf(host);
+  box.write('home/.codex/config.toml', 'features.omit_skill_descriptions = false\n');
+  for (const id of numbered(40))
+    box.skill(`user:${host === 'claude' ? host : 'agents'}:${id}`, { description: `${id} `.repeat(45).trim() });
+  const roomy = box.cli('budget', '--context-window', '1m').stdout;
+  const used =
+    /^Uses (~?[\d.]+k) of/m.exec(roomy)?.[1] ??
+    `${(box.json('budget', '--context-window', '1m').used / 1000).toFixed(1)}k`;
+  expect(roomy).not.toContain('would need');
+  expect(box.cli('budget', '--context-window', '32k').stdout).toContain(`All whole would need ${used}.`);
+});
+
+describe('the Budget pane', () => {
+  test('gives what each group gets and needs, as the command does', async () => {
+    const box = crowded();
+    box.skill('project:maka:fir', { description: 'x'.repeat(869) });
+    const app = await openApp(box, SMALL);
+    for (const text of [await app.press('2'), box.cli('budget', '--context-window', '128k').stdout]) {
+      expect(text).toContain('Uses ~3.9k of 4k tokens (15,778/16,000 chars). All whole would need ~6.2k.');
+      expect(text).toMatch(/Yours +5 +87% +~3.5k +~5.8k +━+╌+ *\n/);
+      expect(text).toMatch(/This project +1 +6% +~250 +~250 +━+ *\n/);
+    }
+    expect(box.json('budget', '--context-window', '128k').tokens).toEqual({ used: 3945, budget: 4000 });
+  });
+
+  test('on a short screen it keeps the group that lacks the most, and sums the smallest', async () => {
+    const box = library('last');
+    box.skill('user:agents:last', { description: 'x'.repeat(20_000) });
+    for (const root of ['project:maka', 'project:agents', 'workspace:legacy', 'user:maka'])
+      box.skill(`${root}:${root.replace(':', '-')}`);
+    const screen = await (await openApp(box, SMALL)).press('2');
+    expect(screen).toMatch(/Yours \(~\/.agents\) +1 +0% +0 +~5k +╌+ *\n \(2 others\) +1 /);
+  });
+
+  test("windows with the same result share a column, and the user's own is named", async () => {
+    const app = await openApp(crowded(), TALL);
+    const screen = await app.press('2');
+    expect(screen).toMatch(/WINDOW +unknown, 32k-\[128k\]-200k +256k +400k-1m *\n/);
+    expect(screen).toMatch(/BUDGET +~4k to ~4.5k +~5.1k +~8k *\n WHOLE +3 +4 +5 *\n DROPPED +2 +1 +0 *\n/);
+    await app.press('++++');
+    expect(await app.resize(30, 40)).toMatch(/WINDOW +256k +400k-\[1m\]/);
+  });
+
+  test('enter on the first row shows the catalog as it is sent', async () => {
+    const app = await openApp(library('a', 'b'), TALL);
+    await app.press(`2${KEY.enter}`);
+    expect(app.body()).toMatch(/The entries below describe.*<available-skill id="a".*<available-skill id="b"/);
   });
 
   test('shows an entry as the model reads it', async () => {
     const app = await openApp(library('a'));
-    await app.press('2j');
+    await app.press('2G');
     expect(app.detail()).toContain('The model reads <available-skill id="a" name="a">');
   });
 
   test('the cursor follows a pinned skill to the top', async () => {
     const app = await openApp(crowded(), SMALL);
     await app.press('2Gp');
-    expect(app.cursor()).toMatch(/^1 ★ elm /);
+    expect(app.cursor()).toMatch(/^★ elm +whole/);
   });
 
-  test('a cost of five digits is shown whole', async () => {
+  test('the detail has the cost in the exact unit', async () => {
     const box = library();
     box.skill('user:agents:huge', { description: 'x'.repeat(20_000) });
     const app = await openApp(box, SMALL);
     await app.press('2G');
-    expect(app.cursor()).toMatch(/ 20,\d{3} out$/);
+    expect(app.cursor()).toBe('huge dropped 0 ~5k');
+    expect(app.detail()).toMatch(/Gets 0 of the 20,\d{3} characters/);
   });
 
   test('says why the catalog is empty', async () => {

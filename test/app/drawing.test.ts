@@ -39,7 +39,7 @@ test('below 80 columns the detail goes under the list', async () => {
 test.each([24, 32, 40])('at %i columns a row still says which skill it is', async (columns) => {
   const app = await openApp(underReview(), { columns, rows: 12 });
   expect(app.cursor()).toContain('whole notes');
-  await app.press('2j');
+  await app.press('2G');
   expect(app.cursor()).toContain('notes');
   await app.press('3');
   expect(app.cursor()).toContain('/.maka/');

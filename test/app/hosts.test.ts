@@ -100,9 +100,9 @@ describe('switches', () => {
 describe('budget settings', () => {
   it('the pane names the value that fits all, and b previews, applies and undoes it', async () => {
     const box = claude();
-    const app = await openApp(box);
+    const app = await openApp(box, { rows: 40 });
     expect(await app.press('2')).toMatch(
-      /All fits with skillListingBudgetFraction = 0\.01\d+, at [\d,]+ tokens.*Rules checked on Claude Code \d/s,
+      /All fits with skillListingBudgetFraction = 0\.01\d+, at ~[\d,]+ tokens.*Rules checked on Claude Code \d/s,
     );
     expect(await app.press(`b${KEY.enter}`)).toMatch(/Set skillListingBudgetFraction.*birch/s);
     expect(fs.existsSync(box.local)).toBe(false);
@@ -164,8 +164,10 @@ it("the server honours Claude Code's states, and serves nothing bundled or besid
 describe("Claude Code's budget", () => {
   it('totals to what is used, separators included', () => {
     const box = claude();
-    const used = box.json('budget').used.toLocaleString('en');
-    expect(box.cli('budget').stdout).toMatch(new RegExp(`\\(separators\\).* 14 +${used}`));
+    const rows = box.cli('budget').stdout.split('\n\n')[0].split('\n');
+    const costs = rows.map((row) => Number(/ ([\d,]+)$/.exec(row)?.[1].replace(',', '') ?? 0));
+    expect(rows[1]).toMatch(/\(separators\).* 14$/);
+    expect(costs.reduce((sum, cost) => sum + cost)).toBe(box.json('budget').used);
   });
 
   it('does not promise that all fits while the cap cuts an entry', () => {

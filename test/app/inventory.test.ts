@@ -59,7 +59,7 @@ describe('the list', () => {
 
   test('tab and shift+tab go round the panes', async () => {
     const app = await openApp(library('one'));
-    expect(await app.press(KEY.tab)).toContain('IN / OUT');
+    expect(await app.press(KEY.tab)).toContain('(whole catalog)');
     expect(await app.press(KEY.tab)).toContain('Nothing needs review');
     expect(await app.press(KEY.tab)).toContain('No receipts yet');
     expect(await app.press(KEY.tab)).toContain('VERDICT');

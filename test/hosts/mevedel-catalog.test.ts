@@ -109,7 +109,7 @@ describe('the commands', () => {
     expect(why).toContain('Name only');
     expect(why).toContain('It is whole in a 32k window.');
     expect(box.cli('budget', '--context-window', '1375').stdout).toMatch(
-      /b +shortened.*c +name only.*2 descriptions cut/s,
+      /loses part of its description.*b +shortened.*loses its description.*c +name only.*2 cut/s,
     );
     expect(box.cli('budget').stdout).toMatch(/\[200k\].*estimates.*mevedel assumes 200k/s);
     expect(box.json('budget')).toMatchObject({ host: 'mevedel', budget: 16_000, estimated: true });
@@ -165,8 +165,15 @@ describe('the app', () => {
     expect(app.tabs()).toContain('3 in (2 cut), 0 out');
     expect(app.detail()).toContain('space off: 2 others whole');
     await app.press('2');
-    expect(app.rows()).toEqual(['1 a full 47 47', '2 b shortened 38 85', '3 c name only 25 110']);
-    await app.press(' ');
+    expect(app.rows().map((row) => row.replace(/ ─+$/, ''))).toEqual([
+      '(whole catalog) ~28 ~36',
+      'a whole ~12 ~12',
+      '── 1 below loses part of its description',
+      'b shortened ~10 ~12',
+      '── 1 below loses its description',
+      'c name only ~7 ~12',
+    ]);
+    await app.press('k ');
     expect(app.status()).toContain('Disabled a: b and c become whole.');
   });
 });

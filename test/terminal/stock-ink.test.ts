@@ -14,11 +14,11 @@ const resize = (columns, rows) => (app) => app.resize(columns, rows);
 const STEPS = [
   [press('/emoji\r'), /\/emoji +1 match\n.*q quit/],
   [press('\x1b/中'), /\/中 +1 match/],
-  [press('\x15\r2G'), /IN \/ OUT.*─ (\d+) of \1 ─/s],
+  [press('\x15\r2G'), /WINDOW.*─ (\d+) of \1 ─/s],
   [resize(131, 33), fills(131, 33)],
   [press('1a'), ' marked'],
   [press(' '), 'enter apply'],
-  [press('n3'), 'ID AND COPIES'],
+  [press('n3'), 'VS WINNER'],
   [press('5'), 'catalog tokens'],
   [press('1'), 'STATUS'],
   [resize(57, 30), fills(57, 30)],

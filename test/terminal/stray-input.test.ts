@@ -210,7 +210,7 @@ describe('a change to what is out of sight asks first', () => {
   test('D in Review', async () => {
     const box = underReview();
     const app = await opened(box);
-    await typeEach(app, ['3', 'ID AND COPIES'], ['D', 'enter apply']);
+    await typeEach(app, ['3', 'VS WINNER'], ['D', 'enter apply']);
     expect(box.readState().schemaVersion).toBe(1);
   });
 });

@@ -2,10 +2,10 @@
 
 import { span } from '../../components/line.ts';
 import type { Paragraph } from '../../components/prose.ts';
-import { formatWindow, isEmptyPick } from '../../runtime/model/report.ts';
+import { type CostScale, formatWindow, isEmptyPick } from '../../runtime/model/report.ts';
 import type { Result } from '../../runtime/model/result.ts';
 import { ok, refuse } from '../../runtime/model/result.ts';
-import { formatNumber } from '../../runtime/model/wording.ts';
+import { formatNumber, formatOptional } from '../../runtime/model/wording.ts';
 import type { BudgetSetting, BudgetSummary, HostInfo, Overview } from '../../runtime/session/data.ts';
 import type { SettingValues } from '../../runtime/session/requests.ts';
 import { briefTime } from './status.ts';
@@ -16,12 +16,12 @@ export const assignments = (values: SettingValues) =>
     .join(' and ');
 
 /** Which setting would make everything fit, and what that costs. */
-export function fitAdvice(fitting: BudgetSummary['fitting'], how: string): Paragraph[] {
+export function fitAdvice(fitting: BudgetSummary['fitting'], { unit }: CostScale, how: string): Paragraph[] {
   if (!fitting) return [];
   const { values, tokens, shortfall } = fitting;
   const lead = span('→ ', 'accent');
   if (Object.keys(values).length === 0) return shortfall ? [{ lead, text: shortfall }] : [];
-  const gain = `${shortfall ? 'The most' : 'All'} fits with ${assignments(values)}, at ${formatNumber(tokens)} tokens a request.`;
+  const gain = `${shortfall ? 'The most' : 'All'} fits with ${assignments(values)}, at ${unit === 'tokens' ? '' : '~'}${formatNumber(tokens)} tokens a request.`;
   return [{ lead, text: [gain, how, shortfall].filter(Boolean).join(' ') }];
 }
 
@@ -39,6 +39,16 @@ function describeAgreement(host: HostInfo, { agreement }: BudgetSummary, mostDif
   return [{ text: [`${logged} differs.`, ...shown, rest].join(' '), tone: 'warn' }];
 }
 
+/** The last catalog that was really sent, by the agent or by skilltop's server. */
+function describeLastSent(host: HostInfo, { lastSent }: BudgetSummary): Paragraph[] {
+  if (!lastSent) return [];
+  const { source, ts, data } = lastSent;
+  const counts = `${formatOptional(data.advertisedCount)} sent and ${formatOptional(data.omittedCount)} dropped`;
+  const size = `${formatOptional(data.usedChars)}/${formatOptional(data.budgetChars)} chars`;
+  const whose = source === 'agent' ? host.label : `The ${source}`;
+  return [{ text: `${whose}'s last catalog (${briefTime(ts)}): ${counts}, ${size}.`, tone: 'special' }];
+}
+
 /** What the figures rest on. */
 export function describeCaveats(overview: Overview, summary: BudgetSummary, mostDifferences: number): Paragraph[] {
   const { host, context, notes } = overview;
@@ -50,7 +60,11 @@ export function describeCaveats(overview: Overview, summary: BudgetSummary, most
     ...(assumes ? [`With no window set, ${host.label} assumes ${formatWindow(host.defaultWindow)}.`] : []),
     ...notes,
   ].join(' ');
-  return [...describeAgreement(host, summary, mostDifferences), ...(text ? [{ text, tone: 'dim' } as const] : [])];
+  return [
+    ...describeLastSent(host, summary),
+    ...describeAgreement(host, summary, mostDifferences),
+    ...(text ? [{ text, tone: 'dim' } as const] : []),
+  ];
 }
 
 /** A typed value: a number, with `k` or `%` if wanted, `true` or `false`, or `default`. The host judges its range. */

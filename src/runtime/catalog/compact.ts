@@ -130,6 +130,19 @@ export function fitCompact(candidates: readonly Candidate[], budget: number): Co
   return { entries, used };
 }
 
+/** What every entry costs whole. The text is left empty, since thousands of addresses are slow to make. */
+export function measureCompact(candidates: readonly Candidate[]): CompactCatalog {
+  const entries = candidates.map((candidate): CompactEntry => {
+    const { length } = knownPurpose(candidate.skill);
+    return {
+      fit: 'full',
+      cost: (candidate.cost ?? bareCost(candidate)) + (length && BEFORE_PURPOSE.length + length),
+      text: '',
+    };
+  });
+  return { entries, used: entries.reduce((sum, { cost }) => sum + cost, 0) };
+}
+
 /** A name that does not fit is skipped, and a shorter one after it may still get in. */
 function namesThatFit(candidates: readonly Candidate[], costs: readonly number[], budget: number): CompactCatalog {
   const room = budget - omissionNote(candidates.length).cost;

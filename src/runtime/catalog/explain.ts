@@ -146,13 +146,11 @@ function verdict(
 
 function widerWindow(view: LibraryView, row: SkillRow, isEnough: (decision: Decision) => boolean): string | undefined {
   const index = view.report.decisions.indexOf(row.decision);
-  const group = compareWindows(view).find(
-    ({ windows, report }) =>
-      windows[0] !== undefined &&
-      (report.budget ?? 0) > (view.report.budget ?? 0) &&
-      isEnough(report.decisions[index] as Decision),
-  );
-  return group && formatWindow(group.windows[0]);
+  const sizes = compareWindows(view)
+    .filter(({ report }) => isEnough(report.decisions[index] as Decision))
+    .flatMap(({ windows, budgets }) => windows.filter((_, at) => (budgets[at] ?? 0) > (view.report.budget ?? 0)))
+    .filter((window) => window !== undefined);
+  return sizes.length > 0 ? formatWindow(Math.min(...sizes)) : undefined;
 }
 
 function switchesFor({ host, inventory }: LibraryView, { skill }: SkillRow): Switch[] {

@@ -1,5 +1,5 @@
 // A catalog against the model's window: its share of it, the result under other windows, and the setting that would fit it.
-import { groupBy, memoizeWeak } from '../model/collections.ts';
+import { memoizeWeak } from '../model/collections.ts';
 import type { Fitting, Host } from '../model/host.ts';
 import { overflows, type SkillSelectionReport, toTokens, USUAL_WINDOWS } from '../model/report.ts';
 import type { LibraryView, Setting } from './view.ts';
@@ -19,26 +19,32 @@ export const isUnknownModel = (host: Host, id: string) =>
 export const unknownModelOf = ({ host, report: { model } }: LibraryView) =>
   model !== undefined && isUnknownModel(host, model) ? model : undefined;
 
-export interface WindowGroup {
-  /** More than one where a clamp gives them the same budget. */
-  windows: readonly (number | undefined)[];
+/** Windows that give the same catalog. */
+interface WindowGroup {
+  /** From the smallest. An unknown window comes first. */
+  windows: (number | undefined)[];
+  budgets: number[];
   report: SkillSelectionReport;
 }
+
+const areAlike = (a: SkillSelectionReport, b: SkillSelectionReport) =>
+  a.used === b.used && a.decisions.every(({ cost }, index) => cost === b.decisions[index]?.cost);
 
 /** The same library under an unknown window, the usual ones and the present one. */
 export const compareWindows = memoizeWeak((view: LibraryView): WindowGroup[] => {
   const { host, inventory, context } = view;
-  const under = (contextWindow: number | undefined) => ({
-    contextWindow,
-    report: host.select(inventory, { ...context, contextWindow }, view),
-  });
-  const present = windowInEffect(view) ?? [];
-  const unknown = host.defaultWindow === undefined && !followsModel(host) ? [[under(undefined)]] : [];
-  const known = [...new Set(USUAL_WINDOWS.concat(present))].sort((a, b) => a - b).map(under);
-  return [...unknown, ...groupBy(known, ({ report }) => report.budget).values()].map((group) => ({
-    windows: group.map(({ contextWindow }) => contextWindow),
-    report: (group[0] as (typeof known)[number]).report,
-  }));
+  const present = windowInEffect(view);
+  const unknown = present === undefined || (host.defaultWindow === undefined && !followsModel(host)) ? [undefined] : [];
+  const known = [...new Set(USUAL_WINDOWS.concat(present ?? []))].sort((a, b) => a - b);
+  const groups: WindowGroup[] = [];
+  for (const size of [...unknown, ...known]) {
+    const report = size === present ? view.report : host.select(inventory, { ...context, contextWindow: size }, view);
+    const group = groups.find((other) => areAlike(other.report, report));
+    group?.windows.push(size);
+    group?.budgets.push(report.budget ?? 0);
+    if (!group) groups.push({ windows: [size], budgets: [report.budget ?? 0], report });
+  }
+  return groups;
 });
 
 /** What a catalog without a budget takes of the window, on every request. */

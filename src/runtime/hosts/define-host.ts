@@ -10,7 +10,7 @@ type PassedThrough = Pick<Host, 'id' | 'label' | 'isSetUp'> &
   Partial<Pick<Host, 'options' | 'ownSource' | 'ownFolders' | 'checkedAgainst' | 'estimated' | 'serverEnvironment'>> &
   Pick<Host, 'models' | 'modelIsUnknown' | 'knowsModel' | 'defaultWindow'> &
   Pick<Host, 'findsNestedRoots' | 'descriptionIn'> &
-  Pick<Host, 'narrow' | 'agreement' | 'uses' | 'runTrace' | 'readProjects' | 'managed'>;
+  Pick<Host, 'narrow' | 'packingOrder' | 'agreement' | 'uses' | 'runTrace' | 'readProjects' | 'managed'>;
 
 interface HostDescription<HostSettings extends Settings, RootType extends HostRoot, Reading extends Metadata>
   extends PassedThrough,

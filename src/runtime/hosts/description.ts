@@ -4,7 +4,7 @@
 import type { BudgetSetting, Fitting, Host } from '../model/host.ts';
 import type { SetIntent, Switch } from '../model/intent.ts';
 import type { KeyChange, Plan } from '../model/plan.ts';
-import type { Selection, SelectionContext, SkillSelectionReport } from '../model/report.ts';
+import type { CatalogContext, Selection, SelectionContext, SkillSelectionReport } from '../model/report.ts';
 import type { Refusal, Result } from '../model/result.ts';
 import type { Discovery, FoundSkill, Inventory, Skill, SwitchState } from '../model/skill.ts';
 import type { KeyEdit, Settings, SettingsStore } from '../settings/store.ts';
@@ -69,7 +69,7 @@ export interface DuplicateRule<HostSettings> {
  */
 export type Catalog<HostSettings> = (
   inventory: HostInventory<HostSettings>,
-  context: SelectionContext,
+  context: CatalogContext,
   earlier?: Selection,
 ) => Omit<SkillSelectionReport, 'host'>;
 

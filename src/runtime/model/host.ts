@@ -8,7 +8,7 @@ import type { Environment } from './environment.ts';
 import type { Intent, SetIntent, SettingValues, SwitchIntent } from './intent.ts';
 import type { FolderContent, KeyChange, Plan, PlannedEdit } from './plan.ts';
 import type { Plugin, PluginTies } from './plugin.ts';
-import type { Selection, SelectionContext, SkillSelectionReport } from './report.ts';
+import type { CatalogContext, Selection, SelectionContext, SkillSelectionReport } from './report.ts';
 import type { Result } from './result.ts';
 import type { Discovery, FoundSkill, Inventory, Root } from './skill.ts';
 import type { UseReader } from './usage.ts';
@@ -51,8 +51,11 @@ export interface Host {
   defaultWindow?: number;
   /** Its figures follow its source, and were never compared with a running agent. */
   estimated?: boolean;
-  /** The budget rule in a sentence, what becomes of a skill that it leaves out, and how a shadowed copy gets in. */
-  wording: { budgetRule: string; whenOmitted: string; toUnshadow: string };
+  /**
+   * The budget rule in a sentence, who gets room when it is short, what becomes of a skill that is left out, and how a
+   * shadowed copy gets in.
+   */
+  wording: { budgetRule: string; whoGetsRoom?: string; whenOmitted: string; toUnshadow: string };
   /** It takes up the skills of a folder below its start once the model reads a file in that folder. */
   findsNestedRoots?: boolean;
 
@@ -82,7 +85,9 @@ export interface Host {
    * Decides on each skill. Pure. `earlier` is a selection with the same `context.offered`, whose decisions it may
    * reuse.
    */
-  select(inventory: Inventory, context: SelectionContext, earlier?: Selection): SkillSelectionReport;
+  select(inventory: Inventory, context: CatalogContext, earlier?: Selection): SkillSelectionReport;
+  /** The indexes of the skills in the order in which they get room, where that is not the catalog's order. */
+  packingOrder?(inventory: Inventory): readonly number[];
   /** The description in an entry of its catalog that has one. By default, the skill's own is sent unchanged. */
   descriptionIn?(entry: string, skill: FoundSkill): string;
   /** The inventory as a switch would leave it. Pure, and cheap enough to run on each key press. */

@@ -65,6 +65,15 @@ export interface SelectionContext {
   offered?: { tools: readonly string[]; capabilities: readonly string[] };
 }
 
+/** What a host's own selection is given. */
+export interface CatalogContext extends SelectionContext {
+  /** Asks what each entry would cost with room for all, whatever the window and the budget settings. */
+  isUnlimited?: boolean;
+}
+
+/** A budget that no catalog reaches. Unlike infinity, costs can be taken from it. */
+export const UNLIMITED = Number.MAX_SAFE_INTEGER;
+
 /** Whether the user has picked neither a window nor a model. */
 export const isEmptyPick = ({ contextWindow, model }: SelectionContext) =>
   contextWindow === undefined && model === undefined;

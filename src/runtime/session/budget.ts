@@ -1,60 +1,81 @@
-// The list of what is charged to the budget.
+// The list of what is charged to the budget, with a line wherever the room runs out, and the sums of its picture.
 
-import { type Row, rowsByStatus, skillRows } from '../catalog/rows.ts';
+import { demandOf, LOSSES, type SkillShare } from '../catalog/demand.ts';
+import { placeOf } from '../catalog/groups.ts';
+import { type Row, skillRows } from '../catalog/rows.ts';
 import type { LibraryView } from '../catalog/view.ts';
 import { compareWindows, fittingOf, unknownModelOf } from '../catalog/windows.ts';
-import { memoizeWeak } from '../model/collections.ts';
+import { groupBy, memoizeWeak } from '../model/collections.ts';
 import { describeUnknownModel } from '../model/nearest.ts';
-import type { Overhead } from '../model/report.ts';
+import type { Decision } from '../model/report.ts';
 import { ok } from '../model/result.ts';
+import { tallyOf, verdictOf } from '../model/row.ts';
 import type * as plain from './data.ts';
-import { totalsOf } from './library.ts';
 import { applyFilter, type ListSources } from './lists.ts';
 import { plainRow, rowTest, skillsOf } from './skill-lists.ts';
 
 type Charge = plain.Charge<Row>;
 
-/** The catalog with a running total, and then what is left out. In the host's order, or with no budget, by weight. */
+const entryOf = ({ row, cost, needs }: SkillShare): Charge => ({ key: row.key, name: row.name, cost, needs, row });
+
+function overheadOf(view: LibraryView): Charge[] {
+  const { overhead: parts } = view.report;
+  const fixed = (label: string, cost: number): Charge => ({ key: label, name: `(${label})`, cost, needs: cost });
+  const between = parts.reduce((rest, { cost }) => rest - cost, demandOf(view).overhead.cost);
+  return [
+    ...parts.map((overhead) => ({ ...fixed(overhead.label, overhead.cost), overhead })),
+    ...(between > 0 ? [fixed('separators', between)] : []),
+  ];
+}
+
+function wholeCatalog(view: LibraryView): Charge {
+  const { groups, overhead } = demandOf(view);
+  const needs = groups.reduce((sum, { needs }) => sum + needs, overhead.needs);
+  return { key: 'catalog', name: '(whole catalog)', cost: view.report.used, needs, isTotal: true };
+}
+
+/** The total, all that the budget leaves whole, and then each kind of loss below its line. */
 const chargesOf = memoizeWeak((view: LibraryView): Charge[] => {
-  const entries = (status: 'advertised' | 'budget') =>
-    (rowsByStatus(view).get(status) ?? []).map(
-      (row): Charge => ({ key: row.key, name: row.name, cost: row.decision?.cost ?? row.decision?.needs ?? 0, row }),
-    );
-  const fixed = (position: Overhead['position']) =>
-    view.report.overhead
-      .filter((overhead) => overhead.position === position)
-      .map((overhead): Charge => ({ key: overhead.label, name: `(${overhead.label})`, cost: overhead.cost, overhead }));
-  const sent = [...fixed('before'), ...entries('advertised'), ...fixed('after')];
-  if (view.report.budget === null) sent.sort((a, b) => b.cost - a.cost);
-  let total = 0;
-  for (const charge of sent) {
-    total += charge.cost;
-    charge.total = total;
-  }
-  const between = view.report.used - total;
-  if (between > 0) sent.push({ key: 'separators', name: '(separators)', cost: between, total: view.report.used });
-  return sent.concat(entries('budget'));
+  const byLoss = groupBy(demandOf(view).skills, ({ loss }) => loss);
+  if (byLoss.size === 0) return [];
+  const whole = overheadOf(view).concat(byLoss.get(undefined)?.map(entryOf) ?? []);
+  if (view.report.budget === null) whole.sort((a, b) => b.cost - a.cost);
+  const lost = LOSSES.map((loss): Charge[] => {
+    const shares = byLoss.get(loss) ?? [];
+    if (!shares[0]) return [];
+    const { cause, remedy } = shares[0].row.decision;
+    const line = { loss, count: shares.length, cause, remedy };
+    return [{ key: `line of ${loss}`, name: '', cost: 0, needs: 0, line }, ...shares.map(entryOf)];
+  });
+  return [wholeCatalog(view)].concat(whole, ...lost);
 });
+
+const windowGroupsOf = (view: LibraryView): plain.WindowGroup[] =>
+  compareWindows(view).map(({ windows, budgets, report: { decisions } }) => {
+    const verdicts = view.inventory.skills.map((skill, at) => ({
+      verdict: verdictOf(skill, decisions[at] as Decision),
+    }));
+    return { sizes: windows, budgets, tally: tallyOf(verdicts) };
+  });
 
 const HEAVIEST_COUNT = 10;
 
 const summarizeBudget = memoizeWeak((view: LibraryView): plain.BudgetSummary => {
+  const { skills, groups, overhead } = demandOf(view);
   const charges = chargesOf(view);
-  const highestOf = (some: readonly Charge[]) => some.reduce((highest, { cost }) => Math.max(highest, cost), 0);
   const unknownModel = unknownModelOf(view);
   const hasBudget = view.report.budget !== null;
-  // Without a budget the charges are already sorted by weight.
-  const heaviest = hasBudget ? [] : charges.filter(({ row }) => row).slice(0, HEAVIEST_COUNT);
+  const lineIndex = charges.findIndex(({ line }) => line);
+  const heaviestCost = skills.slice(0, HEAVIEST_COUNT).reduce((sum, { cost }) => sum + cost, 0);
   return {
-    highestSent: highestOf(charges.filter(({ total, row, overhead }) => total !== undefined && (row ?? overhead))),
-    highestCost: highestOf(charges),
-    windows: hasBudget
-      ? compareWindows(view).map(({ windows, report }) => ({ sizes: windows, catalog: totalsOf(report) }))
-      : [],
-    heaviest:
-      !hasBudget && view.report.advertisedCount > HEAVIEST_COUNT
-        ? { count: HEAVIEST_COUNT, cost: heaviest.reduce((sum, { cost }) => sum + cost, 0) }
-        : undefined,
+    groups,
+    overhead,
+    needs: charges[0]?.needs ?? 0,
+    highestNeed: charges.reduce((highest, { needs, isTotal }) => (isTotal ? highest : Math.max(highest, needs)), 0),
+    firstLine: charges[lineIndex] && { key: charges[lineIndex].key, index: lineIndex },
+    windows: hasBudget ? windowGroupsOf(view) : [],
+    untoldCount: view.report.decisions.filter(({ rank, entry }) => rank && entry === undefined).length,
+    heaviest: !hasBudget && skills.length > HEAVIEST_COUNT ? { count: HEAVIEST_COUNT, cost: heaviestCost } : undefined,
     modelNote: unknownModel && describeUnknownModel(unknownModel, view.host.models ?? []),
     fitting: fittingOf(view),
     agreement: view.host.agreement?.(view),
@@ -68,7 +89,8 @@ export const budget: ListSources['budget'] = (library, query) => {
   return {
     ...applyFilter(chargesOf(view), chargeTest),
     summary: { ...summarizeBudget(view), lastSent: library.lastCatalogSent },
-    toPlain: (charge: Charge) => ({ ...charge, row: charge.row && plainRow(charge.row) }),
+    toPlain: ({ row, ...charge }: Charge) =>
+      row ? { ...charge, row: plainRow(row), group: placeOf(view, row).label } : charge,
     marking: { all: skillRows(view), skillsOf },
   };
 };

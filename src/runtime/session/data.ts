@@ -1,5 +1,6 @@
 // What a session tells a front end about the library. All of it is plain data, so it can cross to another thread.
 
+import type { GroupShare, Loss, Share } from '../catalog/demand.ts';
 import type { Explanation } from '../catalog/explain.ts';
 import type { RowGroup } from '../catalog/groups.ts';
 import type * as catalog from '../catalog/rows.ts';
@@ -8,13 +9,13 @@ import type { Effect } from '../model/effect.ts';
 import type { Environment } from '../model/environment.ts';
 import type { Agreement, BudgetSetting, Fitting, Host } from '../model/host.ts';
 import type { Remedy } from '../model/problem.ts';
-import type { CostScale, Overhead, SelectionContext, SkillSelectionReport } from '../model/report.ts';
+import type { CostScale, Decision, Overhead, SelectionContext, SkillSelectionReport } from '../model/report.ts';
 import type { Refusal } from '../model/result.ts';
 import type { Grouping, Sorting, Status, Tally, Verdict } from '../model/row.ts';
 import type { Review, SettingsState, Skill } from '../model/skill.ts';
 import type { Likeness } from '../scan/fingerprint.ts';
 
-export type { BudgetSetting, Likeness };
+export type { BudgetSetting, GroupShare, Likeness, Share };
 
 /** A host without its code. */
 export interface HostInfo
@@ -229,22 +230,41 @@ export interface GroupDetail {
   gains?: Pick<Effect, 'entered' | 'grew'>;
 }
 
-/** One thing that is charged to the budget, or that would be if it fitted. */
-export interface Charge<ChargedRow = Row> extends Item {
+/** The line below which the budget takes the same from every entry. */
+export interface LossLine extends Pick<Decision, 'cause' | 'remedy'> {
+  loss: Loss;
+  count: number;
+}
+
+/** One thing that is charged to the budget or would be if it fitted, the total of them all, or a line between them. */
+export interface Charge<ChargedRow = Row> extends Item, Share {
   name: string;
-  cost: number;
-  /** The running total. Absent for what is left out. */
-  total?: number;
   row?: ChargedRow;
+  /** The label of the row's place. */
+  group?: string;
   overhead?: Overhead;
+  isTotal?: boolean;
+  line?: LossLine;
+}
+
+/** Windows that give the same catalog, from the smallest, with the budget of each. */
+export interface WindowGroup {
+  sizes: readonly (number | undefined)[];
+  budgets: readonly number[];
+  tally: Tally;
 }
 
 export interface BudgetSummary {
-  /** The highest cost of anything that is sent, and of anything at all. */
-  highestSent: number;
-  highestCost: number;
-  /** The same library under other windows. Several share an entry where a clamp gives them one budget. */
-  windows: readonly { sizes: readonly (number | undefined)[]; catalog: CatalogTotals }[];
+  groups: readonly GroupShare[];
+  overhead: Share;
+  /** What the catalog would cost with room for everything, and the most that one part of it would. */
+  needs: number;
+  highestNeed: number;
+  /** Where the unfiltered list has its first line. Absent if the budget takes nothing. */
+  firstLine?: { key: string; index: number };
+  windows: readonly WindowGroup[];
+  /** How many entries are sent whose text skilltop does not know. */
+  untoldCount: number;
   /** Without a budget, what the heaviest skills cost together, if there are others. */
   heaviest?: { count: number; cost: number };
   /** For a model that the host does not know, a sentence that names the nearest ones that it does. */

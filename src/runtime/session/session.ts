@@ -14,6 +14,7 @@ import { needsUsage } from '../model/filter.ts';
 import type { SetIntent, Switch, SwitchIntent } from '../model/intent.ts';
 import type { JobOptions } from '../model/job.ts';
 import type { SelectionContext } from '../model/report.ts';
+import { catalogText } from '../model/report.ts';
 import { ok, type Result, refuse } from '../model/result.ts';
 import { budget } from './budget.ts';
 import type { ChangeOptions, ChangeReport } from './changes.ts';
@@ -116,6 +117,11 @@ export class Session {
 
   rows<Name extends ListName>(query: QueryOf<Name>, range?: Range): PageOf<Name> {
     return pageOf(this.#matches(query), range) as PageOf<Name>;
+  }
+
+  /** The catalog as the model reads it. */
+  catalogText(): string {
+    return catalogText(this.#library.view.report);
   }
 
   marked(query: QueryOf<ListName>, marks: Marks): Marked {

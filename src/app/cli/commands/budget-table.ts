@@ -1,19 +1,27 @@
 import type { Line } from '../../../components/line.ts';
-import { span } from '../../../components/line.ts';
+import { lineWidth, span } from '../../../components/line.ts';
 import { wrapped } from '../../../components/prose.ts';
 import { wholeTable } from '../../../components/table.ts';
 import { catalogText, formatWindow } from '../../../runtime/model/report.ts';
 import { formatNumber } from '../../../runtime/model/wording.ts';
-import type { Overview } from '../../../runtime/session/data.ts';
-import { chargeColumns, windowsTable } from '../../present/budget.ts';
+import type { BudgetSummary, Charge, Overview } from '../../../runtime/session/data.ts';
+import { chargeColumns, lossLine } from '../../present/budget.ts';
 import { describeCaveats, fitAdvice } from '../../present/budget-notes.ts';
+import { budgetPicture } from '../../present/budget-picture.ts';
 import { whereItLooked } from '../../present/skill.ts';
-import { budgetText, describeTally } from '../../present/status.ts';
+import { describeTally } from '../../present/status.ts';
 import { dottedLines, settingsWarning } from '../answers.ts';
 import type { Request } from '../command.ts';
 
-const BAR_WIDTH = 10;
+/** For a pipe, which has no width. */
+const PICTURE_WIDTH = 100;
 const MOST_OMITTED_SHOWN = 10;
+
+function chargeLines({ catalog }: Overview, summary: BudgetSummary, charges: readonly Charge[]): Line[] {
+  const [heading = [], ...rows] = wholeTable(chargeColumns(catalog, summary), charges);
+  const width = lineWidth(heading);
+  return [heading, ...charges.map(({ line }, at) => (line ? lossLine(line, width) : (rows[at] ?? [])))];
+}
 
 export function budgetLines(
   { session, start: { env } }: Request,
@@ -28,21 +36,21 @@ export function budgetLines(
   // On a terminal, a long tail of what is left out would scroll the catalog away.
   const hidden = Number.isFinite(width) ? Math.max(catalog.omittedCount - MOST_OMITTED_SHOWN, 0) : 0;
   const { items, summary } = session.rows({ list: 'budget' });
-  const charges = items.slice(0, -hidden || undefined);
+  const charges = items.filter(({ isTotal }) => !isTotal).slice(0, -hidden || undefined);
   const more = hidden > 0 ? [[span(`and ${formatNumber(hidden)} more: skilltop list status:dropped`, 'dim')]] : [];
   const tokens = context.contextWindow ?? catalog.contextWindow;
   const size =
     tokens === undefined ? 'window unknown (set --model or --context-window)' : `${formatWindow(tokens)} window`;
   const window = [catalog.model, size].filter(Boolean).join(', ');
+  const pictureWidth = Number.isFinite(width) ? width : PICTURE_WIDTH;
   return [
-    ...(charges.length > 0 ? [...wholeTable(chargeColumns(catalog, summary, BAR_WIDTH), charges), ...more, []] : []),
-    ...windowsTable(overview, summary, width),
-    [],
-    [span(`${host.label}, ${window}: `), span(budgetText(catalog), 'strong')],
+    ...(charges.length > 0 ? [...chargeLines(overview, summary, charges), ...more, []] : []),
+    [span(`${host.label}, ${window}`)],
+    ...(charges.length > 0 ? [...budgetPicture(overview, summary, pictureWidth, Number.POSITIVE_INFINITY), []] : []),
     ...dottedLines(describeTally(overview.tally), width),
     ...wrapped(
       [
-        ...fitAdvice(summary.fitting, 'skilltop set --fit does that.'),
+        ...fitAdvice(summary.fitting, catalog, 'skilltop set --fit does that.'),
         ...describeCaveats(overview, summary, Number.POSITIVE_INFINITY),
       ],
       width,

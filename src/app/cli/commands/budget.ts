@@ -1,4 +1,4 @@
-import { catalogText } from '../../../runtime/model/report.ts';
+import { catalogText, toTokens } from '../../../runtime/model/report.ts';
 import { ok } from '../../../runtime/model/result.ts';
 import { withReason } from '../../../runtime/model/skill.ts';
 import type { Run } from '../command.ts';
@@ -19,6 +19,7 @@ export const budget: Run<{ catalog: boolean }> = async (request) => {
       agreement: session.agreement(),
       notes: inventory.notes,
       ...report,
+      tokens: { used: toTokens(report.used, report), budget: report.budget && toTokens(report.budget, report) },
       load: report.budget === null ? overview.load : undefined,
       catalog: catalogText(report),
       diagnostics: inventory.diagnostics.map(withReason),

@@ -68,14 +68,14 @@ export const set: Run<{ fit: boolean }> = async (request) => {
   if (!host.hasBudgetSettings) return refuse('unsupported', `${host.label} has no budget settings.`);
   if (key !== undefined && (typed === undefined || options.fit))
     return refuse('usage', 'Give a key and its value, or --fit.');
-  const { settings: state } = await scan(request);
+  const { settings: state, catalog } = await scan(request);
   const budget = session.budgetSettings();
   if (key === undefined && !options.fit)
     return ok({
       json: () => ({ host: host.id, settings: budget.settings, toFit: budget.fitting, state }),
       lines: (width) => [
         ...wholeTable(SETTING_COLUMNS, budget.settings),
-        ...wrapped(fitAdvice(budget.fitting, 'skilltop set --fit does that.'), width),
+        ...wrapped(fitAdvice(budget.fitting, catalog, 'skilltop set --fit does that.'), width),
         ...settingsWarning(state, width),
       ],
     });

@@ -1,46 +1,53 @@
-// Pane 2: the catalog with its costs, under this window and others.
+// Pane 2: where the budget goes by group, the same under other windows, and each entry above or below the line.
 
+import { LIST_MARGINS } from '../../../components/List.tsx';
 import type { Line } from '../../../components/line.ts';
-import { gap, span } from '../../../components/line.ts';
+import { gap } from '../../../components/line.ts';
 import type { Paragraph } from '../../../components/prose.ts';
 import { BLANK, wrapped } from '../../../components/prose.ts';
 import type { Column } from '../../../components/table.ts';
 import { memoizeLast } from '../../../runtime/model/collections.ts';
 import { UNIT_WORDS } from '../../../runtime/model/report.ts';
-import { formatNumber } from '../../../runtime/model/wording.ts';
+import { counted, formatNumber } from '../../../runtime/model/wording.ts';
 import type { BudgetSummary, Charge, Overview, Range, Row } from '../../../runtime/session/data.ts';
-import { chargeColumns, windowsTable } from '../../present/budget.ts';
+import { chargeColumns, explainLine, lossLine } from '../../present/budget.ts';
 import { describeCaveats, fitAdvice } from '../../present/budget-notes.ts';
+import { budgetPicture } from '../../present/budget-picture.ts';
 import { describeTitle, section, whereItLooked } from '../../present/skill.ts';
 import { describeVerdict } from '../../present/verdict.ts';
 import { ZOOM } from '../actions/common.ts';
+import { CHROME_ROWS, layoutOf } from '../layout.ts';
 import type { Command } from '../screen.ts';
 import { READ } from './reader.ts';
 import { SKILL_KEYS, SkillPane } from './skill-pane.ts';
 
-const MOST_NOTE_ROWS = 5;
+const notesOn = (overview: Overview, summary: BudgetSummary, mostDifferences: number) => [
+  ...fitAdvice(summary.fitting, overview.catalog, 'b sets it.'),
+  ...describeCaveats(overview, summary, mostDifferences),
+];
 
-const bannerFor = memoizeLast((overview: Overview, summary: BudgetSummary, width: number) => {
-  const table = overview.catalog.eligibleCount > 0 ? windowsTable(overview, summary, width - 2) : [];
-  const notes = [
-    ...wrapped([...fitAdvice(summary.fitting, 'b sets it.'), ...describeCaveats(overview, summary, 1)], width - 2),
-  ];
-  if (notes.length > MOST_NOTE_ROWS)
-    notes.splice(MOST_NOTE_ROWS - 1, Infinity, [span('skilltop budget prints the rest.', 'dim')]);
-  return [...table, ...notes].map((line) => [gap(1), ...line]);
+/** The picture, and each note for which there is room after it. The detail of the whole catalog has them all. */
+const bannerFor = memoizeLast((overview: Overview, summary: BudgetSummary, width: number, height: number) => {
+  const lines = overview.catalog.eligibleCount > 0 ? budgetPicture(overview, summary, width - 2, height) : [];
+  for (const note of notesOn(overview, summary, 1)) {
+    const more = [...wrapped([note], width - 2)];
+    if (lines.length + more.length <= height) lines.push(...more);
+  }
+  return lines.map((line) => [gap(1), ...line]);
 });
 
-const overheadDetail = ({ host, catalog }: Overview, { name, cost, overhead }: Charge): Paragraph[] => [
-  { text: name, tone: 'title' },
-  {
-    text: overhead
-      ? `A fixed ${formatNumber(cost)} ${UNIT_WORDS[catalog.unit]}, charged like an entry.`
-      : 'The line breaks between the entries are charged too.',
-  },
-  ...section('The budget', [{ text: `${host.wording.budgetRule}.` }]),
+function describeCost({ catalog }: Overview, { cost, needs }: Charge): Paragraph {
+  const share = needs > cost ? `${formatNumber(cost)} of the ${formatNumber(needs)}` : formatNumber(cost);
+  return { text: `Gets ${share} ${UNIT_WORDS[catalog.unit]}${needs > cost ? ' that it needs' : ''}.`, tone: 'dim' };
+}
+
+const overheadDetail = (overview: Overview, charge: Charge): Paragraph[] => [
+  { text: charge.name, tone: 'title' },
+  describeCost(overview, charge),
+  { text: charge.overhead ? 'It is charged like an entry.' : 'The line breaks between the entries are charged too.' },
   ...section(
-    overhead?.isParaphrase ? "What it says, in skilltop's words" : 'What it says',
-    overhead ? [{ text: overhead.text, tone: 'dim' }] : [],
+    charge.overhead?.isParaphrase ? "What it says, in skilltop's words" : 'What it says',
+    charge.overhead ? [{ text: charge.overhead.text, tone: 'dim' }] : [],
   ),
 ];
 
@@ -52,8 +59,16 @@ export class BudgetPane extends SkillPane<Charge, BudgetSummary> {
     return { list: 'budget', filter: this.filter } as const;
   }
 
-  protected loadPage(range: Range) {
-    return this.app.overview && this.app.session.rows(this.query(), range);
+  /** The first time, it opens on the line where the room ends, with a few rows above that. */
+  protected async loadPage(range: Range) {
+    const { overview, session, size } = this.app;
+    if (!overview) return undefined;
+    const page = await session.rows(this.query(), range);
+    const { firstLine } = page.summary;
+    if (this.page || this.filter || !firstLine) return page;
+    this.list.goTo(firstLine.key, firstLine.index);
+    this.list.top = Math.max(firstLine.index - Math.floor(size.rows / 6), 0);
+    return session.rows(this.query(), { ...range, ...firstLine });
   }
 
   /** The receipts tell which catalog was last really sent. The pane opens without waiting for them. */
@@ -65,32 +80,56 @@ export class BudgetPane extends SkillPane<Charge, BudgetSummary> {
     return row;
   }
 
+  /** It takes at most half of the room. */
   override banner(width: number): readonly Line[] {
-    const { overview } = this.app;
-    return overview && this.page ? bannerFor(overview, this.page.summary, width) : [];
+    const { overview, size } = this.app;
+    const height = Math.floor((size.rows - CHROME_ROWS) / 2);
+    return overview && this.page && !this.isZoomed ? bannerFor(overview, this.page.summary, width, height) : [];
   }
 
   columns(width: number): Column<Charge>[] {
     const { overview } = this.app;
-    if (!overview || !this.page) return [];
-    const columns = chargeColumns(
-      overview.catalog,
-      this.page.summary,
-      width < 66 ? 5 : Math.min(Math.floor(width / 6), 24),
-    );
-    // On a narrow screen the rank and the bar give way to the name.
-    return width < 36 ? columns.filter(({ title }) => title !== '#' && title !== '') : columns;
+    return overview && this.page ? chargeColumns(overview.catalog, this.page.summary, width) : [];
+  }
+
+  override wholeLine({ line }: Charge): Line | undefined {
+    return line && lossLine(line, (layoutOf(this.app).list?.width ?? 0) - LIST_MARGINS);
+  }
+
+  protected override detailInputs() {
+    return [this.isZoomed];
+  }
+
+  /** The text can run to megabytes, so it is fetched only to be read. */
+  async #catalogDetail(overview: Overview, summary: BudgetSummary): Promise<Paragraph[]> {
+    const title: Paragraph = { text: 'The catalog as the model reads it', tone: 'title' };
+    const untold = `skilltop knows the size but not the words of ${counted(summary.untoldCount, 'built-in entry', 'built-in entries')}, left out here.`;
+    const gaps: Paragraph[] = summary.untoldCount > 0 ? [{ text: untold, tone: 'dim' }] : [];
+    if (this.isZoomed) return [title, ...gaps, { text: await this.app.session.call('catalogText') }];
+    return [
+      { text: 'The whole catalog', tone: 'title' },
+      { text: 'enter shows it as the model reads it.' },
+      ...section('The budget', [
+        { text: `${overview.host.wording.budgetRule}.` },
+        ...notesOn(overview, summary, Number.POSITIVE_INFINITY),
+      ]),
+    ];
   }
 
   override async loadDetail(charge: Charge): Promise<Paragraph[]> {
-    const { env, overview } = this.app;
-    const { row } = charge;
-    if (!row) return overview ? overheadDetail(overview, charge) : [];
+    const { env, overview, host } = this.app;
+    const { row, line, isTotal } = charge;
+    const summary = this.page?.summary;
+    if (!overview || !summary) return [];
+    if (isTotal) return this.#catalogDetail(overview, summary);
+    if (line) return [...explainLine(host, line), ...notesOn(overview, summary, 1)];
+    if (!row) return overheadDetail(overview, charge);
     const detail = await this.detailOf(row);
     const verdict = detail ? describeVerdict(detail, 'app') : [];
+    const cost = describeCost(overview, charge);
     const entry = row.decision?.entry;
-    if (entry === undefined) return [...describeTitle(env, row), ...verdict, BLANK, { text: row.description }];
-    return [{ text: 'The model reads', tone: 'title' }, { text: entry }, ...verdict];
+    if (entry === undefined) return [...describeTitle(env, row), cost, ...verdict, BLANK, { text: row.description }];
+    return [{ text: 'The model reads', tone: 'title' }, { text: entry }, cost, ...verdict];
   }
 
   override empty(): Paragraph[] {

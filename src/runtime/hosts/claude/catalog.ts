@@ -1,7 +1,7 @@
 // Claude Code's listing: the line for each skill, why a skill is left out, and which descriptions fit the budget.
 import stringWidth from 'string-width';
 import { memoizeWeak } from '../../model/collections.ts';
-import type { Decision, SelectionContext, SkillSelectionReport } from '../../model/report.ts';
+import { type CatalogContext, type Decision, type SkillSelectionReport, UNLIMITED } from '../../model/report.ts';
 import type { FoundSkill, Inventory, Skill } from '../../model/skill.ts';
 import { formatNumber, listed } from '../../model/wording.ts';
 import { ADMINISTRATOR_ONLY } from '../strategies.ts';
@@ -164,10 +164,11 @@ function shortestLine(skill: Skill, entry: Entry): Line {
 /** Every name is sent. Then each description that still fits is added, for the most used skills first. */
 export function catalog(
   { skills, settings }: ClaudeInventory,
-  context: SelectionContext,
+  context: CatalogContext,
 ): Omit<SkillSelectionReport, 'host'> {
   const { setup, order, ranking } = settings;
   const { budget, model, contextWindow, columnsPerToken } = computeBudget(setup, context);
+  const room = context.isUnlimited ? UNLIMITED : budget;
   const entries = listEntries(settings);
   const decisions = skills.map((skill) => whyUnlisted(skill, setup));
   const lines = skills.map((skill, index) =>
@@ -179,7 +180,7 @@ export function catalog(
   for (const index of ranking) {
     const line = lines[index];
     const { whole } = entries[index] as Entry;
-    if (!line || skills[index]?.mode === 'name-only' || used + whole.cost - line.cost > budget) continue;
+    if (!line || skills[index]?.mode === 'name-only' || used + whole.cost - line.cost > room) continue;
     used += whole.cost - line.cost;
     lines[index] = whole;
   }
@@ -217,6 +218,9 @@ export function catalog(
     decisions: decisions as Decision[],
   };
 }
+
+/** Descriptions are added by use, whatever their place in the listing. */
+export const packingOrder = ({ settings }: ClaudeInventory) => settings.ranking;
 
 /**
  * A smaller inventory on which `fit` can try switches quickly. The skills at `indexes` keep their aliases and their

@@ -6,7 +6,7 @@ import { readJsonIfPresent } from '../../disk/files.ts';
 import { valueAt } from '../../model/json.ts';
 import { defineHost } from '../define-host.ts';
 import { budgetSettings } from './budget-settings.ts';
-import { catalog, descriptionIn, narrow } from './catalog.ts';
+import { catalog, descriptionIn, narrow, packingOrder } from './catalog.ts';
 import { discovery } from './discovery.ts';
 import { agreement } from './logs.ts';
 import { knowsModel, MODELS } from './models.ts';
@@ -34,6 +34,7 @@ export const claude = defineHost({
   checkedAgainst: CHECKED_VERSION,
   wording: {
     budgetRule: '1% of the window by default, at 3 or 4 columns a token. Names stay, and descriptions go whole',
+    whoGetsRoom: 'Every name is sent. Then the most used skills get their description, each if it still fits.',
     toUnshadow: 'rename it',
   },
   // Settings files prove nothing, since skilltop writes them too.
@@ -52,6 +53,7 @@ export const claude = defineHost({
   catalog,
   descriptionIn,
   narrow,
+  packingOrder,
   budgetSettings,
   uses: () => import('./uses.ts'),
   agreement,

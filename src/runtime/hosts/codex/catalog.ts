@@ -1,6 +1,6 @@
 // Decides what Codex sends of each skill: the model's window gives a budget, and the eligible skills are packed into
 // it.
-import type { Decision, Overhead, SelectionContext } from '../../model/report.ts';
+import { type Decision, type Overhead, type SelectionContext, UNLIMITED } from '../../model/report.ts';
 import type { Skill } from '../../model/skill.ts';
 import type { Catalog } from '../description.ts';
 import { usualVerdict } from '../strategies.ts';
@@ -122,9 +122,13 @@ function exclusionOf(
 }
 
 /** Codex packs the catalog once with absolute paths and once with aliases, and sends the better one. */
-function bestPacking(skills: readonly Skill[], settings: CodexSettings, meter: Meter, limit: number): Packing {
-  const { roots } = settings;
-  const namesOnly = sendsNamesOnly(settings);
+function bestPacking(
+  skills: readonly Skill[],
+  { roots }: CodexSettings,
+  meter: Meter,
+  limit: number,
+  namesOnly: boolean,
+): Packing {
   const measured = skills.map((skill) => measure(skill, meter));
   const absolute = pack(measured, absoluteLayout(skills, roots, meter), meter, limit, namesOnly);
   const layout = aliasedLayout(skills, roots, meter, namesOnly);
@@ -146,9 +150,11 @@ export const catalog: Catalog<CodexSettings> = (inventory, context) => {
   const ruleFor = (skill: Skill) => rules[deciding(skill)];
   const exclusions = inventory.skills.map((skill) => exclusionOf(skill, settings, ruleFor));
   const eligible = inventory.skills.filter((_, index) => !exclusions[index]);
-  const { layout, lengths, costs, entries, used } = bestPacking(eligible, settings, meter, limit);
+  const namesOnly = !context.isUnlimited && sendsNamesOnly(settings);
+  const room = context.isUnlimited ? UNLIMITED : limit;
+  const { layout, lengths, costs, entries, used } = bestPacking(eligible, settings, meter, room, namesOnly);
 
-  const { cause, remedy }: Partial<Explanation> = sendsNamesOnly(settings) ? NAMES_ONLY : {};
+  const { cause, remedy }: Partial<Explanation> = namesOnly ? NAMES_ONLY : {};
   let [position, rank] = [-1, 0];
   const decisions = exclusions.map((exclusion): Decision => {
     if (exclusion) return exclusion;

@@ -34,6 +34,8 @@ export const codex = defineHost({
   wording: {
     budgetRule:
       '2% of the window, or max_context_tokens up to 10,000, at 4 bytes a token. Descriptions shrink before entries go',
+    whoGetsRoom:
+      'Names and paths get room first, each if it still fits. If all do, descriptions share the rest equally, so the longest are cut.',
     whenOmitted:
       'That is for its name and path alone. The model is not told of it, but it loads when you write $ and its name.',
     toUnshadow: 'make it a file of its own',

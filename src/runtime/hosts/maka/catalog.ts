@@ -1,5 +1,13 @@
 // Maka's catalog: the context windows that set its budget, the text of its entries, and which skills fit.
-import type { Decision, Overhead, Selection, SelectionContext, SkillSelectionReport } from '../../model/report.ts';
+import type {
+  CatalogContext,
+  Decision,
+  Overhead,
+  Selection,
+  SelectionContext,
+  SkillSelectionReport,
+} from '../../model/report.ts';
+import { UNLIMITED } from '../../model/report.ts';
 import type { FoundSkill, Inventory, Skill } from '../../model/skill.ts';
 import { usualVerdict } from '../strategies.ts';
 
@@ -143,10 +151,10 @@ function decideBeforeBudget(skill: Skill, offered: SelectionContext['offered']):
  */
 export function selectSkillsForContext(
   { skills }: Pick<Inventory, 'skills'>,
-  { contextWindow, offered }: SelectionContext = {},
+  { contextWindow, offered, isUnlimited }: CatalogContext = {},
   earlier?: Selection,
 ): Omit<SkillSelectionReport, 'host'> {
-  const budget = budgetFor(contextWindow);
+  const budget = isUnlimited ? UNLIMITED : budgetFor(contextWindow);
   const decisions: Decision[] = new Array(skills.length);
   const pinned: number[] = [];
   // The loops are plain and allocate little, since a preview runs this on each key press.

@@ -17,6 +17,7 @@ export const maka = defineHost({
   modelIsUnknown: true,
   wording: {
     budgetRule: '2% of the window, clamped to 4,000-8,000 tokens, at 4 characters each',
+    whoGetsRoom: 'Pinned skills get room first, then the rest by root and name, each if it still fits.',
     whenOmitted: 'It still loads by name, and SkillSearch finds it.',
     toUnshadow: 'rename its folder',
   },

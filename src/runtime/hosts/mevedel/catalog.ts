@@ -1,6 +1,6 @@
 // Decides which skills mevedel's catalog lists, and how much of each description it keeps.
-import { bareCost, type Candidate, compactBudget, fitCompact } from '../../catalog/compact.ts';
-import type { Decision, Selection, SelectionContext, SkillSelectionReport } from '../../model/report.ts';
+import { bareCost, type Candidate, compactBudget, fitCompact, measureCompact } from '../../catalog/compact.ts';
+import type { CatalogContext, Decision, Selection, SkillSelectionReport } from '../../model/report.ts';
 import type { Inventory, Skill } from '../../model/skill.ts';
 import { usualVerdict } from '../strategies.ts';
 
@@ -21,7 +21,7 @@ function decideBeforeBudget(skill: Skill): Decision {
  */
 export function catalog(
   { skills }: Inventory,
-  { contextWindow }: SelectionContext,
+  { contextWindow, isUnlimited }: CatalogContext,
   earlier?: Selection,
 ): Omit<SkillSelectionReport, 'host'> {
   const candidates: (Candidate & { index: number })[] = [];
@@ -33,7 +33,7 @@ export function catalog(
   });
 
   const budget = compactBudget(contextWindow);
-  const { entries, note, used } = fitCompact(candidates, budget);
+  const { entries, note, used } = isUnlimited ? measureCompact(candidates) : fitCompact(candidates, budget);
   let rank = 0;
   candidates.forEach(({ skill: { ref, id, name }, index }, position) => {
     const entry = entries[position];

@@ -63,6 +63,7 @@ export const mevedel = defineHost({
   defaultWindow: DEFAULT_WINDOW,
   wording: {
     budgetRule: '2% of the window at 4 characters a token, unclamped. Descriptions shrink before entries go',
+    whoGetsRoom: 'Names get room first, each if it still fits. If all do, descriptions follow in order until it ends.',
     whenOmitted: 'That is for its name alone. It still loads by name, and ListSkills finds it.',
   },
 });
