@@ -16,6 +16,8 @@ HOSTS.splice(10);
 async function draw(width, column = 0) {
   const box = agentsLibrary(...Object.keys(SIGNS_OF_USE));
   box.add('project/.agents/skills/colon', '---\nname: colon\ndescription: Use when: asked\n---\nBody\n');
+  // This gives some catalogs a cost such as ~11.4k, which is too wide.
+  box.add('project/.agents/skills/wordy', `---\nname: wordy\ndescription: ${'word '.repeat(9000)}\n---\nBody\n`);
   box.write('home/.claude/skills/kit/.claude-plugin/plugin.json', '{"name":"scientific-skills"}');
   box.add('home/.claude/skills/kit/skills/scanpy');
   const session = new Session({ host: hostInfo(box.host), env: box.env, context: {} });
@@ -35,13 +37,13 @@ test('ten agents fit in 80 columns, each with a title of its own and words that 
   expect(new Set(lines[0].split(' ')).size).toBe(11);
   expect(lines[1]).toMatch(/^catalog tokens( ~?[\d.]+k?){10}$/);
   expect(lines[2]).toMatch(/^colon inval · whole( (whole|inval|unsee|·)){7}$/);
-  expect(lines[3]).toMatch(/^…:scanpy · whole/);
+  expect(lines.join('\n')).toMatch(/\n…:scanpy · whole/);
   expect(legend).toEqual(expect.arrayContaining(['inval=invalid', '·=not seen']));
 });
 
 test('in 200 columns, ten agents have whole words and costs', async () => {
   const { lines, legend } = await draw(198);
   expect(lines[0]).toBe(`SKILL ${HOSTS.map(({ id }) => id).join(' ')}`);
-  expect(lines[3]).toMatch(/^scientific-skills:scanpy not seen whole ~\d+/);
+  expect(lines.join('\n')).toMatch(/\nscientific-skills:scanpy not seen whole ~\d+/);
   expect(legend).toEqual([]);
 });

@@ -129,11 +129,19 @@ const CLASSES = Object.keys(VERDICT_CLASSES) as VerdictClass[];
 /** The rows of the heading: the agent, its catalog's tokens, and with totals a row for each class of verdict. */
 export const headingRowsFor = (hasTotals: boolean) => 2 + (hasTotals ? CLASSES.length : 0);
 
+function catalogTokens({ catalog }: GridAgent, density: Density): string {
+  if (density === 'costs') return tokensText(catalog).replace(' tokens', '');
+  const text = formatTokens(catalog.used, catalog);
+  const isTooWide = density === 'brief' && text.length > BRIEF_WIDTH;
+  return isTooWide ? text.replace(/[\d.]+/, (number) => Number(number).toFixed(0)) : text;
+}
+
 function totalsOf(agent: GridAgent, density: Density, hasTotals: boolean): string {
-  const { catalog, tally } = agent;
-  const tokens = density === 'costs' ? tokensText(catalog).replace(' tokens', '') : formatTokens(catalog.used, catalog);
-  const counts = hasTotals ? CLASSES.map((name) => countInClass(tally, name)) : [];
-  const totals = [tokens, ...counts.map((count) => (density === 'brief' ? String(count) : formatNumber(count)))];
+  const counts = hasTotals ? CLASSES.map((name) => countInClass(agent.tally, name)) : [];
+  const totals = [
+    catalogTokens(agent, density),
+    ...counts.map((count) => (density === 'brief' ? String(count) : formatNumber(count))),
+  ];
   return totals.map((text) => (isKnown(agent) ? text : '?')).join('\n');
 }
 

@@ -87,7 +87,7 @@ export const AGENT_KEYS: Command<AgentsPane>[] = [
   {
     keys: ['S'],
     label: 'Share it, or the marked skills, with all agents',
-    hint: () => 'share with all',
+    hint: ({ marks }) => (marks.isActive ? 'share with all' : undefined),
     unavailable: withoutItem,
     run: (pane) => pane.share('everywhere'),
   },
