@@ -3,6 +3,7 @@
 
 import type { KeyHint } from '../../components/Footer.tsx';
 import { listed } from '../../runtime/model/wording.ts';
+import { AGENT_KEYS } from './actions/agents.ts';
 import { HISTORY_KEYS } from './actions/changes.ts';
 import { COPY_REF, ERASE, FILTER, ZOOM } from './actions/common.ts';
 import { EDIT, REMOVE, UPDATE } from './actions/files.ts';
@@ -16,7 +17,6 @@ import { layoutOf } from './layout.ts';
 import { commandAt, type Keyboard, TOGGLE_MOUSE } from './mouse.ts';
 import type { Command, Screen } from './screen.ts';
 import { ADD_KEYS } from './screens/add.ts';
-import { AGENT_KEYS } from './screens/agents.ts';
 import { OPEN_BUDGET_SETTINGS } from './screens/budget-settings.ts';
 import { OPEN_COPIES } from './screens/copies.ts';
 import { OPEN_DOCTOR, REPAIR_KEYS } from './screens/doctor.ts';

@@ -1,11 +1,8 @@
-// Several hosts at once: the list of each one's verdict on each file, and the changes that reach across them.
+// Several hosts at once: the list of each one's verdict on each file.
 
 import { explain } from '../catalog/explain.ts';
 import { scanDepthFor } from '../catalog/filter.ts';
 import { copiesOf } from '../catalog/rows.ts';
-import { splitTargets, withMatches } from '../catalog/targets.ts';
-import type { LibraryView } from '../catalog/view.ts';
-import { viewAfter } from '../catalog/what-if.ts';
 import { resolveLinks } from '../disk/files.ts';
 import { type Cell, type Grid, type GridRow, gridOf, isDisputed } from '../features/agents/grid.ts';
 import {
@@ -15,23 +12,20 @@ import {
   type Section,
   sectionsOf,
 } from '../features/agents/sections.ts';
-import { intentsFor, layerFor, planEverywhere, type Switching, switchesOf } from '../features/agents/switch.ts';
-import { filesNamed, hasUsage, parseGridFilter } from '../features/agents/targets.ts';
+import { switchesOf } from '../features/agents/switch.ts';
+import { hasUsage, parseGridFilter } from '../features/agents/targets.ts';
 import { hostsInUse } from '../features/agents/views.ts';
-import { applyPlan } from '../hosts/apply.ts';
 import { groupBy, memoizeWeak } from '../model/collections.ts';
 import { isInside } from '../model/environment.ts';
 import { needsUsage } from '../model/filter.ts';
 import type { JobOptions } from '../model/job.ts';
-import { ok, type Result, refuse } from '../model/result.ts';
-import { ALL_HOSTS, type Tally, type Verdict } from '../model/row.ts';
+import { refuse } from '../model/result.ts';
+import type { Tally, Verdict } from '../model/row.ts';
 import { blockingFault, type SettingsState } from '../model/skill.ts';
 import type { CatalogTotals, HostInfo, Item, SkillRow, SwitchPosition } from './data.ts';
 import { hostInfo, knownHost } from './hosts.ts';
 import { type Library, tallyRows, totalsOf, untilCancelled } from './library.ts';
 import { applyFilterInPlace, type ListSources, switchPositions } from './lists.ts';
-import type { PreparedChange } from './plans.ts';
-import { prepareIntent } from './plans.ts';
 import { plainSkillRow } from './skill-lists.ts';
 
 /** A skill file, whose key is its real path. */
@@ -233,58 +227,4 @@ function explainFile(library: Library, key: string, column?: number): CellReason
   const row = library.agentViews && filesByKey(currentGrid(library)).get(key);
   if (!row) return [];
   return (column === undefined ? row.cells : row.cells.slice(column, column + 1)).map((cell) => explainCell(row, cell));
-}
-
-/** Files are named by their keys in the list, or as on the command line by targets and a filter. */
-export interface SwitchFilesRequest {
-  kind: 'switch-files';
-  switching: Switching;
-  keys?: readonly string[];
-  targets?: readonly string[];
-  filter?: string;
-  /** By default, every host. */
-  host?: string;
-}
-
-function findFiles(grid: Grid, { keys = [], targets = [], filter }: SwitchFilesRequest): Result<GridRow[]> {
-  const files = keys.flatMap((key) => filesByKey(grid).get(key) ?? []);
-  for (const target of targets) {
-    const named = filesNamed(grid, target);
-    if (!named.ok) return named;
-    files.push(...named.value);
-  }
-  return withMatches(files, filter, {
-    noun: 'valid skill',
-    parse: (text) => parseGridFilter(text, hasUsage(grid)),
-    list: () => grid.rows.filter(({ first }) => first.skill.valid),
-  });
-}
-
-const columnOf = ({ views }: Grid, hostId: string) => views.findIndex(({ host }) => host.id === hostId);
-
-export async function prepareSwitch(library: Library, request: SwitchFilesRequest): Promise<Result<PreparedChange>> {
-  const { switching } = request;
-  const grid = currentGrid(library);
-  const split = splitTargets(grid.views, request.targets ?? [], switching.action);
-  if (!split.ok) return split;
-  const files = findFiles(grid, { ...request, targets: split.value.skills });
-  if (!files.ok) return files;
-  if (request.host !== undefined) {
-    const column = columnOf(grid, request.host);
-    const view = grid.views[column] as LibraryView;
-    const refs = files.value.flatMap(({ cells }) => switchesOf(cells[column] as Cell)).map(({ key }) => key);
-    return ok(prepareIntent(library, view, { ...switching, refs, layer: layerFor(view, switching.layer) }));
-  }
-
-  const covered = { views: grid.views, files: files.value, plugins: split.value.plugins };
-  const intents = new Map(intentsFor(covered, switching).map(({ view, intent }) => [view.host, intent]));
-  const plan = () => planEverywhere(covered, switching);
-  return ok({
-    attempt: (dryRun) => applyPlan({ host: ALL_HOSTS, across: true }, library.env, plan, dryRun),
-    simulate(view) {
-      const intent = intents.get(view.host);
-      return intent && viewAfter(view, intent);
-    },
-    replaces: library.agents.flatMap((host) => host.settingsFiles(library.env)),
-  });
 }

@@ -12,13 +12,12 @@ import type { JobOptions } from '../model/job.ts';
 import { ok, type Result, refuse } from '../model/result.ts';
 import type { RepairRequest } from './doctor.ts';
 import type { EditRequest } from './edit.ts';
-import type { SwitchFilesRequest } from './grid.ts';
+import type { ShareRequest, SwitchFilesRequest } from './grid-changes.ts';
 import { knownHost } from './hosts.ts';
 import type { Library } from './library.ts';
 import type { PreparedChange } from './plans.ts';
 import { fromPlanner, loadOtherViews, prepareIntent } from './plans.ts';
 import type { UnpackRequest } from './plugins.ts';
-import type { ShareRequest } from './share.ts';
 
 export type { Direction, Intent, SettingValues, Switch };
 
@@ -78,9 +77,9 @@ export async function prepareRequest(
     case 'remove':
       return prepareRemoval(library, request, job);
     case 'switch-files':
-      return (await import('./grid.ts')).prepareSwitch(library, request);
+      return (await import('./grid-changes.ts')).prepareSwitch(library, request);
     case 'share':
-      return (await import('./share.ts')).prepareShare(library, request, job);
+      return (await import('./grid-changes.ts')).prepareShare(library, request, job);
     case 'unpack':
       return (await import('./plugins.ts')).prepareUnpack(library, request);
     case 'repair':

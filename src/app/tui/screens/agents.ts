@@ -23,15 +23,16 @@ import {
   legendOf,
 } from '../../present/agents.ts';
 import { dotted, VERDICT_TONES } from '../../present/status.ts';
+import { AGENT_KEYS } from '../actions/agents.ts';
 import { changeDialog, propose } from '../actions/changes.ts';
 import { ZOOM } from '../actions/common.ts';
 import { EDIT } from '../actions/files.ts';
 import type { Markable } from '../actions/marks.ts';
 import { MARK_KEYS, Marks } from '../actions/marks.ts';
-import { makeOrPropose, toggleAction, whyBlocked } from '../actions/switches.ts';
+import { makeOrPropose, toggleAction } from '../actions/switches.ts';
 import { startJob } from '../jobs.ts';
 import type { Command } from '../screen.ts';
-import { editTargetOf, Screen, withoutItem } from '../screen.ts';
+import { editTargetOf, Screen } from '../screen.ts';
 import { READ } from './reader.ts';
 
 /** The height of screen from which the heading has each agent's totals. */
@@ -56,69 +57,6 @@ function filled(parts: readonly Line[], width: number): Line[] {
   }
   return lines;
 }
-
-function withoutSwitch(pane: AgentsPane): string | undefined {
-  const { cell, agent } = pane;
-  if (!cell || !agent) return withoutItem(pane);
-  if (pane.targetSwitches('here').length > 0) return whyBlocked(agent.settings);
-  return cell.verdict === 'not_seen'
-    ? `${agent.host.label} does not see it, so it has no switch. s shares it.`
-    : `It is ${VERDICT_WORDS[cell.verdict]} for ${agent.host.label}, so no switch affects it.`;
-}
-
-export const AGENT_KEYS: Command<AgentsPane>[] = [
-  {
-    keys: ['space'],
-    label: "Enable or disable for the cursor's agent",
-    hint: (pane) => toggleAction(pane.targetSwitches('here')),
-    unavailable: withoutSwitch,
-    writes: true,
-    run: (pane) => pane.toggle('here'),
-  },
-  {
-    keys: ['s'],
-    label: "Share it, or the marked skills, with the cursor's agent",
-    hint: () => 'share',
-    unavailable: (pane) =>
-      withoutItem(pane) ??
-      (pane.marks.isActive || !pane.cell?.ref ? undefined : `${pane.agent?.host.label} sees it already.`),
-    run: (pane) => pane.share('here'),
-  },
-  {
-    keys: ['S'],
-    label: 'Share it, or the marked skills, with all agents',
-    hint: ({ marks }) => (marks.isActive ? 'share with all' : undefined),
-    unavailable: withoutItem,
-    run: (pane) => pane.share('everywhere'),
-  },
-  {
-    keys: ['A'],
-    label: 'Enable or disable for all agents, as one change',
-    hint: (pane) => `${toggleAction(pane.targetSwitches('everywhere'))} for all`,
-    unavailable: (pane) =>
-      withoutItem(pane) ??
-      (pane.targetSwitches('everywhere').length > 0 ? undefined : 'No agent can load it, so no switch affects it.'),
-    writes: true,
-    run: (pane) => pane.toggle('everywhere'),
-  },
-  {
-    keys: ['d'],
-    label: 'Show only the disagreements, or all again',
-    hint: (pane) =>
-      pane.isNarrowed ? 'show all' : pane.page?.summary?.disagreementCount ? 'disagreements' : undefined,
-    run: (pane) => pane.narrow(),
-  },
-  { keys: [']'], label: 'Next section', hint: () => 'next section', run: (pane) => pane.moveSection(1) },
-  { keys: ['['], label: 'Previous section', run: (pane) => pane.moveSection(-1) },
-  {
-    keys: ['l', 'right'],
-    label: 'Next agent',
-    hint: () => 'next agent',
-    needs: 'rows',
-    run: (pane) => pane.moveColumn(1),
-  },
-  { keys: ['h', 'left'], label: 'Previous agent', needs: 'rows', run: (pane) => pane.moveColumn(-1) },
-];
 
 export class AgentsPane extends Screen<GridItem, GridSummary | undefined> implements Markable {
   readonly title = 'Agents';

@@ -1,12 +1,14 @@
-// A request to share skills: which files and agents it means, and what each of those agents gains and loses by it.
+// The changes that reach across the grid of agents: a switch for several of them, and sharing skills with them.
 
 import path from 'node:path';
 import { skillRows } from '../catalog/rows.ts';
-import { withMatches } from '../catalog/targets.ts';
+import { splitTargets, withMatches, withMatches } from '../catalog/targets.ts';
 import type { LibraryView } from '../catalog/view.ts';
-import type { GridRow } from '../features/agents/grid.ts';
+import { viewAfter } from '../catalog/what-if.ts';
+import type { Cell, Grid, GridRow } from '../features/agents/grid.ts';
 import { chooseEntries, entriesIn, planShares, type Shares, viewWithShares } from '../features/agents/share.ts';
-import { fileNamed, hasUsage, parseGridFilter } from '../features/agents/targets.ts';
+import { intentsFor, layerFor, planEverywhere, type Switching, switchesOf } from '../features/agents/switch.ts';
+import { fileNamed, filesNamed, hasUsage, parseGridFilter } from '../features/agents/targets.ts';
 import { applyPlan } from '../hosts/apply.ts';
 import type { JobOptions } from '../model/job.ts';
 import { ok, type Result } from '../model/result.ts';
@@ -15,6 +17,61 @@ import { counted, formatNumber, listed } from '../model/wording.ts';
 import { currentGrid, filesByKey } from './grid.ts';
 import type { Library } from './library.ts';
 import type { PreparedChange } from './plans.ts';
+import { prepareIntent } from './plans.ts';
+
+/** Files are named by their keys in the list, or as on the command line by targets and a filter. */
+export interface SwitchFilesRequest {
+  kind: 'switch-files';
+  switching: Switching;
+  keys?: readonly string[];
+  targets?: readonly string[];
+  filter?: string;
+  /** By default, every host. */
+  host?: string;
+}
+
+function findFiles(grid: Grid, { keys = [], targets = [], filter }: SwitchFilesRequest): Result<GridRow[]> {
+  const files = keys.flatMap((key) => filesByKey(grid).get(key) ?? []);
+  for (const target of targets) {
+    const named = filesNamed(grid, target);
+    if (!named.ok) return named;
+    files.push(...named.value);
+  }
+  return withMatches(files, filter, {
+    noun: 'valid skill',
+    parse: (text) => parseGridFilter(text, hasUsage(grid)),
+    list: () => grid.rows.filter(({ first }) => first.skill.valid),
+  });
+}
+
+const columnOf = ({ views }: Grid, hostId: string) => views.findIndex(({ host }) => host.id === hostId);
+
+export async function prepareSwitch(library: Library, request: SwitchFilesRequest): Promise<Result<PreparedChange>> {
+  const { switching } = request;
+  const grid = currentGrid(library);
+  const split = splitTargets(grid.views, request.targets ?? [], switching.action);
+  if (!split.ok) return split;
+  const files = findFiles(grid, { ...request, targets: split.value.skills });
+  if (!files.ok) return files;
+  if (request.host !== undefined) {
+    const column = columnOf(grid, request.host);
+    const view = grid.views[column] as LibraryView;
+    const refs = files.value.flatMap(({ cells }) => switchesOf(cells[column] as Cell)).map(({ key }) => key);
+    return ok(prepareIntent(library, view, { ...switching, refs, layer: layerFor(view, switching.layer) }));
+  }
+
+  const covered = { views: grid.views, files: files.value, plugins: split.value.plugins };
+  const intents = new Map(intentsFor(covered, switching).map(({ view, intent }) => [view.host, intent]));
+  const plan = () => planEverywhere(covered, switching);
+  return ok({
+    attempt: (dryRun) => applyPlan({ host: ALL_HOSTS, across: true }, library.env, plan, dryRun),
+    simulate(view) {
+      const intent = intents.get(view.host);
+      return intent && viewAfter(view, intent);
+    },
+    replaces: library.agents.flatMap((host) => host.settingsFiles(library.env)),
+  });
+}
 
 export interface ShareRequest {
   kind: 'share';
