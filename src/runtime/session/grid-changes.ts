@@ -2,7 +2,7 @@
 
 import path from 'node:path';
 import { skillRows } from '../catalog/rows.ts';
-import { splitTargets, withMatches, withMatches } from '../catalog/targets.ts';
+import { splitTargets, withMatches } from '../catalog/targets.ts';
 import type { LibraryView } from '../catalog/view.ts';
 import { viewAfter } from '../catalog/what-if.ts';
 import type { Cell, Grid, GridRow } from '../features/agents/grid.ts';
