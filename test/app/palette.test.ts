@@ -1,5 +1,5 @@
 import fs from 'node:fs';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { sandbox } from '../support/sandbox.ts';
 import { KEY, openApp, paste } from '../support/screen.tsx';
 import { library, underReview } from './libraries.ts';
@@ -22,6 +22,7 @@ test.each([
   ['words in any order', 'window smaller', '-'],
   ['a word too many', 'please redo', 'ctrl+r'],
   ["the footer's word", 'fit', 'f'],
+  ['other words', 'switch off', 'space'],
   ['its key', 'X', 'X'],
 ])('it finds a command by %s', async (_how, text, key) => {
   const app = await openApp(library('alpha'));
@@ -89,4 +90,15 @@ test('a command that writes nothing may come in one read', async () => {
   const app = await openApp(library('alpha'));
   await app.burst(':reverse order\r');
   expect(app.status()).toContain('in reverse');
+});
+
+test("a paste's line break that comes in a read of its own writes nothing", async () => {
+  const box = library('alpha');
+  const app = await openApp(box);
+  const clock = vi.spyOn(performance, 'now').mockReturnValue(performance.now());
+  onTestFinished(() => clock.mockRestore());
+  await app.burst(':disable');
+  await app.burst('\r');
+  expect(app.status()).toContain('as in a paste');
+  expect(fs.existsSync(box.stateFile)).toBe(false);
 });

@@ -26,11 +26,26 @@ interface Entry extends Item {
   screen: Screen | undefined;
   /** Why it cannot run. */
   refusal: string | undefined;
+  /** Where it works, if that is not here. */
+  note: string;
   words: readonly string[];
 }
 
 /** From this width on, a command that cannot run has its reason beside it. */
 const WIDTH_FOR_REASONS = 110;
+
+/** What people also type for a word of a label. */
+const SYNONYMS = new Map(
+  Object.entries({
+    disable: ['switch', 'toggle', 'turn', 'off', 'on'],
+    repair: ['fix', 'mend'],
+    filter: ['search', 'find'],
+    create: ['new', 'add'],
+    agent: ['host', 'switch'],
+    project: ['cd', 'switch', 'directory'],
+    quit: ['exit'],
+  }),
+);
 
 const wordsOf = (text: string) => text.toLowerCase().match(/[\p{L}\d+]+/gu) ?? [];
 
@@ -73,22 +88,28 @@ function entriesFor(origin: Screen, table: CommandTable): Entry[] {
   const entries = Object.entries(table.groups).flatMap(([group, commands]) =>
     commands.filter(table.has).map((command): Entry => {
       const screen = screens.find((_, at) => taken[at]?.has(command));
-      const refusal =
-        screen === origin ? command.unavailable?.(origin) : screen ? undefined : whyNowhere(command, group);
+      // The key of an overlay is on no pane, and its label or else its group names that overlay.
+      const place = screen?.title ?? /^(\w+):/.exec(command.label)?.[1] ?? group;
+      const elsewhere = screen ? undefined : `That works only in ${place}.`;
+      const refusal = screen === origin ? command.unavailable?.(origin) : elsewhere;
+      const note = screen === origin || command.label.startsWith(place) ? '' : `in ${place}`;
       const hint = screen === origin && !refusal ? command.hint?.(origin) : undefined;
       const words = wordsOf(
         [command.label, hint ?? '', group, ...command.keys.filter((key) => key.length > 1)].join(' '),
       );
-      return { key: `${group} ${command.label}`, command, screen, refusal, words };
+      return {
+        key: `${group} ${command.label}`,
+        command,
+        screen,
+        refusal,
+        note,
+        words: words.flatMap((word) => [word, ...(SYNONYMS.get(word) ?? [])]),
+      };
     }),
   );
   const rank = ({ screen, refusal }: Entry) => (refusal ? 2 : screen === origin ? 0 : 1);
   return entries.sort((a, b) => rank(a) - rank(b));
 }
-
-/** For a key of an overlay, which its label or else its group names. */
-const whyNowhere = ({ label }: Command, group: string) =>
-  `That works only in the ${(/^(\w+):/.exec(label)?.[1] ?? group).toLowerCase()}.`;
 
 export class PaletteScreen extends Screen<Entry> {
   readonly title = 'Commands';
@@ -153,14 +174,13 @@ export class PaletteScreen extends Screen<Entry> {
     const origin = this.#origin;
     const marked = origin.marks?.keys.size;
     const subject = marked ? `${formatNumber(marked)} marked` : origin.currentRow?.name;
-    const where = ({ screen }: Entry) => (screen && screen !== origin ? `  in ${screen.title}` : '');
     return [
       { title: 'KEY', width: 9, cell: ({ command }) => [span(command.keys[0] ?? '', 'accent')] },
       {
         title: subject ? `COMMAND  on ${subject}` : 'COMMAND',
         cell: (entry) => [
           span(entry.command.label, entry.refusal ? 'dim' : 'plain'),
-          span(entry.refusal && width > WIDTH_FOR_REASONS ? `  ${entry.refusal}` : where(entry), 'dim'),
+          span(`  ${(width > WIDTH_FOR_REASONS && entry.refusal) || entry.note}`.trimEnd(), 'dim'),
         ],
       },
     ];
