@@ -205,6 +205,46 @@ export function pluginScenarios({ client, agree }) {
       assert.deepEqual(await agree(place), original);
     },
 
+    async 'plugins switched by name, and unpacked'(place) {
+      const files = {
+        'skills/aliased/SKILL.md': text('Has a name', { name: 'other-name' }),
+        'skills/taken/SKILL.md': text('Has a namesake', { name: 'taken' }),
+        'skills/dormant/SKILL.md': text('Has paths', { paths: 'src/**' }),
+        'commands/compact.md': text('Named as a command of the client'),
+        'commands/git/ship.md': text('In a folder'),
+      };
+      recordPlugins(place, { kit: { files }, idle: { isOn: false } });
+      writeAll(place, PROJECT, { 'skills/taken/SKILL.md': 'The namesake' });
+      const original = await agree(place);
+      for (const [command, change] of [
+        ['disable kit', -6],
+        ['enable plugin:idle --scope user', 1],
+        ['unpack kit', -1],
+        ['unpack kit --except kit --scope local', -2],
+        ['unpack idle idle', 1],
+      ]) {
+        place.skilltop(...command.split(' '));
+        assert.equal((await agree(place, command)).length, original.length + change, command);
+        place.skilltop('undo');
+      }
+      assert.deepEqual(await agree(place), original);
+    },
+
+    async "a plugin's variables, in it and in a copy"(place) {
+      const body = `${text('Uses them')}At \${CLAUDE_PLUGIN_ROOT} and \${CLAUDE_PLUGIN_DATA}.`;
+      recordPlugins(place, { kit: { files: { 'skills/tied/SKILL.md': body } } });
+      async function sentFor(command) {
+        client.forget(place);
+        await client.run(place, '--print', command);
+        const folder = path.join(place.top, USER, 'projects');
+        const log = fs.readdirSync(folder, { recursive: true }).find((name) => name.endsWith('.jsonl'));
+        return /At \S+ and \S+\./.exec(fs.readFileSync(path.join(folder, log), 'utf8'))[0];
+      }
+      assert.doesNotMatch(await sentFor('/kit:tied'), /CLAUDE_PLUGIN/);
+      assert.match(place.skilltop('unpack', 'kit', 'tied').notes.join(), /Only a plugin gets CLAUDE_PLUGIN_ROOT/);
+      assert.match(await sentFor('/tied'), /CLAUDE_PLUGIN_ROOT.*CLAUDE_PLUGIN_DATA/);
+    },
+
     async "a plugin's agent as the session's agent"(place) {
       const files = {
         'agents/team/z.md': text('An agent', { name: 'reader', tools: 'Read' }),
@@ -292,7 +332,11 @@ export const marketplaceScenario = ({ client, agree }, folder) =>
     writeJson(place, KNOWN, { shop: { ...readJson(place, KNOWN).shop, installLocation, source } });
     settle(place, { ...readJson(place, `${USER}/settings.json`), extraKnownMarketplaces: { shop: { source } } });
     await compareUnderEachBudget('cache');
+    const installedCount = entries.length;
+    const [costliest] = place.skilltop('plugins').plugins;
+    place.skilltop('unpack', costliest.key);
+    await compareUnderEachBudget('unpacked');
 
-    const counts = `${local.length - refused.length} of ${catalog.plugins.length} plugins installed, ${entries.length} entries`;
+    const counts = `${local.length - refused.length} of ${catalog.plugins.length} plugins installed, ${installedCount} entries`;
     console.log(`      ${counts}${refused.length > 0 ? `. The client refused ${refused.join(', ')}` : ''}`);
   };

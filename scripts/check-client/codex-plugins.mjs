@@ -109,6 +109,23 @@ export function pluginScenarios({ run, configure, turn, compare, marketplaces })
       assert.notEqual(await compare(place), before);
     },
 
+    async 'plugins switched by name'(place) {
+      for (const name of ['kit', 'idle']) addPlugin(place, `m/${name}/1`, ['skills/a', 'skills/b']);
+      const projects = { [place.project]: { trust_level: 'trusted' } };
+      const original = await compare(place, { plugins: enabled('kit@m'), projects });
+      for (const command of [
+        'disable kit',
+        'enable idle',
+        'disable kit --scope project',
+        'enable idle --scope project',
+      ]) {
+        place.skilltop(...command.split(' '));
+        assert.notEqual(await compare(place), original, command);
+        place.skilltop('undo');
+      }
+      assert.equal(await compare(place), original);
+    },
+
     async 'plugins with a manifest at their top'(place) {
       const folders = ['skills', 'skills/a', 'skills/a/inner', 'skills/group/deep', 'x/b', `${COMMANDS}/c`];
       addPortable(place, 'kit', folders);

@@ -126,8 +126,13 @@ export async function scenarios({ binary, skills, seed, expectSame }) {
       await client.run(place, 'extensions', 'disable', 'off', '--scope', 'workspace');
       const names = await compare(place);
       assert.deepEqual(names, ['antigravity-support', 'linked', 'one', 'shared', 'skill-creator', 'two']);
-      place.skilltop('disable', 'one');
+      place.skilltop('disable', 'extension:one:one');
       assert.ok(!(await compare(place)).includes('one'));
+      place.skilltop('enable', 'plugin:off');
+      assert.ok((await compare(place)).includes('off'));
+      // Its copy of the shared skill gives way to another extension's.
+      place.skilltop('disable', 'plugin:two');
+      assert.ok(!(await compare(place)).includes('two'));
     },
 
     async models(place) {

@@ -86,7 +86,7 @@ export class ChoiceScreen extends Screen<Choice> {
   }
 
   override banner() {
-    return [[span(`${this.app.host.label} cannot switch single skills of a plugin.`, 'warn')]];
+    return [[span(` ${this.app.host.label} cannot switch single skills of a plugin.`, 'warn')]];
   }
 
   override summary() {
