@@ -44,6 +44,7 @@ test('marks in two plugins and outside them are switched off as one change', asy
   await goTo(app, 'kit:b or small:tiny or user:claude:mine');
   expect(await app.press('a ')).not.toContain('Keep only');
   await app.press(`j${KEY.enter}`);
+  expect(app.body()).toContain('Also disabled: user:claude:mine.');
   await app.press(KEY.enter);
   expect(await box.ids()).toEqual(['a', 'c']);
 });

@@ -60,7 +60,9 @@ test('a skill that needs its plugin is refused if it is named, and otherwise lef
   });
   expect(box.cli('unpack', 'kit', 'd').stderr).toContain('kit@m has no skill "d"');
   expect(tree(box.at('home/.claude'))).toEqual(before);
-  expect(notesOf(box)).toMatch(/2 skills would not work as a copy: a uses .* b .*a link out of the folder/);
+  expect(notesOf(box)).toMatch(
+    /2 skills would not work as a copy: a uses .*skills\/b is not copied: bin is a link out of the folder/,
+  );
   expect(await box.ids()).toEqual(['c', 'small:tiny']);
 });
 
@@ -88,4 +90,13 @@ test("the copy of a skill at a plugin's top is no plugin itself", async () => {
   box.cli('unpack', 'bare');
   expect(fs.readdirSync(box.at('home/.claude/skills/bare'))).toEqual(['SKILL.md']);
   expect(await box.ids()).toContain('bare');
+});
+
+test('makes no copy that the settings would keep from the model', async () => {
+  const box = withPlugins();
+  box.settle('managed', { strictPluginOnlyCustomization: ['skills'] });
+  expect(box.cli('unpack', 'kit')).toMatchObject({ code: 1, stderr: expect.stringContaining('would load no copy') });
+  box.settle('managed', { skillOverrides: { a: 'off' } });
+  box.cli('unpack', 'kit', 'a');
+  expect(await box.ids()).toEqual(['kit-a', 'small:tiny']);
 });

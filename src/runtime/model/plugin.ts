@@ -1,5 +1,5 @@
 // A plugin: a package of skills, and often of agents, hooks and servers, that its host switches as a whole.
-import type { Root } from './skill.ts';
+import type { Inventory, Root } from './skill.ts';
 
 export interface Plugin {
   /** Unique in its host, as `science@market` is. */
@@ -17,14 +17,16 @@ export interface Plugin {
   problem?: string;
 }
 
-/** What a skill leaves behind when it is copied out of its plugin. */
+/** What bears on copying a skill out of its plugin. */
 export interface PluginTies {
   /** The entries that would make the copy a plugin again. */
   manifests: readonly string[];
   /** Matches each variable that only a plugin's skills get. Its first group, if any, is a path below the plugin's folder. */
   variables: RegExp;
-  /** Names that the host uses itself, so that no copy may take them. */
-  reservedNames: readonly string[];
+  /** Whether the host uses a name itself, or has a switch for it that would hold back a copy. */
+  isReserved(inventory: Inventory, name: string): boolean;
+  /** Why the host would load no copy at all. */
+  whyNoCopies(inventory: Inventory): string | undefined;
 }
 
 /** The key of the plugin that a skill or row lies in. A plugin's commands and workflows are roots of their own. */

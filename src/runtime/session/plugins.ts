@@ -24,7 +24,10 @@ export interface PluginItem extends Plugin {
   cost: number;
 }
 
-function toItem(view: LibraryView, plugin: Plugin, all: readonly Plugin[]): PluginItem {
+function toItem({ answerWaiting }: Library, view: LibraryView, plugin: Plugin): PluginItem {
+  // The cost of each plugin that is off takes a selection of the whole library.
+  answerWaiting();
+  const all = pluginsOf(view);
   const rows = rowsByPlugin(view).get(plugin.key) ?? [];
   const label = all.some(({ key, name }) => name === plugin.name && key !== plugin.key) ? plugin.key : plugin.name;
   return { ...plugin, label, skillCount: rows.length, tally: tallyOf(rows), cost: costOf(view, plugin) };
@@ -46,15 +49,17 @@ function termTest(view: LibraryView, term: string): Result<Test<Plugin>> {
 
 /** Those that are on come first, and among equals the costliest. With `target`, only the one that it names. */
 export function listPlugins(
-  { view }: Library,
+  library: Library,
   { filter = '', target }: { filter?: string; target?: string },
 ): Result<PluginItem[]> {
-  const all = pluginsOf(view);
+  const { view } = library;
   const named = target === undefined ? undefined : findPlugin(view, target);
   if (named?.ok === false) return named;
   const test = compileFilter(filter, (term) => termTest(view, term));
   if (!test.ok) return test;
-  const items = (named ? [named.value] : all).filter(test.value).map((plugin) => toItem(view, plugin, all));
+  const items = (named ? [named.value] : pluginsOf(view))
+    .filter(test.value)
+    .map((plugin) => toItem(library, view, plugin));
   return ok(items.sort((a, b) => Number(b.enabled) - Number(a.enabled) || b.cost - a.cost || (a.key < b.key ? -1 : 1)));
 }
 

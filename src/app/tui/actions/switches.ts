@@ -89,7 +89,8 @@ export const SWITCH_KEYS: Command<SwitchingPane>[] = [
       const plugin = pluginAtCursor(pane);
       return toggleAction(plugin ? [plugin] : targetsOf(pane));
     },
-    unavailable: withoutTargets,
+    // A plugin has a switch even if none of its skills is valid.
+    unavailable: (pane) => (pluginAtCursor(pane) ? whyBlocked(pane.app.overview?.settings) : withoutTargets(pane)),
     writes: true,
     run(pane) {
       const plugin = pluginAtCursor(pane);

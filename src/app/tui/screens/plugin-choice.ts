@@ -75,10 +75,12 @@ export class ChoiceScreen extends Screen<Choice> {
   override readonly sideBySideFrom = Number.POSITIVE_INFINITY;
   override readonly unboundHint = 'does nothing here. enter previews a choice, and esc changes nothing.';
   readonly #choices: readonly Choice[];
+  readonly #isMixed: boolean;
 
   constructor(app: App, share: PluginShare, wanted: PartialSwitch) {
     super(app);
     this.#choices = choicesFor(share, wanted);
+    this.#isMixed = share.isMixed;
   }
 
   protected loadPage() {
@@ -98,6 +100,9 @@ export class ChoiceScreen extends Screen<Choice> {
   }
 
   override loadDetail({ meaning }: Choice): Paragraph[] {
-    return [{ text: meaning }];
+    return [
+      { text: meaning },
+      ...(this.#isMixed ? [{ text: 'The marked skills outside plugins are switched as usual.' }] : []),
+    ];
   }
 }

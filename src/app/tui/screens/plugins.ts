@@ -18,6 +18,7 @@ import { Screen, whileScanning, withoutItem } from '../screen.ts';
 export const OPEN_PLUGINS: Command = {
   keys: ['L'],
   label: 'List the plugins with their cost, and switch them',
+  hint: ({ app, currentGroup }) => (currentGroup?.plugin ? `${app.host.pluginNoun}s` : undefined),
   belongs: ({ host }) => host.pluginNoun !== undefined,
   unavailable: (screen) =>
     screen.app.host.pluginNoun ? whileScanning(screen) : `skilltop knows of no plugins for ${screen.app.host.label}.`,

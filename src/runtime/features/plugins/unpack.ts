@@ -48,9 +48,9 @@ const namesOf = (items: readonly { skill: Skill }[]) =>
     MOST_NAMED,
   );
 
-/** What a copy of the skill would hold and lose. A refusal's message follows the skill's name. */
+/** What a copy of the skill would hold and lose. */
 function readCopy(skill: Skill, plugin: Plugin, ties: PluginTies): Result<Omit<Copy, 'name'>> {
-  const cannot = (cause: string) => refuse('not_copyable', cause);
+  const cannot = (cause: string) => refuse('not_copyable', `${shortName(skill)} ${cause}.`);
   if (skill.bodiless || !/\.md$/i.test(skill.path)) return cannot('has no Markdown file of its own');
   try {
     const textOf = (file: string) => String(readIfPresent(file) ?? '');
@@ -68,8 +68,7 @@ function readCopy(skill: Skill, plugin: Plugin, ties: PluginTies): Result<Omit<C
       path.basename(skill.path) === SKILL_FILE
         ? planFolderCopy(folder, ties.manifests)
         : ok({ files: new Map([[SKILL_FILE, { bytes: readIfPresent(skill.path) as Buffer }]]) });
-    if (!content.ok)
-      return cannot(`has a folder that cannot be copied (${content.message.replace(/^.*? is not copied: |\.$/g, '')})`);
+    if (!content.ok) return content;
 
     const [variables, outside] = [new Set<string>(), new Set<string>()];
     for (const file of findTextFiles(skill.path)) {
@@ -101,23 +100,26 @@ const findEarlierCopy = (view: LibraryView, root: Root, skill: Skill, names: rea
 function planCopies(view: LibraryView, { plugins, kept }: Unpacking, root: Root, ties: PluginTies) {
   const copies: Copy[] = [];
   const present: { skill: Skill }[] = [];
-  const failed: { skill: Skill; cause: string }[] = [];
-  const taken = new Set(ties.reservedNames);
+  const failures: string[] = [];
+  const taken = new Set<string>();
   const isFree = (name: string) =>
-    !taken.has(name.toLowerCase()) && copiesOf(view, name).length === 0 && !tryLstat(path.join(root.path, name));
+    !taken.has(name.toLowerCase()) &&
+    !ties.isReserved(view.inventory, name) &&
+    copiesOf(view, name).length === 0 &&
+    !tryLstat(path.join(root.path, name));
   for (const skill of kept) {
     const copy = readCopy(skill, plugins.find(({ key }) => key === skill.plugin) as Plugin, ties);
     const names = [shortName(skill), skill.id].map((name) => name.replace(/[:/\\]|^\./g, '-'));
     const name = names.find(isFree);
-    if (!copy.ok) failed.push({ skill, cause: copy.message });
+    if (!copy.ok) failures.push(copy.message);
     else if (findEarlierCopy(view, root, skill, names)) present.push({ skill });
-    else if (name === undefined) failed.push({ skill, cause: `needs a name, and ${listed(names)} are both taken` });
+    else if (name === undefined) failures.push(`The names ${listed(names)} are both taken.`);
     else {
       taken.add(name.toLowerCase());
       copies.push({ ...copy.value, name });
     }
   }
-  return { copies, present, failed };
+  return { copies, present, failures };
 }
 
 /** How the copies differ from the skills in the plugin. */
@@ -173,14 +175,14 @@ export function prepareUnpacking(
   const { plugins, areNamed, disabled } = unpacking;
   const usual = host.layers?.find((layer) => plugins.some(({ setIn }) => setIn?.layer === layer)) ?? 'user';
   const layer = unpacking.layer ?? usual;
+  const obstacle = ties.whyNoCopies(inventory);
+  if (obstacle) return refuse('no_effect', `${host.label} would load no copy: ${obstacle}`);
   const root = chooseRoot(view, { scope: layer === 'user' ? 'user' : 'project' });
   if (!root.ok) return root;
 
-  const { copies, present, failed } = planCopies(view, unpacking, root.value, ties);
-  const causes = failed.slice(0, MOST_NAMED).map(({ skill, cause }) => `${shortName(skill)} ${cause}.`);
-  if (failed.length > MOST_NAMED) causes.push(`Nor can ${namesOf(failed.slice(MOST_NAMED))} be copied.`);
-  if (failed.length > 0 && (areNamed || copies.length + present.length === 0))
-    return refuse('not_copyable', `A copy would not work: ${causes.join(' ')}`);
+  const { copies, present, failures } = planCopies(view, unpacking, root.value, ties);
+  if (failures.length > 0 && (areNamed || copies.length + present.length === 0))
+    return refuse('not_copyable', `A copy would not work: ${failures.join(' ')}`);
 
   const keys = plugins.map(({ key }) => key);
   const staying = new Set([...copies, ...present].map(({ skill }) => skill));
@@ -192,8 +194,9 @@ export function prepareUnpacking(
     copies.length > 0 && `Kept as copies in ${place}: ${namesOf(copies)}.`,
     present.length > 0 && `You have a copy already of ${namesOf(present)}.`,
     leaving.length > 0 && `Not kept: ${namesOf(leaving.map((skill) => ({ skill })))}.`,
-    failed.length > 0 && `${counted(failed.length, 'skill')} would not work as a copy: ${causes.join(' ')}`,
+    failures.length > 0 && `${counted(failures.length, 'skill')} would not work as a copy: ${failures.join(' ')}`,
     `${listed(keys)} ${keys.length > 1 ? 'are' : 'is'} off afterwards, with any agents, hooks and servers.`,
+    disabled.length > 0 && `Also disabled: ${listed(disabled, MOST_NAMED)}.`,
     ...describeLosses(copies),
   ].filter((text) => text !== false);
 

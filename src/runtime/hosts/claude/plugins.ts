@@ -5,6 +5,7 @@ import { isRecord, memoize } from '../../model/collections.ts';
 import { type Environment, shortPath } from '../../model/environment.ts';
 import type { Host } from '../../model/host.ts';
 import { errorMessage, ok, type Result, refuse } from '../../model/result.ts';
+import type { Inventory } from '../../model/skill.ts';
 import { excerpt } from '../../model/wording.ts';
 import type { Scanner } from '../../scan/scanner.ts';
 import { asRecord, asText, decodeWithoutBom, parseStrictJson } from '../../settings/json.ts';
@@ -276,10 +277,14 @@ export async function gatherPluginFacts(plugins: readonly Plugin[], settings: Me
   });
 }
 
+const RESERVED_NAMES = new Set([...COMMAND_NAMES, 'synced', 'anthropic-skills']);
+
+const setupOf = (inventory: Inventory) => (inventory as ClaudeInventory).settings.setup;
+
 export const pluginSupport: Host['plugins'] = {
   noun: 'plugin',
   list(inventory) {
-    const { setup } = (inventory as ClaudeInventory).settings;
+    const setup = setupOf(inventory);
     return Array.from(setup.installed.values(), (facts) => {
       const { key, name, marketplace, version, path, fault } = facts;
       const from = setup.plugins.get(key)?.from;
@@ -295,6 +300,13 @@ export const pluginSupport: Host['plugins'] = {
   ties: {
     manifests: [path.dirname(MANIFEST)],
     variables: /\$\{?CLAUDE_PLUGIN_ROOT\b\}?"?(?:\/([\w./-]*\w))?|\$\{?CLAUDE_PLUGIN_DATA\b\}?|\$\{user_config\.\w+\}/g,
-    reservedNames: [...COMMAND_NAMES, 'synced', 'anthropic-skills'],
+    isReserved: (inventory, name) =>
+      RESERVED_NAMES.has(name.toLowerCase()) || (setupOf(inventory).overrides.get(name)?.value ?? 'on') !== 'on',
+    whyNoCopies(inventory) {
+      const { pluginOnly } = setupOf(inventory);
+      return pluginOnly?.value.includes('skills')
+        ? `strictPluginOnlyCustomization in ${pluginOnly.from.shown} allows no skills of your own.`
+        : undefined;
+    },
   },
 };
