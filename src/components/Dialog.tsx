@@ -11,10 +11,11 @@ interface DialogProps {
 }
 
 const FRAME = { columns: 4, rows: 2 };
-const WIDEST_TEXT = 72;
+const USUAL_TEXT_WIDTH = 72;
+const WIDEST_TEXT = 150;
 
 export const dialogTextWidth = (width: number, isWide: boolean) =>
-  Math.max(Math.min(width - FRAME.columns, isWide ? width : WIDEST_TEXT), 1);
+  Math.max(Math.min(width - FRAME.columns, isWide ? WIDEST_TEXT : USUAL_TEXT_WIDTH), 1);
 
 export function Dialog({ lines, textWidth, width, height }: DialogProps) {
   if (height <= FRAME.rows || width <= FRAME.columns) return <Lines lines={lines} width={width} height={height} />;

@@ -7,6 +7,8 @@ export interface Paragraph {
   tone?: Tone;
   /** Stands before the first line, and the others are indented by its width. */
   lead?: Span;
+  /** Names that follow the text: on its line if they fit there, else in columns below it. None is ever cut. */
+  items?: readonly string[];
 }
 
 /** Prose, or a line whose every character counts, as in a diff. */
@@ -15,7 +17,7 @@ export type Passage = Paragraph | Line;
 export const BLANK: Paragraph = { text: '' };
 
 // Wrapping a very long line in parts costs a break in an odd place, and spares the work on all that is not shown.
-const LINE_PARTS = /[^\n]{1,2000}\n?|\n/gu;
+const LINE_PARTS = /[^\n]{1,2000}(?:[\n ]|$)|[^\n]{1,2000}|\n/gu;
 const WHOLE_LINES = /[^\n]+\n?|\n/g;
 
 /** Lazy, so that a caller pays only for the lines that it takes. */
@@ -23,6 +25,10 @@ export function* wrapped(passages: Iterable<Passage>, width: number): Generator<
   for (const passage of passages) {
     if (!('text' in passage)) {
       yield* folded(passage, width);
+      continue;
+    }
+    if (passage.items) {
+      yield* itemLines(passage, passage.items, width);
       continue;
     }
     const { text, tone, lead } = passage;
@@ -35,6 +41,32 @@ export function* wrapped(passages: Iterable<Passage>, width: number): Generator<
       }
     }
   }
+}
+
+const ITEM_GAP = 2;
+
+function* itemLines({ text, tone, lead }: Paragraph, items: readonly string[], width: number): Generator<Line> {
+  const inline = [text, items.join(', ')].filter(Boolean).join(': ');
+  const room = width - (lead?.width ?? 0);
+  if (inline.length <= room && widthOf(visible(inline)) <= room)
+    return yield* wrapped([{ text: inline, tone, lead }], width);
+  yield* wrapped([{ text, tone, lead }], width);
+  const names = items.map((item) => span(item));
+  // A few long names take two columns each, so that they do not widen all.
+  const usual = names.map((name) => name.width).sort((a, b) => a - b)[Math.floor(names.length * 0.85)] ?? 0;
+  const column = Math.floor(width / Math.max(Math.floor(width / (usual + ITEM_GAP)), 1));
+  let [row, used]: [Span[], number] = [[], 0];
+  for (const name of names) {
+    const start = Math.ceil(used / column) * column + ITEM_GAP;
+    if (used > 0 && start + name.width > width) {
+      yield* folded(row, width);
+      [row, used] = [[], 0];
+    }
+    const padding = gap(used > 0 ? start - used : ITEM_GAP);
+    row.push(padding, name);
+    used += padding.width + name.width;
+  }
+  yield* folded(row, width);
 }
 
 function wrapLine(text: string, width: number): string[] {

@@ -2,7 +2,7 @@
 // the rows break it, and only the rows that are drawn are ever cut into pieces.
 
 import type { Tone } from './line.ts';
-import { graphemesOf, spelledOut, startOf, widthOf } from './text.ts';
+import { graphemesOf, isNarrow, spelledOut, startOf, widthOf } from './text.ts';
 
 /** Plain data, so that it can cross to another thread. `match` numbers the match of a search that it is part of. */
 export interface Piece {
@@ -52,13 +52,31 @@ export function firstIndex<Item>(items: readonly Item[], test: (item: Item) => b
   return low;
 }
 
+/** Letters of any script, with no mark or emoji that would join two of them into one grapheme. */
+const SEPARATE_CHARACTERS = /^[\p{L}\p{N}\p{P}\p{Zs} -~]*$/u;
+const characterWidths = new Map<string, number>();
+
+/** As `startOf`, which is slow for text that is not Latin, since it looks for graphemes. */
+function fittingStart(text: string, width: number): string {
+  const start = text.slice(0, width + 2);
+  if (isNarrow(start) || !SEPARATE_CHARACTERS.test(start)) return startOf(text, width);
+  let [length, room] = [0, width];
+  for (const character of start) {
+    if (!characterWidths.has(character)) characterWidths.set(character, Math.max(widthOf(character), 1));
+    room -= characterWidths.get(character) ?? 1;
+    if (room < 0) break;
+    length += character.length;
+  }
+  return start.slice(0, length);
+}
+
 /** The rows of a text. Prose breaks between words. Code breaks anywhere, and loses no space. */
 export function* breakRows({ text, from }: Written, width: number, isProse: boolean): Generator<Extent> {
   let at = 0;
   do {
     // To measure all that is left would take quadratic time.
     const next = text.slice(at, at + 8 * width + 32).replace(/[\uD800-\uDBFF]$/, '');
-    let row = startOf(next, width);
+    let row = fittingStart(next, width);
     // A character that is wider than a row gets one to itself.
     if (row === '') [row = ''] = graphemesOf(next);
     const space = isProse && row !== next ? next.lastIndexOf(' ', row.length) : -1;

@@ -75,7 +75,7 @@ test('A switches a row everywhere, with one undo', async () => {
 test('A on marked rows shows the effect on each agent first', async () => {
   const { app } = await openGrid();
   await app.press('aA');
-  expect(app.body()).toContain('Claude Code everywhere leaves the catalog');
+  expect(app.body()).toMatch(/leaves the catalog for .*Claude Code.*: everywhere/);
   await app.press(KEY.enter);
   expect(app.body()).toContain('pdf disabled not seen disabled');
 });
@@ -97,7 +97,7 @@ test('s shares the row with the agent of the cursor, after a question', async ()
   await app.press('l ');
   expect(app.status()).toContain('s shares it');
   await app.press('s');
-  expect(app.body()).toMatch(/Share pdf with Claude Code\?.*pdf enters whole/);
+  expect(app.body()).toMatch(/Share pdf with Claude Code\?.*Before 14 whole.* After 15 whole/);
   expect(fs.existsSync(path.join(box.home, '.claude/skills/pdf'))).toBe(false);
   await app.press(KEY.enter);
   expect(verdicts(app)).toBe('pdf whole whole whole');

@@ -77,7 +77,7 @@ describe('marked rows', () => {
     const app = await openApp(box, SMALL);
     await app.press('jjxjx ');
     expect(app.body()).toContain('Disable 2 skills?');
-    expect(app.body()).toContain('Coming in 2 doum and elm Going out 2 alder and birch');
+    expect(app.body()).toContain('They leave the catalog: alder, birch 2 others enter whole: doum, elm');
     expect(fs.existsSync(box.stateFile)).toBe(false);
     await app.press(KEY.enter);
     expect(disabledIn(box)).toEqual(['alder', 'birch']);
@@ -129,7 +129,7 @@ describe('marked rows', () => {
     await app.press('jjxjx ');
     box.skill('user:agents:elm', 'No frontmatter.');
     await app.rescan();
-    expect(app.body()).toContain('Coming in 1 doum Going out');
+    expect(app.body()).toMatch(/1 other enters whole: doum/);
   });
 
   test('an open dialog closes when one of its skills is gone', async () => {

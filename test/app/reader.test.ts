@@ -200,7 +200,7 @@ describe('the other files', () => {
   });
 
   test.each([
-    ['huge', (file) => fs.truncateSync(file, 2 ** 30), 'it has 1024 MiB, and the limit is 2 MiB'],
+    ['huge', (file) => fs.truncateSync(file, 2 ** 30), 'it has 1 GiB, and the limit is 2 MiB'],
     ['long', (file) => fs.writeFileSync(file, '\n'.repeat(100_001)), 'the limit is 100,000 lines'],
     ['binary', (file) => fs.writeFileSync(file, '\x89PNG\r\n\x1a\n\0\0\0\rIHDR', 'latin1'), 'it is binary'],
     ['a FIFO', (file) => fs.rmSync(file) ?? execFileSync('mkfifo', [file]), 'is a pipe'],

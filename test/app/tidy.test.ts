@@ -28,7 +28,7 @@ test("f helps where usage is unknown, and fits the cursor's skill or the marked 
   for (const id of 'abcdef') box.skill(`user:maka:${id}`, { description: 'x'.repeat(4000) });
   const app = await openApp(box);
   await app.press('jjf');
-  expect(app.body()).toMatch(/a reaches the model in full already.*Press f on a skill.*4 entries, 2 left out/);
+  expect(app.body()).toMatch(/a reaches the model in full already.*Press f on a skill.*4 whole, 2 dropped/);
   await app.press(KEY.enter);
   await app.press('kf');
   expect(app.body()).toMatch(/Pin 1: f .*0 of 1 target in full.* 1 of 1 target in full/);

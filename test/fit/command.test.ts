@@ -10,7 +10,7 @@ test('without --apply it shows before and after, and writes nothing', () => {
   const { code, stdout } = box.cli('fit', 'elm');
   expect(code).toBe(0);
   expect(stdout).toMatch(/^Targets +elm\nPin +1: elm\nBefore +0 of 1 target in full.*\nAfter +1 of 1 target in full/);
-  expect(stdout).toContain('elm enters whole; cedar is dropped');
+  expect(stdout).toContain('1 other is dropped: cedar');
   expect(stdout).toContain('add --apply');
   expect(box.json('fit', '--filter', 'elm', '--apply', '--dry-run')).toMatchObject({
     ...{ ok: true, dryRun: true, targets: [ELM], entered: [ELM], changes: [{ action: 'pin', ref: ELM }] },
@@ -48,7 +48,7 @@ test('no plan is a failure that says what would do', () => {
   const box = crowded();
   const { code, stdout, stderr } = box.cli('fit', '--filter', 'word', '--apply', '--json');
   expect(code).toBe(1);
-  expect(stderr).toMatch(/No plan fits 5 targets in 18,000 characters.*a window of 299k/);
+  expect(stderr).toMatch(/No plan fits 5 targets in ~4.5k tokens.*a window of 299k/);
   expect(JSON.parse(stdout)).toMatchObject({ ok: false, reason: 'no_plan', lacking: ['user:agents:doum', ELM] });
 });
 

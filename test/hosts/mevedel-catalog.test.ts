@@ -148,7 +148,7 @@ describe('the app', () => {
   it('shows whose description comes back before it switches several skills', async () => {
     const app = await openApp(threeSkills(), { context: withBudget(110) });
     await app.press('xjx ');
-    expect(app.body()).toMatch(/Going out 2 a and b Longer 1 c/);
+    expect(app.body()).toMatch(/They leave the catalog: (a, b|b, a) 1 other becomes whole: c/);
   });
 
   it('names the default window and steps from it', async () => {

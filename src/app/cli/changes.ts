@@ -3,14 +3,21 @@
 import type { Line } from '../../components/line.ts';
 import type { Paragraph } from '../../components/prose.ts';
 import { wrapped } from '../../components/prose.ts';
-import { describeEffect, subjectOf } from '../../runtime/model/effect.ts';
+import { changesOf, describeEffect, subjectOf } from '../../runtime/model/effect.ts';
 import type { Environment } from '../../runtime/model/environment.ts';
 import type { Result } from '../../runtime/model/result.ts';
 import { ok, refuse } from '../../runtime/model/result.ts';
 import { sentence } from '../../runtime/model/wording.ts';
 import type { ChangeOptions, ChangeReport } from '../../runtime/session/changes.ts';
 import type { ChangeRequest } from '../../runtime/session/requests.ts';
-import { describeEffects, describeFiles, describeNotes, describeSurprises } from '../present/change.ts';
+import {
+  describeEffects,
+  describeFiles,
+  describeNotes,
+  describeSkills,
+  describeSurprises,
+  describeTotals,
+} from '../present/change.ts';
 import { changeDiff, diffText } from '../present/diffs.ts';
 import { canAsk, confirmed, effectJson } from './answers.ts';
 import type { Report, Request } from './command.ts';
@@ -63,8 +70,17 @@ function reachJson({ reaches }: ChangeReport) {
   };
 }
 
-/** What every writing command prints: the change, its effect on the catalog or on each agent's, and its files. */
-export function changeAnswer(env: Environment, made: ChangeReport, { acrossAgents }: ChangeOptions = {}): Report {
+const MOST_NAMES_IN_SENTENCE = 12;
+
+/**
+ * What every writing command prints: the change, its effect on the catalog or on each agent's, and its files. A plan
+ * names every skill, but for the refs in `told`.
+ */
+export function changeAnswer(
+  env: Environment,
+  made: ChangeReport,
+  { acrossAgents, told }: ChangeOptions & { told?: ReadonlySet<string> } = {},
+): Report {
   const report = { ...made, notes: [...describeSurprises(made, 'command'), ...made.notes] };
   const { done, id, type, of, host, summary, refs, effects } = report;
   const ownEffect = acrossAgents ? undefined : effects[0]?.effect;
@@ -82,10 +98,14 @@ export function changeAnswer(env: Environment, made: ChangeReport, { acrossAgent
       }),
     }),
     lines(width) {
-      const clause = ownEffect && !report.isEmpty ? `: ${describeEffect(ownEffect, 12, subjectOf(report))}` : '';
+      const most = acrossAgents ? 3 : MOST_NAMES_IN_SENTENCE;
+      const isBrief = done || effects.every(({ effect }) => changesOf(effect).length <= most);
+      const clause =
+        ownEffect && isBrief && !report.isEmpty ? `: ${describeEffect(ownEffect, most, subjectOf(report))}` : '';
       const paragraphs: Paragraph[] = [
         { text: sentence(`${done ? '' : 'would '}${summary}${clause}`) },
-        ...(acrossAgents ? describeEffects(report) : []),
+        ...(acrossAgents && isBrief ? describeEffects(report) : []),
+        ...(isBrief ? [] : [...(told ? [] : describeTotals(report)), ...describeSkills(report, told)]),
         ...describeNotes(env, report),
         ...describeFiles(env, report, !done),
       ];

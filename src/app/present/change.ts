@@ -1,19 +1,21 @@
 // A change in words: its notes, its reach, its effect on each catalog, and its files.
 
-import { isAbsolute } from 'node:path';
-import { span } from '../../components/line.ts';
+import { basename, dirname, isAbsolute } from 'node:path';
+import { span, type Tone } from '../../components/line.ts';
 import type { Paragraph } from '../../components/prose.ts';
-import { isRecord } from '../../runtime/model/collections.ts';
-import { describeEffect, isEmptyEffect } from '../../runtime/model/effect.ts';
+import { groupBy, isRecord } from '../../runtime/model/collections.ts';
+import { changesOf, describeEffect, isEmptyEffect, type NamedSkill } from '../../runtime/model/effect.ts';
 import type { Environment } from '../../runtime/model/environment.ts';
 import { isInside, shortPath } from '../../runtime/model/environment.ts';
-import { counted, listed } from '../../runtime/model/wording.ts';
+import { counted, formatNumber, listedInFull } from '../../runtime/model/wording.ts';
 import type { ChangeReport, KeyChange, MoveSummary } from '../../runtime/session/changes.ts';
+import type { CatalogTotals } from '../../runtime/session/data.ts';
 import type { FrontEnd } from './remedy.ts';
 import { describeRemedy } from './remedy.ts';
+import { describeFit, tokensText } from './status.ts';
 
 /** "It holds in this project only." */
-function describeReach(env: Environment, { reaches, project: origin }: ChangeReport): string[] {
+export function describeReach(env: Environment, { reaches, project: origin }: ChangeReport): string[] {
   const project = reaches.find(({ onlyIn }) => onlyIn)?.onlyIn;
   const isHere = origin === env.project || isInside(project ?? '', env.project ?? env.home);
   const confined = project && `in ${isHere ? 'this project' : shortPath(env, project)} only`;
@@ -22,7 +24,7 @@ function describeReach(env: Environment, { reaches, project: origin }: ChangeRep
   const everywhere = `in all your projects${wide.some(({ byName }) => byName) ? ', also for namesakes' : ''}`;
   if (!confined) return [`It holds ${everywhere}.`];
   const labels = [...new Set(wide.flatMap(({ hostLabel }) => hostLabel ?? []))];
-  const part = labels.length > 0 ? `For ${listed(labels, 6)}` : 'In part';
+  const part = labels.length > 0 ? `For ${listedInFull(labels)}` : 'In part';
   return [`${part} it holds ${everywhere}, and otherwise ${confined}.`];
 }
 
@@ -46,6 +48,84 @@ export function describeEffects({ effects }: ChangeReport): Paragraph[] {
   }));
 }
 
+/** "62 whole, 321 cut; ~10k of 10k tokens". */
+export const describeCatalog = (catalog: CatalogTotals) => `${describeFit(catalog)}; ${tokensText(catalog)}`;
+
+export const labelled = (label: string, text: string, tone?: Tone, width = 12): Paragraph => ({
+  lead: span(`${label} `.padEnd(width), 'dim'),
+  text,
+  tone,
+});
+
+/** Each catalog that changes, before and after. */
+export function describeTotals({ effects }: ChangeReport): Paragraph[] {
+  const changed = effects
+    .map(({ host, before, after, effect }) => ({
+      host,
+      effect,
+      was: describeCatalog(before),
+      is: describeCatalog(after),
+    }))
+    .filter(({ was, is, effect }) => was !== is || !isEmptyEffect(effect));
+  if (effects.length > 0 && changed.length === 0) return [{ text: 'The catalog stays as it is.' }];
+  if (effects.length === 1)
+    return changed.flatMap(({ was, is }) => [labelled('Before', was), labelled('After', is, 'strong')]);
+  const width = Math.max(...changed.map(({ host }) => host.label.length)) + 2;
+  return changed.map(({ host, was, is }) => labelled(host.label, `${was} → ${is}`, undefined, width));
+}
+
+/** What becomes of a skill, said of one and of several, and for which agents. */
+interface Fate {
+  name: string;
+  /** The plan is for this skill. Otherwise its fate is a side effect. */
+  isOwn: boolean;
+  words: readonly string[];
+  agents: string;
+  tone: Tone;
+}
+
+const FATE_TONES = { entered: 'good', grew: 'good', reread: 'plain', left: 'warn', shrank: 'warn' } as const;
+const UNAFFECTED = ['makes no difference to the model', 'make no difference to the model'];
+
+/** Of each skill that a plan touches, but for those that its files name and those whose ref is in `told`. */
+function fatesOf({ effects, switched, moves = [] }: ChangeReport, told: ReadonlySet<string>): Fate[] {
+  // One file has another ref for each agent.
+  const nameOf = ({ name, label }: NamedSkill) => (effects.length > 1 ? name : label);
+  const own = new Set(switched.map(nameOf));
+  const folders = new Set(moves.map(({ kind, path }) => `${kind === 'trash'} ${basename(path)}`));
+  const isMoved = ({ name, ref }: NamedSkill, toTrash: boolean) =>
+    [name, ref.split(':').at(-1)].some((folder) => folders.has(`${toTrash} ${folder}`));
+  const isTold = (skill: NamedSkill, enters = false) =>
+    told.has(skill.ref) || ((enters || own.has(nameOf(skill))) && isMoved(skill, !enters));
+
+  const changes = effects
+    .flatMap(({ host, effect }) => changesOf(effect).map((change) => ({ ...change, host, name: nameOf(change.skill) })))
+    .filter(({ skill, kind }) => !isTold(skill, kind === 'entered'));
+  const hasSubjects = own.size + moves.length + told.size > 0;
+  const fates = Array.from(groupBy(changes, ({ name, outcome }) => `${outcome[0]} ${name}`).values(), (same): Fate => {
+    const { name, kind, outcome } = same[0] as (typeof changes)[number];
+    const agents = effects.length > 1 ? ` for ${listedInFull([...new Set(same.map(({ host }) => host.label))])}` : '';
+    return { name, isOwn: own.has(name) || !hasSubjects, words: outcome, agents, tone: FATE_TONES[kind] };
+  });
+  const unaffected = new Set(switched.filter((skill) => !isTold(skill)).map(nameOf));
+  for (const { name } of fates) unaffected.delete(name);
+  for (const name of unaffected) fates.push({ name, isOwn: true, words: UNAFFECTED, agents: '', tone: 'plain' });
+  return fates.sort((a, b) => Number(b.isOwn) - Number(a.isOwn));
+}
+
+/** Names the skills that a plan touches, under what becomes of them: first those that it is for, then the others. */
+export function describeSkills(report: ChangeReport, told: ReadonlySet<string> = new Set()): Paragraph[] {
+  const titleWords = new Set(report.title.split(' '));
+  const groups = groupBy(fatesOf(report, told), ({ isOwn, words, agents }) => `${isOwn} ${words[0]}${agents}`);
+  return Array.from(groups.values(), (same) => {
+    const { name, isOwn, words, agents, tone } = same[0] as Fate;
+    const [fate, count] = [`${words[same.length > 1 ? 1 : 0]}${agents}`, formatNumber(same.length)];
+    if (isOwn && same.length === 1 && titleWords.has(name)) return { text: `It ${fate}.`, tone };
+    const who = !isOwn ? counted(same.length, 'other') : same.length > 1 && titleWords.has(count) ? 'They' : count;
+    return { text: `${who} ${fate}`, tone, items: same.map((each) => each.name) };
+  });
+}
+
 export function describeMove(env: Environment, { kind, path, from, linkTo, copyOf, keptAt }: MoveSummary): string {
   const short = (file: string) => shortPath(env, file);
   if (kind === 'trash') return `${short(path)} (to ${keptAt ? short(keptAt) : "skilltop's trash"})`;
@@ -54,24 +134,44 @@ export function describeMove(env: Environment, { kind, path, from, linkTo, copyO
   return `${short(path)} (${copyOf ? `a copy of ${short(copyOf)}` : 'added'})`;
 }
 
-const MOST_FILES_SHOWN = 40;
+/** From this many moves of one kind in one folder, the folder is named once. */
+const FEWEST_MOVES_GROUPED = 4;
 
-/** Each file that a plan writes, after its host. */
+/** The same move of a folder's files, but for their names. Nothing for a move that changes a name. */
+function describeMoveIn(env: Environment, move: MoveSummary): string | undefined {
+  const { path, from, linkTo, copyOf, keptAt } = move;
+  const source = linkTo ?? copyOf;
+  if (from || keptAt || (source && basename(source) !== basename(path))) return undefined;
+  const folder = source && (isAbsolute(source) ? shortPath(env, dirname(source)) : dirname(source));
+  const how =
+    move.kind === 'trash'
+      ? "to skilltop's trash"
+      : linkTo
+        ? `links into ${folder}`
+        : copyOf
+          ? `copies from ${folder}`
+          : 'added';
+  return `In ${shortPath(env, dirname(path))} (${how})`;
+}
+
+/** Every file that a plan writes, after its host. */
 export function describeFiles(
   env: Environment,
   { host, files: edits, moves = [] }: ChangeReport,
   withKeys = false,
 ): Paragraph[] {
   const line = (text: string, owner = host): Paragraph => ({ lead: span(`${owner}: `, 'dim'), text, tone: 'dim' });
-  const files = [
-    ...edits.map((edit) => [
+  return [
+    ...edits.flatMap((edit) => [
       line(`${shortPath(env, edit.path)}${edit.isRemoved ? ' (removed)' : ''}`, edit.host),
       ...(withKeys ? describeKeys(edit.keys) : []),
     ]),
-    ...moves.map((move) => [line(describeMove(env, move))]),
+    ...[...groupBy(moves, (move) => describeMoveIn(env, move))].flatMap(([place, same]) =>
+      place && same.length >= FEWEST_MOVES_GROUPED
+        ? { ...line(place), items: same.map(({ path }) => basename(path)) }
+        : same.map((move) => line(describeMove(env, move))),
+    ),
   ];
-  const more = files.length - MOST_FILES_SHOWN;
-  return [...files.slice(0, MOST_FILES_SHOWN).flat(), ...(more > 0 ? [line(`and ${counted(more, 'more file')}`)] : [])];
 }
 
 const isTimestamp = (key: string | undefined) => key === 'updatedAt';
@@ -83,14 +183,11 @@ function describeValue(value: unknown): string {
   return `{${fields.map(([key, field]) => `${key}: ${JSON.stringify(field)}`).join(', ')}}`;
 }
 
-const MOST_KEYS_SHOWN = 40;
-
 /** The keys whose values change, apart from timestamps. */
-export function describeKeys(keys: readonly KeyChange[]): Paragraph[] {
-  const changed = keys.filter(({ path, before, after }) => before !== after && !isTimestamp(path.at(-1)));
-  const shown = changed
-    .slice(0, MOST_KEYS_SHOWN)
-    .map(({ path, before, after }) => `${path.join('.')}: ${describeValue(before)} → ${describeValue(after)}`);
-  if (changed.length > shown.length) shown.push(`and ${counted(changed.length - shown.length, 'more key')}`);
-  return shown.map((text) => ({ lead: span('· ', 'dim'), text }));
-}
+export const describeKeys = (keys: readonly KeyChange[]): Paragraph[] =>
+  keys
+    .filter(({ path, before, after }) => before !== after && !isTimestamp(path.at(-1)))
+    .map(({ path, before, after }) => ({
+      lead: span('· ', 'dim'),
+      text: `${path.join('.')}: ${describeValue(before)} → ${describeValue(after)}`,
+    }));

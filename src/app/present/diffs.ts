@@ -4,7 +4,7 @@ import type { Line, Tone } from '../../components/line.ts';
 import { plainText, span } from '../../components/line.ts';
 import type { Passage } from '../../components/prose.ts';
 import { VERDICT_WORDS } from '../../runtime/model/row.ts';
-import { formatNumber, listed } from '../../runtime/model/wording.ts';
+import { formatNumber, listedInFull } from '../../runtime/model/wording.ts';
 import type { ChangeReport } from '../../runtime/session/changes.ts';
 import type { Comparison } from '../../runtime/session/copies.ts';
 import type { SkillRow } from '../../runtime/session/data.ts';
@@ -26,7 +26,7 @@ export const changeDiff = ({ diffs = [] }: ChangeReport): Line[] =>
 /** What is done to each file, and its diff. */
 export const repairLines = ({ made }: Repairs, shown: PathShown): Line[] =>
   made.flatMap(({ path, steps, diff }) => [
-    [span(`${shown(path)}: `, 'strong'), span(listed(steps, 8))],
+    [span(`${shown(path)}: `, 'strong'), span(listedInFull(steps))],
     ...diffLines(diff),
     [],
   ]);
@@ -46,11 +46,7 @@ const LIKENESS_WORDS = {
 
 function describeOtherFiles({ otherFiles, mostOtherFiles }: Comparison): string[] {
   if (!otherFiles) return [`The other files are more than the ${formatNumber(mostOtherFiles)} that skilltop compares.`];
-  const names = (side?: string) =>
-    listed(
-      otherFiles.filter(({ only }) => only === side).map(({ name }) => name),
-      8,
-    );
+  const names = (side?: string) => listedInFull(otherFiles.filter(({ only }) => only === side).map(({ name }) => name));
   const groups = {
     'Only in the first': names('left'),
     'Only in the second': names('right'),

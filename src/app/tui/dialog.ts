@@ -1,24 +1,24 @@
 // The dialog that shows a change before it is made, or tells why there is none to make.
 
 import { dialogTextWidth } from '../../components/Dialog.tsx';
-import type { Line, Tone } from '../../components/line.ts';
-import { span } from '../../components/line.ts';
+import type { Line } from '../../components/line.ts';
 import type { Paragraph, Passage } from '../../components/prose.ts';
-import { BLANK, wrapped } from '../../components/prose.ts';
+import { BLANK, take, wrapped } from '../../components/prose.ts';
 import { clamp, memoizeLast } from '../../runtime/model/collections.ts';
-import type { NamedSkill } from '../../runtime/model/effect.ts';
 import type { Environment } from '../../runtime/model/environment.ts';
 import type { Result } from '../../runtime/model/result.ts';
-import { formatNumber, listed, sentence } from '../../runtime/model/wording.ts';
+import { sentence } from '../../runtime/model/wording.ts';
 import type { ChangeReport } from '../../runtime/session/changes.ts';
-import { describeEffects, describeFiles, describeNotes } from '../present/change.ts';
+import { describeFiles, describeReach, describeSkills, describeTotals } from '../present/change.ts';
 import type { App } from './app.ts';
 import { layoutOf } from './layout.ts';
-import type { Command } from './screen.ts';
+import type { Command, Screen } from './screen.ts';
 
 export interface DialogContent {
-  /** In place of the change's effect on the catalog. */
+  /** In place of the catalog before and after. */
   told?: readonly Paragraph[];
+  /** The skills that `told` names. */
+  toldRefs?: ReadonlySet<string>;
   diff?: readonly Line[];
 }
 
@@ -29,12 +29,10 @@ interface DialogSpec extends DialogContent {
   replan?(): Promise<Result<ChangeReport>>;
 }
 
-const LABEL_WIDTH = 16;
-
 export class Dialog {
   readonly #app: App;
   #spec: DialogSpec;
-  top = 0;
+  #top = 0;
   /** Another change to the same end, which the user may look at and apply instead. */
   alternative: Dialog | undefined;
   /** Set while the change is planned again. */
@@ -73,71 +71,79 @@ export class Dialog {
     this.renewal = renewal;
   }
 
-  /** The fullest wording that fits in `height`: the notes and the file matter more than names and blank lines. */
-  readonly #lines = memoizeLast((spec: DialogSpec, width: number, height: number): readonly Line[] => {
+  /** A dialog that has a diff, or that would have to scroll, is wider. */
+  readonly #layOut = memoizeLast((spec: DialogSpec, width: number, height: number) => {
     const { env } = this.#app;
-    const roomy = [...wrapped(describe(env, spec, 6), width)];
-    if (roomy.length <= height || spec.diff) return roomy;
-    return [
-      ...wrapped(
-        describe(env, spec, 2).filter((part) => part !== BLANK),
-        width,
-      ),
-    ];
+    const question = spec.preview
+      ? [{ text: `${sentence(spec.preview.title).slice(0, -1)}?`, tone: 'title' as const }]
+      : [];
+    const passages = [...question, ...describe(env, spec)];
+    const isWide =
+      spec.diff !== undefined || take(wrapped(passages, dialogTextWidth(width, false)), height + 1).length > height;
+    const textWidth = dialogTextWidth(width, isWide);
+    // The question stays in sight, unless that would leave little room for the rest.
+    const fixed = take(wrapped(question, textWidth), height).length;
+    return { all: [...wrapped(passages, textWidth)], fixed: fixed <= height / 4 ? fixed : 0, textWidth };
   });
 
-  /** The lines that are in sight. A dialog with a diff takes the whole width. */
+  /** The lines that are in sight, and which part they are of those that scroll. */
   get shown() {
     const { body } = layoutOf(this.#app);
-    const [width, height] = [dialogTextWidth(body.width, this.#spec.diff !== undefined), Math.max(body.height - 2, 1)];
-    const all = this.#lines(this.#spec, width, height);
-    const top = clamp(this.top, 0, all.length - height);
-    return { lines: all.slice(top, top + height), textWidth: width, top, more: top + height < all.length };
+    const rows = Math.max(body.height - 2, 1);
+    const { all, fixed, textWidth } = this.#layOut(this.#spec, body.width, rows);
+    const top = clamp(this.#top, 0, all.length - rows);
+    const lines = [...all.slice(0, fixed), ...all.slice(fixed + top, rows + top)];
+    return { lines, textWidth, top, height: rows - fixed, total: all.length - fixed };
+  }
+
+  /** By so many lines, or as far as there are any. */
+  scroll(by: number): void {
+    this.#top = this.shown.top + by;
   }
 }
 
-function describeSwitch({ switched, effects: [own] }: ChangeReport, mostNames: number): Paragraph[] {
-  if (!own) return [];
-  const group = (label: string, tone: Tone, skills: readonly NamedSkill[]): Paragraph => {
-    const count = skills.length > 0 ? formatNumber(skills.length) : '';
-    return {
-      lead: span(`${`${label} ${count}`.padEnd(LABEL_WIDTH - 1)} `, tone),
-      text:
-        listed(
-          skills.map((skill) => skill.label),
-          mostNames,
-        ) || 'none',
-    };
-  };
-  const { entered, left, grew, shrank } = own.effect;
-  return [
-    ...(switched.length > 0 ? [group('Switched', 'special', switched)] : []),
-    group('Coming in', 'good', entered),
-    group('Going out', 'warn', left),
-    ...(grew.length > 0 ? [group('Longer', 'good', grew)] : []),
-    ...(shrank.length > 0 ? [group('Shorter', 'warn', shrank)] : []),
-  ];
-}
+/** A list of more names than this goes last, so that it pushes nothing else out of sight. */
+const MOST_NAMES_IN_SUMMARY = 4;
 
-function describe(env: Environment, { preview, told, diff = [] }: DialogSpec, mostNames: number): Passage[] {
+const isLong = ({ items = [] }: Paragraph) => items.length > MOST_NAMES_IN_SUMMARY;
+
+/** First what the change comes to and how far it reaches, then all that it touches. */
+function describe(env: Environment, { preview, told, toldRefs, diff = [] }: DialogSpec): Passage[] {
   if (!preview) return [...(told ?? [])];
+  // A repair's diff is headed by its file.
+  const inDiff = new Set(preview.repairs?.made.map(({ path }) => path));
+  const files = describeFiles(env, { ...preview, files: preview.files.filter(({ path }) => !inDiff.has(path)) }).map(
+    (file) => (preview.across && !preview.moves ? file : { ...file, lead: undefined }),
+  );
+  const summary = told ?? describeTotals(preview);
+  const skills = describeSkills(preview, toldRefs);
+  // The others are remedies, whose keys do not work here.
+  const surprises = preview.effects.flatMap((host) => host.surprises).filter((remedy) => typeof remedy === 'string');
   const parts: (readonly Passage[])[] = [
-    [{ text: `${sentence(preview.title).slice(0, -1)}?`, tone: 'title' }],
-    told ?? (preview.across ? describeEffects(preview) : describeSwitch(preview, mostNames)),
-    diff,
-    [...describeNotes(env, preview), ...describeFiles(env, preview)],
+    [...preview.warnings, ...surprises].map((text) => ({ text, tone: 'warn' })),
+    summary.filter((part) => !isLong(part)),
+    [
+      ...[...describeReach(env, preview), ...preview.notes].map((text) => ({ text })),
+      ...files.filter((part) => !isLong(part)),
+    ],
+    diff.at(-1)?.length === 0 ? diff.slice(0, -1) : diff,
+    ...[...files, ...summary].filter(isLong).map((list) => [list]),
+    ...(skills.some(isLong) ? skills.map((list) => [list]) : [skills]),
   ];
-  return parts.filter(({ length }) => length > 0).flatMap((part, index) => (index > 0 ? [BLANK, ...part] : part));
+  return parts.filter(({ length }) => length > 0).flatMap((part) => [BLANK, ...part]);
 }
 
-const scrolling = (keys: string[], label: string, by: number): Command => ({
+const scrolling = (keys: string[], label: string, lines: (height: number) => number): Command => ({
   keys,
   label,
   needs: 'nothing',
-  run({ app: { dialog } }) {
-    if (dialog) dialog.top = dialog.shown.top + by;
-  },
+  run: ({ app: { dialog } }) => dialog?.scroll(lines(dialog.shown.height)),
 });
+
+const whereItScrolls = (word: string) => (screen: Screen) => {
+  const shown = screen.app.dialog?.shown;
+  return shown && shown.total > shown.height ? word : undefined;
+};
 
 export const DIALOG_KEYS: Command[] = [
   {
@@ -153,13 +159,14 @@ export const DIALOG_KEYS: Command[] = [
     hint: ({ app }) => app.dialog?.alternative && 'other way',
     run: ({ app }) => app.showDialog(app.dialog?.alternative ?? app.dialog),
   },
-  {
-    ...scrolling(['j', 'down', 'J'], 'Scroll down', 1),
-    hint: ({ app }) => (app.dialog?.shown.more ? 'more' : undefined),
-  },
-  scrolling(['k', 'up', 'K'], 'Scroll up', -1),
-  scrolling(['space', 'pagedown', 'ctrl+d'], 'Further down', 10),
-  scrolling(['pageup', 'ctrl+u'], 'Further up', -10),
+  { ...scrolling(['j', 'down', 'J'], 'Scroll down', () => 1), hint: whereItScrolls('scroll') },
+  scrolling(['k', 'up', 'K'], 'Scroll up', () => -1),
+  { ...scrolling(['space', 'pagedown'], 'A page down', (height) => height), hint: whereItScrolls('page') },
+  scrolling(['b', 'pageup'], 'A page up', (height) => -height),
+  scrolling(['ctrl+d'], 'Half a page down', (height) => Math.ceil(height / 2)),
+  scrolling(['ctrl+u'], 'Half a page up', (height) => -Math.ceil(height / 2)),
+  scrolling(['g', 'home'], 'To the top', () => Number.NEGATIVE_INFINITY),
+  { ...scrolling(['G', 'end'], 'To the end', () => Number.POSITIVE_INFINITY), hint: whereItScrolls('end') },
   {
     keys: ['esc', 'n', 'q'],
     label: 'Leave it',

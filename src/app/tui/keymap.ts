@@ -306,7 +306,10 @@ function whyUnbound(app: App, { name }: Key): string {
 
 export function footerHints(app: App): { hints: KeyHint[]; lasting: KeyHint[] } {
   const { screen, job } = app;
-  const offered = activeCommands(app).flatMap((command) => {
+  // A narrow footer must still tell how to look before it tells further ways to change.
+  const [first, ...rest] = activeCommands(app);
+  const ordered = new Set([...(first ? [first] : []), ...rest.filter(({ keys }) => keys[0] === 'enter'), ...rest]);
+  const offered = [...ordered].flatMap((command) => {
     const label = job?.isShown && !command.needs ? undefined : command.hint?.(screen);
     return label && !command.unavailable?.(screen)
       ? [{ key: command.keys[0] ?? '', label, lasting: command.lasting }]

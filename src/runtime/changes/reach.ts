@@ -5,7 +5,7 @@ import { tryStat } from '../disk/files.ts';
 import { findOwningProject, OWNER_WRITES } from '../disk/write-target.ts';
 import { briefPath, type Environment } from '../model/environment.ts';
 import { type Plan, type PlannedMove, writesBytes } from '../model/plan.ts';
-import { counted, listed } from '../model/wording.ts';
+import { counted, listedInFull } from '../model/wording.ts';
 
 /** Which hosts, projects and skills one of a plan's writes affects. */
 export interface Reach {
@@ -46,9 +46,9 @@ export function findReplacementWarnings(env: Environment, files: readonly string
   const warnings: string[] = [];
   if (linked.length > 0)
     warnings.push(
-      `This cuts the hard link of ${listed(linked, 6)}: the other names keep the old text, even after an undo.`,
+      `This cuts the hard link of ${listedInFull(linked)}: the other names keep the old text, even after an undo.`,
     );
-  if (readOnly.length > 0) warnings.push(`This replaces ${listed(readOnly, 6)}, though marked read-only.`);
+  if (readOnly.length > 0) warnings.push(`This replaces ${listedInFull(readOnly)}, though marked read-only.`);
   return warnings;
 }
 
@@ -68,7 +68,7 @@ function findCopyWarnings(env: Environment, move: PlannedMove): string[] {
   const files = move.kind === 'create' && 'privateFiles' in move.content ? (move.content.privateFiles ?? []) : [];
   if (files.length === 0 || !findOwningProject(env, move.path)) return [];
   const what = counted(files.length, 'file that looks', 'files that look');
-  return [`This copies ${what} private into the project, where git may pick it up: ${listed(files, 8)}.`];
+  return [`This copies ${what} private into the project, where git may pick it up: ${listedInFull(files)}.`];
 }
 
 export function findWarnings(env: Environment, { edits, moves = [] }: Plan): string[] {

@@ -8,7 +8,7 @@ import { describeValues, type Intent, switchesIn } from '../model/intent.ts';
 import { type KeyChange, nameTargets, type Plan, type PlannedEdit } from '../model/plan.ts';
 import { ok, type Result, refuse, refuseFor } from '../model/result.ts';
 import { blockingFault, type Discovery, type Inventory, type Skill, withSwitchState } from '../model/skill.ts';
-import { listed } from '../model/wording.ts';
+import { counted, listed } from '../model/wording.ts';
 import { collapseKeys, invertKeys } from '../settings/keys.ts';
 import { checkLinks, type KeyEdit, type Settings } from '../settings/store.ts';
 import type { HostInventory, SwitchingDescription, SwitchRequest } from './description.ts';
@@ -182,7 +182,7 @@ export class Switching<HostSettings extends Settings> {
       (skill, index) => named.has(skill.ref) || sharesSwitch(skill) || isSwitched(skill, index),
     );
     const others = after === before ? [] : covered.filter((skill) => !named.has(skill.ref) && sharesSwitch(skill));
-    const othersNote = `A switch covers ${covers?.what}, so it also covers ${listed(others.map(({ ref }) => ref))}.`;
+    const othersNote = `A switch covers ${covers?.what}, so it also covers ${others.length > 3 ? counted(others.length, 'other skill') : listed(others.map(({ ref }) => ref))}.`;
     const described = describe?.(before, after, requests);
     const plugins = requests.flatMap((request) => request.plugins ?? []);
     const switched = requests.flatMap((request) => withoutSettledPlugins(this.#host, before, request).plugins ?? []);

@@ -47,11 +47,12 @@ function outcomeOf(kind: keyof Effect, verdict: Verdict | undefined): Outcome {
   return ['is shortened', 'are shortened', 'cut'];
 }
 
+export const changesOf = (effect: Effect) =>
+  KINDS.flatMap((kind) => effect[kind].map((skill) => ({ skill, kind, outcome: outcomeOf(kind, skill.verdict) })));
+
 /** The skills that fare alike. The one that the change is about comes first and alone, unless it is merely switched off. */
 function outcomesOf(effect: Effect, subject?: string) {
-  const changes = KINDS.flatMap((kind) =>
-    effect[kind].map((skill) => ({ skill, outcome: outcomeOf(kind, skill.verdict) })),
-  );
+  const changes = changesOf(effect);
   const own = changes.find(({ skill }) => skill.ref === subject);
   const others = changes.filter((change) => change !== own);
   return { own: own?.skill.isHeldBack ? undefined : own?.outcome, concernsSubject: own !== undefined, others };

@@ -24,7 +24,7 @@ export const LIMITS = {
 export const describeBytes = (bytes: number) => (bytes < KIB * KIB ? `${bytes / KIB} KiB` : `${bytes / KIB / KIB} MiB`);
 
 /** A file's size. It is rounded up, so that a file over a limit never seems to be at it. */
-export const formatSize = (bytes: number) => {
-  const unit = bytes < KIB * KIB ? KIB : KIB * KIB;
-  return bytes < KIB ? `${bytes} B` : `${Math.ceil((10 * bytes) / unit) / 10} ${unit === KIB ? 'KiB' : 'MiB'}`;
-};
+export function formatSize(bytes: number): string {
+  const power = Math.min(Math.floor(Math.log2(Math.max(bytes, 1)) / 10), 3);
+  return `${Math.ceil((10 * bytes) / KIB ** power) / 10} ${['B', 'KiB', 'MiB', 'GiB'][power]}`;
+}

@@ -14,6 +14,9 @@ export function listed(items: readonly string[], most = 3): string {
   return parts.length > 1 ? `${parts.slice(0, -1).join(', ')} and ${parts.at(-1)}` : parts.join('');
 }
 
+/** For what the user is asked to approve, of which no part may be left out. */
+export const listedInFull = (items: readonly string[]) => listed(items, items.length);
+
 export const sentence = (text: string) => `${text.charAt(0).toUpperCase()}${text.slice(1)}.`;
 
 /** Enough of a file's text to recognise it in a message. */

@@ -19,9 +19,9 @@ import {
 } from '../model/plan.ts';
 import type { Remedy } from '../model/problem.ts';
 import { ok, type Result, refuse } from '../model/result.ts';
-import type { HostInfo } from './data.ts';
+import type { CatalogTotals, HostInfo } from './data.ts';
 import { hostInfo } from './hosts.ts';
-import type { Library } from './library.ts';
+import { type Library, totalsOf } from './library.ts';
 import type { ChangeExtras, PlanHandle, PreparedChange } from './plans.ts';
 import { heldPlan, holdPlans } from './plans.ts';
 import { type ChangeRequest, prepareRequest } from './requests.ts';
@@ -40,6 +40,8 @@ export interface ChangeOptions extends JobOptions {
 interface HostEffect {
   host: HostInfo;
   effect: Effect;
+  before: CatalogTotals;
+  after: CatalogTotals;
   /** Where the model does not get the copy that the user would expect. */
   surprises: readonly Remedy[];
 }
@@ -109,17 +111,18 @@ async function previewHeld(
   const views = viewsToReport(library, options);
   const afterwards = views.map((view) => prepared.simulate?.(view));
   const refs = new Set(outcome.value.refs);
-  const own = views.find((view, index) => view.host.id === outcome.value.host && afterwards[index]);
+  const { across, host } = outcome.value;
+  const own = views.filter((view, index) => (across || view.host.id === host) && afterwards[index]);
   return ok({
     ...reportOf(library, prepared, outcome.value, views, afterwards),
     ...(await prepared.extras?.(false)),
     handle,
-    switched: own
-      ? nameSkills(
-          own.report,
-          own.inventory.skills.filter(({ ref }) => refs.has(ref)),
-        )
-      : [],
+    switched: own.flatMap(({ report, inventory }) =>
+      nameSkills(
+        report,
+        inventory.skills.filter(({ ref }) => refs.has(ref)),
+      ),
+    ),
   });
 }
 
@@ -180,7 +183,8 @@ function reportOf(
     const after = afterwards.find((other) => other?.host.id === view.host.id);
     if (!after) return [];
     const surprises = before.length === 1 || view.host.id === host ? describeSurprises(after, step) : [];
-    return { host: hostInfo(view.host), effect: effectBetween(view, after), surprises };
+    const totals = { before: totalsOf(view.report), after: totalsOf(after.report) };
+    return { host: hostInfo(view.host), effect: effectBetween(view, after), ...totals, surprises };
   });
   return {
     ...{ done, id, type, of, host, across, project, action, refs, notes, warnings, effects },

@@ -2,14 +2,16 @@
 
 import { copiesOf, type Row, rowsOf, type SkillRow } from '../catalog/rows.ts';
 import { rowsFor, skillsFor, withMatches } from '../catalog/targets.ts';
-import type { LibraryView } from '../catalog/view.ts';
+import { type LibraryView, readView } from '../catalog/view.ts';
 import type { Direction } from '../changes/undo.ts';
+import { ancestorsOf } from '../disk/files.ts';
 import { checkUnchanged, revert } from '../hosts/apply.ts';
 import { HOSTS } from '../hosts/index.ts';
 import { groupBy } from '../model/collections.ts';
 import type { Intent, SettingValues, Switch } from '../model/intent.ts';
 import type { JobOptions } from '../model/job.ts';
 import { ok, type Result, refuse } from '../model/result.ts';
+import { realFileOf } from '../model/skill.ts';
 import type { RepairRequest } from './doctor.ts';
 import type { EditRequest } from './edit.ts';
 import type { ShareRequest, SwitchFilesRequest } from './grid-changes.ts';
@@ -136,7 +138,15 @@ async function prepareRemoval(
     views.filter((view) => view !== owner),
     job,
   );
-  return ok(fromPlanner(library, () => plan));
+  const removed = new Set(plan.ok ? plan.value.moves?.map(({ path }) => path) : []);
+  return ok({ ...fromPlanner(library, () => plan), simulate: (view) => viewWithout(view, removed) });
+}
+
+/** The view once these files and folders are gone, and with them the links that lead into them. */
+function viewWithout(view: LibraryView, removed: ReadonlySet<string>): LibraryView {
+  const isGone = (file: string) => ancestorsOf(file).some((place) => removed.has(place));
+  const skills = view.discovery.skills.filter((skill) => !isGone(skill.path) && !isGone(realFileOf(skill)));
+  return readView(view, { ...view.discovery, skills });
 }
 
 /** Unlike a switch, a removal may mean an invalid or unseen copy. So an id and a filter count those too. */

@@ -14,6 +14,7 @@ import {
   describeNoTargets,
   describeSwitches,
   fitNotes,
+  refsToldBy,
 } from '../../present/fit.ts';
 import { answerTo, canAsk } from '../answers.ts';
 import { changeAnswer } from '../changes.ts';
@@ -64,7 +65,7 @@ const describeChange = (fit: FitReport, change: Change, howToRaise?: string) =>
 
 const preview = (env: Environment, fit: FitReport, change: Change, howToRaise?: string) => [
   ...describeChange(fit, change, howToRaise),
-  ...describeConsequences(env, change.preview),
+  ...describeConsequences(env, change.preview, refsToldBy(fit, change)),
 ];
 
 function failure(fit: FitReport): Answer {
@@ -95,7 +96,7 @@ async function carryOut(
 ): Promise<Result<Answer>> {
   const made = writes ? await session.apply(change.preview.handle) : ok(change.preview);
   if (!made.ok) return made;
-  const usual = changeAnswer(start.env, made.value);
+  const usual = changeAnswer(start.env, made.value, { told: refsToldBy(fit, change) });
   return ok({
     json: () => ({ ...usual.json(), ...fitJson(fit), ...changeJson(fit, change) }),
     lines: async (width) =>

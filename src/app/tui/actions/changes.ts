@@ -10,7 +10,7 @@ import { listed, sentence } from '../../../runtime/model/wording.ts';
 import type { ChangeReport } from '../../../runtime/session/changes.ts';
 import type { PlanHandle } from '../../../runtime/session/plans.ts';
 import type { ChangeRequest, Direction } from '../../../runtime/session/requests.ts';
-import { describeNotes, describeSurprises } from '../../present/change.ts';
+import { describeNotes, describeReach, describeSurprises } from '../../present/change.ts';
 import type { App } from '../app.ts';
 import type { DialogContent } from '../dialog.ts';
 import { Dialog } from '../dialog.ts';
@@ -42,7 +42,7 @@ export function make(app: App, change: Change, unlessWarned = false): void {
     else if (made.value.done) {
       app.pane.marks?.clear();
       app.putOffWhatIfs();
-      tellOutcome(app, made.value);
+      tellOutcome(app, made.value, typeof request === 'number');
       onDone?.(made.value);
     } else if (unlessWarned && (!app.dryRun || made.value.warnings.length > 0)) {
       return app.showDialog(changeDialog(app, made.value, change));
@@ -90,11 +90,11 @@ function tellDryRun(app: App, report: ChangeReport): void {
 
 const MOST_NOTICE_ROWS = 2;
 
-/** The effect is told in ever fewer words until the notice is short. Its notes are never left out. */
-function tellOutcome(app: App, report: ChangeReport): void {
+/** The effect is told in ever fewer words until the notice is short. Its notes are left out only if a dialog has shown them. */
+function tellOutcome(app: App, report: ChangeReport, wasShown: boolean): void {
   // Where nothing changed, that key would take back an earlier change.
   const reverse = report.id ? [report.type === 'undo' ? 'ctrl+r to redo' : 'u to undo'] : [];
-  const notes = describeNotes(app.env, report).map(({ text }) => text);
+  const notes = wasShown ? describeReach(app.env, report) : describeNotes(app.env, report).map(({ text }) => text);
   const subject = subjectOf(report);
   const wordings: ((effect: Effect) => string | undefined)[] = [
     (effect) => describeEffect(effect, 3, subject),

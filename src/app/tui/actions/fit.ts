@@ -8,6 +8,7 @@ import {
   describeNoTargets,
   describeSwitches,
   fitNotes,
+  refsToldBy,
 } from '../../present/fit.ts';
 import type { App } from '../app.ts';
 import { Dialog } from '../dialog.ts';
@@ -16,15 +17,14 @@ import type { Command } from '../screen.ts';
 import { whileScanning } from '../screen.ts';
 import { changeDialog } from './changes.ts';
 
-const MOST_NAMES = 3;
 const MARK_THEM = 'Press f on a skill, or mark several with x first.';
 
 function showFit(app: App, fit: FitReport, hasNamedTargets: boolean, introduction: readonly Paragraph[]): void {
   const { bySwitches, byBudget } = fit;
-  const dialogFor = ({ preview }: SwitchOption | BudgetOption, told: readonly Paragraph[]) =>
-    changeDialog(app, preview, { request: preview.handle }, { told });
+  const dialogFor = (option: SwitchOption | BudgetOption, told: readonly Paragraph[]) =>
+    changeDialog(app, option.preview, { request: option.preview.handle }, { told, toldRefs: refsToldBy(fit, option) });
   const budgetDialog = (before: readonly Paragraph[]) =>
-    byBudget && dialogFor(byBudget, [...before, ...describeBudgetChange(fit, byBudget, MOST_NAMES)]);
+    byBudget && dialogFor(byBudget, [...before, ...describeBudgetChange(fit, byBudget, true)]);
 
   if (fit.targets.length === 0 || !bySwitches) {
     const told = [
@@ -41,10 +41,7 @@ function showFit(app: App, fit: FitReport, hasNamedTargets: boolean, introductio
     );
     return;
   }
-  const dialog = dialogFor(bySwitches, [
-    ...introduction,
-    ...describeSwitches(fit, bySwitches, 'Press tab for that.', MOST_NAMES),
-  ]);
+  const dialog = dialogFor(bySwitches, [...introduction, ...describeSwitches(fit, bySwitches, 'Press tab for that.')]);
   dialog.alternative = budgetDialog([]);
   if (dialog.alternative) dialog.alternative.alternative = dialog;
   app.showDialog(dialog);

@@ -23,7 +23,7 @@ export function Body({ app, layout }: { app: App; layout: Layout }) {
       <>
         <Rule width={body.width} />
         <DialogBox lines={shown.lines} textWidth={shown.textWidth} {...body} />
-        <Rule width={body.width} labels={['', scrollKeys(shown).toLowerCase()]} />
+        <Rule width={body.width} labels={['', describeScroll(shown.top, shown.height, shown.total)]} />
       </>
     );
   }

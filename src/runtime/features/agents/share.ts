@@ -13,7 +13,7 @@ import type { Content, Plan, PlannedMove } from '../../model/plan.ts';
 import { ok, type Refusal, type Result, refuse } from '../../model/result.ts';
 import { VERDICT_WORDS } from '../../model/row.ts';
 import { describeOwner, SKILL_FILE } from '../../model/skill.ts';
-import { counted, formatNumber, listed } from '../../model/wording.ts';
+import { counted, formatNumber, listed, listedInFull } from '../../model/wording.ts';
 import { PlanScanner } from '../../scan/planned.ts';
 import { checkReadable } from '../lifecycle/add.ts';
 import { planFolderCopy } from '../lifecycle/folder-contents.ts';
@@ -221,7 +221,7 @@ function describeKinds(env: Environment, entries: readonly NewEntry[]): string[]
   }
   if (leadOut.length > 0)
     notes.push(
-      `The project will link to ${listed(idsOf(leadOut))} outside itself. In a clone, only a copy would work.`,
+      `The project will link to ${listedInFull(idsOf(leadOut))} outside itself. In a clone, only a copy would work.`,
     );
   return notes;
 }
@@ -235,8 +235,12 @@ function describeReader(view: LibraryView, { entries, receivers }: Shares): stri
   const reads = isReceiver ? view.host.label : `${view.host.label} reads that folder too, and`;
   const duplicates = twins.length === 1 ? 'the new entry is a duplicate' : 'the new entries are duplicates';
   return [
-    ...(twins.length > 0 ? [`${reads} has ${listed(twins)} already, so ${duplicates} for it.`] : []),
-    ...(gained.length > 0 && !isReceiver ? [`${reads} will get ${listed(gained)} as well.`] : []),
+    ...(twins.length > 0 ? [`${reads} has ${listedInFull(twins)} already, so ${duplicates} for it.`] : []),
+    ...(gained.length > 0 && !isReceiver
+      ? [
+          `${reads} will get ${gained.length > 3 && gained.length === idsOf(entries).length ? 'them' : listedInFull(gained)} as well.`,
+        ]
+      : []),
   ];
 }
 
@@ -246,9 +250,9 @@ function describeSkipped(skipped: readonly Skipped[], receivers: readonly Librar
   return Array.from(groups.values(), (group) => {
     const ids = [...new Map(group.map(({ path, id }) => [path, id])).values()];
     const { reason, message } = group[0] as Skipped;
-    const which = ids.length > 3 ? `${formatNumber(ids.length)} (${listed(ids)})` : listed(ids);
+    const which = ids.length > 3 ? `${formatNumber(ids.length)} (${listedInFull(ids)})` : listed(ids);
     if (reason !== 'seen') return `Skipped ${which}. ${ids.length > 1 ? 'For example: ' : ''}${message}`;
-    return `Skipped ${which}, which ${receivers.length > 1 ? 'each of these agents' : receivers[0]?.host.label} sees already.`;
+    return `Skipped ${ids.length > 3 ? formatNumber(ids.length) : which}, which ${receivers.length > 1 ? 'each of these agents' : receivers[0]?.host.label} sees already.`;
   });
 }
 

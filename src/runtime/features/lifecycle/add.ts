@@ -10,7 +10,7 @@ import type { Host, ManagedSources } from '../../model/host.ts';
 import { type Content, nameTargets, type Plan, type PlannedEdit, type PlannedMove } from '../../model/plan.ts';
 import { ok, type Result, refuse } from '../../model/result.ts';
 import { type FoundSkill, firstError, SKILL_FILE } from '../../model/skill.ts';
-import { formatNumber, listed } from '../../model/wording.ts';
+import { formatNumber, listed, listedInFull } from '../../model/wording.ts';
 import { planFolderCopy } from './folder-contents.ts';
 import { chooseRoot, nameOfRoot, type RootChoice } from './locations.ts';
 
@@ -40,7 +40,7 @@ function withNameClashNote(view: LibraryView, name: string, plan: Result<Plan>):
   if (!plan.ok) return plan;
   const refs = [...new Set([plan.value.subject, name].flatMap((id) => copiesOf(view, id).map(({ key }) => key)))];
   return refs.length > 0
-    ? ok({ ...plan.value, notes: [`${view.host.label} has that name already, as ${listed(refs)}.`] })
+    ? ok({ ...plan.value, notes: [`${view.host.label} has that name already, as ${listedInFull(refs)}.`] })
     : plan;
 }
 
@@ -123,7 +123,7 @@ export async function planInstall(
   const plan = planWith(managed.contentFor(offered, name), { root: managed.root });
   const leftOut = fs.readdirSync(folder).filter((entry) => entry !== SKILL_FILE && !entry.startsWith('.'));
   if (!plan.ok || leftOut.length === 0) return plan;
-  const note = `A managed skill gets only ${SKILL_FILE}, not ${listed(leftOut)}. ${forCopy}`;
+  const note = `A managed skill gets only ${SKILL_FILE}, not ${listedInFull(leftOut)}. ${forCopy}`;
   return ok({ ...plan.value, notes: [...plan.value.notes, note] });
 }
 

@@ -10,7 +10,7 @@ import { forEachInJob, type JobOptions } from '../../model/job.ts';
 import type { Plan } from '../../model/plan.ts';
 import { ok, type Result, refuse } from '../../model/result.ts';
 import { describeOwner } from '../../model/skill.ts';
-import { counted, listed } from '../../model/wording.ts';
+import { counted, listedInFull } from '../../model/wording.ts';
 import { compareCopies } from '../../scan/fingerprint.ts';
 import { readSkillBody } from '../invocation/dependencies.ts';
 import { isKnown, resolveRequest } from '../invocation/invocable.ts';
@@ -42,19 +42,11 @@ function findEntryToRemove(view: LibraryView, row: Row): Result<string> {
   return ok(ancestorsOf(own).findLast((entry) => entry !== root && isInside(root, entry) && isLink(entry)) ?? own);
 }
 
-const MOST_ROWS_LISTED = 12;
-
 const listRows = ({ env }: LibraryView, rows: readonly Row[]) =>
-  listed(
-    rows.map((row) => row.skill?.ref ?? shortPath(env, row.path)),
-    MOST_ROWS_LISTED,
-  );
+  listedInFull(rows.map((row) => row.skill?.ref ?? shortPath(env, row.path)));
 
-const listPaths = ({ env }: LibraryView, paths: readonly string[], most?: number) =>
-  listed(
-    paths.map((file) => shortPath(env, file)),
-    most,
-  );
+const listPaths = ({ env }: LibraryView, paths: readonly string[]) =>
+  listedInFull(paths.map((file) => shortPath(env, file)));
 
 /** A sentence that lists these rows, or no note if there are none. */
 const noteOn = (view: LibraryView, rows: readonly Row[], sentence: (names: string) => string) =>
@@ -91,6 +83,7 @@ export async function planRemove(
   const gone = new Set([...rows, ...unnamed].flatMap(({ skill }) => skill?.ref ?? []));
   const after = readView(view, { ...discovery, skills: discovery.skills.filter(({ ref }) => !gone.has(ref)) });
   const [only] = rows.length === 1 ? rows : [];
+  const areAllLinks = links.length > 1 && links.length === entriesByRealPath.size;
   return ok({
     action: 'remove',
     subject: only ? (copiesOf(view, only.id).length > 1 ? only.key : only.id) : counted(rows.length, 'skill'),
@@ -101,7 +94,7 @@ export async function planRemove(
       ...noteOn(view, linked, (names) => `That leaves ${names} leading nowhere.`),
       ...(await notesOnCopies(view, after, gone, job)),
       ...(await notesOnOtherHosts(view, others, entriesByRealPath, wouldBreak, job)),
-      ...(links.length > 0 ? [`Only the link goes for ${listPaths(view, links)}.`] : []),
+      ...(links.length > 0 ? [`Only the link goes for ${areAllLinks ? 'each' : listPaths(view, links)}.`] : []),
     ],
     edits: [],
     moves: [...entriesByRealPath]
@@ -210,8 +203,8 @@ async function notesOnOtherHosts(
   }
   const dangling = [...lostEntries].filter((entry) => isLink(entry) && !removed.has(resolveParent(entry)));
   return [
-    ...(labels.length > 0 ? [`It is gone for ${listed(labels, 6)} too.`] : []),
-    ...(dangling.length > 0 ? [`Their links will lead nowhere: ${listPaths(view, dangling, 6)}.`] : []),
+    ...(labels.length > 0 ? [`It is gone for ${listedInFull(labels)} too.`] : []),
+    ...(dangling.length > 0 ? [`Their links will lead nowhere: ${listPaths(view, dangling)}.`] : []),
   ];
 }
 
@@ -238,7 +231,7 @@ export async function planUseCopy(
   if (earlier.length === 0) return ok(plan);
   const removal = await planRemove(view, earlier, others, job);
   if (!removal.ok) return removal;
-  const names = listed(earlier.map(({ key }) => key));
+  const names = listedInFull(earlier.map(({ key }) => key));
   const why = `${host.label} takes the first copy even when that is disabled, so this removes ${names}.`;
   const notes = [why, ...removal.value.notes, ...(plan.edits.length > 0 ? plan.notes : [])];
   return ok({ ...plan, notes, moves: removal.value.moves });

@@ -2,7 +2,7 @@ import { groupBy } from '../../model/collections.ts';
 import type { KeyChange } from '../../model/plan.ts';
 import { ok, type Result, refuse } from '../../model/result.ts';
 import { type FoundSkill, OFF, ON, type Preference } from '../../model/skill.ts';
-import { listed } from '../../model/wording.ts';
+import { listedInFull } from '../../model/wording.ts';
 import { changesValue, keyConflict } from '../../settings/keys.ts';
 import type { Switches, SwitchRequest } from '../description.ts';
 import { diffStates, foldId, hasSameFlags, isLegacyKey, type MakaSettings, withoutLegacyId } from './settings.ts';
@@ -64,11 +64,11 @@ export const switches: Switches<MakaSettings> = {
     );
     const { missingWorkspace } = before.settings;
     const notes = [
-      endedUnasked.length > 0 && `That ends the review of ${listed(endedUnasked)}.`,
+      endedUnasked.length > 0 && `That ends the review of ${listedInFull(endedUnasked)}.`,
       forgotten.length > 0 &&
-        `A copy of ${listed(forgotten.map(({ id }) => id))} in any other root will start enabled and unpinned.`,
+        `A copy of ${listedInFull(forgotten.map(({ id }) => id))} in any other root will start enabled and unpinned.`,
       stuck.length > 0 &&
-        `${listed(stuck.map(({ id }) => id))} stays under review until dismissed: another project may hold a copy.`,
+        `${listedInFull(stuck.map(({ id }) => id))} stays under review until dismissed: another project may hold a copy.`,
       missingWorkspace && `Maka has no workspace at ${missingWorkspace} yet, so this makes it.`,
     ];
     return { endsReviews: ended.map(foldId), notes: notes.filter((note) => typeof note === 'string') };

@@ -2,7 +2,7 @@
 
 import { ok, type Result, refuse } from '../../model/result.ts';
 import { OFF, ON, type Skill } from '../../model/skill.ts';
-import { listed } from '../../model/wording.ts';
+import { listedInFull } from '../../model/wording.ts';
 import { checkLinks, type KeyEdit, type SettingsFile } from '../../settings/store.ts';
 import type { Switches } from '../description.ts';
 import type { ConfigSource } from './config.ts';
@@ -103,8 +103,9 @@ export const switches: Switches<OpenCodeSettings> = {
     const [forAgent, patterns] = [names.filter(isNewForAgent), names.map(keyFor).filter(isWildcard)];
     const notes = [
       forAgent.length > 0 &&
-        `Given the order of your rules, only the agent ${after.settings.config.agent} can get one that works for ${listed(forAgent)}. Other agents here keep what they have.`,
-      patterns.length > 0 && `In ${listed(patterns)}, ? matches any one character. No other skill here is affected.`,
+        `Given the order of your rules, only the agent ${after.settings.config.agent} can get one that works for ${listedInFull(forAgent)}. Other agents here keep what they have.`,
+      patterns.length > 0 &&
+        `In ${listedInFull(patterns)}, ? matches any one character. No other skill here is affected.`,
     ];
     return { notes: notes.filter((note) => typeof note === 'string') };
   },
