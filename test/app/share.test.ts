@@ -63,6 +63,9 @@ describe('one skill', () => {
     box.add(`${kit}/skills/plain`);
     // biome-ignore lint/suspicious/noTemplateCurlyInString: Claude Code fills in this variable
     box.add(`${kit}/skills/lint`, skillText({ description: 'Lints.' }, 'Run ${CLAUDE_PLUGIN_ROOT}/check.sh'));
+    const { notes } = box.json('share', 'kit:lint', '--to', 'codex', '--dry-run');
+    expect(notes).toContainEqual(expect.stringContaining('stay plain text'));
+    box.write(`${kit}/check.sh`, 'echo ok\n');
     expect(box.json('share', 'kit:lint', '--to', 'codex')).toMatchObject({ reason: 'needs_plugin' });
     expect(box.json('share', 'kit:plain', '--to', 'codex').moves).toMatchObject([{ copyOf: expect.any(String) }]);
   });

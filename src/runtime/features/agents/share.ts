@@ -3,12 +3,11 @@ import path from 'node:path';
 import { copiesOf } from '../../catalog/rows.ts';
 import { type LibraryView, readView } from '../../catalog/view.ts';
 import { isPresent } from '../../changes/atomic.ts';
-import { readStart, resolveLinks } from '../../disk/files.ts';
+import { readIfPresent, resolveLinks } from '../../disk/files.ts';
 import { findCommonProject, findOwningProject, resolveWriteTarget } from '../../disk/write-target.ts';
 import { groupBy, memoize, memoizeWeak } from '../../model/collections.ts';
 import { type Environment, isInside, shortPath } from '../../model/environment.ts';
 import { forEachInJob, type JobOptions } from '../../model/job.ts';
-import { LIMITS } from '../../model/limits.ts';
 import type { Content, Plan, PlannedMove } from '../../model/plan.ts';
 import { ok, type Refusal, type Result, refuse } from '../../model/result.ts';
 import { VERDICT_WORDS } from '../../model/row.ts';
@@ -18,6 +17,7 @@ import { PlanScanner } from '../../scan/planned.ts';
 import { checkReadable } from '../lifecycle/add.ts';
 import { planFolderCopy } from '../lifecycle/folder-contents.ts';
 import { chooseRoot } from '../lifecycle/locations.ts';
+import { findNeededVariable } from '../plugins/unpack.ts';
 import type { Cell, GridRow } from './grid.ts';
 
 export interface Sharing {
@@ -78,19 +78,23 @@ const cellOf = ({ cells }: GridRow, { host }: LibraryView) => cells.find(({ view
 /** The agent's copy of this file, or of another with its id. */
 const twinOf = (file: GridRow, view: LibraryView) => cellOf(file, view).rows[0] ?? copiesOf(view, file.first.id)[0];
 
-/** An agent fills these in only for the skills of its own plugins and extensions. */
-const PLUGIN_VARIABLE = /\$\{(\w*PLUGIN_(ROOT|DATA)|extensionPath)\}/;
+const pluginsOf = memoizeWeak(({ host, inventory }: LibraryView) => host.plugins?.list(inventory) ?? []);
+
+/** The first variable in a skill that its agent fills in only within a plugin. */
+function findPluginVariable({ first: { view, skill } }: GridRow): string | undefined {
+  const variables = skill.plugin === undefined ? undefined : view.host.plugins?.ties?.variables;
+  return variables && String(readIfPresent(skill.path) ?? '').match(variables)?.[0];
+}
 
 function whyUnshareable({ first, key, cells }: GridRow): Refusal | undefined {
   const folder = path.dirname(first.path);
   const isRoot = cells.some(({ view }) => [...rootsByRealPath(view).values()].includes(folder));
   if (path.basename(first.path) !== SKILL_FILE || isRoot)
     return refuse('not_shareable', `${shortPath(first.view.env, key)} has no skill folder of its own to share.`);
-  const owner = describeOwner(first.skill);
-  const variable = owner && PLUGIN_VARIABLE.exec(readStart(key, LIMITS.fileBytes).bytes.toString())?.[0];
-  return variable
-    ? refuse('needs_plugin', `${first.id} ${owner} and uses ${variable}, which a copy would get as plain text.`)
-    : undefined;
+  const plugin = pluginsOf(first.view).find((each) => each.key === first.skill.plugin);
+  const ties = first.view.host.plugins?.ties;
+  const needed = plugin && ties && findNeededVariable(first.skill, plugin, ties);
+  return needed ? refuse('needs_plugin', `${first.id} uses ${needed}, which works only in its plugin.`) : undefined;
 }
 
 /** Gathers the entries one by one, each with the earlier ones in mind. */
@@ -219,6 +223,11 @@ function describeKinds(env: Environment, entries: readonly NewEntry[]): string[]
     const which = entries.length === 1 ? 'It is a copy' : `${counted(copies, 'is a copy', 'are copies')}`;
     notes.push(`${which}, so later edits to one do not reach the other.`);
   }
+  const tied = entries.filter(({ file }) => findPluginVariable(file));
+  if (tied[0])
+    notes.push(
+      `Outside a plugin, variables such as ${findPluginVariable(tied[0].file)} stay plain text: ${listed(idsOf(tied))}.`,
+    );
   if (leadOut.length > 0)
     notes.push(
       `The project will link to ${listedInFull(idsOf(leadOut))} outside itself. In a clone, only a copy would work.`,

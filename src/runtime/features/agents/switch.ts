@@ -19,7 +19,9 @@ interface Covered extends Pick<SwitchTargets, 'plugins'> {
 }
 
 /** The copies whose switch decides the cell. A second path to the file has a switch only if it is listed apart. */
-export function switchesOf({ rows }: Cell): SkillRow[] {
+export function switchesOf({ rows }: Cell): readonly SkillRow[] {
+  // Nearly every cell has one valid copy or none.
+  if (rows.length < 2 && rows[0]?.skill.valid !== false) return rows;
   const valid = rows.filter(({ skill }) => skill.valid);
   const leading = valid.filter(({ status }) => status !== 'shadowed');
   return leading.length > 0 ? leading : valid;

@@ -48,18 +48,22 @@ const namesOf = (items: readonly { skill: Skill }[]) =>
     MOST_NAMED,
   );
 
+const textOf = (file: string) => String(readIfPresent(file) ?? '');
+
+const isInPlugin = (plugin: Plugin, file: string) => isInside(plugin.path, file) && tryLstat(file) !== undefined;
+
+/** A variable by which the skill names a file of its plugin. It may also merely tell of one, in an example that leads to no file. */
+export const findNeededVariable = (skill: Skill, plugin: Plugin, ties: PluginTies) =>
+  [...textOf(skill.path).matchAll(ties.variables)].find(
+    ([, below]) => below && isInPlugin(plugin, path.join(plugin.path, below)),
+  )?.[0];
+
 /** What a copy of the skill would hold and lose. */
 function readCopy(skill: Skill, plugin: Plugin, ties: PluginTies): Result<Omit<Copy, 'name'>> {
   const cannot = (cause: string) => refuse('not_copyable', `${shortName(skill)} ${cause}.`);
   if (skill.bodiless || !/\.md$/i.test(skill.path)) return cannot('has no Markdown file of its own');
   try {
-    const textOf = (file: string) => String(readIfPresent(file) ?? '');
-    const isInPlugin = (file: string) => isInside(plugin.path, file) && tryLstat(file) !== undefined;
-    // A skill may also merely tell of a variable, in an example that leads to no file.
-    const [needed] =
-      [...textOf(skill.path).matchAll(ties.variables)].find(
-        ([, below]) => below && isInPlugin(path.join(plugin.path, below)),
-      ) ?? [];
+    const needed = findNeededVariable(skill, plugin, ties);
     if (needed) return cannot(`uses ${needed}, which works only in its plugin`);
 
     const folder = path.dirname(skill.path);
@@ -76,7 +80,7 @@ function readCopy(skill: Skill, plugin: Plugin, ties: PluginTies): Result<Omit<C
       for (const [written] of text.matchAll(ties.variables)) variables.add(/[\w.]+/.exec(written)?.[0] ?? written);
       for (const [written] of text.matchAll(CLIMBING_PATH)) {
         const target = path.resolve(path.dirname(file), written);
-        if (isInPlugin(target) && !('copyOf' in content.value && isInside(folder, target))) outside.add(target);
+        if (isInPlugin(plugin, target) && !('copyOf' in content.value && isInside(folder, target))) outside.add(target);
       }
     }
     return ok({ skill, plugin, content: content.value, variables: [...variables], outside: [...outside] });
