@@ -58,4 +58,5 @@ test('a skill of a plugin that is off can be switched on alone', async () => {
   await app.press(KEY.enter);
   await app.press(KEY.enter);
   expect((await box.ids()).filter((id) => /idle|^y/.test(id))).toEqual(['y']);
+  expect(app.cursor()).toMatch(/^whole y\b/);
 });

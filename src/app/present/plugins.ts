@@ -36,7 +36,7 @@ export function describePlugin(env: Environment, scale: CostScale, plugin: Plugi
   const { name, marketplace, version, enabled, setIn, problem, skillCount, tally, cost } = plugin;
   const origin = [version && `version ${version}`, marketplace && `from ${marketplace}`].filter(Boolean).join(' ');
   const verdicts = dotted(describeTally(tally)).map(({ text }) => text);
-  const costs = `${enabled ? 'It adds' : 'Switched on, it would add'} ${formatTokens(cost, scale)} tokens to each request.`;
+  const costs = `${enabled ? 'It takes' : 'Switched on, it would take'} ${formatTokens(cost, scale)} tokens of the catalog.`;
   return [
     { text: name, tone: 'title' },
     ...(origin ? [{ text: origin, tone: 'dim' } as const] : []),

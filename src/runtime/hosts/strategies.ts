@@ -115,7 +115,7 @@ export function disabledList<HostSettings extends LayeredSettings>({
 
 export const ADMINISTRATOR_ONLY = 'Only an administrator can change that.';
 
-export const ENABLE_PLUGIN = 'Only enabling the whole plugin brings it back.';
+export const ENABLE_PLUGIN = 'Enabling the whole plugin brings it back.';
 
 export const isAdminLayer = ({ layer }: JsonLayer<unknown>) => layer !== 'user' && layer !== 'project';
 

@@ -4,6 +4,7 @@ import { span } from '../../../components/line.ts';
 import type { Paragraph } from '../../../components/prose.ts';
 import type { Column } from '../../../components/table.ts';
 import { counted, formatNumber, listed } from '../../../runtime/model/wording.ts';
+import type { ChangeReport } from '../../../runtime/session/changes.ts';
 import type { Item } from '../../../runtime/session/data.ts';
 import type { PluginShare } from '../../../runtime/session/plugins.ts';
 import type { ChangeRequest } from '../../../runtime/session/requests.ts';
@@ -32,23 +33,24 @@ function choicesFor(
 ): Choice[] {
   const [plugin, others] = [listed(plugins), counted(otherCount, 'other skill')];
   const these = chosen.length > 1 ? `these ${formatNumber(chosen.length)} skills` : listed(chosen);
+  const names = listed(chosen, 6);
   const isOn = action === 'disable';
   const whole: Choice = {
     key: 'whole',
     label: `Switch ${isOn ? 'off' : 'on'} all of ${plugin}`,
-    meaning: `That ${isOn ? 'takes away' : 'brings in'} ${these} and ${others}, with any agents, hooks and servers.`,
+    meaning: `That ${isOn ? 'takes away' : 'brings in'} ${others} too, with any agents, hooks and servers.`,
     request: { kind: 'intent', intent: { action, refs, layer, wholePlugins: true } },
   };
   const only: Choice = {
     key: 'only',
     label: `${isOn ? 'Keep' : 'Switch on'} only ${these}`,
-    meaning: `skilltop copies ${these} out of ${plugin}, which ${isOn ? 'goes' : 'stays'} off with its ${others}. A copy has a switch of its own, and gets no updates.`,
+    meaning: `skilltop copies ${names} out of ${plugin}, which ${isOn ? 'goes' : 'stays'} off with its ${others}. A copy has a switch of its own, and gets no updates.`,
     request: { kind: 'unpack', skills: refs, layer },
   };
   const allBut: Choice = {
     key: 'except',
     label: `Switch off only ${these}`,
-    meaning: `skilltop copies the ${others} out of ${plugin}, which goes off. A copy has a switch of its own, and gets no updates.`,
+    meaning: `skilltop copies the ${others} out of ${plugin}, which goes off with ${names}. A copy has a switch of its own, and gets no updates.`,
     request: { kind: 'unpack', skills: refs, except: true, layer },
   };
   return [whole, ...(isOn ? [allBut] : []), ...(isMixed ? [] : [only])];
@@ -60,7 +62,12 @@ const PREVIEW_CHOICE: Command<ChoiceScreen> = {
   hint: () => 'preview',
   run({ app, current }) {
     if (!current) return;
-    const change = { request: current.request };
+    const { inventory } = app.panes;
+    // The copies come last among the refs.
+    const showCopy = ({ refs, moves }: ChangeReport) => {
+      if (app.pane === inventory && moves?.length) inventory.show(refs.at(-moves.length));
+    };
+    const change = { request: current.request, onDone: showCopy };
     // A refusal leaves the other choices in view.
     propose(app, change, (preview) => {
       app.closeOverlay();

@@ -62,7 +62,7 @@ function whyUnlisted(skill: Skill, settings: GeminiSettings) {
   if (enabled || shadowedBy !== undefined) return undefined;
   if (isInDisabledExtension(skill, settings)) {
     const cause = `Its extension ${source} is switched off in ${settings.enablement.shown}.`;
-    return { reason: 'disabled', cause, remedy: 'Only enabling the whole extension brings it back.' } as const;
+    return { reason: 'disabled', cause, remedy: 'Enabling the whole extension brings it back.' } as const;
   }
   const allOff = layerDisablingAll(settings);
   const files = allOff ? [allOff] : layersListing(settings, name);
