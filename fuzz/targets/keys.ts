@@ -10,7 +10,7 @@ import { mutated, oneOf, runOf, soupOf } from '../texts.ts';
 const TOKENS = [...'\x1b[O;~?$1AjM]P\\\x07\x03\x9b', '\x1b[', '\x1b[200~', '\x1b[201~', ...Object.values(KEY)];
 const REPORTS = [
   '\x1b[M p!',
-  '\x1b[<0;9;9M',
+  '\x1b[<0;9;9m',
   '\x1b[O',
   '\x1b[?2026;2$y',
   '\x1b]11;rgb:e/e/e\x07',
@@ -27,6 +27,10 @@ const press = fc.oneof(
   })),
   oneOf(...'cdruwz').map((letter) => ({ sent: ctrl(letter), keys: [{ name: `ctrl+${letter}` }] })),
   oneOf(...'yj').map((letter) => ({ sent: KEY.esc + letter, keys: [{ name: `alt+${letter}` }] })),
+  oneOf('\x1b[<0;9;9M').map((sent) => ({
+    sent,
+    keys: [{ name: 'mouse', pointer: { column: 8, row: 8, notches: 0 } }],
+  })),
   oneOf(...REPORTS).map((sent) => ({ sent, keys: [] })),
   soupOf(['a', ' ', '\r', '\x03', KEY.up, KEY.esc], 5).map((text) => ({
     sent: paste(text),

@@ -110,7 +110,7 @@ const PANE_CHANGES = [
 ];
 
 /** A key that only panes have belongs where one of those panes does. */
-export function belongsHere(command: Command, app: App): boolean {
+function belongsHere(command: Command, app: App): boolean {
   const panes = Object.values<Screen>(app.panes).filter(({ keys }) => keys.includes(command));
   return (
     command.belongs?.(app) !== false &&
