@@ -68,7 +68,7 @@ test('ctrl+c ends the app in the middle of a long job', async () => {
 /** Stops just before the settings file is replaced, when the journal already names the change. */
 const stoppingInWrite = (whileStopped) => `const rename = fs.renameSync;
   fs.renameSync = (from, to) => {
-    if (isArmed()) { ${whileStopped}; pause(1500); }
+    if (isArmed() && to.endsWith('skills-state.json')) { ${whileStopped}; pause(1500); }
     return rename(from, to);
   };`;
 
