@@ -114,6 +114,17 @@ describe('the Budget pane', () => {
     expect(await app.resize(30, 40)).toMatch(/WINDOW +256k +400k-\[1m\]/);
   });
 
+  test('a short screen keeps the total and the windows', async () => {
+    const screen = await (await openApp(crowded(), { ...SMALL, rows: 16 })).press('2');
+    expect(screen).toMatch(/Uses ~3.7k of 4k tokens.*\n WINDOW .*\[128k\]/);
+  });
+
+  test('a window that would do is named, though an unknown one shares its column', () => {
+    const box = library();
+    for (const id of ['a', 'b']) box.skill(`user:agents:${id}`, { description: 'x'.repeat(8000) });
+    expect(box.cli('why', 'b', '--context-window', '128k').stdout).toContain('256k window');
+  });
+
   test('enter on the first row shows the catalog as it is sent', async () => {
     const app = await openApp(library('a', 'b'), TALL);
     await app.press(`2${KEY.enter}`);

@@ -86,7 +86,7 @@ function groupBars(overview: Overview, summary: BudgetSummary, width: number, mo
     cell: ({ cost }) => [span(wholePercent(cost / ((catalog.budget ?? catalog.used) || 1)))],
   };
   const tokens = tokenColumns(catalog, hasLosses);
-  const more = [...exactColumns(catalog), ...(hasLosses ? [countColumn('LOSE TEXT', 'losers')] : [])];
+  const more = [...exactColumns(catalog), ...(hasLosses ? [countColumn(' NOT WHOLE', 'losers')] : [])];
   const columns =
     width < NARROW
       ? [label, ...tokens, bar]

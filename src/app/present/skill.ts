@@ -86,7 +86,7 @@ function describeDescription(row: Row, showing: Showing): Passage[] {
   ];
 }
 
-export const describeOtherCopies = ({ otherCopies }: Detail): Paragraph[] =>
+const describeOtherCopies = ({ otherCopies }: Detail): Paragraph[] =>
   section(
     'Other copies',
     otherCopies.map(({ ref, verdict, likeness }) => ({

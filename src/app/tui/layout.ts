@@ -26,7 +26,7 @@ export interface Layout {
 /** Header, tabs, two rules, the status line and the footer. */
 export const CHROME_ROWS = 6;
 const DETAIL_SHARE = 0.39;
-const LEAST_BODY_ROWS = 6;
+export const LEAST_BODY_ROWS = 6;
 const LEAST_ROWS_TO_STACK = 9;
 const MOST_MESSAGE_ROWS = 4;
 const TALLEST_STACKED_DETAIL = 16;

@@ -16,7 +16,7 @@ import { budgetPicture } from '../../present/budget-picture.ts';
 import { describeTitle, section, whereItLooked } from '../../present/skill.ts';
 import { describeVerdict } from '../../present/verdict.ts';
 import { ZOOM } from '../actions/common.ts';
-import { CHROME_ROWS, layoutOf } from '../layout.ts';
+import { CHROME_ROWS, LEAST_BODY_ROWS, layoutOf } from '../layout.ts';
 import type { Command } from '../screen.ts';
 import { READ } from './reader.ts';
 import { SKILL_KEYS, SkillPane } from './skill-pane.ts';
@@ -83,7 +83,8 @@ export class BudgetPane extends SkillPane<Charge, BudgetSummary> {
   /** It takes at most half of the room. */
   override banner(width: number): readonly Line[] {
     const { overview, size } = this.app;
-    const height = Math.floor((size.rows - CHROME_ROWS) / 2);
+    const room = size.rows - CHROME_ROWS;
+    const height = Math.min(Math.floor(room / 2), room - LEAST_BODY_ROWS);
     return overview && this.page && !this.isZoomed ? bannerFor(overview, this.page.summary, width, height) : [];
   }
 

@@ -219,8 +219,11 @@ export function catalog(
   };
 }
 
-/** Descriptions are added by use, whatever their place in the listing. */
-export const packingOrder = ({ settings }: ClaudeInventory) => settings.ranking;
+/** The skills that always keep their description, and then the rest by use, whatever their place in the listing. */
+export function packingOrder({ skills, settings: { ranking } }: ClaudeInventory): number[] {
+  const isProtected = (index: number) => skillData(skills[index] as Skill).isProtected;
+  return [...ranking.filter(isProtected), ...ranking.filter((index) => !isProtected(index))];
+}
 
 /**
  * A smaller inventory on which `fit` can try switches quickly. The skills at `indexes` keep their aliases and their
