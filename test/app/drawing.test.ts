@@ -106,7 +106,7 @@ test.each(HOSTS)(
         expect(app.lines()).toHaveLength(rows);
         expect(app.lines().filter((line) => stringWidth(line) > columns)).toEqual([]);
         // Ink hides rows that overflow, so the footer is what shows that none did.
-        if (columns >= 20 && rows >= 8) expect(app.footer()).toMatch(/\? help|esc back$|^(enter|esc|tab|j more) /);
+        if (columns >= 20 && rows >= 8) expect(app.footer()).toMatch(/\? help|esc back$|^(enter|esc|tab|j scroll) /);
       }
       app.close();
     });

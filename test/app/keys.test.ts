@@ -38,7 +38,7 @@ test('the footer offers what the keys would do to this row', async () => {
   const app = await openApp(library('a'));
   expect(app.footer()).toMatch(/^space disable enter read p pin .* \? help q quit$/);
   await app.press(' p');
-  expect(app.footer()).toMatch(/^space enable p unpin /);
+  expect(app.footer()).toMatch(/^space enable enter read p unpin /);
 });
 
 test('the help is searchable, and q closes only the help', async () => {
