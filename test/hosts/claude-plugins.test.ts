@@ -156,7 +156,7 @@ describe('dependencies', () => {
     const box = chain();
     await box.apply(switching('disable', 'base'));
     const { notes } = (await box.apply(switching('enable', 'top'))).value;
-    expect(notes.join()).toContain('This switches all of base@m');
+    expect(notes.join()).toContain('This switches all of top@m and base@m: 2 skills');
     expect(await box.listing()).toHaveLength(4);
   });
 

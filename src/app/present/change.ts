@@ -68,10 +68,12 @@ export function describeTotals({ effects }: ChangeReport): Paragraph[] {
     }))
     .filter(({ was, is, effect }) => was !== is || !isEmptyEffect(effect));
   if (effects.length > 0 && changed.length === 0) return [{ text: 'The catalog stays as it is.' }];
-  if (effects.length === 1)
-    return changed.flatMap(({ was, is }) => [labelled('Before', was), labelled('After', is, 'strong')]);
-  const width = Math.max(...changed.map(({ host }) => host.label.length)) + 2;
-  return changed.map(({ host, was, is }) => labelled(host.label, `${was} → ${is}`, undefined, width));
+  const hostWidth = Math.max(...changed.map(({ host }) => host.label.length)) + 2;
+  const row = (agent: string, when: string, text: string, tone?: Tone) =>
+    effects.length > 1
+      ? labelled(agent.padEnd(hostWidth) + when, text, tone, hostWidth + 8)
+      : labelled(when, text, tone);
+  return changed.flatMap(({ host, was, is }) => [row(host.label, 'Before', was), row('', 'After', is, 'strong')]);
 }
 
 /** What becomes of a skill, said of one and of several, and for which agents. */

@@ -3,7 +3,7 @@ import { type Intent, type SetIntent, SWITCHES, type Switch, switchesIn } from '
 import { pluginOf } from '../model/plugin.ts';
 import { ok, type Result, refuse } from '../model/result.ts';
 import { firstError, type Inventory, type Skill } from '../model/skill.ts';
-import { counted, listed } from '../model/wording.ts';
+import { counted, listed, listedInFull } from '../model/wording.ts';
 import type { Settings } from '../settings/store.ts';
 import type { HostInventory, SwitchingDescription, SwitchRequest } from './description.ts';
 import { ADMINISTRATOR_ONLY } from './strategies.ts';
@@ -117,10 +117,17 @@ export function whyPluginNotSwitched(host: Described, after: Inventory, requests
 
 /** "the plugins a and b". */
 export const namePlugins = (keys: readonly string[], noun = 'plugin') =>
-  `the ${noun}${keys.length > 1 ? 's' : ''} ${listed(keys)}`;
+  keys.length > 2 ? counted(keys.length, noun) : `the ${noun}${keys.length > 1 ? 's' : ''} ${listed(keys)}`;
 
-/** The note on all that a plugin's switch takes along. `ownerOf` gives the plugin that a skill comes and goes with. */
-export function noteOnPlugin(key: string, { skills }: Inventory, ownerOf: (skill: Skill) => unknown = pluginOf) {
-  const count = counted(skills.filter((skill) => ownerOf(skill) === key).length, 'skill');
-  return `This switches all of ${key}: ${count}, and any agents, hooks and servers that it has.`;
+/** One note on all that the switches of plugins take along. `ownerOf` gives the plugin that a skill comes and goes with. */
+export function noteOnPlugins(
+  keys: readonly string[],
+  { skills }: Inventory,
+  ownerOf: (skill: Skill) => unknown = pluginOf,
+) {
+  if (keys.length === 0) return [];
+  const owners = new Set<unknown>(keys);
+  const count = counted(skills.filter((skill) => owners.has(ownerOf(skill))).length, 'skill');
+  const have = keys.length > 1 ? 'they have' : 'it has';
+  return [`This switches all of ${listedInFull(keys)}: ${count}, and any agents, hooks and servers that ${have}.`];
 }

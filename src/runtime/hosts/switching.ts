@@ -14,7 +14,7 @@ import { checkLinks, type KeyEdit, type Settings } from '../settings/store.ts';
 import type { HostInventory, SwitchingDescription, SwitchRequest } from './description.ts';
 import {
   namePlugins,
-  noteOnPlugin,
+  noteOnPlugins,
   toRequests,
   whyInvalid,
   whyNotSwitched,
@@ -186,7 +186,7 @@ export class Switching<HostSettings extends Settings> {
     const described = describe?.(before, after, requests);
     const plugins = requests.flatMap((request) => request.plugins ?? []);
     const switched = requests.flatMap((request) => withoutSettledPlugins(this.#host, before, request).plugins ?? []);
-    const pluginNotes = after === before ? [] : switched.map((key) => noteOnPlugin(key, before));
+    const pluginNotes = after === before ? [] : noteOnPlugins(switched, before);
     const subjects = [
       ...(skills.length > 0 || plugins.length === 0 ? [described?.subject ?? nameTargets(skills, before)] : []),
       ...(plugins.length > 0 ? [namePlugins(plugins, this.#host.plugins?.noun)] : []),

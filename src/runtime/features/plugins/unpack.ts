@@ -3,13 +3,13 @@ import path from 'node:path';
 import { copiesOf } from '../../catalog/rows.ts';
 import type { LibraryView } from '../../catalog/view.ts';
 import { readIfPresent, tryLstat } from '../../disk/files.ts';
-import { noteOnPlugin } from '../../hosts/switch-requests.ts';
-import { isInside, shortPath } from '../../model/environment.ts';
+import { noteOnPlugins } from '../../hosts/switch-requests.ts';
+import { isInside } from '../../model/environment.ts';
 import { type FolderContent, type Plan, sameBytes } from '../../model/plan.ts';
 import type { Plugin, PluginTies } from '../../model/plugin.ts';
 import { errorMessage, ok, type Result, refuse } from '../../model/result.ts';
 import { type Root, SKILL_FILE, type Skill } from '../../model/skill.ts';
-import { counted, listed } from '../../model/wording.ts';
+import { counted, listed, listedInFull } from '../../model/wording.ts';
 import { findTextFiles, planFolderCopy } from '../lifecycle/folder-contents.ts';
 import { chooseRoot, nameOfRoot } from '../lifecycle/locations.ts';
 
@@ -36,17 +36,12 @@ interface Copy {
   outside: readonly string[];
 }
 
-const MOST_NAMED = 6;
 const CLIMBING_PATH = /(?<![\w./-])(?:\.\.\/)+[\w./-]*\w/g;
 
 /** A skill's id without its plugin's name in front. */
 export const shortName = ({ id }: Pick<Skill, 'id'>) => id.slice(id.indexOf(':') + 1);
 
-const namesOf = (items: readonly { skill: Skill }[]) =>
-  listed(
-    items.map(({ skill }) => shortName(skill)),
-    MOST_NAMED,
-  );
+const namesOf = (items: readonly { skill: Skill }[]) => listedInFull(items.map(({ skill }) => shortName(skill)));
 
 const textOf = (file: string) => String(readIfPresent(file) ?? '');
 
@@ -143,7 +138,7 @@ function describeLosses(copies: readonly Copy[]): string[] {
     affected.length > 0 ? [words(affected)] : [];
   const lostFiles = (copy: Copy) =>
     copy.outside.filter((file) => !stillLeadsTo(copy, file)).map((file) => path.relative(copy.plugin.path, file));
-  const unique = (items: readonly string[]) => listed([...new Set(items)]);
+  const unique = (items: readonly string[]) => listedInFull([...new Set(items)]);
   return [
     `A copy gets no updates, and has a new name: ${first.skill.id} becomes ${first.name}.`,
     ...note(
@@ -193,21 +188,19 @@ export function prepareUnpacking(
   const leaving = inventory.skills.filter(
     (skill) => skill.enabled && keys.includes(skill.plugin ?? '') && !staying.has(skill),
   );
-  const place = shortPath(env, root.value.path);
   const notes = [
-    copies.length > 0 && `Kept as copies in ${place}: ${namesOf(copies)}.`,
     present.length > 0 && `You have a copy already of ${namesOf(present)}.`,
     leaving.length > 0 && `Not kept: ${namesOf(leaving.map((skill) => ({ skill })))}.`,
     failures.length > 0 && `${counted(failures.length, 'skill')} would not work as a copy: ${failures.join(' ')}`,
-    `${listed(keys)} ${keys.length > 1 ? 'are' : 'is'} off afterwards, with any agents, hooks and servers.`,
-    disabled.length > 0 && `Also disabled: ${listed(disabled, MOST_NAMED)}.`,
+    `${listedInFull(keys)} ${keys.length > 1 ? 'are' : 'is'} off afterwards, with any agents, hooks and servers.`,
+    disabled.length > 0 && `Also disabled: ${listedInFull(disabled)}.`,
     ...describeLosses(copies),
   ].filter((text) => text !== false);
 
   return ok(async () => {
     const off = await host.plan(env, discovery, { action: 'disable', refs: disabled, plugins: keys, layer });
     if (!off.ok) return off;
-    const isToldAbove = (text: string) => keys.some((key) => text === noteOnPlugin(key, inventory));
+    const isToldAbove = (text: string) => noteOnPlugins(keys, inventory).includes(text);
     return ok({
       action: 'unpack',
       subject: `${counted(staying.size, 'skill')} of ${listed(plugins.map(({ name }) => name))}`,

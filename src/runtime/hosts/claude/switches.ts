@@ -10,7 +10,7 @@ import type { Discovery, FoundSkill, Mode, Skill } from '../../model/skill.ts';
 import { NO_PROJECT } from '../../settings/store.ts';
 import type { Switches, SwitchRequest } from '../description.ts';
 import { ADMINISTRATOR_ONLY } from '../strategies.ts';
-import { namePlugins, noteOnPlugin } from '../switch-requests.ts';
+import { namePlugins, noteOnPlugins } from '../switch-requests.ts';
 import { whyDisabled, whyInvalid } from './catalog.ts';
 import { isPluginOn, mergeLayers } from './merged-settings.ts';
 import { LABEL } from './paths.ts';
@@ -213,7 +213,7 @@ export const switches: Switches<ClaudeSettings> = {
     const switched = new Set([...targets.flatMap(({ plugin }) => plugin ?? []), ...written]);
     const plugins = [...switched].filter((key) => !named.includes(key));
     const dependents = pluginsThatDiffer(earlier, later).filter((key) => !switched.has(key));
-    const notes = plugins.map((key) => noteOnPlugin(key, before, owningPlugin));
+    const notes = noteOnPlugins(plugins, before, owningPlugin);
     const isOnlyPlugins = plugins.length > 0 && targets.every(({ plugin }) => plugin !== undefined);
     return {
       ...(isOnlyPlugins && { subject: namePlugins(plugins) }),

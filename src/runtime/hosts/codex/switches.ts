@@ -2,7 +2,7 @@
 
 import { ok, refuse } from '../../model/result.ts';
 import { type FoundSkill, type Inventory, realFileOf, type Skill } from '../../model/skill.ts';
-import { listed } from '../../model/wording.ts';
+import { listedInFull } from '../../model/wording.ts';
 import { diffKeys, invertKeys } from '../../settings/keys.ts';
 import type { DuplicateRule, Switches } from '../description.ts';
 import { ENABLE_PLUGIN } from '../strategies.ts';
@@ -43,7 +43,7 @@ function isHidden(skill: FoundSkill, { hasConfigTools, logged }: CodexSettings):
   return !(logged && logged.ts > hiddenSince && logged.bundled.some((entry) => entry.file === file));
 }
 
-const refsOf = (skills: readonly Skill[]) => listed(skills.map(({ ref }) => ref));
+const refsOf = (skills: readonly Skill[]) => listedInFull(skills.map(({ ref }) => ref));
 
 const describeHidden = (skills: readonly Skill[]) =>
   `The model does not get ${refsOf(skills)}. ${SIDECAR_HIDES.cause} ${SIDECAR_HIDES.remedy}`;
