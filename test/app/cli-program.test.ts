@@ -73,7 +73,7 @@ describe('where it runs', () => {
   test('--demo opens on Claude Code, with a repair, a costly plugin, recent uses and a plan that makes room', () => {
     const box = library('mine');
     const demo = (...args) => run(box, ['--demo', ...args], { env: box.launch.env }).stdout;
-    expect(demo('list')).toMatch(/misread .*status-update.*name only .*Claude Code: /s);
+    expect(demo('list')).toMatch(/^Claude Code: .*misread .*status-update.*name only /s);
     expect(demo('doctor', '--fix', '--dry-run')).toContain('"Post to #incidents');
     expect(demo('disable', '--plugin', 'data-lab:clean-table')).toContain('12 skills');
     expect(demo('usage')).toMatch(/^ +10 .*cart-pricing$/m);

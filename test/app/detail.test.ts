@@ -47,6 +47,19 @@ describe('a broken skill', () => {
     expect(fs.existsSync(file)).toBe(true);
   });
 
+  test('r on their group repairs those that are invalid too, as one change', async () => {
+    const box = library('sound');
+    box.skill('project:maka:near');
+    box.skill('user:agents:colon', '---\nname: colon\ndescription: Use when: asked\n---\n');
+    box.skill('user:agents:notes', MISREAD.replace('\n', '\nname: notes\n'));
+    const app = await openApp(box);
+    await app.press('g');
+    expect(app.cursor()).toContain('Broken');
+    expect(await app.press('r')).toContain('Repair 2 files?');
+    await app.press(KEY.enter);
+    expect(box.json('list').counts).toMatchObject({ whole: 4, broken: 0 });
+  });
+
   test('one without a repair names e, and r says so too', async () => {
     const box = library();
     box.skill('user:agents:bare', '---\nname: bare\n---\n');

@@ -156,7 +156,7 @@ describe("on a group's row", () => {
     await app.press('Zgjl');
     expect(app.cursor()).toContain('▾ science (plugin)');
     expect(app.rows()[0]).toMatch(/ skill-\d\d$/);
-    expect(app.detail()).toMatch(/20 skills of science@m .* Without it, \d+ descriptions grow/);
+    expect(app.detail()).toMatch(/20 skills of science@m .* Without it, \d+ skills become whole/);
     await app.press(` ${KEY.enter}`);
     expect(JSON.parse(box.read('local'))).toEqual({ enabledPlugins: { 'science@m': false } });
     expect(groups(app)[1]).toContain('science (plugin) 20');

@@ -22,7 +22,7 @@ function describeCost({ cost }: GroupItem, { needs, gains }: GroupDetail, catalo
   if (!gains) return told;
   const gain =
     gains.entered.length + gains.grew.length > 0
-      ? describeEffect({ ...gains, left: [], shrank: [], reread: [] })
+      ? describeEffect({ ...gains, left: [], shrank: [], reread: [] }, 0)
       : 'no other skill gains';
   return [...told, { lead: span('→ ', 'accent'), text: sentence(`Without it, ${gain}`) }];
 }

@@ -13,7 +13,7 @@ import type { LibraryView } from './view.ts';
 import { effectBetween } from './what-if.ts';
 import { compareWindows } from './windows.ts';
 
-export interface WhatIf {
+interface WhatIf {
   action: Switch;
   effect: Effect;
   /** What the catalog would cost less, in the host's unit. */

@@ -14,6 +14,12 @@ import { changeDialog, make, propose } from './changes.ts';
 export const targetKeys = ({ marks, currentRow }: Screen) =>
   marks?.areSeveral ? marks.targets : currentRow ? [currentRow.key] : [];
 
+/** With those rows of a group that have no switch, since a change to files may mean them too. */
+export const fileKeys = (screen: Screen) => [
+  ...targetKeys(screen),
+  ...((screen.marks?.keys.size === 0 && screen.marks.members?.others) || []),
+];
+
 function tellNewFindings(app: App, id: string, { newFindings: [first, ...more] = [] }: ChangeReport): void {
   if (!first) return;
   const place = first.line === undefined ? '' : ` on line ${first.line}`;
@@ -64,9 +70,7 @@ export const REMOVE: Command<Screen & { currentHost?: string }> = {
   hint: ({ app }) => (app.overlay ? 'remove this copy' : undefined),
   unavailable: withoutRowOrGroup,
   run(screen) {
-    const { marks } = screen;
-    // A group's invalid and unseen skills have no switch, but go with it.
-    const targets = [...targetKeys(screen), ...((marks?.keys.size === 0 && marks.members?.others) || [])];
+    const targets = fileKeys(screen);
     const request = { kind: 'remove', targets, host: screen.currentHost } as const;
     propose(screen.app, { request, onDone: () => screen.app.closeOverlay() });
   },

@@ -12,7 +12,7 @@ import { repairLines, skippedLines } from '../../present/diffs.ts';
 import { describeCheckup, findingDetail, SEVERITY_TONES } from '../../present/findings.ts';
 import { changeDialog, HISTORY_KEYS, propose } from '../actions/changes.ts';
 import { FILTER } from '../actions/common.ts';
-import { EDIT, targetKeys } from '../actions/files.ts';
+import { EDIT, fileKeys } from '../actions/files.ts';
 import type { App } from '../app.ts';
 import { startJob } from '../jobs.ts';
 import type { Command } from '../screen.ts';
@@ -51,7 +51,7 @@ export const REPAIR: Command = {
   run: (screen) =>
     proposeRepairs(
       screen.app,
-      screen instanceof DoctorScreen ? { finding: screen.list.key } : { targets: targetKeys(screen) },
+      screen instanceof DoctorScreen ? { finding: screen.list.key } : { targets: fileKeys(screen) },
     ),
 };
 
