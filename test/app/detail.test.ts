@@ -24,8 +24,7 @@ describe('a broken skill', () => {
       const app = await openApp(box);
       await app.press(pane);
       await goTo(app, 'notes');
-      expect(app.detail()).toMatch(/Misread .* The model reads only "Writes the"\. Line 2: /);
-      if (pane === '1') expect(app.detail()).toContain('r repairs it: quote description');
+      expect(app.detail()).toMatch(/^notes Misread .* reads only "Writes the"\. Line 2: .* r repairs it/);
       expect(await app.press('r')).toContain('+description: "Writes the #release notes."');
       expect(fs.readFileSync(file, 'utf8')).toBe(MISREAD);
       await app.press(KEY.enter);

@@ -21,7 +21,7 @@ const MOST_LINES_COUNTED = 1000;
 export const section = <Shown extends Passage>(title: string, passages: readonly Shown[]): (Shown | Paragraph)[] =>
   passages.length > 0 ? [BLANK, { text: title, tone: 'strong' }, ...passages] : [];
 
-export const describeTitle = (env: Environment, row: Row): Paragraph[] => [
+const describeTitle = (env: Environment, row: Row): Paragraph[] => [
   { text: row.name || row.id, tone: 'title' },
   { text: row.status === 'unseen' ? shortPath(env, row.path) : row.key, tone: 'dim' },
 ];

@@ -2,7 +2,6 @@
 
 import { clip, plainText, span } from '../../components/line.ts';
 import type { Paragraph } from '../../components/prose.ts';
-import { BLANK } from '../../components/prose.ts';
 import { widthOf } from '../../components/text.ts';
 import { briefEffects, describeEffect } from '../../runtime/model/effect.ts';
 import { findMisreading, isInClass, VERDICT_WORDS } from '../../runtime/model/row.ts';
@@ -102,7 +101,8 @@ export function describeCause(detail: Detail, frontEnd: FrontEnd, showing: Showi
   const { verdict, decision } = row;
   const tone = VERDICT_TONES[verdict];
   const word = span(sentence(VERDICT_WORDS[verdict]).slice(0, -1), tone === 'dim' ? 'strong' : tone);
-  const cost = decision?.cost === undefined ? '' : ` · ${formatTokens(decision.cost, scale)} tokens`;
+  const cost =
+    decision?.cost === undefined ? '' : ` · ${formatTokens(decision.cost, scale)} tokens`;
   return [
     { lead: word, text: cost, tone: 'dim' },
     ...whatIsMisread(row),
@@ -160,9 +160,3 @@ export const describeWhatIfs = (detail: Detail, frontEnd: FrontEnd, { width = NA
   detail.switches.map((whatIf) =>
     frontEnd === 'app' ? whatIfLine(detail, whatIf, width) : whatIfSentence(detail, whatIf),
   );
-
-/** The cause and the what-ifs, for a place that shows the rest of a skill in its own way. */
-export function describeVerdict(detail: Detail, frontEnd: FrontEnd, showing?: Showing): Paragraph[] {
-  const whatIfs = describeWhatIfs(detail, frontEnd, showing);
-  return [BLANK, ...describeCause(detail, frontEnd, showing), ...(whatIfs.length > 0 ? [BLANK, ...whatIfs] : [])];
-}

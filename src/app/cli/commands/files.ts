@@ -10,7 +10,7 @@ import type { Destinations } from '../../../runtime/session/requests.ts';
 import { runEditor } from '../../editor.ts';
 import { changeDiff, describeComparison, diffLines, diffText } from '../../present/diffs.ts';
 import { findingJson, findingLines } from '../../present/findings.ts';
-import { describeVerdict } from '../../present/verdict.ts';
+import { describeCause } from '../../present/verdict.ts';
 import { canAsk } from '../answers.ts';
 import { changeAnswer, changeCommand, makeChange, withDiff } from '../changes.ts';
 import type { Run } from '../command.ts';
@@ -65,7 +65,8 @@ export const edit: Run = async (request) => {
     json: () => ({ ...change.json(), status, findings: newFindings.map(findingJson) }),
     lines: async (width) => [
       ...(await change.lines(width)),
-      ...wrapped(describeVerdict(edited.value, 'command'), width),
+      [],
+      ...wrapped(describeCause(edited.value, 'command', { host: options.host }), width),
       ...newFindings.flatMap((finding) => [[], ...findingLines(finding, (file) => briefPath(env, file), width)]),
     ],
   });

@@ -35,12 +35,31 @@ import { dottedLines, settingsWarning } from '../answers.ts';
 import type { Run } from '../command.ts';
 import { scanFor } from '../command.ts';
 
-/** `cost` is in the agent's own unit. */
+/** `cost` is in the agent's own unit. The fields are spelled out, since a spread with added keys is slow. */
 export const skillJson = ({ skill, status, verdict, decision, sent, use }: SkillRow, scale: CostScale) => ({
-  ...skill,
+  ref: skill.ref,
+  id: skill.id,
+  name: skill.name,
+  description: skill.description,
+  scope: skill.scope,
+  source: skill.source,
+  path: skill.path,
+  realPath: skill.realPath,
+  provenance: skill.provenance,
+  valid: skill.valid,
+  declaredTools: skill.declaredTools,
+  requiredTools: skill.requiredTools,
+  requiredCapabilities: skill.requiredCapabilities,
+  issues: skill.issues,
   hints: skill.hints.map(({ code, message, line }) => ({ code, message, line })),
-  fingerprint: undefined,
-  hostData: undefined,
+  traits: skill.traits,
+  bodiless: skill.bodiless,
+  plugin: skill.plugin,
+  mode: skill.mode,
+  enabled: skill.enabled,
+  pinned: skill.pinned,
+  needsReview: skill.needsReview,
+  shadowedBy: skill.shadowedBy,
   status,
   verdict,
   fit: decision.fit,

@@ -13,8 +13,8 @@ import type { BudgetSummary, Charge, Overview, Range, Row } from '../../../runti
 import { chargeColumns, explainLine, lossLine } from '../../present/budget.ts';
 import { describeCaveats, fitAdvice } from '../../present/budget-notes.ts';
 import { budgetPicture } from '../../present/budget-picture.ts';
-import { describeTitle, section, whereItLooked } from '../../present/skill.ts';
-import { describeVerdict } from '../../present/verdict.ts';
+import { section, whereItLooked } from '../../present/skill.ts';
+import { describeCause, describeWhatIfs, isQuoted } from '../../present/verdict.ts';
 import { ZOOM } from '../actions/common.ts';
 import { CHROME_ROWS, LEAST_BODY_ROWS, layoutOf } from '../layout.ts';
 import type { Command } from '../screen.ts';
@@ -117,8 +117,8 @@ export class BudgetPane extends SkillPane<Charge, BudgetSummary> {
     ];
   }
 
-  override async loadDetail(charge: Charge): Promise<Paragraph[]> {
-    const { env, overview, host } = this.app;
+  override async loadDetail(charge: Charge, width: number): Promise<Paragraph[]> {
+    const { overview, host } = this.app;
     const { row, line, isTotal } = charge;
     const summary = this.page?.summary;
     if (!overview || !summary) return [];
@@ -126,11 +126,18 @@ export class BudgetPane extends SkillPane<Charge, BudgetSummary> {
     if (line) return [...explainLine(host, line), ...notesOn(overview, summary, 1)];
     if (!row) return overheadDetail(overview, charge);
     const detail = await this.detailOf(row);
-    const verdict = detail ? describeVerdict(detail, 'app') : [];
-    const cost = describeCost(overview, charge);
+    if (!detail) return [];
     const entry = row.decision?.entry;
-    if (entry === undefined) return [...describeTitle(env, row), cost, ...verdict, BLANK, { text: row.description }];
-    return [{ text: 'The model reads', tone: 'title' }, { text: entry }, cost, ...verdict];
+    return [
+      { text: row.name, tone: 'title' },
+      ...describeCause(detail, 'app'),
+      describeCost(overview, charge),
+      ...(entry === undefined
+        ? section('The model does not get', row.description ? [{ text: row.description, tone: 'dim' }] : [])
+        : section('The model reads', isQuoted(row) ? [] : [{ text: entry }])),
+      BLANK,
+      ...describeWhatIfs(detail, 'app', { width }),
+    ];
   }
 
   override empty(): Paragraph[] {

@@ -171,7 +171,8 @@ export async function findElsewhere(
   const wanted = wantedName(question);
   const isName = env.project !== undefined && wanted !== '' && !wanted.includes('/');
   const below = isName ? searchBelow(env, resolveLinks(env.project as string)) : { files: [], isComplete: true };
-  for (const file of below.files) if (foldText(idOf(file)) === wanted || (await hasNameField(file, wanted))) add(file);
+  for (const file of below.files)
+    if (foldText(idOf(file)) === wanted || (await hasNameField(file, question))) add(file);
 
   const found: SkillElsewhere[] = [];
   for (const { file, readers } of byRealFile.values()) found.push(await describeFile(view, file, readers));

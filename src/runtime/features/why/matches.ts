@@ -4,6 +4,7 @@ import path from 'node:path';
 import { type Row, rowsOf } from '../../catalog/rows.ts';
 import type { LibraryView } from '../../catalog/view.ts';
 import { readStart, resolveLinks } from '../../disk/files.ts';
+import { memoizeWeak } from '../../model/collections.ts';
 import { isInside } from '../../model/environment.ts';
 import { MISNAMED_SKILL_FILE } from '../../model/skill.ts';
 import { foldText } from '../../model/wording.ts';
@@ -41,8 +42,14 @@ export async function readLabels(file: string, mustHold = ''): Promise<{ name: s
   return { name: '', description: '' };
 }
 
-export const hasNameField = async (file: string, wanted: string) =>
-  foldText((await readLabels(file, wanted)).name) === wanted;
+/** Several hosts may share a root, whose files are then read once. */
+const nameFieldTests = memoizeWeak((_: Question) => new Map<string, boolean>());
+
+export async function hasNameField(file: string, question: Question): Promise<boolean> {
+  const [known, wanted] = [nameFieldTests(question), wantedName(question)];
+  if (!known.has(file)) known.set(file, foldText((await readLabels(file, wanted)).name) === wanted);
+  return known.get(file) === true;
+}
 
 const isSkillFile = (file: string) => MISNAMED_SKILL_FILE.test(path.basename(file));
 
@@ -113,6 +120,6 @@ export async function findMatches(view: LibraryView, question: Question): Promis
   if (found) return found;
   if (isPath || wanted === '') return undefined;
   const rows: Row[] = [];
-  for (const row of rowsOf(view)) if (row.path && (await hasNameField(row.path, wanted))) rows.push(row);
+  for (const row of rowsOf(view)) if (row.path && (await hasNameField(row.path, question))) rows.push(row);
   return rows.length > 0 ? { rows } : undefined;
 }
