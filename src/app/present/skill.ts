@@ -96,10 +96,12 @@ const describeOtherCopies = ({ otherCopies }: Detail): Paragraph[] =>
   );
 
 /** What the user did with it and where it comes from. What it can make an agent do belongs here too. */
-function describeBackground({ env, host }: Start, detail: Detail, row: SkillRow): Paragraph[] {
+function describeBackground({ env, host }: Start, detail: Detail, row: SkillRow, width = Infinity): Paragraph[] {
   const { provenance, realPath, bodiless, plugin } = row.skill;
   const files = [row.path, realPath].flatMap((file) => (file ? briefPath(env, file) : []));
-  const origin = bodiless ? `It is part of ${plugin ?? host.label}, and has no file.` : files.join(' → ');
+  const place = bodiless ? `It is part of ${plugin ?? host.label}, and has no file.` : files.join(' → ');
+  // The path into a plugin's cache would take several lines of a narrow detail, and says little.
+  const origin = plugin !== undefined && place.length > 2 * width ? `From ${plugin}` : place;
   return [
     BLANK,
     ...(row.use ? describeUse(row.use) : []),
@@ -125,7 +127,7 @@ export function describeRow(start: Start, detail: Detail, frontEnd: FrontEnd, sh
     ...describeReview(detail),
     ...section('Findings', [...describeFindings(row), ...repair]),
     ...description,
-    ...describeBackground(start, detail, row),
+    ...describeBackground(start, detail, row, showing.width),
     ...(whatIfs.length > 0 ? [BLANK, ...whatIfs] : []),
   ];
 }

@@ -101,8 +101,7 @@ export function describeCause(detail: Detail, frontEnd: FrontEnd, showing: Showi
   const { verdict, decision } = row;
   const tone = VERDICT_TONES[verdict];
   const word = span(sentence(VERDICT_WORDS[verdict]).slice(0, -1), tone === 'dim' ? 'strong' : tone);
-  const cost =
-    decision?.cost === undefined ? '' : ` · ${formatTokens(decision.cost, scale)} tokens`;
+  const cost = decision?.cost === undefined ? '' : ` · ${formatTokens(decision.cost, scale)} tokens`;
   return [
     { lead: word, text: cost, tone: 'dim' },
     ...whatIsMisread(row),
