@@ -124,6 +124,8 @@ test('a closed pipe goes unnoticed, and the change is made', async () => {
 
 test('a terminal that drops during a change ends the app, and leaves no lock and no half', async () => {
   const box = await world();
+  // The project is noted already, so that every step is the change's.
+  box.write(path.join(box.state, 'projects.json'), JSON.stringify({ version: 1, projects: [box.project] }));
   const app = await opened(box, {
     env: { NODE_OPTIONS: `--import=${FAULTS}`, KILL_AT_STEP: '5', KILL_WITH: 'SIGHUP' },
   });
@@ -131,7 +133,7 @@ test('a terminal that drops during a change ends the app, and leaves no lock and
   await app.until(cursorOn(' spare '));
   app.press(' ');
   await app.exited;
-  expect(fs.readdirSync(box.state)).toEqual(['journal.jsonl']);
+  expect(fs.readdirSync(box.state)).toEqual(['journal.jsonl', 'projects.json']);
   expect(box.ids()).toEqual(['1']);
   expect(box.readState().skills['user:maka:spare'].enabled).toBe(false);
 });
@@ -149,7 +151,8 @@ test('a terminal that is closed ends the app, which leaves nothing behind', asyn
   app.destroy();
   expect(await exited).toMatchObject({ signal: 1 });
   expect(box.files()).toEqual(before);
-  expect(fs.readdirSync(box.state)).toEqual([]);
+  // The app may or may not have noted its project by then.
+  expect(fs.readdirSync(box.state).filter((name) => name !== 'projects.json')).toEqual([]);
 });
 
 describe('an editor', () => {
