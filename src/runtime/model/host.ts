@@ -8,6 +8,7 @@ import type { Environment } from './environment.ts';
 import type { Intent, SetIntent, SettingValues, SwitchIntent } from './intent.ts';
 import type { FolderContent, KeyChange, Plan, PlannedEdit } from './plan.ts';
 import type { Plugin, PluginTies } from './plugin.ts';
+import type { PowerRules } from './power.ts';
 import type { CatalogContext, Selection, SelectionContext, SkillSelectionReport } from './report.ts';
 import type { Result } from './result.ts';
 import type { Discovery, FoundSkill, Inventory, Root } from './skill.ts';
@@ -115,6 +116,8 @@ export interface Host {
   agreement?(selection: Selection): Agreement | undefined;
   /** Reads the agent's records of which skills were used, if it keeps any. */
   uses?(): Promise<UseReader>;
+  /** What it runs, allows and sends because of a skill or a plugin. Absent where that is not known. */
+  powers?(): Promise<PowerRules>;
   /** The agent's own record of what its model did with skills, if it keeps one. */
   runTrace?: {
     files(env: Environment): readonly string[];

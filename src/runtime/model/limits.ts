@@ -11,6 +11,7 @@ export const LIMITS = {
   readerLines: 100_000,
   markdownLength: 512 * KIB,
   listedFiles: 100_000,
+  auditedFiles: 2000,
   foldersPerRoot: 100_000,
   folderDepth: 32,
   unseenDepth: 6,

@@ -3,37 +3,16 @@
 
 import fs from 'node:fs';
 import path from 'node:path';
-import { readAt, resolveLinks, tryLstat, tryStat, withRegularFile } from '../disk/files.ts';
-import { isInside } from '../model/environment.ts';
+import { readAt, tryLstat, tryStat, withRegularFile } from '../disk/files.ts';
 import { describeBytes, formatSize, LIMITS } from '../model/limits.ts';
 import { errorCode, errorMessage, ok, type Result, refuse } from '../model/result.ts';
-import { SKILL_FILE } from '../model/skill.ts';
 import { formatNumber } from '../model/wording.ts';
 import { decodeText, detectEncoding } from '../scan/content.ts';
 import { lineAt, splitFrontmatter } from '../scan/frontmatter.ts';
+import { findWayOut, readNames, type SkillFolder, TOOL_FOLDER } from '../scan/skill-files.ts';
 import type { Item } from './data.ts';
 
-export interface SkillFolder {
-  folder: string;
-  /** The name of the skill's own file in it. */
-  main: string;
-  /** It is one file in a folder that it shares with other skills, as a command is. */
-  isLone: boolean;
-}
-
-/** `place` is a skill's folder, or its file. */
-export function findSkillFolder(place: string): SkillFolder {
-  const isOwnFile = /^skills?\.md/i.test(path.basename(place));
-  if (!isOwnFile && tryStat(place)?.isDirectory()) return { folder: place, main: SKILL_FILE, isLone: false };
-  return { folder: path.dirname(place), main: path.basename(place), isLone: !isOwnFile };
-}
-
-/** Where a name really leads, if that is out of the folder. A skill whose own file is a link has two folders. */
-function findWayOut({ folder, main }: SkillFolder, name: string): string | undefined {
-  const [real, realMain] = [resolveLinks(path.join(folder, name)), resolveLinks(path.join(folder, main))];
-  const folders = [folder, resolveLinks(folder), ...(path.basename(realMain) === main ? [path.dirname(realMain)] : [])];
-  return real === realMain || folders.some((own) => isInside(own, real)) ? undefined : real;
-}
+export { findSkillFolder, type SkillFolder } from '../scan/skill-files.ts';
 
 export interface FileListing {
   /** Paths from the skill's folder. One that ends in a slash is a folder whose files are not listed with these. */
@@ -44,20 +23,6 @@ export interface FileListing {
 
 /** Past this many files, a folder is one row that can be opened. */
 const MOST_FILES_UNFOLDED = 500;
-const NEVER_UNFOLDED = /(^|\/)(\.git|\.venv|node_modules|__pycache__)\/$/;
-
-/** It stops one past `most`, so that a vast folder costs no more than a small one. */
-function readNames(folder: string, below: string, most: number): string[] {
-  const directory = fs.opendirSync(path.join(folder, below), { bufferSize: 256 });
-  try {
-    const names: string[] = [];
-    for (let entry = directory.readSync(); entry && names.length <= most; entry = directory.readSync())
-      names.push(below + entry.name + (entry.isDirectory() ? '/' : ''));
-    return names;
-  } finally {
-    directory.closeSync();
-  }
-}
 
 function tryReadNames(folder: string, below: string, most: number): string[] {
   try {
@@ -79,7 +44,7 @@ export function listFiles(skill: SkillFolder, below = ''): FileListing {
     // A set's loop reaches what is added meanwhile, so the nearest folders are unfolded first.
     for (const name of names) {
       if (room <= 0) break;
-      const inside = name.endsWith('/') && !NEVER_UNFOLDED.test(name) ? tryReadNames(skill.folder, name, room) : [];
+      const inside = name.endsWith('/') && !TOOL_FOLDER.test(name) ? tryReadNames(skill.folder, name, room) : [];
       if (inside.length > 0) names.delete(name);
       for (const inner of inside) names.add(inner);
       room -= inside.length;

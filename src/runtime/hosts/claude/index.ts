@@ -56,5 +56,6 @@ export const claude = defineHost({
   packingOrder,
   budgetSettings,
   uses: () => import('./uses.ts'),
+  powers: async () => (await import('./powers.ts')).powers,
   agreement,
 });

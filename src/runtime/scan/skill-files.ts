@@ -1,0 +1,113 @@
+// Lists the files of a skill or a plugin within limits. It goes by a path alone, so the skill need not be installed.
+import fs from 'node:fs';
+import path from 'node:path';
+import { childPath, resolveLinks, tryLstat, tryStat } from '../disk/files.ts';
+import { isInside } from '../model/environment.ts';
+import { LIMITS } from '../model/limits.ts';
+import type { Unread } from '../model/power.ts';
+import { errorCode } from '../model/result.ts';
+import { type Fingerprint, SKILL_FILE } from '../model/skill.ts';
+import { formatNumber } from '../model/wording.ts';
+import { fingerprintOf } from './fingerprint.ts';
+
+export interface SkillFolder {
+  folder: string;
+  /** The name of the skill's own file in it. */
+  main: string;
+  /** It is one file in a folder that it shares with other skills, as a command is. */
+  isLone: boolean;
+}
+
+/** `place` is a skill's folder, or its file. */
+export function findSkillFolder(place: string): SkillFolder {
+  const isOwnFile = /^skills?\.md/i.test(path.basename(place));
+  if (!isOwnFile && tryStat(place)?.isDirectory()) return { folder: place, main: SKILL_FILE, isLone: false };
+  return { folder: path.dirname(place), main: path.basename(place), isLone: !isOwnFile };
+}
+
+/** Where a name really leads, if that is out of the folder. A skill whose own file is a link has two folders. */
+export function findWayOut({ folder, main }: SkillFolder, name: string): string | undefined {
+  const [real, realMain] = [resolveLinks(path.join(folder, name)), resolveLinks(path.join(folder, main))];
+  const folders = [folder, resolveLinks(folder), ...(path.basename(realMain) === main ? [path.dirname(realMain)] : [])];
+  return real === realMain || folders.some((own) => isInside(own, real)) ? undefined : real;
+}
+
+/** A folder that a tool fills, and no author. */
+export const TOOL_FOLDER = /(^|\/)(\.git|\.venv|node_modules|__pycache__)\/$/;
+
+/** A folder's name ends in a slash. It stops one past `most`, so that a vast folder costs no more than a small one. */
+export function readNames(folder: string, below: string, most: number): string[] {
+  const directory = fs.opendirSync(path.join(folder, below), { bufferSize: 256 });
+  try {
+    const names: string[] = [];
+    for (let entry = directory.readSync(); entry && names.length <= most; entry = directory.readSync())
+      names.push(below + entry.name + (entry.isDirectory() ? '/' : ''));
+    return names;
+  } finally {
+    directory.closeSync();
+  }
+}
+
+export interface SkillFile {
+  /** Its path from the folder, with forward slashes. */
+  name: string;
+  /** For a link, that of the file which it leads to. */
+  fingerprint: Fingerprint;
+  isExecutable: boolean;
+}
+
+export interface SkillFiles {
+  /** Regular files, and links to one inside the folder. The skill's own comes first, and then the nearest. */
+  files: SkillFile[];
+  /** All else: links out or to a folder, pipes, the folders of tools, and what lies past the limit. */
+  unread: Unread[];
+}
+
+/** Lists at most `LIMITS.auditedFiles` entries, and opens no file. `isLeftOut` is asked of each name. */
+export function listSkillFiles(skill: SkillFolder, isLeftOut?: (name: string) => boolean): SkillFiles {
+  const { folder, main, isLone } = skill;
+  const listing: SkillFiles = { files: [], unread: [] };
+  const skip = (name: string, reason: string) => void listing.unread.push({ file: name || '.', reason });
+
+  function add(name: string): void {
+    const file = childPath(folder, name);
+    let stats = tryLstat(file);
+    if (stats?.isSymbolicLink()) {
+      stats = tryStat(file);
+      const outside = stats && findWayOut(skill, name);
+      if (!stats) return skip(name, 'it is a link that leads nowhere, or in a loop');
+      if (outside) return skip(name, `it is a link out of the folder, to ${outside}`);
+      if (stats.isDirectory()) return skip(name, 'it is a link to a folder');
+    }
+    if (stats?.isFile())
+      listing.files.push({ name, fingerprint: fingerprintOf(stats), isExecutable: (stats.mode & 0o111) !== 0 });
+    else if (stats && !stats.isDirectory()) skip(name, 'it is a pipe, a socket or a device');
+  }
+
+  add(main);
+  let room: number = LIMITS.auditedFiles;
+  const folders = isLone ? [] : [''];
+  // The loop reaches what is added meanwhile, so the nearest folders come first.
+  for (const below of folders) {
+    let names: string[];
+    try {
+      names = readNames(folder, below, room);
+    } catch (error) {
+      skip(below, `it cannot be listed (${errorCode(error)})`);
+      continue;
+    }
+    // A vast folder gets half of the room, so that it cannot crowd out the folders beside it.
+    if (names.length > room) {
+      names.length = room >> 1;
+      skip(below, `only ${formatNumber(LIMITS.auditedFiles)} files of a skill are looked at, and it has more`);
+    }
+    room -= names.length;
+    for (const name of names.sort()) {
+      if (name === main || isLeftOut?.(name)) continue;
+      if (!name.endsWith('/')) add(name);
+      else if (TOOL_FOLDER.test(name)) skip(name, 'it is the folder of a tool');
+      else folders.push(name);
+    }
+  }
+  return listing;
+}
