@@ -1,7 +1,7 @@
 // What each skill gets of a budget and what it would need, in the order in which the budget runs out.
 import { groupBy, memoizeWeak } from '../model/collections.ts';
 import { type Decision, overflows } from '../model/report.ts';
-import { placeOf } from './groups.ts';
+import { placeOf, type RowGroup } from './groups.ts';
 import { type SkillRow, skillRows } from './rows.ts';
 import type { LibraryView } from './view.ts';
 
@@ -48,6 +48,24 @@ function shareOf(row: SkillRow, unlimited: Decision): SkillShare {
   return { row, cost, needs: loss ? Math.max(unlimited.cost ?? unlimited.needs ?? 0, cost) : cost, loss };
 }
 
+function indexesByRank(decisions: readonly Decision[]): number[] {
+  const [ranked, rest]: [number[], number[]] = [[], []];
+  decisions.forEach(({ rank }, index) => {
+    if (rank) ranked[rank - 1] = index;
+    else rest.push(index);
+  });
+  return ranked.concat(rest);
+}
+
+/** Neighbours mostly lie in one place, so it is looked up only where that changes. */
+function byPlace(view: LibraryView, shares: readonly SkillShare[]) {
+  let last: { row: SkillRow; place: RowGroup } | undefined;
+  return groupBy(shares, ({ row }) => {
+    if (row.source !== last?.row.source || row.scope !== last.row.scope) last = { row, place: placeOf(view, row) };
+    return last.place;
+  });
+}
+
 /**
  * Most hosts skip an entry that does not fit and go on, so their own order has no point at which the room ends.
  * Sorting by loss first gives the list such a point for each kind of loss.
@@ -56,8 +74,7 @@ export const demandOf = memoizeWeak((view: LibraryView): Demand => {
   const { host, inventory, context, report } = view;
   const unlimited = overflows(report) ? host.select(inventory, { ...context, isUnlimited: true }, view) : report;
   const rows = skillRows(view);
-  const rankOf = (index: number) => unlimited.decisions[index]?.rank ?? rows.length;
-  const order = host.packingOrder?.(inventory) ?? [...rows.keys()].sort((a, b) => rankOf(a) - rankOf(b));
+  const order = host.packingOrder?.(inventory) ?? indexesByRank(unlimited.decisions);
 
   const eligible: SkillShare[] = [];
   for (const index of order) {
@@ -69,7 +86,7 @@ export const demandOf = memoizeWeak((view: LibraryView): Demand => {
   const byLoss = groupBy(eligible, ({ loss }) => loss);
 
   const groups = Array.from(
-    groupBy(eligible, ({ row }) => placeOf(view, row)),
+    byPlace(view, eligible),
     ([{ label }, shares]): GroupShare => ({
       label,
       count: shares.length,
@@ -79,7 +96,7 @@ export const demandOf = memoizeWeak((view: LibraryView): Demand => {
     }),
   );
   return {
-    skills: [undefined, ...LOSSES].flatMap((loss) => byLoss.get(loss) ?? []),
+    skills: (byLoss.get(undefined) ?? []).concat(...LOSSES.map((loss) => byLoss.get(loss) ?? [])),
     groups: groups.sort((a, b) => b.cost - a.cost || b.needs - a.needs),
     overhead: {
       cost: report.used - sumOf(groups, ({ cost }) => cost),
