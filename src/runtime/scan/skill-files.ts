@@ -63,23 +63,26 @@ export interface SkillFiles {
   unread: Unread[];
 }
 
+function whyNotFollowed(skill: SkillFolder, link: string, target: fs.Stats | undefined): string | undefined {
+  if (!target) return 'it is a link that leads nowhere, or in a loop';
+  const outside = findWayOut(skill, link);
+  if (outside) return `it is a link out of the folder, to ${outside}`;
+  return target.isDirectory() ? 'it is a link to a folder' : undefined;
+}
+
 /** Lists at most `LIMITS.auditedFiles` entries, and opens no file. `isLeftOut` is asked of each name. */
 export function listSkillFiles(skill: SkillFolder, isLeftOut?: (name: string) => boolean): SkillFiles {
   const { folder, main, isLone } = skill;
   const listing: SkillFiles = { files: [], unread: [] };
-  const skip = (name: string, reason: string) => void listing.unread.push({ file: name || '.', reason });
+  const skip = (name: string, reason: string) => listing.unread.push({ file: name || '.', reason });
 
   function add(name: string): void {
     const file = childPath(folder, name);
-    let stats = tryLstat(file);
-    if (stats?.isSymbolicLink()) {
-      stats = tryStat(file);
-      const outside = stats && findWayOut(skill, name);
-      if (!stats) return skip(name, 'it is a link that leads nowhere, or in a loop');
-      if (outside) return skip(name, `it is a link out of the folder, to ${outside}`);
-      if (stats.isDirectory()) return skip(name, 'it is a link to a folder');
-    }
-    if (stats?.isFile())
+    const entry = tryLstat(file);
+    const stats = entry?.isSymbolicLink() ? tryStat(file) : entry;
+    const fault = entry?.isSymbolicLink() && whyNotFollowed(skill, name, stats);
+    if (fault) skip(name, fault);
+    else if (stats?.isFile())
       listing.files.push({ name, fingerprint: fingerprintOf(stats), isExecutable: (stats.mode & 0o111) !== 0 });
     else if (stats && !stats.isDirectory()) skip(name, 'it is a pipe, a socket or a device');
   }
