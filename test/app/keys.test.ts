@@ -11,7 +11,7 @@ describe('a key that does not apply says why', () => {
     ['D outside Review', 'D', 'D works in Review.'],
     ['p in Receipts', '4p', 'p works in Inventory, Budget and Review.'],
     ['p in the help', '?p', 'p does nothing in the help.'],
-    ['an unbound key', 'Z', 'Z is not a key of skilltop.'],
+    ['an unbound key', '%', '% is not a key of skilltop.'],
     ['u with no change', 'u', /no.* to undo/i],
     ['ctrl+r with no undo', ctrl('r'), /no.* to redo/i],
     ['esc at the top', KEY.esc, 'q quits'],

@@ -45,6 +45,8 @@ const watchedBy = (pid) =>
 test.runIf(process.platform === 'linux')('in a large library, the skills on screen are watched', async () => {
   const box = library(...Array.from({ length: 1100 }, (_, at) => `s${at + 1000}`));
   const app = await opened(box);
+  // By name, so that the dropped skills do not come first.
+  app.press('s');
   // A file is watched through its folder.
   const isWatched = (id) => watchedBy(app.pid).includes(fs.statSync(path.join(box.rootOf('user:agents'), id)).ino);
   await vi.waitFor(() => expect([isWatched('s1000'), isWatched('s2099')]).toEqual([true, false]), 12_000);

@@ -44,15 +44,16 @@ test('it follows a resize, and never clears the screen', async () => {
 test('NO_COLOR leaves the cursor visible without colour', async () => {
   const app = await opened(library('a'), { env: { NO_COLOR: '1' } });
   expect(isColoured(app)).toBe(false);
-  expect(app.cells()[4][5].inverse).toBe(true);
+  expect(app.cells()[6][5].inverse).toBe(true);
 });
 
 test('LANG=C gets only ASCII, in the same columns', async () => {
   const app = await opened(withAwkwardText(library()), { env: { LANG: 'C' } });
   expect(app.output()).not.toMatch(/\P{ASCII}/u);
-  const body = app.screen().split('\n').slice(3, 21);
+  const body = app.screen().split('\n').slice(4, 21);
   expect(new Set(body.map((line) => line[48]))).toEqual(new Set('|'));
-  expect(body[1]).toMatch(/^> +whole/);
+  expect(body[1]).toMatch(/^ - Yours/);
+  expect(body[2]).toMatch(/^> +whole/);
 });
 
 test('skills and preferences changed outside appear, and the cursor keeps its row', async () => {
@@ -89,8 +90,8 @@ test('a scan that ends before Ink has loaded still reaches the screen', async ()
 
 test('in a large library the what-ifs follow once the cursor rests', async () => {
   const app = await opened(library(...Array.from({ length: 1501 }, (_, at) => `s${at + 1000}`)));
-  app.press('G');
-  await app.until((screen) => cursorOn('s2500').test(screen) && screen.includes('p  pin: whole'));
+  app.press('j');
+  await app.until((screen) => cursorOn('s1117').test(screen) && screen.includes('p  pin: whole'));
 });
 
 test('a held key sends only the title, and the detail follows when it is let go', async () => {

@@ -20,7 +20,7 @@ const STEPS = [
   [press(' '), 'enter apply'],
   [press('n3'), 'VS WINNER'],
   [press('5'), 'catalog tokens'],
-  [press('1'), 'STATUS'],
+  [press('1'), 'VERDICT'],
   [resize(57, 30), fills(57, 30)],
 ];
 

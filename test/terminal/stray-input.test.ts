@@ -75,7 +75,7 @@ describe('a paste without bracket codes', () => {
   test('of several lines goes into an open filter whole', async () => {
     const box = library(...FORMS);
     const app = await opened(box);
-    await typeEach(app, ['/', 'is:pinned'], ['about\r pdf\r', /\/about pdf +1 match/]);
+    await typeEach(app, ['/', 'is:broken'], ['about\r pdf\r', /\/about pdf +1 match/]);
     await expectNoWrite(app, box);
   });
 });
@@ -199,7 +199,7 @@ describe('a change to what is out of sight asks first', () => {
     const app = await opened(box);
     await typeEach(
       app,
-      [pane, pane === '5' ? 'catalog tokens' : 'STATUS'],
+      [pane, pane === '5' ? 'catalog tokens' : 'VERDICT'],
       ['x', '1 marked'],
       ['G', cursorOn('skill-40')],
       [key, /Disable skill-01.*\?/],

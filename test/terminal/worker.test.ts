@@ -41,9 +41,9 @@ test('during a long job the cursor moves and its detail comes, other keys say wh
   expect(await app.until('Planning the change')).toContain('esc cancel');
 
   app.press('j');
-  await app.until(/│ user:agents:skill-001/);
+  await app.until(/│ user:agents:skill-106/);
   app.press('G');
-  await app.until(cursorOn('skill-199'));
+  await app.until(cursorOn('skill-104'));
   app.press(' ');
   await app.until('Wait for that, or press esc to cancel it.');
 
@@ -52,8 +52,8 @@ test('during a long job the cursor moves and its detail comes, other keys say wh
   disarm();
   app.press('p');
   // The worker has got past the cancelled plan, and no dialog came of it.
-  expect(await app.until('Pinned skill-199')).not.toContain('Remove');
-  expect(fs.existsSync(box.fileOf('user:agents:skill-000'))).toBe(true);
+  expect(await app.until('Pinned skill-104')).not.toContain('Remove');
+  expect(fs.existsSync(box.fileOf('user:agents:skill-105'))).toBe(true);
 });
 
 test('ctrl+c ends the app in the middle of a long job', async () => {
