@@ -58,6 +58,19 @@ describe('the first screen', () => {
     expect(app.screen()).toContain('1 of 95');
   });
 
+  test('keeps the plugins in view when there are more faults than lines', async () => {
+    const box = withPlugins();
+    for (const id of numbered(30)) box.write(`home/.claude/skills/lost-${id}/skill.markdown`, 'Lost.');
+    const app = await openApp(box);
+    expect(app.cursor()).toBe('unseen lost-skill-01');
+    expect(groups(app).slice(0, 4)).toEqual([
+      '▾ Broken 30',
+      '▸ 21 more',
+      '▸ Yours 50, 30 broken',
+      '▸ science (plugin) 20',
+    ]);
+  });
+
   test("gives a group's cost and its share of the budget", async () => {
     const box = withPlugins();
     const { decisions } = (await box.view()).report;

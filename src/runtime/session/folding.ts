@@ -38,7 +38,8 @@ const severityOf = ({ verdict }: Row) => VERDICTS.indexOf(verdict);
 
 /**
  * Gives a fold to each group that has none yet, so that the first screen has every fault and every group's own row. What
- * room is left goes to the groups with the worst rows, and the first that does not fit shows its start.
+ * room is left goes to the groups with the worst rows, and the first that does not fit shows its start. So do
+ * faults that would fill more than the whole screen.
  */
 function foldToFit(groups: readonly Group[], folds: Record<string, plain.Fold>, height: number): void {
   const fresh = groups.filter(({ key }) => folds[key] === undefined);
@@ -52,12 +53,14 @@ function foldToFit(groups: readonly Group[], folds: Record<string, plain.Fold>, 
     const room = height - groups.length - used;
     // The cursor needs a skill to start on.
     const mustShow = used === 0;
+    // The last group has no other to push out of view.
+    const part = (least: number) => (group === groups.at(-1) ? 'open' : Math.max(room - 1, least));
     let fold: plain.Fold = 'folded';
-    if (group.rows.every(({ verdict }) => isInClass(verdict, 'broken'))) fold = 'open';
+    if (group.rows.every(({ verdict }) => isInClass(verdict, 'broken')))
+      fold = lengthOf(group) < height ? 'open' : part(Math.ceil(height / 2));
     else if (group.isDisabled && !mustShow) fold = 'folded';
     else if (lengthOf(group) <= room) fold = 'open';
-    // The last group has no other to push out of view.
-    else if (mustShow || room >= LEAST_PART) fold = group === groups.at(-1) ? 'open' : Math.max(room - 1, 1);
+    else if (mustShow || room >= LEAST_PART) fold = part(1);
     folds[group.key] = fold;
     used += linesOf(group);
   }

@@ -94,16 +94,20 @@ function buildGroups(library: Library, query: plain.OutlineQuery, rows: readonly
   const visit = visitOf(library, query);
   const groups = new Map<RowGroup, Group & Record<'members' | 'rows' | 'disabled', Row[]>>();
   function groupFor(kind: RowGroup) {
-    const group = groups.get(kind) ?? { ...kind, key: `group ${kind.key}`, members: [], rows: [], disabled: [] };
-    groups.set(kind, group);
+    let group = groups.get(kind);
+    if (!group) {
+      group = { ...kind, key: `group ${kind.key}`, members: [], rows: [], disabled: [] };
+      groups.set(kind, group);
+    }
     return group;
   }
 
   const isFiltered = Boolean(query.filter?.trim());
   const foldsDisabled = isWorstFirst && !isFiltered;
   for (const row of rows) {
-    const verdict = visit.verdicts.get(row.key) ?? row.verdict;
-    visit.verdicts.set(row.key, verdict);
+    const earlier = visit.verdicts.get(row.key);
+    if (!earlier) visit.verdicts.set(row.key, row.verdict);
+    const verdict = earlier ?? row.verdict;
     let group = groupFor(groupOf(view, row, verdict));
     group.members.push(row);
     if (liftsFaults && isWorstFirst && isInClass(verdict, 'broken')) {

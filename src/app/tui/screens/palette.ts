@@ -173,7 +173,7 @@ export class PaletteScreen extends Screen<Entry> {
   columns(width: number): Column<Entry>[] {
     const origin = this.#origin;
     const marked = origin.marks?.keys.size;
-    const subject = marked ? `${formatNumber(marked)} marked` : origin.currentRow?.name;
+    const subject = marked ? `${formatNumber(marked)} marked` : (origin.currentRow?.name ?? origin.currentGroup?.label);
     return [
       { title: 'KEY', width: 9, cell: ({ command }) => [span(command.keys[0] ?? '', 'accent')] },
       {
