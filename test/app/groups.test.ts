@@ -108,6 +108,7 @@ describe('folding', () => {
     const app = await openApp(twoPlaces());
     await app.press('jh');
     expect(app.cursor()).toContain('▾ This project 3');
+    expect(app.footer().match(/enter \w+/g)).toEqual(['enter fold']);
     await app.press(KEY.left);
     expect(app.rows()).toEqual(['whole pdf-read', 'whole pdf-write', 'whole zip']);
     await app.press(`l${KEY.right}`);

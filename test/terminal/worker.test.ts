@@ -41,7 +41,7 @@ test('during a long job the cursor moves and its detail comes, other keys say wh
   expect(await app.until('Planning the change')).toContain('esc cancel');
 
   app.press('j');
-  await app.until(/│ user:agents:skill-106/);
+  await app.until(/│ skill-106.*│ It needs/s);
   app.press('G');
   await app.until(cursorOn('skill-104'));
   app.press(' ');

@@ -242,7 +242,7 @@ function describeFaults(row: Row | undefined): Preface[] {
 export const READ: Command = {
   keys: ['enter'],
   label: 'Read the skill and its other files',
-  hint: () => 'read',
+  hint: ({ currentGroup }) => (currentGroup ? undefined : 'read'),
   unavailable: withoutItem,
   run(screen) {
     const { app, editTarget: target, currentRow: row } = screen;
