@@ -17,6 +17,14 @@ test('keys in one chunk all count, under CI too', async () => {
   expect(isColoured(app)).toBe(true);
 });
 
+test('a text field takes a hundred letters in one chunk', async () => {
+  const app = await opened(library('one'));
+  app.press(`/${'x'.repeat(100)}end`);
+  await app.until('xxxend');
+  app.press('\x17one');
+  await app.until(/\/one +1 match/);
+});
+
 test('an escape sequence that is split across reads is one key', async () => {
   const app = await opened(library(...numbered(3)));
   // The answer to j shows that the first half has been read.

@@ -35,6 +35,8 @@ const TYPED_AHEAD_MS = 100;
  */
 const FRAME_WAIT_MS = { usual: 100, urgent: 6 };
 
+const STROKES_PER_SPARE_RENDER = 10;
+
 const isInterrupt = ({ name }: Key) => name === 'ctrl+c';
 
 export class Driver {
@@ -43,6 +45,7 @@ export class Driver {
   #queue = Promise.resolve();
   #waiting = 0;
   #epoch = 0;
+  #strokeCount = 0;
   #pastedAt = Number.NEGATIVE_INFINITY;
   /** When several keys last came in one read. */
   #togetherAt = Number.NEGATIVE_INFINITY;
@@ -167,6 +170,8 @@ export class Driver {
     for (const stroke of edit.strokes) {
       // The text field reads its value from the last render, so each stroke needs one.
       this.#render();
+      // Each new value leaves React an update to make, and after 50 such renders in a row it throws. This one ends the run.
+      if (++this.#strokeCount % STROKES_PER_SPARE_RENDER === 0) this.#mounted.render();
       this.#mounted.type(stroke);
       this.#isRendered = false;
     }
