@@ -190,7 +190,7 @@ describe('the budget fraction', () => {
     const { host } = box;
     expect(host.select(host.budgetSettings.simulate((await box.view()).inventory, set(0.02)), {}).budget).toBe(60_000);
     await box.apply(set(0.02));
-    expect(host.budgetSettings.list((await box.view()).inventory)).toMatchObject([{ value: 0.02, layer: 'local' }]);
+    expect(host.budgetSettings.list((await box.view()).inventory)[0]).toMatchObject({ value: 0.02, layer: 'local' });
     await box.apply(set(null));
     expect(box.read('local')).toBe('{}\n');
   });
@@ -199,7 +199,7 @@ describe('the budget fraction', () => {
     const box = library();
     for (const value of [0, 2, true])
       expect(await box.apply(set(value))).toMatchObject(refusal('above 0 and at most 1'));
-    expect(await box.apply({ action: 'set', values: { other: 1 } })).toMatchObject(refusal('no budget setting other'));
+    expect(await box.apply({ action: 'set', values: { other: 1 } })).toMatchObject(refusal('no setting other'));
     box.settle('project', { skillListingBudgetFraction: 0.03 });
     expect(await box.apply(set(0.02, 'user'))).toMatchObject(refusal('Use --scope project'));
     box.env.variables.SLASH_COMMAND_TOOL_CHAR_BUDGET = '9000';

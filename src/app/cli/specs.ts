@@ -78,7 +78,7 @@ const SWITCHING: readonly CommandSpec[] = [
   },
   {
     usage: 'set [key] [value]',
-    description: "Show or change the agent's budget settings",
+    description: "Show or change the agent's settings for its budget and for powers",
     options: () => [new Option('--fit', 'set what makes every entry fit')],
     writes: ({ fit }, args) => fit || args.length > 1,
     load: async () => (await import('./commands/switches.ts')).set,

@@ -10,7 +10,7 @@ import { findMisreading, isInClass, VERDICT_WORDS } from '../../runtime/model/ro
 import { counted } from '../../runtime/model/wording.ts';
 import type { Detail, Overview, Row, SkillRow, Start } from '../../runtime/session/data.ts';
 import { progressOf } from './migrations.ts';
-import type { FrontEnd } from './remedy.ts';
+import { type FrontEnd, withRemedy } from './remedy.ts';
 import { describeUse, preferenceText } from './status.ts';
 import type { Showing } from './verdict.ts';
 import { describeCause, describeRepair, describeWhatIfs, isQuoted } from './verdict.ts';
@@ -33,13 +33,13 @@ function describeReview({ review }: Detail): Paragraph[] {
 }
 
 /** Those that the verdict has not told of already. */
-function describeFindings(row: SkillRow): Paragraph[] {
+function describeFindings(row: SkillRow, frontEnd: FrontEnd): Paragraph[] {
   const { skill, verdict } = row;
   const told = verdict === 'misread' ? findMisreading(skill) : undefined;
   const warnings = skill.issues.filter(({ severity, field }) => severity === 'warning' && field !== 'id');
   return [...warnings, ...skill.hints]
     .filter((problem) => problem !== told && !(isQuoted(row) && problem.code === 'description_from_body'))
-    .map((problem) => ({ lead: BULLET, text: describeAtLine(problem) }));
+    .map((problem) => ({ lead: BULLET, text: withRemedy({ ...problem, message: describeAtLine(problem) }, frontEnd) }));
 }
 
 /** A text without what an agent changes as it sends it: its spacing, its escapes and the mark of a cut. */
@@ -125,7 +125,7 @@ export function describeRow(start: Start, detail: Detail, frontEnd: FrontEnd, sh
   return [
     ...top,
     ...describeReview(detail),
-    ...section('Findings', [...describeFindings(row), ...repair]),
+    ...section('Findings', [...describeFindings(row, frontEnd), ...repair]),
     ...description,
     ...describeBackground(start, detail, row, showing.width),
     ...(whatIfs.length > 0 ? [BLANK, ...whatIfs] : []),

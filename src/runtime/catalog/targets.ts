@@ -1,8 +1,9 @@
+import path from 'node:path';
 import { memoizeWeak } from '../model/collections.ts';
 import type { Test } from '../model/filter.ts';
 import type { Switch } from '../model/intent.ts';
 import { didYouMean, nearest } from '../model/nearest.ts';
-import type { Plugin } from '../model/plugin.ts';
+import { type Plugin, pluginOf } from '../model/plugin.ts';
 import { ok, type Result, refuse } from '../model/result.ts';
 import { foldText } from '../model/wording.ts';
 import { copiesOf, type Row, rowsOf, type SkillRow, skillRows } from './rows.ts';
@@ -132,7 +133,7 @@ export interface SwitchTargets {
   skills: readonly string[];
 }
 
-/** A name that fits both is refused, unless the switch is one that only skills have. */
+/** A name that fits both is refused, unless the switch is one that only skills have, or the two are one folder. */
 export function splitTargets(
   views: readonly LibraryView[],
   targets: readonly string[],
@@ -144,7 +145,9 @@ export function splitTargets(
   for (const target of targets) {
     const rows = views.flatMap((view) => candidatesFor(view, target));
     const refs = new Set(rows.flatMap(({ skill }) => skill?.ref ?? []));
-    const owners = prefersSkills && refs.size > 0 ? [] : views.filter((view) => pluginsNamed(view, target).length > 0);
+    const folders = new Set(rows.flatMap(({ skill }) => (skill && !pluginOf(skill) ? path.dirname(skill.path) : [])));
+    const hasPlugin = (view: LibraryView) => pluginsNamed(view, target).some((plugin) => !folders.has(plugin.path));
+    const owners = prefersSkills && refs.size > 0 ? [] : views.filter(hasPlugin);
     for (const view of owners) {
       const plugin = findPlugin(view, target);
       if (!plugin.ok) return plugin;

@@ -58,5 +58,5 @@ export const budgetSettings = ({ host, inventory }: LibraryView) => host.budgetS
 
 /** What would make everything fit, where something does not and the host has settings for it. */
 export const fittingOf = memoizeWeak((view: LibraryView): Fitting | null => {
-  return (overflows(view.report) && view.host.budgetSettings?.toFit(view, view.context)) || null;
+  return (overflows(view.report) && view.host.budgetSettings?.toFit?.(view, view.context)) || null;
 });

@@ -64,8 +64,10 @@ export function defineHost<
     checkWritable: (env, file) => switching.checkWritable(env, file),
     budgetSettings: budgetSettings && {
       list: (inventory) => budgetSettings.list(withSettings(inventory).settings),
-      toFit: ({ inventory, report }, context) =>
-        budgetSettings.toFit({ inventory: withSettings(inventory), report }, context),
+      toFit:
+        budgetSettings.toFit &&
+        (({ inventory, report }, context) =>
+          budgetSettings.toFit?.({ inventory: withSettings(inventory), report }, context)),
       simulate: (inventory, intent) => switching.simulate(inventory, intent),
     },
   };

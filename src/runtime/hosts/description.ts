@@ -78,7 +78,8 @@ export interface BudgetSettingsDescription<HostSettings> {
   list(settings: HostSettings): readonly BudgetSetting[];
   edit(settings: HostSettings, intent: SetIntent): Result<readonly KeyEdit[]>;
   whyNoEffect(before: HostSettings, after: HostSettings, intent: SetIntent): Refusal | undefined;
-  toFit(
+  /** Absent for a host whose settings only switch powers. */
+  toFit?(
     selection: Selection & { inventory: HostInventory<HostSettings> },
     context: SelectionContext,
   ): Fitting | undefined;

@@ -6,6 +6,7 @@ import { groupBy } from '../model/collections.ts';
 import type { Environment } from '../model/environment.ts';
 import { describeValues, type Intent, switchesIn } from '../model/intent.ts';
 import { type KeyChange, nameTargets, type Plan, type PlannedEdit } from '../model/plan.ts';
+import { POWER_WORDS } from '../model/power.ts';
 import { ok, type Result, refuse, refuseFor } from '../model/result.ts';
 import { blockingFault, type Discovery, type Inventory, type Skill, withSwitchState } from '../model/skill.ts';
 import { counted, listed } from '../model/wording.ts';
@@ -163,13 +164,25 @@ export class Switching<HostSettings extends Settings> {
     return parts.map((part) => whyUnsupported(this.#host, part)).find(Boolean);
   }
 
+  /** All that each switch for a whole kind of power now stops, or lets act again. */
+  #noteOnPowers(before: HostSettings, after: HostSettings): string[] {
+    const [earlier = [], later = []] = [before, after].map((settings) => this.#host.budgetSettings?.list(settings));
+    return later.flatMap(({ stops, value }, index) => {
+      if (!stops || value === earlier[index]?.value) return [];
+      return value === stops.value ? stops.reach : `${this.#host.label} runs ${POWER_WORDS[stops.kind][1]} again.`;
+    });
+  }
+
   #describe(
     before: HostInventory<HostSettings>,
     { after, requests }: Trial<HostSettings>,
     intent: Intent,
   ): Omit<Plan, 'action' | 'edits'> {
     const unchanged = after === before ? [ALREADY_SO] : [];
-    if (intent.action === 'set') return { subject: describeValues(intent.values), refs: [], notes: unchanged };
+    if (intent.action === 'set') {
+      const notes = after === before ? unchanged : this.#noteOnPowers(before.settings, after.settings);
+      return { subject: describeValues(intent.values), refs: [], notes };
+    }
     const { covers, describe } = this.#host.switches;
     const targets = [...new Set(requests.flatMap((request) => request.targets.map(({ ref }) => ref)))];
     const named = new Set(targets);

@@ -8,7 +8,7 @@ import type { Environment } from './environment.ts';
 import type { Intent, SetIntent, SettingValues, SwitchIntent } from './intent.ts';
 import type { FolderContent, KeyChange, Plan, PlannedEdit } from './plan.ts';
 import type { Plugin, PluginTies } from './plugin.ts';
-import type { PowerRules } from './power.ts';
+import type { PowerKind, PowerRules } from './power.ts';
 import type { CatalogContext, Selection, SelectionContext, SkillSelectionReport } from './report.ts';
 import type { Result } from './result.ts';
 import type { Discovery, FoundSkill, Inventory, Root } from './skill.ts';
@@ -128,11 +128,11 @@ export interface Host {
   managed?(): Promise<ManagedSources>;
 }
 
-/** The agent's own settings for its budget. All of it is pure. */
+/** The agent's own settings for its budget, and its switches for whole kinds of power. All of it is pure. */
 interface BudgetSettings {
   list(inventory: Inventory): readonly BudgetSetting[];
   /** The smallest change that sends every entry whole, or where none does, the one that sends the most. */
-  toFit(selection: Selection, context: SelectionContext): Fitting | undefined;
+  toFit?(selection: Selection, context: SelectionContext): Fitting | undefined;
   simulate(inventory: Inventory, intent: SetIntent): Inventory;
 }
 
@@ -144,6 +144,8 @@ export interface BudgetSetting {
   value?: number | boolean;
   /** The layer that sets it. Absent for a default. */
   layer?: string;
+  /** For a switch of a whole kind of power: the value that stops them, and a sentence on all that it then reaches. */
+  stops?: { kind: PowerKind; value: boolean; reach: string };
 }
 
 /** Values for the budget settings that make room in the catalog. */

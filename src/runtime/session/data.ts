@@ -32,6 +32,8 @@ export interface HostInfo
     | 'estimated'
     | 'wording'
   > {
+  /** Whether `set` has any key, and whether one of those bears on the budget. */
+  hasSettings: boolean;
   hasBudgetSettings: boolean;
   /** It works its window out from a model's id and its own settings. */
   followsModel: boolean;

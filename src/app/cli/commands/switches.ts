@@ -65,7 +65,8 @@ export const set: Run<{ fit: boolean }> = async (request) => {
     args: [key, typed],
     options,
   } = request;
-  if (!host.hasBudgetSettings) return refuse('unsupported', `${host.label} has no budget settings.`);
+  if (!(options.fit ? host.hasBudgetSettings : host.hasSettings))
+    return refuse('unsupported', `${host.label} has no budget settings.`);
   if (key !== undefined && (typed === undefined || options.fit))
     return refuse('usage', 'Give a key and its value, or --fit.');
   const { settings: state, catalog } = await scan(request);

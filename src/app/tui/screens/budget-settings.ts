@@ -1,4 +1,4 @@
-// The list from which the user changes the agent's budget settings.
+// The list from which the user changes the agent's settings for its budget, and for whole kinds of power.
 
 import { span } from '../../../components/line.ts';
 import type { Paragraph } from '../../../components/prose.ts';
@@ -33,10 +33,11 @@ const choice = (label: string, values: SettingValues): Choice => ({
 });
 
 /** The values worth offering before any is typed. */
-function usualChoices({ key, type, value, layer }: BudgetSetting): Choice[] {
+function usualChoices({ key, type, value, layer, stops }: BudgetSetting): Choice[] {
+  const flip = !stops ? 'Flip' : value === stops.value ? 'Allow' : 'Stop all';
   const changed = type === 'boolean' ? !value : value === undefined ? undefined : 2 * Number(value);
   return [
-    ...(changed === undefined ? [] : [choice(type === 'boolean' ? 'Flip' : 'Double', { [key]: changed })]),
+    ...(changed === undefined ? [] : [choice(type === 'boolean' ? flip : 'Double', { [key]: changed })]),
     ...(layer === undefined ? [] : [choice('Reset', { [key]: null })]),
   ];
 }
@@ -56,19 +57,20 @@ function choicesFor({ settings, fitting }: BudgetSettings, typed: string): Choic
   ];
 }
 
-const describeSetting = ({ key, meaning, value, layer }: BudgetSetting): Paragraph[] =>
+const describeSetting = ({ key, meaning, value, layer, stops }: BudgetSetting): Paragraph[] =>
   section(key, [
     { text: `Now ${value ?? 'unset'}${layer ? `, from the ${layer} settings` : ''}.` },
     { text: meaning, tone: 'dim' },
+    ...(stops && value !== stops.value ? [{ text: stops.reach }] : []),
   ]);
 
 export const OPEN_BUDGET_SETTINGS: Command = {
   keys: ['b'],
-  label: "Change the agent's budget settings",
-  belongs: ({ host }) => host.hasBudgetSettings,
-  hint: ({ app }) => (app.pane === app.panes.budget ? 'budget' : undefined),
+  label: "Change the agent's budget settings, or stop a whole kind of power",
+  belongs: ({ host }) => host.hasSettings,
+  hint: ({ app }) => (app.pane === app.panes.budget && app.host.hasBudgetSettings ? 'budget' : undefined),
   unavailable: (screen) =>
-    screen.app.host.hasBudgetSettings ? whileScanning(screen) : `${screen.app.host.label} has no budget settings.`,
+    screen.app.host.hasSettings ? whileScanning(screen) : `${screen.app.host.label} has no budget settings.`,
   opensField: true,
   run: ({ app }) => app.openOverlay(new BudgetSettingsScreen(app)),
 };
@@ -105,12 +107,14 @@ class BudgetSettingsScreen extends Screen<Choice, BudgetSettings> {
 
   columns(): Column<Choice>[] {
     return [
-      { title: 'BUDGET', width: 9, cell: ({ label }) => [span(label, 'accent')] },
+      { title: 'CHANGE', width: 9, cell: ({ label }) => [span(label, 'accent')] },
       { title: 'SETTING', cell: ({ values }) => [span(assignments(values))] },
     ];
   }
 
   override async loadDetail(choice: Choice): Promise<Paragraph[]> {
+    const settings = (this.page?.summary.settings ?? []).filter(({ key }) => key in choice.values);
+    if (settings.some(({ stops }) => stops)) return settings.flatMap(describeSetting).slice(1);
     const { catalog, effect } = await this.app.session.call('simulate', this.#intentFor(choice));
     const now = this.app.overview?.catalog ?? catalog;
     return [
@@ -118,7 +122,7 @@ class BudgetSettingsScreen extends Screen<Choice, BudgetSettings> {
       { text: `Now ${describeFit(now)}, ${tokensText(now)}`, tone: 'dim' },
       BLANK,
       { lead: span('→ ', 'accent'), text: sentence(`with it, ${describeEffect(effect, 6)}`) },
-      ...(this.page?.summary.settings ?? []).filter(({ key }) => key in choice.values).flatMap(describeSetting),
+      ...settings.flatMap(describeSetting),
     ];
   }
 

@@ -105,7 +105,7 @@ export function measureShortfall(scope: SearchScope, allSwitches: readonly Switc
   const isEnough = (steps: number) => allFull(targets, under(steps));
   const steps = isEnough(MOST_WINDOW_STEPS) ? leastEnough(MOST_WINDOW_STEPS, isEnough) : undefined;
 
-  const values = host.budgetSettings?.toFit({ inventory, report }, context)?.values ?? {};
+  const values = host.budgetSettings?.toFit?.({ inventory, report }, context)?.values ?? {};
   const tuned =
     host.budgetSettings &&
     host.select(host.budgetSettings.simulate(inventory, { action: 'set', values, layer }), context);

@@ -1,11 +1,12 @@
-// The one setting that decides how much of the window Claude Code gives to its listing.
+// The setting that decides how much of the window Claude Code gives to its listing, and its switches for whole kinds of power.
+import type { KeyChange } from '../../model/plan.ts';
 import { ok, refuse } from '../../model/result.ts';
 import { formatNumber, listed } from '../../model/wording.ts';
 import type { BudgetSettingsDescription } from '../description.ts';
 import { listEntries } from './catalog.ts';
 import { computeBudget, DEFAULT_FRACTION, fixedBudget } from './models.ts';
 import { LABEL } from './paths.ts';
-import { FRACTION, FRACTION_RULE, isFraction } from './settings-file.ts';
+import { FRACTION, FRACTION_RULE, isFraction, type Layers } from './settings-file.ts';
 import { beatenBy, findLayer } from './switches.ts';
 import type { ClaudeSettings } from './types.ts';
 
@@ -46,8 +47,30 @@ const toFit: BudgetSettingsDescription<ClaudeSettings>['toFit'] = ({ inventory, 
   return { values: { [FRACTION]: enough / FRACTION_STEPS }, tokens: toTokens(needed), shortfall };
 };
 
+const POWER_SWITCHES = {
+  disableSkillShellExecution: {
+    meaning: "Run no command from a skill's body",
+    kind: 'command',
+    reach:
+      'It stops the body commands of every skill and custom command, yours and those of plugins. They still load, without the output.',
+  },
+  disableAllHooks: {
+    meaning: 'Run no hook at all',
+    kind: 'hook',
+    reach:
+      "It stops the hooks of every skill and plugin, and also those in your own and the project's settings, and the status line. Managed hooks and all servers still run.",
+  },
+} as const;
+
+type Key = typeof FRACTION | keyof typeof POWER_SWITCHES;
+
+const KEYS = [FRACTION, ...Object.keys(POWER_SWITCHES)];
+
+const layerInEffect = ({ files }: Layers, key: Key) =>
+  files.find(({ values }) => (values[key] ?? undefined) !== undefined);
+
 export const budgetSettings: BudgetSettingsDescription<ClaudeSettings> = {
-  list: ({ setup: { fraction } }) => [
+  list: ({ layers, setup: { fraction } }) => [
     {
       key: FRACTION,
       meaning: "The listing's share of the context window",
@@ -55,34 +78,45 @@ export const budgetSettings: BudgetSettingsDescription<ClaudeSettings> = {
       value: fraction?.value ?? DEFAULT_FRACTION,
       layer: fraction?.from.layer,
     },
+    ...Object.entries(POWER_SWITCHES).map(([key, { meaning, ...stops }]) => {
+      const from = layerInEffect(layers, key as Key);
+      const value = from?.values[key as Key] === true;
+      return { key, meaning, type: 'boolean' as const, value, layer: from?.layer, stops: { ...stops, value: true } };
+    }),
   ],
 
   edit({ layers }, { values, layer }) {
     const file = findLayer(layers, layer);
     if (!file.ok) return file;
-    const unknown = Object.keys(values).find((key) => key !== FRACTION);
-    if (unknown !== undefined)
-      return refuse('unknown_setting', `${LABEL} has no budget setting ${unknown}. It has ${FRACTION}.`);
-    const [before, after] = [file.value.values[FRACTION], values[FRACTION] ?? undefined];
-    if (after !== undefined && !isFraction(after))
-      return refuse('invalid_value', `${FRACTION} must be ${FRACTION_RULE}, or ${LABEL} ignores the whole file.`);
-    return ok([
-      { file: file.value, keys: FRACTION in values && before !== after ? [{ path: [FRACTION], before, after }] : [] },
-    ]);
+    const keys: KeyChange[] = [];
+    for (const [key, value] of Object.entries(values)) {
+      if (!KEYS.includes(key))
+        return refuse('unknown_setting', `${LABEL} has no setting ${key}. It has ${listed(KEYS)}.`);
+      const [before, after] = [file.value.values[key as Key], value ?? undefined];
+      const [isValid, rule] =
+        key === FRACTION ? [isFraction(after), FRACTION_RULE] : [typeof after === 'boolean', 'true or false'];
+      if (after !== undefined && !isValid)
+        return refuse('invalid_value', `${key} must be ${rule}, or ${LABEL} ignores the whole file.`);
+      if (before !== after) keys.push({ path: [key], before, after });
+    }
+    return ok([{ file: file.value, keys }]);
   },
 
-  whyNoEffect(before, { setup }, { values, layer }) {
+  whyNoEffect(before, { layers, setup }, { values, layer }) {
     const target = findLayer(before.layers, layer);
     if (!target.ok) return target;
-    const [value, { fraction }] = [values[FRACTION], setup];
-    if (value !== null && fixedBudget(setup) !== undefined)
+    if (values[FRACTION] && fixedBudget(setup) !== undefined)
       return refuse(
         'no_effect',
         `SLASH_COMMAND_TOOL_CHAR_BUDGET is set, and beats ${FRACTION}.`,
         'Change or unset that variable.',
       );
-    const isSetElsewhere = value === null ? target.value.values[FRACTION] === undefined : fraction?.value !== value;
-    return fraction && isSetElsewhere ? beatenBy(FRACTION, fraction.from, target.value) : undefined;
+    for (const [key, value] of Object.entries(values) as [Key, unknown][]) {
+      const winner = layerInEffect(layers, key);
+      const isSetElsewhere = value === null ? target.value.values[key] === undefined : winner?.values[key] !== value;
+      if (winner && isSetElsewhere) return beatenBy(key, winner, target.value);
+    }
+    return undefined;
   },
 
   toFit,

@@ -26,6 +26,8 @@ interface SettingsDocument {
   enabledPlugins?: Record<string, boolean | string[]>;
   [FRACTION]?: number;
   skillListingMaxDescChars?: number;
+  disableAllHooks?: boolean;
+  disableSkillShellExecution?: boolean;
   disableBundledSkills?: boolean | null;
   disableWorkflows?: boolean | null;
   enableWorkflows?: boolean | null;
@@ -244,6 +246,8 @@ function pickValues(document: SettingsDocument & { apiKeyHelper?: string }, { la
     enabledPlugins: document.enabledPlugins,
     skillListingBudgetFraction: document.skillListingBudgetFraction,
     skillListingMaxDescChars: document.skillListingMaxDescChars,
+    disableAllHooks: document.disableAllHooks,
+    disableSkillShellExecution: document.disableSkillShellExecution,
     disableBundledSkills: document.disableBundledSkills,
     disableWorkflows: document.disableWorkflows,
     enableWorkflows: document.enableWorkflows,

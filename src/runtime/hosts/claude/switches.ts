@@ -12,12 +12,12 @@ import type { Switches, SwitchRequest } from '../description.ts';
 import { ADMINISTRATOR_ONLY } from '../strategies.ts';
 import { namePlugins, noteOnPlugins } from '../switch-requests.ts';
 import { whyDisabled, whyInvalid } from './catalog.ts';
-import { isPluginOn, mergeLayers } from './merged-settings.ts';
+import { isPersonalPlugin, isPluginOn, type MergedSettings, mergeLayers } from './merged-settings.ts';
 import { LABEL } from './paths.ts';
 import { pluginsThatDiffer } from './settings.ts';
 import type { Layer, Layers, Override } from './settings-file.ts';
 import { isSwitchedOn, noteOnDependent, pluginFault, type Setup, whyNotLoaded } from './setup.ts';
-import { type CauseAndRemedy, type ClaudeSettings, owningPlugin, skillData } from './types.ts';
+import { type CauseAndRemedy, type ClaudeSettings, owningPlugin, type PluginFacts, skillData } from './types.ts';
 
 const MODE_BY_OVERRIDE: Partial<Record<Override, Mode>> = {
   'name-only': 'name-only',
@@ -55,12 +55,38 @@ function dependenciesToEnable(plugin: string, setup: Setup): string[] {
   });
 }
 
+/** By id, the key of the plugin that a personal skill's folder also is. */
+const pluginsOfFolders = memoizeWeak(({ skills }: Discovery) => {
+  const keys = new Map<string, string>();
+  for (const skill of skills) {
+    const { partOf } = skillData(skill);
+    if (partOf && isPersonalPlugin(partOf)) keys.set(skill.id, partOf);
+  }
+  return keys;
+});
+
+/** `skillOverrides` does not stop the hooks and servers of this plugin. A switch covers every copy of the id. */
+function pluginOfFolder(skill: FoundSkill, { discovery, setup }: ClaudeSettings): PluginFacts | undefined {
+  const key = skill.plugin === undefined ? pluginsOfFolders(discovery).get(skill.id) : undefined;
+  return key === undefined ? undefined : setup.installed.get(key);
+}
+
+/** The value that makes the plugin of a skill's folder go off or come back with it. Nothing where it needs none. */
+function valueForFolder(skill: Skill, plugin: PluginFacts, isOn: boolean, setup: Setup, below: MergedSettings) {
+  if (setup.plugins.get(plugin.key)?.from.layer === 'managed') return undefined;
+  if (!isOn) return isSwitchedOn(setup, plugin) ? { after: false } : undefined;
+  // A namesake that is on already says nothing about this plugin.
+  if (skill.enabled || isPluginOn(setup, plugin.key)) return undefined;
+  return { after: isSwitchedOn(below, plugin) ? undefined : true };
+}
+
 /** The keys that a switch changes in one file. It leaves out a plugin's skill unless the whole plugin is meant. */
 function keysToSwitch(
-  { layers, setup }: ClaudeSettings,
+  settings: ClaudeSettings,
   target: Layer,
   { action, wholePlugins, targets, plugins = [] }: SwitchRequest,
 ): KeyChange[] {
+  const { layers, setup } = settings;
   const below = mergeLayers({ ...layers, files: layers.files.slice(layers.files.indexOf(target) + 1) });
   const keys = new Map<string, KeyChange>();
   const setKey = (path: readonly string[], after: unknown) => {
@@ -80,7 +106,10 @@ function keysToSwitch(
     const isDefault = action === 'enable' && (below.overrides.get(id)?.value ?? 'on') === 'on';
     setKey(['skillOverrides', id], isDefault ? undefined : OVERRIDE_BY_ACTION[action]);
     const { partOf } = skillData(skill);
-    if (wholePlugins && action !== 'disable' && partOf && !isPluginOn(setup, partOf))
+    const ofFolder = pluginOfFolder(skill, settings);
+    const value = ofFolder && valueForFolder(skill, ofFolder, action !== 'disable', setup, below);
+    if (value) setKey(['enabledPlugins', ofFolder.key], value.after);
+    else if (wholePlugins && action !== 'disable' && partOf && !isPluginOn(setup, partOf))
       setKey(['enabledPlugins', partOf], true);
   }
   return [...keys.values()];
@@ -105,6 +134,21 @@ function ignoredOverride(skill: FoundSkill, { setup: { overrides }, discovery }:
     : `the key must be "${id}"`;
   const message = `skillOverrides has "${key}" in ${overrides.get(key)?.from.shown}, to no effect: ${why}.`;
   return { code: 'ignored_override', severity: 'warning', message };
+}
+
+/** A warning on a skill that is off, while the plugin that its folder also is still loads. */
+function pluginStillOn(skill: Skill, { setup }: ClaudeSettings): Problem | undefined {
+  const { partOf: plugin } = skillData(skill);
+  if (!plugin || !isPersonalPlugin(plugin) || setup.overrides.get(skill.id)?.value !== 'off') return undefined;
+  if (whyNotLoaded(skill, setup) || setup.stoppedPlugins.has(plugin) || setup.installed.get(plugin)?.fault)
+    return undefined;
+  const from = setup.plugins.get(plugin)?.from;
+  return {
+    code: 'plugin_still_on',
+    severity: 'warning',
+    message: `It is off, but its folder is also the plugin ${plugin}, which is on${from ? ` in ${from.shown}` : ''}. Any hooks and servers that it has still run.`,
+    remedy: from?.layer === 'managed' ? ADMINISTRATOR_ONLY : { kind: 'switch-plugin', action: 'disable', plugin },
+  };
 }
 
 /** The refusal of a write that a higher layer would overrule. */
@@ -143,7 +187,7 @@ function whyStateUnchanged(skill: Skill, request: SwitchRequest, setup: Setup, t
   const [key, given] = dependsOnPlugin
     ? [plugin, setup.plugins.get(plugin)]
     : [skill.id, setup.overrides.get(skill.id)];
-  const mayWriteIt = !dependsOnPlugin || request.wholePlugins;
+  const mayWriteIt = !dependsOnPlugin || request.wholePlugins || (!skill.plugin && isPersonalPlugin(key));
   if (mayWriteIt && given && given.from.path !== target.path) return beatenBy(key, given.from, target);
   return noEffect(whyDisabled(skill, setup));
 }
@@ -177,7 +221,7 @@ export const switches: Switches<ClaudeSettings> = {
 
   annotate(skills, settings) {
     for (const skill of settings.setup.overrides.size > 0 ? skills : []) {
-      const hint = ignoredOverride(skill, settings);
+      const hint = pluginStillOn(skill, settings) ?? ignoredOverride(skill, settings);
       if (hint) skill.hints = [...skill.hints, hint];
     }
   },
@@ -205,8 +249,8 @@ export const switches: Switches<ClaudeSettings> = {
   describe(before, after, requests) {
     const [earlier, later] = [before.settings.setup, after.settings.setup];
     const targets = requests.flatMap((request) => request.targets);
-    const written = [...later.plugins].flatMap(([key, { value }]) =>
-      earlier.plugins.get(key)?.value === value ? [] : key,
+    const written = [...new Set([...earlier.plugins.keys(), ...later.plugins.keys()])].filter(
+      (key) => earlier.plugins.get(key)?.value !== later.plugins.get(key)?.value,
     );
     // The shared code tells of the plugins that were named.
     const named = requests.flatMap((request) => request.plugins ?? []);
@@ -215,9 +259,20 @@ export const switches: Switches<ClaudeSettings> = {
     const dependents = pluginsThatDiffer(earlier, later).filter((key) => !switched.has(key));
     const notes = noteOnPlugins(plugins, before, owningPlugin);
     const isOnlyPlugins = plugins.length > 0 && targets.every(({ plugin }) => plugin !== undefined);
+    const disabled = requests.flatMap((request) => (request.action === 'disable' ? request.targets : []));
+    const unstopped = new Set(disabled.flatMap((skill) => pluginOfFolder(skill, after.settings)?.key ?? []));
+    const cannotStop = [...unstopped].flatMap((key) => {
+      const from = later.stoppedPlugins.has(key) ? undefined : later.plugins.get(key)?.from;
+      return from
+        ? `This cannot stop the plugin ${key}, nor its hooks and servers: ${from.shown} switches it on, and wins.`
+        : [];
+    });
     return {
       ...(isOnlyPlugins && { subject: namePlugins(plugins) }),
-      notes: after === before ? [] : [...notes, ...dependents.map((key) => noteOnDependent(key, later))],
+      notes: [
+        ...cannotStop,
+        ...(after === before ? [] : [...notes, ...dependents.map((key) => noteOnDependent(key, later))]),
+      ],
     };
   },
 };

@@ -1,4 +1,4 @@
-// The two keys of config.toml that decide how much of the catalog Codex sends.
+// The two keys of config.toml that decide how much of the catalog Codex sends, and the one that stops all hooks.
 
 import type { SettingValues } from '../../model/intent.ts';
 import { isCut } from '../../model/report.ts';
@@ -11,10 +11,9 @@ import { layerInEffect, maxTokensOf, sendsNamesOnly, withBudgetValues, writableL
 import type { CodexSettings } from './types.ts';
 
 function whyInvalidValue(key: string, value: number | boolean | null): string | undefined {
-  if (!isBudgetKey(key)) return `Codex has no budget setting ${key}. It has ${listed(Object.keys(BUDGET_KEYS))}.`;
+  if (!isBudgetKey(key)) return `Codex has no setting ${key}. It has ${listed(Object.keys(BUDGET_KEYS))}.`;
   if (value === null) return undefined;
-  if (key === 'omit_skill_descriptions')
-    return typeof value === 'boolean' ? undefined : `${key} must be true or false.`;
+  if (key !== 'max_context_tokens') return typeof value === 'boolean' ? undefined : `${key} must be true or false.`;
   if (typeof value === 'number' && Number.isInteger(value) && value >= 1 && value <= TOKEN_CAP) return undefined;
   return `${key} must be a whole number from 1 to ${formatNumber(TOKEN_CAP)}. Codex does not start with less, and gives no more.`;
 }
@@ -55,6 +54,18 @@ export const budgetSettings: BudgetSettingsDescription<CodexSettings> = {
       type: 'boolean',
       value: sendsNamesOnly(settings),
       layer: layerInEffect(settings, 'omit_skill_descriptions')?.layer,
+    },
+    {
+      key: 'hooks',
+      meaning: 'Run hooks',
+      type: 'boolean',
+      value: layerInEffect(settings, 'hooks')?.values.hooks !== false,
+      layer: layerInEffect(settings, 'hooks')?.layer,
+      stops: {
+        kind: 'hook',
+        value: false,
+        reach: "It stops the hooks of every plugin, and also your own and the project's. Servers still run.",
+      },
     },
   ],
 

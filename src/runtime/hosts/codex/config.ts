@@ -24,10 +24,11 @@ import type { PluginTables } from './types.ts';
 
 export const RULES_KEY = ['skills', 'config'] as const;
 
-/** The keys that skilltop may write to change the budget. */
+/** The keys that skilltop may write to change the budget, and to stop all hooks. */
 export const BUDGET_KEYS = {
   max_context_tokens: ['skills', 'max_context_tokens'],
   omit_skill_descriptions: ['features', 'omit_skill_descriptions'],
+  hooks: ['features', 'hooks'],
 } as const;
 
 export type BudgetKey = keyof typeof BUDGET_KEYS;

@@ -134,6 +134,7 @@ export function writableLayer({ configLayers }: CodexSettings, name = 'user'): R
 function toConfigLayer(env: Environment, config: Config, layer: Layer): ConfigLayer {
   const tokens = numberOf(valueAt(layer.table, BUDGET_KEYS.max_context_tokens));
   const omit = valueAt(layer.table, BUDGET_KEYS.omit_skill_descriptions);
+  const hooks = valueAt(layer.table, BUDGET_KEYS.hooks);
   return {
     ...asSettingsFile(layer),
     shown: shortPath(env, layer.path),
@@ -143,6 +144,7 @@ function toConfigLayer(env: Environment, config: Config, layer: Layer): ConfigLa
     values: {
       max_context_tokens: tokens && tokens > 0 ? tokens : undefined,
       omit_skill_descriptions: typeof omit === 'boolean' ? omit : undefined,
+      hooks: typeof hooks === 'boolean' ? hooks : undefined,
     },
     plugins: pluginTablesIn(layer),
   };

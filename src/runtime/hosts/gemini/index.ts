@@ -5,7 +5,7 @@ import { defineHost } from '../define-host.ts';
 import { catalog, knowsModel, MODELS } from './catalog.ts';
 import { discovery } from './discovery.ts';
 import { extensionsPath, findProjectRoots, findUserRoots, geminiPath, LABEL, LAYERS, readProjects } from './paths.ts';
-import { duplicates, type GeminiSettings, store, switches } from './settings.ts';
+import { duplicates, type GeminiSettings, hookSetting, store, switches } from './settings.ts';
 
 export const gemini = defineHost({
   id: 'gemini',
@@ -26,6 +26,7 @@ export const gemini = defineHost({
   switches,
   plugins: { noun: 'extension', list: ({ settings }) => (settings as GeminiSettings).extensions },
   catalog,
+  budgetSettings: hookSetting,
   models: MODELS,
   knowsModel,
   uses: () => import('./uses.ts'),

@@ -15,8 +15,8 @@ import {
   toSettingsFault,
 } from '../../settings/json-layers.ts';
 import { applyKeys } from '../../settings/keys.ts';
-import type { SettingsFile, SettingsStore } from '../../settings/store.ts';
-import type { DuplicateRule, Switches } from '../description.ts';
+import { NO_PROJECT, type SettingsFile, type SettingsStore } from '../../settings/store.ts';
+import type { BudgetSettingsDescription, DuplicateRule, Switches } from '../description.ts';
 import { ADMINISTRATOR_ONLY, disabledList, firstWins, isAdminLayer } from '../strategies.ts';
 import { type Enablement, type Extension, editExtensions, readEnablement, withSwitch } from './extensions.ts';
 import { enablementFile, findSettingsFiles, LABEL, NOT_YET_TRUSTED, readDistrust, trustFilePath } from './paths.ts';
@@ -29,6 +29,7 @@ interface Values {
   checksTrust?: boolean;
   allowedExtensions?: readonly string[];
   blocksGitExtensions?: boolean;
+  hooksConfig?: { enabled?: boolean };
 }
 
 /** The part of the settings that is known before discovery, and decides which roots are read. */
@@ -90,6 +91,7 @@ const FORMAT: JsonFormat<Values> = {
       checksTrust: flag('security', 'folderTrust', 'enabled'),
       allowedExtensions: Array.isArray(allowed) ? allowed.map((pattern) => expand(env, String(pattern))) : undefined,
       blocksGitExtensions: flag('security', 'blockGitExtensions'),
+      hooksConfig: { enabled: flag('hooksConfig', 'enabled') },
     });
   },
 };
@@ -253,5 +255,45 @@ export const switches: Switches<GeminiSettings> = {
         'Rename the skill.',
       );
     return list.whyNoEffect(before, after, request);
+  },
+};
+
+const HOOKS_KEY = 'hooksConfig.enabled';
+
+const hooksIn = (layer: JsonLayer<Values> | undefined) => layer?.values.hooksConfig?.enabled;
+const layerWithHooks = ({ layers }: GeminiLayers) => layers.findLast((layer) => hooksIn(layer) !== undefined);
+
+export const runsHooks = (settings: GeminiLayers) => hooksIn(layerWithHooks(settings)) ?? true;
+
+/** Gemini CLI has no budget, so its one setting is the switch for all hooks. */
+export const hookSetting: BudgetSettingsDescription<GeminiSettings> = {
+  list: (settings) => [
+    {
+      key: HOOKS_KEY,
+      meaning: 'Run hooks',
+      type: 'boolean',
+      value: runsHooks(settings),
+      layer: layerWithHooks(settings)?.layer,
+      stops: {
+        kind: 'hook',
+        value: false,
+        reach: "It stops the hooks of every extension, and also your own and the project's. Servers still run.",
+      },
+    },
+  ],
+  edit({ layers, ignoredLayers }, { values: { [HOOKS_KEY]: value, ...others }, layer = 'user' }) {
+    const [unknown] = Object.keys(others);
+    if (unknown) return refuse('unknown_setting', `${LABEL} has no setting ${unknown}. It has ${HOOKS_KEY}.`);
+    if (typeof value === 'number') return refuse('invalid_value', `${HOOKS_KEY} must be true or false.`);
+    const file = layers.find((each) => each.layer === layer);
+    if (!file) return ignoredLayers?.[layer] ?? NO_PROJECT;
+    const [before, after] = [hooksIn(file), value ?? undefined];
+    return ok([{ file, keys: before === after ? [] : [{ path: HOOKS_KEY.split('.'), before, after }] }]);
+  },
+  whyNoEffect(_before, after, { values: { [HOOKS_KEY]: value } }) {
+    const winner = layerWithHooks(after);
+    if (!winner || runsHooks(after) === (value ?? true)) return undefined;
+    const remedy = isAdminLayer(winner) ? ADMINISTRATOR_ONLY : ({ kind: 'use-layer', layer: winner.layer } as const);
+    return refuse('no_effect', `That would have no effect: ${winner.shown} sets ${HOOKS_KEY}.`, remedy);
   },
 };
