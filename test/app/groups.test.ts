@@ -53,7 +53,7 @@ describe('the first screen', () => {
       '▸ science (plugin) 20',
       '▸ zoo (plugin) 21, 1 broken',
       '▸ art (plugin) 20',
-      '▸ Built in 13, all disabled',
+      '▸ Built in 13 disabled',
     ]);
     expect(app.screen()).toContain('1 of 95');
   });

@@ -51,6 +51,12 @@ describe('the headline', () => {
     expect(app.status()).toContain(`The model cannot see ${cut + 1} of ${whole + cut + 1} skills properly`);
   });
 
+  test('offers no room for a skill that the user lists by name', async () => {
+    const box = claudeWith({ fine: FILES.fine });
+    box.cli('name-only', 'fine');
+    expect((await openApp(box)).lines()[2].trim()).toMatch(/^\d+ whole · 1 cut$/);
+  });
+
   test('offers no key where all is well', async () => {
     const app = await openApp(library('a', 'b'));
     expect(app.lines()[2].trim()).toBe('2 whole');

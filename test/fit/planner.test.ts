@@ -221,7 +221,7 @@ describe('no plan', () => {
     for (const ref of refs) box.add(ref, words(1000));
     const context = { contextWindow: 50_000 };
     const planned = await fitIn(box, { refs }, context);
-    expect(told(planned)).toMatch(/^No plan fits 3 targets in 1,500 columns/);
+    expect(told(planned)).toMatch(/^No plan fits 3 targets in ~500 tokens/);
     const { window, values } = planned.value.shortfall;
     expect((await fitIn(box, { refs }, { contextWindow: window })).value.shortfall).toBeUndefined();
     expect((await fitIn(box, { refs }, { contextWindow: window - 1000 })).value.shortfall).toBeDefined();
@@ -233,7 +233,7 @@ describe('no plan', () => {
     const box = BUDGETED.maka();
     for (const id of 'abcdef') box.skill(`user:agents:${id}`, { description: words(6000) });
     expect(told(await fitIn(box, { refs: [...'abcdef'].map((id) => `user:agents:${id}`) }))).toMatch(
-      /A budget of 37,\d{3} would do, but no window or setting/,
+      /A budget of ~9\.\dk tokens would do, but no window or setting/,
     );
   });
 });

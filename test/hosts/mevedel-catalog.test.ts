@@ -153,16 +153,16 @@ describe('the app', () => {
 
   it('names the default window and steps from it', async () => {
     const app = await openApp(threeSkills());
-    expect(app.header()).toMatch(/200k default \(m\).* est\. 141\/16,000 chars/);
+    expect(app.header()).toMatch(/200k default \(m\).* ~36 of 4k tokens/);
     expect(await app.press('2')).toContain('The figures are estimates. With no window set, mevedel assumes 200k.');
     await app.press('-');
     expect(app.header()).toContain('128k window');
-    expect(await app.press('3')).toContain('mevedel has no reviews');
   });
 
   it('shows cut entries, and what a toggle gives back', async () => {
     const app = await openApp(threeSkills(), { context: withBudget(110) });
-    expect(app.tabs()).toContain('3 in (2 cut), 0 out');
+    expect(app.lines()[2]).toContain('1 whole · 2 cut');
+    await app.press('G');
     expect(app.detail()).toContain('space off: 2 others whole');
     await app.press('2');
     expect(app.rows().map((row) => row.replace(/ ─+$/, ''))).toEqual([

@@ -48,7 +48,7 @@ describe.each(HOSTS)('$label', (host) => {
     box.write('home/.config/opencode/agent/build.md', `---\n${BOMBS.maps}---\n`);
     const loads = Object.keys(BOMBS).flatMap((id) => ['--skill', own(host, id)]);
     const [list] = runEach(box, [['list'], ['doctor', '--fix'], ['prepare', ...loads, 'Go.']]);
-    expect(list).toMatchObject({ code: 0, stdout: expect.stringMatching(/(advertised|name only).*plain/) });
+    expect(list).toMatchObject({ code: 0, stdout: expect.stringMatching(/(whole|name only).*plain/) });
   });
 
   test('names the limits on frontmatter and files', () => {

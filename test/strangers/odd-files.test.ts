@@ -40,7 +40,7 @@ describe.each(HOSTS)('$label', (host) => {
     replace(besideSettings(box), oddity);
     const isAll = oddity === 'FIFOs';
     const [list] = runEach(box, isAll ? everyCommand(box, box.ref, { flags: false }) : LOOKS);
-    expect(list).toMatchObject({ code: 0, stdout: expect.stringMatching(/(advertised|name only).*alpha/) });
+    expect(list).toMatchObject({ code: 0, stdout: expect.stringMatching(/(whole|name only).*alpha/) });
     expect(list.stdout).toMatch(/unseen.*off/);
 
     replace(settings(box), oddity);

@@ -132,7 +132,7 @@ const OPEN_HELP: Command = {
 const OPEN_PALETTE: Command = {
   keys: [':'],
   label: 'Find any command by its words, and run it',
-  hint: ({ app }) => (app.overlay ? undefined : 'commands'),
+  hint: (screen) => (BACK.hint?.(screen) ? undefined : 'commands'),
   lasting: true,
   opensField: true,
   run(screen) {
@@ -308,7 +308,11 @@ export function footerHints(app: App): { hints: KeyHint[]; lasting: KeyHint[] } 
   const { screen, job } = app;
   // A narrow footer must still tell how to look before it tells further ways to change.
   const [first, ...rest] = activeCommands(app);
-  const ordered = new Set([...(first ? [first] : []), ...rest.filter(({ keys }) => keys[0] === 'enter'), ...rest]);
+  const ordered = new Set([
+    ...(first ? [first] : []),
+    ...rest.filter((command) => command.keys[0] === 'enter' || command === FILTER),
+    ...rest,
+  ]);
   const offered = [...ordered].flatMap((command) => {
     const label = job?.isShown && !command.needs ? undefined : command.hint?.(screen);
     return label && !command.unavailable?.(screen)

@@ -16,6 +16,8 @@ export interface Decision {
   cost?: number;
   fit?: 'full' | 'shortened' | 'name_only';
   entry?: string;
+  /** The user has set it to be listed by name, so more room would not give it its description. */
+  isCutByChoice?: true;
   /** The host's own words for its verdict or its fit, where the usual ones would be wrong. */
   cause?: string;
   remedy?: string;
@@ -101,7 +103,10 @@ export const isCut = ({ fit }: Decision) => fit !== undefined && fit !== 'full';
 export const cutCount = memoizeWeak((report: SkillSelectionReport) => report.decisions.filter(isCut).length);
 
 /** Whether the budget costs the model an entry, or part of one. */
-export const overflows = (report: SkillSelectionReport) => report.omittedCount + cutCount(report) > 0;
+export const overflows = memoizeWeak(
+  ({ omittedCount, decisions }: SkillSelectionReport) =>
+    omittedCount > 0 || decisions.some((decision) => isCut(decision) && !decision.isCutByChoice),
+);
 
 export const advertisedInOrder = (report: SkillSelectionReport): Decision[] =>
   report.decisions.filter(({ rank }) => rank !== undefined).sort((a, b) => (a.rank ?? 0) - (b.rank ?? 0));

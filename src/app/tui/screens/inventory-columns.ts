@@ -2,7 +2,7 @@
 
 import { meter } from '../../../components/charts.ts';
 import type { Line } from '../../../components/line.ts';
-import { fit, gap, joined, lineWidth, span, spread } from '../../../components/line.ts';
+import { clip, fit, gap, joined, lineWidth, span, spread } from '../../../components/line.ts';
 import type { Column } from '../../../components/table.ts';
 import { keepEnd, visible } from '../../../components/text.ts';
 import { clamp } from '../../../runtime/model/collections.ts';
@@ -51,42 +51,49 @@ const FAULTS = [
   ['cut', 'warn'],
 ] as const;
 
-/** "68 cut" or "all disabled", worst first. None repeats what the group's name says. */
-function faultsOf({ tally, count, implies }: GroupItem): Line[] {
-  const counts = [
+/** "120, 2 broken, 68 cut", or "44 cut" where that holds for all. None repeats what the group's name says. */
+function countsOf({ tally, count, implies }: GroupItem): Line[] {
+  const faults = [
     ...FAULTS.map(([word, tone]) => [countInClass(tally, word), word, tone] as const),
     [tally.disabled ?? 0, VERDICT_WORDS.disabled, 'dim'] as const,
-  ];
-  return counts
-    .filter(([some, word]) => some > 0 && !(some === count && word === implies))
-    .map(([some, word, tone]) => [span(`${some === count && count > 1 ? 'all' : formatNumber(some)} ${word}`, tone)]);
+  ].filter(([some, word]) => some > 0 && !(some === count && word === implies));
+  const parts = faults.map(([some, word, tone]) => [span(`${formatNumber(some)} ${word}`, tone)]);
+  return faults[0]?.[0] === count ? parts : [[span(formatNumber(count), 'dim')], ...parts];
 }
 
 const COST_WIDTH = 6;
 const SHARE_WIDTH = 4;
 const BAR_WIDTH = 10;
+const LEAST_LABEL_WIDTH = 12;
 const LEAST_WIDTH_FOR_BAR = 62;
 
 const barOf = ({ cost }: GroupItem, catalog: CatalogTotals, width: number) =>
   meter(shareOf(cost, catalog), width, 'accent', false);
 
-/** The name and counts on the left, of which the last give way, and the share and cost on the right. */
+/** The name and counts on the left, and the share and cost on the right. A long name gives way to the worst count. */
 function groupLine(group: GroupItem, catalog: CatalogTotals, width: number, hasBar: boolean): Line {
   const { label, part, count, cost, standsFor } = group;
   const marker = span(`${part ? '   ' : ''}${standsFor > 0 ? '▸' : '▾'} `, 'accent');
   if (part) return [marker, span(`${formatNumber(count)} ${part}`, 'dim')];
 
   const share = shareOf(cost, catalog);
-  const percent = cost === 0 ? '' : share < 0.005 ? '<1%' : `${Math.round(100 * share)}%`;
-  const right = [
-    ...(hasBar ? [gap(1), ...fit(barOf(group, catalog, BAR_WIDTH), BAR_WIDTH)] : []),
-    ...fit([span(percent, 'accent')], SHARE_WIDTH + 1, 'right'),
-    ...fit([cost > 0 ? span(formatTokens(cost, catalog), 'strong') : span('-', 'dim')], COST_WIDTH + 1, 'right'),
-  ];
-  const counts = [[span(formatNumber(count), 'dim')], ...faultsOf(group)];
-  const left = () => [marker, span(label, 'strong'), gap(1), ...joined(counts, span(', ', 'dim'))];
-  while (counts.length > 0 && lineWidth(left()) + lineWidth(right) > width) counts.pop();
-  return spread(counts.length > 0 ? left() : [marker, span(label, 'strong')], right, width);
+  const percent = share < 0.005 ? '<1%' : `${Math.round(100 * share)}%`;
+  const right =
+    cost === 0
+      ? [span(' -', 'dim')]
+      : [
+          ...(hasBar ? [gap(1), ...fit(barOf(group, catalog, BAR_WIDTH), BAR_WIDTH)] : []),
+          ...fit([span(percent, 'accent')], SHARE_WIDTH + 1, 'right'),
+          ...fit([span(formatTokens(cost, catalog), 'strong')], COST_WIDTH + 1, 'right'),
+        ];
+  const [, name = label, kind = ''] = /^(.+)( \(\w+\))$/.exec(label) ?? [];
+  const title = span(name, 'strong');
+  const counts = countsOf(group);
+  const rest = () => [span(kind, 'dim'), gap(1), ...joined(counts, span(', ', 'dim'))];
+  const roomForName = () => width - lineWidth([marker, ...rest(), ...right]);
+  const leastWidth = () => (counts.length > 2 ? title.width : Math.min(title.width, LEAST_LABEL_WIDTH));
+  while (counts.length > 0 && roomForName() < leastWidth()) counts.pop();
+  return spread([marker, ...clip([title], Math.max(roomForName(), leastWidth())), ...rest()], right, width);
 }
 
 /** Only the column that sorts may leave the names less than this. */

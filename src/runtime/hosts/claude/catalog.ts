@@ -195,6 +195,7 @@ export function catalog(
     const entry = isBundled(skill) ? undefined : line.text;
     const decision: Decision = { ref, id, name, reason: 'advertised', rank: ++rank, cost: line.cost, fit, entry };
     if (skill.mode === 'name-only') {
+      decision.isCutByChoice = true;
       decision.cause = `${describeOverride(skill, setup)}, so the model sees it without its description.`;
       decision.remedy = overrideRemedy(skill, setup);
     } else if (fit === 'shortened') {
