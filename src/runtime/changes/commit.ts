@@ -3,8 +3,10 @@ import { dirname } from 'node:path';
 import { StillLocked, withLock } from '../disk/lock.ts';
 import { checkProjectIsThere, checkSkillPath } from '../disk/write-target.ts';
 import { type Environment, journalFile, shortPath } from '../model/environment.ts';
+import { withoutCredentials } from '../model/origin.ts';
 import { isEmptyPlan, type Plan, type PlannedEdit, writesBytes } from '../model/plan.ts';
 import { errorMessage, ok, type Result, refuse } from '../model/result.ts';
+import { isLockFile } from '../settings/skill-lock.ts';
 import { ChangedMeanwhile, findMissingFolders, replaceFile } from './atomic.ts';
 import { appendToJournal, digestOrNull, type Journal, readJournal } from './journal.ts';
 import { type FileRecord, JOURNAL_VERSION, type JournalEntry } from './journal-format.ts';
@@ -124,11 +126,15 @@ async function writeChange(
   return true;
 }
 
+/** Another tool may have left a credential in a lock's URL. The journal does not keep it, so an undo goes by keys. */
+const storable = (file: string, bytes: Buffer) =>
+  isLockFile(file) ? Buffer.from(withoutCredentials(bytes.toString())) : bytes;
+
 const recordOf = ({ before, after, keys, ...edit }: PlannedEdit): FileRecord => ({
   ...edit,
   before: digestOrNull(before),
   after: digestOrNull(after),
   keys: keys.map((key) => ({ ...key, path: [...key.path] })),
-  pieces: before ? piecesToRebuild(before, after ?? Buffer.alloc(0)) : [],
+  pieces: before ? piecesToRebuild(storable(edit.path, before), after ?? Buffer.alloc(0)) : [],
   createdFolders: after ? findMissingFolders(edit.path) : [],
 });

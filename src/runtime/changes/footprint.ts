@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { type Environment, isInside } from '../model/environment.ts';
 import type { Root } from '../model/skill.ts';
+import { isLockFile } from '../settings/skill-lock.ts';
 import type { FileRecord, JournalEntry } from './journal-format.ts';
 
 /** Where a change was made and which files it wrote. That decides which projects and hosts it concerns. */
@@ -28,7 +29,9 @@ export const footprintOf = ({ host, across, project, refs, files, moves = [] }: 
   across,
   project,
   files: files.map((file) => ({ path: file.path, onlyIn: projectOfKeys({ project, refs }, file) })),
-  skillFiles: [...files.filter(({ keys }) => keys.length === 0), ...moves].map((file) => file.path),
+  skillFiles: [...files.filter(({ keys, path }) => keys.length === 0 || isLockFile(path)), ...moves].map(
+    (file) => file.path,
+  ),
 });
 
 /** Picks changes by their footprint. A change's undos and redos go with it. */

@@ -8,6 +8,7 @@ import type { Environment } from '../model/environment.ts';
 import type { KeyChange, PlannedEdit } from '../model/plan.ts';
 import { ok, type Result, refuse } from '../model/result.ts';
 import { changesValue, invertKeys } from '../settings/keys.ts';
+import { isLockFile, lockOwner } from '../settings/skill-lock.ts';
 import { projectOfKeys } from './footprint.ts';
 import { digestOrNull } from './journal.ts';
 import type { FileRecord, JournalEntry } from './journal-format.ts';
@@ -85,8 +86,10 @@ interface SettingsOwner {
 export type FindOwner = (hostId: string) => SettingsOwner | undefined;
 
 /** A file without keys is a skill's, and has no owner. */
-export const ownerOf = (findOwner: FindOwner, entry: JournalEntry, file: FileRecord) =>
-  file.keys.length > 0 ? findOwner(file.host ?? entry.host) : undefined;
+export function ownerOf(findOwner: FindOwner, entry: JournalEntry, file: FileRecord): SettingsOwner | undefined {
+  if (file.keys.length === 0) return undefined;
+  return isLockFile(file.path) ? lockOwner : findOwner(file.host ?? entry.host);
+}
 
 /** The edit that brings back a file's earlier bytes, if the file is still as the record left it. */
 export function planExactReversal(file: FileRecord): PlannedEdit | undefined {

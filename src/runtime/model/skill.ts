@@ -1,4 +1,5 @@
 // What a scan finds, and pure helpers on it.
+import type { Origin } from './origin.ts';
 import type { Problem } from './problem.ts';
 
 /** Tells whether a file has changed. The change time is in it because a program can put back a file's size and modification time, but not that. */
@@ -41,6 +42,8 @@ export interface Metadata {
   hints: readonly Problem[];
   /** Absent for most skills. */
   traits?: Traits;
+  /** Only one that the frontmatter itself records. `originOf` finds every kind. */
+  origin?: Origin;
 }
 
 /** Where a skill was installed from, and whether it still matches that source. */
@@ -229,6 +232,7 @@ export const foundSkill = (
   issues: metadata.issues,
   hints: metadata.hints,
   traits: metadata.traits,
+  origin: metadata.origin,
 });
 
 /** A skill inside an agent. `index` gives it a fingerprint that no file has, nor another of these. */
@@ -270,6 +274,7 @@ export const withSwitchState = (
   issues: error ? [error, ...found.issues] : found.issues,
   hints: found.hints,
   traits: found.traits,
+  origin: found.origin,
   bodiless: found.bodiless,
   plugin: found.plugin,
   hostData: found.hostData,

@@ -1,6 +1,7 @@
 // Turns a skill's frontmatter into its metadata: the ready-made reader, and the parts that hosts' own readers share.
 
 import path from 'node:path';
+import { ghOrigin } from '../model/origin.ts';
 import type { Problem } from '../model/problem.ts';
 import { type Metadata, NONE, plainMetadata, type Traits } from '../model/skill.ts';
 import { type Diagnosis, diagnoseMissing, diagnoseUnclosed, diagnoseYaml, type Labels } from './diagnose.ts';
@@ -42,6 +43,7 @@ export function buildMetadata(
     issues,
     hints,
     traits,
+    origin: ghOrigin(fields.metadata),
   };
 }
 
