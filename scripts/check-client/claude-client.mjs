@@ -1,5 +1,6 @@
 // Starts Claude Code for one turn against a mock model, and gives the skill listing that it logged.
 import { execFile } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import fs from 'node:fs';
 import http from 'node:http';
@@ -9,15 +10,22 @@ import { promisify } from 'node:util';
 const MESSAGE = { id: 'mock', type: 'message', role: 'assistant', model: 'mock', content: [], usage: {} };
 const TEXT = { type: 'text', text: 'Done.' };
 const WHOLE_REPLY = JSON.stringify({ ...MESSAGE, content: [TEXT], stop_reason: 'end_turn' });
-const STREAMED_REPLY = Object.entries({
-  message_start: { message: MESSAGE },
-  content_block_start: { index: 0, content_block: TEXT },
-  content_block_stop: { index: 0 },
-  message_delta: { delta: { stop_reason: 'end_turn' }, usage: { output_tokens: 1 } },
-  message_stop: {},
-})
-  .map(([type, fields]) => `event: ${type}\ndata: ${JSON.stringify({ type, ...fields })}\n\n`)
-  .join('');
+
+/** The model's text, or its call of a tool. */
+function streamedReply(call) {
+  const block = call ? { type: 'tool_use', id: `toolu_${randomUUID()}`, name: call.name, input: {} } : TEXT;
+  const input = call && { type: 'input_json_delta', partial_json: JSON.stringify(call.input) };
+  return Object.entries({
+    message_start: { message: MESSAGE },
+    content_block_start: { index: 0, content_block: block },
+    ...(call && { content_block_delta: { index: 0, delta: input } }),
+    content_block_stop: { index: 0 },
+    message_delta: { delta: { stop_reason: call ? 'tool_use' : 'end_turn' }, usage: { output_tokens: 1 } },
+    message_stop: {},
+  })
+    .map(([type, fields]) => `event: ${type}\ndata: ${JSON.stringify({ type, ...fields })}\n\n`)
+    .join('');
+}
 
 /** Points every provider at the mock, and keeps their libraries from looking for credentials anywhere. */
 const variablesFor = (url) => ({
@@ -42,12 +50,15 @@ const variablesFor = (url) => ({
 export const MANAGED = 'etc/claude-code';
 
 export async function startClient(binary) {
+  let script = { calls: [], requests: [] };
   const model = http.createServer(async (request, response) => {
     const body = Buffer.concat(await request.toArray()).toString();
+    script.requests.push(body);
+    const call = body.includes('"name":"Bash"') ? script.calls.shift() : undefined;
     // Bedrock streams in a binary format. Given an empty stream, the client asks again for the reply in one piece.
     if (request.url.endsWith('response-stream')) response.end();
     else if (body.includes('"stream":true'))
-      response.writeHead(200, { 'content-type': 'text/event-stream' }).end(STREAMED_REPLY);
+      response.writeHead(200, { 'content-type': 'text/event-stream' }).end(streamedReply(call));
     else response.writeHead(200, { 'content-type': 'application/json' }).end(WHOLE_REPLY);
   });
   await once(model.listen(0, '127.0.0.1').unref(), 'listening');
@@ -94,5 +105,12 @@ export async function startClient(binary) {
     return record ? JSON.parse(record).attachment.content.split(/\n(?=- )/) : [];
   }
 
-  return { run, listing, forget };
+  /** One turn, in which the model makes these calls of tools. Gives all that the model was sent. */
+  async function converse(place, prompt, calls = [], ...args) {
+    script = { calls: [...calls], requests: [] };
+    const output = await run(place, '--print', prompt, ...args);
+    return { sent: script.requests.join('\n'), output };
+  }
+
+  return { run, listing, forget, converse };
 }

@@ -136,6 +136,12 @@ const REPAIRING: readonly CommandSpec[] = [
     writes: ({ fix }) => fix,
     load: async () => (await import('./commands/doctor.ts')).doctor,
   },
+  {
+    usage: 'audit [path|target...]',
+    description: 'What each skill or plugin can make an agent run, allow or send',
+    forAllHosts: true,
+    load: async () => (await import('./commands/audit.ts')).audit,
+  },
 ];
 
 const FITTING: readonly CommandSpec[] = [

@@ -38,9 +38,13 @@ export interface FoundPower {
   text: string;
   /** What tells it from others of its kind, such as a hook's event or a server's name. */
   detail?: string;
+  /** Why the agent passes over it whatever the settings say, as part of a sentence. */
+  cause?: string;
+  /** Such text is mostly no power, so it is reported only where it is in effect. */
+  isDoubtful?: boolean;
 }
 
-export interface Power extends FoundPower {
+export interface Power extends Omit<FoundPower, 'isDoubtful'> {
   /** The ids of the agents for which it is in effect under the present settings. */
   agents: string[];
   /** Where it is in effect for none, the cause as part of a sentence. */
@@ -79,11 +83,19 @@ export interface PowerSource {
   folder: string;
   /** The name of the skill's own file. A plugin that is no skill has none. */
   main?: string;
+  /** Whether this agent has the folder as a plugin, which may then lack a manifest. Absent where it is not installed. */
+  isPlugin?: boolean;
   /** The files that were listed, without those of a plugin's skills. A skill that is a lone file has only that. */
   names: readonly string[];
   /** Any file in the folder, listed or not. Nothing for one that is absent, or that is then reported as unread. */
   read(name: string): Buffer | undefined;
 }
+
+/** Why nothing of a plugin is loaded, as part of a sentence. */
+export const whyPluginIsOff = ({ enabled, problem }: Plugin) =>
+  enabled
+    ? problem?.replace(/^(The|Its?) /, (word) => word.toLowerCase()).replace(/\.$/, '')
+    : 'the plugin is disabled';
 
 /** Where a skill or plugin stands with one agent. One that is not installed counts as if it were, and were on. */
 export interface Standing {
@@ -106,7 +118,9 @@ export interface PowerRules {
   /** It may depend on nothing but the source, since the result is cached. */
   find(source: PowerSource): FoundPower[] | Promise<FoundPower[]>;
   /** What the agent's own records add to an installed plugin, as a marketplace's entry may. Never cached. */
-  findInRecords?(plugin: Plugin, env: Environment): FoundPower[];
+  findInRecords?(plugin: Plugin, env: Environment, inventory: Inventory): FoundPower[] | Promise<FoundPower[]>;
+  /** The plugins that it loads besides those in `Host.plugins`. */
+  findOtherPlugins?(env: Environment, inventory: Inventory): Plugin[];
   /** Why a power that these rules found is not in effect, as part of a sentence. By default, `standing.whyOff`. */
   whyNot?(power: FoundPower, standing: Standing): string | undefined;
   /** The files that make a folder one of its plugins. */

@@ -48,9 +48,9 @@ export class CacheTable<Value> {
     this.#stored = this.#read();
   }
 
-  get(key: string, fingerprint: Fingerprint): Value | undefined {
+  get(key: string, fingerprint: Fingerprint, isFresh?: (value: Value) => boolean): Value | undefined {
     const entry = this.#find(key);
-    if (!entry || !sameFingerprint(entry[1], fingerprint)) return undefined;
+    if (!entry || !sameFingerprint(entry[1], fingerprint) || isFresh?.(entry[2]) === false) return undefined;
     this.#used.push(entry);
     return entry[2];
   }
@@ -59,8 +59,8 @@ export class CacheTable<Value> {
    * Calls `read` and caches its value, unless the file has only just changed. The fingerprint was taken first, so an edit
    * in between costs a reread and never a stale value.
    */
-  readAndKeep(key: string, fingerprint: Fingerprint, read: () => Value): Value {
-    const settled = isSettled(fingerprint, Date.now());
+  readAndKeep(key: string, fingerprint: Fingerprint, read: () => Value, startedAt = Date.now()): Value {
+    const settled = isSettled(fingerprint, startedAt);
     const value = read();
     if (settled) {
       this.#used.push([key, fingerprint, value]);

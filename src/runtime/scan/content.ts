@@ -23,6 +23,16 @@ export function decodeText(bytes: Buffer): string {
   return encoding === 'utf-8' ? bytes.toString() : legacyHookDecode(bytes, encoding);
 }
 
+export const MARKDOWN_FILE = /\.(md|mdx|markdown)$/i;
+const SAMPLE_LENGTH = 64 * 1024;
+
+/** One stray zero byte must not keep instructions from being read, so Markdown is binary only if much of it is. */
+export function isBinary(text: string, isMarkdown: boolean): boolean {
+  const sample = text.slice(0, SAMPLE_LENGTH);
+  const undecoded = sample.length - sample.replaceAll('\0', '').replaceAll('\uFFFD', '').length;
+  return undecoded > Math.max(sample.length / 5, 8) || (!isMarkdown && sample.includes('\0'));
+}
+
 export const withoutUtf8Bom = (bytes: Buffer) => bytes.subarray(getBOMEncoding(bytes) === 'utf-8' ? 3 : 0);
 
 // Joiners and the tag characters of a flag are left out: emoji, Persian and Indic text need them.

@@ -59,6 +59,17 @@ export function lineAt(text: string, offset: number): number {
   return line;
 }
 
+/** As `lineAt`, for many offsets of one text. It is quickest when they come in order. */
+export function lineFinder(text: string): (offset: number) => number {
+  let [line, start, end] = [1, 0, -1];
+  const endFrom = (at: number) => (text.indexOf('\n', at) + 1 || Number.POSITIVE_INFINITY) - 1;
+  return (offset) => {
+    if (offset < start || end < 0) [line, start, end] = [1, 0, endFrom(0)];
+    for (; end < offset; end = endFrom(start)) [line, start] = [line + 1, end + 1];
+    return line;
+  };
+}
+
 const POLICY_FIELDS = ['model', 'effort', 'context', 'agent', 'hooks'];
 const TRAIT_FIELD = new RegExp(
   `^(disable-model-invocation|user-invocable|paths|arguments|argument-hint|${POLICY_FIELDS.join('|')})$`,

@@ -18,6 +18,7 @@ const onDemand =
 const JOBS = {
   agents: onDemand(async () => (await import('./grid.ts')).loadGrid),
   doctor: onDemand(async () => (await import('./doctor.ts')).runDoctor),
+  audit: onDemand(async () => (await import('./audit.ts')).runAudit),
   'repair steps': onDemand(async () => (await import('./doctor.ts')).findRepairSteps),
   why: onDemand(async () => (await import('./why.ts')).answerWhy),
   fit: onDemand(async () => (await import('./fit.ts')).runFit),

@@ -7,7 +7,7 @@ import { readAt, tryLstat, tryStat, withRegularFile } from '../disk/files.ts';
 import { describeBytes, formatSize, LIMITS } from '../model/limits.ts';
 import { errorCode, errorMessage, ok, type Result, refuse } from '../model/result.ts';
 import { formatNumber } from '../model/wording.ts';
-import { decodeText, detectEncoding } from '../scan/content.ts';
+import { decodeText, detectEncoding, isBinary, MARKDOWN_FILE } from '../scan/content.ts';
 import { lineAt, splitFrontmatter } from '../scan/frontmatter.ts';
 import { findWayOut, readNames, type SkillFolder, TOOL_FOLDER } from '../scan/skill-files.ts';
 import type { Item } from './data.ts';
@@ -109,16 +109,6 @@ export interface FileText {
   /** As it is written, with the lines of dashes around it. Where those do not close, all of the file. */
   frontmatter?: string;
   body: string;
-}
-
-const MARKDOWN_FILE = /\.(md|mdx|markdown)$/i;
-const SAMPLE_LENGTH = 64 * 1024;
-
-/** One stray zero byte must not keep instructions from being read, so Markdown is binary only if much of it is. */
-function isBinary(text: string, isMarkdown: boolean): boolean {
-  const sample = text.slice(0, SAMPLE_LENGTH);
-  const undecoded = sample.length - sample.replaceAll('\0', '').replaceAll('\uFFFD', '').length;
-  return undecoded > Math.max(sample.length / 5, 8) || (!isMarkdown && sample.includes('\0'));
 }
 
 function splitText(bytes: Buffer, name: string, isMarkdown: boolean): Result<FileText> {

@@ -3,14 +3,205 @@ import path from 'node:path';
 import type { LibraryView } from '../../catalog/view.ts';
 import { resolveLinks, tryLstat } from '../../disk/files.ts';
 import { memoizeWeak } from '../../model/collections.ts';
+import { forEachInJob, type JobOptions } from '../../model/job.ts';
 import { type Plugin, pluginOf } from '../../model/plugin.ts';
-import { type Audit, actsByItself, type Power, type Standing, WHEN_WORDS } from '../../model/power.ts';
-import { realFileOf, type Skill } from '../../model/skill.ts';
-import { findSkillFolder, listSkillFiles } from '../../scan/skill-files.ts';
-import { type Findings, readFindings } from './findings.ts';
+import {
+  type Audit,
+  actsByItself,
+  type FoundPower,
+  POWER_WORDS,
+  type Power,
+  type PowerRules,
+  powerKey,
+  type Standing,
+  WHEN_WORDS,
+  whyPluginIsOff,
+} from '../../model/power.ts';
+import { SKILL_FILE, type Skill } from '../../model/skill.ts';
+import { CacheTable } from '../../scan/cache.ts';
+import { findSkillFolder } from '../../scan/skill-files.ts';
+import { type Findings, findingsOf, pathOf, type RuledPower, type Subject } from './subject.ts';
 
 /** An agent with its settings as they are now. A `LibraryView` is one. */
 export type Agent = Pick<LibraryView, 'host' | 'env' | 'inventory'>;
+
+/** A subject as one agent has it. With neither a skill nor a plugin, it is not installed. */
+interface Use {
+  agent: Agent;
+  rules: PowerRules | undefined;
+  skill?: Skill;
+  plugin?: Plugin;
+}
+
+type Uses = [Use, ...Use[]];
+
+const rulesOf = memoizeWeak(async (host: Agent['host']) => host.powers?.());
+
+function whyOff({ skill, plugin }: Use): string | undefined {
+  if (!skill) return plugin && whyPluginIsOff(plugin);
+  if (!skill.enabled) return 'the skill is disabled';
+  if (!skill.valid) return 'the skill is invalid';
+  return skill.shadowedBy && `the skill is shadowed by ${skill.shadowedBy}`;
+}
+
+const [TIMES, KINDS] = [Object.keys(WHEN_WORDS), Object.keys(POWER_WORDS)];
+
+const inOrder = (a: Power, b: Power) =>
+  Number(actsByItself(b)) - Number(actsByItself(a)) ||
+  TIMES.indexOf(a.when) - TIMES.indexOf(b.when) ||
+  KINDS.indexOf(a.kind) - KINDS.indexOf(b.kind);
+
+/** Each power once, with the agents for which it is in effect. */
+async function judge({ common, byHost }: Findings, uses: readonly Use[]): Promise<Power[]> {
+  const powers = new Map<string, Power>();
+  function add(found: RuledPower, cause: string | undefined, agent?: string): void {
+    if (found.isDoubtful && cause !== undefined) return;
+    const { kind, when, file, line, text, detail, downloads = [] } = found;
+    const key = powerKey(found) + line;
+    const power = powers.get(key) ?? { kind, when, file, line, text, detail, agents: [], cause };
+    powers.set(key, power);
+    if (cause === undefined && agent && !power.agents.includes(agent)) power.agents.push(agent);
+    if (cause === undefined) power.cause = undefined;
+    for (const download of downloads) add({ kind: 'remote_code', when, file, line, text: download }, cause, agent);
+  }
+
+  for (const use of uses) {
+    const { agent, rules, skill, plugin } = use;
+    const { host, env, inventory } = agent;
+    const recorded: FoundPower[] = (plugin && (await rules?.findInRecords?.(plugin, env, inventory))) ?? [];
+    const added = recorded.length > 0 ? (await import('./findings.ts')).finishPowers(recorded) : [];
+    const own = (byHost[host.id] ?? []).concat(added);
+    const standing: Standing = { env, inventory, skill, plugin, whyOff: whyOff(use), powers: own };
+    for (const power of own)
+      add(power, power.cause ?? (rules?.whyNot ? rules.whyNot(power, standing) : standing.whyOff), host.id);
+    for (const power of common) add(power, standing.whyOff, host.id);
+  }
+  if (uses.length === 0) for (const power of common) add(power, undefined);
+  const isKnown = uses.every(({ rules }) => rules);
+  for (const [id, found] of Object.entries(byHost)) {
+    if (uses.some(({ agent }) => agent.host.id === id)) continue;
+    for (const power of found) add(power, isKnown ? 'only another agent acts on it' : 'its effect here is not known');
+  }
+  return [...powers.values()].sort(inOrder);
+}
+
+async function describe(subject: Subject, findings: Findings, uses: readonly Use[]): Promise<Audit> {
+  const { skill, plugin } = uses[0] ?? {};
+  const name = subject.isLone ? path.basename(subject.main, '.md') : path.basename(subject.folder);
+  return {
+    id: skill?.id ?? plugin?.name ?? name,
+    ref: skill?.ref,
+    plugin: plugin?.key ?? (skill && pluginOf(skill)),
+    type: skill || (subject.isSkill && !plugin) ? 'skill' : 'plugin',
+    path: skill?.path ?? plugin?.path ?? pathOf(subject),
+    powers: await judge(findings, uses),
+    unread: findings.unread,
+  };
+}
+
+function subjectAt(place: string): Subject {
+  const found = findSkillFolder(place);
+  return { ...found, isSkill: tryLstat(path.join(found.folder, found.main)) !== undefined };
+}
+
+const asIfInstalled = (agents: readonly Agent[]) =>
+  Promise.all(agents.map(async (agent): Promise<Use> => ({ agent, rules: await rulesOf(agent.host) })));
+
+/**
+ * The powers of the skill or plugin at a path, with those of a plugin's skills. It need not be installed: `agents` in
+ * each power are those that would act on it, were it installed for them and on.
+ */
+export async function auditFolder(place: string, agents: readonly Agent[]): Promise<Audit> {
+  const subject = subjectAt(place);
+  return describe(subject, await findingsOf(subject, new Set()), await asIfInstalled(agents));
+}
+
+/** The installed skills and plugins of these agents, each folder once however many links and agents lead to it. */
+async function findInstalled(agents: readonly Agent[]): Promise<Map<string, [Subject, Uses]>> {
+  const installed = new Map<string, [Subject, Uses]>();
+  function add(folder: string, main: string, use: Use): void {
+    const key = `${folder}${path.sep}${main}`;
+    const known = installed.get(key);
+    const isLone = !/^skills?\.md/i.test(main);
+    const subject = known?.[0] ?? { folder, main, isLone, isSkill: false, pluginFor: [] };
+    if (known) known[1].push(use);
+    else installed.set(key, [subject, [use]]);
+    if (use.skill) subject.isSkill = true;
+    if (use.plugin) subject.pluginFor?.push(use.agent.host.id);
+  }
+  for (const use of await asIfInstalled(agents)) {
+    const { host, env, inventory } = use.agent;
+    const plugins = [
+      ...(host.plugins?.list(inventory) ?? []),
+      ...(use.rules?.findOtherPlugins?.(env, inventory) ?? []),
+    ];
+    const byFile = new Map(plugins.map((plugin) => [path.join(plugin.path, SKILL_FILE), plugin]));
+    const alone = new Set(plugins);
+    for (const skill of inventory.skills) {
+      if (skill.bodiless) continue;
+      const [folder, plugin] = [path.dirname(skill.path), byFile.get(skill.path)];
+      const isLinked = skill.realPath !== undefined && skill.realPath !== skill.path;
+      add(isLinked ? resolveLinks(folder) : folder, path.basename(skill.path), { ...use, skill, plugin });
+      if (plugin) alone.delete(plugin);
+    }
+    for (const plugin of alone) add(resolveLinks(plugin.path), SKILL_FILE, { ...use, plugin });
+  }
+  return installed;
+}
+
+/** Reads what the cache lacks. `table` names a cache for just these subjects, since it forgets all others. */
+async function forEachFindings<Given extends readonly Use[]>(
+  { env }: Agent,
+  subjects: readonly [Subject, Given][],
+  { table, others = subjects, ...job }: JobOptions & { table?: string; others?: readonly [Subject, unknown][] },
+  visit: (subject: Subject, findings: Findings, uses: Given) => Promise<unknown>,
+): Promise<void> {
+  const cache = table === undefined ? undefined : new CacheTable<Findings>(env, `powers ${table}`);
+  const paths = new Set(others.map(([subject]) => pathOf(subject)));
+  await forEachInJob(job, 'Reading what skills can do', subjects, async ([subject, uses]) =>
+    visit(subject, await findingsOf(subject, paths, cache), uses),
+  );
+  cache?.save();
+}
+
+const tableFor = (agents: readonly Agent[]) => `${agents.map(({ host }) => host.id).sort()} ${agents[0]?.env.project}`;
+
+type Agents = readonly [Agent, ...Agent[]];
+
+/** Every skill and plugin of these agents, or those that `isWanted` picks. Ids and refs are of the first that has it. */
+export async function auditInstalled(
+  agents: Agents,
+  job: JobOptions = {},
+  isWanted?: (use: { agent: Agent; skill?: Skill; plugin?: Plugin }) => boolean,
+): Promise<Audit[]> {
+  const others = [...(await findInstalled(agents)).values()];
+  const chosen = isWanted ? others.filter(([, uses]) => uses.some(isWanted)) : others;
+  const audits: Audit[] = [];
+  const table = isWanted ? undefined : tableFor(agents);
+  await forEachFindings(agents[0], chosen, { ...job, table, others }, async (subject, findings, uses) => {
+    const named = isWanted ? uses.toSorted((a, b) => Number(isWanted(b)) - Number(isWanted(a))) : uses;
+    audits.push(await describe(subject, findings, named));
+  });
+  return audits;
+}
+
+/** The skills and plugins at these places. One that is installed has its real standing, and any other counts as on. */
+export async function auditPlaces(places: readonly string[], agents: Agents, job: JobOptions = {}): Promise<Audit[]> {
+  const [installed, anywhere] = [await findInstalled(agents), await asIfInstalled(agents)];
+  const subjects = new Map<string, [Subject, readonly Use[]]>();
+  for (const subject of places.map(subjectAt)) {
+    const [key, realKey] = [subject.folder, resolveLinks(subject.folder)].map((at) => path.join(at, subject.main));
+    subjects.set(
+      realKey as string,
+      installed.get(key as string) ?? installed.get(realKey as string) ?? [subject, anywhere],
+    );
+  }
+  const audits: Audit[] = [];
+  await forEachFindings(agents[0], [...subjects.values()], job, async (...found) =>
+    audits.push(await describe(...found)),
+  );
+  return audits;
+}
 
 export interface ViewAudit {
   /** By ref. A skill with no power and nothing unread has no entry. */
@@ -19,66 +210,22 @@ export interface ViewAudit {
   plugins: ReadonlyMap<string, Audit>;
 }
 
-const TIMES = Object.keys(WHEN_WORDS);
-const rankOf = (power: Power) => (actsByItself(power) ? 0 : TIMES.length) + TIMES.indexOf(power.when);
-
-async function judge(found: Findings, places: { agent: Agent; skill?: Skill; plugin?: Plugin }[]): Promise<Power[]> {
-  const powers = found.powers.map(({ by: _, ...power }): Power => ({ ...power, agents: [] }));
-  for (const { agent, skill, plugin } of places) {
-    const { host, env, inventory } = agent;
-    const rules = await host.powers?.();
-    const isOn = skill ? skill.valid && skill.enabled && !skill.shadowedBy : (plugin?.enabled ?? true);
-    const own = found.powers.filter(({ by }) => by?.includes(host.id));
-    const standing: Standing = { env, inventory, skill, plugin, whyOff: isOn ? undefined : 'it is off', powers: own };
-    for (const [at, power] of found.powers.entries()) {
-      if (power.by && !own.includes(power)) continue;
-      const cause = power.by && rules?.whyNot ? rules.whyNot(power, standing) : standing.whyOff;
-      if (cause === undefined) powers[at]?.agents.push(host.id);
-    }
-  }
-  return powers.sort((a, b) => rankOf(a) - rankOf(b));
-}
-
-/**
- * The powers of the skill or plugin at a path, which need not be installed. `agents` in each power are those that would
- * act on it, were it installed for them and on.
- */
-export async function auditFolder(place: string, agents: readonly Agent[]): Promise<Audit> {
-  return auditPlace(
-    place,
-    agents.map((agent) => ({ agent })),
-  );
-}
-
-async function auditPlace(place: string, places: Parameters<typeof judge>[1]): Promise<Audit> {
-  const skill = findSkillFolder(place);
-  const file = path.join(skill.folder, skill.main);
-  const isSkill = tryLstat(file) !== undefined;
-  const found = await readFindings(skill, listSkillFiles(skill), isSkill);
-  return {
-    id: path.basename(skill.isLone ? file : skill.folder, '.md'),
-    type: isSkill ? 'skill' : 'plugin',
-    path: isSkill ? file : skill.folder,
-    powers: await judge(found, places),
-    unread: found.unread,
-  };
-}
+const viewAudits = new WeakMap<Agent, ViewAudit>();
 
 /** The powers of every skill and plugin of one agent. What the files hold is cached, and a view is audited once. */
-export const auditView = memoizeWeak(async (agent: Agent): Promise<ViewAudit> => {
+export async function auditView(agent: Agent, job: JobOptions = {}): Promise<ViewAudit> {
+  const known = viewAudits.get(agent);
+  if (known) return known;
   const [skills, plugins] = [new Map<string, Audit>(), new Map<string, Audit>()];
-  const byFolder = new Map(agent.host.plugins?.list(agent.inventory).map((each) => [resolveLinks(each.path), each]));
-  for (const skill of agent.inventory.skills.filter(({ bodiless }) => !bodiless)) {
-    const folder = path.dirname(realFileOf(skill));
-    const audit = await auditPlace(skill.path, [{ agent, skill, plugin: byFolder.get(folder) }]);
-    byFolder.delete(folder);
-    if (audit.powers.length + audit.unread.length > 0)
-      skills.set(skill.ref, { ...audit, id: skill.id, ref: skill.ref, plugin: pluginOf(skill) });
-  }
-  for (const plugin of byFolder.values()) {
-    const audit = await auditPlace(plugin.path, [{ agent, plugin }]);
-    if (audit.powers.length + audit.unread.length > 0)
-      plugins.set(plugin.key, { ...audit, id: plugin.name, plugin: plugin.key });
-  }
+  const subjects = [...(await findInstalled([agent])).values()];
+  await forEachFindings(agent, subjects, { ...job, table: tableFor([agent]) }, async (subject, findings, uses) => {
+    for (const use of uses) {
+      const audit = await describe(subject, findings, [use]);
+      if (audit.powers.length + audit.unread.length === 0) continue;
+      if (use.skill) skills.set(use.skill.ref, audit);
+      else if (use.plugin) plugins.set(use.plugin.key, audit);
+    }
+  });
+  viewAudits.set(agent, { skills, plugins });
   return { skills, plugins };
-});
+}

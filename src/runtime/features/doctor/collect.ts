@@ -160,13 +160,14 @@ async function readVerdict(host: Host, file: string, cache: MetadataTable): Prom
   }
 }
 
-function findSkillFiles(given: string): Result<string[]> {
+/** With `manifests`, it also gives each folder that has one of them, and the files of commands. */
+export function findSkillFiles(given: string, manifests?: readonly string[]): Result<string[]> {
   try {
     if (!fs.statSync(given).isDirectory()) {
       const isSkill = /\.md$/i.test(given) || MISNAMED_SKILL_FILE.test(path.basename(given));
       return isSkill ? ok([given]) : refuse('not_found', `${given} is not a Markdown file.`);
     }
-    const files = searchFolder(given);
+    const files = searchFolder(given, manifests);
     return files.length > 0 ? ok(files.sort()) : refuse('not_found', `There is no ${SKILL_FILE} in ${given}.`);
   } catch (error) {
     return refuse('read_failed', `${given} cannot be searched: ${errorMessage(error)}.`);
@@ -174,7 +175,7 @@ function findSkillFiles(given: string): Result<string[]> {
 }
 
 /** Breadth first. A link may lead anywhere, so it counts only where it leads straight to a skill. */
-function searchFolder(top: string): string[] {
+function searchFolder(top: string, manifests?: readonly string[]): string[] {
   const files: string[] = [];
   const queue: { folder: string; skill?: { foldersLeft: number } }[] = [{ folder: top }];
   for (const { folder, skill: enclosing } of queue) {
@@ -188,6 +189,11 @@ function searchFolder(top: string): string[] {
           (name) => !enclosing && MISNAMED_SKILL_FILE.test(name) && hasNameAndDescription(path.join(folder, name)),
         );
     files.push(...own.map((name) => path.join(folder, name)));
+    const has = (manifest: string) =>
+      names.includes(manifest.replace(/\/.*/, '')) && tryLstat(path.join(folder, manifest));
+    if (!enclosing && own.length === 0 && manifests?.some(has)) files.push(folder);
+    if (manifests && `${folder}/`.includes('/.claude/commands/'))
+      for (const name of names) if (name.endsWith('.md') && !own.includes(name)) files.push(path.join(folder, name));
     const skill = own.length > 0 ? { foldersLeft: MOST_FOLDERS_IN_A_SKILL } : enclosing;
     for (const entry of entries.filter(({ name }) => !NEVER_SEARCHED.has(name))) {
       const below = () => path.join(folder, entry.name);

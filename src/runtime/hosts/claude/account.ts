@@ -2,7 +2,7 @@
 // tell which bundled skills this account and version have.
 import fs from 'node:fs';
 import path from 'node:path';
-import { readStart, tryStat } from '../../disk/files.ts';
+import { ancestorsOf, readStart, resolveStartFolder, tryStat } from '../../disk/files.ts';
 import { isRecord } from '../../model/collections.ts';
 import { type Environment, journalFile } from '../../model/environment.ts';
 import { jsonOrNothing } from '../../model/json.ts';
@@ -22,7 +22,7 @@ import {
 import { DEFAULT_CAP } from './catalog.ts';
 import { isSet, type MergedSettings } from './merged-settings.ts';
 import { cloudProvider } from './models.ts';
-import { CHECKED_VERSION, loginFilePath, stateFilePath } from './paths.ts';
+import { CHECKED_VERSION, findCheckout, loginFilePath, stateFilePath } from './paths.ts';
 import { type Layers, type ListingVariables, listingVariables, readLayers } from './settings-file.ts';
 import { buildSetup, isLoaded } from './setup.ts';
 import { type LoggedEntry, type LoggedListing, skillData, type Usage } from './types.ts';
@@ -65,6 +65,20 @@ export function readClientState(env: Environment, scanner: Scanner): ClientState
   const state = table.getOrRead(file, fingerprintOf(stats), () => toClientState(readFields(file)));
   table.save();
   return state;
+}
+
+/** What the client has recorded of the project. Trust in a folder above the repository does not reach into it. */
+export function readProjectState(env: Environment) {
+  const projects = asRecord(readFields(stateFilePath(env)).projects);
+  const start = resolveStartFolder(env);
+  const checkout = findCheckout(start);
+  const above = ancestorsOf(start);
+  const top = above.findIndex((folder) => fs.existsSync(path.join(folder, '.git')));
+  const folders = [checkout, ...(top < 0 ? above : above.slice(0, top + 1))];
+  return {
+    isTrusted: folders.some((folder) => asRecord(projects[folder]).hasTrustDialogAccepted === true),
+    disabledServers: [asRecord(projects[checkout]).disabledMcpServers].flat(),
+  };
 }
 
 interface Login {

@@ -129,6 +129,10 @@ export function mergeLayers({ files, shell }: Layers): MergedSettings {
   };
 }
 
+/** The file that decides one of the switches for a whole kind of power. A project's shared file can only set them. */
+export const findSwitch = ({ files }: Layers, key: 'disableAllHooks' | 'disableSkillShellExecution') =>
+  files.find(({ layer, values }) => values[key] === true || (values[key] === false && layer !== 'project'));
+
 /** Whether a plugin is a folder among the user's skills. */
 export const isPersonalPlugin = (key: string) => key.endsWith('@skills-dir');
 

@@ -84,8 +84,15 @@ function diagnoseNoOpening(bytes: Buffer): Frontmatter {
   return withoutFields(diagnosis.cause === 'encoding' ? 'unreadable_encoding' : 'misplaced_frontmatter', diagnosis);
 }
 
+/** The `bodyStart` that `parseFrontmatter` would give, without its cost. */
+export function findBody(text: string): number {
+  const start = OPENING.exec(text)?.[0].length;
+  const end = start === undefined ? -1 : text.indexOf(FENCE, start);
+  return end < 0 ? 0 : end + FENCE.length;
+}
+
 /** `text` is `bytes` decoded, without a BOM and with line feeds. The block ends at the first `---`, wherever that is. */
-function parseFrontmatter(bytes: Buffer, text: string): Frontmatter {
+export function parseFrontmatter(bytes: Buffer, text: string): Frontmatter {
   const start = OPENING.exec(text)?.[0].length;
   if (start === undefined) return diagnoseNoOpening(bytes);
   const end = text.indexOf(FENCE, start);

@@ -52,10 +52,12 @@ export interface Plugin {
   fault?: string;
 }
 
-const MANIFEST = path.join('.claude-plugin', 'plugin.json');
+export const MANIFEST = '.claude-plugin/plugin.json';
+export const CATALOG = '.claude-plugin/marketplace.json';
+export const HOOKS_FILE = 'hooks/hooks.json';
 
 /** The paths in a field that holds one path or a list of them. */
-const declaredPaths = (value: unknown) => [value].flat().flatMap((item) => asText(item) ?? []);
+export const declaredPaths = (value: unknown) => [value].flat().flatMap((item) => asText(item) ?? []);
 
 /**
  * Resolves declared paths, and drops those that leave the plugin's folder. This runs often, so it only compares
@@ -102,7 +104,7 @@ function findFault(env: Environment, scanner: Scanner, folder: string, manifest:
   const conflict = manifest && conflictingKeyIn(entry);
   if (conflict) return `it has a plugin.json, and its marketplace entry has both "strict": false and "${conflict}"`;
   const hooks = [manifest?.hooks].flat();
-  const hookFiles = resolveInside(folder, ['hooks/hooks.json', ...declaredPaths(hooks)]);
+  const hookFiles = resolveInside(folder, [HOOKS_FILE, ...declaredPaths(hooks)]);
   return [
     manifest && inFile(MANIFEST, faultInManifest(manifest) ?? hooks.map(faultInHooks).find(Boolean)),
     ...hookFiles.map((file) => inFile(file, faultInHooksFile(readOptionalFields(scanner, file)))),
@@ -158,7 +160,7 @@ function readPlugin(env: Environment, scanner: Scanner, folder: string, key?: st
   };
 }
 
-const splitKey = (key: string) => ({
+export const splitKey = (key: string) => ({
   name: key.slice(0, key.lastIndexOf('@')),
   marketplace: key.slice(key.lastIndexOf('@') + 1),
 });
@@ -167,8 +169,11 @@ export const cannotLoad = (key: string, cause: string) =>
   `The plugin ${key} is switched on, but ${LABEL} cannot load it: ${cause}.`;
 
 /** A folder among the personal skills is a plugin too, if it has a manifest. */
-export function readPersonalPlugins(env: Environment, scanner: Scanner): Plugin[] {
-  const root = path.join(configPath(env), 'skills');
+export function readPersonalPlugins(
+  env: Environment,
+  scanner: Scanner,
+  root = path.join(configPath(env), 'skills'),
+): Plugin[] {
   const folders = listPaths(root).filter((folder) => scanner.tryStat(folder + path.sep + MANIFEST));
   const byKey = new Map<string, Plugin>();
   for (const folder of inStoredOrder(root, folders, (folder) => path.basename(folder))) {
@@ -209,9 +214,7 @@ export function readInstalledPlugins(env: Environment, scanner: Scanner, { plugi
           typeof projectPath !== 'string' || findCheckoutOnce(projectPath) === findCheckoutOnce(start),
       );
 
-  const readMarketplace = memoize((folder) =>
-    readObject(scanner, path.join(folder, '.claude-plugin', 'marketplace.json')),
-  );
+  const readMarketplace = memoize((folder) => readObject(scanner, path.join(folder, CATALOG)));
 
   function locate(key: string): Result<Plugin> {
     const { name, marketplace: marketplaceName } = splitKey(key);

@@ -5,7 +5,7 @@ import { isRecord } from '../../model/collections.ts';
 import { type Environment, shortPath, type Variables } from '../../model/environment.ts';
 import { errorMessage, ok, type Result, refuse, refuseAtLine } from '../../model/result.ts';
 import { excerpt } from '../../model/wording.ts';
-import { decodeWithoutBom, lineOfKey, parseStrictJson } from '../../settings/json.ts';
+import { asRecord, decodeWithoutBom, lineOfKey, parseStrictJson } from '../../settings/json.ts';
 import { type JsonFormat, type JsonLayer, toSettingsFault } from '../../settings/json-layers.ts';
 import type { SettingsFile } from '../../settings/store.ts';
 import { findSettingsFiles, LABEL } from './paths.ts';
@@ -31,11 +31,15 @@ interface SettingsDocument {
   disableBundledSkills?: boolean | null;
   disableWorkflows?: boolean | null;
   enableWorkflows?: boolean | null;
-  permissions?: { deny?: unknown[] };
+  permissions?: { allow?: unknown[]; ask?: unknown[]; deny?: unknown[]; defaultMode?: string };
+  sandbox?: { enabled?: unknown };
+  deniedMcpServers?: unknown;
+  allowedMcpServers?: unknown;
   // The client heeds the rest only in managed settings, so nothing has checked their types.
   deniedModels?: unknown;
   strictPluginOnlyCustomization?: unknown;
   allowManagedPermissionRulesOnly?: unknown;
+  allowManagedHooksOnly?: unknown;
 }
 
 type Test = (value: unknown) => boolean;
@@ -71,7 +75,7 @@ const KEYS_BY_TYPE: readonly (readonly [expected: string, test: Test, keys: stri
   [
     'true or false',
     (value) => isBoolean(value) || value === null,
-    'disableBundledSkills disableWorkflows enableWorkflows enforceAvailableModels enableAllProjectMcpServers',
+    'disableSkillShellExecution disableBundledSkills disableWorkflows enableWorkflows enforceAvailableModels enableAllProjectMcpServers',
   ],
   ['text', isString, 'model apiKeyHelper outputStyle language agent autoUpdatesChannel permissions.defaultMode'],
   [
@@ -155,6 +159,11 @@ export type ListingVariables = Partial<Record<ListingVariable, string>>;
 /** What skills need of one file. */
 export interface LayerValues extends Omit<SettingsDocument, 'env' | 'permissions'> {
   variables?: ListingVariables;
+  rules?: Record<'allow' | 'ask' | 'deny', string[]>;
+  /** It sets a permission mode or a sandbox under which a command may run unasked. */
+  mayNotAsk?: boolean;
+  deniedServers?: unknown[];
+  allowsNoServers?: boolean;
   deniesSkillTool?: boolean;
   hasKeyHelper?: boolean;
 }
@@ -234,6 +243,9 @@ function coversSkillTool(rule: unknown): boolean {
 }
 
 function pickValues(document: SettingsDocument & { apiKeyHelper?: string }, { layer }: SettingsFile): LayerValues {
+  const { permissions, sandbox, deniedMcpServers, allowedMcpServers } = document;
+  const rulesOf = (kind: 'allow' | 'ask' | 'deny') =>
+    permissions?.[kind]?.filter((rule) => typeof rule === 'string') ?? [];
   const variables = listingVariables(document.env ?? {});
   if (layer === 'project' || layer === 'local') for (const name of MODE_VARIABLES) delete variables[name];
   return {
@@ -252,9 +264,15 @@ function pickValues(document: SettingsDocument & { apiKeyHelper?: string }, { la
     disableWorkflows: document.disableWorkflows,
     enableWorkflows: document.enableWorkflows,
     variables,
+    rules: { allow: rulesOf('allow'), ask: rulesOf('ask'), deny: rulesOf('deny') },
+    mayNotAsk:
+      /^(acceptEdits|auto|bypassPermissions)$/.test(permissions?.defaultMode ?? '') || sandbox?.enabled === true,
+    deniedServers: [deniedMcpServers].flat().map((rule) => asRecord(rule).serverName),
+    allowsNoServers: layer === 'managed' && Array.isArray(allowedMcpServers) && allowedMcpServers.length === 0,
     deniesSkillTool: document.permissions?.deny?.some(coversSkillTool),
     hasKeyHelper: Boolean(document.apiKeyHelper),
     ...(layer === 'managed' && {
+      allowManagedHooksOnly: document.allowManagedHooksOnly,
       deniedModels: document.deniedModels,
       strictPluginOnlyCustomization: document.strictPluginOnlyCustomization,
       allowManagedPermissionRulesOnly: document.allowManagedPermissionRulesOnly,
