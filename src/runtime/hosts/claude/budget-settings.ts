@@ -4,6 +4,7 @@ import { ok, refuse } from '../../model/result.ts';
 import { formatNumber, listed } from '../../model/wording.ts';
 import type { BudgetSettingsDescription } from '../description.ts';
 import { listEntries } from './catalog.ts';
+import { findSwitch } from './merged-settings.ts';
 import { computeBudget, DEFAULT_FRACTION, fixedBudget } from './models.ts';
 import { LABEL } from './paths.ts';
 import { FRACTION, FRACTION_RULE, isFraction, type Layers } from './settings-file.ts';
@@ -66,8 +67,8 @@ type Key = typeof FRACTION | keyof typeof POWER_SWITCHES;
 
 const KEYS = [FRACTION, ...Object.keys(POWER_SWITCHES)];
 
-const layerInEffect = ({ files }: Layers, key: Key) =>
-  files.find(({ values }) => (values[key] ?? undefined) !== undefined);
+const layerInEffect = (layers: Layers, key: Key) =>
+  key === FRACTION ? layers.files.find(({ values }) => values[key] !== undefined) : findSwitch(layers, key);
 
 export const budgetSettings: BudgetSettingsDescription<ClaudeSettings> = {
   list: ({ layers, setup: { fraction } }) => [
