@@ -54,7 +54,8 @@ async function stage(staged: string, content: Exclude<Content, { trashed: string
   else await stageFolder(staged, content);
 }
 
-async function stageFolder(staged: string, { copyOf, without = [], files = new Map() }: FolderContent): Promise<void> {
+async function stageFolder(staged: string, content: FolderContent): Promise<void> {
+  const { copyOf, without = [], files = [], links = [] } = content;
   if (copyOf === undefined) fs.mkdirSync(staged);
   else {
     const source = fs.realpathSync.native(copyOf);
@@ -63,14 +64,15 @@ async function stageFolder(staged: string, { copyOf, without = [], files = new M
     // A folder that may not be written cannot be moved either.
     fs.chmodSync(staged, fs.statSync(staged).mode | OWNER_WRITES);
   }
-  for (const [name, file] of files) {
+  for (const [name, file] of [...files, ...links]) {
     const target = path.join(staged, name);
     if (!isInside(resolveWriteTarget(staged), resolveWriteTarget(path.dirname(target))))
       throw new Error(`${name} leaves its folder`);
     fs.mkdirSync(path.dirname(target), { recursive: true });
     // It may be a copied link, which must not be written through.
     fs.rmSync(target, { force: true });
-    writeNew(target, file);
+    if (typeof file === 'string') fs.symlinkSync(file, target);
+    else writeNew(target, file);
   }
   // Without a flush, a power cut after the move could leave a skill of empty files. Windows refuses this kind of flush.
   await syncTree(staged).catch((error) => {

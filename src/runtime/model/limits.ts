@@ -23,6 +23,8 @@ export const LIMITS = {
   whyFolders: 20_000,
   copiedFiles: 100_000,
   copiedBytes: 1024 * KIB * KIB,
+  cachedRepositories: 32,
+  cachedRepositoryBytes: 1024 * KIB * KIB,
 } as const;
 
 export const describeBytes = (bytes: number) => (bytes < KIB * KIB ? `${bytes / KIB} KiB` : `${bytes / KIB / KIB} MiB`);

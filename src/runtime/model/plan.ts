@@ -45,6 +45,8 @@ export interface FolderContent {
   copyOf?: string;
   without?: readonly string[];
   files?: ReadonlyMap<string, FileContent>;
+  /** Links to make in it, each with its target. */
+  links?: ReadonlyMap<string, string>;
   /** Paths below it whose names suggest a secret. */
   privateFiles?: readonly string[];
 }
