@@ -167,7 +167,7 @@ async function timeFolds(app, library) {
   const times = [];
   for (let run = 0; run < 10; run++)
     for (const marker of '▸▾') times.push(...(await app.time(['\r'], marker, 2 * REST_MS)));
-  await app.time([...'BB'], '', REST_MS);
+  await app.time([...'BBZZ'], '', REST_MS);
   return spread(times);
 }
 
