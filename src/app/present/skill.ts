@@ -1,10 +1,12 @@
 // One skill in words, in the order in which the detail and `why` tell of it.
 
+import { isAbsolute } from 'node:path';
 import { span } from '../../components/line.ts';
 import type { Paragraph, Passage } from '../../components/prose.ts';
 import { BLANK, take, wrapped } from '../../components/prose.ts';
 import type { Environment } from '../../runtime/model/environment.ts';
 import { briefPath, shortPath } from '../../runtime/model/environment.ts';
+import type { Origin } from '../../runtime/model/origin.ts';
 import { describeAtLine } from '../../runtime/model/problem.ts';
 import { findMisreading, isInClass, VERDICT_WORDS } from '../../runtime/model/row.ts';
 import { counted } from '../../runtime/model/wording.ts';
@@ -95,6 +97,15 @@ const describeOtherCopies = ({ otherCopies }: Detail): Paragraph[] =>
     })),
   );
 
+/** "From acme/skills (tools/pdf), v2 at 1a2b3c4." */
+function describeOrigin(env: Environment, { via, source, folder, ref, commit, pinned, fault }: Origin): string {
+  const name = isAbsolute(source) ? shortPath(env, source) : source;
+  const version = [pinned && 'pinned to', ref !== commit && ref, commit && `at ${commit.slice(0, 7)}`].filter(Boolean);
+  const how = { lock: 'From', gh: 'Installed by gh skill from', clone: 'In a clone of' }[via];
+  const told = [`${how} ${name}${folder ? ` (${folder})` : ''}`, version.join(' ')].filter(Boolean).join(', ');
+  return fault ? `${told}. It cannot be fetched: ${fault}.` : `${told}.`;
+}
+
 /** What the user did with it and where it comes from. What it can make an agent do belongs here too. */
 function describeBackground({ env, host }: Start, detail: Detail, row: SkillRow, width = Infinity): Paragraph[] {
   const { provenance, realPath, bodiless, plugin } = row.skill;
@@ -106,6 +117,7 @@ function describeBackground({ env, host }: Start, detail: Detail, row: SkillRow,
     BLANK,
     ...(row.use ? describeUse(row.use) : []),
     { text: origin, tone: 'dim' },
+    ...(row.origin ? [{ text: describeOrigin(env, row.origin) }] : []),
     ...(provenance ? [{ text: provenance.message }] : []),
     ...describeOtherCopies(detail),
   ];

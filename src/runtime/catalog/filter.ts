@@ -5,6 +5,7 @@ import { ok, type Result, refuse } from '../model/result.ts';
 import { VERDICT_TERMS } from '../model/row.ts';
 import { foldText } from '../model/wording.ts';
 import type { ScanDepth } from '../scan/scanner.ts';
+import { originOf } from './origins.ts';
 import type { Row, SkillRow } from './rows.ts';
 
 type RowTest = Test<Row>;
@@ -90,6 +91,13 @@ function fieldTest(field: string, value: string, isSpare: SpareTest): Result<Row
     const matches = valueTest(value);
     return ok((row) => matches(row.skill?.plugin) || textOf(row).includes(`plugin:${value}`));
   }
+  if (field === 'from') {
+    const matches = isGlob(value) ? globTest(value) : (source: string) => foldText(source).includes(value);
+    return ok((row) => {
+      const origin = row.skill && originOf(row.view, row.skill);
+      return origin !== undefined && (matches(origin.source) || foldText(origin.url ?? ' ') === value);
+    });
+  }
   if (field === 'status')
     return known(anyStartingWith(value, STATUS_TESTS) ?? anyStartingWith(value, VERDICT_TESTS), [
       ...VERDICT_TERMS.keys(),
@@ -128,7 +136,7 @@ export const scanDepthFor = (filter = ''): ScanDepth =>
   filterTerms(filter).some(({ text }) => abbreviates(text, 'flagged')) ? 'full' : 'head';
 
 /**
- * Words, globs, `!word`, `a or b`, `status:dropped`, `scope:user`, `source:agents`, `plugin:science`, `is:pinned`.
+ * Words, globs, `!word`, `a or b`, `status:dropped`, `scope:user`, `source:agents`, `plugin:science`, `from:acme`, `is:pinned`.
  * `hasUsage` says that the rows carry their usage. Without that, `!is:used` would match them all, so it is refused.
  */
 export function parseFilter(filter: string, isSpare: SpareTest, hasUsage = false): Result<RowTest> {

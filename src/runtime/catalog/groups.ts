@@ -1,6 +1,7 @@
 // Which group a row belongs to, for every list and picture that sums skills by group.
+import path from 'node:path';
 import { groupBy, memoize, memoizeWeak } from '../model/collections.ts';
-import { briefPath } from '../model/environment.ts';
+import { briefPath, shortPath } from '../model/environment.ts';
 import { pluginOf } from '../model/plugin.ts';
 import {
   type Grouping,
@@ -11,8 +12,9 @@ import {
   type Verdict,
   type VerdictClass,
 } from '../model/row.ts';
-import type { Root } from '../model/skill.ts';
+import type { FoundSkill, Root } from '../model/skill.ts';
 import { sentence } from '../model/wording.ts';
+import { originsOf } from './origins.ts';
 import type { LibraryView } from './view.ts';
 
 export interface RowGroup {
@@ -88,6 +90,24 @@ const placeFinder = memoizeWeak(({ discovery, host, env }: LibraryView) => {
 /** The root or plugin that it lies in. Within one view, all rows of a place get the same object. */
 export const placeOf = (view: LibraryView, row: Placed): RowGroup => placeFinder(view)(row.scope)(row.source);
 
+/** By ref, the group of each skill that shares its source with another of its scope. A lone one stays in its place. */
+const sourceGroups = memoizeWeak((view: LibraryView) => {
+  const origins = originsOf(view);
+  const sourceOf = ({ ref }: FoundSkill) => origins.get(ref)?.source ?? '';
+  const skills = origins.size > 0 ? view.discovery.skills.filter(sourceOf) : [];
+  const groups = new Map<string, RowGroup>();
+  for (const [key, members] of groupBy(skills, (skill) => `${skill.scope}:from ${sourceOf(skill)}`)) {
+    const [first, second] = members;
+    if (!first || !second) continue;
+    const source = sourceOf(first);
+    const name = path.isAbsolute(source) ? shortPath(view.env, source) : source;
+    const where = first.scope === 'user' ? '' : ` (${first.scope})`;
+    const group = { key, label: name + where, rank: placeOf(view, first).rank + 0.5 };
+    for (const { ref } of members) groups.set(ref, group);
+  }
+  return groups;
+});
+
 const verdictGroup = memoize((key): RowGroup => {
   const verdict = key as Verdict;
   const word = VERDICT_WORDS[verdict];
@@ -97,13 +117,13 @@ const verdictGroup = memoize((key): RowGroup => {
 
 interface GroupingRule {
   /** It gives the same object for all rows of a group. Without it, the list is flat. */
-  groupOf?(view: LibraryView, row: Placed, verdict: Verdict): RowGroup;
+  groupOf?(view: LibraryView, row: Placed & { key: string }, verdict: Verdict): RowGroup;
   /** Its groups would scatter the broken skills, so those are listed together, before the rest. */
   liftsFaults?: boolean;
 }
 
 export const GROUPINGS: Record<Grouping, GroupingRule> = {
-  place: { groupOf: placeOf, liftsFaults: true },
+  place: { groupOf: (view, row) => sourceGroups(view).get(row.key) ?? placeOf(view, row), liftsFaults: true },
   verdict: { groupOf: (_view, _row, verdict) => verdictGroup(verdict) },
   flat: {},
 };

@@ -1,12 +1,14 @@
 // Finds the origin of each skill: in a lock file, in its own frontmatter, or in the clone that it lies in. It runs no git.
+
 import fs from 'node:fs';
 import path from 'node:path';
-import { childPath, readIfPresent, resolveLinks } from '../disk/files.ts';
+import { ancestorsOf, childPath, readIfPresent, resolveLinks, tryStat } from '../disk/files.ts';
 import { findOwningProject } from '../disk/write-target.ts';
 import { memoize, memoizeWeak } from '../model/collections.ts';
 import { type Environment, isInside } from '../model/environment.ts';
 import { gitOrigin, type Origin } from '../model/origin.ts';
 import { type Discovery, describeOwner, type FoundSkill, realFileOf, SKILL_FILE } from '../model/skill.ts';
+import { fingerprintOf } from '../scan/fingerprint.ts';
 import { folderNameOf, lockFileOf, originOfEntry, readLock } from '../settings/skill-lock.ts';
 import type { LibraryView } from './view.ts';
 
@@ -101,7 +103,7 @@ function lockFinder({ env, host }: LibraryView): (skill: FoundSkill) => Origin |
     const folder = path.dirname(file);
     const found = lockOver(path.dirname(folder));
     const name = found?.byFolder.get(folderNameOf(path.basename(folder)));
-    if (!found || name === undefined) return undefined;
+    if (!found || name === undefined || path.basename(file) !== SKILL_FILE) return undefined;
     // The entry is for the copy in .agents, if there is one. Another skill of that name is not the same for that.
     const shared = path.join(found.shared, path.basename(folder), SKILL_FILE);
     const isNamesake =
@@ -114,16 +116,36 @@ function lockFinder({ env, host }: LibraryView): (skill: FoundSkill) => Origin |
   return (skill) => (skill.realPath ? originAt(skill.realPath, skill) : undefined) ?? originAt(skill.path, skill);
 }
 
-// Switching a skill makes a new view of the same discovery, for which no folder need be looked at again.
-const cloneFinders = new WeakMap<Discovery, ReturnType<typeof cloneFinder>>();
+/** The user's lock, and those of the project and of each folder above it that may own skills. */
+export const lockFilesOf = (env: Environment) => [
+  ...(env.project ? ancestorsOf(env.project) : [])
+    .filter((folder) => !isInside(folder, env.home))
+    .map((folder) => lockFileOf(env, folder)),
+  lockFileOf(env, undefined),
+];
 
-const originFinder = memoizeWeak((view: LibraryView) => {
-  const inClone = cloneFinders.get(view.discovery) ?? cloneFinder(view);
-  cloneFinders.set(view.discovery, inClone);
-  const inLock = lockFinder(view);
-  return (skill: FoundSkill) => inLock(skill) ?? skill.origin ?? inClone(path.dirname(realFileOf(skill)));
+function findOrigins(view: LibraryView): Map<string, Origin> {
+  const [inLock, inClone] = [lockFinder(view), cloneFinder(view)];
+  const origins = new Map<string, Origin>();
+  for (const skill of view.discovery.skills) {
+    if (skill.bodiless || describeOwner(skill)) continue;
+    const origin = inLock(skill) ?? skill.origin ?? inClone(path.dirname(realFileOf(skill)));
+    if (origin) origins.set(skill.ref, origin);
+  }
+  return origins;
+}
+
+// Switching a skill makes a new view of the same discovery, for which no folder need be looked at again.
+const known = new WeakMap<Discovery, { stamp: string; origins: ReadonlyMap<string, Origin> }>();
+
+/** By ref. A link has the origin of the copy that it leads to. What belongs to a plugin or the agent has none. */
+export const originsOf = memoizeWeak((view: LibraryView) => {
+  const stats = lockFilesOf(view.env).map(tryStat);
+  const stamp = stats.map((each) => each && fingerprintOf(each)).join(' ');
+  const last = known.get(view.discovery);
+  const origins = last?.stamp === stamp ? last.origins : findOrigins(view);
+  known.set(view.discovery, { stamp, origins });
+  return origins;
 });
 
-/** Where a skill came from. A link has the origin of the copy that it leads to. What belongs to a plugin or the agent has none. */
-export const originOf = (view: LibraryView, skill: FoundSkill): Origin | undefined =>
-  skill.bodiless || describeOwner(skill) ? undefined : originFinder(view)(skill);
+export const originOf = (view: LibraryView, { ref }: Pick<FoundSkill, 'ref'>) => originsOf(view).get(ref);

@@ -97,7 +97,7 @@ export interface Sorting {
 
 /** The ways to group the inventory, in the order in which the app steps through them. */
 export const GROUPING_WORDS = {
-  place: 'Grouped by place and plugin',
+  place: 'Grouped by place, origin and plugin',
   verdict: 'Grouped by verdict',
   flat: 'Not grouped',
 } as const;

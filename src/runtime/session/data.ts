@@ -8,6 +8,7 @@ import type { EventReceipt } from '../features/receipts/events.ts';
 import type { Effect } from '../model/effect.ts';
 import type { Environment } from '../model/environment.ts';
 import type { Agreement, BudgetSetting, Fitting, Host } from '../model/host.ts';
+import type { Origin } from '../model/origin.ts';
 import type { Remedy } from '../model/problem.ts';
 import type { CostScale, Decision, Overhead, SelectionContext, SkillSelectionReport } from '../model/report.ts';
 import type { Refusal } from '../model/result.ts';
@@ -90,6 +91,7 @@ export interface Overview {
 export interface SkillRow extends Omit<catalog.SkillRow, 'view'> {
   /** The description as the model gets it: empty for a bare name, and absent where nothing is sent or it is not known. */
   sent?: string;
+  origin?: Origin;
 }
 
 export type Row = SkillRow | catalog.ProblemRow;

@@ -1,6 +1,7 @@
 // The state behind a session: what was scanned for each host, and the views that are made from that.
 
 import { parseFilter } from '../catalog/filter.ts';
+import { lockFilesOf } from '../catalog/origins.ts';
 import type { SkillRow } from '../catalog/rows.ts';
 import { type LibraryView, readView, withContext } from '../catalog/view.ts';
 import { loadOf, unknownModelOf } from '../catalog/windows.ts';
@@ -178,7 +179,7 @@ export class Library {
   }
 
   #digestSettings(host: Host): string {
-    return host.settingsFiles(this.env).map(readFileDigest).join();
+    return [...host.settingsFiles(this.env), ...lockFilesOf(this.env)].map(readFileDigest).join();
   }
 
   #dropView(host: Host): void {

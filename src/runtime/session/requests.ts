@@ -127,7 +127,7 @@ async function prepareRemoval(
   request: RemoveRequest,
   job: JobOptions,
 ): Promise<Result<PreparedChange>> {
-  const { isRemovable, planRemove } = await import('../features/lifecycle/remove.ts');
+  const { isRemovable, planRemove, withLockEdits } = await import('../features/lifecycle/remove.ts');
   const views = [library.view, ...(await loadOtherViews(library, job))];
   const owner = views.find(({ host }) => host.id === request.host) ?? (views[0] as LibraryView);
   const rows = rowsToRemove(library, owner, request, isRemovable);
@@ -139,7 +139,10 @@ async function prepareRemoval(
     job,
   );
   const removed = new Set(plan.ok ? plan.value.moves?.map(({ path }) => path) : []);
-  return ok({ ...fromPlanner(library, () => plan), simulate: (view) => viewWithout(view, removed) });
+  return ok({
+    ...fromPlanner(library, () => (plan.ok ? withLockEdits(views, plan.value) : plan)),
+    simulate: (view) => viewWithout(view, removed),
+  });
 }
 
 /** The view once these files and folders are gone, and with them the links that lead into them. */

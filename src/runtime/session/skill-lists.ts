@@ -1,6 +1,7 @@
 // The lists that are made from one host's view.
 
 import { sentDescription } from '../catalog/explain.ts';
+import { originOf } from '../catalog/origins.ts';
 import { type Row, type SkillRow, skillRows, sortRows } from '../catalog/rows.ts';
 import type * as plain from './data.ts';
 import type { Library } from './library.ts';
@@ -10,7 +11,24 @@ export function plainSkillRow(row: SkillRow): plain.SkillRow {
   // Spelled out, since leaving a key out with a rest pattern is slow and this runs for every row of a command.
   const { key, status, verdict, id, name, description, scope, source, path, skill, decision, winner, use } = row;
   const sent = sentDescription(row);
-  return { key, status, verdict, id, name, description, sent, scope, source, path, skill, decision, winner, use };
+  const origin = originOf(row.view, skill);
+  return {
+    key,
+    status,
+    verdict,
+    id,
+    name,
+    description,
+    sent,
+    scope,
+    source,
+    path,
+    skill,
+    decision,
+    winner,
+    use,
+    origin,
+  };
 }
 
 export const plainRow = (row: Row): plain.Row => (row.skill ? plainSkillRow(row) : row);

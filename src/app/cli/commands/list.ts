@@ -36,7 +36,7 @@ import type { Run } from '../command.ts';
 import { scanFor } from '../command.ts';
 
 /** `cost` is in the agent's own unit. The fields are spelled out, since a spread with added keys is slow. */
-export const skillJson = ({ skill, status, verdict, decision, sent, use }: SkillRow, scale: CostScale) => ({
+export const skillJson = ({ skill, status, verdict, decision, sent, use, origin }: SkillRow, scale: CostScale) => ({
   ref: skill.ref,
   id: skill.id,
   name: skill.name,
@@ -46,6 +46,7 @@ export const skillJson = ({ skill, status, verdict, decision, sent, use }: Skill
   path: skill.path,
   realPath: skill.realPath,
   provenance: skill.provenance,
+  origin,
   valid: skill.valid,
   declaredTools: skill.declaredTools,
   requiredTools: skill.requiredTools,

@@ -58,6 +58,7 @@ const FILTER_ENTRIES: readonly Entry[] = [
   ['is:broken', 'By verdict alone; the start of one is enough'],
   ['status:budget', 'By verdict, or by the status that JSON gives'],
   ['scope:user', 'By scope: the first part of the ref'],
+  ['from:acme/skills', 'By origin: any part of its name. from: alone matches every skill that has one'],
   ['source:agents', 'By source: the middle part of the ref'],
   ['plugin:docs', 'By plugin', ({ host }) => host.abilities.plugins === true],
   ['is:enabled', 'Also is:flagged, for a skill with any finding'],

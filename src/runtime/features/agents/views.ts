@@ -1,5 +1,6 @@
 // Scans and follows several hosts at once, so that they share their reads of the disk.
 
+import { lockFilesOf } from '../../catalog/origins.ts';
 import { rememberedContext } from '../../catalog/picks.ts';
 import type { Setting } from '../../catalog/view.ts';
 import { HOSTS } from '../../hosts/index.ts';
@@ -44,7 +45,7 @@ export const otherHosts = ({ host, env }: Setting) => hostsInUse(env).filter(({ 
 /** Only verdicts are shown for the other agents, and those need no bodies. */
 const headsOnly = (host: Host): Host => ({ ...host, discover: (env, scanner) => host.discover(env, scanner, 'head') });
 
-/** Follows all that a view of a host is made from: its roots, its settings and the journal. */
+/** Follows all that a view of a host is made from: its roots, its settings, the lock files and the journal. */
 export function followHost(
   host: Host,
   env: Environment,
@@ -60,6 +61,6 @@ export function followHost(
     const [own, ...rest] = await scanHosts(hosts, env, depth, scanner);
     return [own as Discovery, rest];
   };
-  const files = [...hosts.flatMap((each) => each.settingsFiles(env)), journalFile(env)];
+  const files = [...hosts.flatMap((each) => each.settingsFiles(env)), ...lockFilesOf(env), journalFile(env)];
   return follow(env, { discover, files, depth }, listener);
 }

@@ -1,19 +1,22 @@
 // Plans that move skills to the trash, with notes on all else that this would take or break.
 
 import path from 'node:path';
+import { originOf } from '../../catalog/origins.ts';
 import { copiesOf, type Row, rowsOf, type SkillRow, skillRows } from '../../catalog/rows.ts';
 import { type LibraryView, readView } from '../../catalog/view.ts';
 import { ancestorsOf, tryLstat } from '../../disk/files.ts';
 import { HOSTS } from '../../hosts/index.ts';
+import { groupBy } from '../../model/collections.ts';
 import { isInside, shortPath } from '../../model/environment.ts';
 import { forEachInJob, type JobOptions } from '../../model/job.ts';
 import type { Plan } from '../../model/plan.ts';
 import { ok, type Result, refuse } from '../../model/result.ts';
-import { describeOwner } from '../../model/skill.ts';
+import { describeOwner, realFileOf } from '../../model/skill.ts';
 import { counted, listedInFull } from '../../model/wording.ts';
 import { compareCopies } from '../../scan/fingerprint.ts';
 import { readSkillBody } from '../invocation/dependencies.ts';
 import { isKnown, resolveRequest } from '../invocation/invocable.ts';
+import { lockFileFor, planLockEdit } from '../sources/locks.ts';
 import { differenceInFiles } from './copies.ts';
 import { breakageTest, enclosingRoot, findOwnFolder, resolveParent } from './locations.ts';
 
@@ -103,6 +106,33 @@ export async function planRemove(
       .sort(([, a], [, b]) => Number(links.includes(a)) - Number(links.includes(b)))
       .map(([, entry]) => ({ kind: 'trash', path: entry })),
   });
+}
+
+/**
+ * Adds to a removal the edits that drop each lock entry of which no copy stays, or `sync` would bring the skill back. A link
+ * is no copy. It reads the locks afresh, and refuses where one that may name a removed folder cannot be parsed.
+ */
+export function withLockEdits(views: readonly LibraryView[], plan: Plan): Result<Plan> {
+  const { env } = views[0] as LibraryView;
+  const removed = (plan.moves ?? []).map((move) => move.path);
+  const wouldBreak = breakageTest(new Set(removed.map(resolveParent)));
+  const copies = views.flatMap((view) =>
+    view.discovery.skills.flatMap((skill) => {
+      const lock = originOf(view, skill)?.lock;
+      return lock ? { ...lock, goes: wouldBreak(realFileOf(skill)) } : [];
+    }),
+  );
+  const byFile = groupBy(copies, ({ file }) => file);
+  const roots = new Set(removed.filter((entry) => !isLink(entry)).map((entry) => path.dirname(entry)));
+  const edits = [...plan.edits];
+  for (const file of new Set([...byFile.keys(), ...Array.from(roots, (root) => lockFileFor(env, root))])) {
+    const byName = groupBy(byFile.get(file) ?? [], ({ name }) => name);
+    const dropped = [...byName].filter(([, same]) => same.every(({ goes }) => goes));
+    const edit = planLockEdit(env, file, new Map(dropped.map(([name]) => [name, undefined])));
+    if (!edit.ok) return edit;
+    edits.push(...edit.value);
+  }
+  return ok({ ...plan, edits });
 }
 
 async function findLostRows(
@@ -234,5 +264,5 @@ export async function planUseCopy(
   const names = listedInFull(earlier.map(({ key }) => key));
   const why = `${host.label} takes the first copy even when that is disabled, so this removes ${names}.`;
   const notes = [why, ...removal.value.notes, ...(plan.edits.length > 0 ? plan.notes : [])];
-  return ok({ ...plan, notes, moves: removal.value.moves });
+  return withLockEdits([view, ...others], { ...plan, notes, moves: removal.value.moves });
 }
