@@ -14,7 +14,7 @@ import {
 } from '../model/row.ts';
 import type { FoundSkill, Root } from '../model/skill.ts';
 import { sentence } from '../model/wording.ts';
-import { originsOf } from './origins.ts';
+import { sharedOriginFinder } from './origins.ts';
 import type { LibraryView } from './view.ts';
 
 export interface RowGroup {
@@ -92,9 +92,9 @@ export const placeOf = (view: LibraryView, row: Placed): RowGroup => placeFinder
 
 /** By ref, the group of each skill that shares its source with another of its scope. A lone one stays in its place. */
 const sourceGroups = memoizeWeak((view: LibraryView) => {
-  const origins = originsOf(view);
-  const sourceOf = ({ ref }: FoundSkill) => origins.get(ref)?.source ?? '';
-  const skills = origins.size > 0 ? view.discovery.skills.filter(sourceOf) : [];
+  const originOf = sharedOriginFinder(view);
+  const sourceOf = (skill: FoundSkill) => originOf(skill)?.source ?? '';
+  const skills = view.discovery.skills.filter(sourceOf);
   const groups = new Map<string, RowGroup>();
   for (const [key, members] of groupBy(skills, (skill) => `${skill.scope}:from ${sourceOf(skill)}`)) {
     const [first, second] = members;

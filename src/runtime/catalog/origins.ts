@@ -12,6 +12,9 @@ import { fingerprintOf } from '../scan/fingerprint.ts';
 import { folderNameOf, lockFileOf, originOfEntry, readLock } from '../settings/skill-lock.ts';
 import type { LibraryView } from './view.ts';
 
+/** `path.dirname` is measurably slower at ten thousand skills. Above the top it gives an empty text. */
+const parentOf = (file: string) => file.slice(0, Math.max(file.lastIndexOf(path.sep), 0));
+
 function readText(file: string): string | undefined {
   try {
     return readIfPresent(file)?.toString();
@@ -57,7 +60,8 @@ const findDotfileTargets = ({ home }: Environment) =>
     }
   });
 
-function cloneFinder({ env, host }: LibraryView): (folder: string) => Origin | undefined {
+/** With `alone`, the skill's own folder may be the top of the clone. */
+function cloneFinder({ env, host }: LibraryView): (folder: string, alone: boolean) => Origin | undefined {
   let own: string[] | undefined;
   const holdsOwnFiles = (top: string) => {
     const places = () => [env.home, env.project ?? env.home, ...host.roots(env).map((root) => root.path)];
@@ -65,14 +69,14 @@ function cloneFinder({ env, host }: LibraryView): (folder: string) => Origin | u
     const real = resolveLinks(top);
     return own.some((place) => isInside(real, place));
   };
-  const cloneAround = memoize((folder): Origin | undefined => {
-    if (!fs.existsSync(childPath(folder, '.git')))
-      return folder === path.dirname(folder) ? undefined : cloneAround(path.dirname(folder));
+  function cloneAround(folder: string): Origin | undefined {
+    if (!fs.existsSync(childPath(folder, '.git'))) return above(parentOf(folder));
     const origin = holdsOwnFiles(folder) ? undefined : readClone(folder);
     return [folder, origin?.source ?? ''].some((name) => /dot-?files$/i.test(name)) ? undefined : origin;
-  });
-  return (folder) => {
-    const origin = cloneAround(folder);
+  }
+  const above = memoize((folder) => (folder ? cloneAround(folder) : undefined));
+  return (folder, alone) => {
+    const origin = alone ? cloneAround(folder) : above(parentOf(folder));
     return origin && { ...origin, folder: path.relative(origin.clone ?? folder, folder).replaceAll(path.sep, '/') };
   };
 }
@@ -100,12 +104,13 @@ function lockFinder({ env, host }: LibraryView): (skill: FoundSkill) => Origin |
   });
 
   function originAt(file: string, skill: FoundSkill): Origin | undefined {
-    const folder = path.dirname(file);
-    const found = lockOver(path.dirname(folder));
-    const name = found?.byFolder.get(folderNameOf(path.basename(folder)));
-    if (!found || name === undefined || path.basename(file) !== SKILL_FILE) return undefined;
+    const folder = parentOf(file);
+    const root = parentOf(folder);
+    const [found, id] = [lockOver(root), folder.slice(root.length + 1)];
+    const name = found?.byFolder.get(id) ?? (/[^a-z\d-]/.test(id) ? found?.byFolder.get(folderNameOf(id)) : undefined);
+    if (!found || name === undefined || !file.endsWith(SKILL_FILE)) return undefined;
     // The entry is for the copy in .agents, if there is one. Another skill of that name is not the same for that.
-    const shared = path.join(found.shared, path.basename(folder), SKILL_FILE);
+    const shared = childPath(childPath(found.shared, id), SKILL_FILE);
     const isNamesake =
       shared !== file &&
       resolveLinks(shared) !== resolveLinks(file) &&
@@ -124,28 +129,37 @@ export const lockFilesOf = (env: Environment) => [
   lockFileOf(env, undefined),
 ];
 
-function findOrigins(view: LibraryView): Map<string, Origin> {
-  const [inLock, inClone] = [lockFinder(view), cloneFinder(view)];
-  const origins = new Map<string, Origin>();
-  for (const skill of view.discovery.skills) {
-    if (skill.bodiless || describeOwner(skill)) continue;
-    const origin = inLock(skill) ?? skill.origin ?? inClone(path.dirname(realFileOf(skill)));
-    if (origin) origins.set(skill.ref, origin);
-  }
-  return origins;
+function originFinder(view: LibraryView, hasLock: boolean) {
+  const [inLock, inClone] = [hasLock ? lockFinder(view) : undefined, cloneFinder(view)];
+  const finder = (alone: boolean) => {
+    const found = new Map<string, Origin | undefined>();
+    return (skill: FoundSkill) => {
+      if (skill.bodiless || describeOwner(skill)) return undefined;
+      if (!found.has(skill.ref))
+        found.set(skill.ref, inLock?.(skill) ?? skill.origin ?? inClone(parentOf(realFileOf(skill)), alone));
+      return found.get(skill.ref);
+    };
+  };
+  return { any: finder(true), shared: finder(false) };
 }
 
 // Switching a skill makes a new view of the same discovery, for which no folder need be looked at again.
-const known = new WeakMap<Discovery, { stamp: string; origins: ReadonlyMap<string, Origin> }>();
+const known = new WeakMap<Discovery, { stamp: string; finder: ReturnType<typeof originFinder> }>();
 
-/** By ref. A link has the origin of the copy that it leads to. What belongs to a plugin or the agent has none. */
-export const originsOf = memoizeWeak((view: LibraryView) => {
+const finderOf = memoizeWeak((view: LibraryView) => {
   const stats = lockFilesOf(view.env).map(tryStat);
   const stamp = stats.map((each) => each && fingerprintOf(each)).join(' ');
   const last = known.get(view.discovery);
-  const origins = last?.stamp === stamp ? last.origins : findOrigins(view);
-  known.set(view.discovery, { stamp, origins });
-  return origins;
+  const finder = last?.stamp === stamp ? last.finder : originFinder(view, stats.some(Boolean));
+  known.set(view.discovery, { stamp, finder });
+  return finder;
 });
 
-export const originOf = (view: LibraryView, { ref }: Pick<FoundSkill, 'ref'>) => originsOf(view).get(ref);
+/** Where a skill came from. A link has the origin of the copy that it leads to. What belongs to a plugin or the agent has none. */
+export const originOf = (view: LibraryView, skill: FoundSkill) => finderOf(view).any(skill);
+
+/**
+ * As `originOf`, but blind to a skill whose own folder is a clone. That saves a look at every folder, where only what skills
+ * have in common matters.
+ */
+export const sharedOriginFinder = (view: LibraryView) => finderOf(view).shared;

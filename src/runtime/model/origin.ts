@@ -27,13 +27,15 @@ export interface Origin {
   clone?: string;
 }
 
-const WEB_USER = /\b((?:git\+)?(?:https?|ftps?):\/\/)[^/\s]*@/gi;
-const PASSWORD = /(:\/\/[^/:@\s]*):[^/\s]*@/g;
-const QUERY = /(\bhttps?:\/\/[^?\s"]*)\?[^\s"]*/gi;
-
-/** Takes the credentials out of each URL in a text. Over HTTP a user name or a query may be a token, so those go too. */
+/** Takes the user, the password and the query out of every URL in a text. Over ssh the user is no secret. */
 export const withoutCredentials = (text: string) =>
-  text.replace(WEB_USER, '$1').replace(PASSWORD, '$1@').replace(QUERY, '$1');
+  text
+    // The second form is a password with a slash in it, which differs from a port and a path.
+    .replace(/\b([a-z][a-z\d+.-]*:\/\/)([^\s/]*|[\w.%+-]*:(?!\d+\/)\S*)@/gi, (_, scheme: string, user: string) =>
+      /^ssh:/i.test(scheme) ? `${scheme}${user.split(':')[0]}@` : scheme,
+    )
+    .replace(/(\bhttps?:\/\/[^\s?]*)\?[^\s'"]*/gi, '$1')
+    .replace(/^[^\s/:@]+:[^\s/@]+@(?=[\w.-]+[:/])/, '');
 
 const HOST = String.raw`(?:\w[\w.+-]*@)?(?:\w[\w.-]*|\[[\da-f:]+\])`;
 const NETWORK_URL = new RegExp(String.raw`^(?:(?:https?|ssh|git)://${HOST}(?::\d+)?/|${HOST}:(?![:-]|//))[^\s]+$`, 'i');
