@@ -56,6 +56,7 @@ function stepsFor({ loadable: [id, other], top, host, query }) {
       ['set'],
       ['agents'],
       ['doctor'],
+      ['audit'],
     ].map((args) => [args.join(' '), args]),
     ['why', ['why', id]],
     ['prepare', ['prepare', `$${id} now`]],
@@ -86,6 +87,11 @@ function stepsFor({ loadable: [id, other], top, host, query }) {
     ['', ['undo']],
     ['doctor --fix --dry-run', ['doctor', '--fix', '--dry-run']],
   ];
+}
+
+export function measureAudit(cli, { where, dropCache }, runs) {
+  const first = timeCommand(cli, ['audit', '--json'], where, Math.min(runs, 3), dropCache);
+  return { '`audit --json`': timeCommand(cli, ['audit', '--json'], where, runs), '`audit --json`, no cache': first };
 }
 
 export function measureCommands(cli, library, runs) {

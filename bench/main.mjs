@@ -6,7 +6,7 @@ import { parseArgs } from 'node:util';
 import { CLI } from '../test/support/built.mjs';
 import { measureApp, measurePanes } from './app.mjs';
 import { measureLibrary, measureServer } from './calls.mjs';
-import { measureBudget, measureCommands } from './commands.mjs';
+import { measureAudit, measureBudget, measureCommands } from './commands.mjs';
 import { measureGrid } from './grid.mjs';
 import { HOSTS } from './hosts.mjs';
 import { createLibrary, skillFilesBelow } from './library.mjs';
@@ -33,6 +33,7 @@ const [cli, runs] = [path.resolve(values.cli), Number(values.runs)];
 
 const FOR_EACH_HOST = {
   budget: measureBudget,
+  audit: measureAudit,
   app: measureApp,
   commands: measureCommands,
   panes: measurePanes,

@@ -5,6 +5,7 @@ import path from 'node:path';
 import { startClient } from './claude-client.mjs';
 import { comparing, git, SMALL_MODEL, settle, writeAll, writeJson } from './claude-compare.mjs';
 import { marketplaceScenario, pluginScenarios } from './claude-plugins.mjs';
+import { powerScenarios } from './claude-powers.mjs';
 import { settingsScenarios } from './claude-settings.mjs';
 import { fill, MANY_SCRIPTS, ODD_FILES, PROJECT, skill, USER } from './library.mjs';
 
@@ -269,6 +270,7 @@ export async function scenarios({ binary, marketplaces, skills, seed, expectSame
 
     ...settingsScenarios({ client, agree }),
     ...pluginScenarios({ client, agree }),
+    ...powerScenarios({ client, seed }),
     ...Object.fromEntries(
       marketplaces.map((folder) => [`marketplace ${folder}`, marketplaceScenario({ client, agree }, folder)]),
     ),

@@ -125,6 +125,8 @@ export interface PowerRules {
   whyNot?(power: FoundPower, standing: Standing): string | undefined;
   /** The files that make a folder one of its plugins. */
   manifests?: readonly string[];
+  /** The file that makes a folder a marketplace of its plugins. */
+  catalog?: string;
   /** A sentence on the part of its rules that is not known. */
   unknown?: string;
 }

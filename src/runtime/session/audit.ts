@@ -66,7 +66,8 @@ async function auditTargets(views: Views, { targets, from }: AuditRequest, job: 
       return /^[./]|\/$/.test(target) || miss?.ok !== false
         ? refuse('not_found', `There is no file or folder ${target}.`)
         : miss;
-    const manifests = await Promise.all(HOSTS.map(async (each) => (await each.powers?.())?.manifests ?? []));
+    const rules = await Promise.all(HOSTS.map((each) => each.powers?.()));
+    const manifests = rules.flatMap((each) => [each?.manifests ?? [], each?.catalog ?? []]);
     const found = (await import('../features/doctor/collect.ts')).findSkillFiles(place, manifests.flat());
     if (!found.ok) return found;
     for (const each of found.value) places.push(each);

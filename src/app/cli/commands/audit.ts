@@ -4,17 +4,23 @@ import { type Line, span } from '../../../components/line.ts';
 import { type Passage, wrapped } from '../../../components/prose.ts';
 import { groupBy } from '../../../runtime/model/collections.ts';
 import { briefPath } from '../../../runtime/model/environment.ts';
-import { type Audit, actsByItself, POWER_WORDS, type Power, WHEN_WORDS } from '../../../runtime/model/power.ts';
+import {
+  type Audit,
+  actsByItself,
+  POWER_WORDS,
+  type Power,
+  type Unread,
+  WHEN_WORDS,
+} from '../../../runtime/model/power.ts';
 import { ok } from '../../../runtime/model/result.ts';
 import { ALL_HOSTS } from '../../../runtime/model/row.ts';
 import { counted, listed, listedInFull } from '../../../runtime/model/wording.ts';
 import type { AuditReport } from '../../../runtime/session/audit.ts';
 import { type Run, showingProgress } from '../command.ts';
 
-const [WHEN_WIDTH, KIND_WIDTH] = [12, 14];
-const INDENT = span(' '.repeat(4));
-/** How many scripts or unread files of a skill are named, unless it was asked for alone. */
+const [WHEN_WIDTH, KIND_WIDTH] = [12, 15];
 const MOST_NAMED = 4;
+const INDENT = span(' '.repeat(4));
 
 const isLive = (power: Power) => power.agents.length > 0;
 const actsNow = ({ powers }: Audit) => powers.some((power) => isLive(power) && actsByItself(power));
@@ -34,42 +40,49 @@ const lineKey = (power: Power) =>
     ? [power.kind, power.kind === 'grant' && power.file, power.agents, power.cause].join()
     : power;
 
-function* auditPassages(audit: Audit, { hosts }: AuditReport, shownPath: string, most: number): Generator<Passage> {
-  yield [span(audit.id, 'strong'), span(`${audit.type === 'plugin' ? '  plugin' : ''}  ${shownPath}`, 'dim')];
-  for (const group of groupBy(audit.powers, lineKey).values()) {
-    const power = group[0] as Power;
-    const { kind, when, file, line, detail, agents, cause } = power;
-    const labels = hosts.filter(({ id }) => agents.includes(id)).map(({ label }) => label);
-    const facts = [
-      kind === 'script' ? undefined : line === undefined ? file : `${file}:${line}`,
-      detail,
-      isLive(power) ? hosts.length > 1 && `for ${listedInFull(labels)}` : `not in effect: ${cause}`,
-    ].filter(Boolean);
-    const word = group.length > 1 && kind === 'script' ? counted(group.length, 'script') : POWER_WORDS[kind][0];
-    const tone = !isLive(power) ? 'dim' : actsByItself(power) ? 'warn' : 'plain';
-    const lead = span(`  ${WHEN_WORDS[when].padEnd(WHEN_WIDTH)}${word.padEnd(KIND_WIDTH)}`, tone);
-    const texts = group.map(({ text }) => text);
-    const text = kind === 'script' ? listed(texts, most) : texts.join(', ');
-    if (kind === 'script') yield { lead, text: facts.length > 0 ? `${text} (${facts.join(', ')})` : text, tone: 'dim' };
-    else
-      yield* [
-        { lead, text: facts.join(', '), tone: 'dim' as const },
-        { lead: INDENT, text },
-      ];
-  }
-  for (const [reason, files] of groupBy(audit.unread, (unread) => unread.reason)) {
-    const names = listed(
-      files.map(({ file }) => file),
-      most,
-    );
-    yield {
-      lead: span('  not read'.padEnd(2 + WHEN_WIDTH + KIND_WIDTH), 'dim'),
-      text: `${names}: ${reason}`,
-      tone: 'dim',
-    };
-  }
-  yield [];
+/** What limits the output for several skills. One that is asked for alone is shown in full. */
+interface Room {
+  width: number;
+  names: number;
+  characters: number;
 }
+
+/** One line where that fits, and otherwise the text below its facts. */
+function powerPassages(group: readonly Power[], { hosts }: AuditReport, room: Room): Passage[] {
+  const power = group[0] as Power;
+  const { kind, when, file, line, detail, agents, cause } = power;
+  const labels = hosts.filter(({ id }) => agents.includes(id)).map(({ label }) => label);
+  const facts = [
+    kind === 'script' ? undefined : line === undefined ? file : `${file}:${line}`,
+    detail,
+    isLive(power) ? labels.length < hosts.length && `for ${listedInFull(labels)}` : `not in effect: ${cause}`,
+  ]
+    .filter(Boolean)
+    .join(', ');
+  const word = kind === 'script' ? counted(group.length, 'script') : POWER_WORDS[kind][Math.min(group.length - 1, 1)];
+  const tone = !isLive(power) ? 'dim' : actsByItself(power) ? 'warn' : 'plain';
+  const lead = span(`  ${WHEN_WORDS[when].padEnd(WHEN_WIDTH)}${word?.padEnd(KIND_WIDTH)}`, tone);
+  const texts = group.map(({ text }) => text);
+  const whole = kind === 'script' ? listed(texts, room.names) : texts.join(', ');
+  const excess = kind === 'grant' ? 0 : whole.length - room.characters;
+  const text = excess > 0 ? `${whole.slice(0, room.characters)}... (${counted(excess, 'more character')})` : whole;
+  const single = [lead, span(text), span(facts && `  ${facts}`, 'dim')];
+  if (!text.includes('\n') && single.reduce((sum, part) => sum + part.width, 0) <= room.width) return [single];
+  if (!facts) return [{ lead, text }];
+  return [
+    { lead, text: facts, tone: 'dim' },
+    { lead: INDENT, text },
+  ];
+}
+
+const unreadPassages = (unread: readonly Unread[], lead: string) =>
+  Array.from(
+    groupBy(unread, ({ reason }) => reason),
+    ([reason, files]): Passage => {
+      const names = files.map(({ file }) => file);
+      return { lead: span(lead, 'dim'), text: `${listed(names, MOST_NAMED)}: ${reason}`, tone: 'dim' };
+    },
+  );
 
 function summarize({ hosts, audits }: AuditReport): string {
   const plugins = audits.filter(({ type }) => type === 'plugin').length;
@@ -96,13 +109,21 @@ export const audit: Run = async ({ session, start, args, options }) => {
       skills: audits,
     }),
     *lines(width): Generator<Line> {
-      const most = audits.length === 1 ? Number.POSITIVE_INFINITY : MOST_NAMED;
-      const shown = audits.filter(({ powers, unread }) => powers.length + unread.length > 0);
-      const ranked = shown.map((each) => ({ each, rank: rankOf(each) })).sort((a, b) => a.rank - b.rank);
-      for (const { each } of ranked) {
-        const place = briefPath({ ...start.env, project: from }, each.path) || '.';
-        yield* wrapped(auditPassages(each, report, place, most), width);
+      const all = Number.POSITIVE_INFINITY;
+      const room =
+        audits.length === 1 ? { width, names: all, characters: all } : { width, names: MOST_NAMED, characters: 300 };
+      const shown = (file: string) => briefPath({ ...start.env, project: from }, file) || '.';
+      const ranked = audits.flatMap((each) => (each.powers.length > 0 ? { ...each, rank: rankOf(each) } : []));
+      for (const { id, type, path, powers, unread } of ranked.sort((a, b) => a.rank - b.rank)) {
+        const title = [span(id, 'strong'), span(`${type === 'plugin' ? '  plugin' : ''}  ${shown(path)}`, 'dim')];
+        const lines = [...groupBy(powers, lineKey).values()].flatMap((group) => powerPassages(group, report, room));
+        const left = unreadPassages(unread, '  not read'.padEnd(2 + WHEN_WIDTH));
+        yield* wrapped([title, ...lines, ...left, []], width);
       }
+      const unreadElsewhere = audits.flatMap(({ id, powers, unread }) =>
+        powers.length > 0 ? [] : unread.map(({ file, reason }) => ({ file: `${id}/${file}`, reason })),
+      );
+      yield* wrapped(unreadPassages(unreadElsewhere, 'Not read: '), width);
       const notes = hosts.flatMap(({ unknown }) => (unknown ? { text: unknown, tone: 'dim' as const } : []));
       const limit = { text: 'Plain instructions can also ask an agent for anything. They are not judged here.' };
       yield* wrapped([{ text: summarize(report), tone: 'strong' }, ...notes, { ...limit, tone: 'dim' }], width);

@@ -124,11 +124,18 @@ export async function readFindings(subject: Subject, listing: SkillFiles): Promi
     return readFile(name)?.bytes;
   });
   const byHost: Findings['byHost'] = {};
+  let [hasManifest, hasCatalog] = [false, false];
   for (const host of HOSTS) {
+    const rules = await host.powers?.();
+    hasManifest ||= rules?.manifests?.some((name) => listed.has(name)) === true;
+    hasCatalog ||= listed.has(rules?.catalog ?? '');
     const source = { folder, main: isSkill ? main : undefined, isPlugin: pluginFor?.includes(host.id), names, read };
-    const found = (await (await host.powers?.())?.find(source)) ?? [];
+    const found = (await rules?.find(source)) ?? [];
     if (found.length > 0) byHost[host.id] = finishPowers(found, unread);
   }
+
+  // The other files of a marketplace belong to no plugin, so no agent is handed them.
+  if (hasCatalog && !hasManifest && !isSkill && !pluginFor) return { common: [], byHost, unread: [], unlisted };
 
   const ruled = Object.values(byHost).flat();
   const told = new Set(ruled.flatMap(({ file, downloads = [] }) => downloads.map((text) => `${file}\n${text}`)));

@@ -48,13 +48,13 @@ export function findingsOf(
   cache?: CacheTable<Findings>,
 ): Findings | Promise<Findings> {
   const { folder, isSkill, pluginFor } = subject;
-  const isSharedFolder = () => pluginFor && tryLstat(childPath(folder, '.claude-plugin/marketplace.json'));
+  const isSharedFolder = !isSkill && pluginFor && tryLstat(childPath(folder, '.claude-plugin/marketplace.json'));
   const listing = listSkillFiles(subject, (name) => {
     const entry = childPath(folder, name);
     if (!name.endsWith('/')) return others.has(entry);
     if (others.has(entry + SKILL_FILE) || others.has(entry.slice(0, -1))) return true;
     // Plugins may share a folder, and then it also holds the skills of those that are not installed.
-    return !isSkill && others.size > 0 && Boolean(isSharedFolder()) && tryLstat(entry + SKILL_FILE) !== undefined;
+    return Boolean(isSharedFolder && tryLstat(entry + SKILL_FILE));
   });
   const key = pathOf(subject);
   const fingerprint = fingerprintAll(subject, listing);

@@ -69,7 +69,14 @@ function* listHooks(events: unknown): Generator<Pick<FoundPower, 'text' | 'detai
           String(hook.type)
         ];
         const text = typeof key === 'string' && (key === 'prompt' ? asText(hook.prompt) : commandLine(hook, key));
-        const detail = [event, asText(matcher), hook.type !== 'command' && `(${hook.type})`].filter(Boolean).join(' ');
+        const detail = [
+          event,
+          asText(matcher),
+          asText(hook.if) && `if ${hook.if}`,
+          hook.type !== 'command' && `(${hook.type})`,
+        ]
+          .filter(Boolean)
+          .join(' ');
         if (text) yield { text, detail, keys: [event, groupAt, 'hooks', at, key as string] };
       }
     }
@@ -99,8 +106,9 @@ function findInFrontmatter(file: string, text: string, bodyStart: number): Found
       (tool): FoundPower => ({ kind: 'grant', ...place, line: grantLine(tool), text: tool }),
     ),
     ...Array.from(listHooks(fields.hooks), ({ text, detail, keys: [event] }): FoundPower => {
-      const isTooLate = event === 'SessionStart' || event === 'Setup';
-      const cause = isTooLate ? 'its event is over before a skill loads' : undefined;
+      const cause = /^(Setup|SessionStart|SessionEnd)$/.test(`${event}`)
+        ? `a skill's ${event} hook is never run`
+        : undefined;
       return { kind: 'hook', ...place, line: hookLine(text), text, detail, cause };
     }),
   ];
@@ -120,6 +128,7 @@ function findInSkill(file: string, bytes: Buffer | undefined): FoundPower[] {
     ...findMentions(body, commands).map((match) => ({
       kind: 'attachment' as const,
       ...inBody(match),
+      detail: /^[~/$]/.test(match.text) ? undefined : 'if the project has it',
       isDoubtful: !PATH_LIKE.test(match.text) || undefined,
     })),
     ...findInFrontmatter(file, text, bodyStart),
@@ -246,7 +255,10 @@ export function findPowers(source: PowerSource): FoundPower[] {
   const own = main === undefined ? [] : findInSkill(main, read(main));
   const json = parseJsonFile(MANIFEST, read(MANIFEST));
   const catalog = isPlugin === undefined ? parseJsonFile(CATALOG, read(CATALOG)) : undefined;
-  if (!json && !(isPlugin ?? (main === undefined && !catalog))) return own.concat(findInCatalog(catalog));
+  const offersItself = [asRecord(catalog?.value).plugins]
+    .flat()
+    .some((entry) => /^\.\/?$/.test(String(asRecord(entry).source)));
+  if (!json && !(isPlugin ?? (catalog ? offersItself : main === undefined))) return own.concat(findInCatalog(catalog));
   const manifest = json ?? { file: MANIFEST, value: {}, lineOf: () => 1 };
   return [
     own,

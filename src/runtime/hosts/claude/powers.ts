@@ -6,7 +6,7 @@ import type { Environment } from '../../model/environment.ts';
 import { valueAt } from '../../model/json.ts';
 import type { Plugin } from '../../model/plugin.ts';
 import { type FoundPower, type PowerRules, type Standing, whyPluginIsOff } from '../../model/power.ts';
-import type { Inventory } from '../../model/skill.ts';
+import { type Inventory, SKILL_FILE } from '../../model/skill.ts';
 import { Scanner } from '../../scan/scanner.ts';
 import { asRecord, asText } from '../../settings/json.ts';
 import { readProjectState } from './account.ts';
@@ -140,6 +140,14 @@ function whyNot(power: FoundPower, standing: Standing): string | undefined {
   if (kind === 'server' || detail?.startsWith('headers for ')) return whyNotStarted(power, policy, plugin);
   // What is left are hooks, and the monitors and status line that stop with them.
   const { pluginOnly } = policy.setup;
+  if (
+    kind === 'hook' &&
+    when === 'after_load' &&
+    path.basename(file) !== SKILL_FILE &&
+    (skill?.plugin || !isOwn) &&
+    (skill || plugin)
+  )
+    return "the hooks of a plugin's command are never run";
   if (isOwn && !skill.plugin && skill.scope !== 'managed' && pluginOnly?.value.includes('hooks'))
     return `strictPluginOnlyCustomization is set in ${pluginOnly.from.shown}`;
   const isForced = when === 'start' && plugin?.setIn?.layer === 'managed';
@@ -185,7 +193,8 @@ async function findInRecords({ key }: Plugin, env: Environment, inventory: Inven
 }
 
 export const powers: PowerRules = {
-  manifests: [MANIFEST, CATALOG, HOOKS_FILE],
+  manifests: [MANIFEST, HOOKS_FILE],
+  catalog: CATALOG,
   find: async (source) => (await import('./power-files.ts')).findPowers(source),
   findInRecords,
   findOtherPlugins: findProjectPlugins,
