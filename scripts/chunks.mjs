@@ -14,6 +14,7 @@ const LARGE_LIBRARIES = {
   toml: ['@decimalturn/toml-patch'],
   text: ['@lezer/markdown', 'diff', 'unbash'],
   watch: ['chokidar'],
+  zip: ['yauzl'],
   models: ['@pydantic/genai-prices'],
   ink: ['ink', 'react'],
 };

@@ -5,6 +5,7 @@ import type { Paragraph } from '../../components/prose.ts';
 import { wrapped } from '../../components/prose.ts';
 import { changesOf, describeEffect, subjectOf } from '../../runtime/model/effect.ts';
 import type { Environment } from '../../runtime/model/environment.ts';
+import type { JobOptions } from '../../runtime/model/job.ts';
 import type { Result } from '../../runtime/model/result.ts';
 import { ok, refuse } from '../../runtime/model/result.ts';
 import { sentence } from '../../runtime/model/wording.ts';
@@ -21,29 +22,33 @@ import {
 import { changeDiff, diffText } from '../present/diffs.ts';
 import { canAsk, confirmed, effectJson } from './answers.ts';
 import type { Report, Request } from './command.ts';
-import { showingProgress } from './command.ts';
+import { cancellably, showingProgress } from './command.ts';
 import { outputWidth } from './output.ts';
 
 interface Asking extends ChangeOptions {
   /** For a change that needs no question unless its plan has a warning, or removes something. */
   onlyIfRisky?: boolean;
+  /** For a change that adds skills: planning it may fetch, and its plan shows what it does to each catalog. */
+  addsSkills?: boolean;
 }
 
 /** Makes a change, or with `--dry-run` only plans it. A person at a terminal is shown it first, and asked. */
 export async function makeChange(
   { session, start: { env }, options }: Request,
   change: ChangeRequest,
-  { onlyIfRisky, ...how }: Asking = {},
+  { onlyIfRisky, addsSkills, ...how }: Asking = {},
 ): Promise<Result<ChangeReport>> {
-  if (!options.dryRun && !canAsk(options)) return session.apply(change, how);
-  const previewed = await session.preview(change, how);
-  if (!previewed.ok || options.dryRun) return previewed;
+  const isDirect = !options.dryRun && (options.yes || !canAsk(options));
+  const start = (job: JobOptions) => session[isDirect ? 'apply' : 'preview'](change, { ...how, ...job });
+  const previewed = await (addsSkills ? cancellably(start) : start({}));
+  if (!previewed.ok || isDirect || options.dryRun) return previewed;
   const preview = previewed.value;
   const isRisky = preview.warnings.length > 0 || preview.moves?.some(({ kind }) => kind === 'trash');
-  if (onlyIfRisky ? isRisky : !preview.isEmpty) {
+  if (onlyIfRisky && !preview.isFetched ? isRisky : !preview.isEmpty) {
     const shown = [
       ...(onlyIfRisky ? [] : changeDiff(preview)),
       ...describeFiles(env, preview),
+      ...(addsSkills ? [...describeTotals(preview), ...describeSkills(preview)] : []),
       ...describeNotes(env, preview),
     ];
     if (!(await confirmed(wrapped(shown, outputWidth()), sentence(preview.title).replace(/\.$/, '?'))))
@@ -79,7 +84,7 @@ const MOST_NAMES_IN_SENTENCE = 12;
 export function changeAnswer(
   env: Environment,
   made: ChangeReport,
-  { acrossAgents, told }: ChangeOptions & { told?: ReadonlySet<string> } = {},
+  { acrossAgents, addsSkills, told }: Asking & { told?: ReadonlySet<string> } = {},
 ): Report {
   const report = { ...made, notes: [...describeSurprises(made, 'command'), ...made.notes] };
   const { done, id, type, of, host, summary, refs, effects } = report;
@@ -105,7 +110,8 @@ export function changeAnswer(
       const paragraphs: Paragraph[] = [
         { text: sentence(`${done ? '' : 'would '}${summary}${clause}`) },
         ...(acrossAgents && isBrief ? describeEffects(report) : []),
-        ...(isBrief ? [] : [...(told ? [] : describeTotals(report)), ...describeSkills(report, told)]),
+        ...((isBrief && !addsSkills) || told || report.isEmpty ? [] : describeTotals(report)),
+        ...(isBrief ? [] : describeSkills(report, told)),
         ...describeNotes(env, report),
         ...describeFiles(env, report, !done),
       ];

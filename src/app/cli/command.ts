@@ -2,8 +2,9 @@
 
 import type { Command, Option } from 'commander';
 import type { Line } from '../../components/line.ts';
+import { visible } from '../../components/text.ts';
 import type { JobOptions, Progress } from '../../runtime/model/job.ts';
-import type { Result } from '../../runtime/model/result.ts';
+import { type Result, refuse } from '../../runtime/model/result.ts';
 import type { Overview, Start } from '../../runtime/session/data.ts';
 import type { Needs, Session } from '../../runtime/session/session.ts';
 import { write } from './output.ts';
@@ -15,6 +16,8 @@ export interface CommandSpec {
   hidden?: boolean;
   /** It takes `--host all`. */
   forAllHosts?: boolean;
+  /** It also takes several hosts with commas between them. */
+  forHostList?: boolean;
   /** Whether it is asked to plan a change from what it sees, so that a change that a crash cut off must be taken back first. */
   writes?(options: Record<string, unknown>, args: readonly string[]): unknown;
   /** On demand, so that each command loads only its own code. */
@@ -28,7 +31,9 @@ export interface Request<Own = object> {
   start: Start;
   session: Session;
   args: readonly string[];
-  options: { host?: string; json?: boolean; dryRun?: boolean; scope?: string } & Partial<Own>;
+  /** The ids in a `--host` that names several. The session's own is the first. */
+  hosts?: readonly string[];
+  options: { host?: string; json?: boolean; dryRun?: boolean; yes?: boolean; scope?: string } & Partial<Own>;
 }
 
 /** A command's result in both its forms. Only the one that is asked for is made. */
@@ -55,15 +60,33 @@ export async function showingProgress<Value>(work: (job: JobOptions) => Promise<
   const startedAt = Date.now();
   let shown: string | undefined;
   function onProgress({ step, done, total }: Progress) {
-    const text = `${step}: ${Math.floor((done / total) * 100)}%`;
-    if (text === shown || Date.now() - startedAt < QUIET_MS) return;
+    const text = visible(total > 0 ? `${step}: ${Math.floor((done / total) * 100)}%` : step);
+    // A step of unknown length may not be heard from again.
+    if (text === shown || (total > 0 && shown === undefined && Date.now() - startedAt < QUIET_MS)) return;
     shown = text;
-    write(process.stderr, CLEAR_LINE + text);
+    write(process.stderr, CLEAR_LINE + text.slice(0, (process.stderr.columns || 80) - 1));
   }
   try {
     return await work({ onProgress });
   } finally {
     if (shown !== undefined) write(process.stderr, CLEAR_LINE);
+  }
+}
+
+const ENDING_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+
+/** For work that may fetch. git runs apart from the terminal, so ctrl+c must be passed on to it. */
+export async function cancellably<Value>(work: (job: JobOptions) => Promise<Result<Value>>): Promise<Result<Value>> {
+  const controller = new AbortController();
+  const cancel = () => controller.abort();
+  for (const signal of ENDING_SIGNALS) process.once(signal, cancel);
+  try {
+    return await showingProgress((job) => work({ ...job, signal: controller.signal }));
+  } catch (error) {
+    if (!controller.signal.aborted) throw error;
+    return refuse('cancelled', 'Cancelled. Nothing was changed.');
+  } finally {
+    for (const signal of ENDING_SIGNALS) process.off(signal, cancel);
   }
 }
 

@@ -4,12 +4,13 @@ import { type Command, CommanderError } from 'commander';
 import type { Refusal, Result } from '../../runtime/model/result.ts';
 import { errorMessage, refuse } from '../../runtime/model/result.ts';
 import { ALL_HOSTS } from '../../runtime/model/row.ts';
+import { chooseHost } from '../../runtime/session/hosts.ts';
 import { Session } from '../../runtime/session/session.ts';
 import { withRemedy } from '../present/remedy.ts';
 import type { Answer, CommandSpec } from './command.ts';
 import { defineProgram } from './definition.ts';
 import { outputWidth, printJson, printProblem, printText } from './output.ts';
-import { LIST } from './specs.ts';
+import { commaList, LIST } from './specs.ts';
 import type { GlobalOptions } from './start.ts';
 import { startFrom } from './start.ts';
 
@@ -48,10 +49,15 @@ async function runCommand(command: Command, spec: CommandSpec | undefined): Prom
   }
   const options = command.optsWithGlobals<GlobalOptions & { dryRun?: boolean; scope?: string }>();
   const isForAll = options.host === ALL_HOSTS;
-  if (isForAll && !spec?.forAllHosts)
+  const named = options.host?.includes(',') ? [...new Set(commaList(options.host))] : undefined;
+  if ((isForAll && !spec?.forAllHosts) || (named && !spec?.forHostList))
     return report(refuse('usage', `This takes one agent. "skilltop agents" shows them all.`), options);
-  const start = await startFrom(isForAll ? { ...options, host: undefined } : options);
+  const start = await startFrom({ ...options, host: isForAll ? undefined : (named?.[0] ?? options.host) });
   if (!start.ok) return report(start, options);
+  const chosen = named?.map((id) => chooseHost(start.value.env, id));
+  const unknownHost = chosen?.find((host) => !host.ok);
+  if (unknownHost) return report(unknownHost, options);
+  const hosts = chosen?.flatMap((host) => (host.ok ? host.value.id : []));
   const hasTerminal = () => process.stdout.isTTY && process.stdin.isTTY && process.env.TERM !== 'dumb';
   if (!spec && !options.json && hasTerminal()) {
     const { startApp } = await import('../tui/start.ts');
@@ -68,7 +74,7 @@ async function runCommand(command: Command, spec: CommandSpec | undefined): Prom
   }
   const run = await (spec ?? LIST).load();
   const program = command.parent ?? command;
-  const request = { name: command.name(), program, start: start.value, session, args: command.args, options };
+  const request = { name: command.name(), program, start: start.value, session, args: command.args, hosts, options };
   return report(await run(request).catch((error) => refuse('failed', errorMessage(error))), options);
 }
 

@@ -54,6 +54,8 @@ export function describeRemedy(remedy: Remedy, frontEnd: FrontEnd): string {
       return either('--host all checks those too.', '"skilltop doctor --host all" checks those too.');
     case 'install-as':
       return either('Give one with --as.', 'Rename the folder first.');
+    case 'agree':
+      return either('--dry-run shows each power, and --yes accepts them.', 'The plan shows each power.');
     case 'share':
       return `To share it: skilltop share ${shellWord(remedy.ref)} --to ${remedy.host}`;
     case 'install':

@@ -23,6 +23,8 @@ export const LIMITS = {
   whyFolders: 20_000,
   copiedFiles: 100_000,
   copiedBytes: 1024 * KIB * KIB,
+  archiveFiles: 20_000,
+  archiveBytes: 256 * KIB * KIB,
   cachedRepositories: 32,
   cachedRepositoryBytes: 1024 * KIB * KIB,
 } as const;

@@ -188,6 +188,10 @@ export interface Inventory extends Discovery {
 }
 
 export const SKILL_FILE = 'SKILL.md';
+
+/** What a new skill says until its author writes a description. */
+export const placeholderDescription = (name: string) => `Say what ${name} does, and when to use it.`;
+
 /** File names that were probably meant to be SKILL.md. */
 export const MISNAMED_SKILL_FILE = /^skills?\.(md|markdown)(\.(md|txt))?$/i;
 

@@ -16,6 +16,8 @@ export interface PlannedFolder {
   /** The real folder that it would link to, or be a copy of. */
   source: string;
   isLink: boolean;
+  /** For a link to a folder that is planned too, the real path which that would have. */
+  target?: string;
 }
 
 export class PlanScanner extends Scanner {
@@ -60,7 +62,7 @@ export class PlanScanner extends Scanner {
 
   override realPath(file: string): string {
     const [folder, first] = [this.#planned.get(file), this.#firstIn(file)];
-    if (folder) return folder.isLink ? folder.source : folder.entry;
+    if (folder) return folder.isLink ? (folder.target ?? folder.source) : folder.entry;
     return first ? path.dirname(first.entry) : super.realPath(file);
   }
 

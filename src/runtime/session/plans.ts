@@ -26,7 +26,9 @@ export interface ChangeExtras {
   /** For an edit: the findings that it brought in, and where its draft is until it is saved. */
   newFindings?: readonly Finding[];
   draftNote?: string;
-  /** For a share, the files that an agent does not get. */
+  /** It brings in files from a repository or an archive, so a person is shown it first. */
+  isFetched?: boolean;
+  /** For a share or an install, the files that an agent does not get. */
   skipped?: readonly Skipped[];
 }
 

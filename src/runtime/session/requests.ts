@@ -16,6 +16,7 @@ import type { RepairRequest } from './doctor.ts';
 import type { EditRequest } from './edit.ts';
 import type { ShareRequest, SwitchFilesRequest } from './grid-changes.ts';
 import { knownHost } from './hosts.ts';
+import type { InstallRequest, NewRequest } from './install.ts';
 import type { Library } from './library.ts';
 import type { PreparedChange } from './plans.ts';
 import { fromPlanner, loadOtherViews, prepareIntent } from './plans.ts';
@@ -38,9 +39,8 @@ type RemoveRequest = { kind: 'remove'; targets: readonly string[]; filter?: stri
 
 export type ChangeRequest =
   | { kind: 'intent'; intent: Intent }
-  | { kind: 'new'; name: string; root?: string; scope?: string; description?: string }
-  /** `source` is a managed source's id, or a folder's path from the folder `from`. */
-  | { kind: 'install'; source: string; from: string; root?: string; scope?: string; as?: string }
+  | NewRequest
+  | InstallRequest
   | { kind: 'update'; targets: readonly string[] }
   | { kind: 'use-copy'; target: string }
   | RemoveRequest
@@ -64,14 +64,10 @@ export async function prepareRequest(
       const hosts = inLine === undefined ? HOSTS : [knownHost(inLine)];
       return ok({ attempt: (dryRun) => revert(hosts, library.env, direction, id, dryRun) });
     }
-    case 'new': {
-      const { planNew } = await import('../features/lifecycle/add.ts');
-      return ok(fromPlanner(library, () => planNew(library.view, request.name, request)));
-    }
-    case 'install': {
-      const { planInstall } = await import('../features/lifecycle/add.ts');
-      return ok(fromPlanner(library, () => planInstall(library.view, request.source, request)));
-    }
+    case 'new':
+      return (await import('./install.ts')).prepareNew(library, request, job);
+    case 'install':
+      return (await import('./install.ts')).prepareInstall(library, request, job);
     case 'update':
       return prepareUpdate(library, request.targets);
     case 'use-copy':

@@ -1,12 +1,8 @@
-// The commands that compare, edit, add and remove skill files.
+// The commands that compare, edit and remove skill files.
 
-import { span } from '../../../components/line.ts';
 import { BLANK, wrapped } from '../../../components/prose.ts';
-import type { Column } from '../../../components/table.ts';
-import { wholeTable } from '../../../components/table.ts';
 import { briefPath } from '../../../runtime/model/environment.ts';
 import { ok, refuse } from '../../../runtime/model/result.ts';
-import type { Destinations } from '../../../runtime/session/requests.ts';
 import { runEditor } from '../../editor.ts';
 import { changeDiff, describeComparison, diffLines, diffText } from '../../present/diffs.ts';
 import { findingJson, findingLines } from '../../present/findings.ts';
@@ -70,43 +66,6 @@ export const edit: Run = async (request) => {
       ...newFindings.flatMap((finding) => [[], ...findingLines(finding, (file) => briefPath(env, file), width)]),
     ],
   });
-};
-
-export const create: Run<{ root: string; description: string }> = async (request) => {
-  const {
-    session,
-    start,
-    args: [name = ''],
-    options: { root, scope, description, dryRun },
-  } = request;
-  await scan(request);
-  const change = { kind: 'new', name, root, scope, description } as const;
-  const made = await (dryRun ? session.preview(change) : session.apply(change));
-  return made.ok ? ok(changeAnswer(start.env, made.value)) : made;
-};
-
-const SOURCE_COLUMNS: Column<Destinations['sources'][number]>[] = [
-  { title: 'SOURCE', cell: ({ id }) => [span(id)] },
-  { title: 'INSTALLED', cell: ({ installedAs }) => [span(installedAs.join(', ') || 'no', 'dim')] },
-];
-
-export const install: Run<{ root: string; as: string }> = async (request) => {
-  const {
-    session,
-    start,
-    args: [source],
-    options: { root, scope, as },
-  } = request;
-  await scan(request, { bodies: source === undefined });
-  if (source !== undefined)
-    return changeCommand(
-      request,
-      { kind: 'install', source, from: process.cwd(), root, scope, as },
-      { onlyIfRisky: true },
-    );
-  const { sources } = await session.run({ kind: 'destinations' });
-  if (sources.length === 0) return refuse('usage', `Name a skill's folder. ${start.host.label} has no managed source.`);
-  return ok({ json: () => ({ sources }), lines: () => wholeTable(SOURCE_COLUMNS, sources) });
 };
 
 export const update: Run = async (request) => {

@@ -4,7 +4,7 @@ import { copiesOf } from '../../catalog/rows.ts';
 import { type LibraryView, readView } from '../../catalog/view.ts';
 import { isPresent } from '../../changes/atomic.ts';
 import { readIfPresent, resolveLinks } from '../../disk/files.ts';
-import { findCommonProject, findOwningProject, resolveWriteTarget } from '../../disk/write-target.ts';
+import { findCommonProject, findOwningProject } from '../../disk/write-target.ts';
 import { groupBy, memoize, memoizeWeak } from '../../model/collections.ts';
 import { type Environment, isInside, shortPath } from '../../model/environment.ts';
 import { forEachInJob, type JobOptions } from '../../model/job.ts';
@@ -16,7 +16,7 @@ import { counted, formatNumber, listed, listedInFull } from '../../model/wording
 import { PlanScanner } from '../../scan/planned.ts';
 import { checkReadable } from '../lifecycle/add.ts';
 import { planFolderCopy } from '../lifecycle/folder-contents.ts';
-import { chooseRoot } from '../lifecycle/locations.ts';
+import { chooseRoot, resolveRoot, rootsByRealPath } from '../lifecycle/locations.ts';
 import { findNeededVariable } from '../plugins/unpack.ts';
 import type { Cell, GridRow } from './grid.ts';
 
@@ -55,20 +55,6 @@ export interface Shares extends Pick<Sharing, 'receivers'> {
   entries: readonly NewEntry[];
   skipped: readonly Skipped[];
 }
-
-/** A root need not exist yet, and one behind a broken link stays as it is written. */
-function resolveRoot(root: string): string {
-  try {
-    return resolveWriteTarget(root);
-  } catch {
-    return root;
-  }
-}
-
-/** The path under which an agent knows each of its roots, by the real one. */
-const rootsByRealPath = memoizeWeak(
-  ({ host, env }: LibraryView) => new Map(host.roots(env).map((root) => [resolveRoot(root.path), root.path])),
-);
 
 const isReadBy = (view: LibraryView, { realRoot, isLink }: NewEntry) =>
   rootsByRealPath(view).has(realRoot) && (!isLink || view.host.abilities.links === true);

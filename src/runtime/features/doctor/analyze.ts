@@ -4,8 +4,9 @@
 import querystring from 'node:querystring';
 import { digestOf } from '../../disk/files.ts';
 import type { Problem } from '../../model/problem.ts';
+import { placeholderDescription } from '../../model/skill.ts';
 import { contentHints, decodeText, detectEncoding, findHiddenCharacter } from '../../scan/content.ts';
-import { splitFrontmatter } from '../../scan/frontmatter.ts';
+import { lineAt, splitFrontmatter } from '../../scan/frontmatter.ts';
 import { parseYamlBlock } from '../../scan/yaml.ts';
 import { findDependencyTokens } from '../invocation/dependencies.ts';
 import { detectCode, inRanges, rangeOf } from '../invocation/text-ranges.ts';
@@ -53,6 +54,7 @@ export async function analyzeFile(bytes: Buffer): Promise<FileAnalysis> {
     problems: [
       ...(notUtf8 ? [{ ...notUtf8, remedy: undefined }] : []),
       ...findHiddenCharacters(text),
+      ...findPlaceholder(head),
       ...(split.kind === 'block' ? findEscapedHiddenCharacters(split.yaml) : []),
     ],
     requirements: Array.from(head.matchAll(REQUIREMENT), ({ 0: field, index }) => ({
@@ -68,6 +70,23 @@ export async function analyzeFile(bytes: Buffer): Promise<FileAnalysis> {
       .slice(0, INVOCATION_LIMITS.bodies)
       .map((found) => ({ ...found, ...rangeAt(bodyStart + found.start, 0) })),
   };
+}
+
+function findPlaceholder(head: string): Problem[] {
+  const found = /^description: *["']?(\S+ \S+ (\S+) .*?)["']? *\r?$/m.exec(head);
+  if (!found || found[1] !== placeholderDescription(found[2] ?? '')) return [];
+  const message = 'The description is still the placeholder, so the model cannot tell when to use the skill.';
+  const remedy = 'Write what the skill does, and when to use it.';
+  return [
+    {
+      severity: 'warning',
+      code: 'placeholder_description',
+      field: 'description',
+      message,
+      remedy,
+      line: lineAt(head, found.index),
+    },
+  ];
 }
 
 const HIDDEN = { severity: 'warning', code: 'hidden_characters' } as const;

@@ -2,24 +2,26 @@
 
 import fs from 'node:fs';
 import path from 'node:path';
-import { copiesOf } from '../../catalog/rows.ts';
 import type { LibraryView } from '../../catalog/view.ts';
-import { type ReadStart, readStart, tryStat } from '../../disk/files.ts';
+import { type ReadStart, readStart } from '../../disk/files.ts';
 import { shortPath } from '../../model/environment.ts';
-import type { Host, ManagedSources } from '../../model/host.ts';
-import { type Content, nameTargets, type Plan, type PlannedEdit, type PlannedMove } from '../../model/plan.ts';
+import type { Host, ManagedSource, ManagedSources } from '../../model/host.ts';
+import { nameTargets, type Plan, type PlannedEdit, type PlannedMove } from '../../model/plan.ts';
 import { ok, type Result, refuse } from '../../model/result.ts';
-import { type FoundSkill, firstError, SKILL_FILE } from '../../model/skill.ts';
-import { formatNumber, listed, listedInFull } from '../../model/wording.ts';
-import { planFolderCopy } from './folder-contents.ts';
-import { chooseRoot, nameOfRoot, type RootChoice } from './locations.ts';
+import { type FoundSkill, firstError, placeholderDescription, SKILL_FILE } from '../../model/skill.ts';
+import { formatNumber, listedInFull } from '../../model/wording.ts';
+import type { RootChoice } from './locations.ts';
+import { type Arrival, choosePlaces, describeNamesakes, movesFor, type Receivers, refOf } from './placement.ts';
 
 const LONGEST_NAME = 64;
 const LONGEST_DESCRIPTION = 1024;
 const PORTABLE_NAME = /^[a-z0-9]+(-[a-z0-9]+)*$/;
 
 /** A single name, neither hidden nor with control characters, so that it cannot lead out of its root. */
-const isFolderName = (name: string) => /^[^./\\\p{C}][^/\\\p{C}]*$/u.test(name) && Buffer.byteLength(name) <= 255;
+export const checkFolderName = (name: string): Result<unknown> =>
+  /^[^./\\\p{C}][^/\\\p{C}]*$/u.test(name) && Buffer.byteLength(name) <= 255
+    ? ok(undefined)
+    : refuse('bad_name', `"${name}" is no name for a skill's folder.`, { kind: 'install-as' });
 
 /** Refuses a file that the agent would skip, and otherwise returns the name that it reads there. */
 export async function checkReadable(
@@ -35,32 +37,18 @@ export async function checkReadable(
     : ok(metadata.name);
 }
 
-/** Looks for both the folder's name and the name in the file, since agents differ in which of them counts. */
-function withNameClashNote(view: LibraryView, name: string, plan: Result<Plan>): Result<Plan> {
-  if (!plan.ok) return plan;
-  const refs = [...new Set([plan.value.subject, name].flatMap((id) => copiesOf(view, id).map(({ key }) => key)))];
-  return refs.length > 0
-    ? ok({ ...plan.value, notes: [`${view.host.label} has that name already, as ${listedInFull(refs)}.`] })
-    : plan;
-}
-
-function planCreation(
-  view: LibraryView,
+function planOne(
   action: string,
-  name: string,
+  receivers: Receivers,
   choice: RootChoice,
-  content: Content,
+  skill: Omit<Arrival, 'places'>,
 ): Result<Plan> {
-  const root = chooseRoot(view, choice);
-  if (!root.ok) return root;
-  return ok({
-    action,
-    subject: name,
-    refs: [`${nameOfRoot(root.value)}:${name}`],
-    notes: [],
-    edits: [],
-    moves: [{ kind: 'create', path: path.join(root.value.path, name), content }],
-  });
+  const placement = choosePlaces(receivers, choice);
+  if (!placement.ok) return placement;
+  const arrival = { ...skill, places: placement.value.places };
+  const notes = [...placement.value.notes, ...describeNamesakes(receivers, [arrival])];
+  const moves = movesFor(placement.value, arrival);
+  return ok({ action, subject: skill.name, refs: [refOf(arrival)], notes, edits: [], moves });
 }
 
 const isPlainText = (text: string) =>
@@ -70,57 +58,42 @@ const isPlainText = (text: string) =>
 const yamlScalar = (text: string) => (isPlainText(text) ? text : JSON.stringify(text).replace(/(?<=-)-/g, '\\u002d'));
 
 /** Plans a skill from a template that every agent reads. */
-export function planNew(view: LibraryView, name: string, choice: RootChoice & { description?: string }): Result<Plan> {
+export function planNew(
+  receivers: Receivers,
+  name: string,
+  choice: RootChoice & { description?: string },
+): Result<Plan> {
   if (!PORTABLE_NAME.test(name) || name.length > LONGEST_NAME)
     return refuse('bad_name', `Use up to ${LONGEST_NAME} small letters, digits and hyphens.`);
-  const description =
-    choice.description?.replace(/[\s\p{Cc}]+/gu, ' ').trim() || `Say what ${name} does, and when to use it.`;
+  const description = choice.description?.replace(/[\s\p{Cc}]+/gu, ' ').trim() || placeholderDescription(name);
   if (description.length > LONGEST_DESCRIPTION)
     return refuse('invalid', `A description may have up to ${formatNumber(LONGEST_DESCRIPTION)} characters.`);
   const text = `---\nname: ${yamlScalar(name)}\ndescription: ${yamlScalar(description)}\n---\n\n# ${name}\n\nWrite the steps here.\n`;
   const files = new Map([[SKILL_FILE, { bytes: Buffer.from(text) }]]);
-  return withNameClashNote(view, name, planCreation(view, 'new', name, choice, { files }));
+  return planOne('new', receivers, choice, { name, content: { files } });
 }
 
-function whyNoSkill({ env, host }: LibraryView, source: string, folder: string): string {
-  if (/^\w+:\/\//.test(source)) return 'skilltop uses no network. Clone or download it, and give the folder.';
-  const names = tryStat(folder)?.isDirectory() ? fs.readdirSync(folder) : undefined;
-  const inside = names?.filter((name) => fs.existsSync(path.join(folder, name, SKILL_FILE))) ?? [];
-  if (inside.length > 0) return `That folder holds skills. Name one: ${listed(inside, 8)}.`;
-  return `There is no ${shortPath(env, path.join(folder, SKILL_FILE))}${host.managed && !names ? ', and no managed source of that name' : ''}.`;
-}
-
-/** `source` is the id of one of the agent's managed sources, or else a path that starts at the folder `from`. */
-export async function planInstall(
+export async function planManagedInstall(
   view: LibraryView,
-  source: string,
-  { from, as, ...choice }: RootChoice & { from: string; as?: string },
+  managed: ManagedSources,
+  source: ManagedSource,
+  { as, ...choice }: RootChoice & { as?: string },
 ): Promise<Result<Plan>> {
   const { host, env } = view;
-  const managed = await host.managed?.();
-  const offered = managed?.list(env).find(({ id }) => id === source);
-  const expanded = source.replace(/^~(?=\/|$)/, () => env.home);
-  const given = offered?.path ?? path.resolve(from, expanded);
-  const folder = offered || path.basename(given) === SKILL_FILE ? path.dirname(given) : given;
-  const file = path.join(folder, SKILL_FILE);
-  if (!tryStat(file)?.isFile()) return refuse('not_found', whyNoSkill(view, source, folder));
+  const folder = path.dirname(source.path);
   const name = as ?? path.basename(folder);
-  if (!isFolderName(name))
-    return refuse('bad_name', `"${name}" is no name for a skill's folder.`, { kind: 'install-as' });
-  const declared = await checkReadable(host, file, shortPath(env, file));
+  const named = checkFolderName(name);
+  if (!named.ok) return named;
+  const declared = await checkReadable(host, source.path, shortPath(env, source.path));
   if (!declared.ok) return declared;
-
-  const planWith = (content: Result<Content>, where: RootChoice) =>
-    content.ok
-      ? withNameClashNote(view, declared.value, planCreation(view, 'install', name, where, content.value))
-      : content;
-  if (!managed || !offered) return planWith(planFolderCopy(folder, managed?.records), choice);
-
   const forCopy = `For a plain copy, install ${shortPath(env, folder)}.`;
   const wanted = choice.root ?? choice.scope ?? managed.root;
   if (wanted !== managed.root && !managed.root.startsWith(`${wanted}:`))
     return refuse('usage', `${host.label} keeps managed skills only in ${managed.root}. ${forCopy}`);
-  const plan = planWith(managed.contentFor(offered, name), { root: managed.root });
+  const content = managed.contentFor(source, name);
+  if (!content.ok) return content;
+  const skill = { name, declaredName: declared.value, content: content.value };
+  const plan = planOne('install', { views: [view], areSeveral: false }, { root: managed.root }, skill);
   const leftOut = fs.readdirSync(folder).filter((entry) => entry !== SKILL_FILE && !entry.startsWith('.'));
   if (!plan.ok || leftOut.length === 0) return plan;
   const note = `A managed skill gets only ${SKILL_FILE}, not ${listedInFull(leftOut)}. ${forCopy}`;

@@ -4,6 +4,7 @@ import path from 'node:path';
 import type { Row } from '../../catalog/rows.ts';
 import type { LibraryView } from '../../catalog/view.ts';
 import { resolveLinks, tryLstat } from '../../disk/files.ts';
+import { resolveWriteTarget } from '../../disk/write-target.ts';
 import { memoizeWeak } from '../../model/collections.ts';
 import { type Environment, isInside, shortPath } from '../../model/environment.ts';
 import type { Host } from '../../model/host.ts';
@@ -45,6 +46,20 @@ export function chooseRoot({ host, env, inventory }: LibraryView, { root, scope 
     ? refuse('ignored_root', `${host.label} would not see it in ${shortPath(env, found.path)}. ${cause}`)
     : ok(found);
 }
+
+/** A root need not exist yet, and one behind a broken link stays as it is written. */
+export function resolveRoot(root: string): string {
+  try {
+    return resolveWriteTarget(root);
+  } catch {
+    return root;
+  }
+}
+
+/** The path under which an agent knows each of its roots, by the real one. */
+export const rootsByRealPath = memoizeWeak(
+  ({ host, env }: LibraryView) => new Map(host.roots(env).map((root) => [resolveRoot(root.path), root.path])),
+);
 
 const rootsInnermostFirst = memoizeWeak(({ host, env }: LibraryView) =>
   host

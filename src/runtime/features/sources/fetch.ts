@@ -8,10 +8,11 @@ import { tryLock } from '../../disk/lock.ts';
 import { cacheFolder, type Environment } from '../../model/environment.ts';
 import type { JobOptions } from '../../model/job.ts';
 import { LIMITS } from '../../model/limits.ts';
+import { withoutCredentials } from '../../model/origin.ts';
 import { ok, type Refusal, type Result, refuse } from '../../model/result.ts';
 import { runGit } from './git.ts';
 import { DEFAULT_BRANCH, FULL_ID, Repository, SHORT_ID } from './repository.ts';
-import { checkRef, type Remote, withoutCredentials } from './source.ts';
+import { checkRef, type Remote } from './source.ts';
 
 /** Whoever fetched a repository this lately may still be reading it. */
 const IN_USE_MS = 5 * 60_000;

@@ -2,6 +2,7 @@
 import path from 'node:path';
 import { tryStat } from '../../disk/files.ts';
 import type { Environment } from '../../model/environment.ts';
+import { withoutCredentials } from '../../model/origin.ts';
 import { ok, type Result, refuse } from '../../model/result.ts';
 import { SKILL_FILE } from '../../model/skill.ts';
 
@@ -34,16 +35,6 @@ const SHORTHAND = /^([a-z\d][\w-]*)\/(\w[\w.-]*|\.[\w-][\w.-]*)(?:\/([^#]*))?(?:
 /** GitLab puts a dash before the word, since its groups nest. */
 const HOSTED_LINK = [/^(\/.+?)\/-\/(?:tree|blob|raw)\/(.+)$/, /^(\/[^/]+\/[^/]+)\/(?:tree|blob|raw)\/(.+)$/];
 const SCHEMES = ['https', 'http', 'ssh', 'git', 'file'];
-
-/** Takes the user, the password and the query out of every URL in a text. Over ssh the user is no secret. */
-export const withoutCredentials = (text: string) =>
-  text
-    // The second form is a password with a slash in it, which differs from a port and a path.
-    .replace(/\b([a-z][a-z\d+.-]*:\/\/)([^\s/]*|[\w.%+-]*:(?!\d+\/)\S*)@/gi, (_, scheme: string, user: string) =>
-      /^ssh:/i.test(scheme) ? `${scheme}${user.split(':')[0]}@` : scheme,
-    )
-    .replace(/(\bhttps?:\/\/[^\s?]*)\?[^\s'"]*/gi, '$1')
-    .replace(/^[^\s/:@]+:[^\s/@]+@(?=[\w.-]+[:/])/, '');
 
 const refuseSource = (text: string, cause: string) =>
   refuse('bad_source', `"${withoutCredentials(text)}" is no source that skilltop fetches: ${cause}.`);

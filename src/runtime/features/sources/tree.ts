@@ -1,6 +1,7 @@
 // The files of a commit or an archive, and what of them may be written into a skill's folder.
 import { posix } from 'node:path';
 import { looksPrivate } from '../../changes/reach.ts';
+import { digestOf } from '../../disk/files.ts';
 import { groupBy } from '../../model/collections.ts';
 import { describeBytes, LIMITS } from '../../model/limits.ts';
 import type { FileContent } from '../../model/plan.ts';
@@ -11,11 +12,13 @@ import { formatNumber } from '../../model/wording.ts';
 export interface TreeEntry {
   /** From the top, with `/`. It is as the source has it, and may be unsafe. */
   path: string;
-  kind: 'file' | 'link' | 'folder' | 'submodule';
-  /** Equal for equal content. In a repository it is git's id. */
+  kind: 'file' | 'link' | 'folder' | 'submodule' | 'other';
+  /** In a repository, git's id. Elsewhere, its path. */
   id: string;
   size: number;
   isExecutable: boolean;
+  /** Its permissions, where the source has more of them than an execute bit. */
+  mode?: number;
 }
 
 /** A folder that is safe to write. It serves as the content of a planned move. */
@@ -24,6 +27,8 @@ export interface FolderFiles {
   /** Each leads to a file or folder of these. */
   links: Map<string, string>;
   privateFiles: string[];
+  /** The files that are copies of what a link led to. */
+  borrowed: Set<string>;
   /** What was left out and why, as in "data is a link that leads out of the source". */
   leftOut: string[];
 }
@@ -69,6 +74,15 @@ export class FileTree {
     return tree;
   }
 
+  /** Text for each file that is equal for equal bytes and execute bits. */
+  async identify(files: readonly TreeEntry[]): Promise<Map<TreeEntry, string>> {
+    const unnamed = files.filter(({ id, path }) => id === path);
+    const digests = new Map<TreeEntry, string>();
+    // One at a time, since mirrors may be many and large.
+    for (const file of unnamed) digests.set(file, digestOf((await this.read([file]))[0] as Buffer));
+    return new Map(files.map((file) => [file, `${digests.get(file) ?? file.id} ${file.isExecutable}`]));
+  }
+
   /** What a path leads to, through any links. Nothing where it is absent or leaves the tree. */
   follow(path: string): TreeEntry | undefined {
     const steps = path.split('/');
@@ -108,6 +122,7 @@ export class FileTree {
         else if (!real || real.kind === 'link')
           leftOut.push(`${path} is a link that leads out of the source, or nowhere`);
         else if (real.kind === 'submodule') leftOut.push(`${path} is a submodule`);
+        else if (real.kind === 'other') leftOut.push(`${path} is no regular file`);
         else if (real !== child && [from, ...entered].some((each) => isAtOrBelow(real.path, each)))
           leftOut.push(`${path} is a link to a folder above it`);
         // Some agents pass over a SKILL.md that is a link.
@@ -150,12 +165,15 @@ export class FileTree {
     }
     const read = (await this.read(lists.flatMap(({ entries }) => [...entries.values()]))).values();
     return ok(
-      lists.map(({ entries, links, leftOut }) => {
-        const files = new Map<string, FileContent>();
-        for (const [name, { isExecutable }] of entries)
-          files.set(name, { bytes: read.next().value as Buffer, ...(isExecutable && { mode: 0o755 }) });
+      lists.map(({ entries, links, leftOut }, index) => {
+        const [files, borrowed] = [new Map<string, FileContent>(), new Set<string>()];
+        const top = this.follow(folders[index] as string)?.path ?? '';
+        for (const [name, { path, isExecutable, mode = isExecutable ? 0o755 : undefined }] of entries) {
+          files.set(name, { bytes: read.next().value as Buffer, mode });
+          if (path !== below(top, name)) borrowed.add(name);
+        }
         const privateFiles = [...files.keys()].filter((name) => looksPrivate(posix.basename(name), false));
-        return { files, links, privateFiles, leftOut };
+        return { files, links, privateFiles, borrowed, leftOut };
       }),
     );
   }

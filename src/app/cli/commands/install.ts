@@ -1,0 +1,96 @@
+// The commands that add skills: new and install.
+
+import { span } from '../../../components/line.ts';
+import { type Column, wholeTable } from '../../../components/table.ts';
+import { ok, type Result, refuse } from '../../../runtime/model/result.ts';
+import { ALL_HOSTS } from '../../../runtime/model/row.ts';
+import { excerpt } from '../../../runtime/model/wording.ts';
+import type { InstallRequest, OfferedSkill } from '../../../runtime/session/install.ts';
+import type { Destinations } from '../../../runtime/session/requests.ts';
+import { canAsk } from '../answers.ts';
+import { changeAnswer, changeCommand } from '../changes.ts';
+import { type Report, type Request, type Run, scan } from '../command.ts';
+
+/** Scans for one agent. For several, the session does. */
+async function receiversOf(request: Request): Promise<InstallRequest['to']> {
+  if (request.options.host === ALL_HOSTS) return ALL_HOSTS;
+  if (!request.hosts) await scan(request);
+  return request.hosts;
+}
+
+export const create: Run<{ root: string; description: string }> = async (request) => {
+  const { session, start, args, options } = request;
+  const { root, scope, description, dryRun } = options;
+  const to = await receiversOf(request);
+  const change = { kind: 'new', name: args[0] ?? '', root, scope, description, to } as const;
+  const how = { acrossAgents: to !== undefined };
+  const made = await (dryRun ? session.preview(change, how) : session.apply(change, how));
+  return made.ok ? ok(changeAnswer(start.env, made.value, how)) : made;
+};
+
+const SOURCE_COLUMNS: Column<Destinations['sources'][number]>[] = [
+  { title: 'SOURCE', cell: ({ id }) => [span(id)] },
+  { title: 'INSTALLED', cell: ({ installedAs }) => [span(installedAs.join(', ') || 'no', 'dim')] },
+];
+
+async function listManaged(request: Request): Promise<Result<Report>> {
+  await scan(request, { bodies: true });
+  const { sources } = await request.session.run({ kind: 'destinations' });
+  if (sources.length === 0) return refuse('usage', 'Name a source: a git URL, owner/repo, a folder or an archive.');
+  return ok({ json: () => ({ sources }), lines: () => wholeTable(SOURCE_COLUMNS, sources) });
+}
+
+const SKILL_COLUMNS: Column<OfferedSkill>[] = [
+  { title: 'SKILL', cell: ({ name }) => [span(name)] },
+  { title: 'PATH', cell: ({ key }) => [span(key, 'dim')] },
+  { title: 'DESCRIPTION', cell: ({ description = '' }) => [span(excerpt(description.replace(/\s+/g, ' ')), 'dim')] },
+];
+
+/** Nothing was installed, so it is a failure, with the list to choose from. */
+async function listSkills({ session }: Request, change: InstallRequest, cause: string): Promise<Result<Report>> {
+  const { source, from, ref } = change;
+  const listing = await session.run({ kind: 'source', source, from, ref, namesOnly: true });
+  if (!listing.ok) return listing;
+  const skills = listing.value.skills.filter(({ isInner }) => !isInner);
+  const message = `${cause} Name those to install, or give --all.`;
+  return ok({
+    json: () => ({
+      ...refuse('no_choice', message),
+      commit: listing.value.commit,
+      skills: skills.map(({ name, key, description, copies }) => ({ name, path: key, description, copies })),
+    }),
+    lines: () => wholeTable(SKILL_COLUMNS, skills),
+    problems: [message],
+    failed: true,
+  });
+}
+
+export const install: Run<{ root: string; as: string; ref: string; all: boolean }> = async (request) => {
+  const { session, args, options } = request;
+  const [source, ...names] = args;
+  const { root, scope, as, ref, all, yes, dryRun } = options;
+  if (source === undefined) return listManaged(request);
+  if (all && names.length > 0) return refuse('usage', 'Give names or --all, and not both.');
+  const to = await receiversOf(request);
+  const isUnattended = !yes && !dryRun && !canAsk(options);
+  const change = {
+    kind: 'install',
+    source,
+    from: process.cwd(),
+    names,
+    all,
+    ref,
+    root,
+    scope,
+    as,
+    to,
+    isUnattended,
+  } as const;
+  try {
+    const how = { onlyIfRisky: true, acrossAgents: to !== undefined, addsSkills: true };
+    const answer = await changeCommand(request, change, how);
+    return !answer.ok && answer.reason === 'no_choice' ? await listSkills(request, change, answer.message) : answer;
+  } finally {
+    await session.run({ kind: 'close source' });
+  }
+};

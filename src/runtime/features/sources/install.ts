@@ -1,0 +1,165 @@
+// Plans the installing of any number of a source's skills as one change, with their entries in the lock file.
+import path from 'node:path';
+import type { LibraryView } from '../../catalog/view.ts';
+import { isPresent } from '../../changes/atomic.ts';
+import { HOSTS } from '../../hosts/index.ts';
+import { groupBy } from '../../model/collections.ts';
+import { type Environment, isInside, shortPath } from '../../model/environment.ts';
+import { forEachInJob, type JobOptions } from '../../model/job.ts';
+import { gitOrigin } from '../../model/origin.ts';
+import type { Plan } from '../../model/plan.ts';
+import { ok, type Refusal, type Result, refuse } from '../../model/result.ts';
+import { SKILL_FILE } from '../../model/skill.ts';
+import { counted, foldText, listed } from '../../model/wording.ts';
+import { folderNameOf, originOfEntry, readLock } from '../../settings/skill-lock.ts';
+import { checkFolderName, checkReadable } from '../lifecycle/add.ts';
+import {
+  type Arrival,
+  checkFree,
+  describeNamesakes,
+  movesFor,
+  type Placement,
+  type Receivers,
+  refOf,
+} from '../lifecycle/placement.ts';
+import { type LockRecord, lockFileFor, planLockEdit } from './locks.ts';
+import type { LoadedSkill, Offer } from './offer.ts';
+
+export interface Installing {
+  env: Environment;
+  offer: Offer;
+  receivers: Receivers;
+  placement: Placement;
+  /** The user named each skill, so if one cannot be installed, none is. Otherwise it is skipped. */
+  areNamed: boolean;
+}
+
+interface SkippedSkill extends Pick<Refusal, 'reason' | 'message'> {
+  id: string;
+  /** In the source. */
+  path: string;
+  /** Absent where no agent gets it. */
+  host?: string;
+}
+
+export interface Chosen {
+  arrivals: (Arrival & LoadedSkill)[];
+  skipped: SkippedSkill[];
+}
+
+/** Tells what a lock says of a name, where a skill on this machine still relies on that entry. */
+function lockedReader({ env, placement }: Installing) {
+  const file = lockFileFor(env, placement.places[0].root);
+  const lock = readLock(env, file);
+  if (!lock.ok) return lock;
+  const names = new Map(Object.keys(lock.value.entries).map((name) => [folderNameOf(name), name]));
+  const all = names.size > 0 ? HOSTS.flatMap((host) => host.roots(env).map((root) => root.path)) : [];
+  const roots = [...new Set(all)].filter((root) => lockFileFor(env, root) === file);
+  return ok((name: string) => {
+    const key = names.get(folderNameOf(name));
+    const isInUse = key !== undefined && roots.some((root) => isPresent(path.join(root, name)));
+    return isInUse ? originOfEntry(lock.value, key) : undefined;
+  });
+}
+
+/** Decides which skills go where. This is the slow part, and is done once for a change. */
+export async function chooseArrivals(
+  installing: Installing,
+  skills: readonly LoadedSkill[],
+  job: JobOptions,
+): Promise<Result<Chosen>> {
+  const { env, offer, receivers, placement, areNamed } = installing;
+  const locked = lockedReader(installing);
+  if (!locked.ok) return locked;
+  const chosen: Chosen = { arrivals: [], skipped: [] };
+  const taken = new Map<string, LoadedSkill>();
+  const roots = offer.isFetched ? [] : HOSTS.flatMap((host) => host.roots(env).map((root) => root.path));
+
+  const place = async (skill: LoadedSkill): Promise<Result<unknown>> => {
+    const { name, key, folder, record } = skill;
+    const named = checkFolderName(name);
+    if (!named.ok) return named;
+    const rival = taken.get(foldText(name));
+    if (rival)
+      return refuse('duplicate', `${key} has the name of ${rival.key}, and other files.`, { kind: 'install-as' });
+    const file = path.join(folder, SKILL_FILE);
+    const unreadable = new Map<LibraryView, Refusal>();
+    const readers = placement.places.flatMap((each) => each.readers);
+    for (const view of readers) {
+      const label = offer.isFetched ? path.posix.join(key, SKILL_FILE) : shortPath(env, file);
+      const readable = await checkReadable(view.host, file, label);
+      if (!readable.ok) unreadable.set(view, readable);
+    }
+    if (unreadable.size === readers.length) return [...unreadable.values()][0] as Refusal;
+    const places = placement.places.filter(
+      (each, at) => at === 0 || each.readers.some((view) => !unreadable.has(view)),
+    );
+    const free = checkFree(receivers.views[0] as LibraryView, name, places);
+    if (!free.ok) return free;
+    // A lock has one entry for a name, whichever agent's root holds it.
+    const earlier = locked.value(name);
+    if (earlier && record?.url && earlier.source !== gitOrigin('lock', { url: record.url }).source)
+      return refuse('exists', `Another agent has a ${name} from ${earlier.source}.`, { kind: 'install-as' });
+    // A copy of an agent's own skill has no upstream.
+    const isRecorded = !earlier && !roots.some((root) => folder.startsWith(root) && isInside(root, folder));
+    taken.set(foldText(name), skill);
+    chosen.arrivals.push({ ...skill, places, record: isRecorded ? record : undefined });
+    for (const [{ host }, { reason, message }] of unreadable)
+      chosen.skipped.push({ id: name, path: key, host: host.id, reason, message });
+    return ok(undefined);
+  };
+
+  const refusals: Refusal[] = [];
+  await forEachInJob(job, 'Planning', skills, async (skill) => {
+    const placed = await place(skill);
+    if (placed.ok) return;
+    refusals.push(placed);
+    chosen.skipped.push({ id: skill.name, path: skill.key, reason: placed.reason, message: placed.message });
+  });
+  const isFailure = areNamed || (chosen.arrivals.length === 0 && refusals.every(({ reason }) => reason !== 'exists'));
+  return (isFailure && refusals[0]) || ok(chosen);
+}
+
+/** A sentence for each reason, however many skills it holds for. */
+function describeSkipped(skipped: readonly SkippedSkill[]): string[] {
+  return Array.from(groupBy(skipped, ({ reason, host }) => `${reason} ${host}`).values(), (group) => {
+    const { host, message } = group[0] as SkippedSkill;
+    const ids = listed(
+      group.map(({ id }) => id),
+      8,
+    );
+    if (host && group.length === 1) return message;
+    return `${host ? 'Not every agent gets' : 'Skipped'} ${ids}. ${group.length > 1 ? 'For example: ' : ''}${message}`;
+  });
+}
+
+/** The installer looks a skill up in its source by the name in its file. */
+const lockKeyOf = ({ name, declaredName }: Arrival) =>
+  declaredName !== undefined && folderNameOf(declaredName) === name ? declaredName : name;
+
+/** It reads the lock afresh. */
+export function planInstall(
+  { env, offer, receivers, placement }: Installing,
+  { arrivals, skipped }: Chosen,
+): Result<Plan> {
+  const records = new Map<string, LockRecord>();
+  for (const arrival of arrivals) if (arrival.record) records.set(lockKeyOf(arrival), arrival.record);
+  const edits = planLockEdit(env, lockFileFor(env, placement.places[0].root), records);
+  if (!edits.ok) return edits;
+  const leftOut = arrivals.flatMap((arrival) => arrival.leftOut.map((cause) => `${arrival.name}/${cause}`));
+  return ok({
+    action: 'install',
+    subject: arrivals.length === 1 ? (arrivals[0] as Arrival).name : counted(arrivals.length, 'skill'),
+    refs: arrivals.map(refOf),
+    notes: [
+      ...(offer.commit && arrivals.length > 0 ? [`From ${offer.label} at ${offer.commit.slice(0, 7)}.`] : []),
+      ...placement.notes,
+      ...describeNamesakes(receivers, arrivals),
+      ...describeSkipped(skipped),
+      ...(leftOut.length > 0 ? [`Left out: ${listed(leftOut, 20)}.`] : []),
+      ...offer.notes,
+    ],
+    edits: edits.value,
+    moves: arrivals.flatMap((arrival) => movesFor(placement, arrival)),
+  });
+}
