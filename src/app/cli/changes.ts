@@ -113,7 +113,7 @@ export function changeAnswer(
         ...((isBrief && !addsSkills) || told || report.isEmpty ? [] : describeTotals(report)),
         ...(isBrief ? [] : describeSkills(report, told)),
         ...describeNotes(env, report),
-        ...describeFiles(env, report, !done),
+        ...describeFiles(env, report, !done && !addsSkills),
       ];
       if (!done) paragraphs.push({ text: 'Nothing was written.', tone: 'dim' });
       else if (env.isThrowaway) paragraphs.push({ text: 'The demo keeps no change.', tone: 'dim' });

@@ -18,6 +18,7 @@ import { checkRef, type Remote } from './source.ts';
 const IN_USE_MS = 5 * 60_000;
 const DAMAGED = /\.lock': File exists|corrupt|bad object|not a git repository: |did not send all|bad config.* skilltop/;
 const NEEDS_WIDER_FETCH = /support shallow|support --depth|unadvertised object|not our ref|find remote ref/;
+const ADVICE = /^(hint: |Please make sure|and the repository exists|fatal: Could not read from remote)/;
 const NEEDS_CREDENTIALS = /terminal prompts disabled|Authentication failed|Permission denied \(|Host key verif/;
 
 export interface FetchOptions extends JobOptions {
@@ -50,22 +51,24 @@ function fetchArguments(folder: string, { refs = [undefined], history }: FetchOp
     everything,
   ];
   if (history || refs.some((ref) => SHORT_ID.test(ref ?? ''))) return wide;
-  return [[...(isWhole ? [] : ['--depth=1']), ...new Set(refs.flatMap(refspecsFor))], ...wide];
+  // git fails without a word if a shallow fetch matches nothing, so HEAD comes too.
+  return [[...(isWhole ? [] : ['--depth=1']), ...new Set([HEAD, ...refs.flatMap(refspecsFor)])], ...wide];
 }
 
 function explain(remote: Remote, { reason, message }: Refusal): Refusal {
   if (reason === 'no_git') return refuse(reason, message);
   const secrets = /:\/\/([^/]*)@/.exec(remote.url === remote.withCredentials() ? '' : remote.withCredentials())?.[1];
   const lines = message.split(/[\r\n]+/).filter((line) => line.trim() && !/\d+% \(|objects: \d|Total \d/.test(line));
+  const causes = lines.filter((line) => !ADVICE.test(line)).slice(0, 3).map((line) => line.replace(/\.?\s*$/, ''));
   // A server may repeat the credential outside any URL.
   const said = (secrets?.split(':') ?? [])
     .filter((secret) => secret.length > 3)
-    .reduce((text, secret) => text.replaceAll(secret, '***'), withoutCredentials(lines.slice(0, 3).join(' ')))
+    .reduce((text, secret) => text.replaceAll(secret, '***'), withoutCredentials(causes.join('. ')))
     .replace(/\b(fatal|error): /g, '');
   const remedy = 'Check the address. For a private repository, set up a credential helper or an ssh agent for git.';
   return refuse(
     'fetch_failed',
-    `Cannot fetch ${remote.url}: ${said}`,
+    `Cannot fetch ${remote.url}: ${said || 'git failed'}.`,
     NEEDS_CREDENTIALS.test(message) ? remedy : undefined,
   );
 }
