@@ -67,7 +67,9 @@ describe('install', () => {
   test('warns of a namesake by the name in the file', () => {
     const box = libraryOf('opencode', 'user:agents:pdf');
     const source = box.write('away/other/SKILL.md', skillText({ name: 'pdf', description: 'Reads.' }));
-    expect(box.json('install', source, '--dry-run').notes).toContain('OpenCode has that name already, as user:agents:pdf.');
+    expect(box.json('install', source, '--dry-run').notes).toContain(
+      'OpenCode has that name already, as user:agents:pdf.',
+    );
   });
 
   test('refuses a name that leaves the root, and a skill that the agent would skip', () => {

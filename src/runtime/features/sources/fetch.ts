@@ -59,7 +59,10 @@ function explain(remote: Remote, { reason, message }: Refusal): Refusal {
   if (reason === 'no_git') return refuse(reason, message);
   const secrets = /:\/\/([^/]*)@/.exec(remote.url === remote.withCredentials() ? '' : remote.withCredentials())?.[1];
   const lines = message.split(/[\r\n]+/).filter((line) => line.trim() && !/\d+% \(|objects: \d|Total \d/.test(line));
-  const causes = lines.filter((line) => !ADVICE.test(line)).slice(0, 3).map((line) => line.replace(/\.?\s*$/, ''));
+  const causes = lines
+    .filter((line) => !ADVICE.test(line))
+    .slice(0, 3)
+    .map((line) => line.replace(/\.?\s*$/, ''));
   // A server may repeat the credential outside any URL.
   const said = (secrets?.split(':') ?? [])
     .filter((secret) => secret.length > 3)
