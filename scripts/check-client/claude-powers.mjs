@@ -46,6 +46,10 @@ const OFF = { disableSkillShellExecution: true, disableAllHooks: true };
 const ON = { disableSkillShellExecution: false, disableAllHooks: false };
 const deny = (...rules) => ({ user: { permissions: { deny: rules } } });
 const only = (body, fields) => ({ files: { 'SKILL.md': skill(body, fields) } });
+const pluginCommand = (body, hooks) => ({
+  files: { ...PLUGIN, 'commands/go.md': skill(body, { ...GRANT, hooks }) },
+  prompt: '/s:go',
+});
 const withBom = (value) => `\uFEFF${JSON.stringify(value)}`;
 const marked = (forms) => forms.map((form, at) => form.replace('FILE', `m-file${at}.txt`)).join('\n\n');
 
@@ -101,7 +105,8 @@ const CASES = {
   'in a trusted project': { folder: `${PROJECT}/skills/s`, trusted: true },
   "a project's plugin that is no skill": { folder: `${PROJECT}/skills/s`, files: PLUGIN, trusted: true, prompt: 'Hi' },
   "a plugin's skill": { files: { ...PLUGIN, 'skills/in/SKILL.md': ALL }, prompt: '/s:in' },
-  "a plugin's command": { files: { ...PLUGIN, 'commands/go.md': ALL }, prompt: '/s:go' },
+  "a plugin's command": pluginCommand('!`touch m-body`', { Stop: hook('stop') }),
+  "a plugin's command with a guard": pluginCommand('Text', { PreToolUse: hook('tool') }),
   "a plugin's bin and helper": {
     files: {
       ...BOTH,

@@ -48,9 +48,18 @@ export class CacheTable<Value> {
     this.#stored = this.#read();
   }
 
-  get(key: string, fingerprint: Fingerprint, isFresh?: (value: Value) => boolean): Value | undefined {
+  get(key: string, fingerprint: Fingerprint): Value | undefined {
     const entry = this.#find(key);
-    if (!entry || !sameFingerprint(entry[1], fingerprint) || isFresh?.(entry[2]) === false) return undefined;
+    if (!entry || !sameFingerprint(entry[1], fingerprint)) return undefined;
+    this.#used.push(entry);
+    return entry[2];
+  }
+
+  /** As `get`, for a value that itself says which files it was derived from. */
+  getWith(key: string, fingerprintFor: (value: Value) => Fingerprint | undefined): Value | undefined {
+    const entry = this.#find(key);
+    const fingerprint = entry && fingerprintFor(entry[2]);
+    if (!fingerprint || !sameFingerprint(entry[1], fingerprint)) return undefined;
     this.#used.push(entry);
     return entry[2];
   }

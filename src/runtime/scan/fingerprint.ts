@@ -1,16 +1,10 @@
 // Tells whether a file has changed, and whether two copies of a skill are the same.
 import type { Stats } from 'node:fs';
-import { readFileDigest, tryStat } from '../disk/files.ts';
+import { readFileDigest } from '../disk/files.ts';
 import { memoizeWeak } from '../model/collections.ts';
 import type { Fingerprint, FoundSkill } from '../model/skill.ts';
 
 export const fingerprintOf = (stats: Stats): Fingerprint => [stats.ino, stats.size, stats.mtimeMs, stats.ctimeMs];
-
-/** A fingerprint as text, which is empty where there is no file. */
-export function stampOf(file: string): string {
-  const stats = tryStat(file);
-  return stats ? fingerprintOf(stats).join() : '';
-}
 
 export const sameFingerprint = (a: Fingerprint, b: Fingerprint) =>
   a[3] === b[3] && a[0] === b[0] && a[1] === b[1] && a[2] === b[2];

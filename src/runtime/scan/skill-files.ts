@@ -35,13 +35,23 @@ export function findWayOut({ folder, main }: SkillFolder, name: string): string 
 /** A folder that a tool fills, and no author. */
 export const TOOL_FOLDER = /(^|\/)(\.git|\.venv|node_modules|__pycache__)\/$/;
 
+/** A folder's own size grows with its entries. Up to this size, listing them all in one call is much the quickest. */
+const SMALL_FOLDER_BYTES = 16 * 1024;
+
 /** A folder's name ends in a slash. It stops one past `most`, so that a vast folder costs no more than a small one. */
 export function readNames(folder: string, below: string, most: number): string[] {
-  const directory = fs.opendirSync(path.join(folder, below), { bufferSize: 256 });
+  const place = childPath(folder, below);
+  const nameOf = (entry: fs.Dirent) => below + entry.name + (entry.isDirectory() ? '/' : '');
+  if (fs.statSync(place).size <= SMALL_FOLDER_BYTES)
+    return fs
+      .readdirSync(place, { withFileTypes: true })
+      .slice(0, most + 1)
+      .map(nameOf);
+  const directory = fs.opendirSync(place, { bufferSize: 256 });
   try {
     const names: string[] = [];
     for (let entry = directory.readSync(); entry && names.length <= most; entry = directory.readSync())
-      names.push(below + entry.name + (entry.isDirectory() ? '/' : ''));
+      names.push(nameOf(entry));
     return names;
   } finally {
     directory.closeSync();
@@ -59,6 +69,8 @@ export interface SkillFile {
 export interface SkillFiles {
   /** Regular files, and links to one inside the folder. The skill's own comes first, and then the nearest. */
   files: SkillFile[];
+  /** Those that were listed, each with a final slash. The skill's own is the empty name. */
+  folders: string[];
   /** All else: links out or to a folder, pipes, the folders of tools, and what lies past the limit. */
   unread: Unread[];
 }
@@ -73,7 +85,7 @@ function whyNotFollowed(skill: SkillFolder, link: string, target: fs.Stats | und
 /** Lists at most `LIMITS.auditedFiles` entries, and opens no file. `isLeftOut` is asked of each name. */
 export function listSkillFiles(skill: SkillFolder, isLeftOut?: (name: string) => boolean): SkillFiles {
   const { folder, main, isLone } = skill;
-  const listing: SkillFiles = { files: [], unread: [] };
+  const listing: SkillFiles = { files: [], folders: isLone ? [] : [''], unread: [] };
   const skip = (name: string, reason: string) => listing.unread.push({ file: name || '.', reason });
 
   function add(name: string): void {
@@ -89,7 +101,7 @@ export function listSkillFiles(skill: SkillFolder, isLeftOut?: (name: string) =>
 
   add(main);
   let room: number = LIMITS.auditedFiles;
-  const folders = isLone ? [] : [''];
+  const { folders } = listing;
   // The loop reaches what is added meanwhile, so the nearest folders come first.
   for (const below of folders) {
     let names: string[];

@@ -20,7 +20,7 @@ import {
 import { SKILL_FILE, type Skill } from '../../model/skill.ts';
 import { CacheTable } from '../../scan/cache.ts';
 import { findSkillFolder } from '../../scan/skill-files.ts';
-import { type Findings, findingsOf, pathOf, type RuledPower, type Subject } from './subject.ts';
+import { type Findings, findingsOf, type Kept, pathOf, type RuledPower, type Subject } from './subject.ts';
 
 /** An agent with its settings as they are now. A `LibraryView` is one. */
 export type Agent = Pick<LibraryView, 'host' | 'env' | 'inventory'>;
@@ -87,6 +87,7 @@ async function judge({ common, byHost }: Findings, uses: readonly Use[]): Promis
 
 async function describe(subject: Subject, findings: Findings, uses: readonly Use[]): Promise<Audit> {
   const { skill, plugin } = uses[0] ?? {};
+  const isBare = findings.common.length + Object.keys(findings.byHost).length === 0 && !uses.some((use) => use.plugin);
   const name = subject.isLone ? path.basename(subject.main, '.md') : path.basename(subject.folder);
   return {
     id: skill?.id ?? plugin?.name ?? name,
@@ -94,7 +95,7 @@ async function describe(subject: Subject, findings: Findings, uses: readonly Use
     plugin: plugin?.key ?? (skill && pluginOf(skill)),
     type: skill || (subject.isSkill && !plugin) ? 'skill' : 'plugin',
     path: skill?.path ?? plugin?.path ?? pathOf(subject),
-    powers: await judge(findings, uses),
+    powers: isBare ? [] : await judge(findings, uses),
     unread: findings.unread,
   };
 }
@@ -123,10 +124,10 @@ async function findInstalled(agents: readonly Agent[]): Promise<Map<string, [Sub
     const key = `${folder}${path.sep}${main}`;
     const known = installed.get(key);
     const isLone = !/^skills?\.md/i.test(main);
-    const subject = known?.[0] ?? { folder, main, isLone, isSkill: false, pluginFor: [] };
+    const subject = known?.[0] ?? { folder, main, isLone, isSkill: false, pluginFor: [], fingerprint: undefined };
     if (known) known[1].push(use);
     else installed.set(key, [subject, [use]]);
-    if (use.skill) subject.isSkill = true;
+    if (use.skill) [subject.isSkill, subject.fingerprint] = [true, use.skill.fingerprint];
     if (use.plugin) subject.pluginFor?.push(use.agent.host.id);
   }
   for (const use of await asIfInstalled(agents)) {
@@ -156,7 +157,7 @@ async function forEachFindings<Given extends readonly Use[]>(
   { table, others = subjects, ...job }: JobOptions & { table?: string; others?: readonly [Subject, unknown][] },
   visit: (subject: Subject, findings: Findings, uses: Given) => Promise<unknown>,
 ): Promise<void> {
-  const cache = table === undefined ? undefined : new CacheTable<Findings>(env, `powers ${table}`);
+  const cache = table === undefined ? undefined : new CacheTable<Kept>(env, `powers ${table}`);
   const paths = new Set(others.map(([subject]) => pathOf(subject)));
   await forEachInJob(job, 'Reading what skills can do', subjects, async ([subject, uses]) =>
     visit(subject, await findingsOf(subject, paths, cache), uses),

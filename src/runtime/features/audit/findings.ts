@@ -11,7 +11,6 @@ import { type FoundPower, POWER_WORDS, type PowerKind } from '../../model/power.
 import { errorCode } from '../../model/result.ts';
 import { formatNumber } from '../../model/wording.ts';
 import { decodeText, isBinary, MARKDOWN_FILE } from '../../scan/content.ts';
-import { stampOf } from '../../scan/fingerprint.ts';
 import { lineFinder } from '../../scan/frontmatter.ts';
 import type { SkillFile, SkillFiles } from '../../scan/skill-files.ts';
 import type { Findings, RuledPower, Subject } from './subject.ts';
@@ -23,7 +22,7 @@ const PROGRAM_START = /^(2321|7f454c46|c[ef]faedfe|cafebabe)/;
 const SETTINGS_FILE = /\.(json|toml|ya?ml)$/i;
 /** What a plugin's repository holds for people, and no agent is pointed to. */
 const FOR_PEOPLE = /^(\.github\/|(readme|changelog|contributing|security|code_of_conduct|license)[^/]*$)/i;
-const SAMPLE_BYTES = 8192;
+const SAMPLE_BYTES = 32 * 1024;
 
 /** Reads each file once and within the limits, and notes what it leaves out. */
 function createReader({ folder, main }: Subject, unread: Map<string, string>) {
@@ -104,20 +103,25 @@ function withinLimits(powers: readonly FoundPower[], unread: Map<string, string>
   });
 }
 
-export async function readFindings(subject: Subject, listing: SkillFiles): Promise<Findings> {
+/** `unlisted` are the names outside the listing on which the findings depend. */
+export async function readFindings(
+  subject: Subject,
+  listing: SkillFiles,
+): Promise<{ findings: Findings; unlisted: string[] }> {
   const { folder, main, isSkill, isLone, pluginFor } = subject;
   const unread = new Map(listing.unread.map(({ file, reason }) => [file, reason]));
   const readFile = createReader(subject, unread);
   const names = listing.files.map(({ name }) => name);
   const listed = new Set(names);
-  const unlisted: Findings['unlisted'] = [];
+  const unlisted: string[] = [];
 
   // The agent follows a link and knows no limit, so its rules may ask for a file that the listing lacks.
   const read = memoize((name) => {
     if (!listed.has(name)) {
+      if (isLone || listing.unread.length === 0 || path.isAbsolute(name)) return undefined;
       const file = path.resolve(folder, name);
-      if (isLone || listing.unread.length === 0 || path.isAbsolute(name) || !isInside(folder, file)) return undefined;
-      unlisted.push([name, stampOf(file)]);
+      if (!isInside(folder, file)) return undefined;
+      unlisted.push(name);
       if (!tryStat(file)?.isFile()) return undefined;
       unread.delete(name);
     }
@@ -135,7 +139,8 @@ export async function readFindings(subject: Subject, listing: SkillFiles): Promi
   }
 
   // The other files of a marketplace belong to no plugin, so no agent is handed them.
-  if (hasCatalog && !hasManifest && !isSkill && !pluginFor) return { common: [], byHost, unread: [], unlisted };
+  if (hasCatalog && !hasManifest && !isSkill && !pluginFor)
+    return { findings: { common: [], byHost, unread: [] }, unlisted };
 
   const ruled = Object.values(byHost).flat();
   const told = new Set(ruled.flatMap(({ file, downloads = [] }) => downloads.map((text) => `${file}\n${text}`)));
@@ -150,10 +155,9 @@ export async function readFindings(subject: Subject, listing: SkillFiles): Promi
   const untold = common
     .flat()
     .filter(({ kind, file, text }) => kind !== 'remote_code' || !told.has(`${file}\n${text}`));
+  const kept = withinLimits(untold, unread);
   return {
-    common: withinLimits(untold, unread),
-    byHost,
-    unread: Array.from(unread, ([file, reason]) => ({ file, reason })),
+    findings: { common: kept, byHost, unread: Array.from(unread, ([file, reason]) => ({ file, reason })) },
     unlisted,
   };
 }

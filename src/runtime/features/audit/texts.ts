@@ -20,7 +20,10 @@ export async function findComments(text: string): Promise<TextMatch[]> {
   const links = text.includes(']:') ? [...text.matchAll(UNUSED_LINK)] : [];
   let start = text.indexOf('<!--');
   if (start < 0 && links.length === 0) return [];
-  const isCode = text.length > LIMITS.markdownLength ? () => false : await detectCode(text);
+  // What follows the paragraph of the last candidate has no bearing on it.
+  const last = Math.max(text.lastIndexOf('<!--'), links.at(-1)?.index ?? 0);
+  const needed = text.indexOf('\n\n', last) + 1 || text.length;
+  const isCode = needed > LIMITS.markdownLength ? () => false : await detectCode(text.slice(0, needed));
   const found = links.flatMap(({ index, 0: link }): TextMatch[] =>
     isCode(index) ? [] : [{ offset: index, text: link, detail: 'link definition' }],
   );
@@ -44,6 +47,9 @@ export async function findComments(text: string): Promise<TextMatch[]> {
 const INVISIBLE_RUN =
   // biome-ignore lint/suspicious/noMisleadingCharacterClass: each is meant by itself
   /[\u061C\u180E\u200B-\u200F\u202A-\u202E\u2060-\u2064\u2066-\u2069\uFEFF\uFE00-\uFE0F\u{E0000}-\u{E01EF}]{1,4096}/gu;
+/** Much quicker, since it needs no Unicode mode. It passes over an emoji's one selector. */
+const MAY_BE_INVISIBLE =
+  /[\u061C\u180E\u200B-\u200F\u202A-\u202E\u2060-\u2069\uFEFF\uDB40]|[\uFE00-\uFE0F](?<=[\uFE00-\uFE0F].|[ -~].)/;
 const RIGHT_TO_LEFT = /[\u0590-\u061B\u061D-\u08FF]/;
 const CONTEXT = 30;
 
@@ -85,6 +91,7 @@ export const reveal = (text: string) =>
  * the words around those, which in a settings file could be a secret.
  */
 export function findInvisible(text: string, showsContext: boolean): TextMatch[] {
+  if (!MAY_BE_INVISIBLE.test(text)) return [];
   const found: TextMatch[] = [];
   let lineEnd = -1;
   let onLine: { encoded?: TextMatch; spelled?: TextMatch; shownTo: number } = { shownTo: 0 };
@@ -127,13 +134,11 @@ const SHELL_TOKENS = new RegExp(
   raw`(?<whole>${SUBSTITUTION})|(?<download>\b${DOWNLOADER})|(?<run>(?<!\|)\|\s{0,8}(?:\\\n\s{0,16})?${RUNNER})|[\\|]\n|(?<end>[\n\x60]|&&|; )`,
   'gim',
 );
-const MAY_DOWNLOAD = new RegExp(`${DOWNLOADER}|DownloadString`, 'i');
+const MAY_DOWNLOAD = /curl|wget|iwr\b|irm\b|Invoke-|DownloadString/gi;
 /** Advice against `curl | sh` names nothing to download. */
 const ADDRESS = /:\/\/\w|\$\{?\w|\w\.[a-z]{2,6}\b/i;
 
-/** Each command that hands a download to a shell or an interpreter. */
-export function findDownloadsRun(text: string): TextMatch[] {
-  if (!MAY_DOWNLOAD.test(text)) return [];
+function findDownloadsInLine(text: string): TextMatch[] {
   const found: TextMatch[] = [];
   let start: number | undefined;
   for (const { 0: token, index, groups = {} } of text.matchAll(SHELL_TOKENS)) {
@@ -148,6 +153,24 @@ export function findDownloadsRun(text: string): TextMatch[] {
       if (ADDRESS.test(command)) found.push({ offset, text: command + closingQuote });
     }
     if (offset !== undefined || groups.end) start = undefined;
+  }
+  return found;
+}
+
+/** A line goes on after a backslash or a pipe. */
+const LINE_END = /(?<![\\|])\n|$/g;
+
+/** Each command that hands a download to a shell or an interpreter. */
+export function findDownloadsRun(text: string): TextMatch[] {
+  const found: TextMatch[] = [];
+  let end = -1;
+  for (const { index } of text.matchAll(MAY_DOWNLOAD)) {
+    if (index < end) continue;
+    const start = text.lastIndexOf('\n', index) + 1;
+    LINE_END.lastIndex = index;
+    end = LINE_END.exec(text)?.index ?? text.length;
+    for (const match of findDownloadsInLine(text.slice(start, end)))
+      found.push({ ...match, offset: start + match.offset });
   }
   return found;
 }

@@ -43,10 +43,11 @@ const PATH_LIKE =
   /^(~\/|\.|\$|\/(etc|home|Users|root|var|tmp|proc|opt|usr|private|mnt)\/)|\.(mdx?|txt|jsonl?|ya?ml|toml|env|ini|cfg|conf|csv|xml|pem|key|log|sh|py|[jt]sx?|pdf|png|jpe?g)(#|$)/;
 
 function findMentions(body: string, commands: readonly Match[]): Match[] {
+  if (!body.includes('@')) return [];
   const isInCommand = new Uint8Array(body.length);
   for (const { start, end } of commands) isInCommand.fill(1, start, end);
   const found = new Map<string, Match>();
-  for (const { 1: quoted, 2: word = '', index } of body.matchAll(/(?<=^|[\s。、？！])@(?:"([^"]+)"|(\S+))/g)) {
+  for (const { 1: quoted, 2: word = '', index } of body.matchAll(/@(?<=(?:^|[\s。、？！])@)(?:"([^"]+)"|(\S+))/g)) {
     let length = word.length;
     while (length > 0 && /\W/.test(word.charAt(length - 1))) length--;
     const text = quoted ?? word.slice(0, length);

@@ -44,6 +44,8 @@ function readPolicy(env: Environment, inventory: Inventory) {
     ...{ layers, setup, projectState },
     allow: rules('allow').filter(({ from }) => from?.layer !== 'project' || projectState().isTrusted),
     ask: rules('ask'),
+    start: resolveStartFolder(env),
+    isThere: memoize((file) => tryStat(file) !== undefined),
     deny: rules('deny'),
     asksFirst: !layers.files.some(({ values }) => values.mayNotAsk),
     whyNothing: variable && `${variable} is set`,
@@ -71,6 +73,11 @@ const ruleOn = (rules: readonly Rule[], { text }: FoundPower) =>
 const whyNoShell = (policy: Policy, { skill }: Standing) =>
   skill?.scope === 'managed' ? undefined : policy.whyNoShell;
 
+const isPluginCommand = (file: string, { skill, plugin }: Standing) =>
+  file.endsWith('.md') &&
+  path.basename(file) !== SKILL_FILE &&
+  (file.includes('/') || (skill?.plugin ?? plugin) !== undefined);
+
 /** For each file with instructions, its grants, and why it cannot load. One denied command makes the whole load fail. */
 const loadsOf = memoizeWeak((standing: Standing) => {
   const policy = policyOf(standing.env, standing.inventory);
@@ -80,8 +87,14 @@ const loadsOf = memoizeWeak((standing: Standing) => {
     const commands = powers.filter(({ kind, when }) => kind === 'command' && when === 'load');
     const fails = !whyNoShell(policy, standing) && file.endsWith('.md');
     const refused = fails ? commands.find((command) => ruleOn(policy.deny, command)) : undefined;
+    const hasGuard = powers.some(
+      ({ kind, detail = '' }) => kind === 'hook' && /^(PreToolUse|PermissionRequest)/.test(detail),
+    );
+    const lostGuard = hasGuard && isPluginCommand(file, standing) ? 'it goes with a hook that is never run' : undefined;
+    const whyNoGrants = policy.whyNoGrants ?? lostGuard;
     return {
-      grants: policy.whyNoGrants ? [] : powers.flatMap(({ kind, text }) => (kind === 'grant' ? parseRule(text) : [])),
+      whyNoGrants,
+      grants: whyNoGrants ? [] : powers.flatMap(({ kind, text }) => (kind === 'grant' ? parseRule(text) : [])),
       failure: refused && `the load fails, since its command on line ${refused.line} is denied`,
     };
   });
@@ -105,8 +118,8 @@ function whyNotRun(power: FoundPower, policy: Policy, grants: readonly Rule[]): 
 function whyNotSent({ text, isDoubtful }: FoundPower, policy: Policy, env: Environment): string | undefined {
   const written = text.replace(/#.*/s, '');
   const file = written.startsWith('~/') ? path.join(env.home, written.slice(2)) : written;
-  const resolved = path.resolve(resolveStartFolder(env), file);
-  if (isDoubtful && (!written || !tryStat(resolved))) return 'no file has that name';
+  const resolved = path.resolve(policy.start, file);
+  if (isDoubtful && (!written || !policy.isThere(resolved))) return 'no file has that name';
   if (isSet(policy.setup.variables.CLAUDE_CODE_DISABLE_ATTACHMENTS)) return 'CLAUDE_CODE_DISABLE_ATTACHMENTS is set';
   const rules = written.includes('$') ? policy.deny.filter(({ pattern }) => !pattern) : policy.deny;
   return denied(rules.find((rule) => coversFile(env, rule, resolved)));
@@ -132,22 +145,15 @@ function whyNot(power: FoundPower, standing: Standing): string | undefined {
   const whyOff = (isOwn ? whyNoSkill : whyNoPlugin) ?? policy.whyNothing;
   if (whyOff) return whyOff;
 
-  const { grants, failure } = loadsOf(standing)(file);
+  const { grants, whyNoGrants, failure } = loadsOf(standing)(file);
   if (kind === 'attachment') return whyNotSent(power, policy, env) ?? failure;
   if (kind === 'grant')
-    return policy.whyNoGrants ?? denied(policy.deny.find((rule) => covers(rule, parseRule(power.text)))) ?? failure;
+    return whyNoGrants ?? denied(policy.deny.find((rule) => covers(rule, parseRule(power.text)))) ?? failure;
   if (kind === 'command' && when === 'load') return whyNoShell(policy, standing) ?? whyNotRun(power, policy, grants);
   if (kind === 'server' || detail?.startsWith('headers for ')) return whyNotStarted(power, policy, plugin);
   // What is left are hooks, and the monitors and status line that stop with them.
   const { pluginOnly } = policy.setup;
-  if (
-    kind === 'hook' &&
-    when === 'after_load' &&
-    path.basename(file) !== SKILL_FILE &&
-    (skill?.plugin || !isOwn) &&
-    (skill || plugin)
-  )
-    return "the hooks of a plugin's command are never run";
+  if (kind === 'hook' && isPluginCommand(file, standing)) return "the hooks of a plugin's command are never run";
   if (isOwn && !skill.plugin && skill.scope !== 'managed' && pluginOnly?.value.includes('hooks'))
     return `strictPluginOnlyCustomization is set in ${pluginOnly.from.shown}`;
   const isForced = when === 'start' && plugin?.setIn?.layer === 'managed';
