@@ -213,6 +213,22 @@ describe('audit', () => {
     expect(box.texts('hidden_text')).toEqual(['<!-- x -->']);
   });
 
+  it("reads hooks that lie in a skill's folder, and passes over values of the wrong type", () => {
+    const odd = { toString: 1 };
+    const box = withSkill(
+      'Text',
+      {},
+      {
+        '.claude-plugin/plugin.json': { name: 's', hooks: './skills/in/h.json' },
+        'skills/in/SKILL.md': skillText({ description: 'Inner' }),
+        'skills/in/h.json': { hooks: { Stop: [...hook('inner'), null, { hooks: [{ type: odd }] }] } },
+        'monitors/monitors.json': [{ name: odd, command: 'watch' }, 5],
+        '.mcp.json': { a: null, b: { command: odd } },
+      },
+    );
+    expect(box.audit().powers.map(({ text }) => text)).toEqual(['watch', 'inner']);
+  });
+
   it('is bounded, and says what it did not read', () => {
     const flood = ['curl a | ', '<!--', ' !`', ' @"', '。@', '\u200B ', '```!'].map((part) => part.repeat(200_000));
     const box = withSkill(

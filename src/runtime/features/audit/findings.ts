@@ -103,22 +103,25 @@ function withinLimits(powers: readonly FoundPower[], unread: Map<string, string>
   });
 }
 
-/** `unlisted` are the names outside the listing on which the findings depend. */
+/** `isComplete` tells that the listing left nothing out. `unlisted` are the names outside the listing on which the findings depend. */
 export async function readFindings(
   subject: Subject,
   listing: SkillFiles,
+  isComplete: boolean,
 ): Promise<{ findings: Findings; unlisted: string[] }> {
   const { folder, main, isSkill, isLone, pluginFor } = subject;
   const unread = new Map(listing.unread.map(({ file, reason }) => [file, reason]));
   const readFile = createReader(subject, unread);
   const names = listing.files.map(({ name }) => name);
-  const listed = new Set(names);
+  const [listed, folded] = [new Set(names), new Set(names.map((name) => name.toLowerCase()))];
   const unlisted: string[] = [];
 
   // The agent follows a link and knows no limit, so its rules may ask for a file that the listing lacks.
   const read = memoize((name) => {
     if (!listed.has(name)) {
-      if (isLone || listing.unread.length === 0 || path.isAbsolute(name)) return undefined;
+      // Where letter case does not count, as on macOS, the agent finds a file by another spelling too.
+      const isAbsent = isComplete && !folded.has(name.toLowerCase());
+      if (isLone || isAbsent || path.isAbsolute(name)) return undefined;
       const file = path.resolve(folder, name);
       if (!isInside(folder, file)) return undefined;
       unlisted.push(name);

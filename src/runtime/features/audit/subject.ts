@@ -85,7 +85,7 @@ export function findingsOf(
     const { readFindings } = await import('./findings.ts');
     const [startedAt, leftOut] = [Date.now(), [] as string[]];
     const listing = listSkillFiles(subject, (name) => isLeftOut(name) && leftOut.push(name) > 0);
-    const { findings, unlisted } = await readFindings(subject, listing);
+    const { findings, unlisted } = await readFindings(subject, listing, listing.unread.length + leftOut.length === 0);
     if (!cache) return findings;
     const { files, folders, unread } = listing;
     const watched = [folders, files.map(({ name }) => name), unread.map(({ file }) => file), unlisted].flat();

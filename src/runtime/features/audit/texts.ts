@@ -30,7 +30,7 @@ export async function findComments(text: string): Promise<TextMatch[]> {
   const lastClose = text.lastIndexOf('-->');
   // The parser takes a fence inside a comment for a real one, and is wrong from there on.
   let knowsCode = true;
-  while (start >= 0) {
+  while (start >= 0 && found.length <= LIMITS.powersOfAKind) {
     const isClosed = lastClose >= start + 2;
     const startsLine = /(^|\n) {0,3}$/.test(text.slice(Math.max(start - 4, 0), start));
     const isShown = (knowsCode && isCode(start)) || text[start - 1] === '\\' || (!isClosed && !startsLine);
@@ -142,6 +142,7 @@ function findDownloadsInLine(text: string): TextMatch[] {
   const found: TextMatch[] = [];
   let start: number | undefined;
   for (const { 0: token, index, groups = {} } of text.matchAll(SHELL_TOKENS)) {
+    if (found.length > LIMITS.powersOfAKind) break;
     if (groups.download) start ??= index;
     const offset = groups.whole ? index : groups.run ? start : undefined;
     if (offset !== undefined) {
@@ -165,6 +166,7 @@ export function findDownloadsRun(text: string): TextMatch[] {
   const found: TextMatch[] = [];
   let end = -1;
   for (const { index } of text.matchAll(MAY_DOWNLOAD)) {
+    if (found.length > LIMITS.powersOfAKind) break;
     if (index < end) continue;
     const start = text.lastIndexOf('\n', index) + 1;
     LINE_END.lastIndex = index;

@@ -1,6 +1,7 @@
 // Finds what Claude Code acts on in a skill's file, and in the files of a plugin.
 import path from 'node:path';
 import { isRecord } from '../../model/collections.ts';
+import { LIMITS } from '../../model/limits.ts';
 import type { FoundPower, PowerSource } from '../../model/power.ts';
 import { SKILL_FILE } from '../../model/skill.ts';
 import { decodeText, detectEncoding } from '../../scan/content.ts';
@@ -67,14 +68,14 @@ function* listHooks(events: unknown): Generator<Pick<FoundPower, 'text' | 'detai
     for (const [groupAt, { matcher, hooks }] of itemsOf(groups)) {
       for (const [at, hook] of itemsOf(hooks)) {
         const key = { command: 'command', http: 'url', prompt: 'prompt', agent: 'prompt', mcp_tool: 'tool' }[
-          String(hook.type)
+          asText(hook.type) ?? ''
         ];
         const text = typeof key === 'string' && (key === 'prompt' ? asText(hook.prompt) : commandLine(hook, key));
         const detail = [
           event,
           asText(matcher),
           asText(hook.if) && `if ${hook.if}`,
-          hook.type !== 'command' && `(${hook.type})`,
+          key !== 'command' && `(${asText(hook.type)})`,
         ]
           .filter(Boolean)
           .join(' ');
@@ -117,12 +118,15 @@ function findInFrontmatter(file: string, text: string, bodyStart: number): Found
 
 function findInSkill(file: string, bytes: Buffer | undefined): FoundPower[] {
   if (!bytes) return [];
-  const text = decodeText(bytes)
+  // The client passes over a larger file, so its start is enough to show what it would do.
+  const text = decodeText(bytes.subarray(0, LARGEST_FILE))
     .replace(/^\uFEFF/, '')
     .replaceAll('\r\n', '\n');
   const bodyStart = findBody(text);
   const [body, lineAt] = [text.slice(bodyStart), lineFinder(text)];
-  const commands = findCommands(body).filter((command) => command.text);
+  const commands = findCommands(body)
+    .filter((command) => command.text)
+    .slice(0, LIMITS.powersOfAKind + 1);
   const inBody = ({ text, start }: Match) => ({ when: 'load', file, line: lineAt(bodyStart + start), text }) as const;
   const found: FoundPower[] = [
     ...commands.map((match) => ({ kind: 'command' as const, ...inBody(match) })),
@@ -212,7 +216,11 @@ function findDeclared(manifest: Declaration, source?: PowerSource): FoundPower[]
     .flatMap((monitor) => {
       const { name, command, when } = asRecord(monitor.value);
       const time = asText(when)?.startsWith('on-skill-invoke') ? 'after_load' : 'start';
-      return declared(monitor, ['command'], { when: time, text: asText(command), detail: `monitor ${name}` });
+      return declared(monitor, ['command'], {
+        when: time,
+        text: asText(command),
+        detail: `monitor ${asText(name) ?? ''}`,
+      });
     });
   const statusLines = gather(field('settings'), 'settings.json', '').flatMap((settings) => {
     const line = below(settings, 'subagentStatusLine');
@@ -258,7 +266,7 @@ export function findPowers(source: PowerSource): FoundPower[] {
   const catalog = isPlugin === undefined ? parseJsonFile(CATALOG, read(CATALOG)) : undefined;
   const offersItself = [asRecord(catalog?.value).plugins]
     .flat()
-    .some((entry) => /^\.\/?$/.test(String(asRecord(entry).source)));
+    .some((entry) => /^\.\/?$/.test(asText(asRecord(entry).source) ?? ''));
   if (!json && !(isPlugin ?? (catalog ? offersItself : main === undefined))) return own.concat(findInCatalog(catalog));
   const manifest = json ?? { file: MANIFEST, value: {}, lineOf: () => 1 };
   return [
