@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { describe, expect, it } from 'vitest';
+import { CLI } from '../support/built.mjs';
 import { sandbox, skillText } from '../support/sandbox.ts';
 
 const hook = (command) => [{ hooks: [{ type: 'command', command }] }];
@@ -227,6 +228,16 @@ describe('audit', () => {
       },
     );
     expect(box.audit().powers.map(({ text }) => text)).toEqual(['watch', 'inner']);
+  });
+
+  it('judges a path for the agents that are present, or for all where none is', () => {
+    const box = sandbox();
+    const file = box.write('download/SKILL.md', skillText({ name: 'a', description: 'A' }, '!`pwd`'));
+    const run = () =>
+      JSON.parse(execFileSync(process.execPath, [CLI, 'audit', '--json', file], { ...box.launch, encoding: 'utf8' }));
+    expect(run().skills[0].powers[0].agents).toContain('claude');
+    box.write('home/.codex/skills/b/SKILL.md', skillText({ name: 'b', description: 'B' }));
+    expect(run()).toMatchObject({ hosts: ['codex'], skills: [{ powers: [{ text: 'pwd', agents: [] }] }] });
   });
 
   it('is bounded, and says what it did not read', () => {

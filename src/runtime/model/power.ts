@@ -25,7 +25,7 @@ export const WHEN_WORDS = {
   on_request: 'on request',
 } as const;
 
-export type PowerTime = keyof typeof WHEN_WORDS;
+type PowerTime = keyof typeof WHEN_WORDS;
 
 /** A power as the files have it, whatever the settings say. */
 export interface FoundPower {

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { findPlugin, resolveTarget } from '../catalog/targets.ts';
 import type { LibraryView } from '../catalog/view.ts';
 import { tryStat } from '../disk/files.ts';
-import { otherHosts } from '../features/agents/views.ts';
+import { hostsInUse } from '../features/agents/views.ts';
 import { auditInstalled, auditPlaces } from '../features/audit/audit.ts';
 import { HOSTS } from '../hosts/index.ts';
 import type { JobOptions } from '../model/job.ts';
@@ -29,8 +29,11 @@ export interface AuditReport {
 type Views = [LibraryView, ...LibraryView[]];
 
 export async function runAudit(library: Library, request: AuditRequest, job: JobOptions): Promise<Result<AuditReport>> {
-  const { host, env, start } = library;
-  const others = request.onlyThisHost ? [] : otherHosts({ host, env, context: start.context });
+  const { host, env } = library;
+  const present = request.onlyThisHost ? [host] : hostsInUse(env);
+  // On a machine without agents, as in CI, the default agent alone would make most powers look idle.
+  const hasPaths = request.targets.some((target) => tryStat(path.resolve(request.from, target)));
+  const others = (present.length === 0 && hasPaths ? HOSTS : present).filter(({ id }) => id !== host.id);
   const views = (await library.loadViews([host, ...others], 'head', job)) as Views;
   const audits =
     request.targets.length > 0 ? await auditTargets(views, request, job) : ok(await auditInstalled(views, job));

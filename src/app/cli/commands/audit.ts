@@ -91,7 +91,7 @@ function summarize({ hosts, audits }: AuditReport): string {
   const found =
     powerful === 0
       ? 'No power was found.'
-      : `${counted(powerful, 'has', 'have')} powers, and in ${acting || 'none'} of them one is in effect that acts by itself.`;
+      : `${counted(powerful, 'has', 'have')} powers, and ${acting > 0 ? counted(acting, 'has', 'have') : 'none has'} one in effect that acts by itself.`;
   return `Read ${listed(what)} for ${listedInFull(hosts.map(({ label }) => label))}. ${found}`;
 }
 
