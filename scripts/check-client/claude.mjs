@@ -8,6 +8,7 @@ import { marketplaceScenario, pluginScenarios } from './claude-plugins.mjs';
 import { powerScenarios } from './claude-powers.mjs';
 import { settingsScenarios } from './claude-settings.mjs';
 import { fill, MANY_SCRIPTS, ODD_FILES, PROJECT, skill, USER } from './library.mjs';
+import { claudeOffMeansOff } from './markers.mjs';
 
 const ROOTS = [`${USER}/skills`, `${PROJECT}/skills`];
 const DAY_MS = 24 * 60 * 60 * 1000;
@@ -268,6 +269,7 @@ export async function scenarios({ binary, marketplaces, skills, seed, expectSame
       expectSame(await client.listing(place), original);
     },
 
+    'off means off': claudeOffMeansOff(client),
     ...settingsScenarios({ client, agree }),
     ...pluginScenarios({ client, agree }),
     ...powerScenarios({ client, seed }),

@@ -9,6 +9,7 @@ import { add, addPlugin, enabled, link, ODD_SKILLS, PLUGINS, SIDECARS, USER } fr
 import { pluginScenarios } from './codex-plugins.mjs';
 import { sessionScenarios } from './codex-sessions.mjs';
 import { fill, MANY_SCRIPTS, ODD_FILES, skill } from './library.mjs';
+import { codexPowers } from './markers.mjs';
 
 const ROOTS = [USER, 'home/.codex/skills', 'project/.agents/skills', 'project/.codex/skills'];
 const MODES = { descriptions: false, 'names only': true };
@@ -347,6 +348,8 @@ export async function scenarios({ binary, marketplaces, skills, seed, expectSame
       place.skilltop('undo');
       assert.equal(await compare(place), original);
     },
+
+    powers: codexPowers(client),
 
     async 'the logged catalog'(place) {
       fill(place, ROOTS, { count: 80, seed, skills });

@@ -5,6 +5,7 @@ import path from 'node:path';
 import { createClient, settingsText, USER_FILE } from './gemini-client.mjs';
 import { ODD_FILES } from './gemini-files.mjs';
 import { fill, MANY_SCRIPTS, skill } from './library.mjs';
+import { geminiPowers } from './markers.mjs';
 
 const OWN = 'home/.gemini/skills';
 const ROOTS = [OWN, 'home/.agents/skills', 'project/.gemini/skills', 'project/.agents/skills'];
@@ -72,6 +73,7 @@ export async function scenarios({ binary, skills, seed, expectSame }) {
   };
 
   const all = {
+    powers: geminiPowers(client),
     'library: dozens of skills': library(60),
     'library: hundreds of skills': library(600),
     'library: CJK and emoji': library(40, MANY_SCRIPTS),

@@ -27,20 +27,25 @@ export async function createClient(binary) {
   };
   const config = { share: 'disabled', enabled_providers: ['mock'], model: 'mock/m', provider: { mock: provider } };
 
-  /** The system message that the model gets. The mock is set up as managed config, so each other layer is free. */
-  return async function systemMessage(place) {
+  /** The system message that the model gets, or after a `command`, all its messages. The mock is set up as managed config, so each other layer is free. */
+  return async function systemMessage(place, command) {
     place.write('managed/opencode.json', JSON.stringify(config));
     place.env.OPENCODE_TEST_MANAGED_CONFIG_DIR = path.join(place.top, 'managed');
     const quiet = Object.fromEntries(QUIET.map((name) => [`OPENCODE_DISABLE_${name}`, '1']));
     const env = { ...place.env, ...quiet, npm_config_registry: url };
     requests = [];
-    const running = promisify(execFile)(binary, ['run', '--title', 't', 'hi'], {
-      cwd: place.cwd,
-      env,
-      timeout: 180_000,
-    });
+    const running = promisify(execFile)(
+      binary,
+      ['run', '--title', 't', ...(command ? ['--command', command] : []), 'hi'],
+      {
+        cwd: place.cwd,
+        env,
+        timeout: 180_000,
+      },
+    );
     running.child.stdin.end();
     await running;
+    if (command) return requests.at(-1).messages;
     const system = requests.at(-1).messages.filter(({ role }) => role === 'system');
     return system.map(({ content }) => content).join('\n');
   };

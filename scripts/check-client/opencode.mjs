@@ -3,6 +3,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { fill, MANY_SCRIPTS, skill } from './library.mjs';
+import { opencodePowers } from './markers.mjs';
 import { createClient } from './opencode-client.mjs';
 import { ODD_SKILLS } from './opencode-files.mjs';
 
@@ -178,6 +179,7 @@ export async function scenarios({ binary, skills, seed, expectSame }) {
       await compare(place);
     },
 
+    powers: opencodePowers(systemMessage),
     async 'config that stops it'(place) {
       for (const [file, text] of [
         [USER_FILE, '{"a" 1}'],

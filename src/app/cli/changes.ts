@@ -97,6 +97,8 @@ export function changeAnswer(
       files: report.files.map(({ path, host, keys }) => ({ path, host, keys })),
       moves: report.moves,
       skipped: report.skipped,
+      ...(report.powers.gained.length > 0 && { powers: report.powers.gained }),
+      ...(report.powers.lingering.length > 0 && { stillRunning: report.powers.lingering }),
       ...(ownEffect && effectJson(ownEffect)),
       ...(acrossAgents && {
         effects: Object.fromEntries(effects.map(({ host, effect }) => [host.id, effectJson(effect)])),

@@ -10,6 +10,7 @@ import { isInside, shortPath } from '../../runtime/model/environment.ts';
 import { counted, formatNumber, listedInFull } from '../../runtime/model/wording.ts';
 import type { ChangeReport, KeyChange, MoveSummary } from '../../runtime/session/changes.ts';
 import type { CatalogTotals } from '../../runtime/session/data.ts';
+import { describePowersOfChange } from './power-lines.ts';
 import type { FrontEnd } from './remedy.ts';
 import { describeRemedy } from './remedy.ts';
 import { describeFit, tokensText } from './status.ts';
@@ -29,8 +30,9 @@ export function describeReach(env: Environment, { reaches, project: origin }: Ch
 }
 
 /** All that a plan has to tell beyond its effect on the catalog, the gravest first. */
-export const describeNotes = (env: Environment, report: ChangeReport): Paragraph[] => [
+export const describeNotes = (env: Environment, report: ChangeReport, isBrief = false): Paragraph[] => [
   ...report.warnings.map((text): Paragraph => ({ text, tone: 'warn' })),
+  ...describePowersOfChange(report.powers, isBrief),
   ...[...report.notes, ...describeReach(env, report)].map((text) => ({ text })),
 ];
 

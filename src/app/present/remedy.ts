@@ -43,6 +43,11 @@ export function describeRemedy(remedy: Remedy, frontEnd: FrontEnd): string {
       );
     case 'repair':
       return either(`"skilltop doctor --fix" can ${remedy.summary}.`, `The doctor (c) can ${remedy.summary}.`);
+    case 'stop-all':
+      return either(
+        `To stop all ${remedy.powers}: skilltop set ${remedy.key} ${remedy.value}`,
+        `b can stop all ${remedy.powers}.`,
+      );
     case 'use-copy':
       return either('To pick one: skilltop review --use REF', 'Press t on a copy to use it.');
     case 'compare':

@@ -12,6 +12,7 @@ import { findMisreading, isInClass, VERDICT_WORDS } from '../../runtime/model/ro
 import { counted } from '../../runtime/model/wording.ts';
 import type { Detail, Overview, Row, SkillRow, Start } from '../../runtime/session/data.ts';
 import { progressOf } from './migrations.ts';
+import { describePowers } from './power-lines.ts';
 import { type FrontEnd, withRemedy } from './remedy.ts';
 import { describeUse, preferenceText } from './status.ts';
 import type { Showing } from './verdict.ts';
@@ -106,8 +107,14 @@ function describeOrigin(env: Environment, { via, source, folder, ref, commit, pi
   return fault ? `${told}. It cannot be fetched: ${fault}.` : `${told}.`;
 }
 
-/** What the user did with it and where it comes from. What it can make an agent do belongs here too. */
-function describeBackground({ env, host }: Start, detail: Detail, row: SkillRow, width = Infinity): Paragraph[] {
+/** What the user did with it, what it can make the agent do, and where it comes from. */
+function describeBackground(
+  { env, host }: Start,
+  detail: Detail,
+  row: SkillRow,
+  powers: Paragraph[],
+  width = Infinity,
+): Paragraph[] {
   const { provenance, realPath, bodiless, plugin } = row.skill;
   const files = [row.path, realPath].flatMap((file) => (file ? briefPath(env, file) : []));
   const place = bodiless ? `It is part of ${plugin ?? host.label}, and has no file.` : files.join(' → ');
@@ -116,6 +123,7 @@ function describeBackground({ env, host }: Start, detail: Detail, row: SkillRow,
   return [
     BLANK,
     ...(row.use ? describeUse(row.use) : []),
+    ...powers,
     { text: origin, tone: 'dim' },
     ...(row.origin ? [{ text: describeOrigin(env, row.origin) }] : []),
     ...(provenance ? [{ text: provenance.message }] : []),
@@ -139,7 +147,13 @@ export function describeRow(start: Start, detail: Detail, frontEnd: FrontEnd, sh
     ...describeReview(detail),
     ...section('Findings', [...describeFindings(row, frontEnd), ...repair]),
     ...description,
-    ...describeBackground(start, detail, row, showing.width),
+    ...describeBackground(
+      start,
+      detail,
+      row,
+      detail.powers ? describePowers(detail.powers, frontEnd) : [],
+      showing.width,
+    ),
     ...(whatIfs.length > 0 ? [BLANK, ...whatIfs] : []),
   ];
 }

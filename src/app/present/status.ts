@@ -36,10 +36,16 @@ export const VERDICT_TONES: Record<Verdict, Tone> = {
 
 export const verdictSpan = (verdict: Verdict) => span(VERDICT_WORDS[verdict], VERDICT_TONES[verdict]);
 
+const powerMark = (powers: Row['powers']) =>
+  powers?.actsByItself ? span('!', 'warn') : span(powers ? '$' : ' ', 'dim');
+
 export const flagsColumn: Column<Row> = {
   title: '',
   width: 2,
-  cell: ({ skill }) => [span(skill?.pinned ? '★' : ' ', 'warn'), span(skill?.needsReview ? '?' : ' ', 'special')],
+  cell: ({ skill, powers }) => [
+    span(skill?.pinned ? '★' : ' ', 'warn'),
+    skill?.needsReview ? span('?', 'special') : powerMark(powers),
+  ],
 };
 
 export const verdictColumn: Column<Row> = {

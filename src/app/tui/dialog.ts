@@ -10,6 +10,7 @@ import type { Result } from '../../runtime/model/result.ts';
 import { sentence } from '../../runtime/model/wording.ts';
 import type { ChangeReport } from '../../runtime/session/changes.ts';
 import { describeFiles, describeReach, describeSkills, describeTotals } from '../present/change.ts';
+import { describePowersOfChange } from '../present/power-lines.ts';
 import type { App } from './app.ts';
 import { layoutOf } from './layout.ts';
 import type { Command, Screen } from './screen.ts';
@@ -121,6 +122,7 @@ function describe(env: Environment, { preview, told, toldRefs, diff = [] }: Dial
   const surprises = preview.effects.flatMap((host) => host.surprises).filter((remedy) => typeof remedy === 'string');
   const parts: (readonly Passage[])[] = [
     [...preview.warnings, ...surprises].map((text) => ({ text, tone: 'warn' })),
+    describePowersOfChange(preview.powers),
     summary.filter((part) => !isLong(part)),
     [
       ...[...describeReach(env, preview), ...preview.notes].map((text) => ({ text })),

@@ -1,5 +1,14 @@
 import picomatch from 'picomatch';
-import { abbreviates, compileFilter, filterTerms, isUsageTerm, type Test, TRAIT_NAMES } from '../model/filter.ts';
+import {
+  abbreviates,
+  compileFilter,
+  filterTerms,
+  isUsageTerm,
+  needsPowers,
+  type Test,
+  TRAIT_NAMES,
+} from '../model/filter.ts';
+import { POWER_WORDS, type PowerKind } from '../model/power.ts';
 import { isCut } from '../model/report.ts';
 import { ok, type Result, refuse } from '../model/result.ts';
 import { VERDICT_TERMS } from '../model/row.ts';
@@ -20,6 +29,7 @@ const TRAITS: Record<(typeof TRAIT_NAMES)[number], (row: Row, isSpare: SpareTest
   cut: ({ decision }) => decision !== undefined && isCut(decision),
   review: ({ skill }) => skill?.needsReview === true,
   flagged: ({ skill }) => skill !== undefined && skill.issues.length + skill.hints.length > 0,
+  powered: ({ powers }) => powers !== undefined,
   duplicate: (row, isSpare) => row.skill !== undefined && isSpare(row),
   used: ({ use }) => use !== undefined && use.count > 0,
   unused: ({ use }) => use?.count === 0,
@@ -60,6 +70,11 @@ const STATUS_TESTS = Object.entries({
   'blocked-path': 'blocked_path',
   'read-failed': 'read_failed',
 }).map(([word, wanted]): [string, RowTest] => [word, ({ status }) => status === wanted]);
+
+const POWER_TESTS = Object.keys(POWER_WORDS).map((kind): [string, RowTest] => [
+  kind.replace('_', '-'),
+  ({ powers }) => powers?.kinds.includes(kind as PowerKind) === true,
+]);
 
 /** A value may be cut short, so that a filter narrows while it is typed. Nothing if it starts none of the words. */
 function anyStartingWith(value: string, tests: Iterable<[string, RowTest]>): RowTest | undefined {
@@ -102,10 +117,15 @@ function fieldTest(field: string, value: string, isSpare: SpareTest): Result<Row
     return known(anyStartingWith(value, STATUS_TESTS) ?? anyStartingWith(value, VERDICT_TESTS), [
       ...VERDICT_TERMS.keys(),
     ]);
+  if (field === 'power')
+    return known(
+      anyStartingWith(value, POWER_TESTS),
+      POWER_TESTS.map(([word]) => word),
+    );
   if (field === 'is') {
     const traits = Object.entries(TRAITS)
-      // Finding duplicates reads whole folders, which typing the start of is:disabled must not set off.
-      .filter(([trait]) => trait !== 'duplicate' || value.length > 1)
+      // Finding duplicates or powers reads whole folders, which the start of is:disabled or is:pinned must not set off.
+      .filter(([trait]) => (trait !== 'duplicate' && trait !== 'powered') || value.length > 1)
       .map(([trait, test]): [string, RowTest] => [trait, (row) => test(row, isSpare)]);
     return known(anyStartingWith(value, traits) ?? anyStartingWith(value, VERDICT_TESTS), [
       ...TRAIT_NAMES,
@@ -140,7 +160,12 @@ export const scanDepthFor = (filter = ''): ScanDepth =>
  * `hasUsage` says that the rows carry their usage. Without that, `!is:used` would match them all, so it is refused.
  */
 export function parseFilter(filter: string, isSpare: SpareTest, hasUsage = false): Result<RowTest> {
-  const test = compileFilter(filter, (term) => termTest(term, isSpare));
+  const compiled = compileFilter(filter, (term) => termTest(term, isSpare));
+  // Until the powers are read, `!is:powered` would match every row.
+  const test: Result<RowTest> =
+    compiled.ok && needsPowers(filter)
+      ? ok((row) => row.skill !== undefined && row.view.powers !== undefined && compiled.value(row))
+      : compiled;
   const onUsage = filterTerms(filter).find(({ text }) => isUsageTerm(text));
   if (!test.ok || !onUsage) return test;
   if (!hasUsage) return refuse('usage_unknown', `Usage is unknown here, so ${onUsage.text} cannot match.`);

@@ -1,6 +1,7 @@
 // The rows of a library: each skill with its decision, each unseen skill and unusable root, and their orders.
 import { groupBy, memoizeWeak } from '../model/collections.ts';
 import { shortPath } from '../model/environment.ts';
+import type { PowerMark } from '../model/power.ts';
 import type { Decision } from '../model/report.ts';
 import { type SortColumn, type Status, VERDICTS, type Verdict, verdictOf } from '../model/row.ts';
 import type { Inventory, Skill } from '../model/skill.ts';
@@ -30,6 +31,8 @@ export interface SkillRow extends RowBase {
   view: LibraryView;
   /** Absent where usage is unknown. */
   use?: Use;
+  /** Absent for a skill without powers, and until they are read. */
+  powers?: PowerMark;
 }
 
 /** An unseen skill or an unusable root. */
@@ -38,6 +41,7 @@ export interface ProblemRow extends RowBase {
   decision?: undefined;
   winner?: undefined;
   use?: undefined;
+  powers?: undefined;
   message: string;
   remedy: string;
 }
@@ -74,6 +78,7 @@ export const skillRows = memoizeWeak((view: LibraryView): SkillRow[] => {
       winner,
       view,
       use,
+      powers: view.powers?.get(ref),
     };
   });
 });

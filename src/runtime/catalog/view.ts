@@ -1,6 +1,7 @@
 import { groupBy, memoizeWeak } from '../model/collections.ts';
 import type { Environment } from '../model/environment.ts';
 import type { Host } from '../model/host.ts';
+import type { PowerMark } from '../model/power.ts';
 import type { SelectionContext, SkillSelectionReport } from '../model/report.ts';
 import type { Discovery, Inventory } from '../model/skill.ts';
 import type { Usage } from '../model/usage.ts';
@@ -19,6 +20,8 @@ export interface LibraryView extends Setting {
   report: SkillSelectionReport;
   /** Absent until it is read, and where the agent has no records. `readView` gives a view without it. */
   usage?: Usage;
+  /** By ref, for the skills that have any. Absent until they are read. */
+  powers?: ReadonlyMap<string, PowerMark>;
 }
 
 /** A model in the host's own settings beats a saved window. */

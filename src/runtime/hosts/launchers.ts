@@ -1,7 +1,10 @@
-// Reads the JSON in which plugins declare hooks and servers, and words what they start without their secrets.
+// What the agents' rules for powers share: the JSON in which plugins declare hooks and servers, the words for what those
+// start without their secrets, and the parts of a skill's file.
 import { visit } from 'jsonc-parser';
-import { jsonOrNothing } from '../model/json.ts';
+import { jsonOrNothing, valueAt } from '../model/json.ts';
+import type { FoundPower, PowerSource } from '../model/power.ts';
 import { decodeText, detectEncoding } from '../scan/content.ts';
+import { lineFinder } from '../scan/frontmatter.ts';
 import { asRecord, asText } from '../settings/json.ts';
 
 export interface JsonFile {
@@ -87,5 +90,70 @@ export function describeServer(name: string, fields: Record<string, unknown>): {
   return {
     text: commandLine(fields) ?? commandLine(fields, 'url'),
     detail: names.length > 0 ? `${name}, with ${names.join(' ')}` : name,
+  };
+}
+
+/** A list's item may itself name several tools, and a comma or a space between parentheses belongs to its tool. */
+export const toolsIn = (value: unknown) =>
+  [value].flat().flatMap((item) => asText(item)?.match(/(?:[^\s,(]|\([^)]*\)?)+/g) ?? []);
+
+/** `keys` lead from the table of events to what the hook runs. */
+export function* listHooks(
+  events: unknown,
+): Generator<Pick<FoundPower, 'text' | 'detail'> & { keys: (string | number)[] }> {
+  const itemsOf = (list: unknown) => (Array.isArray(list) ? list.map(asRecord).entries() : []);
+  for (const [event, groups] of Object.entries(asRecord(events))) {
+    for (const [groupAt, { matcher, hooks }] of itemsOf(groups)) {
+      for (const [at, hook] of itemsOf(hooks)) {
+        const key = { command: 'command', http: 'url', prompt: 'prompt', agent: 'prompt', mcp_tool: 'tool' }[
+          asText(hook.type) ?? ''
+        ];
+        const text = typeof key === 'string' && (key === 'prompt' ? asText(hook.prompt) : commandLine(hook, key));
+        const detail = [
+          event,
+          asText(matcher),
+          asText(hook.if) && `if ${hook.if}`,
+          key !== 'command' && `(${asText(hook.type)})`,
+        ]
+          .filter(Boolean)
+          .join(' ');
+        if (text) yield { text, detail, keys: [event, groupAt, 'hooks', at, key as string] };
+      }
+    }
+  }
+}
+
+/** The hooks in the table of events that lies at these keys of a plugin's file. */
+export const hooksAt = (json: JsonFile, at: readonly string[]): FoundPower[] =>
+  Array.from(listHooks(valueAt(json.value, at)), ({ keys, ...hook }) => ({
+    kind: 'hook',
+    when: 'start',
+    file: json.file,
+    line: json.lineOf([...at, ...keys]),
+    ...hook,
+  }));
+
+/** The servers in the table that lies at these keys of a plugin's file. */
+export const serversAt = (json: JsonFile, at: readonly string[]): FoundPower[] =>
+  Object.entries(asRecord(valueAt(json.value, at))).flatMap(([name, fields]) => {
+    const { text, detail } = describeServer(name, asRecord(fields));
+    return text
+      ? { kind: 'server', when: 'start', file: json.file, line: json.lineOf([...at, name]), text, detail }
+      : [];
+  });
+
+/** Any word after an @ is sent if a file has that name. Most are decorators, packages or people, unlike these. */
+export const PATH_LIKE =
+  /^(~\/|\.|\$|\/(etc|home|Users|root|var|tmp|proc|opt|usr|private|mnt)\/)|\.(mdx?|txt|jsonl?|ya?ml|toml|env|ini|cfg|conf|csv|xml|pem|key|log|sh|py|[jt]sx?|pdf|png|jpe?g)(#|$)/;
+
+/** A skill's own file in two parts. `at` gives the place of an offset in the body. Both are empty for a plugin. */
+export function findBodyOf({ main: file = '', read }: PowerSource) {
+  const text = (file && read(file)?.toString().replaceAll('\r\n', '\n')) || '';
+  const head = /^\uFEFF?---.*\n[\s\S]*?^---.*$/my.exec(text)?.[0] ?? '';
+  const lineAt = lineFinder(text);
+  return {
+    head,
+    body: text.slice(head.length),
+    at: (offset: number) => ({ file, line: lineAt(head.length + offset) }),
   };
 }

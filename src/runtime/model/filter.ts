@@ -66,6 +66,7 @@ export const TRAIT_NAMES = [
   'cut',
   'review',
   'flagged',
+  'powered',
   'duplicate',
   'used',
   'unused',
@@ -83,3 +84,8 @@ export const abbreviates = (term: string, trait: string) =>
 export const isUsageTerm = (term: string) => abbreviates(term, 'used') || abbreviates(term, 'unused');
 
 export const needsUsage = (filter: string) => filterTerms(filter).some(({ text }) => isUsageTerm(text));
+
+export const needsPowers = (filter: string) =>
+  filterTerms(filter).some(
+    ({ text }) => text.startsWith('power:') || (text !== 'is:p' && abbreviates(text, 'powered')),
+  );

@@ -123,10 +123,20 @@ export interface PowerRules {
   findOtherPlugins?(env: Environment, inventory: Inventory): Plugin[];
   /** Why a power that these rules found is not in effect, as part of a sentence. By default, `standing.whyOff`. */
   whyNot?(power: FoundPower, standing: Standing): string | undefined;
+  /** Its rules are a looser form of another agent's, so what they find would only be noise to those without it. */
+  isOnlyForOwnUsers?: boolean;
+  /** A skill's own powers may stay in effect although it is disabled. */
+  actsWhileOff?: boolean;
   /** The files that make a folder one of its plugins. */
   manifests?: readonly string[];
   /** The file that makes a folder a marketplace of its plugins. */
   catalog?: string;
   /** A sentence on the part of its rules that is not known. */
   unknown?: string;
+}
+
+/** What a list knows of a skill that has powers. */
+export interface PowerMark {
+  kinds: readonly PowerKind[];
+  actsByItself: boolean;
 }

@@ -21,6 +21,8 @@ type RemedyAction =
   | { kind: 'remove'; ref: string; host: string }
   /** `summary` completes "it can", as in "quote the description". */
   | { kind: 'repair'; summary: string }
+  /** Give a setting the value that stops every power of a kind. `powers` is the word for those, as in "hooks". */
+  | { kind: 'stop-all'; powers: string; key: string; value: boolean }
   | { kind: 'use-copy' }
   | { kind: 'compare'; refs: readonly [string, string] }
   | { kind: 'check-all-hosts' }

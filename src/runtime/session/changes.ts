@@ -24,6 +24,7 @@ import { hostInfo } from './hosts.ts';
 import { type Library, totalsOf } from './library.ts';
 import type { ChangeExtras, PlanHandle, PreparedChange } from './plans.ts';
 import { heldPlan, holdPlans } from './plans.ts';
+import { findPowersOfChange, type PowersOfChange } from './powers.ts';
 import { type ChangeRequest, prepareRequest } from './requests.ts';
 import { describeSurprises } from './surprises.ts';
 
@@ -70,6 +71,7 @@ export interface ChangeReport
   effects: readonly HostEffect[];
   /** Before a switch is made, the skills that it covers. */
   switched: readonly NamedSkill[];
+  powers: PowersOfChange;
 }
 
 interface HeldPlan {
@@ -116,6 +118,7 @@ async function previewHeld(
   return ok({
     ...reportOf(library, prepared, outcome.value, views, afterwards),
     ...(await prepared.extras?.(false)),
+    powers: await findPowersOfChange(outcome.value, views, afterwards, options),
     handle,
     switched: own.flatMap(({ report, inventory }) =>
       nameSkills(
@@ -149,14 +152,10 @@ async function applyHeld(
     library.rereadSettings();
     library.announce();
     if (!outcome.ok) return outcome;
-    const report = reportOf(
-      library,
-      prepared,
-      outcome.value,
-      before,
-      outcome.value.done ? viewsToReport(library, options) : [],
-    );
-    return ok({ ...report, ...(await prepared.extras?.(true)), handle, switched: [] });
+    const afterwards = outcome.value.done ? viewsToReport(library, options) : [];
+    const report = reportOf(library, prepared, outcome.value, before, afterwards);
+    const powers = await findPowersOfChange(outcome.value, before, afterwards, {});
+    return ok({ ...report, ...(await prepared.extras?.(true)), powers, handle, switched: [] });
   } finally {
     library.isWriting = false;
     holdPlans(library);
@@ -176,7 +175,7 @@ function reportOf(
   step: PlannedChange & { done: boolean; id?: string },
   before: readonly LibraryView[],
   afterwards: readonly (LibraryView | undefined)[],
-): Omit<ChangeReport, 'handle' | 'switched'> {
+): Omit<ChangeReport, 'handle' | 'switched' | 'powers'> {
   const { done, id, type, of, host, across, project, action, refs, warnings = [] } = step;
   const notes = [...afterwards.flatMap((after) => (after && notesOn?.(after)) ?? []), ...step.notes];
   const effects = before.flatMap((view) => {

@@ -15,6 +15,7 @@ import type { Refusal } from '../model/result.ts';
 import type { Grouping, Sorting, Status, Tally, Verdict } from '../model/row.ts';
 import type { Review, SettingsState, Skill } from '../model/skill.ts';
 import type { Likeness } from '../scan/fingerprint.ts';
+import type { ShownPowers } from './powers.ts';
 
 export type { BudgetSetting, GroupShare, Likeness, Share };
 
@@ -102,6 +103,8 @@ export interface Detail extends Omit<Explanation, 'otherCopies' | 'remedy'> {
   scale: CostScale;
   /** The steps of the doctor's repair, once the job `repair steps` has been asked for them. */
   repair?: readonly string[];
+  /** Once the job `powers` has been asked for them. */
+  powers?: ShownPowers;
   otherCopies: readonly { ref: string; status: Status; verdict: Verdict; likeness: Likeness }[];
   /** The review that the skill is under. */
   review?: Review;

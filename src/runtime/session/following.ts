@@ -15,11 +15,15 @@ import type { Library } from './library.ts';
 export interface FollowOptions {
   depth: ScanDepth;
   readsUsage: boolean;
+  readsPowers?: boolean;
 }
 
 /** Leaves the cores to the first frame, and waits for a burst of changes to end. */
 const USAGE_DELAY_MS = 150;
 const USAGE_REREAD_MS = 30_000;
+const POWERS_DELAY_MS = 250;
+/** No scan sees a change to a skill's other files, so they are looked at again, for at most this share of the time. */
+const POWERS_REREAD = { leastMs: 3000, share: 1 / 50 };
 
 /**
  * The new discovery with the old objects of all that has not changed, or the old discovery if nothing has. Indexes and
@@ -58,6 +62,7 @@ export class Following {
   readonly #library: Library;
   readonly #options: FollowOptions;
   readonly #usageReaders = new Map<Host, UsageFollower>();
+  readonly #powers: PowerFollower | undefined;
   #follower: Follower;
   #others: readonly Host[] = [];
   /** The other hosts' usage and skill bodies are read too, which only some filters need. */
@@ -71,6 +76,7 @@ export class Following {
     this.#options = options;
     library.depth = options.depth;
     if (options.readsUsage) this.#usageReaders.set(library.host, new UsageFollower(library, library.host));
+    if (options.readsPowers) this.#powers = new PowerFollower(library);
     this.#follower = this.#start();
   }
 
@@ -120,6 +126,7 @@ export class Following {
       return next;
     });
     library.setDiscoveries(hosts, discoveries, this.#writesSeen !== library.writeCount);
+    if (library.discoveryOf(library.host) !== earlier) this.#powers?.readSoon();
     this.#writesSeen = library.writeCount;
     const effect = before && effectBetween(before, library.view);
     library.announce({ effect, renamed: findRenamed(earlier, library.view.discovery) });
@@ -150,6 +157,7 @@ export class Following {
 
   close(): Promise<void> {
     for (const reader of this.#usageReaders.values()) reader.close();
+    this.#powers?.close();
     return this.#follower.close();
   }
 }
@@ -203,6 +211,41 @@ class UsageFollower {
   };
 
   close(): void {
+    clearTimeout(this.#timer);
+  }
+}
+
+/** Reads the powers of the library's skills after each change to them, and now and then in between. It yields to keys. */
+class PowerFollower {
+  readonly #library: Library;
+  readonly #closing = new AbortController();
+  #timer: NodeJS.Timeout | undefined;
+  #isReading = false;
+  #isOutdated = false;
+
+  constructor(library: Library) {
+    this.#library = library;
+  }
+
+  readSoon(delayMs = POWERS_DELAY_MS): void {
+    clearTimeout(this.#timer);
+    this.#isOutdated = this.#isReading;
+    if (!this.#isReading && !this.#closing.signal.aborted) this.#timer = setTimeout(() => this.#read(), delayMs);
+  }
+
+  async #read(): Promise<void> {
+    const library = this.#library;
+    const start = performance.now();
+    this.#isReading = true;
+    // The marks stay as they are if it fails, and the next reading tries again.
+    await library.readPowers(library.host, { signal: this.#closing.signal }).catch(() => undefined);
+    this.#isReading = false;
+    const pause = Math.max((performance.now() - start) / POWERS_REREAD.share, POWERS_REREAD.leastMs);
+    this.readSoon(this.#isOutdated ? POWERS_DELAY_MS : pause);
+  }
+
+  close(): void {
+    this.#closing.abort();
     clearTimeout(this.#timer);
   }
 }

@@ -17,7 +17,7 @@ import { hasUsage, parseGridFilter } from '../features/agents/targets.ts';
 import { hostsInUse } from '../features/agents/views.ts';
 import { groupBy, memoizeWeak } from '../model/collections.ts';
 import { isInside } from '../model/environment.ts';
-import { needsUsage } from '../model/filter.ts';
+import { needsPowers, needsUsage } from '../model/filter.ts';
 import type { JobOptions } from '../model/job.ts';
 import { refuse } from '../model/result.ts';
 import type { Tally, Verdict } from '../model/row.ts';
@@ -100,10 +100,12 @@ export async function loadGrid(
   if (library.following) {
     const others = agents.filter((host) => host !== library.host);
     const isThorough = needsUsage(filter) || scanDepthFor(filter) === 'full';
-    return untilCancelled(library.following.followOthers(others, isThorough), job);
+    await untilCancelled(library.following.followOthers(others, isThorough), job);
+  } else {
+    await library.scan(agents, scanDepthFor(filter), job);
+    if (needsUsage(filter)) for (const host of agents) await library.readUsage(host, job);
   }
-  await library.scan(agents, scanDepthFor(filter), job);
-  if (needsUsage(filter)) for (const host of agents) await library.readUsage(host, job);
+  if (needsPowers(filter)) for (const host of agents) await library.readPowers(host, job);
 }
 
 const summarize = memoizeWeak((grid: Grid): Omit<GridSummary, 'sectionStarts'> => {

@@ -20,6 +20,7 @@ const JOBS = {
   doctor: onDemand(async () => (await import('./doctor.ts')).runDoctor),
   audit: onDemand(async () => (await import('./audit.ts')).runAudit),
   'repair steps': onDemand(async () => (await import('./doctor.ts')).findRepairSteps),
+  powers: onDemand(async () => (await import('./powers.ts')).findPowers),
   why: onDemand(async () => (await import('./why.ts')).answerWhy),
   fit: onDemand(async () => (await import('./fit.ts')).runFit),
   compare: onDemand(async () => (await import('./copies.ts')).compareSkills),

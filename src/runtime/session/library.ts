@@ -1,5 +1,6 @@
 // The state behind a session: what was scanned for each host, and the views that are made from that.
 
+import { isDeepStrictEqual } from 'node:util';
 import { parseFilter } from '../catalog/filter.ts';
 import { lockFilesOf } from '../catalog/origins.ts';
 import type { SkillRow } from '../catalog/rows.ts';
@@ -64,6 +65,7 @@ export class Library {
   readonly #discoveries = new Map<Host, Discovery>();
   /** A host is in it once its records have been read, even if it has none. */
   readonly #usages = new Map<Host, Usage | undefined>();
+  readonly #powers = new Map<Host, LibraryView['powers']>();
   readonly #views = new Map<Host, LibraryView>();
   /** Of the settings files that each view was made from. */
   readonly #settingsDigests = new Map<Host, string>();
@@ -121,7 +123,7 @@ export class Library {
     // Before the settings are read, so that an edit in between counts as new.
     if (this.following && (this.writeCount > 0 || host !== this.host))
       this.#settingsDigests.set(host, this.#digestSettings(host));
-    const view = { ...readView(setting, discovery), usage: this.#usages.get(host) };
+    const view = { ...readView(setting, discovery), usage: this.#usages.get(host), powers: this.#powers.get(host) };
     this.#views.set(host, view);
     return view;
   }
@@ -202,6 +204,16 @@ export class Library {
     const view = this.#views.get(host);
     if (view && view.usage !== usage) this.#replaceView({ ...view, usage });
     else this.version++;
+  }
+
+  /** Marks the rows of a scanned host that have powers. */
+  async readPowers(host: Host, job: JobOptions): Promise<void> {
+    const { findMarks } = await import('./powers.ts');
+    const powers = await findMarks(this.#readView(host), job);
+    if (isDeepStrictEqual(powers, this.#powers.get(host))) return;
+    this.#powers.set(host, powers);
+    this.#replaceView({ ...this.#readView(host), powers });
+    this.announce();
   }
 
   setContext(context: SelectionContext): void {

@@ -10,7 +10,7 @@ import { effectBetween, reportAfterSetting } from '../catalog/what-if.ts';
 import { budgetSettings, fittingOf } from '../catalog/windows.ts';
 import { memoizeWeak } from '../model/collections.ts';
 import type { Effect } from '../model/effect.ts';
-import { needsUsage } from '../model/filter.ts';
+import { needsPowers, needsUsage } from '../model/filter.ts';
 import type { SetIntent, Switch, SwitchIntent } from '../model/intent.ts';
 import type { JobOptions } from '../model/job.ts';
 import type { SelectionContext } from '../model/report.ts';
@@ -88,6 +88,7 @@ export class Session {
     if (!test.ok) return test;
     await library.prepareFilter(filter);
     await library.scan([library.host], bodies ? 'full' : scanDepthFor(filter));
+    if (needsPowers(filter)) await library.readPowers(library.host, job);
     const isRequired = usage === 'required' || needsUsage(filter);
     if (usage || isRequired) await library.readUsage(library.host, job);
     if (isRequired && !library.view.usage) return refuse('usage_unknown', whyUsageIsUnknown(library.start.host));
@@ -98,7 +99,7 @@ export class Session {
   async follow(): Promise<void> {
     const { Following } = await import('./following.ts');
     await this.#library.prepareFilter();
-    this.#library.following ??= new Following(this.#library, { depth: 'full', readsUsage: true });
+    this.#library.following ??= new Following(this.#library, { depth: 'full', readsUsage: true, readsPowers: true });
   }
 
   /** In a large library, only the skill files on screen are watched, and the rest are checked every few seconds. */

@@ -28,6 +28,7 @@ export function plainSkillRow(row: SkillRow): plain.SkillRow {
     winner,
     use,
     origin,
+    powers: row.powers,
   };
 }
 

@@ -72,8 +72,12 @@ export const why: Run = async (request) => {
   if (!answer.ok) return answer;
   const { group } = answer.value;
   const matches: Explained[] = [];
-  for (const match of answer.value.matches)
-    matches.push(group ? match : await withRepair(match, (key) => session.run({ kind: 'repair steps', key })));
+  for (const match of answer.value.matches) {
+    const powers = group ? undefined : await session.run({ kind: 'powers', ref: match.row.key });
+    matches.push(
+      group ? match : await withRepair({ ...match, powers }, (key) => session.run({ kind: 'repair steps', key })),
+    );
+  }
   return ok({
     json() {
       const all = matches.map(matchJson);

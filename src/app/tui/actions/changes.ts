@@ -94,7 +94,9 @@ const MOST_NOTICE_ROWS = 2;
 function tellOutcome(app: App, report: ChangeReport, wasShown: boolean): void {
   // Where nothing changed, that key would take back an earlier change.
   const reverse = report.id ? [report.type === 'undo' ? 'ctrl+r to redo' : 'u to undo'] : [];
-  const notes = wasShown ? describeReach(app.env, report) : describeNotes(app.env, report).map(({ text }) => text);
+  const notes = wasShown
+    ? describeReach(app.env, report)
+    : describeNotes(app.env, report, true).map(({ text }) => text);
   const subject = subjectOf(report);
   const wordings: ((effect: Effect) => string | undefined)[] = [
     (effect) => describeEffect(effect, 3, subject),

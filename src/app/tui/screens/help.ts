@@ -47,6 +47,8 @@ const VERDICT_ENTRIES: readonly Entry[] = [
   ['~', 'An estimate: the agent counts characters, not tokens', ({ overview }) => overview?.catalog.unit !== 'tokens'],
   ['★', 'Pinned', hasPins],
   ['?', 'Needs review', hasReviews],
+  ['!', 'Has a power that acts by itself, such as a hook or a command'],
+  ['$', 'Has only powers that act on request, such as scripts'],
   ['●', 'Marked'],
 ];
 
@@ -62,6 +64,8 @@ const FILTER_ENTRIES: readonly Entry[] = [
   ['source:agents', 'By source: the middle part of the ref'],
   ['plugin:docs', 'By plugin', ({ host }) => host.abilities.plugins === true],
   ['is:enabled', 'Also is:flagged, for a skill with any finding'],
+  ['is:powered', 'Can make the agent run, allow or send something'],
+  ['power:hook', 'By kind: also command, grant, server, script and others'],
   ['is:pinned', 'Pinned skills', hasPins],
   ['is:review', 'Skills that need review', hasReviews],
   ['is:duplicate', 'Equal to another copy, and needed by no agent or project'],

@@ -3,6 +3,7 @@
 import type { Paragraph, Passage } from '../../../components/prose.ts';
 import { BLANK } from '../../../components/prose.ts';
 import type { Column } from '../../../components/table.ts';
+import { pluginOf } from '../../../runtime/model/plugin.ts';
 import type { Grouping, Sorting } from '../../../runtime/model/row.ts';
 import { GROUPING_WORDS, SORT_COLUMNS, USAGE_COLUMNS } from '../../../runtime/model/row.ts';
 import { formatNumber } from '../../../runtime/model/wording.ts';
@@ -204,6 +205,9 @@ export class InventoryPane extends SkillPane<OutlineItem, OutlineSummary> {
   override async loadDetail(row: OutlineItem, width: number): Promise<Passage[]> {
     if (row.isGroup) return this.#describeGroup(row, width);
     const detail = await this.detailOf(row, true);
+    // A skill without a mark has no powers of its own, so its folder need not be read.
+    if (detail && (row.powers || pluginOf(row)))
+      detail.powers = await this.app.session.run({ kind: 'powers', ref: row.key });
     if (!detail) return [];
     const body = section(row.skill?.valid ? 'Body' : 'File', detail.body ? [{ text: detail.body }] : []);
     return [...describeRow(this.app.library.start, detail, 'app', { width, height: this.app.size.rows }), ...body];

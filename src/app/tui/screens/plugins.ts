@@ -7,6 +7,7 @@ import type { Column } from '../../../components/table.ts';
 import { formatNumber } from '../../../runtime/model/wording.ts';
 import type { PluginItem } from '../../../runtime/session/plugins.ts';
 import { describePlugin, pluginColumns } from '../../present/plugins.ts';
+import { describePowers } from '../../present/power-lines.ts';
 import { formatTokens } from '../../present/status.ts';
 import { HISTORY_KEYS } from '../actions/changes.ts';
 import { FILTER } from '../actions/common.ts';
@@ -14,6 +15,7 @@ import { CYCLE_LAYER, switchPlugin } from '../actions/switches.ts';
 import { wholePage } from '../list.ts';
 import type { Command } from '../screen.ts';
 import { Screen, whileScanning, withoutItem } from '../screen.ts';
+import { OPEN_BUDGET_SETTINGS } from './budget-settings.ts';
 
 export const OPEN_PLUGINS: Command = {
   keys: ['L'],
@@ -49,7 +51,7 @@ const PLUGIN_KEYS: Command<PluginsScreen>[] = [
 
 class PluginsScreen extends Screen<PluginItem> {
   readonly title = this.app.host.pluginNoun === 'extension' ? 'Extensions' : 'Plugins';
-  readonly keys: readonly Command[] = [...PLUGIN_KEYS, FILTER, CYCLE_LAYER, ...HISTORY_KEYS];
+  readonly keys: readonly Command[] = [...PLUGIN_KEYS, FILTER, CYCLE_LAYER, OPEN_BUDGET_SETTINGS, ...HISTORY_KEYS];
   override readonly typingHint = 'words  on  off  cut';
   override readonly unboundHint = 'does nothing here. space switches a row, and esc closes the list.';
   /** The keys in the order in which they first came, so that a switch moves no row away. */
@@ -83,11 +85,13 @@ class PluginsScreen extends Screen<PluginItem> {
     return [span(`${formatNumber(on.length)} on, for ${formatTokens(cost, this.#scale)} tokens`)];
   }
 
-  override loadDetail(plugin: PluginItem): Paragraph[] {
-    const { env, host } = this.app;
+  override async loadDetail(plugin: PluginItem): Promise<Paragraph[]> {
+    const { env, host, session } = this.app;
+    const powers = describePowers(await session.run({ kind: 'powers', plugin: plugin.key }), 'app', false);
     const hint = 'To keep only some of its skills, press enter, mark them with x, and press space.';
     return [
       ...describePlugin(env, this.#scale, plugin),
+      ...(powers.length > 0 ? [BLANK, ...powers] : []),
       ...(host.abilities.plugins && plugin.skillCount > 1 ? [BLANK, { text: hint, tone: 'dim' } as const] : []),
     ];
   }

@@ -13,6 +13,7 @@ import { counted, formatNumber } from '../../../runtime/model/wording.ts';
 import type { Range, Row } from '../../../runtime/session/data.ts';
 import type { FileEntry } from '../../../runtime/session/reader.ts';
 import type { Preface } from '../../present/document.ts';
+import { powerPrefaces } from '../../present/power-lines.ts';
 import { FILTER, ZOOM } from '../actions/common.ts';
 import { EDIT } from '../actions/files.ts';
 import type { App } from '../app.ts';
@@ -97,6 +98,8 @@ export class ReaderScreen extends Screen<TextRow, TextSummary> {
   #match: { number: number; row: number } | undefined;
   #topBeforeSearch = 0;
   #columns = 0;
+  /** The skill's powers, and the version of the library that they are of. */
+  #powers: { version?: number; prefaces: readonly Preface[] } | undefined;
 
   constructor(app: App, subject: Subject, file?: string) {
     super(app);
@@ -107,7 +110,16 @@ export class ReaderScreen extends Screen<TextRow, TextSummary> {
   get query(): TextQuery {
     const { subject, file, filter: search } = this;
     const width = Math.min(this.app.size.columns - MARGINS, WIDEST_TEXT);
-    return { skill: subject.path, file, prefaces: file === undefined ? subject.prefaces : [], width, search };
+    const prefaces = file === undefined ? [...subject.prefaces, ...(this.#powers?.prefaces ?? [])] : [];
+    return { skill: subject.path, file, prefaces, width, search };
+  }
+
+  async loadPowers(): Promise<void> {
+    const { app, subject, file } = this;
+    const version = app.overview?.version;
+    if (file !== undefined || (this.#powers && this.#powers.version === version)) return;
+    const powers = await app.session.run({ kind: 'powers', ref: subject.ref, place: subject.path });
+    this.#powers = { version, prefaces: powerPrefaces(powers) };
   }
 
   get matchCount(): number {
@@ -122,6 +134,7 @@ export class ReaderScreen extends Screen<TextRow, TextSummary> {
 
   /** Under a new search it goes to the first match, and under a new width it stays at the same line of the file. */
   protected async loadPage(range: Range) {
+    await this.loadPowers();
     const { query, current } = this;
     const { session } = this.app;
     const { search, width } = this.#shown ?? query;
@@ -224,6 +237,7 @@ export class ReaderScreen extends Screen<TextRow, TextSummary> {
 function openReader(app: App, subject: Subject, file?: string): void {
   const reader = new ReaderScreen(app, subject, file);
   startJob(app, { label: 'Reading the file', holdsMoves: true }, async ({ signal }) => {
+    await reader.loadPowers();
     const { refusal } = (await app.session.read('text', reader.query, { index: 0, eachSide: 0 })).summary;
     signal?.throwIfAborted();
     if (refusal && file !== undefined) app.tell(refusal, 'warn');

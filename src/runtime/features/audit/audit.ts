@@ -2,8 +2,10 @@
 import path from 'node:path';
 import type { LibraryView } from '../../catalog/view.ts';
 import { resolveLinks, tryLstat } from '../../disk/files.ts';
+import { hostById } from '../../hosts/index.ts';
 import { memoizeWeak } from '../../model/collections.ts';
 import { forEachInJob, type JobOptions } from '../../model/job.ts';
+import type { FolderContent } from '../../model/plan.ts';
 import { type Plugin, pluginOf } from '../../model/plugin.ts';
 import {
   type Audit,
@@ -19,7 +21,7 @@ import {
 } from '../../model/power.ts';
 import { SKILL_FILE, type Skill } from '../../model/skill.ts';
 import { CacheTable } from '../../scan/cache.ts';
-import { findSkillFolder } from '../../scan/skill-files.ts';
+import { findSkillFolder, listSkillFiles, type SkillFile } from '../../scan/skill-files.ts';
 import { type Findings, findingsOf, type Kept, pathOf, type RuledPower, type Subject } from './subject.ts';
 
 /** An agent with its settings as they are now. A `LibraryView` is one. */
@@ -51,13 +53,16 @@ const inOrder = (a: Power, b: Power) =>
   TIMES.indexOf(a.when) - TIMES.indexOf(b.when) ||
   KINDS.indexOf(a.kind) - KINDS.indexOf(b.kind);
 
+export const FOR_ANOTHER_AGENT = 'only another agent acts on it';
+
 /** Each power once, with the agents for which it is in effect. */
 async function judge({ common, byHost }: Findings, uses: readonly Use[]): Promise<Power[]> {
   const powers = new Map<string, Power>();
   function add(found: RuledPower, cause: string | undefined, agent?: string): void {
     if (found.isDoubtful && cause !== undefined) return;
     const { kind, when, file, line, text, detail, downloads = [] } = found;
-    const key = powerKey(found) + line;
+    // Agents word the detail of a body's powers each in its own way.
+    const key = powerKey(when === 'load' && kind !== 'hidden_text' ? { ...found, detail: undefined } : found) + line;
     const power = powers.get(key) ?? { kind, when, file, line, text, detail, agents: [], cause };
     powers.set(key, power);
     if (cause === undefined && agent && !power.agents.includes(agent)) power.agents.push(agent);
@@ -80,7 +85,8 @@ async function judge({ common, byHost }: Findings, uses: readonly Use[]): Promis
   const isKnown = uses.every(({ rules }) => rules);
   for (const [id, found] of Object.entries(byHost)) {
     if (uses.some(({ agent }) => agent.host.id === id)) continue;
-    for (const power of found) add(power, isKnown ? 'only another agent acts on it' : 'its effect here is not known');
+    if ((await hostById(id)?.powers?.())?.isOnlyForOwnUsers) continue;
+    for (const power of found) add(power, isKnown ? FOR_ANOTHER_AGENT : 'its effect here is not known');
   }
   return [...powers.values()].sort(inOrder);
 }
@@ -115,6 +121,29 @@ const asIfInstalled = (agents: readonly Agent[]) =>
 export async function auditFolder(place: string, agents: readonly Agent[]): Promise<Audit> {
   const subject = subjectAt(place);
   return describe(subject, await findingsOf(subject, new Set()), await asIfInstalled(agents));
+}
+
+/** As `auditFolder`, for a folder that a change is yet to write at this path. */
+export async function auditPlanned(
+  place: string,
+  { copyOf, without = [], files = new Map() }: FolderContent,
+  agents: readonly Agent[],
+): Promise<Audit> {
+  const found = subjectAt(copyOf ?? place);
+  const subject = { ...found, isSkill: found.isSkill || files.has(SKILL_FILE), planned: files };
+  const isLeftOut = (name: string) => without.includes(name.replace(/\/$/, ''));
+  const listing = copyOf ? listSkillFiles(subject, isLeftOut) : { files: [], folders: [], unread: [] };
+  const written = Array.from(
+    files,
+    ([name, { mode = 0 }]): SkillFile => ({ name, fingerprint: [0, 0, 0, 0], isExecutable: (mode & 0o111) !== 0 }),
+  );
+  listing.files = [...written, ...listing.files.filter(({ name }) => !files.has(name))];
+  const { findings } = await (await import('./findings.ts')).readFindings(
+    subject,
+    listing,
+    listing.unread.length === 0,
+  );
+  return describe(subject, findings, await asIfInstalled(agents));
 }
 
 /** The installed skills and plugins of these agents, each folder once however many links and agents lead to it. */

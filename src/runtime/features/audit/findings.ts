@@ -25,11 +25,13 @@ const FOR_PEOPLE = /^(\.github\/|(readme|changelog|contributing|security|code_of
 const SAMPLE_BYTES = 32 * 1024;
 
 /** Reads each file once and within the limits, and notes what it leaves out. */
-function createReader({ folder, main }: Subject, unread: Map<string, string>) {
+function createReader({ folder, main, planned }: Subject, unread: Map<string, string>) {
   let room: number = LIMITS.auditedBytes;
   const isText = (name: string, bytes: Buffer) =>
     !bytes.includes(0) || name === main || !isBinary(decodeText(bytes), MARKDOWN_FILE.test(name));
   return memoize((name): { bytes: Buffer; isText: boolean } | undefined => {
+    const given = planned?.get(name)?.bytes;
+    if (given) return { bytes: given, isText: isText(name, given.subarray(0, SAMPLE_BYTES)) };
     try {
       return withRegularFile(childPath(folder, name), (descriptor, size) => {
         const sample = readAt(descriptor, 0, Math.min(size, SAMPLE_BYTES));

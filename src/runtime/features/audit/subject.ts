@@ -1,6 +1,7 @@
 // What is audited, a skill or a plugin, and the cache of what its files hold.
 import { crc32 } from 'node:zlib';
 import { childPath, tryLstat, tryStat } from '../../disk/files.ts';
+import type { FolderContent } from '../../model/plan.ts';
 import type { FoundPower, Unread } from '../../model/power.ts';
 import { type Fingerprint, SKILL_FILE } from '../../model/skill.ts';
 import type { CacheTable } from '../../scan/cache.ts';
@@ -13,6 +14,8 @@ export interface Subject extends SkillFolder {
   pluginFor?: string[];
   /** That of `main`, where a scan has taken it already. */
   fingerprint?: Fingerprint;
+  /** The files that a change is yet to write into the folder. */
+  planned?: FolderContent['files'];
 }
 
 /** A power that an agent's own rules found. `downloads` are the parts of its text that run a download. */

@@ -7,7 +7,15 @@ import { SKILL_FILE } from '../../model/skill.ts';
 import { decodeText, detectEncoding } from '../../scan/content.ts';
 import { lineFinder } from '../../scan/frontmatter.ts';
 import { asRecord, asText } from '../../settings/json.ts';
-import { commandLine, describeServer, type JsonFile, parseJsonFile } from '../launchers.ts';
+import {
+  commandLine,
+  describeServer,
+  type JsonFile,
+  listHooks,
+  PATH_LIKE,
+  parseJsonFile,
+  toolsIn,
+} from '../launchers.ts';
 import { findBody, parseFrontmatter } from './metadata.ts';
 import { LABEL, LARGEST_FILE } from './paths.ts';
 import { CATALOG, declaredPaths, HOOKS_FILE, MANIFEST } from './plugins.ts';
@@ -39,10 +47,6 @@ function findCommands(body: string): Match[] {
   return found;
 }
 
-/** Any word after an @ is sent if a file has that name. Most are decorators, packages or people, unlike these. */
-const PATH_LIKE =
-  /^(~\/|\.|\$|\/(etc|home|Users|root|var|tmp|proc|opt|usr|private|mnt)\/)|\.(mdx?|txt|jsonl?|ya?ml|toml|env|ini|cfg|conf|csv|xml|pem|key|log|sh|py|[jt]sx?|pdf|png|jpe?g)(#|$)/;
-
 function findMentions(body: string, commands: readonly Match[]): Match[] {
   if (!body.includes('@')) return [];
   const isInCommand = new Uint8Array(body.length);
@@ -55,34 +59,6 @@ function findMentions(body: string, commands: readonly Match[]): Match[] {
     if (text && !isInCommand[index] && !found.has(text)) found.set(text, { text, start: index, end: index });
   }
   return [...found.values()];
-}
-
-/** A list's item may itself name several tools, and a comma or a space between parentheses belongs to its tool. */
-const toolsIn = (value: unknown) =>
-  [value].flat().flatMap((item) => asText(item)?.match(/(?:[^\s,(]|\([^)]*\)?)+/g) ?? []);
-
-/** `keys` lead from the table of events to what the hook runs. */
-function* listHooks(events: unknown): Generator<Pick<FoundPower, 'text' | 'detail'> & { keys: (string | number)[] }> {
-  const itemsOf = (list: unknown) => (Array.isArray(list) ? list.map(asRecord).entries() : []);
-  for (const [event, groups] of Object.entries(asRecord(events))) {
-    for (const [groupAt, { matcher, hooks }] of itemsOf(groups)) {
-      for (const [at, hook] of itemsOf(hooks)) {
-        const key = { command: 'command', http: 'url', prompt: 'prompt', agent: 'prompt', mcp_tool: 'tool' }[
-          asText(hook.type) ?? ''
-        ];
-        const text = typeof key === 'string' && (key === 'prompt' ? asText(hook.prompt) : commandLine(hook, key));
-        const detail = [
-          event,
-          asText(matcher),
-          asText(hook.if) && `if ${hook.if}`,
-          key !== 'command' && `(${asText(hook.type)})`,
-        ]
-          .filter(Boolean)
-          .join(' ');
-        if (text) yield { text, detail, keys: [event, groupAt, 'hooks', at, key as string] };
-      }
-    }
-  }
 }
 
 function findInFrontmatter(file: string, text: string, bodyStart: number): FoundPower[] {

@@ -58,4 +58,5 @@ export const codex = defineHost({
   budgetSettings,
   uses: () => import('./uses.ts'),
   agreement,
+  powers: async () => (await import('./powers.ts')).powers,
 });

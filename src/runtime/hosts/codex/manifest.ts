@@ -40,7 +40,8 @@ const classicFilesIn = (folder: string) =>
 const nameOr = (folder: string, name: unknown) =>
   typeof name === 'string' && name.trim() ? name : path.basename(folder);
 
-const hasPortableSchema = ({ $schema }: Fields) => typeof $schema === 'string' && $schema.startsWith(SCHEMA_FAMILY);
+export const hasPortableSchema = ({ $schema }: Fields) =>
+  typeof $schema === 'string' && $schema.startsWith(SCHEMA_FAMILY);
 
 /**
  * The manifest of an installed plugin. A `plugin.json` at its top comes first, if it names the Agent Plugins schema.

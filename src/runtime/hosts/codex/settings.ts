@@ -7,6 +7,7 @@ import { type KeyPath, valueAt } from '../../model/json.ts';
 import type { Problem } from '../../model/problem.ts';
 import { ok, type Result, refuse } from '../../model/result.ts';
 import { type Discovery, type FoundSkill, realFileOf } from '../../model/skill.ts';
+import { asRecord } from '../../settings/json.ts';
 import { applyKeys } from '../../settings/keys.ts';
 import { NO_PROJECT, type SettingsStore } from '../../settings/store.ts';
 import { ENABLE_PLUGIN } from '../strategies.ts';
@@ -80,6 +81,9 @@ function readSettings(env: Environment, discovery: Discovery): CodexSettings {
     discovery,
     configLayers,
     enabledPlugins: findEnabledPlugins(configLayers),
+    trustedHooks: Object.entries(asRecord(valueAt(config.user.table, ['hooks', 'state']))).flatMap(([key, state]) =>
+      valueAt(state, ['trusted_hash']) && valueAt(state, ['enabled']) !== false ? key : [],
+    ),
     userFile: asSettingsFile(config.user),
     rules,
     ruleHints,

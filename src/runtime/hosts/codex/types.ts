@@ -77,6 +77,8 @@ export interface CodexSettings extends CodexDiscoveryData, Settings {
   loadsBundled: boolean;
   loadsPlugins: boolean;
   hasConfigTools: boolean;
+  /** The keys of the hooks that the user has trusted and left on, each as `PLUGIN:FILE:EVENT:GROUP:HOOK`. */
+  trustedHooks: readonly string[];
   /** Why Codex does not start, and so offers no skill. */
   fatal?: Explanation;
   discovery: Discovery;

@@ -30,4 +30,5 @@ export const gemini = defineHost({
   models: MODELS,
   knowsModel,
   uses: () => import('./uses.ts'),
+  powers: async () => (await import('./powers.ts')).powers,
 });

@@ -34,4 +34,6 @@ export const maka = defineHost({
     read: async (...args) => (await import('./uses.ts')).readRunTrace(...args),
   },
   managed: () => import('./managed.ts'),
+  // It takes a body as plain text, and allowed-tools grants nothing.
+  powers: async () => ({ find: () => [] }),
 });

@@ -66,4 +66,5 @@ export const mevedel = defineHost({
     whoGetsRoom: 'Names get room first, each if it still fits. If all do, descriptions follow in order until it ends.',
     whenOmitted: 'That is for its name alone. It still loads by name, and ListSkills finds it.',
   },
+  powers: async () => (await import('./powers.ts')).powers,
 });

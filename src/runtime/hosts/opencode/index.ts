@@ -24,4 +24,5 @@ export const opencode = defineHost({
   catalog,
   wording: { budgetRule: 'No budget. Every permitted skill that has a description is sent whole' },
   uses: () => import('./uses.ts'),
+  powers: async () => (await import('./powers.ts')).powers,
 });

@@ -1,0 +1,25 @@
+// What Gemini CLI runs because of an extension. It takes a skill's body as plain text, and its frontmatter grants nothing.
+import { type PowerRules, whyPluginIsOff } from '../../model/power.ts';
+import { hooksAt, parseJsonFile, serversAt } from '../launchers.ts';
+import { type GeminiSettings, runsHooks } from './settings.ts';
+
+const MANIFEST = 'gemini-extension.json';
+const HOOKS_FILE = 'hooks/hooks.json';
+
+export const powers: PowerRules = {
+  manifests: [MANIFEST],
+  unknown: "An extension's custom commands and policies are not covered, nor settings that stop one hook or server.",
+  find({ read, isPlugin }) {
+    const manifest = isPlugin === false ? undefined : parseJsonFile(MANIFEST, read(MANIFEST));
+    if (!manifest) return [];
+    const hooks = parseJsonFile(HOOKS_FILE, read(HOOKS_FILE));
+    return [...(hooks ? hooksAt(hooks, ['hooks']) : []), ...serversAt(manifest, ['mcpServers'])];
+  },
+  whyNot({ kind }, { inventory, plugin }) {
+    const settings = inventory.settings as GeminiSettings;
+    const pluginOff = plugin && whyPluginIsOff(plugin);
+    if (pluginOff) return pluginOff;
+    if (kind === 'hook') return runsHooks(settings) ? undefined : 'hooksConfig.enabled is false';
+    return settings.distrust && 'the project is not trusted';
+  },
+};
