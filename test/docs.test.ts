@@ -1,9 +1,11 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, it, vi } from 'vitest';
+import * as z from 'zod/mini';
 import { defineProgram } from '../src/app/cli/definition.ts';
 import { COMMAND_GROUPS } from '../src/app/tui/keymap.ts';
 import { helpSections } from '../src/app/tui/screens/help.ts';
+import { configSchema } from '../src/runtime/features/config/schema.ts';
 
 const root = path.resolve(import.meta.dirname, '..');
 const pages = ['README.md', ...fs.readdirSync(path.join(root, 'docs')).map((name) => `docs/${name}`)].filter((page) =>
@@ -49,4 +51,9 @@ it.each(pages)('%s links only to files that exist', (page) => {
   const targets = [...fs.readFileSync(path.join(root, page), 'utf8').matchAll(/\]\((?!https?:)([^)#]+)/g)];
   const missing = targets.map(([, to]) => to).filter((to) => !fs.existsSync(path.join(root, path.dirname(page), to)));
   expect(missing).toEqual([]);
+});
+
+it('ships the JSON Schema of skilltop.yaml', async () => {
+  const schema = { title: 'skilltop.yaml', ...z.toJSONSchema(configSchema, { target: 'draft-7' }) };
+  await expect(`${JSON.stringify(schema, null, 2)}\n`).toMatchFileSnapshot('../skilltop.schema.json');
 });

@@ -1,4 +1,3 @@
-import picomatch from 'picomatch';
 import {
   abbreviates,
   compileFilter,
@@ -8,6 +7,7 @@ import {
   type Test,
   TRAIT_NAMES,
 } from '../model/filter.ts';
+import { globTest, isGlob } from '../model/glob.ts';
 import { POWER_WORDS, type PowerKind } from '../model/power.ts';
 import { isCut } from '../model/report.ts';
 import { ok, type Result, refuse } from '../model/result.ts';
@@ -83,16 +83,14 @@ function anyStartingWith(value: string, tests: Iterable<[string, RowTest]>): Row
   return meant.length > 0 ? (row) => meant.some(([, test]) => test(row)) : undefined;
 }
 
-export const isGlob = (text: string) => /[*?]/.test(text);
-
-/** With `bash`, a star also matches the slashes in the ref of a nested skill. */
-export const globTest = (glob: string) =>
-  picomatch(glob, { bash: true, dot: true, nocase: true, nonegate: true, noextglob: true });
-
 function valueTest(value: string): Test<string | undefined> {
   const matches = isGlob(value) ? globTest(value) : (text: string) => foldText(text).startsWith(value);
   return (text) => text !== undefined && matches(text);
 }
+
+/** Whether it can only be meant as a filter: it has a field, a negation or several terms. */
+export const isFilterSyntax = (text: string) =>
+  /^!|[\s|]/.test(text) || fieldTest(/^(\w+):/.exec(foldText(text))?.[1] ?? '', '', () => false) !== undefined;
 
 function fieldTest(field: string, value: string, isSpare: SpareTest): Result<RowTest> | undefined {
   const known = (test: RowTest | undefined, choices: readonly string[]) =>
@@ -135,15 +133,16 @@ function fieldTest(field: string, value: string, isSpare: SpareTest): Result<Row
   return undefined;
 }
 
+export const namesMatch = (row: Row, matches: Test<string>) =>
+  [row.id, row.id.slice(row.id.lastIndexOf(':') + 1), row.name, row.key].some((name) => matches(name));
+
 /** A word is looked for in the text. It also matches the rows whose verdict it is, and as a glob, those that it names. */
 function wordTest(word: string): RowTest {
   const hasVerdict = VERDICT_TESTS.get(word);
   if (hasVerdict) return (row) => hasVerdict(row) || textOf(row).includes(word);
   if (!isGlob(word)) return (row) => textOf(row).includes(word);
   const matches = globTest(word);
-  return (row) =>
-    [row.id, row.id.slice(row.id.lastIndexOf(':') + 1), row.name, row.key].some((name) => matches(name)) ||
-    textOf(row).includes(word);
+  return (row) => namesMatch(row, matches) || textOf(row).includes(word);
 }
 
 function termTest(term: string, isSpare: SpareTest): Result<RowTest> {

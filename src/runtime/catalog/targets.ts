@@ -1,11 +1,13 @@
 import path from 'node:path';
-import { memoizeWeak } from '../model/collections.ts';
+import { groupBy, memoizeWeak } from '../model/collections.ts';
 import type { Test } from '../model/filter.ts';
+import { globTest, isGlob } from '../model/glob.ts';
 import type { Switch } from '../model/intent.ts';
 import { didYouMean, nearest } from '../model/nearest.ts';
 import { type Plugin, pluginOf } from '../model/plugin.ts';
 import { ok, type Result, refuse } from '../model/result.ts';
 import { foldText } from '../model/wording.ts';
+import { isFilterSyntax, namesMatch } from './filter.ts';
 import { copiesOf, type Row, rowsOf, type SkillRow, skillRows } from './rows.ts';
 import type { LibraryView } from './view.ts';
 
@@ -114,6 +116,41 @@ export function findPlugin(view: LibraryView, target: string): Result<Plugin, 'a
   return matches.length === 1
     ? ok(only)
     : refuse('ambiguous', `"${target}" fits ${matches.length} ${noun}s. Name one: ${keys}`);
+}
+
+/** Made once, since a profile may have a thousand items. */
+const rowsByName = memoizeWeak((view: LibraryView) => {
+  const named = rowsOf(view).flatMap((row) => {
+    const names = [row.key, row.id, ...(row.name.endsWith(`:${row.id}`) ? [row.name] : [])];
+    return [...new Set(names.map(foldText))].map((name) => ({ name, row }));
+  });
+  return groupBy(named, ({ name }) => name);
+});
+
+/**
+ * What an item of skilltop.yaml stands for: a ref, every copy of an id, a plugin with its skills, a glob of ids or a
+ * filter. Unlike in a filter, a plain word is never looked for in descriptions. The rows include unseen skills. It
+ * refuses only a filter that is wrong: an item that matches nothing gives empty lists.
+ */
+export function resolveItem(
+  view: LibraryView,
+  item: string,
+  parseFilter: (filter: string) => Result<Test<Row>>,
+): Result<{ rows: readonly Row[]; plugins: readonly Plugin[] }> {
+  const named = rowsByName(view).get(foldText(item));
+  if (named) return ok({ rows: named.map(({ row }) => row), plugins: [] });
+  const where = (test: Test<Row>, plugins: Plugin[] = []) => ok({ rows: rowsOf(view).filter(test), plugins });
+  const plugins = pluginsNamed(view, item);
+  if (plugins.length > 0) return where((row) => plugins.some(({ key }) => key === pluginOf(row)), plugins);
+  // As a filter, this would also match a plugin whose name only starts so.
+  const namesPlugin = /^plugin:[^\s|*?]+$/i.test(item);
+  if (isFilterSyntax(item) && !namesPlugin && !/^plugin:\S*:\S*$/i.test(item)) {
+    const test = parseFilter(item);
+    return test.ok ? where(test.value) : test;
+  }
+  if (!isGlob(item) && !/\{.*,.*\}/.test(item)) return ok({ rows: [], plugins: [] });
+  const matches = globTest(item.normalize());
+  return where((row) => namesMatch(row, matches));
 }
 
 /** The refusal for an unknown name that is nearer to a plugin's than to any skill's. */

@@ -3,6 +3,9 @@ const KIB = 1024;
 /** Each is far above what real libraries hold. docs/files.md says what happens past it. */
 export const LIMITS = {
   frontmatterBytes: 256 * KIB,
+  configBytes: 256 * KIB,
+  configItems: 10_000,
+  configItemLength: 256,
   yamlAliases: 100,
   yamlDepth: 100,
   fileBytes: 16 * KIB * KIB,

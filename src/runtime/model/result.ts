@@ -8,6 +8,7 @@ export interface Refusal<Reason extends string = string> {
   remedy?: Remedy;
   /** Where the cause is a line of a file. */
   line?: number;
+  path?: string;
 }
 
 export type Result<Value, Reason extends string = string> = { ok: true; value: Value } | Refusal<Reason>;

@@ -1,11 +1,11 @@
 // Plugins as plain data, and the change that copies skills out of one.
 
-import { globTest, isGlob } from '../catalog/filter.ts';
 import { findPlugin, pluginsOf, rowsByRef } from '../catalog/targets.ts';
 import type { LibraryView } from '../catalog/view.ts';
 import { costOf, rowsByPlugin } from '../features/plugins/costs.ts';
 import { prepareUnpacking, shortName } from '../features/plugins/unpack.ts';
 import { compileFilter, type Test } from '../model/filter.ts';
+import { globTest, isGlob } from '../model/glob.ts';
 import { didYouMean, nearest } from '../model/nearest.ts';
 import type { Plugin } from '../model/plugin.ts';
 import { ok, type Result, refuse } from '../model/result.ts';
