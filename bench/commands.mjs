@@ -8,7 +8,7 @@ export function timed(args, where, program = process.execPath) {
   const start = performance.now();
   const { status, stderr } = spawnSync(program, args, { ...where, maxBuffer: 2 ** 30 });
   const time = performance.now() - start;
-  if (/ has no (pins|budget settings|managed|\S+ state)/.test(stderr)) return undefined;
+  if (/ has no (pins|budget settings|\S+ state)/.test(stderr)) return undefined;
   if (status !== 0 && !(args.includes('doctor') && stderr.length === 0))
     throw new Error(`${args.join(' ')} failed: ${stderr}`);
   return time;
@@ -74,7 +74,6 @@ function stepsFor({ loadable: [id, other], top, host, query }) {
     ['name-only', ['name-only', id]],
     ['user-only', ['user-only', id]],
     ['', ['enable', id]],
-    ['update', ['update']],
     ...undone('new', 'new', 'made'),
     ...undone('install', 'install', away),
     ...undone('edit', 'edit', id),

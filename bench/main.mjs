@@ -14,6 +14,7 @@ import { measurePeers } from './peers.mjs';
 import { measureReceipts } from './receipts.mjs';
 import { measureShapes } from './shapes.mjs';
 import { printTable, steepRows } from './table.mjs';
+import { measureUpdate } from './update.mjs';
 import { measureUsage } from './usage.mjs';
 
 const { values } = parseArgs({
@@ -40,7 +41,13 @@ const FOR_EACH_HOST = {
   server: measureServer,
   library: measureLibrary,
 };
-const ONCE = { grid: measureGrid, shapes: measureShapes, usage: measureUsage, receipts: measureReceipts };
+const ONCE = {
+  grid: measureGrid,
+  shapes: measureShapes,
+  update: measureUpdate,
+  usage: measureUsage,
+  receipts: measureReceipts,
+};
 const wanted = values.only?.split(',') ?? Object.keys({ ...FOR_EACH_HOST, ...ONCE });
 
 /** The figures by label, for each size. */

@@ -1,8 +1,10 @@
 // The demo: the library in fixtures/demo, laid out in a throwaway home with the records that cannot be fixtures.
 
+import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
+import { deflateSync } from 'node:zlib';
 import { atExit } from './at-exit.ts';
 import type { Place } from './process.ts';
 
@@ -94,6 +96,38 @@ function installClaudePlugins(home: string): void {
   });
 }
 
+/** Writes one commit of a skill's file as git's loose objects, since running git would hold up the demo's start. */
+function writeCommit(repository: string, text: string, parent?: string): string {
+  function writeObject(type: string, content: Buffer): string {
+    const object = Buffer.concat([Buffer.from(`${type} ${content.length}\0`), content]);
+    const id = createHash('sha1').update(object).digest('hex');
+    fs.mkdirSync(path.join(repository, 'objects', id.slice(0, 2)), { recursive: true });
+    fs.writeFileSync(path.join(repository, 'objects', id.slice(0, 2), id.slice(2)), deflateSync(object));
+    return id;
+  }
+  const file = Buffer.from(writeObject('blob', Buffer.from(text)), 'hex');
+  const tree = writeObject('tree', Buffer.concat([Buffer.from('100644 SKILL.md\0'), file]));
+  const people = ['author', 'committer'].map((role) => `${role} Demo <demo@example.com> 0 +0000\n`).join('');
+  return writeObject('commit', Buffer.from(`tree ${tree}\n${parent ? `parent ${parent}\n` : ''}${people}\nDemo\n`));
+}
+
+/** Gives `changelog` an origin on this machine. That has gained a command, and changed the line that the user has edited. */
+function writeUpstream(home: string): void {
+  const repository = path.join(home, 'src/changelog.git');
+  const base = fs
+    .readFileSync(path.join(home, '.claude/skills/changelog/SKILL.md'), 'utf8')
+    .replace('Drop refactors, and group the rest', 'Group them');
+  const newer = base
+    .replace('and Fixed', 'Fixed and Removed')
+    .replace('Changed ', 'Changed, ')
+    .replace('---\n\n', '---\n\nThe last tag is !`git describe --tags --abbrev=0`.\n\n');
+  const commit = writeCommit(repository, base);
+  fs.mkdirSync(path.join(repository, 'refs'));
+  fs.writeFileSync(path.join(repository, 'HEAD'), `${writeCommit(repository, newer, commit)}\n`);
+  const changelog = { source: repository, sourceType: 'git', skillPath: 'SKILL.md', commit };
+  writeJsonLines(path.join(home, '.agents/.skill-lock.json'), { version: 3, skills: { changelog } });
+}
+
 /** Lays the demo library out in `home`. It reads no variable, so it cannot reach the user's own files. */
 export function layOutDemo(fixtures: string, home: string): Place {
   const project = path.join(home, 'src', 'shop');
@@ -109,6 +143,7 @@ export function layOutDemo(fixtures: string, home: string): Place {
   fs.mkdirSync(path.join(project, '.agents'));
   fs.symlinkSync('../.maka/skills', path.join(project, '.agents/skills'), 'dir');
   installClaudePlugins(home);
+  writeUpstream(home);
   writeClaudeUsage(home, project, blog);
   return { home, project, variables: {}, options: { workspace }, isThrowaway: true };
 }

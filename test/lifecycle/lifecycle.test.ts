@@ -107,14 +107,26 @@ describe('a managed skill', () => {
     expect(files(box)).toEqual(before);
   });
 
-  test('is not renewed over local edits', () => {
+  test('is not renewed over a local edit of the same place', () => {
     const box = installed();
     fs.appendFileSync(box.fileOf(REF), 'My step.\n');
     box.offer('Second.');
     const before = files(box);
-    expect(box.json('update', 'pdf')).toMatchObject({ reason: 'local_modified' });
-    expect(box.json('update').notes).toEqual([expect.stringContaining('has been edited')]);
+    expect(box.json('update', 'pdf')).toMatchObject({ reason: 'conflict' });
     expect(files(box)).toEqual(before);
+  });
+
+  test('keeps a local edit that is in no conflict, against its baseline', () => {
+    const box = installed();
+    const file = box.fileOf(REF);
+    fs.writeFileSync(file, fs.readFileSync(file, 'utf8').replace('Reads.', 'Mine.'));
+    box.launch.env.PATH = process.env.PATH;
+    for (const body of ['Second.', 'Third.']) {
+      box.offer(body);
+      expect(box.cli('update').code).toBe(0);
+      expect(fs.readFileSync(file, 'utf8')).toBe(skillText({ name: 'pdf', description: 'Mine.' }, body));
+    }
+    expect(box.status()).toBe('local_modified');
   });
 });
 

@@ -199,9 +199,16 @@ const LIFECYCLE: readonly CommandSpec[] = [
   },
   {
     usage: 'update [targets...]',
-    description: 'Renew managed skills from their sources',
+    description: 'Merge what is new in their sources into skills, and keep your edits',
+    options: () => [
+      new Option('--ref <ref>', 'the branch, tag or commit to follow from now on'),
+      new Option('--mine', 'keep your side of each conflict').conflicts(['theirs', 'edit']),
+      new Option('--theirs', "take upstream's side of each conflict").conflicts('edit'),
+      new Option('--edit', 'settle each conflict in $VISUAL or $EDITOR'),
+      new Option('-y, --yes', 'ask nothing, and allow new powers that act by themselves'),
+    ],
     writes: () => true,
-    load: async () => (await import('./commands/files.ts')).update,
+    load: async () => (await import('./commands/update.ts')).update,
   },
   {
     usage: 'remove [targets...]',

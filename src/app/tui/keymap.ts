@@ -6,7 +6,7 @@ import { listed } from '../../runtime/model/wording.ts';
 import { AGENT_KEYS } from './actions/agents.ts';
 import { HISTORY_KEYS } from './actions/changes.ts';
 import { COPY_REF, ERASE, FILTER, ZOOM } from './actions/common.ts';
-import { EDIT, REMOVE, UPDATE } from './actions/files.ts';
+import { EDIT, REMOVE } from './actions/files.ts';
 import { FIT_KEYS } from './actions/fit.ts';
 import { MARK_KEYS } from './actions/marks.ts';
 import { CYCLE_LAYER, SWITCH_KEYS, USE_COPY } from './actions/switches.ts';
@@ -30,6 +30,7 @@ import { OPEN_PROJECTS } from './screens/projects.ts';
 import { READ, READER_KEYS } from './screens/reader.ts';
 import { GO_TO_SKILL } from './screens/receipts.ts';
 import { OPEN_TRIAL } from './screens/trial.ts';
+import { UPDATE, UPDATE_ALL } from './screens/updates.ts';
 import { endPreview, WINDOW_KEYS } from './screens/windows.ts';
 import type { Key } from './terminal/keys.ts';
 
@@ -214,7 +215,7 @@ const IN_LISTS = [...PANE_CHANGES, ...STEPS, ...JUMPS, ...PAGES, BACK, OPEN_PALE
 
 const IN_PANES = [
   ...[OPEN_BUDGET_SETTINGS, CYCLE_LAYER, ...HISTORY_KEYS, FILTER, OPEN_DOCTOR, ...ADD_KEYS, ...WINDOW_KEYS],
-  ...[OPEN_PLUGINS, OPEN_TRIAL, OPEN_HOSTS, OPEN_PROJECTS, OPEN_HELP, QUIT, ...IN_LISTS],
+  ...[UPDATE_ALL, OPEN_PLUGINS, OPEN_TRIAL, OPEN_HOSTS, OPEN_PROJECTS, OPEN_HELP, QUIT, ...IN_LISTS],
 ];
 
 /** The keys that the help lists. Those of dialogs and text fields are left out, since the footer shows them all. */
@@ -233,7 +234,7 @@ export const COMMAND_GROUPS: Record<string, readonly Command[]> = {
   Agents: AGENT_KEYS,
   Find: [FILTER, ...SORT_KEYS],
   Groups: GROUP_KEYS,
-  Tidy: [OPEN_DOCTOR, ...REPAIR_KEYS, ...FIT_KEYS, EDIT, OPEN_COPIES, ...ADD_KEYS, UPDATE, REMOVE],
+  Tidy: [OPEN_DOCTOR, ...REPAIR_KEYS, ...FIT_KEYS, EDIT, OPEN_COPIES, ...ADD_KEYS, UPDATE, UPDATE_ALL, REMOVE],
   Look: [READ, ZOOM, ...WINDOW_KEYS, GO_TO_SKILL, OPEN_TRIAL, OPEN_HOSTS, COPY_REF],
   Reader: READER_KEYS,
   Mark: MARK_KEYS,

@@ -45,6 +45,8 @@ export interface Host {
     noun: 'plugin' | 'extension';
     /** Each that is installed, whether on or off. Pure. */
     list(inventory: Inventory): readonly Plugin[];
+    /** The host's own command that updates one. */
+    updateCommand(plugin: Plugin): string;
     /** Only for a host that cannot switch one skill of a plugin. */
     ties?: PluginTies;
   };
@@ -184,6 +186,16 @@ export interface ManagedSources {
   sourceOf(env: Environment, skill: FoundSkill): string | undefined;
   /** What the folder of the skill `name` holds once it is installed from a source. */
   contentFor(source: ManagedSource, name: string): Result<FolderContent>;
-  /** Plans nothing for a skill that is up to date. Otherwise, the edit of its SKILL.md comes first. */
-  planUpdate(env: Environment, skill: FoundSkill): Result<Required<Pick<Plan, 'edits' | 'moves'>>>;
+  /** What an update needs to know of a skill. Refuses one that came from no source, or whose source is gone. */
+  readVersions(env: Environment, skill: FoundSkill): Result<ManagedVersions>;
+}
+
+/** Versions of a managed skill's SKILL.md, which is all that its source gives. */
+interface ManagedVersions {
+  /** Absent where the source has not changed. */
+  offered?: Buffer;
+  /** As it was installed, if that is still known. */
+  base?: Buffer;
+  /** The files that record the offered version, by their paths in the skill's folder. */
+  records: ReadonlyMap<string, Buffer>;
 }

@@ -49,7 +49,7 @@ function readOriginal(env: Environment, { path: file, id }: EditTarget): Result<
   }
 }
 
-function writeDraft(env: Environment, source: string, bytes: Buffer): string {
+export function writeDraft(env: Environment, source: string, bytes: Buffer): string {
   const drafts = path.join(stateFolder(env), 'drafts');
   fs.mkdirSync(drafts, { recursive: true, mode: 0o700 });
   const file = path.join(fs.mkdtempSync(path.join(drafts, 'edit-')), path.basename(source));
@@ -62,7 +62,7 @@ function writeDraft(env: Environment, source: string, bytes: Buffer): string {
   }
 }
 
-function discard(folder: string): void {
+export function discard(folder: string): void {
   try {
     fs.rmSync(folder, { recursive: true, force: true });
   } catch {

@@ -20,7 +20,7 @@ export type PlanHandle = number;
 
 /** What only some kinds of change have to tell. */
 export interface ChangeExtras {
-  /** For an edit or an update, each skill's text as a unified diff. */
+  /** For an edit, the skill's text as a unified diff. */
   diffs?: readonly { ref?: string; lines: readonly string[] }[];
   repairs?: Repairs;
   /** For an edit: the findings that it brought in, and where its draft is until it is saved. */

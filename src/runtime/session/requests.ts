@@ -5,7 +5,7 @@ import { rowsFor, skillsFor, withMatches } from '../catalog/targets.ts';
 import { type LibraryView, readView } from '../catalog/view.ts';
 import type { Direction } from '../changes/undo.ts';
 import { ancestorsOf } from '../disk/files.ts';
-import { checkUnchanged, revert } from '../hosts/apply.ts';
+import { revert } from '../hosts/apply.ts';
 import { HOSTS } from '../hosts/index.ts';
 import { groupBy } from '../model/collections.ts';
 import type { Intent, SettingValues, Switch } from '../model/intent.ts';
@@ -41,7 +41,8 @@ export type ChangeRequest =
   | { kind: 'intent'; intent: Intent }
   | NewRequest
   | InstallRequest
-  | { kind: 'update'; targets: readonly string[] }
+  /** `keys` are of the items that the job `check updates` gave. */
+  | { kind: 'update'; keys: readonly string[] }
   | { kind: 'use-copy'; target: string }
   | RemoveRequest
   | RevertRequest
@@ -69,7 +70,7 @@ export async function prepareRequest(
     case 'install':
       return (await import('./install.ts')).prepareInstall(library, request, job);
     case 'update':
-      return prepareUpdate(library, request.targets);
+      return (await import('./update.ts')).prepareUpdate(library, request.keys);
     case 'use-copy':
       return prepareUseCopy(library, request.target, job);
     case 'remove':
@@ -85,26 +86,6 @@ export async function prepareRequest(
     case 'edit':
       return (await import('./edit.ts')).prepareEdit(library, request);
   }
-}
-
-async function prepareUpdate(library: Library, targets: readonly string[]): Promise<Result<PreparedChange>> {
-  const [{ planUpdate }, { unifiedDiff }] = await Promise.all([
-    import('../features/lifecycle/add.ts'),
-    import('./diff.ts'),
-  ]);
-  const rows = skillsFor(library.view, targets);
-  if (!rows.ok) return rows;
-  const update = await planUpdate(
-    library.view,
-    rows.value.map(({ skill }) => skill),
-  );
-  if (!update.ok) return update;
-  const { plan, renewals } = update.value;
-  const diffs = renewals.map(({ skill, edit }) => ({
-    ref: skill.ref,
-    lines: unifiedDiff(String(edit.before), String(edit.after)),
-  }));
-  return ok({ ...fromPlanner(library, () => checkUnchanged(plan)), extras: () => ({ diffs }) });
 }
 
 async function prepareUseCopy(library: Library, target: string, job: JobOptions): Promise<Result<PreparedChange>> {

@@ -7,7 +7,6 @@ import { runEditor } from '../../editor.ts';
 import { changeDiff, describeComparison, diffLines, diffText } from '../../present/diffs.ts';
 import { findingJson, findingLines } from '../../present/findings.ts';
 import { describeCause } from '../../present/verdict.ts';
-import { canAsk } from '../answers.ts';
 import { changeAnswer, changeCommand, makeChange, withDiff } from '../changes.ts';
 import type { Run } from '../command.ts';
 import { scan, scanFor } from '../command.ts';
@@ -66,16 +65,6 @@ export const edit: Run = async (request) => {
       ...newFindings.flatMap((finding) => [[], ...findingLines(finding, (file) => briefPath(env, file), width)]),
     ],
   });
-};
-
-export const update: Run = async (request) => {
-  const { start, args, options } = request;
-  await scan(request, { bodies: true });
-  const made = await makeChange(request, { kind: 'update', targets: args });
-  if (!made.ok) return made;
-  const answer = changeAnswer(start.env, made.value);
-  // Whoever was asked has seen the diff already.
-  return ok(canAsk(options) && !options.dryRun ? answer : withDiff(answer, changeDiff(made.value)));
 };
 
 export const remove: Run<{ filter: string }> = async (request) => {

@@ -1,14 +1,13 @@
-// The keys that edit, update and remove skill files.
+// The keys that edit and remove skill files.
 
 import { counted } from '../../../runtime/model/wording.ts';
 import type { ChangeReport } from '../../../runtime/session/changes.ts';
 import { runEditor } from '../../editor.ts';
-import { changeDiff } from '../../present/diffs.ts';
 import { SEVERITY_TONES } from '../../present/findings.ts';
 import type { App } from '../app.ts';
 import type { Command, Screen } from '../screen.ts';
 import { withoutItem, withoutRowOrGroup } from '../screen.ts';
-import { changeDialog, make, propose } from './changes.ts';
+import { make, propose } from './changes.ts';
 
 /** The marked rows, else the group or row under the cursor. */
 export const targetKeys = ({ marks, currentRow }: Screen) =>
@@ -41,25 +40,6 @@ export const EDIT: Command = {
     const editorSucceeded = app.ports.lendTerminal(() => runEditor(draft.value, target.line));
     const request = { kind: 'edit', draft: draft.value, editorSucceeded } as const;
     make(app, { request, onDone: (report) => tellNewFindings(app, target.id, report) }, true);
-  },
-};
-
-export const UPDATE: Command = {
-  keys: ['U'],
-  label: 'Update the marked managed skills, else this one',
-  belongs: ({ host }) => host.hasManagedSources,
-  hint: ({ currentRow }) => (currentRow?.skill?.provenance?.updateStatus === 'update_available' ? 'update' : undefined),
-  unavailable: (screen) =>
-    withoutRowOrGroup(screen) ??
-    (screen.currentRow?.skill || screen.currentGroup ? undefined : 'This row is not a skill.'),
-  run(screen) {
-    const { app } = screen;
-    const change = { request: { kind: 'update', targets: targetKeys(screen) } } as const;
-    propose(app, change, (preview) =>
-      preview.isEmpty
-        ? app.tell(preview.notes.join(' '))
-        : app.showDialog(changeDialog(app, preview, change, { diff: changeDiff(preview) })),
-    );
   },
 };
 

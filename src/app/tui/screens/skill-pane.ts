@@ -4,7 +4,7 @@ import type { Detail, Item, Marked, Row } from '../../../runtime/session/data.ts
 import { type ListName, type QueryOf, switchPositions } from '../../../runtime/session/lists.ts';
 import { withRepair } from '../../present/verdict.ts';
 import { COPY_REF } from '../actions/common.ts';
-import { EDIT, REMOVE, UPDATE } from '../actions/files.ts';
+import { EDIT, REMOVE } from '../actions/files.ts';
 import { FIT_KEYS } from '../actions/fit.ts';
 import type { Markable } from '../actions/marks.ts';
 import { MARK_KEYS, Marks } from '../actions/marks.ts';
@@ -13,6 +13,7 @@ import type { Command } from '../screen.ts';
 import { Screen } from '../screen.ts';
 import { OPEN_COPIES } from './copies.ts';
 import { REPAIR } from './doctor.ts';
+import { UPDATE } from './updates.ts';
 
 export const SKILL_KEYS: readonly Command[] = [
   ...SWITCH_KEYS,

@@ -1,4 +1,4 @@
-// Plans that bring skill files in: a new skill, an installed copy, and an update of a managed one.
+// Plans that bring skill files in: a new skill, and an installed copy.
 
 import fs from 'node:fs';
 import path from 'node:path';
@@ -6,9 +6,9 @@ import type { LibraryView } from '../../catalog/view.ts';
 import { type ReadStart, readStart } from '../../disk/files.ts';
 import { shortPath } from '../../model/environment.ts';
 import type { Host, ManagedSource, ManagedSources } from '../../model/host.ts';
-import { nameTargets, type Plan, type PlannedEdit, type PlannedMove } from '../../model/plan.ts';
+import type { Plan } from '../../model/plan.ts';
 import { ok, type Result, refuse } from '../../model/result.ts';
-import { type FoundSkill, firstError, placeholderDescription, SKILL_FILE } from '../../model/skill.ts';
+import { firstError, placeholderDescription, SKILL_FILE } from '../../model/skill.ts';
 import { formatNumber, listedInFull } from '../../model/wording.ts';
 import type { RootChoice } from './locations.ts';
 import { type Arrival, choosePlaces, describeNamesakes, movesFor, type Receivers, refOf } from './placement.ts';
@@ -98,47 +98,4 @@ export async function planManagedInstall(
   if (!plan.ok || leftOut.length === 0) return plan;
   const note = `A managed skill gets only ${SKILL_FILE}, not ${listedInFull(leftOut)}. ${forCopy}`;
   return ok({ ...plan.value, notes: [...plan.value.notes, note] });
-}
-
-export interface Update {
-  plan: Plan;
-  /** The edit of each skill's own file. */
-  renewals: readonly { skill: FoundSkill; edit: PlannedEdit }[];
-}
-
-/** Refuses a new version that the agent would skip. */
-async function planSkillUpdate({ host, env }: LibraryView, managed: ManagedSources, skill: FoundSkill) {
-  const planned = managed.planUpdate(env, skill);
-  const text = planned.ok ? planned.value.edits[0]?.after : undefined;
-  if (!text) return planned;
-  const read = (_: string, most: number) => ({ bytes: text.subarray(0, most), whole: text.length <= most });
-  const readable = await checkReadable(host, skill.path, `the new version of ${skill.ref}`, read);
-  return readable.ok ? planned : readable;
-}
-
-/** Updates all the named skills or none. With no names, it updates all that it can, and says in notes why not the rest. */
-export async function planUpdate(view: LibraryView, named: readonly FoundSkill[]): Promise<Result<Update>> {
-  const { host, discovery } = view;
-  const managed = await host.managed?.();
-  if (!managed) return refuse('unsupported', `${host.label} has no managed skills.`);
-  const renewals: Update['renewals'][number][] = [];
-  const edits: PlannedEdit[] = [];
-  const moves: PlannedMove[] = [];
-  const notes: string[] = [];
-  const candidates = named.length > 0 ? named : discovery.skills.filter(({ provenance }) => provenance?.updateStatus);
-  for (const skill of candidates) {
-    const planned = await planSkillUpdate(view, managed, skill);
-    if (!planned.ok && named.length > 0) return planned;
-    if (!planned.ok) notes.push(planned.message);
-    else if (planned.value.edits[0]) {
-      renewals.push({ skill, edit: planned.value.edits[0] });
-      edits.push(...planned.value.edits);
-      moves.push(...planned.value.moves);
-    }
-  }
-  const skills = renewals.map(({ skill }) => skill);
-  if (skills.length === 0 && notes.length === 0) notes.push('There is no newer version.');
-  const refs = skills.map(({ ref }) => ref);
-  const plan = { action: 'update', subject: nameTargets(skills, discovery), refs, notes, edits, moves };
-  return ok({ plan, renewals });
 }

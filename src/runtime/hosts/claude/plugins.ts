@@ -286,6 +286,7 @@ const setupOf = (inventory: Inventory) => (inventory as ClaudeInventory).setting
 
 export const pluginSupport: Host['plugins'] = {
   noun: 'plugin',
+  updateCommand: ({ key }) => `claude plugin update ${key}`,
   list(inventory) {
     const setup = setupOf(inventory);
     return Array.from(setup.installed.values(), (facts) => {

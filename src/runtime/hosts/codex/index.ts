@@ -51,7 +51,11 @@ export const codex = defineHost({
   duplicates,
   settings: store,
   switches,
-  plugins: { noun: 'plugin', list: (inventory) => listPlugins(settingsOf(inventory)) },
+  plugins: {
+    noun: 'plugin',
+    list: (inventory) => listPlugins(settingsOf(inventory)),
+    updateCommand: ({ marketplace = '' }) => `codex plugin marketplace upgrade ${marketplace}`.trim(),
+  },
   catalog,
   descriptionIn,
   narrow,

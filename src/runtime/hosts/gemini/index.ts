@@ -24,7 +24,11 @@ export const gemini = defineHost({
   layers: LAYERS,
   settings: store,
   switches,
-  plugins: { noun: 'extension', list: ({ settings }) => (settings as GeminiSettings).extensions },
+  plugins: {
+    noun: 'extension',
+    list: ({ settings }) => (settings as GeminiSettings).extensions,
+    updateCommand: ({ name }) => `gemini extensions update ${name}`,
+  },
   catalog,
   budgetSettings: hookSetting,
   models: MODELS,

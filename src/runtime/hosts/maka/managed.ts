@@ -9,7 +9,7 @@ import { checkSettingsFile } from '../../disk/write-target.ts';
 import { isRecord } from '../../model/collections.ts';
 import type { Environment } from '../../model/environment.ts';
 import type { ManagedSource, ManagedSources } from '../../model/host.ts';
-import type { FolderContent, PlannedEdit, PlannedMove } from '../../model/plan.ts';
+import type { FolderContent } from '../../model/plan.ts';
 import { errorMessage, ok, type Result, refuse } from '../../model/result.ts';
 import { type FoundSkill, type Provenance, SKILL_FILE } from '../../model/skill.ts';
 import { Scanner } from '../../scan/scanner.ts';
@@ -160,38 +160,24 @@ export function contentFor(source: ManagedSource, id: string): Result<FolderCont
   return ok({ files });
 }
 
-export function planUpdate(env: Environment, skill: FoundSkill): ReturnType<ManagedSources['planUpdate']> {
-  try {
-    return planReplacement(env, skill);
-  } catch (error) {
-    return refuse('read_failed', `A file of ${skill.ref} cannot be read: ${errorMessage(error)}.`);
-  }
-}
-
-/** An update replaces only SKILL.md, the lock and the baseline, so files that the user added stay. */
-function planReplacement(env: Environment, skill: FoundSkill): ReturnType<ManagedSources['planUpdate']> {
+export const readVersions: ManagedSources['readVersions'] = (env, skill) => {
   const folder = path.dirname(skill.path);
-  const present = readIfPresent(skill.path);
   const provenance = readProvenanceAfresh(env, skill);
   if (!provenance?.updateStatus)
     return refuse('not_managed', `${skill.ref} is no managed skill. ${provenance?.message ?? ''}`.trim());
-  if (provenance.updateStatus === 'up_to_date') return ok({ edits: [], moves: [] });
-  if (provenance.updateStatus === 'local_modified')
-    return refuse(
-      'local_modified',
-      `${skill.ref} has been edited, and an update would overwrite that. To drop the edits, remove it and install it again.`,
-    );
   const lock = readLock(skill);
-  const offered = provenance.updateStatus === 'update_available' && readIfPresent(sourceFilePath(env, lock.sourceId));
+  const source = sourceFilePath(env, lock.sourceId);
+  const offered = tryLstat(source)?.isFile() && readIfPresent(source);
   if (!offered) return refuse('source_missing', `The source of ${skill.ref} is gone.`);
-  const [baseline, lockFile] = [path.join(folder, BASELINE), path.join(folder, LOCK_FILE)];
+  const isInstalled = (bytes: Buffer | undefined) => bytes && digestOf(bytes) === lock.contentSha256.toLowerCase();
+  if (isInstalled(offered)) return ok({ records: new Map() });
+  const baseline = path.join(folder, BASELINE);
   if (!checkSettingsFile(path.dirname(baseline), folder).ok)
     return refuse('blocked_path', `The baseline of ${skill.ref} leads out of its folder.`);
-  const edits: PlannedEdit[] = [
-    { path: skill.path, before: present, after: offered, keys: [] },
-    { path: lockFile, before: readIfPresent(lockFile), after: lockBytes(lock, offered), keys: [] },
-  ];
-  // The old baseline goes to the trash, where it serves as the whole copy of the previous version.
-  const moves: PlannedMove[] = tryLstat(baseline) ? [{ kind: 'trash', path: baseline }] : [];
-  return ok({ edits, moves: [...moves, { kind: 'create', path: baseline, content: { bytes: offered } }] });
-}
+  const base = [skill.path, baseline].map(readIfPresent).find(isInstalled);
+  const records = new Map([
+    [BASELINE, offered],
+    [LOCK_FILE, lockBytes(lock, offered)],
+  ]);
+  return ok({ offered, base, records });
+};

@@ -1,0 +1,244 @@
+// An update has three steps: a check, which fetches and merges in memory; the user's answers to conflicts; and one change.
+// The session keeps the last check for the steps after it.
+
+import path from 'node:path';
+import { looksPrivate } from '../changes/reach.ts';
+import { readIfPresent } from '../disk/files.ts';
+import { checkInstalled } from '../features/update/check.ts';
+import type { Offer, Standing } from '../features/update/compare.ts';
+import { readFolder } from '../features/update/folder.ts';
+import { findInstalled, type Installed } from '../features/update/installed.ts';
+import { type Conflict, type ConflictCause, sameEntry, type Tree } from '../features/update/merge.ts';
+import { findNewPowers } from '../features/update/powers.ts';
+import {
+  checkText,
+  conflictsOf,
+  isSettled,
+  outcomeOf,
+  planRenewals,
+  prepareRenewal,
+  type Renewal,
+} from '../features/update/renewal.ts';
+import { holdsMarkers, markedText, plainText, type Side } from '../features/update/text-merge.ts';
+import { memoizeWeak } from '../model/collections.ts';
+import { briefPath, shortPath } from '../model/environment.ts';
+import { forEachInJob, type JobOptions } from '../model/job.ts';
+import type { Power } from '../model/power.ts';
+import { errorMessage, ok, type Refusal, type Result, refuse } from '../model/result.ts';
+import { SKILL_FILE } from '../model/skill.ts';
+import type { Item } from './data.ts';
+import { discard, writeDraft } from './edit.ts';
+import type { Library } from './library.ts';
+import { fromPlanner, type PreparedChange } from './plans.ts';
+import { type ChangeDiff, diffTrees } from './tree-diff.ts';
+
+export type { ConflictCause, Side };
+
+/** In the order of a list. Only a skill that is `behind` can be renewed. A `clone` is behind too, but is left to git. */
+const STATES = ['conflict', 'behind', 'clone', 'failed', 'skipped', 'gone', 'pinned', 'current'] as const;
+
+/** Its key is the skill's ref. */
+export interface UpdateItem extends Item {
+  id: string;
+  state: (typeof STATES)[number];
+  source: string;
+  /** Commits. */
+  from?: string;
+  to?: string;
+  notes: readonly string[];
+  /** Why it is `skipped` or `failed`. */
+  refusal?: Refusal;
+  /** The top of its working tree. */
+  clone?: string;
+  /** Those that would change, and those in conflict. */
+  files: readonly string[];
+  newPowers: readonly Power[];
+  /** The answers to its conflicts, once there are any. */
+  answers: readonly (Side | 'edited')[];
+}
+
+export interface ShownConflict {
+  file: string;
+  cause: ConflictCause;
+  answer?: Side | 'edited';
+  /** Each place in a text, with its line in the user's version of the merged file. Absent for what is no text. */
+  hunks?: readonly ({ line: number } & Record<Side, readonly string[]>)[];
+}
+
+export interface UpdateDetail {
+  conflicts: readonly ShownConflict[];
+  diff: ChangeDiff;
+}
+
+interface Checked {
+  item: UpdateItem;
+  renewal?: Renewal;
+  /** The skill now, and as it would be. */
+  trees?: readonly [Tree, Tree];
+  drafts: Map<Conflict, string>;
+}
+
+const checksOf = memoizeWeak((_: Library) => new Map<string, Checked>());
+
+const answerOf = ({ choices }: Renewal, conflict: Conflict): ShownConflict['answer'] => {
+  const choice = choices.get(conflict);
+  return typeof choice === 'object' ? 'edited' : choice;
+};
+
+async function compare({ view }: Library, checked: Checked, before: Tree, after: Tree): Promise<void> {
+  const names = [...new Set([...before.keys(), ...after.keys()])];
+  const files = names.filter((name) => !sameEntry(before.get(name), after.get(name))).sort();
+  checked.trees = [before, after];
+  checked.item = {
+    ...checked.item,
+    files,
+    newPowers: files.length > 0 ? await findNewPowers(view, before, after) : [],
+  };
+}
+
+/** Brings the item in step with the answers, which bear on its files and powers too. */
+async function renewItem(library: Library, checked: Checked, renewal: Renewal): Promise<void> {
+  const [own] = renewal.copies;
+  await compare(library, checked, own.mine, outcomeOf(renewal, own));
+  const answers = [...new Set(conflictsOf(renewal).flatMap(({ conflict }) => answerOf(renewal, conflict) ?? []))];
+  checked.item = { ...checked.item, answers, state: isSettled(renewal) ? 'behind' : 'conflict' };
+}
+
+async function takeOffer(library: Library, checked: Checked, installed: Installed, offer: Offer): Promise<void> {
+  const { from, to, notes, base, theirs } = offer;
+  const clone = installed.origin?.clone;
+  checked.item = { ...checked.item, from, to, notes, ...(clone && { state: 'clone', clone }) };
+  if (clone) return compare(library, checked, base ?? readFolder(installed.folder, () => false), theirs);
+  const prepared = await prepareRenewal(library.view, installed, offer);
+  if (!prepared.ok) checked.item = { ...checked.item, state: 'skipped', refusal: prepared };
+  else {
+    checked.renewal = prepared.value;
+    await renewItem(library, checked, prepared.value);
+  }
+}
+
+export interface CheckRequest {
+  /** With none, every skill that has an origin. */
+  targets: readonly string[];
+  ref?: string;
+  /** Pass over the targets that have no origin, as in a group. */
+  isLenient?: boolean;
+}
+
+export async function checkUpdates(library: Library, request: CheckRequest, job: JobOptions) {
+  const { view } = library;
+  const found = findInstalled(view, request.targets, request.isLenient);
+  if (!found.ok) return found;
+  const standings = await checkInstalled(view, found.value, { ...job, ref: request.ref });
+  const all: Checked[] = [];
+  await forEachInJob(job, 'Merging', found.value, (installed) => {
+    const { skill, origin } = installed;
+    const standing = standings.get(installed) as Standing;
+    const item: UpdateItem = {
+      ...{ key: skill.ref, id: skill.id, state: standing.state, source: origin?.source ?? 'a managed source' },
+      ...{ notes: 'message' in standing ? [standing.message] : [], files: [], newPowers: [], answers: [] },
+      refusal: 'refusal' in standing ? standing.refusal : undefined,
+    };
+    const checked: Checked = { item, drafts: new Map() };
+    all.push(checked);
+    if (standing.state !== 'behind') return undefined;
+    return takeOffer(library, checked, installed, standing).catch((error) => {
+      checked.renewal = undefined;
+      checked.item = { ...item, state: 'failed', refusal: refuse('read_failed', errorMessage(error)) };
+    });
+  });
+  job.signal?.throwIfAborted();
+  const checks = checksOf(library);
+  checks.clear();
+  for (const checked of all) checks.set(checked.item.key, checked);
+  return ok(all.map(({ item }) => item).sort((a, b) => STATES.indexOf(a.state) - STATES.indexOf(b.state)));
+}
+
+const linesOf = (text: string) => Buffer.from(text, 'latin1').toString().split('\n').slice(0, -1);
+
+function hunksOf({ text }: Conflict): ShownConflict['hunks'] {
+  let line = 1;
+  return text?.segments.flatMap((segment) => {
+    const start = line;
+    line += linesOf(typeof segment === 'string' ? segment : segment.mine).length;
+    return typeof segment === 'string'
+      ? []
+      : { line: start, mine: linesOf(segment.mine), theirs: linesOf(segment.theirs) };
+  });
+}
+
+export function describeUpdate(library: Library, { key }: { key: string }): UpdateDetail {
+  const { renewal, trees, item } = checksOf(library).get(key) ?? {};
+  const conflicts = (renewal ? conflictsOf(renewal) : []).map(({ copy, conflict }) => ({
+    file: copy === renewal?.copies[0] ? conflict.file : briefPath(library.env, path.join(copy.folder, conflict.file)),
+    cause: conflict.cause,
+    answer: renewal && answerOf(renewal, conflict),
+    hunks: looksPrivate(path.basename(conflict.file)) ? undefined : hunksOf(conflict),
+  }));
+  // A text that is still in conflict shows as its two sides.
+  const open = new Set(conflicts.flatMap(({ file, answer, hunks }) => (hunks && !answer ? file : [])));
+  const files = item?.files.filter((name) => !open.has(name)) ?? [];
+  return { conflicts, diff: trees ? diffTrees(...trees, files) : { notes: [], files: [] } };
+}
+
+/** The files to open in the editor, each with the line of its first conflict. One that was left unfinished is given again. */
+export function openConflictDrafts(library: Library, { key }: { key: string }) {
+  const { renewal, drafts } = checksOf(library).get(key) ?? {};
+  const opened = (renewal ? conflictsOf(renewal) : []).flatMap(({ conflict }) => {
+    const { file, text } = conflict;
+    if (!text || !drafts) return [];
+    const earlier = renewal?.choices.get(conflict);
+    const bytes = typeof earlier === 'object' ? earlier : text.encode(markedText(text.segments));
+    const draft = drafts.get(conflict) ?? writeDraft(library.env, file, bytes);
+    drafts.set(conflict, draft);
+    return { draft, line: hunksOf(conflict)?.[0]?.line };
+  });
+  return opened.length > 0 ? ok(opened) : refuse('no_text', 'None of its conflicts is in a text, so pick a side.');
+}
+
+async function readAnswer({ view, env }: Library, { installed }: Renewal, conflict: Conflict, draft: string) {
+  const bytes = readIfPresent(draft);
+  const kept = `Your text is in ${shortPath(env, draft)}.`;
+  if (!bytes) return refuse('no_file', `The draft of ${conflict.file} is gone.`);
+  if (holdsMarkers(plainText(bytes), conflict.text?.segments ?? []))
+    return refuse('conflict', `${conflict.file} still holds conflict markers, so it is not saved. ${kept}`);
+  const readable = await checkText(view, installed, conflict.file === SKILL_FILE ? bytes : undefined, 'the draft');
+  return readable.ok ? ok(bytes) : refuse(readable.reason, `${readable.message} ${kept}`);
+}
+
+/** A side answers the conflicts that are open, or if none is, all of them anew. `edited` takes what the drafts hold. */
+export async function settleConflicts(
+  library: Library,
+  { key, answer }: { key: string; answer: Side | 'edited' },
+): Promise<Result<UpdateItem>> {
+  const checked = checksOf(library).get(key);
+  const renewal = checked?.renewal;
+  if (!checked || !renewal) return refuse('not_found', 'That update is no longer there.');
+  const answers = new Map(isSettled(renewal) && answer !== 'edited' ? [] : renewal.choices);
+  for (const { conflict } of conflictsOf(renewal)) {
+    const draft = checked.drafts.get(conflict);
+    if (answer !== 'edited') answers.set(conflict, answers.get(conflict) ?? answer);
+    else if (draft) {
+      const read = await readAnswer(library, renewal, conflict, draft);
+      if (!read.ok) return read;
+      answers.set(conflict, read.value);
+    }
+  }
+  renewal.choices = answers;
+  await renewItem(library, checked, renewal);
+  return ok(checked.item);
+}
+
+/** Renews those of the items that are behind and in no conflict. Their drafts go once that is done. */
+export function prepareUpdate(library: Library, keys: readonly string[]): Result<PreparedChange> {
+  const ready = keys.flatMap((key) => checksOf(library).get(key) ?? []).filter(({ item }) => item.state === 'behind');
+  const renewals = ready.flatMap(({ renewal }) => renewal ?? []);
+  const { view } = library;
+  return ok({
+    ...fromPlanner(library, () => planRenewals(view, renewals)),
+    extras(isDone) {
+      if (isDone) for (const { drafts } of ready) for (const draft of drafts.values()) discard(path.dirname(draft));
+      return {};
+    },
+  });
+}
