@@ -47,11 +47,12 @@ const oneLine = (text: string, most: number) =>
 
 const textOf = ({ kind, file, text }: Power, most: number) => oneLine(kind === 'script' ? file : text, most);
 
-/** A hook's event says more than the time from which it is in place. */
-const timeOf = ({ kind, when, detail }: Power) =>
-  kind === 'hook' && detail
-    ? `${oneLine(detail, LONGEST_IN_DETAIL)}${when === 'start' ? '' : `, ${WHEN_WORDS[when]}`}`
-    : WHEN_WORDS[when];
+/** A hook's event says more than the time from which it is in place. A command or a file may have a condition. */
+function timeOf({ kind, when, detail = '' }: Power): string {
+  const told = kind === 'hook' || kind === 'command' || kind === 'attachment' ? oneLine(detail, LONGEST_IN_DETAIL) : '';
+  if (kind === 'hook' && told && when === 'start') return told;
+  return told ? `${WHEN_WORDS[when]}, ${told}` : WHEN_WORDS[when];
+}
 
 const placeOf = ({ file, line }: Power) => (line === undefined ? file : `${file}:${line}`);
 
@@ -65,7 +66,7 @@ function kindLines({ powers }: Audit): Paragraph[] {
     const more = same.length > 1 ? ` and ${formatNumber(same.length - 1)} more` : '';
     const times = listed([...new Set(same.map(timeOf))], 2);
     const text = `${LABELS[first.kind]}: ${textOf(first, LONGEST_IN_DETAIL)}${more} (${times}${describeCause(first)})`;
-    return { text, tone: toneOf(first) };
+    return { lead: span('· ', 'dim'), text, tone: toneOf(first) };
   });
 }
 

@@ -46,7 +46,7 @@ export function describeRemedy(remedy: Remedy, frontEnd: FrontEnd): string {
     case 'stop-all':
       return either(
         `To stop all ${remedy.powers}: skilltop set ${remedy.key} ${remedy.value}`,
-        `b can stop all ${remedy.powers}.`,
+        `To stop all ${remedy.powers}, press b.`,
       );
     case 'use-copy':
       return either('To pick one: skilltop review --use REF', 'Press t on a copy to use it.');
