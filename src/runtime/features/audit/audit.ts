@@ -4,7 +4,7 @@ import type { LibraryView } from '../../catalog/view.ts';
 import { resolveLinks, tryLstat } from '../../disk/files.ts';
 import { hostById } from '../../hosts/index.ts';
 import { memoizeWeak } from '../../model/collections.ts';
-import { forEachInJob, type JobOptions } from '../../model/job.ts';
+import { forEachInJob, type JobOptions, timeSlices } from '../../model/job.ts';
 import type { FolderContent } from '../../model/plan.ts';
 import { type Plugin, pluginOf } from '../../model/plugin.ts';
 import {
@@ -147,7 +147,7 @@ export async function auditPlanned(
 }
 
 /** The installed skills and plugins of these agents, each folder once however many links and agents lead to it. */
-async function findInstalled(agents: readonly Agent[]): Promise<Map<string, [Subject, Uses]>> {
+async function findInstalled(agents: readonly Agent[], job: JobOptions = {}): Promise<Map<string, [Subject, Uses]>> {
   const installed = new Map<string, [Subject, Uses]>();
   function add(folder: string, main: string, use: Use): void {
     const key = `${folder}${path.sep}${main}`;
@@ -167,7 +167,9 @@ async function findInstalled(agents: readonly Agent[]): Promise<Map<string, [Sub
     ];
     const byFile = new Map(plugins.map((plugin) => [path.join(plugin.path, SKILL_FILE), plugin]));
     const alone = new Set(plugins);
+    const slices = timeSlices(job);
     for (const skill of inventory.skills) {
+      if (slices.isOver()) await slices.next();
       if (skill.bodiless) continue;
       const [folder, plugin] = [path.dirname(skill.path), byFile.get(skill.path)];
       const isLinked = skill.realPath !== undefined && skill.realPath !== skill.path;
@@ -247,7 +249,7 @@ export async function auditView(agent: Agent, job: JobOptions = {}): Promise<Vie
   const known = viewAudits.get(agent);
   if (known) return known;
   const [skills, plugins] = [new Map<string, Audit>(), new Map<string, Audit>()];
-  const subjects = [...(await findInstalled([agent])).values()];
+  const subjects = [...(await findInstalled([agent], job)).values()];
   await forEachFindings(agent, subjects, { ...job, table: tableFor([agent]) }, async (subject, findings, uses) => {
     for (const use of uses) {
       const audit = await describe(subject, findings, [use]);
