@@ -29,7 +29,12 @@ const textOf = (app) =>
 
 async function rendered(markdown) {
   const { app } = await reading(skillText(FIELDS, markdown), {}, { rows: 60 });
-  return textOf(app).slice(5).join('\n').trimEnd();
+  const lines = textOf(app);
+  // Any powers stand above the frontmatter.
+  return lines
+    .slice(lines.indexOf('1  ---') + 5)
+    .join('\n')
+    .trimEnd();
 }
 
 const paragraphs = (count) => Array.from({ length: count }, (_, at) => `Step ${at + 1}.`).join('\n\n');
