@@ -1,4 +1,5 @@
 import { spawnSync } from 'node:child_process';
+import fs from 'node:fs';
 import path from 'node:path';
 import { median, milliseconds, ratio } from './figures.mjs';
 import { write } from './library.mjs';
@@ -91,6 +92,20 @@ function stepsFor({ loadable: [id, other], top, host, query }) {
 export function measureAudit(cli, { where, dropCache }, runs) {
   const first = timeCommand(cli, ['audit', '--json'], where, Math.min(runs, 3), dropCache);
   return { '`audit --json`': timeCommand(cli, ['audit', '--json'], where, runs), '`audit --json`, no cache': first };
+}
+
+/** A first look records the library. It leaves the skills with a power queued, as a user who never accepts would. */
+export function measureReview(cli, { where, dropCache }, runs) {
+  const record = path.join(where.env.HOME, '.local/state/skilltop/accepted');
+  function forget() {
+    dropCache();
+    fs.rmSync(record, { recursive: true, force: true });
+  }
+  const first = timeCommand(cli, ['review', '--json'], where, Math.min(runs, 3), forget);
+  return {
+    '`review --json`': timeCommand(cli, ['review', '--json'], where, runs),
+    '`review --json`, first look': first,
+  };
 }
 
 export function measureCommands(cli, library, runs) {

@@ -6,7 +6,7 @@ import { parseArgs } from 'node:util';
 import { CLI } from '../test/support/built.mjs';
 import { measureApp, measurePanes } from './app.mjs';
 import { measureLibrary, measureServer } from './calls.mjs';
-import { measureAudit, measureBudget, measureCommands } from './commands.mjs';
+import { measureAudit, measureBudget, measureCommands, measureReview } from './commands.mjs';
 import { measureGrid } from './grid.mjs';
 import { HOSTS } from './hosts.mjs';
 import { createLibrary, skillFilesBelow } from './library.mjs';
@@ -37,6 +37,7 @@ const FOR_EACH_HOST = {
   audit: measureAudit,
   app: measureApp,
   commands: measureCommands,
+  review: measureReview,
   panes: measurePanes,
   server: measureServer,
   library: measureLibrary,

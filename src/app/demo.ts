@@ -5,11 +5,15 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { deflateSync } from 'node:zlib';
+import type { Start } from '../runtime/session/data.ts';
+import { hostInfo, knownHost } from '../runtime/session/hosts.ts';
 import { atExit } from './at-exit.ts';
 import type { Place } from './process.ts';
 
 /** The demo's host lacks a browser and a screen, so that two skills are incompatible. */
 export const DEMO_OFFERS = { tools: ['Read', 'Write', 'Edit', 'Grep', 'Bash', 'WebFetch'], capabilities: [] };
+
+const FIXTURES = path.join(import.meta.dirname, '../fixtures/demo');
 
 const DAY_MS = 24 * 60 * 60 * 1000;
 
@@ -148,9 +152,30 @@ export function layOutDemo(fixtures: string, home: string): Place {
   return { home, project, variables: {}, options: { workspace }, isThrowaway: true };
 }
 
+/**
+ * Puts the files of fixtures/demo/before in place for one look, so that Review has something to show: a skill has gained
+ * a command since, and a plugin has been updated.
+ */
+export async function ageDemo(start: Start): Promise<void> {
+  const [{ Session }, { home }] = [await import('../runtime/session/session.ts'), start.env];
+  const session = new Session({ ...start, host: hostInfo(knownHost('claude')), context: {} });
+  const cache = path.join(home, '.claude/plugins/cache/team/release-kit');
+  const [earlier, present] = [path.join(cache, '1.0.3'), path.join(cache, '1.0.4')];
+  fs.renameSync(present, earlier);
+  fs.rmSync(path.join(earlier, 'hooks'), { recursive: true });
+  fs.cpSync(path.join(FIXTURES, 'before'), path.join(home, '.claude'), { recursive: true });
+  installClaudePlugins(home);
+  await session.scan();
+  await session.run({ kind: 'look' });
+  fs.rmSync(earlier, { recursive: true });
+  for (const part of ['skills/branch-cleanup', 'plugins/cache/team/release-kit'])
+    fs.cpSync(path.join(FIXTURES, 'home/.claude', part), path.join(home, '.claude', part), { recursive: true });
+  installClaudePlugins(home);
+}
+
 /** A throwaway copy, removed when the process ends. */
 export function createDemo(): Place {
   const home = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'skilltop-demo-')));
   atExit(() => fs.rmSync(home, { recursive: true, force: true, maxRetries: 2 }));
-  return layOutDemo(path.join(import.meta.dirname, '../fixtures/demo'), home);
+  return layOutDemo(FIXTURES, home);
 }

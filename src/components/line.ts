@@ -16,6 +16,8 @@ const STYLES = {
   bad: chalk.red,
   special: chalk.magenta,
   selected: chalk.cyan.inverse,
+  added: chalk.green.inverse,
+  removed: chalk.red.inverse,
   found: chalk.yellow.inverse,
 };
 

@@ -132,7 +132,7 @@ describe('the commands', () => {
   it('say that there are no pins or reviews', () => {
     const box = threeSkills();
     expect(box.cli('pin', 'a')).toMatchObject({ code: 1, stderr: expect.stringContaining('mevedel has no pins') });
-    expect(box.cli('review')).toMatchObject({ code: 0, stdout: expect.stringContaining('mevedel has no reviews') });
+    expect(box.cli('review')).toMatchObject({ code: 0, stdout: expect.stringContaining('Nothing needs review') });
     expect(box.json('review', '--keep-all').reason).toBe('unsupported');
   });
 

@@ -84,9 +84,17 @@ const SWITCHING: readonly CommandSpec[] = [
     load: async () => (await import('./commands/switches.ts')).set,
   },
   {
-    usage: 'review',
-    description: 'Old preferences whose id fits several copies',
+    usage: 'review [targets...]',
+    description: 'Skills that appeared, changed or left, and old preferences',
     options: () => [
+      new Option('--accept <target...>', 'accept these changes, or those of a plugin').conflicts([
+        'acceptAll',
+        'use',
+        'keep',
+        'keepAll',
+        'dismiss',
+      ]),
+      new Option('--accept-all', 'accept every change').conflicts(['use', 'keep', 'keepAll', 'dismiss']),
       new Option('--use <ref>', 'give the model this copy, and remove any that shadow it').conflicts([
         'keep',
         'keepAll',
@@ -96,7 +104,8 @@ const SWITCHING: readonly CommandSpec[] = [
       new Option('--keep-all', 'do that for every id under review').conflicts('dismiss'),
       new Option('--dismiss <id>', 'as --keep, and drop the old value for copies in other projects'),
     ],
-    writes: ({ use, keep, keepAll, dismiss }) => use ?? keep ?? keepAll ?? dismiss,
+    writes: ({ accept, acceptAll, use, keep, keepAll, dismiss }) =>
+      accept ?? acceptAll ?? use ?? keep ?? keepAll ?? dismiss,
     load: async () => (await import('./commands/review.ts')).review,
   },
 ];

@@ -28,5 +28,6 @@ export async function startFrom(options: GlobalOptions): Promise<Result<Start>> 
   const resolved = await resolveStart(environmentAt(place.value), { host, model, contextWindow, offered });
   if (!resolved.ok) return resolved;
   if (resolved.value.warning) printProblem(resolved.value.warning);
+  await demo?.ageDemo(resolved.value.start);
   return ok(resolved.value.start);
 }

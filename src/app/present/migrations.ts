@@ -16,7 +16,7 @@ import { preferenceText, verdictSpan } from './status.ts';
 
 export const ARROW = span('→ ', 'accent');
 
-export const noReviews = ({ label }: HostInfo) => `${label} has no reviews: it has no old preferences to migrate.`;
+export const noReviews = ({ label }: HostInfo) => `${label} has no old preferences to migrate.`;
 
 export const progressOf = ({ copies }: Review) =>
   copies.length > 0 ? `${copies.filter(({ decided }) => decided).length} of ${copies.length} decided` : 'no copy here';

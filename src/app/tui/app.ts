@@ -163,7 +163,7 @@ export class App {
 
   /** Looks for what no watcher reports, and has the files on screen watched. */
   async poll(): Promise<void> {
-    await this.screen.poll().catch((error) => this.fail(error));
+    await Promise.all([this.screen.poll(), this.panes.review.look()]).catch((error) => this.fail(error));
   }
 
   showPane(pane: Screen): void {

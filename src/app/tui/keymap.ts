@@ -18,6 +18,7 @@ import { commandAt, type Keyboard, TOGGLE_MOUSE } from './mouse.ts';
 import type { Command, Screen } from './screen.ts';
 import { ADD_KEYS } from './screens/add.ts';
 import { OPEN_BUDGET_SETTINGS } from './screens/budget-settings.ts';
+import { ACCEPT, ACCEPT_ALL } from './screens/changed.ts';
 import { OPEN_COPIES } from './screens/copies.ts';
 import { OPEN_DOCTOR, REPAIR_KEYS } from './screens/doctor.ts';
 import { HelpScreen, helpSections } from './screens/help.ts';
@@ -225,6 +226,8 @@ export const COMMAND_GROUPS: Record<string, readonly Command[]> = {
     OPEN_PLUGINS,
     OPEN_BUDGET_SETTINGS,
     CYCLE_LAYER,
+    ACCEPT,
+    ACCEPT_ALL,
     KEEP,
     KEEP_ALL,
     USE_COPY,

@@ -108,7 +108,7 @@ export abstract class Screen<Shown extends Item = Item, Summary = unknown> {
   /** The skill that keys act on when the cursor is on this item. */
   rowOf?(item: Shown): Row | undefined;
   /** For an item that spans all columns. */
-  wholeLine?(item: Shown): Line | undefined;
+  wholeLine?(item: Shown, width: number): Line | undefined;
   /** A click on a row, which is under the cursor by then. Gives true if the click should not also open the row. */
   click?(item: Shown, column: number, width: number): boolean;
   badge?(): { text: string; tone: Tone } | undefined;

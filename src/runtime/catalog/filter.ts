@@ -1,7 +1,9 @@
 import {
   abbreviates,
+  type ChangeKind,
   compileFilter,
   filterTerms,
+  isChangeTerm,
   isUsageTerm,
   needsPowers,
   type Test,
@@ -19,18 +21,28 @@ import type { Row, SkillRow } from './rows.ts';
 
 type RowTest = Test<Row>;
 
-/** Whether a copy can be removed at no loss. Telling that takes every host's roots, so the caller supplies it. */
-type SpareTest = Test<SkillRow>;
+/** What a row does not tell of itself, so that the caller supplies it. */
+interface Facts {
+  /** Whether a copy can be removed at no loss. */
+  isSpare: Test<SkillRow>;
+  /** By ref, the skills that wait for review. */
+  changes?: ReadonlyMap<string, ChangeKind>;
+}
 
-const TRAITS: Record<(typeof TRAIT_NAMES)[number], (row: Row, isSpare: SpareTest) => boolean> = {
+/** These read whole folders, which typing the start of is:disabled or is:cut must not set off. */
+const SLOW_TRAITS = ['duplicate', 'powered', 'new', 'changed'];
+
+const TRAITS: Record<(typeof TRAIT_NAMES)[number], (row: Row, facts: Facts) => boolean> = {
   pinned: ({ skill }) => skill?.pinned === true,
   enabled: ({ skill }) => skill?.valid === true && skill.enabled,
   disabled: ({ skill }) => skill?.valid === true && !skill.enabled,
   cut: ({ decision }) => decision !== undefined && isCut(decision),
   review: ({ skill }) => skill?.needsReview === true,
+  new: ({ key }, { changes }) => changes?.get(key) === 'added',
+  changed: ({ key }, { changes }) => changes?.get(key) === 'edited',
   flagged: ({ skill }) => skill !== undefined && skill.issues.length + skill.hints.length > 0,
   powered: ({ powers }) => powers !== undefined,
-  duplicate: (row, isSpare) => row.skill !== undefined && isSpare(row),
+  duplicate: (row, { isSpare }) => row.skill !== undefined && isSpare(row),
   used: ({ use }) => use !== undefined && use.count > 0,
   unused: ({ use }) => use?.count === 0,
 };
@@ -90,9 +102,10 @@ function valueTest(value: string): Test<string | undefined> {
 
 /** Whether it can only be meant as a filter: it has a field, a negation or several terms. */
 export const isFilterSyntax = (text: string) =>
-  /^!|[\s|]/.test(text) || fieldTest(/^(\w+):/.exec(foldText(text))?.[1] ?? '', '', () => false) !== undefined;
+  /^!|[\s|]/.test(text) ||
+  fieldTest(/^(\w+):/.exec(foldText(text))?.[1] ?? '', '', { isSpare: () => false }) !== undefined;
 
-function fieldTest(field: string, value: string, isSpare: SpareTest): Result<RowTest> | undefined {
+function fieldTest(field: string, value: string, facts: Facts): Result<RowTest> | undefined {
   const known = (test: RowTest | undefined, choices: readonly string[]) =>
     test ? ok(test) : refuse('bad_filter', `${field}: takes ${choices.join(', ')}.`);
   if (field === 'scope' || field === 'source') {
@@ -122,9 +135,8 @@ function fieldTest(field: string, value: string, isSpare: SpareTest): Result<Row
     );
   if (field === 'is') {
     const traits = Object.entries(TRAITS)
-      // Finding duplicates or powers reads whole folders, which the start of is:disabled or is:pinned must not set off.
-      .filter(([trait]) => (trait !== 'duplicate' && trait !== 'powered') || value.length > 1)
-      .map(([trait, test]): [string, RowTest] => [trait, (row) => test(row, isSpare)]);
+      .filter(([trait]) => !SLOW_TRAITS.includes(trait) || value.length > 1)
+      .map(([trait, test]): [string, RowTest] => [trait, (row) => test(row, facts)]);
     return known(anyStartingWith(value, traits) ?? anyStartingWith(value, VERDICT_TESTS), [
       ...TRAIT_NAMES,
       'or a verdict',
@@ -145,9 +157,9 @@ function wordTest(word: string): RowTest {
   return (row) => namesMatch(row, matches) || textOf(row).includes(word);
 }
 
-function termTest(term: string, isSpare: SpareTest): Result<RowTest> {
+function termTest(term: string, facts: Facts): Result<RowTest> {
   const [, field = '', value = ''] = /^(\w+):(.*)$/.exec(term) ?? [];
-  return fieldTest(field, value, isSpare) ?? ok(wordTest(term));
+  return fieldTest(field, value, facts) ?? ok(wordTest(term));
 }
 
 /** Some findings are about a skill's body, which only a full scan reads. */
@@ -158,8 +170,16 @@ export const scanDepthFor = (filter = ''): ScanDepth =>
  * Words, globs, `!word`, `a or b`, `status:dropped`, `scope:user`, `source:agents`, `plugin:science`, `from:acme`, `is:pinned`.
  * `hasUsage` says that the rows carry their usage. Without that, `!is:used` would match them all, so it is refused.
  */
-export function parseFilter(filter: string, isSpare: SpareTest, hasUsage = false): Result<RowTest> {
-  const compiled = compileFilter(filter, (term) => termTest(term, isSpare));
+export function parseFilter(
+  filter: string,
+  isSpare: Facts['isSpare'],
+  hasUsage = false,
+  changes?: Facts['changes'],
+): Result<RowTest> {
+  const onChanges = !changes && filterTerms(filter).find(({ text }) => isChangeTerm(text));
+  if (onChanges)
+    return refuse('changes_unknown', `What has changed is not known here, so ${onChanges.text} cannot match.`);
+  const compiled = compileFilter(filter, (term) => termTest(term, { isSpare, changes }));
   // Until the powers are read, `!is:powered` would match every row.
   const test: Result<RowTest> =
     compiled.ok && needsPowers(filter)

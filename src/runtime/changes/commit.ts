@@ -4,7 +4,7 @@ import { StillLocked, withLock } from '../disk/lock.ts';
 import { checkProjectIsThere, checkSkillPath } from '../disk/write-target.ts';
 import { type Environment, journalFile, shortPath } from '../model/environment.ts';
 import { withoutCredentials } from '../model/origin.ts';
-import { isEmptyPlan, type Plan, type PlannedEdit, writesBytes } from '../model/plan.ts';
+import { isEmptyPlan, type Plan, type PlannedEdit, touchesSkills, writesBytes } from '../model/plan.ts';
 import { errorMessage, ok, type Result, refuse } from '../model/result.ts';
 import { isLockFile } from '../settings/skill-lock.ts';
 import { ChangedMeanwhile, findMissingFolders, replaceFile } from './atomic.ts';
@@ -95,6 +95,7 @@ async function writeChange(
   id: string,
 ): Promise<boolean> {
   const { type, of, host, across, project, options, action, subject, refs, edits, moves, obsoleteFolders } = change;
+  const acceptOwnChange = touchesSkills(change) && (await import('./own-changes.ts')).watchOwnChange(env, change);
   const entry: JournalEntry = {
     version: JOURNAL_VERSION,
     type,
@@ -122,6 +123,7 @@ async function writeChange(
     if (error instanceof ChangedMeanwhile) return false;
     throw error;
   }
+  if (acceptOwnChange) acceptOwnChange();
   finish(env, entry);
   return true;
 }

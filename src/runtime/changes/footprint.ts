@@ -2,6 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { type Environment, isInside } from '../model/environment.ts';
+import { ACCEPTED_OWNER } from '../model/plan.ts';
 import type { Root } from '../model/skill.ts';
 import { isLockFile } from '../settings/skill-lock.ts';
 import type { FileRecord, JournalEntry } from './journal-format.ts';
@@ -9,7 +10,7 @@ import type { FileRecord, JournalEntry } from './journal-format.ts';
 /** Where a change was made and which files it wrote. That decides which projects and hosts it concerns. */
 export interface Footprint extends Pick<JournalEntry, 'host' | 'across' | 'project'> {
   files: Pick<FileRecord, 'path' | 'onlyIn'>[];
-  /** The paths that it moved, or wrote and that are not settings. */
+  /** The paths that it moved, or wrote and that are not settings. Also the folders in which it accepted skills. */
   skillFiles: string[];
 }
 
@@ -24,14 +25,17 @@ export function projectOfKeys({ project, refs }: Pick<JournalEntry, 'project' | 
   return undefined;
 }
 
+const acceptedIn = ({ host, keys }: FileRecord) =>
+  host === ACCEPTED_OWNER ? [...new Set(keys.map((key) => path.dirname(key.path.at(-1) ?? '')))] : [];
+
 export const footprintOf = ({ host, across, project, refs, files, moves = [] }: JournalEntry): Footprint => ({
   host,
   across,
   project,
   files: files.map((file) => ({ path: file.path, onlyIn: projectOfKeys({ project, refs }, file) })),
-  skillFiles: [...files.filter(({ keys, path }) => keys.length === 0 || isLockFile(path)), ...moves].map(
-    (file) => file.path,
-  ),
+  skillFiles: [...files.filter(({ keys, path }) => keys.length === 0 || isLockFile(path)), ...moves]
+    .map((file) => file.path)
+    .concat(files.flatMap(acceptedIn)),
 });
 
 /** Picks changes by their footprint. A change's undos and redos go with it. */

@@ -4,7 +4,7 @@ import path from 'node:path';
 import { tryStat } from '../disk/files.ts';
 import { findOwningProject, OWNER_WRITES } from '../disk/write-target.ts';
 import { briefPath, type Environment } from '../model/environment.ts';
-import { type Plan, type PlannedMove, writesBytes } from '../model/plan.ts';
+import { ACCEPTED_OWNER, type Plan, type PlannedMove, writesBytes } from '../model/plan.ts';
 import { counted, listedInFull } from '../model/wording.ts';
 
 /** Which hosts, projects and skills one of a plan's writes affects. */
@@ -22,7 +22,7 @@ export function reachesOf(env: Environment, { edits, moves = [] }: Plan): Reach[
   const folders = new Set(moves.map((move) => path.dirname(move.path)));
   return [
     ...edits
-      .filter(writesBytes)
+      .filter((edit) => writesBytes(edit) && edit.host !== ACCEPTED_OWNER)
       .map(({ path: file, keys, host, onlyIn, byName }) =>
         keys.length > 0 ? { host, onlyIn, byName } : { onlyIn: findOwningProject(env, file) },
       ),

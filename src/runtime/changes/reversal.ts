@@ -5,10 +5,11 @@ import { readIfPresent } from '../disk/files.ts';
 import { findOwningProject } from '../disk/write-target.ts';
 import { memoizeWeak } from '../model/collections.ts';
 import type { Environment } from '../model/environment.ts';
-import type { KeyChange, PlannedEdit } from '../model/plan.ts';
+import { ACCEPTED_OWNER, type KeyChange, type PlannedEdit } from '../model/plan.ts';
 import { ok, type Result, refuse } from '../model/result.ts';
 import { changesValue, invertKeys } from '../settings/keys.ts';
 import { isLockFile, lockOwner } from '../settings/skill-lock.ts';
+import { acceptedOwner } from './accepted.ts';
 import { projectOfKeys } from './footprint.ts';
 import { digestOrNull } from './journal.ts';
 import type { FileRecord, JournalEntry } from './journal-format.ts';
@@ -87,6 +88,7 @@ export type FindOwner = (hostId: string) => SettingsOwner | undefined;
 
 /** A file without keys is a skill's, and has no owner. */
 export function ownerOf(findOwner: FindOwner, entry: JournalEntry, file: FileRecord): SettingsOwner | undefined {
+  if (file.host === ACCEPTED_OWNER) return acceptedOwner;
   if (file.keys.length === 0) return undefined;
   return isLockFile(file.path) ? lockOwner : findOwner(file.host ?? entry.host);
 }

@@ -65,6 +65,8 @@ export const TRAIT_NAMES = [
   'disabled',
   'cut',
   'review',
+  'new',
+  'changed',
   'flagged',
   'powered',
   'duplicate',
@@ -80,6 +82,13 @@ export const SPLIT = 'is:split';
 /** Whether a term is the start of `is:TRAIT`. */
 export const abbreviates = (term: string, trait: string) =>
   term.length > 'is:'.length && `is:${trait}`.startsWith(term);
+
+/** How a skill stands to the version that the user last accepted. */
+export type ChangeKind = 'added' | 'edited' | 'removed';
+
+/** One letter is not enough, since it may start is:cut or is:name-only, which need no look at the skills' files. */
+export const isChangeTerm = (term: string) =>
+  term.length > 'is:n'.length && (abbreviates(term, 'new') || abbreviates(term, 'changed'));
 
 export const isUsageTerm = (term: string) => abbreviates(term, 'used') || abbreviates(term, 'unused');
 

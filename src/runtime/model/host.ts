@@ -47,6 +47,8 @@ export interface Host {
     list(inventory: Inventory): readonly Plugin[];
     /** The host's own command that updates one. */
     updateCommand(plugin: Plugin): string;
+    /** Whether it is installed for any project. Absent where `list` has them all. */
+    isInstalled?(env: Environment, key: string): boolean;
     /** Only for a host that cannot switch one skill of a plugin. */
     ties?: PluginTies;
   };
@@ -68,7 +70,8 @@ export interface Host {
   readProjects?(env: Environment): unknown;
   /** Puts back what the agent withholds from the environment of an MCP server that it starts. */
   serverEnvironment?(env: Environment): Environment;
-  roots(env: Environment): readonly Root[];
+  /** A root that is seldom used is listed only where it exists, unless `withRare` is set. */
+  roots(env: Environment, withRare?: boolean): readonly Root[];
   /**
    * The folders below which only its own skills lie, those of plugins included. Start-up asks every host, so this
    * reads no settings. By default, its roots but for `.agents`.

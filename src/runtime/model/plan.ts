@@ -29,6 +29,9 @@ export interface PlannedEdit {
   folderMode?: number;
 }
 
+/** The `host` of an edit to skilltop's own record of accepted skills. Its keys end in the place of a skill. */
+export const ACCEPTED_OWNER = 'skilltop';
+
 /** Absent bytes are an absent file. */
 export const sameBytes = (a: Buffer | undefined, b: Buffer | undefined) => (a && b ? a.equals(b) : a === b);
 
@@ -95,6 +98,9 @@ export interface Plan {
 
 export const isEmptyPlan = ({ edits, moves = [] }: Plan) => edits.length + moves.length === 0;
 
+export const touchesSkills = ({ edits, moves }: Plan) =>
+  moves !== undefined || edits.some(({ keys }) => keys.length === 0);
+
 const VERBS: Record<string, readonly [planned: string, done: string]> = {
   enable: ['enable', 'enabled'],
   disable: ['disable', 'disabled'],
@@ -105,6 +111,7 @@ const VERBS: Record<string, readonly [planned: string, done: string]> = {
   unpin: ['unpin', 'unpinned'],
   keep: ['keep the value of', 'kept the value of'],
   dismiss: ['dismiss the review of', 'dismissed the review of'],
+  accept: ['accept', 'accepted'],
   use: ['use', 'chose'],
   share: ['share', 'shared'],
   repair: ['repair', 'repaired'],

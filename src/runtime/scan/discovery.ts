@@ -88,7 +88,7 @@ export interface DiscoveryDescription<R extends HostRoot = HostRoot, Reading ext
 
 /** The parts of a host that find and read its skills. */
 export interface HostDiscovery {
-  roots(env: Environment): readonly Root[];
+  roots(env: Environment, withRare?: boolean): readonly Root[];
   whyIgnored(env: Environment, root: Root): string | undefined;
   discover(env: Environment, scanner: Scanner, depth: ScanDepth): Promise<Discovery>;
   reader(): Promise<Reader>;
@@ -139,9 +139,9 @@ export function createDiscovery<R extends HostRoot = HostRoot, Reading extends M
   }
 
   return {
-    roots: (env) =>
+    roots: (env, withRare) =>
       findRoots(env)
-        .filter((root) => !root.isRare || fs.existsSync(root.path))
+        .filter((root) => withRare || !root.isRare || fs.existsSync(root.path))
         .map(({ path, scope, source }) => ({ path, scope, source })),
     whyIgnored(env, { path }) {
       const problem = findRoots(env).find((root) => root.path === path)?.problem;

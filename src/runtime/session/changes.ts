@@ -9,12 +9,14 @@ import { hostById } from '../hosts/index.ts';
 import type { Effect, NamedSkill } from '../model/effect.ts';
 import type { JobOptions } from '../model/job.ts';
 import {
+  ACCEPTED_OWNER,
   describeDone,
   describePlanned,
   isEmptyPlan,
   type KeyChange,
   type MoveSummary,
   summarizeMove,
+  touchesSkills,
   writesBytes,
 } from '../model/plan.ts';
 import type { Remedy } from '../model/problem.ts';
@@ -129,9 +131,6 @@ async function previewHeld(
   });
 }
 
-const touchesSkills = ({ edits, moves }: PlannedChange) =>
-  moves !== undefined || edits.some(({ keys }) => keys.length === 0);
-
 async function applyHeld(
   library: Library,
   { handle, prepared }: HeldPlan,
@@ -149,7 +148,8 @@ async function applyHeld(
     const step = outcome.ok && outcome.value.id ? outcome.value : undefined;
     // An undo may put back a setting that decides where the host looks. A library that is followed sees that by itself.
     if (step && (touchesSkills(step) || (step.type !== 'change' && !library.following))) await library.rescan();
-    library.rereadSettings();
+    if (step?.edits.some(({ host }) => host === ACCEPTED_OWNER)) await library.changes?.compareAgain();
+    else library.rereadSettings();
     library.announce();
     if (!outcome.ok) return outcome;
     const afterwards = outcome.value.done ? viewsToReport(library, options) : [];
@@ -191,9 +191,12 @@ function reportOf(
     title: describePlanned(step),
     summary: summarize(step, done),
     isEmpty: isEmptyPlan(step),
-    files: step.edits
-      .filter(writesBytes)
-      .map(({ path, host, keys, after }) => ({ path, host, keys, isRemoved: !after })),
+    files: step.edits.filter(writesBytes).map(({ path, host, keys, after }) => ({
+      path,
+      host,
+      keys: host === ACCEPTED_OWNER ? [] : keys,
+      isRemoved: !after,
+    })),
     moves: step.moves?.map(summarizeMove),
     reaches: reachesOf({ ...env, project }, step).map(({ host, onlyIn, byName }) => ({
       hostLabel: hostById(host ?? '')?.label,

@@ -5,6 +5,7 @@ import type { Explanation } from '../catalog/explain.ts';
 import type { RowGroup } from '../catalog/groups.ts';
 import type * as catalog from '../catalog/rows.ts';
 import type { EventReceipt } from '../features/receipts/events.ts';
+import type { SkillChange } from '../features/review/difference.ts';
 import type { Effect } from '../model/effect.ts';
 import type { Environment } from '../model/environment.ts';
 import type { Agreement, BudgetSetting, Fitting, Host } from '../model/host.ts';
@@ -16,8 +17,9 @@ import type { Grouping, Sorting, Status, Tally, Verdict } from '../model/row.ts'
 import type { Review, SettingsState, Skill } from '../model/skill.ts';
 import type { Likeness } from '../scan/fingerprint.ts';
 import type { ShownPowers } from './powers.ts';
+import type { ChangeDiff, MarkedLine } from './review-diff.ts';
 
-export type { BudgetSetting, GroupShare, Likeness, Share };
+export type { BudgetSetting, ChangeDiff, GroupShare, Likeness, MarkedLine, Share, SkillChange };
 
 /** A host without its code. */
 export interface HostInfo
@@ -79,7 +81,10 @@ export interface Overview {
   /** Another agent is present. Only a session that follows the disk looks for one. */
   hasOtherAgents: boolean;
   rowCount: number;
+  /** The migrations and the changed skills, of which those of one plugin count once. */
   reviewCount: number;
+  /** Whether the skills have been compared with their accepted versions. */
+  changes: 'unread' | 'known' | 'unknown';
   settings: SettingsState;
   /** The host's settings name a model or a window. */
   configuresWindow: boolean;
@@ -284,7 +289,18 @@ export interface BudgetSummary {
 }
 
 /** Anything that waits for a decision. */
-export type ReviewItem = MigrationItem;
+export type ReviewItem = MigrationItem | ChangeItem;
+
+/** `key` is that of its row, and may be given as a target. */
+export type ShownChange = SkillChange & { key: string; diff?: ChangeDiff };
+
+/** A skill that appeared, changed or left, or with `standsFor` all those of one plugin. A heading has no changes. */
+export interface ChangeItem extends Item {
+  kind: 'change';
+  changes: readonly ShownChange[];
+  isInGroup?: boolean;
+  row?: SkillRow;
+}
 
 /** A copy whose id has an old preference, or without one the heading of that id. */
 export interface MigrationItem extends Item {
@@ -305,6 +321,10 @@ export interface ReviewedCopy {
 }
 
 export interface ReviewSummary {
+  hasMigrations: boolean;
+  /** Why changed skills cannot be told, or else why this look could not be recorded. */
+  fault?: Refusal;
+  whyUnrecorded?: string;
   undecided: readonly { key: string; index: number }[];
   /** The ids of which the model gets no copy. */
   idsWithoutCopy: readonly string[];

@@ -12,7 +12,7 @@ import type { EventReceipt } from '../features/receipts/events.ts';
 import { haveSameItems } from '../model/collections.ts';
 import type { Effect } from '../model/effect.ts';
 import type { Environment } from '../model/environment.ts';
-import { abbreviates, filterTerms } from '../model/filter.ts';
+import { abbreviates, type ChangeKind, filterTerms } from '../model/filter.ts';
 import type { Host } from '../model/host.ts';
 import type { JobOptions, Progress } from '../model/job.ts';
 import {
@@ -55,6 +55,10 @@ export class Library {
   following: Following | undefined;
   /** Known once the receipts have been read. */
   lastCatalogSent: EventReceipt | undefined;
+  /** What waits for review, once the skills have been compared with their accepted versions. */
+  changes:
+    | { kinds: ReadonlyMap<string, ChangeKind>; count: number; isKnown: boolean; compareAgain(): Promise<unknown> }
+    | undefined;
   depth: ScanDepth = 'head';
   version = 0;
   /** How many writes have begun, and whether one is under way. */
@@ -233,12 +237,16 @@ export class Library {
       this.#isSpare = (await import('../features/lifecycle/copies.ts')).isSpare;
   }
 
-  parseFilter(filter: string, hasUsage = this.view.usage !== undefined) {
+  parseFilter(
+    filter: string,
+    hasUsage = this.view.usage !== undefined,
+    changes = this.changes?.isKnown ? this.changes.kinds : undefined,
+  ) {
     const isSpare = (row: SkillRow) => {
       if (!this.#isSpare) throw new Error('The library was not scanned for this filter.');
       return this.#isSpare(row);
     };
-    return parseFilter(filter, isSpare, hasUsage);
+    return parseFilter(filter, isSpare, hasUsage, changes);
   }
 
   emit(event: SessionEvent): void {
@@ -281,7 +289,8 @@ export class Library {
       tally: tallyRows(inventory, report),
       hasOtherAgents: this.#findOtherAgents(),
       rowCount: inventory.skills.length + inventory.unseen.length + inventory.diagnostics.length,
-      reviewCount: inventory.reviews.length,
+      reviewCount: inventory.reviews.length + (this.changes?.count ?? 0),
+      changes: !this.changes ? 'unread' : this.changes.isKnown ? 'known' : 'unknown',
       settings: inventory.state,
       configuresWindow: inventory.configuresWindow === true,
       notes: inventory.notes ?? [],

@@ -43,7 +43,7 @@ export const review: ListSources['review'] = (library, query) => {
   return {
     items,
     problem: test?.ok === false ? test : undefined,
-    summary: { undecided, idsWithoutCopy, settingsFiles: host.settingsFiles(env) },
+    summary: { hasMigrations: items.length > 0, undecided, idsWithoutCopy, settingsFiles: host.settingsFiles(env) },
     toPlain: plainItem,
     marking: { all: skillRows(view), skillsOf },
   };

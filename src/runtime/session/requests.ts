@@ -21,6 +21,7 @@ import type { Library } from './library.ts';
 import type { PreparedChange } from './plans.ts';
 import { fromPlanner, loadOtherViews, prepareIntent } from './plans.ts';
 import type { UnpackRequest } from './plugins.ts';
+import type { AcceptRequest } from './review.ts';
 
 export type { Direction, Intent, SettingValues, Switch };
 
@@ -44,6 +45,7 @@ export type ChangeRequest =
   /** `keys` are of the items that the job `check updates` gave. */
   | { kind: 'update'; keys: readonly string[] }
   | { kind: 'use-copy'; target: string }
+  | AcceptRequest
   | RemoveRequest
   | RevertRequest
   | SwitchFilesRequest
@@ -69,6 +71,8 @@ export async function prepareRequest(
       return (await import('./install.ts')).prepareNew(library, request, job);
     case 'install':
       return (await import('./install.ts')).prepareInstall(library, request, job);
+    case 'accept':
+      return (await import('./review.ts')).prepareAccept(library, request);
     case 'update':
       return (await import('./update.ts')).prepareUpdate(library, request.keys);
     case 'use-copy':

@@ -10,7 +10,7 @@ import { effectBetween, reportAfterSetting } from '../catalog/what-if.ts';
 import { budgetSettings, fittingOf } from '../catalog/windows.ts';
 import { memoizeWeak } from '../model/collections.ts';
 import type { Effect } from '../model/effect.ts';
-import { needsPowers, needsUsage } from '../model/filter.ts';
+import { filterTerms, isChangeTerm, needsPowers, needsUsage } from '../model/filter.ts';
 import type { SetIntent, Switch, SwitchIntent } from '../model/intent.ts';
 import type { JobOptions } from '../model/job.ts';
 import type { SelectionContext } from '../model/report.ts';
@@ -84,11 +84,15 @@ export class Session {
   /** Reads the library once. */
   async scan({ bodies, usage, filter = '' }: Needs = {}, job: JobOptions = {}): Promise<Result<Overview>> {
     const library = this.#library;
-    const test = library.parseFilter(filter, true);
+    const test = library.parseFilter(filter, true, new Map());
     if (!test.ok) return test;
     await library.prepareFilter(filter);
     await library.scan([library.host], bodies ? 'full' : scanDepthFor(filter));
     if (needsPowers(filter)) await library.readPowers(library.host, job);
+    if (filterTerms(filter).some(({ text }) => isChangeTerm(text))) {
+      const fault = await runJob(library, { kind: 'look', dryRun: true }, job);
+      if (fault) return fault;
+    }
     const isRequired = usage === 'required' || needsUsage(filter);
     if (usage || isRequired) await library.readUsage(library.host, job);
     if (isRequired && !library.view.usage) return refuse('usage_unknown', whyUsageIsUnknown(library.start.host));

@@ -1,15 +1,16 @@
 import type { Line } from '../../../components/line.ts';
-import { gap, span } from '../../../components/line.ts';
+import { gap, plainText, span } from '../../../components/line.ts';
 import { BLANK, wrapped } from '../../../components/prose.ts';
 import type { Column } from '../../../components/table.ts';
 import { wholeTable } from '../../../components/table.ts';
 import { groupBy } from '../../../runtime/model/collections.ts';
-import type { Environment } from '../../../runtime/model/environment.ts';
+import { briefPath, type Environment } from '../../../runtime/model/environment.ts';
 import { didYouMean, nearest } from '../../../runtime/model/nearest.ts';
 import type { Result } from '../../../runtime/model/result.ts';
 import { ok, refuse, refuseFor } from '../../../runtime/model/result.ts';
 import type { Review } from '../../../runtime/model/skill.ts';
-import type { MigrationItem, Overview, ReviewedCopy } from '../../../runtime/session/data.ts';
+import { counted } from '../../../runtime/model/wording.ts';
+import type { MigrationItem, Overview, ReviewedCopy, ShownChange } from '../../../runtime/session/data.ts';
 import type { Intent } from '../../../runtime/session/requests.ts';
 import {
   ARROW,
@@ -19,10 +20,19 @@ import {
   migrationHeading,
   noReviews,
 } from '../../present/migrations.ts';
+import {
+  CHANGES_HEADING,
+  describeDiff,
+  describeNewPowers,
+  kindSpan,
+  nameOfChange,
+  nameOfPlugin,
+  summarizeChanges,
+} from '../../present/review.ts';
 import { settingsWarning } from '../answers.ts';
 import { changeCommand } from '../changes.ts';
 import type { Answer, Request, Run } from '../command.ts';
-import { scan } from '../command.ts';
+import { scan, showingProgress } from '../command.ts';
 
 const REF_COLUMN: Column<ReviewedCopy> = { title: 'REF', cell: ({ row }) => [span(row.key, 'dim')] };
 
@@ -46,9 +56,80 @@ function groupLines(env: Environment, items: readonly MigrationItem[], width: nu
 const ONE_AT_A_TIME =
   'Only the copy that wins counts in this project. To give the model another: skilltop review --use REF. To keep the values of one id: skilltop review --keep ID';
 
-function queueAnswer({ session, start: { env } }: Request, { host, settings }: Overview): Answer {
+/** Of a change that the user did not name, and of the powers of a new skill. */
+const MOST_LINES = 30;
+
+function changeLines(
+  env: Environment,
+  change: ShownChange,
+  isWhole: boolean,
+  width: number,
+  isInGroup = false,
+): Line[] {
+  const { newPowers, diff, path, ref } = change;
+  const passages = [...describeNewPowers(newPowers), ...(diff ? describeDiff(diff) : [])];
+  const shown = isWhole ? passages : passages.slice(0, MOST_LINES);
+  const rest = {
+    text: `${counted(passages.length - shown.length, 'more line')}: skilltop review ${ref}`,
+    tone: 'dim',
+  } as const;
+  return [
+    [
+      kindSpan([change]),
+      span(` ${nameOfChange(change, isInGroup)}`, 'strong'),
+      span(`  ${briefPath(env, path)}`, 'dim'),
+    ],
+    ...Array.from(wrapped(shown.length < passages.length ? [...shown, rest] : shown, width - 2), (line) => [
+      gap(2),
+      ...line,
+    ]),
+  ];
+}
+
+const TO_SETTLE =
+  'To read one whole: skilltop review TARGET. To accept: skilltop review --accept TARGET, or --accept-all. To switch one off: skilltop disable TARGET';
+
+function changesLines(env: Environment, changes: readonly ShownChange[], isWhole: boolean, width: number): Line[] {
+  const groups = [...groupBy(changes, (change) => change.plugin?.key ?? change).values()];
+  const lines = groups.flatMap((members) => {
+    if (members.length === 1) return [...changeLines(env, members[0] as ShownChange, isWhole, width), []];
+    return [
+      [kindSpan(members), span(` ${nameOfPlugin(members[0] as ShownChange)}  `, 'strong'), summarizeChanges(members)],
+      ...members
+        .flatMap((change) => changeLines(env, change, isWhole, width - 2, true))
+        .map((line) => [gap(2), ...line]),
+      [],
+    ];
+  });
+  return lines.concat([...wrapped([{ lead: ARROW, text: TO_SETTLE }], width)]);
+}
+
+const changeJson = ({ key: _, stamp: __, diff, plugin, ...change }: ShownChange) => ({
+  ...change,
+  plugin: plugin?.key,
+  diff: diff && [...wrapped(describeDiff(diff), Number.POSITIVE_INFINITY)].map(plainText).join('\n'),
+});
+
+async function queueAnswer(
+  { session, start: { env }, args, options }: Request,
+  { host, settings }: Overview,
+): Promise<Result<Answer>> {
+  const { dryRun, json } = options;
+  const isNamed = args.length > 0;
+  await showingProgress((job) => session.run({ kind: 'look', dryRun }, job));
+  const diffs = isNamed ? 'all' : json ? undefined : 'edited';
+  const shown = await session.run({
+    kind: 'show changes',
+    targets: isNamed ? args : undefined,
+    diffs,
+    remember: !dryRun,
+  });
+  if (!shown.ok) return shown;
+  const changes = shown.value;
   const { items, summary } = session.rows({ list: 'review' });
-  const groups = [...groupBy(items, ({ review }) => review)];
+  const { fault, whyUnrecorded } = summary;
+  const migrations = items.flatMap((item) => (item.kind === 'migration' && !isNamed ? item : []));
+  const groups = [...groupBy(migrations, ({ review }) => review)];
   function queueLines(width: number): Line[] {
     const [why, ...keepAll] = introduceMigrations(host, summary, 'skilltop review --keep-all');
     return [
@@ -57,7 +138,9 @@ function queueAnswer({ session, start: { env } }: Request, { host, settings }: O
       ...wrapped(keepAll.length > 0 ? [...keepAll, { lead: ARROW, text: ONE_AT_A_TIME }] : [], width),
     ];
   }
-  return {
+  return ok({
+    problems: [fault?.message ?? whyUnrecorded ?? []].flat(),
+    failed: fault !== undefined,
     json: () => ({
       host: host.id,
       reviews: groups.map(([review, items]) => ({
@@ -67,16 +150,18 @@ function queueAnswer({ session, start: { env } }: Request, { host, settings }: O
           return { ref, path, enabled, pinned, decided, wins: shadowedBy === undefined, likeness };
         }),
       })),
+      changes: changes.map(changeJson),
+      record: fault ?? { ok: true },
       state: settings,
     }),
-    lines: (width) =>
-      groups.length > 0
-        ? queueLines(width)
-        : [
-            [span(host.abilities.review ? 'Nothing needs review.' : noReviews(host))],
-            ...settingsWarning(settings, width),
-          ],
-  };
+    lines: (width) => [
+      ...(groups.length > 0 ? queueLines(width) : []),
+      ...(groups.length > 0 && changes.length > 0 ? [[], [span(CHANGES_HEADING, 'strong')], []] : []),
+      ...(changes.length > 0 ? changesLines(env, changes, isNamed, width) : []),
+      ...(groups.length + changes.length === 0 && !fault ? [[span('Nothing needs review.')]] : []),
+      ...settingsWarning(settings, width),
+    ],
+  });
 }
 
 function reviewNamed(reviews: readonly Review[], id: string): Result<Review[]> {
@@ -90,12 +175,25 @@ function reviewNamed(reviews: readonly Review[], id: string): Result<Review[]> {
   return refuse('not_under_review', `"${id}" is not under review.${didYouMean(close)}`);
 }
 
-export const review: Run<{ keep: string; keepAll: boolean; dismiss: string; use: string }> = async (request) => {
+export const review: Run<{
+  accept: string[];
+  acceptAll: boolean;
+  keep: string;
+  keepAll: boolean;
+  dismiss: string;
+  use: string;
+}> = async (request) => {
   const { session, options } = request;
   const overview = await scan(request);
+  if (options.acceptAll && request.args.length > 0) return refuse('usage', '--accept-all takes no target.');
+  if (options.accept || options.acceptAll) {
+    await showingProgress((job) => session.run({ kind: 'look', dryRun: options.dryRun }, job));
+    const targets = options.accept && [...request.args, ...options.accept];
+    return changeCommand(request, { kind: 'accept', targets }, { onlyIfRisky: true });
+  }
   const { reviews, state } = session.selection().inventory;
   const id = options.keep ?? options.dismiss;
-  if (id === undefined && !options.keepAll && options.use === undefined) return ok(queueAnswer(request, overview));
+  if (id === undefined && !options.keepAll && options.use === undefined) return queueAnswer(request, overview);
   if (!overview.host.abilities.review) return refuse('unsupported', noReviews(overview.host));
   if (!state.ok) return refuseFor(state);
   if (options.use !== undefined)
@@ -104,7 +202,7 @@ export const review: Run<{ keep: string; keepAll: boolean; dismiss: string; use:
   const chosen = id === undefined ? ok(reviews) : reviewNamed(reviews, id);
   if (!chosen.ok) return chosen;
   const refs = chosen.value.flatMap(({ copies }) => copies.map(({ ref }) => ref));
-  if (refs.length === 0 && options.keepAll) return ok(queueAnswer(request, overview));
+  if (refs.length === 0 && options.keepAll) return queueAnswer(request, overview);
   if (refs.length === 0 && options.keep)
     return refuse('no_copies', `No copy of ${id} is in sight. --dismiss ${id} ends its review.`);
   const intent: Intent =

@@ -32,7 +32,11 @@ export function makeOrPropose(
 }
 
 /** A pane may want to move its cursor on once a skill is switched. */
-export type SwitchingPane = MarkingPane & { afterSwitch?(action: Intent['action']): (() => void) | undefined };
+export type SwitchingPane = MarkingPane & {
+  afterSwitch?(action: Intent['action']): (() => void) | undefined;
+  /** For a row that stands for a plugin, and is no group. */
+  currentPlugin?: { key: string; enabled?: boolean };
+};
 
 /** That is shown first, since a plugin may hold more than skills. */
 export function switchPlugin(app: App, { key, enabled }: { key: string; enabled: boolean }): void {
@@ -76,8 +80,8 @@ const switching = (actionFor: (skills: Positions) => Switch) => ({
 });
 
 /** The plugin whose group the cursor is on, unless marks come first. */
-function pluginAtCursor({ marks, currentGroup }: MarkingPane) {
-  const { plugin: key, isPluginOn: enabled } = currentGroup ?? {};
+function pluginAtCursor({ marks, currentGroup, currentPlugin }: SwitchingPane) {
+  const { key = currentGroup?.plugin, enabled = currentGroup?.isPluginOn } = currentPlugin ?? {};
   return marks.keys.size > 0 || key === undefined || enabled === undefined ? undefined : { key, enabled };
 }
 
@@ -128,7 +132,7 @@ export const USE_COPY: Command = {
   keys: ['t'],
   label: 'Review: use this copy, and remove any that shadow it',
   belongs: hasReviews,
-  hint: ({ app }) => (app.pane === app.panes.review ? 'use this' : undefined),
+  hint: ({ app }) => (app.pane === app.panes.review && app.panes.review.migration ? 'use this' : undefined),
   unavailable: (screen) =>
     screen.app.host.abilities.review ? withoutRow(screen) : `${screen.app.host.label} has no reviews.`,
   run({ app, currentRow: row }) {

@@ -68,6 +68,7 @@ const FILTER_ENTRIES: readonly Entry[] = [
   ['power:hook', 'By kind: also command, grant, server, script and others'],
   ['is:pinned', 'Pinned skills', hasPins],
   ['is:review', 'Skills that need review', hasReviews],
+  ['is:changed', 'Changed since you accepted it; also is:new'],
   ['is:duplicate', 'Equal to another copy, and needed by no agent or project'],
   ['is:unused', "By the agent's own records; also is:used", ({ host }) => host.hasUsageRecords],
   ['is:disagreement', 'Agents: broken, off or dropped for only some', hasAgents],

@@ -17,7 +17,7 @@ export const KEEP: Command<ReviewPane> = {
   keys: ['enter'],
   label: "Review: keep this copy's value, and go to the next",
   belongs: hasReviews,
-  hint: ({ current }) => (current?.review.needsDismissal ? undefined : 'keep'),
+  hint: ({ migration }) => (migration && !migration.review.needsDismissal ? 'keep' : undefined),
   unavailable: withoutTargets,
   writes: true,
   run: (pane) => switchTargets(pane, 'keep'),
@@ -27,7 +27,7 @@ export const KEEP_ALL: Command<ReviewPane> = {
   keys: ['A'],
   label: 'Review: keep the value of every copy that is shown',
   belongs: hasReviews,
-  hint: () => 'keep all',
+  hint: ({ migration }) => migration && 'keep all',
   unavailable: (pane) =>
     whileScanning(pane) ??
     whyBlocked(pane.app.overview?.settings) ??
@@ -40,10 +40,10 @@ export const DISMISS: Command<ReviewPane> = {
   keys: ['D'],
   label: 'Review: dismiss the id, dropping its old value',
   belongs: hasReviews,
-  hint: ({ current }) => (current?.review.needsDismissal ? 'dismiss' : undefined),
-  unavailable: withoutItem,
+  hint: ({ migration }) => (migration?.review.needsDismissal ? 'dismiss' : undefined),
+  unavailable: (pane) => withoutItem(pane) ?? (pane.migration ? undefined : 'This row has no old value to drop.'),
   run(pane) {
-    const intent = { action: 'dismiss', id: pane.current?.review.id ?? '' } as const;
+    const intent = { action: 'dismiss', id: pane.migration?.review.id ?? '' } as const;
     propose(pane.app, { request: { kind: 'intent', intent }, onDone: pane.afterSwitch('dismiss') });
   },
 };

@@ -1,18 +1,22 @@
-// Pane 3: all that waits for a decision. So far that is Maka's migrations, whose keys and words are in files of their own.
+// Pane 3: all that waits for a decision. That is Maka's migrations and then the changed skills, each with a file of its own.
 
 import type { Line } from '../../../components/line.ts';
-import { gap } from '../../../components/line.ts';
+import { gap, span } from '../../../components/line.ts';
 import type { Paragraph } from '../../../components/prose.ts';
 import { BLANK, wrapped } from '../../../components/prose.ts';
-import type { Column } from '../../../components/table.ts';
+import { type Column, tableOf } from '../../../components/table.ts';
 import { shortPath } from '../../../runtime/model/environment.ts';
 import { formatNumber } from '../../../runtime/model/wording.ts';
-import type { Range, ReviewItem, ReviewSummary, Row } from '../../../runtime/session/data.ts';
+import type { Marked, MigrationItem, Range, ReviewItem, ReviewSummary, Row } from '../../../runtime/session/data.ts';
 import type { PageOf } from '../../../runtime/session/lists.ts';
 import type { Intent } from '../../../runtime/session/requests.ts';
-import { copyColumns, introduceMigrations, migrationHeading, noReviews } from '../../present/migrations.ts';
-import { hasReviews, USE_COPY } from '../actions/switches.ts';
+import { copyColumns, introduceMigrations, migrationHeading } from '../../present/migrations.ts';
+import { CHANGES_HEADING } from '../../present/review.ts';
+import { ZOOM } from '../actions/common.ts';
+import type { Marks } from '../actions/marks.ts';
+import { USE_COPY } from '../actions/switches.ts';
 import type { Command } from '../screen.ts';
+import { ACCEPT, ACCEPT_ALL, changeColumns, describeChanges, ReviewMarks } from './changed.ts';
 import { DISMISS, describeMigration, KEEP, KEEP_ALL } from './migrations.ts';
 import { SKILL_KEYS, SkillPane } from './skill-pane.ts';
 
@@ -22,14 +26,40 @@ const COLUMN_WIDTH = 10;
 
 export class ReviewPane extends SkillPane<ReviewItem, ReviewSummary> {
   readonly title = 'Review';
-  readonly keys: readonly Command[] = [...SKILL_KEYS, KEEP, KEEP_ALL, USE_COPY, DISMISS];
+  readonly keys: readonly Command[] = [...SKILL_KEYS, ZOOM, ACCEPT, ACCEPT_ALL, KEEP, KEEP_ALL, USE_COPY, DISMISS];
+  override readonly marks: Marks = new ReviewMarks(this);
+  override readonly typingHint = 'words  !word  a or b  is:new  is:changed  scope:user';
   /** Paths need the width. */
   override readonly sideBySideFrom = 140;
   /** Says, of the next page, from which index to look for an undecided copy to put the cursor on. */
   #seekFrom: ((page: PageOf<'review'>) => number | undefined) | undefined;
 
-  override belongs(): boolean {
-    return hasReviews(this.app);
+  #looking: Promise<unknown> | undefined;
+
+  /** Whatever pane is open, has the session compare the skills with their accepted versions when that is due. */
+  async look(): Promise<void> {
+    const { session, overview, dryRun } = this.app;
+    if (!overview || this.#looking) return;
+    this.#looking = session.run({ kind: 'look', dryRun, ifDue: true });
+    await this.#looking.finally(() => {
+      this.#looking = undefined;
+    });
+  }
+
+  get migration(): MigrationItem | undefined {
+    return this.current?.kind === 'migration' ? this.current : undefined;
+  }
+
+  get currentPlugin() {
+    const { current } = this;
+    const [first] = current?.kind === 'change' ? current.changes : [];
+    return current?.standsFor !== undefined || first?.type === 'plugin' ? first?.plugin : undefined;
+  }
+
+  /** Any change can be marked, to be accepted. */
+  override currentSwitches(): Marked['switches'] {
+    const switches = super.currentSwitches();
+    return switches.length === 0 && this.current?.kind === 'change' ? [[]] : switches;
   }
 
   query() {
@@ -56,8 +86,9 @@ export class ReviewPane extends SkillPane<ReviewItem, ReviewSummary> {
   }
 
   /** The cursor goes on to the next undecided copy when this one is kept, or is gone with its review. */
-  afterSwitch(action: Intent['action']): () => void {
-    const { key, groupStart = 0 } = this.current ?? {};
+  afterSwitch(action: Intent['action']): (() => void) | undefined {
+    if (!this.migration) return undefined;
+    const { key, groupStart } = this.migration;
     return () => {
       this.list.goTo(key);
       this.#seekFrom = ({ items, start }) => {
@@ -69,44 +100,63 @@ export class ReviewPane extends SkillPane<ReviewItem, ReviewSummary> {
     };
   }
 
-  override rowOf({ copy }: ReviewItem): Row | undefined {
-    return copy?.row;
+  override rowOf(item: ReviewItem): Row | undefined {
+    return item.kind === 'change' ? item.row : item.copy?.row;
   }
 
   override badge() {
     const count = this.app.overview?.reviewCount;
+    if (this.app.overview?.changes === 'unknown') return { text: '!', tone: 'bad' } as const;
     return count ? ({ text: formatNumber(count), tone: 'special' } as const) : undefined;
   }
 
   override banner(width: number): readonly Line[] {
-    if (!this.page?.total) return [];
-    const intro = introduceMigrations(this.app.host, this.page.summary, 'A');
+    if (!this.page) return [];
+    const { summary, total } = this.page;
+    const trouble = (total > 0 && summary.fault?.message) || summary.whyUnrecorded;
+    const intro: Paragraph[] = [
+      ...(trouble ? [{ text: trouble, tone: 'warn' } as const] : []),
+      ...(summary.hasMigrations ? introduceMigrations(this.app.host, summary, 'A') : []),
+    ];
     return Array.from(wrapped(intro, width - 2), (line) => [gap(1), ...line]);
   }
 
   columns(width: number): Column<ReviewItem>[] {
+    if (!this.page?.summary.hasMigrations) return changeColumns(width) as Column<ReviewItem>[];
     return copyColumns(this.app.env)
       .slice(0, Math.max(1 + Math.floor((width - LEAST_PATH_WIDTH) / COLUMN_WIDTH), 2))
-      .map((column) => ({ ...column, cell: ({ copy }, room) => (copy ? column.cell(copy, room) : []) }));
+      .map((column) => ({
+        ...column,
+        cell: (item, room) => (item.kind === 'migration' && item.copy ? column.cell(item.copy, room) : []),
+      }));
   }
 
-  override wholeLine(item: ReviewItem): Line | undefined {
-    return item.copy ? undefined : migrationHeading(item);
+  override wholeLine(item: ReviewItem, width: number): Line | undefined {
+    if (item.kind === 'migration') return item.copy ? undefined : migrationHeading(item);
+    return item.isHeading ? [span(CHANGES_HEADING, 'strong')] : tableOf(changeColumns(width), width).row(item);
   }
 
-  override loadDetail(item: ReviewItem): Paragraph[] {
-    return describeMigration(this.app.env, item);
+  override loadDetail(item: ReviewItem) {
+    return item.kind === 'change' ? describeChanges(this.app, item) : describeMigration(this.app.env, item);
   }
 
   override empty(): Paragraph[] {
     const { host, env, overview } = this.app;
-    if (!host.abilities.review) return [{ text: noReviews(host), tone: 'strong' }];
+    const fault = this.page?.summary.fault;
+    if (fault) return [{ text: fault.message, tone: 'bad' }];
+    if (overview?.changes === 'unread')
+      return [{ text: 'Comparing the skills with their accepted versions', tone: 'dim' }];
+    const what = {
+      text: 'A skill comes up here when it appears, changes or leaves, unless you did that with skilltop.',
+    };
+    if (!host.abilities.review) return [{ text: 'Nothing needs review.', tone: 'strong' }, BLANK, what];
     const text = overview?.settings.ok
       ? 'Nothing needs review.'
       : 'The reviews cannot be listed until the state file is mended.';
     return [
       { text, tone: 'strong' },
       BLANK,
+      what,
       { text: 'An id comes up here when an old preference names it and it has several copies. skilltop looked in:' },
       ...(this.page?.summary.settingsFiles ?? []).map(
         (file): Paragraph => ({ text: shortPath(env, file), tone: 'dim' }),

@@ -28,7 +28,7 @@ export const SKILL_KEYS: readonly Command[] = [
 ];
 
 export abstract class SkillPane<Shown extends Item, Summary> extends Screen<Shown, Summary> implements Markable {
-  override readonly typingHint = 'words  !word  a or b  db-*  is:cut  is:broken  scope:user';
+  override readonly typingHint: string = 'words  !word  a or b  db-*  is:cut  is:broken  scope:user';
   override readonly marks: Marks = new Marks(this);
 
   abstract query(): QueryOf<ListName>;

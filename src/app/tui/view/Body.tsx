@@ -82,7 +82,7 @@ function Items({ screen, area, count }: { screen: Screen; area: Area; count: num
     // After a jump, the rows may not have come yet.
     const item = list.itemAt(list.top + offset);
     return {
-      line: item ? (screen.wholeLine?.(item) ?? table.row(item, item.standsFor !== undefined)) : [],
+      line: item ? (screen.wholeLine?.(item, width) ?? table.row(item, item.standsFor !== undefined)) : [],
       current: list.top + offset === list.index,
       marked: item !== undefined && marks?.has(item.key) === true,
       hasCells,

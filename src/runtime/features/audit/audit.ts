@@ -244,13 +244,21 @@ export interface ViewAudit {
 
 const viewAudits = new WeakMap<Agent, ViewAudit>();
 
-/** The powers of every skill and plugin of one agent. What the files hold is cached, and a view is audited once. */
-export async function auditView(agent: Agent, job: JobOptions = {}): Promise<ViewAudit> {
+/** The powers of every skill and plugin of one agent. What the files hold is cached, and a view is audited once. With `only`, the answer may lack all but those refs and plugins' keys. */
+export async function auditView(
+  agent: Agent,
+  job: JobOptions = {},
+  only?: ReadonlySet<string | undefined>,
+): Promise<ViewAudit> {
   const known = viewAudits.get(agent);
   if (known) return known;
   const [skills, plugins] = [new Map<string, Audit>(), new Map<string, Audit>()];
-  const subjects = [...(await findInstalled([agent], job)).values()];
-  await forEachFindings(agent, subjects, { ...job, table: tableFor([agent]) }, async (subject, findings, uses) => {
+  const others = [...(await findInstalled([agent], job)).values()];
+  const subjects = only
+    ? others.filter(([, uses]) => uses.some(({ skill, plugin }) => only.has(skill?.ref ?? plugin?.key)))
+    : others;
+  const table = `${only ? 'some of ' : ''}${tableFor([agent])}`;
+  await forEachFindings(agent, subjects, { ...job, table, others }, async (subject, findings, uses) => {
     for (const use of uses) {
       const audit = await describe(subject, findings, [use]);
       if (audit.powers.length + audit.unread.length === 0) continue;
@@ -258,6 +266,6 @@ export async function auditView(agent: Agent, job: JobOptions = {}): Promise<Vie
       else if (use.plugin) plugins.set(use.plugin.key, audit);
     }
   });
-  viewAudits.set(agent, { skills, plugins });
+  if (!only) viewAudits.set(agent, { skills, plugins });
   return { skills, plugins };
 }

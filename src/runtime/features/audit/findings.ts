@@ -110,10 +110,12 @@ export async function readFindings(
   subject: Subject,
   listing: SkillFiles,
   isComplete: boolean,
+  /** For files that come from elsewhere than the disk. */
+  readGiven?: ReturnType<typeof createReader>,
 ): Promise<{ findings: Findings; unlisted: string[] }> {
   const { folder, main, isSkill, isLone, pluginFor } = subject;
   const unread = new Map(listing.unread.map(({ file, reason }) => [file, reason]));
-  const readFile = createReader(subject, unread);
+  const readFile = readGiven ?? createReader(subject, unread);
   const names = listing.files.map(({ name }) => name);
   const [listed, folded] = [new Set(names), new Set(names.map((name) => name.toLowerCase()))];
   const unlisted: string[] = [];

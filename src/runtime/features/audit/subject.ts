@@ -43,8 +43,8 @@ export interface Kept {
 const PRIME = 2 ** 31 - 1;
 
 /** One fingerprint for many entries. Its change time is the newest, so the cache still waits for them to settle. */
-function fingerprintAll(
-  { folder, main, fingerprint, pluginFor, isSkill }: Subject,
+export function fingerprintAll(
+  { folder, main, fingerprint, pluginFor, isSkill }: SkillFolder & Partial<Subject>,
   names: readonly string[],
 ): Fingerprint {
   let [inodes, mixed, newest] = [crc32(`${pluginFor} ${isSkill}`), 0, 0];

@@ -1,9 +1,10 @@
 // Finds Claude Code's plugins, installed and personal, and reads what each declares.
 import path from 'node:path';
-import { readIfPresent, resolveStartFolder } from '../../disk/files.ts';
+import { readIfPresent, readJsonIfPresent, resolveStartFolder } from '../../disk/files.ts';
 import { isRecord, memoize } from '../../model/collections.ts';
 import { type Environment, shortPath } from '../../model/environment.ts';
 import type { Host } from '../../model/host.ts';
+import { valueAt } from '../../model/json.ts';
 import { errorMessage, ok, type Result, refuse } from '../../model/result.ts';
 import type { Inventory } from '../../model/skill.ts';
 import { excerpt } from '../../model/wording.ts';
@@ -300,6 +301,13 @@ export const pluginSupport: Host['plugins'] = {
         problem: fault ? `${LABEL} cannot load it: ${fault}.` : stop,
       };
     });
+  },
+  isInstalled(env, key) {
+    const installs = valueAt(readJsonIfPresent(path.join(configPath(env), 'plugins', 'installed_plugins.json')), [
+      'plugins',
+    ]);
+    // A list that cannot be read may well have it.
+    return !isRecord(installs) || [valueAt(installs, [key])].flat().some(isRecord);
   },
   ties: {
     manifests: [path.dirname(MANIFEST)],

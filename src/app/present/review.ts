@@ -1,0 +1,80 @@
+// The words for skills that appeared, changed or left, for `review` and its pane.
+
+import { type Line, span, type Tone } from '../../components/line.ts';
+import type { Paragraph, Passage } from '../../components/prose.ts';
+import { groupBy } from '../../runtime/model/collections.ts';
+import { actsByItself, POWER_WORDS, type Power, WHEN_WORDS } from '../../runtime/model/power.ts';
+import { counted, excerpt, listed } from '../../runtime/model/wording.ts';
+import type { ChangeDiff, MarkedLine, SkillChange } from '../../runtime/session/data.ts';
+
+const KIND_WORDS = { added: 'new', edited: 'changed', removed: 'left' } as const;
+const KIND_TONES = { added: 'good', edited: 'accent', removed: 'dim' } as const;
+
+export const CHANGES_HEADING = 'Since you last accepted them';
+
+export const KIND_WIDTH = KIND_WORDS.edited.length;
+
+/** Of one change, or of all those of a plugin. */
+export function kindSpan(changes: readonly SkillChange[]) {
+  const isWhole = changes.length === 1 || changes.some(({ type }) => type === 'plugin');
+  const { kind = 'edited' } = changes[0] ?? {};
+  const shared = isWhole && changes.every((change) => change.kind === kind) ? kind : 'edited';
+  return span(KIND_WORDS[shared], KIND_TONES[shared]);
+}
+
+export const nameOfPlugin = ({ plugin }: SkillChange) =>
+  [plugin?.name, plugin?.version, '(plugin)'].filter(Boolean).join(' ');
+
+export const nameOfChange = (change: SkillChange, isInGroup = false) =>
+  change.type === 'skill' ? change.id : isInGroup ? 'its own files' : nameOfPlugin(change);
+
+const toneOf = (powers: readonly Power[]): Tone => (powers.some(actsByItself) ? 'warn' : 'plain');
+
+/** "new: 1 hook and 2 scripts", or else what differs. */
+export function summarizeChanges(changes: readonly SkillChange[]) {
+  const powers = changes.flatMap(({ newPowers }) => newPowers);
+  const kinds = Array.from(
+    groupBy(powers, ({ kind }) => kind),
+    ([kind, { length }]) => counted(length, POWER_WORDS[kind][0], POWER_WORDS[kind][1]),
+  );
+  if (kinds.length > 0) return span(`gains ${listed(kinds, 4)}`, toneOf(powers));
+  const { files = [] } = changes[0] ?? {};
+  if (changes.length > 1) return span(counted(changes.length, 'change'), 'dim');
+  return span(listed(files.map((name) => (name === '.' ? 'its link' : name))), 'dim');
+}
+
+const LONGEST_POWER = 400;
+
+export const describeNewPowers = (powers: readonly Power[]): Paragraph[] =>
+  powers.map((power) => {
+    const { kind, when, detail, text, file, line, cause } = power;
+    const place = [[file, line].filter(Boolean).join(':'), cause && `not in effect: ${cause}`]
+      .filter(Boolean)
+      .join('; ');
+    const what = [POWER_WORDS[kind][0], detail, WHEN_WORDS[when]].filter(Boolean).join(' ');
+    const tone = toneOf([power]);
+    return { lead: span('! ', tone), text: `New ${what}: ${excerpt(text, LONGEST_POWER)} (${place})`, tone };
+  });
+
+const SIGNS: Record<string, { tone: Tone; marked?: Tone; brackets?: readonly [string, string] }> = {
+  '+': { tone: 'good', marked: 'added', brackets: ['{+', '+}'] },
+  '-': { tone: 'bad', marked: 'removed', brackets: ['[-', '-]'] },
+  '@': { tone: 'dim' },
+};
+
+/** Changed words stand in the brackets of git's word diff, so that they show without colour too. */
+function markedLine(parts: MarkedLine): Line {
+  const { tone, marked, brackets: [open, close] = ['', ''] } = SIGNS[parts[0]?.charAt(0) ?? ''] ?? { tone: 'plain' };
+  return parts.map((part, at) => {
+    const text = part.replaceAll('\t', '  ');
+    return at % 2 === 0 ? span(text, tone) : span(open + text + close, marked);
+  });
+}
+
+export const describeDiff = ({ notes, files }: ChangeDiff): Passage[] => [
+  ...notes.map((text) => ({ text, tone: 'warn' as const })),
+  ...files.flatMap(({ name, notes, lines }) => [
+    [span(name, 'strong'), span(notes.length > 0 ? `  ${notes.join('; ')}` : '', 'dim')],
+    ...lines.map(markedLine),
+  ]),
+];
