@@ -153,6 +153,25 @@ export function pluginScenarios({ client, agree }) {
       await agree(place);
     },
 
+    async 'a plugin among the skills of the project'(place) {
+      for (const [root, name] of [
+        [USER, 'mine'],
+        [PROJECT, 'kit'],
+        [PROJECT, 'mine'],
+      ])
+        writeFiles(place, `${root}/skills/${name}`, {
+          [MANIFEST]: { name },
+          'SKILL.md': text(`The top of ${name}`),
+          'skills/inner/SKILL.md': text(`Inside ${name} in ${root}`),
+          'commands/run.md': text('A command'),
+        });
+      await agree(place);
+      writeJson(place, 'home/.claude.json', { projects: { [place.project]: { hasTrustDialogAccepted: true } } });
+      await agree(place);
+      settle(place, { enabledPlugins: { 'kit@skills-dir': false } });
+      await agree(place);
+    },
+
     async 'a bare source below pluginRoot'(place) {
       const plugins = [
         { name: 'bare', source: 'bare' },

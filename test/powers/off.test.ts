@@ -40,6 +40,19 @@ describe('a skill whose folder is also a plugin', () => {
     expect(box.isRunning()).toBe(true);
   });
 
+  test("a project's plugin lists its skills once the project is trusted, and goes off with its skill", () => {
+    const box = claudeSandbox();
+    box.add('project:claude:kit', 'A kit.');
+    box.writeJson('project/.claude/skills/kit/.claude-plugin/plugin.json', { name: 'kit' });
+    box.write('project/.claude/skills/kit/skills/inner/SKILL.md', '---\ndescription: Inside.\n---\n');
+    const verdicts = () => Object.fromEntries(box.json('list', 'kit').skills.map(({ id, verdict }) => [id, verdict]));
+    expect(verdicts()).toEqual({ kit: 'whole', 'kit:inner': 'disabled' });
+    box.writeJson('home/.claude.json', { projects: { [box.project]: { hasTrustDialogAccepted: true } } });
+    expect(verdicts()).toEqual({ kit: 'whole', 'kit:inner': 'whole' });
+    box.cli('disable', 'project:claude:kit');
+    expect(JSON.parse(box.read('local'))).toEqual(OFF);
+  });
+
   test('disabling a namesake covers it', () => {
     const box = withKit();
     box.add('project:claude:kit', 'Another.');

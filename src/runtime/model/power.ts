@@ -119,8 +119,6 @@ export interface PowerRules {
   find(source: PowerSource): FoundPower[] | Promise<FoundPower[]>;
   /** What the agent's own records add to an installed plugin, as a marketplace's entry may. Never cached. */
   findInRecords?(plugin: Plugin, env: Environment, inventory: Inventory): FoundPower[] | Promise<FoundPower[]>;
-  /** The plugins that it loads besides those in `Host.plugins`. */
-  findOtherPlugins?(env: Environment, inventory: Inventory): Plugin[];
   /** Why a power that these rules found is not in effect, as part of a sentence. By default, `standing.whyOff`. */
   whyNot?(power: FoundPower, standing: Standing): string | undefined;
   /** Its rules are a looser form of another agent's, so what they find would only be noise to those without it. */

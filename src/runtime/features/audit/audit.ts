@@ -160,11 +160,8 @@ async function findInstalled(agents: readonly Agent[], job: JobOptions = {}): Pr
     if (use.plugin) subject.pluginFor?.push(use.agent.host.id);
   }
   for (const use of await asIfInstalled(agents)) {
-    const { host, env, inventory } = use.agent;
-    const plugins = [
-      ...(host.plugins?.list(inventory) ?? []),
-      ...(use.rules?.findOtherPlugins?.(env, inventory) ?? []),
-    ];
+    const { host, inventory } = use.agent;
+    const plugins = host.plugins?.list(inventory) ?? [];
     const byFile = new Map(plugins.map((plugin) => [path.join(plugin.path, SKILL_FILE), plugin]));
     const alone = new Set(plugins);
     const slices = timeSlices(job);

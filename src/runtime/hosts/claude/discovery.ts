@@ -14,7 +14,7 @@ import { inferBundledSkills, readClientState, readLogin } from './account.ts';
 import { readNewestListings } from './logs.ts';
 import { mergeLayers } from './merged-settings.ts';
 import { dropInsPath, findAgentRoots, listPaths, type RootKind } from './paths.ts';
-import { gatherPluginFacts, type Plugin, readInstalledPlugins, readPersonalPlugins } from './plugins.ts';
+import { gatherPluginFacts, type Plugin, readFolderPlugins, readInstalledPlugins } from './plugins.ts';
 import {
   addInlineCommands,
   byName,
@@ -59,8 +59,8 @@ const readConfiguration = memoizeWeak(({ env, scanner, notes }: Scan) => {
   const settings = mergeLayers(layers);
   const installed = readInstalledPlugins(env, scanner, settings);
   notes.push(...installed.notes);
-  const personal = readPersonalPlugins(env, scanner);
-  return { state, settings, personal, plugins: [...installed.plugins, ...personal] };
+  const folderPlugins = readFolderPlugins(env, scanner);
+  return { state, settings, folderPlugins, plugins: [...installed.plugins, ...folderPlugins] };
 });
 
 /**
@@ -83,11 +83,11 @@ function inListingOrder(roots: readonly ScannedRoot<ClaudeRoot>[]): FoundSkill[]
 /** Adds the skills that have no file, and reads the rest of what the listing depends on. */
 async function finish({ unseen }: Discovery, scan: Scan, roots: readonly ScannedRoot<ClaudeRoot>[]) {
   const { env, scanner } = scan;
-  const { state, settings, personal, plugins } = readConfiguration(scan);
+  const { state, settings, folderPlugins, plugins } = readConfiguration(scan);
   for (const scanned of roots) if (scanned.root.kind === 'commands') await addInlineCommands(scanned);
   const skills = inListingOrder(roots);
-  // The SKILL.md at the top of a personal plugin is a skill of the user's, but is off while that plugin is.
-  for (const { key, folder } of personal) {
+  // The SKILL.md at the top of a folder plugin is an ordinary skill, but is off while that plugin is.
+  for (const { key, folder } of folderPlugins) {
     const file = path.join(folder, SKILL_FILE);
     const skill = skills.find((candidate) => !candidate.plugin && candidate.path === file);
     if (skill) skill.hostData = { ...skillData(skill), partOf: key };
@@ -105,11 +105,11 @@ async function finish({ unseen }: Discovery, scan: Scan, roots: readonly Scanned
     account: bundled.account,
     logged: here,
   };
-  // A personal plugin lies inside the skills root, where its skills would be reported as nested too deep.
-  const isInPersonalPlugin = (file: string) => personal.some(({ folder }) => file.startsWith(folder + path.sep));
+  // A folder plugin lies inside a skills root, where its skills would be reported as nested too deep.
+  const isInFolderPlugin = (file: string) => folderPlugins.some(({ folder }) => file.startsWith(folder + path.sep));
   return {
     skills: skills.concat(bundled.skills),
-    unseen: unseen.filter(({ scope, path }) => scope === 'plugin' || !isInPersonalPlugin(path)),
+    unseen: unseen.filter(({ scope, path }) => scope === 'plugin' || !isInFolderPlugin(path)),
     hostData,
   };
 }

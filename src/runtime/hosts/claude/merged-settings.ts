@@ -133,8 +133,8 @@ export function mergeLayers({ files, shell }: Layers): MergedSettings {
 export const findSwitch = ({ files }: Layers, key: 'disableAllHooks' | 'disableSkillShellExecution') =>
   files.find(({ layer, values }) => values[key] === true || (values[key] === false && layer !== 'project'));
 
-/** Whether a plugin is a folder among the user's skills. */
-export const isPersonalPlugin = (key: string) => key.endsWith('@skills-dir');
+/** Whether a plugin is a folder among the user's or the project's skills. */
+export const isFolderPlugin = (key: string) => key.endsWith('@skills-dir');
 
 /** Whether the client finds a plugin by itself, as it does personal and built-in ones. */
 export const needsNoInstall = (key: string) => /@(skills-dir|builtin)$/.test(key);

@@ -11,8 +11,9 @@ import { excerpt } from '../../model/wording.ts';
 import type { Scanner } from '../../scan/scanner.ts';
 import { asRecord, asText, decodeWithoutBom, parseStrictJson } from '../../settings/json.ts';
 import { describeUtf16 } from '../../settings/store.ts';
+import { readProjectState } from './account.ts';
 import { COMMAND_NAMES } from './bundled.ts';
-import { isPersonalPlugin, isPluginOn, type MergedSettings, needsNoInstall } from './merged-settings.ts';
+import { isFolderPlugin, isPluginOn, type MergedSettings, needsNoInstall } from './merged-settings.ts';
 import { configPath, findCheckout, inStoredOrder, LABEL, listPaths } from './paths.ts';
 import { conflictingKeyIn, faultInHooks, faultInHooksFile, faultInManifest, isValidEntry } from './plugin-schema.ts';
 import { isSwitchedOn } from './setup.ts';
@@ -36,6 +37,8 @@ interface Dependency {
 export interface Plugin {
   /** As in `enabledPlugins`. */
   key: string;
+  /** It lies in a project that the user has not trusted. */
+  isUntrusted?: boolean;
   /** The prefix of its ids. */
   name: string;
   folder: string;
@@ -115,7 +118,7 @@ function findFault(env: Environment, scanner: Scanner, folder: string, manifest:
 /**
  * Reads what a plugin declares. `entry` is its entry in the marketplace, which stands in for a missing manifest.
  * Declared skills add to the default folder, while a manifest's commands, agents and workflows replace theirs. A
- * personal plugin has no `key`.
+ * folder plugin has no `key`.
  */
 function readPlugin(env: Environment, scanner: Scanner, folder: string, key?: string, entry: Fields = {}): Plugin {
   const read = readObject(scanner, path.join(folder, MANIFEST));
@@ -169,12 +172,18 @@ export const splitKey = (key: string) => ({
 export const cannotLoad = (key: string, cause: string) =>
   `The plugin ${key} is switched on, but ${LABEL} cannot load it: ${cause}.`;
 
-/** A folder among the personal skills is a plugin too, if it has a manifest. */
-export function readPersonalPlugins(
-  env: Environment,
-  scanner: Scanner,
-  root = path.join(configPath(env), 'skills'),
-): Plugin[] {
+/** A folder among the personal skills, or among those of the start folder, is a plugin too if it has a manifest. */
+export function readFolderPlugins(env: Environment, scanner: Scanner): Plugin[] {
+  const personal = readPluginsIn(env, scanner, path.join(configPath(env), 'skills'));
+  const inProject = env.project
+    ? readPluginsIn(env, scanner, path.join(resolveStartFolder(env), '.claude', 'skills'))
+    : [];
+  const added = inProject.filter(({ key }) => !personal.some((plugin) => plugin.key === key));
+  const isUntrusted = added.length > 0 && !readProjectState(env).isTrusted;
+  return [...personal, ...added.map((plugin) => ({ ...plugin, isUntrusted }))];
+}
+
+function readPluginsIn(env: Environment, scanner: Scanner, root: string): Plugin[] {
   const folders = listPaths(root).filter((folder) => scanner.tryStat(folder + path.sep + MANIFEST));
   const byKey = new Map<string, Plugin>();
   for (const folder of inStoredOrder(root, folders, (folder) => path.basename(folder))) {
@@ -258,11 +267,11 @@ export async function gatherPluginFacts(plugins: readonly Plugin[], settings: Me
   const semver = hasRanges ? (await import('semver')).default : undefined;
 
   /**
-   * A dependency without a marketplace is in the dependent's own. A personal plugin has none, so any plugin of that
+   * A dependency without a marketplace is in the dependent's own. A folder plugin has none, so any plugin of that
    * name will do.
    */
   function dependencyKey({ name, marketplace }: Dependency, dependent: string): string {
-    if (marketplace || !isPersonalPlugin(dependent)) return `${name}@${marketplace ?? splitKey(dependent).marketplace}`;
+    if (marketplace || !isFolderPlugin(dependent)) return `${name}@${marketplace ?? splitKey(dependent).marketplace}`;
     const namesakes = plugins.map(({ key }) => key).filter((key) => splitKey(key).name === name);
     return namesakes.find((key) => isPluginOn(settings, key)) ?? namesakes[0] ?? name;
   }
@@ -273,11 +282,11 @@ export async function gatherPluginFacts(plugins: readonly Plugin[], settings: Me
     if (version && semver.satisfies(version, range)) return undefined;
     return `it needs ${key} at ${excerpt(range)}, and the installed one ${version ? `is ${version}` : 'gives no version'}`;
   }
-  return plugins.map(({ key, name, folder, version, dependencies, fault, mainAgent, isOffByDefault }) => {
+  return plugins.map(({ key, name, folder, version, dependencies, fault, mainAgent, isOffByDefault, isUntrusted }) => {
     const needs = dependencies.map((dependency) => dependencyKey(dependency, key));
     const mismatches = needs.map((needed, at) => faultInVersion(needed, dependencies[at]?.range));
     const identity = { key, name, marketplace: splitKey(key).marketplace, version, path: folder };
-    return { ...identity, needs, fault: fault ?? mismatches.find(Boolean), mainAgent, isOffByDefault };
+    return { ...identity, needs, fault: fault ?? mismatches.find(Boolean), mainAgent, isOffByDefault, isUntrusted };
   });
 }
 

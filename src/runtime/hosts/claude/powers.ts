@@ -7,13 +7,12 @@ import { valueAt } from '../../model/json.ts';
 import type { Plugin } from '../../model/plugin.ts';
 import { type FoundPower, type PowerRules, type Standing, whyPluginIsOff } from '../../model/power.ts';
 import { type Inventory, SKILL_FILE } from '../../model/skill.ts';
-import { Scanner } from '../../scan/scanner.ts';
 import { asRecord, asText } from '../../settings/json.ts';
 import { readProjectState } from './account.ts';
-import { findSwitch, isPluginOn, isSet } from './merged-settings.ts';
+import { findSwitch, isSet } from './merged-settings.ts';
 import { configPath, LABEL } from './paths.ts';
 import { covers, coversFile, needsApproval, parseRule, type Rule, splitCommands } from './permissions.ts';
-import { CATALOG, HOOKS_FILE, MANIFEST, readPersonalPlugins, splitKey } from './plugins.ts';
+import { CATALOG, HOOKS_FILE, MANIFEST, splitKey } from './plugins.ts';
 import type { Layer } from './settings-file.ts';
 import type { ClaudeInventory } from './types.ts';
 
@@ -161,20 +160,6 @@ function whyNot(power: FoundPower, standing: Standing): string | undefined {
   return (isForced && !stopsAll ? undefined : policy.whyNoHooks) ?? failure;
 }
 
-/** A folder with a manifest among the skills of the start folder is a plugin too, once the user trusts the project. */
-function findProjectPlugins(env: Environment, inventory: Inventory): Plugin[] {
-  const root = path.join(resolveStartFolder(env), '.claude', 'skills');
-  const found = env.project ? readPersonalPlugins(env, new Scanner(env), root) : [];
-  const { setup, projectState } = policyOf(env, inventory);
-  return found
-    .filter(({ key }) => !setup.installed.has(key))
-    .map(({ key, name, folder, fault, isOffByDefault }) => ({
-      ...{ key, name, path: folder },
-      enabled: isPluginOn(setup, key) && (!isOffByDefault || setup.plugins.has(key)),
-      problem: projectState().isTrusted ? fault && `${LABEL} cannot load it: ${fault}.` : 'The project is not trusted.',
-    }));
-}
-
 /** Reads each marketplace's catalog once for an inventory. */
 const catalogsOf = memoizeWeak((_: Inventory) => new Map<string, unknown>());
 
@@ -203,6 +188,5 @@ export const powers: PowerRules = {
   catalog: CATALOG,
   find: async (source) => (await import('./power-files.ts')).findPowers(source),
   findInRecords,
-  findOtherPlugins: findProjectPlugins,
   whyNot,
 };

@@ -9,7 +9,7 @@ import type { AdjustSkill, HostRoot, ScannedRoot } from '../../scan/discovery.ts
 import type { Scanner } from '../../scan/scanner.ts';
 import { unseenProblem } from '../../scan/unseen.ts';
 import type { WalkedFile, Walker, WalkRules } from '../../scan/walk.ts';
-import { isPersonalPlugin } from './merged-settings.ts';
+import { isFolderPlugin } from './merged-settings.ts';
 import { findRootFolders, inStoredOrder, LABEL, LARGEST_FILE, type RootKind } from './paths.ts';
 import type { Plugin } from './plugins.ts';
 import type { ClaudeMetadata, ClaudeSkillData } from './types.ts';
@@ -222,9 +222,9 @@ export function skillsRoot(scanner: Scanner, plugin: Plugin): ClaudeRoot {
     const takeAsOne = (folder: string, key: string) =>
       walker.takeFile(path.join(folder, SKILL_FILE), key, WALKS.skills);
     const folders = plugin.skills.filter((given) => scanner.tryLstat(given) && scanner.tryStat(given)?.isDirectory());
-    // Without a folder of skills, a SKILL.md at the top is the plugin's one skill. In a personal plugin, the skills
+    // Without a folder of skills, a SKILL.md at the top is the plugin's one skill. In a folder plugin, the skills
     // root has found that file already.
-    if (folders.length === 0) return (!isPersonalPlugin(plugin.key) && takeAsOne(plugin.folder, plugin.name)) || [];
+    if (folders.length === 0) return (!isFolderPlugin(plugin.key) && takeAsOne(plugin.folder, plugin.name)) || [];
     return folders.flatMap(
       (folder) => takeAsOne(folder, path.basename(folder)) ?? sortById(walker.walk(folder, WALKS.skills)),
     );

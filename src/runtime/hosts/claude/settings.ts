@@ -9,7 +9,7 @@ import { applyKeys } from '../../settings/keys.ts';
 import type { SettingsStore } from '../../settings/store.ts';
 import type { DuplicateRule } from '../description.ts';
 import { bundledRef, COMMAND_NAMES, isBundled, isReserved } from './bundled.ts';
-import { isPersonalPlugin, type MergedSettings } from './merged-settings.ts';
+import { isFolderPlugin, type MergedSettings } from './merged-settings.ts';
 import { fixedBudget, MODEL_IDS } from './models.ts';
 import { findSettingsFiles } from './paths.ts';
 import { cannotLoad } from './plugins.ts';
@@ -130,7 +130,7 @@ function sectionOf(skill: FoundSkill): number {
  * then as found.
  */
 function listingOrder(skills: readonly FoundSkill[], { plugins }: MergedSettings): number[] {
-  const positions = new Map([...plugins.keys()].filter((key) => !isPersonalPlugin(key)).map((key, at) => [key, at]));
+  const positions = new Map([...plugins.keys()].filter((key) => !isFolderPlugin(key)).map((key, at) => [key, at]));
   const sortKeys = skills.map((skill) => {
     const position = skill.plugin === undefined ? 0 : (positions.get(skill.plugin) ?? positions.size);
     return sectionOf(skill) * (positions.size + 1) + position;

@@ -4,7 +4,7 @@ import type { FoundSkill } from '../../model/skill.ts';
 import { listed } from '../../model/wording.ts';
 import { ADMINISTRATOR_ONLY, ENABLE_PLUGIN } from '../strategies.ts';
 import { DISABLING_VARIABLES, isBundled, WORKFLOW_SKILL } from './bundled.ts';
-import { isPersonalPlugin, isPluginOn, isSet, type MergedSettings, mergeLayers } from './merged-settings.ts';
+import { isFolderPlugin, isPluginOn, isSet, type MergedSettings, mergeLayers } from './merged-settings.ts';
 import { startingModel } from './models.ts';
 import { LABEL } from './paths.ts';
 import type { Layers } from './settings-file.ts';
@@ -59,10 +59,14 @@ function findStoppedPlugins(plugins: readonly PluginFacts[], settings: MergedSet
   }
   for (const plugin of plugins) {
     const { key, fault } = plugin;
-    if (pluginOnly && isPersonalPlugin(key)) {
+    if (pluginOnly && isFolderPlugin(key)) {
       const cause = `strictPluginOnlyCustomization in ${pluginOnly.from.shown} blocks plugins among the personal skills.`;
       stopped.set(key, { cause, remedy: ADMINISTRATOR_ONLY });
     } else if (!isSwitchedOn(settings, plugin)) stopped.set(key, whyPluginIsOff(key, settings));
+    else if (plugin.isUntrusted) {
+      const cause = 'The project is not trusted, so no plugin among its skills loads.';
+      stopped.set(key, { cause, remedy: `Start ${LABEL} here, and accept its question about trust.` });
+    }
 
     if (fault) unavailable.set(key, { cause: `${key}, which cannot be loaded`, remedy: `Update or correct ${key}.` });
     else if (stopped.has(key)) {

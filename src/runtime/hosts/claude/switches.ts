@@ -12,7 +12,7 @@ import type { Switches, SwitchRequest } from '../description.ts';
 import { ADMINISTRATOR_ONLY } from '../strategies.ts';
 import { namePlugins, noteOnPlugins } from '../switch-requests.ts';
 import { whyDisabled, whyInvalid } from './catalog.ts';
-import { isPersonalPlugin, isPluginOn, type MergedSettings, mergeLayers } from './merged-settings.ts';
+import { isFolderPlugin, isPluginOn, type MergedSettings, mergeLayers } from './merged-settings.ts';
 import { LABEL } from './paths.ts';
 import { pluginsThatDiffer } from './settings.ts';
 import type { Layer, Layers, Override } from './settings-file.ts';
@@ -55,12 +55,12 @@ function dependenciesToEnable(plugin: string, setup: Setup): string[] {
   });
 }
 
-/** By id, the key of the plugin that a personal skill's folder also is. */
+/** By id, the key of the plugin that a skill's folder also is. */
 const pluginsOfFolders = memoizeWeak(({ skills }: Discovery) => {
   const keys = new Map<string, string>();
   for (const skill of skills) {
     const { partOf } = skillData(skill);
-    if (partOf && isPersonalPlugin(partOf)) keys.set(skill.id, partOf);
+    if (partOf && isFolderPlugin(partOf)) keys.set(skill.id, partOf);
   }
   return keys;
 });
@@ -139,7 +139,7 @@ function ignoredOverride(skill: FoundSkill, { setup: { overrides }, discovery }:
 /** A warning on a skill that is off, while the plugin that its folder also is still loads. */
 function pluginStillOn(skill: Skill, { setup }: ClaudeSettings): Problem | undefined {
   const { partOf: plugin } = skillData(skill);
-  if (!plugin || !isPersonalPlugin(plugin) || setup.overrides.get(skill.id)?.value !== 'off') return undefined;
+  if (!plugin || !isFolderPlugin(plugin) || setup.overrides.get(skill.id)?.value !== 'off') return undefined;
   if (whyNotLoaded(skill, setup) || setup.stoppedPlugins.has(plugin) || setup.installed.get(plugin)?.fault)
     return undefined;
   const from = setup.plugins.get(plugin)?.from;
@@ -187,7 +187,7 @@ function whyStateUnchanged(skill: Skill, request: SwitchRequest, setup: Setup, t
   const [key, given] = dependsOnPlugin
     ? [plugin, setup.plugins.get(plugin)]
     : [skill.id, setup.overrides.get(skill.id)];
-  const mayWriteIt = !dependsOnPlugin || request.wholePlugins || (!skill.plugin && isPersonalPlugin(key));
+  const mayWriteIt = !dependsOnPlugin || request.wholePlugins || (!skill.plugin && isFolderPlugin(key));
   if (mayWriteIt && given && given.from.path !== target.path) return beatenBy(key, given.from, target);
   return noEffect(whyDisabled(skill, setup));
 }

@@ -81,6 +81,7 @@ export interface PluginFacts extends Pick<Plugin, 'key' | 'name' | 'marketplace'
   /** The agent that it asks each session to run as. */
   mainAgent?: string;
   isOffByDefault: boolean;
+  isUntrusted?: boolean;
 }
 
 /** What the listing takes from an agent's file. */
