@@ -52,7 +52,7 @@ const isKnown = ({ settings }: GridAgent) => settings.ok || settings.ignored ===
 /** "~10k of 10k tokens", "70 whole", "295 cut". */
 export const describeAgent = (agent: GridAgent): Line[] =>
   isKnown(agent)
-    ? [[span(tokensText(agent.catalog))], ...describeTally(agent.tally)]
+    ? [[span(tokensText(agent.catalog))], ...describeTally(agent.catalog.tally)]
     : [[span('its settings cannot be read', 'bad')]];
 
 /** For narrow columns. Each starts its word, so `is:` and `HOST:` take it in a filter. */
@@ -137,7 +137,7 @@ function catalogTokens({ catalog }: GridAgent, density: Density): string {
 }
 
 function totalsOf(agent: GridAgent, density: Density, hasTotals: boolean): string {
-  const counts = hasTotals ? CLASSES.map((name) => countInClass(agent.tally, name)) : [];
+  const counts = hasTotals ? CLASSES.map((name) => countInClass(agent.catalog.tally, name)) : [];
   const totals = [
     catalogTokens(agent, density),
     ...counts.map((count) => (density === 'brief' ? String(count) : formatNumber(count))),

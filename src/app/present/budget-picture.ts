@@ -90,7 +90,7 @@ function groupBars(overview: Overview, summary: BudgetSummary, width: number, mo
   const columns =
     width < NARROW
       ? [label, ...tokens, bar]
-      : [label, countColumn('SKILLS', 'count'), share, ...tokens, ...(width < WIDE ? [] : more), bar];
+      : [label, countColumn('ENTRIES', 'count'), share, ...tokens, ...(width < WIDE ? [] : more), bar];
   const table = tableOf(columns, width);
   return [...table.heading, ...groups.map((group) => table.row(group))];
 }

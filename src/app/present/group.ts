@@ -4,6 +4,7 @@ import { clip, span } from '../../components/line.ts';
 import type { Paragraph, Passage } from '../../components/prose.ts';
 import { BLANK } from '../../components/prose.ts';
 import { describeEffect } from '../../runtime/model/effect.ts';
+import { VERDICT_CLASSES, VERDICTS, type Verdict } from '../../runtime/model/row.ts';
 import { counted, formatNumber, sentence } from '../../runtime/model/wording.ts';
 import type { CatalogTotals, GroupDetail, GroupItem } from '../../runtime/session/data.ts';
 import { percent } from './budget.ts';
@@ -12,10 +13,17 @@ import { describeVerdicts, formatTokens } from './status.ts';
 /** Of the budget, or without one, of the catalog. */
 export const shareOf = (cost: number, { budget, used }: CatalogTotals) => cost / (budget || used || 1);
 
-function describeCost({ cost }: GroupItem, { needs, gains }: GroupDetail, catalog: CatalogTotals): Paragraph[] {
+function describeCost(
+  { cost, count }: GroupItem,
+  { needs, gains, entryCount }: GroupDetail,
+  catalog: CatalogTotals,
+): Paragraph[] {
   const share = `${percent(shareOf(cost, catalog))} of the ${catalog.budget ? 'budget' : 'catalog'}`;
   const sentences = [
     cost > 0 ? `It costs ${formatTokens(cost, catalog)} tokens, ${share}.` : 'It costs nothing.',
+    ...(0 < entryCount && entryCount < count
+      ? [`Only ${counted(entryCount, 'is an entry', 'are entries')} of the catalog.`]
+      : []),
     ...(needs > 0 ? [`What is dropped would take ${formatTokens(needs, catalog)} more.`] : []),
   ];
   const told: Paragraph[] = [{ text: sentences.join(' ') }];
@@ -41,15 +49,19 @@ export function describeGroup(
 ): Passage[] {
   const { label, part, plugin, count, listedCount, tally, use } = group;
   const size = `${counted(count, part ? `${part} skill` : 'skill')}${isFiltered ? ' under the filter' : ''}`;
-  const lifted = count - listedCount;
+  const lifted = span(count > listedCount ? ', under Broken' : '', 'dim');
+  const faults: readonly Verdict[] = VERDICT_CLASSES.broken;
   const costliest = detail.costliest.map(({ name, cost }) =>
     clip([span(`${formatTokens(cost, catalog).padStart(6)} `, 'dim'), span(name)], width),
   );
   return [
     { text: label, tone: 'title' },
     { text: plugin === undefined ? size : `${size} of ${plugin}`, tone: 'dim' },
-    ...describeVerdicts(tally),
-    ...(lifted > 0 ? [{ text: `${formatNumber(lifted)} listed under Broken`, tone: 'dim' } as const] : []),
+    ...describeVerdicts(tally, faults).map((line) => [...line, lifted]),
+    ...describeVerdicts(
+      tally,
+      VERDICTS.filter((verdict) => !faults.includes(verdict)),
+    ),
     BLANK,
     ...describeCost(group, detail, catalog),
     ...describeKeys(group),

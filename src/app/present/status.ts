@@ -106,12 +106,11 @@ export const budgetText = ({ used, budget, unit }: CatalogTotals) =>
   `${formatNumber(used)}${budget === null ? '' : `/${formatNumber(budget)}`} ${unit}`;
 
 /** What the budget does to the catalog: "70 whole, 295 cut". */
-export function describeFit({ advertisedCount, cutCount, omittedCount }: CatalogTotals): string {
-  const losses = Object.entries({ cut: cutCount, dropped: omittedCount }).filter(([, count]) => count > 0);
-  return [['whole', advertisedCount - cutCount] as const, ...losses]
-    .map(([word, count]) => `${formatNumber(count)} ${word}`)
+export const describeFit = ({ tally }: CatalogTotals) =>
+  (['whole', 'cut', 'dropped'] as const)
+    .filter((name) => name === 'whole' || countInClass(tally, name) > 0)
+    .map((name) => `${formatNumber(countInClass(tally, name))} ${name}`)
     .join(', ');
-}
 
 export const preferenceText = ({ enabled, pinned }: Preference) =>
   `${enabled ? 'enabled' : 'disabled'}${pinned ? ', pinned' : ''}`;

@@ -3,7 +3,7 @@
 import type { Line } from '../../components/line.ts';
 import { gap, lineWidth, span, spread } from '../../components/line.ts';
 import { countInClass, type Tally, VERDICT_CLASSES } from '../../runtime/model/row.ts';
-import { counted, formatNumber } from '../../runtime/model/wording.ts';
+import { counted } from '../../runtime/model/wording.ts';
 import { describeTally, describeVerdicts, dotted } from '../present/status.ts';
 import type { App } from './app.ts';
 
@@ -21,7 +21,10 @@ export function headline({ overview }: App, width: number): Line[] {
   ].flatMap((hint) => [gap(1), ...hint]);
   const counts = describeTally(tally);
   const essential = (['whole', ...FAULTS] as const).filter((name) => countInClass(tally, name) > 0).length;
-  const shown = (count: number): Line => [gap(1), ...dotted(counts.slice(0, count))];
+  const shown = (count: number): Line => [
+    gap(1),
+    ...dotted([...counts.slice(0, count), ...(count < counts.length ? [[span('…', 'dim')]] : [])]),
+  ];
   let count = counts.length;
   while (count > essential && lineWidth(shown(count)) + lineWidth(keys) > width) count--;
   return [lineWidth(shown(count)) + lineWidth(keys) > width ? shown(count) : spread(shown(count), keys, width)];
@@ -33,7 +36,7 @@ export function describeReach(tally: Tally, width: number): Line {
   const faulty = FAULTS.reduce((sum, name) => sum + countInClass(tally, name), 0);
   if (faulty === 0)
     return whole > 0 ? [span(`The model sees ${counted(whole, 'skill')}, and none loses text.`, 'dim')] : [];
-  const start = `The model cannot see ${formatNumber(faulty)} of ${counted(faulty + whole, 'skill')} properly`;
+  const start = `The model cannot see ${counted(faulty, 'skill')} properly`;
   const verdicts = describeVerdicts(
     tally,
     FAULTS.flatMap((name) => [...VERDICT_CLASSES[name]]),

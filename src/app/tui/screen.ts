@@ -113,7 +113,7 @@ export abstract class Screen<Shown extends Item = Item, Summary = unknown> {
   click?(item: Shown, column: number, width: number): boolean;
   badge?(): { text: string; tone: Tone } | undefined;
   banner?(width: number): readonly Line[];
-  /** For the status line, in place of how much the model sees. */
+  /** For the status line. */
   summary?(): Line;
   /** Shown when there are no items and no filter. */
   empty?(): Paragraph[];

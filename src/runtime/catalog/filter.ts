@@ -36,7 +36,7 @@ const TRAITS: Record<(typeof TRAIT_NAMES)[number], (row: Row, facts: Facts) => b
   pinned: ({ skill }) => skill?.pinned === true,
   enabled: ({ skill }) => skill?.valid === true && skill.enabled,
   disabled: ({ skill }) => skill?.valid === true && !skill.enabled,
-  cut: ({ decision }) => decision !== undefined && isCut(decision),
+  cut: ({ decision }) => decision !== undefined && (isCut(decision) || decision.isCapped === true),
   review: ({ skill }) => skill?.needsReview === true,
   new: ({ key }, { changes }) => changes?.get(key) === 'added',
   changed: ({ key }, { changes }) => changes?.get(key) === 'edited',

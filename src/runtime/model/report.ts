@@ -18,6 +18,8 @@ export interface Decision {
   entry?: string;
   /** The user has set it to be listed by name, so more room would not give it its description. */
   isCutByChoice?: true;
+  /** It has all the room that it can use, but the host sends only the start of so long a description. */
+  isCapped?: true;
   /** The host's own words for its verdict or its fit, where the usual ones would be wrong. */
   cause?: string;
   remedy?: string;
@@ -99,8 +101,6 @@ export const toTokens = (cost: number, { unit, unitsPerToken = CHARS_PER_TOKEN }
 
 /** Whether it is in the catalog with less than its whole entry. */
 export const isCut = ({ fit }: Decision) => fit !== undefined && fit !== 'full';
-
-export const cutCount = memoizeWeak((report: SkillSelectionReport) => report.decisions.filter(isCut).length);
 
 /** Whether the budget costs the model an entry, or part of one. */
 export const overflows = memoizeWeak(

@@ -68,10 +68,11 @@ const isMisreading = ({ code }: Problem) => MISREADINGS.has(code);
 export const findMisreading = ({ issues, hints }: Metadata) => issues.find(isMisreading) ?? hints.find(isMisreading);
 
 /** A misread skill is called so however little room it gets, since more room would not mend it. */
-export function verdictOf(skill: Metadata, { reason, fit = 'full' }: Decision): Verdict {
+export function verdictOf(skill: Metadata, { reason, fit = 'full', isCapped }: Decision): Verdict {
   if (reason !== 'advertised' && reason !== 'budget') return reason;
   if (findMisreading(skill)) return 'misread';
-  return reason === 'budget' ? reason : fit === 'full' ? 'whole' : fit;
+  if (reason === 'budget') return reason;
+  return fit !== 'full' ? fit : isCapped ? 'shortened' : 'whole';
 }
 
 /** How many rows have each verdict. One that no row has is left out. */

@@ -182,7 +182,7 @@ function reportOf(
     const after = afterwards.find((other) => other?.host.id === view.host.id);
     if (!after) return [];
     const surprises = before.length === 1 || view.host.id === host ? describeSurprises(after, step) : [];
-    const totals = { before: totalsOf(view.report), after: totalsOf(after.report) };
+    const totals = { before: totalsOf(view), after: totalsOf(after) };
     return { host: hostInfo(view.host), effect: effectBetween(view, after), ...totals, surprises };
   });
   return {

@@ -59,8 +59,7 @@ export interface Start {
 
 /** A report without its parts. */
 export interface CatalogTotals extends Omit<SkillSelectionReport, 'decisions' | 'overhead'> {
-  /** How many entries lose some of their description. */
-  cutCount: number;
+  tally: Tally;
   /** Whether the budget costs the model an entry, or part of one. */
   overflows: boolean;
 }
@@ -237,6 +236,8 @@ export interface GroupDetail {
   costliest: readonly { name: string; cost: number }[];
   /** What its dropped skills would cost. */
   needs: number;
+  /** How many of its skills are in the catalog, or would be with room. */
+  entryCount: number;
   usedCount: number;
   /** Who would gain if it were disabled. */
   gains?: Pick<Effect, 'entered' | 'grew'>;

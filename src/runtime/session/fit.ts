@@ -148,8 +148,8 @@ function prepareOptions(fit: Fit): PreparedChange[] {
   return options;
 }
 
-const catalogOf = ({ targets }: Fit, report: SkillSelectionReport): FitCatalog => ({
-  ...totalsOf(report),
+const catalogOf = ({ targets, view: { inventory } }: Fit, report: SkillSelectionReport): FitCatalog => ({
+  ...totalsOf({ inventory, report }),
   targetsInFull: targets.filter(({ index }) => isFull(report.decisions[index])).length,
 });
 

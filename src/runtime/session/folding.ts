@@ -180,6 +180,7 @@ export function describeGroup(view: LibraryView, header: Header, skipWhatIfs?: b
       .slice(0, COSTLIEST_COUNT)
       .map((row) => ({ name: shortNameOf(row, header), cost: costOf(row) })),
     needs: members.reduce((sum, { decision }) => sum + (decision?.needs ?? 0), 0),
+    entryCount: members.filter(({ status }) => status === 'advertised' || status === 'budget').length,
     usedCount: members.filter(({ use }) => use?.count).length,
     gains: skipWhatIfs ? undefined : gainsWithout(view, header),
   };

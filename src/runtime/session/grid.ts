@@ -20,11 +20,11 @@ import { isInside } from '../model/environment.ts';
 import { needsPowers, needsUsage } from '../model/filter.ts';
 import type { JobOptions } from '../model/job.ts';
 import { refuse } from '../model/result.ts';
-import type { Tally, Verdict } from '../model/row.ts';
+import type { Verdict } from '../model/row.ts';
 import { blockingFault, type SettingsState } from '../model/skill.ts';
 import type { CatalogTotals, HostInfo, Item, SkillRow, SwitchPosition } from './data.ts';
 import { hostInfo, knownHost } from './hosts.ts';
-import { type Library, tallyRows, totalsOf, untilCancelled } from './library.ts';
+import { type Library, totalsOf, untilCancelled } from './library.ts';
 import { applyFilterInPlace, type ListSources, switchPositions } from './lists.ts';
 import { plainSkillRow } from './skill-lists.ts';
 
@@ -62,8 +62,6 @@ export type GridItem = GridFile | GridHeading;
 export interface GridAgent {
   host: HostInfo;
   catalog: CatalogTotals;
-  /** Of all its skills, also those that have no file. */
-  tally: Tally;
   settings: SettingsState;
   /** Those that occur in its column. */
   verdicts: readonly Verdict[];
@@ -115,8 +113,7 @@ const summarize = memoizeWeak((grid: Grid): Omit<GridSummary, 'sectionStarts'> =
   return {
     agents: views.map(({ host, report, inventory }, column) => ({
       host: hostInfo(host),
-      catalog: totalsOf(report),
-      tally: tallyRows(inventory, report),
+      catalog: totalsOf({ inventory, report }),
       settings: inventory.state,
       verdicts: [...verdictsIn(column)],
     })),

@@ -15,13 +15,7 @@ import type { Environment } from '../model/environment.ts';
 import { abbreviates, type ChangeKind, filterTerms } from '../model/filter.ts';
 import type { Host } from '../model/host.ts';
 import type { JobOptions, Progress } from '../model/job.ts';
-import {
-  cutCount,
-  type Decision,
-  overflows,
-  type SelectionContext,
-  type SkillSelectionReport,
-} from '../model/report.ts';
+import { type Decision, overflows, type SelectionContext, type SkillSelectionReport } from '../model/report.ts';
 import { type Tally, tallyOf, verdictOf } from '../model/row.ts';
 import type { Discovery, Inventory } from '../model/skill.ts';
 import type { Usage } from '../model/usage.ts';
@@ -279,14 +273,15 @@ export class Library {
   overview(): Overview {
     const { view, host, env } = this;
     const { inventory, report } = view;
+    const catalog = totalsOf(view);
     return {
       version: this.version,
       host: hostInfo(host),
       context: view.context,
-      catalog: totalsOf(report),
+      catalog,
       load: loadOf(view),
       unknownModel: unknownModelOf(view),
-      tally: tallyRows(inventory, report),
+      tally: catalog.tally,
       hasOtherAgents: this.#findOtherAgents(),
       rowCount: inventory.skills.length + inventory.unseen.length + inventory.diagnostics.length,
       reviewCount: inventory.reviews.length + (this.changes?.count ?? 0),
@@ -300,13 +295,13 @@ export class Library {
   }
 }
 
-export function totalsOf(report: SkillSelectionReport): CatalogTotals {
+export function totalsOf({ inventory, report }: { inventory: Inventory; report: SkillSelectionReport }): CatalogTotals {
   const { decisions: _, overhead: __, ...totals } = report;
-  return { ...totals, cutCount: cutCount(report), overflows: overflows(report) };
+  return { ...totals, tally: tallyRows(inventory, report), overflows: overflows(report) };
 }
 
 /** Without making the rows, which a command may never need. */
-export function tallyRows({ skills, unseen, diagnostics }: Inventory, { decisions }: SkillSelectionReport): Tally {
+function tallyRows({ skills, unseen, diagnostics }: Inventory, { decisions }: SkillSelectionReport): Tally {
   return tallyOf([
     ...skills.map((skill, index) => ({ verdict: verdictOf(skill, decisions[index] as Decision) })),
     ...unseen.map(() => ({ verdict: 'unseen' as const })),

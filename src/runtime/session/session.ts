@@ -227,7 +227,7 @@ export class Session {
   simulate(change: SetIntent | { context: SelectionContext }): Simulation {
     const { view } = this.#library;
     const report = 'context' in change ? withContext(view, change.context).report : reportAfterSetting(view, change);
-    return { catalog: totalsOf(report), effect: effectBetween(view, { ...view, report }) };
+    return { catalog: totalsOf({ ...view, report }), effect: effectBetween(view, { ...view, report }) };
   }
 
   /** Shows the library under another window from now on. Gives the effect, once there is a library. */

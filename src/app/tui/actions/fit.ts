@@ -66,6 +66,7 @@ export const FIT_KEYS: Command[] = [
       if (marks?.areSeveral) proposeFit(app, marks.targets);
       else if (!row?.skill) proposeFit(app, []);
       else if (row.decision.fit !== 'full') proposeFit(app, [row.key]);
+      else if (row.decision.isCapped) app.tell(`${row.decision.cause} ${row.decision.remedy}`, 'warn');
       else proposeFit(app, [], [{ text: `${row.id} reaches the model in full already.`, tone: 'dim' }]);
     },
   },

@@ -121,5 +121,7 @@ function summary(app: App, width: number): Line {
     return [
       span(`Reading the records of ${app.host.label}: ${Math.min(Math.floor(library.usageShare * 100), 99)}%`, 'dim'),
     ];
-  return screen.summary?.() ?? describeReach(overview.tally, width);
+  if (app.dialog) return [];
+  const showsCatalog = screen === app.panes.inventory || screen === app.panes.budget;
+  return screen.summary?.() ?? (showsCatalog ? describeReach(overview.tally, width) : []);
 }

@@ -1,7 +1,9 @@
 // Decides what Codex sends of each skill: the model's window gives a budget, and the eligible skills are packed into
 // it.
+
 import { type Decision, type Overhead, type SelectionContext, UNLIMITED } from '../../model/report.ts';
 import type { Skill } from '../../model/skill.ts';
+import { formatNumber } from '../../model/wording.ts';
 import type { Catalog } from '../description.ts';
 import { usualVerdict } from '../strategies.ts';
 import {
@@ -9,6 +11,8 @@ import {
   aliasedLayout,
   CHARACTERS,
   entryLine,
+  isLongerThan,
+  LONGEST_DESCRIPTION,
   type Meter,
   measure,
   type PathLayout,
@@ -86,6 +90,12 @@ const NAMES_ONLY: Explanation = {
   cause: 'Codex sends only names and paths while omit_skill_descriptions is on, as it is by default.',
   remedy: 'To send descriptions, set omit_skill_descriptions to false.',
 };
+
+const CAPPED = {
+  isCapped: true,
+  cause: `Its description is cut at Codex's cap of ${formatNumber(LONGEST_DESCRIPTION)} characters.`,
+  remedy: 'Shorten it. No budget changes the cap.',
+} as const;
 
 export const SIDECAR_HIDES: Explanation = {
   cause: 'Its agents/openai.yaml has allow_implicit_invocation: false, so it loads only when you write $ and its name.',
@@ -169,7 +179,10 @@ export const catalog: Catalog<CodexSettings> = (inventory, context) => {
       description.slice(0, length),
       pathWithPrefix(skill, layout.prefixes[position] as PathPrefix),
     );
-    return { ref, id, name, reason: 'advertised', rank: ++rank, cost, fit, entry, cause, remedy };
+    const decision: Decision = { ref, id, name, reason: 'advertised', rank: ++rank, cost, fit, entry, cause, remedy };
+    return fit === 'full' && isLongerThan(skill.description, LONGEST_DESCRIPTION)
+      ? { ...decision, ...CAPPED }
+      : decision;
   });
   return {
     unit: meter.unit,
