@@ -4,7 +4,14 @@ import { basename, dirname, isAbsolute } from 'node:path';
 import { span, type Tone } from '../../components/line.ts';
 import type { Paragraph } from '../../components/prose.ts';
 import { groupBy, isRecord } from '../../runtime/model/collections.ts';
-import { changesOf, describeEffect, isEmptyEffect, type NamedSkill } from '../../runtime/model/effect.ts';
+import {
+  changesOf,
+  describeEffect,
+  isEmptyEffect,
+  type NamedSkill,
+  passesRoomOn,
+  ROOM_IS_TAKEN,
+} from '../../runtime/model/effect.ts';
 import type { Environment } from '../../runtime/model/environment.ts';
 import { isInside, shortPath } from '../../runtime/model/environment.ts';
 import { counted, formatNumber, listedInFull } from '../../runtime/model/wording.ts';
@@ -67,6 +74,7 @@ export function describeTotals({ effects }: ChangeReport): Paragraph[] {
       effect,
       was: describeCatalog(before),
       is: describeCatalog(after),
+      isTaken: tokensText(before) === tokensText(after) && passesRoomOn(effect),
     }))
     .filter(({ was, is, effect }) => was !== is || !isEmptyEffect(effect));
   if (effects.length > 0 && changed.length === 0) return [{ text: 'The catalog stays as it is.' }];
@@ -75,7 +83,11 @@ export function describeTotals({ effects }: ChangeReport): Paragraph[] {
     effects.length > 1
       ? labelled(agent.padEnd(hostWidth) + when, text, tone, hostWidth + 8)
       : labelled(when, text, tone);
-  return changed.flatMap(({ host, was, is }) => [row(host.label, 'Before', was), row('', 'After', is, 'strong')]);
+  return changed.flatMap(({ host, was, is, isTaken }) => [
+    row(host.label, 'Before', was),
+    row('', 'After', is, 'strong'),
+    ...(isTaken ? [row('', '', ROOM_IS_TAKEN, 'dim')] : []),
+  ]);
 }
 
 /** What becomes of a skill, said of one and of several, and for which agents. */
@@ -126,7 +138,7 @@ export function describeSkills(report: ChangeReport, told: ReadonlySet<string> =
     const [fate, count] = [`${words[same.length > 1 ? 1 : 0]}${agents}`, formatNumber(same.length)];
     if (isOwn && same.length === 1 && titleWords.has(name)) return { text: `It ${fate}.`, tone };
     const who = !isOwn ? counted(same.length, 'other') : same.length > 1 && titleWords.has(count) ? 'They' : count;
-    return { text: `${who} ${fate}`, tone, items: same.map((each) => each.name) };
+    return { text: `${who} ${fate}`, tone, items: same.map((each) => each.name).sort() };
   });
 }
 
@@ -172,7 +184,7 @@ export function describeFiles(
     ]),
     ...[...groupBy(moves, (move) => describeMoveIn(env, move))].flatMap(([place, same]) =>
       place && same.length >= FEWEST_MOVES_GROUPED
-        ? { ...line(place), items: same.map(({ path }) => basename(path)) }
+        ? { ...line(place), items: same.map(({ path }) => basename(path)).sort() }
         : same.map((move) => line(describeMove(env, move))),
     ),
   ];

@@ -13,7 +13,7 @@ import type { BudgetOption, FitCatalog, FitReport, Shortfall, SwitchOption } fro
 import type { Switch } from '../../runtime/session/requests.ts';
 import { assignments } from './budget-notes.ts';
 import { describeCatalog, describeFiles, describeNotes, describeSkills, labelled } from './change.ts';
-import { describeFit, formatTokens } from './status.ts';
+import { countTokens, describeFit } from './status.ts';
 
 const SWITCH_WORDS: Record<Switch, string> = {
   enable: 'Switch on',
@@ -155,7 +155,7 @@ export function describeNoTargets(fit: FitReport, howToChoose: string): Paragrap
 
 function describeShortfall(fit: FitReport, shortfall: Shortfall, howToChoose: string): (string | false | undefined)[] {
   const { lacking, staying, budget, needed, window, values } = shortfall;
-  const tokens = (cost: number) => `${formatTokens(cost, fit.before)} tokens`;
+  const tokens = (cost: number) => `${countTokens(cost, fit.before)}`;
   const reasons = describeReasons(fit);
   const ways = [
     ...(values ? [`the setting ${assignments(values)}`] : []),

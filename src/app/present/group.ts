@@ -8,7 +8,7 @@ import { VERDICT_CLASSES, VERDICTS, type Verdict } from '../../runtime/model/row
 import { counted, formatNumber, sentence } from '../../runtime/model/wording.ts';
 import type { CatalogTotals, GroupDetail, GroupItem } from '../../runtime/session/data.ts';
 import { percent } from './budget.ts';
-import { describeVerdicts, formatTokens } from './status.ts';
+import { countTokens, describeVerdicts, formatTokens } from './status.ts';
 
 /** Of the budget, or without one, of the catalog. */
 export const shareOf = (cost: number, { budget, used }: CatalogTotals) => cost / (budget || used || 1);
@@ -20,7 +20,7 @@ function describeCost(
 ): Paragraph[] {
   const share = `${percent(shareOf(cost, catalog))} of the ${catalog.budget ? 'budget' : 'catalog'}`;
   const sentences = [
-    cost > 0 ? `It costs ${formatTokens(cost, catalog)} tokens, ${share}.` : 'It costs nothing.',
+    cost > 0 ? `It costs ${countTokens(cost, catalog)}, ${share}.` : 'It costs nothing.',
     ...(0 < entryCount && entryCount < count
       ? [`Only ${counted(entryCount, 'is an entry', 'are entries')} of the catalog.`]
       : []),

@@ -9,7 +9,7 @@ import { shortPath } from '../../runtime/model/environment.ts';
 import type { CostScale } from '../../runtime/model/report.ts';
 import { counted, formatNumber } from '../../runtime/model/wording.ts';
 import type { PluginItem } from '../../runtime/session/plugins.ts';
-import { describeTally, dotted, formatTokens } from './status.ts';
+import { countTokens, describeTally, dotted, formatTokens } from './status.ts';
 
 /** One that is on may still not load. */
 const stateSpan = ({ enabled, problem }: PluginItem) =>
@@ -36,7 +36,7 @@ export function describePlugin(env: Environment, scale: CostScale, plugin: Plugi
   const { name, marketplace, version, enabled, setIn, problem, skillCount, tally, cost } = plugin;
   const origin = [version && `version ${version}`, marketplace && `from ${marketplace}`].filter(Boolean).join(' ');
   const verdicts = dotted(describeTally(tally)).map(({ text }) => text);
-  const costs = `${enabled ? 'It takes' : 'Switched on, it would take'} ${formatTokens(cost, scale)} tokens of the catalog.`;
+  const costs = `${enabled ? 'It takes' : 'Switched on, it would take'} ${countTokens(cost, scale)} of the catalog.`;
   return [
     { text: name, tone: 'title' },
     ...(origin ? [{ text: origin, tone: 'dim' } as const] : []),

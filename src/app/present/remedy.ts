@@ -48,6 +48,8 @@ export function describeRemedy(remedy: Remedy, frontEnd: FrontEnd): string {
         `To stop all ${remedy.powers}: skilltop set ${remedy.key} ${remedy.value}`,
         `To stop all ${remedy.powers}, press b.`,
       );
+    case 'fit':
+      return either(`To make room: skilltop fit ${remedy.refs.map(shellWord).join(' ')}`, 'f makes room.');
     case 'use-copy':
       return either('To pick one: skilltop review --use REF', 'Press t on a copy to use it.');
     case 'compare':

@@ -16,7 +16,7 @@ import { describePowers } from './power-lines.ts';
 import { type FrontEnd, withRemedy } from './remedy.ts';
 import { describeUse, preferenceText } from './status.ts';
 import type { Showing } from './verdict.ts';
-import { describeCause, describeRepair, describeWhatIfs, isQuoted } from './verdict.ts';
+import { describeCause, describeRepair, describeWhatIfs, isQuoted, WHAT_IFS } from './verdict.ts';
 
 const BULLET = span('· ', 'dim');
 const MOST_LINES_COUNTED = 1000;
@@ -80,7 +80,7 @@ function describeDescription(row: Row, showing: Showing): Passage[] {
   return [
     ...section(
       isCut ? 'The model reads, up to a cut' : 'The model reads',
-      sent && !isQuoted(row) ? abridged({ text: sent }, showing, 1 / 4, isCut || row.verdict === 'misread') : [],
+      sent && !isQuoted(row) ? abridged({ text: sent }, showing, 2 / 9, isCut || row.verdict === 'misread') : [],
     ),
     ...section(
       sent ? 'It does not get' : 'The model does not get',
@@ -154,7 +154,7 @@ export function describeRow(start: Start, detail: Detail, frontEnd: FrontEnd, sh
       detail.powers ? describePowers(detail.powers, frontEnd) : [],
       showing.width,
     ),
-    ...(whatIfs.length > 0 ? [BLANK, ...whatIfs] : []),
+    ...(frontEnd === 'app' ? section(WHAT_IFS, whatIfs) : whatIfs.length > 0 ? [BLANK, ...whatIfs] : []),
   ];
 }
 

@@ -67,6 +67,10 @@ function briefNumber(value: number): string {
 export const formatTokens = (cost: number, scale: CostScale) =>
   cost === 0 ? '0' : estimateMark(scale) + briefNumber(toTokens(cost, scale));
 
+/** "~1 token" or "~6.1k tokens". */
+export const countTokens = (cost: number, scale: CostScale) =>
+  `${formatTokens(cost, scale)} ${toTokens(cost, scale) === 1 ? 'token' : 'tokens'}`;
+
 /** What a dropped skill would cost is dim. */
 export const costColumn = (scale: CostScale): Column<Row> => ({
   title: 'TOKENS',

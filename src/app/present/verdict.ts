@@ -3,7 +3,7 @@
 import { clip, plainText, span } from '../../components/line.ts';
 import type { Paragraph } from '../../components/prose.ts';
 import { widthOf } from '../../components/text.ts';
-import { briefEffects, describeEffect } from '../../runtime/model/effect.ts';
+import { briefEffects, describeEffect, passesRoomOn, ROOM_IS_TAKEN } from '../../runtime/model/effect.ts';
 import { findMisreading, isInClass, VERDICT_WORDS } from '../../runtime/model/row.ts';
 import { firstError } from '../../runtime/model/skill.ts';
 import { counted, listed, sentence } from '../../runtime/model/wording.ts';
@@ -11,7 +11,7 @@ import type { Detail, Row } from '../../runtime/session/data.ts';
 import type { Switch } from '../../runtime/session/requests.ts';
 import type { FrontEnd } from './remedy.ts';
 import { describeRemedy, shellWord, withRemedy } from './remedy.ts';
-import { formatTokens, VERDICT_TONES } from './status.ts';
+import { countTokens, formatTokens, VERDICT_TONES } from './status.ts';
 
 /** What a front end adds to say how a detail is worded. */
 export interface Showing {
@@ -101,7 +101,7 @@ export function describeCause(detail: Detail, frontEnd: FrontEnd, showing: Showi
   const { verdict, decision } = row;
   const tone = VERDICT_TONES[verdict];
   const word = span(sentence(VERDICT_WORDS[verdict]).slice(0, -1), tone === 'dim' ? 'strong' : tone);
-  const cost = decision?.cost === undefined ? '' : ` · ${formatTokens(decision.cost, scale)} tokens`;
+  const cost = decision?.cost === undefined ? '' : ` · ${countTokens(decision.cost, scale)}`;
   return [
     { lead: word, text: cost, tone: 'dim' },
     ...whatIsMisread(row),
@@ -120,6 +120,9 @@ const SWITCHES: Record<Switch, readonly [key: string, word: string, phrase: stri
   unpin: ['p', 'unpin', 'unpin it'],
 };
 
+/** The heading of the what-ifs in the app, where each starts with its key. */
+export const WHAT_IFS = 'If you press';
+
 type WhatIf = Detail['switches'][number];
 
 function wordsFor({ skill }: Row, action: Switch): (typeof SWITCHES)[Switch] {
@@ -131,14 +134,18 @@ function wordsFor({ skill }: Row, action: Switch): (typeof SWITCHES)[Switch] {
   return SWITCHES[action];
 }
 
-/** "space  off: 3 others whole", in the fullest words that fit on one line. */
+/** "space  off: 3 others become whole", in the fullest words that fit on one line. */
 function whatIfLine({ row, scale }: Detail, whatIf: WhatIf, width: number): Paragraph {
   const { action, effect, saving, refusal } = whatIf;
   const [key, word] = wordsFor(row, action);
   const lead = span(`${key}  `, 'accent');
   const saved = `saves ${formatTokens(saving, scale)}`;
   const sideEffects = briefEffects(effect, row.key);
-  const otherwise = refusal ? ['refused'] : saving > 0 ? [`${saved} tokens`, saved] : ['no change', 'same'];
+  const otherwise = refusal
+    ? ['refused']
+    : saving > 0
+      ? [`saves ${countTokens(saving, scale)}`, saved]
+      : ['no change', 'same'];
   const texts = (sideEffects.length > 0 ? sideEffects : otherwise).map((outcome) => `${word}: ${outcome}`);
   const room = width - lead.width;
   const text = texts.find((each) => widthOf(each) <= room) ?? plainText(clip([span(texts.at(-1) ?? '')], room));
@@ -150,7 +157,11 @@ function whatIfSentence({ row, scale }: Detail, whatIf: WhatIf): Paragraph {
   const opening = `If you ${wordsFor(row, action)[2]},`;
   if (refusal) return { lead: ARROW, text: `${opening} that is refused. ${withRemedy(refusal, 'command')}` };
   const shadowed = stillShadowed > 0 ? ` ${counted(stillShadowed, 'copy stays', 'copies stay')} shadowed.` : '';
-  const saved = saving > 0 ? ` It saves ${formatTokens(saving, scale)} tokens.` : '';
+  const saved = passesRoomOn(effect)
+    ? ` ${ROOM_IS_TAKEN}`
+    : saving > 0
+      ? ` It saves ${countTokens(saving, scale)}.`
+      : '';
   const outcome = describeEffect(effect, row.skill?.plugin ? 0 : 3, row.key);
   return { lead: ARROW, text: `${opening} ${outcome}.${shadowed}${saved}` };
 }

@@ -1,6 +1,6 @@
 // What a change does to a catalog, and how that is put in words.
 import { groupBy } from './collections.ts';
-import { VERDICT_WORDS, type Verdict } from './row.ts';
+import { isInClass, VERDICT_WORDS, type Verdict } from './row.ts';
 import { counted, formatNumber, listed } from './wording.ts';
 
 export interface NamedSkill {
@@ -31,16 +31,23 @@ const KINDS = ['entered', 'reread', 'left', 'grew', 'shrank'] as const;
 
 export const isEmptyEffect = (effect: Effect) => KINDS.every((kind) => effect[kind].length === 0);
 
+/** Whether skills that are switched off or removed leave their room to others, so that the catalog costs hardly less. */
+export const passesRoomOn = ({ entered, left, grew, shrank }: Effect) =>
+  entered.length + grew.length > 0 && [...left, ...shrank].some(({ isHeldBack, verdict }) => isHeldBack || !verdict);
+
+export const ROOM_IS_TAKEN = 'Other skills take the room that this frees.';
+
 /** What becomes of one skill, of several, and the same in a word or two. */
 type Outcome = readonly [one: string, many: string, brief: string];
 
 function outcomeOf(kind: keyof Effect, verdict: Verdict | undefined): Outcome {
   const word = VERDICT_WORDS[verdict ?? 'unseen'];
+  const brief = verdict && isInClass(verdict, 'cut') ? 'cut' : word;
   if (verdict === 'budget') return ['is dropped', 'are dropped', word];
   if (verdict === 'whole' && kind === 'entered') return ['enters whole', 'enter whole', word];
   if (verdict === 'whole' && kind !== 'shrank') return ['becomes whole', 'become whole', word];
-  if (kind === 'entered') return [`enters as ${word}`, `enter as ${word}`, word];
-  if (kind === 'reread' || verdict === 'invalid') return [`is now ${word}`, `are now ${word}`, word];
+  if (kind === 'entered') return [`enters as ${word}`, `enter as ${word}`, brief];
+  if (kind === 'reread' || verdict === 'invalid') return [`is now ${word}`, `are now ${word}`, brief];
   if (kind === 'left') return ['leaves the catalog', 'leave the catalog', 'out'];
   if (kind === 'grew') return ['gets more of its description', 'get more of their descriptions', 'longer'];
   if (verdict === 'name_only') return ['is cut to name only', 'are cut to name only', 'cut'];
@@ -76,21 +83,36 @@ export function describeEffect(effect: Effect, mostNames?: number, subject?: str
   return [...(own ? [`it ${own[0]}`] : []), ...clauses].join('; ') || nothingElse;
 }
 
-/** For a single line: "whole, cedar dropped" and ever shorter ways to say it. None if only the switched skills change. */
+const BRIEF_VERBS: Record<string, readonly [one: string, many: string]> = {
+  whole: ['becomes', 'become'],
+  longer: ['gets', 'get'],
+  out: ['goes', 'go'],
+};
+
+/**
+ * For a single line: "it becomes whole, cedar is dropped", and ever shorter ways to say it. The first three have verbs.
+ * None if only the switched skills change.
+ */
 export function briefEffects(effect: Effect, subject?: string): string[] {
   const { own, others } = outcomesOf(effect, subject);
   const sideEffects = others.filter(({ skill }) => !skill.isHeldBack);
   if (!own && sideEffects.length === 0) return [];
   const groups = [...groupBy(sideEffects, ({ outcome }) => outcome[2])];
-  const wording = (who: (skills: readonly NamedSkill[]) => string) =>
+  const withVerb = (word: string, count: number) =>
+    `${BRIEF_VERBS[word]?.[count > 1 ? 1 : 0] ?? (count > 1 ? 'are' : 'is')} ${word}`;
+  const wording = (who: (count: number, first?: NamedSkill) => string, what = withVerb) =>
     [
-      ...(own ? [own[2]] : []),
-      ...groups.map(([word, alike]) => `${who(alike.map(({ skill }) => skill))} ${word}`),
+      ...(own ? [what === withVerb ? `it ${withVerb(own[2], 1)}` : own[2]] : []),
+      ...groups.map(([word, alike]) => `${who(alike.length, alike[0]?.skill)} ${what(word, alike.length)}`),
     ].join(', ');
-  const asOthers = (skills: readonly NamedSkill[]) => counted(skills.length, subject ? 'other' : 'skill');
+  const asOthers = (count: number) => counted(count, subject ? 'other' : 'skill');
   return [
-    wording((skills) => (skills.length === 1 ? (skills[0] as NamedSkill).label : asOthers(skills))),
+    wording((count, first) => (first && count === 1 ? first.label : asOthers(count))),
     wording(asOthers),
-    wording(({ length }) => formatNumber(length)),
+    wording(formatNumber),
+    wording(
+      (count) => `+${formatNumber(count)}`,
+      (word) => word,
+    ),
   ];
 }

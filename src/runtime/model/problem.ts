@@ -24,6 +24,7 @@ type RemedyAction =
   /** Give a setting the value that stops every power of a kind. `powers` is the word for those, as in "hooks". */
   | { kind: 'stop-all'; powers: string; key: string; value: boolean }
   | { kind: 'use-copy' }
+  | { kind: 'fit'; refs: readonly string[] }
   | { kind: 'compare'; refs: readonly [string, string] }
   | { kind: 'check-all-hosts' }
   /** Install under another folder name. */

@@ -4,13 +4,14 @@ import type { LibraryView } from '../catalog/view.ts';
 import type { PlannedChange } from '../changes/commit.ts';
 import { isInside } from '../model/environment.ts';
 import type { Remedy } from '../model/problem.ts';
-import { type Status, VERDICT_WORDS } from '../model/row.ts';
+import { isInClass, type Status, VERDICT_WORDS } from '../model/row.ts';
 import { listed } from '../model/wording.ts';
 
 /** Sentences, and last perhaps an action that would mend it. */
 export function describeSurprises(view: LibraryView, step: PlannedChange): Remedy[] {
   const { type, action, targets = [], moves = [] } = step;
   if (type !== 'change') return [];
+  if (action === 'repair') return describeMended(view, new Set(step.refs));
   if (moves.length === 1 && moves[0]?.kind === 'create') return describeAdded(view, moves[0].path);
   const named = new Set(targets);
   const rows = named.size > 0 ? skillRows(view).filter(({ key }) => named.has(key)) : [];
@@ -22,6 +23,17 @@ export function describeSurprises(view: LibraryView, step: PlannedChange): Remed
     ...describeLost(view, [...lost.values()]),
     ...(isMeantToList ? describeStillOut(unexplained, rows.length) : []),
   ];
+}
+
+/** A mended description is mostly longer than what was read of it, and may no longer fit. */
+function describeMended(view: LibraryView, mended: ReadonlySet<string>): Remedy[] {
+  const lacksRoom = ({ verdict, decision }: SkillRow) =>
+    verdict === 'budget' || (isInClass(verdict, 'cut') && decision.cause === undefined);
+  const rows = skillRows(view).filter((row) => mended.has(row.key) && lacksRoom(row));
+  if (rows.length === 0) return [];
+  const [they, them] = mended.size > 1 ? ['They are', listed(rows.map(({ id }) => id))] : ['It is', 'it'];
+  const loss = rows.every(({ verdict }) => verdict === 'budget') ? 'drops' : 'cuts';
+  return [`${they} mended, but the budget now ${loss} ${them}.`, { kind: 'fit', refs: rows.map(({ key }) => key) }];
 }
 
 function describeAdded(view: LibraryView, added: string): string[] {

@@ -12,7 +12,7 @@ import type { Overview, Start } from '../../../runtime/session/data.ts';
 import type { Explained, WhyAnswer } from '../../../runtime/session/why.ts';
 import { describeRemedy } from '../../present/remedy.ts';
 import { describeRow } from '../../present/skill.ts';
-import { formatTokens } from '../../present/status.ts';
+import { countTokens } from '../../present/status.ts';
 import { describeWhatIfs, withRepair } from '../../present/verdict.ts';
 import { effectJson } from '../answers.ts';
 import type { Run } from '../command.ts';
@@ -43,7 +43,7 @@ function groupLines(
   const cost = rows.reduce((sum, { decision }) => sum + (decision?.cost ?? 0), 0);
   const isPlugin = group.kind === 'plugin';
   const name = isPlugin ? `The plugin ${group.name}` : shortPath(env, group.name);
-  const label = `${name} has ${counted(rows.length, 'skill')}, for ${formatTokens(cost, overview.catalog)} tokens`;
+  const label = `${name} has ${counted(rows.length, 'skill')}, for ${countTokens(cost, overview.catalog)}`;
   // Where a switch is one skill's own, it says nothing of the group.
   const tried = matches.find(({ row, switches }) => isPlugin && row.skill?.plugin && switches.length > 0);
   const causes = new Set(matches.map(({ cause }) => cause));

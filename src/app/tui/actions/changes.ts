@@ -101,7 +101,7 @@ function tellOutcome(app: App, report: ChangeReport, wasShown: boolean): void {
   const wordings: ((effect: Effect) => string | undefined)[] = [
     (effect) => describeEffect(effect, 3, subject),
     (effect) => describeEffect(effect, 0, subject),
-    (effect) => briefEffects(effect, subject).at(-1),
+    (effect) => briefEffects(effect, subject)[1],
     () => undefined,
   ];
   const notices = wordings.map((wording) =>
@@ -109,7 +109,7 @@ function tellOutcome(app: App, report: ChangeReport, wasShown: boolean): void {
   );
   const isShort = (text: string) =>
     [...wrapped([{ text }], app.size.columns - PAGE_MARGINS)].length <= MOST_NOTICE_ROWS;
-  app.tell(notices.find(isShort) ?? (notices[1] as string));
+  app.tell(notices.find(isShort) ?? (notices[2] as string));
 }
 
 /** "api-docs becomes whole", or across agents, whose catalogs changed. */

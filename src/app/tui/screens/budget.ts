@@ -14,7 +14,7 @@ import { chargeColumns, explainLine, lossLine } from '../../present/budget.ts';
 import { describeCaveats, fitAdvice } from '../../present/budget-notes.ts';
 import { budgetPicture } from '../../present/budget-picture.ts';
 import { section, whereItLooked } from '../../present/skill.ts';
-import { describeCause, describeWhatIfs, isQuoted } from '../../present/verdict.ts';
+import { describeCause, describeWhatIfs, isQuoted, WHAT_IFS } from '../../present/verdict.ts';
 import { ZOOM } from '../actions/common.ts';
 import { CHROME_ROWS, LEAST_BODY_ROWS, layoutOf } from '../layout.ts';
 import type { Command } from '../screen.ts';
@@ -135,8 +135,7 @@ export class BudgetPane extends SkillPane<Charge, BudgetSummary> {
       ...(entry === undefined
         ? section('The model does not get', row.description ? [{ text: row.description, tone: 'dim' }] : [])
         : section('The model reads', isQuoted(row) ? [] : [{ text: entry }])),
-      BLANK,
-      ...describeWhatIfs(detail, 'app', { width }),
+      ...section(WHAT_IFS, describeWhatIfs(detail, 'app', { width })),
     ];
   }
 

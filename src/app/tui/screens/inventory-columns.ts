@@ -53,6 +53,12 @@ const FAULTS = [
 
 /** "120, 2 broken, 68 cut", or "44 cut" where that holds for all. None repeats what the group's name says. */
 function countsOf({ tally, count, implies }: GroupItem): Line[] {
+  // A skill that is mended keeps its place among the broken ones for a while.
+  const mended = countInClass(tally, 'whole') + countInClass(tally, 'cut') + countInClass(tally, 'dropped');
+  if (implies === 'broken' && mended > 0) {
+    const left = countInClass(tally, 'broken');
+    return [...(left > 0 ? [[span(formatNumber(left), 'dim')]] : []), [span(`${formatNumber(mended)} mended`, 'good')]];
+  }
   const faults = [
     ...FAULTS.map(([word, tone]) => [countInClass(tally, word), word, tone] as const),
     [tally.disabled ?? 0, VERDICT_WORDS.disabled, 'dim'] as const,

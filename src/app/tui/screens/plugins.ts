@@ -8,7 +8,7 @@ import { formatNumber } from '../../../runtime/model/wording.ts';
 import type { PluginItem } from '../../../runtime/session/plugins.ts';
 import { describePlugin, pluginColumns } from '../../present/plugins.ts';
 import { describePowers } from '../../present/power-lines.ts';
-import { formatTokens } from '../../present/status.ts';
+import { countTokens } from '../../present/status.ts';
 import { HISTORY_KEYS } from '../actions/changes.ts';
 import { FILTER } from '../actions/common.ts';
 import { CYCLE_LAYER, switchPlugin } from '../actions/switches.ts';
@@ -82,7 +82,7 @@ class PluginsScreen extends Screen<PluginItem> {
   override summary() {
     const on = this.page?.items.filter(({ enabled }) => enabled) ?? [];
     const cost = on.reduce((sum, plugin) => sum + plugin.cost, 0);
-    return [span(`${formatNumber(on.length)} on, for ${formatTokens(cost, this.#scale)} tokens`)];
+    return [span(`${formatNumber(on.length)} on, for ${countTokens(cost, this.#scale)}`)];
   }
 
   override async loadDetail(plugin: PluginItem): Promise<Paragraph[]> {
