@@ -13,7 +13,7 @@ import type { BudgetOption, FitCatalog, FitReport, Shortfall, SwitchOption } fro
 import type { Switch } from '../../runtime/session/requests.ts';
 import { assignments } from './budget-notes.ts';
 import { describeCatalog, describeFiles, describeNotes, describeSkills, labelled } from './change.ts';
-import { countTokens, describeFit } from './status.ts';
+import { countTokens, describeFit, formatTokens } from './status.ts';
 
 const SWITCH_WORDS: Record<Switch, string> = {
   enable: 'Switch on',
@@ -107,6 +107,12 @@ export function describeSwitches(fit: FitReport, chosen: SwitchOption, howToRais
     ...(howToRaise !== undefined && givesUp ? offerBudget(fit, howToRaise) : []),
     ...notes,
   ];
+}
+
+/** Nothing for a setting that helps without a larger budget. */
+export function nameBudgetChange({ before }: FitReport, { after }: BudgetOption): string | undefined {
+  const [from, to] = [before.budget ?? 0, after.budget ?? 0];
+  return to > from ? `raise the budget from ${formatTokens(from, before)} to ${countTokens(to, after)}` : undefined;
 }
 
 /** The targets, the setting and its cost, and the catalog before and after. `hasTitle` is for where that names the setting. */

@@ -1,7 +1,7 @@
 // The dialog that shows a change before it is made, or tells why there is none to make.
 
 import { dialogTextWidth } from '../../components/Dialog.tsx';
-import type { Line } from '../../components/line.ts';
+import { type Line, span } from '../../components/line.ts';
 import type { Paragraph, Passage } from '../../components/prose.ts';
 import { BLANK, take, wrapped } from '../../components/prose.ts';
 import { clamp, memoizeLast } from '../../runtime/model/collections.ts';
@@ -16,6 +16,8 @@ import { layoutOf } from './layout.ts';
 import type { Command, Screen } from './screen.ts';
 
 export interface DialogContent {
+  /** In place of the plan's own. */
+  title?: string;
   /** In place of the catalog before and after. */
   told?: readonly Paragraph[];
   /** The skills that `told` names. */
@@ -76,7 +78,7 @@ export class Dialog {
   readonly #layOut = memoizeLast((spec: DialogSpec, width: number, height: number) => {
     const { env } = this.#app;
     const question = spec.preview
-      ? [{ text: `${sentence(spec.preview.title).slice(0, -1)}?`, tone: 'title' as const }]
+      ? [{ text: `${sentence(spec.title ?? spec.preview.title).slice(0, -1)}?`, tone: 'title' as const }]
       : [];
     const passages = [...question, ...describe(env, spec)];
     const isWide =
@@ -113,9 +115,11 @@ function describe(env: Environment, { preview, told, toldRefs, diff = [] }: Dial
   if (!preview) return [...(told ?? [])];
   // A repair's diff is headed by its file.
   const inDiff = new Set(preview.repairs?.made.map(({ path }) => path));
-  const files = describeFiles(env, { ...preview, files: preview.files.filter(({ path }) => !inDiff.has(path)) }).map(
-    (file) => (preview.across && !preview.moves ? file : { ...file, lead: undefined }),
-  );
+  const edits = preview.files.filter(({ path }) => !inDiff.has(path));
+  const files = describeFiles(env, { ...preview, files: edits }).map((file, at) => {
+    const owner = preview.across && !preview.moves ? file.lead?.text : '';
+    return { ...file, lead: at < edits.length ? span(`${owner}Writes `, 'dim') : undefined };
+  });
   const summary = told ?? describeTotals(preview);
   const skills = describeSkills(preview, toldRefs);
   // The others are remedies, whose keys do not work here.

@@ -310,11 +310,13 @@ function whyUnbound(app: App, { name }: Key): string {
 
 export function footerHints(app: App): { hints: KeyHint[]; lasting: KeyHint[] } {
   const { screen, job } = app;
-  // A narrow footer must still tell how to look before it tells further ways to change.
+  // A narrow footer must still tell how to look and to mark before it tells further ways to change.
   const [first, ...rest] = activeCommands(app);
   const ordered = new Set([
     ...(first ? [first] : []),
     ...rest.filter((command) => command.keys[0] === 'enter' || command === FILTER),
+    ...rest.filter((command) => command === MARK_KEYS[0]),
+    ...rest.filter((command) => command !== CYCLE_LAYER),
     ...rest,
   ]);
   const offered = [...ordered].flatMap((command) => {

@@ -86,7 +86,7 @@ export function disabledList<HostSettings extends LayeredSettings>({
 
   const switches = {
     staysInProject: true,
-    covers: { what: 'every copy of a name', keyOf: ({ name }) => fold(name) },
+    covers: { what: 'every skill of that name', keyOf: ({ name }) => fold(name) },
     stateOf(settings) {
       const lists = itemsByName(settings).filter(({ size }) => size > 0);
       return ({ name }) => (lists.some((list) => list.has(fold(name))) ? OFF : ON);

@@ -195,7 +195,7 @@ export class Switching<HostSettings extends Settings> {
       (skill, index) => named.has(skill.ref) || sharesSwitch(skill) || isSwitched(skill, index),
     );
     const others = after === before ? [] : covered.filter((skill) => !named.has(skill.ref) && sharesSwitch(skill));
-    const othersNote = `A switch covers ${covers?.what}, so it also covers ${others.length > 3 ? counted(others.length, 'other skill') : listed(others.map(({ ref }) => ref))}.`;
+    const othersNote = `The setting holds for ${covers?.what}, so it also covers ${others.length > 3 ? counted(others.length, 'other skill') : listed(others.map(({ ref }) => ref))}.`;
     const described = describe?.(before, after, requests);
     const plugins = requests.flatMap((request) => request.plugins ?? []);
     const switched = requests.flatMap((request) => withoutSettledPlugins(this.#host, before, request).plugins ?? []);

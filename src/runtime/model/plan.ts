@@ -121,7 +121,7 @@ const VERBS: Record<string, readonly [planned: string, done: string]> = {
   install: ['install', 'installed'],
   update: ['update', 'updated'],
   remove: ['remove', 'removed'],
-  unpack: ['unpack', 'unpacked'],
+  unpack: ['keep', 'kept'],
 };
 
 type Described = Pick<Plan, 'action' | 'subject'>;

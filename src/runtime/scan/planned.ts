@@ -5,7 +5,7 @@ import path from 'node:path';
 import type { ReadStart } from '../disk/files.ts';
 import { groupBy } from '../model/collections.ts';
 import type { Environment } from '../model/environment.ts';
-import type { Fingerprint } from '../model/skill.ts';
+import { type Fingerprint, SKILL_FILE } from '../model/skill.ts';
 import { type FolderEntry, Scanner } from './scanner.ts';
 
 export interface PlannedFolder {
@@ -18,6 +18,8 @@ export interface PlannedFolder {
   isLink: boolean;
   /** For a link to a folder that is planned too, the real path which that would have. */
   target?: string;
+  /** The file that would be its SKILL.md, if that is not the one in `source`. */
+  skillFile?: string;
 }
 
 export class PlanScanner extends Scanner {
@@ -38,6 +40,7 @@ export class PlanScanner extends Scanner {
   #sourceOf(file: string): string | undefined {
     for (let at = file; at !== path.dirname(at); at = path.dirname(at)) {
       const folder = this.#planned.get(at);
+      if (folder?.skillFile && file === path.join(at, SKILL_FILE)) return folder.skillFile;
       if (folder) return folder.source + file.slice(at.length);
     }
     return undefined;
@@ -72,6 +75,8 @@ export class PlanScanner extends Scanner {
       isDirectory: () => !isLink,
       isSymbolicLink: () => isLink,
     }));
+    if (this.#planned.get(folder)?.skillFile)
+      return [{ name: SKILL_FILE, isDirectory: () => false, isSymbolicLink: () => false }];
     if (added.length === 0) return super.readFolder(this.#sourceOf(folder) ?? folder);
     return super.tryStat(folder) ? [...super.readFolder(folder), ...added] : added;
   }

@@ -26,13 +26,13 @@ export type FolderEntry = Pick<Dirent, 'name' | 'isDirectory' | 'isSymbolicLink'
 
 /** A host's way to the disk during discovery. It holds the cache's tables, and tells the observer what was looked at. */
 export class Scanner {
-  readonly #env: Environment;
+  readonly env: Environment;
   readonly #tables = new Map<string, CacheTable<unknown>>();
   #shared: SharedReads | undefined;
   readonly observer: ScanObserver | undefined;
 
   constructor(env: Environment, observer?: ScanObserver) {
-    this.#env = env;
+    this.env = env;
     this.observer = observer;
   }
 
@@ -97,7 +97,7 @@ export class Scanner {
 
   /** The cache drops the table once the folder `owner` is gone. */
   table<Value>(name: string, owner?: string): CacheTable<Value> {
-    if (!this.#tables.has(name)) this.#tables.set(name, new CacheTable(this.#env, name, owner));
+    if (!this.#tables.has(name)) this.#tables.set(name, new CacheTable(this.env, name, owner));
     return this.#tables.get(name) as CacheTable<Value>;
   }
 }

@@ -88,12 +88,12 @@ export const UNSEEN = {
       'Nothing is lost: it is one file under two names.',
       'note',
     ),
-  tooDeep: (host: string, depth: number, followsLinks: boolean) =>
+  tooDeep: (host: string, root: string, depth: number, followsLinks: boolean) =>
     depth === 1
       ? unseenProblem(
           'too_deep',
           `${host} looks only one folder deep, for FOLDER/${SKILL_FILE}.`,
-          `Move its folder directly into the root${followsLinks ? ', or link to it from there' : ''}.`,
+          `Move its folder directly into ${root}${followsLinks ? ', or link to it from there' : ''}.`,
         )
       : unseenProblem('too_deep', `It lies below the ${depth} levels of folders that ${host} searches.`, MOVE_UP),
   pastSearchDepth: (host: string) =>

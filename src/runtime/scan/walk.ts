@@ -1,7 +1,9 @@
 // The one walker. It finds the files that a host takes for skills, by that host's rules, and notes all that it skips.
+
 import fs from 'node:fs';
 import path from 'node:path';
 import { childPath } from '../disk/files.ts';
+import { shortPath } from '../model/environment.ts';
 import { LIMITS } from '../model/limits.ts';
 import { type FoundFile, SKILL_FILE, type UnseenProblem } from '../model/skill.ts';
 import type { CacheTable } from './cache.ts';
@@ -229,7 +231,8 @@ export class Walker {
     const { name, real } = folder;
     const firstKey = eachFolderOnce ? keysByRealPath.get(real) : undefined;
     if (firstKey !== undefined) return UNSEEN.sameFolder(this.#host, firstKey);
-    if (folder.depth > depth) return UNSEEN.tooDeep(this.#host, depth, links !== 'skip');
+    if (folder.depth > depth)
+      return UNSEEN.tooDeep(this.#host, shortPath(this.#scanner.env, this.#root), depth, links !== 'skip');
     if (folder.isLink && links === 'skip') return UNSEEN.linkedFolder(this.#host, folder.path);
     if ((dotFolders === 'skip' && name.startsWith('.')) || skippedNames?.includes(name))
       return UNSEEN.hiddenFolder(this.#host, name);

@@ -56,9 +56,9 @@ export function holdPlans(library: Library, ...changes: readonly PreparedChange[
 
 export const heldPlan = (library: Library, handle: PlanHandle) => plansOf(library).held.get(handle);
 
-/** A change of the session's own host, which is planned afresh each time that it is tried. */
+/** A change of one host, which is planned afresh each time that it is tried. */
 export const fromPlanner = (
-  { host, env }: Library,
+  { host, env }: Pick<Library, 'host' | 'env'>,
   plan: () => Result<Plan> | Promise<Result<Plan>>,
 ): PreparedChange => ({ attempt: (dryRun) => applyPlan({ host: host.id }, env, plan, dryRun) });
 

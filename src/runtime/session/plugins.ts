@@ -3,14 +3,14 @@
 import { findPlugin, pluginsOf, rowsByRef } from '../catalog/targets.ts';
 import type { LibraryView } from '../catalog/view.ts';
 import { costOf, rowsByPlugin } from '../features/plugins/costs.ts';
-import { prepareUnpacking, shortName } from '../features/plugins/unpack.ts';
+import { layerOfPlugins, prepareUnpacking, shortName } from '../features/plugins/unpack.ts';
 import { compileFilter, type Test } from '../model/filter.ts';
 import { globTest, isGlob } from '../model/glob.ts';
 import { didYouMean, nearest } from '../model/nearest.ts';
 import type { Plugin } from '../model/plugin.ts';
 import { ok, type Result, refuse } from '../model/result.ts';
 import { type Tally, tallyOf, VERDICT_TERMS } from '../model/row.ts';
-import type { Skill } from '../model/skill.ts';
+import { realFileOf, type Skill } from '../model/skill.ts';
 import { foldText } from '../model/wording.ts';
 import type { Library } from './library.ts';
 import { fromPlanner, type PreparedChange } from './plans.ts';
@@ -85,10 +85,24 @@ export interface PluginShare {
   otherCount: number;
   /** Some of the skills lie in no plugin. */
   isMixed: boolean;
+  /** The refs of all the skills, and the settings layer in which their plugins are switched now. */
+  refs: readonly string[];
+  layer: string;
 }
 
-export function findPluginShare({ view }: Library, { refs }: { refs: readonly string[] }): PluginShare {
-  const skills = skillsAt(view, refs);
+const viewOf = (library: Library, hostId: string | undefined) =>
+  library.agentViews?.find(({ host }) => host.id === hostId) ?? library.view;
+
+/** `keys` are refs, or with `host` the real files by which the grid of agents knows its rows. */
+export function findPluginShare(
+  library: Library,
+  { keys, host }: { keys: readonly string[]; host?: string },
+): PluginShare {
+  const view = viewOf(library, host);
+  const files = new Set(keys);
+  const skills = host
+    ? view.inventory.skills.filter((skill) => skill.valid && !skill.shadowedBy && files.has(realFileOf(skill)))
+    : skillsAt(view, keys);
   const chosen = new Set(skills.filter(({ plugin }) => plugin !== undefined));
   const plugins = pluginsHolding(view, skills);
   return {
@@ -96,6 +110,8 @@ export function findPluginShare({ view }: Library, { refs }: { refs: readonly st
     chosen: Array.from(chosen, shortName),
     otherCount: skillsIn(view, plugins).filter((skill) => !chosen.has(skill)).length,
     isMixed: chosen.size < skills.length,
+    refs: skills.map(({ ref }) => ref),
+    layer: layerOfPlugins(view, plugins),
   };
 }
 
@@ -107,6 +123,8 @@ export interface UnpackRequest {
   skills: readonly string[];
   /** Copy all but those, and disable any of them that lies in no plugin. */
   except?: boolean;
+  /** For an agent of the grid that is not the session's own. */
+  host?: string;
   layer?: string;
 }
 
@@ -127,8 +145,9 @@ function findInPlugin(view: LibraryView, plugin: Plugin, targets: readonly strin
   return ok(found);
 }
 
-export function prepareUnpack(library: Library, request: UnpackRequest): Result<PreparedChange> {
-  const { view, host } = library;
+export async function prepareUnpack(library: Library, request: UnpackRequest): Promise<Result<PreparedChange>> {
+  const view = viewOf(library, request.host);
+  const { host } = view;
   const { except, layer } = request;
   const ties = host.plugins?.ties;
   if (!ties) return refuse('unsupported', `${host.label} has a switch for each skill, so there is nothing to unpack.`);
@@ -150,6 +169,8 @@ export function prepareUnpack(library: Library, request: UnpackRequest): Result<
       plugin: first.key,
     });
   const disabled = except ? named.value.flatMap(({ ref, plugin }) => (plugin === undefined ? ref : [])) : [];
-  const plan = prepareUnpacking(view, { plugins, kept, areNamed, disabled, layer }, ties);
-  return plan.ok ? ok(fromPlanner(library, plan.value)) : plan;
+  const prepared = await prepareUnpacking(view, { plugins, kept, areNamed, disabled, layer }, ties);
+  if (!prepared.ok) return prepared;
+  const { plan, after } = prepared.value;
+  return ok({ ...fromPlanner(view, plan), simulate: (other) => (other.host === host ? after : undefined) });
 }

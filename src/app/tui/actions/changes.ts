@@ -1,13 +1,15 @@
 // How the app makes a change: at once or after a dialog, and what it then says. Undo and redo are changes too.
 
+import { dirname } from 'node:path';
 import { PAGE_MARGINS } from '../../../components/Page.tsx';
 import { wrapped } from '../../../components/prose.ts';
 import type { Effect } from '../../../runtime/model/effect.ts';
 import { briefEffects, describeEffect, isEmptyEffect, subjectOf } from '../../../runtime/model/effect.ts';
 import type { Environment } from '../../../runtime/model/environment.ts';
-import { briefPath } from '../../../runtime/model/environment.ts';
+import { briefPath, isInside } from '../../../runtime/model/environment.ts';
 import { listed, sentence } from '../../../runtime/model/wording.ts';
 import type { ChangeReport } from '../../../runtime/session/changes.ts';
+import type { Row } from '../../../runtime/session/data.ts';
 import type { PlanHandle } from '../../../runtime/session/plans.ts';
 import type { ChangeRequest, Direction } from '../../../runtime/session/requests.ts';
 import { describeNotes, describeReach, describeSurprises } from '../../present/change.ts';
@@ -51,16 +53,27 @@ export function make(app: App, change: Change, unlessWarned = false): void {
   });
 }
 
+/** Words a plan's title by what the cursor is on: a group by its name, and one of several copies by its folder. */
+function titlesFor({ app, marks, currentGroup: group, currentRow: row }: Screen) {
+  const place = row && (row.skill?.bodiless ? 'built in' : briefPath(app.env, dirname(row.path)));
+  return ({ title }: ChangeReport) => {
+    if (group && !marks?.keys.size) return /\d skills$/.test(title) ? `${title} of "${group.label}"` : title;
+    return row ? title.replace(row.key, () => `${row.id} (${place})`) : title;
+  };
+}
+
 /** Plans a change, and shows it. `show` may tell more than the usual dialog does, or that there is nothing to do. */
 export function propose(
   app: App,
   change: Change & { request: ChangeRequest },
-  show = (preview: ChangeReport) => app.showDialog(changeDialog(app, preview, change)),
+  show?: (preview: ChangeReport) => void,
 ): void {
+  const titleOf = titlesFor(app.screen);
   startJob(app, { label: 'Planning the change' }, async (job) => {
     const preview = await app.session.preview(change.request, { ...optionsFor(app), ...job });
-    if (preview.ok) show(preview.value);
-    else app.refuse(preview);
+    if (!preview.ok) app.refuse(preview);
+    else if (show) show(preview.value);
+    else app.showDialog(changeDialog(app, preview.value, change, { title: titleOf(preview.value) }));
   });
 }
 
@@ -156,6 +169,13 @@ function withoutChange(screen: Screen): string | undefined {
   );
 }
 
+/** Where the copy under the cursor is taken back, the cursor goes to the skill that it was a copy of. */
+function followOriginal(app: App, { key, id, path }: Row, { refs, moves = [] }: ChangeReport): void {
+  const isGone = moves.some((move) => move.kind === 'trash' && isInside(move.path, path));
+  const original = isGone && refs.find((ref) => ref !== key && ref.replaceAll(':', '-').endsWith(`-${id}`));
+  if (original) app.panes.inventory.show(original);
+}
+
 /** In Receipts it acts on the change under the cursor, elsewhere on the next in line in this project, for any agent. */
 const revertKey = (key: string, direction: Direction, label: string): Command => ({
   keys: [key],
@@ -163,7 +183,14 @@ const revertKey = (key: string, direction: Direction, label: string): Command =>
   hint: (screen) => (currentChange(screen)?.undone === (direction === 'redo') ? direction : undefined),
   unavailable: withoutChange,
   writes: true,
-  run: (screen) => make(screen.app, { request: { kind: 'revert', direction, id: currentChange(screen)?.change } }),
+  run(screen) {
+    const request = { kind: 'revert', direction, id: currentChange(screen)?.change } as const;
+    const { app, currentRow: row } = screen;
+    make(app, {
+      request,
+      onDone: row && screen === app.panes.inventory ? (report) => followOriginal(app, row, report) : undefined,
+    });
+  },
 });
 
 export const HISTORY_KEYS = [revertKey('u', 'undo', 'Undo'), revertKey('ctrl+r', 'redo', 'Redo')];

@@ -2,12 +2,14 @@
 
 import type { Paragraph } from '../../../components/prose.ts';
 import type { BudgetOption, FitReport, SwitchOption } from '../../../runtime/session/fit.ts';
+import { labelled } from '../../present/change.ts';
 import {
   describeBudgetChange,
   describeNoSwitches,
   describeNoTargets,
   describeSwitches,
   fitNotes,
+  nameBudgetChange,
   refsToldBy,
 } from '../../present/fit.ts';
 import type { App } from '../app.ts';
@@ -21,17 +23,21 @@ const MARK_THEM = 'Press f on a skill, or mark several with x first.';
 
 function showFit(app: App, fit: FitReport, hasNamedTargets: boolean, introduction: readonly Paragraph[]): void {
   const { bySwitches, byBudget } = fit;
-  const dialogFor = (option: SwitchOption | BudgetOption, told: readonly Paragraph[]) =>
-    changeDialog(app, option.preview, { request: option.preview.handle }, { told, toldRefs: refsToldBy(fit, option) });
-  const budgetDialog = (before: readonly Paragraph[]) =>
-    byBudget && dialogFor(byBudget, [...before, ...describeBudgetChange(fit, byBudget, true)]);
+  const dialogFor = (option: SwitchOption | BudgetOption, told: readonly Paragraph[], title?: string) =>
+    changeDialog(
+      app,
+      option.preview,
+      { request: option.preview.handle },
+      { title, told, toldRefs: refsToldBy(fit, option) },
+    );
+  const title = byBudget && nameBudgetChange(fit, byBudget);
+  const budgetDialog = (before: readonly Paragraph[] = [], after: readonly Paragraph[] = []) =>
+    byBudget && dialogFor(byBudget, [...before, ...describeBudgetChange(fit, byBudget, !title), ...after], title);
 
   if (fit.targets.length === 0 || !bySwitches) {
-    const told = [
-      ...introduction,
-      ...(bySwitches ? describeNoTargets(fit, MARK_THEM) : describeNoSwitches(fit, MARK_THEM)),
-    ];
-    app.showDialog(budgetDialog(told) ?? new Dialog(app, { told }));
+    const told = bySwitches ? describeNoTargets(fit, MARK_THEM) : describeNoSwitches(fit, MARK_THEM);
+    const otherWay = labelled(bySwitches ? 'Or' : 'Why', told[0]?.text ?? '');
+    app.showDialog(budgetDialog(introduction, [otherWay]) ?? new Dialog(app, { told: [...introduction, ...told] }));
     return;
   }
   if (bySwitches.switches.length === 0) {
@@ -42,7 +48,7 @@ function showFit(app: App, fit: FitReport, hasNamedTargets: boolean, introductio
     return;
   }
   const dialog = dialogFor(bySwitches, [...introduction, ...describeSwitches(fit, bySwitches, 'Press tab for that.')]);
-  dialog.alternative = budgetDialog([]);
+  dialog.alternative = budgetDialog();
   if (dialog.alternative) dialog.alternative.alternative = dialog;
   app.showDialog(dialog);
 }

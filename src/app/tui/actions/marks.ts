@@ -145,10 +145,13 @@ export type MarkingPane = Markable & { marks: Marks };
 export const MARK_KEYS: Command<MarkingPane>[] = [
   {
     keys: ['x'],
-    label: 'Mark or unmark this row or group',
+    label: 'Mark or unmark this row or group, and move down',
     hint: () => 'mark',
     unavailable: (pane) => (pane.currentSwitches().length > 0 ? undefined : withoutValidSkill(pane)),
-    run: ({ marks, list }) => marks.toggle(marks.members?.switchable ?? [list.key ?? '']),
+    run({ marks, list }) {
+      marks.toggle(marks.members?.switchable ?? [list.key ?? '']);
+      list.move(1);
+    },
   },
   {
     keys: ['v'],

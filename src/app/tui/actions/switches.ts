@@ -51,8 +51,9 @@ export async function switchTargets(pane: SwitchingPane, action: Switch | 'keep'
   const wholePlugins =
     (action === 'enable' || action === 'disable') && targetsOf(pane).some(({ isInPlugin }) => isInPlugin);
   if (wholePlugins) {
-    const share = await app.session.run({ kind: 'plugin share', refs });
-    if (share.otherCount > 0) return app.openOverlay(new ChoiceScreen(app, share, { action, refs, layer }));
+    const whole = { kind: 'intent', intent: { action, refs, layer, wholePlugins } } as const;
+    const share = await app.session.run({ kind: 'plugin share', keys: refs });
+    if (share.otherCount > 0) return app.openOverlay(new ChoiceScreen(app, share, { action, host: app.host, whole }));
   }
   const intent = { action, refs, wholePlugins, layer };
   makeOrPropose(pane, { request: { kind: 'intent', intent }, onDone: pane.afterSwitch?.(action) }, wholePlugins);
@@ -151,7 +152,7 @@ export const CYCLE_LAYER: Command = {
   keys: ['w'],
   label: 'Step through the settings files that changes go to',
   belongs: ({ host }) => host.layers !== undefined,
-  hint: (screen) => (screen.rowOf ? `to ${layerOf(screen)}` : undefined),
+  hint: (screen) => (screen.rowOf ? `settings file: ${layerOf(screen)}` : undefined),
   unavailable: ({ app: { host } }) => (host.layers ? undefined : `${host.label} has one settings file.`),
   run(screen) {
     const { app } = screen;

@@ -33,6 +33,7 @@ import { makeOrPropose, toggleAction } from '../actions/switches.ts';
 import { startJob } from '../jobs.ts';
 import type { Command } from '../screen.ts';
 import { editTargetOf, Screen } from '../screen.ts';
+import { ChoiceScreen } from './plugin-choice.ts';
 import { READ } from './reader.ts';
 
 /** The height of screen from which the heading has each agent's totals. */
@@ -185,12 +186,17 @@ export class AgentsPane extends Screen<GridItem, GridSummary | undefined> implem
     return where === 'here' ? (byHost[this.#column] ?? []) : byHost.flat();
   }
 
-  toggle(where: Where): void {
+  async toggle(where: Where): Promise<void> {
+    const { app } = this;
     const positions = this.targetSwitches(where);
+    const [action, keys] = [toggleAction(positions), this.marks.targets] as const;
     const wholePlugins = positions.some(({ isInPlugin }) => isInPlugin);
-    const switching = { action: toggleAction(positions), wholePlugins, layer: this.app.library.layer } as const;
-    const host = where === 'here' ? this.agent?.host.id : undefined;
-    makeOrPropose(this, { request: { kind: 'switch-files', switching, keys: this.marks.targets, host } }, wholePlugins);
+    const host = where === 'here' ? this.agent?.host : undefined;
+    const switching = { action, wholePlugins, layer: app.library.layer } as const;
+    const request = { kind: 'switch-files', switching, keys, host: host?.id } as const;
+    const share = wholePlugins && host && (await app.session.run({ kind: 'plugin share', keys, host: host.id }));
+    if (share && share.otherCount > 0) app.openOverlay(new ChoiceScreen(app, share, { action, host, whole: request }));
+    else makeOrPropose(this, { request }, wholePlugins);
   }
 
   share(where: Where): void {

@@ -1,11 +1,11 @@
 // The choice that the user gets on switching some of the skills of a plugin, where only the whole plugin has a switch.
 
 import { span } from '../../../components/line.ts';
-import type { Paragraph } from '../../../components/prose.ts';
+import { BLANK, type Paragraph } from '../../../components/prose.ts';
 import type { Column } from '../../../components/table.ts';
 import { counted, formatNumber, listed } from '../../../runtime/model/wording.ts';
 import type { ChangeReport } from '../../../runtime/session/changes.ts';
-import type { Item } from '../../../runtime/session/data.ts';
+import type { HostInfo, Item } from '../../../runtime/session/data.ts';
 import type { PluginShare } from '../../../runtime/session/plugins.ts';
 import type { ChangeRequest } from '../../../runtime/session/requests.ts';
 import { changeDialog, propose } from '../actions/changes.ts';
@@ -17,43 +17,49 @@ import { Screen } from '../screen.ts';
 interface Choice extends Item {
   label: string;
   meaning: string;
+  /** The settings layer that it writes. */
+  layer: string | undefined;
   request: ChangeRequest;
 }
 
 /** A switch of skills, some of which have none but their plugin's. */
 interface PartialSwitch {
   action: 'enable' | 'disable';
-  refs: readonly string[];
-  layer?: string;
+  host: HostInfo;
+  /** The change that switches their whole plugins. */
+  whole: ChangeRequest;
 }
 
-function choicesFor(
-  { plugins, chosen, otherCount, isMixed }: PluginShare,
-  { action, refs, layer }: PartialSwitch,
-): Choice[] {
+function choicesFor({ env, library }: App, share: PluginShare, { action, host, whole }: PartialSwitch): Choice[] {
+  const { plugins, chosen, otherCount, isMixed, refs } = share;
+  const { layer } = library;
   const [plugin, others] = [listed(plugins), counted(otherCount, 'other skill')];
   const these = chosen.length > 1 ? `these ${formatNumber(chosen.length)} skills` : listed(chosen);
-  const names = listed(chosen, 6);
+  const names = listed(chosen);
   const isOn = action === 'disable';
-  const whole: Choice = {
+  const unpack = { kind: 'unpack', skills: refs, layer, host: host.id } as const;
+  const all: Choice = {
     key: 'whole',
     label: `Switch ${isOn ? 'off' : 'on'} all of ${plugin}`,
-    meaning: `That ${isOn ? 'takes away' : 'brings in'} ${others} too, with any agents, hooks and servers.`,
-    request: { kind: 'intent', intent: { action, refs, layer, wholePlugins: true } },
+    meaning: `that ${isOn ? 'takes away' : 'brings in'} ${others} too, with any agents, hooks and servers.`,
+    layer: layer ?? (env.project === undefined ? 'user' : host.layers?.[0]),
+    request: whole,
   };
   const only: Choice = {
     key: 'only',
     label: `${isOn ? 'Keep' : 'Switch on'} only ${these}`,
-    meaning: `skilltop copies ${names} out of ${plugin}, which ${isOn ? 'goes' : 'stays'} off with its ${others}. A copy has a switch of its own, and gets no updates.`,
-    request: { kind: 'unpack', skills: refs, layer },
+    meaning: `skilltop copies ${names} out of the plugin, which ${isOn ? 'goes' : 'stays'} off with its ${others}.`,
+    layer: layer ?? share.layer,
+    request: unpack,
   };
   const allBut: Choice = {
     key: 'except',
     label: `Switch off only ${these}`,
-    meaning: `skilltop copies the ${others} out of ${plugin}, which goes off with ${names}. A copy has a switch of its own, and gets no updates.`,
-    request: { kind: 'unpack', skills: refs, except: true, layer },
+    meaning: `skilltop copies the ${others} out of the plugin, which goes off with ${names}.`,
+    layer: only.layer,
+    request: { ...unpack, except: true },
   };
-  return [whole, ...(isOn ? [allBut] : []), ...(isMixed ? [] : [only])];
+  return [all, ...(isOn ? [allBut] : []), ...(isMixed ? [] : [only])];
 }
 
 const PREVIEW_CHOICE: Command<ChoiceScreen> = {
@@ -71,7 +77,9 @@ const PREVIEW_CHOICE: Command<ChoiceScreen> = {
     // A refusal leaves the other choices in view.
     propose(app, change, (preview) => {
       app.closeOverlay();
-      app.showDialog(changeDialog(app, preview, change));
+      app.showDialog(
+        changeDialog(app, preview, change, { title: current.key === 'whole' ? undefined : current.label }),
+      );
     });
   },
 };
@@ -83,10 +91,12 @@ export class ChoiceScreen extends Screen<Choice> {
   override readonly unboundHint = 'does nothing here. enter previews a choice, and esc changes nothing.';
   readonly #choices: readonly Choice[];
   readonly #isMixed: boolean;
+  readonly #host: HostInfo;
 
   constructor(app: App, share: PluginShare, wanted: PartialSwitch) {
     super(app);
-    this.#choices = choicesFor(share, wanted);
+    this.#choices = choicesFor(app, share, wanted);
+    this.#host = wanted.host;
     this.#isMixed = share.isMixed;
   }
 
@@ -95,21 +105,38 @@ export class ChoiceScreen extends Screen<Choice> {
   }
 
   override banner() {
-    return [[span(` ${this.app.host.label} cannot switch single skills of a plugin.`, 'warn')]];
+    return [[span(` ${this.#host.label} cannot switch single skills of a plugin.`, 'warn')]];
   }
 
   override summary() {
     return [span('Nothing is written until you have seen the plan.', 'dim')];
   }
 
-  columns(): Column<Choice>[] {
-    return [{ title: 'WHAT TO DO', cell: ({ label }) => [span(label)] }];
+  columns(width: number): Column<Choice>[] {
+    const reachOf = ({ layer }: Choice) => (layer === 'user' ? 'in all your projects' : 'in this project');
+    const longest = Math.max(...this.#choices.map(({ label }) => label.length));
+    return [
+      { title: 'WHAT TO DO', width: Math.min(longest + 3, Math.ceil(width * 0.7)), cell: ({ label }) => [span(label)] },
+      { title: 'HOLDS', cell: (choice) => [span(reachOf(choice), 'dim')] },
+    ];
   }
 
-  override loadDetail({ meaning }: Choice): Paragraph[] {
+  override loadDetail(current: Choice): Paragraph[] {
     return [
-      { text: meaning },
-      ...(this.#isMixed ? [{ text: 'The marked skills outside plugins are switched as usual.' }] : []),
+      ...this.#choices.map(
+        ({ key, label, meaning }): Paragraph => ({
+          lead: span(key === current.key ? '→ ' : '  ', 'accent'),
+          text: `${label}: ${meaning}`,
+          tone: key === current.key ? 'plain' : 'dim',
+        }),
+      ),
+      BLANK,
+      { text: 'A copy has a switch of its own, and gets no updates.' },
+      {
+        text: this.#isMixed
+          ? 'The marked skills outside plugins are switched as usual.'
+          : 'To pick several skills, press esc, mark each with x, and press space again.',
+      },
     ];
   }
 }

@@ -19,7 +19,7 @@ import { OPEN_BUDGET_SETTINGS } from './budget-settings.ts';
 
 export const OPEN_PLUGINS: Command = {
   keys: ['L'],
-  label: 'List the plugins with their cost, and switch them',
+  label: 'Plugins: switch one off, or keep only some skills',
   hint: ({ app, currentGroup }) => (currentGroup?.plugin ? `${app.host.pluginNoun}s` : undefined),
   belongs: ({ host }) => host.pluginNoun !== undefined,
   unavailable: (screen) =>

@@ -210,8 +210,12 @@ async function notesOnCopies(
   });
   return [
     ...noteOn(view, unshadowed, (names) => `That stops shadowing ${names}.`),
-    ...noteOn(view, withOwnText, (names) => `No copy that stays has the text of ${names}.`),
-    ...noteOn(view, withOwnFiles, (names) => `No copy that stays has the same files as ${names}.`),
+    ...noteOn(view, withOwnText, (names) =>
+      gone.size > 1 ? `No other copy has the text of ${names}.` : 'This is the only copy with this text.',
+    ),
+    ...noteOn(view, withOwnFiles, (names) =>
+      gone.size > 1 ? `No other copy has the same files as ${names}.` : 'This is the only copy with these files.',
+    ),
   ];
 }
 

@@ -1,7 +1,9 @@
 // The way out where a host cannot switch one skill of a plugin: copy the skills that are wanted, and switch the plugin off.
+
 import path from 'node:path';
 import { copiesOf } from '../../catalog/rows.ts';
-import type { LibraryView } from '../../catalog/view.ts';
+import { type LibraryView, readView } from '../../catalog/view.ts';
+import { viewAfter } from '../../catalog/what-if.ts';
 import { readIfPresent, tryLstat } from '../../disk/files.ts';
 import { noteOnPlugins } from '../../hosts/switch-requests.ts';
 import { isInside } from '../../model/environment.ts';
@@ -10,6 +12,7 @@ import type { Plugin, PluginTies } from '../../model/plugin.ts';
 import { errorMessage, ok, type Result, refuse } from '../../model/result.ts';
 import { type Root, SKILL_FILE, type Skill } from '../../model/skill.ts';
 import { counted, listed, listedInFull } from '../../model/wording.ts';
+import { PlanScanner } from '../../scan/planned.ts';
 import { findTextFiles, planFolderCopy } from '../lifecycle/folder-contents.ts';
 import { chooseRoot, nameOfRoot } from '../lifecycle/locations.ts';
 
@@ -35,6 +38,9 @@ interface Copy {
   /** The plugin's files outside its folder, which its own name by a relative path. */
   outside: readonly string[];
 }
+
+/** A note has no more names than this. The plan's own lists have them all. */
+const MOST_NAMES = 6;
 
 const CLIMBING_PATH = /(?<![\w./-])(?:\.\.\/)+[\w./-]*\w/g;
 
@@ -123,8 +129,7 @@ function planCopies(view: LibraryView, { plugins, kept }: Unpacking, root: Root,
 
 /** How the copies differ from the skills in the plugin. */
 function describeLosses(copies: readonly Copy[]): string[] {
-  const [first] = copies;
-  if (!first) return [];
+  if (copies.length === 0) return [];
   const keepsName = ({ skill, name }: Copy) => name === path.basename(path.dirname(skill.path));
   // A path into a skill beside it still leads there, if that one is copied under the name of its folder.
   const stillLeadsTo = (from: Copy, file: string) =>
@@ -140,7 +145,10 @@ function describeLosses(copies: readonly Copy[]): string[] {
     copy.outside.filter((file) => !stillLeadsTo(copy, file)).map((file) => path.relative(copy.plugin.path, file));
   const unique = (items: readonly string[]) => listedInFull([...new Set(items)]);
   return [
-    `A copy gets no updates, and has a new name: ${first.skill.id} becomes ${first.name}.`,
+    `A copy gets no updates, and has a new name: ${listed(
+      copies.map(({ skill, name }) => `${skill.id} becomes ${name}`),
+      MOST_NAMES,
+    )}.`,
     ...note(
       copies.filter(({ skill, name }) => name !== shortName(skill).replaceAll(':', '-')),
       (some) => `Where a name is taken, the plugin's goes in front: ${unique(some.map(({ name }) => name))}.`,
@@ -161,19 +169,32 @@ function describeLosses(copies: readonly Copy[]): string[] {
   ];
 }
 
+/** The settings layer in which these plugins are switched now. */
+export const layerOfPlugins = ({ host }: LibraryView, plugins: readonly Plugin[]) =>
+  host.layers?.find((layer) => plugins.some(({ setIn }) => setIn?.layer === layer)) ?? 'user';
+
+async function viewWithCopies(view: LibraryView, root: Root, copies: readonly Copy[]): Promise<LibraryView> {
+  const folders = copies.map(({ name, skill, content }) => {
+    const place = path.join(root.path, name);
+    const skillFile = content.copyOf ? undefined : skill.path;
+    return { path: place, entry: place, source: path.dirname(skill.path), isLink: false, skillFile };
+  });
+  return readView(view, await view.host.discover(view.env, new PlanScanner(view.env, folders), 'head'));
+}
+
 /**
- * Reads the skills once, and gives a planner that reads the settings afresh. The copies and the switch must reach equally
- * far, or some projects would get a skill twice and others not at all. So both go where the plugin is switched now.
+ * Reads the skills once, and gives the view afterwards and a planner that reads the settings afresh.
+ * The copies and the switch must reach equally far, or some projects would get a skill twice and others not at all.
+ * So both go where the plugin is switched now.
  */
-export function prepareUnpacking(
+export async function prepareUnpacking(
   view: LibraryView,
   unpacking: Unpacking,
   ties: PluginTies,
-): Result<() => Promise<Result<Plan>>> {
+): Promise<Result<{ plan(): Promise<Result<Plan>>; after: LibraryView }>> {
   const { host, env, discovery, inventory } = view;
   const { plugins, areNamed, disabled } = unpacking;
-  const usual = host.layers?.find((layer) => plugins.some(({ setIn }) => setIn?.layer === layer)) ?? 'user';
-  const layer = unpacking.layer ?? usual;
+  const layer = unpacking.layer ?? layerOfPlugins(view, plugins);
   const obstacle = ties.whyNoCopies(inventory);
   if (obstacle) return refuse('no_effect', `${host.label} would load no copy: ${obstacle}`);
   const root = chooseRoot(view, { scope: layer === 'user' ? 'user' : 'project' });
@@ -190,15 +211,17 @@ export function prepareUnpacking(
   );
   const notes = [
     present.length > 0 && `You have a copy already of ${namesOf(present)}.`,
-    leaving.length > 0 && `Not kept: ${namesOf(leaving.map((skill) => ({ skill })))}.`,
     failures.length > 0 && `${counted(failures.length, 'skill')} would not work as a copy: ${failures.join(' ')}`,
     `${listedInFull(keys)} ${keys.length > 1 ? 'are' : 'is'} off afterwards, with any agents, hooks and servers.`,
     disabled.length > 0 && `Also disabled: ${listedInFull(disabled)}.`,
     ...describeLosses(copies),
+    leaving.length > 0 &&
+      `Not kept: ${leaving.length > MOST_NAMES ? counted(leaving.length, 'skill') : listedInFull(leaving.map(shortName))}.`,
   ].filter((text) => text !== false);
 
-  return ok(async () => {
-    const off = await host.plan(env, discovery, { action: 'disable', refs: disabled, plugins: keys, layer });
+  const intent = { action: 'disable', refs: disabled, plugins: keys, layer } as const;
+  const plan = async (): Promise<Result<Plan>> => {
+    const off = await host.plan(env, discovery, intent);
     if (!off.ok) return off;
     const isToldAbove = (text: string) => noteOnPlugins(keys, inventory).includes(text);
     return ok({
@@ -209,5 +232,6 @@ export function prepareUnpacking(
       edits: off.value.edits,
       moves: copies.map(({ name, content }) => ({ kind: 'create', path: path.join(root.value.path, name), content })),
     });
-  });
+  };
+  return ok({ plan, after: viewAfter(await viewWithCopies(view, root.value, copies), intent) });
 }

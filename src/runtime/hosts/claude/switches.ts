@@ -204,7 +204,7 @@ function whyNeverListed({ action, targets: [skill, ...others] }: SwitchRequest):
 }
 
 export const switches: Switches<ClaudeSettings> = {
-  covers: { what: 'every copy of an id', keyOf: ({ id, plugin }) => (plugin === undefined ? id : undefined) },
+  covers: { what: 'every skill of that name', keyOf: ({ id, plugin }) => (plugin === undefined ? id : undefined) },
 
   stateOf:
     ({ setup }) =>

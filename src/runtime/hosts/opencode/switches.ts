@@ -65,7 +65,7 @@ function namesByLayer(settings: OpenCodeSettings, targets: readonly Skill[], giv
 
 export const switches: Switches<OpenCodeSettings> = {
   staysInProject: true,
-  covers: { what: 'every copy of a name', keyOf: ({ name }) => name },
+  covers: { what: 'every skill of that name', keyOf: ({ name }) => name },
   stateOf:
     ({ config: { rules } }) =>
     ({ name }) =>
