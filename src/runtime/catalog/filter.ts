@@ -16,8 +16,10 @@ import { ok, type Result, refuse } from '../model/result.ts';
 import { VERDICT_TERMS } from '../model/row.ts';
 import { foldText } from '../model/wording.ts';
 import type { ScanDepth } from '../scan/scanner.ts';
+import { placeOf, placesByName } from './groups.ts';
 import { originOf } from './origins.ts';
 import type { Row, SkillRow } from './rows.ts';
+import type { LibraryView } from './view.ts';
 
 type RowTest = Test<Row>;
 
@@ -162,6 +164,26 @@ function termTest(term: string, facts: Facts): Result<RowTest> {
   return fieldTest(field, value, facts) ?? ok(wordTest(term));
 }
 
+/**
+ * Makes one term of each group's name in a filter, and gives the test of each. A name of one word also matches the
+ * text, as a verdict does.
+ */
+function findGroupTerms(filter: string, view: LibraryView | undefined) {
+  const tests = new Map<string, RowTest>();
+  let text = foldText(filter);
+  if (!view) return { text, tests };
+  for (const [name, places] of placesByName(view)) {
+    if (!text.includes(name)) continue;
+    const term = name.replace(/\s/g, '\0');
+    text = text.replace(
+      new RegExp(`(?<=^|[\\s!|])${name.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')}(?=$|[\\s|])`, 'g'),
+      () => term,
+    );
+    tests.set(term, (row) => places.some(({ place }) => place === placeOf(view, row)) || textOf(row).includes(term));
+  }
+  return { text, tests };
+}
+
 /** Some findings are about a skill's body, which only a full scan reads. */
 export const scanDepthFor = (filter = ''): ScanDepth =>
   filterTerms(filter).some(({ text }) => abbreviates(text, 'flagged')) ? 'full' : 'head';
@@ -169,17 +191,23 @@ export const scanDepthFor = (filter = ''): ScanDepth =>
 /**
  * Words, globs, `!word`, `a or b`, `status:dropped`, `scope:user`, `source:agents`, `plugin:science`, `from:acme`, `is:pinned`.
  * `hasUsage` says that the rows carry their usage. Without that, `!is:used` would match them all, so it is refused.
+ * With `view`, the names of its groups are terms too.
  */
 export function parseFilter(
   filter: string,
   isSpare: Facts['isSpare'],
   hasUsage = false,
   changes?: Facts['changes'],
+  view?: LibraryView,
 ): Result<RowTest> {
   const onChanges = !changes && filterTerms(filter).find(({ text }) => isChangeTerm(text));
   if (onChanges)
     return refuse('changes_unknown', `What has changed is not known here, so ${onChanges.text} cannot match.`);
-  const compiled = compileFilter(filter, (term) => termTest(term, { isSpare, changes }));
+  const groups = findGroupTerms(filter, view);
+  const compiled = compileFilter(groups.text, (term) => {
+    const inGroup = groups.tests.get(term);
+    return inGroup ? ok(inGroup) : termTest(term, { isSpare, changes });
+  });
   // Until the powers are read, `!is:powered` would match every row.
   const test: Result<RowTest> =
     compiled.ok && needsPowers(filter)

@@ -1,5 +1,6 @@
 // Which group a row belongs to, for every list and picture that sums skills by group.
 import path from 'node:path';
+
 import { groupBy, memoize, memoizeWeak } from '../model/collections.ts';
 import { briefPath, shortPath } from '../model/environment.ts';
 import { pluginOf } from '../model/plugin.ts';
@@ -13,8 +14,9 @@ import {
   type VerdictClass,
 } from '../model/row.ts';
 import type { FoundSkill, Root } from '../model/skill.ts';
-import { sentence } from '../model/wording.ts';
+import { foldText, sentence } from '../model/wording.ts';
 import { sharedOriginFinder } from './origins.ts';
+import { rowsOf } from './rows.ts';
 import type { LibraryView } from './view.ts';
 
 export interface RowGroup {
@@ -106,6 +108,19 @@ const sourceGroups = memoizeWeak((view: LibraryView) => {
     for (const { ref } of members) groups.set(ref, group);
   }
   return groups;
+});
+
+/** The places that each name on screen stands for, the longest name first. "Yours" also takes in "Yours (~/.agents)". */
+export const placesByName = memoizeWeak((view: LibraryView) => {
+  const places = [...new Set(rowsOf(view).map((row) => placeOf(view, row)))];
+  const named = places.flatMap((place) => {
+    const names = place.plugin === undefined ? [place.label, place.label.replace(/ \(.*/, '')] : [place.label];
+    return names.map((name) => ({ name: foldText(name), place }));
+  });
+  return groupBy(
+    named.sort((a, b) => b.name.length - a.name.length),
+    ({ name }) => name,
+  );
 });
 
 const verdictGroup = memoize((key): RowGroup => {

@@ -240,7 +240,7 @@ export class Library {
       if (!this.#isSpare) throw new Error('The library was not scanned for this filter.');
       return this.#isSpare(row);
     };
-    return parseFilter(filter, isSpare, hasUsage, changes);
+    return parseFilter(filter, isSpare, hasUsage, changes, this.isScanned() ? this.view : undefined);
   }
 
   emit(event: SessionEvent): void {

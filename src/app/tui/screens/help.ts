@@ -57,6 +57,7 @@ const FILTER_ENTRIES: readonly Entry[] = [
   ['pdf or docx', 'Either term; so is pdf|docx'],
   ['db-*', 'A glob of names or refs'],
   ['broken', 'A word also matches the rows whose verdict it is'],
+  ['This project', "A group's name gives its rows"],
   ['is:broken', 'By verdict alone; the start of one is enough'],
   ['status:budget', 'By verdict, or by the status that JSON gives'],
   ['scope:user', 'By scope: the first part of the ref'],

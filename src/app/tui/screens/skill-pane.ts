@@ -1,5 +1,8 @@
 // What the Inventory, Budget and Review panes share: each row is a skill of the open agent, and takes the same keys.
 
+import { filterTerms } from '../../../runtime/model/filter.ts';
+import { VERDICT_TERMS } from '../../../runtime/model/row.ts';
+import { counted } from '../../../runtime/model/wording.ts';
 import type { Detail, Item, Marked, Row } from '../../../runtime/session/data.ts';
 import { type ListName, type QueryOf, switchPositions } from '../../../runtime/session/lists.ts';
 import { withRepair } from '../../present/verdict.ts';
@@ -32,6 +35,21 @@ export abstract class SkillPane<Shown extends Item, Summary> extends Screen<Show
   override readonly marks: Marks = new Marks(this);
 
   abstract query(): QueryOf<ListName>;
+
+  /** A verdict's word is sought in the text too, so the note names the term that is not. */
+  override describeMatches(): string {
+    const { of: count } = this.list.position;
+    const terms = filterTerms(this.filter);
+    const matchesMore = ({ text, negated }: (typeof terms)[number]) => {
+      const verdicts = negated || /\||\bor\b/i.test(this.filter) ? undefined : VERDICT_TERMS.get(text);
+      if (!verdicts) return false;
+      const own = verdicts.reduce((sum, verdict) => sum + (this.app.overview?.tally[verdict] ?? 0), 0);
+      const rows = this.page?.items.flatMap((item) => this.rowOf?.(item) ?? []) ?? [];
+      return count > own || rows.some(({ verdict }) => !verdicts.includes(verdict));
+    };
+    const word = terms.find(matchesMore)?.text;
+    return counted(count, 'match', 'matches') + (word ? `, text too; is:${word} is the verdict alone` : '');
+  }
 
   /** Only a valid skill has switches. */
   currentSwitches(): Marked['switches'] {
