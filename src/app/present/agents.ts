@@ -10,13 +10,14 @@ import { counted, formatNumber, listed } from '../../runtime/model/wording.ts';
 import type { GridAgent, GridCell, GridFile, GridHeading, GridItem, GridSummary } from '../../runtime/session/grid.ts';
 import { describeTally, formatTokens, tokensText, VERDICT_TONES, verdictSpan } from './status.ts';
 
-/** "only Claude Code sees", "all but Maka see" or "every agent sees". */
+/** "only Claude Code sees", "only Maka lacks" or "every agent sees". */
 function describeReaders(readers: readonly number[], agents: readonly GridAgent[]): string {
   const labels = (isReader: boolean) =>
     agents.flatMap(({ host }, column) => (readers.includes(column) === isReader ? host.label : []));
   const [seeing, others] = [labels(true), labels(false)];
   if (others.length === 0) return 'every agent sees';
-  if (others.length < seeing.length) return `all but ${listed(others, others.length)} see`;
+  if (others.length < seeing.length)
+    return `only ${listed(others, others.length)} ${others.length === 1 ? 'lacks' : 'lack'}`;
   return `only ${listed(seeing, seeing.length)} ${seeing.length === 1 ? 'sees' : 'see'}`;
 }
 
@@ -98,13 +99,21 @@ function densityFor({ agents }: GridSummary, width: number): Density {
   return roomFor(agents, 'words') + LEAST_NAME_WIDTH <= width ? 'words' : 'brief';
 }
 
-/** What the short words in the cells stand for. Nothing where the cells have room for whole words. */
+/** Two verdicts that sound alike. */
+const MEANINGS: Partial<Record<Verdict, string>> = {
+  unseen: 'in its folders but passed over',
+  not_seen: 'not in its folders',
+};
+
+/** What the short words in the cells stand for, and where both occur, what tells those two apart. */
 export function legendOf(summary: GridSummary, width: number): Line[] {
-  if (densityFor(summary, width) !== 'brief') return [];
+  const isBrief = densityFor(summary, width) === 'brief';
   const shown = VERDICTS.filter((verdict) => summary.agents.some(({ verdicts }) => verdicts.includes(verdict)));
+  const hasBoth = shown.includes('unseen') && shown.includes('not_seen');
   return shown.flatMap((verdict) => {
-    const brief = BRIEF_WORDS[verdict];
-    return brief ? [[span(brief, VERDICT_TONES[verdict]), span(`=${VERDICT_WORDS[verdict]}`, 'dim')]] : [];
+    const term = isBrief ? BRIEF_WORDS[verdict] : VERDICT_WORDS[verdict];
+    const meaning = (hasBoth && MEANINGS[verdict]) || (isBrief && VERDICT_WORDS[verdict]);
+    return term && meaning ? [[span(term, VERDICT_TONES[verdict]), span(`=${meaning}`, 'dim')]] : [];
   });
 }
 

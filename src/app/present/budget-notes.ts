@@ -51,11 +51,16 @@ function describeLastSent(host: HostInfo, { lastSent }: BudgetSummary): Paragrap
 
 /** What the figures rest on. */
 export function describeCaveats(overview: Overview, summary: BudgetSummary, mostDifferences: number): Paragraph[] {
-  const { host, context, notes } = overview;
+  const { host, context, notes, catalog } = overview;
   const assumes = context.contextWindow === undefined && host.defaultWindow !== undefined;
   const text = [
+    ...(catalog.unit === 'columns'
+      ? [`${host.label} measures text in columns: one for a character, two for a wide one.`]
+      : []),
     ...(summary.modelNote ? [summary.modelNote] : []),
-    ...(context.remembered && !isEmptyPick(context) ? ['This window was saved in the app, where M forgets it.'] : []),
+    ...(context.remembered && !isEmptyPick(context)
+      ? ['skilltop remembers this window. In the app, M forgets it.']
+      : []),
     ...(host.estimated ? ['The figures are estimates.'] : []),
     ...(assumes ? [`With no window set, ${host.label} assumes ${formatWindow(host.defaultWindow)}.`] : []),
     ...notes,

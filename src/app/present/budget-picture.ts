@@ -136,7 +136,7 @@ function windowsTable(
     const ownAt = columns.findIndex(({ isOwn }) => isOwn);
     columns.splice(2 * ownAt >= columns.length - 1 ? 0 : -1, 1);
   }
-  return draw();
+  return [[span('With other context windows (yours is in brackets)', 'strong')], ...draw()];
 }
 
 /** From this height on there is room for blank lines, and for all rows of the table of windows. */

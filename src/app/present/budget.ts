@@ -56,8 +56,8 @@ const verdictColumn: Column<Charge> = {
 
 /** The entry's place in the catalog as it is sent, which is not the order of this list. */
 const rankColumn: Column<Charge> = {
-  title: '#',
-  width: 5,
+  title: 'POSITION',
+  width: 8,
   align: 'right',
   cell: ({ row }) => [span(String(row?.decision?.rank ?? ''), 'dim')],
 };
@@ -68,7 +68,7 @@ const groupColumn: Column<Charge> = { title: 'GROUP', width: 22, cell: ({ group 
 export function chargeColumns(catalog: CatalogTotals, summary: BudgetSummary, width?: number): Column<Charge>[] {
   const { highestNeed, firstLine } = summary;
   const tokens = tokenColumns(catalog, firstLine !== undefined);
-  if (width === undefined) return [rankColumn, entryColumn, verdictColumn, ...tokens, ...exactColumns(catalog)];
+  if (width === undefined) return [entryColumn, verdictColumn, ...tokens, ...exactColumns(catalog), rankColumn];
   const bar: Column<Charge> = {
     title: '',
     width: Math.floor(width / 7),
@@ -77,8 +77,8 @@ export function chargeColumns(catalog: CatalogTotals, summary: BudgetSummary, wi
   };
   if (width < 36) return [entryColumn, ...tokens.slice(0, 1)];
   if (width < 66) return [entryColumn, verdictColumn, ...(firstLine ? [] : [bar]), ...tokens];
-  if (width < 110) return [rankColumn, entryColumn, verdictColumn, bar, ...tokens];
-  return [rankColumn, entryColumn, groupColumn, verdictColumn, bar, ...tokens, ...exactColumns(catalog)];
+  if (width < 110) return [entryColumn, verdictColumn, bar, ...tokens];
+  return [entryColumn, groupColumn, verdictColumn, bar, ...tokens, ...exactColumns(catalog), rankColumn];
 }
 
 const LOSS_PHRASES: Record<LossLine['loss'], readonly [one: string, many: string]> = {

@@ -21,7 +21,7 @@ export const noReviews = ({ label }: HostInfo) => `${label} has no old preferenc
 export const progressOf = ({ copies }: Review) =>
   copies.length > 0 ? `${copies.filter(({ decided }) => decided).length} of ${copies.length} decided` : 'no copy here';
 
-/** Why there is anything to decide, and whether to keep all with `keepAll`, which is a key or a command. */
+/** Why there is anything to decide, and whether to keep all with `keepAll`, which is as "Press A". */
 export function introduceMigrations(
   { label }: HostInfo,
   summary: ReviewSummary,
@@ -30,7 +30,7 @@ export function introduceMigrations(
   const { undecided, idsWithoutCopy: lost } = summary;
   const why = `${label} once switched skills by id, and now switches each copy. It cannot tell which copy you meant below, so each has the old value until you decide.`;
   if (undecided.length === 0) return [{ text: why }];
-  const keeps = `${keepAll} keeps all as they are, which changes nothing for the model here`;
+  const keeps = `${keepAll} to keep all as they are, which changes nothing for the model here`;
   return [
     { text: why },
     lost.length === 0

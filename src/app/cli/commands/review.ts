@@ -131,7 +131,7 @@ async function queueAnswer(
   const migrations = items.flatMap((item) => (item.kind === 'migration' && !isNamed ? item : []));
   const groups = [...groupBy(migrations, ({ review }) => review)];
   function queueLines(width: number): Line[] {
-    const [why, ...keepAll] = introduceMigrations(host, summary, 'skilltop review --keep-all');
+    const [why, ...keepAll] = introduceMigrations(host, summary, 'Run skilltop review --keep-all');
     return [
       ...wrapped([why, BLANK], width),
       ...groups.flatMap(([, items]) => groupLines(env, items, width)),

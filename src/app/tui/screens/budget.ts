@@ -26,14 +26,17 @@ const notesOn = (overview: Overview, summary: BudgetSummary, mostDifferences: nu
   ...describeCaveats(overview, summary, mostDifferences),
 ];
 
-/** The picture, and each note for which there is room after it. The detail of the whole catalog has them all. */
+/** The picture, and each note for which there is room after it. The detail has the others. */
 const bannerFor = memoizeLast((overview: Overview, summary: BudgetSummary, width: number, height: number) => {
   const lines = overview.catalog.eligibleCount > 0 ? budgetPicture(overview, summary, width - 2, height) : [];
+  const told = new Set<string>();
   for (const note of notesOn(overview, summary, 1)) {
     const more = [...wrapped([note], width - 2)];
-    if (lines.length + more.length <= height) lines.push(...more);
+    if (lines.length + more.length > height) continue;
+    lines.push(...more);
+    told.add(note.text);
   }
-  return lines.map((line) => [gap(1), ...line]);
+  return { lines: lines.map((line) => [gap(1), ...line]), told };
 });
 
 function describeCost({ catalog }: Overview, { cost, needs }: Charge): Paragraph {
@@ -81,11 +84,19 @@ export class BudgetPane extends SkillPane<Charge, BudgetSummary> {
   }
 
   /** It takes at most half of the room. */
-  override banner(width: number): readonly Line[] {
+  #banner(width: number) {
     const { overview, size } = this.app;
     const room = size.rows - CHROME_ROWS;
     const height = Math.min(Math.floor(room / 2), room - LEAST_BODY_ROWS);
-    return overview && this.page && !this.isZoomed ? bannerFor(overview, this.page.summary, width, height) : [];
+    return overview && this.page && !this.isZoomed ? bannerFor(overview, this.page.summary, width, height) : undefined;
+  }
+
+  override banner(width: number): readonly Line[] {
+    return this.#banner(width)?.lines ?? [];
+  }
+
+  #notInBanner(notes: readonly Paragraph[]): Paragraph[] {
+    return notes.filter(({ text }) => !this.#banner(this.app.size.columns)?.told.has(text));
   }
 
   columns(width: number): Column<Charge>[] {
@@ -98,7 +109,7 @@ export class BudgetPane extends SkillPane<Charge, BudgetSummary> {
   }
 
   protected override detailInputs() {
-    return [this.isZoomed];
+    return [this.isZoomed, this.app.size.rows];
   }
 
   /** The text can run to megabytes, so it is fetched only to be read. */
@@ -112,7 +123,7 @@ export class BudgetPane extends SkillPane<Charge, BudgetSummary> {
       { text: 'enter shows it as the model reads it.' },
       ...section('The budget', [
         { text: `${overview.host.wording.budgetRule}.` },
-        ...notesOn(overview, summary, Number.POSITIVE_INFINITY),
+        ...this.#notInBanner(notesOn(overview, summary, Number.POSITIVE_INFINITY)),
       ]),
     ];
   }
@@ -123,7 +134,7 @@ export class BudgetPane extends SkillPane<Charge, BudgetSummary> {
     const summary = this.page?.summary;
     if (!overview || !summary) return [];
     if (isTotal) return this.#catalogDetail(overview, summary);
-    if (line) return [...explainLine(host, line), ...notesOn(overview, summary, 1)];
+    if (line) return [...explainLine(host, line), ...this.#notInBanner(notesOn(overview, summary, 1))];
     if (!row) return overheadDetail(overview, charge);
     const detail = await this.detailOf(row);
     if (!detail) return [];

@@ -22,7 +22,9 @@ import { SKILL_KEYS, SkillPane } from './skill-pane.ts';
 
 /** The least room for a path, to which the last columns give way. */
 const LEAST_PATH_WIDTH = 22;
-const COLUMN_WIDTH = 10;
+const COLUMN_WIDTH = 12;
+/** One space apart, the words of a row would read as a phrase. */
+const COLUMN_GAP = 2;
 
 export class ReviewPane extends SkillPane<ReviewItem, ReviewSummary> {
   readonly title = 'Review';
@@ -116,7 +118,7 @@ export class ReviewPane extends SkillPane<ReviewItem, ReviewSummary> {
     const trouble = (total > 0 && summary.fault?.message) || summary.whyUnrecorded;
     const intro: Paragraph[] = [
       ...(trouble ? [{ text: trouble, tone: 'warn' } as const] : []),
-      ...(summary.hasMigrations ? introduceMigrations(this.app.host, summary, 'A') : []),
+      ...(summary.hasMigrations ? introduceMigrations(this.app.host, summary, 'Press A') : []),
     ];
     return Array.from(wrapped(intro, width - 2), (line) => [gap(1), ...line]);
   }
@@ -127,6 +129,7 @@ export class ReviewPane extends SkillPane<ReviewItem, ReviewSummary> {
       .slice(0, Math.max(1 + Math.floor((width - LEAST_PATH_WIDTH) / COLUMN_WIDTH), 2))
       .map((column) => ({
         ...column,
+        width: column.width && column.width + COLUMN_GAP,
         cell: (item, room) => (item.kind === 'migration' && item.copy ? column.cell(item.copy, room) : []),
       }));
   }

@@ -34,7 +34,7 @@ export const claude = defineHost({
   checkedAgainst: CHECKED_VERSION,
   wording: {
     budgetRule: '1% of the window by default, at 3 or 4 columns a token. Names stay, and descriptions go whole',
-    whoGetsRoom: 'Every name is sent. Then the most used skills get their description, each if it still fits.',
+    whoGetsRoom: 'Every name is sent. Then each description that still fits, starting with any skills that you use.',
     toUnshadow: 'rename it',
   },
   // Settings files prove nothing, since skilltop writes them too.
