@@ -83,7 +83,16 @@ export function clip(line: Line, width: number): Line {
 /** More than a row can hold, and no half of a character. To measure all of a long text takes more than linear time. */
 const enoughFor = (text: string, width: number) => text.slice(0, 16 * width + 256).replace(/[\uD800-\uDBFF]$/, '');
 
-/** Broken at `width` columns wherever that falls, as a terminal would. For text in which every character counts. */
+/** A row ends after its last space, else its last slash, unless that would leave most of it empty. */
+function upToBreak(row: string): string {
+  const ends = [' ', '/'].map((mark) => row.lastIndexOf(mark) + 1);
+  return row.slice(
+    0,
+    ends.find((end) => end > row.length / 3),
+  );
+}
+
+/** Broken into rows of at most `width` columns. For text in which every character counts, so no space is lost. */
 export function folded(line: Line, width: number): Line[] {
   if (width === Number.POSITIVE_INFINITY) return [line];
   const columns = Math.max(width, 1);
@@ -93,6 +102,7 @@ export function folded(line: Line, width: number): Line[] {
     for (let rest = text; rest !== ''; ) {
       const next = enoughFor(rest, columns);
       let part = startOf(next, columns - lineWidth(row));
+      if (part.length < rest.length) part = upToBreak(part);
       // A character that is wider than a row gets one to itself.
       if (part === '' && row.length === 0) [part = ''] = graphemesOf(next);
       if (part !== '') row.push(span(part, tone));

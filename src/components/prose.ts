@@ -1,5 +1,5 @@
 import wrapAnsi from 'wrap-ansi';
-import { folded, gap, type Line, type Span, span, type Tone } from './line.ts';
+import { folded, gap, type Line, plainText, type Span, span, type Tone } from './line.ts';
 import { visible, widthOf } from './text.ts';
 
 export interface Paragraph {
@@ -72,7 +72,14 @@ function* itemLines({ text, tone, lead }: Paragraph, items: readonly string[], w
 function wrapLine(text: string, width: number): string[] {
   if (widthOf(text) <= width) return [text];
   const indent = ' '.repeat(Math.max(0, Math.min(text.search(/\S/), Math.floor(width / 4))));
-  return wrapAnsi(text, Math.max(width - indent.length, 2), { hard: true })
+  const room = Math.max(width - indent.length, 2);
+  const breakPath = (word: string) =>
+    word.length > room && word.includes('/')
+      ? folded([span(word)], room)
+          .map(plainText)
+          .join('\n')
+      : word;
+  return wrapAnsi(text.replace(/\S+/g, breakPath), room, { hard: true })
     .split('\n')
     .map((row) => indent + row);
 }

@@ -64,7 +64,12 @@ function turnWheel(app: App, pointer: Pointer, keyboard: Keyboard): Command | un
   return doing((screen) => {
     const { list } = screen;
     const { index } = list;
-    for (let left = Math.abs(notches) * (ofDetail ? 1 : ROWS_A_NOTCH); left > 0; left--) step.run(screen);
+    for (let left = Math.abs(notches) * (ofDetail ? 1 : ROWS_A_NOTCH); left > 0; left--) {
+      step.run(screen);
+      const rest = notches > 0 && !ofDetail && !app.dialog ? screen.currentGroup : undefined;
+      // Whoever scrolls down to the hidden rest of a group wants to see it.
+      if (rest?.part === 'more' && screen.click?.(rest, 0, 0)) break;
+    }
     // The rows move at once, and not only when the cursor reaches the edge.
     list.top += list.index - index;
   }, step.needs);

@@ -4,7 +4,7 @@ import { type RowGroup, shortNameOf } from '../catalog/groups.ts';
 import type { Row } from '../catalog/rows.ts';
 import type { LibraryView } from '../catalog/view.ts';
 import { effectBetween, viewAfter } from '../catalog/what-if.ts';
-import { memoizeWeak } from '../model/collections.ts';
+import { groupBy, memoizeWeak } from '../model/collections.ts';
 import { overflows } from '../model/report.ts';
 import { isInClass, tallyOf, VERDICTS } from '../model/row.ts';
 import type { Skill } from '../model/skill.ts';
@@ -34,6 +34,8 @@ const LEAST_PART = 3;
 
 const runKey = ({ key }: Group) => `${key} disabled`;
 
+const kindsIn = ({ rows }: Group) => [...groupBy(rows, ({ verdict }) => verdict).values()];
+
 const severityOf = ({ verdict }: Row) => VERDICTS.indexOf(verdict);
 
 /**
@@ -53,8 +55,9 @@ function foldToFit(groups: readonly Group[], folds: Record<string, plain.Fold>, 
     const room = height - groups.length - used;
     // The cursor needs a skill to start on.
     const mustShow = used === 0;
-    // The last group has no other to push out of view.
-    const part = (least: number) => (group === groups.at(-1) ? 'open' : Math.max(room - 1, least));
+    // The last group has nothing to push out of view, unless it has faults of several kinds.
+    const isLast = group === groups.at(-1) && (group.implies !== 'broken' || kindsIn(group).length === 1);
+    const part = (least: number) => (isLast ? 'open' : Math.max(room - 1, least));
     let fold: plain.Fold = 'folded';
     if (group.rows.every(({ verdict }) => isInClass(verdict, 'broken')))
       fold = lengthOf(group) < height ? 'open' : part(Math.ceil(height / 2));
@@ -66,8 +69,20 @@ function foldToFit(groups: readonly Group[], folds: Record<string, plain.Fold>, 
   }
 }
 
-const shownCount = ({ rows }: Group, fold: plain.Fold | undefined) =>
-  fold === 'folded' ? 0 : typeof fold === 'number' ? Math.min(fold, rows.length) : rows.length;
+/** A part of a group is its start. Among faults each kind takes its turn, so that many of one hide no other. */
+function shownRows(group: Group, fold: plain.Fold | undefined): readonly Row[] {
+  const { rows, implies } = group;
+  if (typeof fold !== 'number') return fold === 'folded' ? [] : rows;
+  if (implies !== 'broken') return rows.slice(0, fold);
+  const turns = kindsIn(group).flatMap((kind) => kind.slice(0, fold).map((row, turn) => ({ row, turn })));
+  const picked = new Set(
+    turns
+      .sort((a, b) => a.turn - b.turn)
+      .map(({ row }) => row)
+      .slice(0, fold),
+  );
+  return rows.filter((row) => picked.has(row));
+}
 
 /** Unfolds whatever hides a row. */
 function reveal(groups: readonly Group[], folds: Record<string, plain.Fold>, key: string): void {
@@ -75,7 +90,7 @@ function reveal(groups: readonly Group[], folds: Record<string, plain.Fold>, key
   for (const group of groups) {
     const isInRun = group.disabled.some(isIt);
     if (isInRun) folds[runKey(group)] = 'open';
-    if (isInRun || group.rows.findIndex(isIt) >= shownCount(group, folds[group.key])) folds[group.key] = 'open';
+    if (isInRun || (group.rows.some(isIt) && !shownRows(group, folds[group.key]).some(isIt))) folds[group.key] = 'open';
   }
 }
 
@@ -103,13 +118,14 @@ export function flatten(groups: readonly Group[], options: FlattenOptions) {
 
   for (const group of groups) {
     const { key, label, plugin, implies, isPluginOn, members, rows, disabled } = group;
-    const shown = shownCount(group, folds[key]);
+    const shown = shownRows(group, folds[key]);
     const listedCount = rows.length + disabled.length;
     const header = { key, label, plugin, implies, isPluginOn, members, listedCount };
-    add(header, shown === 0 ? listedCount : 0, rows.slice(0, shown));
-    if (shown === 0) continue;
-    if (shown < rows.length) {
-      const rest = rows.slice(shown).concat(disabled);
+    add(header, shown.length === 0 ? listedCount : 0, shown);
+    if (shown.length === 0) continue;
+    if (shown.length < rows.length) {
+      const isShown = new Set(shown);
+      const rest = rows.filter((row) => !isShown.has(row)).concat(disabled);
       add(
         { key: `${key} more`, label, plugin, parent: key, part: 'more', members: rest, listedCount: rest.length },
         rest.length,

@@ -1,7 +1,9 @@
 // The help: every key, the terms of a filter, and what each verdict means.
 
+import { LIST_MARGINS } from '../../../components/List.tsx';
 import type { Line } from '../../../components/line.ts';
-import { span } from '../../../components/line.ts';
+import { fit, span } from '../../../components/line.ts';
+import { wrapped } from '../../../components/prose.ts';
 import type { Column } from '../../../components/table.ts';
 import { matchesWords } from '../../../runtime/model/filter.ts';
 import type { Verdict } from '../../../runtime/model/row.ts';
@@ -107,6 +109,26 @@ export function helpSections(
 interface HelpItem extends Item {
   term: string;
   meaning: string;
+  /** On a wide screen, a line across all columns. */
+  line?: Line;
+}
+
+const LEAST_COLUMN_WIDTH = 64;
+const TERM_WIDTH = 17;
+
+/** Runs the items down one column after the other. */
+function inColumns(items: readonly HelpItem[], count: number, width: number): HelpItem[] {
+  const room = Math.floor(width / count);
+  const lines = items.flatMap(({ isHeading, term, meaning }): Line[] =>
+    isHeading
+      ? [[span(term, 'strong')]]
+      : [...wrapped([{ lead: span(` ${term}`.padEnd(TERM_WIDTH), 'accent'), text: meaning }], room - 1)],
+  );
+  const height = Math.ceil(lines.length / count);
+  return Array.from({ length: height }, (_, row) => {
+    const cells = Array.from({ length: count }, (_, column) => fit(lines[column * height + row] ?? [], room));
+    return { key: String(row), term: '', meaning: '', line: cells.flat() };
+  });
 }
 
 export class HelpScreen extends Screen<HelpItem> {
@@ -126,7 +148,15 @@ export class HelpScreen extends Screen<HelpItem> {
       const heading = { key: title, isHeading: true, term: title, meaning: '' };
       return matching.length > 0 ? [heading, ...matching.map((entry) => ({ ...entry, key: entry.meaning }))] : [];
     });
-    return wholePage(items);
+    const width = this.app.size.columns - LIST_MARGINS;
+    const count = Math.floor(width / LEAST_COLUMN_WIDTH);
+    return wholePage(count > 1 && this.filter === '' ? inColumns(items, count, width) : items);
+  }
+
+  override refresh() {
+    // Another width gives other rows.
+    this.edition = this.app.size.columns;
+    return super.refresh();
   }
 
   columns(): Column<HelpItem>[] {
@@ -136,7 +166,7 @@ export class HelpScreen extends Screen<HelpItem> {
     ];
   }
 
-  override wholeLine({ isHeading, term }: HelpItem): Line | undefined {
-    return isHeading ? [span(term, 'strong')] : undefined;
+  override wholeLine({ isHeading, term, line }: HelpItem): Line | undefined {
+    return isHeading ? [span(term, 'strong')] : line;
   }
 }

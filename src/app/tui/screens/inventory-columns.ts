@@ -39,7 +39,7 @@ const sourceColumn: Column<OutlineRow> = {
   cell: ({ scope, source }) => [span(`${scope}:${source}`, 'dim')],
 };
 const noteColumn: Column<OutlineRow> = {
-  title: 'NOTE',
+  title: 'DESCRIPTION',
   cell: ({ skill, description }) => [
     skill?.needsReview ? span('Needs review', 'special') : span(description.slice(0, 200).replace(/\s+/g, ' '), 'dim'),
   ],
@@ -143,9 +143,9 @@ export function inventoryColumns(options: ColumnOptions, width: number): Column<
   const groupSpan = columns.indexOf(shown.has(bySort.cost) ? bySort.cost : nameColumn) + 1;
 
   function groupCell(column: Column<OutlineRow>, group: GroupItem, room: number): Line {
-    if (column === flagsColumn) return groupLine(group, catalog, room, !hasNote && room >= LEAST_WIDTH_FOR_BAR);
+    if (column === flagsColumn)
+      return groupLine(group, catalog, room, room >= LEAST_WIDTH_FOR_BAR + (hasNote ? BAR_WIDTH : 0));
     if (group.part) return [];
-    if (column === noteColumn) return barOf(group, catalog, room);
     const tellsUse = (column === usesColumn || column === lastUseColumn) && group.use;
     return tellsUse ? (column as typeof usesColumn).cell(group, room) : [];
   }

@@ -99,6 +99,18 @@ export class InventoryPane extends SkillPane<OutlineItem, OutlineSummary> {
   /** Each filter starts with its matches unfolded, and leaves the folds of the whole list as they were. */
   #filtered: { filter: string; folds: Folds } | undefined;
 
+  /** The height of screen that the session folded the groups to. Absent once the user has folded any. */
+  #fittedTo: number | undefined = this.app.size.rows;
+
+  override refresh() {
+    const { rows } = this.app.size;
+    if (this.#fittedTo !== undefined && this.#fittedTo !== rows) {
+      [this.#fittedTo, this.#unfiltered] = [rows, {}];
+      this.edition++;
+    }
+    return super.refresh();
+  }
+
   get hasUsage(): boolean {
     return this.app.overview?.usage === 'known';
   }
@@ -133,6 +145,7 @@ export class InventoryPane extends SkillPane<OutlineItem, OutlineSummary> {
 
   #refold(folds: Folds): void {
     this.#folds = { ...this.#folds, ...folds };
+    if (!this.#isFiltered) this.#fittedTo = undefined;
     this.edition++;
     this.app.putOffWhatIfs();
     this.app.changed();
