@@ -83,9 +83,9 @@ export function clip(line: Line, width: number): Line {
 /** More than a row can hold, and no half of a character. To measure all of a long text takes more than linear time. */
 const enoughFor = (text: string, width: number) => text.slice(0, 16 * width + 256).replace(/[\uD800-\uDBFF]$/, '');
 
-/** A row ends after its last space, else its last slash, unless that would leave most of it empty. */
+/** A row ends after its last space, else its last slash or colon, unless that would leave most of it empty. */
 function upToBreak(row: string): string {
-  const ends = [' ', '/'].map((mark) => row.lastIndexOf(mark) + 1);
+  const ends = [' ', '/', ':'].map((mark) => row.lastIndexOf(mark) + 1);
   return row.slice(
     0,
     ends.find((end) => end > row.length / 3),

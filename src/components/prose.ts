@@ -74,7 +74,7 @@ function wrapLine(text: string, width: number): string[] {
   const indent = ' '.repeat(Math.max(0, Math.min(text.search(/\S/), Math.floor(width / 4))));
   const room = Math.max(width - indent.length, 2);
   const breakPath = (word: string) =>
-    word.length > room && word.includes('/')
+    word.length > room && /[/:]/.test(word)
       ? folded([span(word)], room)
           .map(plainText)
           .join('\n')

@@ -19,7 +19,7 @@ const verdicts = (app) => app.cursor().replace(/ ~?\d+/g, '');
 
 test('six agents fit in 80 columns, each under its cost', async () => {
   const { app } = await openGrid(Object.keys(SIGNS_OF_USE));
-  expect(app.body()).toMatch(/^SKILL maka claude codex gemini opencode mevedel catalog tokens( ~?[\d.]+k?){6} All but/);
+  expect(app.body()).toMatch(/^SKILL maka claude codex gemini opencode mevedel catalog tokens( ~?[\d.]+k?){6} Only/);
   await app.press('j');
   expect(verdicts(app)).toBe('everywhere whole whole whole whole whole whole');
   await app.resize(40, 24);
@@ -82,7 +82,7 @@ test('A on marked rows shows the effect on each agent first', async () => {
 
 test('a row that is switched keeps its place, and leads the list at the next visit', async () => {
   const { app } = await openGrid();
-  expect(app.lines()[2]).toContain('No disagreements · every agent sees 1 · all but Claude Code see 1');
+  expect(app.lines()[2]).toContain('No disagreements · every agent sees 1 · only Claude Code lacks 1');
   await app.press('] ');
   expect(app.lines()[2]).toMatch(/^ 1 disagreement ·/);
   expect(app.body()).toMatch(/pdf .* Every agent sees this one ▌everywhere disabled/);

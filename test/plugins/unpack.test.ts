@@ -13,7 +13,7 @@ test('the refusal to disable one skill names a command that does it, and one und
   box.write('cache/kit/skills/a/scripts/run.sh', 'true');
   const before = tree(box.at('home/.claude'));
   const [, command] = /"skilltop (unpack .*?)"/.exec(box.cli('disable', 'kit:b').stderr);
-  expect(box.json(...command.split(' '))).toMatchObject({ summary: 'unpacked 2 skills of kit', reach: 'all' });
+  expect(box.json(...command.split(' '))).toMatchObject({ summary: 'kept 2 skills of kit', reach: 'all' });
   expect(await box.ids()).toEqual(['a', 'c', 'small:tiny']);
   expect(tree(box.at('home/.claude/skills/a'))).toEqual(tree(box.at('cache/kit/skills/a')));
   box.cli('undo');

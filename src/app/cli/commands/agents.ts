@@ -31,8 +31,8 @@ function gridJson(session: Session, files: readonly GridFile[], { agents }: Grid
       return [agents[column]?.host.id, { verdict, ref, cost, cause }];
     });
   return {
-    agents: agents.map(({ host, catalog, tally, settings }) => {
-      const { unit, budget, used, advertisedCount, omittedCount } = catalog;
+    agents: agents.map(({ host, catalog, settings }) => {
+      const { unit, budget, used, advertisedCount, omittedCount, tally } = catalog;
       const tokens = toTokens(used, catalog);
       return { host: host.id, unit, budget, used, tokens, advertisedCount, omittedCount, tally, state: settings };
     }),

@@ -49,7 +49,7 @@ export function Body({ app, layout }: { app: App; layout: Layout }) {
 
   const shown = detail && screen.detailFrom(detail);
   const { at, of } = screen.list.position;
-  const position = `row ${formatNumber(at)} of ${formatNumber(of)}`;
+  const position = `${formatNumber(at)} of ${counted(of, 'row')}`;
   const junction = (glyph: '┬' | '┴') => (sideBySide && list ? { column: list.width, glyph } : undefined);
   return (
     <>
