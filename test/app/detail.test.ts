@@ -35,6 +35,24 @@ describe('a broken skill', () => {
     },
   );
 
+  test('one that is mended and then lacks room is told so, and no longer counts as broken', async () => {
+    const box = claude(30);
+    box.skill('user:claude:notes', MISREAD);
+    const app = await openApp(box);
+    await app.press(`r${KEY.enter}`);
+    expect(app.status()).toContain('It is mended, but the budget now cuts it. f makes room.');
+    expect(app.screen()).toContain('Broken 1 mended');
+  });
+
+  test('a misread one is whole in no count', async () => {
+    const box = claude();
+    box.skill('user:claude:notes', MISREAD);
+    box.add('user:claude:fine', 'Is fine.');
+    const app = await openApp(box);
+    await app.press('X');
+    expect(app.body()).toMatch(/Before 1 whole;.* After 1 whole;/);
+  });
+
   test('an unseen one is renamed by r', async () => {
     const box = library();
     const file = box.fileOf('user:agents:lower');

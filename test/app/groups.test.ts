@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { alone, claudeSandbox } from '../hosts/claude-sandbox.ts';
-import { clickOn, KEY, openApp } from '../support/screen.tsx';
+import { clickOn, KEY, openApp, wheel } from '../support/screen.tsx';
 import { library, numbered, sandbox } from './libraries.ts';
 
 const skillsOf = (count, description) =>
@@ -237,4 +237,31 @@ test('a sort orders the groups too', async () => {
   await app.press('S');
   expect(groups(app)).toEqual(['▾ This project 3', '▾ Yours 3']);
   expect(app.rows().at(-1)).toBe('whole zip');
+});
+
+test("a group's name is a filter, but only as whole terms", () => {
+  const box = twoPlaces();
+  expect(idsOf(box, 'This project')).toEqual(['deploy', 'lint', 'pdf-sign']);
+  expect(idsOf(box, 'yours pdf')).toEqual(['pdf-read', 'pdf-write']);
+  expect(idsOf(box, '!this project')).toEqual(['pdf-read', 'pdf-write', 'zip']);
+  expect(idsOf(box, 'ours')).toEqual([]);
+  expect(idsOf(withPlugins(), 'zoo (plugin)')).toHaveLength(20);
+});
+
+test('a screenful of one fault hides no other kind', async () => {
+  const box = library('fine');
+  for (const id of numbered(30)) box.write(box.fileOf(`user:agents:${id}`), 'No frontmatter.');
+  box.write(box.fileOf('user:agents:zz'), '---\nname: zz\ndescription: Feeds the #1 yak.\n---\n');
+  const app = await openApp(box);
+  expect(app.rows()).toContain('misread zz');
+});
+
+test('a larger window unfolds more, and the wheel unfolds the rest of a group', async () => {
+  const app = await openApp(withPlugins());
+  expect(app.screen()).toMatch(/▸ \d+ more/);
+  await app.press(wheel(6, 5, 8));
+  expect(app.screen()).not.toMatch(/▸ \d+ more/);
+  const other = await openApp(withPlugins());
+  await other.resize(200, 60);
+  expect(other.rows().length).toBeGreaterThan(40);
 });

@@ -52,7 +52,7 @@ describe('the list', () => {
       [KEY.home, 1],
     ];
     for (const [keys, row] of steps) {
-      expect(await app.press(keys)).toContain(` ${row} of 40 ─`);
+      expect(await app.press(keys)).toContain(` ${row} of 40 rows ─`);
       expect(app.cursor()).toContain(numbered(40)[row - 1]);
     }
   });

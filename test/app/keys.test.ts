@@ -43,7 +43,7 @@ test('the footer offers what the keys would do to this row', async () => {
 
 test('the help is searchable, and q closes only the help', async () => {
   const app = await openApp(library('a'));
-  expect(await app.press('?')).toMatch(/ 1 of \d+ ─/);
+  expect(await app.press('?')).toMatch(/ 1 of \d+ rows ─/);
   await app.press(`/suspend${KEY.enter}`);
   expect(app.rows()).toEqual(['App', 'ctrl+z Suspend to the shell']);
   await app.press('q');

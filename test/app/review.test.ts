@@ -26,8 +26,8 @@ test('each id shows its old value, its copies and which one wins', async () => {
 
 test('the cursor and its count step over the headings', async () => {
   const app = await openApp(underReview());
-  expect(await app.press('3')).toContain('─ 1 of 4 ─');
-  expect(await app.press('jj')).toContain('─ 3 of 4 ─');
+  expect(await app.press('3')).toContain('─ 1 of 4 rows ─');
+  expect(await app.press('jj')).toContain('─ 3 of 4 rows ─');
   expect(app.body()).toContain('project:maka:notes');
 });
 

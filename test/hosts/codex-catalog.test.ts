@@ -52,13 +52,17 @@ describe('the catalog', () => {
     expect(decisions.map(({ entry }) => entry && /: (.*?) ?\(file/.exec(entry)[1])).toEqual(kept);
   });
 
-  test('caps a description at 1,024 characters, which then counts as whole', async () => {
+  test('caps a description at 1,024 characters, which is shortened though it has all its room', async () => {
     const box = codex();
     box.skill('user:agents:a', { description: '🚀'.repeat(1025) });
     box.writeState(DESCRIPTIONS);
     expect((await box.view()).report.decisions).toMatchObject([
       { fit: 'full', entry: `- a: ${'🚀'.repeat(1021)}... (file: r0/a/SKILL.md)` },
     ]);
+    expect(box.json('list', 'is:cut')).toMatchObject({ skills: [{ id: 'a', verdict: 'shortened', fit: 'full' }] });
+    const { stdout } = box.cli('why', 'a');
+    expect(stdout).toContain("cut at Codex's cap of 1,024 characters");
+    expect(stdout).not.toContain('skilltop fit');
   });
 
   test('uses whole paths where the table of roots would cost more', async () => {

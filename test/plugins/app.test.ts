@@ -60,3 +60,38 @@ test('a skill of a plugin that is off can be switched on alone', async () => {
   expect((await box.ids()).filter((id) => /idle|^y/.test(id))).toEqual(['y']);
   expect(app.cursor()).toMatch(/^whole y\b/);
 });
+
+test('the choice says how far each way holds, and the plan of a copy foretells the catalog', async () => {
+  const box = withPlugins();
+  box.write('cache/kit/commands/d.md', '---\ndescription: A command.\n---\nBody.\n');
+  const app = await openApp(box, { rows: 40 });
+  await goTo(app, 'kit:b or kit:d');
+  await app.press('a ');
+  expect(app.body()).toMatch(/all of kit in this project .*Keep only these 2 skills in all your projects/);
+  await app.press(`G${KEY.enter}`);
+  const [, after] = /Keep only these 2 skills\? Before .* After (\d+ whole); /.exec(app.body());
+  expect(app.body()).toContain('kit:b becomes b');
+  expect(app.body()).toContain('kit:d becomes d');
+  await app.press(KEY.enter);
+  expect(app.lines()[2]).toContain(` ${after}`);
+  const copy = app.cursor();
+  await app.press('u');
+  expect(app.cursor()).toBe(copy);
+  expect(app.detail()).toMatch(/^kit:[bd] /);
+});
+
+test.each(['turn off plugin', 'keep only', 'unpack'])('the palette leads from "%s" to the plugins', async (words) => {
+  const app = await openApp(withPlugins());
+  await app.press(`:${words}`);
+  expect(app.cursor()).toMatch(/^L Plugins/);
+});
+
+test('the Agents pane offers the same choice', async () => {
+  const box = withPlugins();
+  const app = await openApp(box);
+  await app.press('5');
+  await goTo(app, 'kit:b');
+  await app.press(` G${KEY.enter}`);
+  await app.press(KEY.enter);
+  expect(await box.ids()).toEqual(['b', 'small:tiny']);
+});

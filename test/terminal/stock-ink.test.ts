@@ -14,7 +14,7 @@ const resize = (columns, rows) => (app) => app.resize(columns, rows);
 const STEPS = [
   [press('/emoji\r'), /\/emoji +1 match\n.*q quit/],
   [press('\x1b/中'), /\/中 +1 match/],
-  [press('\x15\r2G'), /WINDOW.*─ (\d+) of \1 ─/s],
+  [press('\x15\r2G'), /WINDOW.*─ (\d+) of \1 rows ─/s],
   [resize(131, 33), fills(131, 33)],
   [press('1a'), ' marked'],
   [press(' '), 'enter apply'],

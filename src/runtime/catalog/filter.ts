@@ -16,7 +16,7 @@ import { ok, type Result, refuse } from '../model/result.ts';
 import { VERDICT_TERMS } from '../model/row.ts';
 import { foldText } from '../model/wording.ts';
 import type { ScanDepth } from '../scan/scanner.ts';
-import { placeOf, placesByName } from './groups.ts';
+import { placesByName, sourceOrPlaceOf } from './groups.ts';
 import { originOf } from './origins.ts';
 import type { Row, SkillRow } from './rows.ts';
 import type { LibraryView } from './view.ts';
@@ -171,7 +171,8 @@ function termTest(term: string, facts: Facts): Result<RowTest> {
 function findGroupTerms(filter: string, view: LibraryView | undefined) {
   const tests = new Map<string, RowTest>();
   let text = foldText(filter);
-  if (!view) return { text, tests };
+  if (!view || filterTerms(filter).every((term) => /^(is|status|scope|source|plugin):/.test(term.text)))
+    return { text, tests };
   for (const [name, places] of placesByName(view)) {
     if (!text.includes(name)) continue;
     const term = name.replace(/\s/g, '\0');
@@ -179,7 +180,10 @@ function findGroupTerms(filter: string, view: LibraryView | undefined) {
       new RegExp(`(?<=^|[\\s!|])${name.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')}(?=$|[\\s|])`, 'g'),
       () => term,
     );
-    tests.set(term, (row) => places.some(({ place }) => place === placeOf(view, row)) || textOf(row).includes(term));
+    tests.set(
+      term,
+      (row) => places.some(({ place }) => place === sourceOrPlaceOf(view, row)) || textOf(row).includes(term),
+    );
   }
   return { text, tests };
 }

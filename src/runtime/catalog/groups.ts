@@ -110,9 +110,13 @@ const sourceGroups = memoizeWeak((view: LibraryView) => {
   return groups;
 });
 
-/** The places that each name on screen stands for, the longest name first. "Yours" also takes in "Yours (~/.agents)". */
+/** The group that it is listed in by default. */
+export const sourceOrPlaceOf = (view: LibraryView, row: Placed & { key: string }): RowGroup =>
+  sourceGroups(view).get(row.key) ?? placeOf(view, row);
+
+/** The groups that each name on screen stands for, the longest name first. "Yours" also takes in "Yours (~/.agents)". */
 export const placesByName = memoizeWeak((view: LibraryView) => {
-  const places = [...new Set(rowsOf(view).map((row) => placeOf(view, row)))];
+  const places = [...new Set(rowsOf(view).map((row) => sourceOrPlaceOf(view, row)))];
   const named = places.flatMap((place) => {
     const names = place.plugin === undefined ? [place.label, place.label.replace(/ \(.*/, '')] : [place.label];
     return names.map((name) => ({ name: foldText(name), place }));
@@ -138,7 +142,7 @@ interface GroupingRule {
 }
 
 export const GROUPINGS: Record<Grouping, GroupingRule> = {
-  place: { groupOf: (view, row) => sourceGroups(view).get(row.key) ?? placeOf(view, row), liftsFaults: true },
+  place: { groupOf: sourceOrPlaceOf, liftsFaults: true },
   verdict: { groupOf: (_view, _row, verdict) => verdictGroup(verdict) },
   flat: {},
 };
