@@ -81,8 +81,8 @@ describe('agents', () => {
     const text = box.cli('agents').stdout.replace(/ +/g, ' ');
     expect(text).toMatch(/2 disagreements: broken.*\ncolon invalid .*\nlinked unseen not seen name only whole\n/);
     expect(text).toContain('Only Claude Code sees these 2\nmine');
-    expect(text).toContain('All but Claude Code see these 5\nhash misread');
-    expect(text).toContain('4 disagreements · all but Claude Code see 9 · only Claude Code sees 2');
+    expect(text).toContain('Only Claude Code lacks these 5\nhash misread');
+    expect(text).toContain('4 disagreements · only Claude Code lacks 9 · only Claude Code sees 2');
   });
 
   test('counts a skill that one agent drops, and none that an agent without a catalog holds back', () => {

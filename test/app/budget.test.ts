@@ -46,8 +46,8 @@ describe('the line where the room ends', () => {
     expect(names.slice(0, line)).toContain('chosen');
     expect(names.slice(line + 1, line + 4)).toEqual(['cedar', 'birch', 'alder']);
     // "- cedar" gets 7 columns, and would need 909, at 3 a token.
-    expect(stdout).toMatch(/cedar +name only +~3 +~303 +7\n/);
-    expect(stdout).toMatch(/chosen +name only +~3 +~3 +8\n/);
+    expect(stdout).toMatch(/cedar +name only +~3 +~303 +7 +\d+\n/);
+    expect(stdout).toMatch(/chosen +name only +~3 +~3 +8 +\d+\n/);
   });
 
   test('names the setting where Codex sends no descriptions, whatever the room', async () => {
@@ -102,7 +102,7 @@ describe('the Budget pane', () => {
     for (const root of ['project:maka', 'project:agents', 'workspace:legacy', 'user:maka'])
       box.skill(`${root}:${root.replace(':', '-')}`);
     const screen = await (await openApp(box, SMALL)).press('2');
-    expect(screen).toMatch(/Yours \(~\/.agents\) +1 +0% +0 +~5k +╌+ *\n \(2 others\) +1 /);
+    expect(screen).toMatch(/Yours \(~\/.agents\) +1 +0% +0 +~5k +╌+ *\n \(3 others\) +2 /);
   });
 
   test("windows with the same result share a column, and the user's own is named", async () => {
@@ -116,7 +116,7 @@ describe('the Budget pane', () => {
 
   test('a short screen keeps the total and the windows', async () => {
     const screen = await (await openApp(crowded(), { ...SMALL, rows: 16 })).press('2');
-    expect(screen).toMatch(/Uses ~3.7k of 4k tokens.*\n WINDOW .*\[128k\]/);
+    expect(screen).toMatch(/Uses ~3.7k of 4k tokens.*\n With other context windows.*\n WINDOW .*\[128k\]/);
   });
 
   test('a window that would do is named, though an unknown one shares its column', () => {
@@ -193,7 +193,7 @@ describe('the window', () => {
     await app.press(`m300k${KEY.enter}M`);
     expect(app.header()).toMatch(/300k window [^(]* of 6k tokens/);
     expect(box.json('budget').budget).toBe(24_000);
-    expect(box.cli('budget').stdout).toContain('saved in the app');
+    expect(box.cli('budget').stdout).toContain('remembers this window');
     await app.press('M');
     expect(app.header()).toContain('window unknown (m)');
     expect(box.json('budget').budget).toBe(18_000);

@@ -83,7 +83,7 @@ describe('budget', () => {
 
   test('prints each cost in tokens and in the exact unit, and takes the window of a model', () => {
     const { stdout } = crowded().cli('budget', '--model', 'claude-haiku-4-5');
-    expect(stdout).toMatch(/2 +birch +whole +~1.2k +~1.2k +4,647\n/);
+    expect(stdout).toMatch(/birch +whole +~1.2k +~1.2k +4,647 +2\n/);
     expect(stdout).toMatch(/elm +dropped +0 +~1.2k +0\n/);
     expect(stdout).toContain('Maka, 200k window\nUses ~3.7k of 4k tokens (14,778/16,000 chars)');
   });

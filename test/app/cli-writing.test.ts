@@ -69,7 +69,7 @@ describe('review', () => {
     const { stdout } = underReview().cli('review');
     expect(stdout).toContain('lint  was disabled, 0 of 2 decided  the model gets no copy');
     expect(stdout).toMatch(/~\/.agents\/skills\/notes +enabled +undecided +shadowed +identical +user:agents:notes/);
-    expect(stdout).toContain('--keep-all keeps all as they are, which changes nothing for the model here');
+    expect(stdout).toContain('--keep-all to keep all as they are, which changes nothing for the model here');
   });
 
   test.each([

@@ -104,7 +104,9 @@ describe('at 80x24', () => {
     await goTo(app, LONG);
     expect(app.detail()).toMatch(/The model reads (word )+\(\d+ more lines\) ~/);
     const lines = app.lines().map((line) => line.split('│')[1]?.trim());
-    expect(lines).toEqual(expect.arrayContaining(['space  off: 3 others whole', 'n  name only: 3 others whole']));
+    expect(lines).toEqual(
+      expect.arrayContaining(['If you press', 'space  off: 3 become whole', 'n  name only: 3 become whole']),
+    );
   });
 
   test("a switch's notice takes two lines, and names its skill once", async () => {

@@ -156,7 +156,7 @@ describe("on a group's row", () => {
     const box = twoPlaces();
     const app = await openApp(box);
     await app.press(`/pdf${KEY.enter}Ghh `);
-    expect(app.body()).toContain('Disable 2 skills?');
+    expect(app.body()).toContain('Disable 2 skills of "Yours"?');
     expect(idsOf(box, 'is:disabled')).toEqual([]);
     await app.press(KEY.enter);
     expect(idsOf(box, 'is:disabled')).toEqual(['pdf-read', 'pdf-write']);

@@ -165,8 +165,8 @@ describe("Claude Code's budget", () => {
   it('totals to what is used, separators included', () => {
     const box = claude();
     const rows = box.cli('budget').stdout.split('\n\n')[0].split('\n');
-    const costs = rows.map((row) => Number(/ ([\d,]+)$/.exec(row)?.[1].replace(',', '') ?? 0));
-    expect(rows[1]).toMatch(/\(separators\).* 14$/);
+    const costs = rows.map((row) => Number(/~\S+ +([\d,]+)( +\d+)? *$/.exec(row)?.[1].replace(',', '') ?? 0));
+    expect(rows[1]).toMatch(/\(separators\).* 14 *$/);
     expect(costs.reduce((sum, cost) => sum + cost)).toBe(box.json('budget').used);
   });
 

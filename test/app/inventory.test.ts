@@ -74,7 +74,7 @@ describe('the detail', () => {
     expect(app.detail()).toContain('Dropped It needs ~1,160 tokens');
     expect(app.detail()).toContain('It fits in a 400k window.');
     await app.press('JJJJ');
-    expect(app.detail()).toContain('p pin: whole, cedar dropped');
+    expect(app.detail()).toContain('p pin: whole, +1 dropped');
   });
 
   test('gives the line at which an invalid file goes wrong', async () => {

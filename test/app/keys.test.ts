@@ -36,7 +36,7 @@ describe('a key that does not apply says why', () => {
 
 test('the footer offers what the keys would do to this row', async () => {
   const app = await openApp(library('a'));
-  expect(app.footer()).toMatch(/^space disable \/ filter enter read p pin .* \? help q quit$/);
+  expect(app.footer()).toMatch(/^space disable \/ filter enter read x mark .* \? help q quit$/);
   await app.press(' p');
   expect(app.footer()).toMatch(/^space enable enter read p unpin /);
 });

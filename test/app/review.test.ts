@@ -68,9 +68,11 @@ test('enter on marked rows is one change', async () => {
 
 test('it says why to decide, and calls keeping all safe only when the model gets a copy of each id', async () => {
   const app = await openApp(underReview(), WIDE);
-  expect(await app.press('3')).toMatch(/cannot tell which copy you meant.*A keeps all.*still gets no copy of lint/s);
+  expect(await app.press('3')).toMatch(
+    /cannot tell which copy you meant.*Press A to keep all.*still gets no copy of lint/s,
+  );
   expect(app.screen()).not.toContain('Safe');
-  expect(await app.press(' ')).toContain('Safe: A keeps all as they are, which changes nothing for the model here.');
+  expect(await app.press(' ')).toContain('Safe: Press A to keep all as they are, which changes nothing for the model');
 });
 
 test('A keeps all as one change, which leaves the catalog as it was', async () => {
@@ -128,7 +130,7 @@ test('an id with no copy in sight offers D, not enter', async () => {
   });
   const app = await openApp(box);
   await app.press('3');
-  expect(app.footer()).toMatch(/^D dismiss \//);
+  expect(app.footer()).toMatch(/^\/ filter D dismiss /);
   await app.press('D');
   await app.press(KEY.enter);
   expect(app.body()).toContain('Nothing needs review.');

@@ -38,12 +38,12 @@ test('ten agents fit in 80 columns, each with a title of its own and words that 
   expect(lines[1]).toMatch(/^catalog tokens( ~?[\d.]+k?){10}$/);
   expect(lines[2]).toMatch(/^colon inval · whole( (whole|inval|unsee|·)){7}$/);
   expect(lines.join('\n')).toMatch(/\n…:scanpy · whole/);
-  expect(legend).toEqual(expect.arrayContaining(['inval=invalid', '·=not seen']));
+  expect(legend).toEqual(expect.arrayContaining(['inval=invalid', '·=not in its folders']));
 });
 
 test('in 200 columns, ten agents have whole words and costs', async () => {
   const { lines, legend } = await draw(198);
   expect(lines[0]).toBe(`SKILL ${HOSTS.map(({ id }) => id).join(' ')}`);
   expect(lines.join('\n')).toMatch(/\nscientific-skills:scanpy not seen whole ~\d+/);
-  expect(legend).toEqual([]);
+  expect(legend).toEqual(['unseen=in its folders but passed over', 'not seen=not in its folders']);
 });

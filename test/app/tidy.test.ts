@@ -46,7 +46,7 @@ test('tab swaps the switches for the budget change, and enter applies the one in
   for (const keys of ['/user:claude:f', KEY.enter, 'f']) await app.press(keys);
   expect(app.body()).toMatch(/Make room for f\?.*Name only.*set skillListingBudgetFraction/);
   await app.press('\t');
-  expect(app.body()).toMatch(/Set skillListingBudgetFraction to .*tokens a request/);
+  expect(app.body()).toMatch(/Raise the budget from .* tokens\? .*skillListingBudgetFraction = .*tokens a request/);
   await app.press(KEY.enter);
   expect(Object.keys(JSON.parse(box.read('local')))).toEqual(['skillListingBudgetFraction']);
 });
@@ -61,7 +61,7 @@ test('d compares copies, and X removes one', async () => {
   await app.press('j');
   expect(app.cursor()).toBe('shadowed identical user:maka:a');
   expect(await app.press('j')).toContain('+Another way.');
-  expect(await app.press('kX')).toContain('Remove user:maka:a?');
+  expect(await app.press('kX')).toContain('Remove a (~/.maka/skills/a)?');
   await app.press(KEY.enter);
   expect(app.rows()).toHaveLength(2);
   await app.press('u');

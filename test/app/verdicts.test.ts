@@ -48,7 +48,7 @@ describe('the headline', () => {
     const [whole, cut] = ['is:whole', 'name only'].map((filter) => box.json('list', filter).skills.length);
     expect(cut).toBeGreaterThan(10);
     expect(app.lines()[2]).toMatch(new RegExp(`^ ${whole} whole · ${cut} cut · 1 broken .* F makes room`));
-    expect(app.status()).toContain(`The model cannot see ${cut + 1} of ${whole + cut + 1} skills properly`);
+    expect(app.status()).toContain(`The model cannot see ${cut + 1} skills properly`);
   });
 
   test('offers no room for a skill that the user lists by name', async () => {

@@ -163,7 +163,7 @@ describe('the app', () => {
     const app = await openApp(threeSkills(), { context: withBudget(110) });
     expect(app.lines()[2]).toContain('1 whole · 2 cut');
     await app.press('G');
-    expect(app.detail()).toContain('space off: 2 others whole');
+    expect(app.detail()).toContain('space off: 2 become whole');
     await app.press('2');
     expect(app.rows().map((row) => row.replace(/ ─+$/, ''))).toEqual([
       '(whole catalog) ~28 ~36',

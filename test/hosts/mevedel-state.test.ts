@@ -87,7 +87,7 @@ describe('links', () => {
     expect(explain(view, rowsOf(view)[0]).switches[0].effect.left).toHaveLength(2);
     expect(await box.change('disable', 'user:mevedel:a')).toMatchObject({
       refs: ['user:mevedel:a', A],
-      notes: ['A switch covers the real file, so it also covers user:agents:a.'],
+      notes: ['The setting holds for the real file, so it also covers user:agents:a.'],
     });
     expect(form(box)).toBe(`(:disabled-keys (${key(box, A)}))\n`);
     expect(Object.values(reasons(await box.view()))).toEqual(['disabled', 'advertised', 'disabled', 'advertised']);

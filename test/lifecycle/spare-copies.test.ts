@@ -99,7 +99,7 @@ test('removing a copy by name warns if its folder differs from the one that stay
   const notes = () => box.json('remove', 'user:agents:a', '--dry-run').notes;
   expect(notes()).toEqual([]);
   box.write(script(box, AGENTS), 'exit');
-  expect(notes()).toEqual(['No copy that stays has the same files as user:agents:a.']);
+  expect(notes()).toEqual(['This is the only copy with these files.']);
 });
 
 test('removing every match leaves a copy for this project and one for all others', () => {

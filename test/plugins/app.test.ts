@@ -28,7 +28,7 @@ test.each([
   const app = await openApp(box);
   await goTo(app, 'kit:b');
   await app.press(` ${moves}`);
-  expect(app.cursor()).toBe(choice);
+  expect(app.cursor()).toContain(`${choice} in `);
   await app.press(KEY.enter);
   expect(await box.ids()).toEqual(before);
   await app.press(KEY.enter);
@@ -54,7 +54,7 @@ test('a skill of a plugin that is off can be switched on alone', async () => {
   const app = await openApp(box);
   await goTo(app, 'idle:y');
   await app.press(' j');
-  expect(app.cursor()).toBe('Switch on only y');
+  expect(app.cursor()).toBe('Switch on only y in all your projects');
   await app.press(KEY.enter);
   await app.press(KEY.enter);
   expect((await box.ids()).filter((id) => /idle|^y/.test(id))).toEqual(['y']);

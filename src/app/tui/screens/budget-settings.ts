@@ -66,7 +66,7 @@ const describeSetting = ({ key, meaning, value, layer, stops }: BudgetSetting): 
 
 export const OPEN_BUDGET_SETTINGS: Command = {
   keys: ['b'],
-  label: "Change the agent's budget settings, or stop a whole kind of power",
+  label: 'Change the budget settings, or stop a kind of power',
   belongs: ({ host }) => host.hasSettings,
   hint: ({ app }) => (app.pane === app.panes.budget && app.host.hasBudgetSettings ? 'budget' : undefined),
   unavailable: (screen) =>
