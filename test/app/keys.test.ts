@@ -35,10 +35,10 @@ describe('a key that does not apply says why', () => {
 });
 
 test('the footer offers what the keys would do to this row', async () => {
-  const app = await openApp(library('a'));
+  const app = await openApp(library('a'), { columns: 100 });
   expect(app.footer()).toMatch(/^space disable \/ filter enter read x mark .* \? help q quit$/);
   await app.press(' p');
-  expect(app.footer()).toMatch(/^space enable enter read p unpin /);
+  expect(app.footer()).toMatch(/^space enable \/ filter enter read x mark .*p unpin /);
 });
 
 test('the help is searchable, and q closes only the help', async () => {

@@ -49,7 +49,7 @@ const VERDICT_ENTRIES: readonly Entry[] = [
   ['~', 'An estimate: the agent counts characters, not tokens', ({ overview }) => overview?.catalog.unit !== 'tokens'],
   ['★', 'Pinned', hasPins],
   ['?', 'Needs review', hasReviews],
-  ['!', 'Has a power that acts by itself, such as a hook or a command'],
+  ['!', 'Has a power that acts by itself, such as a hook'],
   ['$', 'Has only powers that act on request, such as scripts'],
   ['●', 'Marked'],
 ];
@@ -63,7 +63,7 @@ const FILTER_ENTRIES: readonly Entry[] = [
   ['is:broken', 'By verdict alone; the start of one is enough'],
   ['status:budget', 'By verdict, or by the status that JSON gives'],
   ['scope:user', 'By scope: the first part of the ref'],
-  ['from:acme/skills', 'By origin: any part of its name. from: alone matches every skill that has one'],
+  ['from:acme/skills', 'By any part of the origin; from: alone means any origin'],
   ['source:agents', 'By source: the middle part of the ref'],
   ['plugin:docs', 'By plugin', ({ host }) => host.abilities.plugins === true],
   ['is:enabled', 'Also is:flagged, for a skill with any finding'],
