@@ -10,7 +10,7 @@ import { measureAudit, measureBudget, measureCommands, measureReview } from './c
 import { measureGrid } from './grid.mjs';
 import { HOSTS } from './hosts.mjs';
 import { createLibrary, skillFilesBelow } from './library.mjs';
-import { measurePeers } from './peers.mjs';
+import { measureInstall, measurePeers } from './peers.mjs';
 import { measureReceipts } from './receipts.mjs';
 import { measureShapes } from './shapes.mjs';
 import { printTable, steepRows } from './table.mjs';
@@ -49,7 +49,7 @@ const ONCE = {
   usage: measureUsage,
   receipts: measureReceipts,
 };
-const wanted = values.only?.split(',') ?? Object.keys({ ...FOR_EACH_HOST, ...ONCE });
+const wanted = values.only?.split(',') ?? [...Object.keys({ ...FOR_EACH_HOST, ...ONCE }), 'install'];
 
 /** The figures by label, for each size. */
 async function measure(host, parts) {
@@ -69,12 +69,17 @@ async function measure(host, parts) {
 const chosen = (parts) => wanted.flatMap((name) => parts[name] ?? []);
 const results = {};
 for (const host of hosts) results[host] = await measure(host, chosen(FOR_EACH_HOST));
-const once = await measure('maka', [...chosen(ONCE), ...(values.peers ? [measurePeers] : [])]);
+const once = await measure('maka', [
+  ...chosen(ONCE),
+  ...(values.peers && values.only !== 'install' ? [measurePeers] : []),
+]);
+const installs = wanted.includes('install') ? [measureInstall(cli, { samples, runs, withPeer: values.peers })] : [];
 
 const machine = `${os.availableParallelism()} cores of ${os.cpus()[0]?.model}`;
 console.log(`Node ${process.version}, ${machine}, ${samples ? 'real' : 'generated'} skills`);
 printTable(sizes, results);
 printTable(sizes, { Skills: once });
+printTable([500], { Skills: installs });
 const steep = Object.entries({ ...results, all: once }).flatMap(([name, bySize]) =>
   steepRows(sizes, bySize).map((row) => `${name}, ${row}`),
 );
