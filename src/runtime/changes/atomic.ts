@@ -2,7 +2,8 @@
 import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
-import { readIfPresent } from '../disk/files.ts';
+import { promisify } from 'node:util';
+import { childPath, readIfPresent } from '../disk/files.ts';
 import { resolveWriteTarget } from '../disk/write-target.ts';
 import { type PlannedEdit, sameBytes } from '../model/plan.ts';
 import { errorCode } from '../model/result.ts';
@@ -69,21 +70,40 @@ function ifPermitted(change: () => void): void {
   }
 }
 
-function syncFile(file: string): void {
-  const descriptor = fs.openSync(file, 'r');
-  try {
-    fs.fsyncSync(descriptor);
-  } finally {
-    fs.closeSync(descriptor);
-  }
-}
-
 function syncFolder(folder: string): void {
   try {
-    syncFile(folder);
+    const descriptor = fs.openSync(folder, 'r');
+    try {
+      fs.fsyncSync(descriptor);
+    } finally {
+      fs.closeSync(descriptor);
+    }
   } catch {
     // Windows and some network file systems cannot sync a folder. The file is in place all the same.
   }
+}
+
+const FLUSHES_AT_ONCE = 16;
+
+/** Flushes that wait together share the file system's commits, which for many files is ten times as fast. */
+async function syncAll(files: readonly string[], folders: Iterable<string>): Promise<void> {
+  const queue = [...files, ...folders].entries();
+  async function work(): Promise<void> {
+    for (const [index, entry] of queue) {
+      let descriptor: number | undefined;
+      try {
+        descriptor = fs.openSync(entry, 'r');
+        await promisify(fs.fsync)(descriptor);
+      } catch (error) {
+        // As in `syncFolder`.
+        if (index < files.length) throw error;
+      } finally {
+        if (descriptor !== undefined) fs.closeSync(descriptor);
+      }
+    }
+  }
+  const outcomes = await Promise.allSettled(Array.from({ length: FLUSHES_AT_ONCE }, work));
+  for (const outcome of outcomes) if (outcome.status === 'rejected') throw outcome.reason;
 }
 
 export function removeEmptyFolders(outermostFirst: readonly string[]): void {
@@ -131,12 +151,19 @@ const temporariesOf = ({ from, to, token }: Move) => ({
 export const copyEntry = (from: string, to: string, filter?: (source: string) => boolean) =>
   fs.promises.cp(from, to, { recursive: true, verbatimSymlinks: true, preserveTimestamps: true, filter });
 
-/** Moves a file, link or folder, and never onto another. */
-export async function moveEntry(move: Move): Promise<void> {
-  const { from, to } = move;
-  fs.mkdirSync(path.dirname(to), { recursive: true });
-  if (!tryRename(from, to)) await moveByCopy(move);
-  for (const entry of [to, from]) syncFolder(path.dirname(entry));
+/** Moves files, links or folders, and never onto another. After a power cut, any of them may be made without the others. */
+export async function moveEntries(moves: readonly Move[]): Promise<void> {
+  const folders = new Set<string>();
+  try {
+    for (const move of moves) {
+      const { from, to } = move;
+      if (!folders.has(path.dirname(to))) fs.mkdirSync(path.dirname(to), { recursive: true });
+      if (!tryRename(from, to)) await moveByCopy(move);
+      folders.add(path.dirname(to)).add(path.dirname(from));
+    }
+  } finally {
+    await syncAll([], folders);
+  }
 }
 
 function renameToFreeName(from: string, to: string): void {
@@ -160,7 +187,7 @@ async function moveByCopy(move: Move): Promise<void> {
   const { from, to } = move;
   const { leaving, arriving } = temporariesOf(move);
   await copyEntry(from, arriving);
-  await syncTree(arriving);
+  await syncTrees([arriving]);
   renameInPlace(from, leaving);
   renameToFreeName(arriving, to);
   syncFolder(path.dirname(to));
@@ -180,13 +207,17 @@ function renameInPlace(from: string, to: string): void {
   fs.rmdirSync(from);
 }
 
-/** Flushes a file, or a folder with all that it holds. */
-export async function syncTree(entry: string): Promise<void> {
-  const stats = await fs.promises.lstat(entry);
-  if (stats.isFile()) syncFile(entry);
-  if (!stats.isDirectory()) return;
-  for (const name of fs.readdirSync(entry)) await syncTree(path.join(entry, name));
-  syncFolder(entry);
+/** Flushes files, and folders with all that they hold. */
+export async function syncTrees(entries: readonly string[]): Promise<void> {
+  const [files, folders]: [string[], string[]] = [[], []];
+  function add(entry: string, kind: fs.Stats | fs.Dirent): void {
+    if (kind.isFile()) files.push(entry);
+    if (!kind.isDirectory()) return;
+    folders.push(entry);
+    for (const inner of fs.readdirSync(entry, { withFileTypes: true })) add(childPath(entry, inner.name), inner);
+  }
+  for (const entry of entries) add(entry, fs.lstatSync(entry));
+  return syncAll(files, folders);
 }
 
 const OWNER_RWX = 0o700;

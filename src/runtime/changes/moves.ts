@@ -2,6 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { checkSkillPath, OWNER_WRITES, resolveWriteTarget } from '../disk/write-target.ts';
+import { memoize } from '../model/collections.ts';
 import { type Environment, isInside, shortPath, stateFolder } from '../model/environment.ts';
 import {
   type Content,
@@ -21,9 +22,9 @@ import {
   isPresent,
   isUnsupported,
   type Move,
-  moveEntry,
+  moveEntries,
   removeEmptyFolders,
-  syncTree,
+  syncTrees,
 } from './atomic.ts';
 import type { JournalEntry, MoveRecord } from './journal-format.ts';
 
@@ -43,14 +44,14 @@ function createSlot(env: Environment, changeId: string, entry: string): string {
 export function keepEarlierFile(env: Environment, changeId: string, edit: PlannedEdit): string | undefined {
   if (!edit.before || edit.keys.length > 0 || edit.isSettings || !writesBytes(edit)) return undefined;
   const slot = createSlot(env, changeId, edit.path);
-  writeNew(trashPath(env, slot), { bytes: edit.before });
+  writeNew(trashPath(env, slot), { bytes: edit.before }, true);
   return slot;
 }
 
 /** Builds a new entry in the trash, where no agent looks, so that one move makes it appear whole. */
 async function stage(staged: string, content: Exclude<Content, { trashed: string }>): Promise<void> {
   if ('linkTo' in content) fs.symlinkSync(content.linkTo, staged, 'dir');
-  else if ('bytes' in content) writeNew(staged, content);
+  else if ('bytes' in content) writeNew(staged, content, true);
   else await stageFolder(staged, content);
 }
 
@@ -64,30 +65,31 @@ async function stageFolder(staged: string, content: FolderContent): Promise<void
     // A folder that may not be written cannot be moved either.
     fs.chmodSync(staged, fs.statSync(staged).mode | OWNER_WRITES);
   }
+  const [real, checked] = [resolveWriteTarget(staged), new Set([staged])];
   for (const [name, file] of [...files, ...links]) {
     const target = path.join(staged, name);
-    if (!isInside(resolveWriteTarget(staged), resolveWriteTarget(path.dirname(target))))
-      throw new Error(`${name} leaves its folder`);
-    fs.mkdirSync(path.dirname(target), { recursive: true });
+    const folder = path.dirname(target);
+    if (!checked.has(folder)) {
+      if (!isInside(real, resolveWriteTarget(folder))) throw new Error(`${name} leaves its folder`);
+      fs.mkdirSync(folder, { recursive: true });
+      checked.add(folder);
+    }
     // It may be a copied link, which must not be written through.
-    fs.rmSync(target, { force: true });
+    if (copyOf !== undefined) fs.rmSync(target, { force: true });
     if (typeof file === 'string') fs.symlinkSync(file, target);
     else writeNew(target, file);
   }
-  // Without a flush, a power cut after the move could leave a skill of empty files. Windows refuses this kind of flush.
-  await syncTree(staged).catch((error) => {
-    if (!isUnsupported(error)) throw error;
-  });
 }
 
-function writeNew(file: string, { bytes, mode }: FileContent): void {
-  fs.writeFileSync(file, bytes, { flag: 'wx', flush: true });
+function writeNew(file: string, { bytes, mode }: FileContent, flush = false): void {
+  fs.writeFileSync(file, bytes, { flag: 'wx', flush });
   if (mode !== undefined) fs.chmodSync(file, mode);
 }
 
 /** Whether each move, in its turn, finds its source, a free name, and folders that it may write. */
 export function checkMoves(env: Environment, moves: readonly PlannedMove[]): Result<true> {
   const moved = new Map<string, boolean>();
+  const checkFolder = memoize((folder) => checkSkillPath(env, folder));
   const isThere = (entry: string) => moved.get(entry) ?? isPresent(entry);
   for (const move of moves) {
     const from = move.kind === 'rename' ? move.from : move.kind === 'trash' ? move.path : undefined;
@@ -96,7 +98,7 @@ export function checkMoves(env: Environment, moves: readonly PlannedMove[]): Res
     if (source && !isThere(source)) return refuse('not_found', `${shortPath(env, source)} is no longer there.`);
     if (to && isThere(to)) return refuse('exists', `${shortPath(env, to)} exists, and skilltop overwrites nothing.`);
     for (const entry of [from ?? [], to ?? []].flat()) {
-      const writable = checkSkillPath(env, path.dirname(entry));
+      const writable = checkFolder(path.dirname(entry));
       if (!writable.ok) return writable;
       moved.set(entry, entry === to);
     }
@@ -110,14 +112,25 @@ export async function prepareMoves(
   changeId: string,
   moves: readonly PlannedMove[],
 ): Promise<MoveRecord[]> {
-  const newSlots: string[] = [];
+  // Entries that come to one folder, or go from it, share a folder in the trash.
+  const [slotFolders, slots, staged] = [new Map<string, string>(), new Set<string>(), [] as string[]];
+  const newFolders = new Set<string>();
+  function takeSlot({ kind, path: entry }: PlannedMove): string {
+    const group = `${kind} ${path.dirname(entry)}`;
+    const shared = slotFolders.has(group) && path.join(slotFolders.get(group) as string, path.basename(entry));
+    const slot = shared && !slots.has(shared.toLowerCase()) ? shared : createSlot(env, changeId, entry);
+    slotFolders.set(group, path.dirname(slot));
+    newFolders.add(path.dirname(slot));
+    slots.add(slot.toLowerCase());
+    return slot;
+  }
   async function prepareOtherEnd(move: PlannedMove): Promise<string> {
     if (move.kind === 'rename') return move.from;
     const content = move.kind === 'create' ? move.content : undefined;
     if (content && 'trashed' in content) return content.trashed;
-    const slot = createSlot(env, changeId, move.path);
-    newSlots.push(slot);
+    const slot = takeSlot(move);
     if (content) await stage(trashPath(env, slot), content);
+    if (content && !('linkTo' in content || 'bytes' in content)) staged.push(trashPath(env, slot));
     return slot;
   }
   const records: MoveRecord[] = [];
@@ -126,9 +139,13 @@ export async function prepareMoves(
       const createdFolders = move.kind === 'trash' ? [] : findMissingFolders(move.path);
       records.push({ kind: move.kind, path: move.path, other: await prepareOtherEnd(move), createdFolders });
     }
+    // Without a flush, a power cut after the move could leave a skill of empty files. Windows refuses this kind of flush.
+    await syncTrees(staged).catch((error) => {
+      if (!isUnsupported(error)) throw error;
+    });
     return records;
   } catch (error) {
-    for (const slot of newSlots) await eraseIfPossible(path.dirname(trashPath(env, slot)));
+    for (const folder of newFolders) await eraseIfPossible(trashPath(env, folder));
     throw error;
   }
 }
@@ -141,8 +158,15 @@ function movesOf(env: Environment, { id, ts, moves = [] }: JournalEntry): Move[]
   });
 }
 
+/** A run of moves of one kind is flushed once. The last move waits for all others, since recovery goes by it. */
 export async function makeMoves(env: Environment, entry: JournalEntry): Promise<void> {
-  for (const move of movesOf(env, entry)) await moveEntry(move);
+  const [moves, kinds] = [movesOf(env, entry), entry.moves?.map(({ kind }) => kind) ?? []];
+  let start = 0;
+  for (let end = 1; end <= moves.length; end++) {
+    if (end < moves.length - 1 && kinds[end] === kinds[start] && kinds[end] !== 'rename') continue;
+    await moveEntries(moves.slice(start, end));
+    start = end;
+  }
 }
 
 /** Moves are made in order, so all are made if the last one is. */
@@ -157,13 +181,12 @@ const backwards = ({ from, to, token }: Move): Move => ({ from: to, to: from, to
 /** Rolls back the moves that were made. What was staged for them stays in the trash. */
 export async function rollBackMoves(env: Environment, entry: JournalEntry): Promise<void> {
   await cleanUpMoves(env, entry);
-  for (const move of movesOf(env, entry).toReversed()) if (isMoved(move)) await moveEntry(backwards(move));
+  for (const move of movesOf(env, entry).toReversed()) if (isMoved(move)) await moveEntries([backwards(move)]);
 }
 
 export function removeEmptySlots(env: Environment, { moves = [] }: JournalEntry): void {
-  removeEmptyFolders(
-    moves.flatMap(({ kind, other }) => (kind === 'rename' ? [] : path.dirname(trashPath(env, other)))),
-  );
+  const slots = moves.flatMap(({ kind, other }) => (kind === 'rename' ? [] : path.dirname(other)));
+  removeEmptyFolders(Array.from(new Set(slots), (slot) => trashPath(env, slot)));
 }
 
 /** What was created goes to the trash as it is now, so later edits in it are kept. A move that is back already is left out. */
