@@ -19,8 +19,6 @@ import { currentGrid, loadGrid } from './grid.ts';
 import type { Library } from './library.ts';
 import { fromPlanner, type PreparedChange } from './plans.ts';
 
-export type { OfferedSkill };
-
 interface Destination extends RootChoice {
   /** The hosts that should get it, or all that are present. By default, the session's own. */
   to?: readonly string[] | typeof ALL_HOSTS;
@@ -46,8 +44,13 @@ export interface InstallRequest extends SourceChoice, Destination {
 }
 
 export interface SourceListing extends Pick<Offer, 'label' | 'commit' | 'isFetched' | 'notes'> {
-  /** `folder` holds a skill's files, for the reader and the audit, until another source is opened or this is closed. */
-  skills: readonly (OfferedSkill & { folder?: string })[];
+  skills: readonly ListedSkill[];
+}
+
+export interface ListedSkill extends Omit<OfferedSkill, 'readDescription'> {
+  description?: string;
+  /** Holds its files, for the reader and the audit, until another source is opened or this is closed. */
+  folder?: string;
 }
 
 /** The source that a session has open. One that was listed is installed from as it was then. */
@@ -80,13 +83,15 @@ export async function listSource(
   if (!namesOnly) closeSource(library);
   const offer = open.offer ? ok(open.offer) : await openOffer(library, choice, job);
   if (!offer.ok) return offer;
-  const { label, commit, isFetched, notes, skills } = offer.value;
-  if (namesOnly) return ok({ label, commit, isFetched, notes, skills });
-  const loaded = await offer.value.load(skills, job);
+  const { label, commit, isFetched, notes } = offer.value;
+  const skills: ListedSkill[] = [];
+  const loaded = namesOnly ? ok([]) : await offer.value.load(offer.value.skills, job);
   if (!loaded.ok) return loaded;
-  open.listedAs = keyOf(choice);
-  const withFolders = skills.map((skill, index) => ({ ...skill, folder: loaded.value[index]?.folder }));
-  return ok({ label, commit, isFetched, notes, skills: withFolders });
+  await forEachInJob(job, 'Reading skills', offer.value.skills, ({ readDescription, ...skill }, index) =>
+    skills.push({ ...skill, description: readDescription(), folder: loaded.value[index]?.unpack() }),
+  );
+  if (!namesOnly) open.listedAs = keyOf(choice);
+  return ok({ label, commit, isFetched, notes, skills });
 }
 
 async function findReceivers(library: Library, { to }: Destination, job: JobOptions): Promise<Receivers> {
@@ -132,8 +137,8 @@ async function checkPowers(
 ): Promise<Result<unknown>> {
   const { auditFolder } = await import('../features/audit/audit.ts');
   const found: string[] = [];
-  await forEachInJob(job, 'Reading what skills can do', skills, async ({ name, folder }) => {
-    const powers = (await auditFolder(folder, views)).powers.filter(actsByItself);
+  await forEachInJob(job, 'Reading what skills can do', skills, async ({ name, unpack }) => {
+    const powers = (await auditFolder(unpack(), views)).powers.filter(actsByItself);
     const kinds = new Set(powers.map(({ kind, when }) => `${POWER_WORDS[kind][0]} ${WHEN_WORDS[when]}`));
     if (kinds.size > 0) found.push(`${name} (${[...kinds].join(', ')})`);
   });

@@ -5,7 +5,7 @@ import { type Column, wholeTable } from '../../../components/table.ts';
 import { ok, type Result, refuse } from '../../../runtime/model/result.ts';
 import { ALL_HOSTS } from '../../../runtime/model/row.ts';
 import { excerpt } from '../../../runtime/model/wording.ts';
-import type { InstallRequest, OfferedSkill } from '../../../runtime/session/install.ts';
+import type { InstallRequest, ListedSkill } from '../../../runtime/session/install.ts';
 import type { Destinations } from '../../../runtime/session/requests.ts';
 import { canAsk } from '../answers.ts';
 import { changeAnswer, changeCommand } from '../changes.ts';
@@ -40,7 +40,7 @@ async function listManaged(request: Request): Promise<Result<Report>> {
   return ok({ json: () => ({ sources }), lines: () => wholeTable(SOURCE_COLUMNS, sources) });
 }
 
-const SKILL_COLUMNS: Column<OfferedSkill>[] = [
+const SKILL_COLUMNS: Column<ListedSkill>[] = [
   { title: 'SKILL', cell: ({ name }) => [span(name)] },
   { title: 'PATH', cell: ({ key }) => [span(key, 'dim')] },
   { title: 'DESCRIPTION', cell: ({ description = '' }) => [span(excerpt(description.replace(/\s+/g, ' ')), 'dim')] },

@@ -110,14 +110,14 @@ export function describeNamesakes({ views }: Receivers, arrivals: readonly Arriv
 export async function foretell(
   view: LibraryView,
   { places: [main] }: Placement,
-  arrivals: readonly (Arrival & { folder: string })[],
+  arrivals: readonly (Arrival & { unpack(): string })[],
 ): Promise<LibraryView | undefined> {
-  const folders = arrivals.flatMap(({ name, folder, places }) =>
+  const folders = arrivals.flatMap(({ name, unpack, places }) =>
     places.flatMap(({ realRoot, isLink }) => {
       const root = rootsByRealPath(view).get(realRoot);
       if (root === undefined) return [];
       const [entry, target] = [path.join(realRoot, name), path.join(main.realRoot, name)];
-      return { path: path.join(root, name), entry, source: folder, isLink, target };
+      return { path: path.join(root, name), entry, source: unpack(), isLink, target };
     }),
   );
   if (folders.length === 0) return undefined;

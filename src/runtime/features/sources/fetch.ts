@@ -90,6 +90,8 @@ async function fetchInto(env: Environment, folder: string, remote: Remote, optio
   // git would hand a password in the URL to the user's credential helper, to be stored.
   const settings = /^https?:\/\/[^/]*:[^/]*@/.test(url) ? ['-c', 'credential.helper='] : [];
   const command = [...settings, 'fetch', '--progress', '--prune', '--no-tags', '--no-recurse-submodules'];
+  // On one machine, the search for a small pack takes far longer than a large one does to copy.
+  if (/^(file:|\/)/.test(url)) command.push('--upload-pack=git -c pack.window=0 -c pack.compression=1 upload-pack');
   let result: Result<unknown> = ok(undefined);
   for (const given of fetchArguments(folder, options)) {
     const [flags, refspecs] = [given.filter((each) => each[0] === '-'), given.filter((each) => each[0] !== '-')];

@@ -7,7 +7,7 @@ import { ok, type Result, refuse } from '../../model/result.ts';
 import { SKILL_FILE } from '../../model/skill.ts';
 import { foldText, listed } from '../../model/wording.ts';
 import { decodeText } from '../../scan/content.ts';
-import { splitFrontmatter } from '../../scan/frontmatter.ts';
+import { cutAfterFrontmatter, splitFrontmatter } from '../../scan/frontmatter.ts';
 import { parseYamlBlock } from '../../scan/yaml.ts';
 import { folderNameOf } from '../../settings/skill-lock.ts';
 import { below, type FileTree, isAtOrBelow, isUnsafeName, parentOf, type TreeEntry } from './tree.ts';
@@ -19,7 +19,7 @@ export interface OfferedSkill {
   name: string;
   /** From its frontmatter, where that can be read. */
   declaredName?: string;
-  description?: string;
+  readDescription(): string | undefined;
   /** The other folders in the source that link to it or hold the same files. */
   copies: string[];
   /** It lies in another skill's folder, and comes with that. */
@@ -28,17 +28,23 @@ export interface OfferedSkill {
 
 export const folderOfKey = (key: string) => (key === '.' ? '' : key);
 
+/** The usual way to write a name, which needs no parser. */
+const PLAIN_NAME = /^name: +([a-z][a-z\d]*(?:-[a-z\d]+)*) *(?=\n\S|$(?!\n))/m;
+
+function readField(yaml: string, field: string): string | undefined {
+  const block = parseYamlBlock(yaml, { lenient: true });
+  const value = block.ok ? block.fields[field] : undefined;
+  return (typeof value === 'string' && value.trim()) || undefined;
+}
+
 /** `folderName` serves where the file has no name that suits a folder. */
 export function describeOffered(key: string, folderName: string, bytes: Buffer): OfferedSkill {
-  const split = splitFrontmatter(decodeText(bytes.subarray(0, LIMITS.frontmatterBytes)));
-  const block = split.kind === 'block' ? parseYamlBlock(split.yaml, { lenient: true }) : undefined;
-  const [declaredName, description] = ['name', 'description'].map((field) => {
-    const value = block?.ok ? block.fields[field] : undefined;
-    return (typeof value === 'string' && value.trim()) || undefined;
-  });
+  const split = splitFrontmatter(decodeText(cutAfterFrontmatter(bytes) ?? bytes.subarray(0, LIMITS.frontmatterBytes)));
+  const yaml = split.kind === 'block' ? split.yaml : '';
+  const declaredName = PLAIN_NAME.exec(yaml)?.[1] ?? readField(yaml, 'name');
   // The `skills` installer names the folder so, and finds it again by that.
   const name = declaredName && /^(?=.*[a-z\d])[ -~]+$/i.test(declaredName) ? folderNameOf(declaredName) : folderName;
-  return { key, name, declaredName, description, copies: [], isInner: false };
+  return { key, name, declaredName, readDescription: () => readField(yaml, 'description'), copies: [], isInner: false };
 }
 
 /** The copy that a collection's author keeps is more likely in plain sight, and near the top. */

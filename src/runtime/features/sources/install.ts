@@ -2,6 +2,7 @@
 import path from 'node:path';
 import type { LibraryView } from '../../catalog/view.ts';
 import { isPresent } from '../../changes/atomic.ts';
+import { readWhole } from '../../disk/files.ts';
 import { HOSTS } from '../../hosts/index.ts';
 import { groupBy } from '../../model/collections.ts';
 import { type Environment, isInside, shortPath } from '../../model/environment.ts';
@@ -76,18 +77,21 @@ export async function chooseArrivals(
   const roots = offer.isFetched ? [] : HOSTS.flatMap((host) => host.roots(env).map((root) => root.path));
 
   const place = async (skill: LoadedSkill): Promise<Result<unknown>> => {
-    const { name, key, folder, record } = skill;
+    const { name, key, content, record } = skill;
     const named = checkFolderName(name);
     if (!named.ok) return named;
     const rival = taken.get(foldText(name));
     if (rival)
       return refuse('duplicate', `${key} has the name of ${rival.key}, and other files.`, { kind: 'install-as' });
-    const file = path.join(folder, SKILL_FILE);
+    const folder = offer.isFetched ? key : skill.unpack();
+    const label = offer.isFetched ? path.join(key, SKILL_FILE) : shortPath(env, path.join(folder, SKILL_FILE));
+    const bytes = content.files?.get(SKILL_FILE)?.bytes ?? readWhole(path.join(folder, SKILL_FILE));
+    const read = (_: string, most: number) => ({ bytes: bytes.subarray(0, most), whole: bytes.length <= most });
+    const file = path.join(placement.places[0].root, name, SKILL_FILE);
     const unreadable = new Map<LibraryView, Refusal>();
     const readers = placement.places.flatMap((each) => each.readers);
     for (const view of readers) {
-      const label = offer.isFetched ? path.posix.join(key, SKILL_FILE) : shortPath(env, file);
-      const readable = await checkReadable(view.host, file, label);
+      const readable = await checkReadable(view.host, file, label, read);
       if (!readable.ok) unreadable.set(view, readable);
     }
     if (unreadable.size === readers.length) return [...unreadable.values()][0] as Refusal;

@@ -4,6 +4,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { readStart, tryStat } from '../../disk/files.ts';
 import { tryLock } from '../../disk/lock.ts';
+import { memoizeLast } from '../../model/collections.ts';
 import { cacheFolder, type Environment, shortPath } from '../../model/environment.ts';
 import { forEachInJob, type JobOptions } from '../../model/job.ts';
 import { LIMITS } from '../../model/limits.ts';
@@ -21,8 +22,8 @@ import type { FileTree, FolderFiles } from './tree.ts';
 
 /** An offered skill, ready to be installed. */
 export interface LoadedSkill extends OfferedSkill {
-  /** Holds its files until the offer is closed, for reading only. */
-  folder: string;
+  /** A folder that holds its files until the offer is closed, for reading only. It is written when first asked for. */
+  unpack(): string;
   content: FolderContent;
   leftOut: readonly string[];
   /** Absent for an archive, which cannot be fetched again. */
@@ -67,11 +68,12 @@ function createScratch(env: Environment) {
   return { folder, remove: take(folder) };
 }
 
-function unpack(folder: string, { files, links }: Pick<FolderFiles, 'files' | 'links'>): void {
+function writeFolder(folder: string, { files, links }: Pick<FolderFiles, 'files' | 'links'>): string {
   const parents = new Set([...files.keys(), ...links.keys()].map((name) => path.dirname(path.join(folder, name))));
   for (const parent of parents) fs.mkdirSync(parent, { recursive: true });
   for (const [name, { bytes, mode }] of files) fs.writeFileSync(path.join(folder, name), bytes, { mode });
   for (const [name, target] of links) fs.symlinkSync(target, path.join(folder, name));
+  return folder;
 }
 
 interface Opened extends Pick<Offer, 'label' | 'commit'> {
@@ -96,15 +98,16 @@ async function offerTree(env: Environment, opened: Opened): Promise<Result<Offer
 
   function keep(skill: OfferedSkill, { leftOut, borrowed, ...content }: FolderFiles): void {
     const at = folderOfKey(skill.key);
-    if (!localPath) scratch ??= createScratch(env);
-    const folder = scratch
-      ? path.join(scratch.folder, String(loaded.size), skill.name)
-      : path.join(localPath ?? '', at);
-    if (scratch) unpack(folder, content);
+    const place = path.join(String(loaded.size), skill.name);
+    const unpack = memoizeLast(() => {
+      if (localPath) return path.join(localPath, at);
+      scratch ??= createScratch(env);
+      return writeFolder(path.join(scratch.folder, place), content);
+    });
     const own = [...content.files].flatMap(([name, { bytes }]) => (borrowed.has(name) ? [] : [[name, bytes] as const]));
     const id = commit && (at ? tree.follow(at)?.id : opened.treeId);
     const record = origin && { ...origin, folder: at, hash: hashFiles(own), tree: id };
-    loaded.set(skill, { ...skill, folder, content, leftOut, record });
+    loaded.set(skill, { ...skill, unpack, content, leftOut, record });
   }
   async function load(wanted: readonly OfferedSkill[], job: JobOptions): Promise<Result<LoadedSkill[]>> {
     const missing = wanted.filter((skill) => !loaded.has(skill));
@@ -126,7 +129,7 @@ function offerFolder(env: Environment, folder: string, records: readonly string[
     const content = planFolderCopy(folder, records);
     if (!content.ok) return content;
     const record = { localPath: folder, folder: '', hash: hashFolder(folder) };
-    return ok([{ ...top, folder, content: content.value, leftOut: [], record }]);
+    return ok([{ ...top, unpack: () => folder, content: content.value, leftOut: [], record }]);
   }
   return { label: shortPath(env, folder), isFetched: false, skills: [top], top, notes: [], load, close() {} };
 }
