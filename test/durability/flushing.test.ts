@@ -52,7 +52,7 @@ const flushedIn = (steps) => steps.flatMap(({ call, paths }) => (call === 'fsync
 test('an installed folder is flushed with all that it holds before it is moved into place', async () => {
   const box = await world();
   const steps = await recordSteps(box, ['install', '~/offered']);
-  const moveAt = steps.findIndex(({ call }) => call === 'rename');
+  const moveAt = steps.findIndex(({ call, paths }) => call === 'rename' && paths[1].endsWith('/offered'));
   const [staged] = steps[moveAt].paths;
   const entries = ['.', 'SKILL.md', 'scripts', 'scripts/run.sh'].map((name) => path.join(staged, name));
   expect(flushedIn(steps.slice(0, moveAt))).toEqual(expect.arrayContaining(entries));
