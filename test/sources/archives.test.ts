@@ -13,13 +13,36 @@ function zipOf(entries) {
   for (const [name, content, { mode = 0o100644, size, crc } = {}] of entries) {
     const [bytes, label] = [Buffer.from(content), Buffer.from(name)];
     const packed = deflateRawSync(bytes);
-    const shared = fields([2, 20], [2, 0], [2, 8], [4, 0], [4, crc ?? crc32(bytes)], [4, packed.length], [4, size ?? bytes.length], [2, label.length], [2, 0]);
+    const shared = fields(
+      [2, 20],
+      [2, 0],
+      [2, 8],
+      [4, 0],
+      [4, crc ?? crc32(bytes)],
+      [4, packed.length],
+      [4, size ?? bytes.length],
+      [2, label.length],
+      [2, 0],
+    );
     local.push(Buffer.concat([fields([4, 0x04034b50]), shared, label, packed]));
-    central.push(fields([4, 0x02014b50], [2, 0x0314]), shared, fields([2, 0], [4, 0], [4, mode * 0x10000], [4, offset]), label);
+    central.push(
+      fields([4, 0x02014b50], [2, 0x0314]),
+      shared,
+      fields([2, 0], [4, 0], [4, mode * 0x10000], [4, offset]),
+      label,
+    );
     offset += local.at(-1).length;
   }
   const directory = Buffer.concat(central);
-  const end = fields([4, 0x06054b50], [4, 0], [2, entries.length], [2, entries.length], [4, directory.length], [4, offset], [2, 0]);
+  const end = fields(
+    [4, 0x06054b50],
+    [4, 0],
+    [2, entries.length],
+    [2, entries.length],
+    [4, directory.length],
+    [4, offset],
+    [2, 0],
+  );
   return Buffer.concat([...local, directory, end]);
 }
 

@@ -4,7 +4,8 @@ import { describe, expect, test } from 'vitest';
 import { sandbox, skillText } from '../support/sandbox.ts';
 import { upstream } from '../support/upstream.ts';
 
-const text = (name, body = undefined, fields = {}) => skillText({ name, description: `About ${name}.`, ...fields }, body);
+const text = (name, body = undefined, fields = {}) =>
+  skillText({ name, description: `About ${name}.`, ...fields }, body);
 
 function collection(host = 'claude') {
   const box = sandbox(host);
@@ -21,7 +22,15 @@ function collection(host = 'claude') {
   const at = (...steps) => path.join(box.home, ...steps);
   const names = (root = '.claude/skills') => (fs.existsSync(at(root)) ? fs.readdirSync(at(root)).sort() : []);
   const read = (file) => fs.readFileSync(path.resolve(box.home, file), 'utf8');
-  return { ...box, repo, commit, at, names, read, lock: (file = '.agents/.skill-lock.json') => JSON.parse(read(file)).skills };
+  return {
+    ...box,
+    repo,
+    commit,
+    at,
+    names,
+    read,
+    lock: (file = '.agents/.skill-lock.json') => JSON.parse(read(file)).skills,
+  };
 }
 
 describe.each([
@@ -48,7 +57,10 @@ describe.each([
     const box = collection();
     box.repo.commit({ 'old/pdf/SKILL.md': text('pdf', 'Old.') });
     const refusal = box.json('install', sourceOf(box), 'pdf', 'git');
-    expect(refusal).toMatchObject({ reason: 'ambiguous', message: expect.stringContaining('old/pdf, skills/docs/pdf') });
+    expect(refusal).toMatchObject({
+      reason: 'ambiguous',
+      message: expect.stringContaining('old/pdf, skills/docs/pdf'),
+    });
     expect(box.names()).toEqual([]);
     expect(box.json('install', sourceOf(box), '--all', '--dry-run').skipped).toMatchObject([{ reason: 'duplicate' }]);
     box.cli('install', sourceOf(box), 'old/pdf', '--as', 'forms');
@@ -58,7 +70,9 @@ describe.each([
   test('a link that leads out is left out, and said', () => {
     const box = collection();
     box.repo.commit({ 'skills/git/key': { linkTo: box.write('home/.ssh/id', 'secret') } });
-    expect(box.json('install', sourceOf(box), 'skills/git').notes.join()).toContain('git-help/key is a link that leads out');
+    expect(box.json('install', sourceOf(box), 'skills/git').notes.join()).toContain(
+      'git-help/key is a link that leads out',
+    );
     expect(box.names('.claude/skills/git-help')).toEqual(['SKILL.md']);
   });
 });
@@ -77,7 +91,11 @@ test.each([
   box.repo.git('checkout', 'main');
   expect(box.cli('install', ...args, '--scope', 'project').stderr).toBe('');
   expect(box.read('../project/.claude/skills/pdf/SKILL.md')).toContain('Next.');
-  expect(box.lock('../project/skills-lock.json').pdf).toMatchObject({ ref, commit, skillPath: 'skills/docs/pdf/SKILL.md' });
+  expect(box.lock('../project/skills-lock.json').pdf).toMatchObject({
+    ref,
+    commit,
+    skillPath: 'skills/docs/pdf/SKILL.md',
+  });
 });
 
 test('a clone gives its files as they are, or with a ref as they were committed', () => {
@@ -85,7 +103,10 @@ test('a clone gives its files as they are, or with a ref as they were committed'
   box.write(path.join(box.repo.folder, 'skills/docs/pdf/SKILL.md'), text('pdf', 'Unsaved.'));
   box.cli('install', box.repo.folder, 'pdf');
   box.cli('install', box.repo.folder, 'pdf', '--as', 'kept', '--ref', box.commit.slice(0, 8));
-  expect(['pdf', 'kept'].map((name) => box.read(`.claude/skills/${name}/SKILL.md`).includes('Unsaved.'))).toEqual([true, false]);
+  expect(['pdf', 'kept'].map((name) => box.read(`.claude/skills/${name}/SKILL.md`).includes('Unsaved.'))).toEqual([
+    true,
+    false,
+  ]);
   expect(box.lock().kept.ref).toBe(box.commit);
 });
 
@@ -100,9 +121,9 @@ test('--all skips a skill that the agent would, and a name refuses it', () => {
 test('the plan tells the cost, and whom the new skills push out', () => {
   const box = collection('maka');
   const description = 'Long words. '.repeat(80);
-  for (let index = 0; index < 6; index++) box.skill(`user:agents:old-${index}`, { description });
+  for (let index = 0; index < 20; index++) box.skill(`user:agents:old-${index}`, { description });
   box.repo.commit({ 'a/SKILL.md': text('a', 'A.', { description }), 'b/SKILL.md': text('b', 'B.', { description }) });
-  const args = ['install', 'acme/skills', 'a', 'b', '--context-window', '8k'];
+  const args = ['install', 'acme/skills', 'a', 'b', '--scope', 'project'];
   const { left } = box.json(...args, '--dry-run');
   expect(left).toEqual(expect.arrayContaining([expect.stringContaining('old-')]));
   expect(box.cli(...args, '--dry-run').stdout).toMatch(/Before .* tokens\nAfter .* tokens/);
@@ -144,7 +165,7 @@ describe('for several agents', () => {
       { kind: 'create', path: box.at(base, '.agents/skills/pdf') },
       { kind: 'create', path: box.at(base, '.claude/skills/pdf'), linkTo: '../../.agents/skills/pdf' },
     ]);
-    for (const host of HOSTS) expect(made.effects[host].entered, host).toHaveLength(1);
+    for (const host of HOSTS) expect(made.effects[host].entered[0], host).toMatch(/:pdf$/);
     if (command[0] === 'install') expect(planned.effects).toEqual(made.effects);
     box.cli('undo');
     expect(['.agents', '.claude'].map((root) => box.names(path.join(base, root)))).toEqual([[], []]);

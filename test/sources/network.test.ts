@@ -49,7 +49,10 @@ const servePrivately = ({ repo }) =>
 const filesHolding = (folder, text) =>
   fs
     .readdirSync(folder, { recursive: true })
-    .filter((name) => fs.lstatSync(path.join(folder, name)).isFile() && fs.readFileSync(path.join(folder, name)).includes(text));
+    .filter(
+      (name) =>
+        fs.lstatSync(path.join(folder, name)).isFile() && fs.readFileSync(path.join(folder, name)).includes(text),
+    );
 
 test('a credential in a URL is used, and neither stored nor printed', async () => {
   const box = prepared();
@@ -97,12 +100,17 @@ test('a fetch holds up no other change, and an interrupt ends it and git', async
 test("no hook, filter or submodule runs, whatever the user's configuration offers", () => {
   const box = prepared();
   const marker = path.join(box.top, 'ran');
-  box.repo.commit({ '.gitattributes': '* filter=mark', '.gitmodules': `[submodule "s"]\npath = pdf/s\nurl = ${box.repo.url}\n` });
+  box.repo.commit({
+    '.gitattributes': '* filter=mark',
+    '.gitmodules': `[submodule "s"]\npath = pdf/s\nurl = ${box.repo.url}\n`,
+  });
   box.repo.git('update-index', '--add', '--cacheinfo', `160000,${box.repo.git('rev-parse', 'HEAD')},pdf/s`);
   box.repo.git('commit', '--message=Submodule');
   for (const hook of ['reference-transaction', 'post-checkout'])
     fs.chmodSync(box.write(`hooks/${hook}`, `#!/bin/sh\ntouch ${marker}\n`), 0o755);
-  box.configure(`[core]\nhooksPath = ${box.top}/hooks\n[filter "mark"]\nsmudge = touch ${marker}\n[submodule]\nrecurse = true\n`);
+  box.configure(
+    `[core]\nhooksPath = ${box.top}/hooks\n[filter "mark"]\nsmudge = touch ${marker}\n[submodule]\nrecurse = true\n`,
+  );
   expect(box.json('install', 'acme/skills').notes).toContain('Left out: pdf/s is a submodule.');
   expect(fs.existsSync(marker)).toBe(false);
 });

@@ -30,7 +30,9 @@ export class PlanScanner extends Scanner {
   constructor(env: Environment, folders: readonly PlannedFolder[]) {
     // A throwaway environment reads the cache and never writes it, which keeps the planned folders out of it.
     super({ ...env, isThrowaway: true });
-    const planned = new Map(folders.flatMap((folder) => [folder.path, folder.entry].map((at) => [at, folder] as const)));
+    const planned = new Map(
+      folders.flatMap((folder) => [folder.path, folder.entry].map((at) => [at, folder] as const)),
+    );
     this.#byRoot = groupBy(planned, ([at]) => path.dirname(at));
     for (const folder of folders) if (folder.target && !planned.has(folder.target)) planned.set(folder.target, folder);
     this.#planned = planned;
