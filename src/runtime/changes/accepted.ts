@@ -46,6 +46,9 @@ const recordFile = (env: Environment) => path.join(acceptedFolder(env), 'record.
 export const placeOf = (entry: string, resolve = resolveLinks) =>
   path.join(resolve(path.dirname(entry)), path.basename(entry));
 
+/** For two places. `isInside` is too slow for ten thousand. */
+export const isAtOrBelow = (folder: string, place: string) => place === folder || place.startsWith(folder + path.sep);
+
 const isOptionalText = (value: unknown) => value === undefined || typeof value === 'string';
 
 const isEntry = (entry: unknown) =>

@@ -4,7 +4,15 @@ import { ancestorsOf, resolveLinks, tryLstat, tryStat } from '../disk/files.ts';
 import type { Environment } from '../model/environment.ts';
 import { type Plan, type PlannedMove, writesBytes } from '../model/plan.ts';
 import { SKILL_FILE } from '../model/skill.ts';
-import { type Accepted, amendAccepted, type Entry, placeOf, readAccepted, withoutVersion } from './accepted.ts';
+import {
+  type Accepted,
+  amendAccepted,
+  type Entry,
+  isAtOrBelow,
+  placeOf,
+  readAccepted,
+  withoutVersion,
+} from './accepted.ts';
 import {
   differingNames,
   digestOfSnapshot,
@@ -21,8 +29,6 @@ const subjectAt = (place: string, main?: string): Subject =>
   main === undefined
     ? { folder: path.dirname(place), main: path.basename(place), isLone: true }
     : { folder: place, main, isLone: false };
-
-const isAtOrBelow = (folder: string, place: string) => place === folder || place.startsWith(folder + path.sep);
 
 /** The skills at or below a path, with the name of the own file of each. */
 function findSkills(entry: string): [place: string, main?: string][] {

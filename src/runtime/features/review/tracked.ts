@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { LibraryView } from '../../catalog/view.ts';
-import { type Accepted, type Entry, withoutVersion } from '../../changes/accepted.ts';
+import { type Accepted, type Entry, isAtOrBelow, withoutVersion } from '../../changes/accepted.ts';
 import { type Subject, stateOfText, takeSnapshot } from '../../changes/snapshots.ts';
 import { childPath, resolveLinks, tryLstat } from '../../disk/files.ts';
 import { memoize } from '../../model/collections.ts';
@@ -38,7 +38,7 @@ export function snapshotOf({ subject, inRecords }: Tracked, withText = true) {
   return inRecords ? snapshot.set(IN_RECORDS, stateOfText(inRecords)) : snapshot;
 }
 
-export const pluginsOf = ({ host, inventory }: LibraryView) => host.plugins?.list(inventory) ?? [];
+const pluginsOf = ({ host, inventory }: LibraryView) => host.plugins?.list(inventory) ?? [];
 
 export async function findTracked(view: LibraryView, job: JobOptions): Promise<Tracked[]> {
   const { host, env, inventory } = view;
@@ -105,8 +105,6 @@ function isGone(file: string): boolean {
     return errorCode(error) === 'ENOTDIR' || errorCode(error) === 'ELOOP';
   }
 }
-
-const isAtOrBelow = (folder: string, place: string) => place === folder || place.startsWith(folder + path.sep);
 
 /** As `resolveLinks`, also for a folder that is gone. */
 function resolveMissing(folder: string): string {
