@@ -122,7 +122,9 @@ function tellOutcome(app: App, report: ChangeReport, wasShown: boolean): void {
   );
   const isShort = (text: string) =>
     [...wrapped([{ text }], app.size.columns - PAGE_MARGINS)].length <= MOST_NOTICE_ROWS;
-  app.tell(notices.find(isShort) ?? (notices[2] as string));
+  // Whoever takes a change back knows its effect and its reach already.
+  const bare = [...describeOutcome(app.env, report, () => undefined), ...report.warnings, ...report.notes, ...reverse];
+  app.tell(notices.find(isShort) ?? (report.type === 'change' ? (notices[2] as string) : bare.join(' ')));
 }
 
 /** "api-docs becomes whole", or across agents, whose catalogs changed. */
