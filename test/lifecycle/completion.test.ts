@@ -15,7 +15,10 @@ test.each([
   ],
   [['disable', 't'], []],
   [['--host=co'], ['--host=codex']],
-  [['list', 'is:p'], ['is:pinned', 'is:powered']],
+  [
+    ['list', 'is:p'],
+    ['is:pinned', 'is:powered'],
+  ],
   [['list', 'is:un'], ['is:unused']],
   [['remove', '--filter', 'source:a'], ['source:agents']],
   [['doctor', 'pd'], ['pdf']],

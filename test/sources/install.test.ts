@@ -137,7 +137,8 @@ test('off a terminal, a fetched power that acts by itself needs --yes, and a scr
   expect(refused).toMatchObject({ code: 1, stderr: expect.stringMatching(/live \(command on load\).*--yes/) });
   expect(box.names()).toEqual([]);
   expect(box.cli('install', 'acme/skills', 'pdf').code).toBe(0);
-  expect(box.cli('install', 'acme/skills', 'live', '--dry-run').code).toBe(0);
+  for (const host of ['claude', 'claude,codex'])
+    expect(box.cli('install', 'acme/skills', 'live', '--dry-run', '--host', host).stdout).toContain('git log');
   expect(box.cli('install', 'acme/skills', 'live', '--yes').code).toBe(0);
   expect(box.names()).toEqual(['live', 'pdf']);
 });

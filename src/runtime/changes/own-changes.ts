@@ -25,6 +25,9 @@ import {
   takeSnapshot,
 } from './snapshots.ts';
 
+/** A flush for each of hundreds of skills would take longer than the change itself. */
+const MOST_FLUSHED = 20;
+
 const subjectAt = (place: string, main?: string): Subject =>
   main === undefined
     ? { folder: path.dirname(place), main: path.basename(place), isLone: true }
@@ -91,7 +94,7 @@ function prepare(env: Environment, { edits, moves = [] }: Plan): (() => void) | 
     .filter((place) => !entries.has(place));
   const wasThere = new Set(moved.flatMap((file) => findSkills(placeOf(file)).map(([place]) => place)));
 
-  const keep = snapshotKeeper(env, true);
+  const keep = snapshotKeeper(env, moves.length <= MOST_FLUSHED);
 
   /** Takes over each file that the change altered, unless it differed from the accepted one already. */
   function follow(place: string, entry: Entry, before: Snapshot | undefined): void {

@@ -9,7 +9,7 @@ import { resolveLinks } from '../disk/files.ts';
 import { auditFolder, auditInstalled, auditPlanned, auditView, FOR_ANOTHER_AGENT } from '../features/audit/audit.ts';
 import { groupBy } from '../model/collections.ts';
 import { type JobOptions, timeSlices } from '../model/job.ts';
-import type { FolderContent, PlannedMove } from '../model/plan.ts';
+import { type FolderContent, type PlannedMove, summarizeMove } from '../model/plan.ts';
 import { type Plugin, pluginOf } from '../model/plugin.ts';
 import { type Audit, actsByItself, type Power, type PowerMark, powerKey } from '../model/power.ts';
 import { SKILL_FILE, type Skill } from '../model/skill.ts';
@@ -164,7 +164,12 @@ export async function findPowersOfChange(
   const agents = own.length > 0 ? own : views;
   const [gained, lingering]: [Audit[], Audit[]] = [[], []];
   const slices = timeSlices(job);
+  const arrived = new Set<string>();
   for (const move of step.moves ?? []) {
+    const { linkTo } = summarizeMove(move);
+    // A link to a folder of the same plan brings in nothing more.
+    if (linkTo && arrived.has(path.resolve(path.dirname(move.path), linkTo))) continue;
+    if (move.kind === 'create') arrived.add(move.path);
     gained.push(...(await auditArrival(move, step.done, agents)));
     if (slices.isOver()) await slices.next();
   }

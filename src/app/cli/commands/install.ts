@@ -1,10 +1,10 @@
 // The commands that add skills: new and install.
 
-import { span } from '../../../components/line.ts';
+import { fit, type Line, span } from '../../../components/line.ts';
 import { type Column, wholeTable } from '../../../components/table.ts';
+import { groupBy } from '../../../runtime/model/collections.ts';
 import { ok, type Result, refuse } from '../../../runtime/model/result.ts';
 import { ALL_HOSTS } from '../../../runtime/model/row.ts';
-import { excerpt } from '../../../runtime/model/wording.ts';
 import type { InstallRequest, ListedSkill } from '../../../runtime/session/install.ts';
 import type { Destinations } from '../../../runtime/session/requests.ts';
 import { canAsk } from '../answers.ts';
@@ -40,11 +40,17 @@ async function listManaged(request: Request): Promise<Result<Report>> {
   return ok({ json: () => ({ sources }), lines: () => wholeTable(SOURCE_COLUMNS, sources) });
 }
 
-const SKILL_COLUMNS: Column<ListedSkill>[] = [
-  { title: 'SKILL', cell: ({ name }) => [span(name)] },
-  { title: 'PATH', cell: ({ key }) => [span(key, 'dim')] },
-  { title: 'DESCRIPTION', cell: ({ description = '' }) => [span(excerpt(description.replace(/\s+/g, ' ')), 'dim')] },
-];
+/** A path is shown only where it is needed, to tell namesakes apart. */
+function skillLines(skills: readonly ListedSkill[], width: number): Line[] {
+  const byName = groupBy(skills, ({ name }) => name);
+  const labelOf = ({ name, key }: ListedSkill) =>
+    byName.get(name)?.length === 1 ? name : `${name} (${key.includes('/') ? key : `./${key}`})`;
+  const columns: Column<ListedSkill>[] = [
+    { title: 'SKILL', cell: (skill) => [span(labelOf(skill))] },
+    { title: 'DESCRIPTION', cell: ({ description = '' }) => [span(description.replace(/\s+/g, ' '), 'dim')] },
+  ];
+  return wholeTable(columns, skills).map((line) => (Number.isFinite(width) ? fit(line, width) : line));
+}
 
 /** Nothing was installed, so it is a failure, with the list to choose from. */
 async function listSkills({ session }: Request, change: InstallRequest, cause: string): Promise<Result<Report>> {
@@ -59,7 +65,7 @@ async function listSkills({ session }: Request, change: InstallRequest, cause: s
       commit: listing.value.commit,
       skills: skills.map(({ name, key, description, copies }) => ({ name, path: key, description, copies })),
     }),
-    lines: () => wholeTable(SKILL_COLUMNS, skills),
+    lines: (width) => skillLines(skills, width),
     problems: [message],
     failed: true,
   });
