@@ -143,6 +143,20 @@ test('off a terminal, a fetched power that acts by itself needs --yes, and a scr
   expect(box.names()).toEqual(['live', 'pdf']);
 });
 
+test('the plan shows a hook whose file is a link', () => {
+  const box = collection();
+  box.repo.commit({
+    'kit/SKILL.md': text('kit'),
+    'kit/.claude-plugin/plugin.json': '{"name":"kit"}',
+    'kit/data/hooks.json': JSON.stringify({
+      hooks: { SessionStart: [{ hooks: [{ type: 'command', command: 'date' }] }] },
+    }),
+    'kit/hooks': { linkTo: 'data' },
+  });
+  expect(box.json('install', 'acme/skills', 'kit', '--dry-run').powers).toMatchObject([{ powers: [{ kind: 'hook' }] }]);
+  expect(box.json('install', 'acme/skills', 'kit')).toMatchObject({ reason: 'needs_yes' });
+});
+
 test("a lock's entry that another agent's copy relies on is not taken over", () => {
   const box = collection();
   upstream(box, 'other').commit({ 'pdf/SKILL.md': text('pdf', 'Other.') });

@@ -5,7 +5,7 @@ import { resolveLinks, tryLstat } from '../../disk/files.ts';
 import { hostById } from '../../hosts/index.ts';
 import { memoizeWeak } from '../../model/collections.ts';
 import { forEachInJob, type JobOptions, timeSlices } from '../../model/job.ts';
-import type { FolderContent } from '../../model/plan.ts';
+import type { FileContent, FolderContent } from '../../model/plan.ts';
 import { type Plugin, pluginOf } from '../../model/plugin.ts';
 import {
   type Audit,
@@ -123,13 +123,22 @@ export async function auditFolder(place: string, agents: readonly Agent[]): Prom
   return describe(subject, await findingsOf(subject, new Set()), await asIfInstalled(agents));
 }
 
+/** The planned files, each also under the names that the planned links give it. */
+function withLinkedFiles({ files = new Map(), links = new Map() }: FolderContent): Map<string, FileContent> {
+  const all = new Map(files);
+  for (const [link, target] of links) {
+    const real = path.posix.join(path.posix.dirname(link), target);
+    for (const [name, file] of files)
+      if (name === real || name.startsWith(`${real}/`)) all.set(link + name.slice(real.length), file);
+  }
+  return all;
+}
+
 /** As `auditFolder`, for a folder that a change is yet to write at this path. */
-export async function auditPlanned(
-  place: string,
-  { copyOf, without = [], files = new Map() }: FolderContent,
-  agents: readonly Agent[],
-): Promise<Audit> {
-  const found = subjectAt(copyOf ?? place);
+export async function auditPlanned(place: string, content: FolderContent, agents: readonly Agent[]): Promise<Audit> {
+  const [{ copyOf, without = [] }, files] = [content, withLinkedFiles(content)];
+  // A folder that is not there yet would be taken for a lone file.
+  const found = subjectAt(copyOf ?? path.join(place, SKILL_FILE));
   const subject = { ...found, isSkill: found.isSkill || files.has(SKILL_FILE), planned: files };
   const isLeftOut = (name: string) => without.includes(name.replace(/\/$/, ''));
   const listing = copyOf ? listSkillFiles(subject, isLeftOut) : { files: [], folders: [], unread: [] };
