@@ -19,6 +19,7 @@ import type { Showing } from './verdict.ts';
 import { describeCause, describeRepair, describeWhatIfs, isQuoted, WHAT_IFS } from './verdict.ts';
 
 const BULLET = span('· ', 'dim');
+const SHORT_SCREEN = 24;
 const MOST_LINES_COUNTED = 1000;
 
 export const section = <Shown extends Passage>(title: string, passages: readonly Shown[]): (Shown | Paragraph)[] =>
@@ -142,6 +143,8 @@ export function describeRow(start: Start, detail: Detail, frontEnd: FrontEnd, sh
   if (!row.skill) return [...top, ...description, ...(row.verdict === 'unseen' ? place : [])];
   const repair = isInClass(row.verdict, 'broken') ? [] : describeRepair(detail, frontEnd, showing);
   const whatIfs = describeWhatIfs(detail, frontEnd, showing);
+  // On a short screen their heading takes the place of a blank line, so that they stay in view.
+  const isShort = (showing.height ?? Infinity) <= SHORT_SCREEN;
   return [
     ...top,
     ...describeReview(detail),
@@ -154,7 +157,11 @@ export function describeRow(start: Start, detail: Detail, frontEnd: FrontEnd, sh
       detail.powers ? describePowers(detail.powers, frontEnd) : [],
       showing.width,
     ),
-    ...(frontEnd === 'app' ? section(WHAT_IFS, whatIfs) : whatIfs.length > 0 ? [BLANK, ...whatIfs] : []),
+    ...(frontEnd === 'app'
+      ? section(WHAT_IFS, whatIfs).slice(isShort ? 1 : 0)
+      : whatIfs.length > 0
+        ? [BLANK, ...whatIfs]
+        : []),
   ];
 }
 
