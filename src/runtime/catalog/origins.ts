@@ -9,7 +9,7 @@ import { type Environment, isInside } from '../model/environment.ts';
 import { gitOrigin, type Origin } from '../model/origin.ts';
 import { type Discovery, describeOwner, type FoundSkill, realFileOf, SKILL_FILE } from '../model/skill.ts';
 import { fingerprintOf } from '../scan/fingerprint.ts';
-import { folderNameOf, lockFileOf, originOfEntry, readLock } from '../settings/skill-lock.ts';
+import { entryFinder, lockFileOf, originOfEntry, readLock } from '../settings/skill-lock.ts';
 import type { LibraryView } from './view.ts';
 
 /** `path.dirname` is measurably slower at ten thousand skills. Above the top it gives an empty text. */
@@ -85,9 +85,7 @@ function cloneFinder({ env, host }: LibraryView): (folder: string, alone: boolea
 function lockFinder({ env, host }: LibraryView): (skill: FoundSkill) => Origin | undefined {
   const lockAt = memoize((file) => {
     const lock = readLock(env, file);
-    if (!lock.ok) return undefined;
-    const names = Object.keys(lock.value.entries);
-    return { lock: lock.value, byFolder: new Map(names.map((name) => [folderNameOf(name), name])) };
+    return lock.ok && lock.value.bytes ? { lock: lock.value, findEntry: entryFinder(lock.value) } : undefined;
   });
   const [home, follow] = [resolveLinks(env.home), memoize(resolveLinks)];
 
@@ -100,14 +98,14 @@ function lockFinder({ env, host }: LibraryView): (skill: FoundSkill) => Origin |
       isRoot || (!project && host.roots(env).some((each) => each.path === root))
         ? lockAt(lockFileOf(env, project))
         : undefined;
-    return found?.byFolder.size ? { ...found, shared: path.join(base, '.agents', 'skills') } : undefined;
+    return found && { ...found, shared: path.join(base, '.agents', 'skills') };
   });
 
   function originAt(file: string, skill: FoundSkill): Origin | undefined {
     const folder = parentOf(file);
     const root = parentOf(folder);
     const [found, id] = [lockOver(root), folder.slice(root.length + 1)];
-    const name = found?.byFolder.get(id) ?? (/[^a-z\d-]/.test(id) ? found?.byFolder.get(folderNameOf(id)) : undefined);
+    const name = found?.findEntry(id);
     if (!found || name === undefined || !file.endsWith(SKILL_FILE)) return undefined;
     // The entry is for the copy in .agents, if there is one. Another skill of that name is not the same for that.
     const shared = childPath(childPath(found.shared, id), SKILL_FILE);

@@ -35,6 +35,27 @@ export const folderNameOf = (name: string) =>
     .replace(/^[.-]+|[.-]+$/g, '')
     .slice(0, 255) || 'unnamed-skill';
 
+const isAscii = (name: string) => /^[ -~]*$/.test(name);
+
+/**
+ * The folders in which an entry's skill may lie, the likeliest first. skilltop keeps a name with letters beyond ASCII, of
+ * which the installer would leave little or nothing.
+ */
+export function folderNamesOf(name: string): [string, ...string[]] {
+  const plain = folderNameOf(name);
+  if (name === plain || !/^[\p{L}\p{N}][\p{L}\p{M}\p{N} ._-]{0,80}$/u.test(name)) return [plain];
+  return isAscii(name) ? [plain, name] : [name, plain];
+}
+
+/** Gives the name of the entry, if there is one, for a skill's name or that of its folder. */
+export function entryFinder({ entries }: SkillLock): (name: string) => string | undefined {
+  const byFolder = new Map(Object.keys(entries).map((name) => [folderNameOf(name), name]));
+  return (name) => {
+    if (Object.hasOwn(entries, name)) return name;
+    return byFolder.get(name) ?? (/[^a-z\d-]/.test(name) && isAscii(name) ? byFolder.get(folderNameOf(name)) : undefined);
+  };
+}
+
 export interface SkillLock {
   file: string;
   bytes: Buffer | undefined;

@@ -11,7 +11,7 @@ import { ok, type Result } from '../../model/result.ts';
 import { SKILL_FILE } from '../../model/skill.ts';
 import { asRecord } from '../../settings/json.ts';
 import {
-  folderNameOf,
+  entryFinder,
   isProjectLock,
   lockFileOf,
   originOfEntry,
@@ -90,10 +90,10 @@ export function planLockEdit(
   const lock = readLock(env, file);
   if (!lock.ok) return lock;
   const { entries } = lock.value;
-  const namesByFolder = new Map(Object.keys(entries).map((name) => [folderNameOf(name), name]));
+  const findEntry = entryFinder(lock.value);
   const wanted = new Map<string, unknown>();
   for (const [given, record] of records) {
-    const name = Object.hasOwn(entries, given) ? given : (namesByFolder.get(folderNameOf(given)) ?? given);
+    const name = findEntry(given) ?? given;
     const was = originOfEntry(lock.value, name);
     const keepsSource = !was.fault && was.url === record?.url && was.localPath === record?.localPath;
     const entry = record && entryOf(file, record, asRecord(valueAt(entries, [name])), keepsSource);
