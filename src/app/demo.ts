@@ -146,6 +146,9 @@ export function layOutDemo(fixtures: string, home: string): Place {
   fs.symlinkSync('../../.maka/skills/ask-first', path.join(project, '.claude/skills/ask-first'), 'dir');
   fs.mkdirSync(path.join(project, '.agents'));
   fs.symlinkSync('../.maka/skills', path.join(project, '.agents/skills'), 'dir');
+  // The lock says that these came from the team's collection, which lets the demo install and update with no network.
+  for (const name of ['changelog', 'cron-schedules', 'env-audit'])
+    fs.cpSync(path.join(home, '.claude/skills', name), path.join(home, 'src/team-skills', name), { recursive: true });
   installClaudePlugins(home);
   writeUpstream(home);
   writeClaudeUsage(home, project, blog);

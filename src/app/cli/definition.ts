@@ -10,7 +10,7 @@ declare const VERSION: string;
 
 const HELP_FOOTER = `
 A target is a ref such as user:agents:pdf, or an id that has one copy.
-A filter has words, !word, status:budget, scope:user, source:agents, from:REPO, is:pinned.`;
+Filters: word, !word, status:cut, scope:user, source:agents, from:x, is:pinned.`;
 
 function windowArgument(text: string): number {
   const tokens = parseWindow(text);

@@ -220,6 +220,17 @@ const LIFECYCLE: readonly CommandSpec[] = [
     load: async () => (await import('./commands/update.ts')).update,
   },
   {
+    usage: 'sync',
+    description: 'Install what the lock files name and is missing',
+    options: () => [
+      new Option('-y, --yes', 'ask nothing: accept powers that act by themselves, and writes outside the project'),
+    ],
+    forAllHosts: true,
+    forHostList: true,
+    writes: () => true,
+    load: async () => (await import('./commands/install.ts')).sync,
+  },
+  {
     usage: 'remove [targets...]',
     description: "Move skills to skilltop's trash",
     options: () => [new Option('--filter <filter>', 'also every skill of yours that matches, as in list')],

@@ -43,6 +43,13 @@ export const describeNotes = (env: Environment, report: ChangeReport, isBrief = 
   ...[...report.notes, ...describeReach(env, report)].map((text) => ({ text })),
 ];
 
+/** For a sync: the entries that it cannot install, with each cause once. */
+export const describeFailures = ({ skipped = [] }: ChangeReport): string[] =>
+  Array.from(
+    groupBy(skipped, ({ message }) => message),
+    ([cause, same]) => `Not installed: ${listedInFull(same.map(({ id }) => id))}. ${cause}`,
+  );
+
 /** Where the model does not get the copy that the user would expect. */
 export const describeSurprises = ({ effects }: ChangeReport, frontEnd: FrontEnd) =>
   effects.flatMap(({ surprises }) => surprises.map((surprise) => describeRemedy(surprise, frontEnd)));

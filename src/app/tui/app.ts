@@ -169,7 +169,7 @@ export class App {
   showPane(pane: Screen): void {
     this.job?.cancel();
     this.pane.marks?.clear();
-    this.overlay = undefined;
+    while (this.overlay) this.closeOverlay();
     this.pane = pane;
     pane.enter();
     this.putOffWhatIfs();
@@ -185,6 +185,7 @@ export class App {
   }
 
   closeOverlay(): void {
+    this.overlay?.leave?.();
     this.overlay = this.overlay?.openedFrom;
     this.changed();
   }

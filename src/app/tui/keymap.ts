@@ -26,6 +26,7 @@ import { OPEN_HOSTS } from './screens/hosts.ts';
 import { GROUP_KEYS, SORT_KEYS } from './screens/inventory.ts';
 import { DISMISS, KEEP, KEEP_ALL } from './screens/migrations.ts';
 import { PaletteScreen } from './screens/palette.ts';
+import { PICKER_KEYS } from './screens/picker.ts';
 import { OPEN_PLUGINS } from './screens/plugins.ts';
 import { OPEN_PROJECTS } from './screens/projects.ts';
 import { READ, READER_KEYS } from './screens/reader.ts';
@@ -240,6 +241,7 @@ export const COMMAND_GROUPS: Record<string, readonly Command[]> = {
   Tidy: [OPEN_DOCTOR, ...REPAIR_KEYS, ...FIT_KEYS, EDIT, OPEN_COPIES, ...ADD_KEYS, UPDATE, UPDATE_ALL, REMOVE],
   Look: [READ, ZOOM, ...WINDOW_KEYS, GO_TO_SKILL, OPEN_TRIAL, OPEN_HOSTS, COPY_REF],
   Reader: READER_KEYS,
+  Picker: PICKER_KEYS,
   Mark: MARK_KEYS,
   Move: [...PANE_CHANGES, ...STEPS, ...JUMPS, ...PAGES, ...SCROLLS],
   App: [OPEN_PALETTE, OPEN_HELP, OPEN_PROJECTS, TOGGLE_MOUSE, BACK, QUIT, ...EVERYWHERE],

@@ -126,6 +126,13 @@ export abstract class Screen<Shown extends Item = Item, Summary = unknown> {
   /** Called when a change has been made or refused while it is open. */
   afterWrite?(): void;
 
+  /** Called when an overlay closes for good. */
+  leave?(): void;
+
+  isMarked(key: string): boolean {
+    return this.marks?.has(key) === true;
+  }
+
   /** Whether a pane has anything for a user of the agents that are present. */
   belongs(): boolean {
     return true;

@@ -94,14 +94,14 @@ export async function listSource(
   return ok({ label, commit, isFetched, notes, skills });
 }
 
-async function findReceivers(library: Library, { to }: Destination, job: JobOptions): Promise<Receivers> {
+export async function findReceivers(library: Library, { to }: Destination, job: JobOptions): Promise<Receivers> {
   if (to === undefined) return { views: [library.view], areSeveral: false };
-  await loadGrid(library, { including: to === ALL_HOSTS ? [] : to }, job);
+  await loadGrid(library, { including: to === ALL_HOSTS ? [library.host.id] : to }, job);
   const views = currentGrid(library).views.filter(({ host }) => to === ALL_HOSTS || to.includes(host.id));
   return { views, areSeveral: to === ALL_HOSTS || views.length > 1 };
 }
 
-function attemptFor({ env }: Library, { views, areSeveral }: Receivers, plan: () => Result<Plan>) {
+export function attemptFor({ env }: Library, { views, areSeveral }: Receivers, plan: () => Result<Plan>) {
   const origin = areSeveral ? { host: ALL_HOSTS, across: true } : { host: (views[0] as LibraryView).host.id };
   return (dryRun: boolean) => applyPlan(origin, env, plan, dryRun);
 }
@@ -130,8 +130,8 @@ function chooseSkills(
   return top ? ok([top]) : refuse('no_choice', `${label} holds ${counted(outer.length, 'skill')}.`);
 }
 
-async function checkPowers(
-  skills: readonly LoadedSkill[],
+export async function checkPowers(
+  skills: readonly Pick<LoadedSkill, 'name' | 'unpack'>[],
   { views }: Receivers,
   job: JobOptions,
 ): Promise<Result<unknown>> {
@@ -183,12 +183,13 @@ export async function prepareInstall(
   if (agreed && !agreed.ok) return agreed;
 
   const attempt = attemptFor(library, receivers, () => planInstall(installing, chosen.value));
+  const placed = arrivals.map((arrival) => ({ ...arrival, placement: placement.value }));
   const foretold = new Map<string, LibraryView | undefined>();
   return ok({
     async attempt(dryRun) {
       const outcome = await attempt(dryRun);
       for (const view of dryRun && outcome.ok ? (to ? currentGrid(library) : receivers).views : [])
-        foretold.set(view.host.id, await foretell(view, placement.value, arrivals));
+        foretold.set(view.host.id, await foretell(view, placed));
       return outcome;
     },
     simulate: (view) => foretold.get(view.host.id),

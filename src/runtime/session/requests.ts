@@ -1,5 +1,7 @@
 // The changes that a front end may ask for, and how each is planned.
 
+import path from 'node:path';
+import { sharedOriginFinder } from '../catalog/origins.ts';
 import { copiesOf, type Row, rowsOf, type SkillRow } from '../catalog/rows.ts';
 import { rowsFor, skillsFor, withMatches } from '../catalog/targets.ts';
 import { type LibraryView, readView } from '../catalog/view.ts';
@@ -8,6 +10,7 @@ import { ancestorsOf } from '../disk/files.ts';
 import { revert } from '../hosts/apply.ts';
 import { HOSTS } from '../hosts/index.ts';
 import { groupBy } from '../model/collections.ts';
+import { shortPath } from '../model/environment.ts';
 import type { Intent, SettingValues, Switch } from '../model/intent.ts';
 import type { JobOptions } from '../model/job.ts';
 import { ok, type Result, refuse } from '../model/result.ts';
@@ -22,6 +25,7 @@ import type { PreparedChange } from './plans.ts';
 import { fromPlanner, loadOtherViews, prepareIntent } from './plans.ts';
 import type { UnpackRequest } from './plugins.ts';
 import type { AcceptRequest } from './review.ts';
+import type { SyncRequest } from './sync.ts';
 
 export type { Direction, Intent, SettingValues, Switch };
 
@@ -46,6 +50,7 @@ export type ChangeRequest =
   | { kind: 'update'; keys: readonly string[] }
   | { kind: 'use-copy'; target: string }
   | AcceptRequest
+  | SyncRequest
   | RemoveRequest
   | RevertRequest
   | SwitchFilesRequest
@@ -75,6 +80,8 @@ export async function prepareRequest(
       return (await import('./review.ts')).prepareAccept(library, request);
     case 'update':
       return (await import('./update.ts')).prepareUpdate(library, request.keys);
+    case 'sync':
+      return (await import('./sync.ts')).prepareSync(library, request, job);
     case 'use-copy':
       return prepareUseCopy(library, request.target, job);
     case 'remove':
@@ -157,8 +164,26 @@ function rowsToRemove(
 export interface Destinations {
   /** The roots that a skill may be added to, the usual one first. */
   roots: readonly { name: string; path: string }[];
+  /** The same for a skill that is for all agents. */
+  shared: Destinations['roots'];
+  /** The sources that the host has skills from, and that may hold more. */
+  origins: readonly { source: string; label: string; count: number }[];
   /** The host's managed sources, each with the refs that were installed from it. */
   sources: readonly { id: string; path: string; installedAs: readonly string[] }[];
+}
+
+function findCollections(view: LibraryView): Destinations['origins'] {
+  const originOf = sharedOriginFinder(view);
+  const origins = view.discovery.skills.flatMap((skill) => originOf(skill) ?? []);
+  const collections = origins.filter(({ url, localPath, folder }) => url || (localPath && folder));
+  return Array.from(
+    groupBy(collections, ({ source }) => source),
+    ([name, same]) => ({
+      source: same[0]?.url ?? same[0]?.localPath ?? name,
+      label: path.isAbsolute(name) ? shortPath(view.env, name) : name,
+      count: same.length,
+    }),
+  );
 }
 
 export async function findDestinations(library: Library, _: object): Promise<Destinations> {
@@ -172,6 +197,10 @@ export async function findDestinations(library: Library, _: object): Promise<Des
   const installed = groupBy(skills, (skill) => managed?.sourceOf(env, skill));
   return {
     roots: writableRoots(host, env).map((root) => ({ name: nameOfRoot(root), path: root.path })),
+    shared: Object.entries({ user: env.home, project: env.project }).flatMap(([scope, base]) =>
+      base === undefined ? [] : { name: `${scope}:agents`, path: path.join(base, '.agents', 'skills') },
+    ),
+    origins: library.isScanned() ? findCollections(library.view) : [],
     sources: sources.map((source) => ({
       ...source,
       installedAs: installed.get(source.id)?.map(({ ref }) => ref) ?? [],

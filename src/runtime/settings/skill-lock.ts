@@ -52,7 +52,9 @@ export function entryFinder({ entries }: SkillLock): (name: string) => string | 
   const byFolder = new Map(Object.keys(entries).map((name) => [folderNameOf(name), name]));
   return (name) => {
     if (Object.hasOwn(entries, name)) return name;
-    return byFolder.get(name) ?? (/[^a-z\d-]/.test(name) && isAscii(name) ? byFolder.get(folderNameOf(name)) : undefined);
+    return (
+      byFolder.get(name) ?? (/[^a-z\d-]/.test(name) && isAscii(name) ? byFolder.get(folderNameOf(name)) : undefined)
+    );
   };
 }
 

@@ -1,4 +1,4 @@
-// The commands that add skills: new and install.
+// The commands that add skills: new, install and sync.
 
 import { fit, type Line, span } from '../../../components/line.ts';
 import { type Column, wholeTable } from '../../../components/table.ts';
@@ -7,8 +7,9 @@ import { ok, type Result, refuse } from '../../../runtime/model/result.ts';
 import { ALL_HOSTS } from '../../../runtime/model/row.ts';
 import type { InstallRequest, ListedSkill } from '../../../runtime/session/install.ts';
 import type { Destinations } from '../../../runtime/session/requests.ts';
+import { describeFailures } from '../../present/change.ts';
 import { canAsk } from '../answers.ts';
-import { changeAnswer, changeCommand } from '../changes.ts';
+import { changeAnswer, changeCommand, makeChange } from '../changes.ts';
 import { type Report, type Request, type Run, scan } from '../command.ts';
 
 /** Scans for one agent. For several, the session does. */
@@ -99,4 +100,17 @@ export const install: Run<{ root: string; as: string; ref: string; all: boolean 
   } finally {
     await session.run({ kind: 'close source' });
   }
+};
+
+export const sync: Run = async (request) => {
+  const { start, hosts, options } = request;
+  const { host, scope, yes, dryRun } = options;
+  const to = hosts ?? (host === undefined || host === ALL_HOSTS ? ALL_HOSTS : [start.host.id]);
+  const isUnattended = !yes && !dryRun && !canAsk(options);
+  const how = { onlyIfRisky: true, acrossAgents: true, addsSkills: true };
+  const made = await makeChange(request, { kind: 'sync', to, scope, isUnattended }, how);
+  if (!made.ok) return made;
+  const [answer, problems] = [changeAnswer(start.env, made.value, how), describeFailures(made.value)];
+  const failed = problems.length > 0;
+  return ok({ ...answer, json: () => ({ ...answer.json(), ok: !failed }), problems, failed });
 };

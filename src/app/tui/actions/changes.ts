@@ -10,6 +10,7 @@ import { briefPath, isInside } from '../../../runtime/model/environment.ts';
 import { listed, sentence } from '../../../runtime/model/wording.ts';
 import type { ChangeReport } from '../../../runtime/session/changes.ts';
 import type { Row } from '../../../runtime/session/data.ts';
+import type { InstallRequest, NewRequest } from '../../../runtime/session/install.ts';
 import type { PlanHandle } from '../../../runtime/session/plans.ts';
 import type { ChangeRequest, Direction } from '../../../runtime/session/requests.ts';
 import { describeNotes, describeReach, describeSurprises } from '../../present/change.ts';
@@ -25,10 +26,13 @@ export interface Change {
   request: ChangeRequest | PlanHandle;
   /** Called once it is made, to move on. */
   onDone?(report: ChangeReport): void;
+  /** It is told for every agent, as any change is in the Agents pane. */
+  acrossAgents?: boolean;
 }
 
-/** In the Agents pane, a change is told for every agent. */
-const optionsFor = (app: App) => ({ acrossAgents: app.pane === app.panes.agents });
+const optionsFor = (app: App, change?: Change) => ({
+  acrossAgents: change?.acrossAgents || app.pane === app.panes.agents,
+});
 
 /** Makes a change at once. With `unlessWarned`, it is shown first if replacing one of its files needs a warning. */
 export function make(app: App, change: Change, unlessWarned = false): void {
@@ -36,7 +40,7 @@ export function make(app: App, change: Change, unlessWarned = false): void {
   const { session, screen } = app;
   const holdsMoves = !screen.keepsRowsInPlace || onDone !== undefined;
   startJob(app, { label: 'Writing the change', isWrite: true, holdsMoves }, async () => {
-    const options = optionsFor(app);
+    const options = optionsFor(app, change);
     const made = await (app.dryRun
       ? session.preview(request, options)
       : session.apply(request, { ...options, unlessWarned }));
@@ -70,10 +74,30 @@ export function propose(
 ): void {
   const titleOf = titlesFor(app.screen);
   startJob(app, { label: 'Planning the change' }, async (job) => {
-    const preview = await app.session.preview(change.request, { ...optionsFor(app), ...job });
+    const preview = await app.session.preview(change.request, { ...optionsFor(app, change), ...job });
     if (!preview.ok) app.refuse(preview);
     else if (show) show(preview.value);
     else app.showDialog(changeDialog(app, preview.value, change, { title: titleOf(preview.value) }));
+  });
+}
+
+/** Goes to the first skill that a change has added. An agent knows a link under another ref than the copy. */
+export function showAdded(app: App, { refs, effects, across }: ChangeReport): void {
+  const own = across ? effects.find(({ host }) => host.id === app.host.id) : undefined;
+  app.panes.inventory.show(own?.effect.entered[0]?.ref ?? refs[0]);
+}
+
+/** Shows a plan that adds skills, and once it is made goes to the first. A refusal leaves the overlay as it is. */
+export function proposeAdding(app: App, request: InstallRequest | NewRequest, { keepsOverlay = false } = {}): void {
+  const change = {
+    request,
+    onDone: (report: ChangeReport) => showAdded(app, report),
+    acrossAgents: request.to !== undefined,
+  };
+  propose(app, change, (preview) => {
+    if (preview.isEmpty) return app.tell(preview.notes.join(' '), 'warn');
+    if (!keepsOverlay) app.closeOverlay();
+    app.showDialog(changeDialog(app, preview, change));
   });
 }
 
@@ -81,7 +105,7 @@ export function propose(
 export function changeDialog(
   app: App,
   preview: ChangeReport,
-  { request, onDone }: Change,
+  { request, onDone, acrossAgents }: Change,
   content: DialogContent = {},
 ): Dialog {
   const kind = typeof request === 'number' ? undefined : request.kind;
@@ -89,7 +113,7 @@ export function changeDialog(
   return new Dialog(app, {
     preview,
     ...content,
-    apply: () => make(app, { request: preview.handle, onDone }),
+    apply: () => make(app, { request: preview.handle, onDone, acrossAgents }),
     // A switch's effect depends on the rest of the library, which may change while the dialog is open.
     replan: isSwitch ? () => app.session.preview(preview.handle, optionsFor(app)) : undefined,
   });

@@ -153,7 +153,7 @@ export class PaletteScreen extends Screen<Entry> {
     const { command, screen } = this.current as Entry;
     this.#close();
     if (screen && screen !== this.#origin) {
-      if (screen === app.pane) app.overlay = undefined;
+      if (screen === app.pane) while (app.overlay) app.closeOverlay();
       else app.showPane(screen);
       // The user has not seen the row that it would act on there.
       if (screen.keys.includes(command) && (command.writes || command.unavailable)) {

@@ -234,7 +234,7 @@ export class ReaderScreen extends Screen<TextRow, TextSummary> {
 }
 
 /** The first rows are made in a job, since a large file takes a moment. Only the skill's own file opens if it is refused. */
-function openReader(app: App, subject: Subject, file?: string): void {
+export function openReader(app: App, subject: Subject, file?: string): void {
   const reader = new ReaderScreen(app, subject, file);
   startJob(app, { label: 'Reading the file', holdsMoves: true }, async ({ signal }) => {
     await reader.loadPowers();

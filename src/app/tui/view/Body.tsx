@@ -75,7 +75,7 @@ const scrollKeys = (shown?: { top: number; more: boolean }) =>
   [shown?.top && 'K ↑', shown?.more && 'J ↓'].filter(Boolean).join(' ');
 
 function Items({ screen, area, count }: { screen: Screen; area: Area; count: number }) {
-  const { list, marks, hasCells } = screen;
+  const { list, hasCells } = screen;
   const width = area.width - LIST_MARGINS;
   const table = tableOf(screen.columns(width), width);
   const rows = Array.from({ length: Math.min(count, list.total - list.top) }, (_, offset) => {
@@ -84,7 +84,7 @@ function Items({ screen, area, count }: { screen: Screen; area: Area; count: num
     return {
       line: item ? (screen.wholeLine?.(item, width) ?? table.row(item, item.standsFor !== undefined)) : [],
       current: list.top + offset === list.index,
-      marked: item !== undefined && marks?.has(item.key) === true,
+      marked: item !== undefined && screen.isMarked(item.key),
       hasCells,
     };
   });

@@ -109,14 +109,13 @@ export function describeNamesakes({ views }: Receivers, arrivals: readonly Arriv
 /** An agent's view once these skills are there, each with a folder that holds its files now. */
 export async function foretell(
   view: LibraryView,
-  { places: [main] }: Placement,
-  arrivals: readonly (Arrival & { unpack(): string })[],
+  arrivals: readonly (Arrival & { unpack(): string; placement: Placement })[],
 ): Promise<LibraryView | undefined> {
-  const folders = arrivals.flatMap(({ name, unpack, places }) =>
+  const folders = arrivals.flatMap(({ name, unpack, places, placement }) =>
     places.flatMap(({ realRoot, isLink }) => {
       const root = rootsByRealPath(view).get(realRoot);
       if (root === undefined) return [];
-      const [entry, target] = [path.join(realRoot, name), path.join(main.realRoot, name)];
+      const [entry, target] = [path.join(realRoot, name), path.join(placement.places[0].realRoot, name)];
       return { path: path.join(root, name), entry, source: unpack(), isLink, target };
     }),
   );

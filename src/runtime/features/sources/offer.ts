@@ -85,7 +85,7 @@ interface Opened extends Pick<Offer, 'label' | 'commit'> {
   treeId?: string;
 }
 
-async function offerTree(env: Environment, opened: Opened): Promise<Result<Offer>> {
+export async function offerTree(env: Environment, opened: Opened): Promise<Result<Offer>> {
   const { tree, label, commit, origin } = opened;
   const top = tree.follow(opened.folder ?? '');
   if (top?.kind !== 'folder') return refuse('not_found', `${label} has no folder ${opened.folder}.`);
