@@ -115,21 +115,19 @@ function writeCommit(repository: string, text: string, parent?: string): string 
   return writeObject('commit', Buffer.from(`tree ${tree}\n${parent ? `parent ${parent}\n` : ''}${people}\nDemo\n`));
 }
 
-/** Gives `changelog` an origin on this machine. That has gained a command, and changed the line that the user has edited. */
+/** Gives `upgrade-guide` an origin on this machine, which has gained a command and changed a line that the user has edited. */
 function writeUpstream(home: string): void {
-  const repository = path.join(home, 'src/changelog.git');
-  const base = fs
-    .readFileSync(path.join(home, '.claude/skills/changelog/SKILL.md'), 'utf8')
-    .replace('Drop refactors, and group the rest', 'Group them');
+  const repository = path.join(home, 'src/upgrade-guide.git');
+  const installed = fs.readFileSync(path.join(home, '.claude/skills/upgrade-guide/SKILL.md'), 'utf8');
+  const base = installed.replace('each removed name', 'what has changed');
   const newer = base
-    .replace('and Fixed', 'Fixed and Removed')
-    .replace('Changed ', 'Changed, ')
-    .replace('---\n\n', '---\n\nThe last tag is !`git describe --tags --abbrev=0`.\n\n');
+    .replace('what has changed', 'deprecated calls')
+    .replace('---\n\n', '---\n\nThese are behind: !`npm outdated`\n\n');
   const commit = writeCommit(repository, base);
   fs.mkdirSync(path.join(repository, 'refs'));
   fs.writeFileSync(path.join(repository, 'HEAD'), `${writeCommit(repository, newer, commit)}\n`);
-  const changelog = { source: repository, sourceType: 'git', skillPath: 'SKILL.md', commit };
-  writeJsonLines(path.join(home, '.agents/.skill-lock.json'), { version: 3, skills: { changelog } });
+  const entry = { source: repository, sourceType: 'git', skillPath: 'SKILL.md', commit };
+  writeJsonLines(path.join(home, '.agents/.skill-lock.json'), { version: 3, skills: { 'upgrade-guide': entry } });
 }
 
 /** Lays the demo library out in `home`. It reads no variable, so it cannot reach the user's own files. */

@@ -13,6 +13,7 @@ import type { Result } from '../model/result.ts';
 import type { Discovery } from '../model/skill.ts';
 import type { Finding, Repairs } from './doctor.ts';
 import type { Library } from './library.ts';
+import type { PowersOfChange } from './powers.ts';
 import type { Intent } from './requests.ts';
 
 /** Names a plan that the session holds. */
@@ -41,6 +42,8 @@ export interface PreparedChange {
   notesOn?(after: LibraryView): readonly string[];
   /** The files that it may replace, for a change that can be made without a preview. */
   replaces?: readonly string[];
+  /** For a change whose plan does not tell them, since it rewrites parts of a skill. */
+  powers?: PowersOfChange;
   /** Called after each attempt, when the library shows its result. */
   extras?(isDone: boolean): ChangeExtras | Promise<ChangeExtras>;
 }

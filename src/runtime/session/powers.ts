@@ -12,7 +12,7 @@ import { type JobOptions, timeSlices } from '../model/job.ts';
 import { type FolderContent, type PlannedMove, summarizeMove } from '../model/plan.ts';
 import { type Plugin, pluginOf } from '../model/plugin.ts';
 import { type Audit, actsByItself, type Power, type PowerMark, powerKey } from '../model/power.ts';
-import { SKILL_FILE, type Skill } from '../model/skill.ts';
+import { type Skill } from '../model/skill.ts';
 import type { BudgetSetting } from './data.ts';
 import type { Library } from './library.ts';
 
@@ -103,19 +103,6 @@ async function auditArrival(move: PlannedMove, isDone: boolean, agents: readonly
   return [{ ...audit, id: path.basename(move.path) }];
 }
 
-async function auditUpdate(
-  file: string,
-  [before, after]: readonly (Buffer | undefined)[],
-  agents: readonly LibraryView[],
-) {
-  const auditWith = (bytes: Buffer = Buffer.alloc(0)) =>
-    auditPlanned(file, { copyOf: path.dirname(file), files: new Map([[SKILL_FILE, { bytes }]]) }, agents);
-  const known = new Set((await auditWith(before)).powers.map(powerKey));
-  const audit = await auditWith(after);
-  const powers = audit.powers.map((power) => ({ ...power, isNew: !known.has(powerKey(power)) }));
-  return { ...audit, powers: powers.sort((a, b) => Number(b.isNew) - Number(a.isNew)) };
-}
-
 async function auditSwitches(step: PlannedChange, before: LibraryView, after: LibraryView, job: JobOptions) {
   const covered = new Set(step.refs);
   const switchedIn = ({ host, inventory }: LibraryView): Switched => ({
@@ -173,8 +160,6 @@ export async function findPowersOfChange(
     gained.push(...(await auditArrival(move, step.done, agents)));
     if (slices.isOver()) await slices.next();
   }
-  for (const { path: file, before, after } of step.action === 'update' ? step.edits : [])
-    if (path.basename(file) === SKILL_FILE) gained.push(await auditUpdate(file, [before, after], agents));
   for (const view of step.edits.some(({ keys }) => keys.length > 0) || step.action === 'disable' ? views : []) {
     const after = afterwards.find((other) => other?.host === view.host);
     const switched = after && (await auditSwitches(step, view, after, job));

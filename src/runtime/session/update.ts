@@ -9,7 +9,7 @@ import type { Offer, Standing } from '../features/update/compare.ts';
 import { readFolder } from '../features/update/folder.ts';
 import { findInstalled, type Installed } from '../features/update/installed.ts';
 import { type Conflict, type ConflictCause, sameEntry, type Tree } from '../features/update/merge.ts';
-import { findNewPowers } from '../features/update/powers.ts';
+import { auditUpdate, type UpdateAudit } from '../features/update/powers.ts';
 import {
   checkText,
   conflictsOf,
@@ -72,6 +72,9 @@ export interface UpdateDetail {
 
 interface Checked {
   item: UpdateItem;
+  folder: string;
+  /** Absent where no file would change. */
+  audit?: UpdateAudit;
   renewal?: Renewal;
   /** The skill now, and as it would be. */
   trees?: readonly [Tree, Tree];
@@ -89,11 +92,9 @@ async function compare({ view }: Library, checked: Checked, before: Tree, after:
   const names = [...new Set([...before.keys(), ...after.keys()])];
   const files = names.filter((name) => !sameEntry(before.get(name), after.get(name))).sort();
   checked.trees = [before, after];
-  checked.item = {
-    ...checked.item,
-    files,
-    newPowers: files.length > 0 ? await findNewPowers(view, before, after) : [],
-  };
+  checked.audit = files.length > 0 ? await auditUpdate(view, checked.folder, before, after) : undefined;
+  const newPowers = checked.audit?.powers.flatMap(({ isNew, ...power }) => (isNew ? power : [])) ?? [];
+  checked.item = { ...checked.item, files, newPowers };
 }
 
 /** Brings the item in step with the answers, which bear on its files and powers too. */
@@ -133,13 +134,14 @@ export async function checkUpdates(library: Library, request: CheckRequest, job:
   const all: Checked[] = [];
   await forEachInJob(job, 'Merging', found.value, (installed) => {
     const { skill, origin } = installed;
+    const source = origin?.source ?? 'a managed source';
     const standing = standings.get(installed) as Standing;
     const item: UpdateItem = {
-      ...{ key: skill.ref, id: skill.id, state: standing.state, source: origin?.source ?? 'a managed source' },
+      ...{ key: skill.ref, id: skill.id, state: standing.state, source: path.isAbsolute(source) ? shortPath(view.env, source) : source },
       ...{ notes: 'message' in standing ? [standing.message] : [], files: [], newPowers: [], answers: [] },
       refusal: 'refusal' in standing ? standing.refusal : undefined,
     };
-    const checked: Checked = { item, drafts: new Map() };
+    const checked: Checked = { item, folder: installed.folder, drafts: new Map() };
     all.push(checked);
     if (standing.state !== 'behind') return undefined;
     return takeOffer(library, checked, installed, standing).catch((error) => {
@@ -233,9 +235,11 @@ export async function settleConflicts(
 export function prepareUpdate(library: Library, keys: readonly string[]): Result<PreparedChange> {
   const ready = keys.flatMap((key) => checksOf(library).get(key) ?? []).filter(({ item }) => item.state === 'behind');
   const renewals = ready.flatMap(({ renewal }) => renewal ?? []);
+  const gained = ready.flatMap(({ audit, item }) => (audit && item.newPowers.length > 0 ? { ...audit, id: item.id } : []));
   const { view } = library;
   return ok({
     ...fromPlanner(library, () => planRenewals(view, renewals)),
+    powers: { gained, lingering: [] },
     extras(isDone) {
       if (isDone) for (const { drafts } of ready) for (const draft of drafts.values()) discard(path.dirname(draft));
       return {};

@@ -3,14 +3,12 @@
 import { type Line, span } from '../../../components/line.ts';
 import type { Passage } from '../../../components/prose.ts';
 import type { Column } from '../../../components/table.ts';
-import { actsByItself } from '../../../runtime/model/power.ts';
 import { counted, listed } from '../../../runtime/model/wording.ts';
 import type { UpdateItem } from '../../../runtime/session/update.ts';
 import { runEditor } from '../../editor.ts';
 import { dotted } from '../../present/status.ts';
 import {
   countStates,
-  describeNewPowers,
   describeNothingNew,
   describeUpdate,
   namesOf,
@@ -38,7 +36,7 @@ function check(app: App, targets: readonly string[]): void {
 export const UPDATE: Command = {
   keys: ['U'],
   label: 'Update the marked skills, else this one or this group',
-  hint: ({ currentRow }) => (currentRow?.skill?.provenance?.updateStatus === 'update_available' ? 'update' : undefined),
+  hint: ({ currentRow }) => (currentRow?.origin || currentRow?.skill?.provenance?.updateStatus === 'update_available' ? 'update' : undefined),
   unavailable: withoutRowOrGroup,
   run(screen) {
     const targets = fileKeys(screen);
@@ -138,9 +136,6 @@ class UpdatesScreen extends Screen<UpdateItem> {
     const told = [
       ...(items.length > 1 ? [{ text: 'Updates', items: items.map(({ id }) => id) }] : []),
       ...(inConflict.length > 0 ? [{ text: `Left untouched, in conflict: ${namesOf(inConflict)}.` }] : []),
-      ...items.flatMap(({ id, newPowers }) =>
-        describeNewPowers(newPowers.filter(actsByItself)).map((power) => ({ ...power, text: `${id}: ${power.text}` })),
-      ),
     ];
     propose(app, change, (preview) => app.showDialog(changeDialog(app, preview, change, { told })));
   }

@@ -6,9 +6,17 @@ import { type Document, parseDocument } from 'yaml';
 import { SKILL_FILE } from '../../model/skill.ts';
 import { splitFrontmatter } from '../../scan/frontmatter.ts';
 import { asRecord } from '../../settings/json.ts';
-import type { Tree } from './merge.ts';
+import type { Entry, Tree } from './merge.ts';
 
 const NOT_COPIED = /(^|\/)(metadata\.json$|__pycache__\/|__pypackages__\/)/;
+
+/** What a link leads to within its tree, by the paths through the link. */
+export function filesBehind(tree: Tree, link: string): (readonly [string, Entry])[] {
+  const target = posix.join(posix.dirname(link), String(tree.get(link)?.bytes));
+  return [...tree]
+    .filter(([name]) => `${name}/`.startsWith(`${target}/`))
+    .map(([name, entry]) => [link + name.slice(target.length), entry]);
+}
 
 /** The base as `skills` and `gh skill` install it: without some files, with copies for links, and perhaps no execute bits. */
 export function asInstalled(base: Tree, mine: Tree): Tree {
@@ -18,10 +26,8 @@ export function asInstalled(base: Tree, mine: Tree): Tree {
     if (!own && NOT_COPIED.test(name)) tree.delete(name);
     else if (kind === 'executable' && own?.kind === 'file') tree.set(name, { kind: 'file', bytes });
     else if (kind === 'link' && own?.kind !== 'link') {
-      const target = posix.join(posix.dirname(name), String(bytes));
       tree.delete(name);
-      for (const [file, entry] of base)
-        if (`${file}/`.startsWith(`${target}/`)) tree.set(name + file.slice(target.length), entry);
+      for (const [file, entry] of filesBehind(base, name)) tree.set(file, entry);
     }
   }
   return tree;

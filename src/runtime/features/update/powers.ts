@@ -1,33 +1,23 @@
-// The powers that a skill would gain. The audit reads folders, so each version is laid out in the cache for a moment.
+// The powers that a skill would have after an update, and which of them are new.
 
-import fs from 'node:fs';
-import path from 'node:path';
 import type { LibraryView } from '../../catalog/view.ts';
-import { looksPrivate } from '../../changes/reach.ts';
-import { cacheFolder } from '../../model/environment.ts';
-import { type Power, powerKey } from '../../model/power.ts';
-import { auditFolder } from '../audit/audit.ts';
+import { type Audit, type Power, powerKey } from '../../model/power.ts';
+import { auditPlanned } from '../audit/audit.ts';
+import { filesBehind } from './installers.ts';
 import type { Tree } from './merge.ts';
 
-async function auditTree(view: LibraryView, tree: Tree): Promise<Power[]> {
-  fs.mkdirSync(cacheFolder(view.env), { recursive: true, mode: 0o700 });
-  const folder = fs.mkdtempSync(path.join(cacheFolder(view.env), 'audit-'));
-  try {
-    // The audit reads no private file. Links come last, so that nothing is written through one.
-    const entries = [...tree].filter(([name]) => !looksPrivate(path.basename(name)));
-    for (const [name, { kind, bytes }] of entries) {
-      fs.mkdirSync(path.dirname(path.join(folder, name)), { recursive: true });
-      if (kind !== 'link') fs.writeFileSync(path.join(folder, name), bytes, { mode: kind === 'file' ? 0o600 : 0o700 });
-    }
-    for (const [name, { kind, bytes }] of entries) if (kind === 'link') fs.symlinkSync(bytes, path.join(folder, name));
-    return (await auditFolder(folder, [view])).powers;
-  } finally {
-    fs.rmSync(folder, { recursive: true, force: true });
-  }
+export type UpdateAudit = Omit<Audit, 'powers'> & { powers: (Power & { isNew: boolean })[] };
+
+function auditTree(view: LibraryView, folder: string, tree: Tree): Promise<Audit> {
+  const entries = [...tree].flatMap(([name, entry]) => (entry.kind === 'link' ? filesBehind(tree, name) : [[name, entry] as const]));
+  const files = new Map(entries.map(([name, { kind, bytes }]) => [name, { bytes, mode: kind === 'executable' ? 0o755 : 0 }]));
+  return auditPlanned(folder, { files }, [view]);
 }
 
-export async function findNewPowers(view: LibraryView, before: Tree, after: Tree): Promise<Power[]> {
-  const powers = await auditTree(view, after);
-  const known = new Set(powers.length > 0 ? (await auditTree(view, before)).map(powerKey) : []);
-  return powers.filter((power) => !known.has(powerKey(power)));
+/** The new powers come first. */
+export async function auditUpdate(view: LibraryView, folder: string, before: Tree, after: Tree): Promise<UpdateAudit> {
+  const audit = await auditTree(view, folder, after);
+  const known = new Set(audit.powers.length > 0 ? (await auditTree(view, folder, before)).powers.map(powerKey) : []);
+  const powers = audit.powers.map((power) => ({ ...power, isNew: !known.has(powerKey(power)) }));
+  return { ...audit, powers: powers.sort((a, b) => Number(b.isNew) - Number(a.isNew)) };
 }
