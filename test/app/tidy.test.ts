@@ -98,7 +98,7 @@ test('I installs a managed source, and U renews it after its diff', async () => 
   const app = await openApp(box);
   await app.press(`I${KEY.enter}${KEY.enter}`);
   offer('Second.');
-  expect(await app.press('U')).toContain('+Second.');
+  expect(await app.press('U')).toContain('+{+Second+}.');
   expect(await app.press(KEY.enter)).toContain('Update pdf?');
   await app.press(KEY.enter);
   expect(fs.readFileSync(box.fileOf('workspace:legacy:pdf'), 'utf8')).toContain('Second.');

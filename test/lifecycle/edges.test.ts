@@ -83,7 +83,7 @@ describe('a managed source', () => {
     box.cli('install', 'pdf');
     box.offer(text('pdf', 'Second.'));
     const run = runInTerminal({ ...box.launch, args: [...box.launch.args, 'update'] });
-    expect(await run.until('[y/N]')).toContain('+Second.');
+    expect(await run.until('[y/N]')).toContain('+{+Second+}.');
     run.press('y\r');
     expect((await run.exited).exitCode).toBe(0);
     const trash = tree(path.join(box.home, '.local/state/skilltop/trash'));

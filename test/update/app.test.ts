@@ -19,7 +19,7 @@ test('U on a group lists what is behind, has a conflict settled, and makes one c
   await app.press('kmt');
   expect(app.cursor()).toContain('behind a settled: theirs');
   await app.press(KEY.enter);
-  expect(app.body()).toMatch(/Update 2 skills\?.*b: New command/);
+  expect(app.body()).toMatch(/Update 2 skills\?.*b comes with 1 command.*New. Runs: date/);
   expect(box.snapshot()).toEqual(before);
   await app.press(KEY.enter);
   expect([box.read('a/SKILL.md'), box.read('b/SKILL.md')].join()).toMatch(/Theirs\..*date/s);

@@ -50,7 +50,7 @@ describe('a conflict', () => {
     const [text, entry] = [box.read('a/SKILL.md'), box.lock().a];
     const { code, stdout, stderr } = box.cli('update');
     expect(code).toBe(1);
-    expect(stdout).toContain('mine   | Mine.\ntheirs | Theirs.');
+    expect(stdout).toMatch(/mine {3}\| Mine\.\ntheirs \| Theirs\..*-Five\.\n\+Last\./s);
     expect(stderr).toContain('--mine, --theirs or --edit');
     expect([box.read('a/SKILL.md'), box.lock().a]).toEqual([text, entry]);
     expect(box.read('b/SKILL.md')).toContain('Second.');
@@ -252,6 +252,11 @@ test('each repository is fetched once, and one that is unreachable hides no othe
   const answer = box.json('update');
   expect(answer).toMatchObject({ ok: false, reason: 'fetch_failed', refs: ['project:agents:a', 'project:agents:b'] });
   expect(fs.readFileSync(log, 'utf8').split(box.upstream.url)).toHaveLength(2);
+});
+
+test('the demo has an update with a new power and a conflict', () => {
+  const { updates } = sandbox('claude').json('update', '--demo');
+  expect(updates).toMatchObject([{ id: 'upgrade-guide', state: 'conflict', newPowers: [{ kind: 'command' }] }]);
 });
 
 test('a missing git, a broken lock and a link out of the project change nothing', () => {

@@ -30,14 +30,19 @@ export const nameOfChange = (change: SkillChange, isInGroup = false) =>
 
 const toneOf = (powers: readonly Power[]): Tone => (powers.some(actsByItself) ? 'warn' : 'plain');
 
-/** "new: 1 hook and 2 scripts", or else what differs. */
-export function summarizeChanges(changes: readonly SkillChange[]) {
-  const powers = changes.flatMap(({ newPowers }) => newPowers);
+/** "gains 1 hook and 2 scripts". */
+export function summarizePowers(powers: readonly Power[]) {
   const kinds = Array.from(
     groupBy(powers, ({ kind }) => kind),
     ([kind, { length }]) => counted(length, POWER_WORDS[kind][0], POWER_WORDS[kind][1]),
   );
-  if (kinds.length > 0) return span(`gains ${listed(kinds, 4)}`, toneOf(powers));
+  return span(`gains ${listed(kinds, 4)}`, toneOf(powers));
+}
+
+/** Their new powers, or else what differs. */
+export function summarizeChanges(changes: readonly SkillChange[]) {
+  const powers = changes.flatMap(({ newPowers }) => newPowers);
+  if (powers.length > 0) return summarizePowers(powers);
   const { files = [] } = changes[0] ?? {};
   if (changes.length > 1) return span(counted(changes.length, 'change'), 'dim');
   return span(listed(files.map((name) => (name === '.' ? 'its link' : name))), 'dim');

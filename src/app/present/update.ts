@@ -1,14 +1,13 @@
 // The words for skills that are behind their source, for `update` and its list in the app.
 
 import { type Line, span, type Tone } from '../../components/line.ts';
-import { BLANK, type Paragraph, type Passage } from '../../components/prose.ts';
+import { BLANK, type Passage } from '../../components/prose.ts';
 import { groupBy } from '../../runtime/model/collections.ts';
 import { type Environment, shortPath } from '../../runtime/model/environment.ts';
-import { actsByItself, POWER_WORDS, type Power, WHEN_WORDS } from '../../runtime/model/power.ts';
 import { counted, formatNumber, listedInFull } from '../../runtime/model/wording.ts';
 import type { ConflictCause, ShownConflict, UpdateDetail, UpdateItem } from '../../runtime/session/update.ts';
-import { diffLines } from './diffs.ts';
 import { type FrontEnd, shellWord, withRemedy } from './remedy.ts';
+import { describeDiff, describeNewPowers } from './review.ts';
 
 const STATES: Record<UpdateItem['state'], readonly [word: string, tone: Tone, counted: string]> = {
   conflict: ['conflict', 'bad', 'in conflict'],
@@ -74,7 +73,7 @@ function describeConflict({ file, cause, answer, hunks = [] }: ShownConflict): P
   ];
 }
 
-export function describeSource({ source, from, to }: UpdateItem): string {
+function describeSource({ source, from, to }: UpdateItem): string {
   const commits = [from, to].flatMap((commit) => commit?.slice(0, 7) ?? []);
   return to ? `${source}, ${from ? '' : 'to '}${commits.join(' to ')}` : source;
 }
@@ -99,17 +98,3 @@ export function describeUpdate(
 }
 
 export const namesOf = (items: readonly UpdateItem[]) => listedInFull(items.map(({ id }) => id));
-
-export const describeNewPowers = (powers: readonly Power[]): Paragraph[] =>
-  powers.map((power) => ({
-    text: `New ${POWER_WORDS[power.kind][0]} ${WHEN_WORDS[power.when]}: ${power.text} (${power.file})`,
-    tone: actsByItself(power) ? 'warn' : 'plain',
-  }));
-
-export const summarizePowers = (powers: readonly Power[]) => span(`gains ${counted(powers.length, 'power')}`, 'warn');
-
-const describeDiff = ({ files }: UpdateDetail['diff']): Passage[] =>
-  files.flatMap(({ name, notes, lines }) => [
-    [span(name, 'strong'), span(`  ${notes.join('; ')}`, 'dim')],
-    ...diffLines(lines.flat()),
-  ]);

@@ -66,6 +66,19 @@ const hasPrivateName = (name: string) =>
 
 export const stateOfText = (text: string): FileState => ({ digest: shortDigest(text), text: hideSecrets(text).text });
 
+/** With its text, unless that may not be kept or shown. */
+export function stateOfBytes(name: string, bytes: Buffer, isMain: boolean): FileState {
+  const digest = shortDigest(bytes);
+  if (hasPrivateName(name)) return { digest, whyNoText: 'looks private' };
+  if (bytes.length > LIMITS.displayBytes)
+    return { digest, whyNoText: `is larger than ${describeBytes(LIMITS.displayBytes)}` };
+  const whole = decodeText(bytes);
+  // A stray zero byte must not hide the instructions.
+  if (!isMain && whole.includes('\0')) return { digest, whyNoText: 'is binary' };
+  const { text, hidden } = hideSecrets(whole, name);
+  return { digest, text, secrets: hidden.length > 0 ? shortDigest(hidden.join('\n')) : undefined };
+}
+
 /** Reads the files. Without `withText` it is quicker, and has the same digest. */
 export function takeSnapshot(subject: Subject, withText = true): Map<string, FileState> {
   let [roomToRead, roomForText] = [LIMITS.comparedBytes, LIMITS.keptTextBytes];
@@ -83,21 +96,17 @@ export function takeSnapshot(subject: Subject, withText = true): Map<string, Fil
       return unread(`cannot be read (${errorCode(error) ?? 'it is no regular file'})`);
     }
     roomToRead -= bytes.length;
-    const digest = shortDigest(bytes);
-    const without = (whyNoText: string) => ({ digest, whyNoText });
-    if (!withText) return { digest };
-    if (hasPrivateName(name) || (isLink && looksPrivate(path.basename(resolveLinks(file)))))
+    if (!withText) return { digest: shortDigest(bytes) };
+    const without = (whyNoText: string) => ({ digest: shortDigest(bytes), whyNoText });
+    if (isLink && (hasPrivateName(name) || looksPrivate(path.basename(resolveLinks(file)))))
       return without('looks private');
     // A link can lead to any file of the user's.
     if (isLink && name !== subject.main) return without('is a link');
-    if (bytes.length > LIMITS.displayBytes) return without(`is larger than ${describeBytes(LIMITS.displayBytes)}`);
-    const whole = decodeText(bytes);
-    // A stray zero byte must not hide the instructions.
-    if (name !== subject.main && whole.includes('\0')) return without('is binary');
+    const state = stateOfBytes(name, bytes, name === subject.main);
+    if (state.text === undefined) return state;
     if (bytes.length > roomForText) return without(`comes after ${describeBytes(LIMITS.keptTextBytes)} of other text`);
     roomForText -= bytes.length;
-    const { text, hidden } = hideSecrets(whole, name);
-    return { digest, text, secrets: hidden.length > 0 ? shortDigest(hidden.join('\n')) : undefined };
+    return state;
   }
 
   return new Map(

@@ -120,7 +120,7 @@ async function previewHeld(
   return ok({
     ...reportOf(library, prepared, outcome.value, views, afterwards),
     ...(await prepared.extras?.(false)),
-    powers: prepared.powers ?? await findPowersOfChange(outcome.value, views, afterwards, options),
+    powers: prepared.powers ?? (await findPowersOfChange(outcome.value, views, afterwards, options)),
     handle,
     switched: own.flatMap(({ report, inventory }) =>
       nameSkills(
@@ -154,7 +154,7 @@ async function applyHeld(
     if (!outcome.ok) return outcome;
     const afterwards = outcome.value.done ? viewsToReport(library, options) : [];
     const report = reportOf(library, prepared, outcome.value, before, afterwards);
-    const powers = prepared.powers ?? await findPowersOfChange(outcome.value, before, afterwards, {});
+    const powers = prepared.powers ?? (await findPowersOfChange(outcome.value, before, afterwards, {}));
     return ok({ ...report, ...(await prepared.extras?.(true)), powers, handle, switched: [] });
   } finally {
     library.isWriting = false;

@@ -12,7 +12,7 @@ import { type JobOptions, timeSlices } from '../model/job.ts';
 import { type FolderContent, type PlannedMove, summarizeMove } from '../model/plan.ts';
 import { type Plugin, pluginOf } from '../model/plugin.ts';
 import { type Audit, actsByItself, type Power, type PowerMark, powerKey } from '../model/power.ts';
-import { type Skill } from '../model/skill.ts';
+import type { Skill } from '../model/skill.ts';
 import type { BudgetSetting } from './data.ts';
 import type { Library } from './library.ts';
 

@@ -109,13 +109,17 @@ export function diffChange(env: Environment, { tracked, before, after, formerPla
   const notes = accepted ? [] : ['The accepted version is no longer kept, so all of it counts as new.'];
   if (tracked && formerPlace)
     notes.push(`Its files are now those of ${shortPath(env, tracked.place)}, not ${shortPath(env, formerPlace)}.`);
-  const names = differingNames(present, accepted ?? NO_FILES);
+  return { notes, files: diffSnapshots(accepted ?? NO_FILES, present) };
+}
+
+export function diffSnapshots(before: Snapshot, after: Snapshot): FileDiff[] {
+  const names = differingNames(after, before);
   const files: FileDiff[] = [];
   const end = performance.now() + MOST_MILLISECONDS;
   let room = MOST_LINES;
   for (const name of names) {
     const isShown = room > 0 && performance.now() < end;
-    const file = isShown ? diffFile(name, accepted?.get(name), present.get(name)) : undefined;
+    const file = isShown ? diffFile(name, before.get(name), after.get(name)) : undefined;
     const rest = (file?.lines.length ?? 0) - room;
     if (file && rest > 0) file.notes.push(`without its last ${counted(rest, 'line')}`);
     files.push(
@@ -125,5 +129,5 @@ export function diffChange(env: Environment, { tracked, before, after, formerPla
     );
     room -= file?.lines.length ?? 0;
   }
-  return { notes, files };
+  return files;
 }

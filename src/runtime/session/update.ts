@@ -3,6 +3,7 @@
 
 import path from 'node:path';
 import { looksPrivate } from '../changes/reach.ts';
+import { type FileState, type Snapshot, stateOfBytes } from '../changes/snapshots.ts';
 import { readIfPresent } from '../disk/files.ts';
 import { checkInstalled } from '../features/update/check.ts';
 import type { Offer, Standing } from '../features/update/compare.ts';
@@ -19,18 +20,19 @@ import {
   prepareRenewal,
   type Renewal,
 } from '../features/update/renewal.ts';
-import { holdsMarkers, markedText, plainText, type Side } from '../features/update/text-merge.ts';
+import { holdsMarkers, markedText, plainText, type Side, textFor } from '../features/update/text-merge.ts';
 import { memoizeWeak } from '../model/collections.ts';
 import { briefPath, shortPath } from '../model/environment.ts';
 import { forEachInJob, type JobOptions } from '../model/job.ts';
 import type { Power } from '../model/power.ts';
 import { errorMessage, ok, type Refusal, type Result, refuse } from '../model/result.ts';
+import { hideSecrets } from '../model/secrets.ts';
 import { SKILL_FILE } from '../model/skill.ts';
 import type { Item } from './data.ts';
 import { discard, writeDraft } from './edit.ts';
 import type { Library } from './library.ts';
 import { fromPlanner, type PreparedChange } from './plans.ts';
-import { type ChangeDiff, diffTrees } from './tree-diff.ts';
+import { type ChangeDiff, diffSnapshots } from './review-diff.ts';
 
 export type { ConflictCause, Side };
 
@@ -137,7 +139,12 @@ export async function checkUpdates(library: Library, request: CheckRequest, job:
     const source = origin?.source ?? 'a managed source';
     const standing = standings.get(installed) as Standing;
     const item: UpdateItem = {
-      ...{ key: skill.ref, id: skill.id, state: standing.state, source: path.isAbsolute(source) ? shortPath(view.env, source) : source },
+      ...{
+        key: skill.ref,
+        id: skill.id,
+        state: standing.state,
+        source: path.isAbsolute(source) ? shortPath(view.env, source) : source,
+      },
       ...{ notes: 'message' in standing ? [standing.message] : [], files: [], newPowers: [], answers: [] },
       refusal: 'refusal' in standing ? standing.refusal : undefined,
     };
@@ -156,17 +163,28 @@ export async function checkUpdates(library: Library, request: CheckRequest, job:
   return ok(all.map(({ item }) => item).sort((a, b) => STATES.indexOf(a.state) - STATES.indexOf(b.state)));
 }
 
-const linesOf = (text: string) => Buffer.from(text, 'latin1').toString().split('\n').slice(0, -1);
-
-function hunksOf({ text }: Conflict): ShownConflict['hunks'] {
+function hunksOf({ file, text }: Conflict): ShownConflict['hunks'] {
+  const linesOf = (part: string) =>
+    hideSecrets(Buffer.from(part, 'latin1').toString(), file).text.split('\n').slice(0, -1);
   let line = 1;
   return text?.segments.flatMap((segment) => {
     const start = line;
-    line += linesOf(typeof segment === 'string' ? segment : segment.mine).length;
+    line += textFor([segment], 'mine').split('\n').length - 1;
     return typeof segment === 'string'
       ? []
       : { line: start, mine: linesOf(segment.mine), theirs: linesOf(segment.theirs) };
   });
+}
+
+function snapshotOf(tree: Tree, names: readonly string[]): Snapshot {
+  const snapshot = new Map<string, FileState>();
+  for (const name of names) {
+    const { kind, bytes } = tree.get(name) ?? {};
+    const isExecutable = kind === 'executable' || undefined;
+    if (kind === 'link') snapshot.set(name, { digest: '', linkTo: String(bytes), whyNoText: 'is a link' });
+    else if (bytes) snapshot.set(name, { ...stateOfBytes(name, bytes, name === SKILL_FILE), isExecutable });
+  }
+  return snapshot;
 }
 
 export function describeUpdate(library: Library, { key }: { key: string }): UpdateDetail {
@@ -177,10 +195,13 @@ export function describeUpdate(library: Library, { key }: { key: string }): Upda
     answer: renewal && answerOf(renewal, conflict),
     hunks: looksPrivate(path.basename(conflict.file)) ? undefined : hunksOf(conflict),
   }));
-  // A text that is still in conflict shows as its two sides.
-  const open = new Set(conflicts.flatMap(({ file, answer, hunks }) => (hunks && !answer ? file : [])));
-  const files = item?.files.filter((name) => !open.has(name)) ?? [];
-  return { conflicts, diff: trees ? diffTrees(...trees, files) : { notes: [], files: [] } };
+  const [before, after] = [new Map(trees?.[0]), new Map(trees?.[1])];
+  // An open conflict in a text shows as its two sides, so the diff has only the rest of that file.
+  for (const conflict of renewal?.copies[0].merge.conflicts ?? [])
+    if (conflict.text && conflict.sides.mine && !renewal?.choices.has(conflict))
+      after.set(conflict.file, conflict.sides.mine);
+  const diffs = diffSnapshots(snapshotOf(before, item?.files ?? []), snapshotOf(after, item?.files ?? []));
+  return { conflicts, diff: { notes: [], files: diffs } };
 }
 
 /** The files to open in the editor, each with the line of its first conflict. One that was left unfinished is given again. */
@@ -235,7 +256,9 @@ export async function settleConflicts(
 export function prepareUpdate(library: Library, keys: readonly string[]): Result<PreparedChange> {
   const ready = keys.flatMap((key) => checksOf(library).get(key) ?? []).filter(({ item }) => item.state === 'behind');
   const renewals = ready.flatMap(({ renewal }) => renewal ?? []);
-  const gained = ready.flatMap(({ audit, item }) => (audit && item.newPowers.length > 0 ? { ...audit, id: item.id } : []));
+  const gained = ready.flatMap(({ audit, item }) =>
+    audit && item.newPowers.length > 0 ? { ...audit, id: item.id } : [],
+  );
   const { view } = library;
   return ok({
     ...fromPlanner(library, () => planRenewals(view, renewals)),

@@ -6,17 +6,11 @@ import type { Column } from '../../../components/table.ts';
 import { counted, listed } from '../../../runtime/model/wording.ts';
 import type { UpdateItem } from '../../../runtime/session/update.ts';
 import { runEditor } from '../../editor.ts';
+import { summarizePowers } from '../../present/review.ts';
 import { dotted } from '../../present/status.ts';
-import {
-  countStates,
-  describeNothingNew,
-  describeUpdate,
-  namesOf,
-  notesOf,
-  stateSpan,
-  summarizePowers,
-} from '../../present/update.ts';
+import { countStates, describeNothingNew, describeUpdate, namesOf, notesOf, stateSpan } from '../../present/update.ts';
 import { changeDialog, propose } from '../actions/changes.ts';
+import { ZOOM } from '../actions/common.ts';
 import { fileKeys } from '../actions/files.ts';
 import type { App } from '../app.ts';
 import { startJob } from '../jobs.ts';
@@ -36,7 +30,8 @@ function check(app: App, targets: readonly string[]): void {
 export const UPDATE: Command = {
   keys: ['U'],
   label: 'Update the marked skills, else this one or this group',
-  hint: ({ currentRow }) => (currentRow?.origin || currentRow?.skill?.provenance?.updateStatus === 'update_available' ? 'update' : undefined),
+  hint: ({ currentRow: row }) =>
+    row?.skill && (row.origin || row.skill.provenance?.updateStatus === 'update_available') ? 'update' : undefined,
   unavailable: withoutRowOrGroup,
   run(screen) {
     const targets = fileKeys(screen);
@@ -103,9 +98,9 @@ const KEYS = [
 
 class UpdatesScreen extends Screen<UpdateItem> {
   readonly title = 'Updates';
-  readonly keys: readonly Command[] = KEYS;
-  /** A diff needs most of the width. */
-  override readonly sideBySideFrom = Number.POSITIVE_INFINITY;
+  readonly keys: readonly Command[] = [...KEYS, ZOOM];
+  /** A diff needs a wide detail. */
+  override readonly sideBySideFrom = 160;
   #items: readonly UpdateItem[];
 
   constructor(app: App, items: readonly UpdateItem[]) {

@@ -96,8 +96,7 @@ async function makeOffer(each: Tracked, source: Source, found: Version | undefin
   const known = (base.files ?? mine).get(SKILL_FILE)?.bytes;
   const earlier = base.commit && history ? await history.treeAt(base.commit) : undefined;
   const folder = found?.folder ?? (await findMoved(tree, origin, known, earlier));
-  if (folder === undefined)
-    return { state: 'gone', message: 'Upstream no longer has it. It is kept as it is.' };
+  if (folder === undefined) return { state: 'gone', message: 'Upstream no longer has it. It is kept as it is.' };
   const version = found ?? ((await readVersions(tree, [folder]))[0] as Version);
   if (origin.folder === undefined && ref === undefined && isInstalled(each, version)) return CURRENT;
 

@@ -9,8 +9,12 @@ import type { Tree } from './merge.ts';
 export type UpdateAudit = Omit<Audit, 'powers'> & { powers: (Power & { isNew: boolean })[] };
 
 function auditTree(view: LibraryView, folder: string, tree: Tree): Promise<Audit> {
-  const entries = [...tree].flatMap(([name, entry]) => (entry.kind === 'link' ? filesBehind(tree, name) : [[name, entry] as const]));
-  const files = new Map(entries.map(([name, { kind, bytes }]) => [name, { bytes, mode: kind === 'executable' ? 0o755 : 0 }]));
+  const entries = [...tree].flatMap(([name, entry]) =>
+    entry.kind === 'link' ? filesBehind(tree, name) : [[name, entry] as const],
+  );
+  const files = new Map(
+    entries.map(([name, { kind, bytes }]) => [name, { bytes, mode: kind === 'executable' ? 0o755 : 0 }]),
+  );
   return auditPlanned(folder, { files }, [view]);
 }
 
