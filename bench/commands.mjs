@@ -4,13 +4,13 @@ import path from 'node:path';
 import { median, milliseconds, ratio } from './figures.mjs';
 import { write } from './library.mjs';
 
-/** Nothing where the agent has no such switch. Only `doctor` may exit 1. */
+/** Nothing where the agent has no such switch. Only `doctor` and `check` may exit 1, for what they find. */
 export function timed(args, where, program = process.execPath) {
   const start = performance.now();
   const { status, stderr } = spawnSync(program, args, { ...where, maxBuffer: 2 ** 30 });
   const time = performance.now() - start;
   if (/ has no (pins|budget settings|\S+ state)/.test(stderr)) return undefined;
-  if (status !== 0 && !(args.includes('doctor') && stderr.length === 0))
+  if (status !== 0 && !(args.includes('doctor') && stderr.length === 0) && !stderr.includes('The check fails'))
     throw new Error(`${args.join(' ')} failed: ${stderr}`);
   return time;
 }

@@ -6,6 +6,7 @@ import { parseArgs } from 'node:util';
 import { CLI } from '../test/support/built.mjs';
 import { measureApp, measurePanes } from './app.mjs';
 import { measureLibrary, measureServer } from './calls.mjs';
+import { measureCheck } from './check.mjs';
 import { measureAudit, measureBudget, measureCommands, measureReview } from './commands.mjs';
 import { measureGrid } from './grid.mjs';
 import { HOSTS } from './hosts.mjs';
@@ -44,6 +45,7 @@ const FOR_EACH_HOST = {
 };
 const ONCE = {
   grid: measureGrid,
+  check: measureCheck,
   shapes: measureShapes,
   update: measureUpdate,
   usage: measureUsage,

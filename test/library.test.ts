@@ -39,7 +39,8 @@ it('has types that accept the examples and refuse a mistake', () => {
   const files = examples.map(([, code], index) =>
     box.write(`example${index}.mts`, code.replaceAll('console.log', 'void ')),
   );
-  const wrong = "import { scanSkills } from 'skilltop';\n(await scanSkills()).skills[0].nonsense;";
+  const wrong =
+    "import { scanSkills } from 'skilltop';\n(await scanSkills()).skills[0].nonsense;\nscanSkills({ host: 'cluade' });";
   const tsc = [
     path.join(root, 'node_modules/typescript/bin/tsc'),
     '--noEmit',
@@ -53,5 +54,6 @@ it('has types that accept the examples and refuse a mistake', () => {
   const { stdout } = box.node(...tsc, ...files, box.write('wrong.mts', wrong));
   expect(stdout.trim().split('\n')).toEqual([
     expect.stringMatching(/wrong\.mts.*'nonsense' does not exist on type 'Skill'/),
+    expect.stringMatching(/wrong\.mts.*"cluade".*HostId/),
   ]);
 });

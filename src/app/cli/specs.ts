@@ -151,6 +151,21 @@ const REPAIRING: readonly CommandSpec[] = [
     forAllHosts: true,
     load: async () => (await import('./commands/audit.ts')).audit,
   },
+  {
+    usage: 'check',
+    description: 'Hold the project against its skilltop.yaml, as a teammate would get it',
+    options: () => [
+      new Option('--base <ref>', 'also tell what has changed for each agent since this branch, tag or commit'),
+      new Option('--format <format>', 'markdown is for a pull request, and github gives annotations').choices([
+        'text',
+        'markdown',
+        'github',
+      ]),
+    ],
+    forAllHosts: true,
+    forHostList: true,
+    load: async () => (await import('./commands/check.ts')).check,
+  },
 ];
 
 const FITTING: readonly CommandSpec[] = [

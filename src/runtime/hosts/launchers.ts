@@ -2,7 +2,8 @@
 // start without their secrets, and the parts of a skill's file.
 import { visit } from 'jsonc-parser';
 import { jsonOrNothing, valueAt } from '../model/json.ts';
-import type { FoundPower, PowerSource } from '../model/power.ts';
+import type { FoundPower } from '../model/power.ts';
+import type { PowerSource } from '../model/power-rules.ts';
 import { decodeText, detectEncoding } from '../scan/content.ts';
 import { lineFinder } from '../scan/frontmatter.ts';
 import { asRecord, asText } from '../settings/json.ts';

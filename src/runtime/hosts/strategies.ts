@@ -3,7 +3,7 @@
 import { groupBy, memoizeWeak } from '../model/collections.ts';
 import { valueAt } from '../model/json.ts';
 import type { KeyChange } from '../model/plan.ts';
-import type { Decision, Overhead, SelectionContext } from '../model/report.ts';
+import { type Decision, type Overhead, relocated, type SelectionContext } from '../model/report.ts';
 import { ok, type Refusal, refuse } from '../model/result.ts';
 import { type FoundSkill, OFF, ON, type Skill } from '../model/skill.ts';
 import type { JsonLayer, LayeredSettings } from '../settings/json-layers.ts';
@@ -163,9 +163,10 @@ export function unbudgeted<HostSettings>({
       const skill = skills[index] as Skill;
       const { ref, id, name } = skill;
       const verdict = (skill.valid ? whyUnlisted?.(skill, settings) : undefined) ?? usualVerdict(skill);
+      const placed = context.relocation ? { ...skill, path: relocated(skill.path, context) } : skill;
       const decision: Decision = verdict
         ? { ref, id, name, ...verdict }
-        : { ref, id, name, reason: 'advertised', rank: ++rank, fit: 'full', ...entry(skill, settings) };
+        : { ref, id, name, reason: 'advertised', rank: ++rank, fit: 'full', ...entry(placed, settings) };
       decisions[index] = decision;
       used += decision.cost ?? 0;
     }

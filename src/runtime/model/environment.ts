@@ -13,6 +13,8 @@ export interface Environment {
   options: Readonly<Record<string, string>>;
   /** The home is a copy that goes when the process ends. */
   isThrowaway?: boolean;
+  /** Every agent counts as trusting the project, whatever its own records say. */
+  trustsProject?: boolean;
   /** Names this build of skilltop. A cache that another build wrote is not read. */
   build: string;
 }

@@ -8,15 +8,17 @@ import type { Environment } from './environment.ts';
 import type { Intent, SetIntent, SettingValues, SwitchIntent } from './intent.ts';
 import type { FolderContent, KeyChange, Plan, PlannedEdit } from './plan.ts';
 import type { Plugin, PluginTies } from './plugin.ts';
-import type { PowerKind, PowerRules } from './power.ts';
+import type { PowerKind } from './power.ts';
+import type { PowerRules } from './power-rules.ts';
 import type { CatalogContext, Selection, SelectionContext, SkillSelectionReport } from './report.ts';
 import type { Result } from './result.ts';
+import type { HostId } from './row.ts';
 import type { Discovery, FoundSkill, Inventory, Root } from './skill.ts';
 import type { UseReader } from './usage.ts';
 
 /** An agent that reads skills. All that is particular to one lies behind this interface. */
 export interface Host {
-  id: string;
+  id: HostId;
   label: string;
   /** Folders that the user may name on the command line. Their values arrive in `Environment.options`. */
   options: readonly { name: string; description: string }[];
@@ -94,6 +96,8 @@ export interface Host {
   select(inventory: Inventory, context: CatalogContext, earlier?: Selection): SkillSelectionReport;
   /** The indexes of the skills in the order in which they get room, where that is not the catalog's order. */
   packingOrder?(inventory: Inventory): readonly number[];
+  /** Whether its settings have it send no skill's description, however much room there is. */
+  sendsNamesOnly?(inventory: Inventory): boolean;
   /** The description in an entry of its catalog that has one. By default, the skill's own is sent unchanged. */
   descriptionIn?(entry: string, skill: FoundSkill): string;
   /** The inventory as a switch would leave it. Pure, and cheap enough to run on each key press. */

@@ -73,7 +73,12 @@ export interface SelectionContext {
 export interface CatalogContext extends SelectionContext {
   /** Asks what each entry would cost with room for all, whatever the window and the budget settings. */
   isUnlimited?: boolean;
+  /** Asks for the catalog as if this folder lay elsewhere. A catalog that holds paths writes them with `relocated`. */
+  relocation?: { from: string; to: string };
 }
+
+export const relocated = (file: string, { relocation }: CatalogContext) =>
+  relocation && file.startsWith(relocation.from) ? relocation.to + file.slice(relocation.from.length) : file;
 
 /** A budget that no catalog reaches. Unlike infinity, costs can be taken from it. */
 export const UNLIMITED = Number.MAX_SAFE_INTEGER;

@@ -70,7 +70,8 @@ interface Checked {
   checkup: doctor.Checkup;
 }
 
-const stateOf = memoizeWeak((_: Library): { last?: Checked } => ({}));
+/** `views` stand in for those of the agents that are present. */
+const stateOf = memoizeWeak((_: Library): { last?: Checked; views?: readonly LibraryView[] } => ({}));
 
 function lastChecked(library: Library): Checked {
   const { last } = stateOf(library);
@@ -80,6 +81,8 @@ function lastChecked(library: Library): Checked {
 
 /** Full scans of the session's host, which comes first, and of the others that are present. */
 async function loadViews(library: Library, job: JobOptions): Promise<[LibraryView, ...LibraryView[]]> {
+  const [given, ...rest] = stateOf(library).views ?? [];
+  if (given) return [given, ...rest];
   const { host, env, start } = library;
   const others = otherHosts({ host, env, context: start.context });
   if (library.following) await library.rescan();
@@ -110,6 +113,18 @@ export async function runDoctor(
   library.version++;
   library.announce();
   return ok(summarize(checked.value.checkup));
+}
+
+/** What the doctor finds for exactly these agents, from full scans of them. */
+export async function findingsFor(
+  library: Library,
+  views: readonly LibraryView[],
+  job: JobOptions,
+): Promise<Finding[]> {
+  stateOf(library).views = views;
+  const checked = await runDoctor(library, { forAllHosts: true }, job);
+  if (!checked.ok) throw new Error(checked.message);
+  return entriesOf(lastChecked(library).checkup).map(plainFinding);
 }
 
 async function checkGivenPaths(

@@ -19,6 +19,7 @@ const JOBS = {
   agents: onDemand(async () => (await import('./grid.ts')).loadGrid),
   doctor: onDemand(async () => (await import('./doctor.ts')).runDoctor),
   audit: onDemand(async () => (await import('./audit.ts')).runAudit),
+  check: onDemand(async () => (await import('./check.ts')).runCheck),
   'repair steps': onDemand(async () => (await import('./doctor.ts')).findRepairSteps),
   powers: onDemand(async () => (await import('./powers.ts')).findPowers),
   why: onDemand(async () => (await import('./why.ts')).answerWhy),

@@ -11,7 +11,9 @@ import type {
 } from '../features/invocation/types.ts';
 import { search } from '../features/search/search.ts';
 import { hostById } from '../hosts/index.ts';
+import type { Problem, Severity } from '../model/problem.ts';
 import type { Selection, SelectionContext, SkillSelectionReport } from '../model/report.ts';
+import type { HostId, Status } from '../model/row.ts';
 import type { Diagnostic, Inventory, Unseen } from '../model/skill.ts';
 
 export type {
@@ -27,15 +29,36 @@ export type {
   SkillInvocationReceipt,
 } from '../features/invocation/types.ts';
 export { MAX_SKILLS_PROMPT_CHARS } from '../hosts/maka/catalog.ts';
+export type { CheckedAgent, CheckFailure, CheckReport, NewPower, VerdictChange } from '../model/check.ts';
+export type { Audit, Power } from '../model/power.ts';
 export type { Decision, SelectionContext, SkillSelectionReport } from '../model/report.ts';
 export { catalogText } from '../model/report.ts';
+export type { HostId, Verdict } from '../model/row.ts';
 export type { InvocationPolicy, Skill } from '../model/skill.ts';
 
 /** Treat it as a value: to try a change, make a new one. */
 export interface SkillInventory extends Inventory {
-  host: string;
+  host: HostId;
   unseen: readonly (Unseen & { reason: string })[];
   diagnostics: readonly (Diagnostic & { reason: Diagnostic['code'] })[];
+}
+
+export interface DoctorFinding extends Pick<Problem, 'code' | 'severity' | 'message' | 'line' | 'column'> {
+  path: string;
+  ref?: string;
+  /** What to do about it by hand, and what `skilltop doctor --fix` would do. */
+  remedy?: string;
+  repair?: string;
+  effects: { host: HostId; status: Status | 'valid'; severity?: Severity; detail?: string }[];
+}
+
+export interface DoctorReport {
+  hosts: HostId[];
+  skillCount: number;
+  errorCount: number;
+  warningCount: number;
+  noteCount: number;
+  findings: DoctorFinding[];
 }
 
 type Gating = Pick<SelectionContext, 'offered'>;

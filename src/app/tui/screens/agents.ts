@@ -70,7 +70,7 @@ export class AgentsPane extends Screen<GridItem, GridSummary | undefined> implem
   override readonly typingHint = 'words  disagreement  only:claude  codex:dropped  broken or disabled';
   override readonly marks: Marks = new Marks(this);
   /** The agent whose column the cursor is in. */
-  #hostId = this.app.host.id;
+  #hostId: string = this.app.host.id;
   #isScanned = false;
 
   /** The other agents are followed from the first time that the pane opens. */

@@ -13,12 +13,10 @@ import {
   type FoundPower,
   POWER_WORDS,
   type Power,
-  type PowerRules,
   powerKey,
-  type Standing,
   WHEN_WORDS,
-  whyPluginIsOff,
 } from '../../model/power.ts';
+import { type PowerRules, type Standing, whyPluginIsOff } from '../../model/power-rules.ts';
 import { SKILL_FILE, type Skill } from '../../model/skill.ts';
 import { CacheTable } from '../../scan/cache.ts';
 import { findSkillFolder, listSkillFiles, type SkillFile } from '../../scan/skill-files.ts';

@@ -24,6 +24,18 @@ export interface PathVersion {
   id?: string;
 }
 
+/** Takes apart the output of `git cat-file --batch=%(objectsize)`. */
+export function splitBlobs(output: Buffer, ids: readonly string[]): Buffer[] {
+  let at = 0;
+  return ids.map((id) => {
+    const start = output.indexOf('\n', at) + 1;
+    const size = Number(output.toString('latin1', at, start));
+    if (Number.isNaN(size)) throw new Error(`The repository lacks the file ${id}, as a partial or damaged clone does.`);
+    at = start + size + 1;
+    return output.subarray(start, start + size);
+  });
+}
+
 /** Its methods use no network. They throw only if the cache is damaged or the job is cancelled. */
 export class Repository {
   readonly remote: Remote;
@@ -93,15 +105,7 @@ export class Repository {
     if (ids.length === 0) return [];
     const distinct = [...new Set(ids)];
     const output = await this.git(['cat-file', '--batch=%(objectsize)', '--buffer'], `${distinct.join('\n')}\n`);
-    const blobs = new Map<string, Buffer>();
-    let at = 0;
-    for (const id of distinct) {
-      const start = output.indexOf('\n', at) + 1;
-      const size = Number(output.toString('latin1', at, start));
-      if (Number.isNaN(size)) throw new Error(`The cached copy of ${this.remote.url} lacks the file ${id}.`);
-      blobs.set(id, output.subarray(start, start + size));
-      at = start + size + 1;
-    }
+    const blobs = new Map(splitBlobs(output, distinct).map((blob, index) => [distinct[index], blob]));
     return ids.map((id) => blobs.get(id) as Buffer);
   }
 

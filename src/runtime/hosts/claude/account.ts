@@ -76,7 +76,8 @@ export function readProjectState(env: Environment) {
   const top = above.findIndex((folder) => fs.existsSync(path.join(folder, '.git')));
   const folders = [checkout, ...(top < 0 ? above : above.slice(0, top + 1))];
   return {
-    isTrusted: folders.some((folder) => asRecord(projects[folder]).hasTrustDialogAccepted === true),
+    isTrusted:
+      env.trustsProject || folders.some((folder) => asRecord(projects[folder]).hasTrustDialogAccepted === true),
     disabledServers: [asRecord(projects[checkout]).disabledMcpServers].flat(),
   };
 }

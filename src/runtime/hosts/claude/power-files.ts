@@ -2,7 +2,8 @@
 import path from 'node:path';
 import { isRecord } from '../../model/collections.ts';
 import { LIMITS } from '../../model/limits.ts';
-import type { FoundPower, PowerSource } from '../../model/power.ts';
+import type { FoundPower } from '../../model/power.ts';
+import type { PowerSource } from '../../model/power-rules.ts';
 import { SKILL_FILE } from '../../model/skill.ts';
 import { decodeText, detectEncoding } from '../../scan/content.ts';
 import { lineFinder } from '../../scan/frontmatter.ts';

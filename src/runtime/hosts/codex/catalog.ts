@@ -1,7 +1,7 @@
 // Decides what Codex sends of each skill: the model's window gives a budget, and the eligible skills are packed into
 // it.
 
-import { type Decision, type Overhead, type SelectionContext, UNLIMITED } from '../../model/report.ts';
+import { type Decision, type Overhead, relocated, type SelectionContext, UNLIMITED } from '../../model/report.ts';
 import type { Skill } from '../../model/skill.ts';
 import { formatNumber } from '../../model/wording.ts';
 import type { Catalog } from '../description.ts';
@@ -134,7 +134,7 @@ function exclusionOf(
 /** Codex packs the catalog once with absolute paths and once with aliases, and sends the better one. */
 function bestPacking(
   skills: readonly Skill[],
-  { roots }: CodexSettings,
+  roots: CodexSettings['roots'],
   meter: Meter,
   limit: number,
   namesOnly: boolean,
@@ -162,7 +162,8 @@ export const catalog: Catalog<CodexSettings> = (inventory, context) => {
   const eligible = inventory.skills.filter((_, index) => !exclusions[index]);
   const namesOnly = !context.isUnlimited && sendsNamesOnly(settings);
   const room = context.isUnlimited ? UNLIMITED : limit;
-  const { layout, lengths, costs, entries, used } = bestPacking(eligible, settings, meter, room, namesOnly);
+  const roots = settings.roots.map((root) => ({ ...root, path: relocated(root.path, context) }));
+  const { layout, lengths, costs, entries, used } = bestPacking(eligible, roots, meter, room, namesOnly);
 
   const { cause, remedy }: Partial<Explanation> = namesOnly ? NAMES_ONLY : {};
   let [position, rank] = [-1, 0];

@@ -148,7 +148,7 @@ export function readConfig(env: Environment): Config {
   const project = folders
     .filter((folder) => resolveLinks(path.join(folder, '.codex')) !== codexHome)
     .map((folder): Layer => {
-      const applies = (trustLevelOf(folder) ?? inherited) === 'trusted';
+      const applies = env.trustsProject || (trustLevelOf(folder) ?? inherited) === 'trusted';
       return { ...readConfigFile(projectConfigPath(folder)), name: 'project', folder, applies };
     });
   return { layers: [...base, ...project.reverse()], user, markers };

@@ -12,7 +12,7 @@ import { descriptionIn } from './entries.ts';
 import { agreement } from './logs.ts';
 import { codexHomePath, findCodexFolders, LABEL, userConfigPath, withClientHome } from './paths.ts';
 import { listPlugins } from './plugins.ts';
-import { store } from './settings.ts';
+import { sendsNamesOnly, store } from './settings.ts';
 import { duplicates, narrow, switches } from './switches.ts';
 import { settingsOf } from './types.ts';
 
@@ -57,6 +57,7 @@ export const codex = defineHost({
     updateCommand: ({ marketplace = '' }) => `codex plugin marketplace upgrade ${marketplace}`.trim(),
   },
   catalog,
+  sendsNamesOnly: (inventory) => sendsNamesOnly(settingsOf(inventory)),
   descriptionIn,
   narrow,
   budgetSettings,

@@ -2,7 +2,8 @@
 import path from 'node:path';
 import { isRecord } from '../../model/collections.ts';
 import { valueAt } from '../../model/json.ts';
-import { type FoundPower, type PowerRules, type PowerSource, whyPluginIsOff } from '../../model/power.ts';
+import type { FoundPower } from '../../model/power.ts';
+import { type PowerRules, type PowerSource, whyPluginIsOff } from '../../model/power-rules.ts';
 import { lineAt } from '../../scan/frontmatter.ts';
 import { parseYamlBlock } from '../../scan/yaml.ts';
 import { asRecord, asText } from '../../settings/json.ts';

@@ -17,6 +17,10 @@ const SYSTEM_FOLDERS: Partial<Record<NodeJS.Platform, string>> = {
   win32: 'C:\\ProgramData\\gemini-cli',
 };
 
+/** A throwaway home has its own, so that the machine's settings do not bear on it. */
+const systemFolder = ({ isThrowaway, home, platform }: Environment) =>
+  isThrowaway ? path.join(home, '.gemini-system') : (SYSTEM_FOLDERS[platform] ?? '/etc/gemini-cli');
+
 export const findHome = (env: Environment) => resolveVariablePath(env, 'GEMINI_CLI_HOME') ?? env.home;
 
 export const geminiPath = (env: Environment) => path.join(findHome(env), '.gemini');
@@ -51,8 +55,7 @@ export const findUserRoots = (env: Environment) => rootsBelow('user', findHome(e
 export function findSettingsFiles(env: Environment): SettingsFile[] {
   const project = findProject(env);
   const system =
-    resolveVariablePath(env, 'GEMINI_CLI_SYSTEM_SETTINGS_PATH') ??
-    path.join(SYSTEM_FOLDERS[env.platform] ?? '/etc/gemini-cli', 'settings.json');
+    resolveVariablePath(env, 'GEMINI_CLI_SYSTEM_SETTINGS_PATH') ?? path.join(systemFolder(env), 'settings.json');
   const defaults =
     resolveVariablePath(env, 'GEMINI_CLI_SYSTEM_DEFAULTS_PATH') ??
     path.join(path.dirname(system), 'system-defaults.json');
@@ -88,7 +91,7 @@ export function readDistrust(env: Environment, checksTrust: boolean): Result<Uns
   const [variable, value] =
     Object.entries(DISTRUSTING_VARIABLES).find(([name, value]) => env.variables[name] === value) ?? [];
   if (variable) return ok(untrusted(`${variable} is ${value}`, 'Unset that variable.'));
-  if (!checksTrust || env.variables.GEMINI_CLI_TRUST_WORKSPACE === 'true') return ok(undefined);
+  if (!checksTrust || env.trustsProject || env.variables.GEMINI_CLI_TRUST_WORKSPACE === 'true') return ok(undefined);
 
   const read = readJsonFile(trustFilePath(env), { comments: true });
   if (!read.ok) return read;

@@ -1,5 +1,5 @@
 // What Gemini CLI runs because of an extension. It takes a skill's body as plain text, and its frontmatter grants nothing.
-import { type PowerRules, whyPluginIsOff } from '../../model/power.ts';
+import { type PowerRules, whyPluginIsOff } from '../../model/power-rules.ts';
 import { hooksAt, parseJsonFile, serversAt } from '../launchers.ts';
 import { type GeminiSettings, runsHooks } from './settings.ts';
 

@@ -1,5 +1,6 @@
 // What mevedel runs and allows because of a skill. All of it is read from its source, and none was seen in a running client.
-import type { FoundPower, PowerRules } from '../../model/power.ts';
+import type { FoundPower } from '../../model/power.ts';
+import type { PowerRules } from '../../model/power-rules.ts';
 import { parseYamlBlock } from '../../scan/yaml.ts';
 import { findBodyOf, listHooks, toolsIn } from '../launchers.ts';
 

@@ -1,5 +1,6 @@
 // What OpenCode runs and sends when the user types a skill's name as a command. The model's own load takes the body as plain text.
-import type { FoundPower, PowerRules } from '../../model/power.ts';
+import type { FoundPower } from '../../model/power.ts';
+import type { PowerRules } from '../../model/power-rules.ts';
 import { findBodyOf, PATH_LIKE } from '../launchers.ts';
 
 const COMMAND = /!`([^`]+)`/g;

@@ -1,0 +1,86 @@
+// What a change does to each agent: the same agents' views of two snapshots, side by side.
+import path from 'node:path';
+import { sentDescription } from '../../catalog/explain.ts';
+import { type Row, rowsOf } from '../../catalog/rows.ts';
+import type { LibraryView } from '../../catalog/view.ts';
+import type { NewPower, VerdictChange } from '../../model/check.ts';
+import { groupBy } from '../../model/collections.ts';
+import type { JobOptions } from '../../model/job.ts';
+import { type Audit, powerKey } from '../../model/power.ts';
+import type { HostId } from '../../model/row.ts';
+import { auditInstalled } from '../audit/audit.ts';
+import { isProjectSkill } from './requirements.ts';
+import type { Snapshot } from './snapshot.ts';
+
+export interface Side {
+  snapshot: Snapshot;
+  views: readonly LibraryView[];
+}
+
+/** For each id, the copy that decides what the model gets. Bundled skills count, since a change can crowd them out. */
+function decidingRows(view: LibraryView): Map<string, Row> {
+  const rank = ({ skill, decision }: Row) => (decision?.fit ? 0 : !skill ? 3 : skill.shadowedBy ? 2 : 1);
+  const copies = groupBy(
+    rowsOf(view).filter((row) => row.skill || isProjectSkill(row)),
+    ({ id }) => id,
+  );
+  return new Map(Array.from(copies, ([id, rows]) => [id, rows.sort((a, b) => rank(a) - rank(b))[0] as Row]));
+}
+
+export function compareVerdicts(before: LibraryView, after: LibraryView, { pathOf }: Snapshot) {
+  const [earlier, later] = [decidingRows(before), decidingRows(after)];
+  const changes: VerdictChange[] = [];
+  const shortenedFurther: string[] = [];
+  for (const id of [...new Set([...earlier.keys(), ...later.keys()])].sort()) {
+    const [was, is] = [earlier.get(id), later.get(id)];
+    const verdicts = { before: was?.verdict ?? 'not_seen', after: is?.verdict ?? 'not_seen' } as const;
+    if (verdicts.before !== verdicts.after)
+      changes.push({ host: after.host.id, id, ...verdicts, path: is?.path ? pathOf(is.path) : undefined });
+    else if (is?.verdict === 'shortened' && sentLength(is) < sentLength(was as Row)) shortenedFurther.push(id);
+  }
+  return { changes, shortenedFurther };
+}
+
+const sentLength = (row: Row) => (row.skill && sentDescription(row)?.length) ?? 0;
+
+const audit = (
+  { views: [first, ...others] }: Side,
+  job: JobOptions,
+  isWanted?: Parameters<typeof auditInstalled>[2],
+) => (first ? auditInstalled([first, ...others], job, isWanted) : []);
+
+/** Stands beside the ids of agents, for a power that exists whether or not any of them acts on it. */
+const IN_THE_FILES = '';
+
+/** A power is new where the files lacked it, since a teammate's own settings may let it act, and where only now it is in effect. */
+export async function findNewPowers(before: Side, after: Side, job: JobOptions): Promise<NewPower[]> {
+  const powerful = (await audit(after, job)).filter(({ powers }) => powers.length > 0);
+  // A skill that has moved is known by its id, and one that has a new name by its path.
+  const namesOf = ({ snapshot }: Side, { id, path: file }: Pick<Audit, 'id' | 'path'>) => [id, snapshot.pathOf(file)];
+  const names = new Set(powerful.flatMap((each) => namesOf(after, each)));
+  const earlier = await audit(
+    before,
+    job,
+    ({ skill }) => !skill || namesOf(before, skill).some((name) => names.has(name)),
+  );
+  const keysOf = (side: Side, each: Audit, power: Audit['powers'][number], agent: string) =>
+    namesOf(side, each).map((name) => side.snapshot.clean(`${agent} ${name} ${powerKey(power)}`));
+  const known = new Set(
+    earlier.flatMap((each) =>
+      each.powers.flatMap((power) =>
+        [IN_THE_FILES, ...power.agents].flatMap((agent) => keysOf(before, each, power, agent)),
+      ),
+    ),
+  );
+  return powerful.flatMap((each) =>
+    each.powers.flatMap((power): NewPower | [] => {
+      const isNewFor = (agent: string) => !keysOf(after, each, power, agent).some((key) => known.has(key));
+      const agents = power.agents.filter(isNewFor) as HostId[];
+      const { kind, when, line, text, detail, cause } = power;
+      const file = path.resolve(each.type === 'skill' ? path.dirname(each.path) : each.path, power.file);
+      return agents.length > 0 || isNewFor(IN_THE_FILES)
+        ? { id: each.id, kind, when, path: after.snapshot.pathOf(file), line, text, detail, agents, cause }
+        : [];
+    }),
+  );
+}

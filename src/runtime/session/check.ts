@@ -1,0 +1,245 @@
+// Holds a project against its skilltop.yaml, on a snapshot of what a teammate would get.
+import fs from 'node:fs';
+import path from 'node:path';
+import { skillRows } from '../catalog/rows.ts';
+import { type LibraryView, readView } from '../catalog/view.ts';
+import { loadOf } from '../catalog/windows.ts';
+import { resolveLinks, tryLstat } from '../disk/files.ts';
+import { scanHosts } from '../features/agents/views.ts';
+import { checkRequired, checkSettings, checkTokens, isProjectSkill } from '../features/check/requirements.ts';
+import { ConfinedScanner, Snapshot, USUAL_CLONE } from '../features/check/snapshot.ts';
+import { findBase, readCommit, readWorkTree } from '../features/check/trees.ts';
+import { CONFIG_NAME, findProjectRoot, readProjectConfig } from '../features/config/config.ts';
+import type { ConfigFile } from '../features/config/types.ts';
+import { HOSTS } from '../hosts/index.ts';
+import type { CheckedAgent, CheckFailure, CheckReport } from '../model/check.ts';
+import { groupBy } from '../model/collections.ts';
+import { type Environment, isInside } from '../model/environment.ts';
+import { pathGlobTest } from '../model/glob.ts';
+import type { Host } from '../model/host.ts';
+import type { JobOptions } from '../model/job.ts';
+import type { CatalogContext } from '../model/report.ts';
+import { ok, type Result, refuse } from '../model/result.ts';
+import type { HostId } from '../model/row.ts';
+import type { Discovery } from '../model/skill.ts';
+import type { ScanDepth } from '../scan/scanner.ts';
+import { findingsFor } from './doctor.ts';
+import { hostInfo, knownHost, resolveStart, type WindowPick } from './hosts.ts';
+import { Library } from './library.ts';
+
+export interface CheckRequest {
+  /** A branch, tag or commit to compare with. */
+  base?: string;
+  /** In place of the agents that the file lists. */
+  hosts?: readonly string[];
+  /** In place of the file's models and windows. */
+  window?: WindowPick;
+  /** Where the snapshots lie while it runs. */
+  temporaryFolder: string;
+}
+
+/** The agents with a folder or settings of their own in the project. Where there are none, all that read a shared one. */
+function findAgents({ env, top }: Snapshot): Host[] {
+  const isThere = (place: string) => isInside(top, place) && tryLstat(place) !== undefined;
+  const withOwn = HOSTS.filter(
+    (host) =>
+      host.settingsFiles(env).some(isThere) ||
+      host
+        .roots(env)
+        .some(({ source, path: root }) => source.startsWith(host.ownSource) && isThere(path.dirname(root))),
+  );
+  return withOwn.length > 0 ? withOwn : HOSTS.filter((host) => host.roots(env).some((root) => isThere(root.path)));
+}
+
+interface Agent {
+  host: Host;
+  context: CatalogContext;
+}
+
+async function loadViews(snapshot: Snapshot, agents: readonly Agent[], depth: ScanDepth): Promise<LibraryView[]> {
+  const { env, top } = snapshot;
+  const found = await scanHosts(
+    agents.map(({ host }) => host),
+    env,
+    depth,
+    new ConfinedScanner(env),
+  );
+  return agents.map(({ host, context }, index) => {
+    const moved: CatalogContext = { ...context, relocation: { from: top, to: USUAL_CLONE } };
+    return readView({ host, env, context: moved }, found[index] as Discovery);
+  });
+}
+
+/** A dead link is only a warning in a person's library. In a project, it is a skill that no teammate gets. */
+async function checkWithDoctor(
+  library: Library,
+  views: readonly LibraryView[],
+  config: ConfigFile | undefined,
+  job: JobOptions,
+) {
+  const { ignore = [], exclude = [] } = config?.doctor ?? {};
+  const excluded = exclude.map(pathGlobTest);
+  const isExcluded = (file: string) =>
+    [file, resolveLinks(file)].some((each) =>
+      excluded.some((test) => test(path.relative(library.env.project ?? '', each).replaceAll(path.sep, '/'))),
+    );
+  return (await findingsFor(library, views, job)).flatMap((finding): CheckFailure[] => {
+    const { code, severity, message, effects, line } = finding;
+    const isDeadLink = code === 'broken_link' && effects.some(({ status }) => status === 'unseen');
+    if (
+      (severity !== 'error' && !isDeadLink) ||
+      finding.isSettings ||
+      ignore.includes(code) ||
+      isExcluded(finding.path)
+    )
+      return [];
+    const harmed = effects.filter((effect) => effect.severity === 'error');
+    const hosts = harmed.length > 0 ? harmed : effects;
+    return hosts.map(({ host }) => ({
+      code,
+      host: host as HostId,
+      id: finding.subject,
+      message,
+      path: finding.path,
+      line,
+    }));
+  });
+}
+
+const describeAgent = (view: LibraryView): CheckedAgent => ({
+  host: view.host.id,
+  label: view.host.label,
+  tokens: loadOf(view).tokens,
+  skillCount: skillRows(view).filter((row) => row.status === 'advertised' && isProjectSkill(row)).length,
+});
+
+/** A fault in skilltop.yaml is a failure, so that it is annotated like any other. A refusal is about the request. */
+export async function runCheck(library: Library, request: CheckRequest, job: JobOptions): Promise<Result<CheckReport>> {
+  const found = findProjectRoot(library.env);
+  if (!found)
+    return refuse('no_project', 'There is no project in the home folder. Start in one, or name it with --project.');
+  const { root, repository: top = root } = found;
+  const config = await readProjectConfig(library.env);
+  if (!config.ok) {
+    const { reason: code, message, line } = config;
+    const file = fromTop(top, config.path as string);
+    return ok({ ok: false, file, failures: [{ code, host: 'all', message, path: file, line }], agents: [], notes: [] });
+  }
+  const scratch = resolveLinks(fs.mkdtempSync(path.join(request.temporaryFolder, 'skilltop-check-')));
+  try {
+    return await checkProject({ env: library.env, root, top, scratch, config: config.value }, request, job);
+  } finally {
+    fs.rmSync(scratch, { recursive: true, force: true });
+  }
+}
+
+const fromTop = (top: string, file: string) => path.relative(top, file).replaceAll(path.sep, '/');
+
+interface Project {
+  env: Environment;
+  root: string;
+  top: string;
+  scratch: string;
+  config: ConfigFile | undefined;
+}
+
+async function checkProject(project: Project, request: CheckRequest, job: JobOptions): Promise<Result<CheckReport>> {
+  const { env, root, top, scratch } = project;
+  const checkout = { env, top, signal: job.signal };
+  const [tree, base] = await Promise.all([
+    readWorkTree(checkout),
+    request.base === undefined ? undefined : findBase(checkout, request.base),
+  ]);
+  if (base?.ok === false) return base;
+  const start = fromTop(top, root);
+  const now = await new Snapshot(tree, path.join(scratch, 'work'), start, env).fill();
+  const then =
+    base &&
+    (await new Snapshot(await readCommit(checkout, base.value.commit), path.join(scratch, 'base'), start, env).fill());
+
+  const inSnapshot = (file: string) => path.join(now.top, path.relative(top, file));
+  const config = project.config && { ...project.config, path: inSnapshot(project.config.path) };
+  const listed = request.hosts ?? config?.agents.map(({ id }) => id) ?? [];
+  const hosts =
+    listed.length > 0
+      ? listed.map(knownHost)
+      : [...new Set([now, then].flatMap((each) => (each ? findAgents(each) : [])))];
+  const notes = [base?.value.note ?? []].flat();
+  const failures: CheckFailure[] = [];
+  const agents: Agent[] = [];
+  for (const host of hosts) {
+    const given = config?.agents.find(({ id }) => id === host.id);
+    const { model, contextWindow } = request.window ?? given ?? {};
+    const resolved = await resolveStart(now.env, { host: host.id, model, contextWindow });
+    if (!resolved.ok) {
+      const message = `${resolved.message} Or give its window as context-window.`;
+      failures.push({ code: 'invalid_config', host: host.id, message, path: config?.path, line: given?.line });
+      continue;
+    }
+    agents.push({ host, context: resolved.value.start.context });
+    if (resolved.value.warning) notes.push(resolved.value.warning);
+  }
+
+  const views = await loadViews(now, agents, 'full');
+  const [first] = views;
+  if (first) {
+    const library = new Library({ host: hostInfo(first.host), env: now.env, context: first.context });
+    if (config) {
+      for (const { text } of config.require) await library.prepareFilter(text);
+      const findIgnored = ({ host }: LibraryView, id: string) =>
+        host
+          .roots(now.env)
+          .map((each) => path.join(each.path, id))
+          .filter((place) => isInside(now.top, place) && !tryLstat(place))
+          .map((place) => fromTop(now.top, place))
+          .find((place) => tryLstat(path.join(top, place, 'SKILL.md')));
+      failures.push(
+        ...checkRequired({ views, config, findIgnored, parseFilter: (filter) => library.parseFilter(filter, false) }),
+      );
+      failures.push(...views.flatMap((view) => checkTokens(view, config)));
+    }
+    failures.push(...views.flatMap(checkSettings), ...(await checkWithDoctor(library, views, config, job)));
+  } else if (hosts.length === 0) {
+    notes.push('No agent has a folder in this project.');
+    for (const { text: id, line } of config?.require ?? []) {
+      const message = `${id} is required, and the project has no skills.`;
+      failures.push({ code: 'required_missing', host: 'all', id, message, path: config?.path, line });
+    }
+  }
+  if (!config) {
+    const ids = hosts.map(({ id }) => id).join(', ') || 'claude';
+    notes.push(
+      `There is no ${CONFIG_NAME}, so no skill is required. To start one in the project's root, write the lines "agents: [${ids}]" and "require: [ID, ...]".`,
+    );
+  }
+
+  const distinct = groupBy(failures, ({ host, code, id, message, path: file, line }) =>
+    [host, code, id, message, ...(code.startsWith('required_') ? [] : [file, line])].join('\0'),
+  );
+  const report: CheckReport = {
+    ok: failures.length === 0,
+    file: project.config && fromTop(top, project.config.path),
+    failures: Array.from(distinct.values(), ([failure]) => {
+      const { message, path: file, ...rest } = failure as CheckFailure;
+      return { ...rest, message: now.clean(message), path: file && now.pathOf(file) };
+    }),
+    agents: views.map(describeAgent),
+    notes,
+  };
+  if (!base || !then) return ok(report);
+
+  const { compareVerdicts, findNewPowers } = await import('../features/check/difference.ts');
+  const earlier = await loadViews(then, agents, 'head');
+  const compared = views.map((view, index) => compareVerdicts(earlier[index] as LibraryView, view, now));
+  return ok({
+    ...report,
+    agents: report.agents.map((agent, index) => ({
+      ...agent,
+      tokensBefore: loadOf(earlier[index] as LibraryView).tokens,
+      shortenedFurther: compared[index]?.shortenedFurther,
+    })),
+    base: base.value.commit,
+    changes: compared.flatMap(({ changes }) => changes),
+    newPowers: await findNewPowers({ snapshot: then, views: earlier }, { snapshot: now, views }, job),
+  });
+}
