@@ -115,12 +115,12 @@ test('it fetches a repository once, whatever commits its skills are locked at', 
 });
 
 test.each([
-  ['a power that acts by itself', ['log', 'zip'], 'project'],
-  ['a write outside the project', ['zip'], 'user'],
-])('%s needs --yes', (_, names, scope) => {
+  ['a power that acts by itself', ['log', 'zip'], 'project', ['zip']],
+  ['a write outside the project', ['zip'], 'user', false],
+])('%s needs --yes', (_, names, scope, without) => {
   const box = teammate(names, scope);
   expect(box.cli('sync')).toMatchObject({ code: 1, stderr: expect.stringContaining('--yes') });
-  expect(fs.existsSync(box.shared)).toBe(false);
+  expect(fs.existsSync(box.shared) && fs.readdirSync(box.shared)).toEqual(without);
   expect(box.cli('sync', '--yes').code).toBe(0);
   expect(filesIn(box.shared)).toEqual(box.installed);
 });

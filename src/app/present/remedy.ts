@@ -62,7 +62,6 @@ export function describeRemedy(remedy: Remedy, frontEnd: FrontEnd): string {
     case 'install-as':
       return either('Give one with --as.', 'Rename the folder first.');
     case 'agree':
-      if (remedy.isOutsideProject) return '--yes allows that, and --scope project leaves your own lock out.';
       return either('--dry-run shows each power, and --yes accepts them.', 'The plan shows each power.');
     case 'share':
       return `To share it: skilltop share ${shellWord(remedy.ref)} --to ${remedy.host}`;

@@ -29,8 +29,8 @@ type RemedyAction =
   | { kind: 'check-all-hosts' }
   /** Install under another folder name. */
   | { kind: 'install-as' }
-  /** Look at a plan's powers, or at what it writes outside the project, and agree to that. */
-  | { kind: 'agree'; isOutsideProject?: boolean }
+  /** Look at a plan's powers, and agree to them. */
+  | { kind: 'agree' }
   /** Give the host a skill that another agent has. */
   | { kind: 'share'; ref: string; host: string }
   /** Copy a skill's folder into a root of the host. Both paths are as people write them. */

@@ -130,18 +130,28 @@ function chooseSkills(
   return top ? ok([top]) : refuse('no_choice', `${label} holds ${counted(outer.length, 'skill')}.`);
 }
 
-export async function checkPowers(
-  skills: readonly Pick<LoadedSkill, 'name' | 'unpack'>[],
+/** Those of these skills that have powers which act by themselves, each with their kinds in words. */
+export async function findActing<Skill extends Pick<LoadedSkill, 'unpack'>>(
+  skills: readonly Skill[],
   { views }: Receivers,
   job: JobOptions,
-): Promise<Result<unknown>> {
+) {
   const { auditFolder } = await import('../features/audit/audit.ts');
-  const found: string[] = [];
-  await forEachInJob(job, 'Reading what skills can do', skills, async ({ name, unpack }) => {
-    const powers = (await auditFolder(unpack(), views)).powers.filter(actsByItself);
+  const found = new Map<Skill, string>();
+  await forEachInJob(job, 'Reading what skills can do', skills, async (skill) => {
+    const powers = (await auditFolder(skill.unpack(), views)).powers.filter(actsByItself);
     const kinds = new Set(powers.map(({ kind, when }) => `${POWER_WORDS[kind][0]} ${WHEN_WORDS[when]}`));
-    if (kinds.size > 0) found.push(`${name} (${[...kinds].join(', ')})`);
+    if (kinds.size > 0) found.set(skill, [...kinds].join(', '));
   });
+  return found;
+}
+
+async function checkPowers(
+  skills: readonly LoadedSkill[],
+  receivers: Receivers,
+  job: JobOptions,
+): Promise<Result<unknown>> {
+  const found = Array.from(await findActing(skills, receivers, job), ([{ name }, kinds]) => `${name} (${kinds})`);
   const message = `Nothing was changed: ${listed(found, 8)} can act without being asked.`;
   return found.length > 0 ? refuse('needs_yes', message, { kind: 'agree' }) : ok(undefined);
 }

@@ -1,14 +1,13 @@
 // `sync`: makes this machine as the project and the user have recorded it, in one change.
 
 import type { LibraryView } from '../catalog/view.ts';
-import { foretell } from '../features/lifecycle/placement.ts';
+import { foretell, type Receivers } from '../features/lifecycle/placement.ts';
 import { Restorer } from '../features/sources/restore.ts';
 import { chooseSteps, findWanted, planSync, type SyncStep } from '../features/sources/sync.ts';
 import type { JobOptions } from '../model/job.ts';
-import { ok, type Result, refuse } from '../model/result.ts';
+import { ok, type Result } from '../model/result.ts';
 import { ALL_HOSTS } from '../model/row.ts';
-import { listed } from '../model/wording.ts';
-import { attemptFor, checkPowers, findReceivers } from './install.ts';
+import { attemptFor, findActing, findReceivers } from './install.ts';
 import type { Library } from './library.ts';
 import type { PreparedChange } from './plans.ts';
 
@@ -18,14 +17,18 @@ export interface SyncRequest {
   to?: readonly string[] | typeof ALL_HOSTS;
   /** Only the project's lock, or only the user's. */
   scope?: string;
-  /** No one sees the plan or has agreed to it, so it may neither bring a power that acts by itself nor leave the project. */
+  /** No one sees the plan or has agreed to it, so a skill with a power that acts by itself, or outside the project, is left out. */
   isUnattended?: boolean;
 }
 
-function checkInProject(steps: readonly SyncStep[]): Result<unknown> {
-  const names = steps.flatMap(({ scope, name }) => (scope === 'user' ? name : []));
-  const message = `Nothing was changed: ${listed(names, 8)}, from your own lock, would go outside the project.`;
-  return names.length > 0 ? refuse('needs_yes', message, { kind: 'agree', isOutsideProject: true }) : ok(undefined);
+/** The steps that need someone to agree, each with the cause. */
+async function findHeld(steps: readonly SyncStep[], receivers: Receivers, job: JobOptions) {
+  const held = new Map<SyncStep, string>();
+  for (const step of steps) if (step.scope === 'user') held.set(step, 'Your own lock would write outside the project.');
+  const fetched = steps.filter(({ isFetched }) => isFetched);
+  for (const [step, kinds] of await findActing(fetched, receivers, job))
+    held.set(step, `A power acts by itself: ${kinds}.`);
+  return held;
 }
 
 export async function prepareSync(
@@ -39,11 +42,10 @@ export async function prepareSync(
   if (!syncing.ok) return syncing;
   const restorer = new Restorer(env, job);
   try {
-    const { steps, failures } = await chooseSteps(env, syncing.value, restorer, job);
-    const fetched = steps.filter(({ isFetched }) => isFetched);
-    const checks = request.isUnattended ? [await checkPowers(fetched, receivers, job), checkInProject(steps)] : [];
-    const refusal = checks.find((check) => !check.ok);
-    if (refusal) return refusal;
+    const { steps: chosen, failures } = await chooseSteps(env, syncing.value, restorer, job);
+    const held = await findHeld(request.isUnattended ? chosen : [], receivers, job);
+    const steps = chosen.filter((step) => !held.has(step));
+    for (const [{ name, lock }, message] of held) failures.push({ id: name, path: lock, reason: 'needs_yes', message });
 
     const foretold = new Map<string, LibraryView | undefined>();
     for (const view of receivers.views) foretold.set(view.host.id, await foretell(view, steps));

@@ -112,5 +112,7 @@ export const sync: Run = async (request) => {
   if (!made.ok) return made;
   const [answer, problems] = [changeAnswer(start.env, made.value, how), describeFailures(made.value)];
   const failed = problems.length > 0;
+  if (made.value.skipped?.some(({ reason }) => reason === 'needs_yes'))
+    problems.push('--dry-run shows each power and file, and --yes accepts them.');
   return ok({ ...answer, json: () => ({ ...answer.json(), ok: !failed }), problems, failed });
 };

@@ -21,6 +21,8 @@ import type { Restorer } from './restore.ts';
 interface Locked {
   name: string;
   origin: Origin;
+  /** The file that names it. */
+  lock: string;
   placement: Placement;
   scope: 'project' | 'user';
   /** Its copy is in `.agents/skills` already, so at most links are missing. */
@@ -85,7 +87,7 @@ export function findWanted(env: Environment, receivers: Receivers, only?: string
       // A project's skills are for all its agents. The user may have meant one of their own for only some.
       if (copy && (scope === 'user' || path.dirname(copy) !== shared)) continue;
       const [name, origin] = [path.basename(copy ?? names[0]), originOfEntry(lock.value, key)];
-      syncing.wanted.push({ name, origin, scope, placement: placement.value, isThere: copy !== undefined });
+      syncing.wanted.push({ name, origin, lock: file, scope, placement: placement.value, isThere: copy !== undefined });
     }
   }
   return ok(syncing);
@@ -101,8 +103,7 @@ export async function chooseSteps(env: Environment, { wanted }: Syncing, restore
     const { name, placement, isThere } = locked;
     const [main, ...others] = placement.places;
     const copy = path.join(main.root, name);
-    const fail = ({ reason, message }: Refusal) =>
-      void failures.push({ id: name, path: origin.lock?.file ?? '', reason, message });
+    const fail = ({ reason, message }: Refusal) => void failures.push({ id: name, path: locked.lock, reason, message });
     const skill =
       restorer.results.get(origin) ?? ok({ unpack: () => copy, content: {}, isFetched: false, leftOut: [] });
     if (!skill.ok) return fail(skill);
