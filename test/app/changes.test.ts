@@ -75,7 +75,7 @@ describe('marked rows', () => {
   test('the change is shown first, and is one step to undo', async () => {
     const box = crowded();
     const app = await openApp(box, SMALL);
-    await app.press('jjxx ');
+    await app.press('jjxjx ');
     expect(app.body()).toContain('Disable 2 skills?');
     expect(app.body()).toContain('They leave the catalog: alder, birch 2 others enter whole: doum, elm');
     expect(fs.existsSync(box.stateFile)).toBe(false);
@@ -116,7 +116,7 @@ describe('marked rows', () => {
   ])('a mark goes when its skill %s', async (_what, spoil) => {
     const box = library('a', 'bb');
     const app = await openApp(box);
-    await app.press('x');
+    await app.press('xj');
     spoil(box);
     await app.rescan();
     await app.press(' ');
@@ -126,7 +126,7 @@ describe('marked rows', () => {
   test('an open dialog follows the disk', async () => {
     const box = crowded();
     const app = await openApp(box, SMALL);
-    await app.press('jjxx ');
+    await app.press('jjxjx ');
     box.skill('user:agents:elm', 'No frontmatter.');
     await app.rescan();
     expect(app.body()).toMatch(/1 other enters whole: doum/);

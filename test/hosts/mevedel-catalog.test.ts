@@ -147,7 +147,7 @@ describe('the commands', () => {
 describe('the app', () => {
   it('shows whose description comes back before it switches several skills', async () => {
     const app = await openApp(threeSkills(), { context: withBudget(110) });
-    await app.press('jxx ');
+    await app.press('jxjx ');
     expect(app.body()).toMatch(/They leave the catalog: (a, b|b, a) 1 other becomes whole: c/);
   });
 

@@ -145,12 +145,11 @@ export type MarkingPane = Markable & { marks: Marks };
 export const MARK_KEYS: Command<MarkingPane>[] = [
   {
     keys: ['x'],
-    label: 'Mark or unmark this row or group, and move down',
+    label: 'Mark or unmark this row or group',
     hint: () => 'mark',
     unavailable: (pane) => (pane.currentSwitches().length > 0 ? undefined : withoutValidSkill(pane)),
     run({ marks, list }) {
       marks.toggle(marks.members?.switchable ?? [list.key ?? '']);
-      list.move(1);
     },
   },
   {
