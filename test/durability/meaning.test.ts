@@ -63,7 +63,7 @@ describe('a plain undo', () => {
     for (let n = 0; n < 20; n++) box.add(`home/.maka/skills/old${n}`);
     await box.run('pin', 'both');
     const before = box.files();
-    await box.spawn(['remove', '--filter', 'old'], { KILL_AT_STEP: '55' }).ended;
+    await box.spawn(['remove', '--filter', 'old'], { KILL_AT_STEP: '20' }).ended;
     expect(box.files()).not.toEqual(before);
     expect((await box.run('list')).stderr).toContain('"remove 20 skills" is only half made');
     expect((await plain(box, 'undo', '--dry-run')).stdout).toContain('was cut off');

@@ -59,7 +59,7 @@ describe('a removal of many skills', () => {
     for (let n = 0; n < 40; n++) box.add(`home/.maka/skills/old${n}`);
     const left = () => fs.readdirSync(box.rootOf('user:maka')).filter((name) => name.startsWith('old')).length;
     const start = box.files();
-    const removal = box.spawn(['remove', '--filter', 'old'], { KILL_AT_STEP: '100', KILL_WITH: signal });
+    const removal = box.spawn(['remove', '--filter', 'old'], { KILL_AT_STEP: '20', KILL_WITH: signal });
     return { box, left, start, removal };
   }
 

@@ -193,6 +193,16 @@ describe('for several agents', () => {
     expect(box.json('install', 'acme/skills', 'pdf', '--host', 'claude,codex').moves).toHaveLength(1);
   });
 
+  test('an agent that does not follow a linked .agents gets a copy', () => {
+    const box = collection();
+    fs.mkdirSync(box.at('.agents'));
+    fs.symlinkSync(path.dirname(box.write('dotfiles/README', '')), box.at('.agents/skills'));
+    expect(box.json('install', 'acme/skills', 'pdf', '--host', 'claude,maka').moves.slice(1)).toEqual([
+      { kind: 'create', path: box.at('.maka/skills/pdf') },
+      { kind: 'create', path: box.at('.claude/skills/pdf'), linkTo: '../../.agents/skills/pdf' },
+    ]);
+  });
+
   test('an unknown agent is a usage error', () => {
     expect(collection().cli('new', 'a', '--host', 'claude,nobody').code).toBe(2);
   });

@@ -47,7 +47,7 @@ function planOne(
   if (!placement.ok) return placement;
   const arrival = { ...skill, places: placement.value.places };
   const notes = [...placement.value.notes, ...describeNamesakes(receivers, [arrival])];
-  const moves = movesFor(placement.value, arrival);
+  const moves = movesFor(arrival);
   return ok({ action, subject: skill.name, refs: [refOf(arrival)], notes, edits: [], moves });
 }
 

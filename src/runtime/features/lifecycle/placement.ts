@@ -10,6 +10,8 @@ import { listedInFull } from '../../model/wording.ts';
 import { PlanScanner } from '../../scan/planned.ts';
 import { chooseRoot, nameOfRoot, type RootChoice, resolveRoot, rootsByRealPath } from './locations.ts';
 
+const SHARED_ROOT = path.join('.agents', 'skills');
+
 /** The agents that should get a skill. `areSeveral` holds even where the user asked for all and has only one. */
 export interface Receivers {
   views: readonly LibraryView[];
@@ -22,7 +24,8 @@ interface Place {
   realRoot: string;
   /** `scope:source`. */
   name: string;
-  isLink: boolean;
+  /** Where it gets links and not copies: the way from it to the real copies. */
+  linksTo?: string;
   /** The agents that get the skill through this entry. */
   readers: LibraryView[];
 }
@@ -41,31 +44,39 @@ function checkRoot(view: LibraryView, { realRoot }: Place): Result<unknown> {
 }
 
 export function choosePlaces({ views, areSeveral }: Receivers, choice: RootChoice): Result<Placement> {
-  const placeAt = (root: string, name: string, isLink = false, ...readers: LibraryView[]): Place => ({
-    ...{ root, realRoot: resolveRoot(root), name, isLink, readers },
+  const placeAt = (root: string, name: string, ...readers: LibraryView[]): Place => ({
+    root,
+    realRoot: resolveRoot(root),
+    name,
+    readers,
   });
   const first = views[0] as LibraryView;
   if (!areSeveral) {
     const root = chooseRoot(first, choice);
-    return root.ok ? ok({ places: [placeAt(root.value.path, nameOfRoot(root.value), false, first)], notes: [] }) : root;
+    return root.ok ? ok({ places: [placeAt(root.value.path, nameOfRoot(root.value), first)], notes: [] }) : root;
   }
   const scope = (choice.root ?? choice.scope ?? 'user').replace(/:agents$/, '');
   if (scope !== 'user' && scope !== 'project')
     return refuse('usage', `For several agents, a skill goes to user:agents or project:agents, and not to "${scope}".`);
   const base = scope === 'user' ? first.env.home : first.env.project;
   if (base === undefined) return refuse('no_root', 'There is no project here.');
-  const places: Placement['places'] = [placeAt(path.join(base, '.agents', 'skills'), `${scope}:agents`)];
+  const places: Placement['places'] = [placeAt(path.join(base, SHARED_ROOT), `${scope}:agents`)];
   const refusals: Refusal[] = [];
   for (const view of views) {
     const followsLinks = view.host.abilities.links === true;
     const read = places.find(
-      ({ realRoot, isLink }) => rootsByRealPath(view).has(realRoot) && (followsLinks || !isLink),
+      ({ realRoot, linksTo }) => rootsByRealPath(view).has(realRoot) && (followsLinks || !linksTo),
     );
     const usable = read && checkRoot(view, read);
     const own = usable?.ok ? undefined : chooseRoot(view, { scope });
     if (!own) read?.readers.push(view);
-    else if (own.ok) places.push(placeAt(own.value.path, nameOfRoot(own.value), followsLinks, view));
-    else refusals.push(own);
+    else if (!own.ok) refusals.push(own);
+    else {
+      const place = placeAt(own.value.path, nameOfRoot(own.value), view);
+      // A link is followed from the folder in which it really lies.
+      const linksTo = path.relative(place.realRoot, path.join(resolveRoot(base), SHARED_ROOT));
+      places.push(followsLinks ? { ...place, linksTo } : place);
+    }
   }
   const [refusal] = refusals;
   return refusal && refusals.length === views.length
@@ -89,12 +100,11 @@ export function checkFree({ env }: LibraryView, name: string, places: readonly P
   return taken ? refuse('exists', `${shortPath(env, taken)} exists, and skilltop overwrites nothing.`) : ok(undefined);
 }
 
-/** A link is followed from the folder in which it really lies, so real paths decide its target. */
-export const movesFor = ({ places: [main] }: Placement, { name, content, places }: Arrival): PlannedMove[] =>
-  places.map(({ root, realRoot, isLink }) => ({
+export const movesFor = ({ name, content, places }: Arrival): PlannedMove[] =>
+  places.map(({ root, linksTo }) => ({
     kind: 'create',
     path: path.join(root, name),
-    content: isLink ? { linkTo: path.relative(realRoot, path.join(main.realRoot, name)) } : content,
+    content: linksTo === undefined ? content : { linkTo: path.join(linksTo, name) },
   }));
 
 export function describeNamesakes({ views }: Receivers, arrivals: readonly Arrival[]): string[] {
@@ -112,11 +122,11 @@ export async function foretell(
   arrivals: readonly (Arrival & { unpack(): string; placement: Placement })[],
 ): Promise<LibraryView | undefined> {
   const folders = arrivals.flatMap(({ name, unpack, places, placement }) =>
-    places.flatMap(({ realRoot, isLink }) => {
+    places.flatMap(({ realRoot, linksTo }) => {
       const root = rootsByRealPath(view).get(realRoot);
       if (root === undefined) return [];
       const [entry, target] = [path.join(realRoot, name), path.join(placement.places[0].realRoot, name)];
-      return { path: path.join(root, name), entry, source: unpack(), isLink, target };
+      return { path: path.join(root, name), entry, source: unpack(), isLink: linksTo !== undefined, target };
     }),
   );
   if (folders.length === 0) return undefined;

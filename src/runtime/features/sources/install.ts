@@ -164,6 +164,6 @@ export function planInstall(
       ...offer.notes,
     ],
     edits: edits.value,
-    moves: arrivals.flatMap((arrival) => movesFor(placement, arrival)),
+    moves: arrivals.flatMap(movesFor),
   });
 }

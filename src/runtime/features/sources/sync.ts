@@ -114,7 +114,7 @@ export async function chooseSteps(env: Environment, { wanted }: Syncing, restore
     const places = isThere ? [] : [main];
     // A link that was committed without its target is in place already.
     for (const place of others.filter(
-      ({ root, isLink }) => (isLink || !isThere) && !isPresent(path.join(root, name)),
+      ({ root, linksTo }) => (linksTo || !isThere) && !isPresent(path.join(root, name)),
     )) {
       const file = path.join(skill.value.unpack(), SKILL_FILE);
       const checks = await Promise.all(place.readers.map(({ host }) => checkReadable(host, file, name)));
@@ -148,6 +148,6 @@ export function planSync(
       ...(leftOut.length > 0 ? [`Left out: ${listed(leftOut, 20)}.`] : []),
     ],
     edits: [],
-    moves: steps.flatMap((step) => movesFor(step.placement, step)),
+    moves: steps.flatMap(movesFor),
   };
 }
