@@ -127,7 +127,9 @@ function writeUpstream(home: string): void {
   fs.mkdirSync(path.join(repository, 'refs'));
   fs.writeFileSync(path.join(repository, 'HEAD'), `${writeCommit(repository, newer, commit)}\n`);
   const entry = { source: repository, sourceType: 'git', skillPath: 'SKILL.md', commit };
-  writeJsonLines(path.join(home, '.agents/.skill-lock.json'), { version: 3, skills: { 'upgrade-guide': entry } });
+  const file = path.join(home, '.agents/.skill-lock.json');
+  const lock = JSON.parse(fs.readFileSync(file, 'utf8'));
+  writeJsonLines(file, { ...lock, skills: { ...lock.skills, 'upgrade-guide': entry } });
 }
 
 /** Lays the demo library out in `home`. It reads no variable, so it cannot reach the user's own files. */

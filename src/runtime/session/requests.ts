@@ -183,7 +183,7 @@ function findCollections(view: LibraryView): Destinations['origins'] {
       label: path.isAbsolute(name) ? shortPath(view.env, name) : name,
       count: same.length,
     }),
-  );
+  ).sort((a, b) => b.count - a.count);
 }
 
 export async function findDestinations(library: Library, _: object): Promise<Destinations> {

@@ -159,13 +159,10 @@ class SourceScreen extends Screen<Source> {
         note: `${counted(count, 'skill')} installed`,
       })),
     ].filter(({ label }) => matchesWords(text, label));
-    const isKnown = known.some(({ key }) => key === text);
-    const typed = text && !isKnown ? [{ key: text, label: withoutCredentials(text), note: '' }] : [];
-    return wholePage<Source>(
-      isKnown || /^[\w-]+$/.test(text)
-        ? [...known.toSorted((a, b) => Number(b.key === text) - Number(a.key === text)), ...typed]
-        : [...typed, ...known],
-    );
+    const exact = known.find(({ key }) => key === text);
+    const typed = exact ?? (text ? { key: text, label: withoutCredentials(text), note: '' } : []);
+    const others = known.filter((each) => each !== exact);
+    return wholePage<Source>((!exact && /^[\w-]+$/.test(text) ? [others, typed] : [typed, others]).flat());
   }
 
   /** A refusal leaves the text to be mended. */

@@ -1,11 +1,12 @@
 // The picker: the skills of a source that has been fetched, to read, weigh and install.
 
+import { isAbsolute } from 'node:path';
 import { clip, span } from '../../../components/line.ts';
 import { BLANK, type Paragraph, type Passage } from '../../../components/prose.ts';
 import type { Column } from '../../../components/table.ts';
 import { groupBy } from '../../../runtime/model/collections.ts';
 import { changesOf } from '../../../runtime/model/effect.ts';
-import { briefPath } from '../../../runtime/model/environment.ts';
+import { briefPath, shortPath } from '../../../runtime/model/environment.ts';
 import { matchesWords } from '../../../runtime/model/filter.ts';
 import type { Result } from '../../../runtime/model/result.ts';
 import { ALL_HOSTS } from '../../../runtime/model/row.ts';
@@ -13,7 +14,7 @@ import { counted, formatNumber, listed } from '../../../runtime/model/wording.ts
 import type { InstallRequest } from '../../../runtime/session/install.ts';
 import type { ChoiceCost, PickerItem, PickerListing } from '../../../runtime/session/picker.ts';
 import type { Destinations } from '../../../runtime/session/requests.ts';
-import { describePowers, powerPrefaces } from '../../present/power-lines.ts';
+import { describePowers } from '../../present/power-lines.ts';
 import { section } from '../../present/skill.ts';
 import { dotted, formatTokens } from '../../present/status.ts';
 import { proposeAdding } from '../actions/changes.ts';
@@ -36,11 +37,8 @@ export const PICKER_KEYS: Command<PickerScreen>[] = [
     label: 'Read the skill before you install it',
     hint: () => 'read',
     unavailable: withoutItem,
-    async run({ app, current }) {
-      if (!current) return;
-      const powers = await app.session.run({ kind: 'powers', place: current.folder });
-      openReader(app, { id: current.name, path: current.folder, prefaces: powerPrefaces(powers) });
-    },
+    run: ({ app, current }) =>
+      current && openReader(app, { id: current.name, path: current.folder, offeredAs: current.key, prefaces: [] }),
   },
   {
     keys: ['x', 'space'],
@@ -81,7 +79,7 @@ function describeCost(weighed: Result<ChoiceCost>, count: number): Paragraph[] {
   if (refs.length === 0) return [{ text: 'This agent gains nothing by it.', tone: 'warn' }];
   const own = new Set(refs);
   const changes = changesOf(effect);
-  const others = changes.filter(({ skill }) => !own.has(skill.ref));
+  const others = changes.filter(({ skill, kind }) => !own.has(skill.ref) && (kind === 'left' || kind === 'shrank'));
   const fates = (some: typeof changes, tone: Paragraph['tone']): Paragraph[] =>
     Array.from(groupBy(some, ({ outcome }) => outcome[0]).values(), (same) => {
       const names = listed(
@@ -199,7 +197,10 @@ export class PickerScreen extends Screen<PickerItem> {
         ...(app.overview?.hasOtherAgents ? [key('t')] : []),
       ],
     ];
-    const source = [span(label, 'title'), span(commit ? ` at ${commit.slice(0, 7)}` : '', 'dim')];
+    const source = [
+      span(isAbsolute(label) ? shortPath(app.env, label) : label, 'title'),
+      span(commit ? ` at ${commit.slice(0, 7)}` : '', 'dim'),
+    ];
     return [source, dotted(choices)].map((line) => clip([span(' '), ...line], width));
   }
 
@@ -243,7 +244,8 @@ export class PickerScreen extends Screen<PickerItem> {
       app.session.run({ kind: 'powers', place: folder }),
     ]);
     const cost = weighed ? describeCost(weighed, marked.size) : [];
-    const powerLines = describePowers(powers, 'app');
+    // The key that opens an agent's switches does not work here.
+    const powerLines = describePowers({ ...powers, switches: [] }, 'app');
     const here = twin?.isSame
       ? `Installed, as ${twin.ref}.`
       : twin && `You have another skill of this name: ${twin.ref}.`;

@@ -30,6 +30,8 @@ interface Subject {
   /** Its folder, or its file. */
   path: string;
   ref?: string;
+  /** For a skill that is only on offer: what to show in place of its folder. It cannot be edited. */
+  offeredAs?: string;
   /** What to show above its own file. */
   prefaces: readonly Preface[];
 }
@@ -83,7 +85,7 @@ export const READER_KEYS: Command<ReaderScreen>[] = [
 
 export class ReaderScreen extends Screen<TextRow, TextSummary> {
   readonly title = 'Reader';
-  readonly keys: readonly Command[] = [...READER_KEYS, EDIT];
+  readonly keys: readonly Command[];
   override readonly list = new Scroller(this.app, (range) => this.loadPage(range));
   override readonly openedFrom = this.app.overlay;
   override readonly headingRows = 0;
@@ -103,6 +105,7 @@ export class ReaderScreen extends Screen<TextRow, TextSummary> {
 
   constructor(app: App, subject: Subject, file?: string) {
     super(app);
+    this.keys = subject.offeredAs === undefined ? [...READER_KEYS, EDIT] : READER_KEYS;
     this.subject = subject;
     this.file = file;
   }
@@ -225,7 +228,9 @@ export class ReaderScreen extends Screen<TextRow, TextSummary> {
     const { path = '', facts = [] } = this.page?.summary ?? {};
     const rest = [span(facts.map((fact) => ` · ${fact}`).join(''), 'dim')];
     const room = this.app.size.columns - MARGINS - lineWidth(rest);
-    return [span(keepEnd(visible(shortPath(this.app.env, path)), room)), ...rest];
+    const { offeredAs, path: folder } = this.subject;
+    const shown = offeredAs === undefined ? shortPath(this.app.env, path) : offeredAs + path.slice(folder.length);
+    return [span(keepEnd(visible(shown), room)), ...rest];
   }
 
   columns(): Column<TextRow>[] {
