@@ -6,6 +6,7 @@ import { defineProgram } from '../src/app/cli/definition.ts';
 import { COMMAND_GROUPS } from '../src/app/tui/keymap.ts';
 import { helpSections } from '../src/app/tui/screens/help.ts';
 import { configSchema } from '../src/runtime/features/config/schema.ts';
+import { CODES, HARMS } from '../src/runtime/features/doctor/codes.ts';
 
 const root = path.resolve(import.meta.dirname, '..');
 const pages = ['README.md', ...fs.readdirSync(path.join(root, 'docs')).map((name) => `docs/${name}`)].filter((page) =>
@@ -45,6 +46,18 @@ it('docs/commands.md is the definition of the command line (npm run docs renews 
     table(['Option', 'Meaning'], optionsOf(program)),
   ];
   await expect(`${page.join('\n\n')}\n`).toMatchFileSnapshot('../docs/commands.md');
+});
+
+it('docs/doctor.md has the table of codes (npm run docs renews it)', async () => {
+  const tables = Object.entries(HARMS).map(([harm, title]) => {
+    const rows = CODES.filter((entry) => entry.harm === harm).map(
+      ({ code, severity, meaning }) => `| \`${code}\` | ${severity} | ${meaning} |\n`,
+    );
+    return `### ${title}\n\n| Code | Severity | Means |\n|---|---|---|\n${rows.join('')}\n`;
+  });
+  const page = fs.readFileSync(path.join(root, 'docs/doctor.md'), 'utf8');
+  const [, above, below] = /^(.*codes\.ts\. -->\n\n).*?(^## .*)/ms.exec(page);
+  await expect(above + tables.join('') + below).toMatchFileSnapshot('../docs/doctor.md');
 });
 
 it.each(pages)('%s links only to files that exist', (page) => {

@@ -18,13 +18,12 @@ import { decodeText } from '../../scan/content.ts';
 import { MetadataTable } from '../../scan/file-table.ts';
 import { Scanner } from '../../scan/scanner.ts';
 import { UNSEEN } from '../../scan/unseen.ts';
+import { describeCode } from './codes.ts';
 import { readSomeEntries } from './content-checks.ts';
 import type { CheckedFile, HostVerdict } from './types.ts';
 
 /** The codes with which hosts say that they ignore another host's field. */
 export const PORTABILITY_CODES = new Set(['unsupported_field', 'not_portable', 'foreign_field']);
-/** The doctor lowers these warnings to notes. */
-const HARMLESS_CODES = new Set([...PORTABILITY_CODES, 'nested_skill']);
 
 const NEVER_SEARCHED = new Set(['.git', 'node_modules']);
 /** A skill may hold other skills, but it may also hold any number of assets. */
@@ -63,7 +62,8 @@ const hostProblems = ({ issues, hints }: Metadata): Problem[] =>
     .map((problem) => ({
       ...problem,
       remedy: undefined,
-      severity: HARMLESS_CODES.has(problem.code) && problem.severity !== 'error' ? 'note' : problem.severity,
+      severity:
+        describeCode(problem.code)?.severity === 'note' && problem.severity !== 'error' ? 'note' : problem.severity,
     }));
 
 /** Every file that these hosts read or pass over. Where paths differ, the first view's is the one that is shown. */

@@ -1,0 +1,118 @@
+// Every code that a finding can have. The doctor orders its report by this table, and docs/doctor.md prints it.
+
+import type { Severity } from '../../model/problem.ts';
+
+/** What a fault does to what the model gets, the worst first. */
+export const HARMS = {
+  unseen: 'The agent does not see the skill',
+  misread: 'The model gets something other than was written',
+  broken: 'Listed, but cannot work',
+  weak: 'Weak or out of step',
+  untidy: 'Untidy, and nothing is lost',
+} as const;
+
+export type Harm = keyof typeof HARMS;
+
+/** `severity` is the usual one. It is an error wherever an agent skips the skill for that fault. */
+type Entry = readonly [severity: Severity, meaning: string];
+
+/** Within a harm, the worse code comes first. `FIELD` stands for the name of any field. */
+const TABLE: Record<Harm, Record<string, Entry>> = {
+  unseen: {
+    blocked_path: ['error', 'A root or a settings file lies behind a link that is not followed'],
+    read_failed: ['error', 'A root or a settings file cannot be read'],
+    invalid_json: ['error', 'A settings file is not valid JSON'],
+    invalid_toml: ['error', 'A settings file is not valid TOML'],
+    invalid_state: ['error', "The agent's state file cannot be parsed"],
+    invalid_settings: ['error', 'A settings file has a shape that the agent refuses'],
+    invalid_setting: ['error', 'A setting has a value that the agent refuses'],
+    invalid_plugin: ['error', "The agent refuses the skill's plugin"],
+    invalid_manifest: ['warning', "A plugin's manifest cannot be used"],
+    inactive_extension: ['warning', "The agent does not load the skill's extension"],
+    untrusted: ['warning', 'The agent does not trust the project, and reads no skills there'],
+    wrong_file_name: ['error', 'The file is not called exactly `SKILL.md`'],
+    unreadable: ['error', 'The file or its folder cannot be read'],
+    not_a_file: ['error', '`SKILL.md` is no regular file'],
+    too_large: ['error', 'The file is larger than the agent reads'],
+    no_folder: ['warning', 'The file lies directly in a root'],
+    too_deep: ['warning', 'The skill lies deeper than the agent looks'],
+    broken_link: ['warning', 'A link in a root leads nowhere'],
+    symlinked_file: ['warning', '`SKILL.md` is a link, which the agent does not follow'],
+    symlinked_folder: ['warning', 'A folder is a link, which the agent does not follow'],
+    hidden_folder: ['warning', 'The agent passes over a folder of that name'],
+    bad_name: ['warning', 'The agent refuses the name of the folder or file'],
+    same_name: ['warning', 'The agent keeps only one skill of that name from the plugin'],
+    other_product: ['warning', '`agents/openai.yaml` limits the skill to another product'],
+    folder_limit: ['warning', 'The root has more folders than the agent searches'],
+    entry_limit: ['warning', 'The root has more entries than the agent searches'],
+    missing_frontmatter: ['error', 'The file has no frontmatter'],
+    missing_FIELD: ['error', 'A field that the agent requires is absent or empty'],
+    invalid_field: ['error', 'A field has a shape that the agent refuses'],
+  },
+  misread: {
+    malformed_frontmatter: ['error', 'The frontmatter is not valid YAML'],
+    misplaced_frontmatter: ['warning', 'Something stands above the frontmatter'],
+    unreadable_encoding: ['warning', 'The file is saved as UTF-16'],
+    byte_order_mark: ['warning', 'The file starts with a byte order mark'],
+    frontmatter_cut_short: ['warning', 'A `---` inside a line ends the frontmatter early'],
+    frontmatter_too_long: ['warning', 'The frontmatter is longer than skilltop reads'],
+    invalid_FIELD: ['warning', "A field's value breaks the agent's rule for it"],
+    miswritten_field: ['warning', 'A field is spelled so that the agent ignores it'],
+    comment_in_value: ['warning', 'YAML drops the text from a `#` on'],
+    hidden_characters: ['warning', 'The model reads text that a person cannot see'],
+    not_utf8: ['warning', 'The file has bytes that are not UTF-8'],
+    duplicate_id: ['warning', 'Another skill has the same name and a different text'],
+    duplicate_name: ['warning', 'Another skill has the same display name'],
+    ignored_sidecar: ['warning', 'Codex ignores a faulty `agents/openai.yaml`'],
+    long_description: ['warning', 'The agent cuts the description'],
+  },
+  broken: {
+    body_cut: ['warning', 'The agent cuts the body'],
+    body_too_large: ['warning', 'The body is larger than the agent loads'],
+    broken_dependency: ['warning', 'A [`!$NAME`](invocation.md) is missing, disabled, circular or too deep'],
+    not_executable: ['warning', 'The skill runs a script by its name, and the script has no execute bit'],
+    missing_file: ['warning', 'The body sends the model to a file that is not there'],
+  },
+  weak: {
+    no_description: ['warning', 'The skill has no description'],
+    empty_description: ['warning', 'The description is empty'],
+    description_from_body: ['warning', 'The start of the body stands in for a description'],
+    placeholder_description: ['warning', 'The description is still the one that `new` wrote'],
+    repaired_yaml: ['warning', 'The frontmatter is not valid YAML, and the agent guesses at it'],
+    wide_encoding: ['warning', 'The file is saved in an encoding that few agents read'],
+    changed_name: ['warning', 'The agent lists the skill under another name'],
+    FIELD_too_long: ['warning', 'A field is longer than the agent advises'],
+    ignored_override: ['warning', 'The agent ignores a setting for the skill'],
+    ignored_rule: ['warning', 'The agent ignores a rule for the skill'],
+    rule_names_folder: ['warning', "A rule names the skill's folder, and so has no effect"],
+    versioned_rule: ['warning', "A rule will lapse with the plugin's next version"],
+    plugin_still_on: ['warning', 'A setting fails to turn the plugin off'],
+    untrusted_project: ['warning', "The agent ignores an untrusted project's settings"],
+    body_not_checked: ['warning', 'The body could not be read'],
+    foreign_field: ['note', 'The agent ignores a field that was meant to act there'],
+    not_portable: ['note', 'Maka ignores `disable-model-invocation`'],
+    unsupported_field: ['note', 'Maka ignores a field that was meant to act there'],
+  },
+  untidy: {
+    identical_copy: [
+      'note',
+      'Another copy has the same text. The message says if one is [spare](tidy.md#spare-copies)',
+    ],
+    nested_skill: ['note', 'The skill lies inside another, and counts as one of its own'],
+    same_file: ['note', 'One file has two names'],
+    same_folder: ['note', 'One folder has two names in a root'],
+    same_root: ['note', 'One root has two names'],
+  },
+};
+
+export const CODES = Object.entries(TABLE)
+  .flatMap(([harm, codes]) =>
+    Object.entries(codes).map(([code, [severity, meaning]]) => ({ code, severity, harm: harm as Harm, meaning })),
+  )
+  .map((entry, rank) => ({ ...entry, rank }));
+
+const BY_CODE = new Map(CODES.map((entry) => [entry.code, entry]));
+
+export const describeCode = (code: string) =>
+  BY_CODE.get(code) ??
+  BY_CODE.get(code.replace(/^(missing|invalid)_.+/, '$1_FIELD').replace(/.+_too_long$/, 'FIELD_too_long'));
