@@ -80,7 +80,8 @@ function answer({ id, method, args }: Call): void {
   const signal = controllers.get(id)?.signal;
   let reportedAt = performance.now();
   function onProgress(progress: Progress): void {
-    if (performance.now() - reportedAt < PROGRESS_MS) return;
+    // A step of unknown length may not be heard from again.
+    if (progress.total > 0 && performance.now() - reportedAt < PROGRESS_MS) return;
     reportedAt = performance.now();
     send({ type: 'progress', id, progress });
   }
