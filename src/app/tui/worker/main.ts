@@ -80,8 +80,8 @@ function answer({ id, method, args }: Call): void {
   const signal = controllers.get(id)?.signal;
   let reportedAt = performance.now();
   function onProgress(progress: Progress): void {
-    // A step of unknown length may not be heard from again.
-    if (progress.total > 0 && performance.now() - reportedAt < PROGRESS_MS) return;
+    // The start of a step is always told, since a fetch may not be heard from again.
+    if (progress.done > 0 && performance.now() - reportedAt < PROGRESS_MS) return;
     reportedAt = performance.now();
     send({ type: 'progress', id, progress });
   }
