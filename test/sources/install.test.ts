@@ -17,6 +17,7 @@ function collection(host = 'claude') {
     'skills/git/SKILL.md': text('Git Help'),
     '.codex/skills/git/SKILL.md': text('Git Help'),
     '.claude/skills/pdf': { linkTo: '../../skills/docs/pdf' },
+    '.gemini/skills/pdf/SKILL.md': { linkTo: '../../../skills/docs/pdf/SKILL.md' },
     'node_modules/dep/SKILL.md': text('dep'),
   });
   const at = (...steps) => path.join(box.home, ...steps);
@@ -43,7 +44,12 @@ describe.each([
     expect(listed.code).toBe(1);
     expect(JSON.parse(listed.stdout).skills).toEqual([
       { name: 'git-help', path: 'skills/git', description: 'About Git Help.', copies: ['.codex/skills/git'] },
-      { name: 'pdf', path: 'skills/docs/pdf', description: 'About pdf.', copies: ['.claude/skills/pdf'] },
+      {
+        name: 'pdf',
+        path: 'skills/docs/pdf',
+        description: 'About pdf.',
+        copies: ['.claude/skills/pdf', '.gemini/skills/pdf'],
+      },
     ]);
     expect(box.json('install', sourceOf(box), '--all').entered).toEqual(['user:claude:git-help', 'user:claude:pdf']);
     expect(fs.statSync(box.at('.claude/skills/pdf/run.sh')).mode & 0o100).toBe(0o100);

@@ -71,7 +71,13 @@ export async function findSkills(tree: FileTree, top: string, topName: string) {
     return file?.kind === 'file' && file.size <= LIMITS.fileBytes ? file : undefined;
   };
   const found = [...new Set([top, ...places.map(({ path }) => path)])].filter(fileIn);
-  const byRealFolder = groupBy(found, (folder) => (tree.follow(folder) as TreeEntry).path);
+  /** A folder that holds only a link to another skill's file is a way to that skill. */
+  function realFolderOf(folder: string): string {
+    const [own, file] = [(tree.follow(folder) as TreeEntry).path, (fileIn(folder) as TreeEntry).path];
+    const isLinked = file !== below(own, SKILL_FILE) && posix.basename(file) === SKILL_FILE;
+    return isLinked && tree.list(own).entries.size === 1 ? parentOf(file) : own;
+  }
+  const byRealFolder = groupBy(found, realFolderOf);
   const folders = [...byRealFolder.keys()].sort((a, b) => rankOf(a) - rankOf(b));
   const texts = await tree.read(folders.map((folder) => fileIn(folder) as TreeEntry));
   const isInSkill = (folder: string): boolean => {
