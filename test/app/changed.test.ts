@@ -148,6 +148,35 @@ describe('what is listed', () => {
     expect(await changes(box)).toEqual([]);
   });
 
+  test('two projects with two versions of a plugin each accept theirs once, and a downgrade is a change', async () => {
+    const box = await lookedAt();
+    const other = { project: path.dirname(box.write('other/README.md', '')) };
+    const install = (version, projectPath) => ({
+      installPath: path.join(box.home, '.claude/plugins/cache/m/kit', version),
+      projectPath,
+    });
+    const record = (...installs) =>
+      box.write('home/.claude/plugins/installed_plugins.json', JSON.stringify({ plugins: { 'kit@m': installs } }));
+    installPlugin(box, '1.0.0', pluginSkills('kept', 'dropped'));
+    await make(box, { kind: 'accept' });
+    installPlugin(box, '2.0.0', pluginSkills('kept', 'more'));
+    await make(box, { kind: 'accept' });
+    record(install('1.0.0'));
+    expect(await changes(box)).toHaveLength(3);
+    await make(box, { kind: 'accept' });
+
+    record(install('1.0.0', other.project), install('2.0.0', box.project));
+    expect(await changes(box, other)).toEqual([]);
+    await make(box, { kind: 'accept', targets: ['kit:more'] });
+    await make(box, { kind: 'accept' });
+    expect([await changes(box), await changes(box, other)]).toEqual([[], []]);
+    await undo(box);
+    expect([await kinds(box), await changes(box, other)]).toEqual([['edited kit', 'removed kit:dropped'], []]);
+    await redo(box);
+    box.write('home/.claude/plugins/cache/m/kit/1.0.0/skills/kept/notes.md', 'Slipped in.');
+    expect(await brief(box, other)).toContain('edited kit:kept notes.md');
+  });
+
   test('a binary file, a vast line, a vast folder and a link loop are named and not shown', async () => {
     const box = await lookedAt('odd');
     const at = (name) => beside(box, 'user:claude:odd', name);

@@ -10,7 +10,7 @@ import { ACCEPTED_OWNER, type KeyChange, type PlannedEdit } from '../model/plan.
 import { errorCode, errorMessage, ok, type Result, refuse } from '../model/result.ts';
 import { changesValue, invertKeys, pendingKeys } from '../settings/keys.ts';
 import { removeTemporaries, replaceFile } from './atomic.ts';
-import { acceptedFolder, collectSnapshots } from './snapshots.ts';
+import { acceptedFolder, collectSnapshots, shortDigest } from './snapshots.ts';
 
 /** Every later version of skilltop must read what an earlier one wrote. */
 const VERSION = 1;
@@ -26,6 +26,8 @@ export interface Entry {
   to?: string;
   /** For a plugin's folder. */
   plugin?: { host: string; key: string };
+  /** For a plugin that projects have in several versions, the digests of the others that were accepted. */
+  otherVersions?: string[];
   /** It was recorded unseen, so it is still queued once a power of it acts by itself. */
   unvetted?: true;
   /** skilltop removed it. The rest is kept for an undo. */
@@ -57,6 +59,7 @@ const isEntry = (entry: unknown) =>
   isOptionalText(entry.main) &&
   isOptionalText(entry.to) &&
   (entry.snapshot === undefined || (typeof entry.snapshot === 'string' && /^\w+$/.test(entry.snapshot))) &&
+  (entry.otherVersions === undefined || Array.isArray(entry.otherVersions)) &&
   (entry.plugin === undefined || (isRecord(entry.plugin) && typeof entry.plugin.key === 'string'));
 
 export function readAccepted(env: Environment): Result<Accepted> {
@@ -138,3 +141,14 @@ const CACHED_VERSION = /([\\/]plugins[\\/]cache(?:[\\/][^\\/]+){2}[\\/])[^\\/]+/
 
 /** An agent keeps each version of a plugin in a folder of its own. They all share the entries of `NAME/*`. */
 export const withoutVersion = (place: string) => place.replace(CACHED_VERSION, '$1*');
+
+/** The `NAME/*` that a place lies in, if it belongs to a cached plugin. */
+export const cachedPluginAt = (place: string) => /^.*?[\\/]\*(?=[\\/]|$)/.exec(place)?.[0];
+
+/** One digest for a whole version of a plugin, from the snapshot of each place. Places outside it do not count. */
+export const digestOfVersion = (plugin: string, snapshots: readonly (readonly [string, string | undefined])[]) =>
+  shortDigest(
+    [...new Set(snapshots.flatMap(([place, digest]) => (digest && isAtOrBelow(plugin, place) ? place + digest : [])))]
+      .sort()
+      .join('\n'),
+  );

@@ -35,7 +35,7 @@ export interface Subject extends SkillFolder {
 export const acceptedFolder = (env: Environment) => path.join(stateFolder(env), 'accepted');
 const snapshotsFolder = (env: Environment) => path.join(acceptedFolder(env), 'snapshots');
 
-const shortDigest = (data: string | Buffer) => createHash('sha256').update(data).digest('hex').slice(0, 32);
+export const shortDigest = (data: string | Buffer) => createHash('sha256').update(data).digest('hex').slice(0, 32);
 
 export const identityOf = (file: FileState | undefined) =>
   file && JSON.stringify([file.digest, file.isExecutable, file.linkTo]);

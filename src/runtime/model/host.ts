@@ -49,8 +49,8 @@ export interface Host {
     list(inventory: Inventory): readonly Plugin[];
     /** The host's own command that updates one. */
     updateCommand(plugin: Plugin): string;
-    /** Whether it is installed for any project. Absent where `list` has them all. */
-    isInstalled?(env: Environment, key: string): boolean;
+    /** Its folders for all projects, or nothing if that cannot be told. Absent where `list` has them all. */
+    installedFolders?(env: Environment, key: string): string[] | undefined;
     /** Only for a host that cannot switch one skill of a plugin. */
     ties?: PluginTies;
   };

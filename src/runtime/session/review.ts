@@ -238,7 +238,7 @@ export function prepareAccept(library: Library, { targets, stamps }: AcceptReque
       const confirmed = await confirmChanges(env, changes, dryRun, sliced(library));
       if (!confirmed.ok) lastOf(library).dueAt = 0;
       const made = confirmed.ok
-        ? await applyPlan({ host: host.id }, env, () => planAccept(env, changes), dryRun)
+        ? await applyPlan({ host: host.id }, env, () => planAccept(host, env, changes), dryRun)
         : confirmed;
       if (made.ok && made.value.done) await noteShown(env, changes, true);
       return made;

@@ -1,11 +1,19 @@
 // Accepts changes, but only in the version that the user was shown.
 import path from 'node:path';
-import { planEntries, readAccepted } from '../../changes/accepted.ts';
+import {
+  type Accepted,
+  cachedPluginAt,
+  digestOfVersion,
+  type Entry,
+  planEntries,
+  readAccepted,
+} from '../../changes/accepted.ts';
 import { replaceFile } from '../../changes/atomic.ts';
 import { acceptedFolder, digestOfSnapshot, snapshotKeeper } from '../../changes/snapshots.ts';
 import { readIfPresent, tryStat } from '../../disk/files.ts';
-import { isRecord } from '../../model/collections.ts';
+import { groupBy, isRecord } from '../../model/collections.ts';
 import type { Environment } from '../../model/environment.ts';
+import type { Host } from '../../model/host.ts';
 import { forEachInJob, type JobOptions } from '../../model/job.ts';
 import { jsonOrNothing } from '../../model/json.ts';
 import type { Plan } from '../../model/plan.ts';
@@ -45,10 +53,42 @@ function nameChanges(changes: readonly Change[]): string {
   return plugin && changes.every((change) => change.plugin?.key === plugin.key) ? `${all} of ${plugin.name}` : all;
 }
 
-export function planAccept(env: Environment, changes: readonly Change[]): Result<Plan> {
+/** Accepting a plugin skill by skill passes through a version for each. */
+const MOST_OTHER_VERSIONS = 200;
+
+/**
+ * All versions of a plugin share their entries. So while another project has another version, the one that `wanted`
+ * replaces stays accepted as a whole. With a single version it does not, and a downgrade comes up for review.
+ */
+function keepOtherVersions(
+  host: Host,
+  env: Environment,
+  { entries }: Accepted,
+  wanted: Map<string, Entry | undefined>,
+) {
+  for (const [place = '', replaced] of groupBy([...wanted.keys()], cachedPluginAt)) {
+    const former = entries.get(place);
+    const next = wanted.has(place) ? wanted.get(place) : former;
+    if (!former?.plugin || !next) continue;
+    const versions = new Set(former.otherVersions);
+    const hasSeveral = new Set(host.plugins?.installedFolders?.(env, former.plugin.key)).size > 1;
+    if (hasSeveral && !replaced.some((each) => entries.get(each)?.unvetted))
+      versions.add(
+        digestOfVersion(
+          place,
+          Array.from(entries, ([each, { snapshot }]) => [each, snapshot]),
+        ),
+      );
+    const otherVersions = hasSeveral ? [...versions].slice(-MOST_OTHER_VERSIONS) : undefined;
+    wanted.set(place, { ...next, otherVersions });
+  }
+}
+
+export function planAccept(host: Host, env: Environment, changes: readonly Change[]): Result<Plan> {
   const record = readAccepted(env);
   if (!record.ok) return record;
-  const entries = changes.flatMap((change) => change.entries);
+  const entries = new Map(changes.flatMap((change) => change.entries));
+  keepOtherVersions(host, env, record.value, entries);
   const edit = planEntries(env, record.value, entries);
   const refs = changes.map(({ ref }) => ref);
   return ok({

@@ -2,7 +2,14 @@
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { LibraryView } from '../../catalog/view.ts';
-import { type Accepted, amendAccepted, type Entry, readAccepted } from '../../changes/accepted.ts';
+import {
+  type Accepted,
+  amendAccepted,
+  cachedPluginAt,
+  digestOfVersion,
+  type Entry,
+  readAccepted,
+} from '../../changes/accepted.ts';
 import { digestOfSnapshot, listSubject, snapshotKeeper } from '../../changes/snapshots.ts';
 import { tryLock } from '../../disk/lock.ts';
 import { groupBy } from '../../model/collections.ts';
@@ -90,6 +97,17 @@ async function readPowers(view: LibraryView, open: readonly Tracked[], job: JobO
     powersOf.set(each, (each.skill ? skills.get(each.ref) : plugins.get(each.plugin?.key ?? ''))?.powers ?? []);
 }
 
+/** The plugins that are here in an accepted version, though the record's entries are those of another project's. */
+function findOtherVersions({ entries }: Accepted, digests: Survey['digests']): Set<string | undefined> {
+  const found = new Set<string | undefined>();
+  for (const { place, entry } of digests.keys()) {
+    const accepted = entry.plugin && entries.get(place)?.otherVersions;
+    const present = accepted && Array.from(digests, ([each, digest]) => [each.place, digest] as const);
+    if (present && accepted.includes(digestOfVersion(place, present))) found.add(place);
+  }
+  return found;
+}
+
 const LOCK_TRIES = 40;
 const LOCK_PAUSE_MS = 50;
 
@@ -153,6 +171,8 @@ export async function look(given: LibraryView, options: LookOptions): Promise<Re
     else if (!former)
       additions.set(each.place, { ...each.entry, snapshot: digest, unvetted: acting.length > 0 || undefined });
   }
+  const otherVersions = findOtherVersions(read.value, digests);
+  const isInOtherVersion = (place = '') => otherVersions.size > 0 && otherVersions.has(cachedPluginAt(place));
   const open: Parameters<typeof judge>[] = [];
   await forEachInJob(options, 'Comparing skills', [...digests], ([each, digest]) => {
     const here = entryAt(each.link ?? each.place);
@@ -160,8 +180,8 @@ export async function look(given: LibraryView, options: LookOptions): Promise<Re
     const formerPlace = here ? (here.to ?? each.link ?? each.place) : each.place;
     const former = entryAt(formerPlace);
     if (each.link && !here) additions.set(each.link, { id: each.id, to: each.place });
-    const isAccepted = former?.snapshot === digest && formerPlace === each.place && !former.unvetted;
-    if (!isAccepted) open.push([each, digest, formerPlace, former]);
+    const isKnown = (former?.snapshot === digest && formerPlace === each.place) || isInOtherVersion(each.place);
+    if (!isKnown || former?.unvetted) open.push([each, digest, formerPlace, former]);
   });
   await readPowers(
     view,
@@ -170,7 +190,7 @@ export async function look(given: LibraryView, options: LookOptions): Promise<Re
   );
   await forEachInJob(options, 'Comparing skills', open, (each) => judge(...each));
   for (const departed of findDeparted(view, read.value, [...digests.keys()]))
-    changes.push(describeDeparture(env, departed));
+    if (!isInOtherVersion(departed.places[0])) changes.push(describeDeparture(env, departed));
 
   function record({ looked, entries: latest }: Accepted): void {
     for (const name of fresh) looked.add(name);

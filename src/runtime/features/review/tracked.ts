@@ -126,8 +126,10 @@ export function findDeparted(view: LibraryView, { entries }: Accepted, tracked: 
   const uninstalled = missing.flatMap(([place, { plugin, id = '' }]) => {
     if (plugin?.host !== host.id) return [];
     const isCached = path.basename(place) === '*';
+    const isInstalled = () =>
+      host.plugins?.installedFolders && host.plugins.installedFolders(env, plugin.key)?.length !== 0;
     const isUninstalled = isCached
-      ? ownFolders.some((own) => isAtOrBelow(own, place)) && !host.plugins?.isInstalled?.(env, plugin.key)
+      ? ownFolders.some((own) => isAtOrBelow(own, place)) && !isInstalled()
       : isGone(place);
     const isListed = isCached && listed.some((other) => withoutVersion(other.folder) === place);
     return isUninstalled && !isListed ? { base: place, plugin: { key: plugin.key, name: id } } : [];

@@ -311,12 +311,13 @@ export const pluginSupport: Host['plugins'] = {
       };
     });
   },
-  isInstalled(env, key) {
+  installedFolders(env, key) {
     const installs = valueAt(readJsonIfPresent(path.join(configPath(env), 'plugins', 'installed_plugins.json')), [
       'plugins',
     ]);
-    // A list that cannot be read may well have it.
-    return !isRecord(installs) || [valueAt(installs, [key])].flat().some(isRecord);
+    if (!isRecord(installs)) return undefined;
+    const ofPlugin = [valueAt(installs, [key])].flat().filter(isRecord);
+    return ofPlugin.map(({ installPath }) => String(installPath));
   },
   ties: {
     manifests: [path.dirname(MANIFEST)],
