@@ -325,6 +325,27 @@ describe('the record', () => {
     }
   });
 
+  test('holds no credentials file, and no value that a server is given in any format', async () => {
+    const box = await lookedAt('a');
+    const named = ['.dev.vars', 'prod.tfvars', 'kubeconfig', '.docker/config.json', 'gcp-credentials.json', 'a.p8'];
+    const servers = {
+      'a.json': '\uFEFF{"a":{"env":{\r\n// Note\r\n"A":"hush","B":"$HOME","C":"hush}"},"command":"shown"}}',
+      'b.json': '{"args":["--token", "hush","--api-key=hush","shown"],"url":"https://h.example/?k=hush&l=hush"}',
+      'c.toml': `[s.a]\nenv = { A = "hush", B = 'hush' }\nenv.C = "hush"\n[s.a.http_headers]\r\nD = "hush"\r\n\r\nE = "hush"\n[s.b]\ncommand = "shown"`,
+      'd.yaml':
+        'a:\n  env: { A: hush, B: "hush" }\n  environment:\n  - C=hush\n  headers:\n    D: hush\n\n    E: hush\n  command: shown',
+      'e.md': '\uFEFF---\r\nservers:\r\n  a:\r\n    env:\r\n      A: hush\r\n---\r\nenv:\r\n  A: shown',
+    };
+    for (const name of named) box.write(beside(box, 'user:claude:a', name), 'hush');
+    for (const [name, text] of Object.entries(servers)) box.write(beside(box, 'user:claude:a', name), text);
+    const { stdout } = box.cli('review', 'a');
+    expect(stdout).not.toContain('hush');
+    expect(stdout.match(/(?<!not )shown|\$HOME/g)).toHaveLength(6);
+    await make(box, { kind: 'accept' });
+    for (const name of fs.readdirSync(stateOf(box, 'snapshots')))
+      expect(String(gunzipSync(fs.readFileSync(stateOf(box, `snapshots/${name}`))))).not.toContain('hush');
+  });
+
   test.each([
     ['{"version":1,"entr', 'is damaged'],
     ['{"version":2}', 'a newer skilltop'],

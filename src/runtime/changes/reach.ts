@@ -53,7 +53,7 @@ export function findReplacementWarnings(env: Environment, files: readonly string
 }
 
 const PRIVATE_NAME =
-  /^(\.env(\..+)?|.+\.env|\.(envrc|netrc|npmrc|pypirc|pgpass|git-credentials|htpasswd|ssh|aws|gnupg)|id_(rsa|dsa|ecdsa|ed25519).*|\.?(client_)?(secrets?|credentials?|tokens?|cookies|auth|api[-_]?keys?|service[-_]account)([-_.].*)?|.+\.(pem|key|p12|pfx|jks|keystore|kdbx|ppk))$/i;
+  /^(\.env(\..+)?|.+\.env|\.(envrc|netrc|npmrc|pypirc|pgpass|git-credentials|htpasswd|ssh|aws|gnupg|kube|docker|dockercfg|my\.cnf|s3cfg|vault-token|dev\.vars(\..+)?)|_netrc|(.+\.)?kubeconfig|.+[-_.](secrets?|credentials)\.(json|ya?ml|toml|ini|txt)|id_(rsa|dsa|ecdsa|ed25519).*|\.?(client_)?(secrets?|credentials?|passwords?|tokens?|cookies|auth|api[-_]?keys?|service[-_]account)([-_.].*)?|.+\.(pem|key|p12|pfx|jks|keystore|kdbx|ppk|p8|tfvars|tfstate))$/i;
 /** Templates, public keys, documents and code may be named after secrets, but hold none. */
 const PUBLIC_NAME =
   /\.(example|sample|template|dist|pub|mdx?|rst|html|css|[cm]?[jt]sx?|py|pyc|sh|rb|go|rs)$|[.-](example|sample|template)\./i;
