@@ -87,9 +87,7 @@ export async function audit(
 ): Promise<{ hosts: HostId[]; unknown: { host: HostId; message: string }[]; skills: Audit[] }> {
   const { session, from } = await openSession(options);
   const { targets = [], host } = options;
-  const { hosts, audits } = orThrow(
-    await session.run({ kind: 'audit', targets, from, onlyThisHost: host !== undefined }),
-  );
+  const { hosts, audits } = orThrow(await session.run({ kind: 'audit', targets, from, hosts: host && [host] }));
   return {
     hosts: hosts.map(({ id }) => id as HostId),
     unknown: hosts.flatMap(({ id, unknown }) => (unknown ? { host: id as HostId, message: unknown } : [])),

@@ -221,3 +221,32 @@ test("diff and remove take other agents' copies and links into account", () => {
   box.add('project/.claude/skills/pdf');
   expect(box.json('diff', 'pdf').comparisons).toMatchObject([{ right: 'project:claude:pdf', likeness: 'identical' }]);
 });
+
+describe('--host with a list', () => {
+  function threeAgents() {
+    const box = agentsLibrary('maka', 'codex', 'gemini');
+    box.add(SHARED);
+    return box;
+  }
+
+  test('switches just those agents, as one change that undo finds by the same list', () => {
+    const box = threeAgents();
+    box.cli('disable', 'pdf', '--host', 'gemini,maka');
+    expect(box.grid()).toEqual({ [SHARED]: 'disabled whole disabled' });
+    box.cli('undo', '--host', 'gemini,maka');
+    expect(box.grid()).toEqual({ [SHARED]: 'whole whole whole' });
+  });
+
+  test('gives the grid and the audit just those agents', () => {
+    const box = threeAgents();
+    expect(box.json('agents', '--host', 'codex,maka').agents.map(({ host }) => host)).toEqual(['codex', 'maka']);
+    expect(box.json('audit', '--host', 'codex,maka').hosts).toEqual(['codex', 'maka']);
+  });
+
+  test.each([
+    ['list', 'codex,maka'],
+    ['agents', 'codex,nobody'],
+  ])('is a usage error for %s --host %s', (command, hosts) => {
+    expect(threeAgents().cli(command, '--host', hosts).code).toBe(2);
+  });
+});

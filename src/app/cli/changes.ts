@@ -131,9 +131,8 @@ export const withDiff = ({ json, lines }: Report, diff: readonly Line[]): Report
   lines: async (width) => [...diff, ...(await lines(width))],
 });
 
-/** The agents that the command line names, which a grid shows even if they are not present. */
-const namedHosts = ({ start: { host, env }, options }: Request) =>
-  options.host === host.id || env.isThrowaway ? [host.id] : [];
-
-export const loadAgents = (request: Request, filter?: string) =>
-  showingProgress((job) => request.session.run({ kind: 'agents', including: namedHosts(request), filter }, job));
+/** The grid has just the agents of a list. A single one that is named joins those that are present. */
+export function loadAgents({ session, start, hosts, options }: Request, filter?: string) {
+  const including = options.host === start.host.id || start.env.isThrowaway ? [start.host.id] : [];
+  return showingProgress((job) => session.run({ kind: 'agents', including, only: hosts, filter }, job));
+}

@@ -5,6 +5,7 @@ import type { Line } from '../../components/line.ts';
 import { visible } from '../../components/text.ts';
 import type { JobOptions, Progress } from '../../runtime/model/job.ts';
 import { type Result, refuse } from '../../runtime/model/result.ts';
+import { ALL_HOSTS } from '../../runtime/model/row.ts';
 import type { Overview, Start } from '../../runtime/session/data.ts';
 import type { Needs, Session } from '../../runtime/session/session.ts';
 import { write } from './output.ts';
@@ -14,10 +15,8 @@ export interface CommandSpec {
   description: string;
   options?: () => Option[];
   hidden?: boolean;
-  /** It takes `--host all`. */
+  /** It takes `--host all`, and several hosts with commas between them. */
   forAllHosts?: boolean;
-  /** It also takes several hosts with commas between them. */
-  forHostList?: boolean;
   /** Whether it is asked to plan a change from what it sees, so that a change that a crash cut off must be taken back first. */
   writes?(options: Record<string, unknown>, args: readonly string[]): unknown;
   /** On demand, so that each command loads only its own code. */
@@ -35,6 +34,10 @@ export interface Request<Own = object> {
   hosts?: readonly string[];
   options: { host?: string; json?: boolean; dryRun?: boolean; yes?: boolean; scope?: string } & Partial<Own>;
 }
+
+/** The agents that `--host` names. Nothing where it is left out or says `all`. */
+export const namedHosts = ({ start, hosts, options }: Request): readonly string[] | undefined =>
+  hosts ?? (options.host === undefined || options.host === ALL_HOSTS ? undefined : [start.host.id]);
 
 /** A command's result in both its forms. Only the one that is asked for is made. */
 export interface Report {

@@ -50,7 +50,7 @@ async function runCommand(command: Command, spec: CommandSpec | undefined): Prom
   const options = command.optsWithGlobals<GlobalOptions & { dryRun?: boolean; scope?: string }>();
   const isForAll = options.host === ALL_HOSTS;
   const named = options.host?.includes(',') ? [...new Set(commaList(options.host))] : undefined;
-  if ((isForAll && !spec?.forAllHosts) || (named && !spec?.forHostList))
+  if ((isForAll || named) && !spec?.forAllHosts)
     return report(refuse('usage', `This takes one agent. "skilltop agents" shows them all.`), options);
   const start = await startFrom({ ...options, host: isForAll ? undefined : (named?.[0] ?? options.host) });
   if (!start.ok) return report(start, options);

@@ -10,14 +10,15 @@ import type { JobOptions } from '../model/job.ts';
 import { pluginOf } from '../model/plugin.ts';
 import type { Audit } from '../model/power.ts';
 import { ok, type Result, refuse } from '../model/result.ts';
+import { knownHost } from './hosts.ts';
 import type { Library } from './library.ts';
 
 export interface AuditRequest {
   /** Skills, plugins, or paths from the folder `from`. By default, all that is installed. */
   targets: readonly string[];
   from: string;
-  /** Otherwise every agent that is present counts. */
-  onlyThisHost: boolean;
+  /** By default, every agent that is present. The session's own always counts. */
+  hosts?: readonly string[];
 }
 
 export interface AuditReport {
@@ -30,7 +31,7 @@ type Views = [LibraryView, ...LibraryView[]];
 
 export async function runAudit(library: Library, request: AuditRequest, job: JobOptions): Promise<Result<AuditReport>> {
   const { host, env } = library;
-  const present = request.onlyThisHost ? [host] : hostsInUse(env);
+  const present = request.hosts?.map(knownHost) ?? hostsInUse(env);
   // On a machine without agents, as in CI, the default agent alone would make most powers look idle.
   const hasPaths = request.targets.some((target) => tryStat(path.resolve(request.from, target)));
   const others = (present.length === 0 && hasPaths ? HOSTS : present).filter(({ id }) => id !== host.id);

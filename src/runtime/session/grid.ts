@@ -84,13 +84,13 @@ export function currentGrid({ agentViews }: Library): Grid {
   return gridFor(agentViews);
 }
 
-/** Scans the hosts that are present and those in `including`, as deeply as the filter needs. Where there is none, the session's own. */
+/** Scans the hosts that are present and those in `including`, or `only` some, as deeply as the filter needs. Where there is none, the session's own. */
 export async function loadGrid(
   library: Library,
-  { including = [], filter = '' }: { including?: readonly string[]; filter?: string },
+  { including = [], only, filter = '' }: { including?: readonly string[]; only?: readonly string[]; filter?: string },
   job: JobOptions,
 ): Promise<void> {
-  const present = hostsInUse(library.env, ...including.map(knownHost));
+  const present = only?.map(knownHost) ?? hostsInUse(library.env, ...including.map(knownHost));
   const agents = present.length > 0 ? present : [library.host];
   library.lists.agents = agentsList;
   library.explainFile = explainFile;

@@ -35,8 +35,8 @@ export interface RevertRequest {
   direction?: Direction;
   /** By default, the next in line. */
   id?: string;
-  /** The host whose changes are in line. By default, those of any. */
-  inLine?: string;
+  /** The hosts whose changes are in line. By default, all. */
+  inLine?: readonly string[];
 }
 
 /** `host` is for a copy that only another host has. */
@@ -69,7 +69,7 @@ export async function prepareRequest(
       return ok(prepareIntent(library, library.view, request.intent));
     case 'revert': {
       const { direction = 'undo', id, inLine } = request;
-      const hosts = inLine === undefined ? HOSTS : [knownHost(inLine)];
+      const hosts = inLine?.map(knownHost) ?? HOSTS;
       return ok({ attempt: (dryRun) => revert(hosts, library.env, direction, id, dryRun) });
     }
     case 'new':

@@ -13,10 +13,9 @@ import {
   WHEN_WORDS,
 } from '../../../runtime/model/power.ts';
 import { ok } from '../../../runtime/model/result.ts';
-import { ALL_HOSTS } from '../../../runtime/model/row.ts';
 import { counted, listed, listedInFull } from '../../../runtime/model/wording.ts';
 import type { AuditReport } from '../../../runtime/session/audit.ts';
-import { type Run, showingProgress } from '../command.ts';
+import { namedHosts, type Run, showingProgress } from '../command.ts';
 
 const [WHEN_WIDTH, KIND_WIDTH] = [12, 15];
 const MOST_NAMED = 4;
@@ -95,10 +94,12 @@ function summarize({ hosts, audits }: AuditReport): string {
   return `Read ${listed(what)} for ${listedInFull(hosts.map(({ label }) => label))}. ${found}`;
 }
 
-export const audit: Run = async ({ session, start, args, options }) => {
-  const onlyThisHost = options.host !== undefined && options.host !== ALL_HOSTS;
+export const audit: Run = async (request) => {
+  const { session, start, args } = request;
   const from = process.cwd();
-  const found = await showingProgress((job) => session.run({ kind: 'audit', targets: args, from, onlyThisHost }, job));
+  const found = await showingProgress((job) =>
+    session.run({ kind: 'audit', targets: args, from, hosts: namedHosts(request) }, job),
+  );
   if (!found.ok) return found;
   const report = found.value;
   const { hosts, audits } = report;

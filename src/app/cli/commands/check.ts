@@ -2,16 +2,16 @@
 import os from 'node:os';
 import { wrapped } from '../../../components/prose.ts';
 import { ok, refuse } from '../../../runtime/model/result.ts';
-import { ALL_HOSTS } from '../../../runtime/model/row.ts';
 import { checkAnnotations, checkMarkdown, checkPassages, summarizeCheck } from '../../present/check.ts';
-import { cancellably, type Run } from '../command.ts';
+import { cancellably, namedHosts, type Run } from '../command.ts';
 
 type Own = { base: string; format: 'text' | 'markdown' | 'github'; model: string; contextWindow: number };
 
-export const check: Run<Own> = async ({ session, options, hosts: several }) => {
-  const { base, format, host, model, contextWindow } = options;
+export const check: Run<Own> = async (request) => {
+  const { session, options } = request;
+  const { base, format, model, contextWindow } = options;
   // Only an agent that is named counts. The default one depends on the machine.
-  const hosts = several ?? (host === undefined || host === ALL_HOSTS ? undefined : [host]);
+  const hosts = namedHosts(request);
   if (model !== undefined && hosts?.length !== 1)
     return refuse('usage', "A model is one agent's. Name that with --host, or give the model in skilltop.yaml.");
   const window = model === undefined && contextWindow === undefined ? undefined : { model, contextWindow };

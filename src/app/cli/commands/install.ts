@@ -10,7 +10,7 @@ import type { Destinations } from '../../../runtime/session/requests.ts';
 import { describeFailures } from '../../present/change.ts';
 import { canAsk } from '../answers.ts';
 import { changeAnswer, changeCommand, makeChange } from '../changes.ts';
-import { type Report, type Request, type Run, scan } from '../command.ts';
+import { namedHosts, type Report, type Request, type Run, scan } from '../command.ts';
 
 /** Scans for one agent. For several, the session does. */
 async function receiversOf(request: Request): Promise<InstallRequest['to']> {
@@ -103,9 +103,9 @@ export const install: Run<{ root: string; as: string; ref: string; all: boolean 
 };
 
 export const sync: Run = async (request) => {
-  const { start, hosts, options } = request;
-  const { host, scope, yes, dryRun } = options;
-  const to = hosts ?? (host === undefined || host === ALL_HOSTS ? ALL_HOSTS : [start.host.id]);
+  const { start, options } = request;
+  const { scope, yes, dryRun } = options;
+  const to = namedHosts(request) ?? ALL_HOSTS;
   const isUnattended = !yes && !dryRun && !canAsk(options);
   const how = { onlyIfRisky: true, acrossAgents: true, addsSkills: true };
   const made = await makeChange(request, { kind: 'sync', to, scope, isUnattended }, how);

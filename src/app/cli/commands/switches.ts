@@ -16,7 +16,7 @@ import { fitAdvice, parseSettingValue } from '../../present/budget-notes.ts';
 import { settingsWarning } from '../answers.ts';
 import { changeAnswer, changeCommand, loadAgents } from '../changes.ts';
 import type { Run } from '../command.ts';
-import { scan, scanFor } from '../command.ts';
+import { namedHosts, scan, scanFor } from '../command.ts';
 
 /** Each switch is a command of its name. */
 export const switchSkills: Run<{ filter: string; plugin: boolean }> = async (request) => {
@@ -25,7 +25,7 @@ export const switchSkills: Run<{ filter: string; plugin: boolean }> = async (req
   if (args.length === 0 && filter === undefined)
     return refuse('usage', `Name the skills to ${name}, or give --filter.`);
   const switching = { action: name as Switch, layer: options.scope, wholePlugins: options.plugin };
-  if (options.host === ALL_HOSTS) {
+  if (options.host === ALL_HOSTS || request.hosts) {
     await loadAgents(request, filter);
     const change = { kind: 'switch-files', switching, targets: args, filter } as const;
     return changeCommand(request, change, { onlyIfRisky: true, acrossAgents: true });
@@ -89,8 +89,7 @@ export const set: Run<{ fit: boolean }> = async (request) => {
 /** `undo` and `redo`. */
 export const revert: Run = async (request) => {
   const { name, start, args, options } = request;
-  const onlyThisHost = options.host !== undefined && options.host !== ALL_HOSTS;
-  const which = { direction: name as Direction, id: args[0], inLine: onlyThisHost ? start.host.id : undefined };
+  const which = { direction: name as Direction, id: args[0], inLine: namedHosts(request) };
   const preview = await request.session.preview({ kind: 'revert', ...which });
   if (!preview.ok && options.dryRun) return preview;
 
@@ -99,7 +98,7 @@ export const revert: Run = async (request) => {
   const acrossAgents = !listHosts().some(({ id }) => id === owner);
   if (preview.ok && options.dryRun) return ok(changeAnswer(start.env, preview.value, { acrossAgents }));
   const session = acrossAgents || owner === start.host.id ? request.session : new Session(startForHost(start, owner));
-  await (acrossAgents ? loadAgents(request) : session.scan());
+  await (acrossAgents ? loadAgents({ ...request, hosts: undefined }) : session.scan());
   const made = await session.undo(which, { acrossAgents });
   return made.ok ? ok(changeAnswer(start.env, made.value, { acrossAgents })) : made;
 };
