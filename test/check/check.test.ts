@@ -145,6 +145,18 @@ describe('check fails', () => {
     expect(brief(box.report())).toEqual(['codex db-seed shortened']);
   });
 
+  it('for what a filter matches, on a filter that is wrong, and on a model that is unknown', () => {
+    const box = team('agents: [claude, codex]\nrequire: "scope:project !db-seed"');
+    for (const name of ['db-seed', 'db-migrate']) fs.rmSync(box.at(`.claude/skills/${name}`));
+    expect(brief(box.report())).toEqual(['claude db-migrate not_seen']);
+    box.put('skilltop.yaml', 'agents:\n  codex:\n  maka: { model: nonesuch }\nrequire: [is:nonsense, is:unused]');
+    expect(box.report().failures.map(({ code, line }) => `${code} ${line}`)).toEqual([
+      'invalid_config 3',
+      'invalid_config 4',
+      'invalid_config 4',
+    ]);
+  });
+
   it('past max-tokens, and not at it', () => {
     const box = team('agents: gemini');
     const [{ tokens }] = box.report().agents;

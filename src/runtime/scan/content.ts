@@ -40,6 +40,10 @@ const HIDDEN =
   // biome-ignore lint/suspicious/noControlCharactersInRegex: finding them is the point
   /[\x00-\x08\x0B\x0E-\x1F\x7F-\x9F\u200B\u200E\u200F\u202A-\u202E\u2060-\u2064\u2066-\u2069]|(?<!^)\uFEFF|(?<=[ -~])[\u200C\u200D]|(?<!\u{1F3F4}[\u{E0020}-\u{E007E}]{0,6})[\u{E0000}-\u{E007F}]/u;
 
+/** Each of those starts with one of these. Without lookbehinds, a search passes over clean text many times faster. */
+// biome-ignore lint/suspicious/noControlCharactersInRegex: finding them is the point
+const MAYBE_HIDDEN = /[\x00-\x08\x0B\x0E-\x1F\x7F-\x9F\u200B-\u200F\u202A-\u202E\u2060-\u2069\uFEFF\uDB40]/;
+
 /** Findings that hold for every host, from the whole of a file. */
 export function contentHints(bytes: Uint8Array, text: string): Problem[] {
   // Each host's reader reports another encoding itself.
@@ -55,7 +59,7 @@ export function contentHints(bytes: Uint8Array, text: string): Problem[] {
 }
 
 export function findHiddenCharacter(text: string): { message: string; offset: number; length: number } | undefined {
-  const hidden = HIDDEN.exec(text);
+  const hidden = MAYBE_HIDDEN.test(text) && HIDDEN.exec(text);
   if (!hidden) return undefined;
   const codePoint = hidden[0].codePointAt(0)?.toString(16).toUpperCase().padStart(4, '0');
   const message = `Holds the invisible character U+${codePoint}: the file has text here that a person cannot see, and a model may read.`;

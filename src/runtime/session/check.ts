@@ -8,20 +8,19 @@ import { resolveLinks, tryLstat } from '../disk/files.ts';
 import { scanHosts } from '../features/agents/views.ts';
 import { checkRequired, checkSettings, checkTokens, isProjectSkill } from '../features/check/requirements.ts';
 import { ConfinedScanner, Snapshot, USUAL_CLONE } from '../features/check/snapshot.ts';
-import { findBase, readCommit, readWorkTree } from '../features/check/trees.ts';
+import { type Checkout, findBase, type ProjectTree, readCommit, readWorkTree } from '../features/check/trees.ts';
 import { CONFIG_NAME, findProjectRoot, readProjectConfig } from '../features/config/config.ts';
 import type { ConfigFile } from '../features/config/types.ts';
 import { HOSTS } from '../hosts/index.ts';
 import type { CheckedAgent, CheckFailure, CheckReport } from '../model/check.ts';
-import { groupBy } from '../model/collections.ts';
-import { type Environment, isInside } from '../model/environment.ts';
+import { isInside } from '../model/environment.ts';
 import { pathGlobTest } from '../model/glob.ts';
 import type { Host } from '../model/host.ts';
 import type { JobOptions } from '../model/job.ts';
 import type { CatalogContext } from '../model/report.ts';
 import { ok, type Result, refuse } from '../model/result.ts';
 import type { HostId } from '../model/row.ts';
-import type { Discovery } from '../model/skill.ts';
+import { type Discovery, SKILL_FILE } from '../model/skill.ts';
 import type { ScanDepth } from '../scan/scanner.ts';
 import { findingsFor } from './doctor.ts';
 import { hostInfo, knownHost, resolveStart, type WindowPick } from './hosts.ts';
@@ -119,7 +118,14 @@ export async function runCheck(library: Library, request: CheckRequest, job: Job
   if (!found)
     return refuse('no_project', 'There is no project in the home folder. Start in one, or name it with --project.');
   const { root, repository: top = root } = found;
-  const config = await readProjectConfig(library.env);
+  const checkout = { env: library.env, top, signal: job.signal };
+  // git works while the file is parsed.
+  const [tree, base, config] = await Promise.all([
+    readWorkTree(checkout),
+    request.base === undefined ? undefined : findBase(checkout, request.base),
+    readProjectConfig(library.env),
+  ]);
+  if (base?.ok === false) return base;
   if (!config.ok) {
     const { reason: code, message, line } = config;
     const file = fromTop(top, config.path as string);
@@ -127,7 +133,7 @@ export async function runCheck(library: Library, request: CheckRequest, job: Job
   }
   const scratch = resolveLinks(fs.mkdtempSync(path.join(request.temporaryFolder, 'skilltop-check-')));
   try {
-    return await checkProject({ env: library.env, root, top, scratch, config: config.value }, request, job);
+    return await checkProject({ checkout, root, scratch, tree, base: base?.value, config: config.value }, request, job);
   } finally {
     fs.rmSync(scratch, { recursive: true, force: true });
   }
@@ -136,93 +142,101 @@ export async function runCheck(library: Library, request: CheckRequest, job: Job
 const fromTop = (top: string, file: string) => path.relative(top, file).replaceAll(path.sep, '/');
 
 interface Project {
-  env: Environment;
+  checkout: Checkout;
   root: string;
-  top: string;
+  tree: ProjectTree;
+  base: { commit: string; note?: string } | undefined;
   scratch: string;
   config: ConfigFile | undefined;
 }
 
-async function checkProject(project: Project, request: CheckRequest, job: JobOptions): Promise<Result<CheckReport>> {
-  const { env, root, top, scratch } = project;
-  const checkout = { env, top, signal: job.signal };
-  const [tree, base] = await Promise.all([
-    readWorkTree(checkout),
-    request.base === undefined ? undefined : findBase(checkout, request.base),
-  ]);
-  if (base?.ok === false) return base;
-  const start = fromTop(top, root);
-  const now = await new Snapshot(tree, path.join(scratch, 'work'), start, env).fill();
-  const then =
-    base &&
-    (await new Snapshot(await readCommit(checkout, base.value.commit), path.join(scratch, 'base'), start, env).fill());
-
-  const inSnapshot = (file: string) => path.join(now.top, path.relative(top, file));
-  const config = project.config && { ...project.config, path: inSnapshot(project.config.path) };
-  const listed = request.hosts ?? config?.agents.map(({ id }) => id) ?? [];
-  const hosts =
-    listed.length > 0
-      ? listed.map(knownHost)
-      : [...new Set([now, then].flatMap((each) => (each ? findAgents(each) : [])))];
-  const notes = [base?.value.note ?? []].flat();
-  const failures: CheckFailure[] = [];
-  const agents: Agent[] = [];
+/** Each agent with the window of its model. One whose model is unknown to it is a failure instead. */
+async function resolveAgents(
+  { env }: Snapshot,
+  hosts: readonly Host[],
+  config: ConfigFile | undefined,
+  window?: WindowPick,
+) {
+  const [agents, failures, notes] = [[] as Agent[], [] as CheckFailure[], [] as string[]];
   for (const host of hosts) {
     const given = config?.agents.find(({ id }) => id === host.id);
-    const { model, contextWindow } = request.window ?? given ?? {};
-    const resolved = await resolveStart(now.env, { host: host.id, model, contextWindow });
-    if (!resolved.ok) {
+    const model = window?.model ?? given?.model;
+    const contextWindow = window ? window.contextWindow : given?.contextWindow;
+    const resolved = await resolveStart(env, { host: host.id, model, contextWindow });
+    if (resolved.ok) {
+      agents.push({ host, context: resolved.value.start.context });
+      if (resolved.value.warning) notes.push(resolved.value.warning);
+    } else {
       const message = `${resolved.message} Or give its window as context-window.`;
       failures.push({ code: 'invalid_config', host: host.id, message, path: config?.path, line: given?.line });
-      continue;
     }
-    agents.push({ host, context: resolved.value.start.context });
-    if (resolved.value.warning) notes.push(resolved.value.warning);
   }
+  return { agents, failures, notes };
+}
+
+async function findFailures(
+  { checkout: { top } }: Project,
+  snapshot: Snapshot,
+  views: readonly LibraryView[],
+  config: ConfigFile | undefined,
+  job: JobOptions,
+): Promise<CheckFailure[]> {
+  const [first] = views;
+  if (!first)
+    return (config?.require ?? []).map(({ text: id, line }) => {
+      const message = `${id} is required, and there is no agent to get it.`;
+      return { code: 'required_missing', host: 'all', id, message, path: config?.path, line };
+    });
+  const library = new Library({ host: hostInfo(first.host), env: first.env, context: first.context });
+  const inAnyProject = [...views.flatMap(checkSettings), ...(await checkWithDoctor(library, views, config, job))];
+  if (!config) return inAnyProject;
+
+  for (const { text } of config.require) await library.prepareFilter(text);
+  const findIgnored = ({ host, env }: LibraryView, id: string) =>
+    host
+      .roots(env)
+      .map((each) => path.join(each.path, id))
+      .filter((place) => isInside(snapshot.top, place) && !tryLstat(place))
+      .map((place) => fromTop(snapshot.top, place))
+      .find((place) => tryLstat(path.join(top, place, SKILL_FILE)));
+  return [
+    ...checkRequired({ views, config, findIgnored, parseFilter: (filter) => library.parseFilter(filter, false) }),
+    ...views.flatMap((view) => checkTokens(view, config)),
+    ...inAnyProject,
+  ];
+}
+
+const howToStart = (hosts: readonly Host[]) =>
+  `There is no ${CONFIG_NAME}, so no skill is required. To start one in the project's root, write the lines "agents: [${hosts.map(({ id }) => id).join(', ') || 'claude'}]" and "require: [ID, ...]".`;
+
+async function checkProject(project: Project, request: CheckRequest, job: JobOptions): Promise<Result<CheckReport>> {
+  const { checkout, root, scratch, tree, base } = project;
+  const { env, top } = checkout;
+  const snapshotOf = (files: ProjectTree, name: string) =>
+    new Snapshot(files, path.join(scratch, name), fromTop(top, root), env).fill();
+  const now = await snapshotOf(tree, 'work');
+  const then = base && (await snapshotOf(await readCommit(checkout, base.commit), 'base'));
+
+  const file = project.config && fromTop(top, project.config.path);
+  const config = project.config && { ...project.config, path: path.join(now.top, file as string) };
+  const listed = request.hosts ?? config?.agents.map(({ id }) => id) ?? [];
+  const hosts =
+    listed.length > 0 ? listed.map(knownHost) : [...new Set([...findAgents(now), ...(then ? findAgents(then) : [])])];
+  const { agents, failures, notes } = await resolveAgents(now, hosts, config, request.window);
+  if (base?.note) notes.push(base.note);
+  if (hosts.length === 0) notes.push('No agent has a folder in this project.');
+  if (!config) notes.push(howToStart(hosts));
 
   const views = await loadViews(now, agents, 'full');
-  const [first] = views;
-  if (first) {
-    const library = new Library({ host: hostInfo(first.host), env: now.env, context: first.context });
-    if (config) {
-      for (const { text } of config.require) await library.prepareFilter(text);
-      const findIgnored = ({ host }: LibraryView, id: string) =>
-        host
-          .roots(now.env)
-          .map((each) => path.join(each.path, id))
-          .filter((place) => isInside(now.top, place) && !tryLstat(place))
-          .map((place) => fromTop(now.top, place))
-          .find((place) => tryLstat(path.join(top, place, 'SKILL.md')));
-      failures.push(
-        ...checkRequired({ views, config, findIgnored, parseFilter: (filter) => library.parseFilter(filter, false) }),
-      );
-      failures.push(...views.flatMap((view) => checkTokens(view, config)));
-    }
-    failures.push(...views.flatMap(checkSettings), ...(await checkWithDoctor(library, views, config, job)));
-  } else if (hosts.length === 0) {
-    notes.push('No agent has a folder in this project.');
-    for (const { text: id, line } of config?.require ?? []) {
-      const message = `${id} is required, and the project has no skills.`;
-      failures.push({ code: 'required_missing', host: 'all', id, message, path: config?.path, line });
-    }
-  }
-  if (!config) {
-    const ids = hosts.map(({ id }) => id).join(', ') || 'claude';
-    notes.push(
-      `There is no ${CONFIG_NAME}, so no skill is required. To start one in the project's root, write the lines "agents: [${ids}]" and "require: [ID, ...]".`,
-    );
-  }
-
-  const distinct = groupBy(failures, ({ host, code, id, message, path: file, line }) =>
-    [host, code, id, message, ...(code.startsWith('required_') ? [] : [file, line])].join('\0'),
-  );
+  const found = failures.concat(await findFailures(project, now, views, config, job));
   const report: CheckReport = {
-    ok: failures.length === 0,
-    file: project.config && fromTop(top, project.config.path),
-    failures: Array.from(distinct.values(), ([failure]) => {
-      const { message, path: file, ...rest } = failure as CheckFailure;
-      return { ...rest, message: now.clean(message), path: file && now.pathOf(file) };
-    }),
+    ok: found.length === 0,
+    file,
+    failures: found.map((each) => ({
+      ...each,
+      message: now.clean(each.message),
+      path: each.path && now.pathOf(each.path),
+    })),
     agents: views.map(describeAgent),
     notes,
   };
@@ -238,7 +252,7 @@ async function checkProject(project: Project, request: CheckRequest, job: JobOpt
       tokensBefore: loadOf(earlier[index] as LibraryView).tokens,
       shortenedFurther: compared[index]?.shortenedFurther,
     })),
-    base: base.value.commit,
+    base: base.commit,
     changes: compared.flatMap(({ changes }) => changes),
     newPowers: await findNewPowers({ snapshot: then, views: earlier }, { snapshot: now, views }, job),
   });

@@ -59,6 +59,7 @@ export interface DoctorRequest {
   /** Only these skills of the library. */
   targets?: readonly string[];
   forAllHosts?: boolean;
+  errorsOnly?: boolean;
   /** Check the same files as last time, under the names that a repair has given them. */
   again?: boolean;
 }
@@ -115,14 +116,14 @@ export async function runDoctor(
   return ok(summarize(checked.value.checkup));
 }
 
-/** What the doctor finds for exactly these agents, from full scans of them. */
+/** The errors for exactly these agents, and what else the hosts themselves find, from full scans of them. */
 export async function findingsFor(
   library: Library,
   views: readonly LibraryView[],
   job: JobOptions,
 ): Promise<Finding[]> {
   stateOf(library).views = views;
-  const checked = await runDoctor(library, { forAllHosts: true }, job);
+  const checked = await runDoctor(library, { forAllHosts: true, errorsOnly: true }, job);
   if (!checked.ok) throw new Error(checked.message);
   return entriesOf(lastChecked(library).checkup).map(plainFinding);
 }
@@ -145,7 +146,7 @@ async function checkInstalled(
   knownPaths: readonly string[] | undefined,
   job: JobOptions,
 ): Promise<Result<Checked>> {
-  const { targets = [], forAllHosts } = request;
+  const { targets = [], forAllHosts, errorsOnly } = request;
   const views = await loadViews(library, job);
   let paths = knownPaths;
   if (!paths && targets.length > 0) {
@@ -155,7 +156,7 @@ async function checkInstalled(
     paths = named.value.map((row) => row.path);
   }
   const rows = paths?.map((file) => ({ path: file }));
-  return ok({ request, paths, checkup: await checkLibrary(views, { ...job, rows, forAllHosts }) });
+  return ok({ request, paths, checkup: await checkLibrary(views, { ...job, rows, forAllHosts, errorsOnly }) });
 }
 
 const noSuchPath = (given: readonly string[]) =>

@@ -111,8 +111,12 @@ function checkItem({ views, config, parseFilter, findIgnored }: Requiring, { tex
   );
 }
 
-export const checkRequired = (requiring: Requiring) =>
-  requiring.config.require.flatMap((item) => checkItem(requiring, item));
+/** A skill fails once for an agent, however many items and agents name it. */
+export function checkRequired(requiring: Requiring): CheckFailure[] {
+  const failures = requiring.config.require.flatMap((item) => checkItem(requiring, item));
+  const alike = groupBy(failures, ({ host, message }) => `${host} ${message}`);
+  return Array.from(alike.values(), ([first]) => first as CheckFailure);
+}
 
 export function checkTokens(view: LibraryView, { maxTokens, path: file }: ConfigFile): CheckFailure[] {
   const { tokens } = loadOf(view);

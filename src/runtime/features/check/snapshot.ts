@@ -2,7 +2,7 @@
 // this machine can bear on what they find.
 import fs from 'node:fs';
 import path from 'node:path';
-import { resolveLinks } from '../../disk/files.ts';
+import { resolveLinks, tryStat } from '../../disk/files.ts';
 import { HOSTS } from '../../hosts/index.ts';
 import { memoize } from '../../model/collections.ts';
 import { type Environment, isInside } from '../../model/environment.ts';
@@ -110,7 +110,8 @@ export class Snapshot {
       const follows = isWhole && !this.#taken.has(`${file}/`);
       if (follows) this.#taken.add(`${file}/`);
       const real = isNew || follows ? await this.#reach(entry.target, parentOf(file), undefined, follows) : undefined;
-      if (isNew) this.#links.push([file, real === undefined ? this.#deadEnd(entry.target) : directTarget(file, real)]);
+      if (isNew)
+        this.#links.push([file, real === undefined ? this.#deadEnd(file, entry.target) : directTarget(file, real)]);
     } else if (isNew && entry === 'file') this.#files.push(file);
     else if (isNew && entry === 'folder') {
       fs.mkdirSync(path.join(this.top, file), { recursive: true });
@@ -119,9 +120,10 @@ export class Snapshot {
     }
   }
 
-  #deadEnd(target: string): string {
+  #deadEnd(link: string, target: string): string {
+    const leaves = /^(\/|\.\.(\/|$))/.test(target.startsWith('/') ? target : path.posix.join(parentOf(link), target));
     const place = path.join(this.env.home, `nowhere-${this.#deadTargets.size}-`);
-    this.#deadTargets.set(place, excerpt(target, LONGEST_TARGET));
+    this.#deadTargets.set(place, excerpt(target, LONGEST_TARGET) + (leaves ? ', outside the project' : ''));
     return place;
   }
 
@@ -146,9 +148,11 @@ export class Snapshot {
     }
   }
 
-  /** The real file that a path of the copy stands for, as a path from the top. */
+  /** The real file that a path of the copy stands for, as a path from the top. A link to a folder stands for itself. */
   pathOf = (file: string) =>
-    this.#relative(resolveLinks(path.join(resolveLinks(path.dirname(file)), path.basename(file))));
+    this.#relative(
+      tryStat(file)?.isFile() ? resolveLinks(file) : path.join(resolveLinks(path.dirname(file)), path.basename(file)),
+    );
 
   /** A message without the copy's own paths. */
   clean = (message: string) =>

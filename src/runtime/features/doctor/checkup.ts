@@ -21,10 +21,20 @@ export interface CheckupOptions extends JobOptions {
   rows?: readonly Pick<Row, 'path'>[];
   /** Check the files of every view, and count the errors of every host. */
   forAllHosts?: boolean;
+  /** Warnings and notes may be left out. Only hosts find errors, so the text of a file in which none does is not analysed. */
+  errorsOnly?: boolean;
 }
 
+const hasError = ({ verdicts }: CheckedFile) =>
+  verdicts.some(
+    ({ status, problems }) => status === 'invalid' || problems.some(({ severity }) => severity === 'error'),
+  );
+
 /** Checks the library of the first view. The others tell what each problem means for their hosts. */
-export async function checkLibrary(views: Views, { rows, forAllHosts, ...job }: CheckupOptions = {}): Promise<Checkup> {
+export async function checkLibrary(
+  views: Views,
+  { rows, forAllHosts, errorsOnly, ...job }: CheckupOptions = {},
+): Promise<Checkup> {
   const [{ env }] = views;
   const checkedViews = forAllHosts ? views : views.slice(0, 1);
   const hosts = checkedViews.map(({ host }) => host);
@@ -34,8 +44,9 @@ export async function checkLibrary(views: Views, { rows, forAllHosts, ...job }: 
     set.files.filter(
       ({ verdicts, problems }) => problems.length > 0 || verdicts.some(({ host }) => hosts.includes(host)),
     );
-  await checkContents(env, `${hosts.map(({ id }) => id)} ${env.project}`, relevantFiles(), job);
-  for (const view of checkedViews) {
+  const analysed = errorsOnly ? relevantFiles().filter(hasError) : relevantFiles();
+  await checkContents(env, `${hosts.map(({ id }) => id)} ${env.project}`, analysed, job);
+  for (const view of errorsOnly ? [] : checkedViews) {
     await checkCopies(view, set, job);
     await checkInstalledDependencies(view, set, [...set.files], job);
   }
