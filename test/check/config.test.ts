@@ -75,6 +75,7 @@ describe('skilltop.yaml', () => {
     ['- a', 'line 1: The file takes "key: value" lines'],
     ['fresh: 1\nversion: 2', 'line 2: The file is of version 2, and this skilltop reads version 1'],
     [`require: "${'{a,b}'.repeat(30)}"`, 'too many globs'],
+    [`require:\n${` - "${'{a,b}'.repeat(6)}"\n`.repeat(200)}`, 'line 158: It has more than the 10,000 items'],
     [`a0: &a0 x\n${bomb}`, 'alias'],
     ['#'.repeat(300_000), 'larger than the 256 KiB'],
   ])('names the fault, case %#', async (content, message) => {

@@ -57,8 +57,8 @@ export function globTest(glob: string): (text: string) => boolean {
 }
 
 /** For relative paths with forward slashes. A star stays within a name, `**` is any folders, and a folder covers all below it. */
-export function pathGlobTest(glob: string): (file: string) => boolean {
-  const patterns = expandBraces(glob).map((each) =>
+export function pathGlobTest(glob: string, { braces = true } = {}): (file: string) => boolean {
+  const patterns = (braces ? expandBraces(glob) : [glob]).map((each) =>
     each
       .split('/')
       .filter((name) => name !== '' && name !== '.')

@@ -77,7 +77,7 @@ async function checkWithDoctor(
   job: JobOptions,
 ) {
   const { ignore = [], exclude = [] } = config?.doctor ?? {};
-  const excluded = exclude.map(pathGlobTest);
+  const excluded = exclude.map((glob) => pathGlobTest(glob));
   const isExcluded = (file: string) =>
     [file, resolveLinks(file)].some((each) =>
       excluded.some((test) => test(path.relative(library.env.project ?? '', each).replaceAll(path.sep, '/'))),

@@ -1,8 +1,8 @@
 // The keys of skilltop.yaml, and how its text becomes a `Config`. skilltop.schema.json is made from this schema.
-import { type Document, isAlias, isMap, isNode, isPair, isScalar, isSeq, visit } from 'yaml';
+import { type Document, isAlias, isMap, isNode, isPair, isScalar, isSeq, type Pair, visit, type YAMLMap } from 'yaml';
 import * as z from 'zod/mini';
 import { HOSTS } from '../../hosts/index.ts';
-import { isRecord } from '../../model/collections.ts';
+import { isRecord, memoizeWeak } from '../../model/collections.ts';
 import { expandBraces } from '../../model/glob.ts';
 import { LIMITS } from '../../model/limits.ts';
 import { didYouMean, nearest } from '../../model/nearest.ts';
@@ -64,12 +64,16 @@ export const configSchema = z.strictObject(
 
 type KeyPath = readonly PropertyKey[];
 
+const pairsByKey = memoizeWeak(
+  (map: YAMLMap) => new Map<PropertyKey, Pair>(map.items.map((pair) => [String(pair.key), pair])),
+);
+
 /** Where a key or a list's item starts, or else the nearest thing above it. */
 function offsetOf(document: Document, keys: KeyPath): number {
   let node: unknown = document.contents;
   let offset = 0;
   for (const step of keys) {
-    const pair = isMap(node) ? node.items.find((each) => String(each.key) === step) : undefined;
+    const pair = isMap(node) ? pairsByKey(node).get(step) : undefined;
     const start = isSeq(node) ? node.items[step as number] : pair?.key;
     if (!isNode(start)) break;
     offset = start.range?.[0] ?? offset;
@@ -186,9 +190,13 @@ export function parseConfig(source: string): Result<Config, 'invalid_config' | '
       exclude: listAt(data.doctor?.exclude, 'doctor', 'exclude').map((each) => each.text),
     },
   };
-  const extra = all[LIMITS.configItems];
-  if (extra)
-    return fault(`It has more than the ${formatNumber(LIMITS.configItems)} items that skilltop reads.`, extra.line);
-  const wide = all.find((each) => expandBraces(each.text).length === 0);
-  return wide ? fault(`The braces in "${excerpt(wide.text)}" stand for too many globs.`, wide.line) : ok(config);
+  let left: number = LIMITS.configItems;
+  for (const { text: item, line } of all) {
+    const globs = expandBraces(item).length;
+    left -= globs;
+    if (globs === 0) return fault(`The braces in "${excerpt(item)}" stand for too many globs.`, line);
+    if (left < 0)
+      return fault(`It has more than the ${formatNumber(LIMITS.configItems)} items that skilltop reads.`, line);
+  }
+  return ok(config);
 }

@@ -1,9 +1,9 @@
 // Claude Code's permission rules, as far as they decide what a skill runs or sends. Where the outcome is not certain,
 // nothing here says that the client refuses.
 import path from 'node:path';
-import picomatch from 'picomatch';
 import { resolveStartFolder } from '../../disk/files.ts';
-import type { Environment } from '../../model/environment.ts';
+import { type Environment, isInside } from '../../model/environment.ts';
+import { pathGlobTest } from '../../model/glob.ts';
 import type { Layer } from './settings-file.ts';
 
 export interface Rule {
@@ -63,6 +63,6 @@ export function coversFile(env: Environment, rule: Rule, file: string): boolean 
   const settingsFolder = rule.from?.layer === 'user' ? path.dirname(rule.from.path) : undefined;
   const base = { '//': '/', '~/': env.home, '/': settingsFolder }[anchor] ?? resolveStartFolder(env);
   const glob = anchor === '' && !rest.includes('/') ? `**/${rest}` : rest;
-  const options = { dot: true, nobrace: true, noextglob: true, nonegate: true };
-  return glob !== '' && picomatch([glob, `${glob}/**`], options)(path.relative(base, file) || '.');
+  if (glob === '' || !(isInside(base, file) || glob.startsWith('../'))) return false;
+  return pathGlobTest(glob, { braces: false })(path.relative(base, file).replaceAll(path.sep, '/'));
 }
