@@ -12,7 +12,7 @@ import { runGit } from '../sources/git.ts';
 import { splitBlobs } from '../sources/repository.ts';
 import { below, parentOf } from '../sources/tree.ts';
 
-export interface TreeFile {
+interface TreeFile {
   path: string;
   size: number;
   isExecutable: boolean;
