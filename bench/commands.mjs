@@ -4,6 +4,9 @@ import path from 'node:path';
 import { median, milliseconds, ratio } from './figures.mjs';
 import { write } from './library.mjs';
 
+/** So many ids fit the largest skilltop.yaml that is read. */
+const MOST_PROFILE_ITEMS = 5000;
+
 /** Nothing where the agent has no such switch. Only `doctor` and `check` may exit 1, for what they find. */
 export function timed(args, where, program = process.execPath) {
   const start = performance.now();
@@ -106,6 +109,26 @@ export function measureReview(cli, { where, dropCache }, runs) {
     '`review --json`': timeCommand(cli, ['review', '--json'], where, runs),
     '`review --json`, first look': first,
   };
+}
+
+/** Each run goes from one half of the library to the other, so it switches every skill. The profiles name each id. */
+export function measureProfiles(cli, { where }, runs) {
+  const { skills } = JSON.parse(
+    spawnSync(process.execPath, [cli, 'list', '--json'], { ...where, maxBuffer: 2 ** 30 }).stdout,
+  );
+  const ids = [...new Set(skills.filter(({ valid, bodiless }) => valid && !bodiless).map(({ id }) => id))];
+  const half = (rest) => ids.slice(0, MOST_PROFILE_ITEMS).filter((_, at) => at % 2 === rest);
+  const file = path.join(where.cwd, 'skilltop.yaml');
+  write(file, `profiles:\n  even: ${JSON.stringify(half(0))}\n  odd: ${JSON.stringify(half(1))}\n`);
+  const figures = {
+    '`profile use`': timeCommand(cli, ['profile', 'use', 'odd'], where, runs, () =>
+      timed([cli, 'profile', 'use', 'even'], where),
+    ),
+    '`profile list`': timeCommand(cli, ['profile'], where, runs),
+  };
+  for (let change = 0; change < 2 * runs; change++) timed([cli, 'undo'], where);
+  fs.rmSync(file);
+  return figures;
 }
 
 export function measureCommands(cli, library, runs) {

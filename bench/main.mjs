@@ -7,7 +7,7 @@ import { CLI } from '../test/support/built.mjs';
 import { measureApp, measurePanes } from './app.mjs';
 import { measureLibrary, measureServer } from './calls.mjs';
 import { measureCheck } from './check.mjs';
-import { measureAudit, measureBudget, measureCommands, measureReview } from './commands.mjs';
+import { measureAudit, measureBudget, measureCommands, measureProfiles, measureReview } from './commands.mjs';
 import { measureGrid } from './grid.mjs';
 import { HOSTS } from './hosts.mjs';
 import { createLibrary, skillFilesBelow } from './library.mjs';
@@ -39,6 +39,7 @@ const FOR_EACH_HOST = {
   app: measureApp,
   commands: measureCommands,
   review: measureReview,
+  profiles: measureProfiles,
   panes: measurePanes,
   server: measureServer,
   library: measureLibrary,

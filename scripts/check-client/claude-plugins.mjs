@@ -97,6 +97,31 @@ export function pluginScenarios({ client, agree }) {
       }
     },
 
+    async 'a profile holds in one repository and leaves another alone'(place) {
+      const plugins = { wanted: { manifest: { dependencies: ['base'] }, isOn: false }, base: {}, unwanted: {} };
+      recordPlugins(place, plugins, { skillOverrides: { docx: 'off' } });
+      const described = (...ids) => Object.fromEntries(ids.map((id) => [`${id}/SKILL.md`, `About ${id}`]));
+      writeAll(place, `${USER}/skills`, described('docx', 'copy-edit', 'copy-ads', 'tests', 'brief'));
+      writeAll(place, `${PROJECT}/skills`, described('rules', 'deploy'));
+      const items = 'docx, copy*, "!copy-ads", brief (name-only), wanted, absent';
+      place.write('project/skilltop.yaml', `require: rules\nprofiles:\n  writing: [${items}]\n`);
+      git(place, '.', 'init', '-q', 'other');
+      const other = { ...place, cwd: path.join(place.top, 'other') };
+      const [here, there] = [await client.listing(place), await client.listing(other)];
+      const idOf = (entry) => /^- (\S+?):?(?: |$)/.exec(entry)[1];
+      const bundled = place.skilltop('list', 'scope:bundled', 'status:advertised').skills.map(({ id }) => id);
+      assert.ok(bundled.length > 0 && there.some((entry) => idOf(entry) === 'tests'));
+
+      place.skilltop('profile', 'use', 'writing');
+      const sent = await agree(place);
+      const members = ['docx', 'copy-edit', 'brief', 'rules', 'wanted:wanted', 'base:base'];
+      assert.deepEqual(sent.map(idOf).sort(), [...members, ...bundled].sort());
+      assert.ok(sent.includes('- brief'));
+      assert.deepEqual(await client.listing(other), there);
+      place.skilltop('undo');
+      assert.deepEqual(await client.listing(place), here);
+    },
+
     async 'other faults that stop a plugin'(place) {
       const declaring = { skills: ['./skills'], commands: ['./x'], hooks: {}, workflows: ['./x'], mcpServers: {} };
       const plugins = [

@@ -6,6 +6,8 @@ import { keepEnd, visible, widthOf } from './text.ts';
 interface HeaderProps {
   host: string;
   place: string;
+  /** Follows the place. */
+  profile?: Line;
   window: Line;
   model?: string;
   usage?: { share?: number; text: string; overflowing: boolean };
@@ -17,10 +19,10 @@ const SHORTEST_METER = 5;
 const SHORTEST_PLACE = 10;
 
 /** As the room shrinks, the model's name goes first, then the meter, then the start of the project's path. */
-export function Header({ host, place, window, model, usage, width }: HeaderProps) {
+export function Header({ host, place, profile = [], window, model, usage, width }: HeaderProps) {
   const figures = usage ? [gap(2), span(usage.text)] : [];
   const named = [gap(1), span('skilltop', 'title'), gap(2), span(host, 'strong'), gap(2)];
-  const fixed = lineWidth([...window, ...figures]) + 3;
+  const fixed = lineWidth([...profile, ...window, ...figures]) + 3;
   const hostOnly = [gap(1), ...named.slice(3)];
   const title =
     width - fixed - lineWidth(named) >= SHORTEST_PLACE
@@ -45,5 +47,5 @@ export function Header({ host, place, window, model, usage, width }: HeaderProps
     ...(bar.length > 0 ? [gap(2), ...bar, gap(1), ...figures.slice(1)] : figures),
     gap(1),
   ];
-  return <Lines lines={[spread([...title, span(path, 'dim')], right, width)]} width={width} />;
+  return <Lines lines={[spread([...title, span(path, 'dim'), ...profile], right, width)]} width={width} />;
 }

@@ -18,6 +18,7 @@ import {
   describeSkills,
   describeSurprises,
   describeTotals,
+  describeUnmet,
 } from '../present/change.ts';
 import { changeDiff, diffText } from '../present/diffs.ts';
 import { canAsk, confirmed, effectJson } from './answers.ts';
@@ -30,6 +31,8 @@ interface Asking extends ChangeOptions {
   onlyIfRisky?: boolean;
   /** For a change that adds skills: planning it may fetch, and its plan shows what it does to each catalog. */
   addsSkills?: boolean;
+  /** The answer tells each catalog's size before and after. */
+  withTotals?: boolean;
 }
 
 /** Makes a change, or with `--dry-run` only plans it. A person at a terminal is shown it first, and asked. */
@@ -49,6 +52,7 @@ export async function makeChange(
       ...(onlyIfRisky ? [] : changeDiff(preview)),
       ...describeFiles(env, preview),
       ...(addsSkills ? [...describeTotals(preview), ...describeSkills(preview)] : []),
+      ...describeUnmet(preview, 'command'),
       ...describeNotes(env, preview),
     ];
     if (!(await confirmed(wrapped(shown, outputWidth()), sentence(preview.title).replace(/\.$/, '?'))))
@@ -84,9 +88,10 @@ const MOST_NAMES_IN_SENTENCE = 12;
 export function changeAnswer(
   env: Environment,
   made: ChangeReport,
-  { acrossAgents, addsSkills, told }: Asking & { told?: ReadonlySet<string> } = {},
+  { acrossAgents, addsSkills, withTotals = addsSkills, told }: Asking & { told?: ReadonlySet<string> } = {},
 ): Report {
-  const report = { ...made, notes: [...describeSurprises(made, 'command'), ...made.notes] };
+  const unmet = describeUnmet(made, 'command').map(({ text }) => text);
+  const report = { ...made, notes: [...describeSurprises(made, 'command'), ...unmet, ...made.notes] };
   const { done, id, type, of, host, summary, refs, effects } = report;
   const ownEffect = acrossAgents ? undefined : effects[0]?.effect;
   return {
@@ -97,6 +102,7 @@ export function changeAnswer(
       files: report.files.map(({ path, host, keys }) => ({ path, host, keys })),
       moves: report.moves,
       skipped: report.skipped,
+      ...(report.profile && { profile: report.profile.name, missing: report.profile.missing }),
       ...(report.powers.gained.length > 0 && { powers: report.powers.gained }),
       ...(report.powers.lingering.length > 0 && { stillRunning: report.powers.lingering }),
       ...(ownEffect && effectJson(ownEffect)),
@@ -112,7 +118,7 @@ export function changeAnswer(
       const paragraphs: Paragraph[] = [
         { text: sentence(`${done ? '' : 'would '}${summary}${clause}`) },
         ...(acrossAgents && isBrief ? describeEffects(report) : []),
-        ...((isBrief && !addsSkills) || told || report.isEmpty ? [] : describeTotals(report)),
+        ...((isBrief && !withTotals) || told || report.isEmpty ? [] : describeTotals(report)),
         ...(isBrief ? [] : describeSkills(report, told)),
         ...describeNotes(env, report),
         ...describeFiles(env, report, !done && !addsSkills),

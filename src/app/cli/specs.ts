@@ -77,6 +77,14 @@ const SWITCHING: readonly CommandSpec[] = [
     load: async () => (await import('./commands/plugins.ts')).unpack,
   },
   {
+    usage: 'profile [action] [name] [targets...]',
+    description: 'Named sets of skills: list them, save or use one, or add or drop its members',
+    options: () => [new Option('-y, --yes', 'ask nothing')],
+    forAllHosts: true,
+    writes: (_options, args) => args.length > 1,
+    load: async () => (await import('./commands/profile.ts')).profile,
+  },
+  {
     usage: 'set [key] [value]',
     description: "Show or change the agent's settings for its budget and for powers",
     options: () => [new Option('--fit', 'set what makes every entry fit')],
@@ -233,7 +241,7 @@ const LIFECYCLE: readonly CommandSpec[] = [
   },
   {
     usage: 'sync',
-    description: 'Install what the lock files name and is missing',
+    description: 'Install what the lock files name and is missing, then use the default profile',
     options: () => [
       new Option('-y, --yes', 'ask nothing: accept powers that act by themselves, and writes outside the project'),
     ],

@@ -19,7 +19,7 @@ import type { ChangeReport, KeyChange, MoveSummary } from '../../runtime/session
 import type { CatalogTotals } from '../../runtime/session/data.ts';
 import { describePowersOfChange } from './power-lines.ts';
 import type { FrontEnd } from './remedy.ts';
-import { describeRemedy } from './remedy.ts';
+import { describeRemedy, withRemedy } from './remedy.ts';
 import { describeFit, tokensText } from './status.ts';
 
 /** "It holds in this project only." */
@@ -47,12 +47,17 @@ export const describeNotes = (env: Environment, report: ChangeReport, isBrief = 
 export const describeFailures = ({ skipped = [] }: ChangeReport): string[] =>
   Array.from(
     groupBy(skipped, ({ message }) => message),
-    ([cause, same]) => `Not installed: ${listedInFull(same.map(({ id }) => id))}. ${cause}`,
+    ([cause, same]) =>
+      `${same[0]?.isProfile ? 'Profile not used' : 'Not installed'}: ${listedInFull(same.map(({ id }) => id))}. ${cause}`,
   );
 
 /** Where the model does not get the copy that the user would expect. */
 export const describeSurprises = ({ effects }: ChangeReport, frontEnd: FrontEnd) =>
   effects.flatMap(({ surprises }) => surprises.map((surprise) => describeRemedy(surprise, frontEnd)));
+
+/** What a profile asks for and does not get. */
+export const describeUnmet = ({ unmet = [] }: Pick<ChangeReport, 'unmet'>, frontEnd: FrontEnd): Paragraph[] =>
+  unmet.map((each) => ({ text: withRemedy(each, frontEnd), tone: 'warn' }));
 
 /** A line for each agent whose catalog changes. */
 export function describeEffects({ effects }: ChangeReport): Paragraph[] {

@@ -27,6 +27,11 @@ export function describeRemedy(remedy: Remedy, frontEnd: FrontEnd): string {
       return either(skill ? `${whole} ${part}` : whole, `To ${action} all of ${plugin}, press L, and space on it.`);
     }
     case 'unpack':
+      if (remedy.skills?.length)
+        return either(
+          `To get only the members, as copies, run "skilltop unpack ${[remedy.plugin, ...remedy.skills].map(shellWord).join(' ')}".`,
+          'To get only the members, unpack them as copies: mark them in Inventory (1), and press space.',
+        );
       return either(
         `To get copies that have every switch, run "skilltop unpack ${remedy.plugin}".`,
         'A copy has every switch. space offers to make copies.',

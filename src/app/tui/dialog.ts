@@ -9,7 +9,7 @@ import type { Environment } from '../../runtime/model/environment.ts';
 import type { Result } from '../../runtime/model/result.ts';
 import { sentence } from '../../runtime/model/wording.ts';
 import type { ChangeReport } from '../../runtime/session/changes.ts';
-import { describeFiles, describeReach, describeSkills, describeTotals } from '../present/change.ts';
+import { describeFiles, describeReach, describeSkills, describeTotals, describeUnmet } from '../present/change.ts';
 import { describePowersOfChange } from '../present/power-lines.ts';
 import type { App } from './app.ts';
 import { layoutOf } from './layout.ts';
@@ -126,6 +126,7 @@ function describe(env: Environment, { preview, told, toldRefs, diff = [] }: Dial
   const surprises = preview.effects.flatMap((host) => host.surprises).filter((remedy) => typeof remedy === 'string');
   const parts: (readonly Passage[])[] = [
     [...preview.warnings, ...surprises].map((text) => ({ text, tone: 'warn' })),
+    describeUnmet(preview, 'app'),
     describePowersOfChange(preview.powers),
     summary.filter((part) => !isLong(part)),
     [

@@ -28,6 +28,7 @@ import { DISMISS, KEEP, KEEP_ALL } from './screens/migrations.ts';
 import { PaletteScreen } from './screens/palette.ts';
 import { PICKER_KEYS } from './screens/picker.ts';
 import { OPEN_PLUGINS } from './screens/plugins.ts';
+import { OPEN_PROFILES } from './screens/profiles.ts';
 import { OPEN_PROJECTS } from './screens/projects.ts';
 import { READ, READER_KEYS } from './screens/reader.ts';
 import { GO_TO_SKILL } from './screens/receipts.ts';
@@ -217,7 +218,7 @@ const IN_LISTS = [...PANE_CHANGES, ...STEPS, ...JUMPS, ...PAGES, BACK, OPEN_PALE
 
 const IN_PANES = [
   ...[OPEN_BUDGET_SETTINGS, CYCLE_LAYER, ...HISTORY_KEYS, FILTER, OPEN_DOCTOR, ...ADD_KEYS, ...WINDOW_KEYS],
-  ...[UPDATE_ALL, OPEN_PLUGINS, OPEN_TRIAL, OPEN_HOSTS, OPEN_PROJECTS, OPEN_HELP, QUIT, ...IN_LISTS],
+  ...[UPDATE_ALL, OPEN_PLUGINS, OPEN_PROFILES, OPEN_TRIAL, OPEN_HOSTS, OPEN_PROJECTS, OPEN_HELP, QUIT, ...IN_LISTS],
 ];
 
 /** The keys that the help lists. Those of dialogs and text fields are left out, since the footer shows them all. */
@@ -225,6 +226,7 @@ export const COMMAND_GROUPS: Record<string, readonly Command[]> = {
   Change: [
     ...SWITCH_KEYS,
     OPEN_PLUGINS,
+    OPEN_PROFILES,
     OPEN_BUDGET_SETTINGS,
     CYCLE_LAYER,
     ACCEPT,

@@ -24,7 +24,7 @@ export function reachesOf(env: Environment, { edits, moves = [] }: Plan): Reach[
     ...edits
       .filter((edit) => writesBytes(edit) && edit.host !== ACCEPTED_OWNER)
       .map(({ path: file, keys, host, onlyIn, byName }) =>
-        keys.length > 0 ? { host, onlyIn, byName } : { onlyIn: findOwningProject(env, file) },
+        keys.length > 0 ? { host, onlyIn, byName } : { onlyIn: onlyIn ?? findOwningProject(env, file) },
       ),
     ...Array.from(folders, (folder) => ({ onlyIn: findOwningProject(env, folder) })),
   ];

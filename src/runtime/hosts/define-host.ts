@@ -1,5 +1,5 @@
 import type { Host } from '../model/host.ts';
-import type { Inventory, Metadata } from '../model/skill.ts';
+import { type Inventory, type Metadata, realFileOf } from '../model/skill.ts';
 import { createDiscovery, type DiscoveryDescription, type HostRoot } from '../scan/discovery.ts';
 import type { Settings, SettingsFile } from '../settings/store.ts';
 import type { Catalog, HostInventory, SwitchingDescription } from './description.ts';
@@ -57,6 +57,7 @@ export function defineHost<
       host: id,
       ...catalog(withSettings(inventory), context, earlier),
     }),
+    switchKeyOf: (skill) => switches.covers?.keyOf(skill) ?? (realFileOf(skill) || skill.ref),
     simulate: (inventory, intent) => switching.simulate(inventory, intent),
     preview: (inventory, intent) => switching.preview(inventory, intent),
     plan: (env, discovery, intent) => switching.plan(env, discovery, intent),

@@ -13,7 +13,7 @@ import type { PowerRules } from './power-rules.ts';
 import type { CatalogContext, Selection, SelectionContext, SkillSelectionReport } from './report.ts';
 import type { Result } from './result.ts';
 import type { HostId } from './row.ts';
-import type { Discovery, FoundSkill, Inventory, Root } from './skill.ts';
+import type { Discovery, FoundSkill, Inventory, Root, Skill } from './skill.ts';
 import type { UseReader } from './usage.ts';
 
 /** An agent that reads skills. All that is particular to one lies behind this interface. */
@@ -100,6 +100,8 @@ export interface Host {
   sendsNamesOnly?(inventory: Inventory): boolean;
   /** The description in an entry of its catalog that has one. By default, the skill's own is sent unchanged. */
   descriptionIn?(entry: string, skill: FoundSkill): string;
+  /** Skills with the same key may share one switch. */
+  switchKeyOf(skill: Skill): string;
   /** The inventory as a switch would leave it. Pure, and cheap enough to run on each key press. */
   simulate(inventory: Inventory, intent: SwitchIntent): Inventory;
   /** As `simulate`, but it refuses all that `plan` would. */

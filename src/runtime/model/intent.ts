@@ -21,14 +21,14 @@ export interface SwitchIntent {
   wholePlugins?: boolean;
   /** One of `Host.layers`. By default, the first. */
   layer?: string;
-  /** Further switches of the same change, in order and in the same layer. */
-  also?: readonly Pick<SwitchIntent, 'action' | 'refs' | 'wholePlugins'>[];
+  /** Further switches of the same change, in order. One that has no key `layer` goes to the same layer. */
+  also?: readonly Omit<SwitchIntent, 'also'>[];
 }
 
 /** Each switch of an intent on its own, as `Host.simulate` takes it. */
 export const switchesIn = ({ also = [], ...first }: SwitchIntent): SwitchIntent[] => [
   first,
-  ...also.map((next) => ({ ...next, layer: first.layer })),
+  ...also.map((next) => ({ layer: first.layer, ...next })),
 ];
 
 /** Budget settings by key. Null removes the key. */

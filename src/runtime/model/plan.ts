@@ -18,7 +18,7 @@ export interface PlannedEdit {
   keys: readonly KeyChange[];
   /** Whose settings file it is, in a change for several hosts. */
   host?: string;
-  /** For an edit of keys: the project to which its effect is confined. Absent where it holds in all. */
+  /** The project to which its effect is confined. For an edit of keys, it is absent where that holds in all. */
   onlyIn?: string;
   /** Its keys hold for any skill of the same name. */
   byName?: boolean;
@@ -121,6 +121,10 @@ const VERBS: Record<string, readonly [planned: string, done: string]> = {
   install: ['install', 'installed'],
   update: ['update', 'updated'],
   remove: ['remove', 'removed'],
+  'use-profile': ['use', 'used'],
+  save: ['save', 'saved'],
+  add: ['add', 'added'],
+  take: ['take', 'took'],
   unpack: ['keep', 'kept'],
 };
 

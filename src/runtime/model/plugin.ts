@@ -13,6 +13,8 @@ export interface Plugin {
   enabled: boolean;
   /** The settings that give it that position. Absent where it has its default. */
   setIn?: { layer: string; path: string; shown: string };
+  /** The keys of the plugins without which it does not load, if there are any. */
+  needs?: readonly string[];
   /** A sentence on why the host loads nothing of it, other than its own switch. */
   problem?: string;
 }

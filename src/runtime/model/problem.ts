@@ -16,7 +16,8 @@ type RemedyAction =
   | { kind: 'use-layer'; layer?: string }
   /** With `skill`, the id of the one that was meant, the user may also copy skills out of the plugin. */
   | { kind: 'switch-plugin'; action: 'enable' | 'disable'; plugin: string; skill?: string }
-  | { kind: 'unpack'; plugin: string }
+  /** With `skills`, only those are wanted. */
+  | { kind: 'unpack'; plugin: string; skills?: readonly string[] }
   | { kind: 'disable'; ref: string; wholePlugin?: boolean }
   | { kind: 'remove'; ref: string; host: string }
   /** `summary` completes "it can", as in "quote the description". */

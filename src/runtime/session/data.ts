@@ -91,6 +91,14 @@ export interface Overview {
   usage: 'unread' | 'known' | 'unknown';
   /** Where the host looked, if it found no skill. */
   searchedRoots: readonly string[];
+  /** Only a session that follows the disk works it out, soon after each change. Absent where no file has profiles or a fault. */
+  profile?: { active?: ActiveProfile; isFaulty?: boolean };
+}
+
+/** `drift` counts the switches that using it again would change. */
+export interface ActiveProfile {
+  name: string;
+  drift: number;
 }
 
 export interface SkillRow extends Omit<catalog.SkillRow, 'view'> {

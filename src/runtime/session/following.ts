@@ -2,7 +2,9 @@
 
 import { isDeepStrictEqual } from 'node:util';
 import { effectBetween } from '../catalog/what-if.ts';
+import { tryStat } from '../disk/files.ts';
 import { followHost } from '../features/agents/views.ts';
+import { findConfigFiles } from '../features/config/config.ts';
 import { haveSameItems } from '../model/collections.ts';
 import type { Host } from '../model/host.ts';
 import type { Progress } from '../model/job.ts';
@@ -16,11 +18,14 @@ export interface FollowOptions {
   depth: ScanDepth;
   readsUsage: boolean;
   readsPowers?: boolean;
+  readsProfiles?: boolean;
 }
 
 /** Leaves the cores to the first frame, and waits for a burst of changes to end. */
 const USAGE_DELAY_MS = 150;
 const USAGE_REREAD_MS = 30_000;
+const PROFILES_DELAY_MS = 100;
+const PROFILES_REREAD_MS = 2000;
 const POWERS_DELAY_MS = 250;
 /** No scan sees a change to a skill's other files, so they are looked at again, for at most this share of the time. */
 const POWERS_REREAD = { leastMs: 3000, share: 1 / 50 };
@@ -59,6 +64,7 @@ function findRenamed(last: Discovery | undefined, next: Discovery): Record<strin
 }
 
 export class Following {
+  readonly profiles: ProfileFollower | undefined;
   readonly #library: Library;
   readonly #options: FollowOptions;
   readonly #usageReaders = new Map<Host, UsageFollower>();
@@ -77,6 +83,7 @@ export class Following {
     library.depth = options.depth;
     if (options.readsUsage) this.#usageReaders.set(library.host, new UsageFollower(library, library.host));
     if (options.readsPowers) this.#powers = new PowerFollower(library);
+    if (options.readsProfiles) this.profiles = new ProfileFollower(library);
     this.#follower = this.#start();
   }
 
@@ -158,6 +165,7 @@ export class Following {
   close(): Promise<void> {
     for (const reader of this.#usageReaders.values()) reader.close();
     this.#powers?.close();
+    this.profiles?.close();
     return this.#follower.close();
   }
 }
@@ -246,6 +254,51 @@ class PowerFollower {
 
   close(): void {
     this.#closing.abort();
+    clearTimeout(this.#timer);
+  }
+}
+
+/** Works out the active profile after each change to the library or to a skilltop.yaml. Without that file it loads nothing. */
+class ProfileFollower {
+  readonly #library: Library;
+  #timer: NodeJS.Timeout | undefined;
+  #isClosed = false;
+  #stamp = '';
+  #version = -1;
+  #work = Promise.resolve();
+
+  constructor(library: Library) {
+    this.#library = library;
+  }
+
+  readSoon(delayMs = PROFILES_DELAY_MS): void {
+    clearTimeout(this.#timer);
+    if (this.#isClosed) return;
+    this.#timer = setTimeout(() => {
+      this.readSoon(PROFILES_REREAD_MS);
+      // The header stays as it is if this fails, and the next change tries again.
+      this.#work = this.#work.then(() => this.#read()).catch(() => undefined);
+    }, delayMs);
+  }
+
+  async #read(): Promise<void> {
+    const library = this.#library;
+    const stamp = findConfigFiles(library.env)
+      .map((file) => `${file} ${tryStat(file)?.ctimeMs}`)
+      .join();
+    const isEdited = stamp !== this.#stamp;
+    if (!isEdited && (stamp === '' || library.version === this.#version)) return;
+    // A list of profiles that is on screen is out of date too.
+    if (isEdited) library.version++;
+    [this.#stamp, this.#version] = [stamp, library.version];
+    const profile = await (await import('./profiles.ts')).findProfileState(library);
+    if (!isEdited && isDeepStrictEqual(profile, library.profile)) return;
+    library.profile = profile;
+    library.announce();
+  }
+
+  close(): void {
+    this.#isClosed = true;
     clearTimeout(this.#timer);
   }
 }

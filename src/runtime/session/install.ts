@@ -10,7 +10,6 @@ import { type LoadedSkill, type Offer, openSource, type SourceChoice } from '../
 import { applyPlan } from '../hosts/apply.ts';
 import { memoizeWeak } from '../model/collections.ts';
 import { forEachInJob, type JobOptions } from '../model/job.ts';
-import type { Plan } from '../model/plan.ts';
 import { actsByItself, POWER_WORDS, WHEN_WORDS } from '../model/power.ts';
 import { ok, type Result, refuse } from '../model/result.ts';
 import { ALL_HOSTS } from '../model/row.ts';
@@ -101,7 +100,7 @@ export async function findReceivers(library: Library, { to }: Destination, job: 
   return { views, areSeveral: to === ALL_HOSTS || views.length > 1 };
 }
 
-export function attemptFor({ env }: Library, { views, areSeveral }: Receivers, plan: () => Result<Plan>) {
+export function attemptFor({ env }: Library, { views, areSeveral }: Receivers, plan: Parameters<typeof applyPlan>[2]) {
   const origin = areSeveral ? { host: ALL_HOSTS, across: true } : { host: (views[0] as LibraryView).host.id };
   return (dryRun: boolean) => applyPlan(origin, env, plan, dryRun);
 }

@@ -53,6 +53,7 @@ export class Library {
   changes:
     | { kinds: ReadonlyMap<string, ChangeKind>; count: number; isKnown: boolean; compareAgain(): Promise<unknown> }
     | undefined;
+  profile: Overview['profile'];
   depth: ScanDepth = 'head';
   version = 0;
   /** How many writes have begun, and whether one is under way. */
@@ -249,6 +250,7 @@ export class Library {
 
   /** Tells the front end that what it has read may be out of date. */
   announce(onDisk?: { effect?: Effect; renamed: Record<string, string> }): void {
+    this.following?.profiles?.readSoon();
     if (this.hooks.onEvent && this.isScanned()) this.emit({ type: 'changed', overview: this.overview(), ...onDisk });
   }
 
@@ -290,6 +292,7 @@ export class Library {
       configuresWindow: inventory.configuresWindow === true,
       notes: inventory.notes ?? [],
       usage: view.usage ? 'known' : this.hasReadUsage() ? 'unknown' : 'unread',
+      profile: this.profile,
       searchedRoots: report.totalCount === 0 ? host.roots(env).map(({ path }) => path) : [],
     };
   }

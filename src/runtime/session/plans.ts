@@ -5,6 +5,7 @@ import { viewAfter } from '../catalog/what-if.ts';
 import type { CommitResult } from '../changes/commit.ts';
 import type { Skipped } from '../features/agents/share.ts';
 import { otherHosts } from '../features/agents/views.ts';
+import type { Unmet } from '../features/profiles/switches.ts';
 import { applyIntent, applyPlan } from '../hosts/apply.ts';
 import { memoizeWeak } from '../model/collections.ts';
 import type { JobOptions } from '../model/job.ts';
@@ -31,6 +32,10 @@ export interface ChangeExtras {
   isFetched?: boolean;
   /** For a share or an install, the files that an agent does not get. */
   skipped?: readonly Skipped[];
+  /** What a profile asks for and the change does not bring about. */
+  unmet?: readonly Unmet[];
+  /** For the use of a profile: the members that are not installed, and a free name for the set that was on, if no profile has that. */
+  profile?: { name: string; missing: readonly string[]; saveAs?: string };
 }
 
 /** A request, ready to be tried as often as needed. */

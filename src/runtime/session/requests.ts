@@ -24,6 +24,8 @@ import type { Library } from './library.ts';
 import type { PreparedChange } from './plans.ts';
 import { fromPlanner, loadOtherViews, prepareIntent } from './plans.ts';
 import type { UnpackRequest } from './plugins.ts';
+import type { EditProfileRequest } from './profile-edits.ts';
+import type { UseProfileRequest } from './profile-use.ts';
 import type { AcceptRequest } from './review.ts';
 import type { SyncRequest } from './sync.ts';
 
@@ -51,6 +53,8 @@ export type ChangeRequest =
   | { kind: 'use-copy'; target: string }
   | AcceptRequest
   | SyncRequest
+  | UseProfileRequest
+  | EditProfileRequest
   | RemoveRequest
   | RevertRequest
   | SwitchFilesRequest
@@ -82,6 +86,10 @@ export async function prepareRequest(
       return (await import('./update.ts')).prepareUpdate(library, request.keys);
     case 'sync':
       return (await import('./sync.ts')).prepareSync(library, request, job);
+    case 'use-profile':
+      return (await import('./profile-use.ts')).prepareUse(library, request, job);
+    case 'edit-profile':
+      return (await import('./profile-edits.ts')).prepareEdit(library, request, job);
     case 'use-copy':
       return prepareUseCopy(library, request.target, job);
     case 'remove':

@@ -103,7 +103,12 @@ export class Session {
   async follow(): Promise<void> {
     const { Following } = await import('./following.ts');
     await this.#library.prepareFilter();
-    this.#library.following ??= new Following(this.#library, { depth: 'full', readsUsage: true, readsPowers: true });
+    this.#library.following ??= new Following(this.#library, {
+      depth: 'full',
+      readsUsage: true,
+      readsPowers: true,
+      readsProfiles: true,
+    });
   }
 
   /** In a large library, only the skill files on screen are watched, and the rest are checked every few seconds. */

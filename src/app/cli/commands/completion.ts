@@ -103,6 +103,10 @@ const FROM_LIBRARY: Record<string, (session: Session) => readonly string[] | Pro
   skill: targetsIn,
   'path|target': targetsIn,
   plugin: pluginsIn,
+  async profile(session) {
+    const found = await session.run({ kind: 'profiles' });
+    return found.ok ? found.value.flatMap(({ profiles }) => profiles.map(({ name }) => name)) : [];
+  },
   filter: filtersIn,
   root: async (session) => (await session.run({ kind: 'destinations' })).roots.map(({ name }) => name),
   source: async (session) => (await session.run({ kind: 'destinations' })).sources.map(({ id }) => id),
@@ -114,14 +118,15 @@ async function valuesFor(name: string, { values, command }: Typed): Promise<read
   const hosts = listHosts().map(({ id }) => id);
   if (name === 'host' || name === 'to') return [...hosts, ALL_HOSTS];
   if (name === 'shell') return Object.keys(SCRIPTS);
-  const fromLibrary = FROM_LIBRARY[name];
+  if (name === 'action') return ['list', 'save', 'use', 'add', 'drop'];
+  const fromLibrary = FROM_LIBRARY[name === 'name' && command?.name() === 'profile' ? 'profile' : name];
   if (!fromLibrary) return [];
   const { host, model, contextWindow, tools, capabilities, ...place } = values;
   const start = await startFrom({ ...place, host: hosts.find((id) => id === host) });
   if (!start.ok) return [];
   const session = new Session(start.value);
   await session.scan();
-  const takesPlugins = name === 'targets' && command?.name().endsWith('able');
+  const takesPlugins = name === 'targets' && /able$|^profile$/.test(command?.name() ?? '');
   return [...(await fromLibrary(session)), ...(takesPlugins ? await pluginsIn(session) : [])];
 }
 

@@ -105,7 +105,7 @@ export const install: Run<{ root: string; as: string; ref: string; all: boolean 
 export const sync: Run = async (request) => {
   const { start, options } = request;
   const { scope, yes, dryRun } = options;
-  const to = namedHosts(request) ?? ALL_HOSTS;
+  const to = options.host === ALL_HOSTS ? ALL_HOSTS : namedHosts(request);
   const isUnattended = !yes && !dryRun && !canAsk(options);
   const how = { onlyIfRisky: true, acrossAgents: true, addsSkills: true };
   const made = await makeChange(request, { kind: 'sync', to, scope, isUnattended }, how);

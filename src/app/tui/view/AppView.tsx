@@ -10,7 +10,7 @@ import { Prompt } from '../../../components/Prompt.tsx';
 import { Tabs } from '../../../components/Tabs.tsx';
 import { shortPath } from '../../../runtime/model/environment.ts';
 import { formatWindow } from '../../../runtime/model/report.ts';
-import { counted, formatNumber } from '../../../runtime/model/wording.ts';
+import { counted, excerpt, formatNumber } from '../../../runtime/model/wording.ts';
 import type { Overview } from '../../../runtime/session/data.ts';
 import { percent } from '../../present/budget.ts';
 import { dotted, tokensText } from '../../present/status.ts';
@@ -51,6 +51,17 @@ function meterOf({ catalog, load: { share } }: Overview) {
   return { share, text: share === undefined ? text : `${percent(share)}, ${text}`, overflowing: (share ?? 0) > 1 };
 }
 
+/** A narrow header has no room for it. */
+const LEAST_COLUMNS_FOR_PROFILE = 60;
+
+function profileOf(overview: Overview | undefined, width: number): Line {
+  const { active, isFaulty } = (width >= LEAST_COLUMNS_FOR_PROFILE && overview?.profile) || {};
+  if (isFaulty) return [gap(2), span('bad skilltop.yaml', 'bad')];
+  if (!active) return [];
+  const name = excerpt(active.name, Math.floor(width / 6));
+  return [gap(2), span(name, 'special'), span(active.drift > 0 ? ' (drifted)' : '', 'warn')];
+}
+
 function AppHeader({ app }: { app: App }) {
   const { host, env, dryRun, overview, library, size } = app;
   const { context } = overview ?? library;
@@ -70,6 +81,7 @@ function AppHeader({ app }: { app: App }) {
     <Header
       host={[host.label, env.isThrowaway && 'demo', dryRun && 'dry run'].filter(Boolean).join(' ')}
       place={env.project === undefined ? 'no project' : shortPath(env, env.project)}
+      profile={profileOf(overview, size.columns)}
       window={host.followsModel && !overview ? [] : window}
       model={catalog?.model ?? context.model}
       usage={overview && meterOf(overview)}

@@ -49,6 +49,8 @@ export interface Skipped extends Pick<Refusal, 'reason' | 'message'> {
   id: string;
   path: string;
   host: string;
+  /** `id` is the name of a profile that was not used. */
+  isProfile?: true;
 }
 
 export interface Shares extends Pick<Sharing, 'receivers'> {

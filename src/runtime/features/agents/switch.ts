@@ -49,7 +49,7 @@ export function intentsFor(
   });
 }
 
-const aboutHost = ({ label }: Host, text: string) => (text.includes(label) ? text : `${label}: ${text}`);
+export const aboutHost = ({ label }: Host, text: string) => (text.includes(label) ? text : `${label}: ${text}`);
 
 /** One plan for all the agents. If any of them refuses, so does the whole. */
 export async function planEverywhere(covered: Covered, switching: Switching): Promise<Result<Plan>> {

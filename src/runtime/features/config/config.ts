@@ -34,6 +34,10 @@ const isOwnRepository = (folder: string, home: string) => folder !== home && !!t
 export const userConfigFolder = (env: Environment) =>
   path.join(xdgFolder(env, 'XDG_CONFIG_HOME', '.config'), 'skilltop');
 
+/** The files that would be read now. It only looks at names. */
+export const findConfigFiles = (env: Environment) =>
+  [findProjectRoot(env)?.root ?? [], userConfigFolder(env)].flat().flatMap(configsIn);
+
 /** `within` is the folder that a project's file may not leave through a link, since a fault would quote what it reads. */
 async function readConfigIn(
   env: Environment,

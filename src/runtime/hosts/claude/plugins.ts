@@ -306,6 +306,7 @@ export const pluginSupport: Host['plugins'] = {
       const stop = enabled ? setup.stoppedPlugins.get(key)?.cause?.replace(/^Its plugin /, '') : undefined;
       return {
         ...{ key, name, marketplace, version, path, enabled },
+        needs: facts.needs.length > 0 ? facts.needs : undefined,
         setIn: from && { layer: from.layer, path: from.path, shown: from.shown },
         problem: fault ? `${LABEL} cannot load it: ${fault}.` : stop,
       };
