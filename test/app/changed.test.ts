@@ -188,7 +188,12 @@ describe('what is listed', () => {
     for (const words of ['is binary', 'is too large to read', 'a link to loop', 'files are not all compared'])
       expect(stdout).toContain(words);
     await make(box, { kind: 'accept' });
-    expect(await changes(box)).toEqual([]);
+    expect(box.json('review')).toMatchObject({ changes: [], partlyCompared: ['odd'] });
+    const warning = 'Only up to 2,000 files of odd are compared.';
+    expect(box.cli('review').stdout).toContain(warning);
+    const app = await openApp(box);
+    await app.press('3');
+    expect(app.body()).toContain(warning);
   });
 });
 

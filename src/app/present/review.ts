@@ -3,14 +3,21 @@
 import { type Line, span, type Tone } from '../../components/line.ts';
 import type { Paragraph, Passage } from '../../components/prose.ts';
 import { groupBy } from '../../runtime/model/collections.ts';
+import { LIMITS } from '../../runtime/model/limits.ts';
 import { actsByItself, POWER_WORDS, type Power, WHEN_WORDS } from '../../runtime/model/power.ts';
-import { counted, excerpt, listed } from '../../runtime/model/wording.ts';
+import { counted, excerpt, formatNumber, listed } from '../../runtime/model/wording.ts';
 import type { ChangeDiff, MarkedLine, SkillChange } from '../../runtime/session/data.ts';
 
 const KIND_WORDS = { added: 'new', edited: 'changed', removed: 'left' } as const;
 const KIND_TONES = { added: 'good', edited: 'accent', removed: 'dim' } as const;
 
 export const CHANGES_HEADING = 'Since you last accepted them';
+
+export function describePartlyCompared(ids: readonly string[] = []): Paragraph[] {
+  const most = formatNumber(LIMITS.auditedFiles);
+  const text = `Only up to ${most} files of ${listed(ids)} are compared. An edit to the others is not noticed.`;
+  return ids.length > 0 ? [{ text, tone: 'warn' }] : [];
+}
 
 export const KIND_WIDTH = KIND_WORDS.edited.length;
 

@@ -52,13 +52,13 @@ export const differingNames = (one: Snapshot, other: Snapshot) =>
 const LITTER = /(^|\/)\.DS_Store$|^\.(in_use\/?|orphaned_at)$/;
 
 /** The names of all that a snapshot covers, and of the folders that were listed. It opens no file. */
-export function listSubject(subject: Subject): { names: string[]; folders: string[] } {
-  const { files, folders, unread } = listSkillFiles(
+export function listSubject(subject: Subject): { names: string[]; folders: string[]; isPartial?: boolean } {
+  const { files, folders, unread, isPartial } = listSkillFiles(
     subject,
     (name) => LITTER.test(name) || subject.isLeftOut?.(name) === true,
   );
   const others = unread.flatMap(({ file }) => (TOOL_FOLDER.test(file) ? [] : file));
-  return { names: files.map(({ name }) => name).concat(others), folders };
+  return { names: files.map(({ name }) => name).concat(others), folders, isPartial };
 }
 
 const hasPrivateName = (name: string) =>

@@ -73,6 +73,8 @@ export interface SkillFiles {
   folders: string[];
   /** All else: links out or to a folder, pipes, the folders of tools, and what lies past the limit. */
   unread: Unread[];
+  /** There are more entries than the limit. */
+  isPartial?: boolean;
 }
 
 function whyNotFollowed(skill: SkillFolder, link: string, target: fs.Stats | undefined): string | undefined {
@@ -114,6 +116,7 @@ export function listSkillFiles(skill: SkillFolder, isLeftOut?: (name: string) =>
     // A vast folder gets half of the room, so that it cannot crowd out the folders beside it.
     if (names.length > room) {
       names.length = room >> 1;
+      listing.isPartial = true;
       skip(below, `only ${formatNumber(LIMITS.auditedFiles)} files of a skill are looked at, and it has more`);
     }
     room -= names.length;

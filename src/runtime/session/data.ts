@@ -334,6 +334,8 @@ export interface ReviewSummary {
   /** Why changed skills cannot be told, or else why this look could not be recorded. */
   fault?: Refusal;
   whyUnrecorded?: string;
+  /** The ids of the skills and plugins that have too many files for all to be compared. */
+  partlyCompared?: readonly string[];
   undecided: readonly { key: string; index: number }[];
   /** The ids of which the model gets no copy. */
   idsWithoutCopy: readonly string[];

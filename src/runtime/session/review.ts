@@ -74,6 +74,7 @@ async function lookAt(library: Library, view: LibraryView, options: Parameters<t
   const isSame =
     library.changes !== undefined &&
     isDeepStrictEqual([fault, whyUnrecorded], [last.fault, last.whyUnrecorded]) &&
+    isDeepStrictEqual(survey?.partlyCompared, last.survey?.partlyCompared) &&
     isDeepStrictEqual(changes.map(plainChange), last.changes.map(plainChange));
   Object.assign(last, { changes, fault, whyUnrecorded, survey });
   if (isSame) return true;
@@ -123,7 +124,7 @@ function entriesOf(changes: readonly Change[]): Entry[] {
 /** The migrations, and after them the changes. */
 const review: ListSources['review'] = (library, query) => {
   const first = migrations(library, query);
-  const { changes, fault, whyUnrecorded } = lastOf(library);
+  const { changes, fault, whyUnrecorded, survey } = lastOf(library);
   const rowOf = ({ kind, ref }: Change) => (kind === 'removed' ? undefined : rowsByRef(library.view).get(ref));
   const test = rowTest(library, query);
   const shown = changes.filter((change) => {
@@ -142,7 +143,7 @@ const review: ListSources['review'] = (library, query) => {
   return {
     ...first,
     items: [...first.items, ...entries],
-    summary: { ...first.summary, fault, whyUnrecorded },
+    summary: { ...first.summary, fault, whyUnrecorded, partlyCompared: survey?.partlyCompared },
     toPlain: (item, index) => (isChange(item) ? toPlain(item) : first.toPlain(item, index)),
     marking: {
       all: [...(first.marking?.all ?? []), ...entriesOf(changes)],

@@ -24,6 +24,7 @@ import {
   CHANGES_HEADING,
   describeDiff,
   describeNewPowers,
+  describePartlyCompared,
   kindSpan,
   nameOfChange,
   nameOfPlugin,
@@ -127,7 +128,7 @@ async function queueAnswer(
   if (!shown.ok) return shown;
   const changes = shown.value;
   const { items, summary } = session.rows({ list: 'review' });
-  const { fault, whyUnrecorded } = summary;
+  const { fault, whyUnrecorded, partlyCompared = [] } = summary;
   const migrations = items.flatMap((item) => (item.kind === 'migration' && !isNamed ? item : []));
   const groups = [...groupBy(migrations, ({ review }) => review)];
   function queueLines(width: number): Line[] {
@@ -151,6 +152,7 @@ async function queueAnswer(
         }),
       })),
       changes: changes.map(changeJson),
+      partlyCompared,
       record: fault ?? { ok: true },
       state: settings,
     }),
@@ -159,6 +161,7 @@ async function queueAnswer(
       ...(groups.length > 0 && changes.length > 0 ? [[], [span(CHANGES_HEADING, 'strong')], []] : []),
       ...(changes.length > 0 ? changesLines(env, changes, isNamed, width) : []),
       ...(groups.length + changes.length === 0 && !fault ? [[span('Nothing needs review.')]] : []),
+      ...wrapped(describePartlyCompared(partlyCompared), width),
       ...settingsWarning(settings, width),
     ],
   });

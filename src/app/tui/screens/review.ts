@@ -11,7 +11,7 @@ import type { Marked, MigrationItem, Range, ReviewItem, ReviewSummary, Row } fro
 import type { PageOf } from '../../../runtime/session/lists.ts';
 import type { Intent } from '../../../runtime/session/requests.ts';
 import { copyColumns, introduceMigrations, migrationHeading } from '../../present/migrations.ts';
-import { CHANGES_HEADING } from '../../present/review.ts';
+import { CHANGES_HEADING, describePartlyCompared } from '../../present/review.ts';
 import { ZOOM } from '../actions/common.ts';
 import type { Marks } from '../actions/marks.ts';
 import { USE_COPY } from '../actions/switches.ts';
@@ -118,6 +118,7 @@ export class ReviewPane extends SkillPane<ReviewItem, ReviewSummary> {
     const trouble = (total > 0 && summary.fault?.message) || summary.whyUnrecorded;
     const intro: Paragraph[] = [
       ...(trouble ? [{ text: trouble, tone: 'warn' } as const] : []),
+      ...describePartlyCompared(summary.partlyCompared),
       ...(summary.hasMigrations ? introduceMigrations(this.app.host, summary, 'Press A') : []),
     ];
     return Array.from(wrapped(intro, width - 2), (line) => [gap(1), ...line]);

@@ -34,6 +34,8 @@ export interface Look {
 export interface Survey {
   view: LibraryView;
   digests: ReadonlyMap<Tracked, string>;
+  /** The ids of those that have too many files for all to be compared. */
+  partlyCompared: string[];
 }
 
 /** Tells whether a skill lies where no one has looked yet, and gives what to add to `looked` after this look. */
@@ -59,8 +61,12 @@ async function survey(
   job: JobOptions,
 ): Promise<Survey> {
   const { host, env } = view;
-  const table = new CacheTable<{ digest: string; watched: string[] }>(env, `review ${host.id} ${env.project}`);
+  const table = new CacheTable<{ digest: string; watched: string[]; isPartial?: boolean }>(
+    env,
+    `review ${host.id} ${env.project}`,
+  );
   const digests = new Map<Tracked, string>();
+  const partlyCompared: string[] = [];
   await forEachInJob(job, 'Comparing skills', await findTracked(view, job), (each) => {
     const { subject, place, inRecords = '' } = each;
     const read = () => keep?.(each) ?? digestOfSnapshot(snapshotOf(each, false));
@@ -68,17 +74,20 @@ async function survey(
     const key = place + inRecords + (subject.isLeftOut ? listSubject(subject).names : '');
     const known =
       keep && isUnrecorded(each) ? undefined : table.getWith(key, ({ watched }) => fingerprintAll(subject, watched));
+    if (known?.isPartial) partlyCompared.push(each.id);
     if (known) return digests.set(each, known.digest);
     const startedAt = Date.now();
-    const { names, folders } = listSubject(subject);
+    const { names, folders, isPartial } = listSubject(subject);
+    if (isPartial) partlyCompared.push(each.id);
     const watched = folders.concat(names);
     const [fingerprint, digest] = [fingerprintAll(subject, watched), read()];
     // A file that came while the folder was listed may be missing from the list.
-    if (fingerprint[3] < startedAt) table.readAndKeep(key, fingerprint, () => ({ digest, watched }), startedAt);
+    if (fingerprint[3] < startedAt)
+      table.readAndKeep(key, fingerprint, () => ({ digest, watched, isPartial }), startedAt);
     return digests.set(each, digest);
   });
   table.save();
-  return { view, digests };
+  return { view, digests, partlyCompared };
 }
 
 /** For as long as their survey lasts. */
