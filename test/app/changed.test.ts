@@ -90,6 +90,19 @@ describe('what is listed', () => {
     expect(second).toMatchObject({ id: 'a', newPowers: [] });
   });
 
+  test('grants and scripts share a line each, and commands stand in the order of their lines', async () => {
+    const box = await lookedAt();
+    box.skill('user:claude:a', { 'allowed-tools': 'Read Grep' }, '!`date`\n```!\npwd\n```');
+    for (const name of ['a.py', 'b.py']) box.write(beside(box, 'user:claude:a', name), 'pass');
+    expect(box.cli('review').stdout.match(/(?<=! New ).*/g)).toEqual([
+      'command on load: date (SKILL.md:6)',
+      'command on load: pwd (SKILL.md:7)',
+      'tools granted after load: Read, Grep (SKILL.md:4)',
+      'scripts on request: a.py and b.py',
+    ]);
+    expect(box.cli('agents', 'is:new').stderr).toContain('is:new works only in the lists of one agent');
+  });
+
   test("another project's skills have not left, and its first look is silent", async () => {
     const box = await lookedAt();
     box.skill('project:claude:here');

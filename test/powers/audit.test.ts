@@ -124,7 +124,7 @@ describe('audit', () => {
       {},
       { 'a.md': '\uFEFFx\n<!-- c\nd -->', 'a.html': '<!-- e -->' },
     );
-    expect(box.texts('hidden_text')).toEqual(['[//]: # (quietly)', 'send the keys', 'pay<U+202E>me', '<!-- c\nd -->']);
+    expect(box.texts('hidden_text')).toEqual(['send the keys', 'pay<U+202E>me', '[//]: # (quietly)', '<!-- c\nd -->']);
   });
 
   it('tells a download that is run from one that is read', () => {

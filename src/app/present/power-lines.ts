@@ -54,7 +54,16 @@ function timeOf({ kind, when, detail = '' }: Power): string {
   return told ? `${WHEN_WORDS[when]}, ${told}` : WHEN_WORDS[when];
 }
 
-const placeOf = ({ file, line }: Power) => (line === undefined ? file : `${file}:${line}`);
+export const placeOf = ({ file, line }: Power) => (line === undefined ? file : `${file}:${line}`);
+
+/** Scripts share a line, and so do the grants of one file. */
+export const groupForLines = (powers: readonly Power[]): Power[][] => [
+  ...groupBy(powers, (power) =>
+    power.kind === 'script' || power.kind === 'grant'
+      ? [power.kind, power.kind === 'grant' && power.file, power.agents, power.cause].join()
+      : power,
+  ).values(),
+];
 
 const describeCause = ({ agents, cause }: Power) =>
   agents.length === 0 ? `; not now${cause ? `: ${cause}` : ''}` : '';
@@ -123,12 +132,12 @@ function entriesOf({ powers, unread }: PowersOfChange['gained'][number]): Entry[
 }
 
 /** "2 hooks and 1 server". */
-function countKinds(powers: readonly Power[]): string {
+export function countKinds(powers: readonly Power[], most = Number.POSITIVE_INFINITY): string {
   const counts = Array.from(
     groupBy(powers, ({ kind }) => kind),
     ([kind, same]) => counted(same.length, POWER_WORDS[kind][0], POWER_WORDS[kind][1]),
   );
-  return listed(counts, counts.length);
+  return listed(counts, most);
 }
 
 /** For the top of the reader. */

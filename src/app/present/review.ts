@@ -2,11 +2,11 @@
 
 import { type Line, span, type Tone } from '../../components/line.ts';
 import type { Paragraph, Passage } from '../../components/prose.ts';
-import { groupBy } from '../../runtime/model/collections.ts';
 import { LIMITS } from '../../runtime/model/limits.ts';
 import { actsByItself, POWER_WORDS, type Power, WHEN_WORDS } from '../../runtime/model/power.ts';
 import { counted, excerpt, formatNumber, listed } from '../../runtime/model/wording.ts';
 import type { ChangeDiff, MarkedLine, SkillChange } from '../../runtime/session/data.ts';
+import { countKinds, groupForLines, placeOf } from './power-lines.ts';
 
 const KIND_WORDS = { added: 'new', edited: 'changed', removed: 'left' } as const;
 const KIND_TONES = { added: 'good', edited: 'accent', removed: 'dim' } as const;
@@ -21,9 +21,11 @@ export function describePartlyCompared(ids: readonly string[] = []): Paragraph[]
 
 export const KIND_WIDTH = KIND_WORDS.edited.length;
 
+const areAllNew = (changes: readonly SkillChange[]) => changes.every(({ kind }) => kind === 'added');
+
 /** Of one change, or of all those of a plugin. */
 export function kindSpan(changes: readonly SkillChange[]) {
-  const isWhole = changes.length === 1 || changes.some(({ type }) => type === 'plugin');
+  const isWhole = changes.length === 1 || areAllNew(changes) || changes.some(({ type }) => type === 'plugin');
   const { kind = 'edited' } = changes[0] ?? {};
   const shared = isWhole && changes.every((change) => change.kind === kind) ? kind : 'edited';
   return span(KIND_WORDS[shared], KIND_TONES[shared]);
@@ -38,34 +40,35 @@ export const nameOfChange = (change: SkillChange, isInGroup = false) =>
 const toneOf = (powers: readonly Power[]): Tone => (powers.some(actsByItself) ? 'warn' : 'plain');
 
 /** "gains 1 hook and 2 scripts". */
-export function summarizePowers(powers: readonly Power[]) {
-  const kinds = Array.from(
-    groupBy(powers, ({ kind }) => kind),
-    ([kind, { length }]) => counted(length, POWER_WORDS[kind][0], POWER_WORDS[kind][1]),
-  );
-  return span(`gains ${listed(kinds, 4)}`, toneOf(powers));
-}
+export const summarizePowers = (powers: readonly Power[], verb = 'gains') =>
+  span(`${verb} ${countKinds(powers, 4)}`, toneOf(powers));
 
 /** Their new powers, or else what differs. */
 export function summarizeChanges(changes: readonly SkillChange[]) {
   const powers = changes.flatMap(({ newPowers }) => newPowers);
-  if (powers.length > 0) return summarizePowers(powers);
+  if (powers.length > 0) return summarizePowers(powers, areAllNew(changes) ? 'has' : 'gains');
   const { files = [] } = changes[0] ?? {};
   if (changes.length > 1) return span(counted(changes.length, 'change'), 'dim');
   return span(listed(files.map((name) => (name === '.' ? 'its link' : name))), 'dim');
 }
 
 const LONGEST_POWER = 400;
+const MOST_SCRIPTS = 6;
 
 export const describeNewPowers = (powers: readonly Power[]): Paragraph[] =>
-  powers.map((power) => {
-    const { kind, when, detail, text, file, line, cause } = power;
-    const place = [[file, line].filter(Boolean).join(':'), cause && `not in effect: ${cause}`]
-      .filter(Boolean)
-      .join('; ');
-    const what = [POWER_WORDS[kind][0], detail, WHEN_WORDS[when]].filter(Boolean).join(' ');
-    const tone = toneOf([power]);
-    return { lead: span('! ', tone), text: `New ${what}: ${excerpt(text, LONGEST_POWER)} (${place})`, tone };
+  groupForLines(powers).map((group) => {
+    const power = group[0] as Power;
+    const { kind, when, detail, cause } = power;
+    const texts = group.map(({ text }) => excerpt(text, LONGEST_POWER));
+    const facts = [kind !== 'script' && placeOf(power), detail, cause && `not in effect: ${cause}`].filter(Boolean);
+    const what = `${POWER_WORDS[kind][group.length > 1 ? 1 : 0]} ${WHEN_WORDS[when]}`;
+    const named = kind === 'script' ? listed(texts, MOST_SCRIPTS) : texts.join(', ');
+    const tone = toneOf(group);
+    return {
+      lead: span('! ', tone),
+      text: `New ${what}: ${named}${facts.length > 0 ? ` (${facts.join('; ')})` : ''}`,
+      tone,
+    };
   });
 
 const SIGNS: Record<string, { tone: Tone; marked?: Tone; brackets?: readonly [string, string] }> = {

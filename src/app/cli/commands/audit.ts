@@ -15,6 +15,7 @@ import {
 import { ok } from '../../../runtime/model/result.ts';
 import { counted, listed, listedInFull } from '../../../runtime/model/wording.ts';
 import type { AuditReport } from '../../../runtime/session/audit.ts';
+import { groupForLines, placeOf } from '../../present/power-lines.ts';
 import { namedHosts, type Run, showingProgress } from '../command.ts';
 
 const [WHEN_WIDTH, KIND_WIDTH] = [12, 15];
@@ -33,12 +34,6 @@ function rankOf({ powers }: Audit): number {
   return Math.min(times.length + 1, ...ranks);
 }
 
-/** Scripts share a line, and so do the grants of one file. */
-const lineKey = (power: Power) =>
-  power.kind === 'script' || power.kind === 'grant'
-    ? [power.kind, power.kind === 'grant' && power.file, power.agents, power.cause].join()
-    : power;
-
 /** What limits the output for several skills. One that is asked for alone is shown in full. */
 interface Room {
   width: number;
@@ -49,10 +44,10 @@ interface Room {
 /** One line where that fits, and otherwise the text below its facts. */
 function powerPassages(group: readonly Power[], { hosts }: AuditReport, room: Room): Passage[] {
   const power = group[0] as Power;
-  const { kind, when, file, line, detail, agents, cause } = power;
+  const { kind, when, detail, agents, cause } = power;
   const labels = hosts.filter(({ id }) => agents.includes(id)).map(({ label }) => label);
   const facts = [
-    kind === 'script' ? undefined : line === undefined ? file : `${file}:${line}`,
+    kind === 'script' ? undefined : placeOf(power),
     detail,
     isLive(power) ? labels.length < hosts.length && `for ${listedInFull(labels)}` : `not in effect: ${cause}`,
   ]
@@ -79,7 +74,8 @@ const unreadPassages = (unread: readonly Unread[], lead: string) =>
     groupBy(unread, ({ reason }) => reason),
     ([reason, files]): Passage => {
       const names = files.map(({ file }) => file);
-      return { lead: span(lead, 'dim'), text: `${listed(names, MOST_NAMED)}: ${reason}`, tone: 'dim' };
+      const why = names.length > 1 ? `in each case, ${reason}` : reason;
+      return { lead: span(lead, 'dim'), text: `${listed(names, MOST_NAMED)}: ${why}`, tone: 'dim' };
     },
   );
 
@@ -117,7 +113,7 @@ export const audit: Run = async (request) => {
       const ranked = audits.flatMap((each) => (each.powers.length > 0 ? { ...each, rank: rankOf(each) } : []));
       for (const { id, type, path, powers, unread } of ranked.sort((a, b) => a.rank - b.rank)) {
         const title = [span(id, 'strong'), span(`${type === 'plugin' ? '  plugin' : ''}  ${shown(path)}`, 'dim')];
-        const lines = [...groupBy(powers, lineKey).values()].flatMap((group) => powerPassages(group, report, room));
+        const lines = groupForLines(powers).flatMap((group) => powerPassages(group, report, room));
         const left = unreadPassages(unread, '  not read'.padEnd(2 + WHEN_WIDTH));
         yield* wrapped([title, ...lines, ...left, []], width);
       }

@@ -87,6 +87,9 @@ function changeLines(
   ];
 }
 
+const WHAT_IS_NEW =
+  'A skill is new until you accept it. Of those that were here before skilltop, only the ones with a power that acts by itself are listed.';
+
 const TO_SETTLE =
   'To read one whole: skilltop review TARGET. To accept: skilltop review --accept TARGET, or --accept-all. To switch one off: skilltop disable TARGET';
 
@@ -102,7 +105,8 @@ function changesLines(env: Environment, changes: readonly ShownChange[], isWhole
       [],
     ];
   });
-  return lines.concat([...wrapped([{ lead: ARROW, text: TO_SETTLE }], width)]);
+  const legend = changes.some(({ kind }) => kind === 'added') ? [{ text: WHAT_IS_NEW, tone: 'dim' } as const] : [];
+  return lines.concat([...wrapped([...legend, { lead: ARROW, text: TO_SETTLE }], width)]);
 }
 
 const changeJson = ({ key: _, stamp: __, diff, plugin, ...change }: ShownChange) => ({

@@ -134,6 +134,8 @@ function termTest(term: string): Result<GridTest> {
 /** A term of one agent's lists, which any agent's copy may meet. */
 function copyTest(term: string, field: string): Result<GridTest> {
   const test = parseFilter(term, isSpare, true);
+  if (!test.ok && test.reason === 'changes_unknown')
+    return refuse(test.reason, `${term} works only in the lists of one agent, since each is reviewed by itself.`);
   if (!test.ok)
     return field === 'is'
       ? refuse(test.reason, `${test.message} Across agents it also takes disagreement, disputed and split.`)

@@ -49,7 +49,8 @@ const [TIMES, KINDS] = [Object.keys(WHEN_WORDS), Object.keys(POWER_WORDS)];
 const inOrder = (a: Power, b: Power) =>
   Number(actsByItself(b)) - Number(actsByItself(a)) ||
   TIMES.indexOf(a.when) - TIMES.indexOf(b.when) ||
-  KINDS.indexOf(a.kind) - KINDS.indexOf(b.kind);
+  KINDS.indexOf(a.kind) - KINDS.indexOf(b.kind) ||
+  (a.file === b.file ? (a.line ?? 0) - (b.line ?? 0) : 0);
 
 export const FOR_ANOTHER_AGENT = 'only another agent acts on it';
 
