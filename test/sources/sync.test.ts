@@ -182,3 +182,13 @@ test('the palette runs it, and its dialog names what fails', async () => {
   expect(filesIn(box.shared)).toEqual(box.installed);
   expect(app.cursor()).toContain('whole pdf');
 });
+
+test('what it installs counts as accepted', () => {
+  const box = teammate(['pdf', 'log']);
+  fs.rmSync(path.join(box.home, '.local/state'), { recursive: true });
+  const changes = () => ['claude', 'codex'].flatMap((host) => box.json('review', '--host', host).changes);
+  expect(changes()).toEqual([]);
+  expect(box.cli('sync', '--yes').code).toBe(0);
+  expect(fs.readdirSync(box.shared)).toEqual(['log', 'pdf']);
+  expect(changes()).toEqual([]);
+});

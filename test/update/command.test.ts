@@ -282,3 +282,16 @@ test("a plugin's skill is refused with its agent's command", () => {
       stderr: expect.stringContaining('gemini extensions update kit'),
     });
 });
+
+test('an update and its undo count as accepted, but for a file that was edited outside', () => {
+  const box = installed();
+  const changed = () => box.json('review').changes.map(({ id, files }) => `${id} ${files}`);
+  expect(changed()).toEqual([]);
+  box.write(box.at('b/own.md'), 'own');
+  box.write(box.upstream.at('a/ref/new.md'), 'new');
+  for (const id of ['a', 'b']) box.upstream.change(id, 'Two.', 'Second.');
+  expect(box.states()).toEqual({ a: 'updated', b: 'updated' });
+  expect(changed()).toEqual(['b own.md']);
+  expect(box.cli('undo').code).toBe(0);
+  expect(changed()).toEqual(['b own.md']);
+});
