@@ -153,12 +153,14 @@ export class ReviewPane extends SkillPane<ReviewItem, ReviewSummary> {
     const what = {
       text: 'A skill comes up here when it appears, changes or leaves, unless you did that with skilltop.',
     };
-    if (!host.abilities.review) return [{ text: 'Nothing needs review.', tone: 'strong' }, BLANK, what];
+    const limits = describePartlyCompared(this.page?.summary.partlyCompared);
+    if (!host.abilities.review) return [{ text: 'Nothing needs review.', tone: 'strong' }, ...limits, BLANK, what];
     const text = overview?.settings.ok
       ? 'Nothing needs review.'
       : 'The reviews cannot be listed until the state file is mended.';
     return [
       { text, tone: 'strong' },
+      ...limits,
       BLANK,
       what,
       { text: 'An id comes up here when an old preference names it and it has several copies. skilltop looked in:' },
