@@ -264,3 +264,23 @@ describe('audit', () => {
     });
   });
 });
+
+it('an audit of many skills shares the cache of the whole library, and loses none of it', async () => {
+  const box = sandbox('claude');
+  const ids = Array.from({ length: 1100 }, (_, at) => `s${at}`);
+  for (const id of ids) box.skill(`user:claude:${id}`, {}, `!\`echo ${id}\``);
+  await setTimeout(100);
+  const commands = (...targets) =>
+    box.json('audit', ...targets).skills.flatMap(({ powers }) => powers.map(({ text }) => text));
+  const all = commands();
+  expect(all).toHaveLength(ids.length);
+  expect(commands()).toEqual(all);
+
+  box.skill('user:claude:s7', {}, '!`echo changed`');
+  await setTimeout(100);
+  expect(commands(...ids.slice(0, 30))).toContain('echo changed');
+  const cache = path.join(box.home, '.cache/skilltop');
+  const tables = fs.readdirSync(cache).map((name) => fs.readFileSync(path.join(cache, name), 'latin1'));
+  expect(tables.filter((table) => table.includes('echo changed') && table.includes('echo s1099'))).toHaveLength(1);
+  expect(commands()).toEqual(all.with(all.indexOf('echo s7'), 'echo changed'));
+});

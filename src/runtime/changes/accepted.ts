@@ -62,7 +62,8 @@ const isEntry = (entry: unknown) =>
   (entry.otherVersions === undefined || Array.isArray(entry.otherVersions)) &&
   (entry.plugin === undefined || (isRecord(entry.plugin) && typeof entry.plugin.key === 'string'));
 
-export function readAccepted(env: Environment): Result<Accepted> {
+/** Gives `known` itself while the file still has its bytes. */
+export function readAccepted(env: Environment, known?: Accepted): Result<Accepted> {
   const fault = (reason: string, cause: string, remedy = 'Restore it, or move it away to start afresh.') =>
     refuse(reason, `Changed skills cannot be told: ${shortPath(env, recordFile(env))} ${cause}. ${remedy}`);
   let bytes: Buffer | undefined;
@@ -72,6 +73,7 @@ export function readAccepted(env: Environment): Result<Accepted> {
     if (errorCode(error) !== 'ENOTDIR') return fault('read_failed', `cannot be read (${errorMessage(error)})`);
   }
   if (!bytes) return ok({ looked: new Set(), entries: new Map(), bytes });
+  if (known?.bytes?.equals(bytes)) return ok(known);
   const json = jsonOrNothing(bytes.toString());
   const { version, looked, entries } = isRecord(json) ? json : ({} as Record<string, unknown>);
   if (typeof version === 'number' && version > VERSION)

@@ -178,8 +178,11 @@ const KEEP_UNUSED_MS = 30 * DAY_MS;
 /** At most once a day, notes which snapshots are in use and removes those that have long not been. Only under the lock. */
 export function collectSnapshots(env: Environment, findInUse: () => ReadonlySet<string | undefined>): void {
   const [marker, now] = [path.join(acceptedFolder(env), 'last-collected'), new Date()];
-  if (Math.abs(+now - (tryLstat(marker)?.mtimeMs ?? 0)) < DAY_MS) return;
+  const last = tryLstat(marker)?.mtimeMs;
+  if (last !== undefined && Math.abs(+now - last) < DAY_MS) return;
   fs.writeFileSync(marker, '\n', { mode: 0o600, flush: true });
+  // A new store has nothing old, and may have thousands of files.
+  if (last === undefined) return;
   const inUse = findInUse();
   for (const { name, file, used } of listStored(env)) {
     if (!inUse.has(name) && +now - used > KEEP_UNUSED_MS) fs.rmSync(file, { force: true });

@@ -51,3 +51,10 @@ export async function forEachInJob<Item>(
     await slices.next();
   }
 }
+
+/**
+ * No watcher reports the files beside a SKILL.md, so the app reads them again now and then. This pause, in milliseconds,
+ * keeps that to a fraction of a percent of a core in a usual library.
+ */
+export const pauseAfterReading = (skillCount: number, tookMs: number) =>
+  Math.min(Math.max(10 * skillCount, 50 * tookMs), 100_000);

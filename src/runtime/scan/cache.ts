@@ -1,10 +1,11 @@
 // The cache on disk. Each table is one file: a checksum, a line that names the folder which the table is about
-// (its owner), and its entries as JSON.
+// (its owner), and its entries as lines of JSON.
 import fs from 'node:fs';
 import path from 'node:path';
 import { crc32 } from 'node:zlib';
 import { overwriteCacheFile, readAt, readStart, tryLstat, withRegularFile } from '../disk/files.ts';
 import { cacheFolder, type Environment } from '../model/environment.ts';
+import { forEachInJob, type JobOptions } from '../model/job.ts';
 import { asciiJson } from '../model/json.ts';
 import type { Fingerprint } from '../model/skill.ts';
 import { isSettled, sameFingerprint } from './fingerprint.ts';
@@ -14,6 +15,8 @@ type Entry<Value> = readonly [key: string, fingerprint: Fingerprint, value: Valu
 const CHECKSUM_BYTES = 4;
 /** Enough for the line with the owner's path. */
 const HEADER_BYTES = 8192;
+/** A line is parsed when it is first needed, so that a job never waits for a whole large table. */
+const ENTRIES_IN_LINE = 500;
 const TABLE_NAME = /^[0-9a-f]{6,8}$/;
 /** The file whose modification time says when old tables were last dropped. */
 const LAST_PRUNED = 'last-pruned';
@@ -30,7 +33,9 @@ export class CacheTable<Value> {
   readonly #checksumSeed: number;
   readonly #mayWrite: boolean;
   /** In the order in which the last scan used them. */
-  #stored: Entry<Value>[];
+  #stored: Entry<Value>[] = [];
+  /** The lines that are not yet in `#stored`. */
+  #unparsed: Buffer | undefined;
   /** The index in `#stored` of the entry that is likely to be asked for next. */
   #next = 0;
   #indexes: Map<string, number> | undefined;
@@ -45,7 +50,7 @@ export class CacheTable<Value> {
     this.#checksumSeed = crc32(`${env.build}\n${name}`);
     // A write that came as a throwaway home is being removed would bring that folder back.
     this.#mayWrite = !env.isThrowaway;
-    this.#stored = this.#read();
+    this.#unparsed = this.#read();
   }
 
   get(key: string, fingerprint: Fingerprint): Value | undefined {
@@ -85,16 +90,44 @@ export class CacheTable<Value> {
 
   /** Ends a scan: keeps the entries that it used, and forgets the rest. */
   save(): void {
+    this.#write(this.#endScan()?.map((line) => asciiJson(line)));
+  }
+
+  /** As `save`, in slices. After a scan of only some files, `keepsUnused` spares the entries of the others. */
+  async saveInJob(job: JobOptions, keepsUnused = false): Promise<void> {
+    if (keepsUnused && !this.#hasNewEntries) return;
+    if (keepsUnused) {
+      while (this.#parseLine());
+      this.#used = [...new Map([...this.#stored, ...this.#used].map((entry) => [entry[0], entry])).values()];
+    }
+    const [lines, encoded] = [this.#endScan(), [] as string[]];
+    await forEachInJob(job, 'Saving the cache', lines ?? [], (line) => encoded.push(asciiJson(line)));
+    this.#write(lines && encoded);
+  }
+
+  /** Gives the entries of each line, if the file has to be written. */
+  #endScan(): Entry<Value>[][] | undefined {
     const used = this.#used;
-    const changed = this.#hasNewEntries || used.length !== this.#stored.length;
+    const changed = this.#hasNewEntries || this.#unparsed !== undefined || used.length !== this.#stored.length;
     this.#used = [];
     this.#next = 0;
     this.#hasNewEntries = false;
-    if (!changed) return;
+    if (!changed) return undefined;
     this.#stored = used;
+    this.#unparsed = undefined;
     this.#indexes = undefined;
-    if (!this.#mayWrite) return;
-    const bytes = Buffer.from(`${' '.repeat(CHECKSUM_BYTES)}${asciiJson(this.#owner)}\n${asciiJson(used)}`, 'latin1');
+    if (!this.#mayWrite) return undefined;
+    return Array.from({ length: Math.ceil(used.length / ENTRIES_IN_LINE) }, (_, line) =>
+      used.slice(line * ENTRIES_IN_LINE, (line + 1) * ENTRIES_IN_LINE),
+    );
+  }
+
+  #write(lines: readonly string[] | undefined): void {
+    if (!lines) return;
+    const bytes = Buffer.from(
+      `${' '.repeat(CHECKSUM_BYTES)}${[asciiJson(this.#owner), ...lines].join('\n')}\n`,
+      'latin1',
+    );
     bytes.writeUInt32BE(crc32(bytes.subarray(CHECKSUM_BYTES), this.#checksumSeed));
     try {
       overwriteCacheFile(this.#file, bytes);
@@ -107,7 +140,9 @@ export class CacheTable<Value> {
 
   /** A scan of an unchanged library asks for the same keys in the same order, and then no index is built. */
   #find(key: string): Entry<Value> | undefined {
+    if (this.#next === this.#stored.length) this.#parseLine();
     if (this.#stored[this.#next]?.[0] !== key) {
+      while (this.#parseLine());
       this.#indexes ??= new Map(this.#stored.map(([stored], index) => [stored, index]));
       const index = this.#indexes.get(key);
       if (index === undefined) return undefined;
@@ -116,19 +151,32 @@ export class CacheTable<Value> {
     return this.#stored[this.#next++];
   }
 
-  #read(): Entry<Value>[] {
+  /** False if none is left. */
+  #parseLine(): boolean {
+    const lines = this.#unparsed;
+    if (!lines) return false;
+    this.#stored.push(...JSON.parse(lines.toString('latin1', 0, lines.indexOf('\n'))));
+    this.#unparsed = afterFirstLine(lines);
+    return true;
+  }
+
+  #read(): Buffer | undefined {
     try {
       const bytes = withRegularFile(this.#file, (descriptor, size, modified) => {
         if (Date.now() - modified > RENEW_AFTER_MS) markAsUsed(descriptor);
         return readAt(descriptor, 0, size);
       });
       const payload = bytes.subarray(CHECKSUM_BYTES);
-      if (bytes.readUInt32BE() !== crc32(payload, this.#checksumSeed)) return [];
-      return JSON.parse(payload.toString('latin1', payload.indexOf('\n')));
+      return bytes.readUInt32BE() === crc32(payload, this.#checksumSeed) ? afterFirstLine(payload) : undefined;
     } catch {
-      return [];
+      return undefined;
     }
   }
+}
+
+function afterFirstLine(lines: Buffer): Buffer | undefined {
+  const start = lines.indexOf('\n') + 1;
+  return start < lines.length ? lines.subarray(start) : undefined;
 }
 
 function markAsUsed(descriptor: number): void {

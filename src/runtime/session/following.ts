@@ -7,7 +7,7 @@ import { followHost } from '../features/agents/views.ts';
 import { findConfigFiles } from '../features/config/config.ts';
 import { haveSameItems } from '../model/collections.ts';
 import type { Host } from '../model/host.ts';
-import type { Progress } from '../model/job.ts';
+import { type Progress, pauseAfterReading } from '../model/job.ts';
 import type { Discovery, FoundSkill } from '../model/skill.ts';
 import type { Usage } from '../model/usage.ts';
 import type { Follower, FollowListener } from '../scan/follow.ts';
@@ -27,8 +27,7 @@ const USAGE_REREAD_MS = 30_000;
 const PROFILES_DELAY_MS = 100;
 const PROFILES_REREAD_MS = 2000;
 const POWERS_DELAY_MS = 250;
-/** No scan sees a change to a skill's other files, so they are looked at again, for at most this share of the time. */
-const POWERS_REREAD = { leastMs: 3000, share: 1 / 50 };
+const POWERS_LEAST_PAUSE_MS = 3000;
 
 /**
  * The new discovery with the old objects of all that has not changed, or the old discovery if nothing has. Indexes and
@@ -248,7 +247,8 @@ class PowerFollower {
     // The marks stay as they are if it fails, and the next reading tries again.
     await library.readPowers(library.host, { signal: this.#closing.signal }).catch(() => undefined);
     this.#isReading = false;
-    const pause = Math.max((performance.now() - start) / POWERS_REREAD.share, POWERS_REREAD.leastMs);
+    const skillCount = library.discoveryOf(library.host)?.skills.length ?? 0;
+    const pause = Math.max(pauseAfterReading(skillCount, performance.now() - start), POWERS_LEAST_PAUSE_MS);
     this.readSoon(this.#isOutdated ? POWERS_DELAY_MS : pause);
   }
 

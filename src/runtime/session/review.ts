@@ -3,13 +3,14 @@
 import { isDeepStrictEqual } from 'node:util';
 import { candidatesFor, rowsByRef } from '../catalog/targets.ts';
 import type { LibraryView } from '../catalog/view.ts';
+import type { Accepted } from '../changes/accepted.ts';
 import { confirmChanges, findUnshown, noteShown, planAccept, refuseAsUnseen } from '../features/review/accept.ts';
 import type { Change, SkillChange } from '../features/review/difference.ts';
 import { look, type Survey } from '../features/review/look.ts';
 import { applyPlan } from '../hosts/apply.ts';
 import { groupBy, memoizeWeak } from '../model/collections.ts';
 import { matchesWords } from '../model/filter.ts';
-import type { JobOptions } from '../model/job.ts';
+import { type JobOptions, pauseAfterReading } from '../model/job.ts';
 import { didYouMean, nearest } from '../model/nearest.ts';
 import { ok, type Refusal, type Result, refuse } from '../model/result.ts';
 import { foldText } from '../model/wording.ts';
@@ -26,6 +27,7 @@ interface LastLook {
   fault?: Refusal;
   whyUnrecorded?: string;
   survey?: Survey;
+  record?: Accepted;
   /** What was looked at, and when the next look is due though that has not changed. */
   inventory?: unknown;
   dueAt: number;
@@ -34,9 +36,7 @@ interface LastLook {
 
 const lastOf = memoizeWeak((_: Library): LastLook => ({ changes: [], dueAt: 0, restsUntil: 0 }));
 
-/** No watcher reports the files beside a SKILL.md, so they are looked at now and then: less often if that takes long. */
 const LEAST_PAUSE_MS = 10_000;
-const PAUSE_FOR_EACH_MS = 50;
 /** In a library of more skills, a run of changes does not set off a look for each. */
 const MOST_SKILLS_WITHOUT_REST = 1500;
 
@@ -59,7 +59,7 @@ export async function runLook(
   if (!(await lookAt(library, view, { ...job, mayWrite: !dryRun }))) return undefined;
   const end = performance.now();
   last.inventory = view.inventory;
-  last.dueAt = end + Math.max(LEAST_PAUSE_MS, PAUSE_FOR_EACH_MS * Math.min(end - start, 2000));
+  last.dueAt = end + Math.max(LEAST_PAUSE_MS, pauseAfterReading(view.inventory.skills.length, end - start));
   last.restsUntil = view.inventory.skills.length > MOST_SKILLS_WITHOUT_REST ? end + 3 * (end - start) : 0;
   return last.fault;
 }
@@ -67,16 +67,16 @@ export async function runLook(
 /** False if a write came in between, so that the result may be out of date. */
 async function lookAt(library: Library, view: LibraryView, options: Parameters<typeof look>[1]): Promise<boolean> {
   const [last, { writeCount }] = [lastOf(library), library];
-  const found = await look(view, options);
+  const found = await look(view, { ...options, record: last.record });
   if (library.writeCount !== writeCount) return false;
-  const { changes = [], whyUnrecorded, survey }: Partial<LastLook> = found.ok ? found.value : {};
+  const { changes = [], whyUnrecorded, survey, record }: Partial<LastLook> = found.ok ? found.value : {};
   const fault = found.ok ? undefined : found;
   const isSame =
     library.changes !== undefined &&
     isDeepStrictEqual([fault, whyUnrecorded], [last.fault, last.whyUnrecorded]) &&
     isDeepStrictEqual(survey?.partlyCompared, last.survey?.partlyCompared) &&
     isDeepStrictEqual(changes.map(plainChange), last.changes.map(plainChange));
-  Object.assign(last, { changes, fault, whyUnrecorded, survey });
+  Object.assign(last, { changes, fault, whyUnrecorded, survey, record });
   if (isSame) return true;
   library.lists.review = review;
   library.changes = {

@@ -186,11 +186,19 @@ async function findInstalled(agents: readonly Agent[], job: JobOptions = {}): Pr
   return installed;
 }
 
-/** Reads what the cache lacks. `table` names a cache for just these subjects, since it forgets all others. */
+interface ReadOptions extends JobOptions {
+  /** Names the cache. It forgets all but these subjects, unless they are only a part of those that it is for. */
+  table?: string;
+  isPart?: boolean;
+  /** All the subjects, also those that are not read now. */
+  others?: readonly [Subject, unknown][];
+}
+
+/** Reads what the cache lacks. */
 async function forEachFindings<Given extends readonly Use[]>(
   { env }: Agent,
   subjects: readonly [Subject, Given][],
-  { table, others = subjects, ...job }: JobOptions & { table?: string; others?: readonly [Subject, unknown][] },
+  { table, isPart, others = subjects, ...job }: ReadOptions,
   visit: (subject: Subject, findings: Findings, uses: Given) => Promise<unknown>,
 ): Promise<void> {
   const cache = table === undefined ? undefined : new CacheTable<Kept>(env, `powers ${table}`);
@@ -198,10 +206,13 @@ async function forEachFindings<Given extends readonly Use[]>(
   await forEachInJob(job, 'Reading what skills can do', subjects, async ([subject, uses]) =>
     visit(subject, await findingsOf(subject, paths, cache), uses),
   );
-  cache?.save();
+  await cache?.saveInJob(job, isPart);
 }
 
 const tableFor = (agents: readonly Agent[]) => `${agents.map(({ host }) => host.id).sort()} ${agents[0]?.env.project}`;
+
+/** Fewer skills are read sooner than a large library's cache. */
+const FEWEST_WORTH_CACHE = 20;
 
 type Agents = readonly [Agent, ...Agent[]];
 
@@ -214,8 +225,9 @@ export async function auditInstalled(
   const others = [...(await findInstalled(agents)).values()];
   const chosen = isWanted ? others.filter(([, uses]) => uses.some(isWanted)) : others;
   const audits: Audit[] = [];
-  const table = isWanted ? undefined : tableFor(agents);
-  await forEachFindings(agents[0], chosen, { ...job, table, others }, async (subject, findings, uses) => {
+  const isPart = isWanted !== undefined;
+  const table = isPart && chosen.length < FEWEST_WORTH_CACHE ? undefined : tableFor(agents);
+  await forEachFindings(agents[0], chosen, { ...job, table, isPart, others }, async (subject, findings, uses) => {
     const named = isWanted ? uses.toSorted((a, b) => Number(isWanted(b)) - Number(isWanted(a))) : uses;
     audits.push(await describe(subject, findings, named));
   });
@@ -249,7 +261,10 @@ export interface ViewAudit {
 
 const viewAudits = new WeakMap<Agent, ViewAudit>();
 
-/** The powers of every skill and plugin of one agent. What the files hold is cached, and a view is audited once. With `only`, the answer may lack all but those refs and plugins' keys. */
+/**
+ * The powers of every skill and plugin of one agent. What the files hold is cached, and a view is audited once. With
+ * `only`, the answer may lack all but those refs and plugins' keys.
+ */
 export async function auditView(
   agent: Agent,
   job: JobOptions = {},

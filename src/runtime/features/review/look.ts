@@ -86,7 +86,7 @@ async function survey(
       table.readAndKeep(key, fingerprint, () => ({ digest, watched, isPartial }), startedAt);
     return digests.set(each, digest);
   });
-  table.save();
+  await table.saveInJob(job);
   return { view, digests, partlyCompared };
 }
 
@@ -139,11 +139,16 @@ interface LookOptions extends JobOptions {
   mayWrite: boolean;
   /** Spares reading the files again, where only the record has changed. */
   earlier?: Survey;
+  /** Spares parsing the record again, unless it has changed. */
+  record?: Accepted;
 }
 
-export async function look(given: LibraryView, options: LookOptions): Promise<Result<Look & { survey: Survey }>> {
+export async function look(
+  given: LibraryView,
+  options: LookOptions,
+): Promise<Result<Look & { survey: Survey; record: Accepted }>> {
   const { env } = given;
-  const read = readAccepted(env);
+  const read = readAccepted(env, options.record);
   if (!read.ok) return read;
   const { entries } = read.value;
   const entryAt = (place: string | undefined) => {
@@ -201,17 +206,17 @@ export async function look(given: LibraryView, options: LookOptions): Promise<Re
   for (const departed of findDeparted(view, read.value, [...digests.keys()]))
     if (!isInOtherVersion(departed.places[0])) changes.push(describeDeparture(env, departed));
 
-  function record({ looked, entries: latest }: Accepted): void {
+  function addToRecord({ looked, entries: latest }: Accepted): void {
     for (const name of fresh) looked.add(name);
     for (const [place, entry] of additions)
       if (!latest.has(place) || (entry.to && latest.get(place)?.removed)) latest.set(place, entry);
   }
   if (options.mayWrite && !options.earlier && !failure && fresh.length + additions.size > 0)
-    failure = await underLock(env, () => amendAccepted(env, record)).catch((error) => error);
+    failure = await underLock(env, () => amendAccepted(env, addToRecord)).catch((error) => error);
   const whyUnrecorded = failure
     ? `This look could not be recorded in ${shortPath(env, stateFolder(env))} (${errorCode(failure) ?? errorMessage(failure)}), so later changes to skills that are seen for the first time will not show.`
     : undefined;
-  return ok({ changes: inOrder(changes), whyUnrecorded, survey: surveyed });
+  return ok({ changes: inOrder(changes), whyUnrecorded, survey: surveyed, record: read.value });
 }
 
 const KINDS = ['edited', 'added', 'removed'];
