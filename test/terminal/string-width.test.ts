@@ -23,8 +23,17 @@ test.each([
   expect(characters.filter(differs)).toEqual([]);
 });
 
+test('every letter, sign and emoji has the width that string-width gives it, also beside itself', () => {
+  const between = (first, last) => Array.from({ length: last - first }, (_, at) => String.fromCodePoint(first + at));
+  const characters = [...between(0x370, 0x500), ...between(0x2000, 0x2c00), ...between(0x1f000, 0x1fb00)];
+  const texts = characters.map((character) => `a${character}${character}`);
+  expect(texts.filter((text) => quickWidth(text) !== realWidth(text))).toEqual([]);
+});
+
 test.each([
   '',
+  '👍🏽',
+  '🇩🇪',
   '\x1b[1;36m中a\x1b[m',
   '🚀 go',
   '👩‍💻',
