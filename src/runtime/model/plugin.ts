@@ -1,4 +1,5 @@
 // A plugin: a package of skills, and often of agents, hooks and servers, that its host switches as a whole.
+import { groupBy } from './collections.ts';
 import type { Inventory, Root } from './skill.ts';
 
 export interface Plugin {
@@ -34,3 +35,8 @@ export interface PluginTies {
 /** The key of the plugin that a skill or row lies in. A plugin's commands and workflows are roots of their own. */
 export const pluginOf = ({ scope, source }: Pick<Root, 'scope' | 'source'>) =>
   scope === 'plugin' || scope === 'extension' ? source.replace(/\/(commands|workflows)$/, '') : undefined;
+
+/** Those of one plugin together, and each of the others alone. */
+export const groupByPlugin = <Item extends { plugin?: { key: string } }>(items: readonly Item[]): Item[][] => [
+  ...groupBy(items, (item) => item.plugin?.key ?? item).values(),
+];

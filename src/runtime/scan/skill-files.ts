@@ -18,9 +18,12 @@ export interface SkillFolder {
   isLone: boolean;
 }
 
+/** Any other Markdown file is a lone skill. */
+export const isOwnFileName = (name: string) => /^skills?\.md/i.test(name);
+
 /** `place` is a skill's folder, or its file. */
 export function findSkillFolder(place: string): SkillFolder {
-  const isOwnFile = /^skills?\.md/i.test(path.basename(place));
+  const isOwnFile = isOwnFileName(path.basename(place));
   if (!isOwnFile && tryStat(place)?.isDirectory()) return { folder: place, main: SKILL_FILE, isLone: false };
   return { folder: path.dirname(place), main: path.basename(place), isLone: !isOwnFile };
 }

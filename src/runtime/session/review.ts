@@ -12,6 +12,7 @@ import { groupBy, memoizeWeak } from '../model/collections.ts';
 import { matchesWords } from '../model/filter.ts';
 import { type JobOptions, pauseAfterReading } from '../model/job.ts';
 import { didYouMean, nearest } from '../model/nearest.ts';
+import { groupByPlugin } from '../model/plugin.ts';
 import { ok, type Refusal, type Result, refuse } from '../model/result.ts';
 import { foldText } from '../model/wording.ts';
 import type { ChangeItem, ReviewItem, ShownChange } from './data.ts';
@@ -81,7 +82,7 @@ async function lookAt(library: Library, view: LibraryView, options: Parameters<t
   library.lists.review = review;
   library.changes = {
     kinds: new Map(changes.map(({ ref, kind }) => [ref, kind])),
-    count: groupsOf(changes).length,
+    count: groupByPlugin(changes).length,
     isKnown: found.ok,
     compareAgain: () => lookAt(library, library.view, { mayWrite: false, earlier: last.survey, ...sliced(library) }),
   };
@@ -98,10 +99,6 @@ function plainChange(change: Change): ShownChange {
   return { key: keyOf(change), id, ref, kind, type, path, plugin, files, newPowers, stamp };
 }
 
-const groupsOf = (changes: readonly Change[]) => [
-  ...groupBy(changes, (change) => change.plugin?.key ?? change).values(),
-];
-
 /** It differs from the ref, under which the same skill may stand among the migrations. */
 const keyOf = ({ kind, type, ref }: SkillChange) =>
   `${kind === 'removed' || type === 'plugin' ? 'other' : 'skill'} ${ref}`;
@@ -112,7 +109,7 @@ interface Entry extends Pick<ChangeItem, 'kind' | 'key' | 'standsFor' | 'isInGro
 }
 
 function entriesOf(changes: readonly Change[]): Entry[] {
-  return groupsOf(changes).flatMap((members) => {
+  return groupByPlugin(changes).flatMap((members) => {
     const isInGroup = members.length > 1;
     const rows = members.map((change): Entry => ({ kind: 'change', key: keyOf(change), members: [change], isInGroup }));
     return isInGroup
@@ -175,7 +172,7 @@ function findChanges(library: Library, targets: readonly string[]): Result<Chang
       skills,
       () => changes.filter((each) => is(each.plugin?.name)),
     ].reduce<Change[]>((some, find) => (some.length > 0 ? some : find()), []);
-    const groups = groupsOf(matches);
+    const groups = groupByPlugin(matches);
     if (groups.length > 1)
       return refuse(
         'ambiguous',

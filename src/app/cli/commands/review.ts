@@ -6,6 +6,7 @@ import { wholeTable } from '../../../components/table.ts';
 import { groupBy } from '../../../runtime/model/collections.ts';
 import { briefPath, type Environment } from '../../../runtime/model/environment.ts';
 import { didYouMean, nearest } from '../../../runtime/model/nearest.ts';
+import { groupByPlugin } from '../../../runtime/model/plugin.ts';
 import type { Result } from '../../../runtime/model/result.ts';
 import { ok, refuse, refuseFor } from '../../../runtime/model/result.ts';
 import type { Review } from '../../../runtime/model/skill.ts';
@@ -94,7 +95,7 @@ const TO_SETTLE =
   'To read one whole: skilltop review TARGET. To accept: skilltop review --accept TARGET, or --accept-all. To switch one off: skilltop disable TARGET';
 
 function changesLines(env: Environment, changes: readonly ShownChange[], isWhole: boolean, width: number): Line[] {
-  const groups = [...groupBy(changes, (change) => change.plugin?.key ?? change).values()];
+  const groups = groupByPlugin(changes);
   const lines = groups.flatMap((members) => {
     if (members.length === 1) return [...changeLines(env, members[0] as ShownChange, isWhole, width), []];
     return [

@@ -19,8 +19,8 @@ import {
 import { type PowerRules, type Standing, whyPluginIsOff } from '../../model/power-rules.ts';
 import { SKILL_FILE, type Skill } from '../../model/skill.ts';
 import { CacheTable } from '../../scan/cache.ts';
-import { findSkillFolder, listSkillFiles, type SkillFile } from '../../scan/skill-files.ts';
-import { type Findings, findingsOf, type Kept, pathOf, type RuledPower, type Subject } from './subject.ts';
+import { findSkillFolder, isOwnFileName, listSkillFiles, type SkillFile } from '../../scan/skill-files.ts';
+import { type CachedFindings, type Findings, findingsOf, pathOf, type RuledPower, type Subject } from './subject.ts';
 
 /** An agent with its settings as they are now. A `LibraryView` is one. */
 export type Agent = Pick<LibraryView, 'host' | 'env' | 'inventory'>;
@@ -160,7 +160,7 @@ async function findInstalled(agents: readonly Agent[], job: JobOptions = {}): Pr
   function add(folder: string, main: string, use: Use): void {
     const key = `${folder}${path.sep}${main}`;
     const known = installed.get(key);
-    const isLone = !/^skills?\.md/i.test(main);
+    const isLone = !isOwnFileName(main);
     const subject = known?.[0] ?? { folder, main, isLone, isSkill: false, pluginFor: [], fingerprint: undefined };
     if (known) known[1].push(use);
     else installed.set(key, [subject, [use]]);
@@ -201,7 +201,7 @@ async function forEachFindings<Given extends readonly Use[]>(
   { table, isPart, others = subjects, ...job }: ReadOptions,
   visit: (subject: Subject, findings: Findings, uses: Given) => Promise<unknown>,
 ): Promise<void> {
-  const cache = table === undefined ? undefined : new CacheTable<Kept>(env, `powers ${table}`);
+  const cache = table === undefined ? undefined : new CacheTable<CachedFindings>(env, `powers ${table}`);
   const paths = new Set(others.map(([subject]) => pathOf(subject)));
   await forEachInJob(job, 'Reading what skills can do', subjects, async ([subject, uses]) =>
     visit(subject, await findingsOf(subject, paths, cache), uses),

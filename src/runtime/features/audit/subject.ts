@@ -32,7 +32,7 @@ export interface Findings {
 export const pathOf = ({ folder, main, isSkill }: Subject) => (isSkill ? childPath(folder, main) : folder);
 
 /** Findings in the cache. They hold while no watched entry changes, which takes no listing to tell. */
-export interface Kept {
+export interface CachedFindings {
   findings: Findings;
   /** The folders that were listed, and all in them that was looked at. */
   watched: string[];
@@ -66,7 +66,7 @@ export function fingerprintAll(
 export function findingsOf(
   subject: Subject,
   others: ReadonlySet<string>,
-  cache?: CacheTable<Kept>,
+  cache?: CacheTable<CachedFindings>,
 ): Findings | Promise<Findings> {
   const { folder, main, isSkill, pluginFor } = subject;
   // Plugins may share a folder, and then it also holds the skills of those that are not installed.

@@ -111,16 +111,16 @@ function readShown(env: Environment) {
   return { bytes, stamps: new Map(Object.entries(isRecord(json) && isRecord(json.stamps) ? json.stamps : {})) };
 }
 
-const placeOf = ({ entries }: Change) => entries[0]?.[0] ?? '';
+const recordKeyOf = ({ entries }: Change) => entries[0]?.[0] ?? '';
 
 /** Forgets the stamps of changes that are `settled`. Without write access it does nothing. */
 export async function noteShown(env: Environment, changes: readonly Change[], settled = false): Promise<void> {
   const isNoted = (stamps: Map<string, unknown>) =>
-    changes.every((change) => stamps.get(placeOf(change)) === (settled ? undefined : change.stamp));
+    changes.every((change) => stamps.get(recordKeyOf(change)) === (settled ? undefined : change.stamp));
   function write(): void {
     const { bytes: before, stamps } = readShown(env);
-    for (const change of changes) stamps.delete(placeOf(change));
-    for (const change of settled ? [] : changes) stamps.set(placeOf(change), change.stamp);
+    for (const change of changes) stamps.delete(recordKeyOf(change));
+    for (const change of settled ? [] : changes) stamps.set(recordKeyOf(change), change.stamp);
     const after = Buffer.from(
       JSON.stringify({ version: 1, stamps: Object.fromEntries([...stamps].slice(-MOST_SHOWN)) }),
     );
@@ -136,7 +136,7 @@ export async function noteShown(env: Environment, changes: readonly Change[], se
 /** The changes that differ from what a command last showed. Where it showed none of them, the user accepts unseen. */
 export function findUnshown(env: Environment, changes: readonly Change[], areAll: boolean): Change[] {
   const { stamps } = readShown(env);
-  const wasShown = (change: Change) => String(stamps.get(placeOf(change))).startsWith(`${change.before ?? ''}>`);
-  const bound = areAll && changes.some(wasShown) ? changes : changes.filter(wasShown);
-  return bound.filter((change) => stamps.get(placeOf(change)) !== change.stamp);
+  const wasShown = (change: Change) => String(stamps.get(recordKeyOf(change))).startsWith(`${change.before ?? ''}>`);
+  const mustMatch = areAll && changes.some(wasShown) ? changes : changes.filter(wasShown);
+  return mustMatch.filter((change) => stamps.get(recordKeyOf(change)) !== change.stamp);
 }

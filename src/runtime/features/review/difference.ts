@@ -40,6 +40,9 @@ export interface Change extends SkillChange {
   entries: [place: string, entry: Entry | undefined][];
 }
 
+const summarizePlugin = (plugin: SkillChange['plugin']) =>
+  plugin && { key: plugin.key, name: plugin.name, version: plugin.version, enabled: plugin.enabled };
+
 const withoutSecrets = <Found extends FoundPower>(power: Found) => ({ ...power, text: hideSecrets(power.text).text });
 
 /** The powers that the accepted files had. Where a file's text was not kept, the file itself serves if it is unchanged. */
@@ -79,7 +82,7 @@ async function findNewPowers(each: Tracked, powers: Power[], accepted: Snapshot,
 }
 
 /** A survey that is compared again, as after each accept, reads no file twice. */
-const knownOf = memoizeWeak((_: Tracked) => new Map<string, Pick<Change, 'files' | 'newPowers'>>());
+const differencesOf = memoizeWeak((_: Tracked) => new Map<string, Pick<Change, 'files' | 'newPowers'>>());
 
 export async function describeChange(
   { env }: LibraryView,
@@ -102,15 +105,15 @@ export async function describeChange(
       newPowers: await findNewPowers(each, powers, accepted, files),
     };
   }
-  const difference = knownOf(each).get(stamp) ?? (await compare());
-  knownOf(each).set(stamp, difference);
+  const difference = differencesOf(each).get(stamp) ?? (await compare());
+  differencesOf(each).set(stamp, difference);
   const entries: Change['entries'] = [[place, { ...entry, snapshot: after }]];
   if (link) entries.push([link, { id, to: place }]);
   return {
     ...{ id, ref, path, stamp, before, after, entries, ...difference },
     kind: before === undefined ? 'added' : 'edited',
     type: skill ? 'skill' : 'plugin',
-    plugin: plugin && { key: plugin.key, name: plugin.name, version: plugin.version, enabled: plugin.enabled },
+    plugin: summarizePlugin(plugin),
     tracked: each,
     formerPlace: isRelinked ? formerPlace : undefined,
   };
@@ -120,7 +123,7 @@ export const describeDeparture = (env: Environment, { snapshot, places, plugin, 
   ...rest,
   kind: 'removed',
   type: rest.ref === `plugin:${plugin?.key}` ? 'plugin' : 'skill',
-  plugin: plugin && { key: plugin.key, name: plugin.name, version: plugin.version, enabled: plugin.enabled },
+  plugin: summarizePlugin(plugin),
   files: [...(readSnapshot(env, snapshot)?.keys() ?? [])],
   newPowers: [],
   stamp: `${snapshot}>`,

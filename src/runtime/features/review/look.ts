@@ -12,9 +12,9 @@ import {
 } from '../../changes/accepted.ts';
 import { digestOfSnapshot, listSubject, snapshotKeeper } from '../../changes/snapshots.ts';
 import { tryLock } from '../../disk/lock.ts';
-import { groupBy } from '../../model/collections.ts';
 import { type Environment, journalFile, shortPath, stateFolder } from '../../model/environment.ts';
 import { forEachInJob, type JobOptions } from '../../model/job.ts';
+import { groupByPlugin } from '../../model/plugin.ts';
 import { actsByItself, type Power } from '../../model/power.ts';
 import { errorCode, errorMessage, ok, type Result } from '../../model/result.ts';
 import { CacheTable } from '../../scan/cache.ts';
@@ -93,9 +93,9 @@ async function survey(
 /** For as long as their survey lasts. */
 const powersOf = new WeakMap<Tracked, Power[]>();
 
-/** Most looks find nothing to judge, and then need no audit. */
-async function readPowers(view: LibraryView, open: readonly Tracked[], job: JobOptions): Promise<void> {
-  const unread = open.filter((each) => !powersOf.has(each));
+/** Most looks find nothing to queueOrRecord, and then need no audit. */
+async function readPowers(view: LibraryView, tracked: readonly Tracked[], job: JobOptions): Promise<void> {
+  const unread = tracked.filter((each) => !powersOf.has(each));
   if (unread.length === 0) return;
   const { skills, plugins } = await auditView(
     view,
@@ -173,7 +173,7 @@ export async function look(
 
   const changes: Change[] = [];
   const additions = new Map<string, Entry>();
-  async function judge(each: Tracked, digest: string, formerPlace: string, former?: Entry): Promise<void> {
+  async function queueOrRecord(each: Tracked, digest: string, formerPlace: string, former?: Entry): Promise<void> {
     const powers = powersOf.get(each) ?? [];
     const acting = powers.filter(actsByItself);
     const isUnchanged = former?.snapshot === digest && formerPlace === each.place;
@@ -187,7 +187,7 @@ export async function look(
   }
   const otherVersions = findOtherVersions(read.value, digests);
   const isInOtherVersion = (place = '') => otherVersions.size > 0 && otherVersions.has(cachedPluginAt(place));
-  const open: Parameters<typeof judge>[] = [];
+  const unaccepted: Parameters<typeof queueOrRecord>[] = [];
   await forEachInJob(options, 'Comparing skills', [...digests], ([each, digest]) => {
     const here = entryAt(each.link ?? each.place);
     // A link may have led elsewhere, and a folder may have taken the place of a link or given way to one.
@@ -195,14 +195,14 @@ export async function look(
     const former = entryAt(formerPlace);
     if (each.link && !here) additions.set(each.link, { id: each.id, to: each.place });
     const isKnown = (former?.snapshot === digest && formerPlace === each.place) || isInOtherVersion(each.place);
-    if (!isKnown || former?.unvetted) open.push([each, digest, formerPlace, former]);
+    if (!isKnown || former?.unvetted) unaccepted.push([each, digest, formerPlace, former]);
   });
   await readPowers(
     view,
-    open.map(([each]) => each),
+    unaccepted.map(([each]) => each),
     options,
   );
-  await forEachInJob(options, 'Comparing skills', open, (each) => judge(...each));
+  await forEachInJob(options, 'Comparing skills', unaccepted, (each) => queueOrRecord(...each));
   for (const departed of findDeparted(view, read.value, [...digests.keys()]))
     if (!isInOtherVersion(departed.places[0])) changes.push(describeDeparture(env, departed));
 
@@ -225,10 +225,4 @@ const rankOf = ({ newPowers, kind }: Change) =>
   (newPowers.some(actsByItself) ? 0 : newPowers.length > 0 ? 1 : 2) * KINDS.length + KINDS.indexOf(kind);
 
 /** A plugin stands where its gravest change does. */
-const inOrder = (changes: Change[]) =>
-  [
-    ...groupBy(
-      changes.sort((a, b) => rankOf(a) - rankOf(b)),
-      (change) => change.plugin?.key ?? change,
-    ).values(),
-  ].flat();
+const inOrder = (changes: Change[]) => groupByPlugin(changes.sort((a, b) => rankOf(a) - rankOf(b))).flat();

@@ -10,6 +10,7 @@ import { forEachInJob, type JobOptions } from '../../model/job.ts';
 import { type Plugin, pluginOf } from '../../model/plugin.ts';
 import { errorCode } from '../../model/result.ts';
 import type { Skill } from '../../model/skill.ts';
+import { isOwnFileName } from '../../scan/skill-files.ts';
 
 export interface Tracked {
   id: string;
@@ -52,7 +53,7 @@ export async function findTracked(view: LibraryView, job: JobOptions): Promise<T
   await forEachInJob(job, 'Finding skills', inventory.skills, (skill) => {
     if (skill.bodiless) return;
     const name = path.basename(skill.path);
-    const isLone = !/^skills?\.md/i.test(name);
+    const isLone = !isOwnFileName(name);
     const written = isLone ? skill.path : path.dirname(skill.path);
     const seen = childPath(resolve(path.dirname(written)), path.basename(written));
     const real = tryLstat(seen)?.isSymbolicLink() ? resolveLinks(seen) : seen;
