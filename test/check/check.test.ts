@@ -324,6 +324,20 @@ describe('--base', () => {
     expect(fs.existsSync(path.join(box.top, 'ran'))).toBe(false);
   });
 
+  it('finds a new power in an edited skill, in a new script, and where only the settings have changed', () => {
+    const box = team();
+    box.skill('db-seed', {}, 'Today is !`date`.');
+    box.put('.claude/settings.json', '{ "disableSkillShellExecution": true }');
+    box.commit();
+    const powers = () => box.report('--base', 'HEAD').newPowers.map(({ id, text }) => `${id} ${text}`);
+    box.skill('db-migrate', {}, 'In !`pwd`.');
+    box.put(`${NOTES}/scripts/run.sh`, 'true');
+    expect(powers().sort()).toEqual(['db-migrate pwd', 'release-notes scripts/run.sh']);
+    box.commit();
+    box.put('.claude/settings.json', '{}');
+    expect(powers().sort()).toEqual(['db-migrate pwd', 'db-seed date']);
+  });
+
   it('names an unknown ref, and a shallow clone', () => {
     const box = team();
     for (const ref of ['nowhere', '--all', ''])

@@ -3,14 +3,17 @@ import path from 'node:path';
 import { sentDescription } from '../../catalog/explain.ts';
 import { type Row, rowsOf } from '../../catalog/rows.ts';
 import type { LibraryView } from '../../catalog/view.ts';
+import { readStart } from '../../disk/files.ts';
 import type { NewPower, VerdictChange } from '../../model/check.ts';
 import { groupBy } from '../../model/collections.ts';
 import type { JobOptions } from '../../model/job.ts';
+import { LIMITS } from '../../model/limits.ts';
 import { type Audit, powerKey } from '../../model/power.ts';
 import type { HostId } from '../../model/row.ts';
+import { realFileOf, SKILL_FILE, type Skill } from '../../model/skill.ts';
 import { auditInstalled } from '../audit/audit.ts';
 import { isProjectSkill } from './requirements.ts';
-import type { Snapshot } from './snapshot.ts';
+import { LINK_MARK, type Snapshot } from './snapshot.ts';
 
 export interface Side {
   snapshot: Snapshot;
@@ -49,12 +52,71 @@ const audit = (
   isWanted?: Parameters<typeof auditInstalled>[2],
 ) => (first ? auditInstalled([first, ...others], job, isWanted) : []);
 
+/**
+ * Reading powers is slow, and most changes touch few skills. A skill is left out if it stands as it did, and its folder is
+ * the same and holds no link. A change to anything but skills, such as settings, may bear on them all.
+ */
+function findTouched(before: Side, after: Side): Parameters<typeof auditInstalled>[2] {
+  const folderOf = ({ snapshot }: Side, file: string) =>
+    path.relative(snapshot.top, path.dirname(file)).replaceAll(path.sep, '/');
+  const skillsOf = ({ views }: Side) =>
+    views.flatMap(({ host, inventory }) =>
+      inventory.skills.filter(({ bodiless }) => !bodiless).map((skill) => ({ host, skill })),
+    );
+  const standing = (side: Side, host: HostId, skill: Skill) =>
+    [
+      host,
+      skill.ref,
+      skill.id,
+      folderOf(side, realFileOf(skill)),
+      skill.valid,
+      skill.enabled,
+      skill.mode,
+      skill.shadowedBy,
+    ].join('\0');
+  const folders = new Set(
+    [before, after].flatMap((side) =>
+      skillsOf(side).flatMap(({ skill }) =>
+        [skill.path, realFileOf(skill)]
+          .filter((file) => path.basename(file) === SKILL_FILE)
+          .map((file) => folderOf(side, file)),
+      ),
+    ),
+  );
+  const [earlier, later] = [before.snapshot.entries, after.snapshot.entries];
+  const startOf = ({ snapshot }: Side, file: string) =>
+    readStart(path.join(snapshot.top, file), LIMITS.fileBytes).bytes;
+  const touched = new Set<string>();
+  for (const file of new Set([...earlier.keys(), ...later.keys()])) {
+    const isLink = later.get(file)?.startsWith(LINK_MARK);
+    const isSame =
+      earlier.get(file) === later.get(file) && (isLink || startOf(before, file).equals(startOf(after, file)));
+    if (isSame && !isLink) continue;
+    const above = file
+      .split('/')
+      .map((_, at, names) => names.slice(0, at + 1).join('/'))
+      .filter((folder) => folders.has(folder));
+    if (above.length === 0 && !isSame) return undefined;
+    for (const folder of above) touched.add(folder);
+  }
+  const known = new Set(skillsOf(before).map(({ host, skill }) => standing(before, host.id, skill)));
+  return ({ agent, skill }) => {
+    const folder = skill && folderOf(after, realFileOf(skill));
+    return (
+      !skill ||
+      !folders.has(folder as string) ||
+      touched.has(folder as string) ||
+      !known.has(standing(after, agent.host.id, skill))
+    );
+  };
+}
+
 /** Stands beside the ids of agents, for a power that exists whether or not any of them acts on it. */
 const IN_THE_FILES = '';
 
 /** A power is new where the files lacked it, since a teammate's own settings may let it act, and where only now it is in effect. */
 export async function findNewPowers(before: Side, after: Side, job: JobOptions): Promise<NewPower[]> {
-  const powerful = (await audit(after, job)).filter(({ powers }) => powers.length > 0);
+  const powerful = (await audit(after, job, findTouched(before, after))).filter(({ powers }) => powers.length > 0);
   // A skill that has moved is known by its id, and one that has a new name by its path.
   const namesOf = ({ snapshot }: Side, { id, path: file }: Pick<Audit, 'id' | 'path'>) => [id, snapshot.pathOf(file)];
   const names = new Set(powerful.flatMap((each) => namesOf(after, each)));

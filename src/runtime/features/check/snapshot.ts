@@ -19,6 +19,7 @@ export const USUAL_CLONE = '/home/user/project';
 const BESIDE_SKILLS = /^(skilltop\.ya?ml|skills-lock\.json|plugin\.json|\.\w+-plugin)$/;
 /** A commit can be forged to hold such a name, by which a copy would leave its folder. */
 const UNSAFE_NAME = path.sep === '/' ? /^(\.{0,2}|\.git)$/i : /^(\.{0,2}|\.git)$|[\\:]/i;
+export const LINK_MARK = '-> ';
 const MOST_LINKS_FOLLOWED = 40;
 const LONGEST_TARGET = 80;
 
@@ -26,6 +27,8 @@ export class Snapshot {
   readonly env: Environment;
   /** The copy of the repository's top. */
   readonly top: string;
+  /** Each file with its size and execute bit, and each link with `LINK_MARK` and its target. */
+  readonly entries = new Map<string, string>();
   readonly #tree: ProjectTree;
   readonly #list: ProjectTree['list'];
   readonly #taken = new Set<string>();
@@ -138,12 +141,14 @@ export class Snapshot {
         );
       makeFolder(parentOf(file));
       const place = path.join(this.top, file);
+      this.entries.set(file, `${size} ${isExecutable}`);
       fs.writeFileSync(place, read?.() ?? '', { mode: isExecutable ? 0o755 : 0o644, flag: 'wx' });
       // Of a file that is too large to read, only the size counts.
       if (!read) fs.truncateSync(place, size);
     }
     for (const [link, target] of links) {
       makeFolder(parentOf(link));
+      this.entries.set(link, LINK_MARK + target);
       fs.symlinkSync(target, path.join(this.top, link));
     }
   }
