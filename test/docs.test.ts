@@ -6,7 +6,8 @@ import { defineProgram } from '../src/app/cli/definition.ts';
 import { COMMAND_GROUPS } from '../src/app/tui/keymap.ts';
 import { helpSections } from '../src/app/tui/screens/help.ts';
 import { configSchema } from '../src/runtime/features/config/schema.ts';
-import { CODES, HARMS } from '../src/runtime/features/doctor/codes.ts';
+import { CODES } from '../src/runtime/features/doctor/codes.ts';
+import { HARMS } from '../src/runtime/model/problem.ts';
 
 const root = path.resolve(import.meta.dirname, '..');
 const pages = ['README.md', ...fs.readdirSync(path.join(root, 'docs')).map((name) => `docs/${name}`)].filter((page) =>

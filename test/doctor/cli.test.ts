@@ -11,21 +11,19 @@ const QUOTED = 'description: "Use when: asked"';
 const textOf = (file) => fs.readFileSync(file, 'utf8');
 
 describe('doctor', () => {
-  it('prints as a compiler does, with the effect on each agent that is set up', () => {
+  it('prints as a compiler does, with the effect on each agent that is asked for', () => {
     const box = clinic('mevedel');
     box.write(path.join(box.home, '.claude.json'), '{}');
     box.link(box.local, path.join(box.project, '.claude/skills'));
     box.add('a', 'description: \x1b[1mUse when: asked', undefined, box.local);
-    const { code, stdout } = box.cli('doctor');
+    const { code, stdout } = box.cli('doctor', '--host', 'all');
+    expect(box.cli('doctor').stdout).not.toContain('Claude');
     expect(code).toBe(1);
     expect(stdout).toContain(
-      [
-        '    3 | description: \\x1b[1mUse when: asked',
-        '      |                             ^',
-        '      = mevedel skips the skill.',
-        '      = Claude Code accepts the skill.',
-      ].join('\n'),
+      ['    3 | description: \\x1b[1mUse when: asked', '      |                             ^'].join('\n'),
     );
+    for (const effect of ['mevedel skips', 'Claude Code accepts'])
+      expect(stdout).toContain(`      = ${effect} the skill.`);
     expect(stdout).toMatch(/^\.mevedel\/skills\/a\/SKILL\.md:3:26: error: .* \[malformed_frontmatter\]$/m);
     expect(stdout).not.toContain('\x1b');
     expect(box.cli('doctor', '--host', 'claude').code).toBe(0);

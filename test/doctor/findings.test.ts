@@ -115,16 +115,16 @@ describe.each(HOSTS.map(({ id }) => id))('for %s', (hostId) => {
     ]);
   });
 
-  it('finds scripts that cannot run, and looks no deeper than the body points', async () => {
-    const box = holding(skillWith('a', 'description: Fine.', 'Run `$SKILL_DIR/tools/named.py`.'));
-    const script = (name, text = '#!/bin/sh\n') => box.write(path.join(box.user, 'a', name), text);
-    for (const name of ['run', 'scripts/go.sh', 'tools/named.py', 'assets/deep/other.sh']) script(name);
-    script('scripts/module.py', 'import os\n');
-    fs.chmodSync(script('scripts/fine.sh'), 0o755);
-    const names = async () => (await box.findings()).map((finding) => path.basename(finding.path));
-    expect(await names()).toEqual(['run', 'go.sh', 'named.py']);
-    fs.chmodSync(script('run'), 0o755);
-    expect(await names()).toEqual(['go.sh', 'named.py']);
+  it('finds a script that the body runs by name and that cannot run, and no other', async () => {
+    const box = holding(
+      skillWith('a', 'description: Fine.', 'Run `$SKILL_DIR/tools/named.py`, and `scripts/ok.sh -v`.'),
+    );
+    const script = (name) => box.write(path.join(box.user, 'a', name), '#!/bin/sh\n');
+    for (const name of ['run', 'scripts/go.sh', 'tools/named.py']) script(name);
+    fs.chmodSync(script('scripts/ok.sh'), 0o755);
+    expect(await box.findings()).toMatchObject([{ skill: 'a', path: path.join(box.user, 'a/tools/named.py') }]);
+    fs.chmodSync(script('tools/named.py'), 0o755);
+    expect(await box.findings()).toEqual([]);
   });
 
   it('finds dependencies that are missing, broken further down or circular', async () => {

@@ -149,6 +149,7 @@ const REPAIRING: readonly CommandSpec[] = [
       new Option('--fix', 'make the repairs that are certain, as one change'),
       new Option('--strict', 'exit 1 on a warning too'),
       new Option('--quiet', 'leave out the notes'),
+      new Option('--all', 'print each finding, also where one repeats'),
     ],
     writes: ({ fix }) => fix,
     load: async () => (await import('./commands/doctor.ts')).doctor,

@@ -7,10 +7,10 @@ import { wrapped } from '../../components/prose.ts';
 import { keepEnd, startOf, visible, widthOf } from '../../components/text.ts';
 import { groupBy } from '../../runtime/model/collections.ts';
 import type { Severity } from '../../runtime/model/problem.ts';
-import { SEVERITIES } from '../../runtime/model/problem.ts';
+import { HARMS, SEVERITIES } from '../../runtime/model/problem.ts';
 import { VERDICT_WORDS } from '../../runtime/model/row.ts';
-import { counted, listed, sentence } from '../../runtime/model/wording.ts';
-import type { CheckupSummary, Finding } from '../../runtime/session/doctor.ts';
+import { counted, formatNumber, listed, sentence } from '../../runtime/model/wording.ts';
+import type { CheckupSummary, Finding, Repeats } from '../../runtime/session/doctor.ts';
 import { describeRemedy } from './remedy.ts';
 
 type HostEffect = Finding['effects'][number];
@@ -23,22 +23,75 @@ export const SEVERITY_TONES: Record<Severity, Tone> = { error: 'bad', warning: '
 const GUTTER = 6;
 const below = (text: string, tone: Tone = 'dim') => ({ lead: span(`${' '.repeat(GUTTER)}= `, 'dim'), text, tone });
 
-const placeOf = ({ path, line, column }: Finding, shown: PathShown) =>
+const placeOf = ({ path, line, column }: Pick<Finding, 'path' | 'line' | 'column'>, shown: PathShown) =>
   [shown(path), line, column].filter((part) => part !== undefined).join(':');
 
-/** As a compiler prints it. The first line is never wrapped, so that editors and CI can read it. */
+/** The findings of a report stay within this many lines, which leaves room for what follows them. */
+const MOST_LINES = 270;
+
+/** Under a heading for each harm. A folded report that is still long names fewer skills, and then keeps only first lines. */
+export function reportLines(findings: readonly Finding[], shown: PathShown, width: number, isWhole: boolean): Line[] {
+  const layOut = (linesOf: (finding: Finding) => Line[]) =>
+    [...groupBy(findings, ({ harm }) => harm)].flatMap(([harm, group]): Line[] => [
+      [span(HARMS[harm], 'title')],
+      ...group.flatMap(linesOf),
+    ]);
+  const full = (named: number) => (finding: Finding) => [
+    ...findingLines(finding, shown, width),
+    ...repeatLines(finding, shown, width, named),
+    [],
+  ];
+  const brief = (finding: Finding) => [firstLine(finding, shown), ...repeatLines(finding, shown, width, 0)];
+  let lines: Line[] = [];
+  for (const linesOf of [full(5), full(0), brief]) {
+    lines = layOut(linesOf);
+    if (isWhole || lines.length <= MOST_LINES) break;
+  }
+  return lines;
+}
+
+/** "212 findings in 200 skills". */
+export const describeRepeats = ({ count, skillCount }: Repeats) =>
+  skillCount === 1
+    ? `${formatNumber(count)} times in this skill`
+    : `${count > skillCount ? `${formatNumber(count)} times ` : ''}in ${formatNumber(skillCount)} skills`;
+
+/** The count of a folded finding, and where it is in up to `named` further skills. */
+function repeatLines({ repeats }: Finding, shown: PathShown, width: number, named: number): Line[] {
+  if (!repeats) return [];
+  const others = repeats.skills.slice(1, named + 1);
+  const rest = repeats.skillCount - 1 - others.length;
+  const indent = gap(GUTTER + 2);
+  return [
+    ...wrapped([below(`Found ${describeRepeats(repeats)}.${others.length > 0 ? ' Also in:' : ''}`, 'strong')], width),
+    ...others.map((each) => [
+      indent,
+      span(each.count > 1 ? `${each.skill} (${each.count})` : each.skill),
+      span(`  ${placeOf(each, shown)}`, 'dim'),
+    ]),
+    ...(others.length > 0 && rest > 0 ? [[indent, span(`and ${formatNumber(rest)} more`, 'dim')]] : []),
+  ];
+}
+
+/** It is never wrapped, so that editors and CI can read it. The skill is named where its path does not do that. */
+function firstLine(finding: Finding, shown: PathShown): Line {
+  const { severity, code, message, skill, path } = finding;
+  return [
+    span(`${placeOf(finding, shown)}: `, 'strong'),
+    span(`${severity}: `, SEVERITY_TONES[severity]),
+    span(shown(path).split(/[\\/]/).includes(skill) ? message : `${skill}: ${message}`),
+    span(` [${code}]`, 'dim'),
+  ];
+}
+
+/** As a compiler prints it. */
 export function findingLines(finding: Finding, shown: PathShown, width: number): Line[] {
-  const { severity, code, message, remedy, repair, effects } = finding;
+  const { remedy, repair, effects } = finding;
   const advice = repair
     ? below(`--fix can ${repair}${finding.needsNaming ? ', if you name the skill' : ''}.`, 'good')
     : remedy && below(describeRemedy(remedy, 'command'), 'plain');
   return [
-    [
-      span(`${placeOf(finding, shown)}: `, 'strong'),
-      span(`${severity}: `, SEVERITY_TONES[severity]),
-      span(message),
-      span(` [${code}]`, 'dim'),
-    ],
+    firstLine(finding, shown),
     ...excerptLines(finding, width),
     ...wrapped([...describeEffects(effects).map((text) => below(text)), ...(advice ? [advice] : [])], width),
   ];
@@ -49,11 +102,16 @@ export function findingDetail(finding: Finding, shown: PathShown, width: number)
   const { message, remedy, repair, effects } = finding;
   const advice = repair ? `r can ${repair}.` : remedy && describeRemedy(remedy, 'app');
   return [
-    { text: placeOf(finding, shown), tone: 'title' },
+    {
+      text: `${HARMS[finding.harm]}${finding.repeats ? `: found ${describeRepeats(finding.repeats)}` : ''}`,
+      tone: 'title',
+    },
+    { text: placeOf(finding, shown), tone: 'strong' },
     { text: message },
     ...excerptLines(finding, width),
     ...describeEffects(effects).map((text) => below(text)),
     ...(advice ? [below(advice, repair ? 'good' : 'plain')] : []),
+    ...(finding.repeats && finding.repeats.skillCount > 1 ? repeatLines(finding, shown, width, Infinity) : []),
   ];
 }
 
@@ -86,8 +144,12 @@ function outcomeOf({ status, severity }: HostEffect): readonly [one: string, man
   return [`accepts the skill${state}`, `accept the skill${state}`];
 }
 
-/** A sentence for each group of agents that fare alike. */
+/** A sentence for each group of agents that fare alike. None where it would only say that all of them go on as before. */
 function describeEffects(effects: readonly HostEffect[]): string[] {
+  const differ = new Set(effects.map(({ severity }) => severity)).size > 1;
+  const tells = ({ severity, status, detail }: HostEffect) =>
+    severity === 'error' || detail || (severity && status === 'unseen');
+  if (!differ && !effects.some(tells)) return [];
   const groups = groupBy(effects, (effect) => `${outcomeOf(effect)[0]} ${effect.detail}`);
   return Array.from(groups.values(), (group) => {
     const [first] = group as [HostEffect];
@@ -104,9 +166,9 @@ export function describeCheckup({ hosts, skillCount, counts }: CheckupSummary): 
 }
 
 export function findingJson(finding: Finding) {
-  const { path, line, column, severity, code, message, remedy, excerpt, repair, ref, effects } = finding;
+  const { path, line, column, severity, code, message, remedy, excerpt, repair, ref, effects, skill, harm } = finding;
   return {
-    ...{ path, line, column, severity, code, message },
+    ...{ path, line, column, severity, code, message, skill, harm },
     remedy: remedy && describeRemedy(remedy, 'command'),
     ...{ repair, ref, text: excerpt?.text },
     effects: effects.map(({ hostLabel: _, ...effect }) => effect),

@@ -3,6 +3,17 @@ export const SEVERITIES = ['error', 'warning', 'note'] as const;
 
 export type Severity = (typeof SEVERITIES)[number];
 
+/** What a fault does to what the model gets, the worst first. */
+export const HARMS = {
+  unseen: 'The agent does not see the skill',
+  misread: 'The model gets something other than was written',
+  broken: 'Listed, but cannot work',
+  weak: 'Weak or out of step',
+  untidy: 'Untidy, and nothing is lost',
+} as const;
+
+export type Harm = keyof typeof HARMS;
+
 /** Lines and columns count from 1, and columns in UTF-16 units, as editors do. */
 export interface SourceRange {
   line: number;

@@ -308,4 +308,4 @@ const OWNERS = new Map([
 export const describeOwner = ({ scope, plugin }: Pick<FoundSkill, 'scope' | 'plugin'>) =>
   OWNERS.get(plugin === undefined ? scope : 'plugin');
 
-export const isBundled = (skill: FoundSkill) => describeOwner(skill) === BUNDLED;
+export const isBundled = (skill: Pick<FoundSkill, 'scope' | 'plugin'>) => describeOwner(skill) === BUNDLED;

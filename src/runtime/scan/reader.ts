@@ -111,6 +111,7 @@ export function ignoredFieldHints(host: string, yaml: string, { userOnly, modelO
     .map(([field]) => ({
       code: 'foreign_field',
       severity: 'note',
+      field,
       message: `${host} ignores ${field}.`,
       line: lineOfField(yaml, field),
     }));

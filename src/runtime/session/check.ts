@@ -97,7 +97,7 @@ async function checkWithDoctor(
     return hosts.map(({ host }) => ({
       code,
       host: host as HostId,
-      id: finding.subject,
+      id: finding.skill,
       message,
       path: finding.path,
       line,

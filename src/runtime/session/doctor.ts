@@ -1,21 +1,21 @@
 // Runs the doctor, lists its findings and prepares its repairs. The session keeps the last checkup.
 
 import fs from 'node:fs';
-import path from 'node:path';
 import { rowsOf } from '../catalog/rows.ts';
 import { resolveTarget, rowsFor } from '../catalog/targets.ts';
 import type { LibraryView } from '../catalog/view.ts';
 import { otherHosts } from '../features/agents/views.ts';
 import { checkLibrary, checkPaths } from '../features/doctor/checkup.ts';
+import { describeCode } from '../features/doctor/codes.ts';
 import { markOwners } from '../features/doctor/collect.ts';
 import type { FileRepair, RepairPlan, SkippedRepair } from '../features/doctor/repair-plan.ts';
 import type * as doctor from '../features/doctor/types.ts';
-import { memoizeWeak } from '../model/collections.ts';
+import { HOSTS } from '../hosts/index.ts';
+import { groupBy, memoizeWeak } from '../model/collections.ts';
 import { matchesWords } from '../model/filter.ts';
 import type { JobOptions } from '../model/job.ts';
-import { SEVERITIES, type Severity } from '../model/problem.ts';
+import type { Severity } from '../model/problem.ts';
 import { ok, type Result, refuse } from '../model/result.ts';
-import { MISNAMED_SKILL_FILE } from '../model/skill.ts';
 import { decodeText } from '../scan/content.ts';
 import type { Item, Query } from './data.ts';
 import type { Library } from './library.ts';
@@ -23,8 +23,10 @@ import type { ListSources } from './lists.ts';
 import { loadOtherViews, type PreparedChange } from './plans.ts';
 
 export interface Finding extends Item, Omit<doctor.Finding, 'file' | 'effects'> {
-  /** The skill's folder, or the file's name. */
-  subject: string;
+  /** Present where it is the first of several of one kind, and stands for them all. */
+  repeats?: Repeats;
+  /** Findings with the same harm, severity and code are of one kind. */
+  kind: string;
   ref?: string;
   effects: readonly (Omit<doctor.HostEffect, 'host'> & { host: string; hostLabel: string })[];
   /** The file is someone else's, so it is repaired only when the user names it. */
@@ -33,9 +35,22 @@ export interface Finding extends Item, Omit<doctor.Finding, 'file' | 'effects'> 
   isSettings: boolean;
 }
 
+export interface Repeats {
+  count: number;
+  skillCount: number;
+  /** How many of them have a repair. */
+  repairCount: number;
+  /** What their code means. */
+  meaning?: string;
+  /** The first skills, each with the place of its first finding. */
+  skills: readonly (Pick<doctor.Finding, 'skill' | 'path' | 'line'> & { count: number })[];
+}
+
 export interface FindingsQuery extends Query {
-  /** By default they come by file, and the files with the gravest findings last. */
-  gravestFirst?: boolean;
+  /** Findings of one kind are folded into their first, unless a filter is given. */
+  folded?: boolean;
+  /** The kinds that stay unfolded. */
+  unfolded?: readonly string[];
 }
 
 export interface CheckupSummary {
@@ -50,11 +65,11 @@ export interface CheckupSummary {
 }
 
 export interface DoctorRequest {
-  /** Absolute paths to check by every host's reading rules, in place of the library. */
+  /** Absolute paths to check in place of the library. */
   paths?: readonly string[];
-  /** With paths, only the session's host counts. */
+  /** The user asked for the session's host, so nothing is said of another. */
   onlyThisHost?: boolean;
-  /** With paths, also find out whose files they are, which a repair must know. */
+  /** Also find out whose the files are and who links to them, which a repair must know. */
   willRepair?: boolean;
   /** Only these skills of the library. */
   targets?: readonly string[];
@@ -81,11 +96,11 @@ function lastChecked(library: Library): Checked {
 }
 
 /** Full scans of the session's host, which comes first, and of the others that are present. */
-async function loadViews(library: Library, job: JobOptions): Promise<[LibraryView, ...LibraryView[]]> {
+async function loadViews(library: Library, job: JobOptions, isAlone = false): Promise<[LibraryView, ...LibraryView[]]> {
   const [given, ...rest] = stateOf(library).views ?? [];
   if (given) return [given, ...rest];
   const { host, env, start } = library;
-  const others = otherHosts({ host, env, context: start.context });
+  const others = isAlone ? [] : otherHosts({ host, env, context: start.context });
   if (library.following) await library.rescan();
   if (library.isScanned() && library.depth === 'full')
     return [library.view, ...(await library.loadViews(others, 'full', job))];
@@ -134,7 +149,8 @@ async function checkGivenPaths(
   paths: readonly string[],
   job: JobOptions,
 ): Promise<Result<Checked>> {
-  const checkup = await checkPaths(library.env, paths, request.onlyThisHost ? [library.host] : undefined, job);
+  const asked = request.forAllHosts ? HOSTS : request.onlyThisHost ? [library.host] : undefined;
+  const checkup = await checkPaths(library.env, paths, asked, job);
   if (!checkup.ok) return checkup;
   if (request.willRepair) await markOwners(checkup.value.files, await loadViews(library, job));
   return ok({ request, paths, checkup: checkup.value });
@@ -147,7 +163,8 @@ async function checkInstalled(
   job: JobOptions,
 ): Promise<Result<Checked>> {
   const { targets = [], forAllHosts, errorsOnly } = request;
-  const views = await loadViews(library, job);
+  const onlyFirstHost = request.onlyThisHost;
+  const views = await loadViews(library, job, onlyFirstHost && !request.willRepair);
   let paths = knownPaths;
   if (!paths && targets.length > 0) {
     const named = rowsFor(views[0], targets);
@@ -156,16 +173,17 @@ async function checkInstalled(
     paths = named.value.map((row) => row.path);
   }
   const rows = paths?.map((file) => ({ path: file }));
-  return ok({ request, paths, checkup: await checkLibrary(views, { ...job, rows, forAllHosts, errorsOnly }) });
+  return ok({
+    request,
+    paths,
+    checkup: await checkLibrary(views, { ...job, rows, onlyFirstHost, forAllHosts, errorsOnly }),
+  });
 }
 
 const noSuchPath = (given: readonly string[]) =>
   refuse('not_found', `There is no file or folder ${given.find((file) => !fs.existsSync(file))}.`);
 
 const needsNaming = ({ file }: doctor.Finding) => file.ownership !== undefined && !file.isNamed;
-
-const subjectOf = (file: string) =>
-  path.basename(MISNAMED_SKILL_FILE.test(path.basename(file)) ? path.dirname(file) : file);
 
 const summarize = memoizeWeak(({ hosts, files, findings, notes }: doctor.Checkup): CheckupSummary => {
   const count = (wanted: Severity) => findings.filter(({ severity }) => severity === wanted).length;
@@ -174,7 +192,7 @@ const summarize = memoizeWeak(({ hosts, files, findings, notes }: doctor.Checkup
     hosts: hosts.map(({ id, label }) => ({ id, label })),
     skillCount: files.filter(({ analysis }) => analysis).length,
     counts: { error: count('error'), warning: count('warning'), note: count('note') },
-    repairableCount: new Set(repairable.flatMap((finding) => (needsNaming(finding) ? [] : finding.file))).size,
+    repairableCount: new Set(repairable.flatMap((finding) => (needsNaming(finding) ? [] : finding.path))).size,
     hasRepairs: repairable.length > 0,
     notes,
   };
@@ -182,14 +200,35 @@ const summarize = memoizeWeak(({ hosts, files, findings, notes }: doctor.Checkup
 
 interface Entry extends Item {
   finding: doctor.Finding;
+  /** All that a folded entry stands for. */
+  members?: readonly doctor.Finding[];
 }
 
-export function plainFinding({ key, finding }: Entry): Finding {
+const kindOf = ({ harm, severity, code }: doctor.Finding) => `${harm} ${severity} ${code}`;
+
+const MOST_SKILLS_NAMED = 30;
+
+function describeRepeats(members: readonly doctor.Finding[]): Repeats {
+  const bySkill = [...groupBy(members, ({ file }) => file).values()] as [doctor.Finding, ...doctor.Finding[]][];
+  return {
+    count: members.length,
+    skillCount: bySkill.length,
+    repairCount: members.filter(({ repair }) => repair).length,
+    meaning: describeCode(members[0]?.code ?? '')?.meaning,
+    skills: bySkill
+      .slice(0, MOST_SKILLS_NAMED)
+      .map(({ 0: { skill, path, line }, length: count }) => ({ skill, path, line, count })),
+  };
+}
+
+export function plainFinding({ key, finding, members }: Entry): Finding {
   const { file, effects, ...problem } = finding;
   return {
     ...problem,
     key,
-    subject: subjectOf(finding.path),
+    kind: kindOf(finding),
+    repeats: members && describeRepeats(members),
+    standsFor: members?.length,
     ref: file.verdicts.find(({ metadata }) => metadata)?.key,
     effects: effects.map(({ host, ...effect }) => ({ host: host.id, ...effect, hostLabel: host.label })),
     needsNaming: needsNaming(finding),
@@ -201,25 +240,32 @@ const entriesOf = memoizeWeak(({ findings }: doctor.Checkup) =>
   findings.map((finding, index): Entry => ({ key: `${index} ${finding.path}`, finding })),
 );
 
-/** Among equally grave findings, those that can be repaired come first. */
-const rankOf = ({ finding }: Entry) => 2 * SEVERITIES.indexOf(finding.severity) + (finding.repair ? 0 : 1);
+const kindsOf = memoizeWeak((checkup: doctor.Checkup) => groupBy(entriesOf(checkup), ({ finding }) => kindOf(finding)));
 
-const gravestFirst = memoizeWeak((checkup: doctor.Checkup) =>
-  entriesOf(checkup).toSorted((a, b) => rankOf(a) - rankOf(b)),
-);
+/** This many findings of one kind are each worth reading, if they are about different skills and say different things. */
+const FEW = 3;
 
-const findingsList: ListSources['doctor'] = (library, query) => {
+function fold(kind: string, entries: readonly Entry[]): readonly Entry[] {
+  const members = entries.map(({ finding }) => finding);
+  const differIn = (part: 'file' | 'message') => new Set(members.map((each) => each[part])).size === members.length;
+  if (members.length <= FEW && differIn('file') && differIn('message')) return entries;
+  return [{ key: kind, finding: members[0] as doctor.Finding, members }];
+}
+
+const findingsList: ListSources['doctor'] = (library, { filter, folded, unfolded }) => {
   const { checkup } = lastChecked(library);
-  const { filter } = query;
-  const entries = query.gravestFirst ? gravestFirst(checkup) : entriesOf(checkup);
-  const matches = ({ finding }: Entry) =>
-    matchesWords(filter ?? '', `${finding.severity} ${subjectOf(finding.path)} ${finding.code} ${finding.message}`);
-  return { items: filter ? entries.filter(matches) : entries, summary: summarize(checkup), toPlain: plainFinding };
+  const matches = ({ finding: { severity, skill, code, message } }: Entry) =>
+    matchesWords(filter ?? '', `${severity} ${skill} ${code} ${message}`);
+  const items = filter
+    ? entriesOf(checkup).filter(matches)
+    : [...kindsOf(checkup)].flatMap(([kind, all]) => (folded && !unfolded?.includes(kind) ? fold(kind, all) : all));
+  return { items, summary: summarize(checkup), toPlain: plainFinding };
 };
 
 export interface RepairRequest {
   kind: 'repair';
-  /** The key of a finding. That names its file, which is then repaired whoever owns it. By default, all files. */
+  /** The key of a finding. That names its file, which is then repaired whoever owns it. That of a kind
+   * stands for all its findings, and names none. By default, all files. */
   finding?: string;
   /** The keys of rows. Their files are repaired whoever owns them, and no checkup is needed first. */
   targets?: readonly string[];
@@ -238,18 +284,23 @@ async function filesToRepair(
   library: Library,
   { finding, targets }: RepairRequest,
   job: JobOptions,
-): Promise<Result<readonly doctor.CheckedFile[]>> {
+): Promise<Result<Pick<doctor.Checkup, 'files' | 'findings'>>> {
   if (!targets) {
     const { checkup } = lastChecked(library);
-    const named = entriesOf(checkup).filter(({ key }) => key === finding);
-    return ok(finding === undefined ? checkup.files : named.map((entry) => ({ ...entry.finding.file, isNamed: true })));
+    const chosen = finding === undefined ? entriesOf(checkup) : kindsOf(checkup).get(finding);
+    const findings =
+      chosen?.map((entry) => entry.finding) ??
+      entriesOf(checkup).flatMap(({ key, finding: one }) =>
+        key === finding ? { ...one, file: { ...one.file, isNamed: true } } : [],
+      );
+    return ok({ files: [...new Set(findings.map(({ file }) => file))], findings });
   }
   const rows = rowsFor(library.view, targets);
   if (!rows.ok) return rows;
   const { collectNamedFiles } = await import('../features/doctor/named-repairs.ts');
   // Renaming a file would break another agent's link to it, so only then do the others have to be read.
   const others = rows.value.every(({ skill }) => skill) ? [] : await loadOtherViews(library, job);
-  return ok(await collectNamedFiles([library.view, ...others], rows.value, job));
+  return ok({ files: await collectNamedFiles([library.view, ...others], rows.value, job), findings: [] });
 }
 
 /** What a repair would do to the file of a row. Nothing if there is none, or the row would be as broken after it. */
@@ -270,7 +321,7 @@ export async function prepareRepair(
   const files = await filesToRepair(library, request, job);
   if (!files.ok) return files;
   const checked = request.targets ? undefined : lastChecked(library);
-  const planned = await planRepairs(library.env, { files: files.value }, job);
+  const planned = await planRepairs(library.env, files.value, job);
   const origin = { host: library.host.id, across: checked?.request.forAllHosts || undefined };
   const diffOf = memoizeWeak((repair: FileRepair) =>
     unifiedDiff(shownText(repair, repair.before), shownText(repair, repair.after)),

@@ -15,14 +15,14 @@ import type { Repairs } from '../../../runtime/session/doctor.ts';
 import { describeNotes } from '../../present/change.ts';
 import { diffLines, diffText, repairLines, skippedLines } from '../../present/diffs.ts';
 import type { PathShown } from '../../present/findings.ts';
-import { describeCheckup, findingJson, findingLines } from '../../present/findings.ts';
+import { describeCheckup, findingJson, reportLines } from '../../present/findings.ts';
 import { withRemedy } from '../../present/remedy.ts';
 import { canAsk, confirmed } from '../answers.ts';
 import { changeAnswer } from '../changes.ts';
 import type { Answer, Request, Run } from '../command.ts';
 import { outputWidth } from '../output.ts';
 
-type Own = { fix: boolean; strict: boolean; quiet: boolean };
+type Own = { fix: boolean; strict: boolean; quiet: boolean; all: boolean };
 
 export const doctor: Run<Own> = async (request) => {
   const { session, start, args, options } = request;
@@ -30,20 +30,22 @@ export const doctor: Run<Own> = async (request) => {
   const hasPaths = missing.length < args.length;
   if (hasPaths && missing.length > 0) return refuse('not_found', `There is no file or folder ${missing[0]}.`);
   const forAllHosts = options.host === ALL_HOSTS;
-  const scope = hasPaths
-    ? { paths: args.map((arg) => path.resolve(arg)), onlyThisHost: options.host !== undefined && !forAllHosts }
-    : { targets: args };
-  const checked = await session.run({ kind: 'doctor', ...scope, forAllHosts, willRepair: options.fix });
+  const onlyThisHost = options.host !== undefined && !forAllHosts;
+  const scope = hasPaths ? { paths: args.map((arg) => path.resolve(arg)) } : { targets: args };
+  const checked = await session.run({ kind: 'doctor', ...scope, onlyThisHost, forAllHosts, willRepair: options.fix });
   if (!checked.ok) return checked;
   const shown = memoizeLast((file: string) => briefPath({ ...start.env, project: process.cwd() }, file) || file);
   return options.fix ? repair(request, shown) : ok(checkupAnswer(request, shown));
 };
 
 /** The findings of the session's last checkup. */
-function checkupAnswer({ session, options }: Request<Own>, shown: PathShown) {
-  const { items, summary } = session.rows({ list: 'doctor' });
+function checkupAnswer({ session, args, options }: Request<Own>, shown: PathShown) {
+  const { summary } = session.rows({ list: 'doctor' }, { eachSide: 0 });
   const { counts } = summary;
-  const findings = options.quiet ? items.filter(({ severity }) => severity !== 'note') : items;
+  const list = (folded: boolean) =>
+    session.rows({ list: 'doctor', folded }).items.filter(({ severity }) => !options.quiet || severity !== 'note');
+  const showsAll =
+    options.all === true || (args.length > 0 && (summary.skillCount <= 1 || !fs.existsSync(args[0] ?? '')));
   const notes = summary.notes.map((note) => withRemedy(note, 'command'));
   return {
     failed: counts.error > 0 || (options.strict === true && counts.warning > 0),
@@ -53,16 +55,20 @@ function checkupAnswer({ session, options }: Request<Own>, shown: PathShown) {
       errorCount: counts.error,
       warningCount: counts.warning,
       noteCount: counts.note,
-      findings: findings.map(findingJson),
+      findings: list(false).map(findingJson),
       notes,
     }),
     *lines(width: number): Generator<Line> {
-      for (const finding of findings) yield* [...findingLines(finding, shown, width), []];
+      const findings = list(!showsAll);
+      yield* reportLines(findings, shown, width, showsAll);
       const repairable = options.fix ? 0 : summary.repairableCount;
       yield* wrapped(
         [
           ...(options.quiet ? [] : notes).map((text) => ({ text, tone: 'dim' as const })),
           { text: describeCheckup(summary), tone: 'strong' },
+          ...(findings.some(({ repeats }) => repeats)
+            ? [{ text: '--all shows every finding, and so does the name of a skill.' }]
+            : []),
           ...(repairable > 0 ? [{ text: `--fix can repair ${counted(repairable, 'file')}.` }] : []),
         ],
         width,

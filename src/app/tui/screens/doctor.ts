@@ -6,6 +6,7 @@ import type { Paragraph, Passage } from '../../../components/prose.ts';
 import { BLANK } from '../../../components/prose.ts';
 import type { Column } from '../../../components/table.ts';
 import { briefPath } from '../../../runtime/model/environment.ts';
+import { counted, formatNumber } from '../../../runtime/model/wording.ts';
 import type { Range } from '../../../runtime/session/data.ts';
 import type { CheckupSummary, Finding, RepairRequest } from '../../../runtime/session/doctor.ts';
 import { repairLines, skippedLines } from '../../present/diffs.ts';
@@ -46,7 +47,10 @@ function proposeRepairs(app: App, which: Omit<RepairRequest, 'kind'> = {}): void
 export const REPAIR: Command = {
   keys: ['r'],
   label: 'Repair the marked files, else this one',
-  hint: (screen) => (screen instanceof DoctorScreen && screen.current?.repair ? 'repair' : undefined),
+  hint: (screen) =>
+    screen instanceof DoctorScreen && (screen.current?.repair || screen.current?.repeats?.repairCount)
+      ? 'repair'
+      : undefined,
   unavailable: withoutItem,
   run: (screen) =>
     proposeRepairs(
@@ -65,11 +69,51 @@ export const REPAIR_KEYS: Command<DoctorScreen>[] = [
   },
 ];
 
+const skillCell = ({ skill, repeats }: Finding): Line => [
+  span(repeats ? `▸ ${repeats.skillCount > 1 ? counted(repeats.skillCount, 'skill') : skill}` : skill),
+];
+
+const findingCell = ({ message, repeats }: Finding): Line =>
+  repeats
+    ? [span(`${formatNumber(repeats.count)}× `), span(repeats.meaning?.replaceAll('`', '') ?? message, 'dim')]
+    : [span(message, 'dim')];
+
+const FOLD_KEYS: Command<DoctorScreen>[] = [
+  {
+    keys: ['enter', 'l', 'right'],
+    label: 'List each finding of this kind',
+    hint: ({ current }) => (current?.repeats ? 'list each' : undefined),
+    takesKey: ({ current }) => current?.repeats !== undefined,
+    run: (screen) => screen.toggleKind(),
+  },
+  {
+    keys: ['h', 'left'],
+    label: 'Fold the findings of this kind',
+    hint: (screen) => (screen.isUnfolded ? 'fold' : undefined),
+    run: (screen) => (screen.isUnfolded ? screen.toggleKind() : undefined),
+  },
+];
+
 class DoctorScreen extends Screen<Finding, CheckupSummary> {
   readonly title = 'Doctor';
-  readonly keys: readonly Command[] = [...REPAIR_KEYS, ...HISTORY_KEYS, FILTER, EDIT, READ];
+  readonly keys: readonly Command[] = [...FOLD_KEYS, ...REPAIR_KEYS, ...HISTORY_KEYS, FILTER, EDIT, READ];
   override readonly sideBySideFrom = 160;
   #isChecked = false;
+  readonly #unfolded = new Set<string>();
+
+  get isUnfolded(): boolean {
+    return !this.filter && this.#unfolded.has(this.current?.kind ?? '');
+  }
+
+  /** Lists each finding of the kind under the cursor, or folds them again. The cursor goes to the first of them. */
+  toggleKind(): void {
+    const { current, list } = this;
+    if (!current || this.filter) return;
+    if (current.repeats) this.#unfolded.add(current.kind);
+    else if (this.#unfolded.delete(current.kind)) list.goTo(current.kind);
+    this.edition++;
+    this.app.changed();
+  }
 
   override enter(): void {
     this.#check();
@@ -91,14 +135,14 @@ class DoctorScreen extends Screen<Finding, CheckupSummary> {
   }
 
   protected loadPage(range: Range) {
-    const query = { list: 'doctor', filter: this.filter, gravestFirst: true } as const;
+    const query = { list: 'doctor', filter: this.filter, folded: true, unfolded: [...this.#unfolded] } as const;
     return this.#isChecked ? this.app.session.rows(query, range) : undefined;
   }
 
   /** Settings may hold secrets, which a draft and the journal must not. */
   override get editTarget() {
     const finding = this.current;
-    return finding && !finding.isSettings ? { id: finding.subject, path: finding.path, line: finding.line } : undefined;
+    return finding && !finding.isSettings ? { id: finding.skill, path: finding.path, line: finding.line } : undefined;
   }
 
   override summary(): Line {
@@ -108,9 +152,13 @@ class DoctorScreen extends Screen<Finding, CheckupSummary> {
   columns(width: number): Column<Finding>[] {
     return [
       { title: 'DOCTOR', width: 7, cell: ({ severity }) => [span(severity, SEVERITY_TONES[severity])] },
-      { title: 'SKILL', width: Math.min(Math.floor(width / 4), 32), cell: ({ subject }) => [span(subject)] },
-      { title: 'FIX', width: 3, cell: ({ repair }) => [span(repair ? 'yes' : '', 'good')] },
-      { title: 'FINDING', cell: ({ message }) => [span(message, 'dim')] },
+      { title: 'SKILL', width: Math.min(Math.floor(width / 4), 32), cell: skillCell },
+      {
+        title: 'FIX',
+        width: 3,
+        cell: ({ repair, repeats }) => [span(repair || repeats?.repairCount ? 'yes' : '', 'good')],
+      },
+      { title: 'FINDING', cell: findingCell },
     ];
   }
 

@@ -76,7 +76,7 @@ export async function readProjectConfig(env: Environment): Promise<Result<Config
   return found ? readConfigIn(env, found.root, found.repository ?? found.root) : ok(undefined);
 }
 
-const readUserConfig = (env: Environment) => readConfigIn(env, userConfigFolder(env));
+export const readUserConfig = (env: Environment) => readConfigIn(env, userConfigFolder(env));
 
 /** The files that exist, with the project's first, since it wins a name. */
 export async function readConfigs(env: Environment): Promise<Result<ConfigFile[]>> {

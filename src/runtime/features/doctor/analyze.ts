@@ -12,10 +12,10 @@ import { findDependencyTokens } from '../invocation/dependencies.ts';
 import { detectCode, inRanges, rangeOf } from '../invocation/text-ranges.ts';
 import { INVOCATION_LIMITS } from '../invocation/types.ts';
 import { rangeFinder, repairBytes } from './repair.ts';
-import { type FileAnalysis, SCRIPT_NAME } from './types.ts';
+import { findCommands } from './scripts.ts';
+import type { FileAnalysis } from './types.ts';
 
 const MOST_LINKS = 200;
-const MOST_SCRIPTS = 50;
 const MOST_HIDDEN_CHARACTERS = 20;
 
 const DESTINATION = String.raw`(?:<([^<>\n]{1,500})>|((?:[^\s()<>]|\([^\s()]{0,100}\)){1,500}))`;
@@ -31,8 +31,9 @@ const NOT_LOCAL =
   /^([a-z][a-z\d+.-]*:|[/~#@]|www\.|[\w.-]+\.(com|org|net|io|dev|ai)(\/|$))|[{}$*<>[\]|\\]|\.{3}|…|\bpath\/to\b/i;
 /** A target with no extension, as in `[text](url)` or `wiki/page`, is a placeholder or a page elsewhere. */
 const FILE_LIKE = /^\.\/|\/$|\.[a-z][a-z\d]*$/i;
-/** A relative path with at least one folder. It may start with a slash, where a variable for the skill's folder stood. */
-const PATH = /(?<![\w./:-])(?:\.?\/)?((?:[\w-][\w.-]*\/)+[\w-]+(?:\.\w+)*)/g;
+/** What was meant as frontmatter, also where it is out of place or never closed. */
+const FIRST_BLOCK = /^(?:.*\r?\n){0,5}?\uFEFF?---.*\r?\n(?:(?!---).*\r?\n){0,200}/;
+const MANUAL = /^[ \t]*disable[-_]model[-_]invocation *: *["']?(true|yes)/im;
 /** A requirement field whose value is not an empty list. */
 const REQUIREMENT = /^required-(tools|capabilities)(?=:(?![ \t]*\[\]))/gm;
 
@@ -65,7 +66,8 @@ export async function analyzeFile(bytes: Buffer): Promise<FileAnalysis> {
       target,
       ...rangeAt(bodyStart + start, length),
     })),
-    scripts: findScriptPaths(body),
+    commands: findCommands(body, lineAt(text, bodyStart)),
+    saysManual: MANUAL.test(FIRST_BLOCK.exec(text)?.[0] ?? ''),
     dependencies: (await findDependencyTokens(body))
       .slice(0, INVOCATION_LIMITS.bodies)
       .map((found) => ({ ...found, ...rangeAt(bodyStart + found.start, 0) })),
@@ -126,11 +128,4 @@ async function findLinks(body: string): Promise<{ target: string; start: number;
   const isCode = await detectCode(body);
   const isComment = inRanges(Array.from(body.matchAll(HTML_COMMENT), rangeOf).filter(({ start }) => !isCode(start)));
   return links.filter(({ start }) => !isCode(start) && !isComment(start)).slice(0, MOST_LINKS);
-}
-
-/** The paths in subfolders that may be scripts, in code or not. */
-function findScriptPaths(body: string): string[] {
-  const paths = Array.from(body.replace(/\$\w+(?=\/)/g, ' ').matchAll(PATH), ([, file = '']) => file);
-  const likely = paths.filter((file) => (file.includes('.') ? SCRIPT_NAME.test(file) : /^(bin|scripts)\//.test(file)));
-  return [...new Set(likely)].slice(0, MOST_SCRIPTS);
 }

@@ -1,18 +1,36 @@
-// The doctor's entry points. Each collects files, runs the checks on them, and merges their problems into findings.
+// The doctor's entry points. Each collects files, runs the one list of checks on them, and merges their problems into findings.
 
 import type { Row } from '../../catalog/rows.ts';
 import type { LibraryView } from '../../catalog/view.ts';
 import { HOSTS } from '../../hosts/index.ts';
-import type { Environment } from '../../model/environment.ts';
+import { type Environment, isInside } from '../../model/environment.ts';
 import type { Host } from '../../model/host.ts';
 import { forEachInJob, type JobOptions } from '../../model/job.ts';
-import { ok, type Result } from '../../model/result.ts';
+import { ok, type Result, refuse } from '../../model/result.ts';
+import { SKILL_FILE } from '../../model/skill.ts';
 import { counted } from '../../model/wording.ts';
-import { collectFaultySettings, collectFilesAt, collectInstalledFiles } from './collect.ts';
+import { collectFaultySettings, collectFilesAt, collectInstalledFiles, findSkillFiles } from './collect.ts';
 import { checkContents } from './content-checks.ts';
-import { severityRank, toFindings } from './findings.ts';
-import { checkCopies, checkDependenciesAmong, checkInstalledDependencies, checkNamesakes } from './library-checks.ts';
-import type { CheckedFile, Checkup, Finding } from './types.ts';
+import { byHarm, findingsMaker } from './findings.ts';
+import { checkForeignFields } from './foreign-fields.ts';
+import { checkCopies, checkDependencies } from './library-checks.ts';
+import { type Omissions, readOmissions } from './omissions.ts';
+import { findHostsFor, loadProjectViews } from './repository.ts';
+import { checkExecuteBits } from './scripts.ts';
+import type { CheckedFile, Checkup, Examination, Finding } from './types.ts';
+
+/** Every check, in order, for a library and for paths alike. The first gives each file its analysis. */
+const CHECKS: readonly ((examination: Examination) => unknown)[] = [
+  ({ env, name, files, job }) => checkContents(env, name, files(), job),
+  checkForeignFields,
+  checkExecuteBits,
+  checkCopies,
+  checkDependencies,
+];
+
+async function runChecks(examination: Examination): Promise<void> {
+  for (const check of CHECKS) await check(examination);
+}
 
 type Views = readonly [LibraryView, ...LibraryView[]];
 
@@ -21,6 +39,8 @@ export interface CheckupOptions extends JobOptions {
   rows?: readonly Pick<Row, 'path'>[];
   /** Check the files of every view, and count the errors of every host. */
   forAllHosts?: boolean;
+  /** Say nothing of the other views' hosts. A repair still learns from them who links to a file, and whose it is. */
+  onlyFirstHost?: boolean;
   /** Warnings and notes may be left out. Only hosts find errors, so the text of a file in which none does is not analysed. */
   errorsOnly?: boolean;
 }
@@ -30,83 +50,116 @@ const hasError = ({ verdicts }: CheckedFile) =>
     ({ status, problems }) => status === 'invalid' || problems.some(({ severity }) => severity === 'error'),
   );
 
+/** A file with several paths is excluded by its real one, or by all the others. */
+const isExcluded = ({ realPath, path, verdicts }: CheckedFile, { excludes }: Omissions) =>
+  excludes(realPath) || (excludes(path) && verdicts.every((verdict) => excludes(verdict.path)));
+
 /** Checks the library of the first view. The others tell what each problem means for their hosts. */
-export async function checkLibrary(
-  views: Views,
-  { rows, forAllHosts, errorsOnly, ...job }: CheckupOptions = {},
-): Promise<Checkup> {
+export async function checkLibrary(views: Views, options: CheckupOptions = {}): Promise<Checkup> {
+  const { rows, forAllHosts, onlyFirstHost, errorsOnly, ...job } = options;
   const [{ env }] = views;
   const checkedViews = forAllHosts ? views : views.slice(0, 1);
   const hosts = checkedViews.map(({ host }) => host);
+  const omissions = await readOmissions(env);
   const set = await collectInstalledFiles(views, job);
-  // A function, since the checks add files to the set.
-  const relevantFiles = () =>
+  const named = rows && [...new Set(rows.flatMap((row) => (row.path ? set.at(row.path) : [])))];
+  for (const file of named ?? []) file.isNamed = true;
+  const isChecked = ({ verdicts, problems }: CheckedFile) =>
+    problems.length > 0 || verdicts.some(({ host, isIdle }) => !isIdle && hosts.includes(host));
+  const files = () =>
     set.files.filter(
-      ({ verdicts, problems }) => problems.length > 0 || verdicts.some(({ host }) => hosts.includes(host)),
+      (file) => file.isNamed || (isChecked(file) && !isExcluded(file, omissions) && (!errorsOnly || hasError(file))),
     );
-  const analysed = errorsOnly ? relevantFiles().filter(hasError) : relevantFiles();
-  await checkContents(env, `${hosts.map(({ id }) => id)} ${env.project}`, analysed, job);
-  for (const view of errorsOnly ? [] : checkedViews) {
-    await checkCopies(view, set, job);
-    await checkInstalledDependencies(view, set, [...set.files], job);
-  }
-  if (rows) {
-    const named = new Set(rows.flatMap((row) => (row.path ? set.at(row.path) : [])));
-    for (const file of named) file.isNamed = true;
-    return toCheckup(hosts, [...named], job);
-  }
-  const files = relevantFiles();
+  const name = `${hosts.map(({ id }) => id)} ${env.project}`;
+  if (errorsOnly) await checkContents(env, name, files(), job);
+  else await runChecks({ env, hosts, views: checkedViews, set, files, name, job });
+
+  const report = { env, hosts, omissions, mentioned: onlyFirstHost ? hosts : views.map(({ host }) => host), job };
+  if (named) return toCheckup(named, report);
+  const reported = errorsOnly ? set.files.filter((file) => isChecked(file) && !isExcluded(file, omissions)) : files();
+  const checkup = await toCheckup(
+    [...reported, ...checkedViews.flatMap(collectFaultySettings), ...omissions.faults],
+    report,
+  );
   const notes: Checkup['notes'][number][] = checkedViews
     .flatMap(({ inventory }) => inventory.notes ?? [])
     .map((message) => ({ message }));
-  const unchecked = set.files.filter(({ verdicts }) => verdicts.length > 0).length - files.length;
-  if (unchecked > 0)
+  const unchecked = set.files.filter(
+    ({ verdicts }) => verdicts.some(({ isIdle }) => !isIdle) && !verdicts.some(({ host }) => hosts.includes(host)),
+  ).length;
+  if (unchecked > 0 && !onlyFirstHost)
     notes.push({
       message: `Only other agents read ${counted(unchecked, 'more file')}.`,
       remedy: { kind: 'check-all-hosts' },
     });
-  return { ...(await toCheckup(hosts, [...files, ...checkedViews.flatMap(collectFaultySettings)], job)), notes };
+  return { ...checkup, notes: [...notes, ...checkup.notes] };
 }
 
-/** Checks skill files, skill folders and repositories by every host's reading rules, whatever the user's settings. */
+/** Checks skill files, skill folders and repositories, whatever the user's settings. Without `asked`, it finds out for whom. */
 export async function checkPaths(
-  env: Environment,
+  given: Environment,
   paths: readonly string[],
-  hosts: readonly Host[] = HOSTS,
+  asked?: readonly Host[],
   job: JobOptions = {},
 ): Promise<Result<Checkup>> {
-  const remaining = HOSTS.filter((host) => !hosts.some(({ id }) => id === host.id));
-  const found = await collectFilesAt(env, paths, [...hosts, ...remaining], job);
-  if (!found.ok) return found;
-  const files = found.value;
-  await checkContents({ ...env, project: undefined }, paths.join('\n'), files, job);
-  checkNamesakes(env, files);
-  await checkDependenciesAmong(files, job);
-  return ok(await toCheckup(hosts, files, job));
+  const found: string[] = [];
+  for (const place of paths) {
+    const below = findSkillFiles(place, undefined, true);
+    if (!below.ok) return below;
+    found.push(...below.value);
+  }
+  const omissions = await readOmissions(given, paths);
+  const wanted = found.filter((file) => !omissions.excludes(file));
+  const listed = HOSTS.filter(({ id }) => omissions.agents.includes(id));
+  const hosts = asked ?? (listed.length > 0 ? listed : findHostsFor(given, paths, wanted));
+  const views = await loadProjectViews(given, paths, hosts);
+  const set = await collectInstalledFiles(views, job);
+  const holdsAny = (place: string) =>
+    [...found, ...set.files.map(({ path }) => path)].some((file) => isInside(place, file));
+  const empty = paths.find((place) => !holdsAny(place));
+  if (empty) return refuse('not_found', `There is no ${SKILL_FILE} in ${empty}.`);
+
+  const env = { ...given, project: undefined };
+  await collectFilesAt(set, { env: given, paths, files: wanted, hosts, isAsked: asked !== undefined }, job);
+  const files = () => set.files.filter((file) => !isExcluded(file, omissions));
+  await runChecks({ env, hosts, views, set, files, paths, name: paths.join('\n'), job });
+  const settings = [...views.flatMap(collectFaultySettings), ...omissions.faults].filter(({ path }) =>
+    paths.some((place) => isInside(place, path)),
+  );
+  return ok(await toCheckup([...files(), ...settings], { env: given, hosts, mentioned: hosts, omissions, job }));
 }
 
 /** The findings of one file for one host. It reads no other skill, so the file's other copies are not compared. */
 export async function checkFile(view: LibraryView, path: string): Promise<Finding[]> {
+  const { env, host } = view;
   const set = await collectInstalledFiles([view], {});
-  const file = set.at(path);
-  await checkContents(view.env, 'one file', [file], {});
-  await checkInstalledDependencies(view, set, [file], {});
-  return toFindings(file, [view.host]);
+  const file = Object.assign(set.at(path), { isNamed: true });
+  await runChecks({ env, hosts: [host], views: [view], set, files: () => [file], name: 'one file', job: {} });
+  return findingsMaker(env, [host], [host])(file);
 }
 
-/** What an edit brought in, the most severe first. A finding that has only moved to another line is not new. */
+/** What an edit brought in, the worst first. A finding that has only moved to another line is not new. */
 export function newFindings(earlier: readonly Finding[], later: readonly Finding[]): Finding[] {
-  const keyOf = ({ code, message, excerpt }: Finding) => `${code} ${excerpt?.text ?? message}`;
+  const keyOf = ({ code, message, excerpt, path }: Finding) =>
+    `${code} ${code === 'not_executable' ? path : (excerpt?.text ?? message)}`;
   const known = new Set(earlier.map(keyOf));
-  return later.filter((finding) => !known.has(keyOf(finding))).sort((a, b) => severityRank(a) - severityRank(b));
+  return later.filter((finding) => !known.has(keyOf(finding))).sort(byHarm);
 }
 
-async function toCheckup(hosts: readonly Host[], files: readonly CheckedFile[], job: JobOptions): Promise<Checkup> {
-  const byFile: { findings: Finding[]; worst: number }[] = [];
-  await forEachInJob(job, 'Collecting findings', files, (file) => {
-    const findings = toFindings(file, hosts);
-    if (findings.length > 0) byFile.push({ findings, worst: Math.min(...new Set(findings.map(severityRank))) });
-  });
-  byFile.sort((a, b) => b.worst - a.worst);
-  return { hosts, files, findings: byFile.flatMap(({ findings }) => findings), notes: [] };
+interface Report extends Pick<Examination, 'env' | 'hosts' | 'job'> {
+  mentioned: readonly Host[];
+  omissions: Omissions;
+}
+
+async function toCheckup(files: readonly CheckedFile[], report: Report): Promise<Checkup> {
+  const { env, hosts, mentioned, omissions, job } = report;
+  const findingsOf = findingsMaker(env, hosts, mentioned);
+  const all: Finding[] = [];
+  await forEachInJob(job, 'Collecting findings', files, (file) => all.push(...findingsOf(file)));
+  const findings = all.filter(
+    ({ code, path, file }) => !omissions.ignores(code) && (file.isNamed || !omissions.excludes(path)),
+  );
+  const leftOut = all.length - findings.length;
+  const notes = [...omissions.notes, ...(leftOut ? [`skilltop.yaml leaves out ${counted(leftOut, 'finding')}.`] : [])];
+  return { hosts, files, findings: findings.sort(byHarm), notes: notes.map((message) => ({ message })) };
 }

@@ -1,17 +1,6 @@
 // Every code that a finding can have. The doctor orders its report by this table, and docs/doctor.md prints it.
 
-import type { Severity } from '../../model/problem.ts';
-
-/** What a fault does to what the model gets, the worst first. */
-export const HARMS = {
-  unseen: 'The agent does not see the skill',
-  misread: 'The model gets something other than was written',
-  broken: 'Listed, but cannot work',
-  weak: 'Weak or out of step',
-  untidy: 'Untidy, and nothing is lost',
-} as const;
-
-export type Harm = keyof typeof HARMS;
+import type { Harm, Severity } from '../../model/problem.ts';
 
 /** `severity` is the usual one. It is an error wherever an agent skips the skill for that fault. */
 type Entry = readonly [severity: Severity, meaning: string];
@@ -69,7 +58,7 @@ const TABLE: Record<Harm, Record<string, Entry>> = {
   broken: {
     body_cut: ['warning', 'The agent cuts the body'],
     body_too_large: ['warning', 'The body is larger than the agent loads'],
-    broken_dependency: ['warning', 'A [`!$NAME`](invocation.md) is missing, disabled, circular or too deep'],
+    broken_dependency: ['warning', 'A `!$NAME` is missing, disabled, circular or too deep'],
     not_executable: ['warning', 'The skill runs a script by its name, and the script has no execute bit'],
     missing_file: ['warning', 'The body sends the model to a file that is not there'],
   },
@@ -88,16 +77,14 @@ const TABLE: Record<Harm, Record<string, Entry>> = {
     versioned_rule: ['warning', "A rule will lapse with the plugin's next version"],
     plugin_still_on: ['warning', 'A setting fails to turn the plugin off'],
     untrusted_project: ['warning', "The agent ignores an untrusted project's settings"],
+    invalid_config: ['warning', '`skilltop.yaml` cannot be used, so it leaves nothing out'],
     body_not_checked: ['warning', 'The body could not be read'],
     foreign_field: ['note', 'The agent ignores a field that was meant to act there'],
     not_portable: ['note', 'Maka ignores `disable-model-invocation`'],
     unsupported_field: ['note', 'Maka ignores a field that was meant to act there'],
   },
   untidy: {
-    identical_copy: [
-      'note',
-      'Another copy has the same text. The message says if one is [spare](tidy.md#spare-copies)',
-    ],
+    identical_copy: ['note', 'Another copy has the same text'],
     nested_skill: ['note', 'The skill lies inside another, and counts as one of its own'],
     same_file: ['note', 'One file has two names'],
     same_folder: ['note', 'One folder has two names in a root'],

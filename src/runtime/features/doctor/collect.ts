@@ -6,13 +6,22 @@ import { skillRows } from '../../catalog/rows.ts';
 import type { LibraryView } from '../../catalog/view.ts';
 import { readStart, resolveLinks, tryLstat } from '../../disk/files.ts';
 import { checkSkillPath } from '../../disk/write-target.ts';
+import { HOSTS } from '../../hosts/index.ts';
 import type { Environment } from '../../model/environment.ts';
 import type { Host } from '../../model/host.ts';
 import { forEachInJob, type JobOptions } from '../../model/job.ts';
 import { LIMITS } from '../../model/limits.ts';
+import { pluginOf } from '../../model/plugin.ts';
 import type { Problem } from '../../model/problem.ts';
 import { errorMessage, ok, type Result, refuse } from '../../model/result.ts';
-import { describeOwner, type Metadata, MISNAMED_SKILL_FILE, SKILL_FILE } from '../../model/skill.ts';
+import {
+  describeOwner,
+  isBundled,
+  type Metadata,
+  MISNAMED_SKILL_FILE,
+  type Root,
+  SKILL_FILE,
+} from '../../model/skill.ts';
 import { formatNumber } from '../../model/wording.ts';
 import { decodeText } from '../../scan/content.ts';
 import { MetadataTable } from '../../scan/file-table.ts';
@@ -20,10 +29,8 @@ import { Scanner } from '../../scan/scanner.ts';
 import { UNSEEN } from '../../scan/unseen.ts';
 import { describeCode } from './codes.ts';
 import { readSomeEntries } from './content-checks.ts';
+import { placeReader } from './repository.ts';
 import type { CheckedFile, HostVerdict } from './types.ts';
-
-/** The codes with which hosts say that they ignore another host's field. */
-export const PORTABILITY_CODES = new Set(['unsupported_field', 'not_portable', 'foreign_field']);
 
 const NEVER_SEARCHED = new Set(['.git', 'node_modules']);
 /** A skill may hold other skills, but it may also hold any number of assets. */
@@ -66,14 +73,29 @@ const hostProblems = ({ issues, hints }: Metadata): Problem[] =>
         describeCode(problem.code)?.severity === 'note' && problem.severity !== 'error' ? 'note' : problem.severity,
     }));
 
+/** Makes a test of whether a root is the host's own bundle, or that of a plugin that is off. */
+export function idleTest({ host, inventory }: LibraryView): (root: Omit<Root, 'path'>) => boolean {
+  const off = new Set(host.plugins?.list(inventory).flatMap(({ key, enabled }) => (enabled ? [] : key)));
+  return (root) => isBundled(root) || (off.size > 0 && off.has(pluginOf(root) ?? ''));
+}
+
+function rootMadeFor(host: Host, { scope, source }: Omit<Root, 'path'>): HostVerdict['madeFor'] {
+  if (pluginOf({ scope, source }) !== undefined) return 'several';
+  if (source.startsWith('agents')) return 'several';
+  return HOSTS.some((other) => other !== host && source.startsWith(other.ownSource)) ? undefined : 'host';
+}
+
 /** Every file that these hosts read or pass over. Where paths differ, the first view's is the one that is shown. */
 export async function collectInstalledFiles(views: readonly LibraryView[], job: JobOptions): Promise<FileSet> {
   const set = new FileSet();
   for (const view of views) {
     const { host, inventory } = view;
+    const isIdle = idleTest(view);
     await forEachInJob(job, `Listing the files of ${host.label}`, skillRows(view), ({ skill, key, path, status }) => {
       if (skill.bodiless) return;
-      const file = set.add({ host, path, key, status, metadata: skill, problems: hostProblems(skill) }, skill.realPath);
+      const [problems, madeFor] = [hostProblems(skill), rootMadeFor(host, skill)];
+      const verdict = { host, path, key, status, metadata: skill, problems, madeFor, isIdle: isIdle(skill) };
+      const file = set.add(verdict, skill.realPath);
       const isLocked = skill.provenance && skill.provenance.status !== 'missing_lock';
       file.fingerprint = skill.fingerprint;
       file.ownership ??= isLocked ? 'has a lock' : describeOwner(skill);
@@ -83,12 +105,13 @@ export async function collectInstalledFiles(views: readonly LibraryView[], job: 
       // Nothing is lost where the host reads the same file under another path.
       const isReadElsewhere = set.at(path).verdicts.some((other) => other.host === host && other.metadata);
       const problems = [isReadElsewhere ? { ...unseen, severity: 'note' as const } : unseen];
-      const file = set.add({ host, path, key: path, status: 'unseen', problems });
+      const file = set.add({ host, path, key: path, status: 'unseen', problems, isIdle: isIdle(unseen) });
       file.ownership ??= describeOwner(unseen);
     }
     for (const root of inventory.diagnostics) {
       const { path, scope, source, code } = root;
-      set.add({ host, path, key: `${scope}:${source}`, status: code, problems: [{ ...root, severity: 'error' }] });
+      const problems = [{ ...root, severity: 'error' as const }];
+      set.add({ host, path, key: `${scope}:${source}`, status: code, problems, isIdle: isIdle(root) });
     }
   }
   return set;
@@ -100,50 +123,61 @@ export async function markOwners(files: readonly CheckedFile[], views: readonly 
   for (const file of files) file.ownership ??= installed.at(file.realPath).ownership;
 }
 
+export const faultySettings = (path: string, problem: Problem, isOnlyBom = false): CheckedFile => ({
+  path,
+  realPath: path,
+  verdicts: [],
+  problems: [problem],
+  settings: { isOnlyBom },
+});
+
 /** The settings files that the host cannot use, or that skilltop would refuse to write. */
 export function collectFaultySettings({ host, env, inventory: { state } }: LibraryView): CheckedFile[] {
-  const faultyFile = (path: string, problem: Problem, isOnlyBom = false): CheckedFile => ({
-    path,
-    realPath: path,
-    verdicts: [],
-    problems: [problem],
-    settings: { isOnlyBom },
-  });
   const unwritable = host.settingsFiles(env).flatMap((path) => {
     const check = tryLstat(path) && (state.ok || state.path !== path) ? checkSkillPath(env, path) : undefined;
     if (!check || check.ok) return [];
-    return faultyFile(path, { severity: 'warning', code: check.reason, message: check.message });
+    return faultySettings(path, { severity: 'warning', code: check.reason, message: check.message });
   });
   if (state.ok) return unwritable;
   const { path, reason: code, message, remedy, line, ignored, isOnlyBom } = state;
   const severity = ignored ? 'warning' : 'error';
-  return [...unwritable, faultyFile(path, { severity, code, message, remedy, line }, isOnlyBom)];
+  return [...unwritable, faultySettings(path, { severity, code, message, remedy, line }, isOnlyBom)];
 }
 
-/** The skill files at or below these paths, as each host would read them if they were installed. */
-export async function collectFilesAt(
-  env: Environment,
-  paths: readonly string[],
-  hosts: readonly Host[],
-  job: JobOptions,
-): Promise<Result<CheckedFile[]>> {
-  const set = new FileSet();
-  for (const given of paths) {
-    const found = findSkillFiles(given);
-    if (!found.ok) return found;
-    for (const file of found.value) set.at(file).isNamed ||= file === given || path.dirname(file) === given;
-  }
-  const scanner = new Scanner(env);
+interface GivenFiles {
+  env: Environment;
+  paths: readonly string[];
+  /** The skill files at or below those. */
+  files: readonly string[];
+  hosts: readonly Host[];
+  /** The user named the hosts, so each of them reads every file. */
+  isAsked: boolean;
+}
+
+/** Adds the files to those that the hosts found in roots, as each host would read them if they were installed. */
+export async function collectFilesAt(set: FileSet, given: GivenFiles, job: JobOptions): Promise<void> {
+  const { env, paths, files, hosts, isAsked } = given;
+  const named = new Set(paths);
+  for (const file of files) set.at(file).isNamed ||= named.has(file) || named.has(path.dirname(file));
+  // A file that lies in a root is for the agents that read that root.
+  const isPlaced = ({ verdicts, realPath }: CheckedFile) =>
+    verdicts.some((verdict) => verdict.path === realPath || !verdict.metadata) && !verdicts.some(isOnlyALink);
+  const isOnlyALink = ({ problems }: HostVerdict) => problems.some(({ code }) => code.startsWith('symlinked_'));
+  const listed = [...new Set(files.map((file) => set.at(file)))];
+  const toRead = listed.filter((file) => (isAsked && fs.existsSync(file.path)) || !isPlaced(file));
+  const [scanner, madeFor] = [new Scanner(env), placeReader()];
   await scanner.sharingReads(async () => {
     for (const host of hosts) {
       const cache = new MetadataTable(scanner, `doctor ${host.id} ${paths.join('\n')}`, host.reader);
-      await forEachInJob(job, `Reading files as ${host.label}`, set.files, async (file) => {
-        file.verdicts.push(await readVerdict(host, file.path, cache));
+      const unread = toRead.filter(({ verdicts }) => !verdicts.some((verdict) => verdict.host === host));
+      await forEachInJob(job, `Reading files as ${host.label}`, unread, async (file) => {
+        const verdict = await readVerdict(host, file.path, cache);
+        verdict.madeFor = madeFor(host, file.path) ?? (isAsked && hosts.length === 1 ? 'several' : undefined);
+        file.verdicts.push(verdict);
       });
       cache.save();
     }
   });
-  return ok(set.files);
 }
 
 async function readVerdict(host: Host, file: string, cache: MetadataTable): Promise<HostVerdict> {
@@ -156,19 +190,22 @@ async function readVerdict(host: Host, file: string, cache: MetadataTable): Prom
     const status = metadata.valid ? 'valid' : 'invalid';
     return { host, path: file, status, metadata, problems: hostProblems(metadata) };
   } catch (error) {
-    return unseen({ ...UNSEEN.unreadable(host.label, error), path: file });
+    const isDeadLink = tryLstat(file)?.isSymbolicLink() && !fs.existsSync(file);
+    return unseen({ ...(isDeadLink ? UNSEEN.brokenLink(file) : UNSEEN.unreadable(host.label, error)), path: file });
   }
 }
 
 /** With `manifests`, it also gives each folder that has one of them, and the files of commands. */
-export function findSkillFiles(given: string, manifests?: readonly string[]): Result<string[]> {
+export function findSkillFiles(given: string, manifests?: readonly string[], mayBeEmpty = false): Result<string[]> {
   try {
     if (!fs.statSync(given).isDirectory()) {
       const isSkill = /\.md$/i.test(given) || MISNAMED_SKILL_FILE.test(path.basename(given));
       return isSkill ? ok([given]) : refuse('not_found', `${given} is not a Markdown file.`);
     }
     const files = searchFolder(given, manifests);
-    return files.length > 0 ? ok(files.sort()) : refuse('not_found', `There is no ${SKILL_FILE} in ${given}.`);
+    return files.length > 0 || mayBeEmpty
+      ? ok(files.sort())
+      : refuse('not_found', `There is no ${SKILL_FILE} in ${given}.`);
   } catch (error) {
     return refuse('read_failed', `${given} cannot be searched: ${errorMessage(error)}.`);
   }

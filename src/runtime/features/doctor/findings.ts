@@ -1,14 +1,16 @@
 // Hosts word one fault in several ways, and disagree on how severe it is. Here their problems become one finding.
 
 import path from 'node:path';
-import { readStart } from '../../disk/files.ts';
+import { readStart, resolveLinks } from '../../disk/files.ts';
 import { groupBy } from '../../model/collections.ts';
+import { type Environment, isInside } from '../../model/environment.ts';
 import type { Host } from '../../model/host.ts';
 import { LIMITS } from '../../model/limits.ts';
-import { type Problem, SEVERITIES, type Severity } from '../../model/problem.ts';
-import { SKILL_FILE } from '../../model/skill.ts';
+import { HARMS, type Harm, type Problem, SEVERITIES, type Severity } from '../../model/problem.ts';
+import { type FoundSkill, MISNAMED_SKILL_FILE, SKILL_FILE } from '../../model/skill.ts';
 import { decodeText } from '../../scan/content.ts';
-import { PORTABILITY_CODES } from './collect.ts';
+import { describeCode } from './codes.ts';
+import { PORTABILITY_CODES } from './foreign-fields.ts';
 import type { CheckedFile, Finding, HostEffect, HostVerdict, RepairableProblem } from './types.ts';
 
 /** A problem and who reports it: a host, or without one, skilltop's own checks. */
@@ -19,21 +21,58 @@ interface Reported {
   repairable?: RepairableProblem;
 }
 
+export const MAKE_EXECUTABLE = 'set its execute bit';
+
 const LONGEST_EXCERPT = 200;
 /** How much of a long line is shown before the fault. */
 const LEAD_IN = 60;
 const SYNTAX_CODES = ['repaired_yaml', 'comment_in_value', 'invalid_description', 'invalid_name'];
 
 /** 0 for an error, and more for what is less severe. */
-export const severityRank = ({ severity }: { severity: Severity }) => SEVERITIES.indexOf(severity);
+const severityRank = ({ severity }: { severity: Severity }) => SEVERITIES.indexOf(severity);
 
-/** The findings of a file in the order of its lines, followed by those of the files beside it. */
-export function toFindings(file: CheckedFile, hosts: readonly Host[]): Finding[] {
-  const { verdicts, analysis, problems } = file;
+const HARM_ORDER = Object.keys(HARMS);
+const codeRank = ({ code }: Finding) => describeCode(code)?.rank ?? Number.MAX_SAFE_INTEGER;
+const compareText = (a: string, b: string) => Number(a > b) - Number(a < b);
+
+/** The most harmful first. Findings of one kind stand together, by skill and then by line. */
+export const byHarm = (a: Finding, b: Finding) =>
+  HARM_ORDER.indexOf(a.harm) - HARM_ORDER.indexOf(b.harm) ||
+  severityRank(a) - severityRank(b) ||
+  codeRank(a) - codeRank(b) ||
+  compareText(a.code, b.code) ||
+  compareText(a.skill, b.skill) ||
+  compareText(a.file.path, b.file.path) ||
+  (a.line ?? 0) - (b.line ?? 0) ||
+  (a.column ?? 0) - (b.column ?? 0);
+
+/** `hosts` were asked for. Of the others that may be `mentioned`, only what makes them skip a skill is a finding. */
+export function findingsMaker(env: Environment, hosts: readonly Host[], mentioned: readonly Host[]) {
+  const bases = [env.project ?? [], env.home].flat().map((base) => [base, resolveLinks(base)] as const);
+  /** A project or home that is itself behind a link keeps the name that the user knows. */
+  function asKnown(real: string): string {
+    const [base, realBase] = bases.find(([, each]) => isInside(each, real)) ?? [];
+    return base && realBase && base !== realBase ? path.join(base, path.relative(realBase, real)) : real;
+  }
+  return (file: CheckedFile): Finding[] => {
+    const verdicts = file.verdicts.filter(({ host, isIdle }) => mentioned.includes(host) && (!isIdle || file.isNamed));
+    return toFindings(file, verdicts, hosts, asKnown);
+  };
+}
+
+function toFindings(
+  file: CheckedFile,
+  verdicts: readonly HostVerdict[],
+  hosts: readonly Host[],
+  asKnown: (real: string) => string,
+): Finding[] {
+  const { analysis, problems } = file;
   // A host reports only the first syntax error, but any later one would make it skip the skill as well.
   const isSkipped = verdicts.some(({ host, status }) => status === 'invalid' && hosts.includes(host));
   const reported: Reported[] = [
-    ...verdicts.flatMap(({ host, problems }) => problems.map((problem) => ({ host, problem }))),
+    ...verdicts.flatMap((verdict) =>
+      withConsequence(verdict, file).map((problem) => ({ host: verdict.host, problem })),
+    ),
     ...[...problems, ...(analysis?.problems ?? [])].map((problem) => ({ problem })),
     ...(analysis?.repairable ?? []).map((repairable): Reported => {
       const isFatal = isSkipped && repairable.code === 'malformed_frontmatter';
@@ -42,15 +81,34 @@ export function toFindings(file: CheckedFile, hosts: readonly Host[]): Finding[]
   ];
   if (reported.length === 0) return [];
   const readExcerpt = excerptReader(file);
-  return Array.from(groupBy(reported, (each) => each.repairable ?? faultKey(each, file)).values(), (group) => {
-    const finding = merge(file, group, hosts);
-    return { ...finding, ...readExcerpt(finding) };
-  }).sort(
-    (a, b) =>
-      Number(a.path !== file.path) - Number(b.path !== file.path) ||
-      (a.line ?? 0) - (b.line ?? 0) ||
-      (a.column ?? 0) - (b.column ?? 0),
-  );
+  const matters = ({ host, problem }: Reported) => !host || hosts.includes(host) || problem.severity === 'error';
+  return [...groupBy(reported, (each) => each.repairable ?? faultKey(each, file)).values()]
+    .filter((group) => group.some(matters))
+    .map((group) => {
+      const finding = merge(file, verdicts, group, hosts);
+      return { ...finding, ...readExcerpt(finding), path: asKnown(finding.path) };
+    });
+}
+
+/** A host that takes a skill without its fields also loses the one that keeps the model from it. */
+function withConsequence({ host, metadata, problems }: HostVerdict, { analysis }: CheckedFile): readonly Problem[] {
+  if (!analysis?.saysManual || !metadata?.valid || metadata.traits?.userOnly) return problems;
+  const cause = problems.find(({ field = '' }) => /^(frontmatter|disable.model.invocation)$/i.test(field));
+  const consequence = `So ${host.label} lets the model invoke this skill, which is meant to be manual.`;
+  return problems.map((each) => (each === cause ? { ...each, message: `${each.message} ${consequence}` } : each));
+}
+
+/** Any fault for which an agent skips the skill hides it, and a note on a file that is passed over loses nothing. */
+function harmOf(code: string, severity: Severity, effects: readonly HostEffect[]): Harm {
+  if (severity === 'error' && effects.some((each) => each.severity === 'error' && each.status === 'invalid'))
+    return 'unseen';
+  const harm = describeCode(code)?.harm ?? 'weak';
+  return harm === 'unseen' && severity === 'note' ? 'untidy' : harm;
+}
+
+function skillOf({ path: file, verdicts }: CheckedFile): string {
+  const { id } = (verdicts.find(({ metadata }) => metadata)?.metadata ?? {}) as Partial<FoundSkill>;
+  return id || path.basename(MISNAMED_SKILL_FILE.test(path.basename(file)) ? path.dirname(file) : file);
 }
 
 /** Problems with the same key describe one fault. Where that fault has a repair, its problem is the key. */
@@ -76,7 +134,12 @@ function faultKey({ problem, host }: Reported, file: CheckedFile): string | Repa
 }
 
 /** The most severe problem of a group gives the finding its words, and the most exact one its position. */
-function merge(file: CheckedFile, group: readonly Reported[], hosts: readonly Host[]): Finding {
+function merge(
+  file: CheckedFile,
+  verdicts: readonly HostVerdict[],
+  group: readonly Reported[],
+  hosts: readonly Host[],
+): Finding {
   // What troubles only another host is one step less severe.
   const rank = ({ host, problem }: Reported) =>
     Math.min(severityRank(problem) + (host && !hosts.includes(host) ? 1 : 0), SEVERITIES.length - 1);
@@ -84,13 +147,14 @@ function merge(file: CheckedFile, group: readonly Reported[], hosts: readonly Ho
     Reported,
   ];
   const repairable = group.find((each) => each.repairable)?.repairable;
-  const { code, message, remedy, path = file.path } = worst.problem;
+  const { code, message, remedy, path = file.realPath } = worst.problem;
   const { line, column, length } = repairable ?? group.find(({ problem }) => problem.column)?.problem ?? worst.problem;
-  const verdictsByHost = groupBy(file.verdicts, ({ host }) => host);
-  const effects = Array.from(verdictsByHost.values(), (verdicts) => effectOnHost(verdicts, path, group, worst));
+  const verdictsByHost = groupBy(verdicts, ({ host }) => host);
+  const effects = Array.from(verdictsByHost.values(), (own) => effectOnHost(own, path, group, worst));
   const severity = SEVERITIES[rank(worst)] as Severity;
   const repair = describeRepair(file, code, repairable);
-  return { file, path, line, column, length, severity, code, message, remedy, effects, repair };
+  const [skill, harm] = [skillOf(file), harmOf(code, severity, effects)];
+  return { file, path, skill, harm, line, column, length, severity, code, message, remedy, effects, repair };
 }
 
 /** `verdicts` are one host's, one for each path by which it reaches the file. */
@@ -100,7 +164,10 @@ function effectOnHost(
   group: readonly Reported[],
   worst: Reported,
 ): HostEffect {
-  const { host, status } = verdicts.find((verdict) => verdict.path === path) ?? (verdicts[0] as HostVerdict);
+  const { host, status } =
+    verdicts.find((verdict) => verdict.path === path && verdict.problems.length > 0) ??
+    verdicts.find(({ metadata }) => metadata) ??
+    (verdicts[0] as HostVerdict);
   const problems = group.filter((each) => each.host === host).map(({ problem }) => problem);
   const differsOnlyInHost = (message: string) =>
     worst.host !== undefined && message.replaceAll(host.label, worst.host.label) === worst.problem.message;
@@ -113,6 +180,7 @@ function effectOnHost(
 
 function describeRepair(file: CheckedFile, code: string, problem: RepairableProblem | undefined): string | undefined {
   if (file.settings?.isOnlyBom) return 'remove the BOM';
+  if (code === 'not_executable') return MAKE_EXECUTABLE;
   if (code === 'wrong_file_name') return misnamedPath(file) && `rename it to ${SKILL_FILE}`;
   return file.analysis?.whyNotRepaired ? undefined : problem?.repair;
 }
@@ -131,6 +199,7 @@ function excerptReader(file: CheckedFile): (finding: Finding) => Pick<Finding, '
     const { path, line } = finding;
     // A finding about all of a file points at its start, where an editor would open it.
     if (line === undefined) return file.analysis ? { line: 1, column: 1 } : {};
+    if (finding.code === 'not_executable') return { column: 1 };
     if (file.analysis && !linesByPath.has(path)) linesByPath.set(path, readLines(path));
     const text = linesByPath.get(path)?.[line - 1];
     return text === undefined ? { column: 1 } : excerptAround(text, finding);

@@ -3,32 +3,53 @@
 import path from 'node:path';
 import { type SkillRow, skillRows } from '../../catalog/rows.ts';
 import type { LibraryView } from '../../catalog/view.ts';
-import { resolveLinks } from '../../disk/files.ts';
+import { digestOf, readStart, resolveLinks } from '../../disk/files.ts';
 import { groupBy } from '../../model/collections.ts';
-import { briefPath, type Environment, isInside, shortPath } from '../../model/environment.ts';
+import { briefPath, isInside, shortPath } from '../../model/environment.ts';
 import { forEachInJob, type JobOptions } from '../../model/job.ts';
+import { LIMITS } from '../../model/limits.ts';
 import type { Problem } from '../../model/problem.ts';
 import { ok, type Result, refuse } from '../../model/result.ts';
+import { isBundled } from '../../model/skill.ts';
 import { excerpt, foldText } from '../../model/wording.ts';
 import { nameDependencies } from '../invocation/dependencies.ts';
 import { isKnown, resolveRequest, whyNotInvocable } from '../invocation/invocable.ts';
 import { INVOCATION_LIMITS } from '../invocation/types.ts';
 import { adviceOnCopies } from '../lifecycle/copies.ts';
-import type { FileSet } from './collect.ts';
-import type { CheckedFile } from './types.ts';
+import { idleTest } from './collect.ts';
+import { pluginFinder } from './repository.ts';
+import type { CheckedFile, Examination } from './types.ts';
 
-const areIdentical = (a: CheckedFile, b: CheckedFile) =>
-  a.analysis !== undefined && a.analysis.digest === b.analysis?.digest;
+/** A file that is not checked itself, such as a bundled one, has no analysis. */
+function digestOfFile({ analysis, realPath }: CheckedFile): string | undefined {
+  try {
+    return analysis?.digest ?? digestOf(readStart(realPath, LIMITS.fileBytes).bytes);
+  } catch {
+    return undefined;
+  }
+}
+
+const areIdentical = (a: CheckedFile, b: CheckedFile) => (digestOfFile(a) ?? '') === digestOfFile(b);
 
 const declaredName = ({ verdicts }: CheckedFile) => verdicts.find(({ metadata }) => metadata?.name)?.metadata?.name;
 
+/** Finds the skills that share a name, in each library and among the files that lie in none. */
+export async function checkCopies(examination: Examination): Promise<void> {
+  for (const view of examination.views) await checkCopiesIn(view, examination);
+  if (examination.paths) checkNamesakes(examination);
+}
+
 /** Says of each later copy of an id how it differs from the first, and which of them the model gets. */
-export function checkCopies(view: LibraryView, set: FileSet, job: JobOptions): Promise<void> {
+function checkCopiesIn(view: LibraryView, { set, job }: Examination): Promise<void> {
   const linkedRoots = checkLinkedRoots(view, set);
-  const rows = skillRows(view).filter(({ skill }) => skill.valid);
+  const isIdle = idleTest(view);
+  const rows = skillRows(view).filter(({ skill }) => skill.valid && (isBundled(skill) || !isIdle(skill)));
   const byRef = new Map(rows.map((row) => [row.key, row]));
   return forEachInJob(job, 'Comparing copies', [...groupBy(rows, ({ id }) => foldText(id)).values()], (copies) => {
-    const unshadowed = copies.find(({ skill }) => skill.shadowedBy === undefined);
+    if (copies.length < 2) return;
+    // The finding is for the copy that the user can change.
+    const inUse = copies.filter(({ skill }) => skill.shadowedBy === undefined);
+    const unshadowed = inUse.find(({ skill }) => isBundled(skill)) ?? inUse[0];
     for (const row of copies) {
       const first = byRef.get(row.skill.shadowedBy ?? '') ?? unshadowed;
       if (!first || first === row || row.skill.bodiless) continue;
@@ -36,7 +57,8 @@ export function checkCopies(view: LibraryView, set: FileSet, job: JobOptions): P
       const firstFile = first.skill.bodiless ? undefined : set.at(first.path);
       if (file === firstFile && linkedRoots.some((root) => isInside(root, row.path) || isInside(root, first.path)))
         continue;
-      const problem = { ...describeCopy(file, first.key, firstFile), path: row.path };
+      const problem = describeCopy(file, first.key, firstFile);
+      if (file === firstFile) problem.path = row.path;
       if (file !== firstFile) problem.message += ` ${describeWinner(first, row)}`;
       const advice = problem.code === 'identical_copy' ? adviceOnCopies(first, row) : undefined;
       if (advice) problem.message += ` ${advice.message}`;
@@ -72,7 +94,7 @@ function describeWinner({ skill: first }: SkillRow, { skill, decision }: SkillRo
 }
 
 /** Returns the roots that are another root under a second name. Each gets one note, in place of one for each skill. */
-function checkLinkedRoots({ host, env }: LibraryView, set: FileSet): string[] {
+function checkLinkedRoots({ host, env }: LibraryView, set: Examination['set']): string[] {
   const roots = new Set(host.roots(env).map(({ path }) => path));
   return [...groupBy(roots, resolveLinks).values()].flatMap(([first = '', ...others]) => {
     for (const path of others) {
@@ -83,17 +105,25 @@ function checkLinkedRoots({ host, env }: LibraryView, set: FileSet): string[] {
   });
 }
 
-/** The check of copies for skills that are not installed, among which none shadows another. */
-export function checkNamesakes(env: Environment, files: readonly CheckedFile[]): void {
-  for (const [first, ...others] of groupBy(files.filter(declaredName), (file) =>
-    foldText(declaredName(file) ?? ''),
-  ).values()) {
+/** For skills that lie in no root. Each plugin puts its own name before those of its skills, so only one's own can clash. */
+function checkNamesakes({ env, files, paths = [] }: Examination): void {
+  const findPlugin = pluginFinder();
+  const loose = files().filter((file) => declaredName(file) && !file.verdicts.some(({ key }) => key));
+  const keyOf = (file: CheckedFile) =>
+    `${findPlugin(path.dirname(file.realPath))?.folder} ${foldText(declaredName(file) ?? '')}`;
+  for (const [first, ...others] of groupBy(loose, keyOf).values()) {
     for (const file of others) {
       if (!first || areIdentical(first, file)) continue;
-      const message = `${briefPath(env, first.path)} has the same name and a different text.`;
-      file.problems.push({ severity: 'warning', code: 'duplicate_id', message });
+      const project = paths.find((given) => isInside(given, first.realPath) && isInside(given, file.realPath));
+      const message = `${briefPath({ ...env, project }, first.realPath)} has the same name and a different text, so the two clash once both are installed.`;
+      file.problems.push({ severity: 'warning', code: 'duplicate_id', message, remedy: 'Rename one of them.' });
     }
   }
+}
+
+export async function checkDependencies({ views, set, files, paths, job }: Examination): Promise<void> {
+  if (paths) return checkDependenciesAmong(files(), job);
+  for (const view of views) await checkInstalledDependencies(view, set, files(), job);
 }
 
 /** Finds the file that the name after a `!$` leads to. */
@@ -103,9 +133,9 @@ interface NameResolver {
 }
 
 /** Resolves dependencies as the view's host would, so what is broken goes into that host's verdict. */
-export function checkInstalledDependencies(
+function checkInstalledDependencies(
   view: LibraryView,
-  set: FileSet,
+  set: Examination['set'],
   files: readonly CheckedFile[],
   job: JobOptions,
 ): Promise<void> {
@@ -125,7 +155,7 @@ export function checkInstalledDependencies(
 }
 
 /** For skills that are not installed. A dependency is looked up among them, by folder name or declared name. */
-export function checkDependenciesAmong(files: readonly CheckedFile[], job: JobOptions): Promise<void> {
+function checkDependenciesAmong(files: readonly CheckedFile[], job: JobOptions): Promise<void> {
   const namesOf = (file: CheckedFile) => [path.basename(path.dirname(file.path)), declaredName(file) ?? ''];
   const byName = new Map(files.flatMap((file) => namesOf(file).map((name) => [foldText(name), file] as const)));
   const findBroken = brokenDependencyFinder({

@@ -15,7 +15,7 @@ import { errorMessage, ok, type Result, refuse } from '../../model/result.ts';
 import { MISNAMED_SKILL_FILE, SKILL_FILE } from '../../model/skill.ts';
 import { counted } from '../../model/wording.ts';
 import { withoutUtf8Bom } from '../../scan/content.ts';
-import { misnamedPath } from './findings.ts';
+import { MAKE_EXECUTABLE, misnamedPath } from './findings.ts';
 import { BOM, type Repair, repairBytes } from './repair.ts';
 import type { CheckedFile, Checkup } from './types.ts';
 
@@ -25,6 +25,8 @@ export interface FileRepair {
   renameTo?: string;
   before: Buffer;
   after: Buffer;
+  /** The new mode of a script. */
+  mode?: number;
   /** What it does, as in "quote description". */
   steps: readonly string[];
 }
@@ -46,7 +48,7 @@ const needsRepair = (file: CheckedFile) =>
 /** The repairs for the files of a checkup, as they are on disk now. It writes nothing. */
 export async function planRepairs(
   env: Environment,
-  { files }: Pick<Checkup, 'files'>,
+  { files, findings = [] }: Pick<Checkup, 'files'> & Partial<Pick<Checkup, 'findings'>>,
   job: JobOptions = {},
 ): Promise<RepairPlan> {
   const repairs: FileRepair[] = [];
@@ -56,8 +58,35 @@ export async function planRepairs(
     if (!planned.ok) skipped.push({ path: file.path, reason: planned.reason, message: planned.message });
     else if (planned.value.steps.length > 0) repairs.push(planned.value);
   });
+  const scripts = new Map(
+    findings.flatMap(({ repair, path, file }) => (repair === MAKE_EXECUTABLE ? [[path, file]] : [])),
+  );
+  for (const [script, file] of scripts) {
+    const planned = catchingErrors(() => planExecuteBit(env, file, script));
+    if (planned.ok) repairs.push(planned.value);
+    else skipped.push({ path: script, reason: planned.reason, message: planned.message });
+  }
   return { repairs, skipped };
 }
+
+/** Whoever may read the script may then run it. */
+function planExecuteBit(env: Environment, file: CheckedFile, script: string): Result<FileRepair> {
+  if (file.ownership && !file.isNamed) return notNamed(file);
+  const [bytes, mode] = [fs.readFileSync(script), fs.statSync(script).mode & 0o777];
+  const repair = {
+    file,
+    path: script,
+    before: bytes,
+    after: bytes,
+    mode: mode | ((mode & 0o444) >> 2),
+    steps: [MAKE_EXECUTABLE],
+  };
+  const allowed = checkRepair(env, repair);
+  return allowed.ok ? ok(repair) : allowed;
+}
+
+const notNamed = ({ ownership }: CheckedFile) =>
+  refuse('not_named', `It ${ownership}, so it is repaired only when named.`);
 
 function catchingErrors<Value>(plan: () => Result<Value>): Result<Value> {
   try {
@@ -74,8 +103,7 @@ function planRepair(env: Environment, file: CheckedFile): Result<FileRepair> {
     ? { bytes: withoutUtf8Bom(before), problems: [BOM] }
     : repairBytes(before);
   if (whyNotRepaired) return refuse('uncertain', `The result is not certain: ${whyNotRepaired}.`);
-  if (file.ownership && !file.isNamed)
-    return refuse('not_named', `It ${file.ownership}, so it is repaired only when named.`);
+  if (file.ownership && !file.isNamed) return notNamed(file);
 
   const misnamed = misnamedPath(file);
   const repair = {
@@ -108,7 +136,20 @@ function checkRepair(env: Environment, { file, path: filePath, renameTo, before 
   return isLinkedTo ? refuse('uncertain', 'A link leads to it by its present name.') : ok(true);
 }
 
-function changesFor({ file, path: filePath, renameTo, before, after }: FileRepair): (PlannedEdit | PlannedMove)[] {
+function changesFor({
+  file,
+  path: filePath,
+  renameTo,
+  before,
+  after,
+  mode,
+}: FileRepair): (PlannedEdit | PlannedMove)[] {
+  // The journal records no change of mode, so a script is replaced, and an undo brings back the old one.
+  if (mode !== undefined)
+    return [
+      { kind: 'trash', path: filePath },
+      { kind: 'create', path: filePath, content: { bytes: after, mode } },
+    ];
   const isSettings = file.settings !== undefined;
   const editOf = (edited: string) =>
     after.equals(before) ? [] : [{ path: edited, before, after, keys: [], isSettings }];

@@ -1,5 +1,8 @@
+import type { LibraryView } from '../../catalog/view.ts';
+import type { Environment } from '../../model/environment.ts';
 import type { Host } from '../../model/host.ts';
-import type { Problem, Severity, SourceRange } from '../../model/problem.ts';
+import type { JobOptions } from '../../model/job.ts';
+import type { Harm, Problem, Severity, SourceRange } from '../../model/problem.ts';
 import type { Status } from '../../model/row.ts';
 import type { Fingerprint, Metadata } from '../../model/skill.ts';
 import type { DependencyToken } from '../invocation/dependencies.ts';
@@ -13,6 +16,15 @@ export interface RepairableProblem extends Problem {
   repair: string;
   /** The lines of the whole faulty part. What a host reports on any of them is taken for the same problem. */
   lines: readonly [first: number, last: number];
+}
+
+/** A script that a body runs by its name. */
+export interface Command {
+  /** Its path, without any variable at its start. */
+  script: string;
+  line: number;
+  /** That variable stands for the folder of the skill's plugin. */
+  inPlugin: boolean;
 }
 
 /** What can be told from a file's bytes alone, which is why it can be cached by fingerprint. */
@@ -29,8 +41,9 @@ export interface FileAnalysis {
   requirements: readonly { field: string; line: number }[];
   /** The relative links in its body. */
   links: readonly (SourceRange & { target: string })[];
-  /** Paths in its body that may be scripts. */
-  scripts: readonly string[];
+  commands: readonly Command[];
+  /** Its frontmatter is meant to keep the model from it, whether or not that can be read. */
+  saysManual: boolean;
   /** Each `!$NAME` in its body. */
   dependencies: readonly (SourceRange & DependencyToken)[];
 }
@@ -45,6 +58,10 @@ export interface HostVerdict {
   key?: string;
   /** Absent where the host does not read the file. */
   metadata?: Metadata;
+  /** The file lies in this host's own root or plugin, or in one that is for several. Absent in another agent's place. */
+  madeFor?: 'host' | 'several';
+  /** It is bundled with the host or lies in a disabled plugin, so nothing is said of it unless the user names it. */
+  isIdle?: boolean;
   problems: Problem[];
 }
 
@@ -68,6 +85,24 @@ export interface CheckedFile {
   settings?: { isOnlyBom: boolean };
 }
 
+/** What every check is given. A check adds problems to a file, or where they hold for one host, to its verdict. */
+export interface Examination {
+  env: Environment;
+  /** The agents that were asked for. */
+  hosts: readonly Host[];
+  /** Their libraries. With `paths`, only what they find in those as projects, so a file may have no row. */
+  views: readonly LibraryView[];
+  /** Present where the user gave paths. */
+  paths?: readonly string[];
+  /** Finds or adds the file at a path. */
+  set: { readonly files: readonly CheckedFile[]; at(path: string): CheckedFile };
+  /** The files to check: none that is bundled, excluded or in a disabled plugin. A function, since checks may add files. */
+  files(): CheckedFile[];
+  /** Tells its cache tables from those of another library or path. */
+  name: string;
+  job: JobOptions;
+}
+
 /** What a finding means for one host. */
 export interface HostEffect {
   host: Host;
@@ -81,7 +116,11 @@ export interface HostEffect {
 /** A problem as the doctor reports it: once for all hosts, with the faulty line and its effect on each. */
 export interface Finding extends Problem {
   file: CheckedFile;
+  /** The real file, unless the fault is in a link to it. */
   path: string;
+  /** The id of the skill that it is about, or else the name of the file. */
+  skill: string;
+  harm: Harm;
   /** The faulty line, or the part of a long one around the fault. `start` and `length` place the fault in it. */
   excerpt?: { text: string; start: number; length: number };
   effects: readonly HostEffect[];
@@ -93,7 +132,7 @@ export interface Checkup {
   /** The hosts that it was made for. A problem that only others have is one step less severe. */
   hosts: readonly Host[];
   files: readonly CheckedFile[];
-  /** By file and then by line. The files with the most severe findings come last, where a terminal shows them. */
+  /** The most harmful first, with those of one code together. */
   findings: readonly Finding[];
   /** About the library as a whole. */
   notes: readonly Pick<Problem, 'message' | 'remedy'>[];

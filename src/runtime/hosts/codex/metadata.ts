@@ -114,7 +114,7 @@ function checkFields(parsed: ParsedYaml, hints: Problem[]): Metadata {
   const reject = (code: string, field: string, message: string) =>
     issues.push({ code, severity: 'error', field, message, line: lineOfField(field) });
   const hint = (code: string, field: string, message: string) =>
-    hints.push({ code, severity: 'warning', message, line: lineOfField(field) });
+    hints.push({ code, severity: 'warning', field, message, line: lineOfField(field) });
 
   const name = oneLine(textOf(parsed, pairAt(parsed, 'name')?.value));
   const description = oneLine(textOf(parsed, pairAt(parsed, 'description')?.value));

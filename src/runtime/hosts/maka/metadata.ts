@@ -111,7 +111,8 @@ function checkFields({ fields, lineOf, hints }: YamlFields): Metadata {
   }
   if (fields['disable-model-invocation'] === true) {
     const message = 'Maka does not honour disable-model-invocation. Disable the skill to keep it from the model.';
-    hints.push({ code: 'not_portable', severity: 'note', message, line: lineOf.get('disable-model-invocation') });
+    const field = 'disable-model-invocation';
+    hints.push({ code: 'not_portable', severity: 'note', field, message, line: lineOf.get(field) });
   }
 
   // Maka splits `allowed-tools` in its own way.
