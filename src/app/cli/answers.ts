@@ -17,7 +17,7 @@ export function printLines(lines: Iterable<Line>): void {
 }
 
 /** Whether a person is there to answer. */
-export const canAsk = ({ json }: { json?: boolean } = {}) => !json && process.stdin.isTTY && process.stdout.isTTY;
+export const canAsk = ({ json }: { json?: boolean } = {}) => !json && process.stdout.isTTY && process.stdin.isTTY;
 
 /** Prints the lines and asks. The answer is in lower case, and empty if the input ends. */
 export async function answerTo(lines: Iterable<Line>, question: string): Promise<string> {

@@ -1,17 +1,19 @@
 // The change that uses a profile, for one agent or several.
 
 import type { LibraryView } from '../catalog/view.ts';
+import { readFileDigest } from '../disk/files.ts';
 import { aboutHost } from '../features/agents/switch.ts';
+import { findConfigFiles } from '../features/config/config.ts';
 import type { ConfigFile } from '../features/config/types.ts';
 import type { Route } from '../features/profiles/switches.ts';
 import { applyPlan } from '../hosts/apply.ts';
+import { memoizeLast } from '../model/collections.ts';
 import type { JobOptions } from '../model/job.ts';
 import type { Plan } from '../model/plan.ts';
 import { ok, type Result, refuse } from '../model/result.ts';
 import { counted, listed, listedInFull } from '../model/wording.ts';
 import type { Library } from './library.ts';
 import type { PreparedChange } from './plans.ts';
-import { planSave } from './profile-edits.ts';
 import {
   type ForAgents,
   findActive,
@@ -111,18 +113,24 @@ export async function prepareUse(
   async function plan(): Promise<Result<Plan>> {
     const used = await planSwitches();
     if (!used.ok || saveAs === undefined) return used;
-    const saved = planSave(library, { files, views }, { name: saveAs });
+    const saved = (await import('./profile-edits.ts')).planSave(library, { files, views }, { name: saveAs });
     if (!saved.ok) return saved;
     const notes = [`What was on is saved as the profile ${saveAs}.`, ...used.value.notes];
     return ok({ ...used.value, notes, edits: [...used.value.edits, ...saved.value.edits] });
   }
+  const others = profilesIn(files).filter(({ name }) => views.length > 1 || name !== request.name);
   const isUnsaved =
-    switches && saveAs === undefined && views.some((view) => findActive(library, view, files)?.drift !== 0);
+    switches && saveAs === undefined && views.some((view) => findActive(library, view, files, others)?.drift !== 0);
   const taken = new Set(profilesIn(files).map(({ name }) => name));
   let freeName = 'previous';
   for (let count = 2; taken.has(freeName); count++) freeName = `previous-${count}`;
   return ok({
-    attempt: (dryRun) => applyPlan(originOf(views), library.env, plan, dryRun),
+    attempt(dryRun) {
+      // The write path plans again under its lock. With a thousand keys that is slow, and needless if no file has changed.
+      const planFor = memoizeLast((_digests: string) => plan());
+      const paths = [...views.flatMap(({ host, env }) => host.settingsFiles(env)), ...findConfigFiles(library.env)];
+      return applyPlan(originOf(views), library.env, () => planFor(paths.map(readFileDigest).join()), dryRun);
+    },
     simulate,
     extras: () => ({ unmet, profile: { ...profile, saveAs: isUnsaved ? freeName : undefined } }),
   });

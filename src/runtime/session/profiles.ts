@@ -144,9 +144,10 @@ export function findActive(
   library: Library,
   view: LibraryView,
   files: readonly ConfigFile[],
+  among = profilesIn(files),
 ): ActiveProfile | undefined {
   let best: { name: string; goal: Goal; distance: number } | undefined;
-  for (const profile of profilesIn(files)) {
+  for (const profile of among) {
     library.answerWaiting();
     const members = membersOf(library, view, files, profile);
     const goal = members.ok ? goalOf(view, members.value) : undefined;

@@ -1,11 +1,15 @@
 // Finds and reads skilltop.yaml: the project's, which a team commits, and the user's own. Reading does nothing else.
 import path from 'node:path';
-import { ancestorsOf, readStart, resolveLinks, tryLstat } from '../../disk/files.ts';
+import { ancestorsOf, readStart, resolveLinks, tryLstat, tryStat } from '../../disk/files.ts';
 import { briefPath, type Environment, isInside, xdgFolder } from '../../model/environment.ts';
 import { describeBytes, LIMITS } from '../../model/limits.ts';
 import { errorCode, errorMessage, ok, type Result, refuseAtLine } from '../../model/result.ts';
+import { CacheTable } from '../../scan/cache.ts';
 import { decodeText } from '../../scan/content.ts';
-import type { ConfigFile } from './types.ts';
+import { fingerprintOf } from '../../scan/fingerprint.ts';
+import type { Config, ConfigFile, Written } from './types.ts';
+
+type StoredConfig = Omit<Config, 'profiles'> & { profiles: [string, readonly Written[]][] };
 
 export const CONFIG_NAME = 'skilltop.yaml';
 
@@ -53,6 +57,15 @@ async function readConfigIn(
   });
   if (second) return fault(`There is also a ${path.basename(second)}. Keep one of the two.`);
   if (within && !isInside(within, resolveLinks(file))) return fault('It is a link that leads out of the project.');
+  const place = { scope: within ? 'project' : 'user', path: file } as const;
+  // The parser takes as long to load and run as a scan of a thousand skills.
+  const [cache, stats, startedAt] = [
+    new CacheTable<StoredConfig>(env, `config ${folder}`, folder),
+    tryStat(file),
+    Date.now(),
+  ];
+  const known = stats && cache.get(file, fingerprintOf(stats));
+  if (known) return ok({ ...known, profiles: new Map(known.profiles), ...place });
   let read: ReturnType<typeof readStart>;
   try {
     read = readStart(file, LIMITS.configBytes);
@@ -67,7 +80,10 @@ async function readConfigIn(
       .replace(/\r\n?/g, '\n'),
   );
   if (!config.ok) return fault(config.message, config.line, config.reason);
-  return ok({ ...config.value, scope: within ? 'project' : 'user', path: file });
+  const stored = { ...config.value, profiles: [...config.value.profiles] };
+  if (stats) cache.readAndKeep(file, fingerprintOf(stats), () => stored, startedAt);
+  cache.save();
+  return ok({ ...config.value, ...place });
 }
 
 /** Nothing where there is no file, and then no parser is loaded. A refusal's message names the file and the line. */
