@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { layOutDemo } from '../../src/app/demo.ts';
 import { codex, rule } from '../hosts/codex-helpers.ts';
 import { withPlugins } from '../plugins/libraries.ts';
 import { sandbox } from '../support/sandbox.ts';
@@ -230,3 +231,22 @@ describe('sync', () => {
     expect(box.json('sync')).toMatchObject({ ok: true, files: [] });
   });
 });
+
+test.each(['claude', 'codex', 'gemini', 'opencode', 'maka', 'mevedel', 'all'])(
+  "in the demo's library, a saved set switches nothing, and comes back after another, for %s",
+  (host) => {
+    const box = sandbox();
+    const { project, options } = layOutDemo('fixtures/demo', box.home);
+    const run = (...args) => box.json(...args, '--host', host, '--project', project, '--workspace', options.workspace);
+    const cells = () =>
+      run('agents').skills.map(({ id, cells }) => [id, Object.values(cells).map(({ verdict }) => verdict)]);
+    const before = cells();
+    run('profile', 'save', 'mine');
+    expect(run('profile', 'use', 'mine')).toMatchObject({ files: [], missing: [] });
+    expect(run('profile', 'use', 'writing').files).not.toEqual([]);
+    expect(run('profile').active).toBe('writing');
+    run('profile', 'use', 'mine');
+    expect(cells()).toEqual(before);
+  },
+  60_000,
+);

@@ -1,5 +1,6 @@
 // The journal's lines, as they are stored.
 import * as z from 'zod/mini';
+import { isRecord } from '../model/collections.ts';
 
 /** docs/journal.md describes the format. Every later version of skilltop must read what an earlier one wrote. */
 export const JOURNAL_VERSION = 2;
@@ -7,17 +8,25 @@ export const JOURNAL_VERSION = 2;
 /** Version 1 has no `moves`. A field that an earlier reader may pass over needs no new version. */
 const version = z.literal([1, JOURNAL_VERSION]);
 
+const isText = (value: unknown) => typeof value === 'string';
+
+/** For a list that may have thousands of items, where a schema for each takes ten times as long. */
+const listOf = <Item>(isItem: (item: unknown) => boolean) =>
+  z.custom<Item[]>((list) => Array.isArray(list) && list.every(isItem));
+
 const fileRecord = z.object({
   path: z.string(),
   host: z.optional(z.string()),
   /** Digests. Null is an absent file. */
   before: z.nullable(z.string()),
   after: z.nullable(z.string()),
-  keys: z.array(
-    z.object({ path: z.array(z.string()), before: z.optional(z.unknown()), after: z.optional(z.unknown()) }),
+  keys: listOf<{ path: string[]; before?: unknown; after?: unknown }>(
+    (key) => isRecord(key) && Array.isArray(key.path) && key.path.every(isText),
   ),
   /** How to rebuild the earlier bytes from the later ones. See `Piece` in reversal.ts. */
-  pieces: z.array(z.union([z.string(), z.tuple([z.number(), z.number()])])),
+  pieces: listOf<string | [number, number]>(
+    (piece) => isText(piece) || (Array.isArray(piece) && piece.length === 2 && piece.every(Number.isFinite)),
+  ),
   /** Outermost first. */
   createdFolders: z.array(z.string()),
   mode: z.optional(z.number()),

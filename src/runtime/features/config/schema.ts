@@ -55,7 +55,10 @@ export const configSchema = z.strictObject(
     ),
     require: key(items, `Skills that must reach the model whole, and stay on in every profile. ${ITEM}`),
     'max-tokens': key(count, 'The most that a catalog may add to each request.'),
-    profiles: key(z.record(z.string(), z.nullable(items), MAPPING), `Named sets of skills. ${ITEM}`),
+    profiles: key(
+      z.record(z.string(), z.nullable(items), MAPPING),
+      `Named sets of skills. ${ITEM} A leading ! takes it out, and it may end in agents or a mode: pdf (claude, name-only).`,
+    ),
     'default-profile': key(text, 'The profile that sync uses.'),
     doctor: key(doctor, 'What the doctor passes over.'),
   },
