@@ -171,6 +171,19 @@ test("a lock's entry that another agent's copy relies on is not taken over", () 
   expect(box.lock().pdf.source).toBe('acme/skills');
 });
 
+test('a second copy is installed only with the files that the lock records', () => {
+  const box = collection();
+  box.cli('install', 'acme/skills', 'pdf');
+  box.repo.commit({ 'skills/docs/pdf/SKILL.md': text('pdf', 'Newer.') });
+  const own = path.dirname(box.write('elsewhere/pdf/SKILL.md', text('pdf', 'Unrelated.')));
+  const forCodex = (...source) => box.json('install', ...source, '--host', 'codex');
+  expect(forCodex('acme/skills', 'pdf').message).toContain('Another version of pdf is installed from acme/skills');
+  expect(forCodex(own).message).toContain('Another skill named pdf');
+  box.cli('update');
+  expect(forCodex('acme/skills', 'pdf').ok).toBe(true);
+  expect(box.read('.codex/skills/pdf/SKILL.md')).toBe(box.read('.claude/skills/pdf/SKILL.md'));
+});
+
 describe('for several agents', () => {
   const HOSTS = ['claude', 'codex', 'opencode', 'maka'];
 

@@ -65,7 +65,10 @@ export function describeRemedy(remedy: Remedy, frontEnd: FrontEnd): string {
     case 'check-all-hosts':
       return either('--host all checks those too.', '"skilltop doctor --host all" checks those too.');
     case 'install-as':
-      return either('Give one with --as.', 'Rename the folder first.');
+      return either(
+        'To install it under another name, give --as.',
+        'For another name, run skilltop install with --as.',
+      );
     case 'agree':
       return either('--dry-run shows each power, and --yes accepts them.', 'The plan shows each power.');
     case 'share':

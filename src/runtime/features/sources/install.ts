@@ -3,11 +3,10 @@ import path from 'node:path';
 import type { LibraryView } from '../../catalog/view.ts';
 import { isPresent } from '../../changes/atomic.ts';
 import { readWhole } from '../../disk/files.ts';
-import { HOSTS } from '../../hosts/index.ts';
 import { groupBy } from '../../model/collections.ts';
 import { type Environment, isInside, shortPath } from '../../model/environment.ts';
 import { forEachInJob, type JobOptions } from '../../model/job.ts';
-import { gitOrigin } from '../../model/origin.ts';
+import { gitOrigin, type Origin } from '../../model/origin.ts';
 import type { Plan } from '../../model/plan.ts';
 import { ok, type Refusal, type Result, refuse } from '../../model/result.ts';
 import { SKILL_FILE } from '../../model/skill.ts';
@@ -23,7 +22,7 @@ import {
   type Receivers,
   refOf,
 } from '../lifecycle/placement.ts';
-import { type LockRecord, lockFileFor, planLockEdit } from './locks.ts';
+import { hasHash, type LockRecord, lockFileFor, planLockEdit, rootsOfAllHosts } from './locks.ts';
 import type { LoadedSkill, Offer } from './offer.ts';
 
 export interface Installing {
@@ -54,13 +53,27 @@ function lockedReader({ env, placement }: Installing) {
   const lock = readLock(env, file);
   if (!lock.ok) return lock;
   const names = new Map(Object.keys(lock.value.entries).map((name) => [folderNameOf(name), name]));
-  const all = names.size > 0 ? HOSTS.flatMap((host) => host.roots(env).map((root) => root.path)) : [];
-  const roots = [...new Set(all)].filter((root) => lockFileFor(env, root) === file);
+  const all = names.size > 0 ? rootsOfAllHosts(env) : [];
+  const roots = all.filter((root) => lockFileFor(env, root) === file);
   return ok((name: string) => {
     const key = names.get(folderNameOf(name));
     const isInUse = key !== undefined && roots.some((root) => isPresent(path.join(root, name)));
     return isInUse ? originOfEntry(lock.value, key) : undefined;
   });
+}
+
+/**
+ * A lock has one entry for a name, whichever root holds it. A second copy with other files would take that entry's origin,
+ * and an update would mistake the difference for the user's edits.
+ */
+function checkSameAsLocked(locked: Origin, { name, record }: LoadedSkill): Result<unknown> {
+  const isSameSource = record?.url !== undefined && locked.source === gitOrigin('lock', { url: record.url }).source;
+  const isSameVersion = !locked.hash || hasHash(record, locked);
+  if (record?.url ? isSameSource && isSameVersion : !locked.url || hasHash(record, locked)) return ok(undefined);
+  const message = isSameSource
+    ? `Another version of ${name} is installed from ${locked.source}, and a lock holds only one. An update may bring it to this one.`
+    : `Another skill named ${name} is installed from ${locked.source}, and a lock holds only one.`;
+  return refuse('exists', message, { kind: 'install-as' });
 }
 
 /** Decides which skills go where. This is the slow part, and is done once for a change. */
@@ -74,7 +87,7 @@ export async function chooseArrivals(
   if (!locked.ok) return locked;
   const chosen: Chosen = { arrivals: [], skipped: [] };
   const taken = new Map<string, LoadedSkill>();
-  const roots = offer.isFetched ? [] : HOSTS.flatMap((host) => host.roots(env).map((root) => root.path));
+  const roots = offer.isFetched ? [] : rootsOfAllHosts(env);
 
   const place = async (skill: LoadedSkill): Promise<Result<unknown>> => {
     const { name, key, content, record } = skill;
@@ -100,14 +113,13 @@ export async function chooseArrivals(
     );
     const free = checkFree(receivers.views[0] as LibraryView, name, places);
     if (!free.ok) return free;
-    // A lock has one entry for a name, whichever agent's root holds it.
+    // A copy of an installed skill has no upstream of its own.
+    const isCopy = !offer.isFetched && roots.some((root) => folder.startsWith(root) && isInside(root, folder));
     const earlier = locked.value(name);
-    if (earlier && record?.url && earlier.source !== gitOrigin('lock', { url: record.url }).source)
-      return refuse('exists', `Another agent has a ${name} from ${earlier.source}.`, { kind: 'install-as' });
-    // A copy of an agent's own skill has no upstream.
-    const isRecorded = !earlier && !roots.some((root) => folder.startsWith(root) && isInside(root, folder));
+    const same = earlier && !isCopy ? checkSameAsLocked(earlier, skill) : undefined;
+    if (same && !same.ok) return same;
     taken.set(foldText(name), skill);
-    chosen.arrivals.push({ ...skill, places, record: isRecorded ? record : undefined });
+    chosen.arrivals.push({ ...skill, places, record: earlier || isCopy ? undefined : record });
     for (const [{ host }, { reason, message }] of unreadable)
       chosen.skipped.push({ id: name, path: key, host: host.id, reason, message });
     return ok(undefined);

@@ -3,6 +3,7 @@ import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { findOwningProject } from '../../disk/write-target.ts';
+import { HOSTS } from '../../hosts/index.ts';
 import type { Environment } from '../../model/environment.ts';
 import { valueAt } from '../../model/json.ts';
 import { type Origin, withoutCredentials } from '../../model/origin.ts';
@@ -42,12 +43,20 @@ export const hashFolder = (folder: string) => hashFiles(readFiles(folder));
 /** The lock for a skill that lies in this folder or root: that of the project which owns it, or else the user's. */
 export const lockFileFor = (env: Environment, folder: string) => lockFileOf(env, findOwningProject(env, folder));
 
+/** Every folder in which some agent looks for skills. */
+export const rootsOfAllHosts = (env: Environment) => [
+  ...new Set(HOSTS.flatMap((host) => host.roots(env).map((root) => root.path))),
+];
+
 /** What a lock records. `hash` is that of the folder in the source, not of the installed copy. */
 export interface LockRecord extends Pick<Origin, 'url' | 'localPath' | 'folder' | 'ref' | 'commit'> {
   hash: string;
   /** The folder's git tree id, which the installer expects in the user's lock for a source on GitHub. */
   tree?: string;
 }
+
+export const hasHash = (record: LockRecord | undefined, { hash }: Origin) =>
+  hash !== undefined && (hash === record?.hash || hash === record?.tree);
 
 const ON_GITHUB = /^https:\/\/github\.com\/([\w.-]+\/[\w.-]+?)(?:\.git)?\/?$/i;
 

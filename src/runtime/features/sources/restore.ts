@@ -7,6 +7,7 @@ import { errorMessage, ok, type Result, refuse } from '../../model/result.ts';
 import { History } from '../update/upstream.ts';
 import { fetchRepository } from './fetch.ts';
 import { folderOfKey, type OfferedSkill, pickSkills } from './find-skills.ts';
+import { hasHash } from './locks.ts';
 import { type LoadedSkill, type Offer, offerTree, openSource } from './offer.ts';
 import type { Repository } from './repository.ts';
 import { parseRemote } from './source.ts';
@@ -14,8 +15,6 @@ import { parseRemote } from './source.ts';
 export interface Restored extends LoadedSkill {
   isFetched: boolean;
 }
-
-const hasHash = ({ record }: LoadedSkill, { hash }: Origin) => hash === record?.hash || hash === record?.tree;
 
 export class Restorer {
   /** One for each origin that it was given. */
@@ -85,7 +84,7 @@ export class Restorer {
 
   #lacksHash(origin: Origin): boolean {
     const result = this.results.get(origin);
-    return !result?.ok || !hasHash(result.value, origin);
+    return !result?.ok || !hasHash(result.value.record, origin);
   }
 
   /** A lock may name any folder of this machine, so only one that has the recorded hash is copied. */
@@ -93,9 +92,7 @@ export class Restorer {
     const looksInside = origins.some(({ folder }) => folder);
     const opened = await openSource(this.#env, { source, from: source }, { ...this.#job, looksInside });
     await this.#take(opened, origins);
-    const changed = origins.filter(
-      (origin) => this.results.get(origin)?.ok && (!origin.hash || this.#lacksHash(origin)),
-    );
+    const changed = origins.filter((origin) => this.results.get(origin)?.ok && this.#lacksHash(origin));
     this.#fail(changed, refuse('hash_not_found', `The files in ${source} are not those that the lock records.`));
   }
 
