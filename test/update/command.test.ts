@@ -255,7 +255,7 @@ test('each repository is fetched once, and one that is unreachable hides no othe
 });
 
 test('the demo has an update with a new power and a conflict', () => {
-  const { updates } = sandbox('claude').json('update', '--demo');
+  const { updates } = sandbox('claude').json('update', 'upgrade-guide', '--demo');
   expect(updates).toMatchObject([{ id: 'upgrade-guide', state: 'conflict', newPowers: [{ kind: 'command' }] }]);
 });
 
@@ -294,4 +294,29 @@ test('an update and its undo count as accepted, but for a file that was edited o
   expect(changed()).toEqual(['b own.md']);
   expect(box.cli('undo').code).toBe(0);
   expect(changed()).toEqual(['b own.md']);
+});
+
+test('takes the skills of every agent unless --host names some, and review sees no outside change', () => {
+  const box = installed(['a']);
+  box.launch.args = [];
+  box.launch.env.SKILLTOP_HOST = 'codex';
+  const other = repository(box, 'other', ['own']);
+  box.cli('install', other.url, '--host', 'claude');
+  const own = path.join(box.home, '.claude/skills/own/SKILL.md');
+  const changes = () => ['claude', 'codex'].flatMap((host) => box.json('review', '--host', host).changes);
+  expect(changes()).toEqual([]);
+  box.upstream.change('a', 'Five.', 'Last.');
+  other.change('own', 'Five.', 'Last.');
+  const behind = (...args) => Object.keys(box.states('--dry-run', ...args));
+  expect([behind('--host', 'codex'), behind('--host', 'claude,codex'), behind('own')]).toEqual([
+    ['a'],
+    ['own', 'a'],
+    ['own'],
+  ]);
+  expect(box.states('--host', 'all')).toEqual({ a: 'updated', own: 'updated' });
+  expect(changes()).toEqual([]);
+  box.cli('undo');
+  expect(fs.readFileSync(own, 'utf8')).toBe(textOf('own'));
+  expect(box.states()).toEqual({ a: 'updated', own: 'updated' });
+  expect(fs.readFileSync(own, 'utf8')).toContain('Last.');
 });

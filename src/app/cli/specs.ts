@@ -237,6 +237,7 @@ const LIFECYCLE: readonly CommandSpec[] = [
       new Option('--edit', 'settle each conflict in $VISUAL or $EDITOR'),
       new Option('-y, --yes', 'ask nothing, and allow new powers that act by themselves'),
     ],
+    forAllHosts: true,
     writes: () => true,
     load: async () => (await import('./commands/update.ts')).update,
   },

@@ -7,7 +7,6 @@ import { choosePlaces, foretell, type Receivers } from '../features/lifecycle/pl
 import { type OfferedSkill, pickSkills } from '../features/sources/find-skills.ts';
 import { chooseArrivals, planInstall } from '../features/sources/install.ts';
 import { type LoadedSkill, type Offer, openSource, type SourceChoice } from '../features/sources/offer.ts';
-import { applyPlan } from '../hosts/apply.ts';
 import { memoizeWeak } from '../model/collections.ts';
 import { forEachInJob, type JobOptions } from '../model/job.ts';
 import { actsByItself, POWER_WORDS, WHEN_WORDS } from '../model/power.ts';
@@ -16,7 +15,7 @@ import { ALL_HOSTS } from '../model/row.ts';
 import { counted, listed } from '../model/wording.ts';
 import { currentGrid, loadGrid } from './grid.ts';
 import type { Library } from './library.ts';
-import { fromPlanner, type PreparedChange } from './plans.ts';
+import { attemptFor, fromPlanner, type PreparedChange } from './plans.ts';
 
 interface Destination extends RootChoice {
   /** The hosts that should get it, or all that are present. By default, the session's own. */
@@ -98,11 +97,6 @@ export async function findReceivers(library: Library, { to }: Destination, job: 
   await loadGrid(library, { including: to === ALL_HOSTS ? [library.host.id] : to }, job);
   const views = currentGrid(library).views.filter(({ host }) => to === ALL_HOSTS || to.includes(host.id));
   return { views, areSeveral: to === ALL_HOSTS || views.length > 1 };
-}
-
-export function attemptFor({ env }: Library, { views, areSeveral }: Receivers, plan: Parameters<typeof applyPlan>[2]) {
-  const origin = areSeveral ? { host: ALL_HOSTS, across: true } : { host: (views[0] as LibraryView).host.id };
-  return (dryRun: boolean) => applyPlan(origin, env, plan, dryRun);
 }
 
 export async function prepareNew(

@@ -5,12 +5,14 @@ import { viewAfter } from '../catalog/what-if.ts';
 import type { CommitResult } from '../changes/commit.ts';
 import type { Skipped } from '../features/agents/share.ts';
 import { otherHosts } from '../features/agents/views.ts';
+import type { Receivers } from '../features/lifecycle/placement.ts';
 import type { Unmet } from '../features/profiles/switches.ts';
 import { applyIntent, applyPlan } from '../hosts/apply.ts';
 import { memoizeWeak } from '../model/collections.ts';
 import type { JobOptions } from '../model/job.ts';
 import type { Plan } from '../model/plan.ts';
 import type { Result } from '../model/result.ts';
+import { ALL_HOSTS } from '../model/row.ts';
 import type { Discovery } from '../model/skill.ts';
 import type { Finding, Repairs } from './doctor.ts';
 import type { Library } from './library.ts';
@@ -69,6 +71,12 @@ export const fromPlanner = (
   { host, env }: Pick<Library, 'host' | 'env'>,
   plan: () => Result<Plan> | Promise<Result<Plan>>,
 ): PreparedChange => ({ attempt: (dryRun) => applyPlan({ host: host.id }, env, plan, dryRun) });
+
+/** For a change that may be for several hosts. */
+export function attemptFor({ env }: Library, { views, areSeveral }: Receivers, plan: Parameters<typeof applyPlan>[2]) {
+  const origin = areSeveral ? { host: ALL_HOSTS, across: true } : { host: (views[0] as LibraryView).host.id };
+  return (dryRun: boolean) => applyPlan(origin, env, plan, dryRun);
+}
 
 export const prepareIntent = (library: Library, { host, env }: LibraryView, intent: Intent): PreparedChange => ({
   attempt: (dryRun) => applyIntent(host, env, library.discoveryOf(host) as Discovery, intent, dryRun),

@@ -13,9 +13,9 @@ import type { JobOptions } from '../model/job.ts';
 import { isEmptyPlan, type Plan } from '../model/plan.ts';
 import { ok, type Result, refuse } from '../model/result.ts';
 import { ALL_HOSTS } from '../model/row.ts';
-import { attemptFor, findActing, findReceivers } from './install.ts';
+import { findActing, findReceivers } from './install.ts';
 import type { Library } from './library.ts';
-import type { PreparedChange } from './plans.ts';
+import { attemptFor, type PreparedChange } from './plans.ts';
 import { prepareSwitches } from './profile-use.ts';
 import { agentsIn, filterOf, findProfile, readForItems } from './profiles.ts';
 

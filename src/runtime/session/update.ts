@@ -5,6 +5,7 @@ import path from 'node:path';
 import { looksPrivate } from '../changes/reach.ts';
 import { type FileState, type Snapshot, stateOfBytes } from '../changes/snapshots.ts';
 import { readIfPresent } from '../disk/files.ts';
+import { otherHosts } from '../features/agents/views.ts';
 import { checkInstalled } from '../features/update/check.ts';
 import type { Offer, Standing } from '../features/update/compare.ts';
 import { readFolder } from '../features/update/folder.ts';
@@ -21,17 +22,19 @@ import {
   type Renewal,
 } from '../features/update/renewal.ts';
 import { holdsMarkers, markedText, plainText, type Side, textFor } from '../features/update/text-merge.ts';
-import { memoizeWeak } from '../model/collections.ts';
+import { groupBy, memoizeWeak } from '../model/collections.ts';
 import { briefPath, shortPath } from '../model/environment.ts';
 import { forEachInJob, type JobOptions } from '../model/job.ts';
 import type { Power } from '../model/power.ts';
 import { errorMessage, ok, type Refusal, type Result, refuse } from '../model/result.ts';
 import { hideSecrets } from '../model/secrets.ts';
 import { SKILL_FILE } from '../model/skill.ts';
+import type { ScanDepth } from '../scan/scanner.ts';
 import type { Item } from './data.ts';
 import { discard, writeDraft } from './edit.ts';
+import { knownHost } from './hosts.ts';
 import type { Library } from './library.ts';
-import { fromPlanner, type PreparedChange } from './plans.ts';
+import { attemptFor, type PreparedChange } from './plans.ts';
 import { type ChangeDiff, diffSnapshots } from './review-diff.ts';
 
 export type { ConflictCause, Side };
@@ -39,7 +42,7 @@ export type { ConflictCause, Side };
 /** In the order of a list. Only a skill that is `behind` can be renewed. A `clone` is behind too, but is left to git. */
 const STATES = ['conflict', 'behind', 'clone', 'failed', 'skipped', 'gone', 'pinned', 'current'] as const;
 
-/** Its key is the skill's ref. */
+/** Its key is the skill's ref, after its host where two hosts mean different skills by that. */
 export interface UpdateItem extends Item {
   id: string;
   state: (typeof STATES)[number];
@@ -74,7 +77,7 @@ export interface UpdateDetail {
 
 interface Checked {
   item: UpdateItem;
-  folder: string;
+  installed: Installed;
   /** Absent where no file would change. */
   audit?: UpdateAudit;
   renewal?: Renewal;
@@ -90,33 +93,35 @@ const answerOf = ({ choices }: Renewal, conflict: Conflict): ShownConflict['answ
   return typeof choice === 'object' ? 'edited' : choice;
 };
 
-async function compare({ view }: Library, checked: Checked, before: Tree, after: Tree): Promise<void> {
+async function compare(checked: Checked, before: Tree, after: Tree): Promise<void> {
+  const { view, folder } = checked.installed;
   const names = [...new Set([...before.keys(), ...after.keys()])];
   const files = names.filter((name) => !sameEntry(before.get(name), after.get(name))).sort();
   checked.trees = [before, after];
-  checked.audit = files.length > 0 ? await auditUpdate(view, checked.folder, before, after) : undefined;
+  checked.audit = files.length > 0 ? await auditUpdate(view, folder, before, after) : undefined;
   const newPowers = checked.audit?.powers.flatMap(({ isNew, ...power }) => (isNew ? power : [])) ?? [];
   checked.item = { ...checked.item, files, newPowers };
 }
 
 /** Brings the item in step with the answers, which bear on its files and powers too. */
-async function renewItem(library: Library, checked: Checked, renewal: Renewal): Promise<void> {
+async function renewItem(checked: Checked, renewal: Renewal): Promise<void> {
   const [own] = renewal.copies;
-  await compare(library, checked, own.mine, outcomeOf(renewal, own));
+  await compare(checked, own.mine, outcomeOf(renewal, own));
   const answers = [...new Set(conflictsOf(renewal).flatMap(({ conflict }) => answerOf(renewal, conflict) ?? []))];
   checked.item = { ...checked.item, answers, state: isSettled(renewal) ? 'behind' : 'conflict' };
 }
 
-async function takeOffer(library: Library, checked: Checked, installed: Installed, offer: Offer): Promise<void> {
+async function takeOffer(checked: Checked, offer: Offer): Promise<void> {
+  const { installed } = checked;
   const { from, to, notes, base, theirs } = offer;
   const clone = installed.origin?.clone;
   checked.item = { ...checked.item, from, to, notes, ...(clone && { state: 'clone', clone }) };
-  if (clone) return compare(library, checked, base ?? readFolder(installed.folder, () => false), theirs);
-  const prepared = await prepareRenewal(library.view, installed, offer);
+  if (clone) return compare(checked, base ?? readFolder(installed.folder, () => false), theirs);
+  const prepared = await prepareRenewal(installed, offer);
   if (!prepared.ok) checked.item = { ...checked.item, state: 'skipped', refusal: prepared };
   else {
     checked.renewal = prepared.value;
-    await renewItem(library, checked, prepared.value);
+    await renewItem(checked, prepared.value);
   }
 }
 
@@ -126,32 +131,47 @@ export interface CheckRequest {
   ref?: string;
   /** Pass over the targets that have no origin, as in a group. */
   isLenient?: boolean;
+  /** Whose skills, besides those of the session's own host. By default, those of all that are present. */
+  hosts?: readonly string[];
+}
+
+/** The session's own comes first. The others are scanned only if it does not have all the targets. */
+async function findAmongHosts(library: Library, { targets, isLenient, hosts }: CheckRequest, job: JobOptions) {
+  const views = [library.view];
+  const own = targets.length > 0 && findInstalled(views, targets, isLenient);
+  if (own && (own.ok || own.reason !== 'not_found')) return own;
+  const others = hosts?.map(knownHost).filter(({ id }) => id !== library.host.id) ?? otherHosts(library.view);
+  // Only a full scan tells which skills are managed.
+  for (const [depth, same] of groupBy(others, ({ managed }): ScanDepth => (managed ? 'full' : 'head')))
+    views.push(...(await library.loadViews(same, depth, job)));
+  return findInstalled(views, targets, isLenient);
 }
 
 export async function checkUpdates(library: Library, request: CheckRequest, job: JobOptions) {
-  const { view } = library;
-  const found = findInstalled(view, request.targets, request.isLenient);
+  const { env } = library;
+  const found = await findAmongHosts(library, request, job);
   if (!found.ok) return found;
-  const standings = await checkInstalled(view, found.value, { ...job, ref: request.ref });
-  const all: Checked[] = [];
+  const standings = await checkInstalled(env, found.value, { ...job, ref: request.ref });
+  const all = new Map<string, Checked>();
   await forEachInJob(job, 'Merging', found.value, (installed) => {
-    const { skill, origin } = installed;
+    const { view, skill, origin } = installed;
     const source = origin?.source ?? 'a managed source';
     const standing = standings.get(installed) as Standing;
     const item: UpdateItem = {
-      ...{
-        key: skill.ref,
-        id: skill.id,
-        state: standing.state,
-        source: path.isAbsolute(source) ? shortPath(view.env, source) : source,
-      },
-      ...{ notes: 'message' in standing ? [standing.message] : [], files: [], newPowers: [], answers: [] },
+      key: all.has(skill.ref) ? `${view.host.id}:${skill.ref}` : skill.ref,
+      id: skill.id,
+      state: standing.state,
+      source: path.isAbsolute(source) ? shortPath(env, source) : source,
+      notes: 'message' in standing ? [standing.message] : [],
+      files: [],
+      newPowers: [],
+      answers: [],
       refusal: 'refusal' in standing ? standing.refusal : undefined,
     };
-    const checked: Checked = { item, folder: installed.folder, drafts: new Map() };
-    all.push(checked);
+    const checked: Checked = { item, installed, drafts: new Map() };
+    all.set(item.key, checked);
     if (standing.state !== 'behind') return undefined;
-    return takeOffer(library, checked, installed, standing).catch((error) => {
+    return takeOffer(checked, standing).catch((error) => {
       checked.renewal = undefined;
       checked.item = { ...item, state: 'failed', refusal: refuse('read_failed', errorMessage(error)) };
     });
@@ -159,8 +179,10 @@ export async function checkUpdates(library: Library, request: CheckRequest, job:
   job.signal?.throwIfAborted();
   const checks = checksOf(library);
   checks.clear();
-  for (const checked of all) checks.set(checked.item.key, checked);
-  return ok(all.map(({ item }) => item).sort((a, b) => STATES.indexOf(a.state) - STATES.indexOf(b.state)));
+  for (const [key, checked] of all) checks.set(key, checked);
+  return ok(
+    Array.from(all.values(), ({ item }) => item).sort((a, b) => STATES.indexOf(a.state) - STATES.indexOf(b.state)),
+  );
 }
 
 function hunksOf({ file, text }: Conflict): ShownConflict['hunks'] {
@@ -219,13 +241,13 @@ export function openConflictDrafts(library: Library, { key }: { key: string }) {
   return opened.length > 0 ? ok(opened) : refuse('no_text', 'None of its conflicts is in a text, so pick a side.');
 }
 
-async function readAnswer({ view, env }: Library, { installed }: Renewal, conflict: Conflict, draft: string) {
+async function readAnswer({ env }: Library, { installed }: Renewal, conflict: Conflict, draft: string) {
   const bytes = readIfPresent(draft);
   const kept = `Your text is in ${shortPath(env, draft)}.`;
   if (!bytes) return refuse('no_file', `The draft of ${conflict.file} is gone.`);
   if (holdsMarkers(plainText(bytes), conflict.text?.segments ?? []))
     return refuse('conflict', `${conflict.file} still holds conflict markers, so it is not saved. ${kept}`);
-  const readable = await checkText(view, installed, conflict.file === SKILL_FILE ? bytes : undefined, 'the draft');
+  const readable = await checkText(installed, conflict.file === SKILL_FILE ? bytes : undefined, 'the draft');
   return readable.ok ? ok(bytes) : refuse(readable.reason, `${readable.message} ${kept}`);
 }
 
@@ -248,7 +270,7 @@ export async function settleConflicts(
     }
   }
   renewal.choices = answers;
-  await renewItem(library, checked, renewal);
+  await renewItem(checked, renewal);
   return ok(checked.item);
 }
 
@@ -259,9 +281,9 @@ export function prepareUpdate(library: Library, keys: readonly string[]): Result
   const gained = ready.flatMap(({ audit, item }) =>
     audit && item.newPowers.length > 0 ? { ...audit, id: item.id } : [],
   );
-  const { view } = library;
+  const [view = library.view, ...others] = new Set(renewals.map(({ installed }) => installed.view));
   return ok({
-    ...fromPlanner(library, () => planRenewals(view, renewals)),
+    attempt: attemptFor(library, { views: [view], areSeveral: others.length > 0 }, () => planRenewals(view, renewals)),
     powers: { gained, lingering: [] },
     extras(isDone) {
       if (isDone) for (const { drafts } of ready) for (const draft of drafts.values()) discard(path.dirname(draft));

@@ -12,7 +12,7 @@ import { dotted } from '../../present/status.ts';
 import { countStates, describeNothingNew, describeUpdate, namesOf, notesOf } from '../../present/update.ts';
 import { answerTo, canAsk, printLines } from '../answers.ts';
 import { changeAnswer, makeChange } from '../changes.ts';
-import { cancellably, type Request, type Run, scan } from '../command.ts';
+import { cancellably, namedHosts, type Request, type Run, scan } from '../command.ts';
 import { outputWidth, printProblem } from '../output.ts';
 
 type Options = { ref: string; mine: boolean; theirs: boolean; edit: boolean };
@@ -88,7 +88,8 @@ export const update: Run<Options> = async (request) => {
   const { env } = start;
   // Only a full scan tells which skills are managed.
   await scan(request, { bodies: start.host.hasManagedSources });
-  const checked = await cancellably((job) => session.run({ kind: 'check updates', targets, ref: options.ref }, job));
+  const check = { kind: 'check updates', targets, ref: options.ref, hosts: namedHosts(request) } as const;
+  const checked = await cancellably((job) => session.run(check, job));
   if (!checked.ok) return checked;
 
   const asks = canAsk(options) && !options.dryRun && !options.yes;

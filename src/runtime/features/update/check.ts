@@ -1,7 +1,6 @@
 // Asks the sources of installed skills what is new. Each repository is fetched once, and nothing but the cache is written.
 
 import path from 'node:path';
-import type { LibraryView } from '../../catalog/view.ts';
 import { ancestorsOf, resolveLinks, tryLstat } from '../../disk/files.ts';
 import { groupBy, memoize } from '../../model/collections.ts';
 import type { Environment } from '../../model/environment.ts';
@@ -119,7 +118,7 @@ const checkFolder: CheckSource = async (env, group, report, options) => {
   return undefined;
 };
 
-async function checkManaged({ host, env }: LibraryView, { skill }: Installed): Promise<Standing> {
+async function checkManaged({ view: { host, env }, skill }: Installed): Promise<Standing> {
   const read = (await host.managed?.())?.readVersions(env, skill);
   if (!read?.ok) return read ? { state: 'skipped', refusal: read } : CURRENT;
   const { offered, base, records } = read.value;
@@ -138,14 +137,14 @@ async function checkManaged({ host, env }: LibraryView, { skill }: Installed): P
 }
 
 /** A source that fails leaves the others as they would be without it. */
-export async function checkInstalled(view: LibraryView, all: readonly Installed[], options: CheckOptions) {
+export async function checkInstalled(env: Environment, all: readonly Installed[], options: CheckOptions) {
   const standings = new Map<Installed, Standing>();
   const report: Report = (each, standing) => standings.set(each, standing);
   const toFetch: Tracked[] = [];
   for (const each of all) {
     const known = each.origin
       ? judgeOffline(each as Tracked, options.ref)
-      : await checkManaged(view, each).catch(asFailure(options));
+      : await checkManaged(each).catch(asFailure(options));
     if (known) report(each, known);
     else toFetch.push(each as Tracked);
   }
@@ -155,7 +154,7 @@ export async function checkInstalled(view: LibraryView, all: readonly Installed[
   async function work(): Promise<void> {
     for (const group of sources) {
       const check = group[0]?.origin.url ? checkRepository : checkFolder;
-      const failure = await check(view.env, group, report, options).catch(asFailure(options));
+      const failure = await check(env, group, report, options).catch(asFailure(options));
       for (const each of group) if (failure && !standings.has(each)) report(each, failure);
     }
   }

@@ -16,6 +16,8 @@ import { lockFileOf, readLock } from '../../settings/skill-lock.ts';
 
 /** One installed skill, however many links and copies the agent has of it. */
 export interface Installed {
+  /** Of the first agent that has it. */
+  view: LibraryView;
   skill: FoundSkill;
   refs: readonly string[];
   /** Its real folder. */
@@ -64,26 +66,46 @@ function skillsNamed(view: LibraryView, target: string): Result<SkillRow[]> {
   return plugin.ok ? refusePlugin(view, plugin.value) : rows;
 }
 
-/** With no targets, all that have an origin. With `isLenient`, a target that has none is refused only if all are such. */
-export function findInstalled(view: LibraryView, targets: readonly string[], isLenient = false): Result<Installed[]> {
-  const brokenLock = targets.length === 0 && findBrokenLock(view);
-  if (brokenLock) return brokenLock;
-  const named: FoundSkill[] = [];
-  for (const target of targets) {
+/** What a target names for the first agent that knows it. */
+function findTarget(views: readonly LibraryView[], target: string): Result<{ view: LibraryView; skill: FoundSkill }[]> {
+  let unknown: Refusal | undefined;
+  for (const view of views) {
     const rows = skillsNamed(view, target);
-    if (rows.ok) named.push(...rows.value.map(({ skill }) => skill));
-    else if (!isLenient || targets.length === 1) return rows;
+    if (rows.ok) return ok(rows.value.map(({ skill }) => ({ view, skill })));
+    if (rows.reason !== 'not_found') return rows;
+    unknown ??= rows;
   }
-  const unfit = named.filter((skill) => !keyOf(view, skill));
-  if (unfit[0] && (!isLenient || unfit.length === named.length)) return refuseSkill(view, unfit[0]);
-  const wanted = new Set(named.map((skill) => keyOf(view, skill)));
-  const groups = [...groupBy(skillRows(view), ({ skill }) => keyOf(view, skill))];
-  return ok(
-    groups.flatMap(([key, rows]): Installed | [] => {
-      if (key === undefined || (targets.length > 0 && !wanted.has(key))) return [];
-      const { skill } = (rows.find((row) => named.includes(row.skill)) ?? rows[0]) as SkillRow;
+  return unknown ?? ok([]);
+}
+
+/** With no targets, all that have an origin. With `isLenient`, a target that has none is refused only if all are such. */
+export function findInstalled(
+  views: readonly LibraryView[],
+  targets: readonly string[],
+  isLenient = false,
+): Result<Installed[]> {
+  const brokenLock = targets.length === 0 && views.map(findBrokenLock).find(Boolean);
+  if (brokenLock) return brokenLock;
+  const named = new Map<FoundSkill, LibraryView>();
+  for (const target of targets) {
+    const found = findTarget(views, target);
+    if (found.ok) for (const { view, skill } of found.value) named.set(skill, view);
+    else if (!isLenient || targets.length === 1) return found;
+  }
+  const unfit = [...named].filter(([skill, view]) => !keyOf(view, skill));
+  if (unfit[0] && (!isLenient || unfit.length === named.size)) return refuseSkill(unfit[0][1], unfit[0][0]);
+  const wanted = new Set(Array.from(named, ([skill, view]) => keyOf(view, skill)));
+  const installed = new Map<string, Installed>();
+  for (const view of views)
+    for (const [key, rows] of groupBy(skillRows(view), ({ skill }) => keyOf(view, skill))) {
+      if (key === undefined || installed.has(key) || (targets.length > 0 && !wanted.has(key))) continue;
+      const { skill } = (rows.find((row) => named.has(row.skill)) ?? rows[0]) as SkillRow;
       const origin = isManaged(skill) ? undefined : originOf(view, skill);
-      return { skill, refs: rows.map((row) => row.key), folder: resolveLinks(path.dirname(skill.path)), origin };
-    }),
+      const folder = resolveLinks(path.dirname(skill.path));
+      installed.set(key, { view, skill, refs: rows.map((row) => row.key), folder, origin });
+    }
+  // A skill that one agent manages may be a plain copy with an origin for another.
+  return ok(
+    Array.from(groupBy([...installed.values()], ({ folder }) => folder).values(), ([first]) => first as Installed),
   );
 }

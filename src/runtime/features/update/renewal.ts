@@ -73,25 +73,25 @@ const checkPlace = ({ origin }: Installed, folder: string) =>
   );
 
 /** Refuses a text that the agent would skip, unless it skips the present one too. */
-export async function checkText({ host }: LibraryView, { skill }: Installed, text: Buffer | undefined, label: string) {
+export async function checkText({ view, skill }: Installed, text: Buffer | undefined, label: string) {
   if (!text || firstError(skill)) return ok('');
   const read = (_: string, most: number) => ({ bytes: text.subarray(0, most), whole: text.length <= most });
-  return checkReadable(host, skill.path, label, read);
+  return checkReadable(view.host, skill.path, label, read);
 }
 
 /** Throws where a folder cannot be read. */
-export async function prepareRenewal(view: LibraryView, installed: Installed, offer: Offer): Promise<Result<Renewal>> {
-  const { env } = view;
+export async function prepareRenewal(installed: Installed, offer: Offer): Promise<Result<Renewal>> {
+  const { env } = installed.view;
   const { folder, skill } = installed;
   const { base, theirs } = offer;
   const place = checkPlace(installed, folder);
   if (!place.ok) return place;
-  const readable = await checkText(view, installed, theirs.get(SKILL_FILE)?.bytes, `the new version of ${skill.ref}`);
+  const readable = await checkText(installed, theirs.get(SKILL_FILE)?.bytes, `the new version of ${skill.ref}`);
   if (!readable.ok) return readable;
   const mine = readCopy(folder, offer);
   async function mergeCopy(files: Tree): Promise<Merge> {
     const merge = mergeTrees(env, base, files, theirs);
-    const isReadable = (await checkText(view, installed, merge.merged.get(SKILL_FILE)?.bytes, 'it')).ok;
+    const isReadable = (await checkText(installed, merge.merged.get(SKILL_FILE)?.bytes, 'it')).ok;
     return isReadable ? merge : mergeTrees(env, base, files, theirs, true);
   }
   const merge = await mergeCopy(mine);
