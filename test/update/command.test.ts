@@ -320,3 +320,13 @@ test('takes the skills of every agent unless --host names some, and review sees 
   expect(box.states()).toEqual({ a: 'updated', own: 'updated' });
   expect(fs.readFileSync(own, 'utf8')).toContain('Last.');
 });
+
+test('says "behind" only of what is not written yet, and leaves the hashes of the lock out', () => {
+  const box = installed(['a']);
+  box.upstream.change('a', 'Five.', 'Last.');
+  const [planned, done] = [box.cli('update', '--dry-run').stdout, box.cli('update').stdout];
+  expect(planned).toContain('a  behind');
+  expect(planned).not.toContain('computedHash');
+  expect(done).toContain('a  updated');
+  expect(done).not.toContain('behind');
+});

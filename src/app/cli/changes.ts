@@ -121,7 +121,7 @@ export function changeAnswer(
         ...((isBrief && !withTotals) || told || report.isEmpty ? [] : describeTotals(report)),
         ...(isBrief ? [] : describeSkills(report, told)),
         ...describeNotes(env, report),
-        ...describeFiles(env, report, !done && !addsSkills),
+        ...describeFiles(env, report, !done && !addsSkills && report.action !== 'update'),
       ];
       if (!done) paragraphs.push({ text: 'Nothing was written.', tone: 'dim' });
       else if (env.isThrowaway) paragraphs.push({ text: 'The demo keeps no change.', tone: 'dim' });

@@ -9,9 +9,13 @@ import type { ConflictCause, ShownConflict, UpdateDetail, UpdateItem } from '../
 import { type FrontEnd, shellWord, withRemedy } from './remedy.ts';
 import { describeDiff, describeNewPowers } from './review.ts';
 
-const STATES: Record<UpdateItem['state'], readonly [word: string, tone: Tone, counted: string]> = {
+/** A command prints its list after the write. */
+type ShownItem = Omit<UpdateItem, 'state'> & { state: UpdateItem['state'] | 'updated' };
+
+const STATES: Record<ShownItem['state'], readonly [word: string, tone: Tone, counted: string]> = {
   conflict: ['conflict', 'bad', 'in conflict'],
   behind: ['behind', 'accent', 'behind'],
+  updated: ['updated', 'good', 'updated'],
   clone: ['clone', 'warn', 'left to git'],
   failed: ['failed', 'bad', 'not checked'],
   skipped: ['skipped', 'warn', 'skipped'],
@@ -20,10 +24,10 @@ const STATES: Record<UpdateItem['state'], readonly [word: string, tone: Tone, co
   current: ['current', 'good', 'up to date'],
 };
 
-export const stateSpan = ({ state }: UpdateItem) => span(STATES[state][0], STATES[state][1]);
+export const stateSpan = ({ state }: ShownItem) => span(STATES[state][0], STATES[state][1]);
 
 /** "1 in conflict", "2 behind". */
-export const countStates = (items: readonly UpdateItem[]): Line[] =>
+export const countStates = (items: readonly ShownItem[]): Line[] =>
   Array.from(
     groupBy(items, ({ state }) => state),
     ([state, { length }]) => [span(`${formatNumber(length)} ${STATES[state][2]}`, STATES[state][1])],
@@ -36,7 +40,7 @@ export function describeNothingNew(items: readonly UpdateItem[]): string {
 }
 
 /** Whole sentences, apart from its diff and its powers. */
-export function notesOf(env: Environment, { notes, refusal, clone }: UpdateItem, frontEnd: FrontEnd): string[] {
+export function notesOf(env: Environment, { notes, refusal, clone }: ShownItem, frontEnd: FrontEnd): string[] {
   const pull = clone && `git -C ${shellWord(shortPath(env, clone))} pull --ff-only`;
   return [
     ...(refusal ? [withRemedy(refusal, frontEnd)] : []),
@@ -73,7 +77,7 @@ function describeConflict({ file, cause, answer, hunks = [] }: ShownConflict): P
   ];
 }
 
-function describeSource({ source, from, to }: UpdateItem): string {
+function describeSource({ source, from, to }: ShownItem): string {
   const commits = [from, to].flatMap((commit) => commit?.slice(0, 7) ?? []);
   return to ? `${source}, ${from ? '' : 'to '}${commits.join(' to ')}` : source;
 }
@@ -81,7 +85,7 @@ function describeSource({ source, from, to }: UpdateItem): string {
 /** What needs a decision comes first, and the diff last. */
 export function describeUpdate(
   env: Environment,
-  item: UpdateItem,
+  item: ShownItem,
   { conflicts, diff }: UpdateDetail,
   frontEnd: FrontEnd,
 ): Passage[] {

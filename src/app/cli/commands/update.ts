@@ -110,12 +110,16 @@ export const update: Run<Options> = async (request) => {
     const detail = await detailOf(request, item);
     details.set(item, canAsk(options) ? detail : unmarked(detail));
   }
-  const told = (): Passage[] => [
-    ...[...details]
-      .filter(([{ state }]) => state !== 'failed' && !(asks && state === 'conflict'))
-      .flatMap(([item, detail]) => [...describeUpdate(env, item, detail, 'command'), BLANK]),
-    details.size > 0 ? dotted(countStates(items)) : { text: describeNothingNew(items) },
-  ];
+  const told = (isDone = false): Passage[] => {
+    const shown = (item: UpdateItem) =>
+      isDone && keys.includes(item.key) ? { ...item, state: 'updated' as const } : item;
+    return [
+      ...[...details]
+        .filter(([{ state }]) => state !== 'failed' && !(asks && state === 'conflict'))
+        .flatMap(([item, detail]) => [...describeUpdate(env, shown(item), detail, 'command'), BLANK]),
+      details.size > 0 ? dotted(countStates(items.map(shown))) : { text: describeNothingNew(items) },
+    ];
+  };
   if (asks) printLines(wrapped(told(), outputWidth()));
   const change = { kind: 'update', keys } as const;
   const isWritten = keys.length > 0 && !options.dryRun;
@@ -158,7 +162,7 @@ export const update: Run<Options> = async (request) => {
       updates: items.map(toJson),
     }),
     lines: async (width) => [
-      ...(asks ? [] : wrapped(told(), width)),
+      ...(asks ? [] : wrapped(told(isWritten), width)),
       ...(keys.length > 0 ? await answer.lines(width) : []),
     ],
   });
