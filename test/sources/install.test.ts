@@ -235,3 +235,12 @@ test("a new skill's placeholder is a finding until it is replaced", () => {
   box.skill('user:claude:fresh');
   expect(codes()).toEqual([]);
 });
+
+test("a plan's JSON has the cost that the install then has", () => {
+  const box = collection('codex');
+  const { tokens } = box.json('install', 'acme/skills', '--all', '--dry-run');
+  const before = box.json('budget').used;
+  box.cli('install', 'acme/skills', '--all');
+  expect(tokens).toEqual({ codex: { before, after: box.json('budget').used } });
+  expect(tokens.codex.after).toBeGreaterThan(before);
+});

@@ -6,6 +6,7 @@ import { wrapped } from '../../components/prose.ts';
 import { changesOf, describeEffect, subjectOf } from '../../runtime/model/effect.ts';
 import type { Environment } from '../../runtime/model/environment.ts';
 import type { JobOptions } from '../../runtime/model/job.ts';
+import { toTokens } from '../../runtime/model/report.ts';
 import type { Result } from '../../runtime/model/result.ts';
 import { ok, refuse } from '../../runtime/model/result.ts';
 import { sentence } from '../../runtime/model/wording.ts';
@@ -106,6 +107,14 @@ export function changeAnswer(
       ...(report.powers.gained.length > 0 && { powers: report.powers.gained }),
       ...(report.powers.lingering.length > 0 && { stillRunning: report.powers.lingering }),
       ...(ownEffect && effectJson(ownEffect)),
+      ...(addsSkills && {
+        tokens: Object.fromEntries(
+          effects.map(({ host, before, after }) => [
+            host.id,
+            { before: toTokens(before.used, before), after: toTokens(after.used, after) },
+          ]),
+        ),
+      }),
       ...(acrossAgents && {
         effects: Object.fromEntries(effects.map(({ host, effect }) => [host.id, effectJson(effect)])),
       }),
