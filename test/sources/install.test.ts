@@ -244,3 +244,11 @@ test("a plan's JSON has the cost that the install then has", () => {
   expect(tokens).toEqual({ codex: { before, after: box.json('budget').used } });
   expect(tokens.codex.after).toBeGreaterThan(before);
 });
+
+test('a file of which only the LFS pointer comes is named', () => {
+  const box = collection();
+  const pointer = `version https://git-lfs.github.com/spec/v1\noid sha256:${'0'.repeat(64)}\nsize 12345\n`;
+  box.repo.commit({ 'skills/docs/pdf/font.ttf': pointer, 'skills/docs/pdf/lfs.md': `It reads:\n${pointer}` });
+  const { notes } = box.json('install', 'acme/skills', 'pdf');
+  expect(notes.filter((note) => note.includes('LFS'))).toEqual([expect.stringContaining('pdf/font.ttf')]);
+});

@@ -23,7 +23,7 @@ import {
   refOf,
 } from '../lifecycle/placement.ts';
 import { hasHash, type LockRecord, lockFileFor, planLockEdit, rootsOfAllHosts } from './locks.ts';
-import type { LoadedSkill, Offer } from './offer.ts';
+import { describeLeftOut, type LoadedSkill, type Offer } from './offer.ts';
 
 export interface Installing {
   env: Environment;
@@ -162,7 +162,6 @@ export function planInstall(
   for (const arrival of arrivals) if (arrival.record) records.set(lockKeyOf(arrival), arrival.record);
   const edits = planLockEdit(env, lockFileFor(env, placement.places[0].root), records);
   if (!edits.ok) return edits;
-  const leftOut = arrivals.flatMap((arrival) => arrival.leftOut.map((cause) => `${arrival.name}/${cause}`));
   return ok({
     action: 'install',
     subject: arrivals.length === 1 ? (arrivals[0] as Arrival).name : counted(arrivals.length, 'skill'),
@@ -172,7 +171,7 @@ export function planInstall(
       ...placement.notes,
       ...describeNamesakes(receivers, arrivals),
       ...describeSkipped(skipped),
-      ...(leftOut.length > 0 ? [`Left out: ${listed(leftOut, 20)}.`] : []),
+      ...describeLeftOut(arrivals),
       ...offer.notes,
     ],
     edits: edits.value,

@@ -11,6 +11,7 @@ import { LIMITS } from '../../model/limits.ts';
 import type { FolderContent } from '../../model/plan.ts';
 import { ok, type Result, refuse } from '../../model/result.ts';
 import { SKILL_FILE } from '../../model/skill.ts';
+import { counted } from '../../model/wording.ts';
 import { planFolderCopy } from '../lifecycle/folder-contents.ts';
 import { fetchRepository } from './fetch.ts';
 import { describeOffered, findSkills, folderOfKey, type OfferedSkill } from './find-skills.ts';
@@ -42,6 +43,15 @@ export interface Offer {
   notes: readonly string[];
   load(skills: readonly OfferedSkill[], job: JobOptions): Promise<Result<LoadedSkill[]>>;
   close(): void;
+}
+
+const MOST_LEFT_OUT_NAMED = 20;
+
+/** A sentence for each file that these skills have in their source and do not get. */
+export function describeLeftOut(skills: readonly Pick<LoadedSkill, 'name' | 'leftOut'>[]): string[] {
+  const all = skills.flatMap(({ name, leftOut }) => leftOut.map((cause) => `Left out: ${name}/${cause}.`));
+  const more = all.length - MOST_LEFT_OUT_NAMED;
+  return more > 0 ? [...all.slice(0, MOST_LEFT_OUT_NAMED), `Left out: ${counted(more, 'more file')}.`] : all;
 }
 
 export interface SourceChoice {

@@ -15,6 +15,7 @@ import { folderNamesOf, isProjectLock, lockFileOf, originOfEntry, readLock } fro
 import { checkReadable } from '../lifecycle/add.ts';
 import { type Arrival, choosePlaces, movesFor, type Placement, type Receivers, refOf } from '../lifecycle/placement.ts';
 import { lockFileFor } from './locks.ts';
+import { describeLeftOut } from './offer.ts';
 import type { Restorer } from './restore.ts';
 
 /** A skill that a lock names. */
@@ -134,7 +135,6 @@ export function planSync(
 ): Plan {
   const locks = listed(files.map((file) => shortPath(env, file)));
   const linked = steps.flatMap(({ name, isThere }) => (isThere ? name : []));
-  const leftOut = steps.flatMap((step) => step.leftOut.map((cause) => `${step.name}/${cause}`));
   const isDone = steps.length + failures.length === 0;
   return {
     action: 'install',
@@ -145,7 +145,7 @@ export function planSync(
       ...(isDone && files.length > 0 ? [`Nothing is missing of the ${counted(count, 'skill')} in ${locks}.`] : []),
       ...(linked.length > 0 ? [`Only links were missing for ${listed(linked, 8)}.`] : []),
       ...new Set(steps.flatMap(({ placement }) => placement.notes)),
-      ...(leftOut.length > 0 ? [`Left out: ${listed(leftOut, 20)}.`] : []),
+      ...describeLeftOut(steps),
     ],
     edits: [],
     moves: steps.flatMap(movesFor),

@@ -49,6 +49,11 @@ export function isUnsafeName(name: string): boolean {
   return isGit || /^\.{0,2}$|[\\\p{Cc}\ufffd]/u.test(name) || Buffer.byteLength(name) > 255;
 }
 
+const LFS_POINTER = /^version https:\/\/git-lfs\.github\.com\/spec\/v1\r?\n(.*\r?\n)*?oid sha256:/;
+const LONGEST_LFS_POINTER = 1024;
+
+const isLfsPointer = (bytes: Buffer) => bytes.length < LONGEST_LFS_POINTER && LFS_POINTER.test(bytes.toString());
+
 export class FileTree {
   readonly entries: readonly TreeEntry[];
   readonly read: ReadEntries;
@@ -169,7 +174,9 @@ export class FileTree {
         const [files, borrowed] = [new Map<string, FileContent>(), new Set<string>()];
         const top = this.follow(folders[index] as string)?.path ?? '';
         for (const [name, { path, isExecutable, mode = isExecutable ? 0o755 : undefined }] of entries) {
-          files.set(name, { bytes: read.next().value as Buffer, mode });
+          const bytes = read.next().value as Buffer;
+          files.set(name, { bytes, mode });
+          if (isLfsPointer(bytes)) leftOut.push(`${name} is kept in Git LFS, and only its pointer comes`);
           if (path !== below(top, name)) borrowed.add(name);
         }
         const privateFiles = [...files.keys()].filter((name) => looksPrivate(posix.basename(name), false));

@@ -100,7 +100,7 @@ async function makeOffer(each: Tracked, source: Source, found: Version | undefin
   const version = found ?? ((await readVersions(tree, [folder]))[0] as Version);
   if (origin.folder === undefined && ref === undefined && isInstalled(each, version)) return CURRENT;
 
-  const notes = version.leftOut.map((cause) => `${cause}, and is left out.`);
+  const notes = version.leftOut.map((cause) => `Left out: ${cause}.`);
   if (!found && origin.folder !== undefined) notes.push(`Upstream has moved it to ${folder || 'the top'}.`);
   const [oldName, newName] = [known, version.files.get(SKILL_FILE)?.bytes].map((text) => identityOf(text).name);
   if (base.files && oldName && newName && oldName !== newName)
