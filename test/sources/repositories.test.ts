@@ -1,8 +1,10 @@
+import { randomBytes } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { fetchRepository } from '../../src/runtime/features/sources/fetch.ts';
 import { parseRemote, parseSource } from '../../src/runtime/features/sources/source.ts';
+import { LIMITS } from '../../src/runtime/model/limits.ts';
 import { sandbox } from '../support/sandbox.ts';
 import { upstream } from '../support/upstream.ts';
 
@@ -126,4 +128,19 @@ test('several may fetch at once, and the cache drops the repositories used longe
     expect((await each.resolve()).value.commit).toBe(commit);
   expect(fs.readdirSync(cache)).toHaveLength(32);
   expect(fs.readdirSync(cache)).toEqual(expect.arrayContaining(['1.git', '31.git']));
+});
+
+test('a fetch past the limit is refused, and leaves nothing in the cache', async () => {
+  const { fetchedBytes } = LIMITS;
+  onTestFinished(() => Object.assign(LIMITS, { fetchedBytes }));
+  LIMITS.fetchedBytes = 100_000;
+  const box = sandbox();
+  box.env.variables.PATH = process.env.PATH;
+  const repo = upstream(box);
+  const fetch = () => fetchRepository(box.env, parseRemote(repo.url).value);
+  repo.commit({ small: randomBytes(50_000) });
+  expect((await fetch()).ok).toBe(true);
+  repo.commit({ large: randomBytes(500_000) });
+  expect(await fetch()).toMatchObject({ reason: 'too_large' });
+  expect(fs.readdirSync(path.join(box.home, '.cache/skilltop/repositories'))).toEqual([]);
 });

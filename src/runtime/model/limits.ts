@@ -31,6 +31,7 @@ export const LIMITS = {
   copiedBytes: 1024 * KIB * KIB,
   archiveFiles: 20_000,
   archiveBytes: 256 * KIB * KIB,
+  fetchedBytes: 1024 * KIB * KIB,
   cachedRepositories: 32,
   cachedRepositoryBytes: 1024 * KIB * KIB,
 } as const;

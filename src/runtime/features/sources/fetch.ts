@@ -7,7 +7,7 @@ import { tryLstat } from '../../disk/files.ts';
 import { tryLock } from '../../disk/lock.ts';
 import { cacheFolder, type Environment } from '../../model/environment.ts';
 import type { JobOptions } from '../../model/job.ts';
-import { LIMITS } from '../../model/limits.ts';
+import { describeBytes, LIMITS } from '../../model/limits.ts';
 import { withoutCredentials } from '../../model/origin.ts';
 import { ok, type Refusal, type Result, refuse } from '../../model/result.ts';
 import { runGit } from './git.ts';
@@ -56,7 +56,7 @@ function fetchArguments(folder: string, { refs = [undefined], history }: FetchOp
 }
 
 function explain(remote: Remote, { reason, message }: Refusal): Refusal {
-  if (reason === 'no_git') return refuse(reason, message);
+  if (reason === 'no_git' || reason === 'too_large') return refuse(reason, message);
   const secrets = /:\/\/([^/]*)@/.exec(remote.url === remote.withCredentials() ? '' : remote.withCredentials())?.[1];
   const lines = message.split(/[\r\n]+/).filter((line) => line.trim() && !/\d+% \(|objects: \d|Total \d/.test(line));
   const causes = lines
@@ -82,7 +82,11 @@ async function fetchInto(env: Environment, folder: string, remote: Remote, optio
     const created = await runGit(env, folder, ['init', '--quiet', '--bare', '--template='], { signal });
     if (!created.ok) return created;
   }
+  const [sizeBefore, overLimit] = [sizeOf(folder), new AbortController()];
+  const isTooLarge = () => sizeOf(folder) - sizeBefore > LIMITS.fetchedBytes;
+  const stop = AbortSignal.any([overLimit.signal, ...(signal ? [signal] : [])]);
   function onMessage(text: string): void {
+    if (isTooLarge()) overLimit.abort();
     const [, done, total] = [...text.matchAll(/Receiving objects: +\d+% \((\d+)\/(\d+)\)/g)].at(-1) ?? [];
     if (total) onProgress?.({ step: `Fetching ${remote.url}`, done: Number(done), total: Number(total) });
   }
@@ -96,7 +100,15 @@ async function fetchInto(env: Environment, folder: string, remote: Remote, optio
   for (const given of fetchArguments(folder, options)) {
     const [flags, refspecs] = [given.filter((each) => each[0] === '-'), given.filter((each) => each[0] !== '-')];
     const args = [...command, '--no-write-fetch-head', ...flags, '--', url, ...refspecs];
-    result = await runGit(env, folder, args, { signal, onMessage });
+    result = await runGit(env, folder, args, { signal: stop, onMessage }).catch((error) => {
+      if (signal?.aborted || !overLimit.signal.aborted) throw error;
+      return ok(undefined);
+    });
+    if (overLimit.signal.aborted || isTooLarge())
+      return refuse(
+        'too_large',
+        `${remote.url} sends more than the ${describeBytes(LIMITS.fetchedBytes)} that skilltop fetches. Clone it, and install from that folder.`,
+      );
     if (result.ok && !flags.includes('--depth=1')) fs.writeFileSync(path.join(folder, 'whole-history'), '');
     if (result.ok || !NEEDS_WIDER_FETCH.test(result.message)) break;
   }
@@ -163,6 +175,7 @@ export async function fetchRepository(
       isKept = false;
       fetched = await fetchInto(env, folder, remote, options);
     }
+    if (!fetched.ok && fetched.reason === 'too_large') isKept = false;
     if (!fetched.ok) return explain(remote, fetched);
     isKept = true;
     fs.utimesSync(folder, new Date(), new Date());
