@@ -192,3 +192,19 @@ test('what it installs counts as accepted', () => {
   expect(fs.readdirSync(box.shared)).toEqual(['log', 'pdf']);
   expect(changes()).toEqual([]);
 });
+
+test("a folder that only the installer has is said at the install, and fails no teammate's sync", () => {
+  const box = sandbox('codex');
+  const file = box.write('home/drafts/pdf/SKILL.md', text('pdf'));
+  const { notes } = box.json('install', path.dirname(file), '--root', 'project:agents');
+  expect(notes.join()).toContain('others who get this project may lack');
+  fs.rmSync(path.join(box.project, '.agents'), { recursive: true });
+  for (const change of [
+    () => fs.writeFileSync(file, text('pdf', 'Private.')),
+    () => fs.rmSync(path.dirname(file), { recursive: true }),
+  ]) {
+    change();
+    expect(box.cli('sync')).toMatchObject({ code: 0, stdout: expect.stringContaining('Passed over: pdf.') });
+    expect(Object.keys(filesIn(box.project))).toEqual(['skills-lock.json']);
+  }
+});

@@ -330,3 +330,16 @@ test('says "behind" only of what is not written yet, and leaves the hashes of th
   expect(done).toContain('a  updated');
   expect(done).not.toContain('behind');
 });
+
+test.each([
+  [{ source: '../home/.claude/skills/a', skillPath: 'SKILL.md' }],
+  [{ source: '../home', skillPath: undefined }],
+])("a project's lock cannot draw in a private skill of the user's: %j", (entry) => {
+  const box = installed(['a']);
+  box.write('home/.claude/skills/a/SKILL.md', textOf('a').replace('Five.', 'Private.'));
+  const a = { sourceType: 'local', computedHash: box.lock().a.computedHash, ...entry };
+  fs.writeFileSync(box.lockFile, JSON.stringify({ version: 1, skills: { a } }));
+  const before = box.snapshot();
+  expect(box.json('update').notes.join()).toContain('a skill of your own');
+  expect(box.snapshot()).toEqual(before);
+});

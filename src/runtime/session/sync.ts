@@ -83,14 +83,14 @@ export async function prepareSync(
   if (!syncing.ok) return syncing;
   const restorer = new Restorer(env, job);
   try {
-    const { steps: chosen, failures } = await chooseSteps(env, syncing.value, restorer, job);
+    const { steps: chosen, failures, unshared } = await chooseSteps(env, syncing.value, restorer, job);
     const held = await findHeld(request.isUnattended ? chosen : [], receivers, job);
     const steps = chosen.filter((step) => !held.has(step));
     for (const [{ name, lock }, message] of held) failures.push({ id: name, path: lock, reason: 'needs_yes', message });
 
     const foretold = new Map<string, LibraryView | undefined>();
     for (const view of receivers.views) foretold.set(view.host.id, await foretell(view, steps));
-    const installing = planSync(env, syncing.value, steps, failures);
+    const installing = planSync(env, syncing.value, steps, failures, unshared);
     const skipped: Skipped[] = failures.map((failure) => ({ ...failure, host: ALL_HOSTS }));
     const name = profile.value;
     const views: LibraryView[] = [];

@@ -22,7 +22,7 @@ import {
   type Receivers,
   refOf,
 } from '../lifecycle/placement.ts';
-import { hasHash, type LockRecord, lockFileFor, planLockEdit, rootsOfAllHosts } from './locks.ts';
+import { hasHash, isUnshared, type LockRecord, lockFileFor, planLockEdit, rootsOfAllHosts } from './locks.ts';
 import { describeLeftOut, type LoadedSkill, type Offer } from './offer.ts';
 
 export interface Installing {
@@ -160,14 +160,22 @@ export function planInstall(
 ): Result<Plan> {
   const records = new Map<string, LockRecord>();
   for (const arrival of arrivals) if (arrival.record) records.set(lockKeyOf(arrival), arrival.record);
-  const edits = planLockEdit(env, lockFileFor(env, placement.places[0].root), records);
+  const lockFile = lockFileFor(env, placement.places[0].root);
+  const edits = planLockEdit(env, lockFile, records);
   if (!edits.ok) return edits;
+  const [{ localPath, url = '' } = {}] = records.values() as Iterable<Partial<LockRecord>>;
+  const isOnlyHere = isUnshared(lockFile, localPath ?? (path.isAbsolute(url) ? url : undefined));
   return ok({
     action: 'install',
     subject: arrivals.length === 1 ? (arrivals[0] as Arrival).name : counted(arrivals.length, 'skill'),
     refs: arrivals.map(refOf),
     notes: [
       ...(offer.commit && arrivals.length > 0 ? [`From ${offer.label} at ${offer.commit.slice(0, 7)}.`] : []),
+      ...(isOnlyHere
+        ? [
+            `The lock names ${offer.label}, which others who get this project may lack. For them, commit the copy, or install from a URL.`,
+          ]
+        : []),
       ...placement.notes,
       ...describeNamesakes(receivers, arrivals),
       ...describeSkipped(skipped),

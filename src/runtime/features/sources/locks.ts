@@ -2,9 +2,10 @@
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
+import { ancestorsOf, tryLstat } from '../../disk/files.ts';
 import { findOwningProject } from '../../disk/write-target.ts';
 import { HOSTS } from '../../hosts/index.ts';
-import type { Environment } from '../../model/environment.ts';
+import { type Environment, isInside } from '../../model/environment.ts';
 import { valueAt } from '../../model/json.ts';
 import { type Origin, withoutCredentials } from '../../model/origin.ts';
 import type { PlannedEdit } from '../../model/plan.ts';
@@ -42,6 +43,14 @@ export const hashFolder = (folder: string) => hashFiles(readFiles(folder));
 
 /** The lock for a skill that lies in this folder or root: that of the project which owns it, or else the user's. */
 export const lockFileFor = (env: Environment, folder: string) => lockFileOf(env, findOwningProject(env, folder));
+
+/** The top of the repository that holds a folder, or else the folder. */
+export const checkoutOf = (folder: string) =>
+  ancestorsOf(folder).find((each) => tryLstat(path.join(each, '.git'))) ?? folder;
+
+/** A project's lock is shared, and a folder beyond its checkout is not. On another machine, that path means nothing or something else. */
+export const isUnshared = (lockFile: string, localPath: string | undefined) =>
+  localPath !== undefined && isProjectLock(lockFile) && !isInside(checkoutOf(path.dirname(lockFile)), localPath);
 
 /** Every folder in which some agent looks for skills. */
 export const rootsOfAllHosts = (env: Environment) => [

@@ -2,7 +2,7 @@
 import path from 'node:path';
 import { lockFilesOf } from '../../catalog/origins.ts';
 import { isPresent } from '../../changes/atomic.ts';
-import { ancestorsOf, tryLstat, tryStat } from '../../disk/files.ts';
+import { tryLstat, tryStat } from '../../disk/files.ts';
 import { HOSTS } from '../../hosts/index.ts';
 import { type Environment, isInside, shortPath } from '../../model/environment.ts';
 import { forEachInJob, type JobOptions } from '../../model/job.ts';
@@ -14,7 +14,7 @@ import { counted, listed } from '../../model/wording.ts';
 import { folderNamesOf, isProjectLock, lockFileOf, originOfEntry, readLock } from '../../settings/skill-lock.ts';
 import { checkReadable } from '../lifecycle/add.ts';
 import { type Arrival, choosePlaces, movesFor, type Placement, type Receivers, refOf } from '../lifecycle/placement.ts';
-import { lockFileFor } from './locks.ts';
+import { checkoutOf, isUnshared, lockFileFor } from './locks.ts';
 import { describeLeftOut } from './offer.ts';
 import type { Restorer } from './restore.ts';
 
@@ -56,7 +56,7 @@ export interface SyncFailure extends Pick<Refusal, 'reason' | 'message'> {
 /** The nearest lock, from the project up to the top of its repository. */
 function findProjectLock(env: Environment): string | undefined {
   if (env.project === undefined) return undefined;
-  const top = ancestorsOf(env.project).find((folder) => tryLstat(path.join(folder, '.git'))) ?? env.project;
+  const top = checkoutOf(env.project);
   return lockFilesOf(env).find((file) => isProjectLock(file) && isInside(top, file) && tryLstat(file));
 }
 
@@ -99,6 +99,7 @@ export async function chooseSteps(env: Environment, { wanted }: Syncing, restore
   await restorer.restore(wanted.flatMap(({ origin, isThere }) => (isThere ? [] : origin)));
   const steps: SyncStep[] = [];
   const failures: SyncFailure[] = [];
+  const unshared: string[] = [];
   const taken = new Set<string>();
   await forEachInJob(job, 'Planning', wanted, async ({ origin, ...locked }) => {
     const { name, placement, isThere } = locked;
@@ -107,7 +108,7 @@ export async function chooseSteps(env: Environment, { wanted }: Syncing, restore
     const fail = ({ reason, message }: Refusal) => void failures.push({ id: name, path: locked.lock, reason, message });
     const skill =
       restorer.results.get(origin) ?? ok({ unpack: () => copy, content: {}, isFetched: false, leftOut: [] });
-    if (!skill.ok) return fail(skill);
+    if (!skill.ok) return isUnshared(locked.lock, origin.localPath) ? void unshared.push(name) : fail(skill);
     if (taken.has(copy)) return fail(refuse('duplicate', 'An earlier entry has the same folder.'));
     if (!isThere && isPresent(copy))
       return fail(refuse('exists', `${shortPath(env, copy)} has no ${SKILL_FILE}, and skilltop overwrites nothing.`));
@@ -123,19 +124,20 @@ export async function chooseSteps(env: Environment, { wanted }: Syncing, restore
     }
     if (places.length > 0) steps.push({ ...skill.value, ...locked, places });
   });
-  return { steps, failures };
+  return { steps, failures, unshared };
 }
 
-/** It leaves the locks as they are. */
+/** It leaves the locks as they are. `unshared` are the skills from a folder that only their installer has. */
 export function planSync(
   env: Environment,
   { files, count }: Syncing,
   steps: readonly SyncStep[],
   failures: readonly SyncFailure[],
+  unshared: readonly string[],
 ): Plan {
   const locks = listed(files.map((file) => shortPath(env, file)));
   const linked = steps.flatMap(({ name, isThere }) => (isThere ? name : []));
-  const isDone = steps.length + failures.length === 0;
+  const isDone = steps.length + failures.length + unshared.length === 0;
   return {
     action: 'install',
     subject: `${steps.length === 1 ? steps[0]?.name : counted(steps.length, 'skill')} from the lock`,
@@ -143,6 +145,11 @@ export function planSync(
     notes: [
       ...(isDone && files.length === 0 ? ['There is no lock file. Installing a skill from a source makes one.'] : []),
       ...(isDone && files.length > 0 ? [`Nothing is missing of the ${counted(count, 'skill')} in ${locks}.`] : []),
+      ...(unshared.length > 0
+        ? [
+            `Passed over: ${listed(unshared, 8)}. The source is a folder outside the project, and this machine lacks those files. Whoever has them can commit the copy.`,
+          ]
+        : []),
       ...(linked.length > 0 ? [`Only links were missing for ${listed(linked, 8)}.`] : []),
       ...new Set(steps.flatMap(({ placement }) => placement.notes)),
       ...describeLeftOut(steps),

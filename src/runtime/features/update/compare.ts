@@ -1,14 +1,14 @@
 // Compares installed skills with one source as it is now, and finds the base of each that is behind.
 
 import path from 'node:path';
-import { tryLstat } from '../../disk/files.ts';
-import type { Environment } from '../../model/environment.ts';
+import { resolveLinks, tryLstat } from '../../disk/files.ts';
+import { type Environment, isInside } from '../../model/environment.ts';
 import { forEachInJob, type JobOptions } from '../../model/job.ts';
 import type { Origin } from '../../model/origin.ts';
 import { errorMessage, type Refusal, refuse } from '../../model/result.ts';
 import { SKILL_FILE } from '../../model/skill.ts';
 import { runGit } from '../sources/git.ts';
-import type { LockRecord } from '../sources/locks.ts';
+import { isUnshared, type LockRecord, rootsOfAllHosts } from '../sources/locks.ts';
 import type { Resolved } from '../sources/repository.ts';
 import type { FileTree } from '../sources/tree.ts';
 import { readFolder } from './folder.ts';
@@ -88,6 +88,15 @@ const isInstalled = ({ origin, folder }: Tracked, { ids, files }: Version) =>
     ([name, { kind }]) => kind !== 'executable' || (tryLstat(path.join(folder, name))?.mode ?? 0o100) & 0o100,
   );
 
+/** A stranger can guess where the user keeps a private skill, and name that in a lock. An install never records such a source. */
+function isUsersOwn({ origin: { lock, localPath }, view }: Tracked, folder: string): boolean {
+  const place = localPath && resolveLinks(path.join(localPath, folder));
+  if (!lock || !place || !isUnshared(lock.file, place)) return false;
+  return rootsOfAllHosts(view.env).some(
+    (root) => isInside(root, path.join(localPath, folder)) || isInside(resolveLinks(root), place),
+  );
+}
+
 async function makeOffer(each: Tracked, source: Source, found: Version | undefined, ref?: string): Promise<Standing> {
   const { origin } = each;
   const { tree, tip, history } = source;
@@ -97,6 +106,14 @@ async function makeOffer(each: Tracked, source: Source, found: Version | undefin
   const earlier = base.commit && history ? await history.treeAt(base.commit) : undefined;
   const folder = found?.folder ?? (await findMoved(tree, origin, known, earlier));
   if (folder === undefined) return { state: 'gone', message: 'Upstream no longer has it. It is kept as it is.' };
+  if (isUsersOwn(each, folder))
+    return {
+      state: 'skipped',
+      refusal: refuse(
+        'bad_source',
+        "The project's lock names a skill of your own as its source, which is not copied into a project.",
+      ),
+    };
   const version = found ?? ((await readVersions(tree, [folder]))[0] as Version);
   if (origin.folder === undefined && ref === undefined && isInstalled(each, version)) return CURRENT;
 
