@@ -7,7 +7,7 @@ import { type FileState, type Snapshot, stateOfBytes } from '../changes/snapshot
 import { readIfPresent } from '../disk/files.ts';
 import { otherHosts } from '../features/agents/views.ts';
 import { checkInstalled } from '../features/update/check.ts';
-import type { Offer, Standing } from '../features/update/compare.ts';
+import type { NewVersion, UpdateStatus } from '../features/update/compare.ts';
 import { readFolder } from '../features/update/folder.ts';
 import { findInstalled, type Installed } from '../features/update/installed.ts';
 import { type Conflict, type ConflictCause, sameEntry, type Tree } from '../features/update/merge.ts';
@@ -111,13 +111,13 @@ async function renewItem(checked: Checked, renewal: Renewal): Promise<void> {
   checked.item = { ...checked.item, answers, state: isSettled(renewal) ? 'behind' : 'conflict' };
 }
 
-async function takeOffer(checked: Checked, offer: Offer): Promise<void> {
+async function mergeNewVersion(checked: Checked, newer: NewVersion): Promise<void> {
   const { installed } = checked;
-  const { from, to, notes, base, theirs } = offer;
+  const { from, to, notes, base, theirs } = newer;
   const clone = installed.origin?.clone;
   checked.item = { ...checked.item, from, to, notes, ...(clone && { state: 'clone', clone }) };
   if (clone) return compare(checked, base ?? readFolder(installed.folder, () => false), theirs);
-  const prepared = await prepareRenewal(installed, offer);
+  const prepared = await prepareRenewal(installed, newer);
   if (!prepared.ok) checked.item = { ...checked.item, state: 'skipped', refusal: prepared };
   else {
     checked.renewal = prepared.value;
@@ -151,27 +151,27 @@ export async function checkUpdates(library: Library, request: CheckRequest, job:
   const { env } = library;
   const found = await findAmongHosts(library, request, job);
   if (!found.ok) return found;
-  const standings = await checkInstalled(env, found.value, { ...job, ref: request.ref });
+  const statuses = await checkInstalled(env, found.value, { ...job, ref: request.ref });
   const all = new Map<string, Checked>();
   await forEachInJob(job, 'Merging', found.value, (installed) => {
     const { view, skill, origin } = installed;
     const source = origin?.source ?? 'a managed source';
-    const standing = standings.get(installed) as Standing;
+    const status = statuses.get(installed) as UpdateStatus;
     const item: UpdateItem = {
       key: all.has(skill.ref) ? `${view.host.id}:${skill.ref}` : skill.ref,
       id: skill.id,
-      state: standing.state,
+      state: status.state,
       source: path.isAbsolute(source) ? shortPath(env, source) : source,
-      notes: 'message' in standing ? [standing.message] : [],
+      notes: 'message' in status ? [status.message] : [],
       files: [],
       newPowers: [],
       answers: [],
-      refusal: 'refusal' in standing ? standing.refusal : undefined,
+      refusal: 'refusal' in status ? status.refusal : undefined,
     };
     const checked: Checked = { item, installed, drafts: new Map() };
     all.set(item.key, checked);
-    if (standing.state !== 'behind') return undefined;
-    return takeOffer(checked, standing).catch((error) => {
+    if (status.state !== 'behind') return undefined;
+    return mergeNewVersion(checked, status).catch((error) => {
       checked.renewal = undefined;
       checked.item = { ...item, state: 'failed', refusal: refuse('read_failed', errorMessage(error)) };
     });

@@ -172,7 +172,7 @@ async function openRepository(
   if (!resolved.ok) return resolved;
   const { commit, kind } = resolved.value;
   const ref = kind === 'commit' ? commit : wanted === 'HEAD' ? undefined : wanted?.replace(/^refs\/(heads|tags)\//, '');
-  const [tree, [treeId]] = await Promise.all([repository.tree(commit), repository.lookUp([`${commit}^{tree}`])]);
+  const { tree, treeId } = await repository.treeWithId(commit);
   const [label, origin] = [remote.github ?? remote.url, { url: remote.url, ref, commit }];
   return offerTree(env, { tree, treeId, folder: place.folder, label, commit, origin });
 }

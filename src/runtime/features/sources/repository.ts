@@ -100,6 +100,12 @@ export class Repository {
     return FileTree.of(entries, (wanted) => this.readBlobs(wanted.map((entry) => entry.id)));
   }
 
+  /** With git's id of the whole tree, which a lock may record for a skill at the top. */
+  async treeWithId(commit: string) {
+    const [tree, [treeId]] = await Promise.all([this.tree(commit), this.lookUp([`${commit}^{tree}`])]);
+    return { tree, treeId };
+  }
+
   /** One run of git, however many there are. */
   async readBlobs(ids: readonly string[]): Promise<Buffer[]> {
     if (ids.length === 0) return [];

@@ -121,7 +121,7 @@ export class Restorer {
 
   async #takeAt(repository: Repository, commit: string, origins: readonly Origin[]): Promise<void> {
     const { url, github } = repository.remote;
-    const [tree, [treeId]] = await Promise.all([repository.tree(commit), repository.lookUp([`${commit}^{tree}`])]);
+    const { tree, treeId } = await repository.treeWithId(commit);
     // For one skill, the others need not be read.
     const folder = origins.length === 1 ? origins[0]?.folder : undefined;
     const opened = { tree, treeId, folder, commit, label: github ?? url, origin: { url, commit } };

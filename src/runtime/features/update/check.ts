@@ -19,9 +19,9 @@ import {
   compareAll,
   isFromGh,
   type Report,
-  type Source,
-  type Standing,
   type Tracked,
+  type UpdateStatus,
+  type Upstream,
 } from './compare.ts';
 import type { Installed } from './installed.ts';
 import type { Tree } from './merge.ts';
@@ -32,7 +32,7 @@ const MOST_FETCHES_AT_ONCE = 4;
 const pinnedTo = (ref = 'its version') => ({ state: 'pinned', message: `It is pinned to ${ref}.` }) as const;
 
 /** What is known without a fetch. */
-function judgeOffline(each: Tracked, ref: string | undefined): Standing | undefined {
+function statusWithoutFetch(each: Tracked, ref: string | undefined): UpdateStatus | undefined {
   const { origin, skill } = each;
   if (origin.fault)
     return { state: 'skipped', refusal: refuse('bad_source', `It cannot be fetched: ${origin.fault}.`) };
@@ -53,7 +53,7 @@ type CheckSource = (
   group: readonly Tracked[],
   report: Report,
   options: CheckOptions,
-) => Promise<Standing | undefined>;
+) => Promise<UpdateStatus | undefined>;
 
 const checkRepository: CheckSource = async (env, group, report, options) => {
   const origins = group.map(({ origin }) => origin);
@@ -75,7 +75,7 @@ const checkRepository: CheckSource = async (env, group, report, options) => {
       continue;
     }
     const tip = resolved.value;
-    const search: Source['search'] = async (origin, mine) => {
+    const search: Upstream['search'] = async (origin, mine) => {
       const followed = await fetched.value.resolve(origin.ref);
       const tips = [...(followed.ok ? [followed.value.commit] : []), tip.commit];
       const tree = await history.treeAt(tip.commit);
@@ -102,7 +102,7 @@ const checkFolder: CheckSource = async (env, group, report, options) => {
     return fetched.ok && head.ok && { history: new History(fetched.value), tip: head.value.commit };
   });
   const top = ancestorsOf(place).find((folder) => tryLstat(path.join(folder, '.git')));
-  const search: Source['search'] = async (origin, mine) => {
+  const search: Upstream['search'] = async (origin, mine) => {
     const found = top && hashTree(mine) !== origin.hash && (await historyOf(top));
     const folder =
       origin.folder ?? (hasSkill(tree, '') ? '' : await findMoved(tree, origin, mine.get(SKILL_FILE)?.bytes));
@@ -118,7 +118,7 @@ const checkFolder: CheckSource = async (env, group, report, options) => {
   return undefined;
 };
 
-async function checkManaged({ view: { host, env }, skill }: Installed): Promise<Standing> {
+async function checkManaged({ view: { host, env }, skill }: Installed): Promise<UpdateStatus> {
   const read = (await host.managed?.())?.readVersions(env, skill);
   if (!read?.ok) return read ? { state: 'skipped', refusal: read } : CURRENT;
   const { offered, base, records } = read.value;
@@ -138,12 +138,12 @@ async function checkManaged({ view: { host, env }, skill }: Installed): Promise<
 
 /** A source that fails leaves the others as they would be without it. */
 export async function checkInstalled(env: Environment, all: readonly Installed[], options: CheckOptions) {
-  const standings = new Map<Installed, Standing>();
-  const report: Report = (each, standing) => standings.set(each, standing);
+  const statuses = new Map<Installed, UpdateStatus>();
+  const report: Report = (each, status) => statuses.set(each, status);
   const toFetch: Tracked[] = [];
   for (const each of all) {
     const known = each.origin
-      ? judgeOffline(each as Tracked, options.ref)
+      ? statusWithoutFetch(each as Tracked, options.ref)
       : await checkManaged(each).catch(asFailure(options));
     if (known) report(each, known);
     else toFetch.push(each as Tracked);
@@ -155,9 +155,9 @@ export async function checkInstalled(env: Environment, all: readonly Installed[]
     for (const group of sources) {
       const check = group[0]?.origin.url ? checkRepository : checkFolder;
       const failure = await check(env, group, report, options).catch(asFailure(options));
-      for (const each of group) if (failure && !standings.has(each)) report(each, failure);
+      for (const each of group) if (failure && !statuses.has(each)) report(each, failure);
     }
   }
   await Promise.all(Array.from({ length: MOST_FETCHES_AT_ONCE }, work));
-  return standings;
+  return statuses;
 }

@@ -27,7 +27,7 @@ import {
 } from './upstream.ts';
 
 /** A newer version, and what it takes to merge and record it. */
-export interface Offer {
+export interface NewVersion {
   state: 'behind';
   /** Absent where the installed version is not known. */
   base?: Tree;
@@ -41,8 +41,8 @@ export interface Offer {
 }
 
 /** A `skipped` skill can have no update as things are. For a `failed` one, its source could not be asked. */
-export type Standing =
-  | Offer
+export type UpdateStatus =
+  | NewVersion
   | { state: 'current' }
   | { state: 'pinned' | 'gone'; message: string }
   | { state: 'skipped' | 'failed'; refusal: Refusal };
@@ -61,7 +61,7 @@ export const isFromGh = ({ skill, origin }: Tracked) =>
   skill.origin?.via === 'gh' && skill.origin.source === origin.source;
 
 /** A source as it is now. One in a local folder has no commit, and has a history only if it lies in a repository. */
-export interface Source {
+export interface Upstream {
   tree: FileTree;
   tip?: Resolved;
   history?: History;
@@ -71,7 +71,7 @@ export interface Source {
 
 async function findBase(
   { origin }: Tracked,
-  source: Source,
+  source: Upstream,
   mine: Tree,
 ): Promise<Partial<Version & { commit: string }>> {
   const { commit, folder, hash } = origin;
@@ -97,7 +97,12 @@ function isUsersOwn({ origin: { lock, localPath }, view }: Tracked, folder: stri
   );
 }
 
-async function makeOffer(each: Tracked, source: Source, found: Version | undefined, ref?: string): Promise<Standing> {
+async function findNewVersion(
+  each: Tracked,
+  source: Upstream,
+  found: Version | undefined,
+  ref?: string,
+): Promise<UpdateStatus> {
   const { origin } = each;
   const { tree, tip, history } = source;
   const mine = readFolder(each.folder, () => false);
@@ -132,12 +137,12 @@ async function makeOffer(each: Tracked, source: Source, found: Version | undefin
   const { url, localPath } = origin;
   const isWholeSource = localPath !== undefined && origin.folder === undefined && folder === '';
   const record = { url, localPath, folder: isWholeSource ? undefined : folder, ref: wanted, commit: tip?.commit };
-  const offer: Offer = {
+  const newer: NewVersion = {
     ...{ state: 'behind', from: base.commit, to: tip?.commit, notes, theirs: version.files },
     base: base.files && (origin.commit ? base.files : asInstalled(base.files, mine)),
     record: origin.lock && { ...record, hash: version.hash, tree: treeId },
   };
-  if (!isFromGh(each)) return offer;
+  if (!isFromGh(each)) return newer;
   const prefix = { branch: 'refs/heads/', tag: 'refs/tags/', commit: '' }[tip?.kind ?? 'commit'];
   const pin = {
     'github-ref': wanted && prefix + wanted.replace(prefix, ''),
@@ -145,18 +150,18 @@ async function makeOffer(each: Tracked, source: Source, found: Version | undefin
   };
   const keys = { 'github-path': folder, 'github-tree-sha': treeId, ...(ref !== undefined && pin) };
   return {
-    ...offer,
-    base: offer.base && inStyleOfGh(offer.base, mine),
-    theirs: inStyleOfGh(offer.theirs, mine),
+    ...newer,
+    base: newer.base && inStyleOfGh(newer.base, mine),
+    theirs: inStyleOfGh(newer.theirs, mine),
     stamp: (merged) => withGhKeys(merged, keys),
   };
 }
 
 /** Whether a skill's folder is the same as at its recorded commit. */
-async function isUntouched(
+async function isSameUpstream(
   env: Environment,
   { commit, folder, clone }: Origin,
-  { tree, tip, history }: Source,
+  { tree, tip, history }: Upstream,
 ): Promise<boolean> {
   if (!commit || !history || !tip || folder === undefined) return false;
   if (commit === tip.commit) return true;
@@ -167,21 +172,23 @@ async function isUntouched(
   return clone !== undefined && (await runGit(env, path.join(clone, '.git'), question)).ok;
 }
 
-export type Report = (each: Installed, standing: Standing) => void;
+export type Report = (each: Installed, status: UpdateStatus) => void;
 
 export async function compareAll(
   env: Environment,
   group: readonly Tracked[],
-  source: Source,
+  source: Upstream,
   report: Report,
   options: CheckOptions,
 ) {
   const { ref } = options;
-  const isPinned = ({ origin }: Tracked) => origin.ref !== ref && !(ref === 'HEAD' && origin.ref === undefined);
-  const isRepinned = (each: Tracked) => ref !== undefined && (isPinned(each) || each.skill.origin?.pinned === true);
+  const followsAnotherRef = ({ origin }: Tracked) =>
+    origin.ref !== ref && !(ref === 'HEAD' && origin.ref === undefined);
+  const isRepinned = (each: Tracked) =>
+    ref !== undefined && (followsAnotherRef(each) || each.skill.origin?.pinned === true);
   const open: Tracked[] = [];
   for (const each of group)
-    if (!isRepinned(each) && (await isUntouched(env, each.origin, source))) report(each, CURRENT);
+    if (!isRepinned(each) && (await isSameUpstream(env, each.origin, source))) report(each, CURRENT);
     else open.push(each);
   const folderOf = ({ origin }: Tracked) => origin.folder ?? (origin.localPath && '');
   const folders = open.flatMap((each) => folderOf(each) ?? []).filter((folder) => hasSkill(source.tree, folder));
@@ -189,14 +196,14 @@ export async function compareAll(
   await forEachInJob(options, 'Comparing skills', open, async (each) => {
     const version = versions.get(folderOf(each) ?? '\0');
     const isSame = version && !isRepinned(each) && !(each.origin.commit && source.tip) && isInstalled(each, version);
-    const offer = () => makeOffer(each, source, version, isRepinned(each) ? ref : undefined);
-    report(each, isSame ? CURRENT : await offer().catch(asFailure(options)));
+    const newer = () => findNewVersion(each, source, version, isRepinned(each) ? ref : undefined);
+    report(each, isSame ? CURRENT : await newer().catch(asFailure(options)));
   });
 }
 
 export const asFailure =
   ({ signal }: JobOptions) =>
-  (error: unknown): Standing => {
+  (error: unknown): UpdateStatus => {
     signal?.throwIfAborted();
     return { state: 'failed', refusal: refuse('read_failed', errorMessage(error)) };
   };

@@ -15,7 +15,7 @@ import { isProjectLock, originOfEntry, readLock } from '../../settings/skill-loc
 import { checkReadable } from '../lifecycle/add.ts';
 import { writableRoots } from '../lifecycle/locations.ts';
 import { type LockRecord, lockFileFor, planLockEdit } from '../sources/locks.ts';
-import type { Offer } from './compare.ts';
+import type { NewVersion } from './compare.ts';
 import { planRewrite, readFolder } from './folder.ts';
 import type { Installed } from './installed.ts';
 import {
@@ -39,7 +39,7 @@ interface Copy {
 
 export interface Renewal {
   installed: Installed;
-  offer: Offer;
+  newer: NewVersion;
   /** The skill's own folder comes first. */
   copies: readonly [Copy, ...Copy[]];
   choices: Map<Conflict, Choice>;
@@ -62,7 +62,7 @@ function findNamesakes(env: Environment, { folder, origin }: Installed): string[
   return [...places].filter((place) => place !== folder && tryLstat(place)?.isDirectory());
 }
 
-const readCopy = (folder: string, { base, theirs }: Offer) =>
+const readCopy = (folder: string, { base, theirs }: NewVersion) =>
   readFolder(folder, (tools) => [...(base?.keys() ?? []), ...theirs.keys()].some((name) => name.startsWith(tools)));
 
 /** A project's lock may be a stranger's, and so may a link in the project. Neither gets a write outside it. */
@@ -80,15 +80,15 @@ export async function checkText({ view, skill }: Installed, text: Buffer | undef
 }
 
 /** Throws where a folder cannot be read. */
-export async function prepareRenewal(installed: Installed, offer: Offer): Promise<Result<Renewal>> {
+export async function prepareRenewal(installed: Installed, newer: NewVersion): Promise<Result<Renewal>> {
   const { env } = installed.view;
   const { folder, skill } = installed;
-  const { base, theirs } = offer;
+  const { base, theirs } = newer;
   const place = checkPlace(installed, folder);
   if (!place.ok) return place;
   const readable = await checkText(installed, theirs.get(SKILL_FILE)?.bytes, `the new version of ${skill.ref}`);
   if (!readable.ok) return readable;
-  const mine = readCopy(folder, offer);
+  const mine = readCopy(folder, newer);
   async function mergeCopy(files: Tree): Promise<Merge> {
     const merge = mergeTrees(env, base, files, theirs);
     const isReadable = (await checkText(installed, merge.merged.get(SKILL_FILE)?.bytes, 'it')).ok;
@@ -98,16 +98,16 @@ export async function prepareRenewal(installed: Installed, offer: Offer): Promis
   const versions = [mine, base, theirs].flatMap((tree) => tree?.get(SKILL_FILE) ?? []);
   const copies: [Copy, ...Copy[]] = [{ folder, mine, merge }];
   for (const other of findNamesakes(env, installed).filter((each) => checkPlace(installed, each).ok)) {
-    const files = readCopy(other, offer);
+    const files = readCopy(other, newer);
     const text = files.get(SKILL_FILE);
     const { description } = identityOf(text?.bytes);
     const isCopy =
       text && versions.some((each) => sameContent(each, text) || identityOf(each.bytes).description === description);
     const isInStep = sameTree(files, mine) || (base !== undefined && sameTree(files, base));
     if (isCopy) copies.push({ folder: other, mine: files, merge: isInStep ? merge : await mergeCopy(files) });
-    else offer.notes.push(`${briefPath(env, other)} has its name but another description, so it is left as it is.`);
+    else newer.notes.push(`${briefPath(env, other)} has its name but another description, so it is left as it is.`);
   }
-  return ok({ installed, offer, copies, choices: new Map() });
+  return ok({ installed, newer, copies, choices: new Map() });
 }
 
 /** Each conflict once, with the copy that has it. */
@@ -133,10 +133,10 @@ function planLocks(env: Environment, renewals: readonly Renewal[]): Result<Plann
     const lock = readLock(env, file);
     if (!lock.ok) return lock;
     const records = new Map<string, LockRecord | undefined>();
-    for (const { installed, offer } of same) {
+    for (const { installed, newer } of same) {
       const name = installed.origin?.lock?.name ?? '';
       if (!isDeepStrictEqual(originOfEntry(lock.value, name), installed.origin)) return changedMeanwhile(env, file);
-      records.set(name, offer.record);
+      records.set(name, newer.record);
     }
     const planned = planLockEdit(env, file, records);
     if (!planned.ok) return planned;
@@ -149,12 +149,12 @@ function planLocks(env: Environment, renewals: readonly Renewal[]): Result<Plann
 export function planRenewals({ env, discovery }: LibraryView, renewals: readonly Renewal[]): Result<Plan> {
   const [edits, moves] = [[] as PlannedEdit[], [] as PlannedMove[]];
   for (const renewal of renewals) {
-    const { offer } = renewal;
+    const { newer } = renewal;
     for (const copy of renewal.copies) {
-      if (!tryLstat(copy.folder) || !sameTree(readCopy(copy.folder, offer), copy.mine))
+      if (!tryLstat(copy.folder) || !sameTree(readCopy(copy.folder, newer), copy.mine))
         return changedMeanwhile(env, copy.folder);
       const outcome = outcomeOf(renewal, copy);
-      const rewrite = planRewrite(copy.folder, copy.mine, offer.stamp?.(outcome) ?? outcome);
+      const rewrite = planRewrite(copy.folder, copy.mine, newer.stamp?.(outcome) ?? outcome);
       edits.push(...rewrite.edits);
       moves.push(...rewrite.moves);
     }
