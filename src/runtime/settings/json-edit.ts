@@ -204,7 +204,7 @@ function withoutItems(found: Items, isRemoved: (item: Item) => boolean): Items {
 }
 
 /** Finds an escape, or a number other than a short integer. Only those can change when parsed and printed. */
-const MAY_BE_RESPELLED = /\\|[:,[]\s*(?:-|\d{16}|\d+[.eE])/;
+const MAY_BE_RESPELLED = /\\|[:,[]\s*(?:-|\d{16}|\d+[.eE][\deE+-]*(?:[\s,\]}/]|$))/;
 
 function eachLiteral(
   text: string,

@@ -106,7 +106,7 @@ const PROFILE_KEYS: Command<ProfilesScreen>[] = [
 class ProfilesScreen extends Screen<ProfileItem, Refusal | undefined> {
   readonly title = 'Profiles';
   readonly keys: readonly Command[] = [...PROFILE_KEYS, ...HISTORY_KEYS];
-  override readonly sideBySideFrom = 120;
+  override readonly sideBySideFrom = Number.POSITIVE_INFINITY;
   override readonly unboundHint = 'does nothing here. enter uses a profile, and esc closes the list.';
 
   constructor(app: App) {
@@ -122,7 +122,9 @@ class ProfilesScreen extends Screen<ProfileItem, Refusal | undefined> {
 
   columns(width: number): Column<ProfileItem>[] {
     const { name, state, skills, tokens, from } = PROFILE_COLUMNS;
-    return [name, state, ...(width >= 44 ? [skills] : []), tokens, ...(width >= 70 ? [from] : [])];
+    if (width < 70) return [name, state, ...(width >= 44 ? [skills] : []), tokens];
+    const items: Column<ProfileItem> = { title: 'ITEMS', cell: (profile) => [span(listed(profile.items, 40), 'dim')] };
+    return [{ ...name, width: width < 120 ? 18 : 28 }, state, skills, tokens, from, items];
   }
 
   override summary() {
