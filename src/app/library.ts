@@ -60,7 +60,7 @@ export async function check({ project, base, hosts }: CheckOptions = {}): Promis
   return orThrow(await session.run({ kind: 'check', base, hosts, temporaryFolder: os.tmpdir() }));
 }
 
-/** The faults in an agent's library, or in the skills at `paths`, which every agent's rules judge unless `host` is given. */
+/** The faults in an agent's library, or in the skills at `paths`, for the agents that those are meant for unless `host` is given. */
 export async function doctor(options: ScanOptions & { paths?: readonly string[] } = {}): Promise<DoctorReport> {
   const { session, from } = await openSession(options);
   const paths = options.paths?.map((given) => path.resolve(from, given));

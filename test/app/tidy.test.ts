@@ -125,3 +125,18 @@ test('a key that fails says so, and the app goes on', async () => {
   await app.press('e');
   expect(app.status()).toContain('That failed');
 });
+
+test('the doctor folds a repeated finding, lists each on request, and repairs the kind as one', async () => {
+  const box = library('user:maka:fine');
+  for (const id of ['a', 'b']) box.skill(`user:maka:${id}`, BROKEN.replace('broken', id));
+  const app = await openApp(box);
+  await app.press('c');
+  expect(app.cursor()).toMatch(/^error ▸ 2 skills yes 2×/);
+  await app.press(KEY.enter);
+  expect(app.cursor()).toMatch(/^error a yes/);
+  await app.press('j');
+  await app.press('h');
+  expect(app.cursor()).toMatch(/^error ▸ 2 skills/);
+  await app.press('r');
+  expect(await app.press(KEY.enter)).toContain('no findings');
+});

@@ -9,7 +9,7 @@ import { groupBy } from '../../runtime/model/collections.ts';
 import type { Severity } from '../../runtime/model/problem.ts';
 import { HARMS, SEVERITIES } from '../../runtime/model/problem.ts';
 import { VERDICT_WORDS } from '../../runtime/model/row.ts';
-import { counted, formatNumber, listed, sentence } from '../../runtime/model/wording.ts';
+import { counted, formatNumber, listed, listedInFull, sentence } from '../../runtime/model/wording.ts';
 import type { CheckupSummary, Finding, Repeats } from '../../runtime/session/doctor.ts';
 import { describeRemedy } from './remedy.ts';
 
@@ -50,11 +50,18 @@ export function reportLines(findings: readonly Finding[], shown: PathShown, widt
   return lines;
 }
 
-/** "212 findings in 200 skills". */
-export const describeRepeats = ({ count, skillCount }: Repeats) =>
+/** "212 times in 200 skills". */
+const describeRepeats = ({ count, skillCount }: Repeats) =>
   skillCount === 1
     ? `${formatNumber(count)} times in this skill`
     : `${count > skillCount ? `${formatNumber(count)} times ` : ''}in ${formatNumber(skillCount)} skills`;
+
+const nameWithCount = ({ skill, count }: Repeats['skills'][number]) => (count > 1 ? `${skill} (${count})` : skill);
+
+function describeOthers({ skills, skillCount }: Repeats): string {
+  const rest = skillCount > skills.length ? [`${formatNumber(skillCount - skills.length)} more`] : [];
+  return `Also in ${listedInFull([...skills.slice(1).map(nameWithCount), ...rest])}.`;
+}
 
 /** The count of a folded finding, and where it is in up to `named` further skills. */
 function repeatLines({ repeats }: Finding, shown: PathShown, width: number, named: number): Line[] {
@@ -64,11 +71,7 @@ function repeatLines({ repeats }: Finding, shown: PathShown, width: number, name
   const indent = gap(GUTTER + 2);
   return [
     ...wrapped([below(`Found ${describeRepeats(repeats)}.${others.length > 0 ? ' Also in:' : ''}`, 'strong')], width),
-    ...others.map((each) => [
-      indent,
-      span(each.count > 1 ? `${each.skill} (${each.count})` : each.skill),
-      span(`  ${placeOf(each, shown)}`, 'dim'),
-    ]),
+    ...others.map((each) => [indent, span(nameWithCount(each)), span(`  ${placeOf(each, shown)}`, 'dim')]),
     ...(others.length > 0 && rest > 0 ? [[indent, span(`and ${formatNumber(rest)} more`, 'dim')]] : []),
   ];
 }
@@ -79,7 +82,7 @@ function firstLine(finding: Finding, shown: PathShown): Line {
   return [
     span(`${placeOf(finding, shown)}: `, 'strong'),
     span(`${severity}: `, SEVERITY_TONES[severity]),
-    span(shown(path).split(/[\\/]/).includes(skill) ? message : `${skill}: ${message}`),
+    span(shown(path).split(/[\\/]/).includes(skill.replace(/.*:/, '')) ? message : `${skill}: ${message}`),
     span(` [${code}]`, 'dim'),
   ];
 }
@@ -111,7 +114,7 @@ export function findingDetail(finding: Finding, shown: PathShown, width: number)
     ...excerptLines(finding, width),
     ...describeEffects(effects).map((text) => below(text)),
     ...(advice ? [below(advice, repair ? 'good' : 'plain')] : []),
-    ...(finding.repeats && finding.repeats.skillCount > 1 ? repeatLines(finding, shown, width, Infinity) : []),
+    ...(finding.repeats && finding.repeats.skillCount > 1 ? [below(describeOthers(finding.repeats))] : []),
   ];
 }
 
@@ -144,13 +147,16 @@ function outcomeOf({ status, severity }: HostEffect): readonly [one: string, man
   return [`accepts the skill${state}`, `accept the skill${state}`];
 }
 
-/** A sentence for each group of agents that fare alike. None where it would only say that all of them go on as before. */
+const tells = ({ severity, status, detail }: HostEffect) =>
+  severity === 'error' || detail || (severity && status === 'unseen');
+
+/** A sentence for each group of agents that fare alike. That an agent goes on as before is said only beside one that does not. */
 function describeEffects(effects: readonly HostEffect[]): string[] {
-  const differ = new Set(effects.map(({ severity }) => severity)).size > 1;
-  const tells = ({ severity, status, detail }: HostEffect) =>
-    severity === 'error' || detail || (severity && status === 'unseen');
-  if (!differ && !effects.some(tells)) return [];
-  const groups = groupBy(effects, (effect) => `${outcomeOf(effect)[0]} ${effect.detail}`);
+  const isAnySkipped = effects.some(({ severity }) => severity === 'error');
+  const groups = groupBy(
+    effects.filter((effect) => isAnySkipped || tells(effect)),
+    (effect) => `${outcomeOf(effect)[0]} ${effect.detail}`,
+  );
   return Array.from(groups.values(), (group) => {
     const [first] = group as [HostEffect];
     const labels = group.map(({ hostLabel }) => hostLabel);

@@ -20,7 +20,7 @@ import { ADD_KEYS } from './screens/add.ts';
 import { OPEN_BUDGET_SETTINGS } from './screens/budget-settings.ts';
 import { ACCEPT, ACCEPT_ALL } from './screens/changed.ts';
 import { OPEN_COPIES } from './screens/copies.ts';
-import { OPEN_DOCTOR, REPAIR_KEYS } from './screens/doctor.ts';
+import { FOLD_KEYS, OPEN_DOCTOR, REPAIR_KEYS } from './screens/doctor.ts';
 import { HelpScreen, helpSections } from './screens/help.ts';
 import { OPEN_HOSTS } from './screens/hosts.ts';
 import { GROUP_KEYS, SORT_KEYS } from './screens/inventory.ts';
@@ -240,7 +240,18 @@ export const COMMAND_GROUPS: Record<string, readonly Command[]> = {
   Agents: AGENT_KEYS,
   Find: [FILTER, ...SORT_KEYS],
   Groups: GROUP_KEYS,
-  Tidy: [OPEN_DOCTOR, ...REPAIR_KEYS, ...FIT_KEYS, EDIT, OPEN_COPIES, ...ADD_KEYS, UPDATE, UPDATE_ALL, REMOVE],
+  Tidy: [
+    OPEN_DOCTOR,
+    ...FOLD_KEYS,
+    ...REPAIR_KEYS,
+    ...FIT_KEYS,
+    EDIT,
+    OPEN_COPIES,
+    ...ADD_KEYS,
+    UPDATE,
+    UPDATE_ALL,
+    REMOVE,
+  ],
   Look: [READ, ZOOM, ...WINDOW_KEYS, GO_TO_SKILL, OPEN_TRIAL, OPEN_HOSTS, COPY_REF],
   Reader: READER_KEYS,
   Picker: PICKER_KEYS,

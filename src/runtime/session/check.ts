@@ -14,7 +14,6 @@ import type { ConfigFile } from '../features/config/types.ts';
 import { HOSTS } from '../hosts/index.ts';
 import type { CheckedAgent, CheckFailure, CheckReport } from '../model/check.ts';
 import { isInside } from '../model/environment.ts';
-import { pathGlobTest } from '../model/glob.ts';
 import type { Host } from '../model/host.ts';
 import type { JobOptions } from '../model/job.ts';
 import type { CatalogContext } from '../model/report.ts';
@@ -70,28 +69,11 @@ async function loadViews(snapshot: Snapshot, agents: readonly Agent[], depth: Sc
 }
 
 /** A dead link is only a warning in a person's library. In a project, it is a skill that no teammate gets. */
-async function checkWithDoctor(
-  library: Library,
-  views: readonly LibraryView[],
-  config: ConfigFile | undefined,
-  job: JobOptions,
-) {
-  const { ignore = [], exclude = [] } = config?.doctor ?? {};
-  const excluded = exclude.map((glob) => pathGlobTest(glob));
-  const isExcluded = (file: string) =>
-    [file, resolveLinks(file)].some((each) =>
-      excluded.some((test) => test(path.relative(library.env.project ?? '', each).replaceAll(path.sep, '/'))),
-    );
+async function checkWithDoctor(library: Library, views: readonly LibraryView[], job: JobOptions) {
   return (await findingsFor(library, views, job)).flatMap((finding): CheckFailure[] => {
     const { code, severity, message, effects, line } = finding;
     const isDeadLink = code === 'broken_link' && effects.some(({ status }) => status === 'unseen');
-    if (
-      (severity !== 'error' && !isDeadLink) ||
-      finding.isSettings ||
-      ignore.includes(code) ||
-      isExcluded(finding.path)
-    )
-      return [];
+    if ((severity !== 'error' && !isDeadLink) || finding.isSettings) return [];
     const harmed = effects.filter((effect) => effect.severity === 'error');
     const hosts = harmed.length > 0 ? harmed : effects;
     return hosts.map(({ host }) => ({
@@ -188,7 +170,7 @@ async function findFailures(
       return { code: 'required_missing', host: 'all', id, message, path: config?.path, line };
     });
   const library = new Library({ host: hostInfo(first.host), env: first.env, context: first.context });
-  const inAnyProject = [...views.flatMap(checkSettings), ...(await checkWithDoctor(library, views, config, job))];
+  const inAnyProject = [...views.flatMap(checkSettings), ...(await checkWithDoctor(library, views, job))];
   if (!config) return inAnyProject;
 
   for (const { text } of config.require) await library.prepareFilter(text);

@@ -293,7 +293,9 @@ async function filesToRepair(
       entriesOf(checkup).flatMap(({ key, finding: one }) =>
         key === finding ? { ...one, file: { ...one.file, isNamed: true } } : [],
       );
-    return ok({ files: [...new Set(findings.map(({ file }) => file))], findings });
+    // A fault that skilltop.yaml ignores has no finding, and so sets off no repair.
+    const faulty = findings.filter(({ repair, file }) => !chosen || repair || file.analysis?.whyNotRepaired);
+    return ok({ files: [...new Set(faulty.map(({ file }) => file))], findings });
   }
   const rows = rowsFor(library.view, targets);
   if (!rows.ok) return rows;

@@ -78,17 +78,17 @@ const findingCell = ({ message, repeats }: Finding): Line =>
     ? [span(`${formatNumber(repeats.count)}× `), span(repeats.meaning?.replaceAll('`', '') ?? message, 'dim')]
     : [span(message, 'dim')];
 
-const FOLD_KEYS: Command<DoctorScreen>[] = [
+export const FOLD_KEYS: Command<DoctorScreen>[] = [
   {
     keys: ['enter', 'l', 'right'],
-    label: 'List each finding of this kind',
+    label: 'Doctor: list each finding of this kind',
     hint: ({ current }) => (current?.repeats ? 'list each' : undefined),
     takesKey: ({ current }) => current?.repeats !== undefined,
     run: (screen) => screen.toggleKind(),
   },
   {
     keys: ['h', 'left'],
-    label: 'Fold the findings of this kind',
+    label: 'Doctor: fold the findings of this kind',
     hint: (screen) => (screen.isUnfolded ? 'fold' : undefined),
     run: (screen) => (screen.isUnfolded ? screen.toggleKind() : undefined),
   },

@@ -261,7 +261,7 @@ function describeFaults(row: Row | undefined): Preface[] {
 export const READ: Command = {
   keys: ['enter'],
   label: 'Read the skill and its other files',
-  hint: ({ currentGroup }) => (currentGroup ? undefined : 'read'),
+  hint: ({ currentGroup, current }) => (currentGroup || current?.standsFor ? undefined : 'read'),
   unavailable: withoutItem,
   run(screen) {
     const { app, editTarget: target, currentRow: row } = screen;

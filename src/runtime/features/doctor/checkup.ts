@@ -129,7 +129,7 @@ export async function checkPaths(
   return ok(await toCheckup([...files(), ...settings], { env: given, hosts, mentioned: hosts, omissions, job }));
 }
 
-/** The findings of one file for one host. It reads no other skill, so the file's other copies are not compared. */
+/** The findings of one file for one host. No other file is analysed. */
 export async function checkFile(view: LibraryView, path: string): Promise<Finding[]> {
   const { env, host } = view;
   const set = await collectInstalledFiles([view], {});

@@ -62,10 +62,19 @@ export class FileSet {
   }
 }
 
-/** Leaves out duplicates, which `checkCopies` explains better, and remedies, which only point to the doctor. */
-const hostProblems = ({ issues, hints }: Metadata): Problem[] =>
-  [...issues, ...hints]
-    .filter(({ code }) => code !== 'duplicate_id')
+/** A command is often a bare prompt, whose first line is meant to stand in. A README was never meant as one. */
+const isBareCommand = (file: string) => !/^(skill|readme)\.md$/i.test(path.basename(file));
+
+function isWorthSaying({ code }: Problem, { valid, traits }: Metadata, file: string): boolean {
+  if (code === 'description_from_body') return !isBareCommand(file) && !traits?.userOnly;
+  // `checkCopies` explains duplicates better.
+  return code !== 'duplicate_id' && (valid || code !== 'nested_skill');
+}
+
+/** Leaves out remedies, which only point to the doctor. */
+const hostProblems = (metadata: Metadata, file: string): Problem[] =>
+  [...metadata.issues, ...metadata.hints]
+    .filter((problem) => isWorthSaying(problem, metadata, file))
     .map((problem) => ({
       ...problem,
       remedy: undefined,
@@ -80,8 +89,8 @@ export function idleTest({ host, inventory }: LibraryView): (root: Omit<Root, 'p
 }
 
 function rootMadeFor(host: Host, { scope, source }: Omit<Root, 'path'>): HostVerdict['madeFor'] {
-  if (pluginOf({ scope, source }) !== undefined) return 'several';
-  if (source.startsWith('agents')) return 'several';
+  // An installed plugin may be published for any number of agents.
+  if (pluginOf({ scope, source }) !== undefined || source.startsWith('agents')) return 'several';
   return HOSTS.some((other) => other !== host && source.startsWith(other.ownSource)) ? undefined : 'host';
 }
 
@@ -93,7 +102,7 @@ export async function collectInstalledFiles(views: readonly LibraryView[], job: 
     const isIdle = idleTest(view);
     await forEachInJob(job, `Listing the files of ${host.label}`, skillRows(view), ({ skill, key, path, status }) => {
       if (skill.bodiless) return;
-      const [problems, madeFor] = [hostProblems(skill), rootMadeFor(host, skill)];
+      const [problems, madeFor] = [hostProblems(skill, path), rootMadeFor(host, skill)];
       const verdict = { host, path, key, status, metadata: skill, problems, madeFor, isIdle: isIdle(skill) };
       const file = set.add(verdict, skill.realPath);
       const isLocked = skill.provenance && skill.provenance.status !== 'missing_lock';
@@ -188,7 +197,7 @@ async function readVerdict(host: Host, file: string, cache: MetadataTable): Prom
   try {
     const metadata = await cache.readFile(file);
     const status = metadata.valid ? 'valid' : 'invalid';
-    return { host, path: file, status, metadata, problems: hostProblems(metadata) };
+    return { host, path: file, status, metadata, problems: hostProblems(metadata, file) };
   } catch (error) {
     const isDeadLink = tryLstat(file)?.isSymbolicLink() && !fs.existsSync(file);
     return unseen({ ...(isDeadLink ? UNSEEN.brokenLink(file) : UNSEEN.unreadable(host.label, error)), path: file });

@@ -116,9 +116,11 @@ function faultKey({ problem, host }: Reported, file: CheckedFile): string | Repa
   const { code, field, line = 0, column, path = '' } = problem;
   const repairable = file.analysis?.repairable ?? [];
   if (code === 'description_from_body') {
-    // The host fell back on the body, which is only a consequence if it could not read the frontmatter.
-    const problems = file.verdicts.find((verdict) => verdict.host === host)?.problems;
-    const cause = problems?.find((other) => other.field === 'frontmatter');
+    // The host fell back on the body, which is only a consequence where the frontmatter is at fault.
+    const ownFirst = file.verdicts.toSorted((a, b) => Number(b.host === host) - Number(a.host === host));
+    const cause = ownFirst
+      .flatMap((verdict) => verdict.problems)
+      .find((other) => other.field === 'frontmatter' || other.code === 'missing_description');
     if (cause) return faultKey({ problem: cause }, file);
   }
   if (code === 'not_utf8' || code === 'wide_encoding')
@@ -173,7 +175,8 @@ function effectOnHost(
     worst.host !== undefined && message.replaceAll(host.label, worst.host.label) === worst.problem.message;
   const details = problems
     .filter(({ message }) => !differsOnlyInHost(message))
-    .map(({ message }) => message.replace(worst.problem.message, '').trim());
+    .flatMap(({ message }) => message.split(/(?<=\.) (?=[A-Z])/))
+    .filter((sentence) => !worst.problem.message.includes(sentence));
   const severity = SEVERITIES.find((level) => problems.some((problem) => problem.severity === level));
   return { host, status, severity, detail: [...new Set(details)].join(' ').trim() || undefined };
 }

@@ -57,7 +57,7 @@ function checkCopiesIn(view: LibraryView, { set, job }: Examination): Promise<vo
       const firstFile = first.skill.bodiless ? undefined : set.at(first.path);
       if (file === firstFile && linkedRoots.some((root) => isInside(root, row.path) || isInside(root, first.path)))
         continue;
-      const problem = describeCopy(file, first.key, firstFile);
+      const problem = describeCopy(file, [first.key, row.key], firstFile);
       if (file === firstFile) problem.path = row.path;
       if (file !== firstFile) problem.message += ` ${describeWinner(first, row)}`;
       const advice = problem.code === 'identical_copy' ? adviceOnCopies(first, row) : undefined;
@@ -69,12 +69,15 @@ function checkCopiesIn(view: LibraryView, { set, job }: Examination): Promise<vo
 }
 
 /** `firstFile` is absent where the first copy is built into the agent. */
-function describeCopy(file: CheckedFile, firstRef: string, firstFile: CheckedFile | undefined): Problem {
+function describeCopy(
+  file: CheckedFile,
+  [firstRef, ref]: readonly [string, string],
+  firstFile: CheckedFile | undefined,
+): Problem {
   if (file === firstFile)
     return { severity: 'note', code: 'same_file', message: `It is the same file as ${firstRef}, under a second name.` };
   if (firstFile && areIdentical(file, firstFile))
     return { severity: 'note', code: 'identical_copy', message: `Its text is the same as that of ${firstRef}.` };
-  const ref = file.verdicts.find(({ metadata }) => metadata)?.key ?? file.path;
   return {
     severity: 'warning',
     code: 'duplicate_id',

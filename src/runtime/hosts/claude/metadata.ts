@@ -206,6 +206,7 @@ function parseFile(file: string, { bytes, whole }: ReturnType<ReadStart>) {
   for (const key of Object.keys(fields)) {
     if (!LISTING_FIELD_IN_ANY_SPELLING.test(key) || LISTING_FIELDS.has(key)) continue;
     const correct = [...LISTING_FIELDS].find((spelling) => spelling.length === key.length);
+    if (correct && correct in fields) continue;
     const message = `${LABEL} ignores "${key}". It counts only when written ${correct}.`;
     issues.push({ code: 'miswritten_field', severity: 'warning', field: key, message, line: lineOf?.get(key) ?? 1 });
   }
