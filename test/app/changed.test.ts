@@ -202,7 +202,7 @@ describe('what is listed', () => {
       expect(stdout).toContain(words);
     await make(box, { kind: 'accept' });
     expect(box.json('review')).toMatchObject({ changes: [], partlyCompared: ['odd'] });
-    const warning = 'Only up to 2,000 files of odd are compared.';
+    const warning = 'An edit can go unnoticed in a skill of over 2,000 files: odd';
     expect(box.cli('review').stdout).toContain(warning);
     const app = await openApp(box);
     await app.press('3');

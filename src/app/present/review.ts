@@ -14,8 +14,7 @@ const KIND_TONES = { added: 'good', edited: 'accent', removed: 'dim' } as const;
 export const CHANGES_HEADING = 'Since you last accepted them';
 
 export function describePartlyCompared(ids: readonly string[] = []): Paragraph[] {
-  const most = formatNumber(LIMITS.auditedFiles);
-  const text = `Only up to ${most} files of ${listed(ids)} are compared. An edit to the others is not noticed.`;
+  const text = `An edit can go unnoticed in a skill of over ${formatNumber(LIMITS.auditedFiles)} files: ${listed(ids)}`;
   return ids.length > 0 ? [{ text, tone: 'warn' }] : [];
 }
 
