@@ -9,7 +9,7 @@ const WORDS = `review deploy schema release invoice trace cache queue report mig
 const CJK = '审查数据库迁移并在发布之前检查锁定风险和回滚步骤';
 
 /** The same numbers on every run. */
-function seededRandom(seed) {
+export function seededRandom(seed) {
   let state = seed;
   return (below) => {
     state = (Math.imul(state, 1664525) + 1013904223) >>> 0;

@@ -11,6 +11,7 @@ import { measureAudit, measureBudget, measureCommands, measureProfiles, measureR
 import { measureGrid } from './grid.mjs';
 import { HOSTS } from './hosts.mjs';
 import { createLibrary, skillFilesBelow } from './library.mjs';
+import { measureOverlap } from './overlap.mjs';
 import { measureInstall, measurePeers } from './peers.mjs';
 import { measureReceipts } from './receipts.mjs';
 import { measureShapes } from './shapes.mjs';
@@ -47,6 +48,7 @@ const FOR_EACH_HOST = {
 const ONCE = {
   grid: measureGrid,
   check: measureCheck,
+  overlap: measureOverlap,
   shapes: measureShapes,
   update: measureUpdate,
   usage: measureUsage,

@@ -174,7 +174,7 @@ export function describeCheckup({ hosts, skillCount, counts }: CheckupSummary): 
 export function findingJson(finding: Finding) {
   const { path, line, column, severity, code, message, remedy, excerpt, repair, ref, effects, skill, harm } = finding;
   return {
-    ...{ path, line, column, severity, code, message, skill, harm },
+    ...{ path, line, column, severity, code, message, skill, harm, other: finding.other },
     remedy: remedy && describeRemedy(remedy, 'command'),
     ...{ repair, ref, text: excerpt?.text },
     effects: effects.map(({ hostLabel: _, ...effect }) => effect),

@@ -62,6 +62,11 @@ export function describeRemedy(remedy: Remedy, frontEnd: FrontEnd): string {
         `To compare them: skilltop diff ${remedy.refs.join(' ')}`,
         `To compare them, press d on ${remedy.refs[1]} in Inventory (1).`,
       );
+    case 'keep-one':
+      return either(
+        `To keep only ${remedy.kept}: skilltop disable ${shellWord(remedy.spare)} --host ${remedy.host}`,
+        'O sets the two side by side, to keep one.',
+      );
     case 'check-all-hosts':
       return either('--host all checks those too.', '"skilltop doctor --host all" checks those too.');
     case 'install-as':

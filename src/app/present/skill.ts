@@ -99,6 +99,15 @@ const describeOtherCopies = ({ otherCopies }: Detail): Paragraph[] =>
     })),
   );
 
+const describeNeighbours = ({ neighbours = [] }: Detail): Paragraph[] =>
+  section(
+    'Nearest skills',
+    neighbours.map(({ id, verdict, percent }) => ({
+      lead: BULLET,
+      text: `${id} (${percent}% alike${verdict === 'disabled' ? ', disabled' : ''})`,
+    })),
+  );
+
 /** "From acme/skills (tools/pdf), v2 at 1a2b3c4." */
 function describeOrigin(env: Environment, { via, source, folder, ref, commit, pinned, fault }: Origin): string {
   const name = isAbsolute(source) ? shortPath(env, source) : source;
@@ -162,6 +171,7 @@ export function describeRow(start: Start, detail: Detail, frontEnd: FrontEnd, sh
       : whatIfs.length > 0
         ? [BLANK, ...whatIfs]
         : []),
+    ...describeNeighbours(detail),
   ];
 }
 

@@ -25,6 +25,7 @@ import { HelpScreen, helpSections } from './screens/help.ts';
 import { OPEN_HOSTS } from './screens/hosts.ts';
 import { GROUP_KEYS, SORT_KEYS } from './screens/inventory.ts';
 import { DISMISS, KEEP, KEEP_ALL } from './screens/migrations.ts';
+import { KEEP_ONE_KEYS, OPEN_OVERLAPS } from './screens/overlaps.ts';
 import { PaletteScreen } from './screens/palette.ts';
 import { PICKER_KEYS } from './screens/picker.ts';
 import { OPEN_PLUGINS } from './screens/plugins.ts';
@@ -218,7 +219,18 @@ const IN_LISTS = [...PANE_CHANGES, ...STEPS, ...JUMPS, ...PAGES, BACK, OPEN_PALE
 
 const IN_PANES = [
   ...[OPEN_BUDGET_SETTINGS, CYCLE_LAYER, ...HISTORY_KEYS, FILTER, OPEN_DOCTOR, ...ADD_KEYS, ...WINDOW_KEYS],
-  ...[UPDATE_ALL, OPEN_PLUGINS, OPEN_PROFILES, OPEN_TRIAL, OPEN_HOSTS, OPEN_PROJECTS, OPEN_HELP, QUIT, ...IN_LISTS],
+  ...[
+    UPDATE_ALL,
+    OPEN_OVERLAPS,
+    OPEN_PLUGINS,
+    OPEN_PROFILES,
+    OPEN_TRIAL,
+    OPEN_HOSTS,
+    OPEN_PROJECTS,
+    OPEN_HELP,
+    QUIT,
+    ...IN_LISTS,
+  ],
 ];
 
 /** The keys that the help lists. Those of dialogs and text fields are left out, since the footer shows them all. */
@@ -252,6 +264,7 @@ export const COMMAND_GROUPS: Record<string, readonly Command[]> = {
     UPDATE_ALL,
     REMOVE,
   ],
+  Overlaps: [OPEN_OVERLAPS, ...KEEP_ONE_KEYS],
   Look: [READ, ZOOM, ...WINDOW_KEYS, GO_TO_SKILL, OPEN_TRIAL, OPEN_HOSTS, COPY_REF],
   Reader: READER_KEYS,
   Picker: PICKER_KEYS,

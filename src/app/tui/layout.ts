@@ -29,6 +29,7 @@ const DETAIL_SHARE = 0.39;
 export const LEAST_BODY_ROWS = 6;
 const LEAST_ROWS_TO_STACK = 9;
 const MOST_MESSAGE_ROWS = 4;
+const SHORTEST_STACKED_LIST = 4;
 const TALLEST_STACKED_DETAIL = 16;
 const WIDEST_DETAIL = 84;
 
@@ -86,7 +87,8 @@ function divide(screen: Screen, body: Area): Pick<Layout, 'list' | 'detail' | 's
     };
   }
   if (height < LEAST_ROWS_TO_STACK) return { list: body, sideBySide: false };
-  const listHeight =
-    Math.min(Math.max(Math.ceil(height / 2), height - TALLEST_STACKED_DETAIL), count + 1) + screen.headingRows - 1;
+  const usual = Math.max(Math.ceil(height / 2), height - TALLEST_STACKED_DETAIL);
+  const most = Math.max(height - 1 - screen.leastDetailRows, SHORTEST_STACKED_LIST);
+  const listHeight = Math.min(usual, most, count + 1) + screen.headingRows - 1;
   return { list: { width, height: listHeight }, detail: { width, height: height - listHeight - 1 }, sideBySide: false };
 }

@@ -66,6 +66,8 @@ export abstract class Screen<Shown extends Item = Item, Summary = unknown> {
   readonly unboundHint: string = 'does nothing here. esc closes the list.';
   /** The width of screen from which the detail goes beside the list. */
   readonly sideBySideFrom: number = 80;
+  /** Where the detail is below the list, the list shrinks to a few rows to leave it this many. */
+  readonly leastDetailRows: number = 0;
   readonly headingRows: number = 1;
   /** Without one, as in a pager, a click picks no row. */
   readonly hasCursor: boolean = true;

@@ -38,6 +38,8 @@ type RemedyAction =
   | { kind: 'use-copy' }
   | { kind: 'fit'; refs: readonly string[] }
   | { kind: 'compare'; refs: readonly [string, string] }
+  /** Switch off one of two skills that do the same job. Both are refs. */
+  | { kind: 'keep-one'; kept: string; spare: string; host: string }
   | { kind: 'check-all-hosts' }
   /** Install under another folder name. */
   | { kind: 'install-as' }
@@ -64,6 +66,8 @@ export interface Problem extends Partial<SourceRange> {
   path?: string;
   /** The frontmatter field at fault. */
   field?: string;
+  /** For a problem of two skills, the other's file. */
+  other?: string;
   remedy?: Remedy;
 }
 

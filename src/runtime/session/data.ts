@@ -109,6 +109,13 @@ export interface SkillRow extends Omit<catalog.SkillRow, 'view'> {
 
 export type Row = SkillRow | catalog.ProblemRow;
 
+/** A skill whose words are like another's. */
+export interface Neighbour {
+  id: string;
+  verdict: Verdict;
+  percent: number;
+}
+
 export interface Detail extends Omit<Explanation, 'otherCopies' | 'remedy'> {
   row: Row;
   remedy?: Remedy;
@@ -117,6 +124,8 @@ export interface Detail extends Omit<Explanation, 'otherCopies' | 'remedy'> {
   repair?: readonly string[];
   /** Once the job `powers` has been asked for them. */
   powers?: ShownPowers;
+  /** Once the job `neighbours` has been asked for them. */
+  neighbours?: readonly Neighbour[];
   otherCopies: readonly { ref: string; status: Status; verdict: Verdict; likeness: Likeness }[];
   /** The review that the skill is under. */
   review?: Review;

@@ -44,17 +44,23 @@ export function switchPlugin(app: App, { key, enabled }: { key: string; enabled:
   propose(app, { request: { kind: 'intent', intent: { action, refs: [], plugins: [key], layer: app.library.layer } } });
 }
 
-/** Where that would switch more of a plugin than the user has picked, the user is asked what to do. */
+/** Asks what to do where a switch would take more of a plugin than these skills. Gives whether it has asked. */
+export async function offerPluginChoice(
+  app: App,
+  { action, refs, layer }: { action: 'enable' | 'disable'; refs: readonly string[]; layer?: string },
+): Promise<boolean> {
+  const whole = { kind: 'intent', intent: { action, refs, layer, wholePlugins: true } } as const;
+  const share = await app.session.run({ kind: 'plugin share', keys: refs });
+  if (share.otherCount > 0) app.openOverlay(new ChoiceScreen(app, share, { action, host: app.host, whole }));
+  return share.otherCount > 0;
+}
+
 export async function switchTargets(pane: SwitchingPane, action: Switch | 'keep'): Promise<void> {
   const { app } = pane;
   const [refs, { layer }] = [pane.marks.targets, app.library];
   const wholePlugins =
     (action === 'enable' || action === 'disable') && targetsOf(pane).some(({ isInPlugin }) => isInPlugin);
-  if (wholePlugins) {
-    const whole = { kind: 'intent', intent: { action, refs, layer, wholePlugins } } as const;
-    const share = await app.session.run({ kind: 'plugin share', keys: refs });
-    if (share.otherCount > 0) return app.openOverlay(new ChoiceScreen(app, share, { action, host: app.host, whole }));
-  }
+  if (wholePlugins && (await offerPluginChoice(app, { action, refs, layer }))) return;
   const intent = { action, refs, wholePlugins, layer };
   makeOrPropose(pane, { request: { kind: 'intent', intent }, onDone: pane.afterSwitch?.(action) }, wholePlugins);
 }

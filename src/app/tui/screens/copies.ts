@@ -32,23 +32,28 @@ export const OPEN_COPIES: Command = {
   unavailable: withoutRow,
   run(screen) {
     const { app, marks, currentRow } = screen;
-    const targets = marks?.keys.size || currentRow?.skill ? targetKeys(screen) : [];
-    startJob(app, { label: 'Comparing', holdsMoves: true }, async (job) => {
-      const compared = await app.session.run({ kind: 'compare', targets, most: MOST_COMPARED }, job);
-      if (!compared.ok) return app.refuse(compared);
-      const [first, ...rest] = compared.value;
-      if (!first) return app.tell('It has no other copy. To compare two skills, mark both.', 'warn');
-      marks?.clear();
-      app.openOverlay(new CopiesScreen(app, [first, ...rest]));
-    });
+    openCopies(app, marks?.keys.size || currentRow?.skill ? targetKeys(screen) : []);
   },
 };
+
+/** Over any overlay that is open, which comes back afterwards. */
+export function openCopies(app: App, targets: readonly string[]): void {
+  startJob(app, { label: 'Comparing', holdsMoves: true }, async (job) => {
+    const compared = await app.session.run({ kind: 'compare', targets, most: MOST_COMPARED }, job);
+    if (!compared.ok) return app.refuse(compared);
+    const [first, ...rest] = compared.value;
+    if (!first) return app.tell('It has no other copy. To compare two skills, mark both.', 'warn');
+    app.screen.marks?.clear();
+    app.openOverlay(new CopiesScreen(app, [first, ...rest]));
+  });
+}
 
 class CopiesScreen extends Screen<ComparedCopy> {
   readonly title = 'Copies';
   readonly keys: readonly Command[] = [REMOVE, READ];
   /** A diff needs the whole width. */
   override readonly sideBySideFrom = Number.POSITIVE_INFINITY;
+  override readonly openedFrom = this.app.overlay;
   readonly #items: readonly ComparedCopy[];
 
   constructor(app: App, comparisons: readonly [Comparison, ...Comparison[]]) {

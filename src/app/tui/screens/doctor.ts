@@ -18,6 +18,7 @@ import type { App } from '../app.ts';
 import { startJob } from '../jobs.ts';
 import type { Command } from '../screen.ts';
 import { Screen, whileScanning, withoutItem } from '../screen.ts';
+import { OPEN_OVERLAPS } from './overlaps.ts';
 import { READ } from './reader.ts';
 
 export const OPEN_DOCTOR: Command = {
@@ -96,7 +97,15 @@ export const FOLD_KEYS: Command<DoctorScreen>[] = [
 
 class DoctorScreen extends Screen<Finding, CheckupSummary> {
   readonly title = 'Doctor';
-  readonly keys: readonly Command[] = [...FOLD_KEYS, ...REPAIR_KEYS, ...HISTORY_KEYS, FILTER, EDIT, READ];
+  readonly keys: readonly Command[] = [
+    ...FOLD_KEYS,
+    ...REPAIR_KEYS,
+    ...HISTORY_KEYS,
+    FILTER,
+    EDIT,
+    READ,
+    OPEN_OVERLAPS,
+  ];
   override readonly sideBySideFrom = 160;
   #isChecked = false;
   readonly #unfolded = new Set<string>();

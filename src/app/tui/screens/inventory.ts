@@ -222,6 +222,7 @@ export class InventoryPane extends SkillPane<OutlineItem, OutlineSummary> {
     if (detail && (row.powers || pluginOf(row)))
       detail.powers = await this.app.session.run({ kind: 'powers', ref: row.key });
     if (!detail) return [];
+    if (row.skill?.valid) detail.neighbours = await this.app.session.run({ kind: 'neighbours', ref: row.key });
     const body = section(row.skill?.valid ? 'Body' : 'File', detail.body ? [{ text: detail.body }] : []);
     return [...describeRow(this.app.library.start, detail, 'app', { width, height: this.app.size.rows }), ...body];
   }

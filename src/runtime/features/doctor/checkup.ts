@@ -17,6 +17,7 @@ import { checkCopies, checkDependencies } from './library-checks.ts';
 import { type Omissions, readOmissions } from './omissions.ts';
 import { findHostsFor, loadProjectViews } from './repository.ts';
 import { checkExecuteBits } from './scripts.ts';
+import { checkSimilarSkills } from './similar.ts';
 import type { CheckedFile, Checkup, Examination, Finding } from './types.ts';
 
 /** Every check, in order, for a library and for paths alike. The first gives each file its analysis. */
@@ -25,6 +26,7 @@ const CHECKS: readonly ((examination: Examination) => unknown)[] = [
   checkForeignFields,
   checkExecuteBits,
   checkCopies,
+  checkSimilarSkills,
   checkDependencies,
 ];
 

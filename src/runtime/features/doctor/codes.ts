@@ -84,6 +84,10 @@ const TABLE: Record<Harm, Record<string, Entry>> = {
     unsupported_field: ['note', 'Maka ignores a field that was meant to act there'],
   },
   untidy: {
+    similar_skill: [
+      'note',
+      'Another skill [does the same job](tidy.md#the-same-job-twice), or is a copy or backup of it',
+    ],
     identical_copy: ['note', 'Another copy has the same text'],
     nested_skill: ['note', 'The skill lies inside another, and counts as one of its own'],
     same_file: ['note', 'One file has two names'],

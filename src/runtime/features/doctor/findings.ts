@@ -86,7 +86,12 @@ function toFindings(
     .filter((group) => group.some(matters))
     .map((group) => {
       const finding = merge(file, verdicts, group, hosts);
-      return { ...finding, ...readExcerpt(finding), path: asKnown(finding.path) };
+      return {
+        ...finding,
+        ...readExcerpt(finding),
+        path: asKnown(finding.path),
+        other: finding.other && asKnown(finding.other),
+      };
     });
 }
 
@@ -115,6 +120,7 @@ function skillOf({ path: file, verdicts }: CheckedFile): string {
 function faultKey({ problem, host }: Reported, file: CheckedFile): string | RepairableProblem {
   const { code, field, line = 0, column, path = '' } = problem;
   const repairable = file.analysis?.repairable ?? [];
+  if (problem.other) return `${code} ${problem.other}`;
   if (code === 'description_from_body') {
     // The host fell back on the body, which is only a consequence where the frontmatter is at fault.
     const ownFirst = file.verdicts.toSorted((a, b) => Number(b.host === host) - Number(a.host === host));
@@ -149,14 +155,14 @@ function merge(
     Reported,
   ];
   const repairable = group.find((each) => each.repairable)?.repairable;
-  const { code, message, remedy, path = file.realPath } = worst.problem;
+  const { code, message, remedy, other, path = file.realPath } = worst.problem;
   const { line, column, length } = repairable ?? group.find(({ problem }) => problem.column)?.problem ?? worst.problem;
   const verdictsByHost = groupBy(verdicts, ({ host }) => host);
   const effects = Array.from(verdictsByHost.values(), (own) => effectOnHost(own, path, group, worst));
   const severity = SEVERITIES[rank(worst)] as Severity;
   const repair = describeRepair(file, code, repairable);
   const [skill, harm] = [skillOf(file), harmOf(code, severity, effects)];
-  return { file, path, skill, harm, line, column, length, severity, code, message, remedy, effects, repair };
+  return { file, path, skill, harm, line, column, length, severity, code, message, remedy, other, effects, repair };
 }
 
 /** `verdicts` are one host's, one for each path by which it reaches the file. */

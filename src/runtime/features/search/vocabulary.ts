@@ -22,7 +22,7 @@ const COMPLETION_WEIGHT = 0.3;
 /** A word shares these with its stem and its completions, which rules out most words before the cost of stemming. */
 const firstLetters = (word: string): string => word.slice(0, 2);
 
-function stemOf(word: string): string {
+export function stemOf(word: string): string {
   const wordStem = ENGLISH_WORD.test(word) ? stem(word) : word;
   return firstLetters(wordStem) === firstLetters(word) ? wordStem : word;
 }
