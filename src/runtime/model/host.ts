@@ -6,6 +6,7 @@ import type { ScanDepth, Scanner } from '../scan/scanner.ts';
 // biome-ignore-end lint/style/noRestrictedImports: see above
 import type { Environment } from './environment.ts';
 import type { Intent, SetIntent, SettingValues, SwitchIntent } from './intent.ts';
+import type { LoadRules } from './load-rules.ts';
 import type { FolderContent, KeyChange, Plan, PlannedEdit } from './plan.ts';
 import type { Plugin, PluginTies } from './plugin.ts';
 import type { PowerKind } from './power.ts';
@@ -129,6 +130,8 @@ export interface Host {
   uses?(): Promise<UseReader>;
   /** What it runs, allows and sends because of a skill or a plugin. Absent where that is not known. */
   powers?(): Promise<PowerRules>;
+  /** What can keep a listed skill from working. Absent where it sends a body as it stands. */
+  loading?(): Promise<LoadRules>;
   /** The agent's own record of what its model did with skills, if it keeps one. */
   runTrace?: {
     files(env: Environment): readonly string[];

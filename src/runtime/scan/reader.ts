@@ -1,9 +1,11 @@
 // Turns a skill's frontmatter into its metadata: the ready-made reader, and the parts that hosts' own readers share.
 
 import path from 'node:path';
+import { distance } from 'fastest-levenshtein';
 import { ghOrigin } from '../model/origin.ts';
 import type { Problem } from '../model/problem.ts';
 import { type Metadata, NONE, plainMetadata, type Traits } from '../model/skill.ts';
+import { excerpt } from '../model/wording.ts';
 import { type Diagnosis, diagnoseMissing, diagnoseUnclosed, diagnoseYaml, type Labels } from './diagnose.ts';
 import type { Reader } from './file-table.ts';
 import { lineAt, parseList, readHead, splitFrontmatter, traitsOf } from './frontmatter.ts';
@@ -103,6 +105,36 @@ export function describeValue(value: unknown): string {
 
 export const lineOfField = (yaml: string, field: string) =>
   lineAt(yaml, yaml.search(new RegExp(`^["']?${field}["']?[ \\t]*:`, 'im'))) + FIRST_BLOCK_LINE - 1;
+
+/** In a shorter name, one other letter often makes another word, as `content` and `context`. */
+const SHORTEST_WITH_SLIPS = 9;
+const lettersOf = (key: string) => key.toLowerCase().replace(/[-_ ]/g, '');
+
+/**
+ * A warning for each key that is nearly a field of the host's, where that field is absent. `known` gives for each field
+ * what follows from its loss, as a clause or empty.
+ */
+export function findMiswrittenFields(
+  host: string,
+  known: Readonly<Record<string, string>>,
+  fields: Record<string, unknown>,
+  lineOf: ReadonlyMap<string, number> | undefined,
+): Problem[] {
+  return Object.keys(fields).flatMap((key) => {
+    if (Object.hasOwn(known, key)) return [];
+    const written = lettersOf(key);
+    const meant = Object.keys(known).find((field) => {
+      const letters = lettersOf(field);
+      const slips = letters.length < SHORTEST_WITH_SLIPS ? 0 : 2;
+      // Another start makes another word, as `disallowed-tools` and `enable-model-invocation`.
+      const isNear = written[0] === letters[0] && distance(written, letters) <= slips;
+      return isNear && !Object.hasOwn(fields, field);
+    });
+    if (meant === undefined) return [];
+    const message = `${host} ignores "${excerpt(key)}"${known[meant] && `, so ${known[meant]}`}. It counts only when written ${meant}.`;
+    return { code: 'miswritten_field', severity: 'warning', field: key, message, line: lineOf?.get(key) ?? 1 };
+  });
+}
 
 /** For a host that ignores the fields with which other hosts restrict who may invoke a skill, and when. */
 export function ignoredFieldHints(host: string, yaml: string, { userOnly, modelOnly, paths }: Traits = {}): Problem[] {

@@ -5,8 +5,10 @@ import { effectBetween, nameSkills } from '../catalog/what-if.ts';
 import type { PlannedChange } from '../changes/commit.ts';
 import { findReplacementWarnings, reachesOf } from '../changes/reach.ts';
 import { holdExitWith } from '../disk/lock.ts';
+import { hostsInUse } from '../features/agents/views.ts';
 import { hostById } from '../hosts/index.ts';
 import type { Effect, NamedSkill } from '../model/effect.ts';
+import type { Host } from '../model/host.ts';
 import type { JobOptions } from '../model/job.ts';
 import {
   ACCEPTED_OWNER,
@@ -117,8 +119,9 @@ async function previewHeld(
   const refs = new Set(outcome.value.refs);
   const { across, host } = outcome.value;
   const own = views.filter((view, index) => (across || view.host.id === host) && afterwards[index]);
+  const report = reportOf(library, prepared, outcome.value, views, afterwards);
   return ok({
-    ...reportOf(library, prepared, outcome.value, views, afterwards),
+    ...(await withArrivalNotes(report, library, outcome.value, options)),
     ...(await prepared.extras?.(false)),
     powers: prepared.powers ?? (await findPowersOfChange(outcome.value, views, afterwards, options)),
     handle,
@@ -153,13 +156,30 @@ async function applyHeld(
     library.announce();
     if (!outcome.ok) return outcome;
     const afterwards = outcome.value.done ? viewsToReport(library, options) : [];
-    const report = reportOf(library, prepared, outcome.value, before, afterwards);
+    const plain = reportOf(library, prepared, outcome.value, before, afterwards);
+    const report = await withArrivalNotes(plain, library, outcome.value, {});
     const powers = prepared.powers ?? (await findPowersOfChange(outcome.value, before, afterwards, {}));
     return ok({ ...report, ...(await prepared.extras?.(true)), powers, handle, switched: [] });
   } finally {
     library.isWriting = false;
     holdPlans(library);
   }
+}
+
+/** It goes by the plan alone, so it covers every kind of change that adds a skill's folder or a link to one. */
+async function withArrivalNotes<Report extends Pick<ChangeReport, 'notes'>>(
+  report: Report,
+  library: Library,
+  step: PlannedChange & { done: boolean },
+  job: JobOptions,
+): Promise<Report> {
+  if (step.type !== 'change' || !step.moves?.some(({ kind }) => kind === 'create')) return report;
+  const { describeArrivals } = await import('../features/doctor/arrivals.ts');
+  const hosts = hostsInUse(library.env, library.host, hostById(step.host) ?? library.host);
+  const loadView = async (host: Host) =>
+    viewsToReport(library, { acrossAgents: true }).find((view) => view.host.id === host.id) ??
+    ((await library.loadViews([host], 'head', job))[0] as LibraryView);
+  return { ...report, notes: [...report.notes, ...(await describeArrivals(library.env, step, hosts, loadView, job))] };
 }
 
 function summarize(step: PlannedChange, done: boolean): string {

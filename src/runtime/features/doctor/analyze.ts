@@ -1,43 +1,32 @@
 // Analyses the bytes of a skill file. This is the slow part of a checkup and the only one that needs parsers, so it is
 // loaded only when the cache has no answer.
 
-import querystring from 'node:querystring';
+import path from 'node:path';
 import { digestOf } from '../../disk/files.ts';
+import { HOSTS } from '../../hosts/index.ts';
+import type { SkillText } from '../../model/load-rules.ts';
 import type { Problem } from '../../model/problem.ts';
 import { placeholderDescription } from '../../model/skill.ts';
 import { contentHints, decodeText, detectEncoding, findHiddenCharacter } from '../../scan/content.ts';
 import { lineAt, splitFrontmatter } from '../../scan/frontmatter.ts';
 import { parseYamlBlock } from '../../scan/yaml.ts';
 import { findDependencyTokens } from '../invocation/dependencies.ts';
-import { detectCode, inRanges, rangeOf } from '../invocation/text-ranges.ts';
+import { detectCode } from '../invocation/text-ranges.ts';
 import { INVOCATION_LIMITS } from '../invocation/types.ts';
+import { findMentions } from './mentions.ts';
 import { rangeFinder, repairBytes } from './repair.ts';
 import { findCommands } from './scripts.ts';
 import type { FileAnalysis } from './types.ts';
 
-const MOST_LINKS = 200;
 const MOST_HIDDEN_CHARACTERS = 20;
 
-const DESTINATION = String.raw`(?:<([^<>\n]{1,500})>|((?:[^\s()<>]|\([^\s()]{0,100}\)){1,500}))`;
-const TITLE = String.raw`(?: +["'][^\n]{0,300}?["'])? *`;
-/** A Markdown link, `[text](destination)`, or a definition, `[label]: destination`. */
-const LINK = new RegExp(
-  String.raw`(?<![\\\w])\[(?:[^[\]]|\[[^[\]]{0,300}\]){0,300}\]\( *${DESTINATION}${TITLE}\)|^ {0,3}\[(?!\^)[^[\]\n]{1,300}\]: +${DESTINATION}${TITLE}\r?$`,
-  'dgm',
-);
-const HTML_COMMENT = /<!--[\s\S]*?(?:-->|$)/g;
-/** A URL, a place outside any skill, or a pattern that stands for many names. */
-const NOT_LOCAL =
-  /^([a-z][a-z\d+.-]*:|[/~#@]|www\.|[\w.-]+\.(com|org|net|io|dev|ai)(\/|$))|[{}$*<>[\]|\\]|\.{3}|…|\bpath\/to\b/i;
-/** A target with no extension, as in `[text](url)` or `wiki/page`, is a placeholder or a page elsewhere. */
-const FILE_LIKE = /^\.\/|\/$|\.[a-z][a-z\d]*$/i;
 /** What was meant as frontmatter, also where it is out of place or never closed. */
 const FIRST_BLOCK = /^(?:.*\r?\n){0,5}?\uFEFF?---.*\r?\n(?:(?!---).*\r?\n){0,200}/;
 const MANUAL = /^[ \t]*disable[-_]model[-_]invocation *: *["']?(true|yes)/im;
 /** A requirement field whose value is not an empty list. */
 const REQUIREMENT = /^required-(tools|capabilities)(?=:(?![ \t]*\[\]))/gm;
 
-export async function analyzeFile(bytes: Buffer): Promise<FileAnalysis> {
+export async function analyzeFile(bytes: Buffer, file: string): Promise<FileAnalysis> {
   const text = decodeText(bytes);
   const repair = repairBytes(bytes);
   const split = splitFrontmatter(text);
@@ -47,6 +36,15 @@ export async function analyzeFile(bytes: Buffer): Promise<FileAnalysis> {
   const repaired = splitFrontmatter(repair.bytes.toString());
   const notUtf8 =
     detectEncoding(bytes) === 'utf-8' && contentHints(bytes, text).find(({ code }) => code === 'not_utf8');
+  let isCode: ReturnType<typeof detectCode> | undefined;
+  const skillText: SkillText = {
+    ...{ bytes, text, bodyStart, rangeAt },
+    fileName: path.basename(file),
+    detectCode() {
+      isCode ??= detectCode(body);
+      return isCode;
+    },
+  };
   return {
     digest: digestOf(bytes),
     hasSkillFields: repaired.kind !== 'missing' && /^(name|description) *:/m.test(repaired.yaml),
@@ -62,16 +60,32 @@ export async function analyzeFile(bytes: Buffer): Promise<FileAnalysis> {
       field,
       line: rangeAt(index, 0).line,
     })),
-    links: (await findLinks(body)).map(({ target, start, length }) => ({
-      target,
-      ...rangeAt(bodyStart + start, length),
-    })),
+    descriptionLine: rangeAt(Math.max(head.search(/^description *:/m), 0), 0).line,
+    mentions: await findMentions(skillText),
+    folderCall: findFolderCall(skillText, path.basename(path.dirname(file))),
+    byHost: await findForHosts(skillText),
     commands: findCommands(body, lineAt(text, bodyStart)),
     saysManual: MANUAL.test(FIRST_BLOCK.exec(text)?.[0] ?? ''),
     dependencies: (await findDependencyTokens(body))
       .slice(0, INVOCATION_LIMITS.bodies)
       .map((found) => ({ ...found, ...rangeAt(bodyStart + found.start, 0) })),
   };
+}
+
+async function findForHosts(text: SkillText): Promise<FileAnalysis['byHost']> {
+  let byHost: FileAnalysis['byHost'];
+  for (const host of HOSTS) {
+    const found = await (await host.loading?.())?.find?.(text);
+    if (found !== undefined) byHost = { ...byHost, [host.id]: found };
+  }
+  return byHost;
+}
+
+function findFolderCall({ text, rangeAt }: SkillText, folder: string): FileAnalysis['folderCall'] {
+  if (!text.includes(`$${folder}`) && !text.includes(`/${folder}`)) return undefined;
+  for (const { 1: name, index } of text.matchAll(/(?<=^|[\s`"])[$/]([a-z][\w-]*)(?![\w/-]|\.\w)/g))
+    if (name === folder) return rangeAt(index, folder.length + 1);
+  return undefined;
 }
 
 function findPlaceholder(head: string): Problem[] {
@@ -114,18 +128,4 @@ function findEscapedHiddenCharacters(yaml: string): Problem[] {
     const hidden = typeof value === 'string' && findHiddenCharacter(value);
     return hidden ? { ...HIDDEN, message: hidden.message, line: block.lineOf.get(key) } : [];
   });
-}
-
-/** The relative links outside code and comments, each without its fragment or query. */
-async function findLinks(body: string): Promise<{ target: string; start: number; length: number }[]> {
-  const links = Array.from(body.matchAll(LINK)).flatMap(({ indices }) => {
-    const [start, end] = indices?.slice(1).find(Boolean) ?? [0, 0];
-    const written = body.slice(start, end);
-    const target = querystring.unescape(written.replace(/[#?].*/, ''));
-    return FILE_LIKE.test(target) && !NOT_LOCAL.test(target) ? { target, start, length: written.length } : [];
-  });
-  if (links.length === 0) return [];
-  const isCode = await detectCode(body);
-  const isComment = inRanges(Array.from(body.matchAll(HTML_COMMENT), rangeOf).filter(({ start }) => !isCode(start)));
-  return links.filter(({ start }) => !isCode(start) && !isComment(start)).slice(0, MOST_LINKS);
 }

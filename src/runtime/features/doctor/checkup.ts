@@ -14,6 +14,7 @@ import { checkContents } from './content-checks.ts';
 import { byHarm, findingsMaker } from './findings.ts';
 import { checkForeignFields } from './foreign-fields.ts';
 import { checkCopies, checkDependencies } from './library-checks.ts';
+import { checkLoading } from './load-checks.ts';
 import { type Omissions, readOmissions } from './omissions.ts';
 import { findHostsFor, loadProjectViews } from './repository.ts';
 import { checkExecuteBits } from './scripts.ts';
@@ -24,6 +25,7 @@ import type { CheckedFile, Checkup, Examination, Finding } from './types.ts';
 const CHECKS: readonly ((examination: Examination) => unknown)[] = [
   ({ env, name, files, job }) => checkContents(env, name, files(), job),
   checkForeignFields,
+  checkLoading,
   checkExecuteBits,
   checkCopies,
   checkSimilarSkills,

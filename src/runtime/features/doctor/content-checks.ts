@@ -1,4 +1,4 @@
-// Checks each file's text and the files beside it. Nothing here walks a skill's folder, which may hold thousands.
+// Analyses each file's text, or takes that from the cache. Nothing here walks a skill's folder, which may hold thousands.
 
 import fs, { type Dirent } from 'node:fs';
 import path from 'node:path';
@@ -6,7 +6,6 @@ import { readStart, tryLstat } from '../../disk/files.ts';
 import type { Environment } from '../../model/environment.ts';
 import { forEachInJob, type JobOptions } from '../../model/job.ts';
 import { LIMITS } from '../../model/limits.ts';
-import type { Problem } from '../../model/problem.ts';
 import { type Fingerprint, MISNAMED_SKILL_FILE } from '../../model/skill.ts';
 import type { CacheTable } from '../../scan/cache.ts';
 import { fingerprintOf, isSettled } from '../../scan/fingerprint.ts';
@@ -23,7 +22,7 @@ function readFingerprint(file: string): Fingerprint | undefined {
   return stats?.isFile() ? fingerprintOf(stats) : undefined;
 }
 
-/** Gives each file its analysis, and adds the problems of its links. */
+/** Gives each file its analysis. */
 export async function checkContents(
   env: Environment,
   cacheName: string,
@@ -37,8 +36,6 @@ export async function checkContents(
     const fingerprint = isMarkdown(realPath) ? (file.fingerprint ?? readFingerprint(realPath)) : undefined;
     if (!fingerprint || fingerprint[1] > LIMITS.fileBytes) return;
     file.analysis = analyses.get(realPath, fingerprint) ?? (await readAnalysis(analyses, realPath, fingerprint));
-    if (!file.analysis) return;
-    file.problems.push(...findBrokenLinks(env, file));
   });
   analyses.save();
 }
@@ -54,21 +51,8 @@ async function readAnalysis(cache: CacheTable<FileAnalysis>, file: string, finge
     // The hosts' verdicts say why it cannot be read.
     return undefined;
   }
-  const analysis = await analyzeFile(bytes);
+  const analysis = await analyzeFile(bytes, file);
   return mayBeCached ? cache.readAndKeep(file, fingerprint, () => analysis) : analysis;
-}
-
-/** A link may be relative to the skill's folder, or to the project, where the agent works. */
-function findBrokenLinks({ project }: Environment, file: CheckedFile): Problem[] {
-  const folders = new Set([path.dirname(file.realPath), path.dirname(file.path), project ?? []].flat());
-  return (file.analysis?.links ?? [])
-    .filter(({ target }) => ![...folders].some((folder) => fs.existsSync(path.join(folder, target))))
-    .map(({ target, ...range }) => ({
-      ...range,
-      severity: 'warning',
-      code: 'missing_file',
-      message: `It links to ${target}, which is not there.`,
-    }));
 }
 
 /** The first entries of a folder. One that cannot be read has none. */

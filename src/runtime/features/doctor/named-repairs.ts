@@ -14,7 +14,7 @@ async function analyzeNamed(file: CheckedFile): Promise<CheckedFile> {
   file.isNamed = true;
   try {
     const bytes = /\.(md|markdown|txt)$/i.test(file.path) ? readIfPresent(file.path) : undefined;
-    file.analysis = bytes && (await analyzeFile(bytes));
+    file.analysis = bytes && (await analyzeFile(bytes, file.realPath));
   } catch {
     // A file that cannot be read has no repair, and its row says why.
   }

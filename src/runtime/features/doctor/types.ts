@@ -27,6 +27,22 @@ export interface Command {
   inPlugin: boolean;
 }
 
+/** A file that a body tells the model to open or run. */
+export interface Mention extends SourceRange {
+  /** What `target` starts from. A link and an unknown path may start from the skill's folder or from the project. */
+  base: 'link' | 'skill' | 'plugin' | 'fixed' | 'unknown';
+  target: string;
+  /** The variable of Claude Code's that stands for the base, as it is written. */
+  variable?: string;
+  /** Its folder or the words around it make it the skill's own, though the base is unknown. */
+  isOwn?: true;
+  /** Words around it that may name another skill, whose file it then is. */
+  neighbours?: readonly string[];
+  /** The body also tells the model to make it, or allows that it is absent. */
+  mayBeMade?: true;
+  isRun?: true;
+}
+
 /** What can be told from a file's bytes alone, which is why it can be cached by fingerprint. */
 export interface FileAnalysis {
   digest: string;
@@ -39,8 +55,13 @@ export interface FileAnalysis {
   problems: readonly Problem[];
   /** The `required-tools` and `required-capabilities` fields that it has. */
   requirements: readonly { field: string; line: number }[];
-  /** The relative links in its body. */
-  links: readonly (SourceRange & { target: string })[];
+  descriptionLine?: number;
+  /** The files that its body sends the model to. */
+  mentions: readonly Mention[];
+  /** Where its text first calls a skill by the name of its own folder, as in `$NAME`. */
+  folderCall?: SourceRange;
+  /** By host, what its `LoadRules` found. */
+  byHost?: Readonly<Record<string, unknown>>;
   commands: readonly Command[];
   /** Its frontmatter is meant to keep the model from it, whether or not that can be read. */
   saysManual: boolean;

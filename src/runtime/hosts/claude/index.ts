@@ -57,5 +57,6 @@ export const claude = defineHost({
   budgetSettings,
   uses: () => import('./uses.ts'),
   powers: async () => (await import('./powers.ts')).powers,
+  loading: async () => (await import('./loading.ts')).loading,
   agreement,
 });

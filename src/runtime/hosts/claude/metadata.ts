@@ -8,7 +8,7 @@ import { SKILL_FILE } from '../../model/skill.ts';
 import { excerpt } from '../../model/wording.ts';
 import { diagnoseMissing, diagnoseUnclosed, diagnoseYaml, salvageLabels } from '../../scan/diagnose.ts';
 import { isYes, lineAt, readHead, splitFrontmatter, traitsOf } from '../../scan/frontmatter.ts';
-import { buildMetadata, toolList } from '../../scan/reader.ts';
+import { buildMetadata, findMiswrittenFields, toolList } from '../../scan/reader.ts';
 import { parseYamlBlock } from '../../scan/yaml.ts';
 import { decodeWithoutBom } from '../../settings/json.ts';
 import { capped, DEFAULT_CAP, widthOf } from './catalog.ts';
@@ -116,8 +116,23 @@ export function parseFrontmatter(bytes: Buffer, text: string): Frontmatter {
 
 /** The client cuts a description that it takes from the body at this length. */
 const LONGEST_FALLBACK = 100;
-const LISTING_FIELD_IN_ANY_SPELLING = /^(name|description|when[-_]to[-_]use|disable[-_]model[-_]invocation|paths)$/i;
-const LISTING_FIELDS = new Set(['name', 'description', 'when_to_use', 'disable-model-invocation', 'paths']);
+/** The fields that the client acts on, each with what follows when it is lost. */
+const FIELDS = {
+  name: '',
+  description: '',
+  when_to_use: 'the model never reads this text',
+  'disable-model-invocation': 'the model can invoke the skill',
+  'user-invocable': 'the skill stays in the / menu',
+  'allowed-tools': 'these tools still need approval',
+  'argument-hint': 'the / menu shows no hint',
+  arguments: 'no argument gets a name',
+  paths: 'the skill is always listed',
+  model: '',
+  effort: '',
+  context: '',
+  agent: '',
+  hooks: 'these hooks never run',
+};
 
 const decode = (bytes: Buffer) => decodeWithoutBom(bytes).replaceAll('\r\n', '\n');
 
@@ -203,13 +218,7 @@ function parseFile(file: string, { bytes, whole }: ReturnType<ReadStart>) {
     const message = `${LABEL} reads no description in it, so "${excerpt(description)}" stands in.`;
     hints.push({ code: 'description_from_body', severity: 'warning', message, line: standIn?.line ?? 1 });
   }
-  for (const key of Object.keys(fields)) {
-    if (!LISTING_FIELD_IN_ANY_SPELLING.test(key) || LISTING_FIELDS.has(key)) continue;
-    const correct = [...LISTING_FIELDS].find((spelling) => spelling.length === key.length);
-    if (correct && correct in fields) continue;
-    const message = `${LABEL} ignores "${key}". It counts only when written ${correct}.`;
-    issues.push({ code: 'miswritten_field', severity: 'warning', field: key, message, line: lineOf?.get(key) ?? 1 });
-  }
+  issues.push(...findMiswrittenFields(LABEL, FIELDS, fields, lineOf));
 
   const whenToUse = String(fields.when_to_use ?? '');
   const text = listingText(whenToUse ? `${description} - ${whenToUse}` : description);

@@ -55,6 +55,23 @@ const WRITING_PROGRAM =
 
 export const needsApproval = ({ pattern = '' }: Rule) => WRITING_PROGRAM.test(pattern);
 
+/** More than the programs that the client ever takes for ones that only read, with the words of the shell itself. */
+const MAY_ONLY_READ = new Set(
+  `[ [[ alias arch awk base64 basename cal case cat cd cmp column comm cut date df diff dirname do docker done du echo elif
+  else env esac expand expr false fd fdfind fi file find fmt fold for free getconf git grep groups head help history
+  hostname id if ifconfig info ip jq locale ls lsof man md5sum netstat nl nproc numfmt od paste pgrep pr printenv printf
+  ps pwd pyright readlink realpath rev rg sed seq sha1sum sha256sum sleep sort ss stat strings tac tail test then time
+  timeout tput tr tree true tsort type uname unexpand uniq uptime wc which while whoami xargs`.split(/\s+/),
+);
+const WRITING_GIT = /^git (add|checkout|clone|commit|fetch|merge|pull|push|rebase|reset|switch)\b/;
+
+/** Also a program that the client does not know. The audit takes those for running, to be on the safe side. */
+export function lacksApproval(command: Rule): boolean {
+  const { pattern = '' } = command;
+  const program = /^([\w./~${}-]+)(?:\s+(?!-{1,2}(?:v|V|version|h|help)\b)\S|$)/.exec(pattern)?.[1];
+  return needsApproval(command) || WRITING_GIT.test(pattern) || (program !== undefined && !MAY_ONLY_READ.has(program));
+}
+
 /** Whether a `Read` rule covers a file. Its pattern is as in a .gitignore, with `//` for the root and `~/` for the home. */
 export function coversFile(env: Environment, rule: Rule, file: string): boolean {
   const { pattern } = rule;

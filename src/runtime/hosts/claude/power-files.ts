@@ -93,7 +93,7 @@ function findInFrontmatter(file: string, text: string, bodyStart: number): Found
   ];
 }
 
-function findInSkill(file: string, bytes: Buffer | undefined): FoundPower[] {
+export function findInSkill(file: string, bytes: Buffer | undefined): FoundPower[] {
   if (!bytes) return [];
   // The client passes over a larger file, so its start is enough to show what it would do.
   const text = decodeText(bytes.subarray(0, LARGEST_FILE))

@@ -4,6 +4,7 @@ import { readIfPresent, readJsonIfPresent, resolveStartFolder, tryStat } from '.
 import { groupBy, memoize, memoizeWeak } from '../../model/collections.ts';
 import type { Environment } from '../../model/environment.ts';
 import { valueAt } from '../../model/json.ts';
+import type { Placing } from '../../model/load-rules.ts';
 import type { Plugin } from '../../model/plugin.ts';
 import type { FoundPower } from '../../model/power.ts';
 import { type PowerRules, type Standing, whyPluginIsOff } from '../../model/power-rules.ts';
@@ -12,7 +13,15 @@ import { asRecord, asText } from '../../settings/json.ts';
 import { readProjectState } from './account.ts';
 import { findSwitch, isSet } from './merged-settings.ts';
 import { configPath, LABEL } from './paths.ts';
-import { covers, coversFile, needsApproval, parseRule, type Rule, splitCommands } from './permissions.ts';
+import {
+  covers,
+  coversFile,
+  lacksApproval,
+  needsApproval,
+  parseRule,
+  type Rule,
+  splitCommands,
+} from './permissions.ts';
 import { CATALOG, HOOKS_FILE, MANIFEST, splitKey } from './plugins.ts';
 import type { Layer } from './settings-file.ts';
 import type { ClaudeInventory } from './types.ts';
@@ -100,7 +109,14 @@ const loadsOf = memoizeWeak((standing: Standing) => {
   });
 });
 
-function whyNotRun(power: FoundPower, policy: Policy, grants: readonly Rule[]): string | undefined {
+type ShellPolicy = Pick<Policy, 'allow' | 'ask' | 'deny' | 'asksFirst'>;
+
+function whyNotRun(
+  power: FoundPower,
+  policy: ShellPolicy,
+  grants: readonly Rule[],
+  asks = needsApproval,
+): string | undefined {
   const [refusal, question] = [ruleOn(policy.deny, power), ruleOn(policy.ask, power)];
   if (refusal || !policy.asksFirst) return denied(refusal);
   if (question) return `a rule in ${question.from?.shown} asks for approval, which a skill's command cannot get`;
@@ -111,8 +127,22 @@ function whyNotRun(power: FoundPower, policy: Policy, grants: readonly Rule[]): 
     covers(rule, command) ||
     rule.pattern === power.text ||
     (rule.tool === 'Bash' && /[$"']/.test(`${rule.pattern}${power.text}`) && program(rule) === program(command));
-  const lacksGrant = (command: Rule) => needsApproval(command) && !allowed.some((rule) => mayAllow(rule, command));
+  const lacksGrant = (command: Rule) => asks(command) && !allowed.some((rule) => mayAllow(rule, command));
   return splitCommands(power.text).some(lacksGrant) ? 'it needs approval, and nothing grants that' : undefined;
+}
+
+/** The commands of a body that make its load fail. Without an inventory, the settings are the client's defaults. */
+export function findRefusedCommands(powers: readonly FoundPower[], { env, inventory, skill }: Placing) {
+  const policy = inventory && policyOf(env, inventory);
+  if (policy?.whyNoShell && skill?.scope !== 'managed') return [];
+  const grants = policy?.whyNoGrants
+    ? []
+    : powers.flatMap(({ kind, text }) => (kind === 'grant' ? parseRule(text) : []));
+  const shell = policy ?? { allow: [], ask: [], deny: [], asksFirst: true };
+  return powers.flatMap((power) => {
+    const why = power.kind === 'command' && whyNotRun(power, shell, grants, lacksApproval);
+    return why ? { power, why } : [];
+  });
 }
 
 function whyNotSent({ text, isDoubtful }: FoundPower, policy: Policy, env: Environment): string | undefined {

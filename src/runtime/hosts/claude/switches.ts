@@ -6,11 +6,12 @@ import { valueAt } from '../../model/json.ts';
 import type { KeyChange } from '../../model/plan.ts';
 import type { Problem } from '../../model/problem.ts';
 import { ok, type Refusal, type Result, refuse } from '../../model/result.ts';
-import type { Discovery, FoundSkill, Mode, Skill } from '../../model/skill.ts';
+import { type Discovery, type FoundSkill, type Mode, NONE, type Skill } from '../../model/skill.ts';
 import { NO_PROJECT } from '../../settings/store.ts';
 import type { Switches, SwitchRequest } from '../description.ts';
 import { ADMINISTRATOR_ONLY } from '../strategies.ts';
 import { namePlugins, noteOnPlugins } from '../switch-requests.ts';
+import { callChecker } from './calls.ts';
 import { whyDisabled, whyInvalid } from './catalog.ts';
 import { isFolderPlugin, isPluginOn, type MergedSettings, mergeLayers } from './merged-settings.ts';
 import { LABEL } from './paths.ts';
@@ -220,6 +221,11 @@ export const switches: Switches<ClaudeSettings> = {
     },
 
   annotate(skills, settings) {
+    const checkCalls = callChecker(settings.layers);
+    for (const skill of skills) {
+      const problems = skill.enabled && !skill.bodiless ? checkCalls(skill) : NONE;
+      if (problems.length > 0) skill.hints = [...skill.hints, ...problems];
+    }
     for (const skill of settings.setup.overrides.size > 0 ? skills : []) {
       const hint = pluginStillOn(skill, settings) ?? ignoredOverride(skill, settings);
       if (hint) skill.hints = [...skill.hints, hint];

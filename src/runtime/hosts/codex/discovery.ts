@@ -42,7 +42,7 @@ import {
 } from './types.ts';
 
 const LONGEST_PREFIXED_NAME = 129;
-const PORTABLE_FILE_BYTES = 8000;
+export const PORTABLE_FILE_BYTES = 8000;
 
 const NAME_TOO_LONG: Problem = {
   code: 'invalid_name',
@@ -52,7 +52,7 @@ const NAME_TOO_LONG: Problem = {
   line: 1,
 };
 
-const BODY_CUT: Problem = {
+export const BODY_CUT: Problem = {
   code: 'body_cut',
   severity: 'warning',
   message: `When you name it with $, Codex sends only the first ${formatNumber(PORTABLE_FILE_BYTES)} bytes of this file, as for every plugin with plugin.json at its top.`,

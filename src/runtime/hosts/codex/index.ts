@@ -7,9 +7,10 @@ import { defineHost } from '../define-host.ts';
 import { budgetSettings } from './budget-settings.ts';
 import { catalog, knowsModel, MODELS } from './catalog.ts';
 import { mergedValue, readConfig } from './config.ts';
-import { discovery } from './discovery.ts';
+import { BODY_CUT, discovery, PORTABLE_FILE_BYTES } from './discovery.ts';
 import { descriptionIn } from './entries.ts';
 import { agreement } from './logs.ts';
+import { readManifest } from './manifest.ts';
 import { codexHomePath, findCodexFolders, LABEL, userConfigPath, withClientHome } from './paths.ts';
 import { listPlugins } from './plugins.ts';
 import { sendsNamesOnly, store } from './settings.ts';
@@ -22,6 +23,9 @@ function isSetUp(env: Environment): boolean {
   if (WRITTEN_BY_CODEX.some((name) => tryLstat(path.join(codexHomePath(env), name)))) return true;
   return existsWithoutSignature(userConfigPath(env));
 }
+
+/** Such a plugin has its skills directly in its folder `skills`. */
+const isInPortablePlugin = (file: string) => readManifest(path.resolve(file, '../../..'))?.isPortable === true;
 
 export const codex = defineHost({
   id: 'codex',
@@ -63,5 +67,9 @@ export const codex = defineHost({
   budgetSettings,
   uses: () => import('./uses.ts'),
   agreement,
+  loading: async () => ({
+    find: ({ bytes }) => bytes.length > PORTABLE_FILE_BYTES || undefined,
+    judge: (isLong, { skill, path: file }) => (isLong && !skill && isInPortablePlugin(file) ? [BODY_CUT] : []),
+  }),
   powers: async () => (await import('./powers.ts')).powers,
 });

@@ -70,7 +70,7 @@ function checkRoot(root: MakaRoot, { env, scanner }: Scan): Diagnostic | undefin
   return blockedRoot(root, `a link above it leads to ${real}`, `Keep the real folder inside ${boundary}.`);
 }
 
-function checkBodyLength(text: string): Problem | undefined {
+export function checkBodyLength(text: string): Problem | undefined {
   if (text.length <= MOST_BODY_CODE_POINTS) return undefined;
   // A code point takes two units at most, so this much of the body is enough to count.
   const start = bodyOf(text).slice(0, 2 * MOST_BODY_CODE_POINTS + 2);

@@ -1,9 +1,10 @@
 // The description of Maka.
 import fs from 'node:fs';
 import { findWriteAheadLog } from '../../disk/sqlite.ts';
+import type { Problem } from '../../model/problem.ts';
 import { defineHost } from '../define-host.ts';
 import { MODELS, selectSkillsForContext } from './catalog.ts';
-import { discovery, duplicates } from './discovery.ts';
+import { checkBodyLength, discovery, duplicates } from './discovery.ts';
 import { databasePath } from './paths.ts';
 import { settings } from './settings.ts';
 import { switches } from './switches.ts';
@@ -35,5 +36,9 @@ export const maka = defineHost({
   },
   managed: () => import('./managed.ts'),
   // It takes a body as plain text, and allowed-tools grants nothing.
+  loading: async () => ({
+    find: ({ text }) => checkBodyLength(text),
+    judge: (cut: Problem | undefined, { skill }) => (cut && !skill ? [cut] : []),
+  }),
   powers: async () => ({ find: () => [] }),
 });

@@ -5,7 +5,7 @@ import type { Problem } from '../../model/problem.ts';
 import type { Metadata } from '../../model/skill.ts';
 import { excerpt, formatNumber } from '../../model/wording.ts';
 import { readHead } from '../../scan/frontmatter.ts';
-import { buildMetadata, describeValue, readYamlFrontmatter } from '../../scan/reader.ts';
+import { buildMetadata, describeValue, findMiswrittenFields, readYamlFrontmatter } from '../../scan/reader.ts';
 import type { YamlFields } from '../../scan/yaml.ts';
 
 // biome-ignore lint/suspicious/noControlCharactersInRegex: these are the characters that Maka drops
@@ -31,6 +31,10 @@ function asList(value: unknown): unknown[] | undefined {
 
 const OPTIONAL_TEXTS = ['license', 'compatibility', 'category'];
 const LISTS = ['allowed-tools', 'required-tools', 'required-capabilities'];
+const REQUIREMENTS = {
+  'required-tools': 'the skill is offered without them',
+  'required-capabilities': 'the skill is offered without them',
+};
 const KNOWN_FIELDS = new Set(['name', 'description', 'metadata', ...OPTIONAL_TEXTS, ...LISTS]);
 const MOST_CODE_POINTS: Record<string, number> = { name: 64, description: 1024, compatibility: 500 };
 
@@ -105,6 +109,7 @@ function checkFields({ fields, lineOf, hints }: YamlFields): Metadata {
     }
   }
 
+  hints.push(...findMiswrittenFields('Maka', REQUIREMENTS, fields, lineOf));
   for (const key of Object.keys(fields)) {
     if (KNOWN_FIELDS.has(key)) continue;
     report('warning', 'unsupported_field', key, `Maka ignores the field "${excerpt(key)}".`);

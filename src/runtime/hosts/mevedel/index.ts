@@ -66,5 +66,6 @@ export const mevedel = defineHost({
     whoGetsRoom: 'Names get room first, each if it still fits. If all do, descriptions follow in order until it ends.',
     whenOmitted: 'That is for its name alone. It still loads by name, and ListSkills finds it.',
   },
+  loading: async () => ({ folderVariables: ['CLAUDE_SKILL_DIR', 'MEVEDEL_SKILL_DIR'] }),
   powers: async () => (await import('./powers.ts')).powers,
 });

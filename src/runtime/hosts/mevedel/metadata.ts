@@ -7,11 +7,21 @@ import type { Metadata } from '../../model/skill.ts';
 import { excerpt } from '../../model/wording.ts';
 import { type Diagnosis, diagnoseMissing, diagnoseUnclosed, diagnoseYaml } from '../../scan/diagnose.ts';
 import { lineAt, readHead, splitFrontmatter } from '../../scan/frontmatter.ts';
-import { buildMetadata, invalidMetadata } from '../../scan/reader.ts';
+import { buildMetadata, findMiswrittenFields, invalidMetadata } from '../../scan/reader.ts';
 import { parseYamlBlock, type YamlFields } from '../../scan/yaml.ts';
 
 const NO_FIELDS: YamlFields = { fields: {}, lineOf: new Map(), hints: [] };
 const isBlankYaml = (yaml: string) => !/^[ \t]*[^#\s]/m.test(yaml);
+
+/** The fields whose loss matters most, each with what follows from it. */
+const FIELDS = {
+  name: '',
+  description: '',
+  'disable-model-invocation': 'the model can invoke the skill',
+  'user-invocable': '',
+  'allowed-tools': 'these tools still need approval',
+  'argument-hint': '',
+};
 
 /** mevedel's verdict on a SKILL.md. Its name is never empty, since the folder's stands in. */
 export function readMetadata(file: string, read: ReadStart): Metadata {
@@ -89,10 +99,7 @@ function checkFields(frontmatter: YamlFields, folder: string, readParagraph: () 
     report('error', 'invalid_name', 'name', `${fault} ${NAME_RULE}`);
   }
   const description = readText('description', 'warning') || fromBody();
-  for (const key of Object.keys(fields)) {
-    if (/^(name|description)$/i.test(key) && key !== key.toLowerCase())
-      report('warning', 'miswritten_field', key, `"${key}" counts only when written in lower case.`);
-  }
+  issues.push(...findMiswrittenFields('mevedel', FIELDS, fields, lineOf));
 
   return buildMetadata({ name, description }, fields, issues, hints);
 }
