@@ -9,7 +9,7 @@ import { Switching } from './switching.ts';
 type PassedThrough = Pick<Host, 'id' | 'label' | 'isSetUp'> &
   Partial<Pick<Host, 'options' | 'ownSource' | 'ownFolders' | 'checkedAgainst' | 'estimated' | 'serverEnvironment'>> &
   Pick<Host, 'models' | 'modelIsUnknown' | 'knowsModel' | 'defaultWindow'> &
-  Pick<Host, 'findsNestedRoots' | 'sendsNamesOnly' | 'descriptionIn' | 'powers' | 'loading'> &
+  Pick<Host, 'findsNestedRoots' | 'sendsNamesOnly' | 'descriptionIn' | 'powers' | 'loading' | 'setupChecks'> &
   Pick<Host, 'narrow' | 'packingOrder' | 'agreement' | 'uses' | 'runTrace' | 'readProjects' | 'managed'>;
 
 interface HostDescription<HostSettings extends Settings, RootType extends HostRoot, Reading extends Metadata>

@@ -11,6 +11,7 @@ import type { FolderContent, KeyChange, Plan, PlannedEdit } from './plan.ts';
 import type { Plugin, PluginTies } from './plugin.ts';
 import type { PowerKind } from './power.ts';
 import type { PowerRules } from './power-rules.ts';
+import type { Problem } from './problem.ts';
 import type { CatalogContext, Selection, SelectionContext, SkillSelectionReport } from './report.ts';
 import type { Result } from './result.ts';
 import type { HostId } from './row.ts';
@@ -86,6 +87,8 @@ export interface Host {
 
   /** Finds and reads the skill files. This is the slow step, and may run in a worker. */
   discover(env: Environment, scanner: Scanner, depth: ScanDepth): Promise<Discovery>;
+  /** What it would pass over in a folder, if that were one of the user's roots. */
+  scanAsRoot(env: Environment, scanner: Scanner, folder: string): Promise<Discovery>;
   /** Its way of reading a SKILL.md, wherever that lies. */
   reader(): Promise<Reader>;
   /** Applies the duplicate rule, and the settings as they are on disk now. */
@@ -132,6 +135,8 @@ export interface Host {
   powers?(): Promise<PowerRules>;
   /** What can keep a listed skill from working. Absent where it sends a body as it stands. */
   loading?(): Promise<LoadRules>;
+  /** What the doctor checks of its plugins and settings. */
+  setupChecks?(): Promise<SetupChecks>;
   /** The agent's own record of what its model did with skills, if it keeps one. */
   runTrace?: {
     files(env: Environment): readonly string[];
@@ -140,6 +145,28 @@ export interface Host {
   };
   /** The agent's own sources of skills to install and update, if it has any. */
   managed?(): Promise<ManagedSources>;
+}
+
+export type PlacedProblem = Problem & { path: string };
+
+/** A rule in a settings file that is meant for one skill. */
+export interface NamedRule {
+  file: string;
+  /** The setting that holds it. */
+  key: string;
+  /** The skill's name, or with `isPath` its file. */
+  name: string;
+  isPath?: boolean;
+  /** It holds only in this project. */
+  isProjects?: boolean;
+}
+
+export interface SetupChecks {
+  /** What is wrong with the plugins that are switched on, beyond their skills. */
+  installedPlugins?(env: Environment, inventory: Inventory): PlacedProblem[];
+  /** What it would refuse or pass over, if the plugin in this folder were installed. */
+  pluginAt?(env: Environment, folder: string): Promise<PlacedProblem[]>;
+  rules(inventory: Inventory): NamedRule[];
 }
 
 /** The agent's own settings for its budget, and its switches for whole kinds of power. All of it is pure. */

@@ -2,6 +2,7 @@
 // roots.
 
 import fs from 'node:fs';
+import { basename } from 'node:path';
 import { resolveLinks } from '../disk/files.ts';
 import { memoizeLast } from '../model/collections.ts';
 import { type Environment, resolveWrittenPath } from '../model/environment.ts';
@@ -91,6 +92,7 @@ export interface HostDiscovery {
   roots(env: Environment, withRare?: boolean): readonly Root[];
   whyIgnored(env: Environment, root: Root): string | undefined;
   discover(env: Environment, scanner: Scanner, depth: ScanDepth): Promise<Discovery>;
+  scanAsRoot(env: Environment, scanner: Scanner, folder: string): Promise<Discovery>;
   reader(): Promise<Reader>;
 }
 
@@ -148,6 +150,14 @@ export function createDiscovery<R extends HostRoot = HostRoot, Reading extends M
       return problem && `${problem.message} ${problem.remedy}`;
     },
     discover,
+    scanAsRoot(env, scanner, folder) {
+      const isAlike = ({ path }: Root) => basename(path) === basename(folder);
+      const alike = findRoots(env).findLast((root) => root.scope === 'user' && isAlike(root)) ?? findRoots(env)[0];
+      const root = { ...alike, scope: 'path', source: 'given', path: folder, problem: undefined } as R;
+      const scan: Scan = { env, scanner, depth: 'head', notes: [] };
+      if (typeof root.walk === 'function') root.walk = { extension: '.md' };
+      return scanRoot({ ...host, checkRoot: undefined }, scan, root, () => [], 'unseen only');
+    },
     reader,
   };
 }

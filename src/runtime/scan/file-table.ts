@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import type { ReadStart } from '../disk/files.ts';
 import { type Fingerprint, type Metadata, NONE, plainMetadata } from '../model/skill.ts';
 import type { CacheTable } from './cache.ts';
+import { withTrueCause } from './damage.ts';
 import { fingerprintOf } from './fingerprint.ts';
 import type { Scanner } from './scanner.ts';
 
@@ -36,7 +37,8 @@ export class FileTable<Value> {
   /** The value of a file that the scan has not looked at yet. It throws where the file is missing. */
   async readFile(file: string): Promise<Value> {
     const fingerprint = fingerprintOf(this.#scanner.tryStat(file) ?? fs.statSync(file));
-    return this.get(file, fingerprint) ?? this.read(file, fingerprint, file);
+    const known = this.get(file, fingerprint);
+    return known === undefined ? this.read(file, fingerprint, file) : known;
   }
 
   /** As `readFile`, and nothing where no regular file is there. */
@@ -85,7 +87,7 @@ export class MetadataTable<Reading extends Metadata = Metadata> {
       const { readMetadata } = await loadReader();
       return (file, read) => {
         scanner.observer?.parsed();
-        return pack(readMetadata(file, read));
+        return pack(withTrueCause(readMetadata(file, read), file, read));
       };
     };
     this.#table = new FileTable(scanner, name, load, owner);

@@ -20,6 +20,8 @@ export interface Listing {
   links?: string[];
   /** Files and links that have the rules' `extension`. Without that rule, those probably meant to be a SKILL.md. */
   files?: string[];
+  /** Other files whose names leave open that they were meant as a skill. Only their content can tell. */
+  strays?: string[];
 }
 
 export interface ListingRules {
@@ -113,14 +115,46 @@ export class Lister {
   }
 }
 
-function readListing(scanner: Scanner, { real, depth }: Folder, { extension, compareNames }: ListingRules): Listing {
+export const ARCHIVE = /\.(skill|zip|tar|tgz|tar\.(gz|bz2|xz|zst)|7z|rar)$/i;
+
+/** SKILL.md as an editor, a browser or a desktop renames it. `SKILL.md.off` and `SKILL.md.bak` are put aside on purpose. */
+export const NEAR_SKILL_FILE =
+  /^[\s.]?skill(\.md)?( ?\(\d+\)| \d+| copy| - copy| alias| - shortcut)?[._]?(md|mdx|mdc|txt|rtf|docx?|odt|pages|pdf|html?|ya?ml)?(\.(txt|rtf|lnk|icloud|cloud))?\s*$/i;
+
+/** As Dropbox, Nextcloud, Syncthing and OneDrive name the version that lost. */
+export const CONFLICTED_COPY = /^skill\b.*(conflicted copy|[ .(_-]conflict[ )-]|-(DESKTOP|LAPTOP)-\w+|MacBook).*\.md$/i;
+
+/** The pages that describe a folder, in any language and format. */
+export const ABOUT_A_FOLDER =
+  /^(readme|licen[cs]e|notice|changelog|contributing|index|agents|claude|gemini|template)([._-][a-z]{2}([_-][a-z]+)?)?(\.\w+)?$/i;
+
+const NEVER_A_SKILL =
+  /^[._~]|\.(png|jpe?g|gif|svg|webp|json|toml|lock|log|csv|py|sh|ini|db|bak|off|disabled|orig)$|~$/i;
+const SHARED_FOLDER =
+  /^[._]|(^|[-_])(shared|common)([-_]|$)|^(agents|commands|rules|docs?|references?|resources|assets|templates?|examples?|scripts|lib|archived?|backups?|disabled|old|dist)$/i;
+/** Past this many, a folder is a store of documents. */
+const MOST_STRAYS = 200;
+
+function mayBeStray(name: string, folder: Folder): boolean {
+  if (NEAR_SKILL_FILE.test(name) || CONFLICTED_COPY.test(name)) return true;
+  if (folder.depth > 1 || ABOUT_A_FOLDER.test(name)) return false;
+  if (folder.depth === 1) return !SHARED_FOLDER.test(folder.name) && /^[^._].*\.(md|skill|zip)$/i.test(name);
+  const kept = /^\.(.+)\.icloud$/.exec(name)?.[1];
+  return kept ? ARCHIVE.test(kept) || !kept.includes('.') : !NEVER_A_SKILL.test(name);
+}
+
+function readListing(scanner: Scanner, folder: Folder, { extension, compareNames }: ListingRules): Listing {
+  const { real, depth } = folder;
   const entries = scanner.readFolder(real);
   if (depth === 0 && entries.length > LIMITS.foldersPerRoot)
     throw new TooManyEntries(`it has more than the ${formatNumber(LIMITS.foldersPerRoot)} entries that skilltop lists`);
   const isWanted = (name: string) =>
-    extension ? name.endsWith(extension) : MISNAMED_SKILL_FILE.test(name) || (depth === 0 && /\.md$/i.test(name));
+    extension
+      ? name.endsWith(extension)
+      : MISNAMED_SKILL_FILE.test(name) || (depth === 0 && /\.md$/i.test(name) && !ABOUT_A_FOLDER.test(name));
+  const mayHaveStrays = !extension && (depth === 0 || !entries.some(({ name }) => name === SKILL_FILE));
   const listing: Listing = { size: entries.length };
-  const add = (kind: 'folders' | 'links' | 'files', name: string) => {
+  const add = (kind: 'folders' | 'links' | 'files' | 'strays', name: string) => {
     listing[kind] ??= [];
     listing[kind].push(name);
   };
@@ -133,7 +167,9 @@ function readListing(scanner: Scanner, { real, depth }: Folder, { extension, com
     if (entry.isDirectory() || entry.isSymbolicLink()) add('folders', name);
     if (entry.isSymbolicLink()) add('links', name);
     if (!entry.isDirectory() && isWanted(name)) add('files', name);
+    else if (mayHaveStrays && !entry.isDirectory() && mayBeStray(name, folder)) add('strays', name);
   }
+  listing.strays &&= listing.strays.sort().slice(0, MOST_STRAYS);
   listing.folders?.sort(compareNames);
   listing.files?.sort(compareNames);
   return listing;

@@ -1,6 +1,6 @@
 // The scan of one root: check it, walk it, read its skill files, and search what the host skips.
 import path from 'node:path';
-import { resolveLinks } from '../disk/files.ts';
+import { ancestorsOf, resolveLinks } from '../disk/files.ts';
 import { shortPath } from '../model/environment.ts';
 import { LIMITS } from '../model/limits.ts';
 import type { Problem } from '../model/problem.ts';
@@ -8,11 +8,12 @@ import { errorMessage } from '../model/result.ts';
 import { type Diagnostic, type FoundSkill, foundSkill, type Metadata, type Root, type Unseen } from '../model/skill.ts';
 import { formatNumber } from '../model/wording.ts';
 import type { TextFindings } from './content.ts';
+import { diagnoseDamage, findDamage } from './damage.ts';
 import type { DiscoveryDescription, HostRoot, Scan, ScannedRoot } from './discovery.ts';
 import { FileTable, MetadataTable, type Reader } from './file-table.ts';
 import { Lister, type Listing, TooManyEntries } from './listing.ts';
 import type { Scanner } from './scanner.ts';
-import { readUnseen, type SkippedFile, searchSkippedFolders, UNSEEN } from './unseen.ts';
+import { readStrays, readUnseen, type SkippedFile, searchSkippedFolders, UNSEEN } from './unseen.ts';
 import { enclosingSkill, idOfFile, type WalkedFile, Walker } from './walk.ts';
 
 interface DescribedHost<R extends HostRoot, Reading extends Metadata> extends DiscoveryDescription<R, Reading> {
@@ -59,6 +60,16 @@ const unfinishedRoot = (host: string, root: Root, stoppedAt: string) =>
     `${host} has no such limit, so its catalog may differ. Move large folders, or links to them, out of the root.`,
   );
 
+/** A file where the root or a folder above it should be is most often a link that did not survive. */
+function checkIsNoFile(scanner: Scanner, root: Root): Diagnostic | undefined {
+  const entry = ancestorsOf(root.path).find((each) => scanner.tryStat(each));
+  if (!entry || !scanner.tryStat(entry)?.isFile()) return undefined;
+  const damage = diagnoseDamage(entry, (target) => /[./]|^skills$/.test(target));
+  if (damage?.code !== 'link_as_text' && damage?.code !== 'shortcut') return undefined;
+  const subject = entry === root.path ? 'it' : shortPath(scanner.env, entry);
+  return blockedRoot(root, subject + damage.message.slice('It'.length, -1), damage.remedy);
+}
+
 function checkIsFolder(scanner: Scanner, root: Root): Diagnostic | undefined {
   const target = scanner.tryStat(root.path);
   if (target && !target.isDirectory()) return blockedRoot(root, 'it is not a folder', 'Replace it with a folder.');
@@ -83,6 +94,7 @@ export async function scanRoot<R extends HostRoot, Reading extends Metadata>(
   scan: Scan,
   root: R,
   realRoots: () => readonly string[],
+  wanted: 'all' | 'unseen only' = 'all',
 ): Promise<ScannedRoot<R>> {
   const { env, scanner, depth, notes } = scan;
   const { label } = host;
@@ -91,7 +103,7 @@ export async function scanRoot<R extends HostRoot, Reading extends Metadata>(
   const walker = new Walker(label, root.path, scanner, listings);
   let files: WalkedFile[];
   try {
-    const refusal = host.checkRoot?.(root, scan) ?? checkIsFolder(scanner, root);
+    const refusal = checkIsNoFile(scanner, root) ?? host.checkRoot?.(root, scan) ?? checkIsFolder(scanner, root);
     if (refusal) return emptyRoot(root, true, refusal);
     files = typeof rules === 'function' ? rules(walker) : walker.walk(root.path, rules);
   } catch (error) {
@@ -106,7 +118,7 @@ export async function scanRoot<R extends HostRoot, Reading extends Metadata>(
       `${shortPath(env, root.path)} has more than the ${formatNumber(hostLimit.most)} ${hostLimit.of} that ${label} searches in a root. Any skills past them are unseen.`,
     );
   }
-  const skills = await readSkills(host, scan, root, files, skippedFiles);
+  const skills = wanted === 'all' ? await readSkills(host, scan, root, files, skippedFiles) : [];
   if (depth === 'full') await addTextFindings(host, scanner, root, skills);
   const unseen = await findUnseen(host, scan, root, walker, realRoots);
   return { root, exists: true, skills, unseen, diagnostics: stoppedAt ? [unfinishedRoot(label, root, stoppedAt)] : [] };
@@ -177,7 +189,7 @@ async function addTextFindings(
     }
     const { issue, hint, unchecked } = findings;
     // Where the frontmatter cannot be read, that is the fault to mend first.
-    const isWorthAdding = (issue || hint) && !skill.issues.some(isFrontmatterError);
+    const isWorthAdding = (issue || hint) && !skill.issues.some(isFrontmatterError) && !findDamage(skill);
     if (issue && isWorthAdding) skill.issues = [...skill.issues, issue];
     if (hint && isWorthAdding) skill.hints = [...skill.hints, hint];
     if (unchecked) {
@@ -194,7 +206,7 @@ async function findUnseen(
   { label, reader }: Pick<DescribedHost<HostRoot, Metadata>, 'label' | 'reader'>,
   { scanner, depth }: Scan,
   root: Root,
-  { skippedFiles, skippedFolders, searched, hostLimit }: Walker,
+  { skippedFiles, skippedFolders, strays, searched, hostLimit }: Walker,
   realRoots: () => readonly string[],
 ): Promise<Unseen[]> {
   // Only a full scan searches past the host's limit on a root's size. A cache table forgets what a scan did not use, so
@@ -210,9 +222,17 @@ async function findUnseen(
     files = files.concat(searchSkippedFolders(scanner, new Lister(scanner, listings), folders, searched));
     listings.save();
   }
-  if (files.length === 0) return [];
-  const table = new MetadataTable(scanner, tableName(`${kind} files`, label, root), reader, root.path);
-  const unseen = await readUnseen(files, root, table);
-  table.save();
-  return unseen;
+  let unseen: Unseen[] = [];
+  if (files.length > 0) {
+    const table = new MetadataTable(scanner, tableName(`${kind} files`, label, root), reader, root.path);
+    unseen = await readUnseen(files, root, table);
+    table.save();
+  }
+  if (strays.length > 0) {
+    const load = async () => (await import('./strays.ts')).examineStray;
+    const table = new FileTable(scanner, tableName('strays', label, root), load, root.path);
+    unseen = unseen.concat(await readStrays(scanner, label, strays, root, table));
+    table.save();
+  }
+  return unseen.sort((a, b) => (a.path < b.path ? -1 : 1));
 }

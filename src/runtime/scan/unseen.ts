@@ -2,15 +2,25 @@
 // such skills in the folders that the walker did not enter.
 import fs from 'node:fs';
 import path from 'node:path';
-import { childPath } from '../disk/files.ts';
+import { ancestorsOf, childPath, readIfPresent } from '../disk/files.ts';
 import { LIMITS } from '../model/limits.ts';
 import type { Severity } from '../model/problem.ts';
 import { errorMessage } from '../model/result.ts';
 import { type Metadata, type Root, SKILL_FILE, type Unseen, type UnseenProblem } from '../model/skill.ts';
 import { formatNumber } from '../model/wording.ts';
-import type { MetadataTable } from './file-table.ts';
-import { type Folder, type Lister, linksIn, openSubfolder } from './listing.ts';
+import { findDamage } from './damage.ts';
+import type { FileTable, MetadataTable } from './file-table.ts';
+import {
+  ARCHIVE,
+  CONFLICTED_COPY,
+  type Folder,
+  type Lister,
+  linksIn,
+  NEAR_SKILL_FILE,
+  openSubfolder,
+} from './listing.ts';
 import type { Scanner } from './scanner.ts';
+import type { Stray } from './strays.ts';
 
 /** By default a warning: the file is sound, and only this host's rules keep it out. */
 export const unseenProblem = (
@@ -45,14 +55,14 @@ export const UNSEEN = {
   wrongFileName: (host: string, name: string) =>
     unseenProblem(
       'wrong_file_name',
-      `Its file is called ${name}, and ${host} looks for exactly ${SKILL_FILE}.`,
+      `Its file is called ${name.trim() === name ? name : `"${name}"`}${CONFLICTED_COPY.test(name) ? ' after a sync conflict' : ''}, and ${host} looks for exactly ${SKILL_FILE}.`,
       `Rename it to ${SKILL_FILE}.`,
       'error',
     ),
-  looseFile: (host: string) =>
+  looseFile: (host: string, place = 'lies directly in the root') =>
     unseenProblem(
       'no_folder',
-      `This file lies directly in the root, and ${host} reads only FOLDER/${SKILL_FILE}.`,
+      `This file ${place}, and ${host} reads only FOLDER/${SKILL_FILE}.`,
       `Move it into a folder of its own, as ${SKILL_FILE}.`,
     ),
   brokenLink: (link: string) =>
@@ -131,6 +141,73 @@ export interface SkippedFolder {
   isPastLimit: boolean;
 }
 
+/** A file that the listing calls a stray, or without a name, a folder that is empty. */
+export interface StrayEntry {
+  folder: Folder;
+  name?: string;
+}
+
+const EMPTY_SUBMODULE = unseenProblem(
+  'empty_submodule',
+  'It is a git submodule that was never checked out, so its folder is empty.',
+  'Run git submodule update --init.',
+);
+
+function isSubmodule(scanner: Scanner, { real }: Folder): boolean {
+  const top = ancestorsOf(path.dirname(real)).find((folder) => scanner.tryStat(childPath(folder, '.gitmodules')));
+  if (!top) return false;
+  const paths = readIfPresent(childPath(top, '.gitmodules'))
+    ?.toString()
+    .matchAll(/^\s*path\s*=\s*"?(.+?)"?\s*$/gm);
+  return [...(paths ?? [])].some(([, below = '']) => path.resolve(top, below) === real);
+}
+
+/** A file's name without what an archiver, an editor or a desktop has added to it. */
+const stemOf = (name: string) =>
+  name
+    .replace(/^\.(.+)\.icloud$/, '$1')
+    .replace(ARCHIVE, '')
+    .replace(/( - shortcut)?\.lnk$| alias$|(\.skill)?(\.(md[xc]?|markdown|txt|cloudf?))+$/i, '');
+
+/** The strays that were meant as skills, each with its cause. */
+export async function readStrays(
+  scanner: Scanner,
+  host: string,
+  strays: readonly StrayEntry[],
+  { scope, source }: Root,
+  table: FileTable<Stray | null>,
+): Promise<Unseen[]> {
+  async function explain({ folder, name }: StrayEntry): Promise<Unseen | undefined> {
+    const own = { scope, source, id: folder.name, name: folder.name, description: '' };
+    if (name === undefined)
+      return isSubmodule(scanner, folder) ? { ...own, path: folder.path, ...EMPTY_SUBMODULE } : undefined;
+    const file = childPath(folder.path, name);
+    const stray = await table.readIfPresent(file);
+    if (!stray) return undefined;
+    const stem = stemOf(name);
+    const holdsSkill = (below?: string) => below && scanner.tryStat(path.join(folder.real, below, SKILL_FILE));
+    // An archive or a shortcut that lies beside the skill itself takes nothing from the model.
+    if (stray.problem && (holdsSkill(stem) || holdsSkill(stray.name))) return undefined;
+    const isFoldersFile =
+      folder.depth > 0 &&
+      (NEAR_SKILL_FILE.test(name) || CONFLICTED_COPY.test(name) || [stem, stray.name].includes(folder.name));
+    const problem =
+      stray.problem ??
+      (isFoldersFile
+        ? UNSEEN.wrongFileName(host, name)
+        : UNSEEN.looseFile(host, folder.depth > 0 ? 'has no folder of its own' : undefined));
+    const id = isFoldersFile ? folder.name : stem;
+    return { ...own, id, name: stray.name || id, description: stray.description ?? '', path: file, ...problem };
+  }
+  const unseen: Unseen[] = [];
+  for (const entry of strays) {
+    // What cannot be read shows no sign of being a skill.
+    const found = await explain(entry).catch(() => undefined);
+    if (found) unseen.push(found);
+  }
+  return unseen;
+}
+
 const PACKAGES_AND_HISTORY = new Set(['.git', '.venv', 'node_modules']);
 
 /** A skill below such a folder was not put there to be found. */
@@ -195,7 +272,7 @@ export function searchSkippedFolders(
 const hasOwnDescription = ({ issues, hints }: Metadata) =>
   !hints.some(({ code }) => code === 'description_from_body') || issues.some(({ field }) => field === 'frontmatter');
 
-/** Gives each skipped file the name and description that it has, where they can be made out. Sorts them by path. */
+/** Gives each skipped file the name and description that it has, where they can be made out. */
 export async function readUnseen(
   skipped: readonly SkippedFile[],
   { scope, source }: Root,
@@ -204,9 +281,12 @@ export async function readUnseen(
   const unseen: Unseen[] = [];
   for (const { id, path, problem, needsDescription } of skipped) {
     const metadata = await table.readFile(path).catch(() => undefined);
-    const { name = '', description = '' } = metadata && hasOwnDescription(metadata) ? metadata : {};
+    const damage = metadata && (findDamage(metadata) as UnseenProblem | undefined);
+    const { name = '', description = '' } = metadata && !damage && hasOwnDescription(metadata) ? metadata : {};
+    // A new name would not mend a file that holds something else.
+    const cause = damage && problem.code === 'wrong_file_name' ? { ...problem, ...damage } : problem;
     if (description || !needsDescription)
-      unseen.push({ id, path, ...problem, scope, source, name: name || id, description });
+      unseen.push({ id, path, ...cause, scope, source, name: name || id, description });
   }
-  return unseen.sort((a, b) => (a.path < b.path ? -1 : 1));
+  return unseen;
 }

@@ -19,7 +19,7 @@ import {
   openTopFolder,
 } from './listing.ts';
 import type { Scanner } from './scanner.ts';
-import { isPackagesOrHistory, type SkippedFile, type SkippedFolder, UNSEEN } from './unseen.ts';
+import { isPackagesOrHistory, type SkippedFile, type SkippedFolder, type StrayEntry, UNSEEN } from './unseen.ts';
 
 /**
  * How a host searches a root; "it" is the host. Without any rule, it takes every SKILL.md at any depth and through any
@@ -89,6 +89,8 @@ function isLoop({ real, parent }: Folder): boolean {
 /** Walks one root. Most roots take one walk, and a plugin may take one for each folder that it names. */
 export class Walker {
   readonly skippedFiles: SkippedFile[] = [];
+  /** Files and empty folders that may have been meant as skills. */
+  readonly strays: StrayEntry[] = [];
   readonly skippedFolders: SkippedFolder[] = [];
   /** The real paths of the folders in which it looked for skill folders. */
   readonly searched = new Set<string>();
@@ -169,6 +171,8 @@ export class Walker {
       // New skills appear in such a folder, so it is worth a watch.
       this.#scanner.tryLstat(folder.real);
       this.searched.add(folder.real);
+      if (listing.size === 0) this.strays.push({ folder });
+      for (const name of listing.strays ?? []) this.strays.push({ folder, name });
     }
     for (const name of mayHoldSkillFolders || extension ? (listing.files ?? []) : []) {
       if (links.has(name) && this.#scanner.tryStat(childPath(folder.real, name))?.isDirectory() !== false) continue;

@@ -1,6 +1,7 @@
 // Runs the doctor, lists its findings and prepares its repairs. The session keeps the last checkup.
 
 import fs from 'node:fs';
+import path from 'node:path';
 import { rowsOf } from '../catalog/rows.ts';
 import { resolveTarget, rowsFor } from '../catalog/targets.ts';
 import type { LibraryView } from '../catalog/view.ts';
@@ -16,6 +17,7 @@ import { matchesWords } from '../model/filter.ts';
 import type { JobOptions } from '../model/job.ts';
 import type { Severity } from '../model/problem.ts';
 import { ok, type Result, refuse } from '../model/result.ts';
+import { SKILL_FILE } from '../model/skill.ts';
 import { decodeText } from '../scan/content.ts';
 import type { Item, Query } from './data.ts';
 import type { Library } from './library.ts';
@@ -123,12 +125,15 @@ export async function runDoctor(
   const checked = request.paths
     ? await checkGivenPaths(library, request, paths ?? [], job)
     : await checkInstalled(library, request, paths, job);
-  if (!checked.ok) return checked;
-  stateOf(library).last = checked.value;
+  // A repair may have removed all that there was to check.
+  const nothing = () => ({ request, paths, checkup: { hosts: [library.host], files: [], findings: [], notes: [] } });
+  if (!checked.ok && !asked.again) return checked;
+  const last = checked.ok ? checked.value : nothing();
+  stateOf(library).last = last;
   library.lists.doctor = findingsList;
   library.version++;
   library.announce();
-  return ok(summarize(checked.value.checkup));
+  return ok(summarize(last.checkup));
 }
 
 /** The errors for exactly these agents, and what else the hosts themselves find, from full scans of them. */
@@ -276,6 +281,8 @@ export interface Repairs {
   skipped: readonly SkippedRepair[];
 }
 
+const folderOf = (file: string | undefined) => file && path.dirname(file);
+
 /** Settings may hold secrets, so only their first character is shown. */
 const shownText = ({ file }: FileRepair, bytes: Buffer) =>
   file.settings ? `${/^\uFEFF?./s.exec(decodeText(bytes))?.[0]}…\n` : decodeText(bytes);
@@ -341,7 +348,9 @@ export async function prepareRepair(
       attempted = made;
       const renamed = new Map(made.repairs.map((repair) => [repair.path, repair.renameTo]));
       if (checked && outcome.ok && outcome.value.id)
-        checked.paths = checked.paths?.map((file) => renamed.get(file) ?? file);
+        checked.paths = checked.paths?.map(
+          (file) => renamed.get(file) ?? folderOf(renamed.get(path.join(file, SKILL_FILE))) ?? file,
+        );
       return outcome;
     },
     extras() {

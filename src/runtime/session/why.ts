@@ -81,6 +81,10 @@ function describeMiss({ view, host, env }: Library, { target, path: given }: Que
   if (isPath) return `There is no file or folder ${target}, and ${host.label} has no skill of that name.${advice}`;
 
   const roots = host.roots(env).filter((root) => tryLstat(root.path));
+  const bare = roots
+    .map((root) => path.join(root.path, name))
+    .find((each) => name !== '' && tryLstat(each)?.isDirectory());
+  if (bare) return `${host.label} has no skill "${target}": the folder ${shortPath(env, bare)} holds no ${SKILL_FILE}.`;
   const limits = `as far as ${formatNumber(LIMITS.whyFolders)} folders and ${LIMITS.whyDepth} levels`;
   const places = [
     ...new Set((roots.length > 0 ? roots : host.roots(env)).map((root) => briefPath(env, root.path))),

@@ -15,7 +15,10 @@ import { byHarm, findingsMaker } from './findings.ts';
 import { checkForeignFields } from './foreign-fields.ts';
 import { checkCopies, checkDependencies } from './library-checks.ts';
 import { checkLoading } from './load-checks.ts';
+import { addMoves } from './moves.ts';
 import { type Omissions, readOmissions } from './omissions.ts';
+import { collectOutOfStep } from './out-of-step.ts';
+import { addDeadAgentFolders, addPassedOver, checkDamage } from './passed-over.ts';
 import { findHostsFor, loadProjectViews } from './repository.ts';
 import { checkExecuteBits } from './scripts.ts';
 import { checkSimilarSkills } from './similar.ts';
@@ -24,6 +27,7 @@ import type { CheckedFile, Checkup, Examination, Finding } from './types.ts';
 /** Every check, in order, for a library and for paths alike. The first gives each file its analysis. */
 const CHECKS: readonly ((examination: Examination) => unknown)[] = [
   ({ env, name, files, job }) => checkContents(env, name, files(), job),
+  checkDamage,
   checkForeignFields,
   checkLoading,
   checkExecuteBits,
@@ -66,6 +70,7 @@ export async function checkLibrary(views: Views, options: CheckupOptions = {}): 
   const hosts = checkedViews.map(({ host }) => host);
   const omissions = await readOmissions(env);
   const set = await collectInstalledFiles(views, job);
+  addDeadAgentFolders(env, hosts, set);
   const named = rows && [...new Set(rows.flatMap((row) => (row.path ? set.at(row.path) : [])))];
   for (const file of named ?? []) file.isNamed = true;
   const isChecked = ({ verdicts, problems }: CheckedFile) =>
@@ -81,8 +86,9 @@ export async function checkLibrary(views: Views, options: CheckupOptions = {}): 
   const report = { env, hosts, omissions, mentioned: onlyFirstHost ? hosts : views.map(({ host }) => host), job };
   if (named) return toCheckup(named, report);
   const reported = errorsOnly ? set.files.filter((file) => isChecked(file) && !isExcluded(file, omissions)) : files();
+  const outOfStep = errorsOnly ? [] : await collectOutOfStep(checkedViews);
   const checkup = await toCheckup(
-    [...reported, ...checkedViews.flatMap(collectFaultySettings), ...omissions.faults],
+    [...reported, ...checkedViews.flatMap(collectFaultySettings), ...outOfStep, ...omissions.faults],
     report,
   );
   const notes: Checkup['notes'][number][] = checkedViews
@@ -118,8 +124,9 @@ export async function checkPaths(
   const hosts = asked ?? (listed.length > 0 ? listed : findHostsFor(given, paths, wanted));
   const views = await loadProjectViews(given, paths, hosts);
   const set = await collectInstalledFiles(views, job);
+  const records = await addPassedOver(set, given, paths, hosts);
   const holdsAny = (place: string) =>
-    [...found, ...set.files.map(({ path }) => path)].some((file) => isInside(place, file));
+    [...found, ...[...set.files, ...records].map(({ path }) => path)].some((file) => isInside(place, file));
   const empty = paths.find((place) => !holdsAny(place));
   if (empty) return refuse('not_found', `There is no ${SKILL_FILE} in ${empty}.`);
 
@@ -130,7 +137,9 @@ export async function checkPaths(
   const settings = [...views.flatMap(collectFaultySettings), ...omissions.faults].filter(({ path }) =>
     paths.some((place) => isInside(place, path)),
   );
-  return ok(await toCheckup([...files(), ...settings], { env: given, hosts, mentioned: hosts, omissions, job }));
+  return ok(
+    await toCheckup([...files(), ...settings, ...records], { env: given, hosts, mentioned: hosts, omissions, job }),
+  );
 }
 
 /** The findings of one file for one host. No other file is analysed. */
@@ -157,6 +166,7 @@ interface Report extends Pick<Examination, 'env' | 'hosts' | 'job'> {
 
 async function toCheckup(files: readonly CheckedFile[], report: Report): Promise<Checkup> {
   const { env, hosts, mentioned, omissions, job } = report;
+  addMoves(env, files, ({ host }, code) => hosts.includes(host) && !omissions.ignores(code));
   const findingsOf = findingsMaker(env, hosts, mentioned);
   const all: Finding[] = [];
   await forEachInJob(job, 'Collecting findings', files, (file) => all.push(...findingsOf(file)));

@@ -190,6 +190,7 @@ function effectOnHost(
 function describeRepair(file: CheckedFile, code: string, problem: RepairableProblem | undefined): string | undefined {
   if (file.settings?.isOnlyBom) return 'remove the BOM';
   if (code === 'not_executable') return MAKE_EXECUTABLE;
+  if (file.move?.code === code) return file.move.step;
   if (code === 'wrong_file_name') return misnamedPath(file) && `rename it to ${SKILL_FILE}`;
   return file.analysis?.whyNotRepaired ? undefined : problem?.repair;
 }

@@ -5,8 +5,11 @@ import type { LibraryView } from '../../catalog/view.ts';
 import { readIfPresent } from '../../disk/files.ts';
 import { forEachInJob, type JobOptions } from '../../model/job.ts';
 import { findMisreading } from '../../model/row.ts';
+import { describeOwner } from '../../model/skill.ts';
+import { findDamage } from '../../scan/damage.ts';
 import { analyzeFile } from './analyze.ts';
 import { collectInstalledFiles, FileSet } from './collect.ts';
+import { addMoves } from './moves.ts';
 import { planRepairs } from './repair-plan.ts';
 import type { CheckedFile } from './types.ts';
 
@@ -29,6 +32,8 @@ export async function collectNamedFiles(
 ): Promise<CheckedFile[]> {
   const set = await collectInstalledFiles(views, job);
   const files = [...new Set(rows.flatMap(({ path }) => (path ? set.at(path) : [])))];
+  const { env, host } = views[0] as LibraryView;
+  addMoves(env, files, (verdict) => verdict.host === host);
   await forEachInJob(job, 'Looking for repairs', files, async (file) => void (await analyzeNamed(file)));
   return files;
 }
@@ -36,8 +41,13 @@ export async function collectNamedFiles(
 /** The steps of a repair after which the host sees the row's file and reads it as it is written, if there is one. */
 export async function stepsThatMend({ host, env, inventory }: LibraryView, row: Row): Promise<readonly string[]> {
   const { path, status, skill } = row;
-  const problems = skill ? [] : inventory.unseen.filter((unseen) => unseen.path === path);
+  const problems = skill
+    ? [findDamage(skill) ?? []].flat()
+    : [...inventory.unseen, ...inventory.diagnostics].filter((each) => each.path === path);
   const file = await analyzeNamed(new FileSet().add({ host, path, status, problems }));
+  file.ownership = describeOwner(skill ?? row);
+  addMoves(env, [file], () => true);
+  if (file.move) return [file.move.step];
   const [repair] = (await planRepairs(env, { files: [file] })).repairs;
   if (!repair || (!skill && !repair.renameTo)) return [];
   const reader = await host.reader();

@@ -2,8 +2,10 @@
 
 import fs from 'node:fs';
 import path from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import { isPresent } from '../../changes/atomic.ts';
 import type { CommitResult, PlannedChange } from '../../changes/commit.ts';
+import { checkMoves } from '../../changes/moves.ts';
 import { readIfPresent } from '../../disk/files.ts';
 import { checkSkillPath } from '../../disk/write-target.ts';
 import { applyPlan } from '../../hosts/apply.ts';
@@ -15,14 +17,18 @@ import { errorMessage, ok, type Result, refuse } from '../../model/result.ts';
 import { MISNAMED_SKILL_FILE, SKILL_FILE } from '../../model/skill.ts';
 import { counted } from '../../model/wording.ts';
 import { withoutUtf8Bom } from '../../scan/content.ts';
+import { CONFLICTED_COPY, NEAR_SKILL_FILE } from '../../scan/listing.ts';
 import { MAKE_EXECUTABLE, misnamedPath } from './findings.ts';
+import { moveFinder } from './moves.ts';
 import { BOM, type Repair, repairBytes } from './repair.ts';
-import type { CheckedFile, Checkup } from './types.ts';
+import type { CheckedFile, Checkup, Move } from './types.ts';
 
 export interface FileRepair {
   file: CheckedFile;
   path: string;
   renameTo?: string;
+  /** Present where it is a move, which then is all of the repair. */
+  move?: Move;
   before: Buffer;
   after: Buffer;
   /** The new mode of a script. */
@@ -43,7 +49,11 @@ export interface RepairPlan {
 }
 
 const needsRepair = (file: CheckedFile) =>
-  file.settings?.isOnlyBom || file.analysis?.repairable.length || file.analysis?.whyNotRepaired || misnamedPath(file);
+  file.move ||
+  file.settings?.isOnlyBom ||
+  file.analysis?.repairable.length ||
+  file.analysis?.whyNotRepaired ||
+  misnamedPath(file);
 
 /** The repairs for the files of a checkup, as they are on disk now. It writes nothing. */
 export async function planRepairs(
@@ -62,6 +72,8 @@ export async function planRepairs(
     findings.flatMap(({ repair, path, file }) => (repair === MAKE_EXECUTABLE ? [[path, file]] : [])),
   );
   for (const [script, file] of scripts) {
+    // Its folder moves in this change, so the script waits for the next.
+    if (file.move) continue;
     const planned = catchingErrors(() => planExecuteBit(env, file, script));
     if (planned.ok) repairs.push(planned.value);
     else skipped.push({ path: script, reason: planned.reason, message: planned.message });
@@ -96,7 +108,12 @@ function catchingErrors<Value>(plan: () => Result<Value>): Result<Value> {
   }
 }
 
+const NO_TEXT = { before: Buffer.alloc(0), after: Buffer.alloc(0) };
+
 function planRepair(env: Environment, file: CheckedFile): Result<FileRepair> {
+  const { move } = file;
+  if (move)
+    return ok({ file, path: file.path, renameTo: move.nowAt, move, ...(move.text ?? NO_TEXT), steps: [move.step] });
   const before = readIfPresent(file.path);
   if (!before) return refuse('changed', 'It is no longer there.');
   const { bytes, problems, whyNotRepaired }: Repair = file.settings
@@ -120,6 +137,21 @@ function planRepair(env: Environment, file: CheckedFile): Result<FileRepair> {
 
 const isLink = (file: string) => fs.lstatSync(file).isSymbolicLink();
 
+/** Works the move out afresh, since all that made it certain may have changed. */
+function checkMove(
+  env: Environment,
+  { file, move }: FileRepair,
+  findMove: ReturnType<typeof moveFinder>,
+): Result<unknown> {
+  const now = findMove(file, (_, code) => code === move?.code);
+  if (!now || !isDeepStrictEqual(now, move)) return refuse('changed', 'It has changed since the plan was made.');
+  for (const each of now.moves) {
+    const folder = path.dirname('from' in each ? each.from : each.path);
+    fs.accessSync(folder, fs.constants.W_OK);
+  }
+  return checkMoves(env, now.moves);
+}
+
 /** Tests each repair alone, since a single file that cannot be written would make the whole change fail. */
 function checkRepair(env: Environment, { file, path: filePath, renameTo, before }: FileRepair): Result<unknown> {
   if (!readIfPresent(filePath)?.equals(before)) return refuse('changed', 'It has changed since the plan was made.');
@@ -130,7 +162,9 @@ function checkRepair(env: Environment, { file, path: filePath, renameTo, before 
   if (!renameTo) return ok(true);
   fs.accessSync(folder, fs.constants.W_OK);
   if (isPresent(renameTo)) return refuse('exists', `The name ${SKILL_FILE} is taken in its folder.`);
-  if (fs.readdirSync(folder).filter((name) => MISNAMED_SKILL_FILE.test(name)).length > 1)
+  const mayBeIt = (name: string) =>
+    [MISNAMED_SKILL_FILE, NEAR_SKILL_FILE, CONFLICTED_COPY].some((each) => each.test(name));
+  if (fs.readdirSync(folder).some((name) => name !== path.basename(filePath) && mayBeIt(name)))
     return refuse('uncertain', `Its folder has several files that could be the ${SKILL_FILE}.`);
   const isLinkedTo = !isLink(filePath) && file.verdicts.some((verdict) => isLink(verdict.path));
   return isLinkedTo ? refuse('uncertain', 'A link leads to it by its present name.') : ok(true);
@@ -143,7 +177,9 @@ function changesFor({
   before,
   after,
   mode,
+  move,
 }: FileRepair): (PlannedEdit | PlannedMove)[] {
+  if (move) return [...move.moves];
   // The journal records no change of mode, so a script is replaced, and an undo brings back the old one.
   if (mode !== undefined)
     return [
@@ -189,8 +225,9 @@ export async function applyRepairs(
   const plan = () => {
     const repairs: FileRepair[] = [];
     const skipped = [...shown.skipped];
+    const findMove = moveFinder(env);
     for (const repair of shown.repairs) {
-      const check = catchingErrors(() => checkRepair(env, repair));
+      const check = catchingErrors(() => (repair.move ? checkMove(env, repair, findMove) : checkRepair(env, repair)));
       if (check.ok) repairs.push(repair);
       else skipped.push({ path: repair.path, reason: check.reason, message: check.message });
     }

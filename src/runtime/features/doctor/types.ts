@@ -2,6 +2,7 @@ import type { LibraryView } from '../../catalog/view.ts';
 import type { Environment } from '../../model/environment.ts';
 import type { Host } from '../../model/host.ts';
 import type { JobOptions } from '../../model/job.ts';
+import type { PlannedMove } from '../../model/plan.ts';
 import type { Harm, Problem, Severity, SourceRange } from '../../model/problem.ts';
 import type { Status } from '../../model/row.ts';
 import type { Fingerprint, Metadata } from '../../model/skill.ts';
@@ -86,6 +87,19 @@ export interface HostVerdict {
   problems: Problem[];
 }
 
+/** A repair that moves, links or removes entries. */
+export interface Move {
+  /** The code of the problem that it mends. */
+  code: string;
+  /** What it does, as in "remove the dead link". */
+  step: string;
+  moves: readonly PlannedMove[];
+  /** Where the skill's file lies afterwards, if that changes. */
+  nowAt?: string;
+  /** Present where the skill's text changes too. */
+  text?: { before: Buffer; after: Buffer };
+}
+
 /** One real file, however many paths lead to it. It may also be a folder or link that a host cannot use. */
 export interface CheckedFile {
   /** The path that is shown. */
@@ -98,6 +112,8 @@ export interface CheckedFile {
   problems: Problem[];
   /** Absent unless it is a Markdown file that could be read. */
   analysis?: FileAnalysis;
+  /** The move that would mend it. A file has one at most, and it comes before any repair of its text. */
+  move?: Move;
   /** Present where it is someone else's to change. It completes "It ...", as in "belongs to a plugin". */
   ownership?: string;
   /** The user asked for this very skill, which allows its repair whoever owns it. */

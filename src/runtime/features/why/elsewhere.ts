@@ -36,7 +36,7 @@ const INSTALLED_OR_BUILT = new Set(['node_modules', 'vendor', 'target', 'dist', 
 const COMMAND_FILE = /[/\\]\.[^/\\]+[/\\]commands[/\\].*\.md$/;
 
 /** The skill and command files below a folder, nearest first, as far as its limits let it go. */
-function searchBelow(env: Environment, top: string): { files: string[]; isComplete: boolean } {
+export function searchBelow(env: Environment, top: string): { files: string[]; isComplete: boolean } {
   const roots = HOSTS.flatMap((host) => host.roots({ ...env, project: top })).filter(
     ({ scope }) => scope === 'project',
   );

@@ -56,6 +56,7 @@ export const claude = defineHost({
   packingOrder,
   budgetSettings,
   uses: () => import('./uses.ts'),
+  setupChecks: async () => (await import('./setup-checks.ts')).setupChecks,
   powers: async () => (await import('./powers.ts')).powers,
   loading: async () => (await import('./loading.ts')).loading,
   agreement,

@@ -48,6 +48,10 @@ export interface Plugin {
   workflows: readonly string[];
   agents: readonly string[];
   commands: readonly CommandSource[];
+  /** The paths of skills and commands as its manifest and its marketplace write them. */
+  declared: readonly string[];
+  /** The copy in its marketplace's clone, where the client loads another, with the version that its entry gives. */
+  offer?: { folder: string; version?: string };
   dependencies: readonly Dependency[];
   /** The agent that it asks each session to run as. */
   mainAgent?: string;
@@ -120,7 +124,13 @@ function findFault(env: Environment, scanner: Scanner, folder: string, manifest:
  * Declared skills add to the default folder, while a manifest's commands, agents and workflows replace theirs. A
  * folder plugin has no `key`.
  */
-function readPlugin(env: Environment, scanner: Scanner, folder: string, key?: string, entry: Fields = {}): Plugin {
+export function readPlugin(
+  env: Environment,
+  scanner: Scanner,
+  folder: string,
+  key?: string,
+  entry: Fields = {},
+): Plugin {
   const read = readObject(scanner, path.join(folder, MANIFEST));
   const found = read.ok ? read.value : {};
   const manifest = found ?? {};
@@ -157,6 +167,7 @@ function readPlugin(env: Environment, scanner: Scanner, folder: string, key?: st
     workflows: below(declaredPaths(manifest.workflows ?? 'workflows')),
     agents: below([...declaredPaths(manifest.agents ?? 'agents'), ...declaredPaths(entry.agents)]),
     commands: [...commandSources(manifest.commands ?? 'commands', true), ...commandSources(entry.commands, false)],
+    declared: [manifest.skills, manifest.commands, entry.skills, entry.commands].flatMap(declaredPaths),
     dependencies: Array.isArray(dependencies) ? dependencies.map(parseDependency) : [],
     mainAgent: asText(settings.agent),
     isOffByDefault: manifest.defaultEnabled === false,
@@ -194,7 +205,7 @@ function readPluginsIn(env: Environment, scanner: Scanner, root: string): Plugin
 }
 
 /** The path of a plugin inside its marketplace, if it lies there. A bare name is looked up in `metadata.pluginRoot`. */
-function relativeSource(entry: Fields, catalog: Fields): string | undefined {
+export function relativeSource(entry: Fields, catalog: Fields): string | undefined {
   const source = asText(entry.source);
   if (source === undefined || /^\.(\/|$)/.test(source)) return source;
   const root = asText(asRecord(catalog.metadata).pluginRoot);
@@ -246,6 +257,8 @@ export function readInstalledPlugins(env: Environment, scanner: Scanner, { plugi
     if (!folder || !scanner.tryStat(folder)?.isDirectory())
       return installed.ok ? refuse('plugin', 'it is not installed here') : installed;
     const plugin = readPlugin(env, scanner, path.resolve(folder), key, isValid ? entry : { name });
+    if (source && !runsInPlace)
+      plugin.offer = { folder: path.resolve(location, source), version: asText(entry.version) };
     // An install from a git tag records that tag's version.
     return ok({ ...plugin, version: asText(findInstall(key)?.resolvedVersion) ?? plugin.version });
   }

@@ -4,7 +4,7 @@ import path from 'node:path';
 import { crc32 } from 'node:zlib';
 import { groupBy } from '../../model/collections.ts';
 import type { Environment } from '../../model/environment.ts';
-import { type Fingerprint, foundSkill, SKILL_FILE } from '../../model/skill.ts';
+import { type Fingerprint, foundSkill, SKILL_FILE, type UnseenProblem } from '../../model/skill.ts';
 import type { AdjustSkill, HostRoot, ScannedRoot } from '../../scan/discovery.ts';
 import type { Scanner } from '../../scan/scanner.ts';
 import { unseenProblem } from '../../scan/unseen.ts';
@@ -216,12 +216,39 @@ export async function addInlineCommands({ root, skills }: ScannedRoot<ClaudeRoot
   }
 }
 
+const entryIsFile = (entry: string) =>
+  unseenProblem(
+    'wrong_plugin_path',
+    `Its plugin names the file ./${entry} under "skills", and ${LABEL} takes only folders there.`,
+    `Name the folder that holds the ${SKILL_FILE}.`,
+  );
+
+const BESIDE_MANIFEST = unseenProblem(
+  'wrong_plugin_path',
+  `It lies in .claude-plugin, where ${LABEL} looks only for the manifest.`,
+  'Move the skills folder to the top of the plugin.',
+);
+
 /** Each path that the manifest names is one skill if it holds a SKILL.md, and otherwise a folder of skills. */
 export function skillsRoot(scanner: Scanner, plugin: Plugin): ClaudeRoot {
   function walk(walker: Walker): WalkedFile[] {
     const takeAsOne = (folder: string, key: string) =>
       walker.takeFile(path.join(folder, SKILL_FILE), key, WALKS.skills);
     const folders = plugin.skills.filter((given) => scanner.tryLstat(given) && scanner.tryStat(given)?.isDirectory());
+    const skip = (id: string, file: string, problem: UnseenProblem) =>
+      walker.skippedFiles.push({ id, path: file, problem });
+    for (const file of plugin.skills.filter((given) => scanner.tryStat(given)?.isFile())) {
+      const folder = path.dirname(file);
+      const isLoaded =
+        folders.includes(folder) || folders.includes(path.dirname(folder)) || (folder === plugin.folder && !folders[0]);
+      const id = path.basename(file) === SKILL_FILE ? path.basename(folder) : path.parse(file).name;
+      if (!isLoaded || path.basename(file) !== SKILL_FILE)
+        skip(id, file, entryIsFile(path.relative(plugin.folder, file)));
+    }
+    const misplaced = path.join(plugin.folder, '.claude-plugin', 'skills');
+    if (!folders.some((folder) => folder.startsWith(misplaced)) && scanner.tryStat(misplaced)?.isDirectory())
+      for (const { folder, path: file } of walker.walk(misplaced, WALKS.skills))
+        skip(folder.name, file, BESIDE_MANIFEST);
     // Without a folder of skills, a SKILL.md at the top is the plugin's one skill. In a folder plugin, the skills
     // root has found that file already.
     if (folders.length === 0) return (!isFolderPlugin(plugin.key) && takeAsOne(plugin.folder, plugin.name)) || [];

@@ -71,5 +71,6 @@ export const codex = defineHost({
     find: ({ bytes }) => bytes.length > PORTABLE_FILE_BYTES || undefined,
     judge: (isLong, { skill, path: file }) => (isLong && !skill && isInPortablePlugin(file) ? [BODY_CUT] : []),
   }),
+  setupChecks: async () => (await import('./setup-checks.ts')).setupChecks,
   powers: async () => (await import('./powers.ts')).powers,
 });

@@ -141,11 +141,12 @@ function findPluginRoots(env: Environment, scanner: Scanner | undefined): CodexR
     .flatMap((market) => listFolders(market).flatMap((id) => readPluginRoots(market, id)));
 }
 
-/**
- * The folders that its manifest names replace `skills`. Codex takes only paths that start with `./` and never go up.
- */
-function skillFoldersOf(plugin: string, { skills }: Manifest): string[] {
-  const named = skills.filter((rootPath) => /^\.\/[^/]/.test(rootPath) && !rootPath.split('/').includes('..'));
+/** In a manifest, Codex takes only paths that start with `./` and never go up. */
+export const isUsablePath = (given: string) => /^\.\/[^/]/.test(given) && !given.split('/').includes('..');
+
+/** The folders that its manifest names replace `skills`. */
+export function skillFoldersOf(plugin: string, { skills }: Manifest): string[] {
+  const named = skills.filter(isUsablePath);
   return (named.length > 0 ? named : ['skills']).map((rootPath) => path.resolve(plugin, rootPath));
 }
 

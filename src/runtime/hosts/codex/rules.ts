@@ -111,7 +111,7 @@ export function changesToSwitch(
 }
 
 const VERSION_FOLDER = /(?<=[\\/]plugins[\\/]cache[\\/][^\\/]+[\\/][^\\/]+[\\/])[^\\/]+/;
-const anyVersion = (file: string) => file.replace(VERSION_FOLDER, '*');
+export const anyVersion = (file: string) => file.replace(VERSION_FOLDER, '*');
 
 /** Gives a skill's hints about rules that seem to switch it and do not, or will not for long. */
 export function ruleHintFinder(

@@ -5,7 +5,7 @@ import { defineHost } from '../define-host.ts';
 import { catalog, knowsModel, MODELS } from './catalog.ts';
 import { discovery } from './discovery.ts';
 import { extensionsPath, findProjectRoots, findUserRoots, geminiPath, LABEL, LAYERS, readProjects } from './paths.ts';
-import { duplicates, type GeminiSettings, hookSetting, store, switches } from './settings.ts';
+import { disabledNames, duplicates, type GeminiSettings, hookSetting, store, switches } from './settings.ts';
 
 export const gemini = defineHost({
   id: 'gemini',
@@ -34,5 +34,6 @@ export const gemini = defineHost({
   models: MODELS,
   knowsModel,
   uses: () => import('./uses.ts'),
+  setupChecks: async () => ({ rules: ({ settings }) => disabledNames(settings as GeminiSettings) }),
   powers: async () => (await import('./powers.ts')).powers,
 });

@@ -2,6 +2,7 @@
 import fs from 'node:fs';
 import { ancestorsOf, resolveLinks, tryStat } from '../../disk/files.ts';
 import type { Environment } from '../../model/environment.ts';
+import type { NamedRule } from '../../model/host.ts';
 import { valueAt } from '../../model/json.ts';
 import type { Plugin } from '../../model/plugin.ts';
 import { ok, refuse } from '../../model/result.ts';
@@ -220,6 +221,16 @@ const list = disabledList<GeminiSettings>({
 });
 
 export const { layersListing } = list;
+
+/** Without the gemini command its built-in skill is not found, though a list may well name it. */
+export const disabledNames = ({ layers, expansions }: GeminiSettings): NamedRule[] =>
+  layers
+    .filter((each) => !isAdminLayer(each))
+    .flatMap(({ path: file, layer, values }) =>
+      Object.keys(valueAt(values, DISABLED) ?? {})
+        .filter((name) => name !== 'skill-creator' && !expansions.has(name))
+        .map((name) => ({ file, key: DISABLED.join('.'), name, isProjects: layer === 'project' })),
+    );
 
 export const switches: Switches<GeminiSettings> = {
   ...list,

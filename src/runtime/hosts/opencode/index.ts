@@ -5,7 +5,7 @@ import { defineHost } from '../define-host.ts';
 import { catalog, duplicates } from './catalog.ts';
 import { discovery } from './discovery.ts';
 import { dataPath, findConfigFolders, LABEL, LAYERS } from './paths.ts';
-import { store } from './settings.ts';
+import { namedRules, type OpenCodeSettings, store } from './settings.ts';
 import { switches } from './switches.ts';
 
 export const opencode = defineHost({
@@ -24,5 +24,6 @@ export const opencode = defineHost({
   catalog,
   wording: { budgetRule: 'No budget. Every permitted skill that has a description is sent whole' },
   uses: () => import('./uses.ts'),
+  setupChecks: async () => ({ rules: ({ settings }) => namedRules(settings as OpenCodeSettings) }),
   powers: async () => (await import('./powers.ts')).powers,
 });

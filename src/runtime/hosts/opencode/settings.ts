@@ -1,7 +1,8 @@
 // Reduces OpenCode's config to the settings that bear on skills, and makes an edit to it in memory or in bytes.
 import path from 'node:path';
-import { memoizeWeak } from '../../model/collections.ts';
+import { isRecord, memoizeWeak } from '../../model/collections.ts';
 import type { Environment } from '../../model/environment.ts';
+import type { NamedRule } from '../../model/host.ts';
 import { valueAt } from '../../model/json.ts';
 import { refuseFor } from '../../model/result.ts';
 import type { Discovery } from '../../model/skill.ts';
@@ -12,6 +13,7 @@ import { groupNamesakes, type Namesakes } from './catalog.ts';
 import { type Config, type ConfigSource, editSource, readConfig, withSource } from './config.ts';
 import { type OpenCodeDiscoveryData, sharedRoots } from './discovery.ts';
 import { CONFIG_FILE, configPath, findConfigLocations, findProjectTop, LABEL, readsProjectConfig } from './paths.ts';
+import { isWildcard, TOOL } from './rules.ts';
 import type { RuleChange } from './solver.ts';
 
 export interface OpenCodeSettings extends Settings {
@@ -30,6 +32,16 @@ const indexSkills = memoizeWeak(({ skills }: Discovery) => {
   const order = [...skills.keys()].sort((a, b) => compare(skills[a]?.name ?? '', skills[b]?.name ?? ''));
   return { order, namesakesByName: groupNamesakes(skills) };
 });
+
+/** The keys of `permission.skill` that are no patterns. Skills from an address are not known here, so then there are none. */
+export const namedRules = ({ config }: OpenCodeSettings): NamedRule[] =>
+  (config.skillUrls.length > 0 ? [] : config.sources).flatMap(({ file, document }) => {
+    const rules = valueAt(document, ['permission', TOOL]);
+    if (!file || !isRecord(rules)) return [];
+    return Object.keys(rules)
+      .filter((name) => !isWildcard(name))
+      .map((name) => ({ file: file.path, key: `permission.${TOOL}`, name, isProjects: file.layer === 'project' }));
+  });
 
 function configNotes(env: Environment, { skillUrls }: Config): string[] {
   const notes = sharedRoots(env).flatMap(({ name, disabledBy }) =>
