@@ -42,7 +42,7 @@ export interface Repeats {
   skillCount: number;
   /** How many of them have a repair. */
   repairCount: number;
-  /** What their code means. */
+  /** What their code means, without the docs' Markdown. */
   meaning?: string;
   /** The first skills, each with the place of its first finding. */
   skills: readonly (Pick<doctor.Finding, 'skill' | 'path' | 'line'> & { count: number })[];
@@ -219,7 +219,7 @@ function describeRepeats(members: readonly doctor.Finding[]): Repeats {
     count: members.length,
     skillCount: bySkill.length,
     repairCount: members.filter(({ repair }) => repair).length,
-    meaning: describeCode(members[0]?.code ?? '')?.meaning,
+    meaning: describeCode(members[0]?.code ?? '')?.meaning.replace(/[`[]|\]\(.*?\)/g, ''),
     skills: bySkill
       .slice(0, MOST_SKILLS_NAMED)
       .map(({ 0: { skill, path, line }, length: count }) => ({ skill, path, line, count })),

@@ -40,7 +40,7 @@ export const doctor: Run<Own> = async (request) => {
 
 /** The findings of the session's last checkup. */
 function checkupAnswer({ session, args, options }: Request<Own>, shown: PathShown) {
-  const { summary } = session.rows({ list: 'doctor' }, { eachSide: 0 });
+  const { summary } = session.rows({ list: 'doctor', folded: true }, { eachSide: 0 });
   const { counts } = summary;
   const list = (folded: boolean) =>
     session.rows({ list: 'doctor', folded }).items.filter(({ severity }) => !options.quiet || severity !== 'note');

@@ -76,7 +76,7 @@ const skillCell = ({ skill, repeats }: Finding): Line => [
 
 const findingCell = ({ message, repeats }: Finding): Line =>
   repeats
-    ? [span(`${formatNumber(repeats.count)}× `), span(repeats.meaning?.replaceAll('`', '') ?? message, 'dim')]
+    ? [span(`${formatNumber(repeats.count)}× `), span(repeats.meaning ?? message, 'dim')]
     : [span(message, 'dim')];
 
 export const FOLD_KEYS: Command<DoctorScreen>[] = [

@@ -148,7 +148,8 @@ export async function checkFile(view: LibraryView, path: string): Promise<Findin
   const set = await collectInstalledFiles([view], {});
   const file = Object.assign(set.at(path), { isNamed: true });
   await runChecks({ env, hosts: [host], views: [view], set, files: () => [file], name: 'one file', job: {} });
-  return findingsMaker(env, [host], [host])(file);
+  // A copy has its excerpt read now, before an edit changes the file.
+  return findingsMaker(env, [host], [host])(file).map((finding) => ({ ...finding }));
 }
 
 /** What an edit brought in, the worst first. A finding that has only moved to another line is not new. */

@@ -20,6 +20,7 @@ import {
   type Metadata,
   MISNAMED_SKILL_FILE,
   type Root,
+  realFileOf,
   SKILL_FILE,
 } from '../../model/skill.ts';
 import { formatNumber } from '../../model/wording.ts';
@@ -41,11 +42,11 @@ export class FileSet {
   readonly #byPath = new Map<string, CheckedFile>();
   readonly files: CheckedFile[] = [];
 
-  /** Finds or adds the file at a path. `linkTarget`, where a scan knows it, may save a look at the disk. */
-  at(path: string, linkTarget = path): CheckedFile {
+  /** Finds or adds the file at a path. `knownReal` is its real path, where a scan has resolved that already. */
+  at(path: string, knownReal?: string): CheckedFile {
     const known = this.#byPath.get(path);
     if (known) return known;
-    const realPath = this.#byPath.get(linkTarget)?.realPath ?? resolveLinks(path);
+    const realPath = knownReal ?? resolveLinks(path);
     let file = this.#byPath.get(realPath);
     if (!file) {
       file = { path, realPath, verdicts: [], problems: [] };
@@ -55,8 +56,8 @@ export class FileSet {
     return file;
   }
 
-  add(verdict: HostVerdict, linkTarget?: string): CheckedFile {
-    const file = this.at(verdict.path, linkTarget);
+  add(verdict: HostVerdict, knownReal?: string): CheckedFile {
+    const file = this.at(verdict.path, knownReal);
     file.verdicts.push(verdict);
     return file;
   }
@@ -104,7 +105,7 @@ export async function collectInstalledFiles(views: readonly LibraryView[], job: 
       if (skill.bodiless) return;
       const [problems, madeFor] = [hostProblems(skill, path), rootMadeFor(host, skill)];
       const verdict = { host, path, key, status, metadata: skill, problems, madeFor, isIdle: isIdle(skill) };
-      const file = set.add(verdict, skill.realPath);
+      const file = set.add(verdict, path.endsWith(SKILL_FILE) ? realFileOf(skill) : undefined);
       const isLocked = skill.provenance && skill.provenance.status !== 'missing_lock';
       file.fingerprint = skill.fingerprint;
       file.ownership ??= isLocked ? 'has a lock' : describeOwner(skill);

@@ -37,24 +37,30 @@ const compareText = (a: string, b: string) => Number(a > b) - Number(a < b);
 
 /** The most harmful first. Findings of one kind stand together, by skill and then by line. */
 export const byHarm = (a: Finding, b: Finding) =>
-  HARM_ORDER.indexOf(a.harm) - HARM_ORDER.indexOf(b.harm) ||
-  severityRank(a) - severityRank(b) ||
-  codeRank(a) - codeRank(b) ||
-  compareText(a.code, b.code) ||
+  (a.harm === b.harm ? 0 : HARM_ORDER.indexOf(a.harm) - HARM_ORDER.indexOf(b.harm)) ||
+  (a.severity === b.severity ? 0 : severityRank(a) - severityRank(b)) ||
+  (a.code === b.code ? 0 : codeRank(a) - codeRank(b) || compareText(a.code, b.code)) ||
   compareText(a.skill, b.skill) ||
   compareText(a.file.path, b.file.path) ||
   (a.line ?? 0) - (b.line ?? 0) ||
   (a.column ?? 0) - (b.column ?? 0);
 
+const hasProblems = ({ problems, verdicts, analysis }: CheckedFile) =>
+  problems.length > 0 ||
+  verdicts.some((verdict) => verdict.problems.length > 0) ||
+  (analysis !== undefined && analysis.problems.length + analysis.repairable.length > 0);
+
 /** `hosts` were asked for. Of the others that may be `mentioned`, only what makes them skip a skill is a finding. */
 export function findingsMaker(env: Environment, hosts: readonly Host[], mentioned: readonly Host[]) {
   const bases = [env.project ?? [], env.home].flat().map((base) => [base, resolveLinks(base)] as const);
+  const isAnyLinked = bases.some(([base, real]) => base !== real);
   /** A project or home that is itself behind a link keeps the name that the user knows. */
   function asKnown(real: string): string {
-    const [base, realBase] = bases.find(([, each]) => isInside(each, real)) ?? [];
+    const [base, realBase] = (isAnyLinked && bases.find(([, each]) => isInside(each, real))) || [];
     return base && realBase && base !== realBase ? path.join(base, path.relative(realBase, real)) : real;
   }
   return (file: CheckedFile): Finding[] => {
+    if (!hasProblems(file)) return [];
     const verdicts = file.verdicts.filter(({ host, isIdle }) => mentioned.includes(host) && (!isIdle || file.isNamed));
     return toFindings(file, verdicts, hosts, asKnown);
   };
@@ -79,19 +85,17 @@ function toFindings(
       return { repairable, problem: isFatal ? { ...repairable, severity: 'error' } : repairable };
     }),
   ];
-  if (reported.length === 0) return [];
   const readExcerpt = excerptReader(file);
   const matters = ({ host, problem }: Reported) => !host || hosts.includes(host) || problem.severity === 'error';
   return [...groupBy(reported, (each) => each.repairable ?? faultKey(each, file)).values()]
     .filter((group) => group.some(matters))
     .map((group) => {
       const finding = merge(file, verdicts, group, hosts);
-      return {
-        ...finding,
-        ...readExcerpt(finding),
-        path: asKnown(finding.path),
-        other: finding.other && asKnown(finding.other),
-      };
+      finding.other &&= asKnown(finding.other);
+      finding.path = asKnown(finding.path);
+      if (finding.column === undefined) return Object.assign(finding, readExcerpt(finding));
+      // Most findings of a large library are only counted, so a file is read again only for one that is shown.
+      return Object.defineProperty(finding, 'excerpt', { enumerable: true, get: () => readExcerpt(finding).excerpt });
     });
 }
 
@@ -151,9 +155,9 @@ function merge(
   // What troubles only another host is one step less severe.
   const rank = ({ host, problem }: Reported) =>
     Math.min(severityRank(problem) + (host && !hosts.includes(host) ? 1 : 0), SEVERITIES.length - 1);
-  const [worst] = group.toSorted((a, b) => rank(a) - rank(b) || severityRank(a.problem) - severityRank(b.problem)) as [
-    Reported,
-  ];
+  const isWorse = (a: Reported, b: Reported) =>
+    (rank(a) - rank(b) || severityRank(a.problem) - severityRank(b.problem)) < 0;
+  const worst = group.reduce((soFar, each) => (isWorse(each, soFar) ? each : soFar));
   const repairable = group.find((each) => each.repairable)?.repairable;
   const { code, message, remedy, other, path = file.realPath } = worst.problem;
   const { line, column, length } = repairable ?? group.find(({ problem }) => problem.column)?.problem ?? worst.problem;
@@ -177,6 +181,7 @@ function effectOnHost(
     verdicts.find(({ metadata }) => metadata) ??
     (verdicts[0] as HostVerdict);
   const problems = group.filter((each) => each.host === host).map(({ problem }) => problem);
+  if (problems.length === 0) return { host, status, severity: undefined, detail: undefined };
   const differsOnlyInHost = (message: string) =>
     worst.host !== undefined && message.replaceAll(host.label, worst.host.label) === worst.problem.message;
   const details = problems
