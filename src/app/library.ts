@@ -64,8 +64,9 @@ export async function check({ project, base, hosts }: CheckOptions = {}): Promis
 export async function doctor(options: ScanOptions & { paths?: readonly string[] } = {}): Promise<DoctorReport> {
   const { session, from } = await openSession(options);
   const paths = options.paths?.map((given) => path.resolve(from, given));
-  const onlyThisHost = options.host !== undefined;
-  const { hosts, skillCount, counts } = orThrow(await session.run({ kind: 'doctor', paths, onlyThisHost }));
+  const { hosts, skillCount, counts } = orThrow(
+    await session.run({ kind: 'doctor', paths, hosts: options.host && [options.host] }),
+  );
   return {
     hosts: hosts.map(({ id }) => id as HostId),
     skillCount,

@@ -243,6 +243,16 @@ describe('--host with a list', () => {
     expect(box.json('audit', '--host', 'codex,maka').hosts).toEqual(['codex', 'maka']);
   });
 
+  test('has the doctor check the files of each, and of no other', () => {
+    const box = threeAgents();
+    for (const agent of ['maka', 'codex', 'gemini']) box.add(`home/.${agent}/skills/${agent}-own`, 'No frontmatter.');
+    const { findings } = box.json('doctor', '--host', 'gemini,maka');
+    expect(findings.map(({ path: file }) => path.basename(path.dirname(file))).sort()).toEqual([
+      'gemini-own',
+      'maka-own',
+    ]);
+  });
+
   test.each([
     ['list', 'codex,maka'],
     ['agents', 'codex,nobody'],

@@ -5,7 +5,7 @@ import path from 'node:path';
 import { rowsOf } from '../catalog/rows.ts';
 import { resolveTarget, rowsFor } from '../catalog/targets.ts';
 import type { LibraryView } from '../catalog/view.ts';
-import { otherHosts } from '../features/agents/views.ts';
+import { hostsInUse } from '../features/agents/views.ts';
 import { checkLibrary, checkPaths } from '../features/doctor/checkup.ts';
 import { describeCode } from '../features/doctor/codes.ts';
 import { markOwners } from '../features/doctor/collect.ts';
@@ -20,6 +20,7 @@ import { ok, type Result, refuse } from '../model/result.ts';
 import { SKILL_FILE } from '../model/skill.ts';
 import { decodeText } from '../scan/content.ts';
 import type { Item, Query } from './data.ts';
+import { knownHost } from './hosts.ts';
 import type { Library } from './library.ts';
 import type { ListSources } from './lists.ts';
 import { loadOtherViews, type PreparedChange } from './plans.ts';
@@ -69,8 +70,8 @@ export interface CheckupSummary {
 export interface DoctorRequest {
   /** Absolute paths to check in place of the library. */
   paths?: readonly string[];
-  /** The user asked for the session's host, so nothing is said of another. */
-  onlyThisHost?: boolean;
+  /** The hosts that the user asked for, the session's own first. Nothing is then said of another. */
+  hosts?: readonly string[];
   /** Also find out whose the files are and who links to them, which a repair must know. */
   willRepair?: boolean;
   /** Only these skills of the library. */
@@ -97,12 +98,17 @@ function lastChecked(library: Library): Checked {
   return last;
 }
 
-/** Full scans of the session's host, which comes first, and of the others that are present. */
-async function loadViews(library: Library, job: JobOptions, isAlone = false): Promise<[LibraryView, ...LibraryView[]]> {
+/** Full scans of the session's host, which comes first, of any that are asked for, and where needed of all that are present. */
+async function loadViews(
+  library: Library,
+  job: JobOptions,
+  { hosts: ids, willRepair }: DoctorRequest,
+): Promise<[LibraryView, ...LibraryView[]]> {
   const [given, ...rest] = stateOf(library).views ?? [];
   if (given) return [given, ...rest];
-  const { host, env, start } = library;
-  const others = isAlone ? [] : otherHosts({ host, env, context: start.context });
+  const { host, env } = library;
+  const asked = ids?.map(knownHost);
+  const others = (asked && !willRepair ? asked : hostsInUse(env, ...(asked ?? []))).filter((other) => other !== host);
   if (library.following) await library.rescan();
   if (library.isScanned() && library.depth === 'full')
     return [library.view, ...(await library.loadViews(others, 'full', job))];
@@ -154,10 +160,10 @@ async function checkGivenPaths(
   paths: readonly string[],
   job: JobOptions,
 ): Promise<Result<Checked>> {
-  const asked = request.forAllHosts ? HOSTS : request.onlyThisHost ? [library.host] : undefined;
+  const asked = request.forAllHosts ? HOSTS : request.hosts?.map(knownHost);
   const checkup = await checkPaths(library.env, paths, asked, job);
   if (!checkup.ok) return checkup;
-  if (request.willRepair) await markOwners(checkup.value.files, await loadViews(library, job));
+  if (request.willRepair) await markOwners(checkup.value.files, await loadViews(library, job, request));
   return ok({ request, paths, checkup: checkup.value });
 }
 
@@ -168,8 +174,8 @@ async function checkInstalled(
   job: JobOptions,
 ): Promise<Result<Checked>> {
   const { targets = [], forAllHosts, errorsOnly } = request;
-  const onlyFirstHost = request.onlyThisHost;
-  const views = await loadViews(library, job, onlyFirstHost && !request.willRepair);
+  const onlyFor = request.hosts?.map(knownHost);
+  const views = await loadViews(library, job, request);
   let paths = knownPaths;
   if (!paths && targets.length > 0) {
     const named = rowsFor(views[0], targets);
@@ -181,7 +187,7 @@ async function checkInstalled(
   return ok({
     request,
     paths,
-    checkup: await checkLibrary(views, { ...job, rows, onlyFirstHost, forAllHosts, errorsOnly }),
+    checkup: await checkLibrary(views, { ...job, rows, onlyFor, forAllHosts, errorsOnly }),
   });
 }
 
@@ -331,7 +337,10 @@ export async function prepareRepair(
   if (!files.ok) return files;
   const checked = request.targets ? undefined : lastChecked(library);
   const planned = await planRepairs(library.env, files.value, job);
-  const origin = { host: library.host.id, across: checked?.request.forAllHosts || undefined };
+  const origin = {
+    host: library.host.id,
+    across: checked?.request.forAllHosts || (checked?.request.hosts?.length ?? 0) > 1 || undefined,
+  };
   const diffOf = memoizeWeak((repair: FileRepair) =>
     unifiedDiff(shownText(repair, repair.before), shownText(repair, repair.after)),
   );

@@ -19,7 +19,7 @@ import { describeCheckup, findingJson, reportLines } from '../../present/finding
 import { withRemedy } from '../../present/remedy.ts';
 import { canAsk, confirmed } from '../answers.ts';
 import { changeAnswer } from '../changes.ts';
-import type { Answer, Request, Run } from '../command.ts';
+import { type Answer, namedHosts, type Request, type Run } from '../command.ts';
 import { outputWidth } from '../output.ts';
 
 type Own = { fix: boolean; strict: boolean; quiet: boolean; all: boolean };
@@ -30,9 +30,14 @@ export const doctor: Run<Own> = async (request) => {
   const hasPaths = missing.length < args.length;
   if (hasPaths && missing.length > 0) return refuse('not_found', `There is no file or folder ${missing[0]}.`);
   const forAllHosts = options.host === ALL_HOSTS;
-  const onlyThisHost = options.host !== undefined && !forAllHosts;
   const scope = hasPaths ? { paths: args.map((arg) => path.resolve(arg)) } : { targets: args };
-  const checked = await session.run({ kind: 'doctor', ...scope, onlyThisHost, forAllHosts, willRepair: options.fix });
+  const checked = await session.run({
+    kind: 'doctor',
+    ...scope,
+    hosts: namedHosts(request),
+    forAllHosts,
+    willRepair: options.fix,
+  });
   if (!checked.ok) return checked;
   const shown = memoizeLast((file: string) => briefPath({ ...start.env, project: process.cwd() }, file) || file);
   return options.fix ? repair(request, shown) : ok(checkupAnswer(request, shown));

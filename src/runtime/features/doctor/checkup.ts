@@ -47,8 +47,8 @@ export interface CheckupOptions extends JobOptions {
   rows?: readonly Pick<Row, 'path'>[];
   /** Check the files of every view, and count the errors of every host. */
   forAllHosts?: boolean;
-  /** Say nothing of the other views' hosts. A repair still learns from them who links to a file, and whose it is. */
-  onlyFirstHost?: boolean;
+  /** Check for these hosts, and say nothing of others. A repair still learns from those who links to a file, and whose it is. */
+  onlyFor?: readonly Host[];
   /** Warnings and notes may be left out. Only hosts find errors, so the text of a file in which none does is not analysed. */
   errorsOnly?: boolean;
 }
@@ -64,9 +64,9 @@ const isExcluded = ({ realPath, path, verdicts }: CheckedFile, { excludes }: Omi
 
 /** Checks the library of the first view. The others tell what each problem means for their hosts. */
 export async function checkLibrary(views: Views, options: CheckupOptions = {}): Promise<Checkup> {
-  const { rows, forAllHosts, onlyFirstHost, errorsOnly, ...job } = options;
+  const { rows, forAllHosts, onlyFor, errorsOnly, ...job } = options;
   const [{ env }] = views;
-  const checkedViews = forAllHosts ? views : views.slice(0, 1);
+  const checkedViews = views.filter(({ host }, at) => onlyFor?.includes(host) ?? (forAllHosts || at === 0));
   const hosts = checkedViews.map(({ host }) => host);
   const omissions = await readOmissions(env);
   const set = await collectInstalledFiles(views, job);
@@ -83,7 +83,7 @@ export async function checkLibrary(views: Views, options: CheckupOptions = {}): 
   if (errorsOnly) await checkContents(env, name, files(), job);
   else await runChecks({ env, hosts, views: checkedViews, set, files, name, job });
 
-  const report = { env, hosts, omissions, mentioned: onlyFirstHost ? hosts : views.map(({ host }) => host), job };
+  const report = { env, hosts, omissions, mentioned: onlyFor ? hosts : views.map(({ host }) => host), job };
   if (named) return toCheckup(named, report);
   const reported = errorsOnly ? set.files.filter((file) => isChecked(file) && !isExcluded(file, omissions)) : files();
   const outOfStep = errorsOnly ? [] : await collectOutOfStep(checkedViews);
@@ -97,7 +97,7 @@ export async function checkLibrary(views: Views, options: CheckupOptions = {}): 
   const unchecked = set.files.filter(
     ({ verdicts }) => verdicts.some(({ isIdle }) => !isIdle) && !verdicts.some(({ host }) => hosts.includes(host)),
   ).length;
-  if (unchecked > 0 && !onlyFirstHost)
+  if (unchecked > 0 && !onlyFor)
     notes.push({
       message: `Only other agents read ${counted(unchecked, 'more file')}.`,
       remedy: { kind: 'check-all-hosts' },
