@@ -23,13 +23,14 @@ export const checkFolderName = (name: string): Result<unknown> =>
     ? ok(undefined)
     : refuse('bad_name', `"${name}" is no name for a skill's folder.`, { kind: 'install-as' });
 
-/** Refuses a file that the agent would skip, and otherwise returns the name that it reads there. */
-export async function checkReadable(
-  host: Host,
-  file: string,
-  label: string,
-  read: ReadStart = readStart,
-): Promise<Result<string>> {
+/**
+ * Refuses a file that the agent would skip, and otherwise returns the name that it reads there.
+ * `bytes` stand in for a file that is not written yet.
+ */
+export async function checkReadable(host: Host, file: string, label: string, bytes?: Buffer): Promise<Result<string>> {
+  const read: ReadStart = bytes
+    ? (_, most) => ({ bytes: bytes.subarray(0, most), whole: bytes.length <= most })
+    : readStart;
   const metadata = (await host.reader()).readMetadata(file, read);
   const error = firstError(metadata);
   return error

@@ -99,12 +99,11 @@ export async function chooseArrivals(
     const folder = offer.isFetched ? key : skill.unpack();
     const label = offer.isFetched ? path.join(key, SKILL_FILE) : shortPath(env, path.join(folder, SKILL_FILE));
     const bytes = content.files?.get(SKILL_FILE)?.bytes ?? readWhole(path.join(folder, SKILL_FILE));
-    const read = (_: string, most: number) => ({ bytes: bytes.subarray(0, most), whole: bytes.length <= most });
     const file = path.join(placement.places[0].root, name, SKILL_FILE);
     const unreadable = new Map<LibraryView, Refusal>();
     const readers = placement.places.flatMap((each) => each.readers);
     for (const view of readers) {
-      const readable = await checkReadable(view.host, file, label, read);
+      const readable = await checkReadable(view.host, file, label, bytes);
       if (!readable.ok) unreadable.set(view, readable);
     }
     if (unreadable.size === readers.length) return [...unreadable.values()][0] as Refusal;

@@ -75,8 +75,7 @@ const checkPlace = ({ origin }: Installed, folder: string) =>
 /** Refuses a text that the agent would skip, unless it skips the present one too. */
 export async function checkText({ view, skill }: Installed, text: Buffer | undefined, label: string) {
   if (!text || firstError(skill)) return ok('');
-  const read = (_: string, most: number) => ({ bytes: text.subarray(0, most), whole: text.length <= most });
-  return checkReadable(view.host, skill.path, label, read);
+  return checkReadable(view.host, skill.path, label, text);
 }
 
 /** Throws where a folder cannot be read. */
