@@ -343,3 +343,15 @@ test.each([
   expect(box.json('update').notes.join()).toContain('a skill of your own');
   expect(box.snapshot()).toEqual(before);
 });
+
+test('a skill that got another name is restored, updated and removed by that name', () => {
+  const box = installed(['a']);
+  box.cli('undo');
+  box.install(box.upstream.url, '--as', 'other');
+  fs.rmSync(box.at('other'), { recursive: true });
+  box.upstream.change('a', 'Five.', 'Last.');
+  expect([box.cli('sync').code, box.read('other/SKILL.md')]).toEqual([0, textOf('a')]);
+  expect(box.states('other')).toEqual({ a: 'updated' });
+  expect(box.read('other/SKILL.md')).toContain('Last.');
+  expect([box.cli('remove', 'other').code, box.lock()]).toEqual([0, {}]);
+});

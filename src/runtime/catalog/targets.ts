@@ -6,6 +6,7 @@ import type { Switch } from '../model/intent.ts';
 import { didYouMean, nearest } from '../model/nearest.ts';
 import { type Plugin, pluginOf } from '../model/plugin.ts';
 import { ok, type Result, refuse } from '../model/result.ts';
+import { describeOwner, SKILL_FILE } from '../model/skill.ts';
 import { foldText } from '../model/wording.ts';
 import { isFilterSyntax, namesMatch } from './filter.ts';
 import { copiesOf, type Row, rowsOf, type SkillRow, skillRows } from './rows.ts';
@@ -13,9 +14,21 @@ import type { LibraryView } from './view.ts';
 
 export const rowsByRef = memoizeWeak((view: LibraryView) => new Map(skillRows(view).map((row) => [row.key, row])));
 
+/** Some agents know a skill by the name in its file, which `install --as` leaves as it is. A plugin of that name comes first. */
+function inFolderNamed(view: LibraryView, name: string): Row[] {
+  if (pluginsNamed(view, name).length > 0) return [];
+  return skillRows(view).filter(
+    ({ skill }) =>
+      !describeOwner(skill) &&
+      path.basename(skill.path) === SKILL_FILE &&
+      path.basename(path.dirname(skill.path)) === name,
+  );
+}
+
 /** The row that a ref or a canonical name gives, or an id with one copy. It never picks among several. */
 export function resolveTarget(view: LibraryView, target: string): Result<Row, 'ambiguous' | 'not_found'> {
-  const matches = candidatesFor(view, target);
+  const named = candidatesFor(view, target);
+  const matches = named.length > 0 ? named : inFolderNamed(view, target);
   const [only] = matches;
   if (only && matches.length === 1) return ok(only);
   if (only)
