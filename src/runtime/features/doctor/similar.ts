@@ -11,7 +11,7 @@ import { toTokens } from '../../model/report.ts';
 import { counted, listedInFull } from '../../model/wording.ts';
 import { fingerprintOf } from '../../scan/fingerprint.ts';
 import { linksAmong, linksOf, pairsIn } from '../overlap/overlap.ts';
-import { nameOf, pickPairs } from '../overlap/pairs.ts';
+import { isSkillFile, nameOf, pickPairs } from '../overlap/pairs.ts';
 import type { Pair } from '../overlap/types.ts';
 import { pluginFinder } from './repository.ts';
 import type { CheckedFile, Examination } from './types.ts';
@@ -81,10 +81,15 @@ const treeOf = (top: string, file: string) =>
     .filter((name) => /^\.[^.]/.test(name))
     .join();
 
+/** As opposed to a folder in which someone has gathered skills from anywhere. */
+const isPublished = (folder: string) =>
+  ['.claude-plugin', '.agents/plugins', 'LICENSE'].some((name) => tryStat(path.join(folder, name)));
+
 async function checkPaths({ env, name, job }: Examination, paths: readonly string[], files: readonly CheckedFile[]) {
   const skills = files.flatMap((file) => {
     const metadata = file.verdicts.find((verdict) => verdict.metadata?.valid)?.metadata;
-    const stats = metadata && tryStat(file.realPath);
+    // A mirror may link a SKILL.md to the file of a command or subagent, which is no skill of the collection.
+    const stats = metadata && isSkillFile(file.realPath) && tryStat(file.realPath);
     if (!stats) return [];
     const top = paths.find((given) => isInside(given, file.path)) ?? '';
     const { realPath } = file;
@@ -103,7 +108,10 @@ async function checkPaths({ env, name, job }: Examination, paths: readonly strin
   const pairs = pickPairs(originals, await linksAmong(env, name, originals, job), {
     counts: () => true,
     areExempt: (a, b) => a.top === b.top && a.tree !== b.tree,
-    haveOneSource: (a, b) => pluginOf(a) !== undefined && pluginOf(a) === pluginOf(b),
+    sharedSource(a, b) {
+      if (pluginOf(a) !== undefined && pluginOf(a) === pluginOf(b)) return 'plugin';
+      return a.top === b.top && isPublished(a.top) ? 'collection' : undefined;
+    },
   });
   for (const { spare, kept, ...pair } of pairs) {
     const sideOf = ({ file, top, name, description }: Found): Side => ({

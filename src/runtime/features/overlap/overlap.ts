@@ -1,6 +1,6 @@
 // Finds the skills that do the same job twice, and each skill's nearest neighbours.
 
-import { hash } from 'node:crypto';
+import { crc32 } from 'node:zlib';
 import { originOf } from '../../catalog/origins.ts';
 import { type SkillRow, skillRows } from '../../catalog/rows.ts';
 import type { LibraryView } from '../../catalog/view.ts';
@@ -18,6 +18,15 @@ import type { Candidate, Links, Pair } from './types.ts';
 /** The result's key already holds the fingerprint of every file. */
 const FIXED_FINGERPRINT: Fingerprint = [0, 0, 0, 0];
 
+/** A warm run pays for little else, so it spares itself the loading of a hash function and the printing of numbers. */
+function keyOf(skills: readonly Candidate[]): string {
+  const fingerprints = new Float64Array(FIXED_FINGERPRINT.length * skills.length);
+  for (let at = 0; at < skills.length; at++)
+    fingerprints.set((skills[at] as Candidate).fingerprint, FIXED_FINGERPRINT.length * at);
+  const places = skills.map(({ name, realPath }) => `${name}\0${realPath}`).join('\0');
+  return `${skills.length} ${crc32(places)} ${crc32(new Uint8Array(fingerprints.buffer))}`;
+}
+
 /** From the cache, while none of the files has changed. */
 export async function linksAmong(
   env: Environment,
@@ -27,8 +36,7 @@ export async function linksAmong(
 ): Promise<Links> {
   if (skills.length < 2) return { textOf: skills.map(() => 0), links: [] };
   const table = new CacheTable<Links>(env, `overlap ${cacheName}`);
-  const state = skills.map(({ name, realPath, fingerprint }) => `${name}\0${realPath}\0${fingerprint}`);
-  const key = hash('sha1', state.join('\0'));
+  const key = keyOf(skills);
   const known = table.get(key, FIXED_FINGERPRINT);
   if (known) return known;
   const now = Date.now();
@@ -59,7 +67,11 @@ export const linksOf = ({ env, host, discovery }: LibraryView, job: JobOptions) 
 const isInUse = ({ skill, status }: SkillRow) =>
   skill.valid && skill.enabled && skill.shadowedBy === undefined && status !== 'host_incompatible';
 
-const sourceOf = (row: SkillRow) => pluginOf(row) ?? originOf(row.view, row.skill)?.source;
+function sharedSource(a: SkillRow, b: SkillRow) {
+  if (pluginOf(a) !== undefined && pluginOf(a) === pluginOf(b)) return 'plugin';
+  const [first, second] = [a, b].map(({ view, skill }) => originOf(view, skill)?.source);
+  return first !== undefined && first === second ? 'collection' : undefined;
+}
 
 export function pairsIn(view: LibraryView, links: Links, isWanted?: (row: SkillRow) => boolean): Pair<SkillRow>[] {
   const rows = skillRows(view);
@@ -70,7 +82,7 @@ export function pairsIn(view: LibraryView, links: Links, isWanted?: (row: SkillR
     claim: (skill) => 2 * (rowOf(skill).use?.count ?? 0) + Number(rowOf(skill).skill.plugin !== undefined),
     // The doctor compares the copies of one id anyway.
     areExempt: (a, b) => a.name === b.name && foldText(rowOf(a).id) === foldText(rowOf(b).id),
-    haveOneSource: (a, b) => sourceOf(rowOf(a)) !== undefined && sourceOf(rowOf(a)) === sourceOf(rowOf(b)),
+    sharedSource: (a, b) => sharedSource(rowOf(a), rowOf(b)),
   });
   return pairs.map((pair) => ({ ...pair, spare: rowOf(pair.spare), kept: rowOf(pair.kept) }));
 }

@@ -7,11 +7,16 @@ import { MISNAMED_SKILL_FILE } from '../../model/skill.ts';
 import { foldText } from '../../model/wording.ts';
 import type { Candidate, Links, Pair } from './types.ts';
 
-const isSkillFile = (file: string) => MISNAMED_SKILL_FILE.test(path.basename(file));
+/** Gives the folder of a SKILL.md, and otherwise the file without its extension. It runs for every skill, even when warm. */
+const NAME = /[\\/](?:([^\\/]*)[\\/]skill\.md|([^\\/]*?)(?:\.md)?)$/i;
+
+export const isSkillFile = (file: string) => MISNAMED_SKILL_FILE.test(path.basename(file));
 
 /** A backup keeps the name in its frontmatter, so only its folder tells it from the original. A command has no folder. */
-export const nameOf = (file: string) =>
-  foldText(isSkillFile(file) ? path.basename(path.dirname(file)) : path.basename(file, '.md'));
+export function nameOf(file: string): string {
+  const [, folder, command = ''] = NAME.exec(file) ?? [];
+  return foldText(folder ?? command);
+}
 
 const BACKUP_WORD = 'old|bak|bkp|backup|orig|original|prev|previous|deprecated|archived?|tmp|temp|save';
 const CERTAIN_BACKUP = new RegExp(
@@ -34,11 +39,11 @@ interface PairRules<Skill> {
   claim?(skill: Skill): number;
   /** The two are not to be reported, however alike they are. */
   areExempt(a: Skill, b: Skill): boolean;
-  /** One publisher ships both, and so is taken to mean two skills unless one is plainly a copy. */
-  haveOneSource(a: Skill, b: Skill): boolean;
+  /** Whoever ships both is taken to mean two skills, so those must be more alike than others. */
+  sharedSource(a: Skill, b: Skill): keyof typeof LEAST_PERCENT | undefined;
 }
 
-const LEAST_PERCENT_IN_ONE_SOURCE = 75;
+const LEAST_PERCENT = { plugin: 75, collection: 55 };
 
 const isBackup = ({ name }: Candidate) => CERTAIN_BACKUP.test(name);
 
@@ -56,7 +61,7 @@ function areNested({ realPath: a }: Candidate, { realPath: b }: Candidate): bool
 export function pickPairs<Skill extends Candidate>(
   skills: readonly Skill[],
   { textOf, links }: Links,
-  { counts, claim, areExempt, haveOneSource }: PairRules<Skill>,
+  { counts, claim, areExempt, sharedSource }: PairRules<Skill>,
 ): Pair<Skill>[] {
   const byClaim = (a: Skill, b: Skill) =>
     Number(isBackup(a)) - Number(isBackup(b)) || (claim?.(b) ?? 0) - (claim?.(a) ?? 0) || a.name.length - b.name.length;
@@ -97,8 +102,8 @@ export function pickPairs<Skill extends Candidate>(
     if (!strength || partners.get(other) === text) continue;
     if (strength === 'near' && bestLink(other)?.[0] !== text) continue;
     const [kept, spare] = [keepers.get(other) as Skill, own].sort(byClaim) as [Skill, Skill];
-    const isByWords = strength === 'near' || strength === 'close';
-    if (isByWords && percent < LEAST_PERCENT_IN_ONE_SOURCE && haveOneSource(kept, spare)) continue;
+    const source = strength === 'near' || strength === 'close' ? sharedSource(kept, spare) : undefined;
+    if (source && percent < LEAST_PERCENT[source]) continue;
     partners.set(text, other);
     const isItsBackup = isBackup(spare) && originalOf(spare.name)?.name === kept.name;
     pairs.push({ spare, kept, kind: isItsBackup ? 'backup' : 'similar', percent, sharedWords });
