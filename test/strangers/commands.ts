@@ -17,7 +17,7 @@ export function everyCommand(box, ref, { flags = true, undoing = true } = {}) {
   const id = ref.split(':').slice(2).join(':');
   const values = {
     ...{ target: ref, targets: ref, 'path|target': ref, query: `about ${id}`, shell: 'bash', name: 'fresh' },
-    ...{ text: `$${id} /skill:${id} go`, source: box.source, plugin: 'kit', words: ['--', 'why', ''] },
+    ...{ text: `$${id} /skill:${id} go`, source: box.source, plugin: 'kit', action: 'save', words: ['--', 'why', ''] },
     host: box.host.id === 'claude' ? 'gemini' : 'claude',
   };
   const filled = (usage) =>
