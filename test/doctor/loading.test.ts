@@ -56,6 +56,8 @@ describe('a call by name', () => {
     expect((await mismatches(claude)).map(folderOf)).toEqual(['deploy-old']);
     add(codex, 'deploy', 'ship', 'Start it with `$deploy`.');
     add(codex, 'quiet', 'other', 'See docs/quiet for more.');
+    codex.write(path.join(codex.user, 'kit/.codex-plugin/plugin.json'), '{"name":"kit"}');
+    add(codex, 'kit/skills/lint', 'lint', 'Start it with `$lint`.');
     expect((await mismatches(codex)).map(folderOf)).toEqual(['deploy']);
   });
 });
@@ -64,6 +66,7 @@ describe('a body', () => {
   it.each([
     ['A lookup costs $1 each.', 5],
     ['From $5/mo.', 5],
+    ['It was $3 yesterday.', 5],
     [fenced('echo "hello $1"'), 6],
     [fenced("awk 'NR>1 {print $2}'"), 6],
     [`Do $ARGUMENTS.\n${fenced('SELECT 1 WHERE id = $1', 'sql')}`, 7],
@@ -82,6 +85,7 @@ describe('a body', () => {
   it('fails to load for a command that nothing allows', async () => {
     const example = fenced('Status: !`frobnicate --status`', 'md');
     expect(brief(await check(example))).toEqual(['load_fails 6']);
+    expect(brief(await check('Today: !`echo $(date)`'))).toEqual(['load_fails 5']);
     expect(await check(example, { fields: '\nallowed-tools: Bash(frobnicate *)' })).toEqual([]);
     expect(await check('!`git status` !`node --version`, `format!` and `//!`')).toEqual([]);
     for (const [values, codes] of [
@@ -140,6 +144,8 @@ describe('a file that the body names', () => {
     'Read ~/.claude/skills/b/notes.md first.',
     'Follow `/Users/kim/notes/style.md`.',
     'Read FORMS.md.',
+    'Output format: `references/format.json`',
+    'Run `python scripts\\here.py`.',
     'Read `../shared/rules.md`.',
   ])('is missing in %j', async (body) => expect(brief(await check(body, { files }))).toEqual(['missing_file 5']));
 

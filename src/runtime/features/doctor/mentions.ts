@@ -39,14 +39,17 @@ const OWN_FOLDER =
 const FIXED =
   /^(?:(?:~|\$HOME|\$\{HOME\})\/|\.\/)?\.[\w/-]+\/skills\/|^\/(?:mnt\/skills|(?:Users|home)(?!\/(?:me|you|name|user(?:name)?)\/))\//;
 /** Folders that skills have and projects seldom do. */
-const SKILL_FOLDER = /^(references?|resources)\/.*\.md$/i;
+const SKILL_FOLDER = /^references\/|^(reference|resources)\/.*\.(md|txt)$/i;
 
-const OPENS = 'read|see|open|load|consult|refer|follow|check|review|use|using|run|execute|from|per';
+const OPENS = 'read|see|open|load|consult|refer|follow|check|review|use|using|run|execute|from|per|is at|lives in';
 const WRITES = `creates?|created|writes?|written|saves?|saved|generates?|generated|produces?|outputs?|emits?|add|append|store|stored|put|place|move|extract|record|touch|mkdir|tee|delete|remove|into`;
 const VERB = new RegExp(String.raw`\b(?:(${OPENS})|${WRITES})\b(?![-/_.]\w)`, 'gi');
+/** A verb that writes is also a noun, as in "Output format:". It writes the path only if it leads up to it. */
+const LEADS_UP = new RegExp(String.raw`\b(${WRITES}|to|in|at|under|as|a|new|file|called|named)\W*$`, 'i');
+const WITH_BACKSLASHES = /^(scripts|references?|resources|assets|templates)(\\[\w.-]+)+$/;
 const REDIRECT = /(\s>>?|\s-o|--out[\w-]*|→|->)[ =]*["'`]?$/;
 const EXAMPLE =
-  /\be\.g\.|\bfor (example|instance)\b|\bexamples?\W{0,3}:|\bsuch as\b|\blike\W*$|❌|\b(bad|wrong|never|not|don't)\b[^.,;]*$/i;
+  /\be\.g\.|\bfor (example|instance)\b|\bexamples?\W{0,3}:|\bsuch as\b|\blike\W*$|❌|\b(bad|wrong|never|not|don't)\b[^.,;:]*$/i;
 const OPTIONAL =
   /\b(if|when|unless|whether)\b[^.]{0,80}\b(exists?|present|available|missing|absent)\b|\boptional|\bto be (created|added|written)|\b(planned|coming soon|TODO)\b/i;
 const RUNS = /(^|[\s(`])(python[\d.]*|(ba|z)?sh|node|bun|deno|tsx|ruby|perl|pwsh|source|cat|uv run)( +-\S+)* +["']?$/;
@@ -97,6 +100,7 @@ function verbOf(before: string): 'opens' | 'writes' | undefined {
 }
 
 function toPlace(written: string): Place | undefined {
+  if (WITH_BACKSLASHES.test(written)) return { base: 'unknown', target: written };
   const own = OWN_FOLDER.exec(written);
   const fixed = own ? undefined : FIXED.exec(written);
   const rest = written.slice((own ?? fixed)?.[0].length ?? 0).replace(/^\.\//, '');
@@ -114,7 +118,8 @@ function readContext(place: Place, { before, after, lead, block, isListed, teach
   const isProgram = isScript && (block ? block === 'shell' && STARTS_COMMAND.test(before) : RUNS_BY_NAME.test(before));
   const isRun = isProgram || (block !== 'other' && RUNS.test(before));
   const verb = isRun ? 'opens' : verbOf(before);
-  if (verb === 'writes' || (block && REDIRECT.test(before)) || OPTIONAL.test(`${before} ${after}`)) return 'unsure';
+  const isWritten = verb === 'writes' && (!SKILL_FOLDER.test(target) || LEADS_UP.test(before));
+  if (isWritten || (block && REDIRECT.test(before)) || OPTIONAL.test(`${before} ${after}`)) return 'unsure';
 
   const isBare = base === 'unknown' && !target.includes('/');
   const isExample = EXAMPLE.test(before) || (teaches && (block || verb !== 'opens'));

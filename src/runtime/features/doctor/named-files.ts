@@ -87,6 +87,9 @@ function checkMissing(mention: Mention, folders: readonly string[], around: Surr
   if (base === 'plugin') return plugin === undefined || isIn(plugin) ? undefined : {};
   if (folders.some(isIn) || (base !== 'skill' && isIn(env.project))) return undefined;
 
+  const withSlashes = target.replaceAll('\\', '/');
+  if (withSlashes !== target && files.has(path.join(folder, withSlashes)))
+    return { remedy: `Write ${withSlashes}. A backslash separates folders only on Windows.` };
   const [top = '', ...below] = target.split('/');
   const spelled = findInOtherCase(files, folder, target);
   if (spelled) return { remedy: `The file is ${spelled}, and letter case counts here.` };

@@ -21,7 +21,8 @@ interface Found {
 const POSITIONAL = /(?<![A-Za-z]|(?<!\\)\\)\$\d(?!\w|[.,]\d)/g;
 /** The one awk program that the client leaves alone, up to the `$`. */
 const PLAIN_AWK = /awk +(-F *\S+ +)?'\{ *print [^'}]*$/;
-const BEFORE_PRICE = /(\b(costs?|prices?|pay|spends?|spent|than|under|over|every|worth|saves?):? |[~<>≈] ?)$/i;
+const BEFORE_PRICE =
+  /\b(costs?|prices?|priced|fees?|charges?|budget|pays?|spends?|spent|worth)\b[^.]*$|(\b(than|under|over|every|saves?) |[~<>≈] ?)$/i;
 const AFTER_PRICE =
   /^(\/(mo|yr|year|day|hr|hour|user|seat|[GT]B|\d)|\+|[-–]\$?\d| (each|per|[mb]illion|a (month|day|year))\b)/;
 const OTHER_PRICE = /\$(\d\d|\d[.,]\d|\d[kKMB]\b)/;
@@ -52,7 +53,9 @@ async function findReplaced({ text, bodyStart, fileName, rangeAt, detectCode }: 
   });
   const takesArguments =
     fileName !== SKILL_FILE || /^argument(s|-hint) *:/m.test(text.slice(0, bodyStart)) || body.includes('$ARGUMENTS');
-  const literal = uses.filter(({ isLiteral, isInBlock }) => isLiteral || (isInBlock && !takesArguments));
+  // A skill that meant `$3` as an argument would also use `$0` or `$1`.
+  const hasFirst = uses.some(({ written, isLiteral }) => !isLiteral && Number(written[1]) < 2);
+  const literal = uses.filter(({ isLiteral, isInBlock }) => isLiteral || (!takesArguments && (isInBlock || !hasFirst)));
   const [first] = literal;
   if (!first) return undefined;
   const others = literal.length > 1 ? ` The same goes for ${counted(literal.length - 1, 'more place')}.` : '';

@@ -63,13 +63,19 @@ const MAY_ONLY_READ = new Set(
   ps pwd pyright readlink realpath rev rg sed seq sha1sum sha256sum sleep sort ss stat strings tac tail test then time
   timeout tput tr tree true tsort type uname unexpand uniq uptime wc which while whoami xargs`.split(/\s+/),
 );
+const NESTED_COMMAND = /^[^'\\]*\$\((?!\()/;
 const WRITING_GIT = /^git (add|checkout|clone|commit|fetch|merge|pull|push|rebase|reset|switch)\b/;
 
 /** Also a program that the client does not know. The audit takes those for running, to be on the safe side. */
 export function lacksApproval(command: Rule): boolean {
   const { pattern = '' } = command;
   const program = /^([\w./~${}-]+)(?:\s+(?!-{1,2}(?:v|V|version|h|help)\b)\S|$)/.exec(pattern)?.[1];
-  return needsApproval(command) || WRITING_GIT.test(pattern) || (program !== undefined && !MAY_ONLY_READ.has(program));
+  return (
+    needsApproval(command) ||
+    WRITING_GIT.test(pattern) ||
+    NESTED_COMMAND.test(pattern) ||
+    (program !== undefined && !MAY_ONLY_READ.has(program))
+  );
 }
 
 /** Whether a `Read` rule covers a file. Its pattern is as in a .gitignore, with `//` for the root and `~/` for the home. */
