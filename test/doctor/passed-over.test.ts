@@ -50,6 +50,7 @@ const MEANT = [
   ['large/SKILL.md', 'version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 9\n', 'not_downloaded'],
   ['cloud/.SKILL.md.icloud', 'bplist00', 'not_downloaded'],
   ['twice/SKILL (1).md', skill('twice'), 'wrong_file_name'],
+  ['plain/SKILL.txt', 'Do it.', 'wrong_file_name'],
   ['own/own.md', skill('own'), 'wrong_file_name'],
   ['lost/SKILL (conflicted copy 2025-01-02).md', skill('lost'), 'wrong_file_name'],
   ['short - Shortcut.lnk', 'L', 'shortcut'],
@@ -120,6 +121,7 @@ describe.skipIf(process.platform === 'win32')('a repair', () => {
       under(ROOT, { 'ship/ship/SKILL.md': skill('ship'), 'ship/ship/a/b': 'c' }),
       'ship',
     ],
+    ['renames a text file', under(ROOT, { 'ship/SKILL.txt': skill('ship') }), 'ship'],
     ['gives a loose file a folder', under(ROOT, { 'ship.md': skill('ship') }), 'ship'],
     ['mends a dead link', { ...shared, [`${ROOT}/ship`]: { link: '/Users/old/.agents/skills/ship' } }, 'ship'],
     ['restores a link', { ...shared, [`${ROOT}/ship`]: '../../.agents/skills/ship' }, 'ship'],
@@ -140,6 +142,17 @@ describe.skipIf(process.platform === 'win32')('a repair', () => {
     if (id) expect(JSON.parse(box.run('budget', '--json', '--host', 'claude')).catalog).toContain(`- ${id}: Handles`);
     box.run('undo', '--host', 'claude');
     expect(box.tree()).toEqual(before);
+  });
+
+  it.each(['pdf/pdf/SKILL.md', 'old', 'flat'])('is made for %s alone by the command that why suggests', (entry) => {
+    const box = machine({
+      ...shared,
+      ...under(ROOT, { 'pdf/pdf/SKILL.md': skill('pdf'), old: { link: '../gone' }, flat: '../../.agents/skills/ship' }),
+    });
+    const [, target] = /doctor --fix (\S+)/.exec(box.run('why', entry.split('/')[0], '--host', 'claude'));
+    box.run('doctor', '--fix', target, '--host', 'claude');
+    const left = box.findings('--host', 'claude').map((finding) => path.relative(box.at(ROOT), finding.path));
+    expect(left.sort()).toEqual(['flat', 'old', 'pdf/pdf/SKILL.md'].filter((each) => each !== entry));
   });
 
   it('leaves all that is not certain', () => {

@@ -61,6 +61,11 @@ const MISREADINGS = new Set([
   'misplaced_frontmatter',
   'miswritten_field',
   'unreadable_encoding',
+  'wrong_format',
+  'not_downloaded',
+  'link_as_text',
+  'shortcut',
+  'macos_metadata',
 ]);
 
 const isMisreading = ({ code }: Problem) => MISREADINGS.has(code);

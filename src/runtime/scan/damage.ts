@@ -70,7 +70,7 @@ export function readLinkText(file: string, read = readStart): string | undefined
   return stored ? (stored[1] ?? stored[2]) : BARE_TARGET.exec(text.replace(/\r?\n$/, ''))?.[0];
 }
 
-export const linkAsText = (target: string) =>
+const linkAsText = (target: string) =>
   damage(
     'link_as_text',
     `It was a link to ${excerpt(target, 200)}, and a checkout or a copy without symbolic links turned it into a text file.`,

@@ -125,7 +125,7 @@ export const NEAR_SKILL_FILE =
 export const CONFLICTED_COPY = /^skill\b.*(conflicted copy|[ .(_-]conflict[ )-]|-(DESKTOP|LAPTOP)-\w+|MacBook).*\.md$/i;
 
 /** The pages that describe a folder, in any language and format. */
-export const ABOUT_A_FOLDER =
+const ABOUT_A_FOLDER =
   /^(readme|licen[cs]e|notice|changelog|contributing|index|agents|claude|gemini|template)([._-][a-z]{2}([_-][a-z]+)?)?(\.\w+)?$/i;
 
 const NEVER_A_SKILL =

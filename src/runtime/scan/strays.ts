@@ -74,5 +74,7 @@ export function examineStray(file: string, read: ReadStart): Stray | null {
   if (ARCHIVE.test(name) && problem?.code !== 'not_downloaded') return examineArchive(file, read);
   // Any document may be rich text or a web page, so that counts only under a skill's name.
   const isMeant = NEAR_SKILL_FILE.test(name) || CONFLICTED_COPY.test(name) || ARCHIVE.test(name);
-  return problem && (isMeant || ['link_as_text', 'shortcut'].includes(problem.code)) ? { problem } : null;
+  if (problem) return isMeant || ['link_as_text', 'shortcut'].includes(problem.code) ? { problem } : null;
+  // In capitals the name says enough, even without frontmatter.
+  return isMeant && name.startsWith('SKILL') ? {} : null;
 }

@@ -2,7 +2,7 @@
 // such skills in the folders that the walker did not enter.
 import fs from 'node:fs';
 import path from 'node:path';
-import { ancestorsOf, childPath, readIfPresent } from '../disk/files.ts';
+import { ancestorsOf, childPath, readIfPresent, resolveLinks } from '../disk/files.ts';
 import { LIMITS } from '../model/limits.ts';
 import type { Severity } from '../model/problem.ts';
 import { errorMessage } from '../model/result.ts';
@@ -153,6 +153,13 @@ const EMPTY_SUBMODULE = unseenProblem(
   'Run git submodule update --init.',
 );
 
+const linkToFile = (host: string) =>
+  unseenProblem(
+    'symlinked_file',
+    `It is a link to a ${SKILL_FILE}, and ${host} looks for a folder here.`,
+    "Link the skill's whole folder instead.",
+  );
+
 function isSubmodule(scanner: Scanner, { real }: Folder): boolean {
   const top = ancestorsOf(path.dirname(real)).find((folder) => scanner.tryStat(childPath(folder, '.gitmodules')));
   if (!top) return false;
@@ -193,6 +200,7 @@ export async function readStrays(
       (NEAR_SKILL_FILE.test(name) || CONFLICTED_COPY.test(name) || [stem, stray.name].includes(folder.name));
     const problem =
       stray.problem ??
+      (path.basename(resolveLinks(file)) === SKILL_FILE && folder.depth === 0 ? linkToFile(host) : undefined) ??
       (isFoldersFile
         ? UNSEEN.wrongFileName(host, name)
         : UNSEEN.looseFile(host, folder.depth > 0 ? 'has no folder of its own' : undefined));

@@ -25,6 +25,7 @@ import {
 } from '../../model/skill.ts';
 import { formatNumber } from '../../model/wording.ts';
 import { decodeText } from '../../scan/content.ts';
+import { findDamage } from '../../scan/damage.ts';
 import { MetadataTable } from '../../scan/file-table.ts';
 import { Scanner } from '../../scan/scanner.ts';
 import { UNSEEN } from '../../scan/unseen.ts';
@@ -78,7 +79,7 @@ const hostProblems = (metadata: Metadata, file: string): Problem[] =>
     .filter((problem) => isWorthSaying(problem, metadata, file))
     .map((problem) => ({
       ...problem,
-      remedy: undefined,
+      remedy: problem === findDamage(metadata) ? problem.remedy : undefined,
       severity:
         describeCode(problem.code)?.severity === 'note' && problem.severity !== 'error' ? 'note' : problem.severity,
     }));
@@ -210,6 +211,7 @@ export function findSkillFiles(given: string, manifests?: readonly string[], may
   try {
     if (!fs.statSync(given).isDirectory()) {
       const isSkill = /\.md$/i.test(given) || MISNAMED_SKILL_FILE.test(path.basename(given));
+      if (!isSkill && mayBeEmpty && /[\\/]skills?([\\/]|$)/.test(given)) return ok([]);
       return isSkill ? ok([given]) : refuse('not_found', `${given} is not a Markdown file.`);
     }
     const files = searchFolder(given, manifests);

@@ -116,7 +116,9 @@ function harmOf(code: string, severity: Severity, effects: readonly HostEffect[]
 }
 
 function skillOf({ path: file, verdicts }: CheckedFile): string {
-  const { id } = (verdicts.find(({ metadata }) => metadata)?.metadata ?? {}) as Partial<FoundSkill>;
+  const { id } = (verdicts.find(({ metadata }) => metadata)?.metadata ??
+    verdicts[0]?.problems[0] ??
+    {}) as Partial<FoundSkill>;
   return id || path.basename(MISNAMED_SKILL_FILE.test(path.basename(file)) ? path.dirname(file) : file);
 }
 

@@ -9,7 +9,7 @@ import { groupBy, memoize, memoizeLast } from '../../model/collections.ts';
 import { briefPath, type Environment, isInside } from '../../model/environment.ts';
 import type { Host } from '../../model/host.ts';
 import type { PlannedMove } from '../../model/plan.ts';
-import { SKILL_FILE, type Skill } from '../../model/skill.ts';
+import { SKILL_FILE, type Skill, type Unseen } from '../../model/skill.ts';
 import { entryFinder, lockFileOf, readLock } from '../../settings/skill-lock.ts';
 import { searchBelow } from '../why/elsewhere.ts';
 import { readSomeEntries } from './content-checks.ts';
@@ -177,6 +177,16 @@ export function moveFinder(env: Environment): (file: CheckedFile, isWanted: Want
     };
   }
 
+  /** For a name such as SKILL.txt. The repair of a Markdown file's text gives it its name too. */
+  function giveName(file: CheckedFile, { path: misnamed, problems }: HostVerdict): Omit<Move, 'code'> | undefined {
+    const folder = path.dirname(misnamed);
+    const isSkill = problems.some((problem) => (problem as Unseen).description);
+    const isAlone = fs.readdirSync(folder).filter((name) => /^\W?skills?\b/i.test(name)).length === 1;
+    if (file.analysis || !isSkill || !isAlone || file.verdicts.some((each) => each.path !== misnamed)) return undefined;
+    const nowAt = childPath(folder, SKILL_FILE);
+    return { step: `rename it to ${SKILL_FILE}`, nowAt, moves: [{ kind: 'rename', from: misnamed, path: nowAt }] };
+  }
+
   function mendRoot(_: CheckedFile, { path: root }: HostVerdict) {
     const entry = ancestorsOf(root).find((each) => tryLstat(each)) ?? root;
     return tryStat(entry) ? restoreLink(env, entry) : mendDeadLink(around, entry, 'root');
@@ -185,6 +195,7 @@ export function moveFinder(env: Environment): (file: CheckedFile, isWanted: Want
   const byCode: Record<string, typeof moveUp | undefined> = {
     too_deep: moveUp,
     no_folder: giveFolder,
+    wrong_file_name: giveName,
     duplicate_id: renameLoser,
     blocked_path: mendRoot,
     broken_link: (_, { path: link }) =>

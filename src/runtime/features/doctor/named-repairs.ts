@@ -32,9 +32,9 @@ export async function collectNamedFiles(
 ): Promise<CheckedFile[]> {
   const set = await collectInstalledFiles(views, job);
   const files = [...new Set(rows.flatMap(({ path }) => (path ? set.at(path) : [])))];
+  await forEachInJob(job, 'Looking for repairs', files, async (file) => void (await analyzeNamed(file)));
   const { env, host } = views[0] as LibraryView;
   addMoves(env, files, (verdict) => verdict.host === host);
-  await forEachInJob(job, 'Looking for repairs', files, async (file) => void (await analyzeNamed(file)));
   return files;
 }
 

@@ -9,10 +9,9 @@ import { didYouMean, nearest } from '../../model/nearest.ts';
 import { SKILL_FILE } from '../../model/skill.ts';
 import { excerpt, foldText } from '../../model/wording.ts';
 import { folderNamesOf, lockFileOf, readLock } from '../../settings/skill-lock.ts';
-import { searchBelow } from '../why/elsewhere.ts';
+import { readEntries, searchBelow } from '../why/elsewhere.ts';
 import { readLabels } from '../why/matches.ts';
 import { faultySettings } from './collect.ts';
-import { readSomeEntries } from './content-checks.ts';
 import { knownProjects } from './moves.ts';
 import type { CheckedFile } from './types.ts';
 
@@ -21,7 +20,7 @@ export const faultyRecord = (problem: PlacedProblem) => faultySettings(problem.p
 /** The installer serves dozens of agents, each with a `skills` folder one or two levels down in a dot folder. */
 function findInstallerRoots(top: string): string[] {
   const foldersIn = (folder: string) =>
-    readSomeEntries(folder).flatMap((entry) => (entry.isFile() ? [] : childPath(folder, entry.name)));
+    readEntries(folder).flatMap((entry) => (entry.isFile() ? [] : childPath(folder, entry.name)));
   const dotFolders = foldersIn(top).filter((folder) => /^\.(?!git$)/.test(path.basename(folder)));
   return [top, ...dotFolders, ...dotFolders.flatMap(foldersIn)]
     .map((folder) => childPath(folder, 'skills'))
@@ -58,7 +57,7 @@ async function findNamesElsewhere({ host, env }: LibraryView, inOtherProjects: b
   const tops = [...new Set([env.project ?? [], roots.map((root) => root.path)].flat())];
   const names = new Set<string>();
   for (const top of tops) {
-    const commands = path.basename(top) === 'commands' ? readSomeEntries(top) : [];
+    const commands = path.basename(top) === 'commands' ? readEntries(top) : [];
     for (const { name } of commands) names.add(path.parse(name).name);
     for (const file of searchBelow(env, top).files) {
       names.add(path.basename(file) === SKILL_FILE ? path.basename(path.dirname(file)) : path.parse(file).name);

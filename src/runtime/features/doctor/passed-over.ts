@@ -1,6 +1,5 @@
 // What the agents would pass over in a repository. It finds the roots and plugins there, and hands each to the same
 // search that a scan of the library uses.
-import fs from 'node:fs';
 import path from 'node:path';
 import { childPath, resolveLinks, tryLstat, tryStat } from '../../disk/files.ts';
 import { HOSTS } from '../../hosts/index.ts';
@@ -13,6 +12,7 @@ import { fingerprintOf } from '../../scan/fingerprint.ts';
 import { CONFLICTED_COPY } from '../../scan/listing.ts';
 import { Scanner } from '../../scan/scanner.ts';
 import { UNSEEN } from '../../scan/unseen.ts';
+import { readEntries } from '../why/elsewhere.ts';
 import type { FileSet } from './collect.ts';
 import { readSomeEntries } from './content-checks.ts';
 import { checkLock, faultyRecord } from './out-of-step.ts';
@@ -61,14 +61,6 @@ function findPlaces(top: string): { roots: string[]; plugins: string[] } {
     }
   }
   return { roots, plugins };
-}
-
-function readEntries(folder: string): fs.Dirent[] {
-  try {
-    return fs.readdirSync(folder, { withFileTypes: true });
-  } catch {
-    return [];
-  }
 }
 
 /** A root in one agent's folder is judged by that agent. In any other, a fault is what all of its readers pass over. */

@@ -112,6 +112,7 @@ const NO_TEXT = { before: Buffer.alloc(0), after: Buffer.alloc(0) };
 
 function planRepair(env: Environment, file: CheckedFile): Result<FileRepair> {
   const { move } = file;
+  if (move && file.ownership) return refuse('not_named', `It ${file.ownership}, so nothing in it is moved.`);
   if (move)
     return ok({ file, path: file.path, renameTo: move.nowAt, move, ...(move.text ?? NO_TEXT), steps: [move.step] });
   const before = readIfPresent(file.path);

@@ -75,7 +75,7 @@ export function searchBelow(env: Environment, top: string): { files: string[]; i
   return { files, isComplete };
 }
 
-function readEntries(folder: string): fs.Dirent[] {
+export function readEntries(folder: string): fs.Dirent[] {
   try {
     return fs.readdirSync(folder, { withFileTypes: true });
   } catch {
