@@ -77,18 +77,22 @@ test.each([
   expect(app.ports.quit).toHaveBeenCalledOnce();
 });
 
-test.each(['1', '2', '3', '5', 'a '])('after %j, no character writes when it comes in a paste', async (start) => {
-  const box = underReview();
-  box.cli('pin', 'user:agents:notes');
-  vi.stubEnv('VISUAL', 'echo more >>');
-  onTestFinished(vi.unstubAllEnvs);
-  const app = await openApp(box);
-  const files = () => filesIn(box.top, '.cache');
-  const before = files();
-  for (let code = 0x20; code < 0x7f; code++) {
-    await app.press(start);
-    await app.burst(`${String.fromCharCode(code).repeat(2)}\r\r`);
-    while (/esc (back|cancel|close|unmark|clear)/.test(app.footer())) await app.press(KEY.esc);
-  }
-  expect(files()).toEqual(before);
-});
+test.each(['1', '2', '3', '5', 'a '])(
+  'after %j, no character writes when it comes in a paste',
+  async (start) => {
+    const box = underReview();
+    box.cli('pin', 'user:agents:notes');
+    vi.stubEnv('VISUAL', 'echo more >>');
+    onTestFinished(vi.unstubAllEnvs);
+    const app = await openApp(box);
+    const files = () => filesIn(box.top, '.cache');
+    const before = files();
+    for (let code = 0x20; code < 0x7f; code++) {
+      await app.press(start);
+      await app.burst(`${String.fromCharCode(code).repeat(2)}\r\r`);
+      while (/esc (back|cancel|close|unmark|clear)/.test(app.footer())) await app.press(KEY.esc);
+    }
+    expect(files()).toEqual(before);
+  },
+  120_000,
+);

@@ -254,7 +254,7 @@ export class PickerScreen extends Screen<PickerItem> {
       ...(key === '.' || key === name ? [] : [{ text: key, tone: 'dim' } as const]),
       ...(here ? [{ text: here, tone: twin?.isSame ? 'good' : 'warn' } as const] : []),
       ...(marked.size === 0 && cost.length > 0 ? [BLANK, ...cost] : []),
-      ...section('Powers', powerLines.length > 0 ? powerLines : [{ text: 'None found.', tone: 'dim' }]),
+      ...section('Powers', powerLines),
       ...(marked.size > 0 ? section(`The ${formatNumber(marked.size)} marked`, cost) : []),
       ...section('Description', description ? [{ text: description }] : []),
     ];

@@ -27,7 +27,7 @@ import { type Command, Screen, whileScanning, withoutItem } from '../screen.ts';
 export const OPEN_PROFILES: Command = {
   keys: ['P'],
   label: 'Profiles: preview, use, save or edit a set of skills',
-  hint: ({ app }) => (app.overview?.profile ? 'profiles' : undefined),
+  hint: ({ app }) => (app.overview?.profile && app.pane === app.panes.inventory ? 'profiles' : undefined),
   unavailable: whileScanning,
   run: ({ app }) => app.openOverlay(new ProfilesScreen(app)),
 };

@@ -112,6 +112,13 @@ export class ReviewPane extends SkillPane<ReviewItem, ReviewSummary> {
     return count ? ({ text: formatNumber(count), tone: 'special' } as const) : undefined;
   }
 
+  override summary(): Line {
+    const hasChanges = this.page?.items.some(({ kind }) => kind === 'change');
+    return hasChanges
+      ? [span('The agent does not wait for you. Accepting only takes a change off this list.', 'dim')]
+      : [];
+  }
+
   override banner(width: number): readonly Line[] {
     if (!this.page) return [];
     const { summary, total } = this.page;
