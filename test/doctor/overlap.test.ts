@@ -72,6 +72,24 @@ test.each([
   expect(pairsOf(await libraryWith(skills).findings())).toEqual([]);
 });
 
+test("a plugin's copy is kept, and one name in the plugins of two vendors is no overlap", async () => {
+  const box = libraryWith({ garden: GARDEN });
+  const setup = (vendor, token) => [
+    `description: Sets up the ${vendor} channel, saves its ${token} and reviews who has access.`,
+    'Save the secret in the settings file, then list the people who may write to the channel.',
+  ];
+  for (const [name, skills] of Object.entries({
+    slack: { configure: setup('Slack', 'token'), beds: GARDEN },
+    matrix: { configure: setup('Matrix', 'password') },
+  })) {
+    box.write(path.join(box.user, name, '.claude-plugin/plugin.json'), JSON.stringify({ name }));
+    for (const [id, text] of Object.entries(skills)) box.add(id, ...text, path.join(box.user, name, 'skills'));
+  }
+  const findings = await box.findings();
+  expect(pairsOf(findings)).toEqual(['garden > beds']);
+  expect(similar(findings)[0].message).toContain('garden has the same description and instructions as slack:beds');
+});
+
 test('a shadowed copy is left to the check of copies', async () => {
   const box = libraryWith({ commit: COMMIT });
   box.add('commit', ...COMMIT, box.local);

@@ -2,15 +2,14 @@
 
 import { groupBy } from '../../model/collections.ts';
 import { forEachInJob, type JobOptions } from '../../model/job.ts';
+import { excerpt } from '../../model/wording.ts';
 import { splitChunks } from '../search/words.ts';
 import { originalOf } from './pairs.ts';
 import type { Counts, SkillTerms, TermReader } from './terms.ts';
-import type { Link, Links, Strength } from './types.ts';
+import type { Candidate, Link, Links, Strength } from './types.ts';
 import { STEP, TERMS_OF_A_FULL_BODY, TermSpace } from './vectors.ts';
 
-interface ReadSkill {
-  name: string;
-  description: string;
+interface ReadSkill extends Pick<Candidate, 'name' | 'prefix' | 'description'> {
   terms: SkillTerms;
 }
 
@@ -19,6 +18,8 @@ type Side = ReadSkill & { text: number };
 
 const MOST_NEIGHBOURS = 5;
 const MOST_SHARED_WORDS = 5;
+/** In a script without blanks, a chunk may be a whole sentence. */
+const LONGEST_WORD = 24;
 
 /** The least cosine of the whole texts, for each kind of link. */
 const LEAST = {
@@ -73,7 +74,7 @@ export async function linkSkills(skills: readonly ReadSkill[], reader: TermReade
     if (!other || other.text === side.text) return;
     const { whole } = space.closeness(side.text, other.text);
     const least = other.name === side.name ? LEAST.namesake : original?.isCertain ? LEAST.backup : LEAST.likelyBackup;
-    if (whole < least) return;
+    if (whole < least || (other.name === side.name && judge.areVariants(side, other))) return;
     const rest = links[side.text]?.filter(([text]) => text !== other.text).slice(0, MOST_NEIGHBOURS) ?? [];
     links[side.text] = [[other.text, percent(whole), 'named', judge.sharedWords(side, other)], ...rest];
   });
@@ -116,13 +117,12 @@ class Judge {
     const hasCopiedBody = body >= LEAST.copy && hasFullBody(a);
     const isCopy = hasCopiedBody && (!isInFamily || description >= LEAST.copy);
     if (!isCopy && (isInFamily || description < LEAST_FOR_DESCRIPTIONS)) return undefined;
-    const subjects = [this.#subjectsOf(a, b), this.#subjectsOf(b, a)];
-    const shareTemplate = body >= LEAST.template && fillsBlank(a, b) && fillsBlank(b, a);
-    if (shareTemplate || subjects.every(({ length }) => length > 0)) return undefined;
+    if (this.areVariants(a, b)) return undefined;
     if (isCopy) return 'copied';
-    if (this.#areOfOneSeries(a, b, whole, subjects.flat().length > 0)) return undefined;
+    const subjects = [...this.#subjectsOf(a, b), ...this.#subjectsOf(b, a)];
+    if (this.#areOfOneSeries(a, b, whole, subjects.length > 0)) return undefined;
 
-    const isNarrower = subjects.flat().some(({ times }) => times >= SUBJECT.fewestTimes);
+    const isNarrower = subjects.some(({ times }) => times >= SUBJECT.fewestTimes);
     // An author who names the other skill knows of it, and has told the two apart.
     const knowsOther = a.terms.mentions.includes(` ${b.name} `) || b.terms.mentions.includes(` ${a.name} `);
     const shared = listOf(a.terms.description).filter((term) => timesIn(b.terms.description, term) > 0);
@@ -130,6 +130,16 @@ class Judge {
     if (whole >= LEAST.oneWay) return 'close';
     // Among so few words, some are shared by chance.
     return hasFullBody(a) && hasFullBody(b) ? 'near' : undefined;
+  }
+
+  /** Each has a subject of its own, such as a language or a vendor, which its name, its plugin or a template gives it. */
+  areVariants(a: Side, b: Side): boolean {
+    const [first, second] = [a, b].map((side) => ({ ...side, name: `${side.prefix ?? ''} ${side.name}` })) as [
+      Side,
+      Side,
+    ];
+    if (this.#subjectsOf(first, second).length > 0 && this.#subjectsOf(second, first).length > 0) return true;
+    return fillsBlank(a, b) && fillsBlank(b, a) && this.#space.closeness(a.text, b.text).body >= LEAST.template;
   }
 
   /** Names that start alike and then part, as do acme-plan, acme-build and acme-ship, are meant to go together. */
@@ -165,7 +175,7 @@ class Judge {
     const words = new Map<string, string>();
     for (const chunk of splitChunks(a.description)) {
       const [term] = this.#reader.termsIn(chunk);
-      if (term !== undefined && !words.has(term)) words.set(term, chunk.replace(/^\.|(?<=^.{24}).+/gu, ''));
+      if (term !== undefined && !words.has(term)) words.set(term, excerpt(chunk, LONGEST_WORD));
     }
     return [...words]
       .map(([term, word]) => ({

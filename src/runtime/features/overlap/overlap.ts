@@ -55,8 +55,9 @@ type Installed = Candidate & { index: number };
 const candidatesOf = memoizeWeak(({ skills }: Discovery) =>
   skills.flatMap((skill, index): Installed | [] => {
     if (!skill.valid || skill.bodiless || isBundled(skill)) return [];
-    const { path, description, fingerprint } = skill;
-    return { index, name: nameOf(path), description, realPath: realFileOf(skill), fingerprint };
+    const { id, path, description, fingerprint } = skill;
+    const prefix = id.includes(':') ? id.slice(0, id.indexOf(':')) : undefined;
+    return { index, name: nameOf(path), prefix, description, realPath: realFileOf(skill), fingerprint };
   }),
 );
 

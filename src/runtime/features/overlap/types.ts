@@ -4,6 +4,8 @@ import type { Fingerprint } from '../../model/skill.ts';
 export interface Candidate {
   /** That of its folder, in lower case and without a plugin's prefix. */
   name: string;
+  /** That prefix, as in `slack` of slack:configure. */
+  prefix?: string;
   description: string;
   realPath: string;
   fingerprint: Fingerprint;
