@@ -91,7 +91,7 @@ it('says nothing of a bundled skill or a disabled plugin, unless the skill is na
 it('says that broken YAML lets the model invoke a manual skill', async () => {
   const box = clinic('claude');
   box.add('a', `${MANUAL}\nmetadata:\n  a: 1\n b: 2`);
-  box.add('b', 'description: Ships a release.\nmetadata:\n  a: 1\n b: 2');
+  box.add('b', 'description: Plans a garden.\nmetadata:\n  a: 1\n b: 2', 'Dig.');
   expect((await box.findings()).map(({ message }) => /lets the model invoke/.test(message))).toEqual([true, false]);
 });
 
@@ -111,7 +111,7 @@ it('prints an unseen skill first and a repeated finding once, unless all are ask
     /^The agent does not see the skill\n.*deep.*\[too_deep\]\n[\s\S]*80 times in 40 skills/,
   );
   expect([times(), times('--all'), times('s7'), times(path.join(box.user, 's7'))]).toEqual([1, 80, 2, 2]);
-  expect(box.json('doctor').findings).toHaveLength(81);
+  expect(box.json('doctor', '--quiet').findings).toHaveLength(81);
 });
 
 describe('skilltop.yaml', () => {

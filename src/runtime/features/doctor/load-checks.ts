@@ -89,7 +89,7 @@ export async function checkLoading(
 ): Promise<void> {
   const { env, views, job } = examined;
   const isInstalled = examined.paths === undefined;
-  const files = { ...disk, list: memoize(disk.list) };
+  const files = { ...disk, has: memoize(disk.has), list: memoize(disk.list) };
   const rulesOf = new Map<string, LoadRules | undefined>();
   const inventories = new Map(views.map(({ host, inventory }) => [host.id, inventory]));
   const pluginFolders = new Map(

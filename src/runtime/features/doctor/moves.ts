@@ -5,7 +5,7 @@ import path from 'node:path';
 import { ancestorsOf, childPath, readIfPresent, resolveLinks, tryLstat, tryStat } from '../../disk/files.ts';
 import { findOwningProject } from '../../disk/write-target.ts';
 import { HOSTS } from '../../hosts/index.ts';
-import { groupBy, memoize, memoizeLast } from '../../model/collections.ts';
+import { groupBy, memoize, memoizeLast, memoizeWeak } from '../../model/collections.ts';
 import { briefPath, type Environment, isInside } from '../../model/environment.ts';
 import type { Host } from '../../model/host.ts';
 import type { PlannedMove } from '../../model/plan.ts';
@@ -37,8 +37,8 @@ function readProjectsOf(host: Host, env: Environment): string[] {
   }
 }
 
-/** Where the links in the roots of every agent and every known project really lead. */
-function findLinkTargets(env: Environment): string[] {
+/** Where the links in the roots of every agent and every known project really lead. `real` are known to be no links. */
+function findLinkTargets(env: Environment, real: ReadonlySet<string>): string[] {
   const roots = [env.project, ...knownProjects(env)].flatMap((project) =>
     HOSTS.flatMap((host) => host.roots({ ...env, project }).map((root) => root.path)),
   );
@@ -46,49 +46,58 @@ function findLinkTargets(env: Environment): string[] {
     .filter((root) => tryStat(root)?.isDirectory())
     .flatMap((root) => [
       root,
-      ...fs.readdirSync(root).flatMap((name) => [childPath(root, name), path.join(root, name, SKILL_FILE)]),
+      ...fs.readdirSync(root, { withFileTypes: true }).flatMap((entry) => {
+        const place = childPath(root, entry.name);
+        return entry.isSymbolicLink() ? [place, childPath(place, SKILL_FILE)] : childPath(place, SKILL_FILE);
+      }),
     ])
-    .flatMap((entry) => (tryLstat(entry)?.isSymbolicLink() ? resolveLinks(entry) : []));
+    .flatMap((entry) => (!real.has(entry) && tryLstat(entry)?.isSymbolicLink() ? resolveLinks(entry) : []));
 }
 
 /** The user's project and their dotfiles are theirs to rearrange. Any other repository is a clone, which a pull must find as it was. */
-function liesInClone(env: Environment, entry: string): boolean {
-  const holder = ancestorsOf(resolveLinks(path.dirname(entry))).find((folder) => tryLstat(childPath(folder, '.git')));
+function liesInClone(env: Environment, parent: string): boolean {
+  const holder = ancestorsOf(resolveLinks(parent)).find((folder) => tryLstat(childPath(folder, '.git')));
   return (
     holder !== undefined && ![env.project ?? env.home, env.home].some((own) => isInside(holder, resolveLinks(own)))
   );
 }
 
-const rootOf = (env: Environment, { host, path: file }: HostVerdict) => {
-  const roots = new Set(host.roots(env).map((root) => root.path));
-  return ancestorsOf(path.dirname(file)).find(
-    (folder) => roots.has(folder) || /[\\/]\.[^\\/]+[\\/]skills$/.test(folder),
-  );
-};
-
 /** Whether a host's problem is one that the user has asked about. */
 type Wanted = (verdict: HostVerdict, code: string) => boolean;
 
 /** Makes a function that gives the move, if there is one, that would mend a file. It writes nothing. */
-export function moveFinder(env: Environment): (file: CheckedFile, isWanted: Wanted) => Move | undefined {
+export function moveFinder(
+  env: Environment,
+  files: readonly CheckedFile[] = [],
+): (file: CheckedFile, isWanted: Wanted) => Move | undefined {
   const around = { env, skillsBelow: memoize((folder) => searchBelow(env, folder).files) };
-  const linkTargets = memoizeLast(() => findLinkTargets(env));
-  const isLinkedTo = (entry: string) => linkTargets().some((target) => isInside(resolveLinks(entry), target));
+  const linkTargets = memoizeLast(() =>
+    findLinkTargets(env, new Set(files.flatMap(({ analysis, realPath }) => (analysis ? realPath : [])))),
+  );
+  const lockOf = memoize((root) => readLock(env, lockFileOf(env, findOwningProject(env, root))));
+  const isInClone = memoize((folder) => liesInClone(env, folder));
+  const realOf = memoize(resolveLinks);
+  const rootsOf = memoizeWeak((host: Host) => new Set(host.roots(env).map((root) => root.path)));
+  const rootOf = ({ host, path: file }: HostVerdict) =>
+    ancestorsOf(path.dirname(file)).find(
+      (folder) => rootsOf(host).has(folder) || /[\\/]\.[^\\/]+[\\/]skills$/.test(folder),
+    );
+  const isLinkedTo = (entry: string) => linkTargets().some((target) => isInside(realOf(entry), target));
   /** A second skill of one name would shadow the first, or be shadowed. */
   const isTaken = ({ verdicts }: CheckedFile, name: string, own?: string) =>
     verdicts.some(({ host }) =>
-      host.roots(env).some((root) => resolveLinks(root.path) !== own && tryLstat(path.join(root.path, name))),
+      [...rootsOf(host)].some((root) => (!own || realOf(root) !== own) && tryLstat(childPath(root, name))),
     );
 
   /** Another agent may read it where it lies, by a link or with a switch that names its path. */
   const isFreeToMove = (file: CheckedFile, entry: string, root: string) =>
-    resolveLinks(entry) === path.join(resolveLinks(root), path.relative(root, entry)) &&
+    realOf(entry) === path.join(realOf(root), path.relative(root, entry)) &&
     !isLinkedTo(entry) &&
     !file.verdicts.some(({ status }) => status === 'disabled') &&
     !readIfPresent(file.realPath)?.includes('../');
 
   function moveUp(file: CheckedFile, verdict: HostVerdict): Omit<Move, 'code'> | undefined {
-    const [folder, root] = [path.dirname(verdict.path), rootOf(env, verdict)];
+    const [folder, root] = [path.dirname(verdict.path), rootOf(verdict)];
     if (!root || path.basename(verdict.path) !== SKILL_FILE || !isFreeToMove(file, folder, root)) return undefined;
     const wrappers = ancestorsOf(path.dirname(folder)).filter((each) => each !== root && isInside(root, each));
     const isPackage = (each: string) =>
@@ -130,7 +139,7 @@ export function moveFinder(env: Environment): (file: CheckedFile, isWanted: Want
     const text = readIfPresent(file.realPath)?.toString() ?? '';
     const isSkill = ext === '.md' && !/^skill$/i.test(name) && /^[\w-]+$/.test(name) && /^name *:/m.test(text);
     const hasNeighbours = /\]\((?!\w+:|#)/.test(text);
-    if (!isSkill || hasNeighbours || dir !== rootOf(env, verdict) || tryLstat(childPath(dir, name))) return undefined;
+    if (!isSkill || hasNeighbours || dir !== rootOf(verdict) || tryLstat(childPath(dir, name))) return undefined;
     if (!isFreeToMove(file, verdict.path, dir) || isTaken(file, name)) return undefined;
     const nowAt = path.join(dir, name, SKILL_FILE);
     return {
@@ -144,12 +153,12 @@ export function moveFinder(env: Environment): (file: CheckedFile, isWanted: Want
   function renameLoser(file: CheckedFile, verdict: HostVerdict): Omit<Move, 'code'> | undefined {
     const { key = '', status, metadata } = verdict;
     const { shadowedBy = '', id, scope, source, enabled } = metadata as Skill;
-    const [folder, root] = [path.dirname(verdict.path), rootOf(env, verdict)];
+    const [folder, root] = [path.dirname(verdict.path), rootOf(verdict)];
     const isInUse = file.verdicts.some((each) => each.metadata && each.status !== 'shadowed');
     const losesOnlyHere = shadowedBy.startsWith('project:') && !key.startsWith('project:');
     if (status !== 'shadowed' || !enabled || isInUse || losesOnlyHere || !root) return undefined;
     // Its lock would go on naming it, and a sync would bring it back.
-    const lock = readLock(env, lockFileOf(env, findOwningProject(env, root)));
+    const lock = lockOf(root);
     if (!lock.ok || entryFinder(lock.value)(id) !== undefined) return undefined;
     if (verdict.path !== path.join(root, id, SKILL_FILE) || !isFreeToMove(file, folder, root)) return undefined;
     const name = `${id}-${shadowedBy.startsWith(`${scope}:`) ? source : scope}`;
@@ -215,7 +224,7 @@ export function moveFinder(env: Environment): (file: CheckedFile, isWanted: Want
         try {
           const move = propose(file, verdict);
           const touched = move?.moves.map((each) => ('from' in each ? each.from : each.path)) ?? [];
-          if (move && !touched.some((entry) => liesInClone(env, entry))) return { ...move, code };
+          if (move && !touched.some((entry) => isInClone(path.dirname(entry)))) return { ...move, code };
         } catch {
           // What cannot be looked at has no certain repair.
         }
@@ -226,7 +235,7 @@ export function moveFinder(env: Environment): (file: CheckedFile, isWanted: Want
 
 /** Gives each file its move. Where two would arrive at one path, neither is certain. */
 export function addMoves(env: Environment, files: readonly CheckedFile[], isWanted: Wanted): void {
-  const findMove = moveFinder(env);
+  const findMove = moveFinder(env, files);
   for (const file of files) file.move = findMove(file, isWanted);
   for (const [nowAt, rivals] of groupBy(files, ({ move }) => move?.nowAt?.toLowerCase()))
     if (nowAt !== undefined && rivals.length > 1) for (const file of rivals) file.move = undefined;

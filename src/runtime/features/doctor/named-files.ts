@@ -81,7 +81,12 @@ function checkMissing(mention: Mention, folders: readonly string[], around: Surr
   const { base, target, isOwn, neighbours = [] } = mention;
   const { env, files, plugin } = around;
   const [folder = ''] = folders;
-  const isIn = (place: string | undefined) => place !== undefined && files.has(childPath(place, target));
+  const [top = '', ...below] = target.split('/');
+  // Many skills look in the same places, where the answer for a path's first folder is soon known.
+  const isIn = (place: string | undefined) =>
+    place !== undefined &&
+    (place === folder || files.has(childPath(place, top))) &&
+    files.has(childPath(place, target));
   if (base === 'fixed') return checkFixedPath(mention, folder, around);
   // Outside a plugin the variable itself is the fault.
   if (base === 'plugin') return plugin === undefined || isIn(plugin) ? undefined : {};
@@ -90,7 +95,6 @@ function checkMissing(mention: Mention, folders: readonly string[], around: Surr
   const withSlashes = target.replaceAll('\\', '/');
   if (withSlashes !== target && files.has(path.join(folder, withSlashes)))
     return { remedy: `Write ${withSlashes}. A backslash separates folders only on Windows.` };
-  const [top = '', ...below] = target.split('/');
   const spelled = findInOtherCase(files, folder, target);
   if (spelled) return { remedy: `The file is ${spelled}, and letter case counts here.` };
   const hasFolder = below.length > 0 && !top.startsWith('.') && files.list(folder).includes(top);

@@ -54,13 +54,13 @@ async function checkInstalled({ set, job }: Examination, given: LibraryView, wan
   const { host, env, discovery, report: scale } = given;
   const links = await linksOf(given, job);
   const isWanted = (row: SkillRow) => wanted.has(set.at(row.path));
-  let pairs = pairsIn(given, links, isWanted);
-  // The records of use may be large, so they are read only for a library that has a pair.
-  if (pairs.length > 0 && !given.usage) {
-    const { readUsage } = await import('../usage/read.ts');
-    const usage = await readUsage(host, env, discovery, { ...job, now: Date.now() });
-    if (usage) pairs = pairsIn({ ...given, usage }, links, isWanted);
-  }
+  // The records of use may be large, so they are read only for a library that may have a pair.
+  const { textOf, links: near } = links;
+  if (new Set(textOf).size === textOf.length && !near.some((each) => each.some(([, , strength]) => strength))) return;
+  const usage =
+    given.usage ??
+    (await (await import('../usage/read.ts')).readUsage(host, env, discovery, { ...job, now: Date.now() }));
+  const pairs = pairsIn(usage && !given.usage ? { ...given, usage } : given, links, isWanted);
   for (const { spare, kept, ...pair } of pairs) {
     const sideOf = ({ path, id, key, decision, use }: SkillRow): Side => ({
       file: set.at(path),
