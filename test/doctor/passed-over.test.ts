@@ -100,6 +100,15 @@ describe.skipIf(process.platform === 'win32')('what was meant as a skill', () =>
     expect(box.codes(...args)).toEqual(expected.map(([name, , code]) => `${root}/${name} ${code}`).sort());
   });
 
+  it('is found among the commands', () => {
+    const commands = 'home/.claude/commands';
+    const box = machine(under(commands, { 'go.md.txt': 'Go.', '.stop.md.icloud': 'bplist00', 'notes.txt': 'Notes.' }));
+    expect(box.codes('--host', 'claude')).toEqual([
+      `${commands}/.stop.md.icloud not_downloaded`,
+      `${commands}/go.md.txt bad_name`,
+    ]);
+  });
+
   it('is found by its name', () => {
     const box = machine(under(ROOT, Object.fromEntries(MEANT)));
     for (const [name, words] of [
@@ -205,6 +214,25 @@ describe('a record that is out of step', () => {
     );
     expect(box.codes('--host', 'claude')).toEqual(expected);
     expect(box.codes(box.at(kit), '--host', 'claude')).toEqual(expected);
+  });
+
+  it.each([
+    [
+      'codex',
+      'home/.codex/config.toml',
+      '[[skills.config]]\npath = "@/gone/SKILL.md"\nenabled = false\n[[skills.config]]\nname = "ship"\nenabled = false\n',
+    ],
+    ['gemini', 'home/.gemini/settings.json', '{"skills":{"disabled":["gone","Ship"]}}'],
+    [
+      'opencode',
+      'home/.config/opencode/opencode.json',
+      '{"permission":{"skill":{"gone":"deny","ship":"deny","x-*":"deny"}}}',
+    ],
+  ])('is a rule of %s that names nothing', (host, file, text) => {
+    const box = machine({ [file]: text, 'home/.agents/skills/ship/SKILL.md': skill('ship') });
+    expect(box.findings('--host', host)).toMatchObject([
+      { code: 'stale_rule', message: expect.stringContaining('gone') },
+    ]);
   });
 
   it('is a lock or a rule for a skill that no agent and no project has', () => {

@@ -31,7 +31,7 @@ test('an invented agent is listed, explained, switched, repaired, shared with an
     skills: { disabled: ['ours'] },
   });
   await box.run('share', 'solo', '--to', 'acme');
-  expect(await verdicts()).toEqual({ ours: 'disabled', colon: 'disabled', solo: 'advertised' });
+  expect(await verdicts()).toEqual({ ours: 'disabled', colon: 'disabled', deep: 'advertised', solo: 'advertised' });
   expect((await json('agents')).agents.map(({ host }) => host)).toContain('acme');
 
   for (const _change of box.ids()) await json('undo');

@@ -128,6 +128,9 @@ export const CONFLICTED_COPY = /^skill\b.*(conflicted copy|[ .(_-]conflict[ )-]|
 const ABOUT_A_FOLDER =
   /^(readme|licen[cs]e|notice|changelog|contributing|index|agents|claude|gemini|template)([._-][a-z]{2}([_-][a-z]+)?)?(\.\w+)?$/i;
 
+/** A command's file as an editor or a cloud drive renames it, or a skill's archive among the commands. */
+export const NEAR_COMMAND = /^(?!\._|readme\.).+\.(md\.(txt|rtf|icloud)|markdown|skill|zip)$/i;
+
 const NEVER_A_SKILL =
   /^[._~]|\.(png|jpe?g|gif|svg|webp|json|toml|lock|log|csv|py|sh|ini|db|bak|off|disabled|orig)$|~$/i;
 const SHARED_FOLDER =
@@ -168,6 +171,7 @@ function readListing(scanner: Scanner, folder: Folder, { extension, compareNames
     if (entry.isSymbolicLink()) add('links', name);
     if (!entry.isDirectory() && isWanted(name)) add('files', name);
     else if (mayHaveStrays && !entry.isDirectory() && mayBeStray(name, folder)) add('strays', name);
+    else if (extension === '.md' && !entry.isDirectory() && NEAR_COMMAND.test(name)) add('strays', name);
   }
   listing.strays &&= listing.strays.sort().slice(0, MOST_STRAYS);
   listing.folders?.sort(compareNames);

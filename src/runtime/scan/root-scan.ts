@@ -72,6 +72,8 @@ function checkIsNoFile(scanner: Scanner, root: Root): Diagnostic | undefined {
 
 function checkIsFolder(scanner: Scanner, root: Root): Diagnostic | undefined {
   const target = scanner.tryStat(root.path);
+  if (target?.isFile() && root.scope === 'plugin')
+    return blockedRoot(root, 'its plugin names this file where a folder belongs', 'Name its folder in the manifest.');
   if (target && !target.isDirectory()) return blockedRoot(root, 'it is not a folder', 'Replace it with a folder.');
   if (!target && scanner.tryLstat(root.path)?.isSymbolicLink())
     return blockedRoot(root, 'it is a link that leads nowhere', 'Point it at a folder, or remove it.');

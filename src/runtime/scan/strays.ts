@@ -9,7 +9,7 @@ import { decodeText } from './content.ts';
 import { diagnoseDamage, leadsToFolder, shortcut } from './damage.ts';
 import { salvageLabels } from './diagnose.ts';
 import { splitFrontmatter } from './frontmatter.ts';
-import { ARCHIVE, CONFLICTED_COPY, NEAR_SKILL_FILE } from './listing.ts';
+import { ARCHIVE, CONFLICTED_COPY, NEAR_COMMAND, NEAR_SKILL_FILE } from './listing.ts';
 
 /** Without a problem, it is a sound skill file under the wrong name. */
 export interface Stray {
@@ -26,6 +26,13 @@ const PLACEHOLDER: UnseenProblem = {
   severity: 'warning',
   message: 'It is a placeholder: the content was moved to the cloud, and is not on this disk.',
   remedy: 'Download it, and have the folder kept on this disk.',
+};
+
+const NOT_MD: UnseenProblem = {
+  code: 'bad_name',
+  severity: 'warning',
+  message: 'Only a file whose name ends in .md is a command.',
+  remedy: 'Rename it.',
 };
 
 const archive = (canInstall: boolean): UnseenProblem => ({
@@ -68,12 +75,15 @@ export function examineStray(file: string, read: ReadStart): Stray | null {
   const name = path.basename(file);
   if (/\.(icloud|cloudf?)$/.test(name)) return { problem: PLACEHOLDER };
   if (/\.lnk$/i.test(name)) return { problem: shortcut('a Windows shortcut') };
+  if (/\.(md\.txt|markdown)$/i.test(name) && file.includes(`${path.sep}commands${path.sep}`))
+    return { problem: NOT_MD };
   const text = examineText(file, read);
   if (text) return text;
   const problem = diagnoseDamage(file, (target) => leadsToFolder(target) || /\/SKILL\.md$/.test(target), read);
   if (ARCHIVE.test(name) && problem?.code !== 'not_downloaded') return examineArchive(file, read);
   // Any document may be rich text or a web page, so that counts only under a skill's name.
-  const isMeant = NEAR_SKILL_FILE.test(name) || CONFLICTED_COPY.test(name) || ARCHIVE.test(name);
+  const isMeant =
+    NEAR_SKILL_FILE.test(name) || CONFLICTED_COPY.test(name) || ARCHIVE.test(name) || NEAR_COMMAND.test(name);
   if (problem) return isMeant || ['link_as_text', 'shortcut'].includes(problem.code) ? { problem } : null;
   // In capitals the name says enough, even without frontmatter.
   return isMeant && name.startsWith('SKILL') ? {} : null;

@@ -174,7 +174,7 @@ const stemOf = (name: string) =>
   name
     .replace(/^\.(.+)\.icloud$/, '$1')
     .replace(ARCHIVE, '')
-    .replace(/( - shortcut)?\.lnk$| alias$|(\.skill)?(\.(md[xc]?|markdown|txt|cloudf?))+$/i, '');
+    .replace(/( - shortcut)?\.lnk$| alias$|(\.skill)?(\.(md[xc]?|markdown|txt|rtf|cloudf?))+$/i, '');
 
 /** The strays that were meant as skills, each with its cause. */
 export async function readStrays(

@@ -9,7 +9,11 @@ import { isUsablePath, skillFoldersOf } from './roots.ts';
 import { anyVersion } from './rules.ts';
 import { settingsOf } from './types.ts';
 
-function checkDeclaredPaths(folder: string, manifest: Manifest): PlacedProblem[] {
+function checkDeclaredPaths(
+  folder: string,
+  manifest: Manifest,
+  isReported?: (given: string) => unknown,
+): PlacedProblem[] {
   const searched = skillFoldersOf(folder, manifest);
   return manifest.skills.flatMap((given) => {
     const target = path.resolve(folder, given);
@@ -20,7 +24,7 @@ function checkDeclaredPaths(folder: string, manifest: Manifest): PlacedProblem[]
     else if (!stats.isDirectory()) cause = 'is a file, and Codex takes only folders';
     else if (!isUsablePath(given) && !searched.some((root) => `${target}/`.startsWith(`${root}/`)))
       cause = 'Codex ignores, since it takes only ./ and a folder inside the plugin';
-    if (!cause) return [];
+    if (!cause || isReported?.(given)) return [];
     const message = `The plugin names ${given} under "skills", which ${cause}.`;
     return {
       code: 'wrong_plugin_path',
@@ -45,7 +49,10 @@ export const setupChecks: SetupChecks = {
   installedPlugins: (_, inventory) =>
     listPlugins(settingsOf(inventory)).flatMap(({ path: folder, enabled, problem }) => {
       const manifest = enabled && !problem && readManifest(folder);
-      return manifest ? checkDeclaredPaths(folder, manifest) : [];
+      if (!manifest) return [];
+      // The scan has reported each root that is a file.
+      const isReported = (given: string) => isUsablePath(given) && tryStat(path.resolve(folder, given))?.isFile();
+      return checkDeclaredPaths(folder, manifest, isReported);
     }),
   rules(inventory) {
     const { rules, userFile } = settingsOf(inventory);
