@@ -103,7 +103,9 @@ export function findingLines(finding: Finding, shown: PathShown, width: number):
 /** For the app, whose key stands in for `--fix`. */
 export function findingDetail(finding: Finding, shown: PathShown, width: number): Passage[] {
   const { message, remedy, repair, effects } = finding;
-  const advice = repair ? `r can ${repair}.` : remedy && describeRemedy(remedy, 'app');
+  const advice = repair
+    ? `r can ${repair}${finding.repeats && finding.needsNaming ? ', once enter has listed each' : ''}.`
+    : remedy && describeRemedy(remedy, 'app');
   return [
     {
       text: `${HARMS[finding.harm]}${finding.repeats ? `: found ${describeRepeats(finding.repeats)}` : ''}`,

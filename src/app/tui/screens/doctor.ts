@@ -70,9 +70,11 @@ export const REPAIR_KEYS: Command<DoctorScreen>[] = [
   },
 ];
 
-const skillCell = ({ skill, repeats }: Finding): Line => [
-  span(repeats ? `▸ ${repeats.skillCount > 1 ? counted(repeats.skillCount, 'skill') : skill}` : skill),
-];
+/** Where a name is too long, its plugin's part goes first, since that does not tell the skills apart. */
+function skillCell({ skill, repeats }: Finding, width: number): Line {
+  const name = skill.length + (repeats ? 2 : 0) > width ? skill.replace(/.*:/, '') : skill;
+  return [span(repeats ? `▸ ${repeats.skillCount > 1 ? counted(repeats.skillCount, 'skill') : name}` : name)];
+}
 
 const findingCell = ({ message, repeats }: Finding): Line =>
   repeats
@@ -159,9 +161,10 @@ class DoctorScreen extends Screen<Finding, CheckupSummary> {
   }
 
   columns(width: number): Column<Finding>[] {
+    const skillWidth = Math.min(Math.floor(width / 4), 32);
     return [
       { title: 'DOCTOR', width: 7, cell: ({ severity }) => [span(severity, SEVERITY_TONES[severity])] },
-      { title: 'SKILL', width: Math.min(Math.floor(width / 4), 32), cell: skillCell },
+      { title: 'SKILL', width: skillWidth, cell: (finding) => skillCell(finding, skillWidth) },
       {
         title: 'FIX',
         width: 3,
