@@ -128,7 +128,8 @@ test('a key that fails says so, and the app goes on', async () => {
 
 test('the doctor folds a repeated finding, lists each on request, and repairs the kind as one', async () => {
   const box = library('user:maka:fine');
-  for (const id of ['a', 'b']) box.skill(`user:maka:${id}`, BROKEN.replace('broken', id));
+  for (const id of ['a', 'b'])
+    box.skill(`user:maka:${id}`, BROKEN.replace('broken', id).replace('asked', `${id} is due`).replace('Steps', id));
   const app = await openApp(box);
   await app.press('c');
   expect(app.cursor()).toMatch(/^error ▸ 2 skills yes 2×/);
