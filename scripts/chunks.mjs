@@ -19,10 +19,16 @@ const LARGE_LIBRARIES = {
   ink: ['ink', 'react'],
 };
 
+const featureFolders = (...names) => names.map((name) => `src/runtime/features/${name}`);
+
 /** Where the runtime's modules go, by folder, unless the command or the worker imports them as it starts. */
 const RUNTIME_FOLDERS = {
   core: ['src/runtime/model', 'src/runtime/disk', 'src/runtime/catalog'],
   readers: ['src/runtime/scan', 'src/runtime/settings', 'src/runtime/hosts'],
+  doctor: featureFolders('doctor', 'overlap'),
+  audit: featureFolders('audit', 'review'),
+  sources: featureFolders('sources', 'update', 'check'),
+  serving: featureFolders('serving', 'search', 'invocation', 'receipts'),
   features: ['src'],
 };
 
@@ -36,7 +42,7 @@ const FRONT_END_FOLDERS = {
 
 /** A small package goes into the first of these that imports it. */
 const BY_PRIORITY = [
-  ...['core', 'readers', 'features', 'commands', 'display', 'app', 'server'],
+  ...['core', 'readers', 'features', 'doctor', 'audit', 'sources', 'serving', 'commands', 'display', 'app', 'server'],
   ...Object.keys(LARGE_LIBRARIES),
 ];
 
