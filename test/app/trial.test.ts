@@ -54,8 +54,8 @@ it('searches with any other text, and a match can be picked in the same chunk', 
 
 it('an entered message leaves receipts for this run only, which lead to their skills', async () => {
   const box = library();
-  const before = tree(box.top);
   const app = await openApp(box);
+  const before = tree(box.top);
   await app.press(`i/skill:off /skill:deploy go${KEY.enter}`);
   expect(app.status()).toContain('2 receipts');
   await app.press('4');

@@ -193,8 +193,8 @@ export async function openApp(box, { columns = 80, rows = 24, context = {}, dryR
       ),
     footer: () => squeezed(lines().at(-1)),
   };
-  if (scanned)
-    await Promise.all([app.rescan(), root.until(() => root.overview && root.overview.usage !== 'unread', PATIENCE_MS)]);
+  const isAllRead = () => root.overview && ![root.overview.usage, root.overview.changes].includes('unread');
+  if (scanned) await Promise.all([app.rescan(), root.until(isAllRead, PATIENCE_MS)]);
   await app.resize(columns, rows);
   return app;
 }

@@ -31,7 +31,8 @@ test('the tuned build draws the same cells as stock Ink', { timeout: 120_000 }, 
   const apps = await Promise.all([opened(box), opened(box, { command: [process.execPath, path.join(out, 'cli.js')] })]);
   const [tuned, stock] = apps;
   expect(tuned.screen()).toContain('中文校对');
-  expect(tuned.cells()).toEqual(stock.cells());
+  // The count of what waits for review follows the first frame.
+  await vi.waitFor(() => expect(tuned.cells()).toEqual(stock.cells()), { timeout: 10_000 });
   for (const [act, drawn] of STEPS) {
     apps.forEach(act);
     await Promise.all(apps.map((app) => app.until(drawn)));

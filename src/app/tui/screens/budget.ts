@@ -109,7 +109,7 @@ export class BudgetPane extends SkillPane<Charge, BudgetSummary> {
   }
 
   protected override detailInputs() {
-    return [this.isZoomed, this.app.size.rows];
+    return [...super.detailInputs(), this.isZoomed, this.app.size.rows];
   }
 
   /** The text can run to megabytes, so it is fetched only to be read. */

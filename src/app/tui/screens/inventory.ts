@@ -218,11 +218,13 @@ export class InventoryPane extends SkillPane<OutlineItem, OutlineSummary> {
   override async loadDetail(row: OutlineItem, width: number): Promise<Passage[]> {
     if (row.isGroup) return this.#describeGroup(row, width);
     const detail = await this.detailOf(row, true);
-    // A skill without a mark has no powers of its own, so its folder need not be read.
-    if (detail && (row.powers || pluginOf(row)))
-      detail.powers = await this.app.session.run({ kind: 'powers', ref: row.key });
     if (!detail) return [];
-    if (row.skill?.valid) detail.neighbours = await this.app.session.run({ kind: 'neighbours', ref: row.key });
+    const { session } = this.app;
+    // A skill without a mark has no powers of its own, so its folder need not be read.
+    if (row.powers || pluginOf(row))
+      detail.powers = await this.unlessBusy(() => session.run({ kind: 'powers', ref: row.key }));
+    if (row.skill?.valid)
+      detail.neighbours = await this.unlessBusy(() => session.run({ kind: 'neighbours', ref: row.key }));
     const body = section(row.skill?.valid ? 'Body' : 'File', detail.body ? [{ text: detail.body }] : []);
     return [...describeRow(this.app.library.start, detail, 'app', { width, height: this.app.size.rows }), ...body];
   }

@@ -33,6 +33,8 @@ export const SKILL_KEYS: readonly Command[] = [
 export abstract class SkillPane<Shown extends Item, Summary> extends Screen<Shown, Summary> implements Markable {
   override readonly typingHint: string = 'words  !word  a or b  db-*  is:cut  is:broken  scope:user';
   override readonly marks: Marks = new Marks(this);
+  #isDetailPartial = false;
+  #detailEdition = 0;
 
   abstract query(): QueryOf<ListName>;
 
@@ -58,10 +60,30 @@ export abstract class SkillPane<Shown extends Item, Summary> extends Screen<Show
     return skill?.valid ? [switchPositions([skill])] : [];
   }
 
+  /**
+   * A busy session answers only reads, and the detail must not wait for it. So what takes a job to find out is left out
+   * while another job runs, and the detail is asked for again after that.
+   */
+  protected unlessBusy<Value>(ask: () => Promise<Value>): Promise<Value> | undefined {
+    if (!this.app.job) return ask();
+    this.#isDetailPartial = true;
+    return undefined;
+  }
+
+  protected override detailInputs(): readonly unknown[] {
+    if (this.#isDetailPartial && !this.app.job) {
+      this.#isDetailPartial = false;
+      this.#detailEdition++;
+    }
+    return [this.#detailEdition];
+  }
+
   /** Nothing for a row that has just gone. */
   protected async detailOf({ key }: Row, withBody = false): Promise<Detail | undefined> {
     const skipWhatIfs = this.app.detailLevel === 'skipWhatIfs';
     const found = await this.app.session.call('detail', key, { skipWhatIfs, withBody });
-    return found.ok ? withRepair(found.value, (key) => this.app.session.run({ kind: 'repair steps', key })) : undefined;
+    const findSteps = async (key: string) =>
+      (await this.unlessBusy(() => this.app.session.run({ kind: 'repair steps', key }))) ?? [];
+    return found.ok ? withRepair(found.value, findSteps) : undefined;
   }
 }

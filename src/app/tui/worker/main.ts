@@ -13,7 +13,7 @@ const port = parentPort;
 const { start, gate } = workerData as WorkerData;
 
 /** These answer at once and change nothing, so they can be served in the middle of other work. */
-const READS = new Set<Call['method']>(['rows', 'marked', 'detail', 'cellReasons', 'simulate']);
+const READS = new Set<Call['method']>(['rows', 'marked', 'detail', 'groupDetail', 'cellReasons', 'simulate']);
 /** The second argument of these is their options, to which a signal and a listener for progress are added. */
 const JOBS = new Set<Call['method']>(['run', 'preview', 'apply', 'undo']);
 
