@@ -65,6 +65,8 @@ export class App {
   notice: { text: string; tone: Tone } | undefined;
   /** The last key followed another at once, as when one is held. */
   isKeyRepeating = false;
+  /** Until the keys first rest with the list on screen. */
+  isStarting = false;
   /** While the cursor moves, the detail leaves out what is slow to work out, or at speed all but its title. */
   detailLevel: 'whole' | 'skipWhatIfs' | 'titleOnly' = 'whole';
   readonly #listeners = new Set<() => void>();
@@ -156,7 +158,9 @@ export class App {
   /** For when no key has come for a moment. */
   rest(): void {
     this.isKeyRepeating = false;
-    if (this.detailLevel === 'whole') return;
+    const hasStarted = this.isStarting && this.screen.hasRows;
+    if (this.detailLevel === 'whole' && !hasStarted) return;
+    if (hasStarted) this.isStarting = false;
     this.detailLevel = 'whole';
     this.changed();
   }

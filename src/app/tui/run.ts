@@ -40,6 +40,7 @@ export async function runApp(launch: Launch, session: WorkerSession, openSession
     mouse: terminal.reportsMouse ? { toggle: () => terminal.toggleMouse() } : undefined,
   });
 
+  app.isStarting = true;
   // A scan that has ended by now can be asked for its first rows while Ink starts.
   await nextTurn();
   void app.refresh();

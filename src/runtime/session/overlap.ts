@@ -14,6 +14,9 @@ export type Overlap = Item & Pair<SkillRow>;
 /** Leaves the cores to the first frame, and waits for a burst of changes to end. */
 const DELAY_MS = 400;
 
+/** Comparing more takes seconds and tens of megabytes, so that waits until the user asks for the overlaps. */
+const MOST_COMPARED_UNASKED = 2000;
+
 interface State {
   known?: { discovery: Discovery; links: Links };
   pending?: { discovery: Discovery; controller: AbortController };
@@ -72,7 +75,9 @@ function compareSoon(library: Library): void {
 /** Never waits: until the skills have been compared it gives none, and the session then announces a change. */
 export function findNeighbours(library: Library, { ref }: { ref: string }): Neighbour[] {
   const links = knownLinks(library);
-  if (!links) compareSoon(library);
+  const isWanted =
+    stateOf(library).known !== undefined || library.view.inventory.skills.length <= MOST_COMPARED_UNASKED;
+  if (!links && isWanted) compareSoon(library);
   const found = links ? neighboursOf(library.view, links, ref) : [];
   return found.map(({ row: { id, verdict }, percent }) => ({ id, verdict, percent }));
 }

@@ -61,17 +61,22 @@ export abstract class SkillPane<Shown extends Item, Summary> extends Screen<Show
   }
 
   /**
-   * A busy session answers only reads, and the detail must not wait for it. So what takes a job to find out is left out
-   * while another job runs, and the detail is asked for again after that.
+   * Parts of the detail take a job to find out. They must not hold up the first frame or a moving cursor, and a session
+   * that is busy with another job would put them off. So they are left out then, and the detail is asked for again later.
    */
   protected unlessBusy<Value>(ask: () => Promise<Value>): Promise<Value> | undefined {
-    if (!this.app.job) return ask();
+    if (!this.#isBusy) return ask();
     this.#isDetailPartial = true;
     return undefined;
   }
 
+  get #isBusy(): boolean {
+    const { job, isStarting, detailLevel } = this.app;
+    return job !== undefined || isStarting || detailLevel !== 'whole';
+  }
+
   protected override detailInputs(): readonly unknown[] {
-    if (this.#isDetailPartial && !this.app.job) {
+    if (this.#isDetailPartial && !this.#isBusy) {
       this.#isDetailPartial = false;
       this.#detailEdition++;
     }
