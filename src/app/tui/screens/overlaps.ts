@@ -26,7 +26,7 @@ const GUTTER = 3;
 const KIND_WORDS: Record<Overlap['kind'], string> = { equal: 'equal', backup: 'backup', similar: 'same job' };
 
 export const OPEN_OVERLAPS: Command = {
-  keys: ['O'],
+  keys: ['T'],
   label: 'List the skills that do the same job, side by side',
   unavailable: whileScanning,
   run: ({ app, editTarget }) => app.openOverlay(new OverlapsScreen(app, editTarget?.path)),
