@@ -118,7 +118,7 @@ test('in a collection, a mirrored tree adds no pair', async () => {
   ]);
 });
 
-test('O sets a pair side by side, one key keeps one, and u brings the other back', async () => {
+test('T sets a pair side by side, one key keeps one, and u brings the other back', async () => {
   const box = libraryWith({ 'commit-writer': COMMIT, scribe: REWORDED, garden: GARDEN });
   const app = await openApp(box);
   await app.press('T');

@@ -65,7 +65,7 @@ export function describeRemedy(remedy: Remedy, frontEnd: FrontEnd): string {
     case 'keep-one':
       return either(
         `To keep only ${remedy.kept}: skilltop disable ${shellWord(remedy.spare)} --host ${remedy.host}`,
-        'O sets the two side by side, to keep one.',
+        'T sets the two side by side, to keep one.',
       );
     case 'check-all-hosts':
       return either('--host all checks those too.', '"skilltop doctor --host all" checks those too.');

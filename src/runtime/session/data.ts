@@ -138,6 +138,8 @@ export type SwitchPosition = Pick<Skill, 'enabled' | 'pinned' | 'mode'> & { isIn
 export interface Query {
   filter?: string;
   sorting?: Sorting;
+  /** Finding origins takes a look into each skill's folder, which a list that shows none can spare. */
+  skipOrigins?: boolean;
   /**
    * While this number stays the same, a change moves no row, and a row that the user has switched stays though the
    * filter no longer matches it.

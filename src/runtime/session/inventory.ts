@@ -10,7 +10,7 @@ import type * as plain from './data.ts';
 import { flatten, type Group, LONG_RUN, totalsOfRows } from './folding.ts';
 import type { Library } from './library.ts';
 import { applyFilterInPlace, inEarlierOrder, type ListSources } from './lists.ts';
-import { plainRow, rowTest, skillsOf } from './skill-lists.ts';
+import { plainRow, plainRowWithoutOrigin, rowTest, skillsOf } from './skill-lists.ts';
 
 const WORST_FIRST: Sorting = { sort: 'status', reverse: false };
 
@@ -28,7 +28,7 @@ function matchingRows(library: Library, query: plain.Query & { list: 'inventory'
 export const inventory: ListSources['inventory'] = (library, query) => ({
   ...matchingRows(library, query),
   summary: undefined,
-  toPlain: plainRow,
+  toPlain: query.skipOrigins ? plainRowWithoutOrigin : plainRow,
   marking: { all: skillRows(library.view), skillsOf },
 });
 

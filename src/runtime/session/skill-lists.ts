@@ -7,11 +7,10 @@ import type * as plain from './data.ts';
 import type { Library } from './library.ts';
 import { applyFilter, type ListSources } from './lists.ts';
 
-export function plainSkillRow(row: SkillRow): plain.SkillRow {
+function plainFields(row: SkillRow, origin: plain.SkillRow['origin']): plain.SkillRow {
   // Spelled out, since leaving a key out with a rest pattern is slow and this runs for every row of a command.
   const { key, status, verdict, id, name, description, scope, source, path, skill, decision, winner, use } = row;
   const sent = sentDescription(row);
-  const origin = originOf(row.view, skill);
   return {
     key,
     status,
@@ -31,6 +30,10 @@ export function plainSkillRow(row: SkillRow): plain.SkillRow {
     powers: row.powers,
   };
 }
+
+export const plainSkillRow = (row: SkillRow) => plainFields(row, originOf(row.view, row.skill));
+
+export const plainRowWithoutOrigin = (row: Row): plain.Row => (row.skill ? plainFields(row, undefined) : row);
 
 export const plainRow = (row: Row): plain.Row => (row.skill ? plainSkillRow(row) : row);
 

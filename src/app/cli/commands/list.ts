@@ -140,7 +140,8 @@ export const list: Run<Sorting> = async (request) => {
   if (!scanned.ok) return scanned;
   const overview = scanned.value;
   const sorting = sort !== undefined || reverse ? { sort: sort ?? 'status', reverse: reverse === true } : undefined;
-  const matches = () => session.rows({ list: 'inventory', filter, sorting }).items;
+  const skipOrigins = !request.options.json;
+  const matches = () => session.rows({ list: 'inventory', filter, sorting, skipOrigins }).items;
   return ok({
     json() {
       const { unseen, diagnostics, state } = session.selection().inventory;
