@@ -242,6 +242,8 @@ async function timeInterrupts(cli, library, runs) {
 export async function measureGridMemory(cli, where) {
   const app = await openSettled(cli, { where });
   await app.time(['5'], 'catalog tokens', 1500);
+  // The first rows are faults, which have no switch.
+  await goTo(app, 'maka:whole');
   for (let run = 0; run < 4; run++) await app.time([' '], 'undo', 1500, '\x1b');
   const { Memory } = await resources(app.pid);
   await app.close();
