@@ -2,6 +2,7 @@ import path from 'node:path';
 import { readIfPresent } from '../disk/files.ts';
 import { isRecord } from '../model/collections.ts';
 import { type Environment, stateFolder } from '../model/environment.ts';
+import { isOptionalText } from '../model/json.ts';
 import { isEmptyPick, type SelectionContext } from '../model/report.ts';
 
 /** A window picked in the app, and the model that it came from. Neither, for an unknown window. */
@@ -16,8 +17,6 @@ interface Picks {
 }
 
 // Checked by hand, since every command reads this file and most need no schema library otherwise.
-const isOptionalText = (value: unknown) => value === undefined || typeof value === 'string';
-
 const isWindowPick = (pick: unknown) =>
   isRecord(pick) &&
   isOptionalText(pick.model) &&

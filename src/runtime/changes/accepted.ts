@@ -4,7 +4,7 @@ import path from 'node:path';
 import { readIfPresent, resolveLinks } from '../disk/files.ts';
 import { isRecord } from '../model/collections.ts';
 import { type Environment, shortPath } from '../model/environment.ts';
-import { jsonOrNothing } from '../model/json.ts';
+import { isOptionalText, jsonOrNothing } from '../model/json.ts';
 import { describeBytes, LIMITS } from '../model/limits.ts';
 import { ACCEPTED_OWNER, type KeyChange, type PlannedEdit } from '../model/plan.ts';
 import { errorCode, errorMessage, ok, type Result, refuse } from '../model/result.ts';
@@ -50,8 +50,6 @@ export const placeOf = (entry: string, resolve = resolveLinks) =>
 
 /** For two places. `isInside` is too slow for ten thousand. */
 export const isAtOrBelow = (folder: string, place: string) => place === folder || place.startsWith(folder + path.sep);
-
-const isOptionalText = (value: unknown) => value === undefined || typeof value === 'string';
 
 const isEntry = (entry: unknown) =>
   isRecord(entry) &&

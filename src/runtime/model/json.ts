@@ -10,6 +10,8 @@ export const valueAt = (document: unknown, path: KeyPath): unknown =>
     document,
   );
 
+export const isOptionalText = (value: unknown) => value === undefined || typeof value === 'string';
+
 export function jsonOrNothing(text: string): unknown {
   try {
     return text ? JSON.parse(text.trim()) : undefined;

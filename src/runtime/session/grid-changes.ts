@@ -16,8 +16,7 @@ import { ALL_HOSTS, tallyOf, VERDICT_WORDS, VERDICTS } from '../model/row.ts';
 import { counted, formatNumber, listed } from '../model/wording.ts';
 import { currentGrid, filesByKey } from './grid.ts';
 import type { Library } from './library.ts';
-import type { PreparedChange } from './plans.ts';
-import { prepareIntent } from './plans.ts';
+import { ownerOfChange, type PreparedChange, prepareIntent } from './plans.ts';
 
 /** Files are named by their keys in the list, or as on the command line by targets and a filter. */
 export interface SwitchFilesRequest {
@@ -123,7 +122,7 @@ export async function prepareShare(
   if (!chosen.ok) return chosen;
 
   const shares = chosen.value;
-  const origin = { host: receivers.length === 1 ? (receivers[0] as LibraryView).host.id : ALL_HOSTS, across: true };
+  const origin = { ...ownerOfChange(receivers), across: true };
   const foretold = new Map<string, LibraryView | undefined>();
   return ok({
     async attempt(dryRun) {

@@ -72,10 +72,13 @@ export const fromPlanner = (
   plan: () => Result<Plan> | Promise<Result<Plan>>,
 ): PreparedChange => ({ attempt: (dryRun) => applyPlan({ host: host.id }, env, plan, dryRun) });
 
+/** Whose change the journal says it is. One agent's change is its own, so that an undo for that agent finds it. */
+export const ownerOfChange = (views: readonly LibraryView[], areSeveral = views.length !== 1) =>
+  areSeveral ? { host: ALL_HOSTS, across: true } : { host: (views[0] as LibraryView).host.id };
+
 /** For a change that may be for several hosts. */
 export function attemptFor({ env }: Library, { views, areSeveral }: Receivers, plan: Parameters<typeof applyPlan>[2]) {
-  const origin = areSeveral ? { host: ALL_HOSTS, across: true } : { host: (views[0] as LibraryView).host.id };
-  return (dryRun: boolean) => applyPlan(origin, env, plan, dryRun);
+  return (dryRun: boolean) => applyPlan(ownerOfChange(views, areSeveral), env, plan, dryRun);
 }
 
 export const prepareIntent = (library: Library, { host, env }: LibraryView, intent: Intent): PreparedChange => ({

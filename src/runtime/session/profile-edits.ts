@@ -23,8 +23,8 @@ import { ok, type Result, refuse } from '../model/result.ts';
 import { counted, listed } from '../model/wording.ts';
 import { NO_PROJECT } from '../settings/store.ts';
 import type { Library } from './library.ts';
-import type { PreparedChange } from './plans.ts';
-import { type ForAgents, findProfile, openProfiles, originOf, parserOf } from './profiles.ts';
+import { ownerOfChange, type PreparedChange } from './plans.ts';
+import { type ForAgents, findProfile, openProfiles, parserOf } from './profiles.ts';
 
 export interface EditProfileRequest extends ForAgents {
   kind: 'edit-profile';
@@ -207,7 +207,7 @@ export async function prepareEdit(
       ? planSave(library, opened.value, { ...request, items })
       : planMembers(library, opened.value, request, items ?? []);
   if (!plan.ok) return plan;
-  const origin = originOf(opened.value.views);
+  const origin = ownerOfChange(opened.value.views);
   return ok({
     attempt: (dryRun) => applyPlan(origin, library.env, () => checkUnchanged(plan.value), dryRun),
     replaces: plan.value.edits.map((edit) => edit.path),

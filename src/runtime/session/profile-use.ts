@@ -13,17 +13,8 @@ import type { Plan } from '../model/plan.ts';
 import { ok, type Result, refuse } from '../model/result.ts';
 import { counted, listed, listedInFull } from '../model/wording.ts';
 import type { Library } from './library.ts';
-import type { PreparedChange } from './plans.ts';
-import {
-  type ForAgents,
-  findActive,
-  findProfile,
-  openProfiles,
-  originOf,
-  profilesIn,
-  tryProfile,
-  viewWith,
-} from './profiles.ts';
+import { ownerOfChange, type PreparedChange } from './plans.ts';
+import { type ForAgents, findActive, findProfile, openProfiles, profilesIn, tryProfile, viewWith } from './profiles.ts';
 
 /** The switches of a profile for each of these agents, as a part of any change. */
 export function prepareSwitches(
@@ -129,7 +120,7 @@ export async function prepareUse(
       // The write path plans again under its lock. With a thousand keys that is slow, and needless if no file has changed.
       const planFor = memoizeLast((_digests: string) => plan());
       const paths = [...views.flatMap(({ host, env }) => host.settingsFiles(env)), ...findConfigFiles(library.env)];
-      return applyPlan(originOf(views), library.env, () => planFor(paths.map(readFileDigest).join()), dryRun);
+      return applyPlan(ownerOfChange(views), library.env, () => planFor(paths.map(readFileDigest).join()), dryRun);
     },
     simulate,
     extras: () => ({ unmet, profile: { ...profile, saveAs: isUnsaved ? freeName : undefined } }),

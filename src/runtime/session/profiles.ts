@@ -255,7 +255,3 @@ export async function previewProfile(
     fixedCount: sent.length - own.length,
   };
 }
-
-/** One agent's change is its own, so that an undo for that agent finds it. */
-export const originOf = (views: readonly LibraryView[]) =>
-  views.length === 1 ? { host: (views[0] as LibraryView).host.id } : { host: ALL_HOSTS, across: true };
