@@ -42,6 +42,14 @@ export function fill(place, roots, { count, seed, skills, vocabulary }) {
   return library.map(([id]) => id);
 }
 
+const LIBRARY_SIZES = [5, 12, 25, 40, 70, 110, 160, 250, 400, 600];
+
+/** Ten scenarios, for libraries of 5 to 600 skills. `scenario` makes one from the options that `fill` takes. */
+export const randomLibraries = ({ seed, skills }, scenario) =>
+  Object.fromEntries(
+    LIBRARY_SIZES.map((count) => [`a library of ${count}`, scenario({ count, seed: seed * 1000 + count, skills })]),
+  );
+
 const block = (yaml) => `---\n${yaml}\n---\n\n# A title\n`;
 
 /** Each is read in some way that its author may not expect. */

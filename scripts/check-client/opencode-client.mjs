@@ -1,25 +1,13 @@
 // Runs OpenCode in a throwaway place, with a model that lives on loopback.
 import { execFile } from 'node:child_process';
-import { once } from 'node:events';
-import http from 'node:http';
 import path from 'node:path';
-import { text } from 'node:stream/consumers';
 import { promisify } from 'node:util';
+import { startModel } from './openai-model.mjs';
 
 const QUIET = ['AUTOUPDATE', 'MODELS_FETCH', 'DEFAULT_PLUGINS', 'LSP_DOWNLOAD'];
-const REPLY = { choices: [{ index: 0, delta: { role: 'assistant', content: 'Done.' }, finish_reason: 'stop' }] };
 
 export async function createClient(binary) {
-  let requests = [];
-  const model = http.createServer(async (request, response) => {
-    const body = await text(request);
-    if (!request.url.endsWith('/chat/completions')) return response.writeHead(404).end();
-    requests.push(JSON.parse(body));
-    response.setHeader('content-type', 'text/event-stream');
-    response.end(`data: ${JSON.stringify(REPLY)}\n\ndata: [DONE]\n\n`);
-  });
-  await once(model.listen(0, '127.0.0.1').unref(), 'listening');
-  const url = `http://127.0.0.1:${model.address().port}`;
+  const { url, record } = await startModel();
   const provider = {
     npm: '@ai-sdk/openai-compatible',
     options: { baseURL: `${url}/v1`, apiKey: 'dummy' },
@@ -33,7 +21,6 @@ export async function createClient(binary) {
     place.env.OPENCODE_TEST_MANAGED_CONFIG_DIR = path.join(place.top, 'managed');
     const quiet = Object.fromEntries(QUIET.map((name) => [`OPENCODE_DISABLE_${name}`, '1']));
     const env = { ...place.env, ...quiet, npm_config_registry: url };
-    requests = [];
     const running = promisify(execFile)(
       binary,
       ['run', '--title', 't', ...(command ? ['--command', command] : []), 'hi'],
@@ -44,7 +31,7 @@ export async function createClient(binary) {
       },
     );
     running.child.stdin.end();
-    await running;
+    const requests = await record(() => running);
     if (command) return requests.at(-1).messages;
     const system = requests.at(-1).messages.filter(({ role }) => role === 'system');
     return system.map(({ content }) => content).join('\n');

@@ -186,6 +186,10 @@ export function unbudgeted<HostSettings>({
   };
 }
 
+const ENTITIES: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;', '"': '&quot;', "'": '&apos;' };
+
+export const escapeXml = (text: string) => text.replace(/[&<>"']/g, (character) => ENTITIES[character] as string);
+
 /** One element of `<available_skills>`. Its cost includes the line break after it. Nothing is escaped here. */
 export function xmlElement({ name, description, path }: Pick<Skill, 'name' | 'description' | 'path'>) {
   const entry = `  <skill>

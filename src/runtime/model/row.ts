@@ -112,7 +112,8 @@ export type Grouping = keyof typeof GROUPING_WORDS;
 
 export const USAGE_COLUMNS: ReadonlySet<SortColumn | undefined> = new Set(['uses', 'last-use']);
 
-export type HostId = 'maka' | 'claude' | 'codex' | 'gemini' | 'opencode' | 'mevedel';
+export type HostId =
+  'maka' | 'claude' | 'codex' | 'gemini' | 'opencode' | 'mevedel' | 'copilot' | 'pi' | 'openclaw' | 'qwen';
 
 /** What `--host` takes for every agent that is present, and the host of a change to them all. */
 export const ALL_HOSTS = 'all';

@@ -3,7 +3,7 @@ import { groupBy } from '../../model/collections.ts';
 import type { Decision, Overhead } from '../../model/report.ts';
 import { type FoundSkill, realFileOf, type Skill } from '../../model/skill.ts';
 import type { DuplicateRule } from '../description.ts';
-import { unbudgeted, XML_TAGS, xmlElement } from '../strategies.ts';
+import { escapeXml, unbudgeted, XML_TAGS, xmlElement } from '../strategies.ts';
 import { type Config, describeRule, sourceOf } from './config.ts';
 import { LABEL } from './paths.ts';
 import { ruleFinder } from './rules.ts';
@@ -81,9 +81,7 @@ const INTRODUCTION: Overhead = {
 
 const BUILT_IN_DESCRIPTION_LENGTH = 386;
 
-const ENTITIES: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;', '"': '&quot;', "'": '&#39;' };
-
-const escapeXml = (location: string) => location.replace(/[&<>"']/g, (character) => ENTITIES[character] as string);
+const escapeLocation = (location: string) => escapeXml(location).replaceAll('&apos;', '&#39;');
 
 /** Names the rule that denies a skill, unless it is simply the skill's own key in the user's config. */
 function whatDenies(name: string, config: Config): string {
@@ -116,9 +114,10 @@ export const catalog = unbudgeted<OpenCodeSettings>({
     const { name, description, path } = skill;
     if (skill.bodiless)
       return {
-        cost: xmlElement({ name, description: '', path: escapeXml('<built-in>') }).cost + BUILT_IN_DESCRIPTION_LENGTH,
+        cost:
+          xmlElement({ name, description: '', path: escapeLocation('<built-in>') }).cost + BUILT_IN_DESCRIPTION_LENGTH,
       };
-    return { ...xmlElement({ name, description, path: escapeXml(path) }), ...explainDuplicate(skill, settings) };
+    return { ...xmlElement({ name, description, path: escapeLocation(path) }), ...explainDuplicate(skill, settings) };
   },
   whyUnlisted,
   order: ({ order }) => order,
