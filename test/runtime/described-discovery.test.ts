@@ -46,6 +46,22 @@ it('finds the skills root by root, and what the rules leave out', async () => {
   });
 });
 
+it('can end the search at each folder that has a SKILL.md, valid or not, and at such a root', async () => {
+  const box = sandbox();
+  const add = (folder) =>
+    box.write(`${folder}/SKILL.md`, skillText({ name: path.basename(folder), description: 'A.' }));
+  box.write('home/.acme/skills/group/broken/SKILL.md', 'No frontmatter');
+  for (const folder of ['group/broken/parts/inner', 'group/sound']) add(`home/.acme/skills/${folder}`);
+  for (const folder of ['', '/below']) add(`project/.agents/skills${folder}`);
+  expect(await scan(box, { walk: { insideSkills: 'skip' } })).toMatchObject({
+    skills: [{ ref: 'project:agents:.' }, { ref: 'user:acme:group/broken' }, { ref: 'user:acme:group/sound' }],
+    unseen: [
+      { id: 'below', code: 'inside_skill', severity: 'warning' },
+      { id: 'inner', code: 'inside_skill', severity: 'note', message: expect.stringContaining('broken') },
+    ],
+  });
+});
+
 it.each([
   ['# No frontmatter', 'missing_frontmatter', 1],
   ['---\nname: a\n', 'malformed_frontmatter', 1],

@@ -208,13 +208,14 @@ async function findUnseen(
   { label, reader }: Pick<DescribedHost<HostRoot, Metadata>, 'label' | 'reader'>,
   { scanner, depth }: Scan,
   root: Root,
-  { skippedFiles, skippedFolders, strays, searched, hostLimit }: Walker,
+  { skippedFiles, skippedFolders, strays, searched }: Walker,
   realRoots: () => readonly string[],
 ): Promise<Unseen[]> {
-  // Only a full scan searches past the host's limit on a root's size. A cache table forgets what a scan did not use, so
-  // in such a root each depth has its own tables, or a head scan would discard the work of a full one.
-  const folders = depth === 'full' ? skippedFolders : skippedFolders.filter(({ isPastLimit }) => !isPastLimit);
-  const kind = hostLimit ? `${depth} unseen` : 'unseen';
+  // A cache table forgets what a scan did not use. So where a full scan searches more folders, each depth has its own
+  // tables, or a head scan would discard the work of a full one.
+  const few = skippedFolders.filter(({ isOneOfMany }) => !isOneOfMany);
+  const folders = depth === 'full' ? skippedFolders : few;
+  const kind = few.length < skippedFolders.length ? `${depth} unseen` : 'unseen';
   let files = skippedFiles;
   if (folders.length > 0) {
     // A root that lies inside this one has its own scan.

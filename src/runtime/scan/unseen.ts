@@ -91,6 +91,19 @@ export const UNSEEN = {
       `In this root, ${host} passes over a folder ${name.startsWith('.') ? `whose name starts with a dot, such as ${name}` : `called ${name}`}.`,
       'Rename that folder.',
     ),
+  insideSkill: (host: string, outer: string) =>
+    unseenProblem(
+      'inside_skill',
+      `It lies inside the skill ${outer}, and ${host} does not search a folder that has a ${SKILL_FILE}.`,
+      'If it is meant as a skill of its own, move it out of that one.',
+      'note',
+    ),
+  rootIsSkill: (host: string) =>
+    unseenProblem(
+      'inside_skill',
+      `A ${SKILL_FILE} lies directly in this root, so ${host} takes the whole root for one skill and searches no further.`,
+      `Move that ${SKILL_FILE} into a folder of its own.`,
+    ),
   sameFolder: (host: string, firstKey: string) =>
     unseenProblem(
       'same_folder',
@@ -137,8 +150,10 @@ export interface SkippedFile {
 export interface SkippedFolder {
   folder: Folder;
   problem: UnseenProblem;
-  /** It comes after the host's limit on a root's size, as thousands of others may. */
-  isPastLimit: boolean;
+  /** There may be thousands like it, such as those past the host's limit on a root's size. Only a full scan looks there. */
+  isOneOfMany: boolean;
+  /** The host takes its SKILL.md, and skips only what lies below. */
+  isSkill?: true;
 }
 
 /** A file that the listing calls a stray, or without a name, a folder that is empty. */
@@ -237,7 +252,8 @@ export function searchSkippedFolders(
   /** How many folders have been opened below each entry of the root. */
   const opened = new Map<Folder, number>();
 
-  function lookIn(folder: Folder, { folder: start, problem }: SkippedFolder): Folder[] {
+  function lookIn(folder: Folder, { folder: start, problem, isSkill }: SkippedFolder): Folder[] {
+    const isTaken = isSkill && folder === start;
     const add = (name: string) =>
       found.push({
         id: folder.name,
@@ -245,14 +261,14 @@ export function searchSkippedFolders(
         problem,
         needsDescription: name !== SKILL_FILE,
       });
-    if (scanner.tryStat(childPath(folder.real, SKILL_FILE))) {
+    if (!isTaken && scanner.tryStat(childPath(folder.real, SKILL_FILE))) {
       add(SKILL_FILE);
       if (folder.depth > 0) return [];
     }
     if (isPackagesOrHistory(folder) || searched.has(folder.real)) return [];
     searched.add(folder.real);
     const listing = lister.list(folder, folder.path);
-    for (const name of listing.files ?? []) add(name);
+    if (!isSkill) for (const name of listing.files ?? []) add(name);
     if (folder.depth - start.depth + 1 === LIMITS.unseenDepth) return [];
     const [entry, links] = [topLevelFolder(start), linksIn(listing)];
     const before = opened.get(entry) ?? 0;

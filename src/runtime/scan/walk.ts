@@ -35,6 +35,11 @@ export interface WalkRules extends ListingRules {
   skippedNames?: readonly string[];
   /** Whether a SKILL.md in the root itself is the first skill, the last, or by default no skill. */
   rootFile?: 'first' | 'last' | 'skip';
+  /**
+   * With `skip`, a folder that has a SKILL.md, valid or not, is one skill and is not searched further. That goes for the
+   * root too, so `rootFile` plays no part.
+   */
+  insideSkills?: 'enter' | 'skip';
   order?: 'depth-first' | 'breadth-first';
   /** It enters a folder only by the first path that leads there. */
   eachFolderOnce?: boolean;
@@ -147,8 +152,12 @@ export class Walker {
   }
 
   #enter(walk: Walk, folder: Folder): void {
-    const { depth, limits, rootFile = 'skip', extension } = walk.rules;
+    const { depth, limits, extension } = walk.rules;
+    const endsAtSkills = walk.rules.insideSkills === 'skip';
+    const rootFile = endsAtSkills ? 'first' : (walk.rules.rootFile ?? 'skip');
     const isTop = folder.depth === 0;
+    if (endsAtSkills && !isTop && this.#take(walk, folder, folder.key, SKILL_FILE))
+      return void this.#skipInside(folder);
     // A host that looks one level deep opens FOLDER/SKILL.md without listing the folder, and that saves half the work
     // here too.
     if (depth === 1 && !limits && !isTop && this.#take(walk, folder, folder.key, SKILL_FILE)) return;
@@ -240,6 +249,7 @@ export class Walker {
     if (folder.isLink && links === 'skip') return UNSEEN.linkedFolder(this.#host, folder.path);
     if ((dotFolders === 'skip' && name.startsWith('.')) || skippedNames?.includes(name))
       return UNSEEN.hiddenFolder(this.#host, name);
+    if (rules.insideSkills === 'skip' && folder.parent?.listing?.skillAt) return UNSEEN.rootIsSkill(this.#host);
     return whySkipped?.(folder);
   }
 
@@ -279,8 +289,13 @@ export class Walker {
     this.skippedFiles.push({ id, path: file, problem, needsDescription });
   }
 
-  #skipFolder(folder: Folder, problem: UnseenProblem, isPastLimit: boolean): void {
+  #skipInside(folder: Folder): void {
+    const problem = UNSEEN.insideSkill(this.#host, folder.name);
+    this.skippedFolders.push({ folder, problem, isOneOfMany: true, isSkill: true });
+  }
+
+  #skipFolder(folder: Folder, problem: UnseenProblem, isOneOfMany: boolean): void {
     if (!isAmongAssets(folder) && this.skippedFolders.length < LIMITS.foldersPerRoot)
-      this.skippedFolders.push({ folder, problem, isPastLimit });
+      this.skippedFolders.push({ folder, problem, isOneOfMany });
   }
 }

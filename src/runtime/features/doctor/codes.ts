@@ -25,6 +25,7 @@ const TABLE: Record<Harm, Record<string, Entry>> = {
     too_large: ['error', 'The file is larger than the agent reads'],
     no_folder: ['warning', 'The file lies directly in a root'],
     too_deep: ['warning', 'The skill lies deeper than the agent looks'],
+    inside_skill: ['warning', 'The skill lies inside another, where the agent does not look'],
     broken_link: ['warning', 'A link in a root leads nowhere'],
     link_as_text: ['warning', 'A checkout or a copy turned a link into a text file'],
     shortcut: ['warning', 'A Finder alias or a Windows shortcut stands in for a link'],
