@@ -175,6 +175,7 @@ describe('the catalog', () => {
     const builtIn = async () => (await box.view()).report.decisions.find(({ id }) => id === 'skill-creator');
     expect((await builtIn()).cause).toContain('estimate');
     const file = box.write('bundle/builtin/skill-creator/SKILL.md', '');
+    box.write('package.json', '{ "name": "@google/gemini-cli" }');
     box.link(box.write('bundle/gemini.js', ''), path.join(box.top, 'bin/gemini'));
     box.env.variables.PATH = path.join(box.top, 'bin');
     expect(await builtIn()).toMatchObject({ cost: 97 + 230 + file.length + 3 * 13 + 7, cause: undefined });

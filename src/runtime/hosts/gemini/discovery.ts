@@ -9,12 +9,14 @@ import { builtInSkill, type FoundSkill, type Root, SKILL_FILE } from '../../mode
 import type { DiscoveryDescription, HostRoot, Scan } from '../../scan/discovery.ts';
 import { unseenProblem } from '../../scan/unseen.ts';
 import { parseStrictJson } from '../../settings/json.ts';
+import { findInstalledPackage } from '../installed.ts';
 import type { Extension } from './extensions.ts';
 import { extensionsPath, findProjectRoots, findSettingsFiles, findUserRoots, LABEL, trustFilePath } from './paths.ts';
 import { type GeminiDiscoveryData, type GeminiLayers, layerWith, readLayers } from './settings.ts';
 
 const BUILT_IN_DESCRIPTION_LENGTHS = { 'antigravity-support': 273, 'skill-creator': 230 };
-const BUILT_IN_FOLDER = 'node_modules/@google/gemini-cli/bundle/builtin';
+const PACKAGE = '@google/gemini-cli';
+const BUILT_IN_FOLDER = 'bundle/builtin';
 
 interface GeminiRoot extends HostRoot {
   extension?: Extension;
@@ -62,17 +64,12 @@ function fillInPaths(env: Environment, root: Root, skill: FoundSkill): FoundSkil
 }
 
 /** A catalog entry holds its skill's path, so its cost depends on where the `gemini` on the PATH is installed. */
-function findBuiltInFolder({ variables }: Environment): string | undefined {
-  for (const folder of variables.PATH?.split(path.delimiter) ?? []) {
-    const command = path.resolve(folder, 'gemini');
-    if (!fs.existsSync(command)) continue;
-    const candidates = [path.join(resolveLinks(command), '..', 'builtin'), path.resolve(folder, BUILT_IN_FOLDER)];
-    return candidates.find((candidate) => fs.existsSync(candidate));
-  }
-  return undefined;
+function findBuiltInFolder(env: Environment): string | undefined {
+  const installed = findInstalledPackage(env, 'gemini', PACKAGE);
+  return installed && path.join(installed, BUILT_IN_FOLDER);
 }
 
-const builtInSkills = (folder = `/usr/local/lib/${BUILT_IN_FOLDER}`): FoundSkill[] =>
+const builtInSkills = (folder = `/usr/local/lib/node_modules/${PACKAGE}/${BUILT_IN_FOLDER}`): FoundSkill[] =>
   Object.entries(BUILT_IN_DESCRIPTION_LENGTHS).map(([name, length], index) =>
     builtInSkill('gemini', name, index, length + path.join(folder, name, SKILL_FILE).length),
   );

@@ -1,0 +1,36 @@
+// Finds an agent's own installation, in which its bundled skills lie. Nothing here runs the agent.
+import path from 'node:path';
+import { ancestorsOf, readJsonIfPresent, resolveLinks, tryStat } from '../disk/files.ts';
+import type { Environment } from '../model/environment.ts';
+import { valueAt } from '../model/json.ts';
+
+/** The file that a shell would run for this command. */
+function findCommand({ variables, platform }: Environment, command: string): string | undefined {
+  const endings = platform === 'win32' ? ['.cmd', '.exe'] : [''];
+  return (variables.PATH ?? variables.Path ?? '')
+    .split(path.delimiter)
+    .filter((folder) => path.isAbsolute(folder))
+    .flatMap((folder) => endings.map((ending) => path.join(folder, command + ending)))
+    .find((file) => tryStat(file)?.isFile());
+}
+
+function isPackage(folder: string, name: string): boolean {
+  try {
+    return valueAt(readJsonIfPresent(path.join(folder, 'package.json')), ['name']) === name;
+  } catch {
+    return false;
+  }
+}
+
+/**
+ * The real folder of the npm package `name`, which gives the PATH this command. npm links the command into the package.
+ * On Windows it is a script beside `node_modules`, and in a `node_modules/.bin` it may be one too.
+ */
+export function findInstalledPackage(env: Environment, command: string, name: string): string | undefined {
+  const file = findCommand(env, command);
+  if (!file) return undefined;
+  const besideScript = [path.join(file, '../node_modules', name), path.join(file, '../..', name)];
+  const candidates = [...ancestorsOf(path.dirname(resolveLinks(file))), ...besideScript];
+  const folder = candidates.find((candidate) => isPackage(candidate, name));
+  return folder && resolveLinks(folder);
+}
