@@ -3,11 +3,14 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect, it } from 'vitest';
 import { layOutDemo } from '../src/app/demo.ts';
+import { codeBlocks } from './support/manual.ts';
 import { sandbox } from './support/sandbox.ts';
 
 const root = path.resolve(import.meta.dirname, '..');
 const page = fs.readFileSync(path.join(root, 'docs/library.md'), 'utf8');
-const examples = Array.from(page.matchAll(/^## (.+)\n+```js\n([^`]+)```/gm), ([, title, code]) => [title, code]);
+const examples = codeBlocks(page)
+  .filter(({ language }) => language === 'js')
+  .map(({ code }, at) => [at + 1, code]);
 
 /** A project that has the package and nothing else: no React, and no types for Node. */
 function consumer() {
@@ -21,7 +24,7 @@ function consumer() {
   return { ...box, node };
 }
 
-it.each(examples)('the example "%s" prints what its comments say', (_, code) => {
+it.each(examples)('example %i prints what its comments say', (_, code) => {
   const box = consumer();
   const { stdout, stderr } = box.node(box.write('example.mjs', code));
   expect(stderr).toBe('');

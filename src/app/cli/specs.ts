@@ -322,6 +322,11 @@ const INVOKING: readonly CommandSpec[] = [
 const loadCompletion = async () => (await import('./commands/completion.ts')).completion;
 
 const SHELL: readonly CommandSpec[] = [
+  {
+    usage: 'demo-shell',
+    description: "A shell on the demo library, for the manual's examples",
+    load: async () => (await import('./commands/demo-shell.ts')).demoShell,
+  },
   { usage: 'completion <shell>', description: 'The completion script for bash, zsh or fish', load: loadCompletion },
   { usage: 'complete [words...]', description: 'What the completion scripts call', hidden: true, load: loadCompletion },
 ];
