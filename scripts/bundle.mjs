@@ -58,6 +58,25 @@ const chunksOnDemand = {
   },
 };
 
+/**
+ * With `import defer`, a module runs when one of its exports is first read. Node does not have that yet, so this makes
+ * it a `require` in a stand-in, and notes it for the rules on chunks.
+ */
+const deferredImports = {
+  name: 'deferred-imports',
+  transform: {
+    filter: { id: /\.tsx?$/, code: /^import defer /m },
+    handler(source, id) {
+      const deferred = [];
+      const code = source.replace(/^import defer \* as (\w+) from '(\..+)';$/gm, (_, name, file) => {
+        deferred.push(path.resolve(path.dirname(id), file));
+        return `let ${name} = new Proxy({}, { get: (_, key) => (${name} = require('${file}'))[key] });`;
+      });
+      return { code, meta: { deferred } };
+    },
+  },
+};
+
 /** Ink and Yoga have top-level awaits, which CommonJS does not allow. */
 const withoutTopLevelAwait = {
   name: 'without-top-level-await',
@@ -98,7 +117,7 @@ export async function bundle({ root, version, plugins, minify }) {
     input: ENTRIES,
     platform: 'node',
     resolve: { mainFields: ['module', 'main'] },
-    plugins: [...plugins, nodeModules, withoutTopLevelAwait, yamlWithoutLogging, chunksOnDemand],
+    plugins: [...plugins, deferredImports, nodeModules, withoutTopLevelAwait, yamlWithoutLogging, chunksOnDemand],
     preserveEntrySignatures: 'strict',
     // A dynamic import puts off running a module, whichever chunk holds it.
     checks: { ineffectiveDynamicImport: false, ineffectiveChunkOptimization: false, pluginTimings: false },

@@ -1,5 +1,6 @@
 // Decides which file of dist/ holds each module. A chunk is loaded when one of its modules first runs, so a module
 // works in any chunk, and these rules bear only on speed.
+import fs from 'node:fs';
 import path from 'node:path';
 
 export const ENTRIES = {
@@ -15,15 +16,25 @@ const LARGE_LIBRARIES = {
   text: ['@lezer/markdown', 'diff', 'unbash'],
   watch: ['chokidar'],
   zip: ['yauzl'],
+  zod: ['zod'],
+  semver: ['semver'],
   models: ['@pydantic/genai-prices'],
   ink: ['ink', 'react'],
 };
 
 const featureFolders = (...names) => names.map((name) => `src/runtime/features/${name}`);
 
+/** Each agent has a chunk of its own. */
+const HOST_FOLDERS = Object.fromEntries(
+  fs
+    .readdirSync(new URL('../src/runtime/hosts', import.meta.url), { withFileTypes: true })
+    .flatMap((entry) => (entry.isDirectory() ? [[entry.name, [`src/runtime/hosts/${entry.name}`]]] : [])),
+);
+
 /** Where the runtime's modules go, by folder, unless the command or the worker imports them as it starts. */
 const RUNTIME_FOLDERS = {
   core: ['src/runtime/model', 'src/runtime/disk', 'src/runtime/catalog'],
+  ...HOST_FOLDERS,
   readers: ['src/runtime/scan', 'src/runtime/settings', 'src/runtime/hosts'],
   doctor: featureFolders('doctor', 'overlap'),
   audit: featureFolders('audit', 'review'),
@@ -60,8 +71,10 @@ function reachedFrom(starts, next) {
 /** Gives the function that names a module's chunk. `infoOf` is the bundler's `getModuleInfo`. */
 export function chunkNamer(root, infoOf) {
   const isIn = (folder, id) => id.startsWith(path.join(root, folder, path.sep));
-  const staticImportsFrom = (entry) => reachedFrom([path.join(root, entry)], (id) => infoOf(id).importedIds);
-  const [command, worker, library] = [ENTRIES.cli, ENTRIES.worker, ENTRIES.library].map(staticImportsFrom);
+  const staticImportsOf = ({ importedIds, meta }) => importedIds.filter((id) => !meta.deferred?.includes(id));
+  const staticImportsFrom = (entry) => reachedFrom([path.join(root, entry)], (id) => staticImportsOf(infoOf(id)));
+  const [command, worker] = [ENTRIES.cli, ENTRIES.worker].map(staticImportsFrom);
+  const library = reachedFrom([path.join(root, ENTRIES.library)], (id) => infoOf(id).importedIds);
 
   function ownChunk(id) {
     const name = packageOf(id);
@@ -79,6 +92,10 @@ export function chunkNamer(root, infoOf) {
   return (id) => {
     const users = reachedFrom([id], (user) => (ownChunk(user) ? [] : importersOf(user)));
     const chunks = new Set([...users].map(ownChunk));
+    chunks.delete(undefined);
+    if (chunks.size === 1) return [...chunks][0];
+    // An agent must not load a feature for a package, nor a feature an agent.
+    if ([...chunks].some((chunk) => chunk in HOST_FOLDERS)) return 'core';
     return BY_PRIORITY.find((chunk) => chunks.has(chunk)) ?? 'core';
   };
 }

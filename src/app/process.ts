@@ -31,7 +31,7 @@ export function placeFrom(given: Given): Result<Place> {
   const startedAtHome =
     given.project === undefined && fs.existsSync(home) && fs.realpathSync(home) === fs.realpathSync(project);
   const named = listHosts()
-    .flatMap((host) => host.options)
+    .flatMap((host) => host.options ?? [])
     .flatMap(({ name }) => {
       const value = given.hostOptions[name];
       return typeof value === 'string' ? [[name, path.resolve(value)]] : [];

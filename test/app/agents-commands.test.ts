@@ -4,8 +4,8 @@ import { gridOf } from '../../src/runtime/features/agents/grid.ts';
 import { planEverywhere } from '../../src/runtime/features/agents/switch.ts';
 import { scanHosts } from '../../src/runtime/features/agents/views.ts';
 import { applyPlan } from '../../src/runtime/hosts/apply.ts';
-import { HOSTS } from '../../src/runtime/hosts/index.ts';
 import { failOn, intercept, tree } from '../runtime/helpers.ts';
+import { HOSTS } from '../support/hosts.ts';
 import { loadViews } from '../support/views.ts';
 import { agentsLibrary, SIGNS_OF_USE } from './agents-library.ts';
 

@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import stringWidth from 'string-width';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { COMMANDS } from '../../src/app/tui/keymap.ts';
-import { HOSTS } from '../../src/runtime/hosts/index.ts';
+import { HOSTS } from '../support/hosts.ts';
 import { skillText } from '../support/sandbox.ts';
 import { ctrl, KEY, openApp, paste } from '../support/screen.tsx';
 import { SIGNS_OF_USE } from './agents-library.ts';

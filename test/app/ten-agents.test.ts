@@ -3,15 +3,15 @@ import { expect, test } from 'vitest';
 import { gridColumns, legendOf } from '../../src/app/present/agents.ts';
 import { plainText } from '../../src/components/line.ts';
 import { tableOf } from '../../src/components/table.ts';
-import { HOSTS } from '../../src/runtime/hosts/index.ts';
 import { hostInfo } from '../../src/runtime/session/hosts.ts';
 import { Session } from '../../src/runtime/session/session.ts';
 import { acme } from '../hosts/acme.ts';
+import { addHost, HOSTS } from '../support/hosts.ts';
 import { agentsLibrary, SIGNS_OF_USE } from './agents-library.ts';
 
 const invented = (id) => ({ ...acme, id, label: id, isSetUp: () => true });
-HOSTS.push(...['acme', 'opencrate', 'pi', 'workbench'].map(invented).slice(0, Math.max(10 - HOSTS.length, 0)));
-HOSTS.splice(10);
+for (const id of ['acme', 'opencrate', 'crate', 'workbench'].slice(0, Math.max(10 - HOSTS.length, 0)))
+  addHost(invented(id));
 
 async function draw(width, column = 0) {
   const box = agentsLibrary(...Object.keys(SIGNS_OF_USE));

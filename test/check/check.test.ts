@@ -3,8 +3,8 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { parse } from 'yaml';
-import { HOSTS } from '../../src/runtime/hosts/index.ts';
 import { CLI } from '../support/built.mjs';
+import { HOSTS } from '../support/hosts.ts';
 import { sandbox, skillText } from '../support/sandbox.ts';
 
 const CONFIG = 'agents:\n  claude: { model: claude-sonnet-4-5 }\n  codex:\n  gemini:\nrequire: [release-notes, db-*]\n';

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { applyRepairs, planRepairs } from '../../src/runtime/features/doctor/repair-plan.ts';
-import { HOSTS } from '../../src/runtime/hosts/index.ts';
+import { HOSTS } from '../support/hosts.ts';
 import { start } from '../terminal/start.ts';
 import { clinic, skillWith, treeOf } from './helpers.ts';
 

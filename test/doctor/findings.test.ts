@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { applyIntent } from '../../src/runtime/hosts/apply.ts';
-import { HOSTS } from '../../src/runtime/hosts/index.ts';
+import { HOSTS } from '../support/hosts.ts';
 import { clinic, skillWith } from './helpers.ts';
 
 const marked = ({ excerpt: { text, start, length } }) => text.slice(start, start + length);

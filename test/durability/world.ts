@@ -7,9 +7,10 @@ import { expect, onTestFinished, vi } from 'vitest';
 import { runProgram } from '../../src/app/cli/program.ts';
 import { readJournal } from '../../src/runtime/changes/journal.ts';
 import { revert } from '../../src/runtime/hosts/apply.ts';
-import { HOSTS, hostById } from '../../src/runtime/hosts/index.ts';
+import { hostById } from '../../src/runtime/hosts/index.ts';
 import { journalFile } from '../../src/runtime/model/environment.ts';
 import { CLI } from '../support/built.mjs';
+import { HOSTS } from '../support/hosts.ts';
 import { journalEntries } from '../support/journal.ts';
 import { sandbox, skillText } from '../support/sandbox.ts';
 

@@ -1,8 +1,8 @@
 import { describe, expect, test } from 'vitest';
 import { describeNoSwitches, fitNotes } from '../../src/app/present/fit.ts';
-import { HOSTS } from '../../src/runtime/hosts/index.ts';
 import { reportOnFit } from '../../src/runtime/session/fit.ts';
 import { alone, claudeSandbox } from '../hosts/claude-sandbox.ts';
+import { HOSTS } from '../support/hosts.ts';
 import { sandbox } from '../support/sandbox.ts';
 import { applyFit, BUDGETED, fitIn, fitsOf, make, settingsBytes, switchesOf, words } from './libraries.ts';
 

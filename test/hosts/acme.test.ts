@@ -2,11 +2,11 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { HOSTS } from '../../src/runtime/hosts/index.ts';
 import { world } from '../durability/world.ts';
+import { addHost } from '../support/hosts.ts';
 import { acme } from './acme.ts';
 
-HOSTS.push(acme);
+addHost(acme);
 
 test('an invented agent is listed, explained, switched, repaired, shared with and undone', async () => {
   const box = await world();

@@ -12,6 +12,7 @@ export const acme = defineHost({
   label: 'Acme',
   checkedAgainst: '1.4.0',
   isSetUp: (env) => fs.existsSync(path.join(env.home, '.acme', 'sessions')),
+  ownFolders: (env) => [env.variables.ACME_SKILLS ?? path.join(env.home, '.acme', 'skills')],
   roots: [
     { scope: 'project', source: 'agents', path: '.agents/skills' },
     { scope: 'user', source: 'acme', path: (env) => env.variables.ACME_SKILLS ?? '~/.acme/skills' },

@@ -7,14 +7,14 @@ import { explain } from '../../src/runtime/catalog/explain.ts';
 import { rowsOf } from '../../src/runtime/catalog/rows.ts';
 import { readView } from '../../src/runtime/catalog/view.ts';
 import { readStart } from '../../src/runtime/disk/files.ts';
-import { HOSTS } from '../../src/runtime/hosts/index.ts';
 import { advertisedInOrder } from '../../src/runtime/model/report.ts';
 import { Scanner } from '../../src/runtime/scan/scanner.ts';
 import { intercept, libraryOf, reasons, setClock, tree, worded } from '../runtime/helpers.ts';
+import { addHost, HOSTS } from '../support/hosts.ts';
 import { sandbox, skillText } from '../support/sandbox.ts';
 import { acme } from './acme.ts';
 
-HOSTS.push(acme);
+addHost(acme);
 
 describe.each(HOSTS)('$label', (host) => {
   const ref = (id) => `user:${host.ownSource}:${id}`;

@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { HOSTS } from '../../src/runtime/hosts/index.ts';
 import { library, libraryOf, tree } from '../runtime/helpers.ts';
+import { HOSTS } from '../support/hosts.ts';
 import { skillText } from '../support/sandbox.ts';
 
 const files = (box) => Object.entries(tree(box.top)).filter(([name]) => !name.includes('.local'));

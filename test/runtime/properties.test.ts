@@ -3,11 +3,11 @@ import path from 'node:path';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { piecesToRebuild, rebuildFromPieces } from '../../src/runtime/changes/reversal.ts';
-import { HOSTS } from '../../src/runtime/hosts/index.ts';
 import { selectSkillsForContext } from '../../src/runtime/hosts/maka/catalog.ts';
 import { migrate } from '../../src/runtime/hosts/maka/settings.ts';
 import { catalogText, isCut } from '../../src/runtime/model/report.ts';
 import { applyKeys, diffKeys, invertKeys } from '../../src/runtime/settings/keys.ts';
+import { HOSTS } from '../support/hosts.ts';
 import { skillText } from '../support/sandbox.ts';
 import { library, libraryOf } from './helpers.ts';
 

@@ -2,8 +2,8 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { HOSTS } from '../../src/runtime/hosts/index.ts';
 import { Scanner } from '../../src/runtime/scan/scanner.ts';
+import { HOSTS } from '../support/hosts.ts';
 import { skillText } from '../support/sandbox.ts';
 import { failOn, libraryOf } from './helpers.ts';
 

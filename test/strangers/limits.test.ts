@@ -3,9 +3,9 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
-import { HOSTS } from '../../src/runtime/hosts/index.ts';
 import { LIMITS } from '../../src/runtime/model/limits.ts';
 import { intercept, libraryOf } from '../runtime/helpers.ts';
+import { HOSTS } from '../support/hosts.ts';
 import { runEach } from './commands.ts';
 
 const times = (count, make) => Array.from({ length: count }, (_, at) => make(at));

@@ -2,10 +2,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { HOSTS } from '../../src/runtime/hosts/index.ts';
 import { isInside } from '../../src/runtime/model/environment.ts';
 import { tree } from '../runtime/helpers.ts';
 import { connect } from '../server/connect.ts';
+import { HOSTS } from '../support/hosts.ts';
 import { everyCommand, runEach } from './commands.ts';
 import { furnished } from './furnished.ts';
 

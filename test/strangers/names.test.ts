@@ -1,8 +1,8 @@
 // A name is only ever a value: in a settings file of any syntax, a pattern, a shell's completion and an editor's command.
 import fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { HOSTS } from '../../src/runtime/hosts/index.ts';
 import { libraryOf, reasons } from '../runtime/helpers.ts';
+import { HOSTS } from '../support/hosts.ts';
 import { runEach } from './commands.ts';
 import { filesIn } from './furnished.ts';
 

@@ -3,9 +3,9 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { HOSTS } from '../../src/runtime/hosts/index.ts';
 import { cacheFolder, stateFolder } from '../../src/runtime/model/environment.ts';
 import { connect } from '../server/connect.ts';
+import { HOSTS } from '../support/hosts.ts';
 import { everyCommand, runEach } from './commands.ts';
 import { filesIn, furnished } from './furnished.ts';
 

@@ -3,8 +3,8 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test, vi } from 'vitest';
 import { readUsage } from '../../src/runtime/features/usage/read.ts';
-import { HOSTS } from '../../src/runtime/hosts/index.ts';
 import { libraryOf, reasons } from '../runtime/helpers.ts';
+import { HOSTS } from '../support/hosts.ts';
 import { runEach } from './commands.ts';
 import { filesIn, furnished } from './furnished.ts';
 

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { COMMANDS as KEYS } from '../../src/app/tui/keymap.ts';
-import { HOSTS } from '../../src/runtime/hosts/index.ts';
+import { HOSTS } from '../support/hosts.ts';
 import { KEY, openApp, paste } from '../support/screen.tsx';
 import { everyCommand, runEach } from './commands.ts';
 import { furnished } from './furnished.ts';

@@ -32,7 +32,7 @@ export function defineProgram(act: (command: Command, spec?: CommandSpec) => Pro
       `the agent: ${hosts.map(({ id }) => id).join(', ')}; or ${ALL_HOSTS}, where a command can take them all`,
     )
     .option('--project <dir>', 'where the agent is started (default: here)');
-  for (const { name, description } of hosts.flatMap((host) => host.options))
+  for (const { name, description } of hosts.flatMap((host) => host.options ?? []))
     program.option(`--${name} <dir>`, description);
   program
     .option('--model <id>', 'use the context window of this model')
@@ -43,7 +43,7 @@ export function defineProgram(act: (command: Command, spec?: CommandSpec) => Pro
       new Option(
         '--scope <layer>',
         "the settings file to write (default: the one that the agent's menu writes)",
-      ).choices([...new Set(hosts.flatMap(({ layers }) => layers ?? []))]),
+      ).choices(['local', 'project', 'user']),
     )
     .option('--json', 'print one JSON document')
     .option('--dry-run', 'print the plan of a change, and write nothing')

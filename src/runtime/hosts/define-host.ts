@@ -1,4 +1,4 @@
-import type { Host } from '../model/host.ts';
+import type { Host, HostOutline } from '../model/host.ts';
 import { type Inventory, type Metadata, realFileOf } from '../model/skill.ts';
 import { createDiscovery, type DiscoveryDescription, type HostRoot } from '../scan/discovery.ts';
 import type { Settings, SettingsFile } from '../settings/store.ts';
@@ -6,8 +6,8 @@ import type { Catalog, HostInventory, SwitchingDescription } from './description
 import { Switching } from './switching.ts';
 
 /** The fields that go from a description to its `Host` unchanged. The shared code works out the rest. */
-type PassedThrough = Pick<Host, 'id' | 'label' | 'isSetUp'> &
-  Partial<Pick<Host, 'options' | 'ownSource' | 'ownFolders' | 'checkedAgainst' | 'estimated' | 'serverEnvironment'>> &
+type PassedThrough = HostOutline &
+  Partial<Pick<Host, 'ownSource' | 'checkedAgainst' | 'estimated' | 'serverEnvironment'>> &
   Pick<Host, 'models' | 'modelIsUnknown' | 'knowsModel' | 'defaultWindow'> &
   Pick<Host, 'findsNestedRoots' | 'sendsNamesOnly' | 'descriptionIn' | 'powers' | 'loading' | 'setupChecks'> &
   Pick<Host, 'narrow' | 'packingOrder' | 'agreement' | 'uses' | 'runTrace' | 'readProjects' | 'managed'>;
@@ -40,7 +40,6 @@ export function defineHost<
   // The file that changes go to by default comes first, and those that skilltop never writes come last.
   const rankOf = ({ layer }: SettingsFile) => (layers.includes(layer) ? layers.indexOf(layer) : layers.length);
   return {
-    options: [],
     ownSource: id,
     ...description,
     ...createDiscovery(label, description),

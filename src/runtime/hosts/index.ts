@@ -1,12 +1,36 @@
-import type { Host } from '../model/host.ts';
-import { claude } from './claude/index.ts';
-import { codex } from './codex/index.ts';
-import { gemini } from './gemini/index.ts';
-import { maka } from './maka/index.ts';
-import { mevedel } from './mevedel/index.ts';
-import { opencode } from './opencode/index.ts';
+// The agents that skilltop knows. A description runs only when its agent is first asked for, so one that the user does
+// not have costs no more than its outline.
+import type { Host, HostOutline } from '../model/host.ts';
+import defer * as claude from './claude/index.ts';
+import { outline as claudeOutline } from './claude/outline.ts';
+import defer * as codex from './codex/index.ts';
+import { outline as codexOutline } from './codex/outline.ts';
+import defer * as gemini from './gemini/index.ts';
+import { outline as geminiOutline } from './gemini/outline.ts';
+import defer * as maka from './maka/index.ts';
+import { outline as makaOutline } from './maka/outline.ts';
+import defer * as mevedel from './mevedel/index.ts';
+import { outline as mevedelOutline } from './mevedel/outline.ts';
+import defer * as opencode from './opencode/index.ts';
+import { outline as opencodeOutline } from './opencode/outline.ts';
+
+export interface KnownHost extends HostOutline {
+  load(): Host;
+}
 
 /** In the order in which they are detected. */
-export const HOSTS: readonly Host[] = [maka, claude, codex, gemini, opencode, mevedel];
+export const HOSTS: readonly KnownHost[] = [
+  { ...makaOutline, load: () => maka.maka },
+  { ...claudeOutline, load: () => claude.claude },
+  { ...codexOutline, load: () => codex.codex },
+  { ...geminiOutline, load: () => gemini.gemini },
+  { ...opencodeOutline, load: () => opencode.opencode },
+  { ...mevedelOutline, load: () => mevedel.mevedel },
+];
 
-export const hostById = (id: string) => HOSTS.find((host) => host.id === id);
+/** By its id or an alias. */
+export const findHost = (name: string) => HOSTS.find(({ id, aliases }) => id === name || aliases?.includes(name));
+
+export const hostById = (id: string) => findHost(id)?.load();
+
+export const loadAllHosts = () => HOSTS.map((host) => host.load());

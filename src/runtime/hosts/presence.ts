@@ -2,9 +2,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Environment } from '../model/environment.ts';
-import type { Host } from '../model/host.ts';
-import { HOSTS } from './index.ts';
-import { maka } from './maka/index.ts';
+import type { Host, HostOutline } from '../model/host.ts';
+import { HOSTS, type KnownHost } from './index.ts';
 
 /** Deep enough for a plugin cache: marketplace, plugin, version, `skills`, and the skill's folder. */
 const DEEPEST = 5;
@@ -35,28 +34,30 @@ function holdsSkills(root: string): boolean {
   return fs.existsSync(root) && search(root, 0);
 }
 
-function hasOwnSkills(host: Host, env: Environment): boolean {
-  const folders =
-    host.ownFolders?.(env) ?? host.roots(env).flatMap((root) => (root.source === 'agents' ? [] : root.path));
-  return folders.some(holdsSkills);
-}
+const hasOwnSkills = (host: HostOutline, env: Environment) => host.ownFolders(env).some(holdsSkills);
 
 /** Whether it has skills in any root, even one that it shares, such as `.agents`. Bundled skills do not count. */
-const hasSkills = (host: Host, env: Environment) =>
-  hasOwnSkills(host, env) || host.roots(env).some((root) => root.scope !== 'system' && holdsSkills(root.path));
+function hasSkills(host: KnownHost, env: Environment): boolean {
+  if (hasOwnSkills(host, env)) return true;
+  return host
+    .load()
+    .roots(env)
+    .some((root) => root.scope !== 'system' && holdsSkills(root.path));
+}
 
 /** The agent has written a file of its own, or one of its own roots holds skills. */
-export const isPresent = (host: Host, env: Environment) => host.isSetUp(env) || hasOwnSkills(host, env);
+export const isPresent = (host: HostOutline, env: Environment) => host.isSetUp(env) || hasOwnSkills(host, env);
 
 /**
- * The default host: the first that has been run and has skills, or else has skills of its own, or else has been run.
+ * The default host: the first that has been run and has skills, or else has skills of its own, or else has been run, or
+ * else the first of all.
  */
 export function detectHost(env: Environment): Host {
   const setUp = HOSTS.filter((host) => host.isSetUp(env));
-  return (
+  const host =
     setUp.find((host) => hasSkills(host, env)) ??
     HOSTS.find((host) => !setUp.includes(host) && hasOwnSkills(host, env)) ??
     setUp[0] ??
-    maka
-  );
+    (HOSTS[0] as KnownHost);
+  return host.load();
 }

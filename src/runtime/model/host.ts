@@ -18,12 +18,22 @@ import type { HostId } from './row.ts';
 import type { Discovery, FoundSkill, Inventory, Root, Skill } from './skill.ts';
 import type { UseReader } from './usage.ts';
 
-/** An agent that reads skills. All that is particular to one lies behind this interface. */
-export interface Host {
+/** What start-up needs to know of every agent, without loading its description. */
+export interface HostOutline {
   id: HostId;
   label: string;
+  /** Other names that the user may give it by. */
+  aliases?: readonly string[];
   /** Folders that the user may name on the command line. Their values arrive in `Environment.options`. */
-  options: readonly { name: string; description: string }[];
+  options?: readonly { name: string; description: string }[];
+  /** Whether a file exists that the agent itself writes. */
+  isSetUp(env: Environment): boolean;
+  /** The folders below which only its own skills lie, those of plugins included. This reads no settings. */
+  ownFolders(env: Environment): readonly string[];
+}
+
+/** An agent that reads skills. All that is particular to one lies behind this interface. */
+export interface Host extends HostOutline {
   /**
    * `modes` are the switches `name-only` and `user-only`. With `links`, it follows a link to a skill's folder. With
    * `plugins`, a plugin's skills have no switch but the plugin's.
@@ -68,19 +78,12 @@ export interface Host {
   /** It takes up the skills of a folder below its start once the model reads a file in that folder. */
   findsNestedRoots?: boolean;
 
-  /** Whether a file exists that the agent itself writes. */
-  isSetUp(env: Environment): boolean;
   /** Reads the agent's own table of the projects that it was run in, whose keys are their folders. */
   readProjects?(env: Environment): unknown;
   /** Puts back what the agent withholds from the environment of an MCP server that it starts. */
   serverEnvironment?(env: Environment): Environment;
   /** A root that is seldom used is listed only where it exists, unless `withRare` is set. */
   roots(env: Environment, withRare?: boolean): readonly Root[];
-  /**
-   * The folders below which only its own skills lie, those of plugins included. Start-up asks every host, so this
-   * reads no settings. By default, its roots but for `.agents`.
-   */
-  ownFolders?(env: Environment): readonly string[];
   /** Why it would pass over a skill that is added to one of its roots, as in a project that it does not trust. */
   whyIgnored?(env: Environment, root: Root): string | undefined;
   settingsFiles(env: Environment): readonly string[];

@@ -5,7 +5,7 @@ import type { LibraryView } from '../catalog/view.ts';
 import { tryStat } from '../disk/files.ts';
 import { hostsInUse } from '../features/agents/views.ts';
 import { auditInstalled, auditPlaces } from '../features/audit/audit.ts';
-import { HOSTS } from '../hosts/index.ts';
+import { loadAllHosts } from '../hosts/index.ts';
 import type { JobOptions } from '../model/job.ts';
 import { pluginOf } from '../model/plugin.ts';
 import type { Audit } from '../model/power.ts';
@@ -34,7 +34,7 @@ export async function runAudit(library: Library, request: AuditRequest, job: Job
   const present = request.hosts?.map(knownHost) ?? hostsInUse(env);
   // On a machine without agents, as in CI, the default agent alone would make most powers look idle.
   const hasPaths = request.targets.some((target) => tryStat(path.resolve(request.from, target)));
-  const others = (present.length === 0 && hasPaths ? HOSTS : present).filter(({ id }) => id !== host.id);
+  const others = (present.length === 0 && hasPaths ? loadAllHosts() : present).filter(({ id }) => id !== host.id);
   const views = (await library.loadViews([host, ...others], 'head', job)) as Views;
   const audits =
     request.targets.length > 0 ? await auditTargets(views, request, job) : ok(await auditInstalled(views, job));
@@ -70,7 +70,7 @@ async function auditTargets(views: Views, { targets, from }: AuditRequest, job: 
       return /^[./]|\/$/.test(target) || miss?.ok !== false
         ? refuse('not_found', `There is no file or folder ${target}.`)
         : miss;
-    const rules = await Promise.all(HOSTS.map((each) => each.powers?.()));
+    const rules = await Promise.all(loadAllHosts().map((each) => each.powers?.()));
     const manifests = rules.flatMap((each) => [each?.manifests ?? [], each?.catalog ?? []]);
     const found = (await import('../features/doctor/collect.ts')).findSkillFiles(place, manifests.flat());
     if (!found.ok) return found;

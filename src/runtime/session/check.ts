@@ -11,7 +11,7 @@ import { ConfinedScanner, Snapshot, USUAL_CLONE } from '../features/check/snapsh
 import { type Checkout, findBase, type ProjectTree, readCommit, readWorkTree } from '../features/check/trees.ts';
 import { CONFIG_NAME, findProjectRoot, readProjectConfig } from '../features/config/config.ts';
 import type { ConfigFile } from '../features/config/types.ts';
-import { HOSTS } from '../hosts/index.ts';
+import { loadAllHosts } from '../hosts/index.ts';
 import type { CheckedAgent, CheckFailure, CheckReport } from '../model/check.ts';
 import { isInside } from '../model/environment.ts';
 import type { Host } from '../model/host.ts';
@@ -39,14 +39,16 @@ export interface CheckRequest {
 /** The agents with a folder or settings of their own in the project. Where there are none, all that read a shared one. */
 function findAgents({ env, top }: Snapshot): Host[] {
   const isThere = (place: string) => isInside(top, place) && tryLstat(place) !== undefined;
-  const withOwn = HOSTS.filter(
+  const withOwn = loadAllHosts().filter(
     (host) =>
       host.settingsFiles(env).some(isThere) ||
       host
         .roots(env)
         .some(({ source, path: root }) => source.startsWith(host.ownSource) && isThere(path.dirname(root))),
   );
-  return withOwn.length > 0 ? withOwn : HOSTS.filter((host) => host.roots(env).some((root) => isThere(root.path)));
+  return withOwn.length > 0
+    ? withOwn
+    : loadAllHosts().filter((host) => host.roots(env).some((root) => isThere(root.path)));
 }
 
 interface Agent {

@@ -27,7 +27,6 @@ export interface HostInfo
     Host,
     | 'id'
     | 'label'
-    | 'options'
     | 'abilities'
     | 'layers'
     | 'keepsSwitchesInProject'

@@ -11,7 +11,7 @@ import { describeCode } from '../features/doctor/codes.ts';
 import { markOwners } from '../features/doctor/collect.ts';
 import type { FileRepair, RepairPlan, SkippedRepair } from '../features/doctor/repair-plan.ts';
 import type * as doctor from '../features/doctor/types.ts';
-import { HOSTS } from '../hosts/index.ts';
+import { loadAllHosts } from '../hosts/index.ts';
 import { groupBy, memoizeWeak } from '../model/collections.ts';
 import { matchesWords } from '../model/filter.ts';
 import type { JobOptions } from '../model/job.ts';
@@ -160,7 +160,7 @@ async function checkGivenPaths(
   paths: readonly string[],
   job: JobOptions,
 ): Promise<Result<Checked>> {
-  const asked = request.forAllHosts ? HOSTS : request.hosts?.map(knownHost);
+  const asked = request.forAllHosts ? loadAllHosts() : request.hosts?.map(knownHost);
   const checkup = await checkPaths(library.env, paths, asked, job);
   if (!checkup.ok) return checkup;
   if (request.willRepair) await markOwners(checkup.value.files, await loadViews(library, job, request));

@@ -5,11 +5,11 @@ import { lastPickedHost, rememberedContext, type WindowPick } from '../catalog/p
 import type { Setting } from '../catalog/view.ts';
 import { followsModel, isUnknownModel } from '../catalog/windows.ts';
 import { settingFor } from '../features/agents/views.ts';
-import { HOSTS, hostById } from '../hosts/index.ts';
+import { HOSTS, hostById, loadAllHosts } from '../hosts/index.ts';
 import { detectHost, isPresent } from '../hosts/presence.ts';
 import { memoizeWeak } from '../model/collections.ts';
 import type { Environment } from '../model/environment.ts';
-import type { Host } from '../model/host.ts';
+import type { Host, HostOutline } from '../model/host.ts';
 import type { SelectionContext } from '../model/report.ts';
 import { ok, type Result, refuse } from '../model/result.ts';
 import type { HostInfo, Start } from './data.ts';
@@ -21,7 +21,6 @@ export const hostInfo = memoizeWeak(
   (host: Host): HostInfo => ({
     id: host.id,
     label: host.label,
-    options: host.options,
     abilities: host.abilities,
     layers: host.layers,
     keepsSwitchesInProject: host.keepsSwitchesInProject,
@@ -39,7 +38,7 @@ export const hostInfo = memoizeWeak(
   }),
 );
 
-export const listHosts = () => HOSTS.map(hostInfo);
+export const listHosts = (): readonly HostOutline[] => HOSTS;
 
 /** For an id that came from `listHosts` or `chooseHost`. */
 export function knownHost(id: string): Host {
@@ -112,7 +111,7 @@ export function startForHost(start: Start, id: string): Start {
 }
 
 export const hasOtherAgents = (own: Host, env: Environment) =>
-  HOSTS.some((host) => host !== own && isPresent(host, env));
+  HOSTS.some((host) => host.id !== own.id && isPresent(host, env));
 
 export interface HostChoice {
   start: Start;
@@ -121,7 +120,7 @@ export interface HostChoice {
 }
 
 export const findHostChoices = (start: Start): HostChoice[] =>
-  HOSTS.map((host) => ({
+  loadAllHosts().map((host) => ({
     start: startForHost(start, host.id),
     isPresent: isPresent(host, start.env),
     roots: host.roots(start.env).map(({ path }) => path),

@@ -3,7 +3,7 @@
 import path from 'node:path';
 import { replaceFile } from '../changes/atomic.ts';
 import { readIfPresent, resolveLinks, tryStat } from '../disk/files.ts';
-import { HOSTS } from '../hosts/index.ts';
+import { loadAllHosts } from '../hosts/index.ts';
 import { type Environment, isInside, shortPath, stateFolder } from '../model/environment.ts';
 import type { Host } from '../model/host.ts';
 import { jsonOrNothing, valueAt } from '../model/json.ts';
@@ -69,7 +69,7 @@ const knownTo = (host: Host, env: Environment): KnownProject[] =>
 /** Each folder that still exists, once. The open project and the home folder are left out. */
 export function findProjects({ env, host }: Library, _: object): KnownProject[] {
   const recent = readFolders(() => parseRecent(readIfPresent(projectsFile(env)))).map((folder) => ({ folder }));
-  const known = [...new Set([host, ...HOSTS])].flatMap((each) => knownTo(each, env));
+  const known = [...new Set([host, ...loadAllHosts()])].flatMap((each) => knownTo(each, env));
   const seen = new Set([env.home, env.project ?? env.home].map(resolveLinks));
   return [...recent, ...known].filter(({ folder }) => {
     const real = isFolder(folder) && resolveLinks(folder);

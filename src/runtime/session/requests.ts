@@ -8,7 +8,7 @@ import { type LibraryView, readView } from '../catalog/view.ts';
 import type { Direction } from '../changes/undo.ts';
 import { ancestorsOf } from '../disk/files.ts';
 import { revert } from '../hosts/apply.ts';
-import { HOSTS } from '../hosts/index.ts';
+import { loadAllHosts } from '../hosts/index.ts';
 import { groupBy } from '../model/collections.ts';
 import { shortPath } from '../model/environment.ts';
 import type { Intent, SettingValues, Switch } from '../model/intent.ts';
@@ -73,7 +73,7 @@ export async function prepareRequest(
       return ok(prepareIntent(library, library.view, request.intent));
     case 'revert': {
       const { direction = 'undo', id, inLine } = request;
-      const hosts = inLine?.map(knownHost) ?? HOSTS;
+      const hosts = inLine?.map(knownHost) ?? loadAllHosts();
       return ok({ attempt: (dryRun) => revert(hosts, library.env, direction, id, dryRun) });
     }
     case 'new':

@@ -4,7 +4,7 @@ import path from 'node:path';
 import { rowsOf } from '../catalog/rows.ts';
 import { tryLstat } from '../disk/files.ts';
 import { findMatches, type Matches, type Question } from '../features/why/matches.ts';
-import { HOSTS } from '../hosts/index.ts';
+import { loadAllHosts } from '../hosts/index.ts';
 import { briefPath, shortPath } from '../model/environment.ts';
 import type { JobOptions } from '../model/job.ts';
 import { LIMITS } from '../model/limits.ts';
@@ -57,7 +57,7 @@ export async function answerWhy(
 
   const { findElsewhere } = await import('../features/why/elsewhere.ts');
   const others = await library.loadViews(
-    HOSTS.filter(({ id }) => id !== host.id),
+    loadAllHosts().filter(({ id }) => id !== host.id),
     'head',
     job,
   );

@@ -13,7 +13,7 @@ import { type ScanDepth, Scanner } from '../../scan/scanner.ts';
 
 /** The agents that are present, and any that the user has picked. */
 export const hostsInUse = (env: Environment, ...picked: readonly Host[]) =>
-  HOSTS.filter((host) => picked.some(({ id }) => id === host.id) || isPresent(host, env));
+  HOSTS.filter((host) => picked.some(({ id }) => id === host.id) || isPresent(host, env)).map((host) => host.load());
 
 /** A discovery for each host, in their order. A file is read once, however many of them see it. */
 export function scanHosts(

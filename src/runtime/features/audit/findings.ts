@@ -3,7 +3,7 @@ import { isAscii } from 'node:buffer';
 import path from 'node:path';
 import { looksPrivate } from '../../changes/reach.ts';
 import { childPath, readAt, tryStat, withRegularFile } from '../../disk/files.ts';
-import { HOSTS } from '../../hosts/index.ts';
+import { loadAllHosts } from '../../hosts/index.ts';
 import { groupBy, memoize } from '../../model/collections.ts';
 import { isInside } from '../../model/environment.ts';
 import { formatSize, LIMITS } from '../../model/limits.ts';
@@ -136,7 +136,7 @@ export async function readFindings(
   });
   const byHost: Findings['byHost'] = {};
   let [hasManifest, hasCatalog] = [false, false];
-  for (const host of HOSTS) {
+  for (const host of loadAllHosts()) {
     const rules = await host.powers?.();
     hasManifest ||= rules?.manifests?.some((name) => listed.has(name)) === true;
     hasCatalog ||= listed.has(rules?.catalog ?? '');

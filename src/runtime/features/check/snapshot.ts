@@ -3,7 +3,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { resolveLinks, tryStat } from '../../disk/files.ts';
-import { HOSTS } from '../../hosts/index.ts';
+import { loadAllHosts } from '../../hosts/index.ts';
 import { memoize } from '../../model/collections.ts';
 import { type Environment, isInside } from '../../model/environment.ts';
 import { describeBytes, LIMITS } from '../../model/limits.ts';
@@ -54,7 +54,10 @@ export class Snapshot {
     const { env } = this;
     const start = this.#relative(env.project as string);
     for (let round = 0; round < 2; round++) {
-      const places = HOSTS.flatMap((host) => [...host.settingsFiles(env), ...host.roots(env).map((root) => root.path)]);
+      const places = loadAllHosts().flatMap((host) => [
+        ...host.settingsFiles(env),
+        ...host.roots(env).map((root) => root.path),
+      ]);
       const wanted = places.filter((place) => isInside(this.top, place)).map((place) => this.#relative(place));
       // All of an agent's own folder, since it also holds such things as definitions of agents.
       const folders = wanted.map((place) => /^(.*?\/)??\.[^/]+/.exec(place)?.[0] ?? place);

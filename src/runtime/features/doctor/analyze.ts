@@ -3,7 +3,7 @@
 
 import path from 'node:path';
 import { digestOf } from '../../disk/files.ts';
-import { HOSTS } from '../../hosts/index.ts';
+import { loadAllHosts } from '../../hosts/index.ts';
 import type { SkillText } from '../../model/load-rules.ts';
 import type { Problem } from '../../model/problem.ts';
 import { placeholderDescription } from '../../model/skill.ts';
@@ -74,7 +74,7 @@ export async function analyzeFile(bytes: Buffer, file: string): Promise<FileAnal
 
 async function findForHosts(text: SkillText): Promise<FileAnalysis['byHost']> {
   let byHost: FileAnalysis['byHost'];
-  for (const host of HOSTS) {
+  for (const host of loadAllHosts()) {
     const found = await (await host.loading?.())?.find?.(text);
     if (found !== undefined) byHost = { ...byHost, [host.id]: found };
   }

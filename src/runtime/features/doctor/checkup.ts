@@ -2,7 +2,7 @@
 
 import type { Row } from '../../catalog/rows.ts';
 import type { LibraryView } from '../../catalog/view.ts';
-import { HOSTS } from '../../hosts/index.ts';
+import { loadAllHosts } from '../../hosts/index.ts';
 import { type Environment, isInside } from '../../model/environment.ts';
 import type { Host } from '../../model/host.ts';
 import { forEachInJob, type JobOptions } from '../../model/job.ts';
@@ -120,7 +120,7 @@ export async function checkPaths(
   }
   const omissions = await readOmissions(given, paths);
   const wanted = found.filter((file) => !omissions.excludes(file));
-  const listed = HOSTS.filter(({ id }) => omissions.agents.includes(id));
+  const listed = loadAllHosts().filter(({ id }) => omissions.agents.includes(id));
   const hosts = asked ?? (listed.length > 0 ? listed : findHostsFor(given, paths, wanted));
   const views = await loadProjectViews(given, paths, hosts);
   const set = await collectInstalledFiles(views, job);

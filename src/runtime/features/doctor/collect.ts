@@ -6,7 +6,7 @@ import { skillRows } from '../../catalog/rows.ts';
 import type { LibraryView } from '../../catalog/view.ts';
 import { readStart, resolveLinks, tryLstat } from '../../disk/files.ts';
 import { checkSkillPath } from '../../disk/write-target.ts';
-import { HOSTS } from '../../hosts/index.ts';
+import { loadAllHosts } from '../../hosts/index.ts';
 import type { Environment } from '../../model/environment.ts';
 import type { Host } from '../../model/host.ts';
 import { forEachInJob, type JobOptions } from '../../model/job.ts';
@@ -93,7 +93,7 @@ export function idleTest({ host, inventory }: LibraryView): (root: Omit<Root, 'p
 function rootMadeFor(host: Host, { scope, source }: Omit<Root, 'path'>): HostVerdict['madeFor'] {
   // An installed plugin may be published for any number of agents.
   if (pluginOf({ scope, source }) !== undefined || source.startsWith('agents')) return 'several';
-  return HOSTS.some((other) => other !== host && source.startsWith(other.ownSource)) ? undefined : 'host';
+  return loadAllHosts().some((other) => other !== host && source.startsWith(other.ownSource)) ? undefined : 'host';
 }
 
 /** Every file that these hosts read or pass over. Where paths differ, the first view's is the one that is shown. */

@@ -1,7 +1,7 @@
 // Checks that a skill which an agent lists can also work: the agent loads it as written, and its files are there.
 
 import path from 'node:path';
-import { HOSTS } from '../../hosts/index.ts';
+import { loadAllHosts } from '../../hosts/index.ts';
 import { memoize } from '../../model/collections.ts';
 import type { Host } from '../../model/host.ts';
 import { forEachInJob } from '../../model/job.ts';
@@ -18,7 +18,7 @@ const installedSkill = ({ metadata }: HostVerdict) => (metadata && 'ref' in meta
 /** Makes a function that finds the plugin around a folder by its manifest, with the hosts that know that manifest. */
 async function pluginFinder(files: Files) {
   const manifests = new Map<Host, readonly string[]>();
-  for (const host of HOSTS) {
+  for (const host of loadAllHosts()) {
     const { manifests: own = [], catalog = [] } = (await host.powers?.()) ?? {};
     if (own.length > 0) manifests.set(host, own.concat(catalog));
   }

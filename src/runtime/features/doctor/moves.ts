@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { ancestorsOf, childPath, readIfPresent, resolveLinks, tryLstat, tryStat } from '../../disk/files.ts';
 import { findOwningProject } from '../../disk/write-target.ts';
-import { HOSTS } from '../../hosts/index.ts';
+import { loadAllHosts } from '../../hosts/index.ts';
 import { groupBy, memoize, memoizeLast, memoizeWeak } from '../../model/collections.ts';
 import { briefPath, type Environment, isInside } from '../../model/environment.ts';
 import type { Host } from '../../model/host.ts';
@@ -25,7 +25,7 @@ const PUT_ASIDE =
 
 /** The other projects in which an agent has been run. */
 export const knownProjects = (env: Environment): string[] =>
-  [...new Set(HOSTS.flatMap((host) => readProjectsOf(host, env)))].filter(
+  [...new Set(loadAllHosts().flatMap((host) => readProjectsOf(host, env)))].filter(
     (folder) => folder !== env.project && tryStat(folder),
   );
 
@@ -40,7 +40,7 @@ function readProjectsOf(host: Host, env: Environment): string[] {
 /** Where the links in the roots of every agent and every known project really lead. `real` are known to be no links. */
 function findLinkTargets(env: Environment, real: ReadonlySet<string>): string[] {
   const roots = [env.project, ...knownProjects(env)].flatMap((project) =>
-    HOSTS.flatMap((host) => host.roots({ ...env, project }).map((root) => root.path)),
+    loadAllHosts().flatMap((host) => host.roots({ ...env, project }).map((root) => root.path)),
   );
   return [...new Set(roots)]
     .filter((root) => tryStat(root)?.isDirectory())

@@ -2,7 +2,7 @@
 import path from 'node:path';
 import type { LibraryView } from '../../catalog/view.ts';
 import { ancestorsOf, childPath, tryLstat, tryStat } from '../../disk/files.ts';
-import { HOSTS } from '../../hosts/index.ts';
+import { loadAllHosts } from '../../hosts/index.ts';
 import { type Environment, shortPath } from '../../model/environment.ts';
 import type { NamedRule, PlacedProblem } from '../../model/host.ts';
 import { didYouMean, nearest } from '../../model/nearest.ts';
@@ -37,7 +37,8 @@ export function checkLock(env: Environment, project: string | undefined): Placed
   const top = project ?? env.home;
   const likely = Object.keys(lock.value.entries).filter(missingFrom([path.join(top, '.agents', 'skills')]));
   if (likely.length === 0) return [];
-  const roots = HOSTS.flatMap((host) => host.roots({ ...env, project }, true))
+  const roots = loadAllHosts()
+    .flatMap((host) => host.roots({ ...env, project }, true))
     .filter(({ scope }) => (scope === 'project') === (project !== undefined))
     .map((root) => root.path);
   return likely.filter(missingFrom([...roots, ...findInstallerRoots(top)])).map((name) => ({

@@ -2,7 +2,7 @@
 // search that a scan of the library uses.
 import path from 'node:path';
 import { childPath, resolveLinks, tryLstat, tryStat } from '../../disk/files.ts';
-import { HOSTS } from '../../hosts/index.ts';
+import { loadAllHosts } from '../../hosts/index.ts';
 import type { Environment } from '../../model/environment.ts';
 import type { Host, PlacedProblem } from '../../model/host.ts';
 import { LIMITS } from '../../model/limits.ts';
@@ -55,7 +55,10 @@ function findPlaces(top: string): { roots: string[]; plugins: string[] } {
       if (isAgentRoot(below) || (entry.name === 'skills' && entry.isDirectory() && holdsSkill(below)))
         roots.push(below);
       // An agent's whole folder may be a link, or what is left of one.
-      if (!entry.isDirectory() && HOSTS.some(({ ownSource }) => [`.${ownSource}`, '.agents'].includes(entry.name)))
+      if (
+        !entry.isDirectory() &&
+        loadAllHosts().some(({ ownSource }) => [`.${ownSource}`, '.agents'].includes(entry.name))
+      )
         roots.push(childPath(below, 'skills'));
       if (entry.isDirectory() && !NOT_MEANT.test(entry.name)) queue.push(below);
     }
@@ -65,7 +68,7 @@ function findPlaces(top: string): { roots: string[]; plugins: string[] } {
 
 /** A root in one agent's folder is judged by that agent. In any other, a fault is what all of its readers pass over. */
 async function searchRoot(env: Environment, root: string, hosts: readonly Host[]) {
-  const owner = HOSTS.find(({ ownSource }) => path.basename(path.dirname(root)) === `.${ownSource}`);
+  const owner = loadAllHosts().find(({ ownSource }) => path.basename(path.dirname(root)) === `.${ownSource}`);
   const judges = owner ? hosts.filter(({ id }) => id === owner.id) : hosts;
   const found: PassedOver[] = [];
   let shared: Set<string> | undefined;

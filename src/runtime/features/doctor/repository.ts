@@ -3,7 +3,7 @@
 import path from 'node:path';
 import { type LibraryView, readView } from '../../catalog/view.ts';
 import { ancestorsOf, tryLstat } from '../../disk/files.ts';
-import { HOSTS } from '../../hosts/index.ts';
+import { loadAllHosts } from '../../hosts/index.ts';
 import { isPresent } from '../../hosts/presence.ts';
 import { memoize } from '../../model/collections.ts';
 import { type Environment, isInside, stateFolder } from '../../model/environment.ts';
@@ -22,7 +22,7 @@ const holds = (folder: string, names: readonly string[]) => names.some((name) =>
 /** Makes a function that finds the nearest plugin at or above a folder, with the agents that it has a manifest for. */
 export function pluginFinder(): (folder: string) => { folder: string; hosts: Host[] } | undefined {
   const find: ReturnType<typeof pluginFinder> = memoize((folder) => {
-    const hosts = HOSTS.filter((host) => holds(folder, manifestsOf(host)));
+    const hosts = loadAllHosts().filter((host) => holds(folder, manifestsOf(host)));
     if (hosts.length > 0) return { folder, hosts };
     return folder === path.dirname(folder) || holds(folder, ['.git']) ? undefined : find(path.dirname(folder));
   });
@@ -48,13 +48,13 @@ export function findHostsFor(env: Environment, paths: readonly string[], files: 
     files.some((file) => madeFor(host, file) === 'host');
   const findPlugin = pluginFinder();
   const packaged = new Set(files.flatMap((file) => findPlugin(path.dirname(path.dirname(file)))?.hosts ?? []));
-  const hosts = HOSTS.filter((host) => packaged.has(host) || isPresent(host, env) || isMeant(host));
-  return hosts.length > 0 ? hosts : HOSTS;
+  const hosts = loadAllHosts().filter((host) => packaged.has(host) || isPresent(host, env) || isMeant(host));
+  return hosts.length > 0 ? hosts : loadAllHosts();
 }
 
 /** The folder that holds the agent's folder in which a path lies, or else the path. */
 function projectOf(given: string): string {
-  const names = new Set([SHARED_FOLDER, ...HOSTS.map(ownFolder)]);
+  const names = new Set([SHARED_FOLDER, ...loadAllHosts().map(ownFolder)]);
   const inside = ancestorsOf(given).find((folder) => names.has(path.basename(folder)));
   return inside ? path.dirname(inside) : given;
 }

@@ -5,7 +5,7 @@ import path from 'node:path';
 import { copiesOf, type SkillRow, skillRows } from '../../catalog/rows.ts';
 import type { LibraryView } from '../../catalog/view.ts';
 import { ancestorsOf, readIfPresent, resolveLinks } from '../../disk/files.ts';
-import { HOSTS } from '../../hosts/index.ts';
+import { loadAllHosts } from '../../hosts/index.ts';
 import { groupBy, memoize, memoizeWeak } from '../../model/collections.ts';
 import { isInside, shortPath } from '../../model/environment.ts';
 import { errorMessage, ok, type Result, refuse } from '../../model/result.ts';
@@ -37,8 +37,8 @@ const projectPath = (row: SkillRow) => path.resolve(rootPath(row), '../..');
 
 // The rest of the disk is read at most once for a view, and only after two copies have proved equal.
 const rootsOfAllHosts = memoizeWeak(({ env }: LibraryView) => {
-  const present = HOSTS.filter((host) => host.isSetUp(env));
-  return HOSTS.flatMap((host) =>
+  const present = loadAllHosts().filter((host) => host.isSetUp(env));
+  return loadAllHosts().flatMap((host) =>
     host.roots(env).map((root) => ({
       host,
       realPath: resolveLinks(root.path),

@@ -5,7 +5,7 @@ import { originOf } from '../../catalog/origins.ts';
 import { copiesOf, type Row, rowsOf, type SkillRow, skillRows } from '../../catalog/rows.ts';
 import { type LibraryView, readView } from '../../catalog/view.ts';
 import { ancestorsOf, tryLstat } from '../../disk/files.ts';
-import { HOSTS } from '../../hosts/index.ts';
+import { loadAllHosts } from '../../hosts/index.ts';
 import { groupBy } from '../../model/collections.ts';
 import { isInside, shortPath } from '../../model/environment.ts';
 import { forEachInJob, type JobOptions } from '../../model/job.ts';
@@ -70,7 +70,9 @@ export async function planRemove(
     entriesByRealPath.set(resolveParent(entry.value), entry.value);
   }
   const wouldBreak = breakageTest(new Set(entriesByRealPath.keys()));
-  const root = HOSTS.flatMap((host) => host.roots(env)).find((each) => wouldBreak(each.path));
+  const root = loadAllHosts()
+    .flatMap((host) => host.roots(env))
+    .find((each) => wouldBreak(each.path));
   if (root) return refuse('not_removable', `That would take the root ${shortPath(env, root.path)} with it.`);
 
   // Rows that were not named go too if they lie inside a named skill, or are reached through a link to or from one.

@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { ancestorsOf, tryLstat } from '../../disk/files.ts';
 import { findOwningProject } from '../../disk/write-target.ts';
-import { HOSTS } from '../../hosts/index.ts';
+import { loadAllHosts } from '../../hosts/index.ts';
 import { type Environment, isInside } from '../../model/environment.ts';
 import { valueAt } from '../../model/json.ts';
 import { type Origin, withoutCredentials } from '../../model/origin.ts';
@@ -54,7 +54,7 @@ export const isUnshared = (lockFile: string, localPath: string | undefined) =>
 
 /** Every folder in which some agent looks for skills. */
 export const rootsOfAllHosts = (env: Environment) => [
-  ...new Set(HOSTS.flatMap((host) => host.roots(env).map((root) => root.path))),
+  ...new Set(loadAllHosts().flatMap((host) => host.roots(env).map((root) => root.path))),
 ];
 
 /** What a lock records. `hash` is that of the folder in the source, not of the installed copy. */

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { lockFilesOf } from '../../catalog/origins.ts';
 import { isPresent } from '../../changes/atomic.ts';
 import { tryLstat, tryStat } from '../../disk/files.ts';
-import { HOSTS } from '../../hosts/index.ts';
+import { loadAllHosts } from '../../hosts/index.ts';
 import { type Environment, isInside, shortPath } from '../../model/environment.ts';
 import { forEachInJob, type JobOptions } from '../../model/job.ts';
 import type { Origin } from '../../model/origin.ts';
@@ -75,7 +75,9 @@ export function findWanted(env: Environment, receivers: Receivers, only?: string
     const placement = choosePlaces({ views, areSeveral: true }, { scope });
     if (!placement.ok) return placement;
     const shared = placement.value.places[0].root;
-    const own = HOSTS.flatMap((host) => host.roots(place)).filter((root) => !describeOwner(root));
+    const own = loadAllHosts()
+      .flatMap((host) => host.roots(place))
+      .filter((root) => !describeOwner(root));
     const roots = [...new Set([shared, ...own.map((root) => root.path)])].filter(
       (root) => lockFileFor(place, root) === file,
     );

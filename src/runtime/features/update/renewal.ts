@@ -5,7 +5,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { LibraryView } from '../../catalog/view.ts';
 import { resolveLinks, tryLstat } from '../../disk/files.ts';
 import { checkSettingsFile } from '../../disk/write-target.ts';
-import { HOSTS } from '../../hosts/index.ts';
+import { loadAllHosts } from '../../hosts/index.ts';
 import { groupBy, memoize, memoizeWeak } from '../../model/collections.ts';
 import { briefPath, type Environment } from '../../model/environment.ts';
 import { nameTargets, type Plan, type PlannedEdit, type PlannedMove } from '../../model/plan.ts';
@@ -47,7 +47,7 @@ export interface Renewal {
 
 /** Every agent's real roots, by the lock that speaks for them. */
 const rootsByLock = memoizeWeak((env: Environment) => {
-  const roots = new Set(HOSTS.flatMap((host) => writableRoots(host, env).map((root) => root.path)));
+  const roots = new Set(loadAllHosts().flatMap((host) => writableRoots(host, env).map((root) => root.path)));
   const resolve = memoize(resolveLinks);
   return groupBy(
     Array.from(roots, (root) => ({ root, real: resolve(root) })),

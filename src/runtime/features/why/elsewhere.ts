@@ -5,7 +5,7 @@ import path from 'node:path';
 import type { ProblemRow, Row } from '../../catalog/rows.ts';
 import type { LibraryView } from '../../catalog/view.ts';
 import { ancestorsOf, childPath, resolveLinks, tryStat } from '../../disk/files.ts';
-import { HOSTS } from '../../hosts/index.ts';
+import { loadAllHosts } from '../../hosts/index.ts';
 import { isPresent } from '../../hosts/presence.ts';
 import { briefPath, type Environment, isInside, shortPath } from '../../model/environment.ts';
 import type { Host } from '../../model/host.ts';
@@ -37,9 +37,9 @@ const COMMAND_FILE = /[/\\]\.[^/\\]+[/\\]commands[/\\].*\.md$/;
 
 /** The skill and command files below a folder, nearest first, as far as its limits let it go. */
 export function searchBelow(env: Environment, top: string): { files: string[]; isComplete: boolean } {
-  const roots = HOSTS.flatMap((host) => host.roots({ ...env, project: top })).filter(
-    ({ scope }) => scope === 'project',
-  );
+  const roots = loadAllHosts()
+    .flatMap((host) => host.roots({ ...env, project: top }))
+    .filter(({ scope }) => scope === 'project');
   const agentFolders = new Set(roots.map((root) => path.basename(path.dirname(root.path))));
   const isWorthOpening = (name: string) =>
     name.startsWith('.') ? agentFolders.has(name) : !INSTALLED_OR_BUILT.has(name);

@@ -1,7 +1,3 @@
-// The description of Claude Code. In this folder "the client" is Claude Code itself, and "the listing" is its catalog
-// of skills.
-import fs from 'node:fs';
-import path from 'node:path';
 import { readJsonIfPresent } from '../../disk/files.ts';
 import { valueAt } from '../../model/json.ts';
 import { defineHost } from '../define-host.ts';
@@ -10,23 +6,14 @@ import { catalog, descriptionIn, narrow, packingOrder } from './catalog.ts';
 import { discovery } from './discovery.ts';
 import { agreement } from './logs.ts';
 import { knowsModel, MODELS } from './models.ts';
-import {
-  CHECKED_VERSION,
-  configPath,
-  findRootFolders,
-  LABEL,
-  LAYERS,
-  stateFilePath,
-  transcriptsPath,
-} from './paths.ts';
+import { outline } from './outline.ts';
+import { CHECKED_VERSION, LAYERS, stateFilePath } from './paths.ts';
 import { pluginSupport } from './plugins.ts';
 import { duplicates, settings } from './settings.ts';
 import { switches } from './switches.ts';
 
 export const claude = defineHost({
-  id: 'claude',
-  label: LABEL,
-  options: [{ name: 'managed', description: "Claude Code's folder of managed settings" }],
+  ...outline,
   abilities: { modes: true, plugins: true },
   layers: LAYERS,
   models: MODELS,
@@ -37,15 +24,9 @@ export const claude = defineHost({
     whoGetsRoom: 'Every name is sent. Then each description that still fits, starting with any skills that you use.',
     toUnshadow: 'rename it',
   },
-  // Settings files prove nothing, since skilltop writes them too.
-  isSetUp: (env) => [stateFilePath(env), transcriptsPath(env)].some((file) => fs.existsSync(file)),
   readProjects: (env) => valueAt(readJsonIfPresent(stateFilePath(env)), ['projects']),
   ...discovery,
   findsNestedRoots: true,
-  ownFolders: (env) => [
-    ...findRootFolders(env).map((root) => root.path),
-    path.join(configPath(env), 'plugins', 'cache'),
-  ],
   duplicates,
   settings,
   switches,

@@ -1,8 +1,5 @@
 // The description of Codex. docs/codex.md has its rules.
 import path from 'node:path';
-import { tryLstat } from '../../disk/files.ts';
-import type { Environment } from '../../model/environment.ts';
-import { existsWithoutSignature } from '../../settings/store.ts';
 import { defineHost } from '../define-host.ts';
 import { budgetSettings } from './budget-settings.ts';
 import { catalog, knowsModel, MODELS } from './catalog.ts';
@@ -11,26 +8,18 @@ import { BODY_CUT, discovery, PORTABLE_FILE_BYTES } from './discovery.ts';
 import { descriptionIn } from './entries.ts';
 import { agreement } from './logs.ts';
 import { readManifest } from './manifest.ts';
-import { codexHomePath, findCodexFolders, LABEL, userConfigPath, withClientHome } from './paths.ts';
+import { outline } from './outline.ts';
+import { withClientHome } from './paths.ts';
 import { listPlugins } from './plugins.ts';
 import { sendsNamesOnly, store } from './settings.ts';
 import { duplicates, narrow, switches } from './switches.ts';
 import { settingsOf } from './types.ts';
 
-const WRITTEN_BY_CODEX = ['installation_id', 'auth.json', 'sessions', 'skills/.system'];
-
-function isSetUp(env: Environment): boolean {
-  if (WRITTEN_BY_CODEX.some((name) => tryLstat(path.join(codexHomePath(env), name)))) return true;
-  return existsWithoutSignature(userConfigPath(env));
-}
-
 /** Such a plugin has its skills directly in its folder `skills`. */
 const isInPortablePlugin = (file: string) => readManifest(path.resolve(file, '../../..'))?.isPortable === true;
 
 export const codex = defineHost({
-  id: 'codex',
-  label: LABEL,
-  options: [{ name: 'admin', description: "Codex's machine-wide folder (default: /etc/codex)" }],
+  ...outline,
   layers: ['user', 'project'],
   models: MODELS,
   knowsModel,
@@ -44,14 +33,9 @@ export const codex = defineHost({
       'That is for its name and path alone. The model is not told of it, but it loads when you write $ and its name.',
     toUnshadow: 'make it a file of its own',
   },
-  isSetUp,
   readProjects: (env) => mergedValue([readConfig(env).user], ['projects']),
   serverEnvironment: withClientHome,
   ...discovery,
-  ownFolders: (env) => [
-    ...['skills', 'plugins/cache'].map((name) => path.join(codexHomePath(env), name)),
-    ...findCodexFolders(env, ['.git']).map((folder) => path.join(folder, '.codex', 'skills')),
-  ],
   duplicates,
   settings: store,
   switches,

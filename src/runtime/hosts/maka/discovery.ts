@@ -1,25 +1,19 @@
 // Where Maka looks for skills, which roots it refuses, the order in which it takes skills, and which copy wins.
 import fs from 'node:fs';
-import path from 'node:path';
 import { crc32 } from 'node:zlib';
-import { type Environment, isInside, shortPath } from '../../model/environment.ts';
+import { isInside, shortPath } from '../../model/environment.ts';
 import type { Problem } from '../../model/problem.ts';
-import type { Diagnostic, Fingerprint, FoundSkill, Root, Skill } from '../../model/skill.ts';
+import type { Diagnostic, Fingerprint, FoundSkill, Skill } from '../../model/skill.ts';
 import { formatNumber } from '../../model/wording.ts';
 import { type DiscoveryDescription, type Scan, type ScannedRoot, skillsIn } from '../../scan/discovery.ts';
 import { bodyOf, lineAt, splitFrontmatter } from '../../scan/frontmatter.ts';
 import { blockedRoot } from '../../scan/root-scan.ts';
 import type { DuplicateRule } from '../description.ts';
 import { firstWins } from '../strategies.ts';
-import { workspacePath } from './paths.ts';
+import { listRoots, type MakaRoot } from './paths.ts';
 import { foldId } from './settings.ts';
 
 const MOST_BODY_CODE_POINTS = 24_000;
-
-interface MakaRoot extends Root {
-  /** The folder that the root's real path must stay inside. */
-  boundary: string;
-}
 
 export const discovery: DiscoveryDescription<MakaRoot> = {
   roots: listRoots,
@@ -44,19 +38,6 @@ export const discovery: DiscoveryDescription<MakaRoot> = {
     return { skills: skillsIn(roots) };
   },
 };
-
-/** The roots, in order of precedence. */
-function listRoots(env: Environment): MakaRoot[] {
-  const root = (scope: string, source: string, boundary: string | undefined, below: string) =>
-    boundary === undefined ? [] : [{ scope, source, boundary, path: path.join(boundary, below) }];
-  return [
-    root('project', 'maka', env.project, '.maka/skills'),
-    root('project', 'agents', env.project, '.agents/skills'),
-    root('workspace', 'legacy', workspacePath(env), 'skills'),
-    root('user', 'maka', env.home, '.maka/skills'),
-    root('user', 'agents', env.home, '.agents/skills'),
-  ].flat();
-}
 
 /** Maka refuses a root that is a link, or that a link above it leads out of its boundary. */
 function checkRoot(root: MakaRoot, { env, scanner }: Scan): Diagnostic | undefined {

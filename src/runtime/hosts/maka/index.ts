@@ -1,18 +1,15 @@
-// The description of Maka.
-import fs from 'node:fs';
 import { findWriteAheadLog } from '../../disk/sqlite.ts';
 import type { Problem } from '../../model/problem.ts';
 import { defineHost } from '../define-host.ts';
 import { MODELS, selectSkillsForContext } from './catalog.ts';
 import { checkBodyLength, discovery, duplicates } from './discovery.ts';
+import { outline } from './outline.ts';
 import { databasePath } from './paths.ts';
 import { settings } from './settings.ts';
 import { switches } from './switches.ts';
 
 export const maka = defineHost({
-  id: 'maka',
-  label: 'Maka',
-  options: [{ name: 'workspace', description: "Maka's workspace (default: Maka's own)" }],
+  ...outline,
   abilities: { pins: true, review: true },
   models: MODELS,
   modelIsUnknown: true,
@@ -22,8 +19,6 @@ export const maka = defineHost({
     whenOmitted: 'It still loads by name, and SkillSearch finds it.',
     toUnshadow: 'rename its folder',
   },
-  // Only Maka writes its database, while skilltop writes the state file too.
-  isSetUp: (env) => fs.existsSync(databasePath(env)),
   ...discovery,
   duplicates,
   settings,

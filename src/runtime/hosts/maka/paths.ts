@@ -1,6 +1,7 @@
-// Where Maka keeps its workspace, its state and its sources of skills.
+// Where Maka keeps its workspace, its skills, its state and its sources of skills.
 import path from 'node:path';
 import { type Environment, xdgFolder } from '../../model/environment.ts';
+import type { Root } from '../../model/skill.ts';
 
 function dataPath(env: Environment): string {
   if (env.platform === 'darwin') return path.join(env.home, 'Library', 'Application Support');
@@ -10,6 +11,24 @@ function dataPath(env: Environment): string {
 
 export const workspacePath = (env: Environment) =>
   env.options.workspace ?? path.join(dataPath(env), 'Maka', 'workspaces', 'default');
+
+export interface MakaRoot extends Root {
+  /** The folder that the root's real path must stay inside. */
+  boundary: string;
+}
+
+/** The roots, in order of precedence. */
+export function listRoots(env: Environment): MakaRoot[] {
+  const root = (scope: string, source: string, boundary: string | undefined, below: string) =>
+    boundary === undefined ? [] : [{ scope, source, boundary, path: path.join(boundary, below) }];
+  return [
+    root('project', 'maka', env.project, '.maka/skills'),
+    root('project', 'agents', env.project, '.agents/skills'),
+    root('workspace', 'legacy', workspacePath(env), 'skills'),
+    root('user', 'maka', env.home, '.maka/skills'),
+    root('user', 'agents', env.home, '.agents/skills'),
+  ].flat();
+}
 
 export const stateFilePath = (env: Environment) => path.join(workspacePath(env), '.maka', 'skills-state.json');
 

@@ -3,11 +3,11 @@
 import { DEFAULT_WINDOW, purposeIn } from '../../catalog/compact.ts';
 import { groupBy } from '../../model/collections.ts';
 import type { FoundSkill } from '../../model/skill.ts';
-import { existsWithoutSignature } from '../../settings/store.ts';
 import { defineHost } from '../define-host.ts';
 import { firstWins } from '../strategies.ts';
 import { catalog } from './catalog.ts';
-import { settings, stateFilePath, switches } from './settings.ts';
+import { outline } from './outline.ts';
+import { settings, switches } from './settings.ts';
 
 const isSameRoot = (a: FoundSkill, b: FoundSkill | undefined) => a.scope === b?.scope && a.source === b.source;
 
@@ -35,10 +35,8 @@ function prefixSharedNames(skills: readonly FoundSkill[]): void {
 }
 
 export const mevedel = defineHost({
-  id: 'mevedel',
-  label: 'mevedel',
+  ...outline,
   estimated: true,
-  isSetUp: (env) => existsWithoutSignature(stateFilePath(env)),
   roots: [
     { scope: 'project', source: 'mevedel', path: '.mevedel/skills' },
     { scope: 'project', source: 'agents', path: '.agents/skills' },

@@ -2,7 +2,6 @@
 
 import { isUtf8 } from 'node:buffer';
 import fs from 'node:fs';
-import path from 'node:path';
 import { readIfPresent } from '../../disk/files.ts';
 import { type Environment, shortPath } from '../../model/environment.ts';
 import { errorMessage, ok, type Refusal, type Result, refuse, refuseAtLine, refuseFor } from '../../model/result.ts';
@@ -19,8 +18,7 @@ import {
   SIGNATURE,
 } from '../../settings/store.ts';
 import type { Switches } from '../description.ts';
-
-export const stateFilePath = (env: Environment) => path.join(env.home, '.mevedel', 'skills-state.el');
+import { stateFilePath } from './outline.ts';
 
 interface MevedelSettings extends Settings {
   file: SettingsFile;

@@ -1,22 +1,15 @@
-// The description of OpenCode. docs/opencode.md has its rules.
-import fs from 'node:fs';
-import path from 'node:path';
 import { defineHost } from '../define-host.ts';
 import { catalog, duplicates } from './catalog.ts';
 import { discovery } from './discovery.ts';
-import { dataPath, findConfigFolders, LABEL, LAYERS } from './paths.ts';
+import { outline } from './outline.ts';
+import { LAYERS } from './paths.ts';
 import { namedRules, type OpenCodeSettings, store } from './settings.ts';
 import { switches } from './switches.ts';
 
 export const opencode = defineHost({
-  id: 'opencode',
-  label: LABEL,
+  ...outline,
   checkedAgainst: '1.19.5',
-  // Its config folder is no sign of the agent, since skilltop may have created it.
-  isSetUp: (env) => fs.existsSync(dataPath(env)),
   ...discovery,
-  ownFolders: (env) =>
-    findConfigFolders(env).flatMap((folder) => ['skills', 'skill'].map((name) => path.join(folder.path, name))),
   duplicates,
   layers: LAYERS,
   settings: store,
