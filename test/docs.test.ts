@@ -8,62 +8,76 @@ import { helpSections } from '../src/app/tui/screens/help.ts';
 import { configSchema } from '../src/runtime/features/config/schema.ts';
 import { CODES } from '../src/runtime/features/doctor/codes.ts';
 import { HARMS } from '../src/runtime/model/problem.ts';
+import { PAGES, ROOT } from './support/manual.ts';
 
-const root = path.resolve(import.meta.dirname, '..');
-const pages = ['README.md', ...fs.readdirSync(path.join(root, 'docs')).map((name) => `docs/${name}`)].filter((page) =>
-  page.endsWith('.md'),
-);
+const row = (cells) => `| ${cells.map((cell) => cell.replaceAll('|', '\\|')).join(' | ')} |`;
+const table = (heading, rows) => [row(heading), `${'|---'.repeat(heading.length)}|`, ...rows.map(row)].join('\n');
+const code = (text) => `\`${text}\``;
+const page = (...parts) => `${parts.join('\n\n')}\n`;
+
+/** A long list of short entries, which runs down the left half of a table and then down the right. */
+function inTwoHalves(heading, rows) {
+  const half = Math.ceil(rows.length / 2);
+  const pairs = rows.slice(0, half).map((left, at) => [...left, ...(rows[half + at] ?? ['', ''])]);
+  return table([...heading, ...heading], pairs);
+}
 
 it('docs/keys.md is the command table (npm run docs renews it)', async () => {
-  const sections = helpSections(COMMAND_GROUPS).map(({ title, entries }) =>
-    [`## ${title}\n`, '| | |', '|---|---|', ...entries.map(({ term, meaning }) => `| \`${term}\` | ${meaning} |`)].join(
-      '\n',
-    ),
+  const sections = helpSections(COMMAND_GROUPS);
+  const rowsOf = ({ entries }) => entries.map(({ term, meaning }) => [code(term), meaning]);
+  const keys = sections
+    .filter(({ title }) => title in COMMAND_GROUPS)
+    .flatMap((section) => [[`**${section.title}**`, ''], ...rowsOf(section)]);
+  const terms = sections
+    .filter(({ title }) => !(title in COMMAND_GROUPS))
+    .flatMap((section) => [`## ${section.title}`, inTwoHalves(['Term', 'Means'], rowsOf(section))]);
+  const intro = '`?` shows this page in the app. `npm run docs` generates it. Read down the left half, then the right.';
+  await expect(page('# Keys', intro, inTwoHalves(['Key', 'Does'], keys), ...terms)).toMatchFileSnapshot(
+    '../docs/keys.md',
   );
-  const intro = '# Keys\n\n`?` shows this page in the app. `npm run docs` generates it from the command table.';
-  await expect(`${[intro, ...sections].join('\n\n')}\n`).toMatchFileSnapshot('../docs/keys.md');
 });
 
 it('docs/commands.md is the definition of the command line (npm run docs renews it)', async () => {
   vi.stubGlobal('VERSION', '');
   const program = defineProgram(async () => {});
-  const help = program.createHelp();
-  const cell = (text) => text.replaceAll('|', '\\|');
-  const optionsOf = ({ options }) => options.map((option) => [`\`${option.flags}\``, help.optionDescription(option)]);
-  const table = (heading, rows) =>
-    [heading, heading.map(() => '---'), ...rows].map((row) => `| ${row.map(cell).join(' | ')} |`).join('\n');
-  const commands = help.visibleCommands(program).map((command) => [
-    `\`${help.subcommandTerm(command).trim()}\``,
+  const commands = program.createHelp().visibleCommands(program);
+  const rows = commands.map((command, at) => [
+    command.helpGroup() === commands[at - 1]?.helpGroup() ? '' : `**${command.helpGroup().slice(0, -1)}**`,
+    code(`${command.name()} ${command.usage().replace('[options]', '').trim()}`.trim()),
     command.description(),
-    optionsOf(command)
-      .map((option) => option.join(' '))
-      .join('<br>'),
+    command.options.map(({ long }) => code(long)).join(' '),
   ]);
-  const page = [
-    '# Commands',
-    '`npm run docs` generates this page from the help. [Scripting](scripting.md) has the defaults, the exit codes and the JSON.',
-    table(['Command', 'Does', 'Options'], commands),
-    '## Options of every command',
-    table(['Option', 'Meaning'], optionsOf(program)),
-  ];
-  await expect(`${page.join('\n\n')}\n`).toMatchFileSnapshot('../docs/commands.md');
+  const options = program.options.map((option) => [code(option.flags), option.description]);
+  await expect(
+    page(
+      '# Commands',
+      '`skilltop help COMMAND` explains each option and the finer rules. [Scripting](scripting.md) has the defaults, the exit codes\n' +
+        "and the JSON. `npm run docs` generates this page. The help shows an agent's own options only while you use that agent.",
+      table(['Job', 'Command', 'Does', 'Options'], rows),
+      table(['Option of every command', 'Means'], options),
+    ),
+  ).toMatchFileSnapshot('../docs/commands.md');
 });
 
-it('docs/doctor.md has the table of codes (npm run docs renews it)', async () => {
-  const tables = Object.entries(HARMS).map(([harm, title]) => {
-    const rows = CODES.filter((entry) => entry.harm === harm).map(
-      ({ code, severity, meaning }) => `| \`${code}\` | ${severity} | ${meaning} |\n`,
-    );
-    return `### ${title}\n\n| Code | Severity | Means |\n|---|---|---|\n${rows.join('')}\n`;
-  });
-  const page = fs.readFileSync(path.join(root, 'docs/doctor.md'), 'utf8');
-  const [, above, below] = /^(.*codes\.ts\. -->\n\n).*?(^## .*)/ms.exec(page);
-  await expect(above + tables.join('') + below).toMatchFileSnapshot('../docs/doctor.md');
+it("docs/findings.md is the table of the doctor's codes (npm run docs renews it)", async () => {
+  const rows = Object.entries(HARMS).flatMap(([harm, title]) => [
+    ['', `**${title}**`],
+    ...CODES.filter((entry) => entry.harm === harm).map((entry) => [
+      `${code(entry.code)}${entry.severity === 'warning' ? '' : ` (${entry.severity})`}`,
+      entry.meaning,
+    ]),
+  ]);
+  const intro =
+    'The codes of [the doctor](tidy.md#repair), the most harmful first: down the left half, then the right. One without a\n' +
+    'mark is a warning, or an error where an agent skips the skill for it. `npm run docs` generates this page.';
+  await expect(page('# Findings', intro, inTwoHalves(['Code', 'Means'], rows))).toMatchFileSnapshot(
+    '../docs/findings.md',
+  );
 });
 
-it.each(pages)('%s links only to files that exist', (page) => {
-  const targets = [...fs.readFileSync(path.join(root, page), 'utf8').matchAll(/\]\((?!https?:)([^)#]+)/g)];
-  const missing = targets.map(([, to]) => to).filter((to) => !fs.existsSync(path.join(root, path.dirname(page), to)));
+it.each(PAGES)('$name links only to files that exist', ({ name, text }) => {
+  const targets = [...text.matchAll(/\]\((?!https?:)([^)#]+)/g)];
+  const missing = targets.map(([, to]) => to).filter((to) => !fs.existsSync(path.join(ROOT, path.dirname(name), to)));
   expect(missing).toEqual([]);
 });
 

@@ -23,6 +23,32 @@ describe('the command line', () => {
     expect(stdout.split('\n').filter((line) => line.length > 80)).toEqual([]);
   });
 
+  test('--help groups the commands by job, each on one line, above the options', () => {
+    const [, , ...groups] = library().cli('--help').stdout.split('\nOptions:')[0].trimEnd().split('\n\n');
+    expect(groups[0]).toMatch(/^Find out why:\n {2}list .+\n {2}why .+\n {2}budget .+$/);
+    for (const group of groups) expect(group).toMatch(/^(?!Commands)[\w ]+:(\n {2}\S.+)+$/);
+  });
+
+  test('the help of every command fits 80 columns', () => {
+    const box = library();
+    const names = box.cli('complete', '--', '').stdout.trim().split('\n');
+    const help = names.map((name) => box.cli('help', name).stdout).join('');
+    expect(help).toContain('The base of the merge');
+    expect(help.split('\n').filter((line) => line.length > 80)).toEqual([]);
+  }, 120_000);
+
+  test("the help has an agent's own options only while that agent is in use", () => {
+    const box = library();
+    const own = (...args) => run(box, args).stdout.match(/(?<=^ {2}--)(workspace|managed|admin|tools|keep-all)\b/gm);
+    expect(own('--help', '--host', 'maka')).toEqual(['workspace', 'tools']);
+    expect(own('review', '--help', '--host', 'maka')).toEqual(['keep-all', 'workspace', 'tools']);
+    expect(own('help', 'review', '--host', 'gemini')).toBeNull();
+    expect(own('--help', '--host', 'claude,codex')).toEqual(['managed', 'admin']);
+    box.write('home/.claude/skills/pdf/SKILL.md', '---\ndescription: Reads PDF files.\n---\n');
+    expect(own('--help')).toEqual(['managed']);
+    expect(run(box, ['list', '--workspace', box.workspace]).status).toBe(0);
+  });
+
   test('options go before or after the command', () => {
     const box = library('a');
     const before = box.cli('--json', '--context-window', '1m', 'budget');

@@ -89,7 +89,7 @@ test('no flag and no JSON does', async () => {
 
 test('no complaint about the command line does', async () => {
   const box = await noisy(HOSTS[0]);
-  const [{ stdout: help }] = runEach(box, [['--help']]);
+  const [{ stdout: help }] = runEach(box, [['--help', '--host', 'all']]);
   const valued = help.match(/--[\w-]+(?= <)/g);
   const runs = runEach(box, [
     [NOISE],

@@ -3,14 +3,11 @@ import { parseWindow } from '../../runtime/model/report.ts';
 import { ALL_HOSTS } from '../../runtime/model/row.ts';
 import { listHosts } from '../../runtime/session/hosts.ts';
 import type { CommandSpec } from './command.ts';
+import { HELP_FOOTER, HELP_LAYOUT } from './help.ts';
 import { printUsage } from './output.ts';
 import { COMMANDS, commaList } from './specs.ts';
 
 declare const VERSION: string;
-
-const HELP_FOOTER = `
-A target is a ref such as user:agents:pdf, or an id that has one copy.
-Filters: word, !word, status:cut, scope:user, source:agents, from:x, is:pinned.`;
 
 function windowArgument(text: string): number {
   const tokens = parseWindow(text);
@@ -23,14 +20,11 @@ export function defineProgram(act: (command: Command, spec?: CommandSpec) => Pro
   const hosts = listHosts();
   const program = new Command('skilltop')
     .description(
-      'See which skills your agent really gets and why not the rest, and change that safely.\nWith no command, it opens the full-screen app.',
+      'See which skills your agent really gets, why not the rest, and change that.\nWith no command, it opens the full-screen app.',
     )
     .version(VERSION, '-V, --version', 'print the version')
     .option('--demo', 'use a throwaway copy of the demo library')
-    .option(
-      '--host <id>',
-      `the agent: ${hosts.map(({ id }) => id).join(', ')}; or ${ALL_HOSTS}, where a command can take them all`,
-    )
+    .option('--host <id>', `the agent: ${hosts.map(({ id }) => id).join(', ')}; many commands also take ${ALL_HOSTS}`)
     .option('--project <dir>', 'where the agent is started (default: here)');
   for (const { name, description } of hosts.flatMap((host) => host.options ?? []))
     program.option(`--${name} <dir>`, description);
@@ -48,18 +42,18 @@ export function defineProgram(act: (command: Command, spec?: CommandSpec) => Pro
     .option('--json', 'print one JSON document')
     .option('--dry-run', 'print the plan of a change, and write nothing')
     .helpOption('-h, --help', 'print this help')
-    .helpCommand('help [command]', 'Print the help of a command')
     .addHelpText('afterAll', HELP_FOOTER)
-    .configureHelp({
-      showGlobalOptions: true,
-      subcommandTerm: (command) => `${command.name()} ${command.usage().replace('[options]', '').trim()}`,
-    })
+    .configureHelp(HELP_LAYOUT)
     .configureOutput({ writeErr: printUsage })
     .exitOverride();
-  for (const spec of COMMANDS) {
-    const command = program.command(spec.usage, { hidden: spec.hidden }).description(spec.description);
-    for (const option of spec.options?.() ?? []) command.addOption(option);
-    command.action(() => act(command, spec));
+  for (const [job, specs] of Object.entries(COMMANDS)) {
+    program.commandsGroup(`${job}:`);
+    for (const spec of specs) {
+      const command = program.command(spec.usage, { hidden: spec.hidden }).description(spec.description);
+      for (const option of spec.options?.() ?? []) command.addOption(option);
+      command.action(() => act(command, spec));
+    }
   }
+  program.helpCommand('help [command]', 'Print the help of a command');
   return program.allowExcessArguments().action(() => act(program));
 }

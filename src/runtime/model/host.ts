@@ -38,7 +38,15 @@ export interface Host extends HostOutline {
    * `modes` are the switches `name-only` and `user-only`. With `links`, it follows a link to a skill's folder. With
    * `plugins`, a plugin's skills have no switch but the plugin's.
    */
-  abilities: { pins?: boolean; review?: boolean; modes?: boolean; plugins?: boolean; links?: boolean };
+  /** With `requirements`, it holds back a skill whose tools or capabilities are not offered. */
+  abilities: {
+    pins?: boolean;
+    review?: boolean;
+    requirements?: boolean;
+    modes?: boolean;
+    plugins?: boolean;
+    links?: boolean;
+  };
   /** The `source` of the roots that are named after it, where a skill is added for it. */
   ownSource: string;
   /** The settings files that the user may pick to write. The first is the one that the agent's own menu writes. */

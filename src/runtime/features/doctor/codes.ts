@@ -1,4 +1,4 @@
-// Every code that a finding can have. The doctor orders its report by this table, and docs/doctor.md prints it.
+// Every code that a finding can have. The doctor orders its report by this table, and docs/findings.md prints it.
 
 import type { Harm, Severity } from '../../model/problem.ts';
 

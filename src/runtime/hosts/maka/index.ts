@@ -10,7 +10,7 @@ import { switches } from './switches.ts';
 
 export const maka = defineHost({
   ...outline,
-  abilities: { pins: true, review: true },
+  abilities: { pins: true, review: true, requirements: true },
   models: MODELS,
   modelIsUnknown: true,
   wording: {
