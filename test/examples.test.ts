@@ -29,21 +29,7 @@ const NOT_RUN = [
 ];
 
 /** Pages whose examples do not yet fit the demo. Take a page off this list when you rewrite it. */
-const NOT_YET = [
-  'README',
-  'agents',
-  'audit',
-  'doctor',
-  'fit',
-  'lifecycle',
-  'plugins',
-  'profiles',
-  'teams',
-  'usage',
-  'scripting',
-  'receipts',
-  'invocation',
-];
+const NOT_YET = ['README', 'agents', 'audit', 'doctor', 'fit', 'lifecycle', 'plugins', 'profiles', 'teams', 'usage'];
 
 function commandsOf({ language, code }) {
   if (/^(sh|bash|shell)$/.test(language))

@@ -341,7 +341,15 @@ export function pluginScenarios({ client, agree }) {
   };
 }
 
-/** The client installs each plugin that lies in the marketplace's own folder. Others would need the network. */
+/**
+ * The client installs each plugin that lies in the marketplace's own folder. Others would need the network. With 2.1.358,
+ * every entry was equal under three budgets, read in place and from the cache, for these:
+ *
+ *   trailofbits/skills at 293fb74                    42 of 42 plugins, 105 entries
+ *   alirezarezvani/claude-skills at 7d493fe          29 of 29, 253 entries
+ *   wshobson/agents at 367cb6a                       90 of 92, 253 entries. The client refuses one
+ *   anthropics/claude-plugins-official at 340e33a    53 of 286, 75 entries
+ */
 export const marketplaceScenario = ({ client, agree }, folder) =>
   async function everyPlugin(place) {
     const copy = path.join(place.top, 'market');

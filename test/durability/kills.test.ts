@@ -1,4 +1,4 @@
-// Real processes, killed at random steps.
+// Real processes, killed at random steps. SEED picks other steps.
 import '../support/faults.mjs';
 import fs from 'node:fs';
 import fc from 'fast-check';

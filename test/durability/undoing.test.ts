@@ -68,6 +68,7 @@ test('any run of changes of any kind, undone, restores the starting bytes and mo
       }
     },
   );
+  // SEED picks other runs of changes, and RUNS sets their number.
   const { SEED = 20_270_102, RUNS = 30 } = process.env;
   // The first example makes sure of every kind.
   const examples = [[[], 'plainly', KINDS.map(([, args]) => args)]];

@@ -1,4 +1,4 @@
-// The record of what the user has accepted of each skill. docs/review.md describes the format.
+// The record of what the user has accepted of each skill. docs/files.md describes the format.
 import fs from 'node:fs';
 import path from 'node:path';
 import { readIfPresent, resolveLinks } from '../disk/files.ts';

@@ -1,4 +1,7 @@
 // The one write path: plan, take the lock, plan again from what is there now, journal, and replace.
+// The entry and the skill files that it replaces are synced before any file is touched, and the outcome is appended
+// last, so that a crash at any step can be settled. If a file changed under the plan, the change is planned again. If one
+// of several files cannot be written, the others are put back. A change that alters nothing is not journalled.
 import { dirname } from 'node:path';
 import { StillLocked, withLock } from '../disk/lock.ts';
 import { checkProjectIsThere, checkSkillPath } from '../disk/write-target.ts';

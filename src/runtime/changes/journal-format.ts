@@ -2,7 +2,7 @@
 import * as z from 'zod/mini';
 import { isRecord } from '../model/collections.ts';
 
-/** docs/journal.md describes the format. Every later version of skilltop must read what an earlier one wrote. */
+/** docs/files.md describes the format. Every later version of skilltop must read what an earlier one wrote. */
 export const JOURNAL_VERSION = 2;
 
 /** Version 1 has no `moves`. A field that an earlier reader may pass over needs no new version. */

@@ -1,7 +1,7 @@
 // The shapes and limits of invocation. docs/library.md describes the types for the package's users.
 import type { InvocationPolicy } from '../../model/skill.ts';
 
-/** docs/invocation.md says what happens past each. */
+/** docs/files.md says what happens past each. */
 export const INVOCATION_LIMITS = {
   requests: 50,
   requestChars: 512,

@@ -11,7 +11,7 @@ import type { EventData } from './log.ts';
 
 export const EVENT_TYPES = ['skill_catalog_built', 'skill_searched', 'skill_loaded', 'skill_load_failed'] as const;
 
-/** Released: docs/receipts.md describes it, and every later version of skilltop must read it. */
+/** Released: docs/files.md describes it, and every later version of skilltop must read it. */
 export const TRACE_VERSION = 1;
 
 export const TRACE_FILE_BYTES = 1024 * 1024;

@@ -47,7 +47,7 @@ export const RESERVED_IDS = new Set(['claude-api', 'workflow-authoring']);
 /** By id, the built-in plugin that a bundled skill belongs to. */
 const BUILT_IN_PLUGINS = new Map([['plugin-authoring', 'cc-plugin-plugin-authoring@builtin']]);
 
-/** Names of the client's own commands, which no skill gets as an alias. */
+/** Names of the client's own commands, which no skill gets as an alias. It has only those that were tried. */
 export const COMMAND_NAMES = `add-dir agents autocompact batch branch btw bug cd clear color compact config context copy
   debug deep-research diff doctor effort exit export fast feedback focus fork goal heapdump help hooks ide insights
   keybindings login logout mcp memory mobile model permissions plan plugin recap release-notes reload-plugins

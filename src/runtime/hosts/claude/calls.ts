@@ -12,6 +12,7 @@ const BUILT_IN = new Set(
   [...COMMAND_NAMES, 'cost', 'new', 'quit', 'reset', 'settings'].filter((name) => !PROMPTS.includes(name)),
 );
 
+/** A prefix rule is `Skill(PREFIX:*)` or `Skill(PREFIX *)`. In the client, `Skill(PREFIX*)` matches nothing. */
 const SKILL_RULE = /^Skill\((?:skill:)?\/?(.+?)([: ]\*)?\)$/;
 
 type Called = Pick<Skill, 'id' | 'name' | 'traits' | 'mode'>;

@@ -1,4 +1,5 @@
 // What Claude Code does to a body as it loads a skill: it puts in arguments, and runs commands.
+// A command that exits with an error fails the load too, which cannot be told without running it.
 import path from 'node:path';
 import { memoizeWeak } from '../../model/collections.ts';
 import type { LoadRules, Placing, SkillText } from '../../model/load-rules.ts';

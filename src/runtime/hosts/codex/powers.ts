@@ -15,7 +15,10 @@ import { settingsOf } from './types.ts';
 const SIDECAR = 'agents/openai.yaml';
 const CLASSIC_MANIFESTS = MANIFEST_FOLDERS.map((folder) => `${folder}/plugin.json`);
 
-/** The servers that Codex offers to install when the user names the skill. */
+/**
+ * The servers that Codex offers to install when the user names the skill. That it does rests on the texts in its binary,
+ * since `codex exec` installs none.
+ */
 function findDependencies({ read }: PowerSource): FoundPower[] {
   const text = read(SIDECAR)?.toString() ?? '';
   const parsed = text.includes('dependencies') ? parseYamlBlock(text, { allowAliases: true }) : undefined;

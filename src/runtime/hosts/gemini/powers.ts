@@ -1,4 +1,6 @@
 // What Gemini CLI runs because of an extension. It takes a skill's body as plain text, and its frontmatter grants nothing.
+// The client check covers hooks and servers. The rest is read from the client's code: activating a skill asks the user, sends
+// the body with a tree of its file names, and adds its folder to the workspace. `!{...}` and `@{...}` do nothing in a skill.
 import { type PowerRules, whyPluginIsOff } from '../../model/power-rules.ts';
 import { hooksAt, parseJsonFile, serversAt } from '../launchers.ts';
 import { type GeminiSettings, runsHooks } from './settings.ts';

@@ -71,6 +71,7 @@ function explainDuplicate(
   };
 }
 
+/** With no skill to list, OpenCode may still send this and a short notice. skilltop counts neither then. */
 const INTRODUCTION: Overhead = {
   label: 'introduction',
   position: 'before',

@@ -1,4 +1,5 @@
-// What OpenCode runs and sends when the user types a skill's name as a command. The model's own load takes the body as plain text.
+// What OpenCode runs and sends when the user types a skill's name as a command. The model's own load takes the body as plain text,
+// with up to ten file names. The client check covers the command, and the model's load is read from the client's code.
 import type { FoundPower } from '../../model/power.ts';
 import type { PowerRules } from '../../model/power-rules.ts';
 import { findBodyOf, PATH_LIKE } from '../launchers.ts';
