@@ -1,6 +1,7 @@
 // Ready-made answers for the slots of a host's description.
 
 import { groupBy, memoizeWeak } from '../model/collections.ts';
+import type { BudgetSetting, NamedRule } from '../model/host.ts';
 import { valueAt } from '../model/json.ts';
 import type { KeyChange } from '../model/plan.ts';
 import { type Decision, type Overhead, relocated, type SelectionContext } from '../model/report.ts';
@@ -8,7 +9,7 @@ import { ok, type Refusal, refuse } from '../model/result.ts';
 import { type FoundSkill, OFF, ON, type Skill } from '../model/skill.ts';
 import type { JsonLayer, LayeredSettings } from '../settings/json-layers.ts';
 import { NO_PROJECT } from '../settings/store.ts';
-import type { Catalog, DuplicateRule, Switches, SwitchRequest } from './description.ts';
+import type { BudgetSettingsDescription, Catalog, DuplicateRule, Switches, SwitchRequest } from './description.ts';
 
 interface FirstWins {
   /** What two copies must share to be duplicates. */
@@ -41,6 +42,8 @@ interface DisabledList<HostSettings> {
   foldCase?: boolean;
   /** The name that an item of the list stands for, where that is not its text. */
   nameOf?(item: string, settings: HostSettings): string;
+  /** A second name by which an item disables a skill. skilltop takes it off a list, and never adds it. */
+  aliasOf?(skill: FoundSkill): string | undefined;
 }
 
 /**
@@ -51,6 +54,7 @@ export function disabledList<HostSettings extends LayeredSettings>({
   at,
   foldCase,
   nameOf = (item) => item,
+  aliasOf,
 }: DisabledList<HostSettings>) {
   type Layer = HostSettings['layers'][number];
   const fold = (name: string) => (foldCase ? name.toLowerCase() : name);
@@ -59,8 +63,9 @@ export function disabledList<HostSettings extends LayeredSettings>({
       groupBy(Object.keys(valueAt(values, at) ?? {}), (item) => fold(nameOf(item, settings))),
     ),
   );
-  const layersListing = (settings: HostSettings, name: string): Layer[] =>
-    settings.layers.filter((_, index) => itemsByName(settings)[index]?.has(fold(name)));
+  const layersListing = (settings: HostSettings, ...names: string[]): Layer[] =>
+    settings.layers.filter((_, index) => names.some((name) => itemsByName(settings)[index]?.has(fold(name))));
+  const namesOf = (skill: FoundSkill) => [skill.name, aliasOf?.(skill) ?? skill.name];
 
   function keysToDisable(settings: HostSettings, file: Layer, { targets, layer }: SwitchRequest): KeyChange[] {
     const hasProject = settings.layers.some((each) => each.layer === 'project');
@@ -76,7 +81,7 @@ export function disabledList<HostSettings extends LayeredSettings>({
 
   function keysToEnable(settings: HostSettings, file: Layer, { targets, layer }: SwitchRequest): KeyChange[] {
     const items = itemsByName(settings)[settings.layers.indexOf(file)];
-    return [...new Set(targets.map(({ name }) => fold(name)))].flatMap((name) => {
+    return [...new Set(targets.flatMap(namesOf).map(fold))].flatMap((name) => {
       // Where the user's list and the project's both have a name, it comes back only if both lose it.
       const isOnUserList = layersListing(settings, name).some((each) => each.layer === 'user');
       const isFileToEdit = file.layer === (layer ?? 'user') || (file.layer === 'project' && (!layer || isOnUserList));
@@ -89,7 +94,8 @@ export function disabledList<HostSettings extends LayeredSettings>({
     covers: { what: 'every skill of that name', keyOf: ({ name }) => fold(name) },
     stateOf(settings) {
       const lists = itemsByName(settings).filter(({ size }) => size > 0);
-      return ({ name }) => (lists.some((list) => list.has(fold(name))) ? OFF : ON);
+      const isListed = (name?: string) => name !== undefined && lists.some((list) => list.has(fold(name)));
+      return (skill) => (isListed(skill.name) || isListed(aliasOf?.(skill)) ? OFF : ON);
     },
     edit({ settings }, request) {
       const { layer, action } = request;
@@ -100,17 +106,64 @@ export function disabledList<HostSettings extends LayeredSettings>({
       return ok(edits.filter(({ keys }) => keys.length > 0));
     },
     whyNoEffect(_before, { settings }, { action, targets }): Refusal | undefined {
-      for (const { name } of action === 'enable' ? targets : []) {
-        const files = layersListing(settings, name);
+      for (const skill of action === 'enable' ? targets : []) {
+        const files = layersListing(settings, ...namesOf(skill));
         const file = files.find(isAdminLayer) ?? files[0];
         if (!file) continue;
         const remedy = isAdminLayer(file) ? ADMINISTRATOR_ONLY : ({ kind: 'use-layer', layer: file.layer } as const);
-        return refuse('no_effect', `${file.shown} disables ${name}, and no other file can undo that.`, remedy);
+        return refuse('no_effect', `${file.shown} disables ${skill.name}, and no other file can undo that.`, remedy);
       }
       return undefined;
     },
   } satisfies Switches<HostSettings>;
-  return { ...switches, layersListing };
+
+  /** The items of the lists that the user can mend, for the doctor. */
+  const rules = ({ layers }: HostSettings): NamedRule[] =>
+    layers
+      .filter((each) => !isAdminLayer(each))
+      .flatMap(({ path: file, layer, values }) =>
+        Object.keys(valueAt(values, at) ?? {}).map((name) => ({
+          file,
+          key: at.join('.'),
+          name,
+          isProjects: layer === 'project',
+        })),
+      );
+  return { ...switches, layersListing, rules };
+}
+
+/**
+ * A host's only setting, which stops a whole kind of power. The highest layer that has it decides. The settings' format
+ * must pick it, at the path that its key spells.
+ */
+export function powerSwitch(label: string, setting: Required<Pick<BudgetSetting, 'key' | 'meaning' | 'stops'>>) {
+  const { key, stops } = setting;
+  const path = key.split('.');
+  const valueIn = (layer?: JsonLayer<object>) => valueAt(layer?.values, path) as boolean | undefined;
+  const winnerIn = ({ layers }: LayeredSettings) => layers.findLast((layer) => valueIn(layer) !== undefined);
+  const inEffect = (settings: LayeredSettings) => valueIn(winnerIn(settings)) ?? !stops.value;
+  const description: BudgetSettingsDescription<LayeredSettings> = {
+    list: (settings) => [{ ...setting, type: 'boolean', value: inEffect(settings), layer: winnerIn(settings)?.layer }],
+    edit({ layers, ignoredLayers }, { values: { [key]: value, ...others }, layer = 'user' }) {
+      const [unknown] = Object.keys(others);
+      if (unknown) return refuse('unknown_setting', `${label} has no setting ${unknown}. It has ${key}.`);
+      if (typeof value === 'number') return refuse('invalid_value', `${key} must be true or false.`);
+      const file = layers.find((each) => each.layer === layer);
+      if (!file) return ignoredLayers?.[layer] ?? NO_PROJECT;
+      const [before, after] = [valueIn(file), value ?? undefined];
+      return ok([{ file, keys: before === after ? [] : [{ path, before, after }] }]);
+    },
+    whyNoEffect(_before, after, { values: { [key]: value } }) {
+      const winner = winnerIn(after);
+      if (!winner || inEffect(after) === (value ?? !stops.value)) return undefined;
+      const remedy = isAdminLayer(winner) ? ADMINISTRATOR_ONLY : ({ kind: 'use-layer', layer: winner.layer } as const);
+      return refuse('no_effect', `That would have no effect: ${winner.shown} sets ${key}.`, remedy);
+    },
+  };
+  /** Part of a sentence, where the setting stops its powers. */
+  const whyStopped = (settings: LayeredSettings) =>
+    inEffect(settings) === stops.value ? `${key} is ${stops.value}` : undefined;
+  return { ...description, whyStopped };
 }
 
 export const ADMINISTRATOR_ONLY = 'Only an administrator can change that.';

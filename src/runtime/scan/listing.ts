@@ -25,8 +25,8 @@ export interface Listing {
 }
 
 export interface ListingRules {
-  /** Each file with this extension is a skill, and SKILL.md is a name like any other. */
-  extension?: string;
+  /** Each file with this extension, or one of these, is a skill, and SKILL.md is a name like any other. */
+  extension?: string | readonly string[];
   /** The order of the names in a folder. By default, that of their UTF-16 units. */
   compareNames?(a: string, b: string): number;
 }
@@ -153,7 +153,7 @@ function readListing(scanner: Scanner, folder: Folder, { extension, compareNames
     throw new TooManyEntries(`it has more than the ${formatNumber(LIMITS.foldersPerRoot)} entries that skilltop lists`);
   const isWanted = (name: string) =>
     extension
-      ? name.endsWith(extension)
+      ? [extension].flat().some((ending) => name.endsWith(ending))
       : MISNAMED_SKILL_FILE.test(name) || (depth === 0 && /\.md$/i.test(name) && !ABOUT_A_FOLDER.test(name));
   const mayHaveStrays = !extension && (depth === 0 || !entries.some(({ name }) => name === SKILL_FILE));
   const listing: Listing = { size: entries.length };

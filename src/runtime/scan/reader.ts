@@ -9,7 +9,7 @@ import { excerpt } from '../model/wording.ts';
 import { type Diagnosis, diagnoseMissing, diagnoseUnclosed, diagnoseYaml, type Labels } from './diagnose.ts';
 import type { Reader } from './file-table.ts';
 import { lineAt, parseList, readHead, splitFrontmatter, traitsOf } from './frontmatter.ts';
-import { FIRST_BLOCK_LINE, parseYamlBlock, type YamlFields } from './yaml.ts';
+import { FIRST_BLOCK_LINE, parseYamlBlock, type YamlFault, type YamlFields } from './yaml.ts';
 
 export interface FrontmatterRules {
   /** `lenient` takes aliases, merge keys and a key that is given twice. */
@@ -71,6 +71,23 @@ export function readYamlFrontmatter(
     : invalidMetadata('malformed_frontmatter', diagnoseYaml(split.yaml, block.fault));
 }
 
+/** The error for a required field that is absent or empty. */
+export const missingField = (host: string, field: string, line = 1): Problem => ({
+  code: `missing_${field}`,
+  severity: 'error',
+  field,
+  message: `It has no ${field}, which ${host} requires.`,
+  line,
+});
+
+/** For a host that falls back on reading lines. `fault` says why YAML does not do. */
+export const byLineHint = (host: string, { message, line }: YamlFault): Problem => ({
+  code: 'repaired_yaml',
+  severity: 'warning',
+  message: `${host} reads this only line by line. ${message}`,
+  line,
+});
+
 /** `host` is the label for messages. */
 export function standardReader(host: string, rules: FrontmatterRules): Reader {
   function judge(file: string, { fields, lineOf, hints }: YamlFields, yaml: string): Metadata {
@@ -78,12 +95,10 @@ export function standardReader(host: string, rules: FrontmatterRules): Reader {
     const issues = rules.required
       .filter((field) => !text(field))
       .map((field): Problem => {
-        const isAbsent = typeof (fields[field] ?? '') === 'string';
-        const message = isAbsent
-          ? `It has no ${field}, which ${host} requires.`
-          : `${field} must be text, and YAML reads it as ${describeValue(fields[field])}. Quote the value.`;
-        const code = `${isAbsent ? 'missing' : 'invalid'}_${field}`;
-        return { code, severity: 'error', field, message, line: lineOf.get(field) ?? 1 };
+        const line = lineOf.get(field) ?? 1;
+        if (typeof (fields[field] ?? '') === 'string') return missingField(host, field, line);
+        const message = `${field} must be text, and YAML reads it as ${describeValue(fields[field])}. Quote the value.`;
+        return { code: `invalid_${field}`, severity: 'error', field, message, line };
       });
     const labels = { name: text('name') || path.basename(path.dirname(file)), description: text('description') };
     const traits = traitsOf(fields);

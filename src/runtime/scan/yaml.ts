@@ -62,10 +62,13 @@ const mayHaveAliases = (source: string) => source.includes('*');
 const startOf = (node: unknown) => (isNode(node) ? node.range?.[0] : undefined);
 
 /**
- * Reads frontmatter as strict YAML: a mapping with no warning, repeated key or, unless allowed, alias.
+ * Reads frontmatter as strict YAML: a mapping with no repeated key and, unless allowed, no warning or alias.
  * `lenient` takes all three and merge keys, and the last of a repeated key wins.
  */
-export function parseYamlBlock(source: string, { allowAliases = false, lenient = false } = {}): YamlBlock {
+export function parseYamlBlock(
+  source: string,
+  { allowAliases = false, allowWarnings = false, lenient = false } = {},
+): YamlBlock {
   const fail = (message: string, offset = 0): YamlBlock => ({
     ok: false,
     fault: { message, line: lineAt(source, offset) + FIRST_BLOCK_LINE - 1 },
@@ -75,7 +78,7 @@ export function parseYamlBlock(source: string, { allowAliases = false, lenient =
   try {
     const document = parse(source, lenient ? WITH_MERGE_KEYS : PLAIN);
     const { contents } = document;
-    const problem = document.errors[0] ?? (lenient ? undefined : document.warnings[0]);
+    const problem = document.errors[0] ?? (lenient || allowWarnings ? undefined : document.warnings[0]);
     if (problem) return fail(problem.message, problem.pos[0]);
     const mayReferTo = (anchor: string) => (allowAliases || lenient) && source.includes(`&${anchor}`);
     const forbidden = findForbidden(contents, mayReferTo, lenient);

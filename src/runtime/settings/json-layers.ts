@@ -6,7 +6,7 @@ import { valueAt } from '../model/json.ts';
 import type { KeyChange, PlannedEdit } from '../model/plan.ts';
 import { errorMessage, ok, type Refusal, type Result, refuse, refuseFor } from '../model/result.ts';
 import type { SettingsState } from '../model/skill.ts';
-import { parseStrictJson } from './json.ts';
+import { decodeWithoutBom, parseStrictJson, textsIn } from './json.ts';
 import { editJson } from './json-edit.ts';
 import { applyKeys, pendingKeys } from './keys.ts';
 import { checkTextEdit, type Settings, type SettingsFile, type SettingsStore } from './store.ts';
@@ -36,10 +36,14 @@ export interface LayeredSettings<Values = object> extends Settings {
 export interface JsonFormat<Values = object> {
   /** Whether the host allows comments. An edit keeps them. */
   comments?: boolean;
+  /** Whether the host allows a byte order mark. An edit keeps it. */
+  bom?: boolean;
   /** The host's own parser, where it does not read strict JSON. */
   parse?(text: string): Result<unknown>;
   /** The paths of lists of names. Each counts as a set, in which a name is a key with the value `true`. */
   lists?: readonly (readonly string[])[];
+  /** The host passes over one of `lists` that is no list, and over an item that is not text. By default it refuses the file. */
+  skipsOddItems?: boolean;
   /** Takes the values other than `lists` that bear on skills, or refuses the file as the host would. */
   pick?(document: Document, env: Environment): Result<Values>;
   /** Whether a value means the same as an absent key, which is that the skill is enabled. */
@@ -93,13 +97,13 @@ const withoutComments = (text: string) =>
 /** An absent file holds an empty object. */
 export function readJsonFile(
   file: string,
-  { comments, parse }: JsonFormat<unknown>,
+  { comments, bom, parse }: JsonFormat<unknown>,
 ): Result<{ bytes?: Buffer; document: Document }> {
   try {
     const bytes = readIfPresent(file);
     if (!bytes) return ok({ document: {} });
-    const parsed =
-      parse?.(bytes.toString()) ?? parseStrictJson(comments ? Buffer.from(withoutComments(bytes.toString())) : bytes);
+    const text = bom ? decodeWithoutBom(bytes) : bytes.toString();
+    const parsed = parse?.(text) ?? parseStrictJson(Buffer.from(comments ? withoutComments(text) : text));
     if (!parsed.ok) return parsed;
     return isRecord(parsed.value)
       ? ok({ bytes, document: parsed.value })
@@ -139,7 +143,7 @@ function pickValues<Values extends object>(env: Environment, document: Document,
   const sets: KeyChange[] = [];
   for (const list of format.lists ?? []) {
     const written = valueAt(document, list);
-    const names = written === undefined ? [] : [written].flat();
+    const names = format.skipsOddItems || written === undefined ? textsIn(written) : [written].flat();
     if (!names.every((name) => typeof name === 'string'))
       return refuse('invalid_settings', `${list.join('.')} must be a list of names in quotes`);
     sets.push({ path: list, after: Object.fromEntries(names.map((name) => [name, true])) });

@@ -86,4 +86,8 @@ export const asRecord = (value: unknown): Record<string, unknown> => (isRecord(v
 /** A parsed value as text. Empty text counts as none. */
 export const asText = (value: unknown) => (typeof value === 'string' && value ? value : undefined);
 
+/** The items of a parsed list that are text. A value that is no list has none. */
+export const textsIn = (value: unknown): string[] =>
+  Array.isArray(value) ? value.filter((item) => typeof item === 'string') : [];
+
 export const decodeWithoutBom = (bytes: Buffer) => bytes.toString().replace(/^\uFEFF/, '');

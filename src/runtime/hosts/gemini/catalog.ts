@@ -2,9 +2,10 @@
 import type { Overhead, SelectionContext } from '../../model/report.ts';
 import type { Skill } from '../../model/skill.ts';
 import { listed } from '../../model/wording.ts';
+import { explainDisabledExtension, isInDisabledExtension } from '../extensions.ts';
 import { ADMINISTRATOR_ONLY, isAdminLayer, unbudgeted, XML_TAGS, xmlElement } from '../strategies.ts';
 import { LABEL } from './paths.ts';
-import { type GeminiSettings, isInDisabledExtension, layerDisablingAll, layersListing } from './settings.ts';
+import { type GeminiSettings, layerDisablingAll, layersListing } from './settings.ts';
 
 const DEFAULT_MODEL = 'auto';
 
@@ -58,12 +59,10 @@ function entry(skill: Skill, { isInstalled }: GeminiSettings) {
 
 /** Names the file that disables a skill. For the user's own list, the usual verdict says enough. */
 function whyUnlisted(skill: Skill, settings: GeminiSettings) {
-  const { name, source, enabled, shadowedBy } = skill;
+  const { name, enabled, shadowedBy } = skill;
   if (enabled || shadowedBy !== undefined) return undefined;
-  if (isInDisabledExtension(skill, settings)) {
-    const cause = `Its extension ${source} is switched off in ${settings.enablement.shown}.`;
-    return { reason: 'disabled', cause, remedy: 'Enabling the whole extension brings it back.' } as const;
-  }
+  if (isInDisabledExtension(skill, settings))
+    return { reason: 'disabled', ...explainDisabledExtension(skill, settings) } as const;
   const allOff = layerDisablingAll(settings);
   const files = allOff ? [allOff] : layersListing(settings, name);
   const where = listed(files.map(({ shown }) => shown));

@@ -1,18 +1,15 @@
 // Where Gemini CLI looks for skills: in the project, the home folder and its extensions. Two more come with it.
-import fs from 'node:fs';
 import path from 'node:path';
-import { readIfPresent, resolveLinks, resolveStartFolder } from '../../disk/files.ts';
-import { type Environment, shortPath } from '../../model/environment.ts';
+import { resolveLinks, resolveStartFolder } from '../../disk/files.ts';
+import type { Environment } from '../../model/environment.ts';
 import { valueAt } from '../../model/json.ts';
-import { errorMessage } from '../../model/result.ts';
 import { builtInSkill, type FoundSkill, type Root, SKILL_FILE } from '../../model/skill.ts';
 import type { DiscoveryDescription, HostRoot, Scan } from '../../scan/discovery.ts';
-import { unseenProblem } from '../../scan/unseen.ts';
-import { parseStrictJson } from '../../settings/json.ts';
+import { type Extension, findInstalledExtensions, inactiveExtension } from '../extensions.ts';
 import { findInstalledPackage } from '../installed.ts';
-import type { Extension } from './extensions.ts';
-import { extensionsPath, findProjectRoots, findSettingsFiles, findUserRoots, LABEL, trustFilePath } from './paths.ts';
-import { type GeminiDiscoveryData, type GeminiLayers, layerWith, readLayers } from './settings.ts';
+import { layerWith } from '../trusted-layers.ts';
+import { EXTENSIONS, findProjectRoots, findSettingsFiles, findUserRoots, LABEL, trustFilePath } from './paths.ts';
+import { type GeminiDiscoveryData, type GeminiLayers, readLayers } from './settings.ts';
 
 const BUILT_IN_DESCRIPTION_LENGTHS = { 'antigravity-support': 273, 'skill-creator': 230 };
 const PACKAGE = '@google/gemini-cli';
@@ -76,26 +73,6 @@ const builtInSkills = (folder = `/usr/local/lib/node_modules/${PACKAGE}/${BUILT_
 
 const MANIFEST = 'gemini-extension.json';
 
-/** Reads one of an extension's JSON files. Gemini CLI treats a damaged one as absent. */
-function readJson(file: string): { value?: unknown; fault?: string } {
-  try {
-    const bytes = readIfPresent(file);
-    const parsed = bytes && parseStrictJson(bytes);
-    return parsed?.ok === false ? { fault: parsed.message } : { value: parsed?.value };
-  } catch (error) {
-    return { fault: errorMessage(error) };
-  }
-}
-
-function listFolders(parent: string): string[] {
-  try {
-    const entries = fs.readdirSync(parent, { withFileTypes: true });
-    return entries.flatMap((entry) => (entry.isFile() ? [] : path.join(parent, entry.name))).sort();
-  } catch {
-    return [];
-  }
-}
-
 function matchesPattern(pattern: string, source: string): boolean {
   try {
     return new RegExp(pattern).test(source);
@@ -115,50 +92,30 @@ function forbiddenBy({ layers }: GeminiLayers, type: unknown, source: unknown): 
     : undefined;
 }
 
-const inactive = (cause: string, remedy: string) =>
-  unseenProblem('inactive_extension', `${LABEL} does not load its extension: ${cause}.`, remedy);
-
-const BAD_MANIFEST = inactive(
+const BAD_MANIFEST = inactiveExtension(
+  LABEL,
   `${MANIFEST} must be JSON, with a version and a name of letters, digits and dashes`,
   'Correct that file, or install the extension again.',
 );
 
 /** The root of each extension, the winning one first. One that Gemini CLI cannot load has a problem that says why. */
 function findExtensionRoots(env: Environment, settings: GeminiLayers, scan?: Scan): GeminiRoot[] {
-  const parent = extensionsPath(env);
-  scan?.scanner.tryStat(parent);
-  const folders = listFolders(parent).reverse();
-  if (folders.length === 0) return [];
-  const read = (file: string) => {
-    scan?.scanner.tryStat(file);
-    const { value, fault } = readJson(file);
-    if (fault) scan?.notes.push(`${LABEL} passes over ${shortPath(env, file)}: ${fault}.`);
-    return value;
-  };
-  const start = resolveStartFolder(env);
-
-  return folders.map((installed) => {
-    const install = read(path.join(installed, '.gemini-extension-install.json'));
-    const [type, source] = [valueAt(install, ['type']), valueAt(install, ['source'])];
-    const folder = type === 'link' ? path.resolve(start, String(source)) : installed;
-    const root = {
-      scope: 'extension',
-      source: encodeURIComponent(path.basename(installed)),
-      path: path.join(folder, 'skills'),
-    };
-    const manifest = read(path.join(folder, MANIFEST));
+  const installed = findInstalledExtensions(EXTENSIONS, env, scan).reverse();
+  return installed.map(({ key, folderName, folder, type, source, read }) => {
+    const root = { scope: 'extension', source: key, path: path.join(folder, 'skills') };
+    const manifest = read(MANIFEST);
     const name = String(valueAt(manifest, ['name']) ?? '');
     const version = valueAt(manifest, ['version']);
     const setting = forbiddenBy(settings, type, source);
     const isValid = /^[a-z\d-]+$/i.test(name) && version;
     const problem = setting
-      ? inactive(`${setting} forbids it`, 'Change that setting.')
+      ? inactiveExtension(LABEL, `${setting} forbids it`, 'Change that setting.')
       : isValid
         ? undefined
         : BAD_MANIFEST;
     const extension: Extension = {
-      key: root.source,
-      name: name || path.basename(installed),
+      key,
+      name: name || folderName,
       version: version ? String(version) : undefined,
       path: folder,
       problem: problem?.message,

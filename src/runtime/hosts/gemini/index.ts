@@ -1,8 +1,10 @@
 import { defineHost } from '../define-host.ts';
+import { extensionsAsPlugins } from '../extensions.ts';
+import { LAYERS } from '../trusted-layers.ts';
 import { catalog, knowsModel, MODELS } from './catalog.ts';
 import { discovery } from './discovery.ts';
 import { outline } from './outline.ts';
-import { LAYERS, readProjects } from './paths.ts';
+import { readProjects } from './paths.ts';
 import { disabledNames, duplicates, type GeminiSettings, hookSetting, store, switches } from './settings.ts';
 
 export const gemini = defineHost({
@@ -14,11 +16,7 @@ export const gemini = defineHost({
   layers: LAYERS,
   settings: store,
   switches,
-  plugins: {
-    noun: 'extension',
-    list: ({ settings }) => (settings as GeminiSettings).extensions,
-    updateCommand: ({ name }) => `gemini extensions update ${name}`,
-  },
+  plugins: extensionsAsPlugins('gemini'),
   catalog,
   budgetSettings: hookSetting,
   models: MODELS,

@@ -8,7 +8,15 @@ import type { Metadata } from '../../model/skill.ts';
 import { diagnoseMissing, diagnoseUnclosed, diagnoseYaml, type Labels } from '../../scan/diagnose.ts';
 import { readHead, splitFrontmatter, traitsOf } from '../../scan/frontmatter.ts';
 import { loadAsJsYaml } from '../../scan/js-yaml.ts';
-import { buildMetadata, commentHints, ignoredFieldHints, invalidMetadata, lineOfField } from '../../scan/reader.ts';
+import {
+  buildMetadata,
+  byLineHint,
+  commentHints,
+  ignoredFieldHints,
+  invalidMetadata,
+  lineOfField,
+  missingField,
+} from '../../scan/reader.ts';
 import { FIRST_BLOCK_LINE, parseYamlBlock } from '../../scan/yaml.ts';
 import { LABEL } from './paths.ts';
 
@@ -27,7 +35,7 @@ export function readMetadata(file: string, read: ReadStart): Metadata {
   const parsed = parseFields(yaml);
   const isYaml = REQUIRED.every((key) => typeof parsed[key] === 'string');
   const labels = isYaml ? (parsed as { name: string; description: string }) : parseLabelsByLine(yaml);
-  const issues = REQUIRED.filter((key) => labels[key] === undefined).map(missingField);
+  const issues = REQUIRED.filter((key) => labels[key] === undefined).map((key) => missingField(LABEL, key));
   const name = (labels.name ?? '').replace(NOT_IN_NAMES, '-');
   const fields = isYaml ? parsed : parseEachField(yaml);
   const traits = traitsOf(fields);
@@ -48,14 +56,6 @@ export function readMetadata(file: string, read: ReadStart): Metadata {
   return buildMetadata({ name, description: labels.description ?? '' }, fields, issues, hints, traits);
 }
 
-const missingField = (field: string): Problem => ({
-  code: `missing_${field}`,
-  severity: 'error',
-  field,
-  message: `It has no ${field}, which ${LABEL} requires.`,
-  line: 1,
-});
-
 /**
  * Parses each field alone, so that one such as disable-model-invocation is found even beside a line of invalid YAML.
  */
@@ -64,12 +64,10 @@ const parseEachField = (yaml: string) =>
 
 function byLineHints(yaml: string): Problem[] {
   const strict = parseYamlBlock(yaml);
-  const { message, line } = strict.ok
+  const fault = strict.ok
     ? { message: 'YAML does not give name and description as text.', line: FIRST_BLOCK_LINE }
     : diagnoseYaml(yaml, strict.fault);
-  return [
-    { code: 'repaired_yaml', severity: 'warning', message: `${LABEL} reads this only line by line. ${message}`, line },
-  ];
+  return [byLineHint(LABEL, fault)];
 }
 
 function decodeUtf32(bytes: Buffer, isLittleEndian: boolean): string {

@@ -3,7 +3,7 @@
 // the body with a tree of its file names, and adds its folder to the workspace. `!{...}` and `@{...}` do nothing in a skill.
 import { type PowerRules, whyPluginIsOff } from '../../model/power-rules.ts';
 import { hooksAt, parseJsonFile, serversAt } from '../launchers.ts';
-import { type GeminiSettings, runsHooks } from './settings.ts';
+import { type GeminiSettings, hookSetting } from './settings.ts';
 
 const MANIFEST = 'gemini-extension.json';
 const HOOKS_FILE = 'hooks/hooks.json';
@@ -21,7 +21,7 @@ export const powers: PowerRules = {
     const settings = inventory.settings as GeminiSettings;
     const pluginOff = plugin && whyPluginIsOff(plugin);
     if (pluginOff) return pluginOff;
-    if (kind === 'hook') return runsHooks(settings) ? undefined : 'hooksConfig.enabled is false';
+    if (kind === 'hook') return hookSetting.whyStopped(settings);
     return settings.distrust && 'the project is not trusted';
   },
 };

@@ -9,18 +9,26 @@ import { ok, refuse } from '../../model/result.ts';
 import { type Discovery, type FoundSkill, OFF, type UnseenProblem } from '../../model/skill.ts';
 import {
   type JsonFormat,
-  type JsonLayer,
   jsonLayers,
   type LayeredSettings,
   readJsonLayer,
   toSettingsFault,
 } from '../../settings/json-layers.ts';
 import { applyKeys } from '../../settings/keys.ts';
-import { NO_PROJECT, type SettingsFile, type SettingsStore } from '../../settings/store.ts';
-import type { BudgetSettingsDescription, DuplicateRule, Switches } from '../description.ts';
-import { ADMINISTRATOR_ONLY, disabledList, firstWins, isAdminLayer } from '../strategies.ts';
-import { type Enablement, type Extension, editExtensions, readEnablement, withSwitch } from './extensions.ts';
-import { enablementFile, findSettingsFiles, LABEL, NOT_YET_TRUSTED, readDistrust, trustFilePath } from './paths.ts';
+import type { SettingsFile, SettingsStore } from '../../settings/store.ts';
+import type { DuplicateRule } from '../description.ts';
+import {
+  type Enablement,
+  type Extension,
+  enablementFile,
+  isInDisabledExtension,
+  readEnablement,
+  withExtensionSwitches,
+  withSwitch,
+} from '../extensions.ts';
+import { ADMINISTRATOR_ONLY, disabledList, firstWins, isAdminLayer, powerSwitch } from '../strategies.ts';
+import { applyTrust, layerWith, outsideProject } from '../trusted-layers.ts';
+import { EXTENSIONS, findSettingsFiles, LABEL, NOT_YET_TRUSTED, readDistrust, trustFilePath } from './paths.ts';
 
 const DISABLED = ['skills', 'disabled'];
 
@@ -97,10 +105,6 @@ const FORMAT: JsonFormat<Values> = {
   },
 };
 
-/** The highest layer that sets this. */
-export const layerWith = (layers: readonly JsonLayer<Values>[], key: keyof Values) =>
-  layers.findLast(({ values }) => values[key] !== undefined);
-
 const WRITABLE_BY_OTHERS = 0o022;
 
 /** A system file counts only if no one but root can change it, or any folder on the way to it. */
@@ -116,26 +120,15 @@ export function readLayers(env: Environment): GeminiLayers {
   const files = findSettingsFiles(env);
   const insecure = files.filter((file) => isInsecure(env, file));
   const all = files.filter((file) => !insecure.includes(file)).map((file) => readJsonLayer(env, file, FORMAT));
-  const outsideProject = all.filter(({ layer }) => layer !== 'project');
-  const trust = readDistrust(env, layerWith(outsideProject, 'checksTrust')?.values.checksTrust ?? true);
-  const distrust = trust.ok ? trust.value : NOT_YET_TRUSTED;
-  const ignored = distrust && refuse(distrust.code, `${distrust.message} ${distrust.remedy}`, { kind: 'use-layer' });
+  const trust = readDistrust(env, layerWith(outsideProject(all), 'checksTrust')?.values.checksTrust ?? true);
   // Invalid JSON stops Gemini CLI even in the file of a project that it does not trust.
   const fault = all.find((layer) => layer.fault)?.fault;
   return {
-    layers: distrust ? outsideProject : all,
-    ignoredLayers: ignored && outsideProject.length < all.length ? { project: ignored } : undefined,
-    distrust,
+    ...applyTrust(all, trust.ok ? trust.value : NOT_YET_TRUSTED),
     state: fault ?? (trust.ok ? { ok: true } : toSettingsFault(env, trustFilePath(env), trust, FORMAT)),
     notes: insecure.map(({ path }) => `${LABEL} passes over ${path}, since others than root can change it.`),
   };
 }
-
-/** Whether it belongs to an extension that is switched off. Such a skill is not loaded, and so shadows no other. */
-export const isInDisabledExtension = (
-  { scope, source }: FoundSkill,
-  { extensions }: Pick<GeminiSettings, 'extensions'>,
-) => scope === 'extension' && extensions.some(({ key, enabled }) => key === source && !enabled);
 
 /**
  * All that follows from the switches of the extensions. Gemini CLI loads the lowest root first, and a later namesake
@@ -156,14 +149,14 @@ const layered = jsonLayers(findSettingsFiles, FORMAT);
 
 export const store: SettingsStore<GeminiSettings> = {
   planWrite: layered.planWrite,
-  files: (env) => [...findSettingsFiles(env), enablementFile(env)],
+  files: (env) => [...findSettingsFiles(env), enablementFile(EXTENSIONS, env)],
   read(env, discovery) {
     const read = readLayers(env);
     const { isInstalled } = discovery.hostData as GeminiDiscoveryData;
     const model = env.variables.GEMINI_MODEL?.trim() || layerWith(read.layers, 'model')?.values.model || undefined;
     const listed = read.layers.flatMap(({ values }) => Object.keys(valueAt(values, DISABLED) ?? {}));
     const names = [...listed, ...discovery.skills.map(({ name }) => name)].filter((name) => name.includes('$'));
-    const enablement = readEnablement(env);
+    const enablement = readEnablement(EXTENSIONS, env);
     return {
       ...read,
       ...loadSkills(discovery, enablement),
@@ -223,36 +216,13 @@ const list = disabledList<GeminiSettings>({
 export const { layersListing } = list;
 
 /** Without the gemini command its built-in skill is not found, though a list may well name it. */
-export const disabledNames = ({ layers, expansions }: GeminiSettings): NamedRule[] =>
-  layers
-    .filter((each) => !isAdminLayer(each))
-    .flatMap(({ path: file, layer, values }) =>
-      Object.keys(valueAt(values, DISABLED) ?? {})
-        .filter((name) => name !== 'skill-creator' && !expansions.has(name))
-        .map((name) => ({ file, key: DISABLED.join('.'), name, isProjects: layer === 'project' })),
-    );
+export const disabledNames = (settings: GeminiSettings): NamedRule[] =>
+  list.rules(settings).filter(({ name }) => name !== 'skill-creator' && !settings.expansions.has(name));
 
-export const switches: Switches<GeminiSettings> = {
+export const switches = withExtensionSwitches<GeminiSettings>({
   ...list,
-  stateOf(settings) {
-    const listedState = layerDisablingAll(settings) ? () => OFF : list.stateOf(settings);
-    return (skill) => (isInDisabledExtension(skill, settings) ? OFF : listedState(skill));
-  },
-  edit(inventory, request) {
-    const ofExtensions = editExtensions(inventory.settings, request);
-    if (!ofExtensions.ok || (request.targets.length === 0 && request.plugins?.length)) return ofExtensions;
-    const ofSkills = list.edit(inventory, request);
-    return ofSkills.ok ? ok([...ofExtensions.value, ...ofSkills.value]) : ofSkills;
-  },
+  stateOf: (settings) => (layerDisablingAll(settings) ? () => OFF : list.stateOf(settings)),
   whyNoEffect(before, after, request) {
-    const unloaded =
-      request.action === 'enable' && request.targets.find((skill) => isInDisabledExtension(skill, after.settings));
-    if (unloaded)
-      return refuse('no_effect', `The extension of ${unloaded.name} is disabled here.`, {
-        kind: 'switch-plugin',
-        action: 'enable',
-        plugin: unloaded.source,
-      });
     const allOff = request.action === 'enable' && layerDisablingAll(after.settings);
     if (allOff) {
       const remedy = isAdminLayer(allOff) ? ADMINISTRATOR_ONLY : 'Set it to true there.';
@@ -267,44 +237,15 @@ export const switches: Switches<GeminiSettings> = {
       );
     return list.whyNoEffect(before, after, request);
   },
-};
-
-const HOOKS_KEY = 'hooksConfig.enabled';
-
-const hooksIn = (layer: JsonLayer<Values> | undefined) => layer?.values.hooksConfig?.enabled;
-const layerWithHooks = ({ layers }: GeminiLayers) => layers.findLast((layer) => hooksIn(layer) !== undefined);
-
-export const runsHooks = (settings: GeminiLayers) => hooksIn(layerWithHooks(settings)) ?? true;
+});
 
 /** Gemini CLI has no budget, so its one setting is the switch for all hooks. */
-export const hookSetting: BudgetSettingsDescription<GeminiSettings> = {
-  list: (settings) => [
-    {
-      key: HOOKS_KEY,
-      meaning: 'Run hooks',
-      type: 'boolean',
-      value: runsHooks(settings),
-      layer: layerWithHooks(settings)?.layer,
-      stops: {
-        kind: 'hook',
-        value: false,
-        reach: "It stops the hooks of every extension, and also your own and the project's. Servers still run.",
-      },
-    },
-  ],
-  edit({ layers, ignoredLayers }, { values: { [HOOKS_KEY]: value, ...others }, layer = 'user' }) {
-    const [unknown] = Object.keys(others);
-    if (unknown) return refuse('unknown_setting', `${LABEL} has no setting ${unknown}. It has ${HOOKS_KEY}.`);
-    if (typeof value === 'number') return refuse('invalid_value', `${HOOKS_KEY} must be true or false.`);
-    const file = layers.find((each) => each.layer === layer);
-    if (!file) return ignoredLayers?.[layer] ?? NO_PROJECT;
-    const [before, after] = [hooksIn(file), value ?? undefined];
-    return ok([{ file, keys: before === after ? [] : [{ path: HOOKS_KEY.split('.'), before, after }] }]);
+export const hookSetting = powerSwitch(LABEL, {
+  key: 'hooksConfig.enabled',
+  meaning: 'Run hooks',
+  stops: {
+    kind: 'hook',
+    value: false,
+    reach: "It stops the hooks of every extension, and also your own and the project's. Servers still run.",
   },
-  whyNoEffect(_before, after, { values: { [HOOKS_KEY]: value } }) {
-    const winner = layerWithHooks(after);
-    if (!winner || runsHooks(after) === (value ?? true)) return undefined;
-    const remedy = isAdminLayer(winner) ? ADMINISTRATOR_ONLY : ({ kind: 'use-layer', layer: winner.layer } as const);
-    return refuse('no_effect', `That would have no effect: ${winner.shown} sets ${HOOKS_KEY}.`, remedy);
-  },
-};
+});
