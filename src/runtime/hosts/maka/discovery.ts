@@ -1,10 +1,10 @@
 // Where Maka looks for skills, which roots it refuses, the order in which it takes skills, and which copy wins.
 import fs from 'node:fs';
-import { crc32 } from 'node:zlib';
 import { isInside, shortPath } from '../../model/environment.ts';
 import type { Problem } from '../../model/problem.ts';
-import type { Diagnostic, Fingerprint, FoundSkill, Skill } from '../../model/skill.ts';
+import type { Diagnostic, FoundSkill, Skill } from '../../model/skill.ts';
 import { formatNumber } from '../../model/wording.ts';
+import { collatedOrder } from '../../scan/collation.ts';
 import { type DiscoveryDescription, type Scan, type ScannedRoot, skillsIn } from '../../scan/discovery.ts';
 import { bodyOf, lineAt, splitFrontmatter } from '../../scan/frontmatter.ts';
 import { blockedRoot } from '../../scan/root-scan.ts';
@@ -66,23 +66,9 @@ export function checkBodyLength(text: string): Problem | undefined {
   };
 }
 
-const byName = (a: FoundSkill, b: FoundSkill) => a.name.localeCompare(b.name) || a.id.localeCompare(b.id);
-
-/**
- * Sorts a root's skills as Maka does. The order is cached, since the first `localeCompare` takes as long as looking at
- * a thousand files.
- */
-function sortByName({ env, scanner }: Scan, { root, skills }: ScannedRoot): FoundSkill[] {
-  if (skills.length < 2) return skills;
-  const { LC_ALL, LC_MESSAGES, LANG } = env.variables;
-  const names = `${[LC_ALL, LC_MESSAGES, LANG]}\0${skills.map(({ id, name }) => `${id}\0${name}`).join('\0')}`;
-  // The cached order holds while the locale and the names stay the same.
-  const fingerprint: Fingerprint = [crc32(names), names.length, skills.length, 0];
-  const table = scanner.table<number[]>(`maka order ${root.path}`, root.path);
-  const sort = () => [...skills.keys()].sort((a, b) => byName(skills[a] as FoundSkill, skills[b] as FoundSkill));
-  const order = table.getOrRead('', fingerprint, sort);
-  table.save();
-  return order.map((index) => skills[index] as FoundSkill);
+function sortByName({ env }: Scan, { root, skills }: ScannedRoot): FoundSkill[] {
+  const [names, ties] = [skills.map(({ name }) => name), skills.map(({ id }) => id)];
+  return collatedOrder(env, names, { list: `maka ${root.path}`, ties }).map((index) => skills[index] as FoundSkill);
 }
 
 const firstById = firstWins({

@@ -1,4 +1,5 @@
 // Reduces OpenCode's config to the settings that bear on skills, and makes an edit to it in memory or in bytes.
+
 import path from 'node:path';
 import { isRecord, memoizeWeak } from '../../model/collections.ts';
 import type { Environment } from '../../model/environment.ts';
@@ -7,6 +8,7 @@ import { valueAt } from '../../model/json.ts';
 import { refuseFor } from '../../model/result.ts';
 import type { Discovery } from '../../model/skill.ts';
 import { counted } from '../../model/wording.ts';
+import { collatedOrder } from '../../scan/collation.ts';
 import { pendingKeys } from '../../settings/keys.ts';
 import { checkTextEdit, type Settings, type SettingsFile, type SettingsStore } from '../../settings/store.ts';
 import { groupNamesakes, type Namesakes } from './catalog.ts';
@@ -27,11 +29,13 @@ export interface OpenCodeSettings extends Settings {
 }
 
 /** What depends on the skills alone, and so need not be worked out again after a switch. */
-const indexSkills = memoizeWeak(({ skills }: Discovery) => {
-  const { compare } = new Intl.Collator('en-US');
-  const order = [...skills.keys()].sort((a, b) => compare(skills[a]?.name ?? '', skills[b]?.name ?? ''));
-  return { order, namesakesByName: groupNamesakes(skills) };
-});
+const indexSkillsIn = memoizeWeak((env: Environment) =>
+  memoizeWeak(({ skills }: Discovery) => {
+    const names = skills.map(({ name }) => name);
+    const order = collatedOrder(env, names, { list: `opencode ${env.project}`, locale: 'en-US' });
+    return { order, namesakesByName: groupNamesakes(skills) };
+  }),
+);
 
 /** The keys of `permission.skill` that are no patterns. Skills from an address are not known here, so then there are none. */
 export const namedRules = ({ config }: OpenCodeSettings): NamedRule[] =>
@@ -82,7 +86,7 @@ export const store: SettingsStore<OpenCodeSettings> = {
         project: [path.join(top, CONFIG_FILE), path.join(top, '.opencode', CONFIG_FILE)],
       },
       contextWindow,
-      ...indexSkills(discovery),
+      ...indexSkillsIn(env)(discovery),
       state: config.sources.find(({ fault }) => fault)?.fault ?? { ok: true },
       configuresWindow: contextWindow !== undefined,
       notes: configNotes(env, config),
