@@ -8,7 +8,7 @@ import { formatNumber, listedInFull } from '../../runtime/model/wording.ts';
 import type { ChangeReport } from '../../runtime/session/changes.ts';
 import type { Comparison } from '../../runtime/session/copies.ts';
 import type { SkillRow } from '../../runtime/session/data.ts';
-import type { Repairs } from '../../runtime/session/doctor.ts';
+import type { Repairs } from '../../runtime/session/repairs.ts';
 import type { PathShown } from './findings.ts';
 
 const DIFF_TONES: Record<string, Tone> = { '+': 'good', '-': 'bad', '@': 'accent', ' ': 'plain' };

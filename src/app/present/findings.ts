@@ -10,7 +10,7 @@ import type { Severity } from '../../runtime/model/problem.ts';
 import { HARMS, SEVERITIES } from '../../runtime/model/problem.ts';
 import { VERDICT_WORDS } from '../../runtime/model/row.ts';
 import { counted, formatNumber, listed, listedInFull, sentence } from '../../runtime/model/wording.ts';
-import type { CheckupSummary, Finding, Repeats } from '../../runtime/session/doctor.ts';
+import type { CheckupSummary, Finding, Repeats } from '../../runtime/session/findings.ts';
 import { describeRemedy } from './remedy.ts';
 
 type HostEffect = Finding['effects'][number];

@@ -12,7 +12,7 @@ import { memoizeWeak } from '../model/collections.ts';
 import { type Environment, shortPath, stateFolder } from '../model/environment.ts';
 import type { Plan } from '../model/plan.ts';
 import { errorMessage, ok, type Result, refuse } from '../model/result.ts';
-import { plainFinding } from './doctor.ts';
+import { plainFinding } from './findings.ts';
 import type { Library } from './library.ts';
 import type { PreparedChange } from './plans.ts';
 import { fromPlanner } from './plans.ts';

@@ -21,7 +21,7 @@ import type {
   SkillRow,
   SwitchPosition,
 } from './data.ts';
-import type { CheckupSummary, Finding, FindingsQuery } from './doctor.ts';
+import type { CheckupSummary, Finding, FindingsQuery } from './findings.ts';
 import type { GridItem, GridSummary } from './grid.ts';
 import type { Library } from './library.ts';
 import type { ReceiptItem, ReceiptsQuery, ReceiptsSummary } from './receipts.ts';

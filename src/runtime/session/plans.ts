@@ -14,9 +14,10 @@ import type { Plan } from '../model/plan.ts';
 import type { Result } from '../model/result.ts';
 import { ALL_HOSTS } from '../model/row.ts';
 import type { Discovery } from '../model/skill.ts';
-import type { Finding, Repairs } from './doctor.ts';
+import type { Finding } from './findings.ts';
 import type { Library } from './library.ts';
 import type { PowersOfChange } from './powers.ts';
+import type { Repairs } from './repairs.ts';
 import type { Intent } from './requests.ts';
 
 /** Names a plan that the session holds. */

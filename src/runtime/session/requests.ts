@@ -15,7 +15,6 @@ import type { Intent, SettingValues, Switch } from '../model/intent.ts';
 import type { JobOptions } from '../model/job.ts';
 import { ok, type Result, refuse } from '../model/result.ts';
 import { realFileOf } from '../model/skill.ts';
-import type { RepairRequest } from './doctor.ts';
 import type { EditRequest } from './edit.ts';
 import type { ShareRequest, SwitchFilesRequest } from './grid-changes.ts';
 import { knownHost } from './hosts.ts';
@@ -26,6 +25,7 @@ import { fromPlanner, loadOtherViews, prepareIntent } from './plans.ts';
 import type { UnpackRequest } from './plugins.ts';
 import type { EditProfileRequest } from './profile-edits.ts';
 import type { UseProfileRequest } from './profile-use.ts';
+import type { RepairRequest } from './repairs.ts';
 import type { AcceptRequest } from './review.ts';
 import type { SyncRequest } from './sync.ts';
 
@@ -101,7 +101,7 @@ export async function prepareRequest(
     case 'unpack':
       return (await import('./plugins.ts')).prepareUnpack(library, request);
     case 'repair':
-      return (await import('./doctor.ts')).prepareRepair(library, request, job);
+      return (await import('./repairs.ts')).prepareRepair(library, request, job);
     case 'edit':
       return (await import('./edit.ts')).prepareEdit(library, request);
   }

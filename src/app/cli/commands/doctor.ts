@@ -11,7 +11,7 @@ import type { Result } from '../../../runtime/model/result.ts';
 import { ok, refuse } from '../../../runtime/model/result.ts';
 import { ALL_HOSTS } from '../../../runtime/model/row.ts';
 import { counted } from '../../../runtime/model/wording.ts';
-import type { Repairs } from '../../../runtime/session/doctor.ts';
+import type { Repairs } from '../../../runtime/session/repairs.ts';
 import { describeNotes } from '../../present/change.ts';
 import { diffLines, diffText, repairLines, skippedLines } from '../../present/diffs.ts';
 import type { PathShown } from '../../present/findings.ts';

@@ -14,7 +14,8 @@ import { inferBundledSkills, readClientState, readLogin } from './account.ts';
 import { readNewestListings } from './logs.ts';
 import { mergeLayers } from './merged-settings.ts';
 import { dropInsPath, findAgentRoots, listPaths, type RootKind } from './paths.ts';
-import { gatherPluginFacts, type Plugin, readFolderPlugins, readInstalledPlugins } from './plugins.ts';
+import { gatherPluginFacts } from './plugin-facts.ts';
+import { type Plugin, readFolderPlugins, readInstalledPlugins } from './plugins.ts';
 import {
   addInlineCommands,
   byName,

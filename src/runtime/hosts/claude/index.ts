@@ -8,7 +8,7 @@ import { agreement } from './logs.ts';
 import { knowsModel, MODELS } from './models.ts';
 import { outline } from './outline.ts';
 import { CHECKED_VERSION, LAYERS, stateFilePath } from './paths.ts';
-import { pluginSupport } from './plugins.ts';
+import { pluginSupport } from './plugin-facts.ts';
 import { duplicates, settings } from './settings.ts';
 import { switches } from './switches.ts';
 
