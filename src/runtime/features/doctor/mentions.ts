@@ -30,7 +30,9 @@ const NOT_LOCAL =
 const FILE_LIKE = /^\.\/|\/$|\.[a-z][a-z\d]*$/i;
 const PLACEHOLDER = /(^|[/_-])(foo|bar|baz|xxx+|xyz|my|your|[XN]+|NAME|YYYY|file(name)?\d?|script(_name)?)[._/-]/;
 
-const WORD = /[^\s`'"()[\],;|=*“”‘’（），。：、]+/g;
+const IN_WORD = /[^\s`'"()[\],;|=*“”‘’（），。：、]/.source;
+/** A word with a dot inside, as a file's name has. Matching every word would take most of a checkup's time. */
+const DOTTED_WORD = new RegExp(String.raw`(?<!${IN_WORD})${IN_WORD}*?\w\.[a-zA-Z]${IN_WORD}*`, 'g');
 const FILE = /^([^#]*\w\.[a-z][a-z\d]{0,7})(?:#.*|:\d[\d-]*)?[.:!?]*$/i;
 /** The ways in which authors write "this skill's folder" and "this plugin's folder". */
 const OWN_FOLDER =
@@ -162,7 +164,7 @@ function contextFinder(head: string, body: string): (start: number, end: number)
 export async function findMentions({ text, bodyStart, rangeAt, detectCode }: SkillText): Promise<Mention[]> {
   const body = text.slice(bodyStart);
   const links = [...body.matchAll(LINK)];
-  const words = [...body.matchAll(WORD)].filter(([word]) => word.length < LONGEST_PATH && FILE.test(word));
+  const words = [...body.matchAll(DOTTED_WORD)].filter(([word]) => word.length < LONGEST_PATH && FILE.test(word));
   if (links.length + words.length === 0) return [];
   const isCode = links.length > 0 || body.includes('<!--') ? await detectCode() : () => false;
   const isComment = inRanges(Array.from(body.matchAll(HTML_COMMENT), rangeOf).filter(({ start }) => !isCode(start)));

@@ -26,7 +26,7 @@ const MOST_MENTIONS = 100;
 const TITLE = /^# .*/;
 /** A word with a hyphen, or one that is set off as code, in bold, as a command or by a word such as "see". */
 const MENTION =
-  /(?<![\w-])[a-z\d]+(?:-[a-z\d]+)+|(?<=`|\*\*|[\s`]\/|\w:|\b(?:[Uu]se|[Ss]ee|[Pp]refer) )[a-z\d]+(?![\w-])/g;
+  /(?<![\w-])(?:[a-z\d]+(?:-[a-z\d]+)+|(?<=`|\*\*|[\s`]\/|\w:|\b(?:[Uu]se|[Ss]ee|[Pp]refer) )[a-z\d]+(?![\w-]))/g;
 
 const stemsIn = (words: string) => words.split(' ').map(stemOf);
 
