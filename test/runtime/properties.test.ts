@@ -5,6 +5,7 @@ import { expect, it } from 'vitest';
 import { piecesToRebuild, rebuildFromPieces } from '../../src/runtime/changes/reversal.ts';
 import { selectSkillsForContext } from '../../src/runtime/hosts/maka/catalog.ts';
 import { migrate } from '../../src/runtime/hosts/maka/settings.ts';
+import { isInside } from '../../src/runtime/model/environment.ts';
 import { catalogText, isCut } from '../../src/runtime/model/report.ts';
 import { applyKeys, diffKeys, invertKeys } from '../../src/runtime/settings/keys.ts';
 import { HOSTS } from '../support/hosts.ts';
@@ -220,4 +221,15 @@ it('gets any document back by restoring the keys that differ', () => {
     expect(applyKeys(after, invertKeys(diffKeys(before, after)))).toEqual(before);
   });
   fc.assert(property, runs(300));
+});
+
+it('finds a path inside a folder exactly where the way between them never goes up', () => {
+  const steps = fc.array(fc.constantFrom('a', 'ab', 'a.b', '.a', '..a', '.', '..', ''), { maxLength: 4 });
+  const paths = steps.map((names) => `/${names.join('/')}`);
+  fc.assert(
+    fc.property(paths, paths, (folder, file) => {
+      expect(isInside(folder, file)).toBe(path.relative(folder, file).split('/')[0] !== '..');
+    }),
+    runs(3000),
+  );
 });

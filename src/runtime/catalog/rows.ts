@@ -1,6 +1,8 @@
 // The rows of a library: each skill with its decision, each unseen skill and unusable root, and their orders.
+
 import { groupBy, memoizeWeak } from '../model/collections.ts';
 import { shortPath } from '../model/environment.ts';
+import { pluginOf } from '../model/plugin.ts';
 import type { PowerMark } from '../model/power.ts';
 import type { Decision } from '../model/report.ts';
 import { type SortColumn, type Status, VERDICTS, type Verdict, verdictOf } from '../model/row.ts';
@@ -143,3 +145,6 @@ export function sortRows<Sorted extends Row>(rows: readonly Sorted[], column: So
     })
     .map(({ row }) => row);
 }
+
+/** By the plugin's key. Unseen skills are among them. */
+export const rowsByPlugin = memoizeWeak((view: LibraryView) => groupBy(rowsOf(view), pluginOf));

@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { readIfPresent, resolveLinks } from '../disk/files.ts';
 import { isRecord } from '../model/collections.ts';
-import { type Environment, shortPath } from '../model/environment.ts';
+import { type Environment, isInside, shortPath } from '../model/environment.ts';
 import { isOptionalText, jsonOrNothing } from '../model/json.ts';
 import { describeBytes, LIMITS } from '../model/limits.ts';
 import { ACCEPTED_OWNER, type KeyChange, type PlannedEdit } from '../model/plan.ts';
@@ -47,9 +47,6 @@ const recordFile = (env: Environment) => path.join(acceptedFolder(env), 'record.
 /** A link keeps its own name, but the folders above it are resolved. */
 export const placeOf = (entry: string, resolve = resolveLinks) =>
   path.join(resolve(path.dirname(entry)), path.basename(entry));
-
-/** For two places. `isInside` is too slow for ten thousand. */
-export const isAtOrBelow = (folder: string, place: string) => place === folder || place.startsWith(folder + path.sep);
 
 const isEntry = (entry: unknown) =>
   isRecord(entry) &&
@@ -148,7 +145,7 @@ export const cachedPluginAt = (place: string) => /^.*?[\\/]\*(?=[\\/]|$)/.exec(p
 /** One digest for a whole version of a plugin, from the snapshot of each place. Places outside it do not count. */
 export const digestOfVersion = (plugin: string, snapshots: readonly (readonly [string, string | undefined])[]) =>
   shortDigest(
-    [...new Set(snapshots.flatMap(([place, digest]) => (digest && isAtOrBelow(plugin, place) ? place + digest : [])))]
+    [...new Set(snapshots.flatMap(([place, digest]) => (digest && isInside(plugin, place) ? place + digest : [])))]
       .sort()
       .join('\n'),
   );

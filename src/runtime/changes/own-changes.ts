@@ -1,18 +1,10 @@
 // What skilltop itself does to a skill counts as accepted. That never extends to what someone else had done to it before.
 import path from 'node:path';
 import { ancestorsOf, resolveLinks, tryLstat, tryStat } from '../disk/files.ts';
-import type { Environment } from '../model/environment.ts';
+import { type Environment, isInside } from '../model/environment.ts';
 import { type Plan, type PlannedMove, writesBytes } from '../model/plan.ts';
 import { SKILL_FILE } from '../model/skill.ts';
-import {
-  type Accepted,
-  amendAccepted,
-  type Entry,
-  isAtOrBelow,
-  placeOf,
-  readAccepted,
-  withoutVersion,
-} from './accepted.ts';
+import { type Accepted, amendAccepted, type Entry, placeOf, readAccepted, withoutVersion } from './accepted.ts';
 import {
   differingNames,
   digestOfSnapshot,
@@ -145,7 +137,7 @@ function prepare(env: Environment, { edits, moves = [] }: Plan): (() => void) | 
   }
 
   function carryOver(from: string, to: string): void {
-    for (const [place, before] of [...earlier].filter(([place]) => isAtOrBelow(from, place))) {
+    for (const [place, before] of [...earlier].filter(([place]) => isInside(from, place))) {
       const renamed = to + place.slice(from.length);
       entries.set(renamed, entries.get(place) as Entry);
       earlier.set(renamed, before);

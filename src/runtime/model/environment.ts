@@ -32,7 +32,14 @@ export const stateFolder = (env: Environment) =>
 
 export const journalFile = (env: Environment) => path.join(stateFolder(env), 'journal.jsonl');
 
+/** A path that is not absolute with forward slashes, or that has an empty step, `.` or `..`. */
+const NEEDS_RESOLVING = /^(?!\/)|\/\.{0,2}(\/|$)|\\/;
+
+/** Whether `file` is `folder` or lies below it. It looks only at the text, and so follows no link. */
 export function isInside(folder: string, file: string): boolean {
+  // `path.relative` is too slow for ten thousand skills, and most paths do not need it.
+  if (!NEEDS_RESOLVING.test(folder) && !NEEDS_RESOLVING.test(file))
+    return file.startsWith(folder) && (file.length === folder.length || file[folder.length] === '/');
   const relative = path.relative(folder, file);
   return relative !== '..' && !relative.startsWith(`..${path.sep}`) && !path.isAbsolute(relative);
 }

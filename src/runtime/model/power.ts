@@ -1,5 +1,7 @@
 // A power: something in the files of a skill or a plugin that can make an agent run, allow or send something.
 
+import { groupBy } from './collections.ts';
+
 /** The words for one power of each kind, and for several. */
 export const POWER_WORDS = {
   command: ['command', 'commands'],
@@ -55,6 +57,16 @@ export const actsByItself = ({ kind, when }: Pick<FoundPower, 'kind' | 'when'>) 
 /** Equal for the same power in two versions of a skill, in which its line may differ. */
 export const powerKey = ({ kind, when, file, text, detail }: FoundPower) =>
   JSON.stringify([kind, when, file, text, detail]);
+
+/**
+ * Makes a test of whether a power is new beside those of an earlier version. With an `agent`, one that was there is new
+ * too if it was not in effect for that agent.
+ */
+export function newSince(earlier: readonly (FoundPower & Partial<Power>)[]) {
+  const known = groupBy(earlier, powerKey);
+  return (power: FoundPower, agent?: string) =>
+    !known.get(powerKey(power))?.some(({ agents }) => agent === undefined || agents?.includes(agent));
+}
 
 /** A file or folder that was left out, in whole or in part. `reason` is part of a sentence. */
 export interface Unread {

@@ -1,9 +1,9 @@
 // The inventory as a list: flat for commands, and for the app as a tree of groups that is flattened to its visible rows.
 
-import { GROUPINGS, placeOf, type RowGroup, shortNameOf } from '../catalog/groups.ts';
-import { type Row, rowsOf, skillRows, sortRows } from '../catalog/rows.ts';
+import { GROUPINGS, type RowGroup, shortNameOf } from '../catalog/groups.ts';
+import { type Row, rowsByPlugin, rowsOf, skillRows, sortRows } from '../catalog/rows.ts';
 import type { LibraryView } from '../catalog/view.ts';
-import { groupBy, memoizeLast, memoizeWeak } from '../model/collections.ts';
+import { memoizeLast, memoizeWeak } from '../model/collections.ts';
 import { isInClass, type SortColumn, type Sorting, type Verdict } from '../model/row.ts';
 import { foldText } from '../model/wording.ts';
 import type * as plain from './data.ts';
@@ -70,8 +70,6 @@ function sortGroups(groups: readonly Group[], { sort, reverse }: Sorting): Group
   const sorted = groups.toSorted((a, b) => compare(GROUP_ORDERS[sort], a, b) || compare(GROUP_ORDERS.cost, a, b));
   return reverse ? sorted.reverse() : sorted;
 }
-
-const rowsByPlugin = memoizeWeak((view: LibraryView) => groupBy(rowsOf(view), (row) => placeOf(view, row).plugin));
 
 const pluginSwitches = memoizeWeak(
   ({ host, inventory }: LibraryView) =>

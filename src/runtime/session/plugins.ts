@@ -1,8 +1,9 @@
 // Plugins as plain data, and the change that copies skills out of one.
 
+import { rowsByPlugin } from '../catalog/rows.ts';
 import { findPlugin, pluginsOf, rowsByRef } from '../catalog/targets.ts';
 import type { LibraryView } from '../catalog/view.ts';
-import { costOf, rowsByPlugin } from '../features/plugins/costs.ts';
+import { costOf } from '../features/plugins/costs.ts';
 import { layerOfPlugins, prepareUnpacking, shortName } from '../features/plugins/unpack.ts';
 import { compileFilter, type Test } from '../model/filter.ts';
 import { globTest, isGlob } from '../model/glob.ts';

@@ -8,7 +8,7 @@ import type { NewPower, VerdictChange } from '../../model/check.ts';
 import { groupBy } from '../../model/collections.ts';
 import type { JobOptions } from '../../model/job.ts';
 import { LIMITS } from '../../model/limits.ts';
-import { type Audit, powerKey } from '../../model/power.ts';
+import { type Audit, newSince, type Power } from '../../model/power.ts';
 import type { HostId } from '../../model/row.ts';
 import { realFileOf, SKILL_FILE, type Skill } from '../../model/skill.ts';
 import { auditInstalled } from '../audit/audit.ts';
@@ -111,8 +111,13 @@ function findTouched(before: Side, after: Side): Parameters<typeof auditInstalle
   };
 }
 
-/** Stands beside the ids of agents, for a power that exists whether or not any of them acts on it. */
-const IN_THE_FILES = '';
+/** The two snapshots lie in different folders, which must not tell two powers apart. */
+const withoutPlace = ({ snapshot: { clean } }: Side, power: Power): Power => ({
+  ...power,
+  file: clean(power.file),
+  text: clean(power.text),
+  detail: power.detail && clean(power.detail),
+});
 
 /** A power is new where the files lacked it, since a teammate's own settings may let it act, and where only now it is in effect. */
 export async function findNewPowers(before: Side, after: Side, job: JobOptions): Promise<NewPower[]> {
@@ -125,24 +130,21 @@ export async function findNewPowers(before: Side, after: Side, job: JobOptions):
     job,
     ({ skill }) => !skill || namesOf(before, skill).some((name) => names.has(name)),
   );
-  const keysOf = (side: Side, each: Audit, power: Audit['powers'][number], agent: string) =>
-    namesOf(side, each).map((name) => side.snapshot.clean(`${agent} ${name} ${powerKey(power)}`));
-  const known = new Set(
-    earlier.flatMap((each) =>
-      each.powers.flatMap((power) =>
-        [IN_THE_FILES, ...power.agents].flatMap((agent) => keysOf(before, each, power, agent)),
-      ),
-    ),
+  const powersByName = groupBy(
+    earlier.flatMap((each) => namesOf(before, each).map((name) => ({ name, powers: each.powers }))),
+    ({ name }) => name,
   );
-  return powerful.flatMap((each) =>
-    each.powers.flatMap((power): NewPower | [] => {
-      const isNewFor = (agent: string) => !keysOf(after, each, power, agent).some((key) => known.has(key));
-      const agents = power.agents.filter(isNewFor) as HostId[];
+  return powerful.flatMap((each) => {
+    const had = namesOf(after, each).flatMap((name) => powersByName.get(name) ?? []);
+    const isNew = newSince(had.flatMap(({ powers }) => powers.map((power) => withoutPlace(before, power))));
+    return each.powers.flatMap((power): NewPower | [] => {
+      const compared = withoutPlace(after, power);
+      const agents = power.agents.filter((agent) => isNew(compared, agent)) as HostId[];
       const { kind, when, line, text, detail, cause } = power;
       const file = path.resolve(each.type === 'skill' ? path.dirname(each.path) : each.path, power.file);
-      return agents.length > 0 || isNewFor(IN_THE_FILES)
+      return agents.length > 0 || isNew(compared)
         ? { id: each.id, kind, when, path: after.snapshot.pathOf(file), line, text, detail, agents, cause }
         : [];
-    }),
-  );
+    });
+  });
 }

@@ -116,7 +116,7 @@ function lossOnDisk(copy: SkillRow): string | undefined {
   const placesAbove = ancestorsOf(real);
   const isTracked = trackedFiles(view)(real) !== undefined;
   const roots = rootsOfAllHosts(view).filter(
-    ({ realPath }) => placesAbove.includes(realPath) || realPath.startsWith(real + path.sep),
+    ({ realPath }) => placesAbove.includes(realPath) || isInside(real, realPath),
   );
   const others = roots.filter(({ host }) => host.id !== view.host.id);
   const reader = others.find(({ isRead }) => isRead);

@@ -1,13 +1,10 @@
 // What each plugin holds, and what it costs or would cost.
-import { rowsOf } from '../../catalog/rows.ts';
+import { rowsByPlugin } from '../../catalog/rows.ts';
 import type { LibraryView } from '../../catalog/view.ts';
-import { groupBy, memoizeWeak } from '../../model/collections.ts';
+import { memoizeWeak } from '../../model/collections.ts';
 import { type Plugin, pluginOf } from '../../model/plugin.ts';
 import type { SkillSelectionReport } from '../../model/report.ts';
 import type { Inventory } from '../../model/skill.ts';
-
-/** By the plugin's key. Unseen skills are among them. */
-export const rowsByPlugin = memoizeWeak((view: LibraryView) => groupBy(rowsOf(view), pluginOf));
 
 const costIn = ({ skills }: Inventory, { decisions }: SkillSelectionReport, key: string) =>
   skills.reduce((sum, skill, index) => sum + (pluginOf(skill) === key ? (decisions[index]?.cost ?? 0) : 0), 0);

@@ -8,7 +8,7 @@ import { memoizeWeak } from '../../model/collections.ts';
 import type { Environment } from '../../model/environment.ts';
 import type { ChangeKind } from '../../model/filter.ts';
 import { LIMITS } from '../../model/limits.ts';
-import { type FoundPower, type Power, powerKey } from '../../model/power.ts';
+import { type FoundPower, newSince, type Power } from '../../model/power.ts';
 import { hideSecrets } from '../../model/secrets.ts';
 import { type Departed, IN_RECORDS, snapshotOf, type Tracked } from './tracked.ts';
 
@@ -76,9 +76,9 @@ async function findEarlierPowers({ subject, skill, entry }: Tracked, accepted: S
 async function findNewPowers(each: Tracked, powers: Power[], accepted: Snapshot, files: readonly string[]) {
   if (powers.length === 0) return [];
   const earlier = await findEarlierPowers(each, accepted, new Set(files));
-  const known = new Set(earlier.map(withoutSecrets).map(powerKey));
+  const isNew = newSince(earlier.map(withoutSecrets));
   const inRecords = accepted.get(IN_RECORDS)?.text;
-  return powers.filter((power) => !known.has(powerKey(power)) && !inRecords?.includes(`: ${power.text}\n`));
+  return powers.filter((power) => isNew(power) && !inRecords?.includes(`: ${power.text}\n`));
 }
 
 /** A survey that is compared again, as after each accept, reads no file twice. */

@@ -1,5 +1,3 @@
-// A look: compares one agent's skills with what the user has accepted, and records those that are seen for the first time.
-import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { LibraryView } from '../../catalog/view.ts';
 import {
@@ -12,7 +10,7 @@ import {
 } from '../../changes/accepted.ts';
 import { digestOfSnapshot, listSubject, snapshotKeeper } from '../../changes/snapshots.ts';
 import { tryLock } from '../../disk/lock.ts';
-import { type Environment, journalFile, shortPath, stateFolder } from '../../model/environment.ts';
+import { type Environment, isInside, journalFile, shortPath, stateFolder } from '../../model/environment.ts';
 import { forEachInJob, type JobOptions } from '../../model/job.ts';
 import { groupByPlugin } from '../../model/plugin.ts';
 import { actsByItself, type Power } from '../../model/power.ts';
@@ -45,7 +43,7 @@ function findFirstLook({ host, env }: LibraryView, { looked }: Accepted) {
   const fresh = [...folders, agent, agentHere].filter((name) => !looked.has(name));
   function isFirst({ path: file, skill }: Tracked): boolean {
     if (fresh.length === 0) return false;
-    const around = folders.filter((folder) => file === folder || file.startsWith(folder + path.sep));
+    const around = folders.filter((folder) => isInside(folder, file));
     if (around.length > 0) return !around.some((folder) => looked.has(folder));
     // Settings or a marketplace name this folder, which may have been added since.
     return !looked.has(skill?.scope === 'project' ? agentHere : agent);

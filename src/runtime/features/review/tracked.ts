@@ -1,11 +1,13 @@
 // What review keeps track of in one agent's library: each skill, and each plugin's own files. Also what has left.
+
 import fs from 'node:fs';
 import path from 'node:path';
 import type { LibraryView } from '../../catalog/view.ts';
-import { type Accepted, type Entry, isAtOrBelow, withoutVersion } from '../../changes/accepted.ts';
+import { type Accepted, type Entry, withoutVersion } from '../../changes/accepted.ts';
 import { type Subject, stateOfText, takeSnapshot } from '../../changes/snapshots.ts';
 import { childPath, resolveLinks, tryLstat } from '../../disk/files.ts';
 import { memoize } from '../../model/collections.ts';
+import { isInside } from '../../model/environment.ts';
 import { forEachInJob, type JobOptions } from '../../model/job.ts';
 import { type Plugin, pluginOf } from '../../model/plugin.ts';
 import { errorCode } from '../../model/result.ts';
@@ -129,9 +131,7 @@ export function findDeparted(view: LibraryView, { entries }: Accepted, tracked: 
     const isCached = path.basename(place) === '*';
     const isInstalled = () =>
       host.plugins?.installedFolders && host.plugins.installedFolders(env, plugin.key)?.length !== 0;
-    const isUninstalled = isCached
-      ? ownFolders.some((own) => isAtOrBelow(own, place)) && !isInstalled()
-      : isGone(place);
+    const isUninstalled = isCached ? ownFolders.some((own) => isInside(own, place)) && !isInstalled() : isGone(place);
     const isListed = isCached && listed.some((other) => withoutVersion(other.folder) === place);
     return isUninstalled && !isListed ? { base: place, plugin: { key: plugin.key, name: id } } : [];
   });
@@ -145,7 +145,7 @@ export function findDeparted(view: LibraryView, { entries }: Accepted, tracked: 
   ];
 
   return missing.flatMap(([place, entry]): Departed | [] => {
-    const holder = holders.find(({ base }) => isAtOrBelow(base, place));
+    const holder = holders.find(({ base }) => isInside(base, place));
     const { snapshot, main = '', removed } = entries.get(entry.to ?? place) ?? {};
     if (!holder || !snapshot || removed) return [];
     const { base, folder, prefix, plugin } = holder;

@@ -1,7 +1,7 @@
 // The powers that a skill would have after an update, and which of them are new.
 
 import type { LibraryView } from '../../catalog/view.ts';
-import { type Audit, type Power, powerKey } from '../../model/power.ts';
+import { type Audit, newSince, type Power } from '../../model/power.ts';
 import { auditPlanned } from '../audit/audit.ts';
 import { filesBehind } from './installers.ts';
 import type { Tree } from './merge.ts';
@@ -21,7 +21,7 @@ function auditTree(view: LibraryView, folder: string, tree: Tree): Promise<Audit
 /** The new powers come first. */
 export async function auditUpdate(view: LibraryView, folder: string, before: Tree, after: Tree): Promise<UpdateAudit> {
   const audit = await auditTree(view, folder, after);
-  const known = new Set(audit.powers.length > 0 ? (await auditTree(view, folder, before)).powers.map(powerKey) : []);
-  const powers = audit.powers.map((power) => ({ ...power, isNew: !known.has(powerKey(power)) }));
+  const isNew = newSince(audit.powers.length > 0 ? (await auditTree(view, folder, before)).powers : []);
+  const powers = audit.powers.map((power) => ({ ...power, isNew: isNew(power) }));
   return { ...audit, powers: powers.sort((a, b) => Number(b.isNew) - Number(a.isNew)) };
 }

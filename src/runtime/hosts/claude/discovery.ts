@@ -4,7 +4,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { memoizeWeak } from '../../model/collections.ts';
-import { type Environment, shortPath } from '../../model/environment.ts';
+import { type Environment, isInside, shortPath } from '../../model/environment.ts';
 import { LIMITS } from '../../model/limits.ts';
 import { type Discovery, type FoundSkill, SKILL_FILE } from '../../model/skill.ts';
 import { type DiscoveryDescription, type Scan, type ScannedRoot, skillsIn } from '../../scan/discovery.ts';
@@ -107,7 +107,7 @@ async function finish({ unseen }: Discovery, scan: Scan, roots: readonly Scanned
     logged: here,
   };
   // A folder plugin lies inside a skills root, where its skills would be reported as nested too deep.
-  const isInFolderPlugin = (file: string) => folderPlugins.some(({ folder }) => file.startsWith(folder + path.sep));
+  const isInFolderPlugin = (file: string) => folderPlugins.some(({ folder }) => isInside(folder, file));
   return {
     skills: skills.concat(bundled.skills),
     unseen: unseen.filter(({ scope, path }) => scope === 'plugin' || !isInFolderPlugin(path)),
