@@ -50,6 +50,15 @@ test('it brings back the locked bytes with their links, as one change that leave
   expect(filesIn(box.project)).toEqual({ 'skills-lock.json': lock });
 });
 
+test("where the shared root is a link to an agent's own, that folder gets one copy", () => {
+  const box = teammate(['zip']);
+  const own = path.join(box.project, '.maka/skills');
+  fs.mkdirSync(own, { recursive: true });
+  fs.symlinkSync('../.maka/skills', box.shared);
+  expect(box.cli('sync', '--host', 'maka,codex')).toMatchObject({ code: 0, stderr: '' });
+  expect(filesIn(own)).toEqual(box.installed);
+});
+
 test.each([
   ['project', 'computedHash'],
   ['user', 'skillFolderHash'],

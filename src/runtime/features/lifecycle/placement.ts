@@ -75,7 +75,10 @@ export function choosePlaces({ views, areSeveral }: Receivers, choice: RootChoic
       const place = placeAt(own.value.path, nameOfRoot(own.value), view);
       // A link is followed from the folder in which it really lies.
       const linksTo = path.relative(place.realRoot, path.join(resolveRoot(base), SHARED_ROOT));
-      places.push(followsLinks ? { ...place, linksTo } : place);
+      // The shared root may be a link to this one, which the agent then reads under its own name.
+      const same = places.find(({ realRoot }) => realRoot === place.realRoot);
+      if (same) same.readers.push(view);
+      else places.push(followsLinks ? { ...place, linksTo } : place);
     }
   }
   const [refusal] = refusals;
