@@ -11,7 +11,9 @@ const WAIT_OPTIONS: readonly (readonly [editor: RegExp, option: string])[] = [
 
 /** Gives whether it succeeded. As in git, the editor's name is shell text and the file is not. The caller frees the terminal. */
 export function runEditor(file: string, line?: number, output: NodeJS.WriteStream = process.stdout): boolean {
-  const editor = process.env.VISUAL || process.env.EDITOR || 'vi';
+  const editor = process.env.VISUAL || process.env.EDITOR || (process.stdin.isTTY && 'vi');
+  // Without a terminal, vi would wait for ever.
+  if (!editor) return false;
   const goTo = line && /(^|\/)(n?vim?|nano|emacs|micro|kak)$/.test(editor) ? [`+${line}`] : [];
   const program = path.basename(editor.trim().split(/\s+-/)[0] ?? '').replace(/["']/g, '');
   const wait = WAIT_OPTIONS.flatMap(([name, option]) => (name.test(program) && !editor.includes(option) ? option : []));

@@ -202,6 +202,13 @@ describe('edit', () => {
     expect(editedBy('echo 42 bytes; echo more >> "$1"').json('edit', 'a').ok).toBe(true);
   });
 
+  test('starts no vi where there is neither an editor nor a terminal', () => {
+    const box = library('user:maka:a');
+    fs.chmodSync(box.write('bin/vi', '#!/bin/sh\necho more >> "$1"'), 0o755);
+    box.launch.env.PATH = `${box.top}/bin`;
+    expect(box.cli('edit', 'a')).toMatchObject({ code: 1, stderr: expect.stringContaining('$EDITOR') });
+  });
+
   test('leaves no draft and no warning where nothing was typed', () => {
     const box = editedBy('true');
     expect(box.cli('edit', 'a')).toEqual({ code: 0, stdout: 'Changed nothing.\n', stderr: '' });

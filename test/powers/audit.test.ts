@@ -63,6 +63,11 @@ describe('audit', () => {
     expect(fs.existsSync(path.join(box.project, 'ran'))).toBe(false);
   });
 
+  it('names the agent of each note on what is not covered', () => {
+    const { stdout } = withSkill('Plain.').cli('audit', '--host', 'claude,opencode');
+    expect(stdout).toContain('\nOpenCode: Its plugins are programs');
+  });
+
   it('prints no skill that has no power, and calls none safe', () => {
     const box = withSkill('!`echo \x1b[2Jhi`');
     box.skill('user:claude:plain');

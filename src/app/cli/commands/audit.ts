@@ -121,7 +121,9 @@ export const audit: Run = async (request) => {
         powers.length > 0 ? [] : unread.map(({ file, reason }) => ({ file: `${id}/${file}`, reason })),
       );
       yield* wrapped(unreadPassages(unreadElsewhere, 'Not read: '), width);
-      const notes = hosts.flatMap(({ unknown }) => (unknown ? { text: unknown, tone: 'dim' as const } : []));
+      const notes = hosts.flatMap(({ label, unknown }) =>
+        unknown ? { text: unknown.includes(label) ? unknown : `${label}: ${unknown}`, tone: 'dim' as const } : [],
+      );
       const limit = { text: 'Plain instructions can also ask an agent for anything. They are not judged here.' };
       yield* wrapped([{ text: summarize(report), tone: 'strong' }, ...notes, { ...limit, tone: 'dim' }], width);
     },
