@@ -75,10 +75,21 @@ it("docs/findings.md is the table of the doctor's codes (npm run docs renews it)
   );
 });
 
-it.each(PAGES)('$name links only to files that exist', ({ name, text }) => {
-  const targets = [...text.matchAll(/\]\((?!https?:)([^)#]+)/g)];
-  const missing = targets.map(([, to]) => to).filter((to) => !fs.existsSync(path.join(ROOT, path.dirname(name), to)));
-  expect(missing).toEqual([]);
+/** As GitHub makes them from a page's headings. */
+const anchorsOf = (text) =>
+  Array.from(text.matchAll(/^#+ (.+)/gm), ([, title]) =>
+    title
+      .toLowerCase()
+      .replace(/[^\w -]/g, '')
+      .replaceAll(' ', '-'),
+  );
+
+it.each(PAGES)('$name links only to files and headings that exist', ({ name, text }) => {
+  const missing = [...text.matchAll(/\]\((?!https?:)([^)#]*)(?:#([^)]+))?\)/g)].filter(([, to, anchor]) => {
+    const file = path.join(ROOT, to ? path.join(path.dirname(name), to) : name);
+    return !fs.existsSync(file) || (anchor && !anchorsOf(fs.readFileSync(file, 'utf8')).includes(anchor));
+  });
+  expect(missing.map(([link]) => link)).toEqual([]);
 });
 
 it('ships the JSON Schema of skilltop.yaml', async () => {

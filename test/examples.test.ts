@@ -13,7 +13,7 @@
 import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
-import { describe, expect, it } from 'vitest';
+import { expect, it } from 'vitest';
 import { parse } from 'yaml';
 import { configSchema } from '../src/runtime/features/config/schema.ts';
 import { CLI } from './support/built.mjs';
@@ -27,9 +27,6 @@ const NOT_RUN = [
   // These need the registry or a clone of skilltop, and some take minutes.
   /^npm (ci|test|install|run (demo|bench|check-client|docs))\b/,
 ];
-
-/** Pages whose examples do not yet fit the demo. Take a page off this list when you rewrite it. */
-const NOT_YET = ['README', 'agents', 'audit', 'doctor', 'fit', 'lifecycle', 'plugins', 'profiles', 'teams', 'usage'];
 
 function commandsOf({ language, code }) {
   if (/^(sh|bash|shell)$/.test(language))
@@ -87,19 +84,21 @@ function faultsOf(steps, variables = {}) {
   });
 }
 
-describe.each(PAGES.filter(({ name }) => !NOT_YET.includes(path.basename(name, '.md'))))('$name', ({ text }) => {
+for (const { name, text } of PAGES) {
   const blocks = codeBlocks(text);
   const steps = stepsOf(blocks);
   const configs = blocks.filter(({ language, file = 'skilltop.yaml' }) => language === 'yaml' && /skilltop/.test(file));
 
-  it.runIf(steps.length > 0)('has commands that do as it says', { timeout: 120_000 }, () => {
-    expect(faultsOf(steps).join('\n')).toBe('');
-  });
+  if (steps.length > 0)
+    it(`${name} has commands that do as it says`, { timeout: 120_000 }, () => {
+      expect(faultsOf(steps).join('\n')).toBe('');
+    });
 
-  it.runIf(configs.length > 0)('has only valid examples of skilltop.yaml', () => {
-    for (const { code } of configs) expect(configSchema.safeParse(parse(code)).error, code).toBeUndefined();
-  });
-});
+  if (configs.length > 0)
+    it(`${name} has only valid examples of skilltop.yaml`, () => {
+      for (const { code } of configs) expect(configSchema.safeParse(parse(code)).error, code).toBeUndefined();
+    });
+}
 
 it('notices a wrong exit code, a line that is not printed, and lines out of order', () => {
   const code = '$ false\n$ true # exits 1\n$ echo a b\na\n$ seq 2\n2\n1\n$ seq 11 13\n11\n...3\n$ false # exits 1\n';

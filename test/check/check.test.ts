@@ -5,6 +5,7 @@ import { describe, expect, it } from 'vitest';
 import { parse } from 'yaml';
 import { CLI } from '../support/built.mjs';
 import { HOSTS } from '../support/hosts.ts';
+import { codeBlocks, PAGES } from '../support/manual.ts';
 import { sandbox, skillText } from '../support/sandbox.ts';
 
 const CONFIG = 'agents:\n  claude: { model: claude-sonnet-4-5 }\n  codex:\n  gemini:\nrequire: [release-notes, db-*]\n';
@@ -383,16 +384,18 @@ it('keeps names as text in Markdown and in annotations', () => {
   expect(markdown.replace(/(`+)[^`].*?(?<!`)\1(?!`)/g, '')).not.toMatch(/[@<[`]|#1|::/);
 });
 
-it('docs/teams.md has a file, commands, a workflow and a hook that work', () => {
-  const page = fs.readFileSync(path.resolve(import.meta.dirname, '../../docs/teams.md'), 'utf8');
-  const [config, commands, workflow, hook] = Array.from(page.matchAll(/^```\w+\n(.*?)^```/gms), ([, code]) => code);
-  const box = team(config);
+it('the workflow and the hook of docs/teams.md work', () => {
+  const page = PAGES.find(({ name }) => name === 'docs/teams.md');
+  const workflow = codeBlocks(page.text).find(({ file }) => file?.startsWith('.github/')).code;
+  const box = team('agents: [claude, codex]\nrequire: [release-notes]\n');
   fs.chmodSync(box.write('bin/skilltop', `#!/bin/sh\nexec "${process.execPath}" "${CLI}" "$@"\n`), 0o755);
   box.env.PATH = `${box.top}/bin:${box.env.PATH}`;
-  const env = { ...box.env, BASE: 'main', GITHUB_STEP_SUMMARY: path.join(box.top, 'summary') };
-  const steps = parse(workflow).jobs.check.steps.flatMap(({ run }) => (run?.startsWith('skilltop') ? run : []));
-  execFileSync('sh', ['-ec', [commands, ...steps, hook].join('\n')], { cwd: box.project, env });
-  expect(fs.readFileSync(env.GITHUB_STEP_SUMMARY, 'utf8')).toContain('the check passes');
+  const env = { ...box.env, BASE: 'main' };
+  const step = parse(workflow).jobs.check.steps.at(-1).run;
+  expect(execFileSync('sh', ['-ec', step], { cwd: box.project, env, encoding: 'utf8' })).toContain(
+    '::notice title=Codex::',
+  );
+  fs.chmodSync(box.write(box.at('.git/hooks/pre-commit'), '#!/bin/sh\nskilltop check\n'), 0o755);
   box.skill('lint');
   box.commit();
   fs.rmSync(box.at('.claude/skills/release-notes'));

@@ -141,12 +141,13 @@ const DETAILS: Record<string, readonly string[]> = {
     "It refuses a skill that every receiver sees already, whose folder name is taken, that the agent would refuse, that needs a file of its plugin, or that has no folder to link or copy. One that a filter chose is skipped instead, with the reason, and so is a namesake of the agent's own.",
   ],
   profile: [
-    'The actions are list, save, use, add and drop. save with no targets takes the skills that are on. It keeps the comments, order and line ends of skilltop.yaml.',
+    'The actions are list, save, use, add and drop. save with no targets takes the skills that are on. It keeps the comments, order and line ends of skilltop.yaml. With use, --scope puts all switches in one settings file.',
     "Bundled skills and an administrator's stay as they are, unless an item names one that is off. So does a copy that shares its switch with a member. A profile counts as drifted if using it would change at most three switches, or no more than you have off.",
   ],
   check: [
     'It sees the project as a teammate gets it: with an empty home and a trusted folder, cloned to /home/user/project. Your settings, variables, plugins and own skilltop.yaml do not count, nor do ignored files or untracked local settings. Other files count before they are added to git.',
-    'Without agents in skilltop.yaml or --host, it takes those that have a folder of their own in the project, or else all that read its .agents folder.',
+    'Without agents in skilltop.yaml or --host, it takes those that have a folder of their own in the project, or else all that read its .agents folder. From a subfolder, the nearest skilltop.yaml up to the top of the repository counts.',
+    "A failure has a code of the doctor, or one of required_not_sent, required_missing, max_tokens, void_settings, broken_link, invalid_config and newer_config. Where an agent sends only names by its settings, a required skill's name is enough.",
   ],
   sync: [
     'It takes the locked commit, else the newest version with the recorded hash, and the newest of all only if the entry has neither. A local folder must still have its hash, and one outside the repository is passed over. It overwrites nothing, and leaves the locks as they are.',
@@ -155,6 +156,7 @@ const DETAILS: Record<string, readonly string[]> = {
   edit: [
     'An editor that opens a window must wait until you close it. The common ones are told to. Give any other its own option in $EDITOR. Text that cannot be saved is kept as a draft, and the message names its file.',
   ],
+  enable: ['It takes targets and plugins as disable does. A plan names the powers that would then act by themselves.'],
   completion: [
     'bash, in ~/.bashrc: eval "$(skilltop completion bash)"\nzsh, in ~/.zshrc after compinit: eval "$(skilltop completion zsh)"\nfish, in config.fish: skilltop completion fish | source',
   ],

@@ -3,7 +3,7 @@ import type { FoundPower } from './power.ts';
 import type { HostId, Verdict } from './row.ts';
 
 export interface CheckFailure {
-  /** One of check's own, which docs/teams.md lists, or that of the doctor's finding. */
+  /** One of check's own, which its help lists, or that of the doctor's finding. */
   code: string;
   /** `all` for a fault in skilltop.yaml that is no one agent's. */
   host: HostId | 'all';

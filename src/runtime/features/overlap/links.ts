@@ -21,7 +21,17 @@ const MOST_SHARED_WORDS = 5;
 /** In a script without blanks, a chunk may be a whole sentence. */
 const LONGEST_WORD = 24;
 
-/** The least cosine of the whole texts, for each kind of link. */
+/**
+ * The least cosine of the whole texts, for each kind of link.
+ *
+ * To measure them, two public collections are pooled with every name hidden, and only pairs across the two count. A
+ * twin is a name that both publish, with under half of their four-word phrases in common. Many reported pairs that are
+ * no twins are copies under other names.
+ * - Tuned on davila7/claude-code-templates against alirezarezvani/claude-skills and wshobson/agents: 71 of 85 twins are
+ *   among 131 reported pairs. Plain TF-IDF finds 60 in as many pairs.
+ * - On eight other pairings, with Anthropic's and OpenAI's skills, superpowers, marketingskills,
+ *   claude-scientific-skills and everything-claude-code: 43 of 56 among 184. Plain TF-IDF finds 45.
+ */
 const LEAST = {
   neighbour: 0.2,
   backup: 0.2,
