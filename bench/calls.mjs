@@ -3,6 +3,7 @@ import path from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { pathToFileURL } from 'node:url';
 import { Client } from '@modelcontextprotocol/client';
+import { SkillsClient } from '@modelcontextprotocol/client/ext/skills';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { timeBareNode } from './commands.mjs';
 import { milliseconds, ratio, spread, timeEach } from './figures.mjs';
@@ -18,6 +19,21 @@ async function connect(cli, library) {
   const client = new Client({ name: 'bench', version: '1' });
   await client.connect(new StdioClientTransport({ ...library.where, command: process.execPath, args: [cli, 'serve'] }));
   return client;
+}
+
+/** The Skills extension. Its first listing reads and hashes every file, and a later one only looks for changes. */
+async function measureExtension(client) {
+  const extension = new SkillsClient(client);
+  let skills;
+  const [first, ...later] = await timeEach(Array(4), async () => ({ skills } = await extension.list()));
+  if (skills.length === 0) throw new Error('skills/list gave no skill.');
+  const entries = Array.from({ length: CALLS }, (_, index) => skills[Math.floor((index * skills.length) / CALLS)]);
+  return {
+    'Server, first skills/list, all pages': milliseconds(first),
+    'Server, later skills/list, p50 / worst': spread(later),
+    'Server, skills/get, p50 / p99': spread(await timeEach(entries, ({ uri }) => extension.get(uri))),
+    'Server, verified read, p50 / p99': spread(await timeEach(entries, (entry) => extension.read(entry))),
+  };
 }
 
 /** Round trips through the SDK's client. */
@@ -57,6 +73,7 @@ export async function measureServer(cli, library, runs) {
         call('ListSkills'),
       ),
     ),
+    ...(await measureExtension(client)),
   };
   await client.close();
   return figures;

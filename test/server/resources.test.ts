@@ -27,6 +27,7 @@ it('no address leaves the folder or serves a dot file', async () => {
   const secret = box.write('home/secret', 'SECRET');
   box.write(inA('.env'), 'SECRET');
   box.write(inA('.git/config'), 'SECRET');
+  box.write(inA('credentials.json'), 'SECRET');
   fs.symlinkSync(secret, inA('out'));
   fs.symlinkSync(box.home, inA('home'));
   fs.symlinkSync('.env', inA('env'));
@@ -39,6 +40,7 @@ it('no address leaves the folder or serves a dot file', async () => {
     '.env',
     '%2Eenv',
     '.git/config',
+    'credentials.json',
     'out',
     'home/secret',
     'env',

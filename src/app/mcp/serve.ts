@@ -1,20 +1,13 @@
 // The MCP server: the protocol's side of a serving session.
 
-import { isUtf8 } from 'node:buffer';
-import {
-  type CallToolResult,
-  McpServer,
-  ProtocolError,
-  ProtocolErrorCode,
-  ResourceNotFoundError,
-  type ServerContext,
-} from '@modelcontextprotocol/server';
+import { type CallToolResult, McpServer, type ServerContext } from '@modelcontextprotocol/server';
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
 import * as z from 'zod';
 import type { Start } from '../../runtime/session/data.ts';
 import type { PreparedMessage } from '../../runtime/session/messages.ts';
 import type { ServingOptions, ServingSession, ToolCall } from '../../runtime/session/serving.ts';
 import { openServingSession } from '../../runtime/session/serving.ts';
+import { addResources, RESOURCE_CAPABILITIES } from './resources.ts';
 import { Wire } from './wire.ts';
 
 declare const VERSION: string;
@@ -26,13 +19,13 @@ export async function serve(start: Start, options: ServingOptions): Promise<void
   // The SDK may ask for a second server, if the client first probes for a newer protocol.
   serveStdio(
     () => {
-      const capabilities = { tools: { listChanged: false }, resources: { listChanged: false } };
+      const capabilities = { tools: { listChanged: false }, ...RESOURCE_CAPABILITIES };
       const server = new McpServer(
         { name: 'skilltop', version: VERSION },
         { instructions: session.instructions, capabilities },
       );
       addTools(server, session, wire);
-      addResources(server, session);
+      addResources(server.server, session);
       return server;
     },
     { transport: wire },
@@ -114,39 +107,4 @@ function addTools(server: McpServer, session: ServingSession, wire: Wire): void 
     },
     (input, context) => answer(context, { tool: 'list', ...input }),
   );
-}
-
-const PAGE = 500;
-const MARKDOWN = 'text/markdown';
-
-const TEMPLATE = {
-  name: 'skill-file',
-  uriTemplate: 'skill://{name}@{key}/{+file}',
-  description: "A file in a skill's folder. Reading it does not invoke the skill.",
-};
-
-/** On the protocol's own handlers, since the SDK's templates would parse the address as a URL and cannot page. */
-function addResources({ server }: McpServer, session: ServingSession): void {
-  server.setRequestHandler('resources/templates/list', () => ({ resourceTemplates: [TEMPLATE] }));
-
-  server.setRequestHandler('resources/list', async ({ params }) => {
-    if (!/^\d+$/.test(params?.cursor ?? '0'))
-      throw new ProtocolError(ProtocolErrorCode.InvalidParams, 'Unknown cursor.');
-    const start = Number(params?.cursor ?? 0);
-    const { resources, total } = await session.listResources(start, PAGE);
-    return {
-      resources: resources.map((resource) => ({ ...resource, mimeType: MARKDOWN })),
-      ...(start + PAGE < total && { nextCursor: String(start + PAGE) }),
-    };
-  });
-
-  server.setRequestHandler('resources/read', async ({ params: { uri } }) => {
-    const read = await session.readResource(uri);
-    if (!read.ok) throw new ResourceNotFoundError(uri, read.message);
-    const bytes = read.value;
-    if (!isUtf8(bytes) || bytes.includes(0))
-      return { contents: [{ uri, mimeType: 'application/octet-stream', blob: bytes.toString('base64') }] };
-    const mimeType = /@\w+\/?$|\.md$/i.test(uri) ? MARKDOWN : 'text/plain';
-    return { contents: [{ uri, mimeType, text: bytes.toString() }] };
-  });
 }

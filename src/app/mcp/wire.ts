@@ -64,7 +64,9 @@ export class Wire extends StdioServerTransport {
       this.#refuse(json);
       return;
     }
-    if ('method' in message && 'id' in message) this.#unanswered.add(message.id);
+    // A subscription is answered only when the connection ends, so the end must not wait for it.
+    if ('method' in message && 'id' in message && message.method !== 'subscriptions/listen')
+      this.#unanswered.add(message.id);
     else if ('method' in message && message.method === 'notifications/cancelled')
       this.#cancel(message.params?.requestId);
     this.#input.write(`${line.trim()}\n`);

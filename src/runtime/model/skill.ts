@@ -189,6 +189,12 @@ export interface Inventory extends Discovery {
 
 export const SKILL_FILE = 'SKILL.md';
 
+/** The most characters that the Agent Skills format allows in a field. Many agents take more. */
+export const PORTABLE_LENGTHS = { name: 64, description: 1024, compatibility: 500 };
+
+export const isPortableName = (name: string) =>
+  name.length <= PORTABLE_LENGTHS.name && /^[a-z0-9]+(-[a-z0-9]+)*$/.test(name);
+
 /** What a new skill says until its author writes a description. */
 export const placeholderDescription = (name: string) => `Say what ${name} does, and when to use it.`;
 

@@ -67,6 +67,7 @@ export interface SkillFile {
   /** For a link, that of the file which it leads to. */
   fingerprint: Fingerprint;
   isExecutable: boolean;
+  isLink?: boolean;
 }
 
 export interface SkillFiles {
@@ -96,11 +97,12 @@ export function listSkillFiles(skill: SkillFolder, isLeftOut?: (name: string) =>
   function add(name: string): void {
     const file = childPath(folder, name);
     const entry = tryLstat(file);
-    const stats = entry?.isSymbolicLink() ? tryStat(file) : entry;
-    const fault = entry?.isSymbolicLink() && whyNotFollowed(skill, name, stats);
+    const isLink = entry?.isSymbolicLink();
+    const stats = isLink ? tryStat(file) : entry;
+    const fault = isLink && whyNotFollowed(skill, name, stats);
     if (fault) skip(name, fault);
     else if (stats?.isFile())
-      listing.files.push({ name, fingerprint: fingerprintOf(stats), isExecutable: (stats.mode & 0o111) !== 0 });
+      listing.files.push({ name, fingerprint: fingerprintOf(stats), isExecutable: (stats.mode & 0o111) !== 0, isLink });
     else if (stats && !stats.isDirectory()) skip(name, 'it is a pipe, a socket or a device');
   }
 

@@ -1,12 +1,13 @@
 // A session for a model. It follows the disk, answers the model's tools, and knows nothing of the protocol.
 
-import { addressOf, purposeOf } from '../catalog/compact.ts';
+import { addressOf, parseAddress, purposeOf } from '../catalog/compact.ts';
 import type { LibraryView } from '../catalog/view.ts';
 import type { PreparedMessage } from '../features/invocation/types.ts';
 import type { SkillEvent } from '../features/receipts/events.ts';
 import { appendToTrace } from '../features/receipts/events.ts';
 import { defaultCatalog, instructionsFor, modelCandidates } from '../features/serving/catalog.ts';
 import { type Conversation, conversationStore } from '../features/serving/conversation.ts';
+import type { FolderChild, SkillEntry, SkillPage } from '../features/serving/extension.ts';
 import {
   catalogUpdate,
   listSkills,
@@ -15,7 +16,8 @@ import {
   type Reply,
   searchSkills,
 } from '../features/serving/replies.ts';
-import { readAddress } from '../features/serving/resources.ts';
+import { readAddress, type ServedFile } from '../features/serving/resources.ts';
+import { haveSameItems } from '../model/collections.ts';
 import { errorMessage, type Result } from '../model/result.ts';
 import type { Start } from './data.ts';
 import { Following } from './following.ts';
@@ -41,7 +43,12 @@ export interface ServingSession {
   instructions: string;
   call(call: ToolCall, signal: AbortSignal): Promise<ToolAnswer>;
   listResources(start: number, count: number): Promise<{ resources: Resource[]; total: number }>;
-  readResource(uri: string): Promise<Result<Buffer>>;
+  readResource(uri: string): Promise<Result<ServedFile>>;
+  listSkills(cursor: string | undefined): Promise<Result<SkillPage>>;
+  getSkill(uri: string): Promise<Result<SkillEntry>>;
+  readFolder(uri: string): Promise<Result<FolderChild[]>>;
+  /** Sets the one listener that hears when a skill that the model may load comes, goes or has its SKILL.md edited. */
+  onSkillsChanged(listener: () => void): void;
 }
 
 type Resource = { uri: string; name: string; description: string };
@@ -59,24 +66,44 @@ async function repliesTo(call: ToolCall, view: LibraryView, conversation: Conver
   return [call.query?.trim() ? searchSkills(view, conversation, call.query) : listSkills(view, conversation), notice];
 }
 
+/** It brings the YAML parser, which a server with a warm cache does not otherwise need. */
+const loadExtension = () => import('../features/serving/extension.ts');
+
+/** A copy keeps its fingerprint object for as long as it is unchanged. */
+const servedFingerprints = (view: LibraryView) => modelCandidates(view).map(({ skill }) => skill.fingerprint);
+
 export async function openServingSession(
   start: Start,
   { keepsTrace, onProblem }: ServingOptions,
 ): Promise<ServingSession> {
   const env = knownHost(start.host.id).serverEnvironment?.(start.env) ?? start.env;
-  const library = new Library(
+  let watcher: { listener(): void; seen: LibraryView } | undefined;
+  const library: Library = new Library(
     { ...start, env },
-    { onEvent: (event) => event.type === 'scan failed' && onProblem(event.message) },
+    {
+      onEvent(event) {
+        if (event.type === 'scan failed') onProblem(event.message);
+        if (event.type !== 'changed' || !watcher) return;
+        if (!haveSameItems(servedFingerprints(watcher.seen), servedFingerprints(library.view))) watcher.listener();
+        watcher.seen = library.view;
+      },
+    },
   );
   const following = new Following(library, { depth: 'head', readsUsage: false });
 
   /** Looks first for what has changed since the watchers last spoke. */
-  async function currentView(): Promise<LibraryView> {
-    await following.catchUp();
+  async function currentView(checksEverything = false): Promise<LibraryView> {
+    await following.catchUp(checksEverything);
     if (!library.isScanned()) throw new Error('The skills could not be scanned.');
     return library.view;
   }
 
+  async function viewFor(uri: string): Promise<LibraryView> {
+    const view = await currentView();
+    return (await loadExtension()).isScanOutdated(view, uri) ? currentView(true) : view;
+  }
+
+  const toldUnfit = new Set<string>();
   let traceFailed = false;
   function record(event: SkillEvent): void {
     try {
@@ -115,6 +142,27 @@ export async function openServingSession(
       return { resources, total: all.length };
     },
 
-    readResource: async (uri) => readAddress(await currentView(), uri),
+    async readResource(uri) {
+      if (parseAddress(uri)) return readAddress(await currentView(), uri);
+      const { readEntryFile } = await loadExtension();
+      const { read, event } = readEntryFile(await viewFor(uri), uri, conversationNamed(undefined).ranking);
+      if (event) record(event);
+      return read;
+    },
+
+    async listSkills(cursor) {
+      const { listEntries } = await loadExtension();
+      return listEntries(await currentView(cursor === undefined), cursor, ({ ref }, message) => {
+        if (!toldUnfit.has(ref)) onProblem(`${ref}: ${message}`);
+        toldUnfit.add(ref);
+      });
+    },
+
+    getSkill: async (uri) => (await loadExtension()).getEntry(await viewFor(uri), uri),
+    readFolder: async (uri) => (await loadExtension()).readFolder(await viewFor(uri), uri),
+
+    onSkillsChanged(listener) {
+      watcher = { listener, seen: library.view };
+    },
   };
 }

@@ -8,14 +8,10 @@ import { shortPath } from '../../model/environment.ts';
 import type { Host, ManagedSource, ManagedSources } from '../../model/host.ts';
 import type { Plan } from '../../model/plan.ts';
 import { ok, type Result, refuse } from '../../model/result.ts';
-import { firstError, placeholderDescription, SKILL_FILE } from '../../model/skill.ts';
+import { firstError, isPortableName, PORTABLE_LENGTHS, placeholderDescription, SKILL_FILE } from '../../model/skill.ts';
 import { formatNumber, listedInFull } from '../../model/wording.ts';
 import type { RootChoice } from './locations.ts';
 import { type Arrival, choosePlaces, describeNamesakes, movesFor, type Receivers, refOf } from './placement.ts';
-
-const LONGEST_NAME = 64;
-const LONGEST_DESCRIPTION = 1024;
-const PORTABLE_NAME = /^[a-z0-9]+(-[a-z0-9]+)*$/;
 
 /** A single name, neither hidden nor with control characters, so that it cannot lead out of its root. */
 export const checkFolderName = (name: string): Result<unknown> =>
@@ -64,11 +60,11 @@ export function planNew(
   name: string,
   choice: RootChoice & { description?: string },
 ): Result<Plan> {
-  if (!PORTABLE_NAME.test(name) || name.length > LONGEST_NAME)
-    return refuse('bad_name', `Use up to ${LONGEST_NAME} small letters, digits and hyphens.`);
+  if (!isPortableName(name))
+    return refuse('bad_name', `Use up to ${PORTABLE_LENGTHS.name} small letters, digits and hyphens.`);
   const description = choice.description?.replace(/[\s\p{Cc}]+/gu, ' ').trim() || placeholderDescription(name);
-  if (description.length > LONGEST_DESCRIPTION)
-    return refuse('invalid', `A description may have up to ${formatNumber(LONGEST_DESCRIPTION)} characters.`);
+  if (description.length > PORTABLE_LENGTHS.description)
+    return refuse('invalid', `A description may have up to ${formatNumber(PORTABLE_LENGTHS.description)} characters.`);
   const text = `---\nname: ${yamlScalar(name)}\ndescription: ${yamlScalar(description)}\n---\n\n# ${name}\n\nWrite the steps here.\n`;
   const files = new Map([[SKILL_FILE, { bytes: Buffer.from(text) }]]);
   return planOne('new', receivers, choice, { name, content: { files } });

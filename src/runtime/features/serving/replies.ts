@@ -2,6 +2,7 @@
 
 import { compactText, fitCompact } from '../../catalog/compact.ts';
 import type { LibraryView } from '../../catalog/view.ts';
+import type { Skill } from '../../model/skill.ts';
 import { excerpt } from '../../model/wording.ts';
 import { prepareToolCall } from '../invocation/prepare.ts';
 import type { PreparedMessage } from '../invocation/types.ts';
@@ -30,11 +31,10 @@ export async function loadSkill(
 ): Promise<Reply> {
   const prepared = await prepareToolCall(view, name, given);
   const { failed, receipts } = prepared.skillInvocation;
-  const events = receipts.map((receipt): SkillEvent => {
-    const { type, data } = loadEvent(receipt, name.length);
-    if (!receipt.success) return { type, data };
-    const declaredTools = view.inventory.skills.find(({ ref }) => ref === receipt.ref)?.declaredTools;
-    return { type, data: { ...data, declaredTools, ...(ranking && rankHits(ranking.indexOf(receipt.ref) + 1)) } };
+  const events = receipts.map((receipt) => {
+    const event = loadEvent(receipt, name.length);
+    const skill = receipt.success && view.inventory.skills.find(({ ref }) => ref === receipt.ref);
+    return skill ? withLoadDetails(event, skill, ranking) : event;
   });
   const causes = failed.map(
     ({ reason, message }) => `${reason}: ${message}${reason === 'not_found' ? ' Try SkillSearch.' : ''}`,
@@ -42,6 +42,12 @@ export async function loadSkill(
   const texts = prepared.sendText === undefined ? causes : [prepared.sendText];
   return { texts, prepared, events, retractions: [] };
 }
+
+export const withLoadDetails = (
+  { type, data }: SkillEvent,
+  { ref, declaredTools }: Skill,
+  ranking: readonly string[] | undefined,
+): SkillEvent => ({ type, data: { ...data, declaredTools, ...(ranking && rankHits(ranking.indexOf(ref) + 1)) } });
 
 /** How the conversation's last search had ranked a skill that is now loaded. A rank of 0 means not at all. */
 const rankHits = (rank: number) => ({
