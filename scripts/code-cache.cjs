@@ -17,7 +17,8 @@ const isPrivate = ({ uid, mode }) => !process.getuid || (uid === process.getuid(
 
 /** The first scan creates the folder. So a first run, which is slow already, does not also pay for saving code. */
 function findCacheFolder() {
-  const { XDG_CACHE_HOME: cacheHome = '', HOME: home = require('node:os').homedir() } = process.env;
+  const { XDG_CACHE_HOME: cacheHome = '', HOME } = process.env;
+  const home = (process.platform !== 'win32' && HOME) || require('node:os').homedir();
   const folder = path.join(path.isAbsolute(cacheHome) ? cacheHome : path.join(home, '.cache'), 'skilltop');
   return path.isAbsolute(folder) && isPrivate(fs.statSync(folder)) ? folder : undefined;
 }

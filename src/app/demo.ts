@@ -141,11 +141,12 @@ export function layOutDemo(fixtures: string, home: string): Place {
     fs.cpSync(path.join(fixtures, part), place, { recursive: true });
   }
   // A package cannot hold links, so they are made here: one to an unseen skill, two that share a skill, and one that blocks a root.
-  fs.symlinkSync('../../dotfiles/skills/dotfile-sync', path.join(home, '.agents/skills/dotfile-sync'), 'dir');
-  fs.symlinkSync('../../.agents/skills/bundle-size', path.join(home, '.claude/skills/bundle-size'), 'dir');
-  fs.symlinkSync('../../.maka/skills/ask-first', path.join(project, '.claude/skills/ask-first'), 'dir');
+  // A junction needs no special rights on Windows, and other systems ignore the type.
+  fs.symlinkSync('../../dotfiles/skills/dotfile-sync', path.join(home, '.agents/skills/dotfile-sync'), 'junction');
+  fs.symlinkSync('../../.agents/skills/bundle-size', path.join(home, '.claude/skills/bundle-size'), 'junction');
+  fs.symlinkSync('../../.maka/skills/ask-first', path.join(project, '.claude/skills/ask-first'), 'junction');
   fs.mkdirSync(path.join(project, '.agents'));
-  fs.symlinkSync('../.maka/skills', path.join(project, '.agents/skills'), 'dir');
+  fs.symlinkSync('../.maka/skills', path.join(project, '.agents/skills'), 'junction');
   // The lock says that these came from the team's collection, which lets the demo install and update with no network.
   for (const name of ['changelog', 'cron-schedules', 'env-audit'])
     fs.cpSync(path.join(home, '.claude/skills', name), path.join(home, 'src/team-skills', name), { recursive: true });

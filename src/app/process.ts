@@ -44,7 +44,25 @@ export function placeFrom(given: Given): Result<Place> {
   });
 }
 
-export const environmentAt = (place: Place): Environment => ({ ...place, platform: process.platform, build: BUILD_ID });
+/** Windows ignores the case of a variable's name, and calls PATH `Path`. A copy of its variables would not ignore it. */
+const withUpperCaseNames = (variables: Variables): Variables => ({
+  ...Object.fromEntries(Object.entries(variables).map(([name, value]) => [name.toUpperCase(), value])),
+  ...variables,
+});
+
+export function environmentAt(place: Place): Environment {
+  const { platform } = process;
+  const variables = platform === 'win32' ? withUpperCaseNames(place.variables) : place.variables;
+  return { ...place, variables, platform, build: BUILD_ID };
+}
+
+const HANGUP_STATUS = 129;
+
+/** Ends the process when its terminal has gone. A plain exit has Node reset that terminal and abort, but Windows has no signal. */
+export function hangUp(): void {
+  if (process.platform === 'win32') process.exit(HANGUP_STATUS);
+  process.kill(process.pid, 'SIGHUP');
+}
 
 export interface Capabilities {
   colour: boolean;

@@ -1,9 +1,10 @@
 import { errorCode, errorMessage } from '../../runtime/model/result.ts';
+import { hangUp } from '../process.ts';
 import { printProblem } from './output.ts';
 import { runProgram } from './program.ts';
 
 process.stdout.on('error', (error) => {
-  if (errorCode(error) === 'EIO' && process.stdout.isTTY) return void process.kill(process.pid, 'SIGHUP');
+  if (errorCode(error) === 'EIO' && process.stdout.isTTY) return hangUp();
   // A reader that has seen enough, as `head` has, is no failure.
   if (errorCode(error) === 'EPIPE') process.exit(0);
   printProblem(`The output could not be written: ${errorMessage(error)}.`);

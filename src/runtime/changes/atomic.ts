@@ -1,10 +1,12 @@
 // Replaces and moves files so that a crash at any moment leaves each one wholly old or wholly new.
+
 import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { promisify } from 'node:util';
 import { childPath, readIfPresent } from '../disk/files.ts';
-import { resolveWriteTarget } from '../disk/write-target.ts';
+import { createLink, retryWhileInUse } from '../disk/windows.ts';
+import { OWNER_WRITES, resolveWriteTarget } from '../disk/write-target.ts';
 import { type PlannedEdit, sameBytes } from '../model/plan.ts';
 import { errorCode } from '../model/result.ts';
 
@@ -35,16 +37,20 @@ export function replaceFile({ path: file, before, after, mode, folderMode }: Omi
     const temporary = `${real}${TEMPORARY}${randomUUID()}`;
     try {
       writeWithModeOf(real, temporary, after, mode);
-      ensureUnchanged();
-      fs.renameSync(temporary, real);
+      retryWhileInUse(() => {
+        ensureUnchanged();
+        fs.renameSync(temporary, real);
+      });
     } catch (error) {
       fs.rmSync(temporary, { force: true });
       throw error;
     }
     syncFolder(path.dirname(real));
   } else {
-    ensureUnchanged();
-    fs.unlinkSync(file);
+    retryWhileInUse(() => {
+      ensureUnchanged();
+      fs.unlinkSync(file);
+    });
     syncFolder(path.dirname(file));
   }
 }
@@ -83,6 +89,22 @@ function syncFolder(folder: string): void {
   }
 }
 
+async function flush(entry: string, flags: string): Promise<void> {
+  const descriptor = fs.openSync(entry, flags);
+  try {
+    await promisify(fs.fsync)(descriptor);
+  } finally {
+    fs.closeSync(descriptor);
+  }
+}
+
+/** Windows flushes only a file that is open for writing, which a read-only file must first allow. */
+async function flushAsWriter(file: string): Promise<void> {
+  const { mode } = fs.statSync(file);
+  fs.chmodSync(file, mode | OWNER_WRITES);
+  await flush(file, 'r+').finally(() => fs.chmodSync(file, mode));
+}
+
 const FLUSHES_AT_ONCE = 16;
 
 /** Flushes that wait together share the file system's commits, which for many files is ten times as fast. */
@@ -90,15 +112,13 @@ async function syncAll(files: readonly string[], folders: Iterable<string>): Pro
   const queue = [...files, ...folders].entries();
   async function work(): Promise<void> {
     for (const [index, entry] of queue) {
-      let descriptor: number | undefined;
       try {
-        descriptor = fs.openSync(entry, 'r');
-        await promisify(fs.fsync)(descriptor);
+        await flush(entry, 'r');
       } catch (error) {
         // As in `syncFolder`.
-        if (index < files.length) throw error;
-      } finally {
-        if (descriptor !== undefined) fs.closeSync(descriptor);
+        if (index >= files.length) continue;
+        if (errorCode(error) !== 'EPERM') throw error;
+        await flushAsWriter(entry);
       }
     }
   }
@@ -148,8 +168,24 @@ const temporariesOf = ({ from, to, token }: Move) => ({
 });
 
 /** Keeps modes and times, and copies a link as a link. */
-export const copyEntry = (from: string, to: string, filter?: (source: string) => boolean) =>
-  fs.promises.cp(from, to, { recursive: true, verbatimSymlinks: true, preserveTimestamps: true, filter });
+export async function copyEntry(from: string, to: string, isWanted?: (source: string) => boolean): Promise<void> {
+  const options = { recursive: true, verbatimSymlinks: true, preserveTimestamps: true };
+  try {
+    await fs.promises.cp(from, to, { ...options, filter: isWanted });
+  } catch (error) {
+    if (errorCode(error) !== 'EPERM') throw error;
+    // Node would copy even a junction as a symbolic link, for which Windows wants special rights.
+    await eraseIfPossible(to);
+    function filter(source: string, copy: string): boolean {
+      if (isWanted && !isWanted(source)) return false;
+      if (!fs.lstatSync(source).isSymbolicLink()) return true;
+      const target = fs.readlinkSync(source);
+      createLink(target, copy, { leadsTo: path.resolve(path.dirname(source), target) });
+      return false;
+    }
+    await fs.promises.cp(from, to, { ...options, filter });
+  }
+}
 
 /** Moves files, links or folders, and never onto another. After a power cut, any of them may be made without the others. */
 export async function moveEntries(moves: readonly Move[]): Promise<void> {
@@ -167,8 +203,10 @@ export async function moveEntries(moves: readonly Move[]): Promise<void> {
 }
 
 function renameToFreeName(from: string, to: string): void {
-  if (isPresent(to) || !isPresent(from)) throw new ChangedMeanwhile(to);
-  fs.renameSync(from, to);
+  retryWhileInUse(() => {
+    if (isPresent(to) || !isPresent(from)) throw new ChangedMeanwhile(to);
+    fs.renameSync(from, to);
+  });
 }
 
 /** Returns false if the two paths are on different file systems. */

@@ -1,6 +1,8 @@
 // The files, links and folders that a change creates, removes or renames. All but a rename go through the trash.
+
 import fs from 'node:fs';
 import path from 'node:path';
+import { createLink } from '../disk/windows.ts';
 import { checkSkillPath, OWNER_WRITES, resolveWriteTarget } from '../disk/write-target.ts';
 import { memoize } from '../model/collections.ts';
 import { type Environment, isInside, shortPath, stateFolder } from '../model/environment.ts';
@@ -49,9 +51,11 @@ export function keepEarlierFile(env: Environment, changeId: string, edit: Planne
 }
 
 /** Builds a new entry in the trash, where no agent looks, so that one move makes it appear whole. */
-async function stage(staged: string, content: Exclude<Content, { trashed: string }>): Promise<void> {
-  if ('linkTo' in content) fs.symlinkSync(content.linkTo, staged, 'dir');
-  else if ('bytes' in content) writeNew(staged, content, true);
+async function stage(staged: string, place: string, content: Exclude<Content, { trashed: string }>): Promise<void> {
+  if ('linkTo' in content) {
+    const leadsTo = path.resolve(resolveWriteTarget(path.dirname(place)), content.linkTo);
+    createLink(content.linkTo, staged, { leadsTo });
+  } else if ('bytes' in content) writeNew(staged, content, true);
   else await stageFolder(staged, content);
 }
 
@@ -76,7 +80,7 @@ async function stageFolder(staged: string, content: FolderContent): Promise<void
     }
     // It may be a copied link, which must not be written through.
     if (copyOf !== undefined) fs.rmSync(target, { force: true });
-    if (typeof file === 'string') fs.symlinkSync(file, target);
+    if (typeof file === 'string') createLink(file, target, { isInner: true });
     else writeNew(target, file);
   }
 }
@@ -129,7 +133,7 @@ export async function prepareMoves(
     const content = move.kind === 'create' ? move.content : undefined;
     if (content && 'trashed' in content) return content.trashed;
     const slot = takeSlot(move);
-    if (content) await stage(trashPath(env, slot), content);
+    if (content) await stage(trashPath(env, slot), move.path, content);
     if (content && !('linkTo' in content || 'bytes' in content)) staged.push(trashPath(env, slot));
     return slot;
   }
@@ -139,7 +143,7 @@ export async function prepareMoves(
       const createdFolders = move.kind === 'trash' ? [] : findMissingFolders(move.path);
       records.push({ kind: move.kind, path: move.path, other: await prepareOtherEnd(move), createdFolders });
     }
-    // Without a flush, a power cut after the move could leave a skill of empty files. Windows refuses this kind of flush.
+    // Without a flush, a power cut after the move could leave a skill of empty files. Some file systems have no flush.
     await syncTrees(staged).catch((error) => {
       if (!isUnsupported(error)) throw error;
     });

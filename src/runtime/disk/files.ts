@@ -89,6 +89,12 @@ export function resolveLinks(file: string): string {
   }
 }
 
+/** A link's target with forward slashes, as git and archives record it. */
+export function readLinkTarget(link: string): Buffer {
+  const target = fs.readlinkSync(link, 'buffer');
+  return path.sep === '/' ? target : Buffer.from(target.toString().replaceAll(path.sep, '/'));
+}
+
 /** The agent's working directory as its process sees it, with links resolved. */
 export const resolveStartFolder = (env: Environment) => resolveLinks(env.project ?? env.home);
 

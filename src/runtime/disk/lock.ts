@@ -190,6 +190,10 @@ function holdSignals(): () => void {
   for (const signal of ENDING_SIGNALS) process.on(signal, hold);
   return () => {
     stopHolding();
-    if (held && process.listenerCount(held) > 0) process.kill(process.pid, held);
+    const signal = held;
+    if (!signal || process.listenerCount(signal) === 0) return;
+    // Windows has no signals to send, and would end the process without calling a listener.
+    if (process.platform === 'win32') setImmediate(() => process.emit(signal, signal)).unref();
+    else process.kill(process.pid, signal);
   };
 }

@@ -7,7 +7,7 @@ import { valueAt } from '../model/json.ts';
 /** The file that a shell would run for this command. */
 function findCommand({ variables, platform }: Environment, command: string): string | undefined {
   const endings = platform === 'win32' ? ['.cmd', '.exe'] : [''];
-  return (variables.PATH ?? variables.Path ?? '')
+  return (variables.PATH ?? '')
     .split(path.delimiter)
     .filter((folder) => path.isAbsolute(folder))
     .flatMap((folder) => endings.map((ending) => path.join(folder, command + ending)))

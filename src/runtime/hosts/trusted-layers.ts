@@ -49,7 +49,7 @@ export const TRUST_LEVELS: readonly unknown[] = ['TRUST_FOLDER', 'TRUST_PARENT',
 /** The rules of a trustedFolders.json that cover the start folder. Agents differ in which of them decides. */
 export function findTrustRules(env: Environment, document: Record<string, unknown>) {
   const start = resolveStartFolder(env);
-  const comparable = (folder: string) => (env.platform === 'darwin' ? folder.toLowerCase() : folder);
+  const comparable = (folder: string) => (['darwin', 'win32'].includes(env.platform) ? folder.toLowerCase() : folder);
   return Object.entries(document).flatMap(([written, level]) => {
     const folder = path.resolve(start, written);
     const covered = resolveLinks(level === 'TRUST_PARENT' ? path.dirname(folder) : folder);

@@ -32,6 +32,13 @@ export const stateFolder = (env: Environment) =>
 
 export const journalFile = (env: Environment) => path.join(stateFolder(env), 'journal.jsonl');
 
+/** Where Windows keeps settings for all its users. */
+export const programDataFolder = ({ variables }: Environment) => variables.PROGRAMDATA || 'C:\\ProgramData';
+
+/** A path that the user typed, with a leading `~` as the home folder. No shell on Windows does that for us. */
+export const expandHome = ({ home }: Environment, typed: string) =>
+  typed === '~' || typed.startsWith('~/') || typed.startsWith(`~${path.sep}`) ? home + typed.slice(1) : typed;
+
 /** A path that is not absolute with forward slashes, or that has an empty step, `.` or `..`. */
 const NEEDS_RESOLVING = /^(?!\/)|\/\.{0,2}(\/|$)|\\/;
 

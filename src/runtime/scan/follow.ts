@@ -153,12 +153,16 @@ export function follow(env: Environment, target: FollowTarget, listener: FollowL
     enqueue(() => delay(FIRST_FRAME_MS));
     enqueue(() => scan('full'));
   }
+  // On Windows nobody can rename or remove a folder while one inside it is watched.
+  const onlyPolls = env.platform === 'win32';
   enqueue(async () => {
+    if (onlyPolls) return;
     watcher = await PathWatcher.start(onWatchEvent);
     rewatch();
   });
   const timer = setInterval(
-    () => rescanIfChanged(++ticks % TICKS_PER_FULL_CHECK === 0 || (watchesAll && watcher?.failed === true)),
+    () =>
+      rescanIfChanged(++ticks % TICKS_PER_FULL_CHECK === 0 || (watchesAll && (onlyPolls || watcher?.failed === true))),
     TICK_MS,
   );
 

@@ -1,5 +1,6 @@
 // What the app's picker shows of a source: which of its skills are here already, and what a choice of them would cost.
 
+import { isAbsolute } from 'node:path';
 import { originOf } from '../catalog/origins.ts';
 import { copiesOf } from '../catalog/rows.ts';
 import type { LibraryView } from '../catalog/view.ts';
@@ -43,7 +44,7 @@ function findTwin(
   const folders = [key, ...copies].map(folderOfKey);
   const twins = [...copiesOf(view, name), ...copiesOf(view, declaredName ?? name)].map(({ skill }) => {
     const { source = '', folder } = originOf(view, skill) ?? {};
-    const isFromHere = sources.includes(source) || (source.startsWith('/') && shortPath(view.env, source) === label);
+    const isFromHere = sources.includes(source) || (isAbsolute(source) && shortPath(view.env, source) === label);
     return { ref: skill.ref, isSame: isFromHere && (folder === undefined || folders.includes(folder)) };
   });
   return twins.find(({ isSame }) => isSame) ?? twins[0];

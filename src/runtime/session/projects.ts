@@ -4,7 +4,7 @@ import path from 'node:path';
 import { replaceFile } from '../changes/atomic.ts';
 import { readIfPresent, resolveLinks, tryStat } from '../disk/files.ts';
 import { loadAllHosts } from '../hosts/index.ts';
-import { type Environment, isInside, shortPath, stateFolder } from '../model/environment.ts';
+import { type Environment, expandHome, isInside, shortPath, stateFolder } from '../model/environment.ts';
 import type { Host } from '../model/host.ts';
 import { jsonOrNothing, valueAt } from '../model/json.ts';
 import { ok, type Result, refuse } from '../model/result.ts';
@@ -79,8 +79,7 @@ export function findProjects({ env, host }: Library, _: object): KnownProject[] 
 
 /** The environment for a folder as the user wrote it, relative to the open project. */
 export function enterProject({ env }: Library, { written }: { written: string }): Result<Environment> {
-  const fromHome = written.replace(/^~(?=\/|$)/, () => env.home);
-  const folder = path.resolve(env.project ?? env.home, fromHome);
+  const folder = path.resolve(env.project ?? env.home, expandHome(env, written));
   if (env.isThrowaway && !isInside(env.home, folder))
     return refuse('no_project', 'The demo stays inside its own home folder.');
   if (!isFolder(folder)) return refuse('no_project', `${shortPath(env, folder)} is not a folder.`);

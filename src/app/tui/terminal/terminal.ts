@@ -1,6 +1,6 @@
 import { setTimeout as delay, setImmediate as nextTurn } from 'node:timers/promises';
 import { atExit } from '../../at-exit.ts';
-import { capabilitiesOf } from '../../process.ts';
+import { capabilitiesOf, hangUp } from '../../process.ts';
 import type { Size } from '../app.ts';
 import { FrameDiff } from './frame-diff.ts';
 
@@ -13,9 +13,6 @@ const MOUSE_OFF = '\x1b[?1000l\x1b[?1006l';
 const synchronized = (bytes: string) => `\x1b[?2026h${bytes}\x1b[?2026l`;
 
 const STOP_GRACE_MS = 50;
-
-/** By the signal, since a plain exit has Node reset a terminal that is gone, and abort. */
-const hangUp = () => process.kill(process.pid, 'SIGHUP');
 
 /** Input that never pauses must not keep the screen blank. */
 const MOST_READS_DRAINED = 1000;
@@ -122,8 +119,8 @@ export class Terminal {
 
   #takeBack(): void {
     void this.hold();
-    // A job that stood aside may not have been told of a resize.
-    process.kill(process.pid, 'SIGWINCH');
+    // A job that stood aside may not have been told of a resize. Node measures the terminal again on this event.
+    setImmediate(() => process.emit('SIGWINCH'));
   }
 
   /** Stops the whole job, as the terminal itself would: a wrapper such as npm must stop too. */

@@ -1,8 +1,10 @@
 // A copy of what agents read in a project, inside an empty home. The hosts then run on it unchanged, and nothing of
 // this machine can bear on what they find.
+
 import fs from 'node:fs';
 import path from 'node:path';
 import { resolveLinks, tryStat } from '../../disk/files.ts';
+import { createLink } from '../../disk/windows.ts';
 import { loadAllHosts } from '../../hosts/index.ts';
 import { memoize } from '../../model/collections.ts';
 import { type Environment, isInside } from '../../model/environment.ts';
@@ -144,7 +146,8 @@ export class Snapshot {
         );
       makeFolder(parentOf(file));
       const place = path.join(this.top, file);
-      this.entries.set(file, `${size} ${isExecutable}`);
+      // A work tree on Windows has no execute bits, so each script would seem to differ from its commit.
+      this.entries.set(file, `${size} ${isExecutable && this.env.platform !== 'win32'}`);
       fs.writeFileSync(place, read?.() ?? '', { mode: isExecutable ? 0o755 : 0o644, flag: 'wx' });
       // Of a file that is too large to read, only the size counts.
       if (!read) fs.truncateSync(place, size);
@@ -152,7 +155,7 @@ export class Snapshot {
     for (const [link, target] of links) {
       makeFolder(parentOf(link));
       this.entries.set(link, LINK_MARK + target);
-      fs.symlinkSync(target, path.join(this.top, link));
+      createLink(target, path.join(this.top, link));
     }
   }
 

@@ -2,7 +2,7 @@
 // git is only asked to list and to print objects, so it runs no hook or filter and writes nothing.
 import fs from 'node:fs';
 import path from 'node:path';
-import { tryLstat } from '../../disk/files.ts';
+import { readLinkTarget, tryLstat } from '../../disk/files.ts';
 import { groupBy } from '../../model/collections.ts';
 import type { Environment } from '../../model/environment.ts';
 import { LIMITS } from '../../model/limits.ts';
@@ -67,7 +67,7 @@ export async function readWorkTree(checkout: Checkout): Promise<ProjectTree> {
       for (const entry of fs.readdirSync(path.join(top, folder), { withFileTypes: true })) {
         const { name } = entry;
         if (!isShared(below(folder, name))) continue;
-        if (entry.isSymbolicLink()) listing.set(name, { target: fs.readlinkSync(path.join(top, folder, name)) });
+        if (entry.isSymbolicLink()) listing.set(name, { target: String(readLinkTarget(path.join(top, folder, name))) });
         else if (entry.isFile() || entry.isDirectory()) listing.set(name, entry.isFile() ? 'file' : 'folder');
       }
       return listing;

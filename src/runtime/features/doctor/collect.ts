@@ -241,7 +241,7 @@ function searchFolder(top: string, manifests?: readonly string[]): string[] {
     const has = (manifest: string) =>
       names.includes(manifest.replace(/\/.*/, '')) && tryLstat(path.join(folder, manifest));
     if (!enclosing && own.length === 0 && manifests?.some(has)) files.push(folder);
-    if (manifests && `${folder}/`.includes('/.claude/commands/'))
+    if (manifests && (folder + path.sep).includes(path.normalize('/.claude/commands/')))
       for (const name of names) if (name.endsWith('.md') && !own.includes(name)) files.push(path.join(folder, name));
     const skill = own.length > 0 ? { foldersLeft: MOST_FOLDERS_IN_A_SKILL } : enclosing;
     for (const entry of entries.filter(({ name }) => !NEVER_SEARCHED.has(name))) {

@@ -58,7 +58,7 @@ function findMeantTargets(
   const bases = ancestorsOf(resolveLinks(path.dirname(link))).filter((folder) => isInside(top, folder));
   const parts = fs
     .readlinkSync(link)
-    .split('/')
+    .split(/[\\/]/)
     .filter((part) => !['', '.', '..', '~'].includes(part));
   const ownParts = /\/SKILL\.md$/.test(target) ? 2 : 1;
   const unique = (files: string[]) => [...new Set(files.filter(fits).map(resolveLinks))];

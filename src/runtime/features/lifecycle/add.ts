@@ -4,6 +4,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { LibraryView } from '../../catalog/view.ts';
 import { type ReadStart, readStart } from '../../disk/files.ts';
+import { isReservedName } from '../../disk/windows.ts';
 import { shortPath } from '../../model/environment.ts';
 import type { Host, ManagedSource, ManagedSources } from '../../model/host.ts';
 import type { Plan } from '../../model/plan.ts';
@@ -15,7 +16,7 @@ import { type Arrival, choosePlaces, describeNamesakes, movesFor, type Receivers
 
 /** A single name, neither hidden nor with control characters, so that it cannot lead out of its root. */
 export const checkFolderName = (name: string): Result<unknown> =>
-  /^[^./\\\p{C}][^/\\\p{C}]*$/u.test(name) && Buffer.byteLength(name) <= 255
+  /^[^./\\\p{C}][^/\\\p{C}]*$/u.test(name) && Buffer.byteLength(name) <= 255 && !isReservedName(name)
     ? ok(undefined)
     : refuse('bad_name', `"${name}" is no name for a skill's folder.`, { kind: 'install-as' });
 

@@ -134,10 +134,12 @@ function lossOnDisk(copy: SkillRow): string | undefined {
 /** Why the copy that stays, or a hook in the agent's settings, would call a file that has gone. */
 function lossOfPath(copy: SkillRow, other: SkillRow): string | undefined {
   const { host, env } = copy.view;
-  const place = path.relative(projectPath(copy), removableEntry(copy));
-  const homes = ['~', '$HOME', 'HOME}', env.home].map((home) => `${home}/`);
+  // On Windows a path may be written with either slash, and JSON doubles a backslash.
+  const withSlashes = (text: string) => (path.sep === '/' ? text : text.replace(/\\+/g, '/'));
+  const place = withSlashes(path.relative(projectPath(copy), removableEntry(copy)));
+  const homes = ['~', '$HOME', 'HOME}', env.home].map((home) => `${withSlashes(home)}/`);
   function namesPlace(file: string): boolean {
-    const parts = String(readIfPresent(file) ?? '').split(place);
+    const parts = withSlashes(String(readIfPresent(file) ?? '')).split(place);
     return parts.slice(1).some((after, at) => {
       // A switch names the skill's file, and `pdf` is not `pdf-forms`.
       if (/^([\w-]|\/SKILL\.md)/.test(after)) return false;

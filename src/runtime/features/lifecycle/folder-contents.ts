@@ -166,6 +166,8 @@ export function trackedFilesReader({ variables }: Environment): (entry: string) 
     if (!isGit(repository)) return { repository };
     // A repository's own settings could otherwise have git start a program or fetch.
     const { status, stdout } = spawnSync('git', ['-C', folder, '-c', 'core.fsmonitor=false', 'ls-files', '-z'], {
+      // Windows looks for a program in the working directory first, and a project could bring a git.exe.
+      cwd: '/',
       env: { PATH: variables.PATH, HOME: variables.HOME, GIT_NO_LAZY_FETCH: '1' },
       encoding: 'utf8',
       maxBuffer: 2 ** 28,

@@ -5,6 +5,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { appendJsonLine } from '../../disk/files.ts';
 import { tryLock } from '../../disk/lock.ts';
+import { retryWhileInUse } from '../../disk/windows.ts';
 import { type Environment, stateFolder } from '../../model/environment.ts';
 import type { SkillInvocationReceipt } from '../invocation/types.ts';
 import type { EventData } from './log.ts';
@@ -67,7 +68,7 @@ function rotate(file: string, older: string): void {
   const lock = tryLock(file);
   if ('heldBy' in lock) return;
   try {
-    if (isFull(file)) fs.renameSync(file, older);
+    if (isFull(file)) retryWhileInUse(() => fs.renameSync(file, older));
   } finally {
     lock.release();
   }

@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { crc32 } from 'node:zlib';
-import { readWhole } from '../../disk/files.ts';
+import { readLinkTarget, readWhole } from '../../disk/files.ts';
 import type { JobOptions } from '../../model/job.ts';
 import { describeBytes, LIMITS } from '../../model/limits.ts';
 import { errorMessage, ok, type Result, refuse } from '../../model/result.ts';
@@ -35,7 +35,7 @@ export async function readFolderTree(top: string, { signal }: JobOptions): Promi
       );
   }
   const read = ({ kind, path: at }: TreeEntry) =>
-    kind === 'link' ? fs.readlinkSync(`${top}/${at}`, 'buffer') : readWhole(`${top}/${at}`);
+    kind === 'link' ? readLinkTarget(`${top}/${at}`) : readWhole(`${top}/${at}`);
   return ok(await FileTree.of(entries, async (wanted) => wanted.map(read)));
 }
 

@@ -77,7 +77,9 @@ function sourceKeys(file: string, { url = '', localPath }: LockRecord) {
     return { source: /^\.\.?(\/|$)/.test(relative) ? relative : `./${relative}`, sourceType: 'local' };
   }
   // The installer takes a bare path for a folder, whatever the entry's type.
-  const sourceUrl = path.isAbsolute(url) ? `file://${url}` : withoutCredentials(url);
+  const sourceUrl = path.isAbsolute(url)
+    ? `file:///${url.replaceAll(path.sep, '/').replace(/^\//, '')}`
+    : withoutCredentials(url);
   const shorthand = ON_GITHUB.exec(sourceUrl)?.[1];
   if (!shorthand) return { source: sourceUrl, sourceType: 'git', sourceUrl };
   return { source: shorthand, sourceType: 'github', sourceUrl: isProject ? undefined : sourceUrl };

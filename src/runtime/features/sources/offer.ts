@@ -1,9 +1,11 @@
 // What a source offers: its skills, the files of each, and the origin to record. Opening it is the only step that fetches.
+
 import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { readStart, tryStat } from '../../disk/files.ts';
 import { tryLock } from '../../disk/lock.ts';
+import { createLink } from '../../disk/windows.ts';
 import { memoizeLast } from '../../model/collections.ts';
 import { cacheFolder, type Environment, shortPath } from '../../model/environment.ts';
 import { forEachInJob, type JobOptions } from '../../model/job.ts';
@@ -82,7 +84,7 @@ function writeFolder(folder: string, { files, links }: Pick<FolderFiles, 'files'
   const parents = new Set([...files.keys(), ...links.keys()].map((name) => path.dirname(path.join(folder, name))));
   for (const parent of parents) fs.mkdirSync(parent, { recursive: true });
   for (const [name, { bytes, mode }] of files) fs.writeFileSync(path.join(folder, name), bytes, { mode });
-  for (const [name, target] of links) fs.symlinkSync(target, path.join(folder, name));
+  for (const [name, target] of links) createLink(target, path.join(folder, name), { isInner: true });
   return folder;
 }
 

@@ -1,7 +1,7 @@
 // What a user or a lock file names as a source: a repository, a local folder or an archive.
 import path from 'node:path';
 import { tryStat } from '../../disk/files.ts';
-import type { Environment } from '../../model/environment.ts';
+import { type Environment, expandHome } from '../../model/environment.ts';
 import { withoutCredentials } from '../../model/origin.ts';
 import { ok, type Result, refuse } from '../../model/result.ts';
 import { SKILL_FILE } from '../../model/skill.ts';
@@ -107,10 +107,7 @@ function parseGitSource(text: string): Result<Source> {
 
 /** A path that exists comes before `owner/repo`. A relative one starts at the folder `from`. */
 export function parseSource(env: Environment, text: string, from: string): Result<Source> {
-  const local = path.resolve(
-    from,
-    text.replace(/^~(?=\/|$)/, () => env.home),
-  );
+  const local = path.resolve(from, expandHome(env, text));
   const stats = text === '' || URL_PARTS.test(text) ? undefined : tryStat(local);
   if (stats?.isDirectory()) {
     const isBare = ['HEAD', 'objects', 'refs'].every((name) => tryStat(path.join(local, name)));

@@ -1,7 +1,9 @@
 // The files of a commit or an archive, and what of them may be written into a skill's folder.
+
 import { posix } from 'node:path';
 import { looksPrivate } from '../../changes/reach.ts';
 import { digestOf } from '../../disk/files.ts';
+import { isReservedName } from '../../disk/windows.ts';
 import { groupBy } from '../../model/collections.ts';
 import { describeBytes, LIMITS } from '../../model/limits.ts';
 import type { FileContent } from '../../model/plan.ts';
@@ -46,7 +48,7 @@ export const isAtOrBelow = (folder: string, path: string) =>
 /** Also `.git` as macOS and Windows would read it: in any case, with ignorable characters, or by its short name. */
 export function isUnsafeName(name: string): boolean {
   const isGit = /^(\.git|git~1)[. ]*(:.*)?$/i.test(name.replace(/\p{Cf}/gu, ''));
-  return isGit || /^\.{0,2}$|[\\\p{Cc}\ufffd]/u.test(name) || Buffer.byteLength(name) > 255;
+  return isGit || isReservedName(name) || /^\.{0,2}$|[\\\p{Cc}\ufffd]/u.test(name) || Buffer.byteLength(name) > 255;
 }
 
 const LFS_POINTER = /^version https:\/\/git-lfs\.github\.com\/spec\/v1\r?\n(.*\r?\n)*?oid sha256:/;

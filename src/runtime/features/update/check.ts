@@ -109,7 +109,7 @@ const checkFolder: CheckSource = async (env, group, report, options) => {
     if (!found || folder === undefined) return undefined;
     return found.history.search(
       [found.tip],
-      below(path.relative(top, place), folder).replace(/\/$/, ''),
+      below(path.relative(top, place).replaceAll(path.sep, '/'), folder).replace(/\/$/, ''),
       origin.hash,
       mine,
     );

@@ -13,7 +13,7 @@ import type { Resolved } from '../sources/repository.ts';
 import type { FileTree } from '../sources/tree.ts';
 import { readFolder } from './folder.ts';
 import type { Installed } from './installed.ts';
-import { asInstalled, inStyleOfGh, withGhKeys } from './installers.ts';
+import { asInstalled, asPlainFiles, inStyleOfGh, withGhKeys } from './installers.ts';
 import type { Tree } from './merge.ts';
 import {
   findMoved,
@@ -82,11 +82,12 @@ async function findBase(
 }
 
 /** Without a commit, only the hash tells, which overlooks execute bits. */
-const isInstalled = ({ origin, folder }: Tracked, { ids, files }: Version) =>
+const isInstalled = ({ origin, folder, view }: Tracked, { ids, files }: Version) =>
   ids.includes(origin.hash ?? '') &&
-  [...files].every(
-    ([name, { kind }]) => kind !== 'executable' || (tryLstat(path.join(folder, name))?.mode ?? 0o100) & 0o100,
-  );
+  (view.env.platform === 'win32' ||
+    [...files].every(
+      ([name, { kind }]) => kind !== 'executable' || (tryLstat(path.join(folder, name))?.mode ?? 0o100) & 0o100,
+    ));
 
 /** A stranger can guess where the user keeps a private skill, and name that in a lock. An install never records such a source. */
 function isUsersOwn({ origin: { lock, localPath }, view }: Tracked, folder: string): boolean {
@@ -137,9 +138,11 @@ async function findNewVersion(
   const { url, localPath } = origin;
   const isWholeSource = localPath !== undefined && origin.folder === undefined && folder === '';
   const record = { url, localPath, folder: isWholeSource ? undefined : folder, ref: wanted, commit: tip?.commit };
+  // Windows has no execute bits and seldom links, and their absence is no edit of the user's.
+  const asKept = (files: Tree) => (each.view.env.platform === 'win32' ? asPlainFiles(files, mine) : files);
   const newer: NewVersion = {
-    ...{ state: 'behind', from: base.commit, to: tip?.commit, notes, theirs: version.files },
-    base: base.files && (origin.commit ? base.files : asInstalled(base.files, mine)),
+    ...{ state: 'behind', from: base.commit, to: tip?.commit, notes, theirs: asKept(version.files) },
+    base: base.files && (origin.commit ? asKept(base.files) : asInstalled(base.files, mine)),
     record: origin.lock && { ...record, hash: version.hash, tree: treeId },
   };
   if (!isFromGh(each)) return newer;

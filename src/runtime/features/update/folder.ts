@@ -2,7 +2,7 @@
 
 import fs from 'node:fs';
 import path from 'node:path';
-import { readWhole, tryLstat } from '../../disk/files.ts';
+import { readLinkTarget, readWhole, tryLstat } from '../../disk/files.ts';
 import { describeBytes, LIMITS } from '../../model/limits.ts';
 import type { FileContent, PlannedEdit, PlannedMove } from '../../model/plan.ts';
 import { type Entry, sameEntry, type Tree } from './merge.ts';
@@ -25,7 +25,7 @@ export function readFolder(folder: string, isWanted: (toolFolder: string) => boo
       if (child === '.git') continue;
       total += stats.size;
       if (total > LIMITS.copiedBytes) throw new Error(`it is larger than ${describeBytes(LIMITS.copiedBytes)}`);
-      if (stats.isSymbolicLink()) tree.set(name, { kind: 'link', bytes: fs.readlinkSync(file, 'buffer') });
+      if (stats.isSymbolicLink()) tree.set(name, { kind: 'link', bytes: readLinkTarget(file) });
       else if (stats.isFile())
         tree.set(name, { kind: stats.mode & OWNER_RUNS ? 'executable' : 'file', bytes: readWhole(file) });
       else if (stats.isDirectory() && (!TOOL_FOLDERS.has(child) || isWanted(`${name}/`))) visit(`${name}/`);
@@ -78,8 +78,8 @@ export function planRewrite(folder: string, before: Tree, after: Tree): { edits:
     }
     const content = newFolders.get(top) ?? { files: new Map(), links: new Map() };
     newFolders.set(top, content);
-    if (linkTo) content.links.set(path.relative(top, name), linkTo);
-    else content.files.set(path.relative(top, name), contentOf(entry));
+    if (linkTo) content.links.set(path.posix.relative(top, name), linkTo);
+    else content.files.set(path.posix.relative(top, name), contentOf(entry));
   }
   const moves: PlannedMove[] = [
     ...Array.from(trashed, (name) => ({ kind: 'trash', path: at(name) }) as const),

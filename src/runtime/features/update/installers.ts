@@ -18,20 +18,23 @@ export function filesBehind(tree: Tree, link: string): (readonly [string, Entry]
     .map(([name, entry]) => [link + name.slice(target.length), entry]);
 }
 
-/** The base as `skills` and `gh skill` install it: without some files, with copies for links, and perhaps no execute bits. */
-export function asInstalled(base: Tree, mine: Tree): Tree {
-  const tree = new Map(base);
-  for (const [name, { kind, bytes }] of base) {
+/** A version with copies for links and no execute bits, wherever the installed folder has none. */
+export function asPlainFiles(version: Tree, mine: Tree): Tree {
+  const tree = new Map(version);
+  for (const [name, { kind, bytes }] of version) {
     const own = mine.get(name);
-    if (!own && NOT_COPIED.test(name)) tree.delete(name);
-    else if (kind === 'executable' && own?.kind === 'file') tree.set(name, { kind: 'file', bytes });
+    if (kind === 'executable' && own?.kind === 'file') tree.set(name, { kind: 'file', bytes });
     else if (kind === 'link' && own?.kind !== 'link') {
       tree.delete(name);
-      for (const [file, entry] of filesBehind(base, name)) tree.set(file, entry);
+      for (const [file, entry] of filesBehind(version, name)) tree.set(file, entry);
     }
   }
   return tree;
 }
+
+/** The base as `skills` and `gh skill` install it: as plain files, and without some. */
+export const asInstalled = (base: Tree, mine: Tree): Tree =>
+  new Map([...asPlainFiles(base, mine)].filter(([name]) => mine.has(name) || !NOT_COPIED.test(name)));
 
 /** A SKILL.md in three parts. `gap` is the empty lines after the frontmatter. */
 function partsOf(tree: Tree) {

@@ -1,7 +1,7 @@
 // Where Codex keeps its files, and which folders it counts as the project.
 import path from 'node:path';
 import { ancestorsOf, readStart, resolveStartFolder, tryStat } from '../../disk/files.ts';
-import type { Environment } from '../../model/environment.ts';
+import { type Environment, programDataFolder } from '../../model/environment.ts';
 
 export const LABEL = 'Codex';
 export const CONFIG_FILE = 'config.toml';
@@ -29,8 +29,10 @@ export function withClientHome(env: Environment): Environment {
 export const projectConfigPath = (folder: string) => path.join(folder, '.codex', CONFIG_FILE);
 
 /** The machine-wide folder. A throwaway home, such as the demo's, has none unless one is given. */
-export const adminPath = ({ options, isThrowaway, platform }: Environment) =>
-  options.admin ?? (isThrowaway || platform === 'win32' ? undefined : '/etc/codex');
+export function adminPath(env: Environment): string | undefined {
+  const usual = env.platform === 'win32' ? path.join(programDataFolder(env), 'OpenAI', 'Codex') : '/etc/codex';
+  return env.options.admin ?? (env.isThrowaway ? undefined : usual);
+}
 
 /** From the start folder up to the nearest one with a marker. Without any, only the start folder. */
 function findUpToMarker(

@@ -1,7 +1,9 @@
 // What the doctor asks of Codex beyond its skills: whether each plugin's manifest leads to them, and which names and
 // paths the rules hold.
+
 import path from 'node:path';
 import { tryStat } from '../../disk/files.ts';
+import { isInside } from '../../model/environment.ts';
 import type { PlacedProblem, SetupChecks } from '../../model/host.ts';
 import { MANIFEST_FOLDERS, type Manifest, readManifest } from './manifest.ts';
 import { listPlugins } from './plugins.ts';
@@ -22,7 +24,7 @@ function checkDeclaredPaths(
     // Generated manifests name the usual folder whether or not there are skills, and nothing is lost.
     if (!stats) cause = target === path.join(folder, 'skills') ? undefined : 'is not there';
     else if (!stats.isDirectory()) cause = 'is a file, and Codex takes only folders';
-    else if (!isUsablePath(given) && !searched.some((root) => `${target}/`.startsWith(`${root}/`)))
+    else if (!isUsablePath(given) && !searched.some((root) => isInside(root, target)))
       cause = 'Codex ignores, since it takes only ./ and a folder inside the plugin';
     if (!cause || isReported?.(given)) return [];
     const message = `The plugin names ${given} under "skills", which ${cause}.`;

@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { ancestorsOf, resolveLinks, resolveStartFolder, resolveVariablePath } from '../../disk/files.ts';
-import { type Environment, isInside, xdgFolder } from '../../model/environment.ts';
+import { type Environment, isInside, programDataFolder, xdgFolder } from '../../model/environment.ts';
 
 export const LABEL = 'OpenCode';
 export const LAYERS = ['user', 'project'] as const;
@@ -19,7 +19,7 @@ function managedPath(env: Environment): string | undefined {
   if (env.isThrowaway) return undefined;
   const usual: Partial<Record<NodeJS.Platform, string>> = {
     darwin: '/Library/Application Support/opencode',
-    win32: path.join(env.variables.ProgramData || 'C:\\ProgramData', 'opencode'),
+    win32: path.join(programDataFolder(env), 'opencode'),
   };
   return resolveVariablePath(env, 'OPENCODE_TEST_MANAGED_CONFIG_DIR') ?? usual[env.platform] ?? '/etc/opencode';
 }
