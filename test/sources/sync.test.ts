@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { pathToFileURL } from 'node:url';
 import { expect, test } from 'vitest';
 import { filesIn } from '../app/libraries.ts';
 import { sandbox, skillText } from '../support/sandbox.ts';
@@ -216,4 +217,56 @@ test("a folder that only the installer has is said at the install, and fails no 
     expect(box.cli('sync')).toMatchObject({ code: 0, stdout: expect.stringContaining('Passed over: pdf.') });
     expect(Object.keys(filesIn(box.project))).toEqual(['skills-lock.json']);
   }
+});
+
+/** Installs from a tag of a clone, which has moved on since, and leaves only the lock. */
+function fromClone(place, asUrl = false) {
+  const box = sandbox('codex');
+  const repo = upstream(box);
+  repo.commit({ 'pdf/SKILL.md': text('pdf') });
+  repo.git('tag', 'v1');
+  repo.commit({ 'pdf/SKILL.md': text('pdf', 'Second.') });
+  const clone = path.join(box.project, place);
+  repo.git('clone', '.', clone);
+  const source = asUrl ? pathToFileURL(clone).href : clone;
+  const { notes } = box.json('install', source, '--ref', 'v1', '--root', 'project:agents', '--yes');
+  const installed = filesIn(path.join(box.project, '.agents'));
+  fs.rmSync(path.join(box.project, '.agents'), { recursive: true });
+  const lock = path.join(box.project, 'skills-lock.json');
+  return { ...box, clone, notes, installed, lock, document: JSON.parse(fs.readFileSync(lock, 'utf8')) };
+}
+
+test.each([false, true])('a clone in the project is locked by a relative path (given as a URL: %s)', (asUrl) => {
+  const box = fromClone('vendor/our skills', asUrl);
+  expect(box.document.skills.pdf).toMatchObject({ source: './vendor/our skills', sourceType: 'git', ref: 'v1' });
+  expect(JSON.stringify(box.document)).not.toContain(box.top);
+  const elsewhere = path.join(box.top, 'elsewhere');
+  fs.renameSync(box.project, elsewhere);
+  fs.mkdirSync(box.project);
+  expect(box.cli('sync', '--project', elsewhere).code).toBe(0);
+  expect(filesIn(path.join(elsewhere, '.agents'))).toEqual(box.installed);
+  expect(box.cli('update', '--ref', 'main', '--project', elsewhere).code).toBe(0);
+  expect(filesIn(elsewhere)['.agents/skills/pdf/SKILL.md']).toContain('Second.');
+  expect(filesIn(elsewhere)['skills-lock.json']).not.toContain(box.top);
+});
+
+test.each([false, true])("a clone that only the installer has fails no teammate's sync (as a URL: %s)", (asUrl) => {
+  const box = fromClone('../clone');
+  expect(box.notes.join()).toContain('others who get this project may lack');
+  // Earlier releases locked it so.
+  const url = pathToFileURL(box.clone).href;
+  if (asUrl) Object.assign(box.document.skills.pdf, { source: url, sourceUrl: url });
+  fs.writeFileSync(box.lock, JSON.stringify(box.document));
+  expect(box.cli('sync').code).toBe(0);
+  expect(filesIn(path.join(box.project, '.agents'))).toEqual(box.installed);
+  for (const folder of [box.clone, path.join(box.project, '.agents'), path.join(box.home, '.cache')])
+    fs.rmSync(folder, { recursive: true });
+  expect(box.cli('sync')).toMatchObject({ code: 0, stdout: expect.stringContaining('Passed over: pdf.') });
+});
+
+test('a relative path to a repository is not followed without a commit or a hash', () => {
+  const box = fromClone('../clone');
+  Object.assign(box.document.skills.pdf, { commit: undefined, computedHash: undefined });
+  fs.writeFileSync(box.lock, JSON.stringify(box.document));
+  expect(JSON.parse(box.cli('sync', '--json').stdout).skipped).toMatchObject([{ reason: 'bad_entry' }]);
 });

@@ -102,8 +102,11 @@ export function originOfEntry({ file, entries }: SkillLock, name: string): Origi
     return { via: 'lock', source: withoutCredentials(source) || 'an unknown source', fault, lock };
   }
   const isShorthand = type === 'github' && /^[\w.-]+\/[\w.-]+$/.test(source);
+  // A stranger's lock can guess a relative path, so one counts only where the entry also says which files it means.
+  const isRelative = /^\.\.?(\/|$)/.test(source) && Boolean(entry.commit ?? hash);
+  const named = isRelative ? path.resolve(path.dirname(file), source) : source;
   const url =
-    asText(entry.sourceUrl) ?? (isShorthand ? `https://github.com/${source.replace(/\.git$/, '')}.git` : source);
+    asText(entry.sourceUrl) ?? (isShorthand ? `https://github.com/${source.replace(/\.git$/, '')}.git` : named);
   return { ...gitOrigin('lock', { url, folder, ref: entry.ref, commit: entry.commit, hash }), lock };
 }
 

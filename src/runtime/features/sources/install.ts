@@ -162,8 +162,7 @@ export function planInstall(
   const lockFile = lockFileFor(env, placement.places[0].root);
   const edits = planLockEdit(env, lockFile, records);
   if (!edits.ok) return edits;
-  const [{ localPath, url = '' } = {}] = records.values() as Iterable<Partial<LockRecord>>;
-  const isOnlyHere = isUnshared(lockFile, localPath ?? (path.isAbsolute(url) ? url : undefined));
+  const isOnlyHere = [...records.values()].some((record) => isUnshared(lockFile, record));
   return ok({
     action: 'install',
     subject: arrivals.length === 1 ? (arrivals[0] as Arrival).name : counted(arrivals.length, 'skill'),

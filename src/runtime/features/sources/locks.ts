@@ -2,6 +2,7 @@
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
+import { fileURLToPath } from 'node:url';
 import { ancestorsOf, tryLstat } from '../../disk/files.ts';
 import { findOwningProject } from '../../disk/write-target.ts';
 import { loadAllHosts } from '../../hosts/index.ts';
@@ -48,9 +49,22 @@ export const lockFileFor = (env: Environment, folder: string) => lockFileOf(env,
 export const checkoutOf = (folder: string) =>
   ancestorsOf(folder).find((each) => tryLstat(path.join(each, '.git'))) ?? folder;
 
+type Place = Pick<Origin, 'url' | 'localPath'>;
+
+/** The folder of a source that lies on this machine, whether it is copied as it is or fetched with git. */
+function localFolderOf({ url = '', localPath }: Place): string | undefined {
+  try {
+    return localPath ?? (path.isAbsolute(url) ? url : fileURLToPath(url));
+  } catch {
+    return undefined;
+  }
+}
+
 /** A project's lock is shared, and a folder beyond its checkout is not. On another machine, that path means nothing or something else. */
-export const isUnshared = (lockFile: string, localPath: string | undefined) =>
-  localPath !== undefined && isProjectLock(lockFile) && !isInside(checkoutOf(path.dirname(lockFile)), localPath);
+export function isUnshared(lockFile: string, source: Place): boolean {
+  const folder = localFolderOf(source);
+  return folder !== undefined && isProjectLock(lockFile) && !isInside(checkoutOf(path.dirname(lockFile)), folder);
+}
 
 /** Every folder in which some agent looks for skills. */
 export const rootsOfAllHosts = (env: Environment) => [
@@ -69,13 +83,16 @@ export const hasHash = (record: LockRecord | undefined, { hash }: Origin) =>
 
 const ON_GITHUB = /^https:\/\/github\.com\/([\w.-]+\/[\w.-]+?)(?:\.git)?\/?$/i;
 
-function sourceKeys(file: string, { url = '', localPath }: LockRecord) {
-  const isProject = isProjectLock(file);
-  if (localPath !== undefined) {
-    if (!isProject) return { source: localPath, sourceType: 'local', sourceUrl: localPath };
-    const relative = path.relative(path.dirname(file), localPath).split(path.sep).join('/') || '.';
-    return { source: /^\.\.?(\/|$)/.test(relative) ? relative : `./${relative}`, sourceType: 'local' };
+function sourceKeys(file: string, record: LockRecord) {
+  const { url = '', localPath } = record;
+  const [isProject, folder] = [isProjectLock(file), localFolderOf(record)];
+  // A teammate has the project somewhere else, so its lock holds no absolute path.
+  if (isProject && folder !== undefined) {
+    const relative = path.relative(path.dirname(file), folder).split(path.sep).join('/') || '.';
+    const source = /^\.\.?(\/|$)/.test(relative) ? relative : `./${relative}`;
+    return { source, sourceType: localPath === undefined ? 'git' : 'local' };
   }
+  if (localPath !== undefined) return { source: localPath, sourceType: 'local', sourceUrl: localPath };
   // The installer takes a bare path for a folder, whatever the entry's type.
   const sourceUrl = path.isAbsolute(url)
     ? `file:///${url.replaceAll(path.sep, '/').replace(/^\//, '')}`

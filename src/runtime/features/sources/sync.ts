@@ -110,7 +110,7 @@ export async function chooseSteps(env: Environment, { wanted }: Syncing, restore
     const fail = ({ reason, message }: Refusal) => void failures.push({ id: name, path: locked.lock, reason, message });
     const skill =
       restorer.results.get(origin) ?? ok({ unpack: () => copy, content: {}, isFetched: false, leftOut: [] });
-    if (!skill.ok) return isUnshared(locked.lock, origin.localPath) ? void unshared.push(name) : fail(skill);
+    if (!skill.ok) return isUnshared(locked.lock, origin) ? void unshared.push(name) : fail(skill);
     if (taken.has(copy)) return fail(refuse('duplicate', 'An earlier entry has the same folder.'));
     if (!isThere && isPresent(copy))
       return fail(refuse('exists', `${shortPath(env, copy)} has no ${SKILL_FILE}, and skilltop overwrites nothing.`));

@@ -92,7 +92,7 @@ const isInstalled = ({ origin, folder, view }: Tracked, { ids, files }: Version)
 /** A stranger can guess where the user keeps a private skill, and name that in a lock. An install never records such a source. */
 function isUsersOwn({ origin: { lock, localPath }, view }: Tracked, folder: string): boolean {
   const place = localPath && resolveLinks(path.join(localPath, folder));
-  if (!lock || !place || !isUnshared(lock.file, place)) return false;
+  if (!lock || !place || !isUnshared(lock.file, { localPath: place })) return false;
   return rootsOfAllHosts(view.env).some(
     (root) => isInside(root, path.join(localPath, folder)) || isInside(resolveLinks(root), place),
   );
