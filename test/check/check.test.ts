@@ -129,6 +129,24 @@ describe('a pull request fails for the agents that it harms', () => {
 });
 
 describe('check fails', () => {
+  it.each(['db-*', 'scope:project'])('against a base where a match of %s is deleted', (item) => {
+    const requiring = (text) => `agents: [claude, codex]\nrequire: "${text}"`;
+    const box = team(requiring(item));
+    for (const root of ['.claude', '.agents']) fs.rmSync(box.at(`${root}/skills/db-seed`), { recursive: true });
+    expect(brief(box.report())).toEqual([]);
+    const report = box.report('--base', 'main');
+    expect(brief(report)).toEqual(['claude db-seed not_seen', 'codex db-seed not_seen']);
+    box.put('skilltop.yaml', requiring(/to "(.*)"\.$/.exec(report.failures[0].message)[1]));
+    expect(brief(box.report('--base', 'main'))).toEqual([]);
+  });
+
+  it('once for a match that one agent loses since the base, and not for one that only has a new name', () => {
+    const box = team('agents: [claude, codex]\nrequire: db-*');
+    box.skill('db-migrate', { name: 'db-migrations' });
+    fs.rmSync(box.at('.claude/skills/db-seed'));
+    expect(brief(box.report('--base', 'main'))).toEqual(['claude db-seed not_seen']);
+  });
+
   it('for the agent that lacks one match of a glob, and for a glob with no match', () => {
     const box = team();
     fs.rmSync(box.at('.claude/skills/db-seed'));

@@ -161,7 +161,7 @@ async function resolveAgents(
 async function findFailures(
   { checkout: { top } }: Project,
   snapshot: Snapshot,
-  views: readonly LibraryView[],
+  { views, earlier }: { views: readonly LibraryView[]; earlier?: readonly LibraryView[] },
   config: ConfigFile | undefined,
   job: JobOptions,
 ): Promise<CheckFailure[]> {
@@ -184,7 +184,13 @@ async function findFailures(
       .map((place) => fromTop(snapshot.top, place))
       .find((place) => tryLstat(path.join(top, place, SKILL_FILE)));
   return [
-    ...checkRequired({ views, config, findIgnored, parseFilter: (filter) => library.parseFilter(filter, false) }),
+    ...checkRequired({
+      views,
+      earlier,
+      config,
+      findIgnored,
+      parseFilter: (filter) => library.parseFilter(filter, false),
+    }),
     ...views.flatMap((view) => checkTokens(view, config)),
     ...inAnyProject,
   ];
@@ -212,7 +218,8 @@ async function checkProject(project: Project, request: CheckRequest, job: JobOpt
   if (!config) notes.push(howToStart(hosts));
 
   const views = await loadViews(now, agents, 'full');
-  const found = failures.concat(await findFailures(project, now, views, config, job));
+  const earlier = then && (await loadViews(then, agents, 'head'));
+  const found = failures.concat(await findFailures(project, now, { views, earlier }, config, job));
   const report: CheckReport = {
     ok: found.length === 0,
     file,
@@ -224,10 +231,9 @@ async function checkProject(project: Project, request: CheckRequest, job: JobOpt
     agents: views.map(describeAgent),
     notes,
   };
-  if (!base || !then) return ok(report);
+  if (!base || !then || !earlier) return ok(report);
 
   const { compareVerdicts, findNewPowers } = await import('../features/check/difference.ts');
-  const earlier = await loadViews(then, agents, 'head');
   const compared = views.map((view, index) => compareVerdicts(earlier[index] as LibraryView, view, now));
   return ok({
     ...report,

@@ -67,14 +67,33 @@ function blame({ host, env }: LibraryView, row: Row): Place | undefined {
 
 interface Requiring {
   views: readonly LibraryView[];
+  /** The same agents' views of the base, if there is one. */
+  earlier?: readonly LibraryView[];
   config: ConfigFile;
   parseFilter(filter: string): Result<Test<Row>>;
   /** A folder of this name in one of the agent's roots, which the work tree has and a teammate would not get. */
   findIgnored(view: LibraryView, id: string): string | undefined;
 }
 
+/** The skills that an item matched at the base and that an agent has lost. Today's files alone cannot show them. */
+function findLost({ views, earlier = [], parseFilter }: Requiring, item: string, matched: readonly Row[]) {
+  const [ids, files] = [new Set(matched.map(({ id }) => foldText(id))), new Set(matched.map(fileOf))];
+  return earlier.flatMap((before, index) => {
+    const view = views[index] as LibraryView;
+    const found = resolveItem(before, item, parseFilter);
+    const fileNow = (row: Row) => path.join(view.env.home, path.relative(before.env.home, fileOf(row)));
+    // One that still matches, if only under a new id or for another agent, is judged as it is now.
+    const isLost = (row: Row) =>
+      !indexOf(view).byId.has(foldText(row.id)) && !ids.has(foldText(row.id)) && !files.has(fileNow(row));
+    return (found.ok ? found.value.rows : []).flatMap((row) =>
+      isProjectSkill(row) && isLost(row) ? { view, row } : [],
+    );
+  });
+}
+
 /** What an item matches for any agent is required of them all. Agents name one file differently, so it is also known by its path. */
-function checkItem({ views, config, parseFilter, findIgnored }: Requiring, { text, line }: Written): CheckFailure[] {
+function checkItem(requiring: Requiring, { text, line }: Written): CheckFailure[] {
+  const { views, config, parseFilter, findIgnored } = requiring;
   const inConfig = { path: config.path, line };
   const matched: Row[] = [];
   for (const view of views) {
@@ -94,7 +113,13 @@ function checkItem({ views, config, parseFilter, findIgnored }: Requiring, { tex
     return views.map((view) => missing(view, text, hint));
   }
 
-  return views.flatMap((view) =>
+  // A second term makes the item a filter, and a filter has no braces.
+  const leaveOut = (id: string) =>
+    text.includes('{') ? `take it out of "${text}"` : `change "${text}" to "${text} !${id}"`;
+  const lost = findLost(requiring, text, matched).map(({ view, row: { id } }) =>
+    missing(view, id, `it is gone since the base. If that is meant, ${leaveOut(id)}.`),
+  );
+  const present = views.flatMap((view) =>
     matched.flatMap((wanted): CheckFailure | [] => {
       const { rows, byFile, byId } = indexOf(view);
       // A ref asks for one copy, so in its own agent a namesake will not do.
@@ -109,6 +134,7 @@ function checkItem({ views, config, parseFilter, findIgnored }: Requiring, { tex
       return { code: 'required_not_sent', host: view.host.id, id, verdict, message, ...(blame(view, row) ?? inConfig) };
     }),
   );
+  return [...present, ...lost];
 }
 
 /** A skill fails once for an agent, however many items and agents name it. */
