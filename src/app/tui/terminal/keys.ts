@@ -52,8 +52,10 @@ const TOKEN = new RegExp(`${ESC}(?:${SEQUENCES.join('|')})?|.`, 'gsu');
 const UNFINISHED_KEY = new RegExp(String.raw`^${ESC}(?:\[M.{0,2}|\[\[|\[(?!\d\d?\$)(?:[0-?]+[ -/]*)?|O\d?)?$`, 'su');
 const UNFINISHED_REPLY = new RegExp(String.raw`^${ESC}(?:[\]P_]|${REPLY_START}${REPLY_TEXT}${ESC}?)$`, 'u');
 const MAY_BECOME_ARROW = new RegExp(String.raw`^${ESC}(?:O|\[\d?)?$`);
-/** None of these is a key of the app, so just after esc they are the rest of a sequence that a slow link has cut. */
-const AFTER_ESCAPE = /^[[\]OP_]/;
+/** Just after esc, this is the rest of a key, a report or a reply that a slow link has cut, and not something typed. */
+const REST_OF_SEQUENCE = new RegExp(String.raw`^(?:\[(?:[\d<?>A-FHIMOZ]|\[[A-E])|O[\dA-FHP-S]|${REPLY_START})`);
+/** Just after esc, one of these alone is a key, unless more of a sequence follows at once. */
+const MAY_START_REST = /^[[\]OP_]$/;
 
 const MOUSE_REPORT = new RegExp(String.raw`^${ESC}\[<(\d{1,3});(\d{1,5});(\d{1,5})([Mm])$`);
 /** By the number of the button: the left one, and the wheel up and down. The other buttons and modifiers do nothing. */
@@ -71,6 +73,7 @@ export function readKeys(input: NodeJS.ReadableStream, onKeys: (keys: readonly K
   let paste: string | undefined;
   let unfinished = '';
   let escapeTimedOut = false;
+  let held = '';
   let lastReadAt = 0;
   let lastReportAt = 0;
   let timer: NodeJS.Timeout | undefined;
@@ -91,10 +94,18 @@ export function readKeys(input: NodeJS.ReadableStream, onKeys: (keys: readonly K
 
   input.on('data', (chunk: Buffer | string) => {
     clearTimeout(timer);
-    const text = decoder.write(chunk);
+    const text = held + decoder.write(chunk);
     const isStalled = Date.now() - lastReadAt > STALLED_MS;
     if (isStalled && UNFINISHED_REPLY.test(unfinished)) unfinished = '';
-    if (escapeTimedOut && AFTER_ESCAPE.test(text) && (!isStalled || text.startsWith('[<'))) unfinished = ESC;
+    held = escapeTimedOut && !isStalled && MAY_START_REST.test(text) ? text : '';
+    if (held) {
+      timer = setTimeout(() => {
+        [held, escapeTimedOut] = ['', false];
+        onKeys(keysOf(text));
+      }, ESCAPE_TIMEOUT_MS);
+      return;
+    }
+    if (escapeTimedOut && REST_OF_SEQUENCE.test(text) && (!isStalled || text.startsWith('[<'))) unfinished = ESC;
     escapeTimedOut = false;
 
     const tokens: string[] = (unfinished + text).match(TOKEN) ?? [];
