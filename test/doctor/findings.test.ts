@@ -26,9 +26,10 @@ describe.each(HOSTS.map(({ id }) => id))('for %s', (hostId) => {
     ['a title', `# A\n${PLAIN}`, 1, '# A', 'move the title to the body'],
   ])('%s is one finding, and an error only where the host refuses the file', async (_, content, line, text, repair) => {
     const box = holding(content);
-    const findings = (await box.findings()).filter(({ severity }) => severity !== 'note');
+    const findings = (await box.findings()).filter(({ severity, repair }) => repair || severity !== 'note');
     const { valid } = (await box.view()).inventory.skills.find(({ bodiless }) => !bodiless);
-    expect(findings).toMatchObject([{ line, repair, severity: valid ? 'warning' : 'error' }]);
+    const ifTaken = findings[0].code === 'repaired_yaml' ? 'note' : 'warning';
+    expect(findings).toMatchObject([{ line, repair, severity: valid ? ifTaken : 'error' }]);
     expect(marked(findings[0])).toBe(text);
   });
 
@@ -117,7 +118,7 @@ describe.each(HOSTS.map(({ id }) => id))('for %s', (hostId) => {
 
   it('finds a script that the body runs by name and that cannot run, and no other', async () => {
     const box = holding(
-      skillWith('a', 'description: Fine.', 'Run `$SKILL_DIR/tools/named.py`, and `scripts/ok.sh -v`.'),
+      skillWith('a', 'description: Fine.', 'Run `$SKILL_DIR/tools/named.py --all`, and `scripts/ok.sh -v`.'),
     );
     const script = (name) => box.write(path.join(box.user, 'a', name), '#!/bin/sh\n');
     for (const name of ['run', 'scripts/go.sh', 'tools/named.py']) script(name);

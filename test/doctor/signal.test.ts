@@ -24,6 +24,9 @@ describe('a script', () => {
 
   it.each([
     'Run `python3 -u scripts/go.py`.',
+    'Run `scripts/go.py` on the draft.',
+    'Then run scripts/go.js and wait.',
+    'Run `scripts/go.sh`:\n```bash\nbash scripts/go.sh\n```',
     'See `scripts/go.sh` for the details.',
     '- `./scripts/go.sh` - the helper',
     '```\nscripts/go.sh   Builds it\n```',
@@ -32,6 +35,11 @@ describe('a script', () => {
     'Run `scripts/go.py`:\n```bash\npython scripts/go.py in.csv\n```',
     '```bash\nchmod +x scripts/go.sh\n./scripts/go.sh\n```',
   ])('is not in %j', (body) => expect(findCommands(body, 1)).toEqual([]));
+
+  it.each(['Run `scripts/go.py --all`.', 'Run `./scripts/go.py`.', 'Then run ./scripts/go.py and wait.'])(
+    'in another language than the shell is run by its name in the command %j',
+    (body) => expect(findCommands(body, 1)).toMatchObject([{ script: 'scripts/go.py' }]),
+  );
 
   it('gets its execute bit from --fix, and loses it with undo', () => {
     const box = clinic('claude');
@@ -47,6 +55,25 @@ describe('a script', () => {
     expect(box.cli('undo').code).toBe(0);
     expect(treeOf(box.user)).toEqual(before);
   });
+});
+
+describe('YAML that the agent repairs as it reads', () => {
+  const findingsOf = async (host, fields) => {
+    const box = clinic(host);
+    box.add('a', fields);
+    return (await box.findings()).map(({ code, severity, harm, repair }) => [code, severity, harm, repair].join());
+  };
+
+  it.each(['claude', 'codex', 'gemini', 'opencode'])('is only a note where %s loses nothing', async (host) =>
+    expect(await findingsOf(host, 'description: Ships a release. Usage: /ship now')).toEqual([
+      'repaired_yaml,note,untidy,quote description',
+    ]),
+  );
+
+  it('is a warning where the description is lost in part', async () =>
+    expect(await findingsOf('gemini', 'description: >-\n  Ships a release.\n\n  Use it last.\nnote: a: b')).toEqual([
+      'repaired_yaml,warning,weak,quote note',
+    ]));
 });
 
 describe('a field that an agent ignores', () => {

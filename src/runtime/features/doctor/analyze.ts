@@ -66,10 +66,18 @@ export async function analyzeFile(bytes: Buffer, file: string): Promise<FileAnal
     byHost: await findForHosts(skillText),
     commands: findCommands(body, lineAt(text, bodyStart)),
     saysManual: MANUAL.test(FIRST_BLOCK.exec(text)?.[0] ?? ''),
+    meantDescription: findMeantDescription(repair, repaired),
     dependencies: (await findDependencyTokens(body))
       .slice(0, INVOCATION_LIMITS.bodies)
       .map((found) => ({ ...found, ...rangeAt(bodyStart + found.start, 0) })),
   };
+}
+
+function findMeantDescription(repair: ReturnType<typeof repairBytes>, split: ReturnType<typeof splitFrontmatter>) {
+  const isMended = !repair.whyNotRepaired && repair.problems.some(({ code }) => code === 'malformed_frontmatter');
+  if (!isMended || split.kind !== 'block') return undefined;
+  const block = parseYamlBlock(split.yaml, { allowAliases: true });
+  return block.ok ? String(block.fields.description ?? '') : undefined;
 }
 
 async function findForHosts(text: SkillText): Promise<FileAnalysis['byHost']> {

@@ -84,7 +84,7 @@ const TABLE: Record<Harm, Record<string, Entry>> = {
     placeholder_description: ['warning', 'The description is still the one that `new` wrote'],
     description_repeats_name: ['warning', 'The description says no more than the name'],
     name_mismatch: ['warning', 'The name differs from the folder, so that a call goes astray'],
-    repaired_yaml: ['warning', 'The frontmatter is not valid YAML, and the agent guesses at it'],
+    repaired_yaml: ['warning', 'The agent guesses at invalid YAML. A note if it guesses right'],
     wide_encoding: ['warning', 'The file is saved in an encoding that few agents read'],
     changed_name: ['warning', 'The agent lists the skill under another name'],
     FIELD_too_long: ['warning', 'A field is longer than the agent advises'],

@@ -107,12 +107,12 @@ function withConsequence({ host, metadata, problems }: HostVerdict, { analysis }
   return problems.map((each) => (each === cause ? { ...each, message: `${each.message} ${consequence}` } : each));
 }
 
-/** Any fault for which an agent skips the skill hides it, and a note on a file that is passed over loses nothing. */
+/** Any fault for which an agent skips the skill hides it, and a mere note on a passed-over or repaired file loses nothing. */
 function harmOf(code: string, severity: Severity, effects: readonly HostEffect[]): Harm {
   if (severity === 'error' && effects.some((each) => each.severity === 'error' && each.status === 'invalid'))
     return 'unseen';
   const harm = describeCode(code)?.harm ?? 'weak';
-  return harm === 'unseen' && severity === 'note' ? 'untidy' : harm;
+  return (harm === 'unseen' || code === 'repaired_yaml') && severity === 'note' ? 'untidy' : harm;
 }
 
 function skillOf({ path: file, verdicts }: CheckedFile): string {
@@ -147,6 +147,26 @@ function faultKey({ problem, host }: Reported, file: CheckedFile): string | Repa
   return `${kind} ${line} ${isOnePerLine ? '' : (column ?? '')} ${host ? '' : path}`;
 }
 
+const squeezed = (text: string) => text.trim().replace(/\s+/g, ' ');
+
+/** Whether the fault is YAML that is not valid, and that every host reads as its author meant all the same. */
+function losesNothing(
+  { analysis }: CheckedFile,
+  verdicts: readonly HostVerdict[],
+  group: readonly Reported[],
+  hosts: readonly Host[],
+): boolean {
+  const meant = analysis?.meantDescription;
+  const ofHosts = group.filter(({ host }) => host);
+  if (meant === undefined || ofHosts.length === 0) return false;
+  const isAsMeant = ({ metadata }: HostVerdict) =>
+    !meant || squeezed(metadata?.description ?? meant) === squeezed(meant);
+  return (
+    ofHosts.every(({ problem }) => problem.code === 'repaired_yaml') &&
+    verdicts.every((verdict) => !hosts.includes(verdict.host) || isAsMeant(verdict))
+  );
+}
+
 /** The most severe problem of a group gives the finding its words, and the most exact one its position. */
 function merge(
   file: CheckedFile,
@@ -165,7 +185,7 @@ function merge(
   const { line, column, length } = repairable ?? group.find(({ problem }) => problem.column)?.problem ?? worst.problem;
   const verdictsByHost = groupBy(verdicts, ({ host }) => host);
   const effects = Array.from(verdictsByHost.values(), (own) => effectOnHost(own, path, group, worst));
-  const severity = SEVERITIES[rank(worst)] as Severity;
+  const severity = losesNothing(file, verdicts, group, hosts) ? 'note' : (SEVERITIES[rank(worst)] as Severity);
   const repair = describeRepair(file, code, repairable);
   const [skill, harm] = [skillOf(file), harmOf(code, severity, effects)];
   return { file, path, skill, harm, line, column, length, severity, code, message, remedy, other, effects, repair };

@@ -21,6 +21,9 @@ const ARGUMENTS = /^["']? +(?:--?\w|["'<[$.\w/])/;
 const INTERPRETER = /\b(?:python[\d.]*|node|bun|tsx|(?:ba|z)?sh|ruby|perl|php|(?:uv|deno) run)(?: +-\S+)* +["']?$/;
 const MADE_EXECUTABLE = /\bchmod +(?:\S*\+x|7\d\d) /;
 
+/** Told in prose to run a file in any other language, such as `scripts/score.py`, a model starts its interpreter. */
+const RUNS_AS_IT_IS = /(^|\/)[^./]+$|\.(ba|z|fi)?sh$/;
+
 /** `sure` is the form of a command. `told` is a bare name after a verb, which leaves the interpreter open. */
 function useOf(before: string, after: string, isRelative: boolean, language: string | undefined) {
   if (INTERPRETER.test(before)) return 'interpreted';
@@ -31,7 +34,7 @@ function useOf(before: string, after: string, isRelative: boolean, language: str
     return isCommand && COMMAND_START.test(before) ? 'sure' : undefined;
   }
   const spans = before.split('`');
-  if (spans.length % 2 === 1) return TOLD_TO_RUN.test(before) ? 'told' : undefined;
+  if (spans.length % 2 === 1) return TOLD_TO_RUN.test(before) ? (isRelative ? 'sure' : 'told') : undefined;
   const [prose = '', code = ''] = spans.slice(-2);
   if (!COMMAND_START.test(code)) return undefined;
   if (prose.endsWith('!') || ARGUMENTS.test(after)) return 'sure';
@@ -59,7 +62,8 @@ export function findCommands(body: string, firstLine: number): Command[] {
   }
   const nameOf = ({ script }: Command) => path.posix.basename(script);
   const interpreted = new Set(found.filter(({ use }) => use === 'interpreted').map(nameOf));
-  const run = found.filter((each) => each.use === 'sure' || (each.use === 'told' && !interpreted.has(nameOf(each))));
+  const isMeantByName = (each: Command) => RUNS_AS_IT_IS.test(each.script) && !interpreted.has(nameOf(each));
+  const run = found.filter((each) => each.use === 'sure' || (each.use === 'told' && isMeantByName(each)));
   const preparation = prepared.join('\n');
   return [...new Map(run.toReversed().map(({ use: _, ...command }) => [command.script, command])).values()]
     .toReversed()

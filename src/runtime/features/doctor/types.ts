@@ -66,6 +66,8 @@ export interface FileAnalysis {
   commands: readonly Command[];
   /** Its frontmatter is meant to keep the model from it, whether or not that can be read. */
   saysManual: boolean;
+  /** Where quotes mend its YAML, the description that it then has. Empty if it has none. */
+  meantDescription?: string;
   /** Each `!$NAME` in its body. */
   dependencies: readonly (SourceRange & DependencyToken)[];
 }
