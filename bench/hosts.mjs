@@ -28,4 +28,8 @@ export const HOSTS = {
     roots: ['home/.mevedel', 'home/.agents', 'project/.mevedel'],
     files: { '.mevedel/skills-state.el': '(:disabled-keys nil)\n' },
   },
+  pi: {
+    roots: ['home/.pi/agent', 'home/.agents', 'project/.pi'],
+    files: { '.pi/agent/auth.json': '{}', '.pi/agent/settings.json': '{ "defaultProjectTrust": "always" }\n' },
+  },
 };

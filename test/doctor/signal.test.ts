@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { findCommands } from '../../src/runtime/features/doctor/scripts.ts';
+import { HOSTS } from '../support/hosts.ts';
 import { clinic, treeOf } from './helpers.ts';
 
 const SCRIPT = '#!/bin/sh\necho 1\n';
@@ -188,6 +189,6 @@ describe('a path', () => {
     }
     const { hosts, findings } = box.json('doctor', '.');
     expect([hosts, findings.filter(({ code }) => code !== 'similar_skill')]).toEqual([['claude'], []]);
-    expect(box.json('doctor', '.', '--host', 'all').hosts).toHaveLength(6);
+    expect(box.json('doctor', '.', '--host', 'all').hosts).toHaveLength(HOSTS.length);
   });
 });

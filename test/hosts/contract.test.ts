@@ -131,6 +131,7 @@ describe.each(HOSTS)('$label', (host) => {
   test('previews what the write then does, or refuses as it does, under any layers of settings', async () => {
     const box = start();
     box.write('home/.gemini/trustedFolders.json', JSON.stringify({ [box.project]: 'TRUST_FOLDER' }));
+    box.write('home/.pi/agent/trust.json', JSON.stringify({ [box.project]: true }));
     const projectRoot = host.roots(box.env).find(({ scope }) => scope === 'project');
     for (const id of ['alpha', 'ours']) box.skill(`project:${projectRoot.source}:${id}`);
     const refs = (await box.view()).inventory.skills.flatMap((skill) => (skill.bodiless ? [] : skill.ref));

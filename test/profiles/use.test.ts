@@ -131,12 +131,14 @@ describe('Claude Code', () => {
 test.each([
   ['gemini', 'project'],
   ['opencode', 'project'],
+  ['pi', 'project'],
   ['codex', 'all'],
   ['maka', 'all'],
   ['mevedel', 'all'],
 ])('for %s a profile holds in: %s', (host, reach) => {
   const box = sandbox(host);
   box.write('home/.gemini/trustedFolders.json', JSON.stringify({ [box.project]: 'TRUST_FOLDER' }));
+  box.write('home/.pi/agent/trust.json', JSON.stringify({ [box.project]: true }));
   for (const id of ['a', 'b', 'c']) box.skill(`user:agents:${id}`);
   box.cli('disable', 'a');
   box.cli('profile', 'save', 'was');
@@ -144,9 +146,9 @@ test.each([
   box.cli('profile', 'save', 'b', 'b');
   expect(box.json('profile', 'use', 'b').reach).toBe(reach);
   expect(sent(box)).toEqual(['b']);
-  // Of these two, only OpenCode can switch on in a project what the user's settings have off.
+  // Only OpenCode and pi can switch on in a project what the user's settings have off.
   box.cli('profile', 'save', 'a', 'a');
-  expect(box.json('profile', 'use', 'a').reach).toBe(host === 'opencode' ? 'project' : 'all');
+  expect(box.json('profile', 'use', 'a').reach).toBe(['opencode', 'pi'].includes(host) ? 'project' : 'all');
   expect(sent(box)).toEqual(['a']);
 });
 

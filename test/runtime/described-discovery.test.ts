@@ -57,7 +57,7 @@ it('can end the search at each folder that has a SKILL.md, valid or not, and at 
     skills: [{ ref: 'project:agents:.' }, { ref: 'user:acme:group/broken' }, { ref: 'user:acme:group/sound' }],
     unseen: [
       { id: 'below', code: 'inside_skill', severity: 'warning' },
-      { id: 'inner', code: 'inside_skill', severity: 'note', message: expect.stringContaining('broken') },
+      { id: 'inner', code: 'inside_skill', message: expect.stringContaining('broken') },
     ],
   });
 });

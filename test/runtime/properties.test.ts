@@ -142,6 +142,7 @@ const BUDGETS = {
   codex: (window) => Math.max(Math.floor(window / 50), 1),
   gemini: () => null,
   opencode: () => null,
+  pi: () => null,
   mevedel: (window) => Math.floor(window * 0.02 * 4),
 };
 

@@ -9,6 +9,8 @@ import { failOn, libraryOf } from './helpers.ts';
 
 const TEXT = skillText({ name: 'lost', description: 'Never read.' });
 const FOUND = 'found';
+/** The file is found, and takes the whole root for itself. */
+const ALONE = 'alone';
 
 /** A root with one good skill, and ways to add to it. */
 function rootOf(host) {
@@ -41,8 +43,8 @@ const FILES = [
   ['lost/SKILL.md.txt', inAll('wrong_file_name')],
   ['lost/SKILLS.md', inAll('wrong_file_name')],
   ...(process.platform === 'linux' ? [['lost/skill.md', inAll('wrong_file_name')]] : []),
-  ['lost.md', inAll('no_folder')],
-  ['SKILL.md', { maka: 'no_folder', claude: 'no_folder', others: FOUND }],
+  ['lost.md', { pi: FOUND, others: 'no_folder' }],
+  ['SKILL.md', { maka: 'no_folder', claude: 'no_folder', pi: ALONE, others: FOUND }],
   ['team/lost/SKILL.md', beyondOneLevel],
   ['clone/skills/lost/SKILL.md', beyondOneLevel],
   ['clone/plugins/x/skills/lost/SKILL.md', beyondOneLevel],
@@ -50,7 +52,7 @@ const FILES = [
   ['1/2/3/4/5/6/lost/SKILL.md', { ...beyondOneLevel, codex: 'too_deep' }],
   ['.lost/SKILL.md', { maka: FOUND, claude: FOUND, mevedel: FOUND, others: 'hidden_folder' }],
   ['.drafts/lost/SKILL.md', { maka: 'too_deep', claude: 'too_deep', mevedel: FOUND, others: 'hidden_folder' }],
-  ['node_modules/SKILL.md', { gemini: 'hidden_folder', others: FOUND }],
+  ['node_modules/SKILL.md', { gemini: 'hidden_folder', pi: 'hidden_folder', others: FOUND }],
 ];
 
 /** A title, how to make it, the path that is reported, whether its description can be read, and the outcomes. */
@@ -76,7 +78,13 @@ const ODD_ENTRIES = [
     true,
     { maka: 'symlinked_file', codex: 'symlinked_file', others: FOUND },
   ],
-  ['a linked loose file', (root) => root.link(root.elsewhere('x.md'), 'lost.md'), 'lost.md', true, inAll('no_folder')],
+  [
+    'a linked loose file',
+    (root) => root.link(root.elsewhere('x.md'), 'lost.md'),
+    'lost.md',
+    true,
+    { pi: FOUND, others: 'no_folder' },
+  ],
   ['a link to nowhere', (root) => root.link('gone', 'lost'), 'lost', false, inAll('broken_link')],
   ['a link to itself', (root) => root.link('lost', 'lost'), 'lost', false, inAll('broken_link')],
   [
@@ -116,6 +124,11 @@ describe.each(HOSTS.map((host) => [host.label, host]))('%s', (_label, host) => {
   it.each(FILES)('finds or explains %s', async (file, outcomes) => {
     const root = rootOf(host);
     const item = { path: root.put(file), code: expected(outcomes), description: 'Never read.', scope: 'user' };
+    if (item.code === ALONE) {
+      const { skills, unseen } = (await root.box.view({}, 'head')).inventory;
+      expect(skills.filter(({ bodiless }) => !bodiless)).toMatchObject([{ path: item.path }]);
+      return void expect(unseen).toMatchObject([{ id: 'good', code: 'inside_skill' }]);
+    }
     expect(await root.outcomes()).toMatchObject([item]);
     expect(await root.outcomes('full')).toMatchObject([item]);
   });

@@ -69,6 +69,28 @@ const OWN_FILES = {
       ),
     };
   },
+  pi: ({ project }, { word, id, text }) => ({
+    'home/.pi/agent/settings.json': json({ skills: [`!${word}`], packages: ['npm:kit', `npm:${word}`] }),
+    'home/.pi/agent/trust.json': json({ [project]: true }),
+    'home/.pi/agent/skills/.gitignore': word,
+    'home/.pi/agent/npm/node_modules/kit/package.json': json({ version: word, pi: { skills: ['skills/*'] } }),
+    'home/.pi/agent/npm/node_modules/kit/skills/tool/SKILL.md': text('tool'),
+    [`home/.pi/agent/sessions/-${project.replaceAll('/', '-')}--/1.jsonl`]: lines(
+      { type: 'session', cwd: project },
+      {
+        timestamp: iso(Date.now()),
+        message: { sections: { skills: `  <skill>\n    <name>${word}</name>\n\n  </skill>` } },
+      },
+      {
+        id: '1',
+        timestamp: iso(Date.now()),
+        message: {
+          role: 'user',
+          content: [{ text: `<skill name="${id}" location="~/.pi/agent/skills/${id}/SKILL.md">` }],
+        },
+      },
+    ),
+  }),
   gemini: ({ project }, { word, id, text }) => ({
     'home/.gemini/settings.json': json({ model: { name: word } }),
     'home/.gemini/trustedFolders.json': json({ [project]: 'TRUST_FOLDER' }),

@@ -49,7 +49,7 @@ const SCOPE_LABELS: Record<string, string> = {
 const placeKey = (item: Placed) => `${item.scope}:${pluginOf(item) ?? item.source}`;
 
 /** The nearest place comes first, and what the user cannot remove comes last. */
-const SCOPE_ORDER = ['project', 'workspace', 'user', 'config', 'plugin', 'extension', 'managed', 'admin'];
+const SCOPE_ORDER = ['project', 'workspace', 'user', 'config', 'plugin', 'extension', 'package', 'managed', 'admin'];
 
 /** A place's label says no more than it takes to tell it from the others of this library. */
 const placeFinder = memoizeWeak(({ discovery, host, env }: LibraryView) => {

@@ -1,4 +1,8 @@
 // Puts in words how a catalog that an agent logged differs from the one that skilltop predicts.
+import { crc32 } from 'node:zlib';
+import { groupBy } from '../model/collections.ts';
+import type { Agreement } from '../model/host.ts';
+import { advertisedInOrder, type Selection } from '../model/report.ts';
 import { listed } from '../model/wording.ts';
 
 /**
@@ -38,4 +42,29 @@ export function describeDisagreement(agent: string, disagreement: Disagreement, 
     return names.length > 0 ? `${agent} ${say(listed(names))}.` : [];
   });
   return sentences.length > 0 || isSameOrder ? sentences : [`${agent} listed the same entries in another order.`];
+}
+
+/** A catalog as names and the CRC-32 of each entry, so that the text of the user's skills is not kept. */
+export interface LoggedCatalog extends Omit<Agreement, 'differences'> {
+  entries: readonly (readonly [name: string, digest: number])[];
+}
+
+/** `predicted` is the catalog in the logged one's form. By default, that of each decision's id and entry. */
+export function compareWithLog(
+  agent: string,
+  { ts, version, entries }: LoggedCatalog,
+  { inventory, report }: Selection,
+  predicted: LoggedCatalog['entries'] = advertisedInOrder(report).map(({ id, entry = '' }) => [id, crc32(entry)]),
+): Agreement {
+  const [theirs, ours] = [groupBy(entries, ([name]) => name), groupBy(predicted, ([name]) => name)];
+  const known = new Set(inventory.skills.map(({ id }) => id));
+  const disagreement = {
+    unknown: [...theirs.keys()].filter((name) => !known.has(name) && !ours.has(name)),
+    leftOut: [...theirs.keys()].filter((name) => known.has(name) && !ours.has(name)),
+    unlisted: [...ours.keys()].filter((name) => !theirs.has(name)),
+    reworded: [...ours.keys()].filter(
+      (name) => theirs.has(name) && String(theirs.get(name)) !== String(ours.get(name)),
+    ),
+  };
+  return { ts, version, differences: describeDisagreement(agent, disagreement, String(entries) === String(predicted)) };
 }

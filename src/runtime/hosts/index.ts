@@ -13,6 +13,8 @@ import defer * as mevedel from './mevedel/index.ts';
 import { outline as mevedelOutline } from './mevedel/outline.ts';
 import defer * as opencode from './opencode/index.ts';
 import { outline as opencodeOutline } from './opencode/outline.ts';
+import defer * as pi from './pi/index.ts';
+import { outline as piOutline } from './pi/outline.ts';
 
 export interface KnownHost extends HostOutline {
   load(): Host;
@@ -26,6 +28,7 @@ export const HOSTS: readonly KnownHost[] = [
   { ...geminiOutline, load: () => gemini.gemini },
   { ...opencodeOutline, load: () => opencode.opencode },
   { ...mevedelOutline, load: () => mevedel.mevedel },
+  { ...piOutline, load: () => pi.pi },
 ];
 
 /** By its id or an alias. */

@@ -243,6 +243,9 @@ const ENTITIES: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;
 
 export const escapeXml = (text: string) => text.replace(/[&<>"']/g, (character) => ENTITIES[character] as string);
 
+export const unescapeXml = (text: string) =>
+  text.replace(/&\w+;/g, (entity) => Object.keys(ENTITIES).find((plain) => ENTITIES[plain] === entity) ?? entity);
+
 /** One element of `<available_skills>`. Its cost includes the line break after it. Nothing is escaped here. */
 export function xmlElement({ name, description, path }: Pick<Skill, 'name' | 'description' | 'path'>) {
   const entry = `  <skill>

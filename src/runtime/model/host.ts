@@ -64,7 +64,7 @@ export interface Host extends HostOutline {
   budgetSettings?: BudgetSettings;
   plugins?: {
     /** Its own word for one. */
-    noun: 'plugin' | 'extension';
+    noun: 'plugin' | 'extension' | 'package';
     /** Each that is installed, whether on or off. Pure. */
     list(inventory: Inventory): readonly Plugin[];
     /** The host's own command that updates one. */

@@ -34,7 +34,11 @@ export interface PluginTies {
 
 /** The key of the plugin that a skill or row lies in. A plugin's commands and workflows are roots of their own. */
 export const pluginOf = ({ scope, source }: Pick<Root, 'scope' | 'source'>) =>
-  scope === 'plugin' || scope === 'extension' ? source.replace(/\/(commands|workflows)$/, '') : undefined;
+  scope === 'plugin'
+    ? source.replace(/\/(commands|workflows)$/, '')
+    : scope === 'extension' || scope === 'package'
+      ? source
+      : undefined;
 
 /** Those of one plugin together, and each of the others alone. */
 export const groupByPlugin = <Item extends { plugin?: { key: string } }>(items: readonly Item[]): Item[][] => [

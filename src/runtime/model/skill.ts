@@ -304,6 +304,7 @@ const ADMINISTERED = "is an administrator's";
 const OWNERS = new Map([
   ['plugin', 'belongs to a plugin'],
   ['extension', 'belongs to an extension'],
+  ['package', 'belongs to a package'],
   ['bundled', BUNDLED],
   ['system', BUNDLED],
   ['managed', ADMINISTERED],

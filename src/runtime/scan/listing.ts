@@ -22,11 +22,19 @@ export interface Listing {
   files?: string[];
   /** Other files whose names leave open that they were meant as a skill. Only their content can tell. */
   strays?: string[];
+  /** The Markdown files, and links with such a name, that the rule `pages` takes. */
+  pages?: string[];
+  /** Those of the rules' `ignoreFiles` that it has. */
+  ignoreFiles?: string[];
 }
 
 export interface ListingRules {
   /** Each file with this extension, or one of these, is a skill, and SKILL.md is a name like any other. */
   extension?: string | readonly string[];
+  /** Where any other Markdown file may be a skill too: directly in the root, or everywhere below that. */
+  pages?: 'top' | 'below';
+  /** The names of files such as `.gitignore`. The host reads them in `whySkipped` and `whyFileSkipped`. */
+  ignoreFiles?: readonly string[];
   /** The order of the names in a folder. By default, that of their UTF-16 units. */
   compareNames?(a: string, b: string): number;
 }
@@ -146,8 +154,10 @@ function mayBeStray(name: string, folder: Folder): boolean {
   return kept ? ARCHIVE.test(kept) || !kept.includes('.') : !NEVER_A_SKILL.test(name);
 }
 
-function readListing(scanner: Scanner, folder: Folder, { extension, compareNames }: ListingRules): Listing {
+function readListing(scanner: Scanner, folder: Folder, rules: ListingRules): Listing {
+  const { extension, compareNames, ignoreFiles } = rules;
   const { real, depth } = folder;
+  const takesPages = rules.pages === (depth === 0 ? 'top' : 'below');
   const entries = scanner.readFolder(real);
   if (depth === 0 && entries.length > LIMITS.foldersPerRoot)
     throw new TooManyEntries(`it has more than the ${formatNumber(LIMITS.foldersPerRoot)} entries that skilltop lists`);
@@ -157,7 +167,7 @@ function readListing(scanner: Scanner, folder: Folder, { extension, compareNames
       : MISNAMED_SKILL_FILE.test(name) || (depth === 0 && /\.md$/i.test(name) && !ABOUT_A_FOLDER.test(name));
   const mayHaveStrays = !extension && (depth === 0 || !entries.some(({ name }) => name === SKILL_FILE));
   const listing: Listing = { size: entries.length };
-  const add = (kind: 'folders' | 'links' | 'files' | 'strays', name: string) => {
+  const add = (kind: Exclude<keyof Listing, 'size' | 'skillAt'>, name: string) => {
     listing[kind] ??= [];
     listing[kind].push(name);
   };
@@ -169,7 +179,9 @@ function readListing(scanner: Scanner, folder: Folder, { extension, compareNames
     }
     if (entry.isDirectory() || entry.isSymbolicLink()) add('folders', name);
     if (entry.isSymbolicLink()) add('links', name);
-    if (!entry.isDirectory() && isWanted(name)) add('files', name);
+    if (ignoreFiles?.includes(name)) add('ignoreFiles', name);
+    else if (takesPages && !entry.isDirectory() && /^[^.].*\.md$/s.test(name)) add('pages', name);
+    else if (!entry.isDirectory() && isWanted(name)) add('files', name);
     else if (mayHaveStrays && !entry.isDirectory() && mayBeStray(name, folder)) add('strays', name);
     else if (extension === '.md' && !entry.isDirectory() && NEAR_COMMAND.test(name)) add('strays', name);
   }

@@ -80,6 +80,15 @@ export const missingField = (host: string, field: string, line = 1): Problem => 
   line,
 });
 
+/** An error for each of these fields that is blank or holds no text. */
+export const requireText = (host: string, { fields, lineOf }: YamlFields, required: readonly string[]): Problem[] =>
+  required.flatMap((field) => {
+    const [value, line] = [fields[field] ?? '', lineOf.get(field) ?? 1];
+    if (typeof value === 'string') return value.trim() ? [] : missingField(host, field, line);
+    const message = `${field} must be text, and YAML reads it as ${describeValue(value)}. Quote the value.`;
+    return { code: `invalid_${field}`, severity: 'error', field, message, line };
+  });
+
 /** For a host that falls back on reading lines. `fault` says why YAML does not do. */
 export const byLineHint = (host: string, { message, line }: YamlFault): Problem => ({
   code: 'repaired_yaml',
@@ -90,16 +99,10 @@ export const byLineHint = (host: string, { message, line }: YamlFault): Problem 
 
 /** `host` is the label for messages. */
 export function standardReader(host: string, rules: FrontmatterRules): Reader {
-  function judge(file: string, { fields, lineOf, hints }: YamlFields, yaml: string): Metadata {
+  function judge(file: string, block: YamlFields, yaml: string): Metadata {
+    const { fields, hints } = block;
     const text = (field: string) => (typeof fields[field] === 'string' ? fields[field].trim() : '');
-    const issues = rules.required
-      .filter((field) => !text(field))
-      .map((field): Problem => {
-        const line = lineOf.get(field) ?? 1;
-        if (typeof (fields[field] ?? '') === 'string') return missingField(host, field, line);
-        const message = `${field} must be text, and YAML reads it as ${describeValue(fields[field])}. Quote the value.`;
-        return { code: `invalid_${field}`, severity: 'error', field, message, line };
-      });
+    const issues = requireText(host, block, rules.required);
     const labels = { name: text('name') || path.basename(path.dirname(file)), description: text('description') };
     const traits = traitsOf(fields);
     return buildMetadata(labels, fields, issues, [...hints, ...ignoredFieldHints(host, yaml, traits)], traits);

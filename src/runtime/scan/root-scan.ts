@@ -136,7 +136,8 @@ async function readSkills<R extends HostRoot, Reading extends Metadata>(
 ): Promise<FoundSkill[]> {
   const { label, frontmatter } = host;
   if (root.problem) {
-    for (const { folder, path } of files) skipped.push({ id: folder.name, path, problem: root.problem });
+    for (const { folder, path, isPage } of files)
+      skipped.push({ id: folder.name, path, problem: root.problem, needsDescription: isPage });
     return [];
   }
   const adjust = await host.adjustSkills?.(root, scan, files);

@@ -96,7 +96,6 @@ export const UNSEEN = {
       'inside_skill',
       `It lies inside the skill ${outer}, and ${host} does not search a folder that has a ${SKILL_FILE}.`,
       'If it is meant as a skill of its own, move it out of that one.',
-      'note',
     ),
   rootIsSkill: (host: string) =>
     unseenProblem(
@@ -236,6 +235,10 @@ const PACKAGES_AND_HISTORY = new Set(['.git', '.venv', 'node_modules']);
 /** A skill below such a folder was not put there to be found. */
 export const isPackagesOrHistory = ({ name }: Folder) => PACKAGES_AND_HISTORY.has(name);
 
+/** Inside a skill, a SKILL.md in such a folder is a sample or a leftover. */
+const ASSET_FOLDER =
+  /^[._]|^(node_modules|assets|scripts|references?|resources|docs?|(example|sample|template|fixture|test|eval)s?)$/i;
+
 const topLevelFolder = (folder: Folder): Folder => (folder.parent?.parent ? topLevelFolder(folder.parent) : folder);
 
 /**
@@ -272,7 +275,8 @@ export function searchSkippedFolders(
     if (folder.depth - start.depth + 1 === LIMITS.unseenDepth) return [];
     const [entry, links] = [topLevelFolder(start), linksIn(listing)];
     const before = opened.get(entry) ?? 0;
-    const names = listing.folders?.slice(0, LIMITS.unseenFolders - before) ?? [];
+    const folders = listing.folders?.filter((name) => !(isSkill && ASSET_FOLDER.test(name)));
+    const names = folders?.slice(0, LIMITS.unseenFolders - before) ?? [];
     opened.set(entry, before + names.length);
     return names
       .filter((name) => !links.has(name) || scanner.tryStat(childPath(folder.real, name))?.isDirectory())

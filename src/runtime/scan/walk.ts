@@ -48,10 +48,14 @@ export interface WalkRules extends ListingRules {
   maxFileBytes?: number;
   /** Any reason of its own not to enter a folder. */
   whySkipped?(folder: Folder): UnseenProblem | undefined;
+  /** Any reason of its own not to take a file. With `insideSkills`, a folder whose SKILL.md it skips is no skill. */
+  whyFileSkipped?(folder: Folder, name: string): UnseenProblem | undefined;
 }
 
 export interface WalkedFile extends FoundFile {
   folder: Folder;
+  /** Only the rule `pages` takes it, so it need not have been meant as a skill. */
+  isPage?: true;
 }
 
 /** One walk from one folder. */
@@ -152,11 +156,11 @@ export class Walker {
   }
 
   #enter(walk: Walk, folder: Folder): void {
-    const { depth, limits, extension } = walk.rules;
+    const { depth, limits, rootFile = 'skip', extension, ignoreFiles } = walk.rules;
     const endsAtSkills = walk.rules.insideSkills === 'skip';
-    const rootFile = endsAtSkills ? 'first' : (walk.rules.rootFile ?? 'skip');
     const isTop = folder.depth === 0;
-    if (endsAtSkills && !isTop && this.#take(walk, folder, folder.key, SKILL_FILE))
+    // Without ignore files to look for, a skill's folder needs no listing.
+    if (endsAtSkills && !isTop && !ignoreFiles && this.#take(walk, folder, folder.key, SKILL_FILE))
       return void this.#skipInside(folder);
     // A host that looks one level deep opens FOLDER/SKILL.md without listing the folder, and that saves half the work
     // here too.
@@ -172,10 +176,16 @@ export class Walker {
     }
     folder.listing = listing;
 
+    if (listing.skillAt && endsAtSkills) {
+      const taken = walk.files.length;
+      this.#take(walk, folder, folder.key, SKILL_FILE);
+      if (walk.files.length === taken) folder.listing = { ...listing, skillAt: undefined };
+      else if (!isTop) return void this.#skipInside(folder);
+    } else if (listing.skillAt && (!isTop || rootFile === 'first')) this.#take(walk, folder, folder.key, SKILL_FILE);
+    else if (listing.skillAt && rootFile === 'skip') this.#skipMisnamed(folder, SKILL_FILE);
+
     const links = linksIn(listing);
     const mayHoldSkillFolders = isTop || !(listing.skillAt || isAmongAssets(folder));
-    if (listing.skillAt && (!isTop || rootFile === 'first')) this.#take(walk, folder, folder.key, SKILL_FILE);
-    else if (listing.skillAt && rootFile === 'skip') this.#skipMisnamed(folder, SKILL_FILE);
     if (mayHoldSkillFolders) {
       // New skills appear in such a folder, so it is worth a watch.
       this.#scanner.tryLstat(folder.real);
@@ -188,10 +198,13 @@ export class Walker {
       if (extension) this.#take(walk, folder, keyBelow(folder, name), name);
       else this.#skipMisnamed(folder, name);
     }
-    if (listing.folders) this.#descend(walk, folder, listing.folders, links);
+    if (listing.folders || listing.pages) this.#descend(walk, folder, listing, links);
   }
 
-  #descend(walk: Walk, parent: Folder, names: readonly string[], links: ReadonlySet<string>): void {
+  #descend(walk: Walk, parent: Folder, { folders = [], pages }: Listing, links: ReadonlySet<string>): void {
+    // Pages and folders take their turns by name.
+    const names = pages ? [...new Set([...folders, ...pages])].sort(walk.rules.compareNames) : folders;
+    const pageNames = pages && new Set(pages);
     // Folders that link to each other would otherwise be walked in every possible order.
     const hasFollowedLinks = links.size > 0 && walk.linksFollowedIn.has(parent.real);
     if (links.size > 0) walk.linksFollowedIn.add(parent.real);
@@ -199,6 +212,10 @@ export class Walker {
       if (this.stoppedAt) return;
       const isLink = links.has(name);
       try {
+        if (pageNames?.has(name) && !(isLink && this.#scanner.tryStat(childPath(parent.real, name))?.isDirectory())) {
+          this.#takePage(walk, parent, name);
+          continue;
+        }
         if (isLink && (hasFollowedLinks || !this.#leadsToFolder(walk, parent, name))) continue;
         const folder = openSubfolder(this.#scanner, parent, name, isLink);
         if (!this.#admit(walk, folder)) continue;
@@ -208,6 +225,15 @@ export class Walker {
         this.#skipFile(name, childPath(parent.path, name), UNSEEN.unreadable(this.#host, error));
       }
     }
+  }
+
+  #takePage(walk: Walk, folder: Folder, name: string): void {
+    const isHidden = walk.rules.insideSkills === 'skip' && folder.listing?.skillAt;
+    const problem = isHidden ? UNSEEN.rootIsSkill(this.#host) : walk.rules.whyFileSkipped?.(folder, name);
+    if (problem) return void this.#skipFile(path.parse(name).name, childPath(folder.path, name), problem, true);
+    const files: WalkedFile[] = [];
+    this.#take({ rules: walk.rules, files }, folder, keyBelow(folder, name), name);
+    for (const file of files) walk.files.push({ ...file, isPage: true });
   }
 
   #leadsToFolder({ rules }: Walk, parent: Folder, name: string): boolean {
@@ -260,7 +286,7 @@ export class Walker {
     let real = folder.real === folder.path ? file : childPath(folder.real, name);
     let stats = this.#scanner.lstat(real);
     if (!stats) return false;
-    let problem: UnseenProblem | undefined;
+    let problem = rules.whyFileSkipped?.(folder, name);
     if (stats.isSymbolicLink()) {
       if (!this.#scanner.tryStat(real)) problem = UNSEEN.brokenLink(file);
       else if (links !== 'follow') problem = UNSEEN.linkedFile(this.#host, file, links === 'folders');

@@ -49,7 +49,11 @@ export interface JsonFormat<Values = object> {
   /** Whether a value means the same as an absent key, which is that the skill is enabled. */
   meansOn?(value: unknown): boolean;
   /** What the host does about a file that it refuses. By default, it does not start. */
-  describeFault?(shown: string, cause: string): Pick<SettingsFault, 'message' | 'remedy' | 'ignored'>;
+  describeFault?(
+    shown: string,
+    cause: string,
+    reason: string,
+  ): Pick<SettingsFault, 'message' | 'remedy' | 'ignored'> | undefined;
 }
 
 /** Each layer's file, the lowest layer first. A path starts with `~/`, or is relative to the project. */
@@ -120,7 +124,7 @@ export function toSettingsFault(
   format: JsonFormat<unknown>,
 ): SettingsFault {
   const shown = shortPath(env, file);
-  const described = format.describeFault?.(shown, cause.message) ?? {
+  const described = format.describeFault?.(shown, cause.message, cause.reason) ?? {
     message: `The agent does not start with ${shown} as it is: ${cause.message}.`,
     remedy: 'Correct that by hand. Until then skilltop changes no switch.',
   };

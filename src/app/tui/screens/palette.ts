@@ -38,7 +38,7 @@ const WIDTH_FOR_REASONS = 110;
 const SYNONYMS = new Map(
   Object.entries({
     disable: ['switch', 'toggle', 'turn', 'off', 'on'],
-    plugins: ['plugin', 'extension', 'list', 'cost', 'turn', 'on', 'disable', 'enable', 'unpack'],
+    plugins: ['plugin', 'extension', 'package', 'list', 'cost', 'turn', 'on', 'disable', 'enable', 'unpack'],
     repair: ['fix', 'mend'],
     filter: ['search', 'find'],
     create: ['new', 'add'],

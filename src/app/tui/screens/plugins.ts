@@ -50,7 +50,7 @@ const PLUGIN_KEYS: Command<PluginsScreen>[] = [
 ];
 
 class PluginsScreen extends Screen<PluginItem> {
-  readonly title = this.app.host.pluginNoun === 'extension' ? 'Extensions' : 'Plugins';
+  readonly title = `${this.app.host.pluginNoun ?? 'plugin'}s`.replace(/^./, (letter) => letter.toUpperCase());
   readonly keys: readonly Command[] = [...PLUGIN_KEYS, FILTER, CYCLE_LAYER, OPEN_BUDGET_SETTINGS, ...HISTORY_KEYS];
   override readonly typingHint = 'words  on  off  cut';
   override readonly unboundHint = 'does nothing here. space switches a row, and esc closes the list.';

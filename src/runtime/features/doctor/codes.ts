@@ -26,6 +26,7 @@ const TABLE: Record<Harm, Record<string, Entry>> = {
     no_folder: ['warning', 'The file lies directly in a root'],
     too_deep: ['warning', 'The skill lies deeper than the agent looks'],
     inside_skill: ['warning', 'The skill lies inside another, where the agent does not look'],
+    ignored: ['warning', 'An ignore file such as `.gitignore` hides the skill from the agent'],
     broken_link: ['warning', 'A link in a root leads nowhere'],
     link_as_text: ['warning', 'A checkout or a copy turned a link into a text file'],
     shortcut: ['warning', 'A Finder alias or a Windows shortcut stands in for a link'],

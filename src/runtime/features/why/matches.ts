@@ -6,6 +6,7 @@ import type { LibraryView } from '../../catalog/view.ts';
 import { readStart, resolveLinks } from '../../disk/files.ts';
 import { memoizeWeak } from '../../model/collections.ts';
 import { isInside } from '../../model/environment.ts';
+import { pluginOf } from '../../model/plugin.ts';
 import { MISNAMED_SKILL_FILE } from '../../model/skill.ts';
 import { foldText } from '../../model/wording.ts';
 import { decodeText } from '../../scan/content.ts';
@@ -99,7 +100,7 @@ function rowsOfPlugin(view: LibraryView, wanted: string): Matches | undefined {
   const isWanted = (key: string) => key === wanted || key.startsWith(`${wanted}@`);
   const rows = rowsOf(view).filter(
     ({ scope, source, skill }) =>
-      (scope === 'plugin' || scope === 'extension' || skill?.plugin) && isWanted(foldText(skill?.plugin ?? source)),
+      (pluginOf({ scope, source }) || skill?.plugin) && isWanted(foldText(skill?.plugin ?? source)),
   );
   const names = new Set(rows.map(({ skill, source }) => skill?.plugin ?? source));
   return rows.length > 0 ? { rows, group: { kind: 'plugin', name: [...names].join(', ') } } : undefined;

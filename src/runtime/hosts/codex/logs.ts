@@ -3,14 +3,13 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { crc32 } from 'node:zlib';
 import { childPath, readStart, resolveStartFolder, tryLstat, tryStat } from '../../disk/files.ts';
-import { groupBy } from '../../model/collections.ts';
 import type { Environment } from '../../model/environment.ts';
 import type { Agreement } from '../../model/host.ts';
 import { jsonOrNothing, valueAt } from '../../model/json.ts';
 import { catalogText, type Selection } from '../../model/report.ts';
 import { fingerprintOf } from '../../scan/fingerprint.ts';
 import type { Scanner } from '../../scan/scanner.ts';
-import { describeDisagreement } from '../agreement.ts';
+import { compareWithLog } from '../agreement.ts';
 import { ENTRY_LINE, ROOT_LINE } from './entries.ts';
 import { codexHomePath, LABEL } from './paths.ts';
 import { type LoggedCatalog, settingsOf } from './types.ts';
@@ -137,21 +136,11 @@ function digestsOf(catalog: string): Pick<LoggedCatalog, 'rootsDigest' | 'entrie
 }
 
 /** Compares the predicted catalog with the one that Codex logged. */
-export function agreement({ inventory, report }: Selection): Agreement | undefined {
-  const { logged } = settingsOf(inventory);
+export function agreement(selection: Selection): Agreement | undefined {
+  const { logged } = settingsOf(selection.inventory);
   if (!logged) return undefined;
-  const predicted = digestsOf(catalogText(report));
-  const [theirs, ours] = [groupBy(logged.entries, ([name]) => name), groupBy(predicted.entries, ([name]) => name)];
-  const known = new Set(inventory.skills.map(({ id }) => id));
-  const disagreement = {
-    unknown: [...theirs.keys()].filter((name) => !known.has(name) && !ours.has(name)),
-    leftOut: [...theirs.keys()].filter((name) => known.has(name) && !ours.has(name)),
-    unlisted: [...ours.keys()].filter((name) => !theirs.has(name)),
-    reworded: [...ours.keys()].filter(
-      (name) => theirs.has(name) && String(theirs.get(name)) !== String(ours.get(name)),
-    ),
-  };
-  const differences = describeDisagreement(LABEL, disagreement, String(logged.entries) === String(predicted.entries));
-  if (logged.rootsDigest !== predicted.rootsDigest) differences.push('Codex named other skill roots.');
-  return { ts: logged.ts, version: logged.version, differences };
+  const predicted = digestsOf(catalogText(selection.report));
+  const compared = compareWithLog(LABEL, logged, selection, predicted.entries);
+  if (logged.rootsDigest === predicted.rootsDigest) return compared;
+  return { ...compared, differences: [...compared.differences, 'Codex named other skill roots.'] };
 }
