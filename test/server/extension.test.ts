@@ -7,6 +7,7 @@ import { SkillsClient } from '@modelcontextprotocol/client/ext/skills';
 import { expect, it, vi } from 'vitest';
 import * as z from 'zod';
 import { skills } from '../invocation/helpers.ts';
+import { CLI } from '../support/built.mjs';
 import { sandbox, skillText } from '../support/sandbox.ts';
 import { connect } from './connect.ts';
 
@@ -244,4 +245,23 @@ it('leaves a receipt for the read of a SKILL.md, and for no other request', asyn
   expect(receipts('load')).toMatchObject([{ data: { skillRef: 'user:agents:pdf', success: true, shadowRank: 1 } }]);
   expect(receipts('failure')).toMatchObject([{ data: { reason: 'not_found' } }]);
   expect(JSON.stringify(receipts('failure'))).not.toContain('private-word');
+});
+
+it('answers a last request in the form of 2026-07-28, though a subscription is open', () => {
+  const { launch } = skills({ a: 'A' });
+  const _meta = {
+    'io.modelcontextprotocol/protocolVersion': '2026-07-28',
+    'io.modelcontextprotocol/clientCapabilities': {},
+  };
+  const requests = [
+    { id: 1, method: 'subscriptions/listen', params: { _meta, notifications: { resourcesListChanged: true } } },
+    { id: 2, method: 'skills/list', params: { _meta } },
+  ];
+  const input = requests.map((request) => `${JSON.stringify({ jsonrpc: '2.0', ...request })}\n`).join('');
+  const options = { ...launch, input, encoding: 'utf8' };
+  const { status, stdout } = spawnSync(process.execPath, [CLI, ...launch.args, 'serve'], options);
+  const messages = stdout.trim().split('\n').map(JSON.parse);
+  expect(status).toBe(0);
+  expect(messages[0].method).toBe('notifications/subscriptions/acknowledged');
+  expect(messages.find(({ id }) => id === 2).result).toMatchObject({ resultType: 'complete', skills: [{}] });
 });
