@@ -28,8 +28,10 @@ import { isPackagesOrHistory, type SkippedFile, type SkippedFolder, type StrayEn
 export interface WalkRules extends ListingRules {
   /** How many levels of folders it enters. With 1, it reads exactly FOLDER/SKILL.md. */
   depth?: number;
-  /** With `folders`, it follows a link to a folder, but not a SKILL.md that is a link. */
-  links?: 'follow' | 'folders' | 'skip';
+  /** With `folders`, it follows a link to a folder, but not a SKILL.md that is a link. `files` is the reverse. */
+  links?: 'follow' | 'folders' | 'files' | 'skip';
+  /** With `any`, it also takes skill.md and SKILL.MD. */
+  fileNameCase?: 'exact' | 'any';
   dotFolders?: 'enter' | 'skip';
   /** The names of other folders that it does not enter. */
   skippedNames?: readonly string[];
@@ -40,7 +42,8 @@ export interface WalkRules extends ListingRules {
    * root too, so `rootFile` plays no part.
    */
   insideSkills?: 'enter' | 'skip';
-  order?: 'depth-first' | 'breadth-first';
+  /** `deepest-first` is depth first, but a skill comes after those inside it. */
+  order?: 'depth-first' | 'deepest-first' | 'breadth-first';
   /** It enters a folder only by the first path that leads there. */
   eachFolderOnce?: boolean;
   /** It stops after so many folders, the root included, or so many entries of any kind. */
@@ -51,6 +54,8 @@ export interface WalkRules extends ListingRules {
   /** Any reason of its own not to take a file. With `insideSkills`, a folder whose SKILL.md it skips is no skill. */
   whyFileSkipped?(folder: Folder, name: string): UnseenProblem | undefined;
 }
+
+export const followsFolderLinks = ({ links }: WalkRules = {}) => links !== 'skip' && links !== 'files';
 
 export interface WalkedFile extends FoundFile {
   folder: Folder;
@@ -175,6 +180,7 @@ export class Walker {
       if (isPastLimit) return void this.#skipFolder(folder, UNSEEN.entryLimit(this.#host, limits.entries), true);
     }
     folder.listing = listing;
+    const firstOwnFile = walk.files.length;
 
     if (listing.skillAt && endsAtSkills) {
       const taken = walk.files.length;
@@ -193,12 +199,19 @@ export class Walker {
       if (listing.size === 0) this.strays.push({ folder });
       for (const name of listing.strays ?? []) this.strays.push({ folder, name });
     }
-    for (const name of mayHoldSkillFolders || extension ? (listing.files ?? []) : []) {
+    const takesAnyCase = walk.rules.fileNameCase === 'any';
+    for (const name of mayHoldSkillFolders || extension || takesAnyCase ? (listing.files ?? []) : []) {
       if (links.has(name) && this.#scanner.tryStat(childPath(folder.real, name))?.isDirectory() !== false) continue;
       if (extension) this.#take(walk, folder, keyBelow(folder, name), name);
-      else this.#skipMisnamed(folder, name);
+      else if (takesAnyCase && /^skill\.md$/i.test(name)) {
+        const isAlone = !listing.skillAt && listing.files?.length === 1;
+        this.#take(walk, folder, isAlone ? folder.key : keyBelow(folder, name), name);
+      } else if (mayHoldSkillFolders) this.#skipMisnamed(folder, name);
     }
-    if (listing.folders || listing.pages) this.#descend(walk, folder, listing, links);
+    if (!listing.folders && !listing.pages) return;
+    const own = walk.rules.order === 'deepest-first' ? walk.files.splice(firstOwnFile) : undefined;
+    this.#descend(walk, folder, listing, links);
+    if (own) walk.files.push(...own);
   }
 
   #descend(walk: Walk, parent: Folder, { folders = [], pages }: Listing, links: ReadonlySet<string>): void {
@@ -266,13 +279,13 @@ export class Walker {
   }
 
   #whySkipped({ rules, keysByRealPath }: Walk, folder: Folder): UnseenProblem | undefined {
-    const { depth = Infinity, links, dotFolders, skippedNames, eachFolderOnce, whySkipped } = rules;
+    const { depth = Infinity, dotFolders, skippedNames, eachFolderOnce, whySkipped } = rules;
     const { name, real } = folder;
     const firstKey = eachFolderOnce ? keysByRealPath.get(real) : undefined;
     if (firstKey !== undefined) return UNSEEN.sameFolder(this.#host, firstKey);
     if (folder.depth > depth)
-      return UNSEEN.tooDeep(this.#host, shortPath(this.#scanner.env, this.#root), depth, links !== 'skip');
-    if (folder.isLink && links === 'skip') return UNSEEN.linkedFolder(this.#host, folder.path);
+      return UNSEEN.tooDeep(this.#host, shortPath(this.#scanner.env, this.#root), depth, followsFolderLinks(rules));
+    if (folder.isLink && !followsFolderLinks(rules)) return UNSEEN.linkedFolder(this.#host, folder.path);
     if ((dotFolders === 'skip' && name.startsWith('.')) || skippedNames?.includes(name))
       return UNSEEN.hiddenFolder(this.#host, name);
     if (rules.insideSkills === 'skip' && folder.parent?.listing?.skillAt) return UNSEEN.rootIsSkill(this.#host);
@@ -289,7 +302,8 @@ export class Walker {
     let problem = rules.whyFileSkipped?.(folder, name);
     if (stats.isSymbolicLink()) {
       if (!this.#scanner.tryStat(real)) problem = UNSEEN.brokenLink(file);
-      else if (links !== 'follow') problem = UNSEEN.linkedFile(this.#host, file, links === 'folders');
+      else if (links !== 'follow' && links !== 'files')
+        problem = UNSEEN.linkedFile(this.#host, file, links === 'folders');
       else {
         real = fs.realpathSync.native(real);
         stats = this.#scanner.lstat(real) ?? stats;
