@@ -25,8 +25,8 @@ export const HOSTS = {
     files: { '.local/share/opencode/auth.json': '{}' },
   },
   mevedel: {
-    roots: ['home/.mevedel', 'home/.agents', 'project/.mevedel'],
-    files: { '.mevedel/skills-state.el': '(:disabled-keys nil)\n' },
+    roots: ['home/.niwa', 'home/.agents', 'project/.niwa'],
+    files: { '.niwa/plugin-consent.eld': '' },
   },
   pi: {
     roots: ['home/.pi/agent', 'home/.agents', 'project/.pi'],

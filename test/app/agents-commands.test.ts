@@ -47,7 +47,7 @@ describe('agents', () => {
     expect(box.cli('agents', 'codex:nonsense').code).toBe(2);
   });
 
-  /** Maka, Claude Code, Codex and mevedel, with a file for each way in which they can differ. */
+  /** Maka, Claude Code, Codex and niwa, with a file for each way in which they can differ. */
   function mixed() {
     const box = agentsLibrary('maka', 'claude', 'codex', 'mevedel');
     const add = (name, rest) => box.add(`home/.agents/skills/${name}`, `---\nname: ${name}\n${rest}\n---\nBody\n`);
@@ -79,7 +79,7 @@ describe('agents', () => {
     // Codex sends only names, and Claude Code does not look there.
     expect(skills[0]).toMatchObject({ id: 'alike', disputed: true, cells: { codex: { verdict: 'name_only' } } });
     const text = box.cli('agents').stdout.replace(/ +/g, ' ');
-    expect(text).toMatch(/2 disagreements: broken.*\ncolon invalid .*\nlinked unseen not seen name only whole\n/);
+    expect(text).toMatch(/2 disagreements: broken.*\ncolon invalid .*\nlinked unseen not seen name only unseen\n/);
     expect(text).toContain('Only Claude Code sees these 2\nmine');
     expect(text).toContain('Only Claude Code lacks these 5\nhash misread');
     expect(text).toContain('4 disagreements · only Claude Code lacks 9 · only Claude Code sees 2');
@@ -184,7 +184,7 @@ describe('--host all', () => {
     const box = everywhere();
     const before = files(box);
     const { rows } = gridOf(await loadViews(box, HOSTS));
-    failOn('renameSync', path.join(box.home, SIGNS_OF_USE.mevedel));
+    failOn('renameSync', path.join(box.project, '.niwa/skills-state.eld'));
     const outcome = await applyPlan({ host: 'all' }, box.env, () => planEverywhere(rows, { action: 'disable' }));
     expect(outcome).toMatchObject({ reason: 'write_failed' });
     expect(files(box)).toEqual(before);

@@ -9,13 +9,12 @@ export const SIGNS_OF_USE = {
   codex: '.codex/config.toml',
   gemini: '.gemini/installation_id',
   opencode: '.local/share/opencode/opencode.db',
-  mevedel: '.mevedel/skills-state.el',
+  mevedel: '.niwa/plugin-consent.eld',
 };
 
 const CONTENT = {
   claude: '{}',
   codex: '[features]\nomit_skill_descriptions = false\n',
-  mevedel: '(:disabled-keys nil)\n',
 };
 
 /** A home in which these agents have been run. */

@@ -19,11 +19,11 @@ const verdicts = (app) => app.cursor().replace(/ ~?\d+/g, '');
 
 test('six agents fit in 80 columns, each under its cost', async () => {
   const { app } = await openGrid(Object.keys(SIGNS_OF_USE));
-  expect(app.body()).toMatch(/^SKILL maka claude codex gemini opencode mevedel catalog tokens( ~?[\d.]+k?){6} Only/);
+  expect(app.body()).toMatch(/^SKILL maka claude codex gemini opencode niwa catalog tokens( ~?[\d.]+k?){6} Only/);
   await app.press('j');
   expect(verdicts(app)).toBe('everywhere whole whole whole whole whole whole');
   await app.resize(40, 24);
-  expect(await app.press('lllll')).toMatch(/SKILL \(\+3 agents\) +gemin openc meved/);
+  expect(await app.press('lllll')).toMatch(/SKILL \(\+3 agents\) +gemin openc niwa/);
 });
 
 test('a large screen has the cost of each entry, and the totals of each agent', async () => {

@@ -26,6 +26,7 @@ test.each([
   ['a checkout for Gemini CLI', 'gemini', [skillIn('project/.gemini/skills')]],
   ['a checkout for OpenCode', 'opencode', [skillIn('project/.opencode/skills')]],
   ['a checkout for Codex', 'codex', [skillIn('project/.codex/skills')]],
+  ['a checkout for niwa', 'mevedel', [skillIn('project/.niwa/skills')]],
   ['a checkout for mevedel', 'mevedel', [skillIn('project/.mevedel/skills')]],
   ['nested skills', 'codex', [skillIn('home/.codex/skills/team/docs')]],
   ['new dotfiles', 'claude', [CODEX_CONFIG, skillIn('home/.claude/skills')]],

@@ -73,11 +73,13 @@ describe('one skill', () => {
 
 describe('many skills', () => {
   test('go to several agents as one change, with one undo and one redo', () => {
-    const box = agentsLibrary(...ALL);
+    // niwa follows no link to a folder, so it would get copies, which are rows of their own.
+    const linking = ALL.filter((host) => host !== 'mevedel');
+    const box = agentsLibrary(...linking);
     for (const id of ['a', 'b']) box.add(`home/.maka/skills/${id}`);
     const before = files(box);
     const { moves } = box.json('share', 'a', 'b', '--to', 'all');
-    for (const verdicts of Object.values(box.grid())) expect(verdicts).toBe(ALL.map(() => 'whole').join(' '));
+    for (const verdicts of Object.values(box.grid())) expect(verdicts).toBe(linking.map(() => 'whole').join(' '));
     // OpenCode reads Claude Code's root, so it needs no links of its own.
     expect(moves.filter((move) => move.path.includes('opencode'))).toEqual([]);
     const after = files(box);

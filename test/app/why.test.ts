@@ -5,7 +5,7 @@ import { alone, claudeSandbox } from '../hosts/claude-sandbox.ts';
 import { crowded, library, sandbox } from './libraries.ts';
 
 const refsOf = ({ matches }) => matches.map(({ ref }) => ref);
-const OTHER_AGENTS = /Maka|Codex|Gemini|OpenCode|mevedel|other agent/i;
+const OTHER_AGENTS = /Maka|Codex|Gemini|OpenCode|niwa|other agent/i;
 const MISREAD = '---\ndescription: Writes the #release notes.\n---\nBody.\n';
 
 function claude(budget = undefined) {

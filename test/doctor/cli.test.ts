@@ -22,9 +22,9 @@ describe('doctor', () => {
     expect(stdout).toContain(
       ['    3 | description: \\x1b[1mUse when: asked', '      |                             ^'].join('\n'),
     );
-    for (const effect of ['mevedel skips', 'Claude Code accepts'])
+    for (const effect of ['niwa skips', 'Claude Code accepts'])
       expect(stdout).toContain(`      = ${effect} the skill.`);
-    expect(stdout).toMatch(/^\.mevedel\/skills\/a\/SKILL\.md:3:26: error: .* \[malformed_frontmatter\]$/m);
+    expect(stdout).toMatch(/^\.niwa\/skills\/a\/SKILL\.md:3:26: error: .* \[malformed_frontmatter\]$/m);
     expect(stdout).not.toContain('\x1b');
     expect(box.cli('doctor', '--host', 'claude').code).toBe(0);
     expect(box.cli('doctor', '--host', 'claude', '--strict').code).toBe(1);
@@ -53,11 +53,15 @@ describe('doctor', () => {
 describe('doctor --fix', () => {
   it.each(HOSTS.map(({ id }) => id))('repairs all for %s as one change, which undo takes back', (hostId) => {
     const box = clinic(hostId);
+    const misnamed = hostId === 'mevedel' ? 'skills.md' : 'skill.md';
     const crlf = (text) => text.replaceAll('\n', '\r\n');
     const several = `\uFEFF# A\n${skillWith('a', `${COLON}\nargument-hint: [x] [y]`)}`;
     const file = box.write(path.join(box.user, 'a/SKILL.md'), crlf(several));
-    const both = box.write(path.join(box.user, 'b/skill.md'), Buffer.from(`\uFEFF${skillWith('b', COLON)}`, 'utf16le'));
-    box.write(path.join(box.user, 'c/skill.md'), skillWith('c', QUOTED));
+    const both = box.write(
+      path.join(box.user, 'b', misnamed),
+      Buffer.from(`\uFEFF${skillWith('b', COLON)}`, 'utf16le'),
+    );
+    box.write(path.join(box.user, 'c', misnamed), skillWith('c', QUOTED));
     for (const changed of [file, both]) fs.chmodSync(changed, 0o660);
     const before = treeOf(box.user);
 
@@ -116,7 +120,7 @@ describe('doctor --fix', () => {
   });
 
   it('repairs a file once under several paths, and says why it leaves others', async () => {
-    const box = clinic('mevedel');
+    const box = clinic('opencode');
     const [twice, edited] = [box.add('twice', COLON), box.add('edited', COLON)];
     box.link(twice, path.join(box.user, 'again/SKILL.md'));
     box.add('unsure', 'description: "Never closed');
@@ -125,7 +129,7 @@ describe('doctor --fix', () => {
 
     const shown = await planRepairs(box.env, await box.checkup());
     fs.appendFileSync(edited, 'More.');
-    const { outcome, skipped } = await applyRepairs({ host: 'mevedel' }, box.env, shown);
+    const { outcome, skipped } = await applyRepairs({ host: 'opencode' }, box.env, shown);
     expect(outcome.value.edits).toHaveLength(1);
     expect(textOf(twice)).toContain(QUOTED);
     expect(fs.lstatSync(path.join(box.user, 'again/SKILL.md')).isSymbolicLink()).toBe(true);

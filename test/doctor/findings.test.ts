@@ -46,7 +46,7 @@ describe.each(HOSTS.map(({ id }) => id))('for %s', (hostId) => {
     expect(findings).toMatchObject([{ code: 'comment_in_value', severity: 'warning', repair: undefined }]);
   });
 
-  it.runIf(process.platform === 'linux')('offers to rename skill.md', async () => {
+  it.runIf(process.platform === 'linux' && hostId !== 'mevedel')('offers to rename skill.md', async () => {
     expect(await holding(PLAIN, 'skill.md').findings()).toMatchObject([
       { code: 'wrong_file_name', severity: 'error', repair: 'rename it to SKILL.md', effects: [{ status: 'unseen' }] },
     ]);

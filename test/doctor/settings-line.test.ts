@@ -15,13 +15,13 @@ test.each([
   ['gemini', '.gemini/settings.json', BROKEN_JSON, 3],
   ['gemini', '.gemini/settings.json', '[]', undefined],
   ['opencode', '.config/opencode/opencode.json', BROKEN_JSON, 3],
-  ['mevedel', '.mevedel/skills-state.el', '\n(:disabled-keys 5)\n', 2],
+  ['mevedel', '.niwa/skills-state.eld', '\n(:disabled-keys 5)\n', 2],
   ['maka', 'workspace/.maka/skills-state.json', '{\n  "schemaVersion": 7\n}\n', 2],
 ])('the line of a fault in the settings of %s does not come from its path: %s', (host, name, text, line) => {
   const box = sandbox(host);
   // The home folder is shown as ~, so each agent is pointed at a folder outside it.
   const folder = path.join(box.top, 'product line 42');
-  const file = box.write(path.join(host === 'mevedel' ? box.home : folder, name), text);
+  const file = box.write(path.join(host === 'mevedel' ? box.project : folder, name), text);
   const env = {
     ...box.launch.env,
     CLAUDE_CONFIG_DIR: path.join(folder, '.claude'),

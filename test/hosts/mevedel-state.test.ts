@@ -4,10 +4,11 @@ import { describe, expect, it } from 'vitest';
 import { explain } from '../../src/runtime/catalog/explain.ts';
 import { rowsOf } from '../../src/runtime/catalog/rows.ts';
 import { parseState, serializeState } from '../../src/runtime/hosts/mevedel/settings.ts';
-import { libraryOf, reasons } from '../runtime/helpers.ts';
+import { reasons } from '../runtime/helpers.ts';
+import { library as libraryOf } from './mevedel-library.ts';
 
 const [A, B] = ['user:agents:a', 'user:agents:b'];
-const library = () => libraryOf('mevedel', A, B);
+const library = () => libraryOf(A, B);
 const key = (box, ref) => `"file:${box.fileOf(ref)}"`;
 const form = (box) => box.stateText().replace(/^;.*\n/gm, '');
 
@@ -21,6 +22,23 @@ it('writes sorted keys, and nil for none', async () => {
   expect(form(box)).toBe('(:disabled-keys nil)\n');
 });
 
+it("keeps all switches in the project, and names the project's skills by their paths in it", async () => {
+  const box = libraryOf(A);
+  box.link(box.fileOf(A), box.fileOf('project:niwa:a'));
+  await box.change('disable', 'project:niwa:a');
+  expect(reasons(await box.view())).toEqual({ 'project:niwa:a': 'disabled', [A]: 'advertised' });
+  expect(box.json('disable', A).reach).toBe('project');
+  expect(fs.readFileSync(`${box.project}/.niwa/skills-state.eld`, 'utf8')).toContain(
+    `(${key(box, A)} "workspace:.niwa/skills/a/SKILL.md")`,
+  );
+});
+
+it('has no switch outside a project', async () => {
+  const box = library();
+  box.env.project = undefined;
+  expect(await box.apply({ action: 'disable', refs: [A] })).toMatchObject({ reason: 'no_project' });
+});
+
 it('writes nothing for a switch that is so already', async () => {
   const box = library();
   expect((await box.change('enable', A)).notes).toEqual(['It was so already, and the settings stay as they are.']);
@@ -29,11 +47,12 @@ it('writes nothing for a switch that is so already', async () => {
 
 it('keeps comments and the keys of others, and gives back the same bytes', async () => {
   const box = library();
-  const before = ';; Mine (:disabled-keys nil)\r\n\r\n(:disabled-keys\r\n ("file:/gone/SKILL.md"\r\n  "plugin:x"))\r\n';
+  const before =
+    ';; Mine (:disabled-keys nil)\r\n\r\n(:disabled-keys\r\n ("file:/gone/SKILL.md"\r\n  "plugin:x"))\r\n; End';
   box.writeState(before);
   await box.change('disable', A);
   const after = box.stateText();
-  expect(after).toMatch(/^;; Mine \(:disabled-keys nil\)\r\n\r\n\(:disabled-keys \(".*" "plugin:x"\)\)\r\n$/);
+  expect(after).toMatch(/^;; Mine \(:disabled-keys nil\)\r\n\r\n\(:disabled-keys \(".*" "plugin:x"\)\)\r\n; End$/);
   expect(after).toContain('"file:/gone/SKILL.md"');
   await box.undo();
   expect(box.stateText()).toBe(before);
@@ -82,11 +101,11 @@ it.each([
 describe('links', () => {
   it('give one switch to all the rows of a file, and the plan says so', async () => {
     const box = library();
-    box.link(box.rootOf('user:agents'), box.rootOf('user:mevedel'));
+    box.link(box.rootOf('user:agents'), box.rootOf('user:niwa'));
     const view = await box.view();
     expect(explain(view, rowsOf(view)[0]).switches[0].effect.left).toHaveLength(2);
-    expect(await box.change('disable', 'user:mevedel:a')).toMatchObject({
-      refs: ['user:mevedel:a', A],
+    expect(await box.change('disable', 'user:niwa:a')).toMatchObject({
+      refs: ['user:niwa:a', A],
       notes: ['The setting holds for the real file, so it also covers user:agents:a.'],
     });
     expect(form(box)).toBe(`(:disabled-keys (${key(box, A)}))\n`);
@@ -95,7 +114,7 @@ describe('links', () => {
 
   it('are written through, and the mode stays', async () => {
     const box = library();
-    const real = box.write('dotfiles/state.el', '(:disabled-keys nil)');
+    const real = box.write('project/config/state.eld', '(:disabled-keys nil)');
     fs.chmodSync(real, 0o640);
     box.link(real, box.stateFile);
     await box.change('disable', A);
@@ -118,7 +137,7 @@ describe('undo', () => {
     const box = library();
     await box.change('disable', A);
     await box.undo();
-    expect(fs.existsSync(`${box.home}/.mevedel`)).toBe(false);
+    expect(fs.existsSync(`${box.project}/.niwa`)).toBe(false);
   });
 
   it("takes back only its key after someone else's edit", async () => {
@@ -139,7 +158,7 @@ describe('undo', () => {
 });
 
 it('is set up only by a state file that skilltop did not create', async () => {
-  const box = libraryOf('mevedel', A, 'user:mevedel:b');
+  const box = libraryOf(A, 'user:niwa:b');
   await box.change('disable', A);
   expect(box.host.isSetUp(box.env)).toBe(false);
   box.writeState('(:disabled-keys nil)');

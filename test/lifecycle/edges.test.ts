@@ -146,7 +146,7 @@ describe('remove', () => {
   test('takes no folder that holds a root', () => {
     const box = library('user:maka:a');
     box.write(path.join(folderOf(box, 'user:maka:a'), 'skills/b/SKILL.md'), text('b'));
-    box.link(path.join(folderOf(box, 'user:maka:a'), 'skills'), path.join(box.home, '.mevedel/skills'));
+    box.link(path.join(folderOf(box, 'user:maka:a'), 'skills'), path.join(box.home, '.niwa/skills'));
     expect(box.json('remove', 'a')).toMatchObject({ reason: 'not_removable' });
   });
 

@@ -153,10 +153,10 @@ describe('remove', () => {
 
   test('never takes one name of a linked root for a duplicate', () => {
     const box = libraryOf('mevedel', 'user:agents:a');
-    box.link(box.rootOf('user:agents'), box.rootOf('user:mevedel'));
-    for (const ref of ['user:agents:a', 'user:mevedel:a'])
+    box.link(box.rootOf('user:agents'), box.rootOf('user:niwa'));
+    for (const ref of ['user:agents:a', 'user:niwa:a'])
       expect(box.json('remove', ref)).toMatchObject({ reason: 'same_file' });
-    expect(box.json('remove', 'user:agents:a', 'user:mevedel:a').moves).toHaveLength(1);
+    expect(box.json('remove', 'user:agents:a', 'user:niwa:a').moves).toHaveLength(1);
   });
 
   test("takes a file alone where the folder is not the skill's", () => {

@@ -134,7 +134,7 @@ test.each([
   ['pi', 'project'],
   ['codex', 'all'],
   ['maka', 'all'],
-  ['mevedel', 'all'],
+  ['mevedel', 'project'],
 ])('for %s a profile holds in: %s', (host, reach) => {
   const box = sandbox(host);
   box.write('home/.gemini/trustedFolders.json', JSON.stringify({ [box.project]: 'TRUST_FOLDER' }));
@@ -148,7 +148,7 @@ test.each([
   expect(sent(box)).toEqual(['b']);
   // Only OpenCode and pi can switch on in a project what the user's settings have off.
   box.cli('profile', 'save', 'a', 'a');
-  expect(box.json('profile', 'use', 'a').reach).toBe(['opencode', 'pi'].includes(host) ? 'project' : 'all');
+  expect(box.json('profile', 'use', 'a').reach).toBe(['opencode', 'pi', 'mevedel'].includes(host) ? 'project' : 'all');
   expect(sent(box)).toEqual(['a']);
 });
 

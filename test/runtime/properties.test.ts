@@ -195,6 +195,8 @@ it.each(HOSTS)('gives one decision for each item in $id, and keeps to its budget
       expect(used).toBe([...overhead, ...sent].reduce((sum, { cost }) => sum + cost, lineBreaks));
       if (isClaude || budget === null) expect(omitted).toEqual([]);
       if (budget === null) expect(sent.filter(isCut)).toEqual([]);
+      // niwa sends its heading whatever that costs.
+      else if (host.id === 'mevedel' && sent.length === 0) expect(used).toBeLessThanOrEqual(Math.max(budget, 21));
       else if (!isClaude) expect(used).toBeLessThanOrEqual(budget);
       else if (used > budget) expect(decisions).toEqual(host.select(inventory, { contextWindow: 1 }).decisions);
     }

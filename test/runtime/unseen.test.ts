@@ -42,7 +42,7 @@ const beyondOneLevel = { maka: 'too_deep', claude: 'too_deep', gemini: 'too_deep
 const FILES = [
   ['lost/SKILL.md.txt', inAll('wrong_file_name')],
   ['lost/SKILLS.md', inAll('wrong_file_name')],
-  ...(process.platform === 'linux' ? [['lost/skill.md', inAll('wrong_file_name')]] : []),
+  ...(process.platform === 'linux' ? [['lost/skill.md', { mevedel: FOUND, others: 'wrong_file_name' }]] : []),
   ['lost.md', { pi: FOUND, others: 'no_folder' }],
   ['SKILL.md', { maka: 'no_folder', claude: 'no_folder', pi: ALONE, others: FOUND }],
   ['team/lost/SKILL.md', beyondOneLevel],
@@ -62,14 +62,14 @@ const ODD_ENTRIES = [
     (root) => root.link(path.dirname(root.elsewhere('x/SKILL.md')), 'lost'),
     'lost/SKILL.md',
     true,
-    { maka: 'symlinked_folder', others: FOUND },
+    { maka: 'symlinked_folder', mevedel: 'symlinked_folder', others: FOUND },
   ],
   [
     'a linked collection',
     (root) => root.link(path.join(root.elsewhere('skills/lost/SKILL.md'), '../../..'), 'clone'),
     'clone/skills/lost/SKILL.md',
     true,
-    { ...beyondOneLevel, maka: 'symlinked_folder' },
+    { ...beyondOneLevel, maka: 'symlinked_folder', mevedel: 'symlinked_folder' },
   ],
   [
     'a linked file',

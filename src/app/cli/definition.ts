@@ -24,7 +24,10 @@ export function defineProgram(act: (command: Command, spec?: CommandSpec) => Pro
     )
     .version(VERSION, '-V, --version', 'print the version')
     .option('--demo', 'use a throwaway copy of the demo library')
-    .option('--host <id>', `the agent: ${hosts.map(({ id }) => id).join(', ')}; many commands also take ${ALL_HOSTS}`)
+    .option(
+      '--host <id>',
+      `the agent: ${hosts.map(({ id, aliases = [] }) => [...aliases, id].join(' or ')).join(', ')}; many commands also take ${ALL_HOSTS}`,
+    )
     .option('--project <dir>', 'where the agent is started (default: here)');
   for (const { name, description } of hosts.flatMap((host) => host.options ?? []))
     program.option(`--${name} <dir>`, description);

@@ -88,7 +88,7 @@ type Density = 'costs' | 'words' | 'brief';
 function columnWidth({ host, verdicts }: GridAgent, density: Density): number {
   if (density === 'brief') return BRIEF_WIDTH;
   const longest = Math.max(...verdicts.map((verdict) => VERDICT_WORDS[verdict].length), LEAST_WORD_WIDTH);
-  return Math.max(density === 'costs' ? longest + COST_WIDTH + 1 : longest, host.id.length);
+  return Math.max(density === 'costs' ? longest + COST_WIDTH + 1 : longest, host.shortName.length);
 }
 
 const roomFor = (agents: readonly GridAgent[], density: Density) =>
@@ -120,7 +120,7 @@ export function legendOf(summary: GridSummary, width: number): Line[] {
 /** The start of an id. Where another starts the same, it ends with the first letter that tells them apart. */
 function briefId(id: string, agents: readonly GridAgent[]): string {
   const start = id.slice(0, BRIEF_WIDTH);
-  const twin = agents.find(({ host }) => host.id !== id && host.id.startsWith(start))?.host.id;
+  const twin = agents.find(({ host }) => host.shortName !== id && host.shortName.startsWith(start))?.host.shortName;
   const own = twin && [...id].find((letter, at) => letter !== twin[at]);
   return own ? start.slice(0, -1) + own : start;
 }
@@ -192,10 +192,10 @@ export function gridColumns(summary: GridSummary, width: number, options: GridOp
     item.isHeading ? [] : cell(item, room);
   const shown = columnsInSight(agents.length, cursor?.column ?? 0, width).map((column): GridColumn => {
     const agent = agents[column] as GridAgent;
-    const { id } = agent.host;
+    const { id, shortName } = agent.host;
     return {
       hostId: id,
-      title: density === 'brief' ? briefId(id, agents) : id,
+      title: density === 'brief' ? briefId(shortName, agents) : shortName,
       subtitle: totalsOf(agent, density, hasTotals),
       tone: column === cursor?.column ? 'title' : 'strong',
       width: columnWidth(agent, density),

@@ -185,10 +185,15 @@ function describeMoveIn(env: Environment, move: MoveSummary): string | undefined
 /** Every file that a plan writes, after its host. */
 export function describeFiles(
   env: Environment,
-  { host, files: edits, moves = [] }: ChangeReport,
+  { host, files: edits, moves = [], effects }: ChangeReport,
   withKeys = false,
 ): Paragraph[] {
-  const line = (text: string, owner = host): Paragraph => ({ lead: span(`${owner}: `, 'dim'), text, tone: 'dim' });
+  const nameOf = (id: string) => effects.find((each) => each.host.id === id)?.host.shortName ?? id;
+  const line = (text: string, owner = host): Paragraph => ({
+    lead: span(`${nameOf(owner)}: `, 'dim'),
+    text,
+    tone: 'dim',
+  });
   return [
     ...edits.flatMap((edit) => [
       line(`${shortPath(env, edit.path)}${edit.isRemoved ? ' (removed)' : ''}`, edit.host),

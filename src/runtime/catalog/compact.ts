@@ -1,4 +1,4 @@
-// The compact catalog, which mevedel and skilltop's own server send: one line for each skill, with a short address.
+// The compact catalog, which skilltop's server sends for any host: one line for each skill, with a short address.
 import { digestOf } from '../disk/files.ts';
 import { memoizeWeak } from '../model/collections.ts';
 import type { Overhead } from '../model/report.ts';
@@ -28,9 +28,7 @@ export function parseAddress(address: string): { id: string; key: string; file: 
   }
 }
 
-// The compact catalog is one line for each skill. mevedel sends it, and so does skilltop's own server for any host.
-
-export const DEFAULT_WINDOW = 200_000;
+const DEFAULT_WINDOW = 200_000;
 const SHARE_OF_WINDOW = 0.02;
 const CHARS_PER_TOKEN = 4;
 const LONGEST_PURPOSE = 160;
@@ -73,8 +71,6 @@ export interface Candidate {
   /** The canonical name, by which the model loads it. */
   name: string;
   skill: FoundSkill;
-  /** Its `bareCost`, where the caller has it already. */
-  cost?: number;
 }
 
 interface CompactEntry {
@@ -96,17 +92,13 @@ const bareLine = (name: string, address: string) => `- ${name.replace(/[\p{Cc}\u
 const FRAME_COST = bareLine('', '').length + 1;
 
 /** What the entry costs without its purpose. */
-export const bareCost = ({ name, skill }: Candidate) => FRAME_COST + name.length + addressLength(skill);
+const bareCost = ({ name, skill }: Candidate) => FRAME_COST + name.length + addressLength(skill);
 
 function entryOf(candidate: Candidate, purpose: string): CompactEntry {
   const text = bareLine(candidate.name, knownAddress(candidate.skill)) + (purpose && BEFORE_PURPOSE + purpose);
   const fit = purpose === knownPurpose(candidate.skill) ? 'full' : purpose ? 'shortened' : 'name_only';
   return { fit, cost: text.length + 1, text };
 }
-
-/** An address holds no space, so the first one after it starts the purpose. */
-export const purposeIn = (entry: string) =>
-  entry.slice(entry.indexOf(' ', entry.indexOf(`(${SCHEME}`)) + 1 || entry.length);
 
 function omissionNote(count: number): Overhead {
   const text = `${count} more did not fit. Find them with a ListSkills query.`;
@@ -115,7 +107,7 @@ function omissionNote(count: number): Overhead {
 
 /** Descriptions shrink before entries disappear. */
 export function fitCompact(candidates: readonly Candidate[], budget: number): CompactCatalog {
-  const costs = candidates.map((candidate) => candidate.cost ?? bareCost(candidate));
+  const costs = candidates.map(bareCost);
   let used = costs.reduce((sum, cost) => sum + cost, 0);
   if (used > budget) return namesThatFit(candidates, costs, budget);
 
@@ -128,19 +120,6 @@ export function fitCompact(candidates: readonly Candidate[], budget: number): Co
     return entryOf(candidate, purpose);
   });
   return { entries, used };
-}
-
-/** What every entry costs whole. The text is left empty, since thousands of addresses are slow to make. */
-export function measureCompact(candidates: readonly Candidate[]): CompactCatalog {
-  const entries = candidates.map((candidate): CompactEntry => {
-    const { length } = knownPurpose(candidate.skill);
-    return {
-      fit: 'full',
-      cost: (candidate.cost ?? bareCost(candidate)) + (length && BEFORE_PURPOSE.length + length),
-      text: '',
-    };
-  });
-  return { entries, used: entries.reduce((sum, { cost }) => sum + cost, 0) };
 }
 
 /** A name that does not fit is skipped, and a shorter one after it may still get in. */

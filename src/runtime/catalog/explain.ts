@@ -91,9 +91,11 @@ function verdict(
       if (!isCut(decision))
         return { cause: `The model gets it as entry ${decision.rank} of ${formatNumber(report.advertisedCount)}.` };
       const window = brief ? undefined : widerWindow(view, row, ({ fit }) => fit === 'full');
+      const isCapped = window && !widerWindow(view, row, (wider) => wider.fit === 'full' && !wider.isCapped);
       return {
         cause: `The budget ${decision.fit === 'name_only' ? 'has no room for' : 'runs out within'} its description.`,
-        remedy: window && `It is whole in a ${window} window.`,
+        remedy:
+          window && `It ${isCapped ? `gets as much as ${host.label} ever sends` : 'is whole'} in a ${window} window.`,
       };
     }
     case 'budget': {

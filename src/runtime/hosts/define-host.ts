@@ -1,6 +1,7 @@
 import type { Host, HostOutline } from '../model/host.ts';
 import { type Inventory, type Metadata, realFileOf } from '../model/skill.ts';
 import { createDiscovery, type DiscoveryDescription, type HostRoot } from '../scan/discovery.ts';
+import { followsFolderLinks } from '../scan/walk.ts';
 import type { Settings, SettingsFile } from '../settings/store.ts';
 import type { Catalog, HostInventory, SwitchingDescription } from './description.ts';
 import { Switching } from './switching.ts';
@@ -9,7 +10,10 @@ import { Switching } from './switching.ts';
 type PassedThrough = HostOutline &
   Partial<Pick<Host, 'ownSource' | 'checkedAgainst' | 'estimated' | 'serverEnvironment'>> &
   Pick<Host, 'models' | 'modelIsUnknown' | 'knowsModel' | 'defaultWindow'> &
-  Pick<Host, 'findsNestedRoots' | 'sendsNamesOnly' | 'descriptionIn' | 'powers' | 'loading' | 'setupChecks'> &
+  Pick<
+    Host,
+    'findsNestedRoots' | 'sendsNamesOnly' | 'sendsSummaries' | 'descriptionIn' | 'powers' | 'loading' | 'setupChecks'
+  > &
   Pick<Host, 'narrow' | 'packingOrder' | 'agreement' | 'uses' | 'runTrace' | 'readProjects' | 'managed'>;
 
 interface HostDescription<HostSettings extends Settings, RootType extends HostRoot, Reading extends Metadata>
@@ -33,7 +37,7 @@ export function defineHost<
   Reading extends Metadata = Metadata,
 >(description: HostDescription<HostSettings, RootType, Reading>): Host {
   const { id, label, settings, switches, catalog, budgetSettings, layers = settings.layers ?? [] } = description;
-  const abilities = { ...description.abilities, links: description.walk?.links !== 'skip' };
+  const abilities = { ...description.abilities, links: followsFolderLinks(description.walk) };
   const offered = { abilities, layers: layers.length > 0 ? layers : undefined };
   const switching = new Switching({ ...description, ...offered });
   const withSettings = (inventory: Inventory) => inventory as HostInventory<HostSettings>;

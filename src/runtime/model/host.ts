@@ -113,6 +113,8 @@ export interface Host extends HostOutline {
   packingOrder?(inventory: Inventory): readonly number[];
   /** Whether its settings have it send no skill's description, however much room there is. */
   sendsNamesOnly?(inventory: Inventory): boolean;
+  /** It sends only the first sentence of any description, so an entry that `isCapped` is as full as one can be. */
+  sendsSummaries?: boolean;
   /** The description in an entry of its catalog that has one. By default, the skill's own is sent unchanged. */
   descriptionIn?(entry: string, skill: FoundSkill): string;
   /** Skills with the same key may share one switch. */

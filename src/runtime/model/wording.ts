@@ -24,3 +24,6 @@ export const excerpt = (text: string, most = 60) => (text.length > most ? `${tex
 
 /** For comparing what people type: letter case and the encoding of accents do not count. */
 export const foldText = (text: string) => text.normalize().toLowerCase().replaceAll('ς', 'σ');
+
+/** Counts code points. `[...text].length` gives the same, and is too slow for a thousand descriptions. */
+export const characterCount = (text: string) => text.length - (text.match(/[\uDC00-\uDFFF]/g)?.length ?? 0);

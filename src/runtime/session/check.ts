@@ -44,7 +44,10 @@ function findAgents({ env, top }: Snapshot): Host[] {
       host.settingsFiles(env).some(isThere) ||
       host
         .roots(env)
-        .some(({ source, path: root }) => source.startsWith(host.ownSource) && isThere(path.dirname(root))),
+        .some(
+          ({ source, path: root }) =>
+            (source.startsWith(host.ownSource) || source === host.id) && isThere(path.dirname(root)),
+        ),
   );
   return withOwn.length > 0
     ? withOwn

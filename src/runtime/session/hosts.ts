@@ -21,6 +21,7 @@ export const hostInfo = memoizeWeak(
   (host: Host): HostInfo => ({
     id: host.id,
     label: host.label,
+    shortName: host.aliases?.includes(host.label) ? host.label : host.id,
     abilities: host.abilities,
     layers: host.layers,
     keepsSwitchesInProject: host.keepsSwitchesInProject,

@@ -28,8 +28,10 @@ const indexOf = memoizeWeak((view: LibraryView) => {
   return { rows, byFile: groupBy(rows, fileOf), byId: groupBy(rows, ({ id }) => foldText(id)) };
 });
 
-const isSentFully = ({ host, inventory }: LibraryView, { verdict }: Row) =>
-  verdict === 'whole' || (verdict === 'name_only' && host.sendsNamesOnly?.(inventory) === true);
+const isSentFully = ({ host, inventory }: LibraryView, { verdict, decision }: Row) =>
+  verdict === 'whole' ||
+  (verdict === 'shortened' && host.sendsSummaries === true && decision?.fit === 'full') ||
+  (verdict === 'name_only' && host.sendsNamesOnly?.(inventory) === true);
 
 type Place = Pick<CheckFailure, 'path' | 'line'>;
 

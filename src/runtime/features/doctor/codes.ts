@@ -19,6 +19,7 @@ const TABLE: Record<Harm, Record<string, Entry>> = {
     invalid_manifest: ['warning', "A plugin's manifest cannot be used"],
     inactive_extension: ['warning', "The agent does not load the skill's extension"],
     untrusted: ['warning', 'The agent does not trust the project, and reads no skills there'],
+    former_root: ['warning', 'The agent no longer reads the folder that the skill lies in'],
     wrong_file_name: ['error', 'The file is not called exactly `SKILL.md`'],
     unreadable: ['error', 'The file or its folder cannot be read'],
     not_a_file: ['error', '`SKILL.md` is no regular file'],

@@ -2,15 +2,13 @@
 // is a code point.
 import { memoizeWeak } from '../../model/collections.ts';
 import type { Skill } from '../../model/skill.ts';
+import { characterCount } from '../../model/wording.ts';
 import { type CatalogRoot, type CodexSkillData, skillDataOf } from './types.ts';
 
 // The lines of the catalog. A character is a code point throughout.
 export const LONGEST_NAME = 64;
 export const LONGEST_DESCRIPTION = 1024;
 const ELLIPSIS = '...';
-
-/** Counts code points. `[...text].length` gives the same, and is too slow for a thousand descriptions. */
-const characterCount = (text: string) => text.length - (text.match(/[\uDC00-\uDFFF]/g)?.length ?? 0);
 
 export const isLongerThan = (text: string, most: number) => text.length > most && characterCount(text) > most;
 

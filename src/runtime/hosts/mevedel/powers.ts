@@ -1,14 +1,13 @@
-// What mevedel runs and allows because of a skill. All of it is read from its source, and none was seen in a running client.
+// What niwa runs and allows because of a skill. All of it is read from its source, and none was seen in a running client.
 import type { FoundPower } from '../../model/power.ts';
 import type { PowerRules } from '../../model/power-rules.ts';
 import { parseYamlBlock } from '../../scan/yaml.ts';
 import { findBodyOf, listHooks, toolsIn } from '../launchers.ts';
-
-/** A fenced block, a command within a line, or a code span. Nothing in an ordinary block or a span is run. */
-const CODE = /^(`{3,})([^\n]*)\n([\s\S]*?)(?:^\1$|$(?![\s\S]))|!(el)?`([^`\n]*)`|(?<!`)(`+)(?!`)[^\n]{0,2000}?\6/gm;
+import { CODE } from './metadata.ts';
 
 export const powers: PowerRules = {
-  unknown: 'Its rules are read from its source. Its permission rules, its Lisp hooks and its plugins are not covered.',
+  unknown:
+    'Its rules are read from its source. Its permission rules, its trust in a project, its Lisp hooks and its plugins are not covered.',
   isOnlyForOwnUsers: true,
   find(source) {
     const { head, body, at } = findBodyOf(source);

@@ -1,11 +1,12 @@
-// mevedel's settings and switches: one state file, which lists the real paths of the disabled skills as a Lisp form.
+// niwa's settings and switches: a state file in each project, which lists the disabled skills as a Lisp form.
 
 import { isUtf8 } from 'node:buffer';
 import fs from 'node:fs';
 import { readIfPresent } from '../../disk/files.ts';
-import { type Environment, shortPath } from '../../model/environment.ts';
+import { briefPath, type Environment } from '../../model/environment.ts';
 import { errorMessage, ok, type Refusal, type Result, refuse, refuseAtLine, refuseFor } from '../../model/result.ts';
-import { type FoundSkill, OFF, ON, realFileOf, type SettingsState } from '../../model/skill.ts';
+import { type Discovery, type FoundSkill, OFF, ON, realFileOf, type SettingsState } from '../../model/skill.ts';
+import { listed } from '../../model/wording.ts';
 import { lineAt } from '../../scan/frontmatter.ts';
 import { pendingKeys } from '../../settings/keys.ts';
 import {
@@ -18,17 +19,23 @@ import {
   SIGNATURE,
 } from '../../settings/store.ts';
 import type { Switches } from '../description.ts';
-import { stateFilePath } from './outline.ts';
+import { dataOf } from './discovery.ts';
+import { FORMER_FOLDER, findWorkspace, formerStateFileIn, LABEL, OWN_FOLDER, stateFileIn } from './outline.ts';
 
-interface MevedelSettings extends Settings {
-  file: SettingsFile;
+interface NiwaSettings extends Settings {
+  /** Absent outside a project. */
+  file?: SettingsFile;
   disabled: ReadonlySet<string>;
 }
 
-/** How the state file names a skill. */
-const stateKey = (skill: FoundSkill) => `file:${realFileOf(skill)}`;
-
-const settingsFile = (env: Environment): SettingsFile => ({ layer: 'user', path: stateFilePath(env) });
+/** The project's state file, and then mevedel's. niwa reads none of those, but the journal may hold changes to them. */
+function findFiles(env: Environment): SettingsFile[] {
+  const project = findWorkspace(env);
+  const former = { layer: 'former', path: formerStateFileIn(env.home) };
+  if (project === undefined) return [former];
+  const own = { layer: 'project', path: stateFileIn(project), project };
+  return project === env.home ? [own, former] : [own, former, { ...former, path: formerStateFileIn(project), project }];
+}
 
 /** Applies an edit to the list. An edit treats the list as a set, with one key for each disabled skill. */
 function applyToList(disabled: ReadonlySet<string>, keys: KeyEdit['keys']): Set<string> {
@@ -37,19 +44,46 @@ function applyToList(disabled: ReadonlySet<string>, keys: KeyEdit['keys']): Set<
   return next;
 }
 
-export const settings: SettingsStore<MevedelSettings> = {
-  files: (env) => [settingsFile(env)],
-  read(env) {
-    const file = settingsFile(env);
-    const read = readStateFile(file.path);
-    return read.ok
-      ? { file, disabled: read.value.state.keys, state: { ok: true } }
-      : { file, disabled: new Set(), state: describeUnreadable(env, read) };
+const isListed = (keys: ReadonlySet<string>, skill: FoundSkill) => keys.size > 0 && keys.has(dataOf(skill).key ?? '');
+
+/** Names the skills that a state file of mevedel's has off and niwa does not, also once they have moved to `.niwa`. */
+function noteOnFormerFile(
+  env: Environment,
+  file: string,
+  { skills, unseen }: Discovery,
+  disabled: ReadonlySet<string>,
+) {
+  const read = readStateFile(file);
+  if (read.ok && read.value.state.keys.size === 0) return [];
+  const ignored = `mevedel is now called ${LABEL}, and no longer reads ${briefPath(env, file)}`;
+  const remedy = (what: string) => `Disable ${what} again in each project, and then delete that file.`;
+  if (!read.ok) return `${ignored}. ${remedy('the skills that it lists')}`;
+  const moved = (key: string) => key.replace(`${FORMER_FOLDER}/skills/`, `${OWN_FOLDER}/skills/`);
+  const keys = new Set([...read.value.state.keys].flatMap((key) => [key, moved(key)]));
+  const isLost = (skill: FoundSkill) =>
+    skill.valid && !isListed(disabled, skill) && (isListed(keys, skill) || keys.has(`file:${realFileOf(skill)}`));
+  const names = [...skills.filter(isLost), ...unseen.filter(({ path }) => keys.has(`file:${path}`))].map(
+    ({ name }) => name,
+  );
+  if (names.length === 0) return [];
+  return `${ignored}, which had ${listed(names, 20)} off. ${remedy(names.length > 1 ? 'them' : 'it')}`;
+}
+
+export const settings: SettingsStore<NiwaSettings> = {
+  files: findFiles,
+  read(env, discovery) {
+    const files = findFiles(env);
+    const file = files.find(({ layer }) => layer === 'project');
+    const read = file && readStateFile(file.path);
+    if (file && read?.ok === false) return { file, disabled: new Set(), state: describeUnreadable(env, file, read) };
+    const disabled = read?.ok ? read.value.state.keys : NEW_STATE.keys;
+    const notes = files.flatMap((each) => (each === file ? [] : noteOnFormerFile(env, each.path, discovery, disabled)));
+    return { file, disabled, state: { ok: true }, notes: notes.length > 0 ? notes : undefined };
   },
   apply: (earlier, { keys }) => ({ ...earlier, disabled: applyToList(earlier.disabled, keys) }),
   planWrite(env, _settings, { file, keys: wanted }) {
     const read = readStateFile(file.path);
-    if (!read.ok) return refuseFor(describeUnreadable(env, read));
+    if (!read.ok) return refuseFor(describeUnreadable(env, file, read));
     const { state, bytes } = read.value;
     const keys = pendingKeys(wanted, ([, key = '']) => state.keys.has(key) || undefined);
     if (!keys.ok) return keys;
@@ -58,22 +92,36 @@ export const settings: SettingsStore<MevedelSettings> = {
   },
 };
 
-export const switches: Switches<MevedelSettings> = {
-  covers: { what: 'the real file', keyOf: stateKey },
+const ONLY_IN_PROJECTS = refuse(
+  'no_project',
+  `${LABEL} keeps its switches in each project, and there is no project here.`,
+  "Do this in the project's folder.",
+);
+
+export const switches: Switches<NiwaSettings> = {
+  covers: { what: 'the real file', keyOf: (skill) => dataOf(skill).key },
   stateOf:
     ({ disabled }) =>
     (skill) =>
-      disabled.size > 0 && disabled.has(stateKey(skill)) ? OFF : ON,
+      isListed(disabled, skill) ? OFF : ON,
   edit({ settings: { file, disabled } }, { action, targets }) {
     const disables = action === 'disable';
-    const changed = [...new Set(targets.map(stateKey))].filter((key) => disabled.has(key) !== disables);
+    const named = new Set(targets.flatMap((skill) => dataOf(skill).key ?? []));
+    const changed = [...named].filter((key) => disabled.has(key) !== disables);
+    if (changed.length === 0) return ok([]);
     const keys = changed.map((key) => ({ path: ['disabled-keys', key], [disables ? 'after' : 'before']: true }));
-    return ok([{ file, keys, skillFiles: targets.map(realFileOf) }]);
+    return file ? ok([{ file, keys }]) : ONLY_IN_PROJECTS;
+  },
+  whyNoEffect(_before, _after, { action, targets }) {
+    const unplaced = action === 'disable' && targets.find(({ bodiless }) => bodiless);
+    if (!unplaced) return undefined;
+    const cause = `${LABEL} switches ${unplaced.name} by the path of its file, and skilltop did not find where ${LABEL} is installed.`;
+    return refuse('no_effect', cause, `Switch it in ${LABEL}, or add ${LABEL}'s folder to EMACSLOADPATH.`);
   },
 };
 
 const NEW_STATE: State = {
-  head: `;; ${SIGNATURE} mevedel leaves out the skills listed here.\n`,
+  head: `;; ${SIGNATURE} ${LABEL} leaves out the skills listed here.\n`,
   tail: '\n',
   keys: new Set(),
 };
@@ -96,19 +144,18 @@ function readStateFile(file: string): Result<{ state: State; bytes: Buffer | und
   }
 }
 
-function describeUnreadable(env: Environment, { reason, message, line }: Refusal) {
-  const path = stateFilePath(env);
+function describeUnreadable(env: Environment, { path }: SettingsFile, { reason, message, line }: Refusal) {
   return {
     ok: false,
     path,
     reason,
     line,
-    message: `Every skill is shown as enabled, because skilltop cannot read mevedel's state file: ${message}.`,
-    remedy: `Mend or remove ${shortPath(env, path)}. skilltop does not overwrite it.`,
+    message: `Every skill is shown as enabled, because skilltop cannot read ${LABEL}'s state file: ${message}.`,
+    remedy: `Mend or remove ${briefPath(env, path)}. skilltop does not overwrite it.`,
   } satisfies SettingsState;
 }
 
-/** The state file: comment lines, and then `(:disabled-keys ("KEY" ...))` or `(:disabled-keys nil)`. */
+/** The state file: `(:disabled-keys ("KEY" ...))` or `(:disabled-keys nil)`, between any comment lines. */
 interface State {
   /** What stands before and after the form, kept as it is. */
   head: string;
@@ -118,7 +165,7 @@ interface State {
 
 // The tokens of the form. No pattern repeats a group, since millions of repeats would overflow the stack.
 const BOM = /\uFEFF/y;
-const COMMENT = /;[^\n]*\n/y;
+const COMMENT = /;[^\n]*\n?/y;
 const OPENING = /\([ \t\r\n]*:disabled-keys(?=[ \t\r\n(])/y;
 const NIL = /nil/y;
 const LIST_START = /\(/y;
@@ -175,7 +222,8 @@ export function parseState(bytes: Buffer): Result<State, 'invalid_state'> {
     if (!next(CLOSING)) return expected('a plain string or the end of the list');
   }
   if (!next(CLOSING)) return expected('the closing parenthesis after the keys');
-  const tail = take(SPACE) ?? '';
+  const tail = text.slice(at);
+  while (next(COMMENT));
   return at === text.length ? ok({ head, tail, keys }) : expected('nothing after the form');
 }
 
