@@ -240,6 +240,10 @@ test.each([false, true])('a clone in the project is locked by a relative path (g
   const box = fromClone('vendor/our skills', asUrl);
   expect(box.document.skills.pdf).toMatchObject({ source: './vendor/our skills', sourceType: 'git', ref: 'v1' });
   expect(JSON.stringify(box.document)).not.toContain(box.top);
+  const again = ['install', pathToFileURL(box.clone).href, '--ref', 'v1', '--root', 'project:agents', '--dry-run'];
+  box.write(path.join(box.project, '.codex/skills/pdf/SKILL.md'), text('pdf'));
+  expect(box.cli(...again)).toMatchObject({ code: 0, stderr: '' });
+  fs.rmSync(path.join(box.project, '.codex'), { recursive: true });
   const elsewhere = path.join(box.top, 'elsewhere');
   fs.renameSync(box.project, elsewhere);
   fs.mkdirSync(box.project);

@@ -251,7 +251,7 @@ test('each repository is fetched once, and one that is unreachable hides no othe
   box.launch.env.PATH = path.join(box.top, 'bin');
   const answer = box.json('update');
   expect(answer).toMatchObject({ ok: false, reason: 'fetch_failed', refs: ['project:agents:a', 'project:agents:b'] });
-  expect(fs.readFileSync(log, 'utf8').split(box.upstream.url)).toHaveLength(2);
+  expect(fs.readFileSync(log, 'utf8').split(box.upstream.folder)).toHaveLength(2);
 });
 
 test('the demo has an update with a new power and a conflict', () => {

@@ -1,5 +1,6 @@
 // Where a skill was installed from. A stranger may have written any part of that, so each is checked as it is read.
 import path from 'node:path';
+import querystring from 'node:querystring';
 
 export interface Origin {
   /** What tells of it: a lock file, the frontmatter that `gh skill` writes, or the `.git` of a clone. */
@@ -48,7 +49,8 @@ const isFetchable = (url: string) =>
 /** The same name for each way to write one repository's URL. */
 function nameRepository(url: string): string {
   const bare = url.replace(/(\/?\.git)?\/*$/, '');
-  if (!NETWORK_URL.test(url)) return bare.replace(/^file:\/\//, '');
+  if (!NETWORK_URL.test(url))
+    return bare.replace(/^file:\/\/(.*)/, (_, folder: string) => querystring.unescape(folder));
   const hostAndPath = bare.includes('://') ? bare.replace(/^\w+:\/\//, '') : bare.replace(/:\/?/, '/');
   return hostAndPath.replace(/^[^/]*@/, '').replace(/^(www\.)?github\.com\//i, '');
 }
