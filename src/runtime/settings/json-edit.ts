@@ -13,13 +13,22 @@ export interface JsonEdit {
   inList?: boolean;
 }
 
+export interface JsonEditOptions {
+  /** For a wider syntax than JSON with comments. What an edit adds is still plain JSON. */
+  parseTree?(text: string): Node | undefined;
+  /** Whether the object or list at this path means something even when it is empty, and so has to stay. */
+  keepsEmpty?(path: readonly string[]): boolean;
+}
+
 const nameOf = (node: Node): unknown => (node.type === 'property' ? node.children?.[0] : node)?.value;
 
-/** Of a repeated key, the last is the one that counts. */
-const memberOf = (parent: Node | undefined, key: string) =>
-  parent?.type === 'object' ? parent.children?.findLast((member) => nameOf(member) === key)?.children?.[1] : undefined;
+/** Of a repeated key, the last is the one that counts. In a list, the key is an index. */
+function memberOf(parent: Node | undefined, key: string): Node | undefined {
+  if (parent?.type === 'array') return /^\d+$/.test(key) ? parent.children?.[Number(key)] : undefined;
+  return parent?.children?.findLast((member) => nameOf(member) === key)?.children?.[1];
+}
 
-const nodeAt = (text: string, path: readonly string[]) => path.reduce(memberOf, parseTree(text));
+const nodeAt = (text: string, path: readonly string[], style: Style) => path.reduce(memberOf, style.parseTree(text));
 
 /** Applies edits that all concern members of this one object or list. */
 function editItems(text: string, container: Node, edits: readonly JsonEdit[], style: Style): string {
@@ -49,7 +58,7 @@ function editItems(text: string, container: Node, edits: readonly JsonEdit[], st
 /** Creates what is missing on the way to `path`. A value of another kind is replaced. */
 function editContainer(text: string, path: readonly string[], edits: readonly JsonEdit[], style: Style): string {
   const inList = edits[0]?.inList;
-  const container = nodeAt(text, path);
+  const container = nodeAt(text, path, style);
   if (container?.type === (inList ? 'array' : 'object')) return editItems(text, container, edits, style);
   if (edits.every(({ after }) => after === undefined)) return text;
   if (path.length === 0) throw new TypeError('The JSON text does not hold an object.');
@@ -59,9 +68,9 @@ function editContainer(text: string, path: readonly string[], edits: readonly Js
 
 /** Removes the container at `path` if it holds nothing, not even a comment, and then its parents likewise. */
 function removeIfEmpty(text: string, path: readonly string[], style: Style): string {
-  const member = nodeAt(text, path)?.parent;
+  const member = nodeAt(text, path, style)?.parent;
   const key = member?.children?.[0];
-  if (!member || !key) return text;
+  if (member?.type !== 'property' || !key || style.keepsEmpty?.(path)) return text;
   if (!/^\s*:\s*(\{\s*\}|\[\s*\])$/.test(text.slice(key.offset + key.length, member.offset + member.length)))
     return text;
   const parent = path.slice(0, -1);
@@ -72,11 +81,11 @@ function removeIfEmpty(text: string, path: readonly string[], style: Style): str
  * `original` is blank or holds one valid object. Edits with the same parent are made in one pass. An object or list that
  * a removal leaves empty is removed too.
  */
-export function editJson(original: string, edits: readonly JsonEdit[]): string {
+export function editJson(original: string, edits: readonly JsonEdit[], options?: JsonEditOptions): string {
   const bom = original.startsWith('\uFEFF') ? '\uFEFF' : '';
   let text = original.slice(bom.length);
-  const style = detectStyle(text);
-  if (!parseTree(text)) text = `${text.trim() && text.trimEnd() + style.lineAt(0)}{}${style.lineAt(0)}`;
+  const style: Style = { parseTree, ...options, ...detectLayout(text) };
+  if (!style.parseTree(text)) text = `${text.trim() && text.trimEnd() + style.lineAt(0)}{}${style.lineAt(0)}`;
   const changed: (readonly string[])[] = [];
   for (const group of groupBy(edits, ({ path }) => JSON.stringify(path.slice(0, -1))).values()) {
     const parent = group[0]?.path.slice(0, -1) ?? [];
@@ -88,12 +97,14 @@ export function editJson(original: string, edits: readonly JsonEdit[]): string {
 }
 
 /** How the file is laid out, which new text follows. */
-interface Style {
+interface Layout {
   /** What begins a line at this depth. Empty for a file on one line. */
   lineAt(depth: number): string;
   indent: string;
   colon: string;
 }
+
+type Style = Layout & JsonEditOptions & Required<Pick<JsonEditOptions, 'parseTree'>>;
 
 /** A member of an object or list, with the space and comments around it. */
 interface Item {
@@ -114,11 +125,11 @@ interface Items {
   tail: string;
 }
 
-function detectStyle(text: string): Style {
-  const isOneLine = text.includes('"') && !text.trim().includes('\n') && !text.trimStart().startsWith('//');
-  if (isOneLine) return { lineAt: () => '', indent: '', colon: text.includes('": ') ? ': ' : ':' };
+function detectLayout(text: string): Layout {
+  const isOneLine = text.includes(':') && !text.trim().includes('\n') && !text.trimStart().startsWith('//');
+  if (isOneLine) return { lineAt: () => '', indent: '', colon: /": |[{,] ?[\w$]+: /.test(text) ? ': ' : ':' };
   const lineEnd = text.includes('\r\n') ? '\r\n' : '\n';
-  const indent = /^([ \t]*)"/m.exec(text)?.[1] ?? '  ';
+  const indent = /^([ \t]*)(?:"|(?<=[ \t])(?:'|[\w$]+:))/m.exec(text)?.[1] ?? '  ';
   return { lineAt: (depth) => lineEnd + indent.repeat(depth), indent, colon: ': ' };
 }
 

@@ -7,7 +7,7 @@ import type { KeyChange, PlannedEdit } from '../model/plan.ts';
 import { errorMessage, ok, type Refusal, type Result, refuse, refuseFor } from '../model/result.ts';
 import type { SettingsState } from '../model/skill.ts';
 import { decodeWithoutBom, parseStrictJson, textsIn } from './json.ts';
-import { editJson } from './json-edit.ts';
+import { editJson, type JsonEditOptions } from './json-edit.ts';
 import { applyKeys, pendingKeys } from './keys.ts';
 import { checkTextEdit, type Settings, type SettingsFile, type SettingsStore } from './store.ts';
 
@@ -40,6 +40,7 @@ export interface JsonFormat<Values = object> {
   bom?: boolean;
   /** The host's own parser, where it does not read strict JSON. */
   parse?(text: string): Result<unknown>;
+  editing?: JsonEditOptions;
   /** The paths of lists of names. Each counts as a set, in which a name is a key with the value `true`. */
   lists?: readonly (readonly string[])[];
   /** The host passes over one of `lists` that is no list, and over an item that is not text. By default it refuses the file. */
@@ -157,7 +158,7 @@ function pickValues<Values extends object>(env: Environment, document: Document,
 }
 
 /** Reads the file again, so that the edit keeps all that the settings in memory leave out. */
-function editJsonFile(
+export function editJsonFile(
   env: Environment,
   file: string,
   wanted: readonly KeyChange[],
@@ -182,6 +183,6 @@ function editJsonFile(
   if (!pending.ok) return pending;
   const keys = pending.value;
   const edits = keys.map((key) => ({ ...key, inList: listHolding(key.path) !== undefined }));
-  const after = Buffer.from(editJson(bytes?.toString() ?? '', edits));
+  const after = Buffer.from(editJson(bytes?.toString() ?? '', edits, format.editing));
   return checkTextEdit(shown, { path: file, before: bytes, after, keys });
 }
