@@ -46,7 +46,8 @@ function leastValuesFor(
 ) {
   const [key, limit] = Object.entries(most).find(([, value]) => typeof value === 'number') ?? [];
   if (key === undefined || typeof limit !== 'number') return most;
-  const { [key]: _, ...others } = most;
+  const { [key]: _, ...rest } = most;
+  const others = allFull(targets, under({ [key]: limit })) ? {} : rest;
   if (Object.keys(others).length > 0 && allFull(targets, under(others))) return others;
   const steps = roundNumbersUpTo(limit).filter((step) => limit <= 1 || Number.isInteger(step));
   const valuesAt = (step: number) => ({ ...others, [key]: steps[step] as number });

@@ -40,9 +40,9 @@ export const isFull = (decision: Decision | undefined) => decision?.fit === 'ful
 export const competesForRoom = (decision: Decision | undefined) =>
   decision?.reason === 'advertised' || decision?.reason === 'budget';
 
-/** The selection under a window so large that only a fixed cap or a setting still cuts anything. */
+/** The selection with room for all, in which only a fixed cap on one entry or a setting still cuts anything. */
 export const selectWithoutLimit = ({ host, context }: FitScope, inventory: Inventory) =>
-  host.select(inventory, { ...context, contextWindow: 2 ** 32 });
+  host.select(inventory, { ...context, contextWindow: 2 ** 32, isUnlimited: true });
 
 /** One intent for all the candidates. It has a part for each action, in the order in which they first come. */
 export function intentOf(
