@@ -24,6 +24,14 @@ export const HOSTS = {
     roots: ['home/.config/opencode', 'home/.agents', 'project/.opencode'],
     files: { '.local/share/opencode/auth.json': '{}' },
   },
+  openclaw: {
+    // It loads at most 200 skills of a root.
+    roots: ['home/.openclaw', 'home/.agents', 'home/.openclaw/workspace', 'home/.openclaw/workspace/.agents'],
+    files: {
+      '.openclaw/state/openclaw.sqlite': '',
+      '.openclaw/openclaw.json': '{ update: { checkOnStart: false } }\n',
+    },
+  },
   mevedel: {
     roots: ['home/.niwa', 'home/.agents', 'project/.niwa'],
     files: { '.niwa/plugin-consent.eld': '' },

@@ -132,8 +132,8 @@ describe.each(HOSTS)('$label', (host) => {
     const box = start();
     box.write('home/.gemini/trustedFolders.json', JSON.stringify({ [box.project]: 'TRUST_FOLDER' }));
     box.write('home/.pi/agent/trust.json', JSON.stringify({ [box.project]: true }));
-    const projectRoot = host.roots(box.env).find(({ scope }) => scope === 'project');
-    for (const id of ['alpha', 'ours']) box.skill(`project:${projectRoot.source}:${id}`);
+    const projectRoot = host.roots(box.env).find(({ scope }) => scope === 'project' || scope === 'workspace');
+    for (const id of ['alpha', 'ours']) box.skill(`${projectRoot.scope}:${projectRoot.source}:${id}`);
     const refs = (await box.view()).inventory.skills.flatMap((skill) => (skill.bodiless ? [] : skill.ref));
     const { pins, modes } = host.abilities;
     const switches = fc.record({

@@ -52,7 +52,7 @@ function describeLastSent(host: HostInfo, { lastSent }: BudgetSummary): Paragrap
 /** What the figures rest on. */
 export function describeCaveats(overview: Overview, summary: BudgetSummary, mostDifferences: number): Paragraph[] {
   const { host, context, notes, catalog } = overview;
-  const assumes = context.contextWindow === undefined && host.defaultWindow !== undefined;
+  const assumes = (context.contextWindow ?? catalog.contextWindow) === undefined && host.defaultWindow !== undefined;
   const text = [
     ...(catalog.unit === 'columns'
       ? [`${host.label} measures text in columns: one for a character, two for a wide one.`]

@@ -38,6 +38,7 @@ type Placed = Pick<Root, 'scope' | 'source'>;
 const SCOPE_LABELS: Record<string, string> = {
   project: 'This project',
   workspace: 'Workspace',
+  workshop: 'Workshop',
   user: 'Yours',
   config: 'Configured',
   managed: 'Administrator',
@@ -49,7 +50,18 @@ const SCOPE_LABELS: Record<string, string> = {
 const placeKey = (item: Placed) => `${item.scope}:${pluginOf(item) ?? item.source}`;
 
 /** The nearest place comes first, and what the user cannot remove comes last. */
-const SCOPE_ORDER = ['project', 'workspace', 'user', 'config', 'plugin', 'extension', 'package', 'managed', 'admin'];
+const SCOPE_ORDER = [
+  'project',
+  'workspace',
+  'user',
+  'workshop',
+  'config',
+  'plugin',
+  'extension',
+  'package',
+  'managed',
+  'admin',
+];
 
 /** A place's label says no more than it takes to tell it from the others of this library. */
 const placeFinder = memoizeWeak(({ discovery, host, env }: LibraryView) => {

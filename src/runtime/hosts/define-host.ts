@@ -12,7 +12,14 @@ type PassedThrough = HostOutline &
   Pick<Host, 'models' | 'modelIsUnknown' | 'knowsModel' | 'defaultWindow'> &
   Pick<
     Host,
-    'findsNestedRoots' | 'sendsNamesOnly' | 'sendsSummaries' | 'descriptionIn' | 'powers' | 'loading' | 'setupChecks'
+    | 'findsNestedRoots'
+    | 'hasOwnWorkspace'
+    | 'sendsNamesOnly'
+    | 'sendsSummaries'
+    | 'descriptionIn'
+    | 'powers'
+    | 'loading'
+    | 'setupChecks'
   > &
   Pick<Host, 'narrow' | 'packingOrder' | 'agreement' | 'uses' | 'runTrace' | 'readProjects' | 'managed'>;
 

@@ -11,6 +11,8 @@ import defer * as maka from './maka/index.ts';
 import { outline as makaOutline } from './maka/outline.ts';
 import defer * as mevedel from './mevedel/index.ts';
 import { outline as mevedelOutline } from './mevedel/outline.ts';
+import defer * as openclaw from './openclaw/index.ts';
+import { outline as openclawOutline } from './openclaw/outline.ts';
 import defer * as opencode from './opencode/index.ts';
 import { outline as opencodeOutline } from './opencode/outline.ts';
 import defer * as pi from './pi/index.ts';
@@ -29,6 +31,7 @@ export const HOSTS: readonly KnownHost[] = [
   { ...opencodeOutline, load: () => opencode.opencode },
   { ...mevedelOutline, load: () => mevedel.mevedel },
   { ...piOutline, load: () => pi.pi },
+  { ...openclawOutline, load: () => openclaw.openclaw },
 ];
 
 /** By its id or an alias. */

@@ -1,17 +1,24 @@
 // Finds an agent's own installation, in which its bundled skills lie. Nothing here runs the agent.
+import type { Stats } from 'node:fs';
 import path from 'node:path';
 import { ancestorsOf, readJsonIfPresent, resolveLinks, tryStat } from '../disk/files.ts';
 import type { Environment } from '../model/environment.ts';
 import { valueAt } from '../model/json.ts';
 
 /** The file that a shell would run for this command. */
-function findCommand({ variables, platform }: Environment, command: string): string | undefined {
+export function findCommand(
+  { variables, platform }: Environment,
+  command: string,
+  mustBeExecutable = false,
+): string | undefined {
   const endings = platform === 'win32' ? ['.cmd', '.exe'] : [''];
+  const mayRun = (stats?: Stats) =>
+    stats?.isFile() && (!mustBeExecutable || platform === 'win32' || stats.mode & 0o111);
   return (variables.PATH ?? '')
     .split(path.delimiter)
     .filter((folder) => path.isAbsolute(folder))
     .flatMap((folder) => endings.map((ending) => path.join(folder, command + ending)))
-    .find((file) => tryStat(file)?.isFile());
+    .find((file) => mayRun(tryStat(file)));
 }
 
 function isPackage(folder: string, name: string): boolean {

@@ -85,6 +85,12 @@ export const UNSEEN = {
       `${path.basename(link)} is a link to ${fs.readlinkSync(link)}, and ${host} does not follow links in this root.`,
       "Put the skill's real folder in this root, and link to it from the other place.",
     ),
+  hardLink: (host: string) =>
+    unseenProblem(
+      'hard_link',
+      `Its file has a second hard link, and ${host} skips such a file.`,
+      'Replace it with a copy of itself.',
+    ),
   hiddenFolder: (host: string, name: string) =>
     unseenProblem(
       'hidden_folder',

@@ -49,6 +49,8 @@ export interface WalkRules extends ListingRules {
   /** It stops after so many folders, the root included, or so many entries of any kind. */
   limits?: { folders: number; entries: number };
   maxFileBytes?: number;
+  /** With `skip`, it takes no file that has a second hard link. */
+  hardLinks?: 'skip';
   /** Any reason of its own not to enter a folder. */
   whySkipped?(folder: Folder): UnseenProblem | undefined;
   /** Any reason of its own not to take a file. With `insideSkills`, a folder whose SKILL.md it skips is no skill. */
@@ -311,6 +313,7 @@ export class Walker {
     }
     if (!stats.isFile()) problem ??= UNSEEN.notAFile(name);
     else if (stats.size > maxFileBytes) problem = UNSEEN.tooLarge(this.#host, maxFileBytes);
+    else if (rules.hardLinks === 'skip' && stats.nlink > 1) problem ??= UNSEEN.hardLink(this.#host);
     if (problem) this.#skipFile(idOfFile({ path: file, folder }), file, problem);
     else {
       const realPath = real === file ? undefined : real;

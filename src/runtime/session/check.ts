@@ -7,11 +7,10 @@ import { loadOf } from '../catalog/windows.ts';
 import { resolveLinks, tryLstat } from '../disk/files.ts';
 import { scanHosts } from '../features/agents/views.ts';
 import { checkRequired, checkSettings, checkTokens, isProjectSkill } from '../features/check/requirements.ts';
-import { ConfinedScanner, Snapshot, USUAL_CLONE } from '../features/check/snapshot.ts';
+import { ConfinedScanner, hostsInProject, Snapshot, USUAL_CLONE } from '../features/check/snapshot.ts';
 import { type Checkout, findBase, type ProjectTree, readCommit, readWorkTree } from '../features/check/trees.ts';
 import { CONFIG_NAME, findProjectRoot, readProjectConfig } from '../features/config/config.ts';
 import type { ConfigFile } from '../features/config/types.ts';
-import { loadAllHosts } from '../hosts/index.ts';
 import type { CheckedAgent, CheckFailure, CheckReport } from '../model/check.ts';
 import { isInside } from '../model/environment.ts';
 import type { Host } from '../model/host.ts';
@@ -39,7 +38,7 @@ export interface CheckRequest {
 /** The agents with a folder or settings of their own in the project. Where there are none, all that read a shared one. */
 function findAgents({ env, top }: Snapshot): Host[] {
   const isThere = (place: string) => isInside(top, place) && tryLstat(place) !== undefined;
-  const withOwn = loadAllHosts().filter(
+  const withOwn = hostsInProject().filter(
     (host) =>
       host.settingsFiles(env).some(isThere) ||
       host
@@ -51,7 +50,7 @@ function findAgents({ env, top }: Snapshot): Host[] {
   );
   return withOwn.length > 0
     ? withOwn
-    : loadAllHosts().filter((host) => host.roots(env).some((root) => isThere(root.path)));
+    : hostsInProject().filter((host) => host.roots(env).some((root) => isThere(root.path)));
 }
 
 interface Agent {
@@ -205,14 +204,14 @@ const howToStart = (hosts: readonly Host[]) =>
 async function checkProject(project: Project, request: CheckRequest, job: JobOptions): Promise<Result<CheckReport>> {
   const { checkout, root, scratch, tree, base } = project;
   const { env, top } = checkout;
+  const listed = request.hosts ?? project.config?.agents.map(({ id }) => id) ?? [];
   const snapshotOf = (files: ProjectTree, name: string) =>
-    new Snapshot(files, path.join(scratch, name), fromTop(top, root), env).fill();
+    new Snapshot(files, path.join(scratch, name), fromTop(top, root), env).fill(listed);
   const now = await snapshotOf(tree, 'work');
   const then = base && (await snapshotOf(await readCommit(checkout, base.commit), 'base'));
 
   const file = project.config && fromTop(top, project.config.path);
   const config = project.config && { ...project.config, path: path.join(now.top, file as string) };
-  const listed = request.hosts ?? config?.agents.map(({ id }) => id) ?? [];
   const hosts =
     listed.length > 0 ? listed.map(knownHost) : [...new Set([...findAgents(now), ...(then ? findAgents(then) : [])])];
   const { agents, failures, notes } = await resolveAgents(now, hosts, config, request.window);

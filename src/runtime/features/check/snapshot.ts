@@ -25,6 +25,10 @@ export const LINK_MARK = '-> ';
 const MOST_LINKS_FOLLOWED = 40;
 const LONGEST_TARGET = 80;
 
+/** The agents that may read a project, given the ids of those that the user named. */
+export const hostsInProject = (named: readonly string[] = []) =>
+  loadAllHosts().filter(({ id, hasOwnWorkspace }) => !hasOwnWorkspace || named.includes(id));
+
 export class Snapshot {
   readonly env: Environment;
   /** The copy of the repository's top. */
@@ -52,11 +56,11 @@ export class Snapshot {
   }
 
   /** Settings may name further roots, so the hosts are asked again once those are there. */
-  async fill(): Promise<this> {
+  async fill(named: readonly string[] = []): Promise<this> {
     const { env } = this;
     const start = this.#relative(env.project as string);
     for (let round = 0; round < 2; round++) {
-      const places = loadAllHosts().flatMap((host) => [
+      const places = hostsInProject(named).flatMap((host) => [
         ...host.settingsFiles(env),
         ...host.roots(env).map((root) => root.path),
       ]);

@@ -28,7 +28,7 @@ const NOT_MEANT = /^(\.git|\.venv|node_modules|vendor|fixtures?|testdata|tests?|
 const PLUGIN_SIGN = /^(\.claude-plugin|\.codex-plugin|plugin\.json)$/;
 
 /** A collection may be laid out in any way, since an installer takes its skills out one by one. */
-const ABOUT_LAYOUT = /^(too_deep|inside_skill|hidden_folder|symlinked_\w+|same_folder|\w+_limit)$/;
+const ABOUT_LAYOUT = /^(too_deep|inside_skill|hidden_folder|hard_link|symlinked_\w+|same_folder|\w+_limit)$/;
 
 const isAgentRoot = (folder: string) =>
   /^\.[^/]+\/(skills?|commands)$/.test(folder.split(path.sep).slice(-2).join('/'));

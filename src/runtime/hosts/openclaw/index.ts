@@ -1,0 +1,40 @@
+// The description of OpenClaw. docs/openclaw.md has its rules.
+import type { Host } from '../../model/host.ts';
+import { catalogText, UNLIMITED } from '../../model/report.ts';
+import { defineHost } from '../define-host.ts';
+import { unescapeXml } from '../strategies.ts';
+import { budgetSettings } from './budget-settings.ts';
+import { catalog, DEFAULT_WINDOW, WHEN_OMITTED } from './catalog.ts';
+import { discovery, duplicates } from './discovery.ts';
+import { compareWithLog, type LoggedCatalog } from './logs.ts';
+import { outline } from './outline.ts';
+import { settingsOf, store } from './settings.ts';
+import { namedRules, switches } from './switches.ts';
+
+export const openclaw: Host = defineHost({
+  ...outline,
+  checkedAgainst: '2026.9.6',
+  hasOwnWorkspace: true,
+  ...discovery,
+  duplicates,
+  settings: store,
+  switches,
+  catalog,
+  budgetSettings,
+  defaultWindow: DEFAULT_WINDOW,
+  wording: {
+    budgetRule: 'At most 18,000 characters and 150 skills, unless its settings say otherwise',
+    whoGetsRoom: 'Descriptions are cut first, and then skills go from the end of the alphabet.',
+    whenOmitted: WHEN_OMITTED,
+  },
+  descriptionIn: (entry) => unescapeXml(/<description>(.*)<\/description>/s.exec(entry)?.[1] ?? ''),
+  agreement({ inventory }) {
+    const logged = inventory.hostData as LoggedCatalog | undefined;
+    if (!logged) return undefined;
+    const beforeWindow = openclaw.select(inventory, { contextWindow: UNLIMITED });
+    return compareWithLog(logged, catalogText(beforeWindow), new Set(inventory.skills.map(({ name }) => name)));
+  },
+  uses: () => import('./uses.ts'),
+  powers: async () => (await import('./powers.ts')).powers,
+  setupChecks: async () => ({ rules: (inventory) => namedRules(settingsOf(inventory), inventory.skills) }),
+});

@@ -1,0 +1,82 @@
+// Finds the skills that come with OpenClaw and with its plugins.
+import fs from 'node:fs';
+import path from 'node:path';
+import { ancestorsOf, readIfPresent, resolveLinks, tryStat } from '../../disk/files.ts';
+import type { Environment } from '../../model/environment.ts';
+import { valueAt } from '../../model/json.ts';
+import type { Scan } from '../../scan/discovery.ts';
+import { fingerprintOf } from '../../scan/fingerprint.ts';
+import { asRecord, asText } from '../../settings/json.ts';
+import { parseJson5 } from '../../settings/json5.ts';
+import { findInstalledPackage } from '../installed.ts';
+import { listFolder } from '../usage-logs.ts';
+import { type Config, namesIn } from './config.ts';
+import { configFolder, userPath } from './outline.ts';
+
+/** A folder of skills that a plugin names. */
+interface PluginRoot {
+  id: string;
+  folder: string;
+  isBundled: boolean;
+  isOnByDefault: boolean;
+}
+
+const MANIFEST = 'openclaw.plugin.json';
+
+function readPluginRoots(top: string, isBundled: boolean): PluginRoot[] {
+  try {
+    const parsed = parseJson5(readIfPresent(path.join(top, MANIFEST))?.toString() ?? '{}');
+    const manifest = asRecord(parsed.ok && parsed.value);
+    const id = (asText(manifest.id) ?? path.basename(top)).replace(/[:/]/g, '-');
+    const isOnByDefault = !isBundled || manifest.enabledByDefault === true;
+    const folders = (namesIn(manifest.skills) ?? []).map((written) => path.resolve(top, written));
+    return folders.map((folder) => ({ id, folder, isBundled, isOnByDefault }));
+  } catch {
+    return [];
+  }
+}
+
+function readBundledPlugins({ scanner }: Scan, installed: string): PluginRoot[] {
+  const top = path.join(installed, 'dist/extensions');
+  const stats = tryStat(top);
+  const table = scanner.table<PluginRoot[]>(`openclaw plugins ${top}`, top);
+  const read = () => listFolder(top).flatMap(({ name }) => readPluginRoots(path.join(top, name), true));
+  const roots = stats ? table.getOrRead('', fingerprintOf(stats), read) : [];
+  table.save();
+  return roots;
+}
+
+/** `plugins` are those that are on, and only a scan looks for them. */
+export function findInstallation(env: Environment, { document }: Config, scan?: Scan) {
+  // On each run OpenClaw links the skills of its active plugins here. That leads to those plugins wherever they were
+  // installed from, and to OpenClaw itself where its command is not on this PATH.
+  const links = path.join(configFolder(env), 'plugin-skills');
+  scan?.scanner.tryStat(links);
+  const linked = listFolder(links).map(({ name }) => resolveLinks(path.join(links, name)));
+  const installed =
+    findInstalledPackage(env, 'openclaw', 'openclaw') ??
+    linked.map((skill) => /^(.*[\\/]openclaw)[\\/]dist[\\/]extensions[\\/]/.exec(skill)?.[1]).find(Boolean);
+  const bundled =
+    userPath(env, env.variables.OPENCLAW_BUNDLED_SKILLS_DIR) ?? (installed && path.join(installed, 'skills'));
+  const settings = asRecord(valueAt(document, ['plugins']));
+  if (!scan || settings.enabled === false) return { bundled, plugins: [] };
+
+  const known = installed ? [...readBundledPlugins(scan, installed)] : [];
+  const holds = ({ folder }: PluginRoot, skill: string) => folder === skill || folder === path.dirname(skill);
+  for (const skill of linked) {
+    if (known.some((root) => holds(root, skill))) continue;
+    const top = ancestorsOf(skill).find((folder) => fs.existsSync(path.join(folder, MANIFEST)));
+    const folder = path.dirname(skill);
+    // A plugin in another agent's format has no manifest of OpenClaw's.
+    const guessed = { id: path.basename(path.dirname(folder)), folder, isBundled: false, isOnByDefault: true };
+    if (folder !== resolveLinks(links) && folder !== links)
+      known.push(...(top ? readPluginRoots(top, false) : [guessed]));
+  }
+  const [allowed = [], denied = []] = [settings.allow, settings.deny].map(namesIn);
+  const plugins = known.filter((root) => {
+    if (denied.includes(root.id) || (allowed.length > 0 && !allowed.includes(root.id))) return false;
+    const isOn = root.isOnByDefault || linked.some((skill) => holds(root, skill));
+    return valueAt(settings, ['entries', root.id, 'enabled']) ?? isOn;
+  });
+  return { bundled, plugins };
+}
