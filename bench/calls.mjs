@@ -81,8 +81,9 @@ export async function measureServer(cli, library, runs) {
 
 export async function measureLibrary(cli, library, runs) {
   const skilltop = await import(pathToFileURL(path.join(path.dirname(cli), 'library/index.js')));
-  const scan = () =>
-    skilltop.scanSkills({ host: library.host, home: library.where.env.HOME, project: library.where.cwd });
+  const place = { host: library.host, home: library.where.env.HOME, project: library.where.cwd };
+  const scan = () => skilltop.scanSkills(place);
+  const timeWarm = async (call) => spread((await timeEach(Array(runs + 1), () => call(place))).slice(1));
   const inventory = await scan();
   const report = skilltop.selectSkillsForContext(inventory);
   const { queries, names } = inputsFor(library);
@@ -96,5 +97,7 @@ export async function measureLibrary(cli, library, runs) {
     'Library, first search': milliseconds(first),
     'Library, search, p50 / p99': spread(searches),
     'Library, prepare, p50 / p99': spread(await timeEach(names, prepare)),
+    'Library, doctor, p50 / worst': await timeWarm(skilltop.doctor),
+    'Library, audit, p50 / worst': await timeWarm(skilltop.audit),
   };
 }
