@@ -36,6 +36,10 @@ export const HOSTS = {
     roots: ['home/.niwa', 'home/.agents', 'project/.niwa'],
     files: { '.niwa/plugin-consent.eld': '' },
   },
+  copilot: {
+    roots: ['home/.copilot', 'home/.agents', 'project/.github'],
+    files: { '.copilot/config.json': '{}' },
+  },
   pi: {
     roots: ['home/.pi/agent', 'home/.agents', 'project/.pi'],
     files: { '.pi/agent/auth.json': '{}', '.pi/agent/settings.json': '{ "defaultProjectTrust": "always" }\n' },

@@ -8,13 +8,16 @@ import { CLI } from '../support/built.mjs';
 test.each([
   [['dis'], ['disable']],
   [['why', '--ho'], ['--host']],
-  [['--host', 'co'], ['codex']],
+  [
+    ['--host', 'co'],
+    ['codex', 'copilot'],
+  ],
   [
     ['disable', 'pdf', 'user:a'],
     ['user:agents:pdf', 'user:agents:two'],
   ],
   [['disable', 't'], []],
-  [['--host=co'], ['--host=codex']],
+  [['--host=co'], ['--host=codex', '--host=copilot']],
   [
     ['list', 'is:p'],
     ['is:pinned', 'is:powered'],

@@ -18,11 +18,11 @@ export const assignments = (values: SettingValues) =>
 /** Which setting would make everything fit, and what that costs. */
 export function fitAdvice(fitting: BudgetSummary['fitting'], { unit }: CostScale, how: string): Paragraph[] {
   if (!fitting) return [];
-  const { values, tokens, shortfall } = fitting;
+  const { values, tokens, shortfall, byHand } = fitting;
   const lead = span('→ ', 'accent');
   if (Object.keys(values).length === 0) return shortfall ? [{ lead, text: shortfall }] : [];
   const gain = `${shortfall ? 'The most' : 'All'} fits with ${assignments(values)}, at ${unit === 'tokens' ? '' : '~'}${formatNumber(tokens)} tokens a request.`;
-  return [{ lead, text: [gain, how, shortfall].filter(Boolean).join(' ') }];
+  return [{ lead, text: [gain, byHand ?? how, shortfall].filter(Boolean).join(' ') }];
 }
 
 /** Whether the rules were checked, and whether the agent's own last catalog bears the prediction out. */
@@ -56,6 +56,9 @@ export function describeCaveats(overview: Overview, summary: BudgetSummary, most
   const text = [
     ...(catalog.unit === 'columns'
       ? [`${host.label} measures text in columns: one for a character, two for a wide one.`]
+      : []),
+    ...(summary.unchargedTokens > 0 && catalog.overflows
+      ? [`The names take none of the budget, but add ~${formatNumber(summary.unchargedTokens)} tokens to each request.`]
       : []),
     ...(summary.modelNote ? [summary.modelNote] : []),
     ...(context.remembered && !isEmptyPick(context)

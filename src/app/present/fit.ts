@@ -73,13 +73,14 @@ function describeStanding({ targets }: FitReport, totals: FitCatalog, describe =
   return `${formatNumber(totals.targetsInFull)} of ${counted(targets.length, 'target')} in full; ${describe(totals)}`;
 }
 
-const describeCost = ({ tokens, tokensBefore }: BudgetOption) =>
+const describeCost = ({ tokens, tokensBefore }: Pick<BudgetOption, 'tokens' | 'tokensBefore'>) =>
   `about ${formatNumber(tokens)} tokens a request, ${tokens > tokensBefore ? 'up from' : 'against'} ${formatNumber(tokensBefore)} now`;
 
 /** The budget change in a line or two, to stand beside the switches. `how` says how to choose it. */
-function offerBudget({ byBudget, budgetFallsShort }: FitReport, how: string): Paragraph[] {
-  if (byBudget) {
-    const text = `Switch nothing, and set ${assignments(byBudget.values)}: ${describeCost(byBudget)}. ${how}`;
+export function offerBudget({ byBudget, byHand, budgetFallsShort }: FitReport, how = ''): Paragraph[] {
+  const change = byBudget ?? byHand;
+  if (change) {
+    const text = `Switch nothing, and set ${assignments(change.values)}: ${describeCost(change)}. ${byHand?.how ?? how}`;
     return [labelled('Or', text.trim(), 'accent')];
   }
   return budgetFallsShort ? [labelled('Or', 'No change of the budget alone would do.', 'dim')] : [];
@@ -155,7 +156,7 @@ export function describeNoTargets(fit: FitReport, howToChoose: string): Paragrap
     ? `No skill that is on was used in the last ${fit.recentDays} days`
     : `${fit.host.label} has no record of use here`;
   const text = `${why}, so choose the skills that matter most. ${howToChoose}`;
-  if (!byBudget) return [{ text }, ...catalog];
+  if (!byBudget) return [{ text }, ...catalog, ...offerBudget(fit)];
   return [{ text }, { text: `Or raise the budget for ${byBudget.after.overflows ? 'more of them' : 'all'}:` }];
 }
 
@@ -179,7 +180,7 @@ function describeShortfall(fit: FitReport, shortfall: Shortfall, howToChoose: st
     staying.length > 0 &&
       `${listedInFull(idsOf(staying))} must stay: a target needs it, or it has no switch that works alone.`,
     // The budget change is shown next, and needs nothing else given up.
-    !fit.byBudget && remedy,
+    !fit.byBudget && !fit.byHand && remedy,
     reasons ? howToChoose : 'Choose fewer targets, or shorten their descriptions.',
   ];
 }
@@ -189,5 +190,5 @@ export function describeNoSwitches(fit: FitReport, howToChoose: string): Paragra
   const texts = fit.shortfall
     ? describeShortfall(fit, fit.shortfall, howToChoose)
     : [`No switch helps while ${fit.host.label} sends no descriptions.`];
-  return [{ text: texts.filter(Boolean).join(' ') }];
+  return [{ text: texts.filter(Boolean).join(' ') }, ...(fit.byHand ? offerBudget(fit) : [])];
 }

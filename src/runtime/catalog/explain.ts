@@ -2,7 +2,7 @@
 import type { Effect } from '../model/effect.ts';
 import type { Switch } from '../model/intent.ts';
 import { describeAtLine } from '../model/problem.ts';
-import { type Decision, formatWindow, isCut, toTokens } from '../model/report.ts';
+import { type Decision, formatWindow, isCut, type SkillSelectionReport, toTokens } from '../model/report.ts';
 import type { Refusal } from '../model/result.ts';
 import { findMisreading } from '../model/row.ts';
 import { blockingFault, realFileOf } from '../model/skill.ts';
@@ -93,7 +93,7 @@ function verdict(
       const window = brief ? undefined : widerWindow(view, row, ({ fit }) => fit === 'full');
       const isCapped = window && !widerWindow(view, row, (wider) => wider.fit === 'full' && !wider.isCapped);
       return {
-        cause: `The budget ${decision.fit === 'name_only' ? 'has no room for' : 'runs out within'} its description.`,
+        cause: `The budget ${decision.fit === 'name_only' ? 'has no room for' : 'runs out within'} its description.${whereDescriptionsEnd(report, decision)}`,
         remedy:
           window && `It ${isCapped ? `gets as much as ${host.label} ever sends` : 'is whole'} in a ${window} window.`,
       };
@@ -144,6 +144,15 @@ function verdict(
       return { cause: `${host.label} skips it. ${errors.map(describeAtLine).join(' ')}` };
     }
   }
+}
+
+/** Where names are sent apart, all whole entries come first, and a skill's place decides what it gets. */
+function whereDescriptionsEnd({ overhead, decisions }: SkillSelectionReport, { rank }: Decision): string {
+  const count = overhead.some(({ holdsNames }) => holdsNames)
+    ? decisions.filter(({ fit }) => fit === 'full').length
+    : 0;
+  const last = count > 0 && decisions.find((decision) => decision.rank === count);
+  return last ? ` The descriptions end at entry ${count}, ${last.name}, and this is entry ${rank}.` : '';
 }
 
 function widerWindow(view: LibraryView, row: SkillRow, isEnough: (decision: Decision) => boolean): string | undefined {

@@ -9,7 +9,7 @@ import { Switching } from './switching.ts';
 /** The fields that go from a description to its `Host` unchanged. The shared code works out the rest. */
 type PassedThrough = HostOutline &
   Partial<Pick<Host, 'ownSource' | 'checkedAgainst' | 'estimated' | 'serverEnvironment'>> &
-  Pick<Host, 'models' | 'modelIsUnknown' | 'knowsModel' | 'defaultWindow'> &
+  Pick<Host, 'models' | 'modelIsUnknown' | 'knowsModel' | 'defaultWindow' | 'ignoresWindow'> &
   Pick<
     Host,
     | 'findsNestedRoots'

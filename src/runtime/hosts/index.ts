@@ -5,6 +5,8 @@ import defer * as claude from './claude/index.ts';
 import { outline as claudeOutline } from './claude/outline.ts';
 import defer * as codex from './codex/index.ts';
 import { outline as codexOutline } from './codex/outline.ts';
+import defer * as copilot from './copilot/index.ts';
+import { outline as copilotOutline } from './copilot/outline.ts';
 import defer * as gemini from './gemini/index.ts';
 import { outline as geminiOutline } from './gemini/outline.ts';
 import defer * as maka from './maka/index.ts';
@@ -30,6 +32,7 @@ export const HOSTS: readonly KnownHost[] = [
   { ...geminiOutline, load: () => gemini.gemini },
   { ...opencodeOutline, load: () => opencode.opencode },
   { ...mevedelOutline, load: () => mevedel.mevedel },
+  { ...copilotOutline, load: () => copilot.copilot },
   { ...piOutline, load: () => pi.pi },
   { ...openclawOutline, load: () => openclaw.openclaw },
 ];

@@ -84,7 +84,7 @@ export function disabledList<HostSettings extends LayeredSettings>({
     return [...new Set(targets.flatMap(namesOf).map(fold))].flatMap((name) => {
       // Where the user's list and the project's both have a name, it comes back only if both lose it.
       const isOnUserList = layersListing(settings, name).some((each) => each.layer === 'user');
-      const isFileToEdit = file.layer === (layer ?? 'user') || (file.layer === 'project' && (!layer || isOnUserList));
+      const isFileToEdit = file.layer === (layer ?? 'user') || (isProjects(file) && (!layer || isOnUserList));
       return (isFileToEdit ? (items?.get(name) ?? []) : []).map((item) => ({ path: [...at, item], before: true }));
     });
   }
@@ -126,7 +126,7 @@ export function disabledList<HostSettings extends LayeredSettings>({
           file,
           key: at.join('.'),
           name,
-          isProjects: layer === 'project',
+          isProjects: layer !== 'user',
         })),
       );
   return { ...switches, layersListing, rules };
@@ -170,7 +170,9 @@ export const ADMINISTRATOR_ONLY = 'Only an administrator can change that.';
 
 export const ENABLE_PLUGIN = 'Enabling the whole plugin brings it back.';
 
-export const isAdminLayer = ({ layer }: JsonLayer<unknown>) => layer !== 'user' && layer !== 'project';
+export const isAdminLayer = ({ layer }: JsonLayer<unknown>) => !['user', 'project', 'local'].includes(layer);
+
+const isProjects = (file: JsonLayer<unknown>) => file.layer !== 'user' && !isAdminLayer(file);
 
 type Explanation = Pick<Decision, 'cause' | 'remedy'>;
 

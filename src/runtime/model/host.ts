@@ -76,6 +76,8 @@ export interface Host extends HostOutline {
   };
   /** The window that the host assumes when it knows none, if it has such a default. */
   defaultWindow?: number;
+  /** Its budget is the same whatever the model, so the user need not pick a window. */
+  ignoresWindow?: boolean;
   /** Its figures follow its source, and were never compared with a running agent. */
   estimated?: boolean;
   /**
@@ -212,6 +214,8 @@ export interface Fitting {
   tokens: number;
   /** Why not everything fits even so. */
   shortfall?: string;
+  /** For values that skilltop cannot write, such as an environment variable: a sentence on how the user sets them. */
+  byHand?: string;
 }
 
 /** How a predicted catalog compares with one that the agent logged. */

@@ -29,7 +29,7 @@ export interface Decision {
   missing?: readonly string[];
 }
 
-/** A part of the catalog that is charged to the budget and is no skill's entry. */
+/** A part of the catalog that is no skill's entry. Its cost is what the budget is charged, which may be nothing. */
 export interface Overhead {
   label: string;
   position: 'before' | 'after';
@@ -37,6 +37,8 @@ export interface Overhead {
   text: string;
   /** The text is skilltop's wording of what the host sends. */
   isParaphrase?: true;
+  /** The text has all the entries that are only a name. */
+  holdsNames?: true;
 }
 
 export interface SkillSelectionReport {
@@ -104,6 +106,13 @@ const CHARS_PER_TOKEN = 4;
 export const toTokens = (cost: number, { unit, unitsPerToken = CHARS_PER_TOKEN }: CostScale) =>
   unit === 'tokens' ? cost : Math.ceil(cost / unitsPerToken);
 
+/** What a catalog adds to each request, with the text that the host does not charge to its budget. */
+export const tokensSent = (report: Omit<SkillSelectionReport, 'host'>) =>
+  toTokens(
+    report.overhead.reduce((sum, { cost, text }) => (cost === 0 ? sum + text.length : sum), report.used),
+    report,
+  );
+
 /** Whether it is in the catalog with less than its whole entry. */
 export const isCut = ({ fit }: Decision) => fit !== undefined && fit !== 'full';
 
@@ -120,9 +129,9 @@ export const advertisedInOrder = (report: SkillSelectionReport): Decision[] =>
 export function catalogText(report: SkillSelectionReport): string {
   const fixed = (position: Overhead['position']) =>
     report.overhead.filter((part) => part.position === position).map(({ text }) => text);
-  return [...fixed('before'), ...advertisedInOrder(report).flatMap(({ entry }) => entry ?? []), ...fixed('after')].join(
-    '\n',
-  );
+  const hasNamesApart = report.overhead.some(({ holdsNames }) => holdsNames);
+  const entries = advertisedInOrder(report).filter(({ fit }) => !hasNamesApart || fit !== 'name_only');
+  return [...fixed('before'), ...entries.flatMap(({ entry }) => entry ?? []), ...fixed('after')].join('\n');
 }
 
 /** Context windows that current models have, in tokens. */

@@ -7,7 +7,7 @@ import type { LibraryView } from '../catalog/view.ts';
 import { compareWindows, fittingOf, unknownModelOf } from '../catalog/windows.ts';
 import { groupBy, memoizeWeak } from '../model/collections.ts';
 import { describeUnknownModel } from '../model/nearest.ts';
-import type { Decision } from '../model/report.ts';
+import { type Decision, tokensSent, toTokens } from '../model/report.ts';
 import { ok } from '../model/result.ts';
 import { tallyOf, verdictOf } from '../model/row.ts';
 import type * as plain from './data.ts';
@@ -23,7 +23,7 @@ function overheadOf(view: LibraryView): Charge[] {
   const fixed = (label: string, cost: number): Charge => ({ key: label, name: `(${label})`, cost, needs: cost });
   const between = parts.reduce((rest, { cost }) => rest - cost, demandOf(view).overhead.cost);
   return [
-    ...parts.map((overhead) => ({ ...fixed(overhead.label, overhead.cost), overhead })),
+    ...parts.filter(({ cost }) => cost > 0).map((overhead) => ({ ...fixed(overhead.label, overhead.cost), overhead })),
     ...(between > 0 ? [fixed('separators', between)] : []),
   ];
 }
@@ -73,8 +73,9 @@ const summarizeBudget = memoizeWeak((view: LibraryView): plain.BudgetSummary => 
     needs: charges[0]?.needs ?? 0,
     highestNeed: charges.reduce((highest, { needs, isTotal }) => (isTotal ? highest : Math.max(highest, needs)), 0),
     firstLine: charges[lineIndex] && { key: charges[lineIndex].key, index: lineIndex },
-    windows: hasBudget ? windowGroupsOf(view) : [],
+    windows: hasBudget && !view.host.ignoresWindow ? windowGroupsOf(view) : [],
     untoldCount: view.report.decisions.filter(({ rank, entry }) => rank && entry === undefined).length,
+    unchargedTokens: tokensSent(view.report) - toTokens(view.report.used, view.report),
     heaviest: !hasBudget && skills.length > HEAVIEST_COUNT ? { count: HEAVIEST_COUNT, cost: heaviestCost } : undefined,
     modelNote: unknownModel && describeUnknownModel(unknownModel, view.host.models ?? []),
     fitting: fittingOf(view),

@@ -38,16 +38,13 @@ export interface CheckRequest {
 /** The agents with a folder or settings of their own in the project. Where there are none, all that read a shared one. */
 function findAgents({ env, top }: Snapshot): Host[] {
   const isThere = (place: string) => isInside(top, place) && tryLstat(place) !== undefined;
-  const withOwn = hostsInProject().filter(
-    (host) =>
-      host.settingsFiles(env).some(isThere) ||
-      host
-        .roots(env)
-        .some(
-          ({ source, path: root }) =>
-            (source.startsWith(host.ownSource) || source === host.id) && isThere(path.dirname(root)),
-        ),
-  );
+  // The folder around a root is a sign too, unless it serves other ends, as .github does.
+  const signsOf = (host: Host) =>
+    host
+      .roots(env)
+      .filter(({ source }) => source.startsWith(host.ownSource) || source === host.id)
+      .map(({ path: root }) => (path.basename(path.dirname(root)) === '.github' ? root : path.dirname(root)));
+  const withOwn = hostsInProject().filter((host) => [...host.settingsFiles(env), ...signsOf(host)].some(isThere));
   return withOwn.length > 0
     ? withOwn
     : hostsInProject().filter((host) => host.roots(env).some((root) => isThere(root.path)));

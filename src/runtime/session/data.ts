@@ -32,6 +32,7 @@ export interface HostInfo
     | 'keepsSwitchesInProject'
     | 'checkedAgainst'
     | 'defaultWindow'
+    | 'ignoresWindow'
     | 'estimated'
     | 'wording'
   > {
@@ -298,6 +299,8 @@ export interface BudgetSummary {
   windows: readonly WindowGroup[];
   /** How many entries are sent whose text skilltop does not know. */
   untoldCount: number;
+  /** The tokens of the text that is sent without being charged to the budget. */
+  unchargedTokens: number;
   /** Without a budget, what the heaviest skills cost together, if there are others. */
   heaviest?: { count: number; cost: number };
   /** For a model that the host does not know, a sentence that names the nearest ones that it does. */

@@ -49,7 +49,8 @@ export interface BudgetOption extends FitOption, Pick<BudgetChange, 'tokens' | '
   values: SettingValues;
 }
 
-export interface FitReport extends Pick<Fit, 'leftOut' | 'keptOff' | 'dependencies' | 'broken' | 'shortfall'> {
+export interface FitReport
+  extends Pick<Fit, 'leftOut' | 'keptOff' | 'dependencies' | 'broken' | 'shortfall' | 'byHand'> {
   host: HostInfo;
   targets: readonly (Pick<FitTarget, 'ref' | 'reason'> & { id: string })[];
   /** How far back a use or an addition makes a skill a default target. */
@@ -101,10 +102,10 @@ export async function runFit(
 
 /** `previews` are those of the switches and of the budget change, in that order. */
 export function reportOnFit(fit: Fit, previews: readonly ChangeReport[]): FitReport {
-  const { view, targets, leftOut, keptOff, dependencies, broken, shortfall, bySwitches, byBudget } = fit;
+  const { view, targets, leftOut, keptOff, dependencies, broken, shortfall, bySwitches, byBudget, byHand } = fit;
   const isGivingUp = bySwitches?.switches.some(givesUp) === true;
   return {
-    ...{ leftOut, keptOff, dependencies, broken, shortfall },
+    ...{ leftOut, keptOff, dependencies, broken, shortfall, byHand },
     host: hostInfo(view.host),
     targets: targets.map(({ index, ref, reason }) => ({ ref, reason, id: view.inventory.skills[index]?.id ?? '' })),
     recentDays: RECENT_DAYS,

@@ -27,6 +27,7 @@ export const hostInfo = memoizeWeak(
     keepsSwitchesInProject: host.keepsSwitchesInProject,
     checkedAgainst: host.checkedAgainst,
     defaultWindow: host.defaultWindow,
+    ignoresWindow: host.ignoresWindow,
     estimated: host.estimated,
     wording: host.wording,
     hasSettings: host.budgetSettings !== undefined,

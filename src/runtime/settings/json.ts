@@ -1,5 +1,5 @@
 // Reads strict JSON and the values in it, and says where in the text a key or a syntax error is.
-import { type ParseError, printParseErrorCode, visit } from 'jsonc-parser';
+import { type ParseError, parse, printParseErrorCode, visit } from 'jsonc-parser';
 import { isRecord } from '../model/collections.ts';
 import { ok, type Refusal, type Result, refuseAtLine } from '../model/result.ts';
 import { describeUtf16 } from './store.ts';
@@ -12,6 +12,18 @@ export function parseStrictJson(bytes: Buffer): Result<unknown, 'invalid_json'> 
   } catch {
     return whyNotJson(text, bytes);
   }
+}
+
+/** With comments, trailing commas and a byte order mark. A refusal quotes nothing, since settings hold secrets. */
+export function parseJsonc(given: string): Result<unknown> {
+  const text = given.replace(/^\uFEFF/, '');
+  if (text === '') return ok({});
+  const errors: ParseError[] = [];
+  const value = parse(text, errors, { allowTrailingComma: true });
+  const [first] = errors;
+  if (!first) return ok(value);
+  const line = text.slice(0, first.offset).split('\n').length;
+  return refuseAtLine('invalid_json', `line ${line} is not valid JSON`, line);
 }
 
 function whyNotJson(text: string, bytes: Buffer): Refusal<'invalid_json'> {

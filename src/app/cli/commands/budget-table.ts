@@ -41,11 +41,11 @@ export function budgetLines(
   const tokens = context.contextWindow ?? catalog.contextWindow;
   const size =
     tokens === undefined ? 'window unknown (set --model or --context-window)' : `${formatWindow(tokens)} window`;
-  const window = [catalog.model, size].filter(Boolean).join(', ');
+  const title = [host.label, catalog.model, !host.ignoresWindow && size].filter(Boolean).join(', ');
   const pictureWidth = Number.isFinite(width) ? width : PICTURE_WIDTH;
   return [
     ...(charges.length > 0 ? [...chargeLines(overview, summary, charges), ...more, []] : []),
-    [span(`${host.label}, ${window}`)],
+    [span(title)],
     ...(charges.length > 0 ? [...budgetPicture(overview, summary, pictureWidth, Number.POSITIVE_INFINITY), []] : []),
     ...dottedLines(describeTally(overview.tally), width),
     ...wrapped(

@@ -14,6 +14,7 @@ import {
   describeNoTargets,
   describeSwitches,
   fitNotes,
+  offerBudget,
   refsToldBy,
 } from '../../present/fit.ts';
 import { answerTo, canAsk } from '../answers.ts';
@@ -41,6 +42,7 @@ function fitJson(fit: FitReport) {
     keptOff: fit.keptOff.map(({ ref }) => ref),
     dependencies: fit.dependencies,
     warnings: fitNotes(fit),
+    budgetByHand: fit.byHand,
     budgetChange: byBudget && {
       values: byBudget.values,
       tokens: byBudget.tokens,
@@ -80,7 +82,7 @@ function failure(fit: FitReport): Answer {
   };
   return {
     json: () => ({ ...refuse(reason, message), ...fitJson(fit), ...figures }),
-    lines: (width) => wrapped(byBudget ? describeBudgetChange(fit, byBudget) : [], width),
+    lines: (width) => wrapped(byBudget ? describeBudgetChange(fit, byBudget) : offerBudget(fit), width),
     problems: [message],
     failed: true,
   };
@@ -149,6 +151,12 @@ export const fit: Run<Options> = async (request) => {
   const { bySwitches, byBudget } = fit;
   const hasTargets = fit.targets.length > 0;
   const isNeeded = hasTargets ? bySwitches?.switches.length !== 0 : fit.before.overflows;
+  if (options.raiseBudget && fit.byHand)
+    return refuse(
+      'unsupported',
+      `It takes ${assignments(fit.byHand.values)}, which skilltop cannot set.`,
+      fit.byHand.how,
+    );
   if (options.raiseBudget && isNeeded && !byBudget)
     return refuse(
       'no_effect',

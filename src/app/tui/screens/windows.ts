@@ -90,7 +90,7 @@ const stepKey = (keys: string[], direction: 1 | -1, way: string, limit: string):
   run: ({ app }) => preview(app, { contextWindow: nextWindow(app, direction) }),
 });
 
-export const WINDOW_KEYS: Command[] = [
+const KEYS: Command[] = [
   {
     keys: ['m'],
     label: 'Preview a model, or a window such as 128k',
@@ -110,6 +110,14 @@ export const WINDOW_KEYS: Command[] = [
   stepKey(['+', '='], 1, 'larger', 'largest'),
   stepKey(['-'], -1, 'smaller', 'smallest'),
 ];
+
+export const WINDOW_KEYS = KEYS.map(
+  (command): Command => ({
+    ...command,
+    belongs: ({ host }) => !host.ignoresWindow,
+    hint: (screen) => (screen.app.host.ignoresWindow ? undefined : command.hint?.(screen)),
+  }),
+);
 
 interface WindowChoice {
   key: string;

@@ -82,7 +82,7 @@ function AppHeader({ app }: { app: App }) {
       host={[host.label, env.isThrowaway && 'demo', dryRun && 'dry run'].filter(Boolean).join(' ')}
       place={env.project === undefined ? 'no project' : shortPath(env, env.project)}
       profile={profileOf(overview, size.columns)}
-      window={host.followsModel && !overview ? [] : window}
+      window={host.ignoresWindow || (host.followsModel && !overview) ? [] : window}
       model={catalog?.model ?? context.model}
       usage={overview && meterOf(overview)}
       width={size.columns}

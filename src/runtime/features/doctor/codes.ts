@@ -39,6 +39,7 @@ const TABLE: Record<Harm, Record<string, Entry>> = {
     symlinked_file: ['warning', '`SKILL.md` is a link, which the agent does not follow'],
     symlinked_folder: ['warning', 'A folder is a link, which the agent does not follow'],
     hard_link: ['warning', '`SKILL.md` has a second hard link, which the agent refuses'],
+    ignored_root: ['note', "The agent's settings have it skip this root"],
     hidden_folder: ['warning', 'The agent passes over a folder of that name'],
     bad_name: ['warning', 'The agent refuses the name of the folder or file'],
     same_name: ['warning', 'The agent keeps only one skill of that name from the plugin'],

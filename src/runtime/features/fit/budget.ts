@@ -5,7 +5,7 @@ import { reportAfterSetting, simulateAll } from '../../catalog/what-if.ts';
 import { fittingOf } from '../../catalog/windows.ts';
 import type { SetIntent, SettingValues } from '../../model/intent.ts';
 import type { Plan } from '../../model/plan.ts';
-import { type Decision, type SkillSelectionReport, toTokens } from '../../model/report.ts';
+import { type Decision, type SkillSelectionReport, tokensSent } from '../../model/report.ts';
 import { competesForRoom, intentOf, isFull, type SearchScope, type SwitchCandidate } from './candidates.ts';
 import { leastEnough } from './search.ts';
 
@@ -58,11 +58,7 @@ function leastValuesFor(
  * The smallest change of the budget that gets the targets in full, or with no targets, every skill that it can. Where
  * none is enough, it is the change that turns descriptions on, if they are off.
  */
-export async function planBudgetChange(
-  view: LibraryView,
-  targets: readonly number[],
-  layer: string | undefined,
-): Promise<BudgetChange | undefined> {
+function findBudgetChange(view: LibraryView, targets: readonly number[], layer: string | undefined) {
   const fitting = fittingOf(view);
   if (!fitting || Object.keys(fitting.values).length === 0) return undefined;
   const intentFor = (values: SettingValues): SetIntent => ({ action: 'set', values, layer });
@@ -73,12 +69,31 @@ export async function planBudgetChange(
   else if (targets.length > 0) values = leastValuesFor(targets, values, under);
   if (Object.keys(values).length === 0) return undefined;
 
-  const intent = intentFor(values);
-  const planned = await view.host.plan(view.env, view.discovery, intent);
-  if (!planned.ok || planned.value.edits.length === 0) return undefined;
   const after = under(values);
-  const tokensOf = (report: SkillSelectionReport) => toTokens(report.used, report);
-  return { intent, plan: planned.value, after, tokensBefore: tokensOf(view.report), tokens: tokensOf(after) };
+  return { intent: intentFor(values), after, tokensBefore: tokensSent(view.report), tokens: tokensSent(after) };
+}
+
+export async function planBudgetChange(
+  view: LibraryView,
+  targets: readonly number[],
+  layer: string | undefined,
+): Promise<BudgetChange | undefined> {
+  const change = findBudgetChange(view, targets, layer);
+  const planned = change && (await view.host.plan(view.env, view.discovery, change.intent));
+  return change && planned?.ok && planned.value.edits.length > 0 ? { ...change, plan: planned.value } : undefined;
+}
+
+/** A change of the budget that only the user can make. `how` is a sentence. */
+export interface BudgetAdvice extends Pick<BudgetChange, 'tokens' | 'tokensBefore'> {
+  values: SettingValues;
+  how: string;
+}
+
+export function adviseBudgetChange(view: LibraryView, targets: readonly number[]): BudgetAdvice | undefined {
+  const how = fittingOf(view)?.byHand;
+  const change = how ? findBudgetChange(view, targets, undefined) : undefined;
+  if (!how || !change) return undefined;
+  return { values: change.intent.values, tokens: change.tokens, tokensBefore: change.tokensBefore, how };
 }
 
 /** Why no switches are enough. All of it holds with every other skill given up that can be. */

@@ -15,6 +15,8 @@ import { ok, type Refusal, type Result, refuse, refuseFor } from '../../model/re
 import { blockingFault, type Skill } from '../../model/skill.ts';
 import type { Usage } from '../../model/usage.ts';
 import {
+  adviseBudgetChange,
+  type BudgetAdvice,
   type BudgetChange,
   measureShortfall,
   planBudgetChange,
@@ -68,6 +70,8 @@ export interface Fit {
   shortfall?: Shortfall;
   /** Absent where the switches give nothing up, and where no setting helps. */
   byBudget?: BudgetChange;
+  /** In its place, where skilltop cannot write the setting. */
+  byHand?: BudgetAdvice;
 }
 
 export const givesUp = ({ action }: SwitchCandidate) => action !== 'enable' && action !== 'pin';
@@ -108,7 +112,8 @@ export async function planFit(view: LibraryView, request: FitRequest): Promise<R
     const { targets, bySwitches } = planned.value;
     const isWorthOffering = targets.length === 0 || !bySwitches || bySwitches.switches.some(givesUp);
     const byBudget = isWorthOffering ? await planBudgetChange(view, indexesOf(targets), layer) : undefined;
-    return ok({ view, request, keptOff, ...planned.value, byBudget });
+    const byHand = isWorthOffering ? adviseBudgetChange(view, indexesOf(targets)) : undefined;
+    return ok({ view, request, keptOff, ...planned.value, byBudget, byHand });
   }
 
   // While the host sends no descriptions, every target is beyond the help of switches, but not of a setting.

@@ -65,7 +65,7 @@ function findInPlugin({ read }: PowerSource): FoundPower[] {
 }
 
 export const powers: PowerRules = {
-  manifests: CLASSIC_MANIFESTS,
+  manifests: [...CLASSIC_MANIFESTS, 'plugin.json'],
   unknown: 'A hook that you trusted counts as in effect even if it has changed since. Apps are not covered.',
   find: (source) => [
     ...(source.main ? findDependencies(source) : []),

@@ -1,13 +1,12 @@
 // Reads OpenCode's config from its files and variables, and checks and merges it as OpenCode does.
-import { type ParseError, parse } from 'jsonc-parser';
 import { readIfPresent } from '../../disk/files.ts';
 import { isRecord, memoizeWeak } from '../../model/collections.ts';
 import { briefPath, type Environment, type Variables } from '../../model/environment.ts';
 import { valueAt } from '../../model/json.ts';
-import { errorCode, errorMessage, ok, type Result, refuse, refuseAtLine } from '../../model/result.ts';
+import { errorCode, errorMessage, ok, type Result, refuse } from '../../model/result.ts';
 import type { SettingsState } from '../../model/skill.ts';
 import { excerpt } from '../../model/wording.ts';
-import { lineAt } from '../../scan/frontmatter.ts';
+import { parseJsonc } from '../../settings/json.ts';
 import { editJson, type JsonEdit } from '../../settings/json-edit.ts';
 import { describeUtf16, type SettingsFile } from '../../settings/store.ts';
 import { type ConfigLocation, findConfigLocations, LABEL } from './paths.ts';
@@ -20,18 +19,6 @@ export const recordAt = (settings: unknown, ...path: string[]): Document => {
   const value = valueAt(settings, path);
   return isRecord(value) ? value : {};
 };
-
-/** Parses JSON with comments. A refusal quotes nothing, since these files hold secrets. */
-function parseJsonc(given: string): Result<unknown> {
-  const text = given.replace(/^\uFEFF/, '');
-  if (text === '') return ok({});
-  const errors: ParseError[] = [];
-  const value = parse(text, errors, { allowTrailingComma: true });
-  const [first] = errors;
-  if (!first) return ok(value);
-  const line = lineAt(text, first.offset);
-  return refuseAtLine('invalid_json', `line ${line} is not valid JSON`, line);
-}
 
 const VARIABLE = /\{env:([^}]+)\}/g;
 

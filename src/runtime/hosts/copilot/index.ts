@@ -1,0 +1,42 @@
+// The description of GitHub Copilot CLI. docs/copilot.md has its rules.
+import type { Inventory } from '../../model/skill.ts';
+import { defineHost } from '../define-host.ts';
+import { budgetSettings, catalog, descriptionIn, wording } from './catalog.ts';
+import { type DiscoveryData, discovery } from './discovery.ts';
+import { readTrustedFolders } from './layers.ts';
+import { compareWithLog } from './logs.ts';
+import { outline } from './outline.ts';
+import { type CopilotSettings, duplicates, rules, store, switches } from './settings.ts';
+
+const settingsOf = ({ settings }: Inventory) => settings as CopilotSettings;
+
+export const copilot = defineHost({
+  ...outline,
+  checkedAgainst: '1.0.102',
+  wording,
+  ignoresWindow: true,
+  readProjects: (env) => Object.fromEntries(readTrustedFolders(env).map((folder) => [folder, {}])),
+  ...discovery,
+  duplicates,
+  layers: ['user', 'project', 'local'],
+  settings: store,
+  switches,
+  plugins: {
+    noun: 'plugin',
+    list: (inventory) => settingsOf(inventory).plugins,
+    updateCommand: ({ key }) => `copilot plugin update ${key}`,
+  },
+  catalog,
+  descriptionIn,
+  budgetSettings,
+  agreement(selection) {
+    const { logged } = selection.inventory.hostData as DiscoveryData;
+    return logged && compareWithLog(selection, logged, (ref) => settingsOf(selection.inventory).places.get(ref)?.name);
+  },
+  uses: () => import('./uses.ts'),
+  setupChecks: async () => ({
+    // A name with a colon may stand for a plugin's skill, which has no such name of its own.
+    rules: (inventory) => rules(settingsOf(inventory)).filter(({ name }) => !name.includes(':')),
+  }),
+  powers: async () => (await import('./powers.ts')).powers,
+});

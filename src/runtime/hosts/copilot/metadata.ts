@@ -1,0 +1,137 @@
+// How Copilot CLI reads a skill or a command file: as libyaml does, with strict types and no repair.
+import path from 'node:path';
+import { isMap, isScalar } from 'yaml';
+import type { ReadStart } from '../../disk/files.ts';
+import { LIMITS } from '../../model/limits.ts';
+import type { Problem } from '../../model/problem.ts';
+import { type Metadata, SKILL_FILE } from '../../model/skill.ts';
+import { formatNumber } from '../../model/wording.ts';
+import { diagnoseMissing, diagnoseUnclosed, diagnoseYaml } from '../../scan/diagnose.ts';
+import { lineAt, readHead, splitFrontmatter, traitsOf } from '../../scan/frontmatter.ts';
+import {
+  buildMetadata,
+  commentHints,
+  describeValue,
+  findMiswrittenFields,
+  ignoredFieldHints,
+  invalidMetadata,
+  lineOfField,
+} from '../../scan/reader.ts';
+import { findForbidden, parseLoosely, toPlainValue, type YamlFault } from '../../scan/yaml.ts';
+import { escapeXml } from '../strategies.ts';
+import type { Reading } from './discovery.ts';
+import { LABEL } from './outline.ts';
+
+const LONGEST_DESCRIPTION = 1024;
+const NAME = /^[a-z\d][\w .:-]{0,63}$/i;
+const NAME_RULE = 'start with a letter or digit, and have at most 64 letters, digits, spaces and - _ . :';
+
+const isText = (value: unknown) => typeof value === 'string';
+const TEXT = [isText, 'text. Quote the value'] as const;
+const FLAG = [(value: unknown) => typeof value === 'boolean', 'true or false, without quotes'] as const;
+
+/** The test of each field's value, and what it asks for. One value that fails makes the skill invalid. */
+const FIELD_TYPES = {
+  name: TEXT,
+  description: TEXT,
+  'argument-hint': [(value: unknown) => value === null || isText(value), TEXT[1]],
+  'allowed-tools': [(value: unknown) => [value].flat().every(isText), 'text or a list of texts'],
+  'disable-model-invocation': FLAG,
+  'user-invocable': FLAG,
+} as const;
+
+const WHEN_MISWRITTEN = { description: '', 'allowed-tools': '', 'disable-model-invocation': 'the model can invoke it' };
+
+/** A block that is no mapping counts as an empty one. */
+function parseFields(yaml: string): { fields: Record<string, unknown> } | { fault: YamlFault } {
+  const parsed = parseLoosely(yaml.replace(/[\r\x85\u2028\u2029]/g, '\n'));
+  if (!parsed.ok) return { fault: { message: parsed.message, line: parsed.line + 1 } };
+  const { document, source } = parsed;
+  const repeated = findForbidden(document.contents, () => true, false);
+  if (repeated) return { fault: { message: repeated.message, line: lineAt(source, repeated.offset ?? 0) + 1 } };
+  if (!isMap(document.contents)) return { fields: {} };
+  const last = document.contents.items.at(-1)?.value;
+  // The client cuts the block before its last line break, so a text that reaches the closing line does not end in one.
+  if (isScalar(last) && last.type?.startsWith('BLOCK') && last.range?.[1] === source.length && /\S[ \t]*$/.test(source))
+    last.value = String(last.value).replace(/\n$/, '');
+  for (const { value } of document.contents.items)
+    if (isScalar(value) && /^[-+]?0\d+$/.test(value.source ?? '')) value.value = value.source;
+  return { fields: toPlainValue(document, source) };
+}
+
+/** The first three lines of text, without headings. */
+function describeByBody(text: string): string {
+  const split = splitFrontmatter(text);
+  const lines = text.slice(split.kind === 'block' ? split.bodyStart : 0).split('\n');
+  // Unlike `trim`, the client keeps a byte order mark.
+  const trimmed = lines.map((line) => line.replace(/^[^\S\uFEFF]+/, '').trimEnd());
+  const start = trimmed.filter((line) => line && !line.startsWith('#')).slice(0, 3);
+  return start
+    .join(' ')
+    .slice(0, LONGEST_DESCRIPTION)
+    .replace(/[\uD800-\uDBFF]$/, '');
+}
+
+function judge(file: string, yaml: string, fields: Record<string, unknown>, read: ReadStart): Metadata {
+  const issues: Problem[] = [];
+  const reject = (code: string, field: string, message: string) =>
+    issues.push({ code, severity: 'error', field, message, line: field in fields ? lineOfField(yaml, field) : 1 });
+  const isCommand = path.basename(file) !== SKILL_FILE;
+  for (const [field, [isRight, wanted]] of Object.entries(FIELD_TYPES)) {
+    if (isCommand && field === 'user-invocable') continue;
+    if (Object.hasOwn(fields, field) && !isRight(fields[field]))
+      reject(
+        'invalid_field',
+        field,
+        `YAML reads ${field} as ${describeValue(fields[field])}, and it must be ${wanted}.`,
+      );
+  }
+  const byPlace = isCommand ? path.parse(file).name : path.basename(path.dirname(file));
+  const name = (isText(fields.name) ? fields.name : byPlace).trim();
+  if (!NAME.test(name))
+    reject(
+      'invalid_name',
+      'name',
+      `Its name${'name' in fields ? '' : ', which is taken from its path,'} must ${NAME_RULE}.`,
+    );
+
+  const written = isText(fields.description) ? fields.description : undefined;
+  const description = written ?? describeByBody(read(file, LIMITS.fileBytes).bytes.toString());
+  if (description.length > LONGEST_DESCRIPTION) {
+    const [size, most] = [description.length, LONGEST_DESCRIPTION].map(formatNumber);
+    reject('description_too_long', 'description', `Its description has ${size} characters, and may have ${most}.`);
+  }
+  const traits = traitsOf(fields);
+  const hints = [
+    ...commentHints(yaml),
+    ...findMiswrittenFields(LABEL, WHEN_MISWRITTEN, fields, undefined),
+    ...ignoredFieldHints(LABEL, yaml, { paths: traits?.paths }),
+  ];
+  if (!('description' in fields) && !isCommand) {
+    const message = `It has no description, so ${LABEL} sends the first lines of its body.`;
+    hints.push({ code: 'description_from_body', severity: 'warning', field: 'description', message, line: 1 });
+  }
+  const labels = { name: name.replace(/ +/g, '-'), description };
+  const metadata = buildMetadata(labels, fields, issues, hints, traits);
+  return fields['disable-model-invocation'] === true ? ({ ...metadata, isHidden: true } as Metadata) : metadata;
+}
+
+function readFields(file: string, read: ReadStart): Metadata {
+  const { bytes, whole } = readHead(file, read);
+  const split = splitFrontmatter(bytes.toString());
+  if (split.kind === 'unclosed') return invalidMetadata('malformed_frontmatter', diagnoseUnclosed(split.yaml, whole));
+  // A command file needs no frontmatter.
+  if (split.kind === 'missing')
+    return path.basename(file) === SKILL_FILE
+      ? invalidMetadata('missing_frontmatter', diagnoseMissing(bytes))
+      : judge(file, '', {}, read);
+  const parsed = parseFields(split.yaml);
+  return 'fault' in parsed
+    ? invalidMetadata('malformed_frontmatter', diagnoseYaml(split.yaml, parsed.fault))
+    : judge(file, split.yaml, parsed.fields, read);
+}
+
+export function readMetadata(file: string, read: ReadStart): Reading {
+  const metadata = readFields(file, read);
+  return { ...metadata, size: escapeXml(metadata.description).length };
+}
