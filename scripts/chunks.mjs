@@ -16,6 +16,7 @@ const LARGE_LIBRARIES = {
   text: ['@lezer/markdown', 'diff', 'unbash'],
   watch: ['chokidar'],
   zip: ['yauzl'],
+  globs: ['minimatch', 'ignore'],
   zod: ['zod'],
   semver: ['semver'],
   models: ['@pydantic/genai-prices'],

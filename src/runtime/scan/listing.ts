@@ -24,7 +24,7 @@ export interface Listing {
   strays?: string[];
   /** The Markdown files, and links with such a name, that the rule `pages` takes. */
   pages?: string[];
-  /** Those of the rules' `ignoreFiles` that it has. */
+  /** Those of the rules' `ignoreFiles` that it has, in their order. */
   ignoreFiles?: string[];
 }
 
@@ -185,6 +185,7 @@ function readListing(scanner: Scanner, folder: Folder, rules: ListingRules): Lis
     else if (mayHaveStrays && !entry.isDirectory() && mayBeStray(name, folder)) add('strays', name);
     else if (extension === '.md' && !entry.isDirectory() && NEAR_COMMAND.test(name)) add('strays', name);
   }
+  listing.ignoreFiles &&= ignoreFiles?.filter((name) => listing.ignoreFiles?.includes(name));
   listing.strays &&= listing.strays.sort().slice(0, MOST_STRAYS);
   listing.folders?.sort(compareNames);
   listing.files?.sort(compareNames);

@@ -8,6 +8,7 @@ import { LIMITS } from '../model/limits.ts';
 import { errorCode } from '../model/result.ts';
 import type { Fingerprint } from '../model/skill.ts';
 import { CacheTable } from './cache.ts';
+import { fingerprintOf } from './fingerprint.ts';
 
 /** `head` reads only frontmatter, which is all that a catalog needs. `full` adds findings in bodies, and provenance. */
 export type ScanDepth = 'head' | 'full';
@@ -83,6 +84,16 @@ export class Scanner {
   /** The `readStart` for the file with this fingerprint. While reads are shared, it reads that file only once. */
   readStartFor(fingerprint: Fingerprint): ReadStart {
     return this.#shared?.readStartFor(fingerprint) ?? readStart;
+  }
+
+  /** Empty for a file that is absent or cannot be read. */
+  readText(file: string): string {
+    const stats = this.tryStat(file);
+    try {
+      return stats ? this.readStartFor(fingerprintOf(stats))(file, LIMITS.fileBytes).bytes.toString() : '';
+    } catch {
+      return '';
+    }
   }
 
   /** Runs the scans of several hosts, so that no file is read twice. */

@@ -1,21 +1,17 @@
 // Where pi looks for skills: its own folders, `.agents`, the paths that its settings list, and its packages.
 import path from 'node:path';
-import ignore, { type Ignore } from 'ignore';
 import { ancestorsOf, childPath, resolveStartFolder } from '../../disk/files.ts';
 import { groupBy, memoizeWeak } from '../../model/collections.ts';
 import { type Environment, isInside } from '../../model/environment.ts';
-import { LIMITS } from '../../model/limits.ts';
 import type { Metadata } from '../../model/skill.ts';
-import { excerpt } from '../../model/wording.ts';
 import type { DiscoveryDescription, HostRoot, Scan } from '../../scan/discovery.ts';
-import { fingerprintOf } from '../../scan/fingerprint.ts';
-import { type Folder, keyBelow } from '../../scan/listing.ts';
+import type { Folder } from '../../scan/listing.ts';
 import { Scanner } from '../../scan/scanner.ts';
-import { unseenProblem } from '../../scan/unseen.ts';
 import type { Walker, WalkRules } from '../../scan/walk.ts';
 import type { LoggedCatalog } from '../agreement.ts';
 import { readNewestCatalog } from './logs.ts';
-import { agentFolder, LABEL, projectFolder, resolvePath } from './outline.ts';
+import defer * as matching from './matching.ts';
+import { agentFolder, projectFolder, resolvePath } from './outline.ts';
 import { findPackages, isRemote, type Package, packageEntries, portablePath } from './packages.ts';
 import { Filter, isPattern, relativeTo } from './patterns.ts';
 import {
@@ -49,52 +45,22 @@ interface PiRoot extends HostRoot {
 
 const LISTED = 'listed';
 
-/** Empty for a file that is absent or cannot be read, as pi passes over both. */
-function readText(scanner: Scanner, file: string): string {
-  const stats = scanner.tryStat(file);
-  try {
-    return stats ? scanner.readStartFor(fingerprintOf(stats))(file, LIMITS.fileBytes).bytes.toString() : '';
-  } catch {
-    return '';
-  }
-}
-
-const IGNORE_FILES = ['.gitignore', '.ignore', '.fdignore'];
-
-/** pi puts a subfolder's path before each of its patterns, and drops a leading slash. Letter case does not count. */
-function toIgnorePatterns(text: string, { depth, key }: Folder): string[] {
-  const lines = text.split(/\r?\n/).filter((line) => !/^\s*(#|$)/.test(line));
-  return lines.map((line) =>
-    line.replace(/^(!|\\(?=!))?\/?/, (_, sign) => (sign === '!' ? sign : '') + (depth > 0 ? `${key}/` : '')),
-  );
-}
+const hasIgnoreFiles = ({ listing, parent }: Folder): boolean =>
+  listing?.ignoreFiles !== undefined || (parent !== undefined && hasIgnoreFiles(parent));
 
 /** The root's own rules. `pages` says where a Markdown file of any name is a skill if it has a description. */
 function walkRules(scanner: Scanner, pages: WalkRules['pages']): WalkRules {
-  const ignoredIn = memoizeWeak((folder: Folder): Ignore | null => {
-    const above = folder.parent ? ignoredIn(folder.parent) : null;
-    const own = IGNORE_FILES.filter((name) => folder.listing?.ignoreFiles?.includes(name));
-    if (own.length === 0) return above;
-    const patterns = own.flatMap((name) => toIgnorePatterns(readText(scanner, childPath(folder.real, name)), folder));
-    return ignore()
-      .add(above ?? [])
-      .add(patterns);
-  });
-  function whyIgnored(folder: Folder | undefined, key: string) {
-    const rule = folder && ignoredIn(folder)?.test(key);
-    if (!rule?.ignored) return undefined;
-    const message = `${LABEL} obeys the .gitignore, .ignore and .fdignore files in a root, and their pattern "${excerpt(String(rule.rule?.pattern))}" matches it.`;
-    return unseenProblem('ignored', message, 'Take that line out, or move it to a .gitignore above the root.');
-  }
+  const whyIgnored = (folder: Folder | undefined, name: string) =>
+    folder && hasIgnoreFiles(folder) ? matching.whyIgnored(scanner, folder, name) : undefined;
   return {
     insideSkills: 'skip',
     dotFolders: 'skip',
     skippedNames: ['node_modules'],
     pages,
-    ignoreFiles: IGNORE_FILES,
+    ignoreFiles: ['.gitignore', '.ignore', '.fdignore'],
     compareNames: (a, b) => Buffer.compare(Buffer.from(a), Buffer.from(b)),
-    whySkipped: ({ parent, key }) => whyIgnored(parent, `${key}/`),
-    whyFileSkipped: (folder, name) => whyIgnored(folder, keyBelow(folder, name)),
+    whySkipped: ({ parent, name }) => whyIgnored(parent, `${name}/`),
+    whyFileSkipped: whyIgnored,
   };
 }
 
@@ -183,16 +149,14 @@ export const discovery: DiscoveryDescription<PiRoot, PiReading> = {
   },
   async pluginRoots(scan) {
     const { env, scanner } = scan;
-    return findPackages(settingsOf(scan), scanner, (file) => readText(scanner, file)).map(
-      ({ found, places, picks }) => {
-        const keyOf = (place: string) => relativeTo(found.path, place).replace(/^skills\//, '') || '.';
-        const filter = new Filter(picks, found.path, env.home);
-        const walk = (walker: Walker) =>
-          walkPlaces(scanner, places, keyOf)(walker).filter(({ path }) => !filter.entryAgainst(path));
-        if (found.problem) scan.notes.push(`The settings name the package ${found.id}. ${found.problem}`);
-        return { scope: 'package', source: found.key, path: found.path, walk, package: found };
-      },
-    );
+    return findPackages(settingsOf(scan), scanner).map(({ found, places, picks }) => {
+      const keyOf = (place: string) => relativeTo(found.path, place).replace(/^skills\//, '') || '.';
+      const filter = new Filter(picks, found.path, env.home);
+      const walk = (walker: Walker) =>
+        walkPlaces(scanner, places, keyOf)(walker).filter(({ path }) => !filter.entryAgainst(path));
+      if (found.problem) scan.notes.push(`The settings name the package ${found.id}. ${found.problem}`);
+      return { scope: 'package', source: found.key, path: found.path, walk, package: found };
+    });
   },
   frontmatter: () => import('./metadata.ts'),
   adjustSkills:

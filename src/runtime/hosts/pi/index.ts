@@ -1,4 +1,5 @@
 // The description of pi, with what it sends: every enabled skill, whole. docs/pi.md has its rules.
+import { memoizeWeak } from '../../model/collections.ts';
 import type { NamedRule } from '../../model/host.ts';
 import type { Overhead } from '../../model/report.ts';
 import { realFileOf, type Skill } from '../../model/skill.ts';
@@ -14,14 +15,14 @@ import { entriesIn, readTrust } from './settings.ts';
 import { switches } from './switches.ts';
 
 /** The tool with which the model is told to open a skill. A list of only `+` and `-` entries changes the one before it. */
-function findReadingTool({ layers }: PiSettings): string | undefined {
+const findReadingTool = memoizeWeak(({ layers }: PiSettings) => {
   const usual = ['read', 'bash'];
   const [user, project] = layers.map(({ values }) => values.defaultTools);
   const list = user && project?.every(isSigned) ? [...user, ...project] : (project ?? user);
   const tools = new Set(list && (list.length === 0 || !list.every(isSigned)) ? list : usual);
   for (const entry of list?.filter(isSigned) ?? []) tools[entry.startsWith('+') ? 'add' : 'delete'](entry.slice(1));
   return usual.find((tool) => tools.has(tool));
-}
+});
 
 const overhead = (settings: PiSettings): Overhead[] => [
   {

@@ -83,7 +83,11 @@ function findWays(settings: PiLayers, { folders, listed, packages }: PiDiscovery
   const { layers, home } = settings;
   const ways = new Map<string, Way[]>();
   function add(way: Way, files: readonly string[]): void {
-    for (const file of files) if (!ways.get(file)?.includes(way)) ways.set(file, [...(ways.get(file) ?? []), way]);
+    const alone = [way];
+    for (const file of files) {
+      const earlier = ways.get(file);
+      if (!earlier?.includes(way)) ways.set(file, earlier ? [...earlier, way] : alone);
+    }
   }
   for (const entry of packageEntries(settings)) {
     const found = packages.find(({ id }) => id === entry.id);

@@ -1,17 +1,15 @@
 // pi's packages: where each lies, what its manifest offers, and the filters that the settings put on it.
 import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { Minimatch } from 'minimatch';
 import { groupBy } from '../../model/collections.ts';
 import { isInside } from '../../model/environment.ts';
 import { isGlob } from '../../model/glob.ts';
 import { jsonOrNothing, valueAt } from '../../model/json.ts';
-import { LIMITS } from '../../model/limits.ts';
 import type { KeyChange } from '../../model/plan.ts';
 import type { Plugin } from '../../model/plugin.ts';
 import type { Scanner } from '../../scan/scanner.ts';
 import { asText } from '../../settings/json.ts';
-import { listFolder } from '../usage-logs.ts';
+import defer * as matching from './matching.ts';
 import { LABEL, resolvePath } from './outline.ts';
 import { isSigned, withSlashes } from './patterns.ts';
 import {
@@ -92,25 +90,8 @@ export function parseManifest(text: string): { version?: string; lists: Partial<
   return { version: asText(valueAt(manifest, ['version'])), lists: Object.fromEntries(lists) };
 }
 
-/** The paths below a folder that match a glob. As in pi, that takes in no dot folder and goes through no link. */
-function expandGlob(scanner: Scanner, top: string, written: string): string[] {
-  const glob = new Minimatch(path.posix.normalize(written).replace(/\/$/, ''));
-  const found: string[] = [];
-  const folders = [''];
-  for (const below of folders) {
-    scanner.tryStat(path.join(top, below));
-    for (const entry of listFolder(path.join(top, below)).filter(({ name }) => !name.startsWith('.'))) {
-      const file = below + entry.name;
-      if (glob.match(file)) found.push(path.join(top, file));
-      if (entry.isDirectory() && glob.match(file, true) && folders.length < LIMITS.foldersPerRoot)
-        folders.push(`${file}/`);
-    }
-  }
-  return found.sort();
-}
-
 /** Each package with the files and folders that hold its skills, and its manifest's entries that pick among them. */
-export function findPackages(settings: PiLayers, scanner: Scanner, readText: (file: string) => string) {
+export function findPackages(settings: PiLayers, scanner: Scanner) {
   const keys = new Set<string>();
   // A partial entry of the project's uses the user's copy, which comes later.
   const byId = new Map(packageEntries(settings).map((entry) => [entry.id, entry]));
@@ -125,7 +106,7 @@ export function findPackages(settings: PiLayers, scanner: Scanner, readText: (fi
     let key = (kind === 'git' ? path.basename(name) : name).replaceAll(':', '-');
     while (keys.has(key)) key += '+';
     keys.add(key);
-    const { version, lists } = parseManifest(readText(path.join(folder, 'package.json')));
+    const { version, lists } = parseManifest(scanner.readText(path.join(folder, 'package.json')));
     const isUndeclared = (type: Resource) => !lists[type] && scanner.tryStat(path.join(folder, type));
     const undeclared = Object.keys(lists).length > 0 ? RESOURCES.filter(isUndeclared) : [];
     const missing = kind
@@ -142,7 +123,7 @@ export function findPackages(settings: PiLayers, scanner: Scanner, readText: (fi
     };
     const places = (lists.skills ?? ['skills'])
       .filter((entry) => !isSigned(entry))
-      .flatMap((entry) => (isGlob(entry) ? expandGlob(scanner, folder, entry) : path.resolve(folder, entry)));
+      .flatMap((entry) => (isGlob(entry) ? matching.expandGlob(scanner, folder, entry) : path.resolve(folder, entry)));
     return { found, places, picks: lists.skills?.filter(isSigned) ?? [] };
   });
 }

@@ -1,10 +1,10 @@
 // The entries with which pi picks among files: `GLOB` keeps only what matches, `!GLOB` turns off, `+PATH` turns on again,
 // and `-PATH` turns off whatever the others say. They name a file, or the folder of a SKILL.md, and never a skill's name.
 import path from 'node:path';
-import { Minimatch } from 'minimatch';
 import { groupBy } from '../../model/collections.ts';
 import { isGlob } from '../../model/glob.ts';
 import { SKILL_FILE } from '../../model/skill.ts';
+import defer * as matching from './matching.ts';
 import { expandPath } from './outline.ts';
 
 export const isSigned = (entry: string) => /^[-+!]/.test(entry);
@@ -30,7 +30,7 @@ export class Filter {
   readonly entries: readonly string[];
   readonly #base: string;
   readonly #exact: ReadonlyMap<string | undefined, string[]>;
-  readonly #globs: readonly { entry: string; glob: Minimatch }[];
+  readonly #globs: readonly { entry: string; glob: { match(text: string): boolean } }[];
 
   constructor(entries: readonly string[], base: string, home: string) {
     const isExact = (entry: string) => /^[-+]/.test(entry);
@@ -39,7 +39,7 @@ export class Filter {
     this.#exact = groupBy(entries.filter(isExact), (entry) => exactTarget(entry, base, home));
     this.#globs = entries
       .filter((entry) => !isExact(entry))
-      .map((entry) => ({ entry, glob: new Minimatch(withSlashes(expandPath(entry.replace(/^!/, ''), home))) }));
+      .map((entry) => ({ entry, glob: matching.compileGlob(withSlashes(expandPath(entry.replace(/^!/, ''), home))) }));
   }
 
   /** The `+` and `-` entries for this file. */
