@@ -44,4 +44,8 @@ export const HOSTS = {
     roots: ['home/.pi/agent', 'home/.agents', 'project/.pi'],
     files: { '.pi/agent/auth.json': '{}', '.pi/agent/settings.json': '{ "defaultProjectTrust": "always" }\n' },
   },
+  qwen: {
+    roots: ['home/.qwen', 'home/.agents', 'project/.qwen'],
+    files: { '.qwen/installation_id': '' },
+  },
 };

@@ -7,7 +7,7 @@ import { skill } from './library.mjs';
 
 const MARKER = /\bm-[a-z]+/g;
 
-function markersIn(place) {
+export function markersIn(place) {
   const touch = (name) => `touch ${place.top}/m-${name}`;
   const hook = (name) => ({ hooks: { SessionStart: [{ hooks: [{ type: 'command', command: touch(name) }] }] } });
   place.write('home/m-home.txt', 'sent m-home');

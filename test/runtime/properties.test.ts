@@ -143,6 +143,7 @@ const BUDGETS = {
   gemini: () => null,
   opencode: () => null,
   pi: () => null,
+  qwen: () => 8000,
   mevedel: (window) => Math.floor(window * 0.02 * 4),
 };
 
@@ -189,15 +190,15 @@ it.each(HOSTS)('gives one decision for each item in $id, and keeps to its budget
       expect([...sent, ...omitted].filter(({ ref }) => off.some((skill) => skill.ref === ref))).toEqual([]);
 
       expect(budget).toBe(BUDGETS[host.id](contextWindow));
-      // Claude Code charges the line breaks between entries apart, and sends every name whatever that costs.
-      const isClaude = host.id === 'claude';
-      const lineBreaks = isClaude ? Math.max(sent.length - 1, 0) : 0;
+      // These charge the line breaks between entries apart, and send every name whatever that costs.
+      const sendsAll = host.id === 'claude' || host.id === 'qwen';
+      const lineBreaks = sendsAll ? Math.max(sent.length - 1, 0) : 0;
       expect(used).toBe([...overhead, ...sent].reduce((sum, { cost }) => sum + cost, lineBreaks));
-      if (isClaude || budget === null) expect(omitted).toEqual([]);
+      if (sendsAll || budget === null) expect(omitted).toEqual([]);
       if (budget === null) expect(sent.filter(isCut)).toEqual([]);
       // niwa sends its heading whatever that costs.
       else if (host.id === 'mevedel' && sent.length === 0) expect(used).toBeLessThanOrEqual(Math.max(budget, 21));
-      else if (!isClaude) expect(used).toBeLessThanOrEqual(budget);
+      else if (!sendsAll) expect(used).toBeLessThanOrEqual(budget);
       else if (used > budget) expect(decisions).toEqual(host.select(inventory, { contextWindow: 1 }).decisions);
     }
   });

@@ -36,7 +36,7 @@ function rootOf(host) {
 }
 
 const inAll = (code) => ({ others: code });
-const beyondOneLevel = { maka: 'too_deep', claude: 'too_deep', gemini: 'too_deep', others: FOUND };
+const beyondOneLevel = { maka: 'too_deep', claude: 'too_deep', gemini: 'too_deep', qwen: 'too_deep', others: FOUND };
 
 /** A file below the root, and what each host makes of it. */
 const FILES = [
@@ -44,14 +44,17 @@ const FILES = [
   ['lost/SKILLS.md', inAll('wrong_file_name')],
   ...(process.platform === 'linux' ? [['lost/skill.md', { mevedel: FOUND, others: 'wrong_file_name' }]] : []),
   ['lost.md', { pi: FOUND, others: 'no_folder' }],
-  ['SKILL.md', { maka: 'no_folder', claude: 'no_folder', pi: ALONE, others: FOUND }],
+  ['SKILL.md', { maka: 'no_folder', claude: 'no_folder', qwen: 'no_folder', pi: ALONE, others: FOUND }],
   ['team/lost/SKILL.md', beyondOneLevel],
   ['clone/skills/lost/SKILL.md', beyondOneLevel],
   ['clone/plugins/x/skills/lost/SKILL.md', beyondOneLevel],
   ['team/lost/SKILL.md.txt', { ...beyondOneLevel, others: 'wrong_file_name' }],
   ['1/2/3/4/5/6/lost/SKILL.md', { ...beyondOneLevel, codex: 'too_deep' }],
-  ['.lost/SKILL.md', { maka: FOUND, claude: FOUND, mevedel: FOUND, others: 'hidden_folder' }],
-  ['.drafts/lost/SKILL.md', { maka: 'too_deep', claude: 'too_deep', mevedel: FOUND, others: 'hidden_folder' }],
+  ['.lost/SKILL.md', { maka: FOUND, claude: FOUND, mevedel: FOUND, qwen: FOUND, others: 'hidden_folder' }],
+  [
+    '.drafts/lost/SKILL.md',
+    { maka: 'too_deep', claude: 'too_deep', qwen: 'too_deep', mevedel: FOUND, others: 'hidden_folder' },
+  ],
   ['node_modules/SKILL.md', { gemini: 'hidden_folder', pi: 'hidden_folder', others: FOUND }],
 ];
 

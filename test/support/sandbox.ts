@@ -23,6 +23,7 @@ export function sandbox(hostId = 'maka') {
   const options = { workspace, managed: path.join(top, 'managed'), admin: path.join(top, 'admin') };
   const variables = {
     OPENCODE_TEST_MANAGED_CONFIG_DIR: path.join(top, 'opencode-managed'),
+    QWEN_CODE_SYSTEM_SETTINGS_PATH: path.join(top, 'qwen-system/settings.json'),
     GEMINI_CLI_SYSTEM_SETTINGS_PATH: path.join(top, 'gemini-system/settings.json'),
   };
   const host = hostById(hostId);

@@ -127,7 +127,8 @@ function describeBackground(
 ): Paragraph[] {
   const { provenance, realPath, bodiless, plugin } = row.skill;
   const files = [row.path, realPath].flatMap((file) => (file ? briefPath(env, file) : []));
-  const place = bodiless ? `It is part of ${plugin ?? host.label}, and has no file.` : files.join(' → ');
+  const isFileless = bodiless && (plugin !== undefined || files.length === 0);
+  const place = isFileless ? `It is part of ${plugin ?? host.label}, and has no file.` : files.join(' → ');
   // The path into a plugin's cache would take several lines of a narrow detail, and says little.
   const origin = plugin !== undefined && place.length > 2 * width ? `From ${plugin}` : place;
   return [

@@ -19,6 +19,8 @@ import defer * as opencode from './opencode/index.ts';
 import { outline as opencodeOutline } from './opencode/outline.ts';
 import defer * as pi from './pi/index.ts';
 import { outline as piOutline } from './pi/outline.ts';
+import defer * as qwen from './qwen/index.ts';
+import { outline as qwenOutline } from './qwen/outline.ts';
 
 export interface KnownHost extends HostOutline {
   load(): Host;
@@ -35,6 +37,7 @@ export const HOSTS: readonly KnownHost[] = [
   { ...copilotOutline, load: () => copilot.copilot },
   { ...piOutline, load: () => pi.pi },
   { ...openclawOutline, load: () => openclaw.openclaw },
+  { ...qwenOutline, load: () => qwen.qwen },
 ];
 
 /** By its id or an alias. */

@@ -156,5 +156,10 @@ export function findBodyOf({ main: file = '', read }: PowerSource) {
     head,
     body: text.slice(head.length),
     at: (offset: number) => ({ file, line: lineAt(head.length + offset) }),
+    /** The place of a value in a field of the frontmatter, or else that of the field. */
+    inField(field: string, value: string) {
+      const fieldAt = Math.max(head.indexOf(`${field}:`), 0);
+      return { file, line: lineAt(Math.max(head.indexOf(value.slice(0, 20), fieldAt), fieldAt)) };
+    },
   };
 }

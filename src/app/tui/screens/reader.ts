@@ -266,8 +266,8 @@ export const READ: Command = {
   run(screen) {
     const { app, editTarget: target, currentRow: row } = screen;
     if (!target || (row && !row.skill && row.status !== 'unseen')) return ZOOM.run(screen);
-    if (row?.skill?.bodiless || target.path === '')
-      return app.tell(`${target.id} is built into its agent, so it has no file to read.`, 'warn');
+    if (target.path === '') return app.tell(`${target.id} is built into its agent, so it has no file to read.`, 'warn');
+    if (row?.skill?.bodiless) return app.tell(`${target.id} has no Markdown file to read.`, 'warn');
     openReader(app, { id: target.id, ref: target.ref, path: target.path, prefaces: describeFaults(row) });
   },
 };
