@@ -158,6 +158,7 @@ describe('the commands', () => {
     box.skill('project:niwa:a', { description: 'One. Two.' });
     expect(box.cli('why', 'a').stdout).toMatch(/Shortened.*only the first sentence/s);
     expect(box.cli('why', 'a', '--context-window', '1400').stdout).toContain('as much as niwa ever sends in a 32k');
+    expect(box.cli('fit', 'a').stdout).toContain("in full means a description's first sentence");
     box.write('project/skilltop.yaml', 'require: [a]\n');
     expect(box.json('check')).toMatchObject({ failures: [] });
     expect(box.json('check', '--context-window', '1400').failures).toMatchObject([{ code: 'required_not_sent' }]);

@@ -16,6 +16,14 @@ it('takes either name for the agent, and stores the old one', () => {
   expect(box.json('list', '--host', 'mevedel').skills).toMatchObject([{ status: 'disabled' }]);
 });
 
+it.each(['niwa', 'mevedel'])('takes %s in skilltop.yaml', (name) => {
+  const box = library('project:agents:a', 'project:agents:b');
+  box.write('project/skilltop.yaml', `agents:\n  ${name}:\nprofiles:\n  one: ["a (${name})"]\n`);
+  expect(box.json('check').agents).toMatchObject([{ host: 'mevedel' }]);
+  box.cli('profile', 'use', 'one');
+  expect(box.json('list', 'is:disabled').skills).toMatchObject([{ id: 'b' }]);
+});
+
 it('shows the skills in .mevedel as unseen, and says where they belong', async () => {
   const box = library();
   for (const folder of ['project/.mevedel/skills/p', 'home/.mevedel/skills/m']) put(box, folder);

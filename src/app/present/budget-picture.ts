@@ -22,7 +22,8 @@ const STAND_IN_WINDOWS = [200_000, 1_000_000];
 function describeTotal({ host, catalog, load: { tokens, window } }: Overview, summary: BudgetSummary): Paragraph[] {
   if (catalog.budget !== null) {
     const used = catalog.unit === 'tokens' ? budgetText(catalog) : `${tokensText(catalog)} (${budgetText(catalog)})`;
-    const needs = summary.firstLine ? ` All whole would need ${formatTokens(summary.needs, catalog)}.` : '';
+    const all = host.sendsSummaries ? 'All first sentences' : 'All whole';
+    const needs = summary.firstLine ? ` ${all} would need ${formatTokens(summary.needs, catalog)}.` : '';
     return [{ text: `Uses ${used}.${needs}`, tone: 'strong' }];
   }
   const shares = (window ? [window] : STAND_IN_WINDOWS).map(

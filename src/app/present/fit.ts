@@ -38,7 +38,7 @@ const describeTargets = (fit: FitReport): Paragraph[] =>
   fit.targets.length > 0 ? [{ ...labelled('Targets', describeReasons(fit)), items: idsOf(fit.targets) }] : [];
 
 /** What the user should know of the targets, whichever change they choose. */
-function targetNotes({ leftOut, keptOff, broken }: FitReport): string[] {
+function targetNotes({ host, leftOut, keptOff, broken }: FitReport): string[] {
   const why = ({ reason, cause }: Decision) =>
     reason === 'advertised' ? cause : `It is ${VERDICT_WORDS[reason]}. No switch changes that.`;
   return [
@@ -48,6 +48,9 @@ function targetNotes({ leftOut, keptOff, broken }: FitReport): string[] {
       return `Left out of the targets: ${listedInFull(refs)}. ${cause}`;
     }),
     ...broken,
+    ...(host.sendsSummaries
+      ? [`For ${host.label}, in full means a description's first sentence. It sends no more.`]
+      : []),
   ];
 }
 

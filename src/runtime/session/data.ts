@@ -34,6 +34,7 @@ export interface HostInfo
     | 'defaultWindow'
     | 'ignoresWindow'
     | 'estimated'
+    | 'sendsSummaries'
     | 'wording'
   > {
   /** Its id, unless the agent has been renamed since and its label works in that place too. */

@@ -29,6 +29,7 @@ export const hostInfo = memoizeWeak(
     defaultWindow: host.defaultWindow,
     ignoresWindow: host.ignoresWindow,
     estimated: host.estimated,
+    sendsSummaries: host.sendsSummaries,
     wording: host.wording,
     hasSettings: host.budgetSettings !== undefined,
     hasBudgetSettings: host.budgetSettings?.toFit !== undefined,

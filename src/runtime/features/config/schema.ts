@@ -1,7 +1,7 @@
 // The keys of skilltop.yaml, and how its text becomes a `Config`. skilltop.schema.json is made from this schema.
 import { type Document, isAlias, isMap, isNode, isPair, isScalar, isSeq, type Pair, visit, type YAMLMap } from 'yaml';
 import * as z from 'zod/mini';
-import { HOSTS } from '../../hosts/index.ts';
+import { findHost, HOSTS } from '../../hosts/index.ts';
 import { isRecord, memoizeWeak } from '../../model/collections.ts';
 import { expandBraces } from '../../model/glob.ts';
 import { LIMITS } from '../../model/limits.ts';
@@ -26,7 +26,8 @@ const count = z.int(COUNT).check(z.positive(COUNT));
 const MAPPING = 'takes "key: value" lines';
 const items = z.union([text, z.array(text)], 'takes a list, or a single value');
 
-const AGENT_IDS = HOSTS.map(({ id }) => id);
+const AGENT_IDS = HOSTS.flatMap(({ id, aliases = [] }) => [id, ...aliases]);
+const idOf = (name: string) => findHost(name)?.id ?? name;
 const agentId = z.enum(AGENT_IDS, `takes ${AGENT_IDS.join(', ')}`);
 const agent = z.strictObject(
   {
@@ -176,12 +177,12 @@ export function parseConfig(source: string): Result<Config, 'invalid_config' | '
     agents: isRecord(data.agents)
       ? // In the file's order, which the schema does not keep.
         Object.entries((value as { agents: z.infer<typeof agents> }).agents).map(([id, given]) => ({
-          id,
+          id: idOf(id),
           model: given?.model ?? undefined,
           contextWindow: given?.['context-window'] ?? undefined,
           line: lineOf('agents', id),
         }))
-      : [...new Set([data.agents ?? []].flat())].map((id, at) => ({ id, line: lineOf('agents', at) })),
+      : [...new Set([data.agents ?? []].flat().map(idOf))].map((id, at) => ({ id, line: lineOf('agents', at) })),
     require: listAt(data.require, 'require'),
     maxTokens: data['max-tokens'] ? { value: data['max-tokens'], line: lineOf('max-tokens') } : undefined,
     profiles: new Map(

@@ -4,7 +4,7 @@ import path from 'node:path';
 import { type Row, type SkillRow, skillRows } from '../../catalog/rows.ts';
 import { pluginsOf, resolveItem, rowsByRef } from '../../catalog/targets.ts';
 import { indexesOfId, type LibraryView } from '../../catalog/view.ts';
-import { hostById } from '../../hosts/index.ts';
+import { findHost } from '../../hosts/index.ts';
 import { groupBy, memoizeWeak } from '../../model/collections.ts';
 import type { Test } from '../../model/filter.ts';
 import { type Plugin, pluginOf } from '../../model/plugin.ts';
@@ -32,8 +32,8 @@ const isMode = (word: string): word is Mode => word === 'name-only' || word === 
 export function splitItem(item: string): { text: string; hosts: string[]; mode?: Mode } {
   const [, text = '', inside] = /^(.+) \(([a-z, -]+)\)$/s.exec(item) ?? [];
   const words = inside?.split(/[, ]+/) ?? [];
-  if (words.length === 0 || !words.every((word) => isMode(word) || hostById(word))) return { text: item, hosts: [] };
-  return { text, hosts: words.filter((word) => !isMode(word)), mode: words.find(isMode) };
+  if (words.length === 0 || !words.every((word) => isMode(word) || findHost(word))) return { text: item, hosts: [] };
+  return { text, hosts: words.flatMap((word) => findHost(word)?.id ?? []), mode: words.find(isMode) };
 }
 
 const joinItem = (text: string, words: readonly string[]) =>
