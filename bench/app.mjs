@@ -305,5 +305,25 @@ export async function measurePanes(cli, library) {
     'Doctor opens, first time': await once('c', 'Checked '),
   };
   await app.close();
-  return { ...figures, ...(await measureTrial(cli, library)) };
+  return { ...figures, ...(await measureOverlays(cli, library)), ...(await measureTrial(cli, library)) };
+}
+
+/** The picker lists one of the library's own roots. */
+async function measureOverlays(cli, library) {
+  const app = await openSettled(cli, library);
+  const paste = (text) => `\x1b[200~${text}\x1b[201~`;
+  async function opening(keys, text) {
+    await app.time(keys.slice(0, -1), '', REST_MS);
+    const [time] = await app.time(keys.slice(-1), text, REST_MS);
+    await app.time(['\x1b'], '', REST_MS);
+    return milliseconds(time);
+  }
+  const root = path.join(library.top, HOSTS[library.host].roots[0], 'skills');
+  const figures = {
+    'Reader opens': await opening(['/', paste(library.loadable[0]), '\r', '\r'], 'KiB'),
+    'Profiles open': await opening(['P'], 'no profile'),
+    'Picker opens, on one root': await opening(['I', paste(root), '\r'], 'HERE'),
+  };
+  await app.close();
+  return figures;
 }
