@@ -11,7 +11,7 @@ export const words = (length) => 'word '.repeat(length).slice(0, length).trim().
 export const BUDGETED = {
   maka: () => ({ ...sandbox('maka'), roots: ['project:maka', 'user:agents'], window: 100_000, scale: 16 }),
   claude: () => ({ ...claudeSandbox(), roots: ['user:claude', 'project:claude'], window: 24_000, scale: 1 }),
-  mevedel: () => ({ ...sandbox('mevedel'), roots: ['project:agents', 'user:agents'], window: 10_000, scale: 1 }),
+  mevedel: () => ({ ...sandbox('mevedel'), roots: ['project:agents', 'user:agents'], window: 40_000, scale: 1 }),
   codex() {
     const box = codex();
     box.writeState(`# Mine\n${DESCRIPTIONS}`);

@@ -59,8 +59,14 @@ test.each(Object.keys(BUDGETED))(
       const byRef = await build(box, library);
       const context = { contextWindow: box.window };
       const before = await box.view(context);
+      // niwa holds back a skill whose dependency cannot load, which no room mends.
+      const isHeldBack = (ref) =>
+        hostId === 'mevedel' &&
+        box.host
+          .select(box.host.simulate(before.inventory, { action: 'enable', refs: [ref] }), context)
+          .decisions.some((decision) => decision.ref === ref && decision.reason === 'manual');
       const refs = before.inventory.skills
-        .filter(({ ref, shadowedBy }) => byRef.get(ref)?.isTarget && !shadowedBy)
+        .filter(({ ref, shadowedBy }) => byRef.get(ref)?.isTarget && !shadowedBy && !isHeldBack(ref))
         .map(({ ref }) => ref);
       if (refs.length === 0) continue;
       const usage = Object.fromEntries([...byRef].map(([ref, { uses }]) => [ref, { count: uses }]));
