@@ -4,7 +4,7 @@ import { advertisedInOrder } from '../../src/runtime/model/report.ts';
 import { libraryOf } from '../runtime/helpers.ts';
 import { skillText } from '../support/sandbox.ts';
 
-export const FILES = {
+const FILES = {
   user: 'home/.copilot/settings.json',
   records: 'home/.copilot/config.json',
   project: 'project/.github/copilot/settings.json',

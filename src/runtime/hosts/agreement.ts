@@ -46,7 +46,8 @@ export function describeDisagreement(agent: string, disagreement: Disagreement, 
 
 /** A catalog as names and the CRC-32 of each entry, so that the text of the user's skills is not kept. */
 export interface LoggedCatalog extends Omit<Agreement, 'differences'> {
-  entries: readonly (readonly [name: string, digest: number])[];
+  /** An entry that is only a name has no digest. */
+  entries: readonly (readonly [name: string, digest?: number])[];
 }
 
 /** `predicted` is the catalog in the logged one's form. By default, that of each decision's id and entry. */
@@ -58,13 +59,17 @@ export function compareWithLog(
 ): Agreement {
   const [theirs, ours] = [groupBy(entries, ([name]) => name), groupBy(predicted, ([name]) => name)];
   const known = new Set(inventory.skills.map(({ id }) => id));
+  const changed = [...ours.keys()].filter(
+    (name) => theirs.has(name) && String(theirs.get(name)) !== String(ours.get(name)),
+  );
+  const isBare = (side: typeof ours, name: string) => side.get(name)?.[0]?.[1] === undefined;
   const disagreement = {
     unknown: [...theirs.keys()].filter((name) => !known.has(name) && !ours.has(name)),
     leftOut: [...theirs.keys()].filter((name) => known.has(name) && !ours.has(name)),
     unlisted: [...ours.keys()].filter((name) => !theirs.has(name)),
-    reworded: [...ours.keys()].filter(
-      (name) => theirs.has(name) && String(theirs.get(name)) !== String(ours.get(name)),
-    ),
+    bare: changed.filter((name) => isBare(theirs, name)),
+    described: changed.filter((name) => isBare(ours, name)),
+    reworded: changed.filter((name) => !isBare(theirs, name) && !isBare(ours, name)),
   };
   return { ts, version, differences: describeDisagreement(agent, disagreement, String(entries) === String(predicted)) };
 }

@@ -7,9 +7,10 @@ import { builtInSkill, type FoundSkill, type Metadata } from '../../model/skill.
 import { type DiscoveryDescription, type HostRoot, type Scan, skillsIn } from '../../scan/discovery.ts';
 import { unseenProblem } from '../../scan/unseen.ts';
 import type { Walker, WalkRules } from '../../scan/walk.ts';
+import type { LoggedCatalog } from '../agreement.ts';
 import { listFolder } from '../usage-logs.ts';
 import { findSettingsFiles, readLayers } from './layers.ts';
-import { type LoggedCatalog, readNewestCatalog } from './logs.ts';
+import { readNewestCatalog } from './logs.ts';
 import { copilotPath, findChain, LABEL } from './outline.ts';
 import { findPlugins, type InstalledPlugin } from './plugins.ts';
 

@@ -4,7 +4,7 @@ import { defineHost } from '../define-host.ts';
 import { budgetSettings, catalog, descriptionIn, wording } from './catalog.ts';
 import { type DiscoveryData, discovery } from './discovery.ts';
 import { readTrustedFolders } from './layers.ts';
-import { compareWithLog } from './logs.ts';
+import { agreement } from './logs.ts';
 import { outline } from './outline.ts';
 import { type CopilotSettings, duplicates, rules, store, switches } from './settings.ts';
 
@@ -31,7 +31,7 @@ export const copilot = defineHost({
   budgetSettings,
   agreement(selection) {
     const { logged } = selection.inventory.hostData as DiscoveryData;
-    return logged && compareWithLog(selection, logged, (ref) => settingsOf(selection.inventory).places.get(ref)?.name);
+    return logged && agreement(selection, logged, (ref) => settingsOf(selection.inventory).places.get(ref)?.name);
   },
   uses: () => import('./uses.ts'),
   setupChecks: async () => ({

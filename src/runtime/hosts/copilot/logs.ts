@@ -1,12 +1,11 @@
 // Copilot CLI's session logs: the catalog that it last sent in this folder, and how the prediction compares with that.
 import { crc32 } from 'node:zlib';
 import { childPath, readStart, resolveStartFolder, tryStat } from '../../disk/files.ts';
-import type { Agreement } from '../../model/host.ts';
 import { jsonOrNothing, valueAt } from '../../model/json.ts';
 import { advertisedInOrder, type Selection } from '../../model/report.ts';
 import type { Scan } from '../../scan/discovery.ts';
 import { fingerprintOf } from '../../scan/fingerprint.ts';
-import { describeDisagreement } from '../agreement.ts';
+import { compareWithLog, type LoggedCatalog } from '../agreement.ts';
 import { listFolder } from '../usage-logs.ts';
 import { copilotPath, LABEL } from './outline.ts';
 
@@ -16,11 +15,6 @@ export const NAMES_OPENING = 'Additional skills available (invoke by name): ';
 const MOST_LOGS = 100;
 const HEADER_BYTES = 8 * 1024;
 const OPENING_BYTES = 1024 * 1024;
-
-export interface LoggedCatalog extends Omit<Agreement, 'differences'> {
-  /** Each name, with a digest of its entry if it had one. The text of the user's skills is not kept. */
-  entries: [name: string, digest?: number][];
-}
 
 export const logOf = (session: string) => childPath(session, 'events.jsonl');
 
@@ -85,26 +79,13 @@ export function readNewestCatalog({ env, scanner }: Scan): LoggedCatalog | undef
 }
 
 /** `nameOf` gives the name that a skill has in the catalog. */
-export function compareWithLog(
-  { inventory, report }: Selection,
-  { ts, version, entries }: LoggedCatalog,
-  nameOf: (ref: string) => string | undefined,
-): Agreement {
-  const theirs = new Map(entries.map(([name, digest]) => [name, digest]));
-  const ours = new Map(advertisedInOrder(report).map((decision) => [nameOf(decision.ref) ?? '', decision]));
-  const known = new Set(inventory.skills.map(({ ref, name }) => nameOf(ref) ?? name));
-  const extra = [...theirs.keys()].filter((name) => !ours.has(name));
-  const inBoth = [...ours].filter(([name]) => theirs.has(name));
-  const where = (fit: string, test: (digest: number | undefined, entry: string | undefined) => boolean) =>
-    inBoth.flatMap(([name, decision]) => (decision.fit === fit && test(theirs.get(name), decision.entry) ? name : []));
-  const disagreement = {
-    unknown: extra.filter((name) => !known.has(name)),
-    leftOut: extra.filter((name) => known.has(name)),
-    unlisted: [...ours.keys()].filter((name) => !theirs.has(name)),
-    bare: where('full', (digest) => digest === undefined),
-    described: where('name_only', (digest) => digest !== undefined),
-    reworded: where('full', (digest, entry) => digest !== undefined && entry !== undefined && digest !== crc32(entry)),
-  };
-  const isSameOrder = String([...theirs.keys()]) === String([...ours.keys()]);
-  return { ts, version, differences: describeDisagreement(LABEL, disagreement, isSameOrder) };
+export function agreement(selection: Selection, logged: LoggedCatalog, nameOf: (ref: string) => string | undefined) {
+  const predicted = advertisedInOrder(selection.report).map(({ ref, id, fit, entry }) => {
+    const name = nameOf(ref) ?? id;
+    if (fit === 'name_only') return [name] as const;
+    // Of a built-in skill that was not found on disk, any text will do.
+    const digest = entry === undefined ? logged.entries.find(([other]) => other === name)?.[1] : crc32(entry);
+    return [name, digest ?? 0] as const;
+  });
+  return compareWithLog(LABEL, logged, selection, predicted);
 }
