@@ -1,6 +1,6 @@
 // Builds on install. For `npm install -g GIT_URL`, npm passes -g on to its own install in a temporary clone. That
 // installs no build tools there, and leaves a link to the clone where the package is about to be unpacked.
-import { execFileSync } from 'node:child_process';
+import { execFileSync, spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 
@@ -15,6 +15,10 @@ if (isGlobal && path.basename(process.cwd()).startsWith('git-clone')) {
   if (!isInnerInstall && fs.existsSync(place) && fs.realpathSync(place) === process.cwd()) {
     fs.unlinkSync(place);
     fs.mkdirSync(place);
+    // The link took the place of the folder in which npm had already put the optional dependencies.
+    const optional = Object.entries(JSON.parse(fs.readFileSync('package.json', 'utf8')).optionalDependencies);
+    const restore = ['install', '--global=false', `--prefix=${place}`, '--no-save', '--ignore-scripts'];
+    spawnSync(process.execPath, [npm, ...restore, ...optional.map((entry) => entry.join('@'))], { stdio: 'ignore' });
   }
 }
 await import('./build.mjs');
