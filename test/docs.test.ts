@@ -8,6 +8,7 @@ import { helpSections } from '../src/app/tui/screens/help.ts';
 import { configSchema } from '../src/runtime/features/config/schema.ts';
 import { CODES } from '../src/runtime/features/doctor/codes.ts';
 import { HARMS } from '../src/runtime/model/problem.ts';
+import { listHosts } from '../src/runtime/session/hosts.ts';
 import { PAGES, ROOT } from './support/manual.ts';
 
 const row = (cells) => `| ${cells.map((cell) => cell.replaceAll('|', '\\|')).join(' | ')} |`;
@@ -90,6 +91,21 @@ it.each(PAGES)('$name links only to files and headings that exist', ({ name, tex
     return !fs.existsSync(file) || (anchor && !anchorsOf(fs.readFileSync(file, 'utf8')).includes(anchor));
   });
   expect(missing.map(([link]) => link)).toEqual([]);
+});
+
+it('docs/agents.md has a row for each agent', () => {
+  const { text } = PAGES.find(({ name }) => name === 'docs/agents.md');
+  const named = Array.from(text.matchAll(/^\| \[.*?\| `(\w+)` \|/gm), ([, name]) => name);
+  const ids = named.map((name) => listHosts().find(({ id, aliases }) => id === name || aliases?.includes(name))?.id);
+  expect(ids.sort()).toEqual(
+    listHosts()
+      .map(({ id }) => id)
+      .sort(),
+  );
+});
+
+it('keeps the manual below 2,000 lines', () => {
+  expect(PAGES.flatMap(({ text }) => text.trimEnd().split('\n')).length).toBeLessThan(2000);
 });
 
 it('ships the JSON Schema of skilltop.yaml', async () => {
