@@ -105,6 +105,20 @@ describe('bundled skills', () => {
     expect(await box.listed()).toEqual(['canvas', 'diagnose', 'spike', 'weather']);
   });
 
+  test('one of a plugin that is off shadows nothing, and no switch of its own brings it back', async () => {
+    const box = openclaw();
+    box.install();
+    box.add('home/extra/wiki');
+    box.writeState({ skills: { load: { extraDirs: ['~/extra'] } } });
+    expect(reasons(await box.view())).toMatchObject({
+      'plugin:wiki:wiki': 'disabled',
+      'config:extra:wiki': 'advertised',
+    });
+    expect(await box.apply({ action: 'enable', refs: ['plugin:wiki:wiki'] })).toMatchObject({
+      message: expect.stringContaining('Its plugin wiki is off'),
+    });
+  });
+
   test.each([
     [{ entries: { canvas: { enabled: false }, wiki: { enabled: true } } }, ['other', 'wiki']],
     [{ allow: ['canvas'] }, ['canvas']],

@@ -30,7 +30,7 @@ describe('a switch', () => {
     const { id, notes } = await box.change('disable', own('alpha'));
     const added = `'b' } },\n      "alpha": {\n        "enabled": false\n      },\n`;
     expect(box.stateText()).toBe(written(BY_HAND.replace("'b' } },\n", added)));
-    expect(notes).toEqual(['OpenClaw has no settings for one project, so this holds for any workspace.']);
+    expect(notes).toEqual(['OpenClaw has no settings for one project.']);
     await box.change('enable', own('beta'));
     await box.undo(id);
     expect(box.stateText()).toBe(written(BY_HAND.replace('enabled: false, ', '')));

@@ -132,7 +132,7 @@ function overheadOf({ count, cap, warning }: ReturnType<typeof chooseForm>, tota
 /** The verdict on a skill that does not compete for room. */
 function whyUnlisted(skill: Skill, settings: OpenClawSettings): Omit<Decision, 'ref' | 'id' | 'name'> | undefined {
   const usual = usualVerdict(skill);
-  if (usual) return usual.reason === 'disabled' ? { ...usual, cause: whyDisabled(skill, settings) } : usual;
+  if (usual) return usual.reason === 'disabled' ? { ...usual, ...whyDisabled(skill, settings) } : usual;
   const unmet = settings.unmet[skill.ref];
   if (unmet) return { reason: 'host_incompatible', ...unmet };
   if (dataOf(skill).isHidden) return { reason: 'manual' };
@@ -188,7 +188,7 @@ export const catalog: Catalog<OpenClawSettings> = ({ skills, settings }, context
   const end = count === mostSkills ? `stops at ${formatNumber(count)}` : `its ${chars} hold ${formatNumber(count)}`;
   const last = count > 0 ? `, up to ${eligible[count - 1]?.skill.name}` : '';
   const whyDropped = `${LABEL} lists skills in the order of their names, and ${end} of the ${formatNumber(total)}${last}. ${WHEN_OMITTED}`;
-  const remedy = `Disable other skills, or raise ${count === mostSkills ? 'maxSkillsInPrompt' : 'maxSkillsPromptChars'}.`;
+  const remedy = `Disable skills that come before it, or raise ${count === mostSkills ? 'maxSkillsInPrompt' : 'maxSkillsPromptChars'}.`;
   eligible.forEach(({ index, skill: { ref, id, name }, parts }, at) => {
     const description = texts[at];
     if (at >= count) {

@@ -30,6 +30,8 @@ export interface SkillData {
   /** Its place among all skills in the order of their names. */
   rank: number;
   isHidden?: true;
+  /** Its plugin is off, so OpenClaw never reads it. */
+  isOff?: boolean;
   gates?: Gates;
 }
 
@@ -37,6 +39,7 @@ export const dataOf = ({ hostData }: FoundSkill) => hostData as SkillData;
 
 interface OpenClawRoot extends HostRoot {
   mostSkills: number;
+  isOff?: boolean;
 }
 
 /** The limits under `skills.limits`: the default of each, and the least value that OpenClaw starts with. */
@@ -119,9 +122,12 @@ function findRoots(env: Environment, scan?: Scan): OpenClawRoot[] {
     ...(statePath(env) === usualStatePath(env) ? [root('user', 'agents', path.join(env.home, '.agents/skills'))] : []),
     root('user', 'openclaw', path.join(configFolder(env), 'skills')),
     { ...root('workshop', 'openclaw', path.join(agent.folder, 'workshop-skills'), []), isRare: true },
-    ...(custodian ? [root('bundled', 'custodian', custodian, [], true)] : []),
     ...(bundled ? [root('bundled', 'openclaw', bundled, [], true)] : []),
-    ...plugins.map(({ id, folder, isBundled }) => root('plugin', id, folder, allowed, isBundled)),
+    ...(custodian ? [{ ...root('bundled', 'openclaw', custodian, [], true), refPrefix: 'custodian/' }] : []),
+    ...plugins.map(({ id, folder, isBundled, isOn }) => ({
+      ...root('plugin', id, folder, allowed, isBundled),
+      isOff: !isOn,
+    })),
     ...pathsAt('extraDirs')
       .map((folder, at) => root('config', at > 0 ? `extra-${at + 1}` : 'extra', folder, allowed))
       .reverse(),
@@ -149,7 +155,7 @@ export const discovery: DiscoveryDescription<OpenClawRoot, OpenClawMetadata> = {
   roots: findRoots,
   frontmatter: () => import('./metadata.ts'),
 
-  adjustSkills({ scope }, { env }) {
+  adjustSkills({ scope, isOff }, { env }) {
     const homes = [env.home, resolveLinks(env.home)].map((home) => childPath(home, ''));
     return (skill, { folder, path: file, realPath }, { skillKey, isHidden, gates }) => {
       if (realPath && folder.real !== path.dirname(realPath) && !isInside(folder.real, realPath))
@@ -160,7 +166,7 @@ export const discovery: DiscoveryDescription<OpenClawRoot, OpenClawMetadata> = {
       const home = homes.find((each) => location.startsWith(each));
       if (home) location = `~/${location.slice(home.length).replaceAll(path.sep, '/')}`;
       skill.name = skill.id;
-      skill.hostData = { key: skillKey ?? '', location, rank: 0, isHidden, gates } satisfies SkillData;
+      skill.hostData = { key: skillKey ?? '', location, rank: 0, isHidden, isOff, gates } satisfies SkillData;
       return skill;
     };
   },
@@ -189,7 +195,8 @@ export const discovery: DiscoveryDescription<OpenClawRoot, OpenClawMetadata> = {
 /** Within one root, the later folder wins. */
 export const duplicates: DuplicateRule<unknown> = {
   mark(skills, ...rest) {
-    const byRoot = groupBy(skills, ({ scope, source }) => `${scope}:${source}`);
+    const read = skills.filter((skill) => !dataOf(skill).isOff);
+    const byRoot = groupBy(read, ({ scope, source }) => `${scope}:${source}`);
     const winnersFirst = ([] as Skill[]).concat(...Array.from(byRoot.values(), (inRoot) => inRoot.reverse()));
     firstWins({ by: 'name' }).mark(winnersFirst, ...rest);
   },

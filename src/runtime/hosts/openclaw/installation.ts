@@ -46,7 +46,7 @@ function readBundledPlugins({ scanner }: Scan, installed: string): PluginRoot[] 
   return roots;
 }
 
-/** `plugins` are those that are on, and only a scan looks for them. */
+/** Only a scan looks for `plugins`. */
 export function findInstallation(env: Environment, { document }: Config, scan?: Scan) {
   // On each run OpenClaw links the skills of its active plugins here. That leads to those plugins wherever they were
   // installed from, and to OpenClaw itself where its command is not on this PATH.
@@ -59,7 +59,7 @@ export function findInstallation(env: Environment, { document }: Config, scan?: 
   const bundled =
     userPath(env, env.variables.OPENCLAW_BUNDLED_SKILLS_DIR) ?? (installed && path.join(installed, 'skills'));
   const settings = asRecord(valueAt(document, ['plugins']));
-  if (!scan || settings.enabled === false) return { bundled, plugins: [] };
+  if (!scan) return { bundled, plugins: [] };
 
   const known = installed ? [...readBundledPlugins(scan, installed)] : [];
   const holds = ({ folder }: PluginRoot, skill: string) => folder === skill || folder === path.dirname(skill);
@@ -73,10 +73,11 @@ export function findInstallation(env: Environment, { document }: Config, scan?: 
       known.push(...(top ? readPluginRoots(top, false) : [guessed]));
   }
   const [allowed = [], denied = []] = [settings.allow, settings.deny].map(namesIn);
-  const plugins = known.filter((root) => {
-    if (denied.includes(root.id) || (allowed.length > 0 && !allowed.includes(root.id))) return false;
-    const isOn = root.isOnByDefault || linked.some((skill) => holds(root, skill));
-    return valueAt(settings, ['entries', root.id, 'enabled']) ?? isOn;
-  });
-  return { bundled, plugins };
+  function isOn(root: PluginRoot): boolean {
+    const isBarred = denied.includes(root.id) || (allowed.length > 0 && !allowed.includes(root.id));
+    const isUsuallyOn = root.isOnByDefault || linked.some((skill) => holds(root, skill));
+    const entry = valueAt(settings, ['entries', root.id, 'enabled']);
+    return settings.enabled !== false && !isBarred && Boolean(entry ?? isUsuallyOn);
+  }
+  return { bundled, plugins: known.map((root) => ({ ...root, isOn: isOn(root) })) };
 }

@@ -45,13 +45,20 @@ const rulesOf = memoizeWeak((settings: OpenClawSettings) => {
   };
 });
 
+const pluginIsOff = ({ source }: FoundSkill) => ({
+  cause: `Its plugin ${source} is off, so ${LABEL} does not read it.`,
+  remedy: `To turn that on, run openclaw plugins enable ${source}.`,
+});
+
 /** Where the usual words for a disabled skill would not say what keeps it out. */
-export function whyDisabled(skill: FoundSkill, settings: OpenClawSettings): string | undefined {
-  const { isSwitchedOn, listsWithout } = rulesOf(settings);
-  const [list] = listsWithout(skill);
-  if (list) return `The allowlist ${list.join('.')} does not name it, so ${LABEL} neither lists nor loads it.`;
-  const isUnset = !isSwitchedOn(skill) && valueAt(settings.values, switchKeyOf(skill)) === undefined;
-  return isUnset ? `${LABEL} leaves this skill off until you enable it.` : undefined;
+export function whyDisabled(skill: FoundSkill, settings: OpenClawSettings): { cause?: string; remedy?: string } {
+  if (dataOf(skill).isOff) return pluginIsOff(skill);
+  const [list] = rulesOf(settings).listsWithout(skill);
+  const unmet = settings.unmet[skill.ref];
+  const remedy = unmet && `Enabling it is not enough. ${unmet.cause}`;
+  if (list) return { cause: `The allowlist ${list.join('.')} does not name it, so ${LABEL} leaves it out.`, remedy };
+  const isUnset = valueAt(settings.values, switchKeyOf(skill)) === undefined;
+  return isUnset ? { cause: `${LABEL} leaves this skill off until you enable it.`, remedy } : {};
 }
 
 function editsToEnable(settings: OpenClawSettings, skill: FoundSkill): KeyEdit[] {
@@ -67,7 +74,7 @@ export const switches: Switches<OpenClawSettings> = {
   covers: { what: 'every skill of that name', keyOf: (skill) => dataOf(skill).key },
   stateOf(settings) {
     const { isSwitchedOn, listsWithout } = rulesOf(settings);
-    return (skill) => (isSwitchedOn(skill) && listsWithout(skill).length === 0 ? ON : OFF);
+    return (skill) => (isSwitchedOn(skill) && listsWithout(skill).length === 0 && !dataOf(skill).isOff ? ON : OFF);
   },
   edit({ settings }, { action, targets }) {
     const edits = targets.flatMap((skill) => {
@@ -86,6 +93,8 @@ export const switches: Switches<OpenClawSettings> = {
     );
   },
   whyNoEffect({ settings }, _after, { action, targets }) {
+    const off = action === 'enable' && targets.find((skill) => dataOf(skill).isOff);
+    if (off) return refuse('no_effect', pluginIsOff(off).cause, pluginIsOff(off).remedy);
     const isMerged = filesAbove(settings, [...ENTRIES, '']).some(({ file }) => !file.isSole);
     const isLost = (key: string) => key === '__proto__' || (isMerged && isLostInMerge(key));
     const lost = action === 'disable' && targets.map((skill) => dataOf(skill).key).find(isLost);
@@ -99,12 +108,13 @@ export const switches: Switches<OpenClawSettings> = {
     const differs = (key: readonly string[]) => valueAt(earlier, key) !== valueAt(later, key);
     const lists = [BUNDLED_LIST, ...allowlistKeys(agent)].filter(differs);
     const isShared = differs(['skills']) || differs(['agents', 'defaults']);
-    const reach =
-      agentCount === 1 ? 'any workspace' : isShared ? `all its ${agentCount} agents` : `its agent ${agentId}`;
+    const reach = isShared
+      ? `, so this holds for all its ${agentCount} agents`
+      : `. This holds for its agent ${agentId}`;
     const notes = lists.map((list) => `This adds to the allowlist ${list.join('.')}.`);
     return {
       notes:
-        earlier === later ? [] : [...notes, `${LABEL} has no settings for one project, so this holds for ${reach}.`],
+        earlier === later ? [] : [...notes, `${LABEL} has no settings for one project${agentCount > 1 ? reach : ''}.`],
     };
   },
 };
