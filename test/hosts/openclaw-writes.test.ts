@@ -195,3 +195,10 @@ test("a gate's secret reaches no cache, journal, output or screen", async () => 
   expect(JSON.stringify(kept[0])).toContain('PRIMARY');
   expect(JSON.stringify([shown, kept])).not.toContain(SECRET);
 });
+
+test('a profile that was just saved switches nothing, though plugins have skills', () => {
+  const box = openclaw('alpha');
+  box.install();
+  for (const action of ['save', 'use']) expect(box.cli('profile', action, 'mine').code).toBe(0);
+  expect(fs.existsSync(box.stateFile)).toBe(false);
+});

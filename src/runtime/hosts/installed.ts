@@ -1,7 +1,7 @@
 // Finds an agent's own installation, in which its bundled skills lie. Nothing here runs the agent.
 import type { Stats } from 'node:fs';
 import path from 'node:path';
-import { ancestorsOf, readJsonIfPresent, resolveLinks, tryStat } from '../disk/files.ts';
+import { ancestorsOf, childPath, readJsonIfPresent, resolveLinks, tryStat } from '../disk/files.ts';
 import type { Environment } from '../model/environment.ts';
 import { valueAt } from '../model/json.ts';
 
@@ -14,11 +14,11 @@ export function findCommand(
   const endings = platform === 'win32' ? ['.cmd', '.exe'] : [''];
   const mayRun = (stats?: Stats) =>
     stats?.isFile() && (!mustBeExecutable || platform === 'win32' || stats.mode & 0o111);
-  return (variables.PATH ?? '')
-    .split(path.delimiter)
-    .filter((folder) => path.isAbsolute(folder))
-    .flatMap((folder) => endings.map((ending) => path.join(folder, command + ending)))
-    .find((file) => mayRun(tryStat(file)));
+  for (const folder of (variables.PATH ?? '').split(path.delimiter).filter((each) => path.isAbsolute(each))) {
+    const file = endings.map((ending) => childPath(folder, command + ending)).find((each) => mayRun(tryStat(each)));
+    if (file) return path.normalize(file);
+  }
+  return undefined;
 }
 
 function isPackage(folder: string, name: string): boolean {

@@ -147,7 +147,9 @@ function presentItems(view: LibraryView): string[] {
   const stateOf = (skill: Skill) => skill.enabled && (modeOf(view, skill) ?? true);
   const item = (row: SkillRow) => itemForSkill(view, row, (other) => stateOf(other) === stateOf(row.skill));
   const plugins = pluginsOf(view).filter(isLoaded);
-  const own = skillRows(view).filter(({ skill }) => skill.valid && skill.enabled && !describeOwner(skill));
+  // An agent whose plugins cannot be switched has their skills one by one.
+  const standsAlone = (skill: Skill) => (view.host.plugins ? !describeOwner(skill) : isUsers(skill));
+  const own = skillRows(view).filter(({ skill }) => skill.valid && skill.enabled && standsAlone(skill));
   const leftOut = plugins.flatMap(({ key }) => skillsOfPlugin(view, key)).filter(({ skill }) => !skill.enabled);
   return [
     ...own.map((row) => joinItem(item(row), [modeOf(view, row.skill) ?? []].flat())).sort(),

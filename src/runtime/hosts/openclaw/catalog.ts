@@ -72,7 +72,7 @@ function partsOf(skill: Skill, location: string) {
   ];
   const { cost } = xmlElement({ name, path, description });
   const bare = cost - description.length - DESCRIPTION_LINE.length;
-  return { name, path, description, bare, whole: cost, oneLine: skill.description.replace(/\s+/g, ' ') };
+  return { name, path, description, bare, whole: cost, oneLine: skill.description.replace(/\s\s+|[^\S ]/g, ' ') };
 }
 
 type Parts = ReturnType<typeof partsOf>;
