@@ -17,6 +17,8 @@ const LARGE_LIBRARIES = {
   watch: ['chokidar'],
   zip: ['yauzl'],
   globs: ['minimatch', 'ignore'],
+  json5: ['json5'],
+  zstd: ['fzstd'],
   zod: ['zod'],
   semver: ['semver'],
   models: ['@pydantic/genai-prices'],

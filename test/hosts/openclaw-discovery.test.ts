@@ -105,6 +105,19 @@ describe('bundled skills', () => {
     expect(await box.listed()).toEqual(['canvas', 'diagnose', 'spike', 'weather']);
   });
 
+  test('a link that is broken, or leads into an earlier installation, adds nothing', async () => {
+    const box = openclaw();
+    box.install();
+    box.write('old/canvas/openclaw.plugin.json', '{ id: "canvas", skills: ["skills"] }');
+    box.link(path.dirname(box.add('old/canvas/skills/canvas')), path.join(box.home, '.openclaw/plugin-skills/canvas'));
+    box.link('nowhere', path.join(box.home, '.openclaw/plugin-skills/gone'));
+    const { skills, unseen } = (await box.view()).inventory;
+    expect([...skills, ...unseen].filter(({ scope }) => scope === 'plugin').map(({ id }) => id)).toEqual([
+      'canvas',
+      'wiki',
+    ]);
+  });
+
   test('one of a plugin that is off shadows nothing, and no switch of its own brings it back', async () => {
     const box = openclaw();
     box.install();

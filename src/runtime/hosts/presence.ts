@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { Environment } from '../model/environment.ts';
 import type { Host, HostOutline } from '../model/host.ts';
+import { isBundled } from '../model/skill.ts';
 import { HOSTS, type KnownHost } from './index.ts';
 
 /** Deep enough for a plugin cache: marketplace, plugin, version, `skills`, and the skill's folder. */
@@ -42,7 +43,7 @@ function hasSkills(host: KnownHost, env: Environment): boolean {
   return host
     .load()
     .roots(env)
-    .some((root) => root.scope !== 'system' && holdsSkills(root.path));
+    .some((root) => !isBundled(root) && holdsSkills(root.path));
 }
 
 /** The agent has written a file of its own, or one of its own roots holds skills. */

@@ -124,9 +124,10 @@ function findRoots(env: Environment, scan?: Scan): OpenClawRoot[] {
     { ...root('workshop', 'openclaw', path.join(agent.folder, 'workshop-skills'), []), isRare: true },
     ...(bundled ? [root('bundled', 'openclaw', bundled, [], true)] : []),
     ...(custodian ? [{ ...root('bundled', 'openclaw', custodian, [], true), refPrefix: 'custodian/' }] : []),
-    ...plugins.map(({ id, folder, isBundled, isOn }) => ({
+    ...plugins.map(({ id, folder, isBundled, isOn }, at) => ({
       ...root('plugin', id, folder, allowed, isBundled),
       isOff: !isOn,
+      refPrefix: plugins.findIndex((other) => other.id === id) < at ? `${path.basename(folder)}/` : undefined,
     })),
     ...pathsAt('extraDirs')
       .map((folder, at) => root('config', at > 0 ? `extra-${at + 1}` : 'extra', folder, allowed))
@@ -188,7 +189,8 @@ export const discovery: DiscoveryDescription<OpenClawRoot, OpenClawMetadata> = {
     }
     for (const [rank, skill] of collate(scan, 'name', roots[0]?.root as HostRoot, skills).entries())
       dataOf(skill).rank = rank;
-    return { skills, unseen, hostData: await readLoggedCatalog(scan) };
+    const workshop = roots.find(({ root }) => root.scope === 'workshop')?.root as HostRoot;
+    return { skills, unseen, hostData: await readLoggedCatalog(scan, path.dirname(workshop.path)) };
   },
 };
 

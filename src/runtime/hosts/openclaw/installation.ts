@@ -52,7 +52,10 @@ export function findInstallation(env: Environment, { document }: Config, scan?: 
   // installed from, and to OpenClaw itself where its command is not on this PATH.
   const links = path.join(configFolder(env), 'plugin-skills');
   scan?.scanner.tryStat(links);
-  const linked = listFolder(links).map(({ name }) => resolveLinks(path.join(links, name)));
+  const linked = listFolder(links)
+    .map(({ name }) => resolveLinks(path.join(links, name)))
+    // What is still in this folder is a broken link, or no link.
+    .filter((skill) => path.basename(path.dirname(skill)) !== 'plugin-skills');
   const installed =
     findInstalledPackage(env, 'openclaw', 'openclaw') ??
     linked.map((skill) => /^(.*[\\/]openclaw)[\\/]dist[\\/]extensions[\\/]/.exec(skill)?.[1]).find(Boolean);
@@ -69,8 +72,9 @@ export function findInstallation(env: Environment, { document }: Config, scan?: 
     const folder = path.dirname(skill);
     // A plugin in another agent's format has no manifest of OpenClaw's.
     const guessed = { id: path.basename(path.dirname(folder)), folder, isBundled: false, isOnByDefault: true };
-    if (folder !== resolveLinks(links) && folder !== links)
-      known.push(...(top ? readPluginRoots(top, false) : [guessed]));
+    const roots = top ? readPluginRoots(top, false) : [guessed];
+    // A link may still lead into an earlier version of a plugin that is known already.
+    if (!known.some(({ id }) => id === roots[0]?.id)) known.push(...roots);
   }
   const [allowed = [], denied = []] = [settings.allow, settings.deny].map(namesIn);
   function isOn(root: PluginRoot): boolean {

@@ -11,7 +11,6 @@ import { fingerprintOf } from '../../scan/fingerprint.ts';
 import { asRecord, asText } from '../../settings/json.ts';
 import { describeDisagreement } from '../agreement.ts';
 import { unescapeXml } from '../strategies.ts';
-import { type Agent, findAgents, readConfig } from './config.ts';
 import { LABEL } from './outline.ts';
 
 /** Names and digests, so that no text of a session is kept. */
@@ -26,7 +25,7 @@ export interface LoggedCatalog {
   entries: Entries;
 }
 
-export const databaseOf = ({ folder }: Pick<Agent, 'folder'>) => path.join(folder, 'openclaw-agent.sqlite');
+export const databaseOf = (agentFolder: string) => path.join(agentFolder, 'openclaw-agent.sqlite');
 
 const NEWEST = `SELECT json_object('ts', updated_at, 'text', entry_json ->> '$.skillsSnapshot.prompt',
     'model', (entry_json ->> 'modelProvider') || '/' || (entry_json ->> 'model'), 'window', entry_json ->> 'contextTokens')
@@ -57,13 +56,13 @@ async function readNewest(file: string): Promise<LoggedCatalog | null> {
 }
 
 /** The database changes with each message, so it is not watched. */
-export async function readLoggedCatalog({ env, scanner }: Scan): Promise<LoggedCatalog | undefined> {
-  const file = databaseOf(findAgents(env, readConfig(env))[0]);
+export async function readLoggedCatalog({ scanner }: Scan, agentFolder: string): Promise<LoggedCatalog | undefined> {
+  const file = databaseOf(agentFolder);
   const stats = tryStat(file);
   if (!stats) return undefined;
   const log = tryStat(findWriteAheadLog(file));
   const fingerprint: Fingerprint = fingerprintOf(log && log.mtimeMs > stats.mtimeMs ? log : stats);
-  const table = scanner.table<LoggedCatalog | null>(`openclaw catalog ${file}`, path.dirname(file));
+  const table = scanner.table<LoggedCatalog | null>(`openclaw catalog ${file}`, agentFolder);
   try {
     const [startedAt, known] = [Date.now(), table.get('', fingerprint)];
     if (known !== undefined) return known ?? undefined;

@@ -42,4 +42,6 @@ const transcript = (env: Environment, workspace: string): TableFormat => ({
 
 /** A switch holds for all agents, so the uses of all count. */
 export const recordFiles = (env: Environment) =>
-  findAgents(env, readConfig(env)).map((agent) => databaseFile(databaseOf(agent), transcript(env, agent.workspace)));
+  findAgents(env, readConfig(env)).map((agent) =>
+    databaseFile(databaseOf(agent.folder), transcript(env, agent.workspace)),
+  );
