@@ -11,7 +11,9 @@ export function clinic(hostId = 'maka') {
   const box = sandbox(hostId);
   box.env.variables.GEMINI_CLI_TRUST_WORKSPACE = 'true';
   box.write('home/.pi/agent/trust.json', JSON.stringify({ [box.project]: true }));
-  const [user, local] = ['user', 'project'].map((scope) => box.rootOf(`${scope}:${box.host.ownSource}`));
+  const [user, local] = ['user', box.host.hasOwnWorkspace ? 'workspace' : 'project'].map((scope) =>
+    box.rootOf(`${scope}:${box.host.ownSource}`),
+  );
   const checkup = async () => checkLibrary(await loadCheckupViews(box));
   return {
     ...box,

@@ -70,10 +70,12 @@ export async function loadProjectViews(
   const views: LibraryView[] = [];
   for (const project of new Set(paths.map(projectOf))) {
     const alone: Environment = { ...env, home, project, variables: {}, options: {}, trustsProject: true };
-    const readers = hosts.filter((host) =>
-      [...host.roots(alone).map((root) => root.path), ...host.settingsFiles(alone)].some(
-        (place) => isInside(project, place) && tryLstat(place),
-      ),
+    const readers = hosts.filter(
+      (host) =>
+        !host.hasOwnWorkspace &&
+        [...host.roots(alone).map((root) => root.path), ...host.settingsFiles(alone)].some(
+          (place) => isInside(project, place) && tryLstat(place),
+        ),
     );
     const discoveries = await scanHosts(readers, alone, 'full', new Scanner(env));
     for (const [index, host] of readers.entries()) {
