@@ -157,6 +157,12 @@ describe('the catalog', () => {
     expect((await decisionOn(box, 'a')).fit).toBe('full');
   });
 
+  test('explains a catalog that is larger than the threshold and loses nothing', () => {
+    const box = qwenSandbox();
+    box.skill('user:qwen:a', { description: 'word '.repeat(1000).trim() });
+    expect(box.cli('budget').stdout).toMatch(/10,954\/8,000 chars.*No skill is dropped/s);
+  });
+
   test("lists commands after the skills, and an extension's last and under a free name", async () => {
     const box = qwenSandbox();
     box.skill('user:qwen:z');

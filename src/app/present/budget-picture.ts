@@ -24,7 +24,9 @@ function describeTotal({ host, catalog, load: { tokens, window } }: Overview, su
     const used = catalog.unit === 'tokens' ? budgetText(catalog) : `${tokensText(catalog)} (${budgetText(catalog)})`;
     const all = host.sendsSummaries ? 'All first sentences' : 'All whole';
     const needs = summary.firstLine ? ` ${all} would need ${formatTokens(summary.needs, catalog)}.` : '';
-    return [{ text: `Uses ${used}.${needs}`, tone: 'strong' }];
+    // Where a catalog is larger than its budget and loses nothing, only the rule can explain that.
+    const rule = !summary.firstLine && catalog.used > catalog.budget ? [{ text: `${host.wording.budgetRule}.` }] : [];
+    return [{ text: `Uses ${used}.${needs}`, tone: 'strong' }, ...rule];
   }
   const shares = (window ? [window] : STAND_IN_WINDOWS).map(
     (size) => `${percent(tokens / size)} of ${window ? 'the' : 'a'} ${formatWindow(size)} window`,

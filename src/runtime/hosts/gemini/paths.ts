@@ -18,7 +18,7 @@ const SYSTEM_FOLDERS = {
   win32: 'C:\\ProgramData\\gemini-cli',
 };
 
-export const findHome = (env: Environment) => resolveVariablePath(env, 'GEMINI_CLI_HOME') ?? env.home;
+const findHome = (env: Environment) => resolveVariablePath(env, 'GEMINI_CLI_HOME') ?? env.home;
 
 export const geminiPath = (env: Environment) => path.join(findHome(env), '.gemini');
 

@@ -26,6 +26,8 @@ function inOwnFile(source: PowerSource): FoundPower[] {
       when: 'load',
       ...at(index),
       text: text.trim(),
+      // Git writes `@{upstream}` in the commands of other agents too.
+      isDoubtful: mark === '@',
     }));
   const { fields = {} } = (/allowedTools|hooks/.test(head) && parseFrontmatter(head)) || {};
   const hooks = [...listHooks(fields.hooks)].filter(
