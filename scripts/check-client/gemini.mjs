@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { createClient, settingsText, USER_FILE } from './gemini-client.mjs';
 import { ODD_FILES } from './gemini-files.mjs';
-import { fill, MANY_SCRIPTS, skill } from './library.mjs';
+import { compareAroundDisable, fill, MANY_SCRIPTS, skill } from './library.mjs';
 import { geminiPowers } from './markers.mjs';
 
 const OWN = 'home/.gemini/skills';
@@ -62,14 +62,7 @@ export async function scenarios({ binary, skills, seed, expectSame }) {
 
   const library = (count, vocabulary) => async (place) => {
     fill(place, ROOTS, { count, seed, skills, vocabulary });
-    const names = await compare(place);
-    const chosen = new Set(names.filter((_, index) => index % 3 === 1).map((name) => name.toLowerCase()));
-    const copies = place.skilltop('list').skills.filter(({ name, valid }) => valid && chosen.has(name.toLowerCase()));
-    place.skilltop('disable', ...copies.map(({ ref }) => ref));
-    assert.deepEqual(
-      await compare(place),
-      names.filter((name) => !chosen.has(name.toLowerCase())),
-    );
+    await compareAroundDisable(place, compare);
   };
 
   const all = {

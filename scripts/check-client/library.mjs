@@ -1,4 +1,5 @@
 // Libraries for the scenarios: made up from a seed, or drawn from a folder of real skills.
+import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import fc from 'fast-check';
@@ -40,6 +41,18 @@ export function fill(place, roots, { count, seed, skills, vocabulary }) {
   for (const [index, [id, text]] of library.entries())
     place.write(`${roots[index % roots.length]}/${id}/SKILL.md`, text);
   return library.map(([id]) => id);
+}
+
+/** For a host that switches by name in any case. `compare` holds the prediction against the agent, and gives its names. */
+export async function compareAroundDisable(place, compare) {
+  const names = await compare(place);
+  const chosen = new Set(names.filter((_, index) => index % 3 === 1).map((name) => name.toLowerCase()));
+  const copies = place.skilltop('list').skills.filter(({ name, valid }) => valid && chosen.has(name.toLowerCase()));
+  place.skilltop('disable', ...copies.map(({ ref }) => ref));
+  assert.deepEqual(
+    await compare(place),
+    names.filter((name) => !chosen.has(name.toLowerCase())),
+  );
 }
 
 const LIBRARY_SIZES = [5, 12, 25, 40, 70, 110, 160, 250, 400, 600];

@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { CLI } from '../../test/support/built.mjs';
-import { fill, MANY_SCRIPTS, randomLibraries, skill } from './library.mjs';
+import { compareAroundDisable, fill, MANY_SCRIPTS, randomLibraries, skill } from './library.mjs';
 import { markersIn } from './markers.mjs';
 import { textOf, toolCall } from './openai-model.mjs';
 import { createClient } from './qwen-client.mjs';
@@ -51,14 +51,7 @@ export async function scenarios({ binary, skills, seed, expectSame }) {
   const library = (options) => async (place) => {
     writeJson(place, USER_FILE, { skills: { directories: ['~/team'] } });
     fill(place, ROOTS, options);
-    const names = await compare(place);
-    const chosen = new Set(names.filter((_, index) => index % 3 === 1).map((name) => name.toLowerCase()));
-    const copies = place.skilltop('list').skills.filter(({ name, valid }) => valid && chosen.has(name.toLowerCase()));
-    place.skilltop('disable', ...copies.map(({ ref }) => ref));
-    assert.deepEqual(
-      await compare(place),
-      names.filter((name) => !chosen.has(name.toLowerCase())),
-    );
+    await compareAroundDisable(place, compare);
   };
 
   const all = {
