@@ -140,6 +140,7 @@ const BUDGETS = {
   maka: (window) => 4 * Math.min(Math.max(Math.floor(window * 0.02), 4000), 8000),
   claude: (window) => Math.floor(window * 3 * 0.01),
   codex: (window) => Math.max(Math.floor(window / 50), 1),
+  copilot: () => 15_000,
   gemini: () => null,
   opencode: () => null,
   pi: () => null,

@@ -44,7 +44,7 @@ const FILES = [
   ['lost/SKILLS.md', inAll('wrong_file_name')],
   ...(process.platform === 'linux' ? [['lost/skill.md', { mevedel: FOUND, others: 'wrong_file_name' }]] : []),
   ['lost.md', { pi: FOUND, others: 'no_folder' }],
-  ['SKILL.md', { maka: 'no_folder', claude: 'no_folder', qwen: 'no_folder', pi: ALONE, others: FOUND }],
+  ['SKILL.md', { maka: 'no_folder', claude: 'no_folder', qwen: 'no_folder', copilot: ALONE, pi: ALONE, others: FOUND }],
   ['team/lost/SKILL.md', beyondOneLevel],
   ['clone/skills/lost/SKILL.md', beyondOneLevel],
   ['clone/plugins/x/skills/lost/SKILL.md', beyondOneLevel],

@@ -34,7 +34,9 @@ export function everyCommand(box, ref, { flags = true, undoing = true } = {}) {
     return [line, ...switches.map(({ long }) => [name, long, ...line.slice(1)])];
   };
   // The server has tests of its own, since it does not end.
-  return COMMANDS.filter(({ usage }) => usage !== 'serve')
+  return Object.values(COMMANDS)
+    .flat()
+    .filter(({ usage }) => usage !== 'serve')
     .flatMap(linesOf)
     .flatMap((line) => (undoing && /^(disable|user-only|remove|redo)$/.test(line[0]) ? [line, ['undo']] : [line]))
     .filter(([name]) => undoing || name !== 'undo');

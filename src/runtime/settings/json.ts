@@ -1,7 +1,7 @@
 // Reads strict JSON and the values in it, and says where in the text a key or a syntax error is.
 import { type ParseError, parse, printParseErrorCode, visit } from 'jsonc-parser';
 import { isRecord } from '../model/collections.ts';
-import { ok, type Refusal, type Result, refuseAtLine } from '../model/result.ts';
+import { ok, type Refusal, type Result, refuse, refuseAtLine } from '../model/result.ts';
 import { describeUtf16 } from './store.ts';
 
 /** Reads JSON as `JSON.parse` does. A refusal names the cause and line, and quotes nothing: settings hold secrets. */
@@ -22,6 +22,8 @@ export function parseJsonc(given: string): Result<unknown> {
   const value = parse(text, errors, { allowTrailingComma: true });
   const [first] = errors;
   if (!first) return ok(value);
+  const utf16 = describeUtf16(Buffer.from(text.replaceAll('\uFFFD', '').slice(0, 4)));
+  if (utf16) return refuse('invalid_json', utf16);
   const line = text.slice(0, first.offset).split('\n').length;
   return refuseAtLine('invalid_json', `line ${line} is not valid JSON`, line);
 }
