@@ -26,7 +26,7 @@ import type { CatalogTotals, HostInfo, Item, SkillRow, SwitchPosition } from './
 import { hostInfo, knownHost } from './hosts.ts';
 import { type Library, totalsOf, untilCancelled } from './library.ts';
 import { applyFilterInPlace, type ListSources, switchPositions } from './lists.ts';
-import { plainSkillRow } from './skill-lists.ts';
+import { plainFields } from './skill-lists.ts';
 
 /** A skill file, whose key is its real path. */
 export interface GridFile extends Item {
@@ -144,7 +144,7 @@ function plainCell(cell: Cell): GridCell {
 
 const plainFile = (grid: Grid, row: GridRow): GridFile => ({
   key: row.key,
-  first: plainSkillRow(row.first),
+  first: plainFields(row.first),
   hasNamesake: repeatedIds(grid).has(row.first.id),
   isDisputed: isDisputed(row),
   disagreement: disagreementOn(row),

@@ -7,7 +7,8 @@ import type * as plain from './data.ts';
 import type { Library } from './library.ts';
 import { applyFilter, type ListSources } from './lists.ts';
 
-function plainFields(row: SkillRow, origin: plain.SkillRow['origin']): plain.SkillRow {
+/** Without the origin unless that is given, since finding it takes a look at the disk. */
+export function plainFields(row: SkillRow, origin?: plain.SkillRow['origin']): plain.SkillRow {
   // Spelled out, since leaving a key out with a rest pattern is slow and this runs for every row of a command.
   const { key, status, verdict, id, name, description, scope, source, path, skill, decision, winner, use } = row;
   const sent = sentDescription(row);
@@ -33,7 +34,7 @@ function plainFields(row: SkillRow, origin: plain.SkillRow['origin']): plain.Ski
 
 export const plainSkillRow = (row: SkillRow) => plainFields(row, originOf(row.view, row.skill));
 
-export const plainRowWithoutOrigin = (row: Row): plain.Row => (row.skill ? plainFields(row, undefined) : row);
+export const plainRowWithoutOrigin = (row: Row): plain.Row => (row.skill ? plainFields(row) : row);
 
 export const plainRow = (row: Row): plain.Row => (row.skill ? plainSkillRow(row) : row);
 

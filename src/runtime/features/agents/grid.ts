@@ -91,7 +91,8 @@ export function gridOf(views: readonly LibraryView[]): Grid {
   });
   views.forEach((view, column) => {
     for (const stray of (rowsByStatus(view).get('unseen') ?? []) as ProblemRow[]) {
-      const real = resolveLinks(stray.path);
+      // An agent may pass over thousands, and most have no link in their path.
+      const real = byFile.has(stray.path) ? stray.path : resolveLinks(stray.path);
       const cell = (byFile.get(real) ?? byFile.get(resolveLinks(path.join(real, SKILL_FILE))))?.cells[column];
       if (cell?.verdict !== 'not_seen') continue;
       cell.stray = stray;
