@@ -5,6 +5,7 @@ import { fileURLToPath } from 'node:url';
 import { expect, it, onTestFinished, vi } from 'vitest';
 import { runEditor } from '../src/app/editor.ts';
 import { isReservedName } from '../src/runtime/disk/windows.ts';
+import { findCommand } from '../src/runtime/hosts/installed.ts';
 import { connect } from './server/connect.ts';
 import { sandbox, skillText } from './support/sandbox.ts';
 import { opened } from './terminal/start.ts';
@@ -135,6 +136,19 @@ it.each([
   vi.stubEnv('HOME', box.home);
   expect(runEditor('a b&c.md', 3, 'ignore')).toBe(true);
   expect(fs.readFileSync(log, 'utf8').trimEnd().split('\n')).toEqual(expected);
+});
+
+it('finds a program by any ending that Windows runs', () => {
+  const box = sandbox();
+  const [batch, program] = [box.write('bin/a.bat', ''), box.write('bin/b.exe', '')];
+  box.write('bin/c', '');
+  const env = { ...box.env, platform: 'win32', variables: { PATH: path.dirname(batch) } };
+  expect(['a', 'b', 'b.exe', 'c'].map((name) => findCommand(env, name, true))).toEqual([
+    batch,
+    program,
+    program,
+    undefined,
+  ]);
 });
 
 it('refuses the names that Windows reserves, and only there', () => {

@@ -11,7 +11,9 @@ export function findCommand(
   command: string,
   mustBeExecutable = false,
 ): string | undefined {
-  const endings = platform === 'win32' ? ['.cmd', '.exe'] : [''];
+  const onWindows = (variables.PATHEXT ?? '.COM;.EXE;.BAT;.CMD').toLowerCase().split(';');
+  const hasEnding = onWindows.includes(path.extname(command).toLowerCase() || '.');
+  const endings = platform === 'win32' && !hasEnding ? onWindows : [''];
   const mayRun = (stats?: Stats) =>
     stats?.isFile() && (!mustBeExecutable || platform === 'win32' || stats.mode & 0o111);
   for (const folder of (variables.PATH ?? '').split(path.delimiter).filter((each) => path.isAbsolute(each))) {

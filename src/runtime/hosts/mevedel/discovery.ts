@@ -144,7 +144,8 @@ export const discovery: DiscoveryDescription<HostRoot, Reading> = {
     return (skill, _file, { unlisted, requires }) => {
       // In the workspace a key is the path as it was found, so that it holds in every checkout.
       const key = below ? `workspace:${below}${skill.path.slice(root.path.length)}` : `file:${realFileOf(skill)}`;
-      skill.hostData = { key, unlisted, requires } satisfies SkillData;
+      // Emacs writes a path with forward slashes on Windows too.
+      skill.hostData = { key: key.replaceAll(path.sep, '/'), unlisted, requires } satisfies SkillData;
       return skill;
     };
   },
