@@ -8,6 +8,7 @@ import { expect, it, vi } from 'vitest';
 import * as z from 'zod';
 import { skills } from '../invocation/helpers.ts';
 import { CLI } from '../support/built.mjs';
+import { HOSTS } from '../support/hosts.ts';
 import { sandbox, skillText } from '../support/sandbox.ts';
 import { connect } from './connect.ts';
 
@@ -136,6 +137,13 @@ it('offers only what the model may load, also by an address that it once had', a
     await expect(request('resources/directory/read', { uri: rootOf(entry) })).rejects.toMatchObject(INVALID_PARAMS);
   }
   expect(await names()).toEqual(['shadowed', 'dormant']);
+});
+
+it.each(HOSTS.map(({ id }) => id))('follows the switches of %s', async (id) => {
+  const box = sandbox(id);
+  for (const name of ['kept', 'off']) expect(box.cli('new', name, '--description', 'Mine.').code).toBe(0);
+  expect(box.cli('disable', 'off').code).toBe(0);
+  expect(await (await open(box)).names()).toEqual(['kept']);
 });
 
 it('counts an open nested skill among the files of the outer one, and leaves out a closed one', async () => {
