@@ -43,6 +43,7 @@ export const SETTINGS = {
   codex: (mine) => `# Mine\nmine = "${mine}"\n`,
   gemini: (mine) => `{\n  // Mine\n  "mine": "${mine}"\n}\n`,
   opencode: (mine) => `{\n    "username": "${mine}"\n}\n`,
+  openclaw: (mine) => `{\n  // Mine\n  meta: { mine: '${mine}' },\n}\n`,
   mevedel: (mine) => `(:disabled-keys ("file:/${mine}/SKILL.md"))\n`,
 };
 
@@ -116,7 +117,12 @@ export async function world() {
     link('SKILL.md', `${folder}/README.md`);
   }
   box.write('home/.maka/skills/lower/skill.md', '---\nname: lower\ndescription: Use when: asked\n---\nBody.\n');
-  for (const sign of ['workspace/runtime.sqlite', '.gemini/installation_id', '.local/share/opencode/opencode.db'])
+  for (const sign of [
+    'workspace/runtime.sqlite',
+    '.gemini/installation_id',
+    '.openclaw/state/openclaw.sqlite',
+    '.local/share/opencode/opencode.db',
+  ])
     box.write(`home/${sign}`, '');
   box.write('home/.claude.json', '{}');
   const settingsOf = (id) =>

@@ -144,6 +144,7 @@ const BUDGETS = {
   gemini: () => null,
   opencode: () => null,
   pi: () => null,
+  openclaw: () => 18_000,
   qwen: () => 8000,
   mevedel: (window) => Math.floor(window * 0.02 * 4),
 };

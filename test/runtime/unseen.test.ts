@@ -44,18 +44,29 @@ const FILES = [
   ['lost/SKILLS.md', inAll('wrong_file_name')],
   ...(process.platform === 'linux' ? [['lost/skill.md', { mevedel: FOUND, others: 'wrong_file_name' }]] : []),
   ['lost.md', { pi: FOUND, others: 'no_folder' }],
-  ['SKILL.md', { maka: 'no_folder', claude: 'no_folder', qwen: 'no_folder', copilot: ALONE, pi: ALONE, others: FOUND }],
+  [
+    'SKILL.md',
+    {
+      maka: 'no_folder',
+      claude: 'no_folder',
+      qwen: 'no_folder',
+      copilot: ALONE,
+      pi: ALONE,
+      openclaw: ALONE,
+      others: FOUND,
+    },
+  ],
   ['team/lost/SKILL.md', beyondOneLevel],
   ['clone/skills/lost/SKILL.md', beyondOneLevel],
   ['clone/plugins/x/skills/lost/SKILL.md', beyondOneLevel],
   ['team/lost/SKILL.md.txt', { ...beyondOneLevel, others: 'wrong_file_name' }],
-  ['1/2/3/4/5/6/lost/SKILL.md', { ...beyondOneLevel, codex: 'too_deep' }],
+  ['1/2/3/4/5/6/lost/SKILL.md', { ...beyondOneLevel, codex: 'too_deep', openclaw: 'too_deep' }],
   ['.lost/SKILL.md', { maka: FOUND, claude: FOUND, mevedel: FOUND, qwen: FOUND, others: 'hidden_folder' }],
   [
     '.drafts/lost/SKILL.md',
     { maka: 'too_deep', claude: 'too_deep', qwen: 'too_deep', mevedel: FOUND, others: 'hidden_folder' },
   ],
-  ['node_modules/SKILL.md', { gemini: 'hidden_folder', pi: 'hidden_folder', others: FOUND }],
+  ['node_modules/SKILL.md', { gemini: 'hidden_folder', pi: 'hidden_folder', openclaw: 'hidden_folder', others: FOUND }],
 ];
 
 /** A title, how to make it, the path that is reported, whether its description can be read, and the outcomes. */
@@ -79,7 +90,7 @@ const ODD_ENTRIES = [
     (root) => root.link(root.elsewhere('x.md'), 'lost/SKILL.md'),
     'lost/SKILL.md',
     true,
-    { maka: 'symlinked_file', codex: 'symlinked_file', others: FOUND },
+    { maka: 'symlinked_file', codex: 'symlinked_file', openclaw: 'symlinked_file', others: FOUND },
   ],
   [
     'a linked loose file',

@@ -60,8 +60,8 @@ describe.each(HOSTS)('$label', (host) => {
     const [list] = runEach(box, [['list', '--json']]);
     const { skills, unseen, state } = JSON.parse(list.stdout);
     const saidOf = (ref) => JSON.stringify([...skills, ...unseen].find((each) => each.path === box.fileOf(ref)));
-    expect(saidOf(long)).toContain('256 KiB');
     // An agent's own limit may be the lower.
+    expect(saidOf(long)).toMatch(/256 KiB|more than 256,000 bytes/);
     expect(saidOf(large)).toMatch(/16 MiB|more than [\d,]+ bytes/);
     expect(JSON.stringify(state)).toContain('16 MiB');
   });

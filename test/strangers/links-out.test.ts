@@ -83,7 +83,9 @@ describe.each(HOSTS)('$label', (host) => {
     );
     const { client, call, read } = await connect(box);
     const { resources } = await client.listResources();
-    expect(resources.some(({ name }) => name.endsWith('shared'))).toBe(host.abilities.links === true);
+    expect(resources.some(({ name }) => name.endsWith('shared'))).toBe(
+      host.abilities.links === true && !host.hasOwnWorkspace,
+    );
     const addresses = resources.flatMap(({ uri }) =>
       ['', 'file', 'folder/id'].map((file) => uri.replace(/(@\w+).*/, `$1/${file}`)),
     );
