@@ -185,6 +185,8 @@ describe('the catalog', () => {
     await box.change('disable', 'user:qwen:z', 'user:commands:git/push');
     expect(box.readState()).toEqual({ skills: { disabled: ['z'] }, slashCommands: { disabled: ['git:push'] } });
     expect(await box.listed()).toEqual(['old', 'z', 'a', 'Kit.old']);
+    await box.apply({ action: 'disable', refs: [], plugins: ['kit'] });
+    expect(await box.listed()).toEqual(['old', 'z']);
   });
 });
 

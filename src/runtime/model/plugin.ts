@@ -34,9 +34,9 @@ export interface PluginTies {
 
 /** The key of the plugin that a skill or row lies in. A plugin's commands and workflows are roots of their own. */
 export const pluginOf = ({ scope, source }: Pick<Root, 'scope' | 'source'>) =>
-  scope === 'plugin'
+  scope === 'plugin' || scope === 'extension'
     ? source.replace(/\/(commands|workflows)$/, '')
-    : scope === 'extension' || scope === 'package'
+    : scope === 'package'
       ? source
       : undefined;
 

@@ -11,8 +11,11 @@ import { isPortableManifest, MANIFEST } from './extensions.ts';
 import { parseFrontmatter } from './metadata.ts';
 import { hookSetting, type QwenSettings } from './settings.ts';
 
-const EVENT =
-  /^(PreToolUse|PostTool(Use|UseFailure|Batch)|Notification|UserPrompt(Submit|Expansion)|Session(Start|End|Delete)|Stop(Failure)?|MessageDisplay|Subagent(Start|Stop)|(Pre|Post)Compact|Permission(Request|Denied)|Todo(Created|Completed)|InstructionsLoaded)$/;
+/** A hook for any other event is dropped. */
+const EVENTS =
+  `PreToolUse PostToolUse PostToolUseFailure PostToolBatch Notification UserPromptSubmit UserPromptExpansion
+  SessionStart SessionEnd SessionDelete Stop StopFailure MessageDisplay SubagentStart SubagentStop PreCompact PostCompact
+  PermissionRequest PermissionDenied TodoCreated TodoCompleted InstructionsLoaded`.split(/\s+/);
 
 /** `!{command}` or `@{file}`, which may hold one more level of braces, as `{{args}}` has two. */
 const INJECTION = /([!@])\{((?:[^{}]|\{\{?[^{}]*\}?\})*)\}/g;
@@ -31,7 +34,7 @@ function inOwnFile(source: PowerSource): FoundPower[] {
     }));
   const { fields = {} } = (/allowedTools|hooks/.test(head) && parseFrontmatter(head)) || {};
   const hooks = [...listHooks(fields.hooks)].filter(
-    ({ keys }) => EVENT.test(String(keys[0])) && /^(command|url)$/.test(String(keys.at(-1))),
+    ({ keys }) => EVENTS.includes(String(keys[0])) && /^(command|url)$/.test(String(keys.at(-1))),
   );
   const when = 'after_load';
   return [

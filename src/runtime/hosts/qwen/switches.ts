@@ -70,10 +70,8 @@ export function explainDisabled(settings: QwenSettings, skill: Skill): { cause: 
   const always = listFor(skill).layersListing(settings, ...namesOf(skill));
   if (always.length > 0 && settings.state.ok && always.every(({ layer }) => layer === 'user')) return undefined;
   const files = always.length > 0 ? always : byDefault.layersListing(settings, ...missingExceptions(settings, skill));
-  if (files.length === 0)
-    return {
-      cause: `It is one of its extension's skills that are off ${offByDefault === 'here' ? 'in this project' : 'by default'}.`,
-    };
+  const where = offByDefault === 'here' ? 'in this project' : 'by default';
+  if (files.length === 0) return { cause: `Its extension has it off ${where}.` };
   const key = (isCommand ? LISTS.commands : files === always ? LISTS.disabled : LISTS.defaultDisabled).join('.');
   return {
     cause: `${key} names it in ${listed(files.map(({ shown }) => shown))}, so ${LABEL} neither lists nor loads it.`,
