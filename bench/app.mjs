@@ -19,7 +19,8 @@ const MATCH = /2m *(user|project|workspace)/;
 const MOST_MOVES_IN_JOB = 60;
 /** Within this long, the app has saved its compiled code and given back the memory that it no longer needs. */
 const SETTLE_MS = 3500;
-const IDLE_MS = 7000;
+/** Long enough to hold the rereading of a thousand skills, which comes every twenty seconds. */
+const IDLE_MS = 20_000;
 
 /** The app in a 120x40 pseudo-terminal. No emulator runs, so that it takes no time from the app. */
 function open(cli, library) {

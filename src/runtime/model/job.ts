@@ -57,4 +57,4 @@ export async function forEachInJob<Item>(
  * keeps that to a fraction of a percent of a core in a usual library.
  */
 export const pauseAfterReading = (skillCount: number, tookMs: number) =>
-  Math.min(Math.max(10 * skillCount, 50 * tookMs), 100_000);
+  Math.min(Math.max(20 * skillCount, 200 * tookMs), 100_000);
