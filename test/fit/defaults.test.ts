@@ -72,6 +72,24 @@ test('a skill counts as added if it came alone or with a few, and not with a cop
   expect(await added({ skipNew: true })).toEqual([]);
 });
 
+test('a skill that the doctor renames is no newer for it', async () => {
+  const box = claudeSandbox();
+  box.skill(mine('twin'));
+  const original = path.dirname(box.skill('project:claude:twin', { description: 'Another text.' }));
+  const { ino } = fs.lstatSync(original);
+  expect(box.cli('doctor', '--fix').stdout).toContain('twin-project');
+
+  // All is old, but for the folder that the repair has made.
+  const { lstatSync } = fs;
+  const spy = vi.spyOn(fs, 'lstatSync').mockImplementation((file, options) => {
+    const stats = lstatSync(file, options);
+    const isCopy = String(file).endsWith('twin-project') && stats?.ino !== ino;
+    return stats && Object.assign(stats, { birthtimeMs: daysAgo(isCopy ? 0 : 50) });
+  });
+  onTestFinished(() => spy.mockRestore());
+  expect((await fitIn(box, {})).value.targets).toEqual([]);
+});
+
 describe('the budget change', () => {
   const IDS = [...'abcdefghijkl'];
   const WINDOW = ['--context-window', '300k'];

@@ -81,10 +81,10 @@ const indexesOf = (targets: readonly FitTarget[]) => targets.map(({ index }) => 
 const skillsAt = ({ inventory }: Selection, targets: readonly FitTarget[]) =>
   targets.map(({ index }) => inventory.skills[index] as Skill);
 
-function wantedTargets({ inventory: { skills } }: LibraryView, request: FitRequest): Result<FitTarget[]> {
-  if (!request.refs?.length) return ok(findDefaultTargets(skills, request.usage ?? {}, request.now, request.skipNew));
+function wantedTargets(view: LibraryView, request: FitRequest): Result<FitTarget[]> {
+  if (!request.refs?.length) return ok(findDefaultTargets(view, request.usage ?? {}, request.now, request.skipNew));
   const [refs, named] = [new Set(request.refs), new Set(request.named ?? request.refs)];
-  const targets = skills.flatMap(({ ref }, index): FitTarget[] =>
+  const targets = view.inventory.skills.flatMap(({ ref }, index): FitTarget[] =>
     refs.has(ref) ? [{ index, ref, reason: named.has(ref) ? 'named' : 'matched' }] : [],
   );
   return targets.length < refs.size ? refuse('not_found', 'One of the targets is no longer there.') : ok(targets);

@@ -1,7 +1,11 @@
 // Which skills a plan is for: the default targets, those that no switch can help, and the skills that targets load.
 import fs from 'node:fs';
 import path from 'node:path';
+import type { LibraryView } from '../../catalog/view.ts';
 import { simulateAll } from '../../catalog/what-if.ts';
+import { readJournal } from '../../changes/journal.ts';
+import { trashPath } from '../../changes/moves.ts';
+import type { Environment } from '../../model/environment.ts';
 import { type Decision, isCut, type Selection } from '../../model/report.ts';
 import { describeOwner, type Skill } from '../../model/skill.ts';
 import type { Usage } from '../../model/usage.ts';
@@ -34,21 +38,44 @@ export interface FitTarget {
 
 export const isSwitchedOff = ({ valid, enabled, mode }: Skill) => valid && (!enabled || mode !== undefined);
 
-/** When its folder, or the link to that, was made, or 0 if that is unknown. Saving a skill leaves its folder as it is. */
-function readAddedTime(skill: Skill): number {
+/** When a folder or link was made, or 0 if that is unknown. Saving a skill leaves its folder as it is. */
+function readAddedTime(folder: string): number {
   try {
-    return fs.lstatSync(path.dirname(skill.path)).birthtimeMs;
+    return fs.lstatSync(folder).birthtimeMs;
   } catch {
     return 0;
   }
 }
 
+/** A repair renames a skill by copying its folder. This gives, for each copy made since then, the original in the trash. */
+function findRenamed(env: Environment, since: number): Map<string, string> {
+  const journal = readJournal(env);
+  const originals = new Map<string, string>();
+  for (const { changeRow, isLatest, isUndone } of journal.history(({ skillFiles }) => skillFiles.length > 0)) {
+    if (!isLatest || isUndone) continue;
+    const { ts, action, moves = [] } = journal.readEntry(changeRow);
+    if (ts < since) break;
+    if (action !== 'repair') continue;
+    for (const [at, { kind, path: copy }] of moves.entries()) {
+      const next = moves[at + 1];
+      if (kind === 'create' && next?.kind === 'trash') originals.set(copy, trashPath(env, next.other));
+    }
+  }
+  return originals;
+}
+
 /** The skills that the user has added since then, alone or a few at a time. */
-function findAdded(skills: readonly Skill[], since: number): Set<Skill> {
+function findAdded(env: Environment, skills: readonly Skill[], since: number): Set<Skill> {
+  const originals = findRenamed(env, since);
   // An update makes the folders of a plugin's and an agent's skills anew.
   const arrivals = skills
     .filter((skill) => !describeOwner(skill))
-    .map((skill) => ({ skill, time: readAddedTime(skill) }))
+    .map((skill) => {
+      const folder = path.dirname(skill.path);
+      return { skill, time: readAddedTime(originals.get(folder) ?? folder) };
+    })
+    // An unknown time would otherwise pass for the first batch.
+    .filter(({ time }) => time > 0)
     .sort((a, b) => a.time - b.time);
   const batches: (typeof arrivals)[] = [];
   for (const [at, arrival] of arrivals.entries()) {
@@ -65,13 +92,18 @@ function findAdded(skills: readonly Skill[], since: number): Set<Skill> {
  * The skills that are pinned, or were recently used or added. Uses in other projects count only where no skill that is
  * on was used in this one.
  */
-export function findDefaultTargets(skills: readonly Skill[], usage: Usage, now: number, skipNew = false): FitTarget[] {
+export function findDefaultTargets(
+  { env, inventory: { skills } }: LibraryView,
+  usage: Usage,
+  now: number,
+  skipNew = false,
+): FitTarget[] {
   const since = now - RECENT_DAYS * DAY_MS;
   const isUsed = ({ ref }: Skill) => (usage[ref]?.last ?? 0) >= since;
   const isUsedHere = (skill: Skill) => isUsed(skill) && (usage[skill.ref]?.here?.last ?? since) >= since;
   const hasUsesHere = skills.some((skill) => isUsedHere(skill) && !isSwitchedOff(skill));
   const hasUsesElsewhere = skills.some((skill) => isUsed(skill) && !isUsedHere(skill));
-  const added = skipNew ? undefined : findAdded(skills, since);
+  const added = skipNew ? undefined : findAdded(env, skills, since);
 
   function reasonFor(skill: Skill): FitTarget['reason'] | undefined {
     if (skill.pinned) return 'pinned';
