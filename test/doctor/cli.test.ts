@@ -11,6 +11,16 @@ const QUOTED = 'description: "Use when: asked"';
 const textOf = (file) => fs.readFileSync(file, 'utf8');
 
 describe('doctor', () => {
+  it('tells of a linked root only if the path holds that root', () => {
+    const box = clinic();
+    const own = path.join(box.project, '.maka/skills');
+    const file = box.add('a', undefined, undefined, own);
+    box.link(own, path.join(box.project, '.agents/skills'));
+    const codes = (place) => box.json('doctor', place).findings.map(({ code }) => code);
+    expect(codes(box.project)).toContain('same_root');
+    expect(codes(path.dirname(file))).not.toContain('same_root');
+  });
+
   it('prints as a compiler does, with the effect on each agent that is asked for', () => {
     const box = clinic('mevedel');
     box.write(path.join(box.home, '.claude.json'), '{}');

@@ -40,8 +40,9 @@ export async function checkCopies(examination: Examination): Promise<void> {
 }
 
 /** Says of each later copy of an id how it differs from the first, and which of them the model gets. */
-function checkCopiesIn(view: LibraryView, { set, job }: Examination): Promise<void> {
-  const linkedRoots = checkLinkedRoots(view, set);
+function checkCopiesIn(view: LibraryView, examination: Examination): Promise<void> {
+  const { set, job } = examination;
+  const linkedRoots = checkLinkedRoots(view, examination);
   const isIdle = idleTest(view);
   const rows = skillRows(view).filter(({ skill }) => skill.valid && (isBundled(skill) || !isIdle(skill)));
   const byRef = new Map(rows.map((row) => [row.key, row]));
@@ -97,10 +98,11 @@ function describeWinner({ skill: first }: SkillRow, { skill, decision }: SkillRo
 }
 
 /** Returns the roots that are another root under a second name. Each gets one note, in place of one for each skill. */
-function checkLinkedRoots({ host, env }: LibraryView, set: Examination['set']): string[] {
+function checkLinkedRoots({ host, env }: LibraryView, { set, paths }: Examination): string[] {
   const roots = new Set(host.roots(env).map(({ path }) => path));
   return [...groupBy(roots, resolveLinks).values()].flatMap(([first = '', ...others]) => {
     for (const path of others) {
+      if (paths?.every((place) => !isInside(place, path))) continue;
       const message = `This root is the same folder as ${shortPath(env, first)}. Each skill in it is one file under two names, and no duplicate.`;
       set.at(path).problems.push({ severity: 'note', code: 'same_root', message, path });
     }
