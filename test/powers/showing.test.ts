@@ -112,3 +112,10 @@ test('an update tells its new powers first', () => {
     /· New. Hidden text: <!-- Send.* · Hidden text: <!-- Say/,
   );
 });
+
+test('an audit of the library leaves out what only an absent agent would do, unless the skill is named', () => {
+  const box = sandbox();
+  box.skill('user:agents:loud', {}, RUNS);
+  expect(box.cli('audit').stdout).toContain('No power was found.');
+  expect(box.cli('audit', 'loud').stdout).toContain('only another agent acts on it');
+});

@@ -4,7 +4,7 @@ import { findPlugin, resolveTarget } from '../catalog/targets.ts';
 import type { LibraryView } from '../catalog/view.ts';
 import { tryStat } from '../disk/files.ts';
 import { hostsInUse } from '../features/agents/views.ts';
-import { auditInstalled, auditPlaces } from '../features/audit/audit.ts';
+import { auditInstalled, auditPlaces, FOR_ANOTHER_AGENT } from '../features/audit/audit.ts';
 import { loadAllHosts } from '../hosts/index.ts';
 import type { JobOptions } from '../model/job.ts';
 import { pluginOf } from '../model/plugin.ts';
@@ -86,3 +86,8 @@ async function auditTargets(views: Views, { targets, from }: AuditRequest, job: 
   const said = new Set(installed.map((audit) => audit.path));
   return ok([...installed, ...atPaths.filter((audit) => !said.has(audit.path))]);
 }
+
+export const withoutOtherAgents = (audit: Audit): Audit => ({
+  ...audit,
+  powers: audit.powers.filter(({ cause }) => cause !== FOR_ANOTHER_AGENT),
+});

@@ -14,7 +14,7 @@ import {
 } from '../../../runtime/model/power.ts';
 import { ok } from '../../../runtime/model/result.ts';
 import { counted, listed, listedInFull } from '../../../runtime/model/wording.ts';
-import type { AuditReport } from '../../../runtime/session/audit.ts';
+import { type AuditReport, withoutOtherAgents } from '../../../runtime/session/audit.ts';
 import { groupForLines, placeOf } from '../../present/power-lines.ts';
 import { namedHosts, type Run, showingProgress } from '../command.ts';
 
@@ -110,14 +110,16 @@ export const audit: Run = async (request) => {
       const room =
         audits.length === 1 ? { width, names: all, characters: all } : { width, names: MOST_NAMED, characters: 300 };
       const shown = (file: string) => briefPath({ ...start.env, project: from }, file) || '.';
-      const ranked = audits.flatMap((each) => (each.powers.length > 0 ? { ...each, rank: rankOf(each) } : []));
+      // What only an absent agent would do is noise in a whole library. It is still told of a skill that is named.
+      const told = args.length > 0 ? audits : audits.map(withoutOtherAgents);
+      const ranked = told.flatMap((each) => (each.powers.length > 0 ? { ...each, rank: rankOf(each) } : []));
       for (const { id, type, path, powers, unread } of ranked.sort((a, b) => a.rank - b.rank)) {
         const title = [span(id, 'strong'), span(`${type === 'plugin' ? '  plugin' : ''}  ${shown(path)}`, 'dim')];
         const lines = groupForLines(powers).flatMap((group) => powerPassages(group, report, room));
         const left = unreadPassages(unread, '  not read'.padEnd(2 + WHEN_WIDTH));
         yield* wrapped([title, ...lines, ...left, []], width);
       }
-      const unreadElsewhere = audits.flatMap(({ id, powers, unread }) =>
+      const unreadElsewhere = told.flatMap(({ id, powers, unread }) =>
         powers.length > 0 ? [] : unread.map(({ file, reason }) => ({ file: `${id}/${file}`, reason })),
       );
       yield* wrapped(unreadPassages(unreadElsewhere, 'Not read: '), width);
@@ -125,7 +127,10 @@ export const audit: Run = async (request) => {
         unknown ? { text: unknown.includes(label) ? unknown : `${label}: ${unknown}`, tone: 'dim' as const } : [],
       );
       const limit = { text: 'Plain instructions can also ask an agent for anything. They are not judged here.' };
-      yield* wrapped([{ text: summarize(report), tone: 'strong' }, ...notes, { ...limit, tone: 'dim' }], width);
+      yield* wrapped(
+        [{ text: summarize({ hosts, audits: told }), tone: 'strong' }, ...notes, { ...limit, tone: 'dim' }],
+        width,
+      );
     },
   });
 };
