@@ -25,6 +25,16 @@ it('shows what would load, in order and with sizes, and what fails', async () =>
   expect(app.detail()).toContain('Ship api. [skill:rules -- attached]');
 });
 
+it("takes a command with a slash too, and says that the forms are skilltop's", async () => {
+  const app = await openApp(library());
+  await app.press('i');
+  expect(app.body()).toContain("These forms are skilltop's own.");
+  await app.press('/deploy api');
+  expect(app.rows()).toContainEqual(expect.stringMatching(/^2 command deploy/));
+  await app.press(`${ctrl('u')}/deploy/manual`);
+  expect(app.rows()[0]).toMatch(/^Search/);
+});
+
 it('says when nothing would be sent', async () => {
   const app = await openApp(library());
   await app.press('i$off now');

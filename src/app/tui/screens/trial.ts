@@ -127,11 +127,14 @@ const bodyDetail = (env: Environment, { name, ref, folder, requires, text }: Pre
 ];
 
 const EXAMPLES = {
-  '$name args': 'A command. It takes the rest as its arguments.',
-  'use $name': 'A mention. It attaches the skill.',
-  '/skill:name': 'The same, and the marker is removed.',
-  'other words': "A search, as the model's SkillSearch runs it.",
+  '/name args': 'Loads the skill, with the rest as its arguments.',
+  '$name args': 'The same, and $ completes the name.',
+  'use $name': 'Attaches the skill to the message, as /skill:name does.',
+  'other words': "A search, as skilltop's server runs it.",
 };
+
+/** Many agents call a skill as `/name`, so that form is tried like the library's own `$name`. */
+const withDollar = (text: string) => text.replace(/^(\s*)\/(?!skill:)(?=[^\s/]+(\s|$))/i, '$1$$');
 
 export const OPEN_TRIAL: Command = {
   keys: ['i'],
@@ -185,7 +188,7 @@ class TrialScreen extends Screen<TrialItem, Trial> {
   }
 
   protected async loadPage() {
-    const text = this.filter;
+    const text = withDollar(this.filter);
     const trial = await this.app.session.run({
       kind: 'try',
       text,
@@ -273,6 +276,7 @@ class TrialScreen extends Screen<TrialItem, Trial> {
       BLANK,
       ...Object.entries(EXAMPLES).map(([form, text]) => ({ lead: span(form.padEnd(14), 'accent'), text })),
       BLANK,
+      { text: `These forms are skilltop's own. ${this.app.host.label} may not take them all.`, tone: 'dim' },
       { text: 'Nothing is sent, run or stored.', tone: 'dim' },
     ];
   }
