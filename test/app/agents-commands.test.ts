@@ -7,6 +7,7 @@ import { applyPlan } from '../../src/runtime/hosts/apply.ts';
 import { failOn, intercept, tree } from '../runtime/helpers.ts';
 import { HOSTS } from '../support/hosts.ts';
 import { loadViews } from '../support/views.ts';
+import { start } from '../terminal/start.ts';
 import { agentsLibrary, SIGNS_OF_USE } from './agents-library.ts';
 
 const SHARED = 'home/.agents/skills/pdf';
@@ -14,6 +15,15 @@ const ALL = Object.keys(SIGNS_OF_USE);
 const files = (box) => Object.entries(tree(box.top)).filter(([name]) => !name.includes('.local'));
 
 describe('agents', () => {
+  test('keeps each row on one line of a narrow terminal, and explains its short words', async () => {
+    const box = agentsLibrary(...ALL);
+    box.add('home/.agents/skills/a-skill-with-a-name-so-long-that-no-row-would-fit');
+    const terminal = start(box, { args: [...box.launch.args, 'agents'], columns: 64, rows: 60 });
+    const screen = await terminal.until('No disagreements');
+    expect(screen).toMatch(/^a-skill-with\S+( +(whole|·)){6} *$/m);
+    expect(screen).toContain('·=not seen');
+  });
+
   test('has a column for each agent that is set up, and a row for each real file', () => {
     const box = agentsLibrary('maka', 'claude', 'codex');
     box.link(box.add(SHARED), path.join(box.home, '.claude/skills/pdf'));
@@ -259,4 +269,11 @@ describe('--host with a list', () => {
   ])('is a usage error for %s --host %s', (command, hosts) => {
     expect(threeAgents().cli(command, '--host', hosts).code).toBe(2);
   });
+});
+
+test('a skill that is added for all agents is named for each that drops it', () => {
+  const box = agentsLibrary('maka', 'claude');
+  for (let at = 0; at < 80; at++) box.skill(`user:agents:filler-${at}`, { description: 'word '.repeat(60) });
+  const { stdout } = box.cli('new', 'zebra', '--host', 'all', '--description', 'stripe '.repeat(100));
+  expect(stdout.match(/.*has no room.*/g)).toEqual(['Maka has no room for zebra, and drops it.']);
 });

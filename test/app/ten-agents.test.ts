@@ -34,7 +34,7 @@ async function draw(width, column = 0) {
 
 test('ten agents fit in 80 columns, each with a title of its own and words that the legend explains', async () => {
   const { lines, legend } = await draw(78);
-  expect(new Set(lines[0].split(' ')).size).toBe(11);
+  expect(lines[0]).toBe('SKILL maka claud codex gemin ocode niwa copil pi oclaw qwen');
   expect(lines[1]).toMatch(/^catalog tokens( ~?[\d.]+k?){10}$/);
   expect(lines[2]).toMatch(/^colon inval · whole( (whole|inval|unsee|·)){7}$/);
   expect(lines.join('\n')).toMatch(/\n…:scanpy · whole/);
@@ -43,7 +43,7 @@ test('ten agents fit in 80 columns, each with a title of its own and words that 
 
 test('in 200 columns, ten agents have whole words and costs', async () => {
   const { lines, legend } = await draw(198);
-  expect(lines[0]).toBe(`SKILL ${HOSTS.map(({ id }) => id).join(' ')}`);
+  expect(lines[0]).toBe(`SKILL ${HOSTS.map((host) => hostInfo(host).shortName).join(' ')}`);
   expect(lines.join('\n')).toMatch(/\nscientific-skills:scanpy not seen whole ~\d+/);
   expect(legend).toEqual(['unseen=in its folders but passed over', 'not seen=not in its folders']);
 });

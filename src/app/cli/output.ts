@@ -2,9 +2,11 @@ import { toAscii, visible } from '../../components/text.ts';
 import { jsonEscape } from '../../runtime/model/json.ts';
 import { capabilitiesOf } from '../process.ts';
 
+export const terminalWidth = () => (process.stdout.isTTY && process.stdout.columns) || Number.POSITIVE_INFINITY;
+
 /** The width to wrap prose to. A pipe gets whole paragraphs, which suits grep. */
 export const outputWidth = () =>
-  process.stdout.isTTY && process.stdout.columns ? Math.min(process.stdout.columns, 100) : Number.POSITIVE_INFINITY;
+  Number.isFinite(terminalWidth()) ? Math.min(terminalWidth(), 100) : Number.POSITIVE_INFINITY;
 
 export function write(stream: NodeJS.WriteStream, text: string): void {
   stream.write(stream.isTTY && !capabilitiesOf(process.env).unicode ? toAscii(text) : text);

@@ -1,7 +1,7 @@
 // The grid of agents in words and columns, for its command and its pane.
 
 import type { Line, Tone } from '../../components/line.ts';
-import { clip, plainText, span } from '../../components/line.ts';
+import { clip, gap, joined, lineWidth, plainText, span } from '../../components/line.ts';
 import type { Column } from '../../components/table.ts';
 import { widthOf } from '../../components/text.ts';
 import type { Verdict, VerdictClass } from '../../runtime/model/row.ts';
@@ -117,12 +117,22 @@ export function legendOf(summary: GridSummary, width: number): Line[] {
   });
 }
 
-/** The start of an id. Where another starts the same, it ends with the first letter that tells them apart. */
+/** All the parts, on as many lines as they need. */
+export function filled(parts: readonly Line[], width: number, indent = 1): Line[] {
+  const lines: Line[] = [];
+  for (const part of parts) {
+    const longer = lines.length > 0 && joined([lines.at(-1) ?? [], part], gap(2));
+    if (longer && lineWidth(longer) <= width) lines[lines.length - 1] = longer;
+    else lines.push([gap(indent), ...part]);
+  }
+  return lines;
+}
+
+/** The start of an id. Where another starts the same, its first letter and its end, as `ocode` and `oclaw`. */
 function briefId(id: string, agents: readonly GridAgent[]): string {
   const start = id.slice(0, BRIEF_WIDTH);
-  const twin = agents.find(({ host }) => host.shortName !== id && host.shortName.startsWith(start))?.host.shortName;
-  const own = twin && [...id].find((letter, at) => letter !== twin[at]);
-  return own ? start.slice(0, -1) + own : start;
+  const hasTwin = agents.some(({ host }) => host.shortName !== id && host.shortName.startsWith(start));
+  return hasTwin ? id.charAt(0) + id.slice(1 - BRIEF_WIDTH) : start;
 }
 
 /** The id, and where several files have it, the root that tells them apart. A plugin's prefix gives way first. */
@@ -177,6 +187,9 @@ interface GridOptions {
   /** For the folder of each file, which is shown in any room that is left. */
   folderOf?(file: GridFile): string;
 }
+
+/** The least width in which every agent has a column. */
+export const leastWidthOf = ({ agents }: GridSummary) => roomFor(agents, 'brief') + LEAST_NAME_WIDTH;
 
 /** Where even short words leave no room for all agents, those furthest from the cursor give way. */
 function columnsInSight(count: number, current: number, width: number): number[] {

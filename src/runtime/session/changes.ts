@@ -30,7 +30,7 @@ import type { ChangeExtras, PlanHandle, PreparedChange } from './plans.ts';
 import { heldPlan, holdPlans } from './plans.ts';
 import { findPowersOfChange, type PowersOfChange } from './powers.ts';
 import { type ChangeRequest, prepareRequest } from './requests.ts';
-import { describeSurprises } from './surprises.ts';
+import { describeDropped, describeSurprises } from './surprises.ts';
 
 export type { KeyChange, MoveSummary };
 
@@ -201,7 +201,7 @@ function reportOf(
   const effects = before.flatMap((view) => {
     const after = afterwards.find((other) => other?.host.id === view.host.id);
     if (!after) return [];
-    const surprises = before.length === 1 || view.host.id === host ? describeSurprises(after, step) : [];
+    const surprises = (before.length === 1 || view.host.id === host ? describeSurprises : describeDropped)(after, step);
     const totals = { before: totalsOf(view), after: totalsOf(after) };
     return { host: hostInfo(view.host), effect: effectBetween(view, after), ...totals, surprises };
   });

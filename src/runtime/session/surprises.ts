@@ -1,4 +1,5 @@
 // After a change: which copy of a skill the model gets, where that is not the one that the user would expect.
+import { dirname } from 'node:path';
 import { copiesOf, rowsOf, type SkillRow, skillRows } from '../catalog/rows.ts';
 import type { LibraryView } from '../catalog/view.ts';
 import type { PlannedChange } from '../changes/commit.ts';
@@ -13,6 +14,8 @@ export function describeSurprises(view: LibraryView, step: PlannedChange): Remed
   if (type !== 'change') return [];
   if (action === 'repair') return describeMended(view, new Set(step.refs));
   if (moves.length === 1 && moves[0]?.kind === 'create') return describeAdded(view, moves[0].path);
+  const dropped = describeDropped(view, step);
+  if (dropped.length > 0) return dropped;
   const named = new Set(targets);
   const rows = named.size > 0 ? skillRows(view).filter(({ key }) => named.has(key)) : [];
   const endsReview = (row: SkillRow) => step.endsReviews?.includes(row.id.toLowerCase());
@@ -34,6 +37,17 @@ function describeMended(view: LibraryView, mended: ReadonlySet<string>): Remedy[
   const [they, them] = mended.size > 1 ? ['They are', listed(rows.map(({ id }) => id))] : ['It is', 'it'];
   const loss = rows.every(({ verdict }) => verdict === 'budget') ? 'drops' : 'cuts';
   return [`${they} mended, but the budget now ${loss} ${them}.`, { kind: 'fit', refs: rows.map(({ key }) => key) }];
+}
+
+/** An added skill that is dropped neither enters nor leaves the catalog, so no effect would name it. */
+export function describeDropped(view: LibraryView, { type, moves = [] }: PlannedChange): string[] {
+  const added = new Set(moves.flatMap((move) => (move.kind === 'create' ? move.path : [])));
+  if (type !== 'change' || added.size === 0) return [];
+  const rows = skillRows(view).filter(({ verdict, path }) => verdict === 'budget' && added.has(dirname(path)));
+  if (rows.length === 0) return [];
+  return [
+    `${view.host.label} has no room for ${listed(rows.map(({ id }) => id))}, and drops ${rows.length > 1 ? 'them' : 'it'}.`,
+  ];
 }
 
 function describeAdded(view: LibraryView, added: string): string[] {

@@ -1,9 +1,9 @@
 // The commands that look across agents: agents and share.
 
 import type { Line } from '../../../components/line.ts';
-import { span } from '../../../components/line.ts';
+import { lineWidth, span } from '../../../components/line.ts';
 import { wrapped } from '../../../components/prose.ts';
-import { wholeTable } from '../../../components/table.ts';
+import { tableOf, wholeTable } from '../../../components/table.ts';
 import { toTokens } from '../../../runtime/model/report.ts';
 import { ok, refuse } from '../../../runtime/model/result.ts';
 import type { Verdict } from '../../../runtime/model/row.ts';
@@ -11,11 +11,21 @@ import { ALL_HOSTS } from '../../../runtime/model/row.ts';
 import type { GridAgent, GridCell, GridFile, GridItem, GridSummary } from '../../../runtime/session/grid.ts';
 import { chooseHost } from '../../../runtime/session/hosts.ts';
 import type { Session } from '../../../runtime/session/session.ts';
-import { describeAgent, describeGrid, gridColumns, headingLine, headingRowsFor } from '../../present/agents.ts';
+import {
+  describeAgent,
+  describeGrid,
+  filled,
+  gridColumns,
+  headingLine,
+  headingRowsFor,
+  leastWidthOf,
+  legendOf,
+} from '../../present/agents.ts';
 import { dottedLines, settingsWarning } from '../answers.ts';
 import { changeCommand, loadAgents } from '../changes.ts';
 import type { Run } from '../command.ts';
 import { showingProgress } from '../command.ts';
+import { terminalWidth } from '../output.ts';
 
 const SELF_EXPLAINING = new Set<Verdict>(['whole', 'shortened', 'name_only', 'budget', 'disabled', 'not_seen']);
 
@@ -46,15 +56,18 @@ function gridJson(session: Session, files: readonly GridFile[], { agents }: Grid
   };
 }
 
+/** The whole table, or on a terminal where its lines would wrap, the app's narrower one. */
 function tableLines(items: readonly GridItem[], summary: GridSummary): Line[] {
-  const table = wholeTable(
-    gridColumns(summary, Number.POSITIVE_INFINITY, { hasTotals: true, density: 'words' }),
-    items,
-  );
+  const options = { hasTotals: true };
+  const whole = wholeTable(gridColumns(summary, Number.POSITIVE_INFINITY, { ...options, density: 'words' }), items);
+  const room = Math.max(terminalWidth(), leastWidthOf(summary));
+  const narrow = whole.some((line) => lineWidth(line) > room) && tableOf(gridColumns(summary, room, options), room);
+  const table = narrow ? [...narrow.heading, ...items.map((item) => narrow.row(item))] : whole;
   const rows = items.flatMap((item, at) =>
     item.isHeading ? [[], headingLine(item, summary)] : [table[headingRowsFor(true) + at] ?? []],
   );
-  return [...table.slice(0, headingRowsFor(true)), ...rows, []];
+  const legend = narrow ? filled(legendOf(summary, room), room, 0) : [];
+  return [...table.slice(0, headingRowsFor(true)), ...rows, [], ...legend];
 }
 
 /** With one agent there is nothing to compare, so this says what it gets, and how another comes to have a column. */

@@ -3,7 +3,7 @@
 import path from 'node:path';
 import { LIST_MARGINS } from '../../../components/List.tsx';
 import type { Line } from '../../../components/line.ts';
-import { gap, joined, lineWidth, span, spread } from '../../../components/line.ts';
+import { gap, lineWidth, span, spread } from '../../../components/line.ts';
 import type { Paragraph } from '../../../components/prose.ts';
 import { BLANK } from '../../../components/prose.ts';
 import { briefPath } from '../../../runtime/model/environment.ts';
@@ -17,6 +17,7 @@ import type { GridColumn } from '../../present/agents.ts';
 import {
   describeAgent,
   describeGrid,
+  filled,
   gridColumns,
   headingLine,
   headingRowsFor,
@@ -46,17 +47,6 @@ function fitting(parts: readonly Line[], width: number): Line {
   let count = parts.length;
   while (count > 1 && lineWidth(dotted(parts.slice(0, count))) > width) count--;
   return dotted(parts.slice(0, count));
-}
-
-/** All the parts, on as many lines as they need. */
-function filled(parts: readonly Line[], width: number): Line[] {
-  const lines: Line[] = [];
-  for (const part of parts) {
-    const longer = lines.length > 0 && joined([lines.at(-1) ?? [], part], gap(2));
-    if (longer && lineWidth(longer) <= width) lines[lines.length - 1] = longer;
-    else lines.push([gap(1), ...part]);
-  }
-  return lines;
 }
 
 export class AgentsPane extends Screen<GridItem, GridSummary | undefined> implements Markable {
