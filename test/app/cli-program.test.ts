@@ -37,9 +37,16 @@ describe('the command line', () => {
     expect(help.split('\n').filter((line) => line.length > 80)).toEqual([]);
   }, 120_000);
 
+  test("a command's help only names the global options, so that a short one fits a screen", () => {
+    const { stdout } = library().cli('help', 'budget');
+    expect(stdout).toMatch(/global options:[^.]+--scope/);
+    expect(stdout.split('\n').length).toBeLessThanOrEqual(24);
+  });
+
   test("the help has an agent's own options only while that agent is in use", () => {
     const box = library();
-    const own = (...args) => run(box, args).stdout.match(/(?<=^ {2}--)(workspace|managed|admin|tools|keep-all)\b/gm);
+    const own = (...args) =>
+      run(box, args).stdout.match(/(?<=(?:^ {0,2}|, )--)(workspace|managed|admin|tools|keep-all)\b/gm);
     expect(own('--help', '--host', 'maka')).toEqual(['workspace', 'tools']);
     expect(own('review', '--help', '--host', 'maka')).toEqual(['keep-all', 'workspace', 'tools']);
     expect(own('help', 'review', '--host', 'gemini')).toBeNull();
@@ -66,7 +73,9 @@ describe('the command line', () => {
     [['review', '--keep', 'a', '--keep-all'], 'cannot be used with'],
     [['--context-window', 'big'], '200k'],
     [['--model', 'claude-hiaku-4-5'], 'claude-haiku-4-5'],
-    [['--host', 'nobody'], 'maka'],
+    [['--host', 'nobody'], 'opencode, niwa, copilot'],
+    [['name-only'], 'Name the skills, or give --filter.'],
+    [['help', 'lsit'], "unknown command 'lsit'. Did you mean list"],
   ])('%j is a usage error', (args, help) => {
     expect(library('a').cli(...args)).toEqual({ code: 2, stdout: '', stderr: expect.stringContaining(help) });
   });

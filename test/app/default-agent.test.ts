@@ -61,3 +61,11 @@ test('the app and the server open on it, and the grid has every present agent', 
   expect((await server.client.listResources()).resources.map(({ name }) => name)).toContain('pdf');
   expect(box.json('agents').agents.map(({ host }) => host)).toEqual(['claude', 'codex', 'gemini']);
 });
+
+test('with no agent at all, it says that the default is only assumed', () => {
+  const box = sandbox();
+  const list = () => spawnSync(process.execPath, [CLI, 'list'], { ...box.launch, encoding: 'utf8' }).stdout;
+  expect(list()).toContain('No agent was found on this machine, so Maka is assumed.');
+  box.write('home/.copilot/config.json', '{}');
+  expect(list()).toMatch(/^(?!.*No agent was found).*Copilot CLI/s);
+});

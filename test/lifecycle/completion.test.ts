@@ -7,6 +7,8 @@ import { CLI } from '../support/built.mjs';
 
 test.each([
   [['dis'], ['disable']],
+  [['help', 'dis'], ['disable']],
+  [['--host', 'n'], ['niwa']],
   [['why', '--ho'], ['--host']],
   [
     ['--host', 'co'],

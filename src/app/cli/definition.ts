@@ -15,6 +15,12 @@ function windowArgument(text: string): number {
   return tokens;
 }
 
+export async function refuseUnknownCommand(program: Command, name: string): Promise<never> {
+  const { didYouMean, nearest } = await import('../../runtime/model/nearest.ts');
+  const known = program.commands.map((command) => command.name());
+  return program.error(`error: unknown command '${name}'.${didYouMean(nearest(name, known, (each) => [each]))}`);
+}
+
 /** The commands and options, from which the help, the completions and docs/commands.md come. */
 export function defineProgram(act: (command: Command, spec?: CommandSpec) => Promise<void>): Command {
   const hosts = listHosts();
@@ -57,6 +63,13 @@ export function defineProgram(act: (command: Command, spec?: CommandSpec) => Pro
       command.action(() => act(command, spec));
     }
   }
-  program.helpCommand('help [command]', 'Print the help of a command');
+  // Commander's own help command answers an unknown name with the whole help, and no word of what was wrong.
+  program
+    .command('help [command]')
+    .description('Print the help of a command')
+    .action(async (name?: string) => {
+      const named = name === undefined ? program : program.commands.find((command) => command.name() === name);
+      return named ? named.help() : refuseUnknownCommand(program, String(name));
+    });
   return program.allowExcessArguments().action(() => act(program));
 }

@@ -10,7 +10,7 @@ import { commaList } from './specs.ts';
 const WIDTH = 80;
 
 export const HELP_FOOTER = `
-A target is a skill's id, such as pdf, or one copy, such as user:agents:pdf.
+A target is a skill's id, such as pdf, or one copy's ref, as user:agents:pdf.
 Filters: word, !word, is:cut, is:unused, scope:user, plugin:docs, from:acme.
 "skilltop help COMMAND" tells more. With --host, it has that agent's options.`;
 
@@ -49,19 +49,24 @@ function inUse(command: Command, options: Option[]): Option[] {
 const plain = new Help();
 plain.showGlobalOptions = true;
 
+/** In full they would push a command's own help off a screen of 24 rows. */
+function nameGlobalOptions(command: Command): string {
+  const names = inUse(command, plain.visibleGlobalOptions(command)).map(({ long }) => long);
+  return `"skilltop --help" explains the global options: ${names.join(', ')}.`;
+}
+
 export const HELP_LAYOUT: HelpConfiguration = {
-  showGlobalOptions: true,
   prepareContext({ helpWidth = WIDTH }) {
     this.helpWidth = Math.min(helpWidth, WIDTH);
   },
   subcommandTerm: (command) => command.name(),
   visibleOptions: (command) => inUse(command, plain.visibleOptions(command)),
-  visibleGlobalOptions: (command) => inUse(command, plain.visibleGlobalOptions(command)),
   formatHelp(command, helper) {
     const [usage, description, ...lists] = plain.formatHelp(command, helper).trimEnd().split('\n\n');
-    const details = DETAILS[command.name()]?.map((paragraph) => helper.boxWrap(paragraph, helper.helpWidth ?? WIDTH));
+    const wrap = (paragraph: string) => helper.boxWrap(paragraph, helper.helpWidth ?? WIDTH);
+    const details = DETAILS[command.name()]?.map(wrap);
     // Commander puts the options above the commands.
-    const ordered = command.parent ? lists : [...lists.slice(1), lists[0]];
+    const ordered = command.parent ? [...lists, wrap(nameGlobalOptions(command))] : [...lists.slice(1), lists[0]];
     return `${[usage, description, ...(details ?? []), ...ordered].join('\n\n')}\n`;
   },
 };

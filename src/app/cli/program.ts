@@ -8,7 +8,7 @@ import { chooseHost } from '../../runtime/session/hosts.ts';
 import { Session } from '../../runtime/session/session.ts';
 import { withRemedy } from '../present/remedy.ts';
 import type { Answer, CommandSpec } from './command.ts';
-import { defineProgram } from './definition.ts';
+import { defineProgram, refuseUnknownCommand } from './definition.ts';
 import { outputWidth, printJson, printProblem, printText } from './output.ts';
 import { commaList, LIST } from './specs.ts';
 import type { GlobalOptions } from './start.ts';
@@ -38,15 +38,7 @@ export async function runProgram(argv: readonly string[]): Promise<number> {
 
 async function runCommand(command: Command, spec: CommandSpec | undefined): Promise<number> {
   const [unknown] = spec ? [] : command.args;
-  if (unknown !== undefined) {
-    const { didYouMean, nearest } = await import('../../runtime/model/nearest.ts');
-    const close = nearest(
-      unknown,
-      command.commands.map((known) => known.name()),
-      (name) => [name],
-    );
-    command.error(`error: unknown command '${unknown}'.${didYouMean(close)}`);
-  }
+  if (unknown !== undefined) return refuseUnknownCommand(command, unknown);
   const options = command.optsWithGlobals<GlobalOptions & { dryRun?: boolean; scope?: string }>();
   const isForAll = options.host === ALL_HOSTS;
   const named = options.host?.includes(',') ? [...new Set(commaList(options.host))] : undefined;

@@ -176,8 +176,11 @@ export function describeRow(start: Start, detail: Detail, frontEnd: FrontEnd, sh
   ];
 }
 
-export const whereItLooked = (env: Environment, { host, searchedRoots }: Overview): Paragraph[] => [
+export const whereItLooked = (env: Environment, { host, searchedRoots, lacksAgents }: Overview): Paragraph[] => [
   { text: `${host.label} finds no skills.`, tone: 'strong' },
+  ...(lacksAgents
+    ? [{ text: `No agent was found on this machine, so ${host.label} is assumed. --host names yours.` }]
+    : []),
   BLANK,
   { text: 'skilltop looked in:' },
   ...searchedRoots.map((root): Paragraph => ({ lead: BULLET, text: shortPath(env, root) })),

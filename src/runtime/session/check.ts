@@ -88,6 +88,8 @@ async function checkWithDoctor(library: Library, views: readonly LibraryView[], 
   });
 }
 
+import { shortNameOf } from './hosts.ts';
+
 const describeAgent = (view: LibraryView): CheckedAgent => ({
   host: view.host.id,
   label: view.host.label,
@@ -196,7 +198,7 @@ async function findFailures(
 }
 
 const howToStart = (hosts: readonly Host[]) =>
-  `There is no ${CONFIG_NAME}, so no skill is required. To start one in the project's root, write the lines "agents: [${hosts.map(({ id }) => id).join(', ') || 'claude'}]" and "require: [ID, ...]".`;
+  `There is no ${CONFIG_NAME}, so no skill is required. To start one in the project's root, write the lines "agents: [${hosts.map(shortNameOf).join(', ') || 'claude'}]" and "require: [ID, ...]".`;
 
 async function checkProject(project: Project, request: CheckRequest, job: JobOptions): Promise<Result<CheckReport>> {
   const { checkout, root, scratch, tree, base } = project;

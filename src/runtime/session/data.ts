@@ -94,6 +94,8 @@ export interface Overview {
   usage: 'unread' | 'known' | 'unknown';
   /** Where the host looked, if it found no skill. */
   searchedRoots: readonly string[];
+  /** There are no skills, and no sign of any agent either. */
+  lacksAgents: boolean;
   /** Only a session that follows the disk works it out, soon after each change. Absent where no file has profiles or a fault. */
   profile?: { active?: ActiveProfile; isFaulty?: boolean };
 }

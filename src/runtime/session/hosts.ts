@@ -17,11 +17,13 @@ import type { HostInfo, Start } from './data.ts';
 export { wantsMouse } from '../catalog/picks.ts';
 export type { Model, WindowPick };
 
+export const shortNameOf = ({ id, label, aliases }: HostOutline) => (aliases?.includes(label) ? label : id);
+
 export const hostInfo = memoizeWeak(
   (host: Host): HostInfo => ({
     id: host.id,
     label: host.label,
-    shortName: host.aliases?.includes(host.label) ? host.label : host.id,
+    shortName: shortNameOf(host),
     abilities: host.abilities,
     layers: host.layers,
     keepsSwitchesInProject: host.keepsSwitchesInProject,
@@ -54,8 +56,8 @@ export function knownHost(id: string): Host {
 export function chooseHost(env: Environment, named: string | undefined): Result<HostInfo> {
   const id = named ?? (env.variables.SKILLTOP_HOST || undefined);
   const host = id === undefined ? (hostById(lastPickedHost(env) ?? '') ?? detectHost(env)) : hostById(id);
-  const known = HOSTS.map((each) => each.id).join(', ');
-  return host ? ok(hostInfo(host)) : refuse('usage', `There is no host "${id}". This version knows: ${known}.`);
+  const known = HOSTS.map(shortNameOf).join(', ');
+  return host ? ok(hostInfo(host)) : refuse('usage', `There is no agent "${id}". This version knows: ${known}.`);
 }
 
 /** Works out how a session starts from what the user gave. Without a window or a model, the saved window holds. */

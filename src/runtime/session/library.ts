@@ -9,6 +9,7 @@ import { loadOf, unknownModelOf } from '../catalog/windows.ts';
 import { readFileDigest } from '../disk/files.ts';
 import { scanHosts } from '../features/agents/views.ts';
 import type { EventReceipt } from '../features/receipts/events.ts';
+import { isPresent } from '../hosts/presence.ts';
 import { haveSameItems } from '../model/collections.ts';
 import type { Effect } from '../model/effect.ts';
 import type { Environment } from '../model/environment.ts';
@@ -294,6 +295,7 @@ export class Library {
       usage: view.usage ? 'known' : this.hasReadUsage() ? 'unknown' : 'unread',
       profile: this.profile,
       searchedRoots: report.totalCount === 0 ? host.roots(env).map(({ path }) => path) : [],
+      lacksAgents: report.totalCount === 0 && !this.#findOtherAgents() && !isPresent(host, env),
     };
   }
 }

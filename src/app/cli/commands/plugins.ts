@@ -44,7 +44,7 @@ function columnsFor(noun: string, scale: CostScale): Column<PluginItem>[] {
 export const plugins: Run = async (request) => {
   const { session, start, args } = request;
   const { label, id, pluginNoun: noun } = start.host;
-  if (!noun) return refuse('unsupported', `skilltop knows of no plugins for ${label}.`);
+  if (!noun) return refuse('unsupported', `No plugins are known for ${label}.`);
   const { catalog, settings } = await scan(request);
   const found = await session.run({ kind: 'plugins', filter: args.join(' ') });
   if (!found.ok) return found;

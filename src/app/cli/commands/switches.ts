@@ -22,8 +22,7 @@ import { namedHosts, scan, scanFor } from '../command.ts';
 export const switchSkills: Run<{ filter: string; plugin: boolean }> = async (request) => {
   const { name, session, args, options } = request;
   const { filter } = options;
-  if (args.length === 0 && filter === undefined)
-    return refuse('usage', `Name the skills to ${name}, or give --filter.`);
+  if (args.length === 0 && filter === undefined) return refuse('usage', 'Name the skills, or give --filter.');
   const switching = { action: name as Switch, layer: options.scope, wholePlugins: options.plugin };
   if (options.host === ALL_HOSTS || request.hosts) {
     await loadAgents(request, filter);

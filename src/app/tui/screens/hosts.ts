@@ -61,7 +61,7 @@ class HostsScreen extends Screen<HostItem> {
         title: 'AGENT',
         cell: ({ key, start }) => [span(start.host.label), span(key === openId ? '  open' : '', 'accent')],
       },
-      { title: '--host', width: 8, cell: ({ key }) => [span(key, 'dim')] },
+      { title: '--host', width: 8, cell: ({ start }) => [span(start.host.shortName, 'dim')] },
       { title: 'PRESENT', width: 7, cell: ({ isPresent }) => [isPresent ? span('yes', 'good') : span('no', 'dim')] },
     ];
   }

@@ -23,7 +23,7 @@ export const OPEN_PLUGINS: Command = {
   hint: ({ app, currentGroup }) => (currentGroup?.plugin ? `${app.host.pluginNoun}s` : undefined),
   belongs: ({ host }) => host.pluginNoun !== undefined,
   unavailable: (screen) =>
-    screen.app.host.pluginNoun ? whileScanning(screen) : `skilltop knows of no plugins for ${screen.app.host.label}.`,
+    screen.app.host.pluginNoun ? whileScanning(screen) : `No plugins are known for ${screen.app.host.label}.`,
   run: ({ app }) => app.openOverlay(new PluginsScreen(app)),
 };
 
