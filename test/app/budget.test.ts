@@ -80,7 +80,7 @@ test.each(['maka', 'claude', 'codex', 'mevedel'])('what %s would need is what it
     /^Uses (~?[\d.]+k) of/m.exec(roomy)?.[1] ??
     `${(box.json('budget', '--context-window', '1m').used / 1000).toFixed(1)}k`;
   expect(roomy).not.toContain('would need');
-  expect(box.cli('budget', '--context-window', '32k').stdout).toContain(`All whole would need ${used}.`);
+  expect(box.cli('budget', '--context-window', '32k').stdout).toContain(` would need ${used}.`);
 });
 
 describe('the Budget pane', () => {

@@ -44,6 +44,9 @@ export const SETTINGS = {
   gemini: (mine) => `{\n  // Mine\n  "mine": "${mine}"\n}\n`,
   opencode: (mine) => `{\n    "username": "${mine}"\n}\n`,
   openclaw: (mine) => `{\n  // Mine\n  meta: { mine: '${mine}' },\n}\n`,
+  copilot: (mine) => `{\n  // Mine\n  "mine": "${mine}",\n}\n`,
+  pi: (mine) => `{\n  "mine": "${mine}"\n}`,
+  qwen: (mine) => `{\n  /* Mine */\n  "mine": "${mine}"\n}\n`,
   mevedel: (mine) => `(:disabled-keys ("file:/${mine}/SKILL.md"))\n`,
 };
 
@@ -97,7 +100,8 @@ export async function world() {
   const [state, cache, lock] = [path.dirname(journal), path.join(home, '.cache'), `${journal}.lock`];
   Object.assign(launch.env, { VISUAL: 'echo More. >>' });
   for (const name of Object.keys(process.env))
-    if (/^(XDG|CLAUDE|CODEX|GEMINI|OPENCODE|MAKA|SKILLTOP)_/.test(name)) vi.stubEnv(name, undefined);
+    if (/^(XDG|CLAUDE|CODEX|GEMINI|OPENCODE|COPILOT|PI|OPENCLAW|QWEN|MAKA|SKILLTOP)_/.test(name))
+      vi.stubEnv(name, undefined);
   for (const [name, value] of Object.entries(launch.env)) vi.stubEnv(name, value);
   vi.stubGlobal('VERSION', 'test').stubGlobal('BUILD_ID', 'test');
   onTestFinished(() => void vi.unstubAllEnvs().unstubAllGlobals());
@@ -120,11 +124,12 @@ export async function world() {
   for (const sign of [
     'workspace/runtime.sqlite',
     '.gemini/installation_id',
+    '.qwen/installation_id',
     '.openclaw/state/openclaw.sqlite',
     '.local/share/opencode/opencode.db',
   ])
     box.write(`home/${sign}`, '');
-  box.write('home/.claude.json', '{}');
+  for (const sign of ['.claude.json', '.copilot/config.json', '.pi/agent/auth.json']) box.write(`home/${sign}`, '{}');
   const settingsOf = (id) =>
     id === 'claude' ? path.join(project, '.claude/settings.local.json') : hostById(id).settingsFiles(env)[0];
   // The others have no settings yet, so a switch creates their files and folders.

@@ -91,6 +91,46 @@ const OWN_FILES = {
       },
     ),
   }),
+  copilot: ({ top, project }, { word, id, file, text }) => ({
+    'home/.copilot/config.json': json({
+      trustedFolders: [project],
+      installedPlugins: [{ name: 'kit', marketplace: 'm', version: word, enabled: true, cache_path: `${top}/kit` }],
+    }),
+    'home/.copilot/settings.json': json({ disabledSkills: [`x${word}`] }),
+    'kit/plugin.json': json({ name: 'kit', description: word }),
+    'kit/skills/tool/SKILL.md': text('tool'),
+    'project/.claude/commands/command.md': text('command'),
+    'home/.copilot/session-state/1/events.jsonl': lines(
+      ...Object.entries({
+        'session.start': { copilotVersion: word, context: { cwd: project } },
+        'system.message': {
+          content: `<available_skills>\n<skill>\n  <name>${word}</name>\n</skill>\n</available_skills>`,
+        },
+        'skill.invoked': { name: id, path: file },
+      }).map(([type, data]) => ({ type, data, id: type, timestamp: iso(Date.now()) })),
+    ),
+  }),
+  openclaw: (_, { word, text }) => ({
+    'home/.openclaw/openclaw.json': json({ $include: 'more.json5', agents: { defaults: { model: `p/${word}` } } }),
+    'home/.openclaw/more.json5': json({ skills: { entries: { [`x${word}`]: { enabled: false } } } }),
+    'home/.openclaw/.env': `KEY=${word}\n`,
+    'home/.openclaw/skills/other/.openclaw/source-origin.json': json({ slug: word }),
+    'home/.openclaw/skills/gated/SKILL.md': text('gated').replace(
+      '\n---',
+      () => `\nmetadata: ${asciiJson({ openclaw: { requires: { env: [word], bins: [word] } } })}\n---`,
+    ),
+  }),
+  qwen: ({ project }, { word, id, text }) => ({
+    'home/.qwen/settings.json': json({ skills: { disabled: [`x${word}`] } }),
+    'home/.qwen/trustedFolders.json': json({ [project]: 'TRUST_FOLDER' }),
+    'home/.qwen/commands/command.md': text('command'),
+    'home/.qwen/extensions/kit/qwen-extension.json': json({ name: 'kit', version: word }),
+    'home/.qwen/extensions/kit/skills/tool/SKILL.md': text('tool'),
+    'home/.qwen/projects/here/chats/1.jsonl': lines({
+      ...{ uuid: '1', type: 'system', cwd: project, timestamp: iso(Date.now()) },
+      systemPayload: { rawCommand: `/${id} ${word}`, outputHistoryItems: [] },
+    }),
+  }),
   gemini: ({ project }, { word, id, text }) => ({
     'home/.gemini/settings.json': json({ model: { name: word } }),
     'home/.gemini/trustedFolders.json': json({ [project]: 'TRUST_FOLDER' }),
@@ -130,10 +170,11 @@ export async function furnished(host, { id = 'alpha', word = 'plain' } = {}) {
   const refOf = (name, scope = 'user') => `${scope}:${host.ownSource}:${name}`;
   // Escaped, since some readers refuse a raw control character.
   const quoted = (value) => (/^[\w .]+$/.test(value) ? value : asciiJson(value).replaceAll('\x7f', '\\x7f'));
+  // niwa refuses a skill that names a tool which it lacks.
   const text = (name) => `---
 name: ${quoted(name)}
 description: ${quoted(`About ${word}.`)}
-allowed-tools:
+${host.id === 'mevedel' ? 'tags' : 'allowed-tools'}:
   - ${quoted(word)}
 argument-hint: ${quoted(word)}
 ${quoted(`x${word}`)}: ${quoted(word)}
