@@ -96,7 +96,7 @@ it.each(PAGES)('$name links only to files and headings that exist', ({ name, tex
 it('docs/agents.md has a row for each agent', () => {
   const { text } = PAGES.find(({ name }) => name === 'docs/agents.md');
   const named = Array.from(text.matchAll(/^\| \[.*?\| `(\w+)` \|/gm), ([, name]) => name);
-  const ids = named.map((name) => listHosts().find(({ id, aliases }) => id === name || aliases?.includes(name))?.id);
+  const ids = named.map((name) => listHosts().find(({ id, shortName }) => id === name || shortName === name)?.id);
   expect(ids.sort()).toEqual(
     listHosts()
       .map(({ id }) => id)

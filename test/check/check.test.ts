@@ -323,6 +323,37 @@ describe('check sees the project alone', () => {
   });
 });
 
+describe('where nothing names the agents', () => {
+  // The standard allows both fields. Copilot CLI refuses the first, and niwa the second.
+  const STRICT = '---\nname: odd\ndescription: Odd.\nargument-hint: [file]\nallowed-tools: Read Write\n---\nBody.\n';
+  function shared() {
+    const box = team('');
+    fs.rmSync(box.at('.claude'), { recursive: true });
+    box.put('.agents/skills/odd/SKILL.md', STRICT);
+    box.put('.github/workflows/test.yml', '');
+    const doctor = () => spawnSync(process.execPath, [CLI, 'doctor', '.'], { cwd: box.project, env: box.env }).status;
+    return { ...box, doctor };
+  }
+
+  it('a shared folder fails for no agent that the project shows no sign of', () => {
+    const box = shared();
+    expect(box.report()).toMatchObject({ ok: true });
+    expect(box.report().agents.map(({ host }) => host)).toEqual(['maka', 'codex', 'gemini', 'opencode']);
+    expect(box.doctor()).toBe(0);
+  });
+
+  it.each([
+    ['copilot', '.github/skills'],
+    ['mevedel', '.niwa/skills'],
+  ])('%s counts once it has %s', (host, root) => {
+    const box = shared();
+    box.put(`${root}/own/SKILL.md`, skillText({ name: 'own', description: 'Own.' }));
+    expect(brief(box.report())).toEqual([`${host} odd invalid_field`]);
+    const above = spawnSync(process.execPath, [CLI, 'doctor', box.project], { cwd: box.home, env: box.env });
+    expect(above.status).toBe(1);
+  });
+});
+
 describe('--base', () => {
   it('writes nothing in the repository, runs no hook or filter, and leaves out what the base has gained since', () => {
     const box = team();

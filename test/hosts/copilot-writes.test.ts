@@ -38,6 +38,26 @@ describe('switches of skills', () => {
     expect(notes).toEqual([expect.stringContaining('copilot -p')]);
   });
 
+  it("does not put a project's skill on the user's list because the folder is not trusted", async () => {
+    const box = copilot(OURS);
+    expect(await box.apply({ action: 'disable', refs: [OURS] })).toMatchObject({
+      reason: 'untrusted',
+      message: expect.stringContaining('would switch off ours in every project. Use --scope user'),
+    });
+    expect(await box.names()).toEqual(['ours']);
+    await box.apply({ action: 'disable', refs: [OURS], layer: 'user' });
+    expect(box.readState()).toEqual({ disabledSkills: ['ours'] });
+  });
+
+  it("makes room in such a folder with the user's own skills alone", async () => {
+    const box = copilot(OURS, A, B);
+    for (let count = 0; count < 15; count++)
+      box.add(`home/.copilot/skills/a${count}`, { description: 'x'.repeat(900) });
+    box.add('project/.github/skills/large', { description: 'x'.repeat(1000) });
+    box.cli('fit', 'b', '--apply');
+    expect(box.readState().disabledSkills).toEqual([expect.stringMatching(/^a\d/), expect.stringMatching(/^a\d/)]);
+  });
+
   it.each([
     ['project', '// A comment\n{ "disabledSkills": ["a"] }'],
     ['user', '{ "disabledSkills": "a" }'],

@@ -24,6 +24,19 @@ it.each(['niwa', 'mevedel'])('takes %s in skilltop.yaml', (name) => {
   expect(box.json('list', 'is:disabled').skills).toMatchObject([{ id: 'b' }]);
 });
 
+it('says niwa wherever the user reads or pastes its name', () => {
+  const box = library('project:agents:a', 'project:niwa:a');
+  put(box, 'home/.claude/skills/far');
+  const commands = [['why', 'far'], ['check'], ['doctor'], ['profile', 'save', 'all'], ['list', '--host', 'none']];
+  for (const words of [...commands, ['agents', 'only:none']]) {
+    const { stdout, stderr } = box.cli(...words);
+    expect(stdout + stderr).toContain('niwa');
+    expect(stdout + stderr).not.toContain('mevedel');
+  }
+  for (const filter of ['only:niwa', 'only:mevedel', 'niwa:whole'])
+    expect(box.cli('agents', filter).stdout).toMatch(/^a .*whole/m);
+});
+
 it('shows the skills in .mevedel as unseen, and says where they belong', async () => {
   const box = library();
   for (const folder of ['project/.mevedel/skills/p', 'home/.mevedel/skills/m']) put(box, folder);

@@ -59,6 +59,48 @@ describe('a switch', () => {
     expect(box.read('project').skills).toEqual(['../.agents/skills/ours/SKILL.md', '-../.agents/skills/ours/SKILL.md']);
   });
 
+  it.each([
+    [
+      ['project:pi:ours', OURS],
+      ['project:pi:ours', OURS],
+    ],
+    [
+      ['project:pi:ours', OURS],
+      [OURS, 'project:pi:ours'],
+    ],
+    [
+      [OURS, 'project:pi:ours'],
+      ['project:pi:ours', OURS],
+    ],
+    [
+      [OURS, 'project:pi:ours'],
+      [OURS, 'project:pi:ours'],
+    ],
+  ])('writes no path of this machine to disable %j, and leaves nothing after enabling %j', async (off, on) => {
+    const box = pi(OURS, 'project:pi:ours');
+    await box.change('disable', off[0]);
+    expect(await box.listed()).toEqual([off[1]]);
+    await box.change('disable', off[1]);
+    expect(await box.listed()).toEqual([]);
+    expect(box.read('project').skills.filter((entry) => /^-?[/~]/.test(entry))).toEqual([]);
+    await box.change('enable', on[0]);
+    expect(await box.listed()).toEqual([on[0]]);
+    await box.change('enable', on[1]);
+    expect(await box.listed()).toEqual(['project:pi:ours']);
+    expect(box.read('project').skills ?? []).toEqual([]);
+  });
+
+  it('calls a package a package', () => {
+    const box = pi();
+    box.add('home/kit/skills/one');
+    box.write('home/kit/extensions/start.ts', '');
+    box.settle('user', { packages: ['~/kit'] });
+    const commands = [['why', 'kit'], ['disable', 'kit'], ['audit'], ['undo']];
+    const said = commands.map((words) => box.cli(...words).stdout);
+    for (const text of said) expect(text).toContain('package');
+    expect(said.join('')).not.toMatch(/plugin|servers/);
+  });
+
   it("makes an exception to a glob, and keeps a listed file's path", async () => {
     const box = pi(MINE);
     box.add('home/far');

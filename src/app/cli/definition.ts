@@ -1,7 +1,7 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { parseWindow } from '../../runtime/model/report.ts';
 import { ALL_HOSTS } from '../../runtime/model/row.ts';
-import { listHosts } from '../../runtime/session/hosts.ts';
+import { HOST_NAMES, listHosts } from '../../runtime/session/hosts.ts';
 import type { CommandSpec } from './command.ts';
 import { HELP_FOOTER, HELP_LAYOUT } from './help.ts';
 import { printUsage } from './output.ts';
@@ -30,10 +30,7 @@ export function defineProgram(act: (command: Command, spec?: CommandSpec) => Pro
     )
     .version(VERSION, '-V, --version', 'print the version')
     .option('--demo', 'use a throwaway copy of the demo library')
-    .option(
-      '--host <id>',
-      `the agent: ${hosts.map(({ id, aliases = [] }) => [...aliases, id].join(' or ')).join(', ')}; many commands also take ${ALL_HOSTS}`,
-    )
+    .option('--host <id>', `the agent: ${HOST_NAMES.join(', ')}; many commands also take ${ALL_HOSTS}`)
     .option('--project <dir>', 'where the agent is started (default: here)');
   for (const { name, description } of hosts.flatMap((host) => host.options ?? []))
     program.option(`--${name} <dir>`, description);

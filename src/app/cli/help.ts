@@ -151,7 +151,7 @@ const DETAILS: Record<string, readonly string[]> = {
   ],
   check: [
     'It sees the project as a teammate gets it: with an empty home and a trusted folder, cloned to /home/user/project. Your settings, variables, plugins and own skilltop.yaml do not count, nor do ignored files or untracked local settings. Other files count before they are added to git.',
-    'Without agents in skilltop.yaml or --host, it takes those that have a folder of their own in the project, or else all that read its .agents folder. From a subfolder, the nearest skilltop.yaml up to the top of the repository counts.',
+    'Without agents in skilltop.yaml or --host, it takes those that have a folder of their own in the project, or else Maka, Codex, Gemini CLI and OpenCode, which read its .agents folder. From a subfolder, the nearest skilltop.yaml up to the top of the repository counts.',
     "A failure has a code of the doctor, or one of required_not_sent, required_missing, max_tokens, void_settings, broken_link, invalid_config and newer_config. Where an agent sends only names by its settings, a required skill's name is enough.",
   ],
   sync: [

@@ -17,6 +17,7 @@ import { isInside, shortPath } from '../../runtime/model/environment.ts';
 import { counted, formatNumber, listedInFull } from '../../runtime/model/wording.ts';
 import type { ChangeReport, KeyChange, MoveSummary } from '../../runtime/session/changes.ts';
 import type { CatalogTotals } from '../../runtime/session/data.ts';
+import { listHosts } from '../../runtime/session/hosts.ts';
 import { describePowersOfChange } from './power-lines.ts';
 import type { FrontEnd } from './remedy.ts';
 import { describeRemedy, withRemedy } from './remedy.ts';
@@ -185,10 +186,10 @@ function describeMoveIn(env: Environment, move: MoveSummary): string | undefined
 /** Every file that a plan writes, after its host. */
 export function describeFiles(
   env: Environment,
-  { host, files: edits, moves = [], effects }: ChangeReport,
+  { host, files: edits, moves = [] }: ChangeReport,
   withKeys = false,
 ): Paragraph[] {
-  const nameOf = (id: string) => effects.find((each) => each.host.id === id)?.host.shortName ?? id;
+  const nameOf = (id: string) => listHosts().find((each) => each.id === id)?.shortName ?? id;
   const line = (text: string, owner = host): Paragraph => ({
     lead: span(`${nameOf(owner)}: `, 'dim'),
     text,

@@ -35,17 +35,22 @@ function describeCost(
   return [...told, { lead: span('→ ', 'accent'), text: sentence(`Without it, ${gain}`) }];
 }
 
-function describeKeys({ isPluginOn, switches, count }: GroupItem): Paragraph[] {
+function describeKeys({ isPluginOn, switches, count }: GroupItem, pluginNoun = 'plugin'): Paragraph[] {
   if (switches.length === 0) return [];
   const verb = (isPluginOn ?? switches.some(({ enabled }) => enabled)) ? 'disables' : 'enables';
-  const what = isPluginOn !== undefined ? 'the plugin' : count > 1 ? 'them all' : 'it';
+  const what = isPluginOn !== undefined ? `the ${pluginNoun}` : count > 1 ? 'them all' : 'it';
   return [{ lead: span('space ', 'accent'), text: `${verb} ${what}.` }];
 }
 
 export function describeGroup(
   group: GroupItem,
   detail: GroupDetail,
-  { catalog, isFiltered, width }: { catalog: CatalogTotals; isFiltered: boolean; width: number },
+  {
+    catalog,
+    isFiltered,
+    width,
+    pluginNoun,
+  }: { catalog: CatalogTotals; isFiltered: boolean; width: number; pluginNoun?: string },
 ): Passage[] {
   const { label, part, plugin, count, listedCount, tally, use } = group;
   const size = `${counted(count, part ? `${part} skill` : 'skill')}${isFiltered ? ' under the filter' : ''}`;
@@ -64,7 +69,7 @@ export function describeGroup(
     ),
     BLANK,
     ...describeCost(group, detail, catalog),
-    ...describeKeys(group),
+    ...describeKeys(group, pluginNoun),
     ...(use ? [BLANK, { text: `Used: ${formatNumber(detail.usedCount)} of ${formatNumber(count)}` }] : []),
     ...(costliest.length > 1 ? [BLANK, { text: 'Costliest', tone: 'strong' } as const, ...costliest] : []),
   ];

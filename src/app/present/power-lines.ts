@@ -147,7 +147,7 @@ export const powerPrefaces = ({ audits }: ShownPowers): Preface[] =>
     .flatMap(entriesOf)
     .map(({ label, text, aside, tone }) => [{ text: label, tone }, { text }, { text: aside, tone: 'dim' }]);
 
-const nameOf = ({ type, id }: Audit) => (type === 'plugin' ? `The plugin ${id}` : id);
+const nameOf = ({ type, id, noun }: Audit) => (type === 'plugin' ? `The ${noun ?? type} ${id}` : id);
 
 /** Past this many skills, each gets one line. */
 const MOST_SKILLS_IN_FULL = 3;

@@ -205,7 +205,7 @@ export function splitTargets(
       if (refs.size > 0)
         return refuse(
           'ambiguous',
-          `"${target}" is both a skill and a plugin. Name one: ${[...refs, PLUGIN_PREFIX + key].join(', ')}`,
+          `"${target}" is both a skill and ${plugin.value.noun === 'extension' ? 'an' : 'a'} ${plugin.value.noun ?? 'plugin'}. Name one: ${[...refs, PLUGIN_PREFIX + key].join(', ')}`,
         );
       plugins.set(view, [...new Set([...(plugins.get(view) ?? []), key])]);
     }

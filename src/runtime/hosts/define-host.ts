@@ -8,7 +8,7 @@ import { Switching } from './switching.ts';
 
 /** The fields that go from a description to its `Host` unchanged. The shared code works out the rest. */
 type PassedThrough = HostOutline &
-  Partial<Pick<Host, 'ownSource' | 'checkedAgainst' | 'estimated' | 'serverEnvironment'>> &
+  Partial<Pick<Host, 'ownSource' | 'signs' | 'checkedAgainst' | 'estimated' | 'serverEnvironment'>> &
   Pick<Host, 'models' | 'modelIsUnknown' | 'knowsModel' | 'defaultWindow' | 'ignoresWindow'> &
   Pick<
     Host,
@@ -51,7 +51,9 @@ export function defineHost<
   // The file that changes go to by default comes first, and those that skilltop never writes come last.
   const rankOf = ({ layer }: SettingsFile) => (layers.includes(layer) ? layers.indexOf(layer) : layers.length);
   return {
+    shortName: id,
     ownSource: id,
+    signs: [`.${id}`],
     ...description,
     ...createDiscovery(label, description),
     ...offered,

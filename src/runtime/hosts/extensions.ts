@@ -124,9 +124,9 @@ const rulesOf = ({ values }: Enablement, name: string) => valueAt(values, [name,
 export function withSwitch(extension: Extension, enablement: Enablement): Plugin {
   const { file, shown, start, home } = enablement;
   const rule = rulesOf(enablement, extension.name)?.findLast((each) => matches(each, start));
-  if (rule === undefined) return { ...extension, enabled: true };
+  if (rule === undefined) return { ...extension, noun: 'extension', enabled: true };
   const layer = matches(rule, home) ? 'user' : 'project';
-  return { ...extension, enabled: !rule.startsWith('!'), setIn: { layer, path: file.path, shown } };
+  return { ...extension, noun: 'extension', enabled: !rule.startsWith('!'), setIn: { layer, path: file.path, shown } };
 }
 
 interface WithExtensions {

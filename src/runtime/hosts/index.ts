@@ -40,9 +40,19 @@ export const HOSTS: readonly KnownHost[] = [
   { ...qwenOutline, load: () => qwen.qwen },
 ];
 
-/** By its id or an alias. */
-export const findHost = (name: string) => HOSTS.find(({ id, aliases }) => id === name || aliases?.includes(name));
+/** As the user reads and types them. */
+export const HOST_NAMES = HOSTS.map(({ id, shortName = id }) => shortName);
+
+/** By its id or its short name. */
+export const findHost = (name: string) => HOSTS.find(({ id, shortName }) => id === name || shortName === name);
 
 export const hostById = (id: string) => findHost(id)?.load();
 
 export const loadAllHosts = () => HOSTS.map((host) => host.load());
+
+/**
+ * The agents for which files are checked when nothing shows whom they are meant for. The others reject skills that the
+ * standard allows, or are new to skilltop, and a team's check must not start to fail for an agent that nobody there uses.
+ */
+export const loadDefaultHosts = () =>
+  HOSTS.filter(({ id }) => ['maka', 'claude', 'codex', 'gemini', 'opencode'].includes(id)).map((host) => host.load());

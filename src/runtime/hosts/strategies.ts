@@ -67,11 +67,16 @@ export function disabledList<HostSettings extends LayeredSettings>({
     settings.layers.filter((_, index) => names.some((name) => itemsByName(settings)[index]?.has(fold(name))));
   const namesOf = (skill: FoundSkill) => [skill.name, aliasOf?.(skill) ?? skill.name];
 
+  /** The project's list is the place for its skills even while the host ignores that list, and then nothing is written. */
+  function usualLayer({ layers, ignoredLayers }: HostSettings, copies: readonly Skill[]): string {
+    const hasProject = ignoredLayers?.project || layers.some((each) => each.layer === 'project');
+    return hasProject && copies.every(({ scope }) => scope === 'project') ? 'project' : 'user';
+  }
+
   function keysToDisable(settings: HostSettings, file: Layer, { targets, layer }: SwitchRequest): KeyChange[] {
-    const hasProject = settings.layers.some((each) => each.layer === 'project');
     return [...groupBy(targets, ({ name }) => fold(name)).values()].flatMap((copies) => {
       const { name } = copies.at(-1) as Skill;
-      const usual = hasProject && copies.every(({ scope }) => scope === 'project') ? 'project' : 'user';
+      const usual = usualLayer(settings, copies);
       const listing = layersListing(settings, name);
       // A name that one layer lists already is added to another only if the user picked that layer.
       const isNew = layer ? !listing.includes(file) : listing.length === 0;
@@ -106,6 +111,13 @@ export function disabledList<HostSettings extends LayeredSettings>({
       return ok(edits.filter(({ keys }) => keys.length > 0));
     },
     whyNoEffect(_before, { settings }, { action, targets }): Refusal | undefined {
+      const ignored = action === 'disable' && settings.ignoredLayers?.project;
+      const stillOn = ignored && targets.find((skill) => layersListing(settings, ...namesOf(skill)).length === 0);
+      if (ignored && stillOn) {
+        const advice = typeof ignored.remedy === 'string' ? ` ${ignored.remedy}` : '';
+        const message = `${ignored.message}${advice} Your own list would switch off ${stillOn.name} in every project.`;
+        return refuse(ignored.reason, message, { kind: 'use-layer', layer: 'user' });
+      }
       for (const skill of action === 'enable' ? targets : []) {
         const files = layersListing(settings, ...namesOf(skill));
         const file = files.find(isAdminLayer) ?? files[0];

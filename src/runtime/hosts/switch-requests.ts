@@ -124,10 +124,11 @@ export function noteOnPlugins(
   keys: readonly string[],
   { skills }: Inventory,
   ownerOf: (skill: Skill) => unknown = pluginOf,
+  otherParts = 'agents, hooks and servers',
 ) {
   if (keys.length === 0) return [];
   const owners = new Set<unknown>(keys);
   const count = counted(skills.filter((skill) => owners.has(ownerOf(skill))).length, 'skill');
   const have = keys.length > 1 ? 'they have' : 'it has';
-  return [`This switches all of ${listedInFull(keys)}: ${count}, and any agents, hooks and servers that ${have}.`];
+  return [`This switches all of ${listedInFull(keys)}: ${count}, and any ${otherParts} that ${have}.`];
 }

@@ -6,6 +6,7 @@ import { groupBy } from '../model/collections.ts';
 import type { Environment } from '../model/environment.ts';
 import { describeValues, type Intent, switchesIn } from '../model/intent.ts';
 import { type KeyChange, nameTargets, type Plan, type PlannedEdit } from '../model/plan.ts';
+import { pluginOf } from '../model/plugin.ts';
 import { POWER_WORDS } from '../model/power.ts';
 import { ok, type Result, refuse, refuseFor } from '../model/result.ts';
 import { blockingFault, type Discovery, type Inventory, type Skill, withSwitchState } from '../model/skill.ts';
@@ -199,7 +200,8 @@ export class Switching<HostSettings extends Settings> {
     const described = describe?.(before, after, requests);
     const plugins = requests.flatMap((request) => request.plugins ?? []);
     const switched = requests.flatMap((request) => withoutSettledPlugins(this.#host, before, request).plugins ?? []);
-    const pluginNotes = after === before ? [] : noteOnPlugins(switched, before);
+    const pluginNotes =
+      after === before ? [] : noteOnPlugins(switched, before, pluginOf, this.#host.plugins?.otherParts);
     const subjects = [
       ...(skills.length > 0 || plugins.length === 0 ? [described?.subject ?? nameTargets(skills, before)] : []),
       ...(plugins.length > 0 ? [namePlugins(plugins, this.#host.plugins?.noun)] : []),

@@ -22,8 +22,8 @@ import type { UseReader } from './usage.ts';
 export interface HostOutline {
   id: HostId;
   label: string;
-  /** Other names that the user may give it by. */
-  aliases?: readonly string[];
+  /** What the user reads and types, where the agent has been renamed since it got its id. The id works too. */
+  shortName?: string;
   /** Folders that the user may name on the command line. Their values arrive in `Environment.options`. */
   options?: readonly { name: string; description: string }[];
   /** Whether a file exists that the agent itself writes. */
@@ -34,6 +34,7 @@ export interface HostOutline {
 
 /** An agent that reads skills. All that is particular to one lies behind this interface. */
 export interface Host extends HostOutline {
+  shortName: string;
   /**
    * `modes` are the switches `name-only` and `user-only`. With `links`, it follows a link to a skill's folder. With
    * `plugins`, a plugin's skills have no switch but the plugin's.
@@ -49,6 +50,8 @@ export interface Host extends HostOutline {
   };
   /** The `source` of the roots that are named after it, where a skill is added for it. */
   ownSource: string;
+  /** The folders that show that a project, or a skill inside one of them, is meant for this agent. */
+  signs: readonly string[];
   /** The settings files that the user may pick to write. The first is the one that the agent's own menu writes. */
   layers?: readonly string[];
   /** By default, the switch of a project's skill goes to the project's settings, and not to the first layer. */
@@ -65,6 +68,8 @@ export interface Host extends HostOutline {
   plugins?: {
     /** Its own word for one. */
     noun: 'plugin' | 'extension' | 'package';
+    /** What one may hold besides skills, where that is not "agents, hooks and servers". */
+    otherParts?: string;
     /** Each that is installed, whether on or off. Pure. */
     list(inventory: Inventory): readonly Plugin[];
     /** The host's own command that updates one. */

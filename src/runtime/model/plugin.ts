@@ -6,6 +6,8 @@ export interface Plugin {
   /** Unique in its host, as `science@market` is. */
   key: string;
   name: string;
+  /** The agent's own word for it, where that is not "plugin". */
+  noun?: 'extension' | 'package';
   marketplace?: string;
   version?: string;
   /** Its folder. */

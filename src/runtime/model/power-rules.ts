@@ -18,10 +18,10 @@ export interface PowerSource {
 }
 
 /** Why nothing of a plugin is loaded, as part of a sentence. */
-export const whyPluginIsOff = ({ enabled, problem }: Plugin) =>
+export const whyPluginIsOff = ({ enabled, problem, noun }: Plugin) =>
   enabled
     ? problem?.replace(/^(The|Its?) /, (word) => word.toLowerCase()).replace(/\.$/, '')
-    : 'the plugin is disabled';
+    : `the ${noun ?? 'plugin'} is disabled`;
 
 /** Where a skill or plugin stands with one agent. One that is not installed counts as if it were, and were on. */
 export interface Standing {

@@ -82,6 +82,8 @@ export interface Audit {
   /** The key of the plugin that it is, or that it lies in. */
   plugin?: string;
   type: 'skill' | 'plugin';
+  /** The agent's own word for this plugin, if it has another. */
+  noun?: string;
   /** A skill's file, or a plugin's folder. */
   path: string;
   powers: Power[];

@@ -85,7 +85,8 @@ export class CacheTable<Value> {
 
   /** The cached value, or else what `read` gives. */
   getOrRead(key: string, fingerprint: Fingerprint, read: () => Value): Value {
-    return this.get(key, fingerprint) ?? this.readAndKeep(key, fingerprint, read);
+    const known = this.get(key, fingerprint);
+    return known === undefined ? this.readAndKeep(key, fingerprint, read) : known;
   }
 
   /** Ends a scan: keeps the entries that it used, and forgets the rest. */

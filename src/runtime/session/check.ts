@@ -1,4 +1,5 @@
 // Holds a project against its skilltop.yaml, on a snapshot of what a teammate would get.
+
 import fs from 'node:fs';
 import path from 'node:path';
 import { skillRows } from '../catalog/rows.ts';
@@ -11,6 +12,7 @@ import { ConfinedScanner, hostsInProject, Snapshot, USUAL_CLONE } from '../featu
 import { type Checkout, findBase, type ProjectTree, readCommit, readWorkTree } from '../features/check/trees.ts';
 import { CONFIG_NAME, findProjectRoot, readProjectConfig } from '../features/config/config.ts';
 import type { ConfigFile } from '../features/config/types.ts';
+import { loadDefaultHosts } from '../hosts/index.ts';
 import type { CheckedAgent, CheckFailure, CheckReport } from '../model/check.ts';
 import { isInside } from '../model/environment.ts';
 import type { Host } from '../model/host.ts';
@@ -35,19 +37,15 @@ export interface CheckRequest {
   temporaryFolder: string;
 }
 
-/** The agents with a folder or settings of their own in the project. Where there are none, all that read a shared one. */
+/** The agents with a folder or settings of their own in the project. Without any, the default ones that read a shared one. */
 function findAgents({ env, top }: Snapshot): Host[] {
   const isThere = (place: string) => isInside(top, place) && tryLstat(place) !== undefined;
-  // The folder around a root is a sign too, unless it serves other ends, as .github does.
   const signsOf = (host: Host) =>
-    host
-      .roots(env)
-      .filter(({ source }) => source.startsWith(host.ownSource) || source === host.id)
-      .map(({ path: root }) => (path.basename(path.dirname(root)) === '.github' ? root : path.dirname(root)));
+    host.roots(env).flatMap((root) => host.signs.map((sign) => path.join(root.path, '../..', sign)));
   const withOwn = hostsInProject().filter((host) => [...host.settingsFiles(env), ...signsOf(host)].some(isThere));
   return withOwn.length > 0
     ? withOwn
-    : hostsInProject().filter((host) => host.roots(env).some((root) => isThere(root.path)));
+    : loadDefaultHosts().filter((host) => host.roots(env).some((root) => isThere(root.path)));
 }
 
 interface Agent {
@@ -198,7 +196,7 @@ async function findFailures(
 }
 
 const howToStart = (hosts: readonly Host[]) =>
-  `There is no ${CONFIG_NAME}, so no skill is required. To start one in the project's root, write the lines "agents: [${hosts.map(shortNameOf).join(', ') || 'claude'}]" and "require: [ID, ...]".`;
+  `There is no ${CONFIG_NAME}, so no skill is required. To start one in the project's root, write the lines "agents: [${hosts.map(({ shortName }) => shortName).join(', ') || 'claude'}]" and "require: [ID, ...]".`;
 
 async function checkProject(project: Project, request: CheckRequest, job: JobOptions): Promise<Result<CheckReport>> {
   const { checkout, root, scratch, tree, base } = project;

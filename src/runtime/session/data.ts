@@ -33,12 +33,11 @@ export interface HostInfo
     | 'checkedAgainst'
     | 'defaultWindow'
     | 'ignoresWindow'
+    | 'shortName'
     | 'estimated'
     | 'sendsSummaries'
     | 'wording'
   > {
-  /** Its id, unless the agent has been renamed since and its label works in that place too. */
-  shortName: string;
   /** Whether `set` has any key, and whether one of those bears on the budget. */
   hasSettings: boolean;
   hasBudgetSettings: boolean;

@@ -5,7 +5,7 @@ import { lastPickedHost, rememberedContext, type WindowPick } from '../catalog/p
 import type { Setting } from '../catalog/view.ts';
 import { followsModel, isUnknownModel } from '../catalog/windows.ts';
 import { settingFor } from '../features/agents/views.ts';
-import { HOSTS, hostById, loadAllHosts } from '../hosts/index.ts';
+import { HOST_NAMES, HOSTS, hostById, loadAllHosts } from '../hosts/index.ts';
 import { detectHost, isPresent } from '../hosts/presence.ts';
 import { memoizeWeak } from '../model/collections.ts';
 import type { Environment } from '../model/environment.ts';
@@ -23,7 +23,7 @@ export const hostInfo = memoizeWeak(
   (host: Host): HostInfo => ({
     id: host.id,
     label: host.label,
-    shortName: shortNameOf(host),
+    shortName: host.shortName,
     abilities: host.abilities,
     layers: host.layers,
     keepsSwitchesInProject: host.keepsSwitchesInProject,
@@ -45,6 +45,8 @@ export const hostInfo = memoizeWeak(
 
 export const listHosts = (): readonly HostOutline[] => HOSTS;
 
+export { HOST_NAMES };
+
 /** For an id that came from `listHosts` or `chooseHost`. */
 export function knownHost(id: string): Host {
   const host = hostById(id);
@@ -56,8 +58,9 @@ export function knownHost(id: string): Host {
 export function chooseHost(env: Environment, named: string | undefined): Result<HostInfo> {
   const id = named ?? (env.variables.SKILLTOP_HOST || undefined);
   const host = id === undefined ? (hostById(lastPickedHost(env) ?? '') ?? detectHost(env)) : hostById(id);
-  const known = HOSTS.map(shortNameOf).join(', ');
-  return host ? ok(hostInfo(host)) : refuse('usage', `There is no agent "${id}". This version knows: ${known}.`);
+  return host
+    ? ok(hostInfo(host))
+    : refuse('usage', `There is no agent "${id}". This version knows: ${HOST_NAMES.join(', ')}.`);
 }
 
 /** Works out how a session starts from what the user gave. Without a window or a model, the saved window holds. */

@@ -9,6 +9,7 @@ import { briefPath, shortPath } from '../model/environment.ts';
 import type { JobOptions } from '../model/job.ts';
 import { LIMITS } from '../model/limits.ts';
 import { didYouMean, nearest } from '../model/nearest.ts';
+import { pluginOf } from '../model/plugin.ts';
 import { ok, type Result, refuse } from '../model/result.ts';
 import { SKILL_FILE } from '../model/skill.ts';
 import { formatNumber, listed } from '../model/wording.ts';
@@ -88,7 +89,7 @@ function describeMiss({ view, host, env }: Library, { target, path: given }: Que
   const limits = `as far as ${formatNumber(LIMITS.whyFolders)} folders and ${LIMITS.whyDepth} levels`;
   const places = [
     ...new Set((roots.length > 0 ? roots : host.roots(env)).map((root) => briefPath(env, root.path))),
-    ...(view.inventory.skills.some(({ scope }) => scope === 'plugin') ? ['its plugins'] : []),
+    ...(view.inventory.skills.some(pluginOf) ? [`its ${host.plugins?.noun ?? 'plugin'}s`] : []),
     hasOtherAgents(host, env) ? "your other agents' roots" : 'the usual places for skills',
     ...(env.project ? [`the folders of this project${isComplete ? '' : `, ${limits}`}`] : []),
   ];

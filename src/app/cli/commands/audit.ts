@@ -80,14 +80,18 @@ const unreadPassages = (unread: readonly Unread[], lead: string) =>
   );
 
 function summarize({ hosts, audits }: AuditReport): string {
-  const plugins = audits.filter(({ type }) => type === 'plugin').length;
-  const what = [counted(audits.length - plugins, 'skill'), ...(plugins > 0 ? [counted(plugins, 'plugin')] : [])];
+  const plugins = audits.filter(({ type }) => type === 'plugin');
+  const byNoun = groupBy(plugins, ({ noun, type }) => noun ?? type);
+  const what = [
+    counted(audits.length - plugins.length, 'skill'),
+    ...Array.from(byNoun, ([noun, { length }]) => counted(length, noun)),
+  ];
   const [powerful, acting] = [audits.filter(({ powers }) => powers.length > 0).length, audits.filter(actsNow).length];
   const found =
     powerful === 0
       ? 'No power was found.'
       : `${counted(powerful, 'has', 'have')} powers, and ${acting > 0 ? counted(acting, 'has', 'have') : 'none has'} one in effect that acts by itself.`;
-  return `Read ${listed(what)} for ${listedInFull(hosts.map(({ label }) => label))}. ${found}`;
+  return `Read ${listedInFull(what)} for ${listedInFull(hosts.map(({ label }) => label))}. ${found}`;
 }
 
 export const audit: Run = async (request) => {
@@ -113,8 +117,8 @@ export const audit: Run = async (request) => {
       // What only an absent agent would do is noise in a whole library. It is still told of a skill that is named.
       const told = args.length > 0 ? audits : audits.map(withoutOtherAgents);
       const ranked = told.flatMap((each) => (each.powers.length > 0 ? { ...each, rank: rankOf(each) } : []));
-      for (const { id, type, path, powers, unread } of ranked.sort((a, b) => a.rank - b.rank)) {
-        const title = [span(id, 'strong'), span(`${type === 'plugin' ? '  plugin' : ''}  ${shown(path)}`, 'dim')];
+      for (const { id, type, noun = type, path, powers, unread } of ranked.sort((a, b) => a.rank - b.rank)) {
+        const title = [span(id, 'strong'), span(`${type === 'plugin' ? `  ${noun}` : ''}  ${shown(path)}`, 'dim')];
         const lines = groupForLines(powers).flatMap((group) => powerPassages(group, report, room));
         const left = unreadPassages(unread, '  not read'.padEnd(2 + WHEN_WIDTH));
         yield* wrapped([title, ...lines, ...left, []], width);

@@ -6,7 +6,7 @@ import { groupBy } from '../../../runtime/model/collections.ts';
 import { TRAIT_NAMES } from '../../../runtime/model/filter.ts';
 import { ok, refuse } from '../../../runtime/model/result.ts';
 import { ALL_HOSTS, VERDICT_TERMS } from '../../../runtime/model/row.ts';
-import { listHosts, shortNameOf } from '../../../runtime/session/hosts.ts';
+import { HOST_NAMES, listHosts } from '../../../runtime/session/hosts.ts';
 import { Session } from '../../../runtime/session/session.ts';
 import type { Run } from '../command.ts';
 import { startFrom } from '../start.ts';
@@ -115,14 +115,16 @@ const FROM_LIBRARY: Record<string, (session: Session) => readonly string[] | Pro
 };
 
 async function valuesFor(name: string, { values, command }: Typed): Promise<readonly string[]> {
-  if (name === 'host' || name === 'to') return [...listHosts().map(shortNameOf), ALL_HOSTS];
+  if (name === 'host' || name === 'to') return [...HOST_NAMES, ALL_HOSTS];
   if (name === 'shell') return Object.keys(SCRIPTS);
   if (name === 'action') return ['list', 'save', 'use', 'add', 'drop'];
   const fromLibrary = FROM_LIBRARY[name === 'name' && command?.name() === 'profile' ? 'profile' : name];
   if (!fromLibrary) return [];
   const { host, model, contextWindow, tools, capabilities, ...place } = values;
-  const named = listHosts().find((each) => each.id === host || shortNameOf(each) === host);
-  const start = await startFrom({ ...place, host: named?.id });
+  const start = await startFrom({
+    ...place,
+    host: listHosts().find(({ id, shortName = id }) => id === host || shortName === host)?.id,
+  });
   if (!start.ok) return [];
   const session = new Session(start.value);
   await session.scan();

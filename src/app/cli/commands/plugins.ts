@@ -16,7 +16,7 @@ import { changeCommand } from '../changes.ts';
 import type { Run } from '../command.ts';
 import { scan } from '../command.ts';
 
-const pluginJson = ({ label: _, setIn, tally, ...plugin }: PluginItem, scale: CostScale) => ({
+const pluginJson = ({ label: _, noun: __, setIn, tally, ...plugin }: PluginItem, scale: CostScale) => ({
   ...plugin,
   setIn: setIn && { scope: setIn.layer, path: setIn.path },
   verdicts: tally,

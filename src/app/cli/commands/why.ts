@@ -42,7 +42,7 @@ function groupLines(
   const rows = matches.map(({ row }) => row);
   const cost = rows.reduce((sum, { decision }) => sum + (decision?.cost ?? 0), 0);
   const isPlugin = group.kind === 'plugin';
-  const name = isPlugin ? `The plugin ${group.name}` : shortPath(env, group.name);
+  const name = isPlugin ? `The ${overview.host.pluginNoun ?? 'plugin'} ${group.name}` : shortPath(env, group.name);
   const label = `${name} has ${counted(rows.length, 'skill')}, for ${countTokens(cost, overview.catalog)}`;
   // Where a switch is one skill's own, it says nothing of the group.
   const tried = matches.find(({ row, switches }) => isPlugin && row.skill?.plugin && switches.length > 0);

@@ -233,7 +233,8 @@ export class InventoryPane extends SkillPane<OutlineItem, OutlineSummary> {
     const { app } = this;
     const detail = await app.session.call('groupDetail', this.query(), group.key, app.detailLevel === 'skipWhatIfs');
     const catalog = app.overview?.catalog;
-    return detail && catalog ? describeGroup(group, detail, { catalog, isFiltered: this.#isFiltered, width }) : [];
+    const showing = { isFiltered: this.#isFiltered, width, pluginNoun: app.host.pluginNoun };
+    return detail && catalog ? describeGroup(group, detail, { catalog, ...showing }) : [];
   }
 
   override empty(): Paragraph[] {

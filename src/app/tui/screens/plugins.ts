@@ -30,7 +30,7 @@ export const OPEN_PLUGINS: Command = {
 const PLUGIN_KEYS: Command<PluginsScreen>[] = [
   {
     keys: ['space'],
-    label: 'Enable or disable this plugin',
+    label: 'Enable or disable all of it',
     hint: ({ current }) => (current?.enabled ? 'disable' : 'enable'),
     unavailable: withoutItem,
     run: ({ app, current }) => current && switchPlugin(app, current),

@@ -4,7 +4,7 @@ import { parseFilter } from '../../catalog/filter.ts';
 import type { Row } from '../../catalog/rows.ts';
 import { candidatesFor } from '../../catalog/targets.ts';
 import type { LibraryView } from '../../catalog/view.ts';
-import { HOSTS, hostById } from '../../hosts/index.ts';
+import { HOST_NAMES, hostById } from '../../hosts/index.ts';
 import { memoizeWeak } from '../../model/collections.ts';
 import { shortPath } from '../../model/environment.ts';
 import { compileFilter, DISPUTED, needsUsage, SPLIT } from '../../model/filter.ts';
@@ -89,17 +89,16 @@ function verdictTest(hostId: string, value: string): Result<GridTest> {
   const wanted = new Set(CELL_TERMS.flatMap(([word, verdicts]) => (word.startsWith(start) ? verdicts : [])));
   if (wanted.size === 0)
     return refuse('bad_filter', `${hostId}: takes ${[...VERDICT_TERMS.keys()].join(', ')}, not-seen, unknown.`);
-  return ok(({ cells }) => cells.some(({ view, verdict }) => view.host.id === hostId && wanted.has(verdict)));
+  return ok(({ cells }) => cells.some(({ view, verdict }) => view.host === hostById(hostId) && wanted.has(verdict)));
 }
 
 /** `only:claude,codex` keeps the files that just those agents see. The start of an id is enough. */
 function readersTest(value: string): Result<GridTest> {
-  const starts = value.split(',').filter(Boolean);
-  const ids = HOSTS.map(({ id }) => id);
-  if (starts.some((start) => !ids.some((id) => id.startsWith(start))))
-    return refuse('bad_filter', `only: takes ${ids.join(', ')}.`);
+  const starts = value.split(',').flatMap((start) => hostById(start)?.shortName ?? (start || []));
+  if (starts.some((start) => !HOST_NAMES.some((name) => name.startsWith(start))))
+    return refuse('bad_filter', `only: takes ${HOST_NAMES.join(', ')}.`);
   return ok(({ cells }) => {
-    const readers = cells.flatMap(({ view, verdict }) => (verdict === 'not_seen' ? [] : view.host.id));
+    const readers = cells.flatMap(({ view, verdict }) => (verdict === 'not_seen' ? [] : view.host.shortName));
     const isNamed = (id: string) => starts.some((start) => (hostById(start) ? id === start : id.startsWith(start)));
     return readers.every(isNamed) && starts.every((start) => readers.some((id) => id.startsWith(start)));
   });

@@ -99,6 +99,7 @@ async function describe(subject: Subject, findings: Findings, uses: readonly Use
     ref: skill?.ref,
     plugin: plugin?.key ?? (skill && pluginOf(skill)),
     type: skill || (subject.isSkill && !plugin) ? 'skill' : 'plugin',
+    noun: plugin?.noun,
     path: skill?.path ?? plugin?.path ?? pathOf(subject),
     powers: isBare ? [] : await judge(findings, uses),
     unread: findings.unread,

@@ -1,7 +1,7 @@
 // The keys of skilltop.yaml, and how its text becomes a `Config`. skilltop.schema.json is made from this schema.
 import { type Document, isAlias, isMap, isNode, isPair, isScalar, isSeq, type Pair, visit, type YAMLMap } from 'yaml';
 import * as z from 'zod/mini';
-import { findHost, HOSTS } from '../../hosts/index.ts';
+import { findHost, HOST_NAMES, HOSTS } from '../../hosts/index.ts';
 import { isRecord, memoizeWeak } from '../../model/collections.ts';
 import { expandBraces } from '../../model/glob.ts';
 import { LIMITS } from '../../model/limits.ts';
@@ -26,9 +26,9 @@ const count = z.int(COUNT).check(z.positive(COUNT));
 const MAPPING = 'takes "key: value" lines';
 const items = z.union([text, z.array(text)], 'takes a list, or a single value');
 
-const AGENT_IDS = HOSTS.flatMap(({ id, aliases = [] }) => [id, ...aliases]);
+const AGENT_IDS = HOSTS.flatMap(({ id, shortName }) => (shortName ? [id, shortName] : [id]));
 const idOf = (name: string) => findHost(name)?.id ?? name;
-const agentId = z.enum(AGENT_IDS, `takes ${AGENT_IDS.join(', ')}`);
+const agentId = z.enum(AGENT_IDS, `takes ${HOST_NAMES.join(', ')}`);
 const agent = z.strictObject(
   {
     model: key(text, 'The model to assume, as --model takes it.'),
@@ -51,7 +51,7 @@ export const configSchema = z.strictObject(
   {
     version: key(z.literal(VERSION, `takes ${VERSION}`), 'The version of this format.'),
     agents: key(
-      z.union([agents, z.array(agentId), agentId], `takes ${AGENT_IDS.join(', ')}`),
+      z.union([agents, z.array(agentId), agentId], `takes ${HOST_NAMES.join(', ')}`),
       'The agents that the project is for, and the model to assume for each.',
     ),
     require: key(items, `Skills that must reach the model whole, and stay on in every profile. ${ITEM}`),
@@ -107,7 +107,7 @@ function describeIssue(issue: z.core.$ZodIssue, above: KeyPath = []): { keys: Ke
     return { keys: [...keys, typed], message };
   }
   if (keys[0] === 'agents' && typeof keys[1] !== 'string' && typeof issue.input === 'string')
-    return { keys, message: describeUnknown('agent', issue.input, AGENT_IDS) };
+    return { keys, message: describeUnknown('agent', issue.input, HOST_NAMES) };
   const name = keys.filter((step) => typeof step === 'string').join('.') || 'The file';
   return {
     keys,

@@ -63,7 +63,7 @@ function checkCopiesIn(view: LibraryView, examination: Examination): Promise<voi
       if (file !== firstFile) problem.message += ` ${describeWinner(first, row)}`;
       const advice = problem.code === 'identical_copy' ? adviceOnCopies(first, row) : undefined;
       if (advice) problem.message += ` ${advice.message}`;
-      if (advice?.spare) problem.remedy = { kind: 'remove', ref: advice.spare, host: view.host.id };
+      if (advice?.spare) problem.remedy = { kind: 'remove', ref: advice.spare, host: view.host.shortName };
       file.verdicts.find(({ host, key }) => host === view.host && key === row.key)?.problems.push(problem);
     }
   });

@@ -3,7 +3,7 @@
 import path from 'node:path';
 import { childPath, resolveLinks, tryLstat, tryStat } from '../../disk/files.ts';
 import { loadAllHosts } from '../../hosts/index.ts';
-import type { Environment } from '../../model/environment.ts';
+import { type Environment, isInside } from '../../model/environment.ts';
 import type { Host, PlacedProblem } from '../../model/host.ts';
 import { LIMITS } from '../../model/limits.ts';
 import { SKILL_FILE } from '../../model/skill.ts';
@@ -55,10 +55,7 @@ function findPlaces(top: string): { roots: string[]; plugins: string[] } {
       if (isAgentRoot(below) || (entry.name === 'skills' && entry.isDirectory() && holdsSkill(below)))
         roots.push(below);
       // An agent's whole folder may be a link, or what is left of one.
-      if (
-        !entry.isDirectory() &&
-        loadAllHosts().some(({ ownSource }) => [`.${ownSource}`, '.agents'].includes(entry.name))
-      )
+      if (!entry.isDirectory() && loadAllHosts().some(({ signs }) => [...signs, '.agents'].includes(entry.name)))
         roots.push(childPath(below, 'skills'));
       if (entry.isDirectory() && !NOT_MEANT.test(entry.name)) queue.push(below);
     }
@@ -68,7 +65,9 @@ function findPlaces(top: string): { roots: string[]; plugins: string[] } {
 
 /** A root in one agent's folder is judged by that agent. In any other, a fault is what all of its readers pass over. */
 async function searchRoot(env: Environment, root: string, hosts: readonly Host[]) {
-  const owner = loadAllHosts().find(({ ownSource }) => path.basename(path.dirname(root)) === `.${ownSource}`);
+  const owner = loadAllHosts().find(({ signs }) =>
+    signs.some((sign) => isInside(path.join(root, '../..', sign), root)),
+  );
   const judges = owner ? hosts.filter(({ id }) => id === owner.id) : hosts;
   const found: PassedOver[] = [];
   let shared: Set<string> | undefined;

@@ -3,7 +3,7 @@
 import path from 'node:path';
 import { type LibraryView, readView } from '../../catalog/view.ts';
 import { ancestorsOf, tryLstat } from '../../disk/files.ts';
-import { loadAllHosts } from '../../hosts/index.ts';
+import { loadAllHosts, loadDefaultHosts } from '../../hosts/index.ts';
 import { isPresent } from '../../hosts/presence.ts';
 import { memoize } from '../../model/collections.ts';
 import { type Environment, isInside, stateFolder } from '../../model/environment.ts';
@@ -15,7 +15,7 @@ import type { HostVerdict } from './types.ts';
 
 const SHARED_FOLDER = '.agents';
 
-const ownFolder = ({ id }: Host) => `.${id}`;
+const liesIn = (file: string, folder: string) => file.includes(path.normalize(`/${folder}/`));
 const manifestsOf = ({ id }: Host) => [`.${id}-plugin/plugin.json`, `${id}-extension.json`];
 const holds = (folder: string, names: readonly string[]) => names.some((name) => tryLstat(path.join(folder, name)));
 
@@ -33,28 +33,31 @@ export function pluginFinder(): (folder: string) => { folder: string; hosts: Hos
 export function placeReader(): (host: Host, file: string) => HostVerdict['madeFor'] {
   const findPlugin = pluginFinder();
   return (host, file) => {
-    const names = file.split(path.sep);
     const plugin = findPlugin(path.dirname(path.dirname(file)));
     if (plugin) return plugin.hosts.includes(host) ? (plugin.hosts.length > 1 ? 'several' : 'host') : undefined;
-    return names.includes(ownFolder(host)) ? 'host' : names.includes(SHARED_FOLDER) ? 'several' : undefined;
+    if (host.signs.some((sign) => liesIn(file, sign))) return 'host';
+    return liesIn(file, SHARED_FOLDER) ? 'several' : undefined;
   };
 }
 
-/** The agents that are present, and those that the paths have a folder or a plugin for. Without a sign of any, all. */
+/** The agents that are present, and those that the paths have a folder or a plugin for. Without a sign, the default ones. */
 export function findHostsFor(env: Environment, paths: readonly string[], files: readonly string[]): readonly Host[] {
   const madeFor = placeReader();
   const isMeant = (host: Host) =>
-    paths.some((given) => holds(given, [ownFolder(host), `${ownFolder(host)}-plugin`])) ||
+    paths.some((given) => holds(given, [...host.signs, `.${host.id}-plugin`])) ||
     files.some((file) => madeFor(host, file) === 'host');
   const findPlugin = pluginFinder();
   const packaged = new Set(files.flatMap((file) => findPlugin(path.dirname(path.dirname(file)))?.hosts ?? []));
   const hosts = loadAllHosts().filter((host) => packaged.has(host) || isPresent(host, env) || isMeant(host));
-  return hosts.length > 0 ? hosts : loadAllHosts();
+  return hosts.length > 0 ? hosts : loadDefaultHosts();
 }
 
 /** The folder that holds the agent's folder in which a path lies, or else the path. */
 function projectOf(given: string): string {
-  const names = new Set([SHARED_FOLDER, ...loadAllHosts().map(ownFolder)]);
+  const names = new Set([
+    SHARED_FOLDER,
+    ...loadAllHosts().flatMap(({ signs }) => signs.map((sign) => sign.split('/')[0])),
+  ]);
   const inside = ancestorsOf(given).find((folder) => names.has(path.basename(folder)));
   return inside ? path.dirname(inside) : given;
 }

@@ -68,7 +68,7 @@ async function checkInstalled({ set, job }: Examination, given: LibraryView, wan
       tokens: toTokens(decision.cost ?? decision.needs ?? 0, scale),
       uses: use?.count,
     });
-    const remedy = { kind: 'keep-one', spare: spare.key, kept: kept.key, host: host.id } as const;
+    const remedy = { kind: 'keep-one', spare: spare.key, kept: kept.key, host: host.shortName } as const;
     report({ ...pair, spare: sideOf(spare), kept: sideOf(kept) }, remedy);
   }
 }

@@ -171,7 +171,7 @@ export function itemsInEffect(views: readonly LibraryView[]): string[] {
         return !found.ok || found.value.plugins.length > 0 || found.value.rows.some(({ skill }) => skill?.valid);
       };
       const isShared = !views.some((view) => !holders.includes(view) && touches(view));
-      return isShared ? item : joinItem(text, [...holders.map(({ host }) => host.id), ...(mode ? [mode] : [])]);
+      return isShared ? item : joinItem(text, [...holders.map(({ host }) => host.shortName), ...(mode ? [mode] : [])]);
     },
   );
 }

@@ -111,8 +111,8 @@ const findStartFolder = ({ host, env }: LibraryView, file: string) =>
 function remedyFor({ host, env }: LibraryView, file: string, reader: Reader | undefined): Remedy {
   const root = shortPath(env, writableRoots(host, env)[0]?.path ?? '');
   if (path.basename(file) !== SKILL_FILE) return `To use it, save it as ${path.join(root, idOf(file), SKILL_FILE)}.`;
-  if (reader?.row.skill) return { kind: 'share', ref: reader.row.key, host: host.id };
-  return { kind: 'install', folder: shortPath(env, path.dirname(file)), root, host: host.id };
+  if (reader?.row.skill) return { kind: 'share', ref: reader.row.key, host: host.shortName };
+  return { kind: 'install', folder: shortPath(env, path.dirname(file)), root, host: host.shortName };
 }
 
 async function describeFile(view: LibraryView, file: string, readers: readonly Reader[]): Promise<SkillElsewhere> {

@@ -56,10 +56,8 @@ export function readNewestListings(env: Environment, scanner: Scanner) {
   }
 
   function readListingCached({ path: file, stats }: PathWithStats): LoggedListing | null {
-    const fingerprint = fingerprintOf(stats);
-    const known = listings.get(file, fingerprint);
-    if (known !== undefined) return known;
-    return listings.readAndKeep(file, fingerprint, () => (stats.isFile() && readListing(file, stats.size)) || null);
+    const read = () => (stats.isFile() && readListing(file, stats.size)) || null;
+    return listings.getOrRead(file, fingerprintOf(stats), read);
   }
 
   function findNewest(folders: readonly PathWithStats[], cwd: string | undefined, known?: LoggedListing) {

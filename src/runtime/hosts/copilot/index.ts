@@ -13,6 +13,7 @@ const settingsOf = ({ settings }: Inventory) => settings as CopilotSettings;
 export const copilot = defineHost({
   ...outline,
   checkedAgainst: '1.0.102',
+  signs: ['.github/skills', '.github/copilot', '.copilot'],
   wording,
   ignoresWindow: true,
   readProjects: (env) => Object.fromEntries(readTrustedFolders(env).map((folder) => [folder, {}])),

@@ -4,13 +4,14 @@ import { defineHost } from '../define-host.ts';
 import { firstWins } from '../strategies.ts';
 import { catalog, DEFAULT_WINDOW, purposeIn } from './catalog.ts';
 import { discovery } from './discovery.ts';
-import { outline } from './outline.ts';
+import { FORMER_FOLDER, LABEL, OWN_FOLDER, outline } from './outline.ts';
 import { settings, switches } from './settings.ts';
 
 export const mevedel = defineHost({
   ...outline,
   ...discovery,
-  ownSource: 'niwa',
+  ownSource: LABEL,
+  signs: [OWN_FOLDER, FORMER_FOLDER],
   estimated: true,
   // Across roots nothing is shadowed: each copy gets a prefix instead.
   duplicates: firstWins({

@@ -49,7 +49,7 @@ function isSetUp(env: Environment): boolean {
 export const outline = {
   id: 'mevedel',
   label: LABEL,
-  aliases: [LABEL],
+  shortName: LABEL,
   isSetUp,
   ownFolders: (env) =>
     [findWorkspace(env) ?? [], env.home]

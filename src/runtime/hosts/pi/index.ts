@@ -87,6 +87,7 @@ export const pi = defineHost({
   switches,
   plugins: {
     noun: 'package',
+    otherParts: 'extensions, prompts and themes',
     list: ({ settings }) =>
       listPackages(settings as PiSettings).map(({ entries: _, undeclared: __, ...plugin }) => plugin),
     updateCommand: () => 'pi update --extensions',

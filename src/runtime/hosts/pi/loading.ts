@@ -183,6 +183,6 @@ export function listPackages(settings: PiSettings): (Plugin & Package & { entrie
     const entries = entriesById.get(found.id) ?? [];
     const enabled = RESOURCES.some((type) => loadsAny(entries, type, found));
     const { layer = 'user', path = '', shown = '' } = entries[0]?.file ?? {};
-    return { ...found, entries, enabled, setIn: { layer, path, shown } };
+    return { ...found, noun: 'package', entries, enabled, setIn: { layer, path, shown } };
   });
 }

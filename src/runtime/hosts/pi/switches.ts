@@ -72,11 +72,12 @@ class Editor {
   #listedWayIn = memoizeWeak((file: PiLayer) => wayIn('listed', file, baseOf(file), this.#settings.home));
   #packages = memoizeWeak(listPackages);
 
-  /** Whether this relative path, in the project's file, would also switch a skill of another of the project's roots. */
-  #hitsAnother(relative: string): boolean {
-    return dataOf(this.#settings.discovery).folders.some(({ layer, base }) => {
-      const other = layer === 'project' && this.#skillsByPath(this.#settings).get(path.join(base, relative));
-      return other && !this.#targets.has(realFileOf(other));
+  /** The other skills that this relative path in the project's file would switch, since it counts from each root's base. */
+  #alsoHitBy(relative: string): FoundSkill[] {
+    return dataOf(this.#settings.discovery).folders.flatMap(({ layer, base }) => {
+      const file = layer === 'project' && !relative.startsWith('../') && path.join(base, relative);
+      const other = file && this.#skillsByPath(this.#settings).get(file);
+      return other && !this.#targets.has(realFileOf(other)) ? other : [];
     });
   }
 
@@ -84,9 +85,27 @@ class Editor {
     const relative = relativeTo(way.base, skill.path);
     if (isOfPackage(way)) return relative;
     if (way.file.layer === 'user') return withSlashes(skill.path);
-    return skill.scope === 'project' && !this.#hitsAnother(relative)
-      ? relative
-      : portablePath(skill.path, this.#settings.home);
+    return skill.scope === 'project' ? relative : portablePath(skill.path, this.#settings.home);
+  }
+
+  /** Lists each other skill that a new entry would turn off too. Counted from `.pi`, its path is another. */
+  #spareOthers({ file }: Way, written: string): void {
+    for (const other of this.#alsoHitBy(written)) {
+      const [way] = this.#settings.ways.get(other.path) ?? [];
+      if (way?.kind === 'folder' && !this.#settings.offBy.has(other.path)) this.#reachFrom(file, other);
+    }
+  }
+
+  /** Takes out what `#spareOthers` has listed, unless an entry switches the skill there. */
+  #stopSparing({ file }: Way, written: string): void {
+    const way = this.#listedWayIn(file);
+    for (const other of this.#alsoHitBy(written)) {
+      const listing = this.#spell(way, other);
+      const isListed = this.#listingsOf(file)
+        .get(other.path)
+        ?.some(({ entry }) => entry === listing);
+      if (isListed && way.filter.naming(other.path).length === 0) this.#remove(way, [listing]);
+    }
   }
 
   /** A file switches only what it leads to. So to reach another file's skill it lists the path, or gets a partial entry. */
@@ -114,7 +133,7 @@ class Editor {
       own?.kind === 'folder' &&
       own.base !== baseOf(file) &&
       file.layer === 'project' &&
-      this.#hitsAnother(relativeTo(own.base, skill.path));
+      this.#alsoHitBy(relativeTo(own.base, skill.path)).length > 0;
     const way = own && !isAmbiguous ? own : this.#reachFrom(file, skill);
     if (!way) return;
     const written = this.#spell(way, skill);
@@ -124,6 +143,7 @@ class Editor {
       way.filter.globAgainst(skill.path);
     if (isException) this.#remove(way, [`+${written}`]);
     else if (!way.filter.entries.includes(`-${written}`) || way.kind === 'partial') this.#add(way, `-${written}`);
+    if (file.layer === 'project' && !isOfPackage(way) && !isException) this.#spareOthers(way, written);
   }
 
   enable(skill: FoundSkill): void {
@@ -164,6 +184,8 @@ class Editor {
   #turnOn(way: Way, skill: FoundSkill): void {
     const signs = groupBy(way.filter.naming(skill.path), (entry) => entry[0]);
     this.#remove(way, signs.get('-') ?? []);
+    if (way.file.layer === 'project' && !isOfPackage(way) && way.base === baseOf(way.file) && signs.has('-'))
+      this.#stopSparing(way, this.#spell(way, skill));
     if (way.kind === 'partial' || (!signs.has('+') && way.filter.globAgainst(skill.path)))
       this.#add(way, `+${this.#spell(way, skill)}`);
   }
