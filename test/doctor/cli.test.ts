@@ -40,7 +40,7 @@ describe('doctor', () => {
     expect(box.cli('doctor', '--host', 'claude', '--strict').code).toBe(1);
   });
 
-  it('checks a repository by the rules of every host, or of the one that is named', () => {
+  it('checks a repository by the rules of the default hosts, of all, or of the one that is named', () => {
     const box = clinic();
     box.launch.args.splice(0, 2);
     const repository = path.join(box.project, 'repo');
@@ -50,7 +50,9 @@ describe('doctor', () => {
     box.write(path.join(repository, 'docs/skills.md'), '# Our skills\n');
     const report = box.json('doctor', 'repo');
     expect(report).toMatchObject({ skillCount: 2, errorCount: 1, findings: [{ path: file, line: 3, text: COLON }] });
-    expect(report.findings[0].effects.map(({ host }) => host)).toEqual(HOSTS.map(({ id }) => id));
+    const hostsIn = ({ findings }) => findings[0].effects.map(({ host }) => host);
+    expect(hostsIn(report)).toEqual(['maka', 'claude', 'codex', 'gemini', 'opencode']);
+    expect(hostsIn(box.json('doctor', 'repo', '--host', 'all'))).toEqual(HOSTS.map(({ id }) => id));
     expect([file, path.dirname(file)].map((place) => box.cli('doctor', place).code)).toEqual([1, 1]);
     expect(box.cli('doctor', 'repo', '--host', 'claude').code).toBe(0);
     expect(box.cli('doctor', 'repo/docs')).toMatchObject({ code: 1, stderr: expect.stringContaining('no SKILL.md') });

@@ -110,6 +110,12 @@ export function ancestorsOf(folder: string): string[] {
   return parent === folder ? [folder] : [folder, ...ancestorsOf(parent)];
 }
 
+/** As `ancestorsOf`, but no further than the first that `isTop`, such as the top of a repository. */
+export function ancestorsUpTo(folder: string, isTop: (folder: string) => unknown): string[] {
+  const all = ancestorsOf(folder);
+  return all.slice(0, all.findIndex(isTop) + 1 || undefined);
+}
+
 export const digestOf = (bytes: Uint8Array) => `sha256:${createHash('sha256').update(bytes).digest('hex')}`;
 
 /** Nothing for a file that is absent or cannot be read. */

@@ -1,9 +1,15 @@
-// Puts in words how a catalog that an agent logged differs from the one that skilltop predicts.
+// Finds the catalog that an agent has logged, and puts in words how it differs from
+// the one that skilltop predicts.
+
 import { crc32 } from 'node:zlib';
+import { readStart, resolveStartFolder, tryStat } from '../disk/files.ts';
 import { groupBy } from '../model/collections.ts';
 import type { Agreement } from '../model/host.ts';
+import { jsonOrNothing } from '../model/json.ts';
 import { advertisedInOrder, type Selection } from '../model/report.ts';
 import { listed } from '../model/wording.ts';
+import type { Scan } from '../scan/discovery.ts';
+import { fingerprintOf } from '../scan/fingerprint.ts';
 
 /**
  * The names of the skills in which a catalog that the agent logged differs from the prediction, by kind of difference.
@@ -48,6 +54,47 @@ export function describeDisagreement(agent: string, disagreement: Disagreement, 
 export interface LoggedCatalog extends Omit<Agreement, 'differences'> {
   /** An entry that is only a name has no digest. */
   entries: readonly (readonly [name: string, digest?: number])[];
+}
+
+/** Enough for the part of a log's first line that names its folder. */
+export const HEADER_BYTES = 8 * 1024;
+
+export const readOpeningLines = (log: string, bytes: number) => readStart(log, bytes).bytes.toString().split('\n');
+
+/** The first line of a log, which tells where its session ran. It throws where the file cannot be read. */
+export const readFirstRecord = (log: string) => jsonOrNothing(readOpeningLines(log, HEADER_BYTES)[0] ?? '');
+
+/** A log is another program's text, so only what looks like a version is shown. */
+export const asVersion = (value: unknown) => /^\d[\w.+-]{0,40}$/.exec(String(value))?.[0];
+
+/**
+ * What `read` gives for the first of these logs that has a catalog for the start folder. They all lie below `top`. None
+ * is watched, since a log grows with each turn.
+ */
+export function readFirstCatalog(
+  { env, scanner }: Scan,
+  top: string,
+  logs: readonly string[],
+  read: (log: string, start: string) => LoggedCatalog | undefined,
+): LoggedCatalog | undefined {
+  const start = resolveStartFolder(env);
+  const table = scanner.table<LoggedCatalog | null>(`logged catalogs ${top} ${start}`, top);
+  function attempt(log: string): LoggedCatalog | null {
+    try {
+      return read(log, start) ?? null;
+    } catch {
+      // The prediction stands without a log.
+      return null;
+    }
+  }
+  let found: LoggedCatalog | null = null;
+  for (const log of logs) {
+    const stats = tryStat(log);
+    found = stats?.isFile() ? table.getOrRead(log, fingerprintOf(stats), () => attempt(log)) : null;
+    if (found) break;
+  }
+  table.save();
+  return found ?? undefined;
 }
 
 /** `predicted` is the catalog in the logged one's form. By default, that of each decision's id and entry. */

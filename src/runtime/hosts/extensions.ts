@@ -1,7 +1,7 @@
 // Extensions as Gemini CLI and the agents that descend from it keep them: a folder for each, and their switches in
 // extension-enablement.json. A rule there is a folder, with `*` for all below it and `!` to disable. The last rule that
 // matches the start folder decides.
-import fs from 'node:fs';
+
 import path from 'node:path';
 import { readIfPresent, resolveLinks, resolveStartFolder } from '../disk/files.ts';
 import { type Environment, shortPath } from '../model/environment.ts';
@@ -10,13 +10,15 @@ import { valueAt } from '../model/json.ts';
 import type { KeyChange } from '../model/plan.ts';
 import { type Plugin, pluginOf } from '../model/plugin.ts';
 import { errorMessage, ok, type Result, refuse } from '../model/result.ts';
-import { type FoundSkill, OFF } from '../model/skill.ts';
+import type { FoundSkill } from '../model/skill.ts';
 import type { Scan } from '../scan/discovery.ts';
 import { unseenProblem } from '../scan/unseen.ts';
-import { parseStrictJson } from '../settings/json.ts';
+import { isTextList, parseStrictJson } from '../settings/json.ts';
 import { readJsonFile } from '../settings/json-layers.ts';
 import { type KeyEdit, NO_PROJECT, type SettingsFile } from '../settings/store.ts';
 import type { Switches, SwitchRequest } from './description.ts';
+import { findDisabledPlugin, withPluginSwitches } from './plugin-switches.ts';
+import { listFolder } from './usage-logs.ts';
 
 /** Where and how one agent keeps its extensions. */
 export interface ExtensionRules {
@@ -47,14 +49,10 @@ function readJson(file: string): { value?: unknown; fault?: string } {
   }
 }
 
-function listFolders(parent: string): string[] {
-  try {
-    const entries = fs.readdirSync(parent, { withFileTypes: true });
-    return entries.flatMap((entry) => (entry.isFile() ? [] : path.join(parent, entry.name))).sort();
-  } catch {
-    return [];
-  }
-}
+const listFolders = (parent: string) =>
+  listFolder(parent)
+    .flatMap((entry) => (entry.isFile() ? [] : path.join(parent, entry.name)))
+    .sort();
 
 /** By the names of their folders. A linked extension's `folder` is where its record leads. `read` takes a JSON file in it. */
 export function findInstalledExtensions(rules: ExtensionRules, env: Environment, scan?: Scan) {
@@ -96,8 +94,6 @@ export interface Enablement extends Pick<ExtensionRules, 'label' | 'keepsProject
   home: string;
 }
 
-const isRules = (value: unknown) => Array.isArray(value) && value.every((rule) => typeof rule === 'string');
-
 export function readEnablement(rules: ExtensionRules, env: Environment): Enablement {
   const { label, keepsProjectRules } = rules;
   const file = enablementFile(rules, env);
@@ -108,7 +104,7 @@ export function readEnablement(rules: ExtensionRules, env: Environment): Enablem
   const read = readJsonFile(file.path, {});
   if (!read.ok) return ignored(read.message);
   const { document } = read.value;
-  return Object.values(document).every((entry) => isRules(valueAt(entry, ['overrides'])))
+  return Object.values(document).every((entry) => isTextList(valueAt(entry, ['overrides'])))
     ? { ...place, values: document as Enablement['values'] }
     : ignored('each entry must have a list of overrides');
 }
@@ -179,9 +175,8 @@ function editExtensions(
   return ok(edits);
 }
 
-/** Whether it belongs to an extension that is switched off. Such a skill is not loaded, and so shadows no other. */
 export const isInDisabledExtension = (skill: FoundSkill, { extensions }: Pick<WithExtensions, 'extensions'>) =>
-  skill.scope === 'extension' && extensions.some(({ key, enabled }) => !enabled && key === pluginOf(skill));
+  findDisabledPlugin(extensions, skill) !== undefined;
 
 export const explainDisabledExtension = (skill: FoundSkill, { enablement }: WithExtensions) => ({
   cause: `Its extension ${pluginOf(skill)} is switched off in ${enablement.shown}.`,
@@ -189,31 +184,8 @@ export const explainDisabledExtension = (skill: FoundSkill, { enablement }: With
 });
 
 /** Adds the switch of each whole extension to those of single skills. */
-export const withExtensionSwitches = <HostSettings extends WithExtensions>(
-  ofSkills: Switches<HostSettings>,
-): Switches<HostSettings> => ({
-  ...ofSkills,
-  stateOf(settings) {
-    const stateOf = ofSkills.stateOf(settings);
-    return (skill) => (isInDisabledExtension(skill, settings) ? OFF : stateOf(skill));
-  },
-  edit(inventory, request) {
-    const whole = editExtensions(inventory.settings, request);
-    if (!whole.ok || (request.targets.length === 0 && request.plugins?.length)) return whole;
-    const single = ofSkills.edit(inventory, request);
-    return single.ok ? ok([...whole.value, ...single.value]) : single;
-  },
-  whyNoEffect(before, after, request) {
-    const unloaded =
-      request.action === 'enable' && request.targets.find((skill) => isInDisabledExtension(skill, after.settings));
-    if (!unloaded) return ofSkills.whyNoEffect?.(before, after, request);
-    return refuse('no_effect', `The extension of ${unloaded.name} is disabled here.`, {
-      kind: 'switch-plugin',
-      action: 'enable',
-      plugin: pluginOf(unloaded) as string,
-    });
-  },
-});
+export const withExtensionSwitches = <HostSettings extends WithExtensions>(ofSkills: Switches<HostSettings>) =>
+  withPluginSwitches<HostSettings>({ list: ({ extensions }) => extensions, edit: editExtensions }, ofSkills);
 
 /** `command` starts the agent. */
 export const extensionsAsPlugins = (command: string): Host['plugins'] => ({

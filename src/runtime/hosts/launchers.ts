@@ -5,7 +5,8 @@ import { jsonOrNothing, valueAt } from '../model/json.ts';
 import type { FoundPower } from '../model/power.ts';
 import type { PowerSource } from '../model/power-rules.ts';
 import { decodeText, detectEncoding } from '../scan/content.ts';
-import { lineFinder } from '../scan/frontmatter.ts';
+import { lineFinder, splitFrontmatter } from '../scan/frontmatter.ts';
+import defer * as yaml from '../scan/yaml.ts';
 import { asRecord, asText } from '../settings/json.ts';
 
 export interface JsonFile {
@@ -162,4 +163,22 @@ export function findBodyOf({ main: file = '', read }: PowerSource) {
       return { file, line: lineAt(Math.max(head.indexOf(value.slice(0, 20), fieldAt), fieldAt)) };
     },
   };
+}
+
+/** The `allowed-tools` and the `hooks` in a skill's frontmatter, which act once the skill is loaded. */
+export function findPowersInFields({ head, inField }: ReturnType<typeof findBodyOf>): FoundPower[] {
+  const split = /allowed-tools|hooks/.test(head) ? splitFrontmatter(head) : undefined;
+  const block = split?.kind === 'block' ? yaml.parseYamlBlock(split.yaml, { lenient: true }) : undefined;
+  if (!block?.ok) return [];
+  const power = (kind: 'grant' | 'hook', field: string, text: string, detail?: string): FoundPower => ({
+    kind,
+    when: 'after_load',
+    ...inField(field, text),
+    text,
+    detail,
+  });
+  return [
+    ...toolsIn(block.fields['allowed-tools']).map((tool) => power('grant', 'allowed-tools', tool)),
+    ...Array.from(listHooks(block.fields.hooks), ({ text, detail }) => power('hook', 'hooks', text, detail)),
+  ];
 }

@@ -36,6 +36,16 @@ export const firstWins = ({ by, warn }: FirstWins): DuplicateRule<unknown> => ({
   },
 });
 
+/** For a host whose settings work out the winners, since a switch can change them. `winnerOver` gives a ref. */
+export const winnersFrom = <HostSettings>(
+  winnerOver: (settings: HostSettings, skill: Skill) => string | undefined,
+): DuplicateRule<HostSettings> => ({
+  mark(skills, settings) {
+    for (const skill of skills) skill.shadowedBy = winnerOver(settings, skill);
+  },
+  winnerUnder: (settings, _index, skill) => winnerOver(settings, skill),
+});
+
 interface DisabledList<HostSettings> {
   /** The path of the list, which the settings' format must name among its `lists`. */
   at: readonly string[];
@@ -188,27 +198,80 @@ const isProjects = (file: JsonLayer<unknown>) => file.layer !== 'user' && !isAdm
 
 type Explanation = Pick<Decision, 'cause' | 'remedy'>;
 
+/** Why a skill does not compete for room. */
+export type Verdict = Explanation & Pick<Decision, 'reason' | 'shadowedBy' | 'missing'>;
+
+/** A skill that competes for room, and its place in the inventory. */
+export interface Candidate {
+  skill: Skill;
+  index: number;
+}
+
+/** The bookkeeping of any catalog. A host gives each of `candidates` to `advertise`, in the order sent, or to `omit`. */
+export class CatalogDraft {
+  readonly candidates: Candidate[] = [];
+  readonly #decisions: Decision[];
+  #rank = 0;
+  #used = 0;
+
+  constructor(
+    skills: readonly Skill[],
+    whyUnlisted: (skill: Skill, index: number) => Verdict | undefined,
+    order: Iterable<number> = skills.keys(),
+  ) {
+    this.#decisions = new Array(skills.length);
+    for (const index of order) {
+      const skill = skills[index] as Skill;
+      const verdict = whyUnlisted(skill, index);
+      if (verdict) this.#decisions[index] = { ref: skill.ref, id: skill.id, name: skill.name, ...verdict };
+      else this.candidates.push({ skill, index });
+    }
+  }
+
+  advertise(
+    { skill: { ref, id, name }, index }: Candidate,
+    sent: Explanation & Pick<Decision, 'fit' | 'cost' | 'entry'>,
+  ) {
+    this.#decisions[index] = { ref, id, name, reason: 'advertised', rank: ++this.#rank, fit: 'full', ...sent };
+    this.#used += sent.cost ?? 0;
+  }
+
+  omit({ skill: { ref, id, name }, index }: Candidate, why: Explanation & Pick<Decision, 'needs'>): void {
+    this.#decisions[index] = { ref, id, name, reason: 'budget', ...why };
+  }
+
+  /** The report, in characters. The host's text around the list counts only where some skill competes. */
+  finish(budget: number | null, around: readonly Overhead[]): ReturnType<Catalog<unknown>> {
+    const eligibleCount = this.candidates.length;
+    const overhead = eligibleCount > 0 ? around : [];
+    return {
+      unit: 'chars',
+      budget,
+      used: overhead.reduce((sum, { cost }) => sum + cost, this.#used),
+      totalCount: this.#decisions.length,
+      eligibleCount,
+      advertisedCount: this.#rank,
+      omittedCount: eligibleCount - this.#rank,
+      overhead,
+      decisions: this.#decisions,
+    };
+  }
+}
+
 interface Unbudgeted<HostSettings> {
   /** What is sent of a skill. Without `entry`, skilltop knows the size but not the words. */
   entry(skill: Skill, settings: HostSettings): Explanation & { entry?: string; cost: number };
   /** The host's text around the list. It is charged only where something is listed. */
   overhead?(settings: HostSettings, context: SelectionContext): readonly Overhead[];
   /** Why a valid skill is not sent, where the usual verdict or its words would be wrong. */
-  whyUnlisted?(
-    skill: Skill,
-    settings: HostSettings,
-  ): (Explanation & Pick<Decision, 'reason' | 'shadowedBy'>) | undefined;
+  whyUnlisted?(skill: Skill, settings: HostSettings): Verdict | undefined;
   /** The indexes of all skills in the catalog's order, where that is not the order of discovery. */
   order?(settings: HostSettings): Iterable<number>;
   model?(settings: HostSettings, context: SelectionContext): Pick<SelectionContext, 'model' | 'contextWindow'>;
 }
 
 /** The verdict on a skill that is invalid, shadowed or disabled, which is the same for most hosts. */
-export function usualVerdict({
-  valid,
-  shadowedBy,
-  enabled,
-}: Skill): Pick<Decision, 'reason' | 'shadowedBy'> | undefined {
+export function usualVerdict({ valid, shadowedBy, enabled }: Skill): Verdict | undefined {
   if (!valid) return { reason: 'invalid' };
   if (shadowedBy !== undefined) return { reason: 'shadowed', shadowedBy };
   return enabled ? undefined : { reason: 'disabled' };
@@ -223,42 +286,30 @@ export function unbudgeted<HostSettings>({
   model,
 }: Unbudgeted<HostSettings>): Catalog<HostSettings> {
   return ({ skills, settings }, context) => {
-    const decisions = new Array<Decision>(skills.length);
-    let rank = 0;
-    let used = 0;
-    for (const index of order?.(settings) ?? skills.keys()) {
-      const skill = skills[index] as Skill;
-      const { ref, id, name } = skill;
-      const verdict = (skill.valid ? whyUnlisted?.(skill, settings) : undefined) ?? usualVerdict(skill);
+    const verdictOn = (skill: Skill) => (skill.valid && whyUnlisted?.(skill, settings)) || usualVerdict(skill);
+    const draft = new CatalogDraft(skills, verdictOn, order?.(settings));
+    for (const candidate of draft.candidates) {
+      const { skill } = candidate;
       const placed = context.relocation ? { ...skill, path: relocated(skill.path, context) } : skill;
-      const decision: Decision = verdict
-        ? { ref, id, name, ...verdict }
-        : { ref, id, name, reason: 'advertised', rank: ++rank, fit: 'full', ...entry(placed, settings) };
-      decisions[index] = decision;
-      used += decision.cost ?? 0;
+      draft.advertise(candidate, entry(placed, settings));
     }
-    const overheadParts = rank > 0 ? (overhead?.(settings, context) ?? []) : [];
-    return {
-      unit: 'chars',
-      ...(model?.(settings, context) ?? { contextWindow: context.contextWindow }),
-      budget: null,
-      used: overheadParts.reduce((sum, { cost }) => sum + cost, used),
-      totalCount: skills.length,
-      eligibleCount: rank,
-      advertisedCount: rank,
-      omittedCount: 0,
-      overhead: overheadParts,
-      decisions,
-    };
+    const window = model?.(settings, context) ?? { contextWindow: context.contextWindow };
+    return { ...window, ...draft.finish(null, overhead?.(settings, context) ?? []) };
   };
 }
 
 const ENTITIES: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;', '"': '&quot;', "'": '&apos;' };
 
-export const escapeXml = (text: string) => text.replace(/[&<>"']/g, (character) => ENTITIES[character] as string);
+const SPECIAL = /[&<>"']/g;
+const toEntity = (character: string) => ENTITIES[character] as string;
+
+export const escapeXml = (text: string) => text.replace(SPECIAL, toEntity);
 
 export const unescapeXml = (text: string) =>
   text.replace(/&\w+;/g, (entity) => Object.keys(ENTITIES).find((plain) => ENTITIES[plain] === entity) ?? entity);
+
+export const descriptionInXml = (entry: string) =>
+  unescapeXml(/<description>(.*)<\/description>/s.exec(entry)?.[1] ?? '');
 
 /** One element of `<available_skills>`. Its cost includes the line break after it. Nothing is escaped here. */
 export function xmlElement({ name, description, path }: Pick<Skill, 'name' | 'description' | 'path'>) {

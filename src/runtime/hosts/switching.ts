@@ -129,7 +129,7 @@ export class Switching<HostSettings extends Settings> {
 
     const { after, edits, requests } = trial.value;
     const refusals = [
-      ...edits.map(({ file }) => checkLinks(file)),
+      ...edits.map(({ file }) => (file.fault ? refuseFor(file.fault) : checkLinks(file))),
       intent.action === 'set' ? budgetSettings?.whyNoEffect(before.settings, after.settings, intent) : undefined,
       whyInvalid(before, requests),
       whyPluginNotSwitched(this.#host, after, requests),

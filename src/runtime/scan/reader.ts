@@ -89,6 +89,28 @@ export const requireText = (host: string, { fields, lineOf }: YamlFields, requir
     return { code: `invalid_${field}`, severity: 'error', field, message, line };
   });
 
+const isText = (value: unknown) => typeof value === 'string';
+
+/** The types that a host may demand of a field, by the words that name them in a message. */
+const FIELD_TYPES = {
+  text: isText,
+  'text or empty': (value: unknown) => value === null || isText(value),
+  'text or a list of texts': (value: unknown) => [value].flat().every(isText),
+  'true or false': (value: unknown) => typeof value === 'boolean',
+};
+
+export type FieldType = keyof typeof FIELD_TYPES;
+
+/** An error for each of these fields that is given, and is not of its type. */
+export const checkFieldTypes = (yaml: string, fields: Record<string, unknown>, types: Record<string, FieldType>) =>
+  Object.entries(types).flatMap(([field, type]): Problem | [] => {
+    if (fields[field] === undefined || FIELD_TYPES[type](fields[field])) return [];
+    const advice = type === 'true or false' ? ', without quotes' : type.includes('list') ? '' : '. Quote the value';
+    const found = isText(fields[field]) ? 'text' : describeValue(fields[field]);
+    const message = `YAML reads ${field} as ${found}, and it must be ${type}${advice}.`;
+    return { code: 'invalid_field', severity: 'error', field, message, line: lineOfField(yaml, field) };
+  });
+
 /** For a host that falls back on reading lines. `fault` says why YAML does not do. */
 export const byLineHint = (host: string, { message, line }: YamlFault): Problem => ({
   code: 'repaired_yaml',

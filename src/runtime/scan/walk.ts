@@ -342,3 +342,6 @@ export class Walker {
       this.skippedFolders.push({ folder, problem, isOneOfMany });
   }
 }
+
+/** The order of a host that sorts whole paths, in which `a-b/` comes before `a/`. */
+export const asPaths = (a: string, b: string) => (`${a}/` < `${b}/` ? -1 : 1);

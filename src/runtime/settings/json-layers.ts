@@ -23,7 +23,6 @@ export interface JsonLayer<Values> extends SettingsFile {
    * secrets.
    */
   values: Values;
-  fault?: SettingsFault;
 }
 
 export interface LayeredSettings<Values = object> extends Settings {
@@ -186,3 +185,10 @@ export function editJsonFile(
   const after = Buffer.from(editJson(bytes?.toString() ?? '', edits, format.editing));
   return checkTextEdit(shown, { path: file, before: bytes, after, keys });
 }
+
+/** The `describeFault` of a host that starts without a file that it cannot use. */
+export const passesOver = (host: string, shown: string, cause: string) => ({
+  message: `${host} passes over all of ${shown}: ${cause}.`,
+  remedy: 'Correct that by hand. Until then none of its switches count.',
+  ignored: true as const,
+});

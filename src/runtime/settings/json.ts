@@ -105,3 +105,6 @@ export const textsIn = (value: unknown): string[] =>
   Array.isArray(value) ? value.filter((item) => typeof item === 'string') : [];
 
 export const decodeWithoutBom = (bytes: Buffer) => bytes.toString().replace(/^\uFEFF/, '');
+
+export const isTextList = (value: unknown): value is string[] =>
+  Array.isArray(value) && value.every((item) => typeof item === 'string');

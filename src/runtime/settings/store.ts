@@ -7,7 +7,7 @@ import type { Environment } from '../model/environment.ts';
 import { describeBytes, LIMITS } from '../model/limits.ts';
 import type { KeyChange, PlannedEdit } from '../model/plan.ts';
 import { ok, type Result, refuse } from '../model/result.ts';
-import type { Discovery, Inventory } from '../model/skill.ts';
+import type { Discovery, Inventory, SettingsState } from '../model/skill.ts';
 
 export interface SettingsFile {
   /** The name by which the user picks it, such as `user` or `project`. */
@@ -15,6 +15,8 @@ export interface SettingsFile {
   path: string;
   /** The project that the file belongs to, and may not leave through a link. Absent for the user's own files. */
   project?: string;
+  /** Once it has been read, why the host cannot use it. A switch in such a file would have no effect. */
+  fault?: Extract<SettingsState, { ok: false }>;
 }
 
 /** What every host's settings tell the shared code. A host adds what its own rules need. */

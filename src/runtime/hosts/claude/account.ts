@@ -2,7 +2,7 @@
 // tell which bundled skills this account and version have.
 import fs from 'node:fs';
 import path from 'node:path';
-import { ancestorsOf, readStart, resolveStartFolder, tryStat } from '../../disk/files.ts';
+import { ancestorsUpTo, readStart, resolveStartFolder, tryStat } from '../../disk/files.ts';
 import { isRecord } from '../../model/collections.ts';
 import { type Environment, journalFile } from '../../model/environment.ts';
 import { jsonOrNothing } from '../../model/json.ts';
@@ -72,9 +72,7 @@ export function readProjectState(env: Environment) {
   const projects = asRecord(readFields(stateFilePath(env)).projects);
   const start = resolveStartFolder(env);
   const checkout = findCheckout(start);
-  const above = ancestorsOf(start);
-  const top = above.findIndex((folder) => fs.existsSync(path.join(folder, '.git')));
-  const folders = [checkout, ...(top < 0 ? above : above.slice(0, top + 1))];
+  const folders = [checkout, ...ancestorsUpTo(start, (folder) => fs.existsSync(path.join(folder, '.git')))];
   return {
     isTrusted:
       env.trustsProject || folders.some((folder) => asRecord(projects[folder]).hasTrustDialogAccepted === true),

@@ -1,4 +1,5 @@
 // Finds the catalog in Codex's newest session log, and compares the prediction with it.
+
 import fs from 'node:fs';
 import path from 'node:path';
 import { crc32 } from 'node:zlib';
@@ -9,7 +10,8 @@ import { jsonOrNothing, valueAt } from '../../model/json.ts';
 import { catalogText, type Selection } from '../../model/report.ts';
 import { fingerprintOf } from '../../scan/fingerprint.ts';
 import type { Scanner } from '../../scan/scanner.ts';
-import { compareWithLog } from '../agreement.ts';
+import { asVersion, compareWithLog, HEADER_BYTES, readOpeningLines } from '../agreement.ts';
+import { listFolder } from '../usage-logs.ts';
 import { ENTRY_LINE, ROOT_LINE } from './entries.ts';
 import { codexHomePath, LABEL } from './paths.ts';
 import { type LoggedCatalog, settingsOf } from './types.ts';
@@ -18,7 +20,6 @@ import { type LoggedCatalog, settingsOf } from './types.ts';
 const MOST_LOGS = 200;
 const MOST_FOLDERS = 100;
 const MOST_WITHOUT_CATALOG = 4;
-const HEADER_BYTES = 8 * 1024;
 const OPENING_BYTES = 1024 * 1024;
 
 /** Logs lie in folders by year, month and day. */
@@ -70,18 +71,12 @@ export function readNewestCatalog(env: Environment, scanner: Scanner): LoggedCat
   }
 }
 
-function listNewestFirst(folder: string, pattern: RegExp): string[] {
-  try {
-    return fs
-      .readdirSync(folder)
-      .filter((name) => pattern.test(name))
-      .sort()
-      .slice(-MOST_LOGS)
-      .reverse();
-  } catch {
-    return [];
-  }
-}
+const listNewestFirst = (folder: string, pattern: RegExp) =>
+  listFolder(folder)
+    .flatMap(({ name }) => (pattern.test(name) ? name : []))
+    .sort()
+    .slice(-MOST_LOGS)
+    .reverse();
 
 function readLog(file: string, folder: string): LogResult {
   try {
@@ -90,10 +85,10 @@ function readLog(file: string, folder: string): LogResult {
     const cwd = /"cwd":\s*("(?:[^"\\]|\\.)*")/.exec(header)?.[1];
     if (cwd && jsonOrNothing(cwd) !== folder) return 'elsewhere';
 
-    const [first = '', ...lines] = readStart(file, OPENING_BYTES).bytes.toString().split('\n');
+    const [first = '', ...lines] = readOpeningLines(file, OPENING_BYTES);
     const meta = valueAt(jsonOrNothing(first), ['payload']);
     if (valueAt(meta, ['cwd']) !== folder) return 'no catalog';
-    const version = /^\d[\w.+-]{0,40}$/.exec(String(valueAt(meta, ['cli_version'])))?.[0];
+    const version = asVersion(valueAt(meta, ['cli_version']));
     for (const record of lines.filter((line) => line.includes(CATALOG_TAG)).map(jsonOrNothing)) {
       const text = catalogIn(record);
       const ts = Date.parse(String(valueAt(record, ['timestamp']))) || fs.statSync(file).mtimeMs;

@@ -1,14 +1,16 @@
 // Copilot CLI's catalog: whole entries until one does not fit, then one line of names, then only a count.
-import { type Decision, type Overhead, tokensSent, UNLIMITED } from '../../model/report.ts';
+
+import { type Overhead, tokensSent, UNLIMITED } from '../../model/report.ts';
 import { ok, refuse } from '../../model/result.ts';
 import type { Skill } from '../../model/skill.ts';
 import { formatNumber, listed } from '../../model/wording.ts';
 import type { BudgetSettingsDescription, Catalog } from '../description.ts';
-import { ENABLE_PLUGIN, escapeXml, unescapeXml, usualVerdict } from '../strategies.ts';
+import { findDisabledPlugin } from '../plugin-switches.ts';
+import { type Candidate, CatalogDraft, ENABLE_PLUGIN, escapeXml, usualVerdict, type Verdict } from '../strategies.ts';
 import { dataOf, type Kind } from './discovery.ts';
 import { NAMES_OPENING } from './logs.ts';
 import { LABEL } from './outline.ts';
-import { BUDGET_VARIABLE, type CopilotSettings, ENVIRONMENT, findPlugin, layersDisabling } from './settings.ts';
+import { BUDGET_VARIABLE, type CopilotSettings, ENVIRONMENT, layersDisabling, type Place } from './settings.ts';
 
 const DEFAULT_BUDGET = 15_000;
 const LONGEST_LINE_OF_NAMES = 5000;
@@ -30,16 +32,17 @@ const entryOf = (name: string, description: string, kind: Kind) => `<skill>
 /** The tags of an entry, and the line break after it. */
 const FRAME = entryOf('', '', 'plugin').length - 'plugin'.length + 1;
 
-export const descriptionIn = (entry: string) => unescapeXml(/<description>(.*)<\/description>/s.exec(entry)?.[1] ?? '');
-
-/** Names the plugin or the repository's file that disables a skill. For the user's own list, the usual words do. */
-function whyDisabled(skill: Skill, settings: CopilotSettings): Pick<Decision, 'cause' | 'remedy'> | undefined {
-  const plugin = findPlugin(settings, skill);
-  if (plugin?.enabled === false) return { cause: `Its plugin ${plugin.key} is switched off.`, remedy: ENABLE_PLUGIN };
+function whyUnlisted(skill: Skill, settings: CopilotSettings): Verdict | undefined {
+  const usual = usualVerdict(skill);
+  if (usual?.reason !== 'disabled') return usual ?? (dataOf(skill).isHidden && { reason: 'manual' });
+  const plugin = findDisabledPlugin(settings.plugins, skill);
+  if (plugin) return { ...usual, cause: `Its plugin ${plugin.key} is switched off.`, remedy: ENABLE_PLUGIN };
   const files = layersDisabling(settings, skill);
-  if (files.some(({ layer }) => layer === 'user')) return undefined;
+  if (files.some(({ layer }) => layer === 'user')) return usual;
+  const where = listed(files.map(({ shown }) => shown));
   return {
-    cause: `It is switched off in ${listed(files.map(({ shown }) => shown))}, so ${LABEL} neither lists nor loads it, except under copilot -p.`,
+    ...usual,
+    cause: `It is switched off in ${where}, so ${LABEL} neither lists nor loads it, except under copilot -p.`,
   };
 }
 
@@ -48,60 +51,36 @@ const uncharged = (label: string, position: Overhead['position'], text: string) 
 
 export const catalog: Catalog<CopilotSettings> = ({ skills, settings }, { isUnlimited, contextWindow }) => {
   const { places, budget = DEFAULT_BUDGET } = settings;
-  const decisions = new Array<Decision>(skills.length);
-  const eligible: { index: number; position: number; name: string }[] = [];
-  for (const [index, skill] of skills.entries()) {
-    const { ref, id, name } = skill;
-    const place = places.get(ref);
-    const verdict = usualVerdict(skill) ?? (dataOf(skill).isHidden && ({ reason: 'manual' } as const));
-    if (verdict?.reason === 'disabled')
-      decisions[index] = { ref, id, name, ...verdict, ...whyDisabled(skill, settings) };
-    else if (verdict) decisions[index] = { ref, id, name, ...verdict };
-    else if (place) eligible.push({ index, position: place.position, name: place.name });
-  }
-
-  const room = isUnlimited ? UNLIMITED : budget;
+  const draft = new CatalogDraft(skills, (skill) => whyUnlisted(skill, settings));
+  const placeOf = ({ skill }: Candidate) => places.get(skill.ref) as Place;
   const names: string[] = [];
-  let [used, described, omittedCount, lineLength] = [0, 0, 0, NAMES_OPENING.length - ', '.length];
-  for (const [at, { index, name: sent }] of eligible.sort((a, b) => a.position - b.position).entries()) {
-    const skill = skills[index] as Skill;
-    const { ref, id, name } = skill;
+  let [room, omitted, lineLength] = [isUnlimited ? UNLIMITED : budget, 0, NAMES_OPENING.length - ', '.length];
+  for (const candidate of draft.candidates.sort((a, b) => placeOf(a).position - placeOf(b).position)) {
+    const [{ skill }, { name }] = [candidate, placeOf(candidate)];
     const { size, kind } = dataOf(skill);
-    const [cost, rank] = [FRAME + sent.length + size + locationOf(kind).length, at + 1];
-    if (at === described && used + cost <= room) {
-      const entry = skill.bodiless ? undefined : entryOf(sent, escapeXml(skill.description), kind);
-      decisions[index] = { ref, id, name, reason: 'advertised', rank, fit: 'full', cost, entry };
-      [used, described] = [used + cost, rank];
-      continue;
-    }
-    lineLength += ', '.length + sent.length;
-    if (lineLength <= LONGEST_LINE_OF_NAMES) {
-      decisions[index] = { ref, id, name, reason: 'advertised', rank, fit: 'name_only', cost: 0, entry: sent };
-      names.push(sent);
+    const cost = FRAME + name.length + size + locationOf(kind).length;
+    // Once this is below zero it stays there, so no later entry gets in, however short.
+    room -= cost;
+    if (room < 0) lineLength += ', '.length + name.length;
+    if (room >= 0) {
+      const entry = skill.bodiless ? undefined : entryOf(name, escapeXml(skill.description), kind);
+      draft.advertise(candidate, { cost, entry });
+    } else if (lineLength <= LONGEST_LINE_OF_NAMES) {
+      draft.advertise(candidate, { fit: 'name_only', cost: 0, entry: name });
+      names.push(name);
     } else {
-      decisions[index] = { ref, id, name, reason: 'budget', needs: cost };
-      omittedCount++;
+      draft.omit(candidate, { needs: cost });
+      omitted++;
     }
   }
 
-  const line = `${NAMES_OPENING}${names.join(', ')}${omittedCount > 0 ? `... and ${omittedCount} more` : ''}`;
+  const line = `${NAMES_OPENING}${names.join(', ')}${omitted > 0 ? `... and ${omitted} more` : ''}`;
   const overhead: Overhead[] = [
     uncharged('opening tag', 'before', '<available_skills>'),
     ...(names.length > 0 ? [{ ...uncharged('line of names', 'after', line), holdsNames: true } as const] : []),
     uncharged('closing tag', 'after', '</available_skills>'),
   ];
-  return {
-    unit: 'chars',
-    contextWindow,
-    budget,
-    used,
-    totalCount: skills.length,
-    eligibleCount: eligible.length,
-    advertisedCount: eligible.length - omittedCount,
-    omittedCount,
-    overhead: eligible.length > 0 ? overhead : [],
-    decisions,
-  };
+  return { contextWindow, ...draft.finish(budget, overhead) };
 };
 
 const SET_BY_HAND = 'That is an environment variable, so export it in your shell.';

@@ -6,7 +6,7 @@ import { type Environment, isInside, shortPath, xdgFolder } from '../../model/en
 import { builtInSkill, type FoundSkill, type Metadata } from '../../model/skill.ts';
 import { type DiscoveryDescription, type HostRoot, type Scan, skillsIn } from '../../scan/discovery.ts';
 import { unseenProblem } from '../../scan/unseen.ts';
-import type { Walker, WalkRules } from '../../scan/walk.ts';
+import { asPaths, type Walker, type WalkRules } from '../../scan/walk.ts';
 import type { LoggedCatalog } from '../agreement.ts';
 import { listFolder } from '../usage-logs.ts';
 import { findSettingsFiles, readLayers } from './layers.ts';
@@ -39,13 +39,7 @@ export const dataOf = ({ hostData }: FoundSkill) => hostData as SkillData;
 
 const maxFileBytes = 1024 * 1024;
 
-const SKILLS: WalkRules = {
-  dotFolders: 'skip',
-  insideSkills: 'skip',
-  maxFileBytes,
-  // The client sorts whole paths, so `q-r/` comes before `q/`.
-  compareNames: (a, b) => (`${a}/` < `${b}/` ? -1 : 1),
-};
+const SKILLS: WalkRules = { dotFolders: 'skip', insideSkills: 'skip', maxFileBytes, compareNames: asPaths };
 
 const COMMANDS: WalkRules = { extension: ['.md', '.MD'], depth: 0, maxFileBytes };
 

@@ -1,12 +1,14 @@
 // The description of GitHub Copilot CLI. docs/copilot.md has its rules.
+
 import type { Inventory } from '../../model/skill.ts';
 import { defineHost } from '../define-host.ts';
-import { budgetSettings, catalog, descriptionIn, wording } from './catalog.ts';
+import { descriptionInXml, winnersFrom } from '../strategies.ts';
+import { budgetSettings, catalog, wording } from './catalog.ts';
 import { type DiscoveryData, discovery } from './discovery.ts';
 import { readTrustedFolders } from './layers.ts';
 import { agreement } from './logs.ts';
 import { outline } from './outline.ts';
-import { type CopilotSettings, duplicates, rules, store, switches } from './settings.ts';
+import { type CopilotSettings, rules, store, switches } from './settings.ts';
 
 const settingsOf = ({ settings }: Inventory) => settings as CopilotSettings;
 
@@ -18,7 +20,7 @@ export const copilot = defineHost({
   ignoresWindow: true,
   readProjects: (env) => Object.fromEntries(readTrustedFolders(env).map((folder) => [folder, {}])),
   ...discovery,
-  duplicates,
+  duplicates: winnersFrom(({ winners }: CopilotSettings, { ref }) => winners.get(ref)),
   layers: ['user', 'project', 'local'],
   settings: store,
   switches,
@@ -28,7 +30,7 @@ export const copilot = defineHost({
     updateCommand: ({ key }) => `copilot plugin update ${key}`,
   },
   catalog,
-  descriptionIn,
+  descriptionIn: descriptionInXml,
   budgetSettings,
   agreement(selection) {
     const { logged } = selection.inventory.hostData as DiscoveryData;

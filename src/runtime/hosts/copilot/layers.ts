@@ -4,8 +4,14 @@ import { resolveLinks, resolveStartFolder } from '../../disk/files.ts';
 import { isRecord } from '../../model/collections.ts';
 import { briefPath, type Environment, isInside } from '../../model/environment.ts';
 import { ok, type Refusal, refuse } from '../../model/result.ts';
-import { asRecord, parseJsonc, textsIn } from '../../settings/json.ts';
-import { type JsonFormat, type LayeredSettings, readJsonFile, readJsonLayer } from '../../settings/json-layers.ts';
+import { asRecord, isTextList, parseJsonc, textsIn } from '../../settings/json.ts';
+import {
+  type JsonFormat,
+  type LayeredSettings,
+  passesOver,
+  readJsonFile,
+  readJsonLayer,
+} from '../../settings/json-layers.ts';
 import type { SettingsFile } from '../../settings/store.ts';
 import { copilotPath, findChain, LABEL } from './outline.ts';
 
@@ -28,8 +34,6 @@ const keyIn = (document: object, key: string) =>
 
 const valueIn = (document: Record<string, unknown>, key: string) => document[keyIn(document, key)] ?? undefined;
 
-const isTextList = (value: unknown) => Array.isArray(value) && value.every((item) => typeof item === 'string');
-
 const LISTS = [DISABLED, 'skillDirectories', 'ignoredSkillsLocations'];
 
 /** A repository's file is strict JSON: one comment, and the client passes over all of it. */
@@ -45,11 +49,7 @@ const REPOSITORY_FORMAT: JsonFormat<Values> = {
     const listKey = keyIn(document, DISABLED);
     return ok({ listKey, skillDirectories, ignoredSkillsLocations, enabledPlugins, extraKnownMarketplaces });
   },
-  describeFault: (shown, cause) => ({
-    message: `${LABEL} passes over ${shown}: ${cause}.`,
-    remedy: 'Correct that by hand. Until then none of its switches count.',
-    ignored: true,
-  }),
+  describeFault: (shown, cause) => passesOver(LABEL, shown, cause),
 };
 
 export const formatOf = ({ layer }: SettingsFile): JsonFormat<Values> =>

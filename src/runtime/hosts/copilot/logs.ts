@@ -1,11 +1,18 @@
 // Copilot CLI's session logs: the catalog that it last sent in this folder, and how the prediction compares with that.
 import { crc32 } from 'node:zlib';
-import { childPath, readStart, resolveStartFolder, tryStat } from '../../disk/files.ts';
+import { childPath, tryStat } from '../../disk/files.ts';
 import { jsonOrNothing, valueAt } from '../../model/json.ts';
 import { advertisedInOrder, type Selection } from '../../model/report.ts';
 import type { Scan } from '../../scan/discovery.ts';
 import { fingerprintOf } from '../../scan/fingerprint.ts';
-import { compareWithLog, type LoggedCatalog } from '../agreement.ts';
+import {
+  asVersion,
+  compareWithLog,
+  type LoggedCatalog,
+  readFirstCatalog,
+  readFirstRecord,
+  readOpeningLines,
+} from '../agreement.ts';
 import { listFolder } from '../usage-logs.ts';
 import { copilotPath, LABEL } from './outline.ts';
 
@@ -13,52 +20,39 @@ export const NAMES_OPENING = 'Additional skills available (invoke by name): ';
 
 // However many logs there are and however long, a scan reads no more than this.
 const MOST_LOGS = 100;
-const HEADER_BYTES = 8 * 1024;
 const OPENING_BYTES = 1024 * 1024;
 
 export const logOf = (session: string) => childPath(session, 'events.jsonl');
 
-/** The data of a log's first event. */
-export const readStartOfSession = (log: string) =>
-  valueAt(jsonOrNothing(readStart(log, HEADER_BYTES).bytes.toString().split('\n', 1)[0] ?? ''), ['data']);
-
-function readLog(file: string, folder: string): LoggedCatalog | null {
-  try {
-    const start = readStartOfSession(file);
-    if (valueAt(start, ['context', 'cwd']) !== folder) return null;
-    const lines = readStart(file, OPENING_BYTES).bytes.toString().split('\n');
-    const record = jsonOrNothing(lines.find((line) => line.startsWith('{"type":"system.message"')) ?? '');
-    const prompt = String(valueAt(record, ['data', 'content']));
-    const catalog = /^<available_skills>\n(.*?)^<\/available_skills>/ms.exec(prompt)?.[1];
-    if (catalog === undefined) return null;
-    const whole = catalog.matchAll(/<skill>\n {2}<name>([^<]*)<\/name>.*?<\/skill>/gs);
-    const line = catalog.trimEnd().split('\n').at(-1) ?? '';
-    const names = line.startsWith(NAMES_OPENING)
-      ? line.slice(NAMES_OPENING.length).replace(/\.{3} and \d+ more$/, '')
-      : '';
-    return {
-      ts: Date.parse(String(valueAt(record, ['timestamp']))) || 0,
-      version: /^\d[\w.+-]{0,40}$/.exec(String(valueAt(start, ['copilotVersion'])))?.[0],
-      entries: [
-        ...Array.from(whole, ([entry, name = '']): [string, number] => [name, crc32(entry)]),
-        ...(names.match(/[^, ]+/g) ?? []).map((name): [string] => [name]),
-      ],
-    };
-  } catch {
-    // The prediction stands without a log.
-    return null;
-  }
+function readCatalog(log: string, folder: string): LoggedCatalog | undefined {
+  const start = valueAt(readFirstRecord(log), ['data']);
+  if (valueAt(start, ['context', 'cwd']) !== folder) return undefined;
+  const lines = readOpeningLines(log, OPENING_BYTES);
+  const record = jsonOrNothing(lines.find((line) => line.startsWith('{"type":"system.message"')) ?? '');
+  const prompt = String(valueAt(record, ['data', 'content']));
+  const catalog = /^<available_skills>\n(.*?)^<\/available_skills>/ms.exec(prompt)?.[1];
+  if (catalog === undefined) return undefined;
+  const whole = catalog.matchAll(/<skill>\n {2}<name>([^<]*)<\/name>.*?<\/skill>/gs);
+  const line = catalog.trimEnd().split('\n').at(-1) ?? '';
+  const names = line.startsWith(NAMES_OPENING)
+    ? line.slice(NAMES_OPENING.length).replace(/\.{3} and \d+ more$/, '')
+    : '';
+  return {
+    ts: Date.parse(String(valueAt(record, ['timestamp']))) || 0,
+    version: asVersion(valueAt(start, ['copilotVersion'])),
+    entries: [
+      ...Array.from(whole, ([entry, name = '']): [string, number] => [name, crc32(entry)]),
+      ...(names.match(/[^, ]+/g) ?? []).map((name): [string] => [name]),
+    ],
+  };
 }
 
-/** Only the folder of sessions is watched, since a log grows with each turn. */
-export function readNewestCatalog({ env, scanner }: Scan): LoggedCatalog | undefined {
-  const top = copilotPath(env, 'session-state');
-  const stats = scanner.tryStat(top);
+export function readNewestCatalog(scan: Scan): LoggedCatalog | undefined {
+  const top = copilotPath(scan.env, 'session-state');
+  const stats = scan.scanner.tryStat(top);
   if (!stats) return undefined;
-  const folder = resolveStartFolder(env);
-  const recent = scanner.table<string[]>(`copilot sessions ${top}`, top);
-  const catalogs = scanner.table<LoggedCatalog | null>(`copilot logs ${top} ${folder}`, top);
-  const files = recent.getOrRead(top, fingerprintOf(stats), () =>
+  const recent = scan.scanner.table<string[]>(`copilot sessions ${top}`, top);
+  const logs = recent.getOrRead(top, fingerprintOf(stats), () =>
     listFolder(top)
       .map(({ name }) => childPath(top, name))
       // A session that has sent nothing yet has no log.
@@ -67,15 +61,8 @@ export function readNewestCatalog({ env, scanner }: Scan): LoggedCatalog | undef
       .slice(0, MOST_LOGS)
       .map(({ file }) => file),
   );
-  let newest: LoggedCatalog | null = null;
-  for (const file of files) {
-    const log = tryStat(file);
-    newest = log?.isFile() ? catalogs.getOrRead(file, fingerprintOf(log), () => readLog(file, folder)) : null;
-    if (newest) break;
-  }
   recent.save();
-  catalogs.save();
-  return newest ?? undefined;
+  return readFirstCatalog(scan, top, logs, readCatalog);
 }
 
 /** `nameOf` gives the name that a skill has in the catalog. */

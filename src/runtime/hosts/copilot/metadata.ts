@@ -3,15 +3,15 @@ import path from 'node:path';
 import { isMap, isScalar } from 'yaml';
 import type { ReadStart } from '../../disk/files.ts';
 import { LIMITS } from '../../model/limits.ts';
-import type { Problem } from '../../model/problem.ts';
 import { type Metadata, SKILL_FILE } from '../../model/skill.ts';
 import { formatNumber } from '../../model/wording.ts';
 import { diagnoseMissing, diagnoseUnclosed, diagnoseYaml } from '../../scan/diagnose.ts';
 import { lineAt, readHead, splitFrontmatter, traitsOf } from '../../scan/frontmatter.ts';
 import {
   buildMetadata,
+  checkFieldTypes,
   commentHints,
-  describeValue,
+  type FieldType,
   findMiswrittenFields,
   ignoredFieldHints,
   invalidMetadata,
@@ -26,19 +26,15 @@ const LONGEST_DESCRIPTION = 1024;
 const NAME = /^[a-z\d][\w .:-]{0,63}$/i;
 const NAME_RULE = 'start with a letter or digit, and have at most 64 letters, digits, spaces and - _ . :';
 
-const isText = (value: unknown) => typeof value === 'string';
-const TEXT = [isText, 'text. Quote the value'] as const;
-const FLAG = [(value: unknown) => typeof value === 'boolean', 'true or false, without quotes'] as const;
-
-/** The test of each field's value, and what it asks for. One value that fails makes the skill invalid. */
-const FIELD_TYPES = {
-  name: TEXT,
-  description: TEXT,
-  'argument-hint': [(value: unknown) => value === null || isText(value), TEXT[1]],
-  'allowed-tools': [(value: unknown) => [value].flat().every(isText), 'text or a list of texts'],
-  'disable-model-invocation': FLAG,
-  'user-invocable': FLAG,
-} as const;
+/** One value of another type makes the file invalid. */
+const COMMAND_FIELDS: Record<string, FieldType> = {
+  name: 'text',
+  description: 'text',
+  'argument-hint': 'text or empty',
+  'allowed-tools': 'text or a list of texts',
+  'disable-model-invocation': 'true or false',
+};
+const SKILL_FIELDS: Record<string, FieldType> = { ...COMMAND_FIELDS, 'user-invocable': 'true or false' };
 
 const WHEN_MISWRITTEN = { description: '', 'allowed-tools': '', 'disable-model-invocation': 'the model can invoke it' };
 
@@ -73,29 +69,16 @@ function describeByBody(text: string): string {
 }
 
 function judge(file: string, yaml: string, fields: Record<string, unknown>, read: ReadStart): Metadata {
-  const issues: Problem[] = [];
+  const isCommand = path.basename(file) !== SKILL_FILE;
+  const issues = checkFieldTypes(yaml, fields, isCommand ? COMMAND_FIELDS : SKILL_FIELDS);
   const reject = (code: string, field: string, message: string) =>
     issues.push({ code, severity: 'error', field, message, line: field in fields ? lineOfField(yaml, field) : 1 });
-  const isCommand = path.basename(file) !== SKILL_FILE;
-  for (const [field, [isRight, wanted]] of Object.entries(FIELD_TYPES)) {
-    if (isCommand && field === 'user-invocable') continue;
-    if (Object.hasOwn(fields, field) && !isRight(fields[field]))
-      reject(
-        'invalid_field',
-        field,
-        `YAML reads ${field} as ${describeValue(fields[field])}, and it must be ${wanted}.`,
-      );
-  }
   const byPlace = isCommand ? path.parse(file).name : path.basename(path.dirname(file));
-  const name = (isText(fields.name) ? fields.name : byPlace).trim();
-  if (!NAME.test(name))
-    reject(
-      'invalid_name',
-      'name',
-      `Its name${'name' in fields ? '' : ', which is taken from its path,'} must ${NAME_RULE}.`,
-    );
+  const name = (typeof fields.name === 'string' ? fields.name : byPlace).trim();
+  const whose = 'name' in fields ? 'Its name' : 'Its name, which is taken from its path,';
+  if (!NAME.test(name)) reject('invalid_name', 'name', `${whose} must ${NAME_RULE}.`);
 
-  const written = isText(fields.description) ? fields.description : undefined;
+  const written = typeof fields.description === 'string' ? fields.description : undefined;
   const description = written ?? describeByBody(read(file, LIMITS.fileBytes).bytes.toString());
   if (description.length > LONGEST_DESCRIPTION) {
     const [size, most] = [description.length, LONGEST_DESCRIPTION].map(formatNumber);

@@ -1,7 +1,14 @@
 // Where Copilot CLI keeps its files, and the folders above its start in which it looks for skills.
 import fs from 'node:fs';
 import path from 'node:path';
-import { ancestorsOf, resolveLinks, resolveStartFolder, resolveVariablePath, tryStat } from '../../disk/files.ts';
+import {
+  ancestorsOf,
+  ancestorsUpTo,
+  resolveLinks,
+  resolveStartFolder,
+  resolveVariablePath,
+  tryStat,
+} from '../../disk/files.ts';
 import type { Environment } from '../../model/environment.ts';
 import type { HostOutline } from '../../model/host.ts';
 
@@ -15,10 +22,10 @@ const isRepository = (folder: string) =>
 
 /** The start folder and each one above it, up to the top of the repository. Outside one, up to the home folder. */
 export function findChain(env: Environment): { folders: string[]; repository?: string } {
-  const above = ancestorsOf(resolveStartFolder(env));
-  const repository = above.find(isRepository);
-  const top = above.indexOf(repository ?? resolveLinks(env.home));
-  return { folders: top < 0 ? above : above.slice(0, top + 1), repository };
+  const start = resolveStartFolder(env);
+  const repository = ancestorsOf(start).find(isRepository);
+  const top = repository ?? resolveLinks(env.home);
+  return { folders: ancestorsUpTo(start, (folder) => folder === top), repository };
 }
 
 export const outline = {

@@ -97,7 +97,6 @@ export function editPlugins(
   { layers, ignoredLayers, plugins }: LayeredSettings<Values> & { plugins: readonly Plugin[] },
   { action, plugins: wanted = [], layer = 'user' }: SwitchRequest,
 ): Result<KeyEdit[]> {
-  if (wanted.length === 0) return ok([]);
   const file = layers.find((each) => each.layer === layer);
   if (!file) return ignoredLayers?.[layer] ?? NO_PROJECT;
   const direct = plugins.find(({ key, marketplace }) => wanted.includes(key) && !marketplace);

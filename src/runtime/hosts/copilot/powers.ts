@@ -3,25 +3,21 @@ import path from 'node:path';
 import { valueAt } from '../../model/json.ts';
 import type { FoundPower } from '../../model/power.ts';
 import { type PowerRules, type PowerSource, whyPluginIsOff } from '../../model/power-rules.ts';
-import { lineAt, splitFrontmatter } from '../../scan/frontmatter.ts';
-import { parseYamlBlock } from '../../scan/yaml.ts';
 import { asRecord, asText } from '../../settings/json.ts';
-import { commandLine, findBodyOf, hooksAt, type JsonFile, parseJsonFile, serversAt, toolsIn } from '../launchers.ts';
+import {
+  commandLine,
+  findBodyOf,
+  findPowersInFields,
+  hooksAt,
+  type JsonFile,
+  parseJsonFile,
+  serversAt,
+} from '../launchers.ts';
 import { MANIFESTS } from './plugins.ts';
 
-const GRANTS = 'allowed-tools';
-
-/** In an interactive session, these tools need no approval once the skill is loaded. */
-function findGrants(source: PowerSource, file: string): FoundPower[] {
-  const { head } = findBodyOf(source);
-  const split = splitFrontmatter(head);
-  let offset = head.indexOf(GRANTS);
-  const block = split.kind === 'block' && offset >= 0 ? parseYamlBlock(split.yaml, { lenient: true }) : undefined;
-  return toolsIn(block?.ok && block.fields[GRANTS]).map((text) => {
-    offset = Math.max(head.indexOf(text.slice(0, 20), offset + 1), offset);
-    return { kind: 'grant', when: 'after_load', file, line: lineAt(head, offset), text };
-  });
-}
+/** In an interactive session, these tools need no approval once the skill is loaded. A skill's hooks do nothing. */
+const findGrants = (source: PowerSource) =>
+  findPowersInFields(findBodyOf(source)).filter(({ kind }) => kind === 'grant');
 
 /** An event lists its hooks directly, or in groups as Claude Code has them. */
 function hooksIn(json: JsonFile): FoundPower[] {
@@ -60,7 +56,7 @@ export const powers: PowerRules = {
   unknown: "A plugin's agents, language servers and extensions are not covered, nor settings that stop one server.",
   find(source) {
     const isPlugin = source.isPlugin ?? source.main === undefined;
-    return [...(source.main ? findGrants(source, source.main) : []), ...(isPlugin ? findInPlugin(source) : [])];
+    return [...findGrants(source), ...(isPlugin ? findInPlugin(source) : [])];
   },
   whyNot: ({ when }, { plugin, whyOff }) => (when === 'start' && plugin ? whyPluginIsOff(plugin) : whyOff),
 };

@@ -1,11 +1,12 @@
 // What Copilot CLI's settings mean for its skills: which copy wins, the name and place of each, and the switches.
+
 import { valueAt } from '../../model/json.ts';
-import { type Plugin, pluginOf } from '../../model/plugin.ts';
-import { ok, refuse, refuseFor } from '../../model/result.ts';
-import { type Discovery, type FoundSkill, OFF, realFileOf, type Skill } from '../../model/skill.ts';
+import type { Plugin } from '../../model/plugin.ts';
+import { type Discovery, type FoundSkill, realFileOf } from '../../model/skill.ts';
 import { type JsonLayer, jsonLayers, type LayeredSettings } from '../../settings/json-layers.ts';
 import type { SettingsFile, SettingsStore } from '../../settings/store.ts';
-import type { DuplicateRule, Switches } from '../description.ts';
+import type { Switches } from '../description.ts';
+import { findDisabledPlugin, withPluginSwitches } from '../plugin-switches.ts';
 import { disabledList } from '../strategies.ts';
 import { type DiscoveryData, dataOf } from './discovery.ts';
 import { DISABLED, findSettingsFiles, formatOf, readLayers, type Values } from './layers.ts';
@@ -16,34 +17,34 @@ export const BUDGET_VARIABLE = 'SKILL_CHAR_BUDGET';
 /** Stands for the budget's variable in a what-if. Nothing is ever written there. */
 export const ENVIRONMENT: SettingsFile = { layer: 'environment', path: '' };
 
+/** A skill's position in the catalog, and the name that it has there. */
+export interface Place {
+  position: number;
+  name: string;
+}
+
 export interface CopilotSettings extends LayeredSettings<Values> {
   discovery: Discovery;
   /** Absent for the default. */
   budget?: number;
   plugins: readonly Plugin[];
-  /** By ref, the place of each winning copy in the catalog, and the name that it has there. */
-  places: ReadonlyMap<string, { position: number; name: string }>;
+  /** By the ref of each winning copy. */
+  places: ReadonlyMap<string, Place>;
   /** By ref, the copy that shadows it. */
   winners: ReadonlyMap<string, string>;
 }
-
-export const findPlugin = ({ plugins }: Pick<CopilotSettings, 'plugins'>, skill: FoundSkill) =>
-  skill.scope === 'plugin' ? plugins.find(({ key }) => key === pluginOf(skill)) : undefined;
-
-const isInDisabledPlugin = (settings: Pick<CopilotSettings, 'plugins'>, skill: FoundSkill) =>
-  findPlugin(settings, skill)?.enabled === false;
 
 /**
  * The first copy of a name wins, even while it is disabled. But skills of one name in several plugins all stay, as
  * PLUGIN:NAME. Each run of winners of one kind is then sorted by name.
  */
-function arrange(discovery: Discovery, { layers }: LayeredSettings<Values>) {
+function arrangeSkills(discovery: Discovery, { layers }: LayeredSettings<Values>) {
   const plugins = (discovery.hostData as DiscoveryData).plugins.map((plugin) => withSwitch(plugin, layers));
   const winners = new Map<string, string>();
   const [byName, byFile] = [new Map<string, FoundSkill[]>(), new Map<string, FoundSkill>()];
   const runs: FoundSkill[][] = [];
   for (const skill of discovery.skills) {
-    if (!skill.valid || isInDisabledPlugin({ plugins }, skill)) continue;
+    if (!skill.valid || findDisabledPlugin(plugins, skill)) continue;
     const [file, namesakes = []] = [realFileOf(skill) || skill.ref, byName.get(skill.name)];
     const winner =
       byFile.get(file) ??
@@ -58,7 +59,7 @@ function arrange(discovery: Discovery, { layers }: LayeredSettings<Values>) {
     if (run?.[0] && dataOf(run[0]).kind === dataOf(skill).kind) run.push(skill);
     else runs.push([skill]);
   }
-  const places = new Map<string, { position: number; name: string }>();
+  const places = new Map<string, Place>();
   for (const run of runs) {
     const named = run.map((skill) => {
       const isAlone = byName.get(skill.name)?.length === 1;
@@ -84,14 +85,14 @@ export const store: SettingsStore<CopilotSettings> = {
     const read = readLayers(env);
     // Leading digits count, so 800x is 800.
     const budget = Number.parseInt(env.variables[BUDGET_VARIABLE] ?? '', 10);
-    return { ...read, ...arrange(discovery, read), budget: budget > 0 ? budget : undefined };
+    return { ...read, ...arrangeSkills(discovery, read), budget: budget > 0 ? budget : undefined };
   },
   apply(settings, edit) {
     if (edit.file === ENVIRONMENT) return { ...settings, budget: edit.keys[0]?.after as number | undefined };
     const after = layered(edit.file).apply(settings, edit);
     return edit.keys.every(({ path }) => path[0] === DISABLED)
       ? after
-      : { ...after, ...arrange(after.discovery, after) };
+      : { ...after, ...arrangeSkills(after.discovery, after) };
   },
   planWrite(env, settings, { file, keys }) {
     // A second list under the other spelling would replace the one that the file has.
@@ -99,13 +100,6 @@ export const store: SettingsStore<CopilotSettings> = {
     const asWritten = keys.map((key) => (key.path[0] === DISABLED ? { ...key, path: key.path.with(0, listKey) } : key));
     return layered(file).planWrite(env, settings, { file, keys: asWritten });
   },
-};
-
-export const duplicates: DuplicateRule<CopilotSettings> = {
-  mark(skills, { winners }) {
-    for (const skill of skills) skill.shadowedBy = winners.get(skill.ref);
-  },
-  winnerUnder: ({ winners }, _index, { ref }) => winners.get(ref),
 };
 
 const list = disabledList<CopilotSettings>({ at: [DISABLED], aliasOf: qualifiedName });
@@ -120,34 +114,13 @@ const countDisabled = (file?: JsonLayer<Values>) => Object.keys(valueAt(file?.va
 const ONLY_INTERACTIVE =
   "A run with copilot -p ignores the skills that a repository's settings disable. Only your own settings cover it.";
 
-export const switches: Switches<CopilotSettings> = {
-  staysInProject: true,
+const ofSkills: Switches<CopilotSettings> = {
+  ...list,
   covers: { what: 'every skill of that name', keyOf: qualifiedName },
-  stateOf(settings) {
-    const stateOf = list.stateOf(settings);
-    return (skill) => (isInDisabledPlugin(settings, skill) ? OFF : stateOf(skill));
-  },
   edit(inventory, request) {
-    const { settings } = inventory;
-    const ofPlugins = editPlugins(settings, request);
-    if (!ofPlugins.ok) return ofPlugins;
     // The qualified name spares the namesakes of a plugin's skill.
-    const qualified = (skill: Skill) =>
-      request.action === 'disable' ? { ...skill, name: qualifiedName(skill) } : skill;
-    const ofSkills = list.edit(inventory, { ...request, targets: request.targets.map(qualified) });
-    if (!ofSkills.ok) return ofSkills;
-    const edits = [...ofPlugins.value, ...ofSkills.value];
-    const fault = settings.layers.find(
-      (layer) => layer.fault && edits.some(({ file }) => file.path === layer.path),
-    )?.fault;
-    return fault ? refuseFor(fault) : ok(edits);
-  },
-  whyNoEffect(before, after, request) {
-    const { action, targets } = request;
-    const unloaded = action === 'enable' && targets.find((skill) => isInDisabledPlugin(after.settings, skill));
-    if (!unloaded) return list.whyNoEffect(before, after, request);
-    const remedy = { kind: 'switch-plugin', action: 'enable', plugin: unloaded.source } as const;
-    return refuse('no_effect', `The plugin of ${unloaded.name} is disabled.`, remedy);
+    const targets = request.targets.map((skill) => ({ ...skill, name: qualifiedName(skill) }));
+    return list.edit(inventory, request.action === 'disable' ? { ...request, targets } : request);
   },
   describe({ settings: before }, { settings: after }) {
     const inRepository = after.layers.some(
@@ -156,3 +129,5 @@ export const switches: Switches<CopilotSettings> = {
     return { notes: inRepository ? [ONLY_INTERACTIVE] : [] };
   },
 };
+
+export const switches = withPluginSwitches({ list: ({ plugins }) => plugins, edit: editPlugins }, ofSkills);

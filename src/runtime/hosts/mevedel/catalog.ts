@@ -1,14 +1,13 @@
 // Decides which skills niwa's catalog lists, and how much of each description it keeps.
 import { compactBudget } from '../../catalog/compact.ts';
-import { digestOf } from '../../disk/files.ts';
 import { groupBy, memoizeWeak } from '../../model/collections.ts';
-import { type CatalogContext, type Decision, type Overhead, relocated, UNLIMITED } from '../../model/report.ts';
+import { type CatalogContext, type Overhead, relocated, UNLIMITED } from '../../model/report.ts';
 import { type FoundSkill, realFileOf, type Skill } from '../../model/skill.ts';
 import { characterCount } from '../../model/wording.ts';
 import type { Catalog } from '../description.ts';
-import { usualVerdict } from '../strategies.ts';
+import { CatalogDraft, usualVerdict, type Verdict } from '../strategies.ts';
 import { dataOf, isSameRoot } from './discovery.ts';
-import { LABEL } from './outline.ts';
+import { addressDigest, LABEL } from './outline.ts';
 
 export const DEFAULT_WINDOW = 128_000;
 const LONGEST_PURPOSE = 160;
@@ -41,9 +40,12 @@ function purposeOf(skill: FoundSkill): Purpose {
   return known.purpose;
 }
 
-function addressDigest(skill: FoundSkill, context: CatalogContext): string {
+/** The cache has the digest of each path as it was found, which spares most runs the loading of node:crypto. */
+function digestFor(skill: FoundSkill, context: CatalogContext): string {
+  const file = relocated(realFileOf(skill), context);
+  if (file === skill.path) return dataOf(skill).digest as string;
   const known = context.relocation ? {} : derived(skill.fingerprint);
-  known.digest ??= digestOf(Buffer.from(`file:${relocated(realFileOf(skill), context)}`)).slice(-DIGEST_LENGTH);
+  known.digest ??= addressDigest(file);
   return known.digest;
 }
 
@@ -124,8 +126,6 @@ function findUnmetRequirements(skills: readonly Skill[]): Map<Skill, string> {
   return unmet;
 }
 
-type Verdict = Pick<Decision, 'reason' | 'shadowedBy' | 'cause' | 'remedy'>;
-
 function whyUnlisted(skill: Skill, unmet: string | undefined): Verdict | undefined {
   const verdict = usualVerdict(skill);
   if (verdict) return verdict;
@@ -148,42 +148,28 @@ const CAPPED = {
 
 const ESTIMATED = { cause: `Its cost is an estimate, since skilltop did not find where ${LABEL} is installed.` };
 
-function advertise(skill: Skill, rank: number, length: number, context: CatalogContext): Decision {
-  const { ref, id, name } = skill;
+/** What is sent of a skill whose purpose gets this many characters. */
+function entryOf(skill: Skill, length: number, context: CatalogContext) {
   const { text, length: wanted, isCapped } = purposeOf(skill);
   const fit = length === wanted ? 'full' : length > 0 ? 'shortened' : 'name_only';
-  const decision: Decision = { ref, id, name, reason: 'advertised', rank, cost: bareCost(skill) + length, fit };
-  if (text === undefined)
-    return fit === 'full' ? { ...decision, ...ESTIMATED, isCapped: isCapped || undefined } : decision;
-  if (!context.isUnlimited) decision.entry = bareLine(name, addressDigest(skill, context)) + truncated(text, length);
-  return fit === 'full' && isCapped ? Object.assign(decision, CAPPED) : decision;
+  const sized = { fit, cost: bareCost(skill) + length } as const;
+  if (text === undefined) return fit === 'full' ? { ...sized, ...ESTIMATED, isCapped: isCapped || undefined } : sized;
+  const entry = context.isUnlimited
+    ? undefined
+    : bareLine(skill.name, digestFor(skill, context)) + truncated(text, length);
+  return { ...sized, entry, ...(fit === 'full' && isCapped && CAPPED) };
 }
 
 export const catalog: Catalog<unknown> = ({ skills }, context) => {
   const unmet = findUnmetRequirements(skills);
-  const verdicts = skills.map((skill) => whyUnlisted(skill, unmet.get(skill)));
-  const eligible = skills.filter((_, index) => !verdicts[index]);
+  const draft = new CatalogDraft(skills, (skill) => whyUnlisted(skill, unmet.get(skill)));
   const budget = compactBudget(context.contextWindow || DEFAULT_WINDOW);
+  const eligible = draft.candidates.map(({ skill }) => skill);
   const { lengths, note } = pack(eligible, context.isUnlimited ? UNLIMITED : budget - HEADER.cost);
-
-  let rank = 0;
-  const decisions = skills.map((skill, index): Decision => {
-    const { ref, id, name } = skill;
-    const [verdict, length] = [verdicts[index], lengths.get(skill)];
-    if (verdict) return { ref, id, name, ...verdict };
-    if (length === undefined) return { ref, id, name, reason: 'budget', needs: bareCost(skill) };
-    return advertise(skill, ++rank, length, context);
-  });
-  const overhead = eligible.length === 0 ? [] : note ? [HEADER, note] : [HEADER];
-  return {
-    unit: 'chars',
-    budget,
-    used: [...overhead, ...decisions].reduce((sum, { cost = 0 }) => sum + cost, 0),
-    totalCount: skills.length,
-    eligibleCount: eligible.length,
-    advertisedCount: rank,
-    omittedCount: eligible.length - rank,
-    overhead,
-    decisions,
-  };
+  for (const candidate of draft.candidates) {
+    const length = lengths.get(candidate.skill);
+    if (length === undefined) draft.omit(candidate, { needs: bareCost(candidate.skill) });
+    else draft.advertise(candidate, entryOf(candidate.skill, length, context));
+  }
+  return draft.finish(budget, note ? [HEADER, note] : [HEADER]);
 };

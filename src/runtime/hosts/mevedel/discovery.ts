@@ -9,6 +9,7 @@ import { builtInSkill, type FoundSkill, isBundled, type Metadata, realFileOf } f
 import type { DiscoveryDescription, HostRoot, Scan } from '../../scan/discovery.ts';
 import { blockedRoot } from '../../scan/root-scan.ts';
 import { unseenProblem } from '../../scan/unseen.ts';
+import { asPaths } from '../../scan/walk.ts';
 import { FORMER_FOLDER, findWorkspace, LABEL, OWN_FOLDER } from './outline.ts';
 
 /** What niwa takes from a file beyond the usual. */
@@ -17,9 +18,11 @@ export interface Reading extends Metadata {
   unlisted?: 'manual' | 'dormant';
   /** The names after each `!$` in its body. */
   requires?: readonly string[];
+  /** The `addressDigest` of its path. */
+  digest?: string;
 }
 
-interface SkillData extends Pick<Reading, 'unlisted' | 'requires'> {
+interface SkillData extends Pick<Reading, 'unlisted' | 'requires' | 'digest'> {
   /** How the state file names it. A bundled skill whose file was not found has no key. */
   key?: string;
   /** For such a skill, the size of its entry's description, and whether that is only a part of the whole. */
@@ -129,8 +132,7 @@ export const discovery: DiscoveryDescription<HostRoot, Reading> = {
     order: 'deepest-first',
     rootFile: 'first',
     fileNameCase: 'any',
-    // Emacs sorts a folder's name with a slash at its end, so a-b comes before a.
-    compareNames: (a, b) => (`${a}/` < `${b}/` ? -1 : 1),
+    compareNames: asPaths,
   },
   frontmatter: () => import('./metadata.ts'),
   checkRoot(root) {
@@ -141,11 +143,11 @@ export const discovery: DiscoveryDescription<HostRoot, Reading> = {
   adjustSkills(root, { env }) {
     const workspace = findWorkspace(env);
     const below = workspace && isInside(workspace, root.path) ? path.relative(workspace, root.path) : undefined;
-    return (skill, _file, { unlisted, requires }) => {
+    return (skill, _file, { unlisted, requires, digest }) => {
       // In the workspace a key is the path as it was found, so that it holds in every checkout.
       const key = below ? `workspace:${below}${skill.path.slice(root.path.length)}` : `file:${realFileOf(skill)}`;
       // Emacs writes a path with forward slashes on Windows too.
-      skill.hostData = { key: key.replaceAll(path.sep, '/'), unlisted, requires } satisfies SkillData;
+      skill.hostData = { key: key.replaceAll(path.sep, '/'), unlisted, requires, digest } satisfies SkillData;
       return skill;
     };
   },

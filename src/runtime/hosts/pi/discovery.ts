@@ -1,6 +1,6 @@
 // Where pi looks for skills: its own folders, `.agents`, the paths that its settings list, and its packages.
 import path from 'node:path';
-import { ancestorsOf, childPath, resolveStartFolder } from '../../disk/files.ts';
+import { ancestorsUpTo, childPath, resolveStartFolder } from '../../disk/files.ts';
 import { groupBy, memoizeWeak } from '../../model/collections.ts';
 import { type Environment, isInside } from '../../model/environment.ts';
 import type { Metadata } from '../../model/skill.ts';
@@ -91,9 +91,8 @@ function findUsualRoots(env: Environment, { distrust: problem }: PiLayers, scann
   const users = [root('user', 'pi', agentFolder(env)), root('user', 'agents', usersAgents)];
   const inProject = projectFolder(env);
   if (!inProject) return users;
-  const above = ancestorsOf(resolveStartFolder(env));
-  const top = above.findIndex((folder) => scanner.tryStat(childPath(folder, '.git')));
-  const agents = (top < 0 ? above : above.slice(0, top + 1)).flatMap((folder, up) =>
+  const chain = ancestorsUpTo(resolveStartFolder(env), (folder) => scanner.tryStat(childPath(folder, '.git')));
+  const agents = chain.flatMap((folder, up) =>
     path.join(folder, '.agents') === usersAgents
       ? []
       : { ...root('project', up > 0 ? `agents-up${up}` : 'agents', path.join(folder, '.agents')), isRare: up > 0 },

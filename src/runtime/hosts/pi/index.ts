@@ -1,13 +1,15 @@
 // The description of pi, with what it sends: every enabled skill, whole. docs/pi.md has its rules.
+
 import { memoizeWeak } from '../../model/collections.ts';
 import type { NamedRule } from '../../model/host.ts';
 import type { Overhead } from '../../model/report.ts';
 import { realFileOf, type Skill } from '../../model/skill.ts';
 import { compareWithLog } from '../agreement.ts';
 import { defineHost } from '../define-host.ts';
-import { escapeXml, unbudgeted, XML_TAGS, xmlElement } from '../strategies.ts';
+import { findDisabledPlugin } from '../plugin-switches.ts';
+import { escapeXml, unbudgeted, winnersFrom, XML_TAGS, xmlElement } from '../strategies.ts';
 import { discovery } from './discovery.ts';
-import { dataOf, duplicates, listPackages, type PiSettings, store } from './loading.ts';
+import { dataOf, listPackages, type PiSettings, store } from './loading.ts';
 import { LABEL, outline } from './outline.ts';
 import { ALL_OFF, EMPTY_LIST } from './packages.ts';
 import { exactTarget, isSigned } from './patterns.ts';
@@ -35,10 +37,9 @@ const overhead = (settings: PiSettings): Overhead[] => [
   ...XML_TAGS,
 ];
 
-function whyDisabled({ path, scope, source }: Skill, settings: PiSettings) {
-  const [entry, shown] = [settings.offBy.get(path), settings.ways.get(path)?.[0]?.file.shown];
-  const isOff = (key: string) => listPackages(settings).some((found) => found.key === key && !found.enabled);
-  if (scope === 'package' && entry === ALL_OFF && isOff(source))
+function whyDisabled(skill: Skill, settings: PiSettings) {
+  const [entry, shown] = [settings.offBy.get(skill.path), settings.ways.get(skill.path)?.[0]?.file.shown];
+  if (entry === ALL_OFF && findDisabledPlugin(listPackages(settings), skill))
     return { cause: `Its package is switched off in ${shown}.`, remedy: 'Enabling the whole package brings it back.' };
   if (!entry || entry === EMPTY_LIST) return { cause: 'The settings do not load it from its package.' };
   const how = isSigned(entry) ? 'turns it off' : 'keeps only the files that it matches';
@@ -82,7 +83,7 @@ export const pi = defineHost({
     return read.ok ? read.value.document : undefined;
   },
   ...discovery,
-  duplicates,
+  duplicates: winnersFrom(({ winners }: PiSettings, { path }) => winners.get(path)?.ref),
   settings: store,
   switches,
   plugins: {

@@ -8,7 +8,6 @@ import { ok } from '../../model/result.ts';
 import { type Discovery, type FoundSkill, realFileOf } from '../../model/skill.ts';
 import { jsonLayers } from '../../settings/json-layers.ts';
 import type { KeyEdit, SettingsStore } from '../../settings/store.ts';
-import type { DuplicateRule } from '../description.ts';
 import { listedPaths, type PiDiscoveryData } from './discovery.ts';
 import {
   filterKey,
@@ -167,13 +166,6 @@ export const store: SettingsStore<PiSettings> = {
     const keys = planned.value.keys.flatMap((key) => (isFilterKey(key) ? edit.keys.filter(isFilterKey) : key));
     return ok({ ...planned.value, keys });
   },
-};
-
-export const duplicates: DuplicateRule<PiSettings> = {
-  mark(skills, { winners }) {
-    for (const skill of skills) skill.shadowedBy = winners.get(skill.path)?.ref;
-  },
-  winnerUnder: ({ winners }, _index, { path }) => winners.get(path)?.ref,
 };
 
 /** Each package with its entries, the one that wins first. */

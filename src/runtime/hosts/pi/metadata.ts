@@ -20,6 +20,7 @@ const HIDES = 'disable-model-invocation';
 const KNOWN_FIELDS = { name: 'the skill is named after its folder', [HIDES]: 'the model gets the skill' };
 /** pi warns of a longer value at each start, and sends it whole. */
 const LONGEST = { name: 64, description: 1024 };
+const ODD_NAME = `${LABEL} warns of a name that is not small letters and digits joined by single hyphens.`;
 
 function judge(file: string, block: YamlFields, yaml: string): PiReading {
   const { fields, lineOf } = block;
@@ -34,14 +35,7 @@ function judge(file: string, block: YamlFields, yaml: string): PiReading {
   });
 
   const issues = requireText(LABEL, block, ['description']);
-  if (!/^[a-z\d]+(-[a-z\d]+)*$/.test(labels.name))
-    issues.push(
-      warning(
-        'invalid_name',
-        'name',
-        `${LABEL} warns of a name that is not small letters and digits joined by single hyphens.`,
-      ),
-    );
+  if (!/^[a-z\d]+(-[a-z\d]+)*$/.test(labels.name)) issues.push(warning('invalid_name', 'name', ODD_NAME));
   for (const field of ['name', 'description'] as const) {
     const message = `${LABEL} warns of a ${field} of more than ${formatNumber(LONGEST[field])} characters.`;
     if (labels[field].length > LONGEST[field]) issues.push(warning(`${field}_too_long`, field, message));

@@ -8,19 +8,11 @@ import { jsonOrNothing, valueAt } from '../../model/json.ts';
 import type { KeyChange } from '../../model/plan.ts';
 import type { Plugin } from '../../model/plugin.ts';
 import type { Scanner } from '../../scan/scanner.ts';
-import { asText } from '../../settings/json.ts';
+import { asText, isTextList } from '../../settings/json.ts';
 import defer * as matching from './matching.ts';
 import { LABEL, resolvePath } from './outline.ts';
 import { isSigned, withSlashes } from './patterns.ts';
-import {
-  baseOf,
-  isTextList,
-  type PiLayer,
-  type PiLayers,
-  RESOURCES,
-  type Resource,
-  type WrittenPackage,
-} from './settings.ts';
+import { baseOf, type PiLayer, type PiLayers, RESOURCES, type Resource, type WrittenPackage } from './settings.ts';
 
 export interface Package extends Omit<Plugin, 'enabled' | 'setIn'> {
   /** Its source without a version or credentials, which is how pi tells packages apart. */

@@ -8,11 +8,12 @@ import { ok, type Result, refuse } from '../../model/result.ts';
 import type { UnseenProblem } from '../../model/skill.ts';
 import { excerpt } from '../../model/wording.ts';
 import { unseenProblem } from '../../scan/unseen.ts';
-import { asRecord, asText, parseStrictJson } from '../../settings/json.ts';
+import { asRecord, asText, isTextList, parseStrictJson } from '../../settings/json.ts';
 import {
   type JsonFormat,
   type JsonLayer,
   type LayeredSettings,
+  passesOver,
   readJsonFile,
   readJsonLayer,
   toSettingsFault,
@@ -46,9 +47,6 @@ export interface PiLayers extends LayeredSettings<Values> {
   distrust?: UnseenProblem;
 }
 
-export const isTextList = (value: unknown): value is string[] =>
-  Array.isArray(value) && value.every((item) => typeof item === 'string');
-
 const isPackage = (item: unknown) =>
   typeof item === 'string' ||
   (isRecord(item) && typeof item.source === 'string' && RESOURCES.every((type) => isTextList(item[type] ?? [])));
@@ -78,14 +76,7 @@ export const FORMAT: JsonFormat<Values> = {
       defaultTools: isTextList(defaultTools) ? defaultTools : undefined,
       sessionDir: asText(sessionDir),
     }),
-  describeFault: (shown, cause, reason) =>
-    reason === FATAL
-      ? undefined
-      : {
-          message: `${LABEL} ignores all of ${shown}, since ${cause}.`,
-          remedy: 'Correct that by hand. Until then no switch in that file holds.',
-          ignored: true,
-        },
+  describeFault: (shown, cause, reason) => (reason === FATAL ? undefined : passesOver(LABEL, shown, cause)),
 };
 
 /** The user's, and then the project's. */

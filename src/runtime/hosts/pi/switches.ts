@@ -1,12 +1,14 @@
 // The entries that switch one skill or a whole package. The user's file gets absolute paths, since a relative one would
 // hit both of the user's roots. The project's may be committed, so it gets paths that hold in any clone.
+
 import path from 'node:path';
 import { groupBy, memoizeWeak } from '../../model/collections.ts';
 import type { KeyChange } from '../../model/plan.ts';
-import { ok, type Refusal, refuse, refuseFor } from '../../model/result.ts';
+import { ok, refuse } from '../../model/result.ts';
 import { type FoundSkill, OFF, ON, realFileOf } from '../../model/skill.ts';
 import { type KeyEdit, NO_PROJECT } from '../../settings/store.ts';
 import type { Switches, SwitchRequest } from '../description.ts';
+import { whyPluginBlocks } from '../plugin-switches.ts';
 import { listedPaths } from './discovery.ts';
 import {
   dataOf,
@@ -242,17 +244,6 @@ function keepOthersOff(settings: PiSettings, edits: readonly KeyEdit[], { target
   return editor.edits;
 }
 
-function whyUnwritable({ fault, values, shown }: PiLayer): Refusal | undefined {
-  if (fault) return refuseFor(fault);
-  return values.hasOldForm
-    ? refuse(
-        'invalid_settings',
-        `In ${shown}, skills has its old form, which takes no switches.`,
-        'Make it a list of paths.',
-      )
-    : undefined;
-}
-
 /** What of a project's file holds only on some machines. */
 function findUnportable(settings: PiSettings): string[] {
   const file = settings.layers.find(({ layer }) => layer === 'project');
@@ -282,22 +273,21 @@ export const switches: Switches<PiSettings> = {
       plugins.length === 0 && targets.every(({ scope }) => scope === 'project')
         ? targets.map(({ path }) => path)
         : undefined;
-    const refusal = edits.map(({ file }) => whyUnwritable(file)).find(Boolean);
-    return refusal ?? ok(edits.map((edit) => (edit.file.layer === 'user' ? { ...edit, skillFiles } : edit)));
+    const old = edits.find(({ file }) => file.values.hasOldForm)?.file.shown;
+    if (old)
+      return refuse(
+        'invalid_settings',
+        `In ${old}, skills has its old form, which takes no switches.`,
+        'Make it a list of paths.',
+      );
+    return ok(edits.map((edit) => (edit.file.layer === 'user' ? { ...edit, skillFiles } : edit)));
   },
 
-  whyNoEffect(before, { settings }, { action, targets, plugins }) {
-    const off =
-      action === 'enable'
-        ? listPackages(before.settings).filter(({ key, enabled }) => !enabled && !plugins?.includes(key))
-        : [];
-    for (const { ref, scope, source, path } of targets) {
-      if (scope === 'package' && off.some(({ key }) => key === source))
-        return refuse('no_effect', `The package of ${ref} is disabled.`, {
-          kind: 'switch-plugin',
-          action: 'enable',
-          plugin: source,
-        });
+  whyNoEffect(before, { settings }, request) {
+    const { action, targets } = request;
+    const blocked = whyPluginBlocks(listPackages(before.settings), request);
+    if (blocked) return blocked;
+    for (const { ref, path } of targets) {
       const file = settings.ways.get(path)?.[0]?.file;
       if (
         file?.layer === 'project' &&
