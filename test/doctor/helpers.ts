@@ -10,6 +10,7 @@ export const skillWith = (name, lines, body = 'Do it.') => `---\nname: ${name}\n
 export function clinic(hostId = 'maka') {
   const box = sandbox(hostId);
   box.env.variables.GEMINI_CLI_TRUST_WORKSPACE = 'true';
+  box.env.variables.COPILOT_ALLOW_ALL = 'true';
   box.write('home/.pi/agent/trust.json', JSON.stringify({ [box.project]: true }));
   const [user, local] = ['user', box.host.hasOwnWorkspace ? 'workspace' : 'project'].map((scope) =>
     box.rootOf(`${scope}:${box.host.ownSource}`),

@@ -44,6 +44,8 @@ describe('switches of skills', () => {
       reason: 'untrusted',
       message: expect.stringContaining('would switch off ours in every project. Use --scope user'),
     });
+    box.write('project/skilltop.yaml', 'profiles:\n  none: [missing]\n');
+    expect(box.cli('profile', 'use', 'none').stdout).not.toContain('settings agree');
     expect(await box.names()).toEqual(['ours']);
     await box.apply({ action: 'disable', refs: [OURS], layer: 'user' });
     expect(box.readState()).toEqual({ disabledSkills: ['ours'] });
@@ -90,6 +92,16 @@ describe('plugins', () => {
     expect(box.readState()).toEqual({ disabledSkills: ['one:same'] });
     expect(await box.names()).toEqual(['one', 'two', 'two:same', 'run']);
     expect(JSON.stringify(await box.view().then(({ inventory }) => inventory))).not.toContain('hunter2');
+  });
+
+  it('says why a damaged manifest or record brings no skill', async () => {
+    const box = withPlugins();
+    box.write('plugins/one/plugin.json', '{ "skills": "other", }');
+    expect(await box.names()).toContain('one');
+    const notes = async () => (await box.view()).inventory.notes.join(' ');
+    expect(await notes()).toMatch(/passes over \S+plugin.json: line 1 has a comma/);
+    box.settle('records', '{ "installedPlugins": [');
+    expect(await notes()).toContain('passes over ~/.copilot/config.json: line 1');
   });
 
   it('switches a whole plugin without taking the others along', async () => {

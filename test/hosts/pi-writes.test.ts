@@ -90,6 +90,17 @@ describe('a switch', () => {
     expect(box.read('project').skills ?? []).toEqual([]);
   });
 
+  it("says why a package's damaged manifest does not count", async () => {
+    const box = pi();
+    for (const folder of ['skills/usual', 'more/named']) box.add(`home/kit/${folder}`);
+    box.write('home/kit/package.json', '{ "pi": { "skills": ["more"] }, }');
+    box.settle('user', { packages: ['~/kit'] });
+    expect(await box.listed()).toEqual(['package:kit:usual']);
+    expect((await box.view()).inventory.notes).toEqual([
+      expect.stringMatching(/~\/kit\/package.json: line 1 has a comma/),
+    ]);
+  });
+
   it('calls a package a package', () => {
     const box = pi();
     box.add('home/kit/skills/one');

@@ -22,7 +22,8 @@ const RAW_CONTROLS = /[\x7F-\x9F\u061C\u200E\u200F\u2028-\u202E\u2066-\u2069]/g;
 
 export function printJson(document: unknown, indented = process.stdout.isTTY): void {
   const json = JSON.stringify(document, null, indented ? 2 : undefined);
-  process.stdout.write(`${json.replace(RAW_CONTROLS, jsonEscape)}\n`);
+  // Joining the line break to a large document would copy all of it once more.
+  for (const text of [json.replace(RAW_CONTROLS, jsonEscape), '\n']) process.stdout.write(text);
 }
 
 export const printProblem = (message: string) => write(process.stderr, `skilltop: ${visible(message)}\n`);

@@ -3,20 +3,21 @@
 // matches the start folder decides.
 
 import path from 'node:path';
-import { readIfPresent, resolveLinks, resolveStartFolder } from '../disk/files.ts';
+import { resolveLinks, resolveStartFolder } from '../disk/files.ts';
 import { type Environment, shortPath } from '../model/environment.ts';
 import type { Host } from '../model/host.ts';
 import { valueAt } from '../model/json.ts';
 import type { KeyChange } from '../model/plan.ts';
 import { type Plugin, pluginOf } from '../model/plugin.ts';
-import { errorMessage, ok, type Result, refuse } from '../model/result.ts';
+import { ok, type Result, refuse } from '../model/result.ts';
 import type { FoundSkill } from '../model/skill.ts';
 import type { Scan } from '../scan/discovery.ts';
 import { unseenProblem } from '../scan/unseen.ts';
-import { isTextList, parseStrictJson } from '../settings/json.ts';
+import { isTextList } from '../settings/json.ts';
 import { readJsonFile } from '../settings/json-layers.ts';
 import { type KeyEdit, NO_PROJECT, type SettingsFile } from '../settings/store.ts';
 import type { Switches, SwitchRequest } from './description.ts';
+import { readOrPassOver } from './installed.ts';
 import { findDisabledPlugin, withPluginSwitches } from './plugin-switches.ts';
 import { listFolder } from './usage-logs.ts';
 
@@ -38,17 +39,6 @@ export interface ExtensionRules {
 /** An extension as the scan finds it. Its key is the `source` of its root. */
 export type Extension = Omit<Plugin, 'enabled' | 'setIn'>;
 
-/** The agent treats a damaged file as absent. */
-function readJson(file: string): { value?: unknown; fault?: string } {
-  try {
-    const bytes = readIfPresent(file);
-    const parsed = bytes && parseStrictJson(bytes);
-    return parsed?.ok === false ? { fault: parsed.message } : { value: parsed?.value };
-  } catch (error) {
-    return { fault: errorMessage(error) };
-  }
-}
-
 const listFolders = (parent: string) =>
   listFolder(parent)
     .flatMap((entry) => (entry.isFile() ? [] : path.join(parent, entry.name)))
@@ -58,12 +48,7 @@ const listFolders = (parent: string) =>
 export function findInstalledExtensions(rules: ExtensionRules, env: Environment, scan?: Scan) {
   const parent = rules.folder(env);
   scan?.scanner.tryStat(parent);
-  const read = (file: string) => {
-    scan?.scanner.tryStat(file);
-    const { value, fault } = readJson(file);
-    if (fault) scan?.notes.push(`${rules.label} passes over ${shortPath(env, file)}: ${fault}.`);
-    return value;
-  };
+  const read = (file: string) => readOrPassOver(rules.label, file, scan);
   return listFolders(parent).map((installed) => {
     const record = read(path.join(installed, rules.installRecord));
     const [type, source] = [valueAt(record, ['type']), valueAt(record, ['source'])];

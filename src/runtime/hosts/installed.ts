@@ -1,9 +1,13 @@
-// Finds an agent's own installation, in which its bundled skills lie. Nothing here runs the agent.
+// Finds an agent's own installation, in which its bundled skills lie, and reads the records of what it has installed.
+// Nothing here runs the agent.
+
 import type { Stats } from 'node:fs';
 import path from 'node:path';
 import { ancestorsOf, childPath, readJsonIfPresent, resolveLinks, tryStat } from '../disk/files.ts';
-import type { Environment } from '../model/environment.ts';
+import { type Environment, shortPath } from '../model/environment.ts';
 import { valueAt } from '../model/json.ts';
+import type { Scan } from '../scan/discovery.ts';
+import { type JsonFormat, readJsonFile } from '../settings/json-layers.ts';
 
 /** The file that a shell would run for this command. */
 export function findCommand(
@@ -42,4 +46,13 @@ export function findInstalledPackage(env: Environment, command: string, name: st
   const candidates = [...ancestorsOf(path.dirname(resolveLinks(file))), ...besideScript];
   const folder = candidates.find((candidate) => isPackage(candidate, name));
   return folder && resolveLinks(folder);
+}
+
+/** A manifest or a record that the agent treats as absent when it is damaged. A scan watches it, and tells of damage. */
+export function readOrPassOver(label: string, file: string, scan?: Scan, format: JsonFormat = {}) {
+  if (scan && !scan.scanner.tryStat(file)) return undefined;
+  const read = readJsonFile(file, format);
+  if (read.ok) return read.value.bytes && read.value.document;
+  scan?.notes.push(`${label} passes over ${shortPath(scan.env, file)}: ${read.message}.`);
+  return undefined;
 }

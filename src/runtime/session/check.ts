@@ -86,8 +86,6 @@ async function checkWithDoctor(library: Library, views: readonly LibraryView[], 
   });
 }
 
-import { shortNameOf } from './hosts.ts';
-
 const describeAgent = (view: LibraryView): CheckedAgent => ({
   host: view.host.id,
   label: view.host.label,

@@ -17,8 +17,6 @@ import type { HostInfo, Start } from './data.ts';
 export { wantsMouse } from '../catalog/picks.ts';
 export type { Model, WindowPick };
 
-export const shortNameOf = ({ id, label, aliases }: HostOutline) => (aliases?.includes(label) ? label : id);
-
 export const hostInfo = memoizeWeak(
   (host: Host): HostInfo => ({
     id: host.id,

@@ -59,11 +59,12 @@ export function prepareSwitches(
       const owned = edits.map((edit) => ({ ...edit, host: view.host.id }));
       parts.push({ ...part.value, notes: notes.map((note) => about(view, note)), edits: owned });
     }
+    const isSoAlready = parts.length === 0 && routes.every((route) => route.unmet.length === 0);
     return ok({
       action: 'use-profile',
       subject: `the profile ${name}${whom}`,
       refs: [...new Set(parts.flatMap(({ refs }) => refs))],
-      notes: parts.length > 0 ? parts.flatMap(({ notes }) => notes) : [`The settings agree with the profile ${name}.`],
+      notes: isSoAlready ? [`The settings agree with the profile ${name}.`] : parts.flatMap(({ notes }) => notes),
       edits: parts.flatMap(({ edits }) => edits),
     });
   }

@@ -4,11 +4,11 @@ import { parseFilter } from '../../catalog/filter.ts';
 import type { Row } from '../../catalog/rows.ts';
 import { candidatesFor } from '../../catalog/targets.ts';
 import type { LibraryView } from '../../catalog/view.ts';
-import { HOST_NAMES, hostById } from '../../hosts/index.ts';
+import { findHost, HOST_NAMES, HOSTS, hostById } from '../../hosts/index.ts';
 import { memoizeWeak } from '../../model/collections.ts';
 import { shortPath } from '../../model/environment.ts';
 import { compileFilter, DISPUTED, needsUsage, SPLIT } from '../../model/filter.ts';
-import type { Host } from '../../model/host.ts';
+import type { Host, HostOutline } from '../../model/host.ts';
 import { didYouMean, nearest } from '../../model/nearest.ts';
 import { ok, type Result, refuse } from '../../model/result.ts';
 import { VERDICT_TERMS, type Verdict } from '../../model/row.ts';
@@ -94,13 +94,17 @@ function verdictTest(hostId: string, value: string): Result<GridTest> {
 
 /** `only:claude,codex` keeps the files that just those agents see. The start of an id is enough. */
 function readersTest(value: string): Result<GridTest> {
-  const starts = value.split(',').flatMap((start) => hostById(start)?.shortName ?? (start || []));
-  if (starts.some((start) => !HOST_NAMES.some((name) => name.startsWith(start))))
+  const starts = value.split(',').filter(Boolean);
+  const isNamedBy = ({ id, shortName = id }: HostOutline, start: string) =>
+    findHost(start) ? findHost(start)?.id === id : id.startsWith(start) || shortName.startsWith(start);
+  if (!starts.every((start) => HOSTS.some((host) => isNamedBy(host, start))))
     return refuse('bad_filter', `only: takes ${HOST_NAMES.join(', ')}.`);
   return ok(({ cells }) => {
-    const readers = cells.flatMap(({ view, verdict }) => (verdict === 'not_seen' ? [] : view.host.shortName));
-    const isNamed = (id: string) => starts.some((start) => (hostById(start) ? id === start : id.startsWith(start)));
-    return readers.every(isNamed) && starts.every((start) => readers.some((id) => id.startsWith(start)));
+    const readers = cells.flatMap(({ view, verdict }) => (verdict === 'not_seen' ? [] : view.host));
+    return (
+      readers.every((host) => starts.some((start) => isNamedBy(host, start))) &&
+      starts.every((start) => readers.some((host) => isNamedBy(host, start)))
+    );
   });
 }
 

@@ -101,8 +101,7 @@ const pluginsOf = memoizeWeak((scan: Scan) => findPlugins(scan, readLayers(scan.
 
 function findRoots(env: Environment, scan?: Scan): CopilotRoot[] {
   // These files decide which roots are read, so a change to one calls for a new scan.
-  for (const file of [copilotPath(env, 'config.json'), ...findSettingsFiles(env).map((each) => each.path)])
-    scan?.scanner.tryStat(file);
+  for (const file of findSettingsFiles(env)) scan?.scanner.tryStat(file.path);
   const { layers } = readLayers(env);
   const { skillDirectories = [], ignoredSkillsLocations = [] } = layers[0]?.values ?? {};
   const chain = findChain(env).folders;

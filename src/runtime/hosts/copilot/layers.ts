@@ -1,18 +1,15 @@
 // Copilot CLI's settings files, and config.json, in which it records trusted folders and installed plugins.
+
 import path from 'node:path';
 import { resolveLinks, resolveStartFolder } from '../../disk/files.ts';
 import { isRecord } from '../../model/collections.ts';
 import { briefPath, type Environment, isInside } from '../../model/environment.ts';
 import { ok, type Refusal, refuse } from '../../model/result.ts';
+import type { Scan } from '../../scan/discovery.ts';
 import { asRecord, isTextList, parseJsonc, textsIn } from '../../settings/json.ts';
-import {
-  type JsonFormat,
-  type LayeredSettings,
-  passesOver,
-  readJsonFile,
-  readJsonLayer,
-} from '../../settings/json-layers.ts';
+import { type JsonFormat, type LayeredSettings, passesOver, readJsonLayer } from '../../settings/json-layers.ts';
 import type { SettingsFile } from '../../settings/store.ts';
+import { readOrPassOver } from '../installed.ts';
 import { copilotPath, findChain, LABEL } from './outline.ts';
 
 export const DISABLED = 'disabledSkills';
@@ -65,9 +62,8 @@ export function findSettingsFiles(env: Environment): SettingsFile[] {
 }
 
 /** One list of config.json. Nothing else of that file is kept, since it may hold a token. */
-export function readRecords(env: Environment, key: 'trustedFolders' | 'installedPlugins'): unknown[] {
-  const read = readJsonFile(copilotPath(env, 'config.json'), { parse: parseJsonc });
-  const list = read.ok && valueIn(read.value.document, key);
+export function readRecords(env: Environment, key: 'trustedFolders' | 'installedPlugins', scan?: Scan): unknown[] {
+  const list = valueIn(readOrPassOver(LABEL, copilotPath(env, 'config.json'), scan, { parse: parseJsonc }) ?? {}, key);
   return Array.isArray(list) ? list : [];
 }
 

@@ -1,4 +1,5 @@
 // Copilot CLI's plugins: which are installed, where their skills and commands lie, and the switch of each.
+
 import path from 'node:path';
 import { isRecord } from '../../model/collections.ts';
 import { isInside } from '../../model/environment.ts';
@@ -8,9 +9,10 @@ import { ok, type Result, refuse } from '../../model/result.ts';
 import { SKILL_FILE } from '../../model/skill.ts';
 import type { Scan } from '../../scan/discovery.ts';
 import { asRecord, asText, textsIn } from '../../settings/json.ts';
-import { type JsonLayer, type LayeredSettings, readJsonFile } from '../../settings/json-layers.ts';
+import type { JsonLayer, LayeredSettings } from '../../settings/json-layers.ts';
 import { type KeyEdit, NO_PROJECT } from '../../settings/store.ts';
 import type { SwitchRequest } from '../description.ts';
+import { readOrPassOver } from '../installed.ts';
 import { readRecords, type Values } from './layers.ts';
 import { LABEL } from './outline.ts';
 
@@ -24,10 +26,9 @@ export type InstalledPlugin = Omit<Plugin, 'setIn'>;
 
 type Layers = readonly JsonLayer<Values>[];
 
-function readFirst({ scanner }: Scan, folder: string, names: readonly string[]): Record<string, unknown> {
-  const file = names.map((name) => path.join(folder, name)).find((each) => scanner.tryStat(each));
-  const read = file ? readJsonFile(file, {}) : undefined;
-  return read?.ok ? read.value.document : {};
+function readFirst(scan: Scan, folder: string, names: readonly string[]): Record<string, unknown> {
+  const file = names.map((name) => path.join(folder, name)).find((each) => scan.scanner.tryStat(each));
+  return (file && readOrPassOver(LABEL, file, scan)) || {};
 }
 
 /** A plugin of a marketplace on this disk is read where it lies. Only its key in `enabledPlugins` tells that it is installed. */
@@ -50,7 +51,7 @@ function findLivePlugins(scan: Scan, layers: Layers): InstalledPlugin[] {
 
 /** In load order, each with the places of its skills and its commands. */
 export function findPlugins(scan: Scan, layers: Layers) {
-  const copied = readRecords(scan.env, 'installedPlugins').flatMap((record): InstalledPlugin | [] => {
+  const copied = readRecords(scan.env, 'installedPlugins', scan).flatMap((record): InstalledPlugin | [] => {
     const { name, cache_path: folder, enabled, ...rest } = asRecord(record);
     if (typeof name !== 'string' || typeof folder !== 'string') return [];
     const marketplace = asText(rest.marketplace);

@@ -2,18 +2,11 @@
 // Sizes are in UTF-16 units, after escaping.
 import { memoizeWeak } from '../../model/collections.ts';
 import { valueAt } from '../../model/json.ts';
-import {
-  type CatalogContext,
-  type Decision,
-  formatWindow,
-  type Overhead,
-  relocated,
-  UNLIMITED,
-} from '../../model/report.ts';
+import { type CatalogContext, formatWindow, type Overhead, relocated, UNLIMITED } from '../../model/report.ts';
 import type { Skill } from '../../model/skill.ts';
 import { counted, formatNumber } from '../../model/wording.ts';
 import type { Catalog } from '../description.ts';
-import { escapeXml, usualVerdict, XML_TAGS, xmlElement } from '../strategies.ts';
+import { CatalogDraft, escapeXml, usualVerdict, type Verdict, XML_TAGS, xmlElement } from '../strategies.ts';
 import { dataOf, LIMITS } from './discovery.ts';
 import { LABEL } from './outline.ts';
 import { keyInEffect, limitKeys, type OpenClawSettings } from './settings.ts';
@@ -130,7 +123,7 @@ function overheadOf({ count, cap, warning }: ReturnType<typeof chooseForm>, tota
 }
 
 /** The verdict on a skill that does not compete for room. */
-function whyUnlisted(skill: Skill, settings: OpenClawSettings): Omit<Decision, 'ref' | 'id' | 'name'> | undefined {
+function whyUnlisted(skill: Skill, settings: OpenClawSettings): Verdict | undefined {
   const usual = usualVerdict(skill);
   if (usual) return usual.reason === 'disabled' ? { ...usual, ...whyDisabled(skill, settings) } : usual;
   const unmet = settings.unmet[skill.ref];
@@ -145,13 +138,8 @@ export const catalog: Catalog<OpenClawSettings> = ({ skills, settings }, context
   const limit = (key: keyof typeof LIMITS) => (context.isUnlimited ? UNLIMITED : limitOf(settings, key));
   const [budget, mostSkills] = [limit('maxSkillsPromptChars'), limit('maxSkillsInPrompt')];
   const contextWindow = context.contextWindow ?? settings.window;
-  const decisions = new Array<Decision>(skills.length);
-  const eligible: { index: number; skill: Skill; parts: Parts }[] = [];
-  skills.forEach((skill, index) => {
-    const verdict = whyUnlisted(skill, settings);
-    if (verdict) decisions[index] = { ref: skill.ref, id: skill.id, name: skill.name, ...verdict };
-    else eligible.push({ index, skill, parts: entryParts(skill, context) });
-  });
+  const draft = new CatalogDraft(skills, (skill) => whyUnlisted(skill, settings));
+  const eligible = draft.candidates.map(({ skill, index }) => ({ skill, index, parts: entryParts(skill, context) }));
   eligible.sort((a, b) => dataOf(a.skill).rank - dataOf(b.skill).rank);
   const total = eligible.length;
   const form = chooseForm(
@@ -189,31 +177,18 @@ export const catalog: Catalog<OpenClawSettings> = ({ skills, settings }, context
   const last = count > 0 ? `, up to ${eligible[count - 1]?.skill.name}` : '';
   const whyDropped = `${LABEL} lists skills in the order of their names, and ${end} of the ${formatNumber(total)}${last}. ${WHEN_OMITTED}`;
   const remedy = `Disable skills that come before it, or raise ${count === mostSkills ? 'maxSkillsInPrompt' : 'maxSkillsPromptChars'}.`;
-  eligible.forEach(({ index, skill: { ref, id, name }, parts }, at) => {
-    const description = texts[at];
-    if (at >= count) {
-      decisions[index] = { ref, id, name, reason: 'budget', needs: parts.whole, cause: whyDropped, remedy };
-      return;
-    }
+  for (const [at, candidate] of eligible.slice(0, count).entries()) {
+    const [{ parts }, description] = [candidate, texts[at]];
     const element = xmlElement({ ...parts, description: description ?? '' }).entry;
     const entry = description === undefined ? element.replace(DESCRIPTION_LINE, '') : element;
     const isWhole = description === parts.description || description === escapeXml(parts.oneLine);
     const fit = isWhole ? 'full' : description === undefined ? 'name_only' : 'shortened';
     const cause = isWhole ? undefined : whyCut;
-    decisions[index] = { ref, id, name, reason: 'advertised', rank: at + 1, fit, entry, cost: entry.length + 1, cause };
-  });
-  return {
-    unit: 'chars',
-    contextWindow,
-    budget,
-    used: sizeWith(texts),
-    totalCount: skills.length,
-    eligibleCount: total,
-    advertisedCount: count,
-    omittedCount: total - count,
-    overhead,
-    decisions,
-  };
+    draft.advertise(candidate, { fit, entry, cost: entry.length + 1, cause });
+  }
+  for (const candidate of eligible.slice(count))
+    draft.omit(candidate, { needs: candidate.parts.whole, cause: whyDropped, remedy });
+  return { contextWindow, ...draft.finish(budget, overhead), used: sizeWith(texts) };
 };
 
 /** The least budget under which the catalog is whole. */

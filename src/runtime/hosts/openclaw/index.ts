@@ -2,7 +2,7 @@
 import type { Host } from '../../model/host.ts';
 import { catalogText, UNLIMITED } from '../../model/report.ts';
 import { defineHost } from '../define-host.ts';
-import { unescapeXml } from '../strategies.ts';
+import { descriptionInXml } from '../strategies.ts';
 import { budgetSettings } from './budget-settings.ts';
 import { catalog, DEFAULT_WINDOW, WHEN_OMITTED } from './catalog.ts';
 import { discovery, duplicates } from './discovery.ts';
@@ -27,7 +27,7 @@ export const openclaw: Host = defineHost({
     whoGetsRoom: 'Descriptions are cut first, and then skills go from the end of the alphabet.',
     whenOmitted: WHEN_OMITTED,
   },
-  descriptionIn: (entry) => unescapeXml(/<description>(.*)<\/description>/s.exec(entry)?.[1] ?? ''),
+  descriptionIn: descriptionInXml,
   agreement({ inventory }) {
     const logged = inventory.hostData as LoggedCatalog | undefined;
     if (!logged) return undefined;

@@ -2,11 +2,16 @@
 import type { ReadStart } from '../../disk/files.ts';
 import { isRecord } from '../../model/collections.ts';
 import { valueAt } from '../../model/json.ts';
-import type { Problem } from '../../model/problem.ts';
 import type { Metadata } from '../../model/skill.ts';
 import { diagnoseMissing, diagnoseUnclosed, diagnoseYaml } from '../../scan/diagnose.ts';
 import { isYes, readHead, splitFrontmatter, traitsOf } from '../../scan/frontmatter.ts';
-import { buildMetadata, findMiswrittenFields, ignoredFieldHints, invalidMetadata } from '../../scan/reader.ts';
+import {
+  buildMetadata,
+  findMiswrittenFields,
+  ignoredFieldHints,
+  invalidMetadata,
+  missingField,
+} from '../../scan/reader.ts';
 import { FIRST_BLOCK_LINE, parseYamlBlock, type YamlBlock } from '../../scan/yaml.ts';
 import { asText } from '../../settings/json.ts';
 import { parseJson5 } from '../../settings/json5.ts';
@@ -85,14 +90,7 @@ export function readMetadata(file: string, read: ReadStart): OpenClawMetadata {
 
   const { fields, lineOf } = block;
   const labels = { name: text('name'), description: text('description') };
-  const [field, message] = ['description', `It has no description, which ${LABEL} requires.`];
-  const missing: Problem = {
-    code: 'missing_description',
-    severity: 'error',
-    field,
-    message,
-    line: lineOf.get(field) ?? 1,
-  };
+  const missing = missingField(LABEL, 'description', lineOf.get('description'));
   const traits = traitsOf(fields);
   const hints = [
     ...block.hints,

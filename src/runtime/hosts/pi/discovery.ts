@@ -148,7 +148,7 @@ export const discovery: DiscoveryDescription<PiRoot, PiReading> = {
   },
   async pluginRoots(scan) {
     const { env, scanner } = scan;
-    return findPackages(settingsOf(scan), scanner).map(({ found, places, picks }) => {
+    return findPackages(settingsOf(scan), scan).map(({ found, places, picks }) => {
       const keyOf = (place: string) => relativeTo(found.path, place).replace(/^skills\//, '') || '.';
       const filter = new Filter(picks, found.path, env.home);
       const walk = (walker: Walker) =>

@@ -1,14 +1,16 @@
 // pi's packages: where each lies, what its manifest offers, and the filters that the settings put on it.
+
 import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { groupBy } from '../../model/collections.ts';
 import { isInside } from '../../model/environment.ts';
 import { isGlob } from '../../model/glob.ts';
-import { jsonOrNothing, valueAt } from '../../model/json.ts';
+import { valueAt } from '../../model/json.ts';
 import type { KeyChange } from '../../model/plan.ts';
 import type { Plugin } from '../../model/plugin.ts';
-import type { Scanner } from '../../scan/scanner.ts';
+import type { Scan } from '../../scan/discovery.ts';
 import { asText, isTextList } from '../../settings/json.ts';
+import { readOrPassOver } from '../installed.ts';
 import defer * as matching from './matching.ts';
 import { LABEL, resolvePath } from './outline.ts';
 import { isSigned, withSlashes } from './patterns.ts';
@@ -76,14 +78,14 @@ export function packageEntries({ layers, home }: PiLayers): PackageEntry[] {
 }
 
 /** The lists of a manifest, by resource. Empty where the package has none, and pi goes by the names of its folders. */
-export function parseManifest(text: string): { version?: string; lists: Partial<Record<Resource, string[]>> } {
-  const manifest = jsonOrNothing(text);
+export function parseManifest(manifest: unknown): { version?: string; lists: Partial<Record<Resource, string[]>> } {
   const lists = RESOURCES.map((type) => [type, valueAt(manifest, ['pi', type])]).filter(([, list]) => isTextList(list));
   return { version: asText(valueAt(manifest, ['version'])), lists: Object.fromEntries(lists) };
 }
 
 /** Each package with the files and folders that hold its skills, and its manifest's entries that pick among them. */
-export function findPackages(settings: PiLayers, scanner: Scanner) {
+export function findPackages(settings: PiLayers, scan: Scan) {
+  const { scanner } = scan;
   const keys = new Set<string>();
   // A partial entry of the project's uses the user's copy, which comes later.
   const byId = new Map(packageEntries(settings).map((entry) => [entry.id, entry]));
@@ -98,7 +100,9 @@ export function findPackages(settings: PiLayers, scanner: Scanner) {
     let key = (kind === 'git' ? path.basename(name) : name).replaceAll(':', '-');
     while (keys.has(key)) key += '+';
     keys.add(key);
-    const { version, lists } = parseManifest(scanner.readText(path.join(folder, 'package.json')));
+    const { version, lists } = parseManifest(
+      readOrPassOver(LABEL, path.join(folder, 'package.json'), scan, { bom: true }),
+    );
     const isUndeclared = (type: Resource) => !lists[type] && scanner.tryStat(path.join(folder, type));
     const undeclared = Object.keys(lists).length > 0 ? RESOURCES.filter(isUndeclared) : [];
     const missing = kind

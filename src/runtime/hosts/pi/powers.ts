@@ -1,6 +1,8 @@
 // What pi runs because of a package: its extensions, at each start. It takes a skill's body as plain text, and nothing in
 // the frontmatter grants or runs anything.
+
 import path from 'node:path';
+import { jsonOrNothing } from '../../model/json.ts';
 import type { FoundPower } from '../../model/power.ts';
 import { type PowerRules, type PowerSource, whyPluginIsOff } from '../../model/power-rules.ts';
 import { entryAgainst, listPackages, type PiSettings, wayOfPackage } from './loading.ts';
@@ -21,7 +23,7 @@ function findInFolder(folder: string, names: readonly string[]): string[] {
 
 function findExtensions({ folder, names, read, isPlugin }: PowerSource): FoundPower[] {
   const hasManifest = isPlugin !== false && (isPlugin || names.includes('package.json'));
-  const { lists } = parseManifest(String((hasManifest && read('package.json')) || ''));
+  const { lists } = parseManifest(jsonOrNothing(String((hasManifest && read('package.json')) || '')));
   // Where it is not installed, only its manifest shows that a folder is meant for pi.
   if (!isPlugin && Object.keys(lists).length === 0) return [];
   const entries = (lists.extensions ?? ['extensions']).map((entry) => entry.replace(/^\.\/(?=.)|\/$/g, ''));

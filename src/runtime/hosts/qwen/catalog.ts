@@ -1,11 +1,10 @@
 // What an interactive session of Qwen Code sends: each skill and then each custom command, by name. Above a threshold it
 // keeps only the first line of each description, and nothing more is cut however long the list is.
-import { memoizeWeak } from '../../model/collections.ts';
-import type { Decision } from '../../model/report.ts';
+import { groupBy, memoizeWeak } from '../../model/collections.ts';
 import type { FoundSkill, Skill } from '../../model/skill.ts';
 import { listed } from '../../model/wording.ts';
 import type { Catalog } from '../description.ts';
-import { escapeXml, unescapeXml, usualVerdict } from '../strategies.ts';
+import { type Candidate, CatalogDraft, escapeXml, unescapeXml, usualVerdict, type Verdict } from '../strategies.ts';
 import { dataOf, levelOf } from './discovery.ts';
 import { LABEL } from './outline.ts';
 import type { QwenSettings } from './settings.ts';
@@ -52,15 +51,6 @@ const entriesOf = memoizeWeak((skill: Skill) => {
   return { whole, trimmed: { ...(firstLine === text.trim() ? whole : CUT), ...render(skill, firstLine) } };
 });
 
-interface Listed {
-  skill: Skill;
-  index: number;
-  position: number;
-  forms: ReturnType<typeof entriesOf>;
-}
-
-type Verdict = Pick<Decision, 'reason' | 'shadowedBy' | 'cause' | 'remedy'>;
-
 function whyUnlisted(skill: Skill, settings: QwenSettings): Verdict | undefined {
   const usual = usualVerdict(skill);
   if (usual) return usual.reason === 'disabled' ? { ...usual, ...explainDisabled(settings, skill) } : usual;
@@ -90,44 +80,18 @@ function decideUnlisted(skills: readonly Skill[], settings: QwenSettings): (Verd
 
 export const catalog: Catalog<QwenSettings> = ({ skills, settings }, { contextWindow, isUnlimited }) => {
   const verdicts = decideUnlisted(skills, settings);
-  const decisions = new Array<Decision>(skills.length);
-  const groups = { skills: [] as Listed[], commands: [] as Listed[], late: [] as Listed[] };
-  for (const [index, skill] of skills.entries()) {
-    const { ref, id, name, scope } = skill;
-    const verdict = verdicts[index];
-    const group = !dataOf(skill).isCommand ? 'skills' : scope === 'extension' ? 'late' : 'commands';
-    if (verdict) decisions[index] = { ref, id, name, ...verdict };
-    else groups[group].push({ skill, index, position: settings.positions.get(name) ?? 0, forms: entriesOf(skill) });
-  }
-  for (const group of Object.values(groups)) group.sort((a, b) => a.position - b.position);
-
-  let [rank, costs] = [0, 0];
+  const draft = new CatalogDraft(skills, (_skill, index) => verdicts[index]);
+  const positionOf = ({ skill }: Candidate) => settings.positions.get(skill.name) ?? 0;
+  const groups = groupBy(
+    draft.candidates.sort((a, b) => positionOf(a) - positionOf(b)),
+    ({ skill }) => (!dataOf(skill).isCommand ? 'skills' : skill.scope === 'extension' ? 'late' : 'commands'),
+  );
   // Extensions load after the first list is made, so their commands come in a second, with a threshold of its own.
-  for (const list of [groups.skills.concat(groups.commands), groups.late]) {
-    const size = list.reduce((sum, { forms }) => sum + forms.whole.cost, list.length - 1);
-    for (const { skill, index, forms } of list) {
-      const sent = isUnlimited || size <= THRESHOLD ? forms.whole : forms.trimmed;
-      decisions[index] = {
-        ref: skill.ref,
-        id: skill.id,
-        name: skill.name,
-        reason: 'advertised',
-        rank: ++rank,
-        ...sent,
-      };
-      costs += sent.cost;
-    }
+  for (const list of [(groups.get('skills') ?? []).concat(groups.get('commands') ?? []), groups.get('late') ?? []]) {
+    const size = list.reduce((sum, { skill }) => sum + entriesOf(skill).whole.cost, list.length - 1);
+    const form = isUnlimited || size <= THRESHOLD ? 'whole' : 'trimmed';
+    for (const candidate of list) draft.advertise(candidate, entriesOf(candidate.skill)[form]);
   }
-  return {
-    unit: 'chars',
-    contextWindow,
-    budget: THRESHOLD,
-    used: costs + Math.max(rank - 1, 0),
-    totalCount: skills.length,
-    eligibleCount: rank,
-    advertisedCount: rank,
-    omittedCount: 0,
-    overhead: [],
-    decisions,
-  };
+  const report = draft.finish(THRESHOLD, []);
+  return { contextWindow, ...report, used: report.used + Math.max(report.advertisedCount - 1, 0) };
 };
