@@ -53,7 +53,8 @@ export async function findTracked(view: LibraryView, job: JobOptions): Promise<T
   const pluginField = (plugin: Plugin | undefined) => plugin && { host: host.id, key: plugin.key };
 
   await forEachInJob(job, 'Finding skills', inventory.skills, (skill) => {
-    if (skill.bodiless) return;
+    // A skill inside the agent's installation is trusted as far as the agent is, and changes with each upgrade.
+    if (skill.bodiless || skill.scope === 'bundled') return;
     const name = path.basename(skill.path);
     const isLone = !isOwnFileName(name);
     const written = isLone ? skill.path : path.dirname(skill.path);
