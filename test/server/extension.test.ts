@@ -146,6 +146,22 @@ it.each(HOSTS.map(({ id }) => id))('follows the switches of %s', async (id) => {
   expect(await (await open(box)).names()).toEqual(['kept']);
 });
 
+it.each(['gemini', 'opencode', 'openclaw', 'qwen'])(
+  'serves nothing while a typo hides the switches of %s',
+  async (id) => {
+    const box = sandbox(id);
+    box.cli('new', 'off', '--description', 'Mine.');
+    const [{ path: settings }] = box.json('disable', 'off').files;
+    fs.appendFileSync(settings, '}');
+    const { names, call, client } = await open(box);
+    expect(await names()).toEqual([]);
+    expect((await client.listResources()).resources).toEqual([]);
+    const answer = await call('Skill', { name: 'off' });
+    expect(answer.isError).toBe(true);
+    expect(JSON.stringify(answer)).toContain(path.basename(settings));
+  },
+);
+
 it('counts an open nested skill among the files of the outer one, and leaves out a closed one', async () => {
   const box = sandbox('opencode');
   box.skill('user:agents:outer');

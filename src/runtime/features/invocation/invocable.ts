@@ -29,8 +29,11 @@ export function whyNotInvocable(skill: Skill, origin: Origin, asDependency = fal
   return asDependency ? undefined : skill.traits?.modelOnly && 'has user-invocable: false, so you cannot invoke it';
 }
 
+/** While the agent's settings are broken, any skill may be one that they disable, so none may be invoked. */
 export const mayInvoke = ({ inventory, report }: Selection, index: number, origin: Origin) =>
-  LOADABLE.has(report.decisions[index]?.reason) && !whyNotInvocable(inventory.skills[index] as Skill, origin);
+  LOADABLE.has(report.decisions[index]?.reason) &&
+  !blockingFault(inventory) &&
+  !whyNotInvocable(inventory.skills[index] as Skill, origin);
 
 export const invocableSkills = (selection: Selection, origin: Origin): Skill[] =>
   selection.inventory.skills.filter((_, index) => mayInvoke(selection, index, origin));

@@ -3,8 +3,8 @@
 import { groupBy } from '../../model/collections.ts';
 import { didYouMean, nearest } from '../../model/nearest.ts';
 import type { Selection } from '../../model/report.ts';
-import type { Refusal } from '../../model/result.ts';
-import type { Skill } from '../../model/skill.ts';
+import { type Refusal, refuse } from '../../model/result.ts';
+import { blockingFault, type Skill } from '../../model/skill.ts';
 import { foldText, formatNumber } from '../../model/wording.ts';
 import { composeMessage, prepareBody } from './bodies.ts';
 import { DependencyGraph, type GraphFailure } from './dependencies.ts';
@@ -87,8 +87,9 @@ async function prepare(
 
   const graph = new DependencyGraph(selection, origin);
   const outcomes: Outcome[] = [];
+  const fault = blockingFault(selection.inventory);
   for (const request of requests) {
-    const found = resolveRequest(selection, request.name);
+    const found = fault ? refuse('disabled', fault.message) : resolveRequest(selection, request.name);
     const failure = found.ok
       ? await graph.add(found.value)
       : explainUnresolved(selection, origin, request.name, found, outcomes.length);

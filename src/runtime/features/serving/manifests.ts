@@ -45,7 +45,7 @@ const leftOut = (cause: string) =>
 const isTextUpTo = (value: unknown, most: number) =>
   typeof value === 'string' && value.trim() !== '' && (value.length <= most || [...value].length <= most);
 
-/** Agents take much that the Agent Skills format forbids, but a client may refuse a whole listing for one such entry. */
+/** Agents take much that the Agent Skills format forbids, but the extension requires that format, and its clients refuse the rest. */
 function findFormatFault(fields: Record<string, unknown>): string | undefined {
   const { name, description, compatibility, metadata = {} } = fields;
   if (typeof name !== 'string' || !isPortableName(name))
