@@ -160,7 +160,20 @@ describe('the catalog', () => {
   test('explains a catalog that is larger than the threshold and loses nothing', () => {
     const box = qwenSandbox();
     box.skill('user:qwen:a', { description: 'word '.repeat(1000).trim() });
-    expect(box.cli('budget').stdout).toMatch(/10,954\/8,000 chars.*No skill is dropped/s);
+    const { stdout } = box.cli('budget');
+    expect(stdout).toMatch(/carries ~2\.7k tokens \(10,954 characters\).*No skill is dropped/s);
+    expect(stdout).toMatch(/Built in +14 +53%/);
+    expect(box.cli('disable', 'loop').stdout).not.toContain('of 2k');
+  });
+
+  test('the review passes over the skills in its installation, whatever they grant', () => {
+    const box = qwenSandbox();
+    box.write('client/package.json', '{"name":"@qwen-code/qwen-code"}');
+    box.launch.env.PATH = path.dirname(box.write('client/qwen', ''));
+    for (const folder of ['client/bundled/theirs', 'home/.qwen/skills/mine'])
+      box.add(folder, { allowedTools: ['edit'] });
+    expect(box.cli('list').stdout).toContain('bundled:qwen:theirs');
+    expect(box.cli('review').stdout.match(/^new \w+/gm)).toEqual(['new mine']);
   });
 
   test("lists commands after the skills, and an extension's last and under a free name", async () => {

@@ -9,7 +9,7 @@ import type { Column } from '../../components/table.ts';
 import { tableOf } from '../../components/table.ts';
 import { widthOf } from '../../components/text.ts';
 import { clamp } from '../../runtime/model/collections.ts';
-import { formatWindow, UNIT_WORDS } from '../../runtime/model/report.ts';
+import { ceilingOf, formatWindow, UNIT_WORDS } from '../../runtime/model/report.ts';
 import { countInClass } from '../../runtime/model/row.ts';
 import { formatNumber } from '../../runtime/model/wording.ts';
 import type { BudgetSummary, GroupShare, Overview, WindowGroup } from '../../runtime/session/data.ts';
@@ -20,12 +20,13 @@ const STAND_IN_WINDOWS = [200_000, 1_000_000];
 
 /** What the catalog costs in tokens and in the agent's own unit. Without a budget, that is held against the window. */
 function describeTotal({ host, catalog, load: { tokens, window } }: Overview, summary: BudgetSummary): Paragraph[] {
-  if (catalog.budget !== null) {
+  const ceiling = ceilingOf(catalog);
+  if (ceiling !== null) {
     const used = catalog.unit === 'tokens' ? budgetText(catalog) : `${tokensText(catalog)} (${budgetText(catalog)})`;
     const all = host.sendsSummaries ? 'All first sentences' : 'All whole';
     const needs = summary.firstLine ? ` ${all} would need ${formatTokens(summary.needs, catalog)}.` : '';
     // Where a catalog is larger than its budget and loses nothing, only the rule can explain that.
-    const rule = !summary.firstLine && catalog.used > catalog.budget ? [{ text: `${host.wording.budgetRule}.` }] : [];
+    const rule = !summary.firstLine && catalog.used > ceiling ? [{ text: `${host.wording.budgetRule}.` }] : [];
     return [{ text: `Uses ${used}.${needs}`, tone: 'strong' }, ...rule];
   }
   const shares = (window ? [window] : STAND_IN_WINDOWS).map(
@@ -41,7 +42,9 @@ function describeTotal({ host, catalog, load: { tokens, window } }: Overview, su
       text: `Every request carries ${cost}: ${shares.join(', or ')}.`,
       tone: window && tokens > window ? 'bad' : 'strong',
     },
-    { text: `${host.label} has no budget, so nothing is cut.${heavy}` },
+    {
+      text: `${catalog.isThreshold ? host.wording.budgetRule : `${host.label} has no budget, so nothing is cut`}.${heavy}`,
+    },
   ];
 }
 
@@ -86,7 +89,7 @@ function groupBars(overview: Overview, summary: BudgetSummary, width: number, mo
     title: 'SHARE',
     width: 5,
     align: 'right',
-    cell: ({ cost }) => [span(wholePercent(cost / ((catalog.budget ?? catalog.used) || 1)))],
+    cell: ({ cost }) => [span(wholePercent(cost / ((ceilingOf(catalog) ?? catalog.used) || 1)))],
   };
   const tokens = tokenColumns(catalog, hasLosses);
   const more = [...exactColumns(catalog), ...(hasLosses ? [countColumn(' NOT WHOLE', 'losers')] : [])];

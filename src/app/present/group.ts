@@ -4,6 +4,7 @@ import { clip, span } from '../../components/line.ts';
 import type { Paragraph, Passage } from '../../components/prose.ts';
 import { BLANK } from '../../components/prose.ts';
 import { describeEffect } from '../../runtime/model/effect.ts';
+import { ceilingOf } from '../../runtime/model/report.ts';
 import { VERDICT_CLASSES, VERDICTS, type Verdict } from '../../runtime/model/row.ts';
 import { counted, formatNumber, sentence } from '../../runtime/model/wording.ts';
 import type { CatalogTotals, GroupDetail, GroupItem } from '../../runtime/session/data.ts';
@@ -11,14 +12,14 @@ import { percent } from './budget.ts';
 import { countTokens, describeVerdicts, formatTokens } from './status.ts';
 
 /** Of the budget, or without one, of the catalog. */
-export const shareOf = (cost: number, { budget, used }: CatalogTotals) => cost / (budget || used || 1);
+export const shareOf = (cost: number, catalog: CatalogTotals) => cost / (ceilingOf(catalog) || catalog.used || 1);
 
 function describeCost(
   { cost, count }: GroupItem,
   { needs, gains, entryCount }: GroupDetail,
   catalog: CatalogTotals,
 ): Paragraph[] {
-  const share = `${percent(shareOf(cost, catalog))} of the ${catalog.budget ? 'budget' : 'catalog'}`;
+  const share = `${percent(shareOf(cost, catalog))} of the ${ceilingOf(catalog) ? 'budget' : 'catalog'}`;
   const sentences = [
     cost > 0 ? `It costs ${countTokens(cost, catalog)}, ${share}.` : 'It costs nothing.',
     ...(0 < entryCount && entryCount < count

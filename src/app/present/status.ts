@@ -6,7 +6,7 @@ import { joined, span } from '../../components/line.ts';
 import type { Paragraph } from '../../components/prose.ts';
 import type { Column } from '../../components/table.ts';
 import type { CostScale } from '../../runtime/model/report.ts';
-import { toTokens } from '../../runtime/model/report.ts';
+import { ceilingOf, toTokens } from '../../runtime/model/report.ts';
 import type { Tally, Verdict, VerdictClass } from '../../runtime/model/row.ts';
 import { countInClass, VERDICT_WORDS, VERDICTS } from '../../runtime/model/row.ts';
 import type { Preference } from '../../runtime/model/skill.ts';
@@ -102,8 +102,10 @@ export const describeTally = (tally: Tally): Line[] => [
 export const dotted = (parts: readonly Line[]) => joined(parts, span(' · ', 'dim'));
 
 /** "~6.1k of 10k tokens". */
-export const tokensText = (catalog: CatalogTotals) =>
-  `${formatTokens(catalog.used, catalog)}${catalog.budget === null ? '' : ` of ${briefNumber(toTokens(catalog.budget, catalog))}`} tokens`;
+export function tokensText(catalog: CatalogTotals): string {
+  const ceiling = ceilingOf(catalog);
+  return `${formatTokens(catalog.used, catalog)}${ceiling === null ? '' : ` of ${briefNumber(toTokens(ceiling, catalog))}`} tokens`;
+}
 
 /** The same in the agent's exact unit. */
 export const budgetText = ({ used, budget, unit }: CatalogTotals) =>

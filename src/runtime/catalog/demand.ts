@@ -1,6 +1,7 @@
 // What each skill gets of a budget and what it would need, in the order in which the budget runs out.
+
 import { groupBy, memoizeWeak } from '../model/collections.ts';
-import { type Decision, overflows } from '../model/report.ts';
+import { ceilingOf, type Decision, overflows } from '../model/report.ts';
 import { placeOf, type RowGroup } from './groups.ts';
 import { type SkillRow, skillRows } from './rows.ts';
 import type { LibraryView } from './view.ts';
@@ -82,7 +83,7 @@ export const demandOf = memoizeWeak((view: LibraryView): Demand => {
     if (row.status === 'advertised' || row.status === 'budget')
       eligible.push(shareOf(row, unlimited.decisions[index] as Decision));
   }
-  if (report.budget === null) eligible.sort((a, b) => b.cost - a.cost);
+  if (ceilingOf(report) === null) eligible.sort((a, b) => b.cost - a.cost);
   const byLoss = groupBy(eligible, ({ loss }) => loss);
 
   const groups = Array.from(

@@ -50,6 +50,8 @@ export interface SkillSelectionReport {
   model?: string;
   contextWindow?: number;
   budget: number | null;
+  /** The budget is only the size above which entries are shortened once. It drops none, so the catalog may be far larger. */
+  isThreshold?: boolean;
   used: number;
   totalCount: number;
   eligibleCount: number;
@@ -121,6 +123,10 @@ export const overflows = memoizeWeak(
   ({ omittedCount, decisions }: SkillSelectionReport) =>
     omittedCount > 0 || decisions.some((decision) => isCut(decision) && !decision.isCutByChoice),
 );
+
+/** The size within which the host tries to keep its catalog, or null if there is none. */
+export const ceilingOf = ({ budget, isThreshold }: Pick<SkillSelectionReport, 'budget' | 'isThreshold'>) =>
+  isThreshold ? null : budget;
 
 export const advertisedInOrder = (report: SkillSelectionReport): Decision[] =>
   report.decisions.filter(({ rank }) => rank !== undefined).sort((a, b) => (a.rank ?? 0) - (b.rank ?? 0));

@@ -7,7 +7,7 @@ import type { LibraryView } from '../catalog/view.ts';
 import { compareWindows, fittingOf, unknownModelOf } from '../catalog/windows.ts';
 import { groupBy, memoizeWeak } from '../model/collections.ts';
 import { describeUnknownModel } from '../model/nearest.ts';
-import { type Decision, tokensSent, toTokens } from '../model/report.ts';
+import { ceilingOf, type Decision, tokensSent, toTokens } from '../model/report.ts';
 import { ok } from '../model/result.ts';
 import { tallyOf, verdictOf } from '../model/row.ts';
 import type * as plain from './data.ts';
@@ -39,7 +39,7 @@ const chargesOf = memoizeWeak((view: LibraryView): Charge[] => {
   const byLoss = groupBy(demandOf(view).skills, ({ loss }) => loss);
   if (byLoss.size === 0) return [];
   const whole = overheadOf(view).concat(byLoss.get(undefined)?.map(entryOf) ?? []);
-  if (view.report.budget === null) whole.sort((a, b) => b.cost - a.cost);
+  if (ceilingOf(view.report) === null) whole.sort((a, b) => b.cost - a.cost);
   const lost = LOSSES.map((loss): Charge[] => {
     const shares = byLoss.get(loss) ?? [];
     if (!shares[0]) return [];
@@ -64,7 +64,7 @@ const summarizeBudget = memoizeWeak((view: LibraryView): plain.BudgetSummary => 
   const { skills, groups, overhead } = demandOf(view);
   const charges = chargesOf(view);
   const unknownModel = unknownModelOf(view);
-  const hasBudget = view.report.budget !== null;
+  const hasBudget = ceilingOf(view.report) !== null;
   const lineIndex = charges.findIndex(({ line }) => line);
   const heaviestCost = skills.slice(0, HEAVIEST_COUNT).reduce((sum, { cost }) => sum + cost, 0);
   return {

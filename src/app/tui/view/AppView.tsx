@@ -9,7 +9,7 @@ import { gap, span } from '../../../components/line.ts';
 import { Prompt } from '../../../components/Prompt.tsx';
 import { Tabs } from '../../../components/Tabs.tsx';
 import { shortPath } from '../../../runtime/model/environment.ts';
-import { formatWindow } from '../../../runtime/model/report.ts';
+import { ceilingOf, formatWindow } from '../../../runtime/model/report.ts';
 import { counted, excerpt, formatNumber } from '../../../runtime/model/wording.ts';
 import type { Overview } from '../../../runtime/session/data.ts';
 import { percent } from '../../present/budget.ts';
@@ -46,8 +46,8 @@ export function AppView({ app }: { app: App }) {
 /** Without a budget, the meter is the window. */
 function meterOf({ catalog, load: { share } }: Overview) {
   const text = tokensText(catalog);
-  if (catalog.budget !== null)
-    return { share: catalog.budget && catalog.used / catalog.budget, text, overflowing: catalog.overflows };
+  const ceiling = ceilingOf(catalog);
+  if (ceiling !== null) return { share: ceiling && catalog.used / ceiling, text, overflowing: catalog.overflows };
   return { share, text: share === undefined ? text : `${percent(share)}, ${text}`, overflowing: (share ?? 0) > 1 };
 }
 

@@ -93,5 +93,5 @@ export const catalog: Catalog<QwenSettings> = ({ skills, settings }, { contextWi
     for (const candidate of list) draft.advertise(candidate, entriesOf(candidate.skill)[form]);
   }
   const report = draft.finish(THRESHOLD, []);
-  return { contextWindow, ...report, used: report.used + Math.max(report.advertisedCount - 1, 0) };
+  return { contextWindow, ...report, isThreshold: true, used: report.used + Math.max(report.advertisedCount - 1, 0) };
 };
