@@ -112,8 +112,11 @@ describe('bundled skills', () => {
     box.link(path.dirname(box.add('old/canvas/skills/canvas')), path.join(box.home, '.openclaw/plugin-skills/canvas'));
     box.link('nowhere', path.join(box.home, '.openclaw/plugin-skills/gone'));
     const { skills, unseen } = (await box.view()).inventory;
-    expect([...skills, ...unseen].filter(({ scope }) => scope === 'plugin').map(({ id }) => id)).toEqual([
+    expect([...skills, ...unseen].map(({ id }) => id).sort()).toEqual([
       'canvas',
+      'diagnose',
+      'spike',
+      'weather',
       'wiki',
     ]);
   });
@@ -124,10 +127,10 @@ describe('bundled skills', () => {
     box.add('home/extra/wiki');
     box.writeState({ skills: { load: { extraDirs: ['~/extra'] } } });
     expect(reasons(await box.view())).toMatchObject({
-      'plugin:wiki:wiki': 'disabled',
+      'bundled:openclaw:wiki/wiki': 'disabled',
       'config:extra:wiki': 'advertised',
     });
-    expect(await box.apply({ action: 'enable', refs: ['plugin:wiki:wiki'] })).toMatchObject({
+    expect(await box.apply({ action: 'enable', refs: ['bundled:openclaw:wiki/wiki'] })).toMatchObject({
       message: expect.stringContaining('Its plugin wiki is off'),
     });
   });

@@ -6,6 +6,7 @@ import { describe, expect, test } from 'vitest';
 import { editJson } from '../../src/runtime/settings/json-edit.ts';
 import { parseJson5Tree } from '../../src/runtime/settings/json5.ts';
 import { setClock, tree } from '../runtime/helpers.ts';
+import { connect } from '../server/connect.ts';
 import { openApp } from '../support/screen.tsx';
 import { openclaw, own } from './openclaw-helpers.ts';
 
@@ -22,15 +23,16 @@ const BY_HAND = `// My settings
 }
 `;
 
+const SERVER = { mcp: { servers: { skills: { command: 'skilltop', args: ['serve'] } } } };
+
 describe('a switch', () => {
   test.each(['\n', '\r\n'])('keeps all else of a JSON5 file, and so does its undo by keys', async (lineEnd) => {
     const box = openclaw('alpha', 'beta');
     const written = (text) => `\uFEFF${text.replaceAll('\n', lineEnd)}`;
     box.writeState(written(BY_HAND));
-    const { id, notes } = await box.change('disable', own('alpha'));
+    const { id } = await box.change('disable', own('alpha'));
     const added = `'b' } },\n      "alpha": {\n        "enabled": false\n      },\n`;
     expect(box.stateText()).toBe(written(BY_HAND.replace("'b' } },\n", added)));
-    expect(notes).toEqual(['OpenClaw has no settings for one project.']);
     await box.change('enable', own('beta'));
     await box.undo(id);
     expect(box.stateText()).toBe(written(BY_HAND.replace('enabled: false, ', '')));
@@ -80,8 +82,8 @@ describe('a switch', () => {
   test('says which agents it reaches', async () => {
     const box = openclaw('alpha', 'beta');
     box.writeState({ agents: { entries: { a: { default: true, skills: ['alpha'] }, b: {} } } });
-    expect((await box.change('enable', own('beta'))).notes.at(-1)).toContain('holds for its agent a.');
-    expect((await box.change('disable', own('beta'))).notes.at(-1)).toContain('holds for all its 2 agents.');
+    expect((await box.change('enable', own('beta'))).notes.at(-1)).toContain('holds for the agent a of');
+    expect((await box.change('disable', own('beta'))).notes.at(-1)).toContain('holds for all 2 agents of');
   });
 });
 
@@ -198,7 +200,79 @@ test("a gate's secret reaches no cache, journal, output or screen", async () => 
 
 test('a profile that was just saved switches nothing, though plugins have skills', () => {
   const box = openclaw('alpha');
-  box.install();
+  box.write('acme/openclaw.plugin.json', '{ id: "acme", skills: ["skills"] }');
+  box.link(path.dirname(box.add('acme/skills/other')), path.join(box.home, '.openclaw/plugin-skills/other'));
   for (const action of ['save', 'use']) expect(box.cli('profile', action, 'mine').code).toBe(0);
   expect(fs.existsSync(box.stateFile)).toBe(false);
+});
+
+test('a profile, the review and allowBundled leave the skills of its own plugins alone', async () => {
+  const box = openclaw('alpha', 'beta');
+  const top = box.install();
+  box.writeState({ skills: { allowBundled: ['spike'] } });
+  box.cli('profile', 'save', 'mine', 'alpha');
+  box.cli('profile', 'use', 'mine');
+  expect(await box.listed()).toEqual(['alpha', 'canvas', 'spike']);
+  box.cli('review');
+  box.add(`${top}/dist/extensions/canvas/skills/canvas`, { description: 'After an upgrade.' });
+  expect(box.cli('review').stdout).toContain('Nothing needs review');
+});
+
+describe('a project that is not its workspace', () => {
+  const PROFILE = 'profiles:\n  code: [beta]\ndefault-profile: code\n';
+
+  test.each([
+    ["the project's profile", 'project/skilltop.yaml', '', ['alpha', 'beta']],
+    ["the project's profile, if the file names it", 'project/skilltop.yaml', 'agents: [openclaw]\n', ['beta']],
+    ["the user's profile", 'home/.config/skilltop/skilltop.yaml', '', ['beta']],
+  ])('sync with %s', async (_, file, agents, listed) => {
+    const box = openclaw('alpha', 'beta');
+    box.write(file, agents + PROFILE);
+    box.write('project/skills-lock.json', '{"version":1,"skills":{"a":{"source":"./a","sourceType":"local"}}}');
+    expect(box.cli('sync', '--yes')).toMatchObject({ code: 0, stdout: expect.stringContaining('reads no skills of') });
+    expect(await box.listed()).toEqual(listed);
+  });
+
+  test('takes no skill for it, and why offers what works', () => {
+    const box = openclaw();
+    fs.mkdirSync(path.join(box.home, '.qwen/projects'), { recursive: true });
+    const folder = path.dirname(box.add('project/.agents/skills/local'));
+    expect(box.cli('why', 'local').stdout).toContain('skilltop install');
+    expect(box.cli('install', folder, '--scope', 'project').stderr).toContain('works in a folder of its own');
+  });
+});
+
+test('in its workspace, the project is that workspace', async () => {
+  const box = openclaw('alpha');
+  box.writeState({ agents: { defaults: { workspace: box.project } } });
+  box.write('project/skilltop.yaml', 'profiles:\n  code: [fresh]\ndefault-profile: code\n');
+  box.cli('install', path.dirname(box.add('source/fresh')), '--scope', 'project');
+  expect(fs.existsSync(path.join(box.project, 'skills/fresh/SKILL.md'))).toBe(true);
+  box.cli('sync', '--yes');
+  expect(await box.listed()).toEqual(['fresh']);
+});
+
+test('a settings file that skilltop creates is private, since keys will go into it', async () => {
+  const box = openclaw('alpha');
+  await box.change('disable', own('alpha'));
+  expect(fs.statSync(box.stateFile).mode & 0o777).toBe(0o600);
+});
+
+test.each([
+  ['the profile that starts it', {}, {}, ['b']],
+  ['the usual folder, if that starts it too', SERVER, {}, ['a', 'b']],
+  ['a variable before all', {}, { OPENCLAW_STATE_DIR: '~/.openclaw-idle', OPENCLAW_CONFIG_PATH: '' }, ['a']],
+])('the server follows %s', async (_, usual, variables, served) => {
+  const box = openclaw();
+  const off = (name) => ({ skills: { entries: { [name]: { enabled: false } } } });
+  for (const [state, config] of [
+    ['.openclaw', usual],
+    ['.openclaw-idle', off('b')],
+    ['.openclaw-work', { ...SERVER, ...off('a') }],
+  ]) {
+    for (const name of ['a', 'b']) box.add(`home/${state}/skills/${name}`);
+    box.write(`home/${state}/openclaw.json`, JSON.stringify(config));
+  }
+  const { client } = await connect({ launch: { ...box.launch, env: { ...box.launch.env, ...variables } } });
+  expect((await client.listResources()).resources.map(({ name }) => name)).toEqual(served);
 });

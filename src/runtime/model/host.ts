@@ -92,7 +92,7 @@ export interface Host extends HostOutline {
   wording: { budgetRule: string; whoGetsRoom?: string; whenOmitted: string; toUnshadow: string };
   /** It takes up the skills of a folder below its start once the model reads a file in that folder. */
   findsNestedRoots?: boolean;
-  /** It works in a folder of its own, and not in projects. Only `check` takes one for that folder, if the agent is named. */
+  /** It works in a folder of its own, whose roots have the scope `workspace`. For `check`, a project is that folder. */
   hasOwnWorkspace?: boolean;
 
   /** Reads the agent's own table of the projects that it was run in, whose keys are their folders. */

@@ -5,10 +5,12 @@ import type { Skipped } from '../features/agents/share.ts';
 import { hostsInUse } from '../features/agents/views.ts';
 import { readConfigs } from '../features/config/config.ts';
 import type { ConfigFile } from '../features/config/types.ts';
+import { worksInProject } from '../features/lifecycle/locations.ts';
 import { foretell, type Receivers } from '../features/lifecycle/placement.ts';
 import { Restorer } from '../features/sources/restore.ts';
 import { chooseSteps, findWanted, planSync, type SyncStep } from '../features/sources/sync.ts';
 import { briefPath, type Environment, isInside, shortPath } from '../model/environment.ts';
+import type { Host } from '../model/host.ts';
 import type { JobOptions } from '../model/job.ts';
 import { isEmptyPlan, type Plan } from '../model/plan.ts';
 import { ok, type Result, refuse } from '../model/result.ts';
@@ -46,6 +48,9 @@ function findDefault(env: Environment, files: readonly ConfigFile[]): Result<str
   const found = findProfile(files, text);
   return found.ok ? ok(text) : refuse('invalid_config', `${briefPath(env, file.path)}, line ${line}: ${found.message}`);
 }
+
+const isProjectsChoice = (files: readonly ConfigFile[], name = '') =>
+  files.some(({ scope, defaultProfile, profiles }) => scope === 'project' && (defaultProfile || profiles.has(name)));
 
 /** One plan that installs, and then uses the default profile. */
 function withSwitches(installing: Plan, used: Result<Plan>): Result<Plan> {
@@ -94,8 +99,11 @@ export async function prepareSync(
     const skipped: Skipped[] = failures.map((failure) => ({ ...failure, host: ALL_HOSTS }));
     const name = profile.value;
     const views: LibraryView[] = [];
+    // A project's profile would switch off all that an agent uses elsewhere, so the file must name such an agent.
+    const isFor = (host: Host) =>
+      !isProjectsChoice(files, name) || worksInProject(host, env) || agentsIn(env, files).includes(host.id);
     for (const { host } of receivers.views) {
-      if (name === undefined || (named.length > 0 && !named.includes(host.id))) continue;
+      if (name === undefined || (named.length > 0 && !named.includes(host.id)) || !isFor(host)) continue;
       const view = { ...(await readForItems(library, host, filterOf(files), job)), ...foretold.get(host.id) };
       const path = request.isUnattended ? await findOutsideWrite(library, files, view, name) : undefined;
       if (path === undefined) views.push(view);

@@ -23,6 +23,18 @@ export function writableRoots(host: Host, env: Environment): Root[] {
     .sort((a, b) => rank(a) - rank(b));
 }
 
+/** The workspace of an agent that has one counts as the project only where skilltop is started in it. */
+const isProjects = ({ project }: Environment, { scope, path: folder }: Root) =>
+  scope === 'project' ||
+  (scope === 'workspace' && project !== undefined && isInside(resolveLinks(project), resolveRoot(folder)));
+
+/** Whether the project's skills and files mean anything to the agent. */
+export const worksInProject = (host: Host, env: Environment) =>
+  !host.hasOwnWorkspace || host.roots(env).some((root) => isProjects(env, root));
+
+export const describeOwnWorkspace = ({ label }: Host) =>
+  `${label} works in a folder of its own, and reads no skills of this project.`;
+
 export interface RootChoice {
   /** `scope:source`, or a scope. */
   root?: string;
@@ -34,7 +46,10 @@ export interface RootChoice {
 export function chooseRoot({ host, env, inventory }: LibraryView, { root, scope = 'user' }: RootChoice): Result<Root> {
   const roots = writableRoots(host, env);
   const wanted = root ?? scope;
-  const found = roots.find((each) => nameOfRoot(each) === wanted || each.scope === wanted);
+  const found = roots.find((each) =>
+    wanted === 'project' ? isProjects(env, each) : nameOfRoot(each) === wanted || each.scope === wanted,
+  );
+  if (!found && wanted === 'project' && host.hasOwnWorkspace) return refuse('no_root', describeOwnWorkspace(host));
   if (!found)
     return refuse(
       'no_root',

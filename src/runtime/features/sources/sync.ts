@@ -13,6 +13,7 @@ import { describeOwner, SKILL_FILE } from '../../model/skill.ts';
 import { counted, listed } from '../../model/wording.ts';
 import { folderNamesOf, isProjectLock, lockFileOf, originOfEntry, readLock } from '../../settings/skill-lock.ts';
 import { checkReadable } from '../lifecycle/add.ts';
+import { describeOwnWorkspace, worksInProject } from '../lifecycle/locations.ts';
 import { type Arrival, choosePlaces, movesFor, type Placement, type Receivers, refOf } from '../lifecycle/placement.ts';
 import { checkoutOf, isUnshared, lockFileFor } from './locks.ts';
 import { describeLeftOut } from './offer.ts';
@@ -37,6 +38,8 @@ export interface Syncing {
   count: number;
   /** Those that may lack something. */
   wanted: Locked[];
+  /** Why the project's lock is of no use to these agents. */
+  whyPassedOver?: string;
 }
 
 export interface SyncStep extends Arrival, Omit<Locked, 'origin'> {
@@ -68,10 +71,16 @@ export function findWanted(env: Environment, receivers: Receivers, only?: string
   for (const scope of only ? ([only] as const) : (['project', 'user'] as const)) {
     const file = scope === 'project' ? findProjectLock(env) : lockFileOf(env, undefined);
     if (file === undefined || !tryLstat(file)) continue;
+    const place = scope === 'project' ? { ...env, project: path.dirname(file) } : env;
+    const views = receivers.views
+      .filter(({ host }) => scope === 'user' || worksInProject(host, place))
+      .map((view) => ({ ...view, env: place }));
+    if (views.length === 0) {
+      syncing.whyPassedOver = receivers.views.map(({ host }) => describeOwnWorkspace(host)).join(' ');
+      continue;
+    }
     const lock = readLock(env, file);
     if (!lock.ok) return lock;
-    const place = scope === 'project' ? { ...env, project: path.dirname(file) } : env;
-    const views = receivers.views.map((view) => ({ ...view, env: place }));
     const placement = choosePlaces({ views, areSeveral: true }, { scope });
     if (!placement.ok) return placement;
     const shared = placement.value.places[0].root;
@@ -132,7 +141,7 @@ export async function chooseSteps(env: Environment, { wanted }: Syncing, restore
 /** It leaves the locks as they are. `unshared` are the skills from a folder that only their installer has. */
 export function planSync(
   env: Environment,
-  { files, count }: Syncing,
+  { files, count, whyPassedOver }: Syncing,
   steps: readonly SyncStep[],
   failures: readonly SyncFailure[],
   unshared: readonly string[],
@@ -145,7 +154,10 @@ export function planSync(
     subject: `${steps.length === 1 ? steps[0]?.name : counted(steps.length, 'skill')} from the lock`,
     refs: steps.map(refOf),
     notes: [
-      ...(isDone && files.length === 0 ? ['There is no lock file. Installing a skill from a source makes one.'] : []),
+      ...(whyPassedOver ? [whyPassedOver] : []),
+      ...(isDone && files.length === 0 && !whyPassedOver
+        ? ['There is no lock file. Installing a skill from a source makes one.']
+        : []),
       ...(isDone && files.length > 0 ? [`Nothing is missing of the ${counted(count, 'skill')} in ${locks}.`] : []),
       ...(unshared.length > 0
         ? [

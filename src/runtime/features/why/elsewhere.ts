@@ -13,7 +13,7 @@ import { LIMITS } from '../../model/limits.ts';
 import type { Remedy } from '../../model/problem.ts';
 import { SKILL_FILE } from '../../model/skill.ts';
 import { foldText, listed } from '../../model/wording.ts';
-import { writableRoots } from '../lifecycle/locations.ts';
+import { worksInProject, writableRoots } from '../lifecycle/locations.ts';
 import { findMatches, hasNameField, type Question, readLabels, wantedName } from './matches.ts';
 
 export interface SkillElsewhere {
@@ -111,7 +111,8 @@ const findStartFolder = ({ host, env }: LibraryView, file: string) =>
 function remedyFor({ host, env }: LibraryView, file: string, reader: Reader | undefined): Remedy {
   const root = shortPath(env, writableRoots(host, env)[0]?.path ?? '');
   if (path.basename(file) !== SKILL_FILE) return `To use it, save it as ${path.join(root, idOf(file), SKILL_FILE)}.`;
-  if (reader?.row.skill) return { kind: 'share', ref: reader.row.key, host: host.shortName };
+  const canShare = reader?.row.skill && (reader.row.scope !== 'project' || worksInProject(host, env));
+  if (canShare) return { kind: 'share', ref: reader.row.key, host: host.shortName };
   return { kind: 'install', folder: shortPath(env, path.dirname(file)), root, host: host.shortName };
 }
 

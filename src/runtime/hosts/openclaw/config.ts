@@ -12,6 +12,7 @@ import { asRecord, asText } from '../../settings/json.ts';
 import { type SettingsFault, toSettingsFault } from '../../settings/json-layers.ts';
 import { parseJson5 } from '../../settings/json5.ts';
 import type { SettingsFile } from '../../settings/store.ts';
+import { listFolder } from '../usage-logs.ts';
 import { configFolder, configPath, openClawHome, statePath, userPath, usualStatePath } from './outline.ts';
 
 export interface ConfigFile extends SettingsFile {
@@ -90,6 +91,22 @@ export function readConfig(env: Environment): Config {
   config.document = load(main, [], true, []);
   if (!isRecord(config.document)) fail(main, refuse('invalid_settings', 'it does not hold an object'));
   return config;
+}
+
+const startsSkilltop = (env: Environment) =>
+  /skilltop/.test(JSON.stringify(valueAt(readConfig(env).document, ['mcp', 'servers']) ?? ''));
+
+/**
+ * `openclaw --profile NAME` keeps its files in `~/.openclaw-NAME`, and tells an MCP server nothing of that. The server
+ * would then follow the switches of another profile, so it takes the one whose settings start it.
+ */
+export function withClientProfile(env: Environment): Environment {
+  const { OPENCLAW_STATE_DIR, OPENCLAW_CONFIG_PATH } = env.variables;
+  if (OPENCLAW_STATE_DIR || OPENCLAW_CONFIG_PATH || startsSkilltop(env)) return env;
+  const profiles = listFolder(openClawHome(env))
+    .filter(({ name }) => name.startsWith('.openclaw-'))
+    .map(({ name }) => ({ ...env, variables: { ...env.variables, OPENCLAW_STATE_DIR: `~/${name}` } }));
+  return profiles.find(startsSkilltop) ?? env;
 }
 
 /** The strings of a list, trimmed, or nothing for any other value. */

@@ -30,16 +30,18 @@ export interface SkillData {
   /** Its place among all skills in the order of their names. */
   rank: number;
   isHidden?: true;
-  /** Its plugin is off, so OpenClaw never reads it. */
-  isOff?: boolean;
+  /** OpenClaw never reads the skills of a plugin that is off. */
+  plugin?: { id: string; isOn: boolean };
   gates?: Gates;
 }
 
 export const dataOf = ({ hostData }: FoundSkill) => hostData as SkillData;
 
+export const isPluginOff = (skill: FoundSkill) => dataOf(skill).plugin?.isOn === false;
+
 interface OpenClawRoot extends HostRoot {
   mostSkills: number;
-  isOff?: boolean;
+  plugin?: SkillData['plugin'];
 }
 
 /** The limits under `skills.limits`: the default of each, and the least value that OpenClaw starts with. */
@@ -99,14 +101,14 @@ function findRoots(env: Environment, scan?: Scan): OpenClawRoot[] {
   const allowed = pathsAt('allowSymlinkTargets').map(resolveLinks);
   const mostFolders = limit('maxCandidatesPerRoot');
 
-  function root(scope: string, source: string, folder: string, linkTargets?: string[], isBundled = false) {
-    const isShallow = (scope === 'config' || scope === 'plugin') && path.basename(folder) !== 'skills';
+  function root(scope: string, source: string, folder: string, linkTargets?: string[], isExtra = false) {
+    const isShallow = isExtra && path.basename(folder) !== 'skills';
     const walk: WalkRules = {
       insideSkills: 'skip',
       dotFolders: 'skip',
       skippedNames: ['node_modules'],
       maxFileBytes: limit('maxSkillFileBytes'),
-      hardLinks: isBundled ? undefined : 'skip',
+      hardLinks: scope === 'bundled' ? undefined : 'skip',
       whySkipped: (each) => whySkipped(each, isShallow ? EXTRA_DEPTH : DEPTH, mostFolders, linkTargets),
     };
     return { scope, source, path: folder, walk, mostSkills: limit('maxSkillsLoadedPerSource') };
@@ -122,15 +124,17 @@ function findRoots(env: Environment, scan?: Scan): OpenClawRoot[] {
     ...(statePath(env) === usualStatePath(env) ? [root('user', 'agents', path.join(env.home, '.agents/skills'))] : []),
     root('user', 'openclaw', path.join(configFolder(env), 'skills')),
     { ...root('workshop', 'openclaw', path.join(agent.folder, 'workshop-skills'), []), isRare: true },
-    ...(bundled ? [root('bundled', 'openclaw', bundled, [], true)] : []),
-    ...(custodian ? [{ ...root('bundled', 'openclaw', custodian, [], true), refPrefix: 'custodian/' }] : []),
-    ...plugins.map(({ id, folder, isBundled, isOn }, at) => ({
-      ...root('plugin', id, folder, allowed, isBundled),
-      isOff: !isOn,
-      refPrefix: plugins.findIndex((other) => other.id === id) < at ? `${path.basename(folder)}/` : undefined,
-    })),
+    ...(bundled ? [root('bundled', 'openclaw', bundled, [])] : []),
+    ...(custodian ? [{ ...root('bundled', 'openclaw', custodian, []), refPrefix: 'custodian/' }] : []),
+    ...plugins.map(({ id, folder, isBundled, isOn }, at) => {
+      // The skills of a plugin that comes with OpenClaw are no more the user's than its other bundled ones.
+      const [scope, source, prefix] = isBundled ? ['bundled', 'openclaw', `${id}/`] : ['plugin', id, ''];
+      const isFirst = plugins.findIndex((other) => other.id === id) === at;
+      const refPrefix = isFirst ? prefix : `${prefix}${path.basename(folder)}/`;
+      return { ...root(scope, source, folder, allowed, true), plugin: { id, isOn }, refPrefix };
+    }),
     ...pathsAt('extraDirs')
-      .map((folder, at) => root('config', at > 0 ? `extra-${at + 1}` : 'extra', folder, allowed))
+      .map((folder, at) => root('config', at > 0 ? `extra-${at + 1}` : 'extra', folder, allowed, true))
       .reverse(),
   ];
 }
@@ -156,18 +160,18 @@ export const discovery: DiscoveryDescription<OpenClawRoot, OpenClawMetadata> = {
   roots: findRoots,
   frontmatter: () => import('./metadata.ts'),
 
-  adjustSkills({ scope, isOff }, { env }) {
+  adjustSkills({ scope, plugin }, { env }) {
     const homes = [env.home, resolveLinks(env.home)].map((home) => childPath(home, ''));
     return (skill, { folder, path: file, realPath }, { skillKey, isHidden, gates }) => {
       if (realPath && folder.real !== path.dirname(realPath) && !isInside(folder.real, realPath))
         return UNSEEN.linkedFile(LABEL, file, true);
       let location = scope === 'user' ? childPath(folder.real, 'SKILL.md') : file;
-      if (scope === 'plugin' && folder.depth <= 1)
+      if (plugin && folder.depth <= 1)
         location = path.join(configFolder(env), 'plugin-skills', folder.name, 'SKILL.md');
       const home = homes.find((each) => location.startsWith(each));
       if (home) location = `~/${location.slice(home.length).replaceAll(path.sep, '/')}`;
       skill.name = skill.id;
-      skill.hostData = { key: skillKey ?? '', location, rank: 0, isHidden, isOff, gates } satisfies SkillData;
+      skill.hostData = { key: skillKey ?? '', location, rank: 0, isHidden, plugin, gates } satisfies SkillData;
       return skill;
     };
   },
@@ -197,8 +201,8 @@ export const discovery: DiscoveryDescription<OpenClawRoot, OpenClawMetadata> = {
 /** Within one root, the later folder wins. */
 export const duplicates: DuplicateRule<unknown> = {
   mark(skills, ...rest) {
-    const read = skills.filter((skill) => !dataOf(skill).isOff);
-    const byRoot = groupBy(read, ({ scope, source }) => `${scope}:${source}`);
+    const read = skills.filter((skill) => !isPluginOff(skill));
+    const byRoot = groupBy(read, (skill) => dataOf(skill).plugin?.id ?? `${skill.scope}:${skill.source}`);
     const winnersFirst = ([] as Skill[]).concat(...Array.from(byRoot.values(), (inRoot) => inRoot.reverse()));
     firstWins({ by: 'name' }).mark(winnersFirst, ...rest);
   },

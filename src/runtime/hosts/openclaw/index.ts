@@ -5,6 +5,7 @@ import { defineHost } from '../define-host.ts';
 import { descriptionInXml } from '../strategies.ts';
 import { budgetSettings } from './budget-settings.ts';
 import { catalog, DEFAULT_WINDOW, WHEN_OMITTED } from './catalog.ts';
+import { withClientProfile } from './config.ts';
 import { discovery, duplicates } from './discovery.ts';
 import { compareWithLog, type LoggedCatalog } from './logs.ts';
 import { outline } from './outline.ts';
@@ -15,6 +16,7 @@ export const openclaw: Host = defineHost({
   ...outline,
   checkedAgainst: '2026.9.6',
   hasOwnWorkspace: true,
+  serverEnvironment: withClientProfile,
   ...discovery,
   duplicates,
   settings: store,

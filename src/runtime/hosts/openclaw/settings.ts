@@ -213,6 +213,13 @@ export const store: SettingsStore<OpenClawSettings> = {
       lists: parents.filter(isList).map((list) => list.slice(at.length)),
       editing: { parseTree: parseJson5Tree, keepsEmpty: (path) => keepsEmpty([...at, ...path]) },
     });
-    return edit.ok ? ok({ ...edit.value, keys: edit.value.keys.map(moved((path) => [...at, ...path])) }) : edit;
+    if (!edit.ok) return edit;
+    // OpenClaw keeps its settings private, since keys go into them.
+    return ok({
+      ...edit.value,
+      keys: edit.value.keys.map(moved((path) => [...at, ...path])),
+      mode: 0o600,
+      folderMode: 0o700,
+    });
   },
 };

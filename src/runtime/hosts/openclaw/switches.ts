@@ -9,7 +9,7 @@ import { collapseKeys } from '../../settings/keys.ts';
 import type { KeyEdit } from '../../settings/store.ts';
 import type { Switches } from '../description.ts';
 import { isLostInMerge } from './config.ts';
-import { dataOf } from './discovery.ts';
+import { dataOf, isPluginOff } from './discovery.ts';
 import { isOptIn } from './gates.ts';
 import { LABEL } from './outline.ts';
 import {
@@ -39,20 +39,21 @@ const rulesOf = memoizeWeak((settings: OpenClawSettings) => {
     /** The keys of the allowlists that keep it out. */
     listsWithout(skill: FoundSkill): (readonly string[])[] {
       const isListed = () => Object.hasOwn(bundled, skill.name) || Object.hasOwn(bundled, dataOf(skill).key);
-      const lists = limitsBundled && skill.scope === 'bundled' && !isListed() ? [BUNDLED_LIST] : [];
+      const isCovered = limitsBundled && skill.scope === 'bundled' && !dataOf(skill).plugin;
+      const lists = isCovered && !isListed() ? [BUNDLED_LIST] : [];
       return agentList && !Object.hasOwn(allowed, skill.name) ? [...lists, agentList] : lists;
     },
   };
 });
 
-const pluginIsOff = ({ source }: FoundSkill) => ({
-  cause: `Its plugin ${source} is off, so ${LABEL} does not read it.`,
-  remedy: `To turn that on, run openclaw plugins enable ${source}.`,
+const explainPlugin = (skill: FoundSkill) => ({
+  cause: `Its plugin ${dataOf(skill).plugin?.id} is off, so ${LABEL} does not read it.`,
+  remedy: `To turn that on, run openclaw plugins enable ${dataOf(skill).plugin?.id}.`,
 });
 
 /** Where the usual words for a disabled skill would not say what keeps it out. */
 export function whyDisabled(skill: FoundSkill, settings: OpenClawSettings): { cause?: string; remedy?: string } {
-  if (dataOf(skill).isOff) return pluginIsOff(skill);
+  if (isPluginOff(skill)) return explainPlugin(skill);
   const [list] = rulesOf(settings).listsWithout(skill);
   const unmet = settings.unmet[skill.ref];
   const remedy = unmet && `Enabling it is not enough. ${unmet.cause}`;
@@ -74,7 +75,7 @@ export const switches: Switches<OpenClawSettings> = {
   covers: { what: 'every skill of that name', keyOf: (skill) => dataOf(skill).key },
   stateOf(settings) {
     const { isSwitchedOn, listsWithout } = rulesOf(settings);
-    return (skill) => (isSwitchedOn(skill) && listsWithout(skill).length === 0 && !dataOf(skill).isOff ? ON : OFF);
+    return (skill) => (isSwitchedOn(skill) && listsWithout(skill).length === 0 && !isPluginOff(skill) ? ON : OFF);
   },
   edit({ settings }, { action, targets }) {
     const edits = targets.flatMap((skill) => {
@@ -93,8 +94,8 @@ export const switches: Switches<OpenClawSettings> = {
     );
   },
   whyNoEffect({ settings }, _after, { action, targets }) {
-    const off = action === 'enable' && targets.find((skill) => dataOf(skill).isOff);
-    if (off) return refuse('no_effect', pluginIsOff(off).cause, pluginIsOff(off).remedy);
+    const off = action === 'enable' && targets.find(isPluginOff);
+    if (off) return refuse('no_effect', explainPlugin(off).cause, explainPlugin(off).remedy);
     const isMerged = filesAbove(settings, [...ENTRIES, '']).some(({ file }) => !file.isSole);
     const isLost = (key: string) => key === '__proto__' || (isMerged && isLostInMerge(key));
     const lost = action === 'disable' && targets.map((skill) => dataOf(skill).key).find(isLost);
@@ -108,18 +109,13 @@ export const switches: Switches<OpenClawSettings> = {
     const differs = (key: readonly string[]) => valueAt(earlier, key) !== valueAt(later, key);
     const lists = [BUNDLED_LIST, ...allowlistKeys(agent)].filter(differs);
     const isShared = differs(['skills']) || differs(['agents', 'defaults']);
-    const reach = isShared
-      ? `, so this holds for all its ${agentCount} agents`
-      : `. This holds for its agent ${agentId}`;
+    const reach = `This holds for ${isShared ? `all ${agentCount} agents` : `the agent ${agentId}`} of ${LABEL}.`;
     const notes = lists.map((list) => `This adds to the allowlist ${list.join('.')}.`);
-    return {
-      notes:
-        earlier === later ? [] : [...notes, `${LABEL} has no settings for one project${agentCount > 1 ? reach : ''}.`],
-    };
+    return { notes: earlier !== later && agentCount > 1 ? [...notes, reach] : notes };
   },
 };
 
-/** The entries that turn a skill off, for the doctor. One that a skill has as its key goes by that skill's name. */
+/** The entries that switch a skill, for the doctor. One that a skill has as its key goes by that skill's name. */
 export function namedRules({ files }: OpenClawSettings, skills: readonly FoundSkill[]): NamedRule[] {
   const names = new Map(skills.map((skill) => [dataOf(skill).key, skill.name]));
   return files.flatMap(({ file, values }) =>
