@@ -35,6 +35,12 @@ export const isOptIn = (key: string, gates: Gates | undefined) => gates?.config?
 
 const isTruthy = (value: unknown) => Boolean(typeof value === 'string' ? value.trim() : value);
 
+/** "the programs a and b", or an empty list for no names. */
+function named(what: string, names: readonly string[]): string | [] {
+  const shown = names.map((name) => excerpt(name));
+  return names.length > 0 ? `the ${what}${names.length > 1 ? 's' : ''} ${listed(shown, 8)}` : [];
+}
+
 /** Makes the test of a skill's gates. `key` is what the settings call the skill. */
 export function gateChecker(env: Environment, config: Config) {
   const { isSet } = variablesOf(env, config);
@@ -61,13 +67,6 @@ export function gateChecker(env: Environment, config: Config) {
     const missing = [...programs, ...choices, ...variables, ...settings];
     if (missing.length === 0) return undefined;
 
-    const named = (what: string, names: readonly string[]) =>
-      names.length > 0
-        ? `the ${what}${names.length > 1 ? 's' : ''} ${listed(
-            names.map((name) => excerpt(name)),
-            8,
-          )}`
-        : [];
     const oneOf = choices.length > 1 ? `one of ${named('program', choices)}` : named('program', choices);
     const needs = [named('program', programs), oneOf, named('variable', variables), named('setting', settings)];
     const remedies = [

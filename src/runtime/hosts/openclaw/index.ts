@@ -1,13 +1,13 @@
 // The description of OpenClaw. docs/openclaw.md has its rules.
 import type { Host } from '../../model/host.ts';
-import { catalogText, UNLIMITED } from '../../model/report.ts';
+import { UNLIMITED } from '../../model/report.ts';
 import { defineHost } from '../define-host.ts';
 import { descriptionInXml } from '../strategies.ts';
 import { budgetSettings } from './budget-settings.ts';
 import { catalog, DEFAULT_WINDOW, WHEN_OMITTED } from './catalog.ts';
 import { withClientProfile } from './config.ts';
 import { discovery, duplicates } from './discovery.ts';
-import { compareWithLog, type LoggedCatalog } from './logs.ts';
+import { compareWithStored, type StoredCatalog } from './logs.ts';
 import { outline } from './outline.ts';
 import { settingsOf, store } from './settings.ts';
 import { namedRules, switches } from './switches.ts';
@@ -31,10 +31,11 @@ export const openclaw: Host = defineHost({
   },
   descriptionIn: descriptionInXml,
   agreement({ inventory }) {
-    const logged = inventory.hostData as LoggedCatalog | undefined;
-    if (!logged) return undefined;
-    const beforeWindow = openclaw.select(inventory, { contextWindow: UNLIMITED });
-    return compareWithLog(logged, catalogText(beforeWindow), new Set(inventory.skills.map(({ name }) => name)));
+    const stored = inventory.hostData as StoredCatalog | undefined;
+    return (
+      stored &&
+      compareWithStored(stored, { inventory, report: openclaw.select(inventory, { contextWindow: UNLIMITED }) })
+    );
   },
   uses: () => import('./uses.ts'),
   powers: async () => (await import('./powers.ts')).powers,

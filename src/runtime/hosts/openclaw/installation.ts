@@ -1,17 +1,17 @@
 // Finds the skills that come with OpenClaw and with its plugins.
 import fs from 'node:fs';
 import path from 'node:path';
-import { ancestorsOf, readIfPresent, resolveLinks, tryStat } from '../../disk/files.ts';
+import { ancestorsOf, resolveLinks, tryStat } from '../../disk/files.ts';
 import type { Environment } from '../../model/environment.ts';
 import { valueAt } from '../../model/json.ts';
 import type { Scan } from '../../scan/discovery.ts';
 import { fingerprintOf } from '../../scan/fingerprint.ts';
 import { asRecord, asText } from '../../settings/json.ts';
 import { parseJson5 } from '../../settings/json5.ts';
-import { findInstalledPackage } from '../installed.ts';
+import { findInstalledPackage, readOrPassOver } from '../installed.ts';
 import { listFolder } from '../usage-logs.ts';
 import { type Config, namesIn } from './config.ts';
-import { configFolder, userPath } from './outline.ts';
+import { configFolder, LABEL, userPath } from './outline.ts';
 
 /** A folder of skills that a plugin names. */
 interface PluginRoot {
@@ -24,16 +24,11 @@ interface PluginRoot {
 const MANIFEST = 'openclaw.plugin.json';
 
 function readPluginRoots(top: string, isBundled: boolean): PluginRoot[] {
-  try {
-    const parsed = parseJson5(readIfPresent(path.join(top, MANIFEST))?.toString() ?? '{}');
-    const manifest = asRecord(parsed.ok && parsed.value);
-    const id = (asText(manifest.id) ?? path.basename(top)).replace(/[:/]/g, '-');
-    const isOnByDefault = !isBundled || manifest.enabledByDefault === true;
-    const folders = (namesIn(manifest.skills) ?? []).map((written) => path.resolve(top, written));
-    return folders.map((folder) => ({ id, folder, isBundled, isOnByDefault }));
-  } catch {
-    return [];
-  }
+  const manifest = readOrPassOver(LABEL, path.join(top, MANIFEST), undefined, { parse: parseJson5 }) ?? {};
+  const id = (asText(manifest.id) ?? path.basename(top)).replace(/[:/]/g, '-');
+  const isOnByDefault = !isBundled || manifest.enabledByDefault === true;
+  const folders = (namesIn(manifest.skills) ?? []).map((written) => path.resolve(top, written));
+  return folders.map((folder) => ({ id, folder, isBundled, isOnByDefault }));
 }
 
 function readBundledPlugins({ scanner }: Scan, installed: string): PluginRoot[] {

@@ -14,7 +14,7 @@ import type { KeyEdit, Settings, SettingsStore } from '../../settings/store.ts';
 import { type ConfigFile, findAgents, namesIn, readConfig } from './config.ts';
 import { dataOf, LIMITS } from './discovery.ts';
 import { gateChecker, type Unmet } from './gates.ts';
-import type { LoggedCatalog } from './logs.ts';
+import type { StoredCatalog } from './logs.ts';
 import { configPath, LABEL } from './outline.ts';
 
 type Key = readonly string[];
@@ -91,7 +91,7 @@ function findInvalidKey(document: unknown, agent: Key): [Key, string] | undefine
 }
 
 /** The window that the settings give the agent's model, or else the one that OpenClaw last logged for that model. */
-function findWindow(document: unknown, agent: Key, logged: LoggedCatalog | undefined) {
+function findWindow(document: unknown, agent: Key, logged: StoredCatalog | undefined) {
   const model = [agent, ['agents', 'defaults']]
     .map((at) => valueAt(document, [...at, 'model']))
     .map((written) => asText(written) ?? asText(valueAt(written, ['primary'])))
@@ -180,7 +180,7 @@ export const store: SettingsStore<OpenClawSettings> = {
       agentCount: agents.length,
       unmet,
       deniesReading: findDenialOfReading(document, agent),
-      ...findWindow(document, agent, hostData as LoggedCatalog | undefined),
+      ...findWindow(document, agent, hostData as StoredCatalog | undefined),
     };
   },
 

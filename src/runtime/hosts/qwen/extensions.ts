@@ -8,8 +8,8 @@ import type { Problem } from '../../model/problem.ts';
 import { type FoundSkill, isPortableName, PORTABLE_LENGTHS } from '../../model/skill.ts';
 import type { Scan, ScannedRoot } from '../../scan/discovery.ts';
 import { asRecord, asText, textsIn } from '../../settings/json.ts';
-import { readJsonFile } from '../../settings/json-layers.ts';
 import { type Extension, findInstalledExtensions, inactiveExtension } from '../extensions.ts';
+import { readOrPassOver } from '../installed.ts';
 import type { QwenRoot, SkillData } from './discovery.ts';
 import { LABEL, qwenPath } from './outline.ts';
 import { EXTENSIONS } from './settings.ts';
@@ -36,19 +36,19 @@ const BAD_MANIFEST = inactiveExtension(
   'Correct that file, or install the extension again.',
 );
 
-/** The switches of an extension's single skills in this project, which the agent keeps in its own store. */
-function readProjectStates(env: Environment, name: string, scan: Scan) {
-  const file = qwenPath(env, 'extension-store', 'state.json');
-  scan.scanner.tryStat(file);
-  const read = readJsonFile(file, {});
-  const policies = Object.values(asRecord(read.ok && read.value.document.extensions));
-  const policy = policies.find((each) => valueAt(each, ['name']) === name);
-  return valueAt(policy, ['skillWorkspaceOverrides', resolveStartFolder(env)]);
+/** By extension, the switches of its single skills in this project, which the agent keeps in its own store. */
+function readProjectStates(scan: Scan) {
+  const store = readOrPassOver(LABEL, qwenPath(scan.env, 'extension-store', 'state.json'), scan);
+  const start = resolveStartFolder(scan.env);
+  const policies = Object.values(asRecord(store?.extensions));
+  return new Map(policies.map((each) => [valueAt(each, ['name']), valueAt(each, ['skillWorkspaceOverrides', start])]));
 }
 
 /** For each extension, the root of its skills and those of its commands. */
 export function findExtensionRoots(env: Environment, scan?: Scan): QwenRoot[] {
-  return findInstalledExtensions(EXTENSIONS, env, scan).flatMap(({ key, folderName, folder, read }) => {
+  const installed = findInstalledExtensions(EXTENSIONS, env, scan);
+  const states = scan && installed.length > 0 ? readProjectStates(scan) : undefined;
+  return installed.flatMap(({ key, folderName, folder, read }) => {
     const portable = read('plugin.json');
     const isPortable = isPortableManifest(portable);
     const manifest = asRecord(isPortable ? portable : read(MANIFEST));
@@ -58,7 +58,6 @@ export function findExtensionRoots(env: Environment, scan?: Scan): QwenRoot[] {
     const defaults = new Map(
       Object.entries(asRecord(skillStates)).map(([skill, isOn]) => [skill.trim().toLowerCase(), isOn]),
     );
-    const here = scan && readProjectStates(env, name, scan);
     const owner: Owner = {
       extension: {
         key,
@@ -70,7 +69,7 @@ export function findExtensionRoots(env: Environment, scan?: Scan): QwenRoot[] {
       title: asText(isRecord(displayName) ? (displayName.en ?? Object.values(displayName)[0]) : displayName) ?? name,
       isPortable,
       offByDefault(skill) {
-        const isOnHere = valueAt(here, [skill]);
+        const isOnHere = valueAt(states?.get(name), [skill]);
         if (isOnHere !== undefined) return isOnHere ? undefined : 'here';
         return defaults.get(skill) === false ? 'everywhere' : undefined;
       },
