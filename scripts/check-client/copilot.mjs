@@ -61,7 +61,8 @@ export async function scenarios({ binary, skills, seed, expectSame }) {
     if (options.seed % 4 < 2) startIn(place, 'project/sub');
     const chosen = new Set((await compare(place)).filter((_, index) => index % 3 === 1));
     const copies = place.skilltop('list').skills.filter(({ name, valid }) => valid && chosen.has(name));
-    place.skilltop('disable', ...copies.map(({ ref }) => ref));
+    // A run with -p obeys only the user's list.
+    place.skilltop('disable', '--scope', 'user', ...copies.map(({ ref }) => ref));
     assert.deepEqual(
       (await compare(place)).filter((name) => chosen.has(name)),
       [],

@@ -1,6 +1,6 @@
 // Reading files safely: a FIFO or a device in a file's place is an error, and size is limited.
 
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { isRecord } from '../model/collections.ts';
@@ -116,7 +116,7 @@ export function ancestorsUpTo(folder: string, isTop: (folder: string) => unknown
   return all.slice(0, all.findIndex(isTop) + 1 || undefined);
 }
 
-export const digestOf = (bytes: Uint8Array) => `sha256:${createHash('sha256').update(bytes).digest('hex')}`;
+export const digestOf = (content: Uint8Array | string) => `sha256:${hash('sha256', content)}`;
 
 /** Nothing for a file that is absent or cannot be read. */
 export function readFileDigest(file: string): string | undefined {

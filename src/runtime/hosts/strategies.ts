@@ -201,6 +201,9 @@ type Explanation = Pick<Decision, 'cause' | 'remedy'>;
 /** Why a skill does not compete for room. */
 export type Verdict = Explanation & Pick<Decision, 'reason' | 'shadowedBy' | 'missing'>;
 
+/** What is sent of a skill, by default in full. Without `entry`, skilltop knows the size but not the words. */
+export type Sent = Explanation & Pick<Decision, 'fit' | 'entry' | 'isCapped'> & { cost: number };
+
 /** A skill that competes for room, and its place in the inventory. */
 export interface Candidate {
   skill: Skill;
@@ -228,16 +231,19 @@ export class CatalogDraft {
     }
   }
 
-  advertise(
-    { skill: { ref, id, name }, index }: Candidate,
-    sent: Explanation & Pick<Decision, 'fit' | 'cost' | 'entry'>,
-  ) {
-    this.#decisions[index] = { ref, id, name, reason: 'advertised', rank: ++this.#rank, fit: 'full', ...sent };
-    this.#used += sent.cost ?? 0;
+  // These two spell out each field, since a search runs the catalog hundreds of times, and a spread is several times slower.
+  advertise({ skill: { ref, id, name }, index }: Candidate, sent: Sent): void {
+    const { fit = 'full', cost, entry, isCapped, cause, remedy } = sent;
+    const rank = ++this.#rank;
+    this.#decisions[index] = { ref, id, name, reason: 'advertised', rank, fit, cost, entry, isCapped, cause, remedy };
+    this.#used += cost;
   }
 
-  omit({ skill: { ref, id, name }, index }: Candidate, why: Explanation & Pick<Decision, 'needs'>): void {
-    this.#decisions[index] = { ref, id, name, reason: 'budget', ...why };
+  omit(
+    { skill: { ref, id, name }, index }: Candidate,
+    { needs, cause, remedy }: Explanation & { needs: number },
+  ): void {
+    this.#decisions[index] = { ref, id, name, reason: 'budget', needs, cause, remedy };
   }
 
   /** The report, in characters. The host's text around the list counts only where some skill competes. */
@@ -259,8 +265,7 @@ export class CatalogDraft {
 }
 
 interface Unbudgeted<HostSettings> {
-  /** What is sent of a skill. Without `entry`, skilltop knows the size but not the words. */
-  entry(skill: Skill, settings: HostSettings): Explanation & { entry?: string; cost: number };
+  entry(skill: Skill, settings: HostSettings): Sent;
   /** The host's text around the list. It is charged only where something is listed. */
   overhead?(settings: HostSettings, context: SelectionContext): readonly Overhead[];
   /** Why a valid skill is not sent, where the usual verdict or its words would be wrong. */
@@ -300,10 +305,7 @@ export function unbudgeted<HostSettings>({
 
 const ENTITIES: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;', '"': '&quot;', "'": '&apos;' };
 
-const SPECIAL = /[&<>"']/g;
-const toEntity = (character: string) => ENTITIES[character] as string;
-
-export const escapeXml = (text: string) => text.replace(SPECIAL, toEntity);
+export const escapeXml = (text: string) => text.replace(/[&<>"']/g, (character) => ENTITIES[character] as string);
 
 export const unescapeXml = (text: string) =>
   text.replace(/&\w+;/g, (entity) => Object.keys(ENTITIES).find((plain) => ENTITIES[plain] === entity) ?? entity);

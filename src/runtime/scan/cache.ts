@@ -175,6 +175,14 @@ export class CacheTable<Value> {
   }
 }
 
+/** What `compute` gives, kept in a table of this name for as long as `input`, which is all that it depends on, stays the same. */
+export function cachedForInput<Value>(env: Environment, name: string, input: string, compute: () => Value): Value {
+  const table = new CacheTable<Value>(env, name);
+  const value = table.getOrRead('', [crc32(input), input.length, 0, 0], compute);
+  table.save();
+  return value;
+}
+
 function afterFirstLine(lines: Buffer): Buffer | undefined {
   const start = lines.indexOf('\n') + 1;
   return start < lines.length ? lines.subarray(start) : undefined;

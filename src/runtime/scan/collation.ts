@@ -1,9 +1,7 @@
 // Sorts names as `localeCompare` does, which many agents use. The order is cached, since the first comparison of a run
 // takes as long as looking at a thousand files.
-import { crc32 } from 'node:zlib';
 import type { Environment } from '../model/environment.ts';
-import type { Fingerprint } from '../model/skill.ts';
-import { CacheTable } from './cache.ts';
+import { cachedForInput } from './cache.ts';
 
 interface Collation {
   /** Names the list in the cache, such as its host and root. */
@@ -19,14 +17,10 @@ export function collatedOrder(env: Environment, names: readonly string[], { list
   if (names.length < 2) return [...names.keys()];
   const { LC_ALL, LC_MESSAGES, LANG } = env.variables;
   const input = `${locale ?? [LC_ALL, LC_MESSAGES, LANG]}\0${names.join('\0')}\0${ties?.join('\0')}`;
-  const fingerprint: Fingerprint = [crc32(input), input.length, names.length, 0];
-  const table = new CacheTable<number[]>(env, `order ${list}`);
-  const order = table.getOrRead('', fingerprint, () => {
+  return cachedForInput(env, `order ${list}`, input, () => {
     const { compare } = new Intl.Collator(locale);
     const by = (texts: readonly string[] | undefined, a: number, b: number) =>
       compare(texts?.[a] ?? '', texts?.[b] ?? '');
     return [...names.keys()].sort((a, b) => by(names, a, b) || by(ties, a, b));
   });
-  table.save();
-  return order;
 }

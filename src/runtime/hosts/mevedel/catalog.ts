@@ -5,13 +5,12 @@ import { type CatalogContext, type Overhead, relocated, UNLIMITED } from '../../
 import { type FoundSkill, realFileOf, type Skill } from '../../model/skill.ts';
 import { characterCount } from '../../model/wording.ts';
 import type { Catalog } from '../description.ts';
-import { CatalogDraft, usualVerdict, type Verdict } from '../strategies.ts';
-import { dataOf, isSameRoot } from './discovery.ts';
-import { addressDigest, LABEL } from './outline.ts';
+import { CatalogDraft, type Sent, usualVerdict, type Verdict } from '../strategies.ts';
+import { addressDigest, DIGEST_LENGTH, dataOf, isSameRoot } from './discovery.ts';
+import { LABEL } from './outline.ts';
 
 export const DEFAULT_WINDOW = 128_000;
 const LONGEST_PURPOSE = 160;
-const DIGEST_LENGTH = 64;
 
 function truncated(text: string, most: number): string {
   if (characterCount(text) <= most) return text;
@@ -28,7 +27,7 @@ interface Purpose {
 }
 
 // A fingerprint belongs to one copy as it was read, and outlives the skill objects that each change makes anew.
-const derived = memoizeWeak<object, { purpose?: Purpose; digest?: string }>(() => ({}));
+const derived = memoizeWeak<object, { purpose?: Purpose }>(() => ({}));
 
 function purposeOf(skill: FoundSkill): Purpose {
   const known = derived(skill.fingerprint);
@@ -40,19 +39,16 @@ function purposeOf(skill: FoundSkill): Purpose {
   return known.purpose;
 }
 
-/** The cache has the digest of each path as it was found, which spares most runs the loading of node:crypto. */
-function digestFor(skill: FoundSkill, context: CatalogContext): string {
-  const file = relocated(realFileOf(skill), context);
-  if (file === skill.path) return dataOf(skill).digest as string;
-  const known = context.relocation ? {} : derived(skill.fingerprint);
-  known.digest ??= addressDigest(file);
-  return known.digest;
-}
+const digestFor = (skill: FoundSkill, context: CatalogContext) =>
+  context.relocation ? addressDigest(relocated(realFileOf(skill), context)) : (dataOf(skill).digest as string);
 
 const bareLine = (name: string, digest: string) => `- ${name} [Read skill://${name.replace(':', '%3A')}@${digest}]: `;
 
-/** With its line break, and without a digest, which is slow to make for thousands of skills. */
-const bareCost = ({ name }: FoundSkill) => bareLine(name, '').length + DIGEST_LENGTH + 1;
+const FRAME = bareLine('', '').length + DIGEST_LENGTH + '\n'.length;
+
+/** The length of `bareLine`, with its line break. It is worked out, since packing asks it of each skill several times. */
+const bareCost = ({ name }: FoundSkill) =>
+  FRAME + 2 * name.length + (name.includes(':') ? '%3A'.length - ':'.length : 0);
 
 export const purposeIn = (entry: string) => entry.slice(entry.indexOf(']: ') + ']: '.length);
 
@@ -149,15 +145,16 @@ const CAPPED = {
 const ESTIMATED = { cause: `Its cost is an estimate, since skilltop did not find where ${LABEL} is installed.` };
 
 /** What is sent of a skill whose purpose gets this many characters. */
-function entryOf(skill: Skill, length: number, context: CatalogContext) {
+function entryOf(skill: Skill, length: number, context: CatalogContext): Sent {
   const { text, length: wanted, isCapped } = purposeOf(skill);
   const fit = length === wanted ? 'full' : length > 0 ? 'shortened' : 'name_only';
-  const sized = { fit, cost: bareCost(skill) + length } as const;
-  if (text === undefined) return fit === 'full' ? { ...sized, ...ESTIMATED, isCapped: isCapped || undefined } : sized;
+  const cost = bareCost(skill) + length;
+  if (text === undefined)
+    return fit === 'full' ? { cost, ...ESTIMATED, isCapped: isCapped || undefined } : { fit, cost };
   const entry = context.isUnlimited
     ? undefined
     : bareLine(skill.name, digestFor(skill, context)) + truncated(text, length);
-  return { ...sized, entry, ...(fit === 'full' && isCapped && CAPPED) };
+  return fit === 'full' && isCapped ? { cost, entry, ...CAPPED } : { fit, cost, entry };
 }
 
 export const catalog: Catalog<unknown> = ({ skills }, context) => {

@@ -2,10 +2,11 @@
 
 import fs from 'node:fs';
 import path from 'node:path';
-import { resolveLinks } from '../../disk/files.ts';
+import { digestOf, resolveLinks } from '../../disk/files.ts';
 import { groupBy } from '../../model/collections.ts';
 import { briefPath, type Environment, isInside, xdgFolder } from '../../model/environment.ts';
 import { builtInSkill, type FoundSkill, isBundled, type Metadata, realFileOf } from '../../model/skill.ts';
+import { cachedForInput } from '../../scan/cache.ts';
 import type { DiscoveryDescription, HostRoot, Scan } from '../../scan/discovery.ts';
 import { blockedRoot } from '../../scan/root-scan.ts';
 import { unseenProblem } from '../../scan/unseen.ts';
@@ -18,13 +19,13 @@ export interface Reading extends Metadata {
   unlisted?: 'manual' | 'dormant';
   /** The names after each `!$` in its body. */
   requires?: readonly string[];
-  /** The `addressDigest` of its path. */
-  digest?: string;
 }
 
-interface SkillData extends Pick<Reading, 'unlisted' | 'requires' | 'digest'> {
+interface SkillData extends Pick<Reading, 'unlisted' | 'requires'> {
   /** How the state file names it. A bundled skill whose file was not found has no key. */
   key?: string;
+  /** The `addressDigest` of its file. */
+  digest?: string;
   /** For such a skill, the size of its entry's description, and whether that is only a part of the whole. */
   estimate?: { length: number; isCapped: boolean };
 }
@@ -121,6 +122,22 @@ function prefixSharedNames(skills: readonly FoundSkill[]): void {
   }
 }
 
+export const DIGEST_LENGTH = 64;
+
+/** What follows the @ in the address that niwa gives the model for a skill's file. */
+export const addressDigest = (file: string) => digestOf(`file:${file}`).slice(-DIGEST_LENGTH);
+
+/** They are cached as one text, which spares a warm run the loading of node:crypto. */
+function addDigests(env: Environment, skills: readonly FoundSkill[]): void {
+  const files = skills.map(realFileOf);
+  const all = cachedForInput(env, `niwa digests ${env.project}`, files.join('\0'), () =>
+    files.map(addressDigest).join(''),
+  );
+  skills.forEach((skill, at) => {
+    dataOf(skill).digest = all.slice(at * DIGEST_LENGTH, (at + 1) * DIGEST_LENGTH);
+  });
+}
+
 export const discovery: DiscoveryDescription<HostRoot, Reading> = {
   roots: findRoots,
   async pluginRoots(scan) {
@@ -143,15 +160,16 @@ export const discovery: DiscoveryDescription<HostRoot, Reading> = {
   adjustSkills(root, { env }) {
     const workspace = findWorkspace(env);
     const below = workspace && isInside(workspace, root.path) ? path.relative(workspace, root.path) : undefined;
-    return (skill, _file, { unlisted, requires, digest }) => {
+    return (skill, _file, { unlisted, requires }) => {
       // In the workspace a key is the path as it was found, so that it holds in every checkout.
       const key = below ? `workspace:${below}${skill.path.slice(root.path.length)}` : `file:${realFileOf(skill)}`;
       // Emacs writes a path with forward slashes on Windows too.
-      skill.hostData = { key: key.replaceAll(path.sep, '/'), unlisted, requires, digest } satisfies SkillData;
+      skill.hostData = { key: key.replaceAll(path.sep, '/'), unlisted, requires } satisfies SkillData;
       return skill;
     };
   },
-  finish(found, _scan, roots) {
+  finish(found, { env }, roots) {
+    addDigests(env, found.skills);
     const skills = roots.some(({ root }) => isBundled(root)) ? found.skills : found.skills.concat(estimatedSkills());
     prefixSharedNames(skills);
     return { skills };

@@ -10,7 +10,7 @@ import { lineAt, splitFrontmatter, traitsOf } from '../../scan/frontmatter.ts';
 import { buildMetadata, describeValue, findMiswrittenFields, invalidMetadata } from '../../scan/reader.ts';
 import { parseYamlBlock, type YamlFields } from '../../scan/yaml.ts';
 import type { Reading } from './discovery.ts';
-import { addressDigest, LABEL } from './outline.ts';
+import { LABEL } from './outline.ts';
 
 const NO_FIELDS: YamlFields = { fields: {}, lineOf: new Map(), hints: [] };
 const isBlankYaml = (yaml: string) => !/^[ \t]*[^#\s]/m.test(yaml);
@@ -56,7 +56,7 @@ export function readMetadata(file: string, read: ReadStart): Reading {
     ? ({ ok: true, ...NO_FIELDS } as const)
     : parseYamlBlock(asEmacsReads(split.yaml), { lenient: true });
   if (!block.ok) return invalid('malformed_frontmatter', diagnoseYaml(split.yaml, block.fault));
-  const reading = { ...checkFields(block, folder, text, split.bodyStart), digest: addressDigest(file) };
+  const reading = checkFields(block, folder, text, split.bodyStart);
   if (detectEncoding(bytes) === 'utf-8') return reading;
   const message = `It is saved as UTF-16, which ${LABEL} reads and most agents do not. Save it as UTF-8.`;
   return { ...reading, hints: [...reading.hints, { code: 'wide_encoding', severity: 'warning', message, line: 1 }] };

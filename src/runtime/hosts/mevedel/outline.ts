@@ -1,7 +1,7 @@
 // niwa was called mevedel. The id stays, since command lines, skilltop.yaml and the journal hold it.
 import fs from 'node:fs';
 import path from 'node:path';
-import { ancestorsOf, digestOf } from '../../disk/files.ts';
+import { ancestorsOf } from '../../disk/files.ts';
 import { type Environment, isInside } from '../../model/environment.ts';
 import type { HostOutline } from '../../model/host.ts';
 import { existsWithoutSignature } from '../../settings/store.ts';
@@ -34,9 +34,6 @@ export function findWorkspace({ project, home, isThrowaway }: Environment): stri
 export const stateFileIn = (workspace: string) => path.join(workspace, OWN_FOLDER, 'skills-state.eld');
 
 export const formerStateFileIn = (base: string) => path.join(base, FORMER_FOLDER, 'skills-state.el');
-
-/** What follows the @ in the address that niwa gives the model for a skill's file. */
-export const addressDigest = (file: string) => digestOf(Buffer.from(`file:${file}`)).slice('sha256:'.length);
 
 const WRITTEN_AT_HOME = ['plugin-consent.eld', 'trusted-hooks.eld', 'permissions.eld'];
 const WRITTEN_IN_WORKSPACE = ['workspace-id', 'sessions'];
