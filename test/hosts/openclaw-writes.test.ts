@@ -38,6 +38,16 @@ describe('a switch', () => {
     expect(box.stateText()).toBe(written(BY_HAND.replace('enabled: false, ', '')));
   });
 
+  test.each(['\r', '\u2028'])('takes %j for the end of a comment, as JSON5 does', async (end) => {
+    const box = openclaw('alpha', 'beta');
+    box.writeState(`{ // a${end} skills: { entries: { // b${end} beta: { enabled: false } // c${end} } // d${end} } }`);
+    expect(await box.listed()).toEqual(['alpha']);
+    await box.change('disable', own('alpha'));
+    await box.change('enable', own('beta'));
+    expect(JSON5.parse(box.stateText())).toEqual({ skills: { entries: { alpha: { enabled: false } } } });
+    expect(box.stateText().match(/\/\/ \w/g)).toHaveLength(4);
+  });
+
   test('goes by the key that the skill or its installer gives', async () => {
     const box = openclaw('slugged');
     box.gated('keyed', { skillKey: 'key' });

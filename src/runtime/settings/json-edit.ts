@@ -125,8 +125,12 @@ interface Items {
   tail: string;
 }
 
+/** Each of these ends a comment in JSON5. */
+const LINE_BREAK = /\r\n|[\n\r\u2028\u2029]/;
+const LINE_BREAKS = new RegExp(LINE_BREAK, 'g');
+
 function detectLayout(text: string): Layout {
-  const isOneLine = text.includes(':') && !text.trim().includes('\n') && !text.trimStart().startsWith('//');
+  const isOneLine = text.includes(':') && !LINE_BREAK.test(text.trim()) && !text.trimStart().startsWith('//');
   if (isOneLine) return { lineAt: () => '', indent: '', colon: /": |[{,] ?[\w$]+: /.test(text) ? ': ' : ':' };
   const lineEnd = text.includes('\r\n') ? '\r\n' : '\n';
   const indent = /^([ \t]*)(?:"|(?<=[ \t])(?:'|[\w$]+:))/m.exec(text)?.[1] ?? '  ';
@@ -171,8 +175,7 @@ function joinItems({ items, endsInComma, tail }: Items): string {
 /** Splits the gap between two items into its comments and the space after them, which starts at the last line break. */
 function splitGap(gap: string): [comments: string, space: string] {
   const end = gap.trimEnd().length;
-  const lineFeed = gap.lastIndexOf('\n');
-  const at = lineFeed < end ? end : lineFeed - (gap[lineFeed - 1] === '\r' ? 1 : 0);
+  const at = Math.max(end, [...gap.matchAll(LINE_BREAKS)].at(-1)?.index ?? 0);
   return [gap.slice(0, at), gap.slice(at)];
 }
 
@@ -183,7 +186,7 @@ function withAdded(found: Items, texts: readonly string[], style: Style, depth: 
   const [comments, closing] = isBlank(found.tail) ? ['', found.tail] : splitGap(found.tail);
   let space = last ? splitGap(last.spaceBefore)[1] : style.lineAt(depth);
   // A comment may run to the end of its line.
-  if (comments && closing.includes('\n') && !space.includes('\n')) space = closing + style.indent;
+  if (comments && LINE_BREAK.test(closing) && !LINE_BREAK.test(space)) space = closing + style.indent;
   const afterComma = space || (found.items.length > 1 ? '' : style.colon.slice(':'.length));
   const added = texts.map((text, at) => ({
     spaceBefore: at > 0 ? afterComma : comments + (last ? afterComma : space),

@@ -6,11 +6,18 @@ import { jsonOrNothing } from '../model/json.ts';
 import { ok, type Result, refuse, refuseAtLine } from '../model/result.ts';
 import { describeUtf16 } from './store.ts';
 
+/** A comment, or else in the group a bracket, a string, or a bare key, number or word. */
+const TOKEN = /\/\/[^\r\n\u2028\u2029]*|\/\*.*?\*\/|([{}[\]]|"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|[^\s,:{}[\]/]+)/gs;
+
+/** The library writes to the console when a string holds one of Unicode's two line separators. */
+const withoutSeparators = (text: string) =>
+  /[\u2028\u2029]/.test(text) ? text.replace(TOKEN, (token) => token.replace(/[\u2028\u2029]/g, ' ')) : text;
+
 /** A refusal names the line and quotes nothing: settings hold secrets. */
 export function parseJson5(text: string): Result<unknown, 'invalid_json'> {
   try {
-    // The library is much slower than JSON.parse, and writes to the console when it meets these two line breaks.
-    return ok(jsonOrNothing(text) ?? JSON5.parse(text.replace(/[\u2028\u2029]/g, ' ')));
+    // The library is much slower than JSON.parse.
+    return ok(jsonOrNothing(text) ?? JSON5.parse(withoutSeparators(text)));
   } catch (error) {
     const { lineNumber: line } = error as { lineNumber?: number };
     const utf16 = describeUtf16(Buffer.from(text.replaceAll('\uFFFD', '').slice(0, 4)));
@@ -19,9 +26,6 @@ export function parseJson5(text: string): Result<unknown, 'invalid_json'> {
     return refuseAtLine('invalid_json', `it is not valid JSON5${line ? ` at line ${line}` : ''}`, line);
   }
 }
-
-/** A comment, or else in the group a bracket, a string, or a bare key, number or word. */
-const TOKEN = /\/\/[^\r\n]*|\/\*.*?\*\/|([{}[\]]|"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|[^\s,:{}[\]/]+)/gs;
 
 type OpenNode = { -readonly [Key in keyof Node]: Node[Key] };
 
