@@ -166,6 +166,13 @@ describe('the catalog', () => {
     expect(box.cli('disable', 'loop').stdout).not.toContain('of 2k');
   });
 
+  test('says so where the store of extensions is damaged', async () => {
+    const box = qwenSandbox();
+    box.extension('kit', ['a']);
+    box.write('home/.qwen/extension-store/state.json', '{');
+    expect((await box.view()).inventory.notes.join()).toContain('extension-store/state.json is damaged');
+  });
+
   test('the review passes over the skills in its installation, whatever they grant', () => {
     const box = qwenSandbox();
     box.write('client/package.json', '{"name":"@qwen-code/qwen-code"}');

@@ -2,14 +2,14 @@
 import path from 'node:path';
 import { resolveStartFolder } from '../../disk/files.ts';
 import { isRecord } from '../../model/collections.ts';
-import type { Environment } from '../../model/environment.ts';
+import { type Environment, shortPath } from '../../model/environment.ts';
 import { valueAt } from '../../model/json.ts';
 import type { Problem } from '../../model/problem.ts';
 import { type FoundSkill, isPortableName, PORTABLE_LENGTHS } from '../../model/skill.ts';
 import type { Scan, ScannedRoot } from '../../scan/discovery.ts';
 import { asRecord, asText, textsIn } from '../../settings/json.ts';
+import { readJsonFile } from '../../settings/json-layers.ts';
 import { type Extension, findInstalledExtensions, inactiveExtension } from '../extensions.ts';
-import { readOrPassOver } from '../installed.ts';
 import type { QwenRoot, SkillData } from './discovery.ts';
 import { LABEL, qwenPath } from './outline.ts';
 import { EXTENSIONS } from './settings.ts';
@@ -37,10 +37,14 @@ const BAD_MANIFEST = inactiveExtension(
 );
 
 /** By extension, the switches of its single skills in this project, which the agent keeps in its own store. */
-function readProjectStates(scan: Scan) {
-  const store = readOrPassOver(LABEL, qwenPath(scan.env, 'extension-store', 'state.json'), scan);
-  const start = resolveStartFolder(scan.env);
-  const policies = Object.values(asRecord(store?.extensions));
+function readProjectStates({ env, scanner, notes }: Scan) {
+  const file = qwenPath(env, 'extension-store', 'state.json');
+  scanner.tryStat(file);
+  const read = readJsonFile(file, {});
+  if (!read.ok)
+    notes.push(`Extensions may differ from what is shown. ${shortPath(env, file)} is damaged: ${read.message}.`);
+  const start = resolveStartFolder(env);
+  const policies = Object.values(asRecord(read.ok && read.value.document.extensions));
   return new Map(policies.map((each) => [valueAt(each, ['name']), valueAt(each, ['skillWorkspaceOverrides', start])]));
 }
 
