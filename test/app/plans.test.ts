@@ -15,6 +15,8 @@ async function twoProjects() {
   for (const project of ['project', 'other'])
     for (const source of ['agents', 'claude']) box.add(`${project}/.${source}/skills/ours`);
   box.write('home/.gemini/trustedFolders.json', JSON.stringify({ [box.top]: 'TRUST_FOLDER' }));
+  box.write('home/.copilot/config.json', JSON.stringify({ trustedFolders: [box.top] }));
+  box.write('home/.pi/agent/trust.json', JSON.stringify({ [box.top]: true }));
   const json = async (...args) => JSON.parse((await box.run('--json', ...args)).stdout);
   const enabledIn = async (host, project, id) =>
     (await json('list', '--host', host, '--project', project)).skills.find((skill) => skill.id === id).enabled;
@@ -24,17 +26,18 @@ async function twoProjects() {
 describe.each(HOST_IDS)('for %s', (host) => {
   const refOf = (scope, id) => `${scope}:${host === 'claude' ? 'claude' : 'agents'}:${id}`;
 
-  test.each([
-    ['project', 'ours'],
-    ['user', 'both'],
-  ])("the switch of a %s's skill reaches as far as it says", async (scope, id) => {
-    const box = await twoProjects();
-    const { reach } = await box.json('disable', refOf(scope, id), '--host', host);
-    const { skills } = await box.json('list', '--host', host, '--project', box.other);
-    expect(reach).toBe(skills.find(({ ref }) => ref === refOf(scope, id)).enabled ? 'project' : 'all');
-    // Maka has one file for all projects, and no way to name one of them.
-    if (scope === 'project') expect(reach).toBe(host === 'maka' ? 'all' : 'project');
-  });
+  // OpenClaw has a workspace of its own, and reads no project.
+  test.each([...(host === 'openclaw' ? [] : [['project', 'ours']]), ['user', 'both']])(
+    "the switch of a %s's skill reaches as far as it says",
+    async (scope, id) => {
+      const box = await twoProjects();
+      const { reach } = await box.json('disable', refOf(scope, id), '--host', host);
+      const { skills } = await box.json('list', '--host', host, '--project', box.other);
+      expect(reach).toBe(skills.find(({ ref }) => ref === refOf(scope, id)).enabled ? 'project' : 'all');
+      // Maka has one file for all projects, and no way to name one of them.
+      if (scope === 'project') expect(reach).toBe(host === 'maka' ? 'all' : 'project');
+    },
+  );
 });
 
 test.each(['gemini', 'opencode'])("%s takes a project's skill and the user's in one change", async (host) => {

@@ -208,7 +208,7 @@ describe('a file', () => {
   it.each([
     [['Read', 'Bash(git add:*)'], undefined],
     ['Read', undefined],
-    ['Read, Grep', 'Write a YAML list'],
+    ['Read, Grep', 'It takes a YAML list'],
     [['Read', 'Write'], 'no such tool'],
     ['Ask(me)', 'nothing in parentheses'],
     [null, 'is empty'],

@@ -1,6 +1,8 @@
 // Explains why frontmatter cannot be read, in words that say what to change.
+
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { describeBytes, LIMITS } from '../model/limits.ts';
+import type { Problem } from '../model/problem.ts';
 import { excerpt } from '../model/wording.ts';
 import { detectEncoding } from './content.ts';
 import { lineAt } from './frontmatter.ts';
@@ -148,4 +150,17 @@ export function diagnoseMissing(bytes: Uint8Array): Diagnosis & { cause: Missing
     'misplaced',
     `${whatIsAbove} stands above the --- on line ${lineAt(text, block.index)}, which must be the first line.`,
   );
+}
+
+/** For a file that needs no frontmatter, as a command does not: why what was meant as such is not read, if anything was. */
+export function diagnoseLost(bytes: Uint8Array): (Diagnosis & { code: string }) | undefined {
+  const diagnosis = diagnoseMissing(bytes);
+  if (diagnosis.cause === 'absent' && !diagnosis.name && !diagnosis.description) return undefined;
+  return { ...diagnosis, code: diagnosis.cause === 'encoding' ? 'unreadable_encoding' : 'misplaced_frontmatter' };
+}
+
+/** As `diagnoseLost`, as a warning on a file that its host still lists. */
+export function lostFrontmatterHints(bytes: Uint8Array): Problem[] {
+  const lost = diagnoseLost(bytes);
+  return lost ? [{ code: lost.code, severity: 'warning', field: 'frontmatter', message: lost.message, line: 1 }] : [];
 }

@@ -6,7 +6,7 @@ import { describeBytes, LIMITS } from '../../model/limits.ts';
 import type { Problem } from '../../model/problem.ts';
 import { SKILL_FILE } from '../../model/skill.ts';
 import { excerpt } from '../../model/wording.ts';
-import { diagnoseMissing, diagnoseUnclosed, diagnoseYaml, salvageLabels } from '../../scan/diagnose.ts';
+import { diagnoseLost, diagnoseUnclosed, diagnoseYaml, salvageLabels } from '../../scan/diagnose.ts';
 import { isYes, lineAt, readHead, splitFrontmatter, traitsOf } from '../../scan/frontmatter.ts';
 import { buildMetadata, findMiswrittenFields, toolList } from '../../scan/reader.ts';
 import { parseYamlBlock } from '../../scan/yaml.ts';
@@ -78,10 +78,8 @@ function parseBlock(yaml: string, bodyStart: number): Frontmatter {
 
 /** The result for a file that does not start with ---. */
 function diagnoseNoOpening(bytes: Buffer): Frontmatter {
-  const diagnosis = diagnoseMissing(bytes);
-  const isPlain = diagnosis.cause === 'absent' && !diagnosis.name && !diagnosis.description;
-  if (isPlain) return { fields: {}, bodyStart: 0, issues: [], hints: [] };
-  return withoutFields(diagnosis.cause === 'encoding' ? 'unreadable_encoding' : 'misplaced_frontmatter', diagnosis);
+  const lost = diagnoseLost(bytes);
+  return lost ? withoutFields(lost.code, lost) : { fields: {}, bodyStart: 0, issues: [], hints: [] };
 }
 
 /** The `bodyStart` that `parseFrontmatter` would give, without its cost. */

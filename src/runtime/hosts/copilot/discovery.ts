@@ -153,7 +153,7 @@ function findRoots(env: Environment, scan?: Scan): CopilotRoot[] {
   ];
 }
 
-const ESTIMATED = `The installed ${LABEL} was not found, so the cost of its built-in skills is an estimate.`;
+const ESTIMATED = `The files of ${LABEL}'s built-in skills were not found, so their cost is an estimate.`;
 
 export const discovery: DiscoveryDescription<CopilotRoot, Reading> = {
   roots: findRoots,

@@ -5,7 +5,7 @@ import type { ReadStart } from '../../disk/files.ts';
 import { LIMITS } from '../../model/limits.ts';
 import { type Metadata, SKILL_FILE } from '../../model/skill.ts';
 import { formatNumber } from '../../model/wording.ts';
-import { diagnoseMissing, diagnoseUnclosed, diagnoseYaml } from '../../scan/diagnose.ts';
+import { diagnoseMissing, diagnoseUnclosed, diagnoseYaml, lostFrontmatterHints } from '../../scan/diagnose.ts';
 import { lineAt, readHead, splitFrontmatter, traitsOf } from '../../scan/frontmatter.ts';
 import {
   buildMetadata,
@@ -24,7 +24,8 @@ import { LABEL } from './outline.ts';
 
 const LONGEST_DESCRIPTION = 1024;
 const NAME = /^[a-z\d][\w .:-]{0,63}$/i;
-const NAME_RULE = 'start with a letter or digit, and have at most 64 letters, digits, spaces and - _ . :';
+const NAME_RULE =
+  'start with a letter or digit, and have at most 64 letters, digits, spaces, hyphens, underscores, dots and colons';
 
 /** One value of another type makes the file invalid. */
 const COMMAND_FIELDS: Record<string, FieldType> = {
@@ -103,11 +104,11 @@ function readFields(file: string, read: ReadStart): Metadata {
   const { bytes, whole } = readHead(file, read);
   const split = splitFrontmatter(bytes.toString());
   if (split.kind === 'unclosed') return invalidMetadata('malformed_frontmatter', diagnoseUnclosed(split.yaml, whole));
-  // A command file needs no frontmatter.
-  if (split.kind === 'missing')
-    return path.basename(file) === SKILL_FILE
-      ? invalidMetadata('missing_frontmatter', diagnoseMissing(bytes))
-      : judge(file, '', {}, read);
+  if (split.kind === 'missing') {
+    if (path.basename(file) === SKILL_FILE) return invalidMetadata('missing_frontmatter', diagnoseMissing(bytes));
+    // A command file needs no frontmatter.
+    return { ...judge(file, '', {}, read), hints: lostFrontmatterHints(bytes) };
+  }
   const parsed = parseFields(split.yaml);
   return 'fault' in parsed
     ? invalidMetadata('malformed_frontmatter', diagnoseYaml(split.yaml, parsed.fault))

@@ -161,7 +161,7 @@ function whyToolIsRefused(item: unknown): string | undefined {
   if (item === null || item === '') return 'allowed-tools is empty, or has an empty item. Remove that line.';
   const [, tool, pattern] = (isText(item) && /^([A-Za-z][A-Za-z0-9]*)(\(.*\))?$/.exec(item)) || [];
   if (!tool)
-    return `In allowed-tools, "${excerpt(String(item))}" is not one tool of ${LABEL}'s. Write a YAML list, with one tool in each item.`;
+    return `In allowed-tools, "${excerpt(String(item))}" is not one tool of ${LABEL}'s. It takes a YAML list with one name, such as Read, in each item.`;
   if (TOOLS_WITH_PATTERNS.includes(tool)) return undefined;
   if (!OTHER_TOOLS.includes(tool)) return `allowed-tools names ${excerpt(tool)}, and ${LABEL} has no such tool.`;
   return pattern && `In allowed-tools, ${tool} takes nothing in parentheses.`;

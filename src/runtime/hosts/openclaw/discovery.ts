@@ -55,7 +55,7 @@ export const LIMITS = {
 
 const [DEPTH, EXTRA_DEPTH] = [6, 2];
 
-const NOT_FOUND = `The figures are an estimate: ${LABEL} was not found, so they lack its bundled skills. About 20 of those usually take a third of the budget.`;
+const NOT_FOUND = `${LABEL}'s figures are an estimate: its installation was not found, so they lack its bundled skills. About 20 of those usually take a third of the budget.`;
 
 const raise = (key: keyof typeof LIMITS) =>
   `Raise skills.limits.${key} in openclaw.json, or move skills to another root. Disabling a skill makes no room here.`;

@@ -6,7 +6,7 @@ import { LIMITS } from '../../model/limits.ts';
 import type { Problem } from '../../model/problem.ts';
 import { SKILL_FILE } from '../../model/skill.ts';
 import { excerpt } from '../../model/wording.ts';
-import { diagnoseMissing, diagnoseUnclosed, diagnoseYaml } from '../../scan/diagnose.ts';
+import { diagnoseMissing, diagnoseUnclosed, diagnoseYaml, lostFrontmatterHints } from '../../scan/diagnose.ts';
 import { readHead, traitsOf } from '../../scan/frontmatter.ts';
 import {
   buildMetadata,
@@ -192,7 +192,7 @@ export function readMetadata(file: string, read: ReadStart): QwenReading {
   const asCommand =
     path.basename(file) === SKILL_FILE
       ? undefined
-      : toCommand(fields, checkKinds(yaml, fields, COMMAND_FIELDS), [...hints]);
+      : toCommand(fields, checkKinds(yaml, fields, COMMAND_FIELDS), parsed ? [...hints] : lostFrontmatterHints(bytes));
   if (parsed) return { ...judgeSkill(parsed), asCommand };
   const [, unclosed] = /^---\n(.*)/s.exec(normalize(text)) ?? [];
   if (unclosed === undefined) return { ...invalidMetadata('missing_frontmatter', diagnoseMissing(bytes)), asCommand };
