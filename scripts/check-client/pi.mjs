@@ -287,6 +287,17 @@ export async function scenarios({ binary, skills, seed, expectSame }) {
       await expectNames(place, 'a b one short undeclared');
     },
 
+    async "one of a project's two skills with the same relative path"(place) {
+      trust(place);
+      for (const folder of ['.pi', '.agents']) add(place, `project/${folder}/skills/twin`);
+      place.skilltop('disable', 'project:pi:twin');
+      assert.deepEqual(await compare(place), ['twin']);
+      place.skilltop('disable', 'project:agents:twin');
+      assert.deepEqual(await compare(place), []);
+      place.skilltop('enable', 'project:pi:twin');
+      assert.deepEqual(await compare(place), ['twin']);
+    },
+
     async 'random switches in both files'(place) {
       tangle(place);
       await compare(place);

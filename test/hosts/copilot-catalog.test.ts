@@ -1,7 +1,8 @@
 import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
-import { describe, expect, it } from 'vitest';
+import { setTimeout } from 'node:timers/promises';
+import { describe, expect, it, vi } from 'vitest';
 import { catalogText } from '../../src/runtime/model/report.ts';
 import { codes, reasons } from '../runtime/helpers.ts';
 import { CLI } from '../support/built.mjs';
@@ -194,6 +195,20 @@ describe('session logs', () => {
       `Copilot CLI listed ${names[0]}, which the prediction leaves out.`,
       `Copilot CLI sent no description for ${names[30]}.`,
     ]);
+  });
+
+  it("reads another folder's log only once", async () => {
+    const box = copilot('user:copilot:a');
+    log(box, 'there', box.home, event('user.message', { content: 'Hello' }));
+    // A file that has only just changed is not cached.
+    await setTimeout(50);
+    await box.view();
+    const opened = vi.spyOn(fs, 'openSync');
+    await box.view();
+    const files = opened.mock.calls.map(([file]) => String(file));
+    opened.mockRestore();
+    expect(files.length).toBeGreaterThan(0);
+    expect(files.filter((file) => file.endsWith('events.jsonl'))).toEqual([]);
   });
 
   it('counts each load once, and no mention', () => {

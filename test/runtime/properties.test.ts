@@ -151,6 +151,7 @@ const BUDGETS = {
 
 it.each(HOSTS)('gives one decision for each item in $id, and keeps to its budget rule', async (host) => {
   const box = libraryOf(host.id);
+  box.env.variables.COPILOT_ALLOW_ALL = 'true';
   const roots = host
     .roots(box.env)
     .filter(({ scope, source }) => source === host.ownSource && /user|project/.test(scope));
