@@ -248,7 +248,7 @@ export async function measureGridMemory(cli, where) {
   for (let run = 0; run < 4; run++) await app.time([' '], 'undo', 1500, '\x1b');
   const { Memory } = await resources(app.pid);
   await app.close();
-  return { 'Memory with the grid open, six agents': Memory };
+  return { 'Memory with the grid open, ten agents': Memory };
 }
 
 export async function firstFrame(cli, library, runs) {

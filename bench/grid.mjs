@@ -6,7 +6,7 @@ import { timeCommand, timed } from './commands.mjs';
 import { HOSTS } from './hosts.mjs';
 import { placeAt, setUp, writeSkills } from './library.mjs';
 
-/** All six agents on one shared folder, which Claude Code reaches by a link. */
+/** All ten agents on one shared folder, which Claude Code reaches by a link. */
 export async function measureGrid(cli, { top: parent, count, samples }, runs) {
   const top = path.join(parent, 'grid');
   const where = placeAt(top);
@@ -16,8 +16,8 @@ export async function measureGrid(cli, { top: parent, count, samples }, runs) {
   spawnSync('sync');
   timed([cli, 'doctor'], where);
   return {
-    '`agents --json`, six agents': timeCommand(cli, ['agents', '--json'], where, runs),
-    '`doctor`, six agents': timeCommand(cli, ['doctor'], where, runs),
+    '`agents --json`, ten agents': timeCommand(cli, ['agents', '--json'], where, runs),
+    '`doctor`, ten agents': timeCommand(cli, ['doctor'], where, runs),
     '`disable --host all --dry-run`': timeCommand(cli, ['disable', id, '--host', 'all', '--dry-run'], where, runs),
     ...(await measureGridMemory(cli, where)),
   };
