@@ -8,7 +8,10 @@ function largeLibrary() {
     const description = Array.from({ length: 20 }, (_, word) => `topic${index}x${word}`).join(' ');
     return { ref: `user:agents:${id}`, id, name: id, description, scope: 'user', source: 'agents' };
   });
-  return { inventory: { skills }, report: { decisions: skills.map(() => ({ reason: 'advertised' })) } } as never;
+  return {
+    inventory: { skills, state: { ok: true } },
+    report: { decisions: skills.map(() => ({ reason: 'advertised' })) },
+  } as never;
 }
 
 test('a cancelled index job stops, and later jobs and searches finish its index', async () => {
