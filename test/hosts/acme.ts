@@ -1,8 +1,9 @@
 // An invented agent, whole. docs/adding-a-host.md shows this file, and the contract suite runs on it.
 import fs from 'node:fs';
 import path from 'node:path';
+import { unbudgeted, XML_TAGS, xmlElement } from '../../src/runtime/hosts/catalogs.ts';
 import { defineHost } from '../../src/runtime/hosts/define-host.ts';
-import { disabledList, firstWins, unbudgeted, XML_TAGS, xmlElement } from '../../src/runtime/hosts/strategies.ts';
+import { disabledList, firstWins } from '../../src/runtime/hosts/strategies.ts';
 import { jsonLayers } from '../../src/runtime/settings/json-layers.ts';
 
 const DISABLED = ['skills', 'disabled'];

@@ -51,7 +51,11 @@ describe.each(HOSTS)('$label', (host) => {
 
   test('the server answers among FIFOs, and serves none', async () => {
     const box = await furnished(host);
-    replace(besideSettings(box), 'FIFOs');
+    // Without its list of trusted folders an agent does not start, and then nothing is served.
+    replace(
+      besideSettings(box).filter((file) => !/\/trust\w*\.json$/.test(file)),
+      'FIFOs',
+    );
     const { texts, read, client } = await connect(box);
     expect((await texts('Skill', { name: 'alpha' })).join()).toContain('# plain');
     const { uri } = (await client.listResources()).resources.find(({ name }) => name === 'alpha');

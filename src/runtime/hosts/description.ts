@@ -1,5 +1,5 @@
 // The slots in which a host describes its settings, switches, duplicates and catalog. Each takes a ready-made strategy
-// from strategies.ts, or functions of the host's own.
+// from strategies.ts or catalogs.ts, or functions of the host's own.
 
 import type { BudgetSetting, Fitting, Host } from '../model/host.ts';
 import type { SetIntent, Switch } from '../model/intent.ts';

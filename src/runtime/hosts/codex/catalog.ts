@@ -4,8 +4,8 @@
 import { type Decision, type Overhead, relocated, type SelectionContext, UNLIMITED } from '../../model/report.ts';
 import type { Skill } from '../../model/skill.ts';
 import { formatNumber } from '../../model/wording.ts';
+import { usualVerdict } from '../catalogs.ts';
 import type { Catalog } from '../description.ts';
-import { usualVerdict } from '../strategies.ts';
 import {
   absoluteLayout,
   aliasedLayout,

@@ -1,8 +1,9 @@
 // The description of GitHub Copilot CLI. docs/copilot.md has its rules.
 
 import type { Inventory } from '../../model/skill.ts';
+import { descriptionInXml } from '../catalogs.ts';
 import { defineHost } from '../define-host.ts';
-import { descriptionInXml, winnersFrom } from '../strategies.ts';
+import { winnersFrom } from '../strategies.ts';
 import { budgetSettings, catalog, wording } from './catalog.ts';
 import { type DiscoveryData, discovery } from './discovery.ts';
 import { readTrustedFolders } from './layers.ts';

@@ -18,7 +18,7 @@ import {
   lineOfField,
 } from '../../scan/reader.ts';
 import { findForbidden, parseLoosely, toPlainValue, type YamlFault } from '../../scan/yaml.ts';
-import { escapeXml } from '../strategies.ts';
+import { escapeXml } from '../catalogs.ts';
 import type { Reading } from './discovery.ts';
 import { LABEL } from './outline.ts';
 

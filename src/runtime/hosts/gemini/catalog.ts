@@ -2,8 +2,9 @@
 import type { Overhead, SelectionContext } from '../../model/report.ts';
 import type { Skill } from '../../model/skill.ts';
 import { listed } from '../../model/wording.ts';
+import { unbudgeted, XML_TAGS, xmlElement } from '../catalogs.ts';
 import { explainDisabledExtension, isInDisabledExtension } from '../extensions.ts';
-import { ADMINISTRATOR_ONLY, isAdminLayer, unbudgeted, XML_TAGS, xmlElement } from '../strategies.ts';
+import { ADMINISTRATOR_ONLY, isAdminLayer } from '../strategies.ts';
 import { LABEL } from './paths.ts';
 import { type GeminiSettings, layerDisablingAll, layersListing } from './settings.ts';
 

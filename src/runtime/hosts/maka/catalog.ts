@@ -9,7 +9,7 @@ import type {
 } from '../../model/report.ts';
 import { UNLIMITED } from '../../model/report.ts';
 import type { FoundSkill, Inventory, Skill } from '../../model/skill.ts';
-import { usualVerdict } from '../strategies.ts';
+import { usualVerdict } from '../catalogs.ts';
 
 /**
  * The windows that Maka takes for models reached through their makers' own APIs. Where a model accepts less input than

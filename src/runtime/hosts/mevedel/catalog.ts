@@ -4,8 +4,8 @@ import { groupBy, memoizeWeak } from '../../model/collections.ts';
 import { type CatalogContext, type Overhead, relocated, UNLIMITED } from '../../model/report.ts';
 import { type FoundSkill, realFileOf, type Skill } from '../../model/skill.ts';
 import { characterCount } from '../../model/wording.ts';
+import { CatalogDraft, type Sent, usualVerdict, type Verdict } from '../catalogs.ts';
 import type { Catalog } from '../description.ts';
-import { CatalogDraft, type Sent, usualVerdict, type Verdict } from '../strategies.ts';
 import { addressDigest, DIGEST_LENGTH, dataOf, isSameRoot } from './discovery.ts';
 import { LABEL } from './outline.ts';
 

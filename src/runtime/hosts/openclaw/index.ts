@@ -1,8 +1,8 @@
 // The description of OpenClaw. docs/openclaw.md has its rules.
 import type { Host } from '../../model/host.ts';
 import { UNLIMITED } from '../../model/report.ts';
+import { descriptionInXml } from '../catalogs.ts';
 import { defineHost } from '../define-host.ts';
-import { descriptionInXml } from '../strategies.ts';
 import { budgetSettings } from './budget-settings.ts';
 import { catalog, DEFAULT_WINDOW, WHEN_OMITTED } from './catalog.ts';
 import { withClientProfile } from './config.ts';

@@ -10,7 +10,7 @@ import type { Scan } from '../../scan/discovery.ts';
 import { fingerprintOf } from '../../scan/fingerprint.ts';
 import { asRecord, asText } from '../../settings/json.ts';
 import { compareWithLog, type LoggedCatalog } from '../agreement.ts';
-import { unescapeXml } from '../strategies.ts';
+import { unescapeXml } from '../catalogs.ts';
 import { LABEL } from './outline.ts';
 
 export interface StoredCatalog extends LoggedCatalog {

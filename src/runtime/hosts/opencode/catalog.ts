@@ -2,8 +2,8 @@
 import { groupBy } from '../../model/collections.ts';
 import type { Decision, Overhead } from '../../model/report.ts';
 import { type FoundSkill, realFileOf, type Skill } from '../../model/skill.ts';
+import { escapeXml, unbudgeted, XML_TAGS, xmlElement } from '../catalogs.ts';
 import type { DuplicateRule } from '../description.ts';
-import { escapeXml, unbudgeted, XML_TAGS, xmlElement } from '../strategies.ts';
 import { type Config, describeRule, sourceOf } from './config.ts';
 import { LABEL } from './paths.ts';
 import { ruleFinder } from './rules.ts';

@@ -6,7 +6,7 @@ import type { Environment } from '../../model/environment.ts';
 import { jsonOrNothing, valueAt } from '../../model/json.ts';
 import type { Scan } from '../../scan/discovery.ts';
 import { type LoggedCatalog, readFirstCatalog, readFirstRecord, readOpeningLines } from '../agreement.ts';
-import { unescapeXml } from '../strategies.ts';
+import { unescapeXml } from '../catalogs.ts';
 import { listFolder } from '../usage-logs.ts';
 import { agentFolder, resolvePath } from './outline.ts';
 import type { PiLayers } from './settings.ts';

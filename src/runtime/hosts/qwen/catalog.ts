@@ -3,8 +3,8 @@
 import { groupBy, memoizeWeak } from '../../model/collections.ts';
 import type { FoundSkill, Skill } from '../../model/skill.ts';
 import { listed } from '../../model/wording.ts';
+import { type Candidate, CatalogDraft, escapeXml, unescapeXml, usualVerdict, type Verdict } from '../catalogs.ts';
 import type { Catalog } from '../description.ts';
-import { type Candidate, CatalogDraft, escapeXml, unescapeXml, usualVerdict, type Verdict } from '../strategies.ts';
 import { dataOf, levelOf } from './discovery.ts';
 import { LABEL } from './outline.ts';
 import type { QwenSettings } from './settings.ts';
