@@ -20,6 +20,8 @@ const LARGE_LIBRARIES = {
   json5: ['json5'],
   zstd: ['fzstd'],
   zod: ['zod'],
+  encoding: ['@exodus/bytes'],
+  tomlParser: ['smol-toml'],
   semver: ['semver'],
   models: ['@pydantic/genai-prices'],
   ink: ['ink', 'react'],
@@ -77,6 +79,8 @@ export function chunkNamer(root, infoOf) {
   const staticImportsOf = ({ importedIds, meta }) => importedIds.filter((id) => !meta.deferred?.includes(id));
   const staticImportsFrom = (entry) => reachedFrom([path.join(root, entry)], (id) => staticImportsOf(infoOf(id)));
   const [command, worker] = [ENTRIES.cli, ENTRIES.worker].map(staticImportsFrom);
+  const hosts = Object.values(HOST_FOLDERS).flatMap(([folder]) => [...staticImportsFrom(`${folder}/index.ts`)]);
+  const scan = new Set(hosts.filter((id) => !findKey(HOST_FOLDERS, (folder) => isIn(folder, id))));
   const library = reachedFrom([path.join(root, ENTRIES.library)], (id) => infoOf(id).importedIds);
 
   function ownChunk(id) {
@@ -86,6 +90,8 @@ export function chunkNamer(root, infoOf) {
     if (id.startsWith('\0')) return 'core';
     const isRuntime = isIn('src/runtime', id) || library.has(id);
     if (command.has(id)) return isRuntime ? 'core' : 'commands';
+    // Every run scans for some agent, so it needs most of what the agents share.
+    if (scan.has(id)) return 'core';
     // The worker shares a few modules with the app, and must not load all of the app for them.
     if (worker.has(id)) return isRuntime ? 'core' : 'display';
     return findKey(isRuntime ? RUNTIME_FOLDERS : FRONT_END_FOLDERS, (folder) => isIn(folder, id));

@@ -21,8 +21,14 @@ export async function refuseUnknownCommand(program: Command, name: string): Prom
   return program.error(`error: unknown command '${name}'.${didYouMean(nearest(name, known, (each) => [each]))}`);
 }
 
-/** The commands and options, from which the help, the completions and docs/commands.md come. */
-export function defineProgram(act: (command: Command, spec?: CommandSpec) => Promise<void>): Command {
+/**
+ * The commands and options, from which the help, the completions and docs/commands.md come. Defining them all takes
+ * a millisecond, so a command line whose first word is a command gets only that one.
+ */
+export function defineProgram(
+  act: (command: Command, spec?: CommandSpec) => Promise<void>,
+  firstWord?: string,
+): Command {
   const hosts = listHosts();
   const program = new Command('skilltop')
     .description(
@@ -52,9 +58,13 @@ export function defineProgram(act: (command: Command, spec?: CommandSpec) => Pro
     .configureHelp(HELP_LAYOUT)
     .configureOutput({ writeErr: printUsage })
     .exitOverride();
+  // The hidden command completes the others, so it needs them.
+  const only = Object.values(COMMANDS)
+    .flat()
+    .find(({ usage, hidden }) => !hidden && usage.split(' ')[0] === firstWord);
   for (const [job, specs] of Object.entries(COMMANDS)) {
     program.commandsGroup(`${job}:`);
-    for (const spec of specs) {
+    for (const spec of specs.filter((each) => !only || each === only)) {
       const command = program.command(spec.usage, { hidden: spec.hidden }).description(spec.description);
       for (const option of spec.options?.() ?? []) command.addOption(option);
       command.action(() => act(command, spec));

@@ -24,7 +24,7 @@ export async function runProgram(argv: readonly string[]): Promise<number> {
   let exitCode = EXIT.ok;
   const program = defineProgram(async (command, spec) => {
     exitCode = await runCommand(command, spec);
-  });
+  }, argv[0]);
   try {
     await program.parseAsync(argv, { from: 'user' });
     return exitCode;

@@ -4,7 +4,7 @@ import { explain } from '../catalog/explain.ts';
 import type { Row } from '../catalog/rows.ts';
 import type { LibraryView } from '../catalog/view.ts';
 import type { Review } from '../model/skill.ts';
-import { readForDisplay } from '../scan/content.ts';
+import defer * as content from '../scan/content.ts';
 import type { Detail } from './data.ts';
 import { plainRow } from './skill-lists.ts';
 
@@ -29,6 +29,6 @@ export function readDetail(view: LibraryView, row: Row, { skipWhatIfs, withBody 
       likeness,
     })),
     review: row.skill?.needsReview ? view.inventory.reviews.find(isItsReview) : undefined,
-    body: withBody && row.skill ? readForDisplay(row.skill) : undefined,
+    body: withBody && row.skill ? content.readForDisplay(row.skill) : undefined,
   };
 }

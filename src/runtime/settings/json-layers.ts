@@ -7,7 +7,8 @@ import type { KeyChange, PlannedEdit } from '../model/plan.ts';
 import { errorMessage, ok, type Refusal, type Result, refuse, refuseFor } from '../model/result.ts';
 import type { SettingsState } from '../model/skill.ts';
 import { decodeWithoutBom, parseStrictJson, textsIn } from './json.ts';
-import { editJson, type JsonEditOptions } from './json-edit.ts';
+import type { JsonEditOptions } from './json-edit.ts';
+import defer * as jsonEditor from './json-edit.ts';
 import { applyKeys, pendingKeys } from './keys.ts';
 import { checkTextEdit, type Settings, type SettingsFile, type SettingsStore } from './store.ts';
 
@@ -182,7 +183,7 @@ export function editJsonFile(
   if (!pending.ok) return pending;
   const keys = pending.value;
   const edits = keys.map((key) => ({ ...key, inList: listHolding(key.path) !== undefined }));
-  const after = Buffer.from(editJson(bytes?.toString() ?? '', edits, format.editing));
+  const after = Buffer.from(jsonEditor.editJson(bytes?.toString() ?? '', edits, format.editing));
   return checkTextEdit(shown, { path: file, before: bytes, after, keys });
 }
 

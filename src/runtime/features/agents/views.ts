@@ -8,7 +8,8 @@ import { isPresent } from '../../hosts/presence.ts';
 import { type Environment, journalFile } from '../../model/environment.ts';
 import type { Host } from '../../model/host.ts';
 import type { Discovery } from '../../model/skill.ts';
-import { type FollowListener, type FollowTarget, follow } from '../../scan/follow.ts';
+import type { FollowListener, FollowTarget } from '../../scan/follow.ts';
+import defer * as following from '../../scan/follow.ts';
 import { type ScanDepth, Scanner } from '../../scan/scanner.ts';
 
 /** The agents that are present, and any that the user has picked. */
@@ -62,5 +63,5 @@ export function followHost(
     return [own as Discovery, rest];
   };
   const files = [...hosts.flatMap((each) => each.settingsFiles(env)), ...lockFilesOf(env), journalFile(env)];
-  return follow(env, { discover, files, depth }, listener);
+  return following.follow(env, { discover, files, depth }, listener);
 }

@@ -8,7 +8,7 @@ import { errorMessage, ok, type Result, refuse, refuseAtLine } from '../../model
 import type { Preference } from '../../model/skill.ts';
 import { excerpt } from '../../model/wording.ts';
 import { lineOfKey, parseStrictJson } from '../../settings/json.ts';
-import { keepSpelling } from '../../settings/json-edit.ts';
+import defer * as jsonEditor from '../../settings/json-edit.ts';
 import { SAFE_ID } from './paths.ts';
 
 /** One stored preference. Keys that skilltop does not know stay on the object, so that a write keeps them. */
@@ -153,5 +153,5 @@ export function serializeState(state: State, previous: Buffer | undefined): Buff
   const { migration: _old, ...unknown } = state.rest;
   const skills = Object.fromEntries([...state.entries].sort(([a], [b]) => byName(a, b)));
   const text = JSON.stringify({ schemaVersion: 2, skills, migration: buildMigration(state), ...unknown }, null, 2);
-  return Buffer.from(`${previous ? keepSpelling(previous.toString(), text) : text}\n`);
+  return Buffer.from(`${previous ? jsonEditor.keepSpelling(previous.toString(), text) : text}\n`);
 }

@@ -7,7 +7,8 @@ import { errorCode, errorMessage, ok, type Result, refuse } from '../../model/re
 import type { SettingsState } from '../../model/skill.ts';
 import { excerpt } from '../../model/wording.ts';
 import { parseJsonc } from '../../settings/json.ts';
-import { editJson, type JsonEdit } from '../../settings/json-edit.ts';
+import type { JsonEdit } from '../../settings/json-edit.ts';
+import defer * as jsonEditor from '../../settings/json-edit.ts';
 import { describeUtf16, type SettingsFile } from '../../settings/store.ts';
 import { type ConfigLocation, findConfigLocations, LABEL } from './paths.ts';
 import { type Rule, rulesIn } from './rules.ts';
@@ -244,7 +245,7 @@ export function editSource(target: ConfigSource, changes: readonly JsonEdit[]): 
   const before = target.bytes?.toString() ?? '';
   if (!parseJsonc(before).ok)
     return refuse('not_editable', `${target.shown} is JSON only once its {env:...} is filled in.`, 'Edit it by hand.');
-  const text = editJson(before, changes);
+  const text = jsonEditor.editJson(before, changes);
   const read = parseDocument(text, target.variables ?? {});
   if (!read.ok) return refuse(read.reason, `${target.shown} cannot be edited: ${read.message}.`);
   return ok({ ...target, bytes: Buffer.from(text), document: read.value });
