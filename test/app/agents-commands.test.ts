@@ -222,12 +222,42 @@ test('an agent whose settings cannot be read has no verdict to give', () => {
   expect(box.grid('is:split')).toEqual({ [SHARED]: 'whole unknown' });
 });
 
-test("diff and remove take other agents' copies and links into account", () => {
+describe('remove', () => {
+  function linkedForClaude() {
+    const box = agentsLibrary('maka', 'claude', 'codex');
+    box.add(SHARED);
+    box.cli('share', 'pdf', '--to', 'claude');
+    return box;
+  }
+
+  test("takes another agent's link along, and one undo brings both back", () => {
+    const box = linkedForClaude();
+    const before = files(box).filter(([name]) => !name.includes('.cache'));
+    expect(box.json('remove', 'pdf').notes).toContain('It is gone for Claude Code and Codex too.');
+    expect(tree(path.join(box.home, '.claude/skills'))).toEqual({});
+    box.cli('undo');
+    expect(files(box).filter(([name]) => !name.includes('.cache'))).toEqual(before);
+  });
+
+  test('keeps a link to a group in which other skills stay', () => {
+    const box = agentsLibrary('maka', 'codex');
+    for (const name of ['pdf', 'csv']) box.add(`home/.maka/skills/${name}`);
+    box.link(path.join(box.home, '.maka/skills'), path.join(box.home, '.codex/skills/group'));
+    expect(box.json('remove', 'pdf').moves).toHaveLength(1);
+    expect(box.grid()).toEqual({ 'home/.maka/skills/csv': 'whole whole' });
+  });
+
+  test('of a link names the agents that keep the skill', () => {
+    const { notes, moves } = linkedForClaude().json('remove', 'pdf', '--host', 'claude');
+    expect(notes).toEqual(['Only the link goes for ~/.claude/skills/pdf.', 'It stays for Maka and Codex.']);
+    expect(moves).toHaveLength(1);
+  });
+});
+
+test("diff takes other agents' copies into account, and a link is no copy", () => {
   const box = agentsLibrary('maka', 'claude', 'opencode');
   box.add(SHARED);
   box.cli('share', 'pdf', '--to', 'claude');
-  expect(box.json('remove', 'pdf', '--host', 'claude', '--dry-run').notes.join()).not.toContain('OpenCode');
-  expect(box.json('remove', 'pdf', '--dry-run').notes.join()).toContain('lead nowhere: ~/.claude/skills/pdf');
   box.add('project/.claude/skills/pdf');
   expect(box.json('diff', 'pdf').comparisons).toMatchObject([{ right: 'project:claude:pdf', likeness: 'identical' }]);
 });

@@ -44,7 +44,9 @@ test.each(['gemini', 'opencode'])("%s takes a project's skill and the user's in 
   const box = await twoProjects();
   const start = box.files();
   const { stdout } = await box.run('disable', 'project:agents:ours', 'user:agents:both', '--host', host);
-  expect(flat(stdout)).toContain('In part it holds in all your projects, also for namesakes, and otherwise in this');
+  expect(flat(stdout)).toContain(
+    'In part it holds in all your projects, for every skill of that name, and otherwise in this',
+  );
   const states = [box.project, box.other].flatMap((at) => ['ours', 'both'].map((id) => [at, id]));
   const enabled = [];
   for (const [at, id] of states) enabled.push(await box.enabledIn(host, at, id));
@@ -66,7 +68,7 @@ test.each([
   [['remove', 'spare'], 'It holds in all your projects.'],
   [
     ['disable', 'ours', '--host', 'all'],
-    'For Maka it holds in all your projects, also for namesakes, and otherwise in',
+    'For Maka it holds in all your projects, for every skill of that name, and otherwise in',
   ],
 ])('%j says how far it reaches', async (args, reach) => {
   const box = await twoProjects();

@@ -150,10 +150,18 @@ describe('remove', () => {
     expect(box.json('remove', 'a')).toMatchObject({ reason: 'not_removable' });
   });
 
-  test('names a link that breaks, though the agent does not follow it', () => {
+  test('takes a link that would lead nowhere, though the agent does not follow it', () => {
     const box = library('user:maka:a');
     box.link(folderOf(box, 'user:maka:a'), folderOf(box, 'user:agents:alias'));
-    expect(notesOf(box.json('remove', 'a'))).toContain('~/.agents/skills/alias');
+    box.cli('remove', 'a');
+    expect(fs.readdirSync(box.rootOf('user:agents'))).toEqual([]);
+  });
+
+  test('keeps a folder whose SKILL.md alone is a link, and names it', () => {
+    const box = library('user:maka:a');
+    box.link(box.fileOf('user:maka:a'), box.fileOf('user:agents:alias'));
+    expect(notesOf(box.json('remove', 'user:maka:a'))).toContain('leading nowhere');
+    expect(fs.readdirSync(box.rootOf('user:agents'))).toEqual(['alias']);
   });
 
   test('tells a dependent that breaks from one that gets the next copy', () => {

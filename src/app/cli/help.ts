@@ -124,8 +124,8 @@ const DETAILS: Record<string, readonly string[]> = {
   ],
   install: [
     "Skills are found at any depth outside node_modules. A name is a skill's name, its folder's name or its path in the source. A skill inside another comes with that one. A path that exists comes before OWNER/REPO. With no source, it lists the sources that the agent manages, if it has any.",
-    'The new folder takes the name in the frontmatter, but a local folder that is one skill keeps its own. A lock has one entry for a name, so a namesake from elsewhere needs --as, which leaves the frontmatter as it is.',
-    'If a named skill exists already, or the agent would skip it, nothing is installed. --all leaves such skills out, and of namesakes takes the one nearest the top.',
+    'The new folder takes the name in the frontmatter, but a local folder that is one skill keeps its own. A lock has one entry for a name, so another skill of that name needs --as, which leaves the frontmatter as it is.',
+    'If a named skill exists already, or the agent would skip it, nothing is installed. --all leaves such skills out, and of several with one name takes the one nearest the top.',
     'The plan names what is left out: links that lead out of the source or nowhere, submodules, pipes, devices, unsafe names, and the second of two names that differ only in case. An archive with .. or an absolute path is refused, and so is a local skill with a link that leads out. A link to elsewhere in the source becomes a copy. Of a file in Git LFS only the pointer comes, unless you install from a clone.',
   ],
   update: [
@@ -135,7 +135,7 @@ const DETAILS: Record<string, readonly string[]> = {
     'It exits 1 if a skill is left in conflict or needs --yes, if a source cannot be fetched, or if a named skill can have no update. The others are still updated.',
   ],
   remove: [
-    "Of a link it takes only the link, and of a command or a file in a root only that file. Where one link brings several skills, or one file has two names, name them all. A lock entry goes with the skill's last copy. A plugin's or bundled skill is refused: disable it instead.",
+    "Of a link it takes only the link, and of a command or a file in a root only that file. Links that would then lead nowhere go too, in the roots of every agent that is present. Where one link brings several skills, or one file has two names, name them all. A lock entry goes with the skill's last copy. A plugin's or bundled skill is refused: disable it instead.",
     "is:duplicate keeps a copy that differs in any file, serves more projects, is committed while the other is not in that repository, is read by another agent, is a link or a link's target, is named by its path, or is the one in effect or pinned. It also keeps it if the other copy is off, a plugin's or bundled. It cannot see a link from another project.",
   ],
   agents: [
@@ -143,7 +143,7 @@ const DETAILS: Record<string, readonly string[]> = {
   ],
   share: [
     "It makes a copy, without .git, if the agent follows no links, if the skill is a plugin's, or if its SKILL.md is a link. A link is relative if both its real ends lie in your home folder or in one project, and otherwise absolute. Where one receiver reads another's root, one entry serves both.",
-    "It refuses a skill that every receiver sees already, whose folder name is taken, that the agent would refuse, that needs a file of its plugin, or that has no folder to link or copy. One that a filter chose is skipped instead, with the reason, and so is a namesake of the agent's own.",
+    "It refuses a skill that every receiver sees already, whose folder name is taken, that the agent would refuse, that needs a file of its plugin, or that has no folder to link or copy. One that a filter chose is skipped instead, with the reason, and so is one whose name a skill of the agent's own has.",
   ],
   profile: [
     'The actions are list, save, use, add and drop. save with no targets takes the skills that are on. It keeps the comments, order and line ends of skilltop.yaml. With use, --scope puts all switches in one settings file.',

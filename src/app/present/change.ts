@@ -14,6 +14,7 @@ import {
 } from '../../runtime/model/effect.ts';
 import type { Environment } from '../../runtime/model/environment.ts';
 import { isInside, shortPath } from '../../runtime/model/environment.ts';
+import { ALL_HOSTS } from '../../runtime/model/row.ts';
 import { counted, formatNumber, listedInFull } from '../../runtime/model/wording.ts';
 import type { ChangeReport, KeyChange, MoveSummary } from '../../runtime/session/changes.ts';
 import type { CatalogTotals } from '../../runtime/session/data.ts';
@@ -30,7 +31,7 @@ export function describeReach(env: Environment, { reaches, project: origin }: Ch
   const confined = project && `in ${isHere ? 'this project' : shortPath(env, project)} only`;
   const wide = reaches.filter(({ onlyIn }) => !onlyIn);
   if (wide.length === 0) return confined ? [`It holds ${confined}.`] : [];
-  const everywhere = `in all your projects${wide.some(({ byName }) => byName) ? ', also for namesakes' : ''}`;
+  const everywhere = `in all your projects${wide.some(({ byName }) => byName) ? ', for every skill of that name' : ''}`;
   if (!confined) return [`It holds ${everywhere}.`];
   const labels = [...new Set(wide.flatMap(({ hostLabel }) => hostLabel ?? []))];
   const part = labels.length > 0 ? `For ${listedInFull(labels)}` : 'In part';
@@ -183,7 +184,7 @@ function describeMoveIn(env: Environment, move: MoveSummary): string | undefined
   return `In ${shortPath(env, dirname(path))} (${how})`;
 }
 
-/** Every file that a plan writes, after its host. */
+/** Every file that a plan writes, after its host if it has just one. */
 export function describeFiles(
   env: Environment,
   { host, files: edits, moves = [] }: ChangeReport,
@@ -191,7 +192,7 @@ export function describeFiles(
 ): Paragraph[] {
   const nameOf = (id: string) => listHosts().find((each) => each.id === id)?.shortName ?? id;
   const line = (text: string, owner = host): Paragraph => ({
-    lead: span(`${nameOf(owner)}: `, 'dim'),
+    lead: owner === ALL_HOSTS ? undefined : span(`${nameOf(owner)}: `, 'dim'),
     text,
     tone: 'dim',
   });

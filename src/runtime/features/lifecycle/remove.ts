@@ -55,7 +55,7 @@ const listPaths = ({ env }: LibraryView, paths: readonly string[]) =>
 const noteOn = (view: LibraryView, rows: readonly Row[], sentence: (names: string) => string) =>
   rows.length > 0 ? [sentence(listRows(view, rows))] : [];
 
-/** Moves skills to the trash. `others` are the views of other agents, to tell which of them lose a skill too. */
+/** Moves skills to the trash, and the links that lead to them. `others` are the views of the other agents. */
 export async function planRemove(
   view: LibraryView,
   rows: readonly Row[],
@@ -89,6 +89,13 @@ export async function planRemove(
   const after = readView(view, { ...discovery, skills: discovery.skills.filter(({ ref }) => !gone.has(ref)) });
   const [only] = rows.length === 1 ? rows : [];
   const areAllLinks = links.length > 1 && links.length === entriesByRealPath.size;
+  const losses = [{ view, lost: linked }];
+  for (const other of others) losses.push({ view: other, lost: await findLostRows(other, wouldBreak, job) });
+  const deadLinks = losses.flatMap((loss) =>
+    loss.lost.flatMap((row) => findDeadLink(loss.view, row, wouldBreak) ?? []),
+  );
+  const trashed = new Map([...deadLinks.map((link) => [resolveParent(link), link] as const), ...entriesByRealPath]);
+  const broken = linked.filter((row) => !findDeadLink(view, row, wouldBreak));
   return ok({
     action: 'remove',
     subject: only ? (copiesOf(view, only.id).length > 1 ? only.key : only.id) : counted(rows.length, 'skill'),
@@ -96,17 +103,19 @@ export async function planRemove(
     notes: [
       ...(await notesOnDependents(view, after, gone, job)),
       ...noteOn(view, nested, (names) => `${names} ${nested.length > 1 ? 'lie' : 'lies'} inside, and will go too.`),
-      ...noteOn(view, linked, (names) => `That leaves ${names} leading nowhere.`),
+      ...noteOn(view, broken, (names) => `That leaves ${names} leading nowhere.`),
       ...(await notesOnCopies(view, after, gone, job)),
-      ...(await notesOnOtherHosts(view, others, entriesByRealPath, wouldBreak, job)),
+      ...noteOnLosers(losses.slice(1), wouldBreak),
       ...(links.length > 0 ? [`Only the link goes for ${areAllLinks ? 'each' : listPaths(view, links)}.`] : []),
+      ...(links.length > 0 ? noteOnKeepers(rows, others, wouldBreak) : []),
     ],
     edits: [],
-    moves: [...entriesByRealPath]
+    moves: [...trashed]
       .filter(([realPath]) => !wouldBreak(path.dirname(realPath)))
+      .map(([, entry]) => entry)
       // A link may be the way to another entry, so links go last.
-      .sort(([, a], [, b]) => Number(links.includes(a)) - Number(links.includes(b)))
-      .map(([, entry]) => ({ kind: 'trash', path: entry })),
+      .sort((a, b) => Number(isLink(a)) - Number(isLink(b)))
+      .map((entry) => ({ kind: 'trash', path: entry })),
   });
 }
 
@@ -221,27 +230,39 @@ async function notesOnCopies(
   ];
 }
 
-/** Tells which other agents lose their last copy of a skill, and which of their links are left dangling. */
-async function notesOnOtherHosts(
-  view: LibraryView,
+/** The rows of one agent whose files a removal takes away. */
+interface Loss {
+  view: LibraryView;
+  lost: readonly Row[];
+}
+
+/** The link of the user's own that leads to a lost row, if that link itself would lead nowhere. */
+function findDeadLink(view: LibraryView, row: Row, wouldBreak: (entry: string) => boolean): string | undefined {
+  const entry = findEntryToRemove(view, row);
+  return entry.ok && isLink(entry.value) && wouldBreak(entry.value) ? entry.value : undefined;
+}
+
+const labelsOf = (views: readonly LibraryView[]) => listedInFull(views.map(({ host }) => host.label));
+
+/** Tells which other agents lose their last copy of a skill. */
+function noteOnLosers(losses: readonly Loss[], wouldBreak: (entry: string) => boolean): string[] {
+  const losers = losses.flatMap(({ view, lost }) =>
+    lost.some(({ skill, id }) => skill && copiesOf(view, id).every((copy) => wouldBreak(copy.path))) ? view : [],
+  );
+  return losers.length > 0 ? [`It is gone for ${labelsOf(losers)} too.`] : [];
+}
+
+/** Where only a link goes, tells which other agents still read the file behind it. */
+function noteOnKeepers(
+  rows: readonly Row[],
   others: readonly LibraryView[],
-  removed: ReadonlyMap<string, string>,
   wouldBreak: (entry: string) => boolean,
-  job: JobOptions,
-): Promise<string[]> {
-  const labels: string[] = [];
-  const lostEntries = new Set<string>();
-  for (const other of others) {
-    const lost = await findLostRows(other, wouldBreak, job);
-    if (lost.some(({ skill, id }) => skill && copiesOf(other, id).every((copy) => wouldBreak(copy.path))))
-      labels.push(other.host.label);
-    for (const row of lost) lostEntries.add(findOwnFolder(other, row) ?? row.path);
-  }
-  const dangling = [...lostEntries].filter((entry) => isLink(entry) && !removed.has(resolveParent(entry)));
-  return [
-    ...(labels.length > 0 ? [`It is gone for ${listedInFull(labels)} too.`] : []),
-    ...(dangling.length > 0 ? [`Their links will lead nowhere: ${listPaths(view, dangling)}.`] : []),
-  ];
+): string[] {
+  const files = new Set(rows.flatMap(({ skill }) => skill?.fingerprint.join() ?? []));
+  const keepers = others.filter(({ discovery }) =>
+    discovery.skills.some((skill) => files.has(skill.fingerprint.join()) && !wouldBreak(skill.path)),
+  );
+  return keepers.length > 0 ? [`It stays for ${labelsOf(keepers)}.`] : [];
 }
 
 /**
