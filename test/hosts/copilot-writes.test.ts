@@ -42,13 +42,22 @@ describe('switches of skills', () => {
     const box = copilot(OURS);
     expect(await box.apply({ action: 'disable', refs: [OURS] })).toMatchObject({
       reason: 'untrusted',
-      message: expect.stringContaining('would switch off ours in every project. Use --scope user'),
+      message: expect.stringContaining('would hold in every project. Use --scope user'),
     });
     box.write('project/skilltop.yaml', 'profiles:\n  none: [missing]\n');
     expect(box.cli('profile', 'use', 'none').stdout).not.toContain('settings agree');
     expect(await box.names()).toEqual(['ours']);
     await box.apply({ action: 'disable', refs: [OURS], layer: 'user' });
     expect(box.readState()).toEqual({ disabledSkills: ['ours'] });
+  });
+
+  it('tells once why a profile leaves several such skills on', () => {
+    const box = copilot(OURS, 'project:copilot:theirs', A);
+    box.write('project/skilltop.yaml', 'profiles:\n  one: [a]\n');
+    const causes = box.json('profile', 'use', 'one').notes.filter((note) => note.includes('trustedFolders'));
+    expect(causes).toEqual([
+      expect.stringMatching(/^project:copilot:ours and project:copilot:theirs stay as they are/),
+    ]);
   });
 
   it("makes room in such a folder with the user's own skills alone", async () => {

@@ -121,10 +121,9 @@ export function disabledList<HostSettings extends LayeredSettings>({
     },
     whyNoEffect(_before, { settings }, { action, targets }): Refusal | undefined {
       const ignored = action === 'disable' && settings.ignoredLayers?.project;
-      const stillOn = ignored && targets.find((skill) => layersListing(settings, ...namesOf(skill)).length === 0);
-      if (ignored && stillOn) {
+      if (ignored && targets.some((skill) => layersListing(settings, ...namesOf(skill)).length === 0)) {
         const advice = typeof ignored.remedy === 'string' ? ` ${ignored.remedy}` : '';
-        const message = `${ignored.message}${advice} Your own list would switch off ${stillOn.name} in every project.`;
+        const message = `${ignored.message}${advice} Your own list would hold in every project.`;
         return refuse(ignored.reason, message, { kind: 'use-layer', layer: 'user' });
       }
       for (const skill of action === 'enable' ? targets : []) {

@@ -3,13 +3,14 @@
 import { type SkillRow, skillRows } from '../../catalog/rows.ts';
 import { pluginsOf, rowsByRef } from '../../catalog/targets.ts';
 import { indexesOfId, type LibraryView } from '../../catalog/view.ts';
+import { groupBy } from '../../model/collections.ts';
 import { SWITCHES, type SwitchIntent } from '../../model/intent.ts';
 import { type Plugin, pluginOf } from '../../model/plugin.ts';
 import type { Remedy } from '../../model/problem.ts';
 import { ok, type Refusal, type Result } from '../../model/result.ts';
 import { VERDICT_WORDS } from '../../model/row.ts';
 import type { Inventory, Skill } from '../../model/skill.ts';
-import { counted, listed } from '../../model/wording.ts';
+import { counted, listed, listedInFull } from '../../model/wording.ts';
 import { shortName } from '../plugins/unpack.ts';
 import { isFolderOf, isLoaded, isUsers, type Members, modeOf, skillsOfPlugin } from './members.ts';
 
@@ -173,13 +174,24 @@ export function findRoute({ view, stages, unmet: known }: Goal, picked?: string)
       }
       left = pending(after);
     }
-    for (const key of left.slice(0, MOST_CAUSES)) {
-      const tried = host.preview(after, stepFor([key], layers.at(-1)));
-      unmet.push(tried.ok ? { message: `${key} stays as it is.` } : { message: tried.message, remedy: tried.remedy });
-    }
-    if (left.length > MOST_CAUSES) unmet.push({ message: `Nor can it switch ${listed(left.slice(MOST_CAUSES), 8)}.` });
+    unmet.push(...explainLeft(left, (key) => host.preview(after, stepFor([key], layers.at(-1)))));
   }
   const [first, ...also] = steps;
   const switchCount = steps.reduce((sum, { refs, plugins = [] }) => sum + refs.length + plugins.length, 0);
   return ok({ intent: first && { ...first, also }, switchCount, after, unmet });
+}
+
+/** Why these skills or plugins were not switched. A cause that several share is told once. */
+function explainLeft(left: readonly string[], attempt: (key: string) => Result<unknown>): Unmet[] {
+  const causes = left.slice(0, MOST_CAUSES).map((key) => {
+    const tried = attempt(key);
+    return { key, refusal: tried.ok ? undefined : tried };
+  });
+  const unmet = Array.from(groupBy(causes, ({ refusal }) => refusal?.message).values(), (same): Unmet => {
+    const refusal = same[0]?.refusal;
+    const outcome = `${listedInFull(same.map(({ key }) => key))} ${same.length > 1 ? 'stay as they are' : 'stays as it is'}.`;
+    return { message: refusal ? `${outcome} ${refusal.message}` : outcome, remedy: refusal?.remedy };
+  });
+  const rest = left.slice(MOST_CAUSES);
+  return rest.length > 0 ? [...unmet, { message: `Nor can it switch ${listed(rest, 8)}.` }] : unmet;
 }
