@@ -69,6 +69,17 @@ describe('switches of skills', () => {
     expect(box.readState().disabledSkills).toEqual([expect.stringMatching(/^a\d/), expect.stringMatching(/^a\d/)]);
   });
 
+  it("names the lack of trust where the project's skills leave no room, and only a few of them", () => {
+    const box = copilot(A);
+    for (let count = 0; count < 20; count++)
+      box.add(`project/.github/skills/p${count}`, { description: 'x'.repeat(900) });
+    const { stdout, stderr } = box.cli('fit', 'a');
+    expect(stderr).toMatch(/p0, p1, p10, p11 and \d+ more must stay\. p0 cannot be switched off\..*trustedFolders/);
+    expect(stderr).toContain('Use --scope user instead.');
+    expect(stdout).toMatch(/^Budget +Switch nothing, and set SKILL_CHAR_BUDGET/);
+    expect(box.json('fit', 'a', '--scope', 'user').after.targetsInFull).toBe(1);
+  });
+
   it.each([
     ['project', '// A comment\n{ "disabledSkills": ["a"] }'],
     ['user', '{ "disabledSkills": "a" }'],

@@ -118,7 +118,9 @@ describe('a write', () => {
   it('accepts a shadowed copy, and warns that a project ref holds everywhere', async () => {
     const box = library('project:maka:a', A);
     expect((await box.change('enable', A)).notes).toEqual([expect.stringContaining('no workspace at')]);
-    expect(box.cli('pin', 'project:maka:a').stdout).toContain('It holds in all your projects, for every skill of that name.');
+    expect(box.cli('pin', 'project:maka:a').stdout).toContain(
+      'It holds in all your projects, for every skill of that name.',
+    );
   });
 
   it.each([

@@ -13,6 +13,7 @@ import type { BudgetOption, FitCatalog, FitReport, Shortfall, SwitchOption } fro
 import type { Switch } from '../../runtime/session/requests.ts';
 import { assignments } from './budget-notes.ts';
 import { describeCatalog, describeFiles, describeNotes, describeSkills, labelled } from './change.ts';
+import { type FrontEnd, withRemedy } from './remedy.ts';
 import { countTokens, describeFit, formatTokens } from './status.ts';
 
 const SWITCH_WORDS: Record<Switch, string> = {
@@ -79,14 +80,15 @@ function describeStanding({ targets }: FitReport, totals: FitCatalog, describe =
 const describeCost = ({ tokens, tokensBefore }: Pick<BudgetOption, 'tokens' | 'tokensBefore'>) =>
   `about ${formatNumber(tokens)} tokens a request, ${tokens > tokensBefore ? 'up from' : 'against'} ${formatNumber(tokensBefore)} now`;
 
-/** The budget change in a line or two, to stand beside the switches. `how` says how to choose it. */
-export function offerBudget({ byBudget, byHand, budgetFallsShort }: FitReport, how = ''): Paragraph[] {
+/** The budget change in a line or two, to stand beside the switches or in their place. `how` says how to choose it. */
+export function offerBudget({ bySwitches, byBudget, byHand, budgetFallsShort }: FitReport, how = ''): Paragraph[] {
   const change = byBudget ?? byHand;
+  const label = bySwitches ? 'Or' : 'Budget';
   if (change) {
     const text = `Switch nothing, and set ${assignments(change.values)}: ${describeCost(change)}. ${byHand?.how ?? how}`;
-    return [labelled('Or', text.trim(), 'accent')];
+    return [labelled(label, text.trim(), 'accent')];
   }
-  return budgetFallsShort ? [labelled('Or', 'No change of the budget alone would do.', 'dim')] : [];
+  return budgetFallsShort ? [labelled(label, 'No change of the budget alone would do.', 'dim')] : [];
 }
 
 /** The targets, the switches, the catalog before and after, and the budget change that would do instead. */
@@ -163,8 +165,8 @@ export function describeNoTargets(fit: FitReport, howToChoose: string): Paragrap
   return [{ text }, { text: `Or raise the budget for ${byBudget.after.overflows ? 'more of them' : 'all'}:` }];
 }
 
-function describeShortfall(fit: FitReport, shortfall: Shortfall, howToChoose: string): (string | false | undefined)[] {
-  const { lacking, staying, budget, needed, window, values } = shortfall;
+function describeShortfall(fit: FitReport, shortfall: Shortfall, frontEnd: FrontEnd, howToChoose: string) {
+  const { lacking, staying, refusal, budget, needed, window, values } = shortfall;
   const tokens = (cost: number) => `${countTokens(cost, fit.before)}`;
   const reasons = describeReasons(fit);
   const ways = [
@@ -179,19 +181,20 @@ function describeShortfall(fit: FitReport, shortfall: Shortfall, howToChoose: st
   return [
     `No plan fits ${counted(fit.targets.length, 'target')}${reasons && ` (${reasons})`} in ${tokens(budget)}.`,
     `Even with all else given up, ${lacking.length > 3 ? `${formatNumber(lacking.length)} of them` : listed(idsOf(lacking))} would not be whole.`,
-    lacking.find(({ cause }) => cause)?.cause,
+    lacking.find((target) => target.cause)?.cause,
     staying.length > 0 &&
-      `${listedInFull(idsOf(staying))} must stay: a target needs it, or it has no switch that works alone.`,
+      `${listed(idsOf(staying), 5)} must stay${refusal ? '' : ': a target needs it, or it has no switch that works alone'}.`,
+    refusal && withRemedy(refusal, frontEnd),
     // The budget change is shown next, and needs nothing else given up.
     !fit.byBudget && !fit.byHand && remedy,
-    reasons ? howToChoose : 'Choose fewer targets, or shorten their descriptions.',
+    reasons ? howToChoose : !refusal && 'Choose fewer targets, or shorten their descriptions.',
   ];
 }
 
 /** Why no switches are enough, and what would do. */
-export function describeNoSwitches(fit: FitReport, howToChoose: string): Paragraph[] {
+export function describeNoSwitches(fit: FitReport, frontEnd: FrontEnd, howToChoose: string): Paragraph[] {
   const texts = fit.shortfall
-    ? describeShortfall(fit, fit.shortfall, howToChoose)
+    ? describeShortfall(fit, fit.shortfall, frontEnd, howToChoose)
     : [`No switch helps while ${fit.host.label} sends no descriptions.`];
   return [{ text: texts.filter(Boolean).join(' ') }, ...(fit.byHand ? offerBudget(fit) : [])];
 }

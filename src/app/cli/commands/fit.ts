@@ -60,7 +60,7 @@ const changeJson = (fit: FitReport, change: Change) => ({
 
 /** Why there are no switches to make. */
 const whyNoSwitches = (fit: FitReport) =>
-  fit.targets.length === 0 ? describeNoTargets(fit, NAME_THEM) : describeNoSwitches(fit, NAME_FEWER);
+  fit.targets.length === 0 ? describeNoTargets(fit, NAME_THEM) : describeNoSwitches(fit, 'command', NAME_FEWER);
 
 const describeChange = (fit: FitReport, change: Change, howToRaise?: string) =>
   isSwitchPlan(change) ? describeSwitches(fit, change, howToRaise) : describeBudgetChange(fit, change);
@@ -77,6 +77,8 @@ function failure(fit: FitReport): Answer {
   const reason = targets.length === 0 ? 'no_targets' : shortfall ? 'no_plan' : 'beyond_help';
   const figures = shortfall && {
     ...shortfall,
+    // The message tells it.
+    refusal: undefined,
     lacking: shortfall.lacking.map(({ ref }) => ref),
     staying: shortfall.staying.map(({ ref }) => ref),
   };

@@ -35,7 +35,7 @@ function showFit(app: App, fit: FitReport, hasNamedTargets: boolean, introductio
     byBudget && dialogFor(byBudget, [...before, ...describeBudgetChange(fit, byBudget, !title), ...after], title);
 
   if (fit.targets.length === 0 || !bySwitches) {
-    const told = bySwitches ? describeNoTargets(fit, MARK_THEM) : describeNoSwitches(fit, MARK_THEM);
+    const told = bySwitches ? describeNoTargets(fit, MARK_THEM) : describeNoSwitches(fit, 'app', MARK_THEM);
     const otherWay = labelled(bySwitches ? 'Or' : 'Why', told[0]?.text ?? '');
     app.showDialog(budgetDialog(introduction, [otherWay]) ?? new Dialog(app, { told: [...introduction, ...told] }));
     return;

@@ -6,6 +6,7 @@ import { fittingOf } from '../../catalog/windows.ts';
 import type { SetIntent, SettingValues } from '../../model/intent.ts';
 import type { Plan } from '../../model/plan.ts';
 import { type Decision, type SkillSelectionReport, tokensSent } from '../../model/report.ts';
+import type { Refusal } from '../../model/result.ts';
 import { competesForRoom, intentOf, isFull, type SearchScope, type SwitchCandidate } from './candidates.ts';
 import { leastEnough } from './search.ts';
 
@@ -102,6 +103,8 @@ export interface Shortfall {
   lacking: readonly Decision[];
   /** The other skills that still take room: dependencies, and those that no switch takes out alone. */
   staying: readonly Decision[];
+  /** The host's refusal to switch off one of those that no target needs. */
+  refusal?: Refusal;
   budget: number;
   unit: SkillSelectionReport['unit'];
   /** The budget that would do, where that can be told. */

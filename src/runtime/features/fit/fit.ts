@@ -161,8 +161,13 @@ async function planSwitches(
     view.report.budget === null
       ? { switches: [], isEnough: true }
       : searchSwitches(scope, candidateTiers(scope, kept, usage));
-  if (!room.isEnough)
-    return (await faultInLayer(view, layer)) ?? ok({ ...known, shortfall: measureShortfall(scope, room.switches) });
+  if (!room.isEnough) {
+    const fault = await faultInLayer(view, layer);
+    if (fault) return fault;
+    const shortfall = measureShortfall(scope, room.switches);
+    const spare = shortfall.staying.find(({ ref }) => !needed.has(ref) && !wanted.some((target) => target.ref === ref));
+    return ok({ ...known, shortfall: { ...shortfall, refusal: spare && (await whyItStays(view, spare, layer)) } });
+  }
 
   const switches = [...on.switches, ...room.switches];
   const verified = await verifySwitches(view, targets, { switches, intent: intentOf(scope, switches) });
@@ -190,6 +195,12 @@ async function verifySwitches(
 async function faultInLayer({ host, env, discovery }: LibraryView, layer?: string): Promise<Refusal | undefined> {
   const planned = await host.plan(env, discovery, { action: 'enable', refs: [], layer });
   return planned.ok || planned.reason === 'no_effect' ? undefined : planned;
+}
+
+/** A host may refuse to switch only some skills, such as those of a project that it does not trust. */
+async function whyItStays({ host, env, discovery }: LibraryView, { id, ref }: Decision, layer?: string) {
+  const planned = await host.plan(env, discovery, { action: 'disable', refs: [ref], layer });
+  return planned.ok ? undefined : { ...planned, message: `${id} cannot be switched off. ${planned.message}` };
 }
 
 async function whyBeyondHelp(view: LibraryView, decision: Decision, layer?: string): Promise<Refusal> {
