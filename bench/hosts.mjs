@@ -32,13 +32,14 @@ export const HOSTS = {
       '.openclaw/openclaw.json': '{ update: { checkOnStart: false } }\n',
     },
   },
-  mevedel: {
+  niwa: {
     roots: ['home/.niwa', 'home/.agents', 'project/.niwa'],
     files: { '.niwa/plugin-consent.eld': '' },
   },
   copilot: {
     roots: ['home/.copilot', 'home/.agents', 'project/.github'],
-    files: { '.copilot/config.json': '{}' },
+    // It switches a project's skills only in a folder that it trusts.
+    files: { '.copilot/config.json': (project) => JSON.stringify({ trustedFolders: [project] }) },
   },
   pi: {
     roots: ['home/.pi/agent', 'home/.agents', 'project/.pi'],

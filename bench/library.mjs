@@ -76,8 +76,10 @@ export const placeAt = (top) => ({
 });
 
 export function setUp(top, host) {
-  fs.mkdirSync(path.join(top, 'project/.git'), { recursive: true });
-  for (const [file, content] of Object.entries(HOSTS[host].files)) write(path.join(top, 'home', file), content);
+  const project = path.join(top, 'project');
+  fs.mkdirSync(path.join(project, '.git'), { recursive: true });
+  for (const [file, content] of Object.entries(HOSTS[host].files))
+    write(path.join(top, 'home', file), typeof content === 'function' ? content(project) : content);
 }
 
 /** Old preferences by id, so that Maka has some to migrate and to review. */
