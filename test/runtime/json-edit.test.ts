@@ -1,6 +1,6 @@
 import fc from 'fast-check';
-import { parse, visit } from 'jsonc-parser';
-import { expect, it } from 'vitest';
+import { parse, parseTree, visit } from 'jsonc-parser';
+import { expect, it, vi } from 'vitest';
 import { editJson } from '../../src/runtime/settings/json-edit.ts';
 
 const set = (path, after, more = {}) => ({ path: path.split('.'), after, ...more });
@@ -31,7 +31,29 @@ it.each([
   ['{"a": 1, "*": 2}', [set('a', 3, { last: true })], '{"*": 2, "a": 3}'],
   ['{\n  "a": 1,\n}', [set('a', 3, { last: true })], '{\n  "a": 3,\n}'],
   ['{\n  "x": "on"\n}', [set('x', { '*': 'on' }), set('x.a', 1)], '{\n  "x": {\n    "*": "on",\n    "a": 1\n  }\n}'],
+  ['{"y": 1}', [set('x.a', 1), remove('x.a')], '{"y": 1}'],
 ])('edits %j', (before, edits, after) => expect(editJson(before, edits)).toBe(after));
+
+it('parses the text no more often for a thousand objects than for two', () => {
+  const [few, many] = [2, 1000].map((count) => {
+    const counted = vi.fn(parseTree);
+    const keys = Array.from({ length: count }, (_, at) => `skills.entries.s${at}.enabled`);
+    const edit = (text, edits) => editJson(text, edits, { parseTree: counted });
+    const off = edit(
+      '{"y": 1}',
+      keys.map((key) => set(key, false)),
+    );
+    expect(Object.values(parse(off).skills.entries)).toEqual(keys.map(() => ({ enabled: false })));
+    expect(
+      edit(
+        off,
+        keys.map((key) => remove(key)),
+      ),
+    ).toBe('{"y": 1}');
+    return counted.mock.calls.length;
+  });
+  expect(many).toBe(few);
+});
 
 it('changes the values that it is asked to, and keeps the comments, in any layout', () => {
   const gap = fc.constantFrom('', ' ', '\n  ', '\r\n\r\n', ' // a, "b" \n', '/* }, */', '\n/* //\n */ ');

@@ -1,6 +1,6 @@
 // Edits JSON, with or without comments, and keeps every byte that an edit does not concern. The `modify` of jsonc-parser
 // is not used: it lays out the lines around an edit anew, drops comments, and parses the file again for each key.
-import { applyEdits, type Edit, type Node, parseTree, visit } from 'jsonc-parser';
+import { type Edit, type Node, parseTree, visit } from 'jsonc-parser';
 import { groupBy } from '../model/collections.ts';
 
 export interface JsonEdit {
@@ -22,15 +22,23 @@ export interface JsonEditOptions {
 
 const nameOf = (node: Node): unknown => (node.type === 'property' ? node.children?.[0] : node)?.value;
 
-/** Of a repeated key, the last is the one that counts. In a list, the key is an index. */
-function memberOf(parent: Node | undefined, key: string): Node | undefined {
-  if (parent?.type === 'array') return /^\d+$/.test(key) ? parent.children?.[Number(key)] : undefined;
-  return parent?.children?.findLast((member) => nameOf(member) === key)?.children?.[1];
+type Path = readonly string[];
+
+/** Parses the text once, for any number of look-ups. Of a repeated key, the last counts. In a list, the key is an index. */
+function nodeFinder(text: string, style: Style): (path: Path) => Node | undefined {
+  const top = style.parseTree(text);
+  const members = new Map<Node, Map<unknown, Node | undefined>>();
+  function memberOf(parent: Node | undefined, key: string): Node | undefined {
+    if (parent?.type === 'array') return /^\d+$/.test(key) ? parent.children?.[Number(key)] : undefined;
+    if (parent?.type !== 'object') return undefined;
+    if (!members.has(parent))
+      members.set(parent, new Map(parent.children?.map((member) => [nameOf(member), member.children?.[1]])));
+    return members.get(parent)?.get(key);
+  }
+  return (path) => path.reduce(memberOf, top);
 }
 
-const nodeAt = (text: string, path: readonly string[], style: Style) => path.reduce(memberOf, style.parseTree(text));
-
-/** Applies edits that all concern members of this one object or list. */
+/** What lies between the brackets of this object or list, after edits that all concern its own members. */
 function editItems(text: string, container: Node, edits: readonly JsonEdit[], style: Style): string {
   const depth = edits[0]?.path.length ?? 1;
   const wanted = new Map<unknown, JsonEdit>(edits.map((edit) => [edit.path.at(-1), edit]));
@@ -51,49 +59,97 @@ function editItems(text: string, container: Node, edits: readonly JsonEdit[], st
     .map(({ path, after, inList }) => JSON.stringify(path.at(-1)) + (inList ? '' : style.colon + printed(after)));
   // New members are added before old ones are removed, so that they can copy the layout of those.
   const kept = withoutItems(withAdded(found, added, style, depth), (item) => isRemoved(editOf(item)));
-  const result: Items = { ...kept, items: kept.items.map(updated) };
-  return text.slice(0, container.offset + 1) + joinItems(result) + text.slice(container.offset + container.length - 1);
+  return joinItems({ ...kept, items: kept.items.map(updated) });
 }
 
-/** Creates what is missing on the way to `path`. A value of another kind is replaced. */
-function editContainer(text: string, path: readonly string[], edits: readonly JsonEdit[], style: Style): string {
-  const inList = edits[0]?.inList;
-  const container = nodeAt(text, path, style);
-  if (container?.type === (inList ? 'array' : 'object')) return editItems(text, container, edits, style);
-  if (edits.every(({ after }) => after === undefined)) return text;
-  if (path.length === 0) throw new TypeError('The JSON text does not hold an object.');
-  const created = editContainer(text, path.slice(0, -1), [{ path, after: inList ? [] : {} }], style);
-  return editContainer(created, path, edits, style);
+/** The `applyEdits` of jsonc-parser copies the whole text for each edit. */
+function applyEdits(text: string, edits: readonly Edit[]): string {
+  let end = 0;
+  const pieces = edits
+    .toSorted((a, b) => a.offset - b.offset)
+    .map(({ offset, length, content }) => {
+      const kept = text.slice(end, offset);
+      end = offset + length;
+      return kept + content;
+    });
+  return pieces.join('') + text.slice(end);
 }
 
-/** Removes the container at `path` if it holds nothing, not even a comment, and then its parents likewise. */
-function removeIfEmpty(text: string, path: readonly string[], style: Style): string {
-  const member = nodeAt(text, path, style)?.parent;
-  const key = member?.children?.[0];
-  if (member?.type !== 'property' || !key || style.keepsEmpty?.(path)) return text;
-  if (!/^\s*:\s*(\{\s*\}|\[\s*\])$/.test(text.slice(key.offset + key.length, member.offset + member.length)))
-    return text;
-  const parent = path.slice(0, -1);
-  return removeIfEmpty(editContainer(text, parent, [{ path }], style), parent, style);
+/** The edits of one object or list. */
+interface Group {
+  path: Path;
+  edits: readonly JsonEdit[];
 }
+
+const groupsOf = (edits: readonly JsonEdit[]): Group[] =>
+  [...groupBy(edits, ({ path }) => JSON.stringify(path.slice(0, -1))).values()].map((group) => ({
+    path: group[0]?.path.slice(0, -1) ?? [],
+    edits: group,
+  }));
 
 /**
- * `original` is blank or holds one valid object. Edits with the same parent are made in one pass. An object or list that
- * a removal leaves empty is removed too.
+ * Edits objects and lists of one depth, which cannot overlap, in one pass, and gives the paths of those that changed.
+ * Creates what is missing on the way to them. A value of another kind is replaced.
  */
+function editContainers(text: string, groups: readonly Group[], style: Style): { text: string; changed: Path[] } {
+  const nodeAt = nodeFinder(text, style);
+  const missing: JsonEdit[] = [];
+  const replacements: (Edit & { path: Path })[] = [];
+  for (const { path, edits } of groups) {
+    const inList = edits[0]?.inList;
+    const container = nodeAt(path);
+    if (container?.type === (inList ? 'array' : 'object')) {
+      const [offset, length] = [container.offset + 1, container.length - 2];
+      const content = editItems(text, container, edits, style);
+      if (content !== text.slice(offset, offset + length)) replacements.push({ path, offset, length, content });
+    } else if (edits.some(({ after }) => after !== undefined)) {
+      if (path.length === 0) throw new TypeError('The JSON text does not hold an object.');
+      missing.push({ path, after: inList ? [] : {} });
+    }
+  }
+  if (missing.length === 0)
+    return { text: applyEdits(text, replacements), changed: replacements.map(({ path }) => path) };
+  const edited = editContainers(editContainers(text, groupsOf(missing), style).text, groups, style);
+  return { ...edited, changed: [...edited.changed, ...missing.map(({ path }) => path)] };
+}
+
+/** Removes each of these objects and lists that holds nothing, not even a comment, and then its parents likewise. */
+function removeEmpty(text: string, paths: readonly Path[], style: Style): string {
+  const depth = paths.reduce((most, path) => Math.max(most, path.length), 0);
+  if (depth === 0) return text;
+  const nodeAt = nodeFinder(text, style);
+  function isEmpty(path: Path): boolean {
+    const member = nodeAt(path)?.parent;
+    const key = member?.children?.[0];
+    if (member?.type !== 'property' || !key || style.keepsEmpty?.(path)) return false;
+    return /^\s*:\s*(\{\s*\}|\[\s*\])$/.test(text.slice(key.offset + key.length, member.offset + member.length));
+  }
+  const removals = paths.filter((path) => path.length === depth && isEmpty(path)).map((path) => ({ path }));
+  const above = paths.filter((path) => path.length < depth);
+  if (removals.length === 0) return removeEmpty(text, above, style);
+  const removed = editContainers(text, groupsOf(removals), style);
+  return removeEmpty(removed.text, [...above, ...removed.changed], style);
+}
+
+/** `original` is blank or holds one valid object. An object or list that a removal leaves empty is removed too. */
 export function editJson(original: string, edits: readonly JsonEdit[], options?: JsonEditOptions): string {
   const bom = original.startsWith('\uFEFF') ? '\uFEFF' : '';
   let text = original.slice(bom.length);
   const style: Style = { parseTree, ...options, ...detectLayout(text) };
   if (!style.parseTree(text)) text = `${text.trim() && text.trimEnd() + style.lineAt(0)}{}${style.lineAt(0)}`;
-  const changed: (readonly string[])[] = [];
-  for (const group of groupBy(edits, ({ path }) => JSON.stringify(path.slice(0, -1))).values()) {
-    const parent = group[0]?.path.slice(0, -1) ?? [];
-    const edited = editContainer(text, parent, group, style);
-    if (edited !== text) changed.push(parent);
-    text = edited;
+  // Some agents keep an object for each skill, so a pass for each object would take quadratic time.
+  const passes: Group[][] = [];
+  for (const group of groupsOf(edits)) {
+    const pass = passes.at(-1);
+    if (pass?.[0]?.path.length === group.path.length) pass.push(group);
+    else passes.push([group]);
   }
-  return bom + changed.reduce((edited, path) => removeIfEmpty(edited, path, style), text);
+  let changed: Path[] = [];
+  for (const pass of passes) {
+    const edited = editContainers(text, pass, style);
+    [text, changed] = [edited.text, changed.concat(edited.changed)];
+  }
+  return bom + removeEmpty(text, changed, style);
 }
 
 /** How the file is laid out, which new text follows. */
