@@ -93,24 +93,26 @@ const groupsOf = (edits: readonly JsonEdit[]): Group[] =>
  */
 function editContainers(text: string, groups: readonly Group[], style: Style): { text: string; changed: Path[] } {
   const nodeAt = nodeFinder(text, style);
-  const missing: JsonEdit[] = [];
-  const replacements: (Edit & { path: Path })[] = [];
-  for (const { path, edits } of groups) {
-    const inList = edits[0]?.inList;
-    const container = nodeAt(path);
-    if (container?.type === (inList ? 'array' : 'object')) {
-      const [offset, length] = [container.offset + 1, container.length - 2];
-      const content = editItems(text, container, edits, style);
-      if (content !== text.slice(offset, offset + length)) replacements.push({ path, offset, length, content });
-    } else if (edits.some(({ after }) => after !== undefined)) {
-      if (path.length === 0) throw new TypeError('The JSON text does not hold an object.');
-      missing.push({ path, after: inList ? [] : {} });
-    }
+  function containerOf({ path, edits }: Group): Node | undefined {
+    const node = nodeAt(path);
+    return node?.type === (edits[0]?.inList ? 'array' : 'object') ? node : undefined;
   }
-  if (missing.length === 0)
-    return { text: applyEdits(text, replacements), changed: replacements.map(({ path }) => path) };
-  const edited = editContainers(editContainers(text, groupsOf(missing), style).text, groups, style);
-  return { ...edited, changed: [...edited.changed, ...missing.map(({ path }) => path)] };
+  const missing = groups
+    .filter((group) => !containerOf(group) && group.edits.some(({ after }) => after !== undefined))
+    .map(({ path, edits }) => ({ path, after: edits[0]?.inList ? [] : {} }));
+  if (missing.some(({ path }) => path.length === 0)) throw new TypeError('The JSON text does not hold an object.');
+  if (missing.length > 0) {
+    const edited = editContainers(editContainers(text, groupsOf(missing), style).text, groups, style);
+    return { ...edited, changed: [...edited.changed, ...missing.map(({ path }) => path)] };
+  }
+  const replacements = groups.flatMap((group) => {
+    const container = containerOf(group);
+    if (!container) return [];
+    const [offset, length] = [container.offset + 1, container.length - 2];
+    const content = editItems(text, container, group.edits, style);
+    return content === text.slice(offset, offset + length) ? [] : { path: group.path, offset, length, content };
+  });
+  return { text: applyEdits(text, replacements), changed: replacements.map(({ path }) => path) };
 }
 
 /** Removes each of these objects and lists that holds nothing, not even a comment, and then its parents likewise. */

@@ -170,7 +170,6 @@ export function editJsonFile(
   const shown = briefPath(env, file);
   const sets = new Map<string, ReadonlySet<unknown>>();
   for (const list of format.lists ?? []) {
-    if (sets.has(String(list))) continue;
     const [parent, names] = [valueAt(document, list.slice(0, -1)) ?? {}, valueAt(document, list) ?? []];
     if (!isRecord(parent) || !Array.isArray(names))
       return refuse('invalid_settings', `In ${shown}, ${list.join('.')} must be a list.`, 'Correct that by hand.');

@@ -205,12 +205,12 @@ export const store: SettingsStore<OpenClawSettings> = {
     const gone = keys.find(({ path, after }) => after !== undefined && isGone(path));
     if (gone) return refuse('conflict', `${gone.path.slice(0, -1).join('.')} is no longer there`);
     const moved = (to: (path: Key) => Key) => (key: KeyChange) => ({ ...key, path: to(key.path) });
-    const parents = keys.map(({ path }) => path.slice(0, -1));
+    const parents = new Map(keys.map(({ path }) => [String(path.slice(0, -1)), path.slice(0, -1)]));
     // An empty allowlist allows nothing, and an empty entry is still an agent.
     const keepsEmpty = (path: Key) => isList(path) || (path[0] === 'agents' && path.length === 3);
     const edit = editJsonFile(env, file.path, keys.map(moved((path) => path.slice(at.length))), {
       parse: parseJson5,
-      lists: parents.filter(isList).map((list) => list.slice(at.length)),
+      lists: [...parents.values()].filter(isList).map((list) => list.slice(at.length)),
       editing: { parseTree: parseJson5Tree, keepsEmpty: (path) => keepsEmpty([...at, ...path]) },
     });
     if (!edit.ok) return edit;
